@@ -1,0 +1,41 @@
+import type { FixPlan, FixScope } from '../src/fix/types.js';
+import type { Model, Reach } from '../src/handlers/types.js';
+import type { TS } from '../src/project/typescript.js';
+
+export interface Finding {
+  /** Where it is reported. One node gets one finding from a rule. */
+  node: TS.Node;
+  messageId: string;
+  /** Fills the message's `{{placeholders}}`. */
+  data: Record<string, string>;
+  /** Absent only for start-up code, which few rules report. */
+  reach?: Reach;
+  /** How much harm it does beside others of its rule, from 0 to 100, for putting the costliest first. Default 50. */
+  cost?: number;
+  /** Worked out only when asked for. */
+  fix?: (scope: FixScope) => FixPlan;
+}
+
+export interface RuleOptions {
+  /** Also report the kinds of finding that only the `strict` preset wants. */
+  strict: boolean;
+}
+
+export interface Rule {
+  /** Without the `mcp-lint/` prefix. */
+  name: string;
+  /** One sentence, starting with "Disallow" or "Require". */
+  description: string;
+  severity: 'error' | 'warn';
+  /** The mildest preset that switches it on. */
+  preset: 'recommended' | 'strict';
+  /** It reports more under `strict`, so it takes that option. */
+  hasStrictOption?: true;
+  /** Some of its findings have a safe fix. */
+  fixable?: true;
+  /** Some of its findings have an unsafe or manual fix. */
+  hasSuggestions?: true;
+  messages: Readonly<Record<string, string>>;
+  /** Every finding in the project. */
+  check(model: Model, options: RuleOptions): Finding[];
+}

@@ -1,0 +1,211 @@
+/**
+ * A library value is known by its path: the root that `modules` or `globals` gives, then `.member` for each member and
+ * `()` for each call or `new`. `is` and `returns` rename a path, so that every spelling of a thing shares one row.
+ * A type's name is a member too (`axios.AxiosInstance`), and a value of that type has the path that `new` would give.
+ * `.default` of a module is the module. An import that no library claims has its specifier as its root.
+ */
+export interface Library {
+  name: string;
+  docs: string;
+  /** Import specifier, without `node:`, to path. `name/*` covers every subpath that has no row of its own. */
+  modules?: Readonly<Record<string, string>>;
+  /** Global name to path. */
+  globals?: Readonly<Record<string, string>>;
+  /** Path to facts. `a.{b,c}` stands for `a.b` and `a.c`. Rows for one path are merged. */
+  api?: Readonly<Record<string, Api>>;
+  /** Facts for every path under these roots, such as `{ cheerio: { passes: 'converted' } }`. */
+  everything?: Readonly<Record<string, Api>>;
+  /** It serves MCP: a project that imports none of these and never spells out `tools/call` has no handlers. */
+  framework?: true;
+  /** Handlers that are found by where their file lies. */
+  folders?: readonly FolderConvention[];
+}
+
+/** An argument, counted from the end if negative, then properties within it. `*` is each item or property value. */
+export type Place = readonly [argument: number, ...properties: string[]];
+
+export interface Api {
+  /** Another spelling of this path. */
+  is?: string;
+  /** The path of what a call or `new` gives, once awaited. */
+  returns?: string;
+  /** It gives back this argument, as `defineX(definition)` does. */
+  returnsArgument?: number;
+  /** The paths of the values that a callback receives. */
+  callbackReceives?: readonly string[];
+  /** `never`: functions given to it run elsewhere (in a browser, at exit). `later`: on a later turn of the event loop. */
+  callbacks?: 'never' | 'later';
+  /** The argument whose options the returned instance keeps for its calls. */
+  configures?: number;
+
+  blocks?: BlockingCost;
+  file?: FileApi;
+  request?: RequestApi;
+  process?: ProcessApi;
+  query?: QueryApi;
+  /** A call through a vendor's client. It uses the network, at an address that the library fixes. */
+  vendor?: { name: string; deadline: Deadline };
+  /** Calling it gives data of any size: as its value, or to a callback after the error. */
+  yields?: BulkKind;
+  /** This member is, or streams, data of any size. */
+  holds?: BulkKind;
+  /** Its value is made from its arguments and receiver, in this way. */
+  passes?: Tag;
+  /** It judges whether an address is private, without resolving names. */
+  classifiesAddress?: true;
+  /** As an agent, dispatcher or client, it refuses private addresses when it connects. */
+  filtersAddresses?: true;
+  /** It reports the size of a file, so that a test of `.size` limits what is then read. */
+  measures?: true;
+  /** It builds or is a schema, whose `parse` gives back its argument. */
+  schema?: true;
+
+  /** Calling it registers handlers. For a member, so does assigning to it, with the value as argument 0. */
+  registers?: readonly Registration[];
+  /** Each project class that extends it has handlers. Argument 0 is an instance. */
+  subclasses?: readonly Registration[];
+  /** As a decorator it makes the method a handler. Argument 0 is the method; the decorator's own follow. */
+  decorates?: Registration;
+  /** As a parameter decorator it marks the caller's input. */
+  marksInput?: true;
+  /** It is the schema of this JSON-RPC method. */
+  method?: string;
+  /** Using it serves MCP over stdio, unless the value at `unless.at` is a string other than `unless.isNot`. */
+  servesStdio?: true | { unless: { at: Place; isNot: string } };
+}
+
+/** `metadata` touches one directory entry and costs microseconds. */
+export type BlockingCost = 'metadata' | 'file' | 'process' | 'cpu' | 'sleep' | 'network' | 'database';
+
+/** `page` is a body read as text or bytes; `reply` is a body parsed as JSON. */
+export type BulkKind = 'file' | 'page' | 'reply' | 'output' | 'rows';
+
+/** What has been done to a piece of data on its way. */
+export type Tag =
+  | 'converted' // changed in form only
+  | 'number'
+  | 'length'
+  | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
+  | 'quoted' // quoted for a shell
+  | 'json' // serialised
+  | 'parsed'
+  | 'item' // one of a list's many
+  | 'lines' // split into a list
+  | 'picked' // a field of it
+  | 'host'
+  | 'origin'
+  | 'scheme'
+  | 'url-part' // any other part of a parsed URL
+  | 'address' // what DNS gave for it
+  | 'normalised' // a path with `..` folded away
+  | 'relative' // a path relative to a folder
+  | 'basename';
+
+export interface FileApi {
+  /** The arguments that are paths. */
+  paths: readonly number[];
+  writes: boolean;
+}
+
+/** The ways in which a call can be given a deadline. */
+export interface Deadline {
+  /** Dotted option names that take milliseconds and work, the best first. */
+  options?: readonly string[];
+  /** The option that takes an abort signal. */
+  signal?: string;
+  /** Options that look like a deadline and do nothing, or nothing without a listener. */
+  ignored?: readonly string[];
+  /** Methods of the returned object that set one. */
+  methods?: readonly string[];
+  /** Methods of the returned object that end the work, so that a timer can enforce one. */
+  stops?: readonly string[];
+  /** Paths to assign or call that set one for every call, such as `axios.defaults.timeout`. */
+  globals?: readonly string[];
+  /** The finite default. */
+  defaultMs?: number;
+  /** The options end the wait for headers, and not a body that keeps dripping. */
+  headersOnly?: true;
+}
+
+export interface HttpClient {
+  name: string;
+  deadline: Deadline;
+  /** Options that hold a base address, and whether an absolute URL overrides it. */
+  bases?: readonly { option: string; overridable: boolean }[];
+  /** Dotted options that take an agent or dispatcher which this client really uses. */
+  agents?: readonly string[];
+  /** The option that caps the size of a response, in bytes. */
+  sizeOption?: string;
+}
+
+export interface RequestApi {
+  client: HttpClient;
+  /** Where the URL, or the host, may stand. */
+  url: readonly Place[];
+  /** The arguments that may be the options object. */
+  options: readonly number[];
+  /** Upper case. Absent where the `method` option says, with GET as the default. */
+  method?: string;
+  /** The argument that is the body, where it is not an option. */
+  body?: number;
+  /** A browser loads a page. */
+  navigates?: true;
+}
+
+export interface ProcessApi {
+  /** `always`: argument 0 is a shell string. `option`: only with the `shell` option. */
+  shell: 'always' | 'option' | 'never';
+  /** The arguments that may be the options object. */
+  options: readonly number[];
+  deadline: Deadline;
+  /** It returns a running child. Its callers wait only if they listen for its end. */
+  streams?: true;
+  /** The default cap on captured output, which the `maxBuffer` option changes. */
+  maxBuffer?: number;
+}
+
+export interface QueryApi {
+  /** Where the SQL text may stand, in this call or in the one that prepared it. Empty for a query builder. */
+  sql: readonly Place[];
+  deadline: Deadline;
+  /** Options, or methods earlier in the chain, that limit the rows. */
+  limits?: readonly string[];
+}
+
+export type HandlerKind = 'tool' | 'resource' | 'prompt' | 'request';
+
+/** `request` is a whole JSON-RPC request. `uri` is a URL that the caller chose. */
+export type Parameter = 'input' | 'uri' | 'request' | 'context' | 'other';
+
+export interface Registration {
+  kind: HandlerKind;
+  /** Definitions stand here, and each in turn becomes argument 0 of the other places. Its key names it by default. */
+  each?: Place;
+  /** The first place that holds a string names it. */
+  name?: readonly Place[];
+  /** The row applies only where a function stands here. */
+  handler: Place;
+  /** The first place that holds a schema, or a shape of schemas, describes the input. */
+  schema?: readonly Place[];
+  parameters: readonly Parameter[];
+  /** The parameters where no schema is given, if they differ. */
+  withoutSchema?: readonly Parameter[];
+  /** The parameters where a string stands at this place, as the URI of a fixed resource does. */
+  whenString?: { at: Place; parameters: readonly Parameter[] };
+  /** Where the JSON-RPC method, or its schema, stands. It then decides the kind. */
+  method?: Place;
+  /** The request's cancel signal, as a dotted path within the context parameter. */
+  signal?: string;
+  /** Whatever the handler returns becomes the result, without a `content` envelope. */
+  bare?: true;
+  /** It belongs to a tool, resource or prompt that is listed in its own right: a completion, a task step. */
+  auxiliary?: true;
+}
+
+export interface FolderConvention {
+  /** The convention holds in packages that depend on this one. */
+  dependency: string;
+  /** Relative to the package. Argument 0 is each module in it; its file name names it by default. */
+  folder: string;
+  registration: Registration;
+}

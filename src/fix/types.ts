@@ -1,0 +1,26 @@
+/** Replaces `start` to `end` of a file's text, counted without a BOM. A file that does not exist is created. */
+export interface Edit {
+  file: string;
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** `safe` keeps results and errors; `unsafe` needs reading; `manual` is an editor suggestion for the author to finish. */
+export type Safety = 'safe' | 'unsafe' | 'manual';
+
+/** Applied whole or not at all. Two fixes may share an identical edit, such as one import; it is then made once. */
+export interface Fix {
+  safety: Safety;
+  /** An imperative phrase: "Use await readFile". */
+  title: string;
+  /** What may differ afterwards. Every fix that is not safe has one. */
+  caveat?: string;
+  edits: Edit[];
+}
+
+/** Fixes, the best first, or in a few words why there is none: "called from a constructor at store.ts:12". */
+export type FixPlan = { fixes: Fix[] } | { blocked: string };
+
+/** `file`: the plugin, which may edit only the finding's file. `project`: the command. */
+export type FixScope = 'file' | 'project';

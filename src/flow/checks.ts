@@ -1,0 +1,101 @@
+/** What a check has established. The first group makes data safe for some use; the second only looks as if it did. */
+export const Verdict = {
+  /** Its host is on an allowlist, or resolves to a public address. */
+  host: 1 << 0,
+  /** As a path, it stays inside a folder. */
+  contained: 1 << 1,
+  /** It has no character that a shell would act on. */
+  plain: 1 << 2,
+  /** As a number, it has a maximum. */
+  bounded: 1 << 3,
+  /** As a list or text, it has a maximum length. */
+  short: 1 << 4,
+
+  scheme: 1 << 8,
+  prefix: 1 << 9,
+  substring: 1 << 10,
+  suffix: 1 << 11,
+  denylist: 1 << 12,
+  pattern: 1 << 13,
+} as const;
+
+const SAFE_VERDICTS = 0xff;
+
+/** It is one of a fixed set of values, or absent. */
+export const EXACT = SAFE_VERDICTS;
+
+export interface Clearance {
+  readonly verdicts: number;
+  /** With `short`: the maximum length, or 0 where it is not a constant. */
+  readonly limit: number;
+}
+
+/** What is known of each subject at a point in the code. Each branch on data makes a new link. */
+export interface Checks {
+  readonly previous: Checks | undefined;
+  readonly depth: number;
+  readonly subjects: ReadonlyMap<string, Clearance>;
+}
+
+export const NO_CHECKS: Checks = { previous: undefined, depth: 0, subjects: new Map() };
+
+const after = (previous: Checks, subjects: Checks['subjects']): Checks => ({
+  previous,
+  depth: previous.depth + 1,
+  subjects,
+});
+
+export function bothClearances(a: Clearance | undefined, b: Clearance | undefined): Clearance | undefined {
+  if (!a || !b) return a ?? b;
+  const limit = a.limit && b.limit ? Math.min(a.limit, b.limit) : a.limit || b.limit;
+  const verdicts = a.verdicts | b.verdicts;
+  return verdicts === a.verdicts && limit === a.limit ? a : { verdicts, limit };
+}
+
+/** A branch that depends on data and establishes nothing. */
+export const forked = (checks: Checks): Checks => after(checks, checks.subjects);
+
+export function checked(subjects: Iterable<string>, verdicts: number, limit = 0): Checks {
+  const map = new Map<string, Clearance>();
+  if (verdicts) for (const subject of subjects) map.set(subject, { verdicts, limit });
+  return after(NO_CHECKS, map);
+}
+
+/** Both hold. */
+export function both(a: Checks, b: Checks): Checks {
+  if (b === NO_CHECKS || a === b) return a;
+  let subjects: Map<string, Clearance> | undefined;
+  for (const [subject, clearance] of b.subjects) {
+    const known = a.subjects.get(subject);
+    const combined = bothClearances(known, clearance)!;
+    if (combined !== known) (subjects ??= new Map(a.subjects)).set(subject, combined);
+  }
+  return after(a, subjects ?? a.subjects);
+}
+
+function commonAncestor(a: Checks, b: Checks): Checks {
+  while (a !== b) {
+    if (a.depth >= b.depth) a = a.previous!;
+    else b = b.previous!;
+  }
+  return a;
+}
+
+/**
+ * One of the two holds. Where the paths parted on something that the caller cannot choose, such as a setting that
+ * switches a guard off, the guarded path counts.
+ */
+export function either(a: Checks, b: Checks): Checks {
+  const common = commonAncestor(a, b);
+  if (common === a) return b;
+  if (common === b) return a;
+  if (a.subjects === b.subjects) return a.subjects === common.subjects ? common : after(common, a.subjects);
+  const subjects = new Map<string, Clearance>();
+  for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
+    const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
+    const [first, second] = [left?.verdicts ?? 0, right?.verdicts ?? 0];
+    const verdicts = (first & second) | ((first | second) & ~SAFE_VERDICTS);
+    if (verdicts) subjects.set(subject, { verdicts, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
+  }
+  return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);
+}

@@ -1,0 +1,29 @@
+import type { Activation } from './trace.js';
+import type { Value } from './values.js';
+
+/** A variable or a property. */
+export interface Cell {
+  value: Value;
+  /** Works the value out on first read: an import, a function declaration. */
+  lazy?: () => Value;
+  /** For a variable that only its own function assigns: that function's run, within which assignments replace it. */
+  owner?: object;
+  /** Code that has not run yet may change it, so its value never decides a branch for other functions. */
+  mutable?: boolean;
+  /** It outlives a request. */
+  shared?: boolean;
+  /** The activations that have read it since it last gained something that can be called. */
+  readers?: Activation[];
+}
+
+export class Scope {
+  readonly variables = new Map<string, Cell>();
+
+  constructor(readonly parent: Scope | undefined) {}
+
+  find(name: string): Cell | undefined {
+    let cell = this.variables.get(name);
+    for (let scope = this.parent; !cell && scope; scope = scope.parent) cell = scope.variables.get(name);
+    return cell;
+  }
+}

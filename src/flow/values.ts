@@ -1,0 +1,224 @@
+import type { Api, BulkKind, Tag } from '../catalog/types.js';
+import type { TS } from '../project/typescript.js';
+import type { Checks, Clearance } from './checks.js';
+import type { Cell, Scope } from './scope.js';
+import type { LibraryCall } from './trace.js';
+
+/** Everything that an expression may be. A promise is the value that it resolves to. */
+export type Value = readonly Atom[];
+
+export type Atom =
+  Unknown | Constant | Text | Url | Test | ObjectValue | Closure | Native | LibraryValue | Input | Bulk | Typed | Guess;
+
+/** `primitive` is surely no object, so nothing is lost by not following its methods. */
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly primitive: boolean;
+}
+
+export type Primitive = string | number | boolean | null | undefined | RegExp;
+
+export interface Constant {
+  readonly kind: 'constant';
+  readonly value: Primitive;
+}
+
+/** A string put together from parts, not all of them constant. */
+export interface Text {
+  readonly kind: 'text';
+  readonly parts: readonly Value[];
+  /** All the data in its parts, at any depth. */
+  readonly data: readonly Data[];
+}
+
+/** `new URL(href, base)`. */
+export interface Url {
+  readonly kind: 'url';
+  href: Value;
+  base: Value | undefined;
+}
+
+/** A boolean that says something of data. */
+export interface Test {
+  readonly kind: 'test';
+  readonly whenTrue: Checks;
+  readonly whenFalse: Checks;
+}
+
+/** An object, array, map, set, class, instance or module namespace. */
+export interface ObjectValue {
+  readonly kind: 'object';
+  readonly id: number;
+  readonly shape: 'plain' | 'array' | 'map' | 'set' | 'class' | 'module';
+  /** The expression that made it. */
+  readonly node: TS.Node;
+  /** Named properties; for a map, the entries with a constant key. */
+  readonly properties: Map<string, Cell>;
+  /** What was stored under keys that are not known, or spread from values that are not objects. */
+  readonly others: Cell;
+  /** An array's or set's elements, one entry for each place that adds one. */
+  readonly items: Value[];
+  /** The items are exactly its elements, in order. */
+  exact: boolean;
+  /** The data that decides how many elements it has. */
+  sizedBy: Value;
+  /** It outlives a request. */
+  shared: boolean;
+  /** An instance's class, or what a class extends. */
+  inherits: Value;
+  /** A class's scope and instance methods. */
+  definition?: { scope: Scope; methods: Map<string, Closure> };
+}
+
+export interface Closure {
+  readonly kind: 'function';
+  readonly id: number;
+  readonly node: TS.FunctionLikeDeclaration;
+  readonly scope: Scope;
+  /** The class that a method belongs to. */
+  readonly home: ObjectValue | undefined;
+  /** Properties assigned to the function, its `prototype` among them. */
+  statics?: ObjectValue;
+}
+
+/** A function that the engine makes: a bound function, a promise's `resolve`. */
+export interface Native {
+  readonly kind: 'native';
+  readonly id: number;
+  /** What it was bound from. */
+  readonly target: Value;
+  readonly run: (args: readonly Value[], node: TS.Node) => Value;
+}
+
+export interface LibraryValue {
+  readonly kind: 'library';
+  readonly id: number;
+  /** Its name in the catalog. */
+  readonly path: string;
+  readonly api: Api;
+  /** The call that returned it, or returned the value that it is a member of. */
+  readonly origin: LibraryCall | undefined;
+  /** It came out of `util.promisify`. */
+  readonly promisified: boolean;
+  members?: Map<string, Value>;
+}
+
+interface Traced {
+  readonly id: number;
+  /** What it is a view of. A check on one view holds for every view with the same subject. */
+  readonly subject: string;
+  readonly tags: readonly Tag[];
+  /** What was checked of it before it met values from other branches. */
+  readonly cleared: Clearance | undefined;
+}
+
+/** Data that the caller of a handler chose. */
+export interface Input extends Traced {
+  readonly kind: 'input';
+  /** The handler that received it. */
+  readonly owner: object;
+  /** Its place among the arguments, such as `['options', 'url']`. */
+  readonly path: readonly string[];
+  readonly schema: Value;
+  /** It is the name by which a dispatcher picks a tool. */
+  readonly selects: boolean;
+}
+
+/** Data of any size: a file, a page, a process's output, rows. */
+export interface Bulk extends Traced {
+  readonly kind: 'bulk';
+  readonly what: BulkKind;
+  readonly source: LibraryCall;
+}
+
+export type Data = Input | Bulk;
+
+/** A value known only by its type annotation. */
+export interface Typed {
+  readonly kind: 'typed';
+  readonly type: TS.TypeNode;
+}
+
+/** A member of whichever module a computed import loads. */
+export interface Guess {
+  readonly kind: 'guess';
+  readonly candidates: readonly string[];
+  readonly path: readonly string[];
+}
+
+export const NOTHING: Value = [];
+export const UNKNOWN: Value = [{ kind: 'unknown', primitive: false }];
+export const PRIMITIVE: Value = [{ kind: 'unknown', primitive: true }];
+export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
+export const NULL: Value = [{ kind: 'constant', value: null }];
+export const TRUE: Value = [{ kind: 'constant', value: true }];
+export const FALSE: Value = [{ kind: 'constant', value: false }];
+
+/** Past this many alternatives, further constants and data add nothing that a rule could use. */
+const MAX_ALTERNATIVES = 48;
+const MAX_REFERENCES = 2000;
+
+let lastId = 0;
+export const nextId = (): number => ++lastId;
+
+export function constant(value: Primitive): Value {
+  if (value === undefined) return UNDEFINED;
+  if (value === null) return NULL;
+  if (typeof value === 'boolean') return value ? TRUE : FALSE;
+  return [{ kind: 'constant', value }];
+}
+
+function includes(value: Value, atom: Atom): boolean {
+  if (atom.kind !== 'constant') return value.includes(atom);
+  return value.some((other) => other.kind === 'constant' && other.value === atom.value);
+}
+
+/** Either value. Returns `a` itself where `b` adds nothing. */
+export function union(a: Value, b: Value): Value {
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  let result: Atom[] | undefined;
+  for (let atom of b) {
+    const size = (result ?? a).length;
+    if (size >= MAX_ALTERNATIVES && (size >= MAX_REFERENCES || !isReference(atom))) atom = UNKNOWN[0]!;
+    if (!includes(result ?? a, atom)) (result ??= [...a]).push(atom);
+  }
+  return result ?? a;
+}
+
+export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Value {
+  let result = NOTHING;
+  for (const item of list) result = union(result, valueOf(item));
+  return result;
+}
+
+export const merge = (values: Iterable<Value>): Value => unionOf(values, (value) => value);
+
+export const isData = (atom: Atom): atom is Data => atom.kind === 'input' || atom.kind === 'bulk';
+
+export const isReference = (atom: Atom): atom is ObjectValue | Closure | Native =>
+  atom.kind === 'object' || atom.kind === 'function' || atom.kind === 'native';
+
+export const isFunction = (atom: Atom): atom is Closure | Native => atom.kind === 'function' || atom.kind === 'native';
+
+export const isNullish = (atom: Atom): boolean =>
+  atom.kind === 'constant' && (atom.value === undefined || atom.value === null);
+
+export function atomsOf<Kind extends Atom['kind']>(value: Value, kind: Kind): Extract<Atom, { kind: Kind }>[] {
+  return value.filter((atom): atom is Extract<Atom, { kind: Kind }> => atom.kind === kind);
+}
+
+/** The constant strings that it may be. */
+export function stringsOf(value: Value): string[] {
+  return value.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'string' ? [atom.value] : []));
+}
+
+/** The constant numbers that it may be. */
+export function numbersOf(value: Value): number[] {
+  return value.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'number' ? [atom.value] : []));
+}
+
+/** The constant that it surely is. */
+export function onlyConstant(value: Value): Constant | undefined {
+  return value.length === 1 && value[0]?.kind === 'constant' ? value[0] : undefined;
+}

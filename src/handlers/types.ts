@@ -1,0 +1,53 @@
+import type { HandlerKind } from '../catalog/types.js';
+import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop } from '../flow/trace.js';
+import type { Notice, Project } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
+
+export interface Handler {
+  readonly kind: HandlerKind;
+  /** Undefined where only running the server would tell. */
+  readonly name: string | undefined;
+  /** The JSON-RPC method that it answers, where it is a low-level handler. */
+  readonly method: string | undefined;
+  /** Where it is named or, failing that, registered. */
+  readonly node: TS.Node;
+  /** False for a dispatcher's default branch, a completion and the like: analysed, but no tool of their own. */
+  readonly listed: boolean;
+  /** Whatever it returns becomes the result, without a `content` envelope. */
+  readonly bare: boolean;
+  /** Where the request's cancel signal is: a parameter's position and a dotted path within it. */
+  readonly signal: { parameter: number; path: string } | undefined;
+  /** The registered function's activations; several where it may be one of several functions. */
+  readonly roots: readonly Activation[];
+}
+
+/** How requests get to a piece of code. */
+export interface Reach {
+  /** Never empty. Named tools come first, in source order. */
+  readonly handlers: readonly Handler[];
+  /** A shortest chain of calls from the first handler. */
+  readonly chain: readonly Call[];
+}
+
+/** What the rules and the fixes know of a project. */
+export interface Model {
+  readonly project: Project;
+  readonly handlers: readonly Handler[];
+  /** Every activation that a request can cause. */
+  readonly activations: readonly Activation[];
+  /** Their library calls. One node has an entry for each activation that reaches it. */
+  readonly libraryCalls: readonly LibraryCall[];
+  readonly loops: readonly Loop[];
+  /** Each module's top level, and the exported functions that only outside code would call. */
+  readonly startup: readonly Activation[];
+  /** Every library call and write that was seen, start-up code included, by the path of its callee or target. */
+  usesOf(path: string): readonly (LibraryCall | LibraryWrite)[];
+  /** Every call of a project function that was seen, start-up code included. Dead code and tests are not seen. */
+  callsTo(fn: TS.Node): readonly Call[];
+  /** Everything that was seen to happen at a node, start-up code included. */
+  eventsAt(node: TS.Node): readonly Event[];
+  /** The handlers that reach any of these activations, of those that `among` accepts. */
+  reachOf(activations: Iterable<Activation>, among?: (handler: Handler) => boolean): Reach | undefined;
+  /** The project's notices, and the handlers that were cut short by a limit. */
+  readonly notices: readonly Notice[];
+}

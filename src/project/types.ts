@@ -1,0 +1,67 @@
+import type { TS } from './typescript.js';
+
+/** Something that could not be analysed. Every front end shows these, so that silence means clean. */
+export interface Notice {
+  file: string;
+  /** Offset in the file's text. */
+  position: number;
+  /** `syntax`: the file does not parse. `skipped`: unreadable, or past a limit. */
+  kind: 'syntax' | 'skipped';
+  message: string;
+}
+
+export interface Package {
+  folder: string;
+  name: string | undefined;
+  /** Every package named in any kind of dependency list. */
+  dependencies: ReadonlySet<string>;
+  /** The source files behind `main`, `module` and `exports`: code outside the project may call what they export. */
+  entries: readonly string[];
+  /** The source files behind `bin`. */
+  commands: readonly string[];
+}
+
+/** A project function named in the settings, as `name`, `Class.method` or either behind `path/to/file.ts#`. */
+export interface FunctionName {
+  /** Absolute. */
+  file?: string;
+  name: string;
+}
+
+export interface Settings {
+  /** Functions to treat as tool handlers. Their first parameter is the caller's input. */
+  handlers: readonly FunctionName[];
+  /** Functions that register a tool, with the positions of its name and its handler. */
+  registrars: readonly (FunctionName & { nameArgument: number; handlerArgument: number })[];
+  /** Functions trusted to refuse a bad URL, path or command, whatever their body looks like. */
+  guards: readonly FunctionName[];
+  /** Functions trusted to return something small enough for a result. */
+  limiters: readonly FunctionName[];
+  /** Library calls that block, as `package.member`. */
+  blocking: readonly string[];
+  /** Library calls that make an HTTP request, as `package.member`. */
+  requests: readonly { call: string; urlArgument: number; optionsArgument: number; timeoutOption?: string }[];
+  limits: { resultBytes: number; timeoutMs: number; maxTimeoutMs: number };
+  rules: Readonly<Record<string, 'off' | 'warn' | 'error'>>;
+  ignore: readonly string[];
+}
+
+/** One unchanging view of a project's files. All paths are absolute and use forward slashes. */
+export interface Project {
+  root: string;
+  settings: Settings;
+  /** The code to analyse, sorted: no tests, declaration files, dependencies, or build output that was not asked for. */
+  files: readonly string[];
+  /**
+   * The syntax tree, with parent links and without a BOM. The same object for as long as the text is the same.
+   * Undefined where the file cannot be analysed, and then `notices` says why.
+   */
+  source(file: string): TS.SourceFile | undefined;
+  /** The project file that an import names; it may lie outside `files`. Undefined for a library or a missing file. */
+  resolve(specifier: string, importer: string): string | undefined;
+  packageOf(file: string): Package;
+  /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
+  manifestNameOf(file: string): string | undefined;
+  /** Notices about the files read so far. */
+  notices(): readonly Notice[];
+}
