@@ -1,0 +1,105 @@
+import { FRAMEWORKS } from './frameworks/index.js';
+import { LIBRARIES } from './libraries/index.js';
+import { expand, lastMemberOf, packageNameOf, prefixesOf, rootOf } from './paths.js';
+import type { Api, FolderConvention, Library } from './types.js';
+
+export { libraryOfSettings } from './settings.js';
+
+const NO_FACTS: Api = Object.freeze({});
+
+/** Answers what is known of a library value, by its path. */
+export class Catalog {
+  readonly folders: readonly FolderConvention[];
+  /** The packages that serve MCP. */
+  readonly frameworkSpecifiers: readonly string[];
+  /** The last member name of every path that registers handlers. */
+  readonly registrationNames: ReadonlySet<string>;
+
+  private readonly modules = new Map<string, string>();
+  private readonly globals = new Map<string, string>();
+  private readonly rows = new Map<string, Api>();
+  private readonly roots = new Map<string, Api>();
+  private readonly prefixes = new Set<string>();
+  private readonly answers = new Map<string, Api>();
+
+  /** The rows of `extra` may be spelled as a user would import them, and win over the built-in ones. */
+  constructor(extra: readonly Library[] = []) {
+    const builtIn = [...FRAMEWORKS, ...LIBRARIES];
+    for (const library of builtIn) this.add(library, (path) => path);
+    for (const library of extra) this.add(library, (path) => this.resolve(path));
+
+    const all = [...builtIn, ...extra];
+    const specifiers = all.flatMap((library) => (library.framework ? Object.keys(library.modules ?? {}) : []));
+    this.frameworkSpecifiers = [...new Set(specifiers.flatMap(expand).map(packageNameOf))];
+    this.folders = all.flatMap((library) => library.folders ?? []);
+    this.registrationNames = new Set(
+      [...this.rows].flatMap(([path, api]) => (api.registers ? lastMemberOf(path) : [])),
+    );
+  }
+
+  modulePath(specifier: string): string {
+    const name = specifier.replace(/^node:/, '');
+    return this.canonical(this.claimed(name) ?? name);
+  }
+
+  globalPath(name: string): string | undefined {
+    const path = this.globals.get(name);
+    return path === undefined ? undefined : this.canonical(path);
+  }
+
+  canonical(path: string): string {
+    const other = this.rows.get(path)?.is;
+    return other === undefined ? path : this.canonical(other);
+  }
+
+  api(path: string): Api {
+    let api = this.answers.get(path);
+    if (!api) {
+      const general = this.roots.get(rootOf(path));
+      const own = this.rows.get(path);
+      api = general && own ? { ...general, ...own } : (own ?? general ?? NO_FACTS);
+      this.answers.set(path, api);
+    }
+    return api;
+  }
+
+  /** The path has a row, or leads to one. */
+  isKnown(path: string): boolean {
+    return this.prefixes.has(path);
+  }
+
+  private add(library: Library, spell: (path: string) => string): void {
+    for (const [specifier, path] of entriesOf(library.modules)) this.modules.set(specifier, path);
+    for (const [name, path] of entriesOf(library.globals)) this.globals.set(name, path);
+    for (const [root, api] of entriesOf(library.everything)) this.roots.set(root, api);
+    for (const [spelling, api] of entriesOf(library.api)) {
+      const path = spell(spelling);
+      const earlier = this.rows.get(path);
+      this.rows.set(path, earlier ? { ...earlier, ...api } : api);
+      if (!this.prefixes.has(path)) for (const prefix of prefixesOf(path)) this.prefixes.add(prefix);
+    }
+  }
+
+  private claimed(specifier: string): string | undefined {
+    let path = this.modules.get(specifier);
+    for (let end = specifier.lastIndexOf('/'); !path && end > 0; end = specifier.lastIndexOf('/', end - 1)) {
+      path = this.modules.get(`${specifier.slice(0, end)}/*`);
+    }
+    return path;
+  }
+
+  /** The path that code reaches by importing the start of `spelling` and taking each step of the rest. */
+  private resolve(spelling: string): string {
+    const prefixes = prefixesOf(spelling);
+    const start = prefixes.findLast((prefix) => this.modules.has(prefix)) ?? prefixes[0]!;
+    let path = this.globalPath(start) ?? this.modulePath(start);
+    for (const [step] of spelling.slice(start.length).matchAll(/\(\)|\.[^.(]+/g)) {
+      path = this.canonical((step === '()' ? this.rows.get(path)?.returns : undefined) ?? path + step);
+    }
+    return path;
+  }
+}
+
+function entriesOf<T>(table: Readonly<Record<string, T>> = {}): [string, T][] {
+  return Object.entries(table).flatMap(([pattern, value]) => expand(pattern).map((key): [string, T] => [key, value]));
+}

@@ -1,0 +1,51 @@
+import type { Rows } from '../rows.js';
+import type { Library, Registration } from '../types.js';
+
+const name = [[0, 'name']] as const;
+const completion = (list: string): Registration => ({
+  kind: 'request',
+  handler: [0, list, '*', 'complete'],
+  parameters: ['input', 'other'],
+  auxiliary: true,
+});
+
+const DEFINITIONS: Record<string, Registration[]> = {
+  Tool: [
+    {
+      kind: 'tool',
+      name,
+      handler: [0, 'execute'],
+      schema: [[0, 'parameters']],
+      parameters: ['input', 'context'],
+      signal: 'signal',
+      bare: true,
+    },
+  ],
+  Resource: [{ kind: 'resource', name, handler: [0, 'load'], parameters: ['other', 'context'], bare: true }],
+  ResourceTemplate: [
+    { kind: 'resource', name, handler: [0, 'load'], parameters: ['input', 'other', 'context'], bare: true },
+    completion('arguments'),
+  ],
+  Prompt: [
+    { kind: 'prompt', name, handler: [0, 'load'], parameters: ['input', 'other', 'context'], bare: true },
+    completion('arguments'),
+  ],
+};
+
+const adders: Rows = {};
+for (const [definition, registers] of Object.entries(DEFINITIONS)) {
+  adders[`fastmcp.FastMCP().add${definition}`] = { registers };
+  adders[`fastmcp.FastMCP().add${definition}s`] = { registers: registers.map((one) => ({ ...one, each: [0, '*'] })) };
+}
+
+export const fastmcp: Library = {
+  name: 'fastmcp',
+  docs: 'https://github.com/punkpeye/fastmcp',
+  framework: true,
+  modules: { 'fastmcp{,/*}': 'fastmcp' },
+  api: {
+    ...adders,
+    'fastmcp.EdgeFastMCP': { is: 'fastmcp.FastMCP' },
+    'fastmcp.FastMCP().start': { servesStdio: { unless: { at: [0, 'transportType'], isNot: 'stdio' } } },
+  },
+};

@@ -1,0 +1,160 @@
+import type { Rows } from '../rows.js';
+import type { HandlerKind, Library, Place, Registration } from '../types.js';
+
+/** A tool or prompt whose first parameter is the caller's input if it has a schema, and else the context. */
+export function withOptionalSchema(kind: HandlerKind, handler: Place, ...schema: Place[]): Registration {
+  return { kind, name: [[0]], handler, schema, parameters: ['input', 'context'], withoutSchema: ['context'] };
+}
+
+/** A resource that is fixed if a string stands at `uri`, and else has a template. */
+export function resourceAt(uri: Place, handler: Place): Registration {
+  return {
+    kind: 'resource',
+    name: [[0]],
+    handler,
+    parameters: ['uri', 'input', 'context'],
+    whenString: { at: uri, parameters: ['other', 'context'] },
+  };
+}
+
+/** The server API of both generations. `signal` is left out where a package may hand over either generation's server. */
+export function serverRows(root: string, signal?: string): Rows {
+  const registers = (...list: Registration[]): { registers: Registration[] } => ({
+    registers: list.map((registration) => ({ ...registration, signal })),
+  });
+  const server = `${root}.McpServer()`;
+  const lowLevel = `${root}.Server()`;
+  const tool = { returns: `${root}.RegisteredTool()` };
+  const prompt = { returns: `${root}.RegisteredPrompt()` };
+  const resource = { returns: `${root}.RegisteredResource()` };
+  const taskStep = (step: string): Registration => withOptionalSchema('tool', [2, step], [1, 'inputSchema']);
+  const update = { name: [[0, 'name']], handler: [0, 'callback'], auxiliary: true } as const;
+  const completion = { parameters: ['input', 'input'], auxiliary: true } as const;
+  const request = { kind: 'request', parameters: ['request', 'context'] } as const;
+
+  return {
+    [`${server}.tool`]: { ...tool, ...registers(withOptionalSchema('tool', [-1], [1], [2])) },
+    [`${server}.registerTool`]: { ...tool, ...registers(withOptionalSchema('tool', [2], [1, 'inputSchema'])) },
+    [`${server}.prompt`]: { ...prompt, ...registers(withOptionalSchema('prompt', [-1], [1], [2])) },
+    [`${server}.registerPrompt`]: { ...prompt, ...registers(withOptionalSchema('prompt', [2], [1, 'argsSchema'])) },
+    [`${server}.resource`]: { ...resource, ...registers(resourceAt([1], [-1])) },
+    [`${server}.registerResource`]: { ...resource, ...registers(resourceAt([1], [3])) },
+    [`${server}.experimental.tasks.registerToolTask`]: {
+      ...tool,
+      ...registers(
+        taskStep('createTask'),
+        { ...taskStep('getTask'), auxiliary: true },
+        { ...taskStep('getTaskResult'), auxiliary: true },
+      ),
+    },
+    [`${server}.server`]: { is: lowLevel },
+
+    [`${root}.RegisteredTool().update`]: registers({
+      ...update,
+      kind: 'tool',
+      schema: [[0, 'paramsSchema']],
+      parameters: ['input', 'context'],
+    }),
+    [`${root}.RegisteredPrompt().update`]: registers({
+      ...update,
+      kind: 'prompt',
+      schema: [[0, 'argsSchema']],
+      parameters: ['input', 'context'],
+    }),
+    [`${root}.RegisteredResource().update`]: {
+      registers: [{ ...update, kind: 'resource', parameters: ['other', 'other'] }],
+    },
+    [`${root}.RegisteredResourceTemplate`]: resource,
+
+    [`${root}.ResourceTemplate`]: {
+      registers: [
+        { kind: 'request', handler: [1, 'list'], parameters: ['context'], signal, auxiliary: true },
+        { kind: 'request', handler: [1, 'complete', '*'], ...completion },
+      ],
+    },
+    [`${root}.completable`]: { returnsArgument: 0, registers: [{ kind: 'request', handler: [1], ...completion }] },
+
+    [`${lowLevel}.setRequestHandler`]: registers(
+      { ...request, method: [0], handler: [1] },
+      { kind: 'request', method: [0], handler: [2], schema: [[1, 'params']], parameters: ['input', 'context'] },
+    ),
+    [`${lowLevel}.fallbackRequestHandler`]: registers({ ...request, handler: [0] }),
+    [`${lowLevel}.setNotificationHandler`]: { callbacks: 'never' },
+    [`${root}.StdioServerTransport`]: { servesStdio: true },
+  };
+}
+
+const METHODS = {
+  CallTool: 'tools/call',
+  ListTools: 'tools/list',
+  ReadResource: 'resources/read',
+  ListResources: 'resources/list',
+  ListResourceTemplates: 'resources/templates/list',
+  Subscribe: 'resources/subscribe',
+  Unsubscribe: 'resources/unsubscribe',
+  GetPrompt: 'prompts/get',
+  ListPrompts: 'prompts/list',
+  Complete: 'completion/complete',
+  Initialize: 'initialize',
+  Ping: 'ping',
+  SetLevel: 'logging/setLevel',
+  GetTask: 'tasks/get',
+  GetTaskPayload: 'tasks/result',
+  ListTasks: 'tasks/list',
+  CancelTask: 'tasks/cancel',
+  CreateMessage: 'sampling/createMessage',
+  Elicit: 'elicitation/create',
+  ListRoots: 'roots/list',
+};
+
+const schemaRows = (root: string): Rows =>
+  Object.fromEntries(
+    Object.entries(METHODS).map(([name, method]) => [`${root}.${name}RequestSchema`, { method, schema: true }]),
+  );
+
+export const sdkV1: Library = {
+  name: '@modelcontextprotocol/sdk',
+  docs: 'https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.x',
+  framework: true,
+  modules: { '@modelcontextprotocol/sdk{,/*}': 'mcp-v1' },
+  api: { ...serverRows('mcp-v1', 'signal'), ...schemaRows('mcp-v1') },
+};
+
+const V2_SIGNAL = 'mcpReq.signal';
+const event = { kind: 'request', name: [[0]], parameters: ['context', 'input'], auxiliary: true } as const;
+
+export const sdkV2: Library = {
+  name: '@modelcontextprotocol/server',
+  docs: 'https://github.com/modelcontextprotocol/typescript-sdk',
+  framework: true,
+  modules: { '@modelcontextprotocol/{server,core}{,/*}': 'mcp-v2' },
+  api: {
+    ...serverRows('mcp-v2', V2_SIGNAL),
+    ...schemaRows('mcp-v2'),
+    'mcp-v2.serveStdio': { servesStdio: true },
+    'mcp-v2.fromJsonSchema': { schema: true },
+    'mcp-v2.Server().use': {
+      registers: [
+        {
+          kind: 'request',
+          method: [0],
+          handler: [1],
+          parameters: ['request', 'context', 'other'],
+          signal: V2_SIGNAL,
+          auxiliary: true,
+        },
+      ],
+    },
+    'mcp-v2.EventsExtension().registerEvent': {
+      registers: [
+        { ...event, handler: [1, 'check'] },
+        { ...event, handler: [1, 'onSubscribe'] },
+      ],
+    },
+  },
+};
+
+/** The server that an adapter passes to its callback, which is of either generation. */
+export const ANY_SERVER = 'mcp.McpServer()';
+
+export const eitherSdk: Library = { ...sdkV2, name: 'MCP SDK', modules: {}, api: serverRows('mcp') };

@@ -1,0 +1,27 @@
+import type { Library } from '../types.js';
+import { RESPONSE } from './fetch.js';
+
+const classifiers: Library = {
+  name: 'ipaddr.js, net.BlockList, ip, private-ip, ssrfcheck',
+  docs: 'https://github.com/whitequark/ipaddr.js',
+  modules: { 'ipaddr.js': 'ipaddr' },
+  api: {
+    'ipaddr{,.IPv4,.IPv6}.parse': { classifiesAddress: true, passes: 'converted' },
+    'ipaddr.process': { classifiesAddress: true, passes: 'converted' },
+    'net.BlockList().check': { classifiesAddress: true },
+    'ip.{isPrivate,isPublic,isLoopback}': { classifiesAddress: true },
+    '{private-ip,is-ip-private,ip-range-check,ssrfcheck.isSSRFSafeURL}': { classifiesAddress: true },
+  },
+};
+
+const filters: Library = {
+  name: 'request-filtering-agent, ssrf-req-filter, got-ssrf, @atproto-labs/fetch-node',
+  docs: 'https://github.com/azu/request-filtering-agent',
+  everything: { '{request-filtering-agent,ssrf-req-filter}': { filtersAddresses: true } },
+  api: {
+    'got-ssrf.gotSsrf': { filtersAddresses: true, returns: 'got.Response()' },
+    '@atproto-labs/fetch-node.safeFetchWrap()': { filtersAddresses: true, returns: RESPONSE },
+  },
+};
+
+export const addresses: readonly Library[] = [classifiers, filters];

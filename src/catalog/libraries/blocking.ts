@@ -1,0 +1,67 @@
+import { urlOrOption } from '../rows.js';
+import type { Library } from '../types.js';
+import { reads, writes } from './fs.js';
+
+const globs: Library = {
+  name: 'glob, fast-glob, globby, tinyglobby',
+  docs: 'https://github.com/isaacs/node-glob',
+  api: {
+    '{glob,fast-glob,globby,tinyglobby.glob}': reads(0),
+    'glob.glob': { is: 'glob' },
+    'fast-glob.{glob,async}': { is: 'fast-glob' },
+    'globby.globby': { is: 'globby' },
+    'glob.sync': { is: 'glob.globSync' },
+    'fast-glob.globSync': { is: 'fast-glob.sync' },
+    'globby.sync': { is: 'globby.globbySync' },
+    '{glob.globSync,fast-glob.sync,globby.globbySync,tinyglobby.globSync}': { ...reads(0), blocks: 'file' },
+    'glob.{globIterateSync,globStreamSync,Glob().walkSync}': { ...reads(), blocks: 'file' },
+  },
+};
+
+const files: Library = {
+  name: 'rimraf, mkdirp, del, write-file-atomic, which',
+  docs: 'https://github.com/isaacs/rimraf',
+  api: {
+    '{rimraf,mkdirp,del.deleteAsync,write-file-atomic}': writes(0),
+    'rimraf.rimraf': { is: 'rimraf' },
+    'mkdirp.mkdirp': { is: 'mkdirp' },
+    '{rimraf.sync,rimraf.rimrafSync,del.deleteSync,write-file-atomic.sync}': { ...writes(0), blocks: 'file' },
+    'mkdirp.{sync,mkdirpSync}': { ...writes(0), blocks: 'metadata' },
+    'which.sync': { blocks: 'metadata' },
+  },
+};
+
+const bcrypt: Library = {
+  name: 'bcrypt, bcryptjs',
+  docs: 'https://github.com/kelektiv/node.bcrypt.js',
+  api: { '{bcrypt,bcryptjs}.{hash,compare}Sync': { blocks: 'cpu' } },
+};
+
+const timeout = { options: ['timeout'] };
+
+const syncHttp: Library = {
+  name: 'sync-request, sync-request-curl, sync-fetch',
+  docs: 'https://github.com/ForbesLindesay/sync-request',
+  modules: { 'sync-request-curl': 'sync-request' },
+  api: {
+    'sync-request': {
+      blocks: 'network',
+      request: { client: { name: 'sync-request', deadline: timeout }, url: [[1]], options: [2] },
+    },
+    'sync-request().getBody': { yields: 'page' },
+    'sync-request().body': { holds: 'page' },
+    'sync-fetch': {
+      blocks: 'network',
+      request: { client: { name: 'sync-fetch', deadline: timeout }, url: urlOrOption(0, 'url'), options: [1] },
+      returns: 'Response()',
+    },
+  },
+};
+
+const sleeps: Library = {
+  name: 'deasync, sleep',
+  docs: 'https://github.com/abbr/deasync',
+  api: { '{deasync(),deasync.loopWhile,deasync.sleep,sleep.sleep,sleep.msleep,sleep.usleep}': { blocks: 'sleep' } },
+};
+
+export const blocking: readonly Library[] = [globs, files, bcrypt, syncHttp, sleeps];

@@ -1,0 +1,25 @@
+import type { Library } from '../types.js';
+
+const converted = { passes: 'converted' } as const;
+
+/** What comes out of these is about as large as what went in. */
+export const converters: Library = {
+  name: 'converters',
+  docs: 'docs/frameworks.md',
+  modules: {
+    'cheerio/*': 'cheerio',
+    'pdf-parse/*': 'pdf-parse',
+    'csv-parse/*': 'csv-parse',
+    '{js-yaml,yaml}': 'yaml',
+    '{@joplin/turndown,turndown}': 'turndown',
+  },
+  everything: {
+    '{turndown,node-html-markdown,html-to-text,html-to-md,marked,markdown-it,showdown,remark,rehype,unified}':
+      converted,
+    '{jsdom,linkedom,cheerio,node-html-parser,parse5,@mozilla/readability,defuddle}': converted,
+    '{sanitize-html,dompurify,isomorphic-dompurify,striptags,he,html-entities,strip-ansi}': converted,
+    '{yaml,json5,jsonc-parser,smol-toml,toml,@iarna/toml,gray-matter,xml2js,fast-xml-parser,papaparse,csv-parse}':
+      converted,
+    '{pdf-parse,unpdf,mammoth,iconv-lite,pako,@toon-format/toon,get-stream}': converted,
+  },
+};

@@ -1,0 +1,138 @@
+import { urlOrOption as textOrOption, type Rows } from '../rows.js';
+import type { Api, Deadline, Library, QueryApi } from '../types.js';
+
+const rows = (query: QueryApi): Api => ({ query, yields: 'rows' });
+
+const PG = 'pg.Client()';
+
+const pg: Library = {
+  name: 'pg',
+  docs: 'https://node-postgres.com/apis/client',
+  api: {
+    'pg.{Client,Pool}': { configures: 0, returns: PG },
+    'pg.{PoolClient,ClientBase}': { returns: PG },
+    [`${PG}.connect`]: { returns: PG },
+    [`${PG}.query`]: {
+      query: { sql: textOrOption(0, 'text'), deadline: { options: ['query_timeout', 'statement_timeout'] } },
+      returns: 'pg.QueryResult()',
+      callbackReceives: ['Error()', 'pg.QueryResult()'],
+    },
+    'pg.QueryResult().rows': { holds: 'rows' },
+  },
+};
+
+const postgresQuery = rows({ sql: [[0]], deadline: { options: ['connection.statement_timeout'] } });
+
+const postgres: Library = {
+  name: 'postgres',
+  docs: 'https://github.com/porsager/postgres',
+  api: {
+    postgres: { configures: -1, returns: 'postgres.Sql()' },
+    'postgres.Sql(){,.unsafe}': postgresQuery,
+    'postgres.Sql().begin': { callbackReceives: ['postgres.Sql()'] },
+    'postgres.Sql().reserve': { returns: 'postgres.Sql()' },
+  },
+};
+
+const MYSQL = 'mysql2.Connection()';
+
+const mysql: Library = {
+  name: 'mysql2, mysql, mariadb',
+  docs: 'https://sidorares.github.io/node-mysql2/docs',
+  modules: { '{mysql2/promise,mysql,mariadb}': 'mysql2' },
+  api: {
+    'mysql2.{createConnection,createPool,Pool,PoolConnection}': { returns: MYSQL },
+    [`${MYSQL}.promise`]: { returns: MYSQL },
+    [`${MYSQL}.getConnection`]: { returns: MYSQL, callbackReceives: ['Error()', MYSQL] },
+    [`${MYSQL}.{query,execute}`]: rows({ sql: textOrOption(0, 'sql'), deadline: { options: ['timeout'] } }),
+  },
+};
+
+const MSSQL = 'mssql.ConnectionPool()';
+
+const mssql: Library = {
+  name: 'mssql',
+  docs: 'https://github.com/tediousjs/node-mssql',
+  api: {
+    'mssql.{connect,ConnectionPool}': { configures: 0, returns: MSSQL },
+    [`${MSSQL}.connect`]: { returns: MSSQL },
+    [`{${MSSQL}.request,mssql.Transaction().request,mssql.Request().input,mssql.Request().output}`]: {
+      returns: 'mssql.Request()',
+    },
+    [`{mssql,${MSSQL},mssql.Request()}.{query,batch}`]: {
+      query: { sql: [[0]], deadline: { options: ['requestTimeout', 'options.requestTimeout'], defaultMs: 15_000 } },
+      returns: 'mssql.IResult()',
+    },
+    'mssql.IResult().{recordset,recordsets}': { holds: 'rows' },
+  },
+};
+
+/** SQLite runs in this process and has no deadline to set. */
+const local: QueryApi = { sql: [[0]], deadline: {} };
+
+const sqlite3: Library = {
+  name: 'sqlite3, sqlite',
+  docs: 'https://github.com/TryGhost/node-sqlite3/wiki/API',
+  api: {
+    'sqlite3.verbose': { returns: 'sqlite3' },
+    'sqlite.{open,Database}': { returns: 'sqlite3.Database()' },
+    'sqlite3.Database().prepare': { returns: 'sqlite3.Statement()' },
+    'sqlite3.{Database,Statement}().all': rows(local),
+    'sqlite3.{Database,Statement}().{get,run,each}': { query: local },
+    'sqlite3.Database().exec': { query: local },
+  },
+};
+
+function syncSqliteRows(database: string, statement: string): Rows {
+  const blocking: Api = { query: local, blocks: 'database' };
+  return {
+    [`${database}.prepare`]: { returns: statement },
+    [`${database}.exec`]: blocking,
+    [`${statement}.{get,run}`]: blocking,
+    [`${statement}.{all,iterate}`]: { ...blocking, yields: 'rows' },
+  };
+}
+
+const syncSqlite: Library = {
+  name: 'better-sqlite3, node:sqlite, bun:sqlite',
+  docs: 'https://github.com/WiseLibs/better-sqlite3/blob/master/docs/api.md',
+  modules: { 'better-sqlite3-multiple-ciphers': 'better-sqlite3' },
+  api: {
+    ...syncSqliteRows('better-sqlite3()', 'better-sqlite3.Statement()'),
+    'better-sqlite3.Database': { returns: 'better-sqlite3()' },
+    'better-sqlite3().transaction': { returnsArgument: 0 },
+    'better-sqlite3.Statement().{pluck,raw,expand,bind,safeIntegers}': { returns: 'better-sqlite3.Statement()' },
+    // Specifiers lose `node:`, so Node's module shares its root with the `sqlite` package.
+    ...syncSqliteRows('sqlite.DatabaseSync()', 'sqlite.StatementSync()'),
+    ...syncSqliteRows('bun:sqlite.Database()', 'bun:sqlite.Statement()'),
+    'bun:sqlite': { returns: 'bun:sqlite.Database()' },
+    'bun:sqlite.Database().query': { returns: 'bun:sqlite.Statement()' },
+    'bun:sqlite.Database().run': { query: local, blocks: 'database' },
+    'bun:sqlite.Database().transaction': { returnsArgument: 0 },
+  },
+};
+
+const mongoDeadline: Deadline = {
+  options: ['maxTimeMS', 'timeoutMS', 'socketTimeoutMS'],
+  signal: 'signal',
+  methods: ['maxTimeMS'],
+};
+const CURSOR = 'mongodb.FindCursor()';
+
+const mongodb: Library = {
+  name: 'mongodb',
+  docs: 'https://mongodb.github.io/node-mongodb-native/',
+  api: {
+    'mongodb.MongoClient{,.connect}': { configures: 1, returns: 'mongodb.MongoClient()' },
+    'mongodb.MongoClient().connect': { returns: 'mongodb.MongoClient()' },
+    'mongodb.MongoClient().db': { returns: 'mongodb.Db()' },
+    'mongodb.Db().collection': { returns: 'mongodb.Collection()' },
+    'mongodb.{Collection().find,Collection().aggregate,AggregationCursor}': { returns: CURSOR },
+    [`${CURSOR}.{limit,skip,sort,project,filter,hint,collation,batchSize,maxTimeMS}`]: { returns: CURSOR },
+    [`${CURSOR}.toArray`]: rows({ sql: [], deadline: mongoDeadline, limits: ['limit', '$limit', '$sample', '$count'] }),
+    'mongodb.Collection().{findOne,countDocuments,distinct,insertOne,insertMany,updateOne,updateMany,replaceOne,deleteOne,deleteMany,bulkWrite,findOneAndUpdate}':
+      { query: { sql: [], deadline: mongoDeadline } },
+  },
+};
+
+export const databases: readonly Library[] = [pg, postgres, mysql, mssql, sqlite3, syncSqlite, mongodb];

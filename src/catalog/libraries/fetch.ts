@@ -1,0 +1,128 @@
+import { urlOrOption, verbRows } from '../rows.js';
+import type { Api, HttpClient, Library, RequestApi } from '../types.js';
+
+export const RESPONSE = 'Response()';
+
+const like = (client: HttpClient): Api => ({
+  request: { client, url: urlOrOption(0, 'url'), options: [1] },
+  returns: RESPONSE,
+});
+
+const deadline = { signal: 'signal', ignored: ['timeout'] };
+
+const globalFetch: Library = {
+  name: 'fetch',
+  docs: 'https://nodejs.org/api/globals.html#fetch',
+  modules: { '{node-fetch-native,isomorphic-unfetch}': 'fetch' },
+  api: {
+    fetch: like({ name: 'fetch', deadline, agents: ['dispatcher'] }),
+    'fetch.fetch': { is: 'fetch' },
+    [`${RESPONSE}.{text,arrayBuffer,blob,bytes,buffer}`]: { yields: 'page' },
+    [`${RESPONSE}.json`]: { yields: 'reply' },
+    [`${RESPONSE}.body`]: { holds: 'page' },
+    [`${RESPONSE}.clone`]: { returns: RESPONSE },
+  },
+};
+
+const nodeFetch: Library = {
+  name: 'node-fetch, cross-fetch',
+  docs: 'https://github.com/node-fetch/node-fetch',
+  modules: { 'isomorphic-fetch': 'cross-fetch' },
+  api: {
+    'node-fetch': like({ name: 'node-fetch', deadline, agents: ['agent'], sizeOption: 'size' }),
+    'cross-fetch': like({
+      name: 'cross-fetch',
+      deadline: { signal: 'signal', options: ['timeout'] },
+      agents: ['agent'],
+      sizeOption: 'size',
+    }),
+    'cross-fetch.fetch': { is: 'cross-fetch' },
+    '{node-fetch,cross-fetch}.Response': { is: 'Response' },
+    '{node-fetch,cross-fetch}.Request': { is: 'Request' },
+  },
+};
+
+const undiciClient: HttpClient = {
+  name: 'undici',
+  deadline: { signal: 'signal', options: ['headersTimeout'], ignored: ['timeout'], headersOnly: true },
+  agents: ['dispatcher'],
+};
+const DATA = 'undici.ResponseData()';
+
+const undici: Library = {
+  name: 'undici',
+  docs: 'https://undici.nodejs.org',
+  api: {
+    'undici.fetch': like({ name: 'undici', deadline, agents: ['dispatcher'] }),
+    'undici.{request,stream}': {
+      request: { client: undiciClient, url: urlOrOption(0, 'origin', 'hostname'), options: [1] },
+      returns: DATA,
+    },
+    'undici.{Client,Pool}': { configures: 1, returns: 'undici.Dispatcher()' },
+    'undici.{Agent,ProxyAgent,EnvHttpProxyAgent}': { configures: 0, returns: 'undici.Dispatcher()' },
+    'undici.Dispatcher().request': {
+      request: { client: undiciClient, url: [[0, 'origin']], options: [0] },
+      returns: DATA,
+    },
+    'undici.Response': { is: 'Response' },
+    'undici.Request': { is: 'Request' },
+    [`${DATA}.body`]: { is: RESPONSE },
+  },
+};
+
+const kyRequest: RequestApi = {
+  client: {
+    name: 'ky',
+    deadline: { options: ['timeout', 'totalTimeout'], signal: 'signal', defaultMs: 10_000, headersOnly: true },
+    bases: [
+      { option: 'prefixUrl', overridable: false },
+      { option: 'prefix', overridable: false },
+      { option: 'baseUrl', overridable: true },
+    ],
+    agents: ['dispatcher'],
+    sizeOption: 'maxResponseSize',
+  },
+  url: [[0]],
+  options: [1],
+};
+
+const ky: Library = {
+  name: 'ky',
+  docs: 'https://github.com/sindresorhus/ky',
+  modules: { 'ky-universal': 'ky' },
+  api: {
+    ky: { request: kyRequest, returns: RESPONSE },
+    ...verbRows('ky', kyRequest, { returns: RESPONSE }, ['get', 'head', 'delete', 'post', 'put', 'patch']),
+    'ky.{create,extend}': { configures: 0, returns: 'ky' },
+    'ky.KyInstance': { returns: 'ky' },
+    'ky.{KyResponse,ResponsePromise}': { returns: RESPONSE },
+  },
+};
+
+const ofetchRequest: RequestApi = {
+  client: {
+    name: 'ofetch',
+    deadline: { options: ['timeout'], signal: 'signal', headersOnly: true },
+    bases: [{ option: 'baseURL', overridable: true }],
+    agents: ['dispatcher'],
+  },
+  url: [[0]],
+  options: [1],
+};
+
+const ofetch: Library = {
+  name: 'ofetch',
+  docs: 'https://github.com/unjs/ofetch',
+  globals: { $fetch: 'ofetch' },
+  api: {
+    ofetch: { request: ofetchRequest, yields: 'reply' },
+    'ofetch.{ofetch,$fetch}': { is: 'ofetch' },
+    'ofetch.{fetch,native}': { is: 'fetch' },
+    'ofetch.raw': { request: ofetchRequest },
+    'ofetch.raw()._data': { holds: 'reply' },
+    'ofetch.create': { configures: 0, returns: 'ofetch' },
+    'ofetch.$Fetch': { returns: 'ofetch' },
+  },
+};
+
+export const fetchClients: readonly Library[] = [globalFetch, nodeFetch, undici, ky, ofetch];

@@ -1,0 +1,20 @@
+import type { Library } from '../types.js';
+import { fsRows, operationRows, reads, writes } from './fs.js';
+
+export const fsExtra: Library = {
+  name: 'fs-extra',
+  docs: 'https://github.com/jprichardson/node-fs-extra',
+  modules: { 'fs-extra{,/esm}': 'fs-extra' },
+  api: {
+    ...fsRows('fs-extra'),
+    ...operationRows('fs-extra', [
+      ['readJson,readJSON', 'file', { ...reads(0), yields: 'file' }],
+      ['writeJson,writeJSON,outputJson,outputJSON,outputFile,remove,emptyDir,emptydir', 'file', writes(0)],
+      ['copy,move', 'file', writes(0, 1)],
+      ['pathExists', 'metadata', reads(0)],
+      ['ensureDir,mkdirp,mkdirs,ensureFile,createFile', 'metadata', writes(0)],
+      ['ensureLink,createLink,ensureSymlink,createSymlink', 'metadata', writes(0, 1)],
+    ]),
+    'fs-extra.promises': { is: 'fs.promises' },
+  },
+};

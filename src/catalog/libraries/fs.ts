@@ -1,0 +1,71 @@
+import type { Rows } from '../rows.js';
+import type { Api, BlockingCost, Library } from '../types.js';
+
+export const reads = (...paths: number[]): Api => ({ file: { paths, writes: false } });
+export const writes = (...paths: number[]): Api => ({ file: { paths, writes: true } });
+
+/** The names of operations, what their sync forms cost, and what all their forms do. */
+export type Operations = readonly (readonly [names: string, cost: BlockingCost, facts: Api])[];
+
+const BY_PATH: Operations = [
+  ['readFile', 'file', { ...reads(0), yields: 'file' }],
+  ['readdir,glob', 'file', reads(0)],
+  ['writeFile,appendFile,truncate,rm', 'file', writes(0)],
+  ['copyFile,cp', 'file', writes(0, 1)],
+  ['stat,lstat', 'metadata', { ...reads(0), measures: true }],
+  ['access,statfs,readlink,opendir,open', 'metadata', reads(0)],
+  ['realpath', 'metadata', { ...reads(0), passes: 'normalised' }],
+  ['mkdir,mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
+  ['rename,link,symlink', 'metadata', writes(0, 1)],
+];
+
+/** These have no form in `fs.promises`. */
+const WITHOUT_PROMISES: Operations = [
+  ['exists', 'metadata', reads(0)],
+  ['read,readv', 'file', reads()],
+  ['write,writev,fsync,fdatasync,ftruncate', 'file', writes()],
+  ['fstat', 'metadata', { ...reads(), measures: true }],
+  ['close', 'metadata', reads()],
+  ['fchmod,fchown,futimes', 'metadata', writes()],
+];
+
+export function operationRows(root: string, operations: Operations): Rows {
+  const rows: Rows = {};
+  for (const [names, blocks, facts] of operations) {
+    rows[`${root}.{${names}}`] = facts;
+    rows[`${root}.{${names}}Sync`] = { ...facts, blocks };
+  }
+  return rows;
+}
+
+/** The callback, sync and stream API, for `fs` and the packages that re-export it. */
+export function fsRows(root: string): Rows {
+  return {
+    ...operationRows(root, [...BY_PATH, ...WITHOUT_PROMISES]),
+    [`${root}.realpath.native`]: { ...reads(0), passes: 'normalised' },
+    [`${root}.realpathSync.native`]: { ...reads(0), passes: 'normalised', blocks: 'metadata' },
+    [`${root}.createReadStream`]: { ...reads(0), yields: 'file' },
+    [`${root}.createWriteStream`]: writes(0),
+    [`${root}.{watch,watchFile}`]: { ...reads(0), callbacks: 'later' },
+    [`${root}.opendir{,Sync}`]: { returns: 'fs.Dir()' },
+  };
+}
+
+const HANDLE = 'fs.promises.FileHandle()';
+
+export const fs: Library = {
+  name: 'node:fs',
+  docs: 'https://nodejs.org/api/fs.html',
+  modules: { '{fs,graceful-fs}': 'fs', 'fs/promises': 'fs.promises' },
+  api: {
+    ...fsRows('fs'),
+    ...Object.fromEntries(BY_PATH.map(([names, , facts]) => [`fs.promises.{${names}}`, facts])),
+    'fs.promises.open': { returns: HANDLE },
+    'fs.promises.opendir': { returns: 'fs.Dir()' },
+    'fs.Dir().{read,close}Sync': { ...reads(), blocks: 'metadata' },
+    [`${HANDLE}.{readFile,createReadStream,readLines,readableWebStream}`]: { ...reads(), yields: 'file' },
+    [`${HANDLE}.{read,readv}`]: reads(),
+    [`${HANDLE}.stat`]: { ...reads(), measures: true },
+    [`${HANDLE}.{write,writev,writeFile,appendFile,truncate,createWriteStream}`]: writes(),
+  },
+};

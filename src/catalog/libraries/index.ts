@@ -1,0 +1,38 @@
+import type { Library } from '../types.js';
+import { addresses } from './addresses.js';
+import { axios } from './axios.js';
+import { blocking } from './blocking.js';
+import { browsers } from './browsers.js';
+import { childProcess } from './child-process.js';
+import { converters } from './converters.js';
+import { databases } from './databases.js';
+import { fetchClients } from './fetch.js';
+import { fsExtra } from './fs-extra.js';
+import { fs } from './fs.js';
+import { httpClients } from './http-clients.js';
+import { mcpClient } from './mcp-client.js';
+import { node } from './node.js';
+import { processRunners } from './process-runners.js';
+import { runtimes } from './runtimes.js';
+import { schemas } from './schemas.js';
+import { vendors } from './vendors.js';
+
+export const LIBRARIES: readonly Library[] = [
+  addresses,
+  axios,
+  blocking,
+  browsers,
+  childProcess,
+  converters,
+  databases,
+  fetchClients,
+  fs,
+  fsExtra,
+  httpClients,
+  mcpClient,
+  node,
+  processRunners,
+  runtimes,
+  schemas,
+  vendors,
+].flat();

@@ -1,0 +1,112 @@
+import type { Library } from '../types.js';
+
+const docs = (page: string): string => `https://nodejs.org/api/${page}.html`;
+
+const timers: Library = {
+  name: 'node:timers',
+  docs: docs('timers'),
+  modules: { 'timers/promises': 'timers.promises' },
+  globals: {
+    setTimeout: 'timers.setTimeout',
+    setInterval: 'timers.setInterval',
+    setImmediate: 'timers.setImmediate',
+    clearTimeout: 'timers.clearTimeout',
+    clearInterval: 'timers.clearInterval',
+    clearImmediate: 'timers.clearImmediate',
+  },
+  api: { 'timers.{setTimeout,setInterval,setImmediate}': { callbacks: 'later' } },
+};
+
+const process: Library = {
+  name: 'node:process',
+  docs: docs('process'),
+  api: {
+    'process.{on,once,addListener,prependListener,prependOnceListener,off,removeListener}': { callbacks: 'never' },
+    'Atomics.wait': { blocks: 'sleep' },
+  },
+};
+
+const path: Library = {
+  name: 'node:path',
+  docs: docs('path'),
+  modules: { '{path/posix,path/win32,pathe,upath}': 'path' },
+  api: {
+    'path.{posix,win32}': { is: 'path' },
+    'path.{join,resolve,normalize}': { passes: 'normalised' },
+    'path.relative': { passes: 'relative' },
+    'path.{basename,extname}': { passes: 'basename' },
+    'path.{dirname,format,toNamespacedPath}': { passes: 'converted' },
+    'sanitize-filename': { passes: 'basename' },
+    filenamify: { passes: 'basename' },
+  },
+};
+
+const url: Library = {
+  name: 'node:url',
+  docs: docs('url'),
+  globals: { URL: 'url.URL', URLSearchParams: 'url.URLSearchParams' },
+  api: {
+    'url.{fileURLToPath,pathToFileURL,format,resolve,domainToASCII,domainToUnicode}': { passes: 'converted' },
+    'url.URLSearchParams': { passes: 'encoded' },
+    '{querystring,qs,query-string}.stringify': { passes: 'encoded' },
+    'querystring.{encode,escape}': { passes: 'encoded' },
+    '{querystring,qs,query-string}.parse': { passes: 'parsed' },
+    'querystring.unescape': { passes: 'converted' },
+  },
+};
+
+const dns: Library = {
+  name: 'node:dns',
+  docs: docs('dns'),
+  modules: { 'dns/promises': 'dns.promises' },
+  api: {
+    'dns{,.promises}{,.Resolver()}.{resolve,resolve4,resolve6,resolveAny}': { passes: 'address' },
+    'dns{,.promises}.lookup': { passes: 'address' },
+  },
+};
+
+const CODECS =
+  'gzip,gunzip,deflate,inflate,deflateRaw,inflateRaw,unzip,brotliCompress,brotliDecompress,zstdCompress,zstdDecompress';
+
+const zlib: Library = {
+  name: 'node:zlib',
+  docs: docs('zlib'),
+  api: { [`zlib.{${CODECS}}{,Sync}`]: { passes: 'converted' }, [`zlib.{${CODECS}}Sync`]: { blocks: 'cpu' } },
+};
+
+const crypto: Library = {
+  name: 'node:crypto',
+  docs: docs('crypto'),
+  api: {
+    'crypto.{pbkdf2,scrypt,hkdf,argon2,generateKey,generateKeyPair,generatePrime,checkPrime}Sync': { blocks: 'cpu' },
+    'crypto.hash': { passes: 'encoded' },
+  },
+};
+
+const bytes: Library = {
+  name: 'node:buffer',
+  docs: docs('buffer'),
+  globals: { Buffer: 'buffer.Buffer', TextDecoder: 'util.TextDecoder', TextEncoder: 'util.TextEncoder' },
+  modules: { 'stream/consumers': 'stream.consumers' },
+  api: {
+    'buffer.Buffer.{from,concat}': { passes: 'converted' },
+    'buffer.Buffer.byteLength': { passes: 'length' },
+    '{Uint8Array,Uint8Array.from,atob,btoa,decodeURI,decodeURIComponent,encodeURI,structuredClone}': {
+      passes: 'converted',
+    },
+    'util.{TextDecoder().decode,TextEncoder().encode,inspect,format,stripVTControlCharacters}': { passes: 'converted' },
+    'string_decoder.StringDecoder().{write,end}': { passes: 'converted' },
+    'stream.consumers.{text,buffer,arrayBuffer,blob}': { passes: 'converted' },
+    'stream.consumers.json': { passes: 'parsed' },
+    'stream.Readable.{from,fromWeb,toWeb}': { passes: 'converted' },
+  },
+};
+
+const events: Library = {
+  name: 'node:events',
+  docs: docs('events'),
+  modules: { '{events,eventemitter3}': 'events.EventEmitter' },
+  api: { 'events.EventEmitter.EventEmitter': { is: 'events.EventEmitter' } },
+};
+
+export const node: readonly Library[] = [timers, process, path, url, dns, zlib, crypto, bytes, events];

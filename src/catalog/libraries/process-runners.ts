@@ -1,0 +1,64 @@
+import type { Deadline, Library, ProcessApi } from '../types.js';
+import { CHILD, SPAWN, SPAWN_SYNC } from './child-process.js';
+import { reads, writes } from './fs.js';
+
+const execaDeadline: Deadline = { options: ['timeout'], signal: 'cancelSignal', stops: ['kill'] };
+const run: ProcessApi = { shell: 'option', options: [1, 2], deadline: execaDeadline, maxBuffer: 100_000_000 };
+const runSync: ProcessApi = { ...run, deadline: { options: ['timeout'] } };
+const RESULT = 'execa.Result()';
+
+const execa: Library = {
+  name: 'execa',
+  docs: 'https://github.com/sindresorhus/execa/blob/main/docs/api.md',
+  api: {
+    // Up to version 5 the module is the function.
+    'execa{,.execa,.execaNode,.execaCommand,.$}': { process: run, returns: RESULT },
+    'execa.{execaSync,execaCommandSync,$.sync}': { process: runSync, blocks: 'process', returns: RESULT },
+    'execa.sync': { is: 'execa.execaSync' },
+    'execa.command': { is: 'execa.execaCommand' },
+    'execa.commandSync': { is: 'execa.execaCommandSync' },
+    'execa.node': { is: 'execa.execaNode' },
+    'execa.$.s': { is: 'execa.$.sync' },
+    'execa.{ResultPromise,Subprocess,SyncResult}': { returns: RESULT },
+    [`${RESULT}.{stdout,stderr,all}`]: { holds: 'output' },
+  },
+};
+
+const crossSpawn: Library = {
+  name: 'cross-spawn',
+  docs: 'https://github.com/moxystudio/node-cross-spawn',
+  api: {
+    'cross-spawn': { process: SPAWN, returns: CHILD },
+    'cross-spawn.spawn': { is: 'cross-spawn' },
+    'cross-spawn.sync': { process: SPAWN_SYNC, blocks: 'process', returns: 'child_process.SpawnSyncReturns()' },
+  },
+};
+
+const shelljs: Library = {
+  name: 'shelljs',
+  docs: 'https://github.com/shelljs/shelljs',
+  api: {
+    'shelljs.exec': { process: { ...SPAWN_SYNC, shell: 'always', options: [1], maxBuffer: 20 * 1024 * 1024 } },
+    'shelljs.cmd': { process: { ...SPAWN_SYNC, shell: 'never', options: [-1], maxBuffer: 20 * 1024 * 1024 } },
+    'shelljs.{exec,cmd}': { blocks: 'process', yields: 'output' },
+    'shelljs.{cat,grep,sort,uniq}': { ...reads(-1), blocks: 'file', yields: 'file' },
+    'shelljs.{ls,find,head,tail}': { ...reads(-1), blocks: 'file' },
+    'shelljs.{cp,mv}': { ...writes(-2, -1), blocks: 'file' },
+    'shelljs.{rm,sed}': { ...writes(-1), blocks: 'file' },
+    'shelljs.{mkdir,touch,chmod,ln}': { ...writes(-1), blocks: 'metadata' },
+    'shelljs.test': { ...reads(1), blocks: 'metadata' },
+    'shelljs.which': { blocks: 'metadata' },
+  },
+};
+
+const quoting: Library = {
+  name: 'shell-quote, shell-escape, shescape, shlex',
+  docs: 'https://github.com/ljharb/shell-quote',
+  api: {
+    '{shell-quote.quote,shell-escape,shlex.quote,shlex.join}': { passes: 'quoted' },
+    'shescape.Shescape().{quote,quoteAll,escape,escapeAll}': { passes: 'quoted' },
+    '{shell-quote.parse,shlex.split}': { passes: 'lines' },
+  },
+};
+
+export const processRunners: readonly Library[] = [execa, crossSpawn, shelljs, quoting];

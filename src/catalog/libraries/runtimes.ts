@@ -1,0 +1,52 @@
+import type { Library, ProcessApi } from '../types.js';
+import { operationRows, reads, writes } from './fs.js';
+
+const spawn: ProcessApi = { shell: 'never', options: [0, 1], deadline: { options: ['timeout'], signal: 'signal' } };
+
+const bun: Library = {
+  name: 'Bun',
+  docs: 'https://bun.com/docs/runtime/bun-apis',
+  modules: { bun: 'Bun' },
+  api: {
+    'Bun.sleepSync': { blocks: 'sleep' },
+    'Bun.spawn': { process: { ...spawn, deadline: { ...spawn.deadline, stops: ['kill'] }, streams: true } },
+    'Bun.spawnSync': { process: spawn, blocks: 'process' },
+    'Bun.{spawn,spawnSync}().{stdout,stderr}': { holds: 'output' },
+    'Bun.{gzip,gunzip,deflate,inflate,zstdCompress,zstdDecompress}Sync': { blocks: 'cpu', passes: 'converted' },
+    'Bun.password.{hash,verify}Sync': { blocks: 'cpu' },
+    'Bun.Glob().scanSync': { ...reads(), blocks: 'file' },
+    'Bun.file': { ...reads(0), measures: true },
+    'Bun.file().{text,json,bytes,arrayBuffer,stream}': { yields: 'file' },
+    'Bun.write': writes(0),
+    'Bun.fetch': { is: 'fetch' },
+  },
+};
+
+/** The options are those of `new Deno.Command`, which is this call's origin. */
+const command: ProcessApi = { shell: 'never', options: [], deadline: { signal: 'signal', stops: ['kill'] } };
+
+const deno: Library = {
+  name: 'Deno',
+  docs: 'https://docs.deno.com/api/deno/',
+  api: {
+    ...operationRows('Deno', [
+      ['readTextFile,readFile', 'file', { ...reads(0), yields: 'file' }],
+      ['readDir', 'file', reads(0)],
+      ['writeTextFile,writeFile,truncate,remove', 'file', writes(0)],
+      ['copyFile', 'file', writes(0, 1)],
+      ['stat,lstat', 'metadata', { ...reads(0), measures: true }],
+      ['open,readLink', 'metadata', reads(0)],
+      ['realPath', 'metadata', { ...reads(0), passes: 'normalised' }],
+      ['mkdir,create,chmod,chown,utime', 'metadata', writes(0)],
+      ['makeTempDir,makeTempFile', 'metadata', writes()],
+      ['rename,link,symlink', 'metadata', writes(0, 1)],
+    ]),
+    'Deno.Command': { configures: 1 },
+    'Deno.Command().output': { process: command },
+    'Deno.Command().outputSync': { process: command, blocks: 'process' },
+    'Deno.Command().spawn': { process: { ...command, streams: true } },
+    'Deno.Command().{output,outputSync,spawn}().{stdout,stderr}': { holds: 'output' },
+  },
+};
+
+export const runtimes: readonly Library[] = [bun, deno];

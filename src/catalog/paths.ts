@@ -1,0 +1,25 @@
+/** `a.{b,c}` gives `a.b` and `a.c`. Groups may follow one another or nest, and an alternative may be empty. */
+export function expand(pattern: string): string[] {
+  const group = /\{([^{}]*)\}/.exec(pattern);
+  if (!group) return [pattern];
+  const before = pattern.slice(0, group.index);
+  const after = pattern.slice(group.index + group[0].length);
+  return [...new Set(group[1]!.split(',').flatMap((choice) => expand(before + choice + after)))];
+}
+
+const STEP = /[.([]/g;
+
+/** The paths that lead to this one, from its root to itself. */
+export function prefixesOf(path: string): string[] {
+  return [...Array.from(path.matchAll(STEP), (step) => path.slice(0, step.index)), path];
+}
+
+export function rootOf(path: string): string {
+  const end = path.search(STEP);
+  return end < 0 ? path : path.slice(0, end);
+}
+
+export const lastMemberOf = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
+
+export const packageNameOf = (specifier: string): string =>
+  specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');

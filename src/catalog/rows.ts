@@ -1,0 +1,18 @@
+import type { Api, Place, RequestApi } from './types.js';
+
+export type Rows = Record<string, Api>;
+
+export const VERBS = ['get', 'head', 'options', 'delete', 'post', 'put', 'patch'] as const;
+
+/** A row for each of a client's `get`, `post` and so on. `request` and `facts` are what those rows share. */
+export function verbRows(owner: string, request: RequestApi, facts: Api, verbs: readonly string[] = VERBS): Rows {
+  return Object.fromEntries(
+    verbs.map((verb) => [`${owner}.${verb}`, { ...facts, request: { ...request, method: verb.toUpperCase() } }]),
+  );
+}
+
+/** An argument that is the URL, or an object that has it under one of these names. */
+export const urlOrOption = (argument: number, ...names: string[]): Place[] => [
+  [argument],
+  ...names.map((name): Place => [argument, name]),
+];
