@@ -52,6 +52,10 @@ export interface Project {
   settings: Settings;
   /** The code to analyse, sorted: no tests, declaration files, dependencies, or build output that was not asked for. */
   files: readonly string[];
+  /** Tests, mocks and code that the settings ignore, sorted. They get no findings, but may call what a fix changes. */
+  otherFiles: readonly string[];
+  /** A file's text without a BOM, and without parsing it. Undefined if it is missing, unreadable, binary or too large. */
+  text(file: string): string | undefined;
   /**
    * The syntax tree, with parent links and without a BOM. The same object for as long as the text is the same.
    * Undefined where the file cannot be analysed, and then `notices` says why.

@@ -1,0 +1,26 @@
+/** Folders that hold other people's code or a tool's private state. */
+export const FOREIGN_FOLDER =
+  /^(?:node_modules|bower_components|jspm_packages|site-packages|\.(?:git|hg|svn|yarn|pnpm-store|venv|cache|history|worktrees|vscode-test))$/;
+
+/** Output, where it lies directly in a package. Deeper down, `build` is an ordinary name. */
+export const BUILD_FOLDER = /^(?:(?:dist|out)(?:[-_.].+)?|\.?build|\.?output|coverage|storybook-static)$/;
+
+/** Output wherever it lies. */
+export const TOOL_OUTPUT_FOLDER =
+  /^\.(?:next|nuxt|svelte-kit|astro|turbo|wrangler|vercel|netlify|serverless|smithery|xmcp|mastra|docusaurus|nx|angular)$/;
+
+export const BUILD_FILE = /[.-](?:min|bundle)\.[cm]?js$|^\.pnp\./;
+
+export const SOURCE_FOLDERS = ['src', 'source', 'lib'];
+
+/** Test code wherever it lies. */
+export const TEST_FOLDER = /^__(?:tests?|mocks?|fixtures?|snapshots|evals?)__$/;
+
+/** Test code near the top of a package. Deeper down, as in `src/tools/test`, it may be a server's subject. */
+export const LIKELY_TEST_FOLDER =
+  /^(?:tests?|specs?|e2e|mocks?|evals?|fixtures?|testdata|cypress|.+[-_]tests|(?:e2e|unit|integration|smoke)[-_]test|test[-_]?(?:utils?|helpers?|support|fixtures))$/i;
+
+export const TEST_FILE = /\.(?:test|spec|e2e|e2e-spec|test-d|evals?|mocks?|fixtures?|bench|stories|cy)\.[cm]?[jt]sx?$/;
+
+/** Code that supports development. It is analysed, but what it imports does not thereby become part of a server. */
+export const TOOLING_PATH = /(?:^|\/)(?:scripts?|bench(?:marks?)?)\/|\.(?:config|setup|workspace)\.[^/]+$/;

@@ -1,0 +1,215 @@
+import ignore, { type Ignore } from 'ignore';
+import {
+  BUILD_FILE,
+  BUILD_FOLDER,
+  FOREIGN_FOLDER,
+  LIKELY_TEST_FOLDER,
+  TEST_FILE,
+  TEST_FOLDER,
+  TOOL_OUTPUT_FOLDER,
+  TOOLING_PATH,
+} from './conventions.js';
+import type { Entry } from './disk.js';
+import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
+import { skipped } from './parse.js';
+import {
+  CODE_FILE,
+  DECLARATION_FILE,
+  TYPESCRIPT_FILE,
+  childOf,
+  folderOf,
+  isWithin,
+  pathBelow,
+  resolvePath,
+} from './paths.js';
+import { isPackage } from './root.js';
+import { SETTINGS_FILE } from './settings.js';
+import { Tsconfigs } from './tsconfig.js';
+import type { Notice } from './types.js';
+import type { View } from './view.js';
+
+/** `ignored` is by the settings or by git; `other` is a dependency, a declaration file, or not code in the project. */
+export type FileKind = 'source' | 'test' | 'build' | 'ignored' | 'other';
+
+export interface IgnoreRules {
+  folder: string;
+  rules: Ignore;
+}
+
+export function ignoreRules(folder: string, patterns: string | readonly string[]): IgnoreRules {
+  return { folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
+}
+
+interface Place {
+  kind: FileKind;
+  /** How many folders lie between here and the package. */
+  depth: number;
+  gitignores: readonly IgnoreRules[];
+}
+
+/** Walks a project and sorts its files by kind. */
+export class Layout {
+  /** The kind of every code file that was seen, and of every folder that was not entered. */
+  readonly kinds = new Map<string, FileKind>();
+  /** Code that the settings ignore. It is not analysed, but it may call code that is. */
+  readonly ignoredCode: string[] = [];
+  readonly packages: string[] = [];
+  readonly dataFiles: string[] = [];
+  readonly notices: Notice[] = [];
+  readonly #tsconfigs: Tsconfigs;
+
+  constructor(
+    private readonly view: View,
+    private readonly root: string,
+    private readonly include: readonly string[],
+    private readonly ignored: IgnoreRules | undefined,
+  ) {
+    this.#tsconfigs = new Tsconfigs(view);
+    this.#walk(root, { kind: 'source', depth: 0, gitignores: this.#outerGitignores() });
+  }
+
+  /** The rules of the repository around the project, unless they ignore the project as a whole. */
+  #outerGitignores(): IgnoreRules[] {
+    const [, ...outer] = this.view.upToRepository(this.root);
+    if (!outer.some((folder) => this.view.has(folder, '.git'))) return [];
+    const gitignores = outer.flatMap((folder) => this.#gitignoreIn(folder));
+    return isIgnored(gitignores, `${this.root}/`) ? [] : gitignores;
+  }
+
+  #gitignoreIn(folder: string): IgnoreRules[] {
+    const text = this.view.text(childOf(folder, '.gitignore'));
+    return text === undefined ? [] : [ignoreRules(folder, text)];
+  }
+
+  /** Returns the source files found. */
+  #walk(folder: string, outer: Place): string[] {
+    const { entries, problem } = this.view.list(folder);
+    if (problem && outer.kind === 'source') this.notices.push(skipped(folder, problem));
+    const startsPackage = folder === this.root || isPackage(this.view, folder);
+    if (startsPackage) this.packages.push(folder);
+    const place: Place = {
+      kind: outer.kind,
+      depth: startsPackage ? 0 : outer.depth,
+      gitignores: [...this.#gitignoreIn(folder), ...outer.gitignores],
+    };
+
+    const sources: string[][] = [];
+    const outputs: string[] = [];
+    for (const [name, entry] of entries) {
+      const path = childOf(folder, name);
+      if (!entry.isFolder) {
+        if (this.#addFile(path, name, entry, place) === 'source') sources.push([path]);
+        continue;
+      }
+      const kind = this.#folderKind(path, name, entry, place);
+      if (kind === 'build' && place.kind === 'source' && !TOOL_OUTPUT_FOLDER.test(name)) outputs.push(path);
+      else sources.push(this.#enter(path, kind, place));
+    }
+    const written = sources.flat();
+    const shipped = outputs.flatMap((output) =>
+      this.#enter(output, this.#isAllThereIs(folder, output, written) ? 'source' : 'build', place),
+    );
+    return [...written, ...shipped];
+  }
+
+  #enter(folder: string, kind: FileKind, { depth, gitignores }: Place): string[] {
+    if (this.include.includes(folder) && !this.#isIgnoredBySettings(`${folder}/`)) {
+      // Rules that ignore the named folder would ignore everything in it.
+      const remaining = gitignores.filter((rules) => !isIgnored([rules], `${folder}/`));
+      return this.#walk(folder, { kind: 'source', depth: depth + 1, gitignores: remaining });
+    }
+    const leadsToNamedPath = this.include.some((path) => isWithin(folder, path));
+    if (kind !== 'source' && kind !== 'test') this.kinds.set(folder, kind);
+    if (kind !== 'source' && kind !== 'test' && !leadsToNamedPath) return [];
+    return this.#walk(folder, { kind, depth: depth + 1, gitignores });
+  }
+
+  #folderKind(folder: string, name: string, entry: Entry, place: Place): FileKind {
+    // As in git, a link to a folder is not followed: it may loop, or repeat what is listed elsewhere.
+    if (FOREIGN_FOLDER.test(name) || entry.target) return 'other';
+    if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
+    const isOutput = TOOL_OUTPUT_FOLDER.test(name) || (place.depth === 0 && this.#isOutput(folder, name));
+    if (isIgnored(place.gitignores, `${folder}/`)) return 'ignored';
+    if (isOutput) return 'build';
+    return place.kind === 'test' || this.#holdsTests(folder, name, place.depth) ? 'test' : 'source';
+  }
+
+  #isOutput(folder: string, name: string): boolean {
+    if (BUILD_FOLDER.test(name)) return true;
+    const configs = this.#tsconfigs.in(folderOf(folder));
+    const isOutDir = configs.some(
+      ({ outDir }) => outDir === folder || (name === 'lib' && outDir?.startsWith(`${folder}/`)),
+    );
+    const names = isOutDir ? [...this.view.list(folder).entries.keys()] : [];
+    return isOutDir && !names.some((file) => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file));
+  }
+
+  #holdsTests(folder: string, name: string, depth: number): boolean {
+    if (TEST_FOLDER.test(name)) return true;
+    if (!LIKELY_TEST_FOLDER.test(name) || commandsOf(readPackageJson(this.view, folder)).length > 0) return false;
+    if (depth < 2) return !/\/(?:tools|resources|prompts)$/.test(pathBelow(folderOf(this.root), folderOf(folder)));
+    return [...this.view.list(folder).entries.keys()].some((file) => TEST_FILE.test(file));
+  }
+
+  /** Whether output comes without its source, as in a published package. */
+  #isAllThereIs(folder: string, output: string, sources: readonly string[]): boolean {
+    const written = sources.map((file) => pathBelow(folder, file)).filter((file) => !TOOLING_PATH.test(file));
+    if (written.some((file) => TYPESCRIPT_FILE.test(file) || file.startsWith('src/'))) return false;
+    const json = readPackageJson(this.view, folder);
+    const entries = [...targetsOf(exportsOf(json)), ...commandsOf(json)].map((entry) => resolvePath(folder, entry));
+    if (entries.some((entry) => isWithin(output, entry))) return true;
+    return !output.endsWith('/coverage') && written.every((file) => /^bin\/|^\./.test(file));
+  }
+
+  #addFile(file: string, name: string, entry: Entry, place: Place): FileKind {
+    if (!CODE_FILE.test(name)) {
+      if (place.kind === 'source' && /\.(?:json|ya?ml)$/.test(name)) this.#addDataFile(file, name, place);
+      return 'other';
+    }
+    let kind = this.#fileKind(file, name, entry, place);
+    if ((kind === 'source' || kind === 'test') && this.#isIgnoredBySettings(file)) {
+      this.ignoredCode.push(file);
+      kind = 'ignored';
+    }
+    this.kinds.set(file, kind);
+    return kind;
+  }
+
+  #addDataFile(file: string, name: string, place: Place): void {
+    if (isIgnored(place.gitignores, file) || this.#isIgnoredBySettings(file)) return;
+    this.dataFiles.push(file);
+    if (name === SETTINGS_FILE && folderOf(file) !== this.root) {
+      this.notices.push(skipped(file, `these settings do not apply to the project in ${this.root}; move them there`));
+    }
+  }
+
+  #fileKind(file: string, name: string, entry: Entry, place: Place): FileKind {
+    if (DECLARATION_FILE.test(name)) return 'other';
+    if (this.include.includes(file)) return TEST_FILE.test(name) ? 'test' : 'source';
+    if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
+    if (entry.target && isWithin(this.root, entry.target)) return 'other';
+    // Editors and macOS leave lock and metadata files that keep the extension.
+    if (/^\.[_#]/.test(name)) return 'other';
+    if (isIgnored(place.gitignores, file)) return 'ignored';
+    if (BUILD_FILE.test(name) || this.#isCompiledInPlace(file)) return 'build';
+    return TEST_FILE.test(name) ? 'test' : place.kind;
+  }
+
+  #isCompiledInPlace(file: string): boolean {
+    const source = file.replace(/js$/, 'ts');
+    return source !== file && (this.view.isFile(source) || this.view.isFile(`${source}x`));
+  }
+
+  #isIgnoredBySettings(path: string): boolean {
+    return this.ignored !== undefined && isIgnored([this.ignored], path);
+  }
+}
+
+/** The nearest rules that say anything decide. A folder's path ends in a slash. */
+function isIgnored(nearestFirst: readonly IgnoreRules[], path: string): boolean {
+  for (const { folder, rules } of nearestFirst) {
+    const { ignored, unignored } = rules.test(pathBelow(folder, path));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

@@ -1,0 +1,70 @@
+import { MAX_TREE_DEPTH, MINIFIED } from './limits.js';
+import { TYPESCRIPT_FILE } from './paths.js';
+import type { Notice } from './types.js';
+import { ts, type TS } from './typescript.js';
+
+export type Parsed = { tree: TS.SourceFile; notice?: undefined } | { tree?: undefined; notice: Notice };
+
+const TYPED_JSDOC = /@(?:type|param|returns?|satisfies)\s*\{/;
+/** Octal literals and escapes such as `0755` and `\033`, which Node runs outside strict mode. */
+const LEGACY_OCTAL_ERRORS = new Set([1121, 1487, 1488, 1489]);
+const TOO_DEEP = `its code is nested or chained more than ${MAX_TREE_DEPTH} levels deep`;
+
+export function skipped(file: string, reason: string, position = 0): Notice {
+  return { file, position, kind: 'skipped', message: `Not analysed: ${reason}.` };
+}
+
+export function isMinified(file: string, text: string): boolean {
+  if (text.length <= MINIFIED.characters || TYPESCRIPT_FILE.test(file)) return false;
+  // A long line with few statements is embedded data, such as a source map or an image.
+  const count = (mark: string): number => text.split(mark).length;
+  return text.length / count('\n') > MINIFIED.averageLineLength && count(';') > 10 * count('\n');
+}
+
+export function parse(file: string, text: string): Parsed {
+  const isJavaScript = !TYPESCRIPT_FILE.test(file);
+  const tree = createTree(file, text, isJavaScript && TYPED_JSDOC.test(text));
+  if (!tree) return { notice: skipped(file, TOO_DEEP) };
+
+  const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
+  const error = parseDiagnostics.find(({ code }) => !LEGACY_OCTAL_ERRORS.has(code));
+  if (error) {
+    const message = `Parsing error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`;
+    return { notice: { file, position: error.start, kind: 'syntax', message } };
+  }
+  const tooDeep = linkParents(tree);
+  return tooDeep ? { notice: skipped(file, TOO_DEEP, tooDeep.end) } : { tree };
+}
+
+function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | undefined {
+  const options = {
+    languageVersion: ts.ScriptTarget.Latest,
+    jsDocParsingMode: withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone,
+  };
+  try {
+    return ts.createSourceFile(file, text, options);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    // The parser clears its state only at the end of a file; what is left would corrupt the next one.
+    ts.createSourceFile(file, '', options);
+    return undefined;
+  }
+}
+
+/** Sets each node's parent, and returns the first node that lies too deep. */
+function linkParents(tree: TS.SourceFile): TS.Node | undefined {
+  const { forEachChild } = ts;
+  let parent: TS.Node = tree;
+  let depth = 0;
+  const link = (node: TS.Node & { jsDoc?: TS.Node[] }): TS.Node | undefined => {
+    if (depth >= MAX_TREE_DEPTH) return node;
+    (node as { parent: TS.Node }).parent = parent;
+    parent = node;
+    depth++;
+    const tooDeep = node.jsDoc?.find(link) ?? forEachChild(node, link);
+    depth--;
+    parent = node.parent;
+    return tooDeep;
+  };
+  return forEachChild(tree, link);
+}

@@ -1,0 +1,211 @@
+import { createHash } from 'node:crypto';
+import { TOOLING_PATH } from './conventions.js';
+import { ignoreRules, Layout, type FileKind } from './discover.js';
+import { manifestName } from './manifests.js';
+import { memo } from './memo.js';
+import { commandsOf, dependenciesOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
+import { isMinified, parse, skipped, type Parsed } from './parse.js';
+import {
+  CODE_FILE,
+  ancestors,
+  folderOf,
+  isWithin,
+  normalizePath,
+  pathBelow,
+  resolvePath,
+  withoutExtension,
+} from './paths.js';
+import { Resolver } from './resolve.js';
+import { DEFAULT_SETTINGS, readSettings, SETTINGS_FILE } from './settings.js';
+import type { Content, FileText } from './text.js';
+import type { Notice, Package, Project, Settings } from './types.js';
+import type { TS } from './typescript.js';
+import { stringsOf, type View } from './view.js';
+
+const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
+
+/** What is known of a text. It outlives a snapshot, and goes when the text does. */
+interface TextFacts {
+  hash?: string;
+  minified?: boolean;
+  importsOfTests?: string[];
+}
+const textFacts = new WeakMap<Content, TextFacts>();
+
+function factsOf(content: Content): TextFacts {
+  let facts = textFacts.get(content);
+  if (!facts) textFacts.set(content, (facts = {}));
+  return facts;
+}
+
+/** The latest syntax tree of each file. */
+export type Trees = Map<string, Parsed & { text: string }>;
+
+/** A `Project`, with what front ends need besides. */
+export class Snapshot implements Project {
+  readonly settingsFile: string | undefined;
+  readonly settings: Settings;
+  readonly files: readonly string[];
+  readonly otherFiles: readonly string[];
+  readonly #layout: Layout;
+  readonly #resolver: Resolver;
+  readonly #parsed = new Map<string, Parsed>();
+  readonly #packages = new Map<string, Package>();
+  readonly #manifestNames = new Map<string, string | undefined>();
+  readonly #matches = new Map<string, boolean>();
+  #fingerprint: string | undefined;
+
+  constructor(
+    readonly root: string,
+    include: readonly string[],
+    private readonly view: View,
+    private readonly trees: Trees,
+  ) {
+    this.settingsFile = view.findUp(root, SETTINGS_FILE);
+    this.settings = this.settingsFile ? readSettings(view, this.settingsFile) : DEFAULT_SETTINGS;
+    const ignored = this.settingsFile ? ignoreRules(folderOf(this.settingsFile), this.settings.ignore) : undefined;
+    this.#layout = new Layout(view, root, include, ignored);
+    this.#resolver = new Resolver(view, root, this.#layout);
+    this.#adoptImportedTests();
+    this.files = this.#filesOfKind('source').sort();
+    this.otherFiles = [...this.#filesOfKind('test'), ...this.#layout.ignoredCode].sort();
+    for (const file of this.files) {
+      const notice = this.#whyNotParsed(file);
+      if (notice) this.#parsed.set(file, { notice });
+    }
+  }
+
+  source(file: string): TS.SourceFile | undefined {
+    return memo(this.#parsed, file, () => {
+      const notice = this.#whyNotParsed(file);
+      if (notice) return { notice };
+      const { text } = this.view.read(file) as FileText;
+      let parsed = this.trees.get(file);
+      if (parsed?.text !== text) this.trees.set(file, (parsed = { text, ...parse(file, text) }));
+      return parsed;
+    }).tree;
+  }
+
+  resolve(specifier: string, importer: string): string | undefined {
+    return this.#resolver.resolve(specifier, importer);
+  }
+
+  packageOf(file: string): Package {
+    const folder = this.#resolver.packageFolder(folderOf(file));
+    return memo(this.#packages, folder, () => {
+      const json = readPackageJson(this.view, folder);
+      const entries = Object.entries(exportsOf(json)).flatMap(([subpath, targets]) => {
+        if (targetsOf(targets).length === 0) return [];
+        if (!subpath.includes('*')) return this.#resolver.exported(folder, subpath) ?? [];
+        return targetsOf(targets).flatMap((target) => this.#filesMatching(resolvePath(folder, target)));
+      });
+      const commands = commandsOf(json).flatMap((bin) => this.#resolver.moduleAt(resolvePath(folder, bin)) ?? []);
+      return {
+        folder,
+        name: stringsOf(json.name)[0],
+        dependencies: new Set(dependenciesOf(json).keys()),
+        entries: [...new Set(entries)],
+        commands: [...new Set(commands)],
+      };
+    });
+  }
+
+  manifestNameOf(file: string): string | undefined {
+    return memo(this.#manifestNames, file, () => {
+      const folder = this.#resolver.packageFolder(folderOf(file));
+      const manifests = this.#layout.dataFiles.filter((data) => isWithin(folder, data)).sort();
+      return manifestName(this.view, manifests, file);
+    });
+  }
+
+  notices(): readonly Notice[] {
+    // Tests and ignored files are read only to find callers; their faults are not the report's concern.
+    const unreported = new Set(this.otherFiles);
+    const notices = [...this.#parsed].flatMap(([file, { notice }]) => (notice && !unreported.has(file) ? notice : []));
+    return [...this.#layout.notices, ...notices].sort((a, b) => (a.file < b.file ? -1 : 1));
+  }
+
+  text(file: string): string | undefined {
+    return this.read(file)?.text;
+  }
+
+  /** A file's text and the form it is saved in. Undefined if it is missing, unreadable, binary or too large. */
+  read(file: string): FileText | undefined {
+    const content = this.view.read(file);
+    return content && 'text' in content ? content : undefined;
+  }
+
+  /** `source` for exactly the paths in `files`; otherwise why the path is left out. */
+  kindOf(file: string): FileKind {
+    for (const path of ancestors(normalizePath(file))) {
+      const kind = this.#layout.kinds.get(path);
+      if (kind) return kind;
+    }
+    return 'other';
+  }
+
+  /** Whether the text of any of `files` matches. Nothing is parsed. */
+  mentions(pattern: RegExp): boolean {
+    return memo(this.#matches, String(pattern), () =>
+      this.files.some((file) => (this.text(file) ?? '').search(pattern) >= 0),
+    );
+  }
+
+  /** A digest of the code, settings and data files that findings depend on. It is the same wherever the project lies. */
+  fingerprint(): string {
+    if (this.#fingerprint) return this.#fingerprint;
+    const hash = createHash('sha256');
+    const inputs = [...this.files, ...this.otherFiles, ...this.#layout.dataFiles, ...stringsOf(this.settingsFile)];
+    for (const file of inputs.filter((input) => !/[-.]lock\.(?:json|yaml)$/.test(input)).sort()) {
+      const content = this.view.read(file) ?? { problem: 'missing' };
+      const facts = factsOf(content);
+      facts.hash ??= 'text' in content ? createHash('sha256').update(content.text).digest('hex') : content.problem;
+      hash.update(`${pathBelow(this.root, file)}\0${this.#layout.kinds.get(file)}\0${facts.hash}\0`);
+    }
+    return (this.#fingerprint = hash.digest('hex'));
+  }
+
+  #filesOfKind(wanted: FileKind): string[] {
+    return [...this.#layout.kinds].flatMap(([file, kind]) => (kind === wanted ? file : []));
+  }
+
+  /** A module that the server imports is part of it, whatever its name suggests. */
+  #adoptImportedTests(): void {
+    const { kinds } = this.#layout;
+    const importers = this.#filesOfKind('source').filter((file) => !TOOLING_PATH.test(pathBelow(this.root, file)));
+    const adopted = new Set<string>();
+    for (const importer of importers) {
+      const content = this.read(importer);
+      if (!content) continue;
+      const imports = (): string[] => Array.from(content.text.matchAll(IMPORT), ([, specifier = '']) => specifier);
+      const specifiers = adopted.has(importer)
+        ? imports()
+        : (factsOf(content).importsOfTests ??= imports().filter((specifier) => TEST_WORD.test(specifier)));
+      for (const specifier of specifiers) {
+        const file = this.resolve(specifier, importer);
+        if (!file || kinds.get(file) !== 'test') continue;
+        kinds.set(file, 'source');
+        adopted.add(file);
+        importers.push(file);
+      }
+    }
+  }
+
+  #whyNotParsed(file: string): Notice | undefined {
+    const content = this.view.read(file) ?? { problem: 'it is missing, or a link to a missing file' };
+    if ('problem' in content) return skipped(file, content.problem);
+    const minified = (factsOf(content).minified ??= isMinified(file, content.text));
+    return minified ? skipped(file, 'it is minified; lint its source instead') : undefined;
+  }
+
+  /** The source files behind a path with one `*`. */
+  #filesMatching(pattern: string): string[] {
+    if (!CODE_FILE.test(pattern) && !pattern.endsWith('*')) return [];
+    return [withoutExtension(pattern), ...this.#resolver.sourcePaths(pattern)].reduce<string[]>((found, stem) => {
+      const [prefix = '', suffix = ''] = stem.split('*');
+      if (found.length > 0) return found;
+      return this.files.filter((file) => file.startsWith(prefix) && withoutExtension(file).endsWith(suffix));
+    }, []);
+  }
+}

@@ -1,0 +1,97 @@
+import { createRequire } from 'node:module';
+import stripJsonComments from 'strip-json-comments';
+import type * as Yaml from 'yaml';
+import type { Disk, Entry, Listing } from './disk.js';
+import { memo } from './memo.js';
+import { ancestors, childOf, folderOf, isWithin, nameOf, pathBelow } from './paths.js';
+import type { Content } from './text.js';
+
+const require = createRequire(import.meta.url);
+
+/** The disk with unsaved text laid over it. Whatever it has answered once, it answers for good. */
+export class View {
+  readonly #contents = new Map<string, Content | undefined>();
+  readonly #listings = new Map<string, Listing>();
+  readonly #data = new Map<string, unknown>();
+
+  constructor(
+    private readonly disk: Disk,
+    readonly unsaved: ReadonlyMap<string, Content> = new Map(),
+  ) {}
+
+  read(file: string): Content | undefined {
+    return memo(this.#contents, file, () => this.unsaved.get(file) ?? this.disk.read(file));
+  }
+
+  text(file: string): string | undefined {
+    const content = this.isFile(file) ? this.read(file) : undefined;
+    return content && 'text' in content ? content.text : undefined;
+  }
+
+  /** What a JSON or YAML file holds; undefined if it is missing or broken. */
+  data(file: string): unknown {
+    return memo(this.#data, file, () => {
+      const text = this.text(file);
+      if (text === undefined) return undefined;
+      try {
+        if (!/\.ya?ml$/.test(file)) return parseJson(text);
+        return (require('yaml') as typeof Yaml).parse(text, { logLevel: 'error' }) as unknown;
+      } catch {
+        return undefined;
+      }
+    });
+  }
+
+  list(folder: string): Listing {
+    return memo(this.#listings, folder, () => {
+      const saved = this.disk.list(folder) ?? { entries: new Map<string, Entry>() };
+      const added: [string, Entry][] = [];
+      for (const file of this.unsaved.keys()) {
+        if (!isWithin(folder, file)) continue;
+        const [name = '', deeper] = pathBelow(folder, file).split('/', 2);
+        if (!saved.entries.has(name)) added.push([name, { isFolder: deeper !== undefined }]);
+      }
+      return added.length === 0 ? saved : { entries: new Map([...saved.entries, ...added]) };
+    });
+  }
+
+  entry(path: string): Entry | undefined {
+    return this.list(folderOf(path)).entries.get(nameOf(path));
+  }
+
+  isFile(path: string): boolean {
+    return this.entry(path)?.isFolder === false;
+  }
+
+  has(folder: string, name: string): boolean {
+    return this.list(folder).entries.has(name);
+  }
+
+  /** The folder and those above it, as far as the top of its git repository. */
+  *upToRepository(start: string): Generator<string> {
+    for (const folder of ancestors(start)) {
+      yield folder;
+      if (this.has(folder, '.git')) return;
+    }
+  }
+
+  findUp(start: string, name: string): string | undefined {
+    for (const folder of this.upToRepository(start)) if (this.has(folder, name)) return childOf(folder, name);
+    return undefined;
+  }
+}
+
+/** JSON that may have comments and trailing commas. */
+export function parseJson(text: string): unknown {
+  return JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+}
+
+/** The members of a value from a data file; none if it is not an object. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}
+
+/** The strings in a value that should be a string or a list of them. */
+export function stringsOf(value: unknown): string[] {
+  return [value].flat().filter((item) => typeof item === 'string');
+}

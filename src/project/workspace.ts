@@ -1,0 +1,75 @@
+import { Disk } from './disk.js';
+import { normalizePath } from './paths.js';
+import { Snapshot, type Trees } from './snapshot.js';
+import { sameContent, unsavedContent, type Content } from './text.js';
+import { View } from './view.js';
+
+export type { FileKind } from './discover.js';
+export { normalizePath } from './paths.js';
+export { findRoot } from './root.js';
+export { checkRuleNames, SETTINGS_FILE, SettingsError } from './settings.js';
+export type { Snapshot } from './snapshot.js';
+export type { FileText } from './text.js';
+
+/** Checking this many paths costs too little to ration. */
+const ALWAYS_CHECKED_PATHS = 100;
+/** While ESLint works through a list of files, checking the disk takes at most one part in this many of the time. */
+const CHECK_RATIO = 40;
+
+/** A project over time. It keeps what it has read and parsed for as long as that is current. */
+export class Workspace {
+  readonly root: string;
+  readonly #include: readonly string[];
+  readonly #disk = new Disk();
+  readonly #trees: Trees = new Map();
+  #latest: { snapshot: Snapshot; view: View } | undefined;
+  readonly #lintedSinceCheck = new Set<string>();
+  #trustedUntil = 0;
+
+  /** `include`: paths that the user named, which are analysed even if they are build output or git ignores them. */
+  constructor(root: string, options: { include?: readonly string[] } = {}) {
+    this.root = normalizePath(root);
+    this.#include = (options.include ?? []).map((path) => normalizePath(path));
+  }
+
+  /**
+   * The project as it is now, with `overlay` in place of the saved text. The same object as last time if nothing has
+   * changed. Throws a `SettingsError` if the settings file is wrong.
+   */
+  snapshot(overlay: ReadonlyMap<string, string> = new Map()): Snapshot {
+    if (!this.#continuesRun(overlay)) this.#checkDisk();
+    for (const file of overlay.keys()) this.#lintedSinceCheck.add(file);
+
+    const unsaved = new Map<string, Content>();
+    for (const [path, text] of overlay) {
+      const file = normalizePath(path);
+      const saved = this.#disk.read(file);
+      const content = unsavedContent(text, saved);
+      if (!sameContent(content, saved)) unsaved.set(file, content);
+    }
+    if (this.#latest && sameContents(unsaved, this.#latest.view.unsaved)) return this.#latest.snapshot;
+
+    const view = new View(this.#disk, unsaved);
+    for (const file of this.#trees.keys()) if (!view.isFile(file)) this.#trees.delete(file);
+    this.#latest = { view, snapshot: new Snapshot(this.root, this.#include, view, this.#trees) };
+    return this.#latest.snapshot;
+  }
+
+  /** A run lints each file once, in quick succession. An editor or a fix comes back to the same file. */
+  #continuesRun(overlay: ReadonlyMap<string, string>): boolean {
+    if (this.#disk.size <= ALWAYS_CHECKED_PATHS || performance.now() > this.#trustedUntil) return false;
+    return [...overlay.keys()].some((file) => !this.#lintedSinceCheck.has(file));
+  }
+
+  #checkDisk(): void {
+    const start = performance.now();
+    if (this.#disk.refresh()) this.#latest = undefined;
+    const end = performance.now();
+    this.#trustedUntil = end + Math.min((end - start) * CHECK_RATIO, 1000);
+    this.#lintedSinceCheck.clear();
+  }
+}
+
+function sameContents(a: ReadonlyMap<string, Content>, b: ReadonlyMap<string, Content>): boolean {
+  return a.size === b.size && [...a].every(([file, content]) => sameContent(content, b.get(file)));
+}
