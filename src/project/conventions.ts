@@ -3,13 +3,15 @@ export const FOREIGN_FOLDER =
   /^(?:node_modules|bower_components|jspm_packages|site-packages|\.(?:git|hg|svn|yarn|pnpm-store|venv|cache|history|worktrees|vscode-test))$/;
 
 /** Output, where it lies directly in a package. Deeper down, `build` is an ordinary name. */
-export const BUILD_FOLDER = /^(?:(?:dist|out)(?:[-_.].+)?|\.?build|\.?output|coverage|storybook-static)$/;
+export const BUILD_FOLDER = /^(?:dist(?:[-_.].+)?|out|out-tsc|\.?build|\.output|storybook-static)$/;
 
 /** Output wherever it lies. */
 export const TOOL_OUTPUT_FOLDER =
-  /^\.(?:next|nuxt|svelte-kit|astro|turbo|wrangler|vercel|netlify|serverless|smithery|xmcp|mastra|docusaurus|nx|angular)$/;
+  /^lcov-report$|^\.(?:next|nuxt|svelte-kit|astro|turbo|wrangler|vercel|netlify|serverless|smithery|xmcp|mastra|docusaurus|nx|angular)$/;
 
-export const BUILD_FILE = /[.-](?:min|bundle)\.[cm]?js$|^\.pnp\./;
+export const BUILD_FILE = /(?:[.-]min|\.bundle)\.[cm]?js$|^\.pnp\./;
+
+export const LOCK_FILE = /-(?:lock|shrinkwrap)\.\w+$/;
 
 export const SOURCE_FOLDERS = ['src', 'source', 'lib'];
 

@@ -4,6 +4,7 @@ import {
   BUILD_FOLDER,
   FOREIGN_FOLDER,
   LIKELY_TEST_FOLDER,
+  LOCK_FILE,
   TEST_FILE,
   TEST_FOLDER,
   TOOL_OUTPUT_FOLDER,
@@ -21,6 +22,7 @@ import {
   isWithin,
   pathBelow,
   resolvePath,
+  withoutExtension,
 } from './paths.js';
 import { isPackage } from './root.js';
 import { SETTINGS_FILE } from './settings.js';
@@ -135,13 +137,24 @@ export class Layout {
   }
 
   #isOutput(folder: string, name: string): boolean {
-    if (BUILD_FOLDER.test(name)) return true;
-    const configs = this.#tsconfigs.in(folderOf(folder));
-    const isOutDir = configs.some(
-      ({ outDir }) => outDir === folder || (name === 'lib' && outDir?.startsWith(`${folder}/`)),
-    );
-    const names = isOutDir ? [...this.view.list(folder).entries.keys()] : [];
-    return isOutDir && !names.some((file) => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file));
+    if (name.startsWith('dist') && BUILD_FOLDER.test(name)) return true;
+    const parent = folderOf(folder);
+    const isCandidate =
+      BUILD_FOLDER.test(name) ||
+      this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)) ||
+      (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasTwinInSrc(entry, folder)));
+    const isWritten = (file: string): boolean => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file);
+    return isCandidate && name !== 'src' && ![...this.view.list(folder).entries.keys()].some(isWritten);
+  }
+
+  #hasTwinInSrc(file: string, folder: string): boolean {
+    const twin = `${folderOf(folder)}/src/${withoutExtension(pathBelow(folder, file))}`;
+    return isWithin(folder, file) && ['.ts', '.js'].some((extension) => this.view.isFile(twin + extension));
+  }
+
+  #entriesOf(folder: string): string[] {
+    const json = readPackageJson(this.view, folder);
+    return [...targetsOf(exportsOf(json)), ...commandsOf(json)].map((entry) => resolvePath(folder, entry));
   }
 
   #holdsTests(folder: string, name: string, depth: number): boolean {
@@ -155,10 +168,8 @@ export class Layout {
   #isAllThereIs(folder: string, output: string, sources: readonly string[]): boolean {
     const written = sources.map((file) => pathBelow(folder, file)).filter((file) => !TOOLING_PATH.test(file));
     if (written.some((file) => TYPESCRIPT_FILE.test(file) || file.startsWith('src/'))) return false;
-    const json = readPackageJson(this.view, folder);
-    const entries = [...targetsOf(exportsOf(json)), ...commandsOf(json)].map((entry) => resolvePath(folder, entry));
-    if (entries.some((entry) => isWithin(output, entry))) return true;
-    return !output.endsWith('/coverage') && written.every((file) => /^bin\/|^\./.test(file));
+    if (this.#entriesOf(folder).some((entry) => isWithin(output, entry))) return true;
+    return written.every((file) => /^bin\/|^\./.test(file));
   }
 
   #addFile(file: string, name: string, entry: Entry, place: Place): FileKind {
@@ -176,16 +187,21 @@ export class Layout {
   }
 
   #addDataFile(file: string, name: string, place: Place): void {
-    if (isIgnored(place.gitignores, file) || this.#isIgnoredBySettings(file)) return;
-    this.dataFiles.push(file);
+    if (LOCK_FILE.test(name) || isIgnored(place.gitignores, file) || this.#isIgnoredBySettings(file)) return;
+    // Hidden folders configure other tools.
+    if (!/(?:^|\/)\./.test(pathBelow(this.root, file))) this.dataFiles.push(file);
     if (name === SETTINGS_FILE && folderOf(file) !== this.root) {
-      this.notices.push(skipped(file, `these settings do not apply to the project in ${this.root}; move them there`));
+      this.notices.push(skipped(file, `only the ${SETTINGS_FILE} in the project's root applies to this run`));
     }
   }
 
   #fileKind(file: string, name: string, entry: Entry, place: Place): FileKind {
     if (DECLARATION_FILE.test(name)) return 'other';
-    if (this.include.includes(file)) return TEST_FILE.test(name) ? 'test' : 'source';
+    if (this.include.includes(file)) {
+      // Commit hooks name every changed file, tests too. A folder of sample servers is another matter.
+      const inTests = place.kind === 'test' && !pathBelow(this.root, file).startsWith('fixtures/');
+      return inTests || TEST_FILE.test(name) ? 'test' : 'source';
+    }
     if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
     if (entry.target && isWithin(this.root, entry.target)) return 'other';
     // Editors and macOS leave lock and metadata files that keep the extension.

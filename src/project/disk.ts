@@ -21,63 +21,81 @@ interface Observed<Value> {
   recent: boolean;
 }
 
+/** Other files, such as logs and editors' swap files, may come and go unnoticed. */
+const RELEVANT_FILE = /\.(?:[cm]?[jt]sx?|json|ya?ml|git|gitignore)$/;
+
 const FILE: Entry = { isFolder: false };
 const FOLDER: Entry = { isFolder: true };
 
 /** Remembers what was read from the file system, and finds out cheaply whether any of it has changed. */
 export class Disk {
-  readonly #files = new Map<string, Observed<Content | undefined>>();
-  readonly #folders = new Map<string, Observed<Listing | undefined>>();
+  readonly files = new Watched<Content>(readContent, unreadable, sameContent);
+  readonly folders = new Watched<Listing>(readListing, unlistable, sameListing);
+  /** Single paths, for folders that are not worth listing. */
+  readonly entries = new Watched<Entry>(
+    (_path, stats) => (stats.isDirectory() ? FOLDER : FILE),
+    () => undefined,
+    Object.is,
+  );
 
   get size(): number {
-    return this.#files.size + this.#folders.size;
-  }
-
-  read(file: string): Content | undefined {
-    return memo(this.#files, file, () => observe(file, readContent, unreadable)).value;
-  }
-
-  list(folder: string): Listing | undefined {
-    return memo(this.#folders, folder, () => observe(folder, readListing, unlistable)).value;
+    return this.files.size + this.folders.size;
   }
 
   /** Reads again whatever may have changed, and says whether anything did. */
   refresh(): boolean {
-    const filesChanged = refreshAll(this.#files, (file) => observe(file, readContent, unreadable), sameContent);
-    const foldersChanged = refreshAll(this.#folders, (folder) => observe(folder, readListing, unlistable), sameListing);
-    return filesChanged || foldersChanged;
+    return [this.files.refresh(), this.folders.refresh(), this.entries.refresh()].includes(true);
+  }
+
+  /** Called when nobody relies any longer on a path's absence. */
+  forgetMissing(): void {
+    for (const watched of [this.files, this.folders, this.entries]) watched.forgetMissing();
   }
 }
 
-function refreshAll<Value>(
-  cache: Map<string, Observed<Value | undefined>>,
-  readAgain: (path: string) => Observed<Value | undefined>,
-  same: (a: Value | undefined, b: Value | undefined) => boolean,
-): boolean {
-  let changed = false;
-  for (const [path, before] of cache) {
-    if (!before.recent && sameStats(before.stats, statOf(path))) continue;
-    const after = readAgain(path);
-    if (same(before.value, after.value)) after.value = before.value;
-    else changed = true;
-    if (after.value === undefined) cache.delete(path);
-    else cache.set(path, after);
-  }
-  return changed;
-}
+/** One kind of fact about paths. It is undefined for a path that does not exist. */
+class Watched<Value> {
+  readonly #observed = new Map<string, Observed<Value | undefined>>();
 
-function observe<Value>(
-  path: string,
-  read: (path: string, stats: Stats) => Value,
-  failed: (error: unknown) => Value,
-): Observed<Value | undefined> {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    // Whole seconds betray a file system with coarse timestamps.
-    const recent = stats !== undefined && Math.abs(Date.now() - stats.ctimeMs) < (stats.ctimeMs % 1000 ? 50 : 2000);
-    return { stats, recent, value: stats && read(path, stats) };
-  } catch (error) {
-    return { stats: statOf(path), recent: false, value: failed(error) };
+  constructor(
+    private readonly read: (path: string, stats: Stats) => Value,
+    private readonly failed: (error: unknown) => Value | undefined,
+    private readonly same: (a: Value | undefined, b: Value | undefined) => boolean,
+  ) {}
+
+  get size(): number {
+    return this.#observed.size;
+  }
+
+  get(path: string): Value | undefined {
+    return memo(this.#observed, path, () => this.#observe(path)).value;
+  }
+
+  refresh(): boolean {
+    let changed = false;
+    for (const [path, before] of this.#observed) {
+      if (!before.recent && sameStats(before.stats, statOf(path))) continue;
+      const after = this.#observe(path);
+      if (this.same(before.value, after.value)) after.value = before.value;
+      else changed = true;
+      this.#observed.set(path, after);
+    }
+    return changed;
+  }
+
+  forgetMissing(): void {
+    for (const [path, { value }] of this.#observed) if (value === undefined) this.#observed.delete(path);
+  }
+
+  #observe(path: string): Observed<Value | undefined> {
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      // Whole seconds betray a file system with coarse timestamps.
+      const recent = stats !== undefined && Math.abs(Date.now() - stats.ctimeMs) < (stats.ctimeMs % 1000 ? 50 : 2000);
+      return { stats, recent, value: stats && this.read(path, stats) };
+    } catch (error) {
+      return { stats: statOf(path), recent: false, value: this.failed(error) };
+    }
   }
 }
 
@@ -95,7 +113,10 @@ function sameStats(a: Stats | undefined, b: Stats | undefined): boolean {
 
 function readListing(folder: string): Listing {
   const entries = new Map<string, Entry>();
-  for (const dirent of readdirSync(folder, { withFileTypes: true })) entries.set(dirent.name, entryOf(folder, dirent));
+  for (const dirent of readdirSync(folder, { withFileTypes: true })) {
+    const entry = entryOf(folder, dirent);
+    if (entry.isFolder || RELEVANT_FILE.test(dirent.name)) entries.set(dirent.name, entry);
+  }
   return { entries };
 }
 

@@ -8,34 +8,33 @@ import { fieldsOf, stringsOf, View } from './view.js';
 
 const require = createRequire(import.meta.url);
 
-/** Looks at single names, where a `View` would list every folder on the way up. */
-class Probe extends View {
-  override has(folder: string, name: string): boolean {
-    return this.isFile(childOf(folder, name));
-  }
-
-  override isFile(path: string): boolean {
-    return statOf(path) !== undefined;
-  }
-}
+/** What marks the top of a project that has no package.json. */
+const OTHER_MARKERS = [
+  'deno.json',
+  'deno.jsonc',
+  'tsconfig.json',
+  'jsconfig.json',
+  'eslint.config.js',
+  'eslint.config.mjs',
+  'eslint.config.cjs',
+  '.git',
+];
 
 /**
  * The project around a file or folder: the nearest folder with a `package.json` or settings, or the monorepo that has
- * that package as a member. With neither, it is the git repository, or else the folder itself.
+ * that package as a member. With neither, it is the nearest folder with another sign of a project, or the folder itself.
  */
 export function findRoot(path: string): string {
   const absolute = normalizePath(path);
   const start = statOf(absolute)?.isDirectory() ? absolute : folderOf(absolute);
-  const view = new Probe(new Disk());
+  const view = new View(new Disk());
+  const folders = [...view.upToRepository(start)];
   let root: string | undefined;
-  for (const folder of view.upToRepository(start)) {
-    if (root !== undefined) {
-      if (membersOf(view, folder)(root)) root = folder;
-    } else if (isPackage(view, folder) || view.has(folder, SETTINGS_FILE) || view.has(folder, '.git')) {
-      root = folder;
-    }
+  for (const folder of folders) {
+    const isRoot = root ? membersOf(view, folder)(root) : isPackage(view, folder) || view.has(folder, SETTINGS_FILE);
+    if (isRoot) root = folder;
   }
-  return root ?? start;
+  return root ?? folders.find((folder) => OTHER_MARKERS.some((name) => view.has(folder, name))) ?? start;
 }
 
 export function isPackage(view: View, folder: string): boolean {
@@ -63,5 +62,5 @@ export function membersOf(view: View, root: string): (folder: string) => boolean
     globs.filter((glob) => !glob.startsWith('!')),
     { dot: true, ignore: globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)) },
   );
-  return (folder) => matches(pathBelow(root, folder));
+  return (folder) => !pathBelow(root, folder).includes('node_modules/') && matches(pathBelow(root, folder));
 }

@@ -9,7 +9,7 @@ const require = createRequire(import.meta.url);
 
 export const SETTINGS_FILE = 'mcp-lint.json';
 
-export const DEFAULT_SETTINGS: Settings = {
+const DEFAULT_SETTINGS: Settings = {
   handlers: [],
   registrars: [],
   guards: [],
@@ -41,7 +41,13 @@ interface Written extends Partial<Pick<Settings, 'blocking' | 'requests' | 'limi
   registrars?: { function: string; nameArgument: number; handlerArgument: number }[];
 }
 
-export function readSettings(view: View, file: string): Settings {
+/** The settings in a project's root, or else the nearest above it in its repository. */
+export function findSettings(view: View, root: string): { file: string | undefined; settings: Settings } {
+  const file = view.findUp(root, SETTINGS_FILE);
+  return { file, settings: file ? settingsIn(view, file) : DEFAULT_SETTINGS };
+}
+
+function settingsIn(view: View, file: string): Settings {
   const written = readWritten(view, file);
   const functionName = (text: string): FunctionName => {
     const [, path, name = text] = /^([^#]*[^#.])#(.+)$/.exec(text) ?? [];
@@ -60,7 +66,8 @@ export function readSettings(view: View, file: string): Settings {
     requests: written.requests ?? [],
     limits: written.limits ?? DEFAULT_SETTINGS.limits,
     rules: Object.fromEntries(levels.map(([rule, level]) => [rule.replace(/^mcp-lint\//, ''), level])),
-    ignore: written.ignore ?? [],
+    // In .gitignore a leading `./` matches nothing, which nobody means.
+    ignore: (written.ignore ?? []).map((pattern) => pattern.replace(/^(!?)\.\//, '$1/')),
   };
 }
 

@@ -16,13 +16,15 @@ import {
   withoutExtension,
 } from './paths.js';
 import { Resolver } from './resolve.js';
-import { DEFAULT_SETTINGS, readSettings, SETTINGS_FILE } from './settings.js';
+import { findSettings } from './settings.js';
 import type { Content, FileText } from './text.js';
 import type { Notice, Package, Project, Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+const COMPUTED_IMPORT = /\b(?:import|require)\(\s*(?:[^'"\s]|['"][^'"\n]*['"]\s*\+)/;
+const CONFIGURATION = /\/(?:package|lerna|pnpm-workspace|[^/]*[jt]sconfig[^/]*)\.\w+$/;
 const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
 
 /** What is known of a text. It outlives a snapshot, and goes when the text does. */
@@ -62,8 +64,7 @@ export class Snapshot implements Project {
     private readonly view: View,
     private readonly trees: Trees,
   ) {
-    this.settingsFile = view.findUp(root, SETTINGS_FILE);
-    this.settings = this.settingsFile ? readSettings(view, this.settingsFile) : DEFAULT_SETTINGS;
+    ({ file: this.settingsFile, settings: this.settings } = findSettings(view, root));
     const ignored = this.settingsFile ? ignoreRules(folderOf(this.settingsFile), this.settings.ignore) : undefined;
     this.#layout = new Layout(view, root, include, ignored);
     this.#resolver = new Resolver(view, root, this.#layout);
@@ -156,12 +157,13 @@ export class Snapshot implements Project {
   fingerprint(): string {
     if (this.#fingerprint) return this.#fingerprint;
     const hash = createHash('sha256');
-    const inputs = [...this.files, ...this.otherFiles, ...this.#layout.dataFiles, ...stringsOf(this.settingsFile)];
-    for (const file of inputs.filter((input) => !/[-.]lock\.(?:json|yaml)$/.test(input)).sort()) {
+    const { dataFiles } = this.#layout;
+    const data = this.mentions(COMPUTED_IMPORT) ? dataFiles : dataFiles.filter((file) => CONFIGURATION.test(file));
+    for (const file of [...this.files, ...data, ...stringsOf(this.settingsFile)].sort()) {
       const content = this.view.read(file) ?? { problem: 'missing' };
       const facts = factsOf(content);
       facts.hash ??= 'text' in content ? createHash('sha256').update(content.text).digest('hex') : content.problem;
-      hash.update(`${pathBelow(this.root, file)}\0${this.#layout.kinds.get(file)}\0${facts.hash}\0`);
+      hash.update(`${pathBelow(this.root, file)}\0${facts.hash}\0`);
     }
     return (this.#fingerprint = hash.digest('hex'));
   }

@@ -23,7 +23,9 @@ export class Tsconfigs {
   /** The configurations in a folder, the main one first, and those that they refer to. */
   in(folder: string): Tsconfig[] {
     return memo(this.#byFolder, folder, () => {
-      const names = [...this.view.list(folder).entries.keys()].filter((name) => CONFIG_FILE.test(name));
+      const names = this.view.isInProject(folder)
+        ? [...this.view.list(folder).entries.keys()].filter((name) => CONFIG_FILE.test(name))
+        : ['tsconfig.json', 'jsconfig.json'].filter((name) => this.view.has(folder, name));
       const own = names.sort((a, b) => a.length - b.length || (a < b ? 1 : -1)).map((name) => childOf(folder, name));
       // A reference to a folder is another project, whose files find their configuration there.
       const referenced = own

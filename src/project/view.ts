@@ -16,11 +16,13 @@ export class View {
 
   constructor(
     private readonly disk: Disk,
+    /** Folders in here are listed whole. Elsewhere single names are looked up, so that unrelated changes go unseen. */
+    private readonly root?: string,
     readonly unsaved: ReadonlyMap<string, Content> = new Map(),
   ) {}
 
   read(file: string): Content | undefined {
-    return memo(this.#contents, file, () => this.unsaved.get(file) ?? this.disk.read(file));
+    return memo(this.#contents, file, () => this.unsaved.get(file) ?? this.disk.files.get(file));
   }
 
   text(file: string): string | undefined {
@@ -44,7 +46,7 @@ export class View {
 
   list(folder: string): Listing {
     return memo(this.#listings, folder, () => {
-      const saved = this.disk.list(folder) ?? { entries: new Map<string, Entry>() };
+      const saved = this.disk.folders.get(folder) ?? { entries: new Map<string, Entry>() };
       const added: [string, Entry][] = [];
       for (const file of this.unsaved.keys()) {
         if (!isWithin(folder, file)) continue;
@@ -55,8 +57,13 @@ export class View {
     });
   }
 
+  isInProject(folder: string): boolean {
+    return this.root !== undefined && isWithin(this.root, folder);
+  }
+
   entry(path: string): Entry | undefined {
-    return this.list(folderOf(path)).entries.get(nameOf(path));
+    const folder = folderOf(path);
+    return this.isInProject(folder) ? this.list(folder).entries.get(nameOf(path)) : this.disk.entries.get(path);
   }
 
   isFile(path: string): boolean {
@@ -64,7 +71,7 @@ export class View {
   }
 
   has(folder: string, name: string): boolean {
-    return this.list(folder).entries.has(name);
+    return this.entry(childOf(folder, name)) !== undefined;
   }
 
   /** The folder and those above it, as far as the top of its git repository. */

@@ -1,7 +1,9 @@
 import { Disk } from './disk.js';
 import { normalizePath } from './paths.js';
+import { findSettings } from './settings.js';
 import { Snapshot, type Trees } from './snapshot.js';
 import { sameContent, unsavedContent, type Content } from './text.js';
+import type { Settings } from './types.js';
 import { View } from './view.js';
 
 export type { FileKind } from './discover.js';
@@ -15,6 +17,11 @@ export type { FileText } from './text.js';
 const ALWAYS_CHECKED_PATHS = 100;
 /** While ESLint works through a list of files, checking the disk takes at most one part in this many of the time. */
 const CHECK_RATIO = 40;
+
+/** A project's settings, without reading the rest of it. Throws a `SettingsError` if they are wrong. */
+export function readSettings(root: string): Settings {
+  return findSettings(new View(new Disk()), normalizePath(root)).settings;
+}
 
 /** A project over time. It keeps what it has read and parsed for as long as that is current. */
 export class Workspace {
@@ -43,13 +50,15 @@ export class Workspace {
     const unsaved = new Map<string, Content>();
     for (const [path, text] of overlay) {
       const file = normalizePath(path);
-      const saved = this.#disk.read(file);
+      const saved = this.#disk.files.get(file);
       const content = unsavedContent(text, saved);
       if (!sameContent(content, saved)) unsaved.set(file, content);
     }
     if (this.#latest && sameContents(unsaved, this.#latest.view.unsaved)) return this.#latest.snapshot;
 
-    const view = new View(this.#disk, unsaved);
+    this.#latest = undefined;
+    this.#disk.forgetMissing();
+    const view = new View(this.#disk, this.root, unsaved);
     for (const file of this.#trees.keys()) if (!view.isFile(file)) this.#trees.delete(file);
     this.#latest = { view, snapshot: new Snapshot(this.root, this.#include, view, this.#trees) };
     return this.#latest.snapshot;
