@@ -48,7 +48,7 @@ export class Catalog {
   }
 
   canonical(path: string): string {
-    const other = this.rows.get(path)?.is;
+    const other = this.prefixes.has(path) ? this.rows.get(path)?.is : this.otherMember(path);
     return other === undefined ? path : this.canonical(other);
   }
 
@@ -78,6 +78,11 @@ export class Catalog {
       this.rows.set(path, earlier ? { ...earlier, ...api } : api);
       if (!this.prefixes.has(path)) for (const prefix of prefixesOf(path)) this.prefixes.add(prefix);
     }
+  }
+
+  private otherMember(path: string): string | undefined {
+    const dot = path.lastIndexOf('.');
+    return dot < 0 || /[)\]]$/.test(path) ? undefined : this.rows.get(path.slice(0, dot))?.otherMembers;
   }
 
   private claimed(specifier: string): string | undefined {

@@ -27,6 +27,8 @@ export type Place = readonly [argument: number, ...properties: string[]];
 export interface Api {
   /** Another spelling of this path. */
   is?: string;
+  /** The path of every member that has no row, where a user's own names are members, as a database's tables are. */
+  otherMembers?: string;
   /** The path of what a call or `new` gives, once awaited. */
   returns?: string;
   /** It gives back this argument, as `defineX(definition)` does. */
@@ -183,6 +185,8 @@ export interface Registration {
   each?: Place;
   /** The first place that holds a string names it. */
   name?: readonly Place[];
+  /** Failing that, the file that registers it names it, in kebab case. */
+  namedByFile?: true;
   /** The row applies only where a function stands here. */
   handler: Place;
   /** The first place that holds a schema, or a shape of schemas, describes the input. */

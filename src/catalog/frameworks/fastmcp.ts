@@ -2,12 +2,11 @@ import type { Rows } from '../rows.js';
 import type { Library, Registration } from '../types.js';
 
 const name = [[0, 'name']] as const;
-const completion = (list: string): Registration => ({
-  kind: 'request',
-  handler: [0, list, '*', 'complete'],
-  parameters: ['input', 'other'],
-  auxiliary: true,
-});
+const completion = { kind: 'request', auxiliary: true } as const;
+const completions: Registration[] = [
+  { ...completion, handler: [0, 'complete'], parameters: ['input', 'input', 'other'] },
+  { ...completion, handler: [0, 'arguments', '*', 'complete'], parameters: ['input', 'other'] },
+];
 
 const DEFINITIONS: Record<string, Registration[]> = {
   Tool: [
@@ -24,11 +23,11 @@ const DEFINITIONS: Record<string, Registration[]> = {
   Resource: [{ kind: 'resource', name, handler: [0, 'load'], parameters: ['other', 'context'], bare: true }],
   ResourceTemplate: [
     { kind: 'resource', name, handler: [0, 'load'], parameters: ['input', 'other', 'context'], bare: true },
-    completion('arguments'),
+    ...completions,
   ],
   Prompt: [
     { kind: 'prompt', name, handler: [0, 'load'], parameters: ['input', 'other', 'context'], bare: true },
-    completion('arguments'),
+    ...completions,
   ],
 };
 

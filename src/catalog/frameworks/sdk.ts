@@ -133,6 +133,8 @@ export const sdkV2: Library = {
     ...schemaRows('mcp-v2'),
     'mcp-v2.serveStdio': { servesStdio: true },
     'mcp-v2.fromJsonSchema': { schema: true },
+    'mcp-v2.ServerExtensionContext': { returns: 'mcp-v2.Server()' },
+    'mcp-v2.Server().mcp': { is: 'mcp-v2.McpServer()' },
     'mcp-v2.Server().use': {
       registers: [
         {
@@ -157,4 +159,4 @@ export const sdkV2: Library = {
 /** The server that an adapter passes to its callback, which is of either generation. */
 export const ANY_SERVER = 'mcp.McpServer()';
 
-export const eitherSdk: Library = { ...sdkV2, name: 'MCP SDK', modules: {}, api: serverRows('mcp') };
+export const eitherSdk: Library = { name: 'MCP SDK', docs: sdkV2.docs, api: serverRows('mcp') };

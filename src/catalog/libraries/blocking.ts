@@ -31,6 +31,17 @@ const files: Library = {
   },
 };
 
+const archives: Library = {
+  name: 'adm-zip, xlsx',
+  docs: 'https://github.com/cthackers/adm-zip',
+  api: {
+    'adm-zip().{extractAllTo,writeZip}': { ...writes(0), blocks: 'file' },
+    'adm-zip().{addLocalFile,addLocalFolder}': { ...reads(0), blocks: 'file' },
+    'xlsx.readFile': { ...reads(0), blocks: 'file' },
+    'xlsx.writeFile': { ...writes(1), blocks: 'file' },
+  },
+};
+
 const bcrypt: Library = {
   name: 'bcrypt, bcryptjs',
   docs: 'https://github.com/kelektiv/node.bcrypt.js',
@@ -64,4 +75,4 @@ const sleeps: Library = {
   api: { '{deasync(),deasync.loopWhile,deasync.sleep,sleep.sleep,sleep.msleep,sleep.usleep}': { blocks: 'sleep' } },
 };
 
-export const blocking: readonly Library[] = [globs, files, bcrypt, syncHttp, sleeps];
+export const blocking: readonly Library[] = [globs, files, archives, bcrypt, syncHttp, sleeps];

@@ -11,7 +11,7 @@ const pg: Library = {
   api: {
     'pg.{Client,Pool}': { configures: 0, returns: PG },
     'pg.{PoolClient,ClientBase}': { returns: PG },
-    [`${PG}.connect`]: { returns: PG },
+    [`${PG}.connect`]: { returns: PG, callbackReceives: ['Error()', PG] },
     [`${PG}.query`]: {
       query: { sql: textOrOption(0, 'text'), deadline: { options: ['query_timeout', 'statement_timeout'] } },
       returns: 'pg.QueryResult()',
@@ -135,4 +135,33 @@ const mongodb: Library = {
   },
 };
 
-export const databases: readonly Library[] = [pg, postgres, mysql, mssql, sqlite3, syncSqlite, mongodb];
+const PRISMA = '@prisma/client.PrismaClient()';
+
+const prisma: Library = {
+  name: 'Prisma',
+  docs: 'https://www.prisma.io/docs/orm/reference/prisma-client-reference',
+  api: {
+    [PRISMA]: { otherMembers: 'prisma-model' },
+    [`${PRISMA}.$queryRaw{,Unsafe}`]: rows({ sql: [[0]], deadline: {} }),
+    [`${PRISMA}.$transaction`]: { callbackReceives: [PRISMA] },
+    'prisma-model.findMany': rows({ sql: [], deadline: {}, limits: ['take'] }),
+    'prisma-model.{findUnique,findFirst,count,create,createMany,update,updateMany,upsert,delete,deleteMany}': {
+      query: { sql: [], deadline: {} },
+    },
+  },
+};
+
+const libsql: Library = {
+  name: '@libsql/client',
+  docs: 'https://github.com/tursodatabase/libsql-client-ts',
+  api: {
+    '@libsql/client.createClient': { returns: '@libsql/client.Client()' },
+    '@libsql/client.Client().execute': {
+      query: { sql: textOrOption(0, 'sql'), deadline: {} },
+      returns: '@libsql/client.ResultSet()',
+    },
+    '@libsql/client.ResultSet().rows': { holds: 'rows' },
+  },
+};
+
+export const databases: readonly Library[] = [prisma, libsql, pg, postgres, mysql, mssql, sqlite3, syncSqlite, mongodb];

@@ -109,4 +109,25 @@ const graphqlRequest: Library = {
   },
 };
 
-export const httpClients: readonly Library[] = [http, got, superagent, graphqlRequest];
+const gaxiosClient = {
+  name: 'gaxios',
+  deadline: { options: ['timeout'], signal: 'signal' },
+  bases: [{ option: 'baseURL', overridable: true }],
+  agents: ['agent'],
+  sizeOption: 'maxContentLength',
+};
+
+const gaxios: Library = {
+  name: 'gaxios',
+  docs: 'https://github.com/googleapis/gaxios',
+  api: {
+    'gaxios.Gaxios': { configures: 0 },
+    'gaxios{,.Gaxios()}.request': {
+      request: { client: gaxiosClient, url: [[0, 'url']], options: [0] },
+      returns: 'gaxios.GaxiosResponse()',
+    },
+    'gaxios.GaxiosResponse().data': { holds: 'reply' },
+  },
+};
+
+export const httpClients: readonly Library[] = [gaxios, http, got, superagent, graphqlRequest];

@@ -34,6 +34,20 @@ const crossSpawn: Library = {
   },
 };
 
+const plain: ProcessApi = { shell: 'option', options: [1, 2], deadline: { options: ['timeout'], signal: 'signal' } };
+
+const small: Library = {
+  name: 'tinyexec, nano-spawn',
+  docs: 'https://github.com/tinylibs/tinyexec',
+  api: {
+    'tinyexec.{x,exec}': { process: { ...plain, shell: 'never' } },
+    'tinyexec.{xSync,execSync}': { process: { ...SPAWN_SYNC, shell: 'never' }, blocks: 'process' },
+    'tinyexec.{x,exec,xSync,execSync}().{stdout,stderr}': { holds: 'output' },
+    'nano-spawn': { process: plain },
+    'nano-spawn().{stdout,stderr,output}': { holds: 'output' },
+  },
+};
+
 const shelljs: Library = {
   name: 'shelljs',
   docs: 'https://github.com/shelljs/shelljs',
@@ -61,4 +75,4 @@ const quoting: Library = {
   },
 };
 
-export const processRunners: readonly Library[] = [execa, crossSpawn, shelljs, quoting];
+export const processRunners: readonly Library[] = [execa, crossSpawn, small, shelljs, quoting];

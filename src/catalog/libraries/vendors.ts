@@ -1,25 +1,104 @@
 import type { Api, Deadline, Library } from '../types.js';
 
-/** Every call under a client's root is a request. Its reply has a root of its own, whose methods are not. */
-const calls = (name: string, deadline: Deadline): Api => ({ vendor: { name, deadline }, returns: 'vendor-reply' });
+const REPLY = 'vendor-reply';
 
-export const vendors: Library = {
-  name: 'vendor clients',
-  docs: 'docs/frameworks.md',
-  modules: { '{@octokit/rest,@octokit/core}': 'octokit' },
-  everything: {
-    'octokit-client': calls('Octokit', { signal: 'request.signal', ignored: ['request.timeout'] }),
-    'google-client': calls('googleapis', {
-      options: ['timeout'],
-      signal: 'signal',
-      globals: ['googleapis.google.options'],
-    }),
+/**
+ * Every call under a client's root is a request, and its reply has another root, whose methods are not.
+ * `reply` says where the parsed body is: the call's own value, or its `data`.
+ */
+function vendor(
+  name: string,
+  docs: string,
+  makers: string,
+  deadline: Deadline,
+  reply: 'value' | 'data',
+  optionsAt = 0,
+): Library {
+  const client = `${name}-client`;
+  const call: Api = { vendor: { name, deadline }, returns: REPLY, ...(reply === 'value' && { yields: 'reply' }) };
+  return { name, docs, everything: { [client]: call }, api: { [makers]: { configures: optionsAt, returns: client } } };
+}
+
+const withDefault = (defaultMs: number): Deadline => ({ options: ['timeout'], signal: 'signal', defaultMs });
+
+const octokit = vendor(
+  'Octokit',
+  'https://github.com/octokit/request.js',
+  'octokit.Octokit',
+  { signal: 'request.signal', ignored: ['request.timeout'] },
+  'data',
+);
+
+const google = vendor(
+  'googleapis',
+  'https://github.com/googleapis/google-api-nodejs-client#options',
+  'google-service',
+  { options: ['timeout'], signal: 'signal', globals: ['googleapis.google.options'] },
+  'data',
+);
+
+const SERVICES = 'drive,gmail,calendar,sheets,docs,slides,tasks,people,youtube';
+
+export const vendors: readonly Library[] = [
+  {
+    ...octokit,
+    modules: { '@octokit/{rest,core}': 'octokit' },
+    api: {
+      ...octokit.api,
+      'octokit.Octokit.{plugin,defaults}': { returns: 'octokit.Octokit' },
+      'Octokit-client.{hook,log,auth}': { is: REPLY },
+      [`${REPLY}.data`]: { holds: 'reply' },
+    },
   },
-  api: {
-    'octokit.Octokit': { configures: 0, returns: 'octokit-client' },
-    'octokit.Octokit.{plugin,defaults}': { returns: 'octokit.Octokit' },
-    'googleapis.google.{drive,gmail,calendar,sheets,docs,slides,tasks,people,youtube,forms,chat,admin,customsearch,searchconsole,analyticsdata,bigquery}':
-      { configures: 0, returns: 'google-client' },
-    'vendor-reply.data': { holds: 'reply' },
+  {
+    ...google,
+    modules: { [`@googleapis/{${SERVICES}}`]: 'googleapis' },
+    api: {
+      ...google.api,
+      'googleapis.google': { otherMembers: 'google-service' },
+      'googleapis.google.{auth,options}': {},
+      [`googleapis.{${SERVICES}}`]: { is: 'google-service' },
+      'googleapis.{drive_v3.Drive,gmail_v1.Gmail,calendar_v3.Calendar,sheets_v4.Sheets,docs_v1.Docs,youtube_v3.Youtube}':
+        {
+          is: 'google-service',
+        },
+    },
   },
-};
+  vendor(
+    'OpenAI',
+    'https://github.com/openai/openai-node#timeouts',
+    'openai{,.OpenAI,.AzureOpenAI}',
+    withDefault(600_000),
+    'value',
+  ),
+  vendor(
+    'Anthropic',
+    'https://github.com/anthropics/anthropic-sdk-typescript#timeouts',
+    '@anthropic-ai/sdk{,.Anthropic}',
+    withDefault(600_000),
+    'value',
+  ),
+  vendor(
+    'Stripe',
+    'https://github.com/stripe/stripe-node#configuration',
+    'stripe{,.Stripe}',
+    { options: ['timeout'], defaultMs: 80_000 },
+    'value',
+    1,
+  ),
+  vendor(
+    'Notion',
+    'https://github.com/makenotion/notion-sdk-js',
+    '@notionhq/client.Client',
+    { options: ['timeoutMs'], defaultMs: 60_000 },
+    'value',
+  ),
+  vendor(
+    'Slack',
+    'https://github.com/slackapi/node-slack-sdk',
+    '@slack/web-api.WebClient',
+    { options: ['timeout'] },
+    'value',
+    1,
+  ),
+];

@@ -1,0 +1,38 @@
+import type { Library, Registration } from '../types.js';
+
+const definition = { name: [[0, 'name']], handler: [1] } as const;
+const completion: Registration = {
+  kind: 'request',
+  handler: [0, 'complete', '*'],
+  parameters: ['input', 'input'],
+  auxiliary: true,
+};
+const withSchema = { ...definition, schema: [[0, 'schema']], parameters: ['input'] } as const;
+
+export const tmcp: Library = {
+  name: 'tmcp',
+  docs: 'https://github.com/paoloricciuti/tmcp',
+  framework: true,
+  modules: {
+    'tmcp{,/tool,/prompt,/resource,/template}': 'tmcp',
+    'tmcp/utils': 'tmcp-utils',
+    '@tmcp/transport-stdio': 'tmcp-stdio',
+  },
+  everything: { 'tmcp-utils': { passes: 'converted' } },
+  api: {
+    'tmcp.{McpServer().tool,defineTool}': { registers: [{ kind: 'tool', ...withSchema }] },
+    'tmcp.{McpServer().prompt,definePrompt}': { registers: [{ kind: 'prompt', ...withSchema }, completion] },
+    'tmcp.{McpServer().resource,defineResource}': {
+      registers: [{ kind: 'resource', ...definition, parameters: ['other'] }],
+    },
+    'tmcp.{McpServer().template,defineTemplate}': {
+      registers: [
+        { kind: 'resource', ...definition, parameters: ['uri', 'input'] },
+        { kind: 'request', handler: [0, 'list'], parameters: [], auxiliary: true },
+        completion,
+      ],
+    },
+    'tmcp.McpServer().withContext': { returns: 'tmcp.McpServer()' },
+    'tmcp-stdio.StdioTransport': { servesStdio: true },
+  },
+};
