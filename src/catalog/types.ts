@@ -61,6 +61,10 @@ export interface Api {
   measures?: true;
   /** It builds or is a schema, whose `parse` gives back its argument. */
   schema?: true;
+  /** Calling it ends the process. */
+  exits?: true;
+  /** Calling it reads the time. */
+  clock?: true;
 
   /** Calling it registers handlers. For a member, so does assigning to it, with the value as argument 0. */
   registers?: readonly Registration[];
@@ -172,6 +176,8 @@ export interface QueryApi {
   deadline: Deadline;
   /** Options, or methods earlier in the chain, that limit the rows. */
   limits?: readonly string[];
+  /** Its promise gives `[rows, fields]`. */
+  pair?: true;
 }
 
 export type HandlerKind = 'tool' | 'resource' | 'prompt' | 'request';

@@ -34,17 +34,27 @@ const postgres: Library = {
   },
 };
 
-const MYSQL = 'mysql2.Connection()';
+function mysqlRows(root: string, query: Partial<QueryApi>): Rows {
+  const connection = `${root}.Connection()`;
+  return {
+    [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { returns: connection },
+    [`${connection}.getConnection`]: { returns: connection, callbackReceives: ['Error()', connection] },
+    [`${connection}.{query,execute}`]: rows({
+      sql: textOrOption(0, 'sql'),
+      deadline: { options: ['timeout'] },
+      ...query,
+    }),
+  };
+}
 
 const mysql: Library = {
   name: 'mysql2, mysql, mariadb',
   docs: 'https://sidorares.github.io/node-mysql2/docs',
-  modules: { '{mysql2/promise,mysql,mariadb}': 'mysql2' },
+  modules: { '{mysql2/promise,mysql2/promise.js,mysql}': 'mysql2' },
   api: {
-    'mysql2.{createConnection,createPool,Pool,PoolConnection}': { returns: MYSQL },
-    [`${MYSQL}.promise`]: { returns: MYSQL },
-    [`${MYSQL}.getConnection`]: { returns: MYSQL, callbackReceives: ['Error()', MYSQL] },
-    [`${MYSQL}.{query,execute}`]: rows({ sql: textOrOption(0, 'sql'), deadline: { options: ['timeout'] } }),
+    ...mysqlRows('mysql2', { pair: true }),
+    ...mysqlRows('mariadb', {}),
+    'mysql2.Connection().promise': { returns: 'mysql2.Connection()' },
   },
 };
 

@@ -22,6 +22,11 @@ const process: Library = {
   docs: docs('process'),
   api: {
     'process.{on,once,addListener,prependListener,prependOnceListener,off,removeListener}': { callbacks: 'never' },
+    '{process.exit,process.abort,Deno.exit}': { exits: true },
+    '{Date,Date.now,performance.now,process.hrtime,process.hrtime.bigint,process.uptime,Bun.nanoseconds}': {
+      clock: true,
+    },
+    'perf_hooks.performance': { is: 'performance' },
     'Atomics.wait': { blocks: 'sleep' },
   },
 };
