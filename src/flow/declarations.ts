@@ -1,0 +1,116 @@
+import { ts, type TS } from '../project/typescript.js';
+import { isFunctionNode, perObject } from './syntax.js';
+
+export type Declarations = ReadonlyMap<string, TS.Declaration>;
+
+const NONE: Declarations = new Map();
+
+function addBinding(found: Map<string, TS.Declaration>, declaration: TS.Declaration & { name: TS.BindingName }): void {
+  if (ts.isIdentifier(declaration.name)) found.set(declaration.name.text, declaration);
+  else for (const element of declaration.name.elements) if (ts.isBindingElement(element)) addBinding(found, element);
+}
+
+const isBlockScoped = (list: TS.VariableDeclarationList): boolean => (list.flags & ts.NodeFlags.BlockScoped) !== 0;
+
+function addImports(found: Map<string, TS.Declaration>, { importClause: clause }: TS.ImportDeclaration): void {
+  if (clause?.name) found.set(clause.name.text, clause);
+  const bindings = clause?.namedBindings;
+  if (!bindings) return;
+  if (ts.isNamespaceImport(bindings)) found.set(bindings.name.text, bindings);
+  else for (const element of bindings.elements) found.set(element.name.text, element);
+}
+
+function addLexical(found: Map<string, TS.Declaration>, statements: readonly TS.Statement[]): void {
+  for (const statement of statements) {
+    if (ts.isVariableStatement(statement)) {
+      if (!isBlockScoped(statement.declarationList)) continue;
+      for (const declaration of statement.declarationList.declarations) addBinding(found, declaration);
+    } else if (ts.isImportDeclaration(statement)) addImports(found, statement);
+    else if (ts.isFunctionDeclaration(statement)) {
+      if (statement.name && statement.body) found.set(statement.name.text, statement);
+    } else if (
+      ts.isClassDeclaration(statement) ||
+      ts.isEnumDeclaration(statement) ||
+      ts.isModuleDeclaration(statement) ||
+      ts.isImportEqualsDeclaration(statement)
+    ) {
+      if (statement.name && !found.has(statement.name.text)) found.set(statement.name.text, statement);
+    }
+  }
+}
+
+/** `var` belongs to the function, however deep in its statements it stands. */
+function addHoisted(found: Map<string, TS.Declaration>, node: TS.Node): void {
+  ts.forEachChild(node, (child) => {
+    if (ts.isVariableDeclarationList(child)) {
+      if (!isBlockScoped(child)) for (const declaration of child.declarations) addBinding(found, declaration);
+    } else if (
+      ts.isBlock(child) ||
+      ts.isCaseBlock(child) ||
+      ts.isCaseOrDefaultClause(child) ||
+      ts.isCatchClause(child)
+    ) {
+      addHoisted(found, child);
+    } else if (child.kind >= ts.SyntaxKind.FirstStatement && child.kind <= ts.SyntaxKind.LastStatement) {
+      addHoisted(found, child);
+    }
+  });
+}
+
+/** The names that a function, block, loop, `catch` or file declares. A function's body belongs to the function. */
+export const declarationsIn: (node: TS.Node) => Declarations = perObject((node) => {
+  const found = new Map<string, TS.Declaration>();
+  if (isFunctionNode(node)) {
+    if (ts.isFunctionExpression(node) && node.name) found.set(node.name.text, node);
+    if (node.body && ts.isBlock(node.body)) {
+      addHoisted(found, node.body);
+      addLexical(found, node.body.statements);
+    }
+    for (const parameter of node.parameters) addBinding(found, parameter);
+  } else if (ts.isSourceFile(node) || ts.isModuleBlock(node)) {
+    addHoisted(found, node);
+    addLexical(found, node.statements);
+  } else if (ts.isBlock(node)) {
+    if (!isFunctionNode(node.parent)) addLexical(found, node.statements);
+  } else if (ts.isCaseBlock(node)) {
+    for (const clause of node.clauses) addLexical(found, clause.statements);
+  } else if (ts.isCatchClause(node)) {
+    if (node.variableDeclaration) addBinding(found, node.variableDeclaration);
+  } else if (ts.isForStatement(node) || ts.isForOfStatement(node) || ts.isForInStatement(node)) {
+    const list = node.initializer;
+    if (list && ts.isVariableDeclarationList(list) && isBlockScoped(list)) {
+      for (const declaration of list.declarations) addBinding(found, declaration);
+    }
+  } else if (ts.isClassExpression(node) && node.name) found.set(node.name.text, node);
+  return found.size === 0 ? NONE : found;
+});
+
+function opensScope(node: TS.Node): boolean {
+  const { SyntaxKind } = ts;
+  switch (node.kind) {
+    case SyntaxKind.Block:
+    case SyntaxKind.SourceFile:
+    case SyntaxKind.ModuleBlock:
+    case SyntaxKind.CaseBlock:
+    case SyntaxKind.CatchClause:
+    case SyntaxKind.ForStatement:
+    case SyntaxKind.ForOfStatement:
+    case SyntaxKind.ForInStatement:
+    case SyntaxKind.ClassExpression:
+      return true;
+    default:
+      return isFunctionNode(node);
+  }
+}
+
+/** The declaration that `name` refers to where `place` stands; undefined for a global. */
+export function declarationAt(place: TS.Node, name: string): TS.Declaration | undefined {
+  for (let node: TS.Node | undefined = place; node; node = node.parent) {
+    const declaration = opensScope(node) ? declarationsIn(node).get(name) : undefined;
+    if (declaration) return declaration;
+  }
+  return undefined;
+}
+
+export const declarationOf = (identifier: TS.Identifier): TS.Declaration | undefined =>
+  declarationAt(identifier, identifier.text);

@@ -1,0 +1,116 @@
+import { ts, type TS } from '../project/typescript.js';
+
+/** Parentheses and TypeScript's casts, which change no value. */
+export function isWrapper(node: TS.Node): node is TS.Expression & { expression: TS.Expression } {
+  const { SyntaxKind } = ts;
+  switch (node.kind) {
+    case SyntaxKind.ParenthesizedExpression:
+    case SyntaxKind.AsExpression:
+    case SyntaxKind.NonNullExpression:
+    case SyntaxKind.SatisfiesExpression:
+    case SyntaxKind.TypeAssertionExpression:
+    case SyntaxKind.ExpressionWithTypeArguments:
+      return true;
+    default:
+      return false;
+  }
+}
+
+/** The expression inside parentheses, casts and the `(0, f)` that compilers emit. */
+export function unwrap(node: TS.Expression): TS.Expression {
+  for (;;) {
+    if (isWrapper(node)) node = node.expression;
+    else if (isOperation(node, ts.SyntaxKind.CommaToken) && ts.isNumericLiteral(node.left)) node = node.right;
+    else return node;
+  }
+}
+
+/** The node that uses this one's value, past parentheses and casts. */
+export function consumerOf(node: TS.Node): TS.Node {
+  let parent = node.parent;
+  while (isWrapper(parent)) parent = parent.parent;
+  return parent;
+}
+
+export function isOperation<Kind extends TS.BinaryOperator>(
+  node: TS.Node,
+  operator: Kind,
+): node is TS.BinaryExpression & { operatorToken: { kind: Kind } } {
+  return ts.isBinaryExpression(node) && node.operatorToken.kind === operator;
+}
+
+export const isAssignmentOperator = (kind: TS.SyntaxKind): boolean =>
+  kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
+
+export function isFunctionNode(node: TS.Node): node is TS.FunctionLikeDeclaration {
+  const { SyntaxKind } = ts;
+  switch (node.kind) {
+    case SyntaxKind.ArrowFunction:
+    case SyntaxKind.FunctionDeclaration:
+    case SyntaxKind.FunctionExpression:
+    case SyntaxKind.MethodDeclaration:
+    case SyntaxKind.Constructor:
+    case SyntaxKind.GetAccessor:
+    case SyntaxKind.SetAccessor:
+      return true;
+    default:
+      return false;
+  }
+}
+
+export function enclosingFunction(node: TS.Node): TS.FunctionLikeDeclaration | undefined {
+  return ts.findAncestor(node.parent, isFunctionNode);
+}
+
+export function hasModifier(node: TS.Node, kind: TS.SyntaxKind): boolean {
+  return ts.canHaveModifiers(node) && node.modifiers?.some((modifier) => modifier.kind === kind) === true;
+}
+
+export const isAsync = (node: TS.Node): boolean => hasModifier(node, ts.SyntaxKind.AsyncKeyword);
+
+export const contains = (outer: TS.Node, inner: TS.Node): boolean =>
+  outer.pos <= inner.pos && inner.end <= outer.end && outer.getSourceFile() === inner.getSourceFile();
+
+/** The text of a name that is written out; undefined for a computed one or a pattern. */
+export function literalName(name: TS.Node | undefined): string | undefined {
+  if (!name) return undefined;
+  return ts.isMemberName(name) || ts.isStringLiteralLike(name) || ts.isNumericLiteral(name) ? name.text : undefined;
+}
+
+/** The first node at or under `root` that passes the test, leaving out nested functions. */
+export function findInBody(root: TS.Node, test: (node: TS.Node) => boolean): TS.Node | undefined {
+  const visit = (node: TS.Node): TS.Node | undefined => {
+    if (test(node)) return node;
+    return node !== root && isFunctionNode(node) ? undefined : ts.forEachChild(node, visit);
+  };
+  return visit(root);
+}
+
+/** What a reader would call this function: `load`, `Store.load`; undefined for an anonymous callback. */
+export function functionName(node: TS.Node): string | undefined {
+  if (ts.isConstructorDeclaration(node)) return functionName(node.parent);
+  if (ts.isSourceFile(node)) return undefined;
+  const holder = (node as TS.NamedDeclaration).name ? node : consumerOf(node);
+  const name = isOperation(holder, ts.SyntaxKind.EqualsToken)
+    ? literalName(ts.isPropertyAccessExpression(holder.left) ? holder.left.name : holder.left)
+    : literalName((holder as TS.NamedDeclaration).name);
+  if (name === undefined || ts.isPropertyAccessExpression(holder)) return undefined;
+  const owner = ts.isClassLike(holder.parent) ? holder.parent.name?.text : undefined;
+  return owner ? `${owner}.${name}` : name;
+}
+
+/** Orders nodes by file, then by position. */
+export function compareNodes(a: TS.Node, b: TS.Node): number {
+  const [first, second] = [a.getSourceFile().fileName, b.getSourceFile().fileName];
+  return first === second ? a.pos - b.pos : first < second ? -1 : 1;
+}
+
+/** Remembers a function's answer for each key, for as long as the key lives. */
+export function perObject<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined && !results.has(key)) results.set(key, (result = compute(key)));
+    return result as Result;
+  };
+}
