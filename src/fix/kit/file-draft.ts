@@ -1,0 +1,97 @@
+import { declarationAt } from '../../flow/declarations.js';
+import { ts, type TS } from '../../project/typescript.js';
+import type { Edit } from '../types.js';
+import { headerOf } from './bindings.js';
+import { copyIn, namesOf, type Helper } from './helper.js';
+import { Imports } from './imports.js';
+import { firstFree, mentionsIn } from './names.js';
+import { Splices } from './splices.js';
+import type { Style } from './style.js';
+import { render } from './template.js';
+
+/** What one fix does to one file. */
+export class FileDraft {
+  readonly splices: Splices;
+  readonly imports: Imports;
+  readonly #names = new Set<string>();
+  readonly #helpers = new Map<Helper, string>();
+  readonly #declarations: string[] = [];
+
+  /** A shared module exports its helpers, and grows at its end. */
+  constructor(
+    readonly source: TS.SourceFile,
+    readonly style: Style,
+    private readonly isShared: boolean,
+  ) {
+    this.splices = new Splices(source);
+    this.imports = new Imports(this.splices, style, (wishes) => this.freshName(source, wishes));
+  }
+
+  freshName(scope: TS.Node, wishes: readonly string[]): string {
+    const name = firstFree(wishes, (wish) => mentionsIn(scope).has(wish) || this.#names.has(wish));
+    if (scope === this.source) this.#names.add(name);
+    return name;
+  }
+
+  /** Adds top-level code below the imports, where it has run before any handler can. */
+  declare(text: string): void {
+    if (!this.#declarations.includes(text)) this.#declarations.push(text);
+  }
+
+  /** The name of this file's copy of a helper, if it has one that is visible at a node. */
+  copyOf(at: TS.Node, helper: Helper): string | undefined {
+    const copy = copyIn(this.source, helper);
+    return copy?.name && declarationAt(at, copy.name.text) === copy ? copy.name.text : this.#helpers.get(helper);
+  }
+
+  /** The name of this file's copy of a helper, which is added if it must be. */
+  helper(at: TS.Node, helper: Helper): string {
+    const known = this.copyOf(at, helper);
+    if (known !== undefined) return known;
+    const values: Record<string, string> = {};
+    for (const needed of helper.needs ?? []) values[needed.name] = this.helper(this.source, needed);
+    for (const [module, names] of Object.entries(helper.imports ?? {})) {
+      for (const name of names) values[name] = this.imports.use(this.source, module, name, [name]);
+    }
+    for (const name of namesOf(helper)) values[name] = this.freshName(this.source, [name]);
+
+    let { code } = helper;
+    if (this.isShared && this.style.modules === 'esm') {
+      code = code.replace(new RegExp(`^(?=(?:async )?function ${helper.name}\\b)`, 'm'), 'export ');
+    } else if (this.isShared) code = `${code.trimEnd()}\nexports.${values[helper.name]} = ${helper.name};`;
+    this.declare(render(code, this.style, values));
+    const name = values[helper.name] as string;
+    this.#helpers.set(helper, name);
+    return name;
+  }
+
+  edits(): Edit[] {
+    const { source, splices } = this;
+    const { text } = source;
+    const { newline } = this.style;
+    const imports = this.imports.finish();
+    const lines = (list: readonly string[]): string[] => list.map((line) => line + newline);
+    if (text === '') {
+      const strict = this.style.modules === 'esm' ? [] : lines([render("'use strict';", this.style)]);
+      const parts = [...strict, lines(imports).join(''), ...lines(this.#declarations)];
+      splices.insert(0, parts.filter(Boolean).join(newline));
+      return splices.edits();
+    }
+    const { end, hasImports } = headerOf(source);
+    const blocks = lines(this.#declarations);
+    if (this.isShared) for (const block of blocks.splice(0)) splices.insert(text.length, newline + block);
+    if (imports.length + blocks.length > 0) {
+      const isAfterBlank = /(?:^|\n\s*\n)$/.test(text.slice(0, end));
+      const isBeforeBlank = /^[ \t]*(?:\r?\n|$)/.test(text.slice(end));
+      if (end > 0 && text[end - 1] !== '\n') splices.insert(end, newline);
+      for (const line of lines(imports)) splices.insert(end, line);
+      blocks.forEach((block, index) => {
+        splices.insert(end, index === 0 && imports.length === 0 && isAfterBlank ? block : newline + block);
+      });
+      if (!isBeforeBlank && (blocks.length > 0 || !hasImports)) splices.insert(end, newline);
+    }
+    return splices.edits();
+  }
+}
+
+export const emptySource = (file: string): TS.SourceFile => ts.createSourceFile(file, '', ts.ScriptTarget.Latest, true);

@@ -1,0 +1,177 @@
+import { isBuiltin } from 'node:module';
+import { declarationAt, declarationOf } from '../../flow/declarations.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { bindingsOf, headerOf, type Binding } from './bindings.js';
+import { referencesTo } from './names.js';
+import { linesOf, rangeOf, type Splices } from './splices.js';
+import { braced, indentOf, quoted, startsLine, type Style } from './style.js';
+
+interface Addition {
+  specifier: string;
+  exported: string;
+  local: string;
+}
+
+const bare = (specifier: string): string => specifier.replace(/^node:/, '');
+
+/** The imports of one file: what a fix adds, and what it leaves unused. */
+export class Imports {
+  readonly #additions: Addition[] = [];
+  readonly #reused = new Set<Binding>();
+  readonly #bindings: readonly Binding[];
+
+  constructor(
+    private readonly splices: Splices,
+    private readonly style: Style,
+    private readonly freshName: (wishes: readonly string[]) => string,
+  ) {
+    this.#bindings = bindingsOf(splices.source);
+  }
+
+  /** The name under which an export is already usable at a node. At the file itself, it must be usable in the header. */
+  existing(at: TS.Node, specifier: string, exported: string): string | undefined {
+    const binding = this.#usable(at, specifier).find(
+      (it) => it.exported === exported && declarationAt(at, it.local.text) === declarationOf(it.local),
+    );
+    if (binding) this.#reused.add(binding);
+    const added = this.#additions.find((it) => bare(it.specifier) === bare(specifier) && it.exported === exported);
+    return binding?.local.text ?? added?.local;
+  }
+
+  /** The name of an export at a node, imported under the first free wish if it must be. */
+  use(at: TS.Node, specifier: string, exported: string, wishes: readonly string[]): string {
+    const known = this.existing(at, specifier, exported);
+    if (known !== undefined) return known;
+    const local = this.freshName(wishes);
+    this.#additions.push({ specifier, exported, local });
+    return local;
+  }
+
+  /** Edits the existing imports, and gives the statements that must be added. */
+  finish(): string[] {
+    const unused = this.#bindings.filter((binding) => this.#isLeftUnused(binding));
+    const { source } = this.splices;
+    const additions = new Map<TS.Node | string, Addition[]>();
+    for (const addition of this.#additions) {
+      const isNamed = addition.exported !== '*' && addition.exported !== 'default';
+      const host = this.#usable(source, addition.specifier).find((it) => it.list && !it.exported.includes('.'));
+      const key = isNamed ? (host?.list ?? bare(addition.specifier)) : addition.local;
+      additions.set(key, [...(additions.get(key) ?? []), addition]);
+    }
+    for (const statement of new Set(this.#bindings.map((binding) => binding.statement))) {
+      const own = this.#bindings.filter((binding) => binding.statement === statement);
+      const gone = own.filter((binding) => unused.includes(binding));
+      const grows = own.some(({ list }) => list && additions.has(list));
+      if (gone.length > 0 && !grows && gone.length === namesDeclaredBy(statement, own)) {
+        this.splices.replace(linesOf(statement), '');
+        continue;
+      }
+      for (const list of new Set(own.flatMap((binding) => binding.list ?? []))) {
+        const added = (additions.get(list) ?? []).map((it) => this.#element(it, ts.isNamedImports(list)));
+        this.#editList(list, gone, added);
+      }
+      for (const binding of gone) if (!binding.list) this.#removeLoose(binding);
+    }
+    return [...additions].flatMap(([key, group]) => (typeof key === 'string' ? this.#statement(group) : []));
+  }
+
+  #usable(at: TS.Node, specifier: string): Binding[] {
+    const limit = Math.max(at.pos, headerOf(this.splices.source).end);
+    return this.#bindings.filter(
+      (it) =>
+        bare(it.specifier) === bare(specifier) &&
+        !it.typeOnly &&
+        (ts.isImportDeclaration(it.statement) || it.statement.end <= limit),
+    );
+  }
+
+  #isLeftUnused(binding: Binding): boolean {
+    if (this.#reused.has(binding) || this.splices.mentions(binding.local.text)) return false;
+    const references = referencesTo(binding.local);
+    return references.length > 0 && references.every((reference) => this.splices.isReplaced(reference));
+  }
+
+  #element({ exported, local }: Addition, isImport: boolean): string {
+    return exported === local ? local : `${exported}${isImport ? ' as' : ':'} ${local}`;
+  }
+
+  #editList(list: NonNullable<Binding['list']>, gone: readonly Binding[], added: string[]): void {
+    const elements: readonly TS.NamedDeclaration[] = list.elements;
+    const dropped: TS.Node[] = [];
+    for (const element of elements.filter(({ name }) => gone.some(({ local }) => local === name))) {
+      const substitute = added.shift();
+      if (substitute === undefined) dropped.push(element);
+      else this.splices.replace(rangeOf(element), substitute);
+    }
+    const last = elements.at(-1);
+    if (last && added.length > 0) {
+      const gap = startsLine(last) ? this.style.newline + indentOf(last) : ' ';
+      this.splices.wrap(rangeOf(last), '', added.map((text) => `,${gap}${text}`).join(''));
+    }
+    const clause = list.parent;
+    if (dropped.length === elements.length && ts.isImportClause(clause) && clause.name) {
+      this.splices.replace({ start: clause.name.end, end: list.end }, '');
+    } else this.#removeItems(elements, dropped);
+  }
+
+  /** Takes items out of a list with commas, and leaves the comments of the others. */
+  #removeItems(items: readonly TS.Node[], dropped: readonly TS.Node[]): void {
+    const { text } = this.splices.source;
+    const lastKept = items.findLastIndex((item) => !dropped.includes(item));
+    items.forEach((item, index) => {
+      if (!dropped.includes(item)) return;
+      const start = item.getStart();
+      const rest = /^[ \t]*,?[ \t]*(?:(?:\/\/.*)?(\r?\n))?/.exec(text.slice(item.end));
+      const end = item.end + (rest?.[0].length ?? 0);
+      const previous = items[index - 1];
+      if (startsLine(item) && rest?.[1]) this.splices.replace({ start: start - indentOf(item).length, end }, '');
+      else if (index > lastKept && previous) this.splices.replace({ start: previous.end, end: item.end }, '');
+      else this.splices.replace({ start, end: items[index + 1]?.getStart() ?? end }, '');
+    });
+  }
+
+  /** Removes a name outside braces from a statement that declares others too. */
+  #removeLoose({ local: { parent } }: Binding): void {
+    if (ts.isVariableDeclaration(parent) && ts.isVariableDeclarationList(parent.parent)) {
+      const { declarations } = parent.parent;
+      const index = declarations.indexOf(parent);
+      const [start, end] = [declarations[index - 1]?.end, declarations[index + 1]?.getStart()];
+      const range =
+        start === undefined ? { start: parent.getStart(), end: end ?? parent.end } : { start, end: parent.end };
+      this.splices.replace(range, '');
+    } else if (ts.isImportClause(parent) && parent.namedBindings) {
+      this.splices.replace({ start: parent.getStart(), end: parent.namedBindings.getStart() }, '');
+    } else if (ts.isNamespaceImport(parent) && parent.parent.name) {
+      this.splices.replace({ start: parent.parent.name.end, end: parent.end }, '');
+    }
+  }
+
+  #statement(group: readonly Addition[]): string {
+    const { style } = this;
+    const [{ specifier, exported, local }] = group as [Addition];
+    const from = quoted(this.#spelled(specifier), style);
+    const isEsm = style.modules === 'esm';
+    const elements = group.map((addition) => this.#element(addition, isEsm));
+    const whole = exported === '*' && isEsm ? `* as ${local}` : local;
+    const names = exported === '*' || exported === 'default' ? whole : braced(elements, style);
+    if (isEsm) return `import ${names} from ${from}${style.semicolon}`;
+    return `const ${names} = require(${from})${style.typed ? ` as typeof import(${from})` : ''}${style.semicolon}`;
+  }
+
+  /** A built-in gets `node:` unless the file's own imports mostly go without. */
+  #spelled(specifier: string): string {
+    if (!isBuiltin(bare(specifier))) return specifier;
+    const builtIns = this.#bindings.map((binding) => binding.specifier).filter((name) => isBuiltin(name));
+    const prefixed = builtIns.filter((name) => name.startsWith('node:'));
+    return 2 * prefixed.length >= builtIns.length ? `node:${bare(specifier)}` : bare(specifier);
+  }
+}
+
+/** A `const` may declare other things beside what it requires. */
+function namesDeclaredBy(statement: TS.Statement, bindings: readonly Binding[]): number {
+  if (!ts.isVariableStatement(statement)) return bindings.length;
+  const counts = statement.declarationList.declarations.map(({ name }) =>
+    ts.isIdentifier(name) ? 1 : name.elements.length,
+  );
+  return counts.reduce((sum, count) => sum + count, 0);
+}

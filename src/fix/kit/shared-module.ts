@@ -1,0 +1,101 @@
+import path from 'node:path';
+import { perObject } from '../../flow/syntax.js';
+import { ancestors, childOf, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
+import type { Project } from '../../project/types.js';
+import type { TS } from '../../project/typescript.js';
+import { fieldsOf, parseJson, stringsOf } from '../../project/view.js';
+import { styleOf, type Style } from './style.js';
+
+const SHARED_MODULE = 'mcp-support';
+const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+/** Frameworks and loaders take every module in such a folder for a tool or a route. */
+const SCANNED_FOLDER =
+  /(?:^|\/)(?:tools|prompts|resources|handlers|commands|plugins|pages|api|routes|functions)(?:\/|$)/;
+
+function jsonIn(project: Project, folder: string, name: string): Record<string, unknown> | undefined {
+  const text = project.text(childOf(folder, name));
+  try {
+    return text === undefined ? undefined : fieldsOf(parseJson(text));
+  } catch {
+    return {};
+  }
+}
+
+/** A file's style, with the module system settled. */
+export function settledStyleOf(project: Project, source: TS.SourceFile): Style {
+  const style = styleOf(source);
+  if (style.modules) return style;
+  const isEsm =
+    style.typed || jsonIn(project, project.packageOf(source.fileName).folder, 'package.json')?.type === 'module';
+  return { ...style, modules: isEsm ? 'esm' : 'commonjs' };
+}
+
+const specifiersIn = (project: Project, file: string): string[] =>
+  Array.from((project.text(file) ?? '').matchAll(IMPORT), ([, specifier = '']) => specifier);
+
+/** For each file, the files of its package that imports join it to, in either direction. They are built together. */
+const groupsOf = perObject((project: Project) => {
+  const groups = new Map(project.files.map((file) => [file, [file]]));
+  for (const file of project.files) {
+    for (const specifier of specifiersIn(project, file)) {
+      const target = project.resolve(specifier, file) ?? '';
+      const [own, other] = [groups.get(file), groups.get(target)];
+      if (!own || !other || own === other || project.packageOf(file) !== project.packageOf(target)) continue;
+      const [small, large] = own.length < other.length ? [own, other] : [other, own];
+      for (const member of small) groups.set(member, large);
+      large.push(...small);
+    }
+  }
+  return groups;
+});
+
+/** `files` in package.json may name modules one by one, and then a new one would not be published. */
+function listsSingleFiles(project: Project, folder: string): boolean {
+  const listed = stringsOf(jsonIn(project, folder, 'package.json')?.files);
+  return listed.some((entry) => /^[^!*]+\/[^*]+\.[cm]?[jt]s$/.test(entry.replace(/^\.?\//, '')));
+}
+
+const extensionOf = (file: string): string => path.extname(file).replace(/x$/, '');
+
+/**
+ * Where a file's shared support code belongs: in the highest folder that is surely compiled and shipped with it.
+ * Undefined where no folder is, and the file must hold its own.
+ */
+export function sharedModuleFor(project: Project, source: TS.SourceFile): string | undefined {
+  const file = source.fileName;
+  const { folder: top } = project.packageOf(file);
+  const style = settledStyleOf(project, source);
+  const group = groupsOf(project).get(file) ?? [];
+  if (group.length < 2 || (style.typed && style.modules !== 'esm') || listsSingleFiles(project, top)) return undefined;
+
+  const rootDirs = ['tsconfig.json', 'tsconfig.build.json']
+    .flatMap((name) => stringsOf(fieldsOf(jsonIn(project, top, name)?.compilerOptions).rootDir))
+    .map((rootDir) => resolvePath(top, rootDir))
+    .filter((rootDir) => isWithin(rootDir, file));
+  let best: string | undefined;
+  // Never the package's own folder: what is shipped from there is mostly listed by name, as in a Dockerfile.
+  for (const folder of ancestors(folderOf(file))) {
+    if (folder === top || !isWithin(top, folder) || !rootDirs.every((rootDir) => isWithin(rootDir, folder))) break;
+    const isBuilt = group.some((other) => folderOf(other) === folder && extensionOf(other) === extensionOf(file));
+    if (isBuilt && !SCANNED_FOLDER.test(pathBelow(top, folder))) best = folder;
+    if (jsonIn(project, folder, 'tsconfig.json') ?? jsonIn(project, folder, 'package.json')) break;
+  }
+  const module = best && childOf(best, SHARED_MODULE + extensionOf(file));
+  if (!module || project.text(module) === undefined) return module;
+  const existing = project.files.includes(module) ? project.source(module) : undefined;
+  return existing && settledStyleOf(project, existing).modules === style.modules ? module : undefined;
+}
+
+/** How a file would import a module: with the kind of extension that it, or failing that its neighbours, write. */
+export function specifierFor(project: Project, importer: string, module: string): string {
+  const relative = path.posix.relative(folderOf(importer), module).replace(/^(?!\.\.\/)/, './');
+  const compiled = relative.replace(/ts$/, 'js');
+  for (const file of [importer, ...(groupsOf(project).get(importer) ?? [])]) {
+    if (extensionOf(file) !== extensionOf(importer)) continue;
+    const example = specifiersIn(project, file).find((it) => it.startsWith('.') && project.resolve(it, file));
+    if (example === undefined) continue;
+    if (/\.[cm]?tsx?$/.test(example)) return relative;
+    return /\.[cm]?jsx?$/.test(example) ? compiled : compiled.replace(/\.js$/, '');
+  }
+  return compiled;
+}
