@@ -44,6 +44,15 @@ export const fastmcp: Library = {
   modules: { 'fastmcp{,/*}': 'fastmcp' },
   api: {
     ...adders,
+    'fastmcp.jsonSchemaAdapter': { schema: true },
+    'fastmcp.{imageContent,audioContent}': {
+      request: {
+        client: { name: 'fastmcp', deadline: { options: ['timeoutMs'], defaultMs: 30_000 } },
+        url: [[0, 'url']],
+        options: [0],
+        method: 'GET',
+      },
+    },
     'fastmcp.EdgeFastMCP': { is: 'fastmcp.FastMCP' },
     'fastmcp.FastMCP().start': { servesStdio: { unless: { at: [0, 'transportType'], isNot: 'stdio' } } },
   },

@@ -17,11 +17,17 @@ export const nuxt: Library = {
     defineMcpTool: 'nuxt-mcp.defineMcpTool',
     defineMcpPrompt: 'nuxt-mcp.defineMcpPrompt',
     defineMcpResource: 'nuxt-mcp.defineMcpResource',
+    useMcpServer: 'nuxt-mcp.useMcpServer',
+    textResult: 'nuxt-mcp.textResult',
+    jsonResult: 'nuxt-mcp.jsonResult',
   },
   api: {
     'nuxt-mcp.defineMcpTool': withInput('tool'),
     'nuxt-mcp.defineMcpPrompt': withInput('prompt'),
     'nuxt-mcp.defineMcpResource': define(resourceAt([0, 'uri'], [0, 'handler'])),
+    'nuxt-mcp.useMcpServer': { returns: 'mcp-v1.McpServer()' },
+    'nuxt-mcp.textResult': { passes: 'converted' },
+    'nuxt-mcp.jsonResult': { passes: 'json' },
     'nuxt-mcp.completable': { is: 'mcp-v1.completable' },
   },
 };

@@ -8,19 +8,18 @@ const classifiers: Library = {
   api: {
     'ipaddr{,.IPv4,.IPv6}.parse': { classifiesAddress: true, passes: 'converted' },
     'ipaddr.process': { classifiesAddress: true, passes: 'converted' },
-    'net.BlockList().check': { classifiesAddress: true },
+    '{net.BlockList().check,netmask.Netmask().contains}': { classifiesAddress: true },
     'ip.{isPrivate,isPublic,isLoopback}': { classifiesAddress: true },
     '{private-ip,is-ip-private,ip-range-check,ssrfcheck.isSSRFSafeURL}': { classifiesAddress: true },
   },
 };
 
 const filters: Library = {
-  name: 'request-filtering-agent, ssrf-req-filter, got-ssrf, @atproto-labs/fetch-node',
+  name: 'request-filtering-agent, ssrf-req-filter, @atproto-labs/fetch-node',
   docs: 'https://github.com/azu/request-filtering-agent',
   everything: { '{request-filtering-agent,ssrf-req-filter}': { filtersAddresses: true } },
   api: {
-    'got-ssrf.gotSsrf': { filtersAddresses: true, returns: 'got.Response()' },
-    '@atproto-labs/fetch-node.safeFetchWrap()': { filtersAddresses: true, returns: RESPONSE },
+    '@atproto-labs/fetch-node.{safeFetchWrap,unicastFetchWrap}()': { filtersAddresses: true, returns: RESPONSE },
   },
 };
 

@@ -37,6 +37,7 @@ export const axios: Library = {
     ...clientRows(INSTANCE),
     'axios.Axios': { configures: 0, returns: INSTANCE },
     'axios.AxiosStatic': { returns: 'axios' },
+    '{axios-cookiejar-support.wrapper,axios-rate-limit,axios-cache-interceptor.setupCache}': { returnsArgument: 0 },
     'axios.AxiosPromise': { returns },
     [`${returns}.data`]: { holds: 'reply' },
   },

@@ -3,7 +3,7 @@ import type { Library } from '../types.js';
 import { reads, writes } from './fs.js';
 
 const globs: Library = {
-  name: 'glob, fast-glob, globby, tinyglobby',
+  name: 'glob, fast-glob, globby, tinyglobby, klaw-sync, walk-sync',
   docs: 'https://github.com/isaacs/node-glob',
   api: {
     '{glob,fast-glob,globby,tinyglobby.glob}': reads(0),
@@ -14,12 +14,13 @@ const globs: Library = {
     'fast-glob.globSync': { is: 'fast-glob.sync' },
     'globby.sync': { is: 'globby.globbySync' },
     '{glob.globSync,fast-glob.sync,globby.globbySync,tinyglobby.globSync}': { ...reads(0), blocks: 'file' },
+    '{klaw-sync,walk-sync,walk-sync.entries}': { ...reads(0), blocks: 'file' },
     'glob.{globIterateSync,globStreamSync,Glob().walkSync}': { ...reads(), blocks: 'file' },
   },
 };
 
 const files: Library = {
-  name: 'rimraf, mkdirp, del, write-file-atomic, which',
+  name: 'rimraf, mkdirp, del, write-file-atomic, jsonfile, tmp, which and other file helpers',
   docs: 'https://github.com/isaacs/rimraf',
   api: {
     '{rimraf,mkdirp,del.deleteAsync,write-file-atomic}': writes(0),
@@ -27,25 +28,38 @@ const files: Library = {
     'mkdirp.mkdirp': { is: 'mkdirp' },
     '{rimraf.sync,rimraf.rimrafSync,del.deleteSync,write-file-atomic.sync}': { ...writes(0), blocks: 'file' },
     'mkdirp.{sync,mkdirpSync}': { ...writes(0), blocks: 'metadata' },
-    'which.sync': { blocks: 'metadata' },
+    'jsonfile.readFile{,Sync}': { ...reads(0), yields: 'file' },
+    'jsonfile.writeFile{,Sync}': writes(0),
+    'jsonfile.{read,write}FileSync': { blocks: 'file' },
+    '{which.sync,find-up.findUpSync,tmp.fileSync,tmp.dirSync}': { blocks: 'metadata' },
+    'proper-lockfile.{lock,unlock,check}Sync': { blocks: 'metadata' },
+    '{command-exists.sync,node-machine-id.machineIdSync}': { blocks: 'process' },
   },
 };
 
 const archives: Library = {
-  name: 'adm-zip, xlsx',
+  name: 'adm-zip, xlsx, pako, fflate',
   docs: 'https://github.com/cthackers/adm-zip',
   api: {
     'adm-zip().{extractAllTo,writeZip}': { ...writes(0), blocks: 'file' },
     'adm-zip().{addLocalFile,addLocalFolder}': { ...reads(0), blocks: 'file' },
+    'pako.{gzip,ungzip,deflate,inflate,deflateRaw,inflateRaw}': { blocks: 'cpu', passes: 'converted' },
+    'fflate.{gzip,gunzip,deflate,inflate,zlib,unzlib,zip,unzip,compress,decompress}Sync': {
+      blocks: 'cpu',
+      passes: 'converted',
+    },
     'xlsx.readFile': { ...reads(0), blocks: 'file' },
     'xlsx.writeFile': { ...writes(1), blocks: 'file' },
   },
 };
 
 const bcrypt: Library = {
-  name: 'bcrypt, bcryptjs',
+  name: 'bcrypt, bcryptjs, @node-rs/bcrypt, @node-rs/argon2',
   docs: 'https://github.com/kelektiv/node.bcrypt.js',
-  api: { '{bcrypt,bcryptjs}.{hash,compare}Sync': { blocks: 'cpu' } },
+  api: {
+    '{bcrypt,bcryptjs,@node-rs/bcrypt}.{hash,compare}Sync': { blocks: 'cpu' },
+    '@node-rs/{bcrypt.verify,argon2.hash,argon2.hashRaw,argon2.verify}Sync': { blocks: 'cpu' },
+  },
 };
 
 const timeout = { options: ['timeout'] };

@@ -119,4 +119,28 @@ const puppeteer: Library = {
   },
 };
 
-export const browsers: readonly Library[] = [playwright, puppeteer];
+const DRIVER = 'selenium-webdriver.WebDriver()';
+
+const selenium: Library = {
+  name: 'Selenium',
+  docs: 'https://www.selenium.dev/selenium/docs/api/javascript/WebDriver.html',
+  api: {
+    'selenium-webdriver.Builder().{forBrowser,withCapabilities,setChromeOptions,setFirefoxOptions,setEdgeOptions,setChromeService}':
+      { returns: 'selenium-webdriver.Builder()' },
+    'selenium-webdriver.{Builder().build,ThenableWebDriver}': { returns: DRIVER },
+    [`${DRIVER}.{get,navigate().to}`]: {
+      // WebDriver's own limit on a page load.
+      request: {
+        client: { name: 'Selenium', deadline: { defaultMs: 300_000 } },
+        url: [[0]],
+        options: [],
+        method: 'GET',
+        navigates: true,
+      },
+    },
+    [`${DRIVER}.getPageSource`]: { yields: 'page' },
+    [`${DRIVER}.{executeScript,executeAsyncScript}`]: { ...IN_BROWSER, yields: 'page' },
+  },
+};
+
+export const browsers: readonly Library[] = [playwright, puppeteer, selenium];

@@ -9,7 +9,10 @@ export const converters: Library = {
   modules: {
     'cheerio/*': 'cheerio',
     'pdf-parse/*': 'pdf-parse',
+    'pdfjs-dist/*': 'pdfjs-dist',
+    'defuddle/*': 'defuddle',
     'csv-parse/*': 'csv-parse',
+    'csv-stringify/*': 'csv-stringify',
     '{js-yaml,yaml}': 'yaml',
     '{@joplin/turndown,turndown}': 'turndown',
   },
@@ -20,6 +23,8 @@ export const converters: Library = {
     '{sanitize-html,dompurify,isomorphic-dompurify,striptags,he,html-entities,strip-ansi}': converted,
     '{yaml,json5,jsonc-parser,smol-toml,toml,@iarna/toml,gray-matter,xml2js,fast-xml-parser,papaparse,csv-parse}':
       converted,
-    '{pdf-parse,unpdf,mammoth,iconv-lite,pako,@toon-format/toon,get-stream}': converted,
+    '{htmlparser2,dom-serializer,domutils,@xmldom/xmldom,xml-js,xss,csv-stringify,@json2csv/plainjs}': converted,
+    '{pdf-parse,unpdf,pdfjs-dist,@opendocsg/pdf2md,mammoth,officeparser}': converted,
+    '{iconv-lite,@toon-format/toon,get-stream,strip-json-comments,strip-bom,dedent}': converted,
   },
 };

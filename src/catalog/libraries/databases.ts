@@ -1,7 +1,7 @@
 import { urlOrOption as textOrOption, type Rows } from '../rows.js';
 import type { Api, Deadline, Library, QueryApi } from '../types.js';
 
-const rows = (query: QueryApi): Api => ({ query, yields: 'rows' });
+export const rows = (query: QueryApi): Api => ({ query, yields: 'rows' });
 
 const PG = 'pg.Client()';
 
@@ -30,14 +30,14 @@ const postgres: Library = {
     postgres: { configures: -1, returns: 'postgres.Sql()' },
     'postgres.Sql(){,.unsafe}': postgresQuery,
     'postgres.Sql().begin': { callbackReceives: ['postgres.Sql()'] },
-    'postgres.Sql().reserve': { returns: 'postgres.Sql()' },
+    'postgres.{Sql().reserve,TransactionSql,ReservedSql}': { returns: 'postgres.Sql()' },
   },
 };
 
 function mysqlRows(root: string, query: Partial<QueryApi>): Rows {
   const connection = `${root}.Connection()`;
   return {
-    [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { returns: connection },
+    [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { configures: 0, returns: connection },
     [`${connection}.getConnection`]: { returns: connection, callbackReceives: ['Error()', connection] },
     [`${connection}.{query,execute}`]: rows({
       sql: textOrOption(0, 'sql'),
@@ -53,7 +53,7 @@ const mysql: Library = {
   modules: { '{mysql2/promise,mysql2/promise.js,mysql}': 'mysql2' },
   api: {
     ...mysqlRows('mysql2', { pair: true }),
-    ...mysqlRows('mariadb', {}),
+    ...mysqlRows('mariadb', { deadline: { options: ['timeout', 'queryTimeout'] } }),
     'mysql2.Connection().promise': { returns: 'mysql2.Connection()' },
   },
 };
@@ -74,6 +74,38 @@ const mssql: Library = {
       returns: 'mssql.IResult()',
     },
     'mssql.IResult().{recordset,recordsets}': { holds: 'rows' },
+  },
+};
+
+const ORACLE = 'oracledb.Connection()';
+
+const oracle: Library = {
+  name: 'oracledb',
+  docs: 'https://node-oracledb.readthedocs.io',
+  api: {
+    'oracledb.{createPool,getPool}': { returns: 'oracledb.Pool()' },
+    'oracledb{,.Pool()}.getConnection': { returns: ORACLE },
+    [`${ORACLE}.execute`]: {
+      query: { sql: [[0]], deadline: { globals: [`${ORACLE}.callTimeout`] }, limits: ['maxRows'] },
+      returns: 'oracledb.Result()',
+    },
+    'oracledb.Result().rows': { holds: 'rows' },
+  },
+};
+
+const DUCKDB = '@duckdb/node-api.DuckDB';
+
+const duckdb: Library = {
+  name: '@duckdb/node-api',
+  docs: 'https://duckdb.org/docs/stable/clients/node_neo/overview',
+  api: {
+    [`${DUCKDB}Instance.{create,fromCache}`]: { returns: `${DUCKDB}Instance()` },
+    [`${DUCKDB}{Instance().connect,Connection.create}`]: { returns: `${DUCKDB}Connection()` },
+    [`${DUCKDB}Connection().{run,runAndReadAll,streamAndReadAll}`]: {
+      query: { sql: [[0]], deadline: {} },
+      returns: `${DUCKDB}ResultReader()`,
+    },
+    [`${DUCKDB}ResultReader().get{Rows,RowObjects}{,JS,Json}`]: { yields: 'rows' },
   },
 };
 
@@ -145,33 +177,4 @@ const mongodb: Library = {
   },
 };
 
-const PRISMA = '@prisma/client.PrismaClient()';
-
-const prisma: Library = {
-  name: 'Prisma',
-  docs: 'https://www.prisma.io/docs/orm/reference/prisma-client-reference',
-  api: {
-    [PRISMA]: { otherMembers: 'prisma-model' },
-    [`${PRISMA}.$queryRaw{,Unsafe}`]: rows({ sql: [[0]], deadline: {} }),
-    [`${PRISMA}.$transaction`]: { callbackReceives: [PRISMA] },
-    'prisma-model.findMany': rows({ sql: [], deadline: {}, limits: ['take'] }),
-    'prisma-model.{findUnique,findFirst,count,create,createMany,update,updateMany,upsert,delete,deleteMany}': {
-      query: { sql: [], deadline: {} },
-    },
-  },
-};
-
-const libsql: Library = {
-  name: '@libsql/client',
-  docs: 'https://github.com/tursodatabase/libsql-client-ts',
-  api: {
-    '@libsql/client.createClient': { returns: '@libsql/client.Client()' },
-    '@libsql/client.Client().execute': {
-      query: { sql: textOrOption(0, 'sql'), deadline: {} },
-      returns: '@libsql/client.ResultSet()',
-    },
-    '@libsql/client.ResultSet().rows': { holds: 'rows' },
-  },
-};
-
-export const databases: readonly Library[] = [prisma, libsql, pg, postgres, mysql, mssql, sqlite3, syncSqlite, mongodb];
+export const databases: readonly Library[] = [pg, postgres, mysql, mssql, oracle, duckdb, sqlite3, syncSqlite, mongodb];

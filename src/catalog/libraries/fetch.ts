@@ -1,4 +1,4 @@
-import { urlOrOption, verbRows } from '../rows.js';
+import { urlOrOption, verbRows, VERBS } from '../rows.js';
 import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 
 export const RESPONSE = 'Response()';
@@ -17,6 +17,7 @@ const globalFetch: Library = {
   api: {
     fetch: like({ name: 'fetch', deadline, agents: ['dispatcher'] }),
     'fetch.fetch': { is: 'fetch' },
+    '{fetch-retry,fetch-cookie}': { returnsArgument: 0 },
     [`${RESPONSE}.{text,arrayBuffer,blob,bytes,buffer}`]: { yields: 'page' },
     [`${RESPONSE}.json`]: { yields: 'reply' },
     [`${RESPONSE}.body`]: { holds: 'page' },
@@ -42,6 +43,42 @@ const nodeFetch: Library = {
   },
 };
 
+const npmFetch: Library = {
+  name: 'make-fetch-happen, minipass-fetch',
+  docs: 'https://github.com/npm/make-fetch-happen',
+  modules: { 'minipass-fetch': 'make-fetch-happen' },
+  api: {
+    'make-fetch-happen': like({
+      name: 'make-fetch-happen',
+      deadline: { options: ['timeout'], signal: 'signal' },
+      agents: ['agent'],
+      sizeOption: 'size',
+    }),
+    'make-fetch-happen.defaults': { configures: -1, returns: 'make-fetch-happen' },
+  },
+};
+
+const OPENAPI = 'openapi-fetch.Client()';
+
+const openapiFetch: Library = {
+  name: 'openapi-fetch',
+  docs: 'https://openapi-ts.dev/openapi-fetch/api',
+  api: {
+    'openapi-fetch': { configures: 0, returns: OPENAPI },
+    ...Object.fromEntries(
+      VERBS.map((verb) => verb.toUpperCase()).map((method): [string, Api] => [
+        `${OPENAPI}.${method}`,
+        {
+          // The first argument is a path of the API's description, which is appended to the base.
+          request: { client: { name: 'openapi-fetch', deadline }, url: [[1, 'baseUrl']], options: [1], method },
+          returns: 'openapi-fetch.FetchResponse()',
+        },
+      ]),
+    ),
+    'openapi-fetch.FetchResponse().data': { holds: 'reply' },
+  },
+};
+
 const undiciClient: HttpClient = {
   name: 'undici',
   deadline: { signal: 'signal', options: ['headersTimeout'], ignored: ['timeout'], headersOnly: true },
@@ -64,6 +101,7 @@ const undici: Library = {
       request: { client: undiciClient, url: [[0, 'origin']], options: [0] },
       returns: DATA,
     },
+    'undici.Dispatcher.ResponseData': { returns: DATA },
     'undici.Response': { is: 'Response' },
     'undici.Request': { is: 'Request' },
     [`${DATA}.body`]: { is: RESPONSE },
@@ -125,4 +163,4 @@ const ofetch: Library = {
   },
 };
 
-export const fetchClients: readonly Library[] = [globalFetch, nodeFetch, undici, ky, ofetch];
+export const fetchClients: readonly Library[] = [globalFetch, nodeFetch, npmFetch, openapiFetch, undici, ky, ofetch];

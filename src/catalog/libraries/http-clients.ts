@@ -1,5 +1,5 @@
 import { urlOrOption, verbRows, VERBS } from '../rows.js';
-import type { Api, Library, RequestApi } from '../types.js';
+import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 
 const CLIENT_REQUEST = 'http.ClientRequest()';
 const MESSAGE = 'http.IncomingMessage()';
@@ -31,36 +31,6 @@ const http: Library = {
     'follow-redirects.https': { is: 'https' },
     [`${CLIENT_REQUEST}.{on,once,setTimeout,end,setHeader}`]: { returns: CLIENT_REQUEST },
     [MESSAGE]: { holds: 'page' },
-  },
-};
-
-const gotRequest: RequestApi = {
-  client: {
-    name: 'got',
-    deadline: { options: ['timeout.request', 'timeout.response', 'timeout.socket'], signal: 'signal' },
-    bases: [{ option: 'prefixUrl', overridable: true }],
-    agents: ['agent.http', 'agent.https'],
-  },
-  url: urlOrOption(0, 'url'),
-  options: [0, 1],
-};
-const GOT_VERBS = ['get', 'head', 'delete', 'post', 'put', 'patch'];
-const GOT_RESPONSE = 'got.Response()';
-
-const got: Library = {
-  name: 'got',
-  docs: 'https://github.com/sindresorhus/got/blob/main/documentation/2-options.md',
-  api: {
-    got: { request: gotRequest, returns: GOT_RESPONSE },
-    ...verbRows('got', gotRequest, { returns: GOT_RESPONSE }, GOT_VERBS),
-    'got.stream': { request: gotRequest, yields: 'page' },
-    ...verbRows('got.stream', gotRequest, { yields: 'page' }, GOT_VERBS),
-    'got.got': { is: 'got' },
-    'got.extend': { configures: 0, returns: 'got' },
-    'got.Got': { returns: 'got' },
-    [`${GOT_RESPONSE}.{text,buffer}`]: { yields: 'page' },
-    [`${GOT_RESPONSE}.json`]: { yields: 'reply' },
-    [`${GOT_RESPONSE}.{body,rawBody}`]: { holds: 'page' },
   },
 };
 
@@ -130,4 +100,89 @@ const gaxios: Library = {
   },
 };
 
-export const httpClients: readonly Library[] = [gaxios, http, got, superagent, graphqlRequest];
+const needleClient: HttpClient = {
+  name: 'needle',
+  // `timeout` is another name for `open_timeout`, which covers only connecting.
+  deadline: { options: ['response_timeout', 'read_timeout'], signal: 'signal', headersOnly: true },
+  agents: ['agent'],
+};
+const needleReply: Api = {
+  returns: 'needle.NeedleResponse()',
+  callbackReceives: ['Error()', 'needle.NeedleResponse()'],
+};
+
+const needle: Library = {
+  name: 'needle',
+  docs: 'https://github.com/tomas/needle',
+  api: {
+    'needle{,.request}': { ...needleReply, request: { client: needleClient, url: [[1]], options: [2, 3] } },
+    ...verbRows('needle', { client: needleClient, url: [[0]], options: [1] }, needleReply, ['get', 'head']),
+    ...verbRows('needle', { client: needleClient, url: [[0]], options: [2], body: 1 }, needleReply, [
+      'post',
+      'put',
+      'patch',
+      'delete',
+    ]),
+    'needle.NeedleResponse().{body,raw}': { holds: 'page' },
+  },
+};
+
+const legacyRequest: RequestApi = {
+  client: {
+    name: 'request',
+    deadline: { options: ['timeout'], stops: ['abort'], headersOnly: true },
+    bases: [{ option: 'baseUrl', overridable: false }],
+    agents: ['agent'],
+  },
+  url: urlOrOption(0, 'url', 'uri'),
+  options: [0, 1],
+};
+
+const request: Library = {
+  name: 'request, request-promise',
+  docs: 'https://github.com/request/request',
+  modules: { '{request-promise,request-promise-native,postman-request,@cypress/request}': 'request' },
+  api: {
+    request: { request: legacyRequest, yields: 'page' },
+    ...verbRows('request', legacyRequest, { yields: 'page' }),
+    'request.del': { is: 'request.delete' },
+    'request.defaults': { configures: 0, returns: 'request' },
+  },
+};
+
+/** These take an address, fetch it and parse what comes. */
+const loaders: Library = {
+  name: 'JSDOM.fromURL, cheerio.fromURL, rss-parser',
+  docs: 'https://github.com/jsdom/jsdom#fromurl',
+  api: {
+    'jsdom.JSDOM.fromURL': {
+      request: { client: { name: 'jsdom', deadline: {} }, url: [[0]], options: [1], method: 'GET' },
+      yields: 'page',
+    },
+    'cheerio.fromURL': {
+      request: {
+        client: { name: 'cheerio', deadline: { signal: 'requestOptions.signal' } },
+        url: [[0]],
+        options: [1],
+        method: 'GET',
+      },
+      yields: 'page',
+    },
+    'rss-parser': { configures: 0 },
+    'rss-parser().parseURL': {
+      request: {
+        client: {
+          name: 'rss-parser',
+          deadline: { options: ['timeout'], defaultMs: 60_000 },
+          agents: ['requestOptions.agent'],
+        },
+        url: [[0]],
+        options: [],
+        method: 'GET',
+      },
+      yields: 'reply',
+    },
+  },
+};
+
+export const httpClients: readonly Library[] = [gaxios, http, superagent, graphqlRequest, needle, request, loaders];

@@ -9,10 +9,13 @@ import { databases } from './databases.js';
 import { fetchClients } from './fetch.js';
 import { fsExtra } from './fs-extra.js';
 import { fs } from './fs.js';
+import { got } from './got.js';
+import { hostedDatabases } from './hosted-databases.js';
 import { httpClients } from './http-clients.js';
 import { mcpClient } from './mcp-client.js';
 import { node } from './node.js';
 import { processRunners } from './process-runners.js';
+import { queryBuilders } from './query-builders.js';
 import { runtimes } from './runtimes.js';
 import { schemas } from './schemas.js';
 import { vendors } from './vendors.js';
@@ -28,10 +31,13 @@ export const LIBRARIES: readonly Library[] = [
   fetchClients,
   fs,
   fsExtra,
+  got,
+  hostedDatabases,
   httpClients,
   mcpClient,
   node,
   processRunners,
+  queryBuilders,
   runtimes,
   schemas,
   vendors,

@@ -65,6 +65,44 @@ const shelljs: Library = {
   },
 };
 
+/** Its templates quote each value that they are given. */
+const zxRun: ProcessApi = {
+  shell: 'never',
+  options: [0],
+  deadline: {
+    options: ['timeout'],
+    signal: 'signal',
+    methods: ['timeout'],
+    stops: ['kill', 'abort'],
+    globals: ['zx.$.timeout'],
+  },
+};
+const ZX_OUTPUT = 'zx.ProcessPromise()';
+
+const zx: Library = {
+  name: 'zx',
+  docs: 'https://google.github.io/zx/api',
+  modules: { 'zx/core': 'zx' },
+  api: {
+    'zx.$': { process: zxRun, returns: ZX_OUTPUT },
+    'zx.$.sync': { process: zxRun, blocks: 'process', returns: ZX_OUTPUT },
+    [`${ZX_OUTPUT}.{timeout,nothrow,quiet,verbose,stdio}`]: { returns: ZX_OUTPUT },
+    [`${ZX_OUTPUT}.{stdout,stderr}`]: { holds: 'output' },
+    [`${ZX_OUTPUT}.{text,json,lines,buffer}`]: { yields: 'output' },
+    'zx.quote': { passes: 'quoted' },
+    'zx.fs': { is: 'fs-extra' },
+  },
+};
+
+const simpleGit: Library = {
+  name: 'simple-git',
+  docs: 'https://github.com/steveukx/git-js',
+  api: {
+    'simple-git{,.simpleGit}': { returns: 'simple-git.SimpleGit()' },
+    'simple-git.SimpleGit().{diff,show,showBuffer,catFile}': { yields: 'output' },
+  },
+};
+
 const quoting: Library = {
   name: 'shell-quote, shell-escape, shescape, shlex',
   docs: 'https://github.com/ljharb/shell-quote',
@@ -75,4 +113,4 @@ const quoting: Library = {
   },
 };
 
-export const processRunners: readonly Library[] = [execa, crossSpawn, small, shelljs, quoting];
+export const processRunners: readonly Library[] = [execa, crossSpawn, small, shelljs, zx, simpleGit, quoting];

@@ -18,6 +18,11 @@ const bun: Library = {
     'Bun.file': { ...reads(0), measures: true },
     'Bun.file().{text,json,bytes,arrayBuffer,stream}': { yields: 'file' },
     'Bun.write': writes(0),
+    // Its templates quote each value that they are given, and it has no deadline to set.
+    'Bun.$().{quiet,nothrow,throws,cwd,env}': { returns: 'Bun.$()' },
+    'Bun.$().{text,json,arrayBuffer,blob}': { yields: 'output' },
+    'Bun.$().{stdout,stderr}': { holds: 'output' },
+    'Bun.$.escape': { passes: 'quoted' },
     'Bun.fetch': { is: 'fetch' },
   },
 };

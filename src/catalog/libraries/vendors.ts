@@ -78,6 +78,21 @@ export const vendors: readonly Library[] = [
     withDefault(600_000),
     'value',
   ),
+  vendor('Groq', 'https://github.com/groq/groq-typescript#timeouts', 'groq-sdk{,.Groq}', withDefault(60_000), 'value'),
+  vendor(
+    'Gemini',
+    'https://github.com/googleapis/js-genai',
+    '@google/genai.GoogleGenAI',
+    { options: ['httpOptions.timeout', 'config.httpOptions.timeout'], signal: 'config.abortSignal' },
+    'value',
+  ),
+  vendor(
+    'GitLab',
+    'https://github.com/jdalrymple/gitbeaker',
+    '@gitbeaker/rest.Gitlab',
+    { options: ['queryTimeout'], defaultMs: 300_000 },
+    'value',
+  ),
   vendor(
     'Stripe',
     'https://github.com/stripe/stripe-node#configuration',

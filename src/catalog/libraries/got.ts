@@ -1,0 +1,43 @@
+import { urlOrOption, verbRows, type Rows } from '../rows.js';
+import type { Api, Library, RequestApi } from '../types.js';
+
+const VERBS = ['get', 'head', 'delete', 'post', 'put', 'patch'];
+const RESPONSE = 'got.Response()';
+
+/** got itself, or an instance of it that another package exports. */
+function instanceRows(root: string, facts: Api = {}, defaultMs?: number): Rows {
+  const request: RequestApi = {
+    client: {
+      name: 'got',
+      deadline: { options: ['timeout.request', 'timeout.response', 'timeout.socket'], signal: 'signal', defaultMs },
+      bases: [{ option: 'prefixUrl', overridable: true }],
+      agents: ['agent.http', 'agent.https'],
+    },
+    url: urlOrOption(0, 'url'),
+    options: [0, 1],
+  };
+  const buffered: Api = { ...facts, returns: RESPONSE };
+  const streamed: Api = { ...facts, yields: 'page' };
+  return {
+    [root]: { ...buffered, request },
+    ...verbRows(root, request, buffered, VERBS),
+    [`${root}.stream`]: { ...streamed, request },
+    ...verbRows(`${root}.stream`, request, streamed, VERBS),
+    [`${root}.extend`]: { configures: 0, returns: root },
+  };
+}
+
+export const got: Library = {
+  name: 'got, got-scraping, got-ssrf',
+  docs: 'https://github.com/sindresorhus/got/blob/main/documentation/2-options.md',
+  api: {
+    ...instanceRows('got'),
+    ...instanceRows('got-scraping.gotScraping', {}, 60_000),
+    ...instanceRows('got-ssrf.gotSsrf', { filtersAddresses: true }),
+    'got.got': { is: 'got' },
+    'got.Got': { returns: 'got' },
+    [`${RESPONSE}.{text,buffer}`]: { yields: 'page' },
+    [`${RESPONSE}.json`]: { yields: 'reply' },
+    [`${RESPONSE}.{body,rawBody}`]: { holds: 'page' },
+  },
+};
