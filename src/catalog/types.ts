@@ -55,6 +55,8 @@ export interface Api {
   passes?: Tag;
   /** It judges whether an address is private, without resolving names. */
   classifiesAddress?: true;
+  /** It tells whether a host is written as an address. */
+  recognisesAddress?: true;
   /** As an agent, dispatcher or client, it refuses private addresses when it connects. */
   filtersAddresses?: true;
   /** It reports the size of a file, so that a test of `.size` limits what is then read. */

@@ -10,6 +10,10 @@ export const Verdict = {
   bounded: 1 << 3,
   /** As a list or text, it has a maximum length. */
   short: 1 << 4,
+  /** It has no character that ends a host name or a path segment. */
+  word: 1 << 5,
+  /** It starts with a slash. */
+  rooted: 1 << 6,
 
   scheme: 1 << 8,
   prefix: 1 << 9,
@@ -17,6 +21,7 @@ export const Verdict = {
   suffix: 1 << 11,
   denylist: 1 << 12,
   pattern: 1 << 13,
+  format: 1 << 14,
 } as const;
 
 const SAFE_VERDICTS = 0xff;
@@ -26,7 +31,7 @@ export const EXACT = SAFE_VERDICTS;
 
 export interface Clearance {
   readonly verdicts: number;
-  /** With `short`: the maximum length, or 0 where it is not a constant. */
+  /** With `short`: the most bytes that it takes on the wire, or 0 where it is not a constant. */
   readonly limit: number;
 }
 

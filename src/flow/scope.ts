@@ -1,3 +1,4 @@
+import type { TS } from '../project/typescript.js';
 import type { Activation } from './trace.js';
 import type { Value } from './values.js';
 
@@ -10,9 +11,11 @@ export interface Cell {
   owner?: object;
   /** Code that has not run yet may change it, so its value never decides a branch for other functions. */
   mutable?: boolean;
+  /** Its annotation, which stands in where nothing better is known. */
+  type?: TS.TypeNode;
   /** It outlives a request. */
   shared?: boolean;
-  /** The activations that have read it since it last gained something that can be called. */
+  /** The activations that have read it since it last changed in a way that matters. */
   readers?: Activation[];
 }
 

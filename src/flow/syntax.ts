@@ -114,3 +114,11 @@ export function perObject<Key extends object, Result>(compute: (key: Key) => Res
     return result as Result;
   };
 }
+
+/** Whether this generator is the body of an async function that a compiler has rewritten. */
+export function isCompiledAwait(node: TS.Node): boolean {
+  const { parent } = node;
+  if (!ts.isCallExpression(parent)) return false;
+  const callee = unwrap(parent.expression);
+  return /^__(?:awaiter|async)$/.test(literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee) ?? '');
+}

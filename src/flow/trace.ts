@@ -15,6 +15,8 @@ export interface Activation {
   result: Value;
   /** It lies on a cycle of calls. */
   recursive: boolean;
+  /** Shared state that it read has changed since, so it must be analysed again. */
+  stale: boolean;
 }
 
 interface Occurrence {
@@ -35,8 +37,10 @@ export interface Call extends Occurrence {
   /**
    * `direct`: the node calls it. `inline`: a built-in calls it before returning (`map`, a promise's executor).
    * `continuation`: `then`, `catch` or `finally`. `callback`: a library calls it, perhaps later.
+   * `import`: a module is loaded, which is start-up work wherever it happens.
+   * `handler`: the framework calls it for a request, and awaits it. `outside`: code outside the project may call it.
    */
-  readonly via: 'direct' | 'inline' | 'continuation' | 'callback';
+  readonly via: 'direct' | 'inline' | 'continuation' | 'callback' | 'import' | 'handler' | 'outside';
   /** The library call that was given the callback. */
   readonly library: LibraryCall | undefined;
 }
@@ -67,7 +71,7 @@ export interface Loop extends Occurrence {
   readonly node: TS.Node;
   /** What it iterates over; empty for `while` and counting loops. */
   readonly over: Value;
-  /** Both sides of each comparison in its condition, or the condition itself where it compares nothing. */
+  /** The smaller and then the larger side of each `<` or `>` in its condition. A bare `n--` counts as `0 < n`. */
   readonly operands: Value[];
 }
 

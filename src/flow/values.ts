@@ -2,7 +2,7 @@ import type { Api, BulkKind, Tag } from '../catalog/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Checks, Clearance } from './checks.js';
 import type { Cell, Scope } from './scope.js';
-import type { LibraryCall } from './trace.js';
+import type { Call, LibraryCall } from './trace.js';
 
 /** Everything that an expression may be. A promise is the value that it resolves to. */
 export type Value = readonly Atom[];
@@ -21,6 +21,10 @@ export type Primitive = string | number | boolean | null | undefined | RegExp;
 export interface Constant {
   readonly kind: 'constant';
   readonly value: Primitive;
+  /** What had been checked where it was chosen, as when a validator returns `true` or `null`. */
+  readonly under?: Checks;
+  /** The literal that spells a string. */
+  readonly node?: TS.Node;
 }
 
 /** A string put together from parts, not all of them constant. */
@@ -29,6 +33,7 @@ export interface Text {
   readonly parts: readonly Value[];
   /** All the data in its parts, at any depth. */
   readonly data: readonly Data[];
+  signature?: number;
 }
 
 /** `new URL(href, base)`. */
@@ -54,14 +59,18 @@ export interface ObjectValue {
   readonly node: TS.Node;
   /** Named properties; for a map, the entries with a constant key. */
   readonly properties: Map<string, Cell>;
-  /** What was stored under keys that are not known, or spread from values that are not objects. */
+  /** What was stored under keys that are not known. */
   readonly others: Cell;
+  /** Where missing properties are looked up: open values spread into it, a prototype, a library base class. */
+  fallback: Value;
   /** An array's or set's elements, one entry for each place that adds one. */
   readonly items: Value[];
   /** The items are exactly its elements, in order. */
   exact: boolean;
   /** The data that decides how many elements it has. */
   sizedBy: Value;
+  /** It was cut to a number of elements. */
+  capped: boolean;
   /** It outlives a request. */
   shared: boolean;
   /** An instance's class, or what a class extends. */
@@ -87,7 +96,7 @@ export interface Native {
   readonly id: number;
   /** What it was bound from. */
   readonly target: Value;
-  readonly run: (args: readonly Value[], node: TS.Node) => Value;
+  readonly run: (args: readonly Value[], node: TS.Node, via: Call['via']) => Value;
 }
 
 export interface LibraryValue {
@@ -110,6 +119,8 @@ interface Traced {
   readonly tags: readonly Tag[];
   /** What was checked of it before it met values from other branches. */
   readonly cleared: Clearance | undefined;
+  /** Every view of the subject made so far, so that equal views are one atom. */
+  readonly views: Map<string, Data>;
 }
 
 /** Data that the caller of a handler chose. */
@@ -120,6 +131,8 @@ export interface Input extends Traced {
   /** Its place among the arguments, such as `['options', 'url']`. */
   readonly path: readonly string[];
   readonly schema: Value;
+  /** The input that it is a member of. */
+  readonly parent?: Input;
   /** It is the name by which a dispatcher picks a tool. */
   readonly selects: boolean;
 }
@@ -143,12 +156,18 @@ export interface Typed {
 export interface Guess {
   readonly kind: 'guess';
   readonly candidates: readonly string[];
+  /** The specifier spells out a folder, so the candidates are more than a shot in the dark. */
+  readonly narrowed: boolean;
   readonly path: readonly string[];
 }
 
 export const NOTHING: Value = [];
 export const UNKNOWN: Value = [{ kind: 'unknown', primitive: false }];
 export const PRIMITIVE: Value = [{ kind: 'unknown', primitive: true }];
+/** A string from the environment. */
+export const SETTING: Value = [{ kind: 'unknown', primitive: true }];
+/** Stands for what other code may yet assign. It keeps both sides of a branch alive and means nothing to a rule. */
+export const LATER: Value = [{ kind: 'unknown', primitive: true }];
 export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
 export const NULL: Value = [{ kind: 'constant', value: null }];
 export const TRUE: Value = [{ kind: 'constant', value: true }];
@@ -170,7 +189,7 @@ export function constant(value: Primitive): Value {
 
 function includes(value: Value, atom: Atom): boolean {
   if (atom.kind !== 'constant') return value.includes(atom);
-  return value.some((other) => other.kind === 'constant' && other.value === atom.value);
+  return value.some((other) => other.kind === 'constant' && other.value === atom.value && other.under === atom.under);
 }
 
 /** Either value. Returns `a` itself where `b` adds nothing. */
@@ -220,5 +239,10 @@ export function numbersOf(value: Value): number[] {
 
 /** The constant that it surely is. */
 export function onlyConstant(value: Value): Constant | undefined {
-  return value.length === 1 && value[0]?.kind === 'constant' ? value[0] : undefined;
+  const first = value[0];
+  if (first?.kind !== 'constant') return undefined;
+  return value.every((atom) => atom.kind === 'constant' && atom.value === first.value) ? first : undefined;
 }
+
+/** What it is where it is set at all. */
+export const definedPart = (value: Value): Value => value.filter((atom) => !isNullish(atom) && atom !== LATER[0]);

@@ -1,5 +1,6 @@
 import type { HandlerKind } from '../catalog/types.js';
 import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop } from '../flow/trace.js';
+import type { Value } from '../flow/values.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 
@@ -19,6 +20,8 @@ export interface Handler {
   readonly signal: { parameter: number; path: string } | undefined;
   /** The registered function's activations; several where it may be one of several functions. */
   readonly roots: readonly Activation[];
+  /** What it answers with. A dispatcher written by hand sends its answer itself, and then this is undefined. */
+  readonly result: Value | undefined;
 }
 
 /** How requests get to a piece of code. */
@@ -48,6 +51,8 @@ export interface Model {
   eventsAt(node: TS.Node): readonly Event[];
   /** The handlers that reach any of these activations, of those that `among` accepts. */
   reachOf(activations: Iterable<Activation>, among?: (handler: Handler) => boolean): Reach | undefined;
+  /** The activations that one handler can cause. */
+  activationsOf(handler: Handler): ReadonlySet<Activation>;
   /** The project's notices, and the handlers that were cut short by a limit. */
   readonly notices: readonly Notice[];
 }

@@ -159,4 +159,11 @@ export const sdkV2: Library = {
 /** The server that an adapter passes to its callback, which is of either generation. */
 export const ANY_SERVER = 'mcp.McpServer()';
 
-export const eitherSdk: Library = { name: 'MCP SDK', docs: sdkV2.docs, api: serverRows('mcp') };
+/** The context that any framework passes to a handler. */
+export const REQUEST_CONTEXT = 'mcp.Context()';
+
+export const eitherSdk: Library = {
+  name: 'MCP SDK',
+  docs: sdkV2.docs,
+  api: { ...serverRows('mcp'), [`${REQUEST_CONTEXT}.{signal,abortSignal,mcpReq.signal}`]: {} },
+};

@@ -9,6 +9,7 @@ const classifiers: Library = {
     'ipaddr{,.IPv4,.IPv6}.parse': { classifiesAddress: true, passes: 'converted' },
     'ipaddr.process': { classifiesAddress: true, passes: 'converted' },
     '{net.BlockList().check,netmask.Netmask().contains}': { classifiesAddress: true },
+    '{net.isIP,net.isIPv4,net.isIPv6,ipaddr.isValid}': { recognisesAddress: true },
     'ip.{isPrivate,isPublic,isLoopback}': { classifiesAddress: true },
     '{private-ip,is-ip-private,ip-range-check,ssrfcheck.isSSRFSafeURL}': { classifiesAddress: true },
   },

@@ -1,0 +1,48 @@
+import type { BlockingCost } from '../src/catalog/types.js';
+import type { LibraryCall } from '../src/flow/trace.js';
+import { calleeText, describeReach } from '../src/handlers/describe.js';
+import { isRepeated } from '../src/queries/repetition.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Rule } from './rule.js';
+
+const COSTS: Readonly<Record<BlockingCost, number>> = {
+  sleep: 95,
+  process: 90,
+  network: 90,
+  cpu: 75,
+  file: 50,
+  database: 40,
+  metadata: 30,
+};
+
+export const noBlockingCall: Rule = {
+  name: 'no-blocking-call',
+  description: 'Disallow synchronous I/O, child processes and heavy computation in MCP handlers',
+  severity: 'error',
+  preset: 'recommended',
+  hasStrictOption: true,
+  messages: {
+    file: '`{{call}}` blocks every client while {{reach}} waits for the disk. Await the asynchronous form.',
+    process: '`{{call}}` blocks every client while {{reach}} waits for the command. Await the asynchronous form.',
+    network: '`{{call}}` blocks every client while {{reach}} waits for the network. Await `fetch` instead.',
+    cpu: '`{{call}}` blocks every client while it computes for {{reach}}. Await the asynchronous form.',
+    sleep: '`{{call}}` blocks every client while {{reach}} sleeps. Await a timer instead.',
+    database: '`{{call}}` blocks every client while {{reach}} waits for the query. Run slow queries in a worker.',
+    metadata:
+      '`{{call}}` runs in a loop or recursion of {{reach}}, and blocks every client each time. Await the asynchronous form.',
+  },
+  check(model, { strict }) {
+    const blocks = (call: LibraryCall): boolean => {
+      const cost = call.api.blocks;
+      // SQLite's drivers are synchronous by design, and most queries take microseconds.
+      return cost === 'metadata' ? isRepeated(model, call) : cost === 'database' ? strict : cost !== undefined;
+    };
+    return sitesOf(model, model.libraryCalls.filter(blocks)).map(({ node, events: [call], reach }) => ({
+      node,
+      reach,
+      messageId: call.api.blocks!,
+      data: { call: calleeText(node), reach: describeReach(reach) },
+      cost: COSTS[call.api.blocks!],
+    }));
+  },
+};

@@ -1,0 +1,38 @@
+import { describeInput, describeReach } from '../src/handlers/describe.js';
+import { busyLoop, busyRecursion } from '../src/queries/busy-loops.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Finding, Rule } from './rule.js';
+
+export const noBusyLoop: Rule = {
+  name: 'no-busy-loop',
+  description: 'Disallow loops that spin, or whose count the caller sets, without yielding in MCP handlers',
+  severity: 'error',
+  preset: 'recommended',
+  messages: {
+    clock: 'This loop spins on the clock, and blocks every client while {{reach}} waits. Await a timer instead.',
+    flag: 'This loop spins until something else changes, but nothing else runs while {{reach}} spins. Await a timer or a promise in it.',
+    count:
+      'The argument `{{input}}` of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
+    recursion:
+      'The argument `{{input}}` of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
+  },
+  check(model) {
+    const loops = sitesOf(model, model.loops.filter(busyLoop)).map(({ node, events: [loop], reach }): Finding => {
+      const busy = busyLoop(loop)!;
+      const input = busy.kind === 'count' ? describeInput(busy.input) : '';
+      return { node, reach, messageId: busy.kind, data: { input, reach: describeReach(reach) }, cost: 90 };
+    });
+    const calls = model.activations
+      .flatMap(({ events }) => events.filter((event) => event.kind === 'call'))
+      .filter(busyRecursion);
+    // `fib(n - 1) + fib(n - 2)` is one fault.
+    const firsts = calls.filter(
+      (call) => !calls.some((other) => other.callee.node === call.callee.node && other.node.pos < call.node.pos),
+    );
+    const recursions = sitesOf(model, firsts).map(({ node, events: [call], reach }): Finding => {
+      const data = { input: describeInput(busyRecursion(call)!), reach: describeReach(reach) };
+      return { node, reach, messageId: 'recursion', data, cost: 90 };
+    });
+    return [...loops, ...recursions];
+  },
+};

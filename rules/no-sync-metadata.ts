@@ -1,0 +1,27 @@
+import { calleeText, describeReach } from '../src/handlers/describe.js';
+import { isRepeated } from '../src/queries/repetition.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Rule } from './rule.js';
+
+export const noSyncMetadata: Rule = {
+  name: 'no-sync-metadata',
+  description: 'Disallow synchronous calls that touch one directory entry in MCP handlers',
+  severity: 'warn',
+  preset: 'recommended',
+  messages: {
+    metadata:
+      '`{{call}}` is synchronous in {{reach}}. It is quick on a local disk, but stalls every client on a slow one. Await the asynchronous form.',
+  },
+  check(model) {
+    const calls = model.libraryCalls.filter(({ api }) => api.blocks === 'metadata');
+    return sitesOf(model, calls)
+      .filter(({ events }) => !events.some((call) => isRepeated(model, call)))
+      .map(({ node, reach }) => ({
+        node,
+        reach,
+        messageId: 'metadata',
+        data: { call: calleeText(node), reach: describeReach(reach) },
+        cost: 10,
+      }));
+  },
+};

@@ -1,0 +1,69 @@
+import type { BulkKind } from '../src/catalog/types.js';
+import type { Bulk } from '../src/flow/values.js';
+import { calleeText, describeReach, describePlace } from '../src/handlers/describe.js';
+import type { Handler } from '../src/handlers/types.js';
+import type { TS } from '../src/project/typescript.js';
+import { payloadsOf, type Payload } from '../src/queries/results.js';
+import { oversizedIn } from '../src/queries/sizes.js';
+import type { Rule } from './rule.js';
+
+const MEBIBYTE = 1024 * 1024;
+
+const NOUNS: Readonly<Record<BulkKind, string>> = {
+  file: 'A whole file',
+  page: 'A whole page',
+  reply: 'A whole reply',
+  output: "A command's whole output",
+  rows: 'Every row of a query',
+};
+
+export const noUnboundedResult: Rule = {
+  name: 'no-unbounded-result',
+  description: 'Disallow whole files, pages, process output and unlimited queries in MCP results',
+  severity: 'warn',
+  preset: 'recommended',
+  messages: {
+    whole:
+      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
+    rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: limit or page the query.',
+    binary:
+      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: check its size first.',
+    looseCut:
+      'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut it shorter.',
+  },
+  check(model) {
+    const limit = model.project.settings.limits.resultBytes;
+    const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
+    for (const handler of model.handlers) {
+      for (const payload of payloadsOf(handler)) {
+        const [bulk] = oversizedIn(payload.value, limit);
+        if (!bulk) continue;
+        if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
+        places.get(payload.node)?.bulks.set(handler, bulk);
+      }
+    }
+    return [...places].flatMap(([node, { payload, bulks }]) => {
+      const activations = [...bulks].flatMap(([handler, { source }]) =>
+        model.activationsOf(handler).has(source.activation) ? [source.activation] : handler.roots,
+      );
+      const reach = model.reachOf(activations, (handler) => bulks.has(handler));
+      const bulk = reach && bulks.get(reach.handlers[0]!);
+      if (!bulk) return [];
+      const data = {
+        what: NOUNS[bulk.what],
+        source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
+        reach: describeReach(reach),
+        limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
+        bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
+      };
+      const messageId = bulk.cleared?.limit
+        ? 'looseCut'
+        : payload.form === 'binary'
+          ? 'binary'
+          : bulk.what === 'rows'
+            ? 'rows'
+            : 'whole';
+      return [{ node, reach, messageId, data, cost: 45 }];
+    });
+  },
+};

@@ -1,0 +1,45 @@
+import { Verdict } from '../src/flow/checks.js';
+import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
+import { sitesOf } from '../src/queries/sites.js';
+import { openHostsOf } from '../src/queries/urls.js';
+import type { Rule } from './rule.js';
+
+const CHOOSES = 'The argument `{{input}}` of {{reach}} chooses the host of `{{call}}`';
+const REMEDY = 'Compare the parsed hostname with an allowlist, or check the resolved address.';
+
+/** The checks that fall short, the one that comes closest first. */
+const WEAK_CHECKS = ['denylist', 'suffix', 'prefix', 'substring', 'pattern', 'scheme', 'format'] as const;
+
+export const noUnvalidatedUrl: Rule = {
+  name: 'no-unvalidated-url',
+  description: "Disallow requests and page loads whose host a handler's argument chooses",
+  severity: 'error',
+  preset: 'recommended',
+  messages: {
+    unchecked: `${CHOOSES}, which opens the private network to the caller. ${REMEDY}`,
+    denylist: `${CHOOSES}. Refusing known names and addresses misses any name that resolves to a private one. ${REMEDY}`,
+    suffix: `${CHOOSES}. A suffix with no leading dot also passes "notexample.org". ${REMEDY}`,
+    prefix: `${CHOOSES}. A prefix with no closing slash also passes "example.org.other.test". ${REMEDY}`,
+    substring: `${CHOOSES}. A substring test also passes "other.test/?example.org". ${REMEDY}`,
+    pattern: `${CHOOSES}. The pattern that it must match does not fix the host. ${REMEDY}`,
+    scheme: `${CHOOSES}. A scheme check also passes "http://localhost". ${REMEDY}`,
+    format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
+  },
+  check(model) {
+    const open = model.libraryCalls.filter((call) => call.api.request && openHostsOf(model, call).length > 0);
+    const sites = sitesOf(model, open, (handler, calls) =>
+      calls.some((call) => openHostsOf(model, call).some(({ input }) => input.owner === handler)),
+    );
+    return sites.map(({ node, events, reach }) => {
+      const hosts = events.flatMap((call) => openHostsOf(model, call));
+      const { input, verdicts } = hosts.find((host) => host.input.owner === reach.handlers[0])!;
+      return {
+        node,
+        reach,
+        messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
+        data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
+        cost: 85,
+      };
+    });
+  },
+};

@@ -1,0 +1,187 @@
+import { ts, type TS } from '../project/typescript.js';
+import { both, either } from './checks.js';
+import { Frame, newActivation } from './frame.js';
+import { LIMITS } from './limits.js';
+import type { Effort, Machine, Site, Summary } from './machine.js';
+import { freshCopy, holdsNewState, stampDeeply } from './results.js';
+import { Scope } from './scope.js';
+import { holdsCode, Signature, widen } from './signature.js';
+import { consumerOf, isAsync } from './syntax.js';
+import type { Activation, Call, Event } from './trace.js';
+import { nextId, UNDEFINED, union, UNKNOWN, type Closure, type ObjectValue, type Value } from './values.js';
+
+/** A function or a constructor about to be entered. */
+export interface Invocation {
+  readonly callee: Closure | ObjectValue;
+  readonly node: Activation['node'];
+  readonly scope: Scope;
+  readonly home: ObjectValue | undefined;
+  readonly self: Value;
+  readonly args: readonly Value[];
+  /** It fills in `self`, so no earlier analysis can stand for it. */
+  readonly unique?: true;
+  /** Analyses the body, in the new frame. */
+  readonly run: (args: readonly Value[]) => void;
+}
+
+type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks'>;
+
+export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
+  const { activation, loop, checks } = machine.frame;
+  const event = Object.assign(detail, { activation, loop, checks }) as unknown as E;
+  activation.events.push(event);
+  machine.memory.events.push(event);
+  return event;
+}
+
+export function link(machine: Machine, callee: Activation, args: readonly Value[], { node, via, library }: Site): void {
+  callee.callers.push(record<Call>(machine, { kind: 'call', node, callee, args, via, library }));
+}
+
+/** Ends the current path with a value. */
+export function finish(machine: Machine, value: Value, node?: TS.Expression): void {
+  const { frame } = machine;
+  const { activation, checks, entry } = frame;
+  if (checks.subjects !== entry.subjects) {
+    value = stampDeeply(value, checks, entry, frame.firstId);
+  }
+  if (node) activation.returns.push({ node, value });
+  activation.result = union(activation.result, value);
+  if (!frame.doomed) frame.exit = frame.exit ? either(frame.exit, checks) : checks;
+  frame.alive = false;
+}
+
+/** Runs what was put off to the end of the function, and returns from it if it has not. */
+export function leave(machine: Machine): void {
+  const { frame } = machine;
+  if (frame.alive) finish(machine, UNDEFINED);
+  for (let finisher = frame.finishers?.shift(); finisher; finisher = frame.finishers?.shift()) {
+    frame.alive = true;
+    finisher();
+  }
+}
+
+function applyEffects(machine: Machine, summary: Summary, site: Site): void {
+  const { frame } = machine;
+  frame.guesses ||= summary.guesses;
+  const isFloating =
+    isAsync(summary.activation.node) && site.node.parent && ts.isExpressionStatement(consumerOf(site.node));
+  if (site.via === 'callback' || isFloating) return;
+  if (summary.establishes) frame.checks = both(frame.checks, summary.establishes);
+  if (summary.dooms && site.via === 'direct') frame.doomed = true;
+}
+
+function reuse(machine: Machine, summary: Summary, args: readonly Value[], site: Site): Value {
+  link(machine, summary.activation, args, site);
+  if (summary.running) {
+    for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent) {
+      frame.activation.recursive = true;
+      if (frame.activation === summary.activation) break;
+    }
+    return union(summary.activation.result, UNKNOWN);
+  }
+  applyEffects(machine, summary, site);
+  return machine.request ? freshCopy(summary.result, summary.firstId) : summary.result;
+}
+
+function analyse(machine: Machine, invocation: Invocation, summary: Summary, parent: Frame | undefined): Frame {
+  const outer = machine.frame;
+  const { activation } = summary;
+  const scope = new Scope(invocation.scope);
+  const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, activation.callers[0]!.checks);
+  machine.frame = frame;
+  try {
+    invocation.run(activation.args);
+    leave(machine);
+  } catch (error) {
+    // Cut short by a limit: what it found so far stands, and no other handler may rely on it.
+    activation.stale = true;
+    throw error;
+  } finally {
+    machine.frame = outer;
+    summary.running = false;
+  }
+  summary.result = activation.result.length > 0 ? activation.result : UNKNOWN;
+  if (machine.request) summary.result = freshCopy(summary.result, summary.firstId);
+  summary.dooms = !frame.exit;
+  summary.guesses = frame.guesses;
+  if (frame.exit && frame.exit.subjects !== frame.entry.subjects) summary.establishes = frame.exit;
+  return frame;
+}
+
+/** Counts the frames of this function on the stack, and finds the innermost. */
+function reentry(machine: Machine, node: TS.Node): { count: number; innermost: Activation | undefined } {
+  let [count, innermost] = [0, undefined as Activation | undefined];
+  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent) {
+    if (frame.activation.node !== node) continue;
+    innermost ??= frame.activation;
+    count++;
+  }
+  return { count, innermost };
+}
+
+function isOverspent(machine: Machine, effort: Effort, { args, self }: Invocation): boolean {
+  if (effort.contexts < 3) return false;
+  if (machine.request) return effort.steps > LIMITS.exactRequestSteps;
+  // Start-up code that is handed functions is wiring tools up, and their names are in its strings.
+  return effort.steps > LIMITS.exactStartupSteps && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0);
+}
+
+function newSummary(activation: Activation, firstId: number): Summary {
+  const effects = { establishes: undefined, dooms: false, guesses: false };
+  return { activation, firstId, result: UNKNOWN, running: true, ...effects };
+}
+
+/** Enters a function, or reuses its analysis for like arguments. */
+export function activate(machine: Machine, invocation: Invocation, site: Site): Value {
+  const { callee, node, self, args } = invocation;
+  const { summaries, entered } = machine.memory;
+  const known = (key: string): Summary | undefined => {
+    const summary = summaries.get(key);
+    if (!summary || invocation.unique || (site.via === 'handler' && machine.request?.given)) return undefined;
+    if (summary.privateTo && summary.privateTo.request !== machine.request) return undefined;
+    return summary.running || !summary.activation.stale ? summary : undefined;
+  };
+
+  let key = new Signature(machine, false).ofCall(callee, self, args, machine.frame.checks);
+  const exact = known(key);
+  if (exact) return reuse(machine, exact, args, site);
+
+  let effort = machine.efforts.get(node);
+  if (!effort) machine.efforts.set(node, (effort = { contexts: 0, steps: 0 }));
+  const { count, innermost } = effort.contexts > 0 ? reentry(machine, node) : { count: 0, innermost: undefined };
+  const coarse = count > 0 ? !args.some((value) => holdsCode(value)) : isOverspent(machine, effort, invocation);
+  if (coarse) {
+    key = new Signature(machine, true).ofCall(callee, self, args, machine.frame.checks);
+    const similar = known(key);
+    if (similar) return reuse(machine, similar, args, site);
+  }
+  if (innermost && count >= (coarse ? 2 : LIMITS.reentries))
+    return reuse(machine, newSummary(innermost, 0), args, site);
+  if (effort.last && effort.contexts >= (machine.request ? LIMITS.requestContexts : LIMITS.startupContexts)) {
+    link(machine, effort.last.activation, args, site);
+    return UNKNOWN;
+  }
+
+  const activation = newActivation(node, coarse ? args.map((value) => widen(machine, value)) : args);
+  const summary = newSummary(activation, nextId());
+  link(machine, activation, args, site);
+  summaries.set(key, summary);
+  entered.add(node);
+  effort.contexts++;
+  effort.last = summary;
+
+  if (machine.depth > LIMITS.depth) {
+    summary.running = false;
+    machine.postponed.push(() => analyse(machine, invocation, summary, undefined));
+    return UNKNOWN;
+  }
+  const [steps, registrations] = [machine.steps, machine.memory.registrations];
+  const frame = analyse(machine, invocation, summary, machine.frame);
+  if (registrations === machine.memory.registrations) effort.steps += machine.steps - steps;
+  if (holdsNewState(activation.result, summary.firstId, machine.request))
+    summary.privateTo = { request: machine.request };
+  if (frame.guesses || (!coarse && (frame.impure || summary.privateTo))) summaries.delete(key);
+  applyEffects(machine, summary, site);
+  return activation.result.length > 0 ? activation.result : UNKNOWN;
+}

@@ -1,0 +1,75 @@
+import { ts, type TS } from '../project/typescript.js';
+import { record } from './activate.js';
+import { settled, store } from './heap.js';
+import { libraryMember } from './library-values.js';
+import type { Machine } from './machine.js';
+import { findMethod, staticsOf } from './members.js';
+import { concat } from './text.js';
+import type { LibraryWrite } from './trace.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  NOTHING,
+  UNDEFINED,
+  union,
+  type ObjectValue,
+  type Url,
+  type Value,
+} from './values.js';
+
+export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value, certain: boolean): void {
+  const { frame } = machine;
+  const isConstructing =
+    frame.self[0] === object &&
+    (ts.isConstructorDeclaration(frame.activation.node) || ts.isClassLike(frame.activation.node));
+  const isOwn = object.id > frame.firstId && !(object.shared && machine.request);
+  const replaces = certain && (isConstructing || isOwn);
+  let cell = object.properties.get(name);
+  if (!cell) {
+    const method = findMethod(object.inherits, name);
+    object.properties.set(
+      name,
+      (cell = { value: method ? [method] : replaces || machine.request ? UNDEFINED : NOTHING }),
+    );
+  }
+  if (cell.lazy) [cell.value, cell.lazy] = [settled(cell), undefined];
+  if (replaces) frame.assign(cell, value);
+  else store(machine, object, cell, value);
+}
+
+function setUrlPart(url: Url, name: string, value: Value): void {
+  if (name === 'href') [url.href, url.base] = [union(url.href, value), undefined];
+  else if (name === 'host' || name === 'hostname') url.href = union(url.href, concat([constant('//'), value]));
+}
+
+/** `target.name = value`; an undefined name is a key that is not known. */
+export function setMember(
+  machine: Machine,
+  target: Value,
+  name: string | undefined,
+  value: Value,
+  node: TS.Node,
+): void {
+  const certain = definedPart(target).length === 1;
+  for (const atom of target) {
+    const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
+    if (object.kind === 'object') {
+      const setter = findMethod(object.inherits, `set ${name}`);
+      if (setter) machine.call([setter], [object], [value], { node, via: 'direct' });
+      else if (name === undefined || object.shape === 'array') {
+        object.exact = false;
+        if (name !== 'length') store(machine, object, object.others, value);
+      } else setProperty(machine, object, name, value, certain);
+    } else if (object.kind === 'library' && name !== undefined) {
+      const [slot] = atomsOf(libraryMember(machine, { ...object, members: undefined }, name, node), 'library');
+      if (slot) record<LibraryWrite>(machine, { kind: 'write', node, target: slot, value });
+      const replaces = value.some(
+        (inner) => inner.kind !== 'constant' && inner.kind !== 'unknown' && inner.kind !== 'text',
+      );
+      // Only start-up code patches a library for good; one handler's change is not seen by the others.
+      if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin)))
+        (object.members ??= new Map()).set(name, value);
+    } else if (object.kind === 'url' && name !== undefined) setUrlPart(object, name, value);
+  }
+}

@@ -1,0 +1,90 @@
+import { isSelector } from '../comparisons.js';
+import { newArray, noteMutation, noteRead, settled, store } from '../heap.js';
+import { inLoop, pairOf, pairsOfMap } from '../iteration.js';
+import { lookUpSelector, namesOf } from '../members.js';
+import { holdsCode } from '../signature.js';
+import {
+  atomsOf,
+  LATER,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+  type ObjectValue,
+  type Value,
+} from '../values.js';
+import { ownData } from '../variables.js';
+import { alike, type MethodCall, type Methods } from './builtin.js';
+import { hasKey } from './objects.js';
+
+const mapsOf = ({ receiver }: MethodCall): ObjectValue[] => atomsOf(receiver, 'object');
+
+function get(call: MethodCall): Value {
+  const { machine, args, node } = call;
+  const [key = UNKNOWN] = args;
+  const names = namesOf(key);
+  return unionOf(mapsOf(call), (map) => {
+    if (isSelector(key)) return lookUpSelector(machine, map, node);
+    if (map.shared) noteRead(machine, map.others);
+    const cells = names ? names.map((name) => map.properties.get(name)) : [...map.properties.values()];
+    const named = unionOf(cells, (cell) => (cell ? settled(cell) : NOTHING));
+    // A registry keeps what start-up put in it; a cache may have lost it.
+    if (
+      names &&
+      cells.every(Boolean) &&
+      (holdsCode(named) || named.some((atom) => atom.kind === 'object' && atom.inherits.length > 0))
+    )
+      return union(named, machine.request ? NOTHING : LATER);
+    const found = ownData(machine, union(named, map.others.value));
+    return merge([found, UNDEFINED, map.properties.size === 0 && found.length === 0 ? UNKNOWN : LATER]);
+  });
+}
+
+function set(call: MethodCall): Value {
+  const { machine, receiver, args } = call;
+  const [key = UNKNOWN, value = UNDEFINED] = args;
+  for (const map of mapsOf(call)) {
+    const names = map.shared && machine.request ? undefined : namesOf(key);
+    if (!names) store(machine, map, map.others, value);
+    else noteMutation(machine, map);
+    for (const name of names ?? [])
+      map.properties.set(name, { value: union(map.properties.get(name)?.value ?? NOTHING, value) });
+  }
+  return receiver;
+}
+
+const pairs = (call: MethodCall): [Value, Value][] => mapsOf(call).flatMap((map) => pairsOfMap(call.machine, map));
+
+const listing =
+  (pick: (pair: [Value, Value], call: MethodCall) => Value) =>
+  (call: MethodCall): Value => [
+    newArray(
+      call.machine,
+      call.node,
+      pairs(call).map((pair) => pick(pair, call)),
+    ),
+  ];
+
+function forEach(call: MethodCall): Value {
+  const { machine, receiver, args, node } = call;
+  const known = pairs(call);
+  inLoop(machine, node, receiver, () => {
+    for (const [key, value] of known.length > 0 ? known : [[UNKNOWN, UNKNOWN] as const])
+      machine.call(args[0] ?? NOTHING, UNDEFINED, [value, key], { node, via: 'inline' });
+  });
+  return UNDEFINED;
+}
+
+export const MAP_METHODS: Methods = {
+  get,
+  set,
+  forEach,
+  has: ({ machine, receiver, args, node }) => hasKey(machine, receiver, args[0] ?? UNKNOWN, node),
+  keys: listing(([key]) => key),
+  values: listing(([, value]) => value),
+  entries: listing(([key, value], { machine, node }) => pairOf(machine, node, key, value)),
+  ...alike('delete clear', () => PRIMITIVE),
+};

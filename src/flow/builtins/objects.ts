@@ -1,0 +1,174 @@
+import type { TS } from '../../project/typescript.js';
+import { setMember, setProperty } from '../assignment.js';
+import { isSelector } from '../comparisons.js';
+import { dataIn } from '../data.js';
+import { equalityTest } from '../guards.js';
+import { newArray, newObject, noteMutation, peek, store } from '../heap.js';
+import { elementsOf, pairOf, sizeOf } from '../iteration.js';
+import type { Machine } from '../machine.js';
+import { anyMember, findMethod, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
+import { onlyString } from '../text.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  FALSE,
+  isFunction,
+  LATER,
+  PRIMITIVE,
+  TRUE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+  type Atom,
+  type ObjectValue,
+  type Value,
+} from '../values.js';
+import { alike, type BuiltinCall, type Builtins } from './builtin.js';
+
+/** A value whose properties cannot be listed. */
+const isOpen = (atom: Atom): boolean =>
+  atom.kind === 'unknown' ? !atom.primitive : ['input', 'bulk', 'library', 'typed', 'guess'].includes(atom.kind);
+
+/** `{ ...source }` into an object that is being built. */
+export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
+  const objects = atomsOf(source, 'object');
+  const isSure = source.length === 1;
+  for (const input of atomsOf(source, 'input')) {
+    for (const [name, cell] of target.properties) cell.value = union(cell.value, machine.member([input], name, node));
+  }
+  for (const object of objects) {
+    for (const name of keysOf(object)) {
+      const value = machine.member([object], name, node);
+      const before = target.properties.get(name)?.value ?? UNDEFINED;
+      const isAlwaysSet = isSure && (definedPart(value).length === value.length || !target.properties.has(name));
+      target.properties.set(name, { value: isAlwaysSet ? value : union(before, value) });
+    }
+    target.others.value = union(target.others.value, object.others.value);
+    if (object.shape !== 'module') target.fallback = union(target.fallback, object.fallback);
+  }
+  target.fallback = union(target.fallback, source.filter(isOpen));
+}
+
+/** Each key with its value. Whatever has no known key comes last. */
+export function pairsOf(machine: Machine, value: Value, node: TS.Node): [key: Value, value: Value][] {
+  return value.flatMap((atom): [Value, Value][] => {
+    if (atom.kind === 'typed') return pairsOf(machine, machine.expand(atom), node);
+    if (atom.kind !== 'object')
+      return isOpen(atom)
+        ? [[atom.kind === 'input' ? anyMember(machine, [atom], node) : PRIMITIVE, anyMember(machine, [atom], node)]]
+        : [];
+    if (atom.shape === 'array') return elementsOf(machine, [atom], node).map((item) => [PRIMITIVE, item]);
+    const named = keysOf(atom).map((name): [Value, Value] => [constant(name), machine.member([atom], name, node)]);
+    const open =
+      atom.inherits.length === 0
+        ? pairsOf(
+            machine,
+            atom.fallback.filter(
+              (inner) =>
+                isOpen(inner) || (atom.shape !== 'module' && inner.kind === 'object' && inner.shape === 'module'),
+            ),
+            node,
+          )
+        : [];
+    return [...named, ...open, ...atom.others.value.map((other): [Value, Value] => [PRIMITIVE, [other]])];
+  });
+}
+
+function listOf(machine: Machine, value: Value, node: TS.Node, pick: (pair: [Value, Value]) => Value): Value {
+  const list = newArray(machine, node, pairsOf(machine, value, node).map(pick));
+  list.sizedBy = sizeOf(value);
+  return [list];
+}
+
+export const ownKeys = (machine: Machine, value: Value, node: TS.Node): Value =>
+  listOf(machine, value, node, ([key]) => key);
+
+/** `key in owner`, or `map.has(key)`. */
+export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node): Value {
+  if (isSelector(key)) {
+    for (const table of atomsOf(owner, 'object')) lookUpSelector(machine, table, node);
+    return PRIMITIVE;
+  }
+  const name = onlyString(key);
+  if (name === undefined) return dataIn(key).length > 0 && dataIn(owner).length === 0 ? equalityTest(key) : PRIMITIVE;
+  return unionOf(owner, (atom) => {
+    if (atom.kind !== 'object' || (atom.shape !== 'map' && machine.memory.assignedProperties.has(name)))
+      return PRIMITIVE;
+    if (atom.properties.has(name) || findMethod(atom.inherits, name)) return TRUE;
+    const isClosed = atom.properties.size > 0 && atom.others.value.length === 0 && atom.fallback.length === 0;
+    return isClosed ? FALSE : PRIMITIVE;
+  });
+}
+
+function assign({ machine, args: [target = UNKNOWN, ...sources], node }: BuiltinCall): Value {
+  for (const atom of target) {
+    const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
+    if (object.kind !== 'object') continue;
+    for (const source of sources) {
+      const copy = newObject(machine, 'plain', node);
+      spreadInto(machine, copy, source, node);
+      for (const [name, { value }] of copy.properties) setProperty(machine, object, name, value, source.length === 1);
+      if (copy.others.value.length > 0) store(machine, object, object.others, copy.others.value);
+      if (copy.fallback.length === 0) continue;
+      // Any property may have been overwritten.
+      noteMutation(machine, object);
+      for (const cell of object.properties.values()) cell.value = union(cell.value, LATER);
+      object.fallback = union(object.fallback, object.shared && machine.request ? UNKNOWN : copy.fallback);
+    }
+  }
+  return target;
+}
+
+/** An object or a map made of `[key, value]` pairs. */
+export function fromPairs(machine: Machine, shape: 'plain' | 'map', pairs: Value, node: TS.Node): Value {
+  const table = newObject(machine, shape, node);
+  for (const pair of elementsOf(machine, pairs, node)) {
+    for (const atom of pair) {
+      const [key, value] = [machine.member([atom], '0', node), machine.member([atom], '1', node)];
+      const names = namesOf(key);
+      for (const name of names ?? [])
+        table.properties.set(name, { value: union(table.properties.get(name)?.value ?? [], value) });
+      if (!names) table.others.value = union(table.others.value, value);
+    }
+  }
+  return [table];
+}
+
+function defineProperty({
+  machine,
+  args: [target = UNKNOWN, key = UNKNOWN, descriptor = UNKNOWN],
+  node,
+}: BuiltinCall): Value {
+  const name = onlyString(key);
+  const getter = peek(descriptor, 'get').filter(isFunction);
+  if (getter.length === 0 || name === undefined) setMember(machine, target, name, peek(descriptor, 'value'), node);
+  else {
+    const lazy = (): Value => machine.atStartup(() => machine.call(getter, target, [], { node, via: 'import' }));
+    for (const object of atomsOf(target, 'object')) object.properties.set(name, { value: [], lazy });
+  }
+  return target;
+}
+
+const first = ({ args: [value = UNKNOWN] }: BuiltinCall): Value => value;
+
+export const OBJECT_BUILTINS: Builtins = {
+  ...alike(
+    'Object Object.freeze Object.seal Object.preventExtensions Object.setPrototypeOf structuredClone Proxy',
+    first,
+  ),
+  ...alike('Object.keys Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) =>
+    ownKeys(call.machine, first(call), call.node),
+  ),
+  'Object.values': (call) => listOf(call.machine, first(call), call.node, ([, value]) => value),
+  'Object.entries': (call) =>
+    listOf(call.machine, first(call), call.node, ([key, value]) => pairOf(call.machine, call.node, key, value)),
+  'Object.fromEntries': (call) => fromPairs(call.machine, 'plain', first(call), call.node),
+  'Object.assign': assign,
+  'Object.defineProperty': defineProperty,
+  'Object.create': (call) => [{ ...newObject(call.machine, 'plain', call.node), fallback: definedPart(first(call)) }],
+  ...alike('Object.hasOwn Reflect.has Object.prototype.hasOwnProperty.call', (call: BuiltinCall) =>
+    hasKey(call.machine, first(call), call.args[1] ?? UNKNOWN, call.node),
+  ),
+};

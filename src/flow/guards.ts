@@ -1,0 +1,171 @@
+import { both, checked, either, EXACT, forked, NO_CHECKS, Verdict, type Checks } from './checks.js';
+import { dataIn, hasTag, isNumeric, isUnbounded } from './data.js';
+import { verdictsOfAbsence, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
+import { HOLE, spellings } from './text.js';
+import { hostChoosers } from './url.js';
+import { numbersOf, PRIMITIVE, type Atom, type Data, type Value } from './values.js';
+import { wireBytes } from './wire.js';
+
+/** The verdicts on one piece of data where a test succeeds, and where it fails. */
+type Judge = (data: Data) => readonly [whenTrue: number, whenFalse: number];
+
+const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
+
+/** Whether it is still the whole of what the caller sent. */
+export const isWhole = (data: Data): boolean =>
+  data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'number');
+
+function testedData(value: Value): readonly Data[] {
+  const direct = value.filter((atom) => atom.kind !== 'object');
+  return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_CHECKS) : dataIn(direct);
+}
+
+/** The boolean that a test of this value gives. */
+export function test(value: Value, judge: Judge, limit: (data: Data) => number = () => 0): Value {
+  const tested = testedData(value);
+  if (tested.length === 0) return PRIMITIVE;
+  let [whenTrue, whenFalse] = [forked(NO_CHECKS), forked(NO_CHECKS)];
+  for (const data of tested) {
+    // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
+    const resolved = hasTag(data, 'address') ? Verdict.host : 0;
+    const [ifTrue, ifFalse] = judge(data);
+    whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
+    whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));
+  }
+  return [{ kind: 'test', whenTrue, whenFalse }];
+}
+
+/** A boolean that depends on the data in some way that shows nothing. */
+export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
+
+/** The value equals, or is among, values that the caller does not choose. */
+export function equalityTest(value: Value): Value {
+  return test(value, (data) => {
+    if (data.kind === 'bulk') return [0, 0];
+    if (isHost(data)) return [Verdict.host, Verdict.denylist];
+    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+    if (hasTag(data, 'relative')) return [Verdict.contained, 0];
+    if (hasTag(data, 'length')) return [Verdict.short, 0];
+    return [isWhole(data) ? EXACT : 0, 0];
+  });
+}
+
+export function truthinessTest(data: Data): Value {
+  const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? EXACT : 0;
+  return test([data], () => [0, absent]);
+}
+
+/** The largest that a limit may be; 0 where it is not a constant, and Infinity where it is none. */
+export function limitOf(bound: Value): number {
+  const numbers = numbersOf(bound);
+  const largest = Math.max(0, ...numbers);
+  if (largest >= Number.MAX_SAFE_INTEGER) return Infinity;
+  return numbers.length === bound.length ? largest : 0;
+}
+
+/** `value <= bound`. */
+export function boundTest(value: Value, bound: Value, checks: Checks): Value {
+  const limit = limitOf(bound);
+  const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
+  const judge: Judge = (data) => {
+    if (limit === Infinity) return [0, 0];
+    if (data.kind === 'bulk') return [isNumeric(data) ? Verdict.short : 0, 0];
+    return [isOpen ? 0 : hasTag(data, 'length') ? Verdict.short : Verdict.bounded, 0];
+  };
+  return test(value, judge, (data) => (data.kind === 'bulk' && limit < Infinity ? wireBytes(data, limit) : 0));
+}
+
+function judgePrefix(data: Data, prefixes: readonly string[]): ReturnType<Judge> {
+  const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
+  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained : 0];
+  if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+  if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
+  if (hasTag(data, 'normalised')) return [all(/.[/\\]$/s) ? Verdict.contained : Verdict.prefix, 0];
+  if (!isWhole(data)) return [0, 0];
+  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | Verdict.prefix, 0];
+  if (all(/^\//)) return [Verdict.rooted | Verdict.prefix, 0];
+  return [all(/^[a-z]+:?\/*$/) ? Verdict.scheme : Verdict.prefix, 0];
+}
+
+function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge> {
+  if (!isHost(data)) return [0, 0];
+  const atLabel = suffixes.every((suffix) => suffix.startsWith('.'));
+  return [atLabel ? Verdict.host : Verdict.suffix, Verdict.denylist];
+}
+
+function judgeSubstring(data: Data, parts: readonly string[]): ReturnType<Judge> {
+  if (parts.every((part) => part === '..')) return [0, Verdict.contained];
+  const namesHost = parts.some((part) => part === HOLE || /\w\.\w|localhost/.test(part));
+  return namesHost ? [Verdict.substring, Verdict.denylist] : [0, 0];
+}
+
+const STRING_JUDGES = { startsWith: judgePrefix, endsWith: judgeSuffix, includes: judgeSubstring };
+
+export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, operand: Value): Value {
+  if (dataIn(operand).length > 0) return opaqueTest(value);
+  return test(value, (data) => (data.kind === 'bulk' ? [0, 0] : STRING_JUDGES[method](data, spellings(operand))));
+}
+
+export function patternOf(value: Value): RegExp | undefined {
+  const [atom] = value;
+  return value.length === 1 && atom?.kind === 'constant' && atom.value instanceof RegExp ? atom.value : undefined;
+}
+
+export function patternTest(value: Value, pattern: RegExp | undefined): Value {
+  return test(value, (data) => {
+    if (data.kind === 'bulk') return [0, 0];
+    if (!pattern) return [Verdict.pattern, 0];
+    if (isHost(data)) return [verdictsOfHostMatch(pattern), Verdict.denylist];
+    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+    return isWhole(data) ? [verdictsOfMatch(pattern), verdictsOfAbsence(pattern)] : [0, 0];
+  });
+}
+
+/** The value is a number, which no shell, path or URL can misread. */
+export const numberTest = (value: Value): Value =>
+  test(value, (data) => [data.tags.length === 0 ? Verdict.plain | Verdict.word | Verdict.contained : 0, 0]);
+
+/** What holds on each side of a condition; undefined for a side that cannot be taken. */
+export interface Truth {
+  whenTrue: Checks | undefined;
+  whenFalse: Checks | undefined;
+}
+
+const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? either(known, added) : added);
+
+/** Splits a value by a question that each atom answers with yes, no, a test, or undefined for "either". */
+export function decide(value: Value, ask: (atom: Atom) => boolean | Value | undefined): Truth {
+  let whenTrue: Checks | undefined;
+  let whenFalse: Checks | undefined;
+  for (const atom of value) {
+    const answer = ask(atom);
+    const outcome = typeof answer === 'object' ? answer[0] : undefined;
+    const under = (atom.kind === 'constant' && atom.under) || NO_CHECKS;
+    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'test' ? outcome.whenTrue : under);
+    if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'test' ? outcome.whenFalse : under);
+  }
+  if (value.length === 0) return { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+  if (!whenTrue || !whenFalse || whenTrue === whenFalse) return { whenTrue, whenFalse };
+  return { whenTrue: forked(whenTrue), whenFalse: forked(whenFalse) };
+}
+
+function isTruthy(atom: Atom): boolean | Value | undefined {
+  switch (atom.kind) {
+    case 'constant':
+      return Boolean(atom.value);
+    case 'object':
+    case 'function':
+    case 'native':
+    case 'url':
+      return true;
+    case 'test':
+      return [atom];
+    case 'input':
+    case 'bulk':
+      return truthinessTest(atom);
+    default:
+      return undefined;
+  }
+}
+
+export const truthOf = (value: Value): Truth => decide(value, isTruthy);

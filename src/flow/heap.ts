@@ -1,0 +1,177 @@
+import type { TS } from '../project/typescript.js';
+import { bulksIn } from './data.js';
+import type { Machine } from './machine.js';
+import type { Cell } from './scope.js';
+import type { Activation } from './trace.js';
+import {
+  isReference,
+  LATER,
+  merge,
+  nextId,
+  NOTHING,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+  type Atom,
+  type ObjectValue,
+  type Value,
+} from './values.js';
+
+export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
+  return {
+    kind: 'object',
+    id: nextId(),
+    shape,
+    node,
+    properties: new Map(),
+    others: { value: NOTHING },
+    fallback: NOTHING,
+    items: [],
+    exact: true,
+    sizedBy: NOTHING,
+    capped: false,
+    shared: !machine.request,
+    inherits: NOTHING,
+  };
+}
+
+export function newRecord(machine: Machine, node: TS.Node, properties: Record<string, Value>): Value {
+  const object = newObject(machine, 'plain', node);
+  for (const [name, value] of Object.entries(properties)) object.properties.set(name, { value });
+  return [object];
+}
+
+export function newArray(machine: Machine, node: TS.Node, items: readonly Value[], exact = false): ObjectValue {
+  const array = newObject(machine, 'array', node);
+  for (const item of items) array.items.push(item);
+  array.exact = exact;
+  return array;
+}
+
+export function copyObject(object: ObjectValue, change: (value: Value) => Value = (value) => value): ObjectValue {
+  const properties = new Map<string, Cell>();
+  for (const [name, cell] of object.properties) properties.set(name, { value: change(settled(cell)), type: cell.type });
+  const others = { value: change(object.others.value) };
+  return { ...object, id: nextId(), properties, others, items: object.items.map(change) };
+}
+
+/** A cell's value, with no regard to who reads it. */
+export function settled(cell: Cell): Value {
+  const { lazy } = cell;
+  if (!lazy) return cell.value;
+  cell.lazy = undefined;
+  const value = lazy();
+  // An import in a cycle, or of a variable, may read differently next time.
+  if (value.includes(UNKNOWN[0]!) || value.includes(LATER[0]!) || value === UNDEFINED) cell.lazy = lazy;
+  else cell.value = value;
+  return value;
+}
+
+/** A property as a library would find it, without running getters. Open values give themselves back as unknown. */
+export function peek(value: Value, name: string, depth = 0): Value {
+  return unionOf(value, (atom) => {
+    if (atom.kind === 'constant' || atom === LATER[0]) return UNDEFINED;
+    if (atom.kind !== 'object')
+      return atom.kind === 'text' || atom.kind === 'url' || isReference(atom) ? UNDEFINED : UNKNOWN;
+    const cell = atom.properties.get(name);
+    if (cell) return settled(cell);
+    const inherited = atom.fallback.length > 0 && depth < 4 ? peek(atom.fallback, name, depth + 1) : UNDEFINED;
+    return union(inherited, atom.others.value);
+  });
+}
+
+/** A dotted path of properties. */
+export const peekPath = (value: Value, path: string): Value =>
+  path.split('.').reduce((inner, name) => peek(inner, name), value);
+
+export const itemsOf = (object: ObjectValue): Value => union(merge(object.items), object.others.value);
+
+export function noteRead(machine: Machine, cell: Cell): void {
+  if (!machine.request) return;
+  const { activation } = machine.frame;
+  const readers = (cell.readers ??= []);
+  if (readers.at(-1) !== activation) readers.push(activation);
+}
+
+function invalidate(cell: Cell): void {
+  const pending: Activation[] = cell.readers ?? [];
+  cell.readers = undefined;
+  for (let activation = pending.pop(); activation; activation = pending.pop()) {
+    if (activation.stale) continue;
+    activation.stale = true;
+    for (const call of activation.callers) pending.push(call.activation);
+  }
+}
+
+function share(value: Value): void {
+  const pending = [...value];
+  for (let atom = pending.pop(); atom; atom = pending.pop()) {
+    if (atom.kind !== 'object' || atom.shared) continue;
+    atom.shared = true;
+    pending.push(...itemsOf(atom));
+    for (const cell of atom.properties.values()) pending.push(...cell.value);
+  }
+}
+
+/** Two atoms are twins where the same code made them. */
+function areTwins(a: Atom, b: Atom): boolean {
+  if (a.kind === 'object' && b.kind === 'object') return a.node === b.node && a.inherits[0] === b.inherits[0];
+  if (a.kind === 'function' && b.kind === 'function') return a.node === b.node;
+  if (a.kind === 'library' && b.kind === 'library') return a.path === b.path && a.origin?.node === b.origin?.node;
+  if (a.kind === 'bulk' && b.kind === 'bulk') return a.source.node === b.source.node && a.tags.join() === b.tags.join();
+  if (a.kind === 'text' && b.kind === 'text') return a.data.length === 0 && b.data.length === 0;
+  return a.kind === b.kind && (a.kind === 'native' || a.kind === 'test' || a.kind === 'url');
+}
+
+/**
+ * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
+ * stops growing, and whoever read `watched` before it gained something to call, or to branch on, is analysed again.
+ */
+export function accumulate(cell: Cell, value: Value, watched: Cell = cell): void {
+  const before = cell.value;
+  const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
+  cell.value = union(before, added);
+  if (cell.value === before) return;
+  share(added);
+  const wasDecided = before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
+  if (wasDecided || added.some((atom) => isReference(atom) || atom.kind === 'library')) invalidate(watched);
+}
+
+/** Notes that the running functions change an object that they did not make. */
+export function noteMutation(machine: Machine, object: ObjectValue): void {
+  if (object.shared) return;
+  for (
+    let frame: Machine['frame'] | undefined = machine.frame;
+    frame && frame.firstId > object.id;
+    frame = frame.parent
+  ) {
+    frame.impure = true;
+  }
+}
+
+/** Adds a value that an object may hold in this cell. */
+export function store(machine: Machine, object: ObjectValue, cell: Cell, value: Value): void {
+  noteMutation(machine, object);
+  if (object.shared && machine.request) accumulate(cell, value, object.others);
+  else cell.value = union(withoutReplaced(cell.value, value), value);
+}
+
+/** `item.text = cut(item.text)` leaves nothing of the text that was there. */
+function withoutReplaced(before: Value, value: Value): Value {
+  const subjects = bulksIn(value).flatMap((bulk) => (bulk.cleared ? bulk.subject : []));
+  if (subjects.length === 0) return before;
+  return before.filter(
+    (atom) => atom.kind === 'object' || !bulksIn([atom]).some(({ subject }) => subjects.includes(subject)),
+  );
+}
+
+const MAX_ITEMS = 5000;
+
+export function addItem(machine: Machine, list: ObjectValue, value: Value): void {
+  list.exact = false;
+  if ((list.shared && machine.request) || list.items.length >= MAX_ITEMS)
+    return store(machine, list, list.others, value);
+  noteMutation(machine, list);
+  list.items.push(value);
+}

@@ -1,0 +1,137 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { typeOf } from '../comparisons.js';
+import { bulksIn, hasTag } from '../data.js';
+import { newArray } from '../heap.js';
+import { elementsOf, someItems } from '../iteration.js';
+import type { Machine } from '../machine.js';
+import { computedMember, namesOf } from '../members.js';
+import { perObject } from '../syntax.js';
+import { constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import { annotate, newClosure, readVariable } from '../variables.js';
+import { noteAnnotated } from './annotations.js';
+import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';
+import { defineClass, superMember } from './classes.js';
+import { choose, condition } from './conditions.js';
+import { evaluateArray, evaluateObject, evaluatePattern, interleave, templateParts } from './literals.js';
+import { evaluateBinary, evaluateUnary } from './operators.js';
+
+function globalValue(machine: Machine, node: TS.Identifier): Value {
+  switch (node.text) {
+    case 'undefined':
+      return UNDEFINED;
+    case 'Infinity':
+      return constant(Infinity);
+    case 'NaN':
+    case '__dirname':
+    case '__filename':
+      return PRIMITIVE;
+    case 'arguments':
+      return [newArray(machine, node, machine.frame.activation.args, true)];
+    default:
+      return machine.library(machine.catalog.globalPath(node.text) ?? node.text);
+  }
+}
+
+function evaluateElement(machine: Machine, node: TS.ElementAccessExpression): Value {
+  const [owner, key] = [machine.evaluate(node.expression), machine.evaluate(node.argumentExpression)];
+  const value = computedMember(machine, owner, key, node);
+  if (namesOf(key)) return value;
+  // An index takes every item only in a loop that runs to the length.
+  const lengths = bulksIn(merge(machine.frame.loop?.operands ?? []));
+  return lengths.some((bulk) => hasTag(bulk, 'length') && !bulk.cleared) ? value : someItems(value);
+}
+
+function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
+  const value = node.expression ? machine.evaluate(node.expression) : UNDEFINED;
+  const { frame } = machine;
+  frame.yielded = union(frame.yielded, node.asteriskToken ? merge(elementsOf(machine, value, node)) : value);
+  // Compilers spell `await` this way.
+  return value;
+}
+
+const patternOf = perObject(evaluatePattern);
+
+export function evaluate(machine: Machine, node: TS.Expression): Value {
+  const { SyntaxKind } = ts;
+  switch (node.kind) {
+    case SyntaxKind.Identifier: {
+      const cell = machine.frame.scope.find((node as TS.Identifier).text);
+      return cell ? readVariable(machine, cell) : globalValue(machine, node as TS.Identifier);
+    }
+    case SyntaxKind.PropertyAccessExpression: {
+      const { expression, name } = node as TS.PropertyAccessExpression;
+      if (expression.kind === SyntaxKind.SuperKeyword) return superMember(machine, name.text, node);
+      return machine.member(machine.evaluate(expression), name.text, node);
+    }
+    case SyntaxKind.CallExpression:
+      return evaluateCall(machine, node as TS.CallExpression);
+    case SyntaxKind.StringLiteral:
+    case SyntaxKind.NoSubstitutionTemplateLiteral:
+      return [{ kind: 'constant', value: (node as TS.StringLiteralLike).text, node }];
+    case SyntaxKind.NumericLiteral:
+      return constant(Number((node as TS.NumericLiteral).text));
+    case SyntaxKind.TrueKeyword:
+      return TRUE;
+    case SyntaxKind.FalseKeyword:
+      return FALSE;
+    case SyntaxKind.NullKeyword:
+      return NULL;
+    case SyntaxKind.ThisKeyword:
+      return machine.frame.scope.find('this')?.value ?? UNKNOWN;
+    case SyntaxKind.BinaryExpression:
+      return evaluateBinary(machine, node as TS.BinaryExpression);
+    case SyntaxKind.PrefixUnaryExpression:
+    case SyntaxKind.PostfixUnaryExpression:
+      return evaluateUnary(machine, node as TS.PrefixUnaryExpression);
+    case SyntaxKind.ObjectLiteralExpression:
+      return evaluateObject(machine, node as TS.ObjectLiteralExpression);
+    case SyntaxKind.ArrayLiteralExpression:
+      return evaluateArray(machine, node as TS.ArrayLiteralExpression);
+    case SyntaxKind.TemplateExpression:
+      return interleave(templateParts(machine, node as TS.TemplateExpression));
+    case SyntaxKind.ArrowFunction:
+    case SyntaxKind.FunctionExpression:
+      return [newClosure(machine, node as TS.ArrowFunction, machine.frame.scope, machine.frame.home)];
+    case SyntaxKind.AwaitExpression:
+    case SyntaxKind.ParenthesizedExpression:
+    case SyntaxKind.NonNullExpression:
+    case SyntaxKind.ExpressionWithTypeArguments:
+      return machine.evaluate((node as TS.AwaitExpression).expression);
+    case SyntaxKind.AsExpression:
+    case SyntaxKind.SatisfiesExpression:
+    case SyntaxKind.TypeAssertionExpression: {
+      const { expression, type } = node as TS.AsExpression;
+      const value = machine.evaluate(expression);
+      noteAnnotated(machine, type, value);
+      return annotate(machine, value, type);
+    }
+    case SyntaxKind.ConditionalExpression: {
+      const { condition: test, whenTrue, whenFalse } = node as TS.ConditionalExpression;
+      return choose(
+        machine,
+        condition(machine, test),
+        () => machine.evaluate(whenTrue),
+        () => machine.evaluate(whenFalse),
+      );
+    }
+    case SyntaxKind.ElementAccessExpression:
+      return evaluateElement(machine, node as TS.ElementAccessExpression);
+    case SyntaxKind.NewExpression:
+      return evaluateNew(machine, node as TS.NewExpression);
+    case SyntaxKind.TaggedTemplateExpression:
+      return evaluateTaggedTemplate(machine, node as TS.TaggedTemplateExpression);
+    case SyntaxKind.TypeOfExpression:
+      return typeOf(machine.evaluate((node as TS.TypeOfExpression).expression));
+    case SyntaxKind.VoidExpression:
+      machine.evaluate((node as TS.VoidExpression).expression);
+      return UNDEFINED;
+    case SyntaxKind.YieldExpression:
+      return evaluateYield(machine, node as TS.YieldExpression);
+    case SyntaxKind.ClassExpression:
+      return [defineClass(machine, node as TS.ClassExpression)];
+    case SyntaxKind.RegularExpressionLiteral:
+      return patternOf(node as TS.RegularExpressionLiteral);
+    default:
+      return PRIMITIVE;
+  }
+}

@@ -1,0 +1,72 @@
+import type { TS } from '../../project/typescript.js';
+import type { Machine } from '../machine.js';
+import { anyMember } from '../members.js';
+import { HOLE, onlyString, spellings } from '../text.js';
+import { isReference, NOTHING, unionOf, UNKNOWN, type Guess, type Value } from '../values.js';
+
+const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
+
+/** The modules that a computed specifier may name: those of the package that lie in the folders that it spells out. */
+export function guessModule(machine: Machine, specifier: Value, node: TS.Node): Value {
+  const { project } = machine;
+  const importer = node.getSourceFile().fileName;
+  const { folder } = project.packageOf(importer);
+  const hints = spellings(specifier).map((spelling) =>
+    spelling
+      .split('/')
+      .slice(0, -1)
+      .filter((segment) => !segment.includes(HOLE) && !BUILD_FOLDER.test(segment)),
+  );
+  const candidates = project.files.filter((file) => {
+    if (file === importer || project.packageOf(file).folder !== folder) return false;
+    return hints.some((segments) => segments.every((segment) => file.includes(`/${segment}/`, folder.length)));
+  });
+  return candidates.length > 0
+    ? [{ kind: 'guess', candidates, narrowed: hints.every((hint) => hint.length > 0), path: [] }]
+    : UNKNOWN;
+}
+
+/** What the guess is, if the import loaded this file. */
+export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file: string, node: TS.Node): Value {
+  const module = machine.load(file);
+  if (!module) return NOTHING;
+  const exports =
+    module.namespace.properties.size > 0 ? [module.namespace] : machine.member([module.holder], 'exports', node);
+  return path.reduce(
+    (value, name) => (name === '*' ? anyMember(machine, value, node) : machine.member(value, name, node)),
+    exports,
+  );
+}
+
+/** The files in which the guess is code. */
+export function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
+  const names = guess.path.filter((name) => name !== 'default' && name !== '*');
+  if (names.length === 0 && !guess.narrowed) return [];
+  return guess.candidates.filter((file) => {
+    const text = machine.project.text(file) ?? '';
+    const mayExport = guess.narrowed || text.includes(names[0]!);
+    return mayExport && guessedIn(machine, guess, file, node).some(isReference);
+  });
+}
+
+/** The name that stands beside the guessed function in this file, or that a manifest gives to the file. */
+function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node): string | undefined {
+  const beside = path.length > 0 ? guessedIn(machine, { path: [...path.slice(0, -1), 'name'] }, file, node) : NOTHING;
+  return machine.project.manifestNameOf(file) ?? onlyString(beside);
+}
+
+/** Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. */
+export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Value {
+  const { request, frame } = machine;
+  if (request?.module !== undefined) {
+    frame.guesses = true;
+    return guess.candidates.includes(request.module)
+      ? guessedIn(machine, guess, request.module, node).filter(isReference)
+      : NOTHING;
+  }
+  const files = filesOf(machine, guess, node);
+  if (!request) return unionOf(files, (file) => guessedIn(machine, guess, file, node).filter(isReference));
+  frame.guesses = true;
+  for (const file of files) request.modules.set(file, nameIn(machine, guess, file, node));
+  return NOTHING;
+}

@@ -1,0 +1,128 @@
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Project } from '../../project/types.js';
+import type { TS } from '../../project/typescript.js';
+import type { Frame } from '../frame.js';
+import { newLibraryValue } from '../library-values.js';
+import { LimitExceeded, LIMITS } from '../limits.js';
+import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
+import { member } from '../members.js';
+import type { LibraryValue, Typed, Value } from '../values.js';
+import { expand } from './annotations.js';
+import { call, callMethod, construct } from './calls.js';
+import { evaluate } from './expressions.js';
+import { importValue, load } from './modules.js';
+import { execute } from './statements.js';
+
+/** Ties the parts of the machine together, and holds them to the limits. */
+export class Interpreter implements Machine {
+  readonly memory = new Memory();
+  frame!: Frame;
+  request: Request | undefined;
+  efforts = new Map<TS.Node, Effort>();
+  steps = 0;
+  depth = 0;
+  postponed: (() => void)[] = [];
+  private lastStep = Infinity;
+  private attempts = 0;
+  private readonly startupEfforts = this.efforts;
+
+  constructor(
+    readonly project: Project,
+    readonly catalog: Catalog,
+  ) {}
+
+  evaluate(node: TS.Expression): Value {
+    this.enter();
+    const value = evaluate(this, node);
+    this.depth--;
+    return value;
+  }
+
+  execute(node: TS.Statement): void {
+    this.enter();
+    execute(this, node);
+    this.depth--;
+  }
+
+  call(callee: Value, self: Value, args: readonly Value[], site: Site): Value {
+    return call(this, callee, self, args, site);
+  }
+
+  callMethod(receiver: Value, name: string, args: readonly Value[], node: TS.Node): Value {
+    return callMethod(this, receiver, name, args, node);
+  }
+
+  construct(callee: Value, args: readonly Value[], node: TS.Node): Value {
+    return construct(this, callee, args, node);
+  }
+
+  member(value: Value, name: string, node: TS.Node): Value {
+    return member(this, value, name, node);
+  }
+
+  importValue(specifier: Value, node: TS.Node): Value {
+    return importValue(this, specifier, node);
+  }
+
+  load(file: string): Module | undefined {
+    return load(this, file);
+  }
+
+  library(path: string): readonly [LibraryValue] {
+    const { libraries } = this.memory;
+    const canonical = this.catalog.canonical(path);
+    if (!libraries.has(canonical)) libraries.set(canonical, [newLibraryValue(this, canonical, undefined)]);
+    return libraries.get(canonical) as readonly [LibraryValue];
+  }
+
+  expand(typed: Typed): Value {
+    return expand(this, typed.type);
+  }
+
+  atStartup<T>(work: () => T): T {
+    return this.during(undefined, work);
+  }
+
+  during<T>(request: Request | undefined, work: () => T): T {
+    const { request: outer, efforts } = this;
+    this.request = request;
+    this.efforts = request ? new Map<TS.Node, Effort>() : this.startupEfforts;
+    try {
+      return work();
+    } finally {
+      this.request = outer;
+      this.efforts = efforts;
+    }
+  }
+
+  attempt(frame: Frame, subject: string, place: TS.Node, work: () => void): void {
+    const { frame: outer, depth, steps, lastStep, postponed } = this;
+    // A module's listeners fire only once its importers have run too.
+    const waitsForImporter = this.attempts++ > 0 && outer?.activation.node.parent === undefined && !this.request;
+    if (!waitsForImporter) this.postponed = [];
+    this.frame = frame;
+    this.lastStep = steps + LIMITS.steps;
+    try {
+      work();
+      if (!waitsForImporter) for (const later of this.postponed) later();
+    } catch (error) {
+      if (!(error instanceof LimitExceeded || error instanceof RangeError)) throw error;
+      const cause = error instanceof RangeError ? 'its code is nested too deeply' : error.message;
+      const [file, position] = [place.getSourceFile().fileName, place.parent ? place.getStart() : 0];
+      this.memory.notices.push({
+        file,
+        position,
+        kind: 'skipped',
+        message: `${subject} was analysed only in part: ${cause}.`,
+      });
+    }
+    this.attempts--;
+    Object.assign(this, { frame: outer, depth, postponed, lastStep: lastStep + this.steps - steps });
+  }
+
+  private enter(): void {
+    this.depth++;
+    if (++this.steps > this.lastStep)
+      throw new LimitExceeded(`it takes over ${LIMITS.steps.toLocaleString('en')} steps`);
+  }
+}

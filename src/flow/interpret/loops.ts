@@ -1,0 +1,128 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { ownKeys } from '../builtins/objects.js';
+import { Fork, type JumpTarget } from '../frame.js';
+import { inLoop, keepsCount, someItems, turnsOf } from '../iteration.js';
+import type { Machine } from '../machine.js';
+import { outlineOf } from '../outline.js';
+import { findInBody, unwrap } from '../syntax.js';
+import { constant, LATER, union, type Value } from '../values.js';
+import { inScopeOf } from '../variables.js';
+import { assign, bind } from './bindings.js';
+import { condition } from './conditions.js';
+import { loopCondition } from './operators.js';
+
+export function withJumpTarget(
+  machine: Machine,
+  node: TS.Node,
+  repeats: boolean,
+  work: (target: JumpTarget) => void,
+): void {
+  const { frame } = machine;
+  const target: JumpTarget = { node, exit: new Fork(frame), repeat: repeats ? new Fork(frame) : undefined };
+  frame.jumps.push(target);
+  work(target);
+  frame.jumps.pop();
+  target.exit.join();
+}
+
+export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void {
+  const { frame } = machine;
+  const repeats = ts.isContinueStatement(node);
+  const target = frame.jumps.findLast(({ node: place, repeat }) => {
+    if (repeats && !repeat) return false;
+    if (!node.label) return !ts.isLabeledStatement(place);
+    const labelled = repeats ? place.parent : place;
+    return ts.isLabeledStatement(labelled) && labelled.label.text === node.label.text;
+  });
+  (repeats ? target?.repeat : target?.exit)?.save();
+  frame.alive = false;
+}
+
+/** A body is analysed once for many turns, so what it assigns may already have changed when it starts. */
+function widenAssigned(machine: Machine, node: TS.Node): void {
+  const { frame } = machine;
+  for (const name of outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? []) {
+    const cell = frame.scope.find(name);
+    if (cell?.owner === frame && cell.value.length > 0) frame.assign(cell, union(cell.value, LATER));
+  }
+}
+
+/** One turn, and the path that skips it. */
+function turn(machine: Machine, node: TS.IterationStatement, body: () => void): void {
+  const skip = new Fork(machine.frame);
+  skip.save();
+  skip.restart();
+  withJumpTarget(machine, node, true, ({ repeat }) => {
+    body();
+    repeat?.join();
+  });
+  skip.join();
+}
+
+function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStatement): void {
+  const subject = machine.evaluate(node.expression);
+  const over = ts.isForInStatement(node) ? ownKeys(machine, subject, node) : subject;
+  const { initializer, statement } = node;
+  const take = (element: Value): void =>
+    ts.isVariableDeclarationList(initializer)
+      ? bind(machine, initializer.declarations[0]!.name, element)
+      : assign(machine, initializer, element);
+  widenAssigned(machine, node);
+  inLoop(machine, node, over, () => {
+    for (const element of turnsOf(machine, over, node)) {
+      turn(machine, node, () =>
+        inScopeOf(machine, node, () => {
+          take(keepsCount(statement) ? someItems(element) : element);
+          machine.execute(statement);
+        }),
+      );
+    }
+  });
+}
+
+function executeWhile(machine: Machine, node: TS.IterationStatement): void {
+  const { frame } = machine;
+  const test = loopCondition(node);
+  const isEndless = !test || unwrap(test).kind === ts.SyntaxKind.TrueKeyword;
+  widenAssigned(machine, node);
+  inLoop(machine, node, [], (loop) => {
+    const check = (): void => {
+      if (!test || !frame.alive) return;
+      // What holds in the body is what a comparison shows; what holds after the loop says nothing of the caller's data.
+      if (findInBody(test, ts.isBinaryExpression)) frame.checks = condition(machine, test).whenTrue ?? frame.checks;
+      else loop.operands.push(constant(0), machine.evaluate(test));
+    };
+    const body = (): void => {
+      if (!ts.isDoStatement(node)) check();
+      machine.execute(node.statement);
+    };
+    const step = (): void => {
+      if (ts.isDoStatement(node)) check();
+      else if (ts.isForStatement(node) && node.incrementor && frame.alive) machine.evaluate(node.incrementor);
+    };
+    const { checks } = frame;
+    const run = (): void =>
+      withJumpTarget(machine, node, true, ({ repeat }) => {
+        body();
+        repeat?.join();
+        step();
+      });
+    if (isEndless) return run();
+    turn(machine, node, run);
+    if (frame.checks.subjects === checks.subjects) frame.checks = checks;
+  });
+}
+
+export function executeLoop(
+  machine: Machine,
+  node: TS.IterationStatement,
+  declare: (machine: Machine, list: TS.VariableDeclarationList) => void,
+): void {
+  if (ts.isForOfStatement(node) || ts.isForInStatement(node)) return executeForEach(machine, node);
+  inScopeOf(machine, node, () => {
+    const initializer = ts.isForStatement(node) ? node.initializer : undefined;
+    if (initializer && ts.isVariableDeclarationList(initializer)) declare(machine, initializer);
+    else if (initializer) machine.evaluate(initializer);
+    executeWhile(machine, node);
+  });
+}

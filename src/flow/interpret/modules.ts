@@ -1,0 +1,152 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { leave, link } from '../activate.js';
+import { declarationsIn } from '../declarations.js';
+import { outerFrame } from '../frame.js';
+import { newObject, newRecord, peek } from '../heap.js';
+import type { Machine, Module } from '../machine.js';
+import { Scope } from '../scope.js';
+import { hasModifier, literalName } from '../syntax.js';
+import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN, type ObjectValue, type Value } from '../values.js';
+import { declareAll } from '../variables.js';
+import { executeAll } from './functions.js';
+import { guessModule } from './guesses.js';
+import { asNamespace } from './interop.js';
+
+/** Specifiers that name no package: what they do not resolve to is missing, not a library. */
+const LOCAL_SPECIFIER = /^(?:[./#~]|@\/)/;
+
+export function exportsOf(module: Module): Value {
+  const { namespace, holder } = module;
+  return namespace.properties.size > 0 || namespace.fallback.length > 0 ? [namespace] : peek([holder], 'exports');
+}
+
+export function importValue(machine: Machine, specifier: Value, node: TS.Node): Value {
+  if (specifier.some((atom) => atom.kind !== 'constant')) return guessModule(machine, specifier, node);
+  return unionOf(stringsOf(specifier), (name) => {
+    const file = machine.project.resolve(name, node.getSourceFile().fileName);
+    if (file === undefined)
+      return LOCAL_SPECIFIER.test(name) ? UNKNOWN : machine.library(machine.catalog.modulePath(name));
+    const module = machine.load(file);
+    if (module) link(machine, module.activation, [], { node, via: 'import' });
+    return module ? exportsOf(module) : UNKNOWN;
+  });
+}
+
+function isTypeOnly(node: TS.ImportDeclaration | TS.ExportDeclaration): boolean {
+  if (ts.isExportDeclaration(node)) return node.isTypeOnly;
+  const clause = node.importClause;
+  if (clause?.phaseModifier === ts.SyntaxKind.TypeKeyword) return true;
+  const named =
+    clause?.namedBindings && !clause.name && ts.isNamedImports(clause.namedBindings) ? clause.namedBindings : undefined;
+  return named !== undefined && named.elements.length > 0 && named.elements.every((element) => element.isTypeOnly);
+}
+
+/** The names that a statement declares with `export` before it. */
+export function exportedNames(statement: TS.Statement, container: TS.SourceFile | TS.ModuleBlock): string[] {
+  if (!hasModifier(statement, ts.SyntaxKind.ExportKeyword)) return [];
+  if (!ts.isVariableStatement(statement))
+    return [literalName((statement as TS.DeclarationStatement).name) ?? []].flat();
+  const simple = statement.declarationList.declarations.map(({ name }) => literalName(name));
+  if (simple.every((name) => name !== undefined)) return simple;
+  return [...declarationsIn(container)].flatMap(([name, { pos }]) =>
+    statement.pos <= pos && pos < statement.end ? name : [],
+  );
+}
+
+/** Exports are the variables themselves, so they are there before the module has run, as an import cycle needs. */
+export function declareExports(container: TS.SourceFile | TS.ModuleBlock, scope: Scope, namespace: ObjectValue): void {
+  const share = (exported: string, local: string): void => {
+    const cell = scope.variables.get(local);
+    if (cell) namespace.properties.set(exported, cell);
+  };
+  for (const statement of container.statements) {
+    const isDefault = hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
+    const names = exportedNames(statement, container);
+    if ((isDefault && names.length === 0) || (ts.isExportAssignment(statement) && !statement.isExportEquals)) {
+      scope.variables.set('default', { value: NOTHING });
+      share('default', 'default');
+    }
+    for (const name of names) share(isDefault ? 'default' : name, name);
+    if (
+      ts.isExportDeclaration(statement) &&
+      !statement.moduleSpecifier &&
+      statement.exportClause &&
+      ts.isNamedExports(statement.exportClause)
+    ) {
+      for (const { name, propertyName } of statement.exportClause.elements)
+        share(name.text, (propertyName ?? name).text);
+    }
+  }
+}
+
+function linkImport(
+  machine: Machine,
+  node: TS.ImportDeclaration | TS.ExportDeclaration,
+  { scope, namespace }: Module,
+): () => void {
+  let imported: Value | undefined;
+  const source = (): Value =>
+    (imported ??= machine.atStartup(() =>
+      asNamespace(machine, machine.importValue(constant(literalName(node.moduleSpecifier)), node), node),
+    ));
+  const lazily = (name: string | undefined) => (): Value =>
+    name === undefined ? source() : machine.member(source(), name, node);
+  const define = (local: string, name: string | undefined): void => {
+    const cell = ts.isImportDeclaration(node) ? scope.variables.get(local) : undefined;
+    if (cell) cell.lazy = lazily(name);
+    else namespace.properties.set(local, { value: NOTHING, lazy: lazily(name) });
+  };
+  const clause = ts.isImportDeclaration(node) ? node.importClause : undefined;
+  const bindings = ts.isImportDeclaration(node) ? clause?.namedBindings : node.exportClause;
+  if (clause?.name) define(clause.name.text, 'default');
+  if (bindings && 'name' in bindings) define(bindings.name.text, undefined);
+  else
+    for (const element of bindings?.elements ?? [])
+      if (!element.isTypeOnly) define(element.name.text, (element.propertyName ?? element.name).text);
+  const isStar = ts.isExportDeclaration(node) && !bindings;
+  // Until its source has loaded, a module that only re-exports must not pass for CommonJS.
+  if (isStar) namespace.properties.set('__esModule', { value: UNKNOWN });
+  return () => {
+    const value = source();
+    if (isStar) namespace.fallback = union(namespace.fallback, value);
+  };
+}
+
+function run(machine: Machine, source: TS.SourceFile, module: Module): void {
+  declareAll(machine, source, module.scope);
+  declareExports(source, module.scope, module.namespace);
+  const loaders = source.statements.flatMap((statement) => {
+    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
+    return isImport && statement.moduleSpecifier && !isTypeOnly(statement)
+      ? linkImport(machine, statement, module)
+      : [];
+  });
+  for (const loader of loaders) loader();
+  executeAll(machine, source.statements);
+  leave(machine);
+}
+
+/** Runs a module's top level, once. */
+export function load(machine: Machine, file: string): Module | undefined {
+  const known = machine.memory.modules.get(file);
+  const source = known ? undefined : machine.project.source(file);
+  if (!source) return known;
+  return machine.atStartup(() => {
+    const commonJs = new Scope(undefined);
+    const scope = new Scope(commonJs);
+    const frame = outerFrame(source, scope);
+    const exports = [newObject(machine, 'plain', source)];
+    const holder = newRecord(machine, source, { exports })[0] as ObjectValue;
+    holder.fallback = UNKNOWN;
+    commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
+    const module: Module = {
+      activation: frame.activation,
+      scope,
+      holder,
+      namespace: newObject(machine, 'module', source),
+    };
+    machine.memory.modules.set(file, module);
+    machine.attempt(frame, 'This file', source, () => run(machine, source, module));
+    return module;
+  });
+}

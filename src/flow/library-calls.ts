@@ -1,0 +1,164 @@
+import { ts, type TS } from '../project/typescript.js';
+import { record } from './activate.js';
+import { Verdict } from './checks.js';
+import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
+import { test } from './guards.js';
+import { itemsOf, newRecord } from './heap.js';
+import { DECLARED_SIZE, declaredSize, newLibraryValue } from './library-values.js';
+import type { Machine, Site } from './machine.js';
+import { parsedBy } from './schemas.js';
+import { consumerOf } from './syntax.js';
+import { concat, onlyString } from './text.js';
+import type { LibraryCall } from './trace.js';
+import {
+  constant,
+  isFunction,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+  type LibraryValue,
+  type Value,
+} from './values.js';
+
+/** The functions that outside code is handed, directly or in an options object. */
+export function functionsIn(value: Value, depth = 2): Value {
+  return unionOf(value, (atom) => {
+    if (isFunction(atom)) return atom.kind === 'function' && ts.isGetAccessor(atom.node) ? NOTHING : [atom];
+    if (atom.kind !== 'object' || depth === 0 || atom.inherits.length > 0) return NOTHING;
+    if (atom.shape === 'array') return functionsIn(itemsOf(atom), depth - 1);
+    // A record that holds many functions is a service, and the library will not call them all.
+    const held =
+      atom.shape === 'plain'
+        ? unionOf(atom.properties.values(), (cell) => functionsIn(cell.value, depth - 1))
+        : NOTHING;
+    return held.length > MAX_OPTION_CALLBACKS ? NOTHING : held;
+  });
+}
+
+const MAX_OPTION_CALLBACKS = 12;
+const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
+
+/** Runs the functions among `args` as outside code would, and gives what they return. */
+export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
+  const direct = merge(args).filter(isFunction);
+  // Long-lived objects are passed around for their data.
+  const fresh = merge(args).filter((atom) => atom.kind === 'object' && (!atom.shared || !machine.request));
+  const nested = functionsIn(fresh);
+  if (direct.length === 0 && nested.length === 0) return NOTHING;
+  const run = (): Value => {
+    machine.call(nested, UNKNOWN, [UNKNOWN, UNKNOWN, UNKNOWN], site);
+    return machine.call(direct, UNKNOWN, [...received, UNKNOWN, UNKNOWN, UNKNOWN], site);
+  };
+  const { frame } = machine;
+  if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(site.node))) {
+    // A route or a listener fires only once start-up has wired everything.
+    const { checks, loop } = frame;
+    machine.postponed.push(() => {
+      machine.frame = frame;
+      Object.assign(frame, { alive: true, checks, loop });
+      run();
+    });
+  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) (frame.finishers ??= []).push(run);
+  else return run();
+  return NOTHING;
+}
+
+/** `schema.parse(x)` and its kin; undefined for any other method. */
+export function parseWith(
+  machine: Machine,
+  schema: Value,
+  method: string,
+  value: Value,
+  node: TS.Node,
+): Value | undefined {
+  if (/^(?:parse|parseAsync|assert|validateSync)$/.test(method)) return parsedBy(machine, schema, value, node);
+  if (!/^(?:safeParse|safeParseAsync|spa)$/.test(method)) return undefined;
+  const data = parsedBy(machine, schema, value, node);
+  return newRecord(machine, node, { success: PRIMITIVE, data, output: data, error: UNKNOWN, issues: UNKNOWN });
+}
+
+function yielded(machine: Machine, call: LibraryCall): Value {
+  const { yields } = call.api;
+  if (!yields || !machine.request) return NOTHING;
+  const sizeCheck = call.checks.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
+  return [cleared(newBulk(yields, call), yields === 'rows' || yields === 'output' ? undefined : sizeCheck)];
+}
+
+/** The data that a call hands on from its arguments. */
+function passedOn({ api, args }: LibraryCall): Value {
+  const { passes } = api;
+  if (!passes) return NOTHING;
+  if (passes === 'normalised' && args.length > 1 && !api.file) {
+    const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), part])));
+    return mapData(joined, (data) => tagged(data, passes));
+  }
+  return dataIn(merge(args)).map((data) => tagged(data, passes));
+}
+
+function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
+  const { api, callee } = call;
+  if (api.callbackReceives) {
+    return api.callbackReceives.map((path) => {
+      const value = newLibraryValue(machine, path, call);
+      return value.api.holds && machine.request ? [value, newBulk(value.api.holds, call)] : [value];
+    });
+  }
+  if (data.length > 0) return [UNKNOWN, data, api.process ? data : UNKNOWN];
+  return machine.catalog.isKnown(callee.path) ? [] : [[newLibraryValue(machine, `${callee.path}(callback)`, call)]];
+}
+
+export function recordLibraryCall(
+  machine: Machine,
+  callee: LibraryValue,
+  args: readonly Value[],
+  node: TS.Node,
+): LibraryCall {
+  const call = record<LibraryCall>(machine, { kind: 'library', node, callee, api: callee.api, args, uses: [] });
+  callee.origin?.uses.push(call);
+  return call;
+}
+
+export function callLibrary(machine: Machine, callee: LibraryValue, args: readonly Value[], node: TS.Node): Value {
+  const { api, path, origin } = callee;
+  const [first = UNDEFINED] = args;
+  if (api.schema) {
+    const method = path.slice(path.lastIndexOf('.') + 1);
+    const parsed = origin
+      ? parseWith(machine, [callee], method, first, node)
+      : parseWith(machine, first, method, args[1] ?? UNKNOWN, node);
+    if (parsed) return parsed;
+    // Building a schema does nothing that a rule asks about, and servers build thousands.
+    const { activation, loop, checks } = machine.frame;
+    const step: LibraryCall = { kind: 'library', node, callee, api, args, uses: [], activation, loop, checks };
+    return [newLibraryValue(machine, `${/^[^.(]*/.exec(path)?.[0]}.schema`, step)];
+  }
+
+  const call = recordLibraryCall(machine, callee, args, node);
+  if (api.exits) machine.frame.doomed = true;
+  if (api.registers) machine.memory.registrations++;
+  if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
+  if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
+  // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
+  if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);
+  if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
+
+  const data = union(yielded(machine, call), passedOn(call));
+  const result = newLibraryValue(machine, api.returns ?? `${path}()`, call);
+  const streamed = result.api.holds && machine.request && !api.yields ? [newBulk(result.api.holds, call)] : NOTHING;
+  if (api.registers || api.callbacks === 'never') return merge([[result], data]);
+
+  const site: Site = { node, via: 'callback', library: call };
+  const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);
+  if (api.passes && data.some((atom) => atom.kind === 'text' || atom.kind === 'constant')) return data;
+  if (machine.catalog.isKnown(path)) return merge([[result], data, streamed]);
+
+  // An unknown library that was given a function and is now called is taken to be a wrapper: a cache, a limiter.
+  const isWrapper = origin && path === `${origin.callee.path}()`;
+  const wrapped = isWrapper ? machine.call(merge(origin.args).filter(isFunction), UNKNOWN, args, site) : NOTHING;
+  const results = union(returned, wrapped).filter((atom) => atom.kind !== 'constant');
+  return merge([[result], data, results]);
+}

@@ -1,0 +1,19 @@
+/** Bounds on the analysis. A step is one expression or statement evaluated. */
+export const LIMITS = {
+  /** Steps for one handler, or one module's start-up. Past it, the rest of that one is skipped and reported. */
+  steps: 2_000_000,
+  /** Nested evaluations. A call below this depth is analysed afterwards on a fresh stack, and its value is unknown. */
+  depth: 400,
+  /** Times that one function may be on the stack with different arguments. */
+  reentries: 6,
+  /** Steps spent on one function before calls that differ only in strings and numbers share one analysis. */
+  exactRequestSteps: 3_000,
+  exactStartupSteps: 30_000,
+  /** Analyses of one function within one handler, or within start-up, before the last one stands for the rest. */
+  requestContexts: 200,
+  startupContexts: 20_000,
+  /** Times that a handler is analysed again because another one changed shared state that it reads. */
+  rounds: 2,
+} as const;
+
+export class LimitExceeded extends Error {}

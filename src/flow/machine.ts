@@ -1,0 +1,149 @@
+import type { Catalog } from '../catalog/catalog.js';
+import type { Notice, Project } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
+import type { Checks } from './checks.js';
+import type { Frame } from './frame.js';
+import type { Scope } from './scope.js';
+import type { Activation, Call, Event, LibraryCall } from './trace.js';
+import type { Closure, LibraryValue, ObjectValue, Typed, Value } from './values.js';
+
+/** Where and how a call is made. */
+export interface Site {
+  readonly node: TS.Node;
+  readonly via: Call['via'];
+  readonly library?: LibraryCall;
+}
+
+/** What a finished activation gives to a later caller with like arguments. */
+export interface Summary {
+  readonly activation: Activation;
+  readonly firstId: number;
+  result: Value;
+  /** What it checked; undefined if nothing. */
+  establishes: Checks | undefined;
+  /** It never returns normally. */
+  dooms: boolean;
+  running: boolean;
+  /** The request whose instances or closures are in its result. Another request needs its own. */
+  privateTo?: { request: Request | undefined };
+  /** It depends on which module a computed import loads. */
+  guesses: boolean;
+}
+
+/** How much has been spent on one function. */
+export interface Effort {
+  contexts: number;
+  steps: number;
+  last?: Summary;
+}
+
+/** The analysis of one handler. */
+export interface Request {
+  /** Marks the input as this handler's. */
+  readonly owner: object;
+  /** Objects and closures below this id were made before it. */
+  readonly firstId: number;
+  /** The names that the tool's name was compared with or looked up among. `decisive`: the name picks code to run. */
+  readonly names: Map<string, { node: TS.Node; decisive: boolean }>;
+  /** Variables and parameters that hold the request, in a dispatcher written by hand. */
+  readonly given?: ReadonlyMap<TS.Node, Value>;
+  /** It lists what the server offers, so every name in a list matters. */
+  readonly lists: boolean;
+  /** The module that computed imports are taken to load, and those that they could, with the tool's name in each. */
+  readonly module: string | undefined;
+  readonly modules: Map<string, string | undefined>;
+}
+
+export interface Module {
+  readonly activation: Activation;
+  readonly scope: Scope;
+  readonly namespace: ObjectValue;
+  /** CommonJS's `module`. */
+  readonly holder: ObjectValue;
+}
+
+/** Where a statement or function stood when start-up code passed it. */
+export interface Surroundings {
+  readonly scope: Scope;
+  readonly home: ObjectValue | undefined;
+}
+
+/** A method with decorators from a library. */
+export interface Decorated {
+  readonly owner: ObjectValue;
+  readonly name: string;
+  /** The decorator's own call, such as `Tool({ name })`. */
+  readonly decorator: LibraryCall;
+  /** The parameter that is marked as the caller's input. */
+  readonly inputAt: number | undefined;
+}
+
+/** What the machine has learnt so far. */
+export class Memory {
+  readonly modules = new Map<string, Module>();
+  readonly libraries = new Map<string, Value>();
+  readonly summaries = new Map<string, Summary>();
+  readonly signatures = new Map<string, number>();
+  /** Every event, in the order seen. */
+  readonly events: Event[] = [];
+  readonly entered = new Set<TS.Node>();
+  readonly closures = new Map<TS.Node, Closure>();
+  readonly classes = new Map<TS.Node, ObjectValue>();
+  readonly instances = new Map<ObjectValue, ObjectValue[]>();
+  /** Objects with methods, by the type that their variable or their factory's result is annotated with. */
+  readonly annotated = new Map<TS.Node, Value>();
+  readonly expansions = new Map<TS.Node, Value>();
+  /** What each type's name refers to: a declaration in the project, or a library's path. */
+  readonly typeTargets = new Map<TS.Node, TS.Node | string | undefined>();
+  /** The classes that extend or implement each class or interface. */
+  subtypes: Map<TS.Node | string, TS.ClassLikeDeclaration[]> | undefined;
+  readonly decorated: Decorated[] = [];
+  /** Functions that the settings vouch for. */
+  readonly trusted = new Map<TS.Node, 'guard' | 'limiter'>();
+  /** The folders of the packages that use an MCP framework. */
+  readonly serverPackages = new Set<string>();
+  readonly notices: Notice[] = [];
+  /** Statements whose surroundings are wanted. */
+  readonly watched = new Map<TS.Node, Surroundings | undefined>();
+  readonly assignedProperties = new Set<string>();
+  readonly methodNames = new Set<string>();
+  /** The number of registrations seen. Start-up code that registers is always analysed exactly. */
+  registrations = 0;
+}
+
+/**
+ * The abstract interpreter, as its parts see it. It walks the project's code with values that stand for everything an
+ * expression may be, takes both sides of every branch that it cannot decide, and records what happens as events.
+ */
+export interface Machine {
+  readonly project: Project;
+  readonly catalog: Catalog;
+  readonly memory: Memory;
+  frame: Frame;
+  /** Undefined during start-up. */
+  request: Request | undefined;
+  efforts: Map<TS.Node, Effort>;
+  steps: number;
+  depth: number;
+  /** Work put off until the stack is empty. */
+  readonly postponed: (() => void)[];
+
+  evaluate(node: TS.Expression): Value;
+  execute(node: TS.Statement): void;
+  call(callee: Value, self: Value, args: readonly Value[], site: Site): Value;
+  callMethod(receiver: Value, name: string, args: readonly Value[], node: TS.Node): Value;
+  construct(callee: Value, args: readonly Value[], node: TS.Node): Value;
+  member(value: Value, name: string, node: TS.Node): Value;
+  /** What an import of this specifier gives. */
+  importValue(specifier: Value, node: TS.Node): Value;
+  load(file: string): Module | undefined;
+  library(path: string): readonly [LibraryValue];
+  /** The values that a type stands for. */
+  expand(typed: Typed): Value;
+  /** Runs `work` as start-up code, even in the middle of a request. */
+  atStartup<T>(work: () => T): T;
+  /** Runs `work` as this request, or as start-up code. */
+  during<T>(request: Request | undefined, work: () => T): T;
+  /** Runs `work` in a frame and with a budget of its own. Past a limit it stops, and a notice names `subject`. */
+  attempt(frame: Frame, subject: string, place: TS.Node, work: () => void): void;
+}

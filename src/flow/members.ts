@@ -1,0 +1,296 @@
+import { ts, type TS } from '../project/typescript.js';
+import { isSelector, offerNames } from './comparisons.js';
+import { dataIn, hasTag, tagged, withChecks } from './data.js';
+import { itemsOf, newObject, noteRead, settled } from './heap.js';
+import { libraryElement, libraryMember } from './library-values.js';
+import type { Machine } from './machine.js';
+import { inputMember } from './schemas.js';
+import type { Cell } from './scope.js';
+import { holdsCode } from './signature.js';
+import { literalName } from './syntax.js';
+import { hostChoosers } from './url.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  isNullish,
+  LATER,
+  NOTHING,
+  numbersOf,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+  type Atom,
+  type Bulk,
+  type Closure,
+  type Input,
+  type ObjectValue,
+  type Url,
+  type Value,
+} from './values.js';
+import { annotate, ownData, readVariable } from './variables.js';
+
+/** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
+const BULKY_MEMBER =
+  /^(?:data|body|value|result|results|items|rows|records?|recordsets?|documents|stdout|stderr|all|output|buffer|window|document|documentElement|(?:raw_?|text_?|inner|outer|full_?)?(?:text|contents?|html|markdown))$/i;
+
+export function bulkMember(bulk: Bulk, name: string): Value {
+  if (name === 'length') return [tagged(bulk, 'length')];
+  if (name === 'byteLength') return [tagged(tagged(bulk, 'length'), 'number')];
+  if (name === '0' && bulk.source.api.query?.pair && bulk.tags.length === 0) return [tagged(bulk, 'converted')];
+  if (!BULKY_MEMBER.test(name)) return UNKNOWN;
+  const isEnvelope = !hasTag(bulk, 'item') && !hasTag(bulk, 'parsed') && bulk.what !== 'reply';
+  return [isEnvelope ? bulk : tagged(bulk, 'picked')];
+}
+
+function memberOfInput(machine: Machine, input: Input, name: string, node: TS.Node): Value {
+  if (name === 'length') return [tagged(input, 'length')];
+  const isStructured = input.tags.every((tag) => tag === 'parsed');
+  return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
+}
+
+function urlMember(machine: Machine, url: Url, name: string): Value {
+  if (name === 'href') return [url];
+  const tag =
+    name === 'hostname' || name === 'host'
+      ? 'host'
+      : name === 'protocol'
+        ? 'scheme'
+        : name === 'origin'
+          ? name
+          : 'url-part';
+  const inputs = tag === 'url-part' ? dataIn([url]) : hostChoosers([url], machine.frame.checks);
+  return inputs.length > 0 ? inputs.map((input) => tagged(input, tag)) : PRIMITIVE;
+}
+
+export function findMethod(classes: Value, name: string): Closure | undefined {
+  for (const atom of classes) {
+    const method =
+      atom.kind === 'object' ? (atom.definition?.methods.get(name) ?? findMethod(atom.inherits, name)) : undefined;
+    if (method) return method;
+  }
+  return undefined;
+}
+
+const isGetter = (atom: Atom): boolean => atom.kind === 'function' && atom.node.kind === ts.SyntaxKind.GetAccessor;
+
+export function throughGetters(machine: Machine, value: Value, self: Value, node: TS.Node): Value {
+  if (!value.some(isGetter)) return value;
+  return unionOf(value, (atom) => (isGetter(atom) ? machine.call([atom], self, [], { node, via: 'direct' }) : [atom]));
+}
+
+function inherited(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
+  if (object.shape === 'class') {
+    if (name === 'name') return constant((object.node as TS.ClassDeclaration).name?.text ?? '');
+    if (name === 'prototype') return [{ ...newObject(machine, 'plain', node), inherits: [object] }];
+    if (object.inherits.length > 0) return machine.member(object.inherits, name, node);
+  } else if (object.inherits.length > 0) {
+    const method = findMethod(object.inherits, name);
+    if (method) return [method];
+    if (name === 'constructor') return object.inherits;
+  }
+  const { fallback } = object;
+  if (fallback.length === 0) return UNDEFINED;
+  // Modules may re-export each other in a ring.
+  object.fallback = NOTHING;
+  const found = unionOf(fallback, (atom) => (atom === LATER[0] ? LATER : machine.member([atom], name, node)));
+  object.fallback = fallback;
+  if (object.shape !== 'module') return found;
+  // A name comes from one `export *`, and from a library's only if the project has none.
+  const exported = found.filter((atom) => !isNullish(atom));
+  const own = unionOf(atomsOf(fallback, 'object'), (inner) =>
+    inner.properties.has(name) ? machine.member([inner], name, node) : NOTHING,
+  );
+  return own.length > 0 ? own : exported.length > 0 ? exported : UNDEFINED;
+}
+
+function listMember(list: ObjectValue, name: string): Value | undefined {
+  if (name === 'length' || name === 'size') {
+    const counted = [
+      ...list.sizedBy,
+      ...atomsOf(itemsOf(list), 'bulk').map((bulk) => tagged(tagged(bulk, 'length'), 'number')),
+    ];
+    return union(PRIMITIVE, counted);
+  }
+  if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
+  if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
+  // One line or row out of many is not the bulk of them.
+  const items = itemsOf(list).filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+  return union(items, items.length > 0 ? LATER : UNKNOWN);
+}
+
+const isFlagLike = (value: Value): boolean =>
+  value.every((atom) => atom.kind === 'constant' && (typeof atom.value !== 'string' || atom.value === ''));
+
+const isNameOrCode = (value: Value): boolean =>
+  value.every(
+    (atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''),
+  );
+
+/** What was copied key by key from the input is found again under its own name. */
+function unkeyed(machine: Machine, others: Value, name: string, node: TS.Node): Value {
+  return others.map((atom) =>
+    atom.kind === 'input' && atom.parent && atom.path.at(-1) === '*' && atom.tags.length === 0
+      ? inputMember(machine, atom.parent, name, node)
+      : atom,
+  );
+}
+
+function objectMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
+  const isCollection = object.shape === 'array' || object.shape === 'set' || object.shape === 'map';
+  const mayChange = isCollection || machine.memory.assignedProperties.has(name);
+  const cell: Cell | undefined = object.shape === 'map' ? undefined : object.properties.get(name);
+  if (object.shape === 'module' && cell) return readVariable(machine, cell);
+  if (object.shared && (mayChange || !cell)) noteRead(machine, object.others);
+
+  let value = cell
+    ? settled(cell)
+    : ((isCollection ? listMember(object, name) : undefined) ?? inherited(machine, object, name, node));
+  if (!cell && !isCollection && object.others.value.length > 0 && !holdsCode(value, 0)) {
+    value = union(value, unkeyed(machine, object.others.value, name, node));
+  }
+  value = throughGetters(machine, value, [object], node);
+  if (mayChange && (object.shared ? !isNameOrCode(value) : isFlagLike(value))) value = union(value, LATER);
+  if (object.shared) value = ownData(machine, value);
+  // A field that nothing is seen to assign is filled in from outside, by a decorator or a container.
+  if (cell?.type) value = annotate(machine, value === UNDEFINED && !mayChange ? union(value, LATER) : value, cell.type);
+  return value;
+}
+
+export function staticsOf(machine: Machine, closure: Closure): ObjectValue {
+  if (!closure.statics) {
+    closure.statics = newObject(machine, 'plain', closure.node);
+    closure.statics.properties.set('prototype', { value: [newObject(machine, 'plain', closure.node)] });
+  }
+  return closure.statics;
+}
+
+function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): Value {
+  switch (atom.kind) {
+    case 'object':
+      return objectMember(machine, atom, name, node);
+    case 'library':
+      return libraryMember(machine, atom, name, node);
+    case 'input':
+      return memberOfInput(machine, atom, name, node);
+    case 'bulk':
+      return bulkMember(atom, name);
+    case 'text':
+      return name === 'length'
+        ? union(
+            PRIMITIVE,
+            atom.data.map((data) => tagged(data, 'length')),
+          )
+        : PRIMITIVE;
+    case 'url':
+      return urlMember(machine, atom, name);
+    case 'function':
+      if (name === 'name') return constant(literalName(atom.node.name) ?? '');
+      return name === 'length' ? PRIMITIVE : objectMember(machine, staticsOf(machine, atom), name, node);
+    case 'typed':
+      return machine.member(machine.expand(atom), name, node);
+    case 'guess':
+      return [{ ...atom, path: [...atom.path, name] }];
+    case 'constant':
+      if (isNullish(atom)) return ts.isOptionalChain(node) ? [atom] : NOTHING;
+      return name === 'length' && typeof atom.value === 'string' ? constant(atom.value.length) : PRIMITIVE;
+    case 'test':
+      return NOTHING;
+    default:
+      return atom.kind === 'unknown' && atom.primitive ? [atom] : UNKNOWN;
+  }
+}
+
+export function member(machine: Machine, value: Value, name: string, node: TS.Node): Value {
+  let result = NOTHING;
+  for (const atom of value) result = union(result, atomMember(machine, atom, name, node));
+  return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
+}
+
+/** The names of an object's own properties, with those that a module re-exports. */
+export function keysOf(object: ObjectValue, seen = new Set<ObjectValue>()): string[] {
+  seen.add(object);
+  const keys = [...object.properties.keys()].filter((name) => name !== '__esModule');
+  if (object.shape !== 'module') return keys;
+  const starred = atomsOf(object.fallback, 'object').flatMap((inner) => (seen.has(inner) ? [] : keysOf(inner, seen)));
+  return [...new Set([...keys, ...starred.filter((name) => name !== 'default')])];
+}
+
+/** Whatever any key or position may give. */
+export function anyMember(machine: Machine, value: Value, node: TS.Node): Value {
+  const result = unionOf(value, (atom) => {
+    if (atom.kind === 'object') {
+      if (atom.shared) noteRead(machine, atom.others);
+      const named = unionOf(keysOf(atom), (name) => objectMember(machine, atom, name, node));
+      const open = atom.fallback.filter((inner) => inner.kind !== 'object' && inner !== LATER[0]);
+      const methods = atom.inherits.length > 0 || open.length > 0 ? anyMember(machine, open, node) : NOTHING;
+      return ownData(machine, union(union(named, itemsOf(atom)), methods));
+    }
+    if (atom.kind === 'input') return memberOfInput(machine, atom, '*', node);
+    if (atom.kind === 'bulk') return [tagged(atom, 'item')];
+    if (atom.kind === 'library') return libraryElement(machine, atom);
+    if (atom.kind === 'typed') return anyMember(machine, machine.expand(atom), node);
+    if (atom.kind === 'guess') return [{ ...atom, path: [...atom.path, '*'] }];
+    if (atom.kind === 'text')
+      return union(
+        PRIMITIVE,
+        atom.data.map((data) => tagged(data, 'item')),
+      );
+    return isNullish(atom) || atom.kind === 'test'
+      ? NOTHING
+      : atom.kind === 'constant' || (atom.kind === 'unknown' && atom.primitive)
+        ? PRIMITIVE
+        : UNKNOWN;
+  });
+  return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
+}
+
+/** The property names that a key surely is one of. */
+export function namesOf(key: Value): string[] | undefined {
+  const known = definedPart(key);
+  if (known.length === 0 || known.some((atom) => atom.kind !== 'constant')) return undefined;
+  const isCounter = key.includes(LATER[0]!) && numbersOf(known).length > 0;
+  return isCounter ? undefined : atomsOf(known, 'constant').map((atom) => String(atom.value));
+}
+
+function cellPlace(table: ObjectValue, name: string, value: Value): TS.Node | undefined {
+  const written = ts.isObjectLiteralExpression(table.node) ? table.node.properties : [];
+  return (
+    written.find((property) => literalName(property.name) === name) ??
+    value.find((atom) => atom.kind === 'function' || atom.kind === 'object')?.node
+  );
+}
+
+/** Offers a table's keys as tool names, and gives what it holds under keys that are not known. */
+export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.Node): Value {
+  if (table.shared) noteRead(machine, table.others);
+  for (const name of keysOf(table)) {
+    const entry = table.properties.get(name);
+    const value = entry ? settled(entry) : NOTHING;
+    const place = cellPlace(table, name, value) ?? node;
+    offerNames(
+      machine,
+      [name],
+      place,
+      holdsCode(value) || value.some((atom) => atom.kind === 'object' && atom.inherits.length > 0),
+    );
+  }
+  for (const cls of atomsOf(table.inherits, 'object'))
+    offerNames(machine, cls.definition?.methods.keys() ?? [], node, false);
+  const open = table.fallback.filter((atom) => atom.kind !== 'object' && atom !== LATER[0]);
+  const unknownKeys = union(table.others.value, open.length > 0 ? anyMember(machine, open, node) : NOTHING);
+  return union(union(unknownKeys, UNDEFINED), LATER);
+}
+
+/** `value[key]`. */
+export function computedMember(machine: Machine, value: Value, key: Value, node: TS.Node): Value {
+  const names = namesOf(key);
+  if (names) return unionOf(names, (name) => member(machine, value, name, node));
+  if (!isSelector(key)) return union(anyMember(machine, value, node), LATER);
+  return unionOf(value, (atom) =>
+    atom.kind === 'object' ? lookUpSelector(machine, atom, node) : anyMember(machine, [atom], node),
+  );
+}

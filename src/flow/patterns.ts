@@ -1,0 +1,79 @@
+import { Verdict } from './checks.js';
+
+/** The characters that a pattern can match, roughly; undefined where it has a wildcard or a negated class. */
+function alphabetOf(source: string): string | undefined {
+  let alphabet = '';
+  let inClass = false;
+  for (let index = 0; index < source.length; index++) {
+    const character = source[index]!;
+    if (character === '\\') {
+      const escaped = source[++index] ?? '';
+      if ('SWD'.includes(escaped)) return undefined;
+      alphabet += escaped === 's' ? ' \n' : escaped === 'n' ? '\n' : escaped;
+    } else if (inClass) {
+      inClass = character !== ']';
+      if (character === '-' && /^[ -/]-[^\]]/.test(source.slice(index - 1))) return undefined;
+      if (inClass) alphabet += character;
+    } else if (character === '[') {
+      if (source[index + 1] === '^') return undefined;
+      inClass = true;
+    } else if (character === '.') return undefined;
+    else if (character === '(' && source[index + 1] === '?') index += 2;
+    else if (!'^$()|*+?{},'.includes(character)) alphabet += character;
+  }
+  return alphabet;
+}
+
+function verdictsOfAlphabet(alphabet: string | undefined): number {
+  if (alphabet === undefined) return 0;
+  const plain = /[;&|`$<>()'"\n]/.test(alphabet) ? 0 : Verdict.plain;
+  const word = /[/\\@#?:]/.test(alphabet) ? 0 : Verdict.word | Verdict.contained;
+  return plain | word | (alphabet.includes('.') ? 0 : Verdict.contained);
+}
+
+/** The pattern with each group and class emptied, so that what is left of `|` divides the whole. */
+function topLevel(source: string): string {
+  let rest = source.replace(/\\./g, 'x').replace(/\[[^\]]*\]/g, 'x');
+  for (let before = ''; before !== rest;) [before, rest] = [rest, rest.replace(/\([^()]*\)/g, 'x')];
+  return rest;
+}
+
+const isAnchored = ({ source, multiline }: RegExp): boolean =>
+  !multiline &&
+  topLevel(source)
+    .split('|')
+    .every((option) => option.startsWith('^') && option.endsWith('$'));
+
+const NAMED_HOST = /[a-z\d)]\\\.\(?(?:\?:)?[a-z]{2}|localhost/i;
+
+/** What a match shows of a host name. */
+export function verdictsOfHostMatch(pattern: RegExp): number {
+  const { source } = pattern;
+  const startsAtLabel = /^(?:\^|\\\.|\((?:\?:)?(?:\^\|\\\.|\\\.\|\^)\))/.test(source) && !/\.[*+](?!\\\.)/.test(source);
+  return startsAtLabel && source.endsWith('$') && NAMED_HOST.test(source) ? Verdict.host : Verdict.pattern;
+}
+
+/** What a match shows of a string. The pattern is read, never run. */
+export function verdictsOfMatch(pattern: RegExp): number {
+  const { source } = pattern;
+  const [, authority, end] = /^\^[^:]*:\\\/\\\/((?:\[[^\]]*\]|\\[^/]|[^\\])*)(\\\/)?/.exec(source) ?? [];
+  if (authority !== undefined) {
+    const isClosed = end !== undefined || authority.endsWith('$');
+    const fixesHost =
+      isClosed && NAMED_HOST.test(authority) && alphabetOf(authority.replace(/\([^)]*$/, '')) !== undefined;
+    return fixesHost ? Verdict.host : NAMED_HOST.test(authority) ? Verdict.prefix : Verdict.scheme;
+  }
+  const rooted = source.startsWith('^\\/') ? Verdict.rooted : 0;
+  return rooted | Verdict.pattern | (isAnchored(pattern) ? verdictsOfAlphabet(alphabetOf(source)) : 0);
+}
+
+/** What is known of a string in which the pattern finds nothing, or from which it has removed all that it finds. */
+export function verdictsOfAbsence({ source }: RegExp): number {
+  if (/^\\W\+?$/.test(source)) return verdictsOfAlphabet('');
+  if (/^\\D\+?$/.test(source)) return verdictsOfAlphabet('0');
+  const allowed = /^\[\^(.*)\]\+?$/.exec(source)?.[1];
+  if (allowed !== undefined) return verdictsOfAlphabet(alphabetOf(`[${allowed}]`));
+  const refused = /^\(?\[((?:\\.|[^\]])*)\]/.exec(source)?.[1] ?? '';
+  const plain = [...';&|`$'].every((character) => refused.includes(character)) ? Verdict.plain : 0;
+  return plain | (refused.includes('/') ? Verdict.contained : 0);
+}

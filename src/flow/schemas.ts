@@ -1,0 +1,198 @@
+import type { TS } from '../project/typescript.js';
+import { EXACT, Verdict, type Clearance } from './checks.js';
+import { cleared, newInput, tagged } from './data.js';
+import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
+import { copyObject, itemsOf, peek } from './heap.js';
+import type { Machine } from './machine.js';
+import { verdictsOfHostMatch } from './patterns.js';
+import { idOf } from './signature.js';
+import { perObject } from './syntax.js';
+import { onlyString } from './text.js';
+import {
+  atomsOf,
+  definedPart,
+  LATER,
+  merge,
+  NOTHING,
+  UNDEFINED,
+  union,
+  unionOf,
+  type Atom,
+  type Input,
+  type LibraryValue,
+  type ObjectValue,
+  type Value,
+} from './values.js';
+
+/** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
+interface Step {
+  name: string;
+  args: readonly Value[];
+}
+
+const WRAPPERS = /^(?:pipe|optional|nullable|nullish|exactOptional|preprocess|check|Optional|fromJsonSchema|lazy)$/;
+const OBJECTS = /^(?:object|strictObject|looseObject|extend|safeExtend|merge|and|intersection|Object|type)$/;
+const CHOICES = /^(?:union|discriminatedUnion|variant|Union)$/;
+const NUMBERS = /^(?:number|int|int32|integer|bigint|Number|Integer)$/;
+const FIXED_SETS = /^(?:enum|enum_|nativeEnum|literal|picklist|oneOf|boolean|const|Literal|Enum|Boolean)$/;
+const MAXIMA = /^(?:max|lte|lt|length|maxValue|maxLength|maxItems|maximum|exclusiveMaximum|lessThan|tuple)$/;
+const WORDS = /^(?:uuid|uuidv[467]|guid|cuid2?|ulid|nanoid|hex)$/;
+
+const lastName = (path: string): string => /(\w+)\W*$/.exec(path)?.[1] ?? '';
+
+/** A JSON Schema, or a TypeBox option object, read as the calls that would make it. */
+function keywordSteps(schema: ObjectValue): Step[] {
+  return [...schema.properties].map(([keyword, { value }]) => {
+    if (keyword === 'type') return { name: onlyString(value) ?? '', args: [] };
+    return { name: keyword === 'properties' ? 'object' : keyword === 'items' ? 'array' : keyword, args: [value] };
+  });
+}
+
+/** ArkType's `'1 <= number <= 100'`. */
+function definitionSteps(definition: string): Step[] {
+  const names = [
+    /^\s*(?:'[^']*'\s*\|?\s*)+$|^boolean$/.test(definition) && 'enum',
+    /\bnumber\b(?![.\w]*\[)/.test(definition) && 'number',
+    /[a-z\]]\s*<=?\s*\d/.test(definition) && 'max',
+  ];
+  return names.flatMap((name) => (name ? [{ name, args: [] }] : []));
+}
+
+const stepsOfLibrary: (schema: LibraryValue) => Step[] = perObject((schema) => {
+  const steps: Step[] = [];
+  for (let call = schema.origin; call; call = call.callee.origin) {
+    const name = lastName(call.callee.path);
+    const takesKeywords = WRAPPERS.test(name) || /^(?:Number|Integer|String)$/.test(name);
+    steps.push(...(takesKeywords ? stepsOf(merge(call.args)) : []), { name, args: call.args });
+    // `x.array()` is a list of x: what came before describes its items.
+    if (name === 'array' && call.args.length === 0) {
+      steps.push({ name, args: [[call.callee]] });
+      break;
+    }
+  }
+  return steps;
+});
+
+function stepsOf(schema: Value): Step[] {
+  return schema.flatMap((atom) => {
+    if (atom.kind === 'library') return stepsOfLibrary(atom);
+    if (atom.kind === 'constant' && typeof atom.value === 'string') return definitionSteps(atom.value);
+    return atom.kind === 'object' && isJsonSchema(atom) ? keywordSteps(atom) : [];
+  });
+}
+
+function isJsonSchema(object: ObjectValue): boolean {
+  const keyword = (name: string): Atom | undefined => object.properties.get(name)?.value[0];
+  return (
+    [keyword('type'), keyword('maximum')].some((atom) => atom?.kind === 'constant') ||
+    keyword('enum')?.kind === 'object'
+  );
+}
+
+/** The objects that map a schema's property names to their schemas. */
+export function shapesOf(schema: Value, depth = 0): ObjectValue[] {
+  if (depth > 6) return [];
+  const raw = atomsOf(schema, 'object').filter((object) => object.shape === 'plain' && !isJsonSchema(object));
+  const nested = stepsOf(schema).flatMap(({ name, args }) => {
+    if (OBJECTS.test(name)) return shapesOf(merge(args), depth + 1);
+    return CHOICES.test(name) ? shapesOf(unionOf(atomsOf(merge(args), 'object'), itemsOf), depth + 1) : [];
+  });
+  return [...raw, ...nested];
+}
+
+function schemaOfMember(schema: Value, name: string): Value {
+  if (name !== '*') {
+    return unionOf(shapesOf(schema), (shape) => definedPart(union(peek([shape], name), peek([shape], `${name}?`))));
+  }
+  return unionOf(stepsOf(schema), (step) => (/^(?:array|Array|record)$/.test(step.name) && step.args[0]) || NOTHING);
+}
+
+/** What a step shows of the input that passed it. */
+function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
+  const [first = UNDEFINED] = args;
+  const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.verdicts ?? 0;
+  if (FIXED_SETS.test(name)) return EXACT;
+  if (MAXIMA.test(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
+  if (WORDS.test(name)) return Verdict.plain | Verdict.word | Verdict.contained;
+  if (CHOICES.test(name)) {
+    const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
+    return options.length > 0 && options.every((option) => stepsOf(option).some((step) => FIXED_SETS.test(step.name)))
+      ? EXACT
+      : 0;
+  }
+  switch (name) {
+    case 'regex':
+    case 'matches':
+      return passing(patternTest([input], patternOf(first)));
+    case 'startsWith':
+    case 'includes':
+      return passing(stringTest([input], name, first));
+    case 'url':
+    case 'httpUrl': {
+      const hostname = patternOf(peek(first, 'hostname'));
+      return Verdict.format | (hostname ? verdictsOfHostMatch(hostname) : 0);
+    }
+    case 'refine':
+    case 'check':
+      return passing(machine.call(atomsOf(first, 'function'), UNDEFINED, [[input]], { node, via: 'callback' }));
+    default:
+      return 0;
+  }
+}
+
+/** The input as it is once its schema has accepted it. */
+function validated(machine: Machine, input: Input, node: TS.Node): Input {
+  if (input.schema.length === 0) return input;
+  const steps = stepsOf(input.schema);
+  const isNumber = steps.some(({ name }) => NUMBERS.test(name));
+  let verdicts = steps.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
+  if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
+  const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;
+  return cleared(isNumber ? tagged(input, 'number') : input, clearance);
+}
+
+const MAX_PATH = 6;
+
+/** A property of the input; `*` is any item or property. */
+export function inputMember(machine: Machine, input: Input, name: string, node: TS.Node): Input {
+  if (input.path.length >= MAX_PATH) return input;
+  const key = `.${name}`;
+  let member = input.views.get(key) as Input | undefined;
+  if (!member) {
+    const schema = schemaOfMember(input.schema, name);
+    member = validated(
+      machine,
+      { ...newInput(input.owner, input.subject + key, [...input.path, name], schema), parent: input },
+      node,
+    );
+    input.views.set(key, member);
+  }
+  return member;
+}
+
+/** What `schema.parse(value)` gives. */
+export function parsedBy(machine: Machine, schema: Value, value: Value, node: TS.Node): Value {
+  if (schema.length === 0) return value;
+  return value.map((atom) => {
+    if (atom.kind === 'input' && !atom.selects) {
+      const key = `parsed by ${schema.map(idOf).join()}`;
+      const parsed =
+        (atom.views.get(key) as Input | undefined) ??
+        validated(machine, newInput(atom.owner, atom.subject, atom.path, union(schema, atom.schema)), node);
+      atom.views.set(key, parsed);
+      return cleared(atom.tags.reduce(tagged, parsed), atom.cleared);
+    }
+    if (atom.kind !== 'object' || atom.shape !== 'plain' || !machine.request) return atom;
+    const copy = copyObject(atom);
+    for (const [name, cell] of copy.properties) {
+      cell.value = cell.value.flatMap((inner) =>
+        inner.kind === 'input' ? parsedBy(machine, schemaOfMember(schema, name), [inner], node) : [inner],
+      );
+    }
+    const copiedFrom = atomsOf(copy.others.value, 'input').flatMap((input) => input.parent ?? []);
+    copy.others.value = copy.others.value.filter((inner) => inner.kind !== 'input' || !inner.parent);
+    // The schema may fill in defaults, so a missing property is not surely missing.
+    copy.fallback = union(parsedBy(machine, schema, union(atomsOf(copy.fallback, 'input'), copiedFrom), node), LATER);
+    return copy;
+  });
+}

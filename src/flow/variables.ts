@@ -1,0 +1,141 @@
+import { ts, type TS } from '../project/typescript.js';
+import { withChecks } from './data.js';
+import { declarationsIn } from './declarations.js';
+import { accumulate, noteRead, settled } from './heap.js';
+import type { Machine } from './machine.js';
+import { outlineOf } from './outline.js';
+import { Scope, type Cell } from './scope.js';
+import { perObject } from './syntax.js';
+import {
+  isReference,
+  LATER,
+  nextId,
+  NOTHING,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+  type Closure,
+  type ObjectValue,
+  type Value,
+} from './values.js';
+
+export function newClosure(
+  machine: Machine,
+  node: TS.FunctionLikeDeclaration,
+  scope: Scope,
+  home: ObjectValue | undefined,
+): Closure {
+  const closure: Closure = { kind: 'function', id: nextId(), node, scope, home };
+  if (!machine.request) machine.memory.closures.set(node, closure);
+  return closure;
+}
+
+const typedOf: (type: TS.TypeNode) => Value = perObject((type) =>
+  type.kind >= ts.SyntaxKind.FirstKeyword && type.kind <= ts.SyntaxKind.LastKeyword
+    ? NOTHING
+    : [{ kind: 'typed', type }],
+);
+
+/** Lets an annotation speak for a value of which nothing useful is known. */
+export function annotate(machine: Machine, value: Value, type: TS.TypeNode | undefined): Value {
+  if (!type) return value;
+  let vague = false;
+  for (const atom of value) {
+    if (atom.kind === 'object' && atom.shape === 'array' && atom.items.length === 0 && atom.others.value.length === 0)
+      continue;
+    if (isReference(atom) || atom.kind === 'input') return value;
+    if (atom.kind === 'library' && (atom.api.schema || machine.catalog.isKnown(atom.path))) return value;
+    vague ||= atom === UNKNOWN[0] || atom === LATER[0] || atom.kind === 'library' || atom.kind === 'typed';
+  }
+  return vague ? union(value, typedOf(type)) : value;
+}
+
+interface Slot {
+  name: string;
+  declaration: TS.Declaration;
+  assigned: 'locally' | 'elsewhere' | undefined;
+  type: TS.TypeNode | undefined;
+}
+
+const slotsOf: (node: TS.Node) => Slot[] = perObject((node) => {
+  const declarations = declarationsIn(node);
+  if (declarations.size === 0) return [];
+  const { reassigned } = outlineOf(node.getSourceFile());
+  return [...declarations].map(([name, declaration]) => ({
+    name,
+    declaration,
+    assigned: reassigned.get(declaration),
+    type: ts.isVariableDeclaration(declaration) ? declaration.type : undefined,
+  }));
+});
+
+/** Gives `scope` the variables that `node` declares. */
+export function declareAll(machine: Machine, node: TS.Node, scope: Scope): void {
+  const { frame } = machine;
+  for (const { name, declaration, assigned, type } of slotsOf(node)) {
+    const cell: Cell = {
+      value: NOTHING,
+      lazy: undefined,
+      owner: assigned === 'elsewhere' ? undefined : frame,
+      mutable: assigned !== undefined,
+      type: assigned ? type : undefined,
+      shared: !machine.request,
+    };
+    if (
+      declaration.kind === ts.SyntaxKind.FunctionDeclaration ||
+      declaration.kind === ts.SyntaxKind.FunctionExpression
+    ) {
+      const fn = declaration as TS.FunctionDeclaration;
+      cell.value = [newClosure(machine, fn, scope, undefined)];
+    }
+    scope.variables.set(name, cell);
+  }
+}
+
+/** Runs `work` in the scope that `node` opens. */
+export function inScopeOf<T>(machine: Machine, node: TS.Node, work: () => T): T {
+  if (slotsOf(node).length === 0) return work();
+  const scope = new Scope(machine.frame.scope);
+  declareAll(machine, node, scope);
+  return machine.frame.within(scope, work);
+}
+
+/** Leaves out the input of other handlers, which shared state may have kept. */
+export function ownData(machine: Machine, value: Value): Value {
+  const owner = machine.request?.owner;
+  if (!value.some((atom) => atom.kind === 'input' && atom.owner !== owner)) return value;
+  return union(
+    value.filter((atom) => atom.kind !== 'input' || atom.owner === owner),
+    UNKNOWN,
+  );
+}
+
+export function readVariable(machine: Machine, cell: Cell): Value {
+  let value = cell.lazy ? settled(cell) : cell.value;
+  if (value.length === 0) value = UNKNOWN;
+  if (cell.mutable) {
+    if (cell.owner !== machine.frame) value = union(value, LATER);
+    if (cell.shared) {
+      noteRead(machine, cell);
+      value = ownData(machine, value);
+    }
+    value = annotate(machine, value, cell.type);
+  }
+  return withChecks(value, machine.frame.checks);
+}
+
+export function writeVariable(machine: Machine, cell: Cell, value: Value): void {
+  const { frame } = machine;
+  cell.lazy = undefined;
+  if (cell.owner === frame) frame.assign(cell, value);
+  else if (cell.shared && machine.request) accumulate(cell, value);
+  else cell.value = union(cell.value, value);
+}
+
+/** Gives a variable its first value. */
+export function initialise(machine: Machine, name: string, value: Value): void {
+  const cell = machine.frame.scope.find(name);
+  if (!cell) return;
+  if (cell.value.length === 0 || cell.value === UNDEFINED) cell.value = value;
+  else writeVariable(machine, cell, value);
+}

@@ -1,0 +1,83 @@
+import { basename } from 'node:path/posix';
+import type { Api } from '../catalog/types.js';
+import { compareNodes, functionName, unwrap } from '../flow/syntax.js';
+import type { Call } from '../flow/trace.js';
+import type { Input } from '../flow/values.js';
+import { ts, type TS } from '../project/typescript.js';
+import type { Handler, Model, Reach } from './types.js';
+
+const MAX_QUOTE = 40;
+
+/** A short piece of the user's code, on one line. */
+export function quote(node: TS.Node): string {
+  const text = node.getText().replace(/\s*\n\s*/g, '');
+  return text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1).toWellFormed()}…` : text;
+}
+
+/** What a call is called in the code: `fs.readFileSync`, or only the last name of a long chain. */
+export function calleeText(node: TS.Node): string {
+  if (ts.isTaggedTemplateExpression(node)) return quote(node.tag);
+  if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return quote(node);
+  const callee = unwrap(node.expression);
+  const isPlain = /^[\w$#.?!]+$/.test(callee.getText()) && callee.getText().length <= MAX_QUOTE;
+  return !isPlain && ts.isPropertyAccessExpression(callee) ? callee.name.text : quote(callee);
+}
+
+/** One step of a call chain. */
+export function describeCall({ callee, node, via }: Call): string {
+  return functionName(callee.node) ?? (via === 'direct' ? calleeText(node) : `${calleeText(node)} callback`);
+}
+
+function describeHandler({ kind, name, method }: Handler): string {
+  if (name !== undefined) return `${kind === 'request' ? 'handler' : kind} ${JSON.stringify(name)}`;
+  return method === undefined ? `a ${kind === 'request' ? 'request handler' : kind}` : `the ${method} handler`;
+}
+
+/** `tool "a"`, `tools "a" and "b"`, or `tool "a" and 4 more`. */
+export function describeReach({ handlers }: Reach): string {
+  const [first, second] = handlers as readonly [Handler, Handler?];
+  if (!second) return describeHandler(first);
+  if (handlers.length > 2) return `${describeHandler(first)} and ${handlers.length - 1} more`;
+  const areTools = [first, second].every(({ kind, name }) => kind === 'tool' && name !== undefined);
+  return areTools
+    ? `tools ${JSON.stringify(first.name)} and ${JSON.stringify(second.name)}`
+    : `${describeHandler(first)} and ${describeHandler(second)}`;
+}
+
+/** The name of the caller's argument: `options.url`, `urls[]`. */
+export function describeInput({ path }: Input): string {
+  return path.length === 0 ? 'input' : path.join('.').replaceAll('.*', '[]').replace(/^\*/, 'input[]');
+}
+
+export type Effect = 'files' | 'processes' | 'network' | 'database';
+
+const EFFECTS: Readonly<Record<Effect, (api: Api) => unknown>> = {
+  files: (api) => api.file ?? api.blocks === 'file',
+  processes: (api) => api.process ?? api.blocks === 'process',
+  network: (api) => api.request ?? api.vendor ?? api.blocks === 'network',
+  database: (api) => api.query ?? api.blocks === 'database',
+};
+
+/** What a handler does outside the process, and the calls on its paths that could not be followed. */
+export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; unfollowed: TS.Node[] } {
+  const events = [...model.activationsOf(handler)].flatMap((activation) => activation.events);
+  const apis = new Set(events.flatMap((event) => (event.kind === 'library' ? event.api : [])));
+  const followed = new Set(
+    events.flatMap((event) =>
+      event.kind === 'library' || (event.kind === 'call' && event.via === 'direct') ? event.node : [],
+    ),
+  );
+  const unfollowed = new Set(
+    events.flatMap((event) => (event.kind === 'unfollowed' && !followed.has(event.node) ? event.node : [])),
+  );
+  return {
+    effects: (Object.keys(EFFECTS) as Effect[]).filter((effect) => [...apis].some(EFFECTS[effect])),
+    unfollowed: [...unfollowed].sort(compareNodes),
+  };
+}
+
+/** `store.ts:12`. */
+export function describePlace(node: TS.Node): string {
+  const source = node.getSourceFile();
+  return `${basename(source.fileName)}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
+}

@@ -1,0 +1,103 @@
+import { itemsOf, peek } from '../flow/heap.js';
+import type { Machine } from '../flow/machine.js';
+import { atomsOf, definedPart, LATER, union, type Value } from '../flow/values.js';
+import type { TS } from '../project/typescript.js';
+import { answersOf } from './reach.js';
+import type { Registered } from './registrations.js';
+import { newRun, type Run, type Variant } from './run.js';
+
+const LISTS: Readonly<Record<string, { method: string; property: string; key: string }>> = {
+  'tools/call': { method: 'tools/list', property: 'tools', key: 'name' },
+  'prompts/get': { method: 'prompts/list', property: 'prompts', key: 'name' },
+  'resources/read': { method: 'resources/list', property: 'resources', key: 'uri' },
+};
+
+/** What a server says that it offers. `complete`: every entry's name is known. */
+interface Listing {
+  readonly entries: Map<string, { name: string; node: TS.Node }>;
+  readonly complete: boolean;
+}
+
+function listingOf(listers: readonly Run[], property: string, key: string): Listing {
+  const entries: Listing['entries'] = new Map();
+  const answers = atomsOf(listers.flatMap(answersOf), 'object');
+  const lists = definedPart(
+    peek(
+      atomsOf(union(answers, peek(answers, 'result')), 'object').filter((answer) => answer.properties.has(property)),
+      property,
+    ),
+  );
+  let complete = lists.length > 0 && lists.every((atom) => atom.kind === 'object' || atom.kind === 'typed');
+  for (const list of atomsOf(lists, 'object')) {
+    for (const item of [...list.items, itemsOf({ ...list, items: [] })].flat()) {
+      if (item === LATER[0] || item.kind === 'constant') continue;
+      const stringsAt = (name: string): Value => definedPart(peek([item], name));
+      for (const atom of stringsAt(key)) {
+        if (atom.kind !== 'constant') complete = false;
+        else if (item.kind === 'object' && !entries.has(String(atom.value))) {
+          const name = atomsOf(stringsAt('name'), 'constant').find(() => key !== 'name')?.value ?? atom.value;
+          entries.set(String(atom.value), { name: String(name), node: atom.node ?? item.node });
+        }
+      }
+    }
+  }
+  return { entries, complete: complete && entries.size > 0 };
+}
+
+/** A run, and one more for each module that a computed import in it may load. */
+function withModules(machine: Machine, registered: Registered, variant: Variant): Run[] {
+  const run = newRun(machine, registered, variant);
+  const modules = [...(run.request?.modules ?? [])].map(([module, name]) => {
+    const source = machine.project.source(module) ?? variant.node;
+    const isTool = variant.name === undefined && registered.kind !== 'request';
+    return newRun(
+      machine,
+      registered,
+      isTool ? { name, node: source, listed: !registered.auxiliary, module } : { ...variant, listed: false, module },
+    );
+  });
+  // Among modules that a manifest names, one that it leaves out is no tool.
+  const hasNames = modules.some(({ name, listed }) => listed && name !== undefined);
+  for (const one of modules) one.listed &&= !hasNames || one.name !== undefined;
+  run.listed &&= !modules.some(({ listed }) => listed);
+  return [run, ...modules];
+}
+
+/** A low-level handler is analysed once to learn the names that it knows, and then once for each. */
+function dispatch(machine: Machine, registered: Registered, listing: Listing): Run[] {
+  const { node, kind, auxiliary } = registered;
+  const general = withModules(machine, registered, { name: undefined, node, listed: !auxiliary });
+  const variants = new Map<string, Variant>();
+  for (const [selector, entry] of listing.entries) variants.set(selector, { ...entry, selector, listed: true });
+  for (const [name, offer] of general[0]!.request?.names ?? []) {
+    if (variants.has(name) || (listing.complete && !offer.decisive)) continue;
+    variants.set(name, { name, node: offer.node, selector: name, listed: offer.decisive && !listing.complete });
+  }
+  const named = [...variants.values()].flatMap((variant) => withModules(machine, registered, variant));
+  general[0]!.listed &&= !named.some(({ listed }) => listed) && (kind === 'tool' || listing.entries.size === 0);
+  return [...named, ...general];
+}
+
+/** Analyses every registered function, as each tool, resource or prompt that it serves. */
+export function runAll(machine: Machine, registrations: readonly Registered[]): Run[] {
+  const isDispatcher = ({ method, parameters, written }: Registered): boolean =>
+    Object.hasOwn(LISTS, method ?? '') && (written !== undefined || parameters.includes('request'));
+  const direct = registrations
+    .filter((registered) => !isDispatcher(registered))
+    .flatMap((registered) =>
+      withModules(machine, registered, {
+        ...registered,
+        listed: !registered.auxiliary && registered.kind !== 'request',
+      }),
+    );
+  const dispatched = registrations.filter(isDispatcher).flatMap((registered) => {
+    const { method, property, key } = LISTS[registered.method!]!;
+    const listers = direct.filter((run) => run.method === method);
+    const sameServer = listers.filter((run) => run.registered.server === registered.server);
+    const sameFile = listers.filter((run) => run.node.getSourceFile() === registered.node.getSourceFile());
+    // Middleware sees every tool go by, and serves none.
+    const own = registered.auxiliary && !registered.written ? [] : sameServer.length > 0 ? sameServer : sameFile;
+    return dispatch(machine, registered, listingOf(own, property, key));
+  });
+  return [...direct, ...dispatched];
+}

@@ -1,0 +1,140 @@
+import { outerFrame } from '../flow/frame.js';
+import { LIMITS } from '../flow/limits.js';
+import type { Machine } from '../flow/machine.js';
+import { idOf, Signature } from '../flow/signature.js';
+import { compareNodes, isFunctionNode } from '../flow/syntax.js';
+import type { Activation } from '../flow/trace.js';
+import { UNDEFINED, UNKNOWN } from '../flow/values.js';
+import { runAll } from './dispatch.js';
+import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
+import { findRegistrations, registeredBySettings, type Registered } from './registrations.js';
+import { analyse, type Run } from './run.js';
+import { functionsNamed, readSources, type Source } from './sources.js';
+import { selfOf, startUp } from './startup.js';
+import type { Handler } from './types.js';
+
+function fromSettings(machine: Machine, sources: readonly Source[]): Registered[] {
+  const { settings } = machine.project;
+  const named = settings.handlers.flatMap((name) =>
+    functionsNamed(sources, name).flatMap((fn) => {
+      const [self, closure] = [selfOf(machine, fn), machine.memory.closures.get(fn)];
+      return closure ? registeredBySettings(machine, name.name, [closure], self, fn) : [];
+    }),
+  );
+  const passed = settings.registrars.flatMap(({ nameArgument, handlerArgument, ...name }) => {
+    const registrars = new Set<unknown>(functionsNamed(sources, name));
+    return machine.memory.events.flatMap((event) => {
+      if (event.kind !== 'call' || event.via === 'outside' || !registrars.has(event.callee.node)) return [];
+      return registeredBySettings(
+        machine,
+        event.args.at(nameArgument) ?? UNKNOWN,
+        event.args.at(handlerArgument) ?? UNKNOWN,
+        UNDEFINED,
+        event.node,
+      );
+    });
+  });
+  return [...named, ...passed];
+}
+
+function collect(machine: Machine, sources: readonly Source[], dispatches: readonly Dispatch[][]): Registered[] {
+  const folderOf = ({ node }: Dispatch | Registered): string =>
+    machine.project.packageOf(node.getSourceFile().fileName).folder;
+  const framed = findRegistrations(machine);
+  const served = new Set(framed.map(folderOf));
+  const written = dispatches.flatMap((inFile) => registeredByHand(machine, inFile, served.has(folderOf(inFile[0]!))));
+  return [...framed, ...written, ...fromSettings(machine, sources)];
+}
+
+/** A server that is built once for each transport registers everything again. */
+function withoutRepeats(machine: Machine, registrations: readonly Registered[]): Registered[] {
+  const seen = new Set<string>();
+  const signature = new Signature(machine, true);
+  return registrations.filter(({ kind, name, method, node, callee, server }) => {
+    // Servers that share a low-level dispatcher differ in the code that creates them.
+    const origin = method !== undefined && name === undefined ? creatorOf(server) : '';
+    const key = [kind, name, method, idOf(node), signature.ofValue(callee, 0), origin].join();
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+/** The packages whose code led to a server being made. */
+function creatorOf(server: unknown): string {
+  const files = new Set<string>();
+  let { activation } = (server ?? {}) as { activation?: Activation };
+  for (
+    const seen = new Set<Activation>();
+    activation && !seen.has(activation);
+    activation = activation.callers[0]?.activation
+  ) {
+    seen.add(activation);
+    if (activation.args.length > 0) files.add(activation.callers[0]?.node.getSourceFile().fileName ?? '');
+  }
+  return [...files].join();
+}
+
+/** Lists each tool once, and says which could not be followed. */
+function settle(machine: Machine, runs: readonly Run[]): void {
+  const seen = new Set<string>();
+  const named = new Set(
+    runs.flatMap(({ name, registered }) =>
+      name === undefined ? [] : registered.callee.flatMap((atom) => (atom.kind === 'function' ? atom.node : [])),
+    ),
+  );
+  for (const run of runs) {
+    const { kind, name, node, registered, roots, request } = run;
+    const key = [kind, name, idOf(node)].join();
+    const isEcho =
+      name === undefined &&
+      run.variant.module === undefined &&
+      registered.callee.some((atom) => atom.kind === 'function' && named.has(atom.node));
+    run.listed &&= !seen.has(key) && !isEcho;
+    if (run.listed) seen.add(key);
+    if (!run.listed || roots.length > 0 || request?.modules.size) continue;
+    const subject = name === undefined ? `a ${kind}` : `the ${kind} "${name}"`;
+    const message = `The handler of ${subject} could not be followed, so it was not checked. Name it under "handlers" in mcp-lint.json.`;
+    machine.memory.notices.push({
+      file: node.getSourceFile().fileName,
+      position: node.getStart(),
+      kind: 'skipped',
+      message,
+    });
+  }
+}
+
+/** Runs the start-up code, and then every handler that it registered. */
+export function findHandlers(machine: Machine): { handlers: Handler[]; startup: Activation[] } {
+  const { memory, project } = machine;
+  const sources = readSources(machine);
+  const { guards, limiters, handlers, registrars } = project.settings;
+  for (const name of guards) for (const fn of functionsNamed(sources, name)) memory.trusted.set(fn, 'guard');
+  for (const name of limiters) for (const fn of functionsNamed(sources, name)) memory.trusted.set(fn, 'limiter');
+
+  const dispatches = sources.map(findDispatches).filter((inFile) => inFile.length > 0);
+  for (const { unit } of dispatches.flat()) if (!isFunctionNode(unit)) memory.watched.set(unit, undefined);
+  const wanted = [
+    ...dispatches.flat().map(({ node }) => node),
+    ...handlers.flatMap((name) => functionsNamed(sources, name)),
+    ...registrars.flatMap((name) => functionsNamed(sources, name).map((fn) => fn.body ?? fn)),
+  ];
+  const startup = startUp(machine, sources, wanted);
+
+  const [first] = sources;
+  let registrations: Registered[] = [];
+  if (first)
+    machine.attempt(
+      outerFrame(first.tree),
+      'The project',
+      first.tree,
+      () => (registrations = collect(machine, sources, dispatches)),
+    );
+  const runs = runAll(machine, withoutRepeats(machine, registrations));
+  for (let round = 0; round < LIMITS.rounds; round++) {
+    const cutShort = new Set(memory.notices.map(({ file, position }) => `${file}:${position}`));
+    const isStale = ({ roots, node }: Run): boolean =>
+      roots.some((root) => root.stale) && !cutShort.has(`${node.getSourceFile().fileName}:${node.getStart()}`);
+    for (const run of runs.filter(isStale)) analyse(machine, run);
+  }
+  settle(machine, runs);
+  return { handlers: runs.sort((a, b) => compareNodes(a.node, b.node)), startup };
+}

@@ -1,0 +1,65 @@
+import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
+import { Interpreter } from '../flow/interpret/interpreter.js';
+import { perObject } from '../flow/syntax.js';
+import type { Event } from '../flow/trace.js';
+import type { Project, Settings } from '../project/types.js';
+import { findHandlers } from './find.js';
+import { causedBy, Reachability } from './reach.js';
+import type { Handler, Model } from './types.js';
+
+/** A project none of whose files matches this has no handlers, unless its settings name some. */
+export const mayServeMcp =
+  /mcp|modelcontextprotocol|claude-agent-sdk|tools\/call|(?:register|set)(?:Tool|RequestHandler)/i;
+
+let builtIn: Catalog | undefined;
+
+function catalogFor(settings: Settings): Catalog {
+  const isPlain = settings.blocking.length === 0 && settings.requests.length === 0;
+  return isPlain ? (builtIn ??= new Catalog()) : new Catalog([libraryOfSettings(settings)]);
+}
+
+/** Looks events up by a key. The index is made on first use. */
+function indexOf<Key, Found extends Event>(
+  events: readonly Event[],
+  keyOf: (event: Event) => Key | undefined,
+): (key: Key) => readonly Found[] {
+  let index: Map<Key, Found[]> | undefined;
+  return (wanted) => {
+    if (!index) {
+      index = new Map();
+      for (const event of events) {
+        const key = keyOf(event);
+        if (key !== undefined) index.get(key)?.push(event as Found) ?? index.set(key, [event as Found]);
+      }
+    }
+    return index.get(wanted) ?? [];
+  };
+}
+
+export function buildModel(project: Project): Model {
+  const machine = new Interpreter(project, catalogFor(project.settings));
+  const { handlers, startup } = findHandlers(machine);
+  const reachability = new Reachability(handlers);
+  const activations = [...reachability.live];
+  const live = activations.flatMap((activation) => activation.events);
+  const { events, notices } = machine.memory;
+  const distinctNotices = new Map(
+    notices.map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]),
+  );
+  return {
+    project,
+    handlers,
+    activations,
+    startup,
+    libraryCalls: live.filter((event) => event.kind === 'library'),
+    loops: live.filter((event) => event.kind === 'loop'),
+    usesOf: indexOf(events, (event) =>
+      event.kind === 'library' ? event.callee.path : event.kind === 'write' ? event.target.path : undefined,
+    ),
+    callsTo: indexOf(events, (event) => (event.kind === 'call' ? event.callee.node : undefined)),
+    eventsAt: indexOf(events, (event) => event.node),
+    reachOf: (among, accepts) => reachability.of(among, accepts),
+    activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),
+    notices: [...project.notices(), ...distinctNotices.values()],
+  };
+}

@@ -1,0 +1,67 @@
+import type { Activation, Call } from '../flow/trace.js';
+import type { Value } from '../flow/values.js';
+import type { Handler, Reach } from './types.js';
+
+/** The activations that these can cause, themselves included. */
+export function causedBy(roots: Iterable<Activation>): Set<Activation> {
+  const all = new Set(roots);
+  for (const { events } of all)
+    for (const event of events) if (event.kind === 'call' && event.via !== 'import') all.add(event.callee);
+  return all;
+}
+
+/** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
+export function answersOf({ result, roots }: Handler): Value {
+  if (result) return result;
+  const sent = [...causedBy(roots)].flatMap(({ events }) =>
+    events.flatMap((event) => (event.kind === 'library' ? event.args.flat() : [])),
+  );
+  return [...new Set([...roots.flatMap((root) => root.result), ...sent])].filter((atom) => atom.kind === 'object');
+}
+
+/** Answers which handlers reach an activation, by walking back through its callers. */
+export class Reachability {
+  readonly live: ReadonlySet<Activation>;
+  private readonly handlersByRoot = new Map<Activation, Handler[]>();
+  private readonly order: ReadonlyMap<Handler, number>;
+
+  constructor(handlers: readonly Handler[]) {
+    this.live = causedBy(handlers.flatMap((handler) => handler.roots));
+    this.order = new Map(handlers.map((handler, index) => [handler, index]));
+    for (const handler of handlers) {
+      for (const root of handler.roots)
+        this.handlersByRoot.get(root)?.push(handler) ?? this.handlersByRoot.set(root, [handler]);
+    }
+  }
+
+  of(activations: Iterable<Activation>, among: (handler: Handler) => boolean = () => true): Reach | undefined {
+    const onward = new Map<Activation, Call | undefined>();
+    for (const activation of activations) if (this.live.has(activation)) onward.set(activation, undefined);
+    const entries = new Map<Handler, Activation>();
+    for (const activation of onward.keys()) {
+      for (const handler of this.handlersByRoot.get(activation) ?? [])
+        if (!entries.has(handler) && among(handler)) entries.set(handler, activation);
+      for (const call of activation.callers) {
+        if (call.via !== 'import' && this.live.has(call.activation) && !onward.has(call.activation))
+          onward.set(call.activation, call);
+      }
+    }
+    const rank = ({ name, kind, listed }: Handler): number =>
+      (name === undefined ? 4 : 0) + (kind === 'tool' ? 0 : 2) + (listed ? 0 : 1);
+    const handlers = [...entries.keys()].sort((a, b) => rank(a) - rank(b) || this.order.get(a)! - this.order.get(b)!);
+    if (handlers.length === 0) return undefined;
+    const chain: Call[] = [];
+    for (let call = onward.get(entries.get(handlers[0]!)!); call; call = onward.get(call.callee)) chain.push(call);
+    // A dispatcher's default branch, or a second analysis of a tool, adds nothing beside the named ones.
+    const named = handlers.filter((handler) => handler.name !== undefined);
+    const isEcho = ({ name, method }: Handler): boolean =>
+      name === undefined && named.some((other) => other.method === method);
+    const distinct = new Map(
+      handlers
+        .toReversed()
+        .map((handler) => [handler.name === undefined ? handler : `${handler.kind} ${handler.name}`, handler]),
+    );
+    const kept = new Set(distinct.values());
+    return { handlers: handlers.filter((handler) => kept.has(handler) && !isEcho(handler)), chain };
+  }
+}

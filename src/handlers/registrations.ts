@@ -1,0 +1,243 @@
+import { basename, extname } from 'node:path/posix';
+import type { HandlerKind, Parameter, Place, Registration } from '../catalog/types.js';
+import { pairsOf } from '../flow/builtins/objects.js';
+import { instancesOf } from '../flow/interpret/annotations.js';
+import { exportsOf } from '../flow/interpret/modules.js';
+import type { Machine } from '../flow/machine.js';
+import { anyMember } from '../flow/members.js';
+import { hasModifier } from '../flow/syntax.js';
+import { onlyString } from '../flow/text.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  NOTHING,
+  stringsOf,
+  UNDEFINED,
+  UNKNOWN,
+  type Atom,
+  type ObjectValue,
+  type Value,
+} from '../flow/values.js';
+import { ts, type TS } from '../project/typescript.js';
+
+/** A function that a framework will call, before it has been analysed. */
+export interface Registered {
+  readonly kind: HandlerKind;
+  readonly name: string | undefined;
+  readonly method: string | undefined;
+  /** Where it is named or, failing that, registered. */
+  readonly node: TS.Node;
+  /** Tells the handlers of one server from those of another. */
+  readonly server: unknown;
+  readonly callee: Value;
+  readonly self: Value;
+  readonly parameters: readonly Parameter[];
+  readonly schema: Value;
+  readonly signal?: string;
+  readonly bare?: true;
+  readonly auxiliary?: true;
+  /** For a dispatcher written by hand. */
+  readonly written?: Written;
+}
+
+export interface Written {
+  /** The variables that hold the request: for each, the members that lead down to it, or the part of it that it is. */
+  readonly bindings: ReadonlyMap<TS.Node, { around: readonly string[]; part?: string }>;
+  /** The statement that handles one message, where that is not a whole function. */
+  readonly statement?: TS.Statement;
+}
+
+/** What stands at a registration, in the order of a call's arguments. */
+interface Site {
+  readonly args: readonly Value[];
+  readonly node: TS.Node;
+  readonly server?: unknown;
+  readonly defaultName?: string;
+}
+
+const KINDS: Readonly<Record<string, HandlerKind>> = {
+  'tools/call': 'tool',
+  'prompts/get': 'prompt',
+  'resources/read': 'resource',
+};
+export const kindOf = (method: string | undefined): HandlerKind => KINDS[method ?? ''] ?? 'request';
+
+/** Requests that a server sends, so that only a client handles them. */
+const CLIENT_METHOD = /^(?:sampling|elicitation|roots)\//;
+
+function valueAt(machine: Machine, { args, node }: Site, [index, ...names]: Place): Value {
+  const step = (value: Value, name: string): Value => {
+    if (definedPart(value).length === 0) return UNDEFINED;
+    return name === '*' ? anyMember(machine, value, node) : machine.member(value, name, node);
+  };
+  return names.reduce(step, args.at(index) ?? UNDEFINED);
+}
+
+/** Annotations, which may stand in the same place, are all constants. */
+function isSchema(atom: Atom): boolean {
+  if (atom.kind !== 'object') return atom.kind === 'library' || atom.kind === 'guess';
+  const values = [...atom.properties.values()].flatMap((cell) => cell.value);
+  return values.length === 0 || values.some((value) => value.kind !== 'constant');
+}
+
+function schemaOf(machine: Machine, site: Site, places: readonly Place[] = []): Value | undefined {
+  const values = places.map((place) => definedPart(valueAt(machine, site, place)));
+  const named = values.find((value, index) => value.length > 0 && places[index]!.length > 1);
+  return named ?? values.find((value) => value.some(isSchema)) ?? values.find((value) => value.includes(UNKNOWN[0]!));
+}
+
+const kebabCase = (text: string): string =>
+  text
+    .replace(/([a-z\d])([A-Z])/g, '$1-$2')
+    .replace(/[\s_]+/g, '-')
+    .toLowerCase();
+const stemOf = (file: string): string => basename(file, extname(file));
+
+const isCode = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'guess';
+
+function read(machine: Machine, row: Registration, site: Site, callee: Value): Registered[] {
+  const at = (place: Place): Value => valueAt(machine, site, place);
+  const methodValue = row.method ? at(row.method) : NOTHING;
+  const method = onlyString(methodValue) ?? atomsOf(methodValue, 'library').find(({ api }) => api.method)?.api.method;
+  if (CLIENT_METHOD.test(method ?? '')) return [];
+  const schema = schemaOf(machine, site, row.schema);
+  const isFixed =
+    row.whenString && at(row.whenString.at).some((atom) => atom.kind === 'text' || stringsOf([atom]).length > 0);
+  const common = {
+    kind: row.method && !row.auxiliary ? kindOf(method) : row.kind,
+    method,
+    server: site.server,
+    callee,
+    self: row.handler.length > 1 ? at(row.handler.slice(0, -1) as unknown as Place) : UNDEFINED,
+    parameters: isFixed ? row.whenString!.parameters : schema ? row.parameters : (row.withoutSchema ?? row.parameters),
+    schema: schema ?? NOTHING,
+    signal: row.signal,
+    bare: row.bare,
+    auxiliary: row.auxiliary,
+  };
+  const names = (row.name ?? [])
+    .map((place) => atomsOf(at(place), 'constant').filter((atom) => typeof atom.value === 'string' && atom.value))
+    .find((found) => found.length > 0);
+  if (names) return names.map((atom) => ({ ...common, name: String(atom.value), node: atom.node ?? site.node }));
+  const name = row.namedByFile ? kebabCase(stemOf(site.node.getSourceFile().fileName)) : site.defaultName;
+  return [{ ...common, name, node: site.node }];
+}
+
+/** Applies the rows whose handler is a function or, where none is, the first whose handler is something unknown. */
+function apply(machine: Machine, rows: readonly Registration[], site: Site): Registered[] {
+  const matches = rows.flatMap((row) => {
+    const container = row.each && valueAt(machine, site, row.each.slice(0, -1) as unknown as Place);
+    const sites = container
+      ? pairsOf(machine, container, site.node).map(([key, value]) => ({
+          ...site,
+          args: [value],
+          defaultName: onlyString(key),
+        }))
+      : [site];
+    return sites.flatMap((one) => {
+      // Definitions that met in one value are still separate tools.
+      const [definition = NOTHING, ...rest] = one.args;
+      const apart = row.handler[0] === 0 && row.handler.length > 1 && atomsOf(definition, 'object').length > 1;
+      return (
+        apart ? atomsOf(definition, 'object').map((object) => ({ ...one, args: [[object], ...rest] })) : [one]
+      ).map((each) => ({
+        row,
+        site: each,
+        callee: valueAt(machine, each, row.handler),
+      }));
+    });
+  });
+  const followed = matches.filter(({ callee }) => callee.some(isCode));
+  const isVague = (atom: Atom): boolean => atom === UNKNOWN[0] || (atom.kind === 'library' && !atom.api.schema);
+  const lost = matches.filter(({ row, callee }) => !row.auxiliary && callee.some(isVague)).slice(0, 1);
+  return (followed.length > 0 ? followed : lost).flatMap(({ row, site: one, callee }) =>
+    read(machine, row, one, callee),
+  );
+}
+
+function libraryBases(cls: ObjectValue): Value {
+  return cls.inherits.flatMap((base) => (base.kind === 'object' ? libraryBases(base) : [base]));
+}
+
+function fromClasses(machine: Machine): Registered[] {
+  const { classes, decorated } = machine.memory;
+  const extended = new Set([...classes.values()].flatMap((cls) => cls.inherits));
+  const subclasses = [...classes.values()].flatMap((cls) => {
+    const rows = atomsOf(libraryBases(cls), 'library').flatMap(({ api }) => api.subclasses ?? []);
+    if (rows.length === 0 || extended.has(cls) || hasModifier(cls.node, ts.SyntaxKind.AbstractKeyword)) return [];
+    return apply(machine, rows, { args: [instancesOf(machine, cls).slice(0, 1)], node: cls.node }).filter(
+      ({ callee }) => callee.some(isCode),
+    );
+  });
+  const methods = decorated.flatMap(({ owner, name, decorator, inputAt }) => {
+    const self = instancesOf(machine, owner).slice(0, 1);
+    const site = {
+      args: [machine.member(self, name, decorator.node), ...decorator.args],
+      node: decorator.node,
+      defaultName: name,
+    };
+    const parameters =
+      inputAt === undefined
+        ? undefined
+        : [...Array<Parameter>(inputAt).fill('other'), 'input' as const, 'context' as const];
+    return apply(machine, [decorator.api.decorates!], site).map((one) => ({
+      ...one,
+      self,
+      parameters: parameters ?? one.parameters,
+    }));
+  });
+  return [...subclasses, ...methods];
+}
+
+function fromFolders(machine: Machine): Registered[] {
+  const { catalog, project } = machine;
+  return catalog.folders.flatMap(({ dependency, folder, registration }) =>
+    project.files.flatMap((file) => {
+      const owner = project.packageOf(file);
+      const module =
+        owner.dependencies.has(dependency) && file.startsWith(`${owner.folder}/${folder}/`)
+          ? machine.load(file)
+          : undefined;
+      if (!module) return [];
+      const args = [exportsOf(module)];
+      const place = atomsOf(
+        valueAt(machine, { args, node: module.activation.node }, registration.handler),
+        'function',
+      )[0]?.node;
+      return apply(machine, [registration], { args, node: place ?? module.activation.node, defaultName: stemOf(file) });
+    }),
+  );
+}
+
+/** Everything that start-up code handed to a framework. */
+export function findRegistrations(machine: Machine): Registered[] {
+  const conventional = [...fromFolders(machine), ...fromClasses(machine)];
+  const called = [...machine.memory.events].flatMap((event) => {
+    if (event.kind === 'library' && event.api.registers) {
+      return apply(machine, event.api.registers, {
+        args: event.args,
+        node: event.node,
+        server: event.callee.origin ?? event.activation,
+      });
+    }
+    const rows = event.kind === 'write' && event.target.api.registers;
+    return rows ? apply(machine, rows, { args: [event.value], node: event.node }) : [];
+  });
+  return [...called, ...conventional];
+}
+
+/** A handler that the settings name, or that is passed to a function that they name. */
+export function registeredBySettings(
+  machine: Machine,
+  name: Value | string,
+  callee: Value,
+  self: Value,
+  node: TS.Node,
+): Registered[] {
+  const row: Registration = { kind: 'tool', name: [[0]], handler: [1], parameters: ['input', 'context'], bare: true };
+  return apply(machine, [row], { args: [typeof name === 'string' ? constant(name) : name, callee], node }).map(
+    (one) => ({ ...one, self }),
+  );
+}

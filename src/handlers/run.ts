@@ -1,0 +1,155 @@
+import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
+import type { Parameter } from '../catalog/types.js';
+import { leave } from '../flow/activate.js';
+import { newInput } from '../flow/data.js';
+import { outerFrame } from '../flow/frame.js';
+import { newRecord } from '../flow/heap.js';
+import { bind } from '../flow/interpret/bindings.js';
+import { guessedIn } from '../flow/interpret/guesses.js';
+import type { Machine, Request } from '../flow/machine.js';
+import { Scope } from '../flow/scope.js';
+import { enclosingFunction } from '../flow/syntax.js';
+import type { Activation } from '../flow/trace.js';
+import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN, type ObjectValue, type Value } from '../flow/values.js';
+import { declareAll } from '../flow/variables.js';
+import { ts, type TS } from '../project/typescript.js';
+import type { Registered } from './registrations.js';
+import type { Handler } from './types.js';
+
+/** One way of calling a registered function. */
+export interface Variant {
+  readonly name: string | undefined;
+  readonly node: TS.Node;
+  readonly listed: boolean;
+  /** The name or URI that the request asks for. Without one, the run finds out which the dispatcher knows. */
+  readonly selector?: string;
+  /** The module that computed imports load. */
+  readonly module?: string;
+}
+
+/** A handler, and what is needed to analyse it again. */
+export interface Run extends Handler {
+  listed: boolean;
+  roots: Activation[];
+  result: Value | undefined;
+  request: Request | undefined;
+  readonly registered: Registered;
+  readonly variant: Variant;
+}
+
+function openRecord(machine: Machine, node: TS.Node, properties: Record<string, Value>): Value {
+  const record = newRecord(machine, node, properties);
+  (record[0] as ObjectValue).fallback = UNKNOWN;
+  return record;
+}
+
+function requestValue(machine: Machine, run: Run): Value {
+  const { node, method, variant } = run;
+  const input = (name: string, path: string[] = [name]): ReturnType<typeof newInput> => newInput(run, name, path, []);
+  const chosen = variant.selector === undefined ? undefined : constant(variant.selector);
+  const params = {
+    name: chosen ?? [{ ...input('name'), selects: run.kind === 'tool' || run.kind === 'prompt' }],
+    uri: chosen ?? [input('uri')],
+    arguments: [input('args', [])],
+  };
+  // A table's entry may be given the request, or only its parameters.
+  const own = run.registered.written?.bindings.size === 0 ? params : {};
+  const envelope = { jsonrpc: constant('2.0'), method: method === undefined ? PRIMITIVE : constant(method) };
+  return openRecord(machine, node, { ...own, ...envelope, params: openRecord(machine, node, params) });
+}
+
+function argumentFor(machine: Machine, run: Run, parameter: Parameter, position: number): Value {
+  const { module } = run.variant;
+  switch (parameter) {
+    case 'input': {
+      const schema = unionOf(run.registered.schema, (atom) =>
+        atom.kind === 'guess' && module ? guessedIn(machine, atom, module, run.node) : [atom],
+      );
+      return [newInput(run, `args${position}`, [], schema)];
+    }
+    case 'uri':
+      return [{ kind: 'url', href: [newInput(run, 'uri', ['uri'], [])], base: undefined }];
+    case 'request':
+      return requestValue(machine, run);
+    case 'context':
+      return machine.library(REQUEST_CONTEXT);
+    case 'other':
+      return UNKNOWN;
+  }
+}
+
+function giveRequest(machine: Machine, run: Run, given: Map<TS.Node, Value>): void {
+  const request = requestValue(machine, run);
+  for (const [binding, { around, part }] of run.registered.written?.bindings ?? []) {
+    const whole = around.reduceRight((inner, name) => openRecord(machine, binding, { [name]: inner }), request);
+    given.set(binding, part === undefined ? whole : machine.member(request, part, binding));
+  }
+}
+
+function runStatement(machine: Machine, statement: TS.Statement): void {
+  const { parent } = statement;
+  if (ts.isForOfStatement(parent) && ts.isVariableDeclarationList(parent.initializer)) {
+    declareAll(machine, parent, machine.frame.scope);
+    bind(machine, parent.initializer.declarations[0]!.name, UNKNOWN);
+  }
+  machine.execute(statement);
+  leave(machine);
+}
+
+const subjectOf = ({ kind, name }: Run): string =>
+  name === undefined ? 'This handler' : `The ${kind === 'request' ? 'handler' : kind} "${name}"`;
+
+/** Analyses a handler as one request would run it. */
+export function analyse(machine: Machine, run: Run): void {
+  const { callee, self, parameters, written } = run.registered;
+  const given = written && new Map<TS.Node, Value>();
+  const lists = run.method?.endsWith('/list') === true;
+  const request: Request = {
+    owner: run,
+    firstId: nextId(),
+    names: new Map(),
+    module: run.variant.module,
+    modules: new Map(),
+    lists,
+    given,
+  };
+  const statement = written?.statement;
+  const surroundings = statement && machine.memory.watched.get(statement);
+  const owner = (statement && enclosingFunction(statement)) ?? run.node.getSourceFile();
+  const frame = outerFrame(owner, new Scope(surroundings?.scope), surroundings?.home);
+  machine.during(request, () =>
+    machine.attempt(frame, subjectOf(run), run.node, () => {
+      if (given) giveRequest(machine, run, given);
+      if (statement) return runStatement(machine, statement);
+      const args = parameters.map((parameter, position) => argumentFor(machine, run, parameter, position));
+      const result = machine.call(callee, self, args, { node: run.node, via: 'handler' });
+      run.result = written ? undefined : result;
+    }),
+  );
+  run.request = request;
+  const called = frame.activation.events.flatMap((event) =>
+    event.kind === 'call' && event.via !== 'import' ? event.callee : [],
+  );
+  run.roots = statement ? [frame.activation] : [...new Set(called)];
+}
+
+export function newRun(machine: Machine, registered: Registered, variant: Variant): Run {
+  const { kind, method, bare, signal, parameters } = registered;
+  const position = parameters.indexOf('context');
+  const run: Run = {
+    kind,
+    method,
+    name: variant.name,
+    node: variant.node,
+    listed: variant.listed,
+    bare: bare === true,
+    signal: signal !== undefined && position >= 0 ? { parameter: position, path: signal } : undefined,
+    roots: [],
+    result: undefined,
+    request: undefined,
+    registered,
+    variant,
+  };
+  analyse(machine, run);
+  return run;
+}

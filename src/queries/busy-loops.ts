@@ -1,0 +1,179 @@
+import { dataIn, hasTag, inputsIn, isUnbounded } from '../flow/data.js';
+import { declarationOf } from '../flow/declarations.js';
+import { loopCondition } from '../flow/interpret/operators.js';
+import { keepsCount } from '../flow/iteration.js';
+import { outlineOf } from '../flow/outline.js';
+import { contains, findInBody, isAssignmentOperator, isOperation, unwrap } from '../flow/syntax.js';
+import type { Call, Event, Loop } from '../flow/trace.js';
+import { atomsOf, type Input, type Value } from '../flow/values.js';
+import { causedBy } from '../handlers/reach.js';
+import { ts, type TS } from '../project/typescript.js';
+import { yields } from './yielding.js';
+
+/** Why a loop holds the event loop: it waits for the clock or a flag, or an argument sets its count. */
+export type Busy = { kind: 'clock' | 'flag' } | { kind: 'count'; input: Input };
+
+const isJump = (node: TS.Node): boolean =>
+  ts.isBreakStatement(node) || ts.isReturnStatement(node) || ts.isThrowStatement(node);
+
+function all(root: TS.Node, test: (node: TS.Node) => boolean): TS.Node[] {
+  const found: TS.Node[] = [];
+  findInBody(root, (node) => (test(node) && found.push(node), false));
+  return found;
+}
+
+/** The conditions that decide when it ends. */
+function exitTests(node: TS.IterationStatement): TS.Expression[] {
+  const test = loopCondition(node);
+  const own = test && unwrap(test).kind !== ts.SyntaxKind.TrueKeyword && !ts.isNumericLiteral(test) ? [test] : [];
+  const breaking = all(node.statement, (inner) => ts.isIfStatement(inner) && findInBody(inner, isJump) !== undefined);
+  return own.length > 0 ? own : breaking.map((inner) => (inner as TS.IfStatement).expression);
+}
+
+const eventsUnder = ({ activation }: Loop, root: TS.Node): Event[] =>
+  activation.events.filter((event) => contains(root, event.node) && event.kind !== 'loop');
+
+function readsClock(loop: Loop, root: TS.Node): boolean {
+  const events = eventsUnder(loop, root);
+  const inner = [...causedBy(events.flatMap((event) => (event.kind === 'call' ? event.callee : [])))];
+  const reached = [...events, ...(inner.length <= 2 ? inner.flatMap((one) => one.events) : [])];
+  return reached.some((event) => event.kind === 'library' && event.api.clock);
+}
+
+/** The expressions that give a variable its values within the loop. */
+function sourcesOf(loop: TS.Node, variable: TS.Identifier): TS.Node[] {
+  const declaration = declarationOf(variable);
+  const isIt = (node: TS.Node): boolean => ts.isIdentifier(node) && node.text === variable.text;
+  const updates = all(loop, (node) =>
+    ts.isBinaryExpression(node)
+      ? isAssignmentOperator(node.operatorToken.kind) && isIt(node.left)
+      : isStep(node) && isIt(node.operand),
+  );
+  const isInBody = declaration && contains((loop as TS.IterationStatement).statement, declaration);
+  return isInBody ? [...updates, declaration] : updates;
+}
+
+const isStep = (node: TS.Node): node is TS.PrefixUnaryExpression | TS.PostfixUnaryExpression =>
+  (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&
+  (node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken);
+
+const variablesIn = (root: TS.Node): TS.Identifier[] =>
+  all(
+    root,
+    (node) => ts.isIdentifier(node) && !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node),
+  ) as TS.Identifier[];
+
+function spin(loop: Loop, node: TS.IterationStatement): Busy | undefined {
+  const tests = exitTests(node);
+  if (tests.length === 0) return undefined;
+  const sources = tests.flatMap(variablesIn).flatMap((variable) => sourcesOf(node, variable));
+  // A variable that the loop advances, or a list that it drains, ends it by itself.
+  if (
+    sources.some((source) => !readsClock(loop, source)) ||
+    tests.some((test) => /\.(?:length|size|shift|pop|next|exec)\b/.test(test.getText()))
+  )
+    return undefined;
+  if ([...tests, ...sources].some((place) => readsClock(loop, place))) {
+    const sleeps = [...causedBy([loop.activation])].some(({ events }) =>
+      events.some((event) => event.kind === 'library' && event.api.blocks === 'sleep'),
+    );
+    return sleeps ? undefined : { kind: 'clock' };
+  }
+  const isPoll = (call: TS.Node): boolean =>
+    /^Promise\.resolve\(|^Atomics\.load\(|^[\w$.#]*\b(?:is|has)[A-Z]\w*\(\)/.test(call.getText()) ||
+    loop.activation.events.some(
+      (event) => event.node === call && event.kind === 'library' && event.api.blocks === 'metadata',
+    );
+  const changesState = (inner: TS.Node): boolean => {
+    const target =
+      ts.isBinaryExpression(inner) && isAssignmentOperator(inner.operatorToken.kind)
+        ? inner.left
+        : isStep(inner)
+          ? inner.operand
+          : undefined;
+    return target
+      ? !ts.isIdentifier(target)
+      : ts.isDeleteExpression(inner) || ((ts.isCallExpression(inner) || ts.isNewExpression(inner)) && !isPoll(inner));
+  };
+  return findInBody(node, changesState) ? undefined : { kind: 'flag' };
+}
+
+const countIn = (value: Value, { checks }: Event): Input | undefined =>
+  inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
+    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item'),
+  );
+
+function counted(loop: Loop, node: TS.IterationStatement): Busy | undefined {
+  const test = loopCondition(node);
+  const limits = loop.operands.filter((_, index) => index % 2 === 1);
+  const inputs = limits.map((limit) => countIn(limit, loop));
+  const [input] = inputs;
+  if (
+    !test ||
+    !input ||
+    inputs.includes(undefined) ||
+    limits.some((limit) => dataIn(limit).some((data) => hasTag(data, 'length')))
+  )
+    return undefined;
+  if (findInBody(test, (inner) => isOperation(inner, ts.SyntaxKind.AmpersandAmpersandToken))) return undefined;
+  // Halving or doubling takes a few dozen turns at most.
+  const updates = variablesIn(test).flatMap((variable) => sourcesOf(node, variable));
+  const isLinear = (update: TS.Node): boolean =>
+    isStep(update) || /^\w+\s*(?:[+-]=|=\s*\w+\s*[+-]\s*\d+$)/.test(update.getText());
+  const isSelfStep = (update: TS.Node): boolean => isStep(update) || !/^(\w+)\s*=\s*(?!\1\b)/.test(update.getText());
+  const grows =
+    updates.length > 0
+      ? updates.every((update) => isLinear(update) && isSelfStep(update))
+      : /\.(?:length|size)\s*</.test(test.getText());
+  const breaks = findInBody(
+    node.statement,
+    (inner) =>
+      ts.isBreakStatement(inner) &&
+      ts.findAncestor(inner, (outer) => ts.isIterationStatement(outer, false) || ts.isSwitchStatement(outer)) === node,
+  );
+  const returnsAtEnd = keepsCount(node.statement) && findInBody(node.statement, ts.isReturnStatement);
+  return grows && !breaks && !returnsAtEnd ? { kind: 'count', input } : undefined;
+}
+
+/** `Array.from({ length: n }, …)`, or a pass over `Array(n)`. */
+function generated(loop: Loop): Busy | undefined {
+  const lists = atomsOf(loop.over, 'object').filter(
+    ({ node }) => /^(?:new )?Array\b/.test(node.getText()) && contains(loop.node, node),
+  );
+  const input = countIn(
+    lists.flatMap((list) => list.sizedBy),
+    loop,
+  );
+  const callbacks = loop.activation.events.flatMap((event) =>
+    event.kind === 'call' && event.loop === loop ? event.callee : [],
+  );
+  return input && !callbacks.some((callback) => yields(callback, callback.node)) ? { kind: 'count', input } : undefined;
+}
+
+export function busyLoop(loop: Loop): Busy | undefined {
+  const { node, activation } = loop;
+  if (!ts.isIterationStatement(node, false) || ts.isForOfStatement(node) || ts.isForInStatement(node))
+    return loop.over.some((atom) => atom.kind === 'object' && atom.sizedBy.length > 0) ? generated(loop) : undefined;
+  const isSteered =
+    outlineOf(node.getSourceFile()).assignedInLoop.has(node) &&
+    ts.isForStatement(node) &&
+    node.incrementor &&
+    node.condition;
+  const busy = counted(loop, node) ?? (isSteered ? undefined : spin(loop, node));
+  return busy && !yields(activation, node) ? busy : undefined;
+}
+
+/** The argument that sets how deep a function calls itself, where it counts down with no yield and nothing else ends it. */
+export function busyRecursion(call: Call): Input | undefined {
+  const { node, activation, callee, loop } = call;
+  if (callee.node !== activation.node || loop || !ts.isCallExpression(node)) return undefined;
+  const position = node.arguments.findIndex(
+    (argument) => isOperation(argument, ts.SyntaxKind.MinusToken) && ts.isIdentifier(argument.left),
+  );
+  const walksData = node.arguments.some((argument) =>
+    findInBody(argument, (inner) => ts.isPropertyAccessExpression(inner) || ts.isElementAccessExpression(inner)),
+  );
+  const isRetry = ts.findAncestor(node, (outer) => (outer === activation.node ? 'quit' : ts.isCatchClause(outer)));
+  const input = position >= 0 && !walksData && !isRetry ? countIn(call.args[position] ?? [], call) : undefined;
+  return input && !yields(activation, activation.node) ? input : undefined;
+}

@@ -1,0 +1,186 @@
+import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
+import type { Deadline } from '../catalog/types.js';
+import { peek } from '../flow/heap.js';
+import { consumerOf } from '../flow/syntax.js';
+import { onlyString } from '../flow/text.js';
+import type { Activation, Event, LibraryCall } from '../flow/trace.js';
+import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { ts } from '../project/typescript.js';
+import { optionOf } from './options.js';
+
+export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
+  api.request?.client.deadline ?? api.process?.deadline ?? api.query?.deadline ?? api.vendor?.deadline;
+
+export const methodOf = ({ callee }: LibraryCall): string => callee.path.slice(callee.path.lastIndexOf('.') + 1);
+
+/** The later calls on what a call returned, whichever analysis of that call saw them, and on what those returned. */
+export function usesOf(model: Model, call: LibraryCall): LibraryCall[] {
+  const uses = new Set(model.eventsAt(call.node).flatMap((event) => (event.kind === 'library' ? event.uses : [])));
+  for (const use of uses) for (const next of use.uses) uses.add(next);
+  return [...uses];
+}
+
+const MAX_CALLBACK_DEPTH = 4;
+
+/** The library calls whose callbacks lead to this activation. */
+export function triggersOf(activation: Activation, depth = 0): LibraryCall[] {
+  if (depth >= MAX_CALLBACK_DEPTH) return [];
+  return [...new Set(activation.callers.map((call) => call.library ?? call.activation))].flatMap((source) =>
+    'kind' in source ? [source] : triggersOf(source, depth + 1),
+  );
+}
+
+/** Whether this library call runs its callback when time is up. */
+function isTimer(model: Model, call: LibraryCall): boolean {
+  if (/^timers\.(?:promises\.)?set(?:Timeout|Interval)$/.test(call.callee.path) || methodOf(call) === 'setTimeout')
+    return true;
+  const event = onlyString(call.args[0]);
+  return (
+    event === 'timeout' ||
+    (event === 'abort' && call.callee.origin !== undefined && isTimedSource(model, call.callee.origin))
+  );
+}
+
+export const runsOnTimer = (model: Model, { activation }: Event): boolean =>
+  triggersOf(activation).some((call) => isTimer(model, call));
+
+const judging = new Set<LibraryCall>();
+
+function isTimedSource(model: Model, origin: LibraryCall): boolean {
+  const { path } = origin.callee;
+  if (path === 'AbortSignal.any') {
+    return atomsOf(origin.args[0] ?? [], 'object').some((list) =>
+      isTimedSignal(model, merge([...list.items, list.others.value])),
+    );
+  }
+  if (path !== 'AbortController') return true;
+  if (judging.has(origin)) return false;
+  judging.add(origin);
+  const isHandedOver = (timer: Event): boolean =>
+    timer.kind === 'library' && atomsOf(timer.args[0] ?? [], 'library').some((one) => one.origin?.node === origin.node);
+  const timed =
+    usesOf(model, origin).some((use) => methodOf(use) === 'abort' && runsOnTimer(model, use)) ||
+    model.usesOf('timers.setTimeout').some(isHandedOver);
+  judging.delete(origin);
+  return timed;
+}
+
+export const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
+
+/** Whether a signal may abort by itself. One that cannot be followed is given the benefit of the doubt. */
+export function isTimedSignal(model: Model, signal: Value): boolean {
+  return signal.some((atom) => {
+    if (atom.kind === 'library') return atom.origin ? isTimedSource(model, atom.origin) : !isCancelSignal(atom);
+    return atom.kind === 'unknown' && atom !== LATER[0];
+  });
+}
+
+const isOff = (atom: Atom): boolean => atom.kind === 'constant' && (!atom.value || atom.value === Infinity);
+
+const isRace = (event: Event): boolean =>
+  event.kind === 'library' && /^(?:Promise\.race|p-timeout)/.test(event.callee.path);
+
+/** Whether every path to this call waits for it in a race, so that the handler answers even if the work goes on. */
+function isRaced(model: Model, event: Event, depth = 0): boolean {
+  const consumer = consumerOf(event.node);
+  const { events, callers } = event.activation;
+  const taker = ts.isArrayLiteralExpression(consumer) ? consumerOf(consumer) : consumer;
+  const races = (other: Event): boolean => isRace(other) || (other.kind === 'call' && other.callee.events.some(isRace));
+  if (ts.isCallExpression(taker) && events.some((other) => other.node === taker && races(other))) return true;
+  // A promise that is kept in a variable, or made by a callback, is raced a little later.
+  if (!ts.isAwaitExpression(consumer) && (ts.isVariableDeclaration(consumer) || depth > 0) && events.some(isRace))
+    return true;
+  const live = callers.filter((call) => model.reachOf([call.activation]));
+  return depth < 3 && live.length > 0 && live.every((call) => isRaced(model, call, depth + 1));
+}
+
+function hasTimedDispatcher(model: Model, call: LibraryCall): boolean {
+  if (!call.api.request?.client.agents?.includes('dispatcher')) return false;
+  const global = model
+    .usesOf('undici.setGlobalDispatcher')
+    .flatMap((use) => (use.kind === 'library' ? (use.args[0] ?? []) : []));
+  return atomsOf([...optionOf(call, 'dispatcher'), ...global], 'library').some(({ origin }) =>
+    definedPart(peek(atomsOf(origin?.args[0] ?? [], 'object'), 'headersTimeout')).some(
+      (atom) => !isOff(atom) && atom.kind !== 'library',
+    ),
+  );
+}
+
+/** Why a call may wait without end. `option` is the one at fault. */
+export type MissingDeadline = { cause: 'none' | 'cancelOnly' } | { cause: 'ignored' | 'off'; option: string };
+
+/** Undefined where the call has a deadline, or may have one. */
+export function missingDeadline(model: Model, call: LibraryCall): MissingDeadline | undefined {
+  const deadline = deadlineOf(call);
+  if (!deadline) return undefined;
+  const options = (deadline.options ?? [])
+    .map((name) => ({ name, value: optionOf(call, name) }))
+    .filter(({ value }) => value.length > 0);
+  if (options.some(({ value }) => !value.every(isOff))) return undefined;
+  const signal = deadline.signal ? optionOf(call, deadline.signal) : [];
+  if (isTimedSignal(model, signal)) return undefined;
+
+  const globals = (deadline.globals ?? [])
+    .flatMap((path) => model.usesOf(path))
+    .map((use) => (use.kind === 'write' ? use.value : (use.args[0] ?? [])));
+  const isGloballyOff = globals.length > 0 && globals.every((value) => value.every(isOff));
+  const [off] = options;
+  if (!off && !isGloballyOff && (globals.length > 0 || deadline.defaultMs !== undefined)) return undefined;
+
+  const uses = usesOf(model, call);
+  const stoppers = uses.filter((use) => deadline.stops?.includes(methodOf(use)));
+  if (uses.some((use) => deadline.methods?.includes(methodOf(use))) || stoppers.some((use) => runsOnTimer(model, use)))
+    return undefined;
+  if (
+    uses.some((use) => onlyString(use.args[0]) === 'timeout') ||
+    hasTimedDispatcher(model, call) ||
+    isRaced(model, call)
+  )
+    return undefined;
+  if (isSettledByTimer(model, call)) return undefined;
+
+  if (off ?? isGloballyOff) return { cause: 'off', option: off?.name ?? 'timeout' };
+  const ignored = deadline.ignored?.find((name) =>
+    optionOf(call, name).some(
+      (atom) => atom !== LATER[0] && !isOff(atom) && (atom.kind !== 'unknown' || atom.primitive),
+    ),
+  );
+  if (ignored !== undefined) return { cause: 'ignored', option: ignored };
+  return { cause: signal.some(isCancelSignal) ? 'cancelOnly' : 'none' };
+}
+
+/** The places that settle the promises which this call's listeners settle, or in whose executor it is made. */
+export function settlersAround(model: Model, call: LibraryCall): LibraryCall[] {
+  const listeners = new Set([call, ...usesOf(model, call)]);
+  const executors = call.activation.callers.flatMap((caller) =>
+    caller.via === 'inline' ? model.eventsAt(caller.node) : [],
+  );
+  const settledByListener = ['Promise().resolve', 'Promise().reject'].flatMap((path) =>
+    model.usesOf(path).flatMap((use) => {
+      const isHeard =
+        use.kind === 'library' &&
+        (listenersAt(listeners, use) || triggersOf(use.activation).some((trigger) => listeners.has(trigger)));
+      return isHeard ? (use.callee.origin ?? []) : [];
+    }),
+  );
+  const promises = [...executors, ...settledByListener].filter(
+    (event): event is LibraryCall => event.kind === 'library' && event.callee.path === 'Promise',
+  );
+  return [...new Set(promises)].flatMap((promise) => promise.uses);
+}
+
+const listenersAt = (listeners: ReadonlySet<LibraryCall>, { node, activation }: LibraryCall): boolean =>
+  activation.events.some((event) => event.node === node && event.kind === 'library' && listeners.has(event));
+
+/** What makes this `resolve` or `reject` run: the call that was given it, or given a callback that leads to it. */
+export function causesOf(settler: LibraryCall): LibraryCall[] {
+  const direct = settler.activation.events.filter(
+    (event): event is LibraryCall => event.kind === 'library' && event !== settler && event.node === settler.node,
+  );
+  return direct.length > 0 ? direct : triggersOf(settler.activation);
+}
+
+function isSettledByTimer(model: Model, call: LibraryCall): boolean {
+  return settlersAround(model, call).some((settler) => causesOf(settler).some((cause) => isTimer(model, cause)));
+}

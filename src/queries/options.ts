@@ -1,0 +1,46 @@
+import { peekPath } from '../flow/heap.js';
+import { originsOf } from '../flow/library-values.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { definedPart, merge, NOTHING, UNKNOWN, type Atom, type Value } from '../flow/values.js';
+import { ts } from '../project/typescript.js';
+
+const OPTIONS_NAME = /opt|conf|init|request|settings/i;
+
+/** The objects that a call's own options may be. */
+export function ownOptions({ api, args, node }: LibraryCall): Value {
+  const positions = (api.request ?? api.process)?.options ?? args.keys();
+  const written = ts.isCallExpression(node) ? node.arguments : [];
+  const last = api.request?.options.at(-1) ?? api.process?.options.at(-1);
+  return merge(
+    [...positions].map((position) => {
+      // In a position that may also be a URL or an argument list, an unknown value is options only if it is named so.
+      const mayBeUnknown = position === last || OPTIONS_NAME.test(written[position]?.getText() ?? '');
+      const isOptions = (atom: Atom): boolean =>
+        atom.kind === 'object'
+          ? atom.shape === 'plain'
+          : mayBeUnknown && (atom === UNKNOWN[0] || (atom.kind === 'library' && atom.path !== 'Request()'));
+      return (args[position] ?? NOTHING).filter(isOptions);
+    }),
+  );
+}
+
+/** The calls that configured the client of this call, the nearest first, each with its options. */
+export function configurationsOf({ callee, args }: LibraryCall): { call: LibraryCall; options: Value }[] {
+  const request =
+    args[0]?.flatMap((atom) =>
+      atom.kind === 'library' && atom.path === 'Request()' && atom.origin ? atom.origin : [],
+    ) ?? [];
+  return [...request, ...originsOf(callee)].flatMap((call) => {
+    const position = request.includes(call) ? 1 : call.api.configures;
+    return position === undefined ? [] : [{ call, options: definedPart(call.args.at(position) ?? NOTHING) }];
+  });
+}
+
+/** What a dotted option may be set to, on the call or else on its client. Empty where it is surely not set. */
+export function optionOf(call: LibraryCall, name: string): Value {
+  for (const options of [ownOptions(call), ...configurationsOf(call).map((one) => one.options)]) {
+    const value = definedPart(peekPath(options, name));
+    if (value.length > 0) return value;
+  }
+  return NOTHING;
+}

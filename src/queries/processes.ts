@@ -1,0 +1,48 @@
+import { consumerOf } from '../flow/syntax.js';
+import { onlyString } from '../flow/text.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, isFunction, merge, onlyConstant } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { ts } from '../project/typescript.js';
+import { causesOf, methodOf, settlersAround, usesOf } from './deadlines.js';
+import { optionOf } from './options.js';
+
+const END_EVENT = /^(?:close|exit|end)$/;
+
+/** Whether the handler waits for this child process to end. One that is meant to outlive the call needs no deadline. */
+export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
+  const { api, callee, node, args } = call;
+  if (api.blocks ?? callee.promisified) return true;
+  const uses = usesOf(model, call);
+  if (uses.some((use) => methodOf(use) === 'unref')) return false;
+  const takesCallback = args.some((value) => value.some(isFunction));
+  if (!api.process?.streams && !takesCallback && !callee.path.startsWith('child_process.')) {
+    const isDetached = onlyConstant(optionOf(call, 'detached'))?.value === true;
+    return !isDetached && !ts.isExpressionStatement(consumerOf(node)) && !ts.isVoidExpression(consumerOf(node));
+  }
+
+  const isChild = ({ origin }: { origin: LibraryCall | undefined }): boolean => origin?.node === node;
+  const waits = model
+    .usesOf('events.EventEmitter.once')
+    .some(
+      (use) =>
+        use.kind === 'library' &&
+        atomsOf(use.args[0] ?? [], 'library').some(isChild) &&
+        END_EVENT.test(onlyString(use.args[1]) ?? ''),
+    );
+  const reads = model.loops.some(
+    (loop) => ts.isForOfStatement(loop.node) && loop.node.awaitModifier && atomsOf(loop.over, 'library').some(isChild),
+  );
+  if (waits || reads) return true;
+
+  const listeners = new Set([call, ...uses]);
+  const resolvers = settlersAround(model, call).filter((settler) => methodOf(settler) === 'resolve');
+  const causes = resolvers.flatMap(causesOf).filter((cause) => listeners.has(cause));
+  const eventOf = (cause: LibraryCall): string =>
+    cause === call || cause.node === node ? 'close' : (onlyString(merge(cause.args.slice(0, 1))) ?? '');
+  // A promise that resolves on the first output waits for the child to start, not to end.
+  return (
+    causes.some((cause) => END_EVENT.test(eventOf(cause))) &&
+    !causes.some((cause) => /^(?:data|spawn|message)$/.test(eventOf(cause)))
+  );
+}

@@ -1,0 +1,30 @@
+import { isFunctionNode, perObject } from '../flow/syntax.js';
+import type { Activation, Event } from '../flow/trace.js';
+import { causedBy } from '../handlers/reach.js';
+import type { Model } from '../handlers/types.js';
+import { ts } from '../project/typescript.js';
+
+/** Whether a loop in its own function may run it many times. What a loop returns is run once. */
+function isInLoop({ loop, node }: Event): boolean {
+  if (!loop) return false;
+  const isReturned = ts.findAncestor(node, (outer) =>
+    outer === loop.node || isFunctionNode(outer) ? 'quit' : ts.isReturnStatement(outer),
+  );
+  return !isReturned || loop.loop !== undefined;
+}
+
+const repeatedIn: (model: Model) => ReadonlySet<Activation> = perObject((model) =>
+  causedBy(
+    model.activations.flatMap((activation) =>
+      activation.recursive
+        ? [activation]
+        : activation.events.flatMap((event) =>
+            event.kind === 'call' && event.via !== 'import' && isInLoop(event) ? event.callee : [],
+          ),
+    ),
+  ),
+);
+
+/** Whether one request may run it many times: it lies in a loop or a recursion, here or in a caller. */
+export const isRepeated = (model: Model, event: Event): boolean =>
+  isInLoop(event) || repeatedIn(model).has(event.activation);

@@ -1,0 +1,152 @@
+import { Verdict } from '../flow/checks.js';
+import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
+import { limitOf } from '../flow/guards.js';
+import { itemsOf } from '../flow/heap.js';
+import { originsOf } from '../flow/library-values.js';
+import { isFunctionNode } from '../flow/syntax.js';
+import { HOLE, spellings } from '../flow/text.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, isFunction, merge, NOTHING, unionOf, type Bulk, type Value } from '../flow/values.js';
+import { ts, type TS } from '../project/typescript.js';
+import { methodOf } from './deadlines.js';
+import { optionOf } from './options.js';
+import { choosersOf } from './urls.js';
+
+/** The call that yielded the data, and those that made its receiver. */
+const lineageOf = ({ source }: Bulk): LibraryCall[] => [source, ...originsOf(source.callee)];
+
+/** The request whose reply this is. */
+export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk).find(({ api }) => api.request);
+
+const isWithin = (cap: Value, limit: number): boolean =>
+  cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
+
+function isOpenFile({ source }: Bulk): boolean {
+  const [path = NOTHING] = source.args;
+  if (
+    source.args.slice(1).some((options) => atomsOf(options, 'object').some(({ properties }) => properties.has('end')))
+  )
+    return false;
+  // A fixed document beside the code is as small as its author keeps it.
+  const isShipped = (spelling: string): boolean => /\.(?:md|html|json|ya?ml|js|css|svg|png)$/i.test(spelling);
+  return (
+    dataIn(path).length > 0 ||
+    path.length === 0 ||
+    !spellings(path.flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom]))).every(isShipped)
+  );
+}
+
+/** `if (!response.ok) { … await response.text() }` reads an error message. */
+function isErrorBody(node: TS.Node): boolean {
+  return (
+    ts.findAncestor(node, (inner) => {
+      const { parent } = inner;
+      if (isFunctionNode(inner)) return 'quit';
+      if (!ts.isIfStatement(parent) || inner === parent.expression) return false;
+      const test = parent.expression.getText();
+      const failed = /![\w.?]+\.ok\b|status(?:Code)?\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])/.test(test);
+      return inner === parent.thenStatement ? failed : !failed && /\.ok\b/.test(test);
+    }) !== undefined
+  );
+}
+
+const WHOLE_DOCUMENT =
+  /\b(?:body|documentElement)\b[^;\n]*\.(?:innerText|textContent|innerHTML|outerHTML|cloneNode)|TreeWalker|outerHTML/;
+
+function isOpenBody(bulk: Bulk, limit: number): boolean {
+  const { source } = bulk;
+  const request = requestOf(bulk);
+  const sizeOption = request?.api.request?.client.sizeOption;
+  if (isErrorBody(source.node) || (request && sizeOption && isWithin(optionOf(request, sizeOption), limit)))
+    return false;
+  if (source.api.callbacks === 'never') {
+    const scripts = source.args.flat().filter(isFunction);
+    return scripts.some((script) => script.kind === 'function' && WHOLE_DOCUMENT.test(script.node.getText()));
+  }
+  const isParsed = bulk.what === 'reply' || hasTag(bulk, 'parsed');
+  if (!request) return !isParsed && !source.callee.path.includes('Locator');
+  if (choosersOf(request).length > 0) return true;
+  // A service that is sent an address answers with the page at that address.
+  const isProxy = inputsIn(merge(request.args)).some(({ path }) =>
+    /^urls?$/i.test(path.findLast((name) => name !== '*') ?? ''),
+  );
+  return isProxy || !isParsed;
+}
+
+function isOpenOutput(bulk: Bulk, limit: number): boolean {
+  const call = lineageOf(bulk).find(({ api }) => api.process);
+  const fallback = call?.api.process?.maxBuffer;
+  if (!call || (call.api.process?.streams ?? false)) return true;
+  const cap = optionOf(call, 'maxBuffer');
+  return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;
+}
+
+const LIMITED_SQL =
+  /\blimit\s|\btop\s*[\d(@\0]|\bfetch\s+(?:first|next)\b|\brownum\b|\bwhere\s+[\w."`]*\bid["`]?\s*=\s*\S+\s*;?\s*$/i;
+const SMALL_SQL =
+  /^\s*select\s+(?:count|sum|avg|min|max)\s*\((?![^]*\bgroup\s+by\b)|information_schema|sqlite_(?:master|schema)|\bpg_\w+|\bsys\.\w+/i;
+
+function mentionsKey(value: Value, names: readonly string[], depth = 0): boolean {
+  return atomsOf(value, 'object').some(
+    (object) =>
+      names.some((name) => object.properties.has(name)) ||
+      (depth < 2 && mentionsKey(itemsOf(object), names, depth + 1)),
+  );
+}
+
+function isOpenQuery(bulk: Bulk): boolean {
+  const calls = lineageOf(bulk);
+  const query = calls.find(({ api }) => api.query)?.api.query;
+  const limits = query?.limits ?? [];
+  const later = calls.flatMap(({ uses }) => uses);
+  if (
+    [...calls, ...later].some((call) => limits.includes(methodOf(call))) ||
+    calls.some(({ args }) => mentionsKey(merge(args), limits))
+  )
+    return false;
+  if (!query || query.sql.length === 0) return true;
+  const texts = (call: LibraryCall): Value =>
+    unionOf(query.sql, ([position, name]) => {
+      const argument = call.args[position] ?? NOTHING;
+      return name === undefined
+        ? argument.filter((atom) => atom.kind !== 'object')
+        : unionOf(atomsOf(argument, 'object'), (object) => object.properties.get(name)?.value ?? NOTHING);
+    });
+  const sql = texts(calls.find((call) => methodOf(call) === 'prepare') ?? calls.find(({ api }) => api.query)!);
+  const forms = spellings(sql);
+  if (forms.some((form) => LIMITED_SQL.test(form))) return false;
+  const isCallers = sql.some((atom) => atom.kind === 'input' && !atom.cleared?.verdicts);
+  return (
+    isCallers ||
+    forms.some(
+      (form) =>
+        /^[\s(]*(?:select|with)\b[^]*\bfrom\b/i.test(form) &&
+        !SMALL_SQL.test(form) &&
+        !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),
+    ) ||
+    (sql.some((atom) => atom.kind === 'input') && forms.includes(HOLE))
+  );
+}
+
+function isOpen(bulk: Bulk, limit: number): boolean {
+  switch (bulk.what) {
+    case 'file':
+      return isOpenFile(bulk);
+    case 'output':
+      return isOpenOutput(bulk, limit);
+    case 'rows':
+      return isOpenQuery(bulk);
+    default:
+      return isOpenBody(bulk, limit);
+  }
+}
+
+/** Whether it still has the size of its source, or was cut to no less than the limit. */
+export function exceeds(bulk: Bulk, limit: number): boolean {
+  if (isNumeric(bulk) || hasTag(bulk, 'encoded')) return false;
+  return !((bulk.cleared?.verdicts ?? 0) & Verdict.short) || bulk.cleared!.limit > limit;
+}
+
+/** The data in a value that may take more than `limit` bytes. */
+export const oversizedIn = (value: Value, limit: number): Bulk[] =>
+  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpen(bulk, limit));
