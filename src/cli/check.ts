@@ -1,0 +1,62 @@
+import { Analysis } from '../eslint/analysis.js';
+import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
+import type { Options } from './arguments.js';
+import type { Baseline } from './baseline.js';
+import { UserError } from './errors.js';
+import type { Fixed } from './fixing/passes.js';
+import { lint, type Entry, type Lint } from './lint.js';
+import { shown } from './paths.js';
+import { plural, progress } from './screen.js';
+import type { Target } from './targets.js';
+
+/** A target after linting and, if asked for, fixing in memory. */
+export interface Checked {
+  target: Target;
+  baseline: Baseline | undefined;
+  original: Lint;
+  fixed: Fixed | undefined;
+}
+
+const hasHandlers = ({ model }: Analysis): boolean => model !== undefined && model.handlers.length > 0;
+
+export async function check(target: Target, baseline: Baseline | undefined, options: Options): Promise<Checked> {
+  const lintWith = (overlay?: ReadonlyMap<string, string>): Lint => {
+    const result = lint(target.workspace.snapshot(overlay), options);
+    return baseline ? { ...result, entries: baseline.suppress(result.entries) } : result;
+  };
+  progress.show('Finding files');
+  const project = target.workspace.snapshot();
+  progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
+  const original = lintWith();
+  if (!options.fix && !options.diff) return { target, baseline, original, fixed: undefined };
+
+  const { fixInMemory } = await import('./fixing/passes.js');
+  const wants = ({ file, severity }: Entry): boolean => target.covers(file) && !(options.quiet && severity === 'warn');
+  const allowed = options.unsafeFixes ? (['safe', 'unsafe'] as const) : (['safe'] as const);
+  return { target, baseline, original, fixed: fixInMemory({ lintWith, wants, allowed }, original) };
+}
+
+/** Files that belong to no server may be named, as a commit hook does, so long as there is a server here. */
+function isServerNearby(checked: readonly Checked[]): boolean {
+  const root = findRoot(process.cwd());
+  if (checked.some(({ target }) => !target.onlyFiles || target.workspace.root === root)) return false;
+  return hasHandlers(Analysis.of(new Workspace(root).snapshot()));
+}
+
+/** With no handler, no findings would prove nothing. */
+export function requireHandlers(checked: readonly Checked[]): void {
+  const analyses = checked.map(({ original }) => original.analysis);
+  if (analyses.some(hasHandlers) || isServerNearby(checked)) return;
+
+  const count = analyses.reduce((sum, { project }) => sum + project.files.length, 0);
+  const where = analyses.map(({ project }) => project.root).join(', ');
+  const cause = `Found no MCP handler in ${where} (${plural(count, 'file')} read)`;
+  const [gap, ...others] = checked.flatMap(({ original }) =>
+    original.entries.filter(({ kind }) => kind === 'syntax' || kind === 'skipped'),
+  );
+  const [unread] = analyses.flatMap(({ project }) => project.notices());
+  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
+  if (gap) throw new UserError(cause, `Mend ${shown(gap.file)}:${gap.span.line}${more} first. ${gap.message}`);
+  if (unread) throw new UserError(cause, `Look at ${shown(unread.file)} first. ${unread.message}`);
+  throw new UserError(cause, `Name the server's folder, or list its functions under "handlers" in ${SETTINGS_FILE}.`);
+}

@@ -1,0 +1,106 @@
+import { createRequire } from 'node:module';
+import type { Linter, Rule } from 'eslint';
+import { commentsIn, programOf } from '../eslint/comments.js';
+import { allRules, type Severity } from '../eslint/levels.js';
+import { NAMESPACE, ruleId } from '../eslint/package.js';
+import type { Span } from '../eslint/problem.js';
+import { printable } from '../eslint/text.js';
+import type { TS } from '../project/typescript.js';
+
+export interface Suppression {
+  /** `directive`: a comment. `file`: the baseline. These are ESLint's names. */
+  kind: string;
+  justification: string;
+}
+
+export interface Ruling<Item> {
+  item: Item;
+  severity: Severity;
+  suppression?: Suppression;
+}
+
+/** Something wrong with a comment itself. */
+export interface Complaint {
+  ruleId: string | null;
+  severity: Severity;
+  span: Span;
+  message: string;
+}
+
+interface Question<Item> {
+  source: TS.SourceFile;
+  levels: ReadonlyMap<string, Severity>;
+  /** What a rule reports in this file. A comment may switch on a rule or its `strict` option. */
+  itemsOf: (rule: string, strict: boolean | undefined) => readonly Item[];
+}
+
+const OURS = ruleId('');
+const FOR_EVERY_RULE = /^\s*eslint-(?:disable|enable)(?:-next-line|-line)?\s*(?:\s--[^]*)?$/;
+
+/** A cheap test, which spares most files the search for comments. */
+export const mayHaveDirectives = (text: string, hasItems: boolean): boolean =>
+  text.includes(OURS) || (hasItems && text.includes('eslint-disable'));
+
+function complaintsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): Complaint[] {
+  const { line, column, endLine = line, endColumn = column } = message;
+  const about = { ruleId: message.ruleId, span: { line, column, endLine, endColumn } };
+  if (!message.message.startsWith('Unused eslint-')) {
+    const isOurs = (message.ruleId ?? message.message).includes(OURS);
+    const text = printable(message.message.replace(/\s+/g, ' ').trim());
+    return isOurs ? [{ ...about, severity: 'error', message: text }] : [];
+  }
+  // Nothing is known of the rules that did not run, whether ours or another plugin's.
+  const quoted = message.message.match(/'[^']+'/g) ?? [];
+  const unused = quoted.filter((id) => ran.has(id.slice(1, -1)));
+  if (unused.length === 0) return [];
+  return [{ ...about, severity: 'warn', message: message.message.replace(/'.*'/, () => unused.join(' or ')) }];
+}
+
+/**
+ * Asks ESLint what a file's comments make of its findings, so that the command and the plugin cannot disagree.
+ * Undefined where no comment concerns us, and then ESLint is not loaded.
+ */
+export function obeyDirectives<Item extends { span: Span }>({
+  source,
+  levels,
+  itemsOf,
+}: Question<Item>): { rulings: Ruling<Item>[]; complaints: Complaint[] } | undefined {
+  const comments = commentsIn(source).filter(
+    ({ value }) => FOR_EVERY_RULE.test(value) || (/^\s*eslint[\s-]/.test(value) && value.includes(OURS)),
+  );
+  if (comments.length === 0) return undefined;
+
+  const items: Item[] = [];
+  const ran = new Set<string>();
+  const replay = (name: string): Rule.RuleModule => ({
+    meta: { schema: [{ type: 'object' }] },
+    create(context) {
+      ran.add(ruleId(name));
+      for (const item of itemsOf(name, (context.options[0] as { strict?: boolean } | undefined)?.strict)) {
+        const loc = { line: item.span.line, column: item.span.column - 1 };
+        context.report({ loc, message: `#${items.push(item) - 1}` });
+      }
+      return {};
+    },
+  });
+  const eslint = createRequire(import.meta.url)('eslint') as { Linter: typeof Linter };
+  const linter = new eslint.Linter({ configType: 'flat' }) as Linter & {
+    getSuppressedMessages(): Linter.LintMessage[];
+  };
+  const messages = linter.verify(source.text, {
+    plugins: { [NAMESPACE]: { rules: Object.fromEntries(allRules.map(({ name }) => [name, replay(name)])) } },
+    languageOptions: { parser: { parse: () => programOf(comments) } },
+    linterOptions: { reportUnusedDisableDirectives: 'warn' },
+    rules: Object.fromEntries([...levels].map(([name, severity]) => [ruleId(name), severity])),
+  });
+
+  const rulings: Ruling<Item>[] = [];
+  const complaints: Complaint[] = [];
+  for (const message of [...messages, ...linter.getSuppressedMessages()]) {
+    const item = /^#\d+$/.test(message.message) ? items[Number(message.message.slice(1))] : undefined;
+    const suppression = (message as Partial<Linter.SuppressedLintMessage>).suppressions?.at(-1);
+    if (item) rulings.push({ item, severity: message.severity === 2 ? 'error' : 'warn', suppression });
+    else if (!suppression) complaints.push(...complaintsOf(message, ran));
+  }
+  return { rulings, complaints };
+}

@@ -1,0 +1,32 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { pageOf } from '../eslint/package.js';
+import { wrap, type Screen } from './screen.js';
+
+/** A rule's page as Markdown, without what makes sense only beside the other pages. */
+export function pageText(rule: string): string | undefined {
+  if (!existsSync(pageOf(rule))) return undefined;
+  return readFileSync(pageOf(rule), 'utf8')
+    .replaceAll('\r\n', '\n')
+    .replace(/^<!--[^]*?-->\n*/gm, '')
+    .replace(/\[([^\]\n]+)\]\((?!https?:)[^)\s]+\.md(?:#[^)\s]*)?\)/g, '$1')
+    .trim();
+}
+
+function proseLines(block: string, screen: Screen): string[] {
+  if (block.startsWith('#')) return [screen.paint('bold', block.replace(/^#+ /, ''))];
+  if (block.startsWith('|')) return block.split('\n');
+  return block.split(/\n(?=\s*(?:[-*]|\d+\.) )/).flatMap((item) => {
+    const [marker = ''] = /^\s*(?:[-*]|\d+\.) /.exec(item) ?? [];
+    return wrap(item.slice(marker.length).replace(/\s+/g, ' '), screen, marker, ' '.repeat(marker.length));
+  });
+}
+
+/** A page laid out for the terminal: prose wrapped, code indented. */
+export function renderPage(page: string, screen: Screen): string {
+  const blocks = page.split(/^```.*$/m).flatMap((part, index) => {
+    const text = part.replace(/^\n+|\n+$/g, '');
+    if (index % 2 === 1) return [text.replace(/^.+$/gm, (line) => screen.paint('cyan', `    ${line}`))];
+    return text === '' ? [] : text.split(/\n{2,}/).map((block) => proseLines(block, screen).join('\n'));
+  });
+  return blocks.join('\n\n');
+}

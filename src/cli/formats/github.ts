@@ -1,0 +1,32 @@
+import { NAMESPACE } from '../../eslint/package.js';
+import { printable } from '../../eslint/text.js';
+import type { Entry } from '../lint.js';
+import { lineOf, relative, repositoryOf } from '../paths.js';
+import { byCost, stepsOf, type Report } from '../report.js';
+
+const escapeText = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeProperty = (text: string): string => printable(text.replace(/[%\r\n:,]/g, encodeURIComponent));
+
+function annotationOf({ file, span, severity, ruleId, message, problem }: Entry, repository: string): string {
+  // GitHub takes columns only within one line.
+  const columns = span.line === span.endLine && { col: span.column, endColumn: span.endColumn };
+  const place = { file: relative(repository, file), line: span.line, endLine: span.endLine, ...columns };
+  const properties = Object.entries({ ...place, title: ruleId ?? NAMESPACE })
+    .map(([key, value]) => `${key}=${escapeProperty(String(value))}`)
+    .join(',');
+  const reach = problem?.finding.reach;
+  const chain = (reach ? stepsOf(reach) : []).map(({ label, node }, index) => {
+    const where = printable(relative(repository, node.getSourceFile().fileName));
+    return `${index === 0 ? '' : '→ '}${label} (${where}:${lineOf(node)})`;
+  });
+  return `::${severity === 'error' ? 'error' : 'warning'} ${properties}::${escapeText([message, ...chain].join('\n'))}`;
+}
+
+/** Workflow commands for GitHub Actions. It shows only a step's first few annotations, so the costliest come first. */
+export function githubReport({ projects, entries }: Report): string {
+  const repository = repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
+  return entries
+    .toSorted(byCost)
+    .map((entry) => annotationOf(entry, repository))
+    .join('\n');
+}

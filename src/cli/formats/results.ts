@@ -1,0 +1,55 @@
+import type { ESLint, Linter } from 'eslint';
+import path from 'node:path';
+import { offersFor, type Offer } from '../../eslint/offers.js';
+import { groupBy } from '../group.js';
+import { isFinding, type Entry } from '../lint.js';
+import type { Report } from '../report.js';
+
+function messageOf({ ruleId, severity, message, span, kind, problem }: Entry, offer?: Offer): Linter.LintMessage {
+  return {
+    ruleId,
+    severity: severity === 'error' ? 2 : 1,
+    message: message + (offer?.note ?? ''),
+    ...span,
+    ...(kind === 'syntax' && { fatal: true }),
+    ...(problem && { messageId: problem.finding.messageId }),
+    ...(offer?.fix && { fix: offer.fix }),
+    ...(offer?.suggestions.length && { suggestions: offer.suggestions }),
+  };
+}
+
+function resultOf(
+  file: string,
+  entries: readonly Entry[],
+  suppressed: readonly Entry[],
+  isUtf8: boolean,
+): ESLint.LintResult {
+  const problems = entries.filter(isFinding).map(({ problem }) => problem);
+  const offers = offersFor(problems, isUtf8);
+  const messages = entries.map((entry) => messageOf(entry, entry.problem && offers.get(entry.problem)));
+  const count = (test: (message: Linter.LintMessage) => unknown): number => messages.filter(test).length;
+  return {
+    filePath: path.normalize(file),
+    messages,
+    suppressedMessages: suppressed.map((entry) => ({
+      ...messageOf(entry),
+      suppressions: entry.suppression ? [entry.suppression] : [],
+    })),
+    errorCount: count(({ severity }) => severity === 2),
+    fatalErrorCount: count(({ fatal }) => fatal),
+    warningCount: count(({ severity }) => severity === 1),
+    fixableErrorCount: count(({ severity, fix }) => severity === 2 && fix),
+    fixableWarningCount: count(({ severity, fix }) => severity === 1 && fix),
+    ...(problems[0] && { source: problems[0].source.text }),
+    usedDeprecatedRules: [],
+  };
+}
+
+/** The report as ESLint would give it with the plugin: a result for each file, clean or not. */
+export function resultsOf({ projects, entries, suppressed }: Report): ESLint.LintResult[] {
+  const [shown, silenced] = [groupBy(entries, ({ file }) => file), groupBy(suppressed, ({ file }) => file)];
+  const files = new Set([...projects.flatMap((project) => project.files), ...shown.keys()]);
+  const isUtf8 = (file: string): boolean =>
+    projects.every(({ analysis }) => analysis.project.read(file)?.utf8 !== false);
+  return [...files].sort().map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], isUtf8(file)));
+}

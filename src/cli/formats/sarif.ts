@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import type { Location, Log, Message, ReportingDescriptor, Result } from 'sarif';
+import { allRules, unanalysedCode, type RuleInfo, type Severity } from '../../eslint/levels.js';
+import { NAMESPACE, ruleId, version } from '../../eslint/package.js';
+import { spanOf, type Span } from '../../eslint/problem.js';
+import { sentence } from '../../eslint/text.js';
+import { pageText } from '../explain.js';
+import { identityOf } from '../identity.js';
+import type { Entry } from '../lint.js';
+import { relative, repositoryOf } from '../paths.js';
+import { stepsOf, type Report } from '../report.js';
+
+/** ESLint reports these without a rule, and code scanning needs one. */
+const DISABLE_COMMENTS = {
+  name: 'disable-comments',
+  description: 'Disallow disable comments that suppress nothing or name no mcp-lint rule',
+  severity: 'warn',
+} as const;
+
+const levelOf = (severity: Severity): Result.level => (severity === 'error' ? 'error' : 'warning');
+
+/** In SARIF, braces mark placeholders and `[text](target)` is a link. */
+const escapeBraces = (text: string): string => text.replace(/[{}]/g, '$&$&');
+const messageOf = (text: string): Message => ({
+  text: escapeBraces(text.includes('](') ? text.replace(/[[\]\\]/g, '\\$&') : text),
+});
+
+function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity'>): ReportingDescriptor {
+  const text = sentence(rule.description);
+  const page = pageText(rule.name);
+  return {
+    id: ruleId(rule.name),
+    name: rule.name,
+    shortDescription: { text },
+    fullDescription: { text },
+    help: page === undefined ? { text } : { text: page, markdown: page },
+    defaultConfiguration: { level: levelOf(rule.severity) },
+  };
+}
+
+function ruleOf({ kind, problem }: Entry): string {
+  return ruleId(problem?.rule.name ?? (kind === 'comment' ? DISABLE_COMMENTS.name : unanalysedCode.name));
+}
+
+export function sarifReport({ projects, entries }: Report): string {
+  const repository = repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
+  const rules = [...allRules, DISABLE_COMMENTS].map(descriptorOf);
+
+  const locationOf = (file: string, { line, column, endLine, endColumn }: Span): Location => ({
+    physicalLocation: {
+      artifactLocation: {
+        uri: relative(repository, file).split('/').map(encodeURIComponent).join('/'),
+        uriBaseId: '%SRCROOT%',
+      },
+      region: { startLine: line, startColumn: column, endLine, endColumn },
+    },
+  });
+
+  const seen = new Map<string, number>();
+  const fingerprintOf = (entry: Entry): string => {
+    const what = entry.problem ? identityOf(entry.problem) : entry.message;
+    const key = JSON.stringify([relative(repository, entry.file), what]);
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    return `${createHash('sha256').update(key).digest('hex').slice(0, 32)}:${seen.get(key)}`;
+  };
+
+  const resultOf = (entry: Entry): Result => {
+    const location = locationOf(entry.file, entry.span);
+    const reach = entry.problem?.finding.reach;
+    const steps = reach && [
+      ...stepsOf(reach).map(({ label, node }) => ({
+        ...locationOf(node.getSourceFile().fileName, spanOf(node)),
+        message: messageOf(label),
+      })),
+      { ...location, message: messageOf(entry.message) },
+    ];
+    return {
+      ruleId: ruleOf(entry),
+      ruleIndex: rules.findIndex(({ id }) => id === ruleOf(entry)),
+      level: levelOf(entry.severity),
+      message: messageOf(entry.message),
+      locations: [location],
+      partialFingerprints: { 'mcpLintIdentity/v1': fingerprintOf(entry) },
+      ...(steps && { codeFlows: [{ threadFlows: [{ locations: steps.map((step) => ({ location: step })) }] }] }),
+    };
+  };
+
+  const log: Log = {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: NAMESPACE, version, semanticVersion: version, rules } },
+        columnKind: 'utf16CodeUnits',
+        results: entries.map(resultOf),
+      },
+    ],
+  };
+  return JSON.stringify(log, null, 2);
+}

@@ -1,0 +1,104 @@
+import { describeFix } from '../../eslint/offers.js';
+import { NAMESPACE } from '../../eslint/package.js';
+import { printable, sentence } from '../../eslint/text.js';
+import type { Reach } from '../../handlers/types.js';
+import { groupBy } from '../group.js';
+import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
+import { placeOf, shown } from '../paths.js';
+import { byCost, remedyOf, stepsOf, type Report } from '../report.js';
+import { clip, pad, plural, widthOf, wrap, type Screen, type Style } from '../screen.js';
+import { frameOf } from './frame.js';
+import { summaryOf } from './summary.js';
+
+/** Up to this many findings are all shown in full. */
+const FEW = 8;
+/** Beyond that, this many of each rule are. */
+const IN_FULL = { error: 3, warn: 1 };
+/** Up to this many of a rule's other findings get a line each; more are listed by file. */
+const ONE_A_LINE = 10;
+const LONGEST_CHAIN = 9;
+
+const styleOf = ({ severity }: Entry): Style => (severity === 'error' ? 'red' : 'yellow');
+const positionOf = ({ file, span }: Entry): string => `${shown(file)}:${span.line}:${span.column}`;
+
+function headingOf(entry: Entry, screen: Screen): string[] {
+  const severity = entry.severity === 'error' ? 'error' : 'warning';
+  const name = entry.ruleId?.replace(`${NAMESPACE}/`, '') ?? (entry.kind === 'syntax' ? 'syntax' : 'disable comment');
+  const [title, position] = [printable(name), positionOf(entry)];
+  const head = `${screen.paint('bold', screen.paint(styleOf(entry), severity))} ${screen.paint('bold', title)}`;
+  const fits = widthOf(`${severity} ${title}  ${position}`) <= screen.columns;
+  return fits ? [`${head}  ${screen.paint('cyan', position)}`] : [head, `  ${screen.paint('cyan', position)}`];
+}
+
+function chainOf(reach: Reach, screen: Screen, verbose: boolean): string[] {
+  const steps = stepsOf(reach).map(({ label, node }, index) => ({
+    label: index === 0 ? label : `→ ${label}`,
+    place: placeOf(node),
+  }));
+  const skipped = verbose ? 0 : steps.length - LONGEST_CHAIN;
+  if (skipped > 1) steps.splice(LONGEST_CHAIN >> 1, skipped, { label: `… ${skipped} more calls`, place: '' });
+  const room = screen.columns - 6 - Math.max(...steps.map(({ place }) => widthOf(place)));
+  const width = Math.min(Math.max(...steps.map(({ label }) => widthOf(label))), Math.max(room, 0));
+  return steps.flatMap(({ label, place }) => {
+    const start = `    ${pad(clip(label, screen.columns - 4), width)}`;
+    if (widthOf(`${start}  ${place}`) <= screen.columns) return [`${start}  ${screen.paint('dim', place)}`.trimEnd()];
+    return [start, `      ${screen.paint('dim', place)}`];
+  });
+}
+
+function remedyText({ problem }: FindingEntry, report: Report): string | undefined {
+  const remedy = remedyOf(problem, report);
+  if (remedy.by === 'person') return remedy.reason && `No automatic fix: ${sentence(remedy.reason)}`;
+  return `${remedy.by === 'safe' ? '--fix' : '--fix --unsafe-fixes'}: ${sentence(describeFix(remedy.fix))}`;
+}
+
+function inFull(entry: Entry, report: Report, screen: Screen, verbose: boolean): string[] {
+  const lines = [...headingOf(entry, screen), ...wrap(entry.message, screen, '  ')];
+  if (!isFinding(entry)) return lines;
+  const { reach } = entry.problem.finding;
+  const remedy = remedyText(entry, report);
+  return [
+    ...lines,
+    '',
+    ...frameOf(entry.problem, styleOf(entry), screen),
+    ...(reach ? ['', ...chainOf(reach, screen, verbose)] : []),
+    ...(remedy ? ['', ...wrap(remedy, screen, '  ')] : []),
+  ];
+}
+
+function inBrief(entries: readonly FindingEntry[], screen: Screen): string[] {
+  if (entries.length > ONE_A_LINE) {
+    return [...groupBy(entries.toSorted(byPlace), ({ file }) => file)].flatMap(([file, inFile]) =>
+      wrap(`${shown(file)}:${inFile.map(({ span }) => span.line).join(', ')}`, screen, '  ', '    '),
+    );
+  }
+  const width = Math.max(...entries.map((entry) => widthOf(positionOf(entry))));
+  const room = screen.columns - width - 4;
+  return entries.map((entry) => {
+    const code = printable(entry.problem.finding.node.getText().slice(0, 400).replace(/\s+/g, ' '));
+    const position = screen.paint('cyan', positionOf(entry));
+    if (room < 12) return `  ${position}`;
+    return `  ${position}${' '.repeat(width - widthOf(positionOf(entry)))}  ${screen.paint('dim', clip(code, room))}`;
+  });
+}
+
+/** The costliest findings of each rule in full, and where its others are. */
+export function terminalReport(report: Report, screen: Screen, verbose: boolean): string {
+  const findings = report.entries.filter(isFinding).sort(byCost);
+  const showAll = verbose || findings.length <= FEW;
+  const blocks: string[][] = [];
+  for (const group of groupBy(findings, ({ ruleId, severity }) => `${ruleId} ${severity}`).values()) {
+    const [{ severity, problem }] = group as [FindingEntry];
+    const count = showAll ? group.length : IN_FULL[severity];
+    for (const entry of group.slice(0, count)) blocks.push(inFull(entry, report, screen, verbose));
+    const rest = group.slice(count);
+    if (rest.length === 0) continue;
+    const heading = plural(rest.length, `more ${problem.rule.name} ${severity === 'error' ? 'error' : 'warning'}`);
+    blocks.push([screen.paint('bold', heading), ...inBrief(rest, screen)]);
+  }
+  // What was not analysed comes last, where it is seen.
+  for (const entry of report.entries) if (!isFinding(entry)) blocks.push(inFull(entry, report, screen, verbose));
+  const abridged = !showAll && blocks.length < report.entries.length;
+  blocks.push(summaryOf(report, screen, { verbose, abridged }));
+  return blocks.map((lines) => lines.join('\n')).join('\n\n');
+}

@@ -1,0 +1,119 @@
+import { printable } from '../../eslint/text.js';
+import { effectsOf } from '../../handlers/describe.js';
+import type { Handler } from '../../handlers/types.js';
+import type { TS } from '../../project/typescript.js';
+import { groupBy } from '../group.js';
+import { isFinding, type Entry } from '../lint.js';
+import { lineOf, placeOf, relative } from '../paths.js';
+import { countOf, labelOf, type Report } from '../report.js';
+import { clip, pad, plural, widthOf, wrap, type Screen } from '../screen.js';
+import { coverageText } from './summary.js';
+
+const MOST_UNFOLLOWED = 20;
+
+interface Row extends ReturnType<typeof effectsOf> {
+  handler: Handler;
+  findings: readonly Entry[];
+}
+
+const fileOf = (node: TS.Node): string => node.getSourceFile().fileName;
+
+const bySourceOrder = (a: TS.Node, b: TS.Node): number =>
+  fileOf(a) === fileOf(b) ? a.pos - b.pos : fileOf(a) < fileOf(b) ? -1 : 1;
+
+const codeOf = (node: TS.Node): string => printable(node.getText().slice(0, 200).replace(/\s+/g, ' '));
+
+function rowsOf({ projects, entries }: Report): Row[] {
+  const reached = entries
+    .filter(isFinding)
+    .flatMap((entry) => (entry.problem.finding.reach?.handlers ?? []).map((handler) => ({ handler, entry })));
+  const findings = groupBy(reached, ({ handler }) => handler);
+  return projects.flatMap((project) => {
+    const { model } = project.analysis;
+    if (!model) return [];
+    const isChosen = ({ node, roots }: Handler): boolean =>
+      [node, ...roots.map((root) => root.node)].some((part) => project.covers(fileOf(part)));
+    return model.handlers
+      .filter((handler) => handler.listed && isChosen(handler))
+      .sort((a, b) => bySourceOrder(a.node, b.node))
+      .map((handler) => ({
+        handler,
+        findings: (findings.get(handler) ?? []).map(({ entry }) => entry),
+        ...effectsOf(model, handler),
+      }));
+  });
+}
+
+export function toolsAsJson(report: Report, verbose: boolean): string {
+  const place = (node: TS.Node): object => ({ file: relative(process.cwd(), fileOf(node)), line: lineOf(node) });
+  const describe = ({ handler: { kind, name, node }, effects, findings, unfollowed }: Row): object => ({
+    kind,
+    name: name ?? null,
+    ...place(node),
+    ...(verbose && {
+      effects,
+      errors: countOf(findings, 'error'),
+      warnings: countOf(findings, 'warn'),
+      unfollowed: unfollowed.map((call) => ({ ...place(call), code: codeOf(call) })),
+    }),
+  });
+  return JSON.stringify(rowsOf(report).map(describe));
+}
+
+function rowLines({ handler, effects, findings, unfollowed }: Row, width: number, screen: Screen): string[] {
+  const [errors, warnings] = [countOf(findings, 'error'), countOf(findings, 'warn')];
+  const counts = [
+    errors > 0 && plural(errors, 'error'),
+    warnings > 0 && plural(warnings, 'warning'),
+    unfollowed.length > 0 && `${plural(unfollowed.length, 'call')} not followed`,
+  ].filter((count) => count !== false);
+  const facts = [effects.join(', '), counts.join(', ')].filter((fact) => fact !== '').join('; ');
+  const [label, place] = [pad(labelOf(handler), width), placeOf(handler.node)];
+  const [name, where] = [screen.paint('bold', label), screen.paint('cyan', place)];
+  const colour = errors > 0 ? 'red' : warnings > 0 ? 'yellow' : 'dim';
+  return [
+    ...(widthOf(`${label}  ${place}`) <= screen.columns ? [`${name}  ${where}`] : [name, `  ${where}`]),
+    ...(facts === '' ? [] : wrap(facts, screen, '  ').map((line) => screen.paint(colour, line))),
+  ];
+}
+
+function unfollowedLines(rows: readonly Row[], screen: Screen, verbose: boolean): string[] {
+  const pairs = rows.flatMap(({ handler, unfollowed }) => unfollowed.map((call) => ({ handler, call })));
+  const calls = [...groupBy(pairs, ({ call }) => call)].sort(
+    ([a, reachA], [b, reachB]) => reachB.length - reachA.length || bySourceOrder(a, b),
+  );
+  if (calls.length === 0) return ['Every call from these handlers was followed.'];
+  const listed = verbose ? calls : calls.slice(0, MOST_UNFOLLOWED);
+  const title = `${plural(calls.length, 'call')} could not be followed. No rule saw the code behind:`;
+  return [
+    ...wrap(title, screen).map((line) => screen.paint('bold', line)),
+    ...listed.flatMap(([call, [first, ...others]]) => {
+      const from = `from ${first ? labelOf(first.handler) : ''}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+      const where = wrap(`${placeOf(call)}, ${from}`, screen, '    ').map((line) => screen.paint('dim', line));
+      return [`  ${clip(codeOf(call), screen.columns - 2)}`, ...where];
+    }),
+    ...(listed.length < calls.length ? [`  … and ${calls.length - listed.length} more, which --verbose lists.`] : []),
+  ];
+}
+
+export function toolsAsText(report: Report, screen: Screen, verbose: boolean): string {
+  const rows = rowsOf(report);
+  const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
+  const room = screen.columns - 2 - widest(rows.map(({ handler }) => placeOf(handler.node)));
+  const width = Math.min(widest(rows.map(({ handler }) => labelOf(handler))), room);
+  const gaps = report.entries.filter(({ kind }) => kind === 'syntax' || kind === 'skipped');
+  const blocks = [
+    rows.flatMap((row) => rowLines(row, width, screen)),
+    rows.length === 0
+      ? ['No tool, resource or prompt is declared in these paths.']
+      : unfollowedLines(rows, screen, verbose),
+    gaps.flatMap(({ file, span, message }) =>
+      wrap(`${printable(relative(process.cwd(), file))}:${span.line}: ${message}`, screen, '', '  '),
+    ),
+    wrap(coverageText(report), screen),
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

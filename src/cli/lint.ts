@@ -1,0 +1,110 @@
+import { rules } from '../../rules/index.js';
+import { Analysis } from '../eslint/analysis.js';
+import { levelsOf, unanalysedCode, type Severity } from '../eslint/levels.js';
+import { ruleId } from '../eslint/package.js';
+import type { Problem, Span } from '../eslint/problem.js';
+import { sentence } from '../eslint/text.js';
+import type { Notice, Project } from '../project/types.js';
+import type { Snapshot } from '../project/workspace.js';
+import type { Options } from './arguments.js';
+import { mayHaveDirectives, obeyDirectives, type Suppression } from './directives.js';
+import { groupBy } from './group.js';
+import { progress } from './screen.js';
+
+/** One line of a report. */
+export interface Entry {
+  file: string;
+  span: Span;
+  /** `finding`: from a rule. `comment`: about a disable comment. Otherwise code that was not analysed. */
+  kind: 'finding' | 'comment' | Notice['kind'];
+  ruleId: string | null;
+  severity: Severity;
+  message: string;
+  problem?: Problem;
+  suppression?: Suppression;
+}
+
+export type FindingEntry = Entry & { problem: Problem };
+
+export const isFinding = (entry: Entry): entry is FindingEntry => entry.problem !== undefined;
+
+/** All that there is to say about one snapshot, wherever in the project it lies. */
+export interface Lint {
+  analysis: Analysis;
+  /** The names of the rules that ran. */
+  ran: ReadonlySet<string>;
+  /** By file and position. */
+  entries: Entry[];
+}
+
+type Selection = Pick<Options, 'preset' | 'rule'>;
+
+function levelsFor({ settings }: Project, { preset, rule: only }: Selection): Map<string, Severity> {
+  const levels = levelsOf(preset, settings.rules);
+  if (!only) return levels;
+  const usual = levelsOf('strict', {});
+  const chosen = only.map((name) => [name, levels.get(name) ?? usual.get(name) ?? 'error'] as const);
+  return new Map([...[...levels].filter(([name]) => name === unanalysedCode.name), ...chosen]);
+}
+
+function noticeEntry({ file, position, kind, message }: Notice, project: Project): Omit<Entry, 'severity'> {
+  const before = position === 0 ? [''] : (project.text(file) ?? '').slice(0, position).split(/\r\n|[\n\r\u2028\u2029]/);
+  const [line, column] = [before.length, (before.at(-1)?.length ?? 0) + 1];
+  const span = { line, column, endLine: line, endColumn: column };
+  return {
+    file,
+    span,
+    kind,
+    ruleId: kind === 'syntax' ? null : ruleId(unanalysedCode.name),
+    message: sentence(message),
+  };
+}
+
+function findingEntry(problem: Problem): Omit<Entry, 'severity'> {
+  const { file, span, message, rule } = problem;
+  return { file, span, kind: 'finding', ruleId: ruleId(rule.name), message, problem };
+}
+
+const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+export const byPlace = (a: Entry, b: Entry): number =>
+  compare(a.file, b.file) ||
+  a.span.line - b.span.line ||
+  a.span.column - b.span.column ||
+  compare(a.ruleId ?? '', b.ruleId ?? '') ||
+  compare(a.message, b.message);
+
+export function lint(project: Snapshot, selection: Selection): Lint {
+  const analysis = Analysis.of(project);
+  const levels = levelsFor(project, selection);
+  const strict = selection.preset === 'strict';
+  for (const rule of rules.filter(({ name }) => levels.has(name))) {
+    progress.show(`Checking ${rule.name}`);
+    analysis.problems(rule, strict);
+  }
+
+  const noticesByFile = groupBy(analysis.notices, ({ file }) => file);
+  const entriesOf = (file: string): Entry[] => {
+    const notices = (noticesByFile.get(file) ?? []).map((notice) => noticeEntry(notice, project));
+    const broken = notices.filter(({ kind }) => kind === 'syntax');
+    if (broken.length > 0) return broken.map((entry) => ({ ...entry, severity: 'error' }));
+
+    const itemsOf = (name: string, strictHere = strict): Omit<Entry, 'severity'>[] => {
+      if (name === unanalysedCode.name) return notices;
+      const rule = rules.find((candidate) => candidate.name === name);
+      const isOff = selection.rule ? !levels.has(name) : project.settings.rules[name] === 'off';
+      return rule && !isOff ? (analysis.problems(rule, strictHere).get(file) ?? []).map(findingEntry) : [];
+    };
+    const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
+    const source = mayHaveDirectives(project.text(file) ?? '', plain.length > 0) && project.source(file);
+    const obeyed = source && obeyDirectives({ source, levels, itemsOf });
+    if (!obeyed) return plain;
+    return [
+      ...obeyed.rulings.map(({ item, ...ruling }) => ({ ...item, ...ruling })),
+      ...obeyed.complaints.map((complaint) => ({ ...complaint, file, kind: 'comment' as const })),
+    ];
+  };
+
+  const files = new Set([...project.files, ...noticesByFile.keys()]);
+  return { analysis, ran: new Set(levels.keys()), entries: [...files].flatMap(entriesOf).sort(byPlace) };
+}

@@ -1,0 +1,77 @@
+import type { Analysis } from '../eslint/analysis.js';
+import type { Severity } from '../eslint/levels.js';
+import type { Problem } from '../eslint/problem.js';
+import type { Fix } from '../fix/types.js';
+import type { Handler, Reach } from '../handlers/types.js';
+import { describeCall } from '../handlers/describe.js';
+import { printable } from '../eslint/text.js';
+import type { TS } from '../project/typescript.js';
+import type { Entry } from './lint.js';
+
+/** A project that was linted, and which of its files the paths chose. */
+export interface Linted {
+  analysis: Analysis;
+  files: readonly string[];
+  covers(file: string): boolean;
+}
+
+export interface FixSummary {
+  /** False under --diff. */
+  written: boolean;
+  files: number;
+  made: { rule: string; file: string; line: number; fix: Fix }[];
+  refusals: ReadonlyMap<Problem, string>;
+}
+
+/** What every format is made from. */
+export interface Report {
+  projects: readonly Linted[];
+  /** What is reported, by file and position. */
+  entries: readonly Entry[];
+  suppressed: readonly Entry[];
+  /** What --quiet left out. */
+  hidden: readonly Entry[];
+  /** Accepted findings that are gone. */
+  stale: number;
+  fixes: FixSummary | undefined;
+}
+
+export const countOf = (entries: readonly Entry[], severity: Severity): number =>
+  entries.filter((entry) => entry.severity === severity).length;
+
+export function labelOf({ kind, name, method }: Handler): string {
+  if (name !== undefined) return printable(`${kind} ${name}`);
+  return method === undefined ? `unnamed ${kind}` : printable(`${method} handler`);
+}
+
+/** The way from a handler to a finding: the handler, then each call on the way. */
+export function stepsOf({ handlers, chain }: Reach): { label: string; node: TS.Node }[] {
+  return [
+    ...handlers.slice(0, 1).map((handler) => ({ label: labelOf(handler), node: handler.node })),
+    ...chain.map((call) => ({ label: printable(describeCall(call)), node: call.node })),
+  ];
+}
+
+/** Who can mend a finding: `--fix`, `--unsafe-fixes`, or only a person, perhaps for a known reason. */
+export type Remedy = { by: 'safe' | 'unsafe'; fix: Fix } | { by: 'person'; reason: string | undefined };
+
+export function remedyOf(problem: Problem, report: Report): Remedy {
+  const refusal = report.fixes?.refusals.get(problem);
+  if (refusal !== undefined) return { by: 'person', reason: refusal };
+  const plan = problem.plan('project');
+  if (!plan || 'blocked' in plan) return { by: 'person', reason: plan?.blocked };
+  for (const by of ['safe', 'unsafe'] as const) {
+    const fix = plan.fixes.find(({ safety }) => safety === by);
+    if (fix) return { by, fix };
+  }
+  return { by: 'person', reason: 'its fix is an editor suggestion for you to finish' };
+}
+
+const USUAL_COST = 50;
+
+/** Errors before warnings, then the more harmful, then those that more handlers reach. */
+export function byCost(a: Entry, b: Entry): number {
+  const cost = ({ problem }: Entry): number => problem?.finding.cost ?? USUAL_COST;
+  const reach = ({ problem }: Entry): number => problem?.finding.reach?.handlers.length ?? 0;
+  return Number(a.severity === 'warn') - Number(b.severity === 'warn') || cost(b) - cost(a) || reach(b) - reach(a);
+}

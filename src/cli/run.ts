@@ -1,0 +1,155 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { allRules } from '../eslint/levels.js';
+import { causeOf, sentence } from '../eslint/text.js';
+import { isWithin, normalizePath } from '../project/paths.js';
+import type { Options } from './arguments.js';
+import { Baseline } from './baseline.js';
+import { check, requireHandlers, type Checked } from './check.js';
+import { UserError, reasonOf } from './errors.js';
+import { pageText, renderPage } from './explain.js';
+import { loadFormat, type Format } from './formats/index.js';
+import { summaryOf } from './formats/summary.js';
+import { byPlace, type Lint } from './lint.js';
+import { landsWithin, repositoryOf, shown } from './paths.js';
+import { countOf, type FixSummary, type Report } from './report.js';
+import { plural, progress, screenOf } from './screen.js';
+import { pathsLeftOut, targetsOf } from './targets.js';
+
+const note = (text: string): void => void process.stderr.write(`${text}\n`);
+
+/** A path may point anywhere, but a link that came with the repository may not lead a write out of it. */
+function save(file: string, text: string, roots: readonly string[], remedy: string): void {
+  const repositories = roots.map((root) => normalizePath(repositoryOf(root)));
+  try {
+    if (repositories.some((folder) => isWithin(folder, normalizePath(file)) && !landsWithin(folder, file))) {
+      throw new Error('a symbolic link leads it out of the project');
+    }
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new UserError(`Cannot write ${shown(file)}: ${reasonOf(error)}`, remedy);
+  }
+}
+
+async function publish(format: Format, report: Report, { outputFile, color }: Options): Promise<void> {
+  const text = await format(report, screenOf(outputFile === undefined ? process.stdout : undefined, color));
+  const output = text === '' || text.endsWith('\n') ? text : `${text}\n`;
+  const roots = report.projects.map(({ analysis }) => analysis.project.root);
+  if (outputFile === undefined) process.stdout.write(output);
+  else save(path.resolve(outputFile), output, roots, 'Give --output-file another path.');
+}
+
+function explain(name: string, { color }: Options): void {
+  const description = allRules.find((rule) => rule.name === name)?.description ?? name;
+  process.stdout.write(`${renderPage(pageText(name) ?? sentence(description), screenOf(process.stdout, color))}\n`);
+}
+
+async function checkAll(options: Options): Promise<Checked[]> {
+  // Several projects may share one baseline.
+  const baselines = new Map<string, Baseline>();
+  const checked: Checked[] = [];
+  for (const target of targetsOf(options.paths)) {
+    const file = Baseline.locate(target.workspace.root, options);
+    if (file !== undefined && !baselines.has(file)) baselines.set(file, new Baseline(file));
+    checked.push(await check(target, file === undefined ? undefined : baselines.get(file), options));
+  }
+  if (!options.allowNoHandlers) requireHandlers(checked);
+  return checked;
+}
+
+/** Returns how many accepted findings are gone and still listed. */
+function updateBaselines(checked: readonly Checked[], lintOf: (checked: Checked) => Lint, options: Options): number {
+  const gone = new Map<Baseline, number>();
+  for (const it of checked) {
+    const { baseline, target } = it;
+    if (!baseline) continue;
+    gone.set(baseline, (gone.get(baseline) ?? 0) + baseline.prune(lintOf(it), target.covers));
+    if (options.writeBaseline) it.original = baseline.accept(it.original, target.covers);
+  }
+  if (!options.writeBaseline && !options.pruneBaseline) return [...gone.values()].reduce((sum, n) => sum + n, 0);
+  const roots = checked.map(({ target }) => target.workspace.root);
+  for (const [baseline, count] of gone) {
+    save(baseline.file, baseline.toString(), roots, 'Give --baseline another path.');
+    const dropped = count > 0 ? `; dropped ${count} that ${count === 1 ? 'is' : 'are'} gone` : '';
+    note(`${shown(baseline.file)} accepts ${plural(baseline.size, 'finding')}${dropped}.`);
+  }
+  return 0;
+}
+
+function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary {
+  const fixed = checked.flatMap((it) => it.fixed ?? []);
+  const made = fixed.flatMap(({ made, lint }) =>
+    made.map(({ offset, ...rest }) => {
+      const line = lint.analysis.project.source(rest.file)?.getLineAndCharacterOfPosition(offset).line ?? 0;
+      return { ...rest, line: line + 1 };
+    }),
+  );
+  return {
+    written,
+    files: fixed.flatMap(({ changes }) => changes).length,
+    made: made.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1)),
+    refusals: new Map(fixed.flatMap(({ refusals }) => [...refusals])),
+  };
+}
+
+function reportOf(checked: readonly Checked[], lintOf: (checked: Checked) => Lint, options: Options): Report {
+  const all = checked.flatMap((it) => lintOf(it).entries.filter(({ file }) => it.target.covers(file))).sort(byPlace);
+  const open = all.filter(({ suppression }) => !suppression);
+  return {
+    projects: checked.map((it) => {
+      const [{ analysis }, { covers }] = [lintOf(it), it.target];
+      return { analysis, covers, files: analysis.project.files.filter(covers) };
+    }),
+    entries: options.quiet ? open.filter(({ severity }) => severity === 'error') : open,
+    hidden: options.quiet ? open.filter(({ severity }) => severity === 'warn') : [],
+    suppressed: all.filter(({ suppression }) => suppression),
+    stale: 0,
+    fixes: undefined,
+  };
+}
+
+function statusOf({ entries, hidden }: Report, { maxWarnings = Infinity }: Options): number {
+  const warnings = countOf([...entries, ...hidden], 'warn');
+  if (warnings > maxWarnings) note(`${plural(warnings, 'warning')}, and --max-warnings allows ${maxWarnings}.`);
+  return countOf(entries, 'error') > 0 || warnings > maxWarnings ? 1 : 0;
+}
+
+/** Does what the options ask, and returns the exit status. */
+export async function run(options: Options): Promise<number> {
+  if (options.explain !== undefined) {
+    explain(options.explain, options);
+    return 0;
+  }
+  const format = await loadFormat(options);
+  const checked = await checkAll(options);
+  progress.clear();
+  if (options.paths.length > 0) {
+    for (const { target, original } of checked) pathsLeftOut(target, original.analysis.project).forEach(note);
+  }
+
+  const changes = checked.flatMap(({ fixed }) => fixed?.changes ?? []);
+  if (options.diff) {
+    const { patchOf } = await import('./fixing/patch.js');
+    process.stdout.write(patchOf(changes, screenOf(process.stdout, options.color), !process.stdout.isTTY));
+  } else if (changes.length > 0) await (await import('./fixing/disk.js')).writeChanges(changes);
+
+  const afterFixes = ({ fixed, original }: Checked): Lint => fixed?.lint ?? original;
+  const onDisk = options.diff ? ({ original }: Checked): Lint => original : afterFixes;
+  const stale = updateBaselines(checked, onDisk, options);
+  const fixes = options.fix || options.diff ? fixSummaryOf(checked, !options.diff) : undefined;
+  const report = { ...reportOf(checked, onDisk, options), stale, fixes: options.diff ? undefined : fixes };
+
+  const isPrinted = options.outputFile === undefined;
+  if (!options.diff || !isPrinted) await publish(format, report, options);
+  // People still get the summary where standard output is for a program.
+  const isForPrograms = options.format === 'github' || (fixes !== undefined && options.format !== 'terminal');
+  if (!options.listTools && (options.diff || !isPrinted || isForPrograms)) {
+    const view = { verbose: options.verbose === true, abridged: false };
+    const left = { ...reportOf(checked, afterFixes, options), stale, fixes };
+    note(summaryOf(left, screenOf(process.stderr, options.color), view).join('\n'));
+  }
+  const [crash] = report.projects.flatMap(({ analysis }) => [...analysis.crashes]);
+  if (crash) throw new Error(`${crash[0].name} did not run: ${causeOf(crash[1])}`, { cause: crash[1] });
+  return options.listTools ? 0 : statusOf(report, options);
+}

@@ -1,0 +1,65 @@
+import type { Rule, RuleOptions } from '../../rules/rule.js';
+import { buildModel, mayServeMcp } from '../handlers/model.js';
+import type { Model } from '../handlers/types.js';
+import type { Notice } from '../project/types.js';
+import { checkRuleNames, type Snapshot } from '../project/workspace.js';
+import { allRules } from './levels.js';
+import { problemOf, type Problem } from './problem.js';
+
+/** What the rules find in one snapshot of a project. The model is built once, and each rule runs once. */
+export class Analysis {
+  static readonly #bySnapshot = new WeakMap<Snapshot, Analysis>();
+
+  /** Throws a `SettingsError` if the settings name a rule that does not exist. */
+  static of(project: Snapshot): Analysis {
+    let analysis = Analysis.#bySnapshot.get(project);
+    if (!analysis) Analysis.#bySnapshot.set(project, (analysis = new Analysis(project)));
+    return analysis;
+  }
+
+  /** Undefined where no file mentions MCP, and then the compiler is never loaded. */
+  readonly model: Model | undefined;
+  /** What each rule that crashed threw. The other rules' findings still stand. */
+  readonly crashes = new Map<Rule, unknown>();
+  readonly #problems = new Map<string, Map<string, Problem[]>>();
+
+  private constructor(readonly project: Snapshot) {
+    checkRuleNames(
+      project,
+      allRules.map(({ name }) => name),
+    );
+    this.model = project.mentions(mayServeMcp) ? buildModel(project) : undefined;
+  }
+
+  get notices(): readonly Notice[] {
+    return this.model?.notices ?? [];
+  }
+
+  /** A rule's problems by file, each list in source order. */
+  problems(rule: Rule, strict: boolean): ReadonlyMap<string, readonly Problem[]> {
+    const options = { strict: strict && rule.hasStrictOption === true };
+    const key = `${rule.name} ${options.strict}`;
+    let byFile = this.#problems.get(key);
+    if (byFile) return byFile;
+
+    byFile = new Map();
+    // An import may lead into a file that is ignored: its code is followed, but not reported.
+    const reported = new Set(this.project.files);
+    for (const problem of this.#check(rule, options).sort((a, b) => a.start - b.start)) {
+      if (!reported.has(problem.file)) continue;
+      if (!byFile.has(problem.file)) byFile.set(problem.file, []);
+      byFile.get(problem.file)?.push(problem);
+    }
+    this.#problems.set(key, byFile);
+    return byFile;
+  }
+
+  #check(rule: Rule, options: RuleOptions): Problem[] {
+    try {
+      return (this.model ? rule.check(this.model, options) : []).map((finding) => problemOf(rule, finding));
+    } catch (error) {
+      this.crashes.set(rule, error);
+      return [];
+    }
+  }
+}

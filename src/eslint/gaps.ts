@@ -1,0 +1,23 @@
+import { nameOf } from '../project/paths.js';
+import type { Notice } from '../project/types.js';
+import { ts } from '../project/typescript.js';
+import type { Analysis } from './analysis.js';
+
+/**
+ * What was not analysed in a file, and each of its imports that leads to a file that was skipped whole. Such a file is
+ * often generated, so that nobody opens it and ESLint ignores it: a notice there alone would never be seen.
+ */
+export function gapsIn(file: string, { project, notices }: Analysis): Notice[] {
+  const own = notices.filter((notice) => notice.file === file);
+  const skipped = notices.filter((notice) => notice.kind === 'skipped' && !project.source(notice.file));
+  if (skipped.length === 0 || !project.source(file)) return own;
+
+  const { importedFiles } = ts.preProcessFile(project.text(file) ?? '', true, true);
+  const imported = importedFiles.flatMap(({ fileName, pos }) => {
+    const target = project.resolve(fileName, file);
+    return skipped
+      .filter((notice) => notice.file === target)
+      .map((notice) => ({ ...notice, file, position: pos, message: `${nameOf(notice.file)}: ${notice.message}` }));
+  });
+  return [...own, ...imported];
+}

@@ -1,0 +1,88 @@
+import type { Edit, Fix } from '../fix/types.js';
+import { Batch, applyEdits, inOrder } from './batch.js';
+import type { Problem } from './problem.js';
+import { printable, sentence } from './text.js';
+
+/** ESLint's form of a fix: one replacement in one file. */
+export interface Replacement {
+  range: [number, number];
+  text: string;
+}
+
+/** What an ESLint report carries beside its message. */
+export interface Offer {
+  fix: Replacement | undefined;
+  suggestions: { desc: string; fix: Replacement }[];
+  /** Follows the message where nothing is offered, and says why. */
+  note: string;
+}
+
+function replacementOf(text: string, edits: readonly Edit[], from = Infinity): Replacement {
+  const sorted = inOrder(edits);
+  const start = Math.min(from, sorted[0]?.start ?? 0);
+  const end = Math.max(...sorted.map((edit) => edit.end));
+  return { range: [start, end], text: applyEdits(text.slice(0, end), sorted).slice(start) };
+}
+
+export const describeFix = ({ title, caveat }: Fix): string =>
+  caveat ? `${sentence(title)} ${sentence(caveat)}` : printable(title);
+
+function fixesInFile(problem: Problem): Fix[] {
+  const plan = problem.plan('file');
+  if (!plan || 'blocked' in plan) return [];
+  return plan.fixes.filter(({ edits }) => edits.length > 0 && edits.every(({ file }) => file === problem.file));
+}
+
+function noteOn(problem: Problem): string {
+  const plan = problem.plan('project');
+  if (!plan) return '';
+  if ('blocked' in plan) return ` No automatic fix: ${sentence(plan.blocked)}`;
+  const safeties = plan.fixes.map(({ safety }) => safety);
+  if (safeties.includes('safe')) return ' To fix it across files, run mcp-lint --fix.';
+  return safeties.includes('unsafe') ? ' To fix it across files, run mcp-lint --fix --unsafe-fixes.' : '';
+}
+
+/**
+ * ESLint makes, in one pass, every fix whose range lies clear of the one before. Two that share an edit therefore wait
+ * for each other, as they should. Two that lie apart may still clash, as when each counts on the other to keep an
+ * import in use: the later one's range is stretched back to touch the earlier, so that it waits too.
+ */
+function safeReplacements(problems: readonly Problem[]): Map<Problem, Replacement> {
+  const candidates = problems
+    .flatMap((problem) => {
+      const fix = fixesInFile(problem).find(({ safety }) => safety === 'safe');
+      return fix ? [{ problem, fix, replacement: replacementOf(problem.source.text, fix.edits) }] : [];
+    })
+    .sort(({ replacement: a }, { replacement: b }) => a.range[0] - b.range[0] || a.range[1] - b.range[1]);
+
+  const replacements = new Map<Problem, Replacement>();
+  const batch = new Batch(() => problems[0]?.source);
+  let done = -1;
+  for (const { problem, fix, replacement } of candidates) {
+    const admission = replacement.range[0] > done ? batch.add(fix.edits) : 'overlaps';
+    if (admission === 'broken') continue;
+    if (admission === 'added') done = replacement.range[1];
+    replacements.set(
+      problem,
+      admission === 'later' ? replacementOf(problem.source.text, fix.edits, done) : replacement,
+    );
+  }
+  return replacements;
+}
+
+/** The offers for all the problems of one file. ESLint saves UTF-8, which would damage a file that is anything else. */
+export function offersFor(problems: readonly Problem[], isUtf8: boolean): Map<Problem, Offer> {
+  if (!isUtf8) {
+    const note = ' No automatic fix: the file is not valid UTF-8.';
+    return new Map(problems.map((it) => [it, { fix: undefined, suggestions: [], note: it.finding.fix ? note : '' }]));
+  }
+  const safe = safeReplacements(problems);
+  const offerFor = (problem: Problem): Offer => {
+    const fixes = fixesInFile(problem);
+    const suggestions = fixes
+      .filter(({ safety }) => safety !== 'safe')
+      .map((fix) => ({ desc: describeFix(fix), fix: replacementOf(problem.source.text, fix.edits) }));
+    return { fix: safe.get(problem), suggestions, note: fixes.length > 0 ? '' : noteOn(problem) };
+  };
+  return new Map(problems.map((problem) => [problem, offerFor(problem)]));
+}

@@ -1,0 +1,73 @@
+import type { Finding, Rule } from '../../rules/rule.js';
+import type { FixPlan, FixScope } from '../fix/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { causeOf, printable } from './text.js';
+
+/** Lines and columns count from 1, as in ESLint's messages. */
+export interface Span {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+/** A finding, placed and worded. Both front ends report these. */
+export interface Problem {
+  readonly rule: Rule;
+  readonly finding: Finding;
+  readonly source: TS.SourceFile;
+  readonly file: string;
+  readonly start: number;
+  readonly span: Span;
+  readonly data: Readonly<Record<string, string>>;
+  readonly message: string;
+  /** Undefined where the rule has no fix for this kind of finding. */
+  plan(scope: FixScope): FixPlan | undefined;
+}
+
+/** A statement may run for pages, so only its first line is marked. */
+function endOfMark(node: TS.Node, start: number): number {
+  if (!ts.isStatement(node)) return node.end;
+  const source = node.getSourceFile();
+  return Math.min(node.end, source.getLineEndOfPosition(start));
+}
+
+export function spanOf(node: TS.Node): Span {
+  const source = node.getSourceFile();
+  const start = node.getStart(source);
+  const from = source.getLineAndCharacterOfPosition(start);
+  const to = source.getLineAndCharacterOfPosition(endOfMark(node, start));
+  return { line: from.line + 1, column: from.character + 1, endLine: to.line + 1, endColumn: to.character + 1 };
+}
+
+function planOf(finding: Finding, scope: FixScope): FixPlan | undefined {
+  try {
+    const plan = finding.fix?.(scope);
+    return plan && 'fixes' in plan && plan.fixes.length === 0 ? undefined : plan;
+  } catch (error) {
+    // The finding is still true.
+    return { blocked: `internal error (${causeOf(error)})` };
+  }
+}
+
+export function problemOf(rule: Rule, finding: Finding): Problem {
+  const source = finding.node.getSourceFile();
+  const data = Object.fromEntries(Object.entries(finding.data).map(([key, value]) => [key, printable(value)]));
+  const template = rule.messages[finding.messageId];
+  if (template === undefined) throw new Error(`${rule.name} has no message "${finding.messageId}"`);
+  const plans = new Map<FixScope, FixPlan | undefined>();
+  return {
+    rule,
+    finding,
+    source,
+    file: source.fileName,
+    start: finding.node.getStart(source),
+    span: spanOf(finding.node),
+    data,
+    message: template.replace(/\{\{([^{}]+)\}\}/g, (whole, key: string) => data[key.trim()] ?? whole),
+    plan(scope) {
+      if (!plans.has(scope)) plans.set(scope, planOf(finding, scope));
+      return plans.get(scope);
+    },
+  };
+}

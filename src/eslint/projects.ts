@@ -1,0 +1,58 @@
+import path from 'node:path';
+import { mayServeMcp } from '../handlers/model.js';
+import { CODE_FILE, folderOf, normalizePath } from '../project/paths.js';
+import { Workspace, type Snapshot } from '../project/workspace.js';
+import { rootOf } from './root.js';
+
+/** An editor may live for weeks, so it keeps only the projects that it used last. */
+const KEPT_WORKSPACES = 16;
+/** Long enough to serve a run over a folder, and too short for a person to add a package.json meanwhile. */
+const ROOT_TRUSTED_MS = 200;
+
+const workspaces = new Map<string, Workspace>();
+let latestRoot = { folder: '', file: '', root: '', until: 0 };
+
+export function workspaceAt(root: string): Workspace {
+  const workspace = workspaces.get(root) ?? new Workspace(root);
+  workspaces.delete(root);
+  workspaces.set(root, workspace);
+  for (const old of [...workspaces.keys()].slice(0, -KEPT_WORKSPACES)) workspaces.delete(old);
+  return workspace;
+}
+
+function rootOfFile(file: string, cwd: string): string {
+  const [folder, now] = [folderOf(file), performance.now()];
+  const isKnown = latestRoot.folder === folder && latestRoot.file !== file && now < latestRoot.until;
+  if (isKnown) latestRoot.file = file;
+  else latestRoot = { folder, file, root: rootOf(file, cwd), until: now + ROOT_TRUSTED_MS };
+  return latestRoot.root;
+}
+
+/** What ESLint says of the text that it is linting. */
+export interface LintedText {
+  cwd: string;
+  filename: string;
+  physicalFilename: string;
+  text: string;
+}
+
+/** The file that a text stands for in its project. Undefined where no handler could reach it. */
+export function fileOf({ cwd, filename, physicalFilename, text }: LintedText): string | undefined {
+  const isNameless = /^<\w+>$/.test(filename);
+  if (!isNameless && !CODE_FILE.test(filename)) return undefined;
+  const isBlock = filename !== physicalFilename && filename.startsWith(physicalFilename + path.sep);
+  // Nothing can import such a text, so only its own handlers can reach it.
+  if ((isNameless || isBlock) && text.search(mayServeMcp) < 0) return undefined;
+  if (isNameless) return normalizePath(path.join(cwd, `${filename}.ts`));
+  // A processor names a block as though its file were a folder; its imports count from the file.
+  const name = isBlock ? `${physicalFilename}#${path.basename(filename)}` : filename;
+  return normalizePath(path.resolve(cwd, name));
+}
+
+/**
+ * The project with this text in it. Other files are as they are saved: ESLint never says that a buffer was discarded,
+ * so text that it gave earlier cannot be trusted.
+ */
+export function snapshotWith(file: string, { cwd, text }: LintedText): Snapshot {
+  return workspaceAt(rootOfFile(file, cwd)).snapshot(new Map([[file, text]]));
+}

@@ -1,0 +1,150 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { folderWith } from '../project/files.js';
+import { BLOCKS, DEMO_FINDINGS, WARNS, demoWith, findings, mcpLint, placesIn, serverWith, work } from './command.js';
+
+describe('bad input gives a cause, what to try, and exit 2', () => {
+  test.each([
+    [['missing'], /Cannot lint "missing": no such file/, /Check the path/],
+    [['src/**/*.ts'], /Cannot lint/, /leave the pattern unquoted/],
+    [['--fxi'], /Unknown option '--fxi'/, /Did you mean --fix/],
+    [['--rule', 'no-blocking'], /no rule "no-blocking"/, /no-blocking-call/],
+    [['--rule'], /argument missing/, /--help/],
+    [['--explain', 'nothing'], /no rule "nothing"/, /require-timeout/],
+    [['--preset', 'lax'], /recommended, strict/, /--help/],
+    [['--format', 'xml'], /no format "xml"/, /sarif/],
+    [['--max-warnings', 'few'], /whole number/, /--help/],
+    [['--unsafe-fixes'], /does nothing alone/, /--diff/],
+    [['--diff', '--format', 'json'], /would both print/, /--output-file/],
+    [['--list-tools', '--fix'], /cannot be used with/, /--help/],
+    [['--baseline', 'old.json'], /no baseline at old.json/, /--write-baseline/],
+    [['--output-file', 'src'], /Cannot write src: it is a folder/, /another path/],
+  ])('%j', (args, cause, remedy) => {
+    const { status, stdout, stderr } = mcpLint(demoWith(), args);
+    expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+    expect(stderr.split('\n')).toEqual([expect.stringMatching(cause), expect.stringMatching(remedy), '']);
+  });
+
+  test.each([
+    ['an empty folder', {}, /Found no MCP handler/, /mcp-lint\.json/],
+    ['a project with no server', { 'package.json': {}, 'a.ts': work(BLOCKS) }, /\(1 file read\)/, /handlers/],
+    [
+      'a server that does not parse',
+      { 'package.json': {}, 'a.ts': `import '@modelcontextprotocol/sdk/server/mcp.js';\nlet = ;` },
+      /Found no MCP handler/,
+      /Mend a\.ts:2 first/,
+    ],
+    ['wrong settings', { 'mcp-lint.json': { limit: {} } }, /mcp-lint\.json.*"limit"/, /Correct the settings/],
+    ['an unknown rule in the settings', { 'mcp-lint.json': { rules: { nope: 'off' } } }, /nope/, /Correct the/],
+  ])('%s', (_, files, cause, remedy) => {
+    const { status, stdout, stderr } = mcpLint(folderWith(files), ['--format', 'json']);
+    expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+    expect(stderr.split('\n')).toEqual([expect.stringMatching(cause), expect.stringMatching(remedy), '']);
+  });
+});
+
+test('a file that does not parse is reported, and the rest is linted', () => {
+  const root = demoWith({ 'src/draft.ts': 'const a = 1;\nconst = ;' });
+  const { status, stdout } = mcpLint(root, ['--format', 'json']);
+  expect(status).toBe(1);
+  expect(placesIn(root, JSON.parse(stdout))).toEqual(['src/draft.ts:2 -', ...DEMO_FINDINGS]);
+  expect(JSON.parse(stdout)[0]).toMatchObject({ fatalErrorCount: 1, messages: [{ fatal: true, severity: 2 }] });
+});
+
+test('a rule that crashes fails the run, and the other rules still report', () => {
+  const root = demoWith();
+  const before = `rules.find(({ name }) => name === 'require-timeout').check = () => { throw new Error('oops'); };`;
+  const { status, stdout, stderr } = mcpLint(root, ['--format', 'json'], { before });
+  expect(status).toBe(2);
+  expect(placesIn(root, JSON.parse(stdout))).toEqual(DEMO_FINDINGS.filter((it) => !it.includes('timeout')));
+  expect(stderr).toMatch(/^mcp-lint: Internal error: require-timeout did not run: oops\.\nSet MCP_LINT_DEBUG.*\n$/);
+});
+
+describe('paths', () => {
+  test('choose where findings are reported, while the whole project is analysed', () => {
+    const root = demoWith();
+    expect(findings(root, 'src/lib/git.ts', 'src/tools.ts')).toEqual([DEMO_FINDINGS[0], DEMO_FINDINGS[3]]);
+    expect(findings(root, 'src/lib', 'src/lib/git.ts')).toEqual(DEMO_FINDINGS.slice(0, 3));
+    expect(findings(join(root, 'src/lib'), '--rule', 'no-blocking-call')).toEqual(['git.ts:4 no-blocking-call']);
+  });
+
+  test('changed files that belong to no server do not fail a commit', () => {
+    const root = demoWith({
+      'README.md': '',
+      'src/a.test.ts': work(BLOCKS),
+      'site/package.json': { name: 'site' },
+      'site/a.ts': work(BLOCKS),
+    });
+    expect(mcpLint(root, ['site/a.ts']).status).toBe(0);
+    expect(mcpLint(root, ['site']).status).toBe(2);
+    expect(mcpLint(root, ['site', '--allow-no-handlers']).status).toBe(0);
+    expect(mcpLint(root, ['site/a.ts', 'src/lib/git.ts']).status).toBe(1);
+    expect(mcpLint(root, ['README.md', 'src/a.test.ts'])).toMatchObject({
+      status: 0,
+      stderr: 'Left out README.md: it holds no code to lint.\nLeft out src/a.test.ts: it is test code.\n',
+    });
+  });
+});
+
+describe('levels', () => {
+  test('warnings fail only past --max-warnings, even under --quiet', () => {
+    const root = serverWith({ 'a.ts': work(WARNS) });
+    expect(mcpLint(root, ['--max-warnings', '1']).status).toBe(0);
+    const { status, stdout, stderr } = mcpLint(root, ['--quiet', '--max-warnings', '0']);
+    expect({ status, stderr }).toEqual({ status: 1, stderr: '1 warning, and --max-warnings allows 0.\n' });
+    expect(stdout).not.toContain('existsSync');
+    expect(stdout).toContain('1 warning under --quiet');
+  });
+
+  test('the settings win over the preset, and --rule over both', () => {
+    const rules = { 'no-blocking-call': 'off', 'no-sync-metadata': 'error' };
+    const root = serverWith({ 'a.ts': work(BLOCKS, WARNS) }, { 'mcp-lint.json': { rules } });
+    expect(findings(root)).toEqual(['a.ts:4 no-sync-metadata']);
+    expect(mcpLint(root).status).toBe(1);
+    expect(findings(root, '--rule', 'mcp-lint/no-blocking-call')).toEqual(['a.ts:3 no-blocking-call']);
+  });
+});
+
+describe('disable comments', () => {
+  test('suppress findings, and those of other plugins are left alone', () => {
+    const root = serverWith({
+      'a.ts': work(
+        '// eslint-disable-next-line mcp-lint/no-blocking-call -- read once',
+        BLOCKS,
+        `${BLOCKS} // eslint-disable-line`,
+        '// eslint-disable-next-line unicorn/no-null, mcp-lint/no-blocking-call',
+        BLOCKS,
+        '// eslint-disable-next-line @typescript-eslint/no-explicit-any',
+        BLOCKS,
+        'const text = `// eslint-disable-next-line mcp-lint/no-blocking-call`;',
+        BLOCKS,
+      ),
+      'b.ts': `/* eslint-disable mcp-lint/no-blocking-call */\n${work(BLOCKS, WARNS)}`,
+    });
+    const results = JSON.parse(mcpLint(root, ['--format', 'json']).stdout);
+    expect(placesIn(root, results)).toEqual([
+      'a.ts:9 no-blocking-call',
+      'a.ts:11 no-blocking-call',
+      'b.ts:5 no-sync-metadata',
+    ]);
+    expect(results[0].suppressedMessages.map(({ line }) => line)).toEqual([4, 5, 7]);
+    expect(results[0].suppressedMessages[0].suppressions).toEqual([{ kind: 'directive', justification: 'read once' }]);
+  });
+
+  test('are reported if unused or misspelt, unless their rule did not run', () => {
+    const root = serverWith({
+      'a.ts': work(
+        '// eslint-disable-next-line mcp-lint/require-timeout, no-console',
+        'await null;',
+        '// eslint-disable-next-line mcp-lint/no-blocking-calls',
+        'await null;',
+      ),
+    });
+    const [{ messages }] = JSON.parse(mcpLint(root, ['--format', 'json']).stdout);
+    expect(messages).toMatchObject([
+      { line: 3, severity: 1, message: expect.stringMatching(/^Unused .* from 'mcp-lint\/require-timeout'\)/) },
+      { line: 5, severity: 2, message: expect.stringContaining('mcp-lint/no-blocking-calls') },
+    ]);
+    expect(findings(root, '--rule', 'no-blocking-call')).toEqual(['a.ts:5 no-blocking-calls']);
+  });
+});
