@@ -36,6 +36,8 @@ export interface Report {
   fixes: FixSummary | undefined;
 }
 
+export const levelOf = (severity: Severity): 'error' | 'warning' => (severity === 'error' ? 'error' : 'warning');
+
 export const countOf = (entries: readonly Entry[], severity: Severity): number =>
   entries.filter((entry) => entry.severity === severity).length;
 

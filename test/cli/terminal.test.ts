@@ -36,6 +36,7 @@ test('sixty findings do not flood the screen, and errors come first', () => {
   const { stdout } = mcpLint(root);
   expect(stdout.split('\n').length).toBeLessThan(130);
   expect(stdout).toContain('24 more no-sync-metadata warnings');
+  expect(stdout).toMatch(/place to start:\n(.*\n)* {2}30 no-blocking-call +b\.ts:3:3\n(.*\n){2,9}$/);
   expect(stdout.lastIndexOf('\nerror ')).toBeLessThan(stdout.indexOf('\nwarning '));
   expect(tooWide(stdout)).toEqual([]);
   expect(mcpLint(root, ['--verbose']).stdout.match(/^(error|warning) /gm)).toHaveLength(60);

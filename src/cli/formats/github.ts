@@ -2,7 +2,7 @@ import { NAMESPACE } from '../../eslint/package.js';
 import { printable } from '../../eslint/text.js';
 import type { Entry } from '../lint.js';
 import { lineOf, relative, repositoryOf } from '../paths.js';
-import { byCost, stepsOf, type Report } from '../report.js';
+import { byCost, levelOf, stepsOf, type Report } from '../report.js';
 
 const escapeText = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => printable(text.replace(/[%\r\n:,]/g, encodeURIComponent));
@@ -19,7 +19,7 @@ function annotationOf({ file, span, severity, ruleId, message, problem }: Entry,
     const where = printable(relative(repository, node.getSourceFile().fileName));
     return `${index === 0 ? '' : '→ '}${label} (${where}:${lineOf(node)})`;
   });
-  return `::${severity === 'error' ? 'error' : 'warning'} ${properties}::${escapeText([message, ...chain].join('\n'))}`;
+  return `::${levelOf(severity)} ${properties}::${escapeText([message, ...chain].join('\n'))}`;
 }
 
 /** Workflow commands for GitHub Actions. It shows only a step's first few annotations, so the costliest come first. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Location, Log, Message, ReportingDescriptor, Result } from 'sarif';
-import { allRules, unanalysedCode, type RuleInfo, type Severity } from '../../eslint/levels.js';
+import { allRules, unanalysedCode, type RuleInfo } from '../../eslint/levels.js';
 import { NAMESPACE, ruleId, version } from '../../eslint/package.js';
 import { spanOf, type Span } from '../../eslint/problem.js';
 import { sentence } from '../../eslint/text.js';
@@ -8,7 +8,7 @@ import { pageText } from '../explain.js';
 import { identityOf } from '../identity.js';
 import type { Entry } from '../lint.js';
 import { relative, repositoryOf } from '../paths.js';
-import { stepsOf, type Report } from '../report.js';
+import { levelOf, stepsOf, type Report } from '../report.js';
 
 /** ESLint reports these without a rule, and code scanning needs one. */
 const DISABLE_COMMENTS = {
@@ -16,8 +16,6 @@ const DISABLE_COMMENTS = {
   description: 'Disallow disable comments that suppress nothing or name no mcp-lint rule',
   severity: 'warn',
 } as const;
-
-const levelOf = (severity: Severity): Result.level => (severity === 'error' ? 'error' : 'warning');
 
 /** In SARIF, braces mark placeholders and `[text](target)` is a link. */
 const escapeBraces = (text: string): string => text.replace(/[{}]/g, '$&$&');

@@ -5,7 +5,7 @@ import type { Reach } from '../../handlers/types.js';
 import { groupBy } from '../group.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
 import { placeOf, shown } from '../paths.js';
-import { byCost, remedyOf, stepsOf, type Report } from '../report.js';
+import { byCost, levelOf, remedyOf, stepsOf, type Report } from '../report.js';
 import { clip, pad, plural, widthOf, wrap, type Screen, type Style } from '../screen.js';
 import { frameOf } from './frame.js';
 import { summaryOf } from './summary.js';
@@ -18,11 +18,14 @@ const IN_FULL = { error: 3, warn: 1 };
 const ONE_A_LINE = 10;
 const LONGEST_CHAIN = 9;
 
+/** The findings of one rule at one level, the costliest first. */
+type Group = [FindingEntry, ...FindingEntry[]];
+
 const styleOf = ({ severity }: Entry): Style => (severity === 'error' ? 'red' : 'yellow');
 const positionOf = ({ file, span }: Entry): string => `${shown(file)}:${span.line}:${span.column}`;
 
 function headingOf(entry: Entry, screen: Screen): string[] {
-  const severity = entry.severity === 'error' ? 'error' : 'warning';
+  const severity = levelOf(entry.severity);
   const name = entry.ruleId?.replace(`${NAMESPACE}/`, '') ?? (entry.kind === 'syntax' ? 'syntax' : 'disable comment');
   const [title, position] = [printable(name), positionOf(entry)];
   const head = `${screen.paint('bold', screen.paint(styleOf(entry), severity))} ${screen.paint('bold', title)}`;
@@ -82,23 +85,38 @@ function inBrief(entries: readonly FindingEntry[], screen: Screen): string[] {
   });
 }
 
+/** A long report scrolls its beginning away, so its end names the costliest finding of each rule again. */
+function overviewOf(groups: readonly Group[], screen: Screen): string[] {
+  const digits = Math.max(...groups.map(({ length }) => String(length).length));
+  const width = Math.max(...groups.map(([{ problem }]) => problem.rule.name.length));
+  const rows = groups.flatMap((group) => {
+    const [first] = group;
+    const label = `  ${String(group.length).padStart(digits)} ${pad(first.problem.rule.name, width)}`;
+    const [name, place] = [screen.paint(styleOf(first), label), screen.paint('cyan', positionOf(first))];
+    return widthOf(`${label}  ${positionOf(first)}`) <= screen.columns ? [`${name}  ${place}`] : [name, `    ${place}`];
+  });
+  return [screen.paint('bold', 'By rule, with the place to start:'), ...rows];
+}
+
 /** The costliest findings of each rule in full, and where its others are. */
 export function terminalReport(report: Report, screen: Screen, verbose: boolean): string {
   const findings = report.entries.filter(isFinding).sort(byCost);
   const showAll = verbose || findings.length <= FEW;
   const blocks: string[][] = [];
-  for (const group of groupBy(findings, ({ ruleId, severity }) => `${ruleId} ${severity}`).values()) {
-    const [{ severity, problem }] = group as [FindingEntry];
+  const groups = [...groupBy(findings, ({ ruleId, severity }) => `${ruleId} ${severity}`).values()] as Group[];
+  for (const group of groups) {
+    const [{ severity, problem }] = group;
     const count = showAll ? group.length : IN_FULL[severity];
     for (const entry of group.slice(0, count)) blocks.push(inFull(entry, report, screen, verbose));
     const rest = group.slice(count);
     if (rest.length === 0) continue;
-    const heading = plural(rest.length, `more ${problem.rule.name} ${severity === 'error' ? 'error' : 'warning'}`);
+    const heading = plural(rest.length, `more ${problem.rule.name} ${levelOf(severity)}`);
     blocks.push([screen.paint('bold', heading), ...inBrief(rest, screen)]);
   }
   // What was not analysed comes last, where it is seen.
   for (const entry of report.entries) if (!isFinding(entry)) blocks.push(inFull(entry, report, screen, verbose));
   const abridged = !showAll && blocks.length < report.entries.length;
+  if (!showAll && !report.fixes) blocks.push(overviewOf(groups, screen));
   blocks.push(summaryOf(report, screen, { verbose, abridged }));
   return blocks.map((lines) => lines.join('\n')).join('\n\n');
 }
