@@ -39,6 +39,14 @@ export interface Api {
   callbacks?: 'never' | 'later';
   /** The argument whose options the returned instance keeps for its calls. */
   configures?: number;
+  /** Called with nothing but options, it does no work and gives itself with those options kept. */
+  binds?: true;
+  /** What holds instead where it is given a callback, or `async: true`. */
+  whenAsync?: Api;
+  /** What holds instead in a package that depends on a major version of the library below this one. */
+  before?: { package: string; major: number; api: Api };
+  /** It gives a tool result that has this argument as its text, or as JSON. */
+  wraps?: { argument: number; as: 'text' | 'json' };
 
   blocks?: BlockingCost;
   file?: FileApi;
@@ -208,6 +216,10 @@ export interface Registration {
   method?: Place;
   /** The request's cancel signal, as a dotted path within the context parameter. */
   signal?: string;
+  /** The milliseconds after which the framework aborts that signal. */
+  timeout?: Place;
+  /** The row applies only where the string at this place starts so. */
+  onlyWhen?: { at: Place; startsWith: string };
   /** Whatever the handler returns becomes the result, without a `content` envelope. */
   bare?: true;
   /** It belongs to a tool, resource or prompt that is listed in its own right: a completion, a task step. */
@@ -219,5 +231,7 @@ export interface FolderConvention {
   dependency: string;
   /** Relative to the package. Argument 0 is each module in it; its file name names it by default. */
   folder: string;
+  /** A module beside `package.json`, without its extension, and where in its exports another folder may be named. */
+  movedBy?: { file: string; at: Place };
   registration: Registration;
 }

@@ -4,6 +4,7 @@ import { Verdict } from './checks.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
 import { test } from './guards.js';
 import { itemsOf, newRecord } from './heap.js';
+import { formOf, wrappedResult } from './library-forms.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './library-values.js';
 import type { Machine, Site } from './machine.js';
 import { parsedBy } from './schemas.js';
@@ -122,7 +123,8 @@ export function recordLibraryCall(
   return call;
 }
 
-export function callLibrary(machine: Machine, callee: LibraryValue, args: readonly Value[], node: TS.Node): Value {
+export function callLibrary(machine: Machine, target: LibraryValue, args: readonly Value[], node: TS.Node): Value {
+  const callee = formOf(machine, target, args, node);
   const { api, path, origin } = callee;
   const [first = UNDEFINED] = args;
   if (api.schema) {
@@ -141,6 +143,7 @@ export function callLibrary(machine: Machine, callee: LibraryValue, args: readon
   if (api.exits) machine.frame.doomed = true;
   if (api.registers) machine.memory.registrations++;
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
+  if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
   if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
   // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
   if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);

@@ -1,11 +1,11 @@
-import { basename, extname } from 'node:path/posix';
-import type { HandlerKind, Parameter, Place, Registration } from '../catalog/types.js';
+import { basename, extname, join } from 'node:path/posix';
+import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/types.js';
 import { pairsOf } from '../flow/builtins/objects.js';
 import { instancesOf } from '../flow/interpret/annotations.js';
 import { exportsOf } from '../flow/interpret/modules.js';
 import type { Machine } from '../flow/machine.js';
 import { anyMember } from '../flow/members.js';
-import { hasModifier } from '../flow/syntax.js';
+import { hasModifier, perObject } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
 import {
   atomsOf,
@@ -20,6 +20,7 @@ import {
   type ObjectValue,
   type Value,
 } from '../flow/values.js';
+import type { Package } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
 /** A function that a framework will call, before it has been analysed. */
@@ -36,6 +37,8 @@ export interface Registered {
   readonly parameters: readonly Parameter[];
   readonly schema: Value;
   readonly signal?: string;
+  /** The framework aborts that signal after a time. */
+  readonly timed?: boolean;
   readonly bare?: true;
   readonly auxiliary?: true;
   /** For a dispatcher written by hand. */
@@ -102,6 +105,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   const methodValue = row.method ? at(row.method) : NOTHING;
   const method = onlyString(methodValue) ?? atomsOf(methodValue, 'library').find(({ api }) => api.method)?.api.method;
   if (CLIENT_METHOD.test(method ?? '')) return [];
+  if (row.onlyWhen && !onlyString(at(row.onlyWhen.at))?.startsWith(row.onlyWhen.startsWith)) return [];
   const schema = schemaOf(machine, site, row.schema);
   const isFixed =
     row.whenString && at(row.whenString.at).some((atom) => atom.kind === 'text' || stringsOf([atom]).length > 0);
@@ -114,6 +118,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
     parameters: isFixed ? row.whenString!.parameters : schema ? row.parameters : (row.withoutSchema ?? row.parameters),
     schema: schema ?? NOTHING,
     signal: row.signal,
+    timed: row.timeout && definedPart(at(row.timeout)).length > 0,
     bare: row.bare,
     auxiliary: row.auxiliary,
   };
@@ -191,15 +196,28 @@ function fromClasses(machine: Machine): Registered[] {
   return [...subclasses, ...methods];
 }
 
+/** The folder of a convention in one package, where its settings may have moved it. */
+function folderIn(machine: Machine, owner: Package, { folder, movedBy }: FolderConvention): string {
+  const file =
+    movedBy &&
+    ['ts', 'js', 'mjs']
+      .map((end) => `${owner.folder}/${movedBy.file}.${end}`)
+      .find((path) => machine.project.files.includes(path));
+  const module = file === undefined ? undefined : machine.load(file);
+  const moved =
+    module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: module.activation.node }, movedBy!.at));
+  return join(owner.folder, moved ?? folder, '/');
+}
+
 function fromFolders(machine: Machine): Registered[] {
   const { catalog, project } = machine;
-  return catalog.folders.flatMap(({ dependency, folder, registration }) =>
-    project.files.flatMap((file) => {
+  return catalog.folders.flatMap((convention) => {
+    const { dependency, registration } = convention;
+    const folderOf = perObject((owner: Package) => folderIn(machine, owner, convention));
+    return project.files.flatMap((file) => {
       const owner = project.packageOf(file);
       const module =
-        owner.dependencies.has(dependency) && file.startsWith(`${owner.folder}/${folder}/`)
-          ? machine.load(file)
-          : undefined;
+        owner.dependencies.has(dependency) && file.startsWith(folderOf(owner)) ? machine.load(file) : undefined;
       if (!module) return [];
       const args = [exportsOf(module)];
       const place = atomsOf(
@@ -207,8 +225,8 @@ function fromFolders(machine: Machine): Registered[] {
         'function',
       )[0]?.node;
       return apply(machine, [registration], { args, node: place ?? module.activation.node, defaultName: stemOf(file) });
-    }),
-  );
+    });
+  });
 }
 
 /** Everything that start-up code handed to a framework. */

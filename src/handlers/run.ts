@@ -1,4 +1,4 @@
-import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
+import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/types.js';
 import { leave } from '../flow/activate.js';
 import { newInput } from '../flow/data.js';
@@ -72,7 +72,7 @@ function argumentFor(machine: Machine, run: Run, parameter: Parameter, position:
     case 'request':
       return requestValue(machine, run);
     case 'context':
-      return machine.library(REQUEST_CONTEXT);
+      return machine.library(run.registered.timed ? TIMED_CONTEXT : REQUEST_CONTEXT);
     case 'other':
       return UNKNOWN;
   }

@@ -24,7 +24,7 @@ export function readSources(machine: Machine): Source[] {
       for (const name of outline.methodNames) memory.methodNames.add(name);
       const { folder, dependencies } = project.packageOf(file);
       const isKnown = memory.serverPackages.has(folder);
-      if (!isKnown && [...outline.specifiers.map(packageNameOf), ...dependencies].some(isFramework))
+      if (!isKnown && [...outline.specifiers.map(packageNameOf), ...dependencies.keys()].some(isFramework))
         memory.serverPackages.add(folder);
       return [{ file, tree, outline }];
     } catch (error) {

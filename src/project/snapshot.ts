@@ -105,7 +105,7 @@ export class Snapshot implements Project {
       return {
         folder,
         name: stringsOf(json.name)[0],
-        dependencies: new Set(dependenciesOf(json).keys()),
+        dependencies: new Map([...dependenciesOf(json)].map(([name, range]) => [name, String(range)])),
         entries: [...new Set(entries)],
         commands: [...new Set(commands)],
       };

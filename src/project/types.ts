@@ -13,8 +13,8 @@ export interface Notice {
 export interface Package {
   folder: string;
   name: string | undefined;
-  /** Every package named in any kind of dependency list. */
-  dependencies: ReadonlySet<string>;
+  /** The version range of every package named in any kind of dependency list. */
+  dependencies: ReadonlyMap<string, string>;
   /** The source files behind `main`, `module` and `exports`: code outside the project may call what they export. */
   entries: readonly string[];
   /** The source files behind `bin`. */

@@ -121,7 +121,7 @@ test('a package names the source behind its entries and commands', () => {
   const { entries, commands, dependencies } = project.packageOf(project.files[0]);
   expect(relative(project, entries)).toEqual(['src/index.ts', 'src/tools/a.ts']);
   expect(relative(project, commands)).toEqual(['src/cli.ts']);
-  expect([...dependencies]).toEqual(['zod']);
+  expect([...dependencies.keys()]).toEqual(['zod']);
 });
 
 test.each<[Files, string | undefined]>([

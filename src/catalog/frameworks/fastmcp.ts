@@ -17,6 +17,7 @@ const DEFINITIONS: Record<string, Registration[]> = {
       schema: [[0, 'parameters']],
       parameters: ['input', 'context'],
       signal: 'signal',
+      timeout: [0, 'timeoutMs'],
       bare: true,
     },
   ],
@@ -33,7 +34,7 @@ const DEFINITIONS: Record<string, Registration[]> = {
 
 const adders: Rows = {};
 for (const [definition, registers] of Object.entries(DEFINITIONS)) {
-  adders[`fastmcp.FastMCP().add${definition}`] = { registers };
+  adders[`fastmcp.FastMCP().add${definition}`] = { registers, returns: 'fastmcp.FastMCP()' };
   adders[`fastmcp.FastMCP().add${definition}s`] = { registers: registers.map((one) => ({ ...one, each: [0, '*'] })) };
 }
 

@@ -33,8 +33,21 @@ export const mcpUse: Library = {
       parameters: ['input', 'input'],
       auxiliary: true,
     }),
+    // Any other pattern is an HTTP route's.
+    [`${SERVER}.use`]: {
+      registers: [
+        {
+          kind: 'request',
+          onlyWhen: { at: [0], startsWith: 'mcp:' },
+          handler: [1],
+          parameters: ['request', 'other'],
+          auxiliary: true,
+        },
+      ],
+      returns: SERVER,
+    },
     'mcp-use.completable': { is: 'mcp-v2.completable' },
-    'mcp-use.{text,markdown,html,xml,css,javascript,image,audio,binary,resource,mix,error}': { passes: 'converted' },
-    'mcp-use.{object,array}': { passes: 'json' },
+    'mcp-use.{text,markdown,html,xml,css,javascript,error}': { wraps: { argument: 0, as: 'text' } },
+    'mcp-use.{object,array}': { wraps: { argument: 0, as: 'json' } },
   },
 };

@@ -26,8 +26,8 @@ export const nuxt: Library = {
     'nuxt-mcp.defineMcpPrompt': withInput('prompt'),
     'nuxt-mcp.defineMcpResource': define(resourceAt([0, 'uri'], [0, 'handler'])),
     'nuxt-mcp.useMcpServer': { returns: 'mcp-v1.McpServer()' },
-    'nuxt-mcp.textResult': { passes: 'converted' },
-    'nuxt-mcp.jsonResult': { passes: 'json' },
+    'nuxt-mcp.textResult': { wraps: { argument: 0, as: 'text' } },
+    'nuxt-mcp.jsonResult': { wraps: { argument: 0, as: 'json' } },
     'nuxt-mcp.completable': { is: 'mcp-v1.completable' },
   },
 };

@@ -161,9 +161,11 @@ export const ANY_SERVER = 'mcp.McpServer()';
 
 /** The context that any framework passes to a handler. */
 export const REQUEST_CONTEXT = 'mcp.Context()';
+/** The context of a handler that has a time limit, so that its signal is a deadline. */
+export const TIMED_CONTEXT = 'mcp.TimedContext()';
 
 export const eitherSdk: Library = {
   name: 'MCP SDK',
   docs: sdkV2.docs,
-  api: { ...serverRows('mcp'), [`${REQUEST_CONTEXT}.{signal,abortSignal,mcpReq.signal}`]: {} },
+  api: { ...serverRows('mcp'), [`{${REQUEST_CONTEXT},${TIMED_CONTEXT}}.{signal,abortSignal,mcpReq.signal}`]: {} },
 };

@@ -18,7 +18,6 @@ export const tmcp: Library = {
     'tmcp/utils': 'tmcp-utils',
     '@tmcp/transport-stdio': 'tmcp-stdio',
   },
-  everything: { 'tmcp-utils': { passes: 'converted' } },
   api: {
     'tmcp.{McpServer().tool,defineTool}': { registers: [{ kind: 'tool', ...withSchema }] },
     'tmcp.{McpServer().prompt,definePrompt}': { registers: [{ kind: 'prompt', ...withSchema }, completion] },
@@ -33,6 +32,9 @@ export const tmcp: Library = {
       ],
     },
     'tmcp.McpServer().withContext': { returns: 'tmcp.McpServer()' },
+    'tmcp-utils.{tool.text,tool.error,prompt.text,prompt.message}': { wraps: { argument: 0, as: 'text' } },
+    'tmcp-utils.tool.structured': { wraps: { argument: 0, as: 'json' } },
+    'tmcp-utils.resource.text': { wraps: { argument: 1, as: 'text' } },
     'tmcp-stdio.StdioTransport': { servesStdio: true },
   },
 };

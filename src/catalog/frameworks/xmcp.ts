@@ -3,6 +3,7 @@ import type { FolderConvention, HandlerKind, Library } from '../types.js';
 const folder = (kind: HandlerKind): FolderConvention => ({
   dependency: 'xmcp',
   folder: `src/${kind}s`,
+  movedBy: { file: 'xmcp.config', at: [0, 'default', 'paths', `${kind}s`] },
   registration: {
     kind,
     name: [[0, 'metadata', 'name']],

@@ -148,7 +148,7 @@ const syncSqlite: Library = {
     ...syncSqliteRows('sqlite.DatabaseSync()', 'sqlite.StatementSync()'),
     ...syncSqliteRows('bun:sqlite.Database()', 'bun:sqlite.Statement()'),
     'bun:sqlite': { returns: 'bun:sqlite.Database()' },
-    'bun:sqlite.Database().query': { returns: 'bun:sqlite.Statement()' },
+    'bun:sqlite.Database().query': { is: 'bun:sqlite.Database().prepare' },
     'bun:sqlite.Database().run': { query: local, blocks: 'database' },
     'bun:sqlite.Database().transaction': { returnsArgument: 0 },
   },

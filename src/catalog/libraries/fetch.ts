@@ -25,18 +25,23 @@ const globalFetch: Library = {
   },
 };
 
+const nodeFetch2: HttpClient = {
+  name: 'node-fetch',
+  deadline: { signal: 'signal', options: ['timeout'] },
+  agents: ['agent'],
+  sizeOption: 'size',
+};
+
 const nodeFetch: Library = {
   name: 'node-fetch, cross-fetch',
   docs: 'https://github.com/node-fetch/node-fetch',
   modules: { 'isomorphic-fetch': 'cross-fetch' },
   api: {
-    'node-fetch': like({ name: 'node-fetch', deadline, agents: ['agent'], sizeOption: 'size' }),
-    'cross-fetch': like({
-      name: 'cross-fetch',
-      deadline: { signal: 'signal', options: ['timeout'] },
-      agents: ['agent'],
-      sizeOption: 'size',
-    }),
+    'node-fetch': {
+      ...like({ ...nodeFetch2, deadline }),
+      before: { package: 'node-fetch', major: 3, api: like(nodeFetch2) },
+    },
+    'cross-fetch': like({ ...nodeFetch2, name: 'cross-fetch' }),
     'cross-fetch.fetch': { is: 'cross-fetch' },
     '{node-fetch,cross-fetch}.Response': { is: 'Response' },
     '{node-fetch,cross-fetch}.Request': { is: 'Request' },

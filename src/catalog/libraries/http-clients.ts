@@ -103,7 +103,12 @@ const gaxios: Library = {
 const needleClient: HttpClient = {
   name: 'needle',
   // `timeout` is another name for `open_timeout`, which covers only connecting.
-  deadline: { options: ['response_timeout', 'read_timeout'], signal: 'signal', headersOnly: true },
+  deadline: {
+    options: ['response_timeout', 'read_timeout'],
+    signal: 'signal',
+    ignored: ['timeout'],
+    headersOnly: true,
+  },
   agents: ['agent'],
 };
 const needleReply: Api = {

@@ -12,8 +12,8 @@ const execa: Library = {
   docs: 'https://github.com/sindresorhus/execa/blob/main/docs/api.md',
   api: {
     // Up to version 5 the module is the function.
-    'execa{,.execa,.execaNode,.execaCommand,.$}': { process: run, returns: RESULT },
-    'execa.{execaSync,execaCommandSync,$.sync}': { process: runSync, blocks: 'process', returns: RESULT },
+    'execa{,.execa,.execaNode,.execaCommand,.$}': { process: run, binds: true, returns: RESULT },
+    'execa.{execaSync,execaCommandSync,$.sync}': { process: runSync, binds: true, blocks: 'process', returns: RESULT },
     'execa.sync': { is: 'execa.execaSync' },
     'execa.command': { is: 'execa.execaCommand' },
     'execa.commandSync': { is: 'execa.execaCommandSync' },
@@ -48,12 +48,17 @@ const small: Library = {
   },
 };
 
+const shellExec: ProcessApi = { ...SPAWN_SYNC, shell: 'always', options: [1], maxBuffer: 20 * 1024 * 1024 };
+
 const shelljs: Library = {
   name: 'shelljs',
   docs: 'https://github.com/shelljs/shelljs',
   api: {
-    'shelljs.exec': { process: { ...SPAWN_SYNC, shell: 'always', options: [1], maxBuffer: 20 * 1024 * 1024 } },
-    'shelljs.cmd': { process: { ...SPAWN_SYNC, shell: 'never', options: [-1], maxBuffer: 20 * 1024 * 1024 } },
+    'shelljs.exec': {
+      process: shellExec,
+      whenAsync: { process: { ...shellExec, deadline: SPAWN.deadline }, yields: 'output', returns: CHILD },
+    },
+    'shelljs.cmd': { process: { ...shellExec, shell: 'never', options: [-1] } },
     'shelljs.{exec,cmd}': { blocks: 'process', yields: 'output' },
     'shelljs.{cat,grep,sort,uniq}': { ...reads(-1), blocks: 'file', yields: 'file' },
     'shelljs.{ls,find,head,tail}': { ...reads(-1), blocks: 'file' },
@@ -68,7 +73,7 @@ const shelljs: Library = {
 /** Its templates quote each value that they are given. */
 const zxRun: ProcessApi = {
   shell: 'never',
-  options: [0],
+  options: [],
   deadline: {
     options: ['timeout'],
     signal: 'signal',
@@ -84,8 +89,8 @@ const zx: Library = {
   docs: 'https://google.github.io/zx/api',
   modules: { 'zx/core': 'zx' },
   api: {
-    'zx.$': { process: zxRun, returns: ZX_OUTPUT },
-    'zx.$.sync': { process: zxRun, blocks: 'process', returns: ZX_OUTPUT },
+    'zx.$': { process: zxRun, binds: true, returns: ZX_OUTPUT },
+    'zx.$.sync': { process: zxRun, binds: true, blocks: 'process', returns: ZX_OUTPUT },
     [`${ZX_OUTPUT}.{timeout,nothrow,quiet,verbose,stdio}`]: { returns: ZX_OUTPUT },
     [`${ZX_OUTPUT}.{stdout,stderr}`]: { holds: 'output' },
     [`${ZX_OUTPUT}.{text,json,lines,buffer}`]: { yields: 'output' },

@@ -19,6 +19,7 @@ const bun: Library = {
     'Bun.file().{text,json,bytes,arrayBuffer,stream}': { yields: 'file' },
     'Bun.write': writes(0),
     // Its templates quote each value that they are given, and it has no deadline to set.
+    'Bun.$': { process: { shell: 'never', options: [], deadline: {} } },
     'Bun.$().{quiet,nothrow,throws,cwd,env}': { returns: 'Bun.$()' },
     'Bun.$().{text,json,arrayBuffer,blob}': { yields: 'output' },
     'Bun.$().{stdout,stderr}': { holds: 'output' },
