@@ -67,6 +67,10 @@ export interface Api {
   recognisesAddress?: true;
   /** As an agent, dispatcher or client, it refuses private addresses when it connects. */
   filtersAddresses?: true;
+  /** `inside`: it tells whether a path lies in a folder. `absolute`: whether a path is absolute. */
+  testsPath?: 'inside' | 'absolute';
+  /** It tells of a directory entry, and neither reads its content nor changes it. */
+  probes?: true;
   /** It reports the size of a file, so that a test of `.size` limits what is then read. */
   measures?: true;
   /** It builds or is a schema, whose `parse` gives back its argument. */
@@ -103,6 +107,8 @@ export type Tag =
   | 'length'
   | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
   | 'quoted' // quoted for a shell
+  | 'escaped-single' // safe between a shell's single quotes
+  | 'escaped-double' // safe between its double quotes
   | 'json' // serialised
   | 'parsed'
   | 'item' // one of a list's many
@@ -114,6 +120,7 @@ export type Tag =
   | 'url-part' // any other part of a parsed URL
   | 'address' // what DNS gave for it
   | 'normalised' // a path with `..` folded away
+  | 'resolved' // given to `path.resolve`, which drops the folder before an absolute path
   | 'relative' // a path relative to a folder
   | 'basename';
 

@@ -14,17 +14,25 @@ export const Verdict = {
   word: 1 << 5,
   /** It starts with a slash. */
   rooted: 1 << 6,
+  /** As a path, it has no `..` in it. It may still be absolute. */
+  descending: 1 << 7,
+  /** As a path, it is not absolute. */
+  unrooted: 1 << 8,
+  /** It has no single quote, so it cannot leave a shell's single quotes. */
+  quoteless: 1 << 9,
 
-  scheme: 1 << 8,
-  prefix: 1 << 9,
-  substring: 1 << 10,
-  suffix: 1 << 11,
-  denylist: 1 << 12,
-  pattern: 1 << 13,
-  format: 1 << 14,
+  scheme: 1 << 16,
+  prefix: 1 << 17,
+  substring: 1 << 18,
+  suffix: 1 << 19,
+  denylist: 1 << 20,
+  pattern: 1 << 21,
+  format: 1 << 22,
+  /** One piece of it, such as its first word, is among fixed values. */
+  piece: 1 << 23,
 } as const;
 
-const SAFE_VERDICTS = 0xff;
+const SAFE_VERDICTS = 0xffff;
 
 /** It is one of a fixed set of values, or absent. */
 export const EXACT = SAFE_VERDICTS;

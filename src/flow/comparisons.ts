@@ -1,7 +1,17 @@
 import type { TS } from '../project/typescript.js';
 import { both, NO_CHECKS, Verdict } from './checks.js';
 import { dataIn, hasTag } from './data.js';
-import { boundTest, decide, equalityTest, opaqueTest, test, truthinessTest, truthOf, type Truth } from './guards.js';
+import {
+  boundTest,
+  decide,
+  equalityTest,
+  opaqueTest,
+  parentTest,
+  test,
+  truthinessTest,
+  truthOf,
+  type Truth,
+} from './guards.js';
 import type { Machine } from './machine.js';
 import {
   atomsOf,
@@ -55,7 +65,8 @@ function equalsConstant(atom: Atom, other: Constant, loose: boolean): boolean | 
   }
   if (isNullish(other)) return atom.kind === 'text' ? false : isData(atom) ? not(truthinessTest(atom)) : undefined;
   if (atom.kind === 'text') return opaqueTest([atom]);
-  return isData(atom) ? equalityTest([atom]) : undefined;
+  if (!isData(atom)) return undefined;
+  return other.value === '..' && hasTag(atom, 'item') ? parentTest([atom]) : equalityTest([atom]);
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {

@@ -13,7 +13,7 @@ const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'or
 
 /** Whether it is still the whole of what the caller sent. */
 export const isWhole = (data: Data): boolean =>
-  data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'number');
+  data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
 
 function testedData(value: Value): readonly Data[] {
   const direct = value.filter((atom) => atom.kind !== 'object');
@@ -46,9 +46,18 @@ export function equalityTest(value: Value): Value {
     if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
     if (hasTag(data, 'relative')) return [Verdict.contained, 0];
     if (hasTag(data, 'length')) return [Verdict.short, 0];
-    return [isWhole(data) ? EXACT : 0, 0];
+    return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
   });
 }
+
+/** Where no `..` is found in it. Folding a path under a folder has removed every `..`, and then that shows nothing. */
+function withoutParent(data: Data, value: Value): number {
+  if (hasTag(data, 'relative')) return Verdict.contained;
+  return hasTag(data, 'normalised') && !value.includes(data) ? 0 : Verdict.descending;
+}
+
+/** A segment of a path is `..`. */
+export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
 export function truthinessTest(data: Data): Value {
   const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? EXACT : 0;
@@ -75,15 +84,22 @@ export function boundTest(value: Value, bound: Value, checks: Checks): Value {
   return test(value, judge, (data) => (data.kind === 'bulk' && limit < Infinity ? wireBytes(data, limit) : 0));
 }
 
-function judgePrefix(data: Data, prefixes: readonly string[]): ReturnType<Judge> {
+function judgePrefix(data: Data, prefixes: readonly string[], value: Value): ReturnType<Judge> {
   const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
   if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained : 0];
   if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
   if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
-  if (hasTag(data, 'normalised')) return [all(/.[/\\]$/s) ? Verdict.contained : Verdict.prefix, 0];
+  if (hasTag(data, 'normalised')) {
+    if (all(/^\.\./)) return [0, withoutParent(data, value)];
+    // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only.
+    return [
+      prefixes.some((prefix) => /.[/\\]$/s.test(prefix)) ? Verdict.contained : Verdict.prefix,
+      all(/^\/$/) ? Verdict.unrooted : 0,
+    ];
+  }
   if (!isWhole(data)) return [0, 0];
   if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | Verdict.prefix, 0];
-  if (all(/^\//)) return [Verdict.rooted | Verdict.prefix, 0];
+  if (all(/^\//)) return [Verdict.rooted | Verdict.prefix, all(/^\/$/) ? Verdict.unrooted : 0];
   return [all(/^[a-z]+:?\/*$/) ? Verdict.scheme : Verdict.prefix, 0];
 }
 
@@ -93,8 +109,10 @@ function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge>
   return [atLabel ? Verdict.host : Verdict.suffix, Verdict.denylist];
 }
 
-function judgeSubstring(data: Data, parts: readonly string[]): ReturnType<Judge> {
-  if (parts.every((part) => part === '..')) return [0, Verdict.contained];
+function judgeSubstring(data: Data, parts: readonly string[], value: Value): ReturnType<Judge> {
+  if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
+  if (isWhole(data) && parts.every((part) => part === '/')) return [0, Verdict.contained];
+  if (isWhole(data) && parts.every((part) => part === "'")) return [0, Verdict.quoteless];
   const namesHost = parts.some((part) => part === HOLE || /\w\.\w|localhost/.test(part));
   return namesHost ? [Verdict.substring, Verdict.denylist] : [0, 0];
 }
@@ -102,8 +120,13 @@ function judgeSubstring(data: Data, parts: readonly string[]): ReturnType<Judge>
 const STRING_JUDGES = { startsWith: judgePrefix, endsWith: judgeSuffix, includes: judgeSubstring };
 
 export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, operand: Value): Value {
-  if (dataIn(operand).length > 0) return opaqueTest(value);
-  return test(value, (data) => (data.kind === 'bulk' ? [0, 0] : STRING_JUDGES[method](data, spellings(operand))));
+  const inOperand = dataIn(operand).map(({ subject }) => subject);
+  // A folder that another argument names still holds the path that is resolved against it.
+  const isJudged = (data: Data): boolean =>
+    inOperand.length === 0 || (hasTag(data, 'normalised') && !inOperand.includes(data.subject));
+  return test(value, (data) =>
+    data.kind === 'input' && isJudged(data) ? STRING_JUDGES[method](data, spellings(operand), value) : [0, 0],
+  );
 }
 
 export function patternOf(value: Value): RegExp | undefined {
@@ -117,6 +140,7 @@ export function patternTest(value: Value, pattern: RegExp | undefined): Value {
     if (!pattern) return [Verdict.pattern, 0];
     if (isHost(data)) return [verdictsOfHostMatch(pattern), Verdict.denylist];
     if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+    if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Verdict.contained : 0];
     return isWhole(data) ? [verdictsOfMatch(pattern), verdictsOfAbsence(pattern)] : [0, 0];
   });
 }

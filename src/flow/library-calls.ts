@@ -90,11 +90,15 @@ function yielded(machine: Machine, call: LibraryCall): Value {
 }
 
 /** The data that a call hands on from its arguments. */
-function passedOn({ api, args }: LibraryCall): Value {
+function passedOn({ api, args, callee }: LibraryCall): Value {
   const { passes } = api;
   if (!passes) return NOTHING;
   if (passes === 'normalised' && args.length > 1 && !api.file) {
-    const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), part])));
+    const later = (part: Value): Value =>
+      callee.path === 'path.resolve'
+        ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom))
+        : part;
+    const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     return mapData(joined, (data) => tagged(data, passes));
   }
   return dataIn(merge(args)).map((data) => tagged(data, passes));
@@ -147,6 +151,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
   // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
   if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);
+  if (api.testsPath === 'absolute') return test(first, () => [Verdict.rooted, Verdict.unrooted]);
+  if (api.testsPath) return test(merge(args), () => [Verdict.contained, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
 
   const data = union(yielded(machine, call), passedOn(call));

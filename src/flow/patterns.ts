@@ -28,7 +28,9 @@ function verdictsOfAlphabet(alphabet: string | undefined): number {
   if (alphabet === undefined) return 0;
   const plain = /[;&|`$<>()'"\n]/.test(alphabet) ? 0 : Verdict.plain;
   const word = /[/\\@#?:]/.test(alphabet) ? 0 : Verdict.word | Verdict.contained;
-  return plain | word | (alphabet.includes('.') ? 0 : Verdict.contained);
+  const quoteless = alphabet.includes("'") ? 0 : Verdict.quoteless;
+  const rootless = alphabet.includes('/') ? 0 : Verdict.contained;
+  return plain | word | quoteless | rootless | (alphabet.includes('.') ? 0 : Verdict.descending);
 }
 
 /** The pattern with each group and class emptied, so that what is left of `|` divides the whole. */
@@ -73,7 +75,41 @@ export function verdictsOfAbsence({ source }: RegExp): number {
   if (/^\\D\+?$/.test(source)) return verdictsOfAlphabet('0');
   const allowed = /^\[\^(.*)\]\+?$/.exec(source)?.[1];
   if (allowed !== undefined) return verdictsOfAlphabet(alphabetOf(`[${allowed}]`));
-  const refused = /^\(?\[((?:\\.|[^\]])*)\]/.exec(source)?.[1] ?? '';
+  const options = optionsOf(source);
+  const refused = options
+    .map((option) => /^\[(?!\^)(.*)\]\+?$/.exec(option)?.[1] ?? /^\\?(.)$/.exec(option)?.[1] ?? '')
+    .join('');
   const plain = [...';&|`$'].every((character) => refused.includes(character)) ? Verdict.plain : 0;
-  return plain | (refused.includes('/') ? Verdict.contained : 0);
+  const climbs = options.some((option) => /\\\.\\\.|\\\.\{2/.test(option));
+  return (
+    plain |
+    (refused.includes("'") ? Verdict.quoteless : 0) |
+    (refused.includes('/') ? Verdict.contained : 0) |
+    (climbs || refused.includes('.') ? Verdict.descending : 0) |
+    (options.some((option) => /^\^(?:\\\/|\[[\\/]+\])\+?$/.test(option)) ? Verdict.unrooted : 0)
+  );
+}
+
+/** The alternatives of a pattern, with a group around them all taken off. */
+function optionsOf(source: string): string[] {
+  const inner = /^\((?:\?:)?(.*)\)$/.exec(source)?.[1] ?? source;
+  return inner.match(/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^|])+/g) ?? [];
+}
+
+/** What is known of a string once a pattern's matches are gone. One pass over `....//` leaves `../`. */
+export function verdictsOfRemoval(pattern: RegExp, isNormalised: boolean): number {
+  const verdicts = verdictsOfAbsence(pattern);
+  // A normalised path has `..` only at its start.
+  if (isNormalised && /^\^\(.*\)[+*]$/.test(pattern.source)) return verdicts & Verdict.descending;
+  if (!pattern.global) return pattern.source.endsWith('+') ? verdicts & Verdict.unrooted : 0;
+  return /\\\.\\\.[[(\\]/.test(pattern.source) ? verdicts & ~Verdict.descending : verdicts;
+}
+
+/** Which of a shell's quotes a string can no longer leave, once each match of `search` has become `replacement`. */
+export function escapeOf(search: string, replacement: string): 'escaped-single' | 'escaped-double' | undefined {
+  if (/^\\?'$/.test(search) && /^(?:'\\''|'"'"'|''|[^']*)$/.test(replacement)) return 'escaped-single';
+  const escapes = /^\\(?:\$[&1]|\$\$?|`)$/.test(replacement) || replacement === '';
+  // A chain of replacements that reaches `$` or the backtick has dealt with the quote itself too.
+  const covers = /^\\?[$`]$/.test(search) || [...'"$`'].every((character) => search.includes(character));
+  return escapes && covers ? 'escaped-double' : undefined;
 }

@@ -182,6 +182,8 @@ export function parsedBy(machine: Machine, schema: Value, value: Value, node: TS
       atom.views.set(key, parsed);
       return cleared(atom.tags.reduce(tagged, parsed), atom.cleared);
     }
+    // An object schema drops the fields that it does not name.
+    if (atom.kind === 'bulk') return tagged(atom, 'picked');
     if (atom.kind !== 'object' || atom.shape !== 'plain' || !machine.request) return atom;
     const copy = copyObject(atom);
     for (const [name, cell] of copy.properties) {

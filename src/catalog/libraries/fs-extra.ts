@@ -1,5 +1,5 @@
 import type { Library } from '../types.js';
-import { fsRows, operationRows, reads, writes } from './fs.js';
+import { fsRows, operationRows, PROBES, reads, writes } from './fs.js';
 
 export const fsExtra: Library = {
   name: 'fs-extra',
@@ -11,7 +11,7 @@ export const fsExtra: Library = {
       ['readJson,readJSON', 'file', { ...reads(0), yields: 'file' }],
       ['writeJson,writeJSON,outputJson,outputJSON,outputFile,remove,emptyDir,emptydir', 'file', writes(0)],
       ['copy,move', 'file', writes(0, 1)],
-      ['pathExists', 'metadata', reads(0)],
+      ['pathExists', 'metadata', PROBES],
       ['ensureDir,mkdirp,mkdirs,ensureFile,createFile', 'metadata', writes(0)],
       ['ensureLink,createLink,ensureSymlink,createSymlink', 'metadata', writes(0, 1)],
     ]),

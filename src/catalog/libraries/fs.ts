@@ -4,6 +4,8 @@ import type { Api, BlockingCost, Library } from '../types.js';
 export const reads = (...paths: number[]): Api => ({ file: { paths, writes: false } });
 export const writes = (...paths: number[]): Api => ({ file: { paths, writes: true } });
 
+export const PROBES: Api = { ...reads(0), probes: true };
+
 /** The names of operations, what their sync forms cost, and what all their forms do. */
 export type Operations = readonly (readonly [names: string, cost: BlockingCost, facts: Api])[];
 
@@ -12,16 +14,17 @@ const BY_PATH: Operations = [
   ['readdir,glob', 'file', reads(0)],
   ['writeFile,appendFile,truncate,rm', 'file', writes(0)],
   ['copyFile,cp', 'file', writes(0, 1)],
-  ['stat,lstat', 'metadata', { ...reads(0), measures: true }],
-  ['access,statfs,readlink,opendir,open', 'metadata', reads(0)],
-  ['realpath', 'metadata', { ...reads(0), passes: 'normalised' }],
+  ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
+  ['access,statfs,readlink', 'metadata', PROBES],
+  ['opendir,open', 'metadata', reads(0)],
+  ['realpath', 'metadata', { ...PROBES, passes: 'normalised' }],
   ['mkdir,mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
   ['rename,link,symlink', 'metadata', writes(0, 1)],
 ];
 
 /** These have no form in `fs.promises`. */
 const WITHOUT_PROMISES: Operations = [
-  ['exists', 'metadata', reads(0)],
+  ['exists', 'metadata', PROBES],
   ['read,readv', 'file', reads()],
   ['write,writev,fsync,fdatasync,ftruncate', 'file', writes()],
   ['fstat', 'metadata', { ...reads(), measures: true }],
@@ -42,8 +45,8 @@ export function operationRows(root: string, operations: Operations): Rows {
 export function fsRows(root: string): Rows {
   return {
     ...operationRows(root, [...BY_PATH, ...WITHOUT_PROMISES]),
-    [`${root}.realpath.native`]: { ...reads(0), passes: 'normalised' },
-    [`${root}.realpathSync.native`]: { ...reads(0), passes: 'normalised', blocks: 'metadata' },
+    [`${root}.realpath.native`]: { ...PROBES, passes: 'normalised' },
+    [`${root}.realpathSync.native`]: { ...PROBES, passes: 'normalised', blocks: 'metadata' },
     [`${root}.createReadStream`]: { ...reads(0), yields: 'file' },
     [`${root}.createWriteStream`]: writes(0),
     [`${root}.{watch,watchFile}`]: { ...reads(0), callbacks: 'later' },

@@ -41,6 +41,8 @@ const path: Library = {
     'path.relative': { passes: 'relative' },
     'path.{basename,extname}': { passes: 'basename' },
     'path.{dirname,format,toNamespacedPath}': { passes: 'converted' },
+    'path.isAbsolute': { testsPath: 'absolute' },
+    '{is-path-inside,path-is-inside,is-subdir}': { testsPath: 'inside' },
     'sanitize-filename': { passes: 'basename' },
     filenamify: { passes: 'basename' },
   },

@@ -65,7 +65,7 @@ const shelljs: Library = {
     'shelljs.{cp,mv}': { ...writes(-2, -1), blocks: 'file' },
     'shelljs.{rm,sed}': { ...writes(-1), blocks: 'file' },
     'shelljs.{mkdir,touch,chmod,ln}': { ...writes(-1), blocks: 'metadata' },
-    'shelljs.test': { ...reads(1), blocks: 'metadata' },
+    'shelljs.test': { ...reads(1), probes: true, blocks: 'metadata' },
     'shelljs.which': { blocks: 'metadata' },
   },
 };

@@ -1,5 +1,5 @@
 import type { Library, ProcessApi } from '../types.js';
-import { operationRows, reads, writes } from './fs.js';
+import { operationRows, PROBES, reads, writes } from './fs.js';
 
 const spawn: ProcessApi = { shell: 'never', options: [0, 1], deadline: { options: ['timeout'], signal: 'signal' } };
 
@@ -40,9 +40,10 @@ const deno: Library = {
       ['readDir', 'file', reads(0)],
       ['writeTextFile,writeFile,truncate,remove', 'file', writes(0)],
       ['copyFile', 'file', writes(0, 1)],
-      ['stat,lstat', 'metadata', { ...reads(0), measures: true }],
-      ['open,readLink', 'metadata', reads(0)],
-      ['realPath', 'metadata', { ...reads(0), passes: 'normalised' }],
+      ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
+      ['open', 'metadata', reads(0)],
+      ['readLink', 'metadata', PROBES],
+      ['realPath', 'metadata', { ...PROBES, passes: 'normalised' }],
       ['mkdir,create,chmod,chown,utime', 'metadata', writes(0)],
       ['makeTempDir,makeTempFile', 'metadata', writes()],
       ['rename,link,symlink', 'metadata', writes(0, 1)],

@@ -2,7 +2,7 @@ import { both, either, NO_CHECKS, Verdict, type Checks } from '../checks.js';
 import { booleanOf, isSelector, offerNames } from '../comparisons.js';
 import { cleared, dataIn, hasTag, mapData, withChecks } from '../data.js';
 import { Fork } from '../frame.js';
-import { equalityTest, opaqueTest, truthOf, type Truth } from '../guards.js';
+import { equalityTest, opaqueTest, parentTest, truthOf, type Truth } from '../guards.js';
 import { addItem, newArray, noteMutation } from '../heap.js';
 import { elementsOf, exactList, inLoop, keepsCount, sizeOf, someItems, turnsOf } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
@@ -209,6 +209,7 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
     return PRIMITIVE;
   }
   const text = onlyString(sought);
+  if (text === '..' && dataIn(merge(elements)).length > 0) return parentTest(merge(elements));
   const isFixed =
     receiver.every((atom) => atom.kind === 'object' && atom.exact) &&
     elements.length > 0 &&

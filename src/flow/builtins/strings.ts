@@ -3,7 +3,7 @@ import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js'
 import { equalityTest, limitOf, opaqueTest, patternOf, patternTest, stringTest } from '../guards.js';
 import { newArray } from '../heap.js';
 import { keepsCount } from '../iteration.js';
-import { verdictsOfAbsence } from '../patterns.js';
+import { escapeOf, verdictsOfRemoval } from '../patterns.js';
 import { concat, onlyString } from '../text.js';
 import {
   atomsOf,
@@ -36,7 +36,10 @@ function changed(receiver: Value, change: (data: Data) => Data): Value {
   return mapData([...new Set(kept)], change);
 }
 
-const converted = ({ receiver }: MethodCall): Value => changed(receiver, (data) => tagged(data, 'converted'));
+function converted({ receiver, args }: MethodCall): Value {
+  const encodes = /^(?:base64|base64url|hex)$/.test(onlyString(args[0]) ?? '');
+  return changed(receiver, (data) => tagged(data, encodes && data.kind === 'input' ? 'encoded' : 'converted'));
+}
 
 /** How many units `slice(start, end)` keeps at most: 0 where that is set elsewhere, Infinity where nothing limits it. */
 export function unitsKept([start = UNDEFINED, end]: readonly Value[], isLength = false): number {
@@ -75,11 +78,17 @@ function replace({
   const pattern = patternOf(search);
   const isGlobal = name === 'replaceAll' || pattern?.global === true;
   const text = onlyString(replacement);
-  const quotes = isGlobal && (pattern?.source ?? onlyString(search)) === "'" && /^'(?:\\'|"'")'$/.test(text ?? '');
-  const verdicts = isGlobal && pattern && text !== undefined && /^[\w-]*$/.test(text) ? verdictsOfAbsence(pattern) : 0;
-  const own = changed(receiver, (data) =>
-    cleared(tagged(data, quotes ? 'quoted' : 'converted'), verdicts ? { verdicts, limit: 0 } : undefined),
-  );
+  const sought = pattern?.source ?? onlyString(search);
+  const escape = isGlobal && sought !== undefined && text !== undefined ? escapeOf(sought, text) : undefined;
+  const removed = pattern ?? (isGlobal && sought ? new RegExp(sought.replace(/\W/g, '\\$&'), 'g') : undefined);
+  const own = changed(receiver, (data) => {
+    if (data.kind === 'bulk') return tagged(data, 'converted');
+    let verdicts =
+      removed && /^[\w -]*$/.test(text ?? '/') ? verdictsOfRemoval(removed, hasTag(data, 'normalised')) : 0;
+    // A backslash before each character that a shell acts on disarms it as well as removing it does.
+    if (removed?.global && /^\\\$[&1]$/.test(text ?? '')) verdicts = verdictsOfRemoval(removed, false) & Verdict.plain;
+    return cleared(tagged(data, escape ?? 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
+  });
   const added = dataIn(inserted);
   // Where the placeholder stood is not known, so it is taken to lie past the host.
   return added.length > 0 ? concat([own, constant('/'), added]) : own;
