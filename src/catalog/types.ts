@@ -79,6 +79,19 @@ export interface Api {
   exits?: true;
   /** Calling it reads the time. */
   clock?: true;
+  prints?: Prints;
+  /** It parses a command line, and runs one of the callbacks that it is given. */
+  runsCommands?: true;
+  /** It makes work wait its turn. How much runs at once is its maker's first argument, or this option of that. */
+  limits?: { option?: string; default?: number };
+  /** It calls argument 1 for every item of argument 0 at once, unless argument 2 has this option. */
+  fansOut?: { option: string };
+  /** After a failure it calls its callback again, or makes the client that it is given send again. */
+  retries?: 'callback' | 'client';
+  /** It takes one MCP message, and its promise waits for the answer. */
+  dispatches?: true;
+  /** It fetches one page of another server's catalogue. */
+  listsPage?: true;
 
   /** Calling it registers handlers. For a member, so does assigning to it, with the value as argument 0. */
   registers?: readonly Registration[];
@@ -123,6 +136,18 @@ export type Tag =
   | 'resolved' // given to `path.resolve`, which drops the folder before an absolute path
   | 'relative' // a path relative to a folder
   | 'basename';
+
+/** Calling it writes to stdout. */
+export interface Prints {
+  /** It makes a logger, which writes later. */
+  logger?: true;
+  /** Options, at any depth, that send the output elsewhere or switch it off. */
+  unless?: readonly string[];
+  /** The argument that may be another stream to write to. */
+  streamAt?: number;
+  /** Only this major version of the package does. */
+  major?: number;
+}
 
 export interface FileApi {
   /** The arguments that are paths. */
@@ -183,6 +208,8 @@ export interface ProcessApi {
   deadline: Deadline;
   /** It returns a running child. Its callers wait only if they listen for its end. */
   streams?: true;
+  /** What becomes of the child's stdout. `option`: `stdio` or `stdout` says. `shared`: it is ours, unless `silent`. */
+  stdout?: 'option' | 'shared';
   /** The default cap on captured output, which the `maxBuffer` option changes. */
   maxBuffer?: number;
 }

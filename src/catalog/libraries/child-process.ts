@@ -6,11 +6,12 @@ const MAX_BUFFER = 1024 * 1024;
 const deadline: Deadline = { options: ['timeout'], signal: 'signal', stops: ['kill'] };
 const syncDeadline: Deadline = { options: ['timeout'], ignored: ['signal'] };
 
-export const SPAWN: ProcessApi = { shell: 'option', options: [1, 2], deadline, streams: true };
+export const SPAWN: ProcessApi = { shell: 'option', options: [1, 2], deadline, streams: true, stdout: 'option' };
 export const SPAWN_SYNC: ProcessApi = {
   shell: 'option',
   options: [1, 2],
   deadline: syncDeadline,
+  stdout: 'option',
   maxBuffer: MAX_BUFFER,
 };
 
@@ -22,7 +23,7 @@ export const childProcess: Library = {
     'child_process.execFile': { process: { shell: 'option', options: [1, 2], deadline, maxBuffer: MAX_BUFFER } },
     'child_process.{exec,execFile}': { yields: 'output', returns: CHILD },
     'child_process.spawn': { process: SPAWN, returns: CHILD },
-    'child_process.fork': { process: { ...SPAWN, shell: 'never' }, returns: CHILD },
+    'child_process.fork': { process: { ...SPAWN, shell: 'never', stdout: 'shared' }, returns: CHILD },
     'child_process.execSync': { process: { ...SPAWN_SYNC, shell: 'always', options: [1] } },
     'child_process.{execFileSync,spawnSync}': { process: SPAWN_SYNC },
     'child_process.{execSync,execFileSync}': { blocks: 'process', yields: 'output' },

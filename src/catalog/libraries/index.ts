@@ -17,7 +17,9 @@ import { node } from './node.js';
 import { processRunners } from './process-runners.js';
 import { queryBuilders } from './query-builders.js';
 import { runtimes } from './runtimes.js';
+import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
+import { stdout } from './stdout.js';
 import { vendors } from './vendors.js';
 
 export const LIBRARIES: readonly Library[] = [
@@ -39,6 +41,8 @@ export const LIBRARIES: readonly Library[] = [
   processRunners,
   queryBuilders,
   runtimes,
+  scheduling,
   schemas,
+  stdout,
   vendors,
 ].flat();

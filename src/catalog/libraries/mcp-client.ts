@@ -10,6 +10,8 @@ export const mcpClient: Library = {
   api: {
     [`${CLIENTS}.{callTool,readResource,getPrompt,request,listTools,listResources,listResourceTemplates,listPrompts}`]:
       { vendor },
+    // Version 2 follows every cursor by itself.
+    'mcp-v1.Client().{listTools,listResources,listResourceTemplates,listPrompts}': { listsPage: true },
     // These answer a server's requests, not a model's.
     [`${CLIENTS}.{setRequestHandler,setNotificationHandler}`]: { callbacks: 'never' },
   },

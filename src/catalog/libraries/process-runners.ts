@@ -3,7 +3,13 @@ import { CHILD, SPAWN, SPAWN_SYNC } from './child-process.js';
 import { reads, writes } from './fs.js';
 
 const execaDeadline: Deadline = { options: ['timeout'], signal: 'cancelSignal', stops: ['kill'] };
-const run: ProcessApi = { shell: 'option', options: [1, 2], deadline: execaDeadline, maxBuffer: 100_000_000 };
+const run: ProcessApi = {
+  shell: 'option',
+  options: [1, 2],
+  deadline: execaDeadline,
+  maxBuffer: 100_000_000,
+  stdout: 'option',
+};
 const runSync: ProcessApi = { ...run, deadline: { options: ['timeout'] } };
 const RESULT = 'execa.Result()';
 
@@ -34,7 +40,12 @@ const crossSpawn: Library = {
   },
 };
 
-const plain: ProcessApi = { shell: 'option', options: [1, 2], deadline: { options: ['timeout'], signal: 'signal' } };
+const plain: ProcessApi = {
+  shell: 'option',
+  stdout: 'option',
+  options: [1, 2],
+  deadline: { options: ['timeout'], signal: 'signal' },
+};
 
 const small: Library = {
   name: 'tinyexec, nano-spawn',
@@ -48,7 +59,13 @@ const small: Library = {
   },
 };
 
-const shellExec: ProcessApi = { ...SPAWN_SYNC, shell: 'always', options: [1], maxBuffer: 20 * 1024 * 1024 };
+const shellExec: ProcessApi = {
+  ...SPAWN_SYNC,
+  shell: 'always',
+  stdout: 'shared',
+  options: [1],
+  maxBuffer: 20 * 1024 * 1024,
+};
 
 const shelljs: Library = {
   name: 'shelljs',

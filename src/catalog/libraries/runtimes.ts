@@ -1,7 +1,12 @@
 import type { Library, ProcessApi } from '../types.js';
 import { operationRows, PROBES, reads, writes } from './fs.js';
 
-const spawn: ProcessApi = { shell: 'never', options: [0, 1], deadline: { options: ['timeout'], signal: 'signal' } };
+const spawn: ProcessApi = {
+  shell: 'never',
+  stdout: 'option',
+  options: [0, 1],
+  deadline: { options: ['timeout'], signal: 'signal' },
+};
 
 const bun: Library = {
   name: 'Bun',
