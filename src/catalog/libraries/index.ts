@@ -20,6 +20,7 @@ import { runtimes } from './runtimes.js';
 import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
 import { stdout } from './stdout.js';
+import { support } from './support.js';
 import { vendors } from './vendors.js';
 
 export const LIBRARIES: readonly Library[] = [
@@ -44,5 +45,6 @@ export const LIBRARIES: readonly Library[] = [
   scheduling,
   schemas,
   stdout,
+  support,
   vendors,
 ].flat();
