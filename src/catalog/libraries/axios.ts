@@ -29,6 +29,54 @@ function clientRows(owner: string): Rows {
   };
 }
 
+const DESCRIBED = 'openapi-client-axios.OpenAPIClient()';
+const OPERATION = 'openapi-client-axios.operation';
+const describedClient: HttpClient = {
+  name: 'axios',
+  deadline: {
+    options: ['timeout', 'axiosConfigDefaults.timeout'],
+    signal: 'signal',
+    globals: [`${DESCRIBED}.defaults.timeout`],
+    headersOnly: true,
+  },
+};
+
+/** Its client is an axios instance with a method for each operation: `(parameters, body, options)`. */
+export const openapiClientAxios: Library = {
+  name: 'openapi-client-axios',
+  docs: 'https://openapistack.co/docs/openapi-client-axios/api/',
+  api: {
+    'openapi-client-axios.OpenAPIClientAxios': { is: 'openapi-client-axios' },
+    'openapi-client-axios': { configures: 0 },
+    'openapi-client-axios().{init,initSync,getClient}': { returns: DESCRIBED },
+    [DESCRIBED]: { otherMembers: OPERATION },
+    [`${DESCRIBED}[]`]: { is: OPERATION },
+    [`${DESCRIBED}.{defaults.timeout,interceptors,api}`]: {},
+    ...verbRows(DESCRIBED, { client: describedClient, url: [[0]], options: [1] }, { returns }, [
+      'get',
+      'head',
+      'options',
+      'delete',
+    ]),
+    ...verbRows(DESCRIBED, { client: describedClient, url: [[0]], options: [2], body: 1 }, { returns }, [
+      'post',
+      'put',
+      'patch',
+    ]),
+    [OPERATION]: {
+      request: {
+        client: describedClient,
+        url: [[2, 'baseURL']],
+        options: [2],
+        body: 1,
+        // Only the API's description knows, so assume that it writes.
+        method: 'POST',
+      },
+      returns,
+    },
+  },
+};
+
 export const axios: Library = {
   name: 'axios',
   docs: 'https://axios-http.com/docs/req_config',

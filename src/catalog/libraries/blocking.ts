@@ -38,7 +38,7 @@ const files: Library = {
 };
 
 const archives: Library = {
-  name: 'adm-zip, xlsx, pako, fflate',
+  name: 'adm-zip, xlsx, exceljs, pako, fflate',
   docs: 'https://github.com/cthackers/adm-zip',
   api: {
     'adm-zip().{extractAllTo,writeZip}': { ...writes(0), blocks: 'file' },
@@ -48,6 +48,8 @@ const archives: Library = {
       blocks: 'cpu',
       passes: 'converted',
     },
+    'exceljs.Workbook().{xlsx,csv}.readFile': reads(0),
+    'exceljs.Workbook().{xlsx,csv}.writeFile': writes(0),
     'xlsx.readFile': { ...reads(0), blocks: 'file' },
     'xlsx.writeFile': { ...writes(1), blocks: 'file' },
   },

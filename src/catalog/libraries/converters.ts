@@ -10,6 +10,7 @@ export const converters: Library = {
     'cheerio/*': 'cheerio',
     'pdf-parse/*': 'pdf-parse',
     'pdfjs-dist/*': 'pdfjs-dist',
+    '@opendocsg/pdf2md/*': '@opendocsg/pdf2md',
     'defuddle/*': 'defuddle',
     'csv-parse/*': 'csv-parse',
     'csv-stringify/*': 'csv-stringify',

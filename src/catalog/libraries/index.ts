@@ -1,6 +1,6 @@
 import type { Library } from '../types.js';
 import { addresses } from './addresses.js';
-import { axios } from './axios.js';
+import { axios, openapiClientAxios } from './axios.js';
 import { blocking } from './blocking.js';
 import { browsers } from './browsers.js';
 import { childProcess } from './child-process.js';
@@ -21,6 +21,7 @@ import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
 import { stdout } from './stdout.js';
 import { support } from './support.js';
+import { sentry } from './sentry.js';
 import { vendors } from './vendors.js';
 
 export const LIBRARIES: readonly Library[] = [
@@ -39,6 +40,7 @@ export const LIBRARIES: readonly Library[] = [
   httpClients,
   mcpClient,
   node,
+  openapiClientAxios,
   processRunners,
   queryBuilders,
   runtimes,
@@ -46,5 +48,6 @@ export const LIBRARIES: readonly Library[] = [
   schemas,
   stdout,
   support,
+  sentry,
   vendors,
 ].flat();

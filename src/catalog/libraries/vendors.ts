@@ -78,6 +78,13 @@ export const vendors: readonly Library[] = [
     withDefault(600_000),
     'value',
   ),
+  vendor(
+    'Cloudflare',
+    'https://github.com/cloudflare/cloudflare-typescript#timeouts',
+    'cloudflare{,.Cloudflare}',
+    withDefault(60_000),
+    'value',
+  ),
   vendor('Groq', 'https://github.com/groq/groq-typescript#timeouts', 'groq-sdk{,.Groq}', withDefault(60_000), 'value'),
   vendor(
     'Gemini',
