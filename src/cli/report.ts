@@ -7,6 +7,7 @@ import { describeCall } from '../handlers/describe.js';
 import { printable } from '../eslint/text.js';
 import type { TS } from '../project/typescript.js';
 import type { Entry } from './lint.js';
+import { shown } from './paths.js';
 
 /** A project that was linted, and which of its files the paths chose. */
 export interface Linted {
@@ -54,6 +55,9 @@ export function stepsOf({ handlers, chain }: Reach): { label: string; node: TS.N
   ];
 }
 
+export const isUtf8 = (file: string, projects: readonly Linted[]): boolean =>
+  projects.every(({ analysis }) => analysis.project.read(file)?.utf8 !== false);
+
 /** Who can mend a finding: `--fix`, `--unsafe-fixes`, or only a person, perhaps for a known reason. */
 export type Remedy = { by: 'safe' | 'unsafe'; fix: Fix } | { by: 'person'; reason: string | undefined };
 
@@ -64,7 +68,9 @@ export function remedyOf(problem: Problem, report: Report): Remedy {
   if (!plan || 'blocked' in plan) return { by: 'person', reason: plan?.blocked };
   for (const by of ['safe', 'unsafe'] as const) {
     const fix = plan.fixes.find(({ safety }) => safety === by);
-    if (fix) return { by, fix };
+    if (!fix) continue;
+    const foreign = fix.edits.find(({ file }) => !isUtf8(file, report.projects));
+    return foreign ? { by: 'person', reason: `${shown(foreign.file)} is not valid UTF-8` } : { by, fix };
   }
   return { by: 'person', reason: 'its fix is an editor suggestion for you to finish' };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { offersFor, type Offer } from '../../eslint/offers.js';
 import { groupBy } from '../group.js';
 import { isFinding, type Entry } from '../lint.js';
-import type { Report } from '../report.js';
+import { isUtf8, type Report } from '../report.js';
 
 function messageOf({ ruleId, severity, message, span, kind, problem }: Entry, offer?: Offer): Linter.LintMessage {
   return {
@@ -22,10 +22,10 @@ function resultOf(
   file: string,
   entries: readonly Entry[],
   suppressed: readonly Entry[],
-  isUtf8: boolean,
+  mayFix: boolean,
 ): ESLint.LintResult {
   const problems = entries.filter(isFinding).map(({ problem }) => problem);
-  const offers = offersFor(problems, isUtf8);
+  const offers = offersFor(problems, mayFix);
   const messages = entries.map((entry) => messageOf(entry, entry.problem && offers.get(entry.problem)));
   const count = (test: (message: Linter.LintMessage) => unknown): number => messages.filter(test).length;
   return {
@@ -49,7 +49,7 @@ function resultOf(
 export function resultsOf({ projects, entries, suppressed }: Report): ESLint.LintResult[] {
   const [shown, silenced] = [groupBy(entries, ({ file }) => file), groupBy(suppressed, ({ file }) => file)];
   const files = new Set([...projects.flatMap((project) => project.files), ...shown.keys()]);
-  const isUtf8 = (file: string): boolean =>
-    projects.every(({ analysis }) => analysis.project.read(file)?.utf8 !== false);
-  return [...files].sort().map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], isUtf8(file)));
+  return [...files]
+    .sort()
+    .map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], isUtf8(file, projects)));
 }
