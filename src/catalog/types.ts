@@ -35,8 +35,11 @@ export interface Api {
   returnsArgument?: number;
   /** The paths of the values that a callback receives. */
   callbackReceives?: readonly string[];
-  /** `never`: functions given to it run elsewhere (in a browser, at exit). `later`: on a later turn of the event loop. */
-  callbacks?: 'never' | 'later';
+  /**
+   * `never`: functions given to it run elsewhere, as in a browser. `apart`: in this process, but for no request.
+   * `later`: on a later turn of the event loop.
+   */
+  callbacks?: 'never' | 'apart' | 'later';
   /** The argument whose options the returned instance keeps for its calls. */
   configures?: number;
   /** Called with nothing but options, it does no work and gives itself with those options kept. */

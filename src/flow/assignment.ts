@@ -1,6 +1,7 @@
 import { ts, type TS } from '../project/typescript.js';
 import { record } from './activate.js';
 import { settled, store } from './heap.js';
+import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { findMethod, staticsOf } from './members.js';
@@ -64,6 +65,8 @@ export function setMember(
     } else if (object.kind === 'library' && name !== undefined) {
       const [slot] = atomsOf(libraryMember(machine, { ...object, members: undefined }, name, node), 'library');
       if (slot) record<LibraryWrite>(machine, { kind: 'write', node, target: slot, value });
+      // A library calls its `onerror` and `onclose` hooks by itself.
+      if (!machine.request && name.startsWith('on')) runCallbacks(machine, [value], [], { node, via: 'callback' });
       const replaces = value.some(
         (inner) => inner.kind !== 'constant' && inner.kind !== 'unknown' && inner.kind !== 'text',
       );

@@ -158,7 +158,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   const data = union(yielded(machine, call), passedOn(call));
   const result = newLibraryValue(machine, api.returns ?? `${path}()`, call);
   const streamed = result.api.holds && machine.request && !api.yields ? [newBulk(result.api.holds, call)] : NOTHING;
-  if (api.registers || api.callbacks === 'never') return merge([[result], data]);
+  const isIdle = api.callbacks === 'never' || (api.callbacks === 'apart' && machine.request !== undefined);
+  if (api.registers || isIdle) return merge([[result], data]);
 
   const site: Site = { node, via: 'callback', library: call };
   const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);

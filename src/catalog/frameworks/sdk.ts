@@ -79,7 +79,7 @@ export function serverRows(root: string, signal?: string): Rows {
       { kind: 'request', method: [0], handler: [2], schema: [[1, 'params']], parameters: ['input', 'context'] },
     ),
     [`${lowLevel}.fallbackRequestHandler`]: registers({ ...request, handler: [0] }),
-    [`${lowLevel}.setNotificationHandler`]: { callbacks: 'never' },
+    [`${lowLevel}.setNotificationHandler`]: { callbacks: 'apart' },
     [`${root}.StdioServerTransport`]: { servesStdio: true },
   };
 }

@@ -21,7 +21,8 @@ const process: Library = {
   name: 'node:process',
   docs: docs('process'),
   api: {
-    'process.{on,once,addListener,prependListener,prependOnceListener,off,removeListener}': { callbacks: 'never' },
+    'process.{on,once,addListener,prependListener,prependOnceListener}': { callbacks: 'apart' },
+    'process.{off,removeListener}': { callbacks: 'never' },
     '{process.exit,process.abort,Deno.exit}': { exits: true },
     '{Date,Date.now,performance.now,process.hrtime,process.hrtime.bigint,process.uptime,Bun.nanoseconds}': {
       clock: true,
