@@ -9,15 +9,19 @@ export interface Site<E extends Event> {
   readonly reach: Reach;
 }
 
+export function byNode<E extends Event>(events: Iterable<E>): Map<TS.Node, [E, ...E[]]> {
+  const groups = new Map<TS.Node, [E, ...E[]]>();
+  for (const event of events) groups.get(event.node)?.push(event) ?? groups.set(event.node, [event]);
+  return groups;
+}
+
 /** Groups events by their node. `among` picks the handlers that count for a group. */
 export function sitesOf<E extends Event>(
   model: Model,
   events: Iterable<E>,
   among?: (handler: Handler, group: readonly E[]) => boolean,
 ): Site<E>[] {
-  const groups = new Map<TS.Node, [E, ...E[]]>();
-  for (const event of events) groups.get(event.node)?.push(event) ?? groups.set(event.node, [event]);
-  return [...groups].flatMap(([node, group]) => {
+  return [...byNode(events)].flatMap(([node, group]) => {
     const reach = model.reachOf(
       group.map((event) => event.activation),
       among && ((handler) => among(handler, group)),

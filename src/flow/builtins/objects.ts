@@ -105,6 +105,10 @@ export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node
 function assign({ machine, args: [target = UNKNOWN, ...sources], node }: BuiltinCall): Value {
   for (const atom of target) {
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
+    if (object.kind === 'library') {
+      for (const { properties } of atomsOf(sources.flat(), 'object'))
+        for (const [name, { value }] of properties) setMember(machine, [object], name, value, node);
+    }
     if (object.kind !== 'object') continue;
     for (const source of sources) {
       const copy = newObject(machine, 'plain', node);

@@ -1,0 +1,61 @@
+import { fixShell } from '../src/fix/exec-file.js';
+import { Verdict } from '../src/flow/checks.js';
+import { hasTag } from '../src/flow/data.js';
+import type { LibraryCall } from '../src/flow/trace.js';
+import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
+import { injectionsOf, isAnyCommand, type Injection } from '../src/queries/shells.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Finding, Rule } from './rule.js';
+
+const REACHES = 'The argument `{{input}}` of {{reach}} reaches the shell of `{{call}}`';
+const REMEDY = 'Run the program with an argument list and no shell.';
+
+function messageFor(call: LibraryCall, injection: Injection): string {
+  const { input, quote, verdicts } = injection;
+  if (isAnyCommand(call, injection)) return 'anyCommand';
+  if (verdicts & (Verdict.piece | Verdict.prefix) && injection.starts) return 'firstWord';
+  if (quote === '"' || hasTag(input, 'json')) return 'doubleQuotes';
+  return quote === "'" ? 'singleQuotes' : 'unquoted';
+}
+
+export const noCommandInjection: Rule = {
+  name: 'no-command-injection',
+  description: "Disallow a handler's arguments in the commands that a shell runs",
+  severity: 'error',
+  preset: 'recommended',
+  hasStrictOption: true,
+  hasSuggestions: true,
+  messages: {
+    unquoted: `${REACHES}, where "; …" in it runs any command. ${REMEDY}`,
+    doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". ${REMEDY}`,
+    singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. ${REMEDY}`,
+    firstWord: `${REACHES}. A check of how it starts also passes "…; any command". ${REMEDY}`,
+    anyCommand:
+      'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
+  },
+  check(model, { strict }) {
+    const reported = (call: LibraryCall): Injection[] => {
+      const injections = call.api.process ? injectionsOf(call) : [];
+      // Whoever may write the command gains nothing by injecting into the rest of it.
+      const whole = injections.filter((injection) => isAnyCommand(call, injection));
+      return whole.length === 0 ? injections : strict ? whole : [];
+    };
+    const calls = model.libraryCalls.filter((call) => reported(call).length > 0);
+    const sites = sitesOf(model, calls, (handler, group) =>
+      group.some((call) => reported(call).some(({ input }) => input.owner === handler)),
+    );
+    return sites.map(({ node, events, reach }): Finding => {
+      const isOwn = ({ input }: Injection): boolean => input.owner === reach.handlers[0];
+      const call = events.find((event) => reported(event).some(isOwn))!;
+      const injection = reported(call).find(isOwn)!;
+      return {
+        node,
+        reach,
+        messageId: messageFor(call, injection),
+        data: { input: describeInput(injection.input), call: calleeText(node), reach: describeReach(reach) },
+        cost: 95,
+        fix: (scope) => fixShell(model, call, scope),
+      };
+    });
+  },
+};

@@ -1,0 +1,48 @@
+import { fixStdout } from '../src/fix/stderr.js';
+import { calleeText, describeReach } from '../src/handlers/describe.js';
+import { straysIn } from '../src/queries/printing.js';
+import { byNode } from '../src/queries/sites.js';
+import { StdioProcess } from '../src/queries/stdio.js';
+import type { Finding, Rule } from './rule.js';
+
+const HARM = 'which corrupts the messages of a stdio server.';
+
+export const noStdoutInStdio: Rule = {
+  name: 'no-stdout-in-stdio',
+  description: 'Disallow writing to stdout in a process that serves MCP over stdio',
+  severity: 'error',
+  preset: 'recommended',
+  fixable: true,
+  hasSuggestions: true,
+  messages: {
+    call: `\`{{call}}\` writes to stdout {{when}}, ${HARM} Write to stderr.`,
+    stream: `\`{{call}}\` is given stdout {{when}}, ${HARM} Give it stderr.`,
+    child: `\`{{call}}\` lets a child process write to our stdout {{when}}, ${HARM} Capture its output, or send it to stderr.`,
+    logger: `\`{{call}}\` makes a logger that writes to stdout, ${HARM} Make it write to stderr.`,
+    library: `\`{{call}}\` reports on stdout {{when}}, ${HARM} Add \`{{option}}: true\`.`,
+  },
+  check(model) {
+    const stdio = new StdioProcess(model);
+    if (!stdio.exists) return [];
+    const strays = straysIn(model, stdio);
+    return [...byNode(strays.keys())].map(([node, calls]): Finding => {
+      const [call] = calls;
+      const reach = model.reachOf(
+        calls.map(({ activation }) => activation),
+        (handler) => stdio.serves(handler),
+      );
+      return {
+        node,
+        reach,
+        messageId: strays.get(call)!,
+        data: {
+          call: calleeText(node),
+          when: reach ? `in ${describeReach(reach)}` : 'outside any request',
+          option: call.api.prints?.unless?.[0] ?? '',
+        },
+        cost: reach ? 70 : 55,
+        fix: (scope) => fixStdout(model, call, stdio.otherUseOf(model.eventsAt(node)), scope),
+      };
+    });
+  },
+};

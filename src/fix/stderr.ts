@@ -1,0 +1,131 @@
+import { declarationAt } from '../flow/declarations.js';
+import { outlineOf } from '../flow/outline.js';
+import { unwrap } from '../flow/syntax.js';
+import type { LibraryCall } from '../flow/trace.js';
+import type { Model } from '../handlers/types.js';
+import { nameOf } from '../project/paths.js';
+import type { Project } from '../project/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { modulesOf } from '../queries/dispatchers.js';
+import { Draft } from './kit/draft.js';
+import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
+import { Blocked, placeOf, planOf } from './kit/plan.js';
+import { braced, quoted } from './kit/style.js';
+import type { FixPlan, FixScope } from './types.js';
+
+/** The expressions in a call that may spell what prints: its callee, and its arguments as in `.then(console.log)`. */
+const operandsOf = (call: TS.CallExpression | TS.NewExpression): TS.Expression[] =>
+  [call.expression, ...(call.arguments ?? [])].map(unwrap);
+
+function redirectConsole(draft: Draft, call: TS.CallExpression | TS.NewExpression, method: string): void {
+  const member = operandsOf(call).find(
+    (node): node is TS.PropertyAccessExpression => ts.isPropertyAccessExpression(node) && node.name.text === method,
+  );
+  if (member?.expression.getText() !== 'console') throw new Blocked(`it calls console.${method} by another name`);
+  if (/^(?:log|info|debug|dirxml)$/.test(method)) return draft.replace(member.name, 'error');
+  if (!/^(?:dir|table)$/.test(method)) throw new Blocked(`console.${method} works together with other calls`);
+  draft.replace(member.expression, 'new console.Console(process.stderr)');
+}
+
+function redirectStream(draft: Draft, call: TS.CallExpression | TS.NewExpression): void {
+  for (const operand of operandsOf(call)) {
+    if (ts.isNumericLiteral(operand) && operand.text === '1' && operand === call.arguments?.[0])
+      return draft.replace(operand, '2');
+    for (let node = operand; ts.isPropertyAccessExpression(node); node = unwrap(node.expression)) {
+      if (/^(?:process|Bun|Deno)\.stdout$/.test(node.getText())) return draft.replace(node.name, 'stderr');
+    }
+  }
+  throw new Blocked('it reaches stdout by another name');
+}
+
+function redirectChild(draft: Draft, call: TS.CallExpression | TS.NewExpression): void {
+  const literals = (call.arguments ?? []).flatMap((argument) => literalIn(argument) ?? []);
+  const [property] = literals.flatMap((literal) => propertyIn(literal, 'stdout') ?? propertyIn(literal, 'stdio') ?? []);
+  if (!property || !ts.isPropertyAssignment(property)) throw new Blocked('its stdio is not set in the call');
+  const value = unwrap(property.initializer);
+  const isAll = property.name.getText().includes('stdio');
+  const stdout = isAll && ts.isArrayLiteralExpression(value) ? value.elements[1] : value;
+  if (!stdout || !/^(?:['"`]inherit['"`]|1|process\.stdout)$/.test(stdout.getText()))
+    throw new Blocked('its stdio is worked out at run time');
+  if (!isAll || stdout !== value) return draft.replace(stdout, '2');
+  // A child that reads our stdin would swallow requests.
+  draft.replace(property.initializer, `[${quoted('ignore', draft.styleAt(call))}, 2, 2]`);
+}
+
+/** Adds a property to the options at the first position, which may be missing. */
+function addOption(draft: Draft, call: TS.CallExpression | TS.NewExpression, text: string): void {
+  const [first] = call.arguments ?? [];
+  if (!first) return addArgument(draft, call, 0, braced([text], draft.styleAt(call)));
+  const literal = literalIn(first);
+  if (!literal) throw new Blocked('its options are not written in the call');
+  addProperty(draft, literal, text);
+}
+
+const WINSTON_LEVELS = ['error', 'warn', 'info', 'http', 'verbose', 'debug', 'silly'];
+
+function redirectPino(draft: Draft, call: TS.CallExpression | TS.NewExpression): void {
+  const [first, second] = call.arguments ?? [];
+  if (second ?? (first && /stdout/.test(first.getText()))) return redirectStream(draft, call);
+  const literal = literalIn(first);
+  if (first && (!literal || propertyIn(literal, 'transport'))) throw new Blocked('its transport chooses the stream');
+  addArgument(draft, call, first ? 1 : 0, 'process.stderr');
+}
+
+function redirect(draft: Draft, { node, api, callee }: LibraryCall): void {
+  if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) throw new Blocked('it is not a plain call');
+  const shadow = ['console', 'process'].find((name) => isShadowed(node, name));
+  if (shadow) throw new Blocked(`\`${shadow}\` means something else here`);
+  if (api.process) return redirectChild(draft, node);
+  if (callee.path === 'pino') return redirectPino(draft, node);
+  if (callee.path.startsWith('winston.')) {
+    const levels = WINSTON_LEVELS.map((level) => quoted(level, draft.styleAt(node)));
+    return addOption(draft, node, `stderrLevels: [${levels.join(', ')}]`);
+  }
+  if (api.prints && callee.path.startsWith('console.')) return redirectConsole(draft, node, callee.path.slice(8));
+  if (api.prints?.unless)
+    throw new Blocked(`only \`${api.prints.unless[0]}: true\` stops it, and that deletes the output`);
+  redirectStream(draft, node);
+}
+
+function isShadowed(node: TS.Node, name: string): boolean {
+  const declaration = declarationAt(node, name);
+  const statement = declaration && ts.findAncestor(declaration, ts.isStatement);
+  return declaration !== undefined && !new RegExp(`['"](?:node:)?${name}['"]`).test(statement?.getText() ?? '');
+}
+
+/** A command of the package that imports this file and has nothing to do with MCP, so that it was never analysed. */
+function unseenCommand(
+  project: Project,
+  file: string,
+  isLoaded: (source: TS.SourceFile) => boolean,
+): string | undefined {
+  return project.packageOf(file).commands.find((command) => {
+    const entry = project.source(command);
+    if (!entry || isLoaded(entry)) return false;
+    const imported = new Set([command]);
+    for (const importer of imported) {
+      const source = project.source(importer);
+      for (const specifier of source ? outlineOf(source).specifiers : [])
+        imported.add(project.resolve(specifier, importer) ?? command);
+    }
+    return imported.has(file);
+  });
+}
+
+/** Sends a write to stderr. `otherUse` is a call that leads to it from code which does not serve. */
+export function fixStdout(model: Model, call: LibraryCall, otherUse: TS.Node | undefined, scope: FixScope): FixPlan {
+  const { project } = model;
+  return planOf(() => {
+    const draft = new Draft(project, scope);
+    redirect(draft, call);
+    // What a top-level statement prints is no command's output.
+    const command = ts.isSourceFile(call.activation.node)
+      ? undefined
+      : unseenCommand(project, call.node.getSourceFile().fileName, (source) => modulesOf(model).has(source));
+    const other = otherUse ? placeOf(otherUse) : command && nameOf(command);
+    const fix = { title: 'Write to stderr', edits: draft.edits() };
+    return other === undefined
+      ? { ...fix, safety: 'safe' }
+      : { ...fix, safety: 'unsafe', caveat: `It also prints for ${other}, whose output moves to stderr too.` };
+  });
+}

@@ -1,0 +1,42 @@
+import { perObject } from '../flow/syntax.js';
+import type { Activation } from '../flow/trace.js';
+import { causedBy } from '../handlers/reach.js';
+import type { Handler, Model } from '../handlers/types.js';
+import { ts, type TS } from '../project/typescript.js';
+
+/** Everything that runs without a request. */
+export const startupActivationsOf: (model: Model) => ReadonlySet<Activation> = perObject((model) =>
+  causedBy(model.startup),
+);
+
+/** The top level of each module that was loaded. */
+export const modulesOf: (model: Model) => ReadonlyMap<TS.Node, Activation> = perObject(
+  (model) => new Map(model.startup.toReversed().map((activation) => [activation.node, activation])),
+);
+
+/** The tools that a dispatcher written by hand serves, with no framework to read its messages. */
+export const handWrittenTools = (model: Model): Handler[] =>
+  model.handlers.filter(({ method, result }) => method === 'tools/call' && !result);
+
+/** Each analysis of a function, or of a module's top level, that start-up code led to. */
+export function startupRunsOf(model: Model, owner: TS.Node): Activation[] {
+  const runs = ts.isSourceFile(owner)
+    ? [modulesOf(model).get(owner)]
+    : model.callsTo(owner).map(({ callee }) => callee);
+  return [...new Set(runs)].filter(
+    (run): run is Activation => run !== undefined && startupActivationsOf(model).has(run),
+  );
+}
+
+/** These activations and all that lead to them. */
+export function withCallers(activations: Iterable<Activation>): Set<Activation> {
+  const all = new Set(activations);
+  for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.activation);
+  return all;
+}
+
+/** The start-up code's own runs of the dispatchers of these handlers, whose callers are the code that reads messages. */
+export function dispatcherRunsOf(model: Model, handlers: readonly Handler[]): Activation[] {
+  const owners = new Set(handlers.flatMap(({ roots }) => roots.map((root) => root.node)));
+  return [...owners].flatMap((owner) => startupRunsOf(model, owner));
+}

@@ -1,0 +1,88 @@
+import { EXACT, Verdict } from '../flow/checks.js';
+import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
+import { perObject } from '../flow/syntax.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { NOTHING, type Atom, type Input, type Value } from '../flow/values.js';
+
+/** An argument within a path. */
+export interface PathPart {
+  input: Input;
+  verdicts: number;
+  /** It is the start of the path, or follows only the working folder, the home folder or another such argument. */
+  leads: boolean;
+}
+
+/** Whether it names no folder that the server means to keep its caller in. */
+function isNoFolder(atom: Atom): boolean {
+  if (atom.kind === 'constant') return /^(?:file:)?[./]*$/.test(String(atom.value ?? ''));
+  return atom.kind === 'library' && /^(?:process\.cwd|os\.homedir)\(\)$/.test(atom.path);
+}
+
+const verdictsOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.verdicts ?? 0;
+
+/** The arguments in each of a file call's paths. */
+const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
+  (call.api.file?.paths ?? []).map((position) => {
+    const parts: PathPart[] = [];
+    const visited = new Set<Atom>();
+    const read = (value: Value, leads: boolean): void => {
+      for (const atom of value) {
+        if (atom.kind === 'input') parts.push({ input: atom, verdicts: verdictsOf(atom, call), leads });
+        else if (atom.kind === 'url') read(atom.href, leads && !atom.base);
+        if (atom.kind !== 'text' || atom.data.length === 0 || visited.has(atom)) continue;
+        visited.add(atom);
+        let isOpen = leads;
+        for (const part of atom.parts) {
+          read(part, isOpen);
+          // Past an argument that chooses the folder, nothing is fixed any more.
+          if (parts.some((one) => one.leads && !isConfined(one))) continue;
+          isOpen &&= part.every(isNoFolder);
+        }
+      }
+    };
+    read(call.args.at(position) ?? NOTHING, true);
+    return parts;
+  }),
+);
+
+/** Whether an absolute path in it would be taken as it is. */
+const mayBeAbsolute = ({ input, leads }: PathPart): boolean => leads || hasTag(input, 'resolved');
+
+export function isConfined(part: PathPart): boolean {
+  const { input, verdicts } = part;
+  if (isNumeric(input) || (['basename', 'encoded', 'host', 'scheme'] as const).some((tag) => hasTag(input, tag)))
+    return true;
+  if (verdicts & (Verdict.contained | Verdict.word)) return true;
+  const isAnchored = !mayBeAbsolute(part) || (verdicts & (Verdict.unrooted | Verdict.prefix)) !== 0;
+  return (verdicts & Verdict.descending) !== 0 && isAnchored;
+}
+
+/** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
+export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
+
+function escapeOf({ input, verdicts, leads }: PathPart, isOpen: boolean): Escape {
+  if (verdicts & Verdict.prefix) return hasTag(input, 'normalised') ? 'separator' : 'unresolved';
+  if (verdicts & Verdict.descending) return leads ? 'anywhere' : 'absolute';
+  return isOpen ? 'anywhere' : 'joined';
+}
+
+export interface Traversal {
+  input: Input;
+  escape: Escape;
+}
+
+/** The arguments that can take a file call out of its folder. */
+export const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
+  partsOf(call).flatMap((parts) => {
+    const loose = parts.filter((part) => !isConfined(part));
+    // `isAbsolute(x) ? x : join(root, x)` takes any path by design.
+    const isOpen = loose.some(({ leads }) => leads);
+    return loose.map((part) => ({ input: part.input, escape: escapeOf(part, isOpen) }));
+  }),
+);
+
+/** Whether a whole path that the caller sent is checked to lie in a folder before this call. */
+export const checksWholePath = (call: LibraryCall): boolean =>
+  partsOf(call)
+    .flat()
+    .some(({ input, verdicts }) => hasTag(input, 'normalised') && (verdicts & EXACT) === Verdict.contained);

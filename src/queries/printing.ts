@@ -1,0 +1,118 @@
+import { rootOf } from '../catalog/paths.js';
+import type { Prints } from '../catalog/types.js';
+import { itemsOf } from '../flow/heap.js';
+import { enclosingFunction, functionName } from '../flow/syntax.js';
+import { HOLE, spellings } from '../flow/text.js';
+import type { Event, LibraryCall } from '../flow/trace.js';
+import {
+  atomsOf,
+  definedPart,
+  merge,
+  NOTHING,
+  numbersOf,
+  stringsOf,
+  unionOf,
+  UNKNOWN,
+  type Value,
+} from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { methodOf } from './deadlines.js';
+import { startupActivationsOf } from './dispatchers.js';
+import { optionOf } from './options.js';
+import { isStdout, type StdioProcess } from './stdio.js';
+
+/** `call` prints; `stream` is handed stdout; `child` shares it; `logger` will print; `library` prints as it works. */
+export type Output = 'call' | 'stream' | 'child' | 'logger' | 'library';
+
+const isOurs = (value: Value): boolean =>
+  isStdout(value) || stringsOf(value).includes('inherit') || numbersOf(value).includes(1);
+
+function sharesStdout(call: LibraryCall): boolean {
+  const stdio = optionOf(call, 'stdio');
+  const second = unionOf(atomsOf(stdio, 'object'), (list) => list.items[1] ?? NOTHING);
+  const own = optionOf(call, 'stdout');
+  if (isOurs(merge([stdio, second, own, ...atomsOf(own, 'object').map(itemsOf)]))) return true;
+  if (call.api.process?.stdout !== 'shared' || stdio.length > 0) return false;
+  return optionOf(call, 'silent').every((atom) => atom.kind === 'constant' && !atom.value);
+}
+
+/** Whether options have one of these properties set, or may have. */
+function maySet(value: Value, names: readonly string[], depth = 0): boolean {
+  if (depth === 0 && value.includes(UNKNOWN[0]!)) return true;
+  return atomsOf(value, 'object').some(
+    ({ properties, fallback }) =>
+      fallback.includes(UNKNOWN[0]!) ||
+      [...properties].some(([name, { value: inner }]) =>
+        names.includes(name) ? !isOurs(inner) : depth < 2 && maySet(inner, names, depth + 1),
+      ),
+  );
+}
+
+function isVersion({ project }: Model, { node, callee }: LibraryCall, major: number): boolean {
+  const manifest = project.text(`${project.packageOf(node.getSourceFile().fileName).folder}/package.json`) ?? '';
+  return new RegExp(`"${rootOf(callee.path)}"\\s*:\\s*"[~^]?${major}\\b`).test(manifest);
+}
+
+function printsWith(model: Model, call: LibraryCall, { unless, streamAt, major }: Prints): boolean {
+  const streams = streamAt === undefined ? [] : atomsOf(call.args.at(streamAt) ?? NOTHING, 'library');
+  const isElsewhere = streams.some(({ origin }) => !origin || !isOurs(origin.args[0] ?? NOTHING));
+  if (isElsewhere && !isStdout(streams)) return false;
+  if (unless && maySet(merge(call.args), unless)) return false;
+  return major === undefined || isVersion(model, call, major);
+}
+
+function outputOf(model: Model, call: LibraryCall): Output | undefined {
+  const { api, args, callee } = call;
+  if (api.process) return api.process.stdout && sharesStdout(call) && !isSilenced(model, call) ? 'child' : undefined;
+  if (api.prints) {
+    if (!printsWith(model, call, api.prints) || (args.length === 0 && /group|end$/.test(callee.path))) return undefined;
+    return api.prints.logger ? 'logger' : api.prints.unless ? 'library' : 'call';
+  }
+  const [first = NOTHING] = args;
+  if (api.file?.writes)
+    return isOurs(definedPart(first)) || stringsOf(first).includes('/dev/stdout') ? 'stream' : undefined;
+  const target = /^(?:pipe|pipeTo|Console)$/.test(methodOf(call))
+    ? first
+    : methodOf(call) === 'pipeline'
+      ? merge(args)
+      : NOTHING;
+  return isStdout(target) ? 'stream' : undefined;
+}
+
+const isSilenced = (model: Model, { callee }: LibraryCall): boolean =>
+  model.usesOf(`${rootOf(callee.path)}.config.silent`).length > 0;
+
+const MESSAGE = new RegExp(`^\\s*(?:$|[{"${HOLE}]|\\[(?![a-z])|Content-(?:Length|Type))`, 'i');
+
+/** Whether it may be how the server sends its messages, which must stay on stdout. */
+function mayBeProtocol({ node, args, callee }: LibraryCall, stdio: StdioProcess): boolean {
+  const isLine = callee.path !== 'console.debug' && callee.path !== 'console.info' && args.length > 0;
+  if (!isLine || !spellings(args[0]!).some((text) => MESSAGE.test(text))) return false;
+  const fn = enclosingFunction(node);
+  return (
+    stdio.isHandWritten || /jsonrpc/i.test((fn ?? node).getText()) || /\.send$/.test((fn && functionName(fn)) ?? '')
+  );
+}
+
+/** The writes to stdout that a stdio server makes, besides its messages. */
+export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Output> {
+  const strays = new Map<LibraryCall, Output>();
+  const isReplaced = (path: string): boolean =>
+    model.usesOf(path).some((use) => use.kind === 'write' && stdio.has(use));
+  const isFiltered = isReplaced('process.stdout.write');
+  const isAllRedirected = isReplaced('console');
+  const consider = (event: Event, isLate: boolean): void => {
+    const output = event.kind === 'library' ? outputOf(model, event) : undefined;
+    if (!output || event.kind !== 'library') return;
+    const { path } = event.callee;
+    const isConsole = path.startsWith('console.') || output === 'library';
+    // Start-up code that still calls the original ran before the replacement.
+    const isRedirected = isConsole && (isAllRedirected || (isLate && isReplaced(path)));
+    if (isRedirected || (isFiltered && output !== 'child' && output !== 'logger')) return;
+    const isMessage = output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.isHandWritten;
+    if (!isMessage && stdio.has(event)) strays.set(event, output);
+  };
+  for (const call of model.libraryCalls) consider(call, true);
+  for (const { events } of startupActivationsOf(model)) for (const event of events) consider(event, false);
+  return strays;
+}

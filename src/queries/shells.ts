@@ -1,0 +1,123 @@
+import { Verdict } from '../flow/checks.js';
+import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
+import { itemsOf } from '../flow/heap.js';
+import { concat, spellings } from '../flow/text.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, constant, NOTHING, stringsOf, unionOf, type Atom, type Input, type Value } from '../flow/values.js';
+import { perObject } from '../flow/syntax.js';
+import { optionOf } from './options.js';
+
+const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
+const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
+
+const isOn = (value: Value): boolean =>
+  value.some((atom) => (atom.kind === 'constant' ? Boolean(atom.value) : atom.kind === 'unknown' && atom.primitive));
+
+/** The strings that a shell will parse for this call. */
+export function shellStringsOf(call: LibraryCall): Value {
+  const { api, args } = call;
+  const [first = NOTHING, second = NOTHING] = args;
+  if (api.process?.shell === 'always') return first;
+  const lists = atomsOf([...first, ...second], 'object').filter(({ shape }) => shape === 'array');
+  const program = first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
+  if (api.process?.shell === 'option' && isOn(optionOf(call, 'shell'))) {
+    const words = lists.flatMap((list) => [...list.items, list.others.value]).filter((word) => word.length > 0);
+    // A list that the caller sent is joined with blanks too.
+    return concat([
+      program,
+      ...[...words, atomsOf(second, 'input')].flatMap((word) => (word.length > 0 ? [constant(' '), word] : [])),
+    ]);
+  }
+  const names = stringsOf(program);
+  const isShell = names.length === 0 || names.some((name) => SHELL.test(name));
+  return unionOf(isShell ? lists : [], (list) => {
+    const flag = list.items.findIndex((item) => stringsOf(item).some((text) => RUNS_NEXT.test(text)));
+    // With a program that is not known, only a leading `-c` marks it as a shell.
+    if (flag < 0 || (names.length === 0 && (flag > 0 || !/shell|sh\b/i.test(call.node.getText())))) return NOTHING;
+    // A POSIX shell takes what follows the script as plain values; the Windows shells parse it all.
+    const parsesRest = names.some((name) => /cmd|powershell|pwsh/i.test(name));
+    return parsesRest ? itemsOf({ ...list, items: list.items.slice(flag + 1) }) : (list.items[flag + 1] ?? NOTHING);
+  });
+}
+
+/** Where a shell is as it reads: within which quotes, and whether the next word names a program. */
+interface Position {
+  quote: '' | "'" | '"';
+  starts: boolean;
+}
+
+function after(text: string, { quote, starts }: Position): Position {
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index]!;
+    if (character === '\\' && quote !== "'") index++;
+    else if (character === quote) quote = '';
+    else if (quote === '' && (character === '"' || character === "'")) quote = character;
+    else if (/[;&|\n]/.test(character) && quote === '') starts = true;
+    else if (/\S/.test(character)) starts = false;
+  }
+  return { quote, starts };
+}
+
+/** An argument that a shell will act on. */
+export interface Injection extends Position {
+  input: Input;
+  verdicts: number;
+}
+
+function isHarmless(input: Input, verdicts: number, { quote }: Position): boolean {
+  if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || verdicts & Verdict.plain) return true;
+  if (quote === "'" && (hasTag(input, 'escaped-single') || verdicts & Verdict.quoteless)) return true;
+  if (hasTag(input, 'escaped-double')) return quote === '"';
+  // Quotes that a library adds are ordinary characters between double quotes.
+  return hasTag(input, 'quoted') && quote === '';
+}
+
+/** `text.split("'").join("'\\''")` shows as a piece with the escape after it. */
+const isJoinedByEscape = (input: Input, next: Value | undefined): boolean =>
+  hasTag(input, 'item') && stringsOf(next ?? NOTHING).some((text) => /^'(?:\\'|"'")'$/.test(text));
+
+export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call) => {
+  const found: Injection[] = [];
+  const visited = new Map<Atom, Position>();
+  const read = (value: Value, position: Position, next?: Value): Position => {
+    const ends = value.map((atom): Position => {
+      if (atom.kind === 'constant') return after(String(atom.value), position);
+      if (atom.kind === 'text') {
+        // `JSON.stringify` is recorded with its opening quote only.
+        const isJson =
+          atom.parts.length === 2 && atom.data.length > 0 && atom.data.every((data) => hasTag(data, 'json'));
+        const end =
+          visited.get(atom) ?? atom.parts.reduce((at, part, index) => read(part, at, atom.parts[index + 1]), position);
+        visited.set(atom, end);
+        return isJson ? { ...position, starts: false } : end;
+      }
+      if (atom.kind === 'url') read(atom.href, position);
+      if (atom.kind === 'object' && atom.shape === 'array' && !visited.has(atom)) {
+        visited.set(atom, position);
+        read(itemsOf(atom), position);
+      }
+      if (atom.kind === 'input') {
+        const verdicts = clearanceOf(atom, call.checks)?.verdicts ?? 0;
+        if (!isHarmless(atom, verdicts, position) && !isJoinedByEscape(atom, next))
+          found.push({ input: atom, verdicts, ...position });
+      }
+      return { ...position, starts: false };
+    });
+    return ends[0] ?? position;
+  };
+  read(shellStringsOf(call), { quote: '', starts: true });
+  return found;
+});
+
+const COMMAND_NAME = /command|cmd|script|code|shell|program|exec|line|input/i;
+
+/** Whether the caller is meant to write the command: it stands where the program goes, and nothing narrows it. */
+export function isAnyCommand(call: LibraryCall, { input, starts, verdicts }: Injection): boolean {
+  if (verdicts & (Verdict.piece | Verdict.prefix)) return false;
+  const isNamed = COMMAND_NAME.test(input.path.findLast((name) => name !== '*') ?? 'input');
+  const isWholeString = shellStringsOf(call).includes(input);
+  const isHandedOn = spellings(shellStringsOf(call)).some((text) =>
+    /^\S*(?:sh|cmd|powershell)(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?\0/i.test(text),
+  );
+  return (starts && (isNamed || isWholeString)) || (isNamed && isHandedOn);
+}

@@ -1,0 +1,174 @@
+import { peek } from '../flow/heap.js';
+import { enclosingFunction, perObject } from '../flow/syntax.js';
+import type { Activation, Call, Event, LibraryCall } from '../flow/trace.js';
+import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
+import { causedBy } from '../handlers/reach.js';
+import type { Handler, Model } from '../handlers/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { areExclusive, endsAfter, exits, isForOtherMode, isInSubcommand, isMainOnly } from './branches.js';
+import {
+  dispatcherRunsOf,
+  handWrittenTools,
+  modulesOf,
+  startupActivationsOf,
+  startupRunsOf,
+  withCallers,
+} from './dispatchers.js';
+
+export const isStdout = (value: Value): boolean =>
+  value.some((atom) => atom.kind === 'library' && /^(?:process|Bun|Deno)\.stdout(?:\.fd|\.writable)?$/.test(atom.path));
+
+function servesStdio(event: Event): event is LibraryCall {
+  const serves = event.kind === 'library' ? event.api.servesStdio : undefined;
+  if (!serves || event.kind !== 'library') return false;
+  if (serves === true) {
+    const output = definedPart(event.args[1] ?? NOTHING).filter((atom) => atom.kind === 'library');
+    return output.length === 0 || isStdout(output);
+  }
+  const [position, ...path] = serves.unless.at;
+  const chosen = stringsOf(path.reduce((value, name) => peek(value, name), event.args[position] ?? NOTHING));
+  return chosen.length === 0 || chosen.includes(serves.unless.isNot);
+}
+
+/** A step on the way to serving. */
+type Step = Pick<Event, 'node' | 'activation'>;
+
+function stdinReadsIn(source: TS.SourceFile): TS.Node[] {
+  const reads: TS.Node[] = [];
+  const visit = (node: TS.Node): void => {
+    if (ts.isImportDeclaration(node)) return;
+    if (!ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node)) return ts.forEachChild(node, visit);
+    const text = node.getText();
+    if (/^(?:(?:process|Bun|Deno)\.)?stdin\b(?!\.isTTY)/.test(text)) reads.push(node);
+    else ts.forEachChild(node, (child) => void (child !== (node as TS.NamedDeclaration).name && visit(child)));
+  };
+  if (source.text.includes('stdin')) visit(source);
+  return reads;
+}
+
+/** Where a dispatcher or a transport written by hand takes its messages from stdin. */
+function handWrittenSteps(model: Model): Step[] {
+  const readers = withCallers(dispatcherRunsOf(model, handWrittenTools(model)));
+  const stepsAt = (node: TS.Node): Step[] =>
+    startupRunsOf(model, enclosingFunction(node) ?? node.getSourceFile()).map((activation) => ({ node, activation }));
+  const files = new Set([...readers].map(({ node }) => node.getSourceFile()));
+  const transports = [...modulesOf(model).keys()]
+    .flatMap((source) =>
+      source.getSourceFile().text.includes('onmessage') ? stdinReadsIn(source.getSourceFile()) : [],
+    )
+    .flatMap((read) => ts.findAncestor(read, ts.isClassLike) ?? [])
+    .filter((cls) => /\bonmessage\b/.test(cls.getText()));
+  return [
+    ...[...files].flatMap(stdinReadsIn).flatMap(stepsAt),
+    ...transports
+      .flatMap((cls) => [cls, ...cls.members.filter(ts.isConstructorDeclaration)])
+      .flatMap((maker) => model.callsTo(maker)),
+  ];
+}
+
+const registers = (event: Event): boolean => event.kind === 'library' && event.api.registers !== undefined;
+
+const makesServer: (activation: Activation) => boolean = perObject((activation) =>
+  [...causedBy([activation])].some(({ events }) => events.some(registers)),
+);
+
+/** The code that runs in a process which serves over stdio. */
+export class StdioProcess {
+  /** No library frames its messages, so the project's own code must write them to stdout. */
+  readonly isHandWritten: boolean;
+  /** For each activation that leads to serving, the steps in it that do. */
+  readonly #steps = new Map<Activation, Step[]>();
+  readonly #folders = new Set<string>();
+  readonly #answers = new Map<Activation, boolean>();
+  readonly #roots: ReadonlySet<Activation>;
+
+  constructor(private readonly model: Model) {
+    const written = handWrittenSteps(model);
+    const steps = [...written, ...[...startupActivationsOf(model)].flatMap(({ events }) => events.filter(servesStdio))];
+    this.isHandWritten = written.length > 0;
+    const climbed = new Set<Call>();
+    for (const step of steps) {
+      const { activation, node } = step;
+      this.#steps.get(activation)?.push(step) ?? this.#steps.set(activation, [step]);
+      this.#folders.add(this.#folderOf(node));
+      for (const call of activation.callers) {
+        if (climbed.has(call) || (call.via === 'import' && isMainOnly(node))) continue;
+        climbed.add(call);
+        steps.push(call);
+      }
+    }
+    // A function that only outside code calls still has its module run first.
+    const tops = steps.flatMap(({ node }) => modulesOf(model).get(node.getSourceFile()) ?? []);
+    for (const activation of [...this.#steps.keys(), ...tops]) this.#answers.set(activation, true);
+    const served = this.exists ? model.handlers.filter((handler) => this.serves(handler)) : [];
+    this.#roots = new Set(served.flatMap(({ roots }) => roots));
+    for (const root of this.#roots) this.#answers.set(root, true);
+    // A failed search may have passed a root before it was known.
+    for (const [activation, answer] of this.#answers) if (!answer) this.#answers.delete(activation);
+  }
+
+  get exists(): boolean {
+    return this.#steps.size > 0;
+  }
+
+  /** Whether this process loads the handler's file, by an import or by a convention. */
+  serves({ node, roots }: Handler): boolean {
+    return [node, ...roots.map((root) => root.node)].some((place) => {
+      const module = modulesOf(this.model).get(place.getSourceFile());
+      if (!module) return false;
+      const isDiscovered = module.callers.length === 0 && this.#folders.has(this.#folderOf(place));
+      return this.#runs(module) || (isDiscovered && !makesServer(module));
+    });
+  }
+
+  has(event: Event): boolean {
+    return this.#admits(event) && this.#runs(event.activation);
+  }
+
+  /** A call that leads to these events from code which serves nothing, and whose output someone may read. */
+  otherUseOf(events: readonly Event[]): TS.Node | undefined {
+    const pending = new Set(events.map((event) => event.activation));
+    for (const activation of pending) {
+      if (this.#steps.has(activation) || makesServer(activation)) continue;
+      for (const call of activation.callers) {
+        if (call.via === 'handler' || call.via === 'import') continue;
+        if (!this.has(call) && !this.model.reachOf([call.activation]) && !makesServer(call.callee)) return call.node;
+        pending.add(call.activation);
+      }
+    }
+    return undefined;
+  }
+
+  #folderOf(node: TS.Node): string {
+    return this.model.project.packageOf(node.getSourceFile().fileName).folder;
+  }
+
+  /** Whether the event can happen where its activation runs in this process. */
+  #admits(event: Event): boolean {
+    const { model } = this;
+    const { node, activation } = event;
+    const steps = this.#steps.get(activation);
+    if (steps?.includes(event)) return true;
+    if (isForOtherMode(node) || (event.kind === 'call' && event.library?.api.runsCommands)) return false;
+    // `commands[name]()` runs one command.
+    const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
+    if (steps) return steps.some((step) => !isRival(step) && !areExclusive(model, node, step.node));
+    if (!startupActivationsOf(model).has(activation)) return true;
+    const isListener = [...withCallers([activation])].some(({ callers }) =>
+      callers.some(({ library }) => library?.api.callbacks !== undefined),
+    );
+    return !isInSubcommand(node) && (isListener || !endsAfter(node, (statement) => exits(model, statement)));
+  }
+
+  #runs(start: Activation): boolean {
+    const seen = new Set([start]);
+    for (const activation of seen) {
+      const answer = this.#answers.get(activation);
+      if (answer) return (this.#answers.set(start, true), true);
+      if (answer === undefined)
+        for (const call of activation.callers) if (this.#admits(call)) seen.add(call.activation);
+    }
+    for (const activation of seen) this.#answers.set(activation, false);
+    return false;
+  }
+}
