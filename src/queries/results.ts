@@ -2,9 +2,9 @@ import { bulksIn } from '../flow/data.js';
 import { itemsOf, peek } from '../flow/heap.js';
 import { literalName, perObject, unwrap } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
-import { atomsOf, definedPart, unionOf, type ObjectValue, type Value } from '../flow/values.js';
+import { atomsOf, definedPart, unionOf, type Bulk, type ObjectValue, type Value } from '../flow/values.js';
 import { answersOf } from '../handlers/reach.js';
-import type { Handler } from '../handlers/types.js';
+import type { Handler, Model, Reach } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
 /** A place where a value enters a result. */
@@ -87,3 +87,27 @@ export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) =
   const enveloped = results.filter(isEnvelope).flatMap(inEnvelope);
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
+
+/** The places where data that `pick` finds enters a result, each with the handlers that send it. */
+export function resultSitesOf(
+  model: Model,
+  pick: (value: Value) => Bulk | undefined,
+): { payload: Payload; bulk: Bulk; reach: Reach }[] {
+  const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
+  for (const handler of model.handlers) {
+    for (const payload of payloadsOf(handler)) {
+      const bulk = pick(payload.value);
+      if (!bulk) continue;
+      if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
+      places.get(payload.node)?.bulks.set(handler, bulk);
+    }
+  }
+  return [...places.values()].flatMap(({ payload, bulks }) => {
+    const activations = [...bulks].flatMap(([handler, { source }]) =>
+      model.activationsOf(handler).has(source.activation) ? [source.activation] : handler.roots,
+    );
+    const reach = model.reachOf(activations, (handler) => bulks.has(handler));
+    const bulk = reach && bulks.get(reach.handlers[0]!);
+    return bulk ? [{ payload, bulk, reach }] : [];
+  });
+}

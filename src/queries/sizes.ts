@@ -37,7 +37,7 @@ function isOpenFile({ source }: Bulk): boolean {
 }
 
 /** `if (!response.ok) { … await response.text() }` reads an error message. */
-function isErrorBody(node: TS.Node): boolean {
+export function isErrorBody(node: TS.Node): boolean {
   return (
     ts.findAncestor(node, (inner) => {
       const { parent } = inner;

@@ -1,0 +1,24 @@
+import { calleeText, describePlace, describeReach } from '../src/handlers/describe.js';
+import { rawRepliesIn } from '../src/queries/raw-replies.js';
+import { resultSitesOf } from '../src/queries/results.js';
+import type { Rule } from './rule.js';
+
+export const noRawApiResult: Rule = {
+  name: 'no-raw-api-result',
+  description: 'Disallow passing an upstream JSON reply into an MCP result with no fields picked',
+  severity: 'warn',
+  preset: 'strict',
+  messages: {
+    raw: "The reply of `{{call}}` ({{place}}) goes into the result of {{reach}} with all its fields, which wastes the model's context. Pick the fields that it needs.",
+  },
+  check(model) {
+    const limit = model.project.settings.limits.resultBytes;
+    return resultSitesOf(model, (value) => rawRepliesIn(value, limit)[0]).map(({ payload, bulk, reach }) => ({
+      node: payload.node,
+      reach,
+      messageId: 'raw',
+      data: { call: calleeText(bulk.source.node), place: describePlace(bulk.source.node), reach: describeReach(reach) },
+      cost: 20,
+    }));
+  },
+};

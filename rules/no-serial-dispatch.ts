@@ -1,0 +1,53 @@
+import { fixSerialLoop } from '../src/fix/concurrency.js';
+import type { Handler, Reach } from '../src/handlers/types.js';
+import { describeReach } from '../src/handlers/describe.js';
+import { handWrittenTools } from '../src/queries/dispatchers.js';
+import { bottlenecksOf } from '../src/queries/serial.js';
+import { toolLocksOf } from '../src/queries/tool-locks.js';
+import { isSlow } from '../src/queries/waiting.js';
+import type { Finding, Rule } from './rule.js';
+
+export const noSerialDispatch: Rule = {
+  name: 'no-serial-dispatch',
+  description: 'Disallow read loops and locks that make each MCP request wait for the one before it',
+  severity: 'error',
+  preset: 'recommended',
+  hasStrictOption: true,
+  hasSuggestions: true,
+  messages: {
+    loop: 'The next message is not read until this request ends, so a ping or a cancellation waits behind {{reach}}. Start each request without waiting for it, up to a limit.',
+    lock: 'Every message goes through this one lock, so a ping or a cancellation waits behind {{reach}}. Lock only the state that needs it.',
+    tools:
+      'Every tool goes through this one lock, so all other calls wait behind {{reach}}. Lock only the state that needs it.',
+  },
+  check(model, { strict }) {
+    const slowAmong = (tools: readonly Handler[]): Reach | undefined => {
+      const slow = new Set(tools.filter(({ roots }) => roots.some(isSlow)));
+      return model.reachOf(
+        [...slow].flatMap(({ roots }) => roots),
+        (handler) => slow.has(handler),
+      );
+    };
+    const dataOf = (reach: Reach | undefined): Finding['data'] => ({
+      reach: reach ? describeReach(reach) : 'any slow tool',
+    });
+    const readers = bottlenecksOf(model).map(({ node, kind }): Finding => {
+      const reach = slowAmong(handWrittenTools(model));
+      return {
+        node,
+        reach,
+        messageId: kind,
+        data: dataOf(reach),
+        cost: 90,
+        fix: kind === 'loop' ? (scope) => fixSerialLoop(model, node, scope) : undefined,
+      };
+    });
+    const locks = toolLocksOf(model)
+      .filter(({ guardsState }) => strict || !guardsState)
+      .map(({ node, tools }): Finding => {
+        const reach = slowAmong(tools);
+        return { node, reach, messageId: 'tools', data: dataOf(reach), cost: 60 };
+      });
+    return [...new Map([...locks, ...readers].map((finding) => [finding.node, finding])).values()];
+  },
+};

@@ -1,0 +1,40 @@
+import { fixFanOut } from '../src/fix/concurrency.js';
+import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
+import { fanOutsOf } from '../src/queries/fan-out.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Finding, Rule } from './rule.js';
+
+const message = (work: string): string =>
+  `\`{{call}}\` starts ${work} ({{source}}) for each of \`{{input}}\` at once, and the caller of {{reach}} sets how many. Give the argument a maximum, or limit how many run at a time.`;
+
+export const noUnboundedConcurrency: Rule = {
+  name: 'no-unbounded-concurrency',
+  description: 'Disallow starting I/O for every item of a list whose length the caller sets, all at once',
+  severity: 'warn',
+  preset: 'recommended',
+  hasSuggestions: true,
+  messages: { request: message('a request'), process: message('a process'), file: message('a file operation') },
+  check(model) {
+    const fanOuts = new Map(fanOutsOf(model).map((fanOut) => [fanOut.event, fanOut]));
+    const sites = sitesOf(model, fanOuts.keys(), (handler, events) =>
+      events.some((event) => fanOuts.get(event)?.input.owner === handler),
+    );
+    return sites.map(({ node, events, reach }): Finding => {
+      const fanOut = events.map((event) => fanOuts.get(event)!).find(({ input }) => input.owner === reach.handlers[0])!;
+      const { api, node: source } = fanOut.work;
+      return {
+        node,
+        reach,
+        messageId: api.process ? 'process' : api.file ? 'file' : 'request',
+        data: {
+          call: calleeText(node),
+          source: `\`${calleeText(source)}\`, ${describePlace(source)}`,
+          input: describeInput(fanOut.input),
+          reach: describeReach(reach),
+        },
+        cost: api.process ? 65 : api.file ? 30 : 50,
+        fix: (scope) => fixFanOut(model, fanOut, scope),
+      };
+    });
+  },
+};

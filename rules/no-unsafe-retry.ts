@@ -1,0 +1,36 @@
+import { describePlace, describeReach } from '../src/handlers/describe.js';
+import { unsafeRetryOf } from '../src/queries/retries.js';
+import { sitesOf } from '../src/queries/sites.js';
+import type { Finding, Rule } from './rule.js';
+
+const REPEATS = 'The retry at {{retrier}} sends this `{{verb}}` of {{reach}} again after a lost reply';
+
+export const noUnsafeRetry: Rule = {
+  name: 'no-unsafe-retry',
+  description: 'Disallow retrying a write after a timeout or a broken reply without an idempotency key',
+  severity: 'warn',
+  preset: 'strict',
+  messages: {
+    request: `${REPEATS}, so the write can happen twice. Send an idempotency key, or retry only what the server refused.`,
+    tool: `${REPEATS}, so the tool can run twice. Retry only tools that are marked read-only or idempotent.`,
+    freshKey: `${REPEATS}, with a new idempotency key each time. Make the key once, before the first attempt.`,
+  },
+  check(model) {
+    const retries = new Map(
+      model.libraryCalls.flatMap((call) => {
+        const retry = unsafeRetryOf(model, call);
+        return retry ? [[call, retry] as const] : [];
+      }),
+    );
+    return sitesOf(model, retries.keys()).map(({ node, events: [call], reach }): Finding => {
+      const { verb, retrier, freshKey } = retries.get(call)!;
+      return {
+        node,
+        reach,
+        messageId: freshKey ? 'freshKey' : call.api.request ? 'request' : 'tool',
+        data: { verb, retrier: describePlace(retrier), reach: describeReach(reach) },
+        cost: 55,
+      };
+    });
+  },
+};

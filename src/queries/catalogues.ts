@@ -1,0 +1,159 @@
+import { itemsOf, peek } from '../flow/heap.js';
+import { originsOf } from '../flow/library-values.js';
+import { consumerOf, enclosingFunction, isFunctionNode } from '../flow/syntax.js';
+import type { LibraryCall, Loop } from '../flow/trace.js';
+import {
+  atomsOf,
+  definedPart,
+  merge,
+  union,
+  unionOf,
+  type Atom,
+  type ObjectValue,
+  type Value,
+} from '../flow/values.js';
+import { answersOf } from '../handlers/reach.js';
+import type { Handler, Model } from '../handlers/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { methodOf } from './deadlines.js';
+import { startupActivationsOf } from './dispatchers.js';
+import { oversizedIn } from './sizes.js';
+
+const LISTS: Readonly<Record<string, string>> = {
+  'tools/list': 'tools',
+  'prompts/list': 'prompts',
+  'resources/list': 'resources',
+  'resources/templates/list': 'resourceTemplates',
+};
+
+/** Why a list has no end. `node` is where it comes from. */
+export interface Source {
+  kind: 'database' | 'servers' | 'description' | 'folder';
+  node: TS.Node;
+}
+
+const isMcpList = ({ api, callee }: LibraryCall): boolean =>
+  api.vendor !== undefined &&
+  /\.Client\(\)\.list(?:Tools|Prompts|Resources|ResourceTemplates)$/.test(callee.path) &&
+  callee.path.startsWith('mcp-');
+
+function sourceOfAtom(atom: Atom): Source | undefined {
+  if (atom.kind === 'bulk')
+    return atom.what === 'rows' && oversizedIn([atom], 0).length > 0
+      ? { kind: 'database', node: atom.source.node }
+      : undefined;
+  const calls = atom.kind === 'library' ? originsOf(atom) : [];
+  const listing = calls.find(isMcpList);
+  if (listing) return { kind: 'servers', node: listing.node };
+  const walk = calls.find(
+    (call) =>
+      /^(?:readdir|glob)/.test(methodOf(call)) &&
+      (methodOf(call).startsWith('glob') || definedPart(peek(call.args[1] ?? [], 'recursive')).length > 0),
+  );
+  return walk && { kind: 'folder', node: walk.node };
+}
+
+const sourceIn = (value: Value): Source | undefined => value.map(sourceOfAtom).find(Boolean);
+
+function sourceOfLoop({ node, over }: Loop): Source | undefined {
+  const head =
+    ts.isForOfStatement(node) || ts.isForInStatement(node) || ts.isCallExpression(node) ? node.expression : undefined;
+  const lists = atomsOf(over, 'object');
+  if (lists.some(({ capped }) => capped)) return undefined;
+  // An OpenAPI description keeps its operations under `paths`.
+  if (head && /(?:spec|api|swagger|doc|schema|description)\w*[!?]?\.paths\b/i.test(head.getText()))
+    return { kind: 'description', node };
+  return sourceIn(union(over, unionOf(lists, itemsOf)));
+}
+
+const MAX_STEPS = 12;
+
+/** The source of the loop that makes an entry: around it, around a call of its function, or behind the list looped over. */
+function sourceOfEntry(model: Model, entry: ObjectValue): Source | undefined {
+  const places = new Set<TS.Node>([entry.node]);
+  for (const place of places) {
+    if (places.size > MAX_STEPS) break;
+    for (let node: TS.Node | undefined = place; node; node = node.parent) {
+      if (isFunctionNode(node) && !ts.isCallExpression(node.parent)) {
+        for (const call of model.callsTo(node)) if (call.via !== 'handler') places.add(call.node);
+        break;
+      }
+      for (const loop of model.eventsAt(node)) {
+        if (loop.kind !== 'loop') continue;
+        const source = sourceOfLoop(loop);
+        if (source) return source;
+        const lists = atomsOf(loop.over, 'object').filter(({ capped }) => !capped);
+        const items = atomsOf(unionOf(lists, itemsOf), 'object');
+        for (const item of [...items, ...atomsOf(unionOf(items, itemsOf), 'object')].slice(0, 2)) places.add(item.node);
+      }
+    }
+  }
+  return undefined;
+}
+
+/** The bytes that a value surely takes as JSON: its names and its constants. */
+function leastBytes(value: Value, sizes: Map<Atom, number>): number {
+  const of = (atom: Atom): number => {
+    if (atom.kind === 'constant') return atom.value === undefined ? 0 : Buffer.byteLength(String(atom.value)) + 1;
+    if (atom.kind !== 'object' || atom.shape === 'class' || atom.shape === 'module') return 0;
+    let size = sizes.get(atom);
+    if (size !== undefined) return size;
+    sizes.set(atom, (size = 2));
+    for (const item of atom.items) size += leastBytes(item, sizes);
+    for (const [name, cell] of atom.properties) size += name.length + 3 + leastBytes(cell.value, sizes);
+    sizes.set(atom, size);
+    return size;
+  };
+  return value.length === 0 ? 0 : Math.min(...value.map(of));
+}
+
+/** A list handler's answer that has no cursor. */
+export type Catalogue = { node: TS.Node } & ({ source: Source } | { bytes: number });
+
+export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | undefined {
+  const property = LISTS[handler.method ?? ''];
+  if (property === undefined) return undefined;
+  const sent = atomsOf(answersOf(handler), 'object');
+  const answers = atomsOf(union(sent, peek(sent, 'result')), 'object').filter(({ properties }) =>
+    properties.has(property),
+  );
+  const isPaged = [...model.activationsOf(handler)].some(
+    ({ node }) => /\bnextCursor\b/.test(node.getText()) && /\.cursor\b|\{\s*cursor\b/.test(node.getText()),
+  );
+  if (isPaged || answers.some(({ properties }) => properties.has('nextCursor'))) return undefined;
+  for (const answer of answers) {
+    const value = peek([answer], property);
+    const lists = atomsOf(value, 'object').filter(({ capped }) => !capped);
+    const bytes = leastBytes(lists, new Map());
+    if (bytes > model.project.settings.limits.resultBytes) return { node: answer.node, bytes };
+    const entries = merge(lists.filter(({ exact }) => !exact).map(itemsOf));
+    const objects = new Map(atomsOf(entries, 'object').map((entry) => [entry.node, entry]));
+    const source = [...objects.values()].reduce(
+      (found, entry) => found ?? sourceOfEntry(model, entry),
+      sourceIn(union(value, entries)),
+    );
+    if (source) return { node: answer.node, source };
+  }
+  return undefined;
+}
+
+/** The calls that take the first page of another server's list for all of it. */
+export function firstPagesOf(model: Model): LibraryCall[] {
+  const atStartup = [...startupActivationsOf(model)].flatMap(({ events }) =>
+    events.filter((event) => event.kind === 'library'),
+  );
+  return [...model.libraryCalls, ...atStartup].filter(({ api, node, activation }) => {
+    if (!api.listsPage || !ts.isCallExpression(node)) return false;
+    const consumer = consumerOf(node);
+    // A call whose answer is thrown away only checks the connection.
+    if (ts.isExpressionStatement(ts.isAwaitExpression(consumer) ? consumer.parent : consumer)) return false;
+    const around = [
+      enclosingFunction(node) ?? node.getSourceFile(),
+      ...activation.callers.map((call) => call.activation.node),
+    ];
+    return (
+      !/cursor|params/i.test(node.arguments[0]?.getText() ?? '') &&
+      !around.some((fn) => isFunctionNode(fn) && fn.getText().includes('nextCursor'))
+    );
+  });
+}

@@ -1,0 +1,157 @@
+import { dataIn, isUnbounded } from '../flow/data.js';
+import { declarationOf } from '../flow/declarations.js';
+import { peek } from '../flow/heap.js';
+import { sizeOf } from '../flow/iteration.js';
+import { contains, findInBody, isAsync, unwrap } from '../flow/syntax.js';
+import type { Activation, Event, LibraryCall, Loop } from '../flow/trace.js';
+import { atomsOf, definedPart, merge, NOTHING, numbersOf, type Input, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { methodOf } from './deadlines.js';
+import { capacityOf, isLimiter, makerOf } from './locks.js';
+import { optionOf } from './options.js';
+import { findDeep } from './waiting.js';
+
+/** Work that starts for every item of the caller's list at once. */
+export interface FanOut {
+  /** The `Promise.all` or its kin. */
+  event: Event;
+  input: Input;
+  /** What each item does. */
+  work: LibraryCall;
+  /** The `map` or the loop that starts it. */
+  starter: TS.Node;
+}
+
+const COMBINES = /^(?:Promise\.(?:all|allSettled|any|race)|bluebird(?:\.Promise)?\.(?:all|allSettled))$/;
+const PACES = /^(?:acquire|throttle\w*|rateLimit\w*|waitFor(?:Slot|Token|Turn)|takeTurn|inTurn)$/i;
+
+function isWork(call: LibraryCall): boolean {
+  const { api } = call;
+  if (api.blocks ?? api.probes) return false;
+  if (!api.request) return Boolean(api.vendor ?? api.process ?? api.file);
+  // An agent with a fixed number of sockets makes the rest wait.
+  const agents = atomsOf(
+    (api.request.client.agents ?? []).flatMap((name) => optionOf(call, name)),
+    'library',
+  );
+  const options = atomsOf(
+    agents.flatMap(({ origin }) => merge(origin?.args ?? [])),
+    'object',
+  );
+  return !options.some(({ properties }) =>
+    ['maxSockets', 'maxTotalSockets', 'connections'].some((name) => properties.has(name)),
+  );
+}
+
+/** The first request, process or file operation under these events, unless something there makes it wait its turn. */
+function unlimitedWorkIn(start: readonly Event[]): LibraryCall | undefined {
+  const events = [...start];
+  const entered = new Set<Activation>();
+  // A limiter that is made for one item limits nothing.
+  const limits = (call: LibraryCall): boolean =>
+    call.api.limits !== undefined && capacityOf(call) !== Infinity && !events.includes(makerOf(call));
+  for (const event of events) {
+    if (event.kind === 'library' && (limits(event) || (!event.api.limits && PACES.test(methodOf(event)))))
+      return undefined;
+    const name = ts.isCallExpression(event.node) ? /[\w$]*$/.exec(event.node.expression.getText().slice(-30))?.[0] : '';
+    if (event.kind !== 'library' && PACES.test(name ?? '')) return undefined;
+    if (event.kind !== 'call' || event.via === 'import' || entered.has(event.callee)) continue;
+    const { api } = event.library ?? {};
+    // Any other library that is handed the work may be a queue.
+    if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.callbacks)) continue;
+    if (isLimiter(event.callee.node)) return undefined;
+    entered.add(event.callee);
+    for (const inner of event.callee.events) events.push(inner);
+  }
+  return events.find((event): event is LibraryCall => event.kind === 'library' && isWork(event));
+}
+
+const openInput = (size: Value, { checks }: Event): Input | undefined =>
+  dataIn(size).find((data): data is Input => isUnbounded(data, checks));
+
+function eventsIn(loop: Loop): Event[] {
+  const isInside = ({ loop: around }: Event): boolean => around !== undefined && (around === loop || isInside(around));
+  return loop.activation.events.filter(isInside);
+}
+
+/** Whether what a loop makes ends up in an expression: directly, through a variable, or by being pushed onto it. */
+function feeds(node: TS.Node, expression: TS.Node, depth = 0): boolean {
+  const isFed = (inner: TS.Node): boolean => {
+    const declaration = ts.isIdentifier(inner) && depth < 2 ? declarationOf(inner) : undefined;
+    if (!declaration || !ts.isVariableDeclaration(declaration)) return false;
+    const fills = (other: TS.Node): boolean =>
+      ts.isPropertyAccessExpression(other) &&
+      /^(?:push|add|set|unshift)$/.test(other.name.text) &&
+      other.expression.getText() === inner.getText();
+    const assigns = (other: TS.Node): boolean =>
+      ts.isElementAccessExpression(other) &&
+      other.expression.getText() === inner.getText() &&
+      ts.isBinaryExpression(other.parent) &&
+      other.parent.left === other;
+    return (
+      findDeep(node, (other) => fills(other) || assigns(other)) !== undefined ||
+      (declaration.initializer !== undefined && feeds(node, declaration.initializer, depth + 1))
+    );
+  };
+  return contains(expression, node) || findInBody(expression, isFed) !== undefined;
+}
+
+/** A list that is filled item by item and used inside another loop is one batch of many. */
+function isBatch(loop: Loop, combiner: LibraryCall): boolean {
+  const isFilled = atomsOf(loop.over, 'object').some(
+    ({ node }) => ts.isArrayLiteralExpression(node) && node.elements.length === 0,
+  );
+  const isRepeated = combiner.loop !== undefined || combiner.activation.callers.some((call) => call.loop);
+  // A loop that waits for something as it goes is a pool, or takes one item at a time.
+  const waits =
+    ts.isIterationStatement(loop.node, false) && findInBody(loop.node.statement, ts.isAwaitExpression) !== undefined;
+  return waits || (isFilled && isRepeated);
+}
+
+function ofLoop(loop: Loop, event: Event): FanOut | undefined {
+  const size = merge([sizeOf(loop.over), ...loop.operands]);
+  const input = openInput(size, loop);
+  const work = input && unlimitedWorkIn(eventsIn(loop));
+  return work && { event, input, work, starter: loop.node };
+}
+
+function ofCombiner(model: Model, call: LibraryCall): FanOut | undefined {
+  const [argument] = ts.isCallExpression(call.node) ? call.node.arguments : [];
+  const lists = atomsOf(call.args[0] ?? NOTHING, 'object');
+  const own = call.activation.events.filter(
+    (event): event is Loop => event.kind === 'loop' && argument !== undefined && feeds(event.node, argument),
+  );
+  const owner = openInput(sizeOf(lists), call)?.owner;
+  const elsewhere = lists
+    .flatMap(({ node }) => (owner && !contains(call.activation.node, node) ? model.eventsAt(node) : []))
+    .filter((event) => event.kind === 'loop');
+  for (const loop of [...own, ...elsewhere]) {
+    const fanOut = isBatch(loop, call) ? undefined : ofLoop(loop, call);
+    if (fanOut && (own.includes(loop) || fanOut.input.owner === owner)) return fanOut;
+  }
+  return undefined;
+}
+
+function ofMapper(call: LibraryCall): FanOut | undefined {
+  const [list = NOTHING, , options = NOTHING] = call.args;
+  const limit = definedPart(peek(options, call.api.fansOut!.option));
+  const input = numbersOf(limit).includes(Infinity) || limit.length === 0 ? openInput(sizeOf(list), call) : undefined;
+  const work =
+    input && unlimitedWorkIn(call.activation.events.filter((event) => event.kind === 'call' && event.library === call));
+  return work && { event: call, input, work, starter: call.node };
+}
+
+/** `list.forEach(async …)` starts everything at once too, and waits for none of it. */
+function startsAll({ node }: Loop): boolean {
+  const [callback] = ts.isCallExpression(node) && /\.forEach$/.test(node.expression.getText()) ? node.arguments : [];
+  return callback !== undefined && isAsync(unwrap(callback));
+}
+
+export function fanOutsOf(model: Model): FanOut[] {
+  const calls = model.libraryCalls.flatMap(
+    (call) =>
+      (call.api.fansOut ? ofMapper(call) : COMBINES.test(call.callee.path) ? ofCombiner(model, call) : undefined) ?? [],
+  );
+  return [...calls, ...model.loops.flatMap((loop) => (startsAll(loop) ? ofLoop(loop, loop) : undefined) ?? [])];
+}

@@ -1,0 +1,34 @@
+import { Verdict } from '../flow/checks.js';
+import { bulksIn, hasTag, isNumeric } from '../flow/data.js';
+import { spellings } from '../flow/text.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, merge, type Bulk, type Value } from '../flow/values.js';
+import { methodOf } from './deadlines.js';
+import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
+import { addressOf } from './urls.js';
+
+const SELECTOR = /^(?:\$?select|fields|_source|attributesToRetrieve|projection)$/;
+
+function hasSelector(value: Value, depth = 0): boolean {
+  return atomsOf(value, 'object').some(({ properties }) =>
+    [...properties].some(([name, cell]) => SELECTOR.test(name) || (depth < 1 && hasSelector(cell.value, depth + 1))),
+  );
+}
+
+/** Whether the request itself names the fields that it wants, as GraphQL and `?fields=` do. */
+function selectsFields(call: LibraryCall): boolean {
+  const address = addressOf(call).flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom]));
+  const isSpelled = spellings(address).some((text) => /graphql|[?&](?:\$?select|fields)=/i.test(text));
+  return isSpelled || /graphql/i.test(call.api.request?.client.name ?? methodOf(call)) || hasSelector(merge(call.args));
+}
+
+function isRaw(bulk: Bulk): boolean {
+  const isJson = bulk.what === 'reply' || (bulk.what === 'page' && hasTag(bulk, 'parsed'));
+  const isCut = ((bulk.cleared?.verdicts ?? 0) & Verdict.short) !== 0;
+  if (!isJson || isCut || isNumeric(bulk) || hasTag(bulk, 'picked') || isErrorBody(bulk.source.node)) return false;
+  return !selectsFields(requestOf(bulk) ?? bulk.source);
+}
+
+/** The upstream JSON in a value that still has all its fields. What is also too large is another rule's finding. */
+export const rawRepliesIn = (value: Value, limit: number): Bulk[] =>
+  oversizedIn(value, limit).length > 0 ? [] : bulksIn(value).filter(isRaw);

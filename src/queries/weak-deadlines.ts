@@ -1,0 +1,130 @@
+import { contains, findInBody, perObject } from '../flow/syntax.js';
+import type { Activation, Event, LibraryCall } from '../flow/trace.js';
+import { atomsOf, definedPart, NOTHING, numbersOf, unionOf, type Value } from '../flow/values.js';
+import { itemsOf } from '../flow/heap.js';
+import type { Model } from '../handlers/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import { alwaysEnds, outwardFrom } from './branches.js';
+import { deadlineOf, isTimedSignal, methodOf, missingDeadline, triggersOf, usesOf } from './deadlines.js';
+import { optionOf } from './options.js';
+import { fateOf } from './waiting.js';
+
+/** How a deadline that is there falls short. */
+export type Weakness = { cause: 'tooLong'; ms: number } | { cause: 'headersOnly' | 'clearedEarly' | 'escapes' };
+
+const signalOf = (call: LibraryCall): Value => {
+  const name = deadlineOf(call)?.signal;
+  return name === undefined ? NOTHING : optionOf(call, name);
+};
+
+/** The `AbortSignal.timeout` and `setTimeout` calls that abort a signal. */
+function timersOf(model: Model, signal: Value): LibraryCall[] {
+  return atomsOf(signal, 'library').flatMap(({ origin }) => {
+    const path = origin?.callee.path;
+    if (!origin || path === 'AbortSignal.timeout') return origin ?? [];
+    if (path === 'AbortSignal.any')
+      return timersOf(model, unionOf(atomsOf(origin.args[0] ?? NOTHING, 'object'), itemsOf));
+    const aborts = origin.uses.filter((use) => methodOf(use) === 'abort');
+    return aborts
+      .flatMap((use) => triggersOf(use.activation))
+      .filter(({ callee }) => callee.path === 'timers.setTimeout');
+  });
+}
+
+/** The shortest of a request's deadlines; undefined where one of them is set elsewhere. */
+function millisecondsOf(model: Model, call: LibraryCall): number | undefined {
+  const signal = signalOf(call);
+  const timers = timersOf(model, signal).map(({ args }) => args.at(-1) ?? NOTHING);
+  const options = (deadlineOf(call)?.options ?? []).map((name) => optionOf(call, name));
+  const values = definedPart([...timers, ...options].flat());
+  const numbers = numbersOf(values);
+  const isKnown =
+    numbers.length > 0 && numbers.length === values.length && (timers.length > 0 || !isTimedSignal(model, signal));
+  return isKnown ? Math.min(...numbers) : undefined;
+}
+
+/** Whether the function stops its timer once the headers are in, and the body is read after that. */
+function isClearedEarly(model: Model, call: LibraryCall): boolean {
+  const timers = new Set(timersOf(model, signalOf(call)));
+  const reads = usesOf(model, call).filter(({ api }) => api.yields);
+  const clears = call.activation.events.filter(
+    (event) =>
+      event.kind === 'library' &&
+      event.callee.path === 'timers.clearTimeout' &&
+      atomsOf(event.args[0] ?? NOTHING, 'library').some(({ origin }) => origin && timers.has(origin)) &&
+      ![...outwardFrom(event.node)].some((outer) => ts.isCatchClause(outer) || ts.isIfStatement(outer)),
+  );
+  const [clear] = clears;
+  if (!clear || timers.size > 1 || reads.length === 0) return false;
+  const isCovered = ({ node }: Event): boolean =>
+    call.node.pos <= node.pos && node.end <= clear.node.pos && typeof fateOf(node) === 'object';
+  // A helper that is called in time reads the body in time.
+  const helpers = call.activation.events.filter((event) => event.kind === 'call' && isCovered(event));
+  const readers = new Set(helpers.flatMap((event) => (event.kind === 'call' ? event.callee.node : [])));
+  return !reads.some(
+    (read) => (contains(call.activation.node, read.node) && isCovered(read)) || readers.has(read.activation.node),
+  );
+}
+
+/** Whether its own function turns a failure of this call into a value. */
+function isCaught(node: TS.Node): boolean {
+  const answers = ({ block }: TS.CatchClause): boolean =>
+    !alwaysEnds(block, ts.isThrowStatement) || findInBody(block, ts.isReturnStatement) !== undefined;
+  const fate = fateOf(node);
+  return (
+    [...outwardFrom(node)].some((inner) => {
+      const { parent } = inner;
+      if (ts.isPropertyAccessExpression(parent) && parent.expression === inner)
+        return (
+          parent.name.text === 'catch' ||
+          (parent.name.text === 'then' && ts.isCallExpression(parent.parent) && parent.parent.arguments.length > 1)
+        );
+      if (ts.isCallExpression(parent) && parent.expression.getText() === 'Promise.allSettled') return true;
+      // `try { return work(); }` catches nothing that `work` rejects with.
+      return (
+        ts.isTryStatement(parent) &&
+        inner === parent.tryBlock &&
+        fate !== 'returned' &&
+        parent.catchClause !== undefined &&
+        answers(parent.catchClause)
+      );
+    }) || fate === 'dropped'
+  );
+}
+
+/** The activations whose failure a low-level `tools/call` handler passes on to its framework. */
+const uncaughtIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
+  const all = new Set(
+    model.handlers.flatMap(({ method, result, roots }) => (method === 'tools/call' && result ? roots : [])),
+  );
+  for (const { events } of all) {
+    for (const event of events)
+      if (event.kind === 'call' && event.via !== 'import' && event.via !== 'callback' && !isCaught(event.node))
+        all.add(event.callee);
+  }
+  return all;
+});
+
+export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefined {
+  const { request } = call.api;
+  if (!request || request.navigates || missingDeadline(model, call)) return undefined;
+  const { deadline } = request.client;
+  const ms = millisecondsOf(model, call);
+  if (ms !== undefined && ms > model.project.settings.limits.maxTimeoutMs) return { cause: 'tooLong', ms };
+  const hasOption = (name: string): boolean => optionOf(call, name).length > 0;
+  const isTimed = isTimedSignal(model, signalOf(call));
+  if (
+    deadline.headersOnly &&
+    !isTimed &&
+    hasOption(deadline.options![0]!) &&
+    !hasOption('totalTimeout') &&
+    request.method !== 'HEAD'
+  )
+    return { cause: 'headersOnly' };
+  if (isClearedEarly(model, call)) return { cause: 'clearedEarly' };
+  return uncaughtIn(model).has(call.activation) && !isCaught(call.node) ? { cause: 'escapes' } : undefined;
+}
+
+/** Whether it is a query or a vendor's call that can be given a deadline. SQLite's cannot. */
+export const isServiceCall = (call: LibraryCall): boolean =>
+  (call.api.query ?? call.api.vendor) !== undefined && Object.keys(deadlineOf(call) ?? {}).length > 0;
