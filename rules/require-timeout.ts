@@ -1,9 +1,11 @@
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
+import type { Model } from '../src/handlers/types.js';
 import { deadlineOf, missingDeadline } from '../src/queries/deadlines.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
 import { sitesOf } from '../src/queries/sites.js';
-import type { Rule } from './rule.js';
+import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
+import type { Finding, Rule } from './rule.js';
 
 /** The form that really works for this client. */
 function remedyFor(call: LibraryCall, ms: number): string {
@@ -13,9 +15,34 @@ function remedyFor(call: LibraryCall, ms: number): string {
   return signal ? `${signal}: AbortSignal.timeout(${ms})` : `.${methods?.[0] ?? 'timeout'}(${ms})`;
 }
 
+/** The deadlines that only `strict` asks for, or finds wanting. */
+function strictFindings(model: Model): Finding[] {
+  const { timeoutMs, maxTimeoutMs } = model.project.settings.limits;
+  const causeOf = (call: LibraryCall): string | undefined =>
+    isServiceCall(call) && missingDeadline(model, call)
+      ? call.api.query
+        ? 'query'
+        : 'vendor'
+      : weaknessOf(model, call)?.cause;
+  return sitesOf(model, model.libraryCalls.filter(causeOf)).map(({ node, events: [call], reach }) => {
+    const weakness = weaknessOf(model, call);
+    const data = {
+      call: calleeText(node),
+      reach: describeReach(reach),
+      remedy: remedyFor(call, timeoutMs),
+      option: deadlineOf(call)?.options?.[0] ?? '',
+      vendor: call.api.vendor?.name ?? '',
+      seconds: String(weakness?.cause === 'tooLong' ? weakness.ms / 1000 : ''),
+      maximum: String(maxTimeoutMs / 1000),
+    };
+    return { node, reach, messageId: causeOf(call)!, data, cost: 30 };
+  });
+}
+
 export const requireTimeout: Rule = {
   name: 'require-timeout',
   description: 'Require a deadline on HTTP requests and awaited child processes in MCP handlers',
+  hasStrictOption: true,
   severity: 'error',
   preset: 'recommended',
   messages: {
@@ -25,27 +52,41 @@ export const requireTimeout: Rule = {
     off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
     cancelOnly:
       "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a timeout to it.",
+    query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
+    vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
+    tooLong:
+      '`{{call}}` may wait {{seconds}} s, and by then the client has given up on {{reach}}. Keep it within {{maximum}} s.',
+    headersOnly:
+      'The `{{option}}` option of `{{call}}` does not end a body that keeps trickling, so {{reach}} can hang. Add `signal: AbortSignal.timeout(…)`.',
+    clearedEarly:
+      'The timer of `{{call}}` is cleared before the body is read, so {{reach}} can hang on the body. Use `AbortSignal.timeout(…)`, which covers both.',
+    escapes:
+      'A timeout of `{{call}}` leaves {{reach}} as a protocol error, which the model does not see. Catch it, and return a result with `isError: true`.',
   },
-  check(model) {
+  check(model, { strict }) {
     const hangs = (call: LibraryCall): boolean =>
       (call.api.request ?? call.api.process) !== undefined &&
       missingDeadline(model, call) !== undefined &&
       (!call.api.process || isAwaitedProcess(model, call));
-    return sitesOf(model, model.libraryCalls.filter(hangs)).map(({ node, events: [call], reach }) => {
-      const missing = missingDeadline(model, call)!;
-      const remedy = remedyFor(call, model.project.settings.limits.timeoutMs);
-      return {
-        node,
-        reach,
-        messageId: missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
-        data: {
-          call: calleeText(node),
-          reach: describeReach(reach),
-          remedy,
-          option: 'option' in missing ? missing.option : '',
-        },
-        cost: call.api.process ? 55 : 70,
-      };
-    });
+    const findings = sitesOf(model, model.libraryCalls.filter(hangs)).map(
+      ({ node, events: [call], reach }): Finding => {
+        const missing = missingDeadline(model, call)!;
+        const remedy = remedyFor(call, model.project.settings.limits.timeoutMs);
+        return {
+          node,
+          reach,
+          messageId: missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
+          data: {
+            call: calleeText(node),
+            reach: describeReach(reach),
+            remedy,
+            option: 'option' in missing ? missing.option : '',
+          },
+          cost: call.api.process ? 55 : 70,
+        };
+      },
+    );
+    const reported = new Set(findings.map(({ node }) => node));
+    return strict ? [...findings, ...strictFindings(model).filter(({ node }) => !reported.has(node))] : findings;
   },
 };
