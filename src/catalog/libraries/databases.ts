@@ -169,7 +169,7 @@ const mongodb: Library = {
     'mongodb.MongoClient().connect': { returns: 'mongodb.MongoClient()' },
     'mongodb.MongoClient().db': { returns: 'mongodb.Db()' },
     'mongodb.Db().collection': { returns: 'mongodb.Collection()' },
-    'mongodb.{Collection().find,Collection().aggregate,AggregationCursor}': { returns: CURSOR },
+    'mongodb.{Collection().find,Collection().aggregate,AggregationCursor}': { configures: 1, returns: CURSOR },
     [`${CURSOR}.{limit,skip,sort,project,filter,hint,collation,batchSize,maxTimeMS}`]: { returns: CURSOR },
     [`${CURSOR}.toArray`]: rows({ sql: [], deadline: mongoDeadline, limits: ['limit', '$limit', '$sample', '$count'] }),
     'mongodb.Collection().{findOne,countDocuments,distinct,insertOne,insertMany,updateOne,updateMany,replaceOne,deleteOne,deleteMany,bulkWrite,findOneAndUpdate}':
