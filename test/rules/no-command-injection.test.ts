@@ -1,0 +1,126 @@
+import { SERVER, testSamples, tool } from '../support/marked.js';
+
+const IMPORTS = `${SERVER}import cp, { exec, execFile, execSync, spawn, spawnSync } from 'node:child_process';
+import { promisify } from 'node:util';
+import { basename } from 'node:path';
+import { execa, $ } from 'execa';
+import shell from 'shelljs';
+import { quote } from 'shell-quote';
+const run = promisify(exec);
+`;
+const given = (shape: string, body: string) => IMPORTS + tool(shape, body.replaceAll('#{', '${').replaceAll('´', '`'));
+const text = (body: string) => given('x: z.string(), list: z.array(z.string())', body);
+
+testSamples('no-command-injection', {
+  'every way to a shell': text(String.raw`
+    exec(´git log #{args.x}´); // ! unquoted
+    cp.execSync('git log ' + args.x); // ! unquoted
+    await run(['git', 'log', args.x].join(' ')); // ! unquoted
+    await run(´rm #{args.list.join(' ')}´); // ! unquoted
+    await promisify(cp.exec)(´ls #{basename(args.x)}´); // ! unquoted
+    spawn('git', ['log', args.x], { shell: true }); // ! unquoted
+    spawn('git', args.list, { shell: true }); // ! unquoted
+    spawn('git', ['log', ...args.list], { shell: process.platform === 'win32' }); // ! unquoted
+    spawnSync(´git log #{args.x}´, { shell: '/bin/bash' }); // ! unquoted
+    execFile('sh', ['-c', ´ls #{args.x}´]); // ! unquoted
+    spawn('/bin/bash', ['-lc', 'ls ' + args.x]); // ! unquoted
+    spawn('cmd.exe', ['/c', 'start', args.x]); // ! unquoted
+    await execa('git', ['log', args.x], { shell: true }); // ! unquoted
+    await execa({ shell: true })´git log #{args.x}´; // ! unquoted
+    Bun.spawn(['sh', '-c', ´ls #{args.x}´]); // ! unquoted
+    shell.exec(´ls #{args.x}´); // ! unquoted
+    execSync(´#{args.x} --version´); // ! unquoted
+    execSync(´curl #{new URL(args.x).href}´); // ! unquoted`),
+  'a command built in steps': text(String.raw`
+    let command = 'git log';
+    if (args.x) command += ´ --author=#{args.x.trim()}´;
+    await run(command); // ! unquoted
+    const parts = ['ls'];
+    for (const one of args.list) parts.push(´"#{one}"´);
+    await run(parts.join(' ')); // ! doubleQuotes`),
+  'quoting that does not hold': text(String.raw`
+    await run(´cat "#{args.x}"´); // ! doubleQuotes
+    await run(´cat #{JSON.stringify(args.x)}´); // ! doubleQuotes
+    await run(´cat "#{args.x.replace(/"/g, '\\"')}"´); // ! doubleQuotes
+    await run(´cat "#{quote([args.x])}"´); // ! doubleQuotes
+    await run(´cat '#{args.x}'´); // ! singleQuotes
+    await run(´cat '#{args.x.replace("'", "'\\''")}'´); // ! singleQuotes
+    await run(´cat '#{args.x.replace(/'/g, "\\'")}'´); // ! singleQuotes
+    await run(´cat #{args.x.replace(/'/g, "'\\''")}´); // ! unquoted
+    await run(´cat #{args.x.replace(/;/g, '')}´); // ! unquoted`),
+  'quoting that holds': text(String.raw`
+    const single = (word) => "'" + word.replace(/'/g, "'\\''") + "'";
+    const maybe = (word) => (/^[\w./-]+$/.test(word) ? word : single(word));
+    await run(´cat #{single(args.x)} #{args.list.map(single).join(' ')} #{maybe(args.x)}´);
+    await run(´cat '#{args.x.replaceAll("'", ´'"'"'´)}'´);
+    await run(´cat '#{args.x.split("'").join("'\\''")}'´);
+    await run(´cat '#{args.x.replace(/'/g, '')}'´);
+    await run(´cat "#{args.x.replace(/(["$´\\])/g, '\\$1')}"´);
+    await run(´cat "#{args.x.replace(/\\/g, '\\\\').replace(/"/g, '\\"').replace(/\$/g, '\\$').replace(/´/g, '\\´')}"´);
+    await run(´cat #{quote([args.x, ...args.list])}´);
+    await run(´cat #{args.x.replace(/[^\w.-]/g, '_')}´);
+    await run(´echo #{Buffer.from(args.x).toString('base64')} | base64 -d´);
+    await run(´curl "https://example.org/?q=#{encodeURIComponent(args.x)}"´);`),
+  'no shell': text(String.raw`
+    execFile('git', ['log', args.x]);
+    spawn('git', ['-c', args.x, 'log'], { shell: false });
+    spawn('grep', ['-c', args.x]);
+    execFile('sh', ['-c', 'cat "$1"', 'sh', args.x]);
+    await $´git log #{args.x}´;
+    await run('git log', { cwd: args.x, env: { NAME: args.x } });
+    /a(b)/.exec(args.x);
+    const database = { exec(sql) { return sql; } };
+    database.exec(args.x);`),
+  'numbers, enums and patterns': given(
+    `count: z.number(), all: z.boolean(), mode: z.enum(['a', 'b']), id: z.string().uuid(), name: z.string().regex(/^[a-z][\\w-]*$/), loose: z.string().regex(/^[a-z]+/), x: z.string()`,
+    String.raw`
+    await run(´git log -n #{args.count} --all=#{args.all} #{args.mode} #{args.id} #{args.name}´);
+    await run(´kill #{Number(args.x)} #{parseInt(args.x, 10)} #{args.x.length} #{args.x ? '-v' : ''}´);
+    await run(´git #{{ a: 'status', b: 'log' }[args.x]}´);
+    await run(´git log #{args.loose}´); // ! unquoted`,
+  ),
+  'checks before the call': given(
+    'a: z.string(), b: z.string(), c: z.string(), d: z.string(), e: z.string(), list: z.array(z.string()), more: z.array(z.string())',
+    String.raw`
+    const assertName = (name) => { if (!/^[\w.@/-]+$/.test(name)) throw new Error('bad'); };
+    assertName(args.a);
+    if (!['up', 'down'].includes(args.b)) return { content: [] };
+    if (/[;&|´$()<>\n]/.test(args.c)) throw new Error('bad');
+    if ([';', '&', '|', '´', '$'].some((character) => args.e.includes(character))) throw new Error('bad');
+    args.list.forEach(assertName);
+    for (const one of args.more) assertName(one);
+    await run(´tool #{args.a} #{args.b} #{args.c}´);
+    await run(´tool #{args.e}´);
+    await run(´tool #{args.list.join(' ')}´);
+    await run(´tool #{args.more.join(' ')}´);
+    if (args.d.includes(';')) throw new Error('bad');
+    await run(´tool #{args.d}´); // ! unquoted`,
+  ),
+  'a tool that runs any command': given(
+    'command: z.string(), cwd: z.string()',
+    String.raw`
+    await run(args.command); // !strict anyCommand
+    await run(´cd #{args.cwd} && #{args.command}´); // !strict anyCommand
+    spawn('bash', ['-c', args.command]); // !strict anyCommand
+    await run(´adb shell #{args.command}´); // ! unquoted`,
+  ),
+  'an allowlist of first words': given(
+    'command: z.string(), other: z.string()',
+    String.raw`
+    if (!['ls', 'cat'].includes(args.command.split(' ')[0])) throw new Error('no');
+    await run(args.command); // ! firstWord
+    if (!args.other.startsWith('git ')) throw new Error('no');
+    await run(args.other); // ! firstWord`,
+  ),
+  'a low-level handler, whose schema nothing enforces': `
+    const { Server } = require('@modelcontextprotocol/sdk/server/index.js');
+    const { CallToolRequestSchema } = require('@modelcontextprotocol/sdk/types.js');
+    const { execSync } = require('child_process');
+    new Server({}).setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+      const { port, pid } = params.arguments;
+      execSync('lsof -i :' + port); // ! unquoted
+      if (!Number.isInteger(pid)) throw new Error('bad');
+      execSync('kill ' + pid);
+    });
+    execSync('echo ' + process.argv[2]);`,
+});

@@ -1,0 +1,123 @@
+import { SERVER, testSamples, tool } from '../support/marked.js';
+
+const IMPORTS = `${SERVER}import fs from 'node:fs';
+import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import isPathInside from 'is-path-inside';
+const ROOT = path.resolve(process.env.ROOT ?? 'notes');
+`;
+const given = (shape: string, body: string) => IMPORTS + tool(shape, body);
+/** One tool for each body, so that no check speaks for another's argument. */
+const each = (...bodies: string[]) =>
+  IMPORTS + bodies.map((body, index) => tool('x: z.string()', `const { x } = args;\n${body}`, `t${index}`)).join('');
+const checked = (test: string, mark = '') =>
+  `const full = path.resolve(ROOT, x), rel = path.relative(ROOT, full);\nif (${test}) throw new Error('no');\nawait readFile(full); ${mark}`;
+
+testSamples('no-path-traversal', {
+  'joined under a folder': each(`
+    await readFile(path.join(ROOT, x)); // ! joined
+    await readFile(path.resolve(ROOT, x + '.md')); // ! joined
+    await readFile(\`\${ROOT}/\${x}.md\`); // ! joined
+    await readFile('notes/' + x); // ! joined
+    await readFile(path.join(process.cwd(), 'notes', path.normalize(x))); // ! joined
+    await readFile(path.normalize(path.join(ROOT, x))); // ! joined
+    await readFile(new URL(\`./notes/\${x}\`, import.meta.url)); // ! joined
+    fs.createReadStream(path.join(__dirname, decodeURIComponent(x))); // ! joined
+    fs.renameSync(path.join(ROOT, 'a'), path.join(ROOT, x)); // ! joined
+    await rm(path.join(ROOT, x), { recursive: true }); // ! joined`),
+  'one finding for a look, a folder and a write': each(
+    `const file = path.join(ROOT, x);
+    if (fs.existsSync(file)) await realpath(file);
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(file, ''); // ! joined`,
+    `await mkdir(path.join(ROOT, x)); // ! joined`,
+  ),
+  'checks that can be passed': each(
+    checked('!full.startsWith(ROOT)', '// ! separator'),
+    checked('full.indexOf(ROOT) !== 0', '// ! separator'),
+    checked('!full.toLowerCase().startsWith(ROOT.toLowerCase())', '// ! separator'),
+    checked(`x.includes('..')`, '// ! absolute'),
+    checked(`full.includes('..')`, '// ! joined'),
+    checked(`!x.endsWith('.md')`, '// ! joined'),
+    checked(`path.isAbsolute(x)`, '// ! joined'),
+    `if (!x.startsWith(ROOT + '/')) throw new Error('no');\nawait readFile(x); // ! unresolved`,
+    `if (!x.startsWith('/srv/notes/')) throw new Error('no');\nawait readFile(path.resolve(x)); // ! unresolved`,
+    `if (x.startsWith('..')) throw new Error('no');\nawait readFile(path.join(ROOT, x)); // ! joined`,
+    `await readFile(path.join(ROOT, x.replace(/\\.\\.\\//g, ''))); // ! joined`,
+    `await readFile(path.join(ROOT, x.replace('..', ''))); // ! joined`,
+    `const full = path.join(ROOT, x);\nif (!full.startsWith(ROOT + path.sep)) console.error('odd');\nawait readFile(full); // ! joined`,
+    `const full = path.join(ROOT, x);\nawait readFile(full); // ! joined\nif (!full.startsWith(ROOT + path.sep)) throw new Error('late');`,
+  ),
+  'checks that hold': each(
+    checked('!full.startsWith(ROOT + path.sep)'),
+    checked('full !== ROOT && !full.startsWith(`${ROOT}/`)'),
+    checked('!full.startsWith(ROOT.endsWith(path.sep) ? ROOT : ROOT + path.sep)'),
+    checked('!(full + path.sep).startsWith(path.join(ROOT, path.sep))'),
+    checked('full.indexOf(ROOT + path.sep) !== 0'),
+    checked(`rel.startsWith('..') || path.isAbsolute(rel)`),
+    checked(`rel === '..' || rel.startsWith('..' + path.sep) || path.isAbsolute(rel)`),
+    checked(`rel.split(path.sep)[0] === '..'`),
+    checked(`rel.split(path.sep).includes('..')`),
+    checked(`!(rel && !rel.startsWith('..') && !path.isAbsolute(rel))`),
+    checked(`x.includes('..') || path.isAbsolute(x)`),
+    checked(`x.includes('/') || x.includes('\\\\')`),
+    checked(`x.split(/[\\\\/]/).some((part) => part === '..') || x.startsWith('/')`),
+    checked(`/[\\\\/]|\\.\\./.test(x)`),
+    checked(`!/^[\\w-]+(\\.md)?$/.test(x)`),
+    checked(`x !== path.basename(x)`),
+    checked(`path.dirname(full) !== ROOT`),
+    checked(`!isPathInside(full, ROOT)`),
+    checked(`!fs.readdirSync(ROOT).includes(x)`),
+    checked(`![ROOT, '/tmp'].some((root) => full.startsWith(root + path.sep))`),
+    `if (x.includes('..')) throw new Error('no');\nawait readFile(path.join(ROOT, x));`,
+    `const real = await realpath(path.join(ROOT, x));\nif (!real.startsWith((await realpath(ROOT)) + path.sep)) return;\nawait readFile(real);`,
+  ),
+  'names that are made harmless': each(`
+    await readFile(path.join(ROOT, path.basename(x)));
+    await readFile(path.join(ROOT, x.replace(/[^a-z0-9]+/gi, '-') + '.md'));
+    await readFile(path.join(ROOT, x.replace(/[/\\\\]/g, '_')));
+    await readFile(path.join(ROOT, x.replaceAll('..', '')));
+    await readFile(path.join(ROOT, encodeURIComponent(x)));
+    await readFile(path.join(ROOT, x.split('/').pop()));
+    await readFile(path.join(ROOT, path.normalize(x).replace(/^(\\.\\.(\\/|\\\\|$))+/, '')));
+    await readFile(path.join(ROOT, path.join('/', x)));
+    await writeFile(path.join(ROOT, 'log'), x);`),
+  'a schema that leaves no way out': given(
+    `n: z.number(), kind: z.enum(['a', 'b']), id: z.uuid(), slug: z.string().regex(/^[a-z-]+$/), file: z.string().refine((name) => !name.includes('..')), any: z.string().regex(/^[\\w./-]+$/)`,
+    `await readFile(path.join(ROOT, args.kind, args.id, args.slug, args.file, \`\${args.n}.md\`));
+    await readFile(path.join(ROOT, args.any)); // ! joined`,
+  ),
+  'a guard in another file': {
+    'index.ts': `import { Vault } from './vault.js';\n${each(`await new Vault('/srv/notes').read(x);`, `await new Vault('/srv/notes').remove(x);`)}`,
+    'vault.ts': `import { readFile, unlink } from 'node:fs/promises';
+      import { join, relative, resolve } from 'node:path';
+      export class Vault {
+        constructor(private root: string) {}
+        private inside(name: string): string | null {
+          const full = resolve(this.root, name);
+          return relative(this.root, full).startsWith('..') ? null : full;
+        }
+        async read(name: string) {
+          const full = this.inside(name);
+          if (!full) throw new Error('no');
+          return readFile(full);
+        }
+        remove(name: string) {
+          return unlink(join(this.root, name)); // ! joined
+        }
+      }`,
+  },
+  'a tool that reads any file': given(
+    'x: z.string(), folder: z.string()',
+    `await readFile(args.x); // !strict anywhere
+    await readFile(path.resolve(process.cwd(), args.x)); // !strict anywhere
+    await readFile(path.isAbsolute(args.x) ? args.x : path.join(ROOT, args.x)); // !strict anywhere
+    await readFile(path.join(args.folder, 'src', args.x)); // !strict anywhere`,
+  ),
+  'one tool that forgets the check': each(checked('!full.startsWith(ROOT + path.sep)'), `await writeFile(x, ''); // ! forgotten`),
+  'a resource template': `${IMPORTS}import { ResourceTemplate } from '@modelcontextprotocol/sdk/server/mcp.js';
+    server.registerResource('note', new ResourceTemplate('note://{name}', {}), {}, async (uri, { name }) => {
+      await readFile(path.join(ROOT, decodeURIComponent(String(name)))); // ! joined
+    });
+    await readFile(path.join(ROOT, process.argv[2]));`,
+});

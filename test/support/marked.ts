@@ -1,0 +1,65 @@
+import { spawnSync } from 'node:child_process';
+import { join, relative } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Scratch } from './scratch.js';
+
+const COMMAND = join(import.meta.dirname, '../../dist/src/cli/main.js');
+
+/** A project's files, or the text of its one file. */
+export type Sample = string | Record<string, string | object>;
+
+export const SERVER = `import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+const server = new McpServer({ name: 'sample', version: '1.0.0' });
+`;
+
+/** A tool whose arguments are `args`. */
+export const tool = (shape: string, body: string, name = 'run') =>
+  `server.registerTool('${name}', { inputSchema: { ${shape} } }, async (args) => {\n${body}\n});\n`;
+
+/** ESLint's messages for one rule, each with its file. */
+export function messagesOf(root: string, rule: string, ...flags: string[]): any[] {
+  const args = [COMMAND, '--format', 'json', '--rule', rule, ...flags];
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
+  if (status !== 0 && status !== 1) throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
+  return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
+    messages.map((message: any) => ({ ...message, file: relative(root, filePath) })),
+  );
+}
+
+/**
+ * A test for each sample, which is a project of its own. A line that ends in `// ! messageId` must be reported, one
+ * that ends in `// !strict messageId` only under `strict`, and no other.
+ */
+export function testSamples(rule: string, samples: Record<string, Sample>) {
+  const projects = Object.entries(samples).map(([title, sample], index) => {
+    const files = { 'package.json': { type: 'module' }, ...(typeof sample === 'string' ? { 'index.ts': sample } : sample) };
+    return { title, folder: `p${index}`, files: Object.entries(files).map(([name, text]) => [`p${index}/${name}`, text] as const) };
+  });
+  const hasStrict = JSON.stringify(samples).includes('// !strict');
+  const found: Record<string, any[]> = {};
+  let scratch: Scratch;
+  beforeAll(() => {
+    scratch = new Scratch(Object.fromEntries(projects.flatMap(({ files }) => files)));
+    for (const preset of hasStrict ? ['recommended', 'strict'] : ['recommended'])
+      found[preset] = messagesOf(scratch.root, rule, '--preset', preset, ...projects.map(({ folder }) => folder));
+  });
+  afterAll(() => scratch.remove());
+
+  test.for(projects)('$title', ({ folder, files }) => {
+    for (const [preset, messages] of Object.entries(found)) {
+      const expected = files.flatMap(([name, text]) =>
+        String(text)
+          .split('\n')
+          .flatMap((line, index) => {
+            const [, strict, id] = /\/\/ !(strict)? (\w+)$/.exec(line) ?? [];
+            return id && (!strict || preset === 'strict') ? `${name}:${index + 1} ${id} ${line.trim()}` : [];
+          }),
+      );
+      const actual = messages
+        .filter(({ file }) => file.startsWith(`${folder}/`))
+        .map(({ file, line, messageId, message }) => `${file}:${line} ${messageId ?? message} ${scratch.read(file).split('\n')[line - 1]!.trim()}`);
+      expect(actual.sort(), preset).toEqual(expected.sort());
+    }
+  });
+}
