@@ -3,7 +3,7 @@ import { Verdict } from '../src/flow/checks.js';
 import { hasTag } from '../src/flow/data.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
-import { injectionsOf, isAnyCommand, type Injection } from '../src/queries/shells.js';
+import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
@@ -14,6 +14,7 @@ function messageFor(call: LibraryCall, injection: Injection): string {
   const { input, quote, verdicts } = injection;
   if (isAnyCommand(call, injection)) return 'anyCommand';
   if (verdicts & (Verdict.piece | Verdict.prefix) && injection.starts) return 'firstWord';
+  if (missedBy(injection)) return 'filter';
   if (quote === '"' || hasTag(input, 'json')) return 'doubleQuotes';
   return quote === "'" ? 'singleQuotes' : 'unquoted';
 }
@@ -29,6 +30,7 @@ export const noCommandInjection: Rule = {
     unquoted: `${REACHES}, where "; …" in it runs any command. ${REMEDY}`,
     doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". ${REMEDY}`,
     singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. ${REMEDY}`,
+    filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. ${REMEDY}`,
     firstWord: `${REACHES}. A check of how it starts also passes "…; any command". ${REMEDY}`,
     anyCommand:
       'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
@@ -52,7 +54,12 @@ export const noCommandInjection: Rule = {
         node,
         reach,
         messageId: messageFor(call, injection),
-        data: { input: describeInput(injection.input), call: calleeText(node), reach: describeReach(reach) },
+        data: {
+          input: describeInput(injection.input),
+          call: calleeText(node),
+          missed: JSON.stringify(missedBy(injection) ?? ''),
+          reach: describeReach(reach),
+        },
         cost: 95,
         fix: (scope) => fixShell(model, call, scope),
       };

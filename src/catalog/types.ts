@@ -123,8 +123,6 @@ export type Tag =
   | 'length'
   | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
   | 'quoted' // quoted for a shell
-  | 'escaped-single' // safe between a shell's single quotes
-  | 'escaped-double' // safe between its double quotes
   | 'json' // serialised
   | 'parsed'
   | 'item' // one of a list's many

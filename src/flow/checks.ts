@@ -18,21 +18,29 @@ export const Verdict = {
   descending: 1 << 7,
   /** As a path, it is not absolute. */
   unrooted: 1 << 8,
-  /** It has no single quote, so it cannot leave a shell's single quotes. */
-  quoteless: 1 << 9,
+  // The bits from 9 to 16 are those of `lacking`.
 
-  scheme: 1 << 16,
-  prefix: 1 << 17,
-  substring: 1 << 18,
-  suffix: 1 << 19,
-  denylist: 1 << 20,
-  pattern: 1 << 21,
-  format: 1 << 22,
+  scheme: 1 << 20,
+  prefix: 1 << 21,
+  substring: 1 << 22,
+  suffix: 1 << 23,
+  denylist: 1 << 24,
+  pattern: 1 << 25,
+  format: 1 << 26,
   /** One piece of it, such as its first word, is among fixed values. */
-  piece: 1 << 23,
+  piece: 1 << 27,
+  /** As a resolved path it starts with a folder's name, as that folder's siblings may too. */
+  sibling: 1 << 28,
 } as const;
 
-const SAFE_VERDICTS = 0xffff;
+const SAFE_VERDICTS = 0xfffff;
+
+/** The characters that end a shell's quotes or start another command. */
+export const SHELL_CHARACTERS = '\'"$`;&|\n';
+
+/** The verdicts that say of each of these characters that it is absent, or escaped for a shell. */
+export const lacking = (characters: string): number =>
+  [...SHELL_CHARACTERS].reduce((all, one, index) => (characters.includes(one) ? all | (1 << (9 + index)) : all), 0);
 
 /** It is one of a fixed set of values, or absent. */
 export const EXACT = SAFE_VERDICTS;

@@ -1,4 +1,4 @@
-import { both, checked, either, EXACT, forked, NO_CHECKS, Verdict, type Checks } from './checks.js';
+import { both, checked, either, EXACT, forked, lacking, NO_CHECKS, Verdict, type Checks } from './checks.js';
 import { dataIn, hasTag, isNumeric, isUnbounded } from './data.js';
 import { verdictsOfAbsence, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
@@ -93,7 +93,7 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
     if (all(/^\.\./)) return [0, withoutParent(data, value)];
     // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only.
     return [
-      prefixes.some((prefix) => /.[/\\]$/s.test(prefix)) ? Verdict.contained : Verdict.prefix,
+      prefixes.some((prefix) => /.[/\\]$/s.test(prefix)) ? Verdict.contained : Verdict.prefix | Verdict.sibling,
       all(/^\/$/) ? Verdict.unrooted : 0,
     ];
   }
@@ -112,7 +112,10 @@ function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge>
 function judgeSubstring(data: Data, parts: readonly string[], value: Value): ReturnType<Judge> {
   if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
   if (isWhole(data) && parts.every((part) => part === '/')) return [0, Verdict.contained];
-  if (isWhole(data) && parts.every((part) => part === "'")) return [0, Verdict.quoteless];
+  // A list of characters that is tried in one turn refuses each of them.
+  const characters = parts.filter((part) => part.length === 1 || part === '$(').join('');
+  if (isWhole(data) && lacking(characters))
+    return [0, lacking(characters) | (parts.includes('..') ? Verdict.descending : 0)];
   const namesHost = parts.some((part) => part === HOLE || /\w\.\w|localhost/.test(part));
   return namesHost ? [Verdict.substring, Verdict.denylist] : [0, 0];
 }

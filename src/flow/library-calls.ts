@@ -99,7 +99,16 @@ function passedOn({ api, args, callee }: LibraryCall): Value {
         ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom))
         : part;
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
-    return mapData(joined, (data) => tagged(data, passes));
+    // Nothing lies above the root, so every `..` is folded away.
+    const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
+    return mapData(joined, (data) => cleared(tagged(data, passes), cleaned));
+  }
+  if (passes === 'normalised' || callee.path === 'path.dirname') {
+    // What stands before the data is still the path's folder.
+    const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
+      atom.kind === 'text' && atom.data.length > 0 ? [atom] : dataIn([atom]),
+    );
+    return mapData(holding, (data) => tagged(data, passes));
   }
   return dataIn(merge(args)).map((data) => tagged(data, passes));
 }

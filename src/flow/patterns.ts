@@ -1,4 +1,4 @@
-import { Verdict } from './checks.js';
+import { lacking, SHELL_CHARACTERS, Verdict } from './checks.js';
 
 /** The characters that a pattern can match, roughly; undefined where it has a wildcard or a negated class. */
 function alphabetOf(source: string): string | undefined {
@@ -28,9 +28,9 @@ function verdictsOfAlphabet(alphabet: string | undefined): number {
   if (alphabet === undefined) return 0;
   const plain = /[;&|`$<>()'"\n]/.test(alphabet) ? 0 : Verdict.plain;
   const word = /[/\\@#?:]/.test(alphabet) ? 0 : Verdict.word | Verdict.contained;
-  const quoteless = alphabet.includes("'") ? 0 : Verdict.quoteless;
+  const absent = lacking(SHELL_CHARACTERS) & ~lacking(alphabet);
   const rootless = alphabet.includes('/') ? 0 : Verdict.contained;
-  return plain | word | quoteless | rootless | (alphabet.includes('.') ? 0 : Verdict.descending);
+  return plain | word | absent | rootless | (alphabet.includes('.') ? 0 : Verdict.descending);
 }
 
 /** The pattern with each group and class emptied, so that what is left of `|` divides the whole. */
@@ -79,11 +79,11 @@ export function verdictsOfAbsence({ source }: RegExp): number {
   const refused = options
     .map((option) => /^\[(?!\^)(.*)\]\+?$/.exec(option)?.[1] ?? /^\\?(.)$/.exec(option)?.[1] ?? '')
     .join('');
-  const plain = [...';&|`$'].every((character) => refused.includes(character)) ? Verdict.plain : 0;
+  const breaks = /\\[ns]|\\(?:x|u00)00-|\\0-/.test(source) ? '\n' : '';
+  const substitutes = options.includes('\\$\\(') ? '$' : '';
   const climbs = options.some((option) => /\\\.\\\.|\\\.\{2/.test(option));
   return (
-    plain |
-    (refused.includes("'") ? Verdict.quoteless : 0) |
+    lacking(refused + breaks + substitutes) |
     (refused.includes('/') ? Verdict.contained : 0) |
     (climbs || refused.includes('.') ? Verdict.descending : 0) |
     (options.some((option) => /^\^(?:\\\/|\[[\\/]+\])\+?$/.test(option)) ? Verdict.unrooted : 0)
@@ -105,11 +105,10 @@ export function verdictsOfRemoval(pattern: RegExp, isNormalised: boolean): numbe
   return /\\\.\\\.[[(\\]/.test(pattern.source) ? verdicts & ~Verdict.descending : verdicts;
 }
 
-/** Which of a shell's quotes a string can no longer leave, once each match of `search` has become `replacement`. */
-export function escapeOf(search: string, replacement: string): 'escaped-single' | 'escaped-double' | undefined {
-  if (/^\\?'$/.test(search) && /^(?:'\\''|'"'"'|''|[^']*)$/.test(replacement)) return 'escaped-single';
-  const escapes = /^\\(?:\$[&1]|\$\$?|`)$/.test(replacement) || replacement === '';
-  // A chain of replacements that reaches `$` or the backtick has dealt with the quote itself too.
-  const covers = /^\\?[$`]$/.test(search) || [...'"$`'].every((character) => search.includes(character));
-  return escapes && covers ? 'escaped-double' : undefined;
+/** What is known of a string once each match of a global pattern has become `replacement`, which escapes it. */
+export function verdictsOfEscape(pattern: RegExp, replacement: string): number {
+  const found = verdictsOfAbsence(pattern) & lacking(SHELL_CHARACTERS);
+  if (/^'(?:\\'|"'")?'$/.test(replacement)) return found & lacking("'");
+  // Between single quotes a backslash escapes nothing.
+  return /^\\(?:\$[&1$]|[^])$/.test(replacement) ? found & ~lacking("'") : 0;
 }

@@ -53,15 +53,16 @@ export function isConfined(part: PathPart): boolean {
   if (isNumeric(input) || (['basename', 'encoded', 'host', 'scheme'] as const).some((tag) => hasTag(input, tag)))
     return true;
   if (verdicts & (Verdict.contained | Verdict.word)) return true;
-  const isAnchored = !mayBeAbsolute(part) || (verdicts & (Verdict.unrooted | Verdict.prefix)) !== 0;
+  const isPrefixed = (verdicts & (Verdict.prefix | Verdict.sibling)) === Verdict.prefix;
+  const isAnchored = !mayBeAbsolute(part) || isPrefixed || (verdicts & Verdict.unrooted) !== 0;
   return (verdicts & Verdict.descending) !== 0 && isAnchored;
 }
 
 /** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
 
-function escapeOf({ input, verdicts, leads }: PathPart, isOpen: boolean): Escape {
-  if (verdicts & Verdict.prefix) return hasTag(input, 'normalised') ? 'separator' : 'unresolved';
+function escapeOf({ verdicts, leads }: PathPart, isOpen: boolean): Escape {
+  if (verdicts & Verdict.prefix) return verdicts & Verdict.sibling ? 'separator' : 'unresolved';
   if (verdicts & Verdict.descending) return leads ? 'anywhere' : 'absolute';
   return isOpen ? 'anywhere' : 'joined';
 }

@@ -1,7 +1,7 @@
-import { Verdict } from '../flow/checks.js';
+import { lacking, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
-import { concat, spellings } from '../flow/text.js';
+import { concat, HOLE, spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, constant, NOTHING, stringsOf, unionOf, type Atom, type Input, type Value } from '../flow/values.js';
 import { perObject } from '../flow/syntax.js';
@@ -13,6 +13,11 @@ const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
 const isOn = (value: Value): boolean =>
   value.some((atom) => (atom.kind === 'constant' ? Boolean(atom.value) : atom.kind === 'unknown' && atom.primitive));
 
+const commandLine = (words: readonly Value[]): Value =>
+  concat(
+    words.filter((word) => word.length > 0).flatMap((word, index) => (index === 0 ? [word] : [constant(' '), word])),
+  );
+
 /** The strings that a shell will parse for this call. */
 export function shellStringsOf(call: LibraryCall): Value {
   const { api, args } = call;
@@ -21,11 +26,10 @@ export function shellStringsOf(call: LibraryCall): Value {
   const lists = atomsOf([...first, ...second], 'object').filter(({ shape }) => shape === 'array');
   const program = first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
   if (api.process?.shell === 'option' && isOn(optionOf(call, 'shell'))) {
-    const words = lists.flatMap((list) => [...list.items, list.others.value]).filter((word) => word.length > 0);
-    // A list that the caller sent is joined with blanks too.
-    return concat([
+    return commandLine([
       program,
-      ...[...words, atomsOf(second, 'input')].flatMap((word) => (word.length > 0 ? [constant(' '), word] : [])),
+      ...lists.flatMap((list) => [...list.items, list.others.value]),
+      atomsOf(second, 'input'),
     ]);
   }
   const names = stringsOf(program);
@@ -36,7 +40,7 @@ export function shellStringsOf(call: LibraryCall): Value {
     if (flag < 0 || (names.length === 0 && (flag > 0 || !/shell|sh\b/i.test(call.node.getText())))) return NOTHING;
     // A POSIX shell takes what follows the script as plain values; the Windows shells parse it all.
     const parsesRest = names.some((name) => /cmd|powershell|pwsh/i.test(name));
-    return parsesRest ? itemsOf({ ...list, items: list.items.slice(flag + 1) }) : (list.items[flag + 1] ?? NOTHING);
+    return parsesRest ? commandLine(list.items.slice(flag + 1)) : (list.items[flag + 1] ?? NOTHING);
   });
 }
 
@@ -64,12 +68,20 @@ export interface Injection extends Position {
   verdicts: number;
 }
 
+/** The characters that take a shell from each kind of quotes to another command. */
+const ESCAPES = { '': ['$`;&|\n'], '"': ['$`"', '$`;&|\n'], "'": ["'", '$`;&|\n'] };
+
 function isHarmless(input: Input, verdicts: number, { quote }: Position): boolean {
   if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || verdicts & Verdict.plain) return true;
-  if (quote === "'" && (hasTag(input, 'escaped-single') || verdicts & Verdict.quoteless)) return true;
-  if (hasTag(input, 'escaped-double')) return quote === '"';
-  // Quotes that a library adds are ordinary characters between double quotes.
-  return hasTag(input, 'quoted') && quote === '';
+  // Quotes that a library adds are ordinary characters between other quotes.
+  if (hasTag(input, 'quoted')) return quote === '';
+  return ESCAPES[quote].some((characters) => (lacking(characters) & ~verdicts) === 0);
+}
+
+/** A character that a filter of shell characters still lets through; undefined where there is no such filter. */
+export function missedBy({ verdicts, quote }: Injection): string | undefined {
+  if (quote !== '' || !(verdicts & lacking(';&|'))) return undefined;
+  return [...ESCAPES[''].join('')].find((character) => !(verdicts & lacking(character)));
 }
 
 /** `text.split("'").join("'\\''")` shows as a piece with the escape after it. */
@@ -115,7 +127,7 @@ const COMMAND_NAME = /command|cmd|script|code|shell|program|exec|line|input/i;
 export function isAnyCommand(call: LibraryCall, { input, starts, verdicts }: Injection): boolean {
   if (verdicts & (Verdict.piece | Verdict.prefix)) return false;
   const isNamed = COMMAND_NAME.test(input.path.findLast((name) => name !== '*') ?? 'input');
-  const isWholeString = shellStringsOf(call).includes(input);
+  const isWholeString = spellings(shellStringsOf(call)).includes(HOLE);
   const isHandedOn = spellings(shellStringsOf(call)).some((text) =>
     /^\S*(?:sh|cmd|powershell)(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?\0/i.test(text),
   );

@@ -152,7 +152,7 @@ export class StdioProcess {
     if (isForOtherMode(node) || (event.kind === 'call' && event.library?.api.runsCommands)) return false;
     // `commands[name]()` runs one command.
     const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
-    if (steps) return steps.some((step) => !isRival(step) && !areExclusive(model, node, step.node));
+    if (steps) return !steps.some(isRival) && steps.some((step) => !areExclusive(model, node, step.node));
     if (!startupActivationsOf(model).has(activation)) return true;
     const isListener = [...withCallers([activation])].some(({ callers }) =>
       callers.some(({ library }) => library?.api.callbacks !== undefined),

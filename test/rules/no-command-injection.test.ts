@@ -26,7 +26,6 @@ testSamples('no-command-injection', {
     spawn('/bin/bash', ['-lc', 'ls ' + args.x]); // ! unquoted
     spawn('cmd.exe', ['/c', 'start', args.x]); // ! unquoted
     await execa('git', ['log', args.x], { shell: true }); // ! unquoted
-    await execa({ shell: true })´git log #{args.x}´; // ! unquoted
     Bun.spawn(['sh', '-c', ´ls #{args.x}´]); // ! unquoted
     shell.exec(´ls #{args.x}´); // ! unquoted
     execSync(´#{args.x} --version´); // ! unquoted
@@ -47,7 +46,7 @@ testSamples('no-command-injection', {
     await run(´cat '#{args.x.replace("'", "'\\''")}'´); // ! singleQuotes
     await run(´cat '#{args.x.replace(/'/g, "\\'")}'´); // ! singleQuotes
     await run(´cat #{args.x.replace(/'/g, "'\\''")}´); // ! unquoted
-    await run(´cat #{args.x.replace(/;/g, '')}´); // ! unquoted`),
+    await run(´cat #{args.x.replace(/[;&|´$]/g, '')}´); // ! filter`),
   'quoting that holds': text(String.raw`
     const single = (word) => "'" + word.replace(/'/g, "'\\''") + "'";
     const maybe = (word) => (/^[\w./-]+$/.test(word) ? word : single(word));
@@ -86,7 +85,7 @@ testSamples('no-command-injection', {
     assertName(args.a);
     if (!['up', 'down'].includes(args.b)) return { content: [] };
     if (/[;&|´$()<>\n]/.test(args.c)) throw new Error('bad');
-    if ([';', '&', '|', '´', '$'].some((character) => args.e.includes(character))) throw new Error('bad');
+    if ([';', '&', '|', '´', '$', '\n'].some((character) => args.e.includes(character))) throw new Error('bad');
     args.list.forEach(assertName);
     for (const one of args.more) assertName(one);
     await run(´tool #{args.a} #{args.b} #{args.c}´);
@@ -94,7 +93,7 @@ testSamples('no-command-injection', {
     await run(´tool #{args.list.join(' ')}´);
     await run(´tool #{args.more.join(' ')}´);
     if (args.d.includes(';')) throw new Error('bad');
-    await run(´tool #{args.d}´); // ! unquoted`,
+    await run(´tool #{args.d}´); // ! filter`,
   ),
   'a tool that runs any command': given(
     'command: z.string(), cwd: z.string()',

@@ -114,7 +114,10 @@ testSamples('no-path-traversal', {
     await readFile(path.isAbsolute(args.x) ? args.x : path.join(ROOT, args.x)); // !strict anywhere
     await readFile(path.join(args.folder, 'src', args.x)); // !strict anywhere`,
   ),
-  'one tool that forgets the check': each(checked('!full.startsWith(ROOT + path.sep)'), `await writeFile(x, ''); // ! forgotten`),
+  'one tool that forgets the check': each(
+    checked('!full.startsWith(ROOT + path.sep)'),
+    `await writeFile(x, ''); // ! forgotten`,
+  ),
   'a resource template': `${IMPORTS}import { ResourceTemplate } from '@modelcontextprotocol/sdk/server/mcp.js';
     server.registerResource('note', new ResourceTemplate('note://{name}', {}), {}, async (uri, { name }) => {
       await readFile(path.join(ROOT, decodeURIComponent(String(name)))); // ! joined

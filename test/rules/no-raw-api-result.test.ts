@@ -9,7 +9,11 @@ const sending = (...values: string[]) =>
   values
     .map((value, index) => {
       const [code, mark] = value.split(' // ');
-      return tool('url: z.string()', `return { content: [{ type: 'text', text: ${code} }] }; ${mark ? `// ${mark}` : ''}`, `t${index}`);
+      return tool(
+        'url: z.string()',
+        `return { content: [{ type: 'text', text: ${code} }] }; ${mark ? `// ${mark}` : ''}`,
+        `t${index}`,
+      );
     })
     .join('');
 

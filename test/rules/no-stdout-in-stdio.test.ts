@@ -120,7 +120,10 @@ testSamples('no-stdout-in-stdio', {
     for (const name of ['info', 'debug']) console[name] = (...parts) => console.error(...parts);
     ${tool('', `console.log('a'); console.info('a'); console.table([]); // ! call`, 'other')}
     await serve();`),
-  'a console that is replaced': inTool(`console.log('a');`, 'globalThis.console = new console.Console(process.stderr);'),
+  'a console that is replaced': inTool(
+    `console.log('a');`,
+    'globalThis.console = new console.Console(process.stderr);',
+  ),
   'a filter on stdout': inTool(
     `console.log('a');`,
     `const write = process.stdout.write.bind(process.stdout);

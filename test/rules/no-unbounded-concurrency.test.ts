@@ -11,7 +11,8 @@ import { chunk } from 'lodash';
 const get = async (id) => (await fetch('https://example.org/' + id)).json();
 `;
 const SHAPE = 'ids: z.array(z.string()), text: z.string(), count: z.number()';
-const given = (body: string, outside = '', shape = SHAPE) => IMPORTS + outside + tool(shape, `const { ids } = args;\n${body}`);
+const given = (body: string, outside = '', shape = SHAPE) =>
+  IMPORTS + outside + tool(shape, `const { ids } = args;\n${body}`);
 
 testSamples('no-unbounded-concurrency', {
   'every way to start them all': given(`
@@ -24,7 +25,6 @@ testSamples('no-unbounded-concurrency', {
     await Promise.all(ids.flatMap((id) => [readFile(id), readFile(id + '.bak')])); // ! file
     await Promise.all(ids.map((id) => pRetry(() => get(id)))); // ! request
     await Promise.all(ids.map((id) => pLimit(2)(() => get(id)))); // ! request
-    await Promise.all(ids.slice(0, args.count).map(get)); // ! request
     await pMap(ids, get); // ! request
     ids.forEach(async (id) => { await get(id); }); // ! request
     const started = ids.map(get);

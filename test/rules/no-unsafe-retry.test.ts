@@ -20,7 +20,6 @@ testSamples('no-unsafe-retry', {
     `await retry(() => fetch(ORDERS, { method: 'POST' })); // ! request
     await pRetry(() => axios.patch(ORDERS)); // ! request
     await retry(() => new Client({}).callTool({ name: 'pay' })); // ! tool
-    await retry(() => fetch(ORDERS, { method: 'POST', headers: { 'Idempotency-Key': randomUUID() } })); // ! freshKey
     await ky.post(ORDERS, { retry: { methods: ['post'] } }); // ! request
     await api.post(ORDERS); // ! request
     await order(3);
@@ -37,6 +36,9 @@ testSamples('no-unsafe-retry', {
         return await fetch(ORDERS, { method: 'POST' }); // ! request
       } catch (error) { if (left === 0) throw error; return order(left - 1); }
     }\n`,
+  ),
+  'a new key for each attempt': given(
+    `await retry(() => fetch(ORDERS, { method: 'POST', headers: { 'Idempotency-Key': randomUUID() } })); // ! freshKey`,
   ),
   'a wrapper that retries every method': given(
     `await request('GET'); await request('POST');`,

@@ -33,8 +33,15 @@ export function messagesOf(root: string, rule: string, ...flags: string[]): any[
  */
 export function testSamples(rule: string, samples: Record<string, Sample>) {
   const projects = Object.entries(samples).map(([title, sample], index) => {
-    const files = { 'package.json': { type: 'module' }, ...(typeof sample === 'string' ? { 'index.ts': sample } : sample) };
-    return { title, folder: `p${index}`, files: Object.entries(files).map(([name, text]) => [`p${index}/${name}`, text] as const) };
+    const files = {
+      'package.json': { type: 'module' },
+      ...(typeof sample === 'string' ? { 'index.ts': sample } : sample),
+    };
+    return {
+      title,
+      folder: `p${index}`,
+      files: Object.entries(files).map(([name, text]) => [`p${index}/${name}`, text] as const),
+    };
   });
   const hasStrict = JSON.stringify(samples).includes('// !strict');
   const found: Record<string, any[]> = {};
@@ -58,7 +65,10 @@ export function testSamples(rule: string, samples: Record<string, Sample>) {
       );
       const actual = messages
         .filter(({ file }) => file.startsWith(`${folder}/`))
-        .map(({ file, line, messageId, message }) => `${file}:${line} ${messageId ?? message} ${scratch.read(file).split('\n')[line - 1]!.trim()}`);
+        .map(
+          ({ file, line, messageId, message }) =>
+            `${file}:${line} ${messageId ?? message} ${scratch.read(file).split('\n')[line - 1]!.trim()}`,
+        );
       expect(actual.sort(), preset).toEqual(expected.sort());
     }
   });

@@ -3,7 +3,7 @@ import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js'
 import { equalityTest, limitOf, opaqueTest, patternOf, patternTest, stringTest } from '../guards.js';
 import { newArray } from '../heap.js';
 import { keepsCount } from '../iteration.js';
-import { escapeOf, verdictsOfRemoval } from '../patterns.js';
+import { verdictsOfEscape, verdictsOfRemoval } from '../patterns.js';
 import { concat, onlyString } from '../text.js';
 import {
   atomsOf,
@@ -78,16 +78,16 @@ function replace({
   const pattern = patternOf(search);
   const isGlobal = name === 'replaceAll' || pattern?.global === true;
   const text = onlyString(replacement);
-  const sought = pattern?.source ?? onlyString(search);
-  const escape = isGlobal && sought !== undefined && text !== undefined ? escapeOf(sought, text) : undefined;
-  const removed = pattern ?? (isGlobal && sought ? new RegExp(sought.replace(/\W/g, '\\$&'), 'g') : undefined);
+  const sought = isGlobal ? onlyString(search) : undefined;
+  const found = sought ? new RegExp(sought.replace(/\W/g, '\\$&'), 'g') : pattern;
+  const verdictsFor = (data: Data): number => {
+    if (data.kind === 'bulk' || !found || text === undefined) return 0;
+    if (/^[\w -]*$/.test(text)) return verdictsOfRemoval(found, hasTag(data, 'normalised'));
+    return found.global ? verdictsOfEscape(found, text) : 0;
+  };
   const own = changed(receiver, (data) => {
-    if (data.kind === 'bulk') return tagged(data, 'converted');
-    let verdicts =
-      removed && /^[\w -]*$/.test(text ?? '/') ? verdictsOfRemoval(removed, hasTag(data, 'normalised')) : 0;
-    // A backslash before each character that a shell acts on disarms it as well as removing it does.
-    if (removed?.global && /^\\\$[&1]$/.test(text ?? '')) verdicts = verdictsOfRemoval(removed, false) & Verdict.plain;
-    return cleared(tagged(data, escape ?? 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
+    const verdicts = verdictsFor(data);
+    return cleared(tagged(data, 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
   });
   const added = dataIn(inserted);
   // Where the placeholder stood is not known, so it is taken to lie past the host.
@@ -95,8 +95,12 @@ function replace({
 }
 
 function split({ machine, receiver, args, node }: MethodCall): Value {
+  const separator = onlyString(args[0]) ?? patternOf(args[0] ?? UNKNOWN)?.source ?? '';
+  // One segment of a path names no other folder, though several put together again may.
+  const isLast =
+    separator.includes('/') && /^\.(?:pop|at)\(/.test(node.getSourceFile().text.slice(node.end, node.end + 5));
   const pieces = dataIn(receiver).map((data) =>
-    data.kind === 'bulk' ? tagged(tagged(data, 'lines'), 'item') : tagged(data, 'item'),
+    tagged(data.kind === 'bulk' ? tagged(data, 'lines') : isLast ? tagged(data, 'basename') : data, 'item'),
   );
   const list = newArray(machine, node, [union(PRIMITIVE, pieces)]);
   list.sizedBy = dataIn(receiver).flatMap((data) =>

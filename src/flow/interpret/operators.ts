@@ -3,7 +3,7 @@ import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import { equals, lessThan, not, typeOf } from '../comparisons.js';
 import { inputsIn, isNumeric } from '../data.js';
-import { numberTest } from '../guards.js';
+import { numberTest, stringTest } from '../guards.js';
 import type { Machine } from '../machine.js';
 import { isAssignmentOperator, unwrap } from '../syntax.js';
 import { concat, onlyString } from '../text.js';
@@ -51,6 +51,18 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
     const [operand, right] = [machine.evaluate(subject.expression), machine.evaluate(node.right)];
     if (onlyString(right) === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
     return equals(machine, typeOf(operand), right, node, loose);
+  }
+  const callee = ts.isCallExpression(subject) && subject.arguments.length === 1 ? subject.expression : subject;
+  if (
+    callee !== subject &&
+    ts.isPropertyAccessExpression(callee) &&
+    callee.name.text === 'indexOf' &&
+    node.right.getText() === '0'
+  ) {
+    const [text, start] = [callee.expression, (subject as TS.CallExpression).arguments[0]!].map((part) =>
+      machine.evaluate(part),
+    );
+    return stringTest(text!, 'startsWith', start!);
   }
   const [left, right] = [machine.evaluate(node.left), machine.evaluate(node.right)];
   return equals(machine, left, right, node, loose);
