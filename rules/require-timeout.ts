@@ -1,3 +1,4 @@
+import { fixTimeout } from '../src/fix/timeout/fix.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import type { Model } from '../src/handlers/types.js';
@@ -35,7 +36,9 @@ function strictFindings(model: Model): Finding[] {
       seconds: String(weakness?.cause === 'tooLong' ? weakness.ms / 1000 : ''),
       maximum: String(maxTimeoutMs / 1000),
     };
-    return { node, reach, messageId: causeOf(call)!, data, cost: 30 };
+    const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
+    const isFixable = !weakness || weakness.cause === 'headersOnly';
+    return { node, reach, messageId: causeOf(call)!, data, cost: 30, ...(isFixable && { fix }) };
   });
 }
 
@@ -45,6 +48,8 @@ export const requireTimeout: Rule = {
   hasStrictOption: true,
   severity: 'error',
   preset: 'recommended',
+  fixable: true,
+  hasSuggestions: true,
   messages: {
     none: '`{{call}}` has no deadline, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
     process: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. Add `{{remedy}}`.',
@@ -83,6 +88,7 @@ export const requireTimeout: Rule = {
             option: 'option' in missing ? missing.option : '',
           },
           cost: call.api.process ? 55 : 70,
+          fix: (scope) => fixTimeout(model, node, scope, strict),
         };
       },
     );

@@ -174,6 +174,12 @@ export interface Deadline {
   defaultMs?: number;
   /** The options end the wait for headers, and not a body that keeps dripping. */
   headersOnly?: true;
+  /** A fix should use the signal, because the options stop less or are missing from the types. */
+  prefersSignal?: true;
+  /** The options are ignored once a signal is given. */
+  signalOverrides?: true;
+  /** For a database: the dotted option, given where the client is made, that limits every query. */
+  onInstance?: string;
 }
 
 export interface HttpClient {
@@ -197,6 +203,8 @@ export interface RequestApi {
   method?: string;
   /** The argument that is the body, where it is not an option. */
   body?: number;
+  /** The option names of its arguments, where only the form with one object takes a deadline. */
+  positional?: readonly string[];
   /** A browser loads a page. */
   navigates?: true;
 }

@@ -40,6 +40,11 @@ export class Scratch {
     return textsIn(join(REPOSITORY, 'fixtures', name));
   }
 
+  /** A copy, build output included, that is served by v2. */
+  onV2() {
+    return new Scratch(textsIn(this.root, /^node_modules$/), 'v2');
+  }
+
   write(name: string, text: string) {
     fs.mkdirSync(join(this.root, name, '..'), { recursive: true });
     fs.writeFileSync(join(this.root, name), text);
@@ -93,12 +98,12 @@ export class Scratch {
   }
 }
 
-function textsIn(root: string, folder = ''): Record<string, string> {
+function textsIn(root: string, skipped = /^(?:node_modules$|dist)/, folder = ''): Record<string, string> {
   const texts: Record<string, string> = {};
   for (const entry of fs.readdirSync(join(root, folder), { withFileTypes: true })) {
     const name = folder + entry.name;
-    if (/^(?:node_modules$|dist)/.test(name)) continue;
-    if (entry.isDirectory()) Object.assign(texts, textsIn(root, `${name}/`));
+    if (skipped.test(name)) continue;
+    if (entry.isDirectory()) Object.assign(texts, textsIn(root, skipped, `${name}/`));
     else texts[name] = fs.readFileSync(join(root, name), 'utf8');
   }
   return texts;

@@ -13,7 +13,10 @@ const pg: Library = {
     'pg.{PoolClient,ClientBase}': { returns: PG },
     [`${PG}.connect`]: { returns: PG, callbackReceives: ['Error()', PG] },
     [`${PG}.query`]: {
-      query: { sql: textOrOption(0, 'text'), deadline: { options: ['query_timeout', 'statement_timeout'] } },
+      query: {
+        sql: textOrOption(0, 'text'),
+        deadline: { options: ['query_timeout', 'statement_timeout'], onInstance: 'query_timeout' },
+      },
       returns: 'pg.QueryResult()',
       callbackReceives: ['Error()', 'pg.QueryResult()'],
     },
@@ -21,7 +24,10 @@ const pg: Library = {
   },
 };
 
-const postgresQuery = rows({ sql: [[0]], deadline: { options: ['connection.statement_timeout'] } });
+const postgresQuery = rows({
+  sql: [[0]],
+  deadline: { options: ['connection.statement_timeout'], onInstance: 'connection.statement_timeout' },
+});
 
 const postgres: Library = {
   name: 'postgres',
@@ -158,6 +164,7 @@ const mongoDeadline: Deadline = {
   options: ['maxTimeMS', 'timeoutMS', 'socketTimeoutMS'],
   signal: 'signal',
   methods: ['maxTimeMS'],
+  onInstance: 'timeoutMS',
 };
 const CURSOR = 'mongodb.FindCursor()';
 

@@ -41,7 +41,11 @@ const nodeFetch: Library = {
       ...like({ ...nodeFetch2, deadline }),
       before: { package: 'node-fetch', major: 3, api: like(nodeFetch2) },
     },
-    'cross-fetch': like({ ...nodeFetch2, name: 'cross-fetch' }),
+    'cross-fetch': like({
+      ...nodeFetch2,
+      name: 'cross-fetch',
+      deadline: { ...nodeFetch2.deadline, prefersSignal: true },
+    }),
     'cross-fetch.fetch': { is: 'cross-fetch' },
     '{node-fetch,cross-fetch}.Response': { is: 'Response' },
     '{node-fetch,cross-fetch}.Request': { is: 'Request' },
@@ -86,7 +90,13 @@ const openapiFetch: Library = {
 
 const undiciClient: HttpClient = {
   name: 'undici',
-  deadline: { signal: 'signal', options: ['headersTimeout'], ignored: ['timeout'], headersOnly: true },
+  deadline: {
+    signal: 'signal',
+    options: ['headersTimeout'],
+    ignored: ['timeout'],
+    headersOnly: true,
+    prefersSignal: true,
+  },
   agents: ['dispatcher'],
 };
 const DATA = 'undici.ResponseData()';
@@ -145,7 +155,7 @@ const ky: Library = {
 const ofetchRequest: RequestApi = {
   client: {
     name: 'ofetch',
-    deadline: { options: ['timeout'], signal: 'signal', headersOnly: true },
+    deadline: { options: ['timeout'], signal: 'signal', headersOnly: true, signalOverrides: true },
     bases: [{ option: 'baseURL', overridable: true }],
     agents: ['dispatcher'],
   },

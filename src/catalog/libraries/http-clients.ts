@@ -62,20 +62,25 @@ const superagent: Library = {
 
 const graphqlClient = { name: 'graphql-request', deadline: { signal: 'signal', ignored: ['timeout'] } };
 
+const graphqlCall: RequestApi = { client: graphqlClient, url: [], options: [0], method: 'POST' };
+const GRAPHQL_ARGUMENTS = ['document', 'variables', 'requestHeaders'];
+
 const graphqlRequest: Library = {
   name: 'graphql-request',
   docs: 'https://github.com/graffle-js/graffle/tree/graphql-request',
   api: {
-    'graphql-request{,.rawRequest,.batchRequests}': {
-      request: { client: graphqlClient, url: urlOrOption(0, 'url'), options: [0], method: 'POST' },
+    'graphql-request{,.GraphQLClient().request}': { yields: 'reply' },
+    'graphql-request.{rawRequest,batchRequests}': {
+      request: { ...graphqlCall, url: urlOrOption(0, 'url') },
       yields: 'reply',
     },
+    'graphql-request': {
+      request: { ...graphqlCall, url: urlOrOption(0, 'url'), positional: ['url', ...GRAPHQL_ARGUMENTS] },
+    },
+    'graphql-request.GraphQLClient().request': { request: { ...graphqlCall, positional: GRAPHQL_ARGUMENTS } },
     'graphql-request.request': { is: 'graphql-request' },
     'graphql-request.GraphQLClient': { configures: 1 },
-    'graphql-request.GraphQLClient().{request,rawRequest,batchRequests}': {
-      request: { client: graphqlClient, url: [], options: [0], method: 'POST' },
-      yields: 'reply',
-    },
+    'graphql-request.GraphQLClient().{rawRequest,batchRequests}': { request: graphqlCall, yields: 'reply' },
   },
 };
 

@@ -25,3 +25,14 @@ export function planOf(...attempts: (() => Fix)[]): FixPlan {
   }
   return fixes.length > 0 ? { fixes } : { blocked };
 }
+
+/** The fix of the first attempt that succeeds. Failing all, it gives up as the first did. */
+export function firstOf(attempt: () => Fix, ...others: (() => Fix)[]): Fix {
+  const plan = planOf(attempt);
+  if ('fixes' in plan) return plan.fixes[0] as Fix;
+  for (const other of others) {
+    const next = planOf(other);
+    if ('fixes' in next) return next.fixes[0] as Fix;
+  }
+  throw new Blocked(plan.blocked);
+}
