@@ -1,3 +1,4 @@
+import { suggestAllowlist } from '../src/fix/allowlist.js';
 import { Verdict } from '../src/flow/checks.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -15,6 +16,7 @@ export const noUnvalidatedUrl: Rule = {
   description: "Disallow requests and page loads whose host a handler's argument chooses",
   severity: 'error',
   preset: 'recommended',
+  hasSuggestions: true,
   messages: {
     unchecked: `${CHOOSES}, which opens the private network to the caller. ${REMEDY}`,
     denylist: `${CHOOSES}. Refusing known names and addresses misses any name that resolves to a private one. ${REMEDY}`,
@@ -39,6 +41,7 @@ export const noUnvalidatedUrl: Rule = {
         messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
         data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
         cost: 85,
+        fix: () => suggestAllowlist(model, events),
       };
     });
   },
