@@ -1,4 +1,5 @@
 import type { BulkKind } from '../src/catalog/types.js';
+import { fixResultSize } from '../src/fix/size/fix.js';
 import type { Bulk } from '../src/flow/values.js';
 import { calleeText, describeReach, describePlace } from '../src/handlers/describe.js';
 import type { Handler } from '../src/handlers/types.js';
@@ -22,6 +23,7 @@ export const noUnboundedResult: Rule = {
   description: 'Disallow whole files, pages, process output and unlimited queries in MCP results',
   severity: 'warn',
   preset: 'recommended',
+  hasSuggestions: true,
   messages: {
     whole:
       '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
@@ -63,7 +65,16 @@ export const noUnboundedResult: Rule = {
           : bulk.what === 'rows'
             ? 'rows'
             : 'whole';
-      return [{ node, reach, messageId, data, cost: 45 }];
+      return [
+        {
+          node,
+          reach,
+          messageId,
+          data,
+          cost: 45,
+          fix: (scope) => fixResultSize(model, node, [...bulks.keys()], scope),
+        },
+      ];
     });
   },
 };
