@@ -21,11 +21,16 @@ function nameOf(node: TS.Node): string | undefined {
   return first && ts.isStringLiteralLike(first) ? first.text : undefined;
 }
 
-/** A loop is known by its head, so that its body may change. */
+/** A loop's body may change, and so may a call's options, as when it gains a timeout. */
+function headOf(node: TS.Node): string {
+  const upTo = (end: number): string => node.getSourceFile().text.slice(node.getStart(), end);
+  if (ts.isIterationStatement(node, false) && !ts.isDoStatement(node)) return upTo(node.statement.pos);
+  const first = ts.isCallExpression(node) ? node.arguments[0] : undefined;
+  return first ? `${upTo(first.end)})` : upTo(node.end);
+}
+
 function codeOf(node: TS.Node): string {
-  const hasHead = ts.isIterationStatement(node, false) && !ts.isDoStatement(node);
-  const text = node.getSourceFile().text.slice(node.getStart(), hasHead ? node.statement.pos : node.end);
-  return text
+  return headOf(node)
     .replace(/[\s;]+/g, '')
     .replaceAll('"', "'")
     .replace(/,(?=[)\]}])/g, '')
