@@ -158,3 +158,11 @@ test('fixes that share an edit make it once', () => {
   fix(root, ACROSS_FILES);
   expect(contentsOf(root)).toMatchObject({ 'a.ts': 'NEW;\nNEW;\nNEW;\n', 'b.ts': 'B;', 'support/new.ts': 'C;' });
 });
+
+test('many fixes that cure nothing cost a few analyses, not a few each', () => {
+  const root = projectWith({ 'a.ts': 'OLD;\nOLD.bad;\n'.repeat(20) });
+  const counting = `const [rule] = rules, { check } = rule; rule.check = (model) => (console.error('x'), check(model));`;
+  const { stderr } = fix(root, ruleFixing(`[replace(node.getText().includes('bad') ? 'OLDER' : 'NEWER')]`) + counting);
+  expect(contentsOf(root)['a.ts']).toBe('NEWER;\nOLD.bad;\n'.repeat(20));
+  expect(stderr).toBe('x\n'.repeat(4));
+});

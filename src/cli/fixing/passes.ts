@@ -37,6 +37,8 @@ interface Candidate {
 /** Far above what a project needs: every pass removes findings, unless the fixes of two rules feed each other. */
 const MAX_PASSES = 1000;
 
+const NO_CURE = 'its fix would not remove it';
+
 function shifted(offset: number, edits: readonly Edit[]): number {
   const growth = ({ start, end, text }: Edit): number => {
     if (end <= offset) return text.length - (end - start);
@@ -55,9 +57,27 @@ function faultOf(before: Lint, after: Lint, made: readonly Candidate[]): string 
   if (suppressed(after) < suppressed(before)) return 'its fix would also change a suppressed finding';
   for (const rule of new Set(made.map(({ problem }) => problem.rule))) {
     const count = (list: readonly { problem: Problem }[]): number => list.filter((e) => e.problem.rule === rule).length;
-    if (count(findingsOf(after)) > count(findingsOf(before)) - count(made)) return 'its fix would not remove it';
+    if (count(findingsOf(after)) > count(findingsOf(before)) - count(made)) return NO_CURE;
   }
   return undefined;
+}
+
+/** The fixes whose findings still stand where they stood. Naming them at once spares an analysis for each halving. */
+function uncured(before: Lint, after: Lint, made: readonly Candidate[], batch: Batch): Candidate[] {
+  const moved = (file: string, offset: number): number => shifted(offset, batch.editsOf(file));
+  const fixed = new Set(made.map(({ problem }) => problem));
+  const expected = new Set(
+    findingsOf(before)
+      .filter(({ problem }) => !fixed.has(problem))
+      .map(({ problem: { rule, file, start } }) => `${rule.name} ${file} ${moved(file, start)}`),
+  );
+  const others = findingsOf(after)
+    .map(({ problem }) => problem)
+    .filter(({ rule, file, start }) => !expected.has(`${rule.name} ${file} ${start}`));
+  return made.filter(({ problem: { rule, file, start, finding } }) => {
+    const [from, to] = [moved(file, start), moved(file, finding.node.end)];
+    return others.some((it) => it.rule === rule && it.file === file && from <= it.start && it.start < to);
+  });
 }
 
 /** Fixes a project in memory, pass after pass, until nothing is left that it can fix. */
@@ -131,7 +151,7 @@ class Fixer {
     });
   }
 
-  /** Makes as many of the fixes as go together. Where the outcome is wrong, halving finds the fix to blame. */
+  /** Makes as many of the fixes as go together. Where the outcome is wrong, it refuses the fixes to blame, halving if need be. */
   #attempt(candidates: readonly Candidate[]): boolean {
     const { project } = this.lint.analysis;
     const batch = new Batch((file) => (project.text(file) === undefined ? undefined : project.source(file)));
@@ -140,8 +160,7 @@ class Fixer {
       if (admission === 'broken') this.#refuse(problem, 'its fix would not parse');
       return admission === 'added';
     });
-    const [first] = admitted;
-    if (!first) return false;
+    if (admitted.length === 0) return false;
 
     const overlay = new Map([...this.#overlay, ...batch.texts()]);
     const after = this.job.lintWith(overlay);
@@ -162,10 +181,10 @@ class Fixer {
       [this.#overlay, this.lint] = [overlay, after];
       return true;
     }
-    if (admitted.length === 1) {
-      this.#refuse(first.problem, fault);
-      return false;
-    }
+    const blamed =
+      admitted.length === 1 ? admitted : fault === NO_CURE ? uncured(this.lint, after, admitted, batch) : [];
+    for (const { problem } of blamed) this.#refuse(problem, fault);
+    if (blamed.length > 0) return false;
     const half = admitted.length >> 1;
     return this.#attempt(admitted.slice(0, half)) || this.#attempt(admitted.slice(half));
   }
