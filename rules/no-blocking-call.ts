@@ -22,12 +22,12 @@ export const noBlockingCall: Rule = {
   preset: 'recommended',
   hasStrictOption: true,
   messages: {
-    file: '`{{call}}` blocks every client while {{reach}} waits for the disk. Await the asynchronous form.',
-    process: '`{{call}}` blocks every client while {{reach}} waits for the command. Await the asynchronous form.',
-    network: '`{{call}}` blocks every client while {{reach}} waits for the network. Await `fetch` instead.',
-    cpu: '`{{call}}` blocks every client while it computes for {{reach}}. Await the asynchronous form.',
-    sleep: '`{{call}}` blocks every client while {{reach}} sleeps. Await a timer instead.',
-    database: '`{{call}}` blocks every client while {{reach}} waits for the query. Run slow queries in a worker.',
+    file: '`{{call}}` in {{reach}} blocks every client while it waits for the disk. Await the asynchronous form.',
+    process: '`{{call}}` in {{reach}} blocks every client while it waits for the command. Await the asynchronous form.',
+    network: '`{{call}}` in {{reach}} blocks every client while it waits for the network. Await `fetch` instead.',
+    cpu: '`{{call}}` in {{reach}} blocks every client while it computes. Await the asynchronous form.',
+    sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
+    database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
     metadata:
       '`{{call}}` runs in a loop or recursion of {{reach}}, and blocks every client each time. Await the asynchronous form.',
   },

@@ -9,8 +9,8 @@ export const noBusyLoop: Rule = {
   severity: 'error',
   preset: 'recommended',
   messages: {
-    clock: 'This loop spins on the clock, and blocks every client while {{reach}} waits. Await a timer instead.',
-    flag: 'This loop spins until something else changes, but nothing else runs while {{reach}} spins. Await a timer or a promise in it.',
+    clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
+    flag: 'This loop in {{reach}} waits for a change, but nothing else runs while it spins. Await a timer or a promise in it.',
     count:
       'The argument `{{input}}` of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
     recursion:

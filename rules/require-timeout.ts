@@ -8,12 +8,16 @@ import { sitesOf } from '../src/queries/sites.js';
 import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
 import type { Finding, Rule } from './rule.js';
 
-/** The form that really works for this client. */
+const property = (path: string, value: string): string =>
+  path
+    .split('.')
+    .reduceRight((inner, name, index) => (index === 0 ? `${name}: ${inner}` : `{ ${name}: ${inner} }`), value);
+
+/** The form that really works for this client; empty where there is none. */
 function remedyFor(call: LibraryCall, ms: number): string {
-  const { options, signal, methods } = deadlineOf(call) ?? {};
-  if (options?.[0])
-    return `${options[0].split('.').reduceRight((inner, name, index) => (index === 0 ? `${name}: ${inner}` : `{ ${name}: ${inner} }`), String(ms))}`;
-  return signal ? `${signal}: AbortSignal.timeout(${ms})` : `.${methods?.[0] ?? 'timeout'}(${ms})`;
+  const { options: [option] = [], signal, methods: [method] = [] } = deadlineOf(call) ?? {};
+  if (option) return property(option, String(ms));
+  return signal ? property(signal, `AbortSignal.timeout(${ms})`) : method ? `.${method}(${ms})` : '';
 }
 
 /** The deadlines that only `strict` asks for, or finds wanting. */
@@ -55,6 +59,7 @@ export const requireTimeout: Rule = {
     process: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. Add `{{remedy}}`.',
     ignored: '`{{call}}` does not end on its `{{option}}` option, so {{reach}} can hang. Use `{{remedy}}`.',
     off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
+    impossible: '`{{call}}` cannot be given a deadline, so {{reach}} can hang. Use `fetch` or `spawn`, which can.',
     cancelOnly:
       "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a timeout to it.",
     query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
@@ -80,7 +85,8 @@ export const requireTimeout: Rule = {
         return {
           node,
           reach,
-          messageId: missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
+          messageId:
+            remedy === '' ? 'impossible' : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
           data: {
             call: calleeText(node),
             reach: describeReach(reach),

@@ -1,9 +1,10 @@
 import { ts, type TS } from '../project/typescript.js';
-import { both, either } from './checks.js';
+import { isBlindTo, isPlain } from './blind.js';
+import { both, either, NO_CHECKS, type Checks } from './checks.js';
 import { Frame, newActivation } from './frame.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Machine, Site, Summary } from './machine.js';
-import { freshCopy, holdsNewState, stampDeeply } from './results.js';
+import { freshCopy, holdsNewState, stampResult } from './results.js';
 import { Scope } from './scope.js';
 import { holdsCode, Signature, widen } from './signature.js';
 import { consumerOf, isAsync } from './syntax.js';
@@ -43,7 +44,7 @@ export function finish(machine: Machine, value: Value, node?: TS.Expression): vo
   const { frame } = machine;
   const { activation, checks, entry } = frame;
   if (checks.subjects !== entry.subjects) {
-    value = stampDeeply(value, checks, entry, frame.firstId);
+    value = stampResult(value, checks, entry, frame.firstId);
   }
   if (node) activation.returns.push({ node, value });
   activation.result = union(activation.result, value);
@@ -84,11 +85,17 @@ function reuse(machine: Machine, summary: Summary, args: readonly Value[], site:
   return machine.request ? freshCopy(summary.result, summary.firstId) : summary.result;
 }
 
-function analyse(machine: Machine, invocation: Invocation, summary: Summary, parent: Frame | undefined): Frame {
+function analyse(
+  machine: Machine,
+  invocation: Invocation,
+  summary: Summary,
+  parent: Frame | undefined,
+  checks: Checks,
+): Frame {
   const outer = machine.frame;
   const { activation } = summary;
   const scope = new Scope(invocation.scope);
-  const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, activation.callers[0]!.checks);
+  const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, checks);
   machine.frame = frame;
   try {
     invocation.run(activation.args);
@@ -121,10 +128,12 @@ function reentry(machine: Machine, node: TS.Node): { count: number; innermost: A
 }
 
 function isOverspent(machine: Machine, effort: Effort, { args, self }: Invocation): boolean {
-  if (effort.contexts < 3) return false;
+  if (effort.contexts < 2) return false;
   if (machine.request) return effort.steps > LIMITS.exactRequestSteps;
-  // Start-up code that is handed functions is wiring tools up, and their names are in its strings.
-  return effort.steps > LIMITS.exactStartupSteps && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0);
+  // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
+  const isCostly = effort.steps > LIMITS.exactStartupSteps && effort.steps > effort.contexts * LIMITS.cheapSteps;
+  if (!isCostly || holdsCode(effort.last?.result ?? []) || args.some((value) => holdsCode(value))) return false;
+  return !holdsCode(self, 0);
 }
 
 function newSummary(activation: Activation, firstId: number): Summary {
@@ -132,56 +141,96 @@ function newSummary(activation: Activation, firstId: number): Summary {
   return { activation, firstId, result: UNKNOWN, running: true, ...effects };
 }
 
-/** Enters a function, or reuses its analysis for like arguments. */
-export function activate(machine: Machine, invocation: Invocation, site: Site): Value {
-  const { callee, node, self, args } = invocation;
-  const { summaries, entered } = machine.memory;
-  const known = (key: string): Summary | undefined => {
-    const summary = summaries.get(key);
-    if (!summary || invocation.unique || (site.via === 'handler' && machine.request?.given)) return undefined;
-    if (summary.privateTo && summary.privateTo.request !== machine.request) return undefined;
-    return summary.running || !summary.activation.stale ? summary : undefined;
-  };
+function isUsable(machine: Machine, summary: Summary | undefined): summary is Summary {
+  if (!summary || (summary.privateTo && summary.privateTo.request !== machine.request)) return false;
+  return summary.running || !summary.activation.stale;
+}
 
-  let key = new Signature(machine, false).ofCall(callee, self, args, machine.frame.checks);
-  const exact = known(key);
-  if (exact) return reuse(machine, exact, args, site);
+/** An analysis that ignores the plain arguments, where they have been shown not to matter. */
+function blindSummary(machine: Machine, invocation: Invocation, sample: Activation): Summary | undefined {
+  const { blind, probe } = machine.memory;
+  const { callee, node, self } = invocation;
+  const given = invocation.args.map((value) => (isPlain(machine, value) ? probe : value));
+  const args =
+    'parameters' in node && !node.parameters.at(-1)?.dotDotDotToken
+      ? node.parameters.map((_, index) => given[index] ?? probe)
+      : given;
+  const key = new Signature(machine, true).ofCall(callee, self, args, NO_CHECKS);
+  if (blind.has(key) && !blind.get(key)?.activation.stale) return blind.get(key);
+  blind.set(key, undefined);
+  const summary = newSummary(newActivation(node, args), nextId());
+  const frame = analyse(machine, invocation, summary, machine.frame, NO_CHECKS);
+  const isPure = !frame.impure && !frame.guesses && !holdsNewState(summary.result, summary.firstId, machine.request);
+  const checksNothing = !summary.establishes?.subjects.size;
+  if (isPure && checksNothing && isBlindTo(machine, summary.activation, sample)) blind.set(key, summary);
+  return blind.get(key);
+}
 
-  let effort = machine.efforts.get(node);
-  if (!effort) machine.efforts.set(node, (effort = { contexts: 0, steps: 0 }));
-  const { count, innermost } = effort.contexts > 0 ? reentry(machine, node) : { count: 0, innermost: undefined };
-  const coarse = count > 0 ? !args.some((value) => holdsCode(value)) : isOverspent(machine, effort, invocation);
-  if (coarse) {
-    key = new Signature(machine, true).ofCall(callee, self, args, machine.frame.checks);
-    const similar = known(key);
-    if (similar) return reuse(machine, similar, args, site);
-  }
-  if (innermost && count >= (coarse ? 2 : LIMITS.reentries))
-    return reuse(machine, newSummary(innermost, 0), args, site);
-  if (effort.last && effort.contexts >= (machine.request ? LIMITS.requestContexts : LIMITS.startupContexts)) {
-    link(machine, effort.last.activation, args, site);
-    return UNKNOWN;
-  }
+function effortOn(efforts: Map<TS.Node, Effort>, node: TS.Node): Effort {
+  let effort = efforts.get(node);
+  if (!effort) efforts.set(node, (effort = { contexts: 0, steps: 0, last: undefined }));
+  return effort;
+}
 
+/** Analyses a function for arguments that it has not had before. */
+function enter(machine: Machine, invocation: Invocation, site: Site, key: string, coarse: boolean): Value {
+  const { node, args } = invocation;
+  const { memory, request, frame: caller } = machine;
   const activation = newActivation(node, coarse ? args.map((value) => widen(machine, value)) : args);
   const summary = newSummary(activation, nextId());
   link(machine, activation, args, site);
-  summaries.set(key, summary);
-  entered.add(node);
-  effort.contexts++;
-  effort.last = summary;
+  memory.summaries.set(key, summary);
+  memory.entered.add(node);
+  const efforts = [effortOn(machine.efforts, node), ...(request ? [effortOn(memory.requestEfforts, node)] : [])];
+  for (const effort of efforts) [effort.contexts, effort.last] = [effort.contexts + 1, summary];
 
   if (machine.depth > LIMITS.depth) {
     summary.running = false;
-    machine.postponed.push(() => analyse(machine, invocation, summary, undefined));
+    const { checks } = caller;
+    machine.postponed.push(() => analyse(machine, invocation, summary, undefined, checks));
     return UNKNOWN;
   }
-  const [steps, registrations] = [machine.steps, machine.memory.registrations];
-  const frame = analyse(machine, invocation, summary, machine.frame);
-  if (registrations === machine.memory.registrations) effort.steps += machine.steps - steps;
-  if (holdsNewState(activation.result, summary.firstId, machine.request))
-    summary.privateTo = { request: machine.request };
-  if (frame.guesses || (!coarse && (frame.impure || summary.privateTo))) summaries.delete(key);
+  const [steps, registrations] = [machine.steps, memory.registrations];
+  const frame = analyse(machine, invocation, summary, caller, caller.checks);
+  if (registrations === memory.registrations) for (const effort of efforts) effort.steps += machine.steps - steps;
+  if (holdsNewState(activation.result, summary.firstId, request)) summary.privateTo = { request };
+  if (frame.guesses || (!coarse && (frame.impure || summary.privateTo))) memory.summaries.delete(key);
   applyEffects(machine, summary, site);
   return activation.result.length > 0 ? activation.result : UNKNOWN;
+}
+
+/** Enters a function, or reuses its analysis for like arguments. */
+export function activate(machine: Machine, invocation: Invocation, site: Site): Value {
+  const { callee, node, self, args } = invocation;
+  const { memory, request } = machine;
+  const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
+  let key = new Signature(machine, false).ofCall(callee, self, args, machine.frame.checks);
+  let summary = memory.summaries.get(key);
+  if (isReusable && isUsable(machine, summary)) return reuse(machine, summary, args, site);
+
+  const effort = effortOn(machine.efforts, node);
+  const { count, innermost } = effort.contexts > 0 ? reentry(machine, node) : { count: 0, innermost: undefined };
+  const overall =
+    request && site.via === 'direct' && count === 0 && callee.id < request.firstId
+      ? memory.requestEfforts.get(node)
+      : undefined;
+  const isCostly = overall && overall.steps > LIMITS.probeSteps && overall.steps > overall.contexts * LIMITS.cheapSteps;
+  if (isReusable && isCostly && overall.last && !overall.last.running && machine.depth < LIMITS.depth) {
+    summary = blindSummary(machine, invocation, overall.last.activation);
+    if (summary) return reuse(machine, summary, args, site);
+  }
+
+  const coarse = count > 0 ? !args.some((value) => holdsCode(value)) : isOverspent(machine, effort, invocation);
+  if (coarse) {
+    key = new Signature(machine, true).ofCall(callee, self, args, machine.frame.checks);
+    summary = memory.summaries.get(key);
+    if (isReusable && isUsable(machine, summary)) return reuse(machine, summary, args, site);
+  }
+  if (innermost && count >= (coarse ? 2 : LIMITS.reentries))
+    return reuse(machine, newSummary(innermost, 0), args, site);
+  if (effort.last && effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts)) {
+    link(machine, effort.last.activation, args, site);
+    return UNKNOWN;
+  }
+  return enter(machine, invocation, site, key, coarse);
 }

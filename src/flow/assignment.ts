@@ -1,5 +1,6 @@
 import { ts, type TS } from '../project/typescript.js';
 import { record } from './activate.js';
+import { noteUse } from './blind.js';
 import { settled, store } from './heap.js';
 import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
@@ -52,6 +53,7 @@ export function setMember(
   value: Value,
   node: TS.Node,
 ): void {
+  noteUse(machine, target);
   const certain = definedPart(target).length === 1;
   for (const atom of target) {
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;

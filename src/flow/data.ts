@@ -11,7 +11,6 @@ import {
   type Bulk,
   type Data,
   type Input,
-  type ObjectValue,
   type Text,
   type Value,
 } from './values.js';
@@ -60,35 +59,42 @@ export function isUnbounded(data: Data, checks: Checks): boolean {
   return data.kind === 'input' && !passed(data, checks, hasTag(data, 'length') ? Verdict.short : Verdict.bounded);
 }
 
-const MAX_DEPTH = 8;
+/** Objects looked into for the data of one value, the nearest first. */
+const MAX_OBJECTS = 300;
+const NO_DATA: readonly Data[] = [];
 
-function collect(value: Value, depth: number, seen: Set<ObjectValue>): Value {
-  let found = NOTHING;
-  for (const atom of value) {
-    if (isData(atom)) found = union(found, [atom]);
-    else if (atom.kind === 'text') found = union(found, atom.data);
-    else if (depth >= MAX_DEPTH) continue;
-    else if (atom.kind === 'url')
-      found = union(found, collect(union(atom.href, atom.base ?? NOTHING), depth + 1, seen));
-    else if (atom.kind === 'object' && atom.shape !== 'class' && atom.shape !== 'module' && !seen.has(atom)) {
+function collect(value: Value): readonly Data[] {
+  const found = new Set<Data>();
+  const seen = new Set<Atom>();
+  const pending: [value: Value, capped: boolean][] = [[value, false]];
+  for (const [next, capped] of pending) {
+    for (const atom of next) {
+      const held = isData(atom) ? [atom] : atom.kind === 'text' ? atom.data : NO_DATA;
+      for (const data of held) if (!capped || data.kind !== 'bulk' || !hasTag(data, 'item')) found.add(data);
+      if ((atom.kind !== 'url' && atom.kind !== 'object') || seen.has(atom) || seen.size >= MAX_OBJECTS) continue;
       seen.add(atom);
-      let inner = union(collect(atom.others.value, depth + 1, seen), collect(atom.fallback, depth + 1, seen));
-      for (const item of atom.items) inner = union(inner, collect(item, depth + 1, seen));
-      for (const cell of atom.properties.values()) inner = union(inner, collect(cell.value, depth + 1, seen));
-      if (atom.capped) inner = inner.filter((data) => data.kind !== 'bulk' || !hasTag(data, 'item'));
-      found = union(found, inner);
+      if (atom.kind === 'url') pending.push([atom.href, capped], [atom.base ?? NOTHING, capped]);
+      else if (atom.shape !== 'class' && atom.shape !== 'module') {
+        const isCut = capped || atom.capped;
+        for (const item of atom.items) pending.push([item, isCut]);
+        for (const cell of atom.properties.values()) pending.push([cell.value, isCut]);
+        if (atom.others.value.length + atom.fallback.length > 0)
+          pending.push([atom.others.value, isCut], [atom.fallback, isCut]);
+      }
     }
   }
-  return found;
+  return found.size > 0 ? [...found] : NO_DATA;
 }
-
-const NO_DATA: readonly Data[] = [];
 
 /** All the data in a value, within strings and objects too. */
 export function dataIn(value: Value): readonly Data[] {
-  const only = value.length === 1 ? value[0] : undefined;
-  if (only?.kind === 'constant' || only?.kind === 'unknown' || only?.kind === 'library') return NO_DATA;
-  return only?.kind === 'text' ? only.data : collect(value, 0, new Set()).filter(isData);
+  let found = NOTHING;
+  for (const atom of value) {
+    if (atom.kind === 'object' || atom.kind === 'url') return collect(value);
+    if (isData(atom)) found = union(found, [atom]);
+    else if (atom.kind === 'text') found = union(found, atom.data);
+  }
+  return found.length === 0 ? NO_DATA : found.filter(isData);
 }
 
 export const inputsIn = (value: Value): Input[] => dataIn(value).filter((data) => data.kind === 'input');
@@ -131,7 +137,7 @@ export function stamp(value: Value, checks: Checks, before: Checks): Value {
   if (checks.subjects === before.subjects) return value;
   return withChecks(value, checks).map((atom) => {
     if (atom.kind === 'test') {
-      return { kind: 'test', whenTrue: both(checks, atom.whenTrue), whenFalse: both(checks, atom.whenFalse) };
+      return { ...atom, whenTrue: both(checks, atom.whenTrue), whenFalse: both(checks, atom.whenFalse) };
     }
     const isFlag = atom.kind === 'constant' && (typeof atom.value === 'boolean' || !atom.value);
     return isFlag ? { ...atom, under: atom.under ? both(checks, atom.under) : checks } : atom;

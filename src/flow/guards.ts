@@ -1,6 +1,6 @@
 import { both, checked, either, EXACT, forked, lacking, NO_CHECKS, Verdict, type Checks } from './checks.js';
-import { dataIn, hasTag, isNumeric, isUnbounded } from './data.js';
-import { verdictsOfAbsence, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
+import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } from './data.js';
+import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
 import { hostChoosers } from './url.js';
 import { numbersOf, PRIMITIVE, type Atom, type Data, type Value } from './values.js';
@@ -196,3 +196,10 @@ function isTruthy(atom: Atom): boolean | Value | undefined {
 }
 
 export const truthOf = (value: Value): Truth => decide(value, isTruthy);
+
+/** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */
+export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
+  const clearance = { verdicts: pattern ? verdictsOfGroups(pattern) : EXACT, limit: 0 };
+  const groups = inputsIn(value).map((input) => cleared(tagged(input, 'picked'), clearance));
+  return patternTest(value, pattern).map((atom) => (atom.kind === 'test' ? { ...atom, groups } : atom));
+}

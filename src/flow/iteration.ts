@@ -1,7 +1,7 @@
 import { ts, type TS } from '../project/typescript.js';
 import { record } from './activate.js';
 import { Verdict } from './checks.js';
-import { cleared, hasTag, mapData, tagged, withChecks } from './data.js';
+import { cleared, dataIn, hasTag, mapData, tagged, withChecks } from './data.js';
 import { newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
@@ -12,9 +12,11 @@ import {
   isNullish,
   isReference,
   LATER,
-  merge,
+  NOTHING,
+  union,
   unionOf,
   UNKNOWN,
+  type Atom,
   type ObjectValue,
   type Value,
 } from './values.js';
@@ -61,23 +63,43 @@ export function sizeOf(value: Value): Value {
   );
 }
 
-const SHORT_BODY = 400;
-const MAX_TURNS_IN_REQUEST = 12;
+const MAX_TURNS_ON_RECORDS = 6;
 
-/** The turns to analyse. Definitions and names each get their own; a request's other elements share one. */
+/** Whether it may define a tool or lead to one: it is code, a name, or a record or pair that has either. */
+function isDefinition(value: Value, wantsNames: boolean, depth = 0): boolean {
+  return value.some((atom) => {
+    if (atom.kind === 'constant') return wantsNames && typeof atom.value === 'string' && value.length <= 2;
+    if (atom.kind !== 'object') return isReference(atom);
+    if (atom.shape === 'class' || atom.shape === 'module' || atom.inherits.length > 0) return true;
+    if (depth >= 2) return false;
+    for (const cell of atom.properties.values())
+      if (isDefinition(cell.value, wantsNames || atom.shared, depth + 1)) return true;
+    return atom.items.some((item) => isDefinition(item, wantsNames, depth + 1));
+  });
+}
+
+/** The turns to analyse. Each definition gets its own, and the other elements share one. */
 export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements = elementsOf(machine, value, node);
-  if (elements.length === 0) return [UNKNOWN];
-  if (!machine.request) return elements;
-  const isCheap = node.end - node.pos < SHORT_BODY;
-  const isDefinition = (element: Value): boolean =>
-    element.some(
-      (atom) => (atom.kind === 'object' && (atom.shared || atom.shape === 'array')) || atom.kind === 'function',
-    );
-  if (isCheap && elements.length <= MAX_TURNS_IN_REQUEST) return elements;
-  if (machine.request.lists) return elements;
-  const [own, rest] = [elements.filter(isDefinition), elements.filter((element) => !isDefinition(element))];
-  return rest.length > 0 ? [...own, merge(rest)] : own;
+  if (elements.length <= 1) return elements.length === 0 ? [UNKNOWN] : elements;
+  const wantsNames = machine.request?.lists ?? true;
+  const isFew = elements.length <= MAX_TURNS_ON_RECORDS;
+  const own: Value[] = [];
+  const shapes = new Set<TS.Node>();
+  let rest = NOTHING;
+  for (const element of elements) {
+    const holdsData = (): boolean => element.some((atom) => atom.kind === 'object' && dataIn([atom]).length > 0);
+    if (isDefinition(element, wantsNames) || (isFew && holdsData())) own.push(element);
+    else {
+      // Of records that the same code made and that hold nothing of note, one stands for all.
+      const isNew = (atom: Atom): boolean =>
+        atom.kind !== 'object' ||
+        dataIn([atom]).length > 0 ||
+        (!shapes.has(atom.node) && Boolean(shapes.add(atom.node)));
+      rest = union(rest, element.filter(isNew));
+    }
+  }
+  return rest.length > 0 ? [...own, rest] : own;
 }
 
 /** Records a loop, and runs `work` inside it. */

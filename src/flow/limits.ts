@@ -7,8 +7,12 @@ export const LIMITS = {
   /** Times that one function may be on the stack with different arguments. */
   reentries: 6,
   /** Steps spent on one function before calls that differ only in strings and numbers share one analysis. */
-  exactRequestSteps: 3_000,
-  exactStartupSteps: 30_000,
+  exactRequestSteps: 1_500,
+  exactStartupSteps: 1_000,
+  /** Steps spent on one function, over all handlers, before it is tried whether its arguments matter at all. */
+  probeSteps: 300,
+  /** A function that takes no more than this for one call is always worth analysing exactly. */
+  cheapSteps: 40,
   /** Analyses of one function within one handler, or within start-up, before the last one stands for the rest. */
   requestContexts: 200,
   startupContexts: 20_000,

@@ -83,6 +83,12 @@ export class Memory {
   readonly modules = new Map<string, Module>();
   readonly libraries = new Map<string, Value>();
   readonly summaries = new Map<string, Summary>();
+  /** Analyses on the probe; undefined where the arguments turned out to matter. */
+  readonly blind = new Map<string, Summary | undefined>();
+  /** The activations that call or change the probe. */
+  readonly usesArguments = new Set<Activation>();
+  /** What all handlers together have spent on each function. */
+  readonly requestEfforts = new Map<TS.Node, Effort>();
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
@@ -109,6 +115,8 @@ export class Memory {
   readonly methodNames = new Set<string>();
   /** The number of registrations seen. Start-up code that registers is always analysed exactly. */
   registrations = 0;
+
+  constructor(readonly probe: Value) {}
 }
 
 /**

@@ -109,11 +109,12 @@ function inherited(machine: Machine, object: ObjectValue, name: string, node: TS
 
 function listMember(list: ObjectValue, name: string): Value | undefined {
   if (name === 'length' || name === 'size') {
-    const counted = [
-      ...list.sizedBy,
-      ...atomsOf(itemsOf(list), 'bulk').map((bulk) => tagged(tagged(bulk, 'length'), 'number')),
-    ];
-    return union(PRIMITIVE, counted);
+    let length = union(PRIMITIVE, list.sizedBy);
+    for (const item of [list.others.value, ...list.items]) {
+      for (const atom of item)
+        if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
+    }
+    return length;
   }
   if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
   if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
@@ -198,7 +199,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
       if (isNullish(atom)) return ts.isOptionalChain(node) ? [atom] : NOTHING;
       return name === 'length' && typeof atom.value === 'string' ? constant(atom.value.length) : PRIMITIVE;
     case 'test':
-      return NOTHING;
+      return name === 'index' || name === 'length' ? PRIMITIVE : (atom.groups ?? NOTHING);
     default:
       return atom.kind === 'unknown' && atom.primitive ? [atom] : UNKNOWN;
   }

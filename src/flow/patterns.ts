@@ -112,3 +112,20 @@ export function verdictsOfEscape(pattern: RegExp, replacement: string): number {
   // Between single quotes a backslash escapes nothing.
   return /^\\(?:\$[&1$]|[^])$/.test(replacement) ? found & ~lacking("'") : 0;
 }
+
+/** What is known of anything that the pattern's groups capture. */
+export function verdictsOfGroups({ source }: RegExp): number {
+  const groups =
+    source
+      .replace(/\\[()]/g, '_')
+      .match(/\((?:\?<\w+>|(?!\?))[^]*?\)/g)
+      ?.join('')
+      .replace(/\?<\w+>/g, '') ?? source;
+  const alphabet = alphabetOf(groups);
+  // Whoever wrote `[^/]+` was cutting a name out of an address.
+  const verdicts =
+    alphabet === undefined && /^(?:\(\[\^[^\]]*\/[^\]]*\][+*]\??\))+$/.test(groups)
+      ? Verdict.contained
+      : verdictsOfAlphabet(alphabet);
+  return verdicts | (/[+*]|,\}|\d\d\}/.test(groups) ? 0 : Verdict.bounded | Verdict.short);
+}

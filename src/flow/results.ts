@@ -1,5 +1,5 @@
-import type { Checks } from './checks.js';
-import { dataIn, stamp } from './data.js';
+import type { Checks, Clearance } from './checks.js';
+import { bulksIn, cleared, stamp, withChecks } from './data.js';
 import { copyObject } from './heap.js';
 import type { Request } from './machine.js';
 import type { Atom, ObjectValue, Value } from './values.js';
@@ -9,18 +9,32 @@ const MAX_DEPTH = 4;
 const isRecord = (atom: Atom): atom is ObjectValue =>
   atom.kind === 'object' && atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
 
-/** Writes a function's checks into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
-export function stampDeeply(value: Value, checks: Checks, before: Checks, firstId: number, depth = 0): Value {
-  return stamp(value, checks, before).map((atom) => {
+/** The same records, with what is known of the size of their data written into it. */
+function withSizes(value: Value, checks: Checks, copies: Map<Atom, Atom>, depth: number): Value {
+  return withChecks(value, checks).map((atom) => {
     if (!isRecord(atom) || atom.shared || depth >= MAX_DEPTH) return atom;
-    const isVerdict = depth === 0 && atom.id > firstId && atom.shape === 'plain';
-    const isAffected = (): boolean => dataIn([atom]).some((data) => checks.subjects.has(data.subject));
-    if (isVerdict) {
-      for (const cell of atom.properties.values()) cell.value = stampDeeply(cell.value, checks, before, firstId, 1);
-      return atom;
+    if (!copies.has(atom)) {
+      const isAffected = bulksIn([atom]).some((bulk) => cleared(bulk, checks.subjects.get(bulk.subject)) !== bulk);
+      copies.set(atom, atom);
+      if (isAffected)
+        copies.set(
+          atom,
+          copyObject(atom, (inner) => withSizes(inner, checks, copies, depth + 1)),
+        );
     }
-    return isAffected() ? copyObject(atom, (inner) => stampDeeply(inner, checks, before, firstId, depth + 1)) : atom;
+    return copies.get(atom)!;
   });
+}
+
+/** Writes a function's checks into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
+export function stampResult(value: Value, checks: Checks, before: Checks, firstId: number): Value {
+  for (const atom of value) {
+    if (!isRecord(atom) || atom.id < firstId || atom.shared) continue;
+    for (const cell of atom.properties.values()) cell.value = stamp(cell.value, checks, before);
+  }
+  const isNewSize = ([subject, clearance]: [string, Clearance]): boolean =>
+    subject.startsWith('#') && before.subjects.get(subject) !== clearance;
+  return stamp([...checks.subjects].some(isNewSize) ? withSizes(value, checks, new Map(), 0) : value, checks, before);
 }
 
 /** Each caller gets its own copy of a new list or record, since it may go on to fill it. */

@@ -41,7 +41,7 @@ export class Signature {
     return id;
   }
 
-  ofValue(value: Value, depth: number): string {
+  private ofValue(value: Value, depth: number): string {
     if (value.length === 1) return this.ofAtom(value[0]!, depth);
     return [...new Set(value.map((atom) => this.ofAtom(atom, depth)))].filter(Boolean).join('|');
   }

@@ -48,6 +48,8 @@ export interface Test {
   readonly kind: 'test';
   readonly whenTrue: Checks;
   readonly whenFalse: Checks;
+  /** For a pattern's match: what its groups hold. */
+  readonly groups?: Value;
 }
 
 /** An object, array, map, set, class, instance or module namespace. */
@@ -189,20 +191,55 @@ export function constant(value: Primitive): Value {
 
 function includes(value: Value, atom: Atom): boolean {
   if (atom.kind !== 'constant') return value.includes(atom);
-  return value.some((other) => other.kind === 'constant' && other.value === atom.value && other.under === atom.under);
+  for (const other of value) {
+    if (other.kind === 'constant' && other.value === atom.value && other.under === atom.under) return true;
+  }
+  return false;
+}
+
+const FEW = 6;
+const MAX_TWINS = 40;
+
+/** What a record holds that could tell it from another made by the same code: its code, and the kinds of its data. */
+function essenceOf(object: ObjectValue, depth = 0): string {
+  let essence = '';
+  const note = (value: Value): void => {
+    for (const atom of value) {
+      if (isData(atom) || atom.kind === 'text') {
+        for (const data of isData(atom) ? [atom] : atom.data) essence += `${data.subject}${data.cleared ? '' : '!'}`;
+      } else if (isFunction(atom) || (atom.kind === 'object' && atom.shared)) essence += `@${atom.id}`;
+      else if (atom.kind === 'object' && depth < 3 && essence.length < 200) essence += essenceOf(atom, depth + 1);
+    }
+  };
+  for (const item of object.items) note(item);
+  for (const cell of object.properties.values()) note(cell.value);
+  return essence;
+}
+
+/** Whether a request's record adds nothing to several that the same code has made already. */
+function isRepetitive(value: Value, object: ObjectValue): boolean {
+  if (object.shared) return false;
+  const twins = value.filter((atom): atom is ObjectValue => atom.kind === 'object' && atom.node === object.node);
+  if (twins.length < 3 || twins.length >= MAX_TWINS) return twins.length >= MAX_TWINS;
+  const essence = essenceOf(object);
+  return essence === '' || twins.some((twin) => essenceOf(twin) === essence);
 }
 
 /** Either value. Returns `a` itself where `b` adds nothing. */
 export function union(a: Value, b: Value): Value {
   if (a === b || b.length === 0) return a;
   if (a.length === 0) return b;
-  let result: Atom[] | undefined;
+  let result = a;
   for (let atom of b) {
-    const size = (result ?? a).length;
-    if (size >= MAX_ALTERNATIVES && (size >= MAX_REFERENCES || !isReference(atom))) atom = UNKNOWN[0]!;
-    if (!includes(result ?? a, atom)) (result ??= [...a]).push(atom);
+    const size = result.length;
+    if (size >= MAX_ALTERNATIVES && (size >= MAX_REFERENCES || !isReference(atom))) {
+      if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
+    }
+    if (includes(result, atom) || (size >= FEW && atom.kind === 'object' && isRepetitive(result, atom))) continue;
+    if (result === a) result = a.slice();
+    (result as Atom[]).push(atom);
   }
-  return result ?? a;
+  return result;
 }
 
 export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Value {

@@ -1,10 +1,11 @@
 import { outerFrame } from '../flow/frame.js';
 import { LIMITS } from '../flow/limits.js';
 import type { Machine } from '../flow/machine.js';
-import { idOf, Signature } from '../flow/signature.js';
+import { idOf } from '../flow/signature.js';
 import { compareNodes, isFunctionNode } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
-import { UNDEFINED, UNKNOWN } from '../flow/values.js';
+import { isReference, UNDEFINED, UNKNOWN, type Atom, type Value } from '../flow/values.js';
+import { ts } from '../project/typescript.js';
 import { runAll } from './dispatch.js';
 import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
 import { findRegistrations, registeredBySettings, type Registered } from './registrations.js';
@@ -46,31 +47,39 @@ function collect(machine: Machine, sources: readonly Source[], dispatches: reado
   return [...framed, ...written, ...fromSettings(machine, sources)];
 }
 
-/** A server that is built once for each transport registers everything again. */
-function withoutRepeats(machine: Machine, registrations: readonly Registered[]): Registered[] {
-  const seen = new Set<string>();
-  const signature = new Signature(machine, true);
-  return registrations.filter(({ kind, name, method, node, callee, server }) => {
-    // Servers that share a low-level dispatcher differ in the code that creates them.
-    const origin = method !== undefined && name === undefined ? creatorOf(server) : '';
-    const key = [kind, name, method, idOf(node), signature.ofValue(callee, 0), origin].join();
-    return !seen.has(key) && seen.add(key);
-  });
+/** The code that a value is, holds or has captured. Two builds of one server agree in this, and two servers do not. */
+function codeIn(value: Value, found: Set<number>, seen = new Set<Atom>(), depth = 0): Set<number> {
+  for (const atom of value) {
+    if (!isReference(atom) || seen.has(atom) || depth > MAX_CAPTURE_DEPTH) continue;
+    seen.add(atom);
+    const look = (inner: Value): unknown => codeIn(inner, found, seen, depth + 1);
+    if (atom.kind === 'native') look(atom.target);
+    else if (atom.kind === 'function') {
+      found.add(idOf(atom.node));
+      // The last two scopes are the module's, which every closure in it shares.
+      for (let scope = atom.scope; scope.parent?.parent; scope = scope.parent)
+        for (const cell of scope.variables.values()) look(cell.value);
+    } else if (atom.inherits.length > 0 || atom.shape === 'class') found.add(idOf(atom.node));
+    else for (const inner of [...atom.items, ...[...atom.properties.values()].map((cell) => cell.value)]) look(inner);
+  }
+  return found;
 }
 
-/** The packages whose code led to a server being made. */
-function creatorOf(server: unknown): string {
-  const files = new Set<string>();
-  let { activation } = (server ?? {}) as { activation?: Activation };
-  for (
-    const seen = new Set<Activation>();
-    activation && !seen.has(activation);
-    activation = activation.callers[0]?.activation
-  ) {
-    seen.add(activation);
-    if (activation.args.length > 0) files.add(activation.callers[0]?.node.getSourceFile().fileName ?? '');
-  }
-  return [...files].join();
+const MAX_CAPTURE_DEPTH = 5;
+
+/** A server that is built once for each transport registers everything again. */
+function withoutRepeats(registrations: readonly Registered[]): Registered[] {
+  const groups = new Map<string, { first: Registered; code?: Set<number> }>();
+  return registrations.filter((registered) => {
+    const { kind, name, method, node, callee } = registered;
+    const key = [kind, name, method, idOf(node)].join();
+    const group = groups.get(key);
+    if (!group) return groups.set(key, { first: registered });
+    // A name that is spelled out in one place is one tool.
+    if (name !== undefined && ts.isStringLiteralLike(node)) return false;
+    const { size } = (group.code ??= codeIn(group.first.callee, new Set()));
+    return codeIn(callee, group.code).size > size;
+  });
 }
 
 /** Lists each tool once, and says which could not be followed. */
@@ -83,7 +92,11 @@ function settle(machine: Machine, runs: readonly Run[]): void {
   );
   for (const run of runs) {
     const { kind, name, node, registered, roots, request } = run;
-    const key = [kind, name, idOf(node)].join();
+    const key = [
+      kind,
+      name,
+      name === undefined ? idOf(node) : machine.project.packageOf(node.getSourceFile().fileName).folder,
+    ].join();
     const isEcho =
       name === undefined &&
       run.variant.module === undefined &&
@@ -128,7 +141,7 @@ export function findHandlers(machine: Machine): { handlers: Handler[]; startup: 
       first.tree,
       () => (registrations = collect(machine, sources, dispatches)),
     );
-  const runs = runAll(machine, withoutRepeats(machine, registrations));
+  const runs = runAll(machine, withoutRepeats(registrations));
   for (let round = 0; round < LIMITS.rounds; round++) {
     const cutShort = new Set(memory.notices.map(({ file, position }) => `${file}:${position}`));
     const isStale = ({ roots, node }: Run): boolean =>

@@ -1,10 +1,10 @@
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../flow/interpret/interpreter.js';
 import { perObject } from '../flow/syntax.js';
-import type { Event } from '../flow/trace.js';
+import { causedBy, type Event } from '../flow/trace.js';
 import type { Project, Settings } from '../project/types.js';
 import { findHandlers } from './find.js';
-import { causedBy, Reachability } from './reach.js';
+import { Reachability } from './reach.js';
 import type { Handler, Model } from './types.js';
 
 /** A project none of whose files matches this has no handlers, unless its settings name some. */

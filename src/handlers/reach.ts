@@ -1,14 +1,6 @@
-import type { Activation, Call } from '../flow/trace.js';
+import { causedBy, type Activation, type Call } from '../flow/trace.js';
 import type { Value } from '../flow/values.js';
 import type { Handler, Reach } from './types.js';
-
-/** The activations that these can cause, themselves included. */
-export function causedBy(roots: Iterable<Activation>): Set<Activation> {
-  const all = new Set(roots);
-  for (const { events } of all)
-    for (const event of events) if (event.kind === 'call' && event.via !== 'import') all.add(event.callee);
-  return all;
-}
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
 export function answersOf({ result, roots }: Handler): Value {

@@ -55,7 +55,11 @@ function requestValue(machine: Machine, run: Run): Value {
   // A table's entry may be given the request, or only its parameters.
   const own = run.registered.written?.bindings.size === 0 ? params : {};
   const envelope = { jsonrpc: constant('2.0'), method: method === undefined ? PRIMITIVE : constant(method) };
-  return openRecord(machine, node, { ...own, ...envelope, params: openRecord(machine, node, params) });
+  const parameters = openRecord(machine, node, params);
+  // A method that the protocol does not define has parameters of its own.
+  if (run.kind === 'request' && !/^(?:tools|prompts|resources|logging|tasks)\/|^initialize$/.test(method ?? ''))
+    (parameters[0] as ObjectValue).fallback = [input('params', [])];
+  return openRecord(machine, node, { ...own, ...envelope, params: parameters });
 }
 
 function argumentFor(machine: Machine, run: Run, parameter: Parameter, position: number): Value {

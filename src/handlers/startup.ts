@@ -2,11 +2,13 @@ import { packageNameOf } from '../catalog/paths.js';
 import { outerFrame } from '../flow/frame.js';
 import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
-import { enclosingFunction, functionName, hasModifier, isFunctionNode } from '../flow/syntax.js';
+import { enclosingFunction, functionName, hasModifier, isFunctionNode, literalName } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
 import { UNKNOWN, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { withImporters, type Source } from './sources.js';
+
+const ASIDE = /\/(?:scripts|bench(?:marks?)?|examples?)\//;
 
 type Fn = TS.FunctionLikeDeclaration;
 
@@ -21,6 +23,17 @@ function registrationSites(machine: Machine, { outline, file }: Source): TS.Node
     if (isDistinct) sites.push(...(outline.calls.get(name) ?? []).filter((call) => call.arguments?.length));
   }
   return sites;
+}
+
+/** Whether it imports a part of a framework that may lead to handlers, and not only its client or its browser side. */
+function importsServer({ catalog }: Machine, { outline, tree }: Source): boolean {
+  const specifiers = outline.specifiers.filter((name) => catalog.frameworkSpecifiers.includes(packageNameOf(name)));
+  return specifiers.some((specifier) => {
+    const statement = tree.statements.find(
+      (one) => ts.isImportDeclaration(one) && literalName(one.moduleSpecifier) === specifier,
+    );
+    return !statement || /server|tool|resource|prompt|mcp(?:agent|app|module)|fastmcp|\*/i.test(statement.getText());
+  });
 }
 
 /** The name by which other code would call it. */
@@ -100,17 +113,26 @@ function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): bool
  * registration and that only a host, a framework or a call that was not followed would run.
  */
 export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): Activation[] {
-  const { catalog, memory, project } = machine;
+  const { memory, project } = machine;
   const sitesByFile = new Map(
     sources.map((source) => [
       source,
       [...registrationSites(machine, source), ...wanted.filter((node) => node.getSourceFile() === source.tree)],
     ]),
   );
-  const importsFramework = ({ outline }: Source): boolean =>
-    outline.specifiers.some((name) => catalog.frameworkSpecifiers.includes(packageNameOf(name)));
-  const seeds = sources.filter((source) => importsFramework(source) || sitesByFile.get(source)!.length > 0);
-  for (const { file } of withImporters(machine, sources, seeds)) machine.load(file);
+  const seeds = sources.filter((source) => sitesByFile.get(source)!.length > 0 || importsServer(machine, source));
+  const folderOf = (node: TS.Node): string => project.packageOf(node.getSourceFile().fileName).folder;
+  const servingPackages = (): Set<string> =>
+    new Set(
+      memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
+    );
+  const entries = withImporters(machine, sources, seeds);
+  const isAside = ({ file, tree }: Source): boolean =>
+    ASIDE.test(file.slice(folderOf(tree).length)) && !project.packageOf(file).commands.includes(file);
+  for (const source of entries) if (!isAside(source)) machine.load(source.file);
+  // A script that only uses the server's code adds nothing to it.
+  const hasServer = servingPackages().size > 0;
+  for (const source of entries) if (!hasServer || sitesByFile.get(source)!.length > 0) machine.load(source.file);
 
   const loaded = sources.filter(({ file }) => memory.modules.has(file));
   const candidates = [...leadingTo([...sitesByFile.values()].flat(), loaded)].reverse();
@@ -135,10 +157,7 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
   sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn, sources));
   sweep((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
   // A package that only offers its tools to others has nothing but such functions.
-  const folderOf = (node: TS.Node): string => project.packageOf(node.getSourceFile().fileName).folder;
-  const serving = new Set(
-    memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
-  );
+  const serving = servingPackages();
   sweep((fn) => !serving.has(folderOf(fn)));
   return [...[...memory.modules.values()].map((module) => module.activation), ...swept];
 }

@@ -4,9 +4,8 @@ import { loopCondition } from '../flow/interpret/operators.js';
 import { keepsCount } from '../flow/iteration.js';
 import { outlineOf } from '../flow/outline.js';
 import { contains, findInBody, isAssignmentOperator, isOperation, unwrap } from '../flow/syntax.js';
-import type { Call, Event, Loop } from '../flow/trace.js';
+import { causedBy, type Call, type Event, type Loop } from '../flow/trace.js';
 import { atomsOf, type Input, type Value } from '../flow/values.js';
-import { causedBy } from '../handlers/reach.js';
 import { ts, type TS } from '../project/typescript.js';
 import { yields } from './yielding.js';
 

@@ -1,9 +1,10 @@
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Deadline } from '../catalog/types.js';
 import { peek } from '../flow/heap.js';
+import { originsOf } from '../flow/library-values.js';
 import { consumerOf } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
-import type { Activation, Event, LibraryCall } from '../flow/trace.js';
+import type { Activation, Event, LibraryCall, LibraryWrite } from '../flow/trace.js';
 import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
@@ -107,6 +108,13 @@ function hasTimedDispatcher(model: Model, call: LibraryCall): boolean {
   );
 }
 
+/** A default that is set on one instance leaves the others alone. */
+function appliesTo(call: LibraryCall, use: LibraryCall | LibraryWrite): boolean {
+  const owner = (use.kind === 'write' ? use.target : use.callee).origin;
+  const lineage = originsOf(call.callee);
+  return !owner || lineage.length === 0 || lineage.some(({ node }) => node === owner.node);
+}
+
 /** Why a call may wait without end. `option` is the one at fault. */
 export type MissingDeadline = { cause: 'none' | 'cancelOnly' } | { cause: 'ignored' | 'off'; option: string };
 
@@ -123,6 +131,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
 
   const globals = (deadline.globals ?? [])
     .flatMap((path) => model.usesOf(path))
+    .filter((use) => appliesTo(call, use))
     .map((use) => (use.kind === 'write' ? use.value : (use.args[0] ?? [])));
   const isGloballyOff = globals.length > 0 && globals.every((value) => value.every(isOff));
   const [off] = options;
@@ -130,7 +139,10 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
 
   const uses = usesOf(model, call);
   const stoppers = uses.filter((use) => deadline.stops?.includes(methodOf(use)));
-  if (uses.some((use) => deadline.methods?.includes(methodOf(use))) || stoppers.some((use) => runsOnTimer(model, use)))
+  if (
+    [...uses, ...originsOf(call.callee)].some((use) => deadline.methods?.includes(methodOf(use))) ||
+    stoppers.some((use) => runsOnTimer(model, use))
+  )
     return undefined;
   if (
     uses.some((use) => onlyString(use.args[0]) === 'timeout') ||

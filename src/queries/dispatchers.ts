@@ -1,6 +1,5 @@
 import { perObject } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
-import { causedBy } from '../handlers/reach.js';
+import { causedBy, type Activation } from '../flow/trace.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 

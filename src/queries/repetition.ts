@@ -1,6 +1,5 @@
 import { isFunctionNode, perObject } from '../flow/syntax.js';
-import type { Activation, Event } from '../flow/trace.js';
-import { causedBy } from '../handlers/reach.js';
+import { causedBy, type Activation, type Event } from '../flow/trace.js';
 import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
 

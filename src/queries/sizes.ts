@@ -61,7 +61,10 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
     return false;
   if (source.api.callbacks === 'never') {
     const scripts = source.args.flat().filter(isFunction);
-    return scripts.some((script) => script.kind === 'function' && WHOLE_DOCUMENT.test(script.node.getText()));
+    return (
+      inputsIn(source.args[0] ?? NOTHING).length > 0 ||
+      scripts.some((script) => script.kind === 'function' && WHOLE_DOCUMENT.test(script.node.getText()))
+    );
   }
   const isParsed = bulk.what === 'reply' || hasTag(bulk, 'parsed');
   if (!request) return !isParsed && !source.callee.path.includes('Locator');
@@ -120,7 +123,7 @@ function isOpenQuery(bulk: Bulk): boolean {
     isCallers ||
     forms.some(
       (form) =>
-        /^[\s(]*(?:select|with)\b[^]*\bfrom\b/i.test(form) &&
+        /^[\s(]*(?:(?:select|with)\b[^]*\bfrom|match\b[^]*\breturn)\b/i.test(form) &&
         !SMALL_SQL.test(form) &&
         !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),
     ) ||

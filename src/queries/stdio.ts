@@ -1,8 +1,7 @@
 import { peek } from '../flow/heap.js';
 import { enclosingFunction, perObject } from '../flow/syntax.js';
-import type { Activation, Call, Event, LibraryCall } from '../flow/trace.js';
+import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
-import { causedBy } from '../handlers/reach.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { areExclusive, endsAfter, exits, isForOtherMode, isInSubcommand, isMainOnly } from './branches.js';

@@ -1,6 +1,5 @@
 import { findInBody, unwrap } from '../flow/syntax.js';
-import type { Activation, Event } from '../flow/trace.js';
-import { causedBy } from '../handlers/reach.js';
+import { causedBy, type Activation, type Event } from '../flow/trace.js';
 import { ts, type TS } from '../project/typescript.js';
 
 const IMMEDIATE = /^(?:Promise\b|JSON\.|console\.|process\.nextTick|queueMicrotask|crypto\.create(?:Hash|Hmac)|Math\.)/;

@@ -79,8 +79,7 @@ const playwright: Library = {
       'patch',
     ]),
     'playwright.APIResponse': { returns: 'playwright.Response()' },
-    'playwright.Response().{text,body}': { yields: 'page' },
-    'playwright.Response().json': { yields: 'reply' },
+    'playwright.Response().{text,body,json}': { yields: 'page' },
   },
 };
 
@@ -114,8 +113,7 @@ const puppeteer: Library = {
     'puppeteer.Page().goto': navigation('Puppeteer', setters('puppeteer.Page()')),
     'puppeteer.ElementHandle().{evaluate,$eval,$$eval}': { ...IN_BROWSER, yields: 'page' },
     'puppeteer.ElementHandle().evaluateHandle': IN_BROWSER,
-    'puppeteer.HTTPResponse().{text,buffer,content}': { yields: 'page' },
-    'puppeteer.HTTPResponse().json': { yields: 'reply' },
+    'puppeteer.HTTPResponse().{text,buffer,content,json}': { yields: 'page' },
   },
 };
 

@@ -1,3 +1,4 @@
+import { noteUse } from '../blind.js';
 import { both, either, NO_CHECKS, Verdict, type Checks } from '../checks.js';
 import { booleanOf, isSelector, offerNames } from '../comparisons.js';
 import { cleared, dataIn, hasTag, mapData, withChecks } from '../data.js';
@@ -165,6 +166,7 @@ function runQueued(machine: Machine, list: ObjectValue, item: Value, node: Metho
 
 function add({ machine, receiver, name, args, node }: MethodCall): Value {
   const { loop } = machine.frame;
+  noteUse(machine, receiver);
   for (const list of atomsOf(receiver, 'object')) {
     for (const item of name === 'splice' ? args.slice(2) : args) {
       runQueued(machine, list, item, node);

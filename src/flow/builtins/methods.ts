@@ -1,6 +1,6 @@
 import type { TS } from '../../project/typescript.js';
 import { dataIn, hasTag } from '../data.js';
-import { patternOf, patternTest } from '../guards.js';
+import { patternMatch, patternOf } from '../guards.js';
 import { elementsOf, exactList } from '../iteration.js';
 import { parseWith } from '../library-calls.js';
 import type { Machine } from '../machine.js';
@@ -33,13 +33,15 @@ const FUNCTION_METHODS: Methods = {
   bind: ({ machine, receiver, args: [self = UNDEFINED, ...bound] }) =>
     unionOf(receiver, (atom) => {
       if (atom.kind === 'library' && bound.length === 0) return [{ ...atom, id: nextId() }];
-      return native([atom], (args, node, via) => machine.call([atom], self, [...bound, ...args], { node, via }));
+      return native([atom, ...self, ...bound.flat()], (args, node, via) =>
+        machine.call([atom], self, [...bound, ...args], { node, via }),
+      );
     }),
 };
 
 /** Methods that mean the same on a receiver of which nothing is known. */
 const COMMON_METHODS: Methods = {
-  ...alike('test exec', ({ receiver, args }: MethodCall) => patternTest(args[0] ?? UNKNOWN, patternOf(receiver))),
+  ...alike('test exec', ({ receiver, args }: MethodCall) => patternMatch(args[0] ?? UNKNOWN, patternOf(receiver))),
   has: search,
   hasOwnProperty: ({ machine, receiver, args, node }: MethodCall) =>
     hasKey(machine, receiver, args[0] ?? UNKNOWN, node),

@@ -1,5 +1,6 @@
 import type { TS } from '../../project/typescript.js';
 import { setMember, setProperty } from '../assignment.js';
+import { noteUse } from '../blind.js';
 import { isSelector } from '../comparisons.js';
 import { dataIn } from '../data.js';
 import { equalityTest } from '../guards.js';
@@ -103,6 +104,7 @@ export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node
 }
 
 function assign({ machine, args: [target = UNKNOWN, ...sources], node }: BuiltinCall): Value {
+  noteUse(machine, target);
   for (const atom of target) {
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
     if (object.kind === 'library') {

@@ -1,6 +1,6 @@
 import { Verdict } from '../checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js';
-import { equalityTest, limitOf, opaqueTest, patternOf, patternTest, stringTest } from '../guards.js';
+import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards.js';
 import { newArray } from '../heap.js';
 import { keepsCount } from '../iteration.js';
 import { verdictsOfEscape, verdictsOfRemoval } from '../patterns.js';
@@ -145,7 +145,7 @@ export const STRING_METHODS: Methods = {
   ...alike('replace replaceAll', replace),
   ...alike('startsWith endsWith includes indexOf lastIndexOf', search),
   ...alike('charAt charCodeAt codePointAt localeCompare toLocaleString toISOString getTime', () => PRIMITIVE),
-  ...alike('match search', ({ receiver, args }: MethodCall) => patternTest(receiver, patternOf(args[0] ?? UNKNOWN))),
+  ...alike('match search', ({ receiver, args }: MethodCall) => patternMatch(receiver, patternOf(args[0] ?? UNKNOWN))),
   split,
   concat: ({ receiver, args }) => concat([receiver, ...args]),
   repeat: ({ receiver }) => changed(receiver, (data) => data),
@@ -175,6 +175,10 @@ const isTame = ({ source }: RegExp): boolean =>
 /** The value of a string method whose receiver and arguments are all constant. */
 export function folded({ machine, receiver, name, args, node }: MethodCall): Value | undefined {
   const texts = stringsOf(receiver);
+  const [sought = UNKNOWN] = args;
+  if (args.length === 1 && sought.length > 1 && texts.length === 1 && stringsOf(sought).length === sought.length) {
+    return unionOf(sought, (one) => folded({ machine, receiver, name, args: [[one]], node }) ?? PRIMITIVE);
+  }
   const operands = args.map((argument) => onlyConstant(argument));
   if (!FOLDED.test(name) || texts.length !== receiver.length || texts.some((text) => text.length > MAX_FOLDED_LENGTH))
     return undefined;

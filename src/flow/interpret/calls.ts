@@ -1,6 +1,7 @@
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { record } from '../activate.js';
+import { noteUse } from '../blind.js';
 import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
@@ -63,6 +64,7 @@ const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'l
 
 export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
   const targets = concrete(machine, callee, site.node).filter(isCallable);
+  noteUse(machine, callee);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     return callee.includes(UNKNOWN[0]!)
@@ -166,6 +168,7 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
     );
   if (builtin) return builtin;
 
+  noteUse(machine, rest);
   const server = isLost ? assumedServer(machine, name, args, node) : undefined;
   if (server) return call(machine, server, UNKNOWN, args, site);
   return callUnknown(machine, args, node, isLost && machine.memory.methodNames.has(name));

@@ -5,7 +5,8 @@ import { bulksIn, cleared, inputsIn, mapData } from '../data.js';
 import { newArray } from '../heap.js';
 import type { Machine, Site } from '../machine.js';
 import { outlineOf } from '../outline.js';
-import { isCompiledAwait } from '../syntax.js';
+import { supportPathOf } from '../support.js';
+import { isCompiledAwait, perObject } from '../syntax.js';
 import { merge, UNDEFINED, UNKNOWN, type Closure, type Value } from '../values.js';
 import { annotate, declareAll } from '../variables.js';
 import { noteAnnotated } from './annotations.js';
@@ -43,6 +44,13 @@ function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
   finish(machine, [newArray(machine, node, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
 
+/** `@mcp-lint limiter` or `@mcp-lint guard` in a function's comment says what the settings could. */
+const markedTrust = perObject((node: TS.Node) => {
+  const holder = ts.isVariableDeclaration(node.parent) ? node.parent.parent.parent : node;
+  const comment = node.getSourceFile().text.slice(holder.pos, holder.getStart());
+  return /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as 'limiter' | 'guard' | undefined;
+});
+
 /** What the settings promise of a function, whatever its body does. */
 function applyTrust(machine: Machine, trust: 'guard' | 'limiter', args: readonly Value[], result: Value): Value {
   if (trust === 'limiter') return bulksIn(result).length > 0 ? UNKNOWN : result;
@@ -59,6 +67,8 @@ export function callClosure(
   site: Site,
 ): Value {
   const { node, scope, home } = callee;
+  const support = supportPathOf(node);
+  if (support) return machine.call(machine.library(support), UNDEFINED, args, site);
   const usesThis = outlineOf(node.getSourceFile()).usesThis.has(node);
   const self = usesThis ? receiver : UNDEFINED;
   const run = (given: readonly Value[]): void => {
@@ -68,6 +78,6 @@ export function callClosure(
   };
   const result = activate(machine, { callee, node, scope, home, self, args, run }, site);
   noteAnnotated(machine, node.type, result);
-  const trust = machine.memory.trusted.get(node);
+  const trust = machine.memory.trusted.get(node) ?? markedTrust(node);
   return trust ? applyTrust(machine, trust, args, result) : annotate(machine, result, node.type);
 }

@@ -1,6 +1,7 @@
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
+import { newProbe } from '../blind.js';
 import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../library-values.js';
 import { LimitExceeded, LIMITS } from '../limits.js';
@@ -15,7 +16,7 @@ import { execute } from './statements.js';
 
 /** Ties the parts of the machine together, and holds them to the limits. */
 export class Interpreter implements Machine {
-  readonly memory = new Memory();
+  readonly memory = new Memory(newProbe());
   frame!: Frame;
   request: Request | undefined;
   efforts = new Map<TS.Node, Effort>();
