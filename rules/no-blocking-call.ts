@@ -1,4 +1,5 @@
 import type { BlockingCost } from '../src/catalog/types.js';
+import { fixBlockingCall } from '../src/fix/async/plan.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { isRepeated } from '../src/queries/repetition.js';
@@ -20,6 +21,8 @@ export const noBlockingCall: Rule = {
   description: 'Disallow synchronous I/O, child processes and heavy computation in MCP handlers',
   severity: 'error',
   preset: 'recommended',
+  fixable: true,
+  hasSuggestions: true,
   hasStrictOption: true,
   messages: {
     file: '`{{call}}` in {{reach}} blocks every client while it waits for the disk. Await the asynchronous form.',
@@ -43,6 +46,7 @@ export const noBlockingCall: Rule = {
       messageId: call.api.blocks!,
       data: { call: calleeText(node), reach: describeReach(reach) },
       cost: COSTS[call.api.blocks!],
+      fix: (scope) => fixBlockingCall(model, node, scope),
     }));
   },
 };

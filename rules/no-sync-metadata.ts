@@ -1,3 +1,4 @@
+import { fixBlockingCall } from '../src/fix/async/plan.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -8,6 +9,8 @@ export const noSyncMetadata: Rule = {
   description: 'Disallow synchronous calls that touch one directory entry in MCP handlers',
   severity: 'warn',
   preset: 'recommended',
+  fixable: true,
+  hasSuggestions: true,
   messages: {
     metadata:
       '`{{call}}` is synchronous in {{reach}}. It is quick on a local disk, but stalls every client on a slow one. Await the asynchronous form.',
@@ -22,6 +25,7 @@ export const noSyncMetadata: Rule = {
         messageId: 'metadata',
         data: { call: calleeText(node), reach: describeReach(reach) },
         cost: 10,
+        fix: (scope) => fixBlockingCall(model, node, scope),
       }));
   },
 };

@@ -1,0 +1,59 @@
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import type { Draft } from '../kit/draft.js';
+import { Blocked, placeOf } from '../kit/plan.js';
+import type { FixScope } from '../types.js';
+import type { Fn } from './callbacks.js';
+import { Chain } from './chain.js';
+import { operationsOf } from './operations.js';
+import { keysOn, sharingAt } from './sharing.js';
+import { nameOfKey } from './state.js';
+import { stepAt, type Step } from './steps.js';
+import { stretchOf, type Side } from './stretches.js';
+import { racingStepsOf, unwaitedCallsOf } from './unwaited.js';
+import { usesOf } from './uses.js';
+
+/** What may differ once other requests can run at a step. */
+function caveatAt(model: Model, step: Step): string | undefined {
+  const stretch = stretchOf(model, step);
+  const { held, pairs } = sharingAt(model, step);
+  const [key] = [...held, ...(pairs[0]?.[0].keys() ?? [])];
+  if (key !== undefined) return `another request may use \`${nameOfKey(key)}\` during the wait`;
+  if (racingStepsOf(model, step).length > 0) return 'calls that run side by side may now change a variable out of turn';
+  const { all } = operationsOf(model);
+  const contended = (side: Side): TS.Node | undefined =>
+    all.find((it) => it.step && it.step !== step && side.has(it.step) && it.needsTurn && !it.isLog && it.resource)
+      ?.node;
+  const [earlier, following] = [contended(stretch.before), contended(stretch.after)];
+  const neighbour = earlier ?? following;
+  if (neighbour && (earlier ?? keysOn(stretch.before).size) && (following ?? keysOn(stretch.after).size)) {
+    return `another request may come between it and the call at ${placeOf(neighbour)}`;
+  }
+  const hasEffects = following !== undefined || keysOn(stretch.after).size > 0;
+  const dropped = unwaitedCallsOf(model, step).find(({ fate }) => fate !== 'kept' || hasEffects);
+  return dropped && `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+}
+
+/**
+ * Makes room for a new `await` at some expressions or statements: their functions turn async, and the callers wait.
+ * Gives what may then differ, if anything. Throws `Blocked`. Call it once a draft, after the draft's other edits.
+ */
+export function allowAwait(draft: Draft, model: Model, nodes: readonly TS.Node[]): string | undefined {
+  const chain = new Chain(model, nodes);
+  if (draft.scope === 'file' && nodes[0]) chain.checkWithin(nodes[0].getSourceFile().fileName);
+  chain.write(draft);
+  const steps = nodes.flatMap(
+    (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],
+  );
+  return chain.caveat ?? steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined);
+}
+
+/** Every call of a function, in tests and dead code too. Throws `Blocked` where it may be called in any other way. */
+export function callsOf(model: Model, fn: Fn, scope: FixScope): TS.CallExpression[] {
+  const { calls, visits, relatives, files, caveat } = usesOf(model, fn);
+  const [other] = [...visits, ...relatives];
+  if (other ?? caveat) throw new Blocked(other ? `also used at ${placeOf(other)}` : caveat);
+  const isElsewhere = [...files].some((file) => file !== fn.getSourceFile().fileName);
+  if (scope === 'file' && isElsewhere) throw new Blocked('another file would have to change too');
+  return [...calls];
+}

@@ -1,0 +1,178 @@
+import {
+  consumerOf,
+  enclosingFunction,
+  findInBody,
+  isAsync,
+  isFunctionNode,
+  literalName,
+  unwrap,
+} from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { nameOf } from '../../project/paths.js';
+import { ts, type TS } from '../../project/typescript.js';
+import type { Draft } from '../kit/draft.js';
+import { Blocked, placeOf } from '../kit/plan.js';
+import { isTestFile, type Fn } from './callbacks.js';
+import { isLive } from './concurrent.js';
+import { makeAsync, retype } from './signatures.js';
+import { IN_ORDER } from './support.js';
+import { judgeTopLevel } from './top-level.js';
+import { usesOf } from './uses.js';
+import { givesPromise, isCompiledBody } from './waits.js';
+
+/** The function, or the file, in which an `await` at this node would be. Throws `Blocked` where none can be. */
+export function frameOf(node: TS.Node): Fn | TS.SourceFile {
+  const refuse = (place: string): never => {
+    throw new Blocked(`called from ${place} at ${placeOf(node)}`);
+  };
+  for (let outer = node.parent; ; outer = outer.parent) {
+    if (ts.isSourceFile(outer)) return outer;
+    if (ts.isParameter(outer)) refuse("a parameter's default");
+    if (ts.isConstructorDeclaration(outer)) refuse('a constructor');
+    if (ts.isAccessor(outer)) refuse(ts.isGetAccessor(outer) ? 'a getter' : 'a setter');
+    if (ts.isPropertyDeclaration(outer)) refuse('a class field');
+    if (ts.isClassStaticBlockDeclaration(outer)) refuse('a static block');
+    if (ts.isModuleBlock(outer) || ts.isEnumMember(outer) || ts.isDecorator(outer)) refuse('a declaration');
+    if (!isFunctionNode(outer)) continue;
+    if (outer.asteriskToken && !canAwait(outer)) refuse('a generator');
+    if (outer.type && ts.isTypePredicateNode(outer.type)) refuse('a type guard');
+    return outer;
+  }
+}
+
+export const canAwait = (frame: TS.Node): boolean => isAsync(frame) || ts.isSourceFile(frame) || isCompiledBody(frame);
+
+export function isWaitedFor(node: TS.Node): boolean {
+  const user = consumerOf(node);
+  return ts.isAwaitExpression(user) || (ts.isYieldExpression(user) && isCompiledBody(frameOf(user)));
+}
+
+/** Whether a function gives the node's value as its own result, with no `catch` or `finally` in between. */
+function isHandedOn(node: TS.Node, frame: TS.Node | undefined): boolean {
+  const user = consumerOf(node);
+  if (user !== node.parent || !(user === frame || ts.isReturnStatement(user))) return false;
+  return !ts.findAncestor(node, (outer) => (outer === frame ? 'quit' : ts.isTryStatement(outer)));
+}
+
+/** Awaits a node, in the way of its function. */
+export function wait(draft: Draft, node: TS.Node): void {
+  if (isWaitedFor(node)) return;
+  const frame = frameOf(node);
+  if (isAsync(frame) || !canAwait(frame) || ts.isSourceFile(frame)) draft.await(node);
+  else if (ts.isExpressionStatement(node.parent) || ts.isVariableDeclaration(node.parent)) draft.wrap(node, 'yield ');
+  else draft.wrap(node, '(yield ', ')');
+}
+
+/** Once a server listens, a request may come during any wait of the code that is still setting it up. */
+function servesBefore(node: TS.Node, frame: TS.Node): boolean {
+  const serves = (it: TS.Node): boolean =>
+    ts.isCallExpression(it) && it.end <= node.pos && /\.(?:connect|listen|start)$/.test(it.expression.getText());
+  return findInBody(frame, serves) !== undefined;
+}
+
+/** All that must change for some nodes to be awaited. Throws `Blocked` where something cannot. */
+export class Chain {
+  readonly functions = new Set<Fn>();
+  readonly calls = new Set<TS.CallExpression>();
+  readonly visits = new Set<TS.CallExpression>();
+  /** The files that change, or use what does. */
+  readonly files = new Set<string>();
+  caveat: string | undefined;
+  readonly #signatures = new Map<TS.SignatureDeclaration, boolean>();
+  readonly #returnTypes = new Set<TS.Node>();
+
+  constructor(
+    private readonly model: Model,
+    nodes: Iterable<TS.Node>,
+  ) {
+    for (const node of nodes) this.#allow(node);
+    for (const fn of this.functions) this.#follow(fn);
+    const { otherFiles } = model.project;
+    const foreign = [...this.files].find((file) => otherFiles.includes(file) && !isTestFile(file));
+    if (foreign) throw new Blocked(`used by ${nameOf(foreign)}, which is not linted`);
+  }
+
+  #allow(node: TS.Node): void {
+    const frame = frameOf(node);
+    this.files.add(node.getSourceFile().fileName);
+    if (!isLive(this.model, frame) && !isTestFile(node.getSourceFile().fileName) && servesBefore(node, frame)) {
+      this.caveat ??= `requests may arrive while start-up waits at ${placeOf(node)}`;
+    }
+    if (ts.isSourceFile(frame)) {
+      const caveat = judgeTopLevel(this.model.project, node);
+      this.caveat ??= caveat;
+    } else if (!canAwait(frame)) this.functions.add(frame);
+  }
+
+  #follow(fn: Fn): void {
+    const uses = usesOf(this.model, fn);
+    this.caveat ??= uses.caveat;
+    for (const file of [fn.getSourceFile().fileName, ...uses.files]) this.files.add(file);
+    for (const type of uses.returnTypes) this.#returnTypes.add(type);
+    for (const [type, isShared] of uses.signatures)
+      this.#signatures.set(type, isShared || !!this.#signatures.get(type));
+    for (const relative of uses.relatives) {
+      if (relative.asteriskToken || ts.isAccessor(relative)) throw new Blocked(`overridden at ${placeOf(relative)}`);
+      if (!isAsync(relative)) this.functions.add(relative);
+    }
+    for (const visit of uses.visits) checkVisit(this.model, visit, fn);
+    for (const call of [...uses.calls, ...uses.visits]) {
+      (uses.visits.has(call) ? this.visits : this.calls).add(call);
+      if (uses.visits.has(call) || isWaitedFor(call) || !(givesPromise(this.model, fn) || isContinued(call)))
+        this.#allow(call);
+      else this.#keepPromise(call);
+    }
+  }
+
+  /** The caller already gets a promise, and goes on using it as one. */
+  #keepPromise(call: TS.CallExpression): void {
+    this.calls.delete(call);
+    if (!isHandedOn(call, enclosingFunction(call))) {
+      this.caveat ??= `the call at ${placeOf(call)} is not awaited, and now gets a rejection in place of an exception`;
+    }
+  }
+
+  /** Throws `Blocked` if the plugin could not make it whole. */
+  checkWithin(file: string): void {
+    const other = [...this.files].find((it) => it !== file);
+    if (other) throw new Blocked(`${nameOf(other)} would have to change too`);
+  }
+
+  write(draft: Draft): void {
+    for (const [signature, isShared] of this.#signatures) retype(draft, signature, isShared);
+    for (const type of this.#returnTypes)
+      if (!/^Awaited</.test(type.parent.getText())) draft.wrap(type, 'Awaited<', '>');
+    for (const fn of this.functions) makeAsync(draft, fn);
+    for (const visit of this.visits) writeVisit(draft, visit);
+    for (const call of [...this.calls, ...this.visits]) {
+      if (!isHandedOn(call, frameOf(call)) || !canAwait(frameOf(call))) wait(draft, call);
+    }
+  }
+}
+
+const isContinued = (call: TS.Node): boolean =>
+  /^(?:then|catch|finally)$/.test(literalName((consumerOf(call) as TS.PropertyAccessExpression).name) ?? '') &&
+  ts.isPropertyAccessExpression(consumerOf(call));
+
+function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
+  const name = (unwrap(call.expression) as TS.PropertyAccessExpression).name.text;
+  const extra = name === 'reduce' ? 1 : 0;
+  const isPlain =
+    ts.isPropertyAccessExpression(call.expression) &&
+    !ts.isOptionalChain(call) &&
+    !call.typeArguments &&
+    call.arguments.length === 1 + extra &&
+    !givesPromise(model, fn) &&
+    fn.parameters.length <= 2 + extra;
+  if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${placeOf(call)}`);
+}
+
+/** `list.map(f)` becomes `mapInOrder(list, f)`. */
+function writeVisit(draft: Draft, call: TS.CallExpression): void {
+  const { expression: list, name } = call.expression as TS.PropertyAccessExpression;
+  const { text } = call.getSourceFile();
+  const comments = text.slice(list.end, name.getStart()).replace(/\.\s*$/, '');
+  draft.wrap(call, `${draft.helper(call, IN_ORDER.get(name.text)!)}(`);
+  const gap = comments.trim() ? comments : /^\s/.test(text.slice(call.arguments.pos)) ? '' : ' ';
+  draft.replaceRange(call, { start: list.end, end: call.arguments.pos }, `,${gap}`);
+}

@@ -1,0 +1,49 @@
+import { perObject } from '../../flow/syntax.js';
+import { causedBy, type Activation, type Call } from '../../flow/trace.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+
+const RECURRING = /\.(?:on|addListener|addEventListener|createServer|get|post|put|patch|delete|all|use|schedule)$/;
+
+/** Whether a library calls it while the server is serving: a timer, a listener, a route. */
+function isBackground({ via, library }: Call): boolean {
+  return via === 'callback' && !!library && (library.api.callbacks === 'later' || RECURRING.test(library.callee.path));
+}
+
+const registers = ({ events }: Activation): boolean => events.some((it) => it.kind === 'library' && it.api.registers);
+
+/** The activations that can run between two steps of a request: other requests, and work in the background. */
+export const concurrentIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
+  const all = new Set(model.activations);
+  for (const call of [...causedBy(model.startup)].flatMap(({ events }) => events)) {
+    const caused = call.kind === 'call' && isBackground(call) ? [...causedBy([call.callee])] : [];
+    // A route that builds a server for each session is start-up code.
+    if (!caused.some(registers)) for (const activation of caused) all.add(activation);
+  }
+  return all;
+});
+
+/** The code that an activation runs. For a class that is its constructor. */
+export const bodyOf = ({ node }: Activation): TS.Node =>
+  ts.isClassLike(node) ? (node.members.find((it) => ts.isConstructorDeclaration(it) && it.body) ?? node) : node;
+
+/** The calls that enter a function, and wait for it to return. */
+export function callersOf(model: Model, fn: TS.Node): readonly Call[] {
+  return ts.isConstructorDeclaration(fn) ? [...model.callsTo(fn.parent), ...model.callsTo(fn)] : model.callsTo(fn);
+}
+
+export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
+
+const calleesIn = perObject((model: Model) =>
+  perObject((node: TS.Node) => [
+    ...new Set(model.eventsAt(node).flatMap((it) => (it.kind === 'call' && isImmediate(it) ? bodyOf(it.callee) : []))),
+  ]),
+);
+
+/** The project's functions that run as part of evaluating a node. */
+export const calleesAt = (model: Model, node: TS.Node): readonly TS.Node[] => calleesIn(model)(node);
+
+const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)));
+
+/** Whether a request can run this function. */
+export const isLive = (model: Model, fn: TS.Node): boolean => liveIn(model).has(fn);

@@ -1,0 +1,189 @@
+import { perObject } from '../../flow/syntax.js';
+import { onlyString } from '../../flow/text.js';
+import type { Call } from '../../flow/trace.js';
+import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { Blocked, placeOf } from '../kit/plan.js';
+import { statementsAround } from '../kit/splices.js';
+import { canAwait, Chain } from './chain.js';
+import { bodyOf, callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { mayShareProcess } from './modules.js';
+import { keysOf, type Operation } from './operations.js';
+import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
+import { nameOfKey, type Key } from './state.js';
+import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
+import { reach, stepsWithin, stretchOf } from './stretches.js';
+import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
+import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
+
+const usersIn = perObject((model: Model) => {
+  const users = new Map<Key, Step[]>();
+  for (const fn of new Set([...concurrentIn(model)].map(bodyOf))) {
+    for (const step of graphOf(model, fn).steps) {
+      for (const key of new Set([...step.reads, ...step.writes])) memo(users, key, () => []).push(step);
+    }
+  }
+  return users;
+});
+
+/** A statement, or the whole body of an arrow function that has none. */
+export type Place = TS.Statement | TS.Expression;
+
+const FINAL_EVENT = /^(?:exit|close|error|end)$/;
+
+/** Finds where code must take its turn, so that the state around some operations stays as consistent as it was. */
+export class Guards {
+  readonly places = new Set<Place>();
+  /** For each operation whose state cannot be kept safe, why. */
+  readonly faults = new Map<Operation, string>();
+  readonly #turns: Set<TS.Node>;
+  readonly #outcomes = new Map<Step, string | undefined>();
+  /** A listener was made to wait, so whatever follows its event must queue behind it. */
+  readonly #delaying = new Set<Step>();
+
+  /** `turning` are the functions that turn async. `file` is the only one that may change. */
+  constructor(
+    private readonly model: Model,
+    operations: readonly Operation[],
+    private readonly turning: ReadonlySet<TS.Node>,
+    private readonly file: string | undefined,
+  ) {
+    const queued = operations.filter(({ needsTurn }) => needsTurn);
+    this.#turns = new Set(queued.map(({ node }) => node));
+    const later = new Set(queued.flatMap(({ held, after }) => [...held, ...keysOn(after).keys()]));
+    for (const operation of queued) {
+      for (const step of operation.racing) this.#require(operation, step, 'a variable');
+      for (const key of new Set(keysOf(operation))) this.#guardKey(operation, key, later.has(key));
+    }
+    for (const place of [...this.places].reverse()) {
+      this.places.delete(place);
+      if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
+    }
+  }
+
+  #guardKey(operation: Operation, key: Key, isUsedInTurn: boolean): void {
+    const { model } = this;
+    const { node, before, held, unsettled } = operation;
+    const pairs = operation.pairs.filter((pair) => pair.some((side) => side.has(key)));
+    if (!isUsedInTurn && pairs.length === 0) return;
+    const users = (usersIn(model).get(key) ?? []).filter((it) => mayShareProcess(model.project, node, it.node));
+    const needsTurn = (step: Step): boolean =>
+      before.get(step) === false ||
+      (held.has(key) && (before.has(step) || unsettled.has(key) || step.writes.includes(key))) ||
+      pairs.some((pair) => pair.every((side) => clash(side, footprintsIn(model)(step))));
+    const needy = users.filter(needsTurn);
+    for (const step of needy) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    if (!needy.some((step) => this.#delaying.has(step))) return;
+    for (const step of users) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+  }
+
+  #require(operation: Operation, step: Step, subject: string): void {
+    const fault = memo(this.#outcomes, step, () => {
+      try {
+        return void this.#guard(step, new Set());
+      } catch (error) {
+        if (error instanceof Blocked) return error.message;
+        throw error;
+      }
+    });
+    if (fault !== undefined) memo(this.faults, operation, () => `${subject} may be used during the wait, ${fault}`);
+  }
+
+  #stepOf(place: Place): Step {
+    return ts.isStatement(place) ? stepAt(this.model, place)! : graphOf(this.model, place.parent).entry;
+  }
+
+  /** Whether every path to a step has taken the turn, and has waited for nothing else since. */
+  #isHeld(start: Step): boolean {
+    const { model } = this;
+    const steps = new Set(start === start.graph.entry ? [start] : start.previous);
+    if (this.places.has(start.node as Place)) return true;
+    for (const { node, graph, previous } of steps) {
+      if (this.#turns.has(node) || this.places.has(node as Place) || takesTurn(model, node)) continue;
+      if (isWaitNode(node) && (awaitedFunctions(model, node)?.some((fn) => mayWait(model, fn)) ?? true)) return false;
+      if (ts.isForOfStatement(node.parent ?? node) && (node.parent as TS.ForOfStatement).awaitModifier) return false;
+      for (const step of previous) steps.add(step);
+      if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
+      const calls = callersOf(model, node).filter(
+        (it) => it.via === 'handler' || concurrentIn(model).has(it.activation) || it.via === 'callback',
+      );
+      if (calls.length === 0) return false;
+      for (const call of calls) {
+        const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
+        if (!caller) return false;
+        for (const step of caller.previous) steps.add(step);
+      }
+    }
+    return true;
+  }
+
+  #guard(step: Step, seen: Set<Step>): void {
+    const { model } = this;
+    const { fn } = step.graph;
+    if (seen.has(step) || this.#isHeld(step)) return;
+    seen.add(step);
+    const calls = callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee));
+    if (canAwait(fn) || this.turning.has(fn) || calls.some(({ via }) => via === 'handler'))
+      return this.#add(step, seen);
+    if (calls.length > 0 && calls.every(isLastWord) && !assignsOutside(fn)) {
+      for (const it of seen) this.#delaying.add(it);
+      return this.#add(step, seen, true);
+    }
+    for (const call of calls) {
+      const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
+      if (!caller) throw new Blocked(`by the callback at ${placeOf(call.node)}`);
+      if (concurrentIn(model).has(call.activation)) this.#guard(caller, seen);
+    }
+  }
+
+  /** The turn is taken ahead of all that the function does to shared things without a break, so as not to cut it. */
+  #add(step: Step, seen: Set<Step>, isListener = false): void {
+    const { model, file } = this;
+    const earlier = [...reach(model, step, 'previous')].filter(
+      (it) => it.node.end <= step.node.end && stepsWithin(model, it).length > 0,
+    );
+    const first = earlier.reduce((a, b) => (b.node.end < a.node.end ? b : a), step);
+    for (const place of [placeAround(first.node, step.node), placeAround(step.node, step.node)]) {
+      if (this.#isHeld(step) || this.places.has(place)) continue;
+      const { caveat, files } = new Chain(model, [place]);
+      const start = this.#stepOf(place);
+      const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
+      const isOutside = file !== undefined && [...files].some((it) => it !== file);
+      if ((caveat !== undefined && !isListener) || isDropped || isOutside) break;
+      this.places.add(place);
+      // Taking the turn is a wait too, and must not part what the callers do around it.
+      const { held } = sharingAt(model, start);
+      for (const [it, isFar] of stretchOf(model, start).before) {
+        if (!isFar && it.graph !== start.graph && [...it.reads, ...it.writes].some((key) => held.has(key)))
+          this.#guard(it, seen);
+      }
+    }
+    if (!this.#isHeld(step)) throw new Blocked(`by the code at ${placeOf(step.node)}`);
+  }
+}
+
+/** All the state that is used in one piece with a step. */
+const footprintsIn = perObject((model: Model) =>
+  perObject((step: Step) => {
+    const { before, after } = stretchOf(model, step);
+    return footprintOf([step, ...[...before, ...after].flatMap(([it, isFar]) => (isFar ? [] : it))]);
+  }),
+);
+
+/** Whether it is a listener for the end of a child or a stream. Blocking code put those off too. */
+const isLastWord = ({ via, library }: Call): boolean =>
+  via === 'callback' &&
+  /\.(?:on|once)$/.test(library?.callee.path ?? '') &&
+  FINAL_EVENT.test(onlyString(library?.args[0]) ?? '');
+
+/** The statement around `first` that stands in the innermost block which also holds `last`. */
+function placeAround(first: TS.Node, last: TS.Node): Place {
+  return ts.findAncestor(first, (node): node is Place => {
+    const { parent } = node;
+    if (ts.isArrowFunction(parent) && !ts.isBlock(node)) return true;
+    const isListed =
+      ts.isStatement(node) && (statementsAround(node) !== undefined || (ts.isIfStatement(parent) && first === last));
+    return isListed && parent.pos <= last.pos && last.end <= parent.end;
+  })!;
+}

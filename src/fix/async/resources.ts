@@ -1,0 +1,192 @@
+import { effectOfWords, SYSTEM_PATH, type CommandEffect } from '../../catalog/commands.js';
+import { lastMemberOf } from '../../catalog/paths.js';
+import { inputsIn } from '../../flow/data.js';
+import { peek } from '../../flow/heap.js';
+import { HOLE, spellings } from '../../flow/text.js';
+import type { LibraryCall } from '../../flow/trace.js';
+import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING, type Value } from '../../flow/values.js';
+import { optionOf } from '../../queries/options.js';
+import { ts } from '../../project/typescript.js';
+
+interface Path {
+  /** With `HOLE` for what is not known. */
+  spelling: string;
+  /** Where the unknown parts come from, so far as that tells two paths to be one. */
+  origin: string;
+}
+
+/** `tree`: a folder and all in it. `entry`: a look at one name. `folder`: it makes one. `ensure`: unless it is there. */
+type Use = 'content' | 'append' | 'tree' | 'entry' | 'folder' | 'ensure';
+
+/** What a call uses outside the process. */
+export type Resource =
+  { kind: 'command'; writes: boolean; lines: string[] } | { kind: 'file'; writes: boolean; paths: Path[]; use: Use };
+
+const INPUT = 'input';
+const SHELL_NOISE = /\d?>\s*(?:&\d|\/dev\/null|nul\b)/g;
+
+function effectOfLine(line: string): CommandEffect[] {
+  const plain = line.replace(SHELL_NOISE, '');
+  if (/[>`]|\$\(/.test(plain)) return ['writes'];
+  const parts = plain.split(/[|&;\n]+/).filter((part) => part.trim());
+  return parts.map((part) => effectOfWords(part.replace(/["']/g, '').trim().split(/\s+/)));
+}
+
+/** The ways in which a command may read. A list that is not known stands as two unknown words. */
+function linesOf({ api, args: [program = NOTHING, list = NOTHING] }: LibraryCall): string[] {
+  const arrays = api.process?.shell === 'always' ? NOTHING : definedPart(list);
+  const tails = arrays.flatMap((atom) => {
+    if (atom.kind === 'object' && atom.shape === 'plain') return '';
+    if (atom.kind !== 'object' || !atom.exact) return `${HOLE} ${HOLE}`;
+    const [first = [''], ...rest] = atom.items.map((item) => spellings(item));
+    return first.map((word) => [word, ...rest.map((words) => words.join(' '))].join(' '));
+  });
+  const heads = program.length > 0 ? spellings(program) : [HOLE];
+  return heads.flatMap((head) => (tails.length > 0 ? tails : ['']).map((tail) => `${head} ${tail}`));
+}
+
+/** The call that opened a descriptor. */
+export const openerOf = (value: Value | undefined): LibraryCall | undefined =>
+  atomsOf(value ?? NOTHING, 'library').find(({ origin }) => origin && /\.open(?:Sync)?$/.test(origin.callee.path))
+    ?.origin;
+
+function pathsOf(call: LibraryCall): Path[] {
+  const opener = openerOf(call.args[0]);
+  if (opener && opener !== call) return pathsOf(opener);
+  const positions = call.api.file?.paths.length ? call.api.file.paths : [0];
+  return positions.flatMap((position) => {
+    const value = definedPart(call.args.at(position) ?? NOTHING);
+    const written = ts.isCallExpression(call.node) ? (call.node.arguments.at(position)?.getText() ?? '') : '';
+    const origin = inputsIn(value).length > 0 ? INPUT : value.includes(SETTING[0]!) ? 'setting' : written;
+    return (value.length > 0 ? spellings(value) : [HOLE]).map((spelling) => ({ spelling, origin }));
+  });
+}
+
+export function resourceOf(calls: readonly LibraryCall[]): Resource | undefined {
+  const [{ api, callee }] = calls as [LibraryCall];
+  if (api.process) {
+    const lines = [...new Set(calls.flatMap(linesOf))];
+    const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
+    return effects.length > 0 ? { kind: 'command', writes: effects.includes('writes'), lines } : undefined;
+  }
+  if (!api.file) return undefined;
+  const name = lastMemberOf(callee.path).replace(/Sync$/, '');
+  const paths = [...new Map(calls.flatMap(pathsOf).map((path) => [path.spelling + path.origin, path])).values()];
+  const flags = merge(calls.flatMap(({ args }) => args.slice(1, 2)));
+  const writes = api.file.writes || (name === 'open' && spellings(definedPart(flags)).some((flag) => flag !== 'r'));
+  if (!writes && paths.every(({ spelling }) => SYSTEM_PATH.test(spelling))) return undefined;
+  const makesFolder =
+    /^(?:mkdirp|mkdirs|ensureDir|mkdtemp)$/.test(name) ||
+    (name === 'mkdir' && onlyConstant(peek(flags, 'recursive'))?.value === true);
+  const isContent = /File$|Json$|JSON$|^f|^(?:read|write)v?$|^(?:open|close|truncate|unlink|chmod|utimes)$/.test(name);
+  const use = api.probes
+    ? 'entry'
+    : makesFolder
+      ? 'ensure'
+      : name === 'mkdir'
+        ? 'folder'
+        : name === 'appendFile'
+          ? 'append'
+          : isContent
+            ? 'content'
+            : 'tree';
+  return { kind: 'file', writes, paths, use };
+}
+
+export const hasOption = (call: LibraryCall, name: string): boolean =>
+  optionOf(call, name).some((atom) =>
+    atom.kind === 'constant' ? Boolean(atom.value) : atom.kind !== 'unknown' || atom.primitive,
+  );
+
+const partsOf = ({ spelling }: Path): string[] => spelling.replace(/[\\/]+$/, '').split(/[\\/]/);
+const baseOf = (path: Path): string => partsOf(path).at(-1)!;
+const endOf = (name: string): string => name.slice(name.lastIndexOf(HOLE) + 1);
+const startOf = (name: string): string => name.split(HOLE)[0]!;
+
+/** Paths are compared by their last names, since one may be relative and the other absolute. */
+function maySpellSame(a: Path, b: Path): boolean {
+  const [first, second] = [baseOf(a), baseOf(b)];
+  if (!first.includes(HOLE) && !second.includes(HOLE)) return first === second;
+  const agree = (part: (name: string) => string, test: 'startsWith' | 'endsWith'): boolean =>
+    (first.includes(HOLE) && part(second)[test](part(first))) ||
+    (second.includes(HOLE) && part(first)[test](part(second)));
+  // What a caller chose may have a slash in it.
+  return agree(endOf, 'endsWith') && (a.origin === INPUT || b.origin === INPUT || agree(startOf, 'startsWith'));
+}
+
+function mayHold(folder: Path, file: Path): boolean {
+  const name = endOf(baseOf(folder));
+  return /^\.*$|[*?]/.test(name) || file.spelling.includes(`${name}/`) || (file.origin === INPUT && !parentOf(file));
+}
+
+/** The name of the folder that it is in, where the code spells that. */
+function parentOf(path: Path): string | undefined {
+  const name = partsOf(path).at(-2);
+  return name?.includes(HOLE) || /^\.*$/.test(name ?? '') ? undefined : name;
+}
+
+/** The code points two paths at different places, and only an odd argument or setting could make them one. */
+function seemApart(a: Path, b: Path): boolean {
+  if (parentOf(a) && parentOf(b)) return parentOf(a) !== parentOf(b) && !mayHold(a, b) && !mayHold(b, a);
+  const isOwn = (path: Path): boolean =>
+    path.origin === 'setting' || (path.origin !== INPUT && endOf(baseOf(path)) !== '');
+  return (a.origin === INPUT && isOwn(b)) || (b.origin === INPUT && isOwn(a));
+}
+
+type File = Extract<Resource, { kind: 'file' }>;
+
+/** Whether the code shows two calls to use one file. */
+export const isSameFile = (a: File, b: File): boolean =>
+  a.paths.some((one) =>
+    b.paths.some(
+      (other) => baseOf(one) === baseOf(other) && (endOf(baseOf(one)) !== '' || one.origin === other.origin),
+    ),
+  );
+
+/** `sure`: the code shows that they must not overlap. `likely`: they should not, if that can be arranged. */
+export type Conflict = 'sure' | 'likely' | undefined;
+
+function meeting(a: File, b: File): Conflict {
+  const holds = ({ use }: File, one: Path, other: Path): boolean => !/content|append/.test(use) && mayHold(one, other);
+  const pairs = a.paths.flatMap((one) =>
+    b.paths.flatMap((other) =>
+      maySpellSame(one, other) || holds(a, one, other) || holds(b, other, one) ? { one, other } : [],
+    ),
+  );
+  return pairs.length === 0 ? undefined : pairs.every(({ one, other }) => seemApart(one, other)) ? 'likely' : 'sure';
+}
+
+export const isChosen = ({ paths }: File): boolean => paths.some(({ origin }) => origin === INPUT);
+
+/** Whether it is one system call that touches no content, so that nothing can find it half done. */
+export const isLight = ({ use }: File): boolean => use === 'entry' || use === 'folder' || use === 'ensure';
+
+export interface Party {
+  resource: Resource | undefined;
+  /** It only adds to a file of the server's own, which nothing reads. */
+  isLog: boolean;
+}
+
+function conflictOfFiles(a: File, b: File, together: boolean): Conflict {
+  const removes = ({ use, writes }: File): boolean => use === 'tree' && writes;
+  if (a.use === 'ensure' || b.use === 'ensure')
+    return together && (removes(a) || removes(b)) ? meeting(a, b) : undefined;
+  if (together || !(isLight(a) || isLight(b))) return meeting(a, b);
+  return isLight(a) !== isLight(b) && isSameFile(a, b) ? 'likely' : undefined;
+}
+
+/** `together`: they may run in one stretch. */
+export function conflictOf(first: Party, second: Party, together: boolean): Conflict {
+  const [a, b] = [first.resource, second.resource];
+  if (!a || !b || !(a.writes || b.writes)) return undefined;
+  if (a.kind === 'file') {
+    if (b.kind === 'command') return conflictOf(second, first, together);
+    if (first.isLog || second.isLog) return isSameFile(a, b) ? 'sure' : undefined;
+    return conflictOfFiles(a, b, together);
+  }
+  if (b.kind === 'command') return 'sure';
+  const names = b.paths.map((path) => endOf(baseOf(path))).filter((name) => /\w{2}/.test(name));
+  const isNamed = names.some((name) => a.lines.some((line) => line.includes(name)));
+  if (second.isLog || b.use === 'ensure' || (isLight(b) && !together)) return isNamed ? 'likely' : undefined;
+  return together || isNamed || isChosen(b) ? 'sure' : 'likely';
+}

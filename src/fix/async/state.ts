@@ -1,0 +1,269 @@
+import { declarationOf } from '../../flow/declarations.js';
+import {
+  consumerOf,
+  enclosingFunction,
+  findInBody,
+  hasModifier,
+  isAssignmentOperator,
+  isFunctionNode,
+  isOperation,
+  literalName,
+  perObject,
+  unwrap,
+} from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { mentionsIn, referencesTo, walk } from '../kit/names.js';
+import { nodesIn } from './body.js';
+import { isTestFile } from './callbacks.js';
+import { bodyOf, callersOf, concurrentIn, isLive } from './concurrent.js';
+import { exportAt, importOf, isAccess, isFromLibrary, memberName, Mentions, outermost } from './mentions.js';
+import { exportedName, isExportsObject } from './modules.js';
+
+/** A piece of state that outlives a request, by its name. Anything after a blank only keeps namesakes apart. */
+export type Key = string;
+
+export const nameOfKey = (key: Key): string => key.split(' ')[0]!;
+
+/** What every command and every relative path depends on. */
+export const ENVIRONMENT: Key = 'process.env';
+export const DIRECTORY: Key = 'process.cwd()';
+const DATABASE: Key = 'database';
+
+const NONE: readonly Key[] = [];
+const CHANGES = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
+/** Methods whose result is, or holds, a part of their receiver. */
+const GIVES_PART = /^(?:get|at|find|findLast|filter|slice|values|entries|concat|flat|sort|toSorted|pop|shift|next)$/;
+const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
+
+const methodOf = (call: TS.CallExpression): { receiver: TS.Expression; name: string } | undefined => {
+  const callee = unwrap(call.expression);
+  return isAccess(callee) ? { receiver: callee.expression, name: memberName(callee) ?? '' } : undefined;
+};
+
+/** Finds the shared state that code reads and writes. Where two things may be one, it takes them to be. */
+export class State {
+  readonly #keys = new Map<TS.Node, readonly Key[]>();
+  readonly #private = new Map<TS.Node, boolean>();
+  #changing: Set<Key> | undefined;
+
+  constructor(private readonly model: Model) {}
+
+  /** The state that a node itself changes. */
+  writtenAt(node: TS.Node): readonly Key[] {
+    if (ts.isCallExpression(node)) return this.#writtenByCall(node);
+    const { PlusPlusToken, MinusMinusToken } = ts.SyntaxKind;
+    if (ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind)) return this.#target(node.left);
+    if (ts.isDeleteExpression(node)) return this.#target(node.expression);
+    const isStep = ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node);
+    return isStep && [PlusPlusToken, MinusMinusToken].includes(node.operator) ? this.#target(node.operand) : NONE;
+  }
+
+  /** The state that a node itself reads, of that which may change while the server runs. */
+  readAt(node: TS.Node): readonly Key[] {
+    const keys = this.#readAt(node);
+    return keys.length === 0 ? NONE : keys.filter((key) => this.changes(key));
+  }
+
+  changes(key: Key): boolean {
+    if (!this.#changing) {
+      const found = (this.#changing = new Set());
+      for (const fn of new Set([...concurrentIn(this.model)].map(bodyOf))) {
+        for (const node of nodesIn(fn)) for (const it of this.writtenAt(node)) found.add(it);
+      }
+    }
+    return this.#changing.has(key);
+  }
+
+  #readAt(node: TS.Node): readonly Key[] {
+    if (ts.isCallExpression(node)) return this.#isQuery(node) ? [DATABASE] : NONE;
+    if (isAccess(node)) return this.#fieldAt(node);
+    if (!ts.isIdentifier(node)) return NONE;
+    const own = this.#sharedAs(node);
+    if (own !== undefined) return [own];
+    // A local may be another name for shared state, which is read when something looks into it.
+    const user = consumerOf(node);
+    const looksIn =
+      (isAccess(user) && unwrap(user.expression) === node && !this.#isLibraryMethod(user)) ||
+      ts.isSpreadElement(user) ||
+      ts.isSpreadAssignment(user) ||
+      ts.isForOfStatement(user) ||
+      (ts.isVariableDeclaration(user) && !ts.isIdentifier(user.name)) ||
+      (ts.isCallExpression(user) && READS_ALL.test(user.expression.getText()));
+    return looksIn ? this.#partOf(node) : NONE;
+  }
+
+  #isLibraryMethod(access: TS.Node): boolean {
+    const isCallee = ts.isCallExpression(access.parent) && access.parent.expression === access;
+    return isCallee && this.model.eventsAt(access.parent).some((event) => event.kind === 'library');
+  }
+
+  #isQuery(call: TS.Node): boolean {
+    return this.model.eventsAt(call).some((event) => event.kind === 'library' && event.api.blocks === 'database');
+  }
+
+  #writtenByCall(call: TS.CallExpression): readonly Key[] {
+    const method = methodOf(call);
+    const events = this.model.eventsAt(call);
+    if (events.some((it) => it.kind === 'library' && it.callee.path === 'process.chdir')) return [DIRECTORY];
+    if (!method) return NONE;
+    if (this.#isQuery(call)) return /^(?:get|all|iterate|prepare)$/.test(method.name) ? NONE : [DATABASE];
+    const [first] = call.arguments;
+    if (first && literalName(method.receiver) === 'Object' && /^(?:assign|defineProperty)$/.test(method.name)) {
+      return this.#partOf(first);
+    }
+    const isOwn = events.some((it) =>
+      it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
+    );
+    return CHANGES.test(method.name) && !isOwn ? this.#partOf(method.receiver) : NONE;
+  }
+
+  #target(expression: TS.Expression): readonly Key[] {
+    const target = unwrap(expression);
+    if (ts.isIdentifier(target)) return [this.#sharedAs(target) ?? []].flat();
+    if (ts.isArrayLiteralExpression(target)) return target.elements.flatMap((it) => this.#target(it));
+    if (ts.isObjectLiteralExpression(target)) {
+      return target.properties.flatMap((it) =>
+        this.#target(ts.isPropertyAssignment(it) ? it.initializer : ((it.name ?? it) as TS.Expression)),
+      );
+    }
+    const isNew = isAccess(target) && target.expression.kind === ts.SyntaxKind.ThisKeyword;
+    return isNew && enclosingFunction(target)?.kind === ts.SyntaxKind.Constructor ? NONE : this.#partOf(target);
+  }
+
+  /** The key of a variable that outlives a request. */
+  #sharedAs(identifier: TS.Identifier): Key | undefined {
+    const { model } = this;
+    const name = identifier.text;
+    const declaration = declarationOf(identifier);
+    if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : undefined;
+    const imported = importOf(identifier);
+    if (imported)
+      return isFromLibrary(model.project, identifier) ? undefined : imported.name === '*' ? name : imported.name;
+    const owner = enclosingFunction(declaration);
+    const source = identifier.getSourceFile();
+    if (!owner && isExported(declaration)) return name;
+    const outlives = !owner || !isLive(model, owner) || isCapturedForLater(identifier, owner);
+    return outlives ? `${name} ${source.fileName}:${declaration.pos}` : undefined;
+  }
+
+  /** A field is known by its name alone, so that `this.items` and `store.items` are one. */
+  #fieldAt(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): readonly Key[] {
+    const owner = unwrap(access.expression);
+    const name = memberName(access);
+    if (name === undefined) return NONE;
+    if (literalName(owner) === 'process') return name === 'env' ? [ENVIRONMENT] : name === 'cwd' ? [DIRECTORY] : NONE;
+    if (owner.kind === ts.SyntaxKind.ThisKeyword) return this.#isPrivate(owner) ? NONE : [name];
+    if (isExportsObject(owner)) return [name];
+    const value = ts.isIdentifier(owner) ? (declarationOf(owner) as TS.VariableDeclaration)?.initializer : undefined;
+    const isLiteral = value && (ts.isObjectLiteralExpression(unwrap(value)) || ts.isArrayLiteralExpression(value));
+    const hasMethods = isLiteral && findInBody(value, (it) => it !== value && isFunctionNode(it));
+    return (!isLiteral || hasMethods) && this.#partOf(owner).length > 0 ? [name] : NONE;
+  }
+
+  /** Whether every instance of the class around `this` is made by a request and stays in one of its variables. */
+  #isPrivate(self: TS.Node): boolean {
+    const cls = ts.findAncestor(self, ts.isClassLike);
+    const member = ts.findAncestor(self, (it) => it.parent === cls);
+    if (!cls || hasModifier(member!, ts.SyntaxKind.StaticKeyword)) return false;
+    return memo(this.#private, cls, () => {
+      const mentions = cls.name ? [...new Mentions(this.model.project).addVariable(cls.name).nodes] : [];
+      const uses = mentions.filter(
+        (it) => !ts.isTypeReferenceNode(it.parent) && !isTestFile(it.getSourceFile().fileName),
+      );
+      let leaks = false;
+      walk(cls, (it) => (leaks ||= it.kind === ts.SyntaxKind.ThisKeyword && !isAccess(consumerOf(it))));
+      return uses.length > 0 && !leaks && uses.every((it) => this.#makesOwn(consumerOf(it)));
+    });
+  }
+
+  #makesOwn(node: TS.Node): boolean {
+    if (!ts.isNewExpression(node) || !isLive(this.model, enclosingFunction(node) ?? node)) return false;
+    const user = consumerOf(node);
+    const isLocal = ts.isVariableDeclaration(user) && ts.isIdentifier(user.name);
+    return isAccess(user) || (isLocal && referencesTo(user.name).every((it) => isAccess(consumerOf(it))));
+  }
+
+  /** The shared state of which an expression's value may be a part. */
+  #partOf(expression: TS.Expression): readonly Key[] {
+    const node = unwrap(expression);
+    const own = ts.isIdentifier(node) ? this.#sharedAs(node) : undefined;
+    if (own !== undefined) return [own];
+    const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
+    if (!subject) return NONE;
+    let keys = this.#keys.get(subject);
+    if (!keys) {
+      this.#keys.set(subject, NONE);
+      const field = isAccess(node) ? this.#fieldAt(node) : NONE;
+      const sources = subject === node ? this.#sourcesOf(node) : this.#sourcesOfLocal(subject as TS.NamedDeclaration);
+      this.#keys.set(subject, (keys = [...new Set([...field, ...sources.flatMap((it) => this.#partOf(it))])]));
+    }
+    return keys;
+  }
+
+  #sourcesOf(node: TS.Expression): TS.Expression[] {
+    if (isAccess(node) || ts.isAwaitExpression(node) || ts.isSpreadElement(node)) return [node.expression];
+    if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
+    if (ts.isBinaryExpression(node)) {
+      return /^(?:\?\?|\|\||&&)=?$|^=$/.test(node.operatorToken.getText()) ? [node.left, node.right] : [];
+    }
+    if (!ts.isCallExpression(node)) return [];
+    const method = methodOf(node);
+    if (/^(?:Object\.(?:values|entries)|Array\.from)$/.test(node.expression.getText()))
+      return node.arguments.slice(0, 1);
+    const returned = this.model
+      .eventsAt(node)
+      .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.returns.map((one) => one.node) : []));
+    return returned.length === 0 && method && GIVES_PART.test(method.name) ? [method.receiver] : [...new Set(returned)];
+  }
+
+  /** What a local is given, and what it is put into. */
+  #sourcesOfLocal(local: TS.NamedDeclaration): TS.Expression[] {
+    const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
+    if (ts.isParameter(declaration)) {
+      const index = declaration.parent.parameters.indexOf(declaration);
+      return [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
+        if (!ts.isCallOrNewExpression(call)) return [];
+        const isCallback = call.arguments?.some((it) => unwrap(it) === declaration.parent);
+        return (isCallback && ts.isCallExpression(call) ? methodOf(call)?.receiver : call.arguments?.[index]) ?? [];
+      });
+    }
+    if (!ts.isVariableDeclaration(declaration) || !local.name || !ts.isIdentifier(local.name)) return [];
+    const loop = declaration.parent.parent;
+    const given = ts.isForOfStatement(loop) ? loop.expression : declaration.initializer;
+    const isMade =
+      given && (ts.isObjectLiteralExpression(given) || ts.isArrayLiteralExpression(given) || ts.isNewExpression(given));
+    const linked = referencesTo(local.name).flatMap((reference) => {
+      const user = consumerOf(reference);
+      if (isOperation(user, ts.SyntaxKind.EqualsToken))
+        return user.left === reference ? user.right : isMade ? user.left : [];
+      const method = isMade && ts.isCallExpression(user) ? methodOf(user) : undefined;
+      return method && CHANGES.test(method.name) ? method.receiver : [];
+    });
+    return [...(given ? [given] : []), ...linked];
+  }
+}
+
+const isExported = perObject((declaration: TS.Declaration): boolean => {
+  const name = literalName((declaration as TS.NamedDeclaration).name) ?? '';
+  const mentions = mentionsIn(declaration.getSourceFile()).get(name) ?? [];
+  return exportedName(declaration) !== undefined || mentions.some((it) => exportAt(it) !== undefined);
+});
+
+/** Whether a variable is used by a function that its owner hands out, as a factory's is. */
+function isCapturedForLater(identifier: TS.Node, owner: TS.Node): boolean {
+  for (let fn = enclosingFunction(identifier); fn && fn !== owner; fn = enclosingFunction(fn)) {
+    const name = ts.isFunctionDeclaration(fn) ? fn.name : (outermost(fn).parent as TS.VariableDeclaration).name;
+    const isNamed = name && ts.isIdentifier(name) && !ts.isPropertyAssignment(name.parent);
+    const places: TS.Node[] = isNamed ? referencesTo(name) : [fn];
+    const isHandedOut = (place: TS.Node): boolean =>
+      ts.isObjectLiteralElement(place) ||
+      ts.isObjectLiteralElement(place.parent) ||
+      ts.isReturnStatement(consumerOf(place));
+    if (places.some(isHandedOut)) return true;
+  }
+  return false;
+}
+
+export const stateOf: (model: Model) => State = perObject((model) => new State(model));

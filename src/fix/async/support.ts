@@ -1,0 +1,231 @@
+import type { Helper } from '../kit/helper.js';
+
+/**
+ * The lock that synchronous code holds without saying so. Only the code that an operation resumes runs between the two
+ * immediates, so only that code can find the lock free and take it again.
+ */
+export const IN_TURN: Helper = {
+  name: 'inTurn',
+  code: `
+/**
+ * Makes an operation wait for its turn. The caller then keeps the turn until it waits for something else, so a run of
+ * such operations is as atomic as synchronous code. Every copy of this function shares one queue.
+ * @mcp-lint inTurn
+ */
+function inTurn<Operation extends (...args: never[]) => Promise<unknown>>(operation: Operation): Operation {
+  const shared = globalThis as { mcpTurns?: { busy: boolean; waiting: (() => void)[] } };
+  const turns = (shared.mcpTurns ??= { busy: false, waiting: [] });
+  return (async (...args: never[]) => {
+    if (turns.busy) await new Promise<void>((resume) => turns.waiting.push(resume));
+    turns.busy = true;
+    try {
+      return await operation(...args);
+    } finally {
+      await new Promise<void>((resume) => {
+        // Between these two, nothing runs but the caller.
+        setImmediate(() => {
+          turns.busy = false;
+          resume();
+        });
+        setImmediate(() => turns.busy || turns.waiting.shift()?.());
+      });
+    }
+  }) as Operation;
+}`,
+};
+
+export const TAKE_TURN: Helper = {
+  name: 'takeTurn',
+  needs: [IN_TURN],
+  code: `
+/**
+ * Takes the turn ahead of code that uses state which others change during theirs.
+ * @mcp-lint takeTurn
+ */
+function takeTurn(): Promise<void> {
+  return inTurn(() => Promise.resolve())();
+}`,
+};
+
+const PATH_EXISTS: Helper = {
+  name: 'pathExists',
+  imports: { 'fs/promises': ['access'] },
+  code: `
+/**
+ * \`existsSync\` without the blocking.
+ * @mcp-lint pathExists
+ */
+async function pathExists(path: string | Buffer | URL): Promise<boolean> {
+  try {
+    await access(path);
+    return true;
+  } catch {
+    return false;
+  }
+}`,
+};
+
+export const IGNORE_MISSING: Helper = {
+  name: 'ignoreMissing',
+  code: `
+/** Turns the error for a missing file into undefined. */
+function ignoreMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return undefined;
+  throw error;
+}`,
+};
+
+const OPTIONS = "import('child_process').SpawnSyncOptions";
+
+const SPAWN: Helper = {
+  name: 'spawnAsync',
+  imports: { child_process: ['spawn'] },
+  code: `
+/**
+ * \`spawnSync\` without the blocking: the same options and the same result.
+ * @mcp-lint spawnAsync
+ */
+function spawnAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+  file: string,
+  args: readonly string[] = [],
+  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
+): Promise<import('child_process').SpawnSyncReturns<Encoding extends BufferEncoding ? string : Buffer>> {
+  const { input, encoding, timeout, maxBuffer = 1024 * 1024, ...rest } = options;
+  const text = encoding === 'buffer' ? undefined : ((encoding ?? undefined) as BufferEncoding | undefined);
+  const child = spawn(file, args, rest);
+  let error: Error | undefined;
+  const fail = (code?: string): void => {
+    error ??= Object.assign(new Error(\`spawnSync \${child.spawnfile} \${code}\`), { code, path: child.spawnfile });
+    if (child.pid) child.kill(rest.killSignal);
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  const timer = timeout ? setTimeout(fail, timeout, 'ETIMEDOUT') : undefined;
+  let size = 0;
+  const captured = [child.stdout, child.stderr].map((stream) => {
+    const chunks: Buffer[] = [];
+    stream?.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      if ((size += chunk.length) > maxBuffer) fail('ENOBUFS');
+    });
+    return stream && child.pid ? chunks : undefined;
+  });
+  child.on('error', (cause: NodeJS.ErrnoException) => fail(cause.code));
+  // A child may end without reading its input.
+  child.stdin?.on('error', () => undefined).end(typeof input === 'string' ? Buffer.from(input, text) : input);
+  return new Promise((resolve) => {
+    child.on('close', (code, signal) => {
+      clearTimeout(timer);
+      const buffers = captured.map((chunks) => chunks && Buffer.concat(chunks));
+      const [stdout, stderr] = buffers.map((bytes) => (text ? bytes?.toString(text) : bytes) ?? null);
+      const ending = { status: child.pid ? code : null, signal, pid: child.pid ?? 0 };
+      resolve({ ...(error && { error }), ...ending, output: [null, stdout, stderr], stdout, stderr } as never);
+    });
+  });
+}`,
+};
+
+const EXEC_FILE: Helper = {
+  name: 'execFileAsync',
+  needs: [SPAWN],
+  code: `
+/**
+ * \`execFileSync\` without the blocking: the same options, result and errors.
+ * @mcp-lint execFileAsync
+ */
+async function execFileAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+  file: string,
+  args: readonly string[] = [],
+  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
+): Promise<Encoding extends BufferEncoding ? string : Buffer> {
+  const result = await spawnAsync(file, args, options);
+  if (!options.stdio && result.stderr) process.stderr.write(result.stderr);
+  if (!result.error && result.status === 0) return result.stdout;
+  const details = result.stderr?.length ? \`\\n\${result.stderr.toString()}\` : '';
+  const failure = new Error(\`Command failed: \${[options.argv0 ?? file, ...args].join(' ')}\${details}\`);
+  throw Object.assign(result.error ?? failure, result);
+}`,
+};
+
+const EXEC: Helper = {
+  name: 'execAsync',
+  needs: [EXEC_FILE],
+  code: `
+/**
+ * \`execSync\` without the blocking: the same options, result and errors.
+ * @mcp-lint execAsync
+ */
+function execAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+  command: string,
+  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
+): Promise<Encoding extends BufferEncoding ? string : Buffer> {
+  return execFileAsync(command, [], { ...options, shell: typeof options.shell === 'string' ? options.shell : true });
+}`,
+};
+
+/** The twins that we write, by name. */
+export const SUPPORT_TWINS: ReadonlyMap<string, Helper> = new Map(
+  [PATH_EXISTS, SPAWN, EXEC_FILE, EXEC].map((helper) => [helper.name, helper]),
+);
+
+/** An array method whose callback is awaited for one item after another. */
+function inOrder(method: string, answer: string, result: string, body: string): [string, Helper] {
+  const name = `${method}InOrder`;
+  const code = `
+/** \`${method}\` with a callback that is awaited for one item at a time. */
+async function ${name}<Item${answer === 'unknown' ? '' : ', Result'}>(
+  items: readonly Item[],
+  callback: (item: Item, index: number) => Promise<${answer}>,
+): Promise<${result}> {
+${body.replace(/^/gm, '  ')}
+}`;
+  return [method, { name, code }];
+}
+
+const each = (step: string): string => `for (const [index, item] of items.entries()) ${step}`;
+const ANSWER = 'await callback(item, index)';
+const collect = (type: string, step: string, end = ''): string =>
+  `const results: ${type}[] = [];\n${each(step)}\nreturn results${end};`;
+
+const FOR_EACH: Helper = {
+  name: 'forEachInOrder',
+  code: `
+/** \`forEach\` with a callback that is awaited for one item at a time. */
+async function forEachInOrder<Key, Item>(
+  items: { entries(): Iterable<[Key, Item]> },
+  callback: (item: Item, key: Key) => Promise<unknown>,
+): Promise<void> {
+  for (const [key, item] of items.entries()) await callback(item, key);
+}`,
+};
+
+const REDUCE: Helper = {
+  name: 'reduceInOrder',
+  code: `
+/** \`reduce\` with a callback that is awaited for one item at a time. */
+async function reduceInOrder<Item, Total>(
+  items: readonly Item[],
+  callback: (total: Total, item: Item, index: number) => Promise<Total>,
+  total: Total,
+): Promise<Total> {
+  for (const [index, item] of items.entries()) total = await callback(total, item, index);
+  return total;
+}`,
+};
+
+/** What stands in for an array method once its callback is async. */
+export const IN_ORDER: ReadonlyMap<string, Helper> = new Map([
+  inOrder('map', 'Result', 'Result[]', collect('Result', `results.push(${ANSWER});`)),
+  inOrder(
+    'flatMap',
+    'Result | readonly Result[]',
+    'Result[]',
+    collect('Result', `results.push(...([${ANSWER}].flat() as Result[]));`),
+  ),
+  inOrder('filter', 'unknown', 'Item[]', collect('Item', `if (${ANSWER}) results.push(item);`)),
+  inOrder('find', 'unknown', 'Item | undefined', `${each(`if (${ANSWER}) return item;`)}\nreturn undefined;`),
+  inOrder('findIndex', 'unknown', 'number', `${each(`if (${ANSWER}) return index;`)}\nreturn -1;`),
+  inOrder('some', 'unknown', 'boolean', `${each(`if (${ANSWER}) return true;`)}\nreturn false;`),
+  inOrder('every', 'unknown', 'boolean', `${each(`if (!(${ANSWER})) return false;`)}\nreturn true;`),
+  ['forEach', FOR_EACH],
+  ['reduce', REDUCE],
+]);

@@ -1,0 +1,173 @@
+import { rootOf as rootOfPath } from '../../catalog/paths.js';
+import { twinOf, type Twin } from '../../catalog/twins.js';
+import { declarationOf } from '../../flow/declarations.js';
+import { consumerOf, literalName, unwrap } from '../../flow/syntax.js';
+import type { LibraryCall } from '../../flow/trace.js';
+import { definedPart, merge, NOTHING, numbersOf } from '../../flow/values.js';
+import { calleeText } from '../../handlers/describe.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { optionOf } from '../../queries/options.js';
+import type { Draft } from '../kit/draft.js';
+import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.js';
+import { Blocked } from '../kit/plan.js';
+import { braced, quoted } from '../kit/style.js';
+import { wait } from './chain.js';
+import { importOf, isAccess, loadedBy, rootOf } from './mentions.js';
+import { hasOption, openerOf } from './resources.js';
+import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
+
+/** How one blocking call is rewritten. */
+export interface Rewrite {
+  twin: Twin;
+  caveat: string | undefined;
+  /** Writes the call and its `await`. */
+  write(draft: Draft, inTurn: boolean): void;
+}
+
+/** The module from which a callee comes, straight or through constants; empty for a global. */
+function moduleOf(callee: TS.Expression): string | undefined {
+  const root = rootOf(callee);
+  if (!ts.isIdentifier(root) || root.text === 'require') return loadedBy(callee);
+  const declaration = declarationOf(root);
+  if (!declaration) return '';
+  const variable = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  const isConstant = ts.isVariableDeclaration(variable) && ts.getCombinedNodeFlags(variable) & ts.NodeFlags.Const;
+  return importOf(root)?.specifier ?? (isConstant && variable.initializer ? moduleOf(variable.initializer) : undefined);
+}
+
+/** `const gzipAsync = promisify(gzip)`, once a file. */
+function promisified(
+  draft: Draft,
+  call: TS.Node,
+  module: string,
+  twin: Twin,
+  owner: TS.Expression | undefined,
+): string {
+  const source = call.getSourceFile();
+  const root = owner && rootOf(owner);
+  const isInHeader =
+    root && ts.isIdentifier(root) && ['*', 'default'].some((it) => draft.imported(source, module, it) === root.text);
+  const target = isInHeader
+    ? `${owner.getText()}.${twin.name}`
+    : draft.import(source, module, twin.name, twin.name, `${twin.name}WithCallback`);
+  const value = `${draft.import(source, 'util', 'promisify')}(${target})`;
+  const known = source.statements
+    .flatMap((it) => (ts.isVariableStatement(it) && it.end <= call.pos ? it.declarationList.declarations : []))
+    .find((it) => it.initializer && unwrap(it.initializer).getText() === value);
+  if (known) return known.name.getText();
+  const names = declared.get(draft) ?? declared.set(draft, new Map()).get(draft)!;
+  const name = names.get(source.fileName + value) ?? draft.freshName(source, `${twin.name}Async`);
+  names.set(source.fileName + value, name);
+  const style = draft.styleAt(source);
+  const parameters = `Parameters<typeof import(${quoted(module, style)}).${twin.name}Sync>`;
+  const cast = style.typed && twin.resolves ? ` as (...args: ${parameters}) => Promise<${twin.resolves}>` : '';
+  draft.declare(source, `const ${name} = ${value}${cast}${style.semicolon}`);
+  return name;
+}
+
+const declared = new WeakMap<Draft, Map<string, string>>();
+
+function nameOfTwin(draft: Draft, call: TS.CallExpression, twin: Twin, module: string, path: string): string {
+  const callee = unwrap(call.expression);
+  const owner = isAccess(callee) && !path.endsWith('.native') ? callee.expression : undefined;
+  if (twin.support) return draft.helper(call, SUPPORT_TWINS.get(twin.name)!);
+  if (twin.promisify) return promisified(draft, call, module, twin, owner);
+  const home = twin.module ?? module;
+  const known =
+    twin.module &&
+    (draft.imported(call, home, twin.name) ??
+      withMember(draft.imported(call, home, 'default') ?? draft.imported(call, home, '*'), twin.name));
+  if (known) return known;
+  const member = twin.member ?? twin.name;
+  if (owner) return member ? `${owner.getText()}.${member}` : owner.getText();
+  if (twin.onDefault) return `${draft.import(call, home, 'default', 'fs', 'fsExtra')}.${twin.name}`;
+  const wish =
+    twin.name === 'default' ? home.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()) : twin.name;
+  return draft.import(call, home, twin.name, wish, `${wish}Async`);
+}
+
+const withMember = (owner: string | undefined, name: string): string | undefined => owner && `${owner}.${name}`;
+
+/** The argument that is nothing but `{ option: false }`. */
+function soleOption(call: TS.CallExpression, option: string): TS.Expression {
+  const literal = literalIn(call.arguments[1]);
+  const property = literal?.properties.length === 1 ? propertyIn(literal, option) : undefined;
+  if (!property || !/false$/.test(property.getText())) throw new Blocked(`the asynchronous form ignores \`${option}\``);
+  return call.arguments[1]!;
+}
+
+function closeStdin(draft: Draft, call: TS.CallExpression, calls: readonly LibraryCall[], option: string): void {
+  if ([option, 'inputFile', 'stdin', 'stdio'].some((name) => optionOf(calls[0]!, name).length > 0)) return;
+  const style = draft.styleAt(call);
+  const property = `${option}: ${quoted('', style)}`;
+  const literal = literalIn(call.arguments.at(-1));
+  if (literal) addProperty(draft, literal, property);
+  else addArgument(draft, call, call.arguments.length, braced([property], style));
+}
+
+const isPlainObject = (calls: readonly LibraryCall[], position: number): boolean =>
+  merge(calls.map(({ args }) => args[position] ?? NOTHING)).some(
+    (atom) => atom.kind === 'object' && atom.shape === 'plain',
+  );
+
+/** Throws `Blocked` where the call has no asynchronous form that keeps its contract. */
+export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCall[]): Rewrite {
+  const { path } = calls[0]!.callee;
+  const usual = twinOf(path);
+  if (!usual || !ts.isCallExpression(node))
+    throw new Blocked(`\`${calleeText(node)}\` has no asynchronous form that gives the same`);
+  const callee = unwrap(node.expression);
+  const module = usual.method ? '' : moduleOf(callee);
+  const isAlone = model.eventsAt(node).every((it) => it.kind === 'library' && it.callee.path === path);
+  const isOwn = module !== undefined && model.project.resolve(module, node.getSourceFile().fileName) === undefined;
+  const isDirect =
+    !isAccess(callee) || !/^(?:call|apply)$/.test(literalName((callee as TS.PropertyAccessExpression).name) ?? '');
+  const isSpelled =
+    !node.arguments.some(ts.isSpreadElement) && !ts.isOptionalChain(node) && !IS_VISIT.test(calleeText(node));
+  if (!isAlone || !isOwn || !isDirect || !isSpelled)
+    throw new Blocked(`\`${calleeText(node)}\` is called indirectly, and may be replaced`);
+
+  const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));
+  const isStream = numbersOf(first).length > 0 || /\.fd$/.test(node.arguments[0]?.getText() ?? '');
+  if (rootOfPath(path).startsWith('fs') && isStream) throw new Blocked('it uses a descriptor that other code shares');
+  const twin = openerOf(first) ? (usual.forDescriptor ?? usual) : usual;
+  const difference = usual.differs?.find(
+    ({ option, fatal }) =>
+      option === undefined || calls.some((it) => (fatal ? optionOf(it, option).length > 0 : hasOption(it, option))),
+  );
+  if (difference?.fatal) throw new Blocked(difference.how);
+  const { missingOption, field } = twin;
+  const dropped =
+    missingOption && calls.some((it) => optionOf(it, missingOption).length > 0)
+      ? soleOption(node, missingOption)
+      : undefined;
+  const last = node.arguments.length - 1;
+  if (node.arguments.length < (twin.arity ?? 0) - 1) throw new Blocked('the asynchronous form takes other arguments');
+  if (twin.closeStdin && last > 0 && !literalIn(node.arguments[last]) && (last > 1 || isPlainObject(calls, last))) {
+    throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
+  }
+
+  const write = (draft: Draft, inTurn: boolean): void => {
+    const name = twin.method
+      ? `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`
+      : nameOfTwin(draft, node, twin, module, path);
+    if (inTurn && twin.method) draft.wrap(node, `${draft.helper(node, IN_TURN)}(() => `, ')()');
+    draft.replace(node.expression, inTurn && !twin.method ? `${draft.helper(node, IN_TURN)}(${name})` : name);
+    if (twin.support && calls[0]!.api.process?.shell === 'option' && isPlainObject(calls, 1))
+      addArgument(draft, node, 1, '[]');
+    if (node.arguments.length < (twin.arity ?? 0)) addArgument(draft, node, last + 1, 'null');
+    if (twin.closeStdin) closeStdin(draft, node, calls, twin.closeStdin);
+    if (dropped) {
+      draft.replaceRange(node, { start: node.arguments[0]!.end, end: dropped.end }, '');
+      draft.wrap(node, '', `.catch(${draft.helper(node, IGNORE_MISSING)})`);
+    }
+    if (!field || ts.isExpressionStatement(consumerOf(node))) return wait(draft, node);
+    wait(draft, node);
+    draft.wrap(node, '(', `).${field}`);
+  };
+  return { twin, caveat: difference?.how, write };
+}
+
+/** `paths.filter(existsSync)` has its finding at the method. */
+const IS_VISIT = /(?:^|\.)(?:map|flatMap|filter|find|findIndex|some|every|forEach|then)$/;

@@ -1,0 +1,87 @@
+import { declarationOf } from '../../flow/declarations.js';
+import { contains, findInBody, isAssignmentOperator, perObject } from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { callersOf, isImmediate } from './concurrent.js';
+import { rootOf } from './mentions.js';
+import { isWaitNode, stepAt, type Step } from './steps.js';
+import { fateOf, givesPromise, type Fate } from './waits.js';
+
+/** A call that leads to a step, and whose caller goes on without it. */
+export interface Unwaited {
+  node: TS.Node;
+  fate: Exclude<Fate, 'awaited'>;
+}
+
+/** Whether a step may run before its function first gives control back. */
+const isInPrefix = perObject((start: Step): boolean => {
+  const steps = new Set([start]);
+  for (const step of steps) if (!isWaitNode(step.node)) for (const it of step.previous) steps.add(it);
+  return steps.has(start.graph.entry);
+});
+
+/** `main().catch(…)` at the foot of a file has nothing after it that could come too early. */
+function endsProgram({ node, graph: { fn } }: Step): boolean {
+  if (!ts.isSourceFile(fn)) return false;
+  const later = fn.statements.filter((statement) => statement.pos >= node.end);
+  return later.every(
+    (it) => ts.isFunctionDeclaration(it) || ts.isExportDeclaration(it) || /^process\.on\(/.test(it.getText()),
+  );
+}
+
+const callsIn = perObject((model: Model) =>
+  perObject((fn: TS.Node) =>
+    [
+      ...new Set(
+        callersOf(model, fn)
+          .filter(isImmediate)
+          .map(({ node }) => node),
+      ),
+    ].map((node) => {
+      const step = stepAt(model, node);
+      const isWaited = !givesPromise(model, fn) || (step !== undefined && endsProgram(step));
+      return { node, step, fate: isWaited ? 'awaited' : fateOf(node) };
+    }),
+  ),
+);
+
+/** The calls that now run a step before they return, although they are not awaited. */
+export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
+  const found: Unwaited[] = [];
+  const steps = new Set([start]);
+  for (const next of steps) {
+    for (const { node, step, fate } of isInPrefix(next) ? callsIn(model)(next.graph.fn) : []) {
+      if (fate !== 'awaited') found.push({ node, fate });
+      if (step && (fate === 'awaited' || fate === 'joined')) steps.add(step);
+    }
+  }
+  return found;
+}
+
+/** Whether a function assigns to something that it did not make itself. */
+export const assignsOutside = perObject((fn: TS.Node): boolean => {
+  const isOutside = (node: TS.Node): boolean => {
+    const isAssignment = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind);
+    const target = isAssignment ? node.left : ts.isPostfixUnaryExpression(node) ? node.operand : undefined;
+    const root = target && rootOf(target);
+    const declaration = root && ts.isIdentifier(root) ? declarationOf(root) : undefined;
+    if (!declaration || ts.isSourceFile(declaration.parent.parent?.parent ?? declaration)) return false;
+    return !contains(fn, declaration) || (ts.isParameter(declaration) && root !== target);
+  };
+  return findInBody(fn, isOutside) !== undefined;
+});
+
+/** The steps on the way to one that may run side by side for one request, and change that request's own variables. */
+export function racingStepsOf(model: Model, start: Step): Step[] {
+  const isForked = (step: Step, seen: Set<Step>): boolean =>
+    !seen.has(step) &&
+    !!seen.add(step) &&
+    callsIn(model)(step.graph.fn).some(
+      (it) => it.fate !== 'awaited' || (it.step !== undefined && isForked(it.step, seen)),
+    );
+  const steps = new Set([start]);
+  for (const { graph } of steps) {
+    for (const { step, fate } of callsIn(model)(graph.fn)) if (step && fate === 'awaited') steps.add(step);
+  }
+  return [...steps].filter((step) => assignsOutside(step.graph.fn) && isForked(step, new Set()));
+}

@@ -1,0 +1,311 @@
+import { declarationOf } from '../../flow/declarations.js';
+import {
+  enclosingFunction,
+  hasModifier,
+  isFunctionNode,
+  isOperation,
+  literalName,
+  perObject,
+  unwrap,
+} from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { walk } from '../kit/names.js';
+import { Blocked, placeOf } from '../kit/plan.js';
+import { styleOf } from '../kit/style.js';
+import { hasRun, judgeCallback, type Fn } from './callbacks.js';
+import { checkerFor, declarationsOf } from './checker.js';
+import { functionIn, kinOf } from './members.js';
+import { exportAt, isAccess, isFromLibrary, memberName, Mentions, outermost, rootOf } from './mentions.js';
+import { dependentsOf, exportedName, sourceOf } from './modules.js';
+import { admitsPromise } from './signatures.js';
+import { IN_ORDER } from './support.js';
+
+/** The language and common libraries call these, and wait for none. */
+const IMPLICIT = /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
+
+/** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
+export class Uses {
+  readonly calls = new Set<TS.CallExpression>();
+  /** The calls of array methods that are given it. */
+  readonly visits = new Set<TS.CallExpression>();
+  readonly relatives = new Set<Fn>();
+  /** The types that describe it. `true` where they must go on fitting synchronous functions too. */
+  readonly signatures = new Map<TS.SignatureDeclaration, boolean>();
+  /** Each `ReturnType<typeof it>`. */
+  readonly returnTypes = new Set<TS.Node>();
+  readonly files = new Set<string>();
+  caveat: string | undefined;
+  readonly #seen = new Set<TS.Node>();
+  /** Where it goes into a table, a list or a result, from which only the model can follow it. */
+  readonly #escapes: TS.Node[] = [];
+
+  constructor(
+    private readonly model: Model,
+    private readonly fn: Fn,
+  ) {
+    const exported = ts.isFunctionDeclaration(fn) ? exportedName(fn) : exportAt(fn);
+    if (ts.isMethodDeclaration(fn) && exported === undefined) this.#member(literalName(fn.name), fn);
+    else if (fn.name && ts.isIdentifier(fn.name) && !ts.isMethodDeclaration(fn)) this.#variable(fn.name);
+    if (exported !== undefined) this.#mentions(new Mentions(model.project).addExport(fn.getSourceFile(), exported));
+    else if (ts.isExpression(fn)) this.#value(fn);
+    for (const other of ts.isFunctionDeclaration(fn) ? ((fn.parent as TS.Block).statements ?? []) : []) {
+      if (ts.isFunctionDeclaration(other) && !other.body && other.name?.text === literalName(fn.name)) {
+        this.signatures.set(other, false);
+      }
+    }
+    this.#addSeenCalls();
+  }
+
+  #addSeenCalls(): void {
+    let isFollowed = false;
+    for (const { node, via } of this.model.callsTo(this.fn)) {
+      if (via === 'outside') continue;
+      if (via === 'handler' || via === 'continuation') isFollowed = true;
+      else if (!ts.isCallExpression(node)) throw new Blocked(`called where it cannot be awaited at ${placeOf(node)}`);
+      else if (!this.calls.has(node) && !this.#seen.has(node)) {
+        isFollowed = true;
+        this.files.add(node.getSourceFile().fileName);
+        if (via === 'direct') this.calls.add(node);
+        else this.#callback(node);
+      }
+    }
+    for (const escape of this.#escapes) {
+      if (!isFollowed || !hasRun(this.model, escape)) throw new Blocked(`used as a value at ${placeOf(escape)}`);
+      this.#checkHolder(escape);
+    }
+  }
+
+  /** The model has seen every call out of a table only if it has seen all the code that uses the table. */
+  #checkHolder(node: TS.Node): void {
+    const user = ts.findAncestor(
+      node.parent,
+      (it) => ts.isVariableDeclaration(it) || ts.isStatement(it) || isFunctionNode(it),
+    )!;
+    const target = ts.isExpressionStatement(user) ? unwrap(user.expression) : undefined;
+    const root = target && rootOf(ts.isBinaryExpression(target) ? target.left : target);
+    const holder = root && ts.isIdentifier(root) ? declarationOf(root) : user;
+    if (!holder || !ts.isVariableDeclaration(holder) || !ts.isIdentifier(holder.name)) return;
+    const { nodes, isPublic } = new Mentions(this.model.project).addVariable(holder.name);
+    if (isPublic) throw new Blocked(`the package exports \`${holder.name.text}\`, which holds it`);
+    const unseen = [...nodes].find((it) => !ts.isPartOfTypeNode(it.parent) && !hasRun(this.model, it));
+    if (unseen)
+      this.caveat ??= `code at ${placeOf(unseen)} may call it through \`${holder.name.text}\` without waiting`;
+  }
+
+  #variable(name: TS.Identifier): void {
+    if (this.#seen.has(name)) return;
+    this.#seen.add(name);
+    this.#mentions(new Mentions(this.model.project).addVariable(name));
+  }
+
+  #mentions({ nodes, isPublic, looseNames }: Mentions): void {
+    if (isPublic) throw new Blocked(`the package exports the function at ${placeOf(this.fn)}`);
+    for (const node of nodes) this.#value(node);
+    for (const name of looseNames) this.#member(name, this.fn);
+  }
+
+  #member(name: string | undefined, member: TS.Node): void {
+    if (name === undefined) return void this.#escapes.push(member);
+    if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${placeOf(member)} is called implicitly`);
+    this.#checkOwner(member);
+    const kin = kinOf(this.model, name, member, this.fn);
+    if (kin.doubtful)
+      this.caveat ??= `the call at ${placeOf(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
+    for (const relative of kin.relatives) {
+      const fn = functionIn(relative);
+      if (fn?.body) this.relatives.add(fn);
+      else this.#describe(relative, false);
+    }
+    for (const signature of kin.signatures) this.#describe(signature, kin.hasNamesakes);
+    for (const read of kin.reads) {
+      if (isAccess(read)) this.#value(read);
+      else if (ts.isIdentifier(read.name)) this.#variable(read.name);
+    }
+  }
+
+  /** Code outside the project may call the members of what the package exports, or of what a library is given. */
+  #checkOwner(member: TS.Node): void {
+    const { model } = this;
+    const owner = member.parent;
+    if (ts.isObjectLiteralExpression(owner)) {
+      const taker = ts.findAncestor(owner.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it))!;
+      if (!ts.isCallOrNewExpression(taker)) return this.#checkHolder(member);
+      const isLibrary = isFromLibrary(model.project, taker.expression) && !hasRun(model, taker);
+      if (isLibrary) throw new Blocked(`given to a library at ${placeOf(taker)}`);
+    }
+    const isPrivate = hasModifier(member, ts.SyntaxKind.PrivateKeyword) || /^#/.test(member.getText());
+    if (!ts.isClassLike(owner) || isPrivate) return;
+    if (owner.name && new Mentions(model.project).addVariable(owner.name).isPublic) {
+      throw new Blocked(`the package exports the class at ${placeOf(owner)}`);
+    }
+    if (model.callsTo(this.fn).some(({ via }) => via === 'handler')) return;
+    const base = owner.heritageClauses
+      ?.flatMap(({ token, types }) => types.map(({ expression }) => ({ token, expression })))
+      .find(({ expression }) => isFromLibrary(model.project, expression));
+    const isBound =
+      base?.token === ts.SyntaxKind.ImplementsKeyword || hasModifier(member, ts.SyntaxKind.OverrideKeyword);
+    const isDecorated = ts.canHaveDecorators(member) && ts.getDecorators(member)?.length;
+    if ((base && isBound) || isDecorated) throw new Blocked(`a library may call the method at ${placeOf(member)}`);
+  }
+
+  #describe(declaration: TS.NamedDeclaration, isShared: boolean): void {
+    this.files.add(declaration.getSourceFile().fileName);
+    if (ts.isFunctionLike(declaration)) return void this.signatures.set(declaration, isShared);
+    const { type } = declaration as TS.PropertySignature;
+    if (type && ts.isFunctionTypeNode(type)) this.signatures.set(type, isShared);
+    else if (type) this.#widen(checkerFor(this.model.project, [type]).getTypeFromTypeNode(type));
+  }
+
+  /** Lets the type that is expected of an expression give a promise. */
+  #fit(value: TS.Node): void {
+    if (!styleOf(value.getSourceFile()).typed) return;
+    this.#widen(checkerFor(this.model.project, [value]).getContextualType(value as TS.Expression));
+  }
+
+  #widen(type: TS.Type | undefined): void {
+    const { project } = this.model;
+    for (const { declaration } of type?.getNonNullableType().getCallSignatures() ?? []) {
+      if (!declaration || ts.isJSDocSignature(declaration) || this.signatures.has(declaration)) continue;
+      const file = declaration.getSourceFile().fileName;
+      if (isFunctionNode(declaration) || admitsPromise(declaration) || !project.files.includes(file)) continue;
+      this.signatures.set(declaration, true);
+      this.files.add(file);
+      const alias = ts.isCallSignatureDeclaration(declaration) || ts.isTypeAliasDeclaration(declaration.parent);
+      if (alias) this.#addCallsThrough(declaration, (declaration.parent as TS.NamedDeclaration).name?.getText() ?? '');
+    }
+  }
+
+  /** A named type serves other functions too, whose calls then have a promise's type. */
+  #addCallsThrough(signature: TS.SignatureDeclaration, name: string): void {
+    const { project } = this.model;
+    const sources = [...dependentsOf(project, signature.getSourceFile().fileName)]
+      .filter((file) => project.text(file)?.includes(name))
+      .map((file) => sourceOf(project, file));
+    const checker = checkerFor(project, sources);
+    const isThrough = (call: TS.CallExpression): boolean =>
+      !declarationsOf(checker, call.expression).some(isFunctionNode) &&
+      checker.getResolvedSignature(call)?.declaration === signature;
+    for (const source of sources) walk(source, (it) => ts.isCallExpression(it) && isThrough(it) && this.calls.add(it));
+  }
+
+  /** Follows an expression whose value is the function. */
+  #value(node: TS.Node): void {
+    const value = outermost(node);
+    if (this.#seen.has(value)) return;
+    this.#seen.add(value);
+    this.files.add(value.getSourceFile().fileName);
+    const user = value.parent;
+    if (ts.isTypeQueryNode(user)) {
+      const outer = user.parent;
+      if (ts.isTypeReferenceNode(outer) && outer.typeName.getText() === 'ReturnType') this.returnTypes.add(outer);
+    } else if (ts.isCallExpression(user) && user.expression === value) this.calls.add(user);
+    else if (ts.isCallOrNewExpression(user) && user.expression !== value) this.#argument(user, value, node);
+    else if (isAccess(user)) {
+      const call = outermost(user).parent;
+      const name = ts.isCallExpression(call) ? memberName(user) : undefined;
+      if (name === 'bind') this.#value(call);
+      else if (name === 'call' || name === 'apply') this.calls.add(call as TS.CallExpression);
+    } else if (ts.isNewExpression(user) || ts.isTaggedTemplateExpression(user) || ts.isDecorator(user)) {
+      throw new Blocked(`called where it cannot be awaited at ${placeOf(user)}`);
+    } else if (isPassedOn(value)) this.#value(user);
+    else if (!isOnlyTested(value)) this.#store(value, node);
+  }
+
+  #store(value: TS.Node, inner: TS.Node): void {
+    const user = value.parent;
+    const isPlain = ts.isVariableDeclaration(user) && !user.type && value === inner;
+    if (!isPlain && !isRegistered(this.model, value)) this.#fit(inner);
+    const exported = exportAt(value);
+    const target = isOperation(user, ts.SyntaxKind.EqualsToken) ? unwrap(user.left) : undefined;
+    const variable = target && ts.isIdentifier(target) ? declarationOf(target) : user;
+    if (exported !== undefined) {
+      this.#mentions(new Mentions(this.model.project).addExport(value.getSourceFile(), exported));
+    } else if (variable && (ts.isVariableDeclaration(variable) || ts.isParameter(variable))) {
+      if (ts.isIdentifier(variable.name)) this.#variable(variable.name);
+    } else if (ts.isBindingElement(user) && ts.isIdentifier(user.name)) this.#variable(user.name);
+    else if (isRegistered(this.model, value)) return;
+    else if (ts.isObjectLiteralElement(user) || ts.isPropertyDeclaration(user))
+      this.#member(literalName(user.name), user);
+    else if (target && isAccess(target)) this.#member(memberName(target), user);
+    else this.#escapes.push(value);
+  }
+
+  #argument(call: TS.CallExpression | TS.NewExpression, value: TS.Node, inner: TS.Node): void {
+    if (isRegistered(this.model, value)) return;
+    const callees = this.model
+      .eventsAt(call)
+      .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.node : []));
+    const callee = unwrap(call.expression);
+    const local = ts.isIdentifier(callee) ? declarationOf(callee) : undefined;
+    const takers = new Set(callees.length > 0 ? callees : [(local && functionIn(local)) ?? []].flat());
+    const isStored = isAccess(callee) && /^(?:set|add|push|unshift)$/.test(memberName(callee) ?? '');
+    if (takers.size === 0 && !isStored) return this.#callback(call);
+    this.#fit(inner);
+    if (takers.size === 0) this.#escapes.push(value);
+    for (const taker of takers) {
+      const parameters = isFunctionNode(taker) ? taker.parameters.filter((it) => it.name.getText() !== 'this') : [];
+      const parameter = parameters[call.arguments!.indexOf(value as TS.Expression)];
+      const isPlain = parameter && !parameter.dotDotDotToken && !ts.isParameterPropertyDeclaration(parameter, taker);
+      if (isPlain && ts.isIdentifier(parameter.name)) this.#variable(parameter.name);
+      else this.#escapes.push(value);
+    }
+  }
+
+  #callback(call: TS.CallExpression | TS.NewExpression): void {
+    this.#seen.add(call);
+    const callee = unwrap(call.expression);
+    const isVisit =
+      ts.isCallExpression(call) && ts.isPropertyAccessExpression(callee) && IN_ORDER.has(callee.name.text);
+    if (isVisit && this.model.eventsAt(call).every((event) => event.kind !== 'call' || event.via === 'inline')) {
+      this.visits.add(call);
+    } else {
+      const caveat = judgeCallback(this.model, call, this.fn);
+      this.caveat ??= caveat;
+    }
+  }
+}
+
+const isLiteral = (node: TS.Node): boolean =>
+  ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node) || outermost(node) !== node;
+
+/** Whether it is given to a framework as a handler, alone or in a definition. */
+function isRegistered(model: Model, value: TS.Node): boolean {
+  const taker = ts.findAncestor(value.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it));
+  const events = taker && enclosingFunction(taker) === enclosingFunction(value) ? model.eventsAt(taker) : [];
+  return events.some((event) => event.kind === 'library' && event.api.registers !== undefined);
+}
+
+/** Whether the expression around it may have its value: `a ?? f`, `test ? f : g`. */
+function isPassedOn(value: TS.Node): boolean {
+  const user = value.parent;
+  if (ts.isConditionalExpression(user)) return user.condition !== value;
+  const { QuestionQuestionToken, BarBarToken, AmpersandAmpersandToken } = ts.SyntaxKind;
+  if (isOperation(user, AmpersandAmpersandToken)) return user.right === value;
+  return isOperation(user, QuestionQuestionToken) || isOperation(user, BarBarToken);
+}
+
+function isOnlyTested(value: TS.Node): boolean {
+  const user = value.parent;
+  if (ts.isBinaryExpression(user)) return user.left === value || /^(?:[=!]==?|in)$/.test(user.operatorToken.getText());
+  return [ts.isIfStatement, ts.isConditionalExpression, ts.isTypeOfExpression, ts.isPrefixUnaryExpression].some(
+    (test) => test(user),
+  );
+}
+
+const known = perObject((model: Model) =>
+  perObject((fn: Fn) => {
+    try {
+      return new Uses(model, fn);
+    } catch (error) {
+      if (error instanceof Blocked) return error;
+      throw error;
+    }
+  }),
+);
+
+export function usesOf(model: Model, fn: Fn): Uses {
+  const uses = known(model)(fn);
+  if (uses instanceof Blocked) throw uses;
+  return uses;
+}
