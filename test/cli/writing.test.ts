@@ -41,7 +41,7 @@ test('--diff writes nothing, and git applies its patch to give what --fix gives'
   const before = contentsOf(patched);
   const { status, stdout, stderr } = fix(patched, ACROSS_FILES, '--diff');
   expect(status).toBe(1);
-  expect(stderr).toContain('Nothing was written');
+  expect(stderr).toContain('Nothing was written.\nNo problems would be left.');
   expect(contentsOf(patched)).toEqual(before);
 
   execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd: patched, input: stdout });

@@ -100,17 +100,17 @@ export function coverageText({ projects }: Report): string {
   ].join('');
 }
 
-export function verdictText({ entries }: Report): string {
-  if (entries.length === 0) return 'No problems.';
+function verdictText({ entries, fixes }: Report): string {
+  const left = !fixes?.made.length ? '' : fixes.written ? ' left' : ' would be left';
+  if (entries.length === 0) return `No problems${left}.`;
   const [errors, warnings] = [countOf(entries, 'error'), countOf(entries, 'warn')];
-  return `${plural(entries.length, 'problem')} (${plural(errors, 'error')}, ${plural(warnings, 'warning')}).`;
+  return `${plural(entries.length, 'problem')}${left} (${plural(errors, 'error')}, ${plural(warnings, 'warning')}).`;
 }
 
 /** The end of a report: what was fixed, what is left, and how much was looked at. */
 export function summaryOf(report: Report, screen: Screen, view: { verbose: boolean; abridged: boolean }): string[] {
   const { entries, fixes } = report;
   const colour = countOf(entries, 'error') > 0 ? 'red' : entries.length > 0 ? 'yellow' : 'green';
-  const verdict = fixes && entries.length > 0 ? `Left: ${verdictText(report)}` : verdictText(report);
   const notes = [
     fixes ? undefined : fixableText(report),
     view.abridged ? '--verbose shows each in full; --explain <rule> says why it matters.' : undefined,
@@ -119,7 +119,7 @@ export function summaryOf(report: Report, screen: Screen, view: { verbose: boole
   ];
   return [
     ...(fixes ? fixLines(report, fixes, screen, view.verbose) : []),
-    screen.paint('bold', screen.paint(colour, verdict)),
+    screen.paint('bold', screen.paint(colour, verdictText(report))),
     ...notes.flatMap((note) => (note === undefined ? [] : wrap(note, screen))),
   ];
 }
