@@ -31,6 +31,8 @@ export const Verdict = {
   piece: 1 << 27,
   /** As a resolved path it starts with a folder's name, as that folder's siblings may too. */
   sibling: 1 << 28,
+  /** It starts with a folder's name, but may go on with `..`. */
+  folder: 1 << 29,
 } as const;
 
 const SAFE_VERDICTS = 0xfffff;

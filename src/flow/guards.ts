@@ -89,18 +89,19 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
   if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained : 0];
   if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
   if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
+  const unrooted = all(/^\/$/) ? Verdict.unrooted : 0;
+  const namesFolder = !unrooted && all(/^(?:[\0/~]|\.\/|[\w-]+\/)/);
   if (hasTag(data, 'normalised')) {
     if (all(/^\.\./)) return [0, withoutParent(data, value)];
-    // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only.
-    return [
-      prefixes.some((prefix) => /.[/\\]$/s.test(prefix)) ? Verdict.contained : Verdict.prefix | Verdict.sibling,
-      all(/^\/$/) ? Verdict.unrooted : 0,
-    ];
+    // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only. The root has no siblings.
+    const isClosed = prefixes.some((prefix) => /[/\\]$|^[a-z]:$/i.test(prefix));
+    return [isClosed ? Verdict.contained : Verdict.prefix | (namesFolder ? Verdict.sibling : 0), unrooted];
   }
   if (!isWhole(data)) return [0, 0];
-  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | Verdict.prefix, 0];
-  if (all(/^\//)) return [Verdict.rooted | Verdict.prefix, all(/^\/$/) ? Verdict.unrooted : 0];
-  return [all(/^[a-z]+:?\/*$/) ? Verdict.scheme : Verdict.prefix, 0];
+  const prefix = Verdict.prefix | (namesFolder ? Verdict.folder : 0);
+  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | prefix, 0];
+  if (all(/^\//)) return [Verdict.rooted | prefix, unrooted];
+  return [all(/^[a-z]+:?\/*$/) && !namesFolder ? Verdict.scheme : prefix, 0];
 }
 
 function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge> {

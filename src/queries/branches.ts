@@ -1,5 +1,4 @@
-import { declarationOf } from '../flow/declarations.js';
-import { contains, isFunctionNode, isOperation, literalName, perObject, unwrap } from '../flow/syntax.js';
+import { contains, isFunctionNode, isOperation, perObject } from '../flow/syntax.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
@@ -67,90 +66,26 @@ export function areExclusive(model: Model, a: TS.Node, b: TS.Node): boolean {
   return endsAfter(first, (statement) => isJump(statement) || exits(model, statement), second);
 }
 
-/** `stdio`: it is true where the process serves over stdio. `other`: only where it does something else. */
-type Mode = 'stdio' | 'other' | undefined;
-
-const OTHER_TRANSPORT = /^(?:--)?(?:http|sse|streamable.?(?:http)?|http.?stream(?:able)?|ws|websocket|remote|cli)$/i;
-const OTHER_COMMAND = /^(?:-h|-v|(?:--)?(?:help|version))$/i;
-const STDIO_FLAG = /stdio|^(?:is|in)_?mcp|mcp_?mode/i;
-const OTHER_FLAG =
-  /^(?:is|use|in|show|wants?)?_?(?:tty|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
-
-const nameOf = (node: TS.Node): string => literalName(ts.isPropertyAccessExpression(node) ? node.name : node) ?? '';
-
-function modeOfChoice(subject: TS.Node, choice: TS.Node): Mode {
-  const name = nameOf(choice);
-  if (/^(?:--)?stdio$/i.test(name)) return 'stdio';
-  const names = OTHER_TRANSPORT.test(name)
-    ? /transport|mode|\barg/i
-    : OTHER_COMMAND.test(name) && /arg|command|cmd|flag/i;
-  return names && names.test(subject.getText()) ? 'other' : undefined;
-}
-
-const MAX_ALIASES = 2;
-
-/** Whether a condition that comes out this way shows that the process does not serve over stdio. */
-function rulesOutStdio(condition: TS.Expression, outcome: boolean, depth = 0): boolean {
-  const node = unwrap(condition);
-  const judge = (mode: Mode, holds = outcome): boolean => mode === (holds ? 'other' : 'stdio');
-  if (ts.isPrefixUnaryExpression(node)) return rulesOutStdio(node.operand, !outcome, depth);
-  if (ts.isBinaryExpression(node)) {
-    const operator = node.operatorToken.getText();
-    const sides = [node.left, node.right];
-    if (operator === '&&' || operator === '||')
-      return sides[(operator === '&&') === outcome ? 'some' : 'every']((side) => rulesOutStdio(side, outcome, depth));
-    if (!/^[=!]==?$/.test(operator)) return false;
-    const holds = outcome === operator.startsWith('=');
-    if (/^['"]?(?:true|1)['"]?$/.test(node.right.getText())) return rulesOutStdio(node.left, holds, depth);
-    return judge(modeOfChoice(node.left, node.right) ?? modeOfChoice(node.right, node.left), holds);
-  }
-  if (ts.isCallExpression(node) && node.arguments[0]) return judge(modeOfChoice(node.expression, node.arguments[0]));
-  const name = nameOf(ts.isCallExpression(node) ? node.expression : node);
-  if (STDIO_FLAG.test(name) || OTHER_FLAG.test(name)) return judge(STDIO_FLAG.test(name) ? 'stdio' : 'other');
-  const declaration = ts.isIdentifier(node) && depth < MAX_ALIASES ? declarationOf(node) : undefined;
-  const initializer = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
-  return initializer !== undefined && rulesOutStdio(initializer, outcome, depth + 1);
-}
-
-/** The end of the first statement, such as `if (isStdio) return`, that a stdio server does not get past. */
-const barrierIn: (list: TS.Node) => number = perObject(
-  (list) =>
-    statementsOf(list).find(
-      (one) => ts.isIfStatement(one) && alwaysEnds(one.thenStatement, isJump) && rulesOutStdio(one.expression, false),
-    )?.end ?? Infinity,
+/** The statements such as `if (done) return`, whose condition is false for all that follows them. */
+const earlyExitsIn: (list: TS.Node) => TS.IfStatement[] = perObject((list) =>
+  statementsOf(list).filter(
+    (one): one is TS.IfStatement => ts.isIfStatement(one) && alwaysEnds(one.thenStatement, isJump),
+  ),
 );
 
-function isOtherArm(node: TS.Node): boolean {
+/** What must be so for control to get somewhere: how a condition came out, or which case was taken. */
+type Guard = readonly [test: TS.Expression, outcome: boolean | TS.Expression];
+
+function guardsAt(node: TS.Node): Guard[] {
   const { parent } = node;
   if (ts.isIfStatement(parent))
-    return node !== parent.expression && rulesOutStdio(parent.expression, node === parent.thenStatement);
+    return node === parent.expression ? [] : [[parent.expression, node === parent.thenStatement]];
   if (ts.isConditionalExpression(parent))
-    return node !== parent.condition && rulesOutStdio(parent.condition, node === parent.whenTrue);
-  if (ts.isCaseClause(node)) return modeOfChoice(node.parent.parent.expression, node.expression) === 'other';
+    return node === parent.condition ? [] : [[parent.condition, node === parent.whenTrue]];
+  if (ts.isCaseClause(node)) return [[node.parent.parent.expression, node.expression]];
   if (isOperation(parent, ts.SyntaxKind.AmpersandAmpersandToken))
-    return node === parent.right && rulesOutStdio(parent.left, true);
-  return node.pos >= barrierIn(parent);
+    return node === parent.right ? [[parent.left, true]] : [];
+  return earlyExitsIn(parent).flatMap((exit): Guard[] => (exit.end <= node.pos ? [[exit.expression, false]] : []));
 }
 
-/** Whether the conditions around a node name another transport, a terminal, or `--help` and its kin. */
-export const isForOtherMode: (node: TS.Node) => boolean = perObject((node) => [...outwardFrom(node)].some(isOtherArm));
-
-/** Whether it lies in a branch that tests the command line and then returns, as a subcommand does. */
-export function isInSubcommand(node: TS.Node): boolean {
-  return [...outwardFrom(node)].some((inner) => {
-    const { parent } = inner;
-    const isArm = ts.isIfStatement(parent) && inner === parent.thenStatement && alwaysEnds(inner, isJump);
-    const isCase = ts.isCaseClause(inner) && inner.statements.some((one) => alwaysEnds(one, isJump));
-    const test = isArm ? parent.expression : isCase ? inner.parent.parent.expression : undefined;
-    return test !== undefined && /\barg[sv]?\b|command\b|\bcmd\b|['"]--\w/i.test(test.getText());
-  });
-}
-
-/** Whether it runs only where its file is the program, and not where the file is imported. */
-export function isMainOnly(node: TS.Node): boolean {
-  return [...outwardFrom(node)].some(
-    ({ parent }) =>
-      ts.isIfStatement(parent) &&
-      /require\.main|import\.meta|argv\[1\]|module\.parent|main|entry|direct/i.test(parent.expression.getText()),
-  );
-}
+export const guardsOf = (node: TS.Node): Guard[] => [...outwardFrom(node)].flatMap(guardsAt);

@@ -2,15 +2,14 @@ import { dataIn, isUnbounded } from '../flow/data.js';
 import { declarationOf } from '../flow/declarations.js';
 import { peek } from '../flow/heap.js';
 import { sizeOf } from '../flow/iteration.js';
-import { contains, findInBody, isAsync, unwrap } from '../flow/syntax.js';
+import { contains, findInBody, isAsync, literalName, unwrap } from '../flow/syntax.js';
 import type { Activation, Event, LibraryCall, Loop } from '../flow/trace.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf, type Input, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { methodOf } from './deadlines.js';
 import { capacityOf, isLimiter, makerOf } from './locks.js';
 import { optionOf } from './options.js';
-import { findDeep } from './waiting.js';
+import { fateOf, findDeep } from './waiting.js';
 
 /** Work that starts for every item of the caller's list at once. */
 export interface FanOut {
@@ -44,27 +43,36 @@ function isWork(call: LibraryCall): boolean {
   );
 }
 
-/** The first request, process or file operation under these events, unless something there makes it wait its turn. */
+/** The first request, process or file operation under these events, unless something before it makes it wait its turn. */
 function unlimitedWorkIn(start: readonly Event[]): LibraryCall | undefined {
-  const events = [...start];
-  const entered = new Set<Activation>();
-  // A limiter that is made for one item limits nothing.
-  const limits = (call: LibraryCall): boolean =>
-    call.api.limits !== undefined && capacityOf(call) !== Infinity && !events.includes(makerOf(call));
-  for (const event of events) {
-    if (event.kind === 'library' && (limits(event) || (!event.api.limits && PACES.test(methodOf(event)))))
-      return undefined;
-    const name = ts.isCallExpression(event.node) ? /[\w$]*$/.exec(event.node.expression.getText().slice(-30))?.[0] : '';
-    if (event.kind !== 'library' && PACES.test(name ?? '')) return undefined;
-    if (event.kind !== 'call' || event.via === 'import' || entered.has(event.callee)) continue;
-    const { api } = event.library ?? {};
-    // Any other library that is handed the work may be a queue.
-    if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.callbacks)) continue;
-    if (isLimiter(event.callee.node)) return undefined;
-    entered.add(event.callee);
-    for (const inner of event.callee.events) events.push(inner);
-  }
-  return events.find((event): event is LibraryCall => event.kind === 'library' && isWork(event));
+  const seen = new Set<Event | Activation>();
+  const waitsItsTurn = (event: Event): boolean => {
+    // A limiter that is made for one item limits nothing.
+    if (event.kind === 'library' && event.api.limits)
+      return capacityOf(event) !== Infinity && !seen.has(makerOf(event));
+    const callee = ts.isCallExpression(event.node) ? event.node.expression : event.node;
+    const name = literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee);
+    return PACES.test(name ?? '') || (event.kind === 'call' && isLimiter(event.callee.node));
+  };
+  const search = (events: readonly Event[]): LibraryCall | 'limited' | undefined => {
+    for (const event of events) {
+      seen.add(event);
+      // What an item starts and leaves, such as telemetry, is not its work.
+      const isLeft = events !== start && fateOf(event.node) === 'dropped';
+      if (!isLeft && waitsItsTurn(event)) return 'limited';
+      if (event.kind === 'library' && isWork(event)) return event;
+      if (event.kind !== 'call' || event.via === 'import' || isLeft || seen.has(event.callee)) continue;
+      const { api } = event.library ?? {};
+      // Any other library that is handed the work may be a queue.
+      if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.callbacks)) continue;
+      seen.add(event.callee);
+      const found = search(event.callee.events);
+      if (found) return found;
+    }
+    return undefined;
+  };
+  const found = search(start);
+  return found === 'limited' ? undefined : found;
 }
 
 const openInput = (size: Value, { checks }: Event): Input | undefined =>
@@ -100,7 +108,7 @@ function feeds(node: TS.Node, expression: TS.Node, depth = 0): boolean {
 /** A list that is filled item by item and used inside another loop is one batch of many. */
 function isBatch(loop: Loop, combiner: LibraryCall): boolean {
   const isFilled = atomsOf(loop.over, 'object').some(
-    ({ node }) => ts.isArrayLiteralExpression(node) && node.elements.length === 0,
+    ({ node, sizedBy }) => sizedBy.length > 0 && ts.isArrayLiteralExpression(node) && node.elements.length === 0,
   );
   const isRepeated = combiner.loop !== undefined || combiner.activation.callers.some((call) => call.loop);
   // A loop that waits for something as it goes is a pool, or takes one item at a time.

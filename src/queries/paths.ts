@@ -53,7 +53,7 @@ export function isConfined(part: PathPart): boolean {
   if (isNumeric(input) || (['basename', 'encoded', 'host', 'scheme'] as const).some((tag) => hasTag(input, tag)))
     return true;
   if (verdicts & (Verdict.contained | Verdict.word)) return true;
-  const isPrefixed = (verdicts & (Verdict.prefix | Verdict.sibling)) === Verdict.prefix;
+  const isPrefixed = (verdicts & Verdict.folder) !== 0;
   const isAnchored = !mayBeAbsolute(part) || isPrefixed || (verdicts & Verdict.unrooted) !== 0;
   return (verdicts & Verdict.descending) !== 0 && isAnchored;
 }
@@ -62,7 +62,7 @@ export function isConfined(part: PathPart): boolean {
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
 
 function escapeOf({ verdicts, leads }: PathPart, isOpen: boolean): Escape {
-  if (verdicts & Verdict.prefix) return verdicts & Verdict.sibling ? 'separator' : 'unresolved';
+  if (verdicts & (Verdict.folder | Verdict.sibling)) return verdicts & Verdict.sibling ? 'separator' : 'unresolved';
   if (verdicts & Verdict.descending) return leads ? 'anywhere' : 'absolute';
   return isOpen ? 'anywhere' : 'joined';
 }

@@ -4,7 +4,7 @@ import { causedBy, type Activation, type Call, type Event, type LibraryCall } fr
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { areExclusive, endsAfter, exits, isForOtherMode, isInSubcommand, isMainOnly } from './branches.js';
+import { areExclusive, endsAfter, exits } from './branches.js';
 import {
   dispatcherRunsOf,
   handWrittenTools,
@@ -13,6 +13,7 @@ import {
   startupRunsOf,
   withCallers,
 } from './dispatchers.js';
+import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
 
 export const isStdout = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'library' && /^(?:process|Bun|Deno)\.stdout(?:\.fd|\.writable)?$/.test(atom.path));
@@ -79,7 +80,8 @@ export class StdioProcess {
   readonly #steps = new Map<Activation, Step[]>();
   readonly #folders = new Set<string>();
   readonly #answers = new Map<Activation, boolean>();
-  readonly #roots: ReadonlySet<Activation>;
+  /** What the code on the way to serving switches on and off. */
+  readonly #options: ReadonlyMap<string, string>;
 
   constructor(private readonly model: Model) {
     const written = handWrittenSteps(model);
@@ -96,12 +98,12 @@ export class StdioProcess {
         steps.push(call);
       }
     }
+    this.#options = new Map([...new Set(steps.map(({ activation }) => activation.node))].flatMap(optionsIn));
     // A function that only outside code calls still has its module run first.
     const tops = steps.flatMap(({ node }) => modulesOf(model).get(node.getSourceFile()) ?? []);
     for (const activation of [...this.#steps.keys(), ...tops]) this.#answers.set(activation, true);
     const served = this.exists ? model.handlers.filter((handler) => this.serves(handler)) : [];
-    this.#roots = new Set(served.flatMap(({ roots }) => roots));
-    for (const root of this.#roots) this.#answers.set(root, true);
+    for (const root of served.flatMap(({ roots }) => roots)) this.#answers.set(root, true);
     // A failed search may have passed a root before it was known.
     for (const [activation, answer] of this.#answers) if (!answer) this.#answers.delete(activation);
   }
@@ -148,7 +150,8 @@ export class StdioProcess {
     const { node, activation } = event;
     const steps = this.#steps.get(activation);
     if (steps?.includes(event)) return true;
-    if (isForOtherMode(node) || (event.kind === 'call' && event.library?.api.runsCommands)) return false;
+    if (isForOtherMode(node) || isSwitchedOff(node, this.#options)) return false;
+    if (event.kind === 'call' && event.library?.api.runsCommands) return false;
     // `commands[name]()` runs one command.
     const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
     if (steps) return !steps.some(isRival) && steps.some((step) => !areExclusive(model, node, step.node));

@@ -54,6 +54,8 @@ testSamples('no-path-traversal', {
     checked('!full.startsWith(ROOT.endsWith(path.sep) ? ROOT : ROOT + path.sep)'),
     checked('!(full + path.sep).startsWith(path.join(ROOT, path.sep))'),
     checked('full.indexOf(ROOT + path.sep) !== 0'),
+    checked(`!full.startsWith(ROOT === path.sep ? path.sep : ROOT.replace(/\\/?$/, '/'))`),
+    checked(`!(ROOT === 'c:' ? full.startsWith('c:') : full.startsWith(ROOT + path.sep))`),
     checked(`rel.startsWith('..') || path.isAbsolute(rel)`),
     checked(`rel === '..' || rel.startsWith('..' + path.sep) || path.isAbsolute(rel)`),
     checked(`rel.split(path.sep)[0] === '..'`),
@@ -109,7 +111,8 @@ testSamples('no-path-traversal', {
   },
   'a tool that reads any file': given(
     'x: z.string(), folder: z.string()',
-    `await readFile(args.x); // !strict anywhere
+    `if (args.x.startsWith('{') || args.x.startsWith('https://example.org')) console.error('odd');
+    await readFile(args.x); // !strict anywhere
     await readFile(path.resolve(process.cwd(), args.x)); // !strict anywhere
     await readFile(path.isAbsolute(args.x) ? args.x : path.join(ROOT, args.x)); // !strict anywhere
     await readFile(path.join(args.folder, 'src', args.x)); // !strict anywhere`,

@@ -104,6 +104,19 @@ testSamples('no-stdout-in-stdio', {
     });
     const commands = { serve, about: () => console.log('about') };
     await commands[process.argv[2]]();`),
+  'a logger that each transport sets up in its own way': atStartup(`
+    let shared;
+    class Logger {
+      constructor(config) { this.config = config; }
+      static get(config) { return (shared ??= new Logger(config)); }
+      write(line) {
+        for (const output of this.config.outputs) switch (output) { case 'console': console.log(line); }
+        if (this.config.echo) console.log(line);
+      }
+    }
+    const listen = () => Logger.get({ outputs: ['console'], echo: true });
+    if (process.env.PORT) listen();
+    else { Logger.get({ outputs: ['file'], echo: false }).write('a'); await serve(); }`),
   'a server over HTTP only': `${SERVER}${tool('', `console.log('a');`)}console.log('listening');`,
   'two entries that share tools': {
     'tools.ts': `${SERVER}${tool('', `console.log('a'); // ! call`)}export { server };`,

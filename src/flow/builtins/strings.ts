@@ -89,6 +89,8 @@ function replace({
     const verdicts = verdictsFor(data);
     return cleared(tagged(data, 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
   });
+  // `replace(/\/?$/, '/')` makes sure of a separator at the end.
+  if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);
   const added = dataIn(inserted);
   // Where the placeholder stood is not known, so it is taken to lie past the host.
   return added.length > 0 ? concat([own, constant('/'), added]) : own;
