@@ -10,6 +10,7 @@ import { keysOn, sharingAt } from './sharing.js';
 import { nameOfKey } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Side } from './stretches.js';
+import { unattendedAt } from './unattended.js';
 import { racingStepsOf, unwaitedCallsOf } from './unwaited.js';
 import { usesOf } from './uses.js';
 
@@ -31,7 +32,8 @@ function caveatAt(model: Model, step: Step): string | undefined {
   }
   const hasEffects = following !== undefined || keysOn(stretch.after).size > 0;
   const dropped = unwaitedCallsOf(model, step).find(({ fate }) => fate !== 'kept' || hasEffects);
-  return dropped && `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+  if (dropped) return `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+  return unattendedAt(model, step);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { enclosingFunction, literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { consumerOf, enclosingFunction, findInBody, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
@@ -37,6 +37,11 @@ export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpr
   if (/^(?:then|catch|finally)$/.test(name) || (isTest && !fn.parameters.some((it) => it.name.getText() === 'done'))) {
     return undefined;
   }
+  if (name === 'Promise' && catchesAll(fn)) return undefined;
+  // A timer that has fired cannot be cleared, so a wait in its callback matters only where something clears it.
+  const user = consumerOf(call);
+  const runsFreely = name === 'setInterval' || ts.isExpressionStatement(user) || ts.isPropertyAccessExpression(user);
+  if (/^set(?:Timeout|Interval)$/.test(name) && runsFreely) return undefined;
   const isHeard =
     (LISTENER.test(name) && !(LAST_EVENT.test(event) && literalName(rootOf(callee)) === 'process')) || TIMER.test(name);
   const isRoute = ROUTE.test(name) && model.eventsAt(call).some(({ kind }) => kind === 'library');
@@ -48,6 +53,13 @@ export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpr
   const exits = /\.on\(\s*['"](?:close|end)['"][^]{0,200}?process\.exit/.test(call.getSourceFile().text);
   if (dispatches && /^(?:line|message)$/.test(event) && !exits) return undefined;
   return `\`${calleeText(call)}\` at ${placeOf(call)} does not wait for its callback, which now ends later`;
+}
+
+/** What an async executor throws rejects nothing, and ends the process. */
+function catchesAll({ body }: Fn): boolean {
+  const [only, second] = body && ts.isBlock(body) ? body.statements : [];
+  const handler = only && !second && ts.isTryStatement(only) ? only.catchClause : undefined;
+  return handler !== undefined && !findInBody(handler, ts.isThrowStatement);
 }
 
 function leadsTo(model: Model, from: TS.Node, to: TS.Node): boolean {

@@ -1,19 +1,21 @@
 import {
   consumerOf,
   enclosingFunction,
-  findInBody,
+  isAssignmentOperator,
   isAsync,
   isFunctionNode,
   literalName,
   unwrap,
 } from '../../flow/syntax.js';
+import { causedBy, type Event } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked, placeOf } from '../kit/plan.js';
+import { nodesIn } from './body.js';
 import { isTestFile, type Fn } from './callbacks.js';
-import { isLive } from './concurrent.js';
+import { isConcurrent } from './concurrent.js';
 import { makeAsync, retype } from './signatures.js';
 import { IN_ORDER } from './support.js';
 import { judgeTopLevel } from './top-level.js';
@@ -54,20 +56,37 @@ function isHandedOn(node: TS.Node, frame: TS.Node | undefined): boolean {
   return !ts.findAncestor(node, (outer) => (outer === frame ? 'quit' : ts.isTryStatement(outer)));
 }
 
+/** `!await x` and `await x + 1` parse as meant, but make a reader stop. */
+function isOperand({ parent }: TS.Node): boolean {
+  if (ts.isBinaryExpression(parent)) return !isAssignmentOperator(parent.operatorToken.kind);
+  return [
+    ts.isPrefixUnaryExpression,
+    ts.isTypeOfExpression,
+    ts.isSpreadElement,
+    ts.isSpreadAssignment,
+    ts.isAsExpression,
+  ].some((test) => test(parent));
+}
+
 /** Awaits a node, in the way of its function. */
 export function wait(draft: Draft, node: TS.Node): void {
   if (isWaitedFor(node)) return;
   const frame = frameOf(node);
-  if (isAsync(frame) || !canAwait(frame) || ts.isSourceFile(frame)) draft.await(node);
+  if (!isCompiledBody(frame) && isOperand(node)) draft.wrap(node, '(await ', ')');
+  else if (!isCompiledBody(frame)) draft.await(node);
   else if (ts.isExpressionStatement(node.parent) || ts.isVariableDeclaration(node.parent)) draft.wrap(node, 'yield ');
   else draft.wrap(node, '(yield ', ')');
 }
 
+const SERVES = /\.(?:connect|listen|start)$/;
+
 /** Once a server listens, a request may come during any wait of the code that is still setting it up. */
-function servesBefore(node: TS.Node, frame: TS.Node): boolean {
-  const serves = (it: TS.Node): boolean =>
-    ts.isCallExpression(it) && it.end <= node.pos && /\.(?:connect|listen|start)$/.test(it.expression.getText());
-  return findInBody(frame, serves) !== undefined;
+function servesBefore(model: Model, node: TS.Node, frame: TS.Node): boolean {
+  const serves = (event: Event): boolean => event.kind === 'library' && SERVES.test(event.callee.path);
+  const earlier = nodesIn(frame).filter((it) => ts.isCallExpression(it) && it.end <= node.pos);
+  const events = earlier.flatMap((it) => model.eventsAt(it));
+  const inner = causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])));
+  return events.some(serves) || [...inner].some((it) => it.events.some(serves));
 }
 
 /** All that must change for some nodes to be awaited. Throws `Blocked` where something cannot. */
@@ -95,7 +114,11 @@ export class Chain {
   #allow(node: TS.Node): void {
     const frame = frameOf(node);
     this.files.add(node.getSourceFile().fileName);
-    if (!isLive(this.model, frame) && !isTestFile(node.getSourceFile().fileName) && servesBefore(node, frame)) {
+    if (
+      !isConcurrent(this.model, frame) &&
+      !isTestFile(node.getSourceFile().fileName) &&
+      servesBefore(this.model, node, frame)
+    ) {
       this.caveat ??= `requests may arrive while start-up waits at ${placeOf(node)}`;
     }
     if (ts.isSourceFile(frame)) {

@@ -47,3 +47,8 @@ const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)
 
 /** Whether a request can run this function. */
 export const isLive = (model: Model, fn: TS.Node): boolean => liveIn(model).has(fn);
+
+const concurrentFunctionsIn = perObject((model: Model) => new Set([...concurrentIn(model)].map(bodyOf)));
+
+/** Whether a request, or work in the background, can run this function. */
+export const isConcurrent = (model: Model, fn: TS.Node): boolean => concurrentFunctionsIn(model).has(fn);

@@ -9,11 +9,12 @@ import { statementsAround } from '../kit/splices.js';
 import { canAwait, Chain } from './chain.js';
 import { bodyOf, callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
-import { keysOf, type Operation } from './operations.js';
+import type { Operation } from './operations.js';
 import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
 import { nameOfKey, type Key } from './state.js';
 import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
 import { reach, stepsWithin, stretchOf } from './stretches.js';
+import { unattendedAt } from './unattended.js';
 import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
 import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
 
@@ -54,7 +55,7 @@ export class Guards {
     const later = new Set(queued.flatMap(({ held, after }) => [...held, ...keysOn(after).keys()]));
     for (const operation of queued) {
       for (const step of operation.racing) this.#require(operation, step, 'a variable');
-      for (const key of new Set(keysOf(operation))) this.#guardKey(operation, key, later.has(key));
+      for (const key of operation.keys) this.#guardKey(operation, key, later.has(key));
     }
     for (const place of [...this.places].reverse()) {
       this.places.delete(place);
@@ -130,6 +131,7 @@ export class Guards {
       for (const it of seen) this.#delaying.add(it);
       return this.#add(step, seen, true);
     }
+    if (calls.some(({ library }) => library?.callee.path.startsWith('timers.'))) return this.#add(step, seen);
     for (const call of calls) {
       const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
       if (!caller) throw new Blocked(`by the callback at ${placeOf(call.node)}`);
@@ -150,7 +152,7 @@ export class Guards {
       const start = this.#stepOf(place);
       const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
       const isOutside = file !== undefined && [...files].some((it) => it !== file);
-      if ((caveat !== undefined && !isListener) || isDropped || isOutside) break;
+      if ((caveat !== undefined && !isListener) || isDropped || isOutside || unattendedAt(model, start)) break;
       this.places.add(place);
       // Taking the turn is a wait too, and must not part what the callers do around it.
       const { held } = sharingAt(model, start);

@@ -24,6 +24,8 @@ export interface Operation extends Party, Stretch, Sharing {
   /** Those in its stretch. */
   earlier: Operation[];
   following: Operation[];
+  /** The state that its stretch uses. */
+  keys: Key[];
   unwaited: Unwaited[];
   /** Steps that start side by side for one request, and may share its variables. */
   racing: Step[];
@@ -38,7 +40,8 @@ function operationOf(model: Model, node: TS.Node, calls: readonly LibraryCall[])
   const { process, file } = calls[0]!.api;
   const sharing = sharingAt(model, step);
   const implied = process ? [DIRECTORY, ENVIRONMENT] : file ? [DIRECTORY] : [];
-  for (const key of implied) if (stateOf(model).changes(key)) sharing.held.add(key);
+  for (const key of implied) if (stateOf(model).changes(key, node)) sharing.held.add(key);
+  const { before, after } = step ? stretchOf(model, step) : NOWHERE;
   const isFixed = takesTurn(model, node);
   const unwaited = step ? unwaitedCallsOf(model, step) : [];
   // One call for each item at once could run out of descriptors, where the synchronous ones went one by one.
@@ -47,18 +50,11 @@ function operationOf(model: Model, node: TS.Node, calls: readonly LibraryCall[])
   return {
     ...{ node, calls, step, isFixed, resource: resourceOf(calls), isLog: false, unwaited },
     ...{ rivals: new Map(), earlier: [], following: [], ...sharing },
-    ...(step ? stretchOf(model, step) : NOWHERE),
+    ...{ before, after, keys: [...new Set([...sharing.held, ...keysOn(before).keys(), ...keysOn(after).keys()])] },
     racing,
     needsTurn: isFixed || fansOut || racing.length + sharing.held.size + sharing.pairs.length > 0,
   };
 }
-
-/** The state that an operation's stretch uses. */
-export const keysOf = ({ before, after, held }: Operation): Key[] => [
-  ...held,
-  ...keysOn(before).keys(),
-  ...keysOn(after).keys(),
-];
 
 function isLog({ resource }: Operation, all: readonly (Resource | undefined)[]): boolean {
   if (resource?.kind !== 'file' || resource.use !== 'append' || isChosen(resource)) return false;
@@ -71,25 +67,22 @@ function cutsThrough({ before, after, earlier, following }: Operation, counts: (
   return (first || second) && (first || keysOn(before).size > 0) && (second || keysOn(after).size > 0);
 }
 
-function decideTurns(all: readonly Operation[]): void {
+function decideTurns(model: Model, all: readonly Operation[]): void {
   for (const it of all) it.needsTurn ||= it.rivals.size > 0;
-  for (let isSettled = false; !isSettled;) {
-    const queued = all.filter(({ needsTurn }) => needsTurn);
-    const guarded = new Set(
-      queued.flatMap(({ held, pairs, after }) => [
-        ...held,
-        ...keysOn(after).keys(),
-        ...pairs.flatMap(([it]) => [...it.keys()]),
-      ]),
-    );
-    // Any other wait would end the turn.
-    const joining = all.filter(
-      (it) =>
-        !it.needsTurn &&
-        (cutsThrough(it, (other) => other.needsTurn && !other.isLog) || keysOf(it).some((key) => guarded.has(key))),
-    );
+  const guardedBy = perObject(
+    ({ held, pairs, after }: Operation) =>
+      new Set([...held, ...keysOn(after).keys(), ...pairs.flatMap(([it]) => [...it.keys()])]),
+  );
+  const usesGuarded = (it: Operation, other: Operation): boolean =>
+    other.needsTurn &&
+    it.keys.some((key) => guardedBy(other).has(key)) &&
+    mayShareProcess(model.project, it.node, other.node);
+  // Any other wait would end the turn.
+  const mustJoin = (it: Operation): boolean =>
+    !it.needsTurn &&
+    (cutsThrough(it, (other) => other.needsTurn && !other.isLog) || all.some((other) => usesGuarded(it, other)));
+  for (let joining = all.filter(mustJoin); joining.length > 0; joining = all.filter(mustJoin)) {
     for (const it of joining) it.needsTurn = true;
-    isSettled = joining.length === 0;
   }
 }
 
@@ -127,7 +120,7 @@ export const operationsOf: (model: Model) => Operations = perObject((model) => {
       other.rivals.set(it, it.rivals.get(other)!);
     }
   }
-  decideTurns(all);
+  decideTurns(model, all);
   const unqueued = asynchronous.filter(({ resource }) => resource?.writes);
   return { all, byNode: new Map(all.map((it) => [it.node, it])), unqueued };
 });

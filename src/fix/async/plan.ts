@@ -8,16 +8,17 @@ import { Blocked, placeOf } from '../kit/plan.js';
 import { indentOf } from '../kit/style.js';
 import type { Edit, FixPlan, FixScope } from '../types.js';
 import { Chain, frameOf } from './chain.js';
-import { isLive } from './concurrent.js';
 import { Guards, type Place } from './guards.js';
+import { localBehind, removeLeftovers } from './leftovers.js';
 import { mayShareProcess } from './modules.js';
-import { keysOf, operationsOf, type Operation } from './operations.js';
+import { operationsOf, type Operation } from './operations.js';
 import { isLight, isSameFile } from './resources.js';
 import { keysOn } from './sharing.js';
 import type { Side } from './stretches.js';
 import { TAKE_TURN } from './support.js';
 import { isKept } from './suppression.js';
 import { rewriteOf, type Rewrite } from './twins.js';
+import { unattendedAt } from './unattended.js';
 import { isCompiledBody } from './waits.js';
 
 /** What is known of converting one operation, whatever becomes of the others. */
@@ -36,6 +37,8 @@ function caveatOf(model: Model, operation: Operation): string | undefined {
     writes(operation) || following.some(writes) || keysOn(after).size > 0 || [...rivals.values()].includes(true);
   const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
   if (dropped) return `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+  const unattended = operation.step && unattendedAt(model, operation.step);
+  if (unattended !== undefined) return unattended;
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
   const writer = operationsOf(model).unqueued.find(
     ({ node, resource: it }) =>
@@ -53,7 +56,7 @@ const candidatesIn = perObject((model: Model) =>
     try {
       const rewrite = rewriteOf(model, node, calls);
       const chain = new Chain(model, [node]);
-      if (isKept(node) || !isLive(model, frameOf(node))) throw new Blocked('it is not reported');
+      if (isKept(node)) throw new Blocked('a comment keeps it as it is');
       return { rewrite, chain, caveat: rewrite.caveat ?? chain.caveat ?? caveatOf(model, operation) };
     } catch (error) {
       if (error instanceof Blocked) return error;
@@ -66,15 +69,19 @@ const candidatesIn = perObject((model: Model) =>
 function groupOf(model: Model, start: Operation): Operation[] {
   const { all } = operationsOf(model);
   const group = new Set([start]);
-  const keys = perObject((it: Operation) => new Set(keysOf(it)));
+  const keys = perObject((it: Operation) => new Set(it.keys));
+  const local = perObject(({ node }: Operation) => localBehind(node));
   const isTied = (a: Operation, b: Operation): boolean =>
     a.needsTurn &&
     b.needsTurn &&
     (a.rivals.has(b) ||
       a.earlier.includes(b) ||
       b.earlier.includes(a) ||
-      ([...keys(a)].some((key) => keys(b).has(key)) && mayShareProcess(model.project, a.node, b.node)));
-  for (const member of group) for (const other of all) if (!group.has(other) && isTied(member, other)) group.add(other);
+      (a.keys.some((key) => keys(b).has(key)) && mayShareProcess(model.project, a.node, b.node)));
+  for (const member of group)
+    for (const other of all)
+      if (!group.has(other) && (isTied(member, other) || (local(member) && local(member) === local(other))))
+        group.add(other);
   return all.filter((it) => group.has(it));
 }
 
@@ -179,7 +186,11 @@ class Group {
     const { model } = this;
     const draft = new Draft(model.project, this.file === undefined ? 'project' : 'file');
     const { places } = this.#guardsFor(operations);
-    for (const it of operations) this.#candidates.get(it)!.rewrite.write(draft, it.needsTurn);
+    const renamed = operations.filter((it) => !this.#candidates.get(it)!.rewrite.write(draft, it.needsTurn));
+    removeLeftovers(
+      draft,
+      renamed.map(({ node }) => node as TS.CallExpression),
+    );
     new Chain(model, [...operations.map(({ node }) => node), ...places]).write(draft);
     for (const place of places) takeTurnAt(draft, place);
     return draft.edits();

@@ -19,7 +19,7 @@ import { nodesIn } from './body.js';
 import { isTestFile } from './callbacks.js';
 import { bodyOf, callersOf, concurrentIn, isLive } from './concurrent.js';
 import { exportAt, importOf, isAccess, isFromLibrary, memberName, Mentions, outermost } from './mentions.js';
-import { exportedName, isExportsObject } from './modules.js';
+import { exportedName, isExportsObject, mayShareProcess } from './modules.js';
 
 /** A piece of state that outlives a request, by its name. Anything after a blank only keeps namesakes apart. */
 export type Key = string;
@@ -46,7 +46,7 @@ const methodOf = (call: TS.CallExpression): { receiver: TS.Expression; name: str
 export class State {
   readonly #keys = new Map<TS.Node, readonly Key[]>();
   readonly #private = new Map<TS.Node, boolean>();
-  #changing: Set<Key> | undefined;
+  #writers: Map<Key, Set<TS.SourceFile>> | undefined;
 
   constructor(private readonly model: Model) {}
 
@@ -63,17 +63,18 @@ export class State {
   /** The state that a node itself reads, of that which may change while the server runs. */
   readAt(node: TS.Node): readonly Key[] {
     const keys = this.#readAt(node);
-    return keys.length === 0 ? NONE : keys.filter((key) => this.changes(key));
+    return keys.length === 0 ? NONE : keys.filter((key) => this.changes(key, node));
   }
 
-  changes(key: Key): boolean {
-    if (!this.#changing) {
-      const found = (this.#changing = new Set());
-      for (const fn of new Set([...concurrentIn(this.model)].map(bodyOf))) {
-        for (const node of nodesIn(fn)) for (const it of this.writtenAt(node)) found.add(it);
+  /** Whether the server that a node belongs to changes this state while it runs. */
+  changes(key: Key, at: TS.Node): boolean {
+    if (!this.#writers) {
+      const writers = (this.#writers = new Map<Key, Set<TS.SourceFile>>());
+      for (const node of [...new Set([...concurrentIn(this.model)].map(bodyOf))].flatMap(nodesIn)) {
+        for (const it of this.writtenAt(node)) memo(writers, it, () => new Set()).add(node.getSourceFile());
       }
     }
-    return this.#changing.has(key);
+    return [...(this.#writers.get(key) ?? [])].some((source) => mayShareProcess(this.model.project, source, at));
   }
 
   #readAt(node: TS.Node): readonly Key[] {
@@ -85,7 +86,7 @@ export class State {
     // A local may be another name for shared state, which is read when something looks into it.
     const user = consumerOf(node);
     const looksIn =
-      (isAccess(user) && unwrap(user.expression) === node && !this.#isLibraryMethod(user)) ||
+      (isAccess(user) && unwrap(user.expression) === node && !this.#isFollowed(user)) ||
       ts.isSpreadElement(user) ||
       ts.isSpreadAssignment(user) ||
       ts.isForOfStatement(user) ||
@@ -94,9 +95,15 @@ export class State {
     return looksIn ? this.#partOf(node) : NONE;
   }
 
-  #isLibraryMethod(access: TS.Node): boolean {
+  /** A method of the project's has its own steps, and one of a library's is beyond our sight. */
+  #isFollowed(access: TS.Node): boolean {
     const isCallee = ts.isCallExpression(access.parent) && access.parent.expression === access;
-    return isCallee && this.model.eventsAt(access.parent).some((event) => event.kind === 'library');
+    return (
+      isCallee &&
+      this.model
+        .eventsAt(access.parent)
+        .some((it) => it.kind === 'library' || (it.kind === 'call' && it.via === 'direct'))
+    );
   }
 
   #isQuery(call: TS.Node): boolean {

@@ -127,7 +127,7 @@ const levelOf = perDirection((model, start: Step, direction) => {
 });
 
 /** A step and the calls that lead to it, as far as one of its sides goes. */
-function ascentOf(model: Model, start: Step, direction: Direction): Side {
+export function ascentOf(model: Model, start: Step, direction: Direction): Side {
   const near = new Set([start]);
   const far = new Set<Step>();
   for (const step of near) {

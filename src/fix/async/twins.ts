@@ -12,17 +12,18 @@ import type { Draft } from '../kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { braced, quoted } from '../kit/style.js';
-import { wait } from './chain.js';
+import { frameOf, wait } from './chain.js';
 import { importOf, isAccess, loadedBy, rootOf } from './mentions.js';
 import { hasOption, openerOf } from './resources.js';
 import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
+import { isCompiledBody } from './waits.js';
 
 /** How one blocking call is rewritten. */
 export interface Rewrite {
   twin: Twin;
   caveat: string | undefined;
-  /** Writes the call and its `await`. */
-  write(draft: Draft, inTurn: boolean): void;
+  /** Writes the call and its `await`. Tells whether it still names what it named before. */
+  write(draft: Draft, inTurn: boolean): boolean;
 }
 
 /** The module from which a callee comes, straight or through constants; empty for a global. */
@@ -148,7 +149,7 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
     throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
   }
 
-  const write = (draft: Draft, inTurn: boolean): void => {
+  const write = (draft: Draft, inTurn: boolean): boolean => {
     const name = twin.method
       ? `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`
       : nameOfTwin(draft, node, twin, module, path);
@@ -162,9 +163,10 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
       draft.replaceRange(node, { start: node.arguments[0]!.end, end: dropped.end }, '');
       draft.wrap(node, '', `.catch(${draft.helper(node, IGNORE_MISSING)})`);
     }
-    if (!field || ts.isExpressionStatement(consumerOf(node))) return wait(draft, node);
-    wait(draft, node);
-    draft.wrap(node, '(', `).${field}`);
+    if (field && !ts.isExpressionStatement(consumerOf(node))) {
+      draft.wrap(node, `(${isCompiledBody(frameOf(node)) ? 'yield' : 'await'} `, `).${field}`);
+    } else wait(draft, node);
+    return name.split('.')[0] === rootOf(callee).getText();
   };
   return { twin, caveat: difference?.how, write };
 }

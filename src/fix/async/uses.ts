@@ -1,20 +1,13 @@
 import { declarationOf } from '../../flow/declarations.js';
-import {
-  enclosingFunction,
-  hasModifier,
-  isFunctionNode,
-  isOperation,
-  literalName,
-  perObject,
-  unwrap,
-} from '../../flow/syntax.js';
+import { hasModifier, isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from '../kit/names.js';
 import { Blocked, placeOf } from '../kit/plan.js';
 import { styleOf } from '../kit/style.js';
-import { hasRun, judgeCallback, type Fn } from './callbacks.js';
+import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
+import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
 import { functionIn, kinOf } from './members.js';
 import { exportAt, isAccess, isFromLibrary, memberName, Mentions, outermost, rootOf } from './mentions.js';
 import { dependentsOf, exportedName, sourceOf } from './modules.js';
@@ -60,8 +53,12 @@ export class Uses {
   #addSeenCalls(): void {
     let isFollowed = false;
     for (const { node, via } of this.model.callsTo(this.fn)) {
-      if (via === 'outside') continue;
+      if (via === 'outside') {
+        if ([...this.calls].some((call) => !isTestFile(call.getSourceFile().fileName))) continue;
+        throw new Blocked(`code outside the project calls the function at ${placeOf(this.fn)}`);
+      }
       if (via === 'handler' || via === 'continuation') isFollowed = true;
+      else if (ts.isNewExpression(node) && via === 'inline') this.#callback(node);
       else if (!ts.isCallExpression(node)) throw new Blocked(`called where it cannot be awaited at ${placeOf(node)}`);
       else if (!this.calls.has(node) && !this.#seen.has(node)) {
         isFollowed = true;
@@ -129,7 +126,7 @@ export class Uses {
     const { model } = this;
     const owner = member.parent;
     if (ts.isObjectLiteralExpression(owner)) {
-      const taker = ts.findAncestor(owner.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it))!;
+      const taker = takerOf(owner);
       if (!ts.isCallOrNewExpression(taker)) return this.#checkHolder(member);
       const isLibrary = isFromLibrary(model.project, taker.expression) && !hasRun(model, taker);
       if (isLibrary) throw new Blocked(`given to a library at ${placeOf(taker)}`);
@@ -264,33 +261,6 @@ export class Uses {
       this.caveat ??= caveat;
     }
   }
-}
-
-const isLiteral = (node: TS.Node): boolean =>
-  ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node) || outermost(node) !== node;
-
-/** Whether it is given to a framework as a handler, alone or in a definition. */
-function isRegistered(model: Model, value: TS.Node): boolean {
-  const taker = ts.findAncestor(value.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it));
-  const events = taker && enclosingFunction(taker) === enclosingFunction(value) ? model.eventsAt(taker) : [];
-  return events.some((event) => event.kind === 'library' && event.api.registers !== undefined);
-}
-
-/** Whether the expression around it may have its value: `a ?? f`, `test ? f : g`. */
-function isPassedOn(value: TS.Node): boolean {
-  const user = value.parent;
-  if (ts.isConditionalExpression(user)) return user.condition !== value;
-  const { QuestionQuestionToken, BarBarToken, AmpersandAmpersandToken } = ts.SyntaxKind;
-  if (isOperation(user, AmpersandAmpersandToken)) return user.right === value;
-  return isOperation(user, QuestionQuestionToken) || isOperation(user, BarBarToken);
-}
-
-function isOnlyTested(value: TS.Node): boolean {
-  const user = value.parent;
-  if (ts.isBinaryExpression(user)) return user.left === value || /^(?:[=!]==?|in)$/.test(user.operatorToken.getText());
-  return [ts.isIfStatement, ts.isConditionalExpression, ts.isTypeOfExpression, ts.isPrefixUnaryExpression].some(
-    (test) => test(user),
-  );
 }
 
 const known = perObject((model: Model) =>
