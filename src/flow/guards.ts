@@ -15,6 +15,9 @@ const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'or
 export const isWhole = (data: Data): boolean =>
   data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
 
+/** That a list made from some of the caller's items is empty says nothing of how many they sent. */
+const isPartialCount = (data: Data): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
+
 function testedData(value: Value): readonly Data[] {
   const direct = value.filter((atom) => atom.kind !== 'object');
   return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_CHECKS) : dataIn(direct);
@@ -41,7 +44,7 @@ export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
 /** The value equals, or is among, values that the caller does not choose. */
 export function equalityTest(value: Value): Value {
   return test(value, (data) => {
-    if (data.kind === 'bulk') return [0, 0];
+    if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
     if (isHost(data)) return [Verdict.host, Verdict.denylist];
     if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
     if (hasTag(data, 'relative')) return [Verdict.contained, 0];
@@ -61,7 +64,7 @@ export const parentTest = (segments: Value): Value => test(segments, (data) => [
 
 export function truthinessTest(data: Data): Value {
   const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? EXACT : 0;
-  return test([data], () => [0, absent]);
+  return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
 }
 
 /** The largest that a limit may be; 0 where it is not a constant, and Infinity where it is none. */
@@ -77,7 +80,8 @@ export function boundTest(value: Value, bound: Value, checks: Checks): Value {
   const limit = limitOf(bound);
   const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
   const judge: Judge = (data) => {
-    if (limit === Infinity) return [0, 0];
+    if (limit === Infinity || (isPartialCount(data) && numbersOf(bound).length === bound.length && limit <= 1))
+      return [0, 0];
     if (data.kind === 'bulk') return [isNumeric(data) ? Verdict.short : 0, 0];
     return [isOpen ? 0 : hasTag(data, 'length') ? Verdict.short : Verdict.bounded, 0];
   };

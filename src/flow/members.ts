@@ -109,7 +109,11 @@ function inherited(machine: Machine, object: ObjectValue, name: string, node: TS
 
 function listMember(list: ObjectValue, name: string): Value | undefined {
   if (name === 'length' || name === 'size') {
-    let length = union(PRIMITIVE, list.sizedBy);
+    // It may hold only some of the caller's items, as a list of errors does.
+    let length = union(
+      PRIMITIVE,
+      list.sizedBy.map((atom) => (atom.kind === 'input' ? tagged(atom, 'picked') : atom)),
+    );
     for (const item of [list.others.value, ...list.items]) {
       for (const atom of item)
         if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);

@@ -10,7 +10,7 @@ const OTHER_TRANSPORT = /^(?:--)?(?:http|sse|streamable.?(?:http)?|http.?stream(
 const OTHER_COMMAND = /^(?:-h|-v|(?:--)?(?:help|version))$/i;
 const STDIO_FLAG = /stdio|^(?:is|in)_?mcp|mcp_?mode/i;
 const OTHER_FLAG =
-  /^(?:is|use|in|show|wants?)?_?(?:tty|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
+  /^(?:is|use|in|show|wants?)?_?(?:tty|serverless|browser|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
 
 const nameOf = (node: TS.Node): string => literalName(ts.isPropertyAccessExpression(node) ? node.name : node) ?? '';
 

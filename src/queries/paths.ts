@@ -82,8 +82,10 @@ export const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call)
   }),
 );
 
-/** Whether a whole path that the caller sent is checked to lie in a folder before this call. */
+/** Whether the caller sends a path for this call, and it is checked to lie in a folder that the server chose. */
 export const checksWholePath = (call: LibraryCall): boolean =>
-  partsOf(call)
-    .flat()
-    .some(({ input, verdicts }) => hasTag(input, 'normalised') && (verdicts & EXACT) === Verdict.contained);
+  partsOf(call).some(
+    (parts) =>
+      parts.every(isConfined) &&
+      parts.some(({ input, verdicts }) => hasTag(input, 'normalised') && (verdicts & EXACT) === Verdict.contained),
+  );

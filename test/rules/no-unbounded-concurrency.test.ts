@@ -37,6 +37,11 @@ testSamples('no-unbounded-concurrency', {
     await Promise.all(pages); // ! request
     const queue = new PQueue();
     await Promise.all(ids.map((id) => queue.add(() => get(id)))); // ! request`),
+  'checks that are no maximum': given(`
+    if (ids.length === 0) throw new Error('none');
+    const bad = ids.filter((id) => !id.startsWith('a'));
+    if (bad.length > 0 || bad.length) throw new Error('bad');
+    await Promise.all(ids.map(get)); // ! request`),
   'through helpers': given(
     'await all(ids, get);\nawait Promise.all(start(ids)); // ! request',
     `const all = (list, work) => Promise.all(list.map((item) => work(item))); // ! request
