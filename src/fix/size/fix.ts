@@ -1,11 +1,9 @@
 import { bulksIn } from '../../flow/data.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../flow/syntax.js';
 import { atomsOf, type Value } from '../../flow/values.js';
-import { answersOf } from '../../handlers/reach.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
-import { oversizedIn } from '../../queries/sizes.js';
 import { Draft } from '../kit/draft.js';
 import { Blocked, placeOf, planOf } from '../kit/plan.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
@@ -14,6 +12,7 @@ import { sizeHelpers } from './helpers.js';
 const CUT = 'A longer text is cut, with a notice at its end; if it was JSON, it no longer parses';
 const REFUSED = `${CUT}. Binary or structured content that cannot be cut to fit becomes an error`;
 
+const FEW_PLACES = 2;
 const ITEM_LISTS = /^contents?$/;
 const SMALL_PROPERTIES = /^(?:isError|type|uri|name|title|mimeType|annotations)$/;
 
@@ -47,42 +46,40 @@ function isSurelyText(expression: TS.Expression): boolean {
   );
 }
 
-/** Whether a call around this object changes neither when it is complete nor the type that callers see. */
-function canWrap(envelope: TS.Node, handler: Handler, draft: Draft): boolean {
+/** The expression that returns this object, where a call around it would not change the type that callers see. */
+function returnOf(envelope: TS.Node, draft: Draft): TS.Node | undefined {
   const fn = enclosingFunction(envelope);
   const consumer = consumerOf(envelope);
-  if (!fn || !ts.isObjectLiteralExpression(envelope) || !(ts.isReturnStatement(consumer) || consumer === fn))
-    return false;
+  if (!fn || !ts.isObjectLiteralExpression(envelope)) return undefined;
   // TypeScript gives returned literals each other's properties, and a call's result none.
-  const isOnlyReturn = !findInBody(fn, (node) => ts.isReturnStatement(node) && node !== consumer);
-  return (
-    isOnlyReturn || fn.type !== undefined || !draft.styleAt(fn).typed || handler.roots.some(({ node }) => node === fn)
-  );
+  const hasOtherReturns = findInBody(fn, (node) => ts.isReturnStatement(node) && node !== consumer);
+  if (hasOtherReturns && !fn.type && draft.styleAt(fn).typed) return undefined;
+  return ts.isReturnStatement(consumer) ? consumer.expression : consumer === fn ? fn.body : undefined;
 }
 
-/** The expressions that give a handler's whole result, wherever that holds the data of this finding. */
-function resultsOf(handler: Handler, node: TS.Node, draft: Draft): TS.Node[] {
+/** Where a handler's result holds the data of a finding: as the handler returns it, and as it is put together. */
+function placesIn(handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
+  const subjectsIn = (value: Value): string[] => bulksIn(value).map(({ subject }) => subject);
   const payloads = payloadsOf(handler).filter((payload) => payload.node === node);
-  if (payloads.some(({ form }) => form === 'bare')) return [node];
-  const { resultBytes } = draft.project.settings.limits;
-  const subjects = new Set(
-    payloads.flatMap(({ value }) => oversizedIn(value, resultBytes)).map(({ subject }) => subject),
-  );
-  const holdsData = (value: Value): boolean => bulksIn(value).some(({ subject }) => subjects.has(subject));
-  const isEditable = (place: TS.Node): boolean =>
-    draft.scope === 'project' || place.getSourceFile() === node.getSourceFile();
+  const subjects = new Set(payloads.flatMap(({ value }) => subjectsIn(value)));
+  const holdsData = (value: Value): boolean => subjectsIn(value).some((subject) => subjects.has(subject));
+  const returns = handler.roots.flatMap((root) => root.returns).filter(({ value }) => holdsData(value));
+  if (!handler.result || returns.length === 0) throw new Blocked('the result is not returned by its handler');
+  const envelopes = atomsOf(handler.result, 'object').filter((object) => holdsData([object]));
+  return { returned: returns.map((it) => it.node), envelopes: envelopes.map((it) => it.node) };
+}
 
-  const envelopes = atomsOf(answersOf(handler), 'object')
-    .filter((object) => holdsData([object]))
-    .map((object) => object.node);
-  if (handler.result && envelopes.length > 0 && envelopes.every((it) => isEditable(it) && canWrap(it, handler, draft)))
-    return envelopes;
-  const returned = handler.roots
-    .flatMap(({ returns }) => returns)
-    .filter(({ value }) => holdsData(value))
-    .map((it) => it.node);
-  if (!handler.result || returned.length === 0) throw new Blocked('the result is not returned by its handler');
-  const far = returned.find((it) => !isEditable(it));
+/** The expressions to limit. A handler's own returns are best, since nothing is added to the result after them. */
+function resultsOf(handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
+  if (handlers.flatMap(payloadsOf).some((payload) => payload.node === node && payload.form === 'bare')) return [node];
+  const isEditable = (place: TS.Node | undefined): place is TS.Node =>
+    place !== undefined && (draft.scope === 'project' || place.getSourceFile() === node.getSourceFile());
+  const places = handlers.map((handler) => placesIn(handler, node));
+  const returned = [...new Set(places.flatMap((it) => it.returned))];
+  const built = [...new Set(places.flatMap((it) => it.envelopes))].map((envelope) => returnOf(envelope, draft));
+  const far = returned.find((place) => !isEditable(place));
+  const isShorter = returned.length > Math.max(FEW_PLACES, built.length);
+  if (built.length > 0 && built.every(isEditable) && (far ?? isShorter)) return built;
   if (far) throw new Blocked(`the result is completed at ${placeOf(far)}`);
   return returned;
 }
@@ -97,13 +94,13 @@ function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope:
     return { safety: 'unsafe', title: 'Cut the text to the size limit', caveat: CUT, edits: draft.edits() };
   }
   let caveat = CUT;
-  for (const result of new Set(handlers.flatMap((handler) => resultsOf(handler, node, draft)))) {
+  for (const result of resultsOf(handlers, node, draft)) {
     const isText = result === node && isSurelyText(result as TS.Expression);
     if (!isText) caveat = REFUSED;
     const name = draft.helper(result, isText ? limitText : limitResult);
     // An arrow's `({ … })` has its parentheses already.
-    const inParentheses = [result, result.parent].find(ts.isParenthesizedExpression);
-    if (inParentheses && ts.isObjectLiteralExpression(inParentheses.expression)) draft.wrap(inParentheses, name);
+    if (ts.isParenthesizedExpression(result) && ts.isObjectLiteralExpression(result.expression))
+      draft.wrap(result, name);
     else draft.wrap(result, `${name}(`, ')');
   }
   return { safety: 'unsafe', title: 'Keep the result within the size limit', caveat, edits: draft.edits() };
