@@ -1,5 +1,6 @@
 import type { BlockingCost } from '../src/catalog/types.js';
 import { fixBlockingCall } from '../src/fix/async/plan.js';
+import { fixSleep } from '../src/fix/loops/fix.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { isRepeated } from '../src/queries/repetition.js';
@@ -46,7 +47,7 @@ export const noBlockingCall: Rule = {
       messageId: call.api.blocks!,
       data: { call: calleeText(node), reach: describeReach(reach) },
       cost: COSTS[call.api.blocks!],
-      fix: (scope) => fixBlockingCall(model, node, scope),
+      fix: (scope) => (call.api.blocks === 'sleep' ? fixSleep : fixBlockingCall)(model, node, scope),
     }));
   },
 };

@@ -1,3 +1,4 @@
+import { fixBusyLoop } from '../src/fix/loops/fix.js';
 import { describeInput, describeReach } from '../src/handlers/describe.js';
 import { busyLoop, busyRecursion } from '../src/queries/busy-loops.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -8,6 +9,8 @@ export const noBusyLoop: Rule = {
   description: 'Disallow loops that spin, or whose count the caller sets, without yielding in MCP handlers',
   severity: 'error',
   preset: 'recommended',
+  fixable: true,
+  hasSuggestions: true,
   messages: {
     clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
     flag: 'This loop in {{reach}} waits for a change, but nothing else runs while it spins. Await a timer or a promise in it.',
@@ -20,7 +23,14 @@ export const noBusyLoop: Rule = {
     const loops = sitesOf(model, model.loops.filter(busyLoop)).map(({ node, events: [loop], reach }): Finding => {
       const busy = busyLoop(loop)!;
       const input = busy.kind === 'count' ? describeInput(busy.input) : '';
-      return { node, reach, messageId: busy.kind, data: { input, reach: describeReach(reach) }, cost: 90 };
+      return {
+        node,
+        reach,
+        messageId: busy.kind,
+        data: { input, reach: describeReach(reach) },
+        cost: 90,
+        fix: (scope) => fixBusyLoop(model, node, scope),
+      };
     });
     const calls = model.activations
       .flatMap(({ events }) => events.filter((event) => event.kind === 'call'))
@@ -31,7 +41,7 @@ export const noBusyLoop: Rule = {
     );
     const recursions = sitesOf(model, firsts).map(({ node, events: [call], reach }): Finding => {
       const data = { input: describeInput(busyRecursion(call)!), reach: describeReach(reach) };
-      return { node, reach, messageId: 'recursion', data, cost: 90 };
+      return { node, reach, messageId: 'recursion', data, cost: 90, fix: (scope) => fixBusyLoop(model, node, scope) };
     });
     return [...loops, ...recursions];
   },

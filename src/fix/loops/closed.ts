@@ -1,0 +1,140 @@
+import { declarationOf } from '../../flow/declarations.js';
+import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../flow/syntax.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { isVariableName } from '../kit/names.js';
+import { Blocked, placeOf } from '../kit/plan.js';
+
+/** Globals that mean the same in a worker, and make only values that can be sent back. */
+const PORTABLE_GLOBAL =
+  /^(?:Math|Number|String|Boolean|BigInt|Array|Object|JSON|Map|Set|Date|RegExp|(?:Range|Type|Syntax)?Error|(?:Big)?(?:Uint|Int|Float)\d+(?:Clamped)?Array|parseInt|parseFloat|isNaN|isFinite|Infinity|NaN|undefined)$/;
+const SHAPES_OBJECTS = /^Object\.(?:create|freeze|seal|definePropert|[gs]etPrototypeOf)/;
+const TAKES_CALLBACK =
+  /^(?:from|map|flatMap|filter|forEach|reduce(?:Right)?|some|every|find(?:Last)?(?:Index)?|sort|toSorted|replace(?:All)?)$/;
+const MUTATES = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|clear|set(?:[A-Z]\w*)?)$/;
+const COPIES = /^(?:from|slice|concat|map|flatMap|filter|split|keys|values|entries|toSorted|toReversed)$/;
+
+/** What some code needs from outside itself. */
+export interface Needs {
+  /** Each mention of an outer variable. */
+  variables: TS.Identifier[];
+  /** The top-level functions that it calls, at any depth. They need nothing else. */
+  functions: TS.FunctionDeclaration[];
+  /** The objects that it, or one of those functions, changes. */
+  mutated: TS.Expression[];
+}
+
+export const isInside = (nodes: readonly TS.Node[], node: TS.Node): boolean =>
+  nodes.some((outer) => outer.pos <= node.pos && node.end <= outer.end);
+
+/** Whether the expression is assigned to, by itself or within a pattern. */
+export function isWritten(node: TS.Node): boolean {
+  const { parent } = node;
+  if (ts.isBinaryExpression(parent)) return parent.left === node && isAssignmentOperator(parent.operatorToken.kind);
+  if (ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent)) {
+    return parent.operator === ts.SyntaxKind.PlusPlusToken || parent.operator === ts.SyntaxKind.MinusMinusToken;
+  }
+  if (ts.isForOfStatement(parent) || ts.isForInStatement(parent)) return parent.initializer === node;
+  const isPart =
+    isWrapper(parent) ||
+    ts.isArrayLiteralExpression(parent) ||
+    ts.isSpreadElement(parent) ||
+    ts.isObjectLiteralExpression(parent) ||
+    ts.isObjectLiteralElement(parent);
+  return ts.isDeleteExpression(parent) || (isPart && isWritten(parent));
+}
+
+const isAccess = (node: TS.Node): node is TS.AccessExpression =>
+  ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
+
+const methodOf = (node: TS.Node): string =>
+  ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression) ? node.expression.name.text : '';
+
+function mutatedBy(node: TS.Node): TS.Expression | undefined {
+  if (isAccess(node)) return isWritten(node) ? node.expression : undefined;
+  if (!ts.isCallExpression(node) || !isAccess(node.expression)) return undefined;
+  if (node.expression.getText() === 'Object.assign') return node.arguments[0];
+  return MUTATES.test(methodOf(node)) ? node.expression.expression : undefined;
+}
+
+/** The variable that a chain of members and method calls starts from. */
+export function rootOf(expression: TS.Expression): TS.Identifier | undefined {
+  const inner = unwrap(expression);
+  if (isAccess(inner) || ts.isCallExpression(inner)) return rootOf(inner.expression);
+  return ts.isIdentifier(inner) ? inner : undefined;
+}
+
+/** Whether the expression gives an object that nothing else refers to yet. */
+export function isFresh(expression: TS.Expression): boolean {
+  const inner = unwrap(expression);
+  if (ts.isArrayLiteralExpression(inner) || ts.isObjectLiteralExpression(inner) || ts.isNewExpression(inner))
+    return true;
+  if (!ts.isCallExpression(inner)) return false;
+  if (!isAccess(inner.expression)) return inner.expression.getText() === 'Array';
+  const method = methodOf(inner);
+  return COPIES.test(method) || (/^(?:fill|sort|reverse)$/.test(method) && isFresh(inner.expression.expression));
+}
+
+/** Syntax that depends on its place, or that compilers turn into calls of their own helpers, which a worker lacks. */
+function isUnportable(node: TS.Node): boolean {
+  const { SyntaxKind } = ts;
+  if (isFunctionNode(node)) {
+    const isAnonymous =
+      ts.isArrowFunction(node) || (ts.isFunctionExpression(node) && !node.name && !node.asteriskToken);
+    return !isAnonymous || isAsync(node) || !TAKES_CALLBACK.test(methodOf(consumerOf(node)));
+  }
+  if (ts.isBindingElement(node)) return node.dotDotDotToken !== undefined && ts.isObjectBindingPattern(node.parent);
+  if (ts.isPropertyAccessExpression(node)) return SHAPES_OBJECTS.test(node.getText());
+  if (ts.isVariableDeclarationList(node)) return (node.flags & ts.NodeFlags.Using) !== 0;
+  return [
+    SyntaxKind.ThisKeyword,
+    SyntaxKind.SuperKeyword,
+    SyntaxKind.ImportKeyword,
+    SyntaxKind.MetaProperty,
+    SyntaxKind.AwaitExpression,
+    SyntaxKind.AwaitKeyword,
+    SyntaxKind.YieldExpression,
+    SyntaxKind.ClassDeclaration,
+    SyntaxKind.ClassExpression,
+    SyntaxKind.EnumDeclaration,
+    SyntaxKind.SpreadAssignment,
+    SyntaxKind.TaggedTemplateExpression,
+  ].includes(node.kind);
+}
+
+const isCallee = (node: TS.Node): boolean => ts.isCallExpression(node.parent) && node.parent.expression === node;
+
+function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
+  const variables: TS.Identifier[] = [];
+  const visit = (node: TS.Node): void => {
+    if (ts.isTypeNode(node) || ts.isTypeParameterDeclaration(node) || ts.isInterfaceDeclaration(node)) return;
+    if (ts.isTypeAliasDeclaration(node)) return;
+    const isTask = nodes.length === 1 && nodes[0] === node && isFunctionNode(node);
+    if (isTask ? isAsync(node) || node.asteriskToken : isUnportable(node)) {
+      throw new Blocked(`the code at ${placeOf(node)} cannot be sent to a worker`);
+    }
+    const mutated = mutatedBy(node);
+    if (mutated) needs.mutated.push(mutated);
+    if (!ts.isIdentifier(node) || !isVariableName(node)) return ts.forEachChild(node, visit);
+
+    const declaration = declarationOf(node);
+    if (declaration ? isInside(nodes, declaration) : PORTABLE_GLOBAL.test(node.text)) return;
+    const isHelper = declaration && ts.isFunctionDeclaration(declaration) && ts.isSourceFile(declaration.parent);
+    if (isHelper && !needs.functions.includes(declaration)) {
+      needs.functions.push(declaration);
+      const [outer] = collect([declaration], needs);
+      if (outer) throw new Blocked(`it uses ${outer.text} at ${placeOf(outer)}`);
+    }
+    if (isHelper && (isCallee(node) || TAKES_CALLBACK.test(methodOf(node.parent)))) return;
+    if (!declaration || isHelper || isCallee(node)) throw new Blocked(`it uses ${node.text} at ${placeOf(node)}`);
+    variables.push(node);
+  };
+  nodes.forEach(visit);
+  return variables;
+}
+
+/** What a function, or a run of statements, needs. Throws where it could not run in a worker at all. */
+export function needsOf(nodes: readonly TS.Node[]): Needs {
+  const needs: Needs = { variables: [], functions: [], mutated: [] };
+  needs.variables = collect(nodes, needs);
+  return needs;
+}

@@ -1,0 +1,47 @@
+import { enclosingFunction } from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { Draft } from '../kit/draft.js';
+import { Blocked } from '../kit/plan.js';
+import { braced, indentOf, startsLine } from '../kit/style.js';
+import type { Fix, FixScope } from '../types.js';
+import { awaitingFix, awaitKeywordAt } from './awaiting.js';
+import { timeSlices } from './helpers.js';
+import { signalAt } from './signal.js';
+
+const CAVEAT = 'Other requests now run between turns of the loop, and may see or change what it works on';
+
+/** Lets the event loop turn after each slice of a loop's work. */
+export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix {
+  const fn = enclosingFunction(loop);
+  if (!ts.isIterationStatement(loop, false) || !fn) throw new Blocked('only a loop statement can pause between turns');
+  const draft = new Draft(model.project, scope);
+  const style = draft.styleAt(loop);
+  const isOver = draft.freshName(fn, 'isSliceOver');
+  const signal = signalAt(draft, model, loop);
+  const options = signal && `undefined, ${braced([signal === 'signal' ? signal : `signal: ${signal}`], style)}`;
+  const nextTurn = draft.import(loop, 'timers/promises', 'setImmediate', 'nextTurn');
+  const pause = `if (${isOver}()) ${awaitKeywordAt(loop)} ${nextTurn}(${options ?? ''})${style.semicolon}`;
+
+  // A timer that began anew with each turn of an outer loop might never run out.
+  let outermost: TS.Statement = loop;
+  for (let outer = loop.parent; outer !== fn; outer = outer.parent) {
+    if (ts.isIterationStatement(outer, false) || ts.isLabeledStatement(outer)) outermost = outer;
+  }
+  draft.before(outermost, `const ${isOver} = ${draft.helper(loop, timeSlices)}()${style.semicolon}`);
+
+  const body = loop.statement;
+  const first = ts.isBlock(body) ? body.statements[0] : undefined;
+  const margin = style.newline + indentOf(loop);
+  const inner = margin + style.indent;
+  if (first) draft.before(first, pause);
+  else if (ts.isBlock(body))
+    draft.replaceRange(body, { start: body.getStart() + 1, end: body.getStart() + 1 }, ` ${pause} `);
+  else {
+    const isCommented = body.getFullText().trimStart() !== body.getText();
+    const gap = { start: body.pos, end: isCommented || startsLine(body) ? body.pos : body.getStart() };
+    draft.replaceRange(body, gap, ` {${inner}${pause}${startsLine(body) ? '' : inner}`);
+    draft.wrap(body, '', `${margin}}`);
+  }
+  return awaitingFix(draft, model, [loop], 'Yield to other requests every 10 ms', CAVEAT);
+}

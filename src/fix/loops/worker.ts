@@ -1,0 +1,193 @@
+import { declarationAt, declarationOf } from '../../flow/declarations.js';
+import { enclosingFunction, isFunctionNode, unwrap } from '../../flow/syntax.js';
+import type { Activation, Call } from '../../flow/trace.js';
+import { isReference, merge } from '../../flow/values.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { wait } from '../async/chain.js';
+import { Draft } from '../kit/draft.js';
+import { referencesTo } from '../kit/names.js';
+import { isSimple } from '../kit/options.js';
+import { Blocked, firstOf, placeOf } from '../kit/plan.js';
+import { braced, indentOf } from '../kit/style.js';
+import type { Fix, FixScope } from '../types.js';
+import { awaitingFix, awaitKeywordAt } from './awaiting.js';
+import { isInside, isWritten, needsOf, type Needs } from './closed.js';
+import { runInWorker } from './helpers.js';
+import {
+  changesOnlyItsOwn,
+  isOperand,
+  plainnessOf,
+  plainnessOfType,
+  plainnessOfValue,
+  type Plainness,
+} from './plain.js';
+import { indented, regionAround } from './region.js';
+import { signalAt } from './signal.js';
+
+const TITLE = 'Run it in a worker thread';
+/** Packages that run where there are no threads. */
+const EDGE_RUNTIMES = ['wrangler', 'agents', '@cloudflare/workers-types'];
+
+const runsOf = (model: Model, fn: TS.Node): Activation[] => model.activations.filter(({ node }) => node === fn);
+
+/** The calls that requests make to a function, leaving out those from `within`. */
+const callsFrom = (model: Model, fn: TS.Node, within: readonly TS.Node[]): Call[] =>
+  runsOf(model, fn)
+    .flatMap(({ callers }) => callers)
+    .filter(
+      (call) =>
+        model.activations.includes(call.activation) &&
+        !within.some((outer) => ts.findAncestor(call.node, (it) => it === outer)),
+    );
+
+/** Starting a worker takes tens of milliseconds, which a loop around it would multiply. */
+function refuseRepeated(calls: readonly Call[], seen = new Set<Activation>()): void {
+  for (const { loop, activation, node } of calls) {
+    if (loop ?? activation.recursive) throw new Blocked(`it is called repeatedly at ${placeOf(node)}`);
+    if (seen.has(activation)) continue;
+    seen.add(activation);
+    refuseRepeated(activation.callers, seen);
+  }
+}
+
+function checkData(needs: Needs, code: readonly TS.Node[], inputs: readonly (readonly [TS.Node, Plainness])[]): void {
+  const [opaque] = inputs.find(([, plainness]) => !plainness) ?? [];
+  if (opaque) throw new Blocked(`the data at ${placeOf(opaque)} may not survive being copied to a worker`);
+  const isOwn = (declaration: TS.Node): boolean => isInside([...code, ...needs.functions], declaration);
+  if (inputs.some(([, plainness]) => plainness === 'data') && !changesOnlyItsOwn(needs, isOwn)) {
+    throw new Blocked('it may change its arguments, of which a worker has only copies');
+  }
+}
+
+/** The arguments after the task and its data. */
+function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Needs): string {
+  if (EDGE_RUNTIMES.some((name) => model.project.packageOf(at.getSourceFile().fileName).dependencies.has(name))) {
+    throw new Blocked('its runtime has no worker threads');
+  }
+  const names = functions.map((fn) => fn.name as TS.Identifier);
+  const hidden = names.find((name) => declarationOf(name) !== declarationAt(at, name.text));
+  if (hidden) throw new Blocked(`${hidden.text} is not in scope at ${placeOf(at)}`);
+  const signal = signalAt(draft, model, at);
+  const options = [
+    ...(names.length > 0 ? [`uses: [${names.map(({ text }) => text).join(', ')}]`] : []),
+    ...(signal === undefined ? [] : [signal === 'signal' ? signal : `signal: ${signal}`]),
+  ];
+  return options.length > 0 ? `, ${braced(options, draft.styleAt(at))}` : '';
+}
+
+/** `fib(n)` as `await runInWorker(fib, [n])`. The function itself stays as it is. */
+function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixScope): Fix {
+  if (!ts.isFunctionDeclaration(fn) && !ts.isVariableDeclaration(fn.parent))
+    throw new Blocked('it is not a plain function');
+  const needs = needsOf([fn]);
+  const [outer] = needs.variables;
+  if (outer) throw new Blocked(`it uses ${outer.text} at ${placeOf(outer)}`);
+  const calls = callsFrom(model, fn, [fn, ...needs.functions]);
+  if (calls.length === 0) throw new Blocked('it is called by the framework');
+  refuseRepeated(calls);
+
+  const draft = new Draft(model.project, scope);
+  const sites = [...new Set(calls.map(({ node }) => node))];
+  for (const site of sites) {
+    const here = calls.filter(({ node }) => node === site);
+    const isOnlyTarget = model
+      .eventsAt(site)
+      .every((it) => it.kind === 'call' && it.via === 'direct' && it.callee.node === fn);
+    const callee = ts.isCallExpression(site) && !ts.isOptionalChain(site) ? unwrap(site.expression) : undefined;
+    if (
+      !ts.isCallExpression(site) ||
+      !callee ||
+      !isOnlyTarget ||
+      !isSimple(callee) ||
+      /\.(?:call|apply)$/.test(callee.getText()) ||
+      site.arguments.some(ts.isSpreadElement)
+    ) {
+      throw new Blocked(`it is called indirectly at ${placeOf(site)}`);
+    }
+    if (scope === 'file' && site.getSourceFile() !== fn.getSourceFile())
+      throw new Blocked(`it is called from ${placeOf(site)}`);
+    const plainnessAt = (argument: TS.Expression, index: number): Plainness => {
+      const parameter = fn.parameters[index];
+      const value = merge(here.map(({ args }) => args[index] ?? []));
+      const known =
+        plainnessOfType(parameter?.type) ??
+        plainnessOf(
+          argument,
+          here.map(({ activation }) => activation),
+        ) ??
+        plainnessOfValue(value);
+      const uses = parameter && ts.isIdentifier(parameter.name) ? referencesTo(parameter.name) : [];
+      return uses.some(isOperand) && !value.some(isReference) ? 'primitive' : known;
+    };
+    checkData(
+      needs,
+      [fn],
+      site.arguments.map((argument, index) => [argument, plainnessAt(argument, index)] as const),
+    );
+
+    const options = optionsText(draft, model, site, needs);
+    const head = `${draft.helper(site, runInWorker)}(${callee.getText()}, [`;
+    draft.replaceRange(site, { start: site.getStart(), end: site.arguments.pos }, head);
+    draft.replaceRange(site, { start: site.end - 1, end: site.end }, `]${options})`);
+    wait(draft, site);
+  }
+  return awaitingFix(draft, model, sites, TITLE);
+}
+
+/** The loop, with what prepares it, as the body of a task. */
+function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
+  const { statements, needs, inputs, outputs, returns } = regionAround(loop);
+  const fn = enclosingFunction(loop) as TS.Node;
+  const runs = runsOf(model, fn);
+  if (runs.some(({ recursive }) => recursive)) throw new Blocked('its function is recursive');
+  refuseRepeated(runs.flatMap(({ callers }) => callers));
+  const operands = model.loops.filter(({ node }) => node === loop).flatMap((it) => it.operands.flat());
+  const plainnessOfInput = (input: TS.Identifier): Plainness => {
+    const isNumber = needs.variables.some((use) => use.text === input.text && isOperand(use));
+    return isNumber && !operands.some(isReference) ? 'primitive' : plainnessOf(input, runs);
+  };
+  checkData(
+    needs,
+    statements,
+    inputs.map((input) => [input, plainnessOfInput(input)] as const),
+  );
+
+  const draft = new Draft(model.project, scope);
+  const first = statements[0] as TS.Statement;
+  const style = draft.styleAt(first);
+  const [names, results] = [inputs.map(({ text }) => text).join(', '), outputs.map(({ text }) => text)];
+  const result = results.length > 1 ? braced(results, style) : results[0];
+  const isAssignedLater = outputs.flatMap(referencesTo).some((use) => !isInside(statements, use) && isWritten(use));
+  const target = returns ? 'return ' : result ? `${isAssignedLater ? 'let' : 'const'} ${result} = ` : '';
+  const margin = style.newline + indentOf(first);
+  const body = [indented(statements, style.indent), ...(result ? [`return ${result}${style.semicolon}`] : [])];
+  const task = `(${names}) => {${body.map((text) => margin + style.indent + text).join('')}${margin}}`;
+  const call = `${draft.helper(first, runInWorker)}(${task}, [${names}]${optionsText(draft, model, first, needs)})`;
+  const range = { start: first.getStart(), end: (statements.at(-1) as TS.Statement).end };
+  draft.replaceRange(first, range, `${target}${awaitKeywordAt(first)} ${call}${style.semicolon}`);
+  return awaitingFix(draft, model, statements, TITLE);
+}
+
+/** The outermost loop statement around a node, within its function. */
+function outermostLoop(node: TS.Node): TS.Statement | undefined {
+  let loop: TS.Statement | undefined;
+  for (let outer = node; outer.parent && !isFunctionNode(outer); outer = outer.parent) {
+    if (ts.isIterationStatement(outer, false)) loop = outer;
+  }
+  return loop;
+}
+
+/** Moves the work at a node to a worker: its whole function, else its loop, else the loop that calls its function. */
+export function offload(model: Model, node: TS.Node, scope: FixScope, depth = 0): Fix {
+  const fn = ts.findAncestor(node, isFunctionNode);
+  const loop = outermostLoop(node);
+  if (!fn) throw new Blocked('it is not in a function');
+  const [caller, ...others] = new Set(callsFrom(model, fn, [fn]).map((call) => call.node));
+  const isNear = caller && (scope === 'project' || caller.getSourceFile() === fn.getSourceFile());
+  return firstOf(
+    () => offloadCalls(model, fn, scope),
+    ...(loop ? [() => offloadRegion(model, loop, scope)] : []),
+    ...(isNear && others.length === 0 && depth < 4 ? [() => offload(model, caller, scope, depth + 1)] : []),
+  );
+}

@@ -1,0 +1,156 @@
+import { describe, expect, it } from 'vitest';
+import { outcomesOf, type Case } from './plans.js';
+
+type Row = Case & { verdict: string; has?: string };
+
+const SLICES = { verdict: 'unsafe', has: 'if (isSliceOver()) await nextTurn(' };
+const sum = (step: string, head = 'n: number') =>
+  `function sum(${head}) {\n  let total = 0;\n  for (let i = 0; i < n; i++) ${step};\n  return total;\n}`;
+
+const LOOPS: Record<string, Row> = {
+  'a wait until a deadline': {
+    body: 'const end = Date.now() + n * 2;\n  while (Date.now() < end) {\n    // settle\n  }',
+    verdict: 'safe',
+    has: '=> {\n  // settle\n  await sleep(n * 2);\n',
+  },
+  'a wait by elapsed time': {
+    body: 'const start = performance.now();\n  while (performance.now() - start < n);',
+    verdict: 'safe',
+    has: '=> {\n  await sleep(n);\n',
+  },
+  'a deadline that is used again': {
+    body: 'const end = Date.now() + n;\n  while (Date.now() < end) await null;\n  console.error(end);',
+    verdict: 'safe',
+    has: 'while (Date.now() < end) {\n    await sleep(1);\n  }',
+  },
+  'a flag': {
+    top: 'let ready = false;\nsetTimeout(() => (ready = true), 5);',
+    body: 'while (!ready);',
+    verdict: 'safe',
+    has: 'while (!ready) {\n    await sleep(10);\n  }',
+  },
+  'a wait within a function called sleep': {
+    top: 'function sleep(ms: number): void {\n  const end = Date.now() + ms;\n  while (Date.now() < end) {}\n}',
+    body: 'sleep(n);',
+    verdict: 'safe',
+    has: 'async function sleep(ms: number): Promise<void> {\n  await delay(ms);\n}',
+  },
+  'a wait between a read and a write': {
+    top: 'let count = 0;',
+    body: 'const seen = count;\n  const end = Date.now() + n;\n  while (Date.now() < end) {}\n  count = seen + 1;',
+    verdict: 'unsafe',
+  },
+  'a wait in a constructor': {
+    top: 'class Device {\n  constructor(ms: number) {\n    const end = Date.now() + ms;\n    while (Date.now() < end) {}\n  }\n}',
+    body: 'new Device(n);',
+    verdict: 'blocked: called from a constructor at here',
+  },
+
+  'a closed function': {
+    top: sum('total += i'),
+    body: 'console.error(sum(n).toFixed());',
+    verdict: 'safe',
+    has: '(await runInWorker(sum, [n], { signal: extra.signal })).toFixed()',
+  },
+  'a loop in a handler': {
+    body: 'const words = [s];\n  let last = 0;\n  while (words.length < n) words.push(`\n${last++}`);\n  console.error(words.length, last);',
+    verdict: 'safe',
+    has: 'const { words, last } = await runInWorker((s, n) => {\n    const words = [s];\n    let last = 0;\n    while (words.length < n) words.push(`\n${last++}`);\n    return { words, last };\n  }, [s, n], { signal: extra.signal });',
+  },
+  'a result that is assigned again': {
+    body: 'let total = 0;\n  for (let i = 0; i < n; i++) total += i;\n  total /= 2;\n  console.error(total);',
+    verdict: 'safe',
+    has: 'let total = await runInWorker((n) => {',
+  },
+  'a constant of the module': {
+    top: `const STEP = 3;\n${sum('total += STEP')}`,
+    body: 'sum(n);',
+    verdict: 'safe',
+    has: '}, [n, STEP]);',
+  },
+  'a function that it calls': {
+    top: `function square(x: number) { return x * x; }\n${sum('total += square(i)')}`,
+    body: 'sum(n);',
+    verdict: 'safe',
+    has: 'runInWorker(sum, [n], { uses: [square], signal: extra.signal })',
+  },
+  'a function that is called in a loop': {
+    top: sum('total += i'),
+    body: 'let all = 0;\n  for (const times of [1, 2]) all += times * sum(n);\n  console.error(all);',
+    verdict: 'safe',
+    has: '}, [n], { uses: [sum], signal: extra.signal });',
+  },
+  'shared state': { top: `let calls = 0;\n${sum('total += calls++')}`, body: 'sum(n);', ...SLICES },
+  'a Buffer': {
+    top: sum('total += bytes[i % 2]!', 'n: number, bytes: Buffer'),
+    body: 'sum(n, Buffer.from(s));',
+    ...SLICES,
+  },
+  'a changed argument': { top: sum('seen.push(i)', 'n: number, seen: number[]'), body: 'sum(n, []);', ...SLICES },
+  'an argument changed through another name': {
+    top: sum('{ const row = grid[0]!; row[0] = i; }', 'n: number, grid: number[][]'),
+    body: 'sum(n, [[0]]);',
+    ...SLICES,
+  },
+  'an instance': {
+    top: `class Step { size() { return 1; } }\n${sum('total += step.size()', 'n: number, step: Step')}`,
+    body: 'sum(n, new Step());',
+    ...SLICES,
+  },
+  'a callback': {
+    top: sum('total += f(i)', 'n: number, f: (i: number) => number'),
+    body: 'sum(n, (i) => i);',
+    ...SLICES,
+  },
+  'a named inner function': {
+    top: sum('{ const twice = () => 2 * i; total += twice(); }'),
+    body: 'sum(n);',
+    ...SLICES,
+  },
+  logging: { top: sum('console.error(i)'), body: 'sum(n);', ...SLICES },
+  'a recursion that logs': {
+    top: 'function down(n: number): number { console.error(n); return n < 1 ? 0 : down(n - 1); }',
+    body: 'down(n);',
+    verdict: 'blocked: it uses console at here',
+  },
+};
+
+const wait = (array: string) => `Atomics.wait(${array}, 0, 0, n)`;
+const CELL = 'const cell = new Int32Array(new SharedArrayBuffer(4));';
+const SLEEPS: Record<string, Row> = {
+  'an array made on the spot': {
+    body: `${wait('new Int32Array(new SharedArrayBuffer(4))')};`,
+    verdict: 'safe',
+    has: '  await sleep(n);',
+  },
+  'an array of the module': {
+    top: CELL,
+    body: `${wait('cell')};`,
+    verdict: 'safe',
+    has: `'node:timers/promises';\nconst server`,
+  },
+  'an array that is notified': {
+    top: `${CELL}\nsetTimeout(() => Atomics.notify(cell, 0));`,
+    body: `${wait('cell')};`,
+    verdict: 'blocked: another thread may end this wait',
+  },
+  'an outcome that is used': {
+    top: CELL,
+    body: `console.error(${wait('cell')});`,
+    verdict: 'blocked: the outcome of the wait is used',
+  },
+};
+
+describe.each([
+  ['no-busy-loop', LOOPS],
+  ['no-blocking-call', SLEEPS],
+])('%s', (rule, cases) => {
+  const { outcomes, errors } = outcomesOf(rule, cases, { compile: true });
+
+  it('compiles', () => expect(errors).toEqual([]));
+
+  it.each(Object.entries(cases))('%s', (name, { verdict, has }) => {
+    expect(outcomes[name]).toMatchObject({ verdict, left: verdict.startsWith('blocked') ? 1 : 0 });
+    if (has) expect(outcomes[name]!.text).toContain(has);
+  });
+});
