@@ -29,6 +29,21 @@ const LOOPS: Record<string, Row> = {
     verdict: 'safe',
     has: 'while (!ready) {\n    await sleep(10);\n  }',
   },
+  'a clock that is read in the body': {
+    body: 'const start = Date.now();\n  let now;\n  do {\n    now = Date.now();\n  } while (now - start < n);',
+    verdict: 'safe',
+    has: 'do {\n    await sleep(1);\n    now = Date.now();',
+  },
+  'an endless loop with an exit': {
+    body: 'const end = Date.now() + n;\n  for (;;) if (Date.now() > end) break;',
+    verdict: 'safe',
+    has: 'for (;;) {\n    await sleep(1);\n    if (Date.now() > end) break;\n  }',
+  },
+  'a flag whose turns are counted': {
+    top: 'let ready = false;\nsetTimeout(() => (ready = true), 5);',
+    body: 'let turns = 0;\n  while (!ready) turns++;\n  console.error(turns);',
+    ...SLICES,
+  },
   'a wait within a function called sleep': {
     top: 'function sleep(ms: number): void {\n  const end = Date.now() + ms;\n  while (Date.now() < end) {}\n}',
     body: 'sleep(n);',
@@ -61,6 +76,22 @@ const LOOPS: Record<string, Row> = {
     body: 'let total = 0;\n  for (let i = 0; i < n; i++) total += i;\n  total /= 2;\n  console.error(total);',
     verdict: 'safe',
     has: 'let total = await runInWorker((n) => {',
+  },
+  'a declared type that is needed later': {
+    body: 'let total: number | undefined = 0;\n  for (let i = 0; i < n; i++) total += i;\n  if (s) total = undefined;',
+    verdict: 'safe',
+    has: 'let total: number | undefined = await runInWorker(',
+  },
+  'an iterator for a result': {
+    top: 'function keys(n: number) {\n  const seen = new Set<number>();\n  for (let i = 0; i < n; i++) seen.add(i);\n  return seen.keys();\n}',
+    body: 'keys(n);',
+    verdict: 'safe',
+    has: '}, [n]);\n  return seen.keys();',
+  },
+  'a default that is not plain': {
+    top: sum('total += bytes.readUInt8()', 'n: number, bytes = Buffer.alloc(1)'),
+    body: 'sum(n);',
+    ...SLICES,
   },
   'a constant of the module': {
     top: `const STEP = 3;\n${sum('total += STEP')}`,

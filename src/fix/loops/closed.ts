@@ -10,6 +10,7 @@ const PORTABLE_GLOBAL =
 const SHAPES_OBJECTS = /^Object\.(?:create|freeze|seal|definePropert|[gs]etPrototypeOf)/;
 const TAKES_CALLBACK =
   /^(?:from|map|flatMap|filter|forEach|reduce(?:Right)?|some|every|find(?:Last)?(?:Index)?|sort|toSorted|replace(?:All)?)$/;
+const ITERATES = /^(?:keys|values|entries|matchAll)$/;
 const MUTATES = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|clear|set(?:[A-Z]\w*)?)$/;
 const COPIES = /^(?:from|slice|concat|map|flatMap|filter|split|keys|values|entries|toSorted|toReversed)$/;
 
@@ -84,6 +85,11 @@ function isUnportable(node: TS.Node): boolean {
   }
   if (ts.isBindingElement(node)) return node.dotDotDotToken !== undefined && ts.isObjectBindingPattern(node.parent);
   if (ts.isPropertyAccessExpression(node)) return SHAPES_OBJECTS.test(node.getText());
+  if (ITERATES.test(methodOf(node)) && !node.getText().startsWith('Object.')) {
+    // An iterator cannot be sent back.
+    const consumer = consumerOf(node);
+    return !ts.isSpreadElement(consumer) && !ts.isForOfStatement(consumer) && methodOf(consumer) !== 'from';
+  }
   if (ts.isVariableDeclarationList(node)) return (node.flags & ts.NodeFlags.Using) !== 0;
   return [
     SyntaxKind.ThisKeyword,

@@ -3,7 +3,7 @@ import { declarationOf } from '../../flow/declarations.js';
 import { itemsOf } from '../../flow/heap.js';
 import { consumerOf, isAssignmentOperator, unwrap } from '../../flow/syntax.js';
 import type { Activation } from '../../flow/trace.js';
-import { merge, UNDEFINED, type Value } from '../../flow/values.js';
+import { isReference, merge, UNDEFINED, type Value } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo } from '../kit/names.js';
 import { isFresh, isWritten, type Needs } from './closed.js';
@@ -61,12 +61,18 @@ export function plainnessOfType(type: TS.TypeNode | undefined): Plainness {
 const isChoice = (node: TS.BinaryExpression): boolean => /^(?:\?\?|\|\||&&|,)$/.test(node.operatorToken.getText());
 
 /** Whether this use is as an operand of arithmetic or of `<`, where only a primitive makes sense. */
-export function isOperand(use: TS.Node): boolean {
+function isOperand(use: TS.Node): boolean {
   const consumer = consumerOf(use);
   if (ts.isPrefixUnaryExpression(consumer)) return consumer.operator !== ts.SyntaxKind.ExclamationToken;
   if (!ts.isBinaryExpression(consumer)) return ts.isPostfixUnaryExpression(consumer);
   return /^(?:[<>]=?|(?:[-*/%&|^]|\*\*|<<|>>>?)=?)$/.test(consumer.operatorToken.getText());
 }
+
+/** Whether a variable with these uses, which may have this value, is a number, and no object that poses as one. */
+export const isNumber = (uses: readonly TS.Node[], value: Value): boolean =>
+  uses.some(isOperand) &&
+  !uses.some((use) => ts.isPropertyAccessExpression(use.parent)) &&
+  !value.some((atom) => isReference(atom) || (atom.kind === 'library' && !atom.api.clock && !atom.origin?.api.clock));
 
 /** What an expression is in these activations of the function around it, as far as its spelling shows. */
 export function plainnessOf(expression: TS.Expression, activations: readonly Activation[], depth = 0): Plainness {
@@ -95,12 +101,12 @@ export function plainnessOf(expression: TS.Expression, activations: readonly Act
   if (!holder || !(ts.isParameter(holder) || ts.isVariableDeclaration(holder))) return undefined;
   const annotated = plainnessOfType(holder.type);
   if (annotated) return annotated;
-  if (
-    referencesTo(node)
-      .concat(node)
-      .some((use) => isWritten(use) && !isOperand(use))
-  )
-    return undefined;
+  const isReassigned = [node, ...referencesTo(node)].some((use) => isWritten(use) && !isOperand(use));
+  const fallback =
+    declaration === holder && ts.isVariableDeclaration(holder)
+      ? undefined
+      : (declaration as TS.BindingElement).initializer;
+  if (isReassigned || (fallback && !of(fallback))) return undefined;
   if (ts.isVariableDeclaration(holder)) return holder.initializer && of(holder.initializer);
   const index = holder.parent.parameters.indexOf(holder);
   const runs = activations.filter((activation) => activation.node === holder.parent);

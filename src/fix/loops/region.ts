@@ -74,10 +74,7 @@ export function regionAround(loop: TS.Statement): Region {
 
   const declared = statements
     .flatMap((statement) => [...mentionsIn(statement).values()].flat())
-    .filter((name) => {
-      const declaration = declarationOf(name) as TS.NamedDeclaration | undefined;
-      return declaration?.name === name;
-    });
+    .filter((name) => ts.getNameOfDeclaration(declarationOf(name)) === name);
   const outputs = declared.filter((name) => referencesTo(name).some((use) => !isInside(statements, use)));
   const early = outputs
     .flatMap(referencesTo)

@@ -3,9 +3,9 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
-import { braced, indentOf, startsLine } from '../kit/style.js';
+import { braced } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix, awaitKeywordAt } from './awaiting.js';
+import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
 import { timeSlices } from './helpers.js';
 import { signalAt } from './signal.js';
 
@@ -30,18 +30,6 @@ export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix
   }
   draft.before(outermost, `const ${isOver} = ${draft.helper(loop, timeSlices)}()${style.semicolon}`);
 
-  const body = loop.statement;
-  const first = ts.isBlock(body) ? body.statements[0] : undefined;
-  const margin = style.newline + indentOf(loop);
-  const inner = margin + style.indent;
-  if (first) draft.before(first, pause);
-  else if (ts.isBlock(body))
-    draft.replaceRange(body, { start: body.getStart() + 1, end: body.getStart() + 1 }, ` ${pause} `);
-  else {
-    const isCommented = body.getFullText().trimStart() !== body.getText();
-    const gap = { start: body.pos, end: isCommented || startsLine(body) ? body.pos : body.getStart() };
-    draft.replaceRange(body, gap, ` {${inner}${pause}${startsLine(body) ? '' : inner}`);
-    draft.wrap(body, '', `${margin}}`);
-  }
+  beginTurnsWith(draft, loop, pause);
   return awaitingFix(draft, model, [loop], 'Yield to other requests every 10 ms', CAVEAT);
 }

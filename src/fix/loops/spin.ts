@@ -1,35 +1,19 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, findInBody, unwrap } from '../../flow/syntax.js';
+import { findInBody, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { wait } from '../async/chain.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
-import { bindsLoosely } from '../kit/options.js';
-import { Blocked } from '../kit/plan.js';
 import { linesOf, statementsAround } from '../kit/splices.js';
 import { indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix, awaitKeywordAt } from './awaiting.js';
+import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
 import { isWritten } from './closed.js';
+import { sleepAt, TITLE } from './sleep.js';
 
-const TITLE = 'Await a timer';
 const POLL_MS = 10;
 /** Readings of the time in milliseconds. */
 const CLOCK = /^(?:(?:Date|performance)\.now\(\)|\+?new Date(?:\(\))?(?:\.(?:getTime|valueOf)\(\))?)$/;
-
-/** The calls that wait for a time, each with the code that turns its unit into milliseconds. */
-const SLEEPS: Readonly<Record<string, string>> = {
-  'Atomics.wait': '',
-  'Bun.sleepSync': '',
-  'deasync.sleep': '',
-  'sleep.msleep': '',
-  'sleep.sleep': ' * 1000',
-  'sleep.usleep': ' / 1000',
-};
-
-const sleepAt = (draft: Draft, at: TS.Node): string =>
-  draft.import(at, 'timers/promises', 'setTimeout', 'sleep', 'delay', 'pause');
 
 const isClock = (node: TS.Expression): boolean => CLOCK.test(unwrap(node).getText());
 
@@ -109,84 +93,54 @@ type Spin = TS.WhileStatement | TS.DoStatement | TS.ForStatement;
 const conditionOf = (loop: Spin): TS.Expression | undefined =>
   ts.isForStatement(loop) ? loop.condition : loop.expression;
 
-/** Whether it is a loop that changes nothing, and so only waits for its condition to fail. */
+const readsClock = (root: TS.Node): boolean =>
+  findInBody(root, (node) => ts.isExpression(node) && isClock(node)) !== undefined;
+
+/** A turn that only reads the clock into a variable, or looks whether to leave. */
+function onlyLooks(statement: TS.Statement): boolean {
+  if (ts.isBlock(statement)) return statement.statements.every(onlyLooks);
+  if (ts.isIfStatement(statement)) {
+    const { expression, thenStatement, elseStatement } = statement;
+    return (
+      !findInBody(expression, isWritten) && onlyLooks(thenStatement) && (!elseStatement || onlyLooks(elseStatement))
+    );
+  }
+  const isReading =
+    ts.isVariableStatement(statement) ||
+    (ts.isExpressionStatement(statement) && operationOf(statement.expression, /^=$/));
+  const isExit = ts.isBreakStatement(statement) || ts.isReturnStatement(statement) || ts.isThrowStatement(statement);
+  if (!isReading) return isExit || isIdle(statement);
+  return readsClock(statement) && !findInBody(statement, (node) => ts.isCallExpression(node) && !isClock(node));
+}
+
+/** Whether it is a loop that does no work, and so only waits. */
 export function isSpin(loop: TS.Node): loop is Spin {
   if (!ts.isWhileStatement(loop) && !ts.isDoStatement(loop) && !(ts.isForStatement(loop) && !loop.incrementor))
     return false;
   const condition = conditionOf(loop);
-  return condition !== undefined && isIdle(loop.statement) && !findInBody(condition, isWritten);
+  return onlyLooks(loop.statement) && !(condition && findInBody(condition, isWritten));
 }
 
 /** A wait for a time becomes one timer. A wait for anything else looks again every few milliseconds. */
 export function awaitInsteadOfSpinning(model: Model, loop: Spin, scope: FixScope): Fix {
-  const condition = conditionOf(loop) as TS.Expression;
+  const condition = conditionOf(loop);
   const draft = new Draft(model.project, scope);
   const { semicolon, newline, indent } = draft.styleAt(loop);
   const sleep = `${awaitKeywordAt(loop)} ${sleepAt(draft, loop)}`;
   const margin = newline + indentOf(loop);
+  const pause = `${sleep}(${readsClock(loop) ? 1 : POLL_MS})${semicolon}`;
+  if (!condition || !isIdle(loop.statement)) {
+    beginTurnsWith(draft, loop, pause);
+    return awaitingFix(draft, model, [loop], TITLE);
+  }
   const duration = ts.isForStatement(loop) && loop.initializer ? undefined : durationOf(loop, condition);
   if (duration && !ts.isLabeledStatement(loop.parent)) {
     if (duration.spent) draft.replaceRange(loop, linesOf(duration.spent), '');
     draft.replace(loop, [...commentsIn(loop), `${sleep}(${duration.ms})${semicolon}`].join(margin));
     return awaitingFix(draft, model, [loop], TITLE);
   }
-  const readsClock = findInBody(condition, (node) => ts.isExpression(node) && isClock(node)) !== undefined;
-  const lines = [...commentsIn(loop.statement), `${sleep}(${readsClock ? 1 : POLL_MS})${semicolon}`];
+  const lines = [...commentsIn(loop.statement), pause];
   const gap = loop.statement.getFullText().startsWith(';') ? ' ' : '';
   draft.replace(loop.statement, `${gap}{${lines.map((line) => margin + indent + line).join('')}${margin}}`);
   return awaitingFix(draft, model, [loop], TITLE);
-}
-
-/** The array of a wait that nothing can end early: made on the spot, or kept in a constant for such waits alone. */
-function privateArray(array: TS.Expression | undefined): { spent?: TS.VariableStatement[] } | undefined {
-  const inner = array && unwrap(array);
-  if (inner && ts.isNewExpression(inner)) {
-    if (inner.expression.getText() === 'SharedArrayBuffer') return { spent: [] };
-    return /^(?:Int32|BigInt64)Array$/.test(inner.expression.getText())
-      ? privateArray(inner.arguments?.[0])
-      : undefined;
-  }
-  const declaration = inner && ts.isIdentifier(inner) ? declarationOf(inner) : undefined;
-  if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return undefined;
-  const statement = declaration.parent.parent;
-  const uses = referencesTo(declaration.name);
-  const isWaitedOn = (use: TS.Node): boolean => /^Atomics\.wait\(/.test(use.parent.getText());
-  const made = privateArray(declaration.initializer);
-  if (
-    !made ||
-    !ts.isVariableStatement(statement) ||
-    statement.modifiers ||
-    (uses.length > 1 && !uses.every(isWaitedOn))
-  )
-    return undefined;
-  const isSpent = uses.length === 1 && statement.declarationList.declarations.length === 1;
-  return { spent: isSpent ? [statement, ...(made.spent ?? [])] : [] };
-}
-
-/** `Atomics.wait` on an array that nothing notifies, or a library's sleep. */
-export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixScope): Fix {
-  if (!ts.isCallExpression(call)) throw new Blocked('it is not written as a plain call');
-  const draft = new Draft(model.project, scope);
-  const [array, , expected, timeout] = call.arguments;
-  const paths = new Set(model.eventsAt(call).map((event) => (event.kind === 'library' ? event.callee.path : '')));
-  const [path = ''] = paths;
-  const toMilliseconds = SLEEPS[path];
-  if (paths.size > 1 || toMilliseconds === undefined) throw new Blocked('it waits for a callback, not for a time');
-  const ms = path === 'Atomics.wait' ? timeout : array;
-  if (path === 'Atomics.wait') {
-    const kept = privateArray(array);
-    if (!kept || !timeout || !/^0n?$/.test(expected?.getText() ?? ''))
-      throw new Blocked('another thread may end this wait');
-    const consumer = consumerOf(call);
-    const isDiscarded =
-      ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer) || ts.isArrowFunction(consumer);
-    if (!isDiscarded) throw new Blocked('the outcome of the wait is used');
-    for (const statement of kept.spent ?? []) draft.replaceRange(call, linesOf(statement), '');
-  }
-  if (!ms) throw new Blocked('it has no duration');
-  draft.replaceRange(call, { start: call.getStart(), end: ms.getStart() }, `${sleepAt(draft, call)}(`);
-  if (toMilliseconds && bindsLoosely(ms)) draft.wrap(ms, '(', ')');
-  draft.replaceRange(call, { start: ms.end, end: call.end }, `${toMilliseconds})`);
-  wait(draft, call);
-  return awaitingFix(draft, model, [call], TITLE);
 }

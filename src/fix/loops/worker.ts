@@ -1,7 +1,7 @@
 import { declarationAt, declarationOf } from '../../flow/declarations.js';
 import { enclosingFunction, isFunctionNode, unwrap } from '../../flow/syntax.js';
 import type { Activation, Call } from '../../flow/trace.js';
-import { isReference, merge } from '../../flow/values.js';
+import { merge } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { wait } from '../async/chain.js';
@@ -16,7 +16,7 @@ import { isInside, isWritten, needsOf, type Needs } from './closed.js';
 import { runInWorker } from './helpers.js';
 import {
   changesOnlyItsOwn,
-  isOperand,
+  isNumber,
   plainnessOf,
   plainnessOfType,
   plainnessOfValue,
@@ -118,7 +118,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
         ) ??
         plainnessOfValue(value);
       const uses = parameter && ts.isIdentifier(parameter.name) ? referencesTo(parameter.name) : [];
-      return uses.some(isOperand) && !value.some(isReference) ? 'primitive' : known;
+      return isNumber(uses, value) ? 'primitive' : known;
     };
     checkData(
       needs,
@@ -144,8 +144,8 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
   refuseRepeated(runs.flatMap(({ callers }) => callers));
   const operands = model.loops.filter(({ node }) => node === loop).flatMap((it) => it.operands.flat());
   const plainnessOfInput = (input: TS.Identifier): Plainness => {
-    const isNumber = needs.variables.some((use) => use.text === input.text && isOperand(use));
-    return isNumber && !operands.some(isReference) ? 'primitive' : plainnessOf(input, runs);
+    const uses = needs.variables.filter((use) => use.text === input.text);
+    return isNumber(uses, operands) ? 'primitive' : plainnessOf(input, runs);
   };
   checkData(
     needs,
@@ -159,7 +159,11 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
   const [names, results] = [inputs.map(({ text }) => text).join(', '), outputs.map(({ text }) => text)];
   const result = results.length > 1 ? braced(results, style) : results[0];
   const isAssignedLater = outputs.flatMap(referencesTo).some((use) => !isInside(statements, use) && isWritten(use));
-  const target = returns ? 'return ' : result ? `${isAssignedLater ? 'let' : 'const'} ${result} = ` : '';
+  // What the task returns is narrower than a declared type, and later assignments need the whole of that.
+  const types = isAssignedLater ? outputs.flatMap(({ parent }) => (parent as TS.VariableDeclaration).type ?? []) : [];
+  if (types.length > 0 && outputs.length > 1) throw new Blocked('its variables are assigned again after it');
+  const declared = `${isAssignedLater ? 'let' : 'const'} ${result}${types.map((type) => `: ${type.getText()}`).join('')}`;
+  const target = returns ? 'return ' : result ? `${declared} = ` : '';
   const margin = style.newline + indentOf(first);
   const body = [indented(statements, style.indent), ...(result ? [`return ${result}${style.semicolon}`] : [])];
   const task = `(${names}) => {${body.map((text) => margin + style.indent + text).join('')}${margin}}`;
