@@ -94,7 +94,7 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
   if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
   if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
   const unrooted = all(/^\/$/) ? Verdict.unrooted : 0;
-  const namesFolder = !unrooted && all(/^(?:[\0/~]|\.\/|[\w-]+\/)/);
+  const namesFolder = !unrooted && all(/^(?:[\0/]|[.~]\/\w|[\w-]+\/)/);
   if (hasTag(data, 'normalised')) {
     if (all(/^\.\./)) return [0, withoutParent(data, value)];
     // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only. The root has no siblings.

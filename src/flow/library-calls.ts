@@ -12,6 +12,7 @@ import { consumerOf } from './syntax.js';
 import { concat, onlyString } from './text.js';
 import type { LibraryCall } from './trace.js';
 import {
+  atomsOf,
   constant,
   isFunction,
   merge,
@@ -103,6 +104,9 @@ function passedOn({ api, args, callee }: LibraryCall): Value {
     const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
     return mapData(joined, (data) => cleared(tagged(data, passes), cleaned));
   }
+  const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
+  // The path of a folder's URL keeps its closing slash.
+  if (href?.endsWith('/') && callee.path === 'url.fileURLToPath') return concat([PRIMITIVE, constant('/')]);
   if (passes === 'normalised' || callee.path === 'path.dirname') {
     // What stands before the data is still the path's folder.
     const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>

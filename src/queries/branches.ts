@@ -54,9 +54,28 @@ export function endsAfter(node: TS.Node, isEnd: (statement: TS.Node) => boolean,
   return false;
 }
 
+/** Whether one node needs a condition to hold and the other needs it to fail, or they need two values of one thing. */
+function contradict(a: TS.Node, b: TS.Node): boolean {
+  const factsAt = (node: TS.Node): [subject: string, value: string][] =>
+    guardsOf(node).flatMap(([test, outcome]): [string, string][] => {
+      const [, negation, subject = '', operator, value] =
+        /^(!?)([\w.?[\]]+)(?: ([=!])==? (['"][\w-]+)['"])?$/.exec(test.getText()) ?? [];
+      if (subject === '' || typeof outcome !== 'boolean') return [];
+      const holds = outcome === (negation === '' && operator !== '!');
+      if (value === undefined) return [[subject, String(holds)]];
+      return [
+        [`${subject} ${value.slice(1)}`, String(holds)],
+        ...(holds ? [[`${subject} is`, value.slice(1)] as [string, string]] : []),
+      ];
+    });
+  const facts = new Map(factsAt(b));
+  return facts.size > 0 && factsAt(a).some(([subject, value]) => (facts.get(subject) ?? value) !== value);
+}
+
 /** Whether no run of their function passes both nodes. */
 export function areExclusive(model: Model, a: TS.Node, b: TS.Node): boolean {
   if (contains(a, b) || contains(b, a)) return false;
+  if (contradict(a, b)) return true;
   const [first, second] = a.pos < b.pos ? [a, b] : [b, a];
   const common = ts.findAncestor(first, (outer) => contains(outer, second));
   if (!common) return false;

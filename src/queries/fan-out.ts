@@ -118,8 +118,10 @@ function isBatch(loop: Loop, combiner: LibraryCall): boolean {
 }
 
 function ofLoop(loop: Loop, event: Event): FanOut | undefined {
-  const size = merge([sizeOf(loop.over), ...loop.operands]);
-  const input = openInput(size, loop);
+  const ends = loop.operands.filter((_, index) => index % 2 === 1);
+  const input = ends.every((end) => openInput(end, loop))
+    ? openInput(merge([sizeOf(loop.over), ...ends]), loop)
+    : undefined;
   const work = input && unlimitedWorkIn(eventsIn(loop));
   return work && { event, input, work, starter: loop.node };
 }

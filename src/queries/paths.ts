@@ -2,7 +2,7 @@ import { EXACT, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { perObject } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
-import { NOTHING, type Atom, type Input, type Value } from '../flow/values.js';
+import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
 
 /** An argument within a path. */
 export interface PathPart {
@@ -13,9 +13,11 @@ export interface PathPart {
 }
 
 /** Whether it names no folder that the server means to keep its caller in. */
-function isNoFolder(atom: Atom): boolean {
+function isNoFolder(atom: Atom, { data }: Text): boolean {
   if (atom.kind === 'constant') return /^(?:file:)?[./]*$/.test(String(atom.value ?? ''));
-  return atom.kind === 'library' && /^(?:process\.cwd|os\.homedir)\(\)$/.test(atom.path);
+  // `resolve(process.cwd(), x)` is how a path that may be relative is read.
+  const isResolved = data.some((one) => hasTag(one, 'resolved'));
+  return isResolved && atom.kind === 'library' && /^(?:process\.cwd|os\.homedir)\(\)$/.test(atom.path);
 }
 
 const verdictsOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.verdicts ?? 0;
@@ -25,9 +27,14 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
   (call.api.file?.paths ?? []).map((position) => {
     const parts: PathPart[] = [];
     const visited = new Set<Atom>();
+    let isChosen = false;
+    const add = (part: PathPart): void => {
+      parts.push(part);
+      isChosen ||= part.leads && !isConfined(part);
+    };
     const read = (value: Value, leads: boolean): void => {
       for (const atom of value) {
-        if (atom.kind === 'input') parts.push({ input: atom, verdicts: verdictsOf(atom, call), leads });
+        if (atom.kind === 'input') add({ input: atom, verdicts: verdictsOf(atom, call), leads });
         else if (atom.kind === 'url') read(atom.href, leads && !atom.base);
         if (atom.kind !== 'text' || atom.data.length === 0 || visited.has(atom)) continue;
         visited.add(atom);
@@ -35,8 +42,8 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
         for (const part of atom.parts) {
           read(part, isOpen);
           // Past an argument that chooses the folder, nothing is fixed any more.
-          if (parts.some((one) => one.leads && !isConfined(one))) continue;
-          isOpen &&= part.every(isNoFolder);
+          if (isChosen) continue;
+          isOpen &&= part.every((inner) => isNoFolder(inner, atom));
         }
       }
     };

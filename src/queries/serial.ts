@@ -134,7 +134,13 @@ function waitsForAnswer(node: TS.Node): boolean {
 function inTransports(model: Model): Bottleneck[] {
   return [...modulesOf(model).keys()].flatMap((module) => {
     const { calls } = outlineOf(module.getSourceFile());
-    return (calls.get('onmessage') ?? []).flatMap((delivery): Bottleneck[] => {
+    const { text } = module.getSourceFile();
+    // A wrapper keeps the original under a name of its own.
+    const aliases = text.includes('.onmessage') ? text.matchAll(/(\w+) = [\w.]+\.onmessage\b/g) : [];
+    const deliveries = ['onmessage', ...Array.from(aliases, ([, name]) => name!)].flatMap(
+      (name) => calls.get(name) ?? [],
+    );
+    return deliveries.flatMap((delivery): Bottleneck[] => {
       const isMethod = (node: TS.Node): boolean => isFunctionNode(node) && functionName(node) !== undefined;
       const scope =
         readLoopAround(delivery) ??

@@ -122,4 +122,33 @@ testSamples('no-command-injection', {
       execSync('kill ' + pid);
     });
     execSync('echo ' + process.argv[2]);`,
+  'through classes, callbacks and records': `${IMPORTS}
+    class Git {
+      constructor(private readonly folder: string) {}
+      private git(line: string) {
+        return new Promise((resolve) => exec('git -C ' + this.folder + ' ' + line, resolve)); // ! unquoted
+      }
+      show(ref: string) { return this.git('show ' + ref); }
+    }
+    const git = new Git('.');
+    const flagsOf = (options) => Object.entries(options).map(([name, value]) => '--' + name + '=' + value).join(' ');
+    ${tool(
+      'ref: z.string().optional(), options: z.record(z.string(), z.string()), url: z.string().url(), n: z.coerce.number().optional(), kinds: z.array(z.enum(["a", "b"]))',
+      `await git.show(args.ref ?? 'HEAD');
+      execSync('tool ' + flagsOf(args.options)); // ! unquoted
+      execSync('open {url}'.replace('{url}', args.url)); // ! unquoted
+      execSync(format('open %s', args.url)); // ! unquoted
+      execSync('tool'.concat(' ', args.url)); // ! unquoted
+      (await import('node:child_process')).execSync('open ' + args.url); // ! unquoted
+      execSync('tool ' + (args.n ?? 10) + ' ' + args.kinds.join(','));
+      execSync(format('tool %d', args.n));`,
+    )}import { format } from 'node:util';`,
+  'a check that is not heeded': text(String.raw`
+    const isName = (name) => /^\w+$/.test(name);
+    isName(args.x);
+    await run('id ' + args.x); // ! unquoted
+    await run('id ' + args.list.filter(isName).join(' '));
+    switch (args.x) { case 'a': case 'b': await run('id ' + args.x); }
+    const match = /^(\d+)$/.exec(args.x);
+    if (match) await run('kill ' + match[1]);`),
 });

@@ -126,4 +126,37 @@ testSamples('no-path-traversal', {
       await readFile(path.join(ROOT, decodeURIComponent(String(name)))); // ! joined
     });
     await readFile(path.join(ROOT, process.argv[2]));`,
+  'folders that end in a separator': `${IMPORTS}import { fileURLToPath } from 'node:url';
+    const BESIDE = fileURLToPath(new URL('./notes/', import.meta.url));
+    const ROOTS = (process.env.ROOTS ?? '').split(':').map((root) => path.resolve(root) + path.sep);
+    const within = (child, parent) => child === parent || child.startsWith(parent + path.sep);
+    ${each(
+      checked('!full.startsWith(BESIDE)'),
+      checked('!ROOTS.some((root) => full.startsWith(root))'),
+      checked('!ROOTS.find((root) => full.startsWith(root))'),
+      checked('!within(full, ROOT)'),
+      `const full = path.resolve(x);
+      let allowed = false;
+      for (const root of ROOTS) if (full.startsWith(root)) { allowed = true; break; }
+      if (allowed) await readFile(full);`,
+      `const confine = (name) => {
+        const full = path.resolve(name);
+        for (const root of ROOTS) if (full.startsWith(root)) return full;
+        throw new Error('no');
+      };
+      await readFile(confine(x));`,
+    ).replace(IMPORTS, '')}`,
+  'a check of something else': `${IMPORTS}
+    async function assertInside(file) { if (!path.resolve(ROOT, file).startsWith(ROOT + path.sep)) throw new Error('no'); }
+    ${tool(
+      'from: z.string(), to: z.string(), other: z.string(), coded: z.string(), files: z.array(z.object({ name: z.string() }))',
+      `await assertInside(args.from);
+      fs.copyFileSync(path.join(ROOT, args.from), path.join(ROOT, args.to)); // ! joined
+      assertInside(args.other);
+      await readFile(path.join(ROOT, args.other)); // ! joined
+      if (args.coded.includes('..')) throw new Error('no');
+      await readFile(path.join(ROOT, decodeURIComponent(args.coded))); // ! joined
+      for (const { name } of args.files) await rm(path.join(ROOT, ...name.split('/'))); // ! joined`,
+    )}`,
+  'joined to the working folder': each(`await readFile(path.join(process.cwd(), x)); // ! joined`),
 });

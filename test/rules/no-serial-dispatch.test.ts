@@ -166,4 +166,70 @@ testSamples('no-serial-dispatch', {
   'a dispatcher that starts tools without waiting': `${dispatcher(`fetch('https://example.org').then(send);`)}
     for await (const line of lines) await handle(JSON.parse(line));`,
   'tools that take no time': `${dispatcher('send({ sum: 1 + 1 });')}for await (const line of lines) await handle(JSON.parse(line));`,
+  'a server in a class': `${READER}class Server {
+      buffer = '';
+      tools = new Map([['wait', () => new Promise((resolve) => setTimeout(resolve, 5000))]]);
+      async route({ method, params }) {
+        switch (method) {
+          case 'ping': return {};
+          case 'tools/call': return this.tools.get(params.name)(params.arguments);
+        }
+      }
+      async onLine(line) { send({ result: await this.route(JSON.parse(line)) }); }
+      async listen() {
+        for await (const chunk of process.stdin) {
+          this.buffer += chunk;
+          for (let end; (end = this.buffer.indexOf('\\n')) >= 0; this.buffer = this.buffer.slice(end + 1))
+            await this.onLine(this.buffer.slice(0, end)); // ! loop
+        }
+      }
+    }
+    new Server().listen();`,
+  'a transport of its own, given the dispatcher': reading(`class Pipe {
+      tail = Promise.resolve();
+      start() {
+        lines.on('line', (line) => {
+          this.tail = this.tail.then(() => this.onmessage(JSON.parse(line))); // ! lock
+        });
+      }
+    }
+    const pipe = new Pipe();
+    pipe.onmessage = handle;
+    pipe.start();
+    async function pump(stream, onMessage) {
+      for await (const line of stream) await onMessage(JSON.parse(line)); // ! loop
+    }
+    await pump(lines, handle);`),
+  'a queue that calls itself': reading(`const queue = [];
+    let busy = false;
+    async function next() {
+      if (busy || queue.length === 0) return;
+      busy = true;
+      try { await handle(queue.shift()); } finally { busy = false; void next(); } // ! loop
+    }
+    lines.on('line', (line) => { queue.push(JSON.parse(line)); void next(); });`),
+  'a semaphore before each start': reading(`let free = 8;
+    const waiting = [];
+    const take = async () => { if (free > 0) free--; else await new Promise((wake) => waiting.push(wake)); };
+    for await (const line of lines) {
+      await take();
+      handle(JSON.parse(line)).finally(() => (waiting.length > 0 ? waiting.shift()() : free++));
+    }`),
+  "a wrapper around the SDK's transport": `${SERVER}${tool('', `await fetch('https://example.org');`)}
+    import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+    const transport = new StdioServerTransport(), pending = new Map();
+    await server.connect(transport);
+    const deliver = transport.onmessage;
+    let tail = Promise.resolve();
+    transport.onmessage = (message) => {
+      tail = tail.then(() => new Promise((resolve) => { pending.set(message.id, resolve); deliver(message); })); // ! lock
+    };`,
+  'a wrapper that puts every tool in one chain': `${SERVER}let tail = Promise.resolve();
+    const inOrder = (work) => (args) => {
+      const run = tail.then(() => work(args)); // ! tools
+      tail = run.catch(() => {});
+      return run;
+    };
+    server.registerTool('slow', {}, inOrder(async () => { await fetch('https://example.org'); }));
+    server.registerTool('quick', {}, inOrder(async () => ({ content: [] })));`,
 });

@@ -189,4 +189,71 @@ testSamples('no-stdout-in-stdio', {
       async send(message) { process.stdout.write(JSON.stringify(message) + '\\n'); }
     }
     await server.connect(new Lines());`,
+  'loggers written by hand': inTool(
+    `service.run(); at('info', 'a'); at('error', 'a'); emit('warn'); emit('info'); print('a'); quiet('error', 'a');`,
+    `class Service {
+      constructor(private readonly logger: Pick<Console, 'info'> = console) {}
+      run() { this.logger.info('a'); } // ! call
+    }
+    const service = new Service();
+    const at = (level, line) => console[level](line); // ! call
+    const quiet = (level, line) => console[level](line);
+    const emit = (level) => (level === 'warn' ? process.stderr : process.stdout).write(level); // ! call
+    const print = (line) => bound(line); // ! call
+    const bound = console.log.bind(console);`,
+  ),
+  'a server in a class, started by another file': {
+    'bin.cjs': `const { App } = require('./app.cjs');
+      const options = { version: process.argv.includes('-V') };
+      if (options.version) console.log('1.0.0');
+      else new App().run().catch((error) => console.error(error));`,
+    'app.cjs': `const { Server } = require('@modelcontextprotocol/sdk/server/index.js');
+      const { StdioServerTransport } = require('@modelcontextprotocol/sdk/server/stdio.js');
+      const { CallToolRequestSchema } = require('@modelcontextprotocol/sdk/types.js');
+      exports.App = class App {
+        constructor() {
+          this.server = new Server({});
+          this.server.setRequestHandler(CallToolRequestSchema, async () => {
+            try { await fetch('https://example.org'); } catch (error) { console.log(error); } // ! call
+          });
+          this.load();
+        }
+        load() {
+          if (!process.env.KEY) { console.log('no key, using the demo'); return; } // ! call
+        }
+        async run() { await this.server.connect(new StdioServerTransport()); }
+      };`,
+  },
+  'a command that loads the server only to serve': {
+    'cli.ts': `const [, , command] = process.argv;
+      if (command === 'install') (await import('./install.js')).install();
+      else await import('./server.js');`,
+    'install.ts': `export const install = () => console.log('installed');`,
+    'server.ts': inTool(`(await import('./late.js')).work();`),
+    'late.ts': `export const work = () => console.log('a'); // ! call`,
+  },
+  'a transport that a function picks': `${HEAD}${tool('', '')}
+    function pick() {
+      if (process.env.PORT) { console.log('listening'); return {}; }
+      return new StdioServerTransport();
+    }
+    await server.connect(pick());
+    console.log('started'); // ! call`,
+  'a flag that a parser sets': atStartup(`
+    function parse(words) {
+      const flags = {};
+      for (const word of words) if (word === '--list-tools') flags.list = true;
+      return flags;
+    }
+    const show = () => { for (const name of ['a']) console.log(name); };
+    const start = async (flags) => (flags.list ? show() : serve());
+    function checkArguments(words) {
+      if (words.includes('--about')) { console.log('about'); process.exit(0); }
+    }
+    checkArguments(process.argv);
+    await start(parse(process.argv));`),
+  'a choice made twice': atStartup(`
+    const { port, dryRun } = JSON.parse(process.env.OPTIONS);
+    if (dryRun) console.log('would serve');
+    if (!dryRun) await serve();`),
 });

@@ -112,4 +112,34 @@ testSamples('no-unbounded-concurrency', {
     await Promise.all(['a', 'b'].filter((kind) => ids.includes(kind)).map(get));
     await Promise.all((await get('all')).map(get));
     await Promise.all(ids.map(async (id) => id.toUpperCase()));`),
+  'bounds on something else': given(
+    `await Promise.all(args.items.map(({ id }) => get(id))); // ! request
+    await Promise.all(Object.entries(args.files).map(async ([name]) => readFile(name))); // ! file
+    await Promise.all(ids.map((id) => new Promise((resolve) => spawn('ping', [id]).on('close', resolve)))); // ! process
+    const batches = [];
+    for (let at = 0; at < ids.length; at += 5) batches.push(ids.slice(at, at + 5));
+    await Promise.all(batches.map((batch) => Promise.all(batch.map(get)))); // ! request
+    const started = ids.map(get);
+    await Promise.all(started.map((one) => limit(() => one))); // ! request
+    await pMap(ids, get, { stopOnError: false }); // ! request`,
+    `import { spawn } from 'node:child_process';\nconst limit = pLimit(4);\n`,
+    'ids: z.array(z.string().max(10)).min(1), items: z.object({ id: z.string() }).array(), files: z.record(z.string(), z.string())',
+  ),
+  'batches from helpers': given(
+    `for (const batch of sliced(ids, 5)) await Promise.all(batch.map(get));
+    for (const batch of yielded(ids, 5)) await Promise.all(batch.map(get));
+    for (const batch of reduced(ids, 5)) await Promise.all(batch.map(get));
+    await pool(ids, 4, get);
+    for (const lane of [0, 1, 2]) await Promise.all(ids.splice(0, 3).map(get));`,
+    `const sliced = (list, size) => Array.from({ length: Math.ceil(list.length / size) }, (_, at) => list.slice(at * size, (at + 1) * size));
+    function* yielded(list, size) { for (let at = 0; at < list.length; at += size) yield list.slice(at, at + size); }
+    const reduced = (list, size) => list.reduce((all, item, at) => { (all[Math.floor(at / size)] ??= []).push(item); return all; }, []);
+    async function pool(list, size, work) {
+      const rest = [...list], workers = [];
+      const worker = async () => { while (rest.length > 0) await work(rest.shift()); };
+      for (let count = 0; count < Math.min(size, list.length); count++) workers.push(worker());
+      for (let count = 0; count < size && count < list.length; count++) workers.push(worker());
+      await Promise.all(workers);
+    }\n`,
+  ),
 });

@@ -99,10 +99,10 @@ const bytes: Library = {
   api: {
     'buffer.Buffer.{from,concat}': { passes: 'converted' },
     'buffer.Buffer.byteLength': { passes: 'length' },
-    '{Uint8Array,Uint8Array.from,atob,btoa,decodeURI,decodeURIComponent,encodeURI,structuredClone}': {
+    '{Uint8Array,Uint8Array.from,atob,btoa,decodeURI,encodeURI,structuredClone}': {
       passes: 'converted',
     },
-    'util.{TextDecoder().decode,TextEncoder().encode,inspect,format,stripVTControlCharacters}': { passes: 'converted' },
+    'util.{TextDecoder().decode,TextEncoder().encode,inspect,stripVTControlCharacters}': { passes: 'converted' },
     'string_decoder.StringDecoder().{write,end}': { passes: 'converted' },
     'stream.consumers.{text,buffer,arrayBuffer,blob}': { passes: 'converted' },
     'stream.consumers.json': { passes: 'parsed' },

@@ -1,5 +1,6 @@
+import { Verdict } from '../checks.js';
 import { booleanOf } from '../comparisons.js';
-import { dataIn, isNumeric, mapData, newText, tagged } from '../data.js';
+import { dataIn, hasTag, isNumeric, mapData, newInput, newText, tagged } from '../data.js';
 import { truthOf } from '../guards.js';
 import { newArray, newObject, peek } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
@@ -84,6 +85,27 @@ function encode(call: BuiltinCall): Value {
   );
 }
 
+/** A check for `..` or `/` that was made before decoding says nothing of what comes out. */
+function decode(call: BuiltinCall): Value {
+  const data = dataIn(first(call)).map((one) => {
+    const verdicts = one.cleared?.verdicts ?? 0;
+    const isUndone = verdicts & (Verdict.descending | Verdict.contained) && !(verdicts & Verdict.plain);
+    if (one.kind !== 'input' || !isUndone || hasTag(one, 'normalised')) return tagged(one, 'converted');
+    if (!one.views.has('decoded'))
+      one.views.set('decoded', newInput(one.owner, `${one.subject} decoded`, one.path, NOTHING));
+    return one.views.get('decoded')!;
+  });
+  return union(PRIMITIVE, data);
+}
+
+function format({ args: [template = UNKNOWN, ...values] }: BuiltinCall): Value {
+  const pieces = onlyString(template)
+    ?.split(/%[sdifjoO]/)
+    .map(constant) ?? [template];
+  const parts = values.flatMap((value, index) => [union(PRIMITIVE, dataIn(value)), pieces[index + 1] ?? constant(' ')]);
+  return concat([pieces[0]!, ...parts]);
+}
+
 /** Listeners run inside `emit`, so they are part of whatever emits. */
 function emit(call: BuiltinCall): Value {
   const { machine, callee, args, node } = call;
@@ -132,6 +154,8 @@ const BUILTINS: Builtins = {
   ...alike('url.URL url.URL.parse url.parse', newUrl),
   RegExp: newPattern,
   encodeURIComponent: encode,
+  decodeURIComponent: decode,
+  'util.format': format,
   ...alike('Error TypeError RangeError SyntaxError', ({ machine, node }: BuiltinCall) => [
     { ...newObject(machine, 'plain', node), fallback: UNKNOWN },
   ]),

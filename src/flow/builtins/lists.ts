@@ -107,7 +107,12 @@ const withoutItems = (value: Value): Value => value.filter((atom) => atom.kind !
 function find(call: MethodCall): Value {
   const { elements, truth } = matching(call, true);
   const found = withoutItems(merge(elements));
-  if (truth.whenTrue?.subjects.size && found.every((atom) => atom.kind === 'constant' || atom.kind === 'unknown'))
+  if (
+    truth.whenTrue?.subjects.size &&
+    found.every(
+      (atom) => atom.kind === 'constant' || atom.kind === 'unknown' || (atom.kind === 'text' && atom.data.length === 0),
+    )
+  )
     return booleanOf(truth);
   return merge([
     found,
