@@ -1,5 +1,6 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../flow/data.js';
+import { perObject } from '../flow/syntax.js';
 import { spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, merge, type Bulk, type Value } from '../flow/values.js';
@@ -22,13 +23,13 @@ function selectsFields(call: LibraryCall): boolean {
   return isSpelled || /graphql/i.test(call.api.request?.client.name ?? methodOf(call)) || hasSelector(merge(call.args));
 }
 
-function isRaw(bulk: Bulk): boolean {
+const isRaw: (bulk: Bulk) => boolean = perObject((bulk) => {
   const isJson = bulk.what === 'reply' || (bulk.what === 'page' && hasTag(bulk, 'parsed'));
   const isCut = ((bulk.cleared?.verdicts ?? 0) & Verdict.short) !== 0;
   if (!isJson || isCut || isNumeric(bulk) || hasTag(bulk, 'picked') || isErrorBody(bulk.source.node)) return false;
   return !selectsFields(requestOf(bulk) ?? bulk.source);
-}
+});
 
 /** The upstream JSON in a value that still has all its fields. What is also too large is another rule's finding. */
 export const rawRepliesIn = (value: Value, limit: number): Bulk[] =>
-  oversizedIn(value, limit).length > 0 ? [] : bulksIn(value).filter(isRaw);
+  bulksIn(value).filter((bulk) => isRaw(bulk) && oversizedIn([bulk], limit).length === 0);

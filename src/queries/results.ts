@@ -92,7 +92,7 @@ export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) =
 export function resultSitesOf(
   model: Model,
   pick: (value: Value) => Bulk | undefined,
-): { payload: Payload; bulk: Bulk; reach: Reach }[] {
+): { payload: Payload; bulk: Bulk; reach: Reach; senders: Handler[] }[] {
   const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
   for (const handler of model.handlers) {
     for (const payload of payloadsOf(handler)) {
@@ -108,6 +108,6 @@ export function resultSitesOf(
     );
     const reach = model.reachOf(activations, (handler) => bulks.has(handler));
     const bulk = reach && bulks.get(reach.handlers[0]!);
-    return bulk ? [{ payload, bulk, reach }] : [];
+    return bulk ? [{ payload, bulk, reach, senders: [...bulks.keys()] }] : [];
   });
 }

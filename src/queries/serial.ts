@@ -1,5 +1,5 @@
 import { outlineOf } from '../flow/outline.js';
-import { contains, enclosingFunction, findInBody, functionName, isFunctionNode } from '../flow/syntax.js';
+import { contains, enclosingFunction, findInBody, functionName, isFunctionNode, perObject } from '../flow/syntax.js';
 import type { Activation, Event } from '../flow/trace.js';
 import { isFunction } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
@@ -57,21 +57,27 @@ function stopsReading(wait: TS.Node): boolean {
   return findInBody(fn, pauses) !== undefined || (hasBusyFlag(fn) && /\.shift\(\)/.test(fn.getText()));
 }
 
+const chainWaitIn: (fn: TS.Node) => TS.Node | undefined = perObject((fn) =>
+  findInBody(fn, (node) => ts.isAwaitExpression(node) && joinsChain(node)),
+);
+
+/** The first place where the activation waits for a lock. */
+const lockWaitIn: (activation: Activation) => TS.Node | undefined = perObject(
+  ({ events, node }) =>
+    events.find((event) => typeof fateOf(event.node) === 'object' && takesLock(event))?.node ?? chainWaitIn(node),
+);
+
 /** The lock that is held while this call runs. */
 export function lockAround(call: Event): TS.Node | undefined {
   const { activation, node } = call;
-  const given =
+  const isGiven =
     call.kind === 'call' && (call.via === 'continuation' ? takesLock(call) : call.library && takesLock(call.library));
-  const isBefore = (other: TS.Node): boolean => other.end <= node.pos && fateOf(node) !== 'dropped';
-  const taken = (): TS.Node | undefined =>
-    activation.events.find(
-      (event) => isBefore(event.node) && typeof fateOf(event.node) === 'object' && takesLock(event),
-    )?.node ??
-    findInBody(activation.node, (other) => ts.isAwaitExpression(other) && isBefore(other) && joinsChain(other));
-  const lock = given ? node : taken();
+  const wait = lockWaitIn(activation);
+  const lock = isGiven ? node : wait && wait.end <= node.pos && fateOf(node) !== 'dropped' ? wait : undefined;
+  if (!lock) return undefined;
   // A helper that is handed the work is only the means.
   const isHelper = activation.args.some((value) => value.some(isFunction)) && activation.callers[0]?.via === 'direct';
-  return lock && waitAt(isHelper ? activation.callers[0]!.node : lock);
+  return waitAt(isHelper ? activation.callers[0]!.node : lock);
 }
 
 /** The calls that hand one message to a dispatcher whose tools take time. */

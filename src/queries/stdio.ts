@@ -72,6 +72,11 @@ const makesServer: (activation: Activation) => boolean = perObject((activation) 
   [...causedBy([activation])].some(({ events }) => events.some(registers)),
 );
 
+/** Whether a timer or a signal leads to it, and so it may run while the server serves. */
+const isListener: (activation: Activation) => boolean = perObject((activation) =>
+  [...withCallers([activation])].some(({ callers }) => callers.some(({ library }) => library?.api.callbacks)),
+);
+
 /** The code that runs in a process which serves over stdio. */
 export class StdioProcess {
   /** No library frames its messages, so the project's own code must write them to stdout. */
@@ -156,10 +161,9 @@ export class StdioProcess {
     const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
     if (steps) return !steps.some(isRival) && steps.some((step) => !areExclusive(model, node, step.node));
     if (!startupActivationsOf(model).has(activation)) return true;
-    const isListener = [...withCallers([activation])].some(({ callers }) =>
-      callers.some(({ library }) => library?.api.callbacks !== undefined),
+    return (
+      !isInSubcommand(node) && (!endsAfter(node, (statement) => exits(model, statement)) || isListener(activation))
     );
-    return !isInSubcommand(node) && (isListener || !endsAfter(node, (statement) => exits(model, statement)));
   }
 
   #runs(start: Activation): boolean {

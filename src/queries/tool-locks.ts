@@ -21,7 +21,9 @@ function entryLock({ roots }: Handler): { node: TS.Node; work: Event[] } | undef
     const events = level.flatMap((activation) => activation.events.filter(({ kind }) => kind !== 'loop'));
     const node = events.reduce((lock: TS.Node | undefined, event) => lock ?? lockAround(event), undefined);
     if (node) return { node, work: awaitedUnder(events.filter((event) => lockAround(event) === node)) };
-    level = events.flatMap((event) => (event.kind === 'call' && event.via !== 'import' ? event.callee : []));
+    level = [
+      ...new Set(events.flatMap((event) => (event.kind === 'call' && event.via !== 'import' ? event.callee : []))),
+    ];
   }
   return undefined;
 }
