@@ -1,0 +1,127 @@
+// CPU time and memory beside plain ESLint. docs/performance.md has the method.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { ESLint } from 'eslint';
+import { Lab, median, type Usage } from './speed/lab.js';
+import { sizeOf, subjects, type SubjectName } from './speed/subjects.js';
+import { table } from './table.js';
+
+interface Options {
+  project: SubjectName[];
+  runs: number;
+  edits: number;
+  keep?: string;
+}
+
+/** One figure as a multiple of another, with the most that it should be. */
+interface Ratio {
+  what: string;
+  subject: SubjectName;
+  measure: keyof Usage;
+  ours: number;
+  reference: number;
+  target?: number;
+}
+
+const PROJECTS: SubjectName[] = ['desktop-commander', 'generated'];
+const WARM_EDITS_PER_RUN = 5;
+
+function compare(what: string, subject: SubjectName, ours: Usage, reference: Usage, targets: Partial<Usage>): Ratio[] {
+  return (['cpu', 'memory'] as const).map((measure) => {
+    return { what, subject, measure, ours: ours[measure], reference: reference[measure], target: targets[measure] };
+  });
+}
+
+const besideBaseline =
+  (linter: 'command' | 'plugin' | 'n/no-sync', lab: Lab, targets: Partial<Usage>) =>
+  (subject: SubjectName): Ratio[] =>
+    compare(`${linter} / baseline`, subject, lab.cold(linter, subject), lab.cold('baseline', subject), targets);
+
+function scaled(lab: Lab, subject: SubjectName): Ratio[] {
+  const [large, small] = [lab.cold('command', subject), lab.cold('command', 'generated')];
+  return compare('command / command on generated', subject, large, small, { cpu: 10, memory: 10 });
+}
+
+const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
+  command: (lab, { project }) => project.flatMap(besideBaseline('command', lab, { cpu: 0.85, memory: 0.8 })),
+  plugin: (lab, { project }) => project.flatMap(besideBaseline('plugin', lab, { cpu: 1.6 })),
+  'no-mcp': (lab) => besideBaseline('plugin', lab, { cpu: 1.1 })('no-mcp'),
+  'no-sync': (lab, { project }) => project.flatMap(besideBaseline('n/no-sync', lab, {})),
+  warm: (lab, { project, runs }) =>
+    project.map((subject) => ({
+      what: 'lint after an edit / command',
+      subject,
+      measure: 'cpu',
+      ours: median(lab.editing(subject, runs * WARM_EDITS_PER_RUN).cpu),
+      reference: lab.cold('command', subject).cpu,
+      target: 0.1,
+    })),
+  code: (lab) => scaled(lab, 'ten-times-code'),
+  tools: (lab) => scaled(lab, 'ten-times-tools'),
+  edits: (lab, { project, edits }) =>
+    project.slice(0, 1).map((subject) => {
+      const { heap } = lab.editing(subject, edits);
+      const what = `heap after ${edits} edits / after ${Math.ceil(edits / 10)}`;
+      return { what, subject, measure: 'memory', ours: heap.at(-1)!, reference: heap[0]!, target: 1.1 };
+    }),
+};
+
+const amount = (measure: keyof Usage, value: number): string =>
+  measure === 'cpu' ? `${value.toFixed(2)} s` : `${value.toFixed(0)} MiB`;
+
+function cellsOf({ what, subject, measure, ours, reference, target }: Ratio): string[] {
+  const ratio = ours / reference;
+  const verdict = target === undefined ? '' : `${target}: ${ratio <= target ? 'met' : 'missed'}`;
+  const figures = `${amount(measure, ours)} / ${amount(measure, reference)}`;
+  return [what, subject, measure === 'cpu' ? 'CPU' : 'memory', figures, ratio.toFixed(2), verdict];
+}
+
+function report(lab: Lab, ratios: Ratio[], { runs }: Options): string {
+  const machine = `${availableParallelism()} cores (${cpus()[0]?.model})`;
+  const sizes = [...new Set(ratios.map(({ subject }) => subject))].map((subject) => {
+    const { files, lines } = sizeOf(join(lab.rootOf(subject), subjects[subject].folder));
+    const findings = (['command', 'plugin', 'n/no-sync'] as const).map((linter) =>
+      String(lab.usages.get(`${linter} on ${subject}`)?.findings ?? ''),
+    );
+    return [subject, String(files), lines.toLocaleString('en'), ...findings];
+  });
+  return [
+    `Node ${process.version}, ESLint ${ESLint.version}, ${process.platform}, ${machine}. Medians of ${runs}.`,
+    table([['Comparison', 'Project', 'Measure', 'Figures', 'Ratio', 'Target'], ...ratios.map(cellsOf)]),
+    table([['Project', 'Files', 'Lines', 'Findings: command', 'plugin', 'n/no-sync'], ...sizes]),
+  ].join('\n\n');
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[rows...]', 'what to measure; by default, all').choices(Object.keys(ROWS)))
+  .addOption(new Option('--project <names...>', 'where to measure it').choices(PROJECTS).default(PROJECTS))
+  .option('--runs <count>', 'runs for each median', count, 5)
+  .option('--edits <count>', 'edits in the row "edits"', count, 1000)
+  .option('--keep <folder>', 'write the projects and configurations here, and leave them for profiling')
+  .parse();
+const options = command.opts<Options>();
+
+const folder = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'mcp-lint-bench-'));
+try {
+  const lab = new Lab(folder, options.runs);
+  const ratios = (command.args.length > 0 ? command.args : Object.keys(ROWS)).flatMap((row) => {
+    console.error(`Measuring ${row}`);
+    try {
+      return ROWS[row]!(lab, options);
+    } catch (error) {
+      console.error((error as Error).message);
+      process.exitCode = 1;
+      return [];
+    }
+  });
+  console.log(report(lab, ratios, options));
+} finally {
+  if (!options.keep) rmSync(folder, { recursive: true });
+}
