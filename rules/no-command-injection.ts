@@ -43,13 +43,8 @@ export const noCommandInjection: Rule = {
       return whole.length === 0 ? injections : strict ? whole : [];
     };
     const calls = model.libraryCalls.filter((call) => reported(call).length > 0);
-    const sites = sitesOf(model, calls, (handler, group) =>
-      group.some((call) => reported(call).some(({ input }) => input.owner === handler)),
-    );
-    return sites.map(({ node, events, reach }): Finding => {
-      const isOwn = ({ input }: Injection): boolean => input.owner === reach.handlers[0];
-      const call = events.find((event) => reported(event).some(isOwn))!;
-      const injection = reported(call).find(isOwn)!;
+    return sitesOf(model, calls).map(({ node, events: [call], reach }): Finding => {
+      const injection = reported(call)[0]!;
       return {
         node,
         reach,

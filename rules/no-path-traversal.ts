@@ -40,11 +40,8 @@ export const noPathTraversal: Rule = {
     const calls = open.filter(
       (call) => !makesFolder(call) || reported(call).some(({ input }) => !used.has(input.views)),
     );
-    const sites = sitesOf(model, calls, (handler, group) =>
-      group.some((call) => reported(call).some(({ input }) => input.owner === handler)),
-    );
-    return sites.map(({ node, events, reach }): Finding => {
-      const { input, escape } = events.flatMap(reported).find((one) => one.input.owner === reach.handlers[0])!;
+    return sitesOf(model, calls).map(({ node, events, reach }): Finding => {
+      const { input, escape } = reported(events[0])[0]!;
       const example = escape === 'anywhere' ? guarded.get(folderOf(events[0])) : undefined;
       return {
         node,

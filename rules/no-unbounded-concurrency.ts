@@ -16,11 +16,8 @@ export const noUnboundedConcurrency: Rule = {
   messages: { request: message('a request'), process: message('a process'), file: message('a file operation') },
   check(model) {
     const fanOuts = new Map(fanOutsOf(model).map((fanOut) => [fanOut.event, fanOut]));
-    const sites = sitesOf(model, fanOuts.keys(), (handler, events) =>
-      events.some((event) => fanOuts.get(event)?.input.owner === handler),
-    );
-    return sites.map(({ node, events, reach }): Finding => {
-      const fanOut = events.map((event) => fanOuts.get(event)!).find(({ input }) => input.owner === reach.handlers[0])!;
+    return sitesOf(model, fanOuts.keys()).map(({ node, events, reach }): Finding => {
+      const fanOut = fanOuts.get(events[0])!;
       const { api, node: source } = fanOut.work;
       return {
         node,

@@ -29,12 +29,8 @@ export const noUnvalidatedUrl: Rule = {
   },
   check(model) {
     const open = model.libraryCalls.filter((call) => call.api.request && openHostsOf(model, call).length > 0);
-    const sites = sitesOf(model, open, (handler, calls) =>
-      calls.some((call) => openHostsOf(model, call).some(({ input }) => input.owner === handler)),
-    );
-    return sites.map(({ node, events, reach }) => {
-      const hosts = events.flatMap((call) => openHostsOf(model, call));
-      const { input, verdicts } = hosts.find((host) => host.input.owner === reach.handlers[0])!;
+    return sitesOf(model, open).map(({ node, events, reach }) => {
+      const { input, verdicts } = openHostsOf(model, events[0])[0]!;
       return {
         node,
         reach,

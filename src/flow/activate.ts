@@ -1,6 +1,7 @@
 import { ts, type TS } from '../project/typescript.js';
-import { isBlindTo, isPlain } from './blind.js';
+import { isBlindTo, isHazardous, isPlain } from './blind.js';
 import { both, either, NO_CHECKS, type Checks } from './checks.js';
+import { dataIn } from './data.js';
 import { Frame, newActivation } from './frame.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Machine, Site, Summary } from './machine.js';
@@ -9,7 +10,7 @@ import { Scope } from './scope.js';
 import { holdsCode, Signature, widen } from './signature.js';
 import { consumerOf, isAsync } from './syntax.js';
 import type { Activation, Call, Event } from './trace.js';
-import { nextId, UNDEFINED, union, UNKNOWN, type Closure, type ObjectValue, type Value } from './values.js';
+import { merge, nextId, UNDEFINED, union, UNKNOWN, type Closure, type ObjectValue, type Value } from './values.js';
 
 /** A function or a constructor about to be entered. */
 export interface Invocation {
@@ -96,6 +97,7 @@ function analyse(
   const { activation } = summary;
   const scope = new Scope(invocation.scope);
   const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, checks);
+  frame.callee = invocation.callee;
   machine.frame = frame;
   try {
     invocation.run(activation.args);
@@ -116,24 +118,45 @@ function analyse(
   return frame;
 }
 
-/** Counts the frames of this function on the stack, and finds the innermost. */
-function reentry(machine: Machine, node: TS.Node): { count: number; innermost: Activation | undefined } {
-  let [count, innermost] = [0, undefined as Activation | undefined];
-  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent) {
-    if (frame.activation.node !== node) continue;
-    innermost ??= frame.activation;
-    count++;
-  }
-  return { count, innermost };
+/** The frames of this function on the stack, the innermost first. */
+function framesOf(machine: Machine, node: TS.Node): Frame[] {
+  const frames: Frame[] = [];
+  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent)
+    if (frame.activation.node === node) frames.push(frame);
+  return frames;
 }
 
-function isOverspent(machine: Machine, effort: Effort, { args, self }: Invocation): boolean {
-  if (effort.contexts < 2) return false;
-  if (machine.request) return effort.steps > LIMITS.exactRequestSteps;
+/** Whether a call from within itself brings the function no code, and no data from a source that it does not have. */
+function repeats({ callee, self, args }: Invocation, frame: Frame): boolean {
+  if (frame.callee !== callee || frame.self[0] !== self[0] || args.some((value) => holdsCode(value))) return false;
+  const known = dataIn(merge(frame.activation.args));
+  return dataIn(merge(args)).every(({ subject }) => known.some((data) => subject.startsWith(data.subject)));
+}
+
+const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
+  effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;
+
+function isOverspent(
+  machine: Machine,
+  effort: Effort,
+  { args, self, node }: Invocation,
+  signature: Signature,
+): boolean {
+  if (machine.request) {
+    if (effort.contexts >= 2 && effort.steps > LIMITS.exactRequestSteps) return true;
+    // The strings that a function without hazards is given matter least, whichever handler calls it.
+    const overall = machine.memory.requestEfforts.get(node);
+    return (
+      !signature.hasNewCode &&
+      isCostly(overall, LIMITS.probeSteps) &&
+      overall.last?.running === false &&
+      !isHazardous(overall.last.activation)
+    );
+  }
   // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
-  const isCostly = effort.steps > LIMITS.exactStartupSteps && effort.steps > effort.contexts * LIMITS.cheapSteps;
-  if (!isCostly || holdsCode(effort.last?.result ?? []) || args.some((value) => holdsCode(value))) return false;
-  return !holdsCode(self, 0);
+  if (effort.contexts < 2 || !isCostly(effort, LIMITS.exactStartupSteps) || holdsCode(effort.last?.result ?? []))
+    return false;
+  return !args.some((value) => holdsCode(value)) && !holdsCode(self, 0);
 }
 
 function newSummary(activation: Activation, firstId: number): Summary {
@@ -155,7 +178,7 @@ function blindSummary(machine: Machine, invocation: Invocation, sample: Activati
     'parameters' in node && !node.parameters.at(-1)?.dotDotDotToken
       ? node.parameters.map((_, index) => given[index] ?? probe)
       : given;
-  const key = new Signature(machine, true).ofCall(callee, self, args, NO_CHECKS);
+  const { key } = new Signature(machine, true, { callee, self, args }, NO_CHECKS);
   if (blind.has(key) && !blind.get(key)?.activation.stale) return blind.get(key);
   blind.set(key, undefined);
   const summary = newSummary(newActivation(node, args), nextId());
@@ -173,7 +196,13 @@ function effortOn(efforts: Map<TS.Node, Effort>, node: TS.Node): Effort {
 }
 
 /** Analyses a function for arguments that it has not had before. */
-function enter(machine: Machine, invocation: Invocation, site: Site, key: string, coarse: boolean): Value {
+function enter(
+  machine: Machine,
+  invocation: Invocation,
+  site: Site,
+  { key, checks }: Signature,
+  coarse: boolean,
+): Value {
   const { node, args } = invocation;
   const { memory, request, frame: caller } = machine;
   const activation = newActivation(node, coarse ? args.map((value) => widen(machine, value)) : args);
@@ -186,12 +215,11 @@ function enter(machine: Machine, invocation: Invocation, site: Site, key: string
 
   if (machine.depth > LIMITS.depth) {
     summary.running = false;
-    const { checks } = caller;
     machine.postponed.push(() => analyse(machine, invocation, summary, undefined, checks));
     return UNKNOWN;
   }
   const [steps, registrations] = [machine.steps, memory.registrations];
-  const frame = analyse(machine, invocation, summary, caller, caller.checks);
+  const frame = analyse(machine, invocation, summary, caller, checks);
   if (registrations === memory.registrations) for (const effort of efforts) effort.steps += machine.steps - steps;
   if (holdsNewState(activation.result, summary.firstId, request)) summary.privateTo = { request };
   if (frame.guesses || (!coarse && (frame.impure || summary.privateTo))) memory.summaries.delete(key);
@@ -201,36 +229,37 @@ function enter(machine: Machine, invocation: Invocation, site: Site, key: string
 
 /** Enters a function, or reuses its analysis for like arguments. */
 export function activate(machine: Machine, invocation: Invocation, site: Site): Value {
-  const { callee, node, self, args } = invocation;
+  const { node, args } = invocation;
   const { memory, request } = machine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
-  let key = new Signature(machine, false).ofCall(callee, self, args, machine.frame.checks);
-  let summary = memory.summaries.get(key);
+  let signature = new Signature(machine, false, invocation, machine.frame.checks);
+  let summary = memory.summaries.get(signature.key);
   if (isReusable && isUsable(machine, summary)) return reuse(machine, summary, args, site);
 
   const effort = effortOn(machine.efforts, node);
-  const { count, innermost } = effort.contexts > 0 ? reentry(machine, node) : { count: 0, innermost: undefined };
+  const frames = effort.contexts > 0 ? framesOf(machine, node) : [];
+  const [innermost] = frames;
+  if (innermost && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
+    return reuse(machine, newSummary(innermost.activation, 0), args, site);
+  }
+  const mayShare = isReusable && site.via !== 'handler' && !request?.lists;
   const overall =
-    request && site.via === 'direct' && count === 0 && callee.id < request.firstId
-      ? memory.requestEfforts.get(node)
-      : undefined;
-  const isCostly = overall && overall.steps > LIMITS.probeSteps && overall.steps > overall.contexts * LIMITS.cheapSteps;
-  if (isReusable && isCostly && overall.last && !overall.last.running && machine.depth < LIMITS.depth) {
+    request && mayShare && !innermost && !signature.hasNewCode ? memory.requestEfforts.get(node) : undefined;
+  if (isCostly(overall, LIMITS.probeSteps) && overall.last?.running === false && machine.depth < LIMITS.depth) {
     summary = blindSummary(machine, invocation, overall.last.activation);
     if (summary) return reuse(machine, summary, args, site);
   }
 
-  const coarse = count > 0 ? !args.some((value) => holdsCode(value)) : isOverspent(machine, effort, invocation);
+  const coarse =
+    mayShare && ((frames.length > 1 && !signature.hasNewCode) || isOverspent(machine, effort, invocation, signature));
   if (coarse) {
-    key = new Signature(machine, true).ofCall(callee, self, args, machine.frame.checks);
-    summary = memory.summaries.get(key);
-    if (isReusable && isUsable(machine, summary)) return reuse(machine, summary, args, site);
+    signature = new Signature(machine, true, invocation, machine.frame.checks);
+    summary = memory.summaries.get(signature.key);
+    if (isUsable(machine, summary)) return reuse(machine, summary, args, site);
   }
-  if (innermost && count >= (coarse ? 2 : LIMITS.reentries))
-    return reuse(machine, newSummary(innermost, 0), args, site);
   if (effort.last && effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts)) {
     link(machine, effort.last.activation, args, site);
     return UNKNOWN;
   }
-  return enter(machine, invocation, site, key, coarse);
+  return enter(machine, invocation, site, signature, coarse);
 }

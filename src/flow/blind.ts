@@ -1,7 +1,8 @@
 import { dataIn, hasTag, newInput } from './data.js';
 import type { Machine } from './machine.js';
+import { perObject } from './syntax.js';
 import { causedBy, type Activation, type Event, type LibraryCall } from './trace.js';
-import { atomsOf, isReference, merge, type Atom, type Value } from './values.js';
+import { atomsOf, isReference, merge, type Atom, type Input, type Value } from './values.js';
 
 /*
  * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly
@@ -9,15 +10,16 @@ import { atomsOf, isReference, merge, type Atom, type Value } from './values.js'
  * asks about, that one analysis serves every later call.
  */
 
-const PROBE_OWNER = {};
+const PROBE = 'probe';
 
-export const newProbe = (): Value => [newInput(PROBE_OWNER, 'probe', [], [])];
+export const newProbe = (): Value => [newInput(PROBE, [], [])];
 
-const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.owner === PROBE_OWNER;
+const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.subject.startsWith(PROBE);
 
 /** Notes that the running function calls or changes a value, which the probe cannot stand in for. */
 export function noteUse(machine: Machine, value: Value): void {
-  if (value.some(isProbe)) machine.memory.usesArguments.add(machine.frame.activation);
+  if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'json')))
+    machine.memory.usesArguments.add(machine.frame.activation);
 }
 
 /** Whether it is only strings, numbers, data and new records of them. */
@@ -53,6 +55,10 @@ function isSwayed(event: Event): boolean {
 }
 
 const eventsUnder = (activation: Activation): Event[] => [...causedBy([activation])].flatMap(({ events }) => events);
+
+export const isHazardous: (activation: Activation) => boolean = perObject((activation) =>
+  eventsUnder(activation).some(isHazard),
+);
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
 export function isBlindTo(machine: Machine, probed: Activation, sample: Activation): boolean {

@@ -84,6 +84,16 @@ export function checked(subjects: Iterable<string>, verdicts: number, limit = 0)
   return after(NO_CHECKS, map);
 }
 
+/** Only what is known of some subjects. */
+export function restricted(checks: Checks, keeps: (subject: string) => boolean): Checks {
+  const kept = [...checks.subjects].filter(([subject]) => keeps(subject));
+  return kept.length === checks.subjects.size
+    ? checks
+    : kept.length === 0
+      ? NO_CHECKS
+      : after(NO_CHECKS, new Map(kept));
+}
+
 /** Both hold. */
 export function both(a: Checks, b: Checks): Checks {
   if (b === NO_CHECKS || a === b) return a;

@@ -1,12 +1,12 @@
 import type { BulkKind, Tag } from '../catalog/types.js';
 import { both, bothClearances, Verdict, type Checks, type Clearance } from './checks.js';
+import { perObject } from './syntax.js';
 import type { LibraryCall } from './trace.js';
 import {
   isData,
   nextId,
   NOTHING,
   union,
-  unionOf,
   type Atom,
   type Bulk,
   type Data,
@@ -15,22 +15,43 @@ import {
   type Value,
 } from './values.js';
 
-export function newInput(owner: object, subject: string, path: readonly string[], schema: Value): Input {
-  const base = { id: nextId(), subject, tags: [], cleared: undefined, views: new Map<string, Data>() };
-  return { kind: 'input', ...base, owner, path, schema, selects: false };
+export function newInput(subject: string, path: readonly string[], schema: Value, parent?: Input): Input {
+  const views = new Map<string, Data>();
+  return {
+    kind: 'input',
+    id: nextId(),
+    subject,
+    tags: NO_TAGS,
+    cleared: undefined,
+    views,
+    path,
+    schema,
+    parent,
+    selects: false,
+  };
 }
 
 export function newBulk(what: BulkKind, source: LibraryCall, subject = `#${nextId()}`): Bulk {
-  return { kind: 'bulk', id: nextId(), subject, tags: [], cleared: undefined, views: new Map(), what, source };
+  return { kind: 'bulk', id: nextId(), subject, tags: NO_TAGS, cleared: undefined, views: new Map(), what, source };
 }
 
 /** The same data with other tags or another clearance. */
 export function viewOf<T extends Data>(data: T, tags: readonly Tag[], cleared: Clearance | undefined): T {
   if (tags === data.tags && cleared === data.cleared) return data;
-  const key = `${tags.join()}|${cleared?.verdicts}|${cleared?.limit}`;
+  const key = cleared ? `${keyOf(tags)}|${cleared.verdicts}|${cleared.limit}` : keyOf(tags);
   let view = data.views.get(key);
   if (!view) data.views.set(key, (view = { ...data, id: nextId(), tags, cleared }));
   return view as T;
+}
+
+const NO_TAGS: readonly Tag[] = [];
+const keyOf = perObject((tags: readonly Tag[]) => tags.join());
+const longerLists: (tags: readonly Tag[]) => Map<Tag, readonly Tag[]> = perObject(() => new Map<Tag, readonly Tag[]>());
+
+function withTag(tags: readonly Tag[], tag: Tag): readonly Tag[] {
+  const lists = longerLists(tags);
+  if (!lists.has(tag)) lists.set(tag, [...tags, tag].sort());
+  return lists.get(tag)!;
 }
 
 export const hasTag = (data: Data, tag: Tag): boolean => data.tags.includes(tag);
@@ -38,7 +59,7 @@ export const hasTag = (data: Data, tag: Tag): boolean => data.tags.includes(tag)
 export const isNumeric = (data: Data): boolean => hasTag(data, 'number') || hasTag(data, 'length');
 
 export function tagged<T extends Data>(data: T, tag: Tag): T {
-  return hasTag(data, tag) ? data : viewOf(data, [...data.tags, tag].sort(), data.cleared);
+  return hasTag(data, tag) ? data : viewOf(data, withTag(data.tags, tag), data.cleared);
 }
 
 export function cleared<T extends Data>(data: T, clearance: Clearance | undefined): T {
@@ -101,14 +122,29 @@ export const inputsIn = (value: Value): Input[] => dataIn(value).filter((data) =
 
 export const bulksIn = (value: Value): Bulk[] => dataIn(value).filter((data) => data.kind === 'bulk');
 
+/** Of the views that differ only in what was checked, the least checked speaks for all. */
 export function newText(parts: readonly Value[]): Text {
-  return { kind: 'text', parts, data: unionOf(parts, dataIn).filter(isData) };
+  const data: Data[] = [];
+  for (const part of parts) {
+    for (const one of dataIn(part)) {
+      const index = data.findIndex(
+        (other) =>
+          other.views === one.views && other.tags === one.tags && (!other.cleared || !one.cleared || other === one),
+      );
+      if (index < 0 && data.length < MAX_DATA_IN_TEXT) data.push(one);
+      else if (index >= 0 && !one.cleared) data[index] = one;
+    }
+  }
+  return { kind: 'text', parts, data, signature: undefined };
 }
+
+const MAX_DATA_IN_TEXT = 64;
 
 /** Changes the data in a value and in its strings, and keeps everything else. */
 export function mapData(value: Value, change: (data: Data) => Data, done?: Map<Atom, Atom>): Value {
   let result: Atom[] | undefined;
-  for (const [index, atom] of value.entries()) {
+  for (let index = 0; index < value.length; index++) {
+    const atom = value[index]!;
     let changed = atom;
     if (isData(atom)) changed = change(atom);
     else if (atom.kind === 'text' && atom.data.some((data) => change(data) !== data)) {
@@ -117,18 +153,21 @@ export function mapData(value: Value, change: (data: Data) => Data, done?: Map<A
       changed = rebuilt.get(atom) ?? {
         kind: 'text',
         parts: atom.parts.map((part) => mapData(part, change, rebuilt)),
-        data: atom.data.map(change),
+        data: [...new Set(atom.data.map(change))],
+        signature: undefined,
       };
       rebuilt.set(atom, changed);
     }
     if (changed !== atom) (result ??= [...value])[index] = changed;
   }
-  return result ? [...new Set(result)] : value;
+  return !result ? value : result.length === 1 ? result : [...new Set(result)];
 }
+
+const carriesData = (atom: Atom): boolean => isData(atom) || (atom.kind === 'text' && atom.data.length > 0);
 
 /** Writes what has been checked into the data itself, so that it is not lost when paths meet. */
 export function withChecks(value: Value, checks: Checks): Value {
-  if (checks.subjects.size === 0) return value;
+  if (checks.subjects.size === 0 || !value.some(carriesData)) return value;
   return mapData(value, (data) => cleared(data, checks.subjects.get(data.subject)));
 }
 

@@ -3,7 +3,7 @@ import { either, NO_CHECKS, type Checks } from './checks.js';
 import { stamp } from './data.js';
 import { Scope, type Cell } from './scope.js';
 import type { Activation, Loop } from './trace.js';
-import { NOTHING, nextId, UNDEFINED, union, unionOf, type ObjectValue, type Value } from './values.js';
+import { nextId, NOTHING, UNDEFINED, union, unionOf, type Atom, type ObjectValue, type Value } from './values.js';
 
 /** Where `break` and `continue` go. */
 export interface JumpTarget {
@@ -23,6 +23,7 @@ export class Frame {
   doomed = false;
   /** What holds on every path that has returned. */
   exit: Checks | undefined;
+  callee: Atom | undefined;
   loop: Loop | undefined;
   yielded: Value = NOTHING;
   /** It changed an object of its caller's, so another caller cannot reuse it. */

@@ -2,7 +2,6 @@ import type { TS } from '../project/typescript.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
 import type { Cell } from './scope.js';
-import type { Activation } from './trace.js';
 import {
   isReference,
   LATER,
@@ -94,8 +93,14 @@ export function noteRead(machine: Machine, cell: Cell): void {
   if (readers.at(-1) !== activation) readers.push(activation);
 }
 
-function invalidate(cell: Cell): void {
-  const pending: Activation[] = cell.readers ?? [];
+/** The length of a function that can only be making its value on first use, and then reading it back. */
+const LAZY_GETTER_LENGTH = 1200;
+
+function invalidate(machine: Machine, cell: Cell): void {
+  const writer = machine.frame.activation;
+  const pending = (cell.readers ?? []).filter(
+    (reader) => reader !== writer || writer.node.end - writer.node.pos > LAZY_GETTER_LENGTH,
+  );
   cell.readers = undefined;
   for (let activation = pending.pop(); activation; activation = pending.pop()) {
     if (activation.stale) continue;
@@ -104,9 +109,25 @@ function invalidate(cell: Cell): void {
   }
 }
 
-function share(value: Value): void {
+/** Whether there is anything to call in it: code, or a library's client, page or connection. */
+function holdsCallable(machine: Machine, value: Value, depth = 0): boolean {
+  return value.some((atom) => {
+    if (atom.kind === 'library') return atom.origin !== undefined && machine.catalog.isKnown(atom.path);
+    if (atom.kind !== 'object') return atom.kind === 'function';
+    if (atom.inherits.length > 0) return true;
+    return (
+      depth < 2 &&
+      [...atom.items, ...[...atom.properties.values()].map((cell) => cell.value)].some((inner) =>
+        holdsCallable(machine, inner, depth + 1),
+      )
+    );
+  });
+}
+
+function share(machine: Machine, value: Value): void {
   const pending = [...value];
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
+    if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
     if (atom.kind !== 'object' || atom.shared) continue;
     atom.shared = true;
     pending.push(...itemsOf(atom));
@@ -128,14 +149,15 @@ function areTwins(a: Atom, b: Atom): boolean {
  * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
  * stops growing, and whoever read `watched` before it gained something to call, or to branch on, is analysed again.
  */
-export function accumulate(cell: Cell, value: Value, watched: Cell = cell): void {
+export function accumulate(machine: Machine, cell: Cell, value: Value, watched: Cell = cell): void {
   const before = cell.value;
   const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
   cell.value = union(before, added);
+  share(machine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
   if (cell.value === before) return;
-  share(added);
-  const wasDecided = before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
-  if (wasDecided || added.some((atom) => isReference(atom) || atom.kind === 'library')) invalidate(watched);
+  const wasDecided =
+    !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
+  if (watched.readers && (wasDecided || holdsCallable(machine, added))) invalidate(machine, watched);
 }
 
 /** Notes that the running functions change an object that they did not make. */
@@ -153,7 +175,7 @@ export function noteMutation(machine: Machine, object: ObjectValue): void {
 /** Adds a value that an object may hold in this cell. */
 export function store(machine: Machine, object: ObjectValue, cell: Cell, value: Value): void {
   noteMutation(machine, object);
-  if (object.shared && machine.request) accumulate(cell, value, object.others);
+  if (object.shared && machine.request) accumulate(machine, cell, value, object.others);
   else cell.value = union(withoutReplaced(cell.value, value), value);
 }
 

@@ -6,6 +6,7 @@ import { newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
 import { findInBody, perObject } from './syntax.js';
+import { HOLE } from './text.js';
 import type { Loop } from './trace.js';
 import {
   constant,
@@ -29,7 +30,10 @@ export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value
 /** A map's keys and values. Entries whose key is not known come last, as one. */
 export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, value: Value][] {
   if (map.shared) noteRead(machine, map.others);
-  const pairs = [...map.properties].map(([name, cell]): [Value, Value] => [constant(name), settled(cell)]);
+  const pairs = [...map.properties].map(([name, cell]): [Value, Value] => [
+    name.startsWith(HOLE) ? UNKNOWN : constant(name),
+    settled(cell),
+  ]);
   for (const atom of ownData(machine, map.others.value)) if (isReference(atom)) pairs.push([UNKNOWN, [atom]]);
   const rest = ownData(machine, map.others.value).filter((atom) => !isReference(atom));
   return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;

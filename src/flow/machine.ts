@@ -5,7 +5,7 @@ import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
 import type { Scope } from './scope.js';
 import type { Activation, Call, Event, LibraryCall } from './trace.js';
-import type { Closure, LibraryValue, ObjectValue, Typed, Value } from './values.js';
+import type { Atom, Closure, Input, LibraryValue, ObjectValue, Typed, Value } from './values.js';
 
 /** Where and how a call is made. */
 export interface Site {
@@ -39,8 +39,8 @@ export interface Effort {
 
 /** The analysis of one handler. */
 export interface Request {
-  /** Marks the input as this handler's. */
-  readonly owner: object;
+  /** The input that it has put in long-lived state. Any other input there is another request's. */
+  readonly stored: Set<Atom>;
   /** Objects and closures below this id were made before it. */
   readonly firstId: number;
   /** The names that the tool's name was compared with or looked up among. `decisive`: the name picks code to run. */
@@ -82,9 +82,10 @@ export interface Decorated {
 export class Memory {
   readonly modules = new Map<string, Module>();
   readonly libraries = new Map<string, Value>();
-  readonly summaries = new Map<string, Summary>();
+  readonly inputs = new Map<string, Input>();
+  readonly summaries = new Map<number, Summary>();
   /** Analyses on the probe; undefined where the arguments turned out to matter. */
-  readonly blind = new Map<string, Summary | undefined>();
+  readonly blind = new Map<number, Summary | undefined>();
   /** The activations that call or change the probe. */
   readonly usesArguments = new Set<Activation>();
   /** What all handlers together have spent on each function. */

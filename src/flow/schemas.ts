@@ -1,6 +1,6 @@
 import type { TS } from '../project/typescript.js';
 import { EXACT, Verdict, type Clearance } from './checks.js';
-import { cleared, newInput, tagged } from './data.js';
+import { cleared, newInput, tagged, viewOf } from './data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
 import { copyObject, itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
@@ -151,6 +151,16 @@ function validated(machine: Machine, input: Input, node: TS.Node): Input {
   return cleared(isNumber ? tagged(input, 'number') : input, clearance);
 }
 
+/** The one input with this subject and no schema. */
+export function plainInput(machine: Machine, subject: string, path: readonly string[], parent?: Input): Input {
+  const { inputs } = machine.memory;
+  if (!inputs.has(subject)) inputs.set(subject, newInput(subject, path, NOTHING, parent));
+  return inputs.get(subject)!;
+}
+
+const hasParts = ({ name }: Step): boolean =>
+  OBJECTS.test(name) || CHOICES.test(name) || /^(?:array|record)$/i.test(name);
+
 const MAX_PATH = 6;
 
 /** A property of the input; `*` is any item or property. */
@@ -159,12 +169,16 @@ export function inputMember(machine: Machine, input: Input, name: string, node: 
   const key = `.${name}`;
   let member = input.views.get(key) as Input | undefined;
   if (!member) {
-    const schema = schemaOfMember(input.schema, name);
-    member = validated(
-      machine,
-      { ...newInput(input.owner, input.subject + key, [...input.path, name], schema), parent: input },
-      node,
-    );
+    const [subject, path, schema] = [input.subject + key, [...input.path, name], schemaOfMember(input.schema, name)];
+    member = validated(machine, newInput(subject, path, schema, input), node);
+    // Once a string or number has been validated, its schema has no more to say.
+    if (
+      (name !== '*' || input.schema.length === 0) &&
+      !stepsOf(schema).some(hasParts) &&
+      !schema.some((atom) => atom.kind === 'object' && !isJsonSchema(atom))
+    ) {
+      member = viewOf(plainInput(machine, subject, path, input), member.tags, member.cleared);
+    }
     input.views.set(key, member);
   }
   return member;
@@ -178,7 +192,7 @@ export function parsedBy(machine: Machine, schema: Value, value: Value, node: TS
       const key = `parsed by ${schema.map(idOf).join()}`;
       const parsed =
         (atom.views.get(key) as Input | undefined) ??
-        validated(machine, newInput(atom.owner, atom.subject, atom.path, union(schema, atom.schema)), node);
+        validated(machine, newInput(atom.subject, atom.path, union(schema, atom.schema)), node);
       atom.views.set(key, parsed);
       return cleared(atom.tags.reduce(tagged, parsed), atom.cleared);
     }

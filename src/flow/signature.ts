@@ -1,4 +1,4 @@
-import type { Checks } from './checks.js';
+import { NO_CHECKS, restricted, type Checks } from './checks.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
 import { perObject } from './syntax.js';
@@ -7,8 +7,10 @@ import {
   LATER,
   nextId,
   PRIMITIVE,
+  SETTING,
   unionOf,
   type Atom,
+  type Data,
   type ObjectValue,
   type Text,
   type Value,
@@ -19,31 +21,69 @@ const MAX_ENTRIES = 40;
 
 export const idOf: (key: object) => number = perObject(nextId);
 
+/** Folds a number into a hash. Two lanes of it make collisions too rare to matter. */
+function mix(hash: number, value: number): number {
+  const low = Math.imul((hash % LANE) ^ (value % LANE), 0x9e3779b1) + Math.imul(value / LANE, 0x85ebca6b);
+  const high =
+    Math.imul((hash / LANE) ^ (value / LANE), 0xc2b2ae35) + Math.imul(value % LANE, 0x27d4eb2f) + (low >>> 13);
+  return ((high ^ (high >>> 15)) & (LANE - 1)) * LANE + ((low ^ (low >>> 16) ^ (high >>> 20)) & (LANE - 1)) + 1;
+}
+
+const LANE = 2 ** 26;
+
+/** What the coarse form leaves out. */
+const IGNORED = 0;
+
 /** Tells apart the calls that need an analysis of their own. The coarse form ignores strings and numbers. */
 export class Signature {
-  private sawData = false;
+  readonly key: number;
+  /** The caller's checks that can matter to the callee. */
+  readonly checks: Checks;
+  /** It has a closure that this request made, and so data and code that the coarse form does not show. */
+  hasNewCode = false;
+  private subjects: string[] | undefined;
+  private isPartial = false;
 
   constructor(
     private readonly machine: Machine,
     private readonly coarse: boolean,
-  ) {}
-
-  ofCall(callee: Atom, self: Value, args: readonly Value[], checks: Checks): string {
-    let text = `${this.machine.request ? 'r' : 's'}${this.coarse ? '~' : '='}${this.ofAtom(callee, 0)}@${this.ofValue(self, 1)}`;
-    for (const argument of args) text += `,${this.ofValue(argument, 0)}`;
-    return this.sawData && checks.subjects.size > 0 ? `${text}?${this.intern(checksText(checks.subjects))}` : text;
+    { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
+    checks: Checks,
+  ) {
+    let key = mix(mix((machine.request ? 2 : 4) + Number(coarse), this.ofAtom(callee, 0)), this.ofValue(self, 1));
+    for (const argument of args) key = mix(key, this.ofValue(argument, 0));
+    const bears = (subject: string): boolean =>
+      subject.startsWith('size') || this.subjects?.some((seen) => subject.startsWith(seen)) === true;
+    this.checks =
+      checks.subjects.size === 0 ? NO_CHECKS : this.hasNewCode || this.isPartial ? checks : restricted(checks, bears);
+    this.key = mix(key, this.ofChecks(this.checks));
   }
 
   private intern(text: string): number {
     const { signatures } = this.machine.memory;
     let id = signatures.get(text);
-    if (id === undefined) signatures.set(text, (id = signatures.size));
+    if (id === undefined) signatures.set(text, (id = nextId()));
     return id;
   }
 
-  private ofValue(value: Value, depth: number): string {
+  private ofChecks({ subjects }: Checks): number {
+    let sum = 0;
+    for (const [subject, { verdicts, limit }] of subjects)
+      sum = (sum + mix(mix(this.intern(subject), verdicts), limit)) % (LANE * LANE);
+    return sum;
+  }
+
+  private ofValue(value: Value, depth: number): number {
     if (value.length === 1) return this.ofAtom(value[0]!, depth);
-    return [...new Set(value.map((atom) => this.ofAtom(atom, depth)))].filter(Boolean).join('|');
+    let sum = IGNORED;
+    const seen: number[] = [];
+    for (const atom of value) {
+      const hash = this.ofAtom(atom, depth);
+      if (hash === IGNORED || (this.coarse && seen.includes(hash))) continue;
+      seen.push(hash);
+      sum = (sum + (this.coarse ? hash : mix(1, hash))) % (LANE * LANE);
+    }
+    return sum;
   }
 
   /** Whether it was there before the work in hand began, so that there are only so many like it. */
@@ -51,80 +91,80 @@ export class Signature {
     return this.machine.request !== undefined && id < this.machine.request.firstId;
   }
 
-  private ofAtom(atom: Atom, depth: number): string {
+  private ofData(data: Data): number {
+    (this.subjects ??= []).push(data.subject);
+    return mix(2, data.id);
+  }
+
+  private ofAtom(atom: Atom, depth: number): number {
+    const { coarse } = this;
     switch (atom.kind) {
       case 'constant':
-        if (typeof atom.value === 'string') return this.coarse ? '' : `s${this.intern(atom.value)}`;
-        return this.coarse && typeof atom.value === 'number' ? '' : String(atom.value);
+        if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
+        return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
-        return this.coarse ? '' : `u${idOf(atom)}`;
+        return coarse ? IGNORED : mix(5, atom === LATER[0] ? 0 : atom === SETTING[0] ? 1 : atom.primitive ? 2 : 3);
       case 'test':
-        return this.coarse
-          ? ''
-          : `b${this.intern(checksText(atom.whenTrue.subjects) + checksText(atom.whenFalse.subjects))}`;
+        return coarse ? IGNORED : mix(mix(6, this.ofChecks(atom.whenTrue)), this.ofChecks(atom.whenFalse));
       case 'input':
       case 'bulk':
-        this.sawData = true;
-        return `d${atom.id}`;
+        return this.ofData(atom);
       case 'text':
         return this.ofText(atom);
       case 'url':
         return depth > MAX_DEPTH
-          ? 'U'
-          : `U(${this.ofValue(atom.href, depth + 1)};${this.ofValue(atom.base ?? [], depth + 1)})`;
+          ? 7
+          : mix(mix(7, this.ofValue(atom.href, depth + 1)), this.ofValue(atom.base ?? [], depth + 1));
       case 'function':
-        return this.coarse && !this.isOld(atom.id) ? `n${idOf(atom.node)}` : `f${atom.id}`;
+        this.hasNewCode ||= !this.isOld(atom.id);
+        return mix(8, coarse && !this.isOld(atom.id) ? idOf(atom.node) : atom.id);
       case 'native':
-        return this.coarse && depth <= MAX_DEPTH ? `B${this.ofValue(atom.target, depth + 1)}` : `f${atom.id}`;
+        this.hasNewCode ||= !this.isOld(atom.id);
+        return mix(8, coarse && depth <= MAX_DEPTH ? this.ofValue(atom.target, depth + 1) : atom.id);
       case 'library':
-        if (atom.api.schema && this.coarse) return 'z';
-        if (!this.machine.catalog.isKnown(atom.path) && !atom.api.schema) return this.coarse ? '' : atom.path;
-        return this.coarse && atom.origin && !this.isOld(atom.id)
-          ? `${atom.path}${idOf(atom.origin.node)}`
-          : `l${atom.id}`;
+        if (atom.api.schema) return mix(9, coarse ? 0 : atom.id);
+        if (!this.machine.catalog.isKnown(atom.path)) return coarse ? IGNORED : mix(10, this.intern(atom.path));
+        return coarse && atom.origin && !this.isOld(atom.id)
+          ? mix(this.intern(atom.path), idOf(atom.origin.node))
+          : mix(9, atom.id);
       case 'object':
         return this.ofObject(atom, depth);
       default:
-        return `t${idOf(atom)}`;
+        return coarse && atom.kind === 'typed' ? IGNORED : mix(11, idOf(atom));
     }
   }
 
-  private ofText(text: Text): string {
-    if (text.data.length > 0) this.sawData = true;
-    if (this.coarse) {
-      if (text.data.length === 0) return '';
-      // Whether data leads the string decides whether it can choose a host.
-      const leads = text.parts[0]?.some((atom) => atom.kind !== 'constant');
-      return `T${leads ? '^' : ''}${text.data.map((data) => data.id).join('.')}`;
-    }
-    text.signature ??= this.intern(text.parts.map((part) => this.ofValue(part, MAX_DEPTH)).join('+'));
-    return `T${text.signature}`;
+  private ofText(text: Text): number {
+    let hash = IGNORED;
+    for (const data of text.data) hash = mix(hash, this.ofData(data));
+    // Whether data leads the string decides whether it can choose a host.
+    if (this.coarse) return hash && mix(hash, Number(text.parts[0]?.some((atom) => atom.kind !== 'constant')));
+    return (text.signature ??= text.parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
   }
 
-  private ofObject(object: ObjectValue, depth: number): string {
+  private ofObject(object: ObjectValue, depth: number): number {
+    const { coarse } = this;
     const isData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
-    if (object.shared && (!this.coarse || !isData || this.isOld(object.id))) return `o${object.id}`;
-    const size = object.properties.size + object.items.length;
-    if (depth >= MAX_DEPTH || size > MAX_ENTRIES) return this.coarse ? `n${idOf(object.node)}` : `o${object.id}`;
-    let text = '';
+    if (object.shared && (!coarse || !isData || this.isOld(object.id))) return mix(13, object.id);
+    if (depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
+      this.isPartial = true;
+      return mix(13, coarse ? idOf(object.node) : object.id);
+    }
+    let hash = mix(this.intern(object.shape), Number(object.capped));
     for (const [name, cell] of object.properties) {
       const inner = this.ofValue(cell.value, depth + 1);
-      if (inner !== '' || !this.coarse || SHAPING_OPTION.test(name)) text += `${name}:${inner},`;
+      if (inner !== IGNORED || !coarse || SHAPING_OPTION.test(name)) hash = mix(mix(hash, this.intern(name)), inner);
     }
     for (const value of [...object.items, object.others.value, object.fallback, object.sizedBy, object.inherits]) {
-      const inner = value.length > 0 ? this.ofValue(value, depth + 1) : '';
-      if (inner !== '' || !this.coarse) text += `${inner};`;
+      const inner = value.length > 0 ? this.ofValue(value, depth + 1) : IGNORED;
+      if (inner !== IGNORED || !coarse) hash = mix(hash, inner);
     }
-    return `${object.shape[0]}${object.capped ? '<' : ''}{${text}}`;
+    return hash;
   }
 }
 
 /** Options whose mere presence changes what a rule or a fix concludes. */
 const SHAPING_OPTION = /timeout|method|max|limit/i;
-
-const checksText: (subjects: Checks['subjects']) => string = perObject((subjects) =>
-  [...subjects].map(([subject, { verdicts, limit }]) => `${subject}=${verdicts}/${limit}`).join(),
-);
 
 const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'constant' && (typeof atom.value === 'string' || typeof atom.value === 'number')) ||

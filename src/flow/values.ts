@@ -125,11 +125,9 @@ interface Traced {
   readonly views: Map<string, Data>;
 }
 
-/** Data that the caller of a handler chose. */
+/** Data that the caller of a handler chose. Handlers with a like argument share the atom, and so their analyses. */
 export interface Input extends Traced {
   readonly kind: 'input';
-  /** The handler that received it. */
-  readonly owner: object;
   /** Its place among the arguments, such as `['options', 'url']`. */
   readonly path: readonly string[];
   readonly schema: Value;

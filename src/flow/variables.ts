@@ -14,6 +14,7 @@ import {
   UNDEFINED,
   union,
   UNKNOWN,
+  type Atom,
   type Closure,
   type ObjectValue,
   type Value,
@@ -100,14 +101,19 @@ export function inScopeOf<T>(machine: Machine, node: TS.Node, work: () => T): T 
   return machine.frame.within(scope, work);
 }
 
-/** Leaves out the input of other handlers, which shared state may have kept. */
+/** Leaves out the input of other requests, which shared state may have kept. */
 export function ownData(machine: Machine, value: Value): Value {
-  const owner = machine.request?.owner;
-  if (!value.some((atom) => atom.kind === 'input' && atom.owner !== owner)) return value;
-  return union(
-    value.filter((atom) => atom.kind !== 'input' || atom.owner === owner),
-    UNKNOWN,
-  );
+  const stored = machine.request?.stored;
+  const isForeign = (atom: Atom): boolean =>
+    atom.kind === 'text'
+      ? atom.data.some((data) => data.kind === 'input') && !stored?.has(atom)
+      : atom.kind === 'input' && !stored?.has(atom);
+  return value.some(isForeign)
+    ? union(
+        value.filter((atom) => !isForeign(atom)),
+        UNKNOWN,
+      )
+    : value;
 }
 
 export function readVariable(machine: Machine, cell: Cell): Value {
@@ -128,7 +134,7 @@ export function writeVariable(machine: Machine, cell: Cell, value: Value): void 
   const { frame } = machine;
   cell.lazy = undefined;
   if (cell.owner === frame) frame.assign(cell, value);
-  else if (cell.shared && machine.request) accumulate(cell, value);
+  else if (cell.shared && machine.request) accumulate(machine, cell, value);
   else cell.value = union(cell.value, value);
 }
 

@@ -7,10 +7,20 @@ import { newRecord } from '../flow/heap.js';
 import { bind } from '../flow/interpret/bindings.js';
 import { guessedIn } from '../flow/interpret/guesses.js';
 import type { Machine, Request } from '../flow/machine.js';
+import { plainInput } from '../flow/schemas.js';
 import { Scope } from '../flow/scope.js';
 import { enclosingFunction } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
-import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN, type ObjectValue, type Value } from '../flow/values.js';
+import {
+  constant,
+  nextId,
+  PRIMITIVE,
+  unionOf,
+  UNKNOWN,
+  type Input,
+  type ObjectValue,
+  type Value,
+} from '../flow/values.js';
 import { declareAll } from '../flow/variables.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { Registered } from './registrations.js';
@@ -45,10 +55,10 @@ function openRecord(machine: Machine, node: TS.Node, properties: Record<string, 
 
 function requestValue(machine: Machine, run: Run): Value {
   const { node, method, variant } = run;
-  const input = (name: string, path: string[] = [name]): ReturnType<typeof newInput> => newInput(run, name, path, []);
+  const input = (name: string, path: string[] = [name]): Input => plainInput(machine, name, path);
   const chosen = variant.selector === undefined ? undefined : constant(variant.selector);
   const params = {
-    name: chosen ?? [{ ...input('name'), selects: run.kind === 'tool' || run.kind === 'prompt' }],
+    name: chosen ?? [{ ...newInput('name', ['name'], []), selects: run.kind === 'tool' || run.kind === 'prompt' }],
     uri: chosen ?? [input('uri')],
     arguments: [input('args', [])],
   };
@@ -69,10 +79,11 @@ function argumentFor(machine: Machine, run: Run, parameter: Parameter, position:
       const schema = unionOf(run.registered.schema, (atom) =>
         atom.kind === 'guess' && module ? guessedIn(machine, atom, module, run.node) : [atom],
       );
-      return [newInput(run, `args${position}`, [], schema)];
+      const subject = position === 0 ? 'args' : `argument ${position}`;
+      return [schema.length > 0 ? newInput(subject, [], schema) : plainInput(machine, subject, [])];
     }
     case 'uri':
-      return [{ kind: 'url', href: [newInput(run, 'uri', ['uri'], [])], base: undefined }];
+      return [{ kind: 'url', href: [plainInput(machine, 'uri', ['uri'])], base: undefined }];
     case 'request':
       return requestValue(machine, run);
     case 'context':
@@ -109,7 +120,7 @@ export function analyse(machine: Machine, run: Run): void {
   const given = written && new Map<TS.Node, Value>();
   const lists = run.method?.endsWith('/list') === true;
   const request: Request = {
-    owner: run,
+    stored: new Set(),
     firstId: nextId(),
     names: new Map(),
     module: run.variant.module,

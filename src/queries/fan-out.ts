@@ -132,13 +132,13 @@ function ofCombiner(model: Model, call: LibraryCall): FanOut | undefined {
   const own = call.activation.events.filter(
     (event): event is Loop => event.kind === 'loop' && argument !== undefined && feeds(event.node, argument),
   );
-  const owner = openInput(sizeOf(lists), call)?.owner;
+  const subject = openInput(sizeOf(lists), call)?.subject;
   const elsewhere = lists
-    .flatMap(({ node }) => (owner && !contains(call.activation.node, node) ? model.eventsAt(node) : []))
+    .flatMap(({ node }) => (subject && !contains(call.activation.node, node) ? model.eventsAt(node) : []))
     .filter((event) => event.kind === 'loop');
   for (const loop of [...own, ...elsewhere]) {
     const fanOut = isBatch(loop, call) ? undefined : ofLoop(loop, call);
-    if (fanOut && (own.includes(loop) || fanOut.input.owner === owner)) return fanOut;
+    if (fanOut && (own.includes(loop) || fanOut.input.subject === subject)) return fanOut;
   }
   return undefined;
 }

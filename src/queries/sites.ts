@@ -1,10 +1,11 @@
 import type { Event } from '../flow/trace.js';
-import type { Handler, Model, Reach } from '../handlers/types.js';
+import type { Model, Reach } from '../handlers/types.js';
 import type { TS } from '../project/typescript.js';
 
 /** A place in the code, with every way in which requests get there. */
 export interface Site<E extends Event> {
   readonly node: TS.Node;
+  /** The first is the one that the chain leads to. */
   readonly events: readonly [E, ...E[]];
   readonly reach: Reach;
 }
@@ -15,17 +16,13 @@ export function byNode<E extends Event>(events: Iterable<E>): Map<TS.Node, [E, .
   return groups;
 }
 
-/** Groups events by their node. `among` picks the handlers that count for a group. */
-export function sitesOf<E extends Event>(
-  model: Model,
-  events: Iterable<E>,
-  among?: (handler: Handler, group: readonly E[]) => boolean,
-): Site<E>[] {
-  return [...byNode(events)].flatMap(([node, group]) => {
-    const reach = model.reachOf(
-      group.map((event) => event.activation),
-      among && ((handler) => among(handler, group)),
-    );
-    return reach ? [{ node, events: group, reach }] : [];
+/** Groups events by their node. */
+export function sitesOf<E extends Event>(model: Model, events: Iterable<E>): Site<E>[] {
+  return [...byNode(events)].flatMap(([node, group]): Site<E>[] => {
+    const reach = model.reachOf(group.map((event) => event.activation));
+    if (!reach) return [];
+    const ends = reach.chain.length > 0 ? [reach.chain.at(-1)!.callee] : reach.handlers[0]!.roots;
+    const first = group.find(({ activation }) => ends.includes(activation)) ?? group[0];
+    return [{ node, events: [first, ...group.filter((event) => event !== first)], reach }];
   });
 }

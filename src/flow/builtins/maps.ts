@@ -3,8 +3,10 @@ import { newArray, noteMutation, noteRead, settled, store } from '../heap.js';
 import { inLoop, pairOf, pairsOfMap } from '../iteration.js';
 import { lookUpSelector, namesOf } from '../members.js';
 import { holdsCode } from '../signature.js';
+import { HOLE } from '../text.js';
 import {
   atomsOf,
+  isReference,
   LATER,
   merge,
   NOTHING,
@@ -22,10 +24,16 @@ import { hasKey } from './objects.js';
 
 const mapsOf = ({ receiver }: MethodCall): ObjectValue[] => atomsOf(receiver, 'object');
 
+/** The names under which a key is kept. An object that is the key has a name that no string could have. */
+function slotsOf(key: Value): string[] | undefined {
+  const [only] = key;
+  return key.length === 1 && only && isReference(only) ? [`${HOLE}${only.id}`] : namesOf(key);
+}
+
 function get(call: MethodCall): Value {
   const { machine, args, node } = call;
   const [key = UNKNOWN] = args;
-  const names = namesOf(key);
+  const names = slotsOf(key);
   return unionOf(mapsOf(call), (map) => {
     if (isSelector(key)) return lookUpSelector(machine, map, node);
     if (map.shared) noteRead(machine, map.others);
@@ -47,7 +55,7 @@ function set(call: MethodCall): Value {
   const { machine, receiver, args } = call;
   const [key = UNKNOWN, value = UNDEFINED] = args;
   for (const map of mapsOf(call)) {
-    const names = map.shared && machine.request ? undefined : namesOf(key);
+    const names = map.shared && machine.request ? undefined : slotsOf(key);
     if (!names) store(machine, map, map.others, value);
     else noteMutation(machine, map);
     for (const name of names ?? [])

@@ -44,11 +44,17 @@ function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
   finish(machine, [newArray(machine, node, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
 
-/** `@mcp-lint limiter` or `@mcp-lint guard` in a function's comment says what the settings could. */
-const markedTrust = perObject((node: TS.Node) => {
+/** What is worth knowing of a function on every call. */
+const traitsOf = perObject((node: TS.Node) => {
+  const source = node.getSourceFile();
   const holder = ts.isVariableDeclaration(node.parent) ? node.parent.parent.parent : node;
-  const comment = node.getSourceFile().text.slice(holder.pos, holder.getStart());
-  return /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as 'limiter' | 'guard' | undefined;
+  const comment = source.text.slice(holder.pos, holder.getStart(source));
+  return {
+    usesThis: outlineOf(source).usesThis.has(node),
+    support: supportPathOf(node),
+    // The function's comment may say what the settings could.
+    marked: /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as 'limiter' | 'guard' | undefined,
+  };
 });
 
 /** What the settings promise of a function, whatever its body does. */
@@ -67,9 +73,8 @@ export function callClosure(
   site: Site,
 ): Value {
   const { node, scope, home } = callee;
-  const support = supportPathOf(node);
+  const { usesThis, support, marked } = traitsOf(node);
   if (support) return machine.call(machine.library(support), UNDEFINED, args, site);
-  const usesThis = outlineOf(node.getSourceFile()).usesThis.has(node);
   const self = usesThis ? receiver : UNDEFINED;
   const run = (given: readonly Value[]): void => {
     if (usesThis) machine.frame.scope.variables.set('this', { value: self === UNDEFINED ? UNKNOWN : self });
@@ -78,6 +83,6 @@ export function callClosure(
   };
   const result = activate(machine, { callee, node, scope, home, self, args, run }, site);
   noteAnnotated(machine, node.type, result);
-  const trust = machine.memory.trusted.get(node) ?? markedTrust(node);
+  const trust = machine.memory.trusted.get(node) ?? marked;
   return trust ? applyTrust(machine, trust, args, result) : annotate(machine, result, node.type);
 }
