@@ -1,6 +1,6 @@
 import { ts, type TS } from '../project/typescript.js';
-import { record } from './activate.js';
 import { noteUse } from './blind.js';
+import { record } from './events.js';
 import { settled, store } from './heap.js';
 import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';

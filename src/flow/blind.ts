@@ -2,7 +2,7 @@ import { dataIn, hasTag, newInput } from './data.js';
 import type { Machine } from './machine.js';
 import { perObject } from './syntax.js';
 import { causedBy, type Activation, type Event, type LibraryCall } from './trace.js';
-import { atomsOf, isReference, merge, type Atom, type Input, type Value } from './values.js';
+import { atomsOf, isReference, merge, type Atom, type Data, type Input, type Value } from './values.js';
 
 /*
  * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly
@@ -14,23 +14,24 @@ const PROBE = 'probe';
 
 export const newProbe = (): Value => [newInput(PROBE, [], [])];
 
-const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.subject.startsWith(PROBE);
+export const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.subject.startsWith(PROBE);
 
-/** Notes that the running function calls or changes a value, which the probe cannot stand in for. */
+/** Notes that the running function changes a value, which the probe cannot stand in for. */
 export function noteUse(machine: Machine, value: Value): void {
   if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'json')))
     machine.memory.usesArguments.add(machine.frame.activation);
 }
 
 /** Whether it is only strings, numbers, data and new records of them. */
-export function isPlain(machine: Machine, value: Value, depth = 0): boolean {
+export function isPlain(value: Value, depth = 0): boolean {
   return value.every((atom) => {
-    if (atom.kind === 'library') return !machine.catalog.isKnown(atom.path);
-    if (atom.kind !== 'object') return !isReference(atom) && atom.kind !== 'guess';
+    if (atom.kind === 'library') return !atom.known;
+    if (atom.kind !== 'object')
+      return !isReference(atom) && atom.kind !== 'guess' && (depth > 0 || atom.kind !== 'typed');
     if (atom.inherits.length > 0 || atom.shape === 'class' || atom.shape === 'module') return false;
     if (depth >= 2) return true;
-    for (const cell of atom.properties.values()) if (!isPlain(machine, cell.value, depth + 1)) return false;
-    return atom.items.every((item) => isPlain(machine, item, depth + 1));
+    for (const cell of atom.properties.values()) if (!isPlain(cell.value, depth + 1)) return false;
+    return atom.items.every((item) => isPlain(item, depth + 1));
   });
 }
 
@@ -44,8 +45,8 @@ function isHazard(event: Event): event is LibraryCall {
 }
 
 /** Whether the probe reaches this event in a way that a rule could ask about. What is only written out does not. */
-function isSwayed(event: Event): boolean {
-  const holdsProbe = (value: Value): boolean => dataIn(value).some((data) => isProbe(data) && !hasTag(data, 'json'));
+function isSwayed(event: Event, isMarked: (data: Data) => boolean = isProbe): boolean {
+  const holdsProbe = (value: Value): boolean => dataIn(value).some((data) => isMarked(data) && !hasTag(data, 'json'));
   if (event.kind === 'loop')
     return dataIn(merge(event.operands)).some((data) => isProbe(data) && !hasTag(data, 'length'));
   if (event.kind === 'write') return event.target.origin === undefined && holdsProbe(event.value);
@@ -58,6 +59,13 @@ const eventsUnder = (activation: Activation): Event[] => [...causedBy([activatio
 
 export const isHazardous: (activation: Activation) => boolean = perObject((activation) =>
   eventsUnder(activation).some(isHazard),
+);
+
+/** Whether this analysis leaves any hope that the function's arguments do not matter. */
+export const mayBeBlind: (sample: Activation) => boolean = perObject(
+  (sample) =>
+    dataIn(sample.result).every((data) => data.kind === 'bulk') &&
+    !eventsUnder(sample).some((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input')),
 );
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */

@@ -147,28 +147,34 @@ export function mapData(value: Value, change: (data: Data) => Data, done?: Map<A
     const atom = value[index]!;
     let changed = atom;
     if (isData(atom)) changed = change(atom);
+    else if (atom.kind === 'text' && done?.has(atom)) changed = done.get(atom)!;
     else if (atom.kind === 'text' && atom.data.some((data) => change(data) !== data)) {
       // Texts share their parts, so each is rebuilt once.
       const rebuilt = (done ??= new Map<Atom, Atom>());
-      changed = rebuilt.get(atom) ?? {
+      changed = {
         kind: 'text',
         parts: atom.parts.map((part) => mapData(part, change, rebuilt)),
         data: [...new Set(atom.data.map(change))],
         signature: undefined,
       };
       rebuilt.set(atom, changed);
-    }
+    } else if (atom.kind === 'text') done?.set(atom, atom);
     if (changed !== atom) (result ??= [...value])[index] = changed;
   }
   return !result ? value : result.length === 1 ? result : [...new Set(result)];
 }
+
+/** The texts that each set of checks has been written into. A variable is read many times under the same checks. */
+const bakings = new WeakMap<Checks['subjects'], Map<Atom, Atom>>();
 
 const carriesData = (atom: Atom): boolean => isData(atom) || (atom.kind === 'text' && atom.data.length > 0);
 
 /** Writes what has been checked into the data itself, so that it is not lost when paths meet. */
 export function withChecks(value: Value, checks: Checks): Value {
   if (checks.subjects.size === 0 || !value.some(carriesData)) return value;
-  return mapData(value, (data) => cleared(data, checks.subjects.get(data.subject)));
+  const { subjects } = checks;
+  if (!bakings.has(subjects)) bakings.set(subjects, new Map());
+  return mapData(value, (data) => cleared(data, subjects.get(data.subject)), bakings.get(subjects));
 }
 
 /** As `withChecks`; a flag or a null also remembers the checks, made since `before`, under which it was chosen. */

@@ -114,3 +114,16 @@ export function declarationAt(place: TS.Node, name: string): TS.Declaration | un
 
 export const declarationOf = (identifier: TS.Identifier): TS.Declaration | undefined =>
   declarationAt(identifier, identifier.text);
+
+/** The names that a function may take from the code around it, `this` among them. */
+export const namesIn: (fn: TS.Node) => readonly string[] = perObject((fn) => {
+  const names = new Set<string>();
+  const visit = (node: TS.Node): void => {
+    if (ts.isIdentifier(node)) names.add(node.text);
+    else if (node.kind === ts.SyntaxKind.ThisKeyword) names.add('this');
+    else if (ts.isPropertyAccessExpression(node)) visit(node.expression);
+    else ts.forEachChild(node, visit);
+  };
+  visit(fn);
+  return [...names].filter((name) => !declarationsIn(fn).has(name));
+});

@@ -93,32 +93,24 @@ export function noteRead(machine: Machine, cell: Cell): void {
   if (readers.at(-1) !== activation) readers.push(activation);
 }
 
-/** The length of a function that can only be making its value on first use, and then reading it back. */
-const LAZY_GETTER_LENGTH = 1200;
-
 function invalidate(machine: Machine, cell: Cell): void {
-  const writer = machine.frame.activation;
-  const pending = (cell.readers ?? []).filter(
-    (reader) => reader !== writer || writer.node.end - writer.node.pos > LAZY_GETTER_LENGTH,
-  );
-  cell.readers = undefined;
-  for (let activation = pending.pop(); activation; activation = pending.pop()) {
-    if (activation.stale) continue;
-    activation.stale = true;
-    for (const call of activation.callers) pending.push(call.activation);
+  for (const reader of cell.readers ?? []) {
+    reader.stale = true;
+    machine.memory.outdated.add(reader);
   }
+  cell.readers = undefined;
 }
 
 /** Whether there is anything to call in it: code, or a library's client, page or connection. */
-function holdsCallable(machine: Machine, value: Value, depth = 0): boolean {
+function holdsCallable(value: Value, depth = 0): boolean {
   return value.some((atom) => {
-    if (atom.kind === 'library') return atom.origin !== undefined && machine.catalog.isKnown(atom.path);
+    if (atom.kind === 'library') return atom.origin !== undefined && atom.known;
     if (atom.kind !== 'object') return atom.kind === 'function';
     if (atom.inherits.length > 0) return true;
     return (
       depth < 2 &&
       [...atom.items, ...[...atom.properties.values()].map((cell) => cell.value)].some((inner) =>
-        holdsCallable(machine, inner, depth + 1),
+        holdsCallable(inner, depth + 1),
       )
     );
   });
@@ -157,7 +149,7 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, watched: 
   if (cell.value === before) return;
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
-  if (watched.readers && (wasDecided || holdsCallable(machine, added))) invalidate(machine, watched);
+  if (watched.readers && (wasDecided || holdsCallable(added))) invalidate(machine, watched);
 }
 
 /** Notes that the running functions change an object that they did not make. */

@@ -1,7 +1,8 @@
 import { ts, type TS } from '../project/typescript.js';
-import { record } from './activate.js';
 import { Verdict } from './checks.js';
+import { holdsCode } from './code.js';
 import { cleared, dataIn, hasTag, mapData, tagged, withChecks } from './data.js';
+import { record } from './events.js';
 import { newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
@@ -82,9 +83,19 @@ function isDefinition(value: Value, wantsNames: boolean, depth = 0): boolean {
   });
 }
 
+/** Definitions that have met in one element, as those of an injected list do, are each a tool of their own. */
+function apart(machine: Machine, element: Value): Value[] {
+  if (element.length === 1 || (machine.request && !machine.request.lists)) return [element];
+  const known = unionOf(element, (atom) => (atom.kind === 'typed' ? machine.expand(atom) : [atom]));
+  const definitions = known.filter(
+    (atom) => atom.kind === 'object' && (atom.inherits.length > 0 || holdsCode([atom], 1)),
+  );
+  return definitions.length > 1 ? definitions.map((definition) => [definition]) : [element];
+}
+
 /** The turns to analyse. Each definition gets its own, and the other elements share one. */
 export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
-  const elements = elementsOf(machine, value, node);
+  const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
   if (elements.length <= 1) return elements.length === 0 ? [UNKNOWN] : elements;
   const wantsNames = machine.request?.lists ?? true;
   const isFew = elements.length <= MAX_TURNS_ON_RECORDS;
@@ -93,7 +104,17 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
   let rest = NOTHING;
   for (const element of elements) {
     const holdsData = (): boolean => element.some((atom) => atom.kind === 'object' && dataIn([atom]).length > 0);
-    if (isDefinition(element, wantsNames) || (isFew && holdsData())) own.push(element);
+    const [first] = element;
+    if (
+      machine.request &&
+      first?.kind === 'object' &&
+      first.inherits.length > 0 &&
+      !first.properties.has('name') &&
+      !holdsCode([first], 1)
+    ) {
+      if (!shapes.has(first.node) || holdsData()) own.push(element);
+      shapes.add(first.node);
+    } else if (isDefinition(element, wantsNames) || (isFew && holdsData())) own.push(element);
     else {
       // Of records that the same code made and that hold nothing of note, one stands for all.
       const isNew = (atom: Atom): boolean =>

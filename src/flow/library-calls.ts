@@ -1,9 +1,10 @@
 import { ts, type TS } from '../project/typescript.js';
-import { record } from './activate.js';
 import { Verdict } from './checks.js';
+import { idOf } from './code.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
+import { record } from './events.js';
 import { test } from './guards.js';
-import { itemsOf, newRecord } from './heap.js';
+import { itemsOf, newRecord, peek } from './heap.js';
 import { formOf, wrappedResult } from './library-forms.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './library-values.js';
 import type { Machine, Site } from './machine.js';
@@ -18,11 +19,13 @@ import {
   merge,
   NOTHING,
   PRIMITIVE,
+  stringsOf,
   UNDEFINED,
   union,
   unionOf,
   UNKNOWN,
   type LibraryValue,
+  type ObjectValue,
   type Value,
 } from './values.js';
 
@@ -41,6 +44,14 @@ export function functionsIn(value: Value, depth = 2): Value {
   });
 }
 
+/** A tool's definition, given to a container or a logger, is stored and not run. */
+function holdsNamedDefinition(object: ObjectValue): boolean {
+  const records = [object, ...atomsOf(merge([...object.properties.values()].map((cell) => cell.value)), 'object')];
+  return records.some(
+    ({ properties }) => properties.has('name') && properties.has('description') && !properties.has('execute'),
+  );
+}
+
 const MAX_OPTION_CALLBACKS = 12;
 const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 
@@ -48,7 +59,9 @@ const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
   const direct = merge(args).filter(isFunction);
   // Long-lived objects are passed around for their data.
-  const fresh = merge(args).filter((atom) => atom.kind === 'object' && (!atom.shared || !machine.request));
+  const fresh = merge(args).filter(
+    (atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !holdsNamedDefinition(atom),
+  );
   const nested = functionsIn(fresh);
   if (direct.length === 0 && nested.length === 0) return NOTHING;
   const run = (): Value => {
@@ -158,7 +171,10 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
 
   const call = recordLibraryCall(machine, callee, args, node);
   if (api.exits) machine.frame.doomed = true;
-  if (api.registers) machine.memory.registrations++;
+  if (api.registers) {
+    machine.memory.registrations++;
+    machine.memory.distinctRegistrations.add(`${idOf(node)} ${stringsOf(union(first, peek(first, 'name'))).join()}`);
+  }
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
   if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
   if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);

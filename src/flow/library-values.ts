@@ -20,6 +20,7 @@ export function newLibraryValue(machine: Machine, spelling: string, origin: Libr
     id: nextId(),
     path,
     api: machine.catalog.api(path),
+    known: machine.catalog.isKnown(path),
     origin,
     promisified: false,
     members: undefined,

@@ -11,12 +11,17 @@ export const LIMITS = {
   exactStartupSteps: 1_000,
   /** Steps spent on one function, over all handlers, before it is tried whether its arguments matter at all. */
   probeSteps: 300,
+  probes: 2,
+  /** Steps spent on a function without hazards, over all handlers, before only its data and code tell its calls apart. */
+  coarseSteps: 2_000,
+  /** Registrations that make a piece of start-up code a server, which need not be built a third time. */
+  serverSize: 8,
   /** A function that takes no more than this for one call is always worth analysing exactly. */
   cheapSteps: 40,
   /** Analyses of one function within one handler, or within start-up, before the last one stands for the rest. */
   requestContexts: 200,
   startupContexts: 20_000,
-  /** Times that a handler is analysed again because another one changed shared state that it reads. */
+  /** Times that a function is analysed again because another handler changed shared state that it reads. */
   rounds: 2,
 } as const;
 

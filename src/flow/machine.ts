@@ -14,6 +14,20 @@ export interface Site {
   readonly library?: LibraryCall;
 }
 
+/** A function or a constructor about to be entered. */
+export interface Invocation {
+  readonly callee: Closure | ObjectValue;
+  readonly node: Activation['node'];
+  readonly scope: Scope;
+  readonly home: ObjectValue | undefined;
+  readonly self: Value;
+  readonly args: readonly Value[];
+  /** It fills in `self`, so no earlier analysis can stand for it. */
+  readonly unique?: true;
+  /** Analyses the body, in the new frame. */
+  readonly run: (args: readonly Value[]) => void;
+}
+
 /** What a finished activation gives to a later caller with like arguments. */
 export interface Summary {
   readonly activation: Activation;
@@ -26,6 +40,8 @@ export interface Summary {
   running: boolean;
   /** The request whose instances or closures are in its result. Another request needs its own. */
   privateTo?: { request: Request | undefined };
+  /** Which of its caller's objects it changed. Others that only look alike must get their changes too. */
+  changed?: number;
   /** It depends on which module a computed import loads. */
   guesses: boolean;
 }
@@ -35,6 +51,9 @@ export interface Effort {
   contexts: number;
   steps: number;
   last?: Summary;
+  failedProbes?: number;
+  /** The code that it was given when it last registered many handlers, none of them new. */
+  builtFrom?: Set<number>;
 }
 
 /** The analysis of one handler. */
@@ -47,6 +66,8 @@ export interface Request {
   readonly names: Map<string, { node: TS.Node; decisive: boolean }>;
   /** Variables and parameters that hold the request, in a dispatcher written by hand. */
   readonly given?: ReadonlyMap<TS.Node, Value>;
+  /** The name of its tool. A dispatcher goes by it, so it always tells calls apart. */
+  readonly name: string | undefined;
   /** It lists what the server offers, so every name in a list matters. */
   readonly lists: boolean;
   /** The module that computed imports are taken to load, and those that they could, with the tool's name in each. */
@@ -86,10 +107,14 @@ export class Memory {
   readonly summaries = new Map<number, Summary>();
   /** Analyses on the probe; undefined where the arguments turned out to matter. */
   readonly blind = new Map<number, Summary | undefined>();
-  /** The activations that call or change the probe. */
+  /** The activations that change the probe. */
   readonly usesArguments = new Set<Activation>();
   /** What all handlers together have spent on each function. */
   readonly requestEfforts = new Map<TS.Node, Effort>();
+  /** The activations that read shared state before it gained something to call. */
+  readonly outdated = new Set<Activation>();
+  /** How to analyse each activation of a request again, in place. */
+  readonly reruns = new Map<Activation, () => void>();
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
@@ -116,6 +141,8 @@ export class Memory {
   readonly methodNames = new Set<string>();
   /** The number of registrations seen. Start-up code that registers is always analysed exactly. */
   registrations = 0;
+  /** Those that differ in their place or their name. */
+  readonly distinctRegistrations = new Set<string>();
 
   constructor(readonly probe: Value) {}
 }

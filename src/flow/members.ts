@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { holdsCode } from './code.js';
 import { isSelector, offerNames } from './comparisons.js';
 import { dataIn, hasTag, tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
@@ -6,7 +7,6 @@ import { libraryElement, libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { inputMember } from './schemas.js';
 import type { Cell } from './scope.js';
-import { holdsCode } from './signature.js';
 import { literalName } from './syntax.js';
 import { hostChoosers } from './url.js';
 import {

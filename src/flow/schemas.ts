@@ -1,11 +1,11 @@
 import type { TS } from '../project/typescript.js';
 import { EXACT, Verdict, type Clearance } from './checks.js';
+import { idOf } from './code.js';
 import { cleared, newInput, tagged, viewOf } from './data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
 import { copyObject, itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
 import { verdictsOfHostMatch } from './patterns.js';
-import { idOf } from './signature.js';
 import { perObject } from './syntax.js';
 import { onlyString } from './text.js';
 import {

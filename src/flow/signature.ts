@@ -1,7 +1,8 @@
 import { NO_CHECKS, restricted, type Checks } from './checks.js';
+import { idOf } from './code.js';
+import { namesIn } from './declarations.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
-import { perObject } from './syntax.js';
 import {
   isFunction,
   LATER,
@@ -9,7 +10,9 @@ import {
   PRIMITIVE,
   SETTING,
   unionOf,
+  UNKNOWN,
   type Atom,
+  type Closure,
   type Data,
   type ObjectValue,
   type Text,
@@ -18,8 +21,6 @@ import {
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
-
-export const idOf: (key: object) => number = perObject(nextId);
 
 /** Folds a number into a hash. Two lanes of it make collisions too rare to matter. */
 function mix(hash: number, value: number): number {
@@ -31,31 +32,42 @@ function mix(hash: number, value: number): number {
 
 const LANE = 2 ** 26;
 
+const isToolName = ({ request }: Machine, atom: Atom): boolean =>
+  atom.kind === 'constant' && atom.value !== undefined && atom.value === request?.name;
+
 /** What the coarse form leaves out. */
 const IGNORED = 0;
 
-/** Tells apart the calls that need an analysis of their own. The coarse form ignores strings and numbers. */
+/** `coarse` ignores strings and numbers. `bare` sees only which data and which code there are. */
+export type Grain = 'exact' | 'coarse' | 'bare';
+
+/** Tells apart the calls that need an analysis of their own. */
 export class Signature {
   readonly key: number;
   /** The caller's checks that can matter to the callee. */
   readonly checks: Checks;
-  /** It has a closure that this request made, and so data and code that the coarse form does not show. */
-  hasNewCode = false;
+  /** Which objects it has, where the key goes only by their contents. */
+  identity = 0;
   private subjects: string[] | undefined;
+  /** It may hold data that the key does not show. */
   private isPartial = false;
+  private readonly coarse: boolean;
 
   constructor(
     private readonly machine: Machine,
-    private readonly coarse: boolean,
+    private readonly grain: Grain,
     { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
     checks: Checks,
   ) {
-    let key = mix(mix((machine.request ? 2 : 4) + Number(coarse), this.ofAtom(callee, 0)), this.ofValue(self, 1));
+    this.coarse = grain !== 'exact';
+    let key = mix(
+      mix(mix(Number(!machine.request), this.intern(grain)), this.ofAtom(callee, 0)),
+      this.ofValue(self, 1),
+    );
     for (const argument of args) key = mix(key, this.ofValue(argument, 0));
     const bears = (subject: string): boolean =>
       subject.startsWith('size') || this.subjects?.some((seen) => subject.startsWith(seen)) === true;
-    this.checks =
-      checks.subjects.size === 0 ? NO_CHECKS : this.hasNewCode || this.isPartial ? checks : restricted(checks, bears);
+    this.checks = checks.subjects.size === 0 ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bears);
     this.key = mix(key, this.ofChecks(this.checks));
   }
 
@@ -100,6 +112,8 @@ export class Signature {
     const { coarse } = this;
     switch (atom.kind) {
       case 'constant':
+        if (isToolName(this.machine, atom)) return mix(3, this.intern(String(atom.value)));
+        if (this.grain === 'bare') return IGNORED;
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
@@ -116,14 +130,17 @@ export class Signature {
           ? 7
           : mix(mix(7, this.ofValue(atom.href, depth + 1)), this.ofValue(atom.base ?? [], depth + 1));
       case 'function':
-        this.hasNewCode ||= !this.isOld(atom.id);
-        return mix(8, coarse && !this.isOld(atom.id) ? idOf(atom.node) : atom.id);
+        return this.ofClosure(atom, depth);
       case 'native':
-        this.hasNewCode ||= !this.isOld(atom.id);
-        return mix(8, coarse && depth <= MAX_DEPTH ? this.ofValue(atom.target, depth + 1) : atom.id);
+        this.isPartial ||= !this.isOld(atom.id);
+        // What settles one promise does not settle another.
+        return mix(
+          8,
+          coarse && depth <= MAX_DEPTH && atom.target.some(isFunction) ? this.ofValue(atom.target, depth + 1) : atom.id,
+        );
       case 'library':
         if (atom.api.schema) return mix(9, coarse ? 0 : atom.id);
-        if (!this.machine.catalog.isKnown(atom.path)) return coarse ? IGNORED : mix(10, this.intern(atom.path));
+        if (!atom.known) return coarse ? IGNORED : mix(10, this.intern(atom.path));
         return coarse && atom.origin && !this.isOld(atom.id)
           ? mix(this.intern(atom.path), idOf(atom.origin.node))
           : mix(9, atom.id);
@@ -132,6 +149,20 @@ export class Signature {
       default:
         return coarse && atom.kind === 'typed' ? IGNORED : mix(11, idOf(atom));
     }
+  }
+
+  /** A request's closure is known by its code and by what it has captured, unless it may change that. */
+  private ofClosure({ id, node, scope }: Closure, depth: number): number {
+    if (this.isOld(id) || !this.machine.request) return mix(8, id);
+    this.isPartial = true;
+    if (!this.coarse || depth > MAX_DEPTH) return mix(8, id);
+    let hash = mix(8, idOf(node));
+    for (const name of namesIn(node)) {
+      const cell = scope.find(name);
+      if (!cell || cell.shared || cell.lazy) continue;
+      hash = mix(hash, cell.mutable && !cell.owner ? id : this.ofValue(cell.value, depth + 1));
+    }
+    return hash;
   }
 
   private ofText(text: Text): number {
@@ -146,9 +177,19 @@ export class Signature {
     const { coarse } = this;
     const isData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
     if (object.shared && (!coarse || !isData || this.isOld(object.id))) return mix(13, object.id);
+    this.identity = mix(this.identity, object.id);
     if (depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
-      return mix(13, coarse ? idOf(object.node) : object.id);
+      return this.grain === 'bare' && isData ? IGNORED : mix(13, coarse ? idOf(object.node) : object.id);
+    }
+    if (this.grain === 'bare') {
+      const held = [
+        ...[...object.properties.values()].map((cell) => cell.value),
+        ...object.items,
+        object.others.value,
+        object.inherits,
+      ];
+      return this.ofValue(held.flat(), depth + 1);
     }
     let hash = mix(this.intern(object.shape), Number(object.capped));
     for (const [name, cell] of object.properties) {
@@ -171,27 +212,18 @@ const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'text' && atom.data.length === 0);
 
 /** Forgets what the coarse signature ignores, so that the shared analysis is right for every caller. */
-export function widen(machine: Machine, value: Value, depth = 0): Value {
+export function widen(machine: Machine, value: Value, grain: Grain, depth = 0): Value {
+  if (grain === 'exact') return value;
   return unionOf(value, (atom) => {
+    if (isToolName(machine, atom)) return [atom];
+    if (grain === 'bare' && atom.kind === 'constant') return UNKNOWN;
     if (isLiteral(atom) || atom.kind === 'unknown') return atom.kind === 'unknown' ? [atom] : PRIMITIVE;
     if (atom.kind !== 'object' || atom.inherits.length > 0 || depth >= MAX_DEPTH) return [atom];
     if (atom.shared && machine.request) return [atom];
     // A list that is still being filled must stay the caller's own.
     if (atom.shape !== 'plain' && !(atom.shape === 'array' && atom.exact && atom.items.length > 0)) return [atom];
-    const copy = copyObject(atom, (inner) => widen(machine, inner, depth + 1));
+    const copy = copyObject(atom, (inner) => widen(machine, inner, grain, depth + 1));
     if (atom.shape === 'plain') copy.fallback = copy.fallback.length > 0 ? copy.fallback : LATER;
     return [copy];
-  });
-}
-
-/** Whether there is code in the value: a function or a class, or an object that holds one. */
-export function holdsCode(value: Value, depth = 2): boolean {
-  return value.some((atom) => {
-    if (isFunction(atom)) return true;
-    if (atom.kind !== 'object') return false;
-    if (atom.shape === 'class') return true;
-    if (depth === 0) return false;
-    for (const cell of atom.properties.values()) if (holdsCode(cell.value, depth - 1)) return true;
-    return atom.items.some((item) => holdsCode(item, depth - 1));
   });
 }

@@ -107,6 +107,8 @@ export interface LibraryValue {
   /** Its name in the catalog. */
   readonly path: string;
   readonly api: Api;
+  /** The catalog has a row for it, or for something that it leads to. */
+  readonly known: boolean;
   /** The call that returned it, or returned the value that it is a member of. */
   readonly origin: LibraryCall | undefined;
   /** It came out of `util.promisify`. */
@@ -206,17 +208,20 @@ function essenceOf(object: ObjectValue, depth = 0): string {
       if (isData(atom) || atom.kind === 'text') {
         for (const data of isData(atom) ? [atom] : atom.data) essence += `${data.subject}${data.cleared ? '' : '!'}`;
       } else if (isFunction(atom) || (atom.kind === 'object' && atom.shared)) essence += `@${atom.id}`;
-      else if (atom.kind === 'object' && depth < 3 && essence.length < 200) essence += essenceOf(atom, depth + 1);
+      else if (atom.kind === 'object' && depth < 2 && value.length <= FEW && essence.length < 200)
+        essence += essenceOf(atom, depth + 1);
     }
   };
-  for (const item of object.items) note(item);
+  for (const item of object.items.slice(0, FEW)) note(item);
   for (const cell of object.properties.values()) note(cell.value);
   return essence;
 }
 
-/** Whether a request's record adds nothing to several that the same code has made already. */
-function isRepetitive(value: Value, object: ObjectValue): boolean {
-  if (object.shared) return false;
+/** Whether a request's record, or a value from an unknown library, adds nothing to others made in the same way. */
+function isRepetitive(value: Value, object: Atom): boolean {
+  if (object.kind === 'library')
+    return !object.known && value.some((atom) => atom.kind === 'library' && atom.path === object.path);
+  if (object.kind !== 'object' || object.shared) return false;
   const twins = value.filter((atom): atom is ObjectValue => atom.kind === 'object' && atom.node === object.node);
   if (twins.length < 3 || twins.length >= MAX_TWINS) return twins.length >= MAX_TWINS;
   const essence = essenceOf(object);
@@ -233,7 +238,7 @@ export function union(a: Value, b: Value): Value {
     if (size >= MAX_ALTERNATIVES && (size >= MAX_REFERENCES || !isReference(atom))) {
       if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
     }
-    if (includes(result, atom) || (size >= FEW && atom.kind === 'object' && isRepetitive(result, atom))) continue;
+    if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;
     if (result === a) result = a.slice();
     (result as Atom[]).push(atom);
   }

@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { isProbe } from './blind.js';
 import { withChecks } from './data.js';
 import { declarationsIn } from './declarations.js';
 import { accumulate, noteRead, settled } from './heap.js';
@@ -44,8 +45,9 @@ export function annotate(machine: Machine, value: Value, type: TS.TypeNode | und
   for (const atom of value) {
     if (atom.kind === 'object' && atom.shape === 'array' && atom.items.length === 0 && atom.others.value.length === 0)
       continue;
-    if (isReference(atom) || atom.kind === 'input') return value;
-    if (atom.kind === 'library' && (atom.api.schema || machine.catalog.isKnown(atom.path))) return value;
+    if (isProbe(atom)) vague = true;
+    else if (isReference(atom) || atom.kind === 'input') return value;
+    if (atom.kind === 'library' && (atom.api.schema || atom.known)) return value;
     vague ||= atom === UNKNOWN[0] || atom === LATER[0] || atom.kind === 'library' || atom.kind === 'typed';
   }
   return vague ? union(value, typedOf(type)) : value;

@@ -1,11 +1,10 @@
+import { codeIn, idOf } from '../flow/code.js';
 import { outerFrame } from '../flow/frame.js';
-import { LIMITS } from '../flow/limits.js';
 import type { Machine } from '../flow/machine.js';
-import { idOf } from '../flow/signature.js';
+import { refresh } from '../flow/refresh.js';
 import { compareNodes, isFunctionNode } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
-import { isReference, UNDEFINED, UNKNOWN, type Atom, type Value } from '../flow/values.js';
-import { ts } from '../project/typescript.js';
+import { UNDEFINED, UNKNOWN } from '../flow/values.js';
 import { runAll } from './dispatch.js';
 import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
 import { findRegistrations, registeredBySettings, type Registered } from './registrations.js';
@@ -47,26 +46,6 @@ function collect(machine: Machine, sources: readonly Source[], dispatches: reado
   return [...framed, ...written, ...fromSettings(machine, sources)];
 }
 
-/** The code that a value is, holds or has captured. Two builds of one server agree in this, and two servers do not. */
-function codeIn(value: Value, found: Set<number>, seen = new Set<Atom>(), depth = 0): Set<number> {
-  for (const atom of value) {
-    if (!isReference(atom) || seen.has(atom) || depth > MAX_CAPTURE_DEPTH) continue;
-    seen.add(atom);
-    const look = (inner: Value): unknown => codeIn(inner, found, seen, depth + 1);
-    if (atom.kind === 'native') look(atom.target);
-    else if (atom.kind === 'function') {
-      found.add(idOf(atom.node));
-      // The last two scopes are the module's, which every closure in it shares.
-      for (let scope = atom.scope; scope.parent?.parent; scope = scope.parent)
-        for (const cell of scope.variables.values()) look(cell.value);
-    } else if (atom.inherits.length > 0 || atom.shape === 'class') found.add(idOf(atom.node));
-    else for (const inner of [...atom.items, ...[...atom.properties.values()].map((cell) => cell.value)]) look(inner);
-  }
-  return found;
-}
-
-const MAX_CAPTURE_DEPTH = 5;
-
 /** A server that is built once for each transport registers everything again. */
 function withoutRepeats(registrations: readonly Registered[]): Registered[] {
   const groups = new Map<string, { first: Registered; code?: Set<number> }>();
@@ -75,8 +54,6 @@ function withoutRepeats(registrations: readonly Registered[]): Registered[] {
     const key = [kind, name, method, idOf(node)].join();
     const group = groups.get(key);
     if (!group) return groups.set(key, { first: registered });
-    // A name that is spelled out in one place is one tool.
-    if (name !== undefined && ts.isStringLiteralLike(node)) return false;
     const { size } = (group.code ??= codeIn(group.first.callee, new Set()));
     return codeIn(callee, group.code).size > size;
   });
@@ -142,12 +119,8 @@ export function findHandlers(machine: Machine): { handlers: Handler[]; startup: 
       () => (registrations = collect(machine, sources, dispatches)),
     );
   const runs = runAll(machine, withoutRepeats(registrations));
-  for (let round = 0; round < LIMITS.rounds; round++) {
-    const cutShort = new Set(memory.notices.map(({ file, position }) => `${file}:${position}`));
-    const isStale = ({ roots, node }: Run): boolean =>
-      roots.some((root) => root.stale) && !cutShort.has(`${node.getSourceFile().fileName}:${node.getStart()}`);
-    for (const run of runs.filter(isStale)) analyse(machine, run);
-  }
+  const outdated = refresh(machine);
+  for (const run of runs) if (run.entry && outdated.has(run.entry)) analyse(machine, run);
   settle(machine, runs);
   return { handlers: runs.sort((a, b) => compareNodes(a.node, b.node)), startup };
 }

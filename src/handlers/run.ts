@@ -1,7 +1,7 @@
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/types.js';
-import { leave } from '../flow/activate.js';
 import { newInput } from '../flow/data.js';
+import { leave } from '../flow/events.js';
 import { outerFrame } from '../flow/frame.js';
 import { newRecord } from '../flow/heap.js';
 import { bind } from '../flow/interpret/bindings.js';
@@ -43,6 +43,8 @@ export interface Run extends Handler {
   roots: Activation[];
   result: Value | undefined;
   request: Request | undefined;
+  /** The framework's own part, which calls the roots. */
+  entry?: Activation;
   readonly registered: Registered;
   readonly variant: Variant;
 }
@@ -121,6 +123,7 @@ export function analyse(machine: Machine, run: Run): void {
   const lists = run.method?.endsWith('/list') === true;
   const request: Request = {
     stored: new Set(),
+    name: run.variant.selector ?? run.name,
     firstId: nextId(),
     names: new Map(),
     module: run.variant.module,
@@ -141,7 +144,7 @@ export function analyse(machine: Machine, run: Run): void {
       run.result = written ? undefined : result;
     }),
   );
-  run.request = request;
+  [run.request, run.entry] = [request, frame.activation];
   const called = frame.activation.events.flatMap((event) =>
     event.kind === 'call' && event.via !== 'import' ? event.callee : [],
   );

@@ -127,8 +127,8 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
       memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
     );
   const entries = withImporters(machine, sources, seeds);
-  const isAside = ({ file, tree }: Source): boolean =>
-    ASIDE.test(file.slice(folderOf(tree).length)) && !project.packageOf(file).commands.includes(file);
+  const isAside = ({ file }: Source): boolean =>
+    ASIDE.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);
   for (const source of entries) if (!isAside(source)) machine.load(source.file);
   // A script that only uses the server's code adds nothing to it.
   const hasServer = servingPackages().size > 0;

@@ -1,13 +1,15 @@
+import type { TS } from '../../project/typescript.js';
 import { noteUse } from '../blind.js';
 import { both, either, NO_CHECKS, Verdict, type Checks } from '../checks.js';
 import { booleanOf, isSelector, offerNames } from '../comparisons.js';
 import { cleared, dataIn, hasTag, mapData, withChecks } from '../data.js';
 import { Fork } from '../frame.js';
 import { equalityTest, opaqueTest, parentTest, truthOf, type Truth } from '../guards.js';
-import { addItem, newArray, noteMutation } from '../heap.js';
+import { addItem, newArray, noteMutation, peek } from '../heap.js';
 import { elementsOf, exactList, inLoop, keepsCount, sizeOf, someItems, turnsOf } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
 import type { Machine } from '../machine.js';
+import { literalName, perObject } from '../syntax.js';
 import { concat, onlyString } from '../text.js';
 import {
   atomsOf,
@@ -104,8 +106,27 @@ function matching(call: MethodCall, first: boolean): { elements: Value[]; truth:
 
 const withoutItems = (value: Value): Value => value.filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
 
+/** For `tools.find((tool) => tool.name === name)` with a known name, the list without the tools that are named otherwise. */
+function narrowed({ machine, receiver, args: [callback = NOTHING], node }: MethodCall): Value {
+  const name = machine.request?.name;
+  const [fn] = atomsOf(callback, 'function');
+  const property = fn && comparedProperty(fn.node);
+  if (name === undefined || !fn || !property || receiver.some((atom) => atom.kind !== 'object')) return receiver;
+  if (onlyString(machine.frame.within(fn.scope, () => machine.evaluate(property.other))) !== name) return receiver;
+  const mayMatch = (element: Value): boolean => (onlyString(peek(element, property.name)) ?? name) === name;
+  const matches = elementsOf(machine, receiver, node).filter(mayMatch);
+  return matches.length > 0 ? [newArray(machine, node, matches, true)] : receiver;
+}
+
+/** The two sides of `(item) => item.name === other`, where `other` is a plain name or a chain of them. */
+const comparedProperty = perObject((fn: TS.FunctionLikeDeclaration) => {
+  const [, parameter, name] = /^(\w+)\.(\w+) ===? [\w.]+$/.exec(fn.body?.getText() ?? '') ?? [];
+  const isOwn = name !== undefined && literalName(fn.parameters[0]?.name) === parameter;
+  return isOwn ? { name, other: (fn.body as TS.BinaryExpression).right } : undefined;
+});
+
 function find(call: MethodCall): Value {
-  const { elements, truth } = matching(call, true);
+  const { elements, truth } = matching({ ...call, receiver: narrowed(call) }, true);
   const found = withoutItems(merge(elements));
   if (
     truth.whenTrue?.subjects.size &&

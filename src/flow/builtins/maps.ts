@@ -1,8 +1,8 @@
+import { holdsCode } from '../code.js';
 import { isSelector } from '../comparisons.js';
 import { newArray, noteMutation, noteRead, settled, store } from '../heap.js';
 import { inLoop, pairOf, pairsOfMap } from '../iteration.js';
 import { lookUpSelector, namesOf } from '../members.js';
-import { holdsCode } from '../signature.js';
 import { HOLE } from '../text.js';
 import {
   atomsOf,

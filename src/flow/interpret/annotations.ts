@@ -1,8 +1,8 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { holdsCode } from '../code.js';
 import { outerFrame } from '../frame.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
-import { holdsCode } from '../signature.js';
 import { hasModifier, literalName } from '../syntax.js';
 import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN, type ObjectValue, type Value } from '../values.js';
 import { annotate, readVariable } from '../variables.js';

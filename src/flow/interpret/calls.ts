@@ -1,11 +1,10 @@
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { record } from '../activate.js';
-import { noteUse } from '../blind.js';
 import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
 import { selectedFrom } from '../builtins/strings.js';
+import { record } from '../events.js';
 import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../library-calls.js';
 import type { Machine, Site } from '../machine.js';
@@ -64,7 +63,6 @@ const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'l
 
 export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
   const targets = concrete(machine, callee, site.node).filter(isCallable);
-  noteUse(machine, callee);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     return callee.includes(UNKNOWN[0]!)
@@ -168,7 +166,6 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
     );
   if (builtin) return builtin;
 
-  noteUse(machine, rest);
   const server = isLost ? assumedServer(machine, name, args, node) : undefined;
   if (server) return call(machine, server, UNKNOWN, args, site);
   return callUnknown(machine, args, node, isLost && machine.memory.methodNames.has(name));

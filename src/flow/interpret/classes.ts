@@ -1,6 +1,7 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { activate, finish } from '../activate.js';
+import { activate } from '../activate.js';
 import { setProperty } from '../assignment.js';
+import { finish } from '../events.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
 import { findMethod, namesOf, staticsOf, throughGetters } from '../members.js';

@@ -1,7 +1,8 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { activate, finish } from '../activate.js';
+import { activate } from '../activate.js';
 import { both, checked, EXACT } from '../checks.js';
 import { bulksIn, cleared, inputsIn, mapData } from '../data.js';
+import { finish } from '../events.js';
 import { newArray } from '../heap.js';
 import type { Machine, Site } from '../machine.js';
 import { outlineOf } from '../outline.js';

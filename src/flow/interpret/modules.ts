@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { leave, link } from '../activate.js';
 import { declarationsIn } from '../declarations.js';
+import { leave, link } from '../events.js';
 import { outerFrame } from '../frame.js';
 import { newObject, newRecord, peek } from '../heap.js';
 import type { Machine, Module } from '../machine.js';

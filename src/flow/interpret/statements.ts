@@ -1,8 +1,8 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { finish } from '../activate.js';
 import { setMember } from '../assignment.js';
 import { either, forked, type Checks } from '../checks.js';
 import { equals } from '../comparisons.js';
+import { finish } from '../events.js';
 import { Fork } from '../frame.js';
 import { truthOf } from '../guards.js';
 import { newObject } from '../heap.js';

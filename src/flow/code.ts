@@ -1,0 +1,46 @@
+import { perObject } from './syntax.js';
+import { isFunction, isReference, nextId, type Atom, type Value } from './values.js';
+
+export const idOf: (key: object) => number = perObject(nextId);
+
+/** Whether there is code in the value: a function or a class, or an object that holds one. */
+export function holdsCode(value: Value, depth = 2): boolean {
+  for (const atom of value) {
+    if (isFunction(atom)) return true;
+    if (atom.kind !== 'object') continue;
+    if (atom.shape === 'class') return true;
+    if (depth === 0) continue;
+    for (const cell of atom.properties.values()) if (holdsCode(cell.value, depth - 1)) return true;
+    for (const item of atom.items) if (holdsCode(item, depth - 1)) return true;
+  }
+  return false;
+}
+
+const MAX_CAPTURE_DEPTH = 5;
+
+/**
+ * Adds the places of the code that a value is, holds or has captured. Two builds of one server agree in these, and two
+ * servers do not.
+ */
+export function codeIn(value: Value, found: Set<number>): Set<number> {
+  const depths = new Map<Atom, number>(value.map((atom) => [atom, 0]));
+  for (const [atom, depth] of depths) {
+    const look = (inner: Value): void => {
+      for (const one of inner)
+        if (isReference(one) && !depths.has(one) && depth < MAX_CAPTURE_DEPTH) depths.set(one, depth + 1);
+    };
+    if (atom.kind === 'native') look(atom.target);
+    else if (atom.kind === 'function') {
+      found.add(idOf(atom.node));
+      // The last two scopes are the module's, which every closure in it shares.
+      for (let scope = atom.scope; scope.parent?.parent; scope = scope.parent)
+        for (const cell of scope.variables.values()) look(cell.value);
+    } else if (atom.kind === 'object') {
+      if (atom.inherits.length > 0 || atom.shape === 'class') found.add(idOf(atom.node));
+      if (atom.shape === 'class' || (atom.inherits.length > 0 && depth > 0)) continue;
+      for (const item of atom.items) look(item);
+      for (const cell of atom.properties.values()) look(cell.value);
+    }
+  }
+  return found;
+}

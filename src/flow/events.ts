@@ -1,0 +1,43 @@
+import type { TS } from '../project/typescript.js';
+import { either } from './checks.js';
+import type { Machine, Site } from './machine.js';
+import { stampResult } from './results.js';
+import type { Activation, Call, Event } from './trace.js';
+import { UNDEFINED, union, type Value } from './values.js';
+
+type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks'>;
+
+export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
+  const { activation, loop, checks } = machine.frame;
+  const event = Object.assign(detail, { activation, loop, checks }) as unknown as E;
+  activation.events.push(event);
+  machine.memory.events.push(event);
+  return event;
+}
+
+export function link(machine: Machine, callee: Activation, args: readonly Value[], { node, via, library }: Site): void {
+  callee.callers.push(record<Call>(machine, { kind: 'call', node, callee, args, via, library }));
+}
+
+/** Ends the current path with a value. */
+export function finish(machine: Machine, value: Value, node?: TS.Expression): void {
+  const { frame } = machine;
+  const { activation, checks, entry } = frame;
+  if (checks.subjects !== entry.subjects) {
+    value = stampResult(value, checks, entry, frame.firstId);
+  }
+  if (node) activation.returns.push({ node, value });
+  activation.result = union(activation.result, value);
+  if (!frame.doomed) frame.exit = frame.exit ? either(frame.exit, checks) : checks;
+  frame.alive = false;
+}
+
+/** Runs what was put off to the end of the function, and returns from it if it has not. */
+export function leave(machine: Machine): void {
+  const { frame } = machine;
+  if (frame.alive) finish(machine, UNDEFINED);
+  for (let finisher = frame.finishers?.shift(); finisher; finisher = frame.finishers?.shift()) {
+    frame.alive = true;
+    finisher();
+  }
+}

@@ -1,0 +1,56 @@
+import type { TS } from '../project/typescript.js';
+import { isHazardous } from './blind.js';
+import { codeIn, holdsCode } from './code.js';
+import { dataIn } from './data.js';
+import { Frame } from './frame.js';
+import { LIMITS } from './limits.js';
+import type { Effort, Invocation, Machine } from './machine.js';
+import type { Grain } from './signature.js';
+import { merge, onlyConstant } from './values.js';
+
+/** The frames of this function on the stack, the innermost first. */
+export function framesOf(machine: Machine, node: TS.Node): Frame[] {
+  const frames: Frame[] = [];
+  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent)
+    if (frame.activation.node === node) frames.push(frame);
+  return frames;
+}
+
+/** Whether a call from within itself brings the function no code, and no data from a source that it does not have. */
+export function repeats({ callee, self, args }: Invocation, frame: Frame): boolean {
+  if (frame.callee !== callee || frame.self[0] !== self[0] || args.some((value) => holdsCode(value))) return false;
+  const known = dataIn(merge(frame.activation.args));
+  return dataIn(merge(args)).every(({ subject }) => known.some((data) => subject.startsWith(data.subject)));
+}
+
+export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
+  effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;
+
+/** How finely the calls of a function are still worth telling apart, given what it has cost so far. */
+export function grainFor(machine: Machine, effort: Effort, { args, self, node }: Invocation): Grain {
+  if (!machine.request) {
+    // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
+    const isSpent =
+      effort.contexts >= 2 && isCostly(effort, LIMITS.exactStartupSteps) && !holdsCode(effort.last?.result ?? []);
+    return isSpent && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
+  }
+  // The constants that a function without hazards is given matter least, whichever handler calls it.
+  const overall = machine.memory.requestEfforts.get(node);
+  if (
+    isCostly(overall, LIMITS.probeSteps) &&
+    overall.last?.running === false &&
+    !isHazardous(overall.last.activation)
+  ) {
+    return overall.steps > LIMITS.coarseSteps ? 'bare' : 'coarse';
+  }
+  return effort.contexts >= 2 && effort.steps > LIMITS.exactRequestSteps ? 'coarse' : 'exact';
+}
+
+/** Whether start-up code is about to build once more a server that it has built twice to the same effect. */
+export function rebuilds(effort: Effort, { args, self, callee }: Invocation): boolean {
+  if (!effort.builtFrom || !effort.last) return false;
+  const before = effort.last.activation.args;
+  if (args.some((value, index) => onlyConstant(value)?.value !== onlyConstant(before[index] ?? [])?.value))
+    return false;
+  return codeIn([callee, ...self, ...args.flat()], new Set(effort.builtFrom)).size === effort.builtFrom.size;
+}
