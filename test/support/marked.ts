@@ -21,7 +21,7 @@ export const tool = (shape: string, body: string, name = 'run') =>
 export function messagesOf(root: string, rule: string, ...flags: string[]): any[] {
   const args = [COMMAND, '--format', 'json', '--rule', rule, ...flags];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
-  if (status !== 0 && status !== 1) throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
+  if ((status !== 0 && status !== 1) || stdout === '') throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
   return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
     messages.map((message: any) => ({ ...message, file: relative(root, filePath) })),
   );

@@ -92,7 +92,7 @@ function decode(call: BuiltinCall): Value {
     const isUndone = verdicts & (Verdict.descending | Verdict.contained) && !(verdicts & Verdict.plain);
     if (one.kind !== 'input' || !isUndone || hasTag(one, 'normalised')) return tagged(one, 'converted');
     if (!one.views.has('decoded'))
-      one.views.set('decoded', newInput(one.owner, `${one.subject} decoded`, one.path, NOTHING));
+      one.views.set('decoded', newInput(`${one.subject} decoded`, one.path, NOTHING));
     return one.views.get('decoded')!;
   });
   return union(PRIMITIVE, data);
