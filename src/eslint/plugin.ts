@@ -70,5 +70,7 @@ const plugin: Plugin = {
 };
 
 export default plugin;
-// What `require` gives.
+// These type what `require` gives.
+export const { meta, rules, configs } = plugin;
+/** @internal What `require` gives. TypeScript before 5.6 cannot parse this, so the declarations leave it out. */
 export { plugin as 'module.exports' };
