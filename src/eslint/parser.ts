@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
-import { ts } from '../project/typescript.js';
+import { MAX_FILE_BYTES } from '../project/limits.js';
+import { createTree } from '../project/parse.js';
 import { commentsIn, programOf } from './comments.js';
 import { packageName, version } from './package.js';
 
@@ -34,7 +35,7 @@ export const parser: Parser = {
     const file = options.filePath ?? 'file.ts';
     const program = /\.[cm]?jsx?$/.test(file) ? parseJavaScript(text, options) : undefined;
     if (program) return program;
-    if (!text.includes('eslint')) return programOf([]);
-    return programOf(commentsIn(ts.createSourceFile(file, text, ts.ScriptTarget.Latest)));
+    const tree = text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTree(file, text, false);
+    return programOf(tree ? commentsIn(tree) : []);
   },
 };

@@ -36,7 +36,8 @@ export function parse(file: string, text: string): Parsed {
   return tooDeep ? { notice: skipped(file, TOO_DEEP, tooDeep.end) } : { tree };
 }
 
-function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | undefined {
+/** Undefined where the text overflows the parser's stack. */
+export function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | undefined {
   const options = {
     languageVersion: ts.ScriptTarget.Latest,
     jsDocParsingMode: withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone,
