@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    // These install packages, and run by `npm run test:install`.
+    exclude: ['test/install/**'],
     // Tests load the built package as users do, not through Vite.
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 120_000,
