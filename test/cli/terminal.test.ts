@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { allRules } from '../../dist/src/eslint/levels.js';
 import { folderWith } from '../project/files.js';
 import { BLOCKS, ENVIRONMENT, HANGS, MAIN, REPOSITORY, WARNS } from './command.js';
 import { contentsOf, demoWith, mcpLint, serverCalling, serverWith, work } from './command.js';
@@ -103,12 +102,14 @@ test('--help has examples and fits 80 columns', () => {
   expect(tooWide(stdout)).toEqual([]);
 });
 
-test.each(['no-unanalysed-code', 'no-invalid-settings'])('--explain prints the page of %s anywhere', (name) => {
-  const { status, stdout } = mcpLint(folderWith({}), ['--explain', name]);
+test('--explain prints a page anywhere, with its prose and tables within 80 columns', () => {
+  const { status, stdout } = mcpLint(folderWith({}), ['--explain', 'require-timeout']);
   expect(status).toBe(0);
-  expect(allRules.map((rule) => rule.name)).toContain(name);
+  expect(stdout).toMatch(/^mcp-lint\/require-timeout\n\nRequire a deadline[^]*?\n\nWhat it reports\n/);
+  expect(stdout).toContain("\n  No deadline: The request's cancel signal alone\n");
+  expect(tooWide(stdout.replace(/^ {4}.*$/gm, ''))).toEqual([]);
   expect(stdout).toContain('Why it hurts');
-  expect(stdout).not.toMatch(/```|<!--/);
+  expect(stdout).not.toMatch(/```|<!--|💼/);
 });
 
 describe('--list-tools', () => {
