@@ -1,4 +1,6 @@
 // The repository's lint configuration. ESLint 10 reads it through eslint.config.js.
+const annotations = { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] };
+
 module.exports = {
   root: true,
   ignorePatterns: ['dist/', 'fixtures/'],
@@ -12,9 +14,13 @@ module.exports = {
       files: ['src/**/*.ts', 'rules/**/*.ts'],
       extends: ['plugin:@typescript-eslint/recommended-type-checked'],
       parserOptions: { project: './tsconfig.json', tsconfigRootDir: __dirname },
-      rules: {
-        '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
-      },
+      rules: annotations,
+    },
+    {
+      files: ['bench/**/*.ts'],
+      extends: ['plugin:@typescript-eslint/recommended-type-checked'],
+      parserOptions: { project: './bench/tsconfig.json', tsconfigRootDir: __dirname },
+      rules: annotations,
     },
     // Tests need no annotations.
     { files: ['test/**/*.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },

@@ -18,6 +18,7 @@ export type Linter = 'baseline' | 'n/no-sync' | 'plugin' | 'command';
 
 const MODULES = join(import.meta.dirname, '../../node_modules');
 const PLUGIN = `import mcpLint from '${new URL('../../dist/src/eslint/plugin.js', import.meta.url).href}';`;
+const TYPED = 'typed.json';
 const TIMEOUT_MS = 30 * 60_000;
 
 const withBaseline = (imports: string, more: string): string => `import parser from '@typescript-eslint/parser';
@@ -27,7 +28,12 @@ export default [{ files: ['**/*.{js,ts}'], languageOptions: { parser }, rules: {
 /** Measured processes run plain JavaScript, so that no loader's work is counted. */
 const SCRIPTS = {
   baseline: withBaseline('', ''),
-  n: withBaseline("import n from 'eslint-plugin-n';", "{ plugins: { n }, rules: { 'n/no-sync': 'error' } }"),
+  // Under this parser, the rule refuses to run without types.
+  n: withBaseline(
+    "import n from 'eslint-plugin-n';",
+    `{ plugins: { n }, rules: { 'n/no-sync': 'error' },
+      languageOptions: { parserOptions: { project: '${TYPED}', tsconfigRootDir: process.cwd() } } }`,
+  ),
   plugin: withBaseline(PLUGIN, 'mcpLint.configs.recommended'),
   standalone: `${PLUGIN}\nexport default [mcpLint.configs.standalone];`,
   usage: `import { writeSync } from 'node:fs';
@@ -58,6 +64,8 @@ export class Lab {
     if (!this.#written.has(subject)) {
       rmSync(root, { recursive: true, force: true });
       subjects[subject].write(root);
+      const compilerOptions = { allowJs: true, module: 'nodenext', target: 'es2022', types: [] };
+      writeFileSync(join(root, TYPED), JSON.stringify({ compilerOptions, include: [subjects[subject].folder] }));
       this.#written.add(subject);
     }
     return root;
