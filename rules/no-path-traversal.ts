@@ -1,4 +1,4 @@
-import type { LibraryCall } from '../src/flow/trace.js';
+import { causedBy, type LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
 import { methodOf } from '../src/queries/deadlines.js';
 import { checksWholePath, traversalsOf, type Traversal } from '../src/queries/paths.js';
@@ -34,12 +34,12 @@ export const noPathTraversal: Rule = {
 
     const open = fileCalls.filter((call) => reported(call).length > 0);
     // Making the folder for a file is part of writing the file.
-    const used = new Set(
-      open.flatMap((call) => (makesFolder(call) ? [] : reported(call).map(({ input }) => input.views))),
-    );
-    const calls = open.filter(
-      (call) => !makesFolder(call) || reported(call).some(({ input }) => !used.has(input.views)),
-    );
+    const isFolderOnly = (call: LibraryCall): boolean => {
+      const nearby = causedBy([call.activation, ...call.activation.callers.map((caller) => caller.activation)]);
+      const written = open.flatMap((other) => (!makesFolder(other) && nearby.has(other.activation) ? reported(other) : []));
+      return reported(call).some(({ input }) => !written.some((other) => other.input.views === input.views));
+    };
+    const calls = open.filter((call) => !makesFolder(call) || isFolderOnly(call));
     return sitesOf(model, calls).map(({ node, events, reach }): Finding => {
       const { input, escape } = reported(events[0])[0]!;
       const example = escape === 'anywhere' ? guarded.get(folderOf(events[0])) : undefined;

@@ -30,7 +30,11 @@ export function test(value: Value, judge: Judge, limit: (data: Data) => number =
   let [whenTrue, whenFalse] = [forked(NO_CHECKS), forked(NO_CHECKS)];
   for (const data of tested) {
     // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
-    const resolved = hasTag(data, 'address') ? Verdict.host : 0;
+    const resolved = hasTag(data, 'address')
+      ? Verdict.host
+      : isHost(data)
+        ? (data.cleared?.verdicts ?? 0) & Verdict.host
+        : 0;
     const [ifTrue, ifFalse] = judge(data);
     whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
     whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));

@@ -61,6 +61,11 @@ export function exactList(value: Value): ObjectValue | undefined {
   return value.length === 1 && only?.kind === 'object' && only.shape === 'array' && only.exact ? only : undefined;
 }
 
+/** Whether it is surely a list with something in it. */
+export const isFilled = (value: Value): boolean =>
+  value.length > 0 &&
+  value.every((atom) => atom.kind === 'object' && atom.shape === 'array' && atom.exact && atom.items.length > 0);
+
 /** The data that decides how many elements it has. */
 export function sizeOf(value: Value): Value {
   return unionOf(value, (atom) =>

@@ -24,6 +24,7 @@ import {
   union,
   unionOf,
   UNKNOWN,
+  type Data,
   type LibraryValue,
   type ObjectValue,
   type Value,
@@ -127,7 +128,9 @@ function passedOn({ api, args, callee }: LibraryCall): Value {
     );
     return mapData(holding, (data) => tagged(data, passes));
   }
-  return dataIn(merge(args)).map((data) => tagged(data, passes));
+  // The length that a library measures is in bytes.
+  const counted = (data: Data): Data => (passes === 'length' && data.kind === 'bulk' ? tagged(data, 'number') : data);
+  return dataIn(merge(args)).map((data) => counted(tagged(data, passes)));
 }
 
 function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {

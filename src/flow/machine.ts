@@ -119,7 +119,8 @@ export class Memory {
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
   readonly entered = new Set<TS.Node>();
-  readonly closures = new Map<TS.Node, Closure>();
+  /** The closures that start-up code made of each function. */
+  readonly closures = new Map<TS.Node, Closure[]>();
   readonly classes = new Map<TS.Node, ObjectValue>();
   readonly instances = new Map<ObjectValue, ObjectValue[]>();
   /** Objects with methods, by the type that their variable or their factory's result is annotated with. */

@@ -38,7 +38,10 @@ export function concat(parts: readonly Value[]): Value {
     const only = part.length === 1 ? part[0] : undefined;
     if (only?.kind === 'constant' && only.value === '') continue;
     const inner = nestingOf(part);
-    if (only?.kind === 'text' && only.parts.length < MAX_INLINED_PARTS) flat.push(...only.parts);
+    const previous = only?.kind === 'constant' && flat.at(-1)?.length === 1 ? flat.at(-1)?.[0] : undefined;
+    if (only?.kind === 'constant' && previous?.kind === 'constant')
+      flat[flat.length - 1] = constant(`${String(previous.value)}${String(only.value)}`);
+    else if (only?.kind === 'text' && only.parts.length < MAX_INLINED_PARTS) flat.push(...only.parts);
     // A report built by hundreds of conditional appends keeps its data and loses its order.
     else if (inner >= MAX_NESTING) flat.push(constant('/'), dataIn(part));
     else flat.push(part);

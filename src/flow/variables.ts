@@ -28,7 +28,7 @@ export function newClosure(
   home: ObjectValue | undefined,
 ): Closure {
   const closure: Closure = { kind: 'function', id: nextId(), node, scope, home };
-  if (!machine.request) machine.memory.closures.set(node, closure);
+  if (!machine.request) machine.memory.closures.get(node)?.push(closure) ?? machine.memory.closures.set(node, [closure]);
   return closure;
 }
 

@@ -17,7 +17,7 @@ function fromSettings(machine: Machine, sources: readonly Source[]): Registered[
   const { settings } = machine.project;
   const named = settings.handlers.flatMap((name) =>
     functionsNamed(sources, name).flatMap((fn) => {
-      const [self, closure] = [selfOf(machine, fn), machine.memory.closures.get(fn)];
+      const [self, closure] = [selfOf(machine, fn), machine.memory.closures.get(fn)?.at(-1)];
       return closure ? registeredBySettings(machine, name.name, [closure], self, fn) : [];
     }),
   );

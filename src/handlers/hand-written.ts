@@ -120,7 +120,7 @@ export function registeredByHand(machine: Machine, dispatches: readonly Dispatch
   const listers = new Set(dispatches.filter(({ method }) => method === 'tools/list').map(ownerOf));
   return dispatches.flatMap((dispatch): Registered[] => {
     const { method, node, unit, bindings } = dispatch;
-    const closure = machine.memory.closures.get(unit);
+    const closure = machine.memory.closures.get(unit)?.at(-1);
     if ((framed && !listers.has(ownerOf(dispatch))) || (isFunctionNode(unit) && !closure)) return [];
     const common = {
       kind: kindOf(method),

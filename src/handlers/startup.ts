@@ -10,6 +10,9 @@ import { withImporters, type Source } from './sources.js';
 
 const ASIDE = /\/(?:scripts|bench(?:marks?)?|examples?)\//;
 
+/** Servers that one shared function may make. */
+const MAX_CLOSURES = 64;
+
 type Fn = TS.FunctionLikeDeclaration;
 
 function registrationSites(machine: Machine, { outline, file }: Source): TS.Node[] {
@@ -77,12 +80,10 @@ function callFromOutside(machine: Machine, fn: Fn): Activation {
   const frame = outerFrame(fn.getSourceFile());
   machine.attempt(frame, 'This function', fn, () => {
     const selves = selfOf(machine, fn);
-    const closure = machine.memory.closures.get(fn);
-    if (!closure || ts.isConstructorDeclaration(fn)) return;
+    const closures = machine.memory.closures.get(fn)?.slice(-MAX_CLOSURES) ?? [];
+    if (ts.isConstructorDeclaration(fn)) return;
     for (const self of selves)
-      machine.call(
-        [closure],
-        [self],
+      machine.call(closures, [self],
         fn.parameters.map(() => UNKNOWN),
         { node: fn, via: 'outside' },
       );

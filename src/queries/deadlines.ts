@@ -2,9 +2,9 @@ import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Deadline } from '../catalog/types.js';
 import { peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { consumerOf } from '../flow/syntax.js';
+import { consumerOf, perObject } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
-import type { Activation, Event, LibraryCall, LibraryWrite } from '../flow/trace.js';
+import { causedBy, type Activation, type Event, type LibraryCall, type LibraryWrite } from '../flow/trace.js';
 import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
@@ -79,8 +79,15 @@ export function isTimedSignal(model: Model, signal: Value): boolean {
 
 const isOff = (atom: Atom): boolean => atom.kind === 'constant' && (!atom.value || atom.value === Infinity);
 
+const setsTimer = perObject((activation: Activation) =>
+  [...causedBy([activation])].some(({ events }) =>
+    events.some((event) => event.kind === 'library' && /(?:setT|\.t)imeout$/.test(event.callee.path)),
+  ),
+);
+
 const isRace = (event: Event): boolean =>
-  event.kind === 'library' && /^(?:Promise\.race|p-timeout)/.test(event.callee.path);
+  event.kind === 'library' &&
+  (event.callee.path.startsWith('p-timeout') || (event.callee.path === 'Promise.race' && setsTimer(event.activation)));
 
 /** Whether every path to this call waits for it in a race, so that the handler answers even if the work goes on. */
 function isRaced(model: Model, event: Event, depth = 0): boolean {

@@ -73,7 +73,7 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
   const isProxy = inputsIn(merge(request.args)).some(({ path }) =>
     /^urls?$/i.test(path.findLast((name) => name !== '*') ?? ''),
   );
-  return isProxy || !isParsed;
+  return isProxy || (!isParsed && inputsIn(merge(request.args)).length > 0);
 }
 
 function isOpenOutput(bulk: Bulk, limit: number): boolean {

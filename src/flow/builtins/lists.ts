@@ -6,7 +6,7 @@ import { cleared, dataIn, hasTag, mapData, withChecks } from '../data.js';
 import { Fork } from '../frame.js';
 import { equalityTest, opaqueTest, parentTest, truthOf, type Truth } from '../guards.js';
 import { addItem, newArray, noteMutation, peek } from '../heap.js';
-import { elementsOf, exactList, inLoop, keepsCount, sizeOf, someItems, turnsOf } from '../iteration.js';
+import { elementsOf, exactList, inLoop, isFilled, keepsCount, sizeOf, someItems, turnsOf } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
 import type { Machine } from '../machine.js';
 import { literalName, perObject } from '../syntax.js';
@@ -51,7 +51,7 @@ function visit(
   return inLoop(machine, node, receiver, () => {
     const visited = [];
     const skip = new Fork(machine.frame);
-    skip.save();
+    if (!isFilled(receiver)) skip.save();
     skip.restart();
     for (const element of turnsOf(machine, receiver, node)) {
       const given = callback.some(isReference)

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { ownKeys } from '../builtins/objects.js';
 import { Fork, type JumpTarget } from '../frame.js';
-import { inLoop, keepsCount, someItems, turnsOf } from '../iteration.js';
+import { inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { outlineOf } from '../outline.js';
 import { findInBody, unwrap } from '../syntax.js';
@@ -47,10 +47,10 @@ function widenAssigned(machine: Machine, node: TS.Node): void {
   }
 }
 
-/** One turn, and the path that skips it. */
-function turn(machine: Machine, node: TS.IterationStatement, body: () => void): void {
+/** One turn and, unless it is sure to be taken, the path that skips it. */
+function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, body: () => void): void {
   const skip = new Fork(machine.frame);
-  skip.save();
+  if (!isSure) skip.save();
   skip.restart();
   withJumpTarget(machine, node, true, ({ repeat }) => {
     body();
@@ -67,10 +67,12 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
     ts.isVariableDeclarationList(initializer)
       ? bind(machine, initializer.declarations[0]!.name, element)
       : assign(machine, initializer, element);
+  const isSure =
+    isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
   widenAssigned(machine, node);
   inLoop(machine, node, over, () => {
     for (const element of turnsOf(machine, over, node)) {
-      turn(machine, node, () =>
+      turn(machine, node, isSure, () =>
         inScopeOf(machine, node, () => {
           take(keepsCount(statement) ? someItems(element) : element);
           machine.execute(statement);
@@ -108,7 +110,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
         step();
       });
     if (isEndless) return run();
-    turn(machine, node, run);
+    turn(machine, node, false, run);
     if (frame.checks.subjects === checks.subjects) frame.checks = checks;
   });
 }

@@ -1,0 +1,96 @@
+import { SERVER, testSamples, tool } from '../support/marked.js';
+
+const IMPORTS = `import { readFile, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { exec, spawn } from 'node:child_process';
+import { promisify } from 'node:util';
+import { Pool } from 'pg';
+import * as cheerio from 'cheerio';
+const run = promisify(exec);
+const pool = new Pool();
+`;
+const FILE = `const all = await readFile(args.path, 'utf8');`;
+const returns = (setUp: string, text: string, mark = '') =>
+  `${IMPORTS}${SERVER}${tool('path: z.string(), url: z.string(), n: z.number()', `${setUp}\nreturn { content: [{ type: 'text', text: ${text} }] };${mark && ` // ! ${mark}`}`)}`;
+const collected = (listener: string) =>
+  `const out = await new Promise((resolve) => { let text = ''; const child = spawn('make'); child.stdout.on('data', ${listener}); child.on('close', () => resolve(text)); });`;
+
+testSamples('no-unbounded-result', {
+  'a file': returns(FILE, 'all', 'whole'),
+  'a file in a template': returns(FILE, '`# ${args.path}\\n${all.trim()}`', 'whole'),
+  'a file, parsed and serialised': returns(FILE, 'JSON.stringify({ data: JSON.parse(all) }, null, 2)', 'whole'),
+  'numbered lines': returns(FILE, `all.split('\\n').map((line, i) => \`\${i}: \${line}\`).join('\\n')`, 'whole'),
+  'a stream of chunks': returns(
+    `const chunks = []; for await (const chunk of createReadStream(args.path)) chunks.push(chunk);`,
+    'Buffer.concat(chunks).toString()',
+    'whole',
+  ),
+  'an image': `${IMPORTS}${SERVER}${tool('path: z.string()', `return { content: [{ type: 'image', data: (await readFile(args.path)).toString('base64') }] }; // ! binary`)}`,
+  'a resource': `${IMPORTS}${SERVER}server.resource('log', 'app://log', async (uri) => ({
+  contents: [{ uri: uri.href, text: await readFile('app.log', 'utf8') }], // ! whole
+}));`,
+  'a cut that fits': returns(FILE, 'all.slice(0, 50_000)'),
+  'a cut that fits only in characters': returns(FILE, 'all.slice(0, 1_000_000)', 'looseCut'),
+  'a cut by a helper': returns(
+    `${FILE} const cut = (text: string, max = 20_000) => (text.length <= max ? text : text.substring(0, max) + '…');`,
+    'cut(all)',
+  ),
+  'a limit that is switched off': returns(
+    `${FILE} const cut = (text: string, max = Infinity) => (text.length > max ? text.slice(0, max) : text);`,
+    'cut(all)',
+    'whole',
+  ),
+  'a cut in place': returns(
+    `let all = await readFile(args.path, 'utf8'); if (all.length > 9000) all = all.slice(0, 9000);`,
+    'all',
+  ),
+  'a page of lines': returns(FILE, `all.split('\\n').slice(args.n, args.n + 100).join('\\n')`),
+  'the tail': returns(FILE, 'all.slice(-2000)'),
+  'a size check first': returns(`if ((await stat(args.path)).size > 100_000) throw new Error('large'); ${FILE}`, 'all'),
+  'a size check in bytes': returns(`${FILE} if (Buffer.byteLength(all) > 500_000) throw new Error('large');`, 'all'),
+  'a size check that allows too much': returns(
+    `if ((await stat(args.path)).size > 10 * 1024 * 1024) throw new Error('large'); ${FILE}`,
+    'all',
+    'looseCut',
+  ),
+  'a count, a field and a line': returns(
+    FILE,
+    `\`\${all.length} \${JSON.parse(all).version} \${all.split('\\n')[0]}\``,
+  ),
+  'a file that is not returned': returns(`${FILE} console.error(all);`, `'done'`),
+  'a page': returns('const page = await (await fetch(args.url)).text();', `cheerio.load(page)('body').text()`, 'whole'),
+  "a page's title": returns('const page = await (await fetch(args.url)).text();', `cheerio.load(page)('title').text()`),
+  'a reply from any address': returns('', 'JSON.stringify(await (await fetch(args.url)).json())', 'whole'),
+  'a reply of a fixed API': returns('', `JSON.stringify(await (await fetch('https://api.example/a')).json())`),
+  'an error body': `${SERVER}${tool('', `const response = await fetch('https://api.example/a');\nif (!response.ok) return { content: [{ type: 'text', text: await response.text() }] };`)}`,
+  'output under the default cap': returns(`const { stdout } = await run('make');`, 'stdout'),
+  'output under a raised cap': returns(
+    `const { stdout } = await run('make', { maxBuffer: 50 * 1024 * 1024 });`,
+    'stdout',
+    'whole',
+  ),
+  'collected output': returns(collected('(data) => (text += data)'), 'out', 'whole'),
+  'output collected up to a cap': returns(collected('(data) => { if (text.length < 9000) text += data; }'), 'out'),
+  'every row': returns(`const { rows } = await pool.query('SELECT * FROM notes');`, 'JSON.stringify(rows)', 'rows'),
+  "the caller's query": returns(`const result = await pool.query(args.path);`, 'JSON.stringify(result.rows)', 'rows'),
+  'a limited query': returns(
+    `const { rows } = await pool.query('SELECT * FROM notes LIMIT $1', [5]);`,
+    'JSON.stringify(rows)',
+  ),
+  'a count of rows': returns(
+    `const { rows } = await pool.query('SELECT count(*) FROM notes');`,
+    'JSON.stringify(rows)',
+  ),
+  'some rows': returns(
+    `const { rows } = await pool.query('SELECT * FROM notes');`,
+    'JSON.stringify([rows[0], rows.slice(0, 20)])',
+  ),
+  'a wrapper that cuts every result': `${IMPORTS}${SERVER}const capped = (inner: any) => async (args: any) => {
+  const result = await inner(args);
+  for (const item of result.content) if (item.text.length > 9000) item.text = item.text.slice(0, 9000);
+  return result;
+};
+server.tool('a', { path: z.string() }, capped(async (args: any) => ({ content: [{ type: 'text', text: await readFile(args.path, 'utf8') }] })));`,
+  'a shared helper is reported once': `${IMPORTS}${SERVER}const text = (value: string) => ({ content: [{ type: 'text', text: value }] }); // ! whole
+${tool('path: z.string()', `return text(await readFile(args.path, 'utf8'));`, 'a')}${tool('', `return text('ok');`, 'b')}`,
+});
