@@ -126,7 +126,7 @@ function enter(
   const summary = newSummary(activation, nextId());
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
-  memory.entered.add(node);
+  memory.entered.add(node).add(invocation.callee);
   const efforts = [effortOn(machine.efforts, node), ...(request ? [effortOn(memory.requestEfforts, node)] : [])];
   for (const effort of efforts) [effort.contexts, effort.last] = [effort.contexts + 1, summary];
 

@@ -36,6 +36,7 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
     );
   }
   if (cell.lazy) [cell.value, cell.lazy] = [settled(cell), undefined];
+  cell.first ??= cell.value;
   if (replaces) frame.assign(cell, value);
   else store(machine, object, cell, value);
 }

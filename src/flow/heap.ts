@@ -50,7 +50,8 @@ export function newArray(machine: Machine, node: TS.Node, items: readonly Value[
 
 export function copyObject(object: ObjectValue, change: (value: Value) => Value = (value) => value): ObjectValue {
   const properties = new Map<string, Cell>();
-  for (const [name, cell] of object.properties) properties.set(name, { value: change(settled(cell)), type: cell.type });
+  for (const [name, cell] of object.properties)
+    properties.set(name, { value: change(settled(cell)), type: cell.type, first: cell.first });
   const others = { value: change(object.others.value) };
   return { ...object, id: nextId(), properties, others, items: object.items.map(change) };
 }

@@ -118,7 +118,8 @@ export class Memory {
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
-  readonly entered = new Set<TS.Node>();
+  /** The functions that have run, each by its node and by its closure. */
+  readonly entered = new Set<TS.Node | Atom>();
   /** The closures that start-up code made of each function. */
   readonly closures = new Map<TS.Node, Closure[]>();
   readonly classes = new Map<TS.Node, ObjectValue>();

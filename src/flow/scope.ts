@@ -5,6 +5,8 @@ import type { Value } from './values.js';
 /** A variable or a property. */
 export interface Cell {
   value: Value;
+  /** For a property that has been assigned since: what its object was made with. */
+  first?: Value;
   /** Works the value out on first read: an import, a function declaration. */
   lazy?: () => Value;
   /** For a variable that only its own function assigns: that function's run, within which assignments replace it. */

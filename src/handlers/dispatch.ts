@@ -58,9 +58,8 @@ function withModules(machine: Machine, registered: Registered, variant: Variant)
   });
   // Among modules that a manifest names, one that it leaves out is no tool.
   const hasNames = modules.some(({ name, listed }) => listed && name !== undefined);
-  for (const one of modules) one.listed &&= !hasNames || one.name !== undefined;
   run.listed &&= !modules.some(({ listed }) => listed);
-  return [run, ...modules];
+  return [run, ...modules.filter(({ name }) => !hasNames || name !== undefined)];
 }
 
 /** A low-level handler is analysed once to learn the names that it knows, and then once for each. */

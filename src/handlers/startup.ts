@@ -75,12 +75,14 @@ export function selfOf(machine: Machine, fn: Fn): Value {
   return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
 }
 
+const idleClosures = ({ memory }: Machine, fn: Fn): Value => memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
+
 /** Calls a function as code outside the project would, with arguments that only its annotations describe. */
 function callFromOutside(machine: Machine, fn: Fn): Activation {
   const frame = outerFrame(fn.getSourceFile());
   machine.attempt(frame, 'This function', fn, () => {
     const selves = selfOf(machine, fn);
-    const closures = machine.memory.closures.get(fn)?.slice(-MAX_CLOSURES) ?? [];
+    const closures = idleClosures(machine, fn).slice(-MAX_CLOSURES);
     if (ts.isConstructorDeclaration(fn)) return;
     for (const self of selves)
       machine.call(closures, [self],
@@ -138,14 +140,15 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
   const loaded = sources.filter(({ file }) => memory.modules.has(file));
   const candidates = [...leadingTo([...sitesByFile.values()].flat(), loaded)].reverse();
   const swept: Activation[] = [];
+  // Each server that a shared function makes has entry points of its own.
+  const isIdle = (fn: Fn): boolean => !memory.entered.has(fn) || (ts.isObjectLiteralExpression(fn.parent) && idleClosures(machine, fn).length > 0);
   const sweep = (accepts: (fn: Fn, calls: TS.Node[]) => boolean): void => {
     // A nested function has no closure until the one around it has run.
     for (const nested of [false, true]) {
       for (const [fn, calls] of candidates) {
         if (
           nested === (ts.findAncestor(fn.parent, isFunctionNode) !== undefined) &&
-          !memory.entered.has(fn) &&
-          accepts(fn, calls)
+          isIdle(fn) && accepts(fn, calls)
         )
           swept.push(callFromOutside(machine, fn));
       }

@@ -15,9 +15,10 @@ export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
 
 export const methodOf = ({ callee }: LibraryCall): string => callee.path.slice(callee.path.lastIndexOf('.') + 1);
 
-/** The later calls on what a call returned, whichever analysis of that call saw them, and on what those returned. */
+/** The later calls on what a call returned, and on what those returned. A shared analysis may have seen them elsewhere. */
 export function usesOf(model: Model, call: LibraryCall): LibraryCall[] {
-  const uses = new Set(model.eventsAt(call.node).flatMap((event) => (event.kind === 'library' ? event.uses : [])));
+  const events = call.uses.length > 1 ? [call] : model.eventsAt(call.node);
+  const uses = new Set(events.flatMap((event) => (event.kind === 'library' ? event.uses : [])));
   for (const use of uses) for (const next of use.uses) uses.add(next);
   return [...uses];
 }
@@ -173,7 +174,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
 export function settlersAround(model: Model, call: LibraryCall): LibraryCall[] {
   const listeners = new Set([call, ...usesOf(model, call)]);
   const executors = call.activation.callers.flatMap((caller) =>
-    caller.via === 'inline' ? model.eventsAt(caller.node) : [],
+    caller.via === 'inline' ? caller.activation.events.filter(({ node }) => node === caller.node) : [],
   );
   const settledByListener = ['Promise().resolve', 'Promise().reject'].flatMap((path) =>
     model.usesOf(path).flatMap((use) => {

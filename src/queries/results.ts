@@ -12,6 +12,8 @@ export interface Payload {
   /** The property that holds it, or the expression that is returned bare. */
   readonly node: TS.Node;
   readonly value: Value;
+  /** The data was assigned later, or the item is a copy of another, so it may have entered elsewhere first. */
+  readonly isEcho?: boolean;
   /** `text` and `binary` are strings in a content item. `structured` is any JSON. `bare` is up to the framework. */
   readonly form: 'text' | 'binary' | 'structured' | 'bare';
 }
@@ -34,7 +36,9 @@ function inItems(value: Value, depth = 0): Payload[] {
     if (item.shape === 'array') return inItems(itemsOf(item), depth + 1);
     const own = Object.entries(FORMS).flatMap(([name, form]): Payload[] => {
       const cell = item.properties.get(name);
-      return cell ? [{ node: placeOf(item, name), value: cell.value, form }] : [];
+      const isCopy = ts.isObjectLiteralExpression(item.node) && item.node.properties.some(ts.isSpreadAssignment);
+      const isEcho = isCopy || (cell?.first && bulksIn(cell.first).length === 0);
+      return cell ? [{ node: placeOf(item, name), value: cell.value, form, isEcho }] : [];
     });
     return [
       ...own,
@@ -79,12 +83,22 @@ function bareReturns(activation: Activation, depth = 0): Payload[] {
   });
 }
 
+/** Code that appends a note to every result does not bring their data in again. */
+function withoutEchoes(payloads: readonly Payload[]): Payload[] {
+  const seen = new Set(
+    payloads.flatMap(({ value, isEcho }) => (isEcho ? [] : bulksIn(value).map((bulk) => bulk.subject))),
+  );
+  return payloads.filter(
+    ({ value, isEcho }) => !isEcho || bulksIn(value).some(({ subject }) => !seen.has(subject) && seen.add(subject)),
+  );
+}
+
 /** Everything that a handler sends back. */
 export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) => {
   if (handler.kind === 'request') return [];
   const answers = atomsOf(answersOf(handler), 'object');
   const results = handler.result ? answers : [...answers, ...atomsOf(peek(answers, 'result'), 'object')];
-  const enveloped = results.filter(isEnvelope).flatMap(inEnvelope);
+  const enveloped = withoutEchoes(results.filter(isEnvelope).flatMap(inEnvelope));
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
 

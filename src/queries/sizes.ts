@@ -27,8 +27,9 @@ function isOpenFile({ source }: Bulk): boolean {
     source.args.slice(1).some((options) => atomsOf(options, 'object').some(({ properties }) => properties.has('end')))
   )
     return false;
-  // A fixed document beside the code is as small as its author keeps it.
-  const isShipped = (spelling: string): boolean => /\.(?:md|html|json|ya?ml|js|css|svg|png)$/i.test(spelling);
+  // A fixed document beside the code is as small as its author keeps it, and so are the system's settings.
+  const isShipped = (spelling: string): boolean =>
+    /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i.test(spelling);
   return (
     dataIn(path).length > 0 ||
     path.length === 0 ||

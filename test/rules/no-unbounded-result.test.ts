@@ -91,6 +91,12 @@ testSamples('no-unbounded-result', {
   return result;
 };
 server.tool('a', { path: z.string() }, capped(async (args: any) => ({ content: [{ type: 'text', text: await readFile(args.path, 'utf8') }] })));`,
+  'a note that is appended to every result': `${IMPORTS}${SERVER}async function read(path: string) {
+  if (path === '') return { content: [{ type: 'text', text: 'No path' }] };
+  return { content: [{ type: 'text', text: await readFile(path, 'utf8') }] }; // ! whole
+}
+${tool('path: z.string()', `const result = await read(args.path);\nresult.content[0].text = result.content[0].text + '!';\nreturn result;`)}`,
+  "the system's settings": returns(`const all = await readFile('/etc/hostname', 'utf8');`, 'all'),
   'a shared helper is reported once': `${IMPORTS}${SERVER}const text = (value: string) => ({ content: [{ type: 'text', text: value }] }); // ! whole
 ${tool('path: z.string()', `return text(await readFile(args.path, 'utf8'));`, 'a')}${tool('', `return text('ok');`, 'b')}`,
 });

@@ -49,10 +49,10 @@ export function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[]
   });
 }
 
-/** The name that stands beside the guessed function in this file, or that a manifest gives to the file. */
+/** The name that stands beside the guessed function in this file. */
 function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node): string | undefined {
   const beside = path.length > 0 ? guessedIn(machine, { path: [...path.slice(0, -1), 'name'] }, file, node) : NOTHING;
-  return machine.project.manifestNameOf(file) ?? onlyString(beside);
+  return onlyString(beside);
 }
 
 /** Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. */
@@ -67,6 +67,10 @@ export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Val
   const files = filesOf(machine, guess, node);
   if (!request) return unionOf(files, (file) => guessedIn(machine, guess, file, node).filter(isReference));
   frame.guesses = true;
-  for (const file of files) request.modules.set(file, nameIn(machine, guess, file, node));
+  // Where a manifest lists the modules, one that it leaves out has no name, whatever it calls itself.
+  const listed = files.map((file) => machine.project.manifestNameOf(file));
+  const hasManifest = listed.some((name) => name !== undefined);
+  for (const [index, file] of files.entries())
+    request.modules.set(file, hasManifest ? listed[index] : nameIn(machine, guess, file, node));
   return NOTHING;
 }
