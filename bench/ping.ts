@@ -1,12 +1,13 @@
 // How long a ping waits behind a slow tool, before and after `mcp-lint --fix --unsafe-fixes`.
+// Arguments such as `v1 stdio` choose among the setups.
 import { deepStrictEqual } from 'node:assert';
 import { availableParallelism, cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SETUPS, withServer, type Connection } from '../test/support/client.js';
 import { Scratch } from '../test/support/scratch.js';
 
-/** Each tool's argument, for a second or so of work. */
-const TOOLS = { command: 1, wait: 1000, recursion: 40, hashing: 600_000 };
+/** Each tool's argument, for up to a second of work. */
+const TOOLS = { command: 1, wait: 1000, recursion: 38, hashing: 300_000 };
 const PING_AFTER_MS = 100;
 const RUNS = 3;
 
@@ -35,13 +36,14 @@ console.log(
   `Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model}. Medians of ${RUNS}, in ms.`,
 );
 const rows: Record<string, object> = {};
-for (const sdk of ['v1', 'v2'] as const) {
+const setups = SETUPS.filter((setup) => process.argv.slice(2).every((word) => Object.values(setup).includes(word)));
+for (const sdk of new Set(setups.map((setup) => setup.sdk))) {
   const project = new Scratch(Scratch.fixture('fixes/ping'), sdk);
   try {
     deepStrictEqual(project.compile('dist-before'), []);
     deepStrictEqual(project.lint('--fix', '--unsafe-fixes'), []);
     deepStrictEqual(project.compile('dist-after'), []);
-    for (const setup of SETUPS.filter((it) => it.sdk === sdk)) {
+    for (const setup of setups.filter((it) => it.sdk === sdk)) {
       for (const [tool, n] of Object.entries(TOOLS)) {
         const run = (folder: string) =>
           withServer(project.root, `${folder}/server.js`, setup, (server) => measure(server, tool, n));

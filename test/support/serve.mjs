@@ -19,5 +19,7 @@ if (transport === 'stdio') {
   const http = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
   await server.connect(http);
   const fetch = (request) => http.handleRequest(request);
-  serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false }, ({ port }) => console.log(port));
+  const options = { fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false };
+  // After a long block, the idle timer would drop a connection on which a request is already waiting.
+  serve(options, ({ port }) => console.log(port)).keepAliveTimeout = 0;
 }
