@@ -1,7 +1,9 @@
-import { causedBy, type LibraryCall } from '../src/flow/trace.js';
+import type { LibraryCall } from '../src/flow/trace.js';
+import type { Input } from '../src/flow/values.js';
 import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
+import type { Handler } from '../src/handlers/types.js';
 import { methodOf } from '../src/queries/deadlines.js';
-import { checksWholePath, traversalsOf, type Traversal } from '../src/queries/paths.js';
+import { fencedInputsOf, traversalsOf, type Traversal } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
@@ -27,31 +29,53 @@ export const noPathTraversal: Rule = {
   check(model, { strict }) {
     const fileCalls = model.libraryCalls.filter(({ api }) => api.file && !api.probes);
     const folderOf = ({ node }: LibraryCall): string => model.project.packageOf(node.getSourceFile().fileName).folder;
-    // A server that confines one path does not mean to hand out the rest of the disk through another.
-    const guarded = new Map(fileCalls.filter(checksWholePath).map((call) => [folderOf(call), call]));
-    const reported = (call: LibraryCall): Traversal[] =>
-      traversalsOf(call).filter(({ escape }) => escape !== 'anywhere' || strict || guarded.has(folderOf(call)));
+    const fenced = fileCalls.filter((call) => fencedInputsOf(call).length > 0);
+    const open = fileCalls.filter((call) => traversalsOf(call).length > 0);
+    const isMadeBy = (handler: Handler, { activation }: LibraryCall): boolean =>
+      model.activationsOf(handler).has(activation);
 
-    const open = fileCalls.filter((call) => reported(call).length > 0);
-    // Making the folder for a file is part of writing the file.
-    const isFolderOnly = (call: LibraryCall): boolean => {
-      const nearby = causedBy([call.activation, ...call.activation.callers.map((caller) => caller.activation)]);
-      const written = open.flatMap((other) => (!makesFolder(other) && nearby.has(other.activation) ? reported(other) : []));
-      return reported(call).some(({ input }) => !written.some((other) => other.input.views === input.views));
-    };
-    const calls = open.filter((call) => !makesFolder(call) || isFolderOnly(call));
-    return sitesOf(model, calls).map(({ node, events, reach }): Finding => {
-      const { input, escape } = reported(events[0])[0]!;
-      const example = escape === 'anywhere' ? guarded.get(folderOf(events[0])) : undefined;
+    /** A server that confines one path does not mean to hand out the rest of the disk through another. */
+    const precedentOf = (handler: Handler, call: LibraryCall, input: Input): LibraryCall | undefined =>
+      fenced.some(
+        (other) => isMadeBy(handler, other) && fencedInputsOf(other).some((one) => one.subject === input.subject),
+      )
+        ? undefined
+        : fenced.find((other) => folderOf(other) === folderOf(call));
+    /** Making the folder for a file is part of writing the file. */
+    const isPreparation = (handler: Handler, call: LibraryCall, input: Input): boolean =>
+      makesFolder(call) &&
+      open.some(
+        (other) =>
+          !makesFolder(other) &&
+          isMadeBy(handler, other) &&
+          traversalsOf(other).some((one) => one.input.subject === input.subject),
+      );
+    const faultOf = (handler: Handler, calls: readonly LibraryCall[]): Traversal | undefined =>
+      calls
+        .filter((call) => isMadeBy(handler, call))
+        .map((call) =>
+          traversalsOf(call).find(
+            ({ input, escape }) =>
+              (escape !== 'anywhere' || strict || precedentOf(handler, call, input)) &&
+              !isPreparation(handler, call, input),
+          ),
+        )
+        .find(Boolean);
+
+    const sites = sitesOf(model, open, (handler, calls) => faultOf(handler, calls) !== undefined);
+    return sites.map(({ node, events, reach }): Finding => {
+      const handler = reach.handlers[0]!;
+      const { input, escape } = faultOf(handler, events)!;
+      const precedent = escape === 'anywhere' ? precedentOf(handler, events[0], input) : undefined;
       return {
         node,
         reach,
-        messageId: example ? 'forgotten' : escape,
+        messageId: precedent ? 'forgotten' : escape,
         data: {
           input: describeInput(input),
           call: calleeText(node),
           reach: describeReach(reach),
-          guarded: example ? describePlace(example.node) : '',
+          guarded: precedent ? describePlace(precedent.node) : '',
         },
         cost: events[0].api.file?.writes ? 85 : 75,
       };

@@ -33,6 +33,8 @@ export const Verdict = {
   sibling: 1 << 28,
   /** It starts with a folder's name, but may go on with `..`. */
   folder: 1 << 29,
+  /** With `contained`: it was compared with a folder, and not merely stripped of separators. */
+  fenced: 1 << 30,
 } as const;
 
 const SAFE_VERDICTS = 0xfffff;

@@ -94,7 +94,7 @@ export function boundTest(value: Value, bound: Value, checks: Checks): Value {
 
 function judgePrefix(data: Data, prefixes: readonly string[], value: Value): ReturnType<Judge> {
   const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
-  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained : 0];
+  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained | Verdict.fenced : 0];
   if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
   if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
   const unrooted = all(/^\/$/) ? Verdict.unrooted : 0;
@@ -103,7 +103,12 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
     if (all(/^\.\./)) return [0, withoutParent(data, value)];
     // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only. The root has no siblings.
     const isClosed = prefixes.some((prefix) => /[/\\]$|^[a-z]:$/i.test(prefix));
-    return [isClosed ? Verdict.contained : Verdict.prefix | (namesFolder ? Verdict.sibling : 0), unrooted];
+    return [
+      isClosed
+        ? Verdict.contained | (namesFolder ? Verdict.fenced : 0)
+        : Verdict.prefix | (namesFolder ? Verdict.sibling : 0),
+      unrooted,
+    ];
   }
   if (!isWhole(data)) return [0, 0];
   const prefix = Verdict.prefix | (namesFolder ? Verdict.folder : 0);

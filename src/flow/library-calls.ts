@@ -184,7 +184,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
   if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);
   if (api.testsPath === 'absolute') return test(first, () => [Verdict.rooted, Verdict.unrooted]);
-  if (api.testsPath) return test(merge(args), () => [Verdict.contained, 0]);
+  if (api.testsPath) return test(merge(args), () => [Verdict.contained | Verdict.fenced, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
 
   const data = union(yielded(machine, call), passedOn(call));

@@ -1,4 +1,4 @@
-import { EXACT, Verdict } from '../flow/checks.js';
+import { Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { perObject } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
@@ -85,14 +85,15 @@ export const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call)
     const loose = parts.filter((part) => !isConfined(part));
     // `isAbsolute(x) ? x : join(root, x)` takes any path by design.
     const isOpen = loose.some(({ leads }) => leads);
-    return loose.map((part) => ({ input: part.input, escape: escapeOf(part, isOpen) }));
+    const escapes = loose.map((part) => escapeOf(part, isOpen));
+    // Where the caller may choose the folder too, a weak check of the rest loses nothing.
+    const isAnywhere = loose.some(({ leads }, index) => leads && escapes[index] === 'anywhere');
+    return loose.map(({ input }, index) => ({ input, escape: isAnywhere ? 'anywhere' : escapes[index]! }));
   }),
 );
 
-/** Whether the caller sends a path for this call, and it is checked to lie in a folder that the server chose. */
-export const checksWholePath = (call: LibraryCall): boolean =>
-  partsOf(call).some(
-    (parts) =>
-      parts.every(isConfined) &&
-      parts.some(({ input, verdicts }) => hasTag(input, 'normalised') && (verdicts & EXACT) === Verdict.contained),
-  );
+/** The arguments that are checked, before this call, to lie in a folder that the server chose. */
+export const fencedInputsOf = (call: LibraryCall): Input[] =>
+  partsOf(call)
+    .filter((parts) => parts.every(isConfined))
+    .flatMap((parts) => parts.flatMap(({ input, verdicts }) => (verdicts & Verdict.fenced ? input : [])));

@@ -12,7 +12,11 @@ export interface Site<E extends Event> {
 
 export function byNode<E extends Event>(events: Iterable<E>): Map<TS.Node, [E, ...E[]]> {
   const groups = new Map<TS.Node, [E, ...E[]]>();
-  for (const event of events) groups.get(event.node)?.push(event) ?? groups.set(event.node, [event]);
+  for (const event of events) {
+    const group = groups.get(event.node);
+    if (group) group.push(event);
+    else groups.set(event.node, [event]);
+  }
   return groups;
 }
 

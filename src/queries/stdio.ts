@@ -3,6 +3,7 @@ import { enclosingFunction, perObject } from '../flow/syntax.js';
 import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
+import { memo } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { areExclusive, endsAfter, exits } from './branches.js';
 import {
@@ -95,7 +96,7 @@ export class StdioProcess {
     const climbed = new Set<Call>();
     for (const step of steps) {
       const { activation, node } = step;
-      this.#steps.get(activation)?.push(step) ?? this.#steps.set(activation, [step]);
+      memo(this.#steps, activation, () => []).push(step);
       this.#folders.add(this.#folderOf(node));
       for (const call of activation.callers) {
         if (climbed.has(call) || (call.via === 'import' && isMainOnly(node))) continue;
@@ -170,7 +171,10 @@ export class StdioProcess {
     const seen = new Set([start]);
     for (const activation of seen) {
       const answer = this.#answers.get(activation);
-      if (answer) return (this.#answers.set(start, true), true);
+      if (answer) {
+        this.#answers.set(start, true);
+        return true;
+      }
       if (answer === undefined)
         for (const call of activation.callers) if (this.#admits(call)) seen.add(call.activation);
     }

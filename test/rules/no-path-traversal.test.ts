@@ -117,6 +117,11 @@ testSamples('no-path-traversal', {
     await readFile(path.isAbsolute(args.x) ? args.x : path.join(ROOT, args.x)); // !strict anywhere
     await readFile(path.join(args.folder, 'src', args.x)); // !strict anywhere`,
   ),
+  'a weak check against a folder that the caller names': given(
+    'x: z.string(), folder: z.string()',
+    `const full = path.resolve(args.folder, args.x);
+    if (full.startsWith(path.resolve(args.folder))) await readFile(full); // !strict anywhere`,
+  ),
   'one tool that forgets the check': each(
     checked('!full.startsWith(ROOT + path.sep)'),
     `await writeFile(x, ''); // ! forgotten`,
