@@ -3,9 +3,12 @@ import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { perObject } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { memo } from '../project/memo.js';
+import { methodOf } from './deadlines.js';
 
 /** An argument within a path. */
-export interface PathPart {
+interface PathPart {
   input: Input;
   verdicts: number;
   /** It is the start of the path, or follows only the working folder, the home folder or another such argument. */
@@ -55,7 +58,7 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
 /** Whether an absolute path in it would be taken as it is. */
 const mayBeAbsolute = ({ input, leads }: PathPart): boolean => leads || hasTag(input, 'resolved');
 
-export function isConfined(part: PathPart): boolean {
+function isConfined(part: PathPart): boolean {
   const { input, verdicts } = part;
   if (isNumeric(input) || (['basename', 'encoded', 'host', 'scheme'] as const).some((tag) => hasTag(input, tag)))
     return true;
@@ -77,10 +80,12 @@ function escapeOf({ verdicts, leads }: PathPart, isOpen: boolean): Escape {
 export interface Traversal {
   input: Input;
   escape: Escape;
+  /** With `anywhere`: a call in the same server whose path is kept in a folder. */
+  precedent?: LibraryCall;
 }
 
 /** The arguments that can take a file call out of its folder. */
-export const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
+const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
   partsOf(call).flatMap((parts) => {
     const loose = parts.filter((part) => !isConfined(part));
     // `isAbsolute(x) ? x : join(root, x)` takes any path by design.
@@ -93,7 +98,48 @@ export const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call)
 );
 
 /** The arguments that are checked, before this call, to lie in a folder that the server chose. */
-export const fencedInputsOf = (call: LibraryCall): Input[] =>
+const fencedInputsOf = (call: LibraryCall): Input[] =>
   partsOf(call)
     .filter((parts) => parts.every(isConfined))
     .flatMap((parts) => parts.flatMap(({ input, verdicts }) => (verdicts & Verdict.fenced ? input : [])));
+
+const makesFolder = (call: LibraryCall): boolean => /^(?:mkdir|ensureDir)/.test(methodOf(call));
+
+function bySubject(
+  calls: readonly LibraryCall[],
+  inputsOf: (call: LibraryCall) => Input[],
+): Map<string, Set<LibraryCall>> {
+  const groups = new Map<string, Set<LibraryCall>>();
+  for (const call of calls) for (const { subject } of inputsOf(call)) memo(groups, subject, () => new Set()).add(call);
+  return groups;
+}
+
+/** The file calls that an argument can take out of their folder. `anywhere`: also those that never had one. */
+export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, Traversal> {
+  const calls = model.libraryCalls.filter(({ api }) => api.file && !api.probes);
+  const folderOf = ({ node }: LibraryCall): string => model.project.packageOf(node.getSourceFile().fileName).folder;
+  const fenced = bySubject(calls, fencedInputsOf);
+  const used = bySubject(calls, (call) => (makesFolder(call) ? [] : traversalsOf(call).map(({ input }) => input)));
+  // A server that confines one path does not mean to hand out the rest of the disk through another.
+  const precedents = new Map([...fenced.values()].flatMap(([call]) => (call ? [[folderOf(call), call]] : [])));
+  /** Whether every handler that makes the call also makes one of the others. */
+  const goesWith = (call: LibraryCall, others: Iterable<LibraryCall> | undefined): boolean =>
+    others !== undefined &&
+    !model.reachOf(
+      [call.activation],
+      (handler) => ![...others].some(({ activation }) => model.activationsOf(handler).has(activation)),
+    );
+
+  const faults = new Map<LibraryCall, Traversal>();
+  for (const call of calls) {
+    for (const { input, escape } of traversalsOf(call)) {
+      // Making the folder for a file is part of writing the file.
+      if (faults.has(call) || (makesFolder(call) && goesWith(call, used.get(input.subject)))) continue;
+      const isForgotten =
+        escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, fenced.get(input.subject));
+      if (escape !== 'anywhere' || anywhere || isForgotten)
+        faults.set(call, { input, escape, precedent: isForgotten ? precedents.get(folderOf(call)) : undefined });
+    }
+  }
+  return faults;
+}
