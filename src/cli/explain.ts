@@ -12,6 +12,7 @@ export function pageText(rule: string): string | undefined {
     .replaceAll('\r\n', '\n')
     .replace(GENERATED_HEADER, '$1\n\n')
     .replace(/^<!--[^]*?-->\n*/gm, '')
+    .replace(/\[([^\]\n]+)\]\(\.\.\/([\w-]+\.md)(?:#[^)\s]*)?\)/g, '$1 (docs/$2)')
     .replace(/\[([^\]\n]+)\]\((?!https?:)[^)\s]+\.md(?:#[^)\s]*)?\)/g, '$1')
     .trim();
 }

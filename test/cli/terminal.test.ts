@@ -108,7 +108,7 @@ test('--explain prints a page anywhere, with its prose and tables within 80 colu
   expect(stdout).toMatch(/^mcp-lint\/require-timeout\n\nRequire a deadline[^]*?\n\nWhat it reports\n/);
   expect(stdout).toContain("\n  No deadline: The request's cancel signal alone\n");
   expect(tooWide(stdout.replace(/^ {4}.*$/gm, ''))).toEqual([]);
-  expect(stdout).toContain('Why it hurts');
+  expect(stdout).toMatch(/timeouts\s\(docs\/fixes\.md\)/);
   expect(stdout).not.toMatch(/```|<!--|💼/);
 });
 

@@ -34,9 +34,12 @@ test('the tarball holds the code that its entries import, and what that code rea
   }).metafile;
 
   const contents = contentsOf(root);
-  const others = Object.keys(contents).filter((name) => !(name in inputs) && !/^docs\/rules\/[\w-]+\.md$/.test(name));
+  const others = Object.keys(contents).filter((name) => !(name in inputs) && !/^docs\/[\w/-]+\.md$/.test(name));
   const expected = ['LICENSE', join(types), 'mcp-lint.schema.json', 'package.json'];
   expect(others.filter((name) => name !== 'README.md')).toEqual(expected);
+
+  // A finding links to its rule's page here, and that page links on.
+  expect(Object.keys(contents)).toEqual(expect.arrayContaining(['docs/rules/require-timeout.md', 'docs/settings.md']));
 
   const code = Object.keys(inputs).map((name) => contents[name]);
   const unused = Object.keys({ ...dependencies, ...peerDependencies }).filter(
