@@ -45,6 +45,7 @@ export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpr
   const isHeard =
     (LISTENER.test(name) && !(LAST_EVENT.test(event) && literalName(rootOf(callee)) === 'process')) || TIMER.test(name);
   const isRoute = ROUTE.test(name) && model.eventsAt(call).some(({ kind }) => kind === 'library');
+  if (/^(?:mocked|spyOn|stub|expect)$/.test(name)) throw new Blocked(`a test mocks it at ${placeOf(call)}`);
   if (!isHeard && !isRoute) throw new Blocked(`called back by \`${calleeText(call)}\` at ${placeOf(call)}`);
   // A dispatcher written by hand may answer in any order, so long as nothing ends the process under it.
   const dispatches = model.handlers.some(

@@ -106,9 +106,9 @@ export class Chain {
   ) {
     for (const node of nodes) this.#allow(node);
     for (const fn of this.functions) this.#follow(fn);
-    const { otherFiles } = model.project;
+    const { otherFiles, settings } = model.project;
     const foreign = [...this.files].find((file) => otherFiles.includes(file) && !isTestFile(file));
-    if (foreign) throw new Blocked(`used by ${nameOf(foreign)}, which is not linted`);
+    if (foreign && settings.ignore.length > 0) throw new Blocked(`used by ${nameOf(foreign)}, which is not linted`);
   }
 
   #allow(node: TS.Node): void {

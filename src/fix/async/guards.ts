@@ -100,10 +100,10 @@ export class Guards {
     const { model } = this;
     const steps = new Set(start === start.graph.entry ? [start] : start.previous);
     if (this.places.has(start.node as Place)) return true;
-    for (const { node, graph, previous } of steps) {
-      if (this.#turns.has(node) || this.places.has(node as Place) || takesTurn(model, node)) continue;
+    for (const { node, graph, previous, isLoopHead } of steps) {
+      if (isLoopHead && (node as TS.ForOfStatement).awaitModifier) return false;
+      if (this.#turns.has(node) || (!isLoopHead && this.places.has(node as Place)) || takesTurn(model, node)) continue;
       if (isWaitNode(node) && (awaitedFunctions(model, node)?.some((fn) => mayWait(model, fn)) ?? true)) return false;
-      if (ts.isForOfStatement(node.parent ?? node) && (node.parent as TS.ForOfStatement).awaitModifier) return false;
       for (const step of previous) steps.add(step);
       if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
       const calls = callersOf(model, node).filter(

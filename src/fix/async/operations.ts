@@ -1,5 +1,6 @@
 import { compareNodes, perObject } from '../../flow/syntax.js';
 import type { LibraryCall } from '../../flow/trace.js';
+import type { Atom } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
@@ -35,7 +36,12 @@ export interface Operation extends Party, Stretch, Sharing {
 
 const NOWHERE: Stretch = { before: new Map(), after: new Map() };
 
-function operationOf(model: Model, node: TS.Node, calls: readonly LibraryCall[]): Operation {
+function operationOf(
+  model: Model,
+  node: TS.Node,
+  calls: readonly LibraryCall[],
+  resource: Resource | undefined,
+): Operation {
   const step = stepAt(model, node);
   const { process, file } = calls[0]!.api;
   const sharing = sharingAt(model, step);
@@ -48,7 +54,7 @@ function operationOf(model: Model, node: TS.Node, calls: readonly LibraryCall[])
   const fansOut = unwaited.some(({ fate }) => fate === 'joined');
   const racing = step ? racingStepsOf(model, step) : [];
   return {
-    ...{ node, calls, step, isFixed, resource: resourceOf(calls), isLog: false, unwaited },
+    ...{ node, calls, step, isFixed, resource, isLog: false, unwaited },
     ...{ rivals: new Map(), earlier: [], following: [], ...sharing },
     ...{ before, after, keys: [...new Set([...sharing.held, ...keysOn(before).keys(), ...keysOn(after).keys()])] },
     racing,
@@ -102,9 +108,10 @@ export const operationsOf: (model: Model) => Operations = perObject((model) => {
     const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
     if (isOperation || event.api.file) memo(isOperation ? blocking : others, event.node, () => []).push(event);
   }
-  const all = [...blocking].map(([node, calls]) => operationOf(model, node, calls));
+  const spelled = new Map<Atom, string[]>();
+  const all = [...blocking].map(([node, calls]) => operationOf(model, node, calls, resourceOf(calls, spelled)));
   all.sort((a, b) => compareNodes(a.node, b.node));
-  const asynchronous = [...others].map(([node, calls]) => ({ node, resource: resourceOf(calls) }));
+  const asynchronous = [...others].map(([node, calls]) => ({ node, resource: resourceOf(calls, spelled) }));
   const resources = [...all, ...asynchronous].map(({ resource }) => resource);
   for (const it of all) {
     it.isLog = isLog(it, resources);

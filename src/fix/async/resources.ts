@@ -4,7 +4,16 @@ import { inputsIn } from '../../flow/data.js';
 import { peek } from '../../flow/heap.js';
 import { HOLE, spellings } from '../../flow/text.js';
 import type { LibraryCall } from '../../flow/trace.js';
-import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING, type Value } from '../../flow/values.js';
+import {
+  atomsOf,
+  definedPart,
+  merge,
+  NOTHING,
+  onlyConstant,
+  SETTING,
+  type Atom,
+  type Value,
+} from '../../flow/values.js';
 import { optionOf } from '../../queries/options.js';
 import { ts } from '../../project/typescript.js';
 
@@ -50,19 +59,20 @@ export const openerOf = (value: Value | undefined): LibraryCall | undefined =>
   atomsOf(value ?? NOTHING, 'library').find(({ origin }) => origin && /\.open(?:Sync)?$/.test(origin.callee.path))
     ?.origin;
 
-function pathsOf(call: LibraryCall): Path[] {
+function pathsOf(call: LibraryCall, known: Map<Atom, string[]>): Path[] {
   const opener = openerOf(call.args[0]);
-  if (opener && opener !== call) return pathsOf(opener);
+  if (opener && opener !== call) return pathsOf(opener, known);
   const positions = call.api.file?.paths.length ? call.api.file.paths : [0];
   return positions.flatMap((position) => {
     const value = definedPart(call.args.at(position) ?? NOTHING);
     const written = ts.isCallExpression(call.node) ? (call.node.arguments.at(position)?.getText() ?? '') : '';
     const origin = inputsIn(value).length > 0 ? INPUT : value.includes(SETTING[0]!) ? 'setting' : written;
-    return (value.length > 0 ? spellings(value) : [HOLE]).map((spelling) => ({ spelling, origin }));
+    return (value.length > 0 ? spellings(value, known) : [HOLE]).map((spelling) => ({ spelling, origin }));
   });
 }
 
-export function resourceOf(calls: readonly LibraryCall[]): Resource | undefined {
+/** `known` keeps spellings from one call of this to the next. */
+export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, string[]>): Resource | undefined {
   const [{ api, callee }] = calls as [LibraryCall];
   if (api.process) {
     const lines = [...new Set(calls.flatMap(linesOf))];
@@ -71,7 +81,11 @@ export function resourceOf(calls: readonly LibraryCall[]): Resource | undefined 
   }
   if (!api.file) return undefined;
   const name = lastMemberOf(callee.path).replace(/Sync$/, '');
-  const paths = [...new Map(calls.flatMap(pathsOf).map((path) => [path.spelling + path.origin, path])).values()];
+  const paths = [
+    ...new Map(
+      calls.flatMap((call) => pathsOf(call, known)).map((path) => [path.spelling + path.origin, path]),
+    ).values(),
+  ];
   const flags = merge(calls.flatMap(({ args }) => args.slice(1, 2)));
   const writes = api.file.writes || (name === 'open' && spellings(definedPart(flags)).some((flag) => flag !== 'r'));
   if (!writes && paths.every(({ spelling }) => SYSTEM_PATH.test(spelling))) return undefined;

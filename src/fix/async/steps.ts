@@ -1,4 +1,4 @@
-import { isFunctionNode, isOperation, perObject, unwrap } from '../../flow/syntax.js';
+import { isFunctionNode, perObject, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../kit/names.js';
@@ -12,6 +12,8 @@ export interface Step {
   readonly graph: Graph;
   readonly reads: readonly Key[];
   readonly writes: readonly Key[];
+  /** It begins each round of the loop that is its node. */
+  readonly isLoopHead?: true;
   readonly next: Step[];
   readonly previous: Step[];
 }
@@ -33,6 +35,7 @@ export class Graph {
   readonly steps: Step[] = [];
   readonly entry: Step;
   readonly exit: Step;
+  readonly #kinds = ts.SyntaxKind;
   readonly #byNode = new Map<TS.Node, Step>();
   readonly #targets: Target[] = [];
   #returns: Step[] = [];
@@ -66,36 +69,66 @@ export class Graph {
   }
 
   #visit(node: TS.Node | undefined, open: Open): Open {
-    if (!node || isFunctionNode(node) || ts.isClassLike(node) || ts.isTypeNode(node)) return open;
-    if (ts.isStatement(node)) return this.#statement(node, [this.#add(node, open)]);
-    if (ts.isConditionalExpression(node)) {
-      open = this.#visit(node.condition, open);
-      return [...this.#visit(node.whenTrue, open), ...this.#visit(node.whenFalse, open)];
+    const kinds = this.#kinds;
+    if (!node || (node.kind >= kinds.FirstTypeNode && node.kind <= kinds.LastTypeNode)) return open;
+    switch (node.kind) {
+      case kinds.Identifier: {
+        const { name } = node.parent as TS.NamedDeclaration;
+        const isValue =
+          name === node
+            ? node.parent.kind === kinds.ShorthandPropertyAssignment
+            : isVariableName(node as TS.Identifier);
+        return isValue ? this.#own(node, open) : open;
+      }
+      case kinds.ConditionalExpression: {
+        const { condition, whenTrue, whenFalse } = node as TS.ConditionalExpression;
+        open = this.#visit(condition, open);
+        return [...new Set([...this.#visit(whenTrue, open), ...this.#visit(whenFalse, open)])];
+      }
+      case kinds.BinaryExpression:
+        return this.#operation(node as TS.BinaryExpression, open);
+      case kinds.CallExpression:
+      case kinds.NewExpression:
+      case kinds.TaggedTemplateExpression:
+      case kinds.AwaitExpression:
+      case kinds.YieldExpression:
+        return this.#own(node, this.#children(node, open), true);
+      case kinds.PropertyAccessExpression:
+      case kinds.ElementAccessExpression:
+        return this.#own(node, this.#children(node, open), calleesAt(this.model, node).length > 0);
+      case kinds.PrefixUnaryExpression:
+      case kinds.PostfixUnaryExpression:
+      case kinds.DeleteExpression:
+        return this.#own(node, this.#children(node, open));
+      case kinds.ClassDeclaration:
+      case kinds.ClassExpression:
+        return open;
     }
-    if (ts.isBinaryExpression(node) && /^(?:\?\?|\|\||&&)=?$/.test(ts.tokenToString(node.operatorToken.kind)!)) {
-      open = this.#visit(node.left, open);
-      return [...open, ...this.#own(node, this.#visit(node.right, open))];
+    if (node.kind >= kinds.FirstStatement && node.kind <= kinds.LastStatement) {
+      return this.#statement(node as TS.Statement, [this.#add(node, open)]);
     }
-    if (isOperation(node, ts.SyntaxKind.EqualsToken)) {
-      // What is only assigned to is not read.
-      const target = unwrap(node.left);
-      const owner = isAccess(target) && !ts.isIdentifier(target.expression) ? target.expression : undefined;
-      const key = ts.isElementAccessExpression(target) ? target.argumentExpression : undefined;
-      return this.#own(node, this.#visit(node.right, this.#visit(key, this.#visit(owner, open))));
-    }
-    const isName =
-      ts.isIdentifier(node) && (!isVariableName(node) || ts.getNameOfDeclaration(node.parent as never) === node);
-    if (isName && !ts.isShorthandPropertyAssignment(node.parent)) return open;
-    return this.#own(node, this.#children(node, open));
+    if (node.kind <= kinds.LastToken || isFunctionNode(node)) return open;
+    return this.#children(node, node.kind === kinds.Block ? [this.#add(node, open)] : open);
   }
 
-  #own(node: TS.Node, open: Open): Open {
+  #operation(node: TS.BinaryExpression, open: Open): Open {
+    const operator = ts.tokenToString(node.operatorToken.kind)!;
+    if (/^(?:\?\?|\|\||&&)=?$/.test(operator)) {
+      open = this.#visit(node.left, open);
+      return [...new Set([...open, ...this.#own(node, this.#visit(node.right, open))])];
+    }
+    if (operator !== '=') return this.#own(node, this.#children(node, open));
+    // What is only assigned to is not read.
+    const target = unwrap(node.left);
+    const owner = isAccess(target) && !ts.isIdentifier(target.expression) ? target.expression : undefined;
+    const key = ts.isElementAccessExpression(target) ? target.argumentExpression : undefined;
+    return this.#own(node, this.#visit(node.right, this.#visit(key, this.#visit(owner, open))));
+  }
+
+  #own(node: TS.Node, open: Open, isStep = false): Open {
     const state = stateOf(this.model);
     const [reads, writes] = [state.readAt(node), state.writtenAt(node)];
-    const isCall = ts.isCallLikeExpression(node) || (isAccess(node) && calleesAt(this.model, node).length > 0);
-    return isCall || isWaitNode(node) || reads.length + writes.length > 0
-      ? [this.#add(node, open, reads, writes)]
-      : open;
+    return isStep || reads.length + writes.length > 0 ? [this.#add(node, open, reads, writes)] : open;
   }
 
   #statement(node: TS.Statement, open: Open): Open {
@@ -133,7 +166,9 @@ export class Graph {
   #loop(node: TS.IterationStatement, open: Open, { continues }: Target): Open {
     const { initializer, expression, condition, incrementor } = node as Partial<TS.ForStatement> &
       Pick<TS.DoStatement, 'expression'>;
-    const head = this.#add(node.getFirstToken()!, this.#visit(initializer, open));
+    const start = this.#visit(initializer, open);
+    const head: Step = { node, graph: this, reads: [], writes: [], next: [], previous: [], isLoopHead: true };
+    link(start, head);
     const tested = this.#visit(condition ?? expression, [head]);
     const end = this.#visit(incrementor, [...this.#visit(node.statement, tested), ...continues]);
     link(end, head);

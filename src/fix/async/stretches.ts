@@ -4,7 +4,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { calleesAt, callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
-import { blocks, fateOf, givesPromise, isPending, letsOthersIn, mayWait, takesTurn } from './waits.js';
+import { blocks, fateOf, givesPromise, isPending, isWrapperCall, letsOthersIn, mayWait, takesTurn } from './waits.js';
 
 /**
  * The steps that may run on one side of a step, with no chance for another request to come between. Those marked `true`
@@ -115,10 +115,10 @@ const levelOf = perDirection((model, start: Step, direction) => {
     ? callersOf(model, fn).filter((it) => isImmediate(it) && concurrentIn(model).has(it.activation))
     : [];
   const callers = distinct(calls).flatMap(({ node }) => {
-    const [step, callees, fate] = [stepAt(model, node), calleesAt(model, node), fateOf(node)];
+    const [step, fate] = [stepAt(model, node), fateOf(node)];
     // What follows a call that is not awaited does not wait for the rest of it.
     if (!step || (direction === 'next' && /dropped|kept/.test(fate) && givesPromise(model, fn))) return [];
-    return { step, isWrapper: fate === 'awaited' && callees.length > 1 && callees.some((it) => mayWait(model, it)) };
+    return { step, isWrapper: isWrapperCall(model, node) };
   });
   // An array method runs its callback many times.
   const isRepeated = calls.some(({ via, node }) => via === 'inline' && ts.isCallExpression(node));

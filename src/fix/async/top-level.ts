@@ -44,6 +44,6 @@ export function judgeTopLevel(project: Project, node: TS.Node): string | undefin
     (!runsAsItIs && BUNDLERS.some((name) => dependencies.has(name))) ||
     dependents.some((it) => isPublicModule(project, it));
   return isSetUp || isShipped
-    ? `${placeOf(node)} gains a top-level await, which a bundler or an importer may not expect`
+    ? `the call at ${placeOf(node)} becomes a top-level await, which a bundler or an importer may not expect`
     : undefined;
 }

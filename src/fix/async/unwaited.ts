@@ -1,11 +1,15 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { contains, findInBody, isAssignmentOperator, perObject } from '../../flow/syntax.js';
+import { contains, enclosingFunction, findInBody, isAssignmentOperator, perObject } from '../../flow/syntax.js';
+import type { Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { statementsAround } from '../kit/splices.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
 import { isWaitNode, stepAt, type Step } from './steps.js';
-import { fateOf, givesPromise, type Fate } from './waits.js';
+import { fateOf, givesPromise, isWrapperCall, type Fate } from './waits.js';
+
+const MAX_DEPTH = 3;
 
 /** A call that leads to a step, and whose caller goes on without it. */
 export interface Unwaited {
@@ -20,13 +24,23 @@ const isInPrefix = perObject((start: Step): boolean => {
   return steps.has(start.graph.entry);
 });
 
-/** `main().catch(…)` at the foot of a file has nothing after it that could come too early. */
-function endsProgram({ node, graph: { fn } }: Step): boolean {
-  if (!ts.isSourceFile(fn)) return false;
-  const later = fn.statements.filter((statement) => statement.pos >= node.end);
-  return later.every(
-    (it) => ts.isFunctionDeclaration(it) || ts.isExportDeclaration(it) || /^process\.on\(/.test(it.getText()),
-  );
+const isInert = (statement: TS.Statement): boolean =>
+  ts.isFunctionDeclaration(statement) ||
+  ts.isExportDeclaration(statement) ||
+  /^process\.on\(/.test(statement.getText());
+
+/** Whether nothing follows a call that could come too early: it ends a file, as `main()` does, or a listener. */
+function isLast(model: Model, node: TS.Node, depth = 0): boolean {
+  const frame = enclosingFunction(node) ?? node.getSourceFile();
+  for (let inner = node; inner !== frame; inner = inner.parent) {
+    if (statementsAround(inner)?.some((it) => it.pos >= inner.end && !isInert(it))) return false;
+  }
+  if (ts.isSourceFile(frame)) return true;
+  const calls = callersOf(model, frame);
+  const ends = (call: Call): boolean =>
+    call.via === 'callback' ||
+    (isImmediate(call) && ts.isExpressionStatement(call.node.parent) && isLast(model, call.node, depth + 1));
+  return depth < MAX_DEPTH && calls.length > 0 && calls.every(ends);
 }
 
 const callsIn = perObject((model: Model) =>
@@ -39,7 +53,7 @@ const callsIn = perObject((model: Model) =>
       ),
     ].map((node) => {
       const step = stepAt(model, node);
-      const isWaited = !givesPromise(model, fn) || (step !== undefined && endsProgram(step));
+      const isWaited = !givesPromise(model, fn) || (fateOf(node) === 'dropped' && isLast(model, node));
       return { node, step, fate: isWaited ? 'awaited' : fateOf(node) };
     }),
   ),
@@ -52,7 +66,7 @@ export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
   for (const next of steps) {
     for (const { node, step, fate } of isInPrefix(next) ? callsIn(model)(next.graph.fn) : []) {
       if (fate !== 'awaited') found.push({ node, fate });
-      if (step && (fate === 'awaited' || fate === 'joined')) steps.add(step);
+      if (step && (fate === 'awaited' || fate === 'joined') && !isWrapperCall(model, node)) steps.add(step);
     }
   }
   return found;

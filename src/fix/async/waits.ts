@@ -145,3 +145,9 @@ export function fateOf(call: TS.Node): Fate {
 
 export const isCompiledBody = (fn: TS.Node): boolean =>
   (fn as TS.FunctionLikeDeclaration).asteriskToken !== undefined && isCompiledAwait(fn);
+
+/** Whether it awaits any of several functions, some of which really wait. Such code was written with waits in mind. */
+export function isWrapperCall(model: Model, node: TS.Node): boolean {
+  const callees = calleesAt(model, node);
+  return callees.length > 1 && fateOf(node) === 'awaited' && callees.some((it) => mayWait(model, it));
+}
