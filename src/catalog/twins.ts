@@ -16,6 +16,8 @@ export interface Twin {
   resolves?: string;
   /** It needs this many arguments, the last of which may be null. */
   arity?: number;
+  /** It has no default for an argument that the blocking form may leave out. */
+  fewestArguments?: number;
   /** It may be missing from the module's named exports, and is surely on the default one. */
   onDefault?: true;
   /** It needs its receiver. */
@@ -82,6 +84,7 @@ add(`zlib.{${CODECS}}Sync`, () => ({ promisify: true }));
 add('crypto.{pbkdf2,scrypt,hkdf,argon2,generateKey,generateKeyPair}Sync', () => ({ promisify: true }));
 add('crypto.scryptSync', () => ({ resolves: 'Buffer' }));
 add('{bcrypt,bcryptjs,@node-rs/bcrypt}.{hash,compare}Sync');
+add('bcryptjs.hashSync', () => ({ fewestArguments: 2 }));
 add('@node-rs/{bcrypt.verify,argon2.hash,argon2.hashRaw,argon2.verify}Sync');
 
 add('{glob.globSync,globby.globbySync,tinyglobby.globSync}', () => ({ differs: [ORDER] }));

@@ -296,6 +296,11 @@ export const BLOCKED: Record<string, [files: Case['files'], reason: string]> = {
     server(LOAD, 'async () => reply(await new Promise((resolve) => resolve(load())))'),
     'called back by `Promise`',
   ],
+  hook: [server(`${LOAD}server.server.onclose = () => load();`, 'load()'), 'a library may call'],
+  'an option of a library': [
+    server(`${LOAD}export const table = () => new Proxy({}, { has: () => load() === '' });`, 'load()'),
+    'a library may call',
+  ],
   toJSON: [server(`${LOAD}export const a = { toJSON() { return load(); } };`, 'load()'), 'called implicitly'],
   exit: [server(`${LOAD}process.on('exit', () => load());`, 'load()'), 'called back by `process.on`'],
   value: [server(`${LOAD}export const later = () => [load];`, 'load()'), 'used as a value'],

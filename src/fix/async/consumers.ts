@@ -11,7 +11,9 @@ export const takerOf = (value: TS.Node): TS.Node =>
   ts.findAncestor(value.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it))!;
 
 /** Whether it is given to a framework as a handler, alone or in a definition. */
-export function isRegistered(model: Model, value: TS.Node): boolean {
+export function isRegistered(model: Model, value: TS.Node, fn: TS.Node): boolean {
+  // A definition may hold other functions too, such as a test of access, for which nothing waits.
+  if (!model.callsTo(fn).some(({ via }) => via === 'handler')) return false;
   const taker = takerOf(value);
   const events = enclosingFunction(taker) === enclosingFunction(value) ? model.eventsAt(taker) : [];
   return events.some((event) => event.kind === 'library' && event.api.registers !== undefined);

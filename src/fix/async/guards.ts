@@ -6,7 +6,7 @@ import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Blocked, placeOf } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
-import { canAwait, Chain } from './chain.js';
+import { canAwait, Chain, frameOf } from './chain.js';
 import { bodyOf, callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
@@ -31,6 +31,8 @@ const usersIn = perObject((model: Model) => {
 /** A statement, or the whole body of an arrow function that has none. */
 export type Place = TS.Statement | TS.Expression;
 
+/** Turns strewn through code that is asynchronous already cost a reader more than the fix is worth. */
+const MAX_SCATTERED = 4;
 const FINAL_EVENT = /^(?:exit|close|error|end)$/;
 
 /** Finds where code must take its turn, so that the state around some operations stays as consistent as it was. */
@@ -39,6 +41,8 @@ export class Guards {
   /** For each operation whose state cannot be kept safe, why. */
   readonly faults = new Map<Operation, string>();
   readonly #turns: Set<TS.Node>;
+  /** For each operation that needs guards, the first thing that they guard. */
+  readonly #subjects = new Map<Operation, string>();
   readonly #outcomes = new Map<Step, string | undefined>();
   /** A listener was made to wait, so whatever follows its event must queue behind it. */
   readonly #delaying = new Set<Step>();
@@ -61,6 +65,12 @@ export class Guards {
       this.places.delete(place);
       if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
     }
+    const scattered = [...this.places].filter((place) => mayWait(model, frameOf(place)));
+    if (scattered.length <= MAX_SCATTERED + queued.length) return;
+    for (const place of scattered) this.places.delete(place);
+    for (const [operation, subject] of this.#subjects) {
+      this.faults.set(operation, `${subject} may be used during the wait, in too many places to guard`);
+    }
   }
 
   #guardKey(operation: Operation, key: Key, isUsedInTurn: boolean): void {
@@ -80,6 +90,7 @@ export class Guards {
   }
 
   #require(operation: Operation, step: Step, subject: string): void {
+    memo(this.#subjects, operation, () => subject);
     const fault = memo(this.#outcomes, step, () => {
       try {
         return void this.#guard(step, new Set());

@@ -1,4 +1,4 @@
-import { rootOf as rootOfPath } from '../../catalog/paths.js';
+import { lastMemberOf, rootOf as rootOfPath } from '../../catalog/paths.js';
 import { twinOf, type Twin } from '../../catalog/twins.js';
 import { declarationOf } from '../../flow/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../flow/syntax.js';
@@ -13,7 +13,7 @@ import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.
 import { Blocked } from '../kit/plan.js';
 import { braced, quoted } from '../kit/style.js';
 import { frameOf, wait } from './chain.js';
-import { importOf, isAccess, loadedBy, rootOf } from './mentions.js';
+import { importOf, isAccess, loadedBy, memberName, rootOf } from './mentions.js';
 import { hasOption, openerOf } from './resources.js';
 import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
 import { isCompiledBody } from './waits.js';
@@ -121,13 +121,18 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
   const callee = unwrap(node.expression);
   const module = usual.method ? '' : moduleOf(callee);
   const isAlone = model.eventsAt(node).every((it) => it.kind === 'library' && it.callee.path === path);
-  const isOwn = module !== undefined && model.project.resolve(module, node.getSourceFile().fileName) === undefined;
+  const isOwn = module !== undefined && (module !== '' || isAccess(callee)) && model.project.resolve(module, node.getSourceFile().fileName) === undefined;
   const isDirect =
     !isAccess(callee) || !/^(?:call|apply)$/.test(literalName((callee as TS.PropertyAccessExpression).name) ?? '');
   const isSpelled =
     !node.arguments.some(ts.isSpreadElement) && !ts.isOptionalChain(node) && !IS_VISIT.test(calleeText(node));
   if (!isAlone || !isOwn || !isDirect || !isSpelled)
     throw new Blocked(`\`${calleeText(node)}\` is called indirectly, and may be replaced`);
+
+  // Old versions of glob, execa and others have only `.sync`, beside a form that takes a callback or has another name.
+  const spelled = isAccess(callee) ? memberName(callee) : ts.isIdentifier(callee) ? importOf(callee)?.name : undefined;
+  const isOld = /^(?:sync|commandSync)$/.test(spelled ?? '') && spelled !== lastMemberOf(path);
+  if (isOld) throw new Blocked(`the asynchronous form of \`${calleeText(node)}\` depends on its version`);
 
   const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));
   const isStream = numbersOf(first).length > 0 || /\.fd$/.test(node.arguments[0]?.getText() ?? '');
@@ -144,7 +149,7 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
       ? soleOption(node, missingOption)
       : undefined;
   const last = node.arguments.length - 1;
-  if (node.arguments.length < (twin.arity ?? 0) - 1) throw new Blocked('the asynchronous form takes other arguments');
+  if (node.arguments.length < (twin.fewestArguments ?? (twin.arity ?? 0) - 1)) throw new Blocked('the asynchronous form takes other arguments');
   if (twin.closeStdin && last > 0 && !literalIn(node.arguments[last]) && (last > 1 || isPlainObject(calls, last))) {
     throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
   }

@@ -1,5 +1,5 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { hasModifier, isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from '../kit/names.js';
@@ -9,8 +9,9 @@ import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
 import { functionIn, kinOf } from './members.js';
-import { exportAt, isAccess, isFromLibrary, memberName, Mentions, outermost, rootOf } from './mentions.js';
+import { exportAt, isAccess, memberName, Mentions, outermost, rootOf } from './mentions.js';
 import { dependentsOf, exportedName, sourceOf } from './modules.js';
+import { checkOutsiders } from './outsiders.js';
 import { admitsPromise } from './signatures.js';
 import { IN_ORDER } from './support.js';
 
@@ -48,6 +49,9 @@ export class Uses {
       }
     }
     this.#addSeenCalls();
+    if (exported === 'default' && this.#seen.size <= 1 && model.callsTo(fn).length === 0) {
+      throw new Blocked(`a host may call the default export at ${placeOf(fn)}`);
+    }
   }
 
   #addSeenCalls(): void {
@@ -105,10 +109,13 @@ export class Uses {
   #member(name: string | undefined, member: TS.Node): void {
     if (name === undefined) return void this.#escapes.push(member);
     if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${placeOf(member)} is called implicitly`);
-    this.#checkOwner(member);
+    if (ts.isObjectLiteralExpression(member.parent) && !ts.isCallOrNewExpression(takerOf(member.parent))) {
+      this.#checkHolder(member);
+    }
     const kin = kinOf(this.model, name, member, this.fn);
     if (kin.doubtful)
       this.caveat ??= `the call at ${placeOf(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
+    checkOutsiders(this.model, member, this.fn, kin.reads.length > 0);
     for (const relative of kin.relatives) {
       const fn = functionIn(relative);
       if (fn?.body) this.relatives.add(fn);
@@ -119,31 +126,6 @@ export class Uses {
       if (isAccess(read)) this.#value(read);
       else if (ts.isIdentifier(read.name)) this.#variable(read.name);
     }
-  }
-
-  /** Code outside the project may call the members of what the package exports, or of what a library is given. */
-  #checkOwner(member: TS.Node): void {
-    const { model } = this;
-    const owner = member.parent;
-    if (ts.isObjectLiteralExpression(owner)) {
-      const taker = takerOf(owner);
-      if (!ts.isCallOrNewExpression(taker)) return this.#checkHolder(member);
-      const isLibrary = isFromLibrary(model.project, taker.expression) && !hasRun(model, taker);
-      if (isLibrary) throw new Blocked(`given to a library at ${placeOf(taker)}`);
-    }
-    const isPrivate = hasModifier(member, ts.SyntaxKind.PrivateKeyword) || /^#/.test(member.getText());
-    if (!ts.isClassLike(owner) || isPrivate) return;
-    if (owner.name && new Mentions(model.project).addVariable(owner.name).isPublic) {
-      throw new Blocked(`the package exports the class at ${placeOf(owner)}`);
-    }
-    if (model.callsTo(this.fn).some(({ via }) => via === 'handler')) return;
-    const base = owner.heritageClauses
-      ?.flatMap(({ token, types }) => types.map(({ expression }) => ({ token, expression })))
-      .find(({ expression }) => isFromLibrary(model.project, expression));
-    const isBound =
-      base?.token === ts.SyntaxKind.ImplementsKeyword || hasModifier(member, ts.SyntaxKind.OverrideKeyword);
-    const isDecorated = ts.canHaveDecorators(member) && ts.getDecorators(member)?.length;
-    if ((base && isBound) || isDecorated) throw new Blocked(`a library may call the method at ${placeOf(member)}`);
   }
 
   #describe(declaration: TS.NamedDeclaration, isShared: boolean): void {
@@ -212,7 +194,7 @@ export class Uses {
   #store(value: TS.Node, inner: TS.Node): void {
     const user = value.parent;
     const isPlain = ts.isVariableDeclaration(user) && !user.type && value === inner;
-    if (!isPlain && !isRegistered(this.model, value)) this.#fit(inner);
+    if (!isPlain && !isRegistered(this.model, value, this.fn)) this.#fit(inner);
     const exported = exportAt(value);
     const target = isOperation(user, ts.SyntaxKind.EqualsToken) ? unwrap(user.left) : undefined;
     const variable = target && ts.isIdentifier(target) ? declarationOf(target) : user;
@@ -221,7 +203,7 @@ export class Uses {
     } else if (variable && (ts.isVariableDeclaration(variable) || ts.isParameter(variable))) {
       if (ts.isIdentifier(variable.name)) this.#variable(variable.name);
     } else if (ts.isBindingElement(user) && ts.isIdentifier(user.name)) this.#variable(user.name);
-    else if (isRegistered(this.model, value)) return;
+    else if (isRegistered(this.model, value, this.fn)) return;
     else if (ts.isObjectLiteralElement(user) || ts.isPropertyDeclaration(user))
       this.#member(literalName(user.name), user);
     else if (target && isAccess(target)) this.#member(memberName(target), user);
@@ -229,7 +211,7 @@ export class Uses {
   }
 
   #argument(call: TS.CallExpression | TS.NewExpression, value: TS.Node, inner: TS.Node): void {
-    if (isRegistered(this.model, value)) return;
+    if (isRegistered(this.model, value, this.fn)) return;
     const callees = this.model
       .eventsAt(call)
       .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.node : []));
