@@ -296,7 +296,7 @@ export const BLOCKED: Record<string, [files: Case['files'], reason: string]> = {
     server(LOAD, 'async () => reply(await new Promise((resolve) => resolve(load())))'),
     'called back by `Promise`',
   ],
-  hook: [server(`${LOAD}server.server.onclose = () => load();`, 'load()'), 'a library may call'],
+  hook: [server(`${LOAD}server.server.onclose = () => load();`, 'load()'), 'cannot be awaited'],
   'an option of a library': [
     server(`${LOAD}export const table = () => new Proxy({}, { has: () => load() === '' });`, 'load()'),
     'a library may call',

@@ -34,7 +34,12 @@ export function checkOutsiders(model: Model, member: TS.Node, fn: TS.Node, isRea
   const owner = member.parent;
   const calls = model.callsTo(fn);
   const isPrivate = hasModifier(member, ts.SyntaxKind.PrivateKeyword) || member.getText().startsWith('#');
-  if (ts.isClassLike(owner) && !isPrivate && owner.name && new Mentions(model.project).addVariable(owner.name).isPublic) {
+  if (
+    ts.isClassLike(owner) &&
+    !isPrivate &&
+    owner.name &&
+    new Mentions(model.project).addVariable(owner.name).isPublic
+  ) {
     throw new Blocked(`the package exports the class at ${placeOf(owner)}`);
   }
   if (isPrivate || calls.some(({ via }) => via === 'handler')) return;
@@ -49,12 +54,22 @@ function isGiven(model: Model, member: TS.Node, isUnused: boolean): boolean {
   if (ts.isBinaryExpression(member)) return isUnused;
   if (!ts.isObjectLiteralExpression(member.parent)) return false;
   const taker = takerOf(member.parent);
-  return isUnused || (ts.isCallOrNewExpression(taker) && isFromLibrary(model.project, taker.expression) && !/^Object\./.test(taker.getText()));
+  return (
+    isUnused ||
+    (ts.isCallOrNewExpression(taker) &&
+      isFromLibrary(model.project, taker.expression) &&
+      !/^Object\./.test(taker.getText()))
+  );
 }
 
 function isLent(model: Model, owner: TS.ClassLikeDeclaration, member: TS.Node, isUnused: boolean): boolean {
   if (ts.canHaveDecorators(member) && ts.getDecorators(member)?.length) return true;
-  const bases = (owner.heritageClauses ?? []).filter(({ types }) => types.some((it) => isFromLibrary(model.project, it.expression)));
+  const bases = (owner.heritageClauses ?? []).filter(({ types }) =>
+    types.some((it) => isFromLibrary(model.project, it.expression)),
+  );
   const isBound = isUnused || hasModifier(member, ts.SyntaxKind.OverrideKeyword);
-  return bases.some(({ token }) => isBound || token === ts.SyntaxKind.ImplementsKeyword) || (isUnused && lentIn(model).has(owner));
+  return (
+    bases.some(({ token }) => isBound || token === ts.SyntaxKind.ImplementsKeyword) ||
+    (isUnused && lentIn(model).has(owner))
+  );
 }

@@ -121,7 +121,10 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
   const callee = unwrap(node.expression);
   const module = usual.method ? '' : moduleOf(callee);
   const isAlone = model.eventsAt(node).every((it) => it.kind === 'library' && it.callee.path === path);
-  const isOwn = module !== undefined && (module !== '' || isAccess(callee)) && model.project.resolve(module, node.getSourceFile().fileName) === undefined;
+  const isOwn =
+    module !== undefined &&
+    (module !== '' || isAccess(callee)) &&
+    model.project.resolve(module, node.getSourceFile().fileName) === undefined;
   const isDirect =
     !isAccess(callee) || !/^(?:call|apply)$/.test(literalName((callee as TS.PropertyAccessExpression).name) ?? '');
   const isSpelled =
@@ -149,7 +152,8 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
       ? soleOption(node, missingOption)
       : undefined;
   const last = node.arguments.length - 1;
-  if (node.arguments.length < (twin.fewestArguments ?? (twin.arity ?? 0) - 1)) throw new Blocked('the asynchronous form takes other arguments');
+  if (node.arguments.length < (twin.fewestArguments ?? (twin.arity ?? 0) - 1))
+    throw new Blocked('the asynchronous form takes other arguments');
   if (twin.closeStdin && last > 0 && !literalIn(node.arguments[last]) && (last > 1 || isPlainObject(calls, last))) {
     throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
   }
