@@ -87,11 +87,10 @@ const MESSAGE = new RegExp(`^\\s*(?:$|[{"${HOLE}]|\\[(?![a-z])|Content-(?:Length
 /** Whether it may be how the server sends its messages, which must stay on stdout. */
 function mayBeProtocol({ node, args, callee }: LibraryCall, stdio: StdioProcess): boolean {
   const isLine = callee.path !== 'console.debug' && callee.path !== 'console.info' && args.length > 0;
-  if (!isLine || !spellings(args[0]!).some((text) => MESSAGE.test(text))) return false;
   const fn = enclosingFunction(node);
-  return (
-    stdio.isHandWritten || /jsonrpc/i.test((fn ?? node).getText()) || /\.send$/.test((fn && functionName(fn)) ?? '')
-  );
+  const sends =
+    stdio.isHandWritten || /jsonrpc/i.test((fn ?? node).getText()) || /\.send$/.test((fn && functionName(fn)) ?? '');
+  return isLine && sends && spellings(args[0]!).some((text) => MESSAGE.test(text));
 }
 
 /** The writes to stdout that a stdio server makes, besides its messages. */
@@ -110,7 +109,7 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
     const isRedirected = isConsole && (isAllRedirected || (isLate && isReplaced(path)));
     if (isRedirected || (isFiltered && output !== 'child' && output !== 'logger')) return;
     const isMessage = output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.isHandWritten;
-    if (!isMessage && stdio.has(event)) strays.set(event, output);
+    if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event)) strays.set(event, output);
   };
   for (const call of model.libraryCalls) consider(call, true);
   for (const { events } of startupActivationsOf(model)) for (const event of events) consider(event, false);

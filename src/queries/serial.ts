@@ -16,7 +16,7 @@ export interface Bottleneck {
 }
 
 /** The `await` of a call, or the call where nothing awaits it. */
-export function waitAt(node: TS.Node): TS.Node {
+function waitAt(node: TS.Node): TS.Node {
   const fate = fateOf(node);
   return typeof fate === 'object' && contains(fate, node) ? fate : node;
 }

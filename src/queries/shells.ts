@@ -19,7 +19,7 @@ const commandLine = (words: readonly Value[]): Value =>
   );
 
 /** The strings that a shell will parse for this call. */
-export function shellStringsOf(call: LibraryCall): Value {
+function shellStringsOf(call: LibraryCall): Value {
   const { api, args } = call;
   const [first = NOTHING, second = NOTHING] = args;
   if (api.process?.shell === 'always') return first;

@@ -1,11 +1,11 @@
 import { peek } from '../flow/heap.js';
-import { enclosingFunction, perObject } from '../flow/syntax.js';
+import { enclosingFunction, isOperation, perObject } from '../flow/syntax.js';
 import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { memo } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { areExclusive, endsAfter, exits } from './branches.js';
+import { areExclusive, endsAfter, exits, guardsOf } from './branches.js';
 import {
   dispatcherRunsOf,
   handWrittenTools,
@@ -15,6 +15,7 @@ import {
   withCallers,
 } from './dispatchers.js';
 import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
+import { findDeep } from './waiting.js';
 
 export const isStdout = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'library' && /^(?:process|Bun|Deno)\.stdout(?:\.fd|\.writable)?$/.test(atom.path));
@@ -72,6 +73,23 @@ const registers = (event: Event): boolean => event.kind === 'library' && event.a
 const makesServer: (activation: Activation) => boolean = perObject((activation) =>
   [...causedBy([activation])].some(({ events }) => events.some(registers)),
 );
+
+/** What each variable or field of a file is set to, other than nothing. */
+const assignmentsIn: (source: TS.SourceFile) => Map<string, TS.Expression[]> = perObject((source) => {
+  const values = new Map<string, TS.Expression[]>();
+  findDeep(source, (node) => {
+    const isDeclared = ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node);
+    const [target, value] = isOperation(node, ts.SyntaxKind.EqualsToken)
+      ? [node.left, node.right]
+      : isDeclared
+        ? [node.name, node.initializer]
+        : [];
+    if (target && value && !/^(?:null|undefined)$/.test(value.getText()))
+      memo(values, (ts.isPropertyDeclaration(node) ? 'this.' : '') + target.getText(), () => []).push(value);
+    return false;
+  });
+  return values;
+});
 
 /** Whether a timer or a signal leads to it, and so it may run while the server serves. */
 const isListener: (activation: Activation) => boolean = perObject((activation) =>
@@ -132,6 +150,18 @@ export class StdioProcess {
     return this.#admits(event) && this.#runs(event.activation);
   }
 
+  /** Whether it needs something that only other code makes, as `if (httpServer) …` in a shared shutdown does. */
+  lacksWhatItNeeds({ node }: Event): boolean {
+    const guards: TS.Expression[] = [];
+    for (let place: TS.Node | undefined = node; place; place = enclosingFunction(place))
+      for (const [test, outcome] of guardsOf(place)) if (outcome === true) guards.push(test);
+    return guards.some((test) => {
+      const made = assignmentsIn(node.getSourceFile()).get(test.getText()) ?? [];
+      const runs = made.map((value) => this.model.eventsAt(ts.isAwaitExpression(value) ? value.expression : value));
+      return runs.length > 0 && runs.every((events) => events.length > 0 && !events.some((event) => this.has(event)));
+    });
+  }
+
   /** A call that leads to these events from code which serves nothing, and whose output someone may read. */
   otherUseOf(events: readonly Event[]): TS.Node | undefined {
     const pending = new Set(events.map((event) => event.activation));
@@ -150,21 +180,30 @@ export class StdioProcess {
     return this.model.project.packageOf(node.getSourceFile().fileName).folder;
   }
 
+  // One node has an event for each analysis of its function, and these answers hold for them all.
+  readonly #isOff = perObject((node: TS.Node) => isForOtherMode(node) || isSwitchedOff(node, this.#options));
+  readonly #endings = perObject((node: TS.Node) =>
+    isInSubcommand(node)
+      ? 'returns'
+      : endsAfter(node, (statement) => exits(this.model, statement))
+        ? 'exits'
+        : undefined,
+  );
+
   /** Whether the event can happen where its activation runs in this process. */
   #admits(event: Event): boolean {
     const { model } = this;
     const { node, activation } = event;
     const steps = this.#steps.get(activation);
     if (steps?.includes(event)) return true;
-    if (isForOtherMode(node) || isSwitchedOff(node, this.#options)) return false;
+    if (this.#isOff(node)) return false;
     if (event.kind === 'call' && event.library?.api.runsCommands) return false;
     // `commands[name]()` runs one command.
     const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
     if (steps) return !steps.some(isRival) && steps.some((step) => !areExclusive(model, node, step.node));
     if (!startupActivationsOf(model).has(activation)) return true;
-    return (
-      !isInSubcommand(node) && (!endsAfter(node, (statement) => exits(model, statement)) || isListener(activation))
-    );
+    const ending = this.#endings(node);
+    return ending === undefined || (ending === 'exits' && isListener(activation));
   }
 
   #runs(start: Activation): boolean {

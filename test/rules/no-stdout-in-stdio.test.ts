@@ -117,6 +117,15 @@ testSamples('no-stdout-in-stdio', {
     const listen = () => Logger.get({ outputs: ['console'], echo: true });
     if (process.env.PORT) listen();
     else { Logger.get({ outputs: ['file'], echo: false }).write('a'); await serve(); }`),
+  'a shutdown that both transports share': atStartup(`import { createServer } from 'node:http';
+    let http;
+    const timer = setInterval(() => {}, 1000);
+    if (process.env.PORT) http = createServer();
+    else await serve();
+    process.on('SIGTERM', () => {
+      if (http) http.close(() => console.log('closed'));
+      if (timer) console.log('stopping'); // ! call
+    });`),
   'a server over HTTP only': `${SERVER}${tool('', `console.log('a');`)}console.log('listening');`,
   'two entries that share tools': {
     'tools.ts': `${SERVER}${tool('', `console.log('a'); // ! call`)}export { server };`,
