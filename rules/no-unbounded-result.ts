@@ -1,12 +1,9 @@
 import type { BulkKind } from '../src/catalog/types.js';
 import { fixResultSize } from '../src/fix/size/fix.js';
-import type { Bulk } from '../src/flow/values.js';
 import { calleeText, describeReach, describePlace } from '../src/handlers/describe.js';
-import type { Handler } from '../src/handlers/types.js';
-import type { TS } from '../src/project/typescript.js';
-import { payloadsOf, type Payload } from '../src/queries/results.js';
+import { resultSitesOf } from '../src/queries/results.js';
 import { oversizedIn } from '../src/queries/sizes.js';
-import type { Rule } from './rule.js';
+import type { Finding, Rule } from './rule.js';
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -35,46 +32,25 @@ export const noUnboundedResult: Rule = {
   },
   check(model) {
     const limit = model.project.settings.limits.resultBytes;
-    const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
-    for (const handler of model.handlers) {
-      for (const payload of payloadsOf(handler)) {
-        const [bulk] = oversizedIn(payload.value, limit);
-        if (!bulk) continue;
-        if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
-        places.get(payload.node)?.bulks.set(handler, bulk);
-      }
-    }
-    return [...places].flatMap(([node, { payload, bulks }]) => {
-      const activations = [...bulks].flatMap(([handler, { source }]) =>
-        model.activationsOf(handler).has(source.activation) ? [source.activation] : handler.roots,
-      );
-      const reach = model.reachOf(activations, (handler) => bulks.has(handler));
-      const bulk = reach && bulks.get(reach.handlers[0]!);
-      if (!bulk) return [];
-      const data = {
-        what: NOUNS[bulk.what],
-        source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
-        reach: describeReach(reach),
-        limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
-        bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
-      };
-      const messageId = bulk.cleared?.limit
-        ? 'looseCut'
-        : payload.form === 'binary'
-          ? 'binary'
-          : bulk.what === 'rows'
-            ? 'rows'
-            : 'whole';
-      return [
-        {
-          node,
-          reach,
-          messageId,
-          data,
-          cost: 45,
-          fix: (scope) => fixResultSize(model, node, [...bulks.keys()], scope),
-        },
-      ];
-    });
+    return resultSitesOf(model, (value) => oversizedIn(value, limit)[0]).map(
+      ({ payload, bulk, reach, senders }): Finding => {
+        const { node } = payload;
+        const data = {
+          what: NOUNS[bulk.what],
+          source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
+          reach: describeReach(reach),
+          limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
+          bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
+        };
+        const messageId = bulk.cleared?.limit
+          ? 'looseCut'
+          : payload.form === 'binary'
+            ? 'binary'
+            : bulk.what === 'rows'
+              ? 'rows'
+              : 'whole';
+        return { node, reach, messageId, data, cost: 45, fix: (scope) => fixResultSize(model, node, senders, scope) };
+      },
+    );
   },
 };

@@ -57,16 +57,25 @@ function isSwayed(event: Event, isMarked: (data: Data) => boolean = isProbe): bo
 
 const eventsUnder = (activation: Activation): Event[] => [...causedBy([activation])].flatMap(({ events }) => events);
 
-export const isHazardous: (activation: Activation) => boolean = perObject((activation) =>
-  eventsUnder(activation).some(isHazard),
-);
+/** Asks whether anything that an activation causes passes a test, and looks at each activation once. */
+function anywhereUnder(test: (event: Event) => boolean): (activation: Activation) => boolean {
+  const answers = new WeakMap<Activation, boolean>();
+  const ask = (activation: Activation): boolean => {
+    if (!answers.has(activation)) {
+      answers.set(activation, false);
+      answers.set(activation, activation.events.some((event) => (event.kind === 'call' ? event.via !== 'import' && ask(event.callee) : test(event))));
+    }
+    return answers.get(activation)!;
+  };
+  return ask;
+}
+
+export const isHazardous = anywhereUnder(isHazard);
+
+const isSwayedByInput = anywhereUnder((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input'));
 
 /** Whether this analysis leaves any hope that the function's arguments do not matter. */
-export const mayBeBlind: (sample: Activation) => boolean = perObject(
-  (sample) =>
-    dataIn(sample.result).every((data) => data.kind === 'bulk') &&
-    !eventsUnder(sample).some((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input')),
-);
+export const mayBeBlind = (sample: Activation): boolean => !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
 export function isBlindTo(machine: Machine, probed: Activation, sample: Activation): boolean {

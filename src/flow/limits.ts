@@ -25,4 +25,6 @@ export const LIMITS = {
   rounds: 2,
 } as const;
 
-export class LimitExceeded extends Error {}
+export class LimitExceeded extends Error {
+  override readonly name = 'LimitExceeded';
+}

@@ -2,7 +2,7 @@ import { packageNameOf } from '../catalog/paths.js';
 import { outerFrame } from '../flow/frame.js';
 import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
-import { enclosingFunction, functionName, hasModifier, isFunctionNode, literalName } from '../flow/syntax.js';
+import { enclosingFunction, functionName, hasModifier, literalName } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
 import { UNKNOWN, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
@@ -44,7 +44,7 @@ function callName(fn: Fn): string | undefined {
   return functionName(fn)?.split('.').at(-1);
 }
 
-/** The functions from which a chain of calls, judged by names alone, leads to one of the sites. The farthest come last. */
+/** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
 function leadingTo(sites: readonly TS.Node[], sources: readonly Source[]): Map<Fn, TS.Node[]> {
   const found = new Map<Fn, TS.Node[]>();
   const callsByName = new Map<string, TS.Node[]>();
@@ -75,7 +75,8 @@ export function selfOf(machine: Machine, fn: Fn): Value {
   return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
 }
 
-const idleClosures = ({ memory }: Machine, fn: Fn): Value => memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
+const idleClosures = ({ memory }: Machine, fn: Fn): Value =>
+  memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
 
 /** Calls a function as code outside the project would, with arguments that only its annotations describe. */
 function callFromOutside(machine: Machine, fn: Fn): Activation {
@@ -85,7 +86,9 @@ function callFromOutside(machine: Machine, fn: Fn): Activation {
     const closures = idleClosures(machine, fn).slice(-MAX_CLOSURES);
     if (ts.isConstructorDeclaration(fn)) return;
     for (const self of selves)
-      machine.call(closures, [self],
+      machine.call(
+        closures,
+        [self],
         fn.parameters.map(() => UNKNOWN),
         { node: fn, via: 'outside' },
       );
@@ -138,21 +141,25 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
   for (const source of entries) if (!hasServer || sitesByFile.get(source)!.length > 0) machine.load(source.file);
 
   const loaded = sources.filter(({ file }) => memory.modules.has(file));
-  const candidates = [...leadingTo([...sitesByFile.values()].flat(), loaded)].reverse();
+  const candidates = leadingTo([...sitesByFile.values()].flat(), loaded);
   const swept: Activation[] = [];
   // Each server that a shared function makes has entry points of its own.
-  const isIdle = (fn: Fn): boolean => !memory.entered.has(fn) || (ts.isObjectLiteralExpression(fn.parent) && idleClosures(machine, fn).length > 0);
+  const isIdle = (fn: Fn): boolean =>
+    !memory.entered.has(fn) || (ts.isObjectLiteralExpression(fn.parent) && idleClosures(machine, fn).length > 0);
+  const tried = new Set<Fn>();
   const sweep = (accepts: (fn: Fn, calls: TS.Node[]) => boolean): void => {
-    // A nested function has no closure until the one around it has run.
-    for (const nested of [false, true]) {
-      for (const [fn, calls] of candidates) {
-        if (
-          nested === (ts.findAncestor(fn.parent, isFunctionNode) !== undefined) &&
-          isIdle(fn) && accepts(fn, calls)
-        )
-          swept.push(callFromOutside(machine, fn));
-      }
-    }
+    const visit = (fn: Fn | undefined, seen: Set<Fn>): void => {
+      const calls = fn && candidates.get(fn);
+      if (!calls || seen.has(fn) || tried.has(fn)) return;
+      seen.add(fn);
+      // What runs it with real arguments goes first, and so does the function that makes its closure.
+      for (const place of [fn, ...calls]) visit(enclosingFunction(place), seen);
+      if (!isIdle(fn) || !accepts(fn, calls)) return;
+      if (memory.closures.has(fn)) tried.add(fn);
+      swept.push(callFromOutside(machine, fn));
+    };
+    const seen = new Set<Fn>();
+    for (const fn of candidates.keys()) visit(fn, seen);
   };
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);

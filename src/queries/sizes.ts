@@ -3,7 +3,7 @@ import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
 import { itemsOf } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { isFunctionNode } from '../flow/syntax.js';
+import { isFunctionNode, perObject } from '../flow/syntax.js';
 import { HOLE, spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, isFunction, merge, NOTHING, unionOf, type Bulk, type Value } from '../flow/values.js';
@@ -145,6 +145,15 @@ function isOpen(bulk: Bulk, limit: number): boolean {
   }
 }
 
+const judged: (source: LibraryCall) => Map<string, boolean> = perObject(() => new Map());
+
+/** One source has many views, and only being parsed changes the answer. */
+function isOpenSource(bulk: Bulk, limit: number): boolean {
+  const [answers, key] = [judged(bulk.source), `${bulk.what} ${hasTag(bulk, 'parsed')}`];
+  if (!answers.has(key)) answers.set(key, isOpen(bulk, limit));
+  return answers.get(key)!;
+}
+
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
 export function exceeds(bulk: Bulk, limit: number): boolean {
   if (isNumeric(bulk) || hasTag(bulk, 'encoded')) return false;
@@ -153,4 +162,4 @@ export function exceeds(bulk: Bulk, limit: number): boolean {
 
 /** The data in a value that may take more than `limit` bytes. */
 export const oversizedIn = (value: Value, limit: number): Bulk[] =>
-  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpen(bulk, limit));
+  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpenSource(bulk, limit));

@@ -2,6 +2,7 @@ import { Verdict } from '../flow/checks.js';
 import { clearanceOf } from '../flow/data.js';
 import { peek, peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
+import { perObject } from '../flow/syntax.js';
 import { concat } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { hostChoosers } from '../flow/url.js';
@@ -39,7 +40,9 @@ export function addressOf(call: LibraryCall): Value {
 }
 
 /** The arguments that choose the host, checked or not. */
-export const choosersOf = (call: LibraryCall): Input[] => hostChoosers(addressOf(call), call.checks);
+export const choosersOf: (call: LibraryCall) => Input[] = perObject((call) =>
+  hostChoosers(addressOf(call), call.checks),
+);
 
 /** `filters`: it refuses private addresses as it connects. `resolves`: it judges names, but never sees a literal address. */
 function connectionGuard(model: Model, call: LibraryCall): 'filters' | 'resolves' | undefined {
