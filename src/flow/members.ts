@@ -1,14 +1,14 @@
 import { ts, type TS } from '../project/typescript.js';
 import { holdsCode } from './code.js';
 import { isSelector, offerNames } from './comparisons.js';
-import { dataIn, hasTag, tagged, withChecks } from './data.js';
+import { bulkMember, memberOfInput, urlMember } from './data-members.js';
+import { hasTag, tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { inputMember } from './schemas.js';
 import type { Cell } from './scope.js';
 import { literalName } from './syntax.js';
-import { hostChoosers } from './url.js';
 import {
   atomsOf,
   constant,
@@ -24,47 +24,11 @@ import {
   unionOf,
   UNKNOWN,
   type Atom,
-  type Bulk,
   type Closure,
-  type Input,
   type ObjectValue,
-  type Url,
   type Value,
 } from './values.js';
 import { annotate, ownData, readVariable } from './variables.js';
-
-/** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
-const BULKY_MEMBER =
-  /^(?:data|body|value|result|results|items|rows|records?|recordsets?|documents|stdout|stderr|all|output|buffer|window|document|documentElement|(?:raw_?|text_?|inner|outer|full_?)?(?:text|contents?|html|markdown))$/i;
-
-export function bulkMember(bulk: Bulk, name: string): Value {
-  if (name === 'length') return [tagged(bulk, 'length')];
-  if (name === 'byteLength') return [tagged(tagged(bulk, 'length'), 'number')];
-  if (name === '0' && bulk.source.api.query?.pair && bulk.tags.length === 0) return [tagged(bulk, 'converted')];
-  if (!BULKY_MEMBER.test(name)) return UNKNOWN;
-  const isEnvelope = !hasTag(bulk, 'item') && !hasTag(bulk, 'parsed') && bulk.what !== 'reply';
-  return [isEnvelope ? bulk : tagged(bulk, 'picked')];
-}
-
-function memberOfInput(machine: Machine, input: Input, name: string, node: TS.Node): Value {
-  if (name === 'length') return [tagged(input, 'length')];
-  const isStructured = input.tags.every((tag) => tag === 'parsed');
-  return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
-}
-
-function urlMember(machine: Machine, url: Url, name: string): Value {
-  if (name === 'href') return [url];
-  const tag =
-    name === 'hostname' || name === 'host'
-      ? 'host'
-      : name === 'protocol'
-        ? 'scheme'
-        : name === 'origin'
-          ? name
-          : 'url-part';
-  const inputs = tag === 'url-part' ? dataIn([url]) : hostChoosers([url], machine.frame.checks);
-  return inputs.length > 0 ? inputs.map((input) => tagged(input, tag)) : PRIMITIVE;
-}
 
 export function findMethod(classes: Value, name: string): Closure | undefined {
   for (const atom of classes) {

@@ -49,11 +49,13 @@ function collect(machine: Machine, sources: readonly Source[], dispatches: reado
 /** A server that is built once for each transport registers everything again. */
 function withoutRepeats(registrations: readonly Registered[]): Registered[] {
   const groups = new Map<string, { first: Registered; code?: Set<number> }>();
-  return registrations.filter((registered) => {
-    const { kind, name, method, node, callee } = registered;
+  const sharpFirst = registrations.toSorted((a, b) => Number(a.isBlurred ?? false) - Number(b.isBlurred ?? false));
+  return sharpFirst.filter((registered) => {
+    const { kind, name, method, node, callee, isBlurred } = registered;
     const key = [kind, name, method, idOf(node)].join();
     const group = groups.get(key);
     if (!group) return groups.set(key, { first: registered });
+    if (isBlurred) return false;
     const { size } = (group.code ??= codeIn(group.first.callee, new Set()));
     return codeIn(callee, group.code).size > size;
   });

@@ -41,6 +41,8 @@ export interface Registered {
   readonly timed?: boolean;
   readonly bare?: true;
   readonly auxiliary?: true;
+  /** One call registered it under any of several names, so its function may be any of theirs. */
+  readonly isBlurred?: boolean;
   /** For a dispatcher written by hand. */
   readonly written?: Written;
 }
@@ -125,7 +127,13 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   const names = (row.name ?? [])
     .map((place) => atomsOf(at(place), 'constant').filter((atom) => typeof atom.value === 'string' && atom.value))
     .find((found) => found.length > 0);
-  if (names) return names.map((atom) => ({ ...common, name: String(atom.value), node: atom.node ?? site.node }));
+  if (names)
+    return names.map((atom) => ({
+      ...common,
+      name: String(atom.value),
+      node: atom.node ?? site.node,
+      isBlurred: names.length > 1,
+    }));
   const name = row.namedByFile ? kebabCase(stemOf(site.node.getSourceFile().fileName)) : site.defaultName;
   return [{ ...common, name, node: site.node }];
 }

@@ -18,10 +18,11 @@ import {
   type Value,
 } from '../values.js';
 import { alike, native, type MethodCall, type Methods } from './builtin.js';
-import { LIST_METHODS, VISITING_METHODS } from './lists.js';
+import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';
 import { hasKey } from './objects.js';
 import { BULK_METHODS, folded, search, STRING_METHODS } from './strings.js';
+import { VISITING_METHODS } from './visits.js';
 
 const FUNCTION_METHODS: Methods = {
   call: ({ machine, receiver, args: [self = UNDEFINED, ...args], node }) =>
