@@ -32,6 +32,9 @@ const MAX_EXIT_DEPTH = 2;
 export function exits(model: Model, statement: TS.Node, depth = 0): boolean {
   const written =
     ts.isExpressionStatement(statement) || ts.isReturnStatement(statement) ? statement.expression : undefined;
+  // Code that is meant to be tested is handed its way out.
+  if (written && ts.isCallExpression(written) && /(?:^|\.)(?:exit|onExit)$/.test(written.expression.getText()))
+    return true;
   const [event] = written ? model.eventsAt(ts.isAwaitExpression(written) ? written.expression : written) : [];
   if (event?.kind === 'library') return event.api.exits === true;
   if (event?.kind !== 'call' || event.via !== 'direct' || depth >= MAX_EXIT_DEPTH) return false;

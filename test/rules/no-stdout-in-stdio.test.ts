@@ -74,6 +74,8 @@ testSamples('no-stdout-in-stdio', {
     if (process.argv.includes('--help')) { usage(); process.exit(0); }
     if (process.argv[2] === 'setup') await setup();
     if (!process.env.KEY) fail();
+    const dump = (onExit) => { console.log('settings'); onExit(0); };
+    if (process.env.DUMP) dump((code) => process.exit(code));
     async function main() {
       if (handled(process.argv)) return;
       if (process.argv[2] === 'list') return console.log('tools');
