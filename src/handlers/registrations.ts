@@ -171,7 +171,9 @@ function apply(machine: Machine, rows: readonly Registration[], site: Site): Reg
 }
 
 function libraryBases(cls: ObjectValue): Value {
-  return cls.inherits.flatMap((base) => (base.kind === 'object' ? libraryBases(base) : [base]));
+  const bases = new Set(cls.inherits);
+  for (const base of bases) if (base.kind === 'object') for (const outer of base.inherits) bases.add(outer);
+  return [...bases].filter((base) => base.kind !== 'object');
 }
 
 function fromClasses(machine: Machine): Registered[] {

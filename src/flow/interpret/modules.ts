@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../declarations.js';
 import { leave, link } from '../events.js';
-import { outerFrame } from '../frame.js';
+import { outerFrame, type Frame } from '../frame.js';
 import { newObject, newRecord, peek } from '../heap.js';
 import type { Machine, Module } from '../machine.js';
 import { Scope } from '../scope.js';
@@ -112,41 +112,69 @@ function linkImport(
   };
 }
 
-function run(machine: Machine, source: TS.SourceFile, module: Module): void {
-  declareAll(machine, source, module.scope);
-  declareExports(source, module.scope, module.namespace);
-  const loaders = source.statements.flatMap((statement) => {
-    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
-    return isImport && statement.moduleSpecifier && !isTypeOnly(statement)
-      ? linkImport(machine, statement, module)
-      : [];
+/** A module whose names are declared, and whose imports have yet to run. */
+interface Opened {
+  readonly source: TS.SourceFile;
+  readonly frame: Frame;
+  readonly module: Module;
+  readonly imports: { file: string | undefined; link: () => void }[];
+}
+
+function open(machine: Machine, source: TS.SourceFile): Opened {
+  const commonJs = new Scope(undefined);
+  const scope = new Scope(commonJs);
+  const frame = outerFrame(source, scope);
+  const exports = [newObject(machine, 'plain', source)];
+  const holder = newRecord(machine, source, { exports })[0] as ObjectValue;
+  holder.fallback = UNKNOWN;
+  commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
+  const namespace = newObject(machine, 'module', source);
+  const module: Module = { activation: frame.activation, scope, holder, namespace };
+  machine.memory.modules.set(source.fileName, module);
+
+  const imports: Opened['imports'] = [];
+  machine.attempt(frame, 'This file', source, () => {
+    declareAll(machine, source, scope);
+    declareExports(source, scope, namespace);
+    for (const statement of source.statements) {
+      const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
+      if (!isImport || !statement.moduleSpecifier || isTypeOnly(statement)) continue;
+      const file = machine.project.resolve(literalName(statement.moduleSpecifier) ?? '', source.fileName);
+      imports.push({ file, link: linkImport(machine, statement, module) });
+    }
   });
-  for (const loader of loaders) loader();
-  executeAll(machine, source.statements);
-  leave(machine);
+  return { source, frame, module, imports };
+}
+
+const unopened = ({ memory, project }: Machine, file: string | undefined): TS.SourceFile | undefined =>
+  file === undefined || memory.modules.has(file) ? undefined : project.source(file);
+
+/** Runs each module after its imports. A chain of imports may be longer than the call stack is deep. */
+function run(machine: Machine, root: Opened): void {
+  const waiting = [root];
+  for (let current = waiting.at(-1); current; current = waiting.at(-1)) {
+    const { source, frame, imports } = current;
+    machine.frame = frame;
+    const next = unopened(machine, imports[0]?.file);
+    if (next) waiting.push(open(machine, next));
+    else if (imports.length > 0) imports.shift()!.link();
+    else {
+      waiting.pop();
+      machine.attempt(frame, 'This file', source, () => {
+        executeAll(machine, source.statements);
+        leave(machine);
+      });
+    }
+  }
 }
 
 /** Runs a module's top level, once. */
 export function load(machine: Machine, file: string): Module | undefined {
-  const known = machine.memory.modules.get(file);
-  const source = known ? undefined : machine.project.source(file);
-  if (!source) return known;
+  const source = unopened(machine, file);
+  if (!source) return machine.memory.modules.get(file);
   return machine.atStartup(() => {
-    const commonJs = new Scope(undefined);
-    const scope = new Scope(commonJs);
-    const frame = outerFrame(source, scope);
-    const exports = [newObject(machine, 'plain', source)];
-    const holder = newRecord(machine, source, { exports })[0] as ObjectValue;
-    holder.fallback = UNKNOWN;
-    commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
-    const module: Module = {
-      activation: frame.activation,
-      scope,
-      holder,
-      namespace: newObject(machine, 'module', source),
-    };
-    machine.memory.modules.set(file, module);
-    machine.attempt(frame, 'This file', source, () => run(machine, source, module));
-    return module;
+    const root = open(machine, source);
+    machine.attempt(root.frame, 'This file', source, () => run(machine, root));
+    return root.module;
   });
 }
