@@ -3,13 +3,13 @@ import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
 import { both, EXACT, NO_CHECKS, type Checks } from './checks.js';
 import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
-import { leave, link } from './events.js';
+import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
 import { freshCopy, holdsNewState } from './results.js';
 import { Scope } from './scope.js';
-import { framesOf, grainFor, isCostly, rebuilds, repeats } from './sharing.js';
+import { bringsNews, framesOf, grainFor, isCostly, rebuilds, repeats } from './sharing.js';
 import { Signature, widen, type Grain } from './signature.js';
 import { consumerOf, isAsync } from './syntax.js';
 import type { Activation } from './trace.js';
@@ -103,6 +103,14 @@ function blindSummary(machine: Machine, invocation: Invocation, sample: Activati
   return blind.get(key);
 }
 
+/** A call that was put off has given its caller nothing. That matters if it had code or data to give. */
+function noteLostValue(machine: Machine, result: Value, { node }: Site): void {
+  if (!node.parent || ts.isExpressionStatement(consumerOf(node))) return;
+  if (!holdsCode(result) && dataIn(result).length === 0) return;
+  const cause = `it lies under more than ${LIMITS.depth} nested calls, statements and expressions`;
+  noteGap(machine, node, `What this call returns was not followed: ${cause}.`);
+}
+
 function effortOn(efforts: Map<TS.Node, Effort>, node: TS.Node): Effort {
   let effort = efforts.get(node);
   if (!effort) efforts.set(node, (effort = { contexts: 0, steps: 0, last: undefined }));
@@ -142,7 +150,10 @@ function enter(
 
   if (machine.depth > LIMITS.depth) {
     summary.running = false;
-    machine.postponed.push(() => analyse(machine, invocation, summary, undefined, checks));
+    machine.postponed.push(() => {
+      analyse(machine, invocation, summary, undefined, checks);
+      noteLostValue(machine, activation.result, site);
+    });
     return UNKNOWN;
   }
   const [steps, registrations, distinct] = [machine.steps, memory.registrations, memory.distinctRegistrations.size];
@@ -201,7 +212,8 @@ export function activate(machine: Machine, invocation: Invocation, site: Site): 
     summary = memory.summaries.get(signature.key);
     if (isUsable(machine, summary)) return reuse(machine, summary, args, site);
   }
-  if (effort.last && effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts)) {
+  const isSpent = effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts);
+  if (isSpent && effort.last && !bringsNews(effort, invocation)) {
     link(machine, effort.last.activation, args, site);
     return UNKNOWN;
   }

@@ -41,3 +41,9 @@ export function leave(machine: Machine): void {
     finisher();
   }
 }
+
+/** Says that the analysis stopped short here, so that silence is not taken for a clean result. */
+export function noteGap(machine: Machine, node: TS.Node, message: string): void {
+  const [file, position] = [node.getSourceFile().fileName, node.parent ? node.getStart() : 0];
+  machine.memory.notices.push({ file, position, kind: 'skipped', message });
+}

@@ -4,6 +4,8 @@ export const LIMITS = {
   steps: 2_000_000,
   /** Nested evaluations. A call below this depth is analysed afterwards on a fresh stack, and its value is unknown. */
   depth: 400,
+  /** Functions and objects that one value may be. A call that has more targets is reported. */
+  references: 2_000,
   /** Times that one function may be on the stack with different arguments. */
   reentries: 6,
   /** Steps spent on one function before calls that differ only in strings and numbers share one analysis. */
@@ -18,7 +20,7 @@ export const LIMITS = {
   serverSize: 8,
   /** A function that takes no more than this for one call is always worth analysing exactly. */
   cheapSteps: 40,
-  /** Analyses of one function within one handler, or within start-up, before the last one stands for the rest. */
+  /** Analyses of one function within one handler, or within start-up, before only new code or data earns another. */
   requestContexts: 200,
   startupContexts: 20_000,
   /** Times that a function is analysed again because another handler changed shared state that it reads. */

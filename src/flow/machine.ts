@@ -52,6 +52,8 @@ export interface Effort {
   steps: number;
   last?: Summary;
   failedProbes?: number;
+  /** The code and the data that it has been given since it reached its limit of analyses. */
+  given?: { code: Set<number>; data: Set<unknown> };
   /** The code that it was given when it last registered many handlers, none of them new. */
   builtFrom?: Set<number>;
 }

@@ -1,6 +1,7 @@
 import type { Api, BulkKind, Tag } from '../catalog/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Checks, Clearance } from './checks.js';
+import { LIMITS } from './limits.js';
 import type { Cell, Scope } from './scope.js';
 import type { Call, LibraryCall } from './trace.js';
 
@@ -177,7 +178,6 @@ export const FALSE: Value = [{ kind: 'constant', value: false }];
 
 /** Past this many alternatives, further constants and data add nothing that a rule could use. */
 const MAX_ALTERNATIVES = 48;
-const MAX_REFERENCES = 2000;
 
 let lastId = 0;
 export const nextId = (): number => ++lastId;
@@ -235,7 +235,7 @@ export function union(a: Value, b: Value): Value {
   let result = a;
   for (let atom of b) {
     const size = result.length;
-    if (size >= MAX_ALTERNATIVES && (size >= MAX_REFERENCES || !isReference(atom))) {
+    if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
       if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
     }
     if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;

@@ -4,9 +4,10 @@ import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
 import { selectedFrom } from '../builtins/strings.js';
-import { record } from '../events.js';
+import { noteGap, record } from '../events.js';
 import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../library-calls.js';
+import { LIMITS } from '../limits.js';
 import type { Machine, Site } from '../machine.js';
 import { findMethod } from '../members.js';
 import type { Unfollowed } from '../trace.js';
@@ -62,6 +63,10 @@ function callUnknown(machine: Machine, args: readonly Value[], node: TS.Node, is
 const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'library' || atom.kind === 'bulk';
 
 export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
+  if (callee.length >= LIMITS.references) {
+    const count = LIMITS.references.toLocaleString('en');
+    noteGap(machine, site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
+  }
   const targets = concrete(machine, callee, site.node).filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;

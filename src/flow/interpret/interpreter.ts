@@ -2,6 +2,7 @@ import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
 import { newProbe } from '../blind.js';
+import { noteGap } from '../events.js';
 import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../library-values.js';
 import { LimitExceeded, LIMITS } from '../limits.js';
@@ -109,13 +110,7 @@ export class Interpreter implements Machine {
     } catch (error) {
       if (!(error instanceof LimitExceeded || error instanceof RangeError)) throw error;
       const cause = error instanceof RangeError ? 'its code is nested too deeply' : error.message;
-      const [file, position] = [place.getSourceFile().fileName, place.parent ? place.getStart() : 0];
-      this.memory.notices.push({
-        file,
-        position,
-        kind: 'skipped',
-        message: `${subject} was analysed only in part: ${cause}.`,
-      });
+      noteGap(this, place, `${subject} was analysed only in part: ${cause}.`);
     }
     this.attempts--;
     Object.assign(this, { frame: outer, depth, postponed, lastStep: lastStep + this.steps - steps });
