@@ -65,8 +65,17 @@ export class Guards {
       this.places.delete(place);
       if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
     }
-    const scattered = [...this.places].filter((place) => mayWait(model, frameOf(place)));
-    if (scattered.length <= MAX_SCATTERED + queued.length) return;
+    const isScattered = (fn: TS.Node): boolean =>
+      mayWait(model, fn) || !(turning.has(fn) || callersOf(model, fn).some(({ via }) => via !== 'callback'));
+    const scattered = [...this.places].filter((place) => isScattered(frameOf(place)));
+    const isCrowded = scattered.length > MAX_SCATTERED + queued.length;
+    // Where some state stays unguarded anyway, only the turns near the fix are worth having.
+    if (isCrowded || [...this.faults.keys()].some(({ isFixed }) => !isFixed)) {
+      const own = new Set([...turning, ...queued.map(({ node }) => frameOf(node))]);
+      const isNear = (fn: TS.Node): boolean => own.has(fn) || callersOf(model, fn).some(({ via }) => via === 'handler');
+      for (const place of this.places) if (!isNear(frameOf(place))) this.places.delete(place);
+    }
+    if (!isCrowded) return;
     for (const place of scattered) this.places.delete(place);
     for (const [operation, subject] of this.#subjects) {
       this.faults.set(operation, `${subject} may be used during the wait, in too many places to guard`);

@@ -25,7 +25,7 @@ function inTurn<Operation extends (...args: never[]) => Promise<unknown>>(operat
         // Between these two, nothing runs but the caller.
         setImmediate(() => {
           turns.busy = false;
-          resume();
+          resume(undefined);
         });
         setImmediate(() => turns.busy || turns.waiting.shift()?.());
       });
