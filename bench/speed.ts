@@ -80,7 +80,7 @@ function cellsOf({ what, subject, measure, ours, reference, target }: Ratio): st
 
 function report(lab: Lab, ratios: Ratio[], { runs }: Options): string {
   const machine = `${availableParallelism()} cores (${cpus()[0]?.model})`;
-  const sizes = [...new Set(ratios.map(({ subject }) => subject))].map((subject) => {
+  const sizes = [...lab.written].map((subject) => {
     const { files, lines } = sizeOf(join(lab.rootOf(subject), subjects[subject].folder));
     const findings = (['command', 'plugin', 'n/no-sync'] as const).map((linter) =>
       String(lab.usages.get(`${linter} on ${subject}`)?.findings ?? ''),

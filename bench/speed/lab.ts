@@ -45,7 +45,7 @@ export const median = (values: readonly number[]): number => values.toSorted((a,
 
 /** A folder that holds the projects and configurations, and runs the linters on them. */
 export class Lab {
-  readonly #written = new Set<SubjectName>();
+  readonly written = new Set<SubjectName>();
   /** Each figure is taken once, and serves every row that needs it. */
   readonly usages = new Map<string, Usage & { findings: number }>();
 
@@ -61,12 +61,12 @@ export class Lab {
 
   rootOf(subject: SubjectName): string {
     const root = join(this.folder, subject);
-    if (!this.#written.has(subject)) {
+    if (!this.written.has(subject)) {
       rmSync(root, { recursive: true, force: true });
       subjects[subject].write(root);
       const compilerOptions = { allowJs: true, module: 'nodenext', target: 'es2022', types: [] };
       writeFileSync(join(root, TYPED), JSON.stringify({ compilerOptions, include: [subjects[subject].folder] }));
-      this.#written.add(subject);
+      this.written.add(subject);
     }
     return root;
   }
