@@ -178,7 +178,7 @@ export interface Deadline {
   prefersSignal?: true;
   /** The options are ignored once a signal is given. */
   signalOverrides?: true;
-  /** For a database: the dotted option, given where the client is made, that limits every query. */
+  /** The dotted option to give where the client is made: for a database, or where it differs from a call's. */
   onInstance?: string;
 }
 

@@ -141,6 +141,13 @@ const UNTYPED: Record<string, Row> = {
     verdict: 'safe',
     has: '{ signal: AbortSignal.timeout(30000) }',
   },
+  'a client that keeps its timeout under another key': {
+    top: `import { OpenAPIClientAxios } from 'openapi-client-axios';
+const api = new OpenAPIClientAxios({ definition: 'api.yaml', axiosConfigDefaults: { baseURL: ${URL} } }).initSync();`,
+    body: 'await api.listPets();',
+    verdict: 'unsafe',
+    has: `axiosConfigDefaults: { baseURL: ${URL}, timeout: 10000 } }`,
+  },
   'ky switched off': {
     top: `import ky from 'ky';`,
     body: `await ky(${URL}, { timeout: false });`,

@@ -35,6 +35,7 @@ const describedClient: HttpClient = {
   name: 'axios',
   deadline: {
     options: ['timeout', 'axiosConfigDefaults.timeout'],
+    onInstance: 'axiosConfigDefaults.timeout',
     signal: 'signal',
     globals: [`${DESCRIBED}.defaults.timeout`],
     headersOnly: true,

@@ -53,14 +53,15 @@ class TimeoutFix {
     const makerOf = ({ callee: { origin } }: LibraryCall): LibraryCall | undefined =>
       origin && (origin.api.configures === undefined ? makerOf(origin) : origin);
     const maker = makerOf(this.#first);
-    const option = this.#first.api.query ? this.#deadline.onInstance : this.#option();
+    const onCall = this.#first.api.query ? this.#deadline.onInstance : this.#option();
+    const option = onCall && (this.#deadline.onInstance ?? onCall);
     const isOnlyMaker = this.calls.every((call) => makerOf(call)?.node === maker?.node);
     if (!maker || !option || !isOnlyMaker || this.#first.api.process)
       throw new Blocked('it has no instance to set it on');
     if (this.scope === 'file' && maker.node.getSourceFile() !== this.#first.node.getSourceFile()) {
       throw new Blocked(`its client is made at ${placeOf(maker.node)}`);
     }
-    const [name = ''] = option.split('.');
+    const [name = ''] = onCall.split('.');
     const own = (call: LibraryCall): Value[] => call.api.request?.options.map((place) => call.args[place] ?? []) ?? [];
     if (this.calls.some((call) => own(call).some((value) => holds(value, name)))) {
       throw new Blocked(`the call overrides the ${name} of its client`);
