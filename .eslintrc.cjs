@@ -18,6 +18,8 @@ module.exports = {
     },
     {
       files: ['bench/**/*.ts'],
+      // It is built on the tests' support code, which has no annotations.
+      excludedFiles: ['bench/ping.ts'],
       extends: ['plugin:@typescript-eslint/recommended-type-checked'],
       parserOptions: { project: './bench/tsconfig.json', tsconfigRootDir: __dirname },
       rules: annotations,

@@ -12,7 +12,7 @@ type Judge = (data: Data) => readonly [whenTrue: number, whenFalse: number];
 const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
 
 /** Whether it is still the whole of what the caller sent. */
-export const isWhole = (data: Data): boolean =>
+const isWhole = (data: Data): boolean =>
   data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
 
 /** That a list made from some of the caller's items is empty says nothing of how many they sent. */

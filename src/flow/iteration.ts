@@ -142,7 +142,7 @@ export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (l
   return result;
 }
 
-export const isOrdering = (node: TS.Node): node is TS.BinaryExpression =>
+const isOrdering = (node: TS.Node): node is TS.BinaryExpression =>
   ts.isBinaryExpression(node) &&
   [
     ts.SyntaxKind.LessThanToken,

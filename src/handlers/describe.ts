@@ -9,7 +9,7 @@ import type { Handler, Model, Reach } from './types.js';
 const MAX_QUOTE = 40;
 
 /** A short piece of the user's code, on one line. */
-export function quote(node: TS.Node): string {
+function quote(node: TS.Node): string {
   const text = node.getText().replace(/\s*\n\s*/g, '');
   return text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1).toWellFormed()}…` : text;
 }

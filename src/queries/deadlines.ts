@@ -44,7 +44,7 @@ function isTimer(model: Model, call: LibraryCall): boolean {
   );
 }
 
-export const runsOnTimer = (model: Model, { activation }: Event): boolean =>
+const runsOnTimer = (model: Model, { activation }: Event): boolean =>
   triggersOf(activation).some((call) => isTimer(model, call));
 
 const judging = new Set<LibraryCall>();
@@ -68,7 +68,7 @@ function isTimedSource(model: Model, origin: LibraryCall): boolean {
   return timed;
 }
 
-export const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
+const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
 
 /** Whether a signal may abort by itself. One that cannot be followed is given the benefit of the doubt. */
 export function isTimedSignal(model: Model, signal: Value): boolean {

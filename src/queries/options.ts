@@ -7,7 +7,7 @@ import { ts } from '../project/typescript.js';
 const OPTIONS_NAME = /opt|conf|init|request|settings/i;
 
 /** The objects that a call's own options may be. */
-export function ownOptions({ api, args, node }: LibraryCall): Value {
+function ownOptions({ api, args, node }: LibraryCall): Value {
   const positions = (api.request ?? api.process)?.options ?? args.keys();
   const written = ts.isCallExpression(node) ? node.arguments : [];
   const last = api.request?.options.at(-1) ?? api.process?.options.at(-1);

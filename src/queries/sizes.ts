@@ -155,7 +155,7 @@ function isOpenSource(bulk: Bulk, limit: number): boolean {
 }
 
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
-export function exceeds(bulk: Bulk, limit: number): boolean {
+function exceeds(bulk: Bulk, limit: number): boolean {
   if (isNumeric(bulk) || hasTag(bulk, 'encoded')) return false;
   return !((bulk.cleared?.verdicts ?? 0) & Verdict.short) || bulk.cleared!.limit > limit;
 }

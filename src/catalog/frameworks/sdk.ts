@@ -18,7 +18,7 @@ export function resourceAt(uri: Place, handler: Place): Registration {
 }
 
 /** The server API of both generations. `signal` is left out where a package may hand over either generation's server. */
-export function serverRows(root: string, signal?: string): Rows {
+function serverRows(root: string, signal?: string): Rows {
   const registers = (...list: Registration[]): { registers: Registration[] } => ({
     registers: list.map((registration) => ({ ...registration, signal })),
   });

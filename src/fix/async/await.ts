@@ -51,7 +51,7 @@ export function allowAwait(draft: Draft, model: Model, nodes: readonly TS.Node[]
 }
 
 /** Every call of a function, in tests and dead code too. Throws `Blocked` where it may be called in any other way. */
-export function callsOf(model: Model, fn: Fn, scope: FixScope): TS.CallExpression[] {
+function callsOf(model: Model, fn: Fn, scope: FixScope): TS.CallExpression[] {
   const { calls, visits, relatives, files, caveat } = usesOf(model, fn);
   const [other] = [...visits, ...relatives];
   if (other ?? caveat) throw new Blocked(other ? `also used at ${placeOf(other)}` : caveat);

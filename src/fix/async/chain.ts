@@ -44,7 +44,7 @@ export function frameOf(node: TS.Node): Fn | TS.SourceFile {
 
 export const canAwait = (frame: TS.Node): boolean => isAsync(frame) || ts.isSourceFile(frame) || isCompiledBody(frame);
 
-export function isWaitedFor(node: TS.Node): boolean {
+function isWaitedFor(node: TS.Node): boolean {
   const user = consumerOf(node);
   return ts.isAwaitExpression(user) || (ts.isYieldExpression(user) && isCompiledBody(frameOf(user)));
 }

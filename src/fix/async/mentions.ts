@@ -58,7 +58,7 @@ export const membersIn: (source: TS.SourceFile) => ReadonlyMap<string, Members> 
 });
 
 /** Stands for what `module.exports = …` and `export = …` give. */
-export const WHOLE = 'export=';
+const WHOLE = 'export=';
 
 /** The export that an expression becomes where it stands, in `export default x`, `exports.a = x` and their kin. */
 export function exportAt(expression: TS.Node): string | undefined {

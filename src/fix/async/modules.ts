@@ -30,7 +30,7 @@ const importersIn = perObject((project: Project) => {
 });
 
 /** The files, tests included, that name a module. */
-export const importersOf = (project: Project, file: string): string[] => [...(importersIn(project).get(file) ?? [])];
+const importersOf = (project: Project, file: string): string[] => [...(importersIn(project).get(file) ?? [])];
 
 /** A module, and every file that leads to it by imports. */
 export function dependentsOf(project: Project, file: string): Set<string> {
@@ -39,7 +39,7 @@ export function dependentsOf(project: Project, file: string): Set<string> {
   return all;
 }
 
-export function isLoad(node: TS.Node): node is TS.CallExpression {
+function isLoad(node: TS.Node): node is TS.CallExpression {
   if (!ts.isCallExpression(node)) return false;
   const callee = unwrap(node.expression);
   const name = literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee);

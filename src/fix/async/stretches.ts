@@ -62,7 +62,7 @@ function canPass(model: Model, fn: TS.Node): boolean {
 const distinct = (calls: readonly Call[]): Call[] => [...new Map(calls.map((call) => [call.node, call])).values()];
 
 /** Whether a step uses shared state, blocks or takes a turn. No other step bears on atomicity. */
-export const matters = (model: Model, { node, reads, writes }: Step): boolean =>
+const matters = (model: Model, { node, reads, writes }: Step): boolean =>
   reads.length + writes.length > 0 || blocks(model, node) || takesTurn(model, node);
 
 /** Remembers an answer for each model, direction and subject. */

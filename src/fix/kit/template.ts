@@ -6,11 +6,11 @@ import { quoted, takesSemicolon, type Style } from './style.js';
 export const parseTemplate = (code: string): TS.SourceFile =>
   ts.createSourceFile('template.ts', code, ts.ScriptTarget.Latest, true);
 
-export const isTypeDeclaration = (node: TS.Node): boolean =>
+const isTypeDeclaration = (node: TS.Node): boolean =>
   ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);
 
 /** Removes the TypeScript syntax under a node: annotations, type parameters and arguments, casts, type declarations. */
-export function stripTypes(root: TS.Node, splices: Splices): void {
+function stripTypes(root: TS.Node, splices: Splices): void {
   const { text } = splices.source;
   const cut = (start: number, end: number): void => splices.replace({ start, end }, '');
   const visit = (node: TS.Node): void => {

@@ -73,7 +73,7 @@ export function defineClass(machine: Machine, node: TS.ClassLikeDeclaration): Ob
   return cls;
 }
 
-export const constructorOf = (node: TS.ClassLikeDeclaration): TS.ConstructorDeclaration | undefined =>
+const constructorOf = (node: TS.ClassLikeDeclaration): TS.ConstructorDeclaration | undefined =>
   node.members.find(
     (element): element is TS.ConstructorDeclaration =>
       ts.isConstructorDeclaration(element) && element.body !== undefined,

@@ -39,7 +39,7 @@ export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file:
 }
 
 /** The files in which the guess is code. */
-export function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
+function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
   const names = guess.path.filter((name) => name !== 'default' && name !== '*');
   if (names.length === 0 && !guess.narrowed) return [];
   return guess.candidates.filter((file) => {

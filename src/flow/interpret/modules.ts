@@ -42,7 +42,7 @@ function isTypeOnly(node: TS.ImportDeclaration | TS.ExportDeclaration): boolean 
 }
 
 /** The names that a statement declares with `export` before it. */
-export function exportedNames(statement: TS.Statement, container: TS.SourceFile | TS.ModuleBlock): string[] {
+function exportedNames(statement: TS.Statement, container: TS.SourceFile | TS.ModuleBlock): string[] {
   if (!hasModifier(statement, ts.SyntaxKind.ExportKeyword)) return [];
   if (!ts.isVariableStatement(statement))
     return [literalName((statement as TS.DeclarationStatement).name) ?? []].flat();

@@ -18,7 +18,7 @@ import { executeAll } from './functions.js';
 import { executeLoop, jump, withJumpTarget } from './loops.js';
 import { declareExports } from './modules.js';
 
-export function declareVariables(machine: Machine, { declarations, flags }: TS.VariableDeclarationList): void {
+function declareVariables(machine: Machine, { declarations, flags }: TS.VariableDeclarationList): void {
   for (const { name, initializer, type } of declarations) {
     // `var x;` leaves a hoisted value alone.
     const isSet = ts.isIdentifier(name) && machine.frame.scope.find(name.text)?.value.length;
