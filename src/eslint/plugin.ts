@@ -71,6 +71,8 @@ const plugin: Plugin = {
 
 export default plugin;
 // These type what `require` gives.
-export const { meta, rules, configs } = plugin;
+export const meta: Plugin['meta'] = plugin.meta;
+export const rules: Plugin['rules'] = plugin.rules;
+export const configs: Plugin['configs'] = plugin.configs;
 /** @internal What `require` gives. TypeScript before 5.6 cannot parse this, so the declarations leave it out. */
 export { plugin as 'module.exports' };

@@ -2,8 +2,6 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked, placeOf } from '../kit/plan.js';
-import type { FixScope } from '../types.js';
-import type { Fn } from './callbacks.js';
 import { Chain } from './chain.js';
 import { operationsOf } from './operations.js';
 import { keysOn, sharingAt } from './sharing.js';
@@ -12,7 +10,6 @@ import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Side } from './stretches.js';
 import { unattendedAt } from './unattended.js';
 import { racingStepsOf, unwaitedCallsOf } from './unwaited.js';
-import { usesOf } from './uses.js';
 
 /** What may differ once other requests can run at a step. */
 function caveatAt(model: Model, step: Step): string | undefined {
@@ -48,14 +45,4 @@ export function allowAwait(draft: Draft, model: Model, nodes: readonly TS.Node[]
     (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],
   );
   return chain.caveat ?? steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined);
-}
-
-/** Every call of a function, in tests and dead code too. Throws `Blocked` where it may be called in any other way. */
-function callsOf(model: Model, fn: Fn, scope: FixScope): TS.CallExpression[] {
-  const { calls, visits, relatives, files, caveat } = usesOf(model, fn);
-  const [other] = [...visits, ...relatives];
-  if (other ?? caveat) throw new Blocked(other ? `also used at ${placeOf(other)}` : caveat);
-  const isElsewhere = [...files].some((file) => file !== fn.getSourceFile().fileName);
-  if (scope === 'file' && isElsewhere) throw new Blocked('another file would have to change too');
-  return [...calls];
 }
