@@ -1,8 +1,7 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { BLOCKS, HANGS, REPOSITORY, demoWith, serverCalling, serverWith, work } from '../cli/command.js';
+import { BLOCKS, HANGS, demoWith, serverCalling, serverWith, work } from '../cli/command.js';
 import { folderWith, write } from '../project/files.js';
 import { Editor } from './editor.js';
 
@@ -65,12 +64,9 @@ test("a finding's link leads to its rule's page", async () => {
   const root = serverWith({ 'a.ts': work(BLOCKS, HANGS) });
   const editor = await Editor.start(root);
   const links = (await editor.diagnostics('a.ts')).map(({ codeDescription }) => codeDescription.href);
-  const pages = ['no-blocking-call', 'require-timeout'].map((rule) => join(REPOSITORY, `docs/rules/${rule}.md`));
-  expect(links.map((link) => fileURLToPath(link))).toEqual(pages);
-
-  await editor.type('a.ts', 'const = ;');
-  const link = await editor.choose('a.ts', 'no-unanalysed-code', /^Show documentation/);
-  expect(readFileSync(new URL(link!), 'utf8')).toMatch(/^# .*no-unanalysed-code/);
+  const titles = links.map((link) => readFileSync(new URL(link), 'utf8').split('\n')[0]);
+  expect(titles).toEqual([expect.stringContaining('no-blocking-call'), expect.stringContaining('require-timeout')]);
+  expect(await editor.choose('a.ts', 'require-timeout', /^Show documentation/)).toBe(links[1]);
 });
 
 // Past a hundred files, the workspace rations its looks at the disk.

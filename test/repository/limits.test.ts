@@ -70,6 +70,10 @@ describe('a handler or a call past a limit', () => {
         `${lines(1000, (i) => `function f${i}(url) { return f${i + 1}(url); }`)}\nconst f1000 = (url) => url;`,
       ),
       'table/index.ts': working('steps[url]();', `const steps = { ${lines(2500, (i) => `step${i}() {},`)} };`),
+      'costly/index.ts': working(
+        lines(400, (i) => `run(() => ${i});`),
+        `function run(step) { ${'step ? 1 : 2;'.repeat(3000)} step(); }`,
+      ),
       'inherited/index.ts': working(
         'new C2000().run();',
         `class C0 { run() { ${BLOCKS} } }\n${lines(2000, (i) => `class C${i + 1} extends C${i} {}`)}`,
@@ -82,12 +86,14 @@ describe('a handler or a call past a limit', () => {
     expect(withoutLines(places)).toEqual([
       'returned no-unanalysed-code',
       'server.ts no-unanalysed-code',
+      'server.ts no-unanalysed-code',
       'server.ts require-timeout',
       'table no-unanalysed-code',
     ]);
     expect(messages).toEqual([
       expect.stringContaining('What this call returns was not followed'),
       expect.stringContaining('no deadline'),
+      expect.stringContaining('The tool "costly" was analysed only in part: it takes over 2,000,000 steps'),
       expect.stringContaining('The tool "inherited" was analysed only in part'),
       expect.stringContaining('over 2,000 possible targets'),
     ]);
