@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import type { Api } from '../catalog/types.js';
-import { compareNodes, functionName, unwrap } from '../flow/syntax.js';
+import { compareNodes, functionName, isFunctionNode, unwrap } from '../flow/syntax.js';
 import type { Call } from '../flow/trace.js';
 import type { Input } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
@@ -19,6 +19,7 @@ export function calleeText(node: TS.Node): string {
   if (ts.isTaggedTemplateExpression(node)) return quote(node.tag);
   if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return quote(node);
   const callee = unwrap(node.expression);
+  if (isFunctionNode(callee)) return functionName(callee) ?? 'inline function';
   const isPlain = /^[\w$#.?!]+$/.test(callee.getText()) && callee.getText().length <= MAX_QUOTE;
   return !isPlain && ts.isPropertyAccessExpression(callee) ? callee.name.text : quote(callee);
 }

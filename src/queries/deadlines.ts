@@ -176,22 +176,23 @@ export function settlersAround(model: Model, call: LibraryCall): LibraryCall[] {
   const executors = call.activation.callers.flatMap((caller) =>
     caller.via === 'inline' ? caller.activation.events.filter(({ node }) => node === caller.node) : [],
   );
-  const settledByListener = ['Promise().resolve', 'Promise().reject'].flatMap((path) =>
-    model.usesOf(path).flatMap((use) => {
-      const isHeard =
-        use.kind === 'library' &&
-        (listenersAt(listeners, use) || triggersOf(use.activation).some((trigger) => listeners.has(trigger)));
-      return isHeard ? (use.callee.origin ?? []) : [];
-    }),
-  );
+  const settledByListener = [...listeners].flatMap((listener) => promisesByCause(model).get(listener) ?? []);
   const promises = [...executors, ...settledByListener].filter(
     (event): event is LibraryCall => event.kind === 'library' && event.callee.path === 'Promise',
   );
   return [...new Set(promises)].flatMap((promise) => promise.uses);
 }
 
-const listenersAt = (listeners: ReadonlySet<LibraryCall>, { node, activation }: LibraryCall): boolean =>
-  activation.events.some((event) => event.node === node && event.kind === 'library' && listeners.has(event));
+/** For each call whose callback settles a promise, that promise. */
+const promisesByCause = perObject((model: Model) => {
+  const promises = new Map<LibraryCall, LibraryCall[]>();
+  for (const settler of model.libraryCalls) {
+    const promise = settler.callee.path.startsWith('Promise().') ? settler.callee.origin : undefined;
+    if (promise)
+      for (const cause of causesOf(settler)) promises.get(cause)?.push(promise) ?? promises.set(cause, [promise]);
+  }
+  return promises;
+});
 
 /** What makes this `resolve` or `reject` run: the call that was given it, or given a callback that leads to it. */
 export function causesOf(settler: LibraryCall): LibraryCall[] {
