@@ -43,6 +43,7 @@ const CONSTANTS: Readonly<Record<string, Value>> = {
 
 function newMember(machine: Machine, library: LibraryValue, name: string, node: TS.Node): Value {
   const { path, origin } = library;
+  if (/^\d+$/.test(name)) return libraryElement(machine, library);
   if (name === 'default' && !origin) return [library];
   if (path === 'process.env') return SETTING;
   if (path === 'globalThis' || path === 'global') return machine.library(machine.catalog.globalPath(name) ?? name);

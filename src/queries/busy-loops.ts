@@ -97,10 +97,12 @@ function spin(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   return findInBody(node, changesState) ? undefined : { kind: 'flag' };
 }
 
+/** A field of what a library made from the input, such as a document's page count, is no number that the caller sent. */
+const isMeasured = (input: Input): boolean => hasTag(input, 'converted') && hasTag(input, 'picked') && !input.cleared;
+
 const countIn = (value: Value, { checks }: Event): Input | undefined =>
   inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
-    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item'),
-  );
+    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input));
 
 function counted(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   const test = loopCondition(node);

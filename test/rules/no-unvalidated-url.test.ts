@@ -136,5 +136,8 @@ if (new URL(args.url).hostname !== 'a.example') throw new Error('no');`,
   "one tool's guard does not cover another": `${SERVER}const get = (url: string) => fetch(url); // ! unchecked
 ${tool('url: z.string()', `if (new URL(args.url).hostname !== 'a.example') throw new Error('no');\nawait get(args.url);`, 'a')}
 ${tool('url: z.string()', 'await get(args.url);', 'b')}`,
+  'a page that is opened on first use': `import puppeteer from 'puppeteer';\n${SERVER}let page;
+async function ready() { if (!page) page = (await (await puppeteer.launch()).pages())[0]; return page; }
+${tool('url: z.string()', 'await (await ready()).goto(args.url); // ! unchecked')}`,
   'a tool with no schema has no arguments': `${SERVER}server.tool('a', async (context: any) => fetch(context.url));`,
 });
