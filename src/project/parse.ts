@@ -21,6 +21,12 @@ export function isMinified(file: string, text: string): boolean {
   return text.length / count('\n') > MINIFIED.averageLineLength && count(';') > 10 * count('\n');
 }
 
+/** A build that has the SDK's own code in it, and usually zod's and others' too. */
+export const bundlesSdk = (text: string): boolean =>
+  text.length > MINIFIED.characters &&
+  /\bLATEST_PROTOCOL_VERSION\d* = /.test(text) &&
+  text.includes('_requestHandlers');
+
 export function parse(file: string, text: string): Parsed {
   const isJavaScript = !TYPESCRIPT_FILE.test(file);
   const tree = createTree(file, text, isJavaScript && TYPED_JSDOC.test(text));

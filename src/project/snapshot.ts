@@ -4,7 +4,7 @@ import { ignoreRules, Layout, type FileKind } from './discover.js';
 import { manifestName } from './manifests.js';
 import { memo } from './memo.js';
 import { commandsOf, dependenciesOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
-import { isMinified, parse, skipped, type Parsed } from './parse.js';
+import { bundlesSdk, isMinified, parse, skipped, type Parsed } from './parse.js';
 import {
   CODE_FILE,
   ancestors,
@@ -30,7 +30,8 @@ const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
 /** What is known of a text. It outlives a snapshot, and goes when the text does. */
 interface TextFacts {
   hash?: string;
-  minified?: boolean;
+  /** Why it counts as build output, if it does. */
+  built?: string | false;
   importsOfTests?: string[];
 }
 const textFacts = new WeakMap<Content, TextFacts>();
@@ -197,8 +198,11 @@ export class Snapshot implements Project {
   #whyNotParsed(file: string): Notice | undefined {
     const content = this.view.read(file) ?? { problem: 'it is missing, or a link to a missing file' };
     if ('problem' in content) return skipped(file, content.problem);
-    const minified = (factsOf(content).minified ??= isMinified(file, content.text));
-    return minified ? skipped(file, 'it is minified; lint its source instead') : undefined;
+    const { text } = content;
+    const built = (factsOf(content).built ??= isMinified(file, text)
+      ? 'it is minified'
+      : bundlesSdk(text) && 'it is a bundle that includes the SDK');
+    return built ? skipped(file, `${built}; lint its source instead`) : undefined;
   }
 
   /** The source files behind a path with one `*`. */

@@ -157,6 +157,52 @@ server.tool('a', async () => {
   await Promise.resolve().then(() => readFileSync('e')); // ! file
   ['f'].map(readFileSync); // ! file
 });`,
+    'middleware, decorators and libraries that wrap a function': `${FS}${SERVER}import pLimit from 'p-limit';\nimport memoize from 'memoizee';
+const compose = (layers: any[], last: any) => layers.reduceRight((next, layer) => (args: any) => layer(args, next), last);
+const log = (args: any, next: any) => next(args);
+const cached = memoize(() => readFileSync('b')); // ! file
+const limit = pLimit(2);
+const timed = (_target: any, _key: string, descriptor: any) => descriptor;
+class Api { @timed load() { return readFileSync('d'); } } // ! file
+server.tool('a', compose([log, log], () => readFileSync('a'))); // ! file
+server.tool('b', () => cached());
+server.tool('c', () => limit(() => readFileSync('c'))); // ! file
+server.tool('d', () => new Api().load());
+server.tool('e', memoize(() => readFileSync('e'))); // ! file`,
+    'singletons, contexts and methods that are picked by name': `${FS}${LOW}import { AsyncLocalStorage } from 'node:async_hooks';
+class Store {
+  private static one?: Store;
+  static get instance() { return (Store.one ??= new Store()); }
+  read() { return readFileSync('a'); } // ! file
+}
+class Cache { read() { return readFileSync('b'); } } // ! file
+const context = new AsyncLocalStorage<{ cache: Cache }>();
+class Tools {
+  stored() { return Store.instance.read(); }
+  cached() { return context.getStore()?.cache.read(); }
+}
+const tools: any = new Tools();
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => context.run({ cache: new Cache() }, () => tools[params.name]()));`,
+    'tools that register themselves when imported': {
+      'index.ts': `${LOW}import './lamp.js';\nimport { registry } from './registry.js';
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => registry.run(params.name));`,
+      'registry.ts': `class Registry {
+  #tools: Record<string, any> = {};
+  add(tool: any) { this.#tools[tool.name] = tool; }
+  async run(name: string) { const { execute } = this.#tools[name]; return execute(); }
+}
+export const registry = new Registry();`,
+      'lamp.ts': `${FS}import { registry } from './registry.js';\nregistry.add({ name: 'dim', execute: () => readFileSync('a') }); // ! file`,
+    },
+    'retries, labels and finally': `${FS}${SERVER}
+server.tool('a', async () => {
+  outer: while (true) {
+    try { for (const name of ['a']) { if (Math.random()) break outer; continue outer; } } catch { continue; } finally { readFileSync('a'); } // ! file
+  }
+  readFileSync('b'); // ! file
+  throw new Error('stop');
+  readFileSync('c');
+});`,
     'a branch that its caller never takes': `${FS}${SERVER}
 function load(now: boolean) { return now ? readFileSync('a') : undefined; }
 load(true);

@@ -37,6 +37,7 @@ test.each([
   ['over the limit of 2 MiB', 'a.ts', 'a;\n'.repeat(1_000_000)],
   ['binary', 'a.ts', Buffer.alloc(1000)],
   ['minified', 'a.js', 'a();'.repeat(30_000)],
+  ['a bundle', 'a.js', `var LATEST_PROTOCOL_VERSION = '1', _requestHandlers;\n${'a();\n'.repeat(30_000)}`],
   ['500 levels deep', 'a.ts', `a${' + a'.repeat(20_000)}`],
   ['500 levels deep', 'a.ts', `${'['.repeat(20_000)}${']'.repeat(20_000)}`],
 ])('a file is skipped with the reason "%s" (%#)', (reason, file, content) => {

@@ -24,6 +24,7 @@ import {
   type Value,
 } from '../values.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
+import { CONTEXT_BUILTINS } from './contexts.js';
 import { NUMBER_BUILTINS } from './numbers.js';
 import { fromPairs, OBJECT_BUILTINS } from './objects.js';
 import { PROMISE_BUILTINS } from './promises.js';
@@ -91,8 +92,7 @@ function decode(call: BuiltinCall): Value {
     const verdicts = one.cleared?.verdicts ?? 0;
     const isUndone = verdicts & (Verdict.descending | Verdict.contained) && !(verdicts & Verdict.plain);
     if (one.kind !== 'input' || !isUndone || hasTag(one, 'normalised')) return tagged(one, 'converted');
-    if (!one.views.has('decoded'))
-      one.views.set('decoded', newInput(`${one.subject} decoded`, one.path, NOTHING));
+    if (!one.views.has('decoded')) one.views.set('decoded', newInput(`${one.subject} decoded`, one.path, NOTHING));
     return one.views.get('decoded')!;
   });
   return union(PRIMITIVE, data);
@@ -127,6 +127,7 @@ function recorded({ machine, callee, args, node }: BuiltinCall): Value {
 }
 
 const BUILTINS: Builtins = {
+  ...CONTEXT_BUILTINS,
   ...NUMBER_BUILTINS,
   ...OBJECT_BUILTINS,
   ...PROMISE_BUILTINS,

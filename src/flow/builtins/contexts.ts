@@ -1,0 +1,34 @@
+import { accumulate, noteRead } from '../heap.js';
+import type { Cell } from '../scope.js';
+import { perObject } from '../syntax.js';
+import { LATER, NOTHING, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import { ownData } from '../variables.js';
+import type { BuiltinCall, Builtins } from './builtin.js';
+
+const cellOf: (storage: object) => Cell = perObject(() => ({ value: NOTHING, mutable: true }));
+
+function enter({ machine, callee, args: [store = UNDEFINED] }: BuiltinCall): Value {
+  if (callee.origin) accumulate(machine, cellOf(callee.origin), store);
+  return UNDEFINED;
+}
+
+function run(call: BuiltinCall): Value {
+  const [, work = UNKNOWN, ...args] = call.args;
+  enter(call);
+  return call.machine.call(work, UNDEFINED, args, { node: call.node, via: 'callback' });
+}
+
+function getStore({ machine, callee }: BuiltinCall): Value {
+  const cell = callee.origin && cellOf(callee.origin);
+  if (cell) noteRead(machine, cell);
+  return cell?.value.length ? union(ownData(machine, cell.value), LATER) : UNKNOWN;
+}
+
+const STORAGE = 'async_hooks.AsyncLocalStorage()';
+
+/** Servers hand a request's clients to their tools through `AsyncLocalStorage`. */
+export const CONTEXT_BUILTINS: Builtins = {
+  [`${STORAGE}.run`]: run,
+  [`${STORAGE}.enterWith`]: enter,
+  [`${STORAGE}.getStore`]: getStore,
+};
