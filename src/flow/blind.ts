@@ -1,6 +1,5 @@
 import { dataIn, hasTag, newInput } from './data.js';
 import type { Machine } from './machine.js';
-import { perObject } from './syntax.js';
 import { causedBy, type Activation, type Event, type LibraryCall } from './trace.js';
 import { atomsOf, isReference, merge, type Atom, type Data, type Input, type Value } from './values.js';
 
@@ -63,7 +62,12 @@ function anywhereUnder(test: (event: Event) => boolean): (activation: Activation
   const ask = (activation: Activation): boolean => {
     if (!answers.has(activation)) {
       answers.set(activation, false);
-      answers.set(activation, activation.events.some((event) => (event.kind === 'call' ? event.via !== 'import' && ask(event.callee) : test(event))));
+      answers.set(
+        activation,
+        activation.events.some((event) =>
+          event.kind === 'call' ? event.via !== 'import' && ask(event.callee) : test(event),
+        ),
+      );
     }
     return answers.get(activation)!;
   };
@@ -75,7 +79,8 @@ export const isHazardous = anywhereUnder(isHazard);
 const isSwayedByInput = anywhereUnder((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input'));
 
 /** Whether this analysis leaves any hope that the function's arguments do not matter. */
-export const mayBeBlind = (sample: Activation): boolean => !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
+export const mayBeBlind = (sample: Activation): boolean =>
+  !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
 export function isBlindTo(machine: Machine, probed: Activation, sample: Activation): boolean {

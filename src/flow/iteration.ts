@@ -1,9 +1,9 @@
 import { ts, type TS } from '../project/typescript.js';
 import { Verdict } from './checks.js';
 import { holdsCode } from './code.js';
-import { cleared, dataIn, hasTag, mapData, tagged, withChecks } from './data.js';
+import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from './data.js';
 import { record } from './events.js';
-import { newArray, noteRead, settled } from './heap.js';
+import { copyObject, newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
 import { findInBody, perObject } from './syntax.js';
@@ -50,7 +50,8 @@ export function elementsOf(machine: Machine, value: Value, node: TS.Node): Value
     if (atom.shape !== 'array' && atom.shape !== 'set') return [UNKNOWN];
     if (atom.shared) noteRead(machine, atom.others);
     const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
-    return atom.shared ? all.map((item) => ownData(machine, item)) : all;
+    const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;
+    return atom.capped ? own.map(someRecords) : own;
   });
   return elements.map((element) => withChecks(element, machine.frame.checks));
 }
@@ -166,3 +167,12 @@ export const someItems = (value: Value): Value =>
   mapData(value, (data) =>
     data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data,
   );
+
+/** As `someItems`, for the fields of records too. */
+function someRecords(value: Value): Value {
+  return someItems(value).map((atom) =>
+    atom.kind === 'object' && atom.inherits.length === 0 && bulksIn([atom]).length > 0
+      ? copyObject(atom, someItems)
+      : atom,
+  );
+}

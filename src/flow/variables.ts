@@ -1,3 +1,4 @@
+import { append } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isProbe } from './blind.js';
 import { withChecks } from './data.js';
@@ -28,7 +29,7 @@ export function newClosure(
   home: ObjectValue | undefined,
 ): Closure {
   const closure: Closure = { kind: 'function', id: nextId(), node, scope, home };
-  if (!machine.request) machine.memory.closures.get(node)?.push(closure) ?? machine.memory.closures.set(node, [closure]);
+  if (!machine.request) append(machine.memory.closures, node, closure);
   return closure;
 }
 

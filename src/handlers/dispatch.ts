@@ -47,7 +47,13 @@ function listingOf(listers: readonly Run[], property: string, key: string): List
 /** A run, and one more for each module that a computed import in it may load. */
 function withModules(machine: Machine, registered: Registered, variant: Variant): Run[] {
   const run = newRun(machine, registered, variant);
-  const modules = [...(run.request?.modules ?? [])].map(([module, name]) => {
+  const found = [...(run.request?.modules ?? [])];
+  // Where a manifest lists the modules, one that it leaves out is no tool, whatever it calls itself.
+  const listed = found
+    .map(([module]) => [module, machine.project.manifestNameOf(module)] as const)
+    .filter(([, name]) => name !== undefined);
+  const named = listed.length > 0 ? listed : found.filter(([, name]) => name !== undefined);
+  const modules = (named.length > 0 ? named : found).map(([module, name]) => {
     const source = machine.project.source(module) ?? variant.node;
     const isTool = variant.name === undefined && registered.kind !== 'request';
     return newRun(
@@ -56,10 +62,8 @@ function withModules(machine: Machine, registered: Registered, variant: Variant)
       isTool ? { name, node: source, listed: !registered.auxiliary, module } : { ...variant, listed: false, module },
     );
   });
-  // Among modules that a manifest names, one that it leaves out is no tool.
-  const hasNames = modules.some(({ name, listed }) => listed && name !== undefined);
   run.listed &&= !modules.some(({ listed }) => listed);
-  return [run, ...modules.filter(({ name }) => !hasNames || name !== undefined)];
+  return [run, ...modules];
 }
 
 /** A low-level handler is analysed once to learn the names that it knows, and then once for each. */

@@ -44,7 +44,7 @@ function bindingsOf(expression: TS.Expression, path: readonly string[]): Written
     ts.isVariableDeclaration(declaration) && declaration.initializer
       ? bindingsOf(declaration.initializer, [])
       : undefined;
-  const params = (declarationAt(node, 'params') as TS.NamedDeclaration | undefined)?.name;
+  const params = ts.getNameOfDeclaration(declarationAt(node, 'params'));
   return (
     derived ??
     (params &&

@@ -2,6 +2,7 @@ import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../flow/interpret/interpreter.js';
 import { perObject } from '../flow/syntax.js';
 import { causedBy, type Event } from '../flow/trace.js';
+import { append } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
 import { findHandlers } from './find.js';
 import { Reachability } from './reach.js';
@@ -29,7 +30,7 @@ function indexOf<Key, Found extends Event>(
       index = new Map();
       for (const event of events) {
         const key = keyOf(event);
-        if (key !== undefined) index.get(key)?.push(event as Found) ?? index.set(key, [event as Found]);
+        if (key !== undefined) append(index, key, event as Found);
       }
     }
     return index.get(wanted) ?? [];

@@ -1,5 +1,6 @@
 import { causedBy, type Activation, type Call } from '../flow/trace.js';
 import type { Value } from '../flow/values.js';
+import { append } from '../project/memo.js';
 import type { Handler, Reach } from './types.js';
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
@@ -21,8 +22,7 @@ export class Reachability {
     this.live = causedBy(handlers.flatMap((handler) => handler.roots));
     this.order = new Map(handlers.map((handler, index) => [handler, index]));
     for (const handler of handlers) {
-      for (const root of handler.roots)
-        this.handlersByRoot.get(root)?.push(handler) ?? this.handlersByRoot.set(root, [handler]);
+      for (const root of handler.roots) append(this.handlersByRoot, root, handler);
     }
   }
 

@@ -2,6 +2,7 @@ import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../flow/machine.js';
 import { outlineOf, type Outline } from '../flow/outline.js';
 import { functionName, isFunctionNode } from '../flow/syntax.js';
+import { append } from '../project/memo.js';
 import type { FunctionName } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
@@ -59,7 +60,7 @@ export function withImporters(machine: Machine, sources: readonly Source[], seed
   for (const source of sources) {
     for (const specifier of source.outline.specifiers) {
       const target = machine.project.resolve(specifier, source.file);
-      if (target !== undefined) importers.get(target)?.push(source) ?? importers.set(target, [source]);
+      if (target !== undefined) append(importers, target, source);
     }
   }
   const all = new Set(seeds);

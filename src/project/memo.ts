@@ -6,3 +6,10 @@ export function memo<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () =
   cache.set(key, value);
   return value;
 }
+
+/** Adds an item to the list that a map keeps under a key. */
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

@@ -7,6 +7,7 @@ import { onlyString } from '../flow/text.js';
 import { causedBy, type Activation, type Event, type LibraryCall, type LibraryWrite } from '../flow/trace.js';
 import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { append } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
 import { optionOf } from './options.js';
 
@@ -188,8 +189,7 @@ const promisesByCause = perObject((model: Model) => {
   const promises = new Map<LibraryCall, LibraryCall[]>();
   for (const settler of model.libraryCalls) {
     const promise = settler.callee.path.startsWith('Promise().') ? settler.callee.origin : undefined;
-    if (promise)
-      for (const cause of causesOf(settler)) promises.get(cause)?.push(promise) ?? promises.set(cause, [promise]);
+    if (promise) for (const cause of causesOf(settler)) append(promises, cause, promise);
   }
   return promises;
 });

@@ -45,6 +45,10 @@ testSamples('no-unbounded-result', {
     'all',
   ),
   'a page of lines': returns(FILE, `all.split('\\n').slice(args.n, args.n + 100).join('\\n')`),
+  'a few records made from lines': returns(
+    `${FILE} let out = ''; for (const hit of all.split('\\n').map((line) => ({ line })).slice(0, 10)) out += hit.line;`,
+    'out',
+  ),
   'the tail': returns(FILE, 'all.slice(-2000)'),
   'a size check first': returns(`if ((await stat(args.path)).size > 100_000) throw new Error('large'); ${FILE}`, 'all'),
   'a size check in bytes': returns(`${FILE} if (Buffer.byteLength(all) > 500_000) throw new Error('large');`, 'all'),

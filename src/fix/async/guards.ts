@@ -13,7 +13,7 @@ import type { Operation } from './operations.js';
 import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
 import { nameOfKey, type Key } from './state.js';
 import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
-import { reach, stepsWithin, stretchOf } from './stretches.js';
+import { reach, runsWhatMatters, stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
 import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
 import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
@@ -44,6 +44,9 @@ export class Guards {
   /** For each operation that needs guards, the first thing that they guard. */
   readonly #subjects = new Map<Operation, string>();
   readonly #outcomes = new Map<Step, string | undefined>();
+  /** Steps known to start, and to end, with the turn held. Adding a place keeps them so. */
+  readonly #held = new Set<Step>();
+  readonly #covered = new Set<Step>();
   /** A listener was made to wait, so whatever follows its event must queue behind it. */
   readonly #delaying = new Set<Step>();
 
@@ -63,6 +66,8 @@ export class Guards {
     }
     for (const place of [...this.places].reverse()) {
       this.places.delete(place);
+      this.#held.clear();
+      this.#covered.clear();
       if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
     }
     const isScattered = (fn: TS.Node): boolean =>
@@ -118,24 +123,25 @@ export class Guards {
   /** Whether every path to a step has taken the turn, and has waited for nothing else since. */
   #isHeld(start: Step): boolean {
     const { model } = this;
-    const steps = new Set(start === start.graph.entry ? [start] : start.previous);
-    if (this.places.has(start.node as Place)) return true;
-    for (const { node, graph, previous, isLoopHead } of steps) {
+    if (this.places.has(start.node as Place) || this.#held.has(start)) return true;
+    // Depth first, since one path without the turn settles it.
+    const pending = start === start.graph.entry ? [start] : [...start.previous];
+    const seen = new Set<Step>();
+    for (let step = pending.pop(); step; step = pending.pop()) {
+      if (seen.has(step) || this.#covered.has(step)) continue;
+      seen.add(step);
+      const { node, graph, previous, isLoopHead } = step;
       if (isLoopHead && (node as TS.ForOfStatement).awaitModifier) return false;
       if (this.#turns.has(node) || (!isLoopHead && this.places.has(node as Place)) || takesTurn(model, node)) continue;
       if (isWaitNode(node) && (awaitedFunctions(model, node)?.some((fn) => mayWait(model, fn)) ?? true)) return false;
-      for (const step of previous) steps.add(step);
+      pending.push(...previous);
       if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
-      const calls = callersOf(model, node).filter(
-        (it) => it.via === 'handler' || concurrentIn(model).has(it.activation) || it.via === 'callback',
-      );
-      if (calls.length === 0) return false;
-      for (const call of calls) {
-        const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
-        if (!caller) return false;
-        for (const step of caller.previous) steps.add(step);
-      }
+      const before = stepsBeforeCalls(model)(node);
+      if (!before) return false;
+      for (const earlier of before) pending.push(earlier);
     }
+    this.#held.add(start);
+    for (const step of seen) this.#covered.add(step);
     return true;
   }
 
@@ -144,7 +150,7 @@ export class Guards {
     const { fn } = step.graph;
     if (seen.has(step) || this.#isHeld(step)) return;
     seen.add(step);
-    const calls = callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee));
+    const calls = concurrentCalls(model)(fn);
     if (canAwait(fn) || this.turning.has(fn) || calls.some(({ via }) => via === 'handler'))
       return this.#add(step, seen);
     if (calls.length > 0 && calls.every(isLastWord) && !assignsOutside(fn)) {
@@ -162,13 +168,10 @@ export class Guards {
   /** The turn is taken ahead of all that the function does to shared things without a break, so as not to cut it. */
   #add(step: Step, seen: Set<Step>, isListener = false): void {
     const { model, file } = this;
-    const earlier = [...reach(model, step, 'previous')].filter(
-      (it) => it.node.end <= step.node.end && stepsWithin(model, it).length > 0,
-    );
-    const first = earlier.reduce((a, b) => (b.node.end < a.node.end ? b : a), step);
+    const first = firstSteps(model)(step);
     for (const place of [placeAround(first.node, step.node), placeAround(step.node, step.node)]) {
       if (this.#isHeld(step) || this.places.has(place)) continue;
-      const { caveat, files } = new Chain(model, [place]);
+      const { caveat, files } = chainsFrom(model)(place);
       const start = this.#stepOf(place);
       const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
       const isOutside = file !== undefined && [...files].some((it) => it !== file);
@@ -184,6 +187,37 @@ export class Guards {
     if (!this.#isHeld(step)) throw new Blocked(`by the code at ${placeOf(step.node)}`);
   }
 }
+
+/** The steps just before each call of a function; undefined where anything but a plain call may start it. */
+const stepsBeforeCalls = perObject((model: Model) =>
+  perObject((fn: TS.Node): Step[] | undefined => {
+    const calls = callersOf(model, fn).filter(
+      (it) => it.via === 'handler' || it.via === 'callback' || concurrentIn(model).has(it.activation),
+    );
+    const callers = calls.map((call) => (isImmediate(call) ? stepAt(model, call.node) : undefined));
+    return calls.length > 0 && callers.every((caller) => caller !== undefined)
+      ? [...new Set(callers.flatMap(({ previous }) => [...previous]))]
+      : undefined;
+  }),
+);
+
+/** The first step of what a function does to shared things in one piece with this one. */
+const firstSteps = perObject((model: Model) =>
+  perObject((step: Step): Step => {
+    const earlier = [...reach(model, step, 'previous')].filter((it) => it.node.end <= step.node.end);
+    return (
+      earlier
+        .sort((a, b) => a.node.end - b.node.end)
+        .find((it) => it.node.end < step.node.end && runsWhatMatters(model, it)) ?? step
+    );
+  }),
+);
+
+const concurrentCalls = perObject((model: Model) =>
+  perObject((fn: TS.Node) => callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee))),
+);
+
+const chainsFrom = perObject((model: Model) => perObject((place: Place) => new Chain(model, [place])));
 
 /** All the state that is used in one piece with a step. */
 const footprintsIn = perObject((model: Model) =>

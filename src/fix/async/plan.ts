@@ -108,6 +108,7 @@ class Group {
   readonly #caveats = new Map<Operation, string>();
   readonly #blocked = new Map<Operation, string>();
   readonly #candidates = new Map<Operation, Candidate>();
+  readonly #guards = new Map<string, Guards>();
   readonly #edits = new Map<boolean, Edit[]>();
 
   /** `file` is the only one that may change. */
@@ -168,6 +169,12 @@ class Group {
   }
 
   #guardsFor(operations: readonly Operation[]): Guards {
+    return memo(this.#guards, operations.map((it) => this.members.indexOf(it)).join(), () =>
+      this.#newGuards(operations),
+    );
+  }
+
+  #newGuards(operations: readonly Operation[]): Guards {
     const turning = new Set(operations.flatMap((it) => [...this.#candidates.get(it)!.chain.functions]));
     const fixed = this.members.filter(({ isFixed }) => isFixed);
     return new Guards(this.model, [...operations, ...fixed], turning, this.file);

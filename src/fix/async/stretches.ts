@@ -106,6 +106,10 @@ function withCallees(model: Model, start: Part): Step[] {
 /** The steps that matter among those which a step runs at once, itself included. */
 export const stepsWithin = (model: Model, step: Step): Step[] => withCallees(model, partOf(model, [step], 'next'));
 
+const mattering = perObject((model: Model) => perObject((step: Step) => stepsWithin(model, step).length > 0));
+
+export const runsWhatMatters = (model: Model, step: Step): boolean => mattering(model)(step);
+
 /** One side of a step within its own function, and the calls at which it goes on in the callers. */
 const levelOf = perDirection((model, start: Step, direction) => {
   const reached = reach(model, start, direction);

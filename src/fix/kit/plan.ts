@@ -3,7 +3,15 @@ import type { TS } from '../../project/typescript.js';
 import type { Fix, FixPlan } from '../types.js';
 
 /** Thrown by a fix that gives up midway. The message is the few words that the report shows. */
-export class Blocked extends Error {}
+export class Blocked extends Error {
+  constructor(reason: string) {
+    // Planning gives up thousands of times, and nobody reads these stacks.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(reason);
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
 
 /** `store.ts:12`. */
 export function placeOf(node: TS.Node): string {

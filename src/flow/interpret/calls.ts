@@ -157,7 +157,12 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
   let isLost = rest.includes(UNKNOWN[0]!) || (owners.length === 0 && rest.every((atom) => atom === LATER[0]));
   for (const owner of owners) {
     const method = machine.member([owner], name, place);
-    if (method.some((atom) => isCallable(atom) || atom.kind === 'guess' || (atom.kind === 'typed' && machine.expand(atom).some(isCallable))))
+    if (
+      method.some(
+        (atom) =>
+          isCallable(atom) || atom.kind === 'guess' || (atom.kind === 'typed' && machine.expand(atom).some(isCallable)),
+      )
+    )
       calls.push(() => call(machine, method, [owner], args, site));
     else isLost ||= !method.every(isNullish);
   }

@@ -67,10 +67,6 @@ export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Val
   const files = filesOf(machine, guess, node);
   if (!request) return unionOf(files, (file) => guessedIn(machine, guess, file, node).filter(isReference));
   frame.guesses = true;
-  // Where a manifest lists the modules, one that it leaves out has no name, whatever it calls itself.
-  const listed = files.map((file) => machine.project.manifestNameOf(file));
-  const hasManifest = listed.some((name) => name !== undefined);
-  for (const [index, file] of files.entries())
-    request.modules.set(file, hasManifest ? listed[index] : nameIn(machine, guess, file, node));
+  for (const file of files) request.modules.set(file, nameIn(machine, guess, file, node));
   return NOTHING;
 }
