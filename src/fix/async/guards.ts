@@ -33,6 +33,7 @@ export type Place = TS.Statement | TS.Expression;
 
 /** Turns strewn through code that is asynchronous already cost a reader more than the fix is worth. */
 const MAX_SCATTERED = 4;
+const MAX_FAILURES = 10;
 const FINAL_EVENT = /^(?:exit|close|error|end)$/;
 
 /** Finds where code must take its turn, so that the state around some operations stays as consistent as it was. */
@@ -44,9 +45,7 @@ export class Guards {
   /** For each operation that needs guards, the first thing that they guard. */
   readonly #subjects = new Map<Operation, string>();
   readonly #outcomes = new Map<Step, string | undefined>();
-  /** Steps known to start, and to end, with the turn held. Adding a place keeps them so. */
-  readonly #held = new Set<Step>();
-  readonly #covered = new Set<Step>();
+  #failures = 0;
   /** A listener was made to wait, so whatever follows its event must queue behind it. */
   readonly #delaying = new Set<Step>();
 
@@ -66,8 +65,6 @@ export class Guards {
     }
     for (const place of [...this.places].reverse()) {
       this.places.delete(place);
-      this.#held.clear();
-      this.#covered.clear();
       if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
     }
     const isScattered = (fn: TS.Node): boolean =>
@@ -92,15 +89,26 @@ export class Guards {
     const { node, before, held, unsettled } = operation;
     const pairs = operation.pairs.filter((pair) => pair.some((side) => side.has(key)));
     if (!isUsedInTurn && pairs.length === 0) return;
-    const users = (usersIn(model).get(key) ?? []).filter((it) => mayShareProcess(model.project, node, it.node));
+    const users = usersIn(model).get(key) ?? [];
+    const isNeighbour = (step: Step): boolean => mayShareProcess(model.project, node, step.node);
     const needsTurn = (step: Step): boolean =>
       before.get(step) === false ||
       (held.has(key) && (before.has(step) || unsettled.has(key) || step.writes.includes(key))) ||
       pairs.some((pair) => pair.every((side) => clash(side, footprintsIn(model)(step))));
-    const needy = users.filter(needsTurn);
-    for (const step of needy) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    const needy: Step[] = [];
+    for (const step of users) {
+      if (this.#isHopeless(operation)) return;
+      if (!isNeighbour(step) || !needsTurn(step)) continue;
+      needy.push(step);
+      this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    }
     if (!needy.some((step) => this.#delaying.has(step))) return;
-    for (const step of users) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    for (const step of users.filter(isNeighbour)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+  }
+
+  /** Its fix is unsafe already, and more turns would not change that. */
+  #isHopeless(operation: Operation): boolean {
+    return !operation.isFixed && this.faults.has(operation) && this.#failures > MAX_FAILURES;
   }
 
   #require(operation: Operation, step: Step, subject: string): void {
@@ -109,8 +117,9 @@ export class Guards {
       try {
         return void this.#guard(step, new Set());
       } catch (error) {
-        if (error instanceof Blocked) return error.message;
-        throw error;
+        if (!(error instanceof Blocked)) throw error;
+        this.#failures++;
+        return error.message;
       }
     });
     if (fault !== undefined) memo(this.faults, operation, () => `${subject} may be used during the wait, ${fault}`);
@@ -123,12 +132,12 @@ export class Guards {
   /** Whether every path to a step has taken the turn, and has waited for nothing else since. */
   #isHeld(start: Step): boolean {
     const { model } = this;
-    if (this.places.has(start.node as Place) || this.#held.has(start)) return true;
+    if (this.places.has(start.node as Place)) return true;
     // Depth first, since one path without the turn settles it.
     const pending = start === start.graph.entry ? [start] : [...start.previous];
     const seen = new Set<Step>();
     for (let step = pending.pop(); step; step = pending.pop()) {
-      if (seen.has(step) || this.#covered.has(step)) continue;
+      if (seen.has(step)) continue;
       seen.add(step);
       const { node, graph, previous, isLoopHead } = step;
       if (isLoopHead && (node as TS.ForOfStatement).awaitModifier) return false;
@@ -140,8 +149,6 @@ export class Guards {
       if (!before) return false;
       for (const earlier of before) pending.push(earlier);
     }
-    this.#held.add(start);
-    for (const step of seen) this.#covered.add(step);
     return true;
   }
 

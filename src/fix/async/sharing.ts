@@ -41,16 +41,11 @@ function addCut(sharing: Sharing, { before, after }: Stretch): void {
   if (first.size > 0 && second.size > 0) sharing.pairs.push([first, second]);
 }
 
-function sharingOf(cuts: readonly Stretch[]): Sharing {
+export function sharingAt(model: Model, step: Step | undefined): Sharing {
   const sharing: Sharing = { held: new Set(), unsettled: new Set(), pairs: [] };
-  for (const cut of cuts) addCut(sharing, cut);
+  for (const cut of step ? cutsOf(model, step) : []) addCut(sharing, cut);
   return sharing;
 }
-
-const sharings = perObject((model: Model) => perObject((step: Step) => sharingOf(cutsOf(model, step))));
-
-export const sharingAt = (model: Model, step: Step | undefined): Sharing =>
-  step ? sharings(model)(step) : sharingOf([]);
 
 /** Whether two pieces of code use some state, and one of them changes it. */
 export const clash = (a: Footprint, b: Footprint): boolean =>
