@@ -38,6 +38,13 @@ export const SAFE: Record<string, Case> = {
     ],
     lacks: ['readFileSync', 'inTurn'],
   },
+  'a function that never returns': {
+    files: server(
+      `${FS}function fail(): never { throw new Error(fs.readFileSync('usage.txt', 'utf8')); }`,
+      '{\n  const { HOME } = process.env;\n  if (!HOME) fail();\n  return reply(HOME.length);\n}',
+    ),
+    has: ['return await fail();'],
+  },
   'a lone command': { files: server(EXEC, "execSync('git add .')"), has: ["await inTurn(execAsync)('git add .')"] },
   'a command that changes nothing': { files: server(EXEC, "execSync('node --version')"), lacks: ['inTurn('] },
   'every form of import, and dead code': {
@@ -305,6 +312,13 @@ export const BLOCKED: Record<string, [files: Case['files'], reason: string]> = {
   exit: [server(`${LOAD}process.on('exit', () => load());`, 'load()'), 'called back by `process.on`'],
   value: [server(`${LOAD}export const later = () => [load];`, 'load()'), 'used as a value'],
   injected: [server(`${FS}const load = (read = fs.readFileSync) => read('a.txt');`, 'load()'), 'may be replaced'],
+  'a list or options': [
+    server(
+      "import { spawnSync } from 'node:child_process';\nconst run = (rest: any) => spawnSync('ls', rest).status;",
+      "[run(['-l']), run({ cwd: '/' })]",
+    ),
+    'options for others',
+  ],
   stdin: [server(FS, 'fs.readFileSync(0)'), 'a descriptor'],
   'a test that expects a throw': [
     {

@@ -98,6 +98,7 @@ export class Chain {
   readonly files = new Set<string>();
   caveat: string | undefined;
   readonly #signatures = new Map<TS.SignatureDeclaration, boolean>();
+  readonly #endings = new Set<TS.Node>();
   readonly #returnTypes = new Set<TS.Node>();
 
   constructor(
@@ -140,6 +141,8 @@ export class Chain {
     }
     for (const visit of uses.visits) checkVisit(this.model, visit, fn);
     for (const call of [...uses.calls, ...uses.visits]) {
+      if (fn.type?.kind === ts.SyntaxKind.NeverKeyword && ts.isExpressionStatement(call.parent))
+        this.#endings.add(call);
       (uses.visits.has(call) ? this.visits : this.calls).add(call);
       if (uses.visits.has(call) || isWaitedFor(call) || !(givesPromise(this.model, fn) || isContinued(call)))
         this.#allow(call);
@@ -169,6 +172,8 @@ export class Chain {
     for (const visit of this.visits) writeVisit(draft, visit);
     for (const call of [...this.calls, ...this.visits]) {
       if (!isHandedOn(call, frameOf(call)) || !canAwait(frameOf(call))) wait(draft, call);
+      // The compiler knows that nothing follows a call that gives `never`, but not an awaited one.
+      if (this.#endings.has(call)) draft.wrap(call, ts.isSourceFile(frameOf(call)) ? 'throw ' : 'return ');
     }
   }
 }

@@ -1,9 +1,11 @@
 import { perObject } from '../../flow/syntax.js';
+import { onlyString } from '../../flow/text.js';
 import { causedBy, type Activation, type Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 
 const RECURRING = /\.(?:on|addListener|addEventListener|createServer|get|post|put|patch|delete|all|use|schedule)$/;
+const LISTENS = /\.(?:on|once|addListener|prependListener)$/;
 
 /** Whether a library calls it while the server is serving: a timer, a listener, a route. */
 function isBackground({ via, library }: Call): boolean {
@@ -34,9 +36,31 @@ export function callersOf(model: Model, fn: TS.Node): readonly Call[] {
 
 export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
 
+const listeningIn = perObject((model: Model) =>
+  [...new Set([...causedBy(model.startup), ...model.activations])]
+    .flatMap(({ events }) => events)
+    .filter((it): it is Call => it.kind === 'call' && LISTENS.test(it.library?.callee.path ?? '')),
+);
+
+/** `emit` runs the listeners of its event before it returns. */
+function listenersAt(model: Model, node: TS.Node): TS.Node[] {
+  if (
+    !ts.isCallExpression(node) ||
+    !ts.isPropertyAccessExpression(node.expression) ||
+    node.expression.name.text !== 'emit'
+  )
+    return [];
+  const [first] = node.arguments;
+  const event = first && ts.isStringLiteralLike(first) ? first.text : undefined;
+  return listeningIn(model)
+    .filter(({ library }) => event === undefined || (onlyString(library!.args[0]) ?? event) === event)
+    .map(({ callee }) => bodyOf(callee));
+}
+
 const calleesIn = perObject((model: Model) =>
   perObject((node: TS.Node) => [
     ...new Set(model.eventsAt(node).flatMap((it) => (it.kind === 'call' && isImmediate(it) ? bodyOf(it.callee) : []))),
+    ...listenersAt(model, node),
   ]),
 );
 

@@ -47,6 +47,8 @@ function operationOf(
   const sharing = sharingAt(model, step);
   const implied = process ? [DIRECTORY, ENVIRONMENT] : file ? [DIRECTORY] : [];
   for (const key of implied) if (stateOf(model).changes(key, node)) sharing.held.add(key);
+  // It goes on using a shared buffer while it runs.
+  for (const key of step?.writes ?? []) sharing.held.add(key);
   const { before, after } = step ? stretchOf(model, step) : NOWHERE;
   const isFixed = takesTurn(model, node);
   const unwaited = step ? unwaitedCallsOf(model, step) : [];

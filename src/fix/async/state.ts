@@ -14,12 +14,14 @@ import {
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { mentionsIn, referencesTo, walk } from '../kit/names.js';
+import { referencesTo, walk } from '../kit/names.js';
 import { nodesIn } from './body.js';
 import { isTestFile } from './callbacks.js';
+import { changedBy, CHANGES, methodOf, valuesOfField } from './changes.js';
 import { bodyOf, callersOf, concurrentIn, isLive } from './concurrent.js';
-import { exportAt, importOf, isAccess, isFromLibrary, memberName, Mentions, outermost } from './mentions.js';
-import { exportedName, isExportsObject, mayShareProcess } from './modules.js';
+import { isCapturedForLater, isExported } from './lifetimes.js';
+import { importOf, isAccess, isFromLibrary, memberName, Mentions } from './mentions.js';
+import { isExportsObject, mayShareProcess } from './modules.js';
 
 /** A piece of state that outlives a request, by its name. Anything after a blank only keeps namesakes apart. */
 export type Key = string;
@@ -32,19 +34,16 @@ export const DIRECTORY: Key = 'process.cwd()';
 const DATABASE: Key = 'database';
 
 const NONE: readonly Key[] = [];
-const CHANGES = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
 /** Methods whose result is, or holds, a part of their receiver. */
 const GIVES_PART = /^(?:get|at|find|findLast|filter|slice|values|entries|concat|flat|sort|toSorted|pop|shift|next)$/;
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
 
-const methodOf = (call: TS.CallExpression): { receiver: TS.Expression; name: string } | undefined => {
-  const callee = unwrap(call.expression);
-  return isAccess(callee) ? { receiver: callee.expression, name: memberName(callee) ?? '' } : undefined;
-};
+type Literal = TS.ObjectLiteralExpression | TS.ArrayLiteralExpression;
 
 /** Finds the shared state that code reads and writes. Where two things may be one, it takes them to be. */
 export class State {
   readonly #keys = new Map<TS.Node, readonly Key[]>();
+  readonly #literals = new Map<TS.Node, readonly Literal[]>();
   readonly #private = new Map<TS.Node, boolean>();
   #writers: Map<Key, Set<TS.SourceFile>> | undefined;
 
@@ -79,7 +78,7 @@ export class State {
 
   #readAt(node: TS.Node): readonly Key[] {
     if (ts.isCallExpression(node)) return this.#isQuery(node) ? [DATABASE] : NONE;
-    if (isAccess(node)) return this.#fieldAt(node);
+    if (isAccess(node)) return [...this.#fieldAt(node), ...this.#aliasesAt(node)];
     if (!ts.isIdentifier(node)) return NONE;
     const own = this.#sharedAs(node);
     if (own !== undefined) return [own];
@@ -114,16 +113,11 @@ export class State {
     const method = methodOf(call);
     const events = this.model.eventsAt(call);
     if (events.some((it) => it.kind === 'library' && it.callee.path === 'process.chdir')) return [DIRECTORY];
-    if (!method) return NONE;
-    if (this.#isQuery(call)) return /^(?:get|all|iterate|prepare)$/.test(method.name) ? NONE : [DATABASE];
-    const [first] = call.arguments;
-    if (first && literalName(method.receiver) === 'Object' && /^(?:assign|defineProperty)$/.test(method.name)) {
-      return this.#partOf(first);
-    }
+    if (method && this.#isQuery(call)) return /^(?:get|all|iterate|prepare)$/.test(method.name) ? NONE : [DATABASE];
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
     );
-    return CHANGES.test(method.name) && !isOwn ? this.#partOf(method.receiver) : NONE;
+    return isOwn ? NONE : changedBy(call).flatMap((it) => this.#partOf(it));
   }
 
   #target(expression: TS.Expression): readonly Key[] {
@@ -135,8 +129,11 @@ export class State {
         this.#target(ts.isPropertyAssignment(it) ? it.initializer : ((it.name ?? it) as TS.Expression)),
       );
     }
-    const isNew = isAccess(target) && target.expression.kind === ts.SyntaxKind.ThisKeyword;
-    return isNew && enclosingFunction(target)?.kind === ts.SyntaxKind.Constructor ? NONE : this.#partOf(target);
+    if (!isAccess(target)) return this.#partOf(target);
+    const isNew =
+      target.expression.kind === ts.SyntaxKind.ThisKeyword &&
+      enclosingFunction(target)?.kind === ts.SyntaxKind.Constructor;
+    return isNew ? NONE : [...new Set([...this.#fieldAt(target), ...this.#partOf(target.expression)])];
   }
 
   /** The key of a variable that outlives a request. */
@@ -146,8 +143,10 @@ export class State {
     const declaration = declarationOf(identifier);
     if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : undefined;
     const imported = importOf(identifier);
-    if (imported)
-      return isFromLibrary(model.project, identifier) ? undefined : imported.name === '*' ? name : imported.name;
+    if (imported) {
+      const isOwn = imported.specifier.endsWith('.json') || !isFromLibrary(model.project, identifier);
+      return isOwn ? (imported.name === '*' ? name : imported.name) : undefined;
+    }
     const owner = enclosingFunction(declaration);
     const source = identifier.getSourceFile();
     if (!owner && isExported(declaration)) return name;
@@ -202,11 +201,57 @@ export class State {
     let keys = this.#keys.get(subject);
     if (!keys) {
       this.#keys.set(subject, NONE);
-      const field = isAccess(node) ? this.#fieldAt(node) : NONE;
+      const field = isAccess(node) ? [...this.#fieldAt(node), ...this.#aliasesAt(node)] : this.#takenOut(subject);
       const sources = subject === node ? this.#sourcesOf(node) : this.#sourcesOfLocal(subject as TS.NamedDeclaration);
       this.#keys.set(subject, (keys = [...new Set([...field, ...sources.flatMap((it) => this.#partOf(it))])]));
     }
     return keys;
+  }
+
+  /** The shared state that a member holds, though its owner may be a request's own. */
+  #aliasesAt(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): readonly Key[] {
+    if (access.expression.kind !== ts.SyntaxKind.ThisKeyword)
+      return this.#heldBy([access.expression], memberName(access));
+    return valuesOfField(access).flatMap((it) => this.#partOf(it));
+  }
+
+  /** The same for a local that is a member or an item of something. */
+  #takenOut(local: TS.Node): readonly Key[] {
+    if (!ts.isBindingElement(local) && !(ts.isVariableDeclaration(local) && ts.isForOfStatement(local.parent.parent)))
+      return NONE;
+    const isNamed = ts.isBindingElement(local) && ts.isObjectBindingPattern(local.parent);
+    return this.#heldBy(
+      this.#sourcesOfLocal(local),
+      isNamed ? literalName(local.propertyName ?? local.name) : undefined,
+    );
+  }
+
+  /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
+  #heldBy(owners: readonly TS.Expression[], name: string | undefined): readonly Key[] {
+    const members = owners
+      .flatMap((it) => this.#literalsOf(it))
+      .flatMap((literal): readonly TS.Expression[] => {
+        if (ts.isArrayLiteralExpression(literal))
+          return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
+        return literal.properties.flatMap((it) => {
+          if (ts.isSpreadAssignment(it)) return it.expression;
+          if (name !== undefined && literalName(it.name) !== name) return [];
+          return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
+        });
+      });
+    return members.flatMap((it) => this.#partOf(it));
+  }
+
+  #literalsOf(expression: TS.Expression): readonly Literal[] {
+    const node = unwrap(expression);
+    if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node)) return [node];
+    const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
+    if (!subject || isAccess(node) || (subject !== node && !enclosingFunction(subject))) return [];
+    return memo(this.#literals, subject, () => {
+      this.#literals.set(subject, []);
+      const sources = subject === node ? this.#sourcesOf(node) : this.#sourcesOfLocal(subject as TS.NamedDeclaration);
+      return [...new Set(sources.flatMap((it) => this.#literalsOf(it)))];
+    });
   }
 
   #sourcesOf(node: TS.Expression): TS.Expression[] {
@@ -230,11 +275,12 @@ export class State {
     const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
     if (ts.isParameter(declaration)) {
       const index = declaration.parent.parameters.indexOf(declaration);
-      return [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
+      const passed = [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
         if (!ts.isCallOrNewExpression(call)) return [];
         const isCallback = call.arguments?.some((it) => unwrap(it) === declaration.parent);
         return (isCallback && ts.isCallExpression(call) ? methodOf(call)?.receiver : call.arguments?.[index]) ?? [];
       });
+      return declaration.initializer ? [...passed, declaration.initializer] : passed;
     }
     if (!ts.isVariableDeclaration(declaration) || !local.name || !ts.isIdentifier(local.name)) return [];
     const loop = declaration.parent.parent;
@@ -250,27 +296,6 @@ export class State {
     });
     return [...(given ? [given] : []), ...linked];
   }
-}
-
-const isExported = perObject((declaration: TS.Declaration): boolean => {
-  const name = literalName((declaration as TS.NamedDeclaration).name) ?? '';
-  const mentions = mentionsIn(declaration.getSourceFile()).get(name) ?? [];
-  return exportedName(declaration) !== undefined || mentions.some((it) => exportAt(it) !== undefined);
-});
-
-/** Whether a variable is used by a function that its owner hands out, as a factory's is. */
-function isCapturedForLater(identifier: TS.Node, owner: TS.Node): boolean {
-  for (let fn = enclosingFunction(identifier); fn && fn !== owner; fn = enclosingFunction(fn)) {
-    const name = ts.isFunctionDeclaration(fn) ? fn.name : (outermost(fn).parent as TS.VariableDeclaration).name;
-    const isNamed = name && ts.isIdentifier(name) && !ts.isPropertyAssignment(name.parent);
-    const places: TS.Node[] = isNamed ? referencesTo(name) : [fn];
-    const isHandedOut = (place: TS.Node): boolean =>
-      ts.isObjectLiteralElement(place) ||
-      ts.isObjectLiteralElement(place.parent) ||
-      ts.isReturnStatement(consumerOf(place));
-    if (places.some(isHandedOut)) return true;
-  }
-  return false;
 }
 
 export const stateOf: (model: Model) => State = perObject((model) => new State(model));

@@ -158,14 +158,19 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
     throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
   }
 
+  const takesList = twin.support && calls[0]!.api.process?.shell === 'option';
+  const lacksList = takesList && isPlainObject(calls, 1);
+  if (lacksList && calls.some((it) => it.args[1]?.some((atom) => atom.kind === 'object' && atom.shape === 'array'))) {
+    throw new Blocked('its second argument is a list for some callers, and options for others');
+  }
+
   const write = (draft: Draft, inTurn: boolean): boolean => {
     const name = twin.method
       ? `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`
       : nameOfTwin(draft, node, twin, module, path);
     if (inTurn && twin.method) draft.wrap(node, `${draft.helper(node, IN_TURN)}(() => `, ')()');
     draft.replace(node.expression, inTurn && !twin.method ? `${draft.helper(node, IN_TURN)}(${name})` : name);
-    if (twin.support && calls[0]!.api.process?.shell === 'option' && isPlainObject(calls, 1))
-      addArgument(draft, node, 1, '[]');
+    if (lacksList) addArgument(draft, node, 1, '[]');
     if (node.arguments.length < (twin.arity ?? 0)) addArgument(draft, node, last + 1, 'null');
     if (twin.closeStdin) closeStdin(draft, node, calls, twin.closeStdin);
     if (dropped) {

@@ -1,0 +1,64 @@
+import { declarationOf } from '../../flow/declarations.js';
+import { literalName, unwrap } from '../../flow/syntax.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { isAccess, memberName } from './mentions.js';
+
+export const CHANGES =
+  /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
+const CHANGES_FIRST = /^(?:Object|Reflect)\.(?:assign|set|(?:define|delete)Propert(?:y|ies))$/;
+const SCRATCH = /^(?:Buffer\.alloc\w*|new \w+\d+Array)\(/;
+
+/** Built-in objects with state of their own: how one is made, and the methods that change it. */
+const STATEFUL: readonly (readonly [made: RegExp, methods: RegExp])[] = [
+  [/^\/.*\/\w*[gy]\w*$|^new RegExp\([^]*,\s*['"`]\w*[gy]/, /^(?:exec|test)$/],
+  [/^new Date\b/, /^set[A-Z]/],
+  [/^new (?:URLSearchParams|Headers|FormData)\b/, /^append$/],
+  [/\bcreate(?:Hash|Hmac|Cipheriv|Decipheriv)\(/, /^update$/],
+  [SCRATCH, /^write$/],
+];
+
+export function methodOf(call: TS.CallExpression): { receiver: TS.Expression; name: string } | undefined {
+  const callee = unwrap(call.expression);
+  return isAccess(callee) ? { receiver: callee.expression, name: memberName(callee) ?? '' } : undefined;
+}
+
+/** All that a class puts in the field that an access of `this` names. */
+export function valuesOfField(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): TS.Expression[] {
+  const name = memberName(access);
+  return (ts.findAncestor(access, ts.isClassLike)?.members ?? ([] as TS.ClassElement[])).flatMap((member) => {
+    if (ts.isPropertyDeclaration(member)) return member.name.getText() === name ? (member.initializer ?? []) : [];
+    if (!ts.isConstructorDeclaration(member)) return [];
+    const declared = member.parameters.filter((it) => it.modifiers && literalName(it.name) === name);
+    const assigned = (member.body?.statements ?? ([] as TS.Statement[])).flatMap((statement) => {
+      const step = ts.isExpressionStatement(statement) ? statement.expression : statement;
+      return ts.isBinaryExpression(step) && step.left.getText() === `this.${name}` ? step.right : [];
+    });
+    return [...declared.map((it) => it.name as TS.Identifier), ...assigned];
+  });
+}
+
+/** Whether a variable or a field starts as an expression that is spelled so. */
+function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
+  const node = unwrap(expression);
+  const isField = isAccess(node) && node.expression.kind === ts.SyntaxKind.ThisKeyword;
+  const variable = ts.isIdentifier(node) ? (declarationOf(node) as TS.VariableDeclaration | undefined) : undefined;
+  const values = isField ? valuesOfField(node) : variable?.initializer ? [variable.initializer] : [];
+  return values.some((it) => !ts.isFunctionLike(it) && spelling.test(unwrap(it).getText()));
+}
+
+/** The objects that a call of a built-in may change. */
+export function changedBy(call: TS.CallExpression): TS.Expression[] {
+  const method = methodOf(call);
+  // A blank buffer is there to be filled by whatever is given it.
+  const filled = call.arguments.filter((it) => isMadeBy(it, SCRATCH));
+  if (!method) return filled;
+  const { receiver, name } = method;
+  const owner = unwrap(receiver);
+  const isBorrowed = /^(?:call|apply)$/.test(name) && isAccess(owner) && CHANGES.test(memberName(owner) ?? '');
+  if (isBorrowed || CHANGES_FIRST.test(`${literalName(receiver)}.${name}`)) return call.arguments.slice(0, 1);
+  const changes =
+    CHANGES.test(name) ||
+    name === 'next' ||
+    STATEFUL.some(([made, methods]) => methods.test(name) && isMadeBy(receiver, made));
+  return changes ? [receiver, ...filled] : filled;
+}
