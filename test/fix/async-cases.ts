@@ -45,6 +45,17 @@ export const SAFE: Record<string, Case> = {
     ),
     has: ['return await fail();'],
   },
+  'options of any type': {
+    files: server(`${EXEC}const options: any = { encoding: 'utf8' };`, "execSync('make', options).trim()"),
+    has: ["import { spawn, type SpawnSyncOptions, type SpawnSyncReturns } from 'node:child_process';"],
+  },
+  'a type that the support code needs too': {
+    files: server(
+      `${EXEC}import type { SpawnSyncOptions } from 'child_process';\nconst options = { cwd: '/' } satisfies SpawnSyncOptions;`,
+      "execSync('make', options).length",
+    ),
+    lacks: ['SpawnSyncOptions2'],
+  },
   'a lone command': { files: server(EXEC, "execSync('git add .')"), has: ["await inTurn(execAsync)('git add .')"] },
   'a command that changes nothing': { files: server(EXEC, "execSync('node --version')"), lacks: ['inTurn('] },
   'every form of import, and dead code': {
@@ -298,6 +309,14 @@ export const BLOCKED: Record<string, [files: Case['files'], reason: string]> = {
     'a type guard',
   ],
   replace: [server(LOAD, "'a'.replace(/a/, () => load())"), 'called back by `replace`'],
+  'a typed array': [server(LOAD, 'new Uint8Array(2).map(() => load().length)'), 'called back by `map`'],
+  'a list that grows': [
+    server(
+      LOAD,
+      "{\n  const names = new Set(['a']);\n  names.forEach(() => names.add(load()));\n  return reply(names);\n}",
+    ),
+    'called back by `forEach`',
+  ],
   sort: [server(LOAD, '[1, 2].sort((a, b) => a - b + load().length)'), 'called back by `sort`'],
   executor: [
     server(LOAD, 'async () => reply(await new Promise((resolve) => resolve(load())))'),

@@ -32,6 +32,10 @@ const CASES: Record<string, [top: string, body: string]> = {
     'const bytes = Buffer.alloc(1);',
     "const fd = fs.openSync('a.txt', 'r'); fs.readSync(fd, bytes, 0, 1, i); fs.closeSync(fd); return bytes[0];",
   ],
+  'a list that is being visited': [
+    'const rows = [];',
+    `rows.push(i); let n = 0; rows.forEach(() => { ${READ}; n++; }); return n;`,
+  ],
   'a listener': [
     "const bus = new EventEmitter(); let total = 0; bus.on('total', (value) => { total = value; });",
     count('total', "bus.emit('total', seen + 1)"),

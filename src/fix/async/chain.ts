@@ -15,6 +15,7 @@ import type { Draft } from '../kit/draft.js';
 import { Blocked, placeOf } from '../kit/plan.js';
 import { nodesIn } from './body.js';
 import { isTestFile, type Fn } from './callbacks.js';
+import { changedBy, isMadeBy } from './changes.js';
 import { isConcurrent } from './concurrent.js';
 import { makeAsync, retype } from './signatures.js';
 import { IN_ORDER } from './support.js';
@@ -57,7 +58,9 @@ function isHandedOn(node: TS.Node, frame: TS.Node | undefined): boolean {
 }
 
 /** `!await x` and `await x + 1` parse as meant, but make a reader stop. */
-function isOperand({ parent }: TS.Node): boolean {
+function isOperand(node: TS.Node): boolean {
+  const { parent } = node;
+  if (ts.isConditionalExpression(parent)) return parent.condition === node;
   if (ts.isBinaryExpression(parent)) return !isAssignmentOperator(parent.operatorToken.kind);
   return [
     ts.isPrefixUnaryExpression,
@@ -182,13 +185,21 @@ const isContinued = (call: TS.Node): boolean =>
   /^(?:then|catch|finally)$/.test(literalName((consumerOf(call) as TS.PropertyAccessExpression).name) ?? '') &&
   ts.isPropertyAccessExpression(consumerOf(call));
 
+/** Typed arrays and arrays with holes are not visited as plain ones are. */
+const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\([^(),]+\)$/;
+
 function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
-  const name = (unwrap(call.expression) as TS.PropertyAccessExpression).name.text;
+  const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
+  const name = method.text;
+  const changesList = (node: TS.Node): boolean =>
+    ts.isCallExpression(node) && changedBy(node).some((it) => it.getText() === list.getText());
   const extra = name === 'reduce' ? 1 : 0;
   const isPlain =
     ts.isPropertyAccessExpression(call.expression) &&
     !ts.isOptionalChain(call) &&
     !call.typeArguments &&
+    !isMadeBy(list, ODD_LIST) &&
+    !nodesIn(fn).some(changesList) &&
     call.arguments.length === 1 + extra &&
     !givesPromise(model, fn) &&
     fn.parameters.length <= 2 + extra;

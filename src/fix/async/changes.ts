@@ -37,12 +37,12 @@ export function valuesOfField(access: TS.PropertyAccessExpression | TS.ElementAc
   });
 }
 
-/** Whether a variable or a field starts as an expression that is spelled so. */
-function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
+/** Whether an expression, or the first value of its variable or field, is spelled so. */
+export function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
   const node = unwrap(expression);
   const isField = isAccess(node) && node.expression.kind === ts.SyntaxKind.ThisKeyword;
   const variable = ts.isIdentifier(node) ? (declarationOf(node) as TS.VariableDeclaration | undefined) : undefined;
-  const values = isField ? valuesOfField(node) : variable?.initializer ? [variable.initializer] : [];
+  const values = isField ? valuesOfField(node) : [variable?.initializer ?? node];
   return values.some((it) => !ts.isFunctionLike(it) && spelling.test(unwrap(it).getText()));
 }
 

@@ -75,21 +75,20 @@ function ignoreMissing(error: NodeJS.ErrnoException): undefined {
 }`,
 };
 
-const OPTIONS = "import('child_process').SpawnSyncOptions";
-
 const SPAWN: Helper = {
   name: 'spawnAsync',
   imports: { child_process: ['spawn'] },
+  types: { child_process: ['SpawnSyncOptions', 'SpawnSyncReturns'] },
   code: `
 /**
  * \`spawnSync\` without the blocking: the same options and the same result.
  * @mcp-lint spawnAsync
  */
-function spawnAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+function spawnAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
   file: string,
   args: readonly string[] = [],
-  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
-): Promise<import('child_process').SpawnSyncReturns<Encoding extends BufferEncoding ? string : Buffer>> {
+  options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
+): Promise<SpawnSyncReturns<Encoding extends BufferEncoding ? string : Buffer>> {
   const { input, encoding, timeout, maxBuffer = 1024 * 1024, ...rest } = options;
   const text = encoding === 'buffer' ? undefined : ((encoding ?? undefined) as BufferEncoding | undefined);
   const child = spawn(file, args, rest);
@@ -127,15 +126,16 @@ function spawnAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
 const EXEC_FILE: Helper = {
   name: 'execFileAsync',
   needs: [SPAWN],
+  types: { child_process: ['SpawnSyncOptions'] },
   code: `
 /**
  * \`execFileSync\` without the blocking: the same options, result and errors.
  * @mcp-lint execFileAsync
  */
-async function execFileAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+async function execFileAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
   file: string,
   args: readonly string[] = [],
-  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
+  options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
 ): Promise<Encoding extends BufferEncoding ? string : Buffer> {
   const result = await spawnAsync(file, args, options);
   if (!options.stdio && result.stderr) process.stderr.write(result.stderr);
@@ -149,14 +149,15 @@ async function execFileAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>
 const EXEC: Helper = {
   name: 'execAsync',
   needs: [EXEC_FILE],
+  types: { child_process: ['SpawnSyncOptions'] },
   code: `
 /**
  * \`execSync\` without the blocking: the same options, result and errors.
  * @mcp-lint execAsync
  */
-function execAsync<Encoding extends ${OPTIONS}['encoding'] = 'buffer'>(
+function execAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
   command: string,
-  options: Omit<${OPTIONS}, 'encoding'> & { encoding?: Encoding } = {},
+  options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
 ): Promise<Encoding extends BufferEncoding ? string : Buffer> {
   return execFileAsync(command, [], { ...options, shell: typeof options.shell === 'string' ? options.shell : true });
 }`,
@@ -181,7 +182,8 @@ ${body.replace(/^/gm, '  ')}
   return [method, { name, code }];
 }
 
-const each = (step: string): string => `for (const [index, item] of items.entries()) ${step}`;
+// The list is copied, because another request may change it during a wait.
+const each = (step: string): string => `for (const [index, item] of [...items.entries()]) ${step}`;
 const ANSWER = 'await callback(item, index)';
 const collect = (type: string, step: string, end = ''): string =>
   `const results: ${type}[] = [];\n${each(step)}\nreturn results${end};`;
@@ -194,7 +196,7 @@ async function forEachInOrder<Key, Item>(
   items: { entries(): Iterable<[Key, Item]> },
   callback: (item: Item, key: Key) => Promise<unknown>,
 ): Promise<void> {
-  for (const [key, item] of items.entries()) await callback(item, key);
+  for (const [key, item] of [...items.entries()]) await callback(item, key);
 }`,
 };
 
@@ -207,7 +209,7 @@ async function reduceInOrder<Item, Total>(
   callback: (total: Total, item: Item, index: number) => Promise<Total>,
   total: Total,
 ): Promise<Total> {
-  for (const [index, item] of items.entries()) total = await callback(total, item, index);
+  for (const [index, item] of [...items.entries()]) total = await callback(total, item, index);
   return total;
 }`,
 };

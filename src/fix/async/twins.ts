@@ -112,6 +112,11 @@ const isPlainObject = (calls: readonly LibraryCall[], position: number): boolean
     (atom) => atom.kind === 'object' && atom.shape === 'plain',
   );
 
+function isAny(node: TS.Expression): boolean {
+  const { type } = ((ts.isIdentifier(node) ? declarationOf(node) : undefined) ?? node) as Partial<TS.AsExpression>;
+  return type?.kind === ts.SyntaxKind.AnyKeyword;
+}
+
 /** Throws `Blocked` where the call has no asynchronous form that keeps its contract. */
 export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCall[]): Rewrite {
   const { path } = calls[0]!.callee;
@@ -169,7 +174,13 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
       ? `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`
       : nameOfTwin(draft, node, twin, module, path);
     if (inTurn && twin.method) draft.wrap(node, `${draft.helper(node, IN_TURN)}(() => `, ')()');
-    draft.replace(node.expression, inTurn && !twin.method ? `${draft.helper(node, IN_TURN)}(${name})` : name);
+    // With options of type `any`, the synchronous call has the type of its first overload, which gives text.
+    const isUntyped = twin.support && calls[0]!.api.process && last > 0 && isAny(node.arguments[last]!);
+    const encoding = isUntyped ? '<BufferEncoding>' : '';
+    draft.replace(
+      node.expression,
+      (inTurn && !twin.method ? `${draft.helper(node, IN_TURN)}(${name})` : name) + encoding,
+    );
     if (lacksList) addArgument(draft, node, 1, '[]');
     if (node.arguments.length < (twin.arity ?? 0)) addArgument(draft, node, last + 1, 'null');
     if (twin.closeStdin) closeStdin(draft, node, calls, twin.closeStdin);

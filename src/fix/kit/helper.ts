@@ -10,6 +10,8 @@ export interface Helper {
   code: string;
   /** The named exports of Node's modules that the code uses, by module. */
   imports?: Readonly<Record<string, readonly string[]>>;
+  /** The same for types. */
+  types?: Readonly<Record<string, readonly string[]>>;
   /** Other helpers that the code calls. */
   needs?: readonly Helper[];
 }

@@ -10,6 +10,7 @@ interface Addition {
   specifier: string;
   exported: string;
   local: string;
+  isType?: true;
 }
 
 const bare = (specifier: string): string => specifier.replace(/^node:/, '');
@@ -47,6 +48,18 @@ export class Imports {
     return local;
   }
 
+  /** The name of an exported type at the top level. A file that uses `require` has no import to put it in. */
+  useType(specifier: string, exported: string): string {
+    if (this.style.modules !== 'esm') return `import(${quoted(this.#spelled(specifier), this.style)}).${exported}`;
+    const isSame = (it: Binding | Addition): boolean =>
+      bare(it.specifier) === bare(specifier) && it.exported === exported;
+    const known = this.#bindings.find(isSame)?.local.text ?? this.#additions.find(isSame)?.local;
+    if (known !== undefined) return known;
+    const local = this.freshName([exported]);
+    this.#additions.push({ specifier, exported, local, isType: true });
+    return local;
+  }
+
   /** Edits the existing imports, and gives the statements that must be added. */
   finish(): string[] {
     const unused = this.#bindings.filter((binding) => this.#isLeftUnused(binding));
@@ -54,7 +67,9 @@ export class Imports {
     const additions = new Map<TS.Node | string, Addition[]>();
     for (const addition of this.#additions) {
       const isNamed = addition.exported !== '*' && addition.exported !== 'default';
-      const host = this.#usable(source, addition.specifier).find((it) => it.list && !it.exported.includes('.'));
+      const host = this.#usable(source, addition.specifier).find(
+        (it) => it.list && !it.exported.includes('.') && (!addition.isType || ts.isNamedImports(it.list)),
+      );
       const key = isNamed ? (host?.list ?? bare(addition.specifier)) : addition.local;
       additions.set(key, [...(additions.get(key) ?? []), addition]);
     }
@@ -91,8 +106,9 @@ export class Imports {
     return references.length > 0 && references.every((reference) => this.splices.isReplaced(reference));
   }
 
-  #element({ exported, local }: Addition, isImport: boolean): string {
-    return exported === local ? local : `${exported}${isImport ? ' as' : ':'} ${local}`;
+  #element({ exported, local, isType }: Addition, isImport: boolean): string {
+    const names = exported === local ? local : `${exported}${isImport ? ' as' : ':'} ${local}`;
+    return isType ? `type ${names}` : names;
   }
 
   #editList(list: NonNullable<Binding['list']>, gone: readonly Binding[], added: string[]): void {
