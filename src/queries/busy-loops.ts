@@ -102,7 +102,8 @@ const isMeasured = (input: Input): boolean => hasTag(input, 'converted') && hasT
 
 const countIn = (value: Value, { checks }: Event): Input | undefined =>
   inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
-    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input));
+    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input),
+  );
 
 function counted(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   const test = loopCondition(node);

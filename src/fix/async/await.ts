@@ -1,7 +1,7 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { placeOf } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { operationsOf } from './operations.js';
 import { keysOn, sharingAt } from './sharing.js';
