@@ -36,6 +36,26 @@ const CASES: Record<string, [top: string, body: string]> = {
     'const rows = [];',
     `rows.push(i); let n = 0; rows.forEach(() => { ${READ}; n++; }); return n;`,
   ],
+  'a nested literal': ['const j = [];', `const context = { data: { j } }; ${countIn('context.data.j')}`],
+  'Object.assign': ['const k = { list: [] };', `const copy = Object.assign({}, k); ${countIn('copy.list')}`],
+  'an item of a copy': ['const l = [[]];', `const list = [...l].find(Boolean); ${countIn('list')}`],
+  'a mapped item': ['const m = { a: [] };', `const [list] = ['a'].map((key) => m[key]); ${countIn('list')}`],
+  'a getter': [
+    'const o = []; class View { get all() { return o; } }',
+    `const view = new View(); ${countIn('view.all')}`,
+  ],
+  'another name for this': [
+    `class Box { own = []; add(i) { const self = this; ${countIn('self.own')} } } const box = new Box();`,
+    'return box.add(i);',
+  ],
+  'a patched console': [
+    '',
+    `const { warn } = console; let n = 0; console.warn = () => n++; ${READ}; console.warn(); console.warn = warn; return n;`,
+  ],
+  'a folder that is claimed': [
+    '',
+    'const name = `made-${process.pid}`; if (fs.existsSync(name)) return 0; fs.mkdirSync(name, { recursive: true }); return 1;',
+  ],
   'a listener': [
     "const bus = new EventEmitter(); let total = 0; bus.on('total', (value) => { total = value; });",
     count('total', "bus.emit('total', seen + 1)"),
@@ -92,7 +112,9 @@ beforeAll(async () => {
   const cases = Object.fromEntries(Object.values(CASES).map((it, index) => [`src/case${index}.js`, fileOf(it)]));
   project = new Scratch({ ...cases, 'dist/all.js': ALL, 'a.txt': 'abcde', 'list.json': [] });
   before = await race();
-  left = project.lint('--fix', '--rule', 'no-blocking-call', 'src').map(({ file }) => file);
+  left = project
+    .lint('--fix', '--rule', 'no-blocking-call', '--rule', 'no-sync-metadata', 'src')
+    .map(({ file }) => file);
   after = await race();
 }, 120_000);
 afterAll(() => project.remove());

@@ -62,3 +62,10 @@ export function changedBy(call: TS.CallExpression): TS.Expression[] {
     STATEFUL.some(([made, methods]) => methods.test(name) && isMadeBy(receiver, made));
   return changes ? [receiver, ...filled] : filled;
 }
+
+/** Whether it is `this`, or a variable such as `self` that stands for it. */
+export function isSelf(node: TS.Expression): boolean {
+  const variable = ts.isIdentifier(node) ? declarationOf(node) : undefined;
+  const value = variable && ts.isVariableDeclaration(variable) ? variable.initializer : node;
+  return value?.kind === ts.SyntaxKind.ThisKeyword;
+}

@@ -2,6 +2,7 @@ import { effectOfWords, SYSTEM_PATH, type CommandEffect } from '../../catalog/co
 import { lastMemberOf } from '../../catalog/paths.js';
 import { inputsIn } from '../../flow/data.js';
 import { peek } from '../../flow/heap.js';
+import { findInBody } from '../../flow/syntax.js';
 import { HOLE, spellings } from '../../flow/text.js';
 import type { LibraryCall } from '../../flow/trace.js';
 import {
@@ -15,7 +16,7 @@ import {
   type Value,
 } from '../../flow/values.js';
 import { optionOf } from '../../queries/options.js';
-import { ts } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
 
 interface Path {
   /** With `HOLE` for what is not known. */
@@ -29,7 +30,8 @@ type Use = 'content' | 'append' | 'tree' | 'entry' | 'folder' | 'ensure';
 
 /** What a call uses outside the process. */
 export type Resource =
-  { kind: 'command'; writes: boolean; lines: string[] } | { kind: 'file'; writes: boolean; paths: Path[]; use: Use };
+  | { kind: 'command'; writes: boolean; lines: string[] }
+  | { kind: 'file'; writes: boolean; paths: Path[]; use: Use; decides: boolean };
 
 const INPUT = 'input';
 const SHELL_NOISE = /\d?>\s*(?:&\d|\/dev\/null|nul\b)/g;
@@ -71,9 +73,16 @@ function pathsOf(call: LibraryCall, known: Map<Atom, string[]>): Path[] {
   });
 }
 
+/** As in `if (!exists(folder)) makeFolder()`, after which the code goes on alike whatever the answer was. */
+function onlyPrepares(probe: TS.Node): boolean {
+  const statement = ts.findAncestor(probe, ts.isStatement);
+  if (!statement || !ts.isIfStatement(statement) || statement.elseStatement) return false;
+  return !findInBody(statement, (it) => ts.isReturnStatement(it) || ts.isThrowStatement(it));
+}
+
 /** `known` keeps spellings from one call of this to the next. */
 export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, string[]>): Resource | undefined {
-  const [{ api, callee }] = calls as [LibraryCall];
+  const [{ api, callee, node }] = calls as [LibraryCall];
   if (api.process) {
     const lines = [...new Set(calls.flatMap(linesOf))];
     const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
@@ -104,7 +113,7 @@ export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, strin
           : isContent
             ? 'content'
             : 'tree';
-  return { kind: 'file', writes, paths, use };
+  return { kind: 'file', writes, paths, use, decides: use === 'entry' && !onlyPrepares(node) };
 }
 
 export const hasOption = (call: LibraryCall, name: string): boolean =>
@@ -183,8 +192,10 @@ export interface Party {
 
 function conflictOfFiles(a: File, b: File, together: boolean): Conflict {
   const removes = ({ use, writes }: File): boolean => use === 'tree' && writes;
-  if (a.use === 'ensure' || b.use === 'ensure')
-    return together && (removes(a) || removes(b)) ? meeting(a, b) : undefined;
+  if (a.use === 'ensure' || b.use === 'ensure') {
+    const claims = (a.decides || b.decides) && isSameFile(a, b);
+    return together && (claims || removes(a) || removes(b)) ? meeting(a, b) : undefined;
+  }
   if (together || !(isLight(a) || isLight(b))) return meeting(a, b);
   return isLight(a) !== isLight(b) && isSameFile(a, b) ? 'likely' : undefined;
 }

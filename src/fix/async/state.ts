@@ -6,7 +6,6 @@ import {
   hasModifier,
   isAssignmentOperator,
   isFunctionNode,
-  isOperation,
   literalName,
   perObject,
   unwrap,
@@ -17,11 +16,12 @@ import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { nodesIn } from './body.js';
 import { isTestFile } from './callbacks.js';
-import { changedBy, CHANGES, methodOf, valuesOfField } from './changes.js';
-import { bodyOf, callersOf, concurrentIn, isLive } from './concurrent.js';
+import { changedBy, isSelf, methodOf, valuesOfField } from './changes.js';
+import { bodyOf, concurrentIn, isLive } from './concurrent.js';
 import { isCapturedForLater, isExported } from './lifetimes.js';
 import { importOf, isAccess, isFromLibrary, memberName, Mentions } from './mentions.js';
 import { isExportsObject, mayShareProcess } from './modules.js';
+import { Origins } from './origins.js';
 
 /** A piece of state that outlives a request, by its name. Anything after a blank only keeps namesakes apart. */
 export type Key = string;
@@ -34,20 +34,18 @@ export const DIRECTORY: Key = 'process.cwd()';
 const DATABASE: Key = 'database';
 
 const NONE: readonly Key[] = [];
-/** Methods whose result is, or holds, a part of their receiver. */
-const GIVES_PART = /^(?:get|at|find|findLast|filter|slice|values|entries|concat|flat|sort|toSorted|pop|shift|next)$/;
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
-
-type Literal = TS.ObjectLiteralExpression | TS.ArrayLiteralExpression;
 
 /** Finds the shared state that code reads and writes. Where two things may be one, it takes them to be. */
 export class State {
   readonly #keys = new Map<TS.Node, readonly Key[]>();
-  readonly #literals = new Map<TS.Node, readonly Literal[]>();
+  readonly #origins: Origins;
   readonly #private = new Map<TS.Node, boolean>();
   #writers: Map<Key, Set<TS.SourceFile>> | undefined;
 
-  constructor(private readonly model: Model) {}
+  constructor(private readonly model: Model) {
+    this.#origins = new Origins(model);
+  }
 
   /** The state that a node itself changes. */
   writtenAt(node: TS.Node): readonly Key[] {
@@ -141,7 +139,7 @@ export class State {
     const { model } = this;
     const name = identifier.text;
     const declaration = declarationOf(identifier);
-    if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : undefined;
+    if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : name === 'console' ? name : undefined;
     const imported = importOf(identifier);
     if (imported) {
       const isOwn = imported.specifier.endsWith('.json') || !isFromLibrary(model.project, identifier);
@@ -160,7 +158,7 @@ export class State {
     const name = memberName(access);
     if (name === undefined) return NONE;
     if (literalName(owner) === 'process') return name === 'env' ? [ENVIRONMENT] : name === 'cwd' ? [DIRECTORY] : NONE;
-    if (owner.kind === ts.SyntaxKind.ThisKeyword) return this.#isPrivate(owner) ? NONE : [name];
+    if (isSelf(owner)) return this.#isPrivate(owner) ? NONE : [name];
     if (isExportsObject(owner)) return [name];
     const value = ts.isIdentifier(owner) ? (declarationOf(owner) as TS.VariableDeclaration)?.initializer : undefined;
     const isLiteral = value && (ts.isObjectLiteralExpression(unwrap(value)) || ts.isArrayLiteralExpression(value));
@@ -202,7 +200,8 @@ export class State {
     if (!keys) {
       this.#keys.set(subject, NONE);
       const field = isAccess(node) ? [...this.#fieldAt(node), ...this.#aliasesAt(node)] : this.#takenOut(subject);
-      const sources = subject === node ? this.#sourcesOf(node) : this.#sourcesOfLocal(subject as TS.NamedDeclaration);
+      const sources =
+        subject === node ? this.#origins.sourcesOf(node) : this.#origins.sourcesOfLocal(subject as TS.NamedDeclaration);
       this.#keys.set(subject, (keys = [...new Set([...field, ...sources.flatMap((it) => this.#partOf(it))])]));
     }
     return keys;
@@ -221,80 +220,13 @@ export class State {
       return NONE;
     const isNamed = ts.isBindingElement(local) && ts.isObjectBindingPattern(local.parent);
     return this.#heldBy(
-      this.#sourcesOfLocal(local),
+      this.#origins.sourcesOfLocal(local),
       isNamed ? literalName(local.propertyName ?? local.name) : undefined,
     );
   }
 
-  /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
   #heldBy(owners: readonly TS.Expression[], name: string | undefined): readonly Key[] {
-    const members = owners
-      .flatMap((it) => this.#literalsOf(it))
-      .flatMap((literal): readonly TS.Expression[] => {
-        if (ts.isArrayLiteralExpression(literal))
-          return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
-        return literal.properties.flatMap((it) => {
-          if (ts.isSpreadAssignment(it)) return it.expression;
-          if (name !== undefined && literalName(it.name) !== name) return [];
-          return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
-        });
-      });
-    return members.flatMap((it) => this.#partOf(it));
-  }
-
-  #literalsOf(expression: TS.Expression): readonly Literal[] {
-    const node = unwrap(expression);
-    if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node)) return [node];
-    const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
-    if (!subject || isAccess(node) || (subject !== node && !enclosingFunction(subject))) return [];
-    return memo(this.#literals, subject, () => {
-      this.#literals.set(subject, []);
-      const sources = subject === node ? this.#sourcesOf(node) : this.#sourcesOfLocal(subject as TS.NamedDeclaration);
-      return [...new Set(sources.flatMap((it) => this.#literalsOf(it)))];
-    });
-  }
-
-  #sourcesOf(node: TS.Expression): TS.Expression[] {
-    if (isAccess(node) || ts.isAwaitExpression(node) || ts.isSpreadElement(node)) return [node.expression];
-    if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
-    if (ts.isBinaryExpression(node)) {
-      return /^(?:\?\?|\|\||&&)=?$|^=$/.test(node.operatorToken.getText()) ? [node.left, node.right] : [];
-    }
-    if (!ts.isCallExpression(node)) return [];
-    const method = methodOf(node);
-    if (/^(?:Object\.(?:values|entries)|Array\.from)$/.test(node.expression.getText()))
-      return node.arguments.slice(0, 1);
-    const returned = this.model
-      .eventsAt(node)
-      .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.returns.map((one) => one.node) : []));
-    return returned.length === 0 && method && GIVES_PART.test(method.name) ? [method.receiver] : [...new Set(returned)];
-  }
-
-  /** What a local is given, and what it is put into. */
-  #sourcesOfLocal(local: TS.NamedDeclaration): TS.Expression[] {
-    const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
-    if (ts.isParameter(declaration)) {
-      const index = declaration.parent.parameters.indexOf(declaration);
-      const passed = [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
-        if (!ts.isCallOrNewExpression(call)) return [];
-        const isCallback = call.arguments?.some((it) => unwrap(it) === declaration.parent);
-        return (isCallback && ts.isCallExpression(call) ? methodOf(call)?.receiver : call.arguments?.[index]) ?? [];
-      });
-      return declaration.initializer ? [...passed, declaration.initializer] : passed;
-    }
-    if (!ts.isVariableDeclaration(declaration) || !local.name || !ts.isIdentifier(local.name)) return [];
-    const loop = declaration.parent.parent;
-    const given = ts.isForOfStatement(loop) ? loop.expression : declaration.initializer;
-    const isMade =
-      given && (ts.isObjectLiteralExpression(given) || ts.isArrayLiteralExpression(given) || ts.isNewExpression(given));
-    const linked = referencesTo(local.name).flatMap((reference) => {
-      const user = consumerOf(reference);
-      if (isOperation(user, ts.SyntaxKind.EqualsToken))
-        return user.left === reference ? user.right : isMade ? user.left : [];
-      const method = isMade && ts.isCallExpression(user) ? methodOf(user) : undefined;
-      return method && CHANGES.test(method.name) ? method.receiver : [];
-    });
-    return [...(given ? [given] : []), ...linked];
+    return this.#origins.membersOf(owners, name).flatMap((it) => this.#partOf(it));
   }
 }
 

@@ -1,0 +1,110 @@
+import { declarationOf } from '../../flow/declarations.js';
+import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../flow/syntax.js';
+import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { referencesTo } from '../kit/names.js';
+import { CHANGES, methodOf } from './changes.js';
+import { callersOf } from './concurrent.js';
+import { isAccess, memberName } from './mentions.js';
+
+/** Methods whose result is, or holds, a part of their receiver. */
+const GIVES_PART = /^(?:get|at|find|findLast|filter|slice|values|entries|concat|flat|sort|toSorted|pop|shift|next)$/;
+/** Methods whose result is, or holds, what their callback gives. */
+const GIVES_ANSWERS = /^(?:map|flatMap|reduce|then)$/;
+
+/** An expression that makes an object out of other things. */
+type Literal = TS.ObjectLiteralExpression | TS.ArrayLiteralExpression | TS.CallExpression;
+
+const isCopy = (node: TS.Node): node is TS.CallExpression =>
+  ts.isCallExpression(node) && node.expression.getText() === 'Object.assign';
+
+/** Follows a value back to the expressions that it may be, or be a part of. */
+export class Origins {
+  readonly #literals = new Map<TS.Node, readonly Literal[]>();
+
+  constructor(private readonly model: Model) {}
+
+  /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
+  membersOf(owners: readonly TS.Expression[], name: string | undefined): TS.Expression[] {
+    return owners
+      .flatMap((it) => this.#literalsOf(it))
+      .flatMap((literal): readonly TS.Expression[] => {
+        if (ts.isCallExpression(literal)) return literal.arguments;
+        if (ts.isArrayLiteralExpression(literal))
+          return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
+        return literal.properties.flatMap((it) => {
+          if (ts.isSpreadAssignment(it)) return it.expression;
+          if (name !== undefined && literalName(it.name) !== name) return [];
+          return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
+        });
+      });
+  }
+
+  #literalsOf(expression: TS.Expression): readonly Literal[] {
+    const node = unwrap(expression);
+    if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node) || isCopy(node)) return [node];
+    const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
+    if (!subject || (subject !== node && !enclosingFunction(subject))) return [];
+    return memo(this.#literals, subject, () => {
+      this.#literals.set(subject, []);
+      const sources = isAccess(node)
+        ? this.membersOf([node.expression], memberName(node))
+        : subject === node
+          ? this.sourcesOf(node)
+          : this.sourcesOfLocal(subject as TS.NamedDeclaration);
+      return [...new Set(sources.flatMap((it) => this.#literalsOf(it)))];
+    });
+  }
+
+  #returnedAt(node: TS.Node, withCallbacks = false): TS.Expression[] {
+    const calls = this.model
+      .eventsAt(node)
+      .flatMap((it) => (it.kind === 'call' && (withCallbacks || it.via === 'direct') ? it : []));
+    return [...new Set(calls.flatMap(({ callee }) => callee.returns.map((it) => it.node)))];
+  }
+
+  sourcesOf(node: TS.Expression): TS.Expression[] {
+    if (isAccess(node)) return [node.expression, ...this.#returnedAt(node)];
+    if (ts.isAwaitExpression(node) || ts.isSpreadElement(node)) return [node.expression];
+    if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
+    if (ts.isBinaryExpression(node)) {
+      return /^(?:\?\?|\|\||&&)=?$|^=$/.test(node.operatorToken.getText()) ? [node.left, node.right] : [];
+    }
+    if (!ts.isCallExpression(node)) return [];
+    const method = methodOf(node);
+    if (/^(?:Object\.(?:values|entries)|Array\.from)$/.test(node.expression.getText()))
+      return node.arguments.slice(0, 1);
+    const returned = this.#returnedAt(node, GIVES_ANSWERS.test(method?.name ?? ''));
+    if (returned.length > 0 || !method || !GIVES_PART.test(method.name)) return returned;
+    const isItem = /^(?:at|find|findLast|pop|shift)$/.test(method.name);
+    return [method.receiver, ...(isItem ? this.membersOf([method.receiver], undefined) : [])];
+  }
+
+  /** What a local is given, and what it is put into. */
+  sourcesOfLocal(local: TS.NamedDeclaration): TS.Expression[] {
+    const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
+    if (ts.isParameter(declaration)) {
+      const index = declaration.parent.parameters.indexOf(declaration);
+      const passed = [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
+        if (!ts.isCallOrNewExpression(call)) return [];
+        const isCallback = call.arguments?.some((it) => unwrap(it) === declaration.parent);
+        return (isCallback && ts.isCallExpression(call) ? methodOf(call)?.receiver : call.arguments?.[index]) ?? [];
+      });
+      return declaration.initializer ? [...passed, declaration.initializer] : passed;
+    }
+    if (!ts.isVariableDeclaration(declaration) || !local.name || !ts.isIdentifier(local.name)) return [];
+    const loop = declaration.parent.parent;
+    const given = ts.isForOfStatement(loop) ? loop.expression : declaration.initializer;
+    const isMade =
+      given && (ts.isObjectLiteralExpression(given) || ts.isArrayLiteralExpression(given) || ts.isNewExpression(given));
+    const linked = referencesTo(local.name).flatMap((reference) => {
+      const user = consumerOf(reference);
+      if (isOperation(user, ts.SyntaxKind.EqualsToken))
+        return user.left === reference ? user.right : isMade ? user.left : [];
+      const method = isMade && ts.isCallExpression(user) ? methodOf(user) : undefined;
+      return method && CHANGES.test(method.name) ? method.receiver : [];
+    });
+    return [...(given ? [given] : []), ...linked];
+  }
+}
