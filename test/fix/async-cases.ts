@@ -232,6 +232,13 @@ new McpServer({ name: "a", version: "1" }).registerTool("a", {}, () => __awaiter
 /** Each with a part of its caveat. */
 export const UNSAFE: Record<string, [files: Case['files'], caveat: string]> = {
   'a recursive listing': [server(FS, "fs.readdirSync('.', { recursive: true })"), 'another order'],
+  'a logger that a constructor calls': [
+    server(
+      `${FS}function log(line: string) { fs.appendFileSync('a.log', line); }\nclass Job { constructor() { log('made'); } }`,
+      'new Job()',
+    ),
+    'Lines may change places',
+  ],
   'a rival that cannot wait': [
     server(
       `${FS}class Saver { constructor() { fs.writeFileSync('a.txt', 'a'); } }`,

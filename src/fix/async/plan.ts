@@ -4,12 +4,13 @@ import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked, placeOf, planOf } from '../kit/plan.js';
 import { indentOf } from '../kit/style.js';
 import type { Edit, FixPlan, FixScope } from '../types.js';
 import { Chain, frameOf } from './chain.js';
 import { Guards, type Place } from './guards.js';
 import { localBehind, removeLeftovers } from './leftovers.js';
+import { detachLogLine, isLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationsOf, type Operation } from './operations.js';
 import { isLight, isSameFile } from './resources.js';
@@ -64,6 +65,13 @@ const candidatesIn = perObject((model: Model) =>
     }
   }),
 );
+
+/** A logger is awaited only where that is safe. */
+function isDetached(model: Model, operation: Operation): boolean {
+  if (!isLogLine(operation) || isKept(operation.node)) return false;
+  const candidate = candidatesIn(model)(operation);
+  return candidate instanceof Blocked || candidate.caveat !== undefined;
+}
 
 /** The operations that must be fixed as one with this one: all that share its turns, its stretch or its state. */
 function groupOf(model: Model, start: Operation): Operation[] {
@@ -123,7 +131,8 @@ class Group {
         candidate instanceof Blocked || file === undefined
           ? undefined
           : [...candidate.chain.files].find((it) => it !== file);
-      if (candidate instanceof Blocked) this.#blocked.set(member, candidate.message);
+      if (isDetached(model, member)) this.#blocked.set(member, 'it is a line of a log');
+      else if (candidate instanceof Blocked) this.#blocked.set(member, candidate.message);
       else if (other !== undefined) this.#blocked.set(member, 'another file would have to change too');
       else {
         this.#candidates.set(member, candidate);
@@ -210,6 +219,7 @@ const groupsIn = perObject<Model, Map<string | undefined, Map<Operation, Group>>
 export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
   const operation = operationsOf(model).byNode.get(node);
   if (!operation) return { blocked: 'its driver has no asynchronous form' };
+  if (isDetached(model, operation)) return planOf(() => detachLogLine(model, operation, scope));
   const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
   const groups = memo(groupsIn(model), file, () => new Map<Operation, Group>());
   if (!groups.has(operation)) {

@@ -22,8 +22,8 @@ import { isCompiledBody } from './waits.js';
 export interface Rewrite {
   twin: Twin;
   caveat: string | undefined;
-  /** Writes the call and its `await`. Tells whether it still names what it named before. */
-  write(draft: Draft, inTurn: boolean): boolean;
+  /** Writes the call and, unless it is `detached`, its `await`. Tells whether it still names what it named before. */
+  write(draft: Draft, inTurn: boolean, detached?: boolean): boolean;
 }
 
 /** The module from which a callee comes, straight or through constants; empty for a global. */
@@ -169,7 +169,7 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
     throw new Blocked('its second argument is a list for some callers, and options for others');
   }
 
-  const write = (draft: Draft, inTurn: boolean): boolean => {
+  const write = (draft: Draft, inTurn: boolean, detached = false): boolean => {
     const name = twin.method
       ? `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`
       : nameOfTwin(draft, node, twin, module, path);
@@ -190,7 +190,7 @@ export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCa
     }
     if (field && !ts.isExpressionStatement(consumerOf(node))) {
       draft.wrap(node, `(${isCompiledBody(frameOf(node)) ? 'yield' : 'await'} `, `).${field}`);
-    } else wait(draft, node);
+    } else if (!detached) wait(draft, node);
     return name.split('.')[0] === rootOf(callee).getText();
   };
   return { twin, caveat: difference?.how, write };
