@@ -123,6 +123,11 @@ const LOOPS: Record<string, Row> = {
     body: 'sum(n, [[0]]);',
     ...SLICES,
   },
+  'a part of an argument that is changed afterwards': {
+    top: 'function pick(n: number, rows: number[][]) {\n  let row = rows[0]!;\n  for (let i = 0; i < n; i++) row = rows[i % 2]!;\n  return row;\n}',
+    body: 'const rows = [[1], [2]];\n  pick(n, rows).length = 0;\n  console.error(rows);',
+    ...SLICES,
+  },
   'an instance': {
     top: `class Step { size() { return 1; } }\n${sum('total += step.size()', 'n: number, step: Step')}`,
     body: 'sum(n, new Step());',

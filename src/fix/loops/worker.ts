@@ -14,6 +14,7 @@ import type { Fix, FixScope } from '../types.js';
 import { awaitingFix, awaitKeywordAt } from './awaiting.js';
 import { isInside, isWritten, needsOf, type Needs } from './closed.js';
 import { runInWorker } from './helpers.js';
+import { needsIdentity } from './identity.js';
 import {
   changesOnlyItsOwn,
   isNumber,
@@ -51,11 +52,18 @@ function refuseRepeated(calls: readonly Call[], seen = new Set<Activation>()): v
   }
 }
 
-function checkData(needs: Needs, code: readonly TS.Node[], inputs: readonly (readonly [TS.Node, Plainness])[]): void {
+function checkData(
+  needs: Needs,
+  code: readonly TS.Node[],
+  inputs: readonly (readonly [TS.Node, Plainness])[],
+  needsOriginal: boolean,
+): void {
   const [opaque] = inputs.find(([, plainness]) => !plainness) ?? [];
   if (opaque) throw new Blocked(`the data at ${placeOf(opaque)} may not survive being copied to a worker`);
   const isOwn = (declaration: TS.Node): boolean => isInside([...code, ...needs.functions], declaration);
-  if (inputs.some(([, plainness]) => plainness === 'data') && !changesOnlyItsOwn(needs, isOwn)) {
+  if (!inputs.some(([, plainness]) => plainness === 'data')) return;
+  if (needsOriginal) throw new Blocked('it may return a part of its arguments, of which a worker has only copies');
+  if (!changesOnlyItsOwn(needs, isOwn)) {
     throw new Blocked('it may change its arguments, of which a worker has only copies');
   }
 }
@@ -124,6 +132,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
       needs,
       [fn],
       site.arguments.map((argument, index) => [argument, plainnessAt(argument, index)] as const),
+      needsIdentity(model, site),
     );
 
     const options = optionsText(draft, model, site, needs);
@@ -151,6 +160,10 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
     needs,
     statements,
     inputs.map((input) => [input, plainnessOfInput(input)] as const),
+    [
+      ...outputs.flatMap(referencesTo).filter((use) => !isInside(statements, use)),
+      ...(returns ? model.callsTo(fn).map(({ node }) => node) : []),
+    ].some((use) => needsIdentity(model, use)),
   );
 
   const draft = new Draft(model.project, scope);
