@@ -7,6 +7,7 @@ const AXIOS = `import axios from 'axios';`;
 const CHILD = `import { exec, execFile, execFileSync, execSync } from 'node:child_process';`;
 const URL = `'https://api.example.com/items'`;
 const SIGNAL = 'signal: AbortSignal.timeout(10000)';
+const PAUSE = 'await new Promise((resolve) => setTimeout(resolve, n));';
 const wrapper = (call: string) => `async function send(init?: RequestInit) { return (await ${call}).json(); }`;
 
 /** These compile, before and after. */
@@ -136,6 +137,74 @@ const TYPED: Record<string, Row> = {
 };
 
 const UNTYPED: Record<string, Row> = {
+  'a body that is read after another wait': {
+    body: `const reply = await fetch(${URL}); ${PAUSE} await reply.json();`,
+    verdict: 'unsafe',
+  },
+  'a reply that is awaited after another wait': {
+    body: `const reply = fetch(${URL}); ${PAUSE} await (await reply).json();`,
+    verdict: 'unsafe',
+  },
+  'a body that a caller reads late': {
+    top: `const open = () => fetch(${URL});`,
+    body: `const reply = await open(); ${PAUSE} await reply.text();`,
+    verdict: 'unsafe',
+  },
+  'a response that is returned late': {
+    top: `async function open() { const reply = await fetch(${URL}); ${PAUSE} return reply; }`,
+    body: `await (await open()).text();`,
+    verdict: 'unsafe',
+  },
+  'a wait after the body': { body: `const reply = await fetch(${URL}); await reply.json(); ${PAUSE}`, verdict: 'safe' },
+  'a wait before a retry': {
+    body: `for (;;) { const reply = await fetch(${URL}); if (!reply.ok) { ${PAUSE} continue; } await reply.json(); break; }`,
+    verdict: 'safe',
+  },
+  'a long poll in search parameters': {
+    body: `const url = new URL(${URL}); url.searchParams.set('timeout', '50'); await fetch(url);`,
+    verdict: 'unsafe',
+  },
+  'an ordinary search parameter': {
+    body: `const url = new URL(${URL}); url.searchParams.set('page', s); await fetch(url);`,
+    verdict: 'safe',
+  },
+  'a long poll in params': {
+    top: AXIOS,
+    body: `await axios.get(${URL}, { params: { wait: 50 } });`,
+    verdict: 'unsafe',
+  },
+  'a long poll in a compound name': { body: `await fetch(${URL} + '?waitForFinish=60');`, verdict: 'unsafe' },
+  'a long poll in a header': { body: `await fetch(${URL}, { headers: { Prefer: 'wait=60' } });`, verdict: 'unsafe' },
+  'a download by the name of its address': { body: `await fetch(JSON.parse(s).download_url);`, verdict: 'unsafe' },
+  'an event stream in Headers': {
+    body: `await fetch(${URL}, { headers: new Headers({ Accept: 'text/event-stream' }) });`,
+    verdict: 'unsafe',
+  },
+  'an event stream in header pairs': {
+    body: `await fetch(${URL}, { headers: [['Accept', 'text/event-stream']] });`,
+    verdict: 'unsafe',
+  },
+  'an iterated body of undici': {
+    top: `import { request } from 'undici';`,
+    body: `for await (const chunk of (await request(${URL})).body) console.error(chunk);`,
+    verdict: 'unsafe',
+  },
+  'a response that a library reads': {
+    top: `import { Stream } from 'openai/streaming';`,
+    body: `Stream.fromSSEResponse(await fetch(${URL}));`,
+    verdict: 'unsafe',
+  },
+  'a caller that does not wait': {
+    top: `async function refresh() { await fetch(${URL}); }`,
+    body: `refresh();`,
+    verdict: 'unsafe',
+  },
+  'a timer that does not wait': { body: `setTimeout(async () => { await fetch(${URL}); }, 5);`, verdict: 'unsafe' },
+  'background work that catches': {
+    top: `async function refresh() { try { await fetch(${URL}); } catch {} }`,
+    body: `refresh();`,
+    verdict: 'safe',
+  },
   'an option that fetch ignores': {
     body: `await fetch(${URL}, { timeout: 30000 });`,
     verdict: 'safe',

@@ -1,19 +1,20 @@
 import { itemsOf, peek } from '../../flow/heap.js';
 import { consumerOf, enclosingFunction, literalName } from '../../flow/syntax.js';
 import { onlyString, spellings } from '../../flow/text.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import { atomsOf, definedPart, isNullish, merge, stringsOf, UNDEFINED, type Value } from '../../flow/values.js';
+import type { Activation, LibraryCall, Loop } from '../../flow/trace.js';
+import { atomsOf, isNullish, merge, UNDEFINED, type LibraryValue, type Value } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
+import { isWaitNode } from '../async/steps.js';
 import { walk } from '../kit/names.js';
+import { announcesLongReply } from './hints.js';
+import { isReadLate } from './late.js';
 
 const READ = /^(?:GET|HEAD|OPTIONS)$/i;
 const BYTES = /\.(?:body\.\w+|arrayBuffer|blob|bytes|buffer|pipe|stream)$/;
-const STREAMED = /^(?:stream|arraybuffer|blob|buffer)$|event-stream|octet-stream|ndjson/i;
-/** An address that names a download, a stream or a long poll. */
-const SLOW_ADDRESS =
-  /\b(?:download|export|archive|stream|sse|watch|wait|follow|poll|longpoll|timeout|getUpdates)s?\b|\.(?:zip|tar|t?gz|mp[34]|pdf|iso)\b/i;
+/** Calls that may be given a response without reading its body. */
+const PASSES_ON = /^(?:console|Promise|JSON|Object|Array|Boolean|String|\w*Error)\b/;
 
 const SLOW_COMMAND = /(?:^|[\s/])(?:install|ci|build|compile|test|clone|pull|push|upgrade|deploy|download)(?:\s|$)/;
 
@@ -74,35 +75,53 @@ function mentionsBody(node: TS.Node): boolean {
 function isStreamed(model: Model, call: LibraryCall, options: Value): boolean {
   const { api, callee } = call;
   if (/\.stream\b/.test(callee.path) || api.callbackReceives) return true;
-  const headers = peek(options, 'headers');
-  const hints = [peek(options, 'responseType'), peek(headers, 'Accept'), peek(headers, 'accept')];
-  if (stringsOf(merge(hints)).some((hint) => STREAMED.test(hint))) return true;
-  if (definedPart(peek(options, 'isStream')).some((atom) => atom.kind === 'constant' && atom.value)) return true;
-  const address = merge([call.args[0] ?? UNDEFINED, peek(options, 'url')]).flatMap((it) =>
-    it.kind === 'url' ? it.href : it,
-  );
-  if (spellings(address).some((text) => SLOW_ADDRESS.test(text))) return true;
+  if (announcesLongReply(call, options)) return true;
   if (usesOf(model, call).some((use) => BYTES.test(use.callee.path))) return true;
+  const partsIn = (value: Value): LibraryValue[] =>
+    atomsOf(value, 'library').filter((it) => it.origin?.node === call.node);
+  const isIterated = ({ node, over }: Loop): boolean =>
+    ts.isForOfStatement(node) && node.awaitModifier !== undefined && partsIn(over).length > 0;
+  if (model.loops.some(isIterated)) return true;
   if (api.returns !== 'Response()') return false;
 
-  const isBody = (value: Value): boolean =>
-    atomsOf(value, 'library').some((it) => it.origin?.node === call.node && it.api.holds);
+  const takesResponse = ({ callee, args }: LibraryCall): boolean =>
+    !PASSES_ON.test(callee.path) && args.flatMap(partsIn).some(({ path }) => path === 'Response()');
+  const isBody = (value: Value): boolean => partsIn(value).some((it) => it.api.holds);
   return (
     mentionsBody(call.node) ||
     model.loops.some(({ over }) => isBody(over)) ||
-    model.libraryCalls.some(({ args }) => args.some(isBody))
+    model.libraryCalls.some((it) => it.args.some(isBody) || takesResponse(it))
   );
 }
 
-/** Nothing would catch the request's failure, so that a timeout would end the process. */
-function isUnattended(node: TS.Node): boolean {
+/** Library calls that ignore the promise which their callback gives. */
+const DROPS_PROMISE = /(?:^|\.)(?:set(?:Timeout|Interval|Immediate)|queueMicrotask|nextTick|on|once)$/;
+
+function isInTry(node: TS.Node): boolean {
+  const isTried = (it: TS.Node): boolean =>
+    ts.isTryStatement(it.parent) && it.parent.tryBlock === it && it.parent.catchClause !== undefined;
+  return !!ts.findAncestor(node, (it) => (ts.isFunctionLike(it) || ts.isSourceFile(it) ? 'quit' : isTried(it)));
+}
+
+/** Nothing would catch the request's failure, here or in some caller, so that a timeout would end the process. */
+function isUnattended(node: TS.Node, activation: Activation, seen = new Set<Activation>()): boolean {
   const consumer = consumerOf(node);
   if (ts.isPropertyAccessExpression(consumer) && ts.isCallExpression(consumer.parent)) {
     const isCaught =
       consumer.name.text === 'catch' || (consumer.name.text === 'then' && consumer.parent.arguments.length > 1);
-    return !isCaught && consumer.name.text !== 'end' && isUnattended(consumer.parent);
+    return !isCaught && consumer.name.text !== 'end' && isUnattended(consumer.parent, activation, seen);
   }
-  return ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer);
+  if (ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer)) return true;
+  const isPassedUp = isWaitNode(consumer)
+    ? !isInTry(node)
+    : ts.isReturnStatement(consumer) || ts.isArrowFunction(consumer);
+  if (!isPassedUp || seen.has(activation)) return false;
+  seen.add(activation);
+  return activation.callers.some((call) =>
+    call.via === 'callback'
+      ? DROPS_PROMISE.test(call.library?.callee.path ?? '')
+      : /^(?:direct|continuation)$/.test(call.via) && isUnattended(call.node, call.activation, seen),
+  );
 }
 
 /** What a deadline could break in these calls. Undefined for reads, which can be given up and tried again. */
@@ -113,7 +132,10 @@ export function riskOf(model: Model, calls: readonly LibraryCall[], seconds: str
     const options = optionsOf(call);
     if (!isRead(call, options)) return `A write that needs more than ${seconds} now fails, and may still take effect`;
     if (isStreamed(model, call, options)) return `A stream or download that lasts more than ${seconds} is now cut off`;
-    if (isUnattended(call.node)) return `Nothing catches this request's failure, so a timeout ends the process`;
+    if (call.api.returns === 'Response()' && isReadLate(model, call))
+      return `The body is read only after another wait, which now counts towards the ${seconds}`;
+    if (isUnattended(call.node, call.activation))
+      return `Nothing catches this request's failure, so a timeout ends the process`;
   }
   return undefined;
 }

@@ -1,0 +1,51 @@
+import { itemsOf, peek } from '../../flow/heap.js';
+import { enclosingFunction } from '../../flow/syntax.js';
+import { spellings } from '../../flow/text.js';
+import type { LibraryCall } from '../../flow/trace.js';
+import { atomsOf, definedPart, merge, stringsOf, UNDEFINED, type Value } from '../../flow/values.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { walk } from '../kit/names.js';
+
+const STREAMED = /^(?:stream|arraybuffer|blob|buffer)$|event-stream|octet-stream|ndjson|\bwait=/i;
+/** An address that names a download, a stream or a long poll. */
+const SLOW_ADDRESS =
+  /\b(?:download|export|archive|stream|sse|watch|wait|follow|poll|longpoll|timeout|get Updates)s?\b|\.(?:zip|tar|t?gz|mp[34]|pdf|iso)\b/i;
+
+const isSlow = (text: string): boolean => SLOW_ADDRESS.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
+
+/** How the function around a call fills its `Headers` and `URLSearchParams`, whose entries are not followed. */
+function entriesBefore(call: TS.Node): string[] {
+  const texts: string[] = [];
+  walk(enclosingFunction(call) ?? call, (node) => {
+    if (!ts.isCallOrNewExpression(node) || node.pos >= call.end) return;
+    if (/^(?:Headers|URLSearchParams)$|(?:\.append|\.set)$/.test(node.expression.getText()))
+      texts.push(...(node.arguments ?? []).map((argument) => argument.getText()));
+  });
+  return texts;
+}
+
+/** Whether the address, the query or the options of a request tell of a stream, a download or a long poll. */
+export function announcesLongReply({ node, args: [first = UNDEFINED] }: LibraryCall, options: Value): boolean {
+  const option = (...names: string[]): Value => merge(names.map((name) => peek(options, name)));
+  const headers = option('headers');
+  const hints = merge([
+    option('responseType'),
+    ...['Accept', 'accept', 'Prefer', 'prefer'].map((it) => peek(headers, it)),
+  ]);
+  if (stringsOf(hints).some((hint) => STREAMED.test(hint))) return true;
+  if (definedPart(option('isStream')).some((atom) => atom.kind === 'constant' && atom.value)) return true;
+  if (atomsOf(option('onDownloadProgress'), 'function').length > 0) return true;
+
+  const query = option('params', 'searchParams', 'query');
+  const addresses = merge([first, query, option('url', 'baseURL', 'prefixUrl')]);
+  const [written] = ts.isCallExpression(node) && atomsOf(first, 'object').length === 0 ? node.arguments : [];
+  const made = atomsOf(merge([headers, query]), 'library').flatMap(({ origin }) => origin?.node.getText() ?? []);
+  return [
+    ...spellings(addresses.flatMap((it) => (it.kind === 'url' ? it.href : it))),
+    ...atomsOf(query, 'object').flatMap(({ properties }) => [...properties.keys()]),
+    ...entriesBefore(node),
+    ...made,
+    ...atomsOf(headers, 'object').flatMap((pairs) => atomsOf(itemsOf(pairs), 'object').map(itemsOf).flatMap(stringsOf)),
+    written?.getText() ?? '',
+  ].some((text) => isSlow(text) || /ndjson/i.test(text));
+}
