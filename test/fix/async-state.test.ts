@@ -56,6 +56,12 @@ const CASES: Record<string, [top: string, body: string]> = {
     '',
     'const name = `made-${process.pid}`; if (fs.existsSync(name)) return 0; fs.mkdirSync(name, { recursive: true }); return 1;',
   ],
+  'the mask of new files': [
+    '',
+    "const name = `mask-${process.pid}-${i}`; const old = process.umask(i); fs.writeFileSync(name, ''); process.umask(old); return fs.statSync(name).mode;",
+  ],
+  'an imported environment': ["import { env } from 'node:process';", `env.ONE = i; ${READ}; return process.env.ONE;`],
+  'a destructured environment': ['const { env } = process;', `env.TWO = i; ${READ}; return process.env.TWO;`],
   'a listener': [
     "const bus = new EventEmitter(); let total = 0; bus.on('total', (value) => { total = value; });",
     count('total', "bus.emit('total', seen + 1)"),

@@ -23,6 +23,11 @@ const LOOPS: Record<string, Row> = {
     verdict: 'safe',
     has: 'while (Date.now() < end) {\n    await sleep(1);\n  }',
   },
+  'a wait between setting the environment and a command': {
+    top: "import { spawn } from 'node:child_process';",
+    body: "process.env.MODE = s;\n  const end = Date.now() + n;\n  while (Date.now() < end);\n  spawn('make');",
+    verdict: 'unsafe',
+  },
   'a flag': {
     top: 'let ready = false;\nsetTimeout(() => (ready = true), 5);',
     body: 'while (!ready);',

@@ -1,7 +1,7 @@
 import { declarationOf } from '../../flow/declarations.js';
 import { literalName, unwrap } from '../../flow/syntax.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { isAccess, memberName } from './mentions.js';
+import { importOf, isAccess, memberName } from './mentions.js';
 
 export const CHANGES =
   /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
@@ -68,4 +68,18 @@ export function isSelf(node: TS.Expression): boolean {
   const variable = ts.isIdentifier(node) ? declarationOf(node) : undefined;
   const value = variable && ts.isVariableDeclaration(variable) ? variable.initializer : node;
   return value?.kind === ts.SyntaxKind.ThisKeyword;
+}
+
+/** Whether a variable is `process.env` under another name. */
+export function isEnvironment(identifier: TS.Identifier): boolean {
+  const imported = importOf(identifier);
+  if (imported) return imported.name === 'env' && /^(?:node:)?process$/.test(imported.specifier);
+  const declaration = declarationOf(identifier);
+  if (declaration && ts.isBindingElement(declaration)) {
+    const owner = declaration.parent.parent.initializer;
+    return literalName(declaration.propertyName ?? declaration.name) === 'env' && literalName(owner) === 'process';
+  }
+  const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+  const access = value && unwrap(value);
+  return !!access && isAccess(access) && memberName(access) === 'env' && literalName(access.expression) === 'process';
 }

@@ -8,7 +8,7 @@ import { concurrentIn } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
 import { conflictOf, isChosen, isSameFile, resourceOf, type Party, type Resource } from './resources.js';
 import { keysOn, sharingAt, type Sharing } from './sharing.js';
-import { DIRECTORY, ENVIRONMENT, stateOf, type Key } from './state.js';
+import { stateOf, type Key } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Stretch } from './stretches.js';
 import { racingStepsOf, unwaitedCallsOf, type Unwaited } from './unwaited.js';
@@ -43,10 +43,8 @@ function operationOf(
   resource: Resource | undefined,
 ): Operation {
   const step = stepAt(model, node);
-  const { process, file } = calls[0]!.api;
   const sharing = sharingAt(model, step);
-  const implied = process ? [DIRECTORY, ENVIRONMENT] : file ? [DIRECTORY] : [];
-  for (const key of implied) if (stateOf(model).changes(key, node)) sharing.held.add(key);
+  for (const key of stateOf(model).impliedAt(node)) if (stateOf(model).changes(key, node)) sharing.held.add(key);
   // It goes on using a shared buffer while it runs.
   for (const key of step?.writes ?? []) sharing.held.add(key);
   const { before, after } = step ? stretchOf(model, step) : NOWHERE;

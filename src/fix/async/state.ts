@@ -16,7 +16,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { nodesIn } from './body.js';
 import { isTestFile } from './callbacks.js';
-import { changedBy, isSelf, methodOf, valuesOfField } from './changes.js';
+import { changedBy, isEnvironment, isSelf, methodOf, valuesOfField } from './changes.js';
 import { bodyOf, concurrentIn, isLive } from './concurrent.js';
 import { isCapturedForLater, isExported } from './lifetimes.js';
 import { importOf, isAccess, isFromLibrary, memberName, Mentions } from './mentions.js';
@@ -28,10 +28,17 @@ export type Key = string;
 
 export const nameOfKey = (key: Key): string => key.split(' ')[0]!;
 
-/** What every command and every relative path depends on. */
-export const ENVIRONMENT: Key = 'process.env';
-export const DIRECTORY: Key = 'process.cwd()';
+/** What commands, relative paths and new files depend on. */
+const ENVIRONMENT: Key = 'process.env';
+const DIRECTORY: Key = 'process.cwd()';
+const MASK: Key = 'process.umask()';
 const DATABASE: Key = 'database';
+
+const SETTERS: readonly (readonly [callee: RegExp, key: Key])[] = [
+  [/^(?:process|Deno)\.chdir$/, DIRECTORY],
+  [/^(?:process|Deno)\.umask$/, MASK],
+  [/^(?:process\.loadEnvFile|dotenv\.config|Deno\.env\.(?:set|delete))$/, ENVIRONMENT],
+];
 
 const NONE: readonly Key[] = [];
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
@@ -74,8 +81,14 @@ export class State {
     return [...(this.#writers.get(key) ?? [])].some((source) => mayShareProcess(this.model.project, source, at));
   }
 
+  /** The state of the process that a command or a file call uses without naming it. */
+  impliedAt(call: TS.Node): readonly Key[] {
+    const api = this.model.eventsAt(call).find((it) => it.kind === 'library')?.api;
+    return api?.process ? [DIRECTORY, ENVIRONMENT, MASK] : api?.file ? [DIRECTORY, MASK] : NONE;
+  }
+
   #readAt(node: TS.Node): readonly Key[] {
-    if (ts.isCallExpression(node)) return this.#isQuery(node) ? [DATABASE] : NONE;
+    if (ts.isCallExpression(node)) return this.#isQuery(node) ? [DATABASE] : this.impliedAt(node);
     if (isAccess(node)) return [...this.#fieldAt(node), ...this.#aliasesAt(node)];
     if (!ts.isIdentifier(node)) return NONE;
     const own = this.#sharedAs(node);
@@ -110,7 +123,8 @@ export class State {
   #writtenByCall(call: TS.CallExpression): readonly Key[] {
     const method = methodOf(call);
     const events = this.model.eventsAt(call);
-    if (events.some((it) => it.kind === 'library' && it.callee.path === 'process.chdir')) return [DIRECTORY];
+    const setter = SETTERS.find(([name]) => events.some((it) => it.kind === 'library' && name.test(it.callee.path)));
+    if (setter) return [setter[1]];
     if (method && this.#isQuery(call)) return /^(?:get|all|iterate|prepare)$/.test(method.name) ? NONE : [DATABASE];
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
@@ -141,6 +155,7 @@ export class State {
     const declaration = declarationOf(identifier);
     if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : name === 'console' ? name : undefined;
     const imported = importOf(identifier);
+    if (isEnvironment(identifier)) return ENVIRONMENT;
     if (imported) {
       const isOwn = imported.specifier.endsWith('.json') || !isFromLibrary(model.project, identifier);
       return isOwn ? (imported.name === '*' ? name : imported.name) : undefined;
