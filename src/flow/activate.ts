@@ -1,6 +1,6 @@
 import { ts, type TS } from '../project/typescript.js';
 import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
-import { both, EXACT, NO_CHECKS, type Checks } from './checks.js';
+import { both, EXACT, NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
 import { leave, link, noteGap } from './events.js';
@@ -64,9 +64,10 @@ function analyse(
   }
   summary.result = activation.result.length > 0 ? activation.result : UNKNOWN;
   if (machine.request) summary.result = freshCopy(summary.result, summary.firstId);
-  summary.dooms = !frame.exit;
+  const exit = frame.exits.length > 0 ? oneOf(frame.exits) : undefined;
+  summary.dooms = !exit;
   summary.guesses = frame.guesses;
-  if (frame.exit && frame.exit.subjects !== frame.entry.subjects) summary.establishes = frame.exit;
+  if (exit && exit.subjects !== frame.entry.subjects) summary.establishes = exit;
   return frame;
 }
 

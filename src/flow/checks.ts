@@ -134,3 +134,13 @@ export function either(a: Checks, b: Checks): Checks {
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);
 }
+
+const MAX_COMPARED_PATHS = 16;
+
+/** One of them holds. As in `either`, a path that another only adds checks to does not count, whatever their order. */
+export function oneOf(paths: readonly Checks[]): Checks {
+  const isExtended = (path: Checks): boolean =>
+    paths.some((other) => other.depth > path.depth && commonAncestor(path, other) === path);
+  const counted = paths.length > 2 && paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
+  return counted.reduce(either);
+}

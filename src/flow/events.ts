@@ -28,7 +28,7 @@ export function finish(machine: Machine, value: Value, node?: TS.Expression): vo
   }
   if (node) activation.returns.push({ node, value });
   activation.result = union(activation.result, value);
-  if (!frame.doomed) frame.exit = frame.exit ? either(frame.exit, checks) : checks;
+  if (!frame.doomed) frame.exits.push(checks);
   frame.alive = false;
 }
 

@@ -1,5 +1,5 @@
 import type { TS } from '../project/typescript.js';
-import { either, NO_CHECKS, type Checks } from './checks.js';
+import { either, NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { stamp } from './data.js';
 import { Scope, type Cell } from './scope.js';
 import type { Activation, Loop } from './trace.js';
@@ -21,8 +21,8 @@ export class Frame {
   alive = true;
   /** This path called something that never returns. It is still followed, in case that verdict is wrong. */
   doomed = false;
-  /** What holds on every path that has returned. */
-  exit: Checks | undefined;
+  /** What holds on each path that has returned. */
+  readonly exits: Checks[] = [];
   callee: Atom | undefined;
   loop: Loop | undefined;
   yielded: Value = NOTHING;
@@ -127,7 +127,7 @@ export class Fork {
     const surviving = this.outcomes.filter((outcome) => !outcome.doomed);
     const outcomes = surviving.length > 0 ? surviving : this.outcomes;
     frame.doomed = surviving.length === 0;
-    frame.checks = outcomes.map((outcome) => outcome.checks).reduce(either);
+    frame.checks = oneOf(outcomes.map((outcome) => outcome.checks));
 
     const merged = new Map<Cell, Value>();
     for (const { changes } of outcomes) {

@@ -80,6 +80,10 @@ refined: z.string().refine((url) => ALLOWED.includes(new URL(url).hostname)), la
     `const problem = check(args.url); if (problem) return { content: [] };`,
     `function check(url: string) { switch (new URL(url).hostname) { case 'a.example': case 'b.example': return null; default: return \`bad \${url}\`; } }`,
   ),
+  'a guard that skips a missing URL, and that a setting switches off': guarded(
+    `check(args.url);`,
+    `function check(url?: string) { if (url === undefined) return; if (process.env.OPEN) return; if (new URL(url).hostname !== 'a.example') throw new Error('no'); }`,
+  ),
   'a guard that calls a thrower': guarded(
     `${HOST} if (hostname !== 'a.example') fail();`,
     `function fail(): never { throw new Error('no'); }`,
