@@ -141,6 +141,7 @@ const MAX_COMPARED_PATHS = 16;
 export function oneOf(paths: readonly Checks[]): Checks {
   const isExtended = (path: Checks): boolean =>
     paths.some((other) => other.depth > path.depth && commonAncestor(path, other) === path);
-  const counted = paths.length > 2 && paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
+  const counted =
+    paths.length > 2 && paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
   return counted.reduce(either);
 }

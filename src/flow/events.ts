@@ -1,5 +1,4 @@
 import type { TS } from '../project/typescript.js';
-import { either } from './checks.js';
 import type { Machine, Site } from './machine.js';
 import { stampResult } from './results.js';
 import type { Activation, Call, Event } from './trace.js';

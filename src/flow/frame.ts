@@ -1,5 +1,5 @@
 import type { TS } from '../project/typescript.js';
-import { either, NO_CHECKS, oneOf, type Checks } from './checks.js';
+import { NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { stamp } from './data.js';
 import { Scope, type Cell } from './scope.js';
 import type { Activation, Loop } from './trace.js';

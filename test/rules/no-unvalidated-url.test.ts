@@ -84,6 +84,16 @@ refined: z.string().refine((url) => ALLOWED.includes(new URL(url).hostname)), la
     `check(args.url);`,
     `function check(url?: string) { if (url === undefined) return; if (process.env.OPEN) return; if (new URL(url).hostname !== 'a.example') throw new Error('no'); }`,
   ),
+  'a flag that a loop sets': guarded(
+    `${HOST} let ok = false; for (const host of ALLOWED) if (hostname === host) { ok = true; break; }
+if (!ok) throw new Error('no');`,
+    ALLOWED,
+  ),
+  'a flag that a counting loop sets': guarded(
+    `${HOST} let ok = false; for (let i = 0; i < ALLOWED.length; i++) ok = ok || hostname === ALLOWED[i];
+if (!ok) throw new Error('no');`,
+    ALLOWED,
+  ),
   'a guard that calls a thrower': guarded(
     `${HOST} if (hostname !== 'a.example') fail();`,
     `function fail(): never { throw new Error('no'); }`,

@@ -5,7 +5,8 @@ import { inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.j
 import type { Machine } from '../machine.js';
 import { outlineOf } from '../outline.js';
 import { findInBody, unwrap } from '../syntax.js';
-import { constant, LATER, union, type Value } from '../values.js';
+import type { Loop } from '../trace.js';
+import { constant, LATER, union, type Atom, type Value } from '../values.js';
 import { inScopeOf } from '../variables.js';
 import { assign, bind } from './bindings.js';
 import { condition } from './conditions.js';
@@ -38,14 +39,26 @@ export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void 
   frame.alive = false;
 }
 
-/** A body is analysed once for many turns, so what it assigns may already have changed when it starts. */
-function widenAssigned(machine: Machine, node: TS.Node): void {
+/**
+ * Runs a loop. Its body is analysed once for many turns, so what it assigns may already have changed when it starts.
+ * Afterwards a flag holds only what was assigned to it, and so still speaks for the checks that led there.
+ */
+function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => void): void {
   const { frame } = machine;
-  for (const name of outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? []) {
-    const cell = frame.scope.find(name);
-    if (cell?.owner === frame && cell.value.length > 0) frame.assign(cell, union(cell.value, LATER));
+  const names = outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? [];
+  const cells = [...names]
+    .flatMap((name) => frame.scope.find(name) ?? [])
+    .filter((cell) => cell.owner === frame && cell.value.length > 0 && !cell.value.includes(LATER[0]!));
+  for (const cell of cells) frame.assign(cell, union(cell.value, LATER));
+  inLoop(machine, node, over, work);
+  for (const cell of cells) {
+    const assigned = cell.value.filter((atom) => atom !== LATER[0]);
+    if (assigned.length > 1 && assigned.every(isFlag)) frame.assign(cell, assigned);
   }
 }
+
+const isFlag = (atom: Atom): boolean =>
+  atom.kind === 'test' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** One turn and, unless it is sure to be taken, the path that skips it. */
 function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, body: () => void): void {
@@ -69,8 +82,7 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
       : assign(machine, initializer, element);
   const isSure =
     isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
-  widenAssigned(machine, node);
-  inLoop(machine, node, over, () => {
+  repeating(machine, node, over, () => {
     for (const element of turnsOf(machine, over, node)) {
       turn(machine, node, isSure, () =>
         inScopeOf(machine, node, () => {
@@ -86,8 +98,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
   const { frame } = machine;
   const test = loopCondition(node);
   const isEndless = !test || unwrap(test).kind === ts.SyntaxKind.TrueKeyword;
-  widenAssigned(machine, node);
-  inLoop(machine, node, [], (loop) => {
+  repeating(machine, node, [], (loop) => {
     const check = (): void => {
       if (!test || !frame.alive) return;
       // What holds in the body is what a comparison shows; what holds after the loop says nothing of the caller's data.
