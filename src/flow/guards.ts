@@ -53,6 +53,9 @@ export function equalityTest(value: Value): Value {
     if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
     if (hasTag(data, 'relative')) return [Verdict.contained, 0];
     if (hasTag(data, 'length')) return [Verdict.short, 0];
+    // A resolved path that is the folder itself lies inside it, whatever it was made from.
+    if (hasTag(data, 'normalised') && hasTag(data, 'picked') && !hasTag(data, 'basename'))
+      return [Verdict.contained, 0];
     return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
   });
 }

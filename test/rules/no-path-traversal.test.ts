@@ -122,6 +122,11 @@ testSamples('no-path-traversal', {
     `const full = path.resolve(args.folder, args.x);
     if (full.startsWith(path.resolve(args.folder))) await readFile(full); // !strict anywhere`,
   ),
+  'a check of a path whose ending was replaced': each(
+    `const full = path.resolve(ROOT, x.slice(0, -3) + '.md');
+    if (full !== ROOT && !full.startsWith(ROOT + path.sep)) throw new Error('outside');
+    await readFile(full);`,
+  ),
   'one tool that forgets the check': each(
     checked('!full.startsWith(ROOT + path.sep)'),
     `await writeFile(x, ''); // ! forgotten`,
