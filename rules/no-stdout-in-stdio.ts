@@ -1,6 +1,6 @@
 import { fixStdout } from '../src/fix/stderr.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
-import { straysIn } from '../src/queries/printing.js';
+import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
 import { byNode } from '../src/queries/sites.js';
 import { StdioProcess } from '../src/queries/stdio.js';
 import type { Finding, Rule } from './rule.js';
@@ -41,7 +41,16 @@ export const noStdoutInStdio: Rule = {
           option: call.api.prints?.unless?.[0] ?? '',
         },
         cost: reach ? 70 : 55,
-        fix: (scope) => fixStdout(model, call, stdio.otherUseOf(model.eventsAt(node)), scope),
+        fix: (scope) =>
+          fixStdout(
+            model,
+            call,
+            {
+              otherUse: stdio.otherUseOf(model.eventsAt(node)),
+              mayBeMessage: calls.some((it) => resemblesProtocol(it, stdio)),
+            },
+            scope,
+          ),
       };
     });
   },

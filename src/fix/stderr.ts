@@ -112,8 +112,20 @@ function unseenCommand(
   });
 }
 
-/** Sends a write to stderr. `otherUse` is a call that leads to it from code which does not serve. */
-export function fixStdout(model: Model, call: LibraryCall, otherUse: TS.Node | undefined, scope: FixScope): FixPlan {
+/** Who may be reading what a call writes. */
+interface Audience {
+  /** A call that leads to it from code which does not serve. */
+  otherUse: TS.Node | undefined;
+  mayBeMessage: boolean;
+}
+
+/** Sends a write to stderr. */
+export function fixStdout(
+  model: Model,
+  call: LibraryCall,
+  { otherUse, mayBeMessage }: Audience,
+  scope: FixScope,
+): FixPlan {
   const { project } = model;
   return planOf(() => {
     const draft = new Draft(project, scope);
@@ -124,6 +136,8 @@ export function fixStdout(model: Model, call: LibraryCall, otherUse: TS.Node | u
       : unseenCommand(project, call.node.getSourceFile().fileName, (source) => modulesOf(model).has(source));
     const other = otherUse ? placeOf(otherUse) : command && nameOf(command);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
+    if (mayBeMessage)
+      return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout.' };
     return other === undefined
       ? { ...fix, safety: 'safe' }
       : { ...fix, safety: 'unsafe', caveat: `It also prints for ${other}, whose output moves to stderr too.` };

@@ -93,6 +93,17 @@ function mayBeProtocol({ node, args, callee }: LibraryCall, stdio: StdioProcess)
   return isLine && sends && spellings(args[0]!).some((text) => MESSAGE.test(text));
 }
 
+/** Whether a stray write could be part of a message after all, so that moving it would leave the client waiting. */
+export function resemblesProtocol({ node, args, api }: LibraryCall, stdio: StdioProcess): boolean {
+  if (api.process) return stdio.isHandWritten;
+  const [first] = args;
+  if (!first) return stdio.isHandWritten && !api.prints?.logger;
+  const texts = spellings(first);
+  if (stdio.isHandWritten) return texts.some((text) => MESSAGE.test(text) || /^\s*%[sj]/.test(text));
+  const isBare = args.length === 1 && texts.some((text) => text.trim() === HOLE);
+  return isBare && /\bjsonrpc['"]?\s*:/.test(node.getSourceFile().text);
+}
+
 /** The writes to stdout that a stdio server makes, besides its messages. */
 export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Output> {
   const strays = new Map<LibraryCall, Output>();
