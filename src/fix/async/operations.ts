@@ -96,7 +96,7 @@ export interface Operations {
   /** In source order. */
   all: readonly Operation[];
   byNode: ReadonlyMap<TS.Node, Operation>;
-  /** The file writes that are asynchronous already, and wait for no turn. */
+  /** The file calls that are asynchronous already, and wait for no turn. */
   unqueued: readonly { node: TS.Node; resource: Resource | undefined }[];
 }
 
@@ -128,6 +128,5 @@ export const operationsOf: (model: Model) => Operations = perObject((model) => {
     }
   }
   decideTurns(model, all);
-  const unqueued = asynchronous.filter(({ resource }) => resource?.writes);
-  return { all, byNode: new Map(all.map((it) => [it.node, it])), unqueued };
+  return { all, byNode: new Map(all.map((it) => [it.node, it])), unqueued: asynchronous };
 });

@@ -19,6 +19,7 @@ import type { Side } from './stretches.js';
 import { TAKE_TURN } from './support.js';
 import { isKept } from './suppression.js';
 import { rewriteOf, type Rewrite } from './twins.js';
+import { reloadOf } from './reloads.js';
 import { unattendedAt } from './unattended.js';
 import { isCompiledBody } from './waits.js';
 
@@ -41,14 +42,18 @@ function caveatOf(model: Model, operation: Operation): string | undefined {
   const unattended = operation.step && unattendedAt(model, operation.step);
   if (unattended !== undefined) return unattended;
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
-  const writer = operationsOf(model).unqueued.find(
+  const rivalsOutOfTurn = operationsOf(model).unqueued.filter(
     ({ node, resource: it }) =>
       it?.kind === 'file' &&
       !isLight(it) &&
       isSameFile(it, resource) &&
       mayShareProcess(model.project, node, operation.node),
   );
-  return writer && `${describe(writer)} may write the same file meanwhile`;
+  const writer = rivalsOutOfTurn.find((it) => it.resource?.writes);
+  if (writer) return `${describe(writer)} may write the same file meanwhile`;
+  if (!resource.writes || resource.use !== 'content') return undefined;
+  const reader = rivalsOutOfTurn[0] ?? reloadOf(model, operation.node, resource);
+  return reader && `${describe(reader)} may find the file half written`;
 }
 
 const candidatesIn = perObject((model: Model) =>

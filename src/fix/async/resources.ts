@@ -156,7 +156,7 @@ function seemApart(a: Path, b: Path): boolean {
   return (a.origin === INPUT && isOwn(b)) || (b.origin === INPUT && isOwn(a));
 }
 
-type File = Extract<Resource, { kind: 'file' }>;
+export type File = Extract<Resource, { kind: 'file' }>;
 
 /** Whether the code shows two calls to use one file. */
 export const isSameFile = (a: File, b: File): boolean =>
