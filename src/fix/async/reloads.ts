@@ -10,12 +10,16 @@ const requiresIn = perObject((model: Model) =>
   [...new Set([...concurrentIn(model)].map(bodyOf))]
     .flatMap(nodesIn)
     .filter(ts.isCallExpression)
-    .filter(({ expression }) => ts.isIdentifier(expression) && expression.text === 'require'),
+    .filter(
+      ({ expression }) =>
+        expression.kind === ts.SyntaxKind.ImportKeyword ||
+        (ts.isIdentifier(expression) && expression.text === 'require'),
+    ),
 );
 
 const nameIn = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
-/** A `require` that may read a JSON file while the server runs. It cannot wait for its turn. */
+/** A `require` or `import()` that may read a JSON file while the server runs. It cannot wait for its turn. */
 export function reloadOf(model: Model, write: TS.Node, { paths }: File): { node: TS.Node } | undefined {
   const names = paths.map(({ spelling }) => nameIn(spelling)).filter((name) => name.endsWith('.json'));
   const loads = ({ arguments: [path] }: TS.CallExpression): boolean =>

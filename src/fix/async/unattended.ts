@@ -19,6 +19,12 @@ function attends(reference: TS.Node): boolean {
   return /^(?:clearTimeout|once|pipeline|finished)$/.test(name ?? '');
 }
 
+/** As in `setTimeout(() => process.exit(0))`, which counts on the lines after it to run first. */
+const schedulesExit = (node: TS.Node): boolean =>
+  ts.isCallExpression(node) &&
+  /^(?:setTimeout|setImmediate|queueMicrotask|process\.nextTick)$/.test(node.expression.getText()) &&
+  /\bprocess\.exit\b/.test(node.arguments[0]?.getText() ?? '');
+
 /** Whether something that starts at a node is looked after only once `wait` is over. */
 function isLeftDuring(model: Model, start: TS.Node, wait: TS.Node): boolean {
   const isPromise =
@@ -40,6 +46,8 @@ export function unattendedAt(model: Model, step: Step): string | undefined {
     const calls = isFar
       ? []
       : [...reach(model, level, 'previous')].filter(({ node }) => ts.isCallOrNewExpression(node));
+    const exit = calls.find(({ node }) => schedulesExit(node));
+    if (exit) return `the exit that is scheduled at ${placeOf(exit.node)} may now come first`;
     const start = calls.find(({ node }) => node !== level.node && isLeftDuring(model, node, level.node));
     if (start)
       return `what starts at ${placeOf(start.node)} may end or fail during the wait, before anything attends to it`;
