@@ -1,5 +1,7 @@
 import { ts, type TS } from '../project/typescript.js';
 import { noteUse } from './blind.js';
+import { both, checked, EXACT, Verdict } from './checks.js';
+import { clearanceOf, inputsIn } from './data.js';
 import { record } from './events.js';
 import { settled, store } from './heap.js';
 import { runCallbacks } from './library-calls.js';
@@ -13,8 +15,10 @@ import {
   constant,
   definedPart,
   NOTHING,
+  numbersOf,
   UNDEFINED,
   union,
+  type Input,
   type ObjectValue,
   type Url,
   type Value,
@@ -44,6 +48,15 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
 function setUrlPart(url: Url, name: string, value: Value): void {
   if (name === 'href') [url.href, url.base] = [union(url.href, value), undefined];
   else if (name === 'host' || name === 'hostname') url.href = union(url.href, concat([constant('//'), value]));
+}
+
+/** After `args.count = Math.min(args.count, 100)`, all that is known of the new value holds for the argument. */
+function replaceInput({ frame }: Machine, input: Input, name: string, value: Value): void {
+  const inputs = inputsIn(value);
+  // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
+  const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Verdict.bounded : 0;
+  const verdicts = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.verdicts ?? 0), known);
+  if (verdicts) frame.checks = both(frame.checks, checked([`${input.subject}.${name}`], verdicts));
 }
 
 /** `target.name = value`; an undefined name is a key that is not known. */
@@ -76,6 +89,7 @@ export function setMember(
       // Only start-up code patches a library for good; one handler's change is not seen by the others.
       if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin)))
         (object.members ??= new Map()).set(name, value);
-    } else if (object.kind === 'url' && name !== undefined) setUrlPart(object, name, value);
+    } else if (object.kind === 'input' && name !== undefined) replaceInput(machine, object, name, value);
+    else if (object.kind === 'url' && name !== undefined) setUrlPart(object, name, value);
   }
 }

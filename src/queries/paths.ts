@@ -1,10 +1,10 @@
-import { Verdict } from '../flow/checks.js';
-import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
+import { NO_CHECKS, Verdict } from '../flow/checks.js';
+import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../flow/data.js';
 import { perObject } from '../flow/syntax.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { Activation, LibraryCall } from '../flow/trace.js';
 import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
-import { memo } from '../project/memo.js';
+import { append, memo } from '../project/memo.js';
 import { methodOf } from './deadlines.js';
 
 /** An argument within a path. */
@@ -123,20 +123,33 @@ export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, 
   // A server that confines one path does not mean to hand out the rest of the disk through another.
   const precedents = new Map([...fenced.values()].flatMap(([call]) => (call ? [[folderOf(call), call]] : [])));
   /** Whether every handler that makes the call also makes one of the others. */
-  const goesWith = (call: LibraryCall, others: Iterable<LibraryCall> | undefined): boolean =>
+  const goesWith = (call: LibraryCall, others: Iterable<{ activation: Activation }> | undefined): boolean =>
     others !== undefined &&
     !model.reachOf(
       [call.activation],
       (handler) => ![...others].some(({ activation }) => model.activationsOf(handler).has(activation)),
     );
 
+  // A dispatcher may confine arguments in place, under names that it works out, before the tool sees them.
+  const confiners = new Map<string, { activation: Activation }[]>();
+  for (const activation of precedents.size > 0 ? model.activations : []) {
+    const inputs = inputsIn(activation.result.filter((atom) => atom.kind !== 'object')).filter((input) =>
+      passed(input, NO_CHECKS, Verdict.contained),
+    );
+    for (const path of new Set(inputs.map((input) => input.path.join()))) append(confiners, path, { activation });
+  }
+  const checksOf = ({ subject, path }: Input): { activation: Activation }[] => [
+    ...(fenced.get(subject) ?? []),
+    ...(confiners.get(path.join()) ?? []),
+    ...(confiners.get('*') ?? []),
+  ];
+
   const faults = new Map<LibraryCall, Traversal>();
   for (const call of calls) {
     for (const { input, escape } of traversalsOf(call)) {
       // Making the folder for a file is part of writing the file.
       if (faults.has(call) || (makesFolder(call) && goesWith(call, used.get(input.subject)))) continue;
-      const isForgotten =
-        escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, fenced.get(input.subject));
+      const isForgotten = escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, checksOf(input));
       if (escape !== 'anywhere' || anywhere || isForgotten)
         faults.set(call, { input, escape, precedent: isForgotten ? precedents.get(folderOf(call)) : undefined });
     }

@@ -80,6 +80,16 @@ for (let i = 0; i < count; i++) sum++;
 if (args.n > 1000) throw new Error('too many');
 for (let i = 0; i < args.n; i++) sum++;`,
   ),
+  'an argument that is clamped in place': counting(
+    `${N}, m: z.number(), k: z.number().optional()`,
+    `let sum = 0;
+args.n = Math.min(args.n, 100);
+for (let i = 0; i < args.n; i++) sum++;
+if (args.m > 100) args.m = 100;
+for (let i = 0; i < args.m; i++) sum++;
+args.k ??= 10;
+for (let i = 0; i < args.k; i++) sum++; // ! count`,
+  ),
   recursion: `${SERVER}function fib(n: number): number {
   return n < 2 ? n : fib(n - 1) + fib(n - 2); // ! recursion
 }

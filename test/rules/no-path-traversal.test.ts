@@ -127,6 +127,13 @@ testSamples('no-path-traversal', {
     if (full !== ROOT && !full.startsWith(ROOT + path.sep)) throw new Error('outside');
     await readFile(full);`,
   ),
+  'arguments that are confined in place, by computed names': `${IMPORTS}
+    function confine(name) { const full = path.resolve(ROOT, name); if (!full.startsWith(ROOT + path.sep)) throw new Error('outside'); return full; }
+    server.tool('a', { x: z.string() }, async (args) => readFile(confine(args.x)));
+    server.tool('b', { y: z.string() }, async (args) => {
+      for (const key of process.env.PATH_KEYS.split(',')) args[key] = confine(args[key]);
+      await readFile(args.y); // !strict anywhere
+    });`,
   'one tool that forgets the check': each(
     checked('!full.startsWith(ROOT + path.sep)'),
     `await writeFile(x, ''); // ! forgotten`,

@@ -104,7 +104,7 @@ function withCallees(model: Model, start: Part): Step[] {
 }
 
 /** The steps that matter among those which a step runs at once, itself included. */
-export const stepsWithin = (model: Model, step: Step): Step[] => withCallees(model, partOf(model, [step], 'next'));
+const stepsWithin = (model: Model, step: Step): Step[] => withCallees(model, partOf(model, [step], 'next'));
 
 const mattering = perObject((model: Model) => perObject((step: Step) => stepsWithin(model, step).length > 0));
 

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { both, either, type Checks } from '../checks.js';
 import { branch } from '../frame.js';
-import { decide, truthOf, type Truth } from '../guards.js';
+import { decide, truthinessTest, truthOf, type Truth } from '../guards.js';
 import type { Machine } from '../machine.js';
 import { isOperation, unwrap } from '../syntax.js';
 import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union, type Atom, type Value } from '../values.js';
@@ -53,6 +53,7 @@ export function choose(machine: Machine, sides: Truth, ifTrue: () => Value | voi
 
 const isPresent = (atom: Atom): boolean | Value | undefined => {
   if (atom.kind === 'constant') return !isNullish(atom);
+  if (atom.kind === 'input') return truthinessTest(atom);
   return isReference(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'test' || undefined;
 };
 
