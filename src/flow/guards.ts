@@ -177,12 +177,34 @@ export interface Truth {
 
 const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? either(known, added) : added);
 
-/** Splits a value by a question that each atom answers with yes, no, a test, or undefined for "either". */
-export function decide(value: Value, ask: (atom: Atom) => boolean | Value | undefined): Truth {
-  let whenTrue: Checks | undefined;
-  let whenFalse: Checks | undefined;
+type Answer = boolean | Value | undefined;
+
+/** A test of `first ?? second` speaks for whichever argument the value is, so those of different inputs become one. */
+function answersOf(value: Value, ask: (atom: Atom) => Answer): [Atom, Answer][] {
+  const answers: [Atom, Answer][] = [];
   for (const atom of value) {
     const answer = ask(atom);
+    const added = atom.kind === 'input' && typeof answer === 'object' ? answer[0] : undefined;
+    const twin = added && answers.find(([other]) => other.kind === 'input' && other.subject !== (atom as Data).subject);
+    const known = typeof twin?.[1] === 'object' ? twin[1][0] : undefined;
+    if (twin && known?.kind === 'test' && added?.kind === 'test') {
+      twin[1] = [
+        {
+          kind: 'test',
+          whenTrue: both(known.whenTrue, added.whenTrue),
+          whenFalse: both(known.whenFalse, added.whenFalse),
+        },
+      ];
+    } else answers.push([atom, answer]);
+  }
+  return answers;
+}
+
+/** Splits a value by a question that each atom answers with yes, no, a test, or undefined for "either". */
+export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
+  let whenTrue: Checks | undefined;
+  let whenFalse: Checks | undefined;
+  for (const [atom, answer] of answersOf(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
     const under = (atom.kind === 'constant' && atom.under) || NO_CHECKS;
     if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'test' ? outcome.whenTrue : under);

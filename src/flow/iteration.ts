@@ -125,6 +125,7 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
       // Of records that the same code made and that hold nothing of note, one stands for all.
       const isNew = (atom: Atom): boolean =>
         atom.kind !== 'object' ||
+        (isFew && isDefinition([atom], true)) ||
         dataIn([atom]).length > 0 ||
         (!shapes.has(atom.node) && Boolean(shapes.add(atom.node)));
       rest = union(rest, element.filter(isNew));

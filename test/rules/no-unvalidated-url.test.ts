@@ -98,6 +98,13 @@ if (!ok) throw new Error('no');`,
     `${HOST} if (hostname !== 'a.example') fail();`,
     `function fail(): never { throw new Error('no'); }`,
   ),
+  'a guard of whichever argument is given': open(
+    `const url = args.link ?? args.url;
+if (new URL(url).hostname !== 'a.example') throw new Error('no');
+await fetch(url);`,
+    '',
+    'url: z.string(), link: z.string().optional()',
+  ),
   'a guard for each item': open(
     `for (const url of args.urls) if (!ALLOWED.includes(new URL(url).hostname)) throw new Error('no');
 await Promise.all(args.urls.map((url) => fetch(url)));
