@@ -7,7 +7,7 @@ import { copyObject, newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
 import { findInBody, perObject } from './syntax.js';
-import { HOLE } from './text.js';
+import { HOLE, onlyString } from './text.js';
 import type { Loop } from './trace.js';
 import {
   constant,
@@ -99,6 +99,9 @@ function apart(machine: Machine, element: Value): Value[] {
   return definitions.length > 1 ? definitions.map((definition) => [definition]) : [element];
 }
 
+/** A key with its value. Code that copies entries one by one must keep each value under its own key. */
+const isEntry = (element: Value): boolean => onlyString(exactList(element)?.items[0]) !== undefined;
+
 /** The turns to analyse. Each definition gets its own, and the other elements share one. */
 export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
@@ -120,12 +123,16 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
     ) {
       if (!shapes.has(first.node) || holdsData()) own.push(element);
       shapes.add(first.node);
-    } else if (isDefinition(element, wantsNames) || (isFew && holdsData())) own.push(element);
+    } else if (
+      isDefinition(element, wantsNames || (isFew && first?.kind === 'object')) ||
+      isEntry(element) ||
+      (isFew && holdsData())
+    )
+      own.push(element);
     else {
       // Of records that the same code made and that hold nothing of note, one stands for all.
       const isNew = (atom: Atom): boolean =>
         atom.kind !== 'object' ||
-        (isFew && isDefinition([atom], true)) ||
         dataIn([atom]).length > 0 ||
         (!shapes.has(atom.node) && Boolean(shapes.add(atom.node)));
       rest = union(rest, element.filter(isNew));

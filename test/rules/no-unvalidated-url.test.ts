@@ -161,5 +161,13 @@ ${tool('url: z.string()', 'await get(args.url);', 'b')}`,
   'a page that is opened on first use': `import puppeteer from 'puppeteer';\n${SERVER}let page;
 async function ready() { if (!page) page = (await (await puppeteer.launch()).pages())[0]; return page; }
 ${tool('url: z.string()', 'await (await ready()).goto(args.url); // ! unchecked')}`,
+  'arguments that are copied key by key': open(
+    `const copy: any = {};
+for (const [key, schema] of Object.entries(SHAPE)) copy[key] = schema.parse(args[key]);
+await fetch(\`https://\${copy.a}/\${copy.b}\`);
+await fetch(copy.h); // ! unchecked`,
+    `const SHAPE = { a: z.enum(['a.example']), ${[...'bcdefgh'].map((name) => `${name}: z.string()`).join(', ')} };`,
+    '...SHAPE',
+  ),
   'a tool with no schema has no arguments': `${SERVER}server.tool('a', async (context: any) => fetch(context.url));`,
 });
