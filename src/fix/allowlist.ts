@@ -2,13 +2,14 @@ import { peek } from '../flow/heap.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { hostChoosers } from '../flow/url.js';
 import { atomsOf, NOTHING, type Value } from '../flow/values.js';
+import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
 import { Draft } from './kit/draft.js';
 import type { Helper } from './kit/helper.js';
 import { literalIn, propertyIn } from './kit/options.js';
-import { Blocked, placeOf, planOf } from './kit/plan.js';
+import { Blocked, planOf } from './kit/plan.js';
 import type { Fix, FixPlan } from './types.js';
 
 const allowedHost: Helper = {
@@ -66,7 +67,7 @@ function addressesOf(call: LibraryCall): Address[] {
     return [...inArgument(call, position), ...requests.flatMap((request) => inArgument(request, 0))];
   });
   if (own.length > 0 && bases.length > 0)
-    throw new Blocked(`the address at ${placeOf(node)} may be relative to a base`);
+    throw new Blocked(`the address at ${describePlace(node)} may be relative to a base`);
   const configured = [...args, ...(callee.origin?.args ?? [])].flat();
   const ofClient = callee.origin?.api.configures === 1 ? inArgument(callee.origin, 0) : [];
   return [...own, ...bases.flatMap(({ option }) => inOption(configured, option)), ...ofClient];
@@ -78,7 +79,7 @@ function check(model: Model, calls: readonly LibraryCall[]): Fix {
   const addresses = new Map(calls.flatMap(addressesOf).map((address) => [address.node, address]));
   if (addresses.size === 0) throw new Blocked('its address is put together elsewhere');
   for (const { node, isHost } of addresses.values()) {
-    if (node.getSourceFile() !== source) throw new Blocked(`its address is set at ${placeOf(node)}`);
+    if (node.getSourceFile() !== source) throw new Blocked(`its address is set at ${describePlace(node)}`);
     const name = draft.helper(node, isHost ? allowedHost : allowedUrl);
     if (ts.isShorthandPropertyAssignment(node)) draft.wrap(node, `${node.name.text}: ${name}(`, ')');
     else draft.wrap(ts.isPropertyAssignment(node) ? node.initializer : node, `${name}(`, ')');

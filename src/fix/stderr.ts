@@ -2,6 +2,7 @@ import { declarationAt } from '../flow/declarations.js';
 import { outlineOf } from '../flow/outline.js';
 import { unwrap } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
+import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
 import type { Project } from '../project/types.js';
@@ -9,7 +10,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { modulesOf } from '../queries/dispatchers.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
-import { Blocked, placeOf, planOf } from './kit/plan.js';
+import { Blocked, planOf } from './kit/plan.js';
 import { braced, quoted } from './kit/style.js';
 import type { FixPlan, FixScope } from './types.js';
 
@@ -134,7 +135,7 @@ export function fixStdout(
     const command = ts.isSourceFile(call.activation.node)
       ? undefined
       : unseenCommand(project, call.node.getSourceFile().fileName, (source) => modulesOf(model).has(source));
-    const other = otherUse ? placeOf(otherUse) : command && nameOf(command);
+    const other = otherUse ? describePlace(otherUse) : command && nameOf(command);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
     if (mayBeMessage)
       return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout.' };

@@ -1,5 +1,6 @@
 import type { Event } from '../flow/trace.js';
 import type { Model, Reach } from '../handlers/types.js';
+import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 
 /** A place in the code, with every way in which requests get there. */
@@ -12,11 +13,7 @@ export interface Site<E extends Event> {
 
 export function byNode<E extends Event>(events: Iterable<E>): Map<TS.Node, [E, ...E[]]> {
   const groups = new Map<TS.Node, [E, ...E[]]>();
-  for (const event of events) {
-    const group = groups.get(event.node);
-    if (group) group.push(event);
-    else groups.set(event.node, [event]);
-  }
+  for (const event of events) append(groups, event.node, event);
   return groups;
 }
 

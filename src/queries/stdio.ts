@@ -3,7 +3,7 @@ import { enclosingFunction, isOperation, perObject } from '../flow/syntax.js';
 import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
-import { memo } from '../project/memo.js';
+import { append } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { areExclusive, endsAfter, exits, guardsOf } from './branches.js';
 import {
@@ -85,7 +85,7 @@ const assignmentsIn: (source: TS.SourceFile) => Map<string, TS.Expression[]> = p
         ? [node.name, node.initializer]
         : [];
     if (target && value && !/^(?:null|undefined)$/.test(value.getText()))
-      memo(values, (ts.isPropertyDeclaration(node) ? 'this.' : '') + target.getText(), () => []).push(value);
+      append(values, (ts.isPropertyDeclaration(node) ? 'this.' : '') + target.getText(), value);
     return false;
   });
   return values;
@@ -114,7 +114,7 @@ export class StdioProcess {
     const climbed = new Set<Call>();
     for (const step of steps) {
       const { activation, node } = step;
-      memo(this.#steps, activation, () => []).push(step);
+      append(this.#steps, activation, step);
       this.#folders.add(this.#folderOf(node));
       for (const call of activation.callers) {
         if (climbed.has(call) || (call.via === 'import' && isMainOnly(node))) continue;

@@ -1,6 +1,6 @@
 import type { Activation, Event } from '../flow/trace.js';
 import type { Handler, Model } from '../handlers/types.js';
-import { memo } from '../project/memo.js';
+import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { lockAround } from './serial.js';
 import { awaitedUnder, takesTime } from './waiting.js';
@@ -40,7 +40,7 @@ export function toolLocksOf(model: Model): ToolLock[] {
   // Tools with one root share a dispatcher or a wrapper. A lock that each takes for itself guards something of its own.
   const byRoot = new Map<TS.Node, Handler[]>();
   const listed = model.handlers.filter(({ kind, listed, result }) => kind === 'tool' && listed && result);
-  for (const tool of listed) for (const { node } of tool.roots) memo(byRoot, node, () => []).push(tool);
+  for (const tool of listed) for (const { node } of tool.roots) append(byRoot, node, tool);
   const folderOf = (node: TS.Node): string => model.project.packageOf(node.getSourceFile().fileName).folder;
 
   return [...byRoot.values()].flatMap((tools) => {

@@ -1,7 +1,7 @@
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
-import { placeOf } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { operationsOf } from './operations.js';
 import { keysOn, sharingAt } from './sharing.js';
@@ -25,11 +25,11 @@ function caveatAt(model: Model, step: Step): string | undefined {
   const [earlier, following] = [contended(stretch.before), contended(stretch.after)];
   const neighbour = earlier ?? following;
   if (neighbour && (earlier ?? keysOn(stretch.before).size) && (following ?? keysOn(stretch.after).size)) {
-    return `another request may come between it and the call at ${placeOf(neighbour)}`;
+    return `another request may come between it and the call at ${describePlace(neighbour)}`;
   }
   const hasEffects = following !== undefined || keysOn(stretch.after).size > 0;
   const dropped = unwaitedCallsOf(model, step).find(({ fate }) => fate !== 'kept' || hasEffects);
-  if (dropped) return `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+  if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
   return unattendedAt(model, step);
 }
 

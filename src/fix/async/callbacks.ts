@@ -1,9 +1,9 @@
 import { consumerOf, enclosingFunction, findInBody, literalName, perObject, unwrap } from '../../flow/syntax.js';
-import { calleeText } from '../../handlers/describe.js';
+import { calleeText, describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { rootOf } from './mentions.js';
 
 export type Fn = TS.FunctionLikeDeclaration;
@@ -45,15 +45,15 @@ export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpr
   const isHeard =
     (LISTENER.test(name) && !(LAST_EVENT.test(event) && literalName(rootOf(callee)) === 'process')) || TIMER.test(name);
   const isRoute = ROUTE.test(name) && model.eventsAt(call).some(({ kind }) => kind === 'library');
-  if (/^(?:mocked|spyOn|stub|expect)$/.test(name)) throw new Blocked(`a test mocks it at ${placeOf(call)}`);
-  if (!isHeard && !isRoute) throw new Blocked(`called back by \`${calleeText(call)}\` at ${placeOf(call)}`);
+  if (/^(?:mocked|spyOn|stub|expect)$/.test(name)) throw new Blocked(`a test mocks it at ${describePlace(call)}`);
+  if (!isHeard && !isRoute) throw new Blocked(`called back by \`${calleeText(call)}\` at ${describePlace(call)}`);
   // A dispatcher written by hand may answer in any order, so long as nothing ends the process under it.
   const dispatches = model.handlers.some(
     ({ roots, result }) => !result && roots.some(({ node }) => leadsTo(model, fn, node)),
   );
   const exits = /\.on\(\s*['"](?:close|end)['"][^]{0,200}?process\.exit/.test(call.getSourceFile().text);
   if (dispatches && /^(?:line|message)$/.test(event) && !exits) return undefined;
-  return `\`${calleeText(call)}\` at ${placeOf(call)} does not wait for its callback, which now ends later`;
+  return `\`${calleeText(call)}\` at ${describePlace(call)} does not wait for its callback, which now ends later`;
 }
 
 /** What an async executor throws rejects nothing, and ends the process. */

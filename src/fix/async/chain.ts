@@ -8,11 +8,12 @@ import {
   unwrap,
 } from '../../flow/syntax.js';
 import { causedBy, type Event } from '../../flow/trace.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { nodesIn } from './body.js';
 import { isTestFile, type Fn } from './callbacks.js';
 import { changedBy, isMadeBy } from './changes.js';
@@ -26,7 +27,7 @@ import { givesPromise, isCompiledBody } from './waits.js';
 /** The function, or the file, in which an `await` at this node would be. Throws `Blocked` where none can be. */
 export function frameOf(node: TS.Node): Fn | TS.SourceFile {
   const refuse = (place: string): never => {
-    throw new Blocked(`called from ${place} at ${placeOf(node)}`);
+    throw new Blocked(`called from ${place} at ${describePlace(node)}`);
   };
   for (let outer = node.parent; ; outer = outer.parent) {
     if (ts.isSourceFile(outer)) return outer;
@@ -123,7 +124,7 @@ export class Chain {
       !isTestFile(node.getSourceFile().fileName) &&
       servesBefore(this.model, node, frame)
     ) {
-      this.caveat ??= `requests may arrive while start-up waits at ${placeOf(node)}`;
+      this.caveat ??= `requests may arrive while start-up waits at ${describePlace(node)}`;
     }
     if (ts.isSourceFile(frame)) {
       const caveat = judgeTopLevel(this.model.project, node);
@@ -139,7 +140,8 @@ export class Chain {
     for (const [type, isShared] of uses.signatures)
       this.#signatures.set(type, isShared || !!this.#signatures.get(type));
     for (const relative of uses.relatives) {
-      if (relative.asteriskToken || ts.isAccessor(relative)) throw new Blocked(`overridden at ${placeOf(relative)}`);
+      if (relative.asteriskToken || ts.isAccessor(relative))
+        throw new Blocked(`overridden at ${describePlace(relative)}`);
       if (!isAsync(relative)) this.functions.add(relative);
     }
     for (const visit of uses.visits) checkVisit(this.model, visit, fn);
@@ -157,7 +159,7 @@ export class Chain {
   #keepPromise(call: TS.CallExpression): void {
     this.calls.delete(call);
     if (!isHandedOn(call, enclosingFunction(call))) {
-      this.caveat ??= `the call at ${placeOf(call)} is not awaited, and now gets a rejection in place of an exception`;
+      this.caveat ??= `the call at ${describePlace(call)} is not awaited, and now gets a rejection in place of an exception`;
     }
   }
 
@@ -203,7 +205,7 @@ function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
     call.arguments.length === 1 + extra &&
     !givesPromise(model, fn) &&
     fn.parameters.length <= 2 + extra;
-  if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${placeOf(call)}`);
+  if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${describePlace(call)}`);
 }
 
 /** `list.map(f)` becomes `mapInOrder(list, f)`. */

@@ -1,10 +1,11 @@
 import { perObject } from '../../flow/syntax.js';
 import { onlyString } from '../../flow/text.js';
 import type { Call } from '../../flow/trace.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
+import { append, memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { canAwait, Chain, frameOf } from './chain.js';
 import { bodyOf, callersOf, concurrentIn, isImmediate } from './concurrent.js';
@@ -22,7 +23,7 @@ const usersIn = perObject((model: Model) => {
   const users = new Map<Key, Step[]>();
   for (const fn of new Set([...concurrentIn(model)].map(bodyOf))) {
     for (const step of graphOf(model, fn).steps) {
-      for (const key of new Set([...step.reads, ...step.writes])) memo(users, key, () => []).push(step);
+      for (const key of new Set([...step.reads, ...step.writes])) append(users, key, step);
     }
   }
   return users;
@@ -167,7 +168,7 @@ export class Guards {
     if (calls.some(({ library }) => library?.callee.path.startsWith('timers.'))) return this.#add(step, seen);
     for (const call of calls) {
       const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
-      if (!caller) throw new Blocked(`by the callback at ${placeOf(call.node)}`);
+      if (!caller) throw new Blocked(`by the callback at ${describePlace(call.node)}`);
       if (concurrentIn(model).has(call.activation)) this.#guard(caller, seen);
     }
   }
@@ -191,7 +192,7 @@ export class Guards {
           this.#guard(it, seen);
       }
     }
-    if (!this.#isHeld(step)) throw new Blocked(`by the code at ${placeOf(step.node)}`);
+    if (!this.#isHeld(step)) throw new Blocked(`by the code at ${describePlace(step.node)}`);
   }
 }
 

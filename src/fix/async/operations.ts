@@ -2,7 +2,7 @@ import { compareNodes, perObject } from '../../flow/syntax.js';
 import type { LibraryCall } from '../../flow/trace.js';
 import type { Atom } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
+import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { concurrentIn } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
@@ -106,7 +106,7 @@ export const operationsOf: (model: Model) => Operations = perObject((model) => {
   for (const event of [...concurrentIn(model)].flatMap(({ events }) => events)) {
     if (event.kind !== 'library') continue;
     const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
-    if (isOperation || event.api.file) memo(isOperation ? blocking : others, event.node, () => []).push(event);
+    if (isOperation || event.api.file) append(isOperation ? blocking : others, event.node, event);
   }
   const spelled = new Map<Atom, string[]>();
   const all = [...blocking].map(([node, calls]) => operationOf(model, node, calls, resourceOf(calls, spelled)));

@@ -1,9 +1,10 @@
 import { hasModifier, perObject } from '../../flow/syntax.js';
 import { causedBy } from '../../flow/trace.js';
 import { atomsOf, type Value } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { takerOf } from './consumers.js';
 import { isFromLibrary, Mentions } from './mentions.js';
 
@@ -40,12 +41,12 @@ export function checkOutsiders(model: Model, member: TS.Node, fn: TS.Node, isRea
     owner.name &&
     new Mentions(model.project).addVariable(owner.name).isPublic
   ) {
-    throw new Blocked(`the package exports the class at ${placeOf(owner)}`);
+    throw new Blocked(`the package exports the class at ${describePlace(owner)}`);
   }
   if (isPrivate || calls.some(({ via }) => via === 'handler')) return;
   const isUnused = !isRead && calls.length === 0;
   if (ts.isClassLike(owner) ? isLent(model, owner, member, isUnused) : isGiven(model, member, isUnused)) {
-    throw new Blocked(`a library may call the method at ${placeOf(member)}`);
+    throw new Blocked(`a library may call the method at ${describePlace(member)}`);
   }
 }
 

@@ -1,10 +1,10 @@
 import { perObject } from '../../flow/syntax.js';
-import { calleeText } from '../../handlers/describe.js';
+import { calleeText, describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
-import { Blocked, placeOf, planOf } from '../kit/plan.js';
+import { Blocked, planOf } from '../kit/plan.js';
 import { indentOf } from '../kit/style.js';
 import type { Edit, FixPlan, FixScope } from '../types.js';
 import { Chain, frameOf } from './chain.js';
@@ -30,7 +30,7 @@ interface Candidate {
   caveat: string | undefined;
 }
 
-const describe = ({ node }: { node: TS.Node }): string => `\`${calleeText(node)}\` at ${placeOf(node)}`;
+const describe = ({ node }: { node: TS.Node }): string => `\`${calleeText(node)}\` at ${describePlace(node)}`;
 
 function caveatOf(model: Model, operation: Operation): string | undefined {
   const { resource, after, following, unwaited, rivals } = operation;
@@ -38,7 +38,7 @@ function caveatOf(model: Model, operation: Operation): string | undefined {
   const hasEffects =
     writes(operation) || following.some(writes) || keysOn(after).size > 0 || [...rivals.values()].includes(true);
   const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
-  if (dropped) return `the call at ${placeOf(dropped.node)} is not awaited, and now does its work later`;
+  if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
   const unattended = operation.step && unattendedAt(model, operation.step);
   if (unattended !== undefined) return unattended;
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;

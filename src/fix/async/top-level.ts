@@ -1,9 +1,10 @@
 import { findInBody, perObject } from '../../flow/syntax.js';
+import { describePlace } from '../../handlers/describe.js';
 import { resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { fieldsOf, stringsOf } from '../../project/view.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { styleOf } from '../kit/style.js';
 import { dependentsOf, isPublicModule, jsonOf, loadsOf } from './modules.js';
 
@@ -30,7 +31,7 @@ export function judgeTopLevel(project: Project, node: TS.Node): string | undefin
   const loads = dependents.flatMap((it) => loadsOf(project, it));
   const isRequired = loads.some((it) => ts.isCallExpression(it) && it.expression.getText() === 'require');
   if (!isModule || modules !== 'esm' || !compiles || isRequired) {
-    throw new Blocked(`called at the top level of a module that cannot await, at ${placeOf(node)}`);
+    throw new Blocked(`called at the top level of a module that cannot await, at ${describePlace(node)}`);
   }
   // The modules that are imported after this one no longer wait for it, unless they import it themselves.
   const isSetUp =
@@ -44,6 +45,6 @@ export function judgeTopLevel(project: Project, node: TS.Node): string | undefin
     (!runsAsItIs && BUNDLERS.some((name) => dependencies.has(name))) ||
     dependents.some((it) => isPublicModule(project, it));
   return isSetUp || isShipped
-    ? `the call at ${placeOf(node)} becomes a top-level await, which a bundler or an importer may not expect`
+    ? `the call at ${describePlace(node)} becomes a top-level await, which a bundler or an importer may not expect`
     : undefined;
 }

@@ -1,8 +1,8 @@
 import { consumerOf, contains, literalName, unwrap } from '../../flow/syntax.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo } from '../kit/names.js';
-import { placeOf } from '../kit/plan.js';
 import { calleesAt } from './concurrent.js';
 import { isAccess, memberName } from './mentions.js';
 import type { Step } from './steps.js';
@@ -47,10 +47,10 @@ export function unattendedAt(model: Model, step: Step): string | undefined {
       ? []
       : [...reach(model, level, 'previous')].filter(({ node }) => ts.isCallOrNewExpression(node));
     const exit = calls.find(({ node }) => schedulesExit(node));
-    if (exit) return `the exit that is scheduled at ${placeOf(exit.node)} may now come first`;
+    if (exit) return `the exit that is scheduled at ${describePlace(exit.node)} may now come first`;
     const start = calls.find(({ node }) => node !== level.node && isLeftDuring(model, node, level.node));
     if (start)
-      return `what starts at ${placeOf(start.node)} may end or fail during the wait, before anything attends to it`;
+      return `what starts at ${describePlace(start.node)} may end or fail during the wait, before anything attends to it`;
   }
   return undefined;
 }

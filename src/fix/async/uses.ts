@@ -1,9 +1,10 @@
 import { declarationOf } from '../../flow/declarations.js';
 import { isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from '../kit/names.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { styleOf } from '../kit/style.js';
 import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
@@ -50,7 +51,7 @@ export class Uses {
     }
     this.#addSeenCalls();
     if (exported === 'default' && this.#seen.size <= 1 && model.callsTo(fn).length === 0) {
-      throw new Blocked(`a host may call the default export at ${placeOf(fn)}`);
+      throw new Blocked(`a host may call the default export at ${describePlace(fn)}`);
     }
   }
 
@@ -59,11 +60,12 @@ export class Uses {
     for (const { node, via } of this.model.callsTo(this.fn)) {
       if (via === 'outside') {
         if ([...this.calls].some((call) => !isTestFile(call.getSourceFile().fileName))) continue;
-        throw new Blocked(`code outside the project calls the function at ${placeOf(this.fn)}`);
+        throw new Blocked(`code outside the project calls the function at ${describePlace(this.fn)}`);
       }
       if (via === 'handler' || via === 'continuation') isFollowed = true;
       else if (ts.isNewExpression(node) && via === 'inline') this.#callback(node);
-      else if (!ts.isCallExpression(node)) throw new Blocked(`called where it cannot be awaited at ${placeOf(node)}`);
+      else if (!ts.isCallExpression(node))
+        throw new Blocked(`called where it cannot be awaited at ${describePlace(node)}`);
       else if (!this.calls.has(node) && !this.#seen.has(node)) {
         isFollowed = true;
         this.files.add(node.getSourceFile().fileName);
@@ -72,7 +74,7 @@ export class Uses {
       }
     }
     for (const escape of this.#escapes) {
-      if (!isFollowed || !hasRun(this.model, escape)) throw new Blocked(`used as a value at ${placeOf(escape)}`);
+      if (!isFollowed || !hasRun(this.model, escape)) throw new Blocked(`used as a value at ${describePlace(escape)}`);
       this.#checkHolder(escape);
     }
   }
@@ -91,7 +93,7 @@ export class Uses {
     if (isPublic) throw new Blocked(`the package exports \`${holder.name.text}\`, which holds it`);
     const unseen = [...nodes].find((it) => !ts.isPartOfTypeNode(it.parent) && !hasRun(this.model, it));
     if (unseen)
-      this.caveat ??= `code at ${placeOf(unseen)} may call it through \`${holder.name.text}\` without waiting`;
+      this.caveat ??= `code at ${describePlace(unseen)} may call it through \`${holder.name.text}\` without waiting`;
   }
 
   #variable(name: TS.Identifier): void {
@@ -101,20 +103,20 @@ export class Uses {
   }
 
   #mentions({ nodes, isPublic, looseNames }: Mentions): void {
-    if (isPublic) throw new Blocked(`the package exports the function at ${placeOf(this.fn)}`);
+    if (isPublic) throw new Blocked(`the package exports the function at ${describePlace(this.fn)}`);
     for (const node of nodes) this.#value(node);
     for (const name of looseNames) this.#member(name, this.fn);
   }
 
   #member(name: string | undefined, member: TS.Node): void {
     if (name === undefined) return void this.#escapes.push(member);
-    if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${placeOf(member)} is called implicitly`);
+    if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${describePlace(member)} is called implicitly`);
     if (ts.isObjectLiteralExpression(member.parent) && !ts.isCallOrNewExpression(takerOf(member.parent))) {
       this.#checkHolder(member);
     }
     const kin = kinOf(this.model, name, member, this.fn);
     if (kin.doubtful)
-      this.caveat ??= `the call at ${placeOf(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
+      this.caveat ??= `the call at ${describePlace(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
     checkOutsiders(this.model, member, this.fn, kin.reads.length > 0);
     for (const relative of kin.relatives) {
       const fn = functionIn(relative);
@@ -186,7 +188,7 @@ export class Uses {
       if (name === 'bind') this.#value(call);
       else if (name === 'call' || name === 'apply') this.calls.add(call as TS.CallExpression);
     } else if (ts.isNewExpression(user) || ts.isTaggedTemplateExpression(user) || ts.isDecorator(user)) {
-      throw new Blocked(`called where it cannot be awaited at ${placeOf(user)}`);
+      throw new Blocked(`called where it cannot be awaited at ${describePlace(user)}`);
     } else if (isPassedOn(value)) this.#value(user);
     else if (!isOnlyTested(value)) this.#store(value, node);
   }

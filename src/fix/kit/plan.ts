@@ -1,5 +1,3 @@
-import { nameOf } from '../../project/paths.js';
-import type { TS } from '../../project/typescript.js';
 import type { Fix, FixPlan } from '../types.js';
 
 /** Thrown by a fix that gives up midway. The message is the few words that the report shows. */
@@ -11,12 +9,6 @@ export class Blocked extends Error {
     super(reason);
     Error.stackTraceLimit = stackTraceLimit;
   }
-}
-
-/** `store.ts:12`. */
-export function placeOf(node: TS.Node): string {
-  const source = node.getSourceFile();
-  return `${nameOf(source.fileName)}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
 }
 
 /** The fixes of the attempts that succeed, in their order; failing all, why the last one gave up. */

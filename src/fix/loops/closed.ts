@@ -1,8 +1,9 @@
 import { declarationOf } from '../../flow/declarations.js';
 import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../flow/syntax.js';
+import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../kit/names.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 
 /** Globals that mean the same in a worker, and make only values that can be sent back. */
 const PORTABLE_GLOBAL =
@@ -116,7 +117,7 @@ function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
     if (ts.isTypeAliasDeclaration(node)) return;
     const isTask = nodes.length === 1 && nodes[0] === node && isFunctionNode(node);
     if (isTask ? isAsync(node) || node.asteriskToken : isUnportable(node)) {
-      throw new Blocked(`the code at ${placeOf(node)} cannot be sent to a worker`);
+      throw new Blocked(`the code at ${describePlace(node)} cannot be sent to a worker`);
     }
     const mutated = mutatedBy(node);
     if (mutated) needs.mutated.push(mutated);
@@ -128,10 +129,10 @@ function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
     if (isHelper && !needs.functions.includes(declaration)) {
       needs.functions.push(declaration);
       const [outer] = collect([declaration], needs);
-      if (outer) throw new Blocked(`it uses ${outer.text} at ${placeOf(outer)}`);
+      if (outer) throw new Blocked(`it uses ${outer.text} at ${describePlace(outer)}`);
     }
     if (isHelper && (isCallee(node) || TAKES_CALLBACK.test(methodOf(node.parent)))) return;
-    if (!declaration || isHelper || isCallee(node)) throw new Blocked(`it uses ${node.text} at ${placeOf(node)}`);
+    if (!declaration || isHelper || isCallee(node)) throw new Blocked(`it uses ${node.text} at ${describePlace(node)}`);
     variables.push(node);
   };
   nodes.forEach(visit);

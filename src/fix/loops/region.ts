@@ -1,8 +1,9 @@
 import { declarationOf } from '../../flow/declarations.js';
 import { enclosingFunction, findInBody } from '../../flow/syntax.js';
+import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn, referencesTo, walk } from '../kit/names.js';
-import { Blocked, placeOf } from '../kit/plan.js';
+import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { isInside, isWritten, needsOf, rootOf, type Needs } from './closed.js';
 
@@ -65,12 +66,12 @@ export function regionAround(loop: TS.Statement): Region {
         isWritten(variable) &&
         !isUsedBeyond(variable, statements);
       if (index >= 0 && index < start) grown = Math.min(grown, index);
-      else if (!isSpent) throw new Blocked(`it changes ${variable.text} at ${placeOf(variable)}`);
+      else if (!isSpent) throw new Blocked(`it changes ${variable.text} at ${describePlace(variable)}`);
     }
     if (grown === start) break;
   }
   const exit = statements.find((it) => jumpsOut(it, statements) ?? (!returns && findInBody(it, ts.isReturnStatement)));
-  if (exit) throw new Blocked(`the code at ${placeOf(exit)} jumps elsewhere`);
+  if (exit) throw new Blocked(`the code at ${describePlace(exit)} jumps elsewhere`);
 
   const declared = statements
     .flatMap((statement) => [...mentionsIn(statement).values()].flat())
@@ -79,7 +80,7 @@ export function regionAround(loop: TS.Statement): Region {
   const early = outputs
     .flatMap(referencesTo)
     .find((use) => use.end <= (statements[0]?.pos ?? 0) || (returns && !isInside(statements, use)));
-  if (early) throw new Blocked(`it shares ${early.text} with ${placeOf(early)}`);
+  if (early) throw new Blocked(`it shares ${early.text} with ${describePlace(early)}`);
   const inputs = [...new Map(needs.variables.map((variable) => [variable.text, variable])).values()];
   return { statements, needs, inputs, outputs, returns };
 }

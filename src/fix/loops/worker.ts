@@ -2,13 +2,14 @@ import { declarationAt, declarationOf } from '../../flow/declarations.js';
 import { enclosingFunction, isFunctionNode, unwrap } from '../../flow/syntax.js';
 import type { Activation, Call } from '../../flow/trace.js';
 import { merge } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { wait } from '../async/chain.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
 import { isSimple } from '../kit/options.js';
-import { Blocked, firstOf, placeOf } from '../kit/plan.js';
+import { Blocked, firstOf } from '../kit/plan.js';
 import { braced, indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
 import { awaitingFix, awaitKeywordAt } from './awaiting.js';
@@ -45,7 +46,7 @@ const callsFrom = (model: Model, fn: TS.Node, within: readonly TS.Node[]): Call[
 /** Starting a worker takes tens of milliseconds, which a loop around it would multiply. */
 function refuseRepeated(calls: readonly Call[], seen = new Set<Activation>()): void {
   for (const { loop, activation, node } of calls) {
-    if (loop ?? activation.recursive) throw new Blocked(`it is called repeatedly at ${placeOf(node)}`);
+    if (loop ?? activation.recursive) throw new Blocked(`it is called repeatedly at ${describePlace(node)}`);
     if (seen.has(activation)) continue;
     seen.add(activation);
     refuseRepeated(activation.callers, seen);
@@ -59,7 +60,7 @@ function checkData(
   needsOriginal: boolean,
 ): void {
   const [opaque] = inputs.find(([, plainness]) => !plainness) ?? [];
-  if (opaque) throw new Blocked(`the data at ${placeOf(opaque)} may not survive being copied to a worker`);
+  if (opaque) throw new Blocked(`the data at ${describePlace(opaque)} may not survive being copied to a worker`);
   const isOwn = (declaration: TS.Node): boolean => isInside([...code, ...needs.functions], declaration);
   if (!inputs.some(([, plainness]) => plainness === 'data')) return;
   if (needsOriginal) throw new Blocked('it may return a part of its arguments, of which a worker has only copies');
@@ -75,7 +76,7 @@ function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Nee
   }
   const names = functions.map((fn) => fn.name as TS.Identifier);
   const hidden = names.find((name) => declarationOf(name) !== declarationAt(at, name.text));
-  if (hidden) throw new Blocked(`${hidden.text} is not in scope at ${placeOf(at)}`);
+  if (hidden) throw new Blocked(`${hidden.text} is not in scope at ${describePlace(at)}`);
   const signal = signalAt(draft, model, at);
   const options = [
     ...(names.length > 0 ? [`uses: [${names.map(({ text }) => text).join(', ')}]`] : []),
@@ -90,7 +91,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
     throw new Blocked('it is not a plain function');
   const needs = needsOf([fn]);
   const [outer] = needs.variables;
-  if (outer) throw new Blocked(`it uses ${outer.text} at ${placeOf(outer)}`);
+  if (outer) throw new Blocked(`it uses ${outer.text} at ${describePlace(outer)}`);
   const calls = callsFrom(model, fn, [fn, ...needs.functions]);
   if (calls.length === 0) throw new Blocked('it is called by the framework');
   refuseRepeated(calls);
@@ -111,10 +112,10 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
       /\.(?:call|apply)$/.test(callee.getText()) ||
       site.arguments.some(ts.isSpreadElement)
     ) {
-      throw new Blocked(`it is called indirectly at ${placeOf(site)}`);
+      throw new Blocked(`it is called indirectly at ${describePlace(site)}`);
     }
     if (scope === 'file' && site.getSourceFile() !== fn.getSourceFile())
-      throw new Blocked(`it is called from ${placeOf(site)}`);
+      throw new Blocked(`it is called from ${describePlace(site)}`);
     const plainnessAt = (argument: TS.Expression, index: number): Plainness => {
       const parameter = fn.parameters[index];
       const value = merge(here.map(({ args }) => args[index] ?? []));

@@ -1,11 +1,12 @@
 import { bulksIn } from '../../flow/data.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../flow/syntax.js';
 import { atomsOf, type Value } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
 import { Draft } from '../kit/draft.js';
-import { Blocked, placeOf, planOf } from '../kit/plan.js';
+import { Blocked, planOf } from '../kit/plan.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { sizeHelpers } from './helpers.js';
 
@@ -80,7 +81,7 @@ function resultsOf(handlers: readonly Handler[], node: TS.Node, draft: Draft): T
   const far = returned.find((place) => !isEditable(place));
   const isShorter = returned.length > Math.max(FEW_PLACES, built.length);
   if (built.length > 0 && built.every(isEditable) && (far ?? isShorter)) return built;
-  if (far) throw new Blocked(`the result is completed at ${placeOf(far)}`);
+  if (far) throw new Blocked(`the result is completed at ${describePlace(far)}`);
   return returned;
 }
 

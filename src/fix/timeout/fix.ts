@@ -4,12 +4,13 @@ import { peek, peekPath } from '../../flow/heap.js';
 import { onlyString } from '../../flow/text.js';
 import type { LibraryCall } from '../../flow/trace.js';
 import { atomsOf, definedPart, numbersOf, onlyConstant, type Value } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { deadlineOf, missingDeadline, usesOf } from '../../queries/deadlines.js';
 import { Draft } from '../kit/draft.js';
 import { isSimple, literalIn, numberText, propertyIn, propertyText } from '../kit/options.js';
-import { Blocked, placeOf, planOf } from '../kit/plan.js';
+import { Blocked, planOf } from '../kit/plan.js';
 import { braced } from '../kit/style.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { withDeadline } from './helpers.js';
@@ -59,7 +60,7 @@ class TimeoutFix {
     if (!maker || !option || !isOnlyMaker || this.#first.api.process)
       throw new Blocked('it has no instance to set it on');
     if (this.scope === 'file' && maker.node.getSourceFile() !== this.#first.node.getSourceFile()) {
-      throw new Blocked(`its client is made at ${placeOf(maker.node)}`);
+      throw new Blocked(`its client is made at ${describePlace(maker.node)}`);
     }
     const [name = ''] = onCall.split('.');
     const own = (call: LibraryCall): Value[] => call.api.request?.options.map((place) => call.args[place] ?? []) ?? [];
