@@ -75,6 +75,11 @@ add('{fs-extra.readJ{son,SON},jsonfile.readFile}Sync', () => ({
   ],
 }));
 add('jsonfile.writeFileSync');
+add('fs-extra.copySync', () => ({
+  differs: [
+    { option: 'filter', how: 'a promise from `filter` is now awaited, and files are visited in another order' },
+  ],
+}));
 
 add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`, support: true, differs: [SIGNAL] }));
 add('execa.{execa,execaCommand}Sync', () => ({ closeStdin: 'input' }));
@@ -91,10 +96,12 @@ add('{glob.globSync,globby.globbySync,tinyglobby.globSync}', () => ({ differs: [
 add('fast-glob.sync', () => ({ name: 'default', member: '', differs: [ORDER] }));
 add('{rimraf.rimrafSync,mkdirp.mkdirpSync,find-up.findUpSync}');
 add('{which,write-file-atomic}.sync', () => ({ name: 'default', member: '' }));
+add('which.sync', () => ({ differs: [{ option: 'nothrow', how: 'before version 3 it rejects despite `nothrow`' }] }));
 add('del.deleteSync', () => ({ name: 'deleteAsync' }));
 
 add('Deno.{readTextFile,readFile,writeTextFile,writeFile,truncate,remove,copyFile,stat,lstat,readLink,realPath}Sync');
 add('Deno.{mkdir,chmod,chown,utime,makeTempDir,makeTempFile,rename,link,symlink}Sync');
 add('{Deno.Command().output,Bun.password.{hash,verify}}Sync', () => ({ method: true }));
+add('Deno.{writeFile,writeTextFile,Command().output}Sync', () => ({ differs: [SIGNAL] }));
 
 export const twinOf = (path: string): Twin | undefined => twins.get(path);
