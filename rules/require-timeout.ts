@@ -24,7 +24,7 @@ function remedyFor(call: LibraryCall, ms: number): string {
 function strictFindings(model: Model): Finding[] {
   const { timeoutMs, maxTimeoutMs } = model.project.settings.limits;
   const causeOf = (call: LibraryCall): string | undefined =>
-    isServiceCall(call) && missingDeadline(model, call)
+    isServiceCall(model, call) && missingDeadline(model, call)
       ? call.api.query
         ? 'query'
         : 'vendor'

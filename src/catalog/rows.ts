@@ -1,4 +1,4 @@
-import type { Api, Place, RequestApi } from './types.js';
+import type { Api, Place, QueryApi, RequestApi } from './types.js';
 
 export type Rows = Record<string, Api>;
 
@@ -16,3 +16,6 @@ export const urlOrOption = (argument: number, ...names: string[]): Place[] => [
   [argument],
   ...names.map((name): Place => [argument, name]),
 ];
+
+/** A query whose value is its rows. */
+export const givesRows = (query: QueryApi): Api => ({ query, yields: 'rows' });

@@ -56,8 +56,12 @@ export interface Api {
   request?: RequestApi;
   process?: ProcessApi;
   query?: QueryApi;
+  /** Its first argument is the SQL of the queries that its value runs. */
+  prepares?: true;
   /** A call through a vendor's client. It uses the network, at an address that the library fixes. */
   vendor?: { name: string; deadline: Deadline };
+  /** It makes or refines a query, which a later call on its value runs. */
+  buildsQuery?: true;
   /** Calling it gives data of any size: as its value, or to a callback after the error. */
   yields?: BulkKind;
   /** This member is, or streams, data of any size. */
@@ -180,6 +184,8 @@ export interface Deadline {
   signalOverrides?: true;
   /** The dotted option to give where the client is made: for a database, or where it differs from a call's. */
   onInstance?: string;
+  /** Dotted options of the client that only some of its drivers obey. They count, and are never written. */
+  ofDriver?: readonly string[];
 }
 
 export interface HttpClient {
@@ -227,10 +233,14 @@ export interface QueryApi {
   /** Where the SQL text may stand, in this call or in the one that prepared it. Empty for a query builder. */
   sql: readonly Place[];
   deadline: Deadline;
-  /** Options, or methods earlier in the chain, that limit the rows. */
+  /** Options, methods of its chain and functions in its arguments that leave few rows: a limit, a count, a write. */
   limits?: readonly string[];
-  /** Its promise gives `[rows, fields]`. */
-  pair?: true;
+  /** The methods of its chain that choose rows, by their first argument or its `where`. */
+  filters?: readonly string[];
+  /** Its promise gives `[rows, fields]`, or just the rows where this option is set. */
+  pair?: true | { unless: string };
+  /** It may be one step of a chain, or a part of another query. Only the whole is run. */
+  lazy?: true;
 }
 
 export type HandlerKind = 'tool' | 'resource' | 'prompt' | 'request';

@@ -15,7 +15,7 @@ import {
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { methodOf } from './deadlines.js';
+import { methodOf } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { oversizedIn } from './sizes.js';
 

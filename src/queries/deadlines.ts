@@ -9,12 +9,11 @@ import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../fl
 import type { Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
-import { optionOf } from './options.js';
+import { lineageOf, methodOf } from './calls.js';
+import { optionOf, spellsOption } from './options.js';
 
 export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
   api.request?.client.deadline ?? api.process?.deadline ?? api.query?.deadline ?? api.vendor?.deadline;
-
-export const methodOf = ({ callee }: LibraryCall): string => callee.path.slice(callee.path.lastIndexOf('.') + 1);
 
 /** The later calls on what a call returned, and on what those returned. A shared analysis may have seen them elsewhere. */
 export function usesOf(model: Model, call: LibraryCall): LibraryCall[] {
@@ -136,7 +135,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
     .filter(({ value }) => value.length > 0);
   if (options.some(({ value }) => !value.every(isOff))) return undefined;
   const signal = deadline.signal ? optionOf(call, deadline.signal) : [];
-  if (isTimedSignal(model, signal)) return undefined;
+  if (isTimedSignal(model, signal) || deadline.ofDriver?.some((name) => spellsOption(call, name))) return undefined;
 
   const globals = (deadline.globals ?? [])
     .flatMap((path) => model.usesOf(path))
@@ -149,7 +148,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   const uses = usesOf(model, call);
   const stoppers = uses.filter((use) => deadline.stops?.includes(methodOf(use)));
   if (
-    [...uses, ...originsOf(call.callee)].some((use) => deadline.methods?.includes(methodOf(use))) ||
+    [...uses, ...lineageOf(call)].some((use) => deadline.methods?.includes(methodOf(use))) ||
     stoppers.some((use) => runsOnTimer(model, use))
   )
     return undefined;

@@ -6,7 +6,7 @@ import { contains, enclosingFunction, findInBody, isOperation, perObject, unwrap
 import type { Event, LibraryCall } from '../flow/trace.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, onlyConstant } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
-import { methodOf } from './deadlines.js';
+import { methodOf } from './calls.js';
 import { findDeep } from './waiting.js';
 
 /** The call that made a library's limiter. */

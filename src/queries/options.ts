@@ -1,7 +1,7 @@
-import { peekPath } from '../flow/heap.js';
+import { peek, peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
 import type { LibraryCall } from '../flow/trace.js';
-import { definedPart, merge, NOTHING, UNKNOWN, type Atom, type Value } from '../flow/values.js';
+import { atomsOf, definedPart, merge, NOTHING, UNKNOWN, type Atom, type Value } from '../flow/values.js';
 import { ts } from '../project/typescript.js';
 
 const OPTIONS_NAME = /opt|conf|init|request|settings/i;
@@ -44,3 +44,10 @@ export function optionOf(call: LibraryCall, name: string): Value {
   }
   return NOTHING;
 }
+
+/** Whether the code that made the client writes this dotted option out. */
+export const spellsOption = (call: LibraryCall, name: string): boolean =>
+  configurationsOf(call).some(
+    ({ options }) =>
+      name.split('.').reduce((value, step) => definedPart(peek(atomsOf(value, 'object'), step)), options).length > 0,
+  );

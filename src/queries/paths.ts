@@ -5,7 +5,7 @@ import type { Activation, LibraryCall } from '../flow/trace.js';
 import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { append, memo } from '../project/memo.js';
-import { methodOf } from './deadlines.js';
+import { methodOf } from './calls.js';
 
 /** An argument within a path. */
 interface PathPart {

@@ -16,7 +16,7 @@ import {
   type Value,
 } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
-import { methodOf } from './deadlines.js';
+import { methodOf } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';
 import { isStdout, type StdioProcess } from './stdio.js';

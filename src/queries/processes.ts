@@ -4,7 +4,8 @@ import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
-import { causesOf, methodOf, settlersAround, usesOf } from './deadlines.js';
+import { methodOf } from './calls.js';
+import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
 
 const END_EVENT = /^(?:close|exit|end)$/;

@@ -4,7 +4,7 @@ import { perObject } from '../flow/syntax.js';
 import { spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, merge, type Bulk, type Value } from '../flow/values.js';
-import { methodOf } from './deadlines.js';
+import { methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
 import { addressOf } from './urls.js';
 

@@ -6,7 +6,8 @@ import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf, type Value } 
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { alwaysEnds, isJump, outwardFrom } from './branches.js';
-import { methodOf, usesOf } from './deadlines.js';
+import { methodOf } from './calls.js';
+import { usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';
 import { addressOf } from './urls.js';
 import { fateOf } from './waiting.js';

@@ -1,22 +1,18 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
-import { itemsOf } from '../flow/heap.js';
-import { originsOf } from '../flow/library-values.js';
 import { isFunctionNode, perObject } from '../flow/syntax.js';
-import { HOLE, spellings } from '../flow/text.js';
+import { spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
-import { atomsOf, isFunction, merge, NOTHING, unionOf, type Bulk, type Value } from '../flow/values.js';
+import { atomsOf, isFunction, merge, NOTHING, type Bulk, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
-import { methodOf } from './deadlines.js';
+import { lineageOf } from './calls.js';
+import { isFirstRow, mayGiveManyRows } from './database-queries.js';
 import { optionOf } from './options.js';
 import { choosersOf } from './urls.js';
 
-/** The call that yielded the data, and those that made its receiver. */
-const lineageOf = ({ source }: Bulk): LibraryCall[] => [source, ...originsOf(source.callee)];
-
 /** The request whose reply this is. */
-export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk).find(({ api }) => api.request);
+export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk.source).find(({ api }) => api.request);
 
 const isWithin = (cap: Value, limit: number): boolean =>
   cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
@@ -78,58 +74,11 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
 }
 
 function isOpenOutput(bulk: Bulk, limit: number): boolean {
-  const call = lineageOf(bulk).find(({ api }) => api.process);
+  const call = lineageOf(bulk.source).find(({ api }) => api.process);
   const fallback = call?.api.process?.maxBuffer;
   if (!call || (call.api.process?.streams ?? false)) return true;
   const cap = optionOf(call, 'maxBuffer');
   return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;
-}
-
-const LIMITED_SQL =
-  /\blimit\s|\btop\s*[\d(@\0]|\bfetch\s+(?:first|next)\b|\brownum\b|\bwhere\s+[\w."`]*\bid["`]?\s*=\s*\S+\s*;?\s*$/i;
-const SMALL_SQL =
-  /^\s*select\s+(?:count|sum|avg|min|max)\s*\((?![^]*\bgroup\s+by\b)|information_schema|sqlite_(?:master|schema)|\bpg_\w+|\bsys\.\w+/i;
-
-function mentionsKey(value: Value, names: readonly string[], depth = 0): boolean {
-  return atomsOf(value, 'object').some(
-    (object) =>
-      names.some((name) => object.properties.has(name)) ||
-      (depth < 2 && mentionsKey(itemsOf(object), names, depth + 1)),
-  );
-}
-
-function isOpenQuery(bulk: Bulk): boolean {
-  const calls = lineageOf(bulk);
-  const query = calls.find(({ api }) => api.query)?.api.query;
-  const limits = query?.limits ?? [];
-  const later = calls.flatMap(({ uses }) => uses);
-  if (
-    [...calls, ...later].some((call) => limits.includes(methodOf(call))) ||
-    calls.some(({ args }) => mentionsKey(merge(args), limits))
-  )
-    return false;
-  if (!query || query.sql.length === 0) return true;
-  const texts = (call: LibraryCall): Value =>
-    unionOf(query.sql, ([position, name]) => {
-      const argument = call.args[position] ?? NOTHING;
-      return name === undefined
-        ? argument.filter((atom) => atom.kind !== 'object')
-        : unionOf(atomsOf(argument, 'object'), (object) => object.properties.get(name)?.value ?? NOTHING);
-    });
-  const sql = texts(calls.find((call) => methodOf(call) === 'prepare') ?? calls.find(({ api }) => api.query)!);
-  const forms = spellings(sql);
-  if (forms.some((form) => LIMITED_SQL.test(form))) return false;
-  const isCallers = sql.some((atom) => atom.kind === 'input' && !atom.cleared?.verdicts);
-  return (
-    isCallers ||
-    forms.some(
-      (form) =>
-        /^[\s(]*(?:(?:select|with)\b[^]*\bfrom|match\b[^]*\breturn)\b/i.test(form) &&
-        !SMALL_SQL.test(form) &&
-        !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),
-    ) ||
-    (sql.some((atom) => atom.kind === 'input') && forms.includes(HOLE))
-  );
 }
 
 function isOpen(bulk: Bulk, limit: number): boolean {
@@ -139,7 +88,7 @@ function isOpen(bulk: Bulk, limit: number): boolean {
     case 'output':
       return isOpenOutput(bulk, limit);
     case 'rows':
-      return isOpenQuery(bulk);
+      return mayGiveManyRows(bulk.source);
     default:
       return isOpenBody(bulk, limit);
   }
@@ -156,7 +105,7 @@ function isOpenSource(bulk: Bulk, limit: number): boolean {
 
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
 function exceeds(bulk: Bulk, limit: number): boolean {
-  if (isNumeric(bulk) || hasTag(bulk, 'encoded')) return false;
+  if (isNumeric(bulk) || hasTag(bulk, 'encoded') || isFirstRow(bulk)) return false;
   return !((bulk.cleared?.verdicts ?? 0) & Verdict.short) || bulk.cleared!.limit > limit;
 }
 

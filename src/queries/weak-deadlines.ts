@@ -5,7 +5,9 @@ import { itemsOf } from '../flow/heap.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { alwaysEnds, outwardFrom } from './branches.js';
-import { deadlineOf, isTimedSignal, methodOf, missingDeadline, triggersOf, usesOf } from './deadlines.js';
+import { methodOf } from './calls.js';
+import { isPartOfQuery } from './database-queries.js';
+import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
 import { fateOf } from './waiting.js';
 
@@ -126,5 +128,7 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
 }
 
 /** Whether it is a query or a vendor's call that can be given a deadline. SQLite's cannot. */
-export const isServiceCall = (call: LibraryCall): boolean =>
-  (call.api.query ?? call.api.vendor) !== undefined && Object.keys(deadlineOf(call) ?? {}).length > 0;
+export const isServiceCall = (model: Model, call: LibraryCall): boolean =>
+  (call.api.query ?? call.api.vendor) !== undefined &&
+  Object.keys(deadlineOf(call) ?? {}).length > 0 &&
+  !isPartOfQuery(model, call);

@@ -11,7 +11,7 @@ const classifiers: Library = {
     '{net.BlockList().check,netmask.Netmask().contains}': { classifiesAddress: true },
     '{net.isIP,net.isIPv4,net.isIPv6,ipaddr.isValid}': { recognisesAddress: true },
     'ip.{isPrivate,isPublic,isLoopback}': { classifiesAddress: true },
-    '{private-ip,is-ip-private,ip-range-check,ssrfcheck.isSSRFSafeURL}': { classifiesAddress: true },
+    '{private-ip,ip-range-check,ssrfcheck.isSSRFSafeURL}': { classifiesAddress: true },
   },
 };
 

@@ -1,7 +1,5 @@
-import { urlOrOption as textOrOption, type Rows } from '../rows.js';
-import type { Api, Deadline, Library, QueryApi } from '../types.js';
-
-export const rows = (query: QueryApi): Api => ({ query, yields: 'rows' });
+import { givesRows, urlOrOption as textOrOption, type Rows } from '../rows.js';
+import type { Api, Library, QueryApi } from '../types.js';
 
 const PG = 'pg.Client()';
 
@@ -24,7 +22,7 @@ const pg: Library = {
   },
 };
 
-const postgresQuery = rows({
+const postgresQuery = givesRows({
   sql: [[0]],
   deadline: { options: ['connection.statement_timeout'], onInstance: 'connection.statement_timeout' },
 });
@@ -45,7 +43,7 @@ function mysqlRows(root: string, query: Partial<QueryApi>): Rows {
   return {
     [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { configures: 0, returns: connection },
     [`${connection}.getConnection`]: { returns: connection, callbackReceives: ['Error()', connection] },
-    [`${connection}.{query,execute}`]: rows({
+    [`${connection}.{query,execute}`]: givesRows({
       sql: textOrOption(0, 'sql'),
       deadline: { options: ['timeout'] },
       ...query,
@@ -75,7 +73,7 @@ const mssql: Library = {
     [`{${MSSQL}.request,mssql.Transaction().request,mssql.Request().input,mssql.Request().output}`]: {
       returns: 'mssql.Request()',
     },
-    [`{mssql,${MSSQL},mssql.Request()}.{query,batch}`]: {
+    [`{mssql.query,{${MSSQL},mssql.Request()}.{query,batch}}`]: {
       query: { sql: [[0]], deadline: { options: ['requestTimeout', 'options.requestTimeout'], defaultMs: 15_000 } },
       returns: 'mssql.IResult()',
     },
@@ -124,8 +122,8 @@ const sqlite3: Library = {
   api: {
     'sqlite3.verbose': { returns: 'sqlite3' },
     'sqlite.{open,Database}': { returns: 'sqlite3.Database()' },
-    'sqlite3.Database().prepare': { returns: 'sqlite3.Statement()' },
-    'sqlite3.{Database,Statement}().all': rows(local),
+    'sqlite3.Database().prepare': { prepares: true, returns: 'sqlite3.Statement()' },
+    'sqlite3.{Database,Statement}().all': givesRows(local),
     'sqlite3.{Database,Statement}().{get,run,each}': { query: local },
     'sqlite3.Database().exec': { query: local },
   },
@@ -134,7 +132,7 @@ const sqlite3: Library = {
 function syncSqliteRows(database: string, statement: string): Rows {
   const blocking: Api = { query: local, blocks: 'database' };
   return {
-    [`${database}.prepare`]: { returns: statement },
+    [`${database}.prepare`]: { prepares: true, returns: statement },
     [`${database}.exec`]: blocking,
     [`${statement}.{get,run}`]: blocking,
     [`${statement}.{all,iterate}`]: { ...blocking, yields: 'rows' },
@@ -160,28 +158,4 @@ const syncSqlite: Library = {
   },
 };
 
-const mongoDeadline: Deadline = {
-  options: ['maxTimeMS', 'timeoutMS', 'socketTimeoutMS'],
-  signal: 'signal',
-  methods: ['maxTimeMS'],
-  onInstance: 'timeoutMS',
-};
-const CURSOR = 'mongodb.FindCursor()';
-
-const mongodb: Library = {
-  name: 'mongodb',
-  docs: 'https://mongodb.github.io/node-mongodb-native/',
-  api: {
-    'mongodb.MongoClient{,.connect}': { configures: 1, returns: 'mongodb.MongoClient()' },
-    'mongodb.MongoClient().connect': { returns: 'mongodb.MongoClient()' },
-    'mongodb.MongoClient().db': { returns: 'mongodb.Db()' },
-    'mongodb.Db().collection': { returns: 'mongodb.Collection()' },
-    'mongodb.{Collection().find,Collection().aggregate,AggregationCursor}': { configures: 1, returns: CURSOR },
-    [`${CURSOR}.{limit,skip,sort,project,filter,hint,collation,batchSize,maxTimeMS}`]: { returns: CURSOR },
-    [`${CURSOR}.toArray`]: rows({ sql: [], deadline: mongoDeadline, limits: ['limit', '$limit', '$sample', '$count'] }),
-    'mongodb.Collection().{findOne,countDocuments,distinct,insertOne,insertMany,updateOne,updateMany,replaceOne,deleteOne,deleteMany,bulkWrite,findOneAndUpdate}':
-      { query: { sql: [], deadline: mongoDeadline } },
-  },
-};
-
-export const databases: readonly Library[] = [pg, postgres, mysql, mssql, oracle, duckdb, sqlite3, syncSqlite, mongodb];
+export const databases: readonly Library[] = [pg, postgres, mysql, mssql, oracle, duckdb, sqlite3, syncSqlite];

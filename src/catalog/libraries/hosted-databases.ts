@@ -1,6 +1,5 @@
-import { urlOrOption as textOrOption } from '../rows.js';
+import { givesRows, urlOrOption as textOrOption } from '../rows.js';
 import type { Library } from '../types.js';
-import { rows } from './databases.js';
 
 const libsql: Library = {
   name: '@libsql/client',
@@ -24,7 +23,7 @@ const neon: Library = {
     [`${NEON}.Client`]: { is: 'pg.Client' },
     [`${NEON}.Pool`]: { is: 'pg.Pool' },
     [`${NEON}.neon`]: { configures: 1, returns: `${NEON}.NeonQueryFunction()` },
-    [`${NEON}.NeonQueryFunction(){,.query}`]: rows({ sql: [[0]], deadline: { signal: 'fetchOptions.signal' } }),
+    [`${NEON}.NeonQueryFunction(){,.query}`]: givesRows({ sql: [[0]], deadline: { signal: 'fetchOptions.signal' } }),
   },
 };
 

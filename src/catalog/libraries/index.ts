@@ -13,7 +13,9 @@ import { got } from './got.js';
 import { hostedDatabases } from './hosted-databases.js';
 import { httpClients } from './http-clients.js';
 import { mcpClient } from './mcp-client.js';
+import { mongo } from './mongo.js';
 import { node } from './node.js';
+import { orms } from './orms.js';
 import { processRunners } from './process-runners.js';
 import { queryBuilders } from './query-builders.js';
 import { runtimes } from './runtimes.js';
@@ -39,8 +41,10 @@ export const LIBRARIES: readonly Library[] = [
   hostedDatabases,
   httpClients,
   mcpClient,
+  mongo,
   node,
   openapiClientAxios,
+  orms,
   processRunners,
   queryBuilders,
   runtimes,
