@@ -75,11 +75,6 @@ add('{fs-extra.readJ{son,SON},jsonfile.readFile}Sync', () => ({
   ],
 }));
 add('jsonfile.writeFileSync');
-add('fs-extra.copySync', () => ({
-  differs: [
-    { option: 'filter', how: 'a promise from `filter` is now awaited, and files are visited in another order' },
-  ],
-}));
 
 add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`, support: true, differs: [SIGNAL] }));
 add('execa.{execa,execaCommand}Sync', () => ({ closeStdin: 'input' }));

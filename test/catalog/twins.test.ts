@@ -2,12 +2,13 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { messagesOf, SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 
-/** A blocking call, and what its fix must warn of. */
+/** A blocking call whose twin differs, and what its fix must warn of. Without a warning, it must have no fix. */
 const DIFFERENCES = [
-  ["fse.copySync('a', 'b', { filter: (path) => path !== 'c' })", '`filter` is now awaited'],
   ["Deno.writeTextFileSync('d', 'e', { signal: AbortSignal.abort() })", '`signal` option'],
   ['for (const name of args.names) which.sync(name, { nothrow: true })', 'despite `nothrow`'],
-  ["fse.copySync('f', 'g')", undefined],
+  // `copy` awaits a filter's promise, and takes a third argument that is a function for its callback.
+  ["fse.copySync('a', 'b', { filter: async (path) => path !== 'c' })", undefined],
+  ["fse.copySync('f', 'g', (path) => path !== 'c')", undefined],
 ] as const;
 
 let scratch: Scratch;
@@ -25,6 +26,6 @@ afterAll(() => scratch.remove());
 
 test.for(DIFFERENCES.map(([call, warning], index) => ({ call, warning, index })))('$call', ({ warning, index }) => {
   const { fix, suggestions } = messages.find(({ file }) => file === `${index}.ts`);
-  if (warning === undefined) expect(fix ?? suggestions[0].desc).not.toEqual(expect.stringContaining('`filter`'));
-  else expect([fix, suggestions[0].desc]).toEqual([undefined, expect.stringContaining(warning)]);
+  expect(fix).toBeUndefined();
+  expect(suggestions?.[0].desc).toEqual(warning && expect.stringContaining(warning));
 });
