@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { byKind, FUNCTION_KINDS } from './by-kind.js';
 import { isFunctionNode, perObject } from './syntax.js';
 
 export type Declarations = ReadonlyMap<string, TS.Declaration>;
@@ -39,22 +40,25 @@ function addLexical(found: Map<string, TS.Declaration>, statements: readonly TS.
   }
 }
 
+const hoistingAt = byKind({
+  list: ['VariableDeclarationList'],
+  statements: [
+    ...(['VariableStatement', 'Block', 'IfStatement', 'LabeledStatement', 'WithStatement'] as const),
+    ...(['TryStatement', 'CatchClause', 'SwitchStatement', 'CaseBlock', 'CaseClause', 'DefaultClause'] as const),
+    ...(['ForStatement', 'ForOfStatement', 'ForInStatement', 'WhileStatement', 'DoStatement'] as const),
+  ],
+});
+
 /** `var` belongs to the function, however deep in its statements it stands. */
-function addHoisted(found: Map<string, TS.Declaration>, node: TS.Node): void {
-  ts.forEachChild(node, (child) => {
-    if (ts.isVariableDeclarationList(child)) {
-      if (!isBlockScoped(child)) for (const declaration of child.declarations) addBinding(found, declaration);
-    } else if (
-      ts.isBlock(child) ||
-      ts.isCaseBlock(child) ||
-      ts.isCaseOrDefaultClause(child) ||
-      ts.isCatchClause(child)
-    ) {
-      addHoisted(found, child);
-    } else if (child.kind >= ts.SyntaxKind.FirstStatement && child.kind <= ts.SyntaxKind.LastStatement) {
-      addHoisted(found, child);
+function addHoisted(found: Map<string, TS.Declaration>, body: TS.Node): void {
+  const visit = (node: TS.Node): void => {
+    const kind = hoistingAt(node);
+    if (kind === 'statements') ts.forEachChild(node, visit);
+    else if (kind === 'list' && !isBlockScoped(node as TS.VariableDeclarationList)) {
+      for (const declaration of (node as TS.VariableDeclarationList).declarations) addBinding(found, declaration);
     }
-  });
+  };
+  ts.forEachChild(body, visit);
 }
 
 /** The names that a function, block, loop, `catch` or file declares. A function's body belongs to the function. */
@@ -85,35 +89,27 @@ export const declarationsIn: (node: TS.Node) => Declarations = perObject((node) 
   return found.size === 0 ? NONE : found;
 });
 
-function opensScope(node: TS.Node): boolean {
-  const { SyntaxKind } = ts;
-  switch (node.kind) {
-    case SyntaxKind.Block:
-    case SyntaxKind.SourceFile:
-    case SyntaxKind.ModuleBlock:
-    case SyntaxKind.CaseBlock:
-    case SyntaxKind.CatchClause:
-    case SyntaxKind.ForStatement:
-    case SyntaxKind.ForOfStatement:
-    case SyntaxKind.ForInStatement:
-    case SyntaxKind.ClassExpression:
-      return true;
-    default:
-      return isFunctionNode(node);
-  }
+const scopeKindOf = byKind({
+  function: FUNCTION_KINDS,
+  block: ['SourceFile', 'ModuleBlock', 'Block', 'CaseBlock', 'CatchClause', 'ClassExpression'],
+  loop: ['ForStatement', 'ForOfStatement', 'ForInStatement'],
+});
+
+/** The function, block, loop, `catch` or file that declares what `name` refers to where `place` stands. */
+export function scopeAt(place: TS.Node, name: string): TS.Node | undefined {
+  let node: TS.Node | undefined = place;
+  while (node && !(scopeKindOf(node) && declarationsIn(node).has(name))) node = node.parent;
+  return node;
 }
 
 /** The declaration that `name` refers to where `place` stands; undefined for a global. */
 export function declarationAt(place: TS.Node, name: string): TS.Declaration | undefined {
-  for (let node: TS.Node | undefined = place; node; node = node.parent) {
-    const declaration = opensScope(node) ? declarationsIn(node).get(name) : undefined;
-    if (declaration) return declaration;
-  }
-  return undefined;
+  const scope = scopeAt(place, name);
+  return scope && declarationsIn(scope).get(name);
 }
 
 export const declarationOf = (identifier: TS.Identifier): TS.Declaration | undefined =>
-  declarationAt(identifier, identifier.text);
+  declarationAt(identifier.parent, identifier.text);
 
 /** The names that a function may take from the code around it, `this` among them. */
 export const namesIn: (fn: TS.Node) => readonly string[] = perObject((fn) => {

@@ -14,9 +14,9 @@ import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
-import { nodesIn } from './body.js';
+import { actionsIn } from './body.js';
 import { isTestFile, type Fn } from './callbacks.js';
-import { changedBy, isMadeBy } from './changes.js';
+import { changingCallsIn, isMadeBy } from './changes.js';
 import { isConcurrent } from './concurrent.js';
 import { makeAsync, retype } from './signatures.js';
 import { IN_ORDER } from './support.js';
@@ -87,7 +87,7 @@ const SERVES = /\.(?:connect|listen|start)$/;
 /** Once a server listens, a request may come during any wait of the code that is still setting it up. */
 function servesBefore(model: Model, node: TS.Node, frame: TS.Node): boolean {
   const serves = (event: Event): boolean => event.kind === 'library' && SERVES.test(event.callee.path);
-  const earlier = nodesIn(frame).filter((it) => ts.isCallExpression(it) && it.end <= node.pos);
+  const earlier = actionsIn(frame).calls.filter((it) => it.end <= node.pos);
   const events = earlier.flatMap((it) => model.eventsAt(it));
   const inner = causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])));
   return events.some(serves) || [...inner].some((it) => it.events.some(serves));
@@ -193,15 +193,14 @@ const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\(
 function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
   const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
   const name = method.text;
-  const changesList = (node: TS.Node): boolean =>
-    ts.isCallExpression(node) && changedBy(node).some((it) => it.getText() === list.getText());
+  const changesList = changingCallsIn(fn).some(({ changed }) => changed.some((it) => it.getText() === list.getText()));
   const extra = name === 'reduce' ? 1 : 0;
   const isPlain =
     ts.isPropertyAccessExpression(call.expression) &&
     !ts.isOptionalChain(call) &&
     !call.typeArguments &&
     !isMadeBy(list, ODD_LIST) &&
-    !nodesIn(fn).some(changesList) &&
+    !changesList &&
     call.arguments.length === 1 + extra &&
     !givesPromise(model, fn) &&
     fn.parameters.length <= 2 + extra;

@@ -1,7 +1,9 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { literalName, unwrap } from '../../flow/syntax.js';
+import { literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { importOf, isAccess, memberName } from './mentions.js';
+import { actionsIn } from './body.js';
+import { importedAs, isAccess, memberName, type Access } from './mentions.js';
 
 export const CHANGES =
   /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
@@ -22,19 +24,27 @@ export function methodOf(call: TS.CallExpression): { receiver: TS.Expression; na
   return isAccess(callee) ? { receiver: callee.expression, name: memberName(callee) ?? '' } : undefined;
 }
 
-/** All that a class puts in the field that an access of `this` names. */
-export function valuesOfField(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): TS.Expression[] {
-  const name = memberName(access);
-  return (ts.findAncestor(access, ts.isClassLike)?.members ?? ([] as TS.ClassElement[])).flatMap((member) => {
-    if (ts.isPropertyDeclaration(member)) return member.name.getText() === name ? (member.initializer ?? []) : [];
-    if (!ts.isConstructorDeclaration(member)) return [];
-    const declared = member.parameters.filter((it) => it.modifiers && literalName(it.name) === name);
-    const assigned = (member.body?.statements ?? ([] as TS.Statement[])).flatMap((statement) => {
+const fieldsOf = perObject(({ members }: TS.ClassLikeDeclaration) => {
+  const values = new Map<string | undefined, TS.Expression[]>();
+  for (const member of members) {
+    if (ts.isPropertyDeclaration(member) && member.initializer) append(values, member.name.getText(), member.initializer);
+    if (!ts.isConstructorDeclaration(member)) continue;
+    for (const { modifiers, name } of member.parameters) {
+      if (modifiers && ts.isIdentifier(name)) append(values, name.text, name);
+    }
+    for (const statement of member.body?.statements ?? []) {
       const step = ts.isExpressionStatement(statement) ? statement.expression : statement;
-      return ts.isBinaryExpression(step) && step.left.getText() === `this.${name}` ? step.right : [];
-    });
-    return [...declared.map((it) => it.name as TS.Identifier), ...assigned];
-  });
+      if (!ts.isBinaryExpression(step) || !ts.isPropertyAccessExpression(step.left)) continue;
+      if (step.left.expression.kind === ts.SyntaxKind.ThisKeyword) append(values, step.left.name.text, step.right);
+    }
+  }
+  return values;
+});
+
+/** All that a class puts in the field that an access of `this` names. */
+export function valuesOfField(access: Access): readonly TS.Expression[] {
+  const owner = ts.findAncestor(access, ts.isClassLike);
+  return (owner && fieldsOf(owner).get(memberName(access))) ?? [];
 }
 
 /** Whether an expression, or the first value of its variable or field, is spelled so. */
@@ -46,11 +56,13 @@ export function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
   return values.some((it) => !ts.isFunctionLike(it) && spelling.test(unwrap(it).getText()));
 }
 
+const hasScratch = perObject(({ text }: TS.SourceFile) => /Buffer\.alloc|\dArray\(/.test(text));
+
 /** The objects that a call of a built-in may change. */
 export function changedBy(call: TS.CallExpression): TS.Expression[] {
   const method = methodOf(call);
   // A blank buffer is there to be filled by whatever is given it.
-  const filled = call.arguments.filter((it) => isMadeBy(it, SCRATCH));
+  const filled = hasScratch(call.getSourceFile()) ? call.arguments.filter((it) => isMadeBy(it, SCRATCH)) : [];
   if (!method) return filled;
   const { receiver, name } = method;
   const owner = unwrap(receiver);
@@ -63,6 +75,13 @@ export function changedBy(call: TS.CallExpression): TS.Expression[] {
   return changes ? [receiver, ...filled] : filled;
 }
 
+/** Each call in a function that may change some objects, if it is of a built-in. */
+export const changingCallsIn = perObject((fn: TS.Node) =>
+  actionsIn(fn)
+    .calls.map((call) => ({ call, changed: changedBy(call) }))
+    .filter(({ changed }) => changed.length > 0),
+);
+
 /** Whether it is `this`, or a variable such as `self` that stands for it. */
 export function isSelf(node: TS.Expression): boolean {
   const variable = ts.isIdentifier(node) ? declarationOf(node) : undefined;
@@ -71,15 +90,14 @@ export function isSelf(node: TS.Expression): boolean {
 }
 
 /** Whether a variable is `process.env` under another name. */
-export function isEnvironment(identifier: TS.Identifier): boolean {
-  const imported = importOf(identifier);
+export function isEnvironment(declaration: TS.Declaration): boolean {
+  const imported = importedAs(declaration);
   if (imported) return imported.name === 'env' && /^(?:node:)?process$/.test(imported.specifier);
-  const declaration = declarationOf(identifier);
-  if (declaration && ts.isBindingElement(declaration)) {
+  if (ts.isBindingElement(declaration)) {
     const owner = declaration.parent.parent.initializer;
     return literalName(declaration.propertyName ?? declaration.name) === 'env' && literalName(owner) === 'process';
   }
-  const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+  const value = ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
   const access = value && unwrap(value);
   return !!access && isAccess(access) && memberName(access) === 'env' && literalName(access.expression) === 'process';
 }

@@ -3,6 +3,7 @@ import { onlyString } from '../../flow/text.js';
 import { causedBy, type Activation, type Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { perModel } from './per-model.js';
 
 const RECURRING = /\.(?:on|addListener|addEventListener|createServer|get|post|put|patch|delete|all|use|schedule)$/;
 const LISTENS = /\.(?:on|once|addListener|prependListener)$/;
@@ -33,6 +34,11 @@ export const bodyOf = ({ node }: Activation): TS.Node =>
 export function callersOf(model: Model, fn: TS.Node): readonly Call[] {
   return ts.isConstructorDeclaration(fn) ? [...model.callsTo(fn.parent), ...model.callsTo(fn)] : model.callsTo(fn);
 }
+
+/** The nodes of those calls, each once. */
+export const callSitesOf = perModel((model, fn: TS.Node): readonly TS.Node[] => [
+  ...new Set(callersOf(model, fn).map(({ node }) => node)),
+]);
 
 export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
 
@@ -65,14 +71,15 @@ const calleesIn = perObject((model: Model) =>
 );
 
 /** The project's functions that run as part of evaluating a node. */
-export const calleesAt = (model: Model, node: TS.Node): readonly TS.Node[] => calleesIn(model)(node);
+export const calleesAt = (model: Model, node: TS.Node): readonly TS.Node[] =>
+  ts.isCallExpression(node) || model.eventsAt(node).length > 0 ? calleesIn(model)(node) : [];
 
 const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)));
 
 /** Whether a request can run this function. */
 export const isLive = (model: Model, fn: TS.Node): boolean => liveIn(model).has(fn);
 
-const concurrentFunctionsIn = perObject((model: Model) => new Set([...concurrentIn(model)].map(bodyOf)));
+/** The functions that a request, or work in the background, can run. */
+export const concurrentFunctionsIn: (model: Model) => ReadonlySet<TS.Node> = perObject((model: Model) => new Set([...concurrentIn(model)].map(bodyOf)));
 
-/** Whether a request, or work in the background, can run this function. */
 export const isConcurrent = (model: Model, fn: TS.Node): boolean => concurrentFunctionsIn(model).has(fn);

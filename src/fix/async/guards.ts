@@ -8,7 +8,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { canAwait, Chain, frameOf } from './chain.js';
-import { bodyOf, callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { callersOf, concurrentFunctionsIn, concurrentIn, isImmediate } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
 import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
@@ -21,9 +21,10 @@ import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
 
 const usersIn = perObject((model: Model) => {
   const users = new Map<Key, Step[]>();
-  for (const fn of new Set([...concurrentIn(model)].map(bodyOf))) {
+  for (const fn of concurrentFunctionsIn(model)) {
     for (const step of graphOf(model, fn).steps) {
-      for (const key of new Set([...step.reads, ...step.writes])) append(users, key, step);
+      const { reads, writes } = step;
+      if (reads.length + writes.length > 0) for (const key of new Set([...reads, ...writes])) append(users, key, step);
     }
   }
   return users;

@@ -1,26 +1,41 @@
-import { consumerOf, enclosingFunction, literalName, perObject } from '../../flow/syntax.js';
+import { byKind, FUNCTION_KINDS } from '../../flow/by-kind.js';
+import { consumerOf, literalName, perObject } from '../../flow/syntax.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn, referencesTo } from '../kit/names.js';
 import { exportAt, outermost } from './mentions.js';
 import { exportedName } from './modules.js';
 
-export const isExported = perObject((declaration: TS.Declaration): boolean => {
+/** Whether a file may export a variable other than by a modifier on its declaration. */
+const exportsByName = perObject(
+  ({ statements, text }: TS.SourceFile) =>
+    text.includes('exports') || statements.some((it) => ts.isExportDeclaration(it) || ts.isExportAssignment(it)),
+);
+
+export function isExported(declaration: TS.Declaration): boolean {
+  if (exportedName(declaration) !== undefined) return true;
+  const source = declaration.getSourceFile();
   const name = literalName((declaration as TS.NamedDeclaration).name) ?? '';
-  const mentions = mentionsIn(declaration.getSourceFile()).get(name) ?? [];
-  return exportedName(declaration) !== undefined || mentions.some((it) => exportAt(it) !== undefined);
+  return exportsByName(source) && (mentionsIn(source).get(name) ?? []).some((it) => exportAt(it) !== undefined);
+}
+
+const isHandedOut = perObject((fn: TS.FunctionLikeDeclaration): boolean => {
+  const name = ts.isFunctionDeclaration(fn) ? fn.name : (outermost(fn).parent as TS.VariableDeclaration).name;
+  const isNamed = name && ts.isIdentifier(name) && !ts.isPropertyAssignment(name.parent);
+  const places: readonly TS.Node[] = isNamed ? referencesTo(name) : [fn];
+  return places.some(
+    (place) =>
+      ts.isObjectLiteralElement(place) ||
+      ts.isObjectLiteralElement(place.parent) ||
+      ts.isReturnStatement(consumerOf(place)),
+  );
 });
+
+const functionKindOf = byKind({ function: FUNCTION_KINDS });
 
 /** Whether a variable is used by a function that its owner hands out, as a factory's is. */
 export function isCapturedForLater(identifier: TS.Node, owner: TS.Node): boolean {
-  for (let fn = enclosingFunction(identifier); fn && fn !== owner; fn = enclosingFunction(fn)) {
-    const name = ts.isFunctionDeclaration(fn) ? fn.name : (outermost(fn).parent as TS.VariableDeclaration).name;
-    const isNamed = name && ts.isIdentifier(name) && !ts.isPropertyAssignment(name.parent);
-    const places: TS.Node[] = isNamed ? referencesTo(name) : [fn];
-    const isHandedOut = (place: TS.Node): boolean =>
-      ts.isObjectLiteralElement(place) ||
-      ts.isObjectLiteralElement(place.parent) ||
-      ts.isReturnStatement(consumerOf(place));
-    if (places.some(isHandedOut)) return true;
+  for (let node: TS.Node | undefined = identifier.parent; node && node !== owner; node = node.parent) {
+    if (functionKindOf(node) && isHandedOut(node as TS.FunctionLikeDeclaration)) return true;
   }
   return false;
 }

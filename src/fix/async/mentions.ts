@@ -21,6 +21,12 @@ export function memberName(access: Access): string | undefined {
   return ts.isStringLiteralLike(access.argumentExpression) ? access.argumentExpression.text : undefined;
 }
 
+/** The text of `name` or `owner.name`; empty for any other expression. */
+export const dottedName = (node: TS.Node): string =>
+  ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression)
+    ? `${node.expression.text}.${node.name.text}`
+    : ts.isIdentifier(node) ? node.text : '';
+
 /** The expression with the parentheses, casts and `(0, …)` around it. */
 export function outermost(node: TS.Node): TS.Node {
   const { parent } = node;
@@ -209,11 +215,21 @@ function usesOfVariable(name: TS.Identifier): TS.Identifier[] {
   });
 }
 
-/** The name under which a variable is imported from a module, or `*`; undefined for a variable that is no import. */
-export function importOf(identifier: TS.Identifier): { specifier: string; name: string } | undefined {
+interface Imported {
+  specifier: string;
+  /** The export's name, or `*`. */
+  name: string;
+}
+
+/** Undefined for a variable that is no import. */
+export function importOf(identifier: TS.Identifier): Imported | undefined {
   const declaration = declarationOf(identifier);
-  if (!declaration) return undefined;
-  const statement = ts.findAncestor(declaration, ts.isImportDeclaration);
+  return declaration && importedAs(declaration);
+}
+
+export function importedAs(declaration: TS.Declaration): Imported | undefined {
+  const isImport = ts.isImportSpecifier(declaration) || ts.isImportClause(declaration) || ts.isNamespaceImport(declaration);
+  const statement = isImport ? ts.findAncestor(declaration, ts.isImportDeclaration) : undefined;
   const member = ts.isImportSpecifier(declaration) || ts.isBindingElement(declaration) ? declaration : undefined;
   const name = member ? (literalName(member.propertyName ?? member.name) ?? '*') : '*';
   if (statement) return { specifier: literalName(statement.moduleSpecifier) ?? '', name };

@@ -109,10 +109,17 @@ const programsIn = perObject((project: Project) =>
   }),
 );
 
+const companionsIn = perObject((project: Project) =>
+  perObject((a: TS.SourceFile) =>
+    perObject((b: TS.SourceFile) => {
+      const [first, second] = [programsIn(project)(a), programsIn(project)(b)];
+      return !first.hasServer || !second.hasServer || [...first.files].some((it) => second.files.has(it));
+    }),
+  ),
+);
+
 /** False for code of two servers that nothing loads together. Two processes never shared a lock or a variable. */
 export function mayShareProcess(project: Project, a: TS.Node, b: TS.Node): boolean {
-  const [first, second] = [programsIn(project)(a.getSourceFile()), programsIn(project)(b.getSourceFile())];
-  return (
-    first === second || !first.hasServer || !second.hasServer || [...first.files].some((it) => second.files.has(it))
-  );
+  const [first, second] = [a.getSourceFile(), b.getSourceFile()];
+  return first === second || companionsIn(project)(first)(second);
 }

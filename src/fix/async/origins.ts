@@ -5,8 +5,8 @@ import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo } from '../kit/names.js';
 import { CHANGES, methodOf } from './changes.js';
-import { callersOf } from './concurrent.js';
-import { isAccess, memberName } from './mentions.js';
+import { callSitesOf } from './concurrent.js';
+import { dottedName, isAccess, memberName } from './mentions.js';
 
 /** Methods whose result is, or holds, a part of their receiver. */
 const GIVES_PART = /^(?:get|at|find|findLast|filter|slice|values|entries|concat|flat|sort|toSorted|pop|shift|next)$/;
@@ -17,7 +17,7 @@ const GIVES_ANSWERS = /^(?:map|flatMap|reduce|then)$/;
 type Literal = TS.ObjectLiteralExpression | TS.ArrayLiteralExpression | TS.CallExpression;
 
 const isCopy = (node: TS.Node): node is TS.CallExpression =>
-  ts.isCallExpression(node) && node.expression.getText() === 'Object.assign';
+  ts.isCallExpression(node) && dottedName(node.expression) === 'Object.assign';
 
 /** Follows a value back to the expressions that it may be, or be a part of. */
 export class Origins {
@@ -27,9 +27,8 @@ export class Origins {
 
   /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
   membersOf(owners: readonly TS.Expression[], name: string | undefined): TS.Expression[] {
-    return owners
-      .flatMap((it) => this.#literalsOf(it))
-      .flatMap((literal): readonly TS.Expression[] => {
+    const literals = owners.length === 1 ? this.#literalsOf(owners[0]!) : owners.flatMap((it) => this.#literalsOf(it));
+    return literals.length === 0 ? [] : literals.flatMap((literal): readonly TS.Expression[] => {
         if (ts.isCallExpression(literal)) return literal.arguments;
         if (ts.isArrayLiteralExpression(literal))
           return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
@@ -45,8 +44,9 @@ export class Origins {
     const node = unwrap(expression);
     if (ts.isObjectLiteralExpression(node) || ts.isArrayLiteralExpression(node) || isCopy(node)) return [node];
     const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
-    if (!subject || (subject !== node && !enclosingFunction(subject))) return [];
+    if (!subject) return [];
     return memo(this.#literals, subject, () => {
+      if (subject !== node && !enclosingFunction(subject)) return [];
       this.#literals.set(subject, []);
       const sources = isAccess(node)
         ? this.membersOf([node.expression], memberName(node))
@@ -58,10 +58,12 @@ export class Origins {
   }
 
   #returnedAt(node: TS.Node, withCallbacks = false): TS.Expression[] {
-    const calls = this.model
-      .eventsAt(node)
-      .flatMap((it) => (it.kind === 'call' && (withCallbacks || it.via === 'direct') ? it : []));
-    return [...new Set(calls.flatMap(({ callee }) => callee.returns.map((it) => it.node)))];
+    const returned = new Set<TS.Expression>();
+    for (const event of this.model.eventsAt(node)) {
+      if (event.kind !== 'call' || !(withCallbacks || event.via === 'direct')) continue;
+      for (const it of event.callee.returns) returned.add(it.node);
+    }
+    return [...returned];
   }
 
   sourcesOf(node: TS.Expression): TS.Expression[] {
@@ -69,11 +71,11 @@ export class Origins {
     if (ts.isAwaitExpression(node) || ts.isSpreadElement(node)) return [node.expression];
     if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
     if (ts.isBinaryExpression(node)) {
-      return /^(?:\?\?|\|\||&&)=?$|^=$/.test(node.operatorToken.getText()) ? [node.left, node.right] : [];
+      return /^(?:\?\?|\|\||&&)=?$|^=$/.test(ts.tokenToString(node.operatorToken.kind)!) ? [node.left, node.right] : [];
     }
     if (!ts.isCallExpression(node)) return [];
     const method = methodOf(node);
-    if (/^(?:Object\.(?:values|entries)|Array\.from)$/.test(node.expression.getText()))
+    if (/^(?:Object\.(?:values|entries)|Array\.from)$/.test(dottedName(node.expression)))
       return node.arguments.slice(0, 1);
     const returned = this.#returnedAt(node, GIVES_ANSWERS.test(method?.name ?? ''));
     if (returned.length > 0 || !method || !GIVES_PART.test(method.name)) return returned;
@@ -86,7 +88,7 @@ export class Origins {
     const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
     if (ts.isParameter(declaration)) {
       const index = declaration.parent.parameters.indexOf(declaration);
-      const passed = [...new Set(callersOf(this.model, declaration.parent).map(({ node }) => node))].flatMap((call) => {
+      const passed = callSitesOf(this.model, declaration.parent).flatMap((call) => {
         if (!ts.isCallOrNewExpression(call)) return [];
         const isCallback = call.arguments?.some((it) => unwrap(it) === declaration.parent);
         return (isCallback && ts.isCallExpression(call) ? methodOf(call)?.receiver : call.arguments?.[index]) ?? [];
@@ -98,7 +100,8 @@ export class Origins {
     const given = ts.isForOfStatement(loop) ? loop.expression : declaration.initializer;
     const isMade =
       given && (ts.isObjectLiteralExpression(given) || ts.isArrayLiteralExpression(given) || ts.isNewExpression(given));
-    const linked = referencesTo(local.name).flatMap((reference) => {
+    const isSettled = !isMade && ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const;
+    const linked = (isSettled ? [] : referencesTo(local.name)).flatMap((reference) => {
       const user = consumerOf(reference);
       if (isOperation(user, ts.SyntaxKind.EqualsToken))
         return user.left === reference ? user.right : isMade ? user.left : [];

@@ -1,25 +1,25 @@
+import { byKind } from '../../flow/by-kind.js';
 import { declarationOf } from '../../flow/declarations.js';
 import {
   consumerOf,
   enclosingFunction,
   findInBody,
   hasModifier,
-  isAssignmentOperator,
   isFunctionNode,
   literalName,
   perObject,
   unwrap,
 } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
+import { append, memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo, walk } from '../kit/names.js';
-import { nodesIn } from './body.js';
+import { actionsIn } from './body.js';
 import { isTestFile } from './callbacks.js';
 import { changedBy, isEnvironment, isSelf, methodOf, valuesOfField } from './changes.js';
-import { bodyOf, concurrentIn, isLive } from './concurrent.js';
+import { concurrentFunctionsIn, isLive } from './concurrent.js';
 import { isCapturedForLater, isExported } from './lifetimes.js';
-import { importOf, isAccess, isFromLibrary, memberName, Mentions } from './mentions.js';
+import { dottedName, importedAs, isAccess, isFromLibrary, memberName, Mentions, type Access } from './mentions.js';
 import { isExportsObject, mayShareProcess } from './modules.js';
 import { Origins } from './origins.js';
 
@@ -34,51 +34,97 @@ const DIRECTORY: Key = 'process.cwd()';
 const MASK: Key = 'process.umask()';
 const DATABASE: Key = 'database';
 
-const SETTERS: readonly (readonly [callee: RegExp, key: Key])[] = [
-  [/^(?:process|Deno)\.chdir$/, DIRECTORY],
-  [/^(?:process|Deno)\.umask$/, MASK],
-  [/^(?:process\.loadEnvFile|dotenv\.config|Deno\.env\.(?:set|delete))$/, ENVIRONMENT],
-];
+const SETTERS: ReadonlyMap<string, Key> = new Map([
+  ['process.chdir', DIRECTORY],
+  ['Deno.chdir', DIRECTORY],
+  ['process.umask', MASK],
+  ['Deno.umask', MASK],
+  ['process.loadEnvFile', ENVIRONMENT],
+  ['dotenv.config', ENVIRONMENT],
+  ['Deno.env.set', ENVIRONMENT],
+  ['Deno.env.delete', ENVIRONMENT],
+]);
+
+const GLOBALS: ReadonlyMap<string, Key> = new Map([
+  ['global', 'globalThis'],
+  ['globalThis', 'globalThis'],
+  ['console', 'console'],
+]);
 
 const NONE: readonly Key[] = [];
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
+
+const userKindOf = byKind({
+  access: ['PropertyAccessExpression', 'ElementAccessExpression'],
+  iteration: ['SpreadElement', 'SpreadAssignment', 'ForOfStatement'],
+  variable: ['VariableDeclaration'],
+  call: ['CallExpression'],
+});
+
+/** The key that a variable has. Given an `owner`, it has that only within the functions which the owner hands out. */
+interface Variable {
+  key: Key | undefined;
+  owner?: TS.Node;
+}
 
 /** Finds the shared state that code reads and writes. Where two things may be one, it takes them to be. */
 export class State {
   readonly #keys = new Map<TS.Node, readonly Key[]>();
   readonly #origins: Origins;
   readonly #private = new Map<TS.Node, boolean>();
-  #writers: Map<Key, Set<TS.SourceFile>> | undefined;
+  readonly #variables = new Map<TS.Declaration, Variable>();
+  readonly #writes = new Map<TS.Node, Map<TS.Node, readonly Key[]>>();
+  /** For each piece of state that may change while the server runs, the files that change it. */
+  readonly #writers = new Map<Key, TS.SourceFile[]>();
 
   constructor(private readonly model: Model) {
     this.#origins = new Origins(model);
+    for (const fn of concurrentFunctionsIn(model)) {
+      for (const key of [...this.writesIn(fn).values()].flat()) {
+        if (!this.#writers.get(key)?.includes(fn.getSourceFile())) append(this.#writers, key, fn.getSourceFile());
+      }
+    }
   }
 
-  /** The state that a node itself changes. */
-  writtenAt(node: TS.Node): readonly Key[] {
-    if (ts.isCallExpression(node)) return this.#writtenByCall(node);
-    const { PlusPlusToken, MinusMinusToken } = ts.SyntaxKind;
-    if (ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind)) return this.#target(node.left);
-    if (ts.isDeleteExpression(node)) return this.#target(node.expression);
-    const isStep = ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node);
-    return isStep && [PlusPlusToken, MinusMinusToken].includes(node.operator) ? this.#target(node.operand) : NONE;
-  }
-
-  /** The state that a node itself reads, of that which may change while the server runs. */
-  readAt(node: TS.Node): readonly Key[] {
-    const keys = this.#readAt(node);
-    return keys.length === 0 ? NONE : keys.filter((key) => this.changes(key, node));
+  /** The nodes of a function that themselves change state, and what each changes. */
+  writesIn(fn: TS.Node): ReadonlyMap<TS.Node, readonly Key[]> {
+    return memo(this.#writes, fn, () => {
+      const writes = new Map<TS.Node, readonly Key[]>();
+      const { assignments, calls } = actionsIn(fn);
+      for (const { node, target } of assignments) writes.set(node, this.#target(target));
+      for (const call of calls) {
+        const keys = this.#writtenByCall(call);
+        if (keys.length > 0) writes.set(call, keys);
+      }
+      return writes;
+    });
   }
 
   /** Whether the server that a node belongs to changes this state while it runs. */
   changes(key: Key, at: TS.Node): boolean {
-    if (!this.#writers) {
-      const writers = (this.#writers = new Map<Key, Set<TS.SourceFile>>());
-      for (const node of [...new Set([...concurrentIn(this.model)].map(bodyOf))].flatMap(nodesIn)) {
-        for (const it of this.writtenAt(node)) memo(writers, it, () => new Set()).add(node.getSourceFile());
-      }
-    }
-    return [...(this.#writers.get(key) ?? [])].some((source) => mayShareProcess(this.model.project, source, at));
+    return this.#writers.get(key)?.some((source) => mayShareProcess(this.model.project, source, at)) ?? false;
+  }
+
+  /** The state that a call itself reads. Here and below, only state that `changes` counts. */
+  readByCall(call: TS.CallExpression): readonly Key[] {
+    return this.#changing(this.#isQuery(call) ? [DATABASE] : this.impliedAt(call), call);
+  }
+
+  readByAccess(access: Access): readonly Key[] {
+    const name = memberName(access) ?? '';
+    const mayChange = this.#writers.has(name) || name === 'env' || name === 'cwd';
+    const aliases = this.#aliasesAt(access);
+    return this.#changing(mayChange ? [...this.#fieldAt(access), ...aliases] : aliases, access);
+  }
+
+  readByName(identifier: TS.Identifier): readonly Key[] {
+    const declaration = declarationOf(identifier);
+    const own = this.#sharedAs(identifier, declaration);
+    if (own !== undefined) return this.changes(own, identifier) ? [own] : NONE;
+    // A local may be another name for shared state, which is read when something looks into it.
+    return declaration && this.#isLookedInto(identifier)
+      ? this.#changing(this.#partOfLocal(declaration), identifier)
+      : NONE;
   }
 
   /** The state of the process that a command or a file call uses without naming it. */
@@ -87,22 +133,24 @@ export class State {
     return api?.process ? [DIRECTORY, ENVIRONMENT, MASK] : api?.file ? [DIRECTORY, MASK] : NONE;
   }
 
-  #readAt(node: TS.Node): readonly Key[] {
-    if (ts.isCallExpression(node)) return this.#isQuery(node) ? [DATABASE] : this.impliedAt(node);
-    if (isAccess(node)) return [...this.#fieldAt(node), ...this.#aliasesAt(node)];
-    if (!ts.isIdentifier(node)) return NONE;
-    const own = this.#sharedAs(node);
-    if (own !== undefined) return [own];
-    // A local may be another name for shared state, which is read when something looks into it.
-    const user = consumerOf(node);
-    const looksIn =
-      (isAccess(user) && unwrap(user.expression) === node && !this.#isFollowed(user)) ||
-      ts.isSpreadElement(user) ||
-      ts.isSpreadAssignment(user) ||
-      ts.isForOfStatement(user) ||
-      (ts.isVariableDeclaration(user) && !ts.isIdentifier(user.name)) ||
-      (ts.isCallExpression(user) && READS_ALL.test(user.expression.getText()));
-    return looksIn ? this.#partOf(node) : NONE;
+  #changing(keys: readonly Key[], at: TS.Node): readonly Key[] {
+    return keys.length === 0 ? NONE : keys.filter((key) => this.changes(key, at));
+  }
+
+  #isLookedInto(identifier: TS.Identifier): boolean {
+    const user = consumerOf(identifier);
+    switch (userKindOf(user)) {
+      case undefined:
+        return false;
+      case 'access':
+        return unwrap((user as Access).expression) === identifier && !this.#isFollowed(user);
+      case 'iteration':
+        return true;
+      case 'variable':
+        return !ts.isIdentifier((user as TS.VariableDeclaration).name);
+      case 'call':
+        return READS_ALL.test(dottedName((user as TS.CallExpression).expression));
+    }
   }
 
   /** A method of the project's has its own steps, and one of a library's is beyond our sight. */
@@ -121,20 +169,22 @@ export class State {
   }
 
   #writtenByCall(call: TS.CallExpression): readonly Key[] {
-    const method = methodOf(call);
     const events = this.model.eventsAt(call);
-    const setter = SETTERS.find(([name]) => events.some((it) => it.kind === 'library' && name.test(it.callee.path)));
-    if (setter) return [setter[1]];
-    if (method && this.#isQuery(call)) return /^(?:get|all|iterate|prepare)$/.test(method.name) ? NONE : [DATABASE];
+    for (const event of events) {
+      const key = event.kind === 'library' ? SETTERS.get(event.callee.path) : undefined;
+      if (key !== undefined) return [key];
+    }
+    const query = this.#isQuery(call) ? methodOf(call) : undefined;
+    if (query) return /^(?:get|all|iterate|prepare)$/.test(query.name) ? NONE : [DATABASE];
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
     );
-    return isOwn ? NONE : changedBy(call).flatMap((it) => this.#partOf(it));
+    return isOwn ? NONE : this.#partOfAny(changedBy(call));
   }
 
   #target(expression: TS.Expression): readonly Key[] {
     const target = unwrap(expression);
-    if (ts.isIdentifier(target)) return [this.#sharedAs(target) ?? []].flat();
+    if (ts.isIdentifier(target)) return [this.#sharedAs(target, declarationOf(target)) ?? []].flat();
     if (ts.isArrayLiteralExpression(target)) return target.elements.flatMap((it) => this.#target(it));
     if (ts.isObjectLiteralExpression(target)) {
       return target.properties.flatMap((it) =>
@@ -149,26 +199,30 @@ export class State {
   }
 
   /** The key of a variable that outlives a request. */
-  #sharedAs(identifier: TS.Identifier): Key | undefined {
+  #sharedAs(identifier: TS.Identifier, declaration: TS.Declaration | undefined): Key | undefined {
+    if (!declaration) return GLOBALS.get(identifier.text);
+    let variable = this.#variables.get(declaration);
+    if (!variable) this.#variables.set(declaration, (variable = this.#variableOf(identifier, declaration)));
+    return !variable.owner || isCapturedForLater(identifier, variable.owner) ? variable.key : undefined;
+  }
+
+  #variableOf(identifier: TS.Identifier, declaration: TS.Declaration): Variable {
     const { model } = this;
     const name = identifier.text;
-    const declaration = declarationOf(identifier);
-    if (!declaration) return /^global(?:This)?$/.test(name) ? 'globalThis' : name === 'console' ? name : undefined;
-    const imported = importOf(identifier);
-    if (isEnvironment(identifier)) return ENVIRONMENT;
+    if (isEnvironment(declaration)) return { key: ENVIRONMENT };
+    const imported = importedAs(declaration);
     if (imported) {
       const isOwn = imported.specifier.endsWith('.json') || !isFromLibrary(model.project, identifier);
-      return isOwn ? (imported.name === '*' ? name : imported.name) : undefined;
+      return { key: isOwn ? (imported.name === '*' ? name : imported.name) : undefined };
     }
     const owner = enclosingFunction(declaration);
-    const source = identifier.getSourceFile();
-    if (!owner && isExported(declaration)) return name;
-    const outlives = !owner || !isLive(model, owner) || isCapturedForLater(identifier, owner);
-    return outlives ? `${name} ${source.fileName}:${declaration.pos}` : undefined;
+    if (!owner && isExported(declaration)) return { key: name };
+    const key = `${name} ${declaration.getSourceFile().fileName}:${declaration.pos}`;
+    return owner && isLive(model, owner) ? { key, owner } : { key };
   }
 
   /** A field is known by its name alone, so that `this.items` and `store.items` are one. */
-  #fieldAt(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): readonly Key[] {
+  #fieldAt(access: Access): readonly Key[] {
     const owner = unwrap(access.expression);
     const name = memberName(access);
     if (name === undefined) return NONE;
@@ -207,26 +261,41 @@ export class State {
   /** The shared state of which an expression's value may be a part. */
   #partOf(expression: TS.Expression): readonly Key[] {
     const node = unwrap(expression);
-    const own = ts.isIdentifier(node) ? this.#sharedAs(node) : undefined;
-    if (own !== undefined) return [own];
-    const subject = ts.isIdentifier(node) ? declarationOf(node) : node;
-    if (!subject) return NONE;
-    let keys = this.#keys.get(subject);
-    if (!keys) {
-      this.#keys.set(subject, NONE);
-      const field = isAccess(node) ? [...this.#fieldAt(node), ...this.#aliasesAt(node)] : this.#takenOut(subject);
-      const sources =
-        subject === node ? this.#origins.sourcesOf(node) : this.#origins.sourcesOfLocal(subject as TS.NamedDeclaration);
-      this.#keys.set(subject, (keys = [...new Set([...field, ...sources.flatMap((it) => this.#partOf(it))])]));
+    if (ts.isIdentifier(node)) {
+      const declaration = declarationOf(node);
+      const own = this.#sharedAs(node, declaration);
+      return own !== undefined ? [own] : declaration ? this.#partOfLocal(declaration) : NONE;
     }
+    return this.#remembered(node, () => [
+      ...(isAccess(node) ? [...this.#fieldAt(node), ...this.#aliasesAt(node)] : NONE),
+      ...this.#partOfAny(this.#origins.sourcesOf(node)),
+    ]);
+  }
+
+  #partOfLocal(local: TS.Declaration): readonly Key[] {
+    return this.#remembered(local, () => [...this.#takenOut(local), ...this.#partOfAny(this.#origins.sourcesOfLocal(local))]);
+  }
+
+  #partOfAny(expressions: readonly TS.Expression[]): readonly Key[] {
+    return expressions.length === 0 ? NONE : expressions.flatMap((it) => this.#partOf(it));
+  }
+
+  /** A value that leads back to itself gains nothing by that. */
+  #remembered(subject: TS.Node, find: () => Key[]): readonly Key[] {
+    const known = this.#keys.get(subject);
+    if (known) return known;
+    this.#keys.set(subject, NONE);
+    const found = find();
+    const keys = found.length > 1 ? [...new Set(found)] : found;
+    this.#keys.set(subject, keys);
     return keys;
   }
 
   /** The shared state that a member holds, though its owner may be a request's own. */
-  #aliasesAt(access: TS.PropertyAccessExpression | TS.ElementAccessExpression): readonly Key[] {
+  #aliasesAt(access: Access): readonly Key[] {
     if (access.expression.kind !== ts.SyntaxKind.ThisKeyword)
       return this.#heldBy([access.expression], memberName(access));
-    return valuesOfField(access).flatMap((it) => this.#partOf(it));
+    return this.#partOfAny(valuesOfField(access));
   }
 
   /** The same for a local that is a member or an item of something. */
@@ -241,7 +310,7 @@ export class State {
   }
 
   #heldBy(owners: readonly TS.Expression[], name: string | undefined): readonly Key[] {
-    return this.#origins.membersOf(owners, name).flatMap((it) => this.#partOf(it));
+    return this.#partOfAny(this.#origins.membersOf(owners, name));
   }
 }
 

@@ -1,10 +1,12 @@
-import { isFunctionNode, perObject, unwrap } from '../../flow/syntax.js';
+import { byKind, FUNCTION_KINDS } from '../../flow/by-kind.js';
+import { isFunctionNode, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../kit/names.js';
 import { calleesAt } from './concurrent.js';
-import { isAccess } from './mentions.js';
-import { stateOf, type Key } from './state.js';
+import { isAccess, type Access } from './mentions.js';
+import { perModel } from './per-model.js';
+import { stateOf, type Key, type State } from './state.js';
 
 /** One thing that a function does: a call, an `await`, or a use of shared state. */
 export interface Step {
@@ -15,7 +17,7 @@ export interface Step {
   /** It begins each round of the loop that is its node. */
   readonly isLoopHead?: true;
   readonly next: Step[];
-  readonly previous: Step[];
+  previous: readonly Step[];
 }
 
 type Open = readonly Step[];
@@ -30,12 +32,32 @@ interface Target {
 export const isWaitNode = (node: TS.Node): node is TS.AwaitExpression | TS.YieldExpression =>
   ts.isAwaitExpression(node) || ts.isYieldExpression(node);
 
+const roleOf = byKind({
+  name: ['Identifier'],
+  access: ['PropertyAccessExpression', 'ElementAccessExpression'],
+  call: ['CallExpression'],
+  action: ['NewExpression', 'TaggedTemplateExpression', 'AwaitExpression', 'YieldExpression'],
+  binary: ['BinaryExpression'],
+  unary: ['PrefixUnaryExpression', 'PostfixUnaryExpression', 'DeleteExpression'],
+  conditional: ['ConditionalExpression'],
+  plain: ['Block', 'VariableStatement', 'ExpressionStatement', 'WithStatement', 'DebuggerStatement'],
+  control: [
+    ...(['IfStatement', 'SwitchStatement', 'TryStatement', 'LabeledStatement'] as const),
+    ...(['ForStatement', 'ForInStatement', 'ForOfStatement', 'WhileStatement', 'DoStatement'] as const),
+    ...(['BreakStatement', 'ContinueStatement', 'ReturnStatement', 'ThrowStatement'] as const),
+  ],
+  definition: [...FUNCTION_KINDS, 'ClassDeclaration', 'ClassExpression'],
+});
+
+const NONE: readonly never[] = [];
+
 /** The order in which one function's steps may follow each other. */
 export class Graph {
   readonly steps: Step[] = [];
   readonly entry: Step;
   readonly exit: Step;
-  readonly #kinds = ts.SyntaxKind;
+  readonly #state: State;
+  readonly #writes: ReadonlyMap<TS.Node, readonly Key[]>;
   readonly #byNode = new Map<TS.Node, Step>();
   readonly #targets: Target[] = [];
   #returns: Step[] = [];
@@ -44,6 +66,8 @@ export class Graph {
     private readonly model: Model,
     readonly fn: TS.Node,
   ) {
+    this.#state = stateOf(model);
+    this.#writes = this.#state.writesIn(fn);
     this.entry = this.#add(fn, []);
     const body = ts.isSourceFile(fn) ? fn : (fn as TS.FunctionLikeDeclaration).body;
     const end = body ? this.#visit(body, [this.entry]) : [this.entry];
@@ -55,8 +79,8 @@ export class Graph {
     return this.#byNode.get(node);
   }
 
-  #add(node: TS.Node, open: Open, reads: readonly Key[] = [], writes: readonly Key[] = []): Step {
-    const step: Step = { node, graph: this, reads, writes, next: [], previous: [] };
+  #add(node: TS.Node, open: Open, reads: readonly Key[] = NONE, writes: readonly Key[] = NONE): Step {
+    const step: Step = { node, graph: this, reads, writes, next: [], previous: NONE };
     link(open, step);
     this.steps.push(step);
     this.#byNode.set(node, step);
@@ -69,66 +93,60 @@ export class Graph {
   }
 
   #visit(node: TS.Node | undefined, open: Open): Open {
-    const kinds = this.#kinds;
-    if (!node || (node.kind >= kinds.FirstTypeNode && node.kind <= kinds.LastTypeNode)) return open;
-    switch (node.kind) {
-      case kinds.Identifier: {
-        const { name } = node.parent as TS.NamedDeclaration;
-        const isValue =
-          name === node
-            ? node.parent.kind === kinds.ShorthandPropertyAssignment
-            : isVariableName(node as TS.Identifier);
-        return isValue ? this.#own(node, open) : open;
+    if (!node) return open;
+    switch (roleOf(node)) {
+      case undefined:
+        return ts.isToken(node) || isType(node) ? open : this.#children(node, open);
+      case 'name': {
+        const reads = isValue(node as TS.Identifier) ? this.#state.readByName(node as TS.Identifier) : NONE;
+        return reads.length > 0 ? [this.#add(node, open, reads)] : open;
       }
-      case kinds.ConditionalExpression: {
+      case 'access': {
+        const { expression, argumentExpression } = node as TS.ElementAccessExpression;
+        open = this.#visit(argumentExpression, this.#visit(expression, open));
+        const reads = this.#state.readByAccess(node as Access);
+        return reads.length > 0 || calleesAt(this.model, node).length > 0 ? [this.#add(node, open, reads)] : open;
+      }
+      case 'call':
+        open = this.#children(node, open);
+        return [this.#add(node, open, this.#state.readByCall(node as TS.CallExpression), this.#writes.get(node))];
+      case 'action':
+        return [this.#add(node, this.#children(node, open))];
+      case 'binary':
+        return this.#operation(node as TS.BinaryExpression, open);
+      case 'unary':
+        return this.#assign(node, this.#children(node, open));
+      case 'conditional': {
         const { condition, whenTrue, whenFalse } = node as TS.ConditionalExpression;
         open = this.#visit(condition, open);
-        return [...new Set([...this.#visit(whenTrue, open), ...this.#visit(whenFalse, open)])];
+        return either(this.#visit(whenTrue, open), this.#visit(whenFalse, open));
       }
-      case kinds.BinaryExpression:
-        return this.#operation(node as TS.BinaryExpression, open);
-      case kinds.CallExpression:
-      case kinds.NewExpression:
-      case kinds.TaggedTemplateExpression:
-      case kinds.AwaitExpression:
-      case kinds.YieldExpression:
-        return this.#own(node, this.#children(node, open), true);
-      case kinds.PropertyAccessExpression:
-      case kinds.ElementAccessExpression:
-        return this.#own(node, this.#children(node, open), calleesAt(this.model, node).length > 0);
-      case kinds.PrefixUnaryExpression:
-      case kinds.PostfixUnaryExpression:
-      case kinds.DeleteExpression:
-        return this.#own(node, this.#children(node, open));
-      case kinds.ClassDeclaration:
-      case kinds.ClassExpression:
+      case 'plain':
+        return this.#children(node, [this.#add(node, open)]);
+      case 'control':
+        return this.#statement(node as TS.Statement, [this.#add(node, open)]);
+      case 'definition':
         return open;
     }
-    if (node.kind >= kinds.FirstStatement && node.kind <= kinds.LastStatement) {
-      return this.#statement(node as TS.Statement, [this.#add(node, open)]);
-    }
-    if (node.kind <= kinds.LastToken || isFunctionNode(node)) return open;
-    return this.#children(node, node.kind === kinds.Block ? [this.#add(node, open)] : open);
   }
 
   #operation(node: TS.BinaryExpression, open: Open): Open {
     const operator = ts.tokenToString(node.operatorToken.kind)!;
     if (/^(?:\?\?|\|\||&&)=?$/.test(operator)) {
       open = this.#visit(node.left, open);
-      return [...new Set([...open, ...this.#own(node, this.#visit(node.right, open))])];
+      return either(open, this.#assign(node, this.#visit(node.right, open)));
     }
-    if (operator !== '=') return this.#own(node, this.#children(node, open));
+    if (operator !== '=') return this.#assign(node, this.#children(node, open));
     // What is only assigned to is not read.
     const target = unwrap(node.left);
     const owner = isAccess(target) && !ts.isIdentifier(target.expression) ? target.expression : undefined;
     const key = ts.isElementAccessExpression(target) ? target.argumentExpression : undefined;
-    return this.#own(node, this.#visit(node.right, this.#visit(key, this.#visit(owner, open))));
+    return this.#assign(node, this.#visit(node.right, this.#visit(key, this.#visit(owner, open))));
   }
 
-  #own(node: TS.Node, open: Open, isStep = false): Open {
-    const state = stateOf(this.model);
-    const [reads, writes] = [state.readAt(node), state.writtenAt(node)];
-    return isStep || reads.length + writes.length > 0 ? [this.#add(node, open, reads, writes)] : open;
+  #assign(node: TS.Node, open: Open): Open {
+    const writes = this.#writes.get(node) ?? NONE;
+    return writes.length > 0 ? [this.#add(node, open, NONE, writes)] : open;
   }
 
   #statement(node: TS.Statement, open: Open): Open {
@@ -152,7 +170,7 @@ export class Graph {
     }
     open = this.#children(node, open);
     if (ts.isReturnStatement(node)) this.#returns.push(...open);
-    return ts.isReturnStatement(node) || ts.isThrowStatement(node) ? [] : open;
+    return [];
   }
 
   #within(node: TS.Node, build: (target: Target) => Open): Open {
@@ -195,16 +213,22 @@ export class Graph {
   }
 }
 
+const either = (first: Open, second: Open): Open => (first === second ? first : [...new Set([...first, ...second])]);
+
 function link(open: Open, step: Step): void {
-  for (const before of new Set(open)) {
-    before.next.push(step);
-    step.previous.push(before);
-  }
+  const earlier = open.length > 1 ? [...new Set(open)] : open;
+  for (const before of earlier) before.next.push(step);
+  step.previous = step.previous.length > 0 ? [...step.previous, ...earlier] : earlier;
 }
 
-const graphsIn = perObject((model: Model) => perObject((fn: TS.Node) => new Graph(model, fn)));
+const isType = ({ kind }: TS.Node): boolean => kind >= ts.SyntaxKind.FirstTypeNode && kind <= ts.SyntaxKind.LastTypeNode;
 
-export const graphOf = (model: Model, fn: TS.Node): Graph => graphsIn(model)(fn);
+function isValue(identifier: TS.Identifier): boolean {
+  const parent = identifier.parent as TS.NamedDeclaration;
+  return parent.name === identifier ? ts.isShorthandPropertyAssignment(parent) : isVariableName(identifier);
+}
+
+export const graphOf = perModel((model, fn: TS.Node) => new Graph(model, fn));
 
 /** The step of a call or a statement. One in a class field or a parameter's default has none. */
 export function stepAt(model: Model, node: TS.Node): Step | undefined {

@@ -1,9 +1,10 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { contains, enclosingFunction, findInBody, isAssignmentOperator, perObject } from '../../flow/syntax.js';
+import { contains, enclosingFunction, perObject } from '../../flow/syntax.js';
 import type { Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { statementsAround } from '../kit/splices.js';
+import { actionsIn } from './body.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
 import { isWaitNode, stepAt, type Step } from './steps.js';
@@ -74,15 +75,12 @@ export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
 
 /** Whether a function assigns to something that it did not make itself. */
 export const assignsOutside = perObject((fn: TS.Node): boolean => {
-  const isOutside = (node: TS.Node): boolean => {
-    const isAssignment = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind);
-    const target = isAssignment ? node.left : ts.isPostfixUnaryExpression(node) ? node.operand : undefined;
-    const root = target && rootOf(target);
-    const declaration = root && ts.isIdentifier(root) ? declarationOf(root) : undefined;
+  return actionsIn(fn).assignments.some(({ target }) => {
+    const root = rootOf(target);
+    const declaration = ts.isIdentifier(root) ? declarationOf(root) : undefined;
     if (!declaration || ts.isSourceFile(declaration.parent.parent?.parent ?? declaration)) return false;
     return !contains(fn, declaration) || (ts.isParameter(declaration) && root !== target);
-  };
-  return findInBody(fn, isOutside) !== undefined;
+  });
 });
 
 /** The steps on the way to one that may run side by side for one request, and change that request's own variables. */

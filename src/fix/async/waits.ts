@@ -1,12 +1,11 @@
 import { SUPPORT } from '../../catalog/libraries/support.js';
-import { consumerOf, findInBody, isAsync, isCompiledAwait, perObject, unwrap } from '../../flow/syntax.js';
+import { consumerOf, isAsync, isCompiledAwait, perObject, unwrap } from '../../flow/syntax.js';
 import type { Event } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { returnsOf } from './body.js';
+import { actionsIn } from './body.js';
 import { calleesAt } from './concurrent.js';
 import { isAccess, memberName, outermost } from './mentions.js';
-import { isWaitNode } from './steps.js';
 
 const CONTINUATION = /^(?:then|catch|finally)$/;
 const IMMEDIATE = /^(?:Promise\.|JSON\.|console\.|process\.|Math\.)/;
@@ -89,7 +88,7 @@ function transitive(
 export const givesPromise = transitive((model, fn, of) => {
   const { type } = fn as TS.FunctionLikeDeclaration;
   if (isAsync(fn) || type) return isAsync(fn) || /^Promise</.test(type!.getText());
-  return returnsOf(fn).some((returned) => {
+  return actionsIn(fn).returned.some((returned) => {
     const source = sourceOfPromise(returned);
     const callee = ts.isCallOrNewExpression(source) ? source.expression.getText() : '';
     const direct = model
@@ -108,13 +107,10 @@ export const givesPromise = transitive((model, fn, of) => {
 
 /** Whether any path through a function may wait for something other than a turn. */
 export const mayWait = transitive((model, fn, of) => {
-  const waits = (node: TS.Node): boolean => {
-    if (ts.isForOfStatement(node)) return node.awaitModifier !== undefined;
-    return isWaitNode(node) && (awaitedFunctions(model, node)?.some(of) ?? true);
-  };
+  const { waits, returned } = actionsIn(fn);
   const passesOn = (it: TS.Expression): boolean =>
     isPending(model, it) || calleesAt(model, sourceOfPromise(it)).some(of);
-  return findInBody(fn, waits) !== undefined || returnsOf(fn).some(passesOn);
+  return waits.some((it) => ts.isForOfStatement(it) || (awaitedFunctions(model, it)?.some(of) ?? true)) || returned.some(passesOn);
 });
 
 /** A promise is awaited or returned, `joined` with others that are, `kept` for later, or dropped. */

@@ -1,44 +1,67 @@
-import { declarationOf } from '../../flow/declarations.js';
+import { byKind } from '../../flow/by-kind.js';
+import { scopeAt } from '../../flow/declarations.js';
 import { perObject } from '../../flow/syntax.js';
+import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 
 /** Visits `root` and everything under it, in source order. */
 export function walk(root: TS.Node, visit: (node: TS.Node) => void): void {
-  visit(root);
-  ts.forEachChild(root, (child) => walk(child, visit));
+  const enter = (node: TS.Node): void => {
+    visit(node);
+    ts.forEachChild(node, enter);
+  };
+  enter(root);
 }
+
+const holderOfName = byKind({
+  member: [
+    ...(['PropertyAccessExpression', 'PropertyAssignment', 'PropertyDeclaration', 'PropertySignature'] as const),
+    ...(['MethodDeclaration', 'MethodSignature', 'GetAccessor', 'SetAccessor', 'EnumMember', 'MetaProperty'] as const),
+  ],
+  renaming: ['BindingElement', 'ImportSpecifier'],
+  jump: ['LabeledStatement', 'BreakStatement', 'ContinueStatement'],
+  qualified: ['QualifiedName'],
+  export: ['ExportSpecifier'],
+});
 
 /** Whether it names a variable or a type, as opposed to a property or a label. */
 export function isVariableName(identifier: TS.Identifier): boolean {
-  const parent = identifier.parent as TS.Node & { name?: TS.Node; propertyName?: TS.Node; label?: TS.Node };
-  if (ts.isExportSpecifier(parent)) {
-    return !parent.parent.parent.moduleSpecifier && identifier === (parent.propertyName ?? parent.name);
+  const { parent } = identifier;
+  switch (holderOfName(parent)) {
+    case undefined:
+      return true;
+    case 'member':
+      return (parent as TS.NamedDeclaration).name !== identifier;
+    case 'renaming':
+      return (parent as TS.BindingElement).propertyName !== identifier;
+    case 'jump':
+      return false;
+    case 'qualified':
+      return (parent as TS.QualifiedName).left === identifier;
+    case 'export': {
+      const { name, propertyName = name, parent: list } = parent as TS.ExportSpecifier;
+      return !list.parent.moduleSpecifier && identifier === propertyName;
+    }
   }
-  if (parent.propertyName === identifier || parent.label === identifier) return false;
-  if (ts.isQualifiedName(parent)) return parent.left === identifier;
-  if (parent.name !== identifier || ts.isShorthandPropertyAssignment(parent)) return true;
-  const isMember = ts.isObjectLiteralElement(parent) || ts.isClassElement(parent) || ts.isTypeElement(parent);
-  return !isMember && !ts.isPropertyAccessExpression(parent) && !ts.isEnumMember(parent) && !ts.isMetaProperty(parent);
 }
 
 /** Every mention of a variable under a node, declarations included, by name. */
 export const mentionsIn: (root: TS.Node) => ReadonlyMap<string, readonly TS.Identifier[]> = perObject((root) => {
   const mentions = new Map<string, TS.Identifier[]>();
-  walk(root, (node) => {
-    if (!ts.isIdentifier(node) || !isVariableName(node)) return;
-    const known = mentions.get(node.text);
-    if (known) known.push(node);
-    else mentions.set(node.text, [node]);
-  });
+  const visit = (node: TS.Node): void => {
+    if (!ts.isIdentifier(node)) ts.forEachChild(node, visit);
+    else if (isVariableName(node)) append(mentions, node.text, node);
+  };
+  visit(root);
   return mentions;
 });
 
 /** The uses, in its own file, of what a declaration's name stands for. */
-export function referencesTo(name: TS.Identifier): TS.Identifier[] {
-  const declaration = declarationOf(name);
-  const mentions = mentionsIn(name.getSourceFile()).get(name.text) ?? [];
-  return mentions.filter((mention) => mention !== name && declarationOf(mention) === declaration);
-}
+export const referencesTo: (name: TS.Identifier) => readonly TS.Identifier[] = perObject((name) => {
+  const scope = scopeAt(name, name.text);
+  const mentions = mentionsIn(scope ?? name.getSourceFile()).get(name.text) ?? [];
+  return mentions.filter((mention) => mention !== name && scopeAt(mention, name.text) === scope);
+});
 
 /** The first wish that is free; failing all, the last one with a number. */
 export function firstFree(wishes: readonly string[], isTaken: (name: string) => boolean): string {
