@@ -34,7 +34,7 @@ function fixesInFile(problem: Problem): Fix[] {
 }
 
 function noteOn(problem: Problem): string {
-  const plan = problem.plan('project');
+  const plan = problem.plan('preview');
   if (!plan) return '';
   if ('blocked' in plan) return ` No automatic fix: ${sentence(plan.blocked)}`;
   const safeties = plan.fixes.map(({ safety }) => safety);

@@ -22,5 +22,8 @@ export interface Fix {
 /** Fixes, the best first, or in a few words why there is none: "called from a constructor at store.ts:12". */
 export type FixPlan = { fixes: Fix[] } | { blocked: string };
 
-/** `file`: the plugin, which may edit only the finding's file. `project`: the command. */
-export type FixScope = 'file' | 'project';
+/**
+ * `file`: the plugin, which may edit only the finding's file. `project`: the command. `preview`: what the command would
+ * do, for a note about it, so that the fixes come without their edits.
+ */
+export type FixScope = 'file' | 'project' | 'preview';

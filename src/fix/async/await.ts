@@ -1,7 +1,9 @@
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
+import { Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { operationsOf } from './operations.js';
 import { keysOn, sharingAt } from './sharing.js';
@@ -39,7 +41,8 @@ function caveatAt(model: Model, step: Step): string | undefined {
  */
 export function allowAwait(draft: Draft, model: Model, nodes: readonly TS.Node[]): string | undefined {
   const chain = new Chain(model, nodes);
-  if (draft.scope === 'file' && nodes[0]) chain.checkWithin(nodes[0].getSourceFile().fileName);
+  const other = draft.scope === 'file' && nodes[0] && chain.fileBesides(nodes[0].getSourceFile().fileName);
+  if (other) throw new Blocked(`${nameOf(other)} would have to change too`);
   chain.write(draft);
   const steps = nodes.flatMap(
     (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],

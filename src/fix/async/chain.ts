@@ -163,10 +163,9 @@ export class Chain {
     }
   }
 
-  /** Throws `Blocked` if the plugin could not make it whole. */
-  checkWithin(file: string): void {
-    const other = [...this.files].find((it) => it !== file);
-    if (other) throw new Blocked(`${nameOf(other)} would have to change too`);
+  /** A file other than this one that must change too, so that the plugin could not make the fix whole. */
+  fileBesides(file: string): string | undefined {
+    return [...this.files].find((it) => it !== file);
   }
 
   write(draft: Draft): void {

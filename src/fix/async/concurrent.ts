@@ -3,7 +3,7 @@ import { onlyString } from '../../flow/text.js';
 import { causedBy, type Activation, type Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { perModel } from './per-model.js';
+import { perPair } from '../kit/per-pair.js';
 
 const RECURRING = /\.(?:on|addListener|addEventListener|createServer|get|post|put|patch|delete|all|use|schedule)$/;
 const LISTENS = /\.(?:on|once|addListener|prependListener)$/;
@@ -36,7 +36,7 @@ export function callersOf(model: Model, fn: TS.Node): readonly Call[] {
 }
 
 /** The nodes of those calls, each once. */
-export const callSitesOf = perModel((model, fn: TS.Node): readonly TS.Node[] => [
+export const callSitesOf = perPair((model: Model, fn: TS.Node): readonly TS.Node[] => [
   ...new Set(callersOf(model, fn).map(({ node }) => node)),
 ]);
 

@@ -1,20 +1,20 @@
 import type { Model } from '../../handlers/types.js';
-import { ts } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
 import type { Fix, FixScope } from '../types.js';
 import { canAwait, frameOf } from './chain.js';
 import { removeLeftovers } from './leftovers.js';
-import type { Operation } from './operations.js';
+import { isLogAt } from './sites.js';
 import { rewriteOf } from './twins.js';
 
 /** Whether it writes a line of a log from a synchronous function, whose callers need not wait for the disk. */
-export const isLogLine = ({ isLog, node }: Operation): boolean =>
-  isLog && ts.isExpressionStatement(node.parent) && !canAwait(frameOf(node));
+export const isLogLine = (model: Model, node: TS.Node): boolean =>
+  ts.isExpressionStatement(node.parent) && isLogAt(model, node) && !canAwait(frameOf(node));
 
 /** Starts the write and goes on. An `await` before every use of a logger would change far more. */
-export function detachLogLine(model: Model, { node, calls }: Operation, scope: FixScope): Fix {
+export function detachLogLine(model: Model, node: TS.Node, scope: FixScope): Fix {
   const draft = new Draft(model.project, scope);
-  const keepsName = rewriteOf(model, node, calls).write(draft, false, true);
+  const keepsName = rewriteOf(model, node).write(draft, false, true);
   if (!keepsName && ts.isCallExpression(node)) removeLeftovers(draft, [node]);
   draft.wrap(node, '', '.catch(console.error)');
   return {

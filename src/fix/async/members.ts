@@ -1,7 +1,7 @@
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { styleOf } from '../kit/style.js';
+import { isTyped } from '../kit/style.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import { isAccess, isFromLibrary, memberName, membersIn, nameNodeOf, outermost, type Members } from './mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from './modules.js';
@@ -54,7 +54,7 @@ class Search {
   readonly family = new Set<TS.Node>();
   readonly reads: Read[] = [];
   readonly declared: TS.NamedDeclaration[] = [];
-  readonly #dependents: Set<string>;
+  readonly #dependents: ReadonlySet<string>;
 
   constructor(
     private readonly model: Model,
@@ -108,7 +108,7 @@ class Search {
       }
     }
     for (const read of this.reads) {
-      if (!styleOf(read.getSourceFile()).typed || !this.#isSeenToCall(read)) continue;
+      if (!isTyped(read) || !this.#isSeenToCall(read)) continue;
       for (const it of this.#declarationsAt(read)) if (ts.isTypeElement(it)) family.add(it);
     }
   }

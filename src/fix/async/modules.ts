@@ -2,10 +2,11 @@ import { hasModifier, literalName, perObject, unwrap } from '../../flow/syntax.j
 import { memo } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { fieldsOf, parseJson } from '../../project/view.js';
 import { Blocked } from '../kit/plan.js';
-import { nameOf, childOf } from '../../project/paths.js';
+import { nameOf } from '../../project/paths.js';
+import { jsonIn } from '../kit/json.js';
 import { walk } from '../kit/names.js';
+import { perPair } from '../kit/per-pair.js';
 
 const SPECIFIER = /\b(?:from|import|require|importActual|requireActual)\b[^'"`\n;]{0,60}['"`]([^'"`\n]+)['"`]/g;
 
@@ -33,11 +34,11 @@ const importersIn = perObject((project: Project) => {
 const importersOf = (project: Project, file: string): string[] => [...(importersIn(project).get(file) ?? [])];
 
 /** A module, and every file that leads to it by imports. */
-export function dependentsOf(project: Project, file: string): Set<string> {
+export const dependentsOf = perPair((project: Project, file: string): ReadonlySet<string> => {
   const all = new Set([file]);
   for (const next of all) for (const importer of importersOf(project, next)) all.add(importer);
   return all;
-}
+});
 
 function isLoad(node: TS.Node): node is TS.CallExpression {
   if (!ts.isCallExpression(node)) return false;
@@ -49,39 +50,37 @@ function isLoad(node: TS.Node): node is TS.CallExpression {
 /** An `import`, an `export … from`, or a call that loads a module. */
 export type Load = TS.ImportDeclaration | TS.ExportDeclaration | TS.ImportEqualsDeclaration | TS.CallExpression;
 
+const LOADS_BY_CALL = /\b(?:require|importActual|requireActual)\b|\bimport\s*[(/]/;
+
 const loadsIn = perObject((source: TS.SourceFile) => {
   const loads: { node: Load; specifier: string }[] = [];
   const add = (node: Load, specifier: TS.Node | undefined): void => {
     if (specifier && ts.isStringLiteralLike(specifier)) loads.push({ node, specifier: specifier.text });
   };
-  walk(source, (node) => {
+  const visit = (node: TS.Node): void => {
     if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) add(node, node.moduleSpecifier);
     else if (ts.isExternalModuleReference(node)) add(node.parent, node.expression);
     else if (isLoad(node)) add(node, node.arguments[0]);
-  });
+  };
+  for (const statement of source.statements) {
+    if (LOADS_BY_CALL.test(source.text.slice(statement.pos, statement.end))) walk(statement, visit);
+    else visit(statement);
+  }
   return loads;
 });
 
 /** Every place that loads a module. */
-export const loadsOf = (project: Project, file: string): Load[] =>
+export const loadsOf = perPair((project: Project, file: string): readonly Load[] =>
   importersOf(project, file).flatMap((importer) =>
     loadsIn(sourceOf(project, importer))
       .filter(({ specifier }) => project.resolve(specifier, importer) === file)
       .map(({ node }) => node),
-  );
-
-export function jsonOf(project: Project, folder: string, name: string): Record<string, unknown> {
-  try {
-    return fieldsOf(parseJson(project.text(childOf(folder, name)) ?? '{}'));
-  } catch {
-    return {};
-  }
-}
+  ));
 
 /** Whether code outside the project may import this module. A command's `main` only starts the command. */
 export function isPublicModule(project: Project, file: string): boolean {
   const { folder, entries, commands } = project.packageOf(file);
-  return entries.includes(file) && !commands.includes(file) && jsonOf(project, folder, 'package.json').private !== true;
+  return entries.includes(file) && !commands.includes(file) && jsonIn(project, folder, 'package.json')?.private !== true;
 }
 
 /** The name under which a declaration is exported by its own modifiers. */
@@ -102,24 +101,21 @@ export const isExportsObject = (node: TS.Node): boolean =>
 
 const NEW_SERVER = /\bnew (?:\w+\.)?\w*(?:Mcp|MCP|Server)\w*\(/;
 
-const programsIn = perObject((project: Project) =>
-  perObject(({ fileName }: TS.SourceFile) => {
-    const files = [...dependentsOf(project, fileName)].filter((file) => project.files.includes(file));
-    return { files: new Set(files), hasServer: files.some((file) => NEW_SERVER.test(project.text(file) ?? '')) };
-  }),
-);
+const isServerFile = perPair((project: Project, file: string) => NEW_SERVER.test(project.text(file) ?? ''));
 
-const companionsIn = perObject((project: Project) =>
-  perObject((a: TS.SourceFile) =>
-    perObject((b: TS.SourceFile) => {
-      const [first, second] = [programsIn(project)(a), programsIn(project)(b)];
-      return !first.hasServer || !second.hasServer || [...first.files].some((it) => second.files.has(it));
-    }),
-  ),
-);
+const programOf = perPair((project: Project, { fileName }: TS.SourceFile) => {
+  const files = [...dependentsOf(project, fileName)].filter((file) => project.files.includes(file));
+  const hasServer = files.some((file) => isServerFile(project, file));
+  return { files, hasServer, companions: new Map<TS.SourceFile, boolean>() };
+});
 
 /** False for code of two servers that nothing loads together. Two processes never shared a lock or a variable. */
 export function mayShareProcess(project: Project, a: TS.Node, b: TS.Node): boolean {
-  const [first, second] = [a.getSourceFile(), b.getSourceFile()];
-  return first === second || companionsIn(project)(first)(second);
+  const [source, other] = [a.getSourceFile(), b.getSourceFile()];
+  if (source === other) return true;
+  const { files, hasServer, companions } = programOf(project, source);
+  return memo(companions, other, () => {
+    const loaders = dependentsOf(project, other.fileName);
+    return !hasServer || files.some((it) => loaders.has(it)) || !programOf(project, other).hasServer;
+  });
 }

@@ -1,13 +1,10 @@
 import { compareNodes, perObject } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import type { Atom } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
-import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
-import { concurrentIn } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
-import { conflictOf, isChosen, isSameFile, resourceOf, type Party, type Resource } from './resources.js';
+import { conflictOf, type Party } from './resources.js';
 import { keysOn, sharingAt, type Sharing } from './sharing.js';
+import { isLogAt, resourceAt, sitesIn } from './sites.js';
 import { stateOf, type Key } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Stretch } from './stretches.js';
@@ -17,7 +14,6 @@ import { takesTurn } from './waits.js';
 /** A call that blocks, or that an earlier fix has made to wait for its turn. */
 export interface Operation extends Party, Stretch, Sharing {
   node: TS.Node;
-  calls: readonly LibraryCall[];
   step: Step | undefined;
   isFixed: boolean;
   /** Those that it must not overlap, and whether the code shows so. */
@@ -36,12 +32,7 @@ export interface Operation extends Party, Stretch, Sharing {
 
 const NOWHERE: Stretch = { before: new Map(), after: new Map() };
 
-function operationOf(
-  model: Model,
-  node: TS.Node,
-  calls: readonly LibraryCall[],
-  resource: Resource | undefined,
-): Operation {
+function operationOf(model: Model, node: TS.Node): Operation {
   const step = stepAt(model, node);
   const sharing = sharingAt(model, step);
   for (const key of stateOf(model).impliedAt(node)) if (stateOf(model).changes(key, node)) sharing.held.add(key);
@@ -54,17 +45,12 @@ function operationOf(
   const fansOut = unwaited.some(({ fate }) => fate === 'joined');
   const racing = step ? racingStepsOf(model, step) : [];
   return {
-    ...{ node, calls, step, isFixed, resource, isLog: false, unwaited },
+    ...{ node, step, isFixed, resource: resourceAt(model, node), isLog: isLogAt(model, node), unwaited },
     ...{ rivals: new Map(), earlier: [], following: [], ...sharing },
     ...{ before, after, keys: [...new Set([...sharing.held, ...keysOn(before).keys(), ...keysOn(after).keys()])] },
     racing,
     needsTurn: isFixed || fansOut || racing.length + sharing.held.size + sharing.pairs.length > 0,
   };
-}
-
-function isLog({ resource }: Operation, all: readonly (Resource | undefined)[]): boolean {
-  if (resource?.kind !== 'file' || resource.use !== 'append' || isChosen(resource)) return false;
-  return !all.some((it) => it?.kind === 'file' && it.use === 'content' && !it.writes && isSameFile(it, resource));
 }
 
 /** Whether a wait that is not in turn would part things that belong together. */
@@ -96,25 +82,13 @@ export interface Operations {
   /** In source order. */
   all: readonly Operation[];
   byNode: ReadonlyMap<TS.Node, Operation>;
-  /** The file calls that are asynchronous already, and wait for no turn. */
-  unqueued: readonly { node: TS.Node; resource: Resource | undefined }[];
 }
 
 /** Every operation that a request or background work may run, and how they bear on each other. */
 export const operationsOf: (model: Model) => Operations = perObject((model) => {
-  const [blocking, others] = [new Map<TS.Node, LibraryCall[]>(), new Map<TS.Node, LibraryCall[]>()];
-  for (const event of [...concurrentIn(model)].flatMap(({ events }) => events)) {
-    if (event.kind !== 'library') continue;
-    const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
-    if (isOperation || event.api.file) append(isOperation ? blocking : others, event.node, event);
-  }
-  const spelled = new Map<Atom, string[]>();
-  const all = [...blocking].map(([node, calls]) => operationOf(model, node, calls, resourceOf(calls, spelled)));
+  const all = [...sitesIn(model).blocking.keys()].map((node) => operationOf(model, node));
   all.sort((a, b) => compareNodes(a.node, b.node));
-  const asynchronous = [...others].map(([node, calls]) => ({ node, resource: resourceOf(calls, spelled) }));
-  const resources = [...all, ...asynchronous].map(({ resource }) => resource);
   for (const it of all) {
-    it.isLog = isLog(it, resources);
     it.earlier = all.filter(({ step }) => step && it.before.has(step));
     it.following = all.filter(({ step }) => step && it.after.has(step));
   }
@@ -128,5 +102,5 @@ export const operationsOf: (model: Model) => Operations = perObject((model) => {
     }
   }
   decideTurns(model, all);
-  return { all, byNode: new Map(all.map((it) => [it.node, it])), unqueued: asynchronous };
+  return { all, byNode: new Map(all.map((it) => [it.node, it])) };
 });

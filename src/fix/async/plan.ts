@@ -1,82 +1,25 @@
 import { perObject } from '../../flow/syntax.js';
-import { calleeText, describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
+import { perPair } from '../kit/per-pair.js';
 import { Blocked, planOf } from '../kit/plan.js';
 import { indentOf } from '../kit/style.js';
-import type { Edit, FixPlan, FixScope } from '../types.js';
+import type { Edit, Fix, FixPlan, FixScope } from '../types.js';
+import { candidateWithin, caveatAt, describeCall, isDetached, type Candidate } from './candidates.js';
 import { Chain, frameOf } from './chain.js';
 import { Guards, type Place } from './guards.js';
 import { localBehind, removeLeftovers } from './leftovers.js';
-import { detachLogLine, isLogLine } from './logs.js';
+import { detachLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationsOf, type Operation } from './operations.js';
-import { isLight, isSameFile } from './resources.js';
+import { isLight } from './resources.js';
 import { keysOn } from './sharing.js';
+import { sitesIn } from './sites.js';
 import type { Side } from './stretches.js';
 import { TAKE_TURN } from './support.js';
-import { isKept } from './suppression.js';
-import { rewriteOf, type Rewrite } from './twins.js';
-import { reloadOf } from './reloads.js';
-import { unattendedAt } from './unattended.js';
 import { isCompiledBody } from './waits.js';
-
-/** What is known of converting one operation, whatever becomes of the others. */
-interface Candidate {
-  rewrite: Rewrite;
-  chain: Chain;
-  caveat: string | undefined;
-}
-
-const describe = ({ node }: { node: TS.Node }): string => `\`${calleeText(node)}\` at ${describePlace(node)}`;
-
-function caveatOf(model: Model, operation: Operation): string | undefined {
-  const { resource, after, following, unwaited, rivals } = operation;
-  const writes = (it: Operation): boolean => it.resource?.writes === true;
-  const hasEffects =
-    writes(operation) || following.some(writes) || keysOn(after).size > 0 || [...rivals.values()].includes(true);
-  const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
-  if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
-  const unattended = operation.step && unattendedAt(model, operation.step);
-  if (unattended !== undefined) return unattended;
-  if (resource?.kind !== 'file' || isLight(resource)) return undefined;
-  const rivalsOutOfTurn = operationsOf(model).unqueued.filter(
-    ({ node, resource: it }) =>
-      it?.kind === 'file' &&
-      !isLight(it) &&
-      isSameFile(it, resource) &&
-      mayShareProcess(model.project, node, operation.node),
-  );
-  const writer = rivalsOutOfTurn.find((it) => it.resource?.writes);
-  if (writer) return `${describe(writer)} may write the same file meanwhile`;
-  if (!resource.writes || resource.use !== 'content') return undefined;
-  const reader = rivalsOutOfTurn[0] ?? reloadOf(model, operation.node, resource);
-  return reader && `${describe(reader)} may find the file half written`;
-}
-
-const candidatesIn = perObject((model: Model) =>
-  perObject((operation: Operation): Candidate | Blocked => {
-    const { node, calls } = operation;
-    try {
-      const rewrite = rewriteOf(model, node, calls);
-      const chain = new Chain(model, [node]);
-      if (isKept(node)) throw new Blocked('a comment keeps it as it is');
-      return { rewrite, chain, caveat: rewrite.caveat ?? chain.caveat ?? caveatOf(model, operation) };
-    } catch (error) {
-      if (error instanceof Blocked) return error;
-      throw error;
-    }
-  }),
-);
-
-/** A logger is awaited only where that is safe. */
-function isDetached(model: Model, operation: Operation): boolean {
-  if (!isLogLine(operation) || isKept(operation.node)) return false;
-  const candidate = candidatesIn(model)(operation);
-  return candidate instanceof Blocked || candidate.caveat !== undefined;
-}
 
 /** The operations that must be fixed as one with this one: all that share its turns, its stretch or its state. */
 function groupOf(model: Model, start: Operation): Operation[] {
@@ -119,7 +62,6 @@ function takeTurnAt(draft: Draft, place: Place): void {
 class Group {
   /** Why each operation that can be converted cannot be so safely. */
   readonly #caveats = new Map<Operation, string>();
-  readonly #blocked = new Map<Operation, string>();
   readonly #candidates = new Map<Operation, Candidate>();
   readonly #guards = new Map<string, Guards>();
   readonly #edits = new Map<boolean, Edit[]>();
@@ -131,35 +73,23 @@ class Group {
     private readonly file: string | undefined,
   ) {
     for (const member of members.filter(({ isFixed }) => !isFixed)) {
-      const candidate = candidatesIn(model)(member);
-      const other =
-        candidate instanceof Blocked || file === undefined
-          ? undefined
-          : [...candidate.chain.files].find((it) => it !== file);
-      if (isDetached(model, member)) this.#blocked.set(member, 'it is a line of a log');
-      else if (candidate instanceof Blocked) this.#blocked.set(member, candidate.message);
-      else if (other !== undefined) this.#blocked.set(member, 'another file would have to change too');
-      else {
-        this.#candidates.set(member, candidate);
-        if (candidate.caveat !== undefined) this.#caveats.set(member, candidate.caveat);
-      }
+      const candidate = candidateWithin(model, member.node, file);
+      if (candidate instanceof Blocked) continue;
+      this.#candidates.set(member, candidate);
+      const caveat = caveatAt(model, member.node);
+      if (caveat !== undefined) this.#caveats.set(member, caveat);
     }
     while (this.#dropRivalled() || this.#dropUnguarded());
   }
 
-  planFor(operation: Operation): FixPlan {
-    const candidate = this.#candidates.get(operation);
-    if (!candidate) return { blocked: this.#blocked.get(operation)! };
+  fixFor(operation: Operation, scope: FixScope): Fix {
     const caveat = this.#caveats.get(operation);
     const isSafe = caveat === undefined;
-    const edits = memo(this.#edits, isSafe, () => this.#write(isSafe ? this.#safe : [...this.#candidates.keys()]));
-    const { name } = candidate.rewrite.twin;
+    const write = (): Edit[] => this.#write(isSafe ? this.#safe : [...this.#candidates.keys()], scope);
+    const edits = scope === 'preview' ? [] : memo(this.#edits, isSafe, write);
+    const { name } = this.#candidates.get(operation)!.rewrite.twin;
     const title = `Await ${name === 'default' ? 'the asynchronous form' : name}${operation.needsTurn ? ', one call at a time' : ''}`;
-    return {
-      fixes: [
-        isSafe ? { safety: 'safe', title, edits } : { safety: 'unsafe', title, caveat: capitalised(caveat), edits },
-      ],
-    };
+    return isSafe ? { safety: 'safe', title, edits } : { safety: 'unsafe', title, caveat: capitalised(caveat), edits };
   }
 
   get #safe(): Operation[] {
@@ -176,8 +106,8 @@ class Group {
       const parted =
         it.earlier.find((other) => this.#staysSync(other) && belongsWith(other, it.following, it.after)) ??
         it.following.find((other) => this.#staysSync(other) && belongsWith(other, it.earlier, it.before));
-      if (rival) this.#caveats.set(it, `it may overlap ${describe(rival)}, which cannot safely wait its turn`);
-      else if (parted) this.#caveats.set(it, `another request may come between it and ${describe(parted)}`);
+      if (rival) this.#caveats.set(it, `it may overlap ${describeCall(rival.node)}, which cannot safely wait its turn`);
+      else if (parted) this.#caveats.set(it, `another request may come between it and ${describeCall(parted.node)}`);
     }
     return this.#caveats.size > size;
   }
@@ -203,9 +133,9 @@ class Group {
     return this.#caveats.size > size;
   }
 
-  #write(operations: readonly Operation[]): Edit[] {
+  #write(operations: readonly Operation[], scope: FixScope): Edit[] {
     const { model } = this;
-    const draft = new Draft(model.project, this.file === undefined ? 'project' : 'file');
+    const draft = new Draft(model.project, scope);
     const { places } = this.#guardsFor(operations);
     const renamed = operations.filter((it) => !this.#candidates.get(it)!.rewrite.write(draft, it.needsTurn));
     removeLeftovers(
@@ -218,19 +148,23 @@ class Group {
   }
 }
 
-const groupsIn = perObject<Model, Map<string | undefined, Map<Operation, Group>>>(() => new Map());
+/** For each file that alone may change, or for none, the group of each operation. */
+const groupsIn = perPair<Model, string | undefined, Map<Operation, Group>>(() => new Map());
 
 /** Turns a blocking call into its awaited form, with its callers and whatever it must stay atomic with. */
 export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
-  const operation = operationsOf(model).byNode.get(node);
-  if (!operation) return { blocked: 'its driver has no asynchronous form' };
-  if (isDetached(model, operation)) return planOf(() => detachLogLine(model, operation, scope));
+  if (!sitesIn(model).blocking.has(node)) return { blocked: 'its driver has no asynchronous form' };
+  if (isDetached(model, node)) return planOf(() => detachLogLine(model, node, scope));
   const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
-  const groups = memo(groupsIn(model), file, () => new Map<Operation, Group>());
+  // This is far cheaper to know than what the call shares with the others.
+  const candidate = candidateWithin(model, node, file);
+  if (candidate instanceof Blocked) return { blocked: candidate.message };
+  const operation = operationsOf(model).byNode.get(node)!;
+  const groups = groupsIn(model, file);
   if (!groups.has(operation)) {
     const members = groupOf(model, operation);
     const group = new Group(model, members, file);
     for (const member of members) groups.set(member, group);
   }
-  return groups.get(operation)!.planFor(operation);
+  return { fixes: [groups.get(operation)!.fixFor(operation, scope)] };
 }

@@ -19,7 +19,7 @@ const requiresIn = perObject((model: Model) =>
 const nameIn = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
 /** A `require` or `import()` that may read a JSON file while the server runs. It cannot wait for its turn. */
-export function reloadOf(model: Model, write: TS.Node, { paths }: File): { node: TS.Node } | undefined {
+export function reloadOf(model: Model, write: TS.Node, { paths }: File): TS.Node | undefined {
   const names = paths.map(({ spelling }) => nameIn(spelling)).filter((name) => name.endsWith('.json'));
   if (names.length === 0) return undefined;
   const loads = ({ arguments: [path] }: TS.CallExpression): boolean =>
@@ -27,6 +27,5 @@ export function reloadOf(model: Model, write: TS.Node, { paths }: File): { node:
     (ts.isStringLiteralLike(path)
       ? names.includes(nameIn(path.text))
       : path.getSourceFile().text.includes('require.cache'));
-  const node = requiresIn(model).find((it) => loads(it) && mayShareProcess(model.project, it, write));
-  return node && { node };
+  return requiresIn(model).find((it) => loads(it) && mayShareProcess(model.project, it, write));
 }

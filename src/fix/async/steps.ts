@@ -3,9 +3,9 @@ import { isFunctionNode, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../kit/names.js';
+import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
 import { isAccess, type Access } from './mentions.js';
-import { perModel } from './per-model.js';
 import { stateOf, type Key, type State } from './state.js';
 
 /** One thing that a function does: a call, an `await`, or a use of shared state. */
@@ -228,7 +228,7 @@ function isValue(identifier: TS.Identifier): boolean {
   return parent.name === identifier ? ts.isShorthandPropertyAssignment(parent) : isVariableName(identifier);
 }
 
-export const graphOf = perModel((model, fn: TS.Node) => new Graph(model, fn));
+export const graphOf = perPair((model: Model, fn: TS.Node) => new Graph(model, fn));
 
 /** The step of a call or a statement. One in a class field or a parameter's default has none. */
 export function stepAt(model: Model, node: TS.Node): Step | undefined {

@@ -15,6 +15,7 @@ import { braced, quoted } from '../kit/style.js';
 import { frameOf, wait } from './chain.js';
 import { importOf, isAccess, loadedBy, memberName, rootOf } from './mentions.js';
 import { hasOption, openerOf } from './resources.js';
+import { sitesIn } from './sites.js';
 import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
 import { isCompiledBody } from './waits.js';
 
@@ -118,7 +119,8 @@ function isAny(node: TS.Expression): boolean {
 }
 
 /** Throws `Blocked` where the call has no asynchronous form that keeps its contract. */
-export function rewriteOf(model: Model, node: TS.Node, calls: readonly LibraryCall[]): Rewrite {
+export function rewriteOf(model: Model, node: TS.Node): Rewrite {
+  const calls = sitesIn(model).blocking.get(node)!;
   const { path } = calls[0]!.callee;
   const usual = twinOf(path);
   if (!usual || !ts.isCallExpression(node))

@@ -1,11 +1,12 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { isFunctionNode, isOperation, literalName, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from '../kit/names.js';
-import { Blocked } from '../kit/plan.js';
-import { styleOf } from '../kit/style.js';
+import { perPair } from '../kit/per-pair.js';
+import { attempt, Blocked } from '../kit/plan.js';
+import { isTyped } from '../kit/style.js';
 import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
@@ -140,7 +141,7 @@ export class Uses {
 
   /** Lets the type that is expected of an expression give a promise. */
   #fit(value: TS.Node): void {
-    if (!styleOf(value.getSourceFile()).typed) return;
+    if (!isTyped(value)) return;
     this.#widen(checkerFor(this.model.project, [value]).getContextualType(value as TS.Expression));
   }
 
@@ -247,19 +248,10 @@ export class Uses {
   }
 }
 
-const known = perObject((model: Model) =>
-  perObject((fn: Fn) => {
-    try {
-      return new Uses(model, fn);
-    } catch (error) {
-      if (error instanceof Blocked) return error;
-      throw error;
-    }
-  }),
-);
+const known = perPair((model: Model, fn: Fn) => attempt(() => new Uses(model, fn)));
 
 export function usesOf(model: Model, fn: Fn): Uses {
-  const uses = known(model)(fn);
+  const uses = known(model, fn);
   if (uses instanceof Blocked) throw uses;
   return uses;
 }

@@ -117,6 +117,7 @@ export class Draft {
 
   /** What a helper is called at a node. The command shares one copy in a package; the plugin keeps one in the file. */
   helper(at: TS.Node, helper: Helper): string {
+    if (this.scope === 'preview') return helper.name;
     const { project } = this;
     const file = this.#fileOf(at);
     const { fileName } = file.source;
@@ -143,7 +144,7 @@ export class Draft {
 
   /** Ends the draft. */
   edits(): Edit[] {
-    return [...this.#files.values()].flatMap((file) => file.edits());
+    return this.scope === 'preview' ? [] : [...this.#files.values()].flatMap((file) => file.edits());
   }
 
   #fileOf(node: TS.Node): FileDraft {

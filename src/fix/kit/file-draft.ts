@@ -2,9 +2,9 @@ import { declarationAt } from '../../flow/declarations.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Edit } from '../types.js';
 import { headerOf } from './bindings.js';
-import { copyIn, namesOf, type Helper } from './helper.js';
+import { codeOf, copyIn, namesOf, type Helper } from './helper.js';
 import { Imports } from './imports.js';
-import { firstFree, mentionsIn } from './names.js';
+import { firstFree, isMentioned } from './names.js';
 import { Splices } from './splices.js';
 import type { Style } from './style.js';
 import { render } from './template.js';
@@ -28,7 +28,7 @@ export class FileDraft {
   }
 
   freshName(scope: TS.Node, wishes: readonly string[]): string {
-    const name = firstFree(wishes, (wish) => mentionsIn(scope).has(wish) || this.#names.has(wish));
+    const name = firstFree(wishes, (wish) => isMentioned(scope, wish) || this.#names.has(wish));
     if (scope === this.source) this.#names.add(name);
     return name;
   }
@@ -58,11 +58,7 @@ export class FileDraft {
     }
     for (const name of namesOf(helper)) values[name] = this.freshName(this.source, [name]);
 
-    let { code } = helper;
-    if (this.isShared && this.style.modules === 'esm') {
-      code = code.replace(new RegExp(`^(?=(?:async )?function ${helper.name}\\b)`, 'm'), 'export ');
-    } else if (this.isShared) code = `${code.trimEnd()}\nexports.${values[helper.name]} = ${helper.name};`;
-    this.declare(render(code, this.style, values));
+    this.declare(codeOf(helper, this.style, values, this.isShared));
     const name = values[helper.name] as string;
     this.#helpers.set(helper, name);
     return name;

@@ -1,6 +1,10 @@
 import { perObject } from '../../flow/syntax.js';
+import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { fingerprintOf, parseTemplate } from './template.js';
+import { walk } from './names.js';
+import { perPair } from './per-pair.js';
+import type { Style } from './style.js';
+import { fingerprintOf, parseTemplate, render } from './template.js';
 
 /** Support code that a fix adds to the user's project. */
 export interface Helper {
@@ -19,20 +23,44 @@ export interface Helper {
 const templateOf = perObject((helper: Helper) => parseTemplate(helper.code));
 
 /** The top-level names that a helper's code declares. */
-export function namesOf(helper: Helper): string[] {
-  return templateOf(helper).statements.flatMap((statement) => {
+export const namesOf: (helper: Helper) => readonly string[] = perObject((helper) =>
+  templateOf(helper).statements.flatMap((statement) => {
     const declarations = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [statement];
     return declarations.flatMap((declaration) => (declaration as TS.NamedDeclaration).name?.getText() ?? []);
-  });
-}
+  }),
+);
 
-/** The name of a file's own copy of a helper, however it has been formatted or renamed. An edited copy is not one. */
-export function copyIn(source: TS.SourceFile, helper: Helper): TS.FunctionDeclaration | undefined {
-  const original = templateOf(helper).statements.find(
+/** The function itself, and the names of the members that it uses, which no formatter or renaming changes. */
+const originalOf = perObject((helper: Helper) => {
+  const fn = templateOf(helper).statements.find(
     (statement) => ts.isFunctionDeclaration(statement) && statement.name?.text === helper.name,
   ) as TS.FunctionDeclaration;
-  const wanted = fingerprintOf(original);
+  const members = new Set<string>();
+  walk(fn, (node) => ts.isPropertyAccessExpression(node) && members.add(node.name.text));
+  return { fn, members: [...members] };
+});
+
+/** A file's own copy of a helper, however it has been formatted or renamed. An edited copy is not one. */
+export const copyIn = perPair((source: TS.SourceFile, helper: Helper): TS.FunctionDeclaration | undefined => {
+  const { fn, members } = originalOf(helper);
+  const mayBeCopy = ({ parameters, pos, end }: TS.FunctionDeclaration): boolean =>
+    parameters.length === fn.parameters.length && members.every((name) => source.text.slice(pos, end).includes(name));
   return source.statements
     .filter(ts.isFunctionDeclaration)
-    .find((it) => it.parameters.length === original.parameters.length && fingerprintOf(it) === wanted);
+    .find((it) => mayBeCopy(it) && fingerprintOf(it) === fingerprintOf(fn));
+});
+
+const renderingsOf = perObject<Helper, Map<string, string>>(() => new Map());
+
+/** A helper's code in a style. `names` says what each name in it is called there. A shared module exports it. */
+export function codeOf(helper: Helper, style: Style, names: Readonly<Record<string, string>>, isShared: boolean): string {
+  return memo(renderingsOf(helper), JSON.stringify([style, names, isShared]), () => {
+    const { code, name } = helper;
+    if (!isShared) return render(code, style, names);
+    const exported =
+      style.modules === 'esm'
+        ? code.replace(new RegExp(`^(?=(?:async )?function ${name}\\b)`, 'm'), 'export ')
+        : `${code.trimEnd()}\nexports.${names[name]} = ${name};`;
+    return render(exported, style, names);
+  });
 }

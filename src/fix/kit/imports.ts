@@ -63,6 +63,7 @@ export class Imports {
   /** Edits the existing imports, and gives the statements that must be added. */
   finish(): string[] {
     const unused = this.#bindings.filter((binding) => this.#isLeftUnused(binding));
+    if (unused.length + this.#additions.length === 0) return [];
     const { source } = this.splices;
     const additions = new Map<TS.Node | string, Addition[]>();
     for (const addition of this.#additions) {
@@ -101,9 +102,9 @@ export class Imports {
   }
 
   #isLeftUnused(binding: Binding): boolean {
-    if (this.#reused.has(binding) || this.splices.mentions(binding.local.text)) return false;
-    const references = referencesTo(binding.local);
-    return references.length > 0 && references.every((reference) => this.splices.isReplaced(reference));
+    const { local } = binding;
+    if (this.#reused.has(binding) || !this.splices.removes(local.text) || this.splices.mentions(local.text)) return false;
+    return referencesTo(local).length > 0 && referencesTo(local).every((it) => this.splices.isReplaced(it));
   }
 
   #element({ exported, local, isType }: Addition, isImport: boolean): string {

@@ -56,6 +56,10 @@ export const mentionsIn: (root: TS.Node) => ReadonlyMap<string, readonly TS.Iden
   return mentions;
 });
 
+/** Whether a variable of this name is mentioned under a node. Its text mostly tells that none is. */
+export const isMentioned = (root: TS.Node, name: string): boolean =>
+  root.getFullText().includes(name) && mentionsIn(root).has(name);
+
 /** The uses, in its own file, of what a declaration's name stands for. */
 export const referencesTo: (name: TS.Identifier) => readonly TS.Identifier[] = perObject((name) => {
   const scope = scopeAt(name, name.text);

@@ -11,28 +11,30 @@ export class Blocked extends Error {
   }
 }
 
-/** The fixes of the attempts that succeed, in their order; failing all, why the last one gave up. */
-export function planOf(...attempts: (() => Fix)[]): FixPlan {
-  const fixes: Fix[] = [];
-  let blocked = '';
-  for (const attempt of attempts) {
-    try {
-      fixes.push(attempt());
-    } catch (error) {
-      if (!(error instanceof Blocked)) throw error;
-      blocked = error.message;
-    }
+/** What some work gives, or why it gave up. */
+export function attempt<Result>(work: () => Result): Result | Blocked {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Blocked) return error;
+    throw error;
   }
-  return fixes.length > 0 ? { fixes } : { blocked };
 }
 
-/** The fix of the first attempt that succeeds. Failing all, it gives up as the first did. */
-export function firstOf(attempt: () => Fix, ...others: (() => Fix)[]): Fix {
-  const plan = planOf(attempt);
-  if ('fixes' in plan) return plan.fixes[0] as Fix;
-  for (const other of others) {
-    const next = planOf(other);
-    if ('fixes' in next) return next.fixes[0] as Fix;
+/** The fixes of the ways that succeed, in their order; failing all, why the last one gave up. */
+export function planOf(...ways: (() => Fix)[]): FixPlan {
+  const results = ways.map(attempt);
+  const fixes = results.filter((it): it is Fix => !(it instanceof Blocked));
+  return fixes.length > 0 ? { fixes } : { blocked: (results.at(-1) as Blocked).message };
+}
+
+/** The fix of the first way that succeeds. Failing all, it gives up as the first did. */
+export function firstOf(...ways: [() => Fix, ...(() => Fix)[]]): Fix {
+  const failures: Blocked[] = [];
+  for (const way of ways) {
+    const result = attempt(way);
+    if (!(result instanceof Blocked)) return result;
+    failures.push(result);
   }
-  throw new Blocked(plan.blocked);
+  throw failures[0]!;
 }

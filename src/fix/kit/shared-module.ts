@@ -3,7 +3,9 @@ import { perObject } from '../../flow/syntax.js';
 import { ancestors, childOf, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
-import { fieldsOf, parseJson, stringsOf } from '../../project/view.js';
+import { fieldsOf, stringsOf } from '../../project/view.js';
+import { jsonIn } from './json.js';
+import { perPair } from './per-pair.js';
 import { styleOf, type Style } from './style.js';
 
 const SHARED_MODULE = 'mcp-support';
@@ -11,15 +13,6 @@ const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 /** Frameworks and loaders take every module in such a folder for a tool or a route. */
 const SCANNED_FOLDER =
   /(?:^|\/)(?:tools|prompts|resources|handlers|commands|plugins|pages|api|routes|functions)(?:\/|$)/;
-
-function jsonIn(project: Project, folder: string, name: string): Record<string, unknown> | undefined {
-  const text = project.text(childOf(folder, name));
-  try {
-    return text === undefined ? undefined : fieldsOf(parseJson(text));
-  } catch {
-    return {};
-  }
-}
 
 /** A file's style, with the module system settled. */
 export function settledStyleOf(project: Project, source: TS.SourceFile): Style {
@@ -61,7 +54,7 @@ const extensionOf = (file: string): string => path.extname(file).replace(/x$/, '
  * Where a file's shared support code belongs: in the highest folder that is surely compiled and shipped with it.
  * Undefined where no folder is, and the file must hold its own.
  */
-export function sharedModuleFor(project: Project, source: TS.SourceFile): string | undefined {
+export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile): string | undefined => {
   const file = source.fileName;
   const { folder: top } = project.packageOf(file);
   const style = settledStyleOf(project, source);
@@ -84,7 +77,7 @@ export function sharedModuleFor(project: Project, source: TS.SourceFile): string
   if (!module || project.text(module) === undefined) return module;
   const existing = project.files.includes(module) ? project.source(module) : undefined;
   return existing && settledStyleOf(project, existing).modules === style.modules ? module : undefined;
-}
+});
 
 /** How a file would import a module: with the kind of extension that it, or failing that its neighbours, write. */
 export function specifierFor(project: Project, importer: string, module: string): string {

@@ -82,6 +82,11 @@ export class Splices {
     return this.#list.some((it) => it.start <= start && end <= it.end);
   }
 
+  /** Whether the text that is replaced has this in it. */
+  removes(text: string): boolean {
+    return this.#list.some(({ start, end }) => this.source.text.slice(start, end).includes(text));
+  }
+
   /** Whether the new text uses this name for a variable. */
   mentions(name: string): boolean {
     const word = new RegExp(`(?<![\\w$]|[^.]\\.|^\\.)${name.replaceAll('$', '\\$')}(?![\\w$])`);

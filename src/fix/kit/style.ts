@@ -1,3 +1,4 @@
+import { byKind } from '../../flow/by-kind.js';
 import { hasModifier, perObject } from '../../flow/syntax.js';
 import { TYPESCRIPT_FILE } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -23,30 +24,28 @@ export interface Style {
 export const lineStart = (text: string, offset: number): number =>
   offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 
+const indentAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
+
 /** The blanks that begin the line on which a node starts. */
-export function indentOf(node: TS.Node): string {
-  const { text } = node.getSourceFile();
-  const start = node.getStart();
-  return /^[ \t]*/.exec(text.slice(lineStart(text, start), start))?.[0] ?? '';
-}
+export const indentOf = (node: TS.Node): string => indentAt(node.getSourceFile().text, node.getStart());
 
 export function startsLine(node: TS.Node): boolean {
   const start = node.getStart();
   return lineStart(node.getSourceFile().text, start) + indentOf(node).length === start;
 }
 
+const showsStyleOf = byKind({
+  quote: ['StringLiteral'],
+  semicolon: [
+    ...(['VariableStatement', 'ExpressionStatement', 'ImportDeclaration', 'TypeAliasDeclaration'] as const),
+    ...(['ReturnStatement', 'ThrowStatement', 'BreakStatement', 'ContinueStatement'] as const),
+  ],
+  indent: ['Block'],
+  list: ['ObjectLiteralExpression', 'NamedImports', 'ObjectBindingPattern'],
+});
+
 /** A kind of statement that a semicolon may end. */
-export function takesSemicolon(node: TS.Node): boolean {
-  return (
-    ts.isVariableStatement(node) ||
-    ts.isExpressionStatement(node) ||
-    ts.isReturnStatement(node) ||
-    ts.isThrowStatement(node) ||
-    ts.isBreakOrContinueStatement(node) ||
-    ts.isImportDeclaration(node) ||
-    ts.isTypeAliasDeclaration(node)
-  );
-}
+export const takesSemicolon = (node: TS.Node): boolean => showsStyleOf(node) === 'semicolon';
 
 class Votes<Choice> {
   readonly #counts = new Map<Choice, number>();
@@ -60,7 +59,9 @@ class Votes<Choice> {
   }
 }
 
-function modulesOf(source: TS.SourceFile): Style['modules'] {
+export const isTyped = (node: TS.Node): boolean => TYPESCRIPT_FILE.test(node.getSourceFile().fileName);
+
+export function modulesOf(source: TS.SourceFile): Style['modules'] {
   if (/\.m[jt]s$/.test(source.fileName)) return 'esm';
   const isEsm = (statement: TS.Statement): boolean =>
     (ts.isImportDeclaration(statement) && statement.importClause?.phaseModifier !== ts.SyntaxKind.TypeKeyword) ||
@@ -79,19 +80,25 @@ export const styleOf: (source: TS.SourceFile) => Style = perObject((source) => {
   const indent = new Votes<string>();
   const padding = new Votes<Style['padding']>();
   const trailingComma = new Votes<Style['trailingComma']>();
-  const voteOnIndent = (parent: TS.Node, child: TS.Node | undefined): void => {
-    const step = child && startsLine(child) ? indentOf(child).slice(indentOf(parent).length) : '';
+  /** Tells whether the child begins a line. */
+  const voteOnIndent = (parent: TS.Node, child: TS.Node): boolean => {
+    const start = child.getStart(source);
+    const blanks = indentAt(text, start);
+    if (lineStart(text, start) + blanks.length !== start) return false;
+    const step = blanks.slice(indentAt(text, parent.getStart(source)).length);
     if (step) indent.add(step);
+    return true;
   };
   walk(source, (node) => {
-    if (ts.isStringLiteral(node)) quote.add(text[node.getStart(source)] === '"' ? '"' : "'");
-    else if (takesSemicolon(node)) semicolon.add(text[node.end - 1] === ';' ? ';' : '');
-    else if (ts.isBlock(node)) voteOnIndent(node, node.statements[0]);
-    else if (ts.isObjectLiteralExpression(node) || ts.isNamedImports(node) || ts.isObjectBindingPattern(node)) {
-      const items: TS.NodeArray<TS.Node> = ts.isObjectLiteralExpression(node) ? node.properties : node.elements;
-      if (!items[0]) return;
-      voteOnIndent(node, items[0]);
-      if (startsLine(items[0])) trailingComma.add(items.hasTrailingComma ? ',' : '');
+    const shown = showsStyleOf(node);
+    if (shown === 'quote') quote.add(text[node.end - 1] === '"' ? '"' : "'");
+    else if (shown === 'semicolon') semicolon.add(text[node.end - 1] === ';' ? ';' : '');
+    else if (shown !== undefined) {
+      const { statements, properties, elements } = node as TS.Node & Partial<Record<'statements' | 'properties' | 'elements', TS.NodeArray<TS.Node>>>;
+      const items = (statements ?? properties ?? elements)!;
+      const isSpread = items[0] && voteOnIndent(node, items[0]);
+      if (shown !== 'list' || !items[0]) return;
+      if (isSpread) trailingComma.add(items.hasTrailingComma ? ',' : '');
       else padding.add(text[items.pos] === ' ' ? ' ' : '');
     }
   });
@@ -102,7 +109,7 @@ export const styleOf: (source: TS.SourceFile) => Style = perObject((source) => {
     newline: 2 * text.split('\r\n').length > text.split('\n').length + 1 ? '\r\n' : '\n',
     padding: padding.winner(' '),
     trailingComma: trailingComma.winner(','),
-    typed: TYPESCRIPT_FILE.test(source.fileName),
+    typed: isTyped(source),
     modules: modulesOf(source),
   };
 });

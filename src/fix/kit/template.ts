@@ -1,3 +1,4 @@
+import { perObject } from '../../flow/syntax.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName, walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
@@ -80,7 +81,7 @@ export function render(code: string, style: Style, values: Readonly<Record<strin
 }
 
 /** What a statement does, without its layout, types, comments, `export` or choice of variable names. */
-export function fingerprintOf(statement: TS.Node): string {
+export const fingerprintOf: (statement: TS.Node) => string = perObject((statement) => {
   const variables: string[] = [];
   const print = (node: TS.Node): string => {
     if (ts.isParenthesizedExpression(node) || ts.isAsExpression(node) || ts.isNonNullExpression(node)) {
@@ -108,4 +109,4 @@ export function fingerprintOf(statement: TS.Node): string {
     return ts.isBlock(node) && node.statements.length === 1 ? inner : `${node.kind}(${inner})`;
   };
   return print(statement);
-}
+});

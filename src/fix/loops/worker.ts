@@ -202,7 +202,7 @@ export function offload(model: Model, node: TS.Node, scope: FixScope, depth = 0)
   const loop = outermostLoop(node);
   if (!fn) throw new Blocked('it is not in a function');
   const [caller, ...others] = new Set(callsFrom(model, fn, [fn]).map((call) => call.node));
-  const isNear = caller && (scope === 'project' || caller.getSourceFile() === fn.getSourceFile());
+  const isNear = caller && (scope !== 'file' || caller.getSourceFile() === fn.getSourceFile());
   return firstOf(
     () => offloadCalls(model, fn, scope),
     ...(loop ? [() => offloadRegion(model, loop, scope)] : []),

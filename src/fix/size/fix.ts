@@ -74,7 +74,7 @@ function placesIn(handler: Handler, node: TS.Node): { returned: TS.Node[]; envel
 function resultsOf(handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
   if (handlers.flatMap(payloadsOf).some((payload) => payload.node === node && payload.form === 'bare')) return [node];
   const isEditable = (place: TS.Node | undefined): place is TS.Node =>
-    place !== undefined && (draft.scope === 'project' || place.getSourceFile() === node.getSourceFile());
+    place !== undefined && (draft.scope !== 'file' || place.getSourceFile() === node.getSourceFile());
   const places = handlers.map((handler) => placesIn(handler, node));
   const returned = [...new Set(places.flatMap((it) => it.returned))];
   const built = [...new Set(places.flatMap((it) => it.envelopes))].map((envelope) => returnOf(envelope, draft));

@@ -1,8 +1,8 @@
 import { itemsOf, peek } from '../../flow/heap.js';
-import { consumerOf, enclosingFunction, literalName } from '../../flow/syntax.js';
+import { consumerOf, enclosingFunction, literalName, perObject } from '../../flow/syntax.js';
 import { onlyString, spellings } from '../../flow/text.js';
-import type { Activation, LibraryCall, Loop } from '../../flow/trace.js';
-import { atomsOf, isNullish, merge, UNDEFINED, type LibraryValue, type Value } from '../../flow/values.js';
+import type { Activation, LibraryCall } from '../../flow/trace.js';
+import { atomsOf, isNullish, merge, UNDEFINED, type Value } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
@@ -60,9 +60,11 @@ function isRead(call: LibraryCall, options: Value): boolean {
 }
 
 /** Whether the function around a node goes on to read a `body`, as a fetch response's stream would be read. */
-function mentionsBody(node: TS.Node): boolean {
+const mentionsBody = perObject((node: TS.Node): boolean => {
+  const frame = enclosingFunction(node) ?? node.getSourceFile();
+  if (!frame.getFullText().includes('body')) return false;
   let found = false;
-  walk(enclosingFunction(node) ?? node.getSourceFile(), (inner) => {
+  walk(frame, (inner) => {
     if (ts.isBindingElement(inner) && literalName(inner.propertyName ?? inner.name) === 'body') {
       found ||= ts.isVariableDeclaration(inner.parent.parent) && inner.parent.parent.end >= node.end;
     } else if (ts.isPropertyAccessExpression(inner) && inner.name.text === 'body') {
@@ -70,28 +72,37 @@ function mentionsBody(node: TS.Node): boolean {
     }
   });
   return found;
-}
+});
+
+/** The requests whose reply a `for await` runs over, and those whose response or body is looped over or handed on. */
+const repliesIn = perObject((model: Model) => {
+  const [iterated, handedOn] = [new Set<TS.Node | undefined>(), new Set<TS.Node | undefined>()];
+  for (const { node, over } of model.loops) {
+    for (const atom of over) {
+      if (atom.kind !== 'library') continue;
+      if (ts.isForOfStatement(node) && node.awaitModifier) iterated.add(atom.origin?.node);
+      if (atom.api.holds) handedOn.add(atom.origin?.node);
+    }
+  }
+  for (const { callee, args } of model.libraryCalls) {
+    for (const value of args) {
+      for (const atom of value) {
+        if (atom.kind !== 'library') continue;
+        const isTaken = atom.path === 'Response()' && !PASSES_ON.test(callee.path);
+        if (isTaken || atom.api.holds) handedOn.add(atom.origin?.node);
+      }
+    }
+  }
+  return { iterated, handedOn };
+});
 
 function isStreamed(model: Model, call: LibraryCall, options: Value): boolean {
-  const { api, callee } = call;
+  const { api, callee, node } = call;
   if (/\.stream\b/.test(callee.path) || api.callbackReceives) return true;
   if (announcesLongReply(call, options)) return true;
   if (usesOf(model, call).some((use) => BYTES.test(use.callee.path))) return true;
-  const partsIn = (value: Value): LibraryValue[] =>
-    atomsOf(value, 'library').filter((it) => it.origin?.node === call.node);
-  const isIterated = ({ node, over }: Loop): boolean =>
-    ts.isForOfStatement(node) && node.awaitModifier !== undefined && partsIn(over).length > 0;
-  if (model.loops.some(isIterated)) return true;
-  if (api.returns !== 'Response()') return false;
-
-  const takesResponse = ({ callee, args }: LibraryCall): boolean =>
-    !PASSES_ON.test(callee.path) && args.flatMap(partsIn).some(({ path }) => path === 'Response()');
-  const isBody = (value: Value): boolean => partsIn(value).some((it) => it.api.holds);
-  return (
-    mentionsBody(call.node) ||
-    model.loops.some(({ over }) => isBody(over)) ||
-    model.libraryCalls.some((it) => it.args.some(isBody) || takesResponse(it))
-  );
+  const { iterated, handedOn } = repliesIn(model);
+  return iterated.has(node) || (api.returns === 'Response()' && (handedOn.has(node) || mentionsBody(node)));
 }
 
 /** Library calls that ignore the promise which their callback gives. */

@@ -1,0 +1,50 @@
+import { perObject } from '../../flow/syntax.js';
+import type { LibraryCall } from '../../flow/trace.js';
+import type { Atom } from '../../flow/values.js';
+import type { Model } from '../../handlers/types.js';
+import { append } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { perPair } from '../kit/per-pair.js';
+import { concurrentIn } from './concurrent.js';
+import { isChosen, isSameFile, resourceOf, type Resource } from './resources.js';
+import { takesTurn } from './waits.js';
+
+type CallsByNode = ReadonlyMap<TS.Node, readonly LibraryCall[]>;
+
+interface Sites {
+  /** The calls that block, or that an earlier fix has made to wait for their turn. */
+  blocking: CallsByNode;
+  /** The file calls that are asynchronous already, and wait for no turn. */
+  unqueued: CallsByNode;
+}
+
+/** Where a request or background work uses the disk or a command. */
+export const sitesIn: (model: Model) => Sites = perObject((model) => {
+  const [blocking, unqueued] = [new Map<TS.Node, LibraryCall[]>(), new Map<TS.Node, LibraryCall[]>()];
+  for (const { events } of concurrentIn(model)) {
+    for (const event of events) {
+      if (event.kind !== 'library') continue;
+      const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
+      if (isOperation || event.api.file) append(isOperation ? blocking : unqueued, event.node, event);
+    }
+  }
+  return { blocking, unqueued };
+});
+
+const spellingsIn = perObject<Model, Map<Atom, string[]>>(() => new Map());
+
+/** What the call at one of those sites uses. */
+export const resourceAt = perPair((model: Model, node: TS.Node): Resource | undefined => {
+  const { blocking, unqueued } = sitesIn(model);
+  return resourceOf(blocking.get(node) ?? unqueued.get(node)!, spellingsIn(model));
+});
+
+/** Whether it only adds to a file of the server's own, which nothing reads. */
+export const isLogAt = perPair((model: Model, node: TS.Node): boolean => {
+  const resource = resourceAt(model, node);
+  if (resource?.kind !== 'file' || resource.use !== 'append' || isChosen(resource)) return false;
+  const { blocking, unqueued } = sitesIn(model);
+  return ![...blocking.keys(), ...unqueued.keys()]
+    .map((other) => resourceAt(model, other))
+    .some((it) => it?.kind === 'file' && it.use === 'content' && !it.writes && isSameFile(it, resource));
+});
