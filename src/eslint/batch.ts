@@ -1,4 +1,7 @@
+import { mentionsIn, namesVariable } from '../fix/kit/names.js';
+import type { Range } from '../fix/kit/splices.js';
 import type { Edit } from '../fix/types.js';
+import { isFunctionNode, perObject } from '../flow/syntax.js';
 import { ts, type TS } from '../project/typescript.js';
 
 const same = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end && a.text === b.text;
@@ -15,10 +18,12 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
   return result + text.slice(done);
 }
 
+const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
 
-const parse = (file: string, text: string): TS.SourceFile => ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
+const parse = (file: string, text: string): TS.SourceFile => ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }, true);
 
 const syntaxErrors = (source: TS.SourceFile): number =>
   (source as unknown as { parseDiagnostics: unknown[] }).parseDiagnostics.length;
@@ -39,80 +44,83 @@ function declaredBy(statement: TS.Statement): string[] {
   return [...namesIn(statement.importClause?.name), ...(named ?? []).map(({ name }) => name.text)];
 }
 
-/** What fixes that are each tidy can leave when they meet: unused or repeated top-level names, and repeated imports. */
-function blemishesOf(source: TS.SourceFile): Set<string> {
-  const mentions = new Map<string, number>();
-  const pending: TS.Node[] = [source];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (ts.isIdentifier(node)) mentions.set(node.text, (mentions.get(node.text) ?? 0) + 1);
-    else if (ts.isPropertyAccessExpression(node)) pending.push(node.expression);
-    else ts.forEachChild(node, (child) => void pending.push(child));
-  }
-  const blemishes = new Set<string>();
-  const seen = new Map<string, number>();
-  const count = (key: string): void => {
-    seen.set(key, (seen.get(key) ?? 0) + 1);
-    if (seen.get(key) !== 1) blemishes.add(`${seen.get(key)} times ${key}`);
+/** The outermost functions: where each begins, and the inside of its body. Those insides are most of a file. */
+const functionsIn = perObject((source: TS.SourceFile) => {
+  const functions: { pos: number; start: number; end: number }[] = [];
+  const visit = (node: TS.Node): void => {
+    const body = isFunctionNode(node) ? node.body : undefined;
+    if (body && ts.isBlock(body)) functions.push({ pos: node.pos, start: body.statements.pos, end: body.end - 1 });
+    else ts.forEachChild(node, visit);
   };
-  for (const statement of source.statements) {
-    if (ts.isImportDeclaration(statement)) count(statement.moduleSpecifier.getText(source));
-    const exported = ts.canHaveModifiers(statement) && statement.modifiers?.[0]?.kind === ts.SyntaxKind.ExportKeyword;
-    for (const name of declaredBy(statement)) {
-      count(name);
-      if (!exported && mentions.get(name) === 1) blemishes.add(`unused ${name}`);
-    }
+  visit(source);
+  return functions;
+});
+
+/** A file after some edits, parsed without the bodies of the functions that the latest of them leave alone. */
+class Trial {
+  readonly #outline: TS.SourceFile;
+  readonly #skipped: Range[];
+  #blemishes: Set<string> | undefined;
+
+  constructor(
+    readonly original: TS.SourceFile,
+    readonly edits: readonly Edit[],
+    latest: readonly Edit[],
+  ) {
+    const { fileName: file, text } = original;
+    const crosses = (edit: Edit, body: Range): boolean =>
+      !isWithin(edit, body) && edit.start <= body.end && body.start <= edit.end;
+    this.#skipped = (syntaxErrors(original) > 0 ? [] : functionsIn(original)).filter(
+      (fn) => !latest.some((it) => it.start <= fn.end && fn.pos <= it.end) && !edits.some((it) => crosses(it, fn)),
+    );
+    const cuts = this.#skipped.map(({ start, end }) => ({ file, start, end, text: '' }));
+    this.#outline = parse(file, applyEdits(text, [...edits.filter((it) => !this.#isSkipped(it)), ...cuts]));
   }
-  return blemishes;
+
+  get parses(): boolean {
+    return syntaxErrors(this.#outline) <= syntaxErrors(this.original);
+  }
+
+  /** What fixes that are each tidy can leave when they meet: unused or repeated top-level names, and repeated imports. */
+  get blemishes(): ReadonlySet<string> {
+    return (this.#blemishes ??= this.#findBlemishes());
+  }
+
+  #findBlemishes(): Set<string> {
+    const source = this.#outline;
+    const blemishes = new Set<string>();
+    const seen = new Map<string, number>();
+    const count = (key: string): void => {
+      seen.set(key, (seen.get(key) ?? 0) + 1);
+      if (seen.get(key) !== 1) blemishes.add(`${seen.get(key)} times ${key}`);
+    };
+    for (const statement of source.statements) {
+      if (ts.isImportDeclaration(statement)) count(statement.moduleSpecifier.getText(source));
+      const exported = ts.canHaveModifiers(statement) && statement.modifiers?.[0]?.kind === ts.SyntaxKind.ExportKeyword;
+      for (const name of declaredBy(statement)) {
+        count(name);
+        if (!exported && mentionsIn(source).get(name)?.length === 1 && !this.#isUsedInSkipped(name)) {
+          blemishes.add(`unused ${name}`);
+        }
+      }
+    }
+    return blemishes;
+  }
+
+  #isSkipped(range: Range): boolean {
+    return this.#skipped.some((body) => isWithin(range, body));
+  }
+
+  #isUsedInSkipped(name: string): boolean {
+    const edits = this.edits.filter((it) => this.#isSkipped(it));
+    const stays = (mention: Range): boolean => this.#isSkipped(mention) && !edits.some((it) => isWithin(mention, it));
+    const mentions = mentionsIn(this.original).get(name) ?? [];
+    return mentions.some(({ end }) => stays({ start: end - name.length, end })) || edits.some(({ text }) => namesVariable(text, name));
+  }
 }
 
-interface FileState {
-  original: TS.SourceFile;
-  edits: Edit[];
-  blemishes: Set<string>;
-}
-
-/** `later`: it clashes with a fix that was added, and must be planned again after that one. `broken`: it does not parse. */
-export type Admission = 'added' | 'later' | 'broken';
-
-/** Fixes that were each planned alone against one snapshot, and that can be made together. */
-export class Batch {
-  readonly #files = new Map<string, FileState>();
-
-  /** `sourceOf` gives undefined for a file that a fix creates. */
-  constructor(private readonly sourceOf: (file: string) => TS.SourceFile | undefined) {}
-
-  /** Adds all the edits of one fix, or none. */
-  add(edits: readonly Edit[]): Admission {
-    const changed = new Map<string, FileState>();
-    for (const file of new Set(edits.map((edit) => edit.file))) {
-      const own = edits.filter((edit) => edit.file === file);
-      if (overlapsItself(own)) return 'broken';
-      const state = this.#files.get(file);
-      const next = state ? this.#join(file, state, own) : this.#begin(file, own);
-      if (!next) return state ? 'later' : 'broken';
-      changed.set(file, next);
-    }
-    for (const [file, state] of changed) this.#files.set(file, state);
-    return 'added';
-  }
-
-  editsOf(file: string): readonly Edit[] {
-    return this.#files.get(file)?.edits ?? [];
-  }
-
-  /** The new text of each file that changes. */
-  texts(): Map<string, string> {
-    return new Map([...this.#files].map(([file, { original, edits }]) => [file, applyEdits(original.text, edits)]));
-  }
-
-  #begin(file: string, edits: Edit[]): FileState | undefined {
-    const original = this.sourceOf(file) ?? parse(file, '');
-    const result = parse(file, applyEdits(original.text, edits));
-    if (syntaxErrors(result) > syntaxErrors(original)) return undefined;
-    return { original, edits, blemishes: blemishesOf(result) };
-  }
-
-  #join(file: string, state: FileState, own: Edit[]): FileState | undefined {
+/** The file with more edits, unless they clash with those that it has. */
+function join(state: Trial, own: readonly Edit[]): Trial | undefined {
     const fresh = own.filter((edit) => !state.edits.some((made) => same(made, edit)));
     if (fresh.length === 0) return state;
     const { original } = state;
@@ -127,10 +135,41 @@ export class Batch {
     };
     if (fresh.some((edit) => state.edits.some((made) => clash(made, edit)))) return undefined;
 
-    const edits = [...state.edits, ...fresh];
-    const result = parse(file, applyEdits(original.text, edits));
-    if (syntaxErrors(result) > syntaxErrors(original)) return undefined;
-    const blemishes = blemishesOf(result);
-    return [...blemishes].every((blemish) => state.blemishes.has(blemish)) ? { original, edits, blemishes } : undefined;
+  const next = new Trial(original, [...state.edits, ...fresh], fresh);
+  return [...next.blemishes].every((blemish) => state.blemishes.has(blemish)) ? next : undefined;
+}
+
+/** `later`: it clashes with a fix that was added, and must be planned again after that one. `broken`: it does not parse. */
+export type Admission = 'added' | 'later' | 'broken';
+
+/** Fixes that were each planned alone against one snapshot, and that can be made together. */
+export class Batch {
+  readonly #files = new Map<string, Trial>();
+
+  /** `sourceOf` gives undefined for a file that a fix creates. */
+  constructor(private readonly sourceOf: (file: string) => TS.SourceFile | undefined) {}
+
+  /** Adds all the edits of one fix, or none. */
+  add(edits: readonly Edit[]): Admission {
+    const changed = new Map<string, Trial>();
+    for (const file of new Set(edits.map((edit) => edit.file))) {
+      const own = edits.filter((edit) => edit.file === file);
+      if (overlapsItself(own)) return 'broken';
+      const state = this.#files.get(file);
+      const next = state ? join(state, own) : new Trial(this.sourceOf(file) ?? parse(file, ''), own, own);
+      if (!next?.parses) return state ? 'later' : 'broken';
+      changed.set(file, next);
+    }
+    for (const [file, state] of changed) this.#files.set(file, state);
+    return 'added';
+  }
+
+  editsOf(file: string): readonly Edit[] {
+    return this.#files.get(file)?.edits ?? [];
+  }
+
+  /** The new text of each file that changes. */
+  texts(): Map<string, string> {
+    return new Map([...this.#files].map(([file, { original, edits }]) => [file, applyEdits(original.text, edits)]));
   }
 }

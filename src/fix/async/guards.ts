@@ -3,12 +3,12 @@ import { onlyString } from '../../flow/text.js';
 import type { Call } from '../../flow/trace.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
-import { append, memo } from '../../project/memo.js';
+import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { canAwait, Chain, frameOf } from './chain.js';
-import { callersOf, concurrentFunctionsIn, concurrentIn, isImmediate } from './concurrent.js';
+import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
 import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
@@ -17,18 +17,8 @@ import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
 import { reach, runsWhatMatters, stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
 import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
+import { usersOf } from './users.js';
 import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
-
-const usersIn = perObject((model: Model) => {
-  const users = new Map<Key, Step[]>();
-  for (const fn of concurrentFunctionsIn(model)) {
-    for (const step of graphOf(model, fn).steps) {
-      const { reads, writes } = step;
-      if (reads.length + writes.length > 0) for (const key of new Set([...reads, ...writes])) append(users, key, step);
-    }
-  }
-  return users;
-});
 
 /** A statement, or the whole body of an arrow function that has none. */
 export type Place = TS.Statement | TS.Expression;
@@ -89,23 +79,23 @@ export class Guards {
   #guardKey(operation: Operation, key: Key, isUsedInTurn: boolean): void {
     const { model } = this;
     const { node, before, held, unsettled } = operation;
+    if (this.#isHopeless(operation)) return;
     const pairs = operation.pairs.filter((pair) => pair.some((side) => side.has(key)));
     if (!isUsedInTurn && pairs.length === 0) return;
-    const users = usersIn(model).get(key) ?? [];
     const isNeighbour = (step: Step): boolean => mayShareProcess(model.project, node, step.node);
     const needsTurn = (step: Step): boolean =>
       before.get(step) === false ||
       (held.has(key) && (before.has(step) || unsettled.has(key) || step.writes.includes(key))) ||
       pairs.some((pair) => pair.every((side) => clash(side, footprintsIn(model)(step))));
     const needy: Step[] = [];
-    for (const step of users) {
+    for (const step of usersOf(model, key)) {
       if (this.#isHopeless(operation)) return;
       if (!isNeighbour(step) || !needsTurn(step)) continue;
       needy.push(step);
       this.#require(operation, step, `\`${nameOfKey(key)}\``);
     }
     if (!needy.some((step) => this.#delaying.has(step))) return;
-    for (const step of users.filter(isNeighbour)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    for (const step of usersOf(model, key)) if (isNeighbour(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
   }
 
   /** Its fix is unsafe already, and more turns would not change that. */

@@ -14,6 +14,7 @@ import type { Model } from '../../handlers/types.js';
 import { append, memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo, walk } from '../kit/names.js';
+import { attempt } from '../kit/plan.js';
 import { actionsIn } from './body.js';
 import { isTestFile } from './callbacks.js';
 import { changedBy, isEnvironment, isSelf, methodOf, valuesOfField } from './changes.js';
@@ -240,15 +241,19 @@ export class State {
     const cls = ts.findAncestor(self, ts.isClassLike);
     const member = ts.findAncestor(self, (it) => it.parent === cls);
     if (!cls || hasModifier(member!, ts.SyntaxKind.StaticKeyword)) return false;
-    return memo(this.#private, cls, () => {
-      const mentions = cls.name ? [...new Mentions(this.model.project).addVariable(cls.name).nodes] : [];
-      const uses = mentions.filter(
-        (it) => !ts.isTypeReferenceNode(it.parent) && !isTestFile(it.getSourceFile().fileName),
-      );
-      let leaks = false;
-      walk(cls, (it) => (leaks ||= it.kind === ts.SyntaxKind.ThisKeyword && !isAccess(consumerOf(it))));
-      return uses.length > 0 && !leaks && uses.every((it) => this.#makesOwn(consumerOf(it)));
-    });
+    return memo(this.#private, cls, () => attempt(() => this.#staysWithRequests(cls)) === true);
+  }
+
+  #staysWithRequests(cls: TS.ClassLikeDeclaration): boolean {
+    // The model tells at once of most classes, which start-up code makes.
+    if (!cls.name || !this.model.callsTo(cls).every(({ node }) => this.#makesOwn(node) || isTestFile(node.getSourceFile().fileName))) return false;
+    const uses = [...new Mentions(this.model.project).addVariable(cls.name).nodes].filter(
+      (it) => !ts.isTypeReferenceNode(it.parent) && !isTestFile(it.getSourceFile().fileName),
+    );
+    if (uses.length === 0 || !uses.every((it) => this.#makesOwn(consumerOf(it)))) return false;
+    let leaks = false;
+    walk(cls, (it) => (leaks ||= it.kind === ts.SyntaxKind.ThisKeyword && !isAccess(consumerOf(it))));
+    return !leaks;
   }
 
   #makesOwn(node: TS.Node): boolean {

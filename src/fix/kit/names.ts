@@ -60,6 +60,10 @@ export const mentionsIn: (root: TS.Node) => ReadonlyMap<string, readonly TS.Iden
 export const isMentioned = (root: TS.Node, name: string): boolean =>
   root.getFullText().includes(name) && mentionsIn(root).has(name);
 
+/** Whether a piece of code that a fix writes has this name other than as a member's. */
+export const namesVariable = (code: string, name: string): boolean =>
+  code.includes(name) && new RegExp(`(?<![\\w$]|[^.]\\.|^\\.)${name.replaceAll('$', '\\$')}(?![\\w$])`).test(code);
+
 /** The uses, in its own file, of what a declaration's name stands for. */
 export const referencesTo: (name: TS.Identifier) => readonly TS.Identifier[] = perObject((name) => {
   const scope = scopeAt(name, name.text);

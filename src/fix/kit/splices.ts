@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
 import type { Edit } from '../types.js';
+import { namesVariable } from './names.js';
 import { lineStart } from './style.js';
 
 export interface Range {
@@ -89,8 +90,7 @@ export class Splices {
 
   /** Whether the new text uses this name for a variable. */
   mentions(name: string): boolean {
-    const word = new RegExp(`(?<![\\w$]|[^.]\\.|^\\.)${name.replaceAll('$', '\\$')}(?![\\w$])`);
-    return this.#list.some(({ text }) => word.test(text));
+    return this.#list.some(({ text }) => namesVariable(text, name));
   }
 
   /** In order. Splices that start at one offset within a line become one edit, so that nothing can reorder them. */
