@@ -23,7 +23,13 @@ const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.s
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
 
-const parse = (file: string, text: string): TS.SourceFile => ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }, true);
+const parse = (file: string, text: string): TS.SourceFile =>
+  ts.createSourceFile(
+    file,
+    text,
+    { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone },
+    true,
+  );
 
 const syntaxErrors = (source: TS.SourceFile): number =>
   (source as unknown as { parseDiagnostics: unknown[] }).parseDiagnostics.length;
@@ -115,25 +121,28 @@ class Trial {
     const edits = this.edits.filter((it) => this.#isSkipped(it));
     const stays = (mention: Range): boolean => this.#isSkipped(mention) && !edits.some((it) => isWithin(mention, it));
     const mentions = mentionsIn(this.original).get(name) ?? [];
-    return mentions.some(({ end }) => stays({ start: end - name.length, end })) || edits.some(({ text }) => namesVariable(text, name));
+    return (
+      mentions.some(({ end }) => stays({ start: end - name.length, end })) ||
+      edits.some(({ text }) => namesVariable(text, name))
+    );
   }
 }
 
 /** The file with more edits, unless they clash with those that it has. */
 function join(state: Trial, own: readonly Edit[]): Trial | undefined {
-    const fresh = own.filter((edit) => !state.edits.some((made) => same(made, edit)));
-    if (fresh.length === 0) return state;
-    const { original } = state;
-    // Within a statement, edits that merely touch could nest the wrong way round, as `f(` and `(await ` do.
-    const isBetweenStatements = (offset: number): boolean =>
-      original.text !== '' && !original.statements.some((s) => s.getStart(original) < offset && offset < s.end);
-    const clash = (a: Edit, b: Edit): boolean => {
-      if (a.start < b.end && b.start < a.end) return true;
-      const touch = a.start === b.end ? a.start : a.end === b.start ? a.end : undefined;
-      if (touch === undefined) return false;
-      return !isBetweenStatements(touch) || [a, b].some((edit) => edit.start === edit.end && !edit.text.includes('\n'));
-    };
-    if (fresh.some((edit) => state.edits.some((made) => clash(made, edit)))) return undefined;
+  const fresh = own.filter((edit) => !state.edits.some((made) => same(made, edit)));
+  if (fresh.length === 0) return state;
+  const { original } = state;
+  // Within a statement, edits that merely touch could nest the wrong way round, as `f(` and `(await ` do.
+  const isBetweenStatements = (offset: number): boolean =>
+    original.text !== '' && !original.statements.some((s) => s.getStart(original) < offset && offset < s.end);
+  const clash = (a: Edit, b: Edit): boolean => {
+    if (a.start < b.end && b.start < a.end) return true;
+    const touch = a.start === b.end ? a.start : a.end === b.start ? a.end : undefined;
+    if (touch === undefined) return false;
+    return !isBetweenStatements(touch) || [a, b].some((edit) => edit.start === edit.end && !edit.text.includes('\n'));
+  };
+  if (fresh.some((edit) => state.edits.some((made) => clash(made, edit)))) return undefined;
 
   const next = new Trial(original, [...state.edits, ...fresh], fresh);
   return [...next.blemishes].every((blemish) => state.blemishes.has(blemish)) ? next : undefined;

@@ -104,8 +104,11 @@ export function scopeAt(place: TS.Node, name: string): TS.Node | undefined {
 
 /** The declaration that `name` refers to where `place` stands; undefined for a global. */
 export function declarationAt(place: TS.Node, name: string): TS.Declaration | undefined {
-  const scope = scopeAt(place, name);
-  return scope && declarationsIn(scope).get(name);
+  for (let node: TS.Node | undefined = place; node; node = node.parent) {
+    const declaration = scopeKindOf(node) && declarationsIn(node).get(name);
+    if (declaration) return declaration;
+  }
+  return undefined;
 }
 
 export const declarationOf = (identifier: TS.Identifier): TS.Declaration | undefined =>

@@ -6,10 +6,11 @@ import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { operationsOf } from './operations.js';
-import { keysOn, sharingAt } from './sharing.js';
+import { sharingAt } from './sharing.js';
+import type { Side } from './sides.js';
 import { nameOfKey } from './state.js';
 import { stepAt, type Step } from './steps.js';
-import { stretchOf, type Side } from './stretches.js';
+import { stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
 import { racingStepsOf, unwaitedCallsOf } from './unwaited.js';
 
@@ -26,10 +27,10 @@ function caveatAt(model: Model, step: Step): string | undefined {
       ?.node;
   const [earlier, following] = [contended(stretch.before), contended(stretch.after)];
   const neighbour = earlier ?? following;
-  if (neighbour && (earlier ?? keysOn(stretch.before).size) && (following ?? keysOn(stretch.after).size)) {
+  if (neighbour && (earlier ?? stretch.before.keys.size) && (following ?? stretch.after.keys.size)) {
     return `another request may come between it and the call at ${describePlace(neighbour)}`;
   }
-  const hasEffects = following !== undefined || keysOn(stretch.after).size > 0;
+  const hasEffects = following !== undefined || stretch.after.keys.size > 0;
   const dropped = unwaitedCallsOf(model, step).find(({ fate }) => fate !== 'kept' || hasEffects);
   if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
   return unattendedAt(model, step);

@@ -9,7 +9,6 @@ import { mayShareProcess } from './modules.js';
 import { operationsOf, type Operation } from './operations.js';
 import { reloadOf } from './reloads.js';
 import { isLight, isSameFile } from './resources.js';
-import { keysOn } from './sharing.js';
 import { resourceAt, sitesIn } from './sites.js';
 import { isKept } from './suppression.js';
 import { rewriteOf, type Rewrite } from './twins.js';
@@ -35,7 +34,7 @@ function caveatOfWait(model: Model, operation: Operation): string | undefined {
   const { after, following, unwaited, rivals, step } = operation;
   const writes = (it: Operation): boolean => it.resource?.writes === true;
   const hasEffects =
-    writes(operation) || following.some(writes) || keysOn(after).size > 0 || [...rivals.values()].includes(true);
+    writes(operation) || following.some(writes) || after.keys.size > 0 || [...rivals.values()].includes(true);
   const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
   if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
   return step && unattendedAt(model, step);
@@ -46,7 +45,9 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
   const rivalsOutOfTurn = [...sitesIn(model).unqueued.keys()].filter((other) => {
     const it = resourceAt(model, other);
-    return it?.kind === 'file' && !isLight(it) && isSameFile(it, resource) && mayShareProcess(model.project, other, node);
+    return (
+      it?.kind === 'file' && !isLight(it) && isSameFile(it, resource) && mayShareProcess(model.project, other, node)
+    );
   });
   const writer = rivalsOutOfTurn.find((it) => resourceAt(model, it)?.writes);
   if (writer) return `${describeCall(writer)} may write the same file meanwhile`;
@@ -59,7 +60,10 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
 export const caveatAt = perPair((model: Model, node: TS.Node): string | undefined => {
   const { rewrite, chain } = candidateAt(model, node) as Candidate;
   return (
-    rewrite.caveat ?? chain.caveat ?? caveatOfWait(model, operationsOf(model).byNode.get(node)!) ?? caveatOfFile(model, node)
+    rewrite.caveat ??
+    chain.caveat ??
+    caveatOfWait(model, operationsOf(model).byNode.get(node)!) ??
+    caveatOfFile(model, node)
   );
 });
 

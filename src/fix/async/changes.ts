@@ -27,7 +27,8 @@ export function methodOf(call: TS.CallExpression): { receiver: TS.Expression; na
 const fieldsOf = perObject(({ members }: TS.ClassLikeDeclaration) => {
   const values = new Map<string | undefined, TS.Expression[]>();
   for (const member of members) {
-    if (ts.isPropertyDeclaration(member) && member.initializer) append(values, member.name.getText(), member.initializer);
+    if (ts.isPropertyDeclaration(member) && member.initializer)
+      append(values, member.name.getText(), member.initializer);
     if (!ts.isConstructorDeclaration(member)) continue;
     for (const { modifiers, name } of member.parameters) {
       if (modifiers && ts.isIdentifier(name)) append(values, name.text, name);

@@ -21,7 +21,10 @@ function createProgram(project: Project, rootNames: readonly string[]): TS.Progr
   const base = ts.createCompilerHost(options);
   const folder = base.getDefaultLibLocation!();
   const parseLibrary = (file: string): TS.SourceFile =>
-    ts.createSourceFile(file, readFileSync(file, 'utf8'), { languageVersion: ts.ScriptTarget.ES2022, jsDocParsingMode: ts.JSDocParsingMode.ParseNone });
+    ts.createSourceFile(file, readFileSync(file, 'utf8'), {
+      languageVersion: ts.ScriptTarget.ES2022,
+      jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+    });
   const host: TS.CompilerHost = {
     ...base,
     getSourceFile: (file) =>

@@ -63,16 +63,14 @@ function listenersAt(model: Model, node: TS.Node): TS.Node[] {
     .map(({ callee }) => bodyOf(callee));
 }
 
-const calleesIn = perObject((model: Model) =>
-  perObject((node: TS.Node) => [
-    ...new Set(model.eventsAt(node).flatMap((it) => (it.kind === 'call' && isImmediate(it) ? bodyOf(it.callee) : []))),
-    ...listenersAt(model, node),
-  ]),
-);
+const calleesIn = perPair((model: Model, node: TS.Node) => [
+  ...new Set(model.eventsAt(node).flatMap((it) => (it.kind === 'call' && isImmediate(it) ? bodyOf(it.callee) : []))),
+  ...listenersAt(model, node),
+]);
 
 /** The project's functions that run as part of evaluating a node. */
 export const calleesAt = (model: Model, node: TS.Node): readonly TS.Node[] =>
-  ts.isCallExpression(node) || model.eventsAt(node).length > 0 ? calleesIn(model)(node) : [];
+  ts.isCallExpression(node) || model.eventsAt(node).length > 0 ? calleesIn(model, node) : [];
 
 const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)));
 
@@ -80,6 +78,8 @@ const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)
 export const isLive = (model: Model, fn: TS.Node): boolean => liveIn(model).has(fn);
 
 /** The functions that a request, or work in the background, can run. */
-export const concurrentFunctionsIn: (model: Model) => ReadonlySet<TS.Node> = perObject((model: Model) => new Set([...concurrentIn(model)].map(bodyOf)));
+export const concurrentFunctionsIn: (model: Model) => ReadonlySet<TS.Node> = perObject(
+  (model: Model) => new Set([...concurrentIn(model)].map(bodyOf)),
+);
 
 export const isConcurrent = (model: Model, fn: TS.Node): boolean => concurrentFunctionsIn(model).has(fn);

@@ -1,17 +1,18 @@
-import { perObject } from '../../flow/syntax.js';
 import { onlyString } from '../../flow/text.js';
 import type { Call } from '../../flow/trace.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { canAwait, Chain, frameOf } from './chain.js';
 import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
-import { clash, footprintOf, keysOn, sharingAt } from './sharing.js';
+import { sharingAt } from './sharing.js';
+import { clash, footprintOf, unionOf } from './sides.js';
 import { nameOfKey, type Key } from './state.js';
 import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
 import { reach, runsWhatMatters, stretchOf } from './stretches.js';
@@ -50,7 +51,7 @@ export class Guards {
   ) {
     const queued = operations.filter(({ needsTurn }) => needsTurn);
     this.#turns = new Set(queued.map(({ node }) => node));
-    const later = new Set(queued.flatMap(({ held, after }) => [...held, ...keysOn(after).keys()]));
+    const later = new Set(queued.flatMap(({ held, after }) => [...held, ...after.keys.keys()]));
     for (const operation of queued) {
       for (const step of operation.racing) this.#require(operation, step, 'a variable');
       for (const key of operation.keys) this.#guardKey(operation, key, later.has(key));
@@ -84,9 +85,9 @@ export class Guards {
     if (!isUsedInTurn && pairs.length === 0) return;
     const isNeighbour = (step: Step): boolean => mayShareProcess(model.project, node, step.node);
     const needsTurn = (step: Step): boolean =>
-      before.get(step) === false ||
+      before.near.has(step) ||
       (held.has(key) && (before.has(step) || unsettled.has(key) || step.writes.includes(key))) ||
-      pairs.some((pair) => pair.every((side) => clash(side, footprintsIn(model)(step))));
+      pairs.some((pair) => pair.every((side) => clash(side, footprintAround(model, step))));
     const needy: Step[] = [];
     for (const step of usersOf(model, key)) {
       if (this.#isHopeless(operation)) return;
@@ -95,7 +96,8 @@ export class Guards {
       this.#require(operation, step, `\`${nameOfKey(key)}\``);
     }
     if (!needy.some((step) => this.#delaying.has(step))) return;
-    for (const step of usersOf(model, key)) if (isNeighbour(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
+    for (const step of usersOf(model, key))
+      if (isNeighbour(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
   }
 
   /** Its fix is unsafe already, and more turns would not change that. */
@@ -137,7 +139,7 @@ export class Guards {
       if (isWaitNode(node) && (awaitedFunctions(model, node)?.some((fn) => mayWait(model, fn)) ?? true)) return false;
       pending.push(...previous);
       if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
-      const before = stepsBeforeCalls(model)(node);
+      const before = stepsBeforeCalls(model, node);
       if (!before) return false;
       for (const earlier of before) pending.push(earlier);
     }
@@ -149,7 +151,7 @@ export class Guards {
     const { fn } = step.graph;
     if (seen.has(step) || this.#isHeld(step)) return;
     seen.add(step);
-    const calls = concurrentCalls(model)(fn);
+    const calls = concurrentCalls(model, fn);
     if (canAwait(fn) || this.turning.has(fn) || calls.some(({ via }) => via === 'handler'))
       return this.#add(step, seen);
     if (calls.length > 0 && calls.every(isLastWord) && !assignsOutside(fn)) {
@@ -167,10 +169,10 @@ export class Guards {
   /** The turn is taken ahead of all that the function does to shared things without a break, so as not to cut it. */
   #add(step: Step, seen: Set<Step>, isListener = false): void {
     const { model, file } = this;
-    const first = firstSteps(model)(step);
+    const first = firstStepWith(model, step);
     for (const place of [placeAround(first.node, step.node), placeAround(step.node, step.node)]) {
       if (this.#isHeld(step) || this.places.has(place)) continue;
-      const { caveat, files } = chainsFrom(model)(place);
+      const { caveat, files } = chainFrom(model, place);
       const start = this.#stepOf(place);
       const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
       const isOutside = file !== undefined && [...files].some((it) => it !== file);
@@ -178,9 +180,8 @@ export class Guards {
       this.places.add(place);
       // Taking the turn is a wait too, and must not part what the callers do around it.
       const { held } = sharingAt(model, start);
-      for (const [it, isFar] of stretchOf(model, start).before) {
-        if (!isFar && it.graph !== start.graph && [...it.reads, ...it.writes].some((key) => held.has(key)))
-          this.#guard(it, seen);
+      for (const it of stretchOf(model, start).before.near) {
+        if (it.graph !== start.graph && [...it.reads, ...it.writes].some((key) => held.has(key))) this.#guard(it, seen);
       }
     }
     if (!this.#isHeld(step)) throw new Blocked(`by the code at ${describePlace(step.node)}`);
@@ -188,43 +189,37 @@ export class Guards {
 }
 
 /** The steps just before each call of a function; undefined where anything but a plain call may start it. */
-const stepsBeforeCalls = perObject((model: Model) =>
-  perObject((fn: TS.Node): Step[] | undefined => {
-    const calls = callersOf(model, fn).filter(
-      (it) => it.via === 'handler' || it.via === 'callback' || concurrentIn(model).has(it.activation),
-    );
-    const callers = calls.map((call) => (isImmediate(call) ? stepAt(model, call.node) : undefined));
-    return calls.length > 0 && callers.every((caller) => caller !== undefined)
-      ? [...new Set(callers.flatMap(({ previous }) => [...previous]))]
-      : undefined;
-  }),
-);
+const stepsBeforeCalls = perPair((model: Model, fn: TS.Node): Step[] | undefined => {
+  const calls = callersOf(model, fn).filter(
+    (it) => it.via === 'handler' || it.via === 'callback' || concurrentIn(model).has(it.activation),
+  );
+  const callers = calls.map((call) => (isImmediate(call) ? stepAt(model, call.node) : undefined));
+  return calls.length > 0 && callers.every((caller) => caller !== undefined)
+    ? [...new Set(callers.flatMap(({ previous }) => [...previous]))]
+    : undefined;
+});
 
 /** The first step of what a function does to shared things in one piece with this one. */
-const firstSteps = perObject((model: Model) =>
-  perObject((step: Step): Step => {
-    const earlier = [...reach(model, step, 'previous')].filter((it) => it.node.end <= step.node.end);
-    return (
-      earlier
-        .sort((a, b) => a.node.end - b.node.end)
-        .find((it) => it.node.end < step.node.end && runsWhatMatters(model, it)) ?? step
-    );
-  }),
+const firstStepWith = perPair((model: Model, step: Step): Step => {
+  const earlier = reach(model, step, 'previous').filter((it) => it.node.end <= step.node.end);
+  return (
+    earlier
+      .sort((a, b) => a.node.end - b.node.end)
+      .find((it) => it.node.end < step.node.end && runsWhatMatters(model, it)) ?? step
+  );
+});
+
+const concurrentCalls = perPair((model: Model, fn: TS.Node) =>
+  callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee)),
 );
 
-const concurrentCalls = perObject((model: Model) =>
-  perObject((fn: TS.Node) => callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee))),
-);
-
-const chainsFrom = perObject((model: Model) => perObject((place: Place) => new Chain(model, [place])));
+const chainFrom = perPair((model: Model, place: Place) => new Chain(model, [place]));
 
 /** All the state that is used in one piece with a step. */
-const footprintsIn = perObject((model: Model) =>
-  perObject((step: Step) => {
-    const { before, after } = stretchOf(model, step);
-    return footprintOf([step, ...[...before, ...after].flatMap(([it, isFar]) => (isFar ? [] : it))]);
-  }),
-);
+const footprintAround = perPair((model: Model, step: Step) => {
+  const { before, after } = stretchOf(model, step);
+  return unionOf([footprintOf([step]), before.keys, after.keys]);
+});
 
 /** Whether it is a listener for the end of a child or a stream. Blocking code put those off too. */
 const isLastWord = ({ via, library }: Call): boolean =>

@@ -3,7 +3,16 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isTyped } from '../kit/style.js';
 import { checkerFor, declarationsOf } from './checker.js';
-import { isAccess, isFromLibrary, memberName, membersIn, nameNodeOf, outermost, type Members } from './mentions.js';
+import {
+  isAccess,
+  isFromLibrary,
+  memberName,
+  membersNamed,
+  nameNodeOf,
+  outermost,
+  spellingOf,
+  type Members,
+} from './mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from './modules.js';
 
 type Read = Members['reads'][number];
@@ -66,15 +75,18 @@ class Search {
     const home = member.getSourceFile().fileName;
     const isPrivate = name.startsWith('#');
     this.#dependents = dependentsOf(project, home);
-    const spelled = new RegExp(`(?<![\\w$])${name.replace(/[^\w]/g, '\\$&')}(?![\\w$])`);
+    const spelling = spellingOf(name);
     for (const file of isPrivate ? [home] : allFilesOf(project)) {
+      const text = project.text(file) ?? '';
+      if (!text.includes(name) || text.search(spelling) < 0) continue;
       // An object reaches another package only through an import, one way or the other.
-      const isNear = this.#dependents.has(file) || project.packageOf(file) === project.packageOf(home);
-      const mayKnow = this.#dependents.has(file) || (project.files.includes(file) && project.source(file));
-      if (!isNear || !spelled.test(project.text(file) ?? '') || !mayKnow) continue;
-      const found = membersIn(sourceOf(project, file)).get(name);
-      this.reads.push(...(found?.reads ?? []));
-      this.declared.push(...(found?.declared ?? []));
+      const mayKnow =
+        this.#dependents.has(file) ||
+        (project.packageOf(file) === project.packageOf(home) && project.files.includes(file) && project.source(file));
+      if (!mayKnow) continue;
+      const { reads, declared } = membersNamed(sourceOf(project, file), name);
+      this.reads.push(...reads);
+      this.declared.push(...declared);
     }
     this.family.add(member);
   }

@@ -1,10 +1,11 @@
 import { declarationOf } from '../../flow/declarations.js';
 import { outlineOf } from '../../flow/outline.js';
 import { consumerOf, isOperation, isWrapper, literalName, perObject, unwrap } from '../../flow/syntax.js';
-import { memo } from '../../project/memo.js';
+import { append } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { mentionsIn, walk } from '../kit/names.js';
+import { mentionsIn, walkMatches } from '../kit/names.js';
+import { perPair } from '../kit/per-pair.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
 
 export type Access = TS.PropertyAccessExpression | TS.ElementAccessExpression;
@@ -25,7 +26,9 @@ export function memberName(access: Access): string | undefined {
 export const dottedName = (node: TS.Node): string =>
   ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression)
     ? `${node.expression.text}.${node.name.text}`
-    : ts.isIdentifier(node) ? node.text : '';
+    : ts.isIdentifier(node)
+      ? node.text
+      : '';
 
 /** The expression with the parentheses, casts and `(0, …)` around it. */
 export function outermost(node: TS.Node): TS.Node {
@@ -48,19 +51,31 @@ export interface Members {
   declared: TS.NamedDeclaration[];
 }
 
-export const membersIn: (source: TS.SourceFile) => ReadonlyMap<string, Members> = perObject((source) => {
-  const members = new Map<string, Members>();
-  const entry = (name: string | undefined): Members | undefined =>
-    name === undefined ? undefined : memo(members, name, () => ({ reads: [], declared: [] }));
-  walk(source, (node) => {
-    if (isAccess(node)) entry(memberName(node))?.reads.push(node);
-    else if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent)) {
-      entry(literalName(node.propertyName ?? node.name))?.reads.push(node);
+/** Finds a name wherever it is spelled out. */
+export const spellingOf = (name: string): RegExp =>
+  new RegExp(`(?<![\\w$])${name.replace(/[^\w]/g, '\\$&')}(?![\\w$])`, 'g');
+
+export const membersNamed = perPair((source: TS.SourceFile, name: string): Members => {
+  const members: Members = { reads: [], declared: [] };
+  walkMatches(source, spellingOf(name), (node) => {
+    if (isAccess(node)) {
+      if (memberName(node) === name) members.reads.push(node);
+    } else if (ts.isBindingElement(node) && ts.isObjectBindingPattern(node.parent)) {
+      if (literalName(node.propertyName ?? node.name) === name) members.reads.push(node);
     } else if (ts.isClassElement(node) || ts.isTypeElement(node) || ts.isObjectLiteralElement(node)) {
-      entry(literalName(node.name))?.declared.push(node);
+      if (literalName(node.name) === name) members.declared.push(node);
     }
   });
   return members;
+});
+
+/** Each `exports.name` of a CommonJS module. */
+const exportsIn = perObject((source: TS.SourceFile) => {
+  const accesses = new Map<string | undefined, Access[]>();
+  walkMatches(source, /\bexports\b/g, (node) => {
+    if (isAccess(node) && isExportsObject(node.expression)) append(accesses, memberName(node), node);
+  });
+  return accesses;
 });
 
 /** Stands for what `module.exports = …` and `export = …` give. */
@@ -119,9 +134,7 @@ export class Mentions {
     if (this.#seen.has(key)) return this;
     this.#seen.add(key);
     this.isPublic ||= isPublicModule(this.project, source.fileName);
-    for (const read of membersIn(source).get(name)?.reads ?? []) {
-      if (isAccess(read) && isExportsObject(read.expression)) this.#add(read);
-    }
+    for (const access of exportsIn(source).get(name) ?? []) this.#add(access);
     for (const load of loadsOf(this.project, source.fileName)) this.#addLoad(load, name);
     return this;
   }
@@ -228,7 +241,8 @@ export function importOf(identifier: TS.Identifier): Imported | undefined {
 }
 
 export function importedAs(declaration: TS.Declaration): Imported | undefined {
-  const isImport = ts.isImportSpecifier(declaration) || ts.isImportClause(declaration) || ts.isNamespaceImport(declaration);
+  const isImport =
+    ts.isImportSpecifier(declaration) || ts.isImportClause(declaration) || ts.isNamespaceImport(declaration);
   const statement = isImport ? ts.findAncestor(declaration, ts.isImportDeclaration) : undefined;
   const member = ts.isImportSpecifier(declaration) || ts.isBindingElement(declaration) ? declaration : undefined;
   const name = member ? (literalName(member.propertyName ?? member.name) ?? '*') : '*';

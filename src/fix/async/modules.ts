@@ -5,7 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { Blocked } from '../kit/plan.js';
 import { nameOf } from '../../project/paths.js';
 import { jsonIn } from '../kit/json.js';
-import { walk } from '../kit/names.js';
+import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 
 const SPECIFIER = /\b(?:from|import|require|importActual|requireActual)\b[^'"`\n;]{0,60}['"`]([^'"`\n]+)['"`]/g;
@@ -50,22 +50,18 @@ function isLoad(node: TS.Node): node is TS.CallExpression {
 /** An `import`, an `export … from`, or a call that loads a module. */
 export type Load = TS.ImportDeclaration | TS.ExportDeclaration | TS.ImportEqualsDeclaration | TS.CallExpression;
 
-const LOADS_BY_CALL = /\b(?:require|importActual|requireActual)\b|\bimport\s*[(/]/;
+const LOADING = /\b(?:import|export|require|importActual|requireActual)\b/g;
 
 const loadsIn = perObject((source: TS.SourceFile) => {
   const loads: { node: Load; specifier: string }[] = [];
   const add = (node: Load, specifier: TS.Node | undefined): void => {
     if (specifier && ts.isStringLiteralLike(specifier)) loads.push({ node, specifier: specifier.text });
   };
-  const visit = (node: TS.Node): void => {
+  walkMatches(source, LOADING, (node) => {
     if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) add(node, node.moduleSpecifier);
     else if (ts.isExternalModuleReference(node)) add(node.parent, node.expression);
     else if (isLoad(node)) add(node, node.arguments[0]);
-  };
-  for (const statement of source.statements) {
-    if (LOADS_BY_CALL.test(source.text.slice(statement.pos, statement.end))) walk(statement, visit);
-    else visit(statement);
-  }
+  });
   return loads;
 });
 
@@ -75,12 +71,15 @@ export const loadsOf = perPair((project: Project, file: string): readonly Load[]
     loadsIn(sourceOf(project, importer))
       .filter(({ specifier }) => project.resolve(specifier, importer) === file)
       .map(({ node }) => node),
-  ));
+  ),
+);
 
 /** Whether code outside the project may import this module. A command's `main` only starts the command. */
 export function isPublicModule(project: Project, file: string): boolean {
   const { folder, entries, commands } = project.packageOf(file);
-  return entries.includes(file) && !commands.includes(file) && jsonIn(project, folder, 'package.json')?.private !== true;
+  return (
+    entries.includes(file) && !commands.includes(file) && jsonIn(project, folder, 'package.json')?.private !== true
+  );
 }
 
 /** The name under which a declaration is exported by its own modifiers. */

@@ -3,7 +3,8 @@ import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
 import { mayShareProcess } from './modules.js';
 import { conflictOf, type Party } from './resources.js';
-import { keysOn, sharingAt, type Sharing } from './sharing.js';
+import { sharingAt, type Sharing } from './sharing.js';
+import { Side } from './sides.js';
 import { isLogAt, resourceAt, sitesIn } from './sites.js';
 import { stateOf, type Key } from './state.js';
 import { stepAt, type Step } from './steps.js';
@@ -30,7 +31,7 @@ export interface Operation extends Party, Stretch, Sharing {
   needsTurn: boolean;
 }
 
-const NOWHERE: Stretch = { before: new Map(), after: new Map() };
+const NOWHERE: Stretch = { before: new Side([]), after: new Side([]) };
 
 function operationOf(model: Model, node: TS.Node): Operation {
   const step = stepAt(model, node);
@@ -47,7 +48,7 @@ function operationOf(model: Model, node: TS.Node): Operation {
   return {
     ...{ node, step, isFixed, resource: resourceAt(model, node), isLog: isLogAt(model, node), unwaited },
     ...{ rivals: new Map(), earlier: [], following: [], ...sharing },
-    ...{ before, after, keys: [...new Set([...sharing.held, ...keysOn(before).keys(), ...keysOn(after).keys()])] },
+    ...{ before, after, keys: [...new Set([...sharing.held, ...before.keys.keys(), ...after.keys.keys()])] },
     racing,
     needsTurn: isFixed || fansOut || racing.length + sharing.held.size + sharing.pairs.length > 0,
   };
@@ -56,14 +57,14 @@ function operationOf(model: Model, node: TS.Node): Operation {
 /** Whether a wait that is not in turn would part things that belong together. */
 function cutsThrough({ before, after, earlier, following }: Operation, counts: (it: Operation) => boolean): boolean {
   const [first, second] = [earlier.some(counts), following.some(counts)];
-  return (first || second) && (first || keysOn(before).size > 0) && (second || keysOn(after).size > 0);
+  return (first || second) && (first || before.keys.size > 0) && (second || after.keys.size > 0);
 }
 
 function decideTurns(model: Model, all: readonly Operation[]): void {
   for (const it of all) it.needsTurn ||= it.rivals.size > 0;
   const guardedBy = perObject(
     ({ held, pairs, after }: Operation) =>
-      new Set([...held, ...keysOn(after).keys(), ...pairs.flatMap(([it]) => [...it.keys()])]),
+      new Set([...held, ...after.keys.keys(), ...pairs.flatMap(([it]) => [...it.keys()])]),
   );
   const usesGuarded = (it: Operation, other: Operation): boolean =>
     other.needsTurn &&

@@ -28,16 +28,18 @@ export class Origins {
   /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
   membersOf(owners: readonly TS.Expression[], name: string | undefined): TS.Expression[] {
     const literals = owners.length === 1 ? this.#literalsOf(owners[0]!) : owners.flatMap((it) => this.#literalsOf(it));
-    return literals.length === 0 ? [] : literals.flatMap((literal): readonly TS.Expression[] => {
-        if (ts.isCallExpression(literal)) return literal.arguments;
-        if (ts.isArrayLiteralExpression(literal))
-          return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
-        return literal.properties.flatMap((it) => {
-          if (ts.isSpreadAssignment(it)) return it.expression;
-          if (name !== undefined && literalName(it.name) !== name) return [];
-          return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
+    return literals.length === 0
+      ? []
+      : literals.flatMap((literal): readonly TS.Expression[] => {
+          if (ts.isCallExpression(literal)) return literal.arguments;
+          if (ts.isArrayLiteralExpression(literal))
+            return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
+          return literal.properties.flatMap((it) => {
+            if (ts.isSpreadAssignment(it)) return it.expression;
+            if (name !== undefined && literalName(it.name) !== name) return [];
+            return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
+          });
         });
-      });
   }
 
   #literalsOf(expression: TS.Expression): readonly Literal[] {

@@ -15,9 +15,8 @@ import { detachLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationsOf, type Operation } from './operations.js';
 import { isLight } from './resources.js';
-import { keysOn } from './sharing.js';
 import { sitesIn } from './sites.js';
-import type { Side } from './stretches.js';
+import type { Side } from './sides.js';
 import { TAKE_TURN } from './support.js';
 import { isCompiledBody } from './waits.js';
 
@@ -45,7 +44,7 @@ function groupOf(model: Model, start: Operation): Operation[] {
 function belongsWith({ isLog, resource, rivals }: Operation, operations: readonly Operation[], side: Side): boolean {
   if (isLog || ![...rivals.values()].includes(true)) return false;
   const isHeavy = resource?.kind === 'command' || (resource !== undefined && !isLight(resource));
-  return operations.some((it) => rivals.get(it)) || (isHeavy && keysOn(side).size > 0);
+  return operations.some((it) => rivals.get(it)) || (isHeavy && side.keys.size > 0);
 }
 
 const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -246,7 +246,11 @@ export class State {
 
   #staysWithRequests(cls: TS.ClassLikeDeclaration): boolean {
     // The model tells at once of most classes, which start-up code makes.
-    if (!cls.name || !this.model.callsTo(cls).every(({ node }) => this.#makesOwn(node) || isTestFile(node.getSourceFile().fileName))) return false;
+    if (
+      !cls.name ||
+      !this.model.callsTo(cls).every(({ node }) => this.#makesOwn(node) || isTestFile(node.getSourceFile().fileName))
+    )
+      return false;
     const uses = [...new Mentions(this.model.project).addVariable(cls.name).nodes].filter(
       (it) => !ts.isTypeReferenceNode(it.parent) && !isTestFile(it.getSourceFile().fileName),
     );
@@ -278,7 +282,10 @@ export class State {
   }
 
   #partOfLocal(local: TS.Declaration): readonly Key[] {
-    return this.#remembered(local, () => [...this.#takenOut(local), ...this.#partOfAny(this.#origins.sourcesOfLocal(local))]);
+    return this.#remembered(local, () => [
+      ...this.#takenOut(local),
+      ...this.#partOfAny(this.#origins.sourcesOfLocal(local)),
+    ]);
   }
 
   #partOfAny(expressions: readonly TS.Expression[]): readonly Key[] {

@@ -7,6 +7,7 @@ import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
 import { isAccess, type Access } from './mentions.js';
 import { stateOf, type Key, type State } from './state.js';
+import { blocks, takesTurn } from './waits.js';
 
 /** One thing that a function does: a call, an `await`, or a use of shared state. */
 export interface Step {
@@ -14,8 +15,14 @@ export interface Step {
   readonly graph: Graph;
   readonly reads: readonly Key[];
   readonly writes: readonly Key[];
+  /** It calls or waits. No other step can let a request in. */
+  readonly isAction: boolean;
+  /** The project's functions that run as part of it. */
+  readonly callees: readonly TS.Node[];
+  /** It uses shared state, blocks or takes a turn. No other step bears on atomicity. */
+  readonly matters: boolean;
   /** It begins each round of the loop that is its node. */
-  readonly isLoopHead?: true;
+  readonly isLoopHead: boolean;
   readonly next: Step[];
   previous: readonly Step[];
 }
@@ -79,9 +86,30 @@ export class Graph {
     return this.#byNode.get(node);
   }
 
-  #add(node: TS.Node, open: Open, reads: readonly Key[] = NONE, writes: readonly Key[] = NONE): Step {
-    const step: Step = { node, graph: this, reads, writes, next: [], previous: NONE };
+  #step(node: TS.Node, open: Open, reads: readonly Key[], writes: readonly Key[], isLoopHead: boolean): Step {
+    const { model } = this;
+    const callees = node === this.fn ? NONE : calleesAt(model, node);
+    const role = roleOf(node);
+    const isAction = role === 'call' || role === 'action' || callees.length > 0;
+    const matters = reads.length + writes.length > 0 || (isAction && (blocks(model, node) || takesTurn(model, node)));
+    const step: Step = {
+      node,
+      graph: this,
+      reads,
+      writes,
+      isAction,
+      callees,
+      matters,
+      isLoopHead,
+      next: [],
+      previous: NONE,
+    };
     link(open, step);
+    return step;
+  }
+
+  #add(node: TS.Node, open: Open, reads: readonly Key[] = NONE, writes: readonly Key[] = NONE): Step {
+    const step = this.#step(node, open, reads, writes, false);
     this.steps.push(step);
     this.#byNode.set(node, step);
     return step;
@@ -185,8 +213,7 @@ export class Graph {
     const { initializer, expression, condition, incrementor } = node as Partial<TS.ForStatement> &
       Pick<TS.DoStatement, 'expression'>;
     const start = this.#visit(initializer, open);
-    const head: Step = { node, graph: this, reads: [], writes: [], next: [], previous: [], isLoopHead: true };
-    link(start, head);
+    const head = this.#step(node, start, NONE, NONE, true);
     const tested = this.#visit(condition ?? expression, [head]);
     const end = this.#visit(incrementor, [...this.#visit(node.statement, tested), ...continues]);
     link(end, head);
@@ -221,7 +248,8 @@ function link(open: Open, step: Step): void {
   step.previous = step.previous.length > 0 ? [...step.previous, ...earlier] : earlier;
 }
 
-const isType = ({ kind }: TS.Node): boolean => kind >= ts.SyntaxKind.FirstTypeNode && kind <= ts.SyntaxKind.LastTypeNode;
+const isType = ({ kind }: TS.Node): boolean =>
+  kind >= ts.SyntaxKind.FirstTypeNode && kind <= ts.SyntaxKind.LastTypeNode;
 
 function isValue(identifier: TS.Identifier): boolean {
   const parent = identifier.parent as TS.NamedDeclaration;

@@ -1,16 +1,11 @@
 import { perObject } from '../../flow/syntax.js';
-import type { Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { calleesAt, callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { perPair } from '../kit/per-pair.js';
+import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { footprintOf, matters, Side, type Part } from './sides.js';
 import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
-import { blocks, fateOf, givesPromise, isPending, isWrapperCall, letsOthersIn, mayWait, takesTurn } from './waits.js';
-
-/**
- * The steps that may run on one side of a step, with no chance for another request to come between. Those marked `true`
- * lie beyond a wrapper that awaits handlers of all kinds, and so was written with waits in mind.
- */
-export type Side = ReadonlyMap<Step, boolean>;
+import { fateOf, givesPromise, isPending, isWrapperCall, letsOthersIn, mayWait } from './waits.js';
 
 export interface Stretch {
   before: Side;
@@ -32,21 +27,20 @@ function isBreak(model: Model, { node }: Step): boolean {
 const passing = perObject<Model, Map<TS.Node, boolean>>(() => new Map());
 
 /** Whether the code after a step may follow it at once. */
-const continuing = perObject((model: Model) =>
-  perObject((step: Step): boolean => {
-    if (isBreak(model, step)) return false;
-    const callees = step.node === step.graph.fn ? [] : calleesAt(model, step.node);
-    return callees.length === 0 || fateOf(step.node) !== 'awaited' || callees.some((fn) => canPass(model, fn));
-  }),
+const continuesAfter = perPair(
+  (model: Model, step: Step): boolean =>
+    !isBreak(model, step) &&
+    (step.callees.length === 0 || fateOf(step.node) !== 'awaited' || step.callees.some((fn) => canPass(model, fn))),
 );
 
 /** The steps of one function that a step reaches without a break. */
-export function reach(model: Model, start: Step, direction: Direction): Set<Step> {
+export const reach = perDirection((model, start: Step, direction): readonly Step[] => {
   const found = new Set(start[direction]);
-  const continues = continuing(model);
-  for (const step of found) if (continues(step)) for (const next of step[direction]) found.add(next);
-  return found;
-}
+  for (const step of found) {
+    if (!step.isAction || continuesAfter(model, step)) for (const next of step[direction]) found.add(next);
+  }
+  return [...found];
+});
 
 /** Whether some path through a function lets no other request in. */
 function canPass(model: Model, fn: TS.Node): boolean {
@@ -54,40 +48,33 @@ function canPass(model: Model, fn: TS.Node): boolean {
   if (!known.has(fn)) {
     known.set(fn, true);
     const { entry, exit } = graphOf(model, fn);
-    known.set(fn, !mayWait(model, fn) || reach(model, entry, 'next').has(exit));
+    known.set(fn, !mayWait(model, fn) || reach(model, entry, 'next').includes(exit));
   }
   return known.get(fn)!;
 }
 
-const distinct = (calls: readonly Call[]): Call[] => [...new Map(calls.map((call) => [call.node, call])).values()];
-
-/** Whether a step uses shared state, blocks or takes a turn. No other step bears on atomicity. */
-const matters = (model: Model, { node, reads, writes }: Step): boolean =>
-  reads.length + writes.length > 0 || blocks(model, node) || takesTurn(model, node);
-
 /** Remembers an answer for each model, direction and subject. */
-function perDirection<Subject extends object, Answer>(
+function perDirection<Subject, Answer>(
   compute: (model: Model, subject: Subject, direction: Direction) => Answer,
 ): (model: Model, subject: Subject, direction: Direction) => Answer {
-  const caches = perObject((model: Model) => ({
-    next: perObject((subject: Subject) => compute(model, subject, 'next')),
-    previous: perObject((subject: Subject) => compute(model, subject, 'previous')),
-  }));
-  return (model, subject, direction) => caches(model)[direction](subject);
+  const next = perPair((model: Model, subject: Subject) => compute(model, subject, 'next'));
+  const previous = perPair((model: Model, subject: Subject) => compute(model, subject, 'previous'));
+  return (model, subject, direction) => (direction === 'next' ? next : previous)(model, subject);
 }
 
-interface Part {
-  steps: Step[];
-  /** The functions that they call, each with the end of it that lies nearest. */
-  calls: [TS.Node, Direction][];
-}
-
-function partOf(model: Model, steps: Iterable<Step>, direction: Direction): Part {
-  const own = [...steps].filter((step) => step.node !== step.graph.fn);
-  const calls = own.flatMap(({ node }) =>
-    calleesAt(model, node).map((fn): [TS.Node, Direction] => [fn, fateOf(node) === 'awaited' ? direction : 'next']),
-  );
-  return { steps: own.filter((step) => matters(model, step)), calls };
+function partOf(model: Model, reached: readonly Step[], direction: Direction): Part {
+  const steps = reached.filter((step) => step.matters);
+  let called: Part[] | undefined;
+  const findCalled = (): Part[] => {
+    const parts = new Set<Part>();
+    for (const { node, callees } of reached) {
+      if (callees.length === 0) continue;
+      const end = direction === 'next' || fateOf(node) === 'awaited' ? direction : 'next';
+      for (const fn of callees) parts.add(edgeOf(model, fn, end));
+    }
+    return [...parts];
+  };
+  return { steps, keys: footprintOf(steps), called: () => (called ??= findCalled()) };
 }
 
 /** What a function does up to its first break, or since its last. */
@@ -97,56 +84,49 @@ const edgeOf = perDirection((model, fn: TS.Node, direction): Part => {
   return partOf(model, reached, direction);
 });
 
-function withCallees(model: Model, start: Part): Step[] {
-  const parts = new Set([start]);
-  for (const { calls } of parts) for (const [fn, direction] of calls) parts.add(edgeOf(model, fn, direction));
-  return [...parts].flatMap(({ steps }) => steps);
-}
+/** Whether a step matters, or runs one at once that does. */
+export const runsWhatMatters = perPair((model: Model, step: Step) => matters(partOf(model, [step], 'next')));
 
-/** The steps that matter among those which a step runs at once, itself included. */
-const stepsWithin = (model: Model, step: Step): Step[] => withCallees(model, partOf(model, [step], 'next'));
-
-const mattering = perObject((model: Model) => perObject((step: Step) => stepsWithin(model, step).length > 0));
-
-export const runsWhatMatters = (model: Model, step: Step): boolean => mattering(model)(step);
+/** The calls that wait for a function while the server runs, and whether an array method among them repeats it. */
+const entriesOf = perPair((model: Model, fn: TS.Node) => {
+  const calls = callersOf(model, fn).filter((it) => isImmediate(it) && concurrentIn(model).has(it.activation));
+  const callers = [...new Set(calls.map(({ node }) => node))].flatMap((node) => {
+    const step = stepAt(model, node);
+    // What follows a call that is not awaited does not wait for the rest of it.
+    const goesOn = /dropped|kept/.test(fateOf(node)) && givesPromise(model, fn);
+    return step ? { step, goesOn, isWrapper: isWrapperCall(model, node) } : [];
+  });
+  return { callers, isRepeated: calls.some(({ via, node }) => via === 'inline' && ts.isCallExpression(node)) };
+});
 
 /** One side of a step within its own function, and the calls at which it goes on in the callers. */
 const levelOf = perDirection((model, start: Step, direction) => {
   const reached = reach(model, start, direction);
   const { fn, entry, exit } = start.graph;
-  const leaves = reached.has(direction === 'next' ? exit : entry) || !mayWait(model, fn);
-  const calls = leaves
-    ? callersOf(model, fn).filter((it) => isImmediate(it) && concurrentIn(model).has(it.activation))
-    : [];
-  const callers = distinct(calls).flatMap(({ node }) => {
-    const [step, fate] = [stepAt(model, node), fateOf(node)];
-    // What follows a call that is not awaited does not wait for the rest of it.
-    if (!step || (direction === 'next' && /dropped|kept/.test(fate) && givesPromise(model, fn))) return [];
-    return { step, isWrapper: isWrapperCall(model, node) };
-  });
-  // An array method runs its callback many times.
-  const isRepeated = calls.some(({ via, node }) => via === 'inline' && ts.isCallExpression(node));
+  const leaves = !mayWait(model, fn) || reached.includes(direction === 'next' ? exit : entry);
+  const { callers = [], isRepeated = false } = leaves ? entriesOf(model, fn) : {};
   const again = isRepeated ? reach(model, direction === 'next' ? entry : exit, direction) : [];
-  return { steps: withCallees(model, partOf(model, [...reached, ...again], direction)), callers };
+  return {
+    part: partOf(model, [...reached, ...again], direction),
+    callers: direction === 'next' ? callers.filter(({ goesOn }) => !goesOn) : callers,
+  };
 });
 
 /** A step and the calls that lead to it, as far as one of its sides goes. */
-export function ascentOf(model: Model, start: Step, direction: Direction): Side {
+export const ascentOf = perDirection((model, start: Step, direction) => {
   const near = new Set([start]);
   const far = new Set<Step>();
   for (const step of near) {
     for (const it of levelOf(model, step, direction).callers) (it.isWrapper ? far : near).add(it.step);
   }
   for (const step of far) for (const it of levelOf(model, step, direction).callers) far.add(it.step);
-  return new Map([...[...far].map((it) => [it, true] as const), ...[...near].map((it) => [it, false] as const)]);
-}
+  return { near, far };
+});
 
 const sideOf = perDirection((model, start: Step, direction): Side => {
-  const side = new Map<Step, boolean>();
-  for (const [level, isFar] of ascentOf(model, start, direction)) {
-    for (const step of levelOf(model, level, direction).steps) side.set(step, isFar && side.get(step) !== false);
-  }
-  return side;
+  const { near, far } = ascentOf(model, start, direction);
+  const partsOf = (levels: Set<Step>): Part[] => [...levels].map((level) => levelOf(model, level, direction).part);
+  return new Side(partsOf(near), partsOf(far));
 });
 
 /** What now runs as one piece with a step, and would be cut in two by a wait there. */
@@ -155,20 +135,18 @@ export const stretchOf = (model: Model, step: Step): Stretch => ({
   after: sideOf(model, step, 'next'),
 });
 
-const cutsIn = perObject((model: Model) =>
-  perObject((step: Step): Stretch[] => {
-    const own = (direction: Direction): Side => new Map(levelOf(model, step, direction).steps.map((it) => [it, false]));
-    const { before, after } = stretchOf(model, step);
-    return [
-      { before: own('previous'), after },
-      { before, after: own('next') },
-    ];
-  }),
-);
+/** The calls at which a stretch is cut, beginning with the step itself. */
+export function levelsOf(model: Model, start: Step): Step[] {
+  const onward = ascentOf(model, start, 'next').near;
+  return [...ascentOf(model, start, 'previous').near].filter((level) => onward.has(level));
+}
 
-/** The same in parts, none of which pairs what one caller does before with what another does after. */
-export function cutsOf(model: Model, start: Step): Stretch[] {
-  const onward = ascentOf(model, start, 'next');
-  const levels = [...ascentOf(model, start, 'previous')].filter(([it, isFar]) => !isFar && onward.get(it) === false);
-  return levels.flatMap(([step]) => cutsIn(model)(step));
+/** The stretch at one of them in two parts, neither of which pairs what one caller does before with another's after. */
+export function cutsAt(model: Model, level: Step): Stretch[] {
+  const own = (direction: Direction): Side => new Side([levelOf(model, level, direction).part]);
+  const { before, after } = stretchOf(model, level);
+  return [
+    { before: own('previous'), after },
+    { before, after: own('next') },
+  ];
 }

@@ -3,8 +3,9 @@ import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { referencesTo } from '../kit/names.js';
+import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
-import { isAccess, memberName } from './mentions.js';
+import { dottedName, isAccess, memberName } from './mentions.js';
 import type { Step } from './steps.js';
 import { ascentOf, reach } from './stretches.js';
 import { givesPromise, isPending } from './waits.js';
@@ -22,7 +23,7 @@ function attends(reference: TS.Node): boolean {
 /** As in `setTimeout(() => process.exit(0))`, which counts on the lines after it to run first. */
 const schedulesExit = (node: TS.Node): boolean =>
   ts.isCallExpression(node) &&
-  /^(?:setTimeout|setImmediate|queueMicrotask|process\.nextTick)$/.test(node.expression.getText()) &&
+  /^(?:setTimeout|setImmediate|queueMicrotask|process\.nextTick)$/.test(dottedName(node.expression)) &&
   /\bprocess\.exit\b/.test(node.arguments[0]?.getText() ?? '');
 
 /** Whether something that starts at a node is looked after only once `wait` is over. */
@@ -37,20 +38,25 @@ function isLeftDuring(model: Model, start: TS.Node, wait: TS.Node): boolean {
   return isPromise ? later.length > 0 : later.some(attends);
 }
 
+const unattendedWithin = perPair((model: Model, level: Step): string | undefined => {
+  const calls = reach(model, level, 'previous').filter(({ node }) => ts.isCallOrNewExpression(node));
+  const exit = calls.find(({ node }) => schedulesExit(node));
+  if (exit) return `the exit that is scheduled at ${describePlace(exit.node)} may now come first`;
+  const start = calls.find(({ node }) => node !== level.node && isLeftDuring(model, node, level.node));
+  return (
+    start &&
+    `what starts at ${describePlace(start.node)} may end or fail during the wait, before anything attends to it`
+  );
+});
+
 /**
  * Synchronous code may start a promise, a child or a timer, and attend to it some lines later. With a wait in between,
  * its event is missed, and a rejection or an `error` that nothing handles ends the process.
  */
 export function unattendedAt(model: Model, step: Step): string | undefined {
-  for (const [level, isFar] of ascentOf(model, step, 'previous')) {
-    const calls = isFar
-      ? []
-      : [...reach(model, level, 'previous')].filter(({ node }) => ts.isCallOrNewExpression(node));
-    const exit = calls.find(({ node }) => schedulesExit(node));
-    if (exit) return `the exit that is scheduled at ${describePlace(exit.node)} may now come first`;
-    const start = calls.find(({ node }) => node !== level.node && isLeftDuring(model, node, level.node));
-    if (start)
-      return `what starts at ${describePlace(start.node)} may end or fail during the wait, before anything attends to it`;
+  for (const level of ascentOf(model, step, 'previous').near) {
+    const caveat = unattendedWithin(model, level);
+    if (caveat !== undefined) return caveat;
   }
   return undefined;
 }

@@ -3,6 +3,7 @@ import { contains, enclosingFunction, perObject } from '../../flow/syntax.js';
 import type { Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/splices.js';
 import { actionsIn } from './body.js';
 import { callersOf, isImmediate } from './concurrent.js';
@@ -44,20 +45,18 @@ function isLast(model: Model, node: TS.Node, depth = 0): boolean {
   return depth < MAX_DEPTH && calls.length > 0 && calls.every(ends);
 }
 
-const callsIn = perObject((model: Model) =>
-  perObject((fn: TS.Node) =>
-    [
-      ...new Set(
-        callersOf(model, fn)
-          .filter(isImmediate)
-          .map(({ node }) => node),
-      ),
-    ].map((node) => {
-      const step = stepAt(model, node);
-      const isWaited = !givesPromise(model, fn) || (fateOf(node) === 'dropped' && isLast(model, node));
-      return { node, step, fate: isWaited ? 'awaited' : fateOf(node) };
-    }),
-  ),
+const callsOf = perPair((model: Model, fn: TS.Node) =>
+  [
+    ...new Set(
+      callersOf(model, fn)
+        .filter(isImmediate)
+        .map(({ node }) => node),
+    ),
+  ].map((node) => {
+    const step = stepAt(model, node);
+    const isWaited = !givesPromise(model, fn) || (fateOf(node) === 'dropped' && isLast(model, node));
+    return { node, step, fate: isWaited ? 'awaited' : fateOf(node) };
+  }),
 );
 
 /** The calls that now run a step before they return, although they are not awaited. */
@@ -65,7 +64,7 @@ export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
   const found: Unwaited[] = [];
   const steps = new Set([start]);
   for (const next of steps) {
-    for (const { node, step, fate } of isInPrefix(next) ? callsIn(model)(next.graph.fn) : []) {
+    for (const { node, step, fate } of isInPrefix(next) ? callsOf(model, next.graph.fn) : []) {
       if (fate !== 'awaited') found.push({ node, fate });
       if (step && (fate === 'awaited' || fate === 'joined') && !isWrapperCall(model, node)) steps.add(step);
     }
@@ -88,12 +87,12 @@ export function racingStepsOf(model: Model, start: Step): Step[] {
   const isForked = (step: Step, seen: Set<Step>): boolean =>
     !seen.has(step) &&
     !!seen.add(step) &&
-    callsIn(model)(step.graph.fn).some(
+    callsOf(model, step.graph.fn).some(
       (it) => it.fate !== 'awaited' || (it.step !== undefined && isForked(it.step, seen)),
     );
   const steps = new Set([start]);
   for (const { graph } of steps) {
-    for (const { step, fate } of callsIn(model)(graph.fn)) if (step && fate === 'awaited') steps.add(step);
+    for (const { step, fate } of callsOf(model, graph.fn)) if (step && fate === 'awaited') steps.add(step);
   }
   return [...steps].filter((step) => assignsOutside(step.graph.fn) && isForked(step, new Set()));
 }

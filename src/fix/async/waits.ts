@@ -110,7 +110,10 @@ export const mayWait = transitive((model, fn, of) => {
   const { waits, returned } = actionsIn(fn);
   const passesOn = (it: TS.Expression): boolean =>
     isPending(model, it) || calleesAt(model, sourceOfPromise(it)).some(of);
-  return waits.some((it) => ts.isForOfStatement(it) || (awaitedFunctions(model, it)?.some(of) ?? true)) || returned.some(passesOn);
+  return (
+    waits.some((it) => ts.isForOfStatement(it) || (awaitedFunctions(model, it)?.some(of) ?? true)) ||
+    returned.some(passesOn)
+  );
 });
 
 /** A promise is awaited or returned, `joined` with others that are, `kept` for later, or dropped. */

@@ -53,7 +53,12 @@ export const copyIn = perPair((source: TS.SourceFile, helper: Helper): TS.Functi
 const renderingsOf = perObject<Helper, Map<string, string>>(() => new Map());
 
 /** A helper's code in a style. `names` says what each name in it is called there. A shared module exports it. */
-export function codeOf(helper: Helper, style: Style, names: Readonly<Record<string, string>>, isShared: boolean): string {
+export function codeOf(
+  helper: Helper,
+  style: Style,
+  names: Readonly<Record<string, string>>,
+  isShared: boolean,
+): string {
   return memo(renderingsOf(helper), JSON.stringify([style, names, isShared]), () => {
     const { code, name } = helper;
     if (!isShared) return render(code, style, names);

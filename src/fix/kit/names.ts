@@ -13,6 +13,21 @@ export function walk(root: TS.Node, visit: (node: TS.Node) => void): void {
   enter(root);
 }
 
+/** Visits, in source order, only the nodes under `root` whose text has a match of a global pattern. */
+export function walkMatches(root: TS.Node, pattern: RegExp, visit: (node: TS.Node) => void): void {
+  const offsets = Array.from(root.getFullText().matchAll(pattern), ({ index }) => root.pos + index);
+  let next = 0;
+  const enter = (node: TS.Node): boolean => {
+    while (offsets[next]! < node.pos) next++;
+    if (offsets[next]! < node.end) {
+      visit(node);
+      ts.forEachChild(node, enter);
+    }
+    return next === offsets.length;
+  };
+  enter(root);
+}
+
 const holderOfName = byKind({
   member: [
     ...(['PropertyAccessExpression', 'PropertyAssignment', 'PropertyDeclaration', 'PropertySignature'] as const),

@@ -24,7 +24,8 @@ export interface Style {
 export const lineStart = (text: string, offset: number): number =>
   offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 
-const indentAt = (text: string, offset: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
+const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
 
 /** The blanks that begin the line on which a node starts. */
 export const indentOf = (node: TS.Node): string => indentAt(node.getSourceFile().text, node.getStart());
@@ -94,7 +95,8 @@ export const styleOf: (source: TS.SourceFile) => Style = perObject((source) => {
     if (shown === 'quote') quote.add(text[node.end - 1] === '"' ? '"' : "'");
     else if (shown === 'semicolon') semicolon.add(text[node.end - 1] === ';' ? ';' : '');
     else if (shown !== undefined) {
-      const { statements, properties, elements } = node as TS.Node & Partial<Record<'statements' | 'properties' | 'elements', TS.NodeArray<TS.Node>>>;
+      const { statements, properties, elements } = node as TS.Node &
+        Partial<Record<'statements' | 'properties' | 'elements', TS.NodeArray<TS.Node>>>;
       const items = (statements ?? properties ?? elements)!;
       const isSpread = items[0] && voteOnIndent(node, items[0]);
       if (shown !== 'list' || !items[0]) return;

@@ -1,11 +1,12 @@
 import { bulksIn } from '../../flow/data.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../flow/syntax.js';
-import { atomsOf, type Value } from '../../flow/values.js';
+import { atomsOf, type Atom, type Value } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
 import { Draft } from '../kit/draft.js';
+import { perPair } from '../kit/per-pair.js';
 import { Blocked, planOf } from '../kit/plan.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { sizeHelpers } from './helpers.js';
@@ -58,12 +59,14 @@ function returnOf(envelope: TS.Node, draft: Draft): TS.Node | undefined {
   return ts.isReturnStatement(consumer) ? consumer.expression : consumer === fn ? fn.body : undefined;
 }
 
+const subjectsOf = perPair((_: Model, atom: Atom) => bulksIn([atom]).map(({ subject }) => subject));
+
 /** Where a handler's result holds the data of a finding: as the handler returns it, and as it is put together. */
-function placesIn(handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
-  const subjectsIn = (value: Value): string[] => bulksIn(value).map(({ subject }) => subject);
+function placesIn(model: Model, handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
   const payloads = payloadsOf(handler).filter((payload) => payload.node === node);
-  const subjects = new Set(payloads.flatMap(({ value }) => subjectsIn(value)));
-  const holdsData = (value: Value): boolean => subjectsIn(value).some((subject) => subjects.has(subject));
+  const subjects = new Set(payloads.flatMap(({ value }) => value.flatMap((atom) => subjectsOf(model, atom))));
+  const holdsData = (value: Value): boolean =>
+    value.some((atom) => subjectsOf(model, atom).some((subject) => subjects.has(subject)));
   const returns = handler.roots.flatMap((root) => root.returns).filter(({ value }) => holdsData(value));
   if (!handler.result || returns.length === 0) throw new Blocked('the result is not returned by its handler');
   const envelopes = atomsOf(handler.result, 'object').filter((object) => holdsData([object]));
@@ -71,11 +74,11 @@ function placesIn(handler: Handler, node: TS.Node): { returned: TS.Node[]; envel
 }
 
 /** The expressions to limit. A handler's own returns are best, since nothing is added to the result after them. */
-function resultsOf(handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
+function resultsOf(model: Model, handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
   if (handlers.flatMap(payloadsOf).some((payload) => payload.node === node && payload.form === 'bare')) return [node];
   const isEditable = (place: TS.Node | undefined): place is TS.Node =>
     place !== undefined && (draft.scope !== 'file' || place.getSourceFile() === node.getSourceFile());
-  const places = handlers.map((handler) => placesIn(handler, node));
+  const places = handlers.map((handler) => placesIn(model, handler, node));
   const returned = [...new Set(places.flatMap((it) => it.returned))];
   const built = [...new Set(places.flatMap((it) => it.envelopes))].map((envelope) => returnOf(envelope, draft));
   const far = returned.find((place) => !isEditable(place));
@@ -95,7 +98,7 @@ function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope:
     return { safety: 'unsafe', title: 'Cut the text to the size limit', caveat: CUT, edits: draft.edits() };
   }
   let caveat = CUT;
-  for (const result of resultsOf(handlers, node, draft)) {
+  for (const result of resultsOf(model, handlers, node, draft)) {
     const isText = result === node && isSurelyText(result as TS.Expression);
     if (!isText) caveat = REFUSED;
     const name = draft.helper(result, isText ? limitText : limitResult);

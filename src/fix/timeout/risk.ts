@@ -7,7 +7,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
 import { isWaitNode } from '../async/steps.js';
-import { walk } from '../kit/names.js';
+import { walkMatches } from '../kit/names.js';
 import { announcesLongReply } from './hints.js';
 import { isReadLate } from './late.js';
 
@@ -61,10 +61,8 @@ function isRead(call: LibraryCall, options: Value): boolean {
 
 /** Whether the function around a node goes on to read a `body`, as a fetch response's stream would be read. */
 const mentionsBody = perObject((node: TS.Node): boolean => {
-  const frame = enclosingFunction(node) ?? node.getSourceFile();
-  if (!frame.getFullText().includes('body')) return false;
   let found = false;
-  walk(frame, (inner) => {
+  walkMatches(enclosingFunction(node) ?? node.getSourceFile(), /\bbody\b/g, (inner) => {
     if (ts.isBindingElement(inner) && literalName(inner.propertyName ?? inner.name) === 'body') {
       found ||= ts.isVariableDeclaration(inner.parent.parent) && inner.parent.parent.end >= node.end;
     } else if (ts.isPropertyAccessExpression(inner) && inner.name.text === 'body') {
