@@ -64,6 +64,8 @@ export interface Api {
   buildsQuery?: true;
   /** Calling it gives data of any size: as its value, or to a callback after the error. */
   yields?: BulkKind;
+  /** With `yields`: it reads one element of a page, which is taken to be small. */
+  readsElement?: true;
   /** This member is, or streams, data of any size. */
   holds?: BulkKind;
   /** Its value is made from its arguments and receiver, in this way. */
@@ -78,6 +80,10 @@ export interface Api {
   testsPath?: 'inside' | 'absolute';
   /** It tells of a directory entry, and neither reads its content nor changes it. */
   probes?: true;
+  /** It lists every file under a folder: always, or where this option is set. */
+  walks?: true | { option: string };
+  /** It makes a folder. */
+  makesFolder?: true;
   /** It reports the size of a file, so that a test of `.size` limits what is then read. */
   measures?: true;
   /** It builds or is a schema, whose `parse` gives back its argument. */
@@ -87,18 +93,28 @@ export interface Api {
   /** Calling it reads the time. */
   clock?: true;
   prints?: Prints;
+  /** It is this process's stdout. */
+  isStdout?: true;
   /** It parses a command line, and runs one of the callbacks that it is given. */
   runsCommands?: true;
-  /** It makes work wait its turn. How much runs at once is its maker's first argument, or this option of that. */
-  limits?: { option?: string; default?: number };
+  /** It makes work wait its turn. How much runs at once is its maker's first argument or `option`; for a `mutex`, one. */
+  limits?: { option?: string; default?: number; mutex?: true };
+  /** It waits for the promises in argument 0 together, as `Promise.all` does. */
+  combines?: true;
   /** It calls argument 1 for every item of argument 0 at once, unless argument 2 has this option. */
   fansOut?: { option: string };
-  /** After a failure it calls its callback again, or makes the client that it is given send again. */
-  retries?: 'callback' | 'client';
+  /** After a failure it calls its callback again, if the function in this option agrees. */
+  retries?: { conditionOption?: string };
+  /** Each call gives a new identifier. */
+  makesId?: true;
+  /** It stops waiting for the promise that it is given, once time is up. */
+  timesOut?: true;
   /** It takes one MCP message, and its promise waits for the answer. */
   dispatches?: true;
-  /** It fetches one page of another server's catalogue. */
-  listsPage?: true;
+  /** It fetches another server's catalogue: one page of it, or all. */
+  listsCatalogue?: 'page' | 'all';
+  /** It runs a tool of another server. */
+  callsTool?: true;
 
   /** Calling it registers handlers. For a member, so does assigning to it, with the value as argument 0. */
   registers?: readonly Registration[];
@@ -152,6 +168,10 @@ export interface Prints {
   streamAt?: number;
   /** Only this major version of the package does. */
   major?: number;
+  /** With no arguments it writes nothing. */
+  needsArguments?: true;
+  /** Its name marks what it writes as a log, so no server sends its messages through it. */
+  onlyLogs?: true;
 }
 
 export interface FileApi {
@@ -178,6 +198,8 @@ export interface Deadline {
   defaultMs?: number;
   /** The options end the wait for headers, and not a body that keeps dripping. */
   headersOnly?: true;
+  /** With `headersOnly`: the option that does cover the body. */
+  total?: string;
   /** A fix should use the signal, because the options stop less or are missing from the types. */
   prefersSignal?: true;
   /** The options are ignored once a signal is given. */
@@ -192,11 +214,24 @@ export interface HttpClient {
   name: string;
   deadline: Deadline;
   /** Options that hold a base address, and whether an absolute URL overrides it. */
-  bases?: readonly { option: string; overridable: boolean }[];
+  bases?: readonly { option: string; overridable: boolean | { unlessFalse: string } }[];
   /** Dotted options that take an agent or dispatcher which this client really uses. */
   agents?: readonly string[];
   /** The option that caps the size of a response, in bytes. */
   sizeOption?: string;
+  /** What makes it send a write again after a failure. */
+  retry?: {
+    /** The dotted option that lists the HTTP methods to repeat. */
+    methodsOption?: string;
+    /** The option that, once set, repeats requests of every method. */
+    countOption?: string;
+    /** The method of a request that does so. */
+    method?: string;
+    /** A function that is given the client. It repeats any request, unless the function at `option` says otherwise. */
+    plugin?: { path: string; option: string; carefulConditions: readonly string[]; defaultCondition: string };
+  };
+  /** Each of its requests names the fields that it wants. */
+  selectsFields?: true;
 }
 
 export interface RequestApi {
@@ -223,8 +258,12 @@ export interface ProcessApi {
   deadline: Deadline;
   /** It returns a running child. Its callers wait only if they listen for its end. */
   streams?: true;
+  /** It gives no promise: a caller learns of the end through a callback or an event. */
+  callsBack?: true;
   /** What becomes of the child's stdout. `option`: `stdio` or `stdout` says. `shared`: it is ours, unless `silent`. */
   stdout?: 'option' | 'shared';
+  /** With `shared`: the path to assign that makes every call silent. */
+  silencedBy?: string;
   /** The default cap on captured output, which the `maxBuffer` option changes. */
   maxBuffer?: number;
 }

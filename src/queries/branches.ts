@@ -1,6 +1,7 @@
-import { contains, isFunctionNode, isOperation, perObject } from '../flow/syntax.js';
+import { contains, isFunctionNode, isOperation, perObject, unwrap } from '../flow/syntax.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { isNegation, lastNameOf, referenceOf, testsEquality } from './syntax.js';
 
 const statementsOf = (node: TS.Node): readonly TS.Statement[] =>
   ts.isBlock(node) || ts.isSourceFile(node) || ts.isCaseOrDefaultClause(node) ? node.statements : [];
@@ -33,7 +34,7 @@ export function exits(model: Model, statement: TS.Node, depth = 0): boolean {
   const written =
     ts.isExpressionStatement(statement) || ts.isReturnStatement(statement) ? statement.expression : undefined;
   // Code that is meant to be tested is handed its way out.
-  if (written && ts.isCallExpression(written) && /(?:^|\.)(?:exit|onExit)$/.test(written.expression.getText()))
+  if (written && ts.isCallExpression(written) && ['exit', 'onExit'].includes(lastNameOf(written.expression)))
     return true;
   const [event] = written ? model.eventsAt(ts.isAwaitExpression(written) ? written.expression : written) : [];
   if (event?.kind === 'library') return event.api.exits === true;
@@ -57,20 +58,28 @@ export function endsAfter(node: TS.Node, isEnd: (statement: TS.Node) => boolean,
   return false;
 }
 
+/** What a condition that comes out this way says of a variable: that it is true, or which string it is or is not. */
+function factsOf(condition: TS.Expression, outcome: boolean): [subject: string, value: string][] {
+  const node = unwrap(condition);
+  if (isNegation(node)) return factsOf(node.operand, !outcome);
+  const subject = referenceOf(ts.isBinaryExpression(node) ? node.left : node);
+  if (subject === undefined) return [];
+  if (!ts.isBinaryExpression(node)) return [[subject, String(outcome)]];
+  const equality = testsEquality(node);
+  if (equality === undefined || !ts.isStringLiteralLike(node.right)) return [];
+  const { text } = node.right;
+  return equality === outcome
+    ? [
+        [`${subject} is ${text}`, 'true'],
+        [`${subject} is`, text],
+      ]
+    : [[`${subject} is ${text}`, 'false']];
+}
+
 /** Whether one node needs a condition to hold and the other needs it to fail, or they need two values of one thing. */
 function contradict(a: TS.Node, b: TS.Node): boolean {
   const factsAt = (node: TS.Node): [subject: string, value: string][] =>
-    guardsOf(node).flatMap(([test, outcome]): [string, string][] => {
-      const [, negation, subject = '', operator, value] =
-        /^(!?)([\w.?[\]]+)(?: ([=!])==? (['"][\w-]+)['"])?$/.exec(test.getText()) ?? [];
-      if (subject === '' || typeof outcome !== 'boolean') return [];
-      const holds = outcome === (negation === '' && operator !== '!');
-      if (value === undefined) return [[subject, String(holds)]];
-      return [
-        [`${subject} ${value.slice(1)}`, String(holds)],
-        ...(holds ? [[`${subject} is`, value.slice(1)] as [string, string]] : []),
-      ];
-    });
+    guardsOf(node).flatMap(([test, outcome]) => (typeof outcome === 'boolean' ? factsOf(test, outcome) : []));
   const facts = new Map(factsAt(b));
   return facts.size > 0 && factsAt(a).some(([subject, value]) => (facts.get(subject) ?? value) !== value);
 }

@@ -3,30 +3,26 @@ import { declarationOf } from '../flow/declarations.js';
 import { loopCondition } from '../flow/interpret/operators.js';
 import { keepsCount } from '../flow/iteration.js';
 import { outlineOf } from '../flow/outline.js';
-import { contains, findInBody, isAssignmentOperator, isOperation, unwrap } from '../flow/syntax.js';
+import { contains, findInBody, isOperation, unwrap } from '../flow/syntax.js';
 import { causedBy, type Call, type Event, type Loop } from '../flow/trace.js';
 import { atomsOf, type Input, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
-import { yields } from './yielding.js';
+import { isJump } from './branches.js';
+import { callsGlobal, directionOf, findAllInBody, isOrdering, lastNameOf, referenceOf, targetOf } from './syntax.js';
+import { letsOthersRun } from './yielding.js';
 
 /** Why a loop holds the event loop: it waits for the clock or a flag, or an argument sets its count. */
 export type Busy = { kind: 'clock' | 'flag' } | { kind: 'count'; input: Input };
 
-const isJump = (node: TS.Node): boolean =>
-  ts.isBreakStatement(node) || ts.isReturnStatement(node) || ts.isThrowStatement(node);
-
-function all(root: TS.Node, test: (node: TS.Node) => boolean): TS.Node[] {
-  const found: TS.Node[] = [];
-  findInBody(root, (node) => (test(node) && found.push(node), false));
-  return found;
-}
+const leavesLoop = (node: TS.Node): boolean => ts.isBreakStatement(node) || isJump(node);
 
 /** The conditions that decide when it ends. */
 function exitTests(node: TS.IterationStatement): TS.Expression[] {
   const test = loopCondition(node);
   const own = test && unwrap(test).kind !== ts.SyntaxKind.TrueKeyword && !ts.isNumericLiteral(test) ? [test] : [];
-  const breaking = all(node.statement, (inner) => ts.isIfStatement(inner) && findInBody(inner, isJump) !== undefined);
-  return own.length > 0 ? own : breaking.map((inner) => (inner as TS.IfStatement).expression);
+  if (own.length > 0) return own;
+  const breaking = findAllInBody(node.statement, ts.isIfStatement).filter((inner) => findInBody(inner, leavesLoop));
+  return breaking.map(({ expression }) => expression);
 }
 
 const eventsUnder = ({ activation }: Loop, root: TS.Node): Event[] =>
@@ -42,35 +38,34 @@ function readsClock(loop: Loop, root: TS.Node): boolean {
 /** The expressions that give a variable its values within the loop. */
 function sourcesOf(loop: TS.Node, variable: TS.Identifier): TS.Node[] {
   const declaration = declarationOf(variable);
-  const isIt = (node: TS.Node): boolean => ts.isIdentifier(node) && node.text === variable.text;
-  const updates = all(loop, (node) =>
-    ts.isBinaryExpression(node)
-      ? isAssignmentOperator(node.operatorToken.kind) && isIt(node.left)
-      : isStep(node) && isIt(node.operand),
-  );
+  const updates = findAllInBody(loop, (node) => {
+    const target = targetOf(node);
+    return target !== undefined && referenceOf(target) === variable.text;
+  });
   const isInBody = declaration && contains((loop as TS.IterationStatement).statement, declaration);
   return isInBody ? [...updates, declaration] : updates;
 }
 
-const isStep = (node: TS.Node): node is TS.PrefixUnaryExpression | TS.PostfixUnaryExpression =>
-  (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&
-  (node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken);
-
 const variablesIn = (root: TS.Node): TS.Identifier[] =>
-  all(
-    root,
-    (node) => ts.isIdentifier(node) && !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node),
-  ) as TS.Identifier[];
+  findAllInBody(root, ts.isIdentifier).filter(
+    (node) => !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node),
+  );
+
+const readsMember = (node: TS.Node, ...names: string[]): boolean =>
+  ts.isPropertyAccessExpression(node) && names.includes(node.name.text);
+
+const drains = (node: TS.Node): boolean => readsMember(node, 'length', 'size', 'shift', 'pop', 'next', 'exec');
+
+/** `list.length < n`, in a loop that fills the list. */
+const waitsToFill = (node: TS.Node): boolean =>
+  isOrdering(node) && node.operatorToken.getText().startsWith('<') && readsMember(node.left, 'length', 'size');
 
 function spin(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   const tests = exitTests(node);
   if (tests.length === 0) return undefined;
   const sources = tests.flatMap(variablesIn).flatMap((variable) => sourcesOf(node, variable));
   // A variable that the loop advances, or a list that it drains, ends it by itself.
-  if (
-    sources.some((source) => !readsClock(loop, source)) ||
-    tests.some((test) => /\.(?:length|size|shift|pop|next|exec)\b/.test(test.getText()))
-  )
+  if (sources.some((source) => !readsClock(loop, source)) || tests.some((test) => findInBody(test, drains)))
     return undefined;
   if ([...tests, ...sources].some((place) => readsClock(loop, place))) {
     const sleeps = [...causedBy([loop.activation])].some(({ events }) =>
@@ -79,17 +74,16 @@ function spin(loop: Loop, node: TS.IterationStatement): Busy | undefined {
     return sleeps ? undefined : { kind: 'clock' };
   }
   const isPoll = (call: TS.Node): boolean =>
-    /^Promise\.resolve\(|^Atomics\.load\(|^[\w$.#]*\b(?:is|has)[A-Z]\w*\(\)/.test(call.getText()) ||
+    callsGlobal(call, 'Promise.resolve') ||
+    callsGlobal(call, 'Atomics.load') ||
+    (ts.isCallExpression(call) &&
+      call.arguments.length === 0 &&
+      /^#?(?:is|has)[A-Z]/.test(lastNameOf(call.expression))) ||
     loop.activation.events.some(
       (event) => event.node === call && event.kind === 'library' && event.api.blocks === 'metadata',
     );
   const changesState = (inner: TS.Node): boolean => {
-    const target =
-      ts.isBinaryExpression(inner) && isAssignmentOperator(inner.operatorToken.kind)
-        ? inner.left
-        : isStep(inner)
-          ? inner.operand
-          : undefined;
+    const target = targetOf(inner);
     return target
       ? !ts.isIdentifier(target)
       : ts.isDeleteExpression(inner) || ((ts.isCallExpression(inner) || ts.isNewExpression(inner)) && !isPoll(inner));
@@ -120,13 +114,8 @@ function counted(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   if (findInBody(test, (inner) => isOperation(inner, ts.SyntaxKind.AmpersandAmpersandToken))) return undefined;
   // Halving or doubling takes a few dozen turns at most.
   const updates = variablesIn(test).flatMap((variable) => sourcesOf(node, variable));
-  const isLinear = (update: TS.Node): boolean =>
-    isStep(update) || /^\w+\s*(?:[+-]=|=\s*\w+\s*[+-]\s*\d+$)/.test(update.getText());
-  const isSelfStep = (update: TS.Node): boolean => isStep(update) || !/^(\w+)\s*=\s*(?!\1\b)/.test(update.getText());
   const grows =
-    updates.length > 0
-      ? updates.every((update) => isLinear(update) && isSelfStep(update))
-      : /\.(?:length|size)\s*</.test(test.getText());
+    updates.length > 0 ? updates.every((update) => directionOf(update) !== 0) : findInBody(test, waitsToFill);
   const breaks = findInBody(
     node.statement,
     (inner) =>
@@ -137,11 +126,16 @@ function counted(loop: Loop, node: TS.IterationStatement): Busy | undefined {
   return grows && !breaks && !returnsAtEnd ? { kind: 'count', input } : undefined;
 }
 
+const isArrayMaker = (node: TS.Node): boolean =>
+  callsGlobal(node, 'Array') ||
+  callsGlobal(node, 'Array.from') ||
+  (ts.isCallExpression(node) &&
+    ts.isPropertyAccessExpression(node.expression) &&
+    isArrayMaker(unwrap(node.expression.expression)));
+
 /** `Array.from({ length: n }, …)`, or a pass over `Array(n)`. */
 function generated(loop: Loop): Busy | undefined {
-  const lists = atomsOf(loop.over, 'object').filter(
-    ({ node }) => /^(?:new )?Array\b/.test(node.getText()) && contains(loop.node, node),
-  );
+  const lists = atomsOf(loop.over, 'object').filter(({ node }) => isArrayMaker(node) && contains(loop.node, node));
   const input = countIn(
     lists.flatMap((list) => list.sizedBy),
     loop,
@@ -149,7 +143,9 @@ function generated(loop: Loop): Busy | undefined {
   const callbacks = loop.activation.events.flatMap((event) =>
     event.kind === 'call' && event.loop === loop ? event.callee : [],
   );
-  return input && !callbacks.some((callback) => yields(callback, callback.node)) ? { kind: 'count', input } : undefined;
+  return input && !callbacks.some((callback) => letsOthersRun(callback, callback.node))
+    ? { kind: 'count', input }
+    : undefined;
 }
 
 export function busyLoop(loop: Loop): Busy | undefined {
@@ -162,7 +158,7 @@ export function busyLoop(loop: Loop): Busy | undefined {
     node.incrementor &&
     node.condition;
   const busy = counted(loop, node) ?? (isSteered ? undefined : spin(loop, node));
-  return busy && !yields(activation, node) ? busy : undefined;
+  return busy && !letsOthersRun(activation, node) ? busy : undefined;
 }
 
 /** The argument that sets how deep a function calls itself, where it counts down with no yield and nothing else ends it. */
@@ -177,5 +173,5 @@ export function busyRecursion(call: Call): Input | undefined {
   );
   const isRetry = ts.findAncestor(node, (outer) => (outer === activation.node ? 'quit' : ts.isCatchClause(outer)));
   const input = position >= 0 && !walksData && !isRetry ? countIn(call.args[position] ?? [], call) : undefined;
-  return input && !yields(activation, activation.node) ? input : undefined;
+  return input && !letsOthersRun(activation, activation.node) ? input : undefined;
 }

@@ -1,8 +1,25 @@
+import { REQUEST } from '../catalog/libraries/fetch.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import { originsOf } from '../flow/library-values.js';
+import { spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, NOTHING, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import type { Package } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
 
 export const methodOf = ({ callee }: LibraryCall): string => lastMemberOf(callee.path);
 
 /** The call and those that made its receiver, the nearest first. */
 export const lineageOf = (call: LibraryCall): LibraryCall[] => [call, ...originsOf(call.callee)];
+
+/** The `new Request(…)` calls that a value may come from. */
+export const requestsIn = (value: Value = NOTHING): LibraryCall[] =>
+  atomsOf(value, 'library').flatMap(({ path, origin }) => (path === REQUEST && origin ? origin : []));
+
+/** The ways in which a string or a URL may read. */
+export const hrefsOf = (value: Value): string[] =>
+  spellings(value.flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom])));
+
+export const packageAt = ({ project }: Model, node: TS.Node): Package =>
+  project.packageOf(node.getSourceFile().fileName);

@@ -1,6 +1,6 @@
 import { itemsOf, peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { consumerOf, enclosingFunction, isFunctionNode } from '../flow/syntax.js';
+import { consumerOf, enclosingFunction, isFunctionNode, literalName } from '../flow/syntax.js';
 import type { LibraryCall, Loop } from '../flow/trace.js';
 import {
   atomsOf,
@@ -15,9 +15,9 @@ import {
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { methodOf } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { oversizedIn } from './sizes.js';
+import { findDeep } from './waiting.js';
 
 const LISTS: Readonly<Record<string, string>> = {
   'tools/list': 'tools',
@@ -32,10 +32,8 @@ export interface Source {
   node: TS.Node;
 }
 
-const isMcpList = ({ api, callee }: LibraryCall): boolean =>
-  api.vendor !== undefined &&
-  /\.Client\(\)\.list(?:Tools|Prompts|Resources|ResourceTemplates)$/.test(callee.path) &&
-  callee.path.startsWith('mcp-');
+const walksFolder = ({ api: { walks }, args }: LibraryCall): boolean =>
+  typeof walks === 'object' ? definedPart(peek(args[1] ?? [], walks.option)).length > 0 : walks === true;
 
 function sourceOfAtom(atom: Atom): Source | undefined {
   if (atom.kind === 'bulk')
@@ -43,13 +41,9 @@ function sourceOfAtom(atom: Atom): Source | undefined {
       ? { kind: 'database', node: atom.source.node }
       : undefined;
   const calls = atom.kind === 'library' ? originsOf(atom) : [];
-  const listing = calls.find(isMcpList);
+  const listing = calls.find(({ api }) => api.listsCatalogue);
   if (listing) return { kind: 'servers', node: listing.node };
-  const walk = calls.find(
-    (call) =>
-      /^(?:readdir|glob)/.test(methodOf(call)) &&
-      (methodOf(call).startsWith('glob') || definedPart(peek(call.args[1] ?? [], 'recursive')).length > 0),
-  );
+  const walk = calls.find(walksFolder);
   return walk && { kind: 'folder', node: walk.node };
 }
 
@@ -107,6 +101,10 @@ function leastBytes(value: Value, sizes: Map<Atom, number>): number {
   return value.length === 0 ? 0 : Math.min(...value.map(of));
 }
 
+/** Whether the code names this variable or property. A comment does not. */
+const mentions = (root: TS.Node, name: string): boolean =>
+  root.getText().includes(name) && findDeep(root, (node) => literalName(node) === name) !== undefined;
+
 /** A list handler's answer that has no cursor. */
 export type Catalogue = { node: TS.Node } & ({ source: Source } | { bytes: number });
 
@@ -118,7 +116,7 @@ export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | 
     properties.has(property),
   );
   const isPaged = [...model.activationsOf(handler)].some(
-    ({ node }) => /\bnextCursor\b/.test(node.getText()) && /\.cursor\b|\{\s*cursor\b/.test(node.getText()),
+    ({ node }) => mentions(node, 'nextCursor') && mentions(node, 'cursor'),
   );
   if (isPaged || answers.some(({ properties }) => properties.has('nextCursor'))) return undefined;
   for (const answer of answers) {
@@ -143,7 +141,7 @@ export function firstPagesOf(model: Model): LibraryCall[] {
     events.filter((event) => event.kind === 'library'),
   );
   return [...model.libraryCalls, ...atStartup].filter(({ api, node, activation }) => {
-    if (!api.listsPage || !ts.isCallExpression(node)) return false;
+    if (api.listsCatalogue !== 'page' || !ts.isCallExpression(node)) return false;
     const consumer = consumerOf(node);
     // A call whose answer is thrown away only checks the connection.
     if (ts.isExpressionStatement(ts.isAwaitExpression(consumer) ? consumer.parent : consumer)) return false;
@@ -153,7 +151,7 @@ export function firstPagesOf(model: Model): LibraryCall[] {
     ];
     return (
       !/cursor|params/i.test(node.arguments[0]?.getText() ?? '') &&
-      !around.some((fn) => isFunctionNode(fn) && fn.getText().includes('nextCursor'))
+      !around.some((fn) => isFunctionNode(fn) && mentions(fn, 'nextCursor'))
     );
   });
 }

@@ -1,14 +1,15 @@
+import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Deadline } from '../catalog/types.js';
-import { peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
 import { consumerOf, perObject } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
 import { causedBy, type Activation, type Event, type LibraryCall, type LibraryWrite } from '../flow/trace.js';
-import { atomsOf, definedPart, LATER, merge, type Atom, type Value } from '../flow/values.js';
+import { atomsOf, LATER, merge, type Atom, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
+import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf, spellsOption } from './options.js';
 
@@ -88,7 +89,7 @@ const setsTimer = perObject((activation: Activation) =>
 
 const isRace = (event: Event): boolean =>
   event.kind === 'library' &&
-  (event.callee.path.startsWith('p-timeout') || (event.callee.path === 'Promise.race' && setsTimer(event.activation)));
+  (event.api.timesOut ?? (event.callee.path === 'Promise.race' && setsTimer(event.activation)));
 
 /** Whether every path to this call waits for it in a race, so that the handler answers even if the work goes on. */
 function isRaced(model: Model, event: Event, depth = 0): boolean {
@@ -104,17 +105,9 @@ function isRaced(model: Model, event: Event, depth = 0): boolean {
   return depth < 3 && live.length > 0 && live.every((call) => isRaced(model, call, depth + 1));
 }
 
-function hasTimedDispatcher(model: Model, call: LibraryCall): boolean {
-  if (!call.api.request?.client.agents?.includes('dispatcher')) return false;
-  const global = model
-    .usesOf('undici.setGlobalDispatcher')
-    .flatMap((use) => (use.kind === 'library' ? (use.args[0] ?? []) : []));
-  return atomsOf([...optionOf(call, 'dispatcher'), ...global], 'library').some(({ origin }) =>
-    definedPart(peek(atomsOf(origin?.args[0] ?? [], 'object'), 'headersTimeout')).some(
-      (atom) => !isOff(atom) && atom.kind !== 'library',
-    ),
-  );
-}
+const hasTimedDispatcher = (model: Model, call: LibraryCall): boolean =>
+  usesDispatcher(call) &&
+  agentOptions(agentsOf(model, call), [AGENTS.deadlineOption]).some((atom) => !isOff(atom) && atom.kind !== 'library');
 
 /** A default that is set on one instance leaves the others alone. */
 function appliesTo(call: LibraryCall, use: LibraryCall | LibraryWrite): boolean {

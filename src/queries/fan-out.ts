@@ -1,14 +1,16 @@
+import { AGENTS } from '../catalog/agents.js';
 import { dataIn, isUnbounded } from '../flow/data.js';
 import { declarationOf } from '../flow/declarations.js';
 import { peek } from '../flow/heap.js';
 import { sizeOf } from '../flow/iteration.js';
-import { contains, findInBody, isAsync, literalName, unwrap } from '../flow/syntax.js';
+import { contains, findInBody, isAsync, unwrap } from '../flow/syntax.js';
 import type { Activation, Event, LibraryCall, Loop } from '../flow/trace.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf, type Input, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { agentOptions, agentsOf } from './agents.js';
 import { capacityOf, isLimiter, makerOf } from './locks.js';
-import { optionOf } from './options.js';
+import { callsMethod, lastNameOf, referenceOf, targetOf } from './syntax.js';
 import { fateOf, findDeep } from './waiting.js';
 
 /** Work that starts for every item of the caller's list at once. */
@@ -22,37 +24,28 @@ export interface FanOut {
   starter: TS.Node;
 }
 
-const COMBINES = /^(?:Promise\.(?:all|allSettled|any|race)|bluebird(?:\.Promise)?\.(?:all|allSettled))$/;
 const PACES = /^(?:acquire|throttle\w*|rateLimit\w*|waitFor(?:Slot|Token|Turn)|takeTurn|inTurn)$/i;
 
-function isWork(call: LibraryCall): boolean {
+const combines = ({ api, callee }: LibraryCall): boolean =>
+  api.combines ?? /^Promise\.(?:all|allSettled|any|race)$/.test(callee.path);
+
+function isWork(model: Model, call: LibraryCall): boolean {
   const { api } = call;
   if (api.blocks ?? api.probes) return false;
   if (!api.request) return Boolean(api.vendor ?? api.process ?? api.file);
   // An agent with a fixed number of sockets makes the rest wait.
-  const agents = atomsOf(
-    (api.request.client.agents ?? []).flatMap((name) => optionOf(call, name)),
-    'library',
-  );
-  const options = atomsOf(
-    agents.flatMap(({ origin }) => merge(origin?.args ?? [])),
-    'object',
-  );
-  return !options.some(({ properties }) =>
-    ['maxSockets', 'maxTotalSockets', 'connections'].some((name) => properties.has(name)),
-  );
+  return agentOptions(agentsOf(model, call), AGENTS.connectionLimits).length === 0;
 }
 
 /** The first request, process or file operation under these events, unless something before it makes it wait its turn. */
-function unlimitedWorkIn(start: readonly Event[]): LibraryCall | undefined {
+function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | undefined {
   const seen = new Set<Event | Activation>();
   const waitsItsTurn = (event: Event): boolean => {
     // A limiter that is made for one item limits nothing.
     if (event.kind === 'library' && event.api.limits)
       return capacityOf(event) !== Infinity && !seen.has(makerOf(event));
     const callee = ts.isCallExpression(event.node) ? event.node.expression : event.node;
-    const name = literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee);
-    return PACES.test(name ?? '') || (event.kind === 'call' && isLimiter(event.callee.node));
+    return PACES.test(lastNameOf(callee)) || (event.kind === 'call' && isLimiter(event.callee.node));
   };
   const search = (events: readonly Event[]): LibraryCall | 'limited' | undefined => {
     for (const event of events) {
@@ -60,7 +53,7 @@ function unlimitedWorkIn(start: readonly Event[]): LibraryCall | undefined {
       // What an item starts and leaves, such as telemetry, is not its work.
       const isLeft = events !== start && fateOf(event.node) === 'dropped';
       if (!isLeft && waitsItsTurn(event)) return 'limited';
-      if (event.kind === 'library' && isWork(event)) return event;
+      if (event.kind === 'library' && isWork(model, event)) return event;
       if (event.kind !== 'call' || event.via === 'import' || isLeft || seen.has(event.callee)) continue;
       const { api } = event.library ?? {};
       // Any other library that is handed the work may be a queue.
@@ -88,15 +81,11 @@ function feeds(node: TS.Node, expression: TS.Node, depth = 0): boolean {
   const isFed = (inner: TS.Node): boolean => {
     const declaration = ts.isIdentifier(inner) && depth < 2 ? declarationOf(inner) : undefined;
     if (!declaration || !ts.isVariableDeclaration(declaration)) return false;
+    const isIt = (owner: TS.Expression): boolean => referenceOf(owner) === lastNameOf(inner);
     const fills = (other: TS.Node): boolean =>
-      ts.isPropertyAccessExpression(other) &&
-      /^(?:push|add|set|unshift)$/.test(other.name.text) &&
-      other.expression.getText() === inner.getText();
+      callsMethod(other, 'push', 'add', 'set', 'unshift') && isIt(other.expression.expression);
     const assigns = (other: TS.Node): boolean =>
-      ts.isElementAccessExpression(other) &&
-      other.expression.getText() === inner.getText() &&
-      ts.isBinaryExpression(other.parent) &&
-      other.parent.left === other;
+      ts.isElementAccessExpression(other) && isIt(other.expression) && targetOf(other.parent) === other;
     return (
       findDeep(node, (other) => fills(other) || assigns(other)) !== undefined ||
       (declaration.initializer !== undefined && feeds(node, declaration.initializer, depth + 1))
@@ -117,12 +106,12 @@ function isBatch(loop: Loop, combiner: LibraryCall): boolean {
   return waits || (isFilled && isRepeated);
 }
 
-function ofLoop(loop: Loop, event: Event): FanOut | undefined {
+function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
   const ends = loop.operands.filter((_, index) => index % 2 === 1);
   const input = ends.every((end) => openInput(end, loop))
     ? openInput(merge([sizeOf(loop.over), ...ends]), loop)
     : undefined;
-  const work = input && unlimitedWorkIn(eventsIn(loop));
+  const work = input && unlimitedWorkIn(model, eventsIn(loop));
   return work && { event, input, work, starter: loop.node };
 }
 
@@ -137,31 +126,34 @@ function ofCombiner(model: Model, call: LibraryCall): FanOut | undefined {
     .flatMap(({ node }) => (subject && !contains(call.activation.node, node) ? model.eventsAt(node) : []))
     .filter((event) => event.kind === 'loop');
   for (const loop of [...own, ...elsewhere]) {
-    const fanOut = isBatch(loop, call) ? undefined : ofLoop(loop, call);
+    const fanOut = isBatch(loop, call) ? undefined : ofLoop(model, loop, call);
     if (fanOut && (own.includes(loop) || fanOut.input.subject === subject)) return fanOut;
   }
   return undefined;
 }
 
-function ofMapper(call: LibraryCall): FanOut | undefined {
+function ofMapper(model: Model, call: LibraryCall): FanOut | undefined {
   const [list = NOTHING, , options = NOTHING] = call.args;
   const limit = definedPart(peek(options, call.api.fansOut!.option));
   const input = numbersOf(limit).includes(Infinity) || limit.length === 0 ? openInput(sizeOf(list), call) : undefined;
   const work =
-    input && unlimitedWorkIn(call.activation.events.filter((event) => event.kind === 'call' && event.library === call));
+    input &&
+    unlimitedWorkIn(
+      model,
+      call.activation.events.filter((event) => event.kind === 'call' && event.library === call),
+    );
   return work && { event: call, input, work, starter: call.node };
 }
 
 /** `list.forEach(async …)` starts everything at once too, and waits for none of it. */
 function startsAll({ node }: Loop): boolean {
-  const [callback] = ts.isCallExpression(node) && /\.forEach$/.test(node.expression.getText()) ? node.arguments : [];
+  const [callback] = callsMethod(node, 'forEach') ? node.arguments : [];
   return callback !== undefined && isAsync(unwrap(callback));
 }
 
 export function fanOutsOf(model: Model): FanOut[] {
   const calls = model.libraryCalls.flatMap(
-    (call) =>
-      (call.api.fansOut ? ofMapper(call) : COMBINES.test(call.callee.path) ? ofCombiner(model, call) : undefined) ?? [],
+    (call) => (call.api.fansOut ? ofMapper(model, call) : combines(call) ? ofCombiner(model, call) : undefined) ?? [],
   );
-  return [...calls, ...model.loops.flatMap((loop) => (startsAll(loop) ? ofLoop(loop, loop) : undefined) ?? [])];
+  return [...calls, ...model.loops.flatMap((loop) => (startsAll(loop) ? ofLoop(model, loop, loop) : undefined) ?? [])];
 }

@@ -2,11 +2,29 @@ import { inputsIn } from '../flow/data.js';
 import { declarationOf } from '../flow/declarations.js';
 import { peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { contains, enclosingFunction, findInBody, isOperation, perObject, unwrap } from '../flow/syntax.js';
+import {
+  contains,
+  enclosingFunction,
+  findInBody,
+  isFunctionNode,
+  isOperation,
+  perObject,
+  unwrap,
+} from '../flow/syntax.js';
 import type { Event, LibraryCall } from '../flow/trace.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, onlyConstant } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { methodOf } from './calls.js';
+import {
+  callsGlobal,
+  callsMethod,
+  initializerOf,
+  isNegation,
+  lastNameOf,
+  referenceOf,
+  resolverOf,
+  type MethodCall,
+} from './syntax.js';
 import { findDeep } from './waiting.js';
 
 /** The call that made a library's limiter. */
@@ -14,17 +32,12 @@ export const makerOf = (call: LibraryCall): LibraryCall => originsOf(call.callee
 
 /** How much a library's limiter lets run at once; undefined where that is set elsewhere. */
 export function capacityOf(call: LibraryCall): number | undefined {
-  const { option, default: fallback } = call.api.limits ?? {};
+  const { option, default: fallback } = makerOf(call).api.limits ?? call.api.limits ?? {};
   const [first = NOTHING] = makerOf(call).args;
-  if (/Mutex|Lock/i.test(call.callee.path)) return 1;
+  if (makerOf(call).api.limits?.mutex) return 1;
   const objects = atomsOf(first, 'object');
   const given = definedPart(objects.length > 0 ? peek(objects, option ?? 'concurrency') : first);
   return given.length === 0 ? fallback : onlyConstant(given) && numbersOf(given)[0];
-}
-
-function initializerOf(node: TS.Node): TS.Expression | undefined {
-  const declaration = ts.isIdentifier(node) ? declarationOf(node) : undefined;
-  return declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
 }
 
 /** Whether a variable or field outlives the function at `place`, which gives it a new value from `position` on. */
@@ -40,10 +53,7 @@ function isRenewed(target: TS.Expression, place: TS.Node, position: number): boo
 
 /** `tail = tail.then(work)`, or `const previous = tail; tail = …; await previous`. */
 export const joinsChain: (node: TS.Node) => boolean = perObject((node) => {
-  const isContinuation = (one: TS.Node): one is TS.CallExpression & { expression: TS.PropertyAccessExpression } =>
-    ts.isCallExpression(one) &&
-    ts.isPropertyAccessExpression(one.expression) &&
-    /^(?:then|catch|finally)$/.test(one.expression.name.text);
+  const isContinuation = (one: TS.Node): one is MethodCall => callsMethod(one, 'then', 'catch', 'finally');
   if (!isContinuation(node) && !ts.isAwaitExpression(node)) return false;
   let head = unwrap(ts.isAwaitExpression(node) ? node.expression : node);
   while (isContinuation(head)) head = unwrap(head.expression.expression);
@@ -61,14 +71,9 @@ const parksCaller: (fn: TS.Node) => boolean = perObject((fn) => {
         /active|running|flight|slot|busy|lock|concurren|token|permit/i.test(node.expression.getText()) &&
         findInBody(node, ts.isAwaitExpression) !== undefined
       );
-    if (!ts.isCallExpression(node) || !/\.(?:push|unshift|enqueue|add)$/.test(node.expression.getText())) return false;
-    const executor = ts.findAncestor(
-      node,
-      (outer) => ts.isNewExpression(outer) && outer.expression.getText() === 'Promise',
-    );
-    const [resolve] =
-      ((executor as TS.NewExpression | undefined)?.arguments?.[0] as TS.ArrowFunction | undefined)?.parameters ?? [];
-    const name = resolve?.name.getText() ?? 'resolve';
+    if (!callsMethod(node, 'push', 'unshift', 'enqueue', 'add')) return false;
+    const promise = ts.findAncestor(node, (outer) => callsGlobal(outer, 'Promise'));
+    const name = (promise && resolverOf(promise)) ?? 'resolve';
     const mentions = (argument: TS.Node): boolean =>
       findDeep(initializerOf(argument) ?? argument, (inner) => ts.isIdentifier(inner) && inner.text === name) !==
       undefined;
@@ -85,20 +90,33 @@ const hasChain: (fn: TS.Node) => boolean = perObject(
 export const isLimiter = (fn: TS.Node): boolean => !ts.isSourceFile(fn) && (parksCaller(fn) || hasChain(fn));
 
 /** Whether the function sets a flag that it also tests, so that one run keeps others out. */
-export function hasBusyFlag(fn: TS.Node): boolean {
-  const text = fn.getText();
-  return [...text.matchAll(/([\w.#$]+) = true\b/g)].some(([, flag = '']) =>
-    [`if (${flag}`, `if (!${flag}`, `while (${flag}`, `|| ${flag}`].some((test) => text.includes(test)),
-  );
-}
+export const hasBusyFlag: (fn: TS.Node) => boolean = perObject((fn) => {
+  const [raised, tested] = [new Set<string | undefined>(), new Set<string | undefined>()];
+  const noteTested = (condition: TS.Expression): void => {
+    const node = unwrap(condition);
+    if (isNegation(node)) noteTested(node.operand);
+    else if (ts.isBinaryExpression(node)) [node.left, node.right].forEach(noteTested);
+    else tested.add(referenceOf(node));
+  };
+  findDeep(fn, (node) => {
+    if (ts.isIfStatement(node) || ts.isWhileStatement(node)) noteTested(node.expression);
+    else if (isOperation(node, ts.SyntaxKind.EqualsToken) && node.right.kind === ts.SyntaxKind.TrueKeyword)
+      raised.add(referenceOf(node.left));
+    return false;
+  });
+  return [...raised].some((flag) => flag !== undefined && tested.has(flag));
+});
 
 /** A lock that is looked up, as one for each file or session is, holds up only its own. */
 function isKeyed(node: TS.Node): boolean {
   let root = ts.isCallExpression(node) ? unwrap(node.expression) : node;
   while (ts.isPropertyAccessExpression(root)) root = unwrap(root.expression);
-  return !ts.isIdentifier(root)
-    ? root.kind !== ts.SyntaxKind.ThisKeyword
-    : /\.get\(|\[|\bget\w*\(/.test(initializerOf(root)?.getText().split('=>')[0] ?? '');
+  if (!ts.isIdentifier(root)) return root.kind !== ts.SyntaxKind.ThisKeyword;
+  const isLookUp = (inner: TS.Node): boolean =>
+    ts.isElementAccessExpression(inner) ||
+    (ts.isCallExpression(inner) && lastNameOf(inner.expression).startsWith('get'));
+  const initializer = initializerOf(root);
+  return initializer !== undefined && !isFunctionNode(initializer) && findInBody(initializer, isLookUp) !== undefined;
 }
 
 /** Whether this call takes a lock that lets one caller in at a time. */

@@ -1,7 +1,7 @@
-import { declarationOf } from '../flow/declarations.js';
-import { findInBody, literalName, perObject, unwrap } from '../flow/syntax.js';
+import { literalName, perObject, unwrap } from '../flow/syntax.js';
 import { ts, type TS } from '../project/typescript.js';
 import { alwaysEnds, guardsOf, isJump, outwardFrom } from './branches.js';
+import { findAllInBody, initializerOf, isNegation, lastNameOf, testsEquality } from './syntax.js';
 
 /** `stdio`: it is true where the process serves over stdio. `other`: only where it does something else. */
 type Mode = 'stdio' | 'other' | undefined;
@@ -12,10 +12,8 @@ const STDIO_FLAG = /stdio|^(?:is|in)_?mcp|mcp_?mode/i;
 const OTHER_FLAG =
   /^(?:is|use|in|show|wants?)?_?(?:tty|serverless|browser|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
 
-const nameOf = (node: TS.Node): string => literalName(ts.isPropertyAccessExpression(node) ? node.name : node) ?? '';
-
 function modeOfChoice(subject: TS.Node, choice: TS.Node): Mode {
-  const name = nameOf(choice);
+  const name = lastNameOf(choice);
   if (/^(?:--)?stdio$/i.test(name)) return 'stdio';
   const names = OTHER_TRANSPORT.test(name)
     ? /transport|mode|\barg/i
@@ -35,16 +33,17 @@ function rulesOutStdio(condition: TS.Expression, outcome: boolean, depth = 0): b
     const sides = [node.left, node.right];
     if (operator === '&&' || operator === '||')
       return sides[(operator === '&&') === outcome ? 'some' : 'every']((side) => rulesOutStdio(side, outcome, depth));
-    if (!/^[=!]==?$/.test(operator)) return false;
-    const holds = outcome === operator.startsWith('=');
-    if (/^['"]?(?:true|1)['"]?$/.test(node.right.getText())) return rulesOutStdio(node.left, holds, depth);
+    const equality = testsEquality(node);
+    if (equality === undefined) return false;
+    const holds = outcome === equality;
+    if (node.right.kind === ts.SyntaxKind.TrueKeyword || ['true', '1'].includes(literalName(node.right) ?? ''))
+      return rulesOutStdio(node.left, holds, depth);
     return judge(modeOfChoice(node.left, node.right) ?? modeOfChoice(node.right, node.left), holds);
   }
   if (ts.isCallExpression(node) && node.arguments[0]) return judge(modeOfChoice(node.expression, node.arguments[0]));
-  const name = nameOf(ts.isCallExpression(node) ? node.expression : node);
+  const name = lastNameOf(ts.isCallExpression(node) ? node.expression : node);
   if (STDIO_FLAG.test(name) || OTHER_FLAG.test(name)) return judge(STDIO_FLAG.test(name) ? 'stdio' : 'other');
-  const declaration = ts.isIdentifier(node) && depth < MAX_ALIASES ? declarationOf(node) : undefined;
-  const initializer = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+  const initializer = depth < MAX_ALIASES ? initializerOf(node) : undefined;
   return initializer !== undefined && rulesOutStdio(initializer, outcome, depth + 1);
 }
 
@@ -56,36 +55,31 @@ export const isForOtherMode: (node: TS.Node) => boolean = perObject((node) =>
 );
 
 /** The options that a function spells out, as `new Logger({ enabled: false })` does. */
-export function optionsIn(fn: TS.Node): [name: string, value: string][] {
-  const options: [string, string][] = [];
-  findInBody(fn, (node) => {
-    if (
-      ts.isPropertyAssignment(node) &&
-      ts.isCallOrNewExpression(node.parent.parent) &&
-      node.initializer.getWidth() < 80
-    )
-      options.push([literalName(node.name) ?? '', node.initializer.getText()]);
-    return false;
-  });
-  return options;
-}
+export const optionsIn = (fn: TS.Node): [name: string, value: TS.Expression][] =>
+  findAllInBody(fn, ts.isPropertyAssignment)
+    .filter(({ parent }) => ts.isCallOrNewExpression(parent.parent))
+    .map(({ name, initializer }) => [lastNameOf(name), initializer]);
 
-const NAMES_CONSOLE = /^['"](?:console|stdout)['"]$/;
+const namesConsole = (node: TS.Node): boolean => ts.isStringLiteral(node) && ['console', 'stdout'].includes(node.text);
 
 /**
  * Whether these options switch off the code at a node. One logger often serves two transports, each of which sets it
  * up in its own way, and its fields then seem to hold both settings.
  */
-export function isSwitchedOff(node: TS.Node, options: ReadonlyMap<string, string>): boolean {
+export function isSwitchedOff(node: TS.Node, options: ReadonlyMap<string, TS.Expression>): boolean {
   return guardsOf(node).some(([test, outcome]) => {
     if (typeof outcome !== 'boolean') {
-      const chosen = options.get(nameOf(test)) ?? options.get(`${nameOf(test)}s`) ?? '';
-      return NAMES_CONSOLE.test(outcome.getText()) && /^\[?['"]/.test(chosen) && !/console|stdout/.test(chosen);
+      const chosen = options.get(lastNameOf(test)) ?? options.get(`${lastNameOf(test)}s`);
+      const choices = !chosen ? [] : ts.isArrayLiteralExpression(chosen) ? [...chosen.elements] : [chosen];
+      return (
+        namesConsole(outcome) &&
+        choices.length > 0 &&
+        choices.every((one) => ts.isStringLiteral(one) && !namesConsole(one))
+      );
     }
-    const field = ts.isPrefixUnaryExpression(test) ? test.operand : test;
-    return (
-      ts.isPropertyAccessExpression(field) && options.get(field.name.text) === String(outcome !== (field === test))
-    );
+    const field = isNegation(test) ? test.operand : test;
+    const off = outcome === (field === test) ? ts.SyntaxKind.FalseKeyword : ts.SyntaxKind.TrueKeyword;
+    return ts.isPropertyAccessExpression(field) && options.get(field.name.text)?.kind === off;
   });
 }
 

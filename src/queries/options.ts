@@ -1,8 +1,10 @@
+import { REQUEST } from '../catalog/libraries/fetch.js';
 import { peek, peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, definedPart, merge, NOTHING, UNKNOWN, type Atom, type Value } from '../flow/values.js';
 import { ts } from '../project/typescript.js';
+import { requestsIn } from './calls.js';
 
 const OPTIONS_NAME = /opt|conf|init|request|settings/i;
 
@@ -18,7 +20,7 @@ function ownOptions({ api, args, node }: LibraryCall): Value {
       const isOptions = (atom: Atom): boolean =>
         atom.kind === 'object'
           ? atom.shape === 'plain'
-          : mayBeUnknown && (atom === UNKNOWN[0] || (atom.kind === 'library' && atom.path !== 'Request()'));
+          : mayBeUnknown && (atom === UNKNOWN[0] || (atom.kind === 'library' && atom.path !== REQUEST));
       return (args[position] ?? NOTHING).filter(isOptions);
     }),
   );
@@ -26,10 +28,7 @@ function ownOptions({ api, args, node }: LibraryCall): Value {
 
 /** The calls that configured the client of this call, the nearest first, each with its options. */
 export function configurationsOf({ callee, args }: LibraryCall): { call: LibraryCall; options: Value }[] {
-  const request =
-    args[0]?.flatMap((atom) =>
-      atom.kind === 'library' && atom.path === 'Request()' && atom.origin ? atom.origin : [],
-    ) ?? [];
+  const request = requestsIn(args[0]);
   return [...request, ...originsOf(callee)].flatMap((call) => {
     const position = request.includes(call) ? 1 : call.api.configures;
     return position === undefined ? [] : [{ call, options: definedPart(call.args.at(position) ?? NOTHING) }];

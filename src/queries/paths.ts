@@ -5,7 +5,7 @@ import type { Activation, LibraryCall } from '../flow/trace.js';
 import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { append, memo } from '../project/memo.js';
-import { methodOf } from './calls.js';
+import { packageAt } from './calls.js';
 
 /** An argument within a path. */
 interface PathPart {
@@ -103,8 +103,6 @@ const fencedInputsOf = (call: LibraryCall): Input[] =>
     .filter((parts) => parts.every(isConfined))
     .flatMap((parts) => parts.flatMap(({ input, verdicts }) => (verdicts & Verdict.fenced ? input : [])));
 
-const makesFolder = (call: LibraryCall): boolean => /^(?:mkdir|ensureDir)/.test(methodOf(call));
-
 function bySubject(
   calls: readonly LibraryCall[],
   inputsOf: (call: LibraryCall) => Input[],
@@ -117,9 +115,9 @@ function bySubject(
 /** The file calls that an argument can take out of their folder. `anywhere`: also those that never had one. */
 export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, Traversal> {
   const calls = model.libraryCalls.filter(({ api }) => api.file && !api.probes);
-  const folderOf = ({ node }: LibraryCall): string => model.project.packageOf(node.getSourceFile().fileName).folder;
+  const folderOf = ({ node }: LibraryCall): string => packageAt(model, node).folder;
   const fenced = bySubject(calls, fencedInputsOf);
-  const used = bySubject(calls, (call) => (makesFolder(call) ? [] : traversalsOf(call).map(({ input }) => input)));
+  const used = bySubject(calls, (call) => (call.api.makesFolder ? [] : traversalsOf(call).map(({ input }) => input)));
   // A server that confines one path does not mean to hand out the rest of the disk through another.
   const precedents = new Map([...fenced.values()].flatMap(([call]) => (call ? [[folderOf(call), call]] : [])));
   /** Whether every handler that makes the call also makes one of the others. */
@@ -148,7 +146,7 @@ export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, 
   for (const call of calls) {
     for (const { input, escape } of traversalsOf(call)) {
       // Making the folder for a file is part of writing the file.
-      if (faults.has(call) || (makesFolder(call) && goesWith(call, used.get(input.subject)))) continue;
+      if (faults.has(call) || (call.api.makesFolder && goesWith(call, used.get(input.subject)))) continue;
       const isForgotten = escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, checksOf(input));
       if (escape !== 'anywhere' || anywhere || isForgotten)
         faults.set(call, { input, escape, precedent: isForgotten ? precedents.get(folderOf(call)) : undefined });

@@ -16,7 +16,7 @@ import {
   type Value,
 } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
-import { methodOf } from './calls.js';
+import { methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';
 import { isStdout, type StdioProcess } from './stdio.js';
@@ -48,9 +48,9 @@ function maySet(value: Value, names: readonly string[], depth = 0): boolean {
   );
 }
 
-function isVersion({ project }: Model, { node, callee }: LibraryCall, major: number): boolean {
-  const manifest = project.text(`${project.packageOf(node.getSourceFile().fileName).folder}/package.json`) ?? '';
-  return new RegExp(`"${rootOf(callee.path)}"\\s*:\\s*"[~^]?${major}\\b`).test(manifest);
+function isVersion(model: Model, { node, callee }: LibraryCall, major: number): boolean {
+  const range = packageAt(model, node).dependencies.get(rootOf(callee.path)) ?? '';
+  return Number.parseInt(range.replace(/^[~^]/, '')) === major;
 }
 
 function printsWith(model: Model, call: LibraryCall, { unless, streamAt, major }: Prints): boolean {
@@ -62,10 +62,10 @@ function printsWith(model: Model, call: LibraryCall, { unless, streamAt, major }
 }
 
 function outputOf(model: Model, call: LibraryCall): Output | undefined {
-  const { api, args, callee } = call;
+  const { api, args } = call;
   if (api.process) return api.process.stdout && sharesStdout(call) && !isSilenced(model, call) ? 'child' : undefined;
   if (api.prints) {
-    if (!printsWith(model, call, api.prints) || (args.length === 0 && /group|end$/.test(callee.path))) return undefined;
+    if (!printsWith(model, call, api.prints) || (args.length === 0 && api.prints.needsArguments)) return undefined;
     return api.prints.logger ? 'logger' : api.prints.unless ? 'library' : 'call';
   }
   const [first = NOTHING] = args;
@@ -79,14 +79,14 @@ function outputOf(model: Model, call: LibraryCall): Output | undefined {
   return isStdout(target) ? 'stream' : undefined;
 }
 
-const isSilenced = (model: Model, { callee }: LibraryCall): boolean =>
-  model.usesOf(`${rootOf(callee.path)}.config.silent`).length > 0;
+const isSilenced = (model: Model, { api }: LibraryCall): boolean =>
+  api.process?.silencedBy !== undefined && model.usesOf(api.process.silencedBy).length > 0;
 
 const MESSAGE = new RegExp(`^\\s*(?:$|[{"${HOLE}]|\\[(?![a-z])|Content-(?:Length|Type))`, 'i');
 
 /** Whether it may be how the server sends its messages, which must stay on stdout. */
-function mayBeProtocol({ node, args, callee }: LibraryCall, stdio: StdioProcess): boolean {
-  const isLine = callee.path !== 'console.debug' && callee.path !== 'console.info' && args.length > 0;
+function mayBeProtocol({ node, args, api }: LibraryCall, stdio: StdioProcess): boolean {
+  const isLine = !api.prints?.onlyLogs && args.length > 0;
   const fn = enclosingFunction(node);
   const sends =
     stdio.isHandWritten || /jsonrpc/i.test((fn ?? node).getText()) || /\.send$/.test((fn && functionName(fn)) ?? '');

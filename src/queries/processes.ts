@@ -17,7 +17,7 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
   const uses = usesOf(model, call);
   if (uses.some((use) => methodOf(use) === 'unref')) return false;
   const takesCallback = args.some((value) => value.some(isFunction));
-  if (!api.process?.streams && !takesCallback && !callee.path.startsWith('child_process.')) {
+  if (!api.process?.streams && !takesCallback && !api.process?.callsBack) {
     const isDetached = onlyConstant(optionOf(call, 'detached'))?.value === true;
     return !isDetached && !ts.isExpressionStatement(consumerOf(node)) && !ts.isVoidExpression(consumerOf(node));
   }

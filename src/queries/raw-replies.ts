@@ -1,10 +1,9 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../flow/data.js';
 import { perObject } from '../flow/syntax.js';
-import { spellings } from '../flow/text.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, merge, type Bulk, type Value } from '../flow/values.js';
-import { methodOf } from './calls.js';
+import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
 import { addressOf } from './urls.js';
 
@@ -18,9 +17,9 @@ function hasSelector(value: Value, depth = 0): boolean {
 
 /** Whether the request itself names the fields that it wants, as GraphQL and `?fields=` do. */
 function selectsFields(call: LibraryCall): boolean {
-  const address = addressOf(call).flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom]));
-  const isSpelled = spellings(address).some((text) => /graphql|[?&](?:\$?select|fields)=/i.test(text));
-  return isSpelled || /graphql/i.test(call.api.request?.client.name ?? methodOf(call)) || hasSelector(merge(call.args));
+  if (call.api.request?.client.selectsFields ?? methodOf(call) === 'graphql') return true;
+  const isSpelled = hrefsOf(addressOf(call)).some((text) => /graphql|[?&](?:\$?select|fields)=/i.test(text));
+  return isSpelled || hasSelector(merge(call.args));
 }
 
 const isRaw: (bulk: Bulk) => boolean = perObject((bulk) => {

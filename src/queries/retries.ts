@@ -1,14 +1,15 @@
+import { lastMemberOf } from '../catalog/paths.js';
 import { itemsOf, peek } from '../flow/heap.js';
 import { contains, enclosingFunction, findInBody, perObject } from '../flow/syntax.js';
-import { spellings } from '../flow/text.js';
 import type { Activation, Call, Event, LibraryCall } from '../flow/trace.js';
 import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf, type Value } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { alwaysEnds, isJump, outwardFrom } from './branches.js';
-import { methodOf } from './calls.js';
+import { hrefsOf, methodOf } from './calls.js';
 import { usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';
+import { findAllInBody } from './syntax.js';
 import { addressOf } from './urls.js';
 import { fateOf } from './waiting.js';
 
@@ -30,14 +31,11 @@ const KEY =
 
 function verbOf(call: LibraryCall): string | undefined {
   const { request } = call.api;
-  if (!request) return call.api.vendor && methodOf(call) === 'callTool' ? 'callTool' : undefined;
+  if (!request) return call.api.callsTool && methodOf(call);
   const methods = request.method === undefined ? stringsOf(optionOf(call, 'method')) : [request.method];
   const verb = methods.map((method) => method.toUpperCase()).find((method) => method === 'POST' || method === 'PATCH');
   const isRead = (address: string): boolean => READS_BY_POST.test(address.replace(/^\w+:\/\/[^/]*/, ''));
-  return verb === 'POST' &&
-    spellings(addressOf(call).flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom]))).some(isRead)
-    ? undefined
-    : verb;
+  return verb === 'POST' && hrefsOf(addressOf(call)).some(isRead) ? undefined : verb;
 }
 
 function keysIn(value: Value, depth = 0): Value[] {
@@ -56,14 +54,11 @@ const REFUSAL = /\b(?:429|401|403|409|503)\b|rate.?limit|retry.?after|ECONNREFUS
 
 /** The text of a piece of code, and of the functions that it asks. */
 function withCallees(model: Model, node: TS.Node): string {
-  let text = node.getText();
-  findInBody(node, (inner) => {
-    const [event] = ts.isCallExpression(inner) && !ts.isAwaitExpression(inner.parent) ? model.eventsAt(inner) : [];
-    if (event?.kind === 'call' && event.via === 'direct' && fateOf(inner) !== 'returned')
-      text += event.callee.node.getText();
-    return false;
+  const callees = findAllInBody(node, ts.isCallExpression).flatMap((call) => {
+    const [event] = ts.isAwaitExpression(call.parent) ? [] : model.eventsAt(call);
+    return event?.kind === 'call' && event.via === 'direct' && fateOf(call) !== 'returned' ? event.callee.node : [];
   });
-  return text;
+  return [node, ...callees].map((one) => one.getText()).join('');
 }
 
 /** Whether a policy retries only what the server is known to have refused, or minds the method. */
@@ -72,17 +67,9 @@ const isCareful = (policy: string): boolean =>
 
 /** The conditions in a `catch`, which decide what is tried again. */
 function policyOf(model: Model, handler: TS.Node): string {
-  const tests: string[] = [];
-  findInBody(handler, (node) => {
-    const test = ts.isIfStatement(node)
-      ? node.expression
-      : ts.isVariableDeclaration(node)
-        ? node.initializer
-        : undefined;
-    if (test) tests.push(withCallees(model, test));
-    return false;
-  });
-  return tests.join('\n');
+  const tests = findAllInBody(handler, ts.isIfStatement).map(({ expression }) => expression);
+  const values = findAllInBody(handler, ts.isVariableDeclaration).flatMap(({ initializer }) => initializer ?? []);
+  return [...tests, ...values].map((test) => withCallees(model, test)).join('\n');
 }
 
 const isExit = (node: TS.Node): boolean => ts.isReturnStatement(node) || ts.isBreakStatement(node);
@@ -121,35 +108,38 @@ const textOfFunctions = (model: Model, value: Value): string =>
     .join('\n');
 
 function libraryRetrier(model: Model, { library }: Call): TS.Node | undefined {
-  if (library?.api.retries !== 'callback') return undefined;
-  const options = atomsOf(merge(library.args), 'object');
-  const policy = textOfFunctions(
-    model,
-    unionOf(['shouldRetry', 'retry', 'retryIf'], (name) => peek(options, name)),
-  );
-  return isCareful(policy) ? undefined : library.node;
+  if (!library?.api.retries) return undefined;
+  const { conditionOption } = library.api.retries;
+  const condition = conditionOption ? peek(atomsOf(merge(library.args), 'object'), conditionOption) : NOTHING;
+  return isCareful(textOfFunctions(model, condition)) ? undefined : library.node;
+}
+
+/** The call of a plugin that makes this request's client send again. */
+function pluginRetrier(model: Model, call: LibraryCall): TS.Node | undefined {
+  const plugin = call.api.request?.client.retry?.plugin;
+  if (!plugin) return undefined;
+  const clients = configurationsOf(call).map((one) => one.call.node);
+  return model.usesOf(plugin.path).find((use) => {
+    if (use.kind !== 'library') return false;
+    const isThis = atomsOf(use.args[0] ?? NOTHING, 'library').some(({ origin }) =>
+      origin ? clients.includes(origin.node) : clients.length === 0,
+    );
+    const condition = definedPart(peek(use.args[1] ?? NOTHING, plugin.option));
+    const named = atomsOf(condition, 'library').some(({ path }) =>
+      plugin.carefulConditions.includes(lastMemberOf(path)),
+    );
+    const policy = textOfFunctions(model, condition).replaceAll(plugin.defaultCondition, 'network');
+    return isThis && !named && !isCareful(policy);
+  })?.node;
 }
 
 /** The client's own setting that repeats this request. */
 function clientRetrier(model: Model, call: LibraryCall, verb: string): TS.Node | undefined {
-  const clients = configurationsOf(call).map((one) => one.call.node);
-  const lists = atomsOf(optionOf(call, 'retry.methods'), 'object');
-  const isListed = stringsOf(unionOf(lists, itemsOf)).some((method) => method.toUpperCase() === verb);
-  const counts = call.api.request?.client.name === 'ofetch' ? atomsOf(optionOf(call, 'retry'), 'constant') : [];
-  if (isListed || counts.some(({ value }) => value)) return lists[0]?.node ?? call.node;
-  if (call.api.request?.client.name === 'superagent')
-    return usesOf(model, call).find((use) => methodOf(use) === 'retry')?.node;
-  return model.usesOf('axios-retry').find((use) => {
-    if (use.kind !== 'library' || call.api.request?.client.name !== 'axios') return false;
-    const isThis = atomsOf(use.args[0] ?? NOTHING, 'library').some(({ origin }) =>
-      origin ? clients.includes(origin.node) : clients.length === 0,
-    );
-    // Its default condition sends any request again after a connection was reset.
-    const condition = definedPart(peek(use.args[1] ?? NOTHING, 'retryCondition'));
-    const named = atomsOf(condition, 'library').some(({ path }) => /\.is(?:Idempotent|Safe)/.test(path));
-    const policy = textOfFunctions(model, condition).replaceAll('isNetworkOrIdempotentRequestError', 'network');
-    return isThis && !named && !isCareful(policy);
-  })?.node;
+  const { methodsOption, countOption, method } = call.api.request?.client.retry ?? {};
+  const lists = methodsOption ? atomsOf(optionOf(call, methodsOption), 'object') : [];
+  if (stringsOf(unionOf(lists, itemsOf)).some((listed) => listed.toUpperCase() === verb)) return lists[0]!.node;
+  if (countOption && atomsOf(optionOf(call, countOption), 'constant').some(({ value }) => value)) return call.node;
+  return method ? usesOf(model, call).find((use) => methodOf(use) === method)?.node : pluginRetrier(model, call);
 }
 
 /** For each activation, what repeats it and the activations in between. */
@@ -185,8 +175,7 @@ export function unsafeRetryOf(model: Model, call: LibraryCall): UnsafeRetry | un
   // A key in a body that is already text, or set on a `Headers`, shows only in the code.
   const mentionsKey = [call.activation, ...(outer?.within ?? [])].some(({ node }) => /idempoten/i.test(node.getText()));
   const isFresh = ({ origin }: { origin: LibraryCall | undefined }): boolean =>
-    origin !== undefined &&
-    /uuid|nanoid|ulid|v[47]$/i.test(origin.callee.path) &&
+    origin?.api.makesId === true &&
     (outer?.within.has(origin.activation) ??
       (ts.isIterationStatement(retrier, false) && contains(retrier, origin.node)));
   const freshKey =

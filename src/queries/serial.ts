@@ -1,5 +1,15 @@
 import { outlineOf } from '../flow/outline.js';
-import { contains, enclosingFunction, findInBody, functionName, isFunctionNode, perObject } from '../flow/syntax.js';
+import {
+  consumerOf,
+  contains,
+  enclosingFunction,
+  findInBody,
+  functionName,
+  isFunctionNode,
+  isOperation,
+  literalName,
+  perObject,
+} from '../flow/syntax.js';
 import type { Activation, Event } from '../flow/trace.js';
 import { isFunction } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
@@ -7,6 +17,16 @@ import { ts, type TS } from '../project/typescript.js';
 import { outwardFrom } from './branches.js';
 import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf } from './dispatchers.js';
 import { hasBusyFlag, joinsChain, takesLock } from './locks.js';
+import {
+  callsGlobal,
+  callsMethod,
+  directionOf,
+  isOrdering,
+  lastNameOf,
+  referenceOf,
+  resolverOf,
+  targetOf,
+} from './syntax.js';
 import { awaitedUnder, fateOf, findDeep, isSlow, takesTime } from './waiting.js';
 
 /** A place where the next message waits for the one before it. */
@@ -26,7 +46,10 @@ function isBatch(loop: TS.IterationStatement): boolean {
   if (ts.isForOfStatement(loop) ? loop.awaitModifier : !ts.isForStatement(loop) || !loop.condition) return false;
   const head = loop.getSourceFile().text.slice(loop.getStart(), loop.statement.pos);
   if (/line|split|chunk/i.test(head)) return false;
-  return /batch/i.test(head) || /\bArray\.isArray\(/.test((enclosingFunction(loop) ?? loop).getText());
+  return (
+    /batch/i.test(head) ||
+    findDeep(enclosingFunction(loop) ?? loop, (node) => callsGlobal(node, 'Array.isArray')) !== undefined
+  );
 }
 
 export const readLoopAround = (node: TS.Node): TS.IterationStatement | undefined =>
@@ -34,14 +57,26 @@ export const readLoopAround = (node: TS.Node): TS.IterationStatement | undefined
     (outer): outer is TS.IterationStatement => ts.isIterationStatement(outer, false) && !isBatch(outer),
   );
 
+/** Whether the function counts something up, and later down again. */
+function countsItsRuns(fn: TS.Node): boolean {
+  const raised = new Set<string>();
+  const lowersAgain = (node: TS.Node): boolean => {
+    const direction = directionOf(node);
+    const counter = direction === 0 ? undefined : referenceOf(targetOf(node)!);
+    if (counter !== undefined && direction > 0) raised.add(counter);
+    return counter !== undefined && direction < 0 && raised.has(counter);
+  };
+  return findDeep(fn, lowersAgain) !== undefined;
+}
+
 /** Whether several runs of the function share the work, each taking one message at a time. */
 function isWorker({ node, callers }: Activation): boolean {
   if (ts.isSourceFile(node) || hasBusyFlag(node)) return false;
-  const isCounted = /([\w.#$]+)(?:\+\+| \+= 1)[^]*\1(?:--| -= 1)/.test(node.getText());
   const isStartedInLoop = (activation: Activation): boolean =>
     activation.callers.some(({ loop, via }) => loop && via === 'inline');
   const isMany = callers.some(({ loop, activation }) => loop !== undefined || isStartedInLoop(activation));
-  return isCounted || (isMany && !/\bfor await\b/.test(node.getText()));
+  const readsStream = findDeep(node, (inner) => ts.isForOfStatement(inner) && inner.awaitModifier !== undefined);
+  return countsItsRuns(node) || (isMany && !readsStream);
 }
 
 /** Whether the function takes no other message until this `await` is over, though it has no loop. */
@@ -49,12 +84,12 @@ function stopsReading(wait: TS.Node): boolean {
   const fn = enclosingFunction(wait);
   if (!fn) return false;
   const pauses = (node: TS.Node): boolean =>
-    ts.isCallExpression(node) &&
+    callsMethod(node, 'pause') &&
     node.end <= wait.pos &&
     ts.isExpressionStatement(node.parent) &&
-    node.parent.parent === fn.body &&
-    /\.pause$/.test(node.expression.getText());
-  return findInBody(fn, pauses) !== undefined || (hasBusyFlag(fn) && /\.shift\(\)/.test(fn.getText()));
+    node.parent.parent === fn.body;
+  const drains = (node: TS.Node): boolean => callsMethod(node, 'shift');
+  return findInBody(fn, pauses) !== undefined || (hasBusyFlag(fn) && findDeep(fn, drains) !== undefined);
 }
 
 const chainWaitIn: (fn: TS.Node) => TS.Node | undefined = perObject((fn) =>
@@ -127,25 +162,34 @@ function aroundDispatchers(model: Model): Bottleneck[] {
 
 /** A promise that only other code settles, as a transport's `send` does when the answer goes out. */
 function waitsForAnswer(node: TS.Node): boolean {
-  const [executor] = ts.isNewExpression(node) && node.expression.getText() === 'Promise' ? (node.arguments ?? []) : [];
-  const resolve = executor && isFunctionNode(executor) ? executor.parameters[0]?.name.getText() : undefined;
-  return (
-    resolve !== undefined &&
-    /(?:[\w\]] = |\.set\(.*|\.push\(|\.once\(.*)/.test(executor!.getText()) &&
-    !/setTimeout|setImmediate|'drain'|"drain"/.test(executor!.getText())
-  );
+  const stores = (inner: TS.Node): boolean =>
+    isOperation(inner, ts.SyntaxKind.EqualsToken) || callsMethod(inner, 'set', 'push', 'once');
+  const endsByItself = (inner: TS.Node): boolean =>
+    ['setTimeout', 'setImmediate', 'drain'].includes(literalName(inner) ?? '');
+  return resolverOf(node) !== undefined && findDeep(node, stores) !== undefined && !findDeep(node, endsByItself);
+}
+
+/** `onmessage`, and each name under which a wrapper keeps the original. */
+function deliveryNamesIn(source: TS.SourceFile): Set<string> {
+  const names = new Set(['onmessage']);
+  const note = (node: TS.Node): boolean => {
+    if (!ts.isPropertyAccessExpression(node) || node.name.text !== 'onmessage') return false;
+    // `const original = transport.onmessage?.bind(transport)` keeps it too.
+    let holder = consumerOf(node);
+    while (ts.isPropertyAccessExpression(holder) || ts.isCallExpression(holder)) holder = consumerOf(holder);
+    const target = ts.isVariableDeclaration(holder) ? holder.name : targetOf(holder);
+    if (target) names.add(lastNameOf(target));
+    return false;
+  };
+  if (source.text.includes('onmessage')) findDeep(source, note);
+  return names;
 }
 
 /** Frameworks call a transport's methods themselves, so these are read as they are written. */
 function inTransports(model: Model): Bottleneck[] {
   return [...modulesOf(model).keys()].flatMap((module) => {
     const { calls } = outlineOf(module.getSourceFile());
-    const { text } = module.getSourceFile();
-    // A wrapper keeps the original under a name of its own.
-    const aliases = text.includes('.onmessage') ? text.matchAll(/(\w+) = [\w.]+\.onmessage\b/g) : [];
-    const deliveries = ['onmessage', ...Array.from(aliases, ([, name]) => name!)].flatMap(
-      (name) => calls.get(name) ?? [],
-    );
+    const deliveries = [...deliveryNamesIn(module.getSourceFile())].flatMap((name) => calls.get(name) ?? []);
     return deliveries.flatMap((delivery): Bottleneck[] => {
       const isMethod = (node: TS.Node): boolean => isFunctionNode(node) && functionName(node) !== undefined;
       const scope =
@@ -155,7 +199,8 @@ function inTransports(model: Model): Bottleneck[] {
       const fate = promise ? fateOf(promise) : 'dropped';
       const isCapped = (node: TS.Node): boolean =>
         [...outwardFrom(node)].some(
-          (outer) => (ts.isIfStatement(outer) || ts.isWhileStatement(outer)) && /[<>]/.test(outer.expression.getText()),
+          (outer) =>
+            (ts.isIfStatement(outer) || ts.isWhileStatement(outer)) && findInBody(outer.expression, isOrdering),
         );
       if (!scope || fate === 'dropped' || isCapped(promise!)) return [];
       const name = functionName(scope)?.split('.').at(-1);

@@ -1,14 +1,15 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
-import { isFunctionNode, perObject } from '../flow/syntax.js';
-import { spellings } from '../flow/text.js';
+import { isOperation, perObject, unwrap } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { atomsOf, isFunction, merge, NOTHING, type Bulk, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
-import { lineageOf } from './calls.js';
+import { outwardFrom } from './branches.js';
+import { hrefsOf, lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';
 import { optionOf } from './options.js';
+import { isNegation, lastNameOf, testsEquality } from './syntax.js';
 import { choosersOf } from './urls.js';
 
 /** The request whose reply this is. */
@@ -26,26 +27,34 @@ function isOpenFile({ source }: Bulk): boolean {
   // A fixed document beside the code is as small as its author keeps it, and so are the system's settings.
   const isShipped = (spelling: string): boolean =>
     /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i.test(spelling);
-  return (
-    dataIn(path).length > 0 ||
-    path.length === 0 ||
-    !spellings(path.flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom]))).every(isShipped)
-  );
+  return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isShipped);
+}
+
+/** Whether a condition that comes out this way shows that a request failed. */
+function showsFailure(condition: TS.Expression, outcome: boolean): boolean {
+  const node = unwrap(condition);
+  if (isNegation(node)) return showsFailure(node.operand, !outcome);
+  if (!ts.isBinaryExpression(node)) return !outcome && lastNameOf(node) === 'ok';
+  if (!ts.isNumericLiteral(node.right) || !/status(?:Code)?$/i.test(lastNameOf(unwrap(node.left)))) {
+    const isLogical =
+      isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken) || isOperation(node, ts.SyntaxKind.BarBarToken);
+    return isLogical && (showsFailure(node.left, outcome) || showsFailure(node.right, outcome));
+  }
+  const [status, equality] = [Number(node.right.text), testsEquality(node)];
+  if (equality !== undefined) return equality === outcome ? status >= 400 : status < 300;
+  return status >= 299 && node.operatorToken.getText().startsWith(outcome ? '>' : '<');
 }
 
 /** `if (!response.ok) { … await response.text() }` reads an error message. */
-export function isErrorBody(node: TS.Node): boolean {
-  return (
-    ts.findAncestor(node, (inner) => {
-      const { parent } = inner;
-      if (isFunctionNode(inner)) return 'quit';
-      if (!ts.isIfStatement(parent) || inner === parent.expression) return false;
-      const test = parent.expression.getText();
-      const failed = /![\w.?]+\.ok\b|status(?:Code)?\s*(?:!==?\s*2|>=?\s*[345]|===?\s*[45])/.test(test);
-      return inner === parent.thenStatement ? failed : !failed && /\.ok\b/.test(test);
-    }) !== undefined
-  );
-}
+export const isErrorBody = (node: TS.Node): boolean =>
+  [...outwardFrom(node)].some((inner) => {
+    const { parent } = inner;
+    return (
+      ts.isIfStatement(parent) &&
+      inner !== parent.expression &&
+      showsFailure(parent.expression, inner === parent.thenStatement)
+    );
+  });
 
 const WHOLE_DOCUMENT =
   /\b(?:body|documentElement)\b[^;\n]*\.(?:innerText|textContent|innerHTML|outerHTML|cloneNode)|TreeWalker|outerHTML/;
@@ -64,7 +73,7 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
     );
   }
   const isParsed = bulk.what === 'reply' || hasTag(bulk, 'parsed');
-  if (!request) return !isParsed && !source.callee.path.includes('Locator');
+  if (!request) return !isParsed && !source.api.readsElement;
   if (choosersOf(request).length > 0) return true;
   // A service that is sent an address answers with the page at that address.
   const isProxy = inputsIn(merge(request.args)).some(({ path }) =>

@@ -1,11 +1,12 @@
 import { peek } from '../flow/heap.js';
-import { enclosingFunction, isOperation, perObject } from '../flow/syntax.js';
+import { enclosingFunction, isOperation, literalName, perObject } from '../flow/syntax.js';
 import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
 import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { areExclusive, endsAfter, exits, guardsOf } from './branches.js';
+import { packageAt } from './calls.js';
 import {
   dispatcherRunsOf,
   handWrittenTools,
@@ -15,10 +16,10 @@ import {
   withCallers,
 } from './dispatchers.js';
 import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
+import { referenceOf } from './syntax.js';
 import { findDeep } from './waiting.js';
 
-export const isStdout = (value: Value): boolean =>
-  value.some((atom) => atom.kind === 'library' && /^(?:process|Bun|Deno)\.stdout(?:\.fd|\.writable)?$/.test(atom.path));
+export const isStdout = (value: Value): boolean => value.some((atom) => atom.kind === 'library' && atom.api.isStdout);
 
 function servesStdio(event: Event): event is LibraryCall {
   const serves = event.kind === 'library' ? event.api.servesStdio : undefined;
@@ -35,13 +36,14 @@ function servesStdio(event: Event): event is LibraryCall {
 /** A step on the way to serving. */
 type Step = Pick<Event, 'node' | 'activation'>;
 
+const STDIN = /^(?:(?:process|Bun|Deno)\.)?stdin\b(?!\.isTTY)/;
+
 function stdinReadsIn(source: TS.SourceFile): TS.Node[] {
   const reads: TS.Node[] = [];
   const visit = (node: TS.Node): void => {
     if (ts.isImportDeclaration(node)) return;
     if (!ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node)) return ts.forEachChild(node, visit);
-    const text = node.getText();
-    if (/^(?:(?:process|Bun|Deno)\.)?stdin\b(?!\.isTTY)/.test(text)) reads.push(node);
+    if (STDIN.test(referenceOf(node) ?? '')) reads.push(node);
     else ts.forEachChild(node, (child) => void (child !== (node as TS.NamedDeclaration).name && visit(child)));
   };
   if (source.text.includes('stdin')) visit(source);
@@ -59,7 +61,7 @@ function handWrittenSteps(model: Model): Step[] {
       source.getSourceFile().text.includes('onmessage') ? stdinReadsIn(source.getSourceFile()) : [],
     )
     .flatMap((read) => ts.findAncestor(read, ts.isClassLike) ?? [])
-    .filter((cls) => /\bonmessage\b/.test(cls.getText()));
+    .filter((cls) => findDeep(cls, (node) => literalName(node) === 'onmessage'));
   return [
     ...[...files].flatMap(stdinReadsIn).flatMap(stepsAt),
     ...transports
@@ -84,7 +86,7 @@ const assignmentsIn: (source: TS.SourceFile) => Map<string, TS.Expression[]> = p
       : isDeclared
         ? [node.name, node.initializer]
         : [];
-    if (target && value && !/^(?:null|undefined)$/.test(value.getText()))
+    if (target && value && value.kind !== ts.SyntaxKind.NullKeyword && referenceOf(value) !== 'undefined')
       append(values, (ts.isPropertyDeclaration(node) ? 'this.' : '') + target.getText(), value);
     return false;
   });
@@ -105,7 +107,7 @@ export class StdioProcess {
   readonly #folders = new Set<string>();
   readonly #answers = new Map<Activation, boolean>();
   /** What the code on the way to serving switches on and off. */
-  readonly #options: ReadonlyMap<string, string>;
+  readonly #options: ReadonlyMap<string, TS.Expression>;
 
   constructor(private readonly model: Model) {
     const written = handWrittenSteps(model);
@@ -115,7 +117,7 @@ export class StdioProcess {
     for (const step of steps) {
       const { activation, node } = step;
       append(this.#steps, activation, step);
-      this.#folders.add(this.#folderOf(node));
+      this.#folders.add(packageAt(model, node).folder);
       for (const call of activation.callers) {
         if (climbed.has(call) || (call.via === 'import' && isMainOnly(node))) continue;
         climbed.add(call);
@@ -141,7 +143,7 @@ export class StdioProcess {
     return [node, ...roots.map((root) => root.node)].some((place) => {
       const module = modulesOf(this.model).get(place.getSourceFile());
       if (!module) return false;
-      const isDiscovered = module.callers.length === 0 && this.#folders.has(this.#folderOf(place));
+      const isDiscovered = module.callers.length === 0 && this.#folders.has(packageAt(this.model, place).folder);
       return this.#runs(module) || (isDiscovered && !makesServer(module));
     });
   }
@@ -174,10 +176,6 @@ export class StdioProcess {
       }
     }
     return undefined;
-  }
-
-  #folderOf(node: TS.Node): string {
-    return this.model.project.packageOf(node.getSourceFile().fileName).folder;
   }
 
   // One node has an event for each analysis of its function, and these answers hold for them all.

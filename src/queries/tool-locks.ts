@@ -2,6 +2,7 @@ import type { Activation, Event } from '../flow/trace.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
+import { packageAt } from './calls.js';
 import { lockAround } from './serial.js';
 import { awaitedUnder, takesTime } from './waiting.js';
 
@@ -41,7 +42,7 @@ export function toolLocksOf(model: Model): ToolLock[] {
   const byRoot = new Map<TS.Node, Handler[]>();
   const listed = model.handlers.filter(({ kind, listed, result }) => kind === 'tool' && listed && result);
   for (const tool of listed) for (const { node } of tool.roots) append(byRoot, node, tool);
-  const folderOf = (node: TS.Node): string => model.project.packageOf(node.getSourceFile().fileName).folder;
+  const folderOf = (node: TS.Node): string => packageAt(model, node).folder;
 
   return [...byRoot.values()].flatMap((tools) => {
     const first = tools.length > 1 ? entryLock(tools[0]!) : undefined;

@@ -9,6 +9,7 @@ import { methodOf } from './calls.js';
 import { isPartOfQuery } from './database-queries.js';
 import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
+import { callsGlobal } from './syntax.js';
 import { fateOf } from './waiting.js';
 
 /** How a deadline that is there falls short. */
@@ -81,7 +82,7 @@ function isCaught(node: TS.Node): boolean {
           parent.name.text === 'catch' ||
           (parent.name.text === 'then' && ts.isCallExpression(parent.parent) && parent.parent.arguments.length > 1)
         );
-      if (ts.isCallExpression(parent) && parent.expression.getText() === 'Promise.allSettled') return true;
+      if (callsGlobal(parent, 'Promise.allSettled')) return true;
       // `try { return work(); }` catches nothing that `work` rejects with.
       return (
         ts.isTryStatement(parent) &&
@@ -113,13 +114,13 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
   const { deadline } = request.client;
   const ms = millisecondsOf(model, call);
   if (ms !== undefined && ms > model.project.settings.limits.maxTimeoutMs) return { cause: 'tooLong', ms };
-  const hasOption = (name: string): boolean => optionOf(call, name).length > 0;
+  const hasOption = (name: string | undefined): boolean => name !== undefined && optionOf(call, name).length > 0;
   const isTimed = isTimedSignal(model, signalOf(call));
   if (
     deadline.headersOnly &&
     !isTimed &&
-    hasOption(deadline.options![0]!) &&
-    !hasOption('totalTimeout') &&
+    hasOption(deadline.options?.[0]) &&
+    !hasOption(deadline.total) &&
     request.method !== 'HEAD'
   )
     return { cause: 'headersOnly' };

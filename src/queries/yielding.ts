@@ -1,6 +1,7 @@
 import { findInBody, unwrap } from '../flow/syntax.js';
 import { causedBy, type Activation, type Event } from '../flow/trace.js';
 import { ts, type TS } from '../project/typescript.js';
+import { callsGlobal } from './syntax.js';
 
 const IMMEDIATE = /^(?:Promise\b|JSON\.|console\.|process\.nextTick|queueMicrotask|crypto\.create(?:Hash|Hmac)|Math\.)/;
 
@@ -25,7 +26,7 @@ function waitsForOther(node: TS.Node): boolean {
 }
 
 /** Whether the code under `root`, as this activation runs it, ever lets other requests in. `await null` does not. */
-export function yields(activation: Activation, root: TS.Node): boolean {
+export function letsOthersRun(activation: Activation, root: TS.Node): boolean {
   const isReal = (node: TS.Node): boolean => {
     if (waitsForOther(node)) return true;
     if (!isWait(node)) return false;
@@ -35,7 +36,7 @@ export function yields(activation: Activation, root: TS.Node): boolean {
       return (
         node.expression !== undefined &&
         ts.isCallExpression(unwrap(node.expression)) &&
-        !/^Promise\.resolve\b/.test(node.expression.getText())
+        !callsGlobal(unwrap(node.expression), 'Promise.resolve')
       );
     const inner = [...causedBy(events.flatMap((event) => (event.kind === 'call' ? event.callee : [])))];
     const isPending = (event: Event): boolean =>

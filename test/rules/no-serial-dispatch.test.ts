@@ -1,7 +1,7 @@
 import { SERVER, testSamples, tool } from '../support/marked.js';
 
 const READER = `import { createInterface } from 'node:readline';
-import { Mutex } from 'async-mutex';
+import { Mutex, Semaphore, withTimeout } from 'async-mutex';
 import pLimit from 'p-limit';
 import PQueue from 'p-queue';
 const lines = createInterface({ input: process.stdin });
@@ -157,6 +157,14 @@ testSamples('no-serial-dispatch', {
       const answer = await handle(JSON.parse(line));
       written = written.then(() => send(answer));
     });`),
+  "a mutex's package has semaphores too": reading(`const few = new Semaphore(8), one = new Semaphore(1);
+    const timed = withTimeout(new Mutex(), 5000);
+    lines.on('line', (line) => few.runExclusive(() => handle(JSON.parse(line))));
+    lines.on('line', (line) => one.runExclusive(() => handle(JSON.parse(line)))); // ! lock
+    lines.on('line', (line) => timed.runExclusive(() => handle(JSON.parse(line)))); // ! lock`),
+  'a pool of workers, written without spaces': reading(`const waiting=[];let active=0;
+    async function work(){active+=1;while(waiting.length)await handle(waiting.shift());active-=1}
+    lines.on('line',(line)=>{waiting.push(JSON.parse(line));if(active<8)work()});`),
   'a batch, and a lock for each session': reading(`const locks = new Map([['a', new Mutex()]]);
     lines.on('line', async (line) => {
       const body = JSON.parse(line);

@@ -15,6 +15,10 @@ const given = (body: string, outside = '', shape = SHAPE) =>
   IMPORTS + outside + tool(shape, `const { ids } = args;\n${body}`);
 
 testSamples('no-unbounded-concurrency', {
+  'a global dispatcher with few connections': given(
+    'await Promise.all(ids.map(get));',
+    `import { Agent, setGlobalDispatcher } from 'undici';\nsetGlobalDispatcher(new Agent({ connections: 8 }));\n`,
+  ),
   'every way to start them all': given(`
     await Promise.all(ids.map(get)); // ! request
     await Promise.allSettled(ids.map(async (id) => { try { return await get(id); } catch { return null; } })); // ! request

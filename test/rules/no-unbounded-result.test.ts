@@ -17,6 +17,15 @@ const collected = (listener: string) =>
 
 testSamples('no-unbounded-result', {
   'a file': returns(FILE, 'all', 'whole'),
+  "an error's body, in the other branch": returns(
+    `const reply = await fetch(args.url); let text; if (reply.status === 200) text = 'Up'; else text = await reply.text();`,
+    'text',
+  ),
+  'a body that is no error': returns(
+    `const reply = await fetch(args.url); let text; if (reply.status < 400) text = await reply.text();`,
+    'text',
+    'whole',
+  ),
   'a file in a template': returns(FILE, '`# ${args.path}\\n${all.trim()}`', 'whole'),
   'a file, parsed and serialised': returns(FILE, 'JSON.stringify({ data: JSON.parse(all) }, null, 2)', 'whole'),
   'numbered lines': returns(FILE, `all.split('\\n').map((line, i) => \`\${i}: \${line}\`).join('\\n')`, 'whole'),

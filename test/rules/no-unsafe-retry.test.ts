@@ -40,6 +40,21 @@ testSamples('no-unsafe-retry', {
   'a new key for each attempt': given(
     `await retry(() => fetch(ORDERS, { method: 'POST', headers: { 'Idempotency-Key': randomUUID() } })); // ! freshKey`,
   ),
+  'a key that is a hash of the order': given(
+    `await retry(() => fetch(ORDERS, { method: 'POST', headers: { 'Idempotency-Key': v5(args.ids[0], v5.URL) } }));
+    await retry(() => fetch(ORDERS, { method: 'POST', headers: { 'Idempotency-Key': v4() } })); // ! freshKey`,
+    `import { v4, v5 } from 'uuid';\n`,
+  ),
+  "each client's own setting": given(
+    `await got.post(ORDERS, { retry: { methods: ['POST'] } }); // ! request
+    await ofetch(ORDERS, { method: 'POST', retry: 3 }); // ! request
+    await superagent.post(ORDERS).retry(3); // ! request
+    await request({ url: ORDERS, method: 'POST', retryConfig: { httpMethodsToRetry: ['POST'] } }); // ! request
+    await request({ url: ORDERS, method: 'POST', retry: true });
+    await ofetch(ORDERS, { method: 'POST', retry: 0 });`,
+    `import { request } from 'gaxios'; import got from 'got'; import { ofetch } from 'ofetch';
+    import superagent from 'superagent';\n`,
+  ),
   'a wrapper that retries every method': given(
     `await request('GET'); await request('POST');`,
     `const request = (method) => retry(() => fetch(ORDERS, { method })); // ! request\n`,

@@ -24,6 +24,13 @@ for (const [path, item] of Object.entries(spec.paths)) for (const operation of O
 testSamples('require-pagination', {
   'rows of a table': resources(`const { rows } = await pool.query('select id from documents');
     return { resources: rows.map((row) => ({ uri: 'doc://' + row.id, name: row.id })) }; // ! unbounded`),
+  'files that a library finds': listing(
+    'ListResourcesRequestSchema',
+    `const names = await findFiles('**/*.md');
+    // There is no nextCursor, so request.params.cursor is ignored.
+    return { resources: names.map((name) => ({ uri: 'file://' + name, name })) }; // ! unbounded`,
+    `import findFiles from 'fast-glob';`,
+  ),
   'an API description': tools('return { tools: all }; // ! unbounded', FROM_SPEC),
   'other servers': tools(`const all = [];
     for (const client of clients) for (const one of (await client.listTools()).tools) all.push({ ...one, name: 'a_' + one.name });

@@ -4,6 +4,16 @@ import type { HttpClient, Library } from '../types.js';
 const INSTANCE = 'axios.AxiosInstance()';
 const returns = 'axios.AxiosResponse()';
 
+const retry: HttpClient['retry'] = {
+  plugin: {
+    path: 'axios-retry',
+    option: 'retryCondition',
+    carefulConditions: ['isIdempotentRequestError', 'isSafeRequestError'],
+    // Despite its name, it sends any request again after a connection was reset.
+    defaultCondition: 'isNetworkOrIdempotentRequestError',
+  },
+};
+
 function clientRows(owner: string): Rows {
   const client: HttpClient = {
     name: 'axios',
@@ -13,9 +23,10 @@ function clientRows(owner: string): Rows {
       globals: [...new Set([`${owner}.defaults.timeout`, 'axios.defaults.timeout'])],
       headersOnly: true,
     },
-    bases: [{ option: 'baseURL', overridable: true }],
+    bases: [{ option: 'baseURL', overridable: { unlessFalse: 'allowAbsoluteUrls' } }],
     agents: ['httpAgent', 'httpsAgent'],
     sizeOption: 'maxContentLength',
+    retry,
   };
   const withBody = { client, url: [[0]], options: [2], body: 1 } as const;
   return {
@@ -40,6 +51,7 @@ const describedClient: HttpClient = {
     globals: [`${DESCRIBED}.defaults.timeout`],
     headersOnly: true,
   },
+  retry,
 };
 
 /** Its client is an axios instance with a method for each operation: `(parameters, body, options)`. */

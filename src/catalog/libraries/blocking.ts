@@ -1,21 +1,21 @@
 import { urlOrOption } from '../rows.js';
 import type { Library } from '../types.js';
-import { reads, writes } from './fs.js';
+import { MAKES_FOLDER, reads, WALKS, writes } from './fs.js';
 
 const globs: Library = {
   name: 'glob, fast-glob, globby, tinyglobby, klaw-sync, walk-sync',
   docs: 'https://github.com/isaacs/node-glob',
   api: {
-    '{glob,fast-glob,globby,tinyglobby.glob}': reads(0),
+    '{glob,fast-glob,globby,tinyglobby.glob}': WALKS,
     'glob.glob': { is: 'glob' },
     'fast-glob.{glob,async}': { is: 'fast-glob' },
     'globby.globby': { is: 'globby' },
     'glob.sync': { is: 'glob.globSync' },
     'fast-glob.globSync': { is: 'fast-glob.sync' },
     'globby.sync': { is: 'globby.globbySync' },
-    '{glob.globSync,fast-glob.sync,globby.globbySync,tinyglobby.globSync}': { ...reads(0), blocks: 'file' },
-    '{klaw-sync,walk-sync,walk-sync.entries}': { ...reads(0), blocks: 'file' },
-    'glob.{globIterateSync,globStreamSync,Glob().walkSync}': { ...reads(), blocks: 'file' },
+    '{glob.globSync,fast-glob.sync,globby.globbySync,tinyglobby.globSync}': { ...WALKS, blocks: 'file' },
+    '{klaw-sync,walk-sync,walk-sync.entries}': { ...WALKS, blocks: 'file' },
+    'glob.{globIterateSync,globStreamSync,Glob().walkSync}': { ...reads(), walks: true, blocks: 'file' },
   },
 };
 
@@ -23,11 +23,12 @@ const files: Library = {
   name: 'rimraf, mkdirp, del, write-file-atomic, jsonfile, tmp, which and other file helpers',
   docs: 'https://github.com/isaacs/rimraf',
   api: {
-    '{rimraf,mkdirp,del.deleteAsync,write-file-atomic}': writes(0),
+    '{rimraf,del.deleteAsync,write-file-atomic}': writes(0),
+    mkdirp: MAKES_FOLDER,
     'rimraf.rimraf': { is: 'rimraf' },
     'mkdirp.mkdirp': { is: 'mkdirp' },
     '{rimraf.sync,rimraf.rimrafSync,del.deleteSync,write-file-atomic.sync}': { ...writes(0), blocks: 'file' },
-    'mkdirp.{sync,mkdirpSync}': { ...writes(0), blocks: 'metadata' },
+    'mkdirp.{sync,mkdirpSync}': { ...MAKES_FOLDER, blocks: 'metadata' },
     'jsonfile.readFile{,Sync}': { ...reads(0), yields: 'file' },
     'jsonfile.writeFile{,Sync}': writes(0),
     'jsonfile.{read,write}FileSync': { blocks: 'file' },

@@ -66,7 +66,10 @@ const playwright: Library = {
     [`${LOCATOR}.all()[]`]: { is: LOCATOR },
     [`${LOCATOR}.{evaluate,evaluateAll}`]: { ...IN_BROWSER, yields: 'page' },
     [`${LOCATOR}.evaluateHandle`]: IN_BROWSER,
-    [`${LOCATOR}.{innerText,innerHTML,textContent,allInnerTexts,allTextContents,ariaSnapshot}`]: { yields: 'page' },
+    [`${LOCATOR}.{innerText,innerHTML,textContent,allInnerTexts,allTextContents,ariaSnapshot}`]: {
+      yields: 'page',
+      readsElement: true,
+    },
 
     'playwright.request.newContext': { configures: 0, returns: API_CONTEXT },
     [`${API_CONTEXT}.fetch`]: { request: apiRequest, returns: 'playwright.Response()' },

@@ -19,8 +19,12 @@ export const childProcess: Library = {
   name: 'node:child_process',
   docs: 'https://nodejs.org/api/child_process.html',
   api: {
-    'child_process.exec': { process: { shell: 'always', options: [1], deadline, maxBuffer: MAX_BUFFER } },
-    'child_process.execFile': { process: { shell: 'option', options: [1, 2], deadline, maxBuffer: MAX_BUFFER } },
+    'child_process.exec': {
+      process: { shell: 'always', options: [1], deadline, maxBuffer: MAX_BUFFER, callsBack: true },
+    },
+    'child_process.execFile': {
+      process: { shell: 'option', options: [1, 2], deadline, maxBuffer: MAX_BUFFER, callsBack: true },
+    },
     'child_process.{exec,execFile}': { yields: 'output', returns: CHILD },
     'child_process.spawn': { process: SPAWN, returns: CHILD },
     'child_process.fork': { process: { ...SPAWN, shell: 'never', stdout: 'shared' }, returns: CHILD },

@@ -1,6 +1,7 @@
 import { urlOrOption, verbRows, VERBS } from '../rows.js';
 import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 
+export const REQUEST = 'Request()';
 export const RESPONSE = 'Response()';
 
 const like = (client: HttpClient): Api => ({
@@ -126,7 +127,13 @@ const undici: Library = {
 const kyRequest: RequestApi = {
   client: {
     name: 'ky',
-    deadline: { options: ['timeout', 'totalTimeout'], signal: 'signal', defaultMs: 10_000, headersOnly: true },
+    deadline: {
+      options: ['timeout', 'totalTimeout'],
+      signal: 'signal',
+      defaultMs: 10_000,
+      headersOnly: true,
+      total: 'totalTimeout',
+    },
     bases: [
       { option: 'prefixUrl', overridable: false },
       { option: 'prefix', overridable: false },
@@ -134,6 +141,7 @@ const kyRequest: RequestApi = {
     ],
     agents: ['dispatcher'],
     sizeOption: 'maxResponseSize',
+    retry: { methodsOption: 'retry.methods' },
   },
   url: [[0]],
   options: [1],
@@ -158,6 +166,7 @@ const ofetchRequest: RequestApi = {
     deadline: { options: ['timeout'], signal: 'signal', headersOnly: true, signalOverrides: true },
     bases: [{ option: 'baseURL', overridable: true }],
     agents: ['dispatcher'],
+    retry: { countOption: 'retry' },
   },
   url: [[0]],
   options: [1],

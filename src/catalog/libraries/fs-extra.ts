@@ -1,5 +1,5 @@
 import type { Library } from '../types.js';
-import { fsRows, operationRows, PROBES, reads, writes } from './fs.js';
+import { fsRows, MAKES_FOLDER, operationRows, PROBES, reads, writes } from './fs.js';
 
 export const fsExtra: Library = {
   name: 'fs-extra',
@@ -12,7 +12,8 @@ export const fsExtra: Library = {
       ['writeJson,writeJSON,outputJson,outputJSON,outputFile,remove,emptyDir,emptydir', 'file', writes(0)],
       ['copy,move', 'file', writes(0, 1)],
       ['pathExists', 'metadata', PROBES],
-      ['ensureDir,mkdirp,mkdirs,ensureFile,createFile', 'metadata', writes(0)],
+      ['ensureDir,mkdirp,mkdirs', 'metadata', MAKES_FOLDER],
+      ['ensureFile,createFile', 'metadata', writes(0)],
       ['ensureLink,createLink,ensureSymlink,createSymlink', 'metadata', writes(0, 1)],
     ]),
     'fs-extra.promises': { is: 'fs.promises' },

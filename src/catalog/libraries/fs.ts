@@ -5,20 +5,24 @@ export const reads = (...paths: number[]): Api => ({ file: { paths, writes: fals
 export const writes = (...paths: number[]): Api => ({ file: { paths, writes: true } });
 
 export const PROBES: Api = { ...reads(0), probes: true };
+export const WALKS: Api = { ...reads(0), walks: true };
+export const MAKES_FOLDER: Api = { ...writes(0), makesFolder: true };
 
 /** The names of operations, what their sync forms cost, and what all their forms do. */
 export type Operations = readonly (readonly [names: string, cost: BlockingCost, facts: Api])[];
 
 const BY_PATH: Operations = [
   ['readFile', 'file', { ...reads(0), yields: 'file' }],
-  ['readdir,glob', 'file', reads(0)],
+  ['readdir', 'file', { ...reads(0), walks: { option: 'recursive' } }],
+  ['glob', 'file', WALKS],
   ['writeFile,appendFile,truncate,rm', 'file', writes(0)],
   ['copyFile,cp', 'file', writes(0, 1)],
   ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
   ['access,statfs,readlink', 'metadata', PROBES],
   ['opendir,open', 'metadata', reads(0)],
   ['realpath', 'metadata', { ...PROBES, passes: 'normalised' }],
-  ['mkdir,mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
+  ['mkdir', 'metadata', MAKES_FOLDER],
+  ['mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
   ['rename,link,symlink', 'metadata', writes(0, 1)],
 ];
 

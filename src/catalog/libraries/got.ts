@@ -12,6 +12,7 @@ function instanceRows(root: string, facts: Api = {}, defaultMs?: number): Rows {
       deadline: { options: ['timeout.request', 'timeout.response', 'timeout.socket'], signal: 'signal', defaultMs },
       bases: [{ option: 'prefixUrl', overridable: true }],
       agents: ['agent.http', 'agent.https'],
+      retry: { methodsOption: 'retry.methods' },
     },
     url: urlOrOption(0, 'url'),
     options: [0, 1],

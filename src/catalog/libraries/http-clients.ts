@@ -35,7 +35,7 @@ const http: Library = {
 };
 
 const superagentRequest: RequestApi = {
-  client: { name: 'superagent', deadline: { methods: ['timeout'], stops: ['abort'] } },
+  client: { name: 'superagent', deadline: { methods: ['timeout'], stops: ['abort'] }, retry: { method: 'retry' } },
   url: [[0]],
   options: [],
 };
@@ -60,7 +60,11 @@ const superagent: Library = {
   },
 };
 
-const graphqlClient = { name: 'graphql-request', deadline: { signal: 'signal', ignored: ['timeout'] } };
+const graphqlClient: HttpClient = {
+  name: 'graphql-request',
+  deadline: { signal: 'signal', ignored: ['timeout'] },
+  selectsFields: true,
+};
 
 const graphqlCall: RequestApi = { client: graphqlClient, url: [], options: [0], method: 'POST' };
 const GRAPHQL_ARGUMENTS = ['document', 'variables', 'requestHeaders'];
@@ -84,12 +88,13 @@ const graphqlRequest: Library = {
   },
 };
 
-const gaxiosClient = {
+const gaxiosClient: HttpClient = {
   name: 'gaxios',
   deadline: { options: ['timeout'], signal: 'signal' },
   bases: [{ option: 'baseURL', overridable: true }],
   agents: ['agent'],
   sizeOption: 'maxContentLength',
+  retry: { methodsOption: 'retryConfig.httpMethodsToRetry' },
 };
 
 const gaxios: Library = {

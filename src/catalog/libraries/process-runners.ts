@@ -63,6 +63,7 @@ const shellExec: ProcessApi = {
   ...SPAWN_SYNC,
   shell: 'always',
   stdout: 'shared',
+  silencedBy: 'shelljs.config.silent',
   options: [1],
   maxBuffer: 20 * 1024 * 1024,
 };
@@ -82,6 +83,7 @@ const shelljs: Library = {
     'shelljs.{cp,mv}': { ...writes(-2, -1), blocks: 'file' },
     'shelljs.{rm,sed}': { ...writes(-1), blocks: 'file' },
     'shelljs.{mkdir,touch,chmod,ln}': { ...writes(-1), blocks: 'metadata' },
+    'shelljs.mkdir': { makesFolder: true },
     'shelljs.test': { ...reads(1), probes: true, blocks: 'metadata' },
     'shelljs.which': { blocks: 'metadata' },
   },

@@ -1,5 +1,5 @@
 import type { Library, ProcessApi } from '../types.js';
-import { operationRows, PROBES, reads, writes } from './fs.js';
+import { MAKES_FOLDER, operationRows, PROBES, reads, writes } from './fs.js';
 
 const spawn: ProcessApi = {
   shell: 'never',
@@ -49,7 +49,8 @@ const deno: Library = {
       ['open', 'metadata', reads(0)],
       ['readLink', 'metadata', PROBES],
       ['realPath', 'metadata', { ...PROBES, passes: 'normalised' }],
-      ['mkdir,create,chmod,chown,utime', 'metadata', writes(0)],
+      ['mkdir', 'metadata', MAKES_FOLDER],
+      ['create,chmod,chown,utime', 'metadata', writes(0)],
       ['makeTempDir,makeTempFile', 'metadata', writes()],
       ['rename,link,symlink', 'metadata', writes(0, 1)],
     ]),

@@ -4,25 +4,50 @@ const limiters: Library = {
   name: 'limiters and locks',
   docs: 'https://github.com/sindresorhus/p-limit',
   everything: {
-    '{p-limit,throat,promise-limit,async-sema,semaphore,await-semaphore,@shopify/semaphore}': { limits: {} },
-    '{async-mutex,await-lock,async-lock,p-mutex}': { limits: { default: 1 } },
+    '{p-limit,throat,promise-limit,async-sema,semaphore,await-semaphore,@shopify/semaphore,async-mutex}': {
+      limits: {},
+    },
+    '{await-lock,async-lock,p-mutex}': { limits: { mutex: true } },
     'p-queue': { limits: { option: 'concurrency', default: Infinity } },
     bottleneck: { limits: { option: 'maxConcurrent' } },
     '{p-throttle,p-ratelimit,limiter,fastq,dataloader}': { limits: { option: 'concurrency' } },
   },
+  api: {
+    '{async-mutex,await-semaphore}.Mutex': { limits: { mutex: true } },
+    'async-mutex.{withTimeout,tryAcquire}': { returnsArgument: 0 },
+  },
 };
 
 const mappers: Library = {
-  name: 'p-map, p-filter',
+  name: 'bluebird, p-map, p-filter',
   docs: 'https://github.com/sindresorhus/p-map',
   everything: { '{p-map,p-filter}': { fansOut: { option: 'concurrency' } } },
+  api: { 'bluebird{,.Promise}.{all,allSettled}': { combines: true } },
+};
+
+const timeouts: Library = {
+  name: 'p-timeout',
+  docs: 'https://github.com/sindresorhus/p-timeout',
+  everything: { 'p-timeout': { timesOut: true } },
 };
 
 const retriers: Library = {
   name: 'retry libraries',
   docs: 'https://github.com/sindresorhus/p-retry',
-  everything: { '{p-retry,async-retry,promise-retry,exponential-backoff,ts-retry-promise}': { retries: 'callback' } },
-  api: { 'axios-retry': { retries: 'client' } },
+  everything: {
+    'p-retry': { retries: { conditionOption: 'shouldRetry' } },
+    'exponential-backoff': { retries: { conditionOption: 'retry' } },
+    'ts-retry-promise': { retries: { conditionOption: 'retryIf' } },
+    '{async-retry,promise-retry}': { retries: {} },
+  },
+};
+
+const identifiers: Library = {
+  name: 'uuid, nanoid, ulid, cuid2',
+  docs: 'https://github.com/uuidjs/uuid',
+  everything: { '{nanoid,ulid,@paralleldrive/cuid2}': { makesId: true } },
+  // Versions 3 and 5 are hashes of a name, and the same each time.
+  api: { '{uuid.{v1,v4,v6,v7},crypto.randomUUID,crypto.webcrypto.randomUUID,Bun.randomUUIDv7}': { makesId: true } },
 };
 
 const dispatchers: Library = {
@@ -36,4 +61,4 @@ const dispatchers: Library = {
   },
 };
 
-export const scheduling: readonly Library[] = [limiters, mappers, retriers, dispatchers];
+export const scheduling: readonly Library[] = [limiters, mappers, timeouts, retriers, identifiers, dispatchers];

@@ -4,10 +4,13 @@ const direct: Library = {
   name: 'node:console',
   docs: 'https://nodejs.org/api/console.html',
   api: {
-    'console.{log,info,debug,dir,dirxml,table,group,groupCollapsed,count,timeEnd,timeLog}': { prints: {} },
-    '{process.stdout.write,process.stdout.end,Bun.stdout.write,Deno.stdout.write,Deno.stdout.writeSync}': {
+    'console.{log,dir,dirxml,table,count,timeEnd,timeLog}': { prints: {} },
+    '{process.stdout.write,Bun.stdout.write,Deno.stdout.write,Deno.stdout.writeSync}': {
       prints: {},
     },
+    'console.{info,debug}': { prints: { onlyLogs: true } },
+    '{console.group,console.groupCollapsed,process.stdout.end}': { prints: { needsArguments: true } },
+    '{process.stdout{,.fd},Bun.stdout,Deno.stdout{,.writable}}': { isStdout: true },
     '{util.log,shelljs.echo,zx.echo}': { prints: {} },
   },
 };

@@ -1,0 +1,25 @@
+import { AGENTS } from '../catalog/agents.js';
+import { peekPath } from '../flow/heap.js';
+import type { LibraryCall } from '../flow/trace.js';
+import { atomsOf, definedPart, NOTHING, unionOf, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { optionOf } from './options.js';
+
+export const usesDispatcher = ({ api }: LibraryCall): boolean =>
+  api.request?.client.agents?.includes(AGENTS.dispatcherOption) === true;
+
+/** The agents and dispatchers that a request may go through. */
+export function agentsOf(model: Model, call: LibraryCall): Value {
+  const own = (call.api.request?.client.agents ?? []).flatMap((name) => optionOf(call, name));
+  const setters = usesDispatcher(call) ? model.usesOf(AGENTS.setsGlobalDispatcher) : [];
+  return [...own, ...setters.flatMap((use) => (use.kind === 'library' ? (use.args[0] ?? NOTHING) : NOTHING))];
+}
+
+/** What these agents were made with, under any of these dotted options. */
+export function agentOptions(agents: Value, names: readonly string[]): Value {
+  const options = atomsOf(
+    atomsOf(agents, 'library').flatMap(({ origin }) => origin?.args.flat() ?? []),
+    'object',
+  );
+  return definedPart(unionOf(names, (name) => peekPath(options, name)));
+}
