@@ -8,6 +8,7 @@ const ROOT = join(REPOSITORY, 'fixtures/libraries');
 const RULES = only([
   'no-blocking-call',
   'no-sync-metadata',
+  'no-busy-loop',
   'require-timeout',
   'no-unvalidated-url',
   'no-unbounded-result',

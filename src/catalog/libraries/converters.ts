@@ -28,4 +28,9 @@ export const converters: Library = {
     '{pdf-parse,unpdf,pdfjs-dist,@opendocsg/pdf2md,mammoth,officeparser}': converted,
     '{iconv-lite,@toon-format/toon,get-stream,strip-json-comments,strip-bom,dedent}': converted,
   },
+  // These only tell something about a document.
+  api: {
+    '{node-html-parser.valid,@mozilla/readability.isProbablyReaderable,gray-matter.test}': { passes: undefined },
+    '{fast-xml-parser.XMLValidator.validate,unpdf.getMeta}': { passes: undefined },
+  },
 };
