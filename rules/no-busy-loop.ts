@@ -1,7 +1,7 @@
 import { fixBusyLoop } from '../src/fix/loops/fix.js';
 import { describeInput, describeReach } from '../src/handlers/describe.js';
-import { busyLoop, busyRecursion } from '../src/queries/busy-loops.js';
-import { sitesOf } from '../src/queries/sites.js';
+import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-loops.js';
+import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
 export const noBusyLoop: Rule = {
@@ -20,8 +20,7 @@ export const noBusyLoop: Rule = {
       'The argument `{{input}}` of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
   },
   check(model) {
-    const loops = sitesOf(model, model.loops.filter(busyLoop)).map(({ node, events: [loop], reach }): Finding => {
-      const busy = busyLoop(loop)!;
+    const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding => {
       const input = busy.kind === 'count' ? describeInput(busy.input) : '';
       return {
         node,
@@ -32,17 +31,12 @@ export const noBusyLoop: Rule = {
         fix: (scope) => fixBusyLoop(model, node, scope),
       };
     });
-    const calls = model.activations
-      .flatMap(({ events }) => events.filter((event) => event.kind === 'call'))
-      .filter(busyRecursion);
-    // `fib(n - 1) + fib(n - 2)` is one fault.
-    const firsts = calls.filter(
-      (call) => !calls.some((other) => other.callee.node === call.callee.node && other.node.pos < call.node.pos),
+    const recursions = faultSitesOf(model, busyRecursionsOf(model), busyRecursion).map(
+      ({ node, fault, reach }): Finding => {
+        const data = { input: describeInput(fault), reach: describeReach(reach) };
+        return { node, reach, messageId: 'recursion', data, cost: 90, fix: (scope) => fixBusyLoop(model, node, scope) };
+      },
     );
-    const recursions = sitesOf(model, firsts).map(({ node, events: [call], reach }): Finding => {
-      const data = { input: describeInput(busyRecursion(call)!), reach: describeReach(reach) };
-      return { node, reach, messageId: 'recursion', data, cost: 90, fix: (scope) => fixBusyLoop(model, node, scope) };
-    });
     return [...loops, ...recursions];
   },
 };

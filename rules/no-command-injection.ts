@@ -4,7 +4,7 @@ import { hasTag } from '../src/flow/data.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
-import { sitesOf } from '../src/queries/sites.js';
+import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
 const REACHES = 'The argument `{{input}}` of {{reach}} reaches the shell of `{{call}}`';
@@ -36,16 +36,14 @@ export const noCommandInjection: Rule = {
       'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
   },
   check(model, { strict }) {
-    const reported = (call: LibraryCall): Injection[] => {
+    const injectionOf = (call: LibraryCall): Injection | undefined => {
       const injections = call.api.process ? injectionsOf(call) : [];
       // Whoever may write the command gains nothing by injecting into the rest of it.
-      const whole = injections.filter((injection) => isAnyCommand(call, injection));
-      return whole.length === 0 ? injections : strict ? whole : [];
+      const whole = injections.find((injection) => isAnyCommand(call, injection));
+      return !whole ? injections[0] : strict ? whole : undefined;
     };
-    const calls = model.libraryCalls.filter((call) => reported(call).length > 0);
-    return sitesOf(model, calls).map(({ node, events: [call], reach }): Finding => {
-      const injection = reported(call)[0]!;
-      return {
+    return faultSitesOf(model, model.libraryCalls, injectionOf).map(
+      ({ node, events: [call], fault: injection, reach }): Finding => ({
         node,
         reach,
         messageId: messageFor(call, injection),
@@ -57,7 +55,7 @@ export const noCommandInjection: Rule = {
         },
         cost: 95,
         fix: (scope) => fixShell(model, call, scope),
-      };
-    });
+      }),
+    );
   },
 };

@@ -3,6 +3,7 @@ import type { Handler, Reach } from '../src/handlers/types.js';
 import { describeReach } from '../src/handlers/describe.js';
 import { handWrittenTools } from '../src/queries/dispatchers.js';
 import { bottlenecksOf } from '../src/queries/serial.js';
+import { onePerNode } from '../src/queries/sites.js';
 import { toolLocksOf } from '../src/queries/tool-locks.js';
 import { isSlow } from '../src/queries/waiting.js';
 import type { Finding, Rule } from './rule.js';
@@ -48,6 +49,6 @@ export const noSerialDispatch: Rule = {
         const reach = slowAmong(tools);
         return { node, reach, messageId: 'tools', data: dataOf(reach), cost: 60 };
       });
-    return [...new Map([...locks, ...readers].map((finding) => [finding.node, finding])).values()];
+    return onePerNode([...locks, ...readers]);
   },
 };

@@ -1,6 +1,6 @@
 import { describePlace, describeReach } from '../src/handlers/describe.js';
 import { unsafeRetryOf } from '../src/queries/retries.js';
-import { sitesOf } from '../src/queries/sites.js';
+import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
 const REPEATS = 'The retry at {{retrier}} sends this `{{verb}}` of {{reach}} again after a lost reply';
@@ -16,21 +16,13 @@ export const noUnsafeRetry: Rule = {
     freshKey: `${REPEATS}, with a new idempotency key each time. Make the key once, before the first attempt.`,
   },
   check(model) {
-    const retries = new Map(
-      model.libraryCalls.flatMap((call) => {
-        const retry = unsafeRetryOf(model, call);
-        return retry ? [[call, retry] as const] : [];
-      }),
-    );
-    return sitesOf(model, retries.keys()).map(({ node, events: [call], reach }): Finding => {
-      const { verb, retrier, freshKey } = retries.get(call)!;
-      return {
-        node,
-        reach,
-        messageId: freshKey ? 'freshKey' : call.api.request ? 'request' : 'tool',
-        data: { verb, retrier: describePlace(retrier), reach: describeReach(reach) },
-        cost: 55,
-      };
-    });
+    const sites = faultSitesOf(model, model.libraryCalls, (call) => unsafeRetryOf(model, call));
+    return sites.map(({ node, events: [call], fault: { verb, retrier, freshKey }, reach }): Finding => ({
+      node,
+      reach,
+      messageId: freshKey ? 'freshKey' : call.api.request ? 'request' : 'tool',
+      data: { verb, retrier: describePlace(retrier), reach: describeReach(reach) },
+      cost: 55,
+    }));
   },
 };

@@ -1,7 +1,7 @@
 import { suggestAllowlist } from '../src/fix/allowlist.js';
 import { Verdict } from '../src/flow/checks.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
-import { sitesOf } from '../src/queries/sites.js';
+import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';
 import type { Rule } from './rule.js';
 
@@ -28,17 +28,14 @@ export const noUnvalidatedUrl: Rule = {
     format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
   },
   check(model) {
-    const open = model.libraryCalls.filter((call) => call.api.request && openHostsOf(model, call).length > 0);
-    return sitesOf(model, open).map(({ node, events, reach }) => {
-      const { input, verdicts } = openHostsOf(model, events[0])[0]!;
-      return {
-        node,
-        reach,
-        messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
-        data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
-        cost: 85,
-        fix: () => suggestAllowlist(model, events),
-      };
-    });
+    const sites = faultSitesOf(model, model.libraryCalls, (call) => call.api.request && openHostsOf(model, call)[0]);
+    return sites.map(({ node, events, fault: { input, verdicts }, reach }) => ({
+      node,
+      reach,
+      messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
+      data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
+      cost: 85,
+      fix: () => suggestAllowlist(model, events),
+    }));
   },
 };

@@ -1,6 +1,6 @@
 import { calleeText, describePlace } from '../src/handlers/describe.js';
 import { firstPagesOf, unpagedCatalogueOf, type Source } from '../src/queries/catalogues.js';
-import { byNode } from '../src/queries/sites.js';
+import { byNode, onePerNode } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
 const SOURCES: Readonly<Record<Source['kind'], string>> = {
@@ -42,6 +42,6 @@ export const requirePagination: Rule = {
       messageId: 'firstPage',
       data: { call: calleeText(node) },
     }));
-    return [...new Map(lists.map((finding) => [finding.node, finding])).values(), ...pages];
+    return [...onePerNode(lists), ...pages];
   },
 };

@@ -2,10 +2,10 @@ import { fixTimeout } from '../src/fix/timeout/fix.js';
 import type { LibraryCall } from '../src/flow/trace.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import type { Model } from '../src/handlers/types.js';
-import { deadlineOf, missingDeadline } from '../src/queries/deadlines.js';
+import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
-import { sitesOf } from '../src/queries/sites.js';
-import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
+import { faultSitesOf } from '../src/queries/sites.js';
+import { isServiceCall, weaknessOf, type Weakness } from '../src/queries/weak-deadlines.js';
 import type { Finding, Rule } from './rule.js';
 
 const property = (path: string, value: string): string =>
@@ -23,26 +23,23 @@ function remedyFor(call: LibraryCall, ms: number): string {
 /** The deadlines that only `strict` asks for, or finds wanting. */
 function strictFindings(model: Model): Finding[] {
   const { timeoutMs, maxTimeoutMs } = model.project.settings.limits;
-  const causeOf = (call: LibraryCall): string | undefined =>
+  const faultOf = (call: LibraryCall): Weakness | { cause: 'query' | 'vendor' } | undefined =>
     isServiceCall(model, call) && missingDeadline(model, call)
-      ? call.api.query
-        ? 'query'
-        : 'vendor'
-      : weaknessOf(model, call)?.cause;
-  return sitesOf(model, model.libraryCalls.filter(causeOf)).map(({ node, events: [call], reach }) => {
-    const weakness = weaknessOf(model, call);
+      ? { cause: call.api.query ? 'query' : 'vendor' }
+      : weaknessOf(model, call);
+  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }) => {
     const data = {
       call: calleeText(node),
       reach: describeReach(reach),
       remedy: remedyFor(call, timeoutMs),
       option: deadlineOf(call)?.options?.[0] ?? '',
       vendor: call.api.vendor?.name ?? '',
-      seconds: String(weakness?.cause === 'tooLong' ? weakness.ms / 1000 : ''),
+      seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
       maximum: String(maxTimeoutMs / 1000),
     };
     const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
-    const isFixable = !weakness || weakness.cause === 'headersOnly';
-    return { node, reach, messageId: causeOf(call)!, data, cost: 30, ...(isFixable && { fix }) };
+    const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause);
+    return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
   });
 }
 
@@ -74,13 +71,12 @@ export const requireTimeout: Rule = {
       'A timeout of `{{call}}` leaves {{reach}} as a protocol error, which the model does not see. Catch it, and return a result with `isError: true`.',
   },
   check(model, { strict }) {
-    const hangs = (call: LibraryCall): boolean =>
-      (call.api.request ?? call.api.process) !== undefined &&
-      missingDeadline(model, call) !== undefined &&
-      (!call.api.process || isAwaitedProcess(model, call));
-    const findings = sitesOf(model, model.libraryCalls.filter(hangs)).map(
-      ({ node, events: [call], reach }): Finding => {
-        const missing = missingDeadline(model, call)!;
+    const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
+      const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
+      return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
+    };
+    const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
+      ({ node, events: [call], fault: missing, reach }): Finding => {
         const remedy = remedyFor(call, model.project.settings.limits.timeoutMs);
         return {
           node,

@@ -6,6 +6,7 @@ import { outlineOf } from '../flow/outline.js';
 import { contains, findInBody, isOperation, unwrap } from '../flow/syntax.js';
 import { causedBy, type Call, type Event, type Loop } from '../flow/trace.js';
 import { atomsOf, type Input, type Value } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isJump } from './branches.js';
 import { callsGlobal, directionOf, findAllInBody, isOrdering, lastNameOf, referenceOf, targetOf } from './syntax.js';
@@ -174,4 +175,14 @@ export function busyRecursion(call: Call): Input | undefined {
   const isRetry = ts.findAncestor(node, (outer) => (outer === activation.node ? 'quit' : ts.isCatchClause(outer)));
   const input = position >= 0 && !walksData && !isRetry ? countIn(call.args[position] ?? [], call) : undefined;
   return input && !letsOthersRun(activation, activation.node) ? input : undefined;
+}
+
+/** The first such call in each function: `fib(n - 1) + fib(n - 2)` is one fault. */
+export function busyRecursionsOf(model: Model): Call[] {
+  const calls = model.activations
+    .flatMap(({ events }) => events.filter((event) => event.kind === 'call'))
+    .filter(busyRecursion);
+  return calls.filter(
+    (call) => !calls.some((other) => other.callee.node === call.callee.node && other.node.pos < call.node.pos),
+  );
 }

@@ -15,7 +15,6 @@ import { fateOf } from './waiting.js';
 
 /** A write that may be sent again though the first one arrived. */
 export interface UnsafeRetry {
-  call: LibraryCall;
   /** `POST`, `PATCH` or `callTool`. */
   verb: string;
   /** The loop, the `catch` or the library call that repeats it. */
@@ -180,5 +179,5 @@ export function unsafeRetryOf(model: Model, call: LibraryCall): UnsafeRetry | un
       (ts.isIterationStatement(retrier, false) && contains(retrier, origin.node)));
   const freshKey =
     keys.length > 0 && keys.every((key) => key.every((atom) => atom.kind === 'library' && isFresh(atom)));
-  return freshKey || (keys.length === 0 && !mentionsKey) ? { call, verb, retrier, freshKey } : undefined;
+  return freshKey || (keys.length === 0 && !mentionsKey) ? { verb, retrier, freshKey } : undefined;
 }

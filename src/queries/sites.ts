@@ -27,3 +27,22 @@ export function sitesOf<E extends Event>(model: Model, events: Iterable<E>): Sit
     return [{ node, events: [first, ...group.filter((event) => event !== first)], reach }];
   });
 }
+
+/** The places where `faultOf` finds something, each with the fault of the event that its chain leads to. */
+export function faultSitesOf<E extends Event, Fault>(
+  model: Model,
+  events: Iterable<E>,
+  faultOf: (event: E) => Fault | undefined,
+): (Site<E> & { fault: Fault })[] {
+  const faults = new Map<E, Fault>();
+  for (const event of events) {
+    const fault = faultOf(event);
+    if (fault !== undefined) faults.set(event, fault);
+  }
+  return sitesOf(model, faults.keys()).map((site) => ({ ...site, fault: faults.get(site.events[0])! }));
+}
+
+/** The last of those that share a node. */
+export const onePerNode = <T extends { node: TS.Node }>(all: readonly T[]): T[] => [
+  ...new Map(all.map((one) => [one.node, one])).values(),
+];
