@@ -50,19 +50,21 @@ function declaredBy(statement: TS.Statement): string[] {
   return [...namesIn(statement.importClause?.name), ...(named ?? []).map(({ name }) => name.text)];
 }
 
-/** The outermost functions: where each begins, and the inside of its body. Those insides are most of a file. */
+/** The outermost functions, which are most of a file: where each begins, and how much of it the file parses without. */
 const functionsIn = perObject((source: TS.SourceFile) => {
-  const functions: { pos: number; start: number; end: number }[] = [];
+  const functions: (Range & { pos: number })[] = [];
   const visit = (node: TS.Node): void => {
+    const { pos, end } = node;
     const body = isFunctionNode(node) ? node.body : undefined;
-    if (body && ts.isBlock(body)) functions.push({ pos: node.pos, start: body.statements.pos, end: body.end - 1 });
-    else ts.forEachChild(node, visit);
+    if (!body || !ts.isBlock(body)) ts.forEachChild(node, visit);
+    else if (ts.isClassLike(node.parent)) functions.push({ pos, start: pos, end });
+    else functions.push({ pos, start: body.statements.pos, end: end - 1 });
   };
   visit(source);
   return functions;
 });
 
-/** A file after some edits, parsed without the bodies of the functions that the latest of them leave alone. */
+/** A file after some edits, parsed without the functions that the latest of them leave alone. */
 class Trial {
   readonly #outline: TS.SourceFile;
   readonly #skipped: Range[];

@@ -135,3 +135,16 @@ describe('scope', () => {
     expect(left.map(({ file }) => file)).toEqual(['src/load.ts', 'src/server.ts']);
   }, 60_000);
 });
+
+it('says plainly that it cannot follow a chain of 5,000 calls, and then calls no other fix safe', () => {
+  const links = Array.from({ length: 5000 }, (_, n) => `function f${n + 1}(): string { return f${n}(); }`);
+  const chain = `function f0(): string { return fs.readFileSync('a.txt', 'utf8'); }\n${links.join('\n')}`;
+  const project = new Scratch({
+    'src/server.ts': server(`import fs from 'node:fs';\n${chain}`, "f5000() + fs.readFileSync('b.txt', 'utf8')"),
+  });
+  const notes = project.lint('--rule', 'no-blocking-call').map(({ message }) => message.split('No automatic fix: ')[1]);
+  project.remove();
+  expect(notes.filter(Boolean)).toEqual(
+    Array(2).fill("the project's calls are nested too deeply to tell what a wait would change."),
+  );
+}, 60_000);

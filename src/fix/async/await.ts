@@ -5,6 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
+import { withinStack } from './depth.js';
 import { operationsOf } from './operations.js';
 import { sharingAt } from './sharing.js';
 import type { Side } from './sides.js';
@@ -40,13 +41,14 @@ function caveatAt(model: Model, step: Step): string | undefined {
  * Makes room for a new `await` at some expressions or statements: their functions turn async, and the callers wait.
  * Gives what may then differ, if anything. Throws `Blocked`. Call it once a draft, after the draft's other edits.
  */
-export function allowAwait(draft: Draft, model: Model, nodes: readonly TS.Node[]): string | undefined {
-  const chain = new Chain(model, nodes);
-  const other = draft.scope === 'file' && nodes[0] && chain.fileBesides(nodes[0].getSourceFile().fileName);
-  if (other) throw new Blocked(`${nameOf(other)} would have to change too`);
-  chain.write(draft);
-  const steps = nodes.flatMap(
-    (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],
-  );
-  return chain.caveat ?? steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined);
-}
+export const allowAwait = (draft: Draft, model: Model, nodes: readonly TS.Node[]): string | undefined =>
+  withinStack(model, () => {
+    const chain = new Chain(model, nodes);
+    const other = draft.scope === 'file' && nodes[0] && chain.fileBesides(nodes[0].getSourceFile().fileName);
+    if (other) throw new Blocked(`${nameOf(other)} would have to change too`);
+    chain.write(draft);
+    const steps = nodes.flatMap(
+      (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],
+    );
+    return chain.caveat ?? steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined);
+  });

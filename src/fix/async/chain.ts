@@ -16,7 +16,7 @@ import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { actionsIn } from './body.js';
 import { isTestFile, type Fn } from './callbacks.js';
-import { changingCallsIn, isMadeBy } from './changes.js';
+import { changesIn, isMadeBy } from './changes.js';
 import { isConcurrent } from './concurrent.js';
 import { makeAsync, retype } from './signatures.js';
 import { IN_ORDER } from './support.js';
@@ -192,7 +192,7 @@ const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\(
 function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
   const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
   const name = method.text;
-  const changesList = changingCallsIn(fn).some(({ changed }) => changed.some((it) => it.getText() === list.getText()));
+  const changesList = [...changesIn(fn).values()].flat().some((it) => it.getText() === list.getText());
   const extra = name === 'reduce' ? 1 : 0;
   const isPlain =
     ts.isPropertyAccessExpression(call.expression) &&

@@ -59,11 +59,10 @@ export function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
 
 const hasScratch = perObject(({ text }: TS.SourceFile) => /Buffer\.alloc|\dArray\(/.test(text));
 
-/** The objects that a call of a built-in may change. */
-export function changedBy(call: TS.CallExpression): TS.Expression[] {
+function changedBy(call: TS.CallExpression, mayFill: boolean): TS.Expression[] {
   const method = methodOf(call);
   // A blank buffer is there to be filled by whatever is given it.
-  const filled = hasScratch(call.getSourceFile()) ? call.arguments.filter((it) => isMadeBy(it, SCRATCH)) : [];
+  const filled = mayFill ? call.arguments.filter((it) => isMadeBy(it, SCRATCH)) : [];
   if (!method) return filled;
   const { receiver, name } = method;
   const owner = unwrap(receiver);
@@ -76,12 +75,16 @@ export function changedBy(call: TS.CallExpression): TS.Expression[] {
   return changes ? [receiver, ...filled] : filled;
 }
 
-/** Each call in a function that may change some objects, if it is of a built-in. */
-export const changingCallsIn = perObject((fn: TS.Node) =>
-  actionsIn(fn)
-    .calls.map((call) => ({ call, changed: changedBy(call) }))
-    .filter(({ changed }) => changed.length > 0),
-);
+/** For each call in a function, the objects that it may change if it is of a built-in. */
+export const changesIn = perObject((fn: TS.Node): ReadonlyMap<TS.Node, readonly TS.Expression[]> => {
+  const changes = new Map<TS.Node, TS.Expression[]>();
+  const mayFill = hasScratch(fn.getSourceFile());
+  for (const call of actionsIn(fn).calls) {
+    const changed = changedBy(call, mayFill);
+    if (changed.length > 0) changes.set(call, changed);
+  }
+  return changes;
+});
 
 /** Whether it is `this`, or a variable such as `self` that stands for it. */
 export function isSelf(node: TS.Expression): boolean {

@@ -15,11 +15,23 @@ function isBackground({ via, library }: Call): boolean {
 
 const registers = ({ events }: Activation): boolean => events.some((it) => it.kind === 'library' && it.api.registers);
 
+const startupOf = perObject((model: Model) => causedBy(model.startup));
+
+/** Every activation, at start-up and in requests. */
+export const activationsIn = (model: Model): Set<Activation> => new Set([...startupOf(model), ...model.activations]);
+
+/** The calls of callbacks that some activations hand to a library. */
+function callbacksIn(activations: Iterable<Activation>): Call[] {
+  const calls: Call[] = [];
+  for (const { events } of activations) for (const it of events) if (it.kind === 'call' && it.library) calls.push(it);
+  return calls;
+}
+
 /** The activations that can run between two steps of a request: other requests, and work in the background. */
 export const concurrentIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
   const all = new Set(model.activations);
-  for (const call of [...causedBy(model.startup)].flatMap(({ events }) => events)) {
-    const caused = call.kind === 'call' && isBackground(call) ? [...causedBy([call.callee])] : [];
+  for (const { callee } of callbacksIn(startupOf(model)).filter(isBackground)) {
+    const caused = [...causedBy([callee])];
     // A route that builds a server for each session is start-up code.
     if (!caused.some(registers)) for (const activation of caused) all.add(activation);
   }
@@ -43,9 +55,7 @@ export const callSitesOf = perPair((model: Model, fn: TS.Node): readonly TS.Node
 export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
 
 const listeningIn = perObject((model: Model) =>
-  [...new Set([...causedBy(model.startup), ...model.activations])]
-    .flatMap(({ events }) => events)
-    .filter((it): it is Call => it.kind === 'call' && LISTENS.test(it.library?.callee.path ?? '')),
+  callbacksIn(activationsIn(model)).filter(({ library }) => LISTENS.test(library!.callee.path)),
 );
 
 /** `emit` runs the listeners of its event before it returns. */

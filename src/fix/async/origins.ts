@@ -21,6 +21,7 @@ const isCopy = (node: TS.Node): node is TS.CallExpression =>
 
 /** Follows a value back to the expressions that it may be, or be a part of. */
 export class Origins {
+  readonly #sources = new Map<TS.Node, readonly TS.Expression[]>();
   readonly #literals = new Map<TS.Node, readonly Literal[]>();
 
   constructor(private readonly model: Model) {}
@@ -86,7 +87,11 @@ export class Origins {
   }
 
   /** What a local is given, and what it is put into. */
-  sourcesOfLocal(local: TS.NamedDeclaration): TS.Expression[] {
+  sourcesOfLocal(local: TS.NamedDeclaration): readonly TS.Expression[] {
+    return memo(this.#sources, local, () => this.#findSources(local));
+  }
+
+  #findSources(local: TS.NamedDeclaration): TS.Expression[] {
     const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
     if (ts.isParameter(declaration)) {
       const index = declaration.parent.parameters.indexOf(declaration);

@@ -1,10 +1,10 @@
 import { hasModifier, perObject } from '../../flow/syntax.js';
-import { causedBy } from '../../flow/trace.js';
 import { atomsOf, type Value } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Blocked } from '../kit/plan.js';
+import { activationsIn } from './concurrent.js';
 import { takerOf } from './consumers.js';
 import { isFromLibrary, Mentions } from './mentions.js';
 
@@ -21,7 +21,7 @@ const lentIn = perObject((model: Model) => {
       else if (shape === 'plain' && depth > 0) for (const cell of properties.values()) add(cell.value, depth - 1);
     }
   };
-  for (const { events } of [...causedBy(model.startup), ...model.activations]) {
+  for (const { events } of activationsIn(model)) {
     for (const it of events) if (it.kind === 'library' && !BUILT_IN.test(it.callee.path)) add(it.args.flat(), 1);
   }
   return classes;

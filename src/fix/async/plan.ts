@@ -9,6 +9,7 @@ import { indentOf } from '../kit/style.js';
 import type { Edit, Fix, FixPlan, FixScope } from '../types.js';
 import { candidateWithin, caveatAt, describeCall, isDetached, type Candidate } from './candidates.js';
 import { Chain, frameOf } from './chain.js';
+import { withinStack } from './depth.js';
 import { Guards, type Place } from './guards.js';
 import { localBehind, removeLeftovers } from './leftovers.js';
 import { detachLogLine } from './logs.js';
@@ -81,14 +82,13 @@ class Group {
     while (this.#dropRivalled() || this.#dropUnguarded());
   }
 
-  fixFor(operation: Operation, scope: FixScope): Fix {
-    const caveat = this.#caveats.get(operation);
-    const isSafe = caveat === undefined;
-    const write = (): Edit[] => this.#write(isSafe ? this.#safe : [...this.#candidates.keys()], scope);
-    const edits = scope === 'preview' ? [] : memo(this.#edits, isSafe, write);
-    const { name } = this.#candidates.get(operation)!.rewrite.twin;
-    const title = `Await ${name === 'default' ? 'the asynchronous form' : name}${operation.needsTurn ? ', one call at a time' : ''}`;
-    return isSafe ? { safety: 'safe', title, edits } : { safety: 'unsafe', title, caveat: capitalised(caveat), edits };
+  caveatOf(operation: Operation): string | undefined {
+    return this.#caveats.get(operation);
+  }
+
+  /** The edits for all that can be converted safely, or for all that can be converted. */
+  edits(isSafe: boolean, scope: FixScope): Edit[] {
+    return memo(this.#edits, isSafe, () => this.#write(isSafe ? this.#safe : [...this.#candidates.keys()], scope));
   }
 
   get #safe(): Operation[] {
@@ -150,20 +150,33 @@ class Group {
 /** For each file that alone may change, or for none, the group of each operation. */
 const groupsIn = perPair<Model, string | undefined, Map<Operation, Group>>(() => new Map());
 
-/** Turns a blocking call into its awaited form, with its callers and whatever it must stay atomic with. */
-export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
-  if (!sitesIn(model).blocking.has(node)) return { blocked: 'its driver has no asynchronous form' };
-  if (isDetached(model, node)) return planOf(() => detachLogLine(model, node, scope));
-  const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
-  // This is far cheaper to know than what the call shares with the others.
-  const candidate = candidateWithin(model, node, file);
-  if (candidate instanceof Blocked) return { blocked: candidate.message };
-  const operation = operationsOf(model).byNode.get(node)!;
+function groupAround(model: Model, operation: Operation, file: string | undefined): Group {
   const groups = groupsIn(model, file);
   if (!groups.has(operation)) {
     const members = groupOf(model, operation);
     const group = new Group(model, members, file);
     for (const member of members) groups.set(member, group);
   }
-  return { fixes: [groups.get(operation)!.fixFor(operation, scope)] };
+  return groups.get(operation)!;
 }
+
+/** Asks the cheap questions first: whether the call can be converted at all, and whether it is unsafe by itself. */
+function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
+  if (!sitesIn(model).blocking.has(node)) throw new Blocked('its driver has no asynchronous form');
+  if (isDetached(model, node)) return detachLogLine(model, node, scope);
+  const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
+  const candidate = candidateWithin(model, node, file);
+  if (candidate instanceof Blocked) throw candidate;
+  const operation = operationsOf(model).byNode.get(node)!;
+  const caveat = caveatAt(model, node) ?? groupAround(model, operation, file).caveatOf(operation);
+  const edits = scope === 'preview' ? [] : groupAround(model, operation, file).edits(caveat === undefined, scope);
+  const { name } = candidate.rewrite.twin;
+  const title = `Await ${name === 'default' ? 'the asynchronous form' : name}${operation.needsTurn ? ', one call at a time' : ''}`;
+  return caveat === undefined
+    ? { safety: 'safe', title, edits }
+    : { safety: 'unsafe', title, caveat: capitalised(caveat), edits };
+}
+
+/** Turns a blocking call into its awaited form, with its callers and whatever it must stay atomic with. */
+export const fixBlockingCall = (model: Model, node: TS.Node, scope: FixScope): FixPlan =>
+  planOf(() => withinStack(model, () => convert(model, node, scope)));

@@ -17,7 +17,7 @@ import { referencesTo, walk } from '../kit/names.js';
 import { attempt } from '../kit/plan.js';
 import { actionsIn } from './body.js';
 import { isTestFile } from './callbacks.js';
-import { changedBy, isEnvironment, isSelf, methodOf, valuesOfField } from './changes.js';
+import { changesIn, isEnvironment, isSelf, methodOf, valuesOfField } from './changes.js';
 import { concurrentFunctionsIn, isLive } from './concurrent.js';
 import { isCapturedForLater, isExported } from './lifetimes.js';
 import { dottedName, importedAs, isAccess, isFromLibrary, memberName, Mentions, type Access } from './mentions.js';
@@ -93,8 +93,9 @@ export class State {
       const writes = new Map<TS.Node, readonly Key[]>();
       const { assignments, calls } = actionsIn(fn);
       for (const { node, target } of assignments) writes.set(node, this.#target(target));
+      const changes = changesIn(fn);
       for (const call of calls) {
-        const keys = this.#writtenByCall(call);
+        const keys = this.#writtenByCall(call, changes.get(call));
         if (keys.length > 0) writes.set(call, keys);
       }
       return writes;
@@ -169,7 +170,7 @@ export class State {
     return this.model.eventsAt(call).some((event) => event.kind === 'library' && event.api.blocks === 'database');
   }
 
-  #writtenByCall(call: TS.CallExpression): readonly Key[] {
+  #writtenByCall(call: TS.CallExpression, changed: readonly TS.Expression[] | undefined): readonly Key[] {
     const events = this.model.eventsAt(call);
     for (const event of events) {
       const key = event.kind === 'library' ? SETTERS.get(event.callee.path) : undefined;
@@ -177,10 +178,11 @@ export class State {
     }
     const query = this.#isQuery(call) ? methodOf(call) : undefined;
     if (query) return /^(?:get|all|iterate|prepare)$/.test(query.name) ? NONE : [DATABASE];
+    if (!changed) return NONE;
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
     );
-    return isOwn ? NONE : this.#partOfAny(changedBy(call));
+    return isOwn ? NONE : this.#partOfAny(changed);
   }
 
   #target(expression: TS.Expression): readonly Key[] {

@@ -1,11 +1,12 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { isFunctionNode, isOperation, literalName, unwrap } from '../../flow/syntax.js';
+import { isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
+import { statementsAround } from '../kit/splices.js';
 import { isTyped } from '../kit/style.js';
 import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
@@ -19,6 +20,15 @@ import { IN_ORDER } from './support.js';
 
 /** The language and common libraries call these, and wait for none. */
 const IMPLICIT = /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
+
+const bodilessIn = perObject(({ statements }: TS.Block) =>
+  statements.filter(ts.isFunctionDeclaration).filter(({ body }) => !body),
+);
+
+const overloadsOf = (fn: Fn): TS.FunctionDeclaration[] =>
+  ts.isFunctionDeclaration(fn) && statementsAround(fn)
+    ? bodilessIn(fn.parent as TS.Block).filter(({ name }) => name?.text === fn.name?.text)
+    : [];
 
 /** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
 export class Uses {
@@ -45,11 +55,7 @@ export class Uses {
     else if (fn.name && ts.isIdentifier(fn.name) && !ts.isMethodDeclaration(fn)) this.#variable(fn.name);
     if (exported !== undefined) this.#mentions(new Mentions(model.project).addExport(fn.getSourceFile(), exported));
     else if (ts.isExpression(fn)) this.#value(fn);
-    for (const other of ts.isFunctionDeclaration(fn) ? ((fn.parent as TS.Block).statements ?? []) : []) {
-      if (ts.isFunctionDeclaration(other) && !other.body && other.name?.text === literalName(fn.name)) {
-        this.signatures.set(other, false);
-      }
-    }
+    for (const overload of overloadsOf(fn)) this.signatures.set(overload, false);
     this.#addSeenCalls();
     if (exported === 'default' && this.#seen.size <= 1 && model.callsTo(fn).length === 0) {
       throw new Blocked(`a host may call the default export at ${describePlace(fn)}`);

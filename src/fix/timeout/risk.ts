@@ -1,7 +1,7 @@
 import { itemsOf, peek } from '../../flow/heap.js';
 import { consumerOf, enclosingFunction, literalName, perObject } from '../../flow/syntax.js';
 import { onlyString, spellings } from '../../flow/text.js';
-import type { Activation, LibraryCall } from '../../flow/trace.js';
+import type { Activation, Call, LibraryCall } from '../../flow/trace.js';
 import { atomsOf, isNullish, merge, UNDEFINED, type Value } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -112,25 +112,36 @@ function isInTry(node: TS.Node): boolean {
   return !!ts.findAncestor(node, (it) => (ts.isFunctionLike(it) || ts.isSourceFile(it) ? 'quit' : isTried(it)));
 }
 
-/** Nothing would catch the request's failure, here or in some caller, so that a timeout would end the process. */
-function isUnattended(node: TS.Node, activation: Activation, seen = new Set<Activation>()): boolean {
+/** What becomes of a failure of the promise at a node: its function catches it, passes it up, or nothing hears of it. */
+function fateOfFailure(node: TS.Node): 'caught' | 'passed' | 'lost' {
   const consumer = consumerOf(node);
   if (ts.isPropertyAccessExpression(consumer) && ts.isCallExpression(consumer.parent)) {
-    const isCaught =
-      consumer.name.text === 'catch' || (consumer.name.text === 'then' && consumer.parent.arguments.length > 1);
-    return !isCaught && consumer.name.text !== 'end' && isUnattended(consumer.parent, activation, seen);
+    const { text } = consumer.name;
+    const isCaught = text === 'catch' || text === 'end' || (text === 'then' && consumer.parent.arguments.length > 1);
+    return isCaught ? 'caught' : fateOfFailure(consumer.parent);
   }
-  if (ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer)) return true;
+  if (ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer)) return 'lost';
   const isPassedUp = isWaitNode(consumer)
     ? !isInTry(node)
     : ts.isReturnStatement(consumer) || ts.isArrowFunction(consumer);
-  if (!isPassedUp || seen.has(activation)) return false;
-  seen.add(activation);
-  return activation.callers.some((call) =>
-    call.via === 'callback'
-      ? DROPS_PROMISE.test(call.library?.callee.path ?? '')
-      : /^(?:direct|continuation)$/.test(call.via) && isUnattended(call.node, call.activation, seen),
-  );
+  return isPassedUp ? 'passed' : 'caught';
+}
+
+/** Nothing would catch the request's failure, here or in some caller, so that a timeout would end the process. */
+function isUnattended(request: LibraryCall): boolean {
+  const calls = new Set<LibraryCall | Call>([request]);
+  const left = new Set<Activation>();
+  for (const { node, activation } of calls) {
+    const fate = fateOfFailure(node);
+    if (fate === 'lost') return true;
+    if (fate === 'caught' || left.has(activation)) continue;
+    left.add(activation);
+    for (const call of activation.callers) {
+      if (call.via === 'callback' && DROPS_PROMISE.test(call.library?.callee.path ?? '')) return true;
+      if (call.via === 'direct' || call.via === 'continuation') calls.add(call);
+    }
+  }
+  return false;
 }
 
 /** What a deadline could break in these calls. Undefined for reads, which can be given up and tried again. */
@@ -143,8 +154,7 @@ export function riskOf(model: Model, calls: readonly LibraryCall[], seconds: str
     if (isStreamed(model, call, options)) return `A stream or download that lasts more than ${seconds} is now cut off`;
     if (call.api.returns === 'Response()' && isReadLate(model, call))
       return `The body is read only after another wait, which now counts towards the ${seconds}`;
-    if (isUnattended(call.node, call.activation))
-      return `Nothing catches this request's failure, so a timeout ends the process`;
+    if (isUnattended(call)) return `Nothing catches this request's failure, so a timeout ends the process`;
   }
   return undefined;
 }
