@@ -9,7 +9,7 @@ import { mayShareProcess } from './modules.js';
 import { operationsOf, type Operation } from './operations.js';
 import { reloadOf } from './reloads.js';
 import { isLight, isSameFile } from './resources.js';
-import { resourceAt, sitesIn } from './sites.js';
+import { heavyUnqueuedIn, resourceAt } from './sites.js';
 import { isKept } from './suppression.js';
 import { rewriteOf, type Rewrite } from './twins.js';
 import { unattendedAt } from './unattended.js';
@@ -43,10 +43,10 @@ function caveatOfWait(model: Model, operation: Operation): string | undefined {
 function caveatOfFile(model: Model, node: TS.Node): string | undefined {
   const resource = resourceAt(model, node);
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
-  const rivalsOutOfTurn = [...sitesIn(model).unqueued.keys()].filter((other) => {
+  const rivalsOutOfTurn = heavyUnqueuedIn(model).filter((other) => {
     const it = resourceAt(model, other);
     return (
-      it?.kind === 'file' && !isLight(it) && isSameFile(it, resource) && mayShareProcess(model.project, other, node)
+      it?.kind === 'file' && isSameFile(it, resource) && mayShareProcess(model.project, other, node)
     );
   });
   const writer = rivalsOutOfTurn.find((it) => resourceAt(model, it)?.writes);

@@ -80,39 +80,38 @@ function onlyPrepares(probe: TS.Node): boolean {
   return !findInBody(statement, (it) => ts.isReturnStatement(it) || ts.isThrowStatement(it));
 }
 
+const nameOf = (calls: readonly LibraryCall[]): string => lastMemberOf(calls[0]!.callee.path).replace(/Sync$/, '');
+
+const flagsOf = (calls: readonly LibraryCall[]): Value => merge(calls.flatMap(({ args }) => args.slice(1, 2)));
+
+/** What a file call does, which is far cheaper to tell than to which file. */
+export function useOf(calls: readonly LibraryCall[]): Use {
+  const name = nameOf(calls);
+  if (calls[0]!.api.probes) return 'entry';
+  if (/^(?:mkdirp|mkdirs|ensureDir|mkdtemp)$/.test(name)) return 'ensure';
+  if (name === 'mkdir') return onlyConstant(peek(flagsOf(calls), 'recursive'))?.value === true ? 'ensure' : 'folder';
+  if (name === 'appendFile') return 'append';
+  const isContent = /File$|Json$|JSON$|^f|^(?:read|write)v?$|^(?:open|close|truncate|unlink|chmod|utimes)$/.test(name);
+  return isContent ? 'content' : 'tree';
+}
+
 /** `known` keeps spellings from one call of this to the next. */
 export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, string[]>): Resource | undefined {
-  const [{ api, callee, node }] = calls as [LibraryCall];
+  const [{ api, node }] = calls as [LibraryCall];
   if (api.process) {
     const lines = [...new Set(calls.flatMap(linesOf))];
     const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
     return effects.length > 0 ? { kind: 'command', writes: effects.includes('writes'), lines } : undefined;
   }
   if (!api.file) return undefined;
-  const name = lastMemberOf(callee.path).replace(/Sync$/, '');
   const paths = [
     ...new Map(
       calls.flatMap((call) => pathsOf(call, known)).map((path) => [path.spelling + path.origin, path]),
     ).values(),
   ];
-  const flags = merge(calls.flatMap(({ args }) => args.slice(1, 2)));
-  const writes = api.file.writes || (name === 'open' && spellings(definedPart(flags)).some((flag) => flag !== 'r'));
+  const writes = api.file.writes || (nameOf(calls) === 'open' && spellings(definedPart(flagsOf(calls))).some((flag) => flag !== 'r'));
   if (!writes && paths.every(({ spelling }) => SYSTEM_PATH.test(spelling))) return undefined;
-  const makesFolder =
-    /^(?:mkdirp|mkdirs|ensureDir|mkdtemp)$/.test(name) ||
-    (name === 'mkdir' && onlyConstant(peek(flags, 'recursive'))?.value === true);
-  const isContent = /File$|Json$|JSON$|^f|^(?:read|write)v?$|^(?:open|close|truncate|unlink|chmod|utimes)$/.test(name);
-  const use = api.probes
-    ? 'entry'
-    : makesFolder
-      ? 'ensure'
-      : name === 'mkdir'
-        ? 'folder'
-        : name === 'appendFile'
-          ? 'append'
-          : isContent
-            ? 'content'
-            : 'tree';
+  const use = useOf(calls);
   return { kind: 'file', writes, paths, use, decides: use === 'entry' && !onlyPrepares(node) };
 }
 
@@ -182,7 +181,7 @@ function meeting(a: File, b: File): Conflict {
 export const isChosen = ({ paths }: File): boolean => paths.some(({ origin }) => origin === INPUT);
 
 /** Whether it is one system call that touches no content, so that nothing can find it half done. */
-export const isLight = ({ use }: File): boolean => use === 'entry' || use === 'folder' || use === 'ensure';
+export const isLight = ({ use }: Pick<File, 'use'>): boolean => use === 'entry' || use === 'folder' || use === 'ensure';
 
 export interface Party {
   resource: Resource | undefined;

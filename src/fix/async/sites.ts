@@ -6,7 +6,7 @@ import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { concurrentIn } from './concurrent.js';
-import { isChosen, isSameFile, resourceOf, type Resource } from './resources.js';
+import { isChosen, isLight, isSameFile, resourceOf, useOf, type Resource } from './resources.js';
 import { takesTurn } from './waits.js';
 
 type CallsByNode = ReadonlyMap<TS.Node, readonly LibraryCall[]>;
@@ -39,12 +39,18 @@ export const resourceAt = perPair((model: Model, node: TS.Node): Resource | unde
   return resourceOf(blocking.get(node) ?? unqueued.get(node)!, spellingsIn(model));
 });
 
+/** The file calls that wait for no turn and may find a file half done, or leave it so. */
+export const heavyUnqueuedIn = perObject((model: Model): readonly TS.Node[] =>
+  [...sitesIn(model).unqueued].filter(([, calls]) => !isLight({ use: useOf(calls) })).map(([node]) => node),
+);
+
 /** Whether it only adds to a file of the server's own, which nothing reads. */
 export const isLogAt = perPair((model: Model, node: TS.Node): boolean => {
   const resource = resourceAt(model, node);
   if (resource?.kind !== 'file' || resource.use !== 'append' || isChosen(resource)) return false;
   const { blocking, unqueued } = sitesIn(model);
-  return ![...blocking.keys(), ...unqueued.keys()]
-    .map((other) => resourceAt(model, other))
-    .some((it) => it?.kind === 'file' && it.use === 'content' && !it.writes && isSameFile(it, resource));
+  return ![...blocking, ...unqueued]
+    .filter(([, calls]) => useOf(calls) === 'content')
+    .map(([other]) => resourceAt(model, other))
+    .some((it) => it?.kind === 'file' && !it.writes && isSameFile(it, resource));
 });
