@@ -22,9 +22,8 @@ function caveatAt(model: Model, step: Step): string | undefined {
   const [key] = [...held, ...(pairs[0]?.[0].keys() ?? [])];
   if (key !== undefined) return `another request may use \`${nameOfKey(key)}\` during the wait`;
   if (racingStepsOf(model, step).length > 0) return 'calls that run side by side may now change a variable out of turn';
-  const { all } = operationsOf(model);
   const contended = (side: Side): TS.Node | undefined =>
-    all.find((it) => it.step && it.step !== step && side.has(it.step) && it.needsTurn && !it.isLog && it.resource)
+    operationsOf(model).find((it) => it.node !== step.node && side.nodes.has(it.node) && it.needsTurn && !it.isLog && it.resource)
       ?.node;
   const [earlier, following] = [contended(stretch.before), contended(stretch.after)];
   const neighbour = earlier ?? following;

@@ -6,7 +6,7 @@ import { attempt, Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { isLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
-import { operationsOf, type Operation } from './operations.js';
+import { operationAt, type Operation } from './operations.js';
 import { reloadOf } from './reloads.js';
 import { isLight, isSameFile } from './resources.js';
 import { heavyUnqueuedIn, resourceAt } from './sites.js';
@@ -31,10 +31,10 @@ const candidateAt = perPair((model: Model, node: TS.Node): Candidate | Blocked =
 );
 
 function caveatOfWait(model: Model, operation: Operation): string | undefined {
-  const { after, following, unwaited, rivals, step } = operation;
+  const { after, following, unwaited, step } = operation.around;
   const writes = (it: Operation): boolean => it.resource?.writes === true;
   const hasEffects =
-    writes(operation) || following.some(writes) || after.keys.size > 0 || [...rivals.values()].includes(true);
+    writes(operation) || following.some(writes) || after.keys.size > 0 || [...operation.rivals.values()].includes(true);
   const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
   if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
   return step && unattendedAt(model, step);
@@ -62,7 +62,7 @@ export const caveatAt = perPair((model: Model, node: TS.Node): string | undefine
   return (
     rewrite.caveat ??
     chain.caveat ??
-    caveatOfWait(model, operationsOf(model).byNode.get(node)!) ??
+    caveatOfWait(model, operationAt(model, node)) ??
     caveatOfFile(model, node)
   );
 });

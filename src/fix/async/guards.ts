@@ -51,10 +51,10 @@ export class Guards {
   ) {
     const queued = operations.filter(({ needsTurn }) => needsTurn);
     this.#turns = new Set(queued.map(({ node }) => node));
-    const later = new Set(queued.flatMap(({ held, after }) => [...held, ...after.keys.keys()]));
+    const later = new Set(queued.flatMap(({ around: { held, after } }) => [...held, ...after.keys.keys()]));
     for (const operation of queued) {
-      for (const step of operation.racing) this.#require(operation, step, 'a variable');
-      for (const key of operation.keys) this.#guardKey(operation, key, later.has(key));
+      for (const step of operation.around.racing) this.#require(operation, step, 'a variable');
+      for (const key of operation.around.keys) this.#guardKey(operation, key, later.has(key));
     }
     for (const place of [...this.places].reverse()) {
       this.places.delete(place);
@@ -79,14 +79,15 @@ export class Guards {
 
   #guardKey(operation: Operation, key: Key, isUsedInTurn: boolean): void {
     const { model } = this;
-    const { node, before, held, unsettled } = operation;
+    const { node } = operation;
+    const { before, held, unsettled } = operation.around;
     if (this.#isHopeless(operation)) return;
-    const pairs = operation.pairs.filter((pair) => pair.some((side) => side.has(key)));
+    const pairs = operation.around.pairs.filter((pair) => pair.some((side) => side.has(key)));
     if (!isUsedInTurn && pairs.length === 0) return;
     const isNeighbour = (step: Step): boolean => mayShareProcess(model.project, node, step.node);
     const needsTurn = (step: Step): boolean =>
       before.near.has(step) ||
-      (held.has(key) && (before.has(step) || unsettled.has(key) || step.writes.includes(key))) ||
+      (held.has(key) && (before.nodes.has(step.node) || unsettled.has(key) || step.writes.includes(key))) ||
       pairs.some((pair) => pair.every((side) => clash(side, footprintAround(model, step))));
     const needy: Step[] = [];
     for (const step of usersOf(model, key)) {

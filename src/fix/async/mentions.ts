@@ -4,7 +4,7 @@ import { consumerOf, isOperation, isWrapper, literalName, perObject, unwrap } fr
 import { append } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { mentionsIn, walkMatches } from '../kit/names.js';
+import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
 
@@ -219,14 +219,12 @@ export class Mentions {
 }
 
 /** The mentions of a variable in its own file, apart from its declarations. */
-function usesOfVariable(name: TS.Identifier): TS.Identifier[] {
-  const declaration = declarationOf(name);
-  return (mentionsIn(name.getSourceFile()).get(name.text) ?? []).filter((mention) => {
+const usesOfVariable = (name: TS.Identifier): TS.Identifier[] =>
+  referencesTo(name).filter((mention) => {
     const { parent } = mention;
     const isUse = ts.isShorthandPropertyAssignment(parent) || ts.isExportSpecifier(parent);
-    return (isUse || (parent as TS.NamedDeclaration).name !== mention) && declarationOf(mention) === declaration;
+    return isUse || (parent as TS.NamedDeclaration).name !== mention;
   });
-}
 
 interface Imported {
   specifier: string;

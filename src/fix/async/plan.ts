@@ -14,31 +14,37 @@ import { Guards, type Place } from './guards.js';
 import { localBehind, removeLeftovers } from './leftovers.js';
 import { detachLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
-import { operationsOf, type Operation } from './operations.js';
+import { operationAt, operationsOf, type Operation } from './operations.js';
 import { isLight } from './resources.js';
 import { sitesIn } from './sites.js';
 import type { Side } from './sides.js';
 import { TAKE_TURN } from './support.js';
 import { isCompiledBody } from './waits.js';
 
-/** The operations that must be fixed as one with this one: all that share its turns, its stretch or its state. */
-function groupOf(model: Model, start: Operation): Operation[] {
-  const { all } = operationsOf(model);
+const localOf = perObject(({ node }: Operation) => localBehind(node));
+
+/** Whether two operations must be fixed as one: they share a variable that would go, or their turns, stretch or state. */
+function isTied(model: Model, a: Operation, b: Operation): boolean {
+  if (localOf(a) && localOf(a) === localOf(b)) return true;
+  if (!a.needsTurn || !b.needsTurn) return false;
+  if (a.rivals.has(b) || a.around.earlier.includes(b) || b.around.earlier.includes(a)) return true;
+  return [...a.around.keys].some((key) => b.around.keys.has(key)) && mayShareProcess(model.project, a.node, b.node);
+}
+
+/** The operations that ties lead to from this one, of those that a fix within `file` may change or must respect. */
+function groupOf(model: Model, start: Operation, file: string | undefined): Operation[] {
+  const all = operationsOf(model);
+  const counted = all.filter((it) => file === undefined || it.isFixed || it.node.getSourceFile().fileName === file);
   const group = new Set([start]);
-  const keys = perObject((it: Operation) => new Set(it.keys));
-  const local = perObject(({ node }: Operation) => localBehind(node));
-  const isTied = (a: Operation, b: Operation): boolean =>
-    a.needsTurn &&
-    b.needsTurn &&
-    (a.rivals.has(b) ||
-      a.earlier.includes(b) ||
-      b.earlier.includes(a) ||
-      (a.keys.some((key) => keys(b).has(key)) && mayShareProcess(model.project, a.node, b.node)));
-  for (const member of group)
-    for (const other of all)
-      if (!group.has(other) && (isTied(member, other) || (local(member) && local(member) === local(other))))
-        group.add(other);
-  return all.filter((it) => group.has(it));
+  const grow = (among: readonly Operation[]): void => {
+    for (const member of group) for (const it of among) if (!group.has(it) && isTied(model, member, it)) group.add(it);
+  };
+  grow(counted);
+  // Only turns lead through other files, whose operations are costly to look at.
+  const [inside, outside] = [[...group], counted.filter((it) => !group.has(it))];
+  const mayLeadOn = counted.length < all.length && [inside, outside].every((list) => list.some((it) => it.needsTurn));
+  if (mayLeadOn) grow(all);
+  return counted.filter((it) => group.has(it));
 }
 
 /** Whether an operation on one side of a wait must stay in one piece with the other side. */
@@ -102,9 +108,10 @@ class Group {
     const { size } = this.#caveats;
     for (const it of this.#safe) {
       const rival = [...it.rivals].find(([other, isSure]) => isSure && this.#staysSync(other))?.[0];
+      const { earlier, following, before, after } = it.around;
       const parted =
-        it.earlier.find((other) => this.#staysSync(other) && belongsWith(other, it.following, it.after)) ??
-        it.following.find((other) => this.#staysSync(other) && belongsWith(other, it.earlier, it.before));
+        earlier.find((other) => this.#staysSync(other) && belongsWith(other, following, after)) ??
+        following.find((other) => this.#staysSync(other) && belongsWith(other, earlier, before));
       if (rival) this.#caveats.set(it, `it may overlap ${describeCall(rival.node)}, which cannot safely wait its turn`);
       else if (parted) this.#caveats.set(it, `another request may come between it and ${describeCall(parted.node)}`);
     }
@@ -153,7 +160,7 @@ const groupsIn = perPair<Model, string | undefined, Map<Operation, Group>>(() =>
 function groupAround(model: Model, operation: Operation, file: string | undefined): Group {
   const groups = groupsIn(model, file);
   if (!groups.has(operation)) {
-    const members = groupOf(model, operation);
+    const members = groupOf(model, operation, file);
     const group = new Group(model, members, file);
     for (const member of members) groups.set(member, group);
   }
@@ -167,7 +174,7 @@ function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
   const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
   const candidate = candidateWithin(model, node, file);
   if (candidate instanceof Blocked) throw candidate;
-  const operation = operationsOf(model).byNode.get(node)!;
+  const operation = operationAt(model, node);
   const caveat = caveatAt(model, node) ?? groupAround(model, operation, file).caveatOf(operation);
   const edits = scope === 'preview' ? [] : groupAround(model, operation, file).edits(caveat === undefined, scope);
   const { name } = candidate.rewrite.twin;

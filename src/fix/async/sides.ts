@@ -1,3 +1,4 @@
+import type { TS } from '../../project/typescript.js';
 import type { Key } from './state.js';
 import type { Step } from './steps.js';
 
@@ -61,7 +62,7 @@ export class Side {
   readonly #near: readonly Part[];
   readonly #far: readonly Part[];
   #nearSteps: Set<Step> | undefined;
-  #farSteps: Set<Step> | undefined;
+  #nodes: Set<TS.Node> | undefined;
 
   constructor(near: readonly Part[], far: readonly Part[] = []) {
     this.#near = withCalled(near);
@@ -71,18 +72,16 @@ export class Side {
   }
 
   get near(): ReadonlySet<Step> {
-    return (this.#nearSteps ??= stepsOf(this.#near));
+    return (this.#nearSteps ??= new Set(this.#near.flatMap(({ steps }) => steps)));
   }
 
-  has(step: Step): boolean {
-    return this.near.has(step) || (this.#farSteps ??= stepsOf(this.#far)).has(step);
+  /** The nodes of all its steps, the far ones too. */
+  get nodes(): ReadonlySet<TS.Node> {
+    if (this.#nodes) return this.#nodes;
+    this.#nodes = new Set();
+    for (const { steps } of [...this.#near, ...this.#far]) for (const { node } of steps) this.#nodes.add(node);
+    return this.#nodes;
   }
-}
-
-function stepsOf(parts: readonly Part[]): Set<Step> {
-  const all = new Set<Step>();
-  for (const { steps } of parts) for (const step of steps) all.add(step);
-  return all;
 }
 
 /** Whether a part, or any that it calls, has a step that matters. */
