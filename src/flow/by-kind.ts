@@ -27,3 +27,11 @@ export const FUNCTION_KINDS: readonly KindName[] = [
   'GetAccessor',
   'SetAccessor',
 ];
+
+export const LOOP_KINDS: readonly KindName[] = [
+  'ForStatement',
+  'ForOfStatement',
+  'ForInStatement',
+  'WhileStatement',
+  'DoStatement',
+];

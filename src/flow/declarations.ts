@@ -1,5 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
-import { byKind, FUNCTION_KINDS } from './by-kind.js';
+import { byKind, FUNCTION_KINDS, LOOP_KINDS } from './by-kind.js';
 import { isFunctionNode, perObject } from './syntax.js';
 
 export type Declarations = ReadonlyMap<string, TS.Declaration>;
@@ -43,9 +43,18 @@ function addLexical(found: Map<string, TS.Declaration>, statements: readonly TS.
 const hoistingAt = byKind({
   list: ['VariableDeclarationList'],
   statements: [
-    ...(['VariableStatement', 'Block', 'IfStatement', 'LabeledStatement', 'WithStatement'] as const),
-    ...(['TryStatement', 'CatchClause', 'SwitchStatement', 'CaseBlock', 'CaseClause', 'DefaultClause'] as const),
-    ...(['ForStatement', 'ForOfStatement', 'ForInStatement', 'WhileStatement', 'DoStatement'] as const),
+    'VariableStatement',
+    'Block',
+    'IfStatement',
+    'LabeledStatement',
+    'WithStatement',
+    'TryStatement',
+    'CatchClause',
+    'SwitchStatement',
+    'CaseBlock',
+    'CaseClause',
+    'DefaultClause',
+    ...LOOP_KINDS,
   ],
 });
 

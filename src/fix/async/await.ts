@@ -6,10 +6,10 @@ import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
 import { withinStack } from './depth.js';
+import { nameOfKey } from './keys.js';
 import { operationsOf } from './operations.js';
 import { sharingAt } from './sharing.js';
 import type { Side } from './sides.js';
-import { nameOfKey } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
@@ -23,8 +23,9 @@ function caveatAt(model: Model, step: Step): string | undefined {
   if (key !== undefined) return `another request may use \`${nameOfKey(key)}\` during the wait`;
   if (racingStepsOf(model, step).length > 0) return 'calls that run side by side may now change a variable out of turn';
   const contended = (side: Side): TS.Node | undefined =>
-    operationsOf(model).find((it) => it.node !== step.node && side.nodes.has(it.node) && it.needsTurn && !it.isLog && it.resource)
-      ?.node;
+    operationsOf(model).find(
+      (it) => it.node !== step.node && side.nodes.has(it.node) && it.needsTurn && !it.isLog && it.resource,
+    )?.node;
   const [earlier, following] = [contended(stretch.before), contended(stretch.after)];
   const neighbour = earlier ?? following;
   if (neighbour && (earlier ?? stretch.before.keys.size) && (following ?? stretch.after.keys.size)) {

@@ -12,6 +12,9 @@ export interface Actions {
   returned: TS.Expression[];
 }
 
+export const isWaitNode = (node: TS.Node): node is TS.AwaitExpression | TS.YieldExpression =>
+  ts.isAwaitExpression(node) || ts.isYieldExpression(node);
+
 const actionAt = byKind({
   nothing: [...FUNCTION_KINDS, 'Identifier', 'StringLiteral', 'TypeReference', 'TypeLiteral'],
   call: ['CallExpression'],

@@ -5,6 +5,7 @@ import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Blocked } from '../kit/plan.js';
 import { rootOf } from './mentions.js';
+import { CONTINUATION } from './waits.js';
 
 export type Fn = TS.FunctionLikeDeclaration;
 
@@ -34,7 +35,7 @@ export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpr
   const name = literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee) ?? '';
   const event = call.arguments?.[0] && ts.isStringLiteralLike(call.arguments[0]) ? call.arguments[0].text : '';
   const isTest = isTestFile(call.getSourceFile().fileName) && TEST_RUNNER.test(literalName(rootOf(callee)) ?? '');
-  if (/^(?:then|catch|finally)$/.test(name) || (isTest && !fn.parameters.some((it) => it.name.getText() === 'done'))) {
+  if (CONTINUATION.test(name) || (isTest && !fn.parameters.some((it) => it.name.getText() === 'done'))) {
     return undefined;
   }
   if (name === 'Promise' && catchesAll(fn)) return undefined;

@@ -45,9 +45,7 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
   const rivalsOutOfTurn = heavyUnqueuedIn(model).filter((other) => {
     const it = resourceAt(model, other);
-    return (
-      it?.kind === 'file' && isSameFile(it, resource) && mayShareProcess(model.project, other, node)
-    );
+    return it?.kind === 'file' && isSameFile(it, resource) && mayShareProcess(model.project, other, node);
   });
   const writer = rivalsOutOfTurn.find((it) => resourceAt(model, it)?.writes);
   if (writer) return `${describeCall(writer)} may write the same file meanwhile`;
@@ -59,12 +57,7 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
 /** Why a call that can be converted cannot be so safely, whatever becomes of the others. */
 export const caveatAt = perPair((model: Model, node: TS.Node): string | undefined => {
   const { rewrite, chain } = candidateAt(model, node) as Candidate;
-  return (
-    rewrite.caveat ??
-    chain.caveat ??
-    caveatOfWait(model, operationAt(model, node)) ??
-    caveatOfFile(model, node)
-  );
+  return rewrite.caveat ?? chain.caveat ?? caveatOfWait(model, operationAt(model, node)) ?? caveatOfFile(model, node);
 });
 
 /** A logger is awaited only where that is safe. */

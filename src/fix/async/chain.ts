@@ -4,7 +4,6 @@ import {
   isAssignmentOperator,
   isAsync,
   isFunctionNode,
-  literalName,
   unwrap,
 } from '../../flow/syntax.js';
 import { causedBy, type Event } from '../../flow/trace.js';
@@ -22,7 +21,7 @@ import { makeAsync, retype } from './signatures.js';
 import { IN_ORDER } from './support.js';
 import { judgeTopLevel } from './top-level.js';
 import { usesOf } from './uses.js';
-import { givesPromise, isCompiledBody } from './waits.js';
+import { CONTINUATION, givesPromise, isCompiledBody } from './waits.js';
 
 /** The function, or the file, in which an `await` at this node would be. Throws `Blocked` where none can be. */
 export function frameOf(node: TS.Node): Fn | TS.SourceFile {
@@ -182,9 +181,10 @@ export class Chain {
   }
 }
 
-const isContinued = (call: TS.Node): boolean =>
-  /^(?:then|catch|finally)$/.test(literalName((consumerOf(call) as TS.PropertyAccessExpression).name) ?? '') &&
-  ts.isPropertyAccessExpression(consumerOf(call));
+function isContinued(call: TS.Node): boolean {
+  const user = consumerOf(call);
+  return ts.isPropertyAccessExpression(user) && CONTINUATION.test(user.name.text);
+}
 
 /** Typed arrays and arrays with holes are not visited as plain ones are. */
 const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\([^(),]+\)$/;

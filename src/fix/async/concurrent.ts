@@ -39,7 +39,7 @@ export const concurrentIn: (model: Model) => ReadonlySet<Activation> = perObject
 });
 
 /** The code that an activation runs. For a class that is its constructor. */
-export const bodyOf = ({ node }: Activation): TS.Node =>
+const bodyOf = ({ node }: Activation): TS.Node =>
   ts.isClassLike(node) ? (node.members.find((it) => ts.isConstructorDeclaration(it) && it.body) ?? node) : node;
 
 /** The calls that enter a function, and wait for it to return. */

@@ -5,16 +5,17 @@ import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
-import { Blocked } from '../kit/plan.js';
+import { attempt, Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
+import { isWaitNode } from './body.js';
 import { canAwait, Chain, frameOf } from './chain.js';
 import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { nameOfKey, type Key } from './keys.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
 import { sharingAt } from './sharing.js';
 import { clash, footprintOf, unionOf } from './sides.js';
-import { nameOfKey, type Key } from './state.js';
-import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
+import { graphOf, stepAt, type Step } from './steps.js';
 import { reach, runsWhatMatters, stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
 import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
@@ -109,13 +110,10 @@ export class Guards {
   #require(operation: Operation, step: Step, subject: string): void {
     memo(this.#subjects, operation, () => subject);
     const fault = memo(this.#outcomes, step, () => {
-      try {
-        return void this.#guard(step, new Set());
-      } catch (error) {
-        if (!(error instanceof Blocked)) throw error;
-        this.#failures++;
-        return error.message;
-      }
+      const outcome = attempt(() => this.#guard(step, new Set()));
+      if (!(outcome instanceof Blocked)) return undefined;
+      this.#failures++;
+      return outcome.message;
     });
     if (fault !== undefined) memo(this.faults, operation, () => `${subject} may be used during the wait, ${fault}`);
   }
@@ -173,11 +171,11 @@ export class Guards {
     const first = firstStepWith(model, step);
     for (const place of [placeAround(first.node, step.node), placeAround(step.node, step.node)]) {
       if (this.#isHeld(step) || this.places.has(place)) continue;
-      const { caveat, files } = chainFrom(model, place);
+      const chain = chainFrom(model, place);
       const start = this.#stepOf(place);
       const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
-      const isOutside = file !== undefined && [...files].some((it) => it !== file);
-      if ((caveat !== undefined && !isListener) || isDropped || isOutside || unattendedAt(model, start)) break;
+      const isOutside = file !== undefined && chain.fileBesides(file) !== undefined;
+      if ((chain.caveat !== undefined && !isListener) || isDropped || isOutside || unattendedAt(model, start)) break;
       this.places.add(place);
       // Taking the turn is a wait too, and must not part what the callers do around it.
       const { held } = sharingAt(model, start);

@@ -1,12 +1,13 @@
 import { compareNodes, perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
+import type { Key } from './keys.js';
 import { mayShareProcess } from './modules.js';
 import { conflictOf, type Conflict, type Party, type Resource } from './resources.js';
 import { sharingAt, type Sharing } from './sharing.js';
 import { Side } from './sides.js';
 import { isLogAt, resourceAt, sitesIn } from './sites.js';
-import { stateOf, type Key } from './state.js';
+import { stateOf } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Stretch } from './stretches.js';
 import { racingStepsOf, unwaitedCallsOf, type Unwaited } from './unwaited.js';

@@ -109,7 +109,9 @@ export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, strin
       calls.flatMap((call) => pathsOf(call, known)).map((path) => [path.spelling + path.origin, path]),
     ).values(),
   ];
-  const writes = api.file.writes || (nameOf(calls) === 'open' && spellings(definedPart(flagsOf(calls))).some((flag) => flag !== 'r'));
+  const writes =
+    api.file.writes ||
+    (nameOf(calls) === 'open' && spellings(definedPart(flagsOf(calls))).some((flag) => flag !== 'r'));
   if (!writes && paths.every(({ spelling }) => SYSTEM_PATH.test(spelling))) return undefined;
   const use = useOf(calls);
   return { kind: 'file', writes, paths, use, decides: use === 'entry' && !onlyPrepares(node) };

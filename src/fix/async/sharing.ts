@@ -1,7 +1,7 @@
 import type { Model } from '../../handlers/types.js';
 import { perPair } from '../kit/per-pair.js';
+import type { Key } from './keys.js';
 import type { Footprint } from './sides.js';
-import type { Key } from './state.js';
 import type { Step } from './steps.js';
 import { cutsAt, levelsOf } from './stretches.js';
 

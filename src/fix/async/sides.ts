@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import type { Key } from './state.js';
+import type { Key } from './keys.js';
 import type { Step } from './steps.js';
 
 /** For each key, whether it is written. */

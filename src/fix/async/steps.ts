@@ -1,12 +1,13 @@
-import { byKind, FUNCTION_KINDS } from '../../flow/by-kind.js';
+import { byKind, FUNCTION_KINDS, LOOP_KINDS } from '../../flow/by-kind.js';
 import { isFunctionNode, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
+import type { Key } from './keys.js';
 import { isAccess, type Access } from './mentions.js';
-import { stateOf, type Key, type State } from './state.js';
+import { stateOf, type State } from './state.js';
 import { blocks, takesTurn } from './waits.js';
 
 /** One thing that a function does: a call, an `await`, or a use of shared state. */
@@ -36,9 +37,6 @@ interface Target {
   continues: Step[];
 }
 
-export const isWaitNode = (node: TS.Node): node is TS.AwaitExpression | TS.YieldExpression =>
-  ts.isAwaitExpression(node) || ts.isYieldExpression(node);
-
 const roleOf = byKind({
   name: ['Identifier'],
   access: ['PropertyAccessExpression', 'ElementAccessExpression'],
@@ -49,9 +47,15 @@ const roleOf = byKind({
   conditional: ['ConditionalExpression'],
   plain: ['Block', 'VariableStatement', 'ExpressionStatement', 'WithStatement', 'DebuggerStatement'],
   control: [
-    ...(['IfStatement', 'SwitchStatement', 'TryStatement', 'LabeledStatement'] as const),
-    ...(['ForStatement', 'ForInStatement', 'ForOfStatement', 'WhileStatement', 'DoStatement'] as const),
-    ...(['BreakStatement', 'ContinueStatement', 'ReturnStatement', 'ThrowStatement'] as const),
+    'IfStatement',
+    'SwitchStatement',
+    'TryStatement',
+    'LabeledStatement',
+    ...LOOP_KINDS,
+    'BreakStatement',
+    'ContinueStatement',
+    'ReturnStatement',
+    'ThrowStatement',
   ],
   definition: [...FUNCTION_KINDS, 'ClassDeclaration', 'ClassExpression'],
 });

@@ -2,9 +2,10 @@ import { perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
+import { isWaitNode } from './body.js';
 import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { footprintOf, matters, Side, type Part } from './sides.js';
-import { graphOf, isWaitNode, stepAt, type Step } from './steps.js';
+import { graphOf, stepAt, type Step } from './steps.js';
 import { fateOf, givesPromise, isPending, isWrapperCall, letsOthersIn, mayWait } from './waits.js';
 
 export interface Stretch {

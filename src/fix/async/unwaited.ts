@@ -5,10 +5,10 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/splices.js';
-import { actionsIn } from './body.js';
+import { actionsIn, isWaitNode } from './body.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
-import { isWaitNode, stepAt, type Step } from './steps.js';
+import { stepAt, type Step } from './steps.js';
 import { fateOf, givesPromise, isWrapperCall, type Fate } from './waits.js';
 
 const MAX_DEPTH = 3;

@@ -7,7 +7,7 @@ import { actionsIn } from './body.js';
 import { calleesAt } from './concurrent.js';
 import { isAccess, memberName, outermost } from './mentions.js';
 
-const CONTINUATION = /^(?:then|catch|finally)$/;
+export const CONTINUATION = /^(?:then|catch|finally)$/;
 const IMMEDIATE = /^(?:Promise\.|JSON\.|console\.|process\.|Math\.)/;
 
 const turnsIn = perObject((model: Model) => {

@@ -30,8 +30,16 @@ export function walkMatches(root: TS.Node, pattern: RegExp, visit: (node: TS.Nod
 
 const holderOfName = byKind({
   member: [
-    ...(['PropertyAccessExpression', 'PropertyAssignment', 'PropertyDeclaration', 'PropertySignature'] as const),
-    ...(['MethodDeclaration', 'MethodSignature', 'GetAccessor', 'SetAccessor', 'EnumMember', 'MetaProperty'] as const),
+    'PropertyAccessExpression',
+    'PropertyAssignment',
+    'PropertyDeclaration',
+    'PropertySignature',
+    'MethodDeclaration',
+    'MethodSignature',
+    'GetAccessor',
+    'SetAccessor',
+    'EnumMember',
+    'MetaProperty',
   ],
   renaming: ['BindingElement', 'ImportSpecifier'],
   jump: ['LabeledStatement', 'BreakStatement', 'ContinueStatement'],

@@ -38,8 +38,14 @@ export function startsLine(node: TS.Node): boolean {
 const showsStyleOf = byKind({
   quote: ['StringLiteral'],
   semicolon: [
-    ...(['VariableStatement', 'ExpressionStatement', 'ImportDeclaration', 'TypeAliasDeclaration'] as const),
-    ...(['ReturnStatement', 'ThrowStatement', 'BreakStatement', 'ContinueStatement'] as const),
+    'VariableStatement',
+    'ExpressionStatement',
+    'ImportDeclaration',
+    'TypeAliasDeclaration',
+    'ReturnStatement',
+    'ThrowStatement',
+    'BreakStatement',
+    'ContinueStatement',
   ],
   indent: ['Block'],
   list: ['ObjectLiteralExpression', 'NamedImports', 'ObjectBindingPattern'],

@@ -4,7 +4,7 @@ import type { LibraryCall } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
-import { isWaitNode } from '../async/steps.js';
+import { isWaitNode } from '../async/body.js';
 import { referencesTo } from '../kit/names.js';
 
 const READS_BODY = /\.(?:json|text|formData)$/;

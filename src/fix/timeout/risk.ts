@@ -6,7 +6,7 @@ import { atomsOf, isNullish, merge, UNDEFINED, type Value } from '../../flow/val
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
-import { isWaitNode } from '../async/steps.js';
+import { isWaitNode } from '../async/body.js';
 import { walkMatches } from '../kit/names.js';
 import { announcesLongReply } from './hints.js';
 import { isReadLate } from './late.js';
