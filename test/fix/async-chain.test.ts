@@ -136,15 +136,29 @@ describe('scope', () => {
   }, 60_000);
 });
 
-it('says plainly that it cannot follow a chain of 5,000 calls, and then calls no other fix safe', () => {
-  const links = Array.from({ length: 5000 }, (_, n) => `function f${n + 1}(): string { return f${n}(); }`);
-  const chain = `function f0(): string { return fs.readFileSync('a.txt', 'utf8'); }\n${links.join('\n')}`;
-  const project = new Scratch({
-    'src/server.ts': server(`import fs from 'node:fs';\n${chain}`, "f5000() + fs.readFileSync('b.txt', 'utf8')"),
-  });
-  const notes = project.lint('--rule', 'no-blocking-call').map(({ message }) => message.split('No automatic fix: ')[1]);
-  project.remove();
-  expect(notes.filter(Boolean)).toEqual(
-    Array(2).fill("the project's calls are nested too deeply to tell what a wait would change."),
+describe('a chain of 5,000 calls', () => {
+  const chainOf = (bottom: string) =>
+    [`function f0(): string { return ${bottom}; }`]
+      .concat(Array.from({ length: 5000 }, (_, n) => `function f${n + 1}(): string { return f${n}(); }`))
+      .join('\n');
+  const READ = "fs.readFileSync('a.txt', 'utf8')";
+
+  it.each([
+    ['above the blocking call', chainOf(READ), 'f5000()', 'more than 1000 functions would have to turn async.'],
+    [
+      'beside it',
+      chainOf("'a'"),
+      `f5000() + ${READ}`,
+      "the project's calls are nested too deeply to tell what a wait would change.",
+    ],
+  ])(
+    'gets no fix, for a plain reason, where it is %s',
+    (_, chain, result, reason) => {
+      const project = new Scratch({ 'src/server.ts': server(`import fs from 'node:fs';\n${chain}`, result) });
+      const findings = project.lint('--rule', 'no-blocking-call');
+      project.remove();
+      expect(findings.flatMap(({ message }) => message.split('No automatic fix: ').slice(1))).toEqual([reason]);
+    },
+    60_000,
   );
-}, 60_000);
+});

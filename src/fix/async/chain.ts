@@ -92,6 +92,9 @@ function servesBefore(model: Model, node: TS.Node, frame: TS.Node): boolean {
   return events.some(serves) || [...inner].some((it) => it.events.some(serves));
 }
 
+/** For one wait. Nobody could review more, and the cost of planning grows with the square of a chain's length. */
+const MAX_FUNCTIONS = 1000;
+
 /** All that must change for some nodes to be awaited. Throws `Blocked` where something cannot. */
 export class Chain {
   readonly functions = new Set<Fn>();
@@ -106,10 +109,14 @@ export class Chain {
 
   constructor(
     private readonly model: Model,
-    nodes: Iterable<TS.Node>,
+    nodes: readonly TS.Node[],
   ) {
+    const limit = MAX_FUNCTIONS * nodes.length;
     for (const node of nodes) this.#allow(node);
-    for (const fn of this.functions) this.#follow(fn);
+    for (const fn of this.functions) {
+      if (this.functions.size > limit) throw new Blocked(`more than ${limit} functions would have to turn async`);
+      this.#follow(fn);
+    }
     const { otherFiles, settings } = model.project;
     const foreign = [...this.files].find((file) => otherFiles.includes(file) && !isTestFile(file));
     if (foreign && settings.ignore.length > 0) throw new Blocked(`used by ${nameOf(foreign)}, which is not linted`);
