@@ -72,8 +72,7 @@ function analyse(
 }
 
 function newSummary(activation: Activation, firstId: number): Summary {
-  const effects = { establishes: undefined, dooms: false, guesses: false };
-  return { activation, firstId, result: UNKNOWN, running: true, ...effects };
+  return { activation, firstId, result: UNKNOWN, running: true, establishes: undefined, dooms: false, guesses: false };
 }
 
 function isUsable(machine: Machine, summary: Summary | undefined): summary is Summary {
@@ -130,14 +129,18 @@ function enter(
   const { memory, request, frame: caller } = machine;
   const activation = newActivation(
     node,
-    args.map((value) => widen(machine, value, grain)),
+    grain === 'exact' ? args : args.map((value) => widen(machine, value, grain)),
   );
   const summary = newSummary(activation, nextId());
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
   memory.entered.add(node).add(invocation.callee);
-  const efforts = [effortOn(machine.efforts, node), ...(request ? [effortOn(memory.requestEfforts, node)] : [])];
-  for (const effort of efforts) [effort.contexts, effort.last] = [effort.contexts + 1, summary];
+  const efforts = [effortOn(machine.efforts, node)];
+  if (request) efforts.push(effortOn(memory.requestEfforts, node));
+  for (const effort of efforts) {
+ effort.contexts++;
+ effort.last = summary;
+}
 
   if (request) {
     memory.reruns.set(activation, () =>
@@ -157,7 +160,9 @@ function enter(
     });
     return UNKNOWN;
   }
-  const [steps, registrations, distinct] = [machine.steps, memory.registrations, memory.distinctRegistrations.size];
+  const { steps } = machine;
+  const { registrations } = memory;
+  const distinct = memory.distinctRegistrations.size;
   const frame = analyse(machine, invocation, summary, caller, checks);
   if (registrations === memory.registrations) for (const effort of efforts) effort.steps += machine.steps - steps;
   else if (
@@ -191,7 +196,7 @@ export function activate(machine: Machine, invocation: Invocation, site: Site): 
 
   const effort = effortOn(machine.efforts, node);
   const frames = effort.contexts > 0 ? framesOf(machine, node) : [];
-  const [innermost] = frames;
+  const innermost = frames[0];
   if (innermost && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
     return reuse(machine, newSummary(innermost.activation, 0), args, site);
   }

@@ -88,12 +88,9 @@ export function checked(subjects: Iterable<string>, verdicts: number, limit = 0)
 
 /** Only what is known of some subjects. */
 export function restricted(checks: Checks, keeps: (subject: string) => boolean): Checks {
-  const kept = [...checks.subjects].filter(([subject]) => keeps(subject));
-  return kept.length === checks.subjects.size
-    ? checks
-    : kept.length === 0
-      ? NO_CHECKS
-      : after(NO_CHECKS, new Map(kept));
+  const kept = new Map<string, Clearance>();
+  checks.subjects.forEach((clearance, subject) => keeps(subject) && kept.set(subject, clearance));
+  return kept.size === checks.subjects.size ? checks : kept.size === 0 ? NO_CHECKS : after(NO_CHECKS, kept);
 }
 
 /** Both hold. */

@@ -1,19 +1,9 @@
 import type { BulkKind, Tag } from '../catalog/types.js';
 import { both, bothClearances, Verdict, type Checks, type Clearance } from './checks.js';
+import { type Cell } from './scope.js';
 import { perObject } from './syntax.js';
 import type { LibraryCall } from './trace.js';
-import {
-  isData,
-  nextId,
-  NOTHING,
-  union,
-  type Atom,
-  type Bulk,
-  type Data,
-  type Input,
-  type Text,
-  type Value,
-} from './values.js';
+import { isData, nextId, NOTHING, type Atom, type Bulk, type Data, type Input, type ObjectValue, type Text, type Url, type Value } from './values.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: Input): Input {
   const views = new Map<string, Data>();
@@ -87,21 +77,35 @@ const NO_DATA: readonly Data[] = [];
 function collect(value: Value): readonly Data[] {
   const found = new Set<Data>();
   const seen = new Set<Atom>();
-  const pending: [value: Value, capped: boolean][] = [[value, false]];
-  for (const [next, capped] of pending) {
-    for (const atom of next) {
-      const held = isData(atom) ? [atom] : atom.kind === 'text' ? atom.data : NO_DATA;
-      for (const data of held) if (!capped || data.kind !== 'bulk' || !hasTag(data, 'item')) found.add(data);
-      if ((atom.kind !== 'url' && atom.kind !== 'object') || seen.has(atom) || seen.size >= MAX_OBJECTS) continue;
+  const holders: (ObjectValue | Url)[] = [];
+  /** For each holder, whether it lies in a list that was cut. */
+  const cuts: boolean[] = [];
+  let isCut = false;
+  const take = (data: Data): void => {
+    if (!isCut || data.kind !== 'bulk' || !hasTag(data, 'item')) found.add(data);
+  };
+  const look = (atom: Atom): void => {
+    if (atom.kind === 'input' || atom.kind === 'bulk') take(atom);
+    else if (atom.kind === 'text') atom.data.forEach(take);
+    else if ((atom.kind === 'object' || atom.kind === 'url') && seen.size < MAX_OBJECTS && !seen.has(atom)) {
       seen.add(atom);
-      if (atom.kind === 'url') pending.push([atom.href, capped], [atom.base ?? NOTHING, capped]);
-      else if (atom.shape !== 'class' && atom.shape !== 'module') {
-        const isCut = capped || atom.capped;
-        for (const item of atom.items) pending.push([item, isCut]);
-        for (const cell of atom.properties.values()) pending.push([cell.value, isCut]);
-        if (atom.others.value.length + atom.fallback.length > 0)
-          pending.push([atom.others.value, isCut], [atom.fallback, isCut]);
-      }
+      holders.push(atom);
+      cuts.push(isCut);
+    }
+  };
+  const lookInto = (inner: Value): void => inner.forEach(look);
+  const lookIntoCell = (cell: Cell): void => cell.value.forEach(look);
+  lookInto(value);
+  for (let index = 0; index < holders.length; index++) {
+    const holder = holders[index]!;
+    isCut = cuts[index]!;
+    if (holder.kind === 'url') [holder.href, holder.base ?? NOTHING].forEach(lookInto);
+    else if (holder.shape !== 'class' && holder.shape !== 'module') {
+      isCut ||= holder.capped;
+      holder.items.forEach(lookInto);
+      holder.properties.forEach(lookIntoCell);
+      lookIntoCell(holder.others);
+      lookInto(holder.fallback);
     }
   }
   return found.size > 0 ? [...found] : NO_DATA;
@@ -109,14 +113,13 @@ function collect(value: Value): readonly Data[] {
 
 /** All the data in a value, within strings and objects too. */
 export function dataIn(value: Value): readonly Data[] {
-  let found = NOTHING;
-  for (const atom of value) {
-    if (atom.kind === 'object' || atom.kind === 'url') return collect(value);
-    if (isData(atom)) found = union(found, [atom]);
-    else if (atom.kind === 'text') found = union(found, atom.data);
-  }
-  return found.length === 0 ? NO_DATA : found.filter(isData);
+  if (value.length !== 1) return value.some(mayHoldData) ? collect(value) : NO_DATA;
+  const atom = value[0]!;
+  if (atom.kind === 'text') return atom.data;
+  return isData(atom) ? [atom] : mayHoldData(atom) ? collect(value) : NO_DATA;
 }
+
+const mayHoldData = (atom: Atom): boolean => atom.kind === 'object' || atom.kind === 'url' || carriesData(atom);
 
 export const inputsIn = (value: Value): Input[] => dataIn(value).filter((data) => data.kind === 'input');
 
@@ -135,10 +138,29 @@ export function newText(parts: readonly Value[]): Text {
       else if (index >= 0 && !one.cleared) data[index] = one;
     }
   }
-  return { kind: 'text', parts, data, signature: undefined };
+  return textOf(parts, data);
+}
+
+function textOf(parts: readonly Value[], data: readonly Data[]): Text {
+  return { kind: 'text', parts, data, signature: undefined, coarseSignature: undefined };
 }
 
 const MAX_DATA_IN_TEXT = 64;
+
+function mapText(text: Text, change: (data: Data) => Data, done: Map<Atom, Atom>): Atom {
+  // Texts share their parts, so each is rebuilt once.
+  let changed = done.get(text);
+  if (changed) return changed;
+  const data = text.data.map(change);
+  changed = data.every((one, index) => one === text.data[index])
+    ? text
+    : textOf(
+        text.parts.map((part) => mapData(part, change, done)),
+        data.length > 1 ? [...new Set(data)] : data,
+      );
+  done.set(text, changed);
+  return changed;
+}
 
 /** Changes the data in a value and in its strings, and keeps everything else. */
 export function mapData(value: Value, change: (data: Data) => Data, done?: Map<Atom, Atom>): Value {
@@ -146,20 +168,9 @@ export function mapData(value: Value, change: (data: Data) => Data, done?: Map<A
   for (let index = 0; index < value.length; index++) {
     const atom = value[index]!;
     let changed = atom;
-    if (isData(atom)) changed = change(atom);
-    else if (atom.kind === 'text' && done?.has(atom)) changed = done.get(atom)!;
-    else if (atom.kind === 'text' && atom.data.some((data) => change(data) !== data)) {
-      // Texts share their parts, so each is rebuilt once.
-      const rebuilt = (done ??= new Map<Atom, Atom>());
-      changed = {
-        kind: 'text',
-        parts: atom.parts.map((part) => mapData(part, change, rebuilt)),
-        data: [...new Set(atom.data.map(change))],
-        signature: undefined,
-      };
-      rebuilt.set(atom, changed);
-    } else if (atom.kind === 'text') done?.set(atom, atom);
-    if (changed !== atom) (result ??= [...value])[index] = changed;
+    if (atom.kind === 'input' || atom.kind === 'bulk') changed = change(atom);
+    else if (atom.kind === 'text' && atom.data.length > 0) changed = mapText(atom, change, (done ??= new Map()));
+    if (changed !== atom) (result ??= value.slice())[index] = changed;
   }
   return !result ? value : result.length === 1 ? result : [...new Set(result)];
 }

@@ -129,6 +129,11 @@ export class Fork {
     frame.doomed = surviving.length === 0;
     frame.checks = oneOf(outcomes.map((outcome) => outcome.checks));
 
+    if (outcomes.some(({ changes }) => changes)) this.merge(outcomes);
+    this.outcomes.length = 0;
+  }
+
+  private merge(outcomes: readonly Outcome[]): void {
     const merged = new Map<Cell, Value>();
     for (const { changes } of outcomes) {
       for (const cell of changes?.keys() ?? []) {
@@ -138,22 +143,21 @@ export class Fork {
         merged.set(cell, unionOf(outcomes, valueIn));
       }
     }
-    for (const [cell, value] of merged) frame.assign(cell, value);
-    this.outcomes.length = 0;
+    merged.forEach((value, cell) => this.frame.assign(cell, value));
   }
 }
 
 /** Follows each arm under its own checks, and gives whatever any of them may give. */
-export function branch(frame: Frame, arms: readonly (readonly [Checks, () => Value | void])[]): Value {
+export function branch(frame: Frame, arms: readonly { checks: Checks; run: () => Value | void }[]): Value {
   const fork = new Fork(frame);
   const before = frame.checks;
   let result = NOTHING;
-  for (const [checks, run] of arms) {
+  arms.forEach(({ checks, run }) => {
     fork.restart(checks);
     const value = run();
     if (value) result = union(result, stamp(value, frame.checks, before));
     fork.save();
-  }
+  });
   fork.join();
   return result;
 }

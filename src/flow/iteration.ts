@@ -40,19 +40,22 @@ export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, val
   return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;
 }
 
+function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value[] {
+  if (isNullish(atom) || atom === LATER[0]) return [];
+  if (atom.kind === 'typed') return elementsOf(machine, machine.expand(atom), node);
+  if (atom.kind !== 'object') return [anyMember(machine, [atom], node)];
+  if (atom.shape === 'map') return pairsOfMap(machine, atom).map(([key, item]) => pairOf(machine, node, key, item));
+  if (atom.shape !== 'array' && atom.shape !== 'set') return [UNKNOWN];
+  if (atom.shared) noteRead(machine, atom.others);
+  const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
+  const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;
+  return atom.capped ? own.map(someRecords) : own;
+}
+
 /** What iterating over a value gives: one entry for each element that can be told apart. */
 export function elementsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
-  const elements = value.flatMap((atom): Value[] => {
-    if (isNullish(atom) || atom === LATER[0]) return [];
-    if (atom.kind === 'typed') return elementsOf(machine, machine.expand(atom), node);
-    if (atom.kind !== 'object') return [anyMember(machine, [atom], node)];
-    if (atom.shape === 'map') return pairsOfMap(machine, atom).map(([key, item]) => pairOf(machine, node, key, item));
-    if (atom.shape !== 'array' && atom.shape !== 'set') return [UNKNOWN];
-    if (atom.shared) noteRead(machine, atom.others);
-    const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
-    const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;
-    return atom.capped ? own.map(someRecords) : own;
-  });
+  const elements: Value[] = [];
+  for (const atom of value) elementsIn(machine, atom, node).forEach((element) => elements.push(element));
   return elements.map((element) => withChecks(element, machine.frame.checks));
 }
 

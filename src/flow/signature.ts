@@ -24,13 +24,14 @@ const MAX_ENTRIES = 40;
 
 /** Folds a number into a hash. Two lanes of it make collisions too rare to matter. */
 function mix(hash: number, value: number): number {
-  const low = Math.imul((hash % LANE) ^ (value % LANE), 0x9e3779b1) + Math.imul(value / LANE, 0x85ebca6b);
+  const low = Math.imul((hash ^ value) & MASK, 0x9e3779b1) + Math.imul(value / LANE, 0x85ebca6b);
   const high =
-    Math.imul((hash / LANE) ^ (value / LANE), 0xc2b2ae35) + Math.imul(value % LANE, 0x27d4eb2f) + (low >>> 13);
-  return ((high ^ (high >>> 15)) & (LANE - 1)) * LANE + ((low ^ (low >>> 16) ^ (high >>> 20)) & (LANE - 1)) + 1;
+    Math.imul((hash / LANE) ^ (value / LANE), 0xc2b2ae35) + Math.imul(value & MASK, 0x27d4eb2f) + (low >>> 13);
+  return ((high ^ (high >>> 15)) & MASK) * LANE + ((low ^ (low >>> 16) ^ (high >>> 20)) & MASK) + 1;
 }
 
 const LANE = 2 ** 26;
+const MASK = LANE - 1;
 
 const isToolName = ({ request }: Machine, atom: Atom): boolean =>
   atom.kind === 'constant' && atom.value !== undefined && atom.value === request?.name;
@@ -41,6 +42,14 @@ const IGNORED = 0;
 /** `coarse` ignores strings and numbers. `bare` sees only which data and which code there are. */
 export type Grain = 'exact' | 'coarse' | 'bare';
 
+const GRAINS: readonly Grain[] = ['exact', 'coarse', 'bare'];
+
+function bearingOn(met: readonly (readonly Data[])[]): (subject: string) => boolean {
+  const lists = [...new Set(met)];
+  return (subject) =>
+    subject.startsWith('size') || lists.some((list) => list.some((data) => subject.startsWith(data.subject)));
+}
+
 /** Tells apart the calls that need an analysis of their own. */
 export class Signature {
   readonly key: number;
@@ -48,7 +57,8 @@ export class Signature {
   readonly checks: Checks;
   /** Which objects it has, where the key goes only by their contents. */
   identity = 0;
-  private subjects: string[] | undefined;
+  /** The data that it has met, where there are checks that could bear on it. */
+  private readonly met: (readonly Data[])[] | undefined;
   /** It may hold data that the key does not show. */
   private isPartial = false;
   private readonly coarse: boolean;
@@ -60,15 +70,11 @@ export class Signature {
     checks: Checks,
   ) {
     this.coarse = grain !== 'exact';
-    let key = mix(
-      mix(mix(Number(!machine.request), this.intern(grain)), this.ofAtom(callee, 0)),
-      this.ofValue(self, 1),
-    );
+    this.met = checks.subjects.size > 0 ? [] : undefined;
+    let key = mix(mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)), this.ofValue(self, 1));
     for (const argument of args) key = mix(key, this.ofValue(argument, 0));
-    const bears = (subject: string): boolean =>
-      subject.startsWith('size') || this.subjects?.some((seen) => subject.startsWith(seen)) === true;
-    this.checks = checks.subjects.size === 0 ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bears);
-    this.key = mix(key, this.ofChecks(this.checks));
+    this.checks = !this.met ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bearingOn(this.met));
+    this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
   }
 
   private intern(text: string): number {
@@ -104,7 +110,7 @@ export class Signature {
   }
 
   private ofData(data: Data): number {
-    (this.subjects ??= []).push(data.subject);
+    this.met?.push([data]);
     return mix(2, data.id);
   }
 
@@ -166,11 +172,13 @@ export class Signature {
   }
 
   private ofText(text: Text): number {
-    let hash = IGNORED;
-    for (const data of text.data) hash = mix(hash, this.ofData(data));
+    const { data, parts } = text;
+    if (data.length > 0) this.met?.push(data);
+    if (!this.coarse) return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
+    if (data.length === 0) return IGNORED;
     // Whether data leads the string decides whether it can choose a host.
-    if (this.coarse) return hash && mix(hash, Number(text.parts[0]?.some((atom) => atom.kind !== 'constant')));
-    return (text.signature ??= text.parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
+    const isLed = parts[0]?.some((atom) => atom.kind !== 'constant');
+    return (text.coarseSignature ??= data.reduce((all, { id }) => mix(all, id), Number(isLed) + 1));
   }
 
   private ofObject(object: ObjectValue, depth: number): number {
@@ -182,25 +190,27 @@ export class Signature {
       this.isPartial = true;
       return this.grain === 'bare' && isData ? IGNORED : mix(13, coarse ? idOf(object.node) : object.id);
     }
+    const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.grain === 'bare') {
-      const held = [
-        ...[...object.properties.values()].map((cell) => cell.value),
-        ...object.items,
-        object.others.value,
-        object.inherits,
-      ];
-      return this.ofValue(held.flat(), depth + 1);
+      const held = others.value.concat(inherits, ...items);
+      properties.forEach((cell) => held.push(...cell.value));
+      return this.ofValue(held, depth + 1);
     }
-    let hash = mix(this.intern(object.shape), Number(object.capped));
-    for (const [name, cell] of object.properties) {
+    let hash = this.intern(object.shape) * 2 + Number(object.capped);
+    properties.forEach((cell, name) => {
       const inner = this.ofValue(cell.value, depth + 1);
       if (inner !== IGNORED || !coarse || SHAPING_OPTION.test(name)) hash = mix(mix(hash, this.intern(name)), inner);
-    }
-    for (const value of [...object.items, object.others.value, object.fallback, object.sizedBy, object.inherits]) {
+    });
+    const take = (value: Value, position: number): void => {
       const inner = value.length > 0 ? this.ofValue(value, depth + 1) : IGNORED;
-      if (inner !== IGNORED || !coarse) hash = mix(hash, inner);
-    }
-    return hash;
+      if (inner !== IGNORED) hash = mix(coarse ? hash : mix(hash, position), inner);
+    };
+    items.forEach(take);
+    take(others.value, items.length);
+    take(fallback, items.length + 1);
+    take(sizedBy, items.length + 2);
+    take(inherits, items.length + 3);
+    return coarse ? hash : hash + items.length;
   }
 }
 

@@ -34,7 +34,8 @@ export interface Text {
   readonly parts: readonly Value[];
   /** All the data in its parts, at any depth. */
   readonly data: readonly Data[];
-  signature?: number;
+  signature: number | undefined;
+  coarseSignature: number | undefined;
 }
 
 /** `new URL(href, base)`. */
@@ -191,10 +192,7 @@ export function constant(value: Primitive): Value {
 
 function includes(value: Value, atom: Atom): boolean {
   if (atom.kind !== 'constant') return value.includes(atom);
-  for (const other of value) {
-    if (other.kind === 'constant' && other.value === atom.value && other.under === atom.under) return true;
-  }
-  return false;
+  return value.some((other) => other.kind === 'constant' && other.value === atom.value && other.under === atom.under);
 }
 
 const FEW = 6;
@@ -233,7 +231,8 @@ export function union(a: Value, b: Value): Value {
   if (a === b || b.length === 0) return a;
   if (a.length === 0) return b;
   let result = a;
-  for (let atom of b) {
+  for (let index = 0; index < b.length; index++) {
+    let atom = b[index]!;
     const size = result.length;
     if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
       if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
@@ -247,6 +246,7 @@ export function union(a: Value, b: Value): Value {
 
 export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Value {
   let result = NOTHING;
+  if (Array.isArray(list) && list.length === 1) return valueOf(list[0] as T);
   for (const item of list) result = union(result, valueOf(item));
   return result;
 }
@@ -267,14 +267,16 @@ export function atomsOf<Kind extends Atom['kind']>(value: Value, kind: Kind): Ex
   return value.filter((atom): atom is Extract<Atom, { kind: Kind }> => atom.kind === kind);
 }
 
+const spelt = (atom: Atom): Primitive => (atom as Constant).value;
+
 /** The constant strings that it may be. */
 export function stringsOf(value: Value): string[] {
-  return value.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'string' ? [atom.value] : []));
+  return value.filter((atom) => atom.kind === 'constant' && typeof atom.value === 'string').map(spelt) as string[];
 }
 
 /** The constant numbers that it may be. */
 export function numbersOf(value: Value): number[] {
-  return value.flatMap((atom) => (atom.kind === 'constant' && typeof atom.value === 'number' ? [atom.value] : []));
+  return value.filter((atom) => atom.kind === 'constant' && typeof atom.value === 'number').map(spelt) as number[];
 }
 
 /** The constant that it surely is. */

@@ -65,12 +65,12 @@ const slotsOf: (node: TS.Node) => Slot[] = perObject((node) => {
   const declarations = declarationsIn(node);
   if (declarations.size === 0) return [];
   const { reassigned } = outlineOf(node.getSourceFile());
-  return [...declarations].map(([name, declaration]) => ({
-    name,
-    declaration,
-    assigned: reassigned.get(declaration),
-    type: ts.isVariableDeclaration(declaration) ? declaration.type : undefined,
-  }));
+  const slots: Slot[] = [];
+  declarations.forEach((declaration, name) => {
+    const type = ts.isVariableDeclaration(declaration) ? declaration.type : undefined;
+    slots.push({ name, declaration, assigned: reassigned.get(declaration), type });
+  });
+  return slots;
 });
 
 /** Gives `scope` the variables that `node` declares. */

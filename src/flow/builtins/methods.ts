@@ -48,19 +48,18 @@ const COMMON_METHODS: Methods = {
     hasKey(machine, receiver, args[0] ?? UNKNOWN, node),
 };
 
-const LIST_ONLY = /^(?:join|push|unshift|pop|shift|at|flat|reverse|toReversed|splice|entries|values)$/;
-
+const LIST_ONLY = new Set('join push unshift pop shift at flat reverse toReversed splice entries values'.split(' '));
 const own = (table: Methods, name: string): Methods[string] | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;
 
 /** Whether a value with no such method of its own would have one by this name from the language. */
-export function isBuiltinMethod(name: string): boolean {
-  return (
-    LIST_ONLY.test(name) ||
-    /^(?:then|catch|finally|hasOwnProperty)$/.test(name) ||
-    [STRING_METHODS, VISITING_METHODS, FUNCTION_METHODS].some((table) => own(table, name))
-  );
-}
+export const isBuiltinMethod = (name: string): boolean => BUILTIN_METHODS.has(name);
+
+const BUILTIN_METHODS = new Set([
+  ...LIST_ONLY,
+  ...['then', 'catch', 'finally', 'hasOwnProperty'],
+  ...Object.keys({ ...STRING_METHODS, ...VISITING_METHODS, ...FUNCTION_METHODS }),
+]);
 
 function tableOf(atom: Atom, name: string, args: readonly Value[]): Methods | undefined {
   const takesCallback =
@@ -78,7 +77,7 @@ function tableOf(atom: Atom, name: string, args: readonly Value[]): Methods | un
   if (atom.kind === 'bulk' && own(BULK_METHODS, name)) return BULK_METHODS;
   // Rows are a list, whatever else a slice may be of.
   if (
-    LIST_ONLY.test(name) ||
+    LIST_ONLY.has(name) ||
     (name === 'slice' && atom.kind === 'bulk' && (atom.what === 'rows' || hasTag(atom, 'parsed')))
   )
     return LIST_METHODS;
@@ -99,6 +98,8 @@ export function builtinMethod(
   const constantResult = receiver[0]?.kind === 'constant' ? folded(call) : undefined;
   if (constantResult) return constantResult;
 
+  const only = receiver.length === 1 ? tableOf(receiver[0]!, name, args) : undefined;
+  if (only && own(only, name)) return only[name]!(call);
   const groups = new Map<Methods, Atom[]>();
   for (const atom of receiver) {
     const table = tableOf(atom, name, args);

@@ -39,7 +39,7 @@ export function continuation(
   const result = onValue ? run(onValue, value) : NOTHING;
   const { checks } = frame;
   // The handler of an error establishes nothing for the code that follows.
-  const recovered = onError ? branch(frame, [[forked(checks), () => run(onError, UNKNOWN)]]) : NOTHING;
+  const recovered = onError ? branch(frame, [{ checks: forked(checks), run: () => run(onError, UNKNOWN) }]) : NOTHING;
   frame.checks = checks;
   return union(result.length > 0 ? result : onValue?.some(isFunction) ? UNKNOWN : value, recovered);
 }

@@ -33,7 +33,7 @@ function eachOf<T>(machine: Machine, alternatives: readonly T[], run: (one: T) =
   const { frame } = machine;
   return branch(
     frame,
-    alternatives.map((one) => [frame.checks, () => run(one)]),
+    alternatives.map((one) => ({ checks: frame.checks, run: () => run(one) })),
   );
 }
 

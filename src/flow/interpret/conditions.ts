@@ -31,7 +31,8 @@ export function condition(machine: Machine, expression: TS.Expression): Truth {
   const { checks, doomed } = frame;
   frame.checks = onward;
   const right = condition(machine, node.right);
-  [frame.checks, frame.doomed] = [checks, doomed];
+  frame.checks = checks;
+  frame.doomed = doomed;
   return isAnd
     ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
     : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
@@ -43,8 +44,8 @@ export function choose(machine: Machine, sides: Truth, ifTrue: () => Value | voi
   const { whenTrue, whenFalse } = sides;
   if (whenTrue && whenFalse) {
     return branch(frame, [
-      [whenTrue, ifTrue],
-      [whenFalse, ifFalse],
+      { checks: whenTrue, run: ifTrue },
+      { checks: whenFalse, run: ifFalse },
     ]);
   }
   frame.checks = whenTrue ?? whenFalse ?? frame.checks;

@@ -77,7 +77,9 @@ export function templateParts(machine: Machine, node: TS.TemplateLiteral): { str
 }
 
 export function interleave({ strings, values }: { strings: Value[]; values: Value[] }): Value {
-  return concat(strings.flatMap((string, index) => (index < values.length ? [string, values[index]!] : [string])));
+  const parts = [strings[0]!];
+  values.forEach((value, index) => parts.push(value, strings[index + 1]!));
+  return concat(parts);
 }
 
 /** A regular expression from the linted code; unknown where this version of Node cannot compile it. */
