@@ -12,7 +12,7 @@ export interface Server {
 const CACHE = join(tmpdir(), 'mcp-lint-corpus');
 
 export const CORPUS = join(import.meta.dirname, 'corpus');
-export const COMMAND = join(import.meta.dirname, '../dist/src/cli/main.js');
+export const COMMAND = join(import.meta.dirname, '../dist/src/bundle/main.js');
 
 export const servers = JSON.parse(readFileSync(join(CORPUS, 'servers.json'), 'utf8')) as Record<string, Server>;
 

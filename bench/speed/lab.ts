@@ -17,7 +17,7 @@ export interface Usage {
 export type Linter = 'baseline' | 'n/no-sync' | 'plugin' | 'command';
 
 const MODULES = join(import.meta.dirname, '../../node_modules');
-const PLUGIN = `import mcpLint from '${new URL('../../dist/src/eslint/plugin.js', import.meta.url).href}';`;
+const PLUGIN = `import mcpLint from '${new URL('../../dist/src/bundle/plugin.js', import.meta.url).href}';`;
 const TYPED = 'typed.json';
 const TIMEOUT_MS = 30 * 60_000;
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 
-// This file runs from dist/src/eslint.
+// This file runs from a folder in dist/src.
 const PACKAGE_ROOT = new URL('../../../', import.meta.url);
 
 export const { name: packageName, version } = createRequire(PACKAGE_ROOT)('./package.json') as {

@@ -6,7 +6,7 @@ import type { ESLint } from 'eslint';
 import { folderWith, type Files } from '../project/files.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
-export const MAIN = join(REPOSITORY, 'dist/src/cli/main.js');
+export const MAIN = join(REPOSITORY, 'dist/src/bundle/main.js');
 export const ENVIRONMENT = { PATH: process.env.PATH, TERM: 'xterm-256color' };
 
 interface Setting {
@@ -19,7 +19,9 @@ export function mcpLint(cwd: string, args: string[] = [], { env, before }: Setti
   const index = pathToFileURL(join(REPOSITORY, 'dist/rules/index.js'));
   const preload = `import fs from 'node:fs'; import { rules } from '${index}'; ${before}`;
   const flags = before ? ['--import', `data:text/javascript,${encodeURIComponent(preload)}`] : [];
-  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [...flags, MAIN, ...args], {
+  // The bundle keeps its rules to itself.
+  const main = before?.includes('rules') ? join(REPOSITORY, 'dist/src/cli/main.js') : MAIN;
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [...flags, main, ...args], {
     cwd,
     env: { ...ENVIRONMENT, ...env },
     encoding: 'utf8',

@@ -8,7 +8,7 @@ import { REPOSITORY } from '../cli/command.js';
 import { write } from '../project/files.js';
 
 const SERVER = join(REPOSITORY, 'node_modules/vscode-langservers-extracted/bin/vscode-eslint-language-server');
-const PLUGIN = pathToFileURL(join(REPOSITORY, 'dist/src/eslint/plugin.js'));
+const PLUGIN = pathToFileURL(join(REPOSITORY, 'dist/src/bundle/plugin.js'));
 
 /** The defaults of VS Code's ESLint extension. */
 const SETTINGS = {

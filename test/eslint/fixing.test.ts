@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
-import plugin from '../../dist/src/eslint/plugin.js';
+import plugin from '../../dist/src/bundle/plugin.js';
 import { BLOCKS, HANGS, contentsOf, demoWith, findings, placesIn, serverWith, work } from '../cli/command.js';
 import { write } from '../project/files.js';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import tsParser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import plugin from '../../dist/src/eslint/plugin.js';
+import plugin from '../../dist/src/bundle/plugin.js';
 import { Scratch } from '../support/scratch.js';
 import { BLOCKED, SAFE, server, UNSAFE, type Case } from './async-cases.js';
 

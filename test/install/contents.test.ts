@@ -43,7 +43,7 @@ test('the tarball holds the code that its entries import, and what that code rea
 
   const code = Object.keys(inputs).map((name) => contents[name]);
   const unused = Object.keys({ ...dependencies, ...peerDependencies }).filter(
-    (name) => !code.some((text) => new RegExp(`(?:from |\\()'${name}[/']`).test(text!)),
+    (name) => !code.some((text) => new RegExp(`(?:from |\\()"${name}[/"]`).test(text!)),
   );
   expect(unused).toEqual([]);
 });

@@ -61,7 +61,7 @@ export class Scratch {
 
   /** Runs the built command, and gives the findings that are left. */
   lint(...flags: string[]): { file: string; line: number; rule: string; message: string }[] {
-    const args = [join(REPOSITORY, 'dist/src/cli/main.js'), '--format', 'json', ...flags];
+    const args = [join(REPOSITORY, 'dist/src/bundle/main.js'), '--format', 'json', ...flags];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: this.root, encoding: 'utf8' });
     if (status !== 0 && status !== 1) throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
     return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
