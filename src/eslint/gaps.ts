@@ -1,13 +1,12 @@
 import { nameOf } from '../project/paths.js';
-import type { Notice } from '../project/types.js';
+import type { Notice, Project } from '../project/types.js';
 import { ts } from '../project/typescript.js';
-import type { Analysis } from './analysis.js';
 
 /**
  * What was not analysed in a file, and each of its imports that leads to a file that was skipped whole. Such a file is
  * often generated, so that nobody opens it and ESLint ignores it: a notice there alone would never be seen.
  */
-export function gapsIn(file: string, { project, notices }: Analysis): Notice[] {
+export function gapsIn(file: string, project: Project, notices: readonly Notice[]): Notice[] {
   const own = notices.filter((notice) => notice.file === file);
   const skipped = notices.filter((notice) => notice.kind === 'skipped' && !project.source(notice.file));
   if (skipped.length === 0 || !project.source(file)) return own;

@@ -13,7 +13,7 @@ const workspaces = new Map<string, Workspace>();
 let latestRoot = { folder: '', file: '', root: '', until: 0 };
 
 export function workspaceAt(root: string): Workspace {
-  const workspace = workspaces.get(root) ?? new Workspace(root);
+  const workspace = workspaces.get(root) ?? new Workspace(root, { isEdited: true });
   workspaces.delete(root);
   workspaces.set(root, workspace);
   for (const old of [...workspaces.keys()].slice(0, -KEPT_WORKSPACES)) workspaces.delete(old);

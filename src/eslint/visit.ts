@@ -1,5 +1,7 @@
 import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
+import { mayServeMcp } from '../handlers/model.js';
+import type { Notice } from '../project/types.js';
 import { SettingsError } from '../project/workspace.js';
 import { Analysis } from './analysis.js';
 import { gapsIn } from './gaps.js';
@@ -78,17 +80,24 @@ export class Visit {
     const project = snapshotWith(file, this.linted);
     if (project.kindOf(file) !== 'source') return nothing;
 
-    const analysis = Analysis.of(project);
     const isOn = (name: string): boolean => project.settings.rules[name] !== 'off';
+    const remarksOn = (notices: readonly Notice[]): Remark[] =>
+      (isOn(unanalysedCode.name) ? gapsIn(file, project, notices) : []).map(({ position, message }) => ({
+        rule: unanalysedCode.name,
+        position,
+        cause: sentence(message),
+      }));
+    // Half-typed code has no findings, and the model from before it can be revised once the code parses.
+    if (project.mentions(mayServeMcp) && !project.source(file)) return { ...nothing, remarks: remarksOn(project.notices()) };
+    const analysis = Analysis.of(project);
     const problems = [...this.#checks].flatMap(([rule, strict]) =>
       isOn(rule.name) ? (analysis.problems(rule, strict).get(file) ?? []) : [],
     );
-    const gaps = isOn(unanalysedCode.name) ? gapsIn(file, analysis) : [];
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
       offers: offersFor(problems, project.read(file)?.utf8 !== false),
       remarks: [
-        ...gaps.map(({ position, message }) => ({ rule: unanalysedCode.name, position, cause: sentence(message) })),
+        ...remarksOn(analysis.notices),
         ...crashes.map(([{ name }, error]) => ({
           rule: name,
           position: 0,

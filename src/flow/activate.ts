@@ -134,7 +134,7 @@ function enter(
   const summary = newSummary(activation, nextId());
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
-  memory.entered.add(node).add(invocation.callee);
+  if (!request) memory.entered.add(node).add(invocation.callee);
   const efforts = [effortOn(machine.efforts, node)];
   if (request) efforts.push(effortOn(memory.requestEfforts, node));
   for (const effort of efforts) {

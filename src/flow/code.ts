@@ -1,7 +1,12 @@
-import { perObject } from './syntax.js';
 import { isFunction, isReference, nextId, type Atom, type Value } from './values.js';
 
-export const idOf: (key: object) => number = perObject(nextId);
+const ids = new WeakMap<object, number>();
+
+export function idOf(key: object): number {
+  let id = ids.get(key);
+  if (id === undefined) ids.set(key, (id = nextId()));
+  return id;
+}
 
 /** Whether there is code in the value: a function or a class, or an object that holds one. */
 export function holdsCode(value: Value, depth = 2): boolean {

@@ -8,10 +8,7 @@ type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks'>;
 
 export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
   const { activation, loop, checks } = machine.frame;
-  const event = detail as { -readonly [Key in keyof E]: E[Key] };
-  event.activation = activation;
-  event.loop = loop;
-  event.checks = checks;
+  const event = Object.assign(detail, { activation, loop, checks }) as unknown as E;
   activation.events.push(event);
   machine.memory.events.push(event);
   return event;

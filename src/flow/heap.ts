@@ -1,3 +1,4 @@
+import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
@@ -94,7 +95,7 @@ export function noteRead(machine: Machine, cell: Cell): void {
   if (readers.at(-1) !== activation) readers.push(activation);
 }
 
-function invalidate(machine: Machine, cell: Cell): void {
+export function invalidate(machine: Machine, cell: Cell): void {
   for (const reader of cell.readers ?? []) {
     reader.stale = true;
     machine.memory.outdated.add(reader);
@@ -140,9 +141,11 @@ function areTwins(a: Atom, b: Atom): boolean {
 
 /**
  * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
- * stops growing, and whoever read `watched` before it gained something to call, or to branch on, is analysed again.
+ * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
  */
-export function accumulate(machine: Machine, cell: Cell, value: Value, watched: Cell = cell): void {
+export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: ObjectValue): void {
+  const { memory, request, frame } = machine;
+  append(memory.stores, frame.activation, { place: owner && owner.id > request!.firstId ? owner.node : cell, value });
   const before = cell.value;
   const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
   cell.value = union(before, added);
@@ -150,7 +153,9 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, watched: 
   if (cell.value === before) return;
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
-  if (watched.readers && (wasDecided || holdsCallable(added))) invalidate(machine, watched);
+  const change = { cell, before, after: cell.value, watched: owner?.others ?? cell, isNews: wasDecided || holdsCallable(added) };
+  if (request) memory.changes.push(change);
+  if (change.isNews) invalidate(machine, change.watched);
 }
 
 /** Notes that the running functions change an object that they did not make. */
@@ -168,7 +173,7 @@ export function noteMutation(machine: Machine, object: ObjectValue): void {
 /** Adds a value that an object may hold in this cell. */
 export function store(machine: Machine, object: ObjectValue, cell: Cell, value: Value): void {
   noteMutation(machine, object);
-  if (object.shared && machine.request) accumulate(machine, cell, value, object.others);
+  if (object.shared && machine.request) accumulate(machine, cell, value, object);
   else cell.value = union(withoutReplaced(cell.value, value), value);
 }
 

@@ -3,7 +3,7 @@ import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
-import type { Scope } from './scope.js';
+import type { Cell, Scope } from './scope.js';
 import type { Activation, Call, Event, LibraryCall } from './trace.js';
 import type { Atom, Closure, Input, LibraryValue, ObjectValue, Typed, Value } from './values.js';
 
@@ -101,6 +101,17 @@ export interface Decorated {
   readonly inputAt: number | undefined;
 }
 
+/** A request adds to what a shared cell may hold. */
+interface Change {
+  readonly cell: Cell;
+  readonly before: Value;
+  readonly after: Value;
+  /** The cell that knows who has read it. */
+  readonly watched: Cell;
+  /** Those readers must be analysed again. */
+  readonly isNews: boolean;
+}
+
 /** What the machine has learnt so far. */
 export class Memory {
   readonly modules = new Map<string, Module>();
@@ -120,7 +131,13 @@ export class Memory {
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
-  /** The functions that have run, each by its node and by its closure. */
+  /** What each activation has put in shared state, or would have, had the like not been there. */
+  readonly stores = new Map<Activation, { place: Cell | TS.Node; value: Value }[]>();
+  /** Each time that shared state grew, in order. */
+  readonly changes: Change[] = [];
+  /** What each `AsyncLocalStorage` holds, by the call that made it. */
+  readonly contexts = new Map<LibraryCall, Cell>();
+  /** The functions that start-up code has run, each by its node and by its closure. */
   readonly entered = new Set<TS.Node | Atom>();
   /** The closures that start-up code made of each function. */
   readonly closures = new Map<TS.Node, Closure[]>();
@@ -156,7 +173,7 @@ export class Memory {
  * expression may be, takes both sides of every branch that it cannot decide, and records what happens as events.
  */
 export interface Machine {
-  readonly project: Project;
+  project: Project;
   readonly catalog: Catalog;
   readonly memory: Memory;
   frame: Frame;

@@ -105,15 +105,7 @@ export function compareNodes(a: TS.Node, b: TS.Node): number {
   return first === second ? a.pos - b.pos : first < second ? -1 : 1;
 }
 
-/** Remembers a function's answer for each key, for as long as the key lives. */
-export function perObject<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
-  return (key) => {
-    let result = results.get(key);
-    if (result === undefined && !results.has(key)) results.set(key, (result = compute(key)));
-    return result as Result;
-  };
-}
+export { perObject } from '../project/memo.js';
 
 /** Whether this generator is the body of an async function that a compiler has rewritten. */
 export function isCompiledAwait(node: TS.Node): boolean {

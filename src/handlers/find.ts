@@ -1,17 +1,29 @@
 import { codeIn, idOf } from '../flow/code.js';
 import { outerFrame } from '../flow/frame.js';
 import type { Machine } from '../flow/machine.js';
-import { refresh } from '../flow/refresh.js';
-import { compareNodes, isFunctionNode } from '../flow/syntax.js';
+import { isFunctionNode } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
-import { UNDEFINED, UNKNOWN } from '../flow/values.js';
+import { nextId, UNDEFINED, UNKNOWN } from '../flow/values.js';
+import type { Notice } from '../project/types.js';
 import { runAll } from './dispatch.js';
 import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
 import { findRegistrations, registeredBySettings, type Registered } from './registrations.js';
-import { analyse, type Run } from './run.js';
+import { catchUp, type Run } from './run.js';
 import { functionsNamed, readSources, type Source } from './sources.js';
 import { selfOf, startUp } from './startup.js';
-import type { Handler } from './types.js';
+
+/** The project's handlers, each as analysed, with all that is needed to analyse some of them again. */
+export interface Survey {
+  readonly machine: Machine;
+  readonly sources: readonly Source[];
+  readonly dispatches: readonly Dispatch[];
+  readonly startup: readonly Activation[];
+  /** The names that decided which code was run at start-up, and which functions the settings mean. */
+  readonly wiring: ReadonlySet<string>;
+  /** What has a lower id was made at start-up. */
+  readonly firstRequestId: number;
+  readonly runs: readonly Run[];
+}
 
 function fromSettings(machine: Machine, sources: readonly Source[]): Registered[] {
   const { settings } = machine.project;
@@ -61,8 +73,9 @@ function withoutRepeats(registrations: readonly Registered[]): Registered[] {
   });
 }
 
-/** Lists each tool once, and says which could not be followed. */
-function settle(machine: Machine, runs: readonly Run[]): void {
+/** Lists each tool once, and gives a notice for each that could not be followed. */
+export function settle({ machine, runs }: Survey): Notice[] {
+  const notices: Notice[] = [];
   const seen = new Set<string>();
   const named = new Set(
     runs.flatMap(({ name, registered }) =>
@@ -85,17 +98,13 @@ function settle(machine: Machine, runs: readonly Run[]): void {
     if (!run.listed || roots.length > 0 || request?.modules.size) continue;
     const subject = name === undefined ? `a ${kind}` : `the ${kind} "${name}"`;
     const message = `The handler of ${subject} could not be followed, so it was not checked. Name it under "handlers" in mcp-lint.json.`;
-    machine.memory.notices.push({
-      file: node.getSourceFile().fileName,
-      position: node.getStart(),
-      kind: 'skipped',
-      message,
-    });
+    notices.push({ file: node.getSourceFile().fileName, position: node.getStart(), kind: 'skipped', message });
   }
+  return notices;
 }
 
 /** Runs the start-up code, and then every handler that it registered. */
-export function findHandlers(machine: Machine): { handlers: Handler[]; startup: Activation[] } {
+export function findHandlers(machine: Machine): Survey {
   const { memory, project } = machine;
   const sources = readSources(machine);
   const { guards, limiters, handlers, registrars } = project.settings;
@@ -109,7 +118,7 @@ export function findHandlers(machine: Machine): { handlers: Handler[]; startup: 
     ...handlers.flatMap((name) => functionsNamed(sources, name)),
     ...registrars.flatMap((name) => functionsNamed(sources, name).map((fn) => fn.body ?? fn)),
   ];
-  const startup = startUp(machine, sources, wanted);
+  const { startup, wiring } = startUp(machine, sources, wanted);
 
   const [first] = sources;
   let registrations: Registered[] = [];
@@ -120,9 +129,9 @@ export function findHandlers(machine: Machine): { handlers: Handler[]; startup: 
       first.tree,
       () => (registrations = collect(machine, sources, dispatches)),
     );
+  const firstRequestId = nextId();
   const runs = runAll(machine, withoutRepeats(registrations));
-  const outdated = refresh(machine);
-  for (const run of runs) if (run.entry && outdated.has(run.entry)) analyse(machine, run);
-  settle(machine, runs);
-  return { handlers: runs.sort((a, b) => compareNodes(a.node, b.node)), startup };
+  catchUp(machine, runs);
+  const named = [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
+  return { machine, sources, dispatches: dispatches.flat(), startup, wiring: new Set([...wiring, ...named]), firstRequestId, runs };
 }

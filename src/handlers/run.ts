@@ -7,6 +7,8 @@ import { newRecord } from '../flow/heap.js';
 import { bind } from '../flow/interpret/bindings.js';
 import { guessedIn } from '../flow/interpret/guesses.js';
 import type { Machine, Request } from '../flow/machine.js';
+import { refresh } from '../flow/refresh.js';
+import type { Turn } from '../flow/replay.js';
 import { plainInput } from '../flow/schemas.js';
 import { Scope } from '../flow/scope.js';
 import { enclosingFunction } from '../flow/syntax.js';
@@ -22,6 +24,7 @@ import {
   type Value,
 } from '../flow/values.js';
 import { declareAll } from '../flow/variables.js';
+import { forget } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { Registered } from './registrations.js';
 import type { Handler } from './types.js';
@@ -45,6 +48,7 @@ export interface Run extends Handler {
   request: Request | undefined;
   /** The framework's own part, which calls the roots. */
   entry?: Activation;
+  turn: Turn;
   readonly registered: Registered;
   readonly variant: Variant;
 }
@@ -154,6 +158,7 @@ export function analyse(machine: Machine, run: Run): void {
 export function newRun(machine: Machine, registered: Registered, variant: Variant): Run {
   const { kind, method, bare, signal, parameters } = registered;
   const position = parameters.indexOf('context');
+  const from = machine.memory.changes.length;
   const run: Run = {
     kind,
     method,
@@ -165,9 +170,20 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     roots: [],
     result: undefined,
     request: undefined,
+    turn: { from, to: from },
     registered,
     variant,
   };
   analyse(machine, run);
+  run.turn = { from, to: machine.memory.changes.length };
   return run;
+}
+
+/** Analyses again whatever read shared state before another handler put something of use there. */
+export function catchUp(machine: Machine, runs: readonly Run[]): void {
+  const outdated = refresh(machine);
+  const behind = runs.filter(({ entry }) => entry && outdated.has(entry));
+  for (const run of behind) analyse(machine, run);
+  forget(behind);
+  machine.memory.outdated.clear();
 }

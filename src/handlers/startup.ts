@@ -15,15 +15,16 @@ const MAX_CLOSURES = 64;
 
 type Fn = TS.FunctionLikeDeclaration;
 
+/** Names such as `use` and `update` are everywhere, and are found by following values alone. */
+const isDistinct = (name: string): boolean => /tool|prompt|resource|handler|server/i.test(name);
+
 function registrationSites(machine: Machine, { outline, file }: Source): TS.Node[] {
   const { catalog, memory, project } = machine;
   const inServer = memory.serverPackages.has(project.packageOf(file).folder);
   const sites: TS.Node[] = [];
   for (const name of catalog.registrationNames) {
     if (!inServer && catalog.globalPath(name) === undefined) continue;
-    // Names such as `use` and `update` are everywhere, and are found by following values alone.
-    const isDistinct = /tool|prompt|resource|handler|server/i.test(name);
-    if (isDistinct) sites.push(...(outline.calls.get(name) ?? []).filter((call) => call.arguments?.length));
+    if (isDistinct(name)) sites.push(...(outline.calls.get(name) ?? []).filter((call) => call.arguments?.length));
   }
   return sites;
 }
@@ -116,9 +117,10 @@ function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): bool
 
 /**
  * Runs the project's start-up code: each module that leads to an MCP framework, and then the functions that lead to a
- * registration and that only a host, a framework or a call that was not followed would run.
+ * registration and that only a host, a framework or a call that was not followed would run. `wiring` has the names by
+ * which those were chosen.
  */
-export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): Activation[] {
+export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): { startup: Activation[]; wiring: string[] } {
   const { memory, project } = machine;
   const sitesByFile = new Map(
     sources.map((source) => [
@@ -170,5 +172,8 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
   // A package that only offers its tools to others has nothing but such functions.
   const serving = servingPackages();
   sweep((fn) => !serving.has(folderOf(fn)));
-  return [...[...memory.modules.values()].map((module) => module.activation), ...swept];
+  return {
+    startup: [...[...memory.modules.values()].map((module) => module.activation), ...swept],
+    wiring: [...[...machine.catalog.registrationNames].filter(isDistinct), ...[...candidates.keys()].flatMap((fn) => callName(fn) ?? [])],
+  };
 }

@@ -42,9 +42,9 @@ export class Disk {
     return this.files.size + this.folders.size;
   }
 
-  /** Reads again whatever may have changed, and says whether anything did. */
-  refresh(): boolean {
-    return [this.files.refresh(), this.folders.refresh(), this.entries.refresh()].includes(true);
+  /** Reads again whatever may have changed, and gives the paths where something did. */
+  refresh(): string[] {
+    return [...this.files.refresh(), ...this.folders.refresh(), ...this.entries.refresh()];
   }
 
   /** Called when nobody relies any longer on a path's absence. */
@@ -71,13 +71,13 @@ class Watched<Value> {
     return memo(this.#observed, path, () => this.#observe(path)).value;
   }
 
-  refresh(): boolean {
-    let changed = false;
+  refresh(): string[] {
+    const changed: string[] = [];
     for (const [path, before] of this.#observed) {
       if (!before.recent && sameStats(before.stats, statOf(path))) continue;
       const after = this.#observe(path);
       if (this.same(before.value, after.value)) after.value = before.value;
-      else changed = true;
+      else changed.push(path);
       this.#observed.set(path, after);
     }
     return changed;

@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
 import { TOOLING_PATH } from './conventions.js';
 import { ignoreRules, Layout, type FileKind } from './discover.js';
 import { manifestName } from './manifests.js';
 import { memo } from './memo.js';
 import { commandsOf, dependenciesOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
-import { bundlesSdk, isMinified, parse, skipped, type Parsed } from './parse.js';
+import { bundlesSdk, isMinified, skipped, type Parsed } from './parse.js';
 import {
   CODE_FILE,
   ancestors,
@@ -18,18 +17,16 @@ import {
 import { Resolver } from './resolve.js';
 import { findSettings } from './settings.js';
 import type { Content, FileText } from './text.js';
-import type { Notice, Package, Project, Settings } from './types.js';
+import type { Trees } from './trees.js';
+import { type Graft, type Notice, type Package, type Project, type Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
-const COMPUTED_IMPORT = /\b(?:import|require)\(\s*(?:[^'"\s]|['"][^'"\n]*['"]\s*\+)/;
-const CONFIGURATION = /\/(?:package|lerna|pnpm-workspace|[^/]*[jt]sconfig[^/]*)\.\w+$/;
 const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
 
 /** What is known of a text. It outlives a snapshot, and goes when the text does. */
 interface TextFacts {
-  hash?: string;
   /** Why it counts as build output, if it does. */
   built?: string | false;
   importsOfTests?: string[];
@@ -41,9 +38,6 @@ function factsOf(content: Content): TextFacts {
   if (!facts) textFacts.set(content, (facts = {}));
   return facts;
 }
-
-/** The latest syntax tree of each file. */
-export type Trees = Map<string, Parsed & { text: string }>;
 
 /** A `Project`, with what front ends need besides. */
 export class Snapshot implements Project {
@@ -57,13 +51,13 @@ export class Snapshot implements Project {
   readonly #packages = new Map<string, Package>();
   readonly #manifestNames = new Map<string, string | undefined>();
   readonly #matches = new Map<string, boolean>();
-  #fingerprint: string | undefined;
 
   constructor(
     readonly root: string,
     include: readonly string[],
     private readonly view: View,
     private readonly trees: Trees,
+    readonly grafts: Graft[] | undefined,
   ) {
     ({ file: this.settingsFile, settings: this.settings } = findSettings(view, root));
     const ignored = this.settingsFile ? ignoreRules(folderOf(this.settingsFile), this.settings.ignore) : undefined;
@@ -82,10 +76,7 @@ export class Snapshot implements Project {
     return memo(this.#parsed, file, () => {
       const notice = this.#whyNotParsed(file);
       if (notice) return { notice };
-      const { text } = this.view.read(file) as FileText;
-      let parsed = this.trees.get(file);
-      if (parsed?.text !== text) this.trees.set(file, (parsed = { text, ...parse(file, text) }));
-      return parsed;
+      return this.trees.of(file, (this.view.read(file) as FileText).text, this.grafts);
     }).tree;
   }
 
@@ -152,21 +143,6 @@ export class Snapshot implements Project {
     return memo(this.#matches, String(pattern), () =>
       this.files.some((file) => (this.text(file) ?? '').search(pattern) >= 0),
     );
-  }
-
-  /** A digest of the code, settings and data files that findings depend on. It is the same wherever the project lies. */
-  fingerprint(): string {
-    if (this.#fingerprint) return this.#fingerprint;
-    const hash = createHash('sha256');
-    const { dataFiles } = this.#layout;
-    const data = this.mentions(COMPUTED_IMPORT) ? dataFiles : dataFiles.filter((file) => CONFIGURATION.test(file));
-    for (const file of [...this.files, ...data, ...stringsOf(this.settingsFile)].sort()) {
-      const content = this.view.read(file) ?? { problem: 'missing' };
-      const facts = factsOf(content);
-      facts.hash ??= 'text' in content ? createHash('sha256').update(content.text).digest('hex') : content.problem;
-      hash.update(`${pathBelow(this.root, file)}\0${facts.hash}\0`);
-    }
-    return (this.#fingerprint = hash.digest('hex'));
   }
 
   #filesOfKind(wanted: FileKind): string[] {

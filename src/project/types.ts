@@ -46,6 +46,14 @@ export interface Settings {
   ignore: readonly string[];
 }
 
+/** An edit within one block, made in the file's syntax tree itself. Every other node is the object that it was. */
+export interface Graft {
+  source: TS.SourceFile;
+  block: TS.Block;
+  removed: readonly TS.Statement[];
+  added: readonly TS.Statement[];
+}
+
 /** One unchanging view of a project's files. All paths are absolute and use forward slashes. */
 export interface Project {
   root: string;
@@ -54,6 +62,11 @@ export interface Project {
   files: readonly string[];
   /** Tests, mocks and code that the settings ignore, sorted. They get no findings, but may call what a fix changes. */
   otherFiles: readonly string[];
+  /**
+   * Only where the project is being edited: the grafts that `source` has made and that no model has taken yet. Views
+   * between which nothing changed but the text of `files` share one list.
+   */
+  grafts: Graft[] | undefined;
   /** A file's text without a BOM, and without parsing it. Undefined if it is missing, unreadable, binary or too large. */
   text(file: string): string | undefined;
   /**

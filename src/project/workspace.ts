@@ -1,9 +1,10 @@
 import { Disk } from './disk.js';
 import { normalizePath } from './paths.js';
 import { findSettings } from './settings.js';
-import { Snapshot, type Trees } from './snapshot.js';
+import { Snapshot } from './snapshot.js';
 import { sameContent, unsavedContent, type Content } from './text.js';
-import type { Settings } from './types.js';
+import { Trees } from './trees.js';
+import type { Graft, Settings } from './types.js';
 import { View } from './view.js';
 
 export type { FileKind } from './discover.js';
@@ -28,13 +29,20 @@ export class Workspace {
   readonly root: string;
   readonly #include: readonly string[];
   readonly #disk = new Disk();
-  readonly #trees: Trees = new Map();
+  readonly #isEdited: boolean;
+  readonly #trees = new Trees();
+  /** The paths that have changed on disk since the latest snapshot. */
+  readonly #changed = new Set<string>();
   #latest: { snapshot: Snapshot; view: View } | undefined;
   readonly #lintedSinceCheck = new Set<string>();
   #trustedUntil = 0;
 
-  /** `include`: paths that the user named, which are analysed even if they are build output or git ignores them. */
-  constructor(root: string, options: { include?: readonly string[] } = {}) {
+  /**
+   * `include`: paths that the user named, which are analysed even if they are build output or git ignores them.
+   * `isEdited`: only the latest snapshot is ever used, so that an edit may change the trees of earlier ones.
+   */
+  constructor(root: string, options: { include?: readonly string[]; isEdited?: boolean } = {}) {
+    this.#isEdited = options.isEdited === true;
     this.root = normalizePath(root);
     this.#include = (options.include ?? []).map((path) => normalizePath(path));
   }
@@ -54,14 +62,25 @@ export class Workspace {
       const content = unsavedContent(text, saved);
       if (!sameContent(content, saved)) unsaved.set(file, content);
     }
-    if (this.#latest && sameContents(unsaved, this.#latest.view.unsaved)) return this.#latest.snapshot;
+    const latest = this.#latest;
+    const before = latest?.view.unsaved ?? new Map<string, Content>();
+    const edited = [...before.keys(), ...unsaved.keys()].filter((file) => !sameContent(before.get(file), unsaved.get(file)));
+    const changed = [...this.#changed, ...edited];
+    if (latest && changed.length === 0) return latest.snapshot;
 
     this.#latest = undefined;
+    this.#changed.clear();
     this.#disk.forgetMissing();
     const view = new View(this.#disk, this.root, unsaved);
-    for (const file of this.#trees.keys()) if (!view.isFile(file)) this.#trees.delete(file);
-    this.#latest = { view, snapshot: new Snapshot(this.root, this.#include, view, this.#trees) };
-    return this.#latest.snapshot;
+    this.#trees.keepOnly((file) => view.isFile(file));
+    const snapshot = new Snapshot(this.root, this.#include, view, this.#trees, this.#graftsAfter(latest?.snapshot, changed));
+    this.#latest = { view, snapshot };
+    return snapshot;
+  }
+
+  #graftsAfter(latest: Snapshot | undefined, changed: readonly string[]): Graft[] | undefined {
+    if (!this.#isEdited) return undefined;
+    return latest && changed.every((path) => latest.files.includes(path)) ? latest.grafts : [];
   }
 
   /** A run lints each file once, in quick succession. An editor or a fix comes back to the same file. */
@@ -72,13 +91,9 @@ export class Workspace {
 
   #checkDisk(): void {
     const start = performance.now();
-    if (this.#disk.refresh()) this.#latest = undefined;
+    for (const path of this.#disk.refresh()) this.#changed.add(path);
     const end = performance.now();
     this.#trustedUntil = end + Math.min((end - start) * CHECK_RATIO, 1000);
     this.#lintedSinceCheck.clear();
   }
-}
-
-function sameContents(a: ReadonlyMap<string, Content>, b: ReadonlyMap<string, Content>): boolean {
-  return a.size === b.size && [...a].every(([file, content]) => sameContent(content, b.get(file)));
 }

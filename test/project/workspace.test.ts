@@ -69,15 +69,6 @@ test('in a large project, linting a file again sees a change made just before', 
   expect(workspace.snapshot(overlay).text(`${root}/1.ts`)).toBe('changed;');
 });
 
-test('the fingerprint follows what findings depend on', () => {
-  const base = { 'a.ts': 'import(name);', 'tools.yaml': 'id: a' };
-  const fingerprint = (files = {}) => projectWith({ ...base, ...files }).fingerprint();
-  expect(fingerprint({ 'README.md': 'text', 'package-lock.json': {} })).toBe(fingerprint());
-  for (const name of ['a.ts', 'b.ts', 'tools.yaml', 'package.json', 'tsconfig.json', 'mcp-lint.json']) {
-    expect(fingerprint({ [name]: '{}' }), name).not.toBe(fingerprint());
-  }
-});
-
 test('mentions looks only at the files to analyse', () => {
   const project = projectWith({ 'a.ts': 'lamp', 'a.test.ts': 'door' });
   expect(relative(project, project.files)).toEqual(['a.ts']);
@@ -91,7 +82,7 @@ test('TypeScript is loaded only to parse', () => {
     import { Workspace } from '${new URL('../../dist/src/project/workspace.js', import.meta.url)}';
     const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((file) => file.endsWith('typescript.js'));
     const project = new Workspace(process.argv[1]).snapshot();
-    project.fingerprint();
+    project.mentions(/mcp/);
     const before = loaded();
     project.source(process.argv[2]);
     console.log(JSON.stringify([before, loaded()]));`;

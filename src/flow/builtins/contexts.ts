@@ -1,14 +1,17 @@
+import { memo } from '../../project/memo.js';
 import { accumulate, noteRead } from '../heap.js';
+import type { Machine } from '../machine.js';
 import type { Cell } from '../scope.js';
-import { perObject } from '../syntax.js';
+import type { LibraryCall } from '../trace.js';
 import { LATER, NOTHING, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
 import { ownData } from '../variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
-const cellOf: (storage: object) => Cell = perObject(() => ({ value: NOTHING, mutable: true }));
+const cellOf = ({ memory }: Machine, storage: LibraryCall): Cell =>
+  memo(memory.contexts, storage, () => ({ value: NOTHING, mutable: true }));
 
 function enter({ machine, callee, args: [store = UNDEFINED] }: BuiltinCall): Value {
-  if (callee.origin) accumulate(machine, cellOf(callee.origin), store);
+  if (callee.origin) accumulate(machine, cellOf(machine, callee.origin), store);
   return UNDEFINED;
 }
 
@@ -19,7 +22,7 @@ function run(call: BuiltinCall): Value {
 }
 
 function getStore({ machine, callee }: BuiltinCall): Value {
-  const cell = callee.origin && cellOf(callee.origin);
+  const cell = callee.origin && cellOf(machine, callee.origin);
   if (cell) noteRead(machine, cell);
   return cell?.value.length ? union(ownData(machine, cell.value), LATER) : UNKNOWN;
 }

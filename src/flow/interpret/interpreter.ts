@@ -29,7 +29,7 @@ export class Interpreter implements Machine {
   private readonly startupEfforts = this.efforts;
 
   constructor(
-    readonly project: Project,
+    public project: Project,
     readonly catalog: Catalog,
   ) {}
 

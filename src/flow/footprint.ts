@@ -1,0 +1,84 @@
+import { idOf } from './code.js';
+import { isNumeric } from './data.js';
+import { namesIn } from './declarations.js';
+import type { Memory } from './machine.js';
+import type { Activation } from './trace.js';
+import { isFunction, type Atom, type Value } from './values.js';
+
+const MAX_DEPTH = 5;
+
+/** The values that an atom is made of, holds or has captured. */
+function heldBy(atom: Atom): readonly Value[] {
+  switch (atom.kind) {
+    case 'text':
+      return [atom.data];
+    case 'url':
+      return [atom.href, atom.base ?? []];
+    case 'native':
+      return [atom.target];
+    case 'library':
+      return atom.origin ? [[atom.origin.callee], ...atom.origin.args] : [];
+    case 'bulk':
+      return isNumeric(atom) ? [] : [[atom.source.callee], ...atom.source.args];
+    case 'function':
+      return namesIn(atom.node).map((name) => {
+        const cell = atom.scope.find(name);
+        return cell && !cell.shared ? cell.value : [];
+      });
+    case 'object':
+      return [...atom.items, ...Array.from(atom.properties.values(), (cell) => cell.value), atom.others.value, atom.fallback];
+    default:
+      return [];
+  }
+}
+
+/** The atoms in these values, at any depth that matters. Those that were made before `firstId` are not looked into. */
+export function atomsWithin(values: readonly Value[], firstId: number): Iterable<Atom> {
+  const depths = new Map<Atom, number>(values.flat().map((atom) => [atom, 0]));
+  for (const [atom, depth] of depths) {
+    if (depth >= MAX_DEPTH || ('id' in atom && atom.id < firstId)) continue;
+    for (const value of heldBy(atom)) for (const inner of value) if (!depths.has(inner)) depths.set(inner, depth + 1);
+  }
+  return depths.keys();
+}
+
+/** What stays the same of an atom when its code is analysed again. One request never sees another's input. */
+function traitOf(atom: Atom): string {
+  switch (atom.kind) {
+    case 'constant':
+      return `${typeof atom.value} ${String(atom.value)}`;
+    case 'object':
+      return `${atom.shape} ${idOf(atom.node)} ${atom.capped}`;
+    case 'function':
+      return `function ${idOf(atom.node)}`;
+    case 'library':
+      return `${atom.path} ${atom.origin ? idOf(atom.origin.node) : ''}`;
+    case 'bulk':
+      return isNumeric(atom) ? '' : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.verdicts} ${atom.cleared?.limit}`;
+    default:
+      return '';
+  }
+}
+
+/**
+ * What these activations leave for other requests to find: what they keep in shared state, the listeners that they add
+ * to shared objects, and the modules that they load. Two analyses with one footprint are alike to every other handler.
+ */
+export function footprintOf(activations: ReadonlySet<Activation>, { stores }: Memory, firstId: number): Set<string> {
+  const left = new Map<object, Value[]>();
+  const leave = (place: object, ...values: Value[]): unknown => left.get(place)?.push(...values) ?? left.set(place, values);
+  for (const activation of activations) {
+    for (const { place, value } of stores.get(activation) ?? []) leave(place, value);
+    for (const event of activation.events) {
+      if (event.kind === 'call' && event.via === 'import') leave(event.callee);
+      const origin = event.kind === 'library' && event.args.some((value) => value.some(isFunction)) && event.callee.origin;
+      if (origin && !activations.has(origin.activation)) leave(origin, ...event.args);
+    }
+  }
+  const footprint = new Set<string>();
+  for (const [place, values] of left) {
+    footprint.add(`${idOf(place)} `);
+    for (const atom of atomsWithin(values, firstId)) footprint.add(`${idOf(place)} ${traitOf(atom)}`);
+  }
+  return footprint;
+}

@@ -1,0 +1,126 @@
+import { footprintOf } from '../flow/footprint.js';
+import type { Machine } from '../flow/machine.js';
+import { outlineOf, type Outline } from '../flow/outline.js';
+import { replay } from '../flow/replay.js';
+import { outdatedBy, retract } from '../flow/retract.js';
+import { enclosingFunction, isFunctionNode } from '../flow/syntax.js';
+import { causedBy, type Activation } from '../flow/trace.js';
+import { forget, memo } from '../project/memo.js';
+import type { Graft } from '../project/types.js';
+import { ts, type TS } from '../project/typescript.js';
+import type { Survey } from './find.js';
+import { findDispatches } from './hand-written.js';
+import { analyse, catchUp, type Run } from './run.js';
+import type { Source } from './sources.js';
+
+const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, index) => item === b[index]);
+
+const isSameSet = <Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): boolean =>
+  a.size === b.size && [...a].every((item) => b.has(item));
+
+/** The outermost function around an edit that only requests run. Undefined if start-up code runs the edit itself. */
+function ownerOf({ block }: Graft, { memory }: Machine): TS.Node | undefined {
+  let owner: TS.Node | undefined;
+  for (let fn = enclosingFunction(block); fn && !memory.entered.has(fn); fn = enclosingFunction(fn)) owner = fn;
+  return owner;
+}
+
+/** Whether the statements hold a name that led to a handler, or a function that start-up code ran. */
+function mayWire(statements: readonly TS.Node[], { wiring, machine }: Survey): boolean {
+  const visit = (node: TS.Node): boolean | undefined =>
+    ts.isMemberName(node)
+      ? wiring.has(node.text)
+      : (isFunctionNode(node) && machine.memory.entered.has(node)) || ts.forEachChild(node, visit);
+  return statements.some(visit);
+}
+
+/** What an outline says that holds beyond the edited functions. */
+function outerFactsOf(outline: Outline, isEdited: (node: TS.Node) => boolean): unknown[] {
+  return [
+    ...outline.specifiers,
+    ...outline.classes,
+    ...outline.types.values(),
+    ...[...outline.reassigned].filter(([declaration]) => !isEdited(declaration)).flat(),
+    ...[...outline.usesThis].filter((fn) => !isEdited(fn)),
+  ];
+}
+
+const dispatchFactsOf = (dispatches: Survey['dispatches']): unknown[] =>
+  dispatches.flatMap(({ method, node, unit, bindings }) => [method, node, unit, ...bindings.keys()]);
+
+/** Whether start-up would go just as it did, and so register the same handlers. */
+function startsAlike(survey: Survey, sources: readonly Source[], isEdited: (node: TS.Node) => boolean): boolean {
+  const isAlike = ({ outline }: Source, index: number): boolean => {
+    const before = survey.sources[index]!.outline;
+    return outline === before || isSameList(outerFactsOf(before, isEdited), outerFactsOf(outline, isEdited));
+  };
+  const hasSame = (names: 'assignedProperties' | 'methodNames'): boolean =>
+    isSameSet(survey.machine.memory[names], new Set(sources.flatMap(({ outline }) => [...outline[names]])));
+  return (
+    sources.every(isAlike) &&
+    hasSame('assignedProperties') &&
+    hasSame('methodNames') &&
+    isSameList(dispatchFactsOf(survey.dispatches), dispatchFactsOf(sources.flatMap(findDispatches)))
+  );
+}
+
+/** Whether a run has found the same tools as before. A helper that was not run again has not named its own. */
+function findsSame(old: Run, fresh: Run, isEdited: (node: TS.Node) => boolean): boolean {
+  const [before, after] = [old.request!, fresh.request!];
+  if (!isSameList([...before.modules].flat(), [...after.modules].flat())) return false;
+  if (old.variant.name !== undefined) return true;
+  return [...before.names.keys(), ...after.names.keys()].every((name) => {
+    const [was, is] = [before.names.get(name), after.names.get(name)];
+    return is ? is.node === was?.node && is.decisive === was.decisive : !was!.decisive && !isEdited(was!.node);
+  });
+}
+
+const activationsOf = (runs: readonly Run[]): Set<Activation> => causedBy(runs.flatMap(({ entry }) => entry ?? []));
+
+/** Runs again the handlers that reach the edit. Undefined if that changes anything for the others. */
+function rerun(survey: Survey, isEdited: (node: TS.Node) => boolean): Run[] | undefined {
+  const { machine, firstRequestId } = survey;
+  const { memory } = machine;
+  const outdated = outdatedBy(isEdited, memory, firstRequestId);
+  const old = survey.runs.filter(({ entry }) => entry && outdated.has(entry));
+  if (old.some(({ request }) => request?.lists)) return undefined;
+  const before = activationsOf(old);
+  const footprint = footprintOf(before, memory, firstRequestId);
+  const beneath = causedBy(outdated);
+  retract(outdated, memory);
+
+  const fresh = old.map((run) => ({ ...run }));
+  const jobs = fresh.map((run) => ({ turn: run.turn, work: () => analyse(machine, run) }));
+  replay(machine, jobs.sort(({ turn: a }, { turn: b }) => a.from - b.from || a.to - b.to));
+  const replacements = new Map(old.map((run, index) => [run, fresh[index]!]));
+  const runs = survey.runs.map((run) => replacements.get(run) ?? run);
+  catchUp(machine, runs);
+  if (memory.notices.length > 0) return undefined;
+  if (!old.every((run, index) => findsSame(run, fresh[index]!, isEdited))) return undefined;
+  if (!isSameSet(footprint, footprintOf(activationsOf(fresh), memory, firstRequestId))) return undefined;
+
+  const live = activationsOf(runs);
+  retract(new Set([...beneath].filter((activation) => !live.has(activation))), memory);
+  // What was worked out from an activation's callers may have changed, however far up.
+  forget(beneath);
+  return runs;
+}
+
+/**
+ * Brings a survey up to date with edits inside functions that only requests run. It gives undefined wherever an edit may
+ * reach further than the handlers that call those functions, and the old survey is then spent.
+ */
+export function revise(survey: Survey, grafts: readonly Graft[]): Survey | undefined {
+  const { machine } = survey;
+  const owners = new Set(grafts.map((graft) => ownerOf(graft, machine)));
+  const isWiring = ({ removed, added }: Graft): boolean => mayWire([...removed, ...added], survey);
+  // A notice has a position, which an edit may have moved.
+  if (owners.has(undefined) || grafts.some(isWiring) || machine.memory.notices.length > 0) return undefined;
+  const verdicts = new Map<TS.Node, boolean>();
+  const isEdited = (node: TS.Node): boolean =>
+    memo(verdicts, node, () => owners.has(node) || (node.parent !== undefined && isEdited(node.parent)));
+  const sources = survey.sources.map((source) => ({ ...source, outline: outlineOf(source.tree) }));
+  const runs = startsAlike(survey, sources, isEdited) && rerun(survey, isEdited);
+  return runs ? { ...survey, sources, runs } : undefined;
+}

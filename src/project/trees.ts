@@ -1,0 +1,36 @@
+import { graft } from './graft.js';
+import { forget } from './memo.js';
+import { parse, type Parsed } from './parse.js';
+import type { Graft } from './types.js';
+import { ts, type TS } from './typescript.js';
+
+function nodesIn(root: TS.Node, nodes: TS.Node[] = []): TS.Node[] {
+  nodes.push(root);
+  ts.forEachChild(root, (child) => void nodesIn(child, nodes));
+  return nodes;
+}
+
+/** The latest syntax tree of each file. */
+export class Trees {
+  readonly #latest = new Map<string, { text: string; parsed: Parsed; lastTree: TS.SourceFile | undefined }>();
+
+  /** With `grafts`, an edit within a block changes the file's last tree in place, and is added there. */
+  of(file: string, text: string, grafts: Graft[] | undefined): Parsed {
+    const { text: known, parsed: before, lastTree } = this.#latest.get(file) ?? {};
+    if (before && known === text) return before;
+    let parsed = grafts && lastTree?.text === text ? { tree: lastTree } : parse(file, text);
+    const made = grafts && lastTree && parsed.tree && parsed.tree !== lastTree && graft(lastTree, parsed.tree);
+    if (made) {
+      forget(nodesIn(made.source));
+      grafts.push(made);
+      parsed = { tree: made.source };
+    }
+    // Half-typed code does not parse, and the tree from before it serves again afterwards.
+    this.#latest.set(file, { text, parsed, lastTree: parsed.tree ?? lastTree });
+    return parsed;
+  }
+
+  keepOnly(exists: (file: string) => boolean): void {
+    for (const file of this.#latest.keys()) if (!exists(file)) this.#latest.delete(file);
+  }
+}
