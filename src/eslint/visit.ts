@@ -88,7 +88,8 @@ export class Visit {
         cause: sentence(message),
       }));
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
-    if (project.mentions(mayServeMcp) && !project.source(file)) return { ...nothing, remarks: remarksOn(project.notices()) };
+    if (project.mentions(mayServeMcp) && !project.source(file))
+      return { ...nothing, remarks: remarksOn(project.notices()) };
     const analysis = Analysis.of(project);
     const problems = [...this.#checks].flatMap(([rule, strict]) =>
       isOn(rule.name) ? (analysis.problems(rule, strict).get(file) ?? []) : [],

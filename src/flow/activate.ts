@@ -127,10 +127,7 @@ function enter(
 ): Value {
   const { node, args } = invocation;
   const { memory, request, frame: caller } = machine;
-  const activation = newActivation(
-    node,
-    grain === 'exact' ? args : args.map((value) => widen(machine, value, grain)),
-  );
+  const activation = newActivation(node, grain === 'exact' ? args : args.map((value) => widen(machine, value, grain)));
   const summary = newSummary(activation, nextId());
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
@@ -138,9 +135,9 @@ function enter(
   const efforts = [effortOn(machine.efforts, node)];
   if (request) efforts.push(effortOn(memory.requestEfforts, node));
   for (const effort of efforts) {
- effort.contexts++;
- effort.last = summary;
-}
+    effort.contexts++;
+    effort.last = summary;
+  }
 
   if (request) {
     memory.reruns.set(activation, () =>

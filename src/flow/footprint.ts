@@ -26,7 +26,12 @@ function heldBy(atom: Atom): readonly Value[] {
         return cell && !cell.shared ? cell.value : [];
       });
     case 'object':
-      return [...atom.items, ...Array.from(atom.properties.values(), (cell) => cell.value), atom.others.value, atom.fallback];
+      return [
+        ...atom.items,
+        ...Array.from(atom.properties.values(), (cell) => cell.value),
+        atom.others.value,
+        atom.fallback,
+      ];
     default:
       return [];
   }
@@ -54,7 +59,9 @@ function traitOf(atom: Atom): string {
     case 'library':
       return `${atom.path} ${atom.origin ? idOf(atom.origin.node) : ''}`;
     case 'bulk':
-      return isNumeric(atom) ? '' : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.verdicts} ${atom.cleared?.limit}`;
+      return isNumeric(atom)
+        ? ''
+        : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.verdicts} ${atom.cleared?.limit}`;
     default:
       return '';
   }
@@ -66,12 +73,14 @@ function traitOf(atom: Atom): string {
  */
 export function footprintOf(activations: ReadonlySet<Activation>, { stores }: Memory, firstId: number): Set<string> {
   const left = new Map<object, Value[]>();
-  const leave = (place: object, ...values: Value[]): unknown => left.get(place)?.push(...values) ?? left.set(place, values);
+  const leave = (place: object, ...values: Value[]): unknown =>
+    left.get(place)?.push(...values) ?? left.set(place, values);
   for (const activation of activations) {
     for (const { place, value } of stores.get(activation) ?? []) leave(place, value);
     for (const event of activation.events) {
       if (event.kind === 'call' && event.via === 'import') leave(event.callee);
-      const origin = event.kind === 'library' && event.args.some((value) => value.some(isFunction)) && event.callee.origin;
+      const origin =
+        event.kind === 'library' && event.args.some((value) => value.some(isFunction)) && event.callee.origin;
       if (origin && !activations.has(origin.activation)) leave(origin, ...event.args);
     }
   }

@@ -153,7 +153,13 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
   if (cell.value === before) return;
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
-  const change = { cell, before, after: cell.value, watched: owner?.others ?? cell, isNews: wasDecided || holdsCallable(added) };
+  const change = {
+    cell,
+    before,
+    after: cell.value,
+    watched: owner?.others ?? cell,
+    isNews: wasDecided || holdsCallable(added),
+  };
   if (request) memory.changes.push(change);
   if (change.isNews) invalidate(machine, change.watched);
 }

@@ -176,6 +176,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.exits) machine.frame.doomed = true;
   if (api.registers) {
     machine.memory.registrations++;
+    for (const fn of machine.request ? [] : atomsOf(functionsIn(merge(args), 1), 'function'))
+      machine.memory.handedOver.add(fn.node);
     machine.memory.distinctRegistrations.add(`${idOf(node)} ${stringsOf(union(first, peek(first, 'name'))).join()}`);
   }
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;

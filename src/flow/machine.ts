@@ -162,7 +162,9 @@ export class Memory {
   readonly methodNames = new Set<string>();
   /** The number of registrations seen. Start-up code that registers is always analysed exactly. */
   registrations = 0;
-  /** Those that differ in their place or their name. */
+  /** The functions that start-up code gave to a registration. */
+  readonly handedOver = new Set<TS.Node>();
+  /** The registrations that differ in their place or their name. */
   readonly distinctRegistrations = new Set<string>();
 
   constructor(readonly probe: Value) {}

@@ -175,7 +175,8 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
 
 export function member(machine: Machine, value: Value, name: string, node: TS.Node): Value {
   let result = NOTHING;
-  for (let index = 0; index < value.length; index++) result = union(result, atomMember(machine, value[index]!, name, node));
+  for (let index = 0; index < value.length; index++)
+    result = union(result, atomMember(machine, value[index]!, name, node));
   return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
 }
 

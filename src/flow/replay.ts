@@ -33,5 +33,6 @@ export function replay(machine: Machine, jobs: readonly { turn: Turn; work: () =
   }
   advance(length, true);
   changes.length = length;
-  for (const [watched, earlier = []] of readers) watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
+  for (const [watched, earlier = []] of readers)
+    watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
 }

@@ -44,7 +44,8 @@ export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
     activation.stale = true;
     for (const event of activation.events) {
       if (event.kind === 'call') lists.set(event.callee, event.callee.callers);
-      else if (event.kind === 'library' && event.callee.origin) lists.set(event.callee.origin, event.callee.origin.uses);
+      else if (event.kind === 'library' && event.callee.origin)
+        lists.set(event.callee.origin, event.callee.origin.uses);
     }
     for (const facts of [memory.reruns, memory.stores, memory.usesArguments]) facts.delete(activation);
     const effort = memory.requestEfforts.get(activation.node);

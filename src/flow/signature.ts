@@ -71,7 +71,10 @@ export class Signature {
   ) {
     this.coarse = grain !== 'exact';
     this.met = checks.subjects.size > 0 ? [] : undefined;
-    let key = mix(mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)), this.ofValue(self, 1));
+    let key = mix(
+      mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
+      this.ofValue(self, 1),
+    );
     for (const argument of args) key = mix(key, this.ofValue(argument, 0));
     this.checks = !this.met ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bearingOn(this.met));
     this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
@@ -174,7 +177,8 @@ export class Signature {
   private ofText(text: Text): number {
     const { data, parts } = text;
     if (data.length > 0) this.met?.push(data);
-    if (!this.coarse) return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
+    if (!this.coarse)
+      return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
     if (data.length === 0) return IGNORED;
     // Whether data leads the string decides whether it can choose a host.
     const isLed = parts[0]?.some((atom) => atom.kind !== 'constant');

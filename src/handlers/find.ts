@@ -2,15 +2,17 @@ import { codeIn, idOf } from '../flow/code.js';
 import { outerFrame } from '../flow/frame.js';
 import type { Machine } from '../flow/machine.js';
 import { isFunctionNode } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
+import { causedBy, type Activation, type Event } from '../flow/trace.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../flow/values.js';
 import type { Notice } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
 import { runAll } from './dispatch.js';
 import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
-import { findRegistrations, registeredBySettings, type Registered } from './registrations.js';
+import { findRegistrations, registeredBySettings, registeredIn, type Registered } from './registrations.js';
 import { catchUp, type Run } from './run.js';
 import { functionsNamed, readSources, type Source } from './sources.js';
-import { selfOf, startUp } from './startup.js';
+import { isDistinct, startUp } from './startup.js';
+import { selfOf, type Sweeper } from './sweep.js';
 
 /** The project's handlers, each as analysed, with all that is needed to analyse some of them again. */
 export interface Survey {
@@ -103,6 +105,19 @@ export function settle({ machine, runs }: Survey): Notice[] {
   return notices;
 }
 
+function sweepHandlers(sweeper: Sweeper, runs: readonly Run[]): void {
+  const live = causedBy(runs.flatMap(({ roots }) => roots));
+  const registers = (event: Event): boolean => event.kind === 'library' && event.api.registers !== undefined;
+  const leading = new Set([...live].filter(({ events }) => events.some(registers)));
+  for (const { callers } of leading)
+    for (const { activation } of callers) if (live.has(activation)) leading.add(activation);
+  const callees = runs.flatMap(({ roots, registered }) =>
+    roots.some((root) => leading.has(root)) ? registered.callee : [],
+  );
+  const nodesOf = (activations: Iterable<Activation>): TS.Node[] => Array.from(activations, ({ node }) => node);
+  sweeper.sweepHandlers(new Set(nodesOf(live)), new Set([...nodesOf(leading), ...callees]));
+}
+
 /** Runs the start-up code, and then every handler that it registered. */
 export function findHandlers(machine: Machine): Survey {
   const { memory, project } = machine;
@@ -118,20 +133,32 @@ export function findHandlers(machine: Machine): Survey {
     ...handlers.flatMap((name) => functionsNamed(sources, name)),
     ...registrars.flatMap((name) => functionsNamed(sources, name).map((fn) => fn.body ?? fn)),
   ];
-  const { startup, wiring } = startUp(machine, sources, wanted);
-
-  const [first] = sources;
-  let registrations: Registered[] = [];
-  if (first)
-    machine.attempt(
-      outerFrame(first.tree),
-      'The project',
-      first.tree,
-      () => (registrations = collect(machine, sources, dispatches)),
-    );
+  const sweeper = startUp(machine, sources, wanted);
+  const read = (work: () => Registered[]): Registered[] => {
+    const tree = sources[0]?.tree;
+    let found: Registered[] = [];
+    if (tree) machine.attempt(outerFrame(tree), 'The project', tree, () => (found = work()));
+    return found;
+  };
+  const registrations = withoutRepeats(read(() => collect(machine, sources, dispatches)));
   const firstRequestId = nextId();
-  const runs = runAll(machine, withoutRepeats(registrations));
+  const runs = runAll(machine, registrations);
   catchUp(machine, runs);
+
+  // A handler may register further handlers.
+  for (let latest = runs; latest.length > 0;) {
+    const seen = memory.events.length;
+    sweepHandlers(sweeper, runs);
+    const found = new Set(read(() => registeredIn(machine, memory.events.slice(seen))));
+    const added = withoutRepeats([...registrations, ...found]).filter((registered) => found.has(registered));
+    registrations.push(...added);
+    latest = runAll(machine, added);
+    runs.push(...latest);
+    catchUp(machine, runs);
+  }
+
   const named = [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
-  return { machine, sources, dispatches: dispatches.flat(), startup, wiring: new Set([...wiring, ...named]), firstRequestId, runs };
+  const wiring = new Set([...[...machine.catalog.registrationNames].filter(isDistinct), ...sweeper.names, ...named]);
+  const startup = [...Array.from(memory.modules.values(), (module) => module.activation), ...sweeper.swept];
+  return { machine, sources, dispatches: dispatches.flat(), startup, wiring, firstRequestId, runs };
 }

@@ -5,7 +5,7 @@ import { NOTHING, UNKNOWN } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { kindOf, type Registered, type Written } from './registrations.js';
 import type { Source } from './sources.js';
-import { selfOf } from './startup.js';
+import { selfOf } from './sweep.js';
 
 /** A place where code picks what to do by a JSON-RPC method's name. */
 export interface Dispatch {

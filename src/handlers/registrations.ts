@@ -7,6 +7,7 @@ import type { Machine } from '../flow/machine.js';
 import { anyMember } from '../flow/members.js';
 import { hasModifier, perObject } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
+import type { Event } from '../flow/trace.js';
 import {
   atomsOf,
   constant,
@@ -242,7 +243,11 @@ function fromFolders(machine: Machine): Registered[] {
 /** Everything that start-up code handed to a framework. */
 export function findRegistrations(machine: Machine): Registered[] {
   const conventional = [...fromFolders(machine), ...fromClasses(machine)];
-  const called = [...machine.memory.events].flatMap((event) => {
+  return [...registeredIn(machine, [...machine.memory.events]), ...conventional];
+}
+
+export function registeredIn(machine: Machine, events: readonly Event[]): Registered[] {
+  return events.flatMap((event) => {
     if (event.kind === 'library' && event.api.registers) {
       return apply(machine, event.api.registers, {
         args: event.args,
@@ -253,7 +258,6 @@ export function findRegistrations(machine: Machine): Registered[] {
     const rows = event.kind === 'write' && event.target.api.registers;
     return rows ? apply(machine, rows, { args: [event.value], node: event.node }) : [];
   });
-  return [...called, ...conventional];
 }
 
 /** A handler that the settings name, or that is passed to a function that they name. */

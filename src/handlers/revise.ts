@@ -92,7 +92,10 @@ function rerun(survey: Survey, isEdited: (node: TS.Node) => boolean): Run[] | un
 
   const fresh = old.map((run) => ({ ...run }));
   const jobs = fresh.map((run) => ({ turn: run.turn, work: () => analyse(machine, run) }));
-  replay(machine, jobs.sort(({ turn: a }, { turn: b }) => a.from - b.from || a.to - b.to));
+  replay(
+    machine,
+    jobs.sort(({ turn: a }, { turn: b }) => a.from - b.from || a.to - b.to),
+  );
   const replacements = new Map(old.map((run, index) => [run, fresh[index]!]));
   const runs = survey.runs.map((run) => replacements.get(run) ?? run);
   catchUp(machine, runs);

@@ -1,22 +1,16 @@
 import { packageNameOf } from '../catalog/paths.js';
-import { outerFrame } from '../flow/frame.js';
-import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
-import { UNKNOWN, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { withImporters, type Source } from './sources.js';
+import { Sweeper } from './sweep.js';
 
 const ASIDE = /\/(?:scripts|bench(?:marks?)?|examples?)\//;
-
-/** Servers that one shared function may make. */
-const MAX_CLOSURES = 64;
 
 type Fn = TS.FunctionLikeDeclaration;
 
 /** Names such as `use` and `update` are everywhere, and are found by following values alone. */
-const isDistinct = (name: string): boolean => /tool|prompt|resource|handler|server/i.test(name);
+export const isDistinct = (name: string): boolean => /tool|prompt|resource|handler|server/i.test(name);
 
 function registrationSites(machine: Machine, { outline, file }: Source): TS.Node[] {
   const { catalog, memory, project } = machine;
@@ -40,63 +34,6 @@ function importsServer({ catalog }: Machine, { outline, tree }: Source): boolean
   });
 }
 
-/** The name by which other code would call it. */
-function callName(fn: Fn): string | undefined {
-  return functionName(fn)?.split('.').at(-1);
-}
-
-/** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
-function leadingTo(sites: readonly TS.Node[], sources: readonly Source[]): Map<Fn, TS.Node[]> {
-  const found = new Map<Fn, TS.Node[]>();
-  const callsByName = new Map<string, TS.Node[]>();
-  const add = (node: TS.Node): void => {
-    for (let fn = enclosingFunction(node); fn && !found.has(fn); fn = enclosingFunction(fn)) found.set(fn, []);
-  };
-  sites.forEach(add);
-  for (const fn of found.keys()) {
-    const name = callName(fn);
-    if (name === undefined) continue;
-    if (!callsByName.has(name)) {
-      callsByName.set(
-        name,
-        sources.flatMap(({ outline }) => outline.calls.get(name) ?? []),
-      );
-      callsByName.get(name)!.forEach(add);
-    }
-    found.set(fn, callsByName.get(name)!);
-  }
-  return found;
-}
-
-/** What `this` is when outside code calls the function. */
-export function selfOf(machine: Machine, fn: Fn): Value {
-  const member = ts.isPropertyDeclaration(fn.parent) ? fn.parent : fn;
-  const cls = ts.isClassLike(member.parent) ? machine.memory.classes.get(member.parent) : undefined;
-  if (!cls) return UNKNOWN;
-  return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
-}
-
-const idleClosures = ({ memory }: Machine, fn: Fn): Value =>
-  memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
-
-/** Calls a function as code outside the project would, with arguments that only its annotations describe. */
-function callFromOutside(machine: Machine, fn: Fn): Activation {
-  const frame = outerFrame(fn.getSourceFile());
-  machine.attempt(frame, 'This function', fn, () => {
-    const selves = selfOf(machine, fn);
-    const closures = idleClosures(machine, fn).slice(-MAX_CLOSURES);
-    if (ts.isConstructorDeclaration(fn)) return;
-    for (const self of selves)
-      machine.call(
-        closures,
-        [self],
-        fn.parameters.map(() => UNKNOWN),
-        { node: fn, via: 'outside' },
-      );
-  });
-  return frame.activation;
-}
-
 /** Whether anything but dead code could call a function that no call in the project names. */
 function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): boolean {
   const name = functionName(fn);
@@ -117,10 +54,9 @@ function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): bool
 
 /**
  * Runs the project's start-up code: each module that leads to an MCP framework, and then the functions that lead to a
- * registration and that only a host, a framework or a call that was not followed would run. `wiring` has the names by
- * which those were chosen.
+ * registration and that only a host, a framework or a call that was not followed would run.
  */
-export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): { startup: Activation[]; wiring: string[] } {
+export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): Sweeper {
   const { memory, project } = machine;
   const sitesByFile = new Map(
     sources.map((source) => [
@@ -143,37 +79,15 @@ export function startUp(machine: Machine, sources: readonly Source[], wanted: re
   for (const source of entries) if (!hasServer || sitesByFile.get(source)!.length > 0) machine.load(source.file);
 
   const loaded = sources.filter(({ file }) => memory.modules.has(file));
-  const candidates = leadingTo([...sitesByFile.values()].flat(), loaded);
-  const swept: Activation[] = [];
-  // Each server that a shared function makes has entry points of its own.
-  const isIdle = (fn: Fn): boolean =>
-    !memory.entered.has(fn) || (ts.isObjectLiteralExpression(fn.parent) && idleClosures(machine, fn).length > 0);
-  const tried = new Set<Fn>();
-  const sweep = (accepts: (fn: Fn, calls: TS.Node[]) => boolean): void => {
-    const visit = (fn: Fn | undefined, seen: Set<Fn>): void => {
-      const calls = fn && candidates.get(fn);
-      if (!calls || seen.has(fn) || tried.has(fn)) return;
-      seen.add(fn);
-      // What runs it with real arguments goes first, and so does the function that makes its closure.
-      for (const place of [fn, ...calls]) visit(enclosingFunction(place), seen);
-      if (!isIdle(fn) || !accepts(fn, calls)) return;
-      if (memory.closures.has(fn)) tried.add(fn);
-      swept.push(callFromOutside(machine, fn));
-    };
-    const seen = new Set<Fn>();
-    for (const fn of candidates.keys()) visit(fn, seen);
-  };
+  const sweeper = new Sweeper(machine, loaded, [...sitesByFile.values()].flat(), wanted);
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);
     return !fn || memory.entered.has(fn);
   };
-  sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn, sources));
-  sweep((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
+  sweeper.sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn, sources));
+  sweeper.sweep((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
   // A package that only offers its tools to others has nothing but such functions.
   const serving = servingPackages();
-  sweep((fn) => !serving.has(folderOf(fn)));
-  return {
-    startup: [...[...memory.modules.values()].map((module) => module.activation), ...swept],
-    wiring: [...[...machine.catalog.registrationNames].filter(isDistinct), ...[...candidates.keys()].flatMap((fn) => callName(fn) ?? [])],
-  };
+  sweeper.sweep((fn) => !serving.has(folderOf(fn)));
+  return sweeper;
 }

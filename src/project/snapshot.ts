@@ -18,7 +18,7 @@ import { Resolver } from './resolve.js';
 import { findSettings } from './settings.js';
 import type { Content, FileText } from './text.js';
 import type { Trees } from './trees.js';
-import { type Graft, type Notice, type Package, type Project, type Settings } from './types.js';
+import type { Graft, Notice, Package, Project, Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 

@@ -64,7 +64,9 @@ export class Workspace {
     }
     const latest = this.#latest;
     const before = latest?.view.unsaved ?? new Map<string, Content>();
-    const edited = [...before.keys(), ...unsaved.keys()].filter((file) => !sameContent(before.get(file), unsaved.get(file)));
+    const edited = [...before.keys(), ...unsaved.keys()].filter(
+      (file) => !sameContent(before.get(file), unsaved.get(file)),
+    );
     const changed = [...this.#changed, ...edited];
     if (latest && changed.length === 0) return latest.snapshot;
 
@@ -73,7 +75,13 @@ export class Workspace {
     this.#disk.forgetMissing();
     const view = new View(this.#disk, this.root, unsaved);
     this.#trees.keepOnly((file) => view.isFile(file));
-    const snapshot = new Snapshot(this.root, this.#include, view, this.#trees, this.#graftsAfter(latest?.snapshot, changed));
+    const snapshot = new Snapshot(
+      this.root,
+      this.#include,
+      view,
+      this.#trees,
+      this.#graftsAfter(latest?.snapshot, changed),
+    );
     this.#latest = { view, snapshot };
     return snapshot;
   }

@@ -1,0 +1,144 @@
+import { outerFrame } from '../flow/frame.js';
+import { instancesOfType } from '../flow/interpret/annotations.js';
+import type { Machine } from '../flow/machine.js';
+import { enclosingFunction, functionName, hasModifier } from '../flow/syntax.js';
+import type { Activation } from '../flow/trace.js';
+import { UNKNOWN, type Atom, type Value } from '../flow/values.js';
+import { ts, type TS } from '../project/typescript.js';
+import type { Source } from './sources.js';
+
+/** Servers that one shared function may make. */
+const MAX_CLOSURES = 64;
+
+type Fn = TS.FunctionLikeDeclaration;
+
+/** Functions, each with the calls that have its name. */
+type Leads = Map<Fn, TS.Node[]>;
+
+/** The name by which other code would call it. */
+function callName(fn: Fn): string | undefined {
+  return functionName(fn)?.split('.').at(-1);
+}
+
+/** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
+function leadingTo(sites: readonly TS.Node[], sources: readonly Source[]): Leads {
+  const found: Leads = new Map();
+  const callsByName = new Map<string, TS.Node[]>();
+  const add = (node: TS.Node): void => {
+    for (let fn = enclosingFunction(node); fn && !found.has(fn); fn = enclosingFunction(fn)) found.set(fn, []);
+  };
+  sites.forEach(add);
+  for (const fn of found.keys()) {
+    const name = callName(fn);
+    if (name === undefined) continue;
+    if (!callsByName.has(name)) {
+      callsByName.set(
+        name,
+        sources.flatMap(({ outline }) => outline.calls.get(name) ?? []),
+      );
+      callsByName.get(name)!.forEach(add);
+    }
+    found.set(fn, callsByName.get(name)!);
+  }
+  return found;
+}
+
+/** What `this` is when outside code calls the function. */
+export function selfOf(machine: Machine, fn: Fn): Value {
+  const member = ts.isPropertyDeclaration(fn.parent) ? fn.parent : fn;
+  const cls = ts.isClassLike(member.parent) ? machine.memory.classes.get(member.parent) : undefined;
+  if (!cls) return UNKNOWN;
+  return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
+}
+
+/** Calls the functions that may lead to a registration, and that no start-up code was seen to call. */
+export class Sweeper {
+  readonly swept: Activation[] = [];
+  /** Handlers, and what only they call. Names such as `connect` make many look like leads, so they wait for proof. */
+  private readonly putOff = new Set<Fn>();
+  private readonly tried = new Set<Fn>();
+  private readonly leads: Leads;
+  private readonly urgent: Leads;
+
+  /** `sites` may register a handler. `wanted` must be reached whether or not they do. */
+  constructor(
+    private readonly machine: Machine,
+    sources: readonly Source[],
+    sites: readonly TS.Node[],
+    wanted: readonly TS.Node[],
+  ) {
+    this.leads = leadingTo(sites, sources);
+    this.urgent = leadingTo(wanted, sources);
+  }
+
+  /** The names by which the leads were chosen. */
+  get names(): string[] {
+    return [...this.leads.keys()].flatMap((fn) => callName(fn) ?? []);
+  }
+
+  sweep(accepts: (fn: Fn, calls: TS.Node[]) => boolean): void {
+    this.visit((fn, calls) => {
+      if (this.isHandlerCode(fn, calls)) this.putOff.add(fn);
+      else if (accepts(fn, calls)) this.call(fn);
+    });
+  }
+
+  /**
+   * Calls the code that was put off and does register, and that which requests were not seen to reach. `registering`
+   * has the nodes on the way from a request to a registration, and the closures at which those requests began.
+   */
+  sweepHandlers(reached: ReadonlySet<TS.Node>, registering: ReadonlySet<TS.Node | Atom>): void {
+    const { entered, handedOver } = this.machine.memory;
+    const isRun = (call: TS.Node): boolean => [reached, entered].some((all) => all.has(enclosingFunction(call)!));
+    this.visit((fn, calls) => {
+      if (!this.putOff.has(fn)) return;
+      if (registering.has(fn)) this.call(fn, (closure) => !handedOver.has(fn) || registering.has(closure));
+      else if (!reached.has(fn) && (calls.some(isRun) || handedOver.has(fn))) this.call(fn);
+    });
+  }
+
+  private isHandlerCode(fn: Fn, calls: readonly TS.Node[]): boolean {
+    const isInside = (node: TS.Node): boolean => this.putOff.has(enclosingFunction(node)!);
+    if (this.urgent.has(fn)) return false;
+    return this.machine.memory.handedOver.has(fn) || isInside(fn) || (calls.length > 0 && calls.every(isInside));
+  }
+
+  private visit(work: (fn: Fn, calls: TS.Node[]) => void): void {
+    const seen = new Set<Fn>();
+    const visit = (fn: Fn | undefined): void => {
+      const calls = fn && this.leads.get(fn);
+      if (!calls || seen.has(fn) || this.tried.has(fn)) return;
+      seen.add(fn);
+      // What runs it with real arguments goes first, and so does the function that makes its closure.
+      for (const place of [fn, ...calls]) visit(enclosingFunction(place));
+      if (this.isIdle(fn)) work(fn, calls);
+    };
+    for (const fn of this.leads.keys()) visit(fn);
+  }
+
+  /** Each server that a shared function makes has entry points of its own. */
+  private isIdle(fn: Fn): boolean {
+    const isEntryPoint = ts.isObjectLiteralExpression(fn.parent) && this.idleClosures(fn).length > 0;
+    return isEntryPoint || !this.machine.memory.entered.has(fn);
+  }
+
+  private idleClosures(fn: Fn): Value {
+    const { closures, entered } = this.machine.memory;
+    return closures.get(fn)?.filter((closure) => !entered.has(closure)) ?? [];
+  }
+
+  /** Calls a function as code outside the project would, with arguments that only its annotations describe. */
+  private call(fn: Fn, accepts: (closure: Atom) => boolean = () => true): void {
+    const { machine } = this;
+    if (machine.memory.closures.has(fn)) this.tried.add(fn);
+    const frame = outerFrame(fn.getSourceFile());
+    machine.attempt(frame, 'This function', fn, () => {
+      const selves = selfOf(machine, fn);
+      const closures = this.idleClosures(fn).filter(accepts).slice(-MAX_CLOSURES);
+      const args = fn.parameters.map(() => UNKNOWN);
+      if (ts.isConstructorDeclaration(fn)) return;
+      for (const self of selves) machine.call(closures, [self], args, { node: fn, via: 'outside' });
+    });
+    this.swept.push(frame.activation);
+  }
+}
