@@ -1,10 +1,17 @@
 /** `a.{b,c}` gives `a.b` and `a.c`. Groups may follow one another or nest, and an alternative may be empty. */
 export function expand(pattern: string): string[] {
-  const group = /\{([^{}]*)\}/.exec(pattern);
-  if (!group) return [pattern];
-  const before = pattern.slice(0, group.index);
-  const after = pattern.slice(group.index + group[0].length);
-  return [...new Set(group[1]!.split(',').flatMap((choice) => expand(before + choice + after)))];
+  const tokens = pattern.split(/([{,}])/).reverse();
+  const alternatives = (): string[] => {
+    const done: string[] = [];
+    let open = [''];
+    for (let token = tokens.pop(); token !== undefined && token !== '}'; token = tokens.pop()) {
+      if (token === ',') done.push(...open);
+      const ends = token === '{' ? alternatives() : [token];
+      open = token === ',' ? [''] : open.flatMap((start) => ends.map((end) => start + end));
+    }
+    return [...done, ...open];
+  };
+  return pattern.includes('{') ? [...new Set(alternatives())] : [pattern];
 }
 
 const STEP = /[.([]/g;
