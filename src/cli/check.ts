@@ -8,7 +8,7 @@ import { lint, type Entry, type Lint } from './lint.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
 import type { Target } from './targets.js';
-import { tuneFor } from './tuning.js';
+import { tuneFor } from '../eslint/tuning.js';
 
 /** A target after linting and, if asked for, fixing in memory. */
 export interface Checked {

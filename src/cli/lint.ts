@@ -4,6 +4,7 @@ import { levelsOf, unanalysedCode, type Severity } from '../eslint/levels.js';
 import { ruleId } from '../eslint/package.js';
 import type { Problem, Span } from '../eslint/problem.js';
 import { sentence } from '../eslint/text.js';
+import { mayServeMcp } from '../handlers/model.js';
 import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
@@ -75,6 +76,8 @@ export const byPlace = (a: Entry, b: Entry): number =>
   compare(a.message, b.message);
 
 export function lint(project: Snapshot, selection: Selection): Lint {
+  // The model parses only what a server leads to, but a file that does not parse is an error anywhere.
+  if (project.mentions(mayServeMcp)) for (const file of project.files) project.source(file);
   const analysis = Analysis.of(project);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';

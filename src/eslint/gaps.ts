@@ -9,7 +9,9 @@ import { ts } from '../project/typescript.js';
 export function gapsIn(file: string, project: Project, notices: readonly Notice[]): Notice[] {
   const own = notices.filter((notice) => notice.file === file);
   const skipped = notices.filter((notice) => notice.kind === 'skipped' && !project.source(notice.file));
-  if (skipped.length === 0 || !project.source(file)) return own;
+  const importsSkipped = (): boolean =>
+    project.importsOf(file).some((target) => skipped.some((it) => it.file === target));
+  if (skipped.length === 0 || !importsSkipped() || !project.source(file)) return own;
 
   const { importedFiles } = ts.preProcessFile(project.text(file) ?? '', true, true);
   const imported = importedFiles.flatMap(({ fileName, pos }) => {

@@ -36,6 +36,6 @@ export const parser: Parser = {
     const program = /\.[cm]?jsx?$/.test(file) ? parseJavaScript(text, options) : undefined;
     if (program) return program;
     const tree = text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTree(file, text, false);
-    return programOf(tree ? commentsIn(tree) : []);
+    return programOf(typeof tree === 'object' ? commentsIn(tree) : []);
   },
 };

@@ -1,15 +1,17 @@
 import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/model.js';
-import type { Notice } from '../project/types.js';
-import { SettingsError } from '../project/workspace.js';
+import type { Notice, Project } from '../project/types.js';
+import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { Analysis } from './analysis.js';
 import { gapsIn } from './gaps.js';
-import { invalidSettings, unanalysedCode } from './levels.js';
+import { invalidSettings, unanalysedCode, type RuleInfo } from './levels.js';
 import { offersFor, type Offer } from './offers.js';
+import { parser } from './parser.js';
 import type { Problem } from './problem.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
 import { causeOf, internalError, sentence } from './text.js';
+import { withoutOptimiser } from './tuning.js';
 
 /** Something to say that is no finding, and the rule that should say it. */
 export interface Remark {
@@ -21,6 +23,13 @@ export interface Remark {
 interface Outcome {
   offers: ReadonlyMap<Problem, Offer>;
   remarks: Remark[];
+}
+
+const isOn = ({ name }: RuleInfo, { settings }: Project): boolean => settings.rules[name] !== 'off';
+
+function remarksOn(file: string, project: Project, notices: readonly Notice[]): Remark[] {
+  const gaps = isOn(unanalysedCode, project) ? gapsIn(file, project, notices) : [];
+  return gaps.map(({ position, message }) => ({ rule: unanalysedCode.name, position, cause: sentence(message) }));
 }
 
 /**
@@ -35,7 +44,12 @@ export class Visit {
     const latest = Visit.#latest;
     // oxlint gives every file the same `sourceCode` object.
     const isOpen = latest?.sourceCode === sourceCode && !latest.visit.#outcome && !latest.visit.#names.has(name);
-    const visit = isOpen ? latest.visit : new Visit({ cwd, filename, physicalFilename, text: sourceCode.text });
+    const visit = isOpen
+      ? latest.visit
+      : new Visit(
+          { cwd, filename, physicalFilename, text: sourceCode.text },
+          context.languageOptions?.parser?.meta?.name === parser.meta.name,
+        );
     Visit.#latest = { sourceCode, visit };
     visit.#names.add(name);
     if (rule) visit.#checks.set(rule, (context.options[0] as { strict?: boolean } | undefined)?.strict === true);
@@ -47,7 +61,11 @@ export class Visit {
   readonly #checks = new Map<Rule, boolean>();
   #outcome: Outcome | undefined;
 
-  private constructor(private readonly linted: LintedText) {}
+  /** `mayBeBroken`: the parser in use is ours, which passes any text. */
+  private constructor(
+    private readonly linted: LintedText,
+    private readonly mayBeBroken: boolean,
+  ) {}
 
   problemsOf(name: string): [Problem, Offer][] {
     return [...this.#run().offers].filter(([{ rule }]) => rule.name === name);
@@ -80,25 +98,23 @@ export class Visit {
     const project = snapshotWith(file, this.linted);
     if (project.kindOf(file) !== 'source') return nothing;
 
-    const isOn = (name: string): boolean => project.settings.rules[name] !== 'off';
-    const remarksOn = (notices: readonly Notice[]): Remark[] =>
-      (isOn(unanalysedCode.name) ? gapsIn(file, project, notices) : []).map(({ position, message }) => ({
-        rule: unanalysedCode.name,
-        position,
-        cause: sentence(message),
-      }));
+    if (!project.mentions(mayServeMcp)) return this.#check(file, project);
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
-    if (project.mentions(mayServeMcp) && !project.source(file))
-      return { ...nothing, remarks: remarksOn(project.notices()) };
+    if (this.mayBeBroken && !project.source(file))
+      return { ...nothing, remarks: remarksOn(file, project, project.notices()) };
+    return withoutOptimiser(project, () => this.#check(file, project));
+  }
+
+  #check(file: string, project: Snapshot): Outcome {
     const analysis = Analysis.of(project);
     const problems = [...this.#checks].flatMap(([rule, strict]) =>
-      isOn(rule.name) ? (analysis.problems(rule, strict).get(file) ?? []) : [],
+      isOn(rule, project) ? (analysis.problems(rule, strict).get(file) ?? []) : [],
     );
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
       offers: offersFor(problems, project.read(file)?.utf8 !== false),
       remarks: [
-        ...remarksOn(analysis.notices),
+        ...remarksOn(file, project, analysis.notices),
         ...crashes.map(([{ name }, error]) => ({
           rule: name,
           position: 0,

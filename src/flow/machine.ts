@@ -3,6 +3,7 @@ import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
+import { outlineOf, type Outline } from './outline.js';
 import type { Cell, Scope } from './scope.js';
 import type { Activation, Call, Event, LibraryCall } from './trace.js';
 import type { Atom, Closure, Input, LibraryValue, ObjectValue, Typed, Value } from './values.js';
@@ -158,6 +159,8 @@ export class Memory {
   readonly notices: Notice[] = [];
   /** Statements whose surroundings are wanted. */
   readonly watched = new Map<TS.Node, Surroundings | undefined>();
+  /** The outline of each file whose names count among the two sets below. */
+  readonly outlines = new Map<TS.SourceFile, Outline>();
   readonly assignedProperties = new Set<string>();
   readonly methodNames = new Set<string>();
   /** The number of registrations seen. Start-up code that registers is always analysed exactly. */
@@ -168,6 +171,15 @@ export class Memory {
   readonly distinctRegistrations = new Set<string>();
 
   constructor(readonly probe: Value) {}
+
+  /** Takes in what a file says that holds across all files. */
+  learn(tree: TS.SourceFile): void {
+    if (this.outlines.has(tree)) return;
+    const outline = outlineOf(tree);
+    this.outlines.set(tree, outline);
+    for (const name of outline.assignedProperties) this.assignedProperties.add(name);
+    for (const name of outline.methodNames) this.methodNames.add(name);
+  }
 }
 
 /**

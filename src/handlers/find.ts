@@ -7,18 +7,17 @@ import { nextId, UNDEFINED, UNKNOWN } from '../flow/values.js';
 import type { Notice } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { runAll } from './dispatch.js';
-import { findDispatches, registeredByHand, type Dispatch } from './hand-written.js';
+import { registeredByHand, type Dispatch } from './hand-written.js';
 import { findRegistrations, registeredBySettings, registeredIn, type Registered } from './registrations.js';
 import { catchUp, type Run } from './run.js';
-import { functionsNamed, readSources, type Source } from './sources.js';
-import { isDistinct, startUp } from './startup.js';
+import { distinctNamesOf, functionsNamed, namesInSettings, type Source } from './sources.js';
+import { startOf, startUp, type Start } from './startup.js';
 import { selfOf, type Sweeper } from './sweep.js';
 
 /** The project's handlers, each as analysed, with all that is needed to analyse some of them again. */
 export interface Survey {
   readonly machine: Machine;
-  readonly sources: readonly Source[];
-  readonly dispatches: readonly Dispatch[];
+  readonly start: Start;
   readonly startup: readonly Activation[];
   /** The names that decided which code was run at start-up, and which functions the settings mean. */
   readonly wiring: ReadonlySet<string>;
@@ -121,26 +120,21 @@ function sweepHandlers(sweeper: Sweeper, runs: readonly Run[]): void {
 /** Runs the start-up code, and then every handler that it registered. */
 export function findHandlers(machine: Machine): Survey {
   const { memory, project } = machine;
-  const sources = readSources(machine);
-  const { guards, limiters, handlers, registrars } = project.settings;
-  for (const name of guards) for (const fn of functionsNamed(sources, name)) memory.trusted.set(fn, 'guard');
-  for (const name of limiters) for (const fn of functionsNamed(sources, name)) memory.trusted.set(fn, 'limiter');
-
-  const dispatches = sources.map(findDispatches).filter((inFile) => inFile.length > 0);
+  const start = startOf(machine);
+  const { suspects, dispatches } = start;
+  const { guards, limiters } = project.settings;
+  for (const name of guards) for (const fn of functionsNamed(suspects, name)) memory.trusted.set(fn, 'guard');
+  for (const name of limiters) for (const fn of functionsNamed(suspects, name)) memory.trusted.set(fn, 'limiter');
   for (const { unit } of dispatches.flat()) if (!isFunctionNode(unit)) memory.watched.set(unit, undefined);
-  const wanted = [
-    ...dispatches.flat().map(({ node }) => node),
-    ...handlers.flatMap((name) => functionsNamed(sources, name)),
-    ...registrars.flatMap((name) => functionsNamed(sources, name).map((fn) => fn.body ?? fn)),
-  ];
-  const sweeper = startUp(machine, sources, wanted);
+  const sweeper = startUp(machine, start);
   const read = (work: () => Registered[]): Registered[] => {
-    const tree = sources[0]?.tree;
+    const file = start.sources[0]?.file ?? project.files.find((one) => project.source(one));
+    const tree = file && project.source(file);
     let found: Registered[] = [];
     if (tree) machine.attempt(outerFrame(tree), 'The project', tree, () => (found = work()));
     return found;
   };
-  const registrations = withoutRepeats(read(() => collect(machine, sources, dispatches)));
+  const registrations = withoutRepeats(read(() => collect(machine, suspects, dispatches)));
   const firstRequestId = nextId();
   const runs = runAll(machine, registrations);
   catchUp(machine, runs);
@@ -157,8 +151,7 @@ export function findHandlers(machine: Machine): Survey {
     catchUp(machine, runs);
   }
 
-  const named = [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
-  const wiring = new Set([...[...machine.catalog.registrationNames].filter(isDistinct), ...sweeper.names, ...named]);
+  const wiring = new Set([...distinctNamesOf(machine.catalog), ...sweeper.names, ...namesInSettings(project.settings)]);
   const startup = [...Array.from(memory.modules.values(), (module) => module.activation), ...sweeper.swept];
-  return { machine, sources, dispatches: dispatches.flat(), startup, wiring, firstRequestId, runs };
+  return { machine, start, startup, wiring, firstRequestId, runs };
 }

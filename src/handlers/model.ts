@@ -4,10 +4,10 @@ import { compareNodes, perObject } from '../flow/syntax.js';
 import { causedBy, type Event } from '../flow/trace.js';
 import { append } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
-import { findHandlers, settle, type Survey } from './find.js';
+import { findHandlers, settle } from './find.js';
 import { Reachability } from './reach.js';
-import { revise } from './revise.js';
+import { startOf } from './startup.js';
+import { surveyOf } from './surveys.js';
 import type { Handler, Model } from './types.js';
 
 /** A project none of whose files matches this has no handlers, unless its settings name some. */
@@ -39,36 +39,9 @@ function indexOf<Key, Found extends Event>(
   };
 }
 
-/** Revisions leave a little behind, which an analysis from the start clears away. */
-const MAX_REVISIONS = 200;
-
-/** The latest survey of each project that is being edited, by its list of grafts. */
-const surveys = new WeakMap<object, { survey: Survey; revisions: number }>();
-
-function surveyOf(project: Project): Survey {
-  const { grafts } = project;
-  const anew = (): Survey => findHandlers(new Interpreter(project, catalogFor(project.settings)));
-  if (!grafts) return anew();
-  const last = surveys.get(grafts);
-  surveys.delete(grafts);
-  const trees = project.files.flatMap((file) => project.source(file) ?? []);
-  let revised: Survey | undefined;
-  if (last && last.revisions < MAX_REVISIONS && hasTrees(last.survey, trees)) {
-    last.survey.machine.project = project;
-    revised = revise(last.survey, grafts);
-  }
-  const survey = revised ?? anew();
-  grafts.length = 0;
-  surveys.set(grafts, { survey, revisions: last && revised ? last.revisions + 1 : 0 });
-  return survey;
-}
-
-const hasTrees = ({ sources }: Survey, trees: readonly TS.SourceFile[]): boolean =>
-  sources.length === trees.length && sources.every(({ tree }, index) => tree === trees[index]);
-
 /** A model of a project that is being edited is good only until the next one is built. */
 export function buildModel(project: Project): Model {
-  const survey = surveyOf(project);
+  const survey = surveyOf(project, () => findHandlers(new Interpreter(project, catalogFor(project.settings))));
   const { machine, startup } = survey;
   const unfollowed = settle(survey);
   const handlers = survey.runs.toSorted((a, b) => compareNodes(a.node, b.node));
@@ -95,4 +68,9 @@ export function buildModel(project: Project): Model {
     activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),
     notices: [...project.notices(), ...distinctNotices.values()],
   };
+}
+
+/** Parses the files that a model of the project will need. */
+export function parseForModel(project: Project): void {
+  startOf(new Interpreter(project, catalogFor(project.settings)));
 }

@@ -3,15 +3,14 @@ import type { Machine } from '../flow/machine.js';
 import { outlineOf, type Outline } from '../flow/outline.js';
 import { replay } from '../flow/replay.js';
 import { outdatedBy, retract } from '../flow/retract.js';
-import { enclosingFunction, isFunctionNode } from '../flow/syntax.js';
+import { enclosingFunction } from '../flow/syntax.js';
 import { causedBy, type Activation } from '../flow/trace.js';
 import { forget, memo } from '../project/memo.js';
 import type { Graft } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { Survey } from './find.js';
-import { findDispatches } from './hand-written.js';
 import { analyse, catchUp, type Run } from './run.js';
-import type { Source } from './sources.js';
+import { startOf, type Start } from './startup.js';
 
 const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((item, index) => item === b[index]);
@@ -26,12 +25,13 @@ function ownerOf({ block }: Graft, { memory }: Machine): TS.Node | undefined {
   return owner;
 }
 
-/** Whether the statements hold a name that led to a handler, or a function that start-up code ran. */
+/** Whether the statements hold a name that led to a handler, a type, or a function that start-up code ran. */
 function mayWire(statements: readonly TS.Node[], { wiring, machine }: Survey): boolean {
-  const visit = (node: TS.Node): boolean | undefined =>
-    ts.isMemberName(node)
-      ? wiring.has(node.text)
-      : (isFunctionNode(node) && machine.memory.entered.has(node)) || ts.forEachChild(node, visit);
+  const visit = (node: TS.Node): boolean | undefined => {
+    if (ts.isMemberName(node)) return wiring.has(node.text);
+    if (ts.isClassLike(node) || ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)) return true;
+    return machine.memory.entered.has(node) || ts.forEachChild(node, visit);
+  };
   return statements.some(visit);
 }
 
@@ -39,29 +39,34 @@ function mayWire(statements: readonly TS.Node[], { wiring, machine }: Survey): b
 function outerFactsOf(outline: Outline, isEdited: (node: TS.Node) => boolean): unknown[] {
   return [
     ...outline.specifiers,
-    ...outline.classes,
-    ...outline.types.values(),
     ...[...outline.reassigned].filter(([declaration]) => !isEdited(declaration)).flat(),
     ...[...outline.usesThis].filter((fn) => !isEdited(fn)),
   ];
 }
 
-const dispatchFactsOf = (dispatches: Survey['dispatches']): unknown[] =>
-  dispatches.flatMap(({ method, node, unit, bindings }) => [method, node, unit, ...bindings.keys()]);
+const factsOf = ({ serverPackages, dispatches, sites, entries, sources }: Start): unknown[] => [
+  ...serverPackages,
+  ...dispatches.flat().flatMap(({ method, node, unit, bindings }) => [method, node, unit, ...bindings.keys()]),
+  ...[...sites.values()].flat(),
+  ...[...entries, ...sources].map(({ tree }) => tree),
+];
 
 /** Whether start-up would go just as it did, and so register the same handlers. */
-function startsAlike(survey: Survey, sources: readonly Source[], isEdited: (node: TS.Node) => boolean): boolean {
-  const isAlike = ({ outline }: Source, index: number): boolean => {
-    const before = survey.sources[index]!.outline;
-    return outline === before || isSameList(outerFactsOf(before, isEdited), outerFactsOf(outline, isEdited));
-  };
+function startsAlike({ machine, start }: Survey, isEdited: (node: TS.Node) => boolean): boolean {
+  const { memory, project } = machine;
+  const before = new Map(memory.outlines);
+  for (const tree of before.keys()) memory.outlines.set(tree, outlineOf(tree));
+  const isAlike = ([tree, outline]: [TS.SourceFile, Outline]): boolean =>
+    project.source(tree.fileName) === tree &&
+    (outline === before.get(tree) ||
+      isSameList(outerFactsOf(before.get(tree)!, isEdited), outerFactsOf(outline, isEdited)));
   const hasSame = (names: 'assignedProperties' | 'methodNames'): boolean =>
-    isSameSet(survey.machine.memory[names], new Set(sources.flatMap(({ outline }) => [...outline[names]])));
+    isSameSet(memory[names], new Set([...memory.outlines.values()].flatMap((outline) => [...outline[names]])));
   return (
-    sources.every(isAlike) &&
+    [...memory.outlines].every(isAlike) &&
     hasSame('assignedProperties') &&
     hasSame('methodNames') &&
-    isSameList(dispatchFactsOf(survey.dispatches), dispatchFactsOf(sources.flatMap(findDispatches)))
+    isSameList(factsOf(start), factsOf(startOf(machine)))
   );
 }
 
@@ -123,7 +128,6 @@ export function revise(survey: Survey, grafts: readonly Graft[]): Survey | undef
   const verdicts = new Map<TS.Node, boolean>();
   const isEdited = (node: TS.Node): boolean =>
     memo(verdicts, node, () => owners.has(node) || (node.parent !== undefined && isEdited(node.parent)));
-  const sources = survey.sources.map((source) => ({ ...source, outline: outlineOf(source.tree) }));
-  const runs = startsAlike(survey, sources, isEdited) && rerun(survey, isEdited);
-  return runs ? { ...survey, sources, runs } : undefined;
+  const runs = startsAlike(survey, isEdited) && rerun(survey, isEdited);
+  return runs ? { ...survey, runs } : undefined;
 }

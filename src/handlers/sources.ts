@@ -1,9 +1,10 @@
-import { packageNameOf } from '../catalog/paths.js';
+import type { Catalog } from '../catalog/catalog.js';
 import type { Machine } from '../flow/machine.js';
 import { outlineOf, type Outline } from '../flow/outline.js';
 import { functionName, isFunctionNode } from '../flow/syntax.js';
 import { append } from '../project/memo.js';
-import type { FunctionName } from '../project/types.js';
+import { skipped } from '../project/parse.js';
+import type { FunctionName, Project, Settings } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
 export interface Source {
@@ -12,33 +13,36 @@ export interface Source {
   readonly outline: Outline;
 }
 
-/** Parses and outlines the project, and tells the machine what holds across its files. */
-export function readSources(machine: Machine): Source[] {
-  const { project, memory, catalog } = machine;
-  const isFramework = (name: string): boolean => catalog.frameworkSpecifiers.includes(name);
-  return project.files.flatMap((file) => {
-    const tree = project.source(file);
-    if (!tree) return [];
-    try {
-      const outline = outlineOf(tree);
-      for (const name of outline.assignedProperties) memory.assignedProperties.add(name);
-      for (const name of outline.methodNames) memory.methodNames.add(name);
-      const { folder, dependencies } = project.packageOf(file);
-      const isKnown = memory.serverPackages.has(folder);
-      if (!isKnown && [...outline.specifiers.map(packageNameOf), ...dependencies.keys()].some(isFramework))
-        memory.serverPackages.add(folder);
-      return [{ file, tree, outline }];
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      memory.notices.push({
-        file,
-        position: 0,
-        kind: 'skipped',
-        message: 'This file was skipped: its code is nested too deeply.',
-      });
-      return [];
-    }
-  });
+function sourceOf({ project, memory }: Machine, file: string): Source[] {
+  const tree = project.source(file);
+  try {
+    return tree ? [{ file, tree, outline: outlineOf(tree) }] : [];
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    memory.notices.push(skipped(file, 'its code is nested too deeply'));
+    return [];
+  }
+}
+
+/** Names such as `use` and `update` are everywhere, and are found by following values alone. */
+export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
+  [...registrationNames].filter((name) => /tool|prompt|resource|handler|server/i.test(name));
+
+/** The words in the names of the functions that the settings speak of. */
+export const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>
+  [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
+
+/** The files whose text says that they may register or dispatch, or that the settings may name. */
+export function suspectsOf(machine: Machine): Source[] {
+  const { project, catalog } = machine;
+  const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/\W/g, '\\$&')).join('|');
+  const hints = [
+    `['"\`](?:${anyOf([...catalog.frameworkSpecifiers, 'tools/call'])})[/'"\`]`,
+    `\\b(?:${anyOf(distinctNamesOf(catalog))})(?:\\s*[(<!?)/]|\\s+as\\b)`,
+    ...namesInSettings(project.settings).map((name) => anyOf([name])),
+  ];
+  const hint = new RegExp(hints.join('|'));
+  return project.files.filter((file) => hint.test(project.text(file) ?? '')).flatMap((file) => sourceOf(machine, file));
 }
 
 /** The functions that a name in the settings stands for. */
@@ -54,18 +58,36 @@ export function functionsNamed(sources: readonly Source[], { file, name }: Funct
   return found;
 }
 
+const targetsOf = (project: Project, { file, outline }: Source): string[] =>
+  outline.specifiers.flatMap((specifier) => project.resolve(specifier, file) ?? []);
+
 /** The files among `seeds` and all that import them, those that nothing imports first, as a real start would take them. */
-export function withImporters(machine: Machine, sources: readonly Source[], seeds: readonly Source[]): Source[] {
-  const importers = new Map<string, Source[]>();
-  for (const source of sources) {
-    for (const specifier of source.outline.specifiers) {
-      const target = machine.project.resolve(specifier, source.file);
-      if (target !== undefined) append(importers, target, source);
+export function withImporters(machine: Machine, seeds: readonly Source[]): Source[] {
+  const { project } = machine;
+  const mayImport = new Map<string, string[]>();
+  for (const file of project.files) for (const target of project.importsOf(file)) append(mayImport, target, file);
+  const all = new Map(seeds.map((source) => [source.file, source]));
+  const imported = new Set<string>();
+  for (const file of all.keys()) {
+    for (const importer of (mayImport.get(file) ?? []).flatMap((other) => sourceOf(machine, other))) {
+      if (!targetsOf(project, importer).includes(file)) continue;
+      imported.add(file);
+      all.set(importer.file, importer);
     }
   }
-  const all = new Set(seeds);
-  for (const { file } of all) for (const importer of importers.get(file) ?? []) all.add(importer);
   const rank = ({ file }: Source): number =>
-    machine.project.packageOf(file).commands.includes(file) ? 0 : importers.has(file) ? 2 : 1;
-  return sources.filter((source) => all.has(source)).sort((a, b) => rank(a) - rank(b));
+    project.packageOf(file).commands.includes(file) ? 0 : imported.has(file) ? 2 : 1;
+  return project.files.flatMap((file) => all.get(file) ?? []).sort((a, b) => rank(a) - rank(b));
+}
+
+/** These files and all that they import. The rest of a project, such as its web pages, need not even be parsed. */
+export function withImports(machine: Machine, entries: readonly Source[]): Source[] {
+  const { project } = machine;
+  const all = new Map(entries.map((source) => [source.file, [source]]));
+  for (const sources of all.values()) {
+    for (const file of sources.flatMap((source) => targetsOf(project, source))) {
+      if (!all.has(file)) all.set(file, sourceOf(machine, file));
+    }
+  }
+  return project.files.flatMap((file) => all.get(file) ?? []);
 }

@@ -2,25 +2,36 @@ import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../flow/machine.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../flow/syntax.js';
 import { ts, type TS } from '../project/typescript.js';
-import { withImporters, type Source } from './sources.js';
+import { findDispatches, type Dispatch } from './hand-written.js';
+import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 import { Sweeper } from './sweep.js';
 
 const ASIDE = /\/(?:scripts|bench(?:marks?)?|examples?)\//;
 
 type Fn = TS.FunctionLikeDeclaration;
 
-/** Names such as `use` and `update` are everywhere, and are found by following values alone. */
-export const isDistinct = (name: string): boolean => /tool|prompt|resource|handler|server/i.test(name);
+/** Where a project's servers may start, as its syntax alone tells. */
+export interface Start {
+  /** The files that may register or dispatch, or that the settings may name. */
+  readonly suspects: readonly Source[];
+  /** The folders of the packages that use an MCP framework. */
+  readonly serverPackages: ReadonlySet<string>;
+  /** The dispatchers written by hand, by file. */
+  readonly dispatches: readonly Dispatch[][];
+  /** The code that start-up must reach. */
+  readonly wanted: readonly TS.Node[];
+  /** That code, and the calls that may register, by file. */
+  readonly sites: ReadonlyMap<string, readonly TS.Node[]>;
+  /** The modules to run, in order. */
+  readonly entries: readonly Source[];
+  /** Those, and all that they import. */
+  readonly sources: readonly Source[];
+}
 
-function registrationSites(machine: Machine, { outline, file }: Source): TS.Node[] {
-  const { catalog, memory, project } = machine;
-  const inServer = memory.serverPackages.has(project.packageOf(file).folder);
-  const sites: TS.Node[] = [];
-  for (const name of catalog.registrationNames) {
-    if (!inServer && catalog.globalPath(name) === undefined) continue;
-    if (isDistinct(name)) sites.push(...(outline.calls.get(name) ?? []).filter((call) => call.arguments?.length));
-  }
-  return sites;
+function registrationSites({ catalog }: Machine, { outline }: Source, inServer: boolean): TS.Node[] {
+  return distinctNamesOf(catalog)
+    .filter((name) => inServer || catalog.globalPath(name) !== undefined)
+    .flatMap((name) => outline.calls.get(name)?.filter((call) => call.arguments?.length) ?? []);
 }
 
 /** Whether it imports a part of a framework that may lead to handlers, and not only its client or its browser side. */
@@ -34,8 +45,37 @@ function importsServer({ catalog }: Machine, { outline, tree }: Source): boolean
   });
 }
 
+export function startOf(machine: Machine): Start {
+  const { project, catalog } = machine;
+  const suspects = suspectsOf(machine);
+  const isFramework = (name: string): boolean => catalog.frameworkSpecifiers.includes(name);
+  const packages = [
+    ...[...new Set(project.files.map((file) => project.packageOf(file)))].filter(({ dependencies }) =>
+      [...dependencies.keys()].some(isFramework),
+    ),
+    ...suspects
+      .filter(({ outline }) => outline.specifiers.map(packageNameOf).some(isFramework))
+      .map(({ file }) => project.packageOf(file)),
+  ];
+  const serverPackages = new Set(packages.map(({ folder }) => folder));
+  const dispatches = suspects.map(findDispatches).filter((inFile) => inFile.length > 0);
+  const wanted = [
+    ...dispatches.flat().map(({ node }) => node),
+    ...project.settings.handlers.flatMap((name) => functionsNamed(suspects, name)),
+    ...project.settings.registrars.flatMap((name) => functionsNamed(suspects, name).map((fn) => fn.body ?? fn)),
+  ];
+  const sitesIn = (source: Source): TS.Node[] => [
+    ...registrationSites(machine, source, serverPackages.has(project.packageOf(source.file).folder)),
+    ...wanted.filter((node) => node.getSourceFile() === source.tree),
+  ];
+  const sites = new Map(suspects.map((source) => [source.file, sitesIn(source)]));
+  const seeds = suspects.filter((source) => sites.get(source.file)!.length > 0 || importsServer(machine, source));
+  const entries = withImporters(machine, seeds);
+  return { suspects, serverPackages, dispatches, wanted, sites, entries, sources: withImports(machine, entries) };
+}
+
 /** Whether anything but dead code could call a function that no call in the project names. */
-function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): boolean {
+function mayBeCalled(machine: Machine, fn: Fn): boolean {
   const name = functionName(fn);
   if (name === undefined || !(ts.isFunctionDeclaration(fn) || ts.isVariableDeclaration(fn.parent))) return true;
   const { fileName } = fn.getSourceFile();
@@ -46,45 +86,39 @@ function mayBeCalled(machine: Machine, fn: Fn, sources: readonly Source[]): bool
   )
     return true;
   const mention = new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$&')}(?![\\w$])`, 'g');
-  return sources.some(
-    ({ tree, file }) =>
-      tree.text.includes(name) && (tree.text.match(mention)?.length ?? 0) > (file === fileName ? 1 : 0),
-  );
+  return machine.project.files.some((file) => {
+    const text = machine.project.text(file) ?? '';
+    return text.includes(name) && (text.match(mention)?.length ?? 0) > (file === fileName ? 1 : 0);
+  });
 }
 
 /**
  * Runs the project's start-up code: each module that leads to an MCP framework, and then the functions that lead to a
  * registration and that only a host, a framework or a call that was not followed would run.
  */
-export function startUp(machine: Machine, sources: readonly Source[], wanted: readonly TS.Node[]): Sweeper {
+export function startUp(machine: Machine, { serverPackages, wanted, sites, entries, sources }: Start): Sweeper {
   const { memory, project } = machine;
-  const sitesByFile = new Map(
-    sources.map((source) => [
-      source,
-      [...registrationSites(machine, source), ...wanted.filter((node) => node.getSourceFile() === source.tree)],
-    ]),
-  );
-  const seeds = sources.filter((source) => sitesByFile.get(source)!.length > 0 || importsServer(machine, source));
+  for (const folder of serverPackages) memory.serverPackages.add(folder);
+  for (const { tree } of sources) memory.learn(tree);
   const folderOf = (node: TS.Node): string => project.packageOf(node.getSourceFile().fileName).folder;
   const servingPackages = (): Set<string> =>
     new Set(
       memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
     );
-  const entries = withImporters(machine, sources, seeds);
   const isAside = ({ file }: Source): boolean =>
     ASIDE.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);
   for (const source of entries) if (!isAside(source)) machine.load(source.file);
   // A script that only uses the server's code adds nothing to it.
   const hasServer = servingPackages().size > 0;
-  for (const source of entries) if (!hasServer || sitesByFile.get(source)!.length > 0) machine.load(source.file);
+  for (const source of entries) if (!hasServer || sites.get(source.file)?.length) machine.load(source.file);
 
-  const loaded = sources.filter(({ file }) => memory.modules.has(file));
-  const sweeper = new Sweeper(machine, loaded, [...sitesByFile.values()].flat(), wanted);
+  const loaded = project.files.flatMap((file) => (memory.modules.has(file) && project.source(file)) || []);
+  const sweeper = new Sweeper(machine, loaded, [...sites.values()].flat(), wanted);
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);
     return !fn || memory.entered.has(fn);
   };
-  sweeper.sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn, sources));
+  sweeper.sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn));
   sweeper.sweep((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
   // A package that only offers its tools to others has nothing but such functions.
   const serving = servingPackages();

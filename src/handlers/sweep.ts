@@ -1,11 +1,11 @@
 import { outerFrame } from '../flow/frame.js';
 import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
+import { outlineOf } from '../flow/outline.js';
 import { enclosingFunction, functionName, hasModifier } from '../flow/syntax.js';
 import type { Activation } from '../flow/trace.js';
 import { UNKNOWN, type Atom, type Value } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
-import type { Source } from './sources.js';
 
 /** Servers that one shared function may make. */
 const MAX_CLOSURES = 64;
@@ -21,7 +21,7 @@ function callName(fn: Fn): string | undefined {
 }
 
 /** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
-function leadingTo(sites: readonly TS.Node[], sources: readonly Source[]): Leads {
+function leadingTo(sites: readonly TS.Node[], sources: readonly TS.SourceFile[]): Leads {
   const found: Leads = new Map();
   const callsByName = new Map<string, TS.Node[]>();
   const add = (node: TS.Node): void => {
@@ -34,7 +34,7 @@ function leadingTo(sites: readonly TS.Node[], sources: readonly Source[]): Leads
     if (!callsByName.has(name)) {
       callsByName.set(
         name,
-        sources.flatMap(({ outline }) => outline.calls.get(name) ?? []),
+        sources.flatMap((tree) => outlineOf(tree).calls.get(name) ?? []),
       );
       callsByName.get(name)!.forEach(add);
     }
@@ -63,7 +63,7 @@ export class Sweeper {
   /** `sites` may register a handler. `wanted` must be reached whether or not they do. */
   constructor(
     private readonly machine: Machine,
-    sources: readonly Source[],
+    sources: readonly TS.SourceFile[],
     sites: readonly TS.Node[],
     wanted: readonly TS.Node[],
   ) {

@@ -1,4 +1,5 @@
-import { MAX_TREE_DEPTH, MINIFIED } from './limits.js';
+import { createContext, Script, type Context } from 'node:vm';
+import { MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from './limits.js';
 import { TYPESCRIPT_FILE } from './paths.js';
 import type { Notice } from './types.js';
 import { ts, type TS } from './typescript.js';
@@ -30,7 +31,7 @@ export const bundlesSdk = (text: string): boolean =>
 export function parse(file: string, text: string): Parsed {
   const isJavaScript = !TYPESCRIPT_FILE.test(file);
   const tree = createTree(file, text, isJavaScript && TYPED_JSDOC.test(text));
-  if (!tree) return { notice: skipped(file, TOO_DEEP) };
+  if (typeof tree === 'string') return { notice: skipped(file, tree) };
 
   const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
   const error = parseDiagnostics.find(({ code }) => !LEGACY_OCTAL_ERRORS.has(code));
@@ -42,19 +43,29 @@ export function parse(file: string, text: string): Parsed {
   return tooDeep ? { notice: skipped(file, TOO_DEEP, tooDeep.end) } : { tree };
 }
 
-/** Undefined where the text overflows the parser's stack. */
-export function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | undefined {
+let timed: { script: Script; context: Context } | undefined;
+
+/** Only a script can be stopped from outside. This one does nothing but call `work`. */
+function within<Result>(seconds: number, work: () => Result): Result {
+  const { script, context } = (timed ??= { script: new Script('work()'), context: createContext() });
+  context.work = work;
+  return script.runInContext(context, { timeout: seconds * 1000 }) as Result;
+}
+
+/** The tree, or why the parser could not finish it. */
+export function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | string {
   const options = {
     languageVersion: ts.ScriptTarget.Latest,
     jsDocParsingMode: withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone,
   };
   try {
-    return ts.createSourceFile(file, text, options);
+    return within(MAX_PARSE_SECONDS, () => ts.createSourceFile(file, text, options));
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
+    const isSlow = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    if (!isSlow && !(error instanceof RangeError)) throw error;
     // The parser clears its state only at the end of a file; what is left would corrupt the next one.
     ts.createSourceFile(file, '', options);
-    return undefined;
+    return isSlow ? `it takes over ${MAX_PARSE_SECONDS} seconds to parse` : TOO_DEEP;
   }
 }
 

@@ -22,14 +22,15 @@ import type { Graft, Notice, Package, Project, Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 
-const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+const IMPORT =
+  /\b(?:from|import|require|importActual|requireActual)[\s(]*(?:(?:\/\*(?:[^*]|\*(?!\/)){0,200}\*\/|\/\/.{0,200}\n)[\s(]*){0,4}['"`]([^'"`\n]+)['"`]/g;
 const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
 
 /** What is known of a text. It outlives a snapshot, and goes when the text does. */
 interface TextFacts {
   /** Why it counts as build output, if it does. */
   built?: string | false;
-  importsOfTests?: string[];
+  specifiers?: string[];
 }
 const textFacts = new WeakMap<Content, TextFacts>();
 
@@ -48,6 +49,7 @@ export class Snapshot implements Project {
   readonly #layout: Layout;
   readonly #resolver: Resolver;
   readonly #parsed = new Map<string, Parsed>();
+  readonly #imports = new Map<string, string[]>();
   readonly #packages = new Map<string, Package>();
   readonly #manifestNames = new Map<string, string | undefined>();
   readonly #matches = new Map<string, boolean>();
@@ -82,6 +84,12 @@ export class Snapshot implements Project {
 
   resolve(specifier: string, importer: string): string | undefined {
     return this.#resolver.resolve(specifier, importer);
+  }
+
+  importsOf(file: string): readonly string[] {
+    return memo(this.#imports, file, () =>
+      this.#specifiersIn(file).flatMap((specifier) => this.resolve(specifier, file) ?? []),
+    );
   }
 
   packageOf(file: string): Package {
@@ -145,6 +153,13 @@ export class Snapshot implements Project {
     );
   }
 
+  #specifiersIn(file: string): readonly string[] {
+    const content = this.read(file);
+    return content
+      ? (factsOf(content).specifiers ??= Array.from(content.text.matchAll(IMPORT), (match) => match[1]!))
+      : [];
+  }
+
   #filesOfKind(wanted: FileKind): string[] {
     return [...this.#layout.kinds].flatMap(([file, kind]) => (kind === wanted ? file : []));
   }
@@ -155,13 +170,8 @@ export class Snapshot implements Project {
     const importers = this.#filesOfKind('source').filter((file) => !TOOLING_PATH.test(pathBelow(this.root, file)));
     const adopted = new Set<string>();
     for (const importer of importers) {
-      const content = this.read(importer);
-      if (!content) continue;
-      const imports = (): string[] => Array.from(content.text.matchAll(IMPORT), ([, specifier = '']) => specifier);
-      const specifiers = adopted.has(importer)
-        ? imports()
-        : (factsOf(content).importsOfTests ??= imports().filter((specifier) => TEST_WORD.test(specifier)));
-      for (const specifier of specifiers) {
+      for (const specifier of this.#specifiersIn(importer)) {
+        if (!adopted.has(importer) && !TEST_WORD.test(specifier)) continue;
         const file = this.resolve(specifier, importer);
         if (!file || kinds.get(file) !== 'test') continue;
         kinds.set(file, 'source');

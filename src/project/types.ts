@@ -76,6 +76,8 @@ export interface Project {
   source(file: string): TS.SourceFile | undefined;
   /** The project file that an import names; it may lie outside `files`. Undefined for a library or a missing file. */
   resolve(specifier: string, importer: string): string | undefined;
+  /** The project files that a file seems to import. Nothing is parsed, so an import in a comment counts too. */
+  importsOf(file: string): readonly string[];
   packageOf(file: string): Package;
   /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
   manifestNameOf(file: string): string | undefined;

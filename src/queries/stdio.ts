@@ -171,7 +171,8 @@ export class StdioProcess {
       if (this.#steps.has(activation) || makesServer(activation)) continue;
       for (const call of activation.callers) {
         if (call.via === 'handler' || call.via === 'import') continue;
-        if (!this.has(call) && !this.model.reachOf([call.activation]) && !makesServer(call.callee)) return call.node;
+        const isOutsideRequests = startupActivationsOf(this.model).has(call.activation);
+        if (isOutsideRequests && !this.has(call) && !makesServer(call.callee)) return call.node;
         pending.add(call.activation);
       }
     }

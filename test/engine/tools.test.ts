@@ -167,3 +167,30 @@ server.tool('open', { url: z.string() }, async ({ url }) => {
     'require-timeout: tool "ask"',
   ]);
 });
+
+test('the tools that a handler registers are found, by their names', () => {
+  const { tools, findings } = analyse({
+    'index.ts': `${FS}${SERVER}
+class Toolset {
+  connect() {
+    for (const name of ['first', 'second']) server.registerTool(name, {}, async () => { readFileSync(name); return { content: [] }; });
+  }
+}
+const toolset = new Toolset();
+server.registerTool('enable', {}, async () => { toolset.connect(); return { content: [] }; });`,
+  });
+  expect(tools).toEqual(['enable', 'first', 'second']);
+  expect(findings).toEqual(['no-blocking-call: tools "first" and "second"']);
+});
+
+test('a server is followed through imports that have comments in them, and its web pages are not parsed', () => {
+  const scratch = new Scratch({
+    'main.ts': `const { start } = await import(/* lazy */ './server.js');\nstart('read');`,
+    'server.ts': `${SERVER}export function start(name) { server.registerTool(name, {}, async () => ({ content: [] })); }`,
+    'page.tsx': `export const broken = <div;`,
+  });
+  onTestFinished(() => scratch.remove());
+  const { handlers, notices } = buildModel(new Workspace(scratch.root).snapshot());
+  expect([handlers.map(({ name }) => name), notices]).toEqual([['read'], []]);
+  expect(findingsIn(scratch.root).map(({ file }) => file)).toEqual(['page.tsx']);
+});

@@ -149,6 +149,20 @@ describe('the eslint command', () => {
     expect(cached()).toEqual([]);
   });
 
+  test("leaves V8's flags as it found them", () => {
+    const script = `
+      import { cachedDataVersionTag } from 'node:v8';
+      import { ESLint } from 'eslint';
+      import plugin from '${pathToFileURL(PLUGIN)}';
+      const before = cachedDataVersionTag();
+      const eslint = new ESLint({ cwd: process.argv[1], overrideConfigFile: true, overrideConfig: plugin.configs.standalone });
+      const results = await eslint.lintFiles('.');
+      console.log(results.flatMap(({ messages }) => messages).length, cachedDataVersionTag() === before);`;
+    const args = ['--input-type=module', '-e', script, demoWith()];
+    const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: REPOSITORY, encoding: 'utf8' });
+    expect(stdout + stderr).toBe(`${DEMO_FINDINGS.length} true\n`);
+  });
+
   test('--concurrency gives the findings of a plain run', () => {
     const root = demoWith({ 'eslint.config.mjs': config });
     expect(placesIn(root, eslint(root, '--concurrency', '2')).sort()).toEqual(DEMO_FINDINGS);

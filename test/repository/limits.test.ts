@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../dist/src/flow/limits.js';
-import { MAX_FILE_BYTES, MAX_TREE_DEPTH, MINIFIED } from '../../dist/src/project/limits.js';
+import { MAX_FILE_BYTES, MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from '../../dist/src/project/limits.js';
 import { BLOCKS, REPOSITORY, contentsOf, mcpLint, placesIn } from '../cli/command.js';
 import { Editor } from '../editor/editor.js';
 import { FOLLOWED, PLAIN_FINDING, SKIPPED, lines, serverOf, working } from './extremes.js';
@@ -48,6 +48,13 @@ describe('a file past a limit', () => {
     const imports = names.map((_, index) => `${index + 5} no-unanalysed-code`);
     expect(await editor.findings('server.ts')).toEqual(['4 require-timeout', ...imports]);
   });
+});
+
+test('code that would keep the parser busy for days is named, and the rest is linted', () => {
+  const root = serverOf({ 'ambiguous/index.ts': working(`${'f(async (a = '.repeat(40)}1${'))'.repeat(40)};`) });
+  const { places, messages } = lint(root);
+  expect(places).toEqual(['ambiguous/index.ts:1 no-unanalysed-code', PLAIN_FINDING]);
+  expect(messages[0]).toContain(`over ${MAX_PARSE_SECONDS} seconds to parse`);
 });
 
 test.each(Object.entries(FOLLOWED))('%s: the faults at the far end are found and fixed', (_, make) => {

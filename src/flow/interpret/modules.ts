@@ -134,6 +134,7 @@ function open(machine: Machine, source: TS.SourceFile): Opened {
 
   const imports: Opened['imports'] = [];
   machine.attempt(frame, 'This file', source, () => {
+    machine.memory.learn(source);
     declareAll(machine, source, scope);
     declareExports(source, scope, namespace);
     for (const statement of source.statements) {

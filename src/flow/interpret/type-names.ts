@@ -120,6 +120,9 @@ export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.Class
 }
 
 function classesIn(machine: Machine, file: string): readonly TS.ClassLikeDeclaration[] {
-  const source = machine.project.source(file);
+  const mayInherit = [/\bclass\b/, /\b(?:extends|implements)\b/].every((word) =>
+    word.test(machine.project.text(file) ?? ''),
+  );
+  const source = mayInherit && machine.project.source(file);
   return source ? outlineOf(source).classes : [];
 }

@@ -1,0 +1,42 @@
+import type { Project } from '../project/types.js';
+import type { Survey } from './find.js';
+import { revise } from './revise.js';
+
+/** Revisions leave a little behind, which an analysis from the start clears away. */
+const MAX_REVISIONS = 200;
+
+interface Latest {
+  readonly survey: Survey;
+  readonly texts: ReadonlyMap<string, string | undefined>;
+  readonly revisions: number;
+}
+
+/** The latest survey of each project that is being edited, by its list of grafts. */
+const latest = new WeakMap<object, Latest>();
+
+function revised({ survey, texts, revisions }: Latest, project: Project): Survey | undefined {
+  const { files, grafts = [] } = project;
+  const isCovered = (file: string): boolean => {
+    if (!texts.has(file)) return false;
+    const tree = texts.get(file) === project.text(file) ? 'unchanged' : project.source(file);
+    return tree === 'unchanged' || grafts.some(({ source }) => source === tree);
+  };
+  if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
+  survey.machine.project = project;
+  return revise(survey, [...grafts]);
+}
+
+/** The project's last survey brought up to date or, where that cannot be done, a new one. */
+export function surveyOf(project: Project, anew: () => Survey): Survey {
+  const { grafts } = project;
+  if (!grafts) return anew();
+  const last = latest.get(grafts);
+  latest.delete(grafts);
+  const revisions = (last?.revisions ?? 0) + 1;
+  const kept = last && revised(last, project);
+  const survey = kept ?? anew();
+  grafts.length = 0;
+  const texts = new Map(project.files.map((file) => [file, project.text(file)]));
+  latest.set(grafts, { survey, texts, revisions: kept ? revisions : 0 });
+  return survey;
+}
