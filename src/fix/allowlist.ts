@@ -5,6 +5,7 @@ import { atomsOf, NOTHING, type Value } from '../flow/values.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { requestsIn } from '../queries/calls.js';
 import { optionOf } from '../queries/options.js';
 import { Draft } from './kit/draft.js';
 import type { Helper } from './kit/helper.js';
@@ -63,8 +64,7 @@ function addressesOf(call: LibraryCall): Address[] {
   const own = (api.request?.url ?? []).flatMap(([position, name]) => {
     const value = args.at(position) ?? NOTHING;
     if (name !== undefined) return inOption(value, name);
-    const requests = atomsOf(value, 'library').flatMap(({ path, origin }) => (path === 'Request()' && origin) || []);
-    return [...inArgument(call, position), ...requests.flatMap((request) => inArgument(request, 0))];
+    return [...inArgument(call, position), ...requestsIn(value).flatMap((request) => inArgument(request, 0))];
   });
   if (own.length > 0 && bases.length > 0)
     throw new Blocked(`the address at ${describePlace(node)} may be relative to a base`);

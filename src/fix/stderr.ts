@@ -1,17 +1,18 @@
 import { declarationAt } from '../flow/declarations.js';
-import { outlineOf } from '../flow/outline.js';
-import { unwrap } from '../flow/syntax.js';
+import { enclosingFunction, unwrap } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
-import type { Project } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { modulesOf } from '../queries/dispatchers.js';
+import { startupActivationsOf } from '../queries/dispatchers.js';
+import { initializerOf } from '../queries/syntax.js';
+import { findDeep } from '../queries/waiting.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';
 import { braced, quoted } from './kit/style.js';
+import { unseenProgramOf } from './programs.js';
 import type { FixPlan, FixScope } from './types.js';
 
 /** The expressions in a call that may spell what prints: its callee, and its arguments as in `.then(console.log)`. */
@@ -94,23 +95,26 @@ function isShadowed(node: TS.Node, name: string): boolean {
   return declaration !== undefined && !new RegExp(`['"](?:node:)?${name}['"]`).test(statement?.getText() ?? '');
 }
 
-/** A command of the package that imports this file and has nothing to do with MCP, so that it was never analysed. */
-function unseenCommand(
-  project: Project,
-  file: string,
-  isLoaded: (source: TS.SourceFile) => boolean,
-): string | undefined {
-  return project.packageOf(file).commands.find((command) => {
-    const entry = project.source(command);
-    if (!entry || isLoaded(entry)) return false;
-    const imported = new Set([command]);
-    for (const importer of imported) {
-      const source = project.source(importer);
-      for (const specifier of source ? outlineOf(source).specifiers : [])
-        imported.add(project.resolve(specifier, importer) ?? command);
-    }
-    return imported.has(file);
-  });
+const OWN_PROGRAM = /^(?:(?:process|Deno)\.(?:execPath|execArgv|argv0?)|import\.meta\.(?:url|filename)|__filename)$/;
+
+/** Whether code names the running program, itself or by a variable. A folder beside that program is something else. */
+function namesOwnProgram(code: TS.Node, depth = 0): boolean {
+  const names = (node: TS.Node): boolean => {
+    if (!ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node)) return false;
+    if (OWN_PROGRAM.test(node.getText())) return !/dirname|^new URL\(\s*['"`]/.test(code.getText());
+    const value = depth < 2 ? initializerOf(node) : undefined;
+    return value !== undefined && namesOwnProgram(value, depth + 1);
+  };
+  return findDeep(code, names) !== undefined;
+}
+
+/** Whether a child may be the one that serves, as when a server launches itself again with other flags. */
+function mayTakeOver(model: Model, { node, api }: LibraryCall): boolean {
+  if (!api.process || !ts.isCallOrNewExpression(node)) return false;
+  if (node.arguments?.slice(0, 2).some((it) => !literalIn(it) && namesOwnProgram(it))) return true;
+  if (api.blocks) return false;
+  const isAtStartup = model.eventsAt(node).some(({ activation }) => startupActivationsOf(model).has(activation));
+  return isAtStartup || /\b(?:process|Deno)\.exit\b/.test(enclosingFunction(node)?.getText() ?? '');
 }
 
 /** Who may be reading what a call writes. */
@@ -131,14 +135,17 @@ export function fixStdout(
   return planOf(() => {
     const draft = new Draft(project, scope);
     redirect(draft, call);
-    // What a top-level statement prints is no command's output.
-    const command = ts.isSourceFile(call.activation.node)
-      ? undefined
-      : unseenCommand(project, call.node.getSourceFile().fileName, (source) => modulesOf(model).has(source));
-    const other = otherUse ? describePlace(otherUse) : command && nameOf(command);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
     if (mayBeMessage)
       return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout.' };
+    if (mayTakeOver(model, call))
+      return { ...fix, safety: 'unsafe', caveat: 'If this child serves in our place, it needs our stdin and stdout.' };
+    // What a top-level statement prints is no command's output.
+    const program =
+      otherUse || ts.isSourceFile(call.activation.node)
+        ? undefined
+        : unseenProgramOf(model, call.node.getSourceFile().fileName);
+    const other = otherUse ? describePlace(otherUse) : program && nameOf(program);
     return other === undefined
       ? { ...fix, safety: 'safe' }
       : { ...fix, safety: 'unsafe', caveat: `It also prints for ${other}, whose output moves to stderr too.` };

@@ -7,16 +7,20 @@ import { atomsOf, definedPart, numbersOf, onlyConstant, type Value } from '../..
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { deadlineOf, missingDeadline, usesOf } from '../../queries/deadlines.js';
+import { requestsIn } from '../../queries/calls.js';
+import { deadlineOf, isTimedSignal, missingDeadline, usesOf } from '../../queries/deadlines.js';
+import { optionOf } from '../../queries/options.js';
 import { Draft } from '../kit/draft.js';
 import { isSimple, literalIn, numberText, propertyIn, propertyText } from '../kit/options.js';
-import { Blocked, planOf } from '../kit/plan.js';
+import { attempt, Blocked, planOf } from '../kit/plan.js';
 import { braced } from '../kit/style.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { withDeadline } from './helpers.js';
-import { isSlowCommand, requestsOf, riskOf, takesMethodFirst } from './risk.js';
+import { isSlowCommand, riskOf, takesMethodFirst } from './risk.js';
 import { holds, setOption, valueText, type Setting } from './set-option.js';
 import { slotOf, writtenCall, type Slot } from './slot.js';
+import { allowsLonger } from './stated.js';
+import { unseenUseOf } from './unseen.js';
 
 /** Every time that a node was seen to call a library: for any tool, and at start-up. */
 const callsAt = (model: Model, node: TS.Node): LibraryCall[] =>
@@ -27,6 +31,12 @@ const isSwitchedOff = (value: Value): boolean =>
 
 /** How much longer an install or a build may take. */
 const SLOW_FACTOR = 5;
+
+/** What came of setting an option: a risk found on the way, and the option whose given value stays in force. */
+interface Placed {
+  risk?: string | undefined;
+  kept?: string | undefined;
+}
 
 class TimeoutFix {
   readonly #first: LibraryCall;
@@ -72,9 +82,12 @@ class TimeoutFix {
     const draft = new Draft(this.model.project, this.scope);
     setOption(draft, slot, { path: option.split('.'), isSignal: false, ms: numberText(this.#ms, maker.node) });
 
+    const uses = [...this.calls, ...usesOf(this.model, maker).filter(deadlineOf)];
     const risk =
       this.#switchedOff(slot, option) ??
-      riskOf(this.model, [...this.calls, ...usesOf(this.model, maker).filter(deadlineOf)], this.#seconds);
+      riskOf(this.model, uses, this.#seconds) ??
+      this.#shortened(uses, onCall) ??
+      this.#unseenUse(maker);
     return this.#finish(draft, `Give the client a ${this.#seconds} timeout`, risk);
   }
 
@@ -91,7 +104,7 @@ class TimeoutFix {
     const draft = new Draft(this.model.project, this.scope);
     const ms = numberText(this.#ms, node);
     const setting = { path: (option ?? signal ?? '').split('.'), isSignal: option === undefined, ms };
-    let risk = riskOf(this.model, this.calls, this.#seconds);
+    let set: Placed = {};
     if (ts.isTaggedTemplateExpression(node) && option) {
       draft.wrap(
         node.tag,
@@ -99,10 +112,11 @@ class TimeoutFix {
         `(${braced([propertyText(setting.path, ms, draft.styleAt(node))], draft.styleAt(node))})`,
       );
     } else if (option ?? signal) {
-      risk = this.#setOnCall(draft, setting) ?? risk;
+      set = this.#setOnCall(draft, setting);
     } else if (methods?.[0] && !writtenCall(this.calls).arguments?.some(ts.isFunctionLike)) {
       draft.wrap(node, '', `.${methods[0]}(${ms})`);
     } else throw new Blocked(methods ? 'it starts before a timeout can be set' : 'the library has no timeout');
+    const risk = set.risk ?? riskOf(this.model, this.calls, this.#seconds) ?? this.#shortened(this.calls, set.kept);
     return this.#finish(draft, `Add a ${this.#seconds} timeout`, risk);
   }
 
@@ -145,8 +159,18 @@ class TimeoutFix {
       : undefined;
   }
 
-  /** Gives the risk that it finds on the way, if any. */
-  #setOnCall(draft: Draft, setting: Setting): string | undefined {
+  #shortened(calls: readonly LibraryCall[], kept?: string): string | undefined {
+    return calls.some((call) => allowsLonger(this.model, call, this.#ms, kept))
+      ? `The code sets a limit that may be longer, and is now cut to ${this.#seconds}`
+      : undefined;
+  }
+
+  #unseenUse(maker: LibraryCall): string | undefined {
+    const user = unseenUseOf(this.model, maker, this.#first);
+    return user && `The client is also used by ${user}, whose requests now fail after ${this.#seconds} too`;
+  }
+
+  #setOnCall(draft: Draft, setting: Setting): Placed {
     const { api, callee, node } = this.#first;
     const { options = [] } = api.request ?? api.process ?? {};
     if (
@@ -156,7 +180,8 @@ class TimeoutFix {
       throw new Blocked('the request has no error listener, so a timeout would end the process');
     }
     if (api.request?.positional && !this.calls.some(({ args }) => atomsOf(args[0] ?? [], 'object').length > 0)) {
-      return void gatherArguments(draft, writtenCall(this.calls), api.request.positional, setting);
+      gatherArguments(draft, writtenCall(this.calls), api.request.positional, setting);
+      return {};
     }
     // A command object takes its options when it is made.
     const isOnMaker = api.process !== undefined && options.length === 0 && callee.origin !== undefined;
@@ -172,18 +197,33 @@ class TimeoutFix {
       throw new Blocked('the file has an AbortSignal of its own');
     }
     if (setting.isSignal && !holds(slot.value, 'signal') && api.returns === 'Response()') {
-      if (this.#keepsRequestSignal(draft, slot, setting) || this.#revivesTimeout(draft, slot, setting))
-        return undefined;
+      if (this.#keepsRequestSignal(draft, slot, setting)) return {};
+      if (this.#revivesTimeout(draft, slot, setting)) return { kept: 'timeout' };
     }
+    const name = setting.path.join('.');
+    if (setting.isSignal && this.#keepsTimedSignals(draft, slot, setting)) return { kept: name };
     setOption(draft, slot, setting);
     const [option] = this.#deadline.options ?? [];
-    return option && this.#switchedOff(slot, option);
+    return { risk: option && this.#switchedOff(slot, option), kept: setting.isSignal ? undefined : name };
+  }
+
+  /** Where each signal that a caller passes is a deadline already, only the other callers get ours. */
+  #keepsTimedSignals(draft: Draft, slot: Slot, setting: Setting): boolean {
+    const signals = this.calls.map((call) => optionOf(call, 'signal')).filter((signal) => signal.length > 0);
+    const areTimed = signals.length > 0 && signals.every((signal) => isTimedSignal(this.model, signal));
+    if (!areTimed || !holds(slot.value, 'signal') || !this.#shortened(this.calls)) return false;
+    const asDefault = { ...setting, isSignal: false, ms: valueText(setting) };
+    return !(attempt(() => setOption(draft, slot, asDefault)) instanceof Blocked);
   }
 
   /** A signal among the options replaces that of a `Request`. */
   #keepsRequestSignal(draft: Draft, slot: Slot, setting: Setting): boolean {
     const request = slot.call.arguments?.[0];
-    if (!request || !this.calls.flatMap(requestsOf).some(({ args }) => holds(args[1] ?? [], 'signal'))) return false;
+    if (
+      !request ||
+      !this.calls.flatMap(({ args }) => requestsIn(args[0])).some(({ args }) => holds(args[1] ?? [], 'signal'))
+    )
+      return false;
     const isAlwaysRequest = this.calls.every(({ args }) => args[0]?.every((atom) => atom.kind === 'library'));
     if (!isSimple(request) || !isAlwaysRequest) throw new Blocked('its Request has a signal of its own');
     const ms = `${draft.helper(request, withDeadline)}(${request.getText()}.signal, ${setting.ms})`;

@@ -9,9 +9,12 @@ import { walk } from '../kit/names.js';
 const STREAMED = /^(?:stream|arraybuffer|blob|buffer)$|event-stream|octet-stream|ndjson|\bwait=/i;
 /** An address that names a download, a stream or a long poll. */
 const SLOW_ADDRESS =
-  /\b(?:download|export|archive|stream|sse|watch|wait|follow|poll|longpoll|timeout|get Updates)s?\b|\.(?:zip|tar|t?gz|mp[34]|pdf|iso)\b/i;
+  /\b(?:download|export|archive|stream|sse|watch|wait|follow|poll|longpoll|timeout|get Updates|data ?set|snapshot|dump|backup|bulk|csv|tsv|jsonl)s?\b/i;
+/** A kind of file that is often large. */
+const LARGE_FILE = /\.(?:zip|tar|t?gz|bz2|xz|mp[34]|pdf|iso|xml|log|sql|parquet|xlsx?)\b|\/logs?(?:$|[?'"`])/i;
 
-const isSlow = (text: string): boolean => SLOW_ADDRESS.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
+const isSlow = (text: string): boolean =>
+  LARGE_FILE.test(text) || SLOW_ADDRESS.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
 
 /** How the function around a call fills its `Headers` and `URLSearchParams`, whose entries are not followed. */
 function entriesBefore(call: TS.Node): string[] {

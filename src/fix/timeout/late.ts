@@ -1,9 +1,20 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, contains, enclosingFunction, findInBody, isOperation, unwrap } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
+import {
+  consumerOf,
+  contains,
+  enclosingFunction,
+  findInBody,
+  isAssignmentOperator,
+  isOperation,
+  perObject,
+  unwrap,
+} from '../../flow/syntax.js';
+import { causedBy, type Activation, type Event, type LibraryCall } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
+import { withCallers } from '../../queries/dispatchers.js';
+import { callsMethod } from '../../queries/syntax.js';
 import { isWaitNode } from '../async/body.js';
 import { referencesTo } from '../kit/names.js';
 
@@ -38,18 +49,72 @@ function isForReply(wait: TS.AwaitExpression | TS.YieldExpression, holder: TS.No
   );
 }
 
+const blocks = (event: Event): boolean =>
+  event.kind === 'library' && !!event.api.blocks && event.api.blocks !== 'database';
+
+const leadsToBlocking = perObject((activation: Activation) =>
+  [...causedBy([activation])].some(({ events }) => events.some(blocks)),
+);
+
+/** Whether it is a blocking call, or leads to one. The fix for that may make it wait behind other requests. */
+const mayTakeTurn = (model: Model, node: TS.Node): boolean =>
+  ts.isCallExpression(node) &&
+  model.eventsAt(node).some((it) => blocks(it) || (it.kind === 'call' && leadsToBlocking(it.callee)));
+
+/** Whether the response goes into a list, a map or a field, where it may lie for any time. */
+function isStored(response: TS.Node): boolean {
+  const user = consumerOf(response);
+  if (ts.isAwaitExpression(user)) return isStored(user);
+  if (callsMethod(user.parent, 'clone')) return isStored(user.parent);
+  if (ts.isVariableDeclaration(user)) {
+    const uses = ts.isIdentifier(user.name) ? referencesTo(user.name) : [];
+    return uses.some((it) => it.pos >= user.end && isStored(it));
+  }
+  if (ts.isBinaryExpression(user) && isAssignmentOperator(user.operatorToken.kind))
+    return contains(user.right, response) && !ts.isIdentifier(user.left);
+  return callsMethod(user, 'push', 'unshift', 'set', 'add');
+}
+
+/** As in `const [response] = await Promise.all([fetch(url), other()])`. Requests that are alike get like deadlines. */
+function arrivesWithOthers(holder: TS.Node | undefined): boolean {
+  const value = holder && ts.isBindingElement(holder) && ts.walkUpBindingElementsAndPatterns(holder).initializer;
+  const all = value && ts.isAwaitExpression(value) ? unwrap(value.expression) : undefined;
+  const list = all && ts.isCallExpression(all) ? all.arguments[0] : undefined;
+  if (!list || !ts.isArrayLiteralExpression(list)) return false;
+  const formOf = (it: TS.Node): unknown =>
+    ts.isCallExpression(it) && !/\bmethod\b/.test(it.getText()) ? it.expression.getText() : it;
+  return new Set(list.elements.map(formOf)).size > 1;
+}
+
+/** The loops around a read, or around a call that leads to it, which go through responses that were sent for earlier. */
+function loopsOverResponses(request: LibraryCall, read: LibraryCall): TS.Node[] {
+  const senders = withCallers([request.activation]);
+  const sends = (loop: TS.Node): boolean =>
+    [request, ...[...senders].flatMap(({ callers }) => callers)].some(({ node }) =>
+      contains((loop as TS.IterationStatement).statement, node),
+    );
+  const loops: TS.Node[] = [];
+  const steps = new Set<Event>([read]);
+  for (const { node, activation } of steps) {
+    for (let outer = node; outer !== activation.node && !ts.isSourceFile(outer); outer = outer.parent)
+      if (ts.isIterationStatement(outer, false) && !sends(outer)) loops.push(outer.statement);
+    if (!senders.has(activation)) for (const caller of activation.callers) steps.add(caller);
+  }
+  return loops;
+}
+
 /** A signal's clock runs until the body is read, so it also counts any other wait that comes before that. */
 export function isReadLate(model: Model, call: LibraryCall): boolean {
   const reads = usesOf(model, call).filter(({ callee }) => READS_BODY.test(callee.path));
-  return reads.some(({ node: read }) => {
+  if (reads.length > 0 && isStored(call.node)) return true;
+  return reads.some((event) => {
+    const read = event.node;
     const holder = holderOf(read);
+    const isWait = (it: TS.Node): boolean => (isWaitNode(it) ? !isForReply(it, holder) : mayTakeTurn(model, it));
     const waitsIn = (fn: TS.Node | undefined, start: number, end: number): boolean =>
       fn !== undefined &&
-      findInBody(
-        fn,
-        (it) =>
-          isWaitNode(it) && it.pos >= start && it.end <= end && !isForReply(it, holder) && !leavesBefore(it, read),
-      ) !== undefined;
+      findInBody(fn, (it) => it.pos >= start && it.end <= end && isWait(it) && !leavesBefore(it, read)) !== undefined;
+    if (arrivesWithOthers(holder) || loopsOverResponses(call, event).some((it) => findInBody(it, isWait))) return true;
     const [sender, reader] = [enclosingFunction(call.node), enclosingFunction(read)];
     if (sender && contains(sender, read) && waitsIn(sender, call.node.end, read.pos)) return true;
     if (sender === reader) return false;

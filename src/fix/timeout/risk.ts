@@ -1,15 +1,19 @@
 import { itemsOf, peek } from '../../flow/heap.js';
 import { consumerOf, enclosingFunction, literalName, perObject } from '../../flow/syntax.js';
 import { onlyString, spellings } from '../../flow/text.js';
-import type { Activation, Call, LibraryCall } from '../../flow/trace.js';
+import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../../flow/trace.js';
 import { atomsOf, isNullish, merge, UNDEFINED, type Value } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { requestsIn } from '../../queries/calls.js';
 import { usesOf } from '../../queries/deadlines.js';
 import { isWaitNode } from '../async/body.js';
 import { walkMatches } from '../kit/names.js';
 import { announcesLongReply } from './hints.js';
 import { isReadLate } from './late.js';
+import { writeAfterFailureOf } from './swallowed.js';
+import { unseenCallerOf } from './unseen.js';
 
 const READ = /^(?:GET|HEAD|OPTIONS)$/i;
 const BYTES = /\.(?:body\.\w+|arrayBuffer|blob|bytes|buffer|pipe|stream)$/;
@@ -23,10 +27,6 @@ export function isSlowCommand({ api, args }: LibraryCall): boolean {
   return api.process !== undefined && spellings(words).some((text) => SLOW_COMMAND.test(text));
 }
 
-/** The `Request` objects that a call is given, as the calls that made them. */
-export const requestsOf = (call: LibraryCall): LibraryCall[] =>
-  atomsOf(call.args[0] ?? UNDEFINED, 'library').flatMap((atom) => (atom.path === 'Request()' && atom.origin) || []);
-
 /** Every object whose options apply to a request: its own, its `Request`'s and its instance's. */
 function optionsOf(call: LibraryCall): Value {
   const places = call.api.request?.options ?? [];
@@ -35,7 +35,7 @@ function optionsOf(call: LibraryCall): Value {
     // The first argument is the address, unless it is plainly an object.
     return place === 0 ? atomsOf(value, 'object') : value.filter((atom) => atom.kind !== 'function');
   });
-  const makers = requestsOf(call).map(({ args }) => args[1] ?? UNDEFINED);
+  const makers = requestsIn(call.args[0]).map(({ args }) => args[1] ?? UNDEFINED);
   for (let origin = call.callee.origin; origin; origin = origin.callee.origin) {
     if (origin.api.configures !== undefined) makers.push(origin.args.at(origin.api.configures) ?? UNDEFINED);
   }
@@ -144,6 +144,27 @@ function isUnattended(request: LibraryCall): boolean {
   return false;
 }
 
+/** Whether it may change something outside the process. A line added to a file is taken for a log. */
+function mayWrite(call: LibraryCall): boolean {
+  const { api, callee } = call;
+  if (api.request) return !isRead(call, optionsOf(call));
+  if (api.file) return api.file.writes && !api.makesFolder && !callee.path.includes('.append');
+  return (api.process ?? api.query ?? api.vendor) !== undefined;
+}
+
+const writeUnder = perObject((activation: Activation): Event | undefined => {
+  for (const { events } of causedBy([activation])) {
+    const write = events.find((event) => event.kind === 'library' && mayWrite(event));
+    if (write) return write;
+  }
+  return undefined;
+});
+
+function writeAt(event: Event): Event | undefined {
+  if (event.kind === 'call') return event.via === 'import' ? undefined : writeUnder(event.callee);
+  return event.kind === 'library' && mayWrite(event) ? event : undefined;
+}
+
 /** What a deadline could break in these calls. Undefined for reads, which can be given up and tried again. */
 export function riskOf(model: Model, calls: readonly LibraryCall[], seconds: string): string | undefined {
   for (const call of calls) {
@@ -155,6 +176,12 @@ export function riskOf(model: Model, calls: readonly LibraryCall[], seconds: str
     if (call.api.returns === 'Response()' && isReadLate(model, call))
       return `The body is read only after another wait, which now counts towards the ${seconds}`;
     if (isUnattended(call)) return `Nothing catches this request's failure, so a timeout ends the process`;
+  }
+  for (const call of calls) {
+    const write = writeAfterFailureOf(call, writeAt);
+    if (write) return `A timeout would be caught, and the write at ${describePlace(write.node)} made without the reply`;
+    const program = unseenCallerOf(model, call);
+    if (program) return `A write that ${program} may send through it now fails after ${seconds}`;
   }
   return undefined;
 }
