@@ -88,6 +88,8 @@ export interface Api {
   measures?: true;
   /** It builds or is a schema, whose `parse` gives back its argument. */
   schema?: true;
+  /** What it gives is under way at once, and sends events whether or not anything listens yet. */
+  emits?: true;
   /** Calling it ends the process. */
   exits?: true;
   /** Calling it reads the time. */

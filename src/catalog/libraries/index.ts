@@ -6,6 +6,7 @@ import { browsers } from './browsers.js';
 import { childProcess } from './child-process.js';
 import { converters } from './converters.js';
 import { databases } from './databases.js';
+import { emitters } from './emitters.js';
 import { fetchClients } from './fetch.js';
 import { fsExtra } from './fs-extra.js';
 import { fs } from './fs.js';
@@ -34,6 +35,7 @@ export const LIBRARIES: readonly Library[] = [
   childProcess,
   converters,
   databases,
+  emitters,
   fetchClients,
   fs,
   fsExtra,

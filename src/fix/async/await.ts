@@ -5,6 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
+import { impatientAt } from './delays.js';
 import { withinStack } from './depth.js';
 import { nameOfKey } from './keys.js';
 import { operationsOf } from './operations.js';
@@ -50,5 +51,10 @@ export const allowAwait = (draft: Draft, model: Model, nodes: readonly TS.Node[]
     const steps = nodes.flatMap(
       (node) => stepAt(model, node) ?? stepAt(model, ts.findAncestor(node, ts.isStatement)!) ?? [],
     );
-    return chain.caveat ?? steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined);
+    const hasEffects = (step: Step): boolean => stretchOf(model, step).after.keys.size > 0;
+    return (
+      chain.caveat ??
+      steps.map((step) => caveatAt(model, step)).find((caveat) => caveat !== undefined) ??
+      impatientAt(model, nodes, chain, steps.some(hasEffects))
+    );
   });

@@ -27,7 +27,7 @@ const TIMER = /^(?:setTimeout|setImmediate|setInterval|queueMicrotask|nextTick)$
 const LISTENER = /^(?:on|once|addListener|addEventListener|createServer|watch|watchFile)$/;
 const ROUTE = /^(?:get|post|put|patch|delete|all|use|listen|close|action)$/;
 /** The process ends when their listeners return. */
-const LAST_EVENT = /^(?:exit|uncaughtExceptionMonitor)$/;
+export const LAST_EVENT = /^(?:exit|uncaughtExceptionMonitor)$/;
 
 /** What may differ where a call outside the project is given a callback that turns async. */
 export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpression, fn: Fn): string | undefined {

@@ -4,6 +4,7 @@ import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import { Chain } from './chain.js';
+import { caveatOfDelay } from './delays.js';
 import { isLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationAt, type Operation } from './operations.js';
@@ -57,7 +58,13 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
 /** Why a call that can be converted cannot be so safely, whatever becomes of the others. */
 export const caveatAt = perPair((model: Model, node: TS.Node): string | undefined => {
   const { rewrite, chain } = candidateAt(model, node) as Candidate;
-  return rewrite.caveat ?? chain.caveat ?? caveatOfWait(model, operationAt(model, node)) ?? caveatOfFile(model, node);
+  return (
+    rewrite.caveat ??
+    chain.caveat ??
+    caveatOfWait(model, operationAt(model, node)) ??
+    caveatOfFile(model, node) ??
+    caveatOfDelay(model, operationAt(model, node), chain)
+  );
 });
 
 /** A logger is awaited only where that is safe. */

@@ -1,11 +1,4 @@
-import {
-  consumerOf,
-  enclosingFunction,
-  isAssignmentOperator,
-  isAsync,
-  isFunctionNode,
-  unwrap,
-} from '../../flow/syntax.js';
+import { consumerOf, enclosingFunction, isAssignmentOperator, isAsync, isFunctionNode } from '../../flow/syntax.js';
 import { causedBy, type Event } from '../../flow/trace.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
@@ -13,14 +6,17 @@ import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
+import { isTyped } from '../kit/style.js';
 import { actionsIn } from './body.js';
-import { isTestFile, type Fn } from './callbacks.js';
-import { changesIn, isMadeBy } from './changes.js';
+import { hasRun, isTestFile, type Fn } from './callbacks.js';
 import { isConcurrent } from './concurrent.js';
+import { checkExitListeners } from './listeners.js';
+import { isAccess } from './mentions.js';
 import { makeAsync, retype } from './signatures.js';
-import { IN_ORDER } from './support.js';
+import { thenableOf } from './thenables.js';
 import { judgeTopLevel } from './top-level.js';
-import { usesOf } from './uses.js';
+import { usesOf, type Uses } from './uses.js';
+import { checkVisit, writeVisit } from './visits.js';
 import { CONTINUATION, givesPromise, isCompiledBody } from './waits.js';
 
 /** The function, or the file, in which an `await` at this node would be. Throws `Blocked` where none can be. */
@@ -136,6 +132,7 @@ export class Chain {
       const caveat = judgeTopLevel(this.model.project, node);
       this.caveat ??= caveat;
     } else if (!canAwait(frame)) this.functions.add(frame);
+    else checkExitListeners(this.model, node, frame);
   }
 
   #follow(fn: Fn): void {
@@ -155,15 +152,43 @@ export class Chain {
       if (fn.type?.kind === ts.SyntaxKind.NeverKeyword && ts.isExpressionStatement(call.parent))
         this.#endings.add(call);
       (uses.visits.has(call) ? this.visits : this.calls).add(call);
-      if (uses.visits.has(call) || isWaitedFor(call) || !(givesPromise(this.model, fn) || isContinued(call)))
+      if (uses.visits.has(call) || isWaitedFor(call) || !(givesPromise(this.model, fn) || isContinued(call))) {
+        this.#checkResult(call, fn, uses.visits.has(call));
         this.#allow(call);
-      else this.#keepPromise(call);
+      } else this.#keepPromise(call);
     }
+    this.#checkDeclared(fn, uses);
+  }
+
+  /** A new `await` would run a query that the caller has yet to narrow, or wait for a job that it only starts. */
+  #checkResult(call: TS.CallExpression, fn: Fn, isVisit: boolean): void {
+    const thenable = !isVisit && isWaitedFor(call) ? undefined : thenableOf(this.model, fn);
+    if (!thenable) return;
+    const frame = frameOf(call);
+    // The function that hands it on is judged in its turn, if the model knows what it returns.
+    if (!isVisit && isHandedOn(call, frame) && (canAwait(frame) || hasRun(this.model, call))) return;
+    const what = `the call at ${describePlace(call)} gets the value of ${describePlace(thenable.node)}`;
+    if (thenable.isSure) throw new Blocked(`${what}, which \`await\` would run to its end`);
+    this.caveat ??= `${what}, which \`await\` runs to its end if it is a promise or a query`;
+  }
+
+  /** TypeScript takes the types of a JavaScript module from the declaration file beside it, which stays as it is. */
+  #checkDeclared(fn: Fn, { calls, visits }: Uses): void {
+    const { fileName } = fn.getSourceFile();
+    const user = isTyped(fn) ? undefined : [...visits, ...calls].find(isTyped);
+    const declarations = fileName.replace(/\.([cm]?)jsx?$/, '.d.$1ts');
+    if (!user || this.model.project.text(declarations) === undefined) return;
+    const stale = `${nameOf(declarations)} declares it as synchronous for ${describePlace(user)}`;
+    if (visits.has(user)) throw new Blocked(stale);
+    this.caveat ??= stale;
   }
 
   /** The caller already gets a promise, and goes on using it as one. */
   #keepPromise(call: TS.CallExpression): void {
     this.calls.delete(call);
+    if (isAccess(consumerOf(call)) && !isContinued(call)) {
+      throw new Blocked(`the call at ${describePlace(call)} uses a member that the promise of an async function lacks`);
+    }
     if (!isHandedOn(call, enclosingFunction(call))) {
       this.caveat ??= `the call at ${describePlace(call)} is not awaited, and now gets a rejection in place of an exception`;
     }
@@ -179,7 +204,7 @@ export class Chain {
     for (const type of this.#returnTypes)
       if (!/^Awaited</.test(type.parent.getText())) draft.wrap(type, 'Awaited<', '>');
     for (const fn of this.functions) makeAsync(draft, fn);
-    for (const visit of this.visits) writeVisit(draft, visit);
+    for (const visit of this.visits) writeVisit(draft, this.model, visit);
     for (const call of [...this.calls, ...this.visits]) {
       if (!isHandedOn(call, frameOf(call)) || !canAwait(frameOf(call))) wait(draft, call);
       // The compiler knows that nothing follows a call that gives `never`, but not an awaited one.
@@ -191,34 +216,4 @@ export class Chain {
 function isContinued(call: TS.Node): boolean {
   const user = consumerOf(call);
   return ts.isPropertyAccessExpression(user) && CONTINUATION.test(user.name.text);
-}
-
-/** Typed arrays and arrays with holes are not visited as plain ones are. */
-const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\([^(),]+\)$/;
-
-function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
-  const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
-  const name = method.text;
-  const changesList = [...changesIn(fn).values()].flat().some((it) => it.getText() === list.getText());
-  const extra = name === 'reduce' ? 1 : 0;
-  const isPlain =
-    ts.isPropertyAccessExpression(call.expression) &&
-    !ts.isOptionalChain(call) &&
-    !call.typeArguments &&
-    !isMadeBy(list, ODD_LIST) &&
-    !changesList &&
-    call.arguments.length === 1 + extra &&
-    !givesPromise(model, fn) &&
-    fn.parameters.length <= 2 + extra;
-  if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${describePlace(call)}`);
-}
-
-/** `list.map(f)` becomes `mapInOrder(list, f)`. */
-function writeVisit(draft: Draft, call: TS.CallExpression): void {
-  const { expression: list, name } = call.expression as TS.PropertyAccessExpression;
-  const { text } = call.getSourceFile();
-  const comments = text.slice(list.end, name.getStart()).replace(/\.\s*$/, '');
-  draft.wrap(call, `${draft.helper(call, IN_ORDER.get(name.text)!)}(`);
-  const gap = comments.trim() ? comments : /^\s/.test(text.slice(call.arguments.pos)) ? '' : ' ';
-  draft.replaceRange(call, { start: list.end, end: call.arguments.pos }, `,${gap}`);
 }

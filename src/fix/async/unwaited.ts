@@ -1,11 +1,12 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { contains, enclosingFunction, perObject } from '../../flow/syntax.js';
+import { contains, enclosingFunction, perObject, unwrap } from '../../flow/syntax.js';
 import type { Call } from '../../flow/trace.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/splices.js';
-import { actionsIn, isWaitNode } from './body.js';
+import { actionsIn, isWaitNode, type Actions } from './body.js';
+import { changesIn } from './changes.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
 import { stepAt, type Step } from './steps.js';
@@ -26,13 +27,20 @@ const isInPrefix = perObject((start: Step): boolean => {
   return steps.has(start.graph.entry);
 });
 
+/** The same of a node. Most functions have no wait ahead of it, and need no graph. */
+export function runsAtOnce(model: Model, node: TS.Node): boolean {
+  const fn = enclosingFunction(node);
+  const step = fn && actionsIn(fn).waits.some(({ end }) => end <= node.end) ? stepAt(model, node) : undefined;
+  return !step || isInPrefix(step);
+}
+
 const isInert = (statement: TS.Statement): boolean =>
   ts.isFunctionDeclaration(statement) ||
   ts.isExportDeclaration(statement) ||
   /^process\.on\(/.test(statement.getText());
 
 /** Whether nothing follows a call that could come too early: it ends a file, as `main()` does, or a listener. */
-function isLast(model: Model, node: TS.Node, depth = 0): boolean {
+export function isLast(model: Model, node: TS.Node, depth = 0): boolean {
   const frame = enclosingFunction(node) ?? node.getSourceFile();
   for (let inner = node; inner !== frame; inner = inner.parent) {
     if (statementsAround(inner)?.some((it) => it.pos >= inner.end && !isInert(it))) return false;
@@ -72,15 +80,38 @@ export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
   return found;
 }
 
-/** Whether a function assigns to something that it did not make itself. */
-export const assignsOutside = perObject((fn: TS.Node): boolean => {
-  return actionsIn(fn).assignments.some(({ target }) => {
+type Change = Actions['assignments'][number];
+
+/** A function's assignments, and its calls that add to a list or a table or take from one. */
+const changesMadeBy = (fn: TS.Node): Change[] => [
+  ...actionsIn(fn).assignments,
+  ...[...changesIn(fn)].flatMap(([node, targets]) =>
+    targets.filter((it) => !ts.isCallOrNewExpression(unwrap(it))).map((target) => ({ node, target })),
+  ),
+];
+
+/** Whether a function changes anything but its own variables. */
+export const changesOutside = perObject((fn: TS.Node): boolean =>
+  changesMadeBy(fn).some(({ target }) => {
+    const root = rootOf(target);
+    const declaration = ts.isIdentifier(root) ? declarationOf(root) : undefined;
+    return !declaration || !contains(fn, declaration) || ts.isParameter(declaration);
+  }),
+);
+
+/** Where a function changes a variable of another function, or what it was given. */
+export const outerChangesIn = perObject((fn: TS.Node): readonly Change[] =>
+  changesMadeBy(fn).filter(({ node, target }) => {
     const root = rootOf(target);
     const declaration = ts.isIdentifier(root) ? declarationOf(root) : undefined;
     if (!declaration || ts.isSourceFile(declaration.parent.parent?.parent ?? declaration)) return false;
-    return !contains(fn, declaration) || (ts.isParameter(declaration) && root !== target);
-  });
-});
+    const isWithin = root !== target || ts.isCallExpression(node);
+    return !contains(fn, declaration) || (ts.isParameter(declaration) && isWithin);
+  }),
+);
+
+export const assignsOutside = (fn: TS.Node): boolean =>
+  outerChangesIn(fn).some(({ node }) => !ts.isCallExpression(node));
 
 /** The steps on the way to one that may run side by side for one request, and change that request's own variables. */
 export function racingStepsOf(model: Model, start: Step): Step[] {
@@ -94,5 +125,5 @@ export function racingStepsOf(model: Model, start: Step): Step[] {
   for (const { graph } of steps) {
     for (const { step, fate } of callsOf(model, graph.fn)) if (step && fate === 'awaited') steps.add(step);
   }
-  return [...steps].filter((step) => assignsOutside(step.graph.fn) && isForked(step, new Set()));
+  return [...steps].filter((step) => outerChangesIn(step.graph.fn).length > 0 && isForked(step, new Set()));
 }

@@ -5,7 +5,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { actionsIn } from './body.js';
 import { calleesAt } from './concurrent.js';
-import { isAccess, memberName, outermost } from './mentions.js';
+import { dottedName, isAccess, memberName, outermost } from './mentions.js';
 
 export const CONTINUATION = /^(?:then|catch|finally)$/;
 const IMMEDIATE = /^(?:Promise\.|JSON\.|console\.|process\.|Math\.)/;
@@ -104,6 +104,14 @@ export const givesPromise = transitive((model, fn, of) => {
     );
   });
 });
+
+/** Whether a call gives a promise, of a library or of the project. */
+export function isPromise(model: Model, call: TS.Expression): boolean {
+  const isOwn = (it: Event): boolean =>
+    it.kind === 'call' && it.via === 'direct' && givesPromise(model, it.callee.node);
+  const isBuiltIn = ts.isCallOrNewExpression(call) && /^Promise(?:\.(?!with)|$)/.test(dottedName(call.expression));
+  return isBuiltIn || sourceOfPromise(call) !== call || isPending(model, call) || model.eventsAt(call).some(isOwn);
+}
 
 /** Whether any path through a function may wait for something other than a turn. */
 export const mayWait = transitive((model, fn, of) => {

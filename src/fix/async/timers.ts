@@ -1,0 +1,79 @@
+import { enclosingFunction, isFunctionNode } from '../../flow/syntax.js';
+import { numbersOf } from '../../flow/values.js';
+import { describePlace } from '../../handlers/describe.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { referencesTo } from '../kit/names.js';
+import { perPair } from '../kit/per-pair.js';
+import { actionsIn } from './body.js';
+import { calleesAt, callersOf, isImmediate } from './concurrent.js';
+import { dottedName, isAccess, memberName, outermost } from './mentions.js';
+import type { Operation } from './operations.js';
+import { CONTINUATION } from './waits.js';
+
+/** Whether it is the executor of a promise that a timer may settle. */
+function isTimedExecutor(fn: TS.Node | undefined): boolean {
+  if (!fn || !ts.isNewExpression(fn.parent) || dottedName(fn.parent.expression) !== 'Promise') return false;
+  return actionsIn(fn).calls.some(({ expression }) => dottedName(expression) === 'setTimeout');
+}
+
+/** Whether something stops waiting for a promise once another settles, or time is up. */
+function isRaced(model: Model, promise: TS.Node, seen = new Set<TS.Node>()): boolean {
+  if (seen.has(promise)) return false;
+  seen.add(promise);
+  const value = outermost(promise);
+  const user = value.parent;
+  const through = (name: TS.BindingName | undefined): boolean =>
+    !!name && ts.isIdentifier(name) && referencesTo(name).some((it) => it !== name && isRaced(model, it, seen));
+  if (ts.isVariableDeclaration(user)) return through(user.name);
+  if (ts.isArrayLiteralExpression(user) || ts.isSpreadElement(user) || ts.isConditionalExpression(user)) {
+    return isRaced(model, user, seen);
+  }
+  if (isAccess(user) && CONTINUATION.test(memberName(user) ?? '')) {
+    return isTimedExecutor(enclosingFunction(user)) || isRaced(model, user.parent, seen);
+  }
+  if (ts.isAwaitExpression(user)) return isTimedExecutor(enclosingFunction(user));
+  const index = ts.isCallExpression(user) ? user.arguments.indexOf(value as TS.Expression) : -1;
+  if (index < 0) return false;
+  const callee = dottedName((user as TS.CallExpression).expression);
+  if (callee.startsWith('Promise.')) return /race|any/.test(callee) || isRaced(model, user, seen);
+  return (
+    model.eventsAt(user).some((it) => it.kind === 'library' && it.api.timesOut) ||
+    calleesAt(model, user).some((fn) => isFunctionNode(fn) && through(fn.parameters[index]?.name))
+  );
+}
+
+/** A server whose command outlasted such a period would have been blocked for good. */
+const LONG_PERIOD_MS = 60_000;
+
+const timersOver = perPair((model: Model, fn: TS.Node) => {
+  const calls = callersOf(model, fn);
+  const waiting = new Set(calls.filter((it) => isImmediate(it) || it.via === 'continuation').map(({ node }) => node));
+  const interval = calls.find(({ library }) => {
+    if (library?.callee.path !== 'timers.setInterval') return false;
+    const periods = numbersOf(library.args[1] ?? []);
+    return periods.length === 0 || periods.some((it) => it < LONG_PERIOD_MS);
+  });
+  return {
+    callers: [...waiting].flatMap((it) => enclosingFunction(it) ?? []),
+    race: [...waiting].find((it) => isRaced(model, it)),
+    interval: interval?.node,
+  };
+});
+
+/** No timer fires while code blocks: a deadline loses to a slow call, and the ticks of an interval cannot pile up. */
+export function overtakenAt(model: Model, operation: Operation): string | undefined {
+  const isSlow = model.eventsAt(operation.node).some((it) => it.kind === 'library' && !it.api.file);
+  const functions = new Set<TS.Node>([enclosingFunction(operation.node) ?? []].flat());
+  for (const fn of functions) {
+    const { callers, race, interval } = timersOver(model, fn);
+    if (race && (isSlow || operation.needsTurn)) {
+      return `the call at ${describePlace(race)} is in a race, which a timer may now win`;
+    }
+    if (interval && isSlow && operation.needsTurn) {
+      return `the ticks of the interval at ${describePlace(interval)} may pile up, and hold up other requests`;
+    }
+    for (const caller of callers) functions.add(caller);
+  }
+  return undefined;
+}
