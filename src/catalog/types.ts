@@ -92,6 +92,8 @@ export interface Api {
   emits?: true;
   /** Calling it ends the process. */
   exits?: true;
+  /** Calling it changes this for the whole process. */
+  sets?: 'directory' | 'mask' | 'environment';
   /** Calling it reads the time. */
   clock?: true;
   prints?: Prints;

@@ -24,7 +24,7 @@ const loggers: Library = {
     'pino.pino': { is: 'pino' },
     'winston.transports.Console': { prints: { logger: true, unless: ['stderrLevels', 'silent', 'log'] } },
     // Only this major version announces on stdout what it loaded.
-    'dotenv.{config,configDotenv}': { prints: { unless: ['quiet'], major: 17 } },
+    'dotenv.{config,configDotenv}': { sets: 'environment', prints: { unless: ['quiet'], major: 17 } },
   },
 };
 

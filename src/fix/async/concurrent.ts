@@ -5,12 +5,12 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 
-const RECURRING = /\.(?:on|addListener|addEventListener|createServer|get|post|put|patch|delete|all|use|schedule)$/;
 const LISTENS = /\.(?:on|once|addListener|prependListener)$/;
 
-/** Whether a library calls it while the server is serving: a timer, a listener, a route. */
-function isBackground({ via, library }: Call): boolean {
-  return via === 'callback' && !!library && (library.api.callbacks === 'later' || RECURRING.test(library.callee.path));
+/** Whether a library may call it while the server is serving. Any may, unless it is known to do so at once. */
+export function isBackground({ via, library }: Call): boolean {
+  const { runsCommands, retries, fansOut, passes, blocks } = library?.api ?? {};
+  return via === 'callback' && !(runsCommands ?? retries ?? fansOut ?? passes ?? blocks);
 }
 
 const registers = ({ events }: Activation): boolean => events.some((it) => it.kind === 'library' && it.api.registers);
@@ -20,10 +20,11 @@ const startupOf = perObject((model: Model) => causedBy(model.startup));
 /** Every activation, at start-up and in requests. */
 export const activationsIn = (model: Model): Set<Activation> => new Set([...startupOf(model), ...model.activations]);
 
-/** The calls of callbacks that some activations hand to a library. */
+/** The calls of callbacks that some activations hand to a library, or assign to its hooks. */
 function callbacksIn(activations: Iterable<Activation>): Call[] {
   const calls: Call[] = [];
-  for (const { events } of activations) for (const it of events) if (it.kind === 'call' && it.library) calls.push(it);
+  for (const { events } of activations)
+    for (const it of events) if (it.kind === 'call' && it.via === 'callback') calls.push(it);
   return calls;
 }
 
@@ -55,7 +56,7 @@ export const callSitesOf = perPair((model: Model, fn: TS.Node): readonly TS.Node
 export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
 
 const listeningIn = perObject((model: Model) =>
-  callbacksIn(activationsIn(model)).filter(({ library }) => LISTENS.test(library!.callee.path)),
+  callbacksIn(activationsIn(model)).filter(({ library }) => LISTENS.test(library?.callee.path ?? '')),
 );
 
 /** `emit` runs the listeners of its event before it returns. */

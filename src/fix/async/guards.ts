@@ -1,80 +1,128 @@
-import { onlyString } from '../../flow/text.js';
-import type { Call } from '../../flow/trace.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
-import { ts, type TS } from '../../project/typescript.js';
+import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
-import { statementsAround } from '../kit/splices.js';
-import { isWaitNode } from './body.js';
-import { canAwait, Chain, frameOf } from './chain.js';
-import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { frameOf } from './chain.js';
+import { callersOf, isLive } from './concurrent.js';
+import { delayExit } from './endings.js';
+import type { Exit } from './exits.js';
 import { nameOfKey, type Key } from './keys.js';
 import { mayShareProcess } from './modules.js';
 import type { Operation } from './operations.js';
-import { sharingAt } from './sharing.js';
+import { preludesOf } from './preludes.js';
 import { clash, footprintOf, unionOf } from './sides.js';
-import { graphOf, stepAt, type Step } from './steps.js';
-import { reach, runsWhatMatters, stretchOf } from './stretches.js';
-import { unattendedAt } from './unattended.js';
-import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
+import { stepAt, type Step } from './steps.js';
+import { reach, stretchOf } from './stretches.js';
+import { Turns, type Place } from './turns.js';
 import { usersOf } from './users.js';
-import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
-
-/** A statement, or the whole body of an arrow function that has none. */
-export type Place = TS.Statement | TS.Expression;
+import { mayWait } from './waits.js';
 
 /** Turns strewn through code that is asynchronous already cost a reader more than the fix is worth. */
 const MAX_SCATTERED = 4;
 const MAX_FAILURES = 10;
-const FINAL_EVENT = /^(?:exit|close|error|end)$/;
 
 /** Finds where code must take its turn, so that the state around some operations stays as consistent as it was. */
 export class Guards {
-  readonly places = new Set<Place>();
   /** For each operation whose state cannot be kept safe, why. */
   readonly faults = new Map<Operation, string>();
-  readonly #turns: Set<TS.Node>;
+  readonly #queued: readonly Operation[];
+  readonly #turns: Turns;
   /** For each operation that needs guards, the first thing that they guard. */
   readonly #subjects = new Map<Operation, string>();
   readonly #outcomes = new Map<Step, string | undefined>();
+  /** For each exit, whether it waits for its turn. */
+  readonly #exits = new Map<Exit, boolean>();
   #failures = 0;
-  /** A listener was made to wait, so whatever follows its event must queue behind it. */
-  readonly #delaying = new Set<Step>();
+  #places: ReadonlySet<Place> | undefined;
 
   /** `turning` are the functions that turn async. `file` is the only one that may change. */
   constructor(
     private readonly model: Model,
     operations: readonly Operation[],
-    private readonly turning: ReadonlySet<TS.Node>,
-    private readonly file: string | undefined,
+    turning: ReadonlySet<TS.Node>,
+    file: string | undefined,
   ) {
-    const queued = operations.filter(({ needsTurn }) => needsTurn);
-    this.#turns = new Set(queued.map(({ node }) => node));
+    const queued = (this.#queued = operations.filter(({ needsTurn }) => needsTurn));
+    this.#turns = new Turns(model, new Set(queued.map(({ node }) => node)), turning, file);
     const later = new Set(queued.flatMap(({ around: { held, after } }) => [...held, ...after.keys.keys()]));
     for (const operation of queued) {
       for (const step of operation.around.racing) this.#require(operation, step, 'a variable');
       for (const key of operation.around.keys) this.#guardKey(operation, key, later.has(key));
     }
-    for (const place of [...this.places].reverse()) {
-      this.places.delete(place);
-      if (!this.#isHeld(this.#stepOf(place))) this.places.add(place);
-    }
+    this.#turns.dropSpare();
+    this.#limitScatter(queued);
+    // These do not count as litter: each lies on the way to an operation, or ahead of an exit.
+    for (const operation of this.#sound) this.#guardPreludes(operation);
+    for (const operation of queued) for (const exit of operation.exits) this.#guardExit(operation, exit);
+  }
+
+  /** Those that only keep the order of requests decide no fix's safety, so they are not looked for until now. */
+  get places(): ReadonlySet<Place> {
+    if (this.#places) return this.#places;
+    this.#keepOrder(this.#sound);
+    this.#turns.dropSpare();
+    return (this.#places = this.#turns.places);
+  }
+
+  /** The operations that are to be converted, and against which nothing has been found. */
+  get #sound(): Operation[] {
+    return this.#queued.filter((it) => !it.isFixed && !this.faults.has(it));
+  }
+
+  #limitScatter(queued: readonly Operation[]): void {
+    const { model } = this;
+    const { places, turning } = this.#turns;
     const isScattered = (fn: TS.Node): boolean =>
       mayWait(model, fn) || !(turning.has(fn) || callersOf(model, fn).some(({ via }) => via !== 'callback'));
-    const scattered = [...this.places].filter((place) => isScattered(frameOf(place)));
+    const scattered = [...places].filter((place) => isScattered(frameOf(place)));
     const isCrowded = scattered.length > MAX_SCATTERED + queued.length;
     // Where some state stays unguarded anyway, only the turns near the fix are worth having.
     if (isCrowded || [...this.faults.keys()].some(({ isFixed }) => !isFixed)) {
       const own = new Set([...turning, ...queued.map(({ node }) => frameOf(node))]);
       const isNear = (fn: TS.Node): boolean => own.has(fn) || callersOf(model, fn).some(({ via }) => via === 'handler');
-      for (const place of this.places) if (!isNear(frameOf(place))) this.places.delete(place);
+      for (const place of places) if (!isNear(frameOf(place))) places.delete(place);
     }
     if (!isCrowded) return;
-    for (const place of scattered) this.places.delete(place);
+    for (const place of scattered) places.delete(place);
     for (const [operation, subject] of this.#subjects) {
       this.faults.set(operation, `${subject} may be used during the wait, in too many places to guard`);
+    }
+  }
+
+  #guardPreludes(operation: Operation): void {
+    const { step, earlier } = operation.around;
+    const unconverted = earlier.filter(
+      ({ node, isFixed, isLog, rivals }) => !this.#turns.queued.has(node) && !isFixed && !isLog && rivals.size > 0,
+    );
+    const preludes = step ? preludesOf(this.model, step, new Set(unconverted.map(({ node }) => node))) : [];
+    const stale = preludes.find((it) => fails(() => this.#turns.guard(it)));
+    if (stale)
+      this.faults.set(operation, `what the call at ${describePlace(stale.node)} finds may be stale after the wait`);
+  }
+
+  #guardExit(operation: Operation, exit: Exit): void {
+    if (memo(this.#exits, exit, () => !fails(() => delayExit(this.model, this.#turns, exit)))) return;
+    memo(this.faults, operation, () => `the exit at ${describePlace(exit.node)} may come before it is done`);
+  }
+
+  /**
+   * Lets a later request queue behind an earlier one whose state or files it uses. A server may answer parallel calls
+   * in any order, so this is done only where a few turns do it.
+   */
+  #keepOrder(operations: readonly Operation[]): void {
+    const { model } = this;
+    const { places } = this.#turns;
+    const limit = places.size + MAX_SCATTERED + operations.length;
+    const isInCallback = (place: Place): boolean =>
+      callersOf(model, frameOf(place)).some(({ via }) => via === 'callback');
+    for (const step of new Set(operations.flatMap((it) => overtakersOf(model, it)))) {
+      const { size } = places;
+      if (size >= limit) return;
+      const hasFailed = fails(() => this.#turns.guard(step));
+      const added = [...places].slice(size);
+      if (hasFailed || places.size > limit || added.some(isInCallback)) for (const place of added) places.delete(place);
     }
   }
 
@@ -97,7 +145,7 @@ export class Guards {
       needy.push(step);
       this.#require(operation, step, `\`${nameOfKey(key)}\``);
     }
-    if (!needy.some((step) => this.#delaying.has(step))) return;
+    if (!needy.some((step) => this.#turns.delaying.has(step))) return;
     for (const step of usersOf(model, key))
       if (isNeighbour(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
   }
@@ -110,129 +158,31 @@ export class Guards {
   #require(operation: Operation, step: Step, subject: string): void {
     memo(this.#subjects, operation, () => subject);
     const fault = memo(this.#outcomes, step, () => {
-      const outcome = attempt(() => this.#guard(step, new Set()));
+      const outcome = attempt(() => this.#turns.guard(step));
       if (!(outcome instanceof Blocked)) return undefined;
       this.#failures++;
       return outcome.message;
     });
     if (fault !== undefined) memo(this.faults, operation, () => `${subject} may be used during the wait, ${fault}`);
   }
-
-  #stepOf(place: Place): Step {
-    return ts.isStatement(place) ? stepAt(this.model, place)! : graphOf(this.model, place.parent).entry;
-  }
-
-  /** Whether every path to a step has taken the turn, and has waited for nothing else since. */
-  #isHeld(start: Step): boolean {
-    const { model } = this;
-    if (this.places.has(start.node as Place)) return true;
-    // Depth first, since one path without the turn settles it.
-    const pending = start === start.graph.entry ? [start] : [...start.previous];
-    const seen = new Set<Step>();
-    for (let step = pending.pop(); step; step = pending.pop()) {
-      if (seen.has(step)) continue;
-      seen.add(step);
-      const { node, graph, previous, isLoopHead } = step;
-      if (isLoopHead && (node as TS.ForOfStatement).awaitModifier) return false;
-      if (this.#turns.has(node) || (!isLoopHead && this.places.has(node as Place)) || takesTurn(model, node)) continue;
-      if (isWaitNode(node) && (awaitedFunctions(model, node)?.some((fn) => mayWait(model, fn)) ?? true)) return false;
-      pending.push(...previous);
-      if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
-      const before = stepsBeforeCalls(model, node);
-      if (!before) return false;
-      for (const earlier of before) pending.push(earlier);
-    }
-    return true;
-  }
-
-  #guard(step: Step, seen: Set<Step>): void {
-    const { model } = this;
-    const { fn } = step.graph;
-    if (seen.has(step) || this.#isHeld(step)) return;
-    seen.add(step);
-    const calls = concurrentCalls(model, fn);
-    if (canAwait(fn) || this.turning.has(fn) || calls.some(({ via }) => via === 'handler'))
-      return this.#add(step, seen);
-    if (calls.length > 0 && calls.every(isLastWord) && !assignsOutside(fn)) {
-      for (const it of seen) this.#delaying.add(it);
-      return this.#add(step, seen, true);
-    }
-    if (calls.some(({ library }) => library?.callee.path.startsWith('timers.'))) return this.#add(step, seen);
-    for (const call of calls) {
-      const caller = isImmediate(call) ? stepAt(model, call.node) : undefined;
-      if (!caller) throw new Blocked(`by the callback at ${describePlace(call.node)}`);
-      if (concurrentIn(model).has(call.activation)) this.#guard(caller, seen);
-    }
-  }
-
-  /** The turn is taken ahead of all that the function does to shared things without a break, so as not to cut it. */
-  #add(step: Step, seen: Set<Step>, isListener = false): void {
-    const { model, file } = this;
-    const first = firstStepWith(model, step);
-    for (const place of [placeAround(first.node, step.node), placeAround(step.node, step.node)]) {
-      if (this.#isHeld(step) || this.places.has(place)) continue;
-      const chain = chainFrom(model, place);
-      const start = this.#stepOf(place);
-      const isDropped = unwaitedCallsOf(model, start).some(({ fate }) => fate === 'dropped');
-      const isOutside = file !== undefined && chain.fileBesides(file) !== undefined;
-      if ((chain.caveat !== undefined && !isListener) || isDropped || isOutside || unattendedAt(model, start)) break;
-      this.places.add(place);
-      // Taking the turn is a wait too, and must not part what the callers do around it.
-      const { held } = sharingAt(model, start);
-      for (const it of stretchOf(model, start).before.near) {
-        if (it.graph !== start.graph && [...it.reads, ...it.writes].some((key) => held.has(key))) this.#guard(it, seen);
-      }
-    }
-    if (!this.#isHeld(step)) throw new Blocked(`by the code at ${describePlace(step.node)}`);
-  }
 }
 
-/** The steps just before each call of a function; undefined where anything but a plain call may start it. */
-const stepsBeforeCalls = perPair((model: Model, fn: TS.Node): Step[] | undefined => {
-  const calls = callersOf(model, fn).filter(
-    (it) => it.via === 'handler' || it.via === 'callback' || concurrentIn(model).has(it.activation),
+const fails = (work: () => void): boolean => attempt(work) instanceof Blocked;
+
+/** The steps of other requests that could get ahead of an operation, and of what follows it. */
+function overtakersOf(model: Model, { node, commands, around: { after } }: Operation): Step[] {
+  const users = [...after.keys].flatMap(([key, writes]) =>
+    [...usersOf(model, key)].filter((it) => writes || it.writes.includes(key)),
   );
-  const callers = calls.map((call) => (isImmediate(call) ? stepAt(model, call.node) : undefined));
-  return calls.length > 0 && callers.every((caller) => caller !== undefined)
-    ? [...new Set(callers.flatMap(({ previous }) => [...previous]))]
-    : undefined;
-});
-
-/** The first step of what a function does to shared things in one piece with this one. */
-const firstStepWith = perPair((model: Model, step: Step): Step => {
-  const earlier = reach(model, step, 'previous').filter((it) => it.node.end <= step.node.end);
-  return (
-    earlier
-      .sort((a, b) => a.node.end - b.node.end)
-      .find((it) => it.node.end < step.node.end && runsWhatMatters(model, it)) ?? step
-  );
-});
-
-const concurrentCalls = perPair((model: Model, fn: TS.Node) =>
-  callersOf(model, fn).filter((it) => concurrentIn(model).has(it.callee)),
-);
-
-const chainFrom = perPair((model: Model, place: Place) => new Chain(model, [place]));
+  const comesAtOnce = (step: Step): boolean =>
+    isLive(model, step.graph.fn) &&
+    mayShareProcess(model.project, node, step.node) &&
+    reach(model, step, 'previous').includes(step.graph.entry);
+  return [...commands.flatMap((it) => stepAt(model, it) ?? []), ...users.filter(comesAtOnce)];
+}
 
 /** All the state that is used in one piece with a step. */
 const footprintAround = perPair((model: Model, step: Step) => {
   const { before, after } = stretchOf(model, step);
   return unionOf([footprintOf([step]), before.keys, after.keys]);
 });
-
-/** Whether it is a listener for the end of a child or a stream. Blocking code put those off too. */
-const isLastWord = ({ via, library }: Call): boolean =>
-  via === 'callback' &&
-  /\.(?:on|once)$/.test(library?.callee.path ?? '') &&
-  FINAL_EVENT.test(onlyString(library?.args[0]) ?? '');
-
-/** The statement around `first` that stands in the innermost block which also holds `last`. */
-function placeAround(first: TS.Node, last: TS.Node): Place {
-  return ts.findAncestor(first, (node): node is Place => {
-    const { parent } = node;
-    if (ts.isArrowFunction(parent) && !ts.isBlock(node)) return true;
-    const isListed =
-      ts.isStatement(node) && (statementsAround(node) !== undefined || (ts.isIfStatement(parent) && first === last));
-    return isListed && parent.pos <= last.pos && last.end <= parent.end;
-  })!;
-}

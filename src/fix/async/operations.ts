@@ -1,6 +1,7 @@
 import { compareNodes, perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
+import { exitsIn, type Exit } from './exits.js';
 import type { Key } from './keys.js';
 import { mayShareProcess } from './modules.js';
 import { conflictOf, type Conflict, type Party, type Resource } from './resources.js';
@@ -52,6 +53,8 @@ export class Operation implements Party {
   readonly isFixed: boolean;
   #around: Surroundings | undefined;
   #rivals: Map<Operation, boolean> | undefined;
+  #exits: Exit[] | undefined;
+  #commands: TS.Node[] | undefined;
 
   constructor(
     private readonly model: Model,
@@ -83,13 +86,33 @@ export class Operation implements Party {
     ));
   }
 
+  /** The exits that would leave its work half done, or its request without an answer. */
+  get exits(): readonly Exit[] {
+    const writes = (): boolean => [this, ...this.around.following].some(({ resource }) => resource?.writes);
+    return (this.#exits ??= exitsIn(this.model).filter(
+      ({ node, followsInput }) => (followsInput || writes()) && mayShareProcess(this.model.project, this.node, node),
+    ));
+  }
+
+  /** The commands that are asynchronous already, and could not start in the middle of it so far. */
+  get commands(): readonly TS.Node[] {
+    const { model } = this;
+    if (!this.resource?.writes) return [];
+    return (this.#commands ??= [...sitesIn(model).commands.keys()].filter(
+      (node) =>
+        conflictOf(this, { resource: resourceAt(model, node), isLog: false }, false) === 'sure' &&
+        mayShareProcess(model.project, this.node, node),
+    ));
+  }
+
   /** It must wait for its turn, whatever the others do. */
   get startsTurn(): boolean {
     if (this.isFixed) return true;
-    const { unwaited, racing, held, pairs } = this.around;
+    const { unwaited, racing, held, pairs, after } = this.around;
     // One call for each item at once could run out of descriptors, where the synchronous ones went one by one.
     const fansOut = unwaited.some(({ fate }) => fate === 'joined');
-    return fansOut || racing.length + held.size + pairs.length > 0 || this.rivals.size > 0;
+    if (fansOut || racing.length + held.size + pairs.length + after.keys.size > 0) return true;
+    return this.rivals.size > 0 || this.exits.length > 0 || this.commands.length > 0;
   }
 
   /** As an awaited call, it must wait for its turn. */
@@ -107,9 +130,12 @@ export class Operation implements Party {
 }
 
 /** Whether a wait that is not in turn would part things that belong together. */
-function cutsThrough({ before, after, earlier, following }: Surroundings, counts: (it: Operation) => boolean): boolean {
+function cutsThrough({ around, resource, isLog }: Operation, counts: (it: Operation) => boolean): boolean {
+  const { before, after, earlier, following } = around;
   const [first, second] = [earlier.some(counts), following.some(counts)];
-  return (first || second) && (first || before.keys.size > 0) && (second || after.keys.size > 0);
+  if (!first && !second) return false;
+  // What it finds or leaves on the disk belongs with the rest, even at either end of a stretch.
+  return (resource !== undefined && !isLog) || ((first || before.keys.size > 0) && (second || after.keys.size > 0));
 }
 
 const guardedBy = perObject(
@@ -126,7 +152,7 @@ const queuedIn = perObject((model: Model): ReadonlySet<Operation> => {
     mayShareProcess(model.project, it.node, other.node);
   const mustJoin = (it: Operation): boolean =>
     !queued.has(it) &&
-    (cutsThrough(it.around, (other) => queued.has(other) && !other.isLog) ||
+    (cutsThrough(it, (other) => queued.has(other) && !other.isLog) ||
       [...queued].some((other) => usesGuarded(it, other)));
   for (let joining = all.filter(mustJoin); joining.length > 0; joining = all.filter(mustJoin)) {
     for (const it of joining) queued.add(it);

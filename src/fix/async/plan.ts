@@ -8,26 +8,30 @@ import { Blocked, planOf } from '../kit/plan.js';
 import { indentOf } from '../kit/style.js';
 import type { Edit, Fix, FixPlan, FixScope } from '../types.js';
 import { candidateWithin, caveatAt, describeCall, isDetached, type Candidate } from './candidates.js';
-import { Chain, frameOf } from './chain.js';
+import { canAwait, Chain, frameOf } from './chain.js';
 import { withinStack } from './depth.js';
-import { Guards, type Place } from './guards.js';
+import { isInlineHook } from './endings.js';
+import { Guards } from './guards.js';
 import { localBehind, removeLeftovers } from './leftovers.js';
 import { detachLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationAt, operationsOf, type Operation } from './operations.js';
 import { isLight } from './resources.js';
+import { makeAsync } from './signatures.js';
 import { sitesIn } from './sites.js';
 import type { Side } from './sides.js';
 import { TAKE_TURN } from './support.js';
+import type { Place } from './turns.js';
 import { isCompiledBody } from './waits.js';
 
 const localOf = perObject(({ node }: Operation) => localBehind(node));
 
-/** Whether two operations must be fixed as one: they share a variable that would go, or their turns, stretch or state. */
+/** Whether two operations must be fixed as one: they share a variable that would go, or their turns, stretch, state or guards. */
 function isTied(model: Model, a: Operation, b: Operation): boolean {
   if (localOf(a) && localOf(a) === localOf(b)) return true;
   if (!a.needsTurn || !b.needsTurn) return false;
   if (a.rivals.has(b) || a.around.earlier.includes(b) || b.around.earlier.includes(a)) return true;
+  if (a.exits.some((it) => b.exits.includes(it)) || a.commands.some((it) => b.commands.includes(it))) return true;
   return [...a.around.keys].some((key) => b.around.keys.has(key)) && mayShareProcess(model.project, a.node, b.node);
 }
 
@@ -148,7 +152,11 @@ class Group {
       draft,
       renamed.map(({ node }) => node as TS.CallExpression),
     );
-    new Chain(model, [...operations.map(({ node }) => node), ...places]).write(draft);
+    const chained = [...places].filter((place) => !isInlineHook(model, frameOf(place)));
+    new Chain(model, [...operations.map(({ node }) => node), ...chained]).write(draft);
+    for (const frame of new Set([...places].map(frameOf))) {
+      if (!ts.isSourceFile(frame) && !canAwait(frame) && isInlineHook(model, frame)) makeAsync(draft, frame);
+    }
     for (const place of places) takeTurnAt(draft, place);
     return draft.edits();
   }

@@ -16,16 +16,19 @@ const requiresIn = perObject((model: Model) =>
     ),
 );
 
+const MODULE = /\.(?:json|[cm]?[jt]s)$/;
+
 const nameIn = (path: string): string => path.split(/[\\/]/).at(-1)!;
 
-/** A `require` or `import()` that may read a JSON file while the server runs. It cannot wait for its turn. */
+/** A `require` or `import()` that may read a file while the server runs. It cannot wait for its turn. */
 export function reloadOf(model: Model, write: TS.Node, { paths }: File): TS.Node | undefined {
-  const names = paths.map(({ spelling }) => nameIn(spelling)).filter((name) => name.endsWith('.json'));
+  const names = paths.map(({ spelling }) => nameIn(spelling)).filter((name) => MODULE.test(name));
   if (names.length === 0) return undefined;
+  // A path that is worked out counts where the code gets around the cache of modules, as with `?v=${version}`.
   const loads = ({ arguments: [path] }: TS.CallExpression): boolean =>
     path !== undefined &&
     (ts.isStringLiteralLike(path)
-      ? names.includes(nameIn(path.text))
-      : path.getSourceFile().text.includes('require.cache'));
+      ? names.some((name) => [name, name.replace(MODULE, '')].includes(nameIn(path.text).replace(/\?.*/, '')))
+      : path.getSourceFile().text.includes('require.cache') || /\?\w*=?(?:\$\{|['"]\s*\+)/.test(path.getText()));
   return requiresIn(model).find((it) => loads(it) && mayShareProcess(model.project, it, write));
 }

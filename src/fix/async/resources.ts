@@ -180,6 +180,17 @@ function meeting(a: File, b: File): Conflict {
   return pairs.length === 0 ? undefined : pairs.every(({ one, other }) => seemApart(one, other)) ? 'likely' : 'sure';
 }
 
+/** Whether two calls use one file, or may do so by names that are worked out, as those of a listing are. */
+export const mayBeSameFile = (a: File, b: File): boolean => isSameFile(a, b) || meeting(a, b) === 'sure';
+
+/** Whether the code puts two files in one folder, under names that may be the same. */
+const mayMeetInFolder = (a: File, b: File): boolean =>
+  a.paths.some((one) =>
+    b.paths.some(
+      (other) => parentOf(one) !== undefined && parentOf(one) === parentOf(other) && maySpellSame(one, other),
+    ),
+  );
+
 export const isChosen = ({ paths }: File): boolean => paths.some(({ origin }) => origin === INPUT);
 
 /** Whether it is one system call that touches no content, so that nothing can find it half done. */
@@ -195,10 +206,11 @@ function conflictOfFiles(a: File, b: File, together: boolean): Conflict {
   const removes = ({ use, writes }: File): boolean => use === 'tree' && writes;
   if (a.use === 'ensure' || b.use === 'ensure') {
     const claims = (a.decides || b.decides) && isSameFile(a, b);
-    return together && (claims || removes(a) || removes(b)) ? meeting(a, b) : undefined;
-  }
-  if (together || !(isLight(a) || isLight(b))) return meeting(a, b);
-  return isLight(a) !== isLight(b) && isSameFile(a, b) ? 'likely' : undefined;
+    if (together && (claims || removes(a) || removes(b))) return meeting(a, b);
+    if (isLight(a) && isLight(b) && !a.decides && !b.decides) return undefined;
+  } else if (together || !(isLight(a) || isLight(b))) return meeting(a, b);
+  // Nothing is found half done, but out of turn the later request could overtake the earlier.
+  return mayBeSameFile(a, b) ? 'likely' : undefined;
 }
 
 /** `together`: they may run in one stretch. */
@@ -207,7 +219,7 @@ export function conflictOf(first: Party, second: Party, together: boolean): Conf
   if (!a || !b || !(a.writes || b.writes)) return undefined;
   if (a.kind === 'file') {
     if (b.kind === 'command') return conflictOf(second, first, together);
-    if (first.isLog || second.isLog) return isSameFile(a, b) ? 'sure' : undefined;
+    if (first.isLog || second.isLog) return isSameFile(a, b) || mayMeetInFolder(a, b) ? 'sure' : undefined;
     return conflictOfFiles(a, b, together);
   }
   if (b.kind === 'command') return 'sure';

@@ -6,7 +6,7 @@ import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { concurrentIn } from './concurrent.js';
-import { isChosen, isLight, isSameFile, resourceOf, useOf, type Resource } from './resources.js';
+import { isChosen, isLight, mayBeSameFile, resourceOf, useOf, type Resource } from './resources.js';
 import { takesTurn } from './waits.js';
 
 type CallsByNode = ReadonlyMap<TS.Node, readonly LibraryCall[]>;
@@ -16,27 +16,31 @@ interface Sites {
   blocking: CallsByNode;
   /** The file calls that are asynchronous already, and wait for no turn. */
   unqueued: CallsByNode;
+  /** The same for commands. */
+  commands: CallsByNode;
 }
 
 /** Where a request or background work uses the disk or a command. */
 export const sitesIn: (model: Model) => Sites = perObject((model) => {
   const [blocking, unqueued] = [new Map<TS.Node, LibraryCall[]>(), new Map<TS.Node, LibraryCall[]>()];
+  const commands = new Map<TS.Node, LibraryCall[]>();
   for (const { events } of concurrentIn(model)) {
     for (const event of events) {
       if (event.kind !== 'library') continue;
       const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
       if (isOperation || event.api.file) append(isOperation ? blocking : unqueued, event.node, event);
+      else if (event.api.process) append(commands, event.node, event);
     }
   }
-  return { blocking, unqueued };
+  return { blocking, unqueued, commands };
 });
 
 const spellingsIn = perObject<Model, Map<Atom, string[]>>(() => new Map());
 
 /** What the call at one of those sites uses. */
 export const resourceAt = perPair((model: Model, node: TS.Node): Resource | undefined => {
-  const { blocking, unqueued } = sitesIn(model);
-  return resourceOf(blocking.get(node) ?? unqueued.get(node)!, spellingsIn(model));
+  const { blocking, unqueued, commands } = sitesIn(model);
+  return resourceOf(blocking.get(node) ?? unqueued.get(node) ?? commands.get(node)!, spellingsIn(model));
 });
 
 /** The file calls that wait for no turn and may find a file half done, or leave it so. */
@@ -52,5 +56,5 @@ export const isLogAt = perPair((model: Model, node: TS.Node): boolean => {
   return ![...blocking, ...unqueued]
     .filter(([, calls]) => useOf(calls) === 'content')
     .map(([other]) => resourceAt(model, other))
-    .some((it) => it?.kind === 'file' && !it.writes && isSameFile(it, resource));
+    .some((it) => it?.kind === 'file' && !it.writes && mayBeSameFile(it, resource));
 });

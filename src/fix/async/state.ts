@@ -14,16 +14,7 @@ import { mayShareProcess } from './modules.js';
 const MASK: Key = 'process.umask()';
 const DATABASE: Key = 'database';
 
-const SETTERS: ReadonlyMap<string, Key> = new Map([
-  ['process.chdir', DIRECTORY],
-  ['Deno.chdir', DIRECTORY],
-  ['process.umask', MASK],
-  ['Deno.umask', MASK],
-  ['process.loadEnvFile', ENVIRONMENT],
-  ['dotenv.config', ENVIRONMENT],
-  ['Deno.env.set', ENVIRONMENT],
-  ['Deno.env.delete', ENVIRONMENT],
-]);
+const SETTINGS = { directory: DIRECTORY, mask: MASK, environment: ENVIRONMENT } as const;
 
 const NONE: readonly Key[] = [];
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
@@ -137,8 +128,7 @@ export class State {
   #writtenByCall(call: TS.CallExpression, changed: readonly TS.Expression[] | undefined): readonly Key[] {
     const events = this.model.eventsAt(call);
     for (const event of events) {
-      const key = event.kind === 'library' ? SETTERS.get(event.callee.path) : undefined;
-      if (key !== undefined) return [key];
+      if (event.kind === 'library' && event.api.sets) return [SETTINGS[event.api.sets]];
     }
     const query = this.#isQuery(call) ? methodOf(call) : undefined;
     if (query) return /^(?:get|all|iterate|prepare)$/.test(query.name) ? NONE : [DATABASE];
