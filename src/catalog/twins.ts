@@ -26,6 +26,8 @@ export interface Twin {
   field?: string;
   /** The form to use where argument 0 is a descriptor. */
   forDescriptor?: Twin;
+  /** The form to use where argument 1 may be a list, which the blocking form refuses and this twin would write. */
+  forList?: Twin;
   /** Its child's stdin stays open unless this option is set. */
   closeStdin?: string;
   /** The option that, when false, makes the blocking form give undefined for a missing file. */
@@ -59,6 +61,7 @@ add(`fs.{${BY_PATH}}Sync`, (name) => ({ module: 'fs/promises', member: `promises
 // `fs.promises` has handles for descriptors, and a `realpath` that follows `link/..` elsewhere.
 add(`fs.{${BY_DESCRIPTOR},realpath}Sync`, () => ({ promisify: true }));
 add('fs.{readFile,writeFile,appendFile}Sync', (name) => ({ forDescriptor: { name, promisify: true } }));
+add('fs.{writeFile,appendFile}Sync', (name) => ({ forList: { name, promisify: true } }));
 add('fs.realpathSync.native', () => ({ name: 'realpath', module: 'fs/promises', member: undefined }));
 add('fs.existsSync', () => ({ name: 'pathExists', support: true }));
 add(`fs-extra.{${BY_PATH},${BY_DESCRIPTOR},${EXTRA},realpath}Sync`, () => ({ onDefault: true }));

@@ -8,8 +8,6 @@ import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 
-const SPECIFIER = /\b(?:from|import|require|importActual|requireActual)\b[^'"`\n;]{0,60}['"`]([^'"`\n]+)['"`]/g;
-
 export const allFilesOf = (project: Project): string[] => [...project.files, ...project.otherFiles];
 
 /** A file that may refer to what a fix changes. One that does not parse could hide anything. */
@@ -22,10 +20,7 @@ export function sourceOf(project: Project, file: string): TS.SourceFile {
 const importersIn = perObject((project: Project) => {
   const importers = new Map<string, Set<string>>();
   for (const file of allFilesOf(project)) {
-    for (const [, specifier = ''] of (project.text(file) ?? '').matchAll(SPECIFIER)) {
-      const target = project.resolve(specifier, file);
-      if (target !== undefined) memo(importers, target, () => new Set()).add(file);
-    }
+    for (const target of project.importsOf(file)) memo(importers, target, () => new Set()).add(file);
   }
   return importers;
 });

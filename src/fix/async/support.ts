@@ -77,47 +77,66 @@ function ignoreMissing(error: NodeJS.ErrnoException): undefined {
 
 const SPAWN: Helper = {
   name: 'spawnAsync',
-  imports: { child_process: ['spawn'] },
+  imports: { child_process: ['spawn'], os: ['constants'] },
   types: { child_process: ['SpawnSyncOptions', 'SpawnSyncReturns'] },
   code: `
 /**
  * \`spawnSync\` without the blocking: the same options and the same result.
  * @mcp-lint spawnAsync
  */
-function spawnAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
+async function spawnAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
   file: string,
   args: readonly string[] = [],
   options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
-): Promise<SpawnSyncReturns<Encoding extends BufferEncoding ? string : Buffer>> {
-  const { input, encoding, timeout, maxBuffer = 1024 * 1024, ...rest } = options;
+): Promise<SpawnSyncReturns<Encoding extends BufferEncoding ? string : ReturnType<typeof Buffer.concat>>> {
+  const { input, encoding, timeout, maxBuffer, ...rest } = { maxBuffer: 1024 * 1024, ...options };
   const text = encoding === 'buffer' ? undefined : ((encoding ?? undefined) as BufferEncoding | undefined);
-  const child = spawn(file, args, rest);
+  const describe = ({ errno, code }: Partial<NodeJS.ErrnoException>, [path, ...spawnargs]: string[]): Error => {
+    const syscall = \`spawnSync \${path}\`;
+    return Object.assign(new Error(\`\${syscall} \${code}\`), { errno, code, syscall, path, spawnargs });
+  };
+  const unstarted = { status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
+  let child: ReturnType<typeof spawn>;
+  try {
+    child = spawn(file, args, rest);
+  } catch (cause) {
+    // Some failures to start are thrown, such as a \`cwd\` that is a file.
+    if ((cause as NodeJS.ErrnoException).syscall !== 'spawn') throw cause;
+    const shell = rest.shell === true ? (process.env['ComSpec'] ?? '/bin/sh') : rest.shell;
+    const words = shell ? [shell, '-c', [file, ...args].join(' ')] : [file, ...args];
+    return { error: describe(cause as NodeJS.ErrnoException, words), ...unstarted } as never;
+  }
+  const words = [child.spawnfile, ...child.spawnargs.slice(1)];
+  if (!child.pid) {
+    const cause = await new Promise<NodeJS.ErrnoException>((resolve) => child.on('error', resolve));
+    return { error: describe(cause, words), ...unstarted } as never;
+  }
   let error: Error | undefined;
-  const fail = (code?: string): void => {
-    error ??= Object.assign(new Error(\`spawnSync \${child.spawnfile} \${code}\`), { code, path: child.spawnfile });
-    if (child.pid) child.kill(rest.killSignal);
+  const fail = (code: 'ETIMEDOUT' | 'ENOBUFS'): void => {
+    error ??= describe({ errno: -constants.errno[code], code }, words);
+    child.kill(rest.killSignal);
     for (const stream of child.stdio) stream?.destroy();
   };
-  const timer = timeout ? setTimeout(fail, timeout, 'ETIMEDOUT') : undefined;
+  const timer = timeout ? setTimeout(() => fail('ETIMEDOUT'), timeout) : undefined;
   let size = 0;
   const captured = [child.stdout, child.stderr].map((stream) => {
     const chunks: Buffer[] = [];
     stream?.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
-      if ((size += chunk.length) > maxBuffer) fail('ENOBUFS');
+      if (maxBuffer && (size += chunk.length) > maxBuffer) fail('ENOBUFS');
     });
-    return stream && child.pid ? chunks : undefined;
+    return stream ? chunks : undefined;
   });
-  child.on('error', (cause: NodeJS.ErrnoException) => fail(cause.code));
+  child.on('error', (cause: NodeJS.ErrnoException) => (error ??= describe(cause, words)));
   // A child may end without reading its input.
   child.stdin?.on('error', () => undefined).end(typeof input === 'string' ? Buffer.from(input, text) : input);
   return new Promise((resolve) => {
-    child.on('close', (code, signal) => {
+    child.on('close', (status, signal) => {
       clearTimeout(timer);
       const buffers = captured.map((chunks) => chunks && Buffer.concat(chunks));
       const [stdout, stderr] = buffers.map((bytes) => (text ? bytes?.toString(text) : bytes) ?? null);
-      const ending = { status: child.pid ? code : null, signal, pid: child.pid ?? 0 };
-      resolve({ ...(error && { error }), ...ending, output: [null, stdout, stderr], stdout, stderr } as never);
+      const output = [null, stdout, stderr];
+      resolve({ ...(error && { error }), status, signal, output, pid: child.pid, stdout, stderr } as never);
     });
   });
 }`,
@@ -136,7 +155,7 @@ async function execFileAsync<Encoding extends SpawnSyncOptions['encoding'] = 'bu
   file: string,
   args: readonly string[] = [],
   options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
-): Promise<Encoding extends BufferEncoding ? string : Buffer> {
+): Promise<Encoding extends BufferEncoding ? string : ReturnType<typeof Buffer.concat>> {
   const result = await spawnAsync(file, args, options);
   if (!options.stdio && result.stderr) process.stderr.write(result.stderr);
   if (!result.error && result.status === 0) return result.stdout;
@@ -158,7 +177,7 @@ const EXEC: Helper = {
 function execAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffer'>(
   command: string,
   options: Omit<SpawnSyncOptions, 'encoding'> & { encoding?: Encoding } = {},
-): Promise<Encoding extends BufferEncoding ? string : Buffer> {
+): Promise<Encoding extends BufferEncoding ? string : ReturnType<typeof Buffer.concat>> {
   return execFileAsync(command, [], { ...options, shell: typeof options.shell === 'string' ? options.shell : true });
 }`,
 };

@@ -6,6 +6,7 @@ import type { LibraryCall } from '../../flow/trace.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../flow/values.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import type { Draft } from '../kit/draft.js';
@@ -14,10 +15,12 @@ import { Blocked } from '../kit/plan.js';
 import { braced, quoted } from '../kit/style.js';
 import { frameOf, wait } from './chain.js';
 import { importOf, isAccess, loadedBy, memberName, rootOf } from './mentions.js';
+import { testThatMocks } from './mocks.js';
 import { hasOption, openerOf } from './resources.js';
 import { sitesIn } from './sites.js';
 import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
 import { isCompiledBody } from './waits.js';
+import { mayWriteList } from './written-data.js';
 
 /** How one blocking call is rewritten. */
 export interface Rewrite {
@@ -147,7 +150,8 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
   const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));
   const isStream = numbersOf(first).length > 0 || /\.fd$/.test(node.arguments[0]?.getText() ?? '');
   if (rootOfPath(path).startsWith('fs') && isStream) throw new Blocked('it uses a descriptor that other code shares');
-  const twin = openerOf(first) ? (usual.forDescriptor ?? usual) : usual;
+  const forList = usual.forList && calls.some((it) => mayWriteList(model, it)) ? usual.forList : undefined;
+  const twin = (openerOf(first) ? usual.forDescriptor : forList) ?? usual;
   const difference = usual.differs?.find(
     ({ option, fatal }) =>
       option === undefined || calls.some((it) => (fatal ? optionOf(it, option).length > 0 : hasOption(it, option))),
@@ -195,7 +199,9 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
     } else if (!detached) wait(draft, node);
     return name.split('.')[0] === rootOf(callee).getText();
   };
-  return { twin, caveat: difference?.how, write };
+  const test = difference ? undefined : testThatMocks(model.project, node.getSourceFile().fileName, module, path);
+  const mocked = test && `the test ${nameOf(test)} mocks \`${calleeText(node)}\`, and would now make the real call`;
+  return { twin, caveat: difference?.how ?? mocked, write };
 }
 
 /** `paths.filter(existsSync)` has its finding at the method. */

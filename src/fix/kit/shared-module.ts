@@ -30,8 +30,7 @@ const specifiersIn = (project: Project, file: string): string[] =>
 const groupsOf = perObject((project: Project) => {
   const groups = new Map(project.files.map((file) => [file, [file]]));
   for (const file of project.files) {
-    for (const specifier of specifiersIn(project, file)) {
-      const target = project.resolve(specifier, file) ?? '';
+    for (const target of project.importsOf(file)) {
       const [own, other] = [groups.get(file), groups.get(target)];
       if (!own || !other || own === other || project.packageOf(file) !== project.packageOf(target)) continue;
       const [small, large] = own.length < other.length ? [own, other] : [other, own];
