@@ -70,6 +70,11 @@ function equalsConstant(atom: Atom, other: Constant, loose: boolean): boolean | 
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {
+  const first = left[0];
+  const second = right[0];
+  if (!loose && left.length + right.length === 2 && first?.kind === 'constant' && second?.kind === 'constant') {
+    if (!first.under) return first.value === second.value ? TRUE : FALSE;
+  }
   if (isSelector(right) || (onlyConstant(left) && !onlyConstant(right))) [left, right] = [right, left];
   if (isSelector(left) && stringsOf(right).some(Boolean)) {
     for (const atom of atomsOf(right, 'constant')) offerNames(machine, stringsOf([atom]), atom.node ?? node, true);

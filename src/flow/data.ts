@@ -89,6 +89,7 @@ const NO_DATA: readonly Data[] = [];
 function collect(value: Value): readonly Data[] {
   const found = new Set<Data>();
   const seen = new Set<Atom>();
+  const texts = new Set<Atom>();
   const holders: (ObjectValue | Url)[] = [];
   /** For each holder, whether it lies in a list that was cut. */
   const cuts: boolean[] = [];
@@ -98,8 +99,10 @@ function collect(value: Value): readonly Data[] {
   };
   const look = (atom: Atom): void => {
     if (atom.kind === 'input' || atom.kind === 'bulk') take(atom);
-    else if (atom.kind === 'text') atom.data.forEach(take);
-    else if ((atom.kind === 'object' || atom.kind === 'url') && seen.size < MAX_OBJECTS && !seen.has(atom)) {
+    else if (atom.kind === 'text') {
+      if (atom.data.length > 0 && !texts.has(atom)) atom.data.forEach(take);
+      if (atom.data.length > 1 && !isCut) texts.add(atom);
+    } else if ((atom.kind === 'object' || atom.kind === 'url') && seen.size < MAX_OBJECTS && !seen.has(atom)) {
       seen.add(atom);
       holders.push(atom);
       cuts.push(isCut);
@@ -159,7 +162,7 @@ function textOf(parts: readonly Value[], data: readonly Data[]): Text {
 
 const MAX_DATA_IN_TEXT = 64;
 
-function mapText(text: Text, change: (data: Data) => Data, done: Map<Atom, Atom>): Atom {
+function mapText(text: Text, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
   // Texts share their parts, so each is rebuilt once.
   let changed = done.get(text);
   if (changed) return changed;
@@ -175,7 +178,7 @@ function mapText(text: Text, change: (data: Data) => Data, done: Map<Atom, Atom>
 }
 
 /** Changes the data in a value and in its strings, and keeps everything else. */
-export function mapData(value: Value, change: (data: Data) => Data, done?: Map<Atom, Atom>): Value {
+export function mapData(value: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
   let result: Atom[] | undefined;
   for (let index = 0; index < value.length; index++) {
     const atom = value[index]!;
@@ -197,7 +200,8 @@ export function withChecks(value: Value, checks: Checks): Value {
   if (checks.subjects.size === 0 || !value.some(carriesData)) return value;
   const { subjects } = checks;
   if (!bakings.has(subjects)) bakings.set(subjects, new Map());
-  return mapData(value, (data) => cleared(data, subjects.get(data.subject)), bakings.get(subjects));
+  const bake = (data: Data): Data => (subjects.has(data.subject) ? cleared(data, subjects.get(data.subject)) : data);
+  return mapData(value, bake, bakings.get(subjects));
 }
 
 /** As `withChecks`; a flag or a null also remembers the checks, made since `before`, under which it was chosen. */

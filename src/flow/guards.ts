@@ -3,7 +3,7 @@ import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } fro
 import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
 import { hostChoosers } from './url.js';
-import { numbersOf, PRIMITIVE, type Atom, type Data, type Value } from './values.js';
+import { FALSE, numbersOf, PRIMITIVE, TRUE, type Atom, type Data, type Value } from './values.js';
 import { wireBytes } from './wire.js';
 
 /** The verdicts on one piece of data where a test succeeds, and where it fails. */
@@ -27,7 +27,8 @@ function testedData(value: Value): readonly Data[] {
 export function test(value: Value, judge: Judge, limit: (data: Data) => number = () => 0): Value {
   const tested = testedData(value);
   if (tested.length === 0) return PRIMITIVE;
-  let [whenTrue, whenFalse] = [forked(NO_CHECKS), forked(NO_CHECKS)];
+  let whenTrue = forked(NO_CHECKS);
+  let whenFalse = forked(NO_CHECKS);
   for (const data of tested) {
     // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
     const resolved = hasTag(data, 'address')
@@ -36,8 +37,8 @@ export function test(value: Value, judge: Judge, limit: (data: Data) => number =
         ? (data.cleared?.verdicts ?? 0) & Verdict.host
         : 0;
     const [ifTrue, ifFalse] = judge(data);
-    whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
-    whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));
+    if (ifTrue | resolved) whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
+    if (ifFalse | resolved) whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));
   }
   return [{ kind: 'test', whenTrue, whenFalse }];
 }
@@ -171,8 +172,8 @@ export const numberTest = (value: Value): Value =>
 
 /** What holds on each side of a condition; undefined for a side that cannot be taken. */
 export interface Truth {
-  whenTrue: Checks | undefined;
-  whenFalse: Checks | undefined;
+  readonly whenTrue: Checks | undefined;
+  readonly whenFalse: Checks | undefined;
 }
 
 const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? either(known, added) : added);
@@ -234,7 +235,14 @@ function isTruthy(atom: Atom): boolean | Value | undefined {
   }
 }
 
-export const truthOf = (value: Value): Truth => decide(value, isTruthy);
+const ALWAYS: Truth = { whenTrue: NO_CHECKS, whenFalse: undefined };
+const NEVER: Truth = { whenTrue: undefined, whenFalse: NO_CHECKS };
+const EITHER: Truth = { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+
+export function truthOf(value: Value): Truth {
+  if (value === TRUE || value === FALSE) return value === TRUE ? ALWAYS : NEVER;
+  return value.every((atom) => atom.kind === 'unknown') ? EITHER : decide(value, isTruthy);
+}
 
 /** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */
 export function patternMatch(value: Value, pattern: RegExp | undefined): Value {

@@ -51,8 +51,9 @@ export function newArray(machine: Machine, node: TS.Node, items: readonly Value[
 
 export function copyObject(object: ObjectValue, change: (value: Value) => Value = (value) => value): ObjectValue {
   const properties = new Map<string, Cell>();
-  for (const [name, cell] of object.properties)
-    properties.set(name, { value: change(settled(cell)), type: cell.type, first: cell.first });
+  object.properties.forEach((cell, name) =>
+    properties.set(name, { value: change(settled(cell)), type: cell.type, first: cell.first }),
+  );
   const others = { value: change(object.others.value) };
   return { ...object, id: nextId(), properties, others, items: object.items.map(change) };
 }
@@ -185,7 +186,10 @@ export function store(machine: Machine, object: ObjectValue, cell: Cell, value: 
 
 /** `item.text = cut(item.text)` leaves nothing of the text that was there. */
 function withoutReplaced(before: Value, value: Value): Value {
-  const subjects = bulksIn(value).flatMap((bulk) => (bulk.cleared ? bulk.subject : []));
+  if (before.every((atom) => atom.kind === 'object' || atom.kind === 'constant')) return before;
+  const subjects = bulksIn(value)
+    .filter((bulk) => bulk.cleared)
+    .map((bulk) => bulk.subject);
   if (subjects.length === 0) return before;
   return before.filter(
     (atom) => atom.kind === 'object' || !bulksIn([atom]).some(({ subject }) => subjects.includes(subject)),

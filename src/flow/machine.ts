@@ -129,6 +129,8 @@ export class Memory {
   readonly outdated = new Set<Activation>();
   /** How to analyse each activation of a request again, in place. */
   readonly reruns = new Map<Activation, () => void>();
+  /** For each way of changing a text, what each text became. */
+  readonly changedTexts = new Map<string, WeakMap<Atom, Atom>>();
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];

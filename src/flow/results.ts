@@ -39,12 +39,13 @@ export function stampResult(value: Value, checks: Checks, before: Checks, firstI
 
 /** Each caller gets its own copy of a new list or record, since it may go on to fill it. */
 export function freshCopy(value: Value, firstId: number, depth = 0): Value {
-  const isFresh = (atom: Atom): atom is ObjectValue =>
-    atom.kind === 'object' && atom.id > firstId && !atom.shared && atom.inherits.length === 0;
-  if (depth >= 2 || !value.some(isFresh)) return value;
-  return value.map((atom) =>
-    isFresh(atom) ? copyObject(atom, (inner) => freshCopy(inner, firstId, depth + 1)) : atom,
-  );
+  let copy: Atom[] | undefined;
+  for (let index = 0; index < value.length; index++) {
+    const atom = value[index]!;
+    if (atom.kind !== 'object' || atom.id <= firstId || atom.shared || atom.inherits.length > 0) continue;
+    (copy ??= value.slice())[index] = copyObject(atom, depth > 0 ? undefined : (inner) => freshCopy(inner, firstId, 1));
+  }
+  return copy ?? value;
 }
 
 /** Whether the value has an instance or a closure made since `firstId`, whose state no copy can separate. */

@@ -57,6 +57,12 @@ export const HOLE = '\0';
 
 const MAX_SPELLINGS = 16;
 
+function joined(starts: readonly string[], ends: readonly string[]): string[] {
+  const texts: string[] = [];
+  for (const start of starts) for (const end of ends) if (texts.push(start + end) >= MAX_SPELLINGS) return texts;
+  return texts;
+}
+
 /** The ways in which a string may read, with `HOLE` for each part that is not known. */
 export function spellings(value: Value, known = new Map<Atom, string[]>()): string[] {
   const all = value.flatMap((atom) => {
@@ -67,7 +73,7 @@ export function spellings(value: Value, known = new Map<Atom, string[]>()): stri
     texts = [''];
     for (const part of atom.parts) {
       const ends = part.length === 0 ? [HOLE] : spellings(part, known);
-      texts = texts.flatMap((start) => ends.map((end) => start + end)).slice(0, MAX_SPELLINGS);
+      texts = joined(texts, ends);
     }
     known.set(atom, texts);
     return texts;

@@ -21,6 +21,8 @@ function catalogFor(settings: Settings): Catalog {
   return isPlain ? (builtIn ??= new Catalog()) : new Catalog([libraryOfSettings(settings)]);
 }
 
+const NONE: readonly never[] = [];
+
 /** Looks events up by a key. The index is made on first use. */
 function indexOf<Key, Found extends Event>(
   events: readonly Event[],
@@ -35,7 +37,7 @@ function indexOf<Key, Found extends Event>(
         if (key !== undefined) append(index, key, event as Found);
       }
     }
-    return index.get(wanted) ?? [];
+    return index.get(wanted) ?? NONE;
   };
 }
 

@@ -17,7 +17,7 @@ export type { FileText } from './text.js';
 /** Checking this many paths costs too little to ration. */
 const ALWAYS_CHECKED_PATHS = 100;
 /** While ESLint works through a list of files, checking the disk takes at most one part in this many of the time. */
-const CHECK_RATIO = 40;
+const CHECK_RATIO = 200;
 
 /** A project's settings, without reading the rest of it. Throws a `SettingsError` if they are wrong. */
 export function readSettings(root: string): Settings {

@@ -5,6 +5,7 @@ import type { Activation } from '../flow/trace.js';
 import { atomsOf, definedPart, unionOf, type Bulk, type ObjectValue, type Value } from '../flow/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model, Reach } from '../handlers/types.js';
+import { append } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 
 /** A place where a value enters a result. */
@@ -18,7 +19,7 @@ export interface Payload {
   readonly form: 'text' | 'binary' | 'structured' | 'bare';
 }
 
-const FORMS = { text: 'text', data: 'binary', blob: 'binary' } as const;
+const FORMS = Object.entries({ text: 'text', data: 'binary', blob: 'binary' } as const);
 const ENVELOPES = ['content', 'contents', 'messages'];
 
 /** Where a property was written; the object's own place if it was spread in or assigned later. */
@@ -30,22 +31,27 @@ function placeOf({ node }: ObjectValue, name: string): TS.Node {
   );
 }
 
-function inItems(value: Value, depth = 0): Payload[] {
-  if (depth > 4) return [];
-  return atomsOf(value, 'object').flatMap((item) => {
-    if (item.shape === 'array') return inItems(itemsOf(item), depth + 1);
-    const own = Object.entries(FORMS).flatMap(([name, form]): Payload[] => {
-      const cell = item.properties.get(name);
-      const isCopy = ts.isObjectLiteralExpression(item.node) && item.node.properties.some(ts.isSpreadAssignment);
-      const isEcho = isCopy || (cell?.first && bulksIn(cell.first).length === 0);
-      return cell ? [{ node: placeOf(item, name), value: cell.value, form, isEcho }] : [];
+/** Adds the payloads in content items. A dispatcher's branches share most of them. */
+function addItems(value: Value, found: Map<ObjectValue, Payload[]>, depth = 0): void {
+  if (depth > 4) return;
+  for (const item of value) {
+    if (item.kind !== 'object' || found.has(item)) continue;
+    const { node, properties } = item;
+    if (item.shape === 'array') {
+      addItems(itemsOf(item), found, depth + 1);
+      continue;
+    }
+    const isCopy = ts.isObjectLiteralExpression(node) && node.properties.some(ts.isSpreadAssignment);
+    const own = FORMS.filter(([name]) => properties.has(name)).map(([name, form]): Payload => {
+      const { value, first } = properties.get(name)!;
+      return { node: placeOf(item, name), value, form, isEcho: isCopy || (first && bulksIn(first).length === 0) };
     });
-    return [
-      ...own,
-      ...['resource', 'content'].flatMap((name) => inItems(item.properties.get(name)?.value ?? [], depth + 1)),
-    ];
-  });
+    found.set(item, own);
+    for (const name of ['resource', 'content']) addItems(properties.get(name)?.value ?? [], found, depth + 1);
+  }
 }
+
+const subjectsIn = (value: Value): string[] => bulksIn(value).map((bulk) => bulk.subject);
 
 const isEnvelope = (object: ObjectValue): boolean =>
   ENVELOPES.some((name) =>
@@ -53,11 +59,17 @@ const isEnvelope = (object: ObjectValue): boolean =>
   );
 
 function inEnvelope(envelope: ObjectValue): Payload[] {
-  const items = inItems(unionOf(ENVELOPES, (name) => envelope.properties.get(name)?.value ?? []));
+  const found = new Map<ObjectValue, Payload[]>();
+  addItems(
+    unionOf(ENVELOPES, (name) => envelope.properties.get(name)?.value ?? []),
+    found,
+  );
+  const items = [...found.values()].flat();
   const structured = definedPart(envelope.properties.get('structuredContent')?.value ?? []);
+  if (structured.length === 0) return items;
   // The same data sent twice is one fault.
-  const sent = new Set(items.flatMap(({ value }) => bulksIn(value).map((bulk) => bulk.subject)));
-  const isNew = bulksIn(structured).some((bulk) => !sent.has(bulk.subject));
+  const sent = new Set(items.flatMap(({ value }) => subjectsIn(value)));
+  const isNew = subjectsIn(structured).some((subject) => !sent.has(subject));
   return isNew
     ? [...items, { node: placeOf(envelope, 'structuredContent'), value: structured, form: 'structured' }]
     : items;
@@ -85,12 +97,22 @@ function bareReturns(activation: Activation, depth = 0): Payload[] {
 
 /** Code that appends a note to every result does not bring their data in again. */
 function withoutEchoes(payloads: readonly Payload[]): Payload[] {
-  const seen = new Set(
-    payloads.flatMap(({ value, isEcho }) => (isEcho ? [] : bulksIn(value).map((bulk) => bulk.subject))),
-  );
+  const seen = new Set(payloads.flatMap(({ value, isEcho }) => (isEcho ? [] : subjectsIn(value))));
   return payloads.filter(
-    ({ value, isEcho }) => !isEcho || bulksIn(value).some(({ subject }) => !seen.has(subject) && seen.add(subject)),
+    ({ value, isEcho }) => !isEcho || subjectsIn(value).some((subject) => !seen.has(subject) && seen.add(subject)),
   );
+}
+
+/** One of each set of payloads that are the same value in the same place. */
+function distinct(payloads: readonly Payload[]): Payload[] {
+  const places = new Map<Value, Payload[]>();
+  return payloads.filter((payload) => {
+    const isRepeat = places
+      .get(payload.value)
+      ?.some(({ node, isEcho }) => node === payload.node && isEcho === payload.isEcho);
+    if (!isRepeat) append(places, payload.value, payload);
+    return !isRepeat;
+  });
 }
 
 /** Everything that a handler sends back. */
@@ -98,7 +120,7 @@ export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) =
   if (handler.kind === 'request') return [];
   const answers = atomsOf(answersOf(handler), 'object');
   const results = handler.result ? answers : [...answers, ...atomsOf(peek(answers, 'result'), 'object')];
-  const enveloped = withoutEchoes(results.filter(isEnvelope).flatMap(inEnvelope));
+  const enveloped = withoutEchoes(distinct(results.filter(isEnvelope).flatMap(inEnvelope)));
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
 

@@ -1,8 +1,10 @@
+import { memo } from '../../project/memo.js';
 import { Verdict } from '../checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards.js';
 import { newArray } from '../heap.js';
 import { keepsCount } from '../iteration.js';
+import type { Machine } from '../machine.js';
 import { verdictsOfEscape, verdictsOfRemoval } from '../patterns.js';
 import { concat, onlyString } from '../text.js';
 import {
@@ -19,6 +21,7 @@ import {
   union,
   unionOf,
   UNKNOWN,
+  type Atom,
   type Bulk,
   type Data,
   type Value,
@@ -27,18 +30,26 @@ import { wireBytes } from '../wire.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 
 /** Changes the data in a string. What held no data becomes an unknown string. */
-function changed(receiver: Value, change: (data: Data) => Data): Value {
+function changed(receiver: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
   const kept = receiver.map((atom) =>
     isData(atom) || atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'unknown' && atom.primitive)
       ? atom
       : PRIMITIVE[0]!,
   );
-  return mapData([...new Set(kept)], change);
+  return mapData(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
 }
 
-function converted({ receiver, args }: MethodCall): Value {
+/** The texts that have been changed in one way. Helpers tidy the same text again and again. */
+const changedBy = ({ memory }: Machine, way: string): WeakMap<Atom, Atom> =>
+  memo(memory.changedTexts, way, () => new WeakMap());
+
+function converted({ machine, receiver, args }: MethodCall): Value {
   const encodes = /^(?:base64|base64url|hex)$/.test(onlyString(args[0]) ?? '');
-  return changed(receiver, (data) => tagged(data, encodes && data.kind === 'input' ? 'encoded' : 'converted'));
+  return changed(
+    receiver,
+    (data) => tagged(data, encodes && data.kind === 'input' ? 'encoded' : 'converted'),
+    changedBy(machine, `converted ${encodes}`),
+  );
 }
 
 /** How many units `slice(start, end)` keeps at most: 0 where that is set elsewhere, Infinity where nothing limits it. */
@@ -55,13 +66,17 @@ export function unitsKept([start = UNDEFINED, end]: readonly Value[], isLength =
   return isLength || limit === Infinity ? limit : Math.max(0, limit - (from ?? 0));
 }
 
-function slice({ receiver, name, args }: MethodCall): Value {
+function slice({ machine, receiver, name, args }: MethodCall): Value {
   const units = unitsKept(args, name === 'substr');
-  return changed(receiver, (data) => {
-    if (units === Infinity) return data.kind === 'bulk' ? data : tagged(data, 'picked');
-    const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
-    return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { verdicts: Verdict.short, limit });
-  });
+  return changed(
+    receiver,
+    (data) => {
+      if (units === Infinity) return data.kind === 'bulk' ? data : tagged(data, 'picked');
+      const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
+      return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { verdicts: Verdict.short, limit });
+    },
+    changedBy(machine, `cut to ${units}`),
+  );
 }
 
 function replace({

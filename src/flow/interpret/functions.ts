@@ -45,11 +45,13 @@ function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
   finish(machine, [newArray(machine, node, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
 
+const hasMarks = perObject(({ text }: TS.SourceFile) => text.includes('@mcp-lint'));
+
 /** What is worth knowing of a function on every call. */
 const traitsOf = perObject((node: TS.Node) => {
   const source = node.getSourceFile();
   const holder = ts.isVariableDeclaration(node.parent) ? node.parent.parent.parent : node;
-  const comment = source.text.slice(holder.pos, holder.getStart(source));
+  const comment = hasMarks(source) ? source.text.slice(holder.pos, holder.getStart(source)) : '';
   return {
     usesThis: outlineOf(source).usesThis.has(node),
     support: supportPathOf(node),
