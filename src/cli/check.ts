@@ -8,7 +8,7 @@ import { lint, type Entry, type Lint } from './lint.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
 import type { Target } from './targets.js';
-import { tuneFor } from '../eslint/tuning.js';
+import { restrainOptimiser } from '../eslint/tuning.js';
 
 /** A target after linting and, if asked for, fixing in memory. */
 export interface Checked {
@@ -27,7 +27,7 @@ export async function check(target: Target, baseline: Baseline | undefined, opti
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();
-  tuneFor(project.files.length, Boolean(options.fix || options.diff));
+  restrainOptimiser(true);
   progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
   const original = lintWith();
   if (!options.fix && !options.diff) return { target, baseline, original, fixed: undefined };

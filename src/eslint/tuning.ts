@@ -1,49 +1,41 @@
 import { setFlagsFromString } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
-import { parseForModel } from '../handlers/model.js';
-import type { Project } from '../project/types.js';
 
 /*
- * In a run of a few seconds, V8's optimising compiler spends more CPU time on our code than it saves: a third of the
- * command's time, and half of the plugin's.
+ * In a run of a few seconds, V8's optimising compiler spends far more CPU time on our code than it saves. So it is told
+ * to wait until a function is much hotter than usual, and not to inline.
  */
+const PATIENCE = 16;
 
-/** Files, times the analyses that they may need, from which optimising pays for itself. */
-const LONG_RUN = 500;
+const BY_CALLS = { flag: '--invocation-count-for-turbofan', usual: 3000 };
 
-/** The largest function that V8 optimises, in bytes of bytecode. Unlike `--opt`, it is safe to set under any other flags. */
-const SIZE_LIMIT = '--max-optimized-bytecode-size';
-const USUAL_SIZE_LIMIT = 60 * 1024;
+/** What says how hot a function must be, by V8's major version. V8 complains of a flag that it does not know. */
+const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
+  11: { flag: '--interrupt-budget', usual: 67_584 },
+  12: BY_CALLS,
+  13: BY_CALLS,
+};
 
-/** For the command, whose process is our own. */
-export function tuneFor(files: number, isFixing: boolean): void {
-  setFlagsFromString('--no-turbo-inlining');
-  setFlagsFromString(`${SIZE_LIMIT}=${files * (isFixing ? 4 : 1) >= LONG_RUN ? USUAL_SIZE_LIMIT : 0}`);
-}
-
-/** Editors and other runtimes may not allow a change of flags, and another thread would feel it. */
-const mayTune = (): boolean =>
+/** Editors and other runtimes may forbid a change of flags, other threads would feel it, and a user's own flags stand. */
+const mayTune =
   isMainThread &&
   !['electron', 'bun', 'deno'].some((host) => host in process.versions) &&
-  ![...process.execArgv, process.env.NODE_OPTIONS].some((flags) => flags?.includes('optimized'));
+  !process.execArgv.some((argument) => /turbo|interrupt.budget/.test(argument));
 
-let first: WeakRef<Project> | undefined;
+const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.v8)] : undefined;
 
-/**
- * For the plugin, whose process is ESLint's. The optimiser is off during `work` alone, and only for the first view of a
- * project: a second one means an editor or `--fix`, where the same code will run again and again.
- */
-export function withoutOptimiser<Result>(project: Project, work: () => Result): Result {
-  if (!first) {
-    first = new WeakRef(project);
-    // TypeScript's parser is worth optimising, since ESLint's parser runs it too.
-    parseForModel(project);
-  }
-  if (first.deref() !== project || project.files.length >= LONG_RUN || !mayTune()) return work();
-  setFlagsFromString(`${SIZE_LIMIT}=0`);
+export function restrainOptimiser(isRestrained: boolean): void {
+  if (!threshold) return;
+  setFlagsFromString(`${threshold.flag}=${threshold.usual * (isRestrained ? PATIENCE : 1)}`);
+  setFlagsFromString(isRestrained ? '--no-turbo-inlining' : '--turbo-inlining');
+}
+
+/** For the plugin, which leaves ESLint's process as it found it. */
+export function withRestrainedOptimiser<Result>(work: () => Result): Result {
+  restrainOptimiser(true);
   try {
     return work();
   } finally {
-    setFlagsFromString(`${SIZE_LIMIT}=${USUAL_SIZE_LIMIT}`);
+    restrainOptimiser(false);
   }
 }

@@ -11,7 +11,7 @@ import { parser } from './parser.js';
 import type { Problem } from './problem.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
 import { causeOf, internalError, sentence } from './text.js';
-import { withoutOptimiser } from './tuning.js';
+import { withRestrainedOptimiser } from './tuning.js';
 
 /** Something to say that is no finding, and the rule that should say it. */
 export interface Remark {
@@ -102,7 +102,7 @@ export class Visit {
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
     if (this.mayBeBroken && !project.source(file))
       return { ...nothing, remarks: remarksOn(file, project, project.notices()) };
-    return withoutOptimiser(project, () => this.#check(file, project));
+    return withRestrainedOptimiser(() => this.#check(file, project));
   }
 
   #check(file: string, project: Snapshot): Outcome {

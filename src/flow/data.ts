@@ -40,7 +40,7 @@ export function newBulk(what: BulkKind, source: LibraryCall, subject = `#${nextI
 /** The same data with other tags or another clearance. */
 export function viewOf<T extends Data>(data: T, tags: readonly Tag[], cleared: Clearance | undefined): T {
   if (tags === data.tags && cleared === data.cleared) return data;
-  const key = cleared ? `${keyOf(tags)}|${cleared.verdicts}|${cleared.limit}` : keyOf(tags);
+  const key = cleared ? keyWith(tags, cleared) : keyOf(tags);
   let view = data.views.get(key);
   if (!view) data.views.set(key, (view = { ...data, id: nextId(), tags, cleared }));
   return view as T;
@@ -49,6 +49,15 @@ export function viewOf<T extends Data>(data: T, tags: readonly Tag[], cleared: C
 const NO_TAGS: readonly Tag[] = [];
 const keyOf = perObject((tags: readonly Tag[]) => tags.join());
 const longerLists: (tags: readonly Tag[]) => Map<Tag, readonly Tag[]> = perObject(() => new Map<Tag, readonly Tag[]>());
+
+const clearedKeys = perObject<readonly Tag[], Map<number, string>>(() => new Map());
+
+function keyWith(tags: readonly Tag[], { verdicts, limit }: Clearance): string {
+  if (limit) return `${keyOf(tags)}|${verdicts}|${limit}`;
+  const keys = clearedKeys(tags);
+  if (!keys.has(verdicts)) keys.set(verdicts, `${keyOf(tags)}|${verdicts}`);
+  return keys.get(verdicts)!;
+}
 
 function withTag(tags: readonly Tag[], tag: Tag): readonly Tag[] {
   const lists = longerLists(tags);

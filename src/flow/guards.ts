@@ -181,22 +181,24 @@ const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? ei
 type Answer = boolean | Value | undefined;
 
 /** A test of `first ?? second` speaks for whichever argument the value is, so those of different inputs become one. */
-function answersOf(value: Value, ask: (atom: Atom) => Answer): [Atom, Answer][] {
-  const answers: [Atom, Answer][] = [];
+function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; answer: Answer }[] {
+  if (value.length === 1) return [{ atom: value[0]!, answer: ask(value[0]!) }];
+  const answers: { atom: Atom; answer: Answer }[] = [];
   for (const atom of value) {
     const answer = ask(atom);
     const added = atom.kind === 'input' && typeof answer === 'object' ? answer[0] : undefined;
-    const twin = added && answers.find(([other]) => other.kind === 'input' && other.subject !== (atom as Data).subject);
-    const known = typeof twin?.[1] === 'object' ? twin[1][0] : undefined;
+    const twin =
+      added && answers.find(({ atom: other }) => other.kind === 'input' && other.subject !== (atom as Data).subject);
+    const known = typeof twin?.answer === 'object' ? twin.answer[0] : undefined;
     if (twin && known?.kind === 'test' && added?.kind === 'test') {
-      twin[1] = [
+      twin.answer = [
         {
           kind: 'test',
           whenTrue: both(known.whenTrue, added.whenTrue),
           whenFalse: both(known.whenFalse, added.whenFalse),
         },
       ];
-    } else answers.push([atom, answer]);
+    } else answers.push({ atom, answer });
   }
   return answers;
 }
@@ -205,7 +207,7 @@ function answersOf(value: Value, ask: (atom: Atom) => Answer): [Atom, Answer][] 
 export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
   let whenTrue: Checks | undefined;
   let whenFalse: Checks | undefined;
-  for (const [atom, answer] of answersOf(value, ask)) {
+  for (const { atom, answer } of answersOf(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
     const under = (atom.kind === 'constant' && atom.under) || NO_CHECKS;
     if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'test' ? outcome.whenTrue : under);

@@ -86,8 +86,7 @@ export type Event = Call | LibraryCall | LibraryWrite | Loop | Unfollowed;
 /** The activations that these can cause, themselves included. */
 export function causedBy(roots: Iterable<Activation>): Set<Activation> {
   const all = new Set(roots);
-  for (const { events } of all) {
-    for (const event of events) if (event.kind === 'call' && event.via !== 'import') all.add(event.callee);
-  }
+  const follow = (event: Event): unknown => event.kind === 'call' && event.via !== 'import' && all.add(event.callee);
+  all.forEach(({ events }) => events.forEach(follow));
   return all;
 }

@@ -192,7 +192,11 @@ export function constant(value: Primitive): Value {
 
 function includes(value: Value, atom: Atom): boolean {
   if (atom.kind !== 'constant') return value.includes(atom);
-  return value.some((other) => other.kind === 'constant' && other.value === atom.value && other.under === atom.under);
+  for (let index = 0; index < value.length; index++) {
+    const other = value[index]!;
+    if (other.kind === 'constant' && other.value === atom.value && other.under === atom.under) return true;
+  }
+  return false;
 }
 
 const FEW = 6;

@@ -6,7 +6,6 @@ import { append } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
 import { findHandlers, settle } from './find.js';
 import { Reachability } from './reach.js';
-import { startOf } from './startup.js';
 import { surveyOf } from './surveys.js';
 import type { Handler, Model } from './types.js';
 
@@ -70,9 +69,4 @@ export function buildModel(project: Project): Model {
     activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),
     notices: [...project.notices(), ...distinctNotices.values()],
   };
-}
-
-/** Parses the files that a model of the project will need. */
-export function parseForModel(project: Project): void {
-  startOf(new Interpreter(project, catalogFor(project.settings)));
 }

@@ -30,14 +30,16 @@ export class Reachability {
     const onward = new Map<Activation, Call | undefined>();
     for (const activation of activations) if (this.live.has(activation)) onward.set(activation, undefined);
     const entries = new Map<Handler, Activation>();
-    for (const activation of onward.keys()) {
-      for (const handler of this.handlersByRoot.get(activation) ?? [])
-        if (!entries.has(handler) && among(handler)) entries.set(handler, activation);
-      for (const call of activation.callers) {
-        if (call.via !== 'import' && this.live.has(call.activation) && !onward.has(call.activation))
-          onward.set(call.activation, call);
-      }
-    }
+    const climb = (call: Call): void => {
+      if (call.via !== 'import' && !onward.has(call.activation) && this.live.has(call.activation))
+        onward.set(call.activation, call);
+    };
+    onward.forEach((_, activation) => {
+      this.handlersByRoot
+        .get(activation)
+        ?.forEach((handler) => !entries.has(handler) && among(handler) && entries.set(handler, activation));
+      activation.callers.forEach(climb);
+    });
     const rank = ({ name, kind, listed }: Handler): number =>
       (name === undefined ? 4 : 0) + (kind === 'tool' ? 0 : 2) + (listed ? 0 : 1);
     const handlers = [...entries.keys()].sort((a, b) => rank(a) - rank(b) || this.order.get(a)! - this.order.get(b)!);

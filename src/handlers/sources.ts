@@ -42,7 +42,7 @@ export function suspectsOf(machine: Machine): Source[] {
     ...namesInSettings(project.settings).map((name) => anyOf([name])),
   ];
   const hint = new RegExp(hints.join('|'));
-  return project.files.filter((file) => hint.test(project.text(file) ?? '')).flatMap((file) => sourceOf(machine, file));
+  return project.filesMatching(hint).flatMap((file) => sourceOf(machine, file));
 }
 
 /** The functions that a name in the settings stands for. */

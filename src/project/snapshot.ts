@@ -31,6 +31,8 @@ interface TextFacts {
   /** Why it counts as build output, if it does. */
   built?: string | false;
   specifiers?: string[];
+  /** By pattern. */
+  matches?: Map<string, boolean>;
 }
 const textFacts = new WeakMap<Content, TextFacts>();
 
@@ -52,7 +54,7 @@ export class Snapshot implements Project {
   readonly #imports = new Map<string, string[]>();
   readonly #packages = new Map<string, Package>();
   readonly #manifestNames = new Map<string, string | undefined>();
-  readonly #matches = new Map<string, boolean>();
+  readonly #mentions = new Map<string, boolean>();
 
   constructor(
     readonly root: string,
@@ -99,7 +101,7 @@ export class Snapshot implements Project {
       const entries = Object.entries(exportsOf(json)).flatMap(([subpath, targets]) => {
         if (targetsOf(targets).length === 0) return [];
         if (!subpath.includes('*')) return this.#resolver.exported(folder, subpath) ?? [];
-        return targetsOf(targets).flatMap((target) => this.#filesMatching(resolvePath(folder, target)));
+        return targetsOf(targets).flatMap((target) => this.#filesBehind(resolvePath(folder, target)));
       });
       const commands = commandsOf(json).flatMap((bin) => this.#resolver.moduleAt(resolvePath(folder, bin)) ?? []);
       return {
@@ -148,9 +150,19 @@ export class Snapshot implements Project {
 
   /** Whether the text of any of `files` matches. Nothing is parsed. */
   mentions(pattern: RegExp): boolean {
-    return memo(this.#matches, String(pattern), () =>
-      this.files.some((file) => (this.text(file) ?? '').search(pattern) >= 0),
-    );
+    const key = String(pattern);
+    return memo(this.#mentions, key, () => this.files.some((file) => this.#matches(file, pattern, key)));
+  }
+
+  filesMatching(pattern: RegExp): readonly string[] {
+    const key = String(pattern);
+    return this.files.filter((file) => this.#matches(file, pattern, key));
+  }
+
+  #matches(file: string, pattern: RegExp, key: string): boolean {
+    const content = this.read(file);
+    if (!content) return false;
+    return memo((factsOf(content).matches ??= new Map()), key, () => content.text.search(pattern) >= 0);
   }
 
   #specifiersIn(file: string): readonly string[] {
@@ -192,7 +204,7 @@ export class Snapshot implements Project {
   }
 
   /** The source files behind a path with one `*`. */
-  #filesMatching(pattern: string): string[] {
+  #filesBehind(pattern: string): string[] {
     if (!CODE_FILE.test(pattern) && !pattern.endsWith('*')) return [];
     return [withoutExtension(pattern), ...this.#resolver.sourcePaths(pattern)].reduce<string[]>((found, stem) => {
       const [prefix = '', suffix = ''] = stem.split('*');

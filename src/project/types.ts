@@ -78,6 +78,8 @@ export interface Project {
   resolve(specifier: string, importer: string): string | undefined;
   /** The project files that a file seems to import. Nothing is parsed, so an import in a comment counts too. */
   importsOf(file: string): readonly string[];
+  /** Those of `files` whose text matches. Nothing is parsed. */
+  filesMatching(pattern: RegExp): readonly string[];
   packageOf(file: string): Package;
   /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
   manifestNameOf(file: string): string | undefined;

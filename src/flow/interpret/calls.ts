@@ -67,7 +67,7 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
     const count = LIMITS.references.toLocaleString('en');
     noteGap(machine, site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
   }
-  const targets = concrete(machine, callee, site.node).filter(isCallable);
+  const targets = callee.every(isCallable) ? callee : concrete(machine, callee, site.node).filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     return callee.includes(UNKNOWN[0]!)
@@ -132,6 +132,16 @@ function assumedServer(machine: Machine, name: string, args: readonly Value[], n
   return path === undefined ? undefined : machine.library(path);
 }
 
+const isTyped = (atom: Atom): boolean => atom.kind === 'typed';
+
+function withTypesExpanded(machine: Machine, value: Value, node: TS.Node): Value {
+  if (!value.some(isTyped)) return value;
+  return union(
+    value.filter((atom) => !isTyped(atom)),
+    concrete(machine, value.filter(isTyped), node),
+  );
+}
+
 export function callMethod(machine: Machine, value: Value, name: string, args: readonly Value[], node: TS.Node): Value {
   const site: Site = { node, via: 'direct' };
   const isLookUp = (atom: Atom): boolean => hasOwnMethod(machine, atom, name, node);
@@ -141,16 +151,12 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
   ) {
     return continuation(machine, value, name, args, node);
   }
-  const typed = value.filter((atom) => atom.kind === 'typed');
-  const receiver =
-    typed.length > 0
-      ? union(
-          value.filter((atom) => atom.kind !== 'typed'),
-          concrete(machine, typed, node),
-        )
-      : value;
-  const owners = receiver.filter(isLookUp);
-  const rest = receiver.filter((atom) => !owners.includes(atom) && !isNullish(atom));
+  const owners: Atom[] = [];
+  const rest: Atom[] = [];
+  for (const atom of withTypesExpanded(machine, value, node)) {
+    if (isLookUp(atom)) owners.push(atom);
+    else if (!isNullish(atom)) rest.push(atom);
+  }
   const place = ts.isCallExpression(node) ? node.expression : node;
 
   const calls: (() => Value)[] = [];

@@ -49,6 +49,15 @@ function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
   return value;
 }
 
+function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): Value {
+  return choose(
+    machine,
+    condition(machine, node.condition),
+    () => machine.evaluate(node.whenTrue),
+    () => machine.evaluate(node.whenFalse),
+  );
+}
+
 const patternOf = perObject(evaluatePattern);
 
 export function evaluate(machine: Machine, node: TS.Expression): Value {
@@ -105,15 +114,8 @@ export function evaluate(machine: Machine, node: TS.Expression): Value {
       noteAnnotated(machine, type, value);
       return annotate(machine, value, type);
     }
-    case SyntaxKind.ConditionalExpression: {
-      const { condition: test, whenTrue, whenFalse } = node as TS.ConditionalExpression;
-      return choose(
-        machine,
-        condition(machine, test),
-        () => machine.evaluate(whenTrue),
-        () => machine.evaluate(whenFalse),
-      );
-    }
+    case SyntaxKind.ConditionalExpression:
+      return evaluateConditional(machine, node as TS.ConditionalExpression);
     case SyntaxKind.ElementAccessExpression:
       return evaluateElement(machine, node as TS.ElementAccessExpression);
     case SyntaxKind.NewExpression:

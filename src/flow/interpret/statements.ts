@@ -144,6 +144,23 @@ function declareAmbient(machine: Machine, node: TS.VariableStatement): void {
   }
 }
 
+function executeBlock(machine: Machine, node: TS.Block): void {
+  inScopeOf(machine, node, () => executeAll(machine, node.statements));
+}
+
+function executeIf(machine: Machine, { expression, thenStatement, elseStatement }: TS.IfStatement): void {
+  choose(
+    machine,
+    condition(machine, expression),
+    () => machine.execute(thenStatement),
+    () => elseStatement && machine.execute(elseStatement),
+  );
+}
+
+function executeLabelled(machine: Machine, node: TS.LabeledStatement): void {
+  withJumpTarget(machine, node, false, () => machine.execute(node.statement));
+}
+
 export function execute(machine: Machine, node: TS.Statement): void {
   const { SyntaxKind } = ts;
   const { frame } = machine;
@@ -158,17 +175,9 @@ export function execute(machine: Machine, node: TS.Statement): void {
       if (hasModifier(node, SyntaxKind.DeclareKeyword)) return declareAmbient(machine, node as TS.VariableStatement);
       return declareVariables(machine, (node as TS.VariableStatement).declarationList);
     case SyntaxKind.Block:
-      return inScopeOf(machine, node, () => executeAll(machine, (node as TS.Block).statements));
-    case SyntaxKind.IfStatement: {
-      const { expression, thenStatement, elseStatement } = node as TS.IfStatement;
-      choose(
-        machine,
-        condition(machine, expression),
-        () => machine.execute(thenStatement),
-        () => elseStatement && machine.execute(elseStatement),
-      );
-      return;
-    }
+      return executeBlock(machine, node as TS.Block);
+    case SyntaxKind.IfStatement:
+      return executeIf(machine, node as TS.IfStatement);
     case SyntaxKind.ReturnStatement: {
       const { expression } = node as TS.ReturnStatement;
       return finish(machine, expression ? machine.evaluate(expression) : UNDEFINED, expression);
@@ -185,7 +194,7 @@ export function execute(machine: Machine, node: TS.Statement): void {
     case SyntaxKind.ContinueStatement:
       return jump(machine, node as TS.BreakOrContinueStatement);
     case SyntaxKind.LabeledStatement:
-      return withJumpTarget(machine, node, false, () => machine.execute((node as TS.LabeledStatement).statement));
+      return executeLabelled(machine, node as TS.LabeledStatement);
     case SyntaxKind.ForStatement:
     case SyntaxKind.ForOfStatement:
     case SyntaxKind.ForInStatement:

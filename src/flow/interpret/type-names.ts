@@ -104,7 +104,9 @@ export function heritageOf(node: TS.ClassLikeDeclaration | TS.InterfaceDeclarati
 export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.ClassLikeDeclaration[] {
   if (!machine.memory.subtypes) {
     const subtypes = (machine.memory.subtypes = new Map<TS.Node | string, TS.ClassLikeDeclaration[]>());
-    for (const cls of machine.project.files.flatMap((file) => classesIn(machine, file))) {
+    for (const cls of machine.project
+      .filesMatching(/\b(?:extends|implements)\b/)
+      .flatMap((file) => classesIn(machine, file))) {
       const ancestors = new Set<TS.Node>([cls]);
       for (const ancestor of ancestors) {
         if (ancestor !== cls) subtypes.set(ancestor, [...(subtypes.get(ancestor) ?? []), cls]);
@@ -120,9 +122,6 @@ export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.Class
 }
 
 function classesIn(machine: Machine, file: string): readonly TS.ClassLikeDeclaration[] {
-  const mayInherit = [/\bclass\b/, /\b(?:extends|implements)\b/].every((word) =>
-    word.test(machine.project.text(file) ?? ''),
-  );
-  const source = mayInherit && machine.project.source(file);
+  const source = machine.project.text(file)?.includes('class') && machine.project.source(file);
   return source ? outlineOf(source).classes : [];
 }
