@@ -92,6 +92,11 @@ judge('a child or a stream that starts before the wait', {
   ],
   'attended to first': ['', `const child = spawn(s); child.on('error', () => {}); ${WRITE}; child.unref();`, 'safe'],
   'asked only for its id': ['', `const child = spawn(s); fs.writeFileSync('pid', String(child.pid));`, 'safe'],
+  'one before and another after': [
+    `function go() { spawn('a').on('error', () => {}); }`,
+    `go(); ${WRITE}; go();`,
+    'safe',
+  ],
   'started afterwards': [ENDED, `${WRITE}; const child = spawn(s); await ended(child);`, 'safe'],
   'over by then': ['', `const child = spawn(s); await once(child, 'close'); ${WRITE}; odd(child.exitCode);`, 'safe'],
 });
@@ -115,6 +120,16 @@ judge('a callback that is async already', {
     `async function save() { await odd(); ${WRITE}; } odd.on('a', save);`,
     `await save();`,
     'safe',
+  ],
+  'a method that shares its name with a built-in': [
+    `class A { async set() { ${WRITE}; } } export function unused() { new Map().set(1, 2); odd(); }`,
+    `await new A().set();`,
+    'safe',
+  ],
+  'a method that unseen code does not wait for': [
+    `class A { async save() { ${WRITE}; } } const a = new A(); function unused() { a.save(); odd(); }`,
+    `await a.save();`,
+    /^unsafe.*not awaited/,
   ],
   'a library that waits': [`${SAVE} const limit = pLimit(1);`, `await limit(save);`, 'safe'],
 });

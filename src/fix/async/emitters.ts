@@ -1,4 +1,4 @@
-import { enclosingFunction, perObject } from '../../flow/syntax.js';
+import { contains, enclosingFunction, perObject } from '../../flow/syntax.js';
 import type { LibraryCall } from '../../flow/trace.js';
 import type { Value } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
@@ -65,8 +65,9 @@ export function emitterAround(model: Model, wait: Step): TS.Node | undefined {
   return [...startsIn(model).keys()].find((node) => {
     const start = enclosingFunction(node) && stepAt(model, node);
     if (!start || !adjoins(model, wait, 'previous', start)) return false;
-    // Each round of a loop starts and attends to one of its own.
-    const isAhead = (it: Step): boolean => it.graph === wait.graph && it.node.end <= wait.node.pos;
-    return attendersOf(model, node).some((it) => !isAhead(it) && adjoins(model, wait, 'next', it));
+    // What the starting function attends to itself, on a later call or round, is another child or stream.
+    const isOwn = (it: Step): boolean =>
+      [...ascentOf(model, it, 'previous').near].some(({ node }) => contains(start.graph.fn, node));
+    return attendersOf(model, node).some((it) => !isOwn(it) && adjoins(model, wait, 'next', it));
   });
 }

@@ -8,6 +8,7 @@ import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import { hasRun, isTestFile, judgeCallback, LAST_EVENT, type Fn } from './callbacks.js';
 import { callersOf, isImmediate } from './concurrent.js';
+import { isCommonName } from './members.js';
 import { exportAt, isAccess, memberName, membersNamed, Mentions, outermost, spellingOf } from './mentions.js';
 import { dependentsOf, exportedName, sourceOf } from './modules.js';
 import { changesOutside, isLast, runsAtOnce } from './unwaited.js';
@@ -39,7 +40,8 @@ export function checkExitListeners(model: Model, node: TS.Node, frame: TS.Node):
 }
 
 /** Every expression that stands for a function, in scripts and tests too. A method is known by its name alone. */
-function mentionsOf({ project }: Model, fn: Fn): TS.Node[] {
+function mentionsOf(model: Model, fn: Fn): TS.Node[] {
+  const { project } = model;
   const holder = ts.isExpression(fn) ? outermost(fn).parent : fn;
   const { name } = holder as TS.NamedDeclaration;
   const mentions = new Mentions(project);
@@ -49,7 +51,7 @@ function mentionsOf({ project }: Model, fn: Fn): TS.Node[] {
   if (isVariable && name && ts.isIdentifier(name)) mentions.addVariable(name);
   const member = ts.isClassElement(holder) || ts.isObjectLiteralElement(holder) ? literalName(name) : undefined;
   const reads =
-    member === undefined || member === 'handler'
+    member === undefined || isCommonName(member) || callersOf(model, fn).some(({ via }) => via === 'handler')
       ? []
       : [...dependentsOf(project, fn.getSourceFile().fileName)]
           .filter((file) => !isTestFile(file) && spellingOf(member).test(project.text(file) ?? ''))
@@ -91,7 +93,7 @@ const takersOf = perPair((model: Model, fn: Fn) => {
       caveats.push(`nothing waits for \`${memberName(target)}\` at ${describePlace(user)}, whose work now comes later`);
     } else if (!ts.isCallExpression(user)) continue;
     else if (!isCallee) caveats.push(judgeTaker(model, user, fn));
-    else if (model.eventsAt(user).length > 0) continue;
+    else if (hasRun(model, user)) continue;
     else if (fateOf(user) !== 'dropped' || isLast(model, user)) calls.push(user);
     else caveats.push(`the call at ${describePlace(user)} is not awaited, and now does its work later`);
   }

@@ -31,7 +31,7 @@ export interface Kin {
 }
 
 const BUILT_INS = [Array, Map, Set, String, Promise, RegExp, Date, Function, Buffer, URLSearchParams];
-const isCommonName = (name: string): boolean => BUILT_INS.some(({ prototype }) => name in prototype);
+export const isCommonName = (name: string): boolean => BUILT_INS.some(({ prototype }) => name in prototype);
 
 export function functionIn(member: TS.Node): TS.FunctionLikeDeclaration | undefined {
   if (isFunctionNode(member)) return member;

@@ -104,11 +104,14 @@ export function unattendedAt(model: Model, step: Step): string | undefined {
   return start && leftAt(start);
 }
 
+const startsWithin = perPair((model: Model, frame: TS.Node) =>
+  actionsIn(frame).calls.filter((it) => givesEmitter(model, it)),
+);
+
 /** The same for a new wait in code that no request runs: at start-up, or in a script. */
 export function unattendedOutside(model: Model, wait: TS.Node): string | undefined {
   const frame = enclosingFunction(wait) ?? wait.getSourceFile();
   if (isConcurrent(model, frame)) return undefined;
-  const { calls } = actionsIn(frame);
-  const start = calls.find((it) => it.end <= wait.pos && givesEmitter(model, it) && isUsedAfter(it, wait));
+  const start = startsWithin(model, frame).find((it) => it.end <= wait.pos && isUsedAfter(it, wait));
   return start && leftAt(start);
 }

@@ -2,8 +2,10 @@ import { declarationOf } from '../../flow/declarations.js';
 import { contains, isFunctionNode, isWrapper, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
+import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';
 import { actionsIn } from './body.js';
@@ -53,6 +55,8 @@ function changesList(model: Model, list: TS.Expression, callback: Fn): boolean {
   );
 }
 
+const changersOf = perPair<Model, TS.Expression, Map<Fn, boolean>>(() => new Map());
+
 /** Throws `Blocked` where a helper that awaits each item would not visit as the array method does. */
 export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
   const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
@@ -66,7 +70,7 @@ export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void 
     call.arguments.length === 1 + extra &&
     !givesPromise(model, fn) &&
     fn.parameters.length <= 2 + extra &&
-    !changesList(model, list, fn);
+    !memo(changersOf(model, list), fn, () => changesList(model, list, fn));
   if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${describePlace(call)}`);
 }
 
