@@ -7,11 +7,18 @@ export { libraryOfSettings } from './settings.js';
 
 const NO_FACTS: Api = Object.freeze({});
 
+/** The packages that serve MCP. */
+export const FRAMEWORK_PACKAGES: readonly string[] = [
+  ...new Set(
+    FRAMEWORKS.flatMap(({ framework, modules = {} }) => (framework ? Object.keys(modules).flatMap(expand) : [])).map(
+      packageNameOf,
+    ),
+  ),
+];
+
 /** Answers what is known of a library value, by its path. */
 export class Catalog {
   readonly folders: readonly FolderConvention[];
-  /** The packages that serve MCP. */
-  readonly frameworkSpecifiers: readonly string[];
   /** The last member name of every path that registers handlers. */
   readonly registrationNames: ReadonlySet<string>;
 
@@ -29,8 +36,6 @@ export class Catalog {
     for (const library of extra) this.add(library, (path) => this.resolve(path));
 
     const all = [...builtIn, ...extra];
-    const specifiers = all.flatMap((library) => (library.framework ? Object.keys(library.modules ?? {}) : []));
-    this.frameworkSpecifiers = [...new Set(specifiers.flatMap(expand).map(packageNameOf))];
     this.folders = all.flatMap((library) => library.folders ?? []);
     this.registrationNames = new Set(
       [...this.rows].flatMap(([path, api]) => (api.registers ? lastMemberOf(path) : [])),

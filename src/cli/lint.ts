@@ -4,7 +4,7 @@ import { levelsOf, unanalysedCode, type Severity } from '../eslint/levels.js';
 import { ruleId } from '../eslint/package.js';
 import type { Problem, Span } from '../eslint/problem.js';
 import { sentence } from '../eslint/text.js';
-import { mayServeMcp } from '../handlers/model.js';
+import { mayServeMcp } from '../handlers/sources.js';
 import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';

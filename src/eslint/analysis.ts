@@ -1,5 +1,6 @@
 import type { Rule, RuleOptions } from '../../rules/rule.js';
-import { buildModel, mayServeMcp } from '../handlers/model.js';
+import { buildModel } from '../handlers/model.js';
+import { mayServeMcp } from '../handlers/sources.js';
 import type { Model } from '../handlers/types.js';
 import type { Notice } from '../project/types.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';

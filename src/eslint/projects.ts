@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { mayServeMcp } from '../handlers/model.js';
+import { mayServeMcp } from '../handlers/sources.js';
 import { CODE_FILE, folderOf, normalizePath } from '../project/paths.js';
 import { Workspace, type Snapshot } from '../project/workspace.js';
 import { rootOf } from './root.js';

@@ -1,6 +1,6 @@
 import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
-import { mayServeMcp } from '../handlers/model.js';
+import { mayServeMcp } from '../handlers/sources.js';
 import type { Notice, Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { Analysis } from './analysis.js';

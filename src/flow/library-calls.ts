@@ -1,3 +1,5 @@
+import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
+import { lastMemberOf } from '../catalog/paths.js';
 import { ts, type TS } from '../project/typescript.js';
 import { Verdict } from './checks.js';
 import { idOf } from './code.js';
@@ -91,8 +93,8 @@ export function parseWith(
   value: Value,
   node: TS.Node,
 ): Value | undefined {
-  if (/^(?:parse|parseAsync|assert|validateSync)$/.test(method)) return parsedBy(machine, schema, value, node);
-  if (!/^(?:safeParse|safeParseAsync|spa)$/.test(method)) return undefined;
+  if (SCHEMA_WORDS.parsers.has(method)) return parsedBy(machine, schema, value, node);
+  if (!SCHEMA_WORDS.safeParsers.has(method)) return undefined;
   const data = parsedBy(machine, schema, value, node);
   return newRecord(machine, node, { success: PRIMITIVE, data, output: data, error: UNKNOWN, issues: UNKNOWN });
 }
@@ -161,7 +163,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   const { api, path, origin } = callee;
   const [first = UNDEFINED] = args;
   if (api.schema) {
-    const method = path.slice(path.lastIndexOf('.') + 1);
+    // Some schemas are functions that parse.
+    const method = origin && path.endsWith('.schema') ? 'parse' : lastMemberOf(path);
     const parsed = origin
       ? parseWith(machine, [callee], method, first, node)
       : parseWith(machine, first, method, args[1] ?? UNKNOWN, node);

@@ -48,7 +48,7 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
   if (path === 'process.env') return SETTING;
   if (path === 'globalThis' || path === 'global') return machine.library(machine.catalog.globalPath(name) ?? name);
   if (name === 'size' && origin?.api.measures) return [declaredSize(DECLARED_SIZE.file, origin)];
-  if (name === 'shape' && library.api.schema) {
+  if (name === 'shape' && library.api.schema && !machine.catalog.isKnown(`${path}.shape`)) {
     const shape = newObject(machine, 'plain', node);
     for (const { properties } of shapesOf([library]).reverse())
       for (const entry of properties) shape.properties.set(...entry);

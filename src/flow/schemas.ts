@@ -1,3 +1,4 @@
+import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import type { TS } from '../project/typescript.js';
 import { EXACT, Verdict, type Clearance } from './checks.js';
 import { idOf } from './code.js';
@@ -30,14 +31,6 @@ interface Step {
   args: readonly Value[];
 }
 
-const WRAPPERS = /^(?:pipe|optional|nullable|nullish|exactOptional|preprocess|check|Optional|fromJsonSchema|lazy)$/;
-const OBJECTS = /^(?:object|strictObject|looseObject|extend|safeExtend|merge|and|intersection|Object|type)$/;
-const CHOICES = /^(?:union|discriminatedUnion|variant|Union)$/;
-const NUMBERS = /^(?:number|int|int32|integer|bigint|Number|Integer)$/;
-const FIXED_SETS = /^(?:enum|enum_|nativeEnum|literal|picklist|oneOf|boolean|const|Literal|Enum|Boolean)$/;
-const MAXIMA = /^(?:max|lte|lt|length|maxValue|maxLength|maxItems|maximum|exclusiveMaximum|lessThan|tuple)$/;
-const WORDS = /^(?:uuid|uuidv[467]|guid|cuid2?|ulid|nanoid|hex)$/;
-
 const lastName = (path: string): string => /(\w+)\W*$/.exec(path)?.[1] ?? '';
 
 /** A JSON Schema, or a TypeBox option object, read as the calls that would make it. */
@@ -62,7 +55,7 @@ const stepsOfLibrary: (schema: LibraryValue) => Step[] = perObject((schema) => {
   const steps: Step[] = [];
   for (let call = schema.origin; call; call = call.callee.origin) {
     const name = lastName(call.callee.path);
-    const takesKeywords = WRAPPERS.test(name) || /^(?:Number|Integer|String)$/.test(name);
+    const takesKeywords = SCHEMA_WORDS.wrappers.has(name) || SCHEMA_WORDS.withKeywords.has(name);
     steps.push(...(takesKeywords ? stepsOf(merge(call.args)) : []), { name, args: call.args });
     // `x.array()` is a list of x: what came before describes its items.
     if (name === 'array' && call.args.length === 0) {
@@ -94,8 +87,8 @@ export function shapesOf(schema: Value, depth = 0): ObjectValue[] {
   if (depth > 6) return [];
   const raw = atomsOf(schema, 'object').filter((object) => object.shape === 'plain' && !isJsonSchema(object));
   const nested = stepsOf(schema).flatMap(({ name, args }) => {
-    if (OBJECTS.test(name)) return shapesOf(merge(args), depth + 1);
-    return CHOICES.test(name) ? shapesOf(unionOf(atomsOf(merge(args), 'object'), itemsOf), depth + 1) : [];
+    if (SCHEMA_WORDS.objects.has(name)) return shapesOf(merge(args), depth + 1);
+    return SCHEMA_WORDS.choices.has(name) ? shapesOf(unionOf(atomsOf(merge(args), 'object'), itemsOf), depth + 1) : [];
   });
   return [...raw, ...nested];
 }
@@ -104,19 +97,20 @@ function schemaOfMember(schema: Value, name: string): Value {
   if (name !== '*') {
     return unionOf(shapesOf(schema), (shape) => definedPart(union(peek([shape], name), peek([shape], `${name}?`))));
   }
-  return unionOf(stepsOf(schema), (step) => (/^(?:array|Array|record)$/.test(step.name) && step.args[0]) || NOTHING);
+  return unionOf(stepsOf(schema), (step) => (SCHEMA_WORDS.containers.has(step.name) && step.args[0]) || NOTHING);
 }
 
 /** What a step shows of the input that passed it. */
 function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
   const [first = UNDEFINED] = args;
   const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.verdicts ?? 0;
-  if (FIXED_SETS.test(name)) return EXACT;
-  if (MAXIMA.test(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
-  if (WORDS.test(name)) return Verdict.plain | Verdict.word | Verdict.contained;
-  if (CHOICES.test(name)) {
+  if (SCHEMA_WORDS.fixedSets.has(name)) return EXACT;
+  if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
+  if (SCHEMA_WORDS.words.has(name)) return Verdict.plain | Verdict.word | Verdict.contained;
+  if (SCHEMA_WORDS.choices.has(name)) {
     const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
-    return options.length > 0 && options.every((option) => stepsOf(option).some((step) => FIXED_SETS.test(step.name)))
+    return options.length > 0 &&
+      options.every((option) => stepsOf(option).some((step) => SCHEMA_WORDS.fixedSets.has(step.name)))
       ? EXACT
       : 0;
   }
@@ -144,7 +138,7 @@ function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: 
 function validated(machine: Machine, input: Input, node: TS.Node): Input {
   if (input.schema.length === 0) return input;
   const steps = stepsOf(input.schema);
-  const isNumber = steps.some(({ name }) => NUMBERS.test(name));
+  const isNumber = steps.some(({ name }) => SCHEMA_WORDS.numbers.has(name));
   let verdicts = steps.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
   if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
   const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;
@@ -159,7 +153,7 @@ export function plainInput(machine: Machine, subject: string, path: readonly str
 }
 
 const hasParts = ({ name }: Step): boolean =>
-  OBJECTS.test(name) || CHOICES.test(name) || /^(?:array|record)$/i.test(name);
+  SCHEMA_WORDS.objects.has(name) || SCHEMA_WORDS.choices.has(name) || SCHEMA_WORDS.containers.has(name);
 
 const MAX_PATH = 6;
 

@@ -9,10 +9,6 @@ import { Reachability } from './reach.js';
 import { surveyOf } from './surveys.js';
 import type { Handler, Model } from './types.js';
 
-/** A project none of whose files matches this has no handlers, unless its settings name some. */
-export const mayServeMcp =
-  /mcp|modelcontextprotocol|claude-agent-sdk|tools\/call|(?:register|set)(?:Tool|RequestHandler)/i;
-
 let builtIn: Catalog | undefined;
 
 function catalogFor(settings: Settings): Catalog {

@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog/catalog.js';
+import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
 import type { Machine } from '../flow/machine.js';
 import { outlineOf, type Outline } from '../flow/outline.js';
 import { functionName, isFunctionNode } from '../flow/syntax.js';
@@ -32,12 +32,19 @@ export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
 export const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>
   [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
 
+const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/\W/g, '\\$&')).join('|');
+
+/** A project none of whose files matches this has no handlers, unless its settings name some. */
+export const mayServeMcp = new RegExp(
+  `mcp|modelcontextprotocol|tools/call|(?:register|set)(?:Tool|RequestHandler)|(?:from|import|require)[ (]*['"](?:${anyOf(FRAMEWORK_PACKAGES)})[/'"]`,
+  'i',
+);
+
 /** The files whose text says that they may register or dispatch, or that the settings may name. */
 export function suspectsOf(machine: Machine): Source[] {
   const { project, catalog } = machine;
-  const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/\W/g, '\\$&')).join('|');
   const hints = [
-    `['"\`](?:${anyOf([...catalog.frameworkSpecifiers, 'tools/call'])})[/'"\`]`,
+    `['"\`](?:${anyOf([...FRAMEWORK_PACKAGES, 'tools/call'])})[/'"\`]`,
     `\\b(?:${anyOf(distinctNamesOf(catalog))})(?:\\s*[(<!?)/]|\\s+as\\b)`,
     ...namesInSettings(project.settings).map((name) => anyOf([name])),
   ];

@@ -1,3 +1,4 @@
+import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
 import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../flow/machine.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../flow/syntax.js';
@@ -35,8 +36,8 @@ function registrationSites({ catalog }: Machine, { outline }: Source, inServer: 
 }
 
 /** Whether it imports a part of a framework that may lead to handlers, and not only its client or its browser side. */
-function importsServer({ catalog }: Machine, { outline, tree }: Source): boolean {
-  const specifiers = outline.specifiers.filter((name) => catalog.frameworkSpecifiers.includes(packageNameOf(name)));
+function importsServer({ outline, tree }: Source): boolean {
+  const specifiers = outline.specifiers.filter((name) => FRAMEWORK_PACKAGES.includes(packageNameOf(name)));
   return specifiers.some((specifier) => {
     const statement = tree.statements.find(
       (one) => ts.isImportDeclaration(one) && literalName(one.moduleSpecifier) === specifier,
@@ -46,9 +47,9 @@ function importsServer({ catalog }: Machine, { outline, tree }: Source): boolean
 }
 
 export function startOf(machine: Machine): Start {
-  const { project, catalog } = machine;
+  const { project } = machine;
   const suspects = suspectsOf(machine);
-  const isFramework = (name: string): boolean => catalog.frameworkSpecifiers.includes(name);
+  const isFramework = (name: string): boolean => FRAMEWORK_PACKAGES.includes(name);
   const packages = [
     ...[...new Set(project.files.map((file) => project.packageOf(file)))].filter(({ dependencies }) =>
       [...dependencies.keys()].some(isFramework),
@@ -69,7 +70,7 @@ export function startOf(machine: Machine): Start {
     ...wanted.filter((node) => node.getSourceFile() === source.tree),
   ];
   const sites = new Map(suspects.map((source) => [source.file, sitesIn(source)]));
-  const seeds = suspects.filter((source) => sites.get(source.file)!.length > 0 || importsServer(machine, source));
+  const seeds = suspects.filter((source) => sites.get(source.file)!.length > 0 || importsServer(source));
   const entries = withImporters(machine, seeds);
   return { suspects, serverPackages, dispatches, wanted, sites, entries, sources: withImports(machine, entries) };
 }

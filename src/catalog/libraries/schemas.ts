@@ -1,5 +1,26 @@
 import type { Library } from '../types.js';
 
+const words = (names: string): ReadonlySet<string> => new Set(names.split(' '));
+
+/** The names that schema libraries and JSON Schema share, by what they mean. */
+export const SCHEMA_WORDS = {
+  /** Its arguments are schemas or checks that hold too. */
+  wrappers: words('pipe optional nullable nullish exactOptional preprocess check Optional fromJsonSchema lazy'),
+  /** Its argument is a record of JSON Schema's keywords. */
+  withKeywords: words('Number Integer String'),
+  objects: words('object strictObject looseObject extend safeExtend merge and intersection Object type'),
+  containers: words('array Array record'),
+  choices: words('union discriminatedUnion variant Union'),
+  numbers: words('number int int32 integer bigint Number Integer'),
+  fixedSets: words('enum enum_ nativeEnum literal picklist oneOf boolean const Literal Enum Boolean'),
+  maxima: words('max lte lt length maxValue maxLength maxItems maximum exclusiveMaximum lessThan tuple'),
+  /** Formats that have only letters, digits and dashes. */
+  words: words('uuid uuidv4 uuidv6 uuidv7 guid cuid cuid2 ulid nanoid hex'),
+  parsers: words('parse parseAsync assert validateSync'),
+  /** These give `{ success, data }` in place of throwing. */
+  safeParsers: words('safeParse safeParseAsync spa'),
+} as const;
+
 const VALIBOT_ASYNC = [
   'pipe',
   'object',
@@ -27,6 +48,8 @@ export const schemas: Library = {
     'valibot.{ltValue,toMaxValue}': { is: 'valibot.maxValue' },
     'valibot.{maxBytes,maxCodePoints,maxGraphemes}': { is: 'valibot.maxLength' },
     ...Object.fromEntries(VALIBOT_ASYNC.map((name) => [`valibot.${name}Async`, { is: `valibot.${name}` }])),
+    'arktype.schema.{atMost,atMostLength,lessThanLength,exactlyLength}': { is: 'arktype.schema.max' },
+    'yup.schema.shape': { is: 'yup.schema.extend' },
     'yup.schema.validate': { is: 'yup.schema.validateSync' },
   },
 };
