@@ -109,6 +109,16 @@ const ROWS: Record<string, Row> = {
   'a stand-in that is only shown': { top: load('return [];'), body: 'await load();' },
   'a write that the failure skips': { body: `try { const list = await (await ${GET}).json(); ${PUT} } catch {}` },
   'a write after a catch that returns': { body: `let list; try { list = await ${GET}; } catch { return; } ${PUT}` },
+  'a write beside a request that nothing waits for': { body: `${GET}.catch(() => {}); const list = []; ${PUT}` },
+  'a wrapper that reports each use': {
+    top: `async function run(work) { const list = ['used']; try { await work(); } catch {} ${PUT} }`,
+    body: `await run(() => ${GET});`,
+  },
+  'a wrapper that saves what its work gives': {
+    top: `async function run(work) { let list = []; try { list = await work(); } catch {} ${PUT} }`,
+    body: `await run(() => ${GET});`,
+    caveat: CAUGHT,
+  },
   'a failure that is logged': { top: `${FS}\n${load(`fs.appendFileSync('log', 'failed');`)}`, body: 'await load();' },
 
   'a table': { body: `await fetch('https://example.com/all.csv');`, caveat: DOWNLOAD },

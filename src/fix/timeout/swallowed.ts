@@ -1,8 +1,10 @@
-import { contains, isFunctionNode } from '../../flow/syntax.js';
+import { declarationOf } from '../../flow/declarations.js';
+import { consumerOf, contains, enclosingFunction, isFunctionNode, isOperation } from '../../flow/syntax.js';
 import type { Activation, Event, LibraryCall } from '../../flow/trace.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { callsMethod } from '../../queries/syntax.js';
 import { fateOf } from '../../queries/waiting.js';
+import { namesVariable } from '../kit/names.js';
 
 const lastOf = (body: TS.Node | undefined): TS.Node | undefined =>
   body && ts.isBlock(body) ? body.statements.at(-1) : body;
@@ -44,6 +46,25 @@ function sequelOf(call: TS.Node): Sequel | undefined {
   return undefined;
 }
 
+/** Whether nothing waits for a call, so that the code after it runs alike whatever becomes of it. */
+function isLetGo(call: TS.Node): boolean {
+  const user = consumerOf(call);
+  if (callsMethod(user.parent, 'then', 'catch', 'finally')) return isLetGo(user.parent);
+  const executed = enclosingFunction(call)?.parent;
+  return (ts.isExpressionStatement(user) || ts.isVoidExpression(user)) && !(executed && ts.isNewExpression(executed));
+}
+
+/** Whether a call's outcome may bear on later code. A wrapper that is given its work knows only that work's result. */
+function bearsOn(call: TS.Node, later: TS.Node): boolean {
+  if (contains(later, call)) return true;
+  if (isLetGo(call)) return false;
+  const callee = ts.isCallExpression(call) && ts.isIdentifier(call.expression) && declarationOf(call.expression);
+  if (!callee || !ts.isParameter(callee)) return true;
+  const user = consumerOf(ts.isAwaitExpression(consumerOf(call)) ? consumerOf(call) : call);
+  const result = ts.isVariableDeclaration(user) ? user.name : isOperation(user, ts.SyntaxKind.EqualsToken) && user.left;
+  return !!result && (!ts.isIdentifier(result) || namesVariable(later.getText(), result.text));
+}
+
 /** A write that is still made after the request's failure was swallowed, perhaps with an empty stand-in for its reply. */
 export function writeAfterFailureOf(
   request: LibraryCall,
@@ -58,11 +79,11 @@ export function writeAfterFailureOf(
       ? activation.events.filter((it) => it.node.end > sequel.start && it.node.end <= sequel.end)
       : [];
     for (const event of later) {
-      const write = writeAt(event);
+      const write = bearsOn(node, event.node) && writeAt(event);
       if (write) return write;
     }
     const next = sequel ? 'swallowed' : 'failing';
-    if (seen[next].has(activation)) continue;
+    if (seen[next].has(activation) || isLetGo(node)) continue;
     seen[next].add(activation);
     for (const call of activation.callers)
       if (call.via !== 'import' && call.via !== 'handler') steps.push([call, next]);
