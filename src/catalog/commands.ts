@@ -14,6 +14,10 @@ const READING_SUBCOMMANDS: Readonly<Record<string, RegExp>> = {
   npm: /^(?:ls|list|view|outdated|root)$/,
 };
 
+/** A word that marks a command as one that takes long. */
+export const SLOW_COMMAND =
+  /(?:^|[\s/])(?:install|ci|build|compile|test|clone|pull|push|upgrade|deploy|download)(?:\s|$)/;
+
 /** Programs that every system keeps, and files that no server writes. */
 export const SYSTEM_PATH = /^(?:\/(?:proc|sys|usr|bin|snap|Applications|var\/run|run)\/|\/\.dockerenv|[A-Z]:\\Program)/;
 

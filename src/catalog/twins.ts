@@ -28,8 +28,8 @@ export interface Twin {
   forDescriptor?: Twin;
   /** The form to use where argument 1 may be a list, which the blocking form refuses and this twin would write. */
   forList?: Twin;
-  /** Its child's stdin stays open unless this option is set. */
-  closeStdin?: string;
+  /** Its child's stdin stays open unless one of these options is set. An empty text in the first closes it. */
+  closeStdin?: readonly [string, ...string[]];
   /** The option that, when false, makes the blocking form give undefined for a missing file. */
   missingOption?: string;
   /** What may differ: always, or where an option is set. A `fatal` difference stops the fix. */
@@ -80,7 +80,7 @@ add('{fs-extra.readJ{son,SON},jsonfile.readFile}Sync', () => ({
 add('jsonfile.writeFileSync');
 
 add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`, support: true, differs: [SIGNAL] }));
-add('execa.{execa,execaCommand}Sync', () => ({ closeStdin: 'input' }));
+add('execa.{execa,execaCommand}Sync', () => ({ closeStdin: ['input', 'inputFile', 'stdin', 'stdio'] }));
 
 const CODECS = 'gzip,gunzip,deflate,inflate,deflateRaw,inflateRaw,unzip,{brotli,zstd}{Compress,Decompress}';
 add(`zlib.{${CODECS}}Sync`, () => ({ promisify: true }));
@@ -101,5 +101,8 @@ add('Deno.{readTextFile,readFile,writeTextFile,writeFile,truncate,remove,copyFil
 add('Deno.{mkdir,chmod,chown,utime,makeTempDir,makeTempFile,rename,link,symlink}Sync');
 add('{Deno.Command().output,Bun.password.{hash,verify}}Sync', () => ({ method: true }));
 add('Deno.{writeFile,writeTextFile,Command().output}Sync', () => ({ differs: [SIGNAL] }));
+
+/** Old versions of glob, execa and others have only these, beside a form that takes a callback or has another name. */
+export const OLD_SPELLING = /^(?:sync|commandSync)$/;
 
 export const twinOf = (path: string): Twin | undefined => twins.get(path);

@@ -90,6 +90,11 @@ export interface Api {
   schema?: true;
   /** What it gives is under way at once, and sends events whether or not anything listens yet. */
   emits?: true;
+  /**
+   * It waits for the time in this argument, and this code turns that time into milliseconds.
+   * `onCell`: only while a cell of the array in argument 0 has the value of argument 2, and until it is notified.
+   */
+  sleeps?: { argument: number; toMilliseconds?: string; onCell?: true };
   /** Calling it ends the process. */
   exits?: true;
   /** Calling it changes this for the whole process. */
@@ -174,6 +179,14 @@ export interface Prints {
   major?: number;
   /** With no arguments it writes nothing. */
   needsArguments?: true;
+  /**
+   * How to send it to stderr. `method`: call this member of its owner instead. `ownConsole`: call it on a console made
+   * for stderr. `levels`: list these in that option. `never`: why it cannot be. Without any, by naming another stream.
+   */
+  redirect?:
+    { method: string } | { ownConsole: true } | { option: string; levels: readonly string[] } | { never: string };
+  /** With `streamAt`: the option that chooses the stream in place of that argument. */
+  streamOption?: string;
   /** Its name marks what it writes as a log, so no server sends its messages through it. */
   onlyLogs?: true;
 }

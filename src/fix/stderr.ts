@@ -1,3 +1,4 @@
+import { lastMemberOf } from '../catalog/paths.js';
 import { declarationAt } from '../flow/declarations.js';
 import { enclosingFunction, unwrap } from '../flow/syntax.js';
 import type { LibraryCall } from '../flow/trace.js';
@@ -19,14 +20,13 @@ import type { FixPlan, FixScope } from './types.js';
 const operandsOf = (call: TS.CallExpression | TS.NewExpression): TS.Expression[] =>
   [call.expression, ...(call.arguments ?? [])].map(unwrap);
 
-function redirectConsole(draft: Draft, call: TS.CallExpression | TS.NewExpression, method: string): void {
+function consoleMember(call: TS.CallExpression | TS.NewExpression, path: string): TS.PropertyAccessExpression {
   const member = operandsOf(call).find(
-    (node): node is TS.PropertyAccessExpression => ts.isPropertyAccessExpression(node) && node.name.text === method,
+    (node): node is TS.PropertyAccessExpression =>
+      ts.isPropertyAccessExpression(node) && node.name.text === lastMemberOf(path),
   );
-  if (member?.expression.getText() !== 'console') throw new Blocked(`it calls console.${method} by another name`);
-  if (/^(?:log|info|debug|dirxml)$/.test(method)) return draft.replace(member.name, 'error');
-  if (!/^(?:dir|table)$/.test(method)) throw new Blocked(`console.${method} works together with other calls`);
-  draft.replace(member.expression, 'new console.Console(process.stderr)');
+  if (member?.expression.getText() !== 'console') throw new Blocked(`it calls ${path} by another name`);
+  return member;
 }
 
 function redirectStream(draft: Draft, call: TS.CallExpression | TS.NewExpression): void {
@@ -63,13 +63,12 @@ function addOption(draft: Draft, call: TS.CallExpression | TS.NewExpression, tex
   addProperty(draft, literal, text);
 }
 
-const WINSTON_LEVELS = ['error', 'warn', 'info', 'http', 'verbose', 'debug', 'silly'];
-
-function redirectPino(draft: Draft, call: TS.CallExpression | TS.NewExpression): void {
+/** A logger that takes its options, and then its stream. */
+function redirectLogger(draft: Draft, call: TS.CallExpression | TS.NewExpression, option: string): void {
   const [first, second] = call.arguments ?? [];
   if (second ?? (first && /stdout/.test(first.getText()))) return redirectStream(draft, call);
   const literal = literalIn(first);
-  if (first && (!literal || propertyIn(literal, 'transport'))) throw new Blocked('its transport chooses the stream');
+  if (first && (!literal || propertyIn(literal, option))) throw new Blocked(`its ${option} chooses the stream`);
   addArgument(draft, call, first ? 1 : 0, 'process.stderr');
 }
 
@@ -78,14 +77,17 @@ function redirect(draft: Draft, { node, api, callee }: LibraryCall): void {
   const shadow = ['console', 'process'].find((name) => isShadowed(node, name));
   if (shadow) throw new Blocked(`\`${shadow}\` means something else here`);
   if (api.process) return redirectChild(draft, node);
-  if (callee.path === 'pino') return redirectPino(draft, node);
-  if (callee.path.startsWith('winston.')) {
-    const levels = WINSTON_LEVELS.map((level) => quoted(level, draft.styleAt(node)));
-    return addOption(draft, node, `stderrLevels: [${levels.join(', ')}]`);
+  const { redirect: way, streamOption, unless } = api.prints ?? {};
+  if (streamOption) return redirectLogger(draft, node, streamOption);
+  if (way) {
+    if ('never' in way) throw new Blocked(`${callee.path} ${way.never}`);
+    if ('method' in way) return draft.replace(consoleMember(node, callee.path).name, way.method);
+    if ('ownConsole' in way)
+      return draft.replace(consoleMember(node, callee.path).expression, 'new console.Console(process.stderr)');
+    const levels = way.levels.map((level) => quoted(level, draft.styleAt(node)));
+    return addOption(draft, node, `${way.option}: [${levels.join(', ')}]`);
   }
-  if (api.prints && callee.path.startsWith('console.')) return redirectConsole(draft, node, callee.path.slice(8));
-  if (api.prints?.unless)
-    throw new Blocked(`only \`${api.prints.unless[0]}: true\` stops it, and that deletes the output`);
+  if (unless) throw new Blocked(`only \`${unless[0]}: true\` stops it, and that deletes the output`);
   redirectStream(draft, node);
 }
 

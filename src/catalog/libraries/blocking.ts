@@ -89,7 +89,12 @@ const syncHttp: Library = {
 const sleeps: Library = {
   name: 'deasync, sleep',
   docs: 'https://github.com/abbr/deasync',
-  api: { '{deasync(),deasync.loopWhile,deasync.sleep,sleep.sleep,sleep.msleep,sleep.usleep}': { blocks: 'sleep' } },
+  api: {
+    '{deasync(),deasync.loopWhile}': { blocks: 'sleep' },
+    '{deasync.sleep,sleep.msleep}': { blocks: 'sleep', sleeps: { argument: 0 } },
+    'sleep.sleep': { blocks: 'sleep', sleeps: { argument: 0, toMilliseconds: ' * 1000' } },
+    'sleep.usleep': { blocks: 'sleep', sleeps: { argument: 0, toMilliseconds: ' / 1000' } },
+  },
 };
 
 export const blocking: readonly Library[] = [globs, files, archives, bcrypt, syncHttp, sleeps];

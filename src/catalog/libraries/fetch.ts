@@ -4,6 +4,13 @@ import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 export const REQUEST = 'Request()';
 export const RESPONSE = 'Response()';
 
+/** The end of a path that reads a whole body as text, here and in the clients that copy these names. */
+export const READS_TEXT = /\.(?:json|text|formData)$/;
+/** The same for bytes and streams. */
+export const READS_BYTES = /\.(?:body\.\w+|arrayBuffer|blob|bytes|buffer|pipe|stream)$/;
+/** The start of a path that may be given a response without reading its body. */
+export const PASSES_RESPONSE_ON = /^(?:console|Promise|JSON|Object|Array|Boolean|String|\w*Error)\b/;
+
 const like = (client: HttpClient): Api => ({
   request: { client, url: urlOrOption(0, 'url'), options: [1] },
   returns: RESPONSE,

@@ -31,7 +31,7 @@ const process: Library = {
       clock: true,
     },
     'perf_hooks.performance': { is: 'performance' },
-    'Atomics.wait': { blocks: 'sleep' },
+    'Atomics.wait': { blocks: 'sleep', sleeps: { argument: 3, onCell: true } },
   },
 };
 

@@ -13,7 +13,7 @@ const bun: Library = {
   docs: 'https://bun.com/docs/runtime/bun-apis',
   modules: { bun: 'Bun' },
   api: {
-    'Bun.sleepSync': { blocks: 'sleep' },
+    'Bun.sleepSync': { blocks: 'sleep', sleeps: { argument: 0 } },
     'Bun.spawn': { process: { ...spawn, deadline: { ...spawn.deadline, stops: ['kill'] }, streams: true } },
     'Bun.spawnSync': { process: spawn, blocks: 'process' },
     'Bun.{spawn,spawnSync}().{stdout,stderr}': { holds: 'output' },

@@ -1,5 +1,5 @@
 import { lastMemberOf, rootOf as rootOfPath } from '../../catalog/paths.js';
-import { twinOf, type Twin } from '../../catalog/twins.js';
+import { OLD_SPELLING, twinOf, type Twin } from '../../catalog/twins.js';
 import { declarationOf } from '../../flow/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../flow/syntax.js';
 import type { LibraryCall } from '../../flow/trace.js';
@@ -102,10 +102,15 @@ function soleOption(call: TS.CallExpression, option: string): TS.Expression {
   return call.arguments[1]!;
 }
 
-function closeStdin(draft: Draft, call: TS.CallExpression, calls: readonly LibraryCall[], option: string): void {
-  if ([option, 'inputFile', 'stdin', 'stdio'].some((name) => optionOf(calls[0]!, name).length > 0)) return;
+function closeStdin(
+  draft: Draft,
+  call: TS.CallExpression,
+  calls: readonly LibraryCall[],
+  options: readonly string[],
+): void {
+  if (options.some((name) => optionOf(calls[0]!, name).length > 0)) return;
   const style = draft.styleAt(call);
-  const property = `${option}: ${quoted('', style)}`;
+  const property = `${options[0]}: ${quoted('', style)}`;
   const literal = literalIn(call.arguments.at(-1));
   if (literal) addProperty(draft, literal, property);
   else addArgument(draft, call, call.arguments.length, braced([property], style));
@@ -142,9 +147,8 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
   if (!isAlone || !isOwn || !isDirect || !isSpelled)
     throw new Blocked(`\`${calleeText(node)}\` is called indirectly, and may be replaced`);
 
-  // Old versions of glob, execa and others have only `.sync`, beside a form that takes a callback or has another name.
   const spelled = isAccess(callee) ? memberName(callee) : ts.isIdentifier(callee) ? importOf(callee)?.name : undefined;
-  const isOld = /^(?:sync|commandSync)$/.test(spelled ?? '') && spelled !== lastMemberOf(path);
+  const isOld = OLD_SPELLING.test(spelled ?? '') && spelled !== lastMemberOf(path);
   if (isOld) throw new Blocked(`the asynchronous form of \`${calleeText(node)}\` depends on its version`);
 
   const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));

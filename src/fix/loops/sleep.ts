@@ -13,16 +13,6 @@ import { awaitingFix } from './awaiting.js';
 
 export const TITLE = 'Await a timer';
 
-/** The calls that wait for a time, each with the code that turns its unit into milliseconds. */
-const SLEEPS: Readonly<Record<string, string>> = {
-  'Atomics.wait': '',
-  'Bun.sleepSync': '',
-  'deasync.sleep': '',
-  'sleep.msleep': '',
-  'sleep.sleep': ' * 1000',
-  'sleep.usleep': ' / 1000',
-};
-
 export const sleepAt = (draft: Draft, at: TS.Node): string =>
   draft.import(at, 'timers/promises', 'setTimeout', 'sleep', 'delay', 'pause');
 
@@ -56,16 +46,16 @@ function privateArray(array: TS.Expression | undefined): { spent?: TS.VariableSt
 export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixScope): Fix {
   if (!ts.isCallExpression(call)) throw new Blocked('it is not written as a plain call');
   const draft = new Draft(model.project, scope);
-  const [array, , expected, timeout] = call.arguments;
-  const paths = new Set(model.eventsAt(call).map((event) => (event.kind === 'library' ? event.callee.path : '')));
-  const [path = ''] = paths;
-  const toMilliseconds = SLEEPS[path];
-  if (paths.size > 1 || toMilliseconds === undefined) throw new Blocked('it waits for a callback, not for a time');
-  const ms = path === 'Atomics.wait' ? timeout : array;
-  if (path === 'Atomics.wait') {
+  const [array, , expected] = call.arguments;
+  const [sleeps, ...others] = new Set(
+    model.eventsAt(call).map((it) => (it.kind === 'library' ? it.api.sleeps : undefined)),
+  );
+  if (!sleeps || others.length > 0) throw new Blocked('it waits for a callback, not for a time');
+  const { argument, toMilliseconds = '', onCell } = sleeps;
+  const ms = call.arguments[argument];
+  if (onCell) {
     const kept = privateArray(array);
-    if (!kept || !timeout || !/^0n?$/.test(expected?.getText() ?? ''))
-      throw new Blocked('another thread may end this wait');
+    if (!kept || !ms || !/^0n?$/.test(expected?.getText() ?? '')) throw new Blocked('another thread may end this wait');
     const consumer = consumerOf(call);
     const isDiscarded =
       ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer) || ts.isArrowFunction(consumer);

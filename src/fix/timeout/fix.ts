@@ -1,3 +1,4 @@
+import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import type { Deadline, QueryApi } from '../../catalog/types.js';
 import { declarationAt } from '../../flow/declarations.js';
 import { peek, peekPath } from '../../flow/heap.js';
@@ -196,7 +197,7 @@ class TimeoutFix {
     if (setting.isSignal && declarationAt(node, 'AbortSignal')) {
       throw new Blocked('the file has an AbortSignal of its own');
     }
-    if (setting.isSignal && !holds(slot.value, 'signal') && api.returns === 'Response()') {
+    if (setting.isSignal && !holds(slot.value, 'signal') && api.returns === RESPONSE) {
       if (this.#keepsRequestSignal(draft, slot, setting)) return {};
       if (this.#revivesTimeout(draft, slot, setting)) return { kept: 'timeout' };
     }

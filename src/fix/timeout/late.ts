@@ -1,3 +1,4 @@
+import { READS_TEXT } from '../../catalog/libraries/fetch.js';
 import { declarationOf } from '../../flow/declarations.js';
 import {
   consumerOf,
@@ -17,8 +18,6 @@ import { withCallers } from '../../queries/dispatchers.js';
 import { callsMethod } from '../../queries/syntax.js';
 import { isWaitNode } from '../async/body.js';
 import { referencesTo } from '../kit/names.js';
-
-const READS_BODY = /\.(?:json|text|formData)$/;
 
 /** The variable that holds the response in `response.json()` or `(await pending).json()`. */
 function holderOf(read: TS.Node): TS.Node | undefined {
@@ -45,7 +44,7 @@ function isForReply(wait: TS.AwaitExpression | TS.YieldExpression, holder: TS.No
   const user = consumerOf(wait);
   if (isOperation(user, ts.SyntaxKind.EqualsToken) && isHolder(user.left)) return true;
   return (
-    !operand || isHolder(operand) || (ts.isCallExpression(operand) && READS_BODY.test(operand.expression.getText()))
+    !operand || isHolder(operand) || (ts.isCallExpression(operand) && READS_TEXT.test(operand.expression.getText()))
   );
 }
 
@@ -105,7 +104,7 @@ function loopsOverResponses(request: LibraryCall, read: LibraryCall): TS.Node[] 
 
 /** A signal's clock runs until the body is read, so it also counts any other wait that comes before that. */
 export function isReadLate(model: Model, call: LibraryCall): boolean {
-  const reads = usesOf(model, call).filter(({ callee }) => READS_BODY.test(callee.path));
+  const reads = usesOf(model, call).filter(({ callee }) => READS_TEXT.test(callee.path));
   if (reads.length > 0 && isStored(call.node)) return true;
   return reads.some((event) => {
     const read = event.node;

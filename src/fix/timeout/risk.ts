@@ -1,3 +1,5 @@
+import { SLOW_COMMAND } from '../../catalog/commands.js';
+import { PASSES_RESPONSE_ON, READS_BYTES, RESPONSE } from '../../catalog/libraries/fetch.js';
 import { itemsOf, peek } from '../../flow/heap.js';
 import { consumerOf, enclosingFunction, literalName, perObject } from '../../flow/syntax.js';
 import { onlyString, spellings } from '../../flow/text.js';
@@ -16,11 +18,6 @@ import { writeAfterFailureOf } from './swallowed.js';
 import { unseenCallerOf } from './unseen.js';
 
 const READ = /^(?:GET|HEAD|OPTIONS)$/i;
-const BYTES = /\.(?:body\.\w+|arrayBuffer|blob|bytes|buffer|pipe|stream)$/;
-/** Calls that may be given a response without reading its body. */
-const PASSES_ON = /^(?:console|Promise|JSON|Object|Array|Boolean|String|\w*Error)\b/;
-
-const SLOW_COMMAND = /(?:^|[\s/])(?:install|ci|build|compile|test|clone|pull|push|upgrade|deploy|download)(?:\s|$)/;
 
 export function isSlowCommand({ api, args }: LibraryCall): boolean {
   const words = merge([args[0] ?? UNDEFINED, ...atomsOf(args[1] ?? UNDEFINED, 'object').map(itemsOf)]);
@@ -86,7 +83,7 @@ const repliesIn = perObject((model: Model) => {
     for (const value of args) {
       for (const atom of value) {
         if (atom.kind !== 'library') continue;
-        const isTaken = atom.path === 'Response()' && !PASSES_ON.test(callee.path);
+        const isTaken = atom.path === RESPONSE && !PASSES_RESPONSE_ON.test(callee.path);
         if (isTaken || atom.api.holds) handedOn.add(atom.origin?.node);
       }
     }
@@ -98,9 +95,9 @@ function isStreamed(model: Model, call: LibraryCall, options: Value): boolean {
   const { api, callee, node } = call;
   if (/\.stream\b/.test(callee.path) || api.callbackReceives) return true;
   if (announcesLongReply(call, options)) return true;
-  if (usesOf(model, call).some((use) => BYTES.test(use.callee.path))) return true;
+  if (usesOf(model, call).some((use) => READS_BYTES.test(use.callee.path))) return true;
   const { iterated, handedOn } = repliesIn(model);
-  return iterated.has(node) || (api.returns === 'Response()' && (handedOn.has(node) || mentionsBody(node)));
+  return iterated.has(node) || (api.returns === RESPONSE && (handedOn.has(node) || mentionsBody(node)));
 }
 
 /** Library calls that ignore the promise which their callback gives. */
@@ -173,7 +170,7 @@ export function riskOf(model: Model, calls: readonly LibraryCall[], seconds: str
     const options = optionsOf(call);
     if (!isRead(call, options)) return `A write that needs more than ${seconds} now fails, and may still take effect`;
     if (isStreamed(model, call, options)) return `A stream or download that lasts more than ${seconds} is now cut off`;
-    if (call.api.returns === 'Response()' && isReadLate(model, call))
+    if (call.api.returns === RESPONSE && isReadLate(model, call))
       return `The body is read only after another wait, which now counts towards the ${seconds}`;
     if (isUnattended(call)) return `Nothing catches this request's failure, so a timeout ends the process`;
   }

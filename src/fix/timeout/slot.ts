@@ -1,3 +1,4 @@
+import { REQUEST } from '../../catalog/libraries/fetch.js';
 import { definedPart, isFunction, merge, SETTING, UNDEFINED, type Atom, type Value } from '../../flow/values.js';
 import type { LibraryCall } from '../../flow/trace.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -66,7 +67,7 @@ export function slotOf(calls: readonly LibraryCall[], candidates: readonly numbe
   }
   const value = valueAt(index);
   const isInstance = (atom: Atom): boolean =>
-    (atom.kind === 'object' && atom.inherits.length > 0) || (atom.kind === 'library' && atom.path === 'Request()');
+    (atom.kind === 'object' && atom.inherits.length > 0) || (atom.kind === 'library' && atom.path === REQUEST);
   if (value.some(isInstance)) throw new Blocked('its options are an instance of a class, which a copy would break');
   return { call, index, argument: written[index], value };
 }
