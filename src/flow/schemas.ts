@@ -56,7 +56,12 @@ const stepsOfLibrary: (schema: LibraryValue) => Step[] = perObject((schema) => {
   for (let call = schema.origin; call; call = call.callee.origin) {
     const name = lastName(call.callee.path);
     const takesKeywords = SCHEMA_WORDS.wrappers.has(name) || SCHEMA_WORDS.withKeywords.has(name);
-    steps.push(...(takesKeywords ? stepsOf(merge(call.args)) : []), { name, args: call.args });
+    const described = takesKeywords
+      ? merge(call.args)
+      : SCHEMA_WORDS.objects.has(name)
+        ? atomsOf(merge(call.args), 'constant')
+        : [];
+    steps.push(...stepsOf(described), { name, args: call.args });
     // `x.array()` is a list of x: what came before describes its items.
     if (name === 'array' && call.args.length === 0) {
       steps.push({ name, args: [[call.callee]] });
