@@ -35,7 +35,6 @@ export class Guards {
   /** For each exit, whether it waits for its turn. */
   readonly #exits = new Map<Exit, boolean>();
   #failures = 0;
-  #places: ReadonlySet<Place> | undefined;
 
   /** `turning` are the functions that turn async. `file` is the only one that may change. */
   constructor(
@@ -58,12 +57,9 @@ export class Guards {
     for (const operation of queued) for (const exit of operation.exits) this.#guardExit(operation, exit);
   }
 
-  /** Those that only keep the order of requests decide no fix's safety, so they are not looked for until now. */
   get places(): ReadonlySet<Place> {
-    if (this.#places) return this.#places;
-    this.#keepOrder(this.#sound);
     this.#turns.dropSpare();
-    return (this.#places = this.#turns.places);
+    return this.#turns.places;
   }
 
   /** The operations that are to be converted, and against which nothing has been found. */
@@ -111,8 +107,9 @@ export class Guards {
    * Lets a later request queue behind an earlier one whose state or files it uses. A server may answer parallel calls
    * in any order, so this is done only where a few turns do it.
    */
-  #keepOrder(operations: readonly Operation[]): void {
+  keepOrder(): void {
     const { model } = this;
+    const operations = this.#sound;
     const { places } = this.#turns;
     const limit = places.size + MAX_SCATTERED + operations.length;
     const isInCallback = (place: Place): boolean =>
@@ -138,14 +135,16 @@ export class Guards {
       before.near.has(step) ||
       (held.has(key) && (before.nodes.has(step.node) || unsettled.has(key) || step.writes.includes(key))) ||
       pairs.some((pair) => pair.every((side) => clash(side, footprintAround(model, step))));
-    const needy: Step[] = [];
+    const isNeedy = (step: Step): boolean => isNeighbour(step) && needsTurn(step);
+    // Asking again about a step that is guarded would change nothing, and is most of the work in a large server.
+    const isSettled = (step: Step): boolean =>
+      this.#subjects.has(operation) && this.#outcomes.has(step) && this.#outcomes.get(step) === undefined;
     for (const step of usersOf(model, key)) {
       if (this.#isHopeless(operation)) return;
-      if (!isNeighbour(step) || !needsTurn(step)) continue;
-      needy.push(step);
-      this.#require(operation, step, `\`${nameOfKey(key)}\``);
+      if (!isSettled(step) && isNeedy(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
     }
-    if (!needy.some((step) => this.#turns.delaying.has(step))) return;
+    const usesKey = ({ reads, writes }: Step): boolean => reads.includes(key) || writes.includes(key);
+    if (![...this.#turns.delaying].some((step) => usesKey(step) && isNeedy(step))) return;
     for (const step of usersOf(model, key))
       if (isNeighbour(step)) this.#require(operation, step, `\`${nameOfKey(key)}\``);
   }

@@ -98,7 +98,7 @@ class Group {
 
   /** The edits for all that can be converted safely, or for all that can be converted. */
   edits(isSafe: boolean, scope: FixScope): Edit[] {
-    return memo(this.#edits, isSafe, () => this.#write(isSafe ? this.#safe : [...this.#candidates.keys()], scope));
+    return memo(this.#edits, isSafe, () => this.#write(isSafe, scope));
   }
 
   get #safe(): Operation[] {
@@ -143,10 +143,13 @@ class Group {
     return this.#caveats.size > size;
   }
 
-  #write(operations: readonly Operation[], scope: FixScope): Edit[] {
+  #write(isSafe: boolean, scope: FixScope): Edit[] {
     const { model } = this;
+    const operations = isSafe ? this.#safe : [...this.#candidates.keys()];
     const draft = new Draft(model.project, scope);
-    const { places } = this.#guardsFor(operations);
+    const guards = this.#guardsFor(operations);
+    if (isSafe) guards.keepOrder();
+    const { places } = guards;
     const renamed = operations.filter((it) => !this.#candidates.get(it)!.rewrite.write(draft, it.needsTurn));
     removeLeftovers(
       draft,

@@ -23,6 +23,7 @@ export function unionOf(footprints: readonly Footprint[]): Footprint {
 
 /** Whether two pieces of code use some state, and one of them changes it. */
 export function clash(a: Footprint, b: Footprint): boolean {
+  if (a.size > b.size) return clash(b, a);
   for (const [key, writes] of a) if (b.has(key) && (writes || b.get(key))) return true;
   return false;
 }
