@@ -1,13 +1,13 @@
 import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../../flow/syntax.js';
+import { enclosingFunction, isFunctionNode, literalName, unwrap } from '../../flow/syntax.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { lastNameOf } from '../../queries/syntax.js';
-import { isVariableName, walk } from '../kit/names.js';
+import { isVariableName, walk, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';
 import { changesIn, isEnvironment } from './changes.js';
-import { dottedName, importedAs, importOf, isAccess, isFromLibrary, rootOf } from './mentions.js';
+import { dottedName, importedAs, importOf, isFromLibrary, rootOf } from './mentions.js';
 import { dependentsOf, loadsOf } from './modules.js';
 
 /** The names of library calls that change the disk, the process or a library's defaults. */
@@ -26,24 +26,37 @@ function codeBehind(project: Project, specifier: string, name: string, importer:
 }
 
 /** A module's top level, and every function that it may call. They are found by name, so that scripts count too. */
-function runOnLoad(project: Project, source: TS.SourceFile): Set<TS.Node> {
-  const [bodies, named] = [new Set<TS.Node>([source]), new Set<TS.Node>()];
+function* runOnLoad(project: Project, source: TS.SourceFile): Generator<TS.Node> {
+  yield source;
+  const named = new Set<TS.Node>();
+  const met = new Set<TS.Declaration>();
+  const bodies: TS.Node[] = [];
+  const follow = ({ specifier, name }: { specifier: string; name: string }, at: TS.Node): void => {
+    for (const code of codeBehind(project, specifier, name, at.getSourceFile())) named.add(code);
+  };
   const note = (node: TS.Node): void => {
-    if (isFunctionNode(node)) bodies.add(node);
-    const from = ts.isExportDeclaration(node) ? literalName(node.moduleSpecifier) : undefined;
-    const declaration = ts.isIdentifier(node) && isVariableName(node) ? declarationOf(node) : undefined;
-    const imported = from === undefined ? declaration && importedAs(declaration) : { specifier: from, name: '*' };
-    const code = imported ? codeBehind(project, imported.specifier, imported.name, node.getSourceFile()) : [];
-    for (const it of code) named.add(it);
-    if (declaration && !imported) named.add(declaration);
+    if (!ts.isIdentifier(node)) {
+      if (isFunctionNode(node)) bodies.push(node);
+      const specifier = ts.isExportDeclaration(node) ? literalName(node.moduleSpecifier) : undefined;
+      return specifier === undefined ? undefined : follow({ specifier, name: '*' }, node);
+    }
+    const declaration = isVariableName(node) ? declarationOf(node) : undefined;
+    if (!declaration || met.has(declaration)) return;
+    met.add(declaration);
+    const imported = importedAs(declaration);
+    if (imported) follow(imported, node);
+    // A local is read with the function around it.
+    else if (!enclosingFunction(declaration)) named.add(declaration);
   };
   const visit = (node: TS.Node): void => {
-    if (ts.isCallOrNewExpression(node)) walk(node, note);
+    if (ts.isCallOrNewExpression(node)) named.add(node);
     else if (!isFunctionNode(node)) ts.forEachChild(node, visit);
   };
   visit(source);
-  for (const code of named) walk(code, note);
-  return bodies;
+  for (const code of named) {
+    walk(code, note);
+    yield* bodies.splice(0);
+  }
 }
 
 function changesOutside(project: Project, { expression }: TS.CallExpression): boolean {
@@ -55,29 +68,31 @@ function changesOutside(project: Project, { expression }: TS.CallExpression): bo
 
 function handsOnEnvironment(body: TS.Node): boolean {
   let found = false;
-  walk(body, (node) => void (found ||= dottedName(node) === 'process.env' && !isAccess(consumerOf(node))));
+  walkMatches(body, /\bprocess\.env\b(?![.[?])/g, (node) => void (found ||= dottedName(node) === 'process.env'));
   return found;
 }
 
 /** Whether loading a module changes something that a module which does not import it could see. */
 const setsUp = perPair((project: Project, source: TS.SourceFile): boolean => {
-  const bodies = [...runOnLoad(project, source)];
+  let [changesParameter, handsOn] = [false, false];
   const waiting = dependentsOf(project, source.fileName);
   const isShared = (target: TS.Expression): boolean => {
     const root = rootOf(target);
     if (!ts.isIdentifier(root)) return false;
     const declaration = declarationOf(root);
     if (!declaration || importedAs(declaration) || isEnvironment(declaration)) return true;
-    if (ts.isParameter(declaration)) return bodies.some(handsOnEnvironment);
+    changesParameter ||= ts.isParameter(declaration);
     const alias = ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
     if (alias && /^global(?:This)?$/.test(unwrap(alias).getText())) return true;
     return !enclosingFunction(declaration) && !waiting.has(declaration.getSourceFile().fileName);
   };
-  return bodies.some((body) => {
+  for (const body of runOnLoad(project, source)) {
     const { assignments, calls } = actionsIn(body);
     const targets = [...assignments.map(({ target }) => target), ...[...changesIn(body).values()].flat()];
-    return targets.some(isShared) || calls.some((call) => changesOutside(project, call));
-  });
+    if (targets.some(isShared) || calls.some((call) => changesOutside(project, call))) return true;
+    handsOn ||= handsOnEnvironment(body);
+  }
+  return changesParameter && handsOn;
 });
 
 /** Whether some module is imported after this one, or after one that waits for it, and does not wait itself. */
