@@ -23,7 +23,9 @@ export function outdatedBy(isEdited: (node: TS.Node) => boolean, { events }: Mem
       for (const event of activation.events) {
         if (event.kind !== 'call' || outdated.has(event.callee) || event.callee.callers[0] !== event) continue;
         const { args, result } = event.callee;
-        if ([...atomsWithin([...args, result], firstId)].some(isOld)) outdated.add(event.callee);
+        // Data that lies deep in an argument is no part of a signature, so new data would get the old data's result.
+        const isGivenOld = [...atomsWithin(args, firstId)].some((atom) => atom.kind === 'bulk' || isOld(atom));
+        if (isGivenOld || [...atomsWithin([result], firstId)].some(isOld)) outdated.add(event.callee);
       }
     }
   }

@@ -1,5 +1,6 @@
 import { NO_CHECKS, restricted, type Checks } from './checks.js';
 import { idOf } from './code.js';
+import { bulksIn } from './data.js';
 import { namesIn } from './declarations.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
@@ -192,7 +193,11 @@ export class Signature {
     this.identity = mix(this.identity, object.id);
     if (depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
-      return this.grain === 'bare' && isData ? IGNORED : mix(13, coarse ? idOf(object.node) : object.id);
+      if (!coarse) return mix(13, object.id);
+      // A result may be built around data of any size, so where that came from still counts.
+      const bulks = isData ? bulksIn([object]).filter((bulk) => !bulk.cleared) : [];
+      const sources = new Set(bulks.map(({ source }) => idOf(source.node)));
+      return [...sources].reduce(mix, this.grain === 'bare' && isData ? IGNORED : mix(13, idOf(object.node)));
     }
     const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.grain === 'bare') {

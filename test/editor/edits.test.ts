@@ -112,6 +112,14 @@ describe('an edit inside a function changes the findings elsewhere', () => {
       ['await get({ signal: AbortSignal.timeout(100) });', 'await get({});', 'require-timeout'],
     ],
     [
+      'by data that lies deep in an argument of a costly helper',
+      `function show(report) { ${'String(report.id);'.repeat(200)} return report.a.b.c.d.text; }
+      ${[1, 2, 3].map((id) => tool(`idle${id}`, `show({ id: ${id} });`)).join('')}
+      async function load() { let text = await readFile('log', 'utf8'); EDIT return { a: { b: { c: { d: { text } } } } }; }
+      ${tool('show', REPLY('show(await load())'))}`,
+      ['text = text.slice(0, 100);', 'String(text);', 'no-unbounded-result'],
+    ],
+    [
       'by registering a tool',
       `${blocks}${tool('enable', 'EDIT')}`,
       ['String(slow);', `server.registerTool('late', {}, slow);`, 'no-blocking-call'],
