@@ -4,6 +4,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { ESLint } from 'eslint';
+import type { Place } from './speed/editing.js';
 import { Lab, median, type Usage } from './speed/lab.js';
 import { sizeOf, subjects, type SubjectName } from './speed/subjects.js';
 import { table } from './table.js';
@@ -26,7 +27,7 @@ interface Ratio {
 }
 
 const PROJECTS: SubjectName[] = ['desktop-commander', 'generated'];
-const WARM_EDITS_PER_RUN = 5;
+const WARM_EDITS = 15;
 
 function compare(what: string, subject: SubjectName, ours: Usage, reference: Usage, targets: Partial<Usage>): Ratio[] {
   return (['cpu', 'memory'] as const).map((measure) => {
@@ -44,25 +45,30 @@ function scaled(lab: Lab, subject: SubjectName): Ratio[] {
   return compare('command / command on generated', subject, large, small, { cpu: 10, memory: 10 });
 }
 
+function afterEdit(lab: Lab, subject: SubjectName, place: Place, what: string): Ratio {
+  const ours = median(lab.editing(subject, WARM_EDITS, place).cpu);
+  return {
+    what: `${what} / command`,
+    subject,
+    measure: 'cpu',
+    ours,
+    reference: lab.cold('command', subject).cpu,
+    target: 0.1,
+  };
+}
+
 const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
   command: (lab, { project }) => project.flatMap(besideBaseline('command', lab, { cpu: 0.85, memory: 0.8 })),
   plugin: (lab, { project }) => project.flatMap(besideBaseline('plugin', lab, { cpu: 1.6 })),
   'no-mcp': (lab) => besideBaseline('plugin', lab, { cpu: 1.1 })('no-mcp'),
   'no-sync': (lab, { project }) => project.flatMap(besideBaseline('n/no-sync', lab, {})),
-  warm: (lab, { project, runs }) =>
-    project.map((subject) => ({
-      what: 'lint after an edit / command',
-      subject,
-      measure: 'cpu',
-      ours: median(lab.editing(subject, runs * WARM_EDITS_PER_RUN).cpu),
-      reference: lab.cold('command', subject).cpu,
-      target: 0.1,
-    })),
+  warm: (lab, { project }) => project.map((subject) => afterEdit(lab, subject, 'function', 'edit in a function')),
+  rebuild: (lab, { project }) => project.map((subject) => afterEdit(lab, subject, 'file', 'edit at the top level')),
   code: (lab) => scaled(lab, 'ten-times-code'),
   tools: (lab) => scaled(lab, 'ten-times-tools'),
   edits: (lab, { project, edits }) =>
     project.slice(0, 1).map((subject) => {
-      const { heap } = lab.editing(subject, edits);
+      const { heap } = lab.editing(subject, edits, 'function');
       const what = `heap after ${edits} edits / after ${Math.ceil(edits / 10)}`;
       return { what, subject, measure: 'memory', ours: heap.at(-1)!, reference: heap[0]!, target: 1.1 };
     }),
@@ -71,14 +77,19 @@ const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
 const amount = (measure: keyof Usage, value: number): string =>
   measure === 'cpu' ? `${value.toFixed(2)} s` : `${value.toFixed(0)} MiB`;
 
-function cellsOf({ what, subject, measure, ours, reference, target }: Ratio): string[] {
-  const ratio = ours / reference;
-  const verdict = target === undefined ? '' : `${target}: ${ratio <= target ? 'met' : 'missed'}`;
+/** The round with the median ratio, and the range of all. */
+function cellsOf(rounds: Ratio[]): string[] {
+  const ratioOf = ({ ours, reference }: Ratio): number => ours / reference;
+  const sorted = rounds.toSorted((a, b) => ratioOf(a) - ratioOf(b));
+  const middle = sorted[sorted.length >> 1]!;
+  const { what, subject, measure, ours, reference, target } = middle;
+  const verdict = target === undefined ? '' : `${target}: ${ratioOf(middle) <= target ? 'met' : 'missed'}`;
   const figures = `${amount(measure, ours)} / ${amount(measure, reference)}`;
-  return [what, subject, measure === 'cpu' ? 'CPU' : 'memory', figures, ratio.toFixed(2), verdict];
+  const range = sorted.length > 1 ? [sorted[0]!, sorted.at(-1)!].map((it) => ratioOf(it).toFixed(2)).join(' to ') : '';
+  return [what, subject, measure === 'cpu' ? 'CPU' : 'memory', figures, ratioOf(middle).toFixed(2), range, verdict];
 }
 
-function report(lab: Lab, ratios: Ratio[], { runs }: Options): string {
+function report(lab: Lab, ratios: Ratio[][], { runs }: Options): string {
   const machine = `${availableParallelism()} cores (${cpus()[0]?.model})`;
   const sizes = [...lab.written].map((subject) => {
     const { files, lines } = sizeOf(join(lab.rootOf(subject), subjects[subject].folder));
@@ -88,8 +99,8 @@ function report(lab: Lab, ratios: Ratio[], { runs }: Options): string {
     return [subject, String(files), lines.toLocaleString('en'), ...findings];
   });
   return [
-    `Node ${process.version}, ESLint ${ESLint.version}, ${process.platform}, ${machine}. Medians of ${runs}.`,
-    table([['Comparison', 'Project', 'Measure', 'Figures', 'Ratio', 'Target'], ...ratios.map(cellsOf)]),
+    `Node ${process.version}, ESLint ${ESLint.version}, ${process.platform}, ${machine}. Medians of ${runs} rounds.`,
+    table([['Comparison', 'Project', 'Measure', 'Figures', 'Ratio', 'Range', 'Target'], ...ratios.map(cellsOf)]),
     table([['Project', 'Files', 'Lines', 'Findings: command', 'plugin', 'n/no-sync'], ...sizes]),
   ].join('\n\n');
 }
@@ -102,7 +113,7 @@ function count(text: string): number {
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[rows...]', 'what to measure; by default, all').choices(Object.keys(ROWS)))
   .addOption(new Option('--project <names...>', 'where to measure it').choices(PROJECTS).default(PROJECTS))
-  .option('--runs <count>', 'runs for each median', count, 5)
+  .option('--runs <count>', 'rounds of measuring', count, 5)
   .option('--edits <count>', 'edits in the row "edits"', count, 1000)
   .option('--keep <folder>', 'write the projects and configurations here, and leave them for profiling')
   .parse();
@@ -110,17 +121,23 @@ const options = command.opts<Options>();
 
 const folder = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), 'mcp-lint-bench-'));
 try {
-  const lab = new Lab(folder, options.runs);
-  const ratios = (command.args.length > 0 ? command.args : Object.keys(ROWS)).flatMap((row) => {
-    console.error(`Measuring ${row}`);
-    try {
-      return ROWS[row]!(lab, options);
-    } catch (error) {
-      console.error((error as Error).message);
-      process.exitCode = 1;
-      return [];
+  const lab = new Lab(folder);
+  const rounds = new Map<string, Ratio[][]>();
+  // A machine's speed drifts, so each round measures both sides of every ratio.
+  for (let round = 1; round <= options.runs; round++) {
+    lab.usages.clear();
+    for (const row of command.args.length > 0 ? command.args : Object.keys(ROWS)) {
+      if (row === 'edits' && round > 1) continue;
+      console.error(`Round ${round}: measuring ${row}`);
+      try {
+        rounds.set(row, [...(rounds.get(row) ?? []), ROWS[row]!(lab, options)]);
+      } catch (error) {
+        console.error((error as Error).message);
+        process.exitCode = 1;
+      }
     }
-  });
+  }
+  const ratios = [...rounds.values()].flatMap((all) => all[0]!.map((_, index) => all.map((round) => round[index]!)));
   console.log(report(lab, ratios, options));
 } finally {
   if (!options.keep) rmSync(folder, { recursive: true });

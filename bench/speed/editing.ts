@@ -8,7 +8,10 @@ export interface Editing {
   heap: number[];
 }
 
-const [config, file, after, count] = process.argv.slice(2) as [string, string, string, string];
+/** `function`: the edit lies in a function. `file`: it changes the top level too. */
+export type Place = 'function' | 'file';
+
+const [config, file, after, count, place] = process.argv.slice(2) as [string, string, string, string, Place];
 const saved = readFileSync(file, 'utf8');
 if (!saved.includes(after)) throw new Error(`${file} does not contain ${after}`);
 
@@ -24,8 +27,9 @@ for (let edit = 1; edit <= Number(count); edit++) {
   // Every other edit adds a fault, which shows that the edit was analysed.
   const faults = edit % 2;
   const statement = `await ${faults ? 'fetch' : 'String'}('https://example.org/${edit}');`;
+  const declaration = place === 'file' ? `\nexport const edit${edit} = ${edit};` : '';
   const start = process.cpuUsage();
-  const found = await findingsIn(saved.replace(after, `${after}\n${statement}`));
+  const found = await findingsIn(saved.replace(after, `${after}\n${statement}`) + declaration);
   const { user, system } = process.cpuUsage(start);
   if (found !== before + faults) throw new Error(`Edit ${edit} gave ${found} findings, not ${before + faults}`);
   editing.cpu.push((user + system) / 1e6);

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { transformSync } from 'esbuild';
 import type { ESLint } from 'eslint';
 import { COMMAND } from '../corpus.js';
-import type { Editing } from './editing.js';
+import type { Editing, Place } from './editing.js';
 import { subjects, type SubjectName } from './subjects.js';
 
 /** Seconds of CPU time on all threads, and the peak resident megabytes. */
@@ -46,13 +46,10 @@ export const median = (values: readonly number[]): number => values.toSorted((a,
 /** A folder that holds the projects and configurations, and runs the linters on them. */
 export class Lab {
   readonly written = new Set<SubjectName>();
-  /** Each figure is taken once, and serves every row that needs it. */
+  /** Each figure is taken once in a round, and serves every row that needs it. */
   readonly usages = new Map<string, Usage & { findings: number }>();
 
-  constructor(
-    private readonly folder: string,
-    private readonly runs: number,
-  ) {
+  constructor(private readonly folder: string) {
     mkdirSync(join(folder, 'scripts'), { recursive: true });
     if (!existsSync(join(folder, 'scripts/node_modules')))
       symlinkSync(MODULES, join(folder, 'scripts/node_modules'), 'junction');
@@ -71,20 +68,24 @@ export class Lab {
     return root;
   }
 
-  /** The median cost of a run in a new process. */
+  /** The cost of a run in a new process. */
   cold(linter: Linter, subject: SubjectName): Usage {
     const key = `${linter} on ${subject}`;
-    if (!this.usages.has(key)) {
-      const runs = Array.from({ length: this.runs }, () => this.#lint(linter, subject));
-      const [cpu, memory] = [median(runs.map((run) => run.cpu)), median(runs.map((run) => run.memory))];
-      this.usages.set(key, { cpu, memory, findings: runs[0]!.findings });
-    }
+    if (!this.usages.has(key)) this.usages.set(key, this.#lint(linter, subject));
     return this.usages.get(key)!;
   }
 
-  editing(subject: SubjectName, edits: number): Editing {
+  editing(subject: SubjectName, edits: number, place: Place): Editing {
     const { file, after } = subjects[subject].edit;
-    const args = ['--expose-gc', this.#script('editing'), this.#script('standalone'), file, after, String(edits)];
+    const args = [
+      '--expose-gc',
+      this.#script('editing'),
+      this.#script('standalone'),
+      file,
+      after,
+      String(edits),
+      place,
+    ];
     return JSON.parse(this.#node(subject, args, [0], TIMEOUT_MS * 4).stdout) as Editing;
   }
 
