@@ -1,7 +1,8 @@
 import { FRAMEWORKS } from './frameworks/index.js';
 import { LIBRARIES } from './libraries/index.js';
 import { expand, lastMemberOf, packageNameOf, prefixesOf, rootOf } from './paths.js';
-import type { Api, FolderConvention, Library } from './types.js';
+import type { FolderConvention } from './registration.js';
+import type { Api, Library } from './types.js';
 
 export { libraryOfSettings } from './settings.js';
 

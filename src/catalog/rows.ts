@@ -1,4 +1,5 @@
-import type { Api, Place, QueryApi, RequestApi } from './types.js';
+import type { Place } from './registration.js';
+import type { Api, QueryApi, RequestApi } from './types.js';
 
 export type Rows = Record<string, Api>;
 

@@ -1,3 +1,5 @@
+import type { FolderConvention, Registration, Place } from './registration.js';
+
 /**
  * A library value is known by its path: the root that `modules` or `globals` gives, then `.member` for each member and
  * `()` for each call or `new`. `is` and `returns` rename a path, so that every spelling of a thing shares one row.
@@ -20,9 +22,6 @@ export interface Library {
   /** Handlers that are found by where their file lies. */
   folders?: readonly FolderConvention[];
 }
-
-/** An argument, counted from the end if negative, then properties within it. `*` is each item or property value. */
-export type Place = readonly [argument: number, ...properties: string[]];
 
 export interface Api {
   /** Another spelling of this path. */
@@ -297,50 +296,4 @@ export interface QueryApi {
   pair?: true | { unless: string };
   /** It may be one step of a chain, or a part of another query. Only the whole is run. */
   lazy?: true;
-}
-
-export type HandlerKind = 'tool' | 'resource' | 'prompt' | 'request';
-
-/** `request` is a whole JSON-RPC request. `uri` is a URL that the caller chose. */
-export type Parameter = 'input' | 'uri' | 'request' | 'context' | 'other';
-
-export interface Registration {
-  kind: HandlerKind;
-  /** Definitions stand here, and each in turn becomes argument 0 of the other places. Its key names it by default. */
-  each?: Place;
-  /** The first place that holds a string names it. */
-  name?: readonly Place[];
-  /** Failing that, the file that registers it names it, in kebab case. */
-  namedByFile?: true;
-  /** The row applies only where a function stands here. */
-  handler: Place;
-  /** The first place that holds a schema, or a shape of schemas, describes the input. */
-  schema?: readonly Place[];
-  parameters: readonly Parameter[];
-  /** The parameters where no schema is given, if they differ. */
-  withoutSchema?: readonly Parameter[];
-  /** The parameters where a string stands at this place, as the URI of a fixed resource does. */
-  whenString?: { at: Place; parameters: readonly Parameter[] };
-  /** Where the JSON-RPC method, or its schema, stands. It then decides the kind. */
-  method?: Place;
-  /** The request's cancel signal, as a dotted path within the context parameter. */
-  signal?: string;
-  /** The milliseconds after which the framework aborts that signal. */
-  timeout?: Place;
-  /** The row applies only where the string at this place starts so. */
-  onlyWhen?: { at: Place; startsWith: string };
-  /** Whatever the handler returns becomes the result, without a `content` envelope. */
-  bare?: true;
-  /** It belongs to a tool, resource or prompt that is listed in its own right: a completion, a task step. */
-  auxiliary?: true;
-}
-
-export interface FolderConvention {
-  /** The convention holds in packages that depend on this one. */
-  dependency: string;
-  /** Relative to the package. Argument 0 is each module in it; its file name names it by default. */
-  folder: string;
-  /** A module beside `package.json`, without its extension, and where in its exports another folder may be named. */
-  movedBy?: { file: string; at: Place };
-  registration: Registration;
 }

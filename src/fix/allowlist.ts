@@ -1,7 +1,7 @@
 import { peek } from '../flow/heap.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { LibraryCall, Value } from '../flow/types.js';
 import { hostChoosers } from '../flow/url.js';
-import { atomsOf, NOTHING, type Value } from '../flow/values.js';
+import { atomsOf, NOTHING } from '../flow/values.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,11 +1,11 @@
-import { declarationOf } from '../flow/declarations.js';
-import { outlineOf } from '../flow/outline.js';
-import { contains, findInBody } from '../flow/syntax.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { FanOut } from '../queries/fan-out.js';
 import { readLoopAround } from '../queries/serial.js';
 import { findDeep } from '../queries/waiting.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { contains, findInBody } from '../syntax/nodes.js';
+import { outlineOf } from '../syntax/outline.js';
 import { Draft } from './kit/draft.js';
 import type { Helper } from './kit/helper.js';
 import { isVariableName } from './kit/names.js';

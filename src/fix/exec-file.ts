@@ -1,10 +1,10 @@
-import { declarationOf } from '../flow/declarations.js';
-import { enclosingFunction, hasModifier, isOperation, unwrap } from '../flow/syntax.js';
 import { HOLE, spellings } from '../flow/text.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { LibraryCall } from '../flow/types.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { enclosingFunction, hasModifier, isOperation, unwrap } from '../syntax/nodes.js';
 import { Draft } from './kit/draft.js';
 import { referencesTo } from './kit/names.js';
 import { literalIn, propertyIn } from './kit/options.js';

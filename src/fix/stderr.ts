@@ -1,7 +1,5 @@
 import { lastMemberOf } from '../catalog/paths.js';
-import { declarationAt } from '../flow/declarations.js';
-import { enclosingFunction, unwrap } from '../flow/syntax.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { LibraryCall } from '../flow/types.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
@@ -9,6 +7,8 @@ import { ts, type TS } from '../project/typescript.js';
 import { startupActivationsOf } from '../queries/dispatchers.js';
 import { initializerOf } from '../queries/syntax.js';
 import { findDeep } from '../queries/waiting.js';
+import { declarationAt } from '../syntax/declarations.js';
+import { enclosingFunction, unwrap } from '../syntax/nodes.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';

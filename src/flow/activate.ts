@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { consumerOf, isAsync } from '../syntax/nodes.js';
 import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
 import { both, EXACT, NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { codeIn, holdsCode } from './code.js';
@@ -11,9 +12,8 @@ import { freshCopy, holdsNewState } from './results.js';
 import { Scope } from './scope.js';
 import { bringsNews, framesOf, grainFor, isCostly, rebuilds, repeats } from './sharing.js';
 import { Signature, widen, type Grain } from './signature.js';
-import { consumerOf, isAsync } from './syntax.js';
-import type { Activation } from './trace.js';
-import { merge, nextId, union, UNKNOWN, type Value } from './values.js';
+import type { Activation, Value } from './types.js';
+import { merge, nextId, union, UNKNOWN } from './values.js';
 
 function applyEffects(machine: Machine, summary: Summary, site: Site): void {
   const { frame } = machine;

@@ -9,20 +9,8 @@ import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { findMethod, staticsOf } from './members.js';
 import { concat } from './text.js';
-import type { LibraryWrite } from './trace.js';
-import {
-  atomsOf,
-  constant,
-  definedPart,
-  NOTHING,
-  numbersOf,
-  UNDEFINED,
-  union,
-  type Input,
-  type ObjectValue,
-  type Url,
-  type Value,
-} from './values.js';
+import type { Input, LibraryWrite, ObjectValue, Url, Value } from './types.js';
+import { atomsOf, constant, definedPart, NOTHING, numbersOf, UNDEFINED, union } from './values.js';
 
 export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value, certain: boolean): void {
   const { frame } = machine;

@@ -1,7 +1,8 @@
 import { dataIn, hasTag, newInput } from './data.js';
 import type { Machine } from './machine.js';
-import { causedBy, type Activation, type Event, type LibraryCall } from './trace.js';
-import { atomsOf, isReference, merge, type Atom, type Data, type Input, type Value } from './values.js';
+import { causedBy } from './trace.js';
+import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from './types.js';
+import { atomsOf, isReference, merge } from './values.js';
 
 /*
  * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly

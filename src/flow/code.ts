@@ -1,4 +1,5 @@
-import { isFunction, isReference, nextId, type Atom, type Value } from './values.js';
+import type { Atom, Value } from './types.js';
+import { isFunction, isReference, nextId } from './values.js';
 
 const ids = new WeakMap<object, number>();
 

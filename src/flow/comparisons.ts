@@ -13,6 +13,7 @@ import {
   type Truth,
 } from './guards.js';
 import type { Machine } from './machine.js';
+import type { Atom, Constant, Value } from './types.js';
 import {
   atomsOf,
   constant,
@@ -25,9 +26,6 @@ import {
   stringsOf,
   TRUE,
   unionOf,
-  type Atom,
-  type Constant,
-  type Value,
 } from './values.js';
 
 /** The boolean with these two sides. */

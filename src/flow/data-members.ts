@@ -2,8 +2,9 @@ import type { TS } from '../project/typescript.js';
 import { dataIn, hasTag, tagged } from './data.js';
 import type { Machine } from './machine.js';
 import { inputMember } from './schemas.js';
+import type { Bulk, Input, Url, Value } from './types.js';
 import { hostChoosers } from './url.js';
-import { PRIMITIVE, UNKNOWN, type Bulk, type Input, type Url, type Value } from './values.js';
+import { PRIMITIVE, UNKNOWN } from './values.js';
 
 /** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
 const BULKY_MEMBER =

@@ -1,21 +1,8 @@
 import type { BulkKind, Tag } from '../catalog/types.js';
+import { perObject } from '../project/memo.js';
 import { both, bothClearances, Verdict, type Checks, type Clearance } from './checks.js';
-import type { Cell } from './scope.js';
-import { perObject } from './syntax.js';
-import type { LibraryCall } from './trace.js';
-import {
-  isData,
-  nextId,
-  NOTHING,
-  type Atom,
-  type Bulk,
-  type Data,
-  type Input,
-  type ObjectValue,
-  type Text,
-  type Url,
-  type Value,
-} from './values.js';
+import type { Atom, Bulk, Cell, Data, Input, LibraryCall, ObjectValue, Text, Url, Value } from './types.js';
+import { isData, nextId, NOTHING } from './values.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: Input): Input {
   const views = new Map<string, Data>();

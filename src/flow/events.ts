@@ -1,8 +1,8 @@
 import type { TS } from '../project/typescript.js';
 import type { Machine, Site } from './machine.js';
 import { stampResult } from './results.js';
-import type { Activation, Call, Event } from './trace.js';
-import { UNDEFINED, union, type Value } from './values.js';
+import type { Activation, Call, Event, Value } from './types.js';
+import { UNDEFINED, union } from './values.js';
 
 type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks'>;
 

@@ -1,9 +1,9 @@
 import type { TS } from '../project/typescript.js';
 import { NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { stamp } from './data.js';
-import { Scope, type Cell } from './scope.js';
-import type { Activation, Loop } from './trace.js';
-import { nextId, NOTHING, UNDEFINED, union, unionOf, type Atom, type ObjectValue, type Value } from './values.js';
+import { Scope } from './scope.js';
+import type { Activation, Atom, Cell, Loop, ObjectValue, Value } from './types.js';
+import { nextId, NOTHING, UNDEFINED, union, unionOf } from './values.js';
 
 /** Where `break` and `continue` go. */
 export interface JumpTarget {

@@ -2,8 +2,9 @@ import { both, checked, either, EXACT, forked, lacking, NO_CHECKS, Verdict, type
 import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } from './data.js';
 import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
+import type { Atom, Data, Value } from './types.js';
 import { hostChoosers } from './url.js';
-import { FALSE, numbersOf, PRIMITIVE, TRUE, type Atom, type Data, type Value } from './values.js';
+import { FALSE, numbersOf, PRIMITIVE, TRUE } from './values.js';
 import { wireBytes } from './wire.js';
 
 /** The verdicts on one piece of data where a test succeeds, and where it fails. */

@@ -2,21 +2,8 @@ import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
-import type { Cell } from './scope.js';
-import {
-  isReference,
-  LATER,
-  merge,
-  nextId,
-  NOTHING,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-  type Atom,
-  type ObjectValue,
-  type Value,
-} from './values.js';
+import type { Atom, Cell, ObjectValue, Value } from './types.js';
+import { isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
   return {

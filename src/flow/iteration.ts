@@ -1,4 +1,6 @@
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { findInBody } from '../syntax/nodes.js';
 import { Verdict } from './checks.js';
 import { holdsCode } from './code.js';
 import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from './data.js';
@@ -6,22 +8,9 @@ import { record } from './events.js';
 import { copyObject, newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { anyMember } from './members.js';
-import { findInBody, perObject } from './syntax.js';
 import { HOLE, onlyString } from './text.js';
-import type { Loop } from './trace.js';
-import {
-  constant,
-  isNullish,
-  isReference,
-  LATER,
-  NOTHING,
-  union,
-  unionOf,
-  UNKNOWN,
-  type Atom,
-  type ObjectValue,
-  type Value,
-} from './values.js';
+import type { Atom, Loop, ObjectValue, Value } from './types.js';
+import { constant, isNullish, isReference, LATER, NOTHING, union, unionOf, UNKNOWN } from './values.js';
 import { ownData } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [

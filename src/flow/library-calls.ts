@@ -1,6 +1,7 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import { ts, type TS } from '../project/typescript.js';
+import { consumerOf } from '../syntax/nodes.js';
 import { Verdict } from './checks.js';
 import { idOf } from './code.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
@@ -11,9 +12,8 @@ import { formOf, wrappedResult } from './library-forms.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './library-values.js';
 import type { Machine, Site } from './machine.js';
 import { parsedBy } from './schemas.js';
-import { consumerOf } from './syntax.js';
 import { concat, onlyString } from './text.js';
-import type { LibraryCall } from './trace.js';
+import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from './types.js';
 import {
   atomsOf,
   constant,
@@ -26,10 +26,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type Data,
-  type LibraryValue,
-  type ObjectValue,
-  type Value,
 } from './values.js';
 
 /** The functions that outside code is handed, directly or in an options object. */

@@ -2,16 +2,8 @@ import type { Api } from '../catalog/types.js';
 import type { TS } from '../project/typescript.js';
 import { newArray, newRecord, peek } from './heap.js';
 import type { Machine } from './machine.js';
-import {
-  atomsOf,
-  constant,
-  isFunction,
-  merge,
-  onlyConstant,
-  UNDEFINED,
-  type LibraryValue,
-  type Value,
-} from './values.js';
+import type { LibraryValue, Value } from './types.js';
+import { atomsOf, constant, isFunction, merge, onlyConstant, UNDEFINED } from './values.js';
 
 const isOptions = (value: Value): boolean =>
   value.length > 0 && value.every((atom) => atom.kind === 'object' && atom.shape === 'plain');

@@ -3,8 +3,8 @@ import { newBulk, tagged } from './data.js';
 import { newObject } from './heap.js';
 import type { Machine } from './machine.js';
 import { shapesOf } from './schemas.js';
-import type { LibraryCall } from './trace.js';
-import { constant, nextId, SETTING, union, type Bulk, type LibraryValue, type Value } from './values.js';
+import type { Bulk, LibraryCall, LibraryValue, Value } from './types.js';
+import { constant, nextId, SETTING, union } from './values.js';
 
 const MAX_PATH_LENGTH = 100;
 

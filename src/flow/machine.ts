@@ -1,12 +1,24 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
+import { outlineOf, type Outline } from '../syntax/outline.js';
 import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
-import { outlineOf, type Outline } from './outline.js';
-import type { Cell, Scope } from './scope.js';
-import type { Activation, Call, Event, LibraryCall } from './trace.js';
-import type { Atom, Closure, Input, LibraryValue, ObjectValue, Typed, Value } from './values.js';
+import type { Scope } from './scope.js';
+import type {
+  Activation,
+  Atom,
+  Call,
+  Cell,
+  Closure,
+  Event,
+  Input,
+  LibraryCall,
+  LibraryValue,
+  ObjectValue,
+  Typed,
+  Value,
+} from './types.js';
 
 /** Where and how a call is made. */
 export interface Site {

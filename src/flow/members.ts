@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { literalName } from '../syntax/nodes.js';
 import { holdsCode } from './code.js';
 import { isSelector, offerNames } from './comparisons.js';
 import { bulkMember, memberOfInput, urlMember } from './data-members.js';
@@ -7,8 +8,7 @@ import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { inputMember } from './schemas.js';
-import type { Cell } from './scope.js';
-import { literalName } from './syntax.js';
+import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
 import {
   atomsOf,
   constant,
@@ -23,10 +23,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type Atom,
-  type Closure,
-  type ObjectValue,
-  type Value,
 } from './values.js';
 import { annotate, ownData, readVariable } from './variables.js';
 

@@ -2,7 +2,7 @@ import type { Checks, Clearance } from './checks.js';
 import { bulksIn, cleared, stamp, withChecks } from './data.js';
 import { copyObject } from './heap.js';
 import type { Request } from './machine.js';
-import type { Atom, ObjectValue, Value } from './values.js';
+import type { Atom, ObjectValue, Value } from './types.js';
 
 const MAX_DEPTH = 4;
 

@@ -1,4 +1,5 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
+import { perObject } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { EXACT, Verdict, type Clearance } from './checks.js';
 import { idOf } from './code.js';
@@ -7,23 +8,9 @@ import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.j
 import { copyObject, itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
 import { verdictsOfHostMatch } from './patterns.js';
-import { perObject } from './syntax.js';
 import { onlyString } from './text.js';
-import {
-  atomsOf,
-  definedPart,
-  LATER,
-  merge,
-  NOTHING,
-  UNDEFINED,
-  union,
-  unionOf,
-  type Atom,
-  type Input,
-  type LibraryValue,
-  type ObjectValue,
-  type Value,
-} from './values.js';
+import type { Atom, Input, LibraryValue, ObjectValue, Value } from './types.js';
+import { atomsOf, definedPart, LATER, merge, NOTHING, UNDEFINED, union, unionOf } from './values.js';
 
 /** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
 interface Step {

@@ -1,24 +1,11 @@
+import { namesIn } from '../syntax/declarations.js';
 import { NO_CHECKS, restricted, type Checks } from './checks.js';
 import { idOf } from './code.js';
 import { bulksIn } from './data.js';
-import { namesIn } from './declarations.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
-import {
-  isFunction,
-  LATER,
-  nextId,
-  PRIMITIVE,
-  SETTING,
-  unionOf,
-  UNKNOWN,
-  type Atom,
-  type Closure,
-  type Data,
-  type ObjectValue,
-  type Text,
-  type Value,
-} from './values.js';
+import type { Atom, Closure, Data, ObjectValue, Text, Value } from './types.js';
+import { isFunction, LATER, nextId, PRIMITIVE, SETTING, unionOf, UNKNOWN } from './values.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;

@@ -1,6 +1,6 @@
 import { SUPPORT } from '../catalog/libraries/support.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { perObject } from './syntax.js';
 
 const TAG = new RegExp(`@${SUPPORT} (\\w+)\\s*\\*/\\s*$`);
 

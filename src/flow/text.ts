@@ -1,5 +1,6 @@
 import { dataIn, newText } from './data.js';
-import { constant, onlyConstant, stringsOf, unionOf, type Atom, type Value } from './values.js';
+import type { Atom, Value } from './types.js';
+import { constant, onlyConstant, stringsOf, unionOf } from './values.js';
 
 const MAX_FOLDED = 8;
 const MAX_FOLDED_LENGTH = 4000;

@@ -1,6 +1,7 @@
 import { Verdict, type Checks } from './checks.js';
 import { hasTag, isNumeric, passed } from './data.js';
-import { LATER, SETTING, type Atom, type Input, type Value } from './values.js';
+import type { Atom, Input, Value } from './types.js';
+import { LATER, SETTING } from './values.js';
 
 /** How far a URL has got: nothing yet, within its scheme, after one slash, at or within its host, or past the host. */
 type Stage = 'start' | 'scheme' | 'slash' | 'authority' | 'host' | 'fixed';

@@ -1,26 +1,14 @@
-import { append } from '../project/memo.js';
+import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationsIn } from '../syntax/declarations.js';
+import { outlineOf } from '../syntax/outline.js';
 import { isProbe } from './blind.js';
 import { withChecks } from './data.js';
-import { declarationsIn } from './declarations.js';
 import { accumulate, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
-import { outlineOf } from './outline.js';
-import { Scope, type Cell } from './scope.js';
-import { perObject } from './syntax.js';
-import {
-  isReference,
-  LATER,
-  nextId,
-  NOTHING,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-  type Atom,
-  type Closure,
-  type ObjectValue,
-  type Value,
-} from './values.js';
+import { Scope } from './scope.js';
+import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
+import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from './values.js';
 
 export function newClosure(
   machine: Machine,

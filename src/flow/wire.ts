@@ -1,6 +1,7 @@
 import { hasTag } from './data.js';
 import { peek } from './heap.js';
-import { stringsOf, type Bulk } from './values.js';
+import type { Bulk } from './types.js';
+import { stringsOf } from './values.js';
 
 /** The most bytes that JSON spends on one UTF-16 unit: a control character takes six, and anything serialised three. */
 const WORST_TEXT = 6;

@@ -1,9 +1,8 @@
 import { basename } from 'node:path/posix';
 import type { Api } from '../catalog/types.js';
-import { compareNodes, functionName, isFunctionNode, unwrap } from '../flow/syntax.js';
-import type { Call } from '../flow/trace.js';
-import type { Input } from '../flow/values.js';
+import type { Call, Input } from '../flow/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { compareNodes, functionName, isFunctionNode, unwrap } from '../syntax/nodes.js';
 import type { Handler, Model, Reach } from './types.js';
 
 const MAX_QUOTE = 40;

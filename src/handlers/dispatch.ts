@@ -1,6 +1,7 @@
 import { itemsOf, peek } from '../flow/heap.js';
 import type { Machine } from '../flow/machine.js';
-import { atomsOf, definedPart, LATER, union, type Value } from '../flow/values.js';
+import type { Value } from '../flow/types.js';
+import { atomsOf, definedPart, LATER, union } from '../flow/values.js';
 import type { TS } from '../project/typescript.js';
 import { answersOf } from './reach.js';
 import type { Registered } from './registrations.js';

@@ -1,11 +1,12 @@
 import { codeIn, idOf } from '../flow/code.js';
 import { outerFrame } from '../flow/frame.js';
 import type { Machine } from '../flow/machine.js';
-import { isFunctionNode } from '../flow/syntax.js';
-import { causedBy, type Activation, type Event } from '../flow/trace.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation, Event } from '../flow/types.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../flow/values.js';
 import type { Notice } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
+import { isFunctionNode } from '../syntax/nodes.js';
 import { runAll } from './dispatch.js';
 import { registeredByHand, type Dispatch } from './hand-written.js';
 import { findRegistrations, registeredBySettings, registeredIn, type Registered } from './registrations.js';

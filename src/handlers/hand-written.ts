@@ -1,8 +1,8 @@
-import { declarationAt, declarationOf } from '../flow/declarations.js';
 import type { Machine } from '../flow/machine.js';
-import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../flow/syntax.js';
 import { NOTHING, UNKNOWN } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationAt, declarationOf } from '../syntax/declarations.js';
+import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../syntax/nodes.js';
 import { kindOf, type Registered, type Written } from './registrations.js';
 import type { Source } from './sources.js';
 import { selfOf } from './sweep.js';

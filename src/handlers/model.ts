@@ -1,9 +1,10 @@
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../flow/interpret/interpreter.js';
-import { compareNodes, perObject } from '../flow/syntax.js';
-import { causedBy, type Event } from '../flow/trace.js';
-import { append } from '../project/memo.js';
+import { causedBy } from '../flow/trace.js';
+import type { Event } from '../flow/types.js';
+import { append, perObject } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
+import { compareNodes } from '../syntax/nodes.js';
 import { findHandlers, settle } from './find.js';
 import { Reachability } from './reach.js';
 import { surveyOf } from './surveys.js';

@@ -1,5 +1,5 @@
-import { causedBy, type Activation, type Call } from '../flow/trace.js';
-import type { Value } from '../flow/values.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation, Call, Value } from '../flow/types.js';
 import { append } from '../project/memo.js';
 import type { Handler, Reach } from './types.js';
 

@@ -1,28 +1,17 @@
 import { basename, extname, join } from 'node:path/posix';
-import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/types.js';
+import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../flow/builtins/objects.js';
 import { instancesOf } from '../flow/interpret/annotations.js';
 import { exportsOf } from '../flow/interpret/modules.js';
 import type { Machine } from '../flow/machine.js';
 import { anyMember } from '../flow/members.js';
-import { hasModifier, perObject } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
-import type { Event } from '../flow/trace.js';
-import {
-  atomsOf,
-  constant,
-  definedPart,
-  isFunction,
-  NOTHING,
-  stringsOf,
-  UNDEFINED,
-  UNKNOWN,
-  type Atom,
-  type ObjectValue,
-  type Value,
-} from '../flow/values.js';
+import type { Atom, Event, ObjectValue, Value } from '../flow/types.js';
+import { atomsOf, constant, definedPart, isFunction, NOTHING, stringsOf, UNDEFINED, UNKNOWN } from '../flow/values.js';
+import { perObject } from '../project/memo.js';
 import type { Package } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { hasModifier } from '../syntax/nodes.js';
 
 /** A function that a framework will call, before it has been analysed. */
 export interface Registered {

@@ -1,5 +1,5 @@
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
-import type { Parameter } from '../catalog/types.js';
+import type { Parameter } from '../catalog/registration.js';
 import { newInput } from '../flow/data.js';
 import { leave } from '../flow/events.js';
 import { outerFrame } from '../flow/frame.js';
@@ -7,25 +7,16 @@ import { newRecord } from '../flow/heap.js';
 import { bind } from '../flow/interpret/bindings.js';
 import { guessedIn } from '../flow/interpret/guesses.js';
 import type { Machine, Request } from '../flow/machine.js';
-import { refresh } from '../flow/refresh.js';
-import type { Turn } from '../flow/replay.js';
+import { refresh } from '../flow/revision/refresh.js';
+import type { Turn } from '../flow/revision/replay.js';
 import { plainInput } from '../flow/schemas.js';
 import { Scope } from '../flow/scope.js';
-import { enclosingFunction } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
-import {
-  constant,
-  nextId,
-  PRIMITIVE,
-  unionOf,
-  UNKNOWN,
-  type Input,
-  type ObjectValue,
-  type Value,
-} from '../flow/values.js';
+import type { Activation, Input, ObjectValue, Value } from '../flow/types.js';
+import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../flow/values.js';
 import { declareAll } from '../flow/variables.js';
 import { forget } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { enclosingFunction } from '../syntax/nodes.js';
 import type { Registered } from './registrations.js';
 import type { Handler } from './types.js';
 

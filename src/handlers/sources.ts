@@ -1,11 +1,11 @@
 import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
 import type { Machine } from '../flow/machine.js';
-import { outlineOf, type Outline } from '../flow/outline.js';
-import { functionName, isFunctionNode } from '../flow/syntax.js';
 import { append } from '../project/memo.js';
 import { skipped } from '../project/parse.js';
 import type { FunctionName, Project, Settings } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { functionName, isFunctionNode } from '../syntax/nodes.js';
+import { outlineOf, type Outline } from '../syntax/outline.js';
 
 export interface Source {
   readonly file: string;

@@ -1,8 +1,8 @@
 import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
 import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../flow/machine.js';
-import { enclosingFunction, functionName, hasModifier, literalName } from '../flow/syntax.js';
 import { ts, type TS } from '../project/typescript.js';
+import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 import { Sweeper } from './sweep.js';

@@ -1,11 +1,11 @@
 import { outerFrame } from '../flow/frame.js';
 import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
-import { outlineOf } from '../flow/outline.js';
-import { enclosingFunction, functionName, hasModifier } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
-import { UNKNOWN, type Atom, type Value } from '../flow/values.js';
+import type { Activation, Atom, Value } from '../flow/types.js';
+import { UNKNOWN } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
+import { enclosingFunction, functionName, hasModifier } from '../syntax/nodes.js';
+import { outlineOf } from '../syntax/outline.js';
 
 /** Servers that one shared function may make. */
 const MAX_CLOSURES = 64;

@@ -1,6 +1,5 @@
-import type { HandlerKind } from '../catalog/types.js';
-import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop } from '../flow/trace.js';
-import type { Value } from '../flow/values.js';
+import type { HandlerKind } from '../catalog/registration.js';
+import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Value } from '../flow/types.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 

@@ -1,6 +1,7 @@
-import { contains, isFunctionNode, isOperation, perObject, unwrap } from '../flow/syntax.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { contains, isFunctionNode, isOperation, unwrap } from '../syntax/nodes.js';
 import { isNegation, lastNameOf, referenceOf, testsEquality } from './syntax.js';
 
 const statementsOf = (node: TS.Node): readonly TS.Statement[] =>

@@ -1,20 +1,11 @@
 import { itemsOf, peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { consumerOf, enclosingFunction, isFunctionNode, literalName } from '../flow/syntax.js';
-import type { LibraryCall, Loop } from '../flow/trace.js';
-import {
-  atomsOf,
-  definedPart,
-  merge,
-  union,
-  unionOf,
-  type Atom,
-  type ObjectValue,
-  type Value,
-} from '../flow/values.js';
+import type { Atom, LibraryCall, Loop, ObjectValue, Value } from '../flow/types.js';
+import { atomsOf, definedPart, merge, union, unionOf } from '../flow/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { consumerOf, enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { oversizedIn } from './sizes.js';
 import { findDeep } from './waiting.js';

@@ -2,20 +2,12 @@ import type { QueryApi } from '../catalog/types.js';
 import { hasTag } from '../flow/data.js';
 import { itemsOf, peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { findInBody, literalName, perObject } from '../flow/syntax.js';
 import { HOLE, onlyString, spellings } from '../flow/text.js';
-import type { LibraryCall } from '../flow/trace.js';
-import {
-  atomsOf,
-  definedPart,
-  merge,
-  NOTHING,
-  unionOf,
-  type Bulk,
-  type LibraryValue,
-  type Value,
-} from '../flow/values.js';
+import type { Bulk, LibraryCall, LibraryValue, Value } from '../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
+import { findInBody, literalName } from '../syntax/nodes.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf } from './options.js';
 

@@ -1,6 +1,7 @@
-import { perObject } from '../flow/syntax.js';
-import { causedBy, type Activation } from '../flow/trace.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation } from '../flow/types.js';
 import type { Handler, Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 
 /** Everything that runs without a request. */

@@ -1,13 +1,13 @@
 import { AGENTS } from '../catalog/agents.js';
 import { dataIn, isUnbounded } from '../flow/data.js';
-import { declarationOf } from '../flow/declarations.js';
 import { peek } from '../flow/heap.js';
 import { sizeOf } from '../flow/iteration.js';
-import { contains, findInBody, isAsync, unwrap } from '../flow/syntax.js';
-import type { Activation, Event, LibraryCall, Loop } from '../flow/trace.js';
-import { atomsOf, definedPart, merge, NOTHING, numbersOf, type Input, type Value } from '../flow/values.js';
+import type { Activation, Event, Input, LibraryCall, Loop, Value } from '../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { contains, findInBody, isAsync, unwrap } from '../syntax/nodes.js';
 import { agentOptions, agentsOf } from './agents.js';
 import { capacityOf, isLimiter, makerOf } from './locks.js';
 import { callsMethod, lastNameOf, referenceOf, targetOf } from './syntax.js';

@@ -1,19 +1,12 @@
 import { inputsIn } from '../flow/data.js';
-import { declarationOf } from '../flow/declarations.js';
 import { peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import {
-  contains,
-  enclosingFunction,
-  findInBody,
-  isFunctionNode,
-  isOperation,
-  perObject,
-  unwrap,
-} from '../flow/syntax.js';
-import type { Event, LibraryCall } from '../flow/trace.js';
+import type { Event, LibraryCall } from '../flow/types.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, onlyConstant } from '../flow/values.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { contains, enclosingFunction, findInBody, isFunctionNode, isOperation, unwrap } from '../syntax/nodes.js';
 import { methodOf } from './calls.js';
 import {
   callsGlobal,

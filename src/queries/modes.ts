@@ -1,5 +1,6 @@
-import { literalName, perObject, unwrap } from '../flow/syntax.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { literalName, unwrap } from '../syntax/nodes.js';
 import { alwaysEnds, guardsOf, isJump, outwardFrom } from './branches.js';
 import { findAllInBody, initializerOf, isNegation, lastNameOf, testsEquality } from './syntax.js';
 

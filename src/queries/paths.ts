@@ -1,10 +1,9 @@
 import { NO_CHECKS, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../flow/data.js';
-import { perObject } from '../flow/syntax.js';
-import type { Activation, LibraryCall } from '../flow/trace.js';
-import { NOTHING, type Atom, type Input, type Text, type Value } from '../flow/values.js';
+import type { Activation, Atom, Input, LibraryCall, Text, Value } from '../flow/types.js';
+import { NOTHING } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
-import { append, memo } from '../project/memo.js';
+import { append, memo, perObject } from '../project/memo.js';
 import { packageAt } from './calls.js';
 
 /** An argument within a path. */

@@ -1,21 +1,11 @@
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
 import { itemsOf } from '../flow/heap.js';
-import { enclosingFunction, functionName } from '../flow/syntax.js';
 import { HOLE, spellings } from '../flow/text.js';
-import type { Event, LibraryCall } from '../flow/trace.js';
-import {
-  atomsOf,
-  definedPart,
-  merge,
-  NOTHING,
-  numbersOf,
-  stringsOf,
-  unionOf,
-  UNKNOWN,
-  type Value,
-} from '../flow/values.js';
+import type { Event, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, numbersOf, stringsOf, unionOf, UNKNOWN } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { enclosingFunction, functionName } from '../syntax/nodes.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';

@@ -1,9 +1,9 @@
-import { consumerOf } from '../flow/syntax.js';
 import { onlyString } from '../flow/text.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { LibraryCall } from '../flow/types.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
+import { consumerOf } from '../syntax/nodes.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';

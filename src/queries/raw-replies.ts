@@ -1,8 +1,8 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../flow/data.js';
-import { perObject } from '../flow/syntax.js';
-import type { LibraryCall } from '../flow/trace.js';
-import { atomsOf, merge, type Bulk, type Value } from '../flow/values.js';
+import type { Bulk, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, merge } from '../flow/values.js';
+import { perObject } from '../project/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
 import { addressOf } from './urls.js';

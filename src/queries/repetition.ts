@@ -1,7 +1,9 @@
-import { isFunctionNode, perObject } from '../flow/syntax.js';
-import { causedBy, type Activation, type Event } from '../flow/trace.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation, Event } from '../flow/types.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
+import { isFunctionNode } from '../syntax/nodes.js';
 
 /** Whether a loop in its own function may run it many times. What a loop returns is run once. */
 function isInLoop({ loop, node }: Event): boolean {

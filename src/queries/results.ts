@@ -1,12 +1,12 @@
 import { bulksIn } from '../flow/data.js';
 import { itemsOf, peek } from '../flow/heap.js';
-import { literalName, perObject, unwrap } from '../flow/syntax.js';
-import type { Activation } from '../flow/trace.js';
-import { atomsOf, definedPart, unionOf, type Bulk, type ObjectValue, type Value } from '../flow/values.js';
+import type { Activation, Bulk, ObjectValue, Value } from '../flow/types.js';
+import { atomsOf, definedPart, unionOf } from '../flow/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model, Reach } from '../handlers/types.js';
-import { append } from '../project/memo.js';
+import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { literalName, unwrap } from '../syntax/nodes.js';
 
 /** A place where a value enters a result. */
 export interface Payload {

@@ -1,10 +1,11 @@
 import { lastMemberOf } from '../catalog/paths.js';
 import { itemsOf, peek } from '../flow/heap.js';
-import { contains, enclosingFunction, findInBody, perObject } from '../flow/syntax.js';
-import type { Activation, Call, Event, LibraryCall } from '../flow/trace.js';
-import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf, type Value } from '../flow/values.js';
+import type { Activation, Call, Event, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { contains, enclosingFunction, findInBody } from '../syntax/nodes.js';
 import { alwaysEnds, isJump, outwardFrom } from './branches.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { usesOf } from './deadlines.js';

@@ -1,4 +1,8 @@
-import { outlineOf } from '../flow/outline.js';
+import type { Activation, Event } from '../flow/types.js';
+import { isFunction } from '../flow/values.js';
+import type { Handler, Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
+import { ts, type TS } from '../project/typescript.js';
 import {
   consumerOf,
   contains,
@@ -8,12 +12,8 @@ import {
   isFunctionNode,
   isOperation,
   literalName,
-  perObject,
-} from '../flow/syntax.js';
-import type { Activation, Event } from '../flow/trace.js';
-import { isFunction } from '../flow/values.js';
-import type { Handler, Model } from '../handlers/types.js';
-import { ts, type TS } from '../project/typescript.js';
+} from '../syntax/nodes.js';
+import { outlineOf } from '../syntax/outline.js';
 import { outwardFrom } from './branches.js';
 import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf } from './dispatchers.js';
 import { hasBusyFlag, joinsChain, takesLock } from './locks.js';

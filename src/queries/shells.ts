@@ -2,9 +2,9 @@ import { lacking, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
 import { concat, HOLE, spellings } from '../flow/text.js';
-import type { LibraryCall } from '../flow/trace.js';
-import { atomsOf, constant, NOTHING, stringsOf, unionOf, type Atom, type Input, type Value } from '../flow/values.js';
-import { perObject } from '../flow/syntax.js';
+import type { Atom, Input, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../flow/values.js';
+import { perObject } from '../project/memo.js';
 import { optionOf } from './options.js';
 
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;

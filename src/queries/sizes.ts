@@ -1,10 +1,11 @@
 import { Verdict } from '../flow/checks.js';
 import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
-import { isOperation, perObject, unwrap } from '../flow/syntax.js';
-import type { LibraryCall } from '../flow/trace.js';
-import { atomsOf, isFunction, merge, NOTHING, type Bulk, type Value } from '../flow/values.js';
+import type { Bulk, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, isFunction, merge, NOTHING } from '../flow/values.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { isOperation, unwrap } from '../syntax/nodes.js';
 import { outwardFrom } from './branches.js';
 import { hrefsOf, lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';

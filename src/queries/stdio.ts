@@ -1,10 +1,11 @@
 import { peek } from '../flow/heap.js';
-import { enclosingFunction, isOperation, literalName, perObject } from '../flow/syntax.js';
-import { causedBy, type Activation, type Call, type Event, type LibraryCall } from '../flow/trace.js';
-import { definedPart, NOTHING, stringsOf, type Value } from '../flow/values.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation, Call, Event, LibraryCall, Value } from '../flow/types.js';
+import { definedPart, NOTHING, stringsOf } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
-import { append } from '../project/memo.js';
+import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { enclosingFunction, isOperation, literalName } from '../syntax/nodes.js';
 import { areExclusive, endsAfter, exits, guardsOf } from './branches.js';
 import { packageAt } from './calls.js';
 import {

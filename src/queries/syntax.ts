@@ -1,6 +1,6 @@
-import { declarationOf } from '../flow/declarations.js';
-import { findInBody, isAssignmentOperator, literalName, unwrap } from '../flow/syntax.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { findInBody, isAssignmentOperator, literalName, unwrap } from '../syntax/nodes.js';
 
 /** Every node at or under `root` that passes the test, leaving out nested functions. */
 export function findAllInBody<Found extends TS.Node>(root: TS.Node, test: (node: TS.Node) => node is Found): Found[];

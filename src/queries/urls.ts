@@ -4,22 +4,12 @@ import { Verdict } from '../flow/checks.js';
 import { clearanceOf } from '../flow/data.js';
 import { peek } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { perObject } from '../flow/syntax.js';
 import { concat } from '../flow/text.js';
-import type { LibraryCall } from '../flow/trace.js';
+import type { Input, LibraryCall, LibraryValue, Value } from '../flow/types.js';
 import { hostChoosers } from '../flow/url.js';
-import {
-  atomsOf,
-  constant,
-  isFunction,
-  merge,
-  NOTHING,
-  onlyConstant,
-  type Input,
-  type LibraryValue,
-  type Value,
-} from '../flow/values.js';
+import { atomsOf, constant, isFunction, merge, NOTHING, onlyConstant } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { packageAt, requestsIn } from './calls.js';
 import { configurationsOf, optionOf } from './options.js';

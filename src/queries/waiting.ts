@@ -1,7 +1,8 @@
-import { declarationOf } from '../flow/declarations.js';
-import { consumerOf, contains, enclosingFunction, findInBody, isFunctionNode, perObject } from '../flow/syntax.js';
-import type { Activation, Event } from '../flow/trace.js';
+import type { Activation, Event } from '../flow/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { consumerOf, contains, enclosingFunction, findInBody, isFunctionNode } from '../syntax/nodes.js';
 
 /** The first node at or under `root` that passes the test, nested functions included. */
 export function findDeep(root: TS.Node, test: (node: TS.Node) => boolean): TS.Node | undefined {

@@ -1,9 +1,10 @@
-import { contains, findInBody, perObject } from '../flow/syntax.js';
-import type { Activation, Event, LibraryCall } from '../flow/trace.js';
-import { atomsOf, definedPart, NOTHING, numbersOf, unionOf, type Value } from '../flow/values.js';
 import { itemsOf } from '../flow/heap.js';
+import type { Activation, Event, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, definedPart, NOTHING, numbersOf, unionOf } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { contains, findInBody } from '../syntax/nodes.js';
 import { alwaysEnds, outwardFrom } from './branches.js';
 import { methodOf } from './calls.js';
 import { isPartOfQuery } from './database-queries.js';

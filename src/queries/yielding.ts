@@ -1,6 +1,7 @@
-import { findInBody, unwrap } from '../flow/syntax.js';
-import { causedBy, type Activation, type Event } from '../flow/trace.js';
+import { causedBy } from '../flow/trace.js';
+import type { Activation, Event } from '../flow/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { findInBody, unwrap } from '../syntax/nodes.js';
 import { callsGlobal } from './syntax.js';
 
 const IMMEDIATE = /^(?:Promise\b|JSON\.|console\.|process\.nextTick|queueMicrotask|crypto\.create(?:Hash|Hmac)|Math\.)/;

@@ -1,5 +1,6 @@
+import type { Registration } from '../registration.js';
 import type { Rows } from '../rows.js';
-import type { Library, Registration } from '../types.js';
+import type { Library } from '../types.js';
 
 const name = [[0, 'name']] as const;
 const completion = { kind: 'request', auxiliary: true } as const;

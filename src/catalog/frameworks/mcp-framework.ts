@@ -1,4 +1,5 @@
-import type { Library, Registration } from '../types.js';
+import type { Registration } from '../registration.js';
+import type { Library } from '../types.js';
 
 const member = { name: [[0, 'name']], bare: true } as const;
 const schema = [[0, 'schema']] as const;

@@ -1,4 +1,5 @@
-import type { Api, Library, Registration } from '../types.js';
+import type { Registration } from '../registration.js';
+import type { Api, Library } from '../types.js';
 
 const SERVER = 'mcp-lite.McpServer()';
 const chained = (registration: Registration): Api => ({ registers: [registration], returns: SERVER });

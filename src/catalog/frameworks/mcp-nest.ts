@@ -1,4 +1,5 @@
-import type { Api, HandlerKind, Library, Parameter } from '../types.js';
+import type { HandlerKind, Parameter } from '../registration.js';
+import type { Api, Library } from '../types.js';
 
 const parameters: Parameter[] = ['input', 'context', 'other'];
 

@@ -1,4 +1,5 @@
-import type { Api, HandlerKind, Library, Parameter, Registration } from '../types.js';
+import type { HandlerKind, Parameter, Registration } from '../registration.js';
+import type { Api, Library } from '../types.js';
 
 const SERVER = 'mcp-use.MCPServer()';
 

@@ -1,4 +1,5 @@
-import type { Api, HandlerKind, Library, Registration } from '../types.js';
+import type { HandlerKind, Registration } from '../registration.js';
+import type { Api, Library } from '../types.js';
 import { resourceAt, withOptionalSchema } from './sdk.js';
 
 const define = (registration: Registration): Api => ({

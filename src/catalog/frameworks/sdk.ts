@@ -1,5 +1,6 @@
+import type { HandlerKind, Place, Registration } from '../registration.js';
 import type { Rows } from '../rows.js';
-import type { HandlerKind, Library, Place, Registration } from '../types.js';
+import type { Library } from '../types.js';
 
 /** A tool or prompt whose first parameter is the caller's input if it has a schema, and else the context. */
 export function withOptionalSchema(kind: HandlerKind, handler: Place, ...schema: Place[]): Registration {

@@ -1,4 +1,5 @@
-import type { Library, Registration } from '../types.js';
+import type { Registration } from '../registration.js';
+import type { Library } from '../types.js';
 
 const definition = { name: [[0, 'name']], handler: [1] } as const;
 const completion: Registration = {

@@ -1,4 +1,5 @@
-import type { FolderConvention, HandlerKind, Library } from '../types.js';
+import type { FolderConvention, HandlerKind } from '../registration.js';
+import type { Library } from '../types.js';
 
 const folder = (kind: HandlerKind): FolderConvention => ({
   dependency: 'xmcp',

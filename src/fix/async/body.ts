@@ -1,6 +1,7 @@
-import { byKind, FUNCTION_KINDS } from '../../flow/by-kind.js';
-import { isAssignmentOperator, perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { byKind, FUNCTION_KINDS } from '../../syntax/by-kind.js';
+import { isAssignmentOperator } from '../../syntax/nodes.js';
 
 /** What a function's own code does, leaving out the functions nested in it. Each list is in source order. */
 export interface Actions {

@@ -1,8 +1,9 @@
-import { consumerOf, enclosingFunction, findInBody, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import { calleeText, describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 import { rootOf } from './mentions.js';
 import { CONTINUATION } from './waits.js';

@@ -1,9 +1,10 @@
-import { consumerOf, enclosingFunction, isAssignmentOperator, isAsync, isFunctionNode } from '../../flow/syntax.js';
-import { causedBy, type Event } from '../../flow/trace.js';
+import { causedBy } from '../../flow/trace.js';
+import type { Event } from '../../flow/types.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, enclosingFunction, isAssignmentOperator, isAsync, isFunctionNode } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';

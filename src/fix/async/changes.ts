@@ -1,7 +1,7 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { literalName, perObject, unwrap } from '../../flow/syntax.js';
-import { append } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { literalName, unwrap } from '../../syntax/nodes.js';
 import { actionsIn } from './body.js';
 import { importedAs, isAccess, memberName, type Access } from './mentions.js';
 

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { perObject } from '../../flow/syntax.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 

@@ -1,6 +1,6 @@
-import { enclosingFunction, isOperation } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction, isOperation } from '../../syntax/nodes.js';
 import { outermost } from './mentions.js';
 
 const isLiteral = (node: TS.Node): boolean =>

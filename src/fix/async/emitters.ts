@@ -1,9 +1,8 @@
-import { contains, enclosingFunction, perObject } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import type { Value } from '../../flow/values.js';
+import type { LibraryCall, Value } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
-import { append } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { contains, enclosingFunction } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { stepAt, type Step } from './steps.js';
 import { ascentOf, reach } from './stretches.js';

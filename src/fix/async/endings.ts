@@ -1,9 +1,9 @@
-import { contains, enclosingFunction, findInBody } from '../../flow/syntax.js';
 import { onlyString } from '../../flow/text.js';
-import type { Call } from '../../flow/trace.js';
+import type { Call } from '../../flow/types.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { contains, enclosingFunction, findInBody } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { isWaitNode } from './body.js';

@@ -1,7 +1,8 @@
-import { perObject } from '../../flow/syntax.js';
 import { onlyString } from '../../flow/text.js';
-import { causedBy, type Call, type Event, type LibraryCall } from '../../flow/trace.js';
+import { causedBy } from '../../flow/trace.js';
+import type { Call, Event, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { actionsIn } from './body.js';
 import { activationsIn, concurrentIn, isBackground } from './concurrent.js';

@@ -1,7 +1,7 @@
-import { consumerOf, contains } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, contains } from '../../syntax/nodes.js';
 import { dottedName, isAccess } from './mentions.js';
 import type { Operation } from './operations.js';
 import { stepAt, type Step } from './steps.js';

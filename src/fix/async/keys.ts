@@ -1,4 +1,7 @@
-import { declarationOf } from '../../flow/declarations.js';
+import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import {
   consumerOf,
   enclosingFunction,
@@ -7,10 +10,7 @@ import {
   isFunctionNode,
   literalName,
   unwrap,
-} from '../../flow/syntax.js';
-import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
-import { ts, type TS } from '../../project/typescript.js';
+} from '../../syntax/nodes.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { attempt } from '../kit/plan.js';
 import { isTestFile } from './callbacks.js';

@@ -1,5 +1,5 @@
-import { declarationOf } from '../../flow/declarations.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import { bindingsOf } from '../kit/bindings.js';
 import type { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';

@@ -1,6 +1,7 @@
-import { byKind, FUNCTION_KINDS } from '../../flow/by-kind.js';
-import { consumerOf, literalName, perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { byKind, FUNCTION_KINDS } from '../../syntax/by-kind.js';
+import { consumerOf, literalName } from '../../syntax/nodes.js';
 import { mentionsIn, referencesTo } from '../kit/names.js';
 import { exportAt, outermost } from './mentions.js';
 import { exportedName } from './modules.js';

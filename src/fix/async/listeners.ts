@@ -1,9 +1,10 @@
-import { enclosingFunction, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import { onlyString } from '../../flow/text.js';
-import type { Activation } from '../../flow/trace.js';
+import type { Activation } from '../../flow/types.js';
 import { calleeText, describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import { hasRun, isTestFile, judgeCallback, LAST_EVENT, type Fn } from './callbacks.js';

@@ -1,6 +1,6 @@
-import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import { isTyped } from '../kit/style.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import {

@@ -1,9 +1,9 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { outlineOf } from '../../flow/outline.js';
-import { consumerOf, isOperation, isWrapper, literalName, perObject, unwrap } from '../../flow/syntax.js';
-import { append } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, isOperation, isWrapper, literalName, unwrap } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';

@@ -1,12 +1,12 @@
-import { hasModifier, literalName, perObject, unwrap } from '../../flow/syntax.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
+import { nameOf } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { Blocked } from '../kit/plan.js';
-import { nameOf } from '../../project/paths.js';
+import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
+import { Blocked } from '../kit/plan.js';
 
 export const allFilesOf = (project: Project): string[] => [...project.files, ...project.otherFiles];
 

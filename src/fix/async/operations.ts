@@ -1,6 +1,7 @@
-import { compareNodes, perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { compareNodes } from '../../syntax/nodes.js';
 import { exitsIn, type Exit } from './exits.js';
 import type { Key } from './keys.js';
 import { mayShareProcess } from './modules.js';

@@ -1,8 +1,8 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { CHANGES, methodOf } from './changes.js';
 import { callSitesOf } from './concurrent.js';

@@ -1,8 +1,10 @@
-import { hasModifier, perObject } from '../../flow/syntax.js';
-import { atomsOf, type Value } from '../../flow/values.js';
+import type { Value } from '../../flow/types.js';
+import { atomsOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 import { activationsIn } from './concurrent.js';
 import { takerOf } from './consumers.js';

@@ -1,6 +1,5 @@
-import { perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
 import { perPair } from '../kit/per-pair.js';
@@ -17,9 +16,9 @@ import { detachLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationAt, operationsOf, type Operation } from './operations.js';
 import { isLight } from './resources.js';
+import type { Side } from './sides.js';
 import { makeAsync } from './signatures.js';
 import { sitesIn } from './sites.js';
-import type { Side } from './sides.js';
 import { TAKE_TURN } from './support.js';
 import type { Place } from './turns.js';
 import { isCompiledBody } from './waits.js';

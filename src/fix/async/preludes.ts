@@ -1,7 +1,7 @@
-import { consumerOf } from '../../flow/syntax.js';
-import type { Event } from '../../flow/trace.js';
+import type { Event } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { isImmediate } from './concurrent.js';
 import type { Step } from './steps.js';

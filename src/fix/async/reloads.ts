@@ -1,5 +1,5 @@
-import { perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { actionsIn } from './body.js';
 import { concurrentFunctionsIn } from './concurrent.js';

@@ -2,21 +2,12 @@ import { effectOfWords, SYSTEM_PATH, type CommandEffect } from '../../catalog/co
 import { lastMemberOf } from '../../catalog/paths.js';
 import { inputsIn } from '../../flow/data.js';
 import { peek } from '../../flow/heap.js';
-import { findInBody } from '../../flow/syntax.js';
 import { HOLE, spellings } from '../../flow/text.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import {
-  atomsOf,
-  definedPart,
-  merge,
-  NOTHING,
-  onlyConstant,
-  SETTING,
-  type Atom,
-  type Value,
-} from '../../flow/values.js';
-import { optionOf } from '../../queries/options.js';
+import type { Atom, LibraryCall, Value } from '../../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { optionOf } from '../../queries/options.js';
+import { findInBody } from '../../syntax/nodes.js';
 
 interface Path {
   /** With `HOLE` for what is not known. */

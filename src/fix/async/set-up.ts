@@ -1,8 +1,8 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { enclosingFunction, isFunctionNode, literalName, unwrap } from '../../flow/syntax.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { lastNameOf } from '../../queries/syntax.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { enclosingFunction, isFunctionNode, literalName, unwrap } from '../../syntax/nodes.js';
 import { isVariableName, walk, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';

@@ -1,5 +1,5 @@
-import { hasModifier, isFunctionNode } from '../../flow/syntax.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier, isFunctionNode } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { rangeOf } from '../kit/splices.js';
 import type { Fn } from './callbacks.js';

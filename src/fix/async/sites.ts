@@ -1,8 +1,6 @@
-import { perObject } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import type { Atom } from '../../flow/values.js';
+import type { Atom, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
-import { append } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { concurrentIn } from './concurrent.js';

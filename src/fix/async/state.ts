@@ -1,9 +1,9 @@
-import { byKind } from '../../flow/by-kind.js';
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, enclosingFunction, perObject, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
-import { append, memo } from '../../project/memo.js';
+import { append, memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { byKind } from '../../syntax/by-kind.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { actionsIn } from './body.js';
 import { changesIn, methodOf } from './changes.js';
 import { concurrentFunctionsIn } from './concurrent.js';

@@ -1,4 +1,4 @@
-import { perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 
 const DIRECTIVE = /\/[/*]\s*eslint-(disable-next-line|disable-line|disable|enable)\b((?:(?!--\s|\*\/)[^\n])*)/g;

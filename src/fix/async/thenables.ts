@@ -1,10 +1,10 @@
 import { isBuiltin } from 'node:module';
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, enclosingFunction, isAsync, isFunctionNode, unwrap } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import { atomsOf, type Atom, type LibraryValue } from '../../flow/values.js';
+import type { Atom, LibraryCall, LibraryValue } from '../../flow/types.js';
+import { atomsOf } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, enclosingFunction, isAsync, isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';
 import type { Fn } from './callbacks.js';

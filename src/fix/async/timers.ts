@@ -1,8 +1,8 @@
-import { enclosingFunction, isFunctionNode } from '../../flow/syntax.js';
 import { numbersOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction, isFunctionNode } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';

@@ -1,5 +1,5 @@
 import { onlyString } from '../../flow/text.js';
-import type { Call } from '../../flow/trace.js';
+import type { Call } from '../../flow/types.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,14 +1,14 @@
 import { lastMemberOf, rootOf as rootOfPath } from '../../catalog/paths.js';
 import { OLD_SPELLING, twinOf, type Twin } from '../../catalog/twins.js';
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, literalName, unwrap } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
+import type { LibraryCall } from '../../flow/types.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../flow/values.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';

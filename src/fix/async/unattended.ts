@@ -1,3 +1,6 @@
+import { describePlace } from '../../handlers/describe.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
 import {
   consumerOf,
   contains,
@@ -6,10 +9,7 @@ import {
   isFunctionNode,
   literalName,
   unwrap,
-} from '../../flow/syntax.js';
-import { describePlace } from '../../handlers/describe.js';
-import type { Model } from '../../handlers/types.js';
-import { ts, type TS } from '../../project/typescript.js';
+} from '../../syntax/nodes.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';

@@ -1,8 +1,9 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { contains, enclosingFunction, perObject, unwrap } from '../../flow/syntax.js';
-import type { Call } from '../../flow/trace.js';
+import type { Call } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { contains, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/splices.js';
 import { actionsIn, isWaitNode, type Actions } from './body.js';

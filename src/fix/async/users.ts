@@ -1,6 +1,5 @@
-import { perObject } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import { concurrentFunctionsIn } from './concurrent.js';
 import type { Key } from './keys.js';
 import { graphOf, type Step } from './steps.js';

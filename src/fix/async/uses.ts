@@ -1,8 +1,9 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { isFunctionNode, isOperation, literalName, perObject, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { isFunctionNode, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { walk } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';

@@ -1,9 +1,9 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { contains, isFunctionNode, isWrapper, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { contains, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';

@@ -1,8 +1,9 @@
 import { SUPPORT } from '../../catalog/libraries/support.js';
-import { consumerOf, isAsync, isCompiledAwait, perObject, unwrap } from '../../flow/syntax.js';
-import type { Event } from '../../flow/trace.js';
+import type { Event } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, isAsync, isCompiledAwait, unwrap } from '../../syntax/nodes.js';
 import { actionsIn } from './body.js';
 import { calleesAt } from './concurrent.js';
 import { dottedName, isAccess, memberName, outermost } from './mentions.js';

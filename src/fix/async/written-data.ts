@@ -1,8 +1,8 @@
 import { peek } from '../../flow/heap.js';
 import { originsOf } from '../../flow/library-values.js';
 import { shapesOf } from '../../flow/schemas.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import { atomsOf, definedPart, merge, NOTHING, unionOf, type Atom, type Input } from '../../flow/values.js';
+import type { Atom, Input, LibraryCall } from '../../flow/types.js';
+import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { methodOf } from '../../queries/calls.js';
 

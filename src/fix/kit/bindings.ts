@@ -1,5 +1,6 @@
-import { hasModifier, literalName, perObject, unwrap } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
 import { lineStart } from './style.js';
 
 /** A name that a top-level `import` or `require` declares. */

@@ -1,7 +1,7 @@
-import { hasModifier } from '../../flow/syntax.js';
 import { memo } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier } from '../../syntax/nodes.js';
 import type { Edit, FixScope } from '../types.js';
 import { bindingsOf } from './bindings.js';
 import { emptySource, FileDraft } from './file-draft.js';

@@ -1,5 +1,5 @@
-import { declarationAt } from '../../flow/declarations.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationAt } from '../../syntax/declarations.js';
 import type { Edit } from '../types.js';
 import { headerOf } from './bindings.js';
 import { codeOf, copyIn, namesOf, type Helper } from './helper.js';

@@ -1,5 +1,4 @@
-import { perObject } from '../../flow/syntax.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { walk } from './names.js';
 import { perPair } from './per-pair.js';

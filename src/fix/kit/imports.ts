@@ -1,6 +1,6 @@
 import { isBuiltin } from 'node:module';
-import { declarationAt, declarationOf } from '../../flow/declarations.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { bindingsOf, headerOf, type Binding } from './bindings.js';
 import { referencesTo } from './names.js';
 import { linesOf, rangeOf, type Splices } from './splices.js';

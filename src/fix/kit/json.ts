@@ -1,5 +1,4 @@
-import { perObject } from '../../flow/syntax.js';
-import { memo } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import { childOf } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { fieldsOf, parseJson } from '../../project/view.js';

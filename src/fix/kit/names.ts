@@ -1,8 +1,7 @@
-import { byKind } from '../../flow/by-kind.js';
-import { scopeAt } from '../../flow/declarations.js';
-import { perObject } from '../../flow/syntax.js';
-import { append } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { byKind } from '../../syntax/by-kind.js';
+import { scopeAt } from '../../syntax/declarations.js';
 
 /** Visits `root` and everything under it, in source order. */
 export function walk(root: TS.Node, visit: (node: TS.Node) => void): void {

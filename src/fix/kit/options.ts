@@ -1,5 +1,5 @@
-import { literalName, unwrap } from '../../flow/syntax.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from './draft.js';
 import { braced, indentOf, startsLine, type Style } from './style.js';
 

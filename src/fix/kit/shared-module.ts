@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { ancestors, childOf, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';

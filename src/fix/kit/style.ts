@@ -1,7 +1,8 @@
-import { byKind } from '../../flow/by-kind.js';
-import { hasModifier, perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { TYPESCRIPT_FILE } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { byKind } from '../../syntax/by-kind.js';
+import { hasModifier } from '../../syntax/nodes.js';
 import { walk } from './names.js';
 
 /** How a file is written, by the majority of its own code. */

@@ -1,4 +1,4 @@
-import { perObject } from '../../flow/syntax.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName, walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';

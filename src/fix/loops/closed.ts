@@ -1,7 +1,7 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
 import { isVariableName } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 

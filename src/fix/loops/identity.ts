@@ -1,6 +1,6 @@
-import { consumerOf, enclosingFunction } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, enclosingFunction } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { isWritten } from './closed.js';
 

@@ -1,10 +1,10 @@
 import { isNumeric } from '../../flow/data.js';
-import { declarationOf } from '../../flow/declarations.js';
 import { itemsOf } from '../../flow/heap.js';
-import { consumerOf, isAssignmentOperator, unwrap } from '../../flow/syntax.js';
-import type { Activation } from '../../flow/trace.js';
-import { isReference, merge, UNDEFINED, type Value } from '../../flow/values.js';
+import type { Activation, Value } from '../../flow/types.js';
+import { isReference, merge, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { isFresh, isWritten, type Needs } from './closed.js';
 

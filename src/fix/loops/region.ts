@@ -1,7 +1,7 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { enclosingFunction, findInBody } from '../../flow/syntax.js';
 import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { enclosingFunction, findInBody } from '../../syntax/nodes.js';
 import { mentionsIn, referencesTo, walk } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';

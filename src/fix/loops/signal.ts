@@ -1,7 +1,7 @@
-import { declarationAt } from '../../flow/declarations.js';
-import { enclosingFunction, literalName } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationAt } from '../../syntax/declarations.js';
+import { enclosingFunction, literalName } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 
 /** How a parameter's dotted path is spelled where its names are in scope. */

@@ -1,6 +1,6 @@
-import { enclosingFunction } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { braced } from '../kit/style.js';

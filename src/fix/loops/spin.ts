@@ -1,7 +1,7 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { findInBody, unwrap } from '../../flow/syntax.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { findInBody, unwrap } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
 import { linesOf, statementsAround } from '../kit/splices.js';

@@ -1,10 +1,10 @@
-import { declarationAt, declarationOf } from '../../flow/declarations.js';
-import { enclosingFunction, isFunctionNode, unwrap } from '../../flow/syntax.js';
-import type { Activation, Call } from '../../flow/trace.js';
+import type { Activation, Call } from '../../flow/types.js';
 import { merge } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationAt, declarationOf } from '../../syntax/declarations.js';
+import { enclosingFunction, isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { wait } from '../async/chain.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';

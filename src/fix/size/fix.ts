@@ -1,10 +1,11 @@
 import { bulksIn } from '../../flow/data.js';
-import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../flow/syntax.js';
-import { atomsOf, type Atom, type Value } from '../../flow/values.js';
+import type { Atom, Value } from '../../flow/types.js';
+import { atomsOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
+import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked, planOf } from '../kit/plan.js';

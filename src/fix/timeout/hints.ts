@@ -1,9 +1,9 @@
 import { itemsOf, peek } from '../../flow/heap.js';
-import { enclosingFunction } from '../../flow/syntax.js';
 import { spellings } from '../../flow/text.js';
-import type { LibraryCall } from '../../flow/trace.js';
-import { atomsOf, definedPart, merge, stringsOf, UNDEFINED, type Value } from '../../flow/values.js';
+import type { LibraryCall, Value } from '../../flow/types.js';
+import { atomsOf, definedPart, merge, stringsOf, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction } from '../../syntax/nodes.js';
 import { walk } from '../kit/names.js';
 
 const STREAMED = /^(?:stream|arraybuffer|blob|buffer)$|event-stream|octet-stream|ndjson|\bwait=/i;

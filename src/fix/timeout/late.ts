@@ -1,5 +1,13 @@
 import { READS_TEXT } from '../../catalog/libraries/fetch.js';
-import { declarationOf } from '../../flow/declarations.js';
+import { causedBy } from '../../flow/trace.js';
+import type { Activation, Event, LibraryCall } from '../../flow/types.js';
+import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { usesOf } from '../../queries/deadlines.js';
+import { withCallers } from '../../queries/dispatchers.js';
+import { callsMethod } from '../../queries/syntax.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import {
   consumerOf,
   contains,
@@ -7,15 +15,8 @@ import {
   findInBody,
   isAssignmentOperator,
   isOperation,
-  perObject,
   unwrap,
-} from '../../flow/syntax.js';
-import { causedBy, type Activation, type Event, type LibraryCall } from '../../flow/trace.js';
-import type { Model } from '../../handlers/types.js';
-import { ts, type TS } from '../../project/typescript.js';
-import { usesOf } from '../../queries/deadlines.js';
-import { withCallers } from '../../queries/dispatchers.js';
-import { callsMethod } from '../../queries/syntax.js';
+} from '../../syntax/nodes.js';
 import { isWaitNode } from '../async/body.js';
 import { referencesTo } from '../kit/names.js';
 

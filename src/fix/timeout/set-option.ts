@@ -1,7 +1,8 @@
 import { peek } from '../../flow/heap.js';
-import { unwrap } from '../../flow/syntax.js';
-import { isNullish, numbersOf, type Value } from '../../flow/values.js';
+import type { Value } from '../../flow/types.js';
+import { isNullish, numbersOf } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import {
   addArgument,

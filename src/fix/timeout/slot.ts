@@ -1,6 +1,6 @@
 import { REQUEST } from '../../catalog/libraries/fetch.js';
-import { definedPart, isFunction, merge, SETTING, UNDEFINED, type Atom, type Value } from '../../flow/values.js';
-import type { LibraryCall } from '../../flow/trace.js';
+import type { Atom, LibraryCall, Value } from '../../flow/types.js';
+import { definedPart, isFunction, merge, SETTING, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';

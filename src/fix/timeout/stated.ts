@@ -1,5 +1,5 @@
-import type { LibraryCall } from '../../flow/trace.js';
-import { merge, NOTHING, type Atom, type Value } from '../../flow/values.js';
+import type { Atom, LibraryCall, Value } from '../../flow/types.js';
+import { merge, NOTHING } from '../../flow/values.js';
 import type { Model } from '../../handlers/types.js';
 import { deadlineOf, isTimedSignal, missingDeadline } from '../../queries/deadlines.js';
 import { optionOf } from '../../queries/options.js';

@@ -1,9 +1,9 @@
-import { declarationOf } from '../../flow/declarations.js';
-import { consumerOf, contains, enclosingFunction, isFunctionNode, isOperation } from '../../flow/syntax.js';
-import type { Activation, Event, LibraryCall } from '../../flow/trace.js';
+import type { Activation, Event, LibraryCall } from '../../flow/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { callsMethod } from '../../queries/syntax.js';
 import { fateOf } from '../../queries/waiting.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { consumerOf, contains, enclosingFunction, isFunctionNode, isOperation } from '../../syntax/nodes.js';
 import { namesVariable } from '../kit/names.js';
 
 const lastOf = (body: TS.Node | undefined): TS.Node | undefined =>

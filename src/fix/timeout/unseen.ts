@@ -1,10 +1,10 @@
-import { consumerOf, isOperation, literalName } from '../../flow/syntax.js';
-import type { LibraryCall } from '../../flow/trace.js';
+import type { LibraryCall } from '../../flow/types.js';
 import { atomsOf, NOTHING } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf, isOperation, literalName } from '../../syntax/nodes.js';
 import { hasRun, isTestFile } from '../async/callbacks.js';
 import { exportAt, isAccess, memberName, membersNamed, Mentions } from '../async/mentions.js';
 import { literalIn, propertyIn } from '../kit/options.js';

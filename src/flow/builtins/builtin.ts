@@ -1,6 +1,7 @@
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { nextId, type LibraryValue, type Native, type Value } from '../values.js';
+import type { LibraryValue, Native, Value } from '../types.js';
+import { nextId } from '../values.js';
 
 /** A call of one of the language's own functions. */
 export interface BuiltinCall {

@@ -1,9 +1,8 @@
 import { memo } from '../../project/memo.js';
 import { accumulate, noteRead } from '../heap.js';
 import type { Machine } from '../machine.js';
-import type { Cell } from '../scope.js';
-import type { LibraryCall } from '../trace.js';
-import { LATER, NOTHING, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import type { Cell, LibraryCall, Value } from '../types.js';
+import { LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { ownData } from '../variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 

@@ -6,6 +6,7 @@ import { newArray, newObject, peek } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
 import { recordLibraryCall } from '../library-calls.js';
 import { concat, onlyString } from '../text.js';
+import type { Value } from '../types.js';
 import {
   atomsOf,
   constant,
@@ -21,7 +22,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type Value,
 } from '../values.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';

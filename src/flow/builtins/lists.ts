@@ -7,6 +7,7 @@ import { elementsOf, exactList, sizeOf, someItems } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
 import type { Machine } from '../machine.js';
 import { concat, onlyString } from '../text.js';
+import type { ObjectValue, Value } from '../types.js';
 import {
   atomsOf,
   constant,
@@ -21,8 +22,6 @@ import {
   UNDEFINED,
   union,
   UNKNOWN,
-  type ObjectValue,
-  type Value,
 } from '../values.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { unitsKept } from './strings.js';

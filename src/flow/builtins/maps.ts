@@ -4,6 +4,7 @@ import { newArray, noteMutation, noteRead, settled, store } from '../heap.js';
 import { inLoop, pairOf, pairsOfMap } from '../iteration.js';
 import { lookUpSelector, namesOf } from '../members.js';
 import { HOLE } from '../text.js';
+import type { ObjectValue, Value } from '../types.js';
 import {
   atomsOf,
   isReference,
@@ -15,8 +16,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type ObjectValue,
-  type Value,
 } from '../values.js';
 import { ownData } from '../variables.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';

@@ -4,19 +4,8 @@ import { patternMatch, patternOf } from '../guards.js';
 import { elementsOf, exactList } from '../iteration.js';
 import { parseWith } from '../library-calls.js';
 import type { Machine } from '../machine.js';
-import {
-  isFunction,
-  merge,
-  nextId,
-  NOTHING,
-  PRIMITIVE,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-  type Atom,
-  type Value,
-} from '../values.js';
+import type { Atom, Value } from '../types.js';
+import { isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from '../values.js';
 import { alike, native, type MethodCall, type Methods } from './builtin.js';
 import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';

@@ -1,7 +1,8 @@
 import { Verdict } from '../checks.js';
 import { cleared, dataIn, isNumeric, isUnbounded, tagged } from '../data.js';
 import { limitOf, numberTest } from '../guards.js';
-import { constant, merge, numbersOf, PRIMITIVE, union, unionOf, UNKNOWN, type Data, type Value } from '../values.js';
+import type { Data, Value } from '../types.js';
+import { constant, merge, numbersOf, PRIMITIVE, union, unionOf, UNKNOWN } from '../values.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {

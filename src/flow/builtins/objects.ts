@@ -9,6 +9,7 @@ import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, findMethod, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
 import { onlyString } from '../text.js';
+import type { Atom, ObjectValue, Value } from '../types.js';
 import {
   atomsOf,
   constant,
@@ -22,9 +23,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type Atom,
-  type ObjectValue,
-  type Value,
 } from '../values.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 

@@ -6,18 +6,8 @@ import { elementsOf } from '../iteration.js';
 import { recordLibraryCall } from '../library-calls.js';
 import { newLibraryValue } from '../library-values.js';
 import type { Machine } from '../machine.js';
-import {
-  isFunction,
-  merge,
-  nextId,
-  NOTHING,
-  PRIMITIVE,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-  type Value,
-} from '../values.js';
+import type { Value } from '../types.js';
+import { isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from '../values.js';
 import { alike, native, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** `promise.then(…)`, `.catch(…)` or `.finally(…)`. */

@@ -7,6 +7,7 @@ import { keepsCount } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { verdictsOfEscape, verdictsOfRemoval } from '../patterns.js';
 import { concat, onlyString } from '../text.js';
+import type { Atom, Bulk, Data, Value } from '../types.js';
 import {
   atomsOf,
   constant,
@@ -21,10 +22,6 @@ import {
   union,
   unionOf,
   UNKNOWN,
-  type Atom,
-  type Bulk,
-  type Data,
-  type Value,
 } from '../values.js';
 import { wireBytes } from '../wire.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';

@@ -1,4 +1,6 @@
+import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { literalName } from '../../syntax/nodes.js';
 import { both, either, NO_CHECKS, Verdict, type Checks } from '../checks.js';
 import { booleanOf } from '../comparisons.js';
 import { cleared, mapData, withChecks } from '../data.js';
@@ -6,20 +8,9 @@ import { Fork } from '../frame.js';
 import { truthOf, type Truth } from '../guards.js';
 import { newArray, peek } from '../heap.js';
 import { elementsOf, exactList, inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.js';
-import { literalName, perObject } from '../syntax.js';
 import { onlyString } from '../text.js';
-import {
-  atomsOf,
-  isReference,
-  LATER,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-  type Value,
-} from '../values.js';
+import type { Value } from '../types.js';
+import { atomsOf, isReference, LATER, merge, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { copy, derived, flattened, withoutItems } from './lists.js';
 import { isLine } from './strings.js';

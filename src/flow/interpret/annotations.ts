@@ -1,10 +1,11 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier, literalName } from '../../syntax/nodes.js';
 import { holdsCode } from '../code.js';
 import { outerFrame } from '../frame.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
-import { hasModifier, literalName } from '../syntax.js';
-import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN, type ObjectValue, type Value } from '../values.js';
+import type { ObjectValue, Value } from '../types.js';
+import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN } from '../values.js';
 import { annotate, readVariable } from '../variables.js';
 import { heritageOf, subtypesOf, targetOf } from './type-names.js';
 

@@ -1,13 +1,14 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { setMember } from '../assignment.js';
+import { spreadInto } from '../builtins/objects.js';
 import { newArray, newObject } from '../heap.js';
 import { elementsOf, exactList } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
-import { isOperation, literalName, unwrap } from '../syntax.js';
-import { constant, isReference, UNDEFINED, union, type Atom, type Value } from '../values.js';
+import type { Atom, Value } from '../types.js';
+import { constant, isReference, UNDEFINED, union } from '../values.js';
 import { initialise, writeVariable } from '../variables.js';
-import { spreadInto } from '../builtins/objects.js';
 
 const isUndefined = (atom: Atom): boolean => atom.kind === 'constant' && atom.value === undefined;
 

@@ -1,9 +1,10 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { unwrap } from '../../syntax/nodes.js';
 import { newArray } from '../heap.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
-import { unwrap } from '../syntax.js';
-import { isNullish, UNDEFINED, unionOf, UNKNOWN, type Value } from '../values.js';
+import type { Value } from '../types.js';
+import { isNullish, UNDEFINED, unionOf, UNKNOWN } from '../values.js';
 import { annotate } from '../variables.js';
 import { callSuper, superMember } from './classes.js';
 import { asNamespace, compilerHelper } from './interop.js';

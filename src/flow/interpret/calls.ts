@@ -10,19 +10,8 @@ import { callLibrary, runCallbacks } from '../library-calls.js';
 import { LIMITS } from '../limits.js';
 import type { Machine, Site } from '../machine.js';
 import { findMethod } from '../members.js';
-import type { Unfollowed } from '../trace.js';
-import {
-  isFunction,
-  isNullish,
-  LATER,
-  NOTHING,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-  type Atom,
-  type LibraryValue,
-  type Value,
-} from '../values.js';
+import type { Atom, LibraryValue, Unfollowed, Value } from '../types.js';
+import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { instantiate, instantiateFunction } from './classes.js';
 import { callClosure } from './functions.js';
 import { resolveGuess } from './guesses.js';

@@ -1,4 +1,5 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier } from '../../syntax/nodes.js';
 import { activate } from '../activate.js';
 import { setProperty } from '../assignment.js';
 import { finish } from '../events.js';
@@ -6,19 +7,8 @@ import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
 import { findMethod, namesOf, staticsOf, throughGetters } from '../members.js';
 import { Scope } from '../scope.js';
-import { hasModifier } from '../syntax.js';
-import {
-  atomsOf,
-  isReference,
-  NOTHING,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-  type Closure,
-  type ObjectValue,
-  type Value,
-} from '../values.js';
+import type { Closure, ObjectValue, Value } from '../types.js';
+import { atomsOf, isReference, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../values.js';
 import { newClosure } from '../variables.js';
 import { keyOf } from './bindings.js';
 import { decorateClass } from './decorators.js';

@@ -1,10 +1,11 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { isOperation, unwrap } from '../../syntax/nodes.js';
 import { both, either, type Checks } from '../checks.js';
 import { branch } from '../frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../guards.js';
 import type { Machine } from '../machine.js';
-import { isOperation, unwrap } from '../syntax.js';
-import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union, type Atom, type Value } from '../values.js';
+import type { Atom, Value } from '../types.js';
+import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union } from '../values.js';
 
 const anyOf = (a: Checks | undefined, b: Checks | undefined): Checks | undefined => (a && b ? either(a, b) : (a ?? b));
 

@@ -1,9 +1,10 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { literalName } from '../../syntax/nodes.js';
 import { newRecord } from '../heap.js';
 import type { Machine } from '../machine.js';
 import { findMethod } from '../members.js';
-import { literalName } from '../syntax.js';
-import { atomsOf, constant, isFunction, merge, UNDEFINED, type ObjectValue, type Value } from '../values.js';
+import type { ObjectValue, Value } from '../types.js';
+import { atomsOf, constant, isFunction, merge, UNDEFINED } from '../values.js';
 
 export const marksInput = (decorators: Value): boolean =>
   atomsOf(decorators, 'library').some(({ origin }) => origin?.api.marksInput);

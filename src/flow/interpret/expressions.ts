@@ -1,3 +1,4 @@
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
@@ -5,8 +6,8 @@ import { newArray } from '../heap.js';
 import { elementsOf, someItems } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
-import { perObject } from '../syntax.js';
-import { constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import type { Value } from '../types.js';
+import { constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { annotate, newClosure, readVariable } from '../variables.js';
 import { noteAnnotated } from './annotations.js';
 import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';

@@ -2,7 +2,8 @@ import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { anyMember } from '../members.js';
 import { HOLE, onlyString, spellings } from '../text.js';
-import { isReference, NOTHING, unionOf, UNKNOWN, type Guess, type Value } from '../values.js';
+import type { Guess, Value } from '../types.js';
+import { isReference, NOTHING, unionOf, UNKNOWN } from '../values.js';
 
 const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
 

@@ -4,7 +4,8 @@ import { itemsOf, newObject, newRecord, peek, settled } from '../heap.js';
 import { exactList } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { onlyString } from '../text.js';
-import { atomsOf, merge, numbersOf, UNDEFINED, union, unionOf, UNKNOWN, type Atom, type Value } from '../values.js';
+import type { Atom, Value } from '../types.js';
+import { atomsOf, merge, numbersOf, UNDEFINED, union, unionOf, UNKNOWN } from '../values.js';
 import { decorate, marksInput } from './decorators.js';
 
 const isEsModule = (atom: Atom): boolean =>

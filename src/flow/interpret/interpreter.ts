@@ -8,7 +8,7 @@ import { newLibraryValue } from '../library-values.js';
 import { LimitExceeded, LIMITS } from '../limits.js';
 import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
 import { member } from '../members.js';
-import type { LibraryValue, Typed, Value } from '../values.js';
+import type { LibraryValue, Typed, Value } from '../types.js';
 import { expand } from './annotations.js';
 import { call, callMethod, construct } from './calls.js';
 import { evaluate } from './expressions.js';

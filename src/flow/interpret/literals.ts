@@ -1,12 +1,13 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { literalName } from '../../syntax/nodes.js';
 import { spreadInto } from '../builtins/objects.js';
 import { newArray, newObject } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { namesOf } from '../members.js';
-import { literalName } from '../syntax.js';
 import { concat } from '../text.js';
-import { constant, merge, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import type { Value } from '../types.js';
+import { constant, merge, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { newClosure } from '../variables.js';
 import { keyOf } from './bindings.js';
 

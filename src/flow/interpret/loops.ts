@@ -1,12 +1,12 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { findInBody, unwrap } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import { ownKeys } from '../builtins/objects.js';
 import { Fork, type JumpTarget } from '../frame.js';
 import { inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
-import { outlineOf } from '../outline.js';
-import { findInBody, unwrap } from '../syntax.js';
-import type { Loop } from '../trace.js';
-import { constant, LATER, union, type Atom, type Value } from '../values.js';
+import type { Atom, Loop, Value } from '../types.js';
+import { constant, LATER, union } from '../values.js';
 import { inScopeOf } from '../variables.js';
 import { assign, bind } from './bindings.js';
 import { condition } from './conditions.js';

@@ -1,12 +1,13 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationsIn } from '../declarations.js';
+import { declarationsIn } from '../../syntax/declarations.js';
+import { hasModifier, literalName } from '../../syntax/nodes.js';
 import { leave, link } from '../events.js';
 import { outerFrame, type Frame } from '../frame.js';
 import { newObject, newRecord, peek } from '../heap.js';
 import type { Machine, Module } from '../machine.js';
 import { Scope } from '../scope.js';
-import { hasModifier, literalName } from '../syntax.js';
-import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN, type ObjectValue, type Value } from '../values.js';
+import type { ObjectValue, Value } from '../types.js';
+import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN } from '../values.js';
 import { declareAll } from '../variables.js';
 import { executeAll } from './functions.js';
 import { guessModule } from './guesses.js';

@@ -1,13 +1,14 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import { equals, lessThan, not, typeOf } from '../comparisons.js';
 import { inputsIn, isNumeric } from '../data.js';
 import { numberTest, stringTest } from '../guards.js';
 import type { Machine } from '../machine.js';
-import { isAssignmentOperator, unwrap } from '../syntax.js';
 import { concat, onlyString } from '../text.js';
-import { FALSE, isData, PRIMITIVE, TRUE, unionOf, type Atom, type Value } from '../values.js';
+import type { Atom, Value } from '../types.js';
+import { FALSE, isData, PRIMITIVE, TRUE, unionOf } from '../values.js';
 import { assign } from './bindings.js';
 import { logical } from './conditions.js';
 

@@ -1,4 +1,5 @@
 import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier, literalName } from '../../syntax/nodes.js';
 import { setMember } from '../assignment.js';
 import { either, forked, type Checks } from '../checks.js';
 import { equals } from '../comparisons.js';
@@ -7,8 +8,8 @@ import { Fork } from '../frame.js';
 import { truthOf } from '../guards.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
-import { hasModifier, literalName } from '../syntax.js';
-import { PRIMITIVE, UNDEFINED, union, UNKNOWN, type Value } from '../values.js';
+import type { Value } from '../types.js';
+import { PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { annotate, initialise, inScopeOf, newClosure } from '../variables.js';
 import { noteAnnotated } from './annotations.js';
 import { bind } from './bindings.js';

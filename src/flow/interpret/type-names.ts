@@ -1,8 +1,8 @@
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationAt } from '../declarations.js';
+import { declarationAt } from '../../syntax/declarations.js';
+import { literalName } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import type { Machine } from '../machine.js';
-import { outlineOf } from '../outline.js';
-import { literalName } from '../syntax.js';
 
 /** A declaration in the project, a whole module, or the path of something in a library. */
 export type TypeTarget = TS.Node | string | undefined;

@@ -1,9 +1,9 @@
-import { idOf } from './code.js';
-import { isNumeric } from './data.js';
-import { namesIn } from './declarations.js';
-import type { Memory } from './machine.js';
-import type { Activation } from './trace.js';
-import { isFunction, type Atom, type Value } from './values.js';
+import { namesIn } from '../../syntax/declarations.js';
+import { idOf } from '../code.js';
+import { isNumeric } from '../data.js';
+import type { Memory } from '../machine.js';
+import type { Activation, Atom, Value } from '../types.js';
+import { isFunction } from '../values.js';
 
 const MAX_DEPTH = 5;
 

@@ -1,9 +1,8 @@
-import { forget } from '../project/memo.js';
-import type { TS } from '../project/typescript.js';
+import { forget } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import type { Memory } from '../machine.js';
+import type { Activation, Atom, Event } from '../types.js';
 import { atomsWithin } from './footprint.js';
-import type { Memory } from './machine.js';
-import type { Activation, Event } from './trace.js';
-import type { Atom } from './values.js';
 
 /**
  * The activations that no longer hold once some functions are edited: theirs, their callers', and those that were

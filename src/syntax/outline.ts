@@ -1,6 +1,7 @@
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from './declarations.js';
-import { enclosingFunction, isAssignmentOperator, isFunctionNode, literalName, perObject, unwrap } from './syntax.js';
+import { enclosingFunction, isAssignmentOperator, isFunctionNode, literalName, unwrap } from './nodes.js';
 
 export type TypeDeclaration = TS.InterfaceDeclaration | TS.TypeAliasDeclaration | TS.ClassLikeDeclaration;
 

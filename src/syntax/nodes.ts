@@ -105,8 +105,6 @@ export function compareNodes(a: TS.Node, b: TS.Node): number {
   return first === second ? a.pos - b.pos : first < second ? -1 : 1;
 }
 
-export { perObject } from '../project/memo.js';
-
 /** Whether this generator is the body of an async function that a compiler has rewritten. */
 export function isCompiledAwait(node: TS.Node): boolean {
   const { parent } = node;

@@ -1,5 +1,5 @@
-import { invalidate } from './heap.js';
-import type { Machine } from './machine.js';
+import { invalidate } from '../heap.js';
+import type { Machine } from '../machine.js';
 
 /** The changes to shared state that one piece of work made, as positions in `Memory.changes`. */
 export interface Turn {

@@ -1,6 +1,7 @@
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { byKind, FUNCTION_KINDS, LOOP_KINDS } from './by-kind.js';
-import { isFunctionNode, perObject } from './syntax.js';
+import { isFunctionNode } from './nodes.js';
 
 export type Declarations = ReadonlyMap<string, TS.Declaration>;
 

@@ -1,8 +1,8 @@
-import { dataIn } from './data.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
-import type { Activation } from './trace.js';
-import { NOTHING, type Value } from './values.js';
+import { dataIn } from '../data.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import type { Activation, Value } from '../types.js';
+import { NOTHING } from '../values.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */
 function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<unknown> {
