@@ -36,13 +36,15 @@ export function newArray(machine: Machine, node: TS.Node, items: readonly Value[
   return array;
 }
 
-export function copyObject(object: ObjectValue, change: (value: Value) => Value = (value) => value): ObjectValue {
+export function copyObject(object: ObjectValue, change?: (value: Value) => Value): ObjectValue {
   const properties = new Map<string, Cell>();
-  object.properties.forEach((cell, name) =>
-    properties.set(name, { value: change(settled(cell)), type: cell.type, first: cell.first }),
-  );
-  const others = { value: change(object.others.value) };
-  return { ...object, id: nextId(), properties, others, items: object.items.map(change) };
+  object.properties.forEach((cell, name) => {
+    const value = cell.lazy ? settled(cell) : cell.value;
+    properties.set(name, { value: change ? change(value) : value, type: cell.type, first: cell.first });
+  });
+  const others = { value: change ? change(object.others.value) : object.others.value };
+  const items = change ? object.items.map(change) : object.items.slice();
+  return { ...object, id: nextId(), properties, others, items };
 }
 
 /** A cell's value, with no regard to who reads it. */

@@ -25,7 +25,7 @@ const RELATIVE = /^(?:\.\.?(?:[/\\]|$)|\/|[a-z]:[/\\])/i;
 export class Resolver {
   readonly #resolved = new Map<string, string | undefined>();
   readonly #packageFolders = new Map<string, string>();
-  readonly #tsconfigs: Tsconfigs;
+  readonly tsconfigs: Tsconfigs;
   #members: Map<unknown, string> | undefined;
 
   constructor(
@@ -33,7 +33,7 @@ export class Resolver {
     private readonly root: string,
     private readonly layout: Layout,
   ) {
-    this.#tsconfigs = new Tsconfigs(view, (name) => this.#member(name));
+    this.tsconfigs = new Tsconfigs(view, (name) => this.#member(name));
   }
 
   resolve(specifier: string, importer: string): string | undefined {
@@ -65,7 +65,7 @@ export class Resolver {
     if (!isWithin(folder, path)) return [];
     const stem = withoutExtension(path);
     const sourceFolders = [...SOURCE_FOLDERS.map((name) => childOf(folder, name)), folder];
-    const configured = this.#tsconfigs.in(folder).flatMap(({ outDir, rootDir }) => {
+    const configured = this.tsconfigs.in(folder).flatMap(({ outDir, rootDir }) => {
       if (!outDir || !isWithin(outDir, stem)) return [];
       return [...stringsOf(rootDir), ...sourceFolders].map((source) => resolvePath(source, pathBelow(outDir, stem)));
     });
@@ -96,7 +96,7 @@ export class Resolver {
   }
 
   #bare(specifier: string, folder: string): string | undefined {
-    for (const { paths, baseUrl } of this.#tsconfigs.around(folder)) {
+    for (const { paths, baseUrl } of this.tsconfigs.around(folder)) {
       const mapped = paths ? matchPatterns(paths.patterns, specifier) : [];
       const places = mapped.map((target) => resolvePath(baseUrl ?? paths?.folder ?? folder, target));
       const file = firstOf(places, (place) => this.#relative(place, folder));

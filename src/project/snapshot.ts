@@ -18,7 +18,7 @@ import { Resolver } from './resolve.js';
 import { findSettings } from './settings.js';
 import type { Content, FileText } from './text.js';
 import type { Trees } from './trees.js';
-import type { Graft, Notice, Package, Project, Settings } from './types.js';
+import type { Compilation, Graft, Notice, Package, Project, Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 
@@ -114,6 +114,10 @@ export class Snapshot implements Project {
     });
   }
 
+  compilationOf(tsconfig: string): Compilation {
+    return this.#resolver.tsconfigs.at(tsconfig);
+  }
+
   manifestNameOf(file: string): string | undefined {
     return memo(this.#manifestNames, file, () => {
       const folder = this.#resolver.packageFolder(folderOf(file));
@@ -162,7 +166,11 @@ export class Snapshot implements Project {
   #matches(file: string, pattern: RegExp, key: string): boolean {
     const content = this.read(file);
     if (!content) return false;
-    return memo((factsOf(content).matches ??= new Map()), key, () => content.text.search(pattern) >= 0);
+    return memo(
+      (factsOf(content).matches ??= new Map<string, boolean>()),
+      key,
+      () => content.text.search(pattern) >= 0,
+    );
   }
 
   #specifiersIn(file: string): readonly string[] {

@@ -1,9 +1,10 @@
 import { memo } from './memo.js';
 import { ancestors, childOf, folderOf, resolvePath } from './paths.js';
+import type { Compilation } from './types.js';
 import { fieldsOf, stringsOf, type View } from './view.js';
 
 /** What a tsconfig says about where modules are, with its bases merged in. Folders are absolute. */
-export interface Tsconfig {
+export interface Tsconfig extends Compilation {
   baseUrl?: string;
   outDir?: string;
   rootDir?: string;
@@ -33,7 +34,7 @@ export class Tsconfigs {
         .flatMap((reference) => stringsOf(fieldsOf(reference).path))
         .map((path) => resolvePath(folder, path))
         .filter((file) => this.view.isFile(file) && !this.view.has(folderOf(file), 'package.json'));
-      return [...new Set([...own, ...referenced])].map((file) => this.#read(file, folderOf(file), new Set()));
+      return [...new Set([...own, ...referenced])].map((file) => this.at(file));
     });
   }
 
@@ -42,17 +43,27 @@ export class Tsconfigs {
     return [...this.view.upToRepository(folder)].flatMap((ancestor) => this.in(ancestor));
   }
 
+  at(file: string): Tsconfig {
+    return this.#read(file, folderOf(file), new Set());
+  }
+
   #read(file: string, configDir: string, seen: Set<string>): Tsconfig {
-    if (seen.has(file)) return {};
+    if (seen.has(file)) return { options: {}, isWhole: true };
     seen.add(file);
     const folder = folderOf(file);
     const json = fieldsOf(this.view.data(file));
-    const config: Tsconfig = {};
+    const config: Tsconfig = { options: {}, isWhole: this.view.data(file) !== undefined };
     for (const name of stringsOf(json.extends)) {
-      const base = this.#findBase(name, folder);
-      if (base) Object.assign(config, this.#read(base, configDir, seen));
+      const place = this.#findBase(name, folder);
+      const base = place === undefined ? undefined : this.#read(place, configDir, seen);
+      const merged = {
+        options: { ...config.options, ...base?.options },
+        isWhole: config.isWhole && base?.isWhole === true,
+      };
+      Object.assign(config, base, merged);
     }
     const options = fieldsOf(json.compilerOptions);
+    config.options = { ...config.options, ...options };
     const expand = (path: string): string => path.replace('${configDir}', () => configDir);
     for (const key of ['baseUrl', 'outDir', 'rootDir'] as const) {
       const value = options[key];

@@ -10,6 +10,13 @@ export interface Notice {
   message: string;
 }
 
+/** A tsconfig's `compilerOptions`, with those of its bases. */
+export interface Compilation {
+  options: Record<string, unknown>;
+  /** Every base was found, so that an option which is missing has its default. */
+  isWhole: boolean;
+}
+
 export interface Package {
   folder: string;
   name: string | undefined;
@@ -81,6 +88,7 @@ export interface Project {
   /** Those of `files` whose text matches. Nothing is parsed. */
   filesMatching(pattern: RegExp): readonly string[];
   packageOf(file: string): Package;
+  compilationOf(tsconfig: string): Compilation;
   /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
   manifestNameOf(file: string): string | undefined;
   /** Notices about the files read so far. */

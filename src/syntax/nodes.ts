@@ -1,4 +1,5 @@
 import { ts, type TS } from '../project/typescript.js';
+import { byKind, FUNCTION_KINDS } from './by-kind.js';
 
 /** Parentheses and TypeScript's casts, which change no value. */
 export function isWrapper(node: TS.Node): node is TS.Expression & { expression: TS.Expression } {
@@ -42,21 +43,9 @@ export function isOperation<Kind extends TS.BinaryOperator>(
 export const isAssignmentOperator = (kind: TS.SyntaxKind): boolean =>
   kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
 
-export function isFunctionNode(node: TS.Node): node is TS.FunctionLikeDeclaration {
-  const { SyntaxKind } = ts;
-  switch (node.kind) {
-    case SyntaxKind.ArrowFunction:
-    case SyntaxKind.FunctionDeclaration:
-    case SyntaxKind.FunctionExpression:
-    case SyntaxKind.MethodDeclaration:
-    case SyntaxKind.Constructor:
-    case SyntaxKind.GetAccessor:
-    case SyntaxKind.SetAccessor:
-      return true;
-    default:
-      return false;
-  }
-}
+const functionKindOf = byKind({ function: FUNCTION_KINDS });
+
+export const isFunctionNode = (node: TS.Node): node is TS.FunctionLikeDeclaration => functionKindOf(node) !== undefined;
 
 export function enclosingFunction(node: TS.Node): TS.FunctionLikeDeclaration | undefined {
   return ts.findAncestor(node.parent, isFunctionNode);
