@@ -7,22 +7,19 @@ import { isMainThread } from 'node:worker_threads';
  */
 const PATIENCE = 16;
 
-const BY_CALLS = { flag: '--invocation-count-for-turbofan', usual: 3000 };
-
-/** What says how hot a function must be, by V8's major version. V8 complains of a flag that it does not know. */
+/** What says how hot a function must be, by Node's major version. Later ones have a cheaper compiler in between. */
 const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
-  11: { flag: '--interrupt-budget', usual: 67_584 },
-  12: BY_CALLS,
-  13: BY_CALLS,
+  20: { flag: '--interrupt-budget', usual: 67_584 },
+  22: { flag: '--invocation-count-for-turbofan', usual: 3000 },
 };
 
 /** Editors and other runtimes may forbid a change of flags, other threads would feel it, and a user's own flags stand. */
 const mayTune =
   isMainThread &&
   !['electron', 'bun', 'deno'].some((host) => host in process.versions) &&
-  !process.execArgv.some((argument) => /turbo|interrupt.budget/.test(argument));
+  !process.execArgv.some((argument) => /turbo|maglev|interrupt.budget/.test(argument));
 
-const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.v8)] : undefined;
+const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
 
 export function restrainOptimiser(isRestrained: boolean): void {
   if (!threshold) return;

@@ -1,12 +1,12 @@
 import { describePlace } from '../../handlers/describe.js';
 import { resolvePath } from '../../project/paths.js';
-import type { Project } from '../../project/types.js';
+import type { Compilation, Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { fieldsOf, stringsOf } from '../../project/view.js';
 import { jsonIn } from '../kit/json.js';
 import { Blocked } from '../kit/plan.js';
 import { isTyped, modulesOf } from '../kit/style.js';
-import { compilationsOf, type Compilation } from '../kit/tsconfig.js';
+import { compilationsOf } from '../kit/tsconfig.js';
 import { actionsIn } from './body.js';
 import { dependentsOf, isPublicModule, loadsOf } from './modules.js';
 import { delaysSetUp } from './set-up.js';
