@@ -78,11 +78,15 @@ export const peekPath = (value: Value, path: string): Value =>
 
 export const itemsOf = (object: ObjectValue): Value => union(merge(object.items), object.others.value);
 
+const READERS_PER_SWEEP = 16;
+
 export function noteRead(machine: Machine, cell: Cell): void {
   if (!machine.request) return;
   const { activation } = machine.frame;
   const readers = (cell.readers ??= []);
-  if (readers.at(-1) !== activation) readers.push(activation);
+  if (readers.at(-1) === activation) return;
+  // A reader that is out of date needs no telling, and in an editor there are ever more of them.
+  if (readers.push(activation) % READERS_PER_SWEEP === 0) cell.readers = readers.filter(({ stale }) => !stale);
 }
 
 export function invalidate(machine: Machine, cell: Cell): void {

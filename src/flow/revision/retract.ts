@@ -2,6 +2,7 @@ import { forget } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import type { Memory } from '../machine.js';
 import type { Activation, Atom, Event } from '../types.js';
+import { NOTHING } from '../values.js';
 import { atomsWithin } from './footprint.js';
 
 /**
@@ -57,6 +58,9 @@ export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
     summaries.forEach((summary, key) => summary && gone.has(summary.activation) && summaries.delete(key));
   }
   // Shared state may still name one of them, which should not keep all that it caused alive.
-  for (const activation of gone) activation.events.length = 0;
+  for (const activation of gone) {
+    activation.events.length = activation.returns.length = 0;
+    activation.result = NOTHING;
+  }
   forget(lists.keys());
 }
