@@ -6,6 +6,7 @@ import type { FunctionName, Project, Settings } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { functionName, isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
+import { escapePattern } from '../syntax/words.js';
 
 export interface Source {
   readonly file: string;
@@ -32,7 +33,7 @@ export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
 export const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>
   [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
 
-const anyOf = (words: readonly string[]): string => words.map((word) => word.replace(/\W/g, '\\$&')).join('|');
+const anyOf = (words: readonly string[]): string => words.map(escapePattern).join('|');
 
 /** A project none of whose files matches this has no handlers, unless its settings name some. */
 export const mayServeMcp = new RegExp(
@@ -46,7 +47,7 @@ export function suspectsOf(machine: Machine): Source[] {
   const hints = [
     `['"\`](?:${anyOf([...FRAMEWORK_PACKAGES, 'tools/call'])})[/'"\`]`,
     `\\b(?:${anyOf(distinctNamesOf(catalog))})(?:\\s*[(<!?)/]|\\s+as\\b)`,
-    ...namesInSettings(project.settings).map((name) => anyOf([name])),
+    ...namesInSettings(project.settings).map(escapePattern),
   ];
   const hint = new RegExp(hints.join('|'));
   return project.filesMatching(hint).flatMap((file) => sourceOf(machine, file));

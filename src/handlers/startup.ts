@@ -3,6 +3,7 @@ import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../flow/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
+import { spellingOf } from '../syntax/words.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 import { Sweeper } from './sweep.js';
@@ -86,7 +87,7 @@ function mayBeCalled(machine: Machine, fn: Fn): boolean {
     !machine.project.packageOf(fileName).commands.includes(fileName)
   )
     return true;
-  const mention = new RegExp(`(?<![\\w$])${name.replaceAll('$', '\\$&')}(?![\\w$])`, 'g');
+  const mention = spellingOf(name);
   return machine.project.files.some((file) => {
     const text = machine.project.text(file) ?? '';
     return text.includes(name) && (text.match(mention)?.length ?? 0) > (file === fileName ? 1 : 0);

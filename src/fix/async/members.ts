@@ -1,18 +1,10 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
+import { spellingOf } from '../../syntax/words.js';
 import { isTyped } from '../kit/style.js';
 import { checkerFor, declarationsOf } from './checker.js';
-import {
-  isAccess,
-  isFromLibrary,
-  memberName,
-  membersNamed,
-  nameNodeOf,
-  outermost,
-  spellingOf,
-  type Members,
-} from './mentions.js';
+import { isAccess, isFromLibrary, memberName, membersNamed, nameNodeOf, outermost, type Members } from './mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from './modules.js';
 
 type Read = Members['reads'][number];

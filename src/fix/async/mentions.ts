@@ -4,6 +4,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, isOperation, isWrapper, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { spellingOf } from '../../syntax/words.js';
 import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
@@ -50,10 +51,6 @@ export interface Members {
   /** Members of classes, interfaces and object literals. */
   declared: TS.NamedDeclaration[];
 }
-
-/** Finds a name wherever it is spelled out. */
-export const spellingOf = (name: string): RegExp =>
-  new RegExp(`(?<![\\w$])${name.replace(/[^\w]/g, '\\$&')}(?![\\w$])`, 'g');
 
 export const membersNamed = perPair((source: TS.SourceFile, name: string): Members => {
   const members: Members = { reads: [], declared: [] };

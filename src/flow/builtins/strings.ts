@@ -1,4 +1,5 @@
 import { memo } from '../../project/memo.js';
+import { escapePattern } from '../../syntax/words.js';
 import { Verdict } from '../checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards.js';
@@ -91,7 +92,7 @@ function replace({
   const isGlobal = name === 'replaceAll' || pattern?.global === true;
   const text = onlyString(replacement);
   const sought = isGlobal ? onlyString(search) : undefined;
-  const found = sought ? new RegExp(sought.replace(/\W/g, '\\$&'), 'g') : pattern;
+  const found = sought ? new RegExp(escapePattern(sought), 'g') : pattern;
   const verdictsFor = (data: Data): number => {
     if (data.kind === 'bulk' || !found || text === undefined) return 0;
     if (/^[\w -]*$/.test(text)) return verdictsOfRemoval(found, hasTag(data, 'normalised'));

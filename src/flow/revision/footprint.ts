@@ -1,3 +1,4 @@
+import { memo } from '../../project/memo.js';
 import { namesIn } from '../../syntax/declarations.js';
 import { idOf } from '../code.js';
 import { isNumeric } from '../data.js';
@@ -73,8 +74,7 @@ function traitOf(atom: Atom): string {
  */
 export function footprintOf(activations: ReadonlySet<Activation>, { stores }: Memory, firstId: number): Set<string> {
   const left = new Map<object, Value[]>();
-  const leave = (place: object, ...values: Value[]): unknown =>
-    left.get(place)?.push(...values) ?? left.set(place, values);
+  const leave = (place: object, ...values: Value[]): unknown => memo(left, place, (): Value[] => []).push(...values);
   for (const activation of activations) {
     for (const { place, value } of stores.get(activation) ?? []) leave(place, value);
     for (const event of activation.events) {
