@@ -15,9 +15,11 @@ const property = (path: string, value: string): string =>
 
 /** The form that really works for this client; empty where there is none. */
 function remedyFor(call: LibraryCall, ms: number): string {
-  const { options: [option] = [], signal, methods: [method] = [] } = deadlineOf(call) ?? {};
+  const { options: [option] = [], signal, signalMethod, methods: [method] = [] } = deadlineOf(call) ?? {};
   if (option) return property(option, String(ms));
-  return signal ? property(signal, `AbortSignal.timeout(${ms})`) : method ? `.${method}(${ms})` : '';
+  if (signal) return property(signal, `AbortSignal.timeout(${ms})`);
+  if (signalMethod) return `.${signalMethod}(AbortSignal.timeout(${ms}))`;
+  return method ? `.${method}(${ms})` : '';
 }
 
 /** The deadlines that only `strict` asks for, or finds wanting. */
@@ -38,7 +40,7 @@ function strictFindings(model: Model): Finding[] {
       maximum: String(maxTimeoutMs / 1000),
     };
     const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
-    const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause);
+    const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
     return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
   });
 }

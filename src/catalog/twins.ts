@@ -80,7 +80,16 @@ add('{fs-extra.readJ{son,SON},jsonfile.readFile}Sync', () => ({
 add('jsonfile.writeFileSync');
 
 add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`, support: true, differs: [SIGNAL] }));
-add('execa.{execa,execaCommand}Sync', () => ({ closeStdin: ['input', 'inputFile', 'stdin', 'stdio'] }));
+const OPEN_STDIN = "if the child's stdin is a pipe, it now stays open, and a command that reads it never ends";
+add('execa.{execa,execaCommand}Sync', () => ({
+  closeStdin: ['input', 'inputFile', 'stdin', 'stdio'],
+  differs: [
+    { option: 'signal', how: 'the asynchronous form obeys or refuses `signal`, which was ignored', fatal: true },
+    { option: 'stdio', how: OPEN_STDIN },
+    { option: 'stdin', how: OPEN_STDIN },
+    { option: 'all', how: '`all` now interleaves stdout and stderr, which came one after the other' },
+  ],
+}));
 
 const CODECS = 'gzip,gunzip,deflate,inflate,deflateRaw,inflateRaw,unzip,{brotli,zstd}{Compress,Decompress}';
 add(`zlib.{${CODECS}}Sync`, () => ({ promisify: true }));

@@ -1,11 +1,12 @@
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Deadline } from '../catalog/types.js';
+import { peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
 import { onlyString } from '../flow/text.js';
 import { causedBy } from '../flow/trace.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../flow/types.js';
-import { atomsOf, LATER, merge } from '../flow/values.js';
+import { atomsOf, definedPart, LATER, merge } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { append, perObject } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
@@ -117,6 +118,12 @@ function appliesTo(call: LibraryCall, use: LibraryCall | LibraryWrite): boolean 
   return !owner || lineage.length === 0 || lineage.some(({ node }) => node === owner.node);
 }
 
+/** What a setter of defaults is given: a time, or options that may hold one. */
+const timeIn = (given: Value, { options = [] }: Deadline): Value =>
+  given.flatMap((atom) =>
+    atom.kind === 'object' ? options.flatMap((name) => definedPart(peekPath([atom], name))) : atom,
+  );
+
 /** Why a call may wait without end. `option` is the one at fault. */
 export type MissingDeadline = { cause: 'none' | 'cancelOnly' } | { cause: 'ignored' | 'off'; option: string };
 
@@ -134,18 +141,19 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   const globals = (deadline.globals ?? [])
     .flatMap((path) => model.usesOf(path))
     .filter((use) => appliesTo(call, use))
-    .map((use) => (use.kind === 'write' ? use.value : (use.args[0] ?? [])));
+    .map((use) => (use.kind === 'write' ? use.value : timeIn(use.args[0] ?? [], deadline)))
+    .filter((value) => value.length > 0);
   const isGloballyOff = globals.length > 0 && globals.every((value) => value.every(isOff));
   const [off] = options;
   if (!off && !isGloballyOff && (globals.length > 0 || deadline.defaultMs !== undefined)) return undefined;
 
   const uses = usesOf(model, call);
   const stoppers = uses.filter((use) => deadline.stops?.includes(methodOf(use)));
-  if (
-    [...uses, ...lineageOf(call)].some((use) => deadline.methods?.includes(methodOf(use))) ||
-    stoppers.some((use) => runsOnTimer(model, use))
-  )
-    return undefined;
+  const setsOne = (use: LibraryCall): boolean | undefined =>
+    methodOf(use) === deadline.signalMethod
+      ? isTimedSignal(model, use.args[0] ?? [])
+      : deadline.methods?.includes(methodOf(use));
+  if ([...uses, ...lineageOf(call)].some(setsOne) || stoppers.some((use) => runsOnTimer(model, use))) return undefined;
   if (
     uses.some((use) => onlyString(use.args[0]) === 'timeout') ||
     hasTimedDispatcher(model, call) ||

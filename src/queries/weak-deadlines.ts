@@ -70,6 +70,10 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
   );
 }
 
+/** Whether the body is read by a method of the call's own promise, with no `await` between the two. */
+const isReadInChain = ({ node, uses }: LibraryCall): boolean =>
+  uses.some((use) => use.api.yields && ts.isCallExpression(use.node) && use.node.expression === node.parent);
+
 /** Whether its own function turns a failure of this call into a value. */
 function isCaught(node: TS.Node): boolean {
   const answers = ({ block }: TS.CatchClause): boolean =>
@@ -122,6 +126,7 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
     !isTimed &&
     hasOption(deadline.options?.[0]) &&
     !hasOption(deadline.total) &&
+    !(deadline.coversChainedRead && isReadInChain(call)) &&
     request.method !== 'HEAD'
   )
     return { cause: 'headersOnly' };

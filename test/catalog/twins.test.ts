@@ -6,6 +6,10 @@ import { Scratch } from '../support/scratch.js';
 const DIFFERENCES = [
   ["Deno.writeTextFileSync('d', 'e', { signal: AbortSignal.abort() })", '`signal` option'],
   ['for (const name of args.names) which.sync(name, { nothrow: true })', 'despite `nothrow`'],
+  ["execaSync('cat', { stdio: 'pipe' })", 'it now stays open'],
+  ["execaSync('cat', { stdin: 'pipe' })", 'it now stays open'],
+  ["execaSync('ls', { all: true })", 'interleaves'],
+  ["execaSync('ls', { signal: AbortSignal.abort() })", undefined],
   // `copy` awaits a filter's promise, and takes a third argument that is a function for its callback.
   ["fse.copySync('a', 'b', { filter: async (path) => path !== 'c' })", undefined],
   ["fse.copySync('f', 'g', (path) => path !== 'c')", undefined],
@@ -14,7 +18,7 @@ const DIFFERENCES = [
 let scratch: Scratch;
 let messages: any[];
 beforeAll(() => {
-  const head = `import fse from 'fs-extra';\nimport which from 'which';\n${SERVER}`;
+  const head = `import { execaSync } from 'execa';\nimport fse from 'fs-extra';\nimport which from 'which';\n${SERVER}`;
   const files = DIFFERENCES.map(([call], index) => [
     `${index}.ts`,
     head + tool('names: z.array(z.string())', `${call};\nreturn { content: [] };`, `tool${index}`),

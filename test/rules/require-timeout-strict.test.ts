@@ -51,6 +51,26 @@ testSamples('require-timeout', {
       } finally { clearTimeout(timer); }
     }\n`,
   ),
+  "a body that ky's shortcuts read": {
+    'package.json': { dependencies: { ky: '^2.1.0' } },
+    'index.ts': given(`
+      await ky.get(URL, { timeout: 5000 }).json();
+      await (await ky.get(URL, { timeout: 5000 })).json(); // !strict headersOnly
+      await ky.get(URL, { timeout: 5000 }).then((reply) => reply.json()); // !strict headersOnly
+      await (await ky.get(URL, { timeout: 5000, totalTimeout: 9000 })).json();`),
+  },
+  'the same in ky 1': {
+    'package.json': { dependencies: { ky: '^1.14.0' } },
+    'index.ts': given(`await ky.get(URL, { timeout: 5000 }).json(); // !strict headersOnly`),
+  },
+  'defaults of googleapis that hold no timeout': given(
+    `await google.gmail('v1').users.getProfile({}); // !strict vendor`,
+    `google.options({ auth: 'key' });\n`,
+  ),
+  'defaults of googleapis that hold one': given(
+    `await google.gmail('v1').users.getProfile({});`,
+    `google.options({ auth: 'key', timeout: 5000 });\n`,
+  ),
   'queries and vendor clients': given(`
     await new pg.Pool().query('select 1'); // !strict query
     await new pg.Pool({ statement_timeout: 5000 }).query('select 1');

@@ -77,6 +77,7 @@ const syncHttp: Library = {
       request: { client: { name: 'sync-request', deadline: timeout }, url: [[1]], options: [2] },
     },
     'sync-request().getBody': { yields: 'page' },
+    'sync-request().getJSON': { yields: 'reply' },
     'sync-request().body': { holds: 'page' },
     'sync-fetch': {
       blocks: 'network',

@@ -1,9 +1,9 @@
 import { verbRows, type Rows } from '../rows.js';
 import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 
-const navigation = (name: string, globals: string[]): Api => ({
+const navigation = (name: string, globals: string[], signal?: string): Api => ({
   request: {
-    client: { name, deadline: { options: ['timeout'], defaultMs: 30_000, globals } },
+    client: { name, deadline: { options: ['timeout'], signal, defaultMs: 30_000, globals } },
     url: [[0]],
     options: [1],
     method: 'GET',
@@ -36,7 +36,10 @@ function playwrightRows(root: string): Rows {
   };
 }
 
-const apiClient: HttpClient = { name: 'Playwright', deadline: { options: ['timeout'], defaultMs: 30_000 } };
+const apiClient: HttpClient = {
+  name: 'Playwright',
+  deadline: { options: ['timeout'], signal: 'signal', defaultMs: 30_000 },
+};
 const apiRequest: RequestApi = {
   client: { ...apiClient, bases: [{ option: 'baseURL', overridable: true }] },
   url: [[0]],
@@ -55,11 +58,16 @@ const playwright: Library = {
     ...playwrightRows('playwright'),
     ...playwrightRows('remote-playwright'),
     'playwright.{chromium,firefox,webkit}': { is: 'playwright.BrowserType()' },
+    'playwright.{addExtra,BrowserType().use}': { returns: 'playwright.BrowserType()' },
     'playwright.BrowserType().launch': { returns: 'playwright.Browser()' },
     'playwright.BrowserType().launchPersistentContext': { returns: 'playwright.BrowserContext()' },
     'playwright.BrowserType().{connect,connectOverCDP}': { returns: 'remote-playwright.Browser()' },
     'playwright.Frame': { returns: 'playwright.Page()' },
-    'playwright.Page().goto': navigation('Playwright', setters('playwright.Page()', 'playwright.BrowserContext()')),
+    'playwright.Page().goto': navigation(
+      'Playwright',
+      setters('playwright.Page()', 'playwright.BrowserContext()'),
+      'signal',
+    ),
 
     'playwright.{ElementHandle,FrameLocator}': { returns: LOCATOR },
     [`${LOCATOR}.{${LOCATORS},first,last,nth,filter,and,or}`]: { returns: LOCATOR },
@@ -110,9 +118,11 @@ const puppeteer: Library = {
   api: {
     ...puppeteerRows('puppeteer'),
     ...puppeteerRows('remote-puppeteer'),
+    'puppeteer.{addExtra,use}': { returns: 'puppeteer' },
     'puppeteer.{launch,BrowserContext}': { returns: 'puppeteer.Browser()' },
     '{puppeteer.connect,remote-puppeteer.launch,remote-puppeteer.connect}': { returns: 'remote-puppeteer.Browser()' },
     'puppeteer.Frame': { returns: 'puppeteer.Page()' },
+    // Its types offer a signal, which `goto` does not read.
     'puppeteer.Page().goto': navigation('Puppeteer', setters('puppeteer.Page()')),
     'puppeteer.ElementHandle().{evaluate,$eval,$$eval}': { ...IN_BROWSER, yields: 'page' },
     'puppeteer.ElementHandle().evaluateHandle': IN_BROWSER,

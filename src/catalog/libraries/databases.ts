@@ -38,25 +38,24 @@ const postgres: Library = {
   },
 };
 
-function mysqlRows(root: string, query: Partial<QueryApi>): Rows {
+function mysqlRows(root: string, differences: Partial<QueryApi> = {}): Rows {
+  const query: QueryApi = { sql: textOrOption(0, 'sql'), deadline: { options: ['timeout'] }, ...differences };
   const connection = `${root}.Connection()`;
   return {
     [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { configures: 0, returns: connection },
     [`${connection}.getConnection`]: { returns: connection, callbackReceives: ['Error()', connection] },
-    [`${connection}.{query,execute}`]: givesRows({
-      sql: textOrOption(0, 'sql'),
-      deadline: { options: ['timeout'] },
-      ...query,
-    }),
+    // A callback is given the rows and the fields apart.
+    [`${connection}.{query,execute}`]: { ...givesRows(query), whenAsync: givesRows({ ...query, pair: undefined }) },
   };
 }
 
 const mysql: Library = {
   name: 'mysql2, mysql, mariadb',
   docs: 'https://sidorares.github.io/node-mysql2/docs',
-  modules: { '{mysql2/promise,mysql2/promise.js,mysql}': 'mysql2' },
+  modules: { 'mysql2/promise{,.js}': 'mysql2' },
   api: {
     ...mysqlRows('mysql2', { pair: true }),
+    ...mysqlRows('mysql'),
     ...mysqlRows('mariadb', { deadline: { options: ['timeout', 'queryTimeout'] } }),
     'mysql2.Connection().promise': { returns: 'mysql2.Connection()' },
   },

@@ -1,4 +1,4 @@
-import { urlOrOption, verbRows, VERBS } from '../rows.js';
+import { urlOrOption, VERBS } from '../rows.js';
 import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 
 export const REQUEST = 'Request()';
@@ -25,6 +25,9 @@ const globalFetch: Library = {
   api: {
     fetch: like({ name: 'fetch', deadline, agents: ['dispatcher'] }),
     'fetch.fetch': { is: 'fetch' },
+    'fetch.Request': { is: 'Request' },
+    'fetch.Response': { is: 'Response' },
+    'fetch.AbortController': { is: 'AbortController' },
     '{fetch-retry,fetch-cookie}': { returnsArgument: 0 },
     [`${RESPONSE}.{text,arrayBuffer,blob,bytes,buffer}`]: { yields: 'page' },
     [`${RESPONSE}.json`]: { yields: 'reply' },
@@ -154,13 +157,26 @@ const kyRequest: RequestApi = {
   options: [1],
 };
 
+/** Before version 2, the timeout ends at the headers however the body is read. */
+function kyCall(method?: string): Api {
+  const { client } = kyRequest;
+  const older: Api = { request: { ...kyRequest, method }, returns: RESPONSE };
+  return {
+    request: { ...kyRequest, method, client: { ...client, deadline: { ...client.deadline, coversChainedRead: true } } },
+    returns: RESPONSE,
+    before: { package: 'ky', major: 2, api: older },
+  };
+}
+
+const KY_VERBS = ['get', 'head', 'delete', 'post', 'put', 'patch', 'query'];
+
 const ky: Library = {
   name: 'ky',
   docs: 'https://github.com/sindresorhus/ky',
   modules: { 'ky-universal': 'ky' },
   api: {
-    ky: { request: kyRequest, returns: RESPONSE },
-    ...verbRows('ky', kyRequest, { returns: RESPONSE }, ['get', 'head', 'delete', 'post', 'put', 'patch']),
+    ky: kyCall(),
+    ...Object.fromEntries(KY_VERBS.map((verb) => [`ky.${verb}`, kyCall(verb.toUpperCase())])),
     'ky.{create,extend}': { configures: 0, returns: 'ky' },
     'ky.KyInstance': { returns: 'ky' },
     'ky.{KyResponse,ResponsePromise}': { returns: RESPONSE },

@@ -23,6 +23,7 @@ import { runtimes } from './runtimes.js';
 import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
 import { stdout } from './stdout.js';
+import { supabase } from './supabase.js';
 import { support } from './support.js';
 import { sentry } from './sentry.js';
 import { vendors } from './vendors.js';
@@ -53,6 +54,7 @@ export const LIBRARIES: readonly Library[] = [
   scheduling,
   schemas,
   stdout,
+  supabase,
   support,
   sentry,
   vendors,

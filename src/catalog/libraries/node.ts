@@ -42,9 +42,11 @@ const path: Library = {
   api: {
     'path.{posix,win32}': { is: 'path' },
     'path.{join,resolve,normalize}': { passes: 'normalised' },
+    'path.joinSafe': { is: 'path.join' },
+    'path.{normalizeSafe,normalizeTrim}': { is: 'path.normalize' },
     'path.relative': { passes: 'relative' },
     'path.{basename,extname}': { passes: 'basename' },
-    'path.{dirname,format,toNamespacedPath}': { passes: 'converted' },
+    'path.{dirname,format,toNamespacedPath,toUnix}': { passes: 'converted' },
     'path.isAbsolute': { testsPath: 'absolute' },
     '{is-path-inside,path-is-inside,is-subdir}': { testsPath: 'inside' },
     'sanitize-filename': { passes: 'basename' },

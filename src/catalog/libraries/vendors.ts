@@ -37,7 +37,9 @@ const google = vendor(
   'data',
 );
 
-const SERVICES = 'drive,gmail,calendar,sheets,docs,slides,tasks,people,youtube';
+const SERVICE_CLASSES =
+  'drive_v2.Drive,drive_v3.Drive,gmail_v1.Gmail,calendar_v3.Calendar,sheets_v4.Sheets,docs_v1.Docs,slides_v1.Slides,' +
+  'tasks_v1.Tasks,people_v1.People,youtube_v3.Youtube';
 
 export const vendors: readonly Library[] = [
   {
@@ -52,16 +54,15 @@ export const vendors: readonly Library[] = [
   },
   {
     ...google,
-    modules: { [`@googleapis/{${SERVICES}}`]: 'googleapis' },
+    modules: { '@googleapis/*': 'googleapis' },
     api: {
       ...google.api,
-      'googleapis.google': { otherMembers: 'google-service' },
-      'googleapis.google.{auth,options}': {},
-      [`googleapis.{${SERVICES}}`]: { is: 'google-service' },
-      'googleapis.{drive_v3.Drive,gmail_v1.Gmail,calendar_v3.Calendar,sheets_v4.Sheets,docs_v1.Docs,youtube_v3.Youtube}':
-        {
-          is: 'google-service',
-        },
+      // There are hundreds of services, each a function of `google` and of a package of its own.
+      'googleapis{,.google}': { otherMembers: 'google-service' },
+      'googleapis.{auth,Auth,AuthPlus,Common,GlobalOptions,MethodOptions}': {},
+      'googleapis.google.{auth,options,discover,discoverAPI,getSupportedAPIs}': {},
+      'googleapis.GoogleApis': { configures: 0, returns: 'googleapis.google' },
+      [`googleapis.{${SERVICE_CLASSES}}`]: { is: 'google-service' },
     },
   },
   vendor(
