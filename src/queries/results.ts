@@ -15,6 +15,8 @@ export interface Payload {
   readonly value: Value;
   /** The data was assigned later, or the item is a copy of another, so it may have entered elsewhere first. */
   readonly isEcho?: boolean;
+  /** What was written in this place, where the property was assigned later. */
+  readonly first?: Value | undefined;
   /** `text` and `binary` are strings in a content item. `structured` is any JSON. `bare` is up to the framework. */
   readonly form: 'text' | 'binary' | 'structured' | 'bare';
 }
@@ -44,7 +46,8 @@ function addItems(value: Value, found: Map<ObjectValue, Payload[]>, depth = 0): 
     const isCopy = ts.isObjectLiteralExpression(node) && node.properties.some(ts.isSpreadAssignment);
     const own = FORMS.filter(([name]) => properties.has(name)).map(([name, form]): Payload => {
       const { value, first } = properties.get(name)!;
-      return { node: placeOf(item, name), value, form, isEcho: isCopy || (first && bulksIn(first).length === 0) };
+      const isEcho = isCopy || (first && bulksIn(first).length === 0);
+      return { node: placeOf(item, name), value, form, first, isEcho };
     });
     found.set(item, own);
     for (const name of ['resource', 'content']) addItems(properties.get(name)?.value ?? [], found, depth + 1);
@@ -124,6 +127,14 @@ export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) =
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
 
+/** A later assignment mixes the texts of all the results that it may meet. What entered at another stays theirs. */
+function ownPartOf({ value, first, isEcho }: Payload, all: readonly Payload[]): Value {
+  if (!first || isEcho) return value;
+  const own = new Set(subjectsIn(first));
+  const entered = new Set(all.flatMap((other) => (other.isEcho ? [] : subjectsIn(other.first ?? other.value))));
+  return bulksIn(value).filter(({ subject }) => own.has(subject) || !entered.has(subject));
+}
+
 /** The places where data that `pick` finds enters a result, each with the handlers that send it. */
 export function resultSitesOf(
   model: Model,
@@ -131,8 +142,9 @@ export function resultSitesOf(
 ): { payload: Payload; bulk: Bulk; reach: Reach; senders: Handler[] }[] {
   const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
   for (const handler of model.handlers) {
-    for (const payload of payloadsOf(handler)) {
-      const bulk = pick(payload.value);
+    const payloads = payloadsOf(handler);
+    for (const payload of payloads) {
+      const bulk = pick(ownPartOf(payload, payloads));
       if (!bulk) continue;
       if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
       places.get(payload.node)?.bulks.set(handler, bulk);

@@ -2,7 +2,7 @@ import { Verdict } from '../flow/checks.js';
 import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
 import type { Bulk, LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, isFunction, merge, NOTHING } from '../flow/values.js';
+import { atomsOf, isFunction, merge, NOTHING, SETTING } from '../flow/values.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isOperation, unwrap } from '../syntax/nodes.js';
@@ -19,15 +19,26 @@ export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk
 const isWithin = (cap: Value, limit: number): boolean =>
   cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
 
+/** A fixed document beside the code is as small as its author keeps it, and so are the system's settings. */
+const SMALL_FILE = /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i;
+const SHIPPED_FOLDER = /(?:^|\/)(?:docs?|guides|prompts|templates|assets)\//;
+
+/** Whether a path starts in a folder that its user picks, as by a setting, and not in the package. */
+const startsElsewhere = (path: Value): boolean =>
+  path.some((atom) => {
+    if (atom.kind === 'text') return startsElsewhere(atom.parts[0] ?? NOTHING);
+    if (atom.kind === 'constant') return /^(?:[/~]|\w:)/.test(String(atom.value));
+    return atom === SETTING[0] || (atom.kind === 'library' && !atom.origin?.api.passes);
+  });
+
 function isOpenFile({ source }: Bulk): boolean {
   const [path = NOTHING] = source.args;
   if (
     source.args.slice(1).some((options) => atomsOf(options, 'object').some(({ properties }) => properties.has('end')))
   )
     return false;
-  // A fixed document beside the code is as small as its author keeps it, and so are the system's settings.
   const isShipped = (spelling: string): boolean =>
-    /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i.test(spelling);
+    SMALL_FILE.test(spelling) || (SHIPPED_FOLDER.test(spelling) && !startsElsewhere(path));
   return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isShipped);
 }
 

@@ -14,6 +14,16 @@ const returns = (setUp: string, text: string, mark = '') =>
   `${IMPORTS}${SERVER}${tool('path: z.string(), url: z.string(), n: z.number()', `${setUp}\nreturn { content: [{ type: 'text', text: ${text} }] };${mark && ` // ! ${mark}`}`)}`;
 const collected = (listener: string) =>
   `const out = await new Promise((resolve) => { let text = ''; const child = spawn('make'); child.stdout.on('data', ${listener}); child.on('close', () => resolve(text)); });`;
+const eachFileOf = (folder: string, mark = '') => `import { readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+${SERVER}const folder = ${folder};
+for (const name of readdirSync(folder)) {
+  server.resource(name, 'app://' + name, async (uri) => ({
+    contents: [{ uri: uri.href, text: readFileSync(join(folder, name), 'utf8') }],${mark && ` // ! ${mark}`}
+  }));
+}`;
 
 testSamples('no-unbounded-result', {
   'a file': returns(FILE, 'all', 'whole'),
@@ -109,6 +119,27 @@ server.tool('a', { path: z.string() }, capped(async (args: any) => ({ content: [
   return { content: [{ type: 'text', text: await readFile(path, 'utf8') }] }; // ! whole
 }
 ${tool('path: z.string()', `const result = await read(args.path);\nresult.content[0].text = result.content[0].text + '!';\nreturn result;`)}`,
+  'a note that meets both a whole and a cut text': `${IMPORTS}${SERVER}async function read(path: string, n: number) {
+  if (n > 0) return { content: [{ type: 'text', text: (await readFile('out.log', 'utf8')).slice(0, 9000) }] };
+  if (n < 0) return { content: [{ type: 'text', text: await readFile('error.log', 'utf8') }] }; // ! whole
+  return { content: [{ type: 'text', text: await readFile(path, 'utf8') }] }; // ! whole
+}
+${tool('path: z.string(), n: z.number()', `const result = await read(args.path, args.n);\nresult.content[0].text = result.content[0].text + '!';\nreturn result;`)}`,
+  'a whole file that is appended to a cut text': `${IMPORTS}${SERVER}${tool(
+    'path: z.string()',
+    `const result = { content: [{ type: 'text', text: (await readFile('out.log', 'utf8')).slice(0, 9000) }] }; // ! whole
+    result.content[0].text += await readFile(args.path, 'utf8');
+    return result;`,
+  )}`,
+  'each file of a folder that ships with the code': eachFileOf(
+    `join(dirname(fileURLToPath(import.meta.url)), '..', 'docs')`,
+  ),
+  'each file of a folder of templates': eachFileOf(`join(import.meta.dirname, 'templates')`),
+  'each file of a folder of logs': eachFileOf(`join(import.meta.dirname, '..', 'logs')`, 'whole'),
+  "each of the user's documents": eachFileOf(`join(homedir(), 'docs')`, 'whole'),
+  'each document below a setting': eachFileOf(`join(process.env.ROOT, 'docs')`, 'whole'),
+  'each document at an absolute path': eachFileOf(`'/srv/docs'`, 'whole'),
+  'a file that the caller names below a shipped folder': returns('', 'await readFile(`docs/${args.path}`)', 'whole'),
   "the system's settings": returns(`const all = await readFile('/etc/hostname', 'utf8');`, 'all'),
   'a shared helper is reported once': `${IMPORTS}${SERVER}const text = (value: string) => ({ content: [{ type: 'text', text: value }] }); // ! whole
 ${tool('path: z.string()', `return text(await readFile(args.path, 'utf8'));`, 'a')}${tool('', `return text('ok');`, 'b')}`,
