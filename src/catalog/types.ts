@@ -66,6 +66,8 @@ export interface Api {
   buildsQuery?: true;
   /** Calling it gives data of any size: as its value, or to a callback after the error. */
   yields?: BulkKind;
+  /** With `yields`: the data is text, and not bytes. */
+  asText?: true;
   /** With `yields`: it reads one element of a page, which is taken to be small. */
   readsElement?: true;
   /** This member is, or streams, data of any size. */

@@ -8,7 +8,7 @@ const WORST_TEXT = 6;
 const WORST_SERIALISED = 3;
 
 function isText(data: Bulk): boolean {
-  if (hasTag(data, 'converted') || /(?:text|content|html|snapshot)$/i.test(data.source.callee.path)) return true;
+  if (hasTag(data, 'converted') || data.source.api.asText) return true;
   const encodings = data.source.args.slice(1).flatMap((value) => stringsOf([...value, ...peek(value, 'encoding')]));
   return encodings.some((encoding) => /^utf-?8$/i.test(encoding));
 }

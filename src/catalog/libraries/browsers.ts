@@ -12,6 +12,7 @@ const navigation = (name: string, globals: string[], signal?: string): Api => ({
 });
 
 const IN_BROWSER: Api = { callbacks: 'never' };
+const PAGE_TEXT: Api = { yields: 'page', asText: true };
 const LOCATORS = 'locator,getByRole,getByText,getByLabel,getByTestId,getByPlaceholder,getByAltText,getByTitle';
 
 /** A browser and what it leads to. One that was connected to runs elsewhere, so its pages have a root of their own. */
@@ -30,7 +31,7 @@ function playwrightRows(root: string): Rows {
     [`${page}.{goto,reload,waitForResponse}`]: { returns: 'playwright.Response()' },
     [`${page}.{evaluate,$eval,$$eval}`]: { ...IN_BROWSER, yields: 'page' },
     [`${page}.{evaluateHandle,waitForFunction}`]: IN_BROWSER,
-    [`${page}.{content,innerText,innerHTML,textContent,ariaSnapshot,accessibility.snapshot}`]: { yields: 'page' },
+    [`${page}.{content,innerText,innerHTML,textContent,ariaSnapshot,accessibility.snapshot}`]: PAGE_TEXT,
     [`${page}.{${LOCATORS},frameLocator,$,waitForSelector}`]: { returns: 'playwright.Locator()' },
     [`${page}.$$()[]`]: { is: 'playwright.Locator()' },
   };
@@ -75,7 +76,7 @@ const playwright: Library = {
     [`${LOCATOR}.{evaluate,evaluateAll}`]: { ...IN_BROWSER, yields: 'page' },
     [`${LOCATOR}.evaluateHandle`]: IN_BROWSER,
     [`${LOCATOR}.{innerText,innerHTML,textContent,allInnerTexts,allTextContents,ariaSnapshot}`]: {
-      yields: 'page',
+      ...PAGE_TEXT,
       readsElement: true,
     },
 
@@ -90,7 +91,8 @@ const playwright: Library = {
       'patch',
     ]),
     'playwright.APIResponse': { returns: 'playwright.Response()' },
-    'playwright.Response().{text,body,json}': { yields: 'page' },
+    'playwright.Response().{body,json}': { yields: 'page' },
+    'playwright.Response().text': PAGE_TEXT,
   },
 };
 
@@ -105,7 +107,7 @@ function puppeteerRows(root: string): Rows {
     [`${page}.{goto,reload,waitForResponse}`]: { returns: 'puppeteer.HTTPResponse()' },
     [`${page}.{evaluate,$eval,$$eval}`]: { ...IN_BROWSER, yields: 'page' },
     [`${page}.{evaluateHandle,evaluateOnNewDocument,waitForFunction}`]: IN_BROWSER,
-    [`${page}.{content,accessibility.snapshot}`]: { yields: 'page' },
+    [`${page}.{content,accessibility.snapshot}`]: PAGE_TEXT,
     [`${page}.{$,waitForSelector}`]: { returns: 'puppeteer.ElementHandle()' },
     [`${page}.$$()[]`]: { is: 'puppeteer.ElementHandle()' },
   };
@@ -126,7 +128,8 @@ const puppeteer: Library = {
     'puppeteer.Page().goto': navigation('Puppeteer', setters('puppeteer.Page()')),
     'puppeteer.ElementHandle().{evaluate,$eval,$$eval}': { ...IN_BROWSER, yields: 'page' },
     'puppeteer.ElementHandle().evaluateHandle': IN_BROWSER,
-    'puppeteer.HTTPResponse().{text,buffer,content,json}': { yields: 'page' },
+    'puppeteer.HTTPResponse().{buffer,content,json}': { yields: 'page' },
+    'puppeteer.HTTPResponse().text': PAGE_TEXT,
   },
 };
 
@@ -149,7 +152,7 @@ const selenium: Library = {
         navigates: true,
       },
     },
-    [`${DRIVER}.getPageSource`]: { yields: 'page' },
+    [`${DRIVER}.getPageSource`]: PAGE_TEXT,
     [`${DRIVER}.{executeScript,executeAsyncScript}`]: { ...IN_BROWSER, yields: 'page' },
   },
 };

@@ -28,9 +28,31 @@ export const converters: Library = {
     '{pdf-parse,unpdf,pdfjs-dist,@opendocsg/pdf2md,mammoth,officeparser}': converted,
     '{iconv-lite,@toon-format/toon,get-stream,strip-json-comments,strip-bom,dedent}': converted,
   },
-  // These only tell something about a document.
   api: {
+    // Only `getText` reads the document that it is given.
+    'pdf-parse.PDFParse': { passes: undefined },
+    // These only tell something about a document.
     '{node-html-parser.valid,@mozilla/readability.isProbablyReaderable,gray-matter.test}': { passes: undefined },
     '{fast-xml-parser.XMLValidator.validate,unpdf.getMeta}': { passes: undefined },
   },
+};
+
+/** How a converter's output may be smaller than its input. */
+export interface Conversion {
+  /** The dotted option that cuts the input to so many characters. */
+  cutsAt?: string;
+  /** Options that keep only some rows or pages. */
+  keepsSome?: readonly string[];
+  /** The one member of its value that is as large as the input. */
+  bulkIn?: string;
+}
+
+/** By path. The input and the options are given to the call, or to the one that made the converter. */
+export const CONVERSIONS: Readonly<Record<string, Conversion>> = {
+  'html-to-text.{convert,htmlToText,compile()}': { cutsAt: 'limits.maxInputLength' },
+  'papaparse.parse': { keepsSome: ['preview'] },
+  'csv-parse.parse': { keepsSome: ['to', 'to_line', 'toLine'] },
+  'pdf-parse': { keepsSome: ['max'] },
+  'pdf-parse.PDFParse().getText': { keepsSome: ['first', 'last', 'partial'] },
+  'gray-matter': { bulkIn: 'content' },
 };

@@ -30,6 +30,7 @@ const globalFetch: Library = {
     'fetch.AbortController': { is: 'AbortController' },
     '{fetch-retry,fetch-cookie}': { returnsArgument: 0 },
     [`${RESPONSE}.{text,arrayBuffer,blob,bytes,buffer}`]: { yields: 'page' },
+    [`${RESPONSE}.text`]: { asText: true },
     [`${RESPONSE}.json`]: { yields: 'reply' },
     [`${RESPONSE}.body`]: { holds: 'page' },
     [`${RESPONSE}.clone`]: { returns: RESPONSE },

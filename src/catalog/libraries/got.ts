@@ -38,6 +38,7 @@ export const got: Library = {
     'got.got': { is: 'got' },
     'got.Got': { returns: 'got' },
     [`${RESPONSE}.{text,buffer}`]: { yields: 'page' },
+    [`${RESPONSE}.text`]: { asText: true },
     [`${RESPONSE}.json`]: { yields: 'reply' },
     [`${RESPONSE}.{body,rawBody}`]: { holds: 'page' },
   },

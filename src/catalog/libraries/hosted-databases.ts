@@ -43,6 +43,7 @@ const clickhouse: Library = {
       returns: `${CLICKHOUSE}.ResultSet()`,
     },
     [`${CLICKHOUSE}.ResultSet().{json,text}`]: { yields: 'rows' },
+    [`${CLICKHOUSE}.ResultSet().text`]: { asText: true },
   },
 };
 

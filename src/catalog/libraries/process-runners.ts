@@ -113,6 +113,7 @@ const zx: Library = {
     [`${ZX_OUTPUT}.{timeout,nothrow,quiet,verbose,stdio}`]: { returns: ZX_OUTPUT },
     [`${ZX_OUTPUT}.{stdout,stderr}`]: { holds: 'output' },
     [`${ZX_OUTPUT}.{text,json,lines,buffer}`]: { yields: 'output' },
+    [`${ZX_OUTPUT}.text`]: { asText: true },
     'zx.quote': { passes: 'quoted' },
     'zx.fs': { is: 'fs-extra' },
   },

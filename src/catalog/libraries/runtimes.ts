@@ -22,6 +22,7 @@ const bun: Library = {
     'Bun.Glob().scanSync': { ...reads(), blocks: 'file' },
     'Bun.file': { ...reads(0), measures: true },
     'Bun.file().{text,json,bytes,arrayBuffer,stream}': { yields: 'file' },
+    'Bun.{file,$}().text': { asText: true },
     'Bun.write': writes(0),
     // Its templates quote each value that they are given, and it has no deadline to set.
     'Bun.$': { process: { shell: 'never', options: [], deadline: {} } },
@@ -41,7 +42,8 @@ const deno: Library = {
   docs: 'https://docs.deno.com/api/deno/',
   api: {
     ...operationRows('Deno', [
-      ['readTextFile,readFile', 'file', { ...reads(0), yields: 'file' }],
+      ['readFile', 'file', { ...reads(0), yields: 'file' }],
+      ['readTextFile', 'file', { ...reads(0), yields: 'file', asText: true }],
       ['readDir', 'file', reads(0)],
       ['writeTextFile,writeFile,truncate,remove', 'file', writes(0)],
       ['copyFile', 'file', writes(0, 1)],

@@ -25,6 +25,7 @@ import {
 } from '../values.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';
+import { CONVERTER_BUILTINS } from './converters.js';
 import { NUMBER_BUILTINS } from './numbers.js';
 import { fromPairs, OBJECT_BUILTINS } from './objects.js';
 import { PROMISE_BUILTINS } from './promises.js';
@@ -128,6 +129,7 @@ function recorded({ machine, callee, args, node }: BuiltinCall): Value {
 
 const BUILTINS: Builtins = {
   ...CONTEXT_BUILTINS,
+  ...CONVERTER_BUILTINS,
   ...NUMBER_BUILTINS,
   ...OBJECT_BUILTINS,
   ...PROMISE_BUILTINS,

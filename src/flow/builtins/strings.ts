@@ -170,7 +170,7 @@ export const STRING_METHODS: Methods = {
 /** Methods of a file, page or stream that give the same content in another form. */
 export const BULK_METHODS: Methods = {
   ...alike(
-    'text html json buffer arrayBuffer parse serialize toArray getReader read pipe pipeThrough setEncoding getText root',
+    'text html json buffer arrayBuffer parse serialize toArray getReader read pipe pipeThrough setEncoding root',
     ({ receiver }: MethodCall) => atomsOf(receiver, 'bulk').flatMap((bulk) => (isNumeric(bulk) ? [] : bulk)),
   ),
   ...alike('querySelector getElementById', ({ receiver, args }: MethodCall) =>
