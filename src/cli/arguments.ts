@@ -52,6 +52,12 @@ function warningLimit(given: string): number {
   return given === '-1' ? Infinity : Number(given);
 }
 
+/** An empty path is most often a variable that was not set. */
+function fileName(given: string): string {
+  if (given === '') throw new InvalidArgumentError('Name a file.');
+  return given;
+}
+
 function command(): Command {
   const changesFiles = ['fix', 'diff', 'writeBaseline', 'pruneBaseline'];
   return new Command('mcp-lint')
@@ -70,7 +76,7 @@ function command(): Command {
     .option('--unsafe-fixes', 'with --fix or --diff: also the fixes that need reading')
     .optionsGroup('Report:')
     .option('-f, --format <name>', 'terminal, json, sarif, github or an ESLint formatter', 'terminal')
-    .option('-o, --output-file <file>', 'write the report to a file')
+    .option('-o, --output-file <file>', 'write the report to a file', fileName)
     .option('--max-warnings <count>', 'fail above this many warnings', warningLimit)
     .option('--quiet', 'report errors only')
     .option('--verbose', 'show every finding and every call in full')
@@ -79,7 +85,7 @@ function command(): Command {
     .optionsGroup('Baseline:')
     .addOption(new Option('--write-baseline', "accept today's findings").conflicts(['fix', 'diff', 'pruneBaseline']))
     .addOption(new Option('--prune-baseline', 'drop the accepted findings that are gone').conflicts('diff'))
-    .option('--baseline <file>', 'use this file instead of mcp-lint-baseline.json')
+    .option('--baseline <file>', 'use this file instead of mcp-lint-baseline.json', fileName)
     .option('--no-baseline', 'report accepted findings too')
     .optionsGroup('Information:')
     .addOption(new Option('--list-tools', 'list the handlers, and what each does').conflicts(changesFiles))

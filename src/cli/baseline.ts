@@ -5,9 +5,9 @@ import type { Problem } from '../eslint/problem.js';
 import { normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { UserError, reasonOf } from './errors.js';
-import { groupBy } from './group.js';
 import { identityOf, type Identity } from './identity.js';
 import { isFinding, type Entry, type Lint } from './lint.js';
+import { compare, groupBy, sumOf } from './lists.js';
 import { folderWith, relative, shown } from './paths.js';
 
 const FILE_NAME = 'mcp-lint-baseline.json';
@@ -35,11 +35,16 @@ function read(file: string): Accepted[] {
   try {
     content = Object(JSON.parse(new TextDecoder().decode(readFileSync(file)))) as typeof content;
   } catch (error) {
-    throw unusable(error instanceof SyntaxError ? 'it is not JSON' : reasonOf(error));
+    if (error instanceof SyntaxError) throw unusable('it is not JSON');
+    throw unusable(reasonOf(error), 'Give --baseline a file that can be read, or pass --no-baseline.');
   }
   const { version, findings } = content;
   if (typeof version === 'number' && version > VERSION) {
     throw unusable(`it has format version ${version}, and this mcp-lint reads ${VERSION}`, 'Upgrade mcp-lint.');
+  }
+  // Some other file was named, and its owner must not be told to delete it.
+  if (findings === undefined && path.basename(file) !== FILE_NAME) {
+    throw unusable('it is not a list of accepted findings', 'Give --baseline another path.');
   }
   if (version !== VERSION || !Array.isArray(findings) || !findings.every(isAccepted)) {
     throw unusable('it is not a list of accepted findings');
@@ -117,11 +122,11 @@ export class Baseline {
   }
 
   get size(): number {
-    return [...this.#accepted.values()].reduce((sum, { count }) => sum + count, 0);
+    return sumOf(this.#accepted.values(), ({ count }) => count);
   }
 
   toString(): string {
-    const sorted = [...this.#accepted].sort(([a], [b]) => (a < b ? -1 : 1));
+    const sorted = [...this.#accepted].sort(([a], [b]) => compare(a, b));
     const findings = sorted.map(([, accepted]) => accepted).filter(({ count }) => count > 0);
     return `${JSON.stringify({ version: VERSION, findings }, null, 2)}\n`;
   }

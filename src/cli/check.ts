@@ -1,14 +1,15 @@
 import { Analysis } from '../eslint/analysis.js';
+import { restrainOptimiser } from '../eslint/tuning.js';
 import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
-import { lint, type Entry, type Lint } from './lint.js';
+import { isGap, lint, type Entry, type Lint } from './lint.js';
+import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
 import type { Target } from './targets.js';
-import { restrainOptimiser } from '../eslint/tuning.js';
 
 /** A target after linting and, if asked for, fixing in memory. */
 export interface Checked {
@@ -50,12 +51,10 @@ export function requireHandlers(checked: readonly Checked[]): void {
   const analyses = checked.map(({ original }) => original.analysis);
   if (analyses.some(hasHandlers) || isServerNearby(checked)) return;
 
-  const count = analyses.reduce((sum, { project }) => sum + project.files.length, 0);
+  const count = sumOf(analyses, ({ project }) => project.files.length);
   const where = analyses.map(({ project }) => project.root).join(', ');
   const cause = `Found no MCP handler in ${where} (${plural(count, 'file')} read)`;
-  const [gap, ...others] = checked.flatMap(({ original }) =>
-    original.entries.filter(({ kind }) => kind === 'syntax' || kind === 'skipped'),
-  );
+  const [gap, ...others] = checked.flatMap(({ original }) => original.entries.filter(isGap));
   const [unread] = analyses.flatMap(({ project }) => project.notices());
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
   if (gap) throw new UserError(cause, `Mend ${shown(gap.file)}:${gap.span.line}${more} first. ${gap.message}`);

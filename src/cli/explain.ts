@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { pageOf } from '../eslint/package.js';
 import { wrap, type Screen } from './screen.js';
 
@@ -6,8 +6,7 @@ import { wrap, type Screen } from './screen.js';
 const GENERATED_HEADER = /^📝 (.+)[^]*?-->\n+/mu;
 
 /** A rule's page as Markdown, without what makes sense only beside the other pages. */
-export function pageText(rule: string): string | undefined {
-  if (!existsSync(pageOf(rule))) return undefined;
+export function pageText(rule: string): string {
   return readFileSync(pageOf(rule), 'utf8')
     .replaceAll('\r\n', '\n')
     .replace(GENERATED_HEADER, '$1\n\n')

@@ -9,7 +9,7 @@ import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import { mayHaveDirectives, obeyDirectives, type Suppression } from './directives.js';
-import { groupBy } from './group.js';
+import { compare, groupBy } from './lists.js';
 import { progress } from './screen.js';
 
 /** One line of a report. */
@@ -28,6 +28,9 @@ export interface Entry {
 export type FindingEntry = Entry & { problem: Problem };
 
 export const isFinding = (entry: Entry): entry is FindingEntry => entry.problem !== undefined;
+
+/** Whether it tells of code that does not parse, or that a limit cut off. */
+export const isGap = ({ kind }: Entry): boolean => kind === 'syntax' || kind === 'skipped';
 
 /** All that there is to say about one snapshot, wherever in the project it lies. */
 export interface Lint {
@@ -65,8 +68,6 @@ function findingEntry(problem: Problem): Omit<Entry, 'severity'> {
   const { file, span, message, rule } = problem;
   return { file, span, kind: 'finding', ruleId: ruleId(rule.name), message, problem };
 }
-
-const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 export const byPlace = (a: Entry, b: Entry): number =>
   compare(a.file, b.file) ||

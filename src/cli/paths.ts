@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { printable } from '../eslint/text.js';
-import { isWithin, normalizePath } from '../project/paths.js';
+import { ancestors, isWithin, normalizePath } from '../project/paths.js';
 import type { TS } from '../project/typescript.js';
 
 export const relative = (folder: string, file: string): string => path.relative(folder, file).replaceAll(path.sep, '/');
@@ -12,13 +12,13 @@ export const shown = (file: string): string => printable(relative(process.cwd(),
 export const lineOf = (node: TS.Node): number =>
   node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
 
-export const placeOf = (node: TS.Node): string => `${shown(node.getSourceFile().fileName)}:${lineOf(node)}`;
+export const fileOf = (node: TS.Node): string => node.getSourceFile().fileName;
+
+export const placeOf = (node: TS.Node): string => `${shown(fileOf(node))}:${lineOf(node)}`;
 
 /** The nearest folder, from `start` upwards, that holds any of these names. */
 export function folderWith(names: readonly string[], start: string): string | undefined {
-  if (names.some((name) => existsSync(path.join(start, name)))) return start;
-  const parent = path.dirname(start);
-  return parent === start ? undefined : folderWith(names, parent);
+  return [...ancestors(start)].find((folder) => names.some((name) => existsSync(path.join(folder, name))));
 }
 
 /** The folder that code hosts count paths from. */

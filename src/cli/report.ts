@@ -1,13 +1,13 @@
 import type { Analysis } from '../eslint/analysis.js';
 import type { Severity } from '../eslint/levels.js';
 import type { Problem } from '../eslint/problem.js';
-import type { Fix } from '../fix/types.js';
-import type { Handler, Reach } from '../handlers/types.js';
-import { describeCall } from '../handlers/describe.js';
 import { printable } from '../eslint/text.js';
+import type { Fix } from '../fix/types.js';
+import { describeCall } from '../handlers/describe.js';
+import type { Handler, Reach } from '../handlers/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Entry } from './lint.js';
-import { shown } from './paths.js';
+import { repositoryOf, shown } from './paths.js';
 
 /** A project that was linted, and which of its files the paths chose. */
 export interface Linted {
@@ -41,6 +41,13 @@ export const levelOf = (severity: Severity): 'error' | 'warning' => (severity ==
 
 export const countOf = (entries: readonly Entry[], severity: Severity): number =>
   entries.filter((entry) => entry.severity === severity).length;
+
+/** The folder that the paths in a report for a code host start from. */
+export const baseOf = ({ projects }: Report): string =>
+  repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
+
+/** How a node's code begins, on one line. */
+export const excerptOf = (node: TS.Node): string => printable(node.getText().slice(0, 400).replace(/\s+/g, ' '));
 
 export function labelOf({ kind, name, method }: Handler): string {
   if (name !== undefined) return printable(`${kind} ${name}`);

@@ -1,19 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { allRules } from '../eslint/levels.js';
-import { causeOf, sentence } from '../eslint/text.js';
+import { causeOf } from '../eslint/text.js';
 import { isWithin, normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { Baseline } from './baseline.js';
 import { check, requireHandlers, type Checked } from './check.js';
 import { UserError, reasonOf } from './errors.js';
 import { pageText, renderPage } from './explain.js';
-import { loadFormat, type Format } from './formats/index.js';
+import { loadFormat } from './formats/index.js';
 import { summaryOf } from './formats/summary.js';
 import { byPlace, type Lint } from './lint.js';
+import { compare, sumOf } from './lists.js';
 import { landsWithin, repositoryOf, shown } from './paths.js';
 import { countOf, type FixSummary, type Report } from './report.js';
-import { plural, progress, screenOf } from './screen.js';
+import { plural, progress, screenOf, type Screen } from './screen.js';
 import { pathsLeftOut, targetsOf } from './targets.js';
 
 const note = (text: string): void => void process.stderr.write(`${text}\n`);
@@ -32,18 +32,19 @@ function save(file: string, text: string, roots: readonly string[], remedy: stri
   }
 }
 
-async function publish(format: Format, report: Report, { outputFile, color }: Options): Promise<void> {
-  const text = await format(report, screenOf(outputFile === undefined ? process.stdout : undefined, color));
+/** Prints a text, or writes it to the output file. */
+async function publish(
+  render: (screen: Screen) => string | Promise<string>,
+  roots: readonly string[],
+  { outputFile, color }: Options,
+): Promise<void> {
+  const text = await render(screenOf(outputFile === undefined ? process.stdout : undefined, color));
   const output = text === '' || text.endsWith('\n') ? text : `${text}\n`;
-  const roots = report.projects.map(({ analysis }) => analysis.project.root);
   if (outputFile === undefined) process.stdout.write(output);
   else save(path.resolve(outputFile), output, roots, 'Give --output-file another path.');
 }
 
-function explain(name: string, { color }: Options): void {
-  const description = allRules.find((rule) => rule.name === name)?.description ?? name;
-  process.stdout.write(`${renderPage(pageText(name) ?? sentence(description), screenOf(process.stdout, color))}\n`);
-}
+const rootsOf = (checked: readonly Checked[]): string[] => checked.map(({ target }) => target.workspace.root);
 
 async function checkAll(options: Options): Promise<Checked[]> {
   // Several projects may share one baseline.
@@ -67,10 +68,9 @@ function updateBaselines(checked: readonly Checked[], lintOf: (checked: Checked)
     gone.set(baseline, (gone.get(baseline) ?? 0) + baseline.prune(lintOf(it), target.covers));
     if (options.writeBaseline) it.original = baseline.accept(it.original, target.covers);
   }
-  if (!options.writeBaseline && !options.pruneBaseline) return [...gone.values()].reduce((sum, n) => sum + n, 0);
-  const roots = checked.map(({ target }) => target.workspace.root);
+  if (!options.writeBaseline && !options.pruneBaseline) return sumOf(gone, ([, count]) => count);
   for (const [baseline, count] of gone) {
-    save(baseline.file, baseline.toString(), roots, 'Give --baseline another path.');
+    save(baseline.file, baseline.toString(), rootsOf(checked), 'Give --baseline another path.');
     const dropped = count > 0 ? `; dropped ${count} that ${count === 1 ? 'is' : 'are'} gone` : '';
     note(`${shown(baseline.file)} accepts ${plural(baseline.size, 'finding')}${dropped}.`);
   }
@@ -88,7 +88,7 @@ function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary
   return {
     written,
     files: fixed.flatMap(({ changes }) => changes).length,
-    made: made.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1)),
+    made: made.sort((a, b) => compare(a.file, b.file) || a.line - b.line),
     refusals: new Map(fixed.flatMap(({ refusals }) => [...refusals])),
   };
 }
@@ -118,7 +118,8 @@ function statusOf({ entries, hidden }: Report, { maxWarnings = Infinity }: Optio
 /** Does what the options ask, and returns the exit status. */
 export async function run(options: Options): Promise<number> {
   if (options.explain !== undefined) {
-    explain(options.explain, options);
+    const page = pageText(options.explain);
+    await publish((screen) => renderPage(page, screen), [normalizePath('.')], options);
     return 0;
   }
   const format = await loadFormat(options);
@@ -141,7 +142,7 @@ export async function run(options: Options): Promise<number> {
   const report = { ...reportOf(checked, onDisk, options), stale, fixes: options.diff ? undefined : fixes };
 
   const isPrinted = options.outputFile === undefined;
-  if (!options.diff || !isPrinted) await publish(format, report, options);
+  if (!options.diff || !isPrinted) await publish((screen) => format(report, screen), rootsOf(checked), options);
   // People still get the summary where standard output is for a program.
   const isForPrograms = options.format === 'github' || (fixes !== undefined && options.format !== 'terminal');
   if (!options.listTools && (options.diff || !isPrinted || isForPrograms)) {

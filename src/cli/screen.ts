@@ -33,6 +33,9 @@ export function widthOf(text: string): number {
   return width;
 }
 
+export const widest = (texts: readonly string[]): number =>
+  texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
+
 export const pad = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
 
 export function clip(text: string, width: number): string {

@@ -3,7 +3,7 @@ import { rootOf } from '../eslint/root.js';
 import { isWithin, normalizePath } from '../project/paths.js';
 import { Workspace, type FileKind, type Snapshot } from '../project/workspace.js';
 import { UserError, reasonOf } from './errors.js';
-import { groupBy } from './group.js';
+import { compare, groupBy } from './lists.js';
 import { shown } from './paths.js';
 
 /** A project, and the paths in it where findings are reported. */
@@ -34,9 +34,7 @@ export function targetsOf(given: readonly string[]): Target[] {
   const outermost = named.filter(
     ({ path }) => !named.some((other) => other.isFolder && other.path !== path && isWithin(other.path, path)),
   );
-  const byRoot = [...groupBy(outermost, ({ path }) => rootOf(path, process.cwd()))].sort(([a], [b]) =>
-    a < b ? -1 : 1,
-  );
+  const byRoot = [...groupBy(outermost, ({ path }) => rootOf(path, process.cwd()))].sort(([a], [b]) => compare(a, b));
   return byRoot.map(([root, group]) => {
     const covers = (file: string): boolean => group.some(({ path }) => isWithin(path, file));
     const paths = [...new Set(named.map(({ path }) => path).filter(covers))].sort();

@@ -18,6 +18,10 @@ describe('bad input gives a cause, what to try, and exit 2', () => {
     [['--diff', '--format', 'json'], /would both print/, /--output-file/],
     [['--list-tools', '--fix'], /cannot be used with/, /--help/],
     [['--baseline', 'old.json'], /no baseline at old.json/, /--write-baseline/],
+    [['--baseline', ''], /Name a file/, /--help/],
+    [['--baseline', 'src'], /baseline src: it is a folder/, /^Give --baseline a file/],
+    [['--baseline', 'package.json'], /not a list of accepted findings/, /^Give --baseline another path/],
+    [['--output-file', ''], /Name a file/, /--help/],
     [['--output-file', 'src'], /Cannot write src: it is a folder/, /another path/],
   ])('%j', (args, cause, remedy) => {
     const { status, stdout, stderr } = mcpLint(demoWith(), args);

@@ -112,6 +112,12 @@ test('--explain prints a page anywhere, with its prose and tables within 80 colu
   expect(stdout).not.toMatch(/```|<!--|💼/);
 });
 
+test('--explain obeys --output-file', () => {
+  const [root, args] = [folderWith({}), ['--explain', 'require-timeout']];
+  expect(mcpLint(root, [...args, '--output-file', 'page.txt'])).toMatchObject({ status: 0, stdout: '' });
+  expect(contentsOf(root, 'utf8')).toEqual({ 'page.txt': mcpLint(root, args).stdout });
+});
+
 describe('--list-tools', () => {
   test('gives kind, name and place as JSON', () => {
     const { status, stdout } = mcpLint(demoWith(), ['--list-tools', '--format', 'json']);

@@ -2,6 +2,7 @@ import { Batch } from '../../eslint/batch.js';
 import type { Problem } from '../../eslint/problem.js';
 import type { Edit, Fix, Safety } from '../../fix/types.js';
 import { isFinding, type Entry, type FindingEntry, type Lint } from '../lint.js';
+import { sumOf } from '../lists.js';
 import { plural, progress } from '../screen.js';
 import { refusalOf, type Change } from './disk.js';
 
@@ -44,7 +45,7 @@ function shifted(offset: number, edits: readonly Edit[]): number {
     if (end <= offset) return text.length - (end - start);
     return start < offset ? start - offset : 0;
   };
-  return edits.reduce((sum, edit) => sum + growth(edit), offset);
+  return offset + sumOf(edits, growth);
 }
 
 const findingsOf = (lint: Lint): FindingEntry[] => lint.entries.filter(isFinding);

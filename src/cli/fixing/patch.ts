@@ -1,5 +1,6 @@
-import { structuredPatch } from 'diff';
+import { createPatch, OMIT_HEADERS } from 'diff';
 import { printable } from '../../eslint/text.js';
+import { compare } from '../lists.js';
 import { relative } from '../paths.js';
 import type { Screen, Style } from '../screen.js';
 import { bomOf, type Change } from './disk.js';
@@ -18,12 +19,9 @@ function headerName(name: string): string {
 
 function patchLines({ file, before, after }: Change, screen: Screen, exact: boolean): string[] {
   const [name, bom] = [relative(process.cwd(), file), bomOf(file)];
-  const { hunks } = structuredPatch('', '', bom + (before ?? ''), bom + after, '', '', { context: 3 });
-  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
-  const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-    ...(exact ? lines : lines.map((line) => line.replace(/\r$/, '').split('\t').map(printable).join('\t'))),
-  ]);
+  const hunks = createPatch('', bom + (before ?? ''), bom + after, '', '', { context: 3, headerOptions: OMIT_HEADERS });
+  const lines = hunks.split('\n').slice(0, -1);
+  const body = exact ? lines : lines.map((line) => line.replace(/\r$/, '').split('\t').map(printable).join('\t'));
   return [
     screen.paint('bold', `--- ${before === undefined ? '/dev/null' : headerName(`a/${name}`)}`),
     screen.paint('bold', `+++ ${headerName(`b/${name}`)}`),
@@ -36,6 +34,6 @@ function patchLines({ file, before, after }: Change, screen: Screen, exact: bool
 
 /** A unified diff that `git apply` takes. Unless it must be `exact`, control characters in the code are spelled out. */
 export function patchOf(changes: readonly Change[], screen: Screen, exact: boolean): string {
-  const sorted = changes.toSorted((a, b) => (a.file < b.file ? -1 : 1));
+  const sorted = changes.toSorted((a, b) => compare(a.file, b.file));
   return sorted.flatMap((change) => patchLines(change, screen, exact).map((line) => `${line}\n`)).join('');
 }

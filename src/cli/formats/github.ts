@@ -1,8 +1,8 @@
 import { NAMESPACE } from '../../eslint/package.js';
 import { printable } from '../../eslint/text.js';
 import type { Entry } from '../lint.js';
-import { lineOf, relative, repositoryOf } from '../paths.js';
-import { byCost, levelOf, stepsOf, type Report } from '../report.js';
+import { fileOf, lineOf, relative } from '../paths.js';
+import { baseOf, byCost, levelOf, stepsOf, type Report } from '../report.js';
 
 const escapeText = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => printable(text.replace(/[%\r\n:,]/g, encodeURIComponent));
@@ -16,16 +16,16 @@ function annotationOf({ file, span, severity, ruleId, message, problem }: Entry,
     .join(',');
   const reach = problem?.finding.reach;
   const chain = (reach ? stepsOf(reach) : []).map(({ label, node }, index) => {
-    const where = printable(relative(repository, node.getSourceFile().fileName));
+    const where = printable(relative(repository, fileOf(node)));
     return `${index === 0 ? '' : '→ '}${label} (${where}:${lineOf(node)})`;
   });
   return `::${levelOf(severity)} ${properties}::${escapeText([message, ...chain].join('\n'))}`;
 }
 
 /** Workflow commands for GitHub Actions. It shows only a step's first few annotations, so the costliest come first. */
-export function githubReport({ projects, entries }: Report): string {
-  const repository = repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
-  return entries
+export function githubReport(report: Report): string {
+  const repository = baseOf(report);
+  return report.entries
     .toSorted(byCost)
     .map((entry) => annotationOf(entry, repository))
     .join('\n');

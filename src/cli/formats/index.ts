@@ -1,3 +1,4 @@
+import { ruleId } from '../../eslint/package.js';
 import { causeOf, printable } from '../../eslint/text.js';
 import type { Options } from '../arguments.js';
 import { UserError } from '../errors.js';
@@ -14,7 +15,7 @@ async function loadEslintFormat({ format: name, maxWarnings = Infinity }: Option
   ]);
   const eslint = new ESLint();
   // ESLint describes only the rules of results that it made itself.
-  const metas = Object.entries(ruleModules).map(([rule, { meta = {} }]) => [`mcp-lint/${rule}`, meta] as const);
+  const metas = Object.entries(ruleModules).map(([rule, { meta = {} }]) => [ruleId(rule), meta] as const);
   eslint.getRulesMetaForResults = () => Object.fromEntries(metas);
   const formatter = await eslint.loadFormatter(name).catch((error: NodeJS.ErrnoException) => {
     const isMissing = error.code?.endsWith('MODULE_NOT_FOUND') === true;

@@ -1,8 +1,8 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
 import { offersFor, type Offer } from '../../eslint/offers.js';
-import { groupBy } from '../group.js';
 import { isFinding, type Entry } from '../lint.js';
+import { groupBy } from '../lists.js';
 import { isUtf8, type Report } from '../report.js';
 
 function messageOf({ ruleId, severity, message, span, kind, problem }: Entry, offer?: Offer): Linter.LintMessage {

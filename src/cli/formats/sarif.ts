@@ -7,8 +7,8 @@ import { sentence } from '../../eslint/text.js';
 import { pageText } from '../explain.js';
 import { identityOf } from '../identity.js';
 import type { Entry } from '../lint.js';
-import { relative, repositoryOf } from '../paths.js';
-import { levelOf, stepsOf, type Report } from '../report.js';
+import { fileOf, relative } from '../paths.js';
+import { baseOf, levelOf, stepsOf, type Report } from '../report.js';
 
 /** ESLint reports these without a rule, and code scanning needs one. */
 const DISABLE_COMMENTS = {
@@ -25,7 +25,7 @@ const messageOf = (text: string): Message => ({
 
 function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity'>): ReportingDescriptor {
   const text = sentence(rule.description);
-  const page = pageText(rule.name);
+  const page = rule === DISABLE_COMMENTS ? undefined : pageText(rule.name);
   return {
     id: ruleId(rule.name),
     name: rule.name,
@@ -40,8 +40,8 @@ function ruleOf({ kind, problem }: Entry): string {
   return ruleId(problem?.rule.name ?? (kind === 'comment' ? DISABLE_COMMENTS.name : unanalysedCode.name));
 }
 
-export function sarifReport({ projects, entries }: Report): string {
-  const repository = repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
+export function sarifReport(report: Report): string {
+  const repository = baseOf(report);
   const rules = [...allRules, DISABLE_COMMENTS].map(descriptorOf);
 
   const locationOf = (file: string, { line, column, endLine, endColumn }: Span): Location => ({
@@ -67,7 +67,7 @@ export function sarifReport({ projects, entries }: Report): string {
     const reach = entry.problem?.finding.reach;
     const steps = reach && [
       ...stepsOf(reach).map(({ label, node }) => ({
-        ...locationOf(node.getSourceFile().fileName, spanOf(node)),
+        ...locationOf(fileOf(node), spanOf(node)),
         message: messageOf(label),
       })),
       { ...location, message: messageOf(entry.message) },
@@ -90,7 +90,7 @@ export function sarifReport({ projects, entries }: Report): string {
       {
         tool: { driver: { name: NAMESPACE, version, semanticVersion: version, rules } },
         columnKind: 'utf16CodeUnits',
-        results: entries.map(resultOf),
+        results: report.entries.map(resultOf),
       },
     ],
   };

@@ -1,7 +1,7 @@
 import { describeFix } from '../../eslint/offers.js';
 import { sentence } from '../../eslint/text.js';
-import { groupBy } from '../group.js';
 import { isFinding } from '../lint.js';
+import { groupBy, sumOf } from '../lists.js';
 import { shown } from '../paths.js';
 import { countOf, remedyOf, type FixSummary, type Report } from '../report.js';
 import { plural, wrap, type Screen } from '../screen.js';
@@ -14,6 +14,9 @@ interface Item {
   file: string;
   line: number;
 }
+
+export const unlistedLines = (count: number): string[] =>
+  count > 0 ? [`  … and ${count} more, which --verbose lists.`] : [];
 
 /** Each different text once, the commonest first, above the places that it applies to. */
 function listOf(
@@ -28,8 +31,8 @@ function listOf(
     const where = wrap(listed.join(', ') + more, screen, '    ').map((line) => screen.paint('dim', line));
     return [...wrap(text, screen, '  '), ...where];
   });
-  const unlisted = groups.slice(kinds).reduce((sum, [, group]) => sum + group.length, 0);
-  return unlisted > 0 ? [...lines, `  … and ${unlisted} more, which --verbose lists.`] : lines;
+  const unlisted = sumOf(groups.slice(kinds), ([, group]) => group.length);
+  return [...lines, ...unlistedLines(unlisted)];
 }
 
 function fixLines(report: Report, { made, files, written }: FixSummary, screen: Screen, verbose: boolean): string[] {
@@ -90,8 +93,8 @@ export function coverageText({ projects }: Report): string {
   const handlers = projects.flatMap(({ analysis }) => analysis.model?.handlers ?? []);
   // A dispatcher's default branch is no handler of its own, unless there is nothing else.
   const count = handlers.filter(({ listed }) => listed).length || handlers.length;
-  const read = projects.reduce((sum, { analysis }) => sum + analysis.project.files.length, 0);
-  const chosen = projects.reduce((sum, { files }) => sum + files.length, 0);
+  const read = sumOf(projects, ({ analysis }) => analysis.project.files.length);
+  const chosen = sumOf(projects, ({ files }) => files.length);
   const incomplete = new Set(projects.flatMap(({ analysis }) => analysis.notices.map(({ file }) => file))).size;
   return [
     `${plural(count, 'handler')} found, ${plural(read, 'file')} read`,

@@ -2,11 +2,11 @@ import { describeFix } from '../../eslint/offers.js';
 import { NAMESPACE } from '../../eslint/package.js';
 import { printable, sentence } from '../../eslint/text.js';
 import type { Reach } from '../../handlers/types.js';
-import { groupBy } from '../group.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
+import { groupBy } from '../lists.js';
 import { placeOf, shown } from '../paths.js';
-import { byCost, levelOf, remedyOf, stepsOf, type Report } from '../report.js';
-import { clip, pad, plural, widthOf, wrap, type Screen, type Style } from '../screen.js';
+import { byCost, excerptOf, levelOf, remedyOf, stepsOf, type Report } from '../report.js';
+import { clip, pad, plural, widest, widthOf, wrap, type Screen, type Style } from '../screen.js';
 import { frameOf } from './frame.js';
 import { summaryOf } from './summary.js';
 
@@ -40,8 +40,8 @@ function chainOf(reach: Reach, screen: Screen, verbose: boolean): string[] {
   }));
   const skipped = verbose ? 0 : steps.length - LONGEST_CHAIN;
   if (skipped > 1) steps.splice(LONGEST_CHAIN >> 1, skipped, { label: `… ${skipped} more calls`, place: '' });
-  const room = screen.columns - 6 - Math.max(...steps.map(({ place }) => widthOf(place)));
-  const width = Math.min(Math.max(...steps.map(({ label }) => widthOf(label))), Math.max(room, 0));
+  const room = screen.columns - 6 - widest(steps.map(({ place }) => place));
+  const width = Math.min(widest(steps.map(({ label }) => label)), Math.max(room, 0));
   return steps.flatMap(({ label, place }) => {
     const start = `    ${pad(clip(label, screen.columns - 4), width)}`;
     if (widthOf(`${start}  ${place}`) <= screen.columns) return [`${start}  ${screen.paint('dim', place)}`.trimEnd()];
@@ -75,10 +75,10 @@ function inBrief(entries: readonly FindingEntry[], screen: Screen): string[] {
       wrap(`${shown(file)}:${inFile.map(({ span }) => span.line).join(', ')}`, screen, '  ', '    '),
     );
   }
-  const width = Math.max(...entries.map((entry) => widthOf(positionOf(entry))));
+  const width = widest(entries.map(positionOf));
   const room = screen.columns - width - 4;
   return entries.map((entry) => {
-    const code = printable(entry.problem.finding.node.getText().slice(0, 400).replace(/\s+/g, ' '));
+    const code = excerptOf(entry.problem.finding.node);
     const position = screen.paint('cyan', positionOf(entry));
     if (room < 12) return `  ${position}`;
     return `  ${position}${' '.repeat(width - widthOf(positionOf(entry)))}  ${screen.paint('dim', clip(code, room))}`;

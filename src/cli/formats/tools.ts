@@ -1,13 +1,12 @@
-import { printable } from '../../eslint/text.js';
 import { effectsOf } from '../../handlers/describe.js';
 import type { Handler } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
-import { groupBy } from '../group.js';
-import { isFinding, type Entry } from '../lint.js';
-import { lineOf, placeOf, relative } from '../paths.js';
-import { countOf, labelOf, type Report } from '../report.js';
-import { clip, pad, plural, widthOf, wrap, type Screen } from '../screen.js';
-import { coverageText } from './summary.js';
+import { isFinding, isGap, type Entry } from '../lint.js';
+import { compare, groupBy } from '../lists.js';
+import { fileOf, lineOf, placeOf, relative, shown } from '../paths.js';
+import { countOf, excerptOf, labelOf, type Report } from '../report.js';
+import { clip, pad, plural, widest, widthOf, wrap, type Screen } from '../screen.js';
+import { coverageText, unlistedLines } from './summary.js';
 
 const MOST_UNFOLLOWED = 20;
 
@@ -16,12 +15,7 @@ interface Row extends ReturnType<typeof effectsOf> {
   findings: readonly Entry[];
 }
 
-const fileOf = (node: TS.Node): string => node.getSourceFile().fileName;
-
-const bySourceOrder = (a: TS.Node, b: TS.Node): number =>
-  fileOf(a) === fileOf(b) ? a.pos - b.pos : fileOf(a) < fileOf(b) ? -1 : 1;
-
-const codeOf = (node: TS.Node): string => printable(node.getText().slice(0, 200).replace(/\s+/g, ' '));
+const bySourceOrder = (a: TS.Node, b: TS.Node): number => compare(fileOf(a), fileOf(b)) || a.pos - b.pos;
 
 function rowsOf({ projects, entries }: Report): Row[] {
   const reached = entries
@@ -54,7 +48,7 @@ export function toolsAsJson(report: Report, verbose: boolean): string {
       effects,
       errors: countOf(findings, 'error'),
       warnings: countOf(findings, 'warn'),
-      unfollowed: unfollowed.map((call) => ({ ...place(call), code: codeOf(call) })),
+      unfollowed: unfollowed.map((call) => ({ ...place(call), code: excerptOf(call) })),
     }),
   });
   return JSON.stringify(rowsOf(report).map(describe));
@@ -90,26 +84,23 @@ function unfollowedLines(rows: readonly Row[], screen: Screen, verbose: boolean)
     ...listed.flatMap(([call, [first, ...others]]) => {
       const from = `from ${first ? labelOf(first.handler) : ''}${others.length > 0 ? ` and ${others.length} more` : ''}`;
       const where = wrap(`${placeOf(call)}, ${from}`, screen, '    ').map((line) => screen.paint('dim', line));
-      return [`  ${clip(codeOf(call), screen.columns - 2)}`, ...where];
+      return [`  ${clip(excerptOf(call), screen.columns - 2)}`, ...where];
     }),
-    ...(listed.length < calls.length ? [`  … and ${calls.length - listed.length} more, which --verbose lists.`] : []),
+    ...unlistedLines(calls.length - listed.length),
   ];
 }
 
 export function toolsAsText(report: Report, screen: Screen, verbose: boolean): string {
   const rows = rowsOf(report);
-  const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
   const room = screen.columns - 2 - widest(rows.map(({ handler }) => placeOf(handler.node)));
   const width = Math.min(widest(rows.map(({ handler }) => labelOf(handler))), room);
-  const gaps = report.entries.filter(({ kind }) => kind === 'syntax' || kind === 'skipped');
+  const gaps = report.entries.filter(isGap);
   const blocks = [
     rows.flatMap((row) => rowLines(row, width, screen)),
     rows.length === 0
       ? ['No tool, resource or prompt is declared in these paths.']
       : unfollowedLines(rows, screen, verbose),
-    gaps.flatMap(({ file, span, message }) =>
-      wrap(`${printable(relative(process.cwd(), file))}:${span.line}: ${message}`, screen, '', '  '),
-    ),
+    gaps.flatMap(({ file, span, message }) => wrap(`${shown(file)}:${span.line}: ${message}`, screen, '', '  ')),
     wrap(coverageText(report), screen),
   ];
   return blocks

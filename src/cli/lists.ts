@@ -6,3 +6,9 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
+
+export const sumOf = <Item>(items: Iterable<Item>, sizeOf: (item: Item) => number): number =>
+  [...items].reduce((sum, item) => sum + sizeOf(item), 0);
+
+/** Orders texts the same way in every locale. */
+export const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
