@@ -82,6 +82,8 @@ export interface Api {
   filtersAddresses?: true;
   /** `inside`: it tells whether a path lies in a folder. `absolute`: whether a path is absolute. */
   testsPath?: 'inside' | 'absolute';
+  /** It is the working or the home folder, which a user's relative paths start from. */
+  isUserFolder?: true;
   /** It tells of a directory entry, and neither reads its content nor changes it. */
   probes?: true;
   /** It lists every file under a folder: always, or where this option is set. */

@@ -19,7 +19,7 @@ function isNoFolder(atom: Atom, { data }: Text): boolean {
   if (atom.kind === 'constant') return /^(?:file:)?[./]*$/.test(String(atom.value ?? ''));
   // `resolve(process.cwd(), x)` is how a path that may be relative is read.
   const isResolved = data.some((one) => hasTag(one, 'resolved'));
-  return isResolved && atom.kind === 'library' && /^(?:process\.cwd|os\.homedir)\(\)$/.test(atom.path);
+  return isResolved && atom.kind === 'library' && atom.api.isUserFolder === true;
 }
 
 const verdictsOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.verdicts ?? 0;

@@ -175,5 +175,9 @@ testSamples('no-path-traversal', {
       await readFile(path.join(ROOT, decodeURIComponent(args.coded))); // ! joined
       for (const { name } of args.files) await rm(path.join(ROOT, ...name.split('/'))); // ! joined`,
     )}`,
+  "resolved from Deno's working folder": each(`await readFile(path.resolve(Deno.cwd(), x)); // !strict anywhere`),
+  "joined by upath's own functions": `import upath from 'upath';\n${each(
+    `await readFile(upath.toUnix(upath.normalizeSafe(upath.joinSafe(ROOT, x)))); // ! joined`,
+  )}`,
   'joined to the working folder': each(`await readFile(path.join(process.cwd(), x)); // ! joined`),
 });
