@@ -1,6 +1,6 @@
 import { FRAMEWORKS } from './frameworks/index.js';
 import { LIBRARIES } from './libraries/index.js';
-import { expand, lastMemberOf, packageNameOf, prefixesOf, rootOf } from './paths.js';
+import { expand, lastMemberOf, packageNameOf, parentOf, prefixesOf, rootOf } from './paths.js';
 import type { FolderConvention } from './registration.js';
 import type { Api, Library } from './types.js';
 
@@ -38,9 +38,9 @@ export class Catalog {
 
     const all = [...builtIn, ...extra];
     this.folders = all.flatMap((library) => library.folders ?? []);
-    this.registrationNames = new Set(
-      [...this.rows].flatMap(([path, api]) => (api.registers ? lastMemberOf(path) : [])),
-    );
+    const names = new Set<string>();
+    this.rows.forEach((api, path) => api.registers && names.add(lastMemberOf(path)));
+    this.registrationNames = names;
   }
 
   modulePath(specifier: string): string {
@@ -75,15 +75,16 @@ export class Catalog {
   }
 
   private add(library: Library, spell: (path: string) => string): void {
-    for (const [specifier, path] of entriesOf(library.modules)) this.modules.set(specifier, path);
-    for (const [name, path] of entriesOf(library.globals)) this.globals.set(name, path);
-    for (const [root, api] of entriesOf(library.everything)) this.roots.set(root, api);
-    for (const [spelling, api] of entriesOf(library.api)) {
+    eachEntry(library.modules, (specifier, path) => this.modules.set(specifier, path));
+    eachEntry(library.globals, (name, path) => this.globals.set(name, path));
+    eachEntry(library.everything, (root, api) => this.roots.set(root, api));
+    eachEntry(library.api, (spelling, api) => {
       const path = spell(spelling);
       const earlier = this.rows.get(path);
       this.rows.set(path, earlier ? { ...earlier, ...api } : api);
-      if (!this.prefixes.has(path)) for (const prefix of prefixesOf(path)) this.prefixes.add(prefix);
-    }
+      for (let prefix = path; prefix !== '' && !this.prefixes.has(prefix); prefix = parentOf(prefix))
+        this.prefixes.add(prefix);
+    });
   }
 
   private otherMember(path: string): string | undefined {
@@ -111,6 +112,6 @@ export class Catalog {
   }
 }
 
-function entriesOf<T>(table: Readonly<Record<string, T>> = {}): [string, T][] {
-  return Object.entries(table).flatMap(([pattern, value]) => expand(pattern).map((key): [string, T] => [key, value]));
+function eachEntry<T>(table: Readonly<Record<string, T>> | undefined, visit: (key: string, value: T) => void): void {
+  for (const pattern in table) for (const key of expand(pattern)) visit(key, table[pattern]!);
 }

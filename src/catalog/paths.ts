@@ -1,17 +1,25 @@
+function joined(starts: readonly string[], ends: readonly string[]): string[] {
+  const all: string[] = [];
+  starts.forEach((start) => ends.forEach((end) => all.push(start + end)));
+  return all;
+}
+
 /** `a.{b,c}` gives `a.b` and `a.c`. Groups may follow one another or nest, and an alternative may be empty. */
 export function expand(pattern: string): string[] {
+  if (!pattern.includes('{')) return [pattern];
   const tokens = pattern.split(/([{,}])/).reverse();
   const alternatives = (): string[] => {
     const done: string[] = [];
     let open = [''];
     for (let token = tokens.pop(); token !== undefined && token !== '}'; token = tokens.pop()) {
-      if (token === ',') done.push(...open);
-      const ends = token === '{' ? alternatives() : [token];
-      open = token === ',' ? [''] : open.flatMap((start) => ends.map((end) => start + end));
+      if (token === ',') {
+        done.push(...open);
+        open = [''];
+      } else if (token !== '') open = joined(open, token === '{' ? alternatives() : [token]);
     }
-    return [...done, ...open];
+    return done.concat(open);
   };
-  return pattern.includes('{') ? [...new Set(alternatives())] : [pattern];
+  return [...new Set(alternatives())];
 }
 
 const STEP = /[.([]/g;
@@ -20,6 +28,10 @@ const STEP = /[.([]/g;
 export function prefixesOf(path: string): string[] {
   return [...Array.from(path.matchAll(STEP), (step) => path.slice(0, step.index)), path];
 }
+
+/** The path without its last step; empty for a root. */
+export const parentOf = (path: string): string =>
+  path.slice(0, Math.max(0, path.lastIndexOf('.'), path.lastIndexOf('('), path.lastIndexOf('[')));
 
 export function rootOf(path: string): string {
   const end = path.search(STEP);
