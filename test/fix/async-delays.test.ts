@@ -1,34 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Scratch } from '../support/scratch.js';
-import { outcomesOf } from './plans.js';
-
-/** What stands above the handler, its body, and `safe` or a pattern for the verdict and its reason. */
-type Row = [top: string, body: string, expected: 'safe' | RegExp];
-
-const IMPORTS = `import fs from 'node:fs';
-import readline from 'node:readline';
-import { EventEmitter, once } from 'node:events';
-import { execSync, spawn } from 'node:child_process';
-import { execa } from 'execa';
-import knex from 'knex';
-import pLimit from 'p-limit';
-import pTimeout from 'p-timeout';
-import yaml from 'js-yaml';
-import odd from 'odd';
-`;
-const READ = `fs.readFileSync('in', 'utf8')`;
-const WRITE = `fs.writeFileSync('out', 'x')`;
-
-function judge(title: string, rows: Record<string, Row>) {
-  describe(title, () => {
-    const cases = Object.entries(rows).map(([name, [top, body]]) => [name, { top: IMPORTS + top, body }]);
-    const { outcomes } = outcomesOf('no-blocking-call', Object.fromEntries(cases));
-    it.each(Object.entries(rows))('%s', (name, [, , expected]) => {
-      const { verdict, caveat = '' } = outcomes[name]!;
-      expect(`${verdict} ${caveat}`.trim()).toMatch(expected === 'safe' ? /^safe$/ : expected);
-    });
-  });
-}
+import { judge, READ, WRITE } from './verdicts.js';
 
 const giving = (value: string) => `const db = knex({}), limit = pLimit(1), jobs = new Map();
 async function job() { await fetch('https://a.test'); }
@@ -135,6 +107,7 @@ judge('a callback that is async already', {
 });
 
 const RUN = `async function run() { execSync('make'); }`;
+const AGAIN = /^unsafe.*tick again/;
 const RACE = /^unsafe.*in a race/;
 
 judge('a timer that blocking code held back', {
@@ -162,6 +135,31 @@ judge('a timer that blocking code held back', {
   ],
   'a short interval': [`${RUN} setInterval(run, 100);`, `await run();`, /^unsafe.*pile up/],
   'a long interval': [`${RUN} setInterval(run, 3_600_000);`, `await run();`, 'safe'],
+  'a poll that stops itself': ['', `const poll = setInterval(() => { if (${READ}) clearInterval(poll); }, 50);`, AGAIN],
+  'a poll that a callee stops': [
+    `let poll; const stop = () => clearInterval(poll); const isDone = async () => ${READ};`,
+    `poll = setInterval(async () => { if (await isDone()) stop(); }, 50);`,
+    AGAIN,
+  ],
+  'a poll that would have to wait for state': [
+    'let size = 0;',
+    `size += ${READ}.length; const poll = setInterval(() => { if (++size > 9) clearInterval(poll); }, 50);`,
+    /^unsafe `size` may be used/,
+  ],
+  'an interval that other code stops': [
+    '',
+    `const poll = setInterval(() => console.error(${READ}), 50); odd.on('end', () => clearInterval(poll));`,
+    'safe',
+  ],
+});
+
+judge('start-up code', {
+  'that waits once stdio is served': [
+    `import { serveStdio } from '@modelcontextprotocol/server/stdio';
+const load = () => ${READ}; serveStdio(() => server); const first = load();`,
+    'odd(first, load());',
+    /^unsafe Requests may arrive/,
+  ],
 });
 
 const VISITS = /^blocked: called back by `forEach`/;

@@ -62,6 +62,14 @@ const CASES: Record<string, [top: string, body: string]> = {
   ],
   'an imported environment': ["import { env } from 'node:process';", `env.ONE = i; ${READ}; return process.env.ONE;`],
   'a destructured environment': ['const { env } = process;', `env.TWO = i; ${READ}; return process.env.TWO;`],
+  'the helpers of a store that a request makes': [
+    `function make() { let n = 0; const peek = () => n; const put = (it) => { n = it; }; return { take() { ${count('peek()', 'put(seen + 1)')} } }; } let store;`,
+    'store ??= make(); return store.take();',
+  ],
+  'an object of an unknown library': [
+    "import Ajv from 'ajv'; const ajv = new Ajv();",
+    count('Object.keys(ajv.formats).length', 'ajv.addFormat(`f${i}`, /a/)'),
+  ],
   'a listener': [
     "const bus = new EventEmitter(); let total = 0; bus.on('total', (value) => { total = value; });",
     count('total', "bus.emit('total', seen + 1)"),

@@ -40,7 +40,15 @@ const SAFE: Record<string, [code: string, guarded: string[]]> = {
   'a signal listener': [`${ADD}process.on('SIGINT', () => process.exit(0));`, ['return process.exit(0);']],
   'a listener that closes first': [
     `${ADD}process.once('SIGTERM', async () => {\nawait server.close();\nprocess.exit(0);\n});`,
-    ['process.exit(0);'],
+    ['await server.close();', 'process.exit(0);'],
+  ],
+  'a listener that only closes, and only once': [
+    `${ADD}let done;\nasync function stop() {\nif (done) return;\ndone = true;\nawait server.close();\n}\nfor (const it of ['SIGINT', 'SIGTERM']) process.on(it, stop);`,
+    ['await server.close();'],
+  ],
+  'a closing that its listener does not wait for': [
+    `${ADD}async function stop() {\nawait server.close();\n}\nprocess.on('SIGINT', () => {\nstop();\nconsole.error('closed');\n});`,
+    [],
   ],
   'a listener that tidies up': [
     `import { db } from 'store';\n${ADD}process.on('SIGINT', () => {\ndb.close();\nprocess.exit(0);\n});`,
@@ -52,7 +60,7 @@ const SAFE: Record<string, [code: string, guarded: string[]]> = {
   ],
   'an exit after a promise': [
     `${ADD}process.on('SIGINT', () => {\nserver.close().finally(() => {\nprocess.exit(0);\n});\n});`,
-    ['process.exit(0);'],
+    ['server.close().finally(async () => {', 'process.exit(0);'],
   ],
   'an exit in a hook': [`${ADD}server.server.onclose = () => {\nprocess.exit(0);\n};`, ['process.exit(0);']],
   'an exit in a tool': [
@@ -109,6 +117,12 @@ const SAFE: Record<string, [code: string, guarded: string[]]> = {
       tool('current', 'return text(current);'),
     ['return text(current);'],
   ],
+  'a path that is resolved while another tool is in another folder': [
+    "import { resolve } from 'node:path';\n" +
+      tool('run', "process.chdir('a');\nexecSync('make');\nprocess.chdir('..');\nreturn text(1);") +
+      tool('read', 'const file = resolve(s);\nreturn text(fs.readFileSync(file));'),
+    ["process.chdir('a');", 'const file = resolve(s);'],
+  ],
   'a command that is awaited already': [
     tool('run', RUN) + tool('show', "const { stdout } = await promisify(exec)('cat HEAD');\nreturn text(stdout);"),
     ["const { stdout } = await promisify(exec)('cat HEAD');"],
@@ -135,6 +149,7 @@ const UNSAFE: Record<string, string> = {
   'an exit in the callback of an unknown library': `import onDeath from 'death';\n${ADD}onDeath(() => process.exit(0));`,
   'a shutdown that also runs on exit': `import { db } from 'store';\n${ADD}async function stop() {\ndb.close();\nprocess.exit(0);\n}\nprocess.on('SIGINT', stop);\nprocess.on('exit', () => stop());`,
   'an exit that its caller does not wait for': `${ADD}async function stop() {\nprocess.exit(1);\n}\n${tool('send', 'if (!s) stop();\nawait fetch(s);\nreturn text(1);')}`,
+  'an exit after idle time': `let idle;\n${tool('add', `clearTimeout(idle);\nidle = setTimeout(() => process.exit(0), 9000);\nawait fetch(s);\n${update('s')}\nreturn text(1);`)}`,
   'a scheduled job': `${CRON}${ADD}new Cron('* * * * *', () => {\n${update('1')}\n});`,
   'a subscription': `import { feed } from 'feed';\n${ADD}feed.subscribe((item) => {\n${update('item')}\n});`,
   'a hook': `${ADD}const channel = new BroadcastChannel('a');\nchannel.onmessage = ({ data }) => {\n${update('data')}\n};`,

@@ -9,7 +9,7 @@ import { isLogLine } from './logs.js';
 import { mayShareProcess } from './modules.js';
 import { operationAt, type Operation } from './operations.js';
 import { reloadOf } from './reloads.js';
-import { isLight, isSameFile } from './resources.js';
+import { isLight, isSameFile, mayMeetInFolder } from './resources.js';
 import { heavyUnqueuedIn, resourceAt } from './sites.js';
 import { isKept } from './suppression.js';
 import { rewriteOf, type Rewrite } from './twins.js';
@@ -46,7 +46,8 @@ function caveatOfFile(model: Model, node: TS.Node): string | undefined {
   if (resource?.kind !== 'file' || isLight(resource)) return undefined;
   const rivalsOutOfTurn = heavyUnqueuedIn(model).filter((other) => {
     const it = resourceAt(model, other);
-    return it?.kind === 'file' && isSameFile(it, resource) && mayShareProcess(model.project, other, node);
+    const meets = it?.kind === 'file' && (it.use === 'tree' ? isSameFile : mayMeetInFolder)(it, resource);
+    return meets && mayShareProcess(model.project, other, node);
   });
   const writer = rivalsOutOfTurn.find((it) => resourceAt(model, it)?.writes);
   if (writer) return `${describeCall(writer)} may write the same file meanwhile`;

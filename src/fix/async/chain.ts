@@ -10,7 +10,7 @@ import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';
 import { actionsIn } from './body.js';
 import { hasRun, isTestFile, type Fn } from './callbacks.js';
-import { isConcurrent } from './concurrent.js';
+import { isArrival, isConcurrent } from './concurrent.js';
 import { checkExitListeners } from './listeners.js';
 import { isAccess } from './mentions.js';
 import { makeAsync, retype } from './signatures.js';
@@ -78,7 +78,7 @@ export function wait(draft: Draft, node: TS.Node): void {
   else draft.wrap(node, '(yield ', ')');
 }
 
-const SERVES = /\.(?:connect|listen|start)$/;
+const SERVES = /\.(?:connect|listen|start|serve|serveStdio)$/;
 
 /** Once a server listens, a request may come during any wait of the code that is still setting it up. */
 function servesBefore(model: Model, node: TS.Node, frame: TS.Node): boolean {
@@ -123,7 +123,7 @@ export class Chain {
     const frame = frameOf(node);
     this.files.add(node.getSourceFile().fileName);
     if (
-      !isConcurrent(this.model, frame) &&
+      (!isConcurrent(this.model, frame) || isArrival(this.model, frame)) &&
       !isTestFile(node.getSourceFile().fileName) &&
       servesBefore(this.model, node, frame)
     ) {

@@ -14,7 +14,8 @@ export function isBackground({ via, library }: Call): boolean {
   return via === 'callback' && !(runsCommands ?? retries ?? fansOut ?? passes ?? blocks);
 }
 
-const registers = ({ events }: Activation): boolean => events.some((it) => it.kind === 'library' && it.api.registers);
+const leadsToHandlers = ({ events }: Activation): boolean =>
+  events.some((it) => it.kind === 'library' && (it.api.registers ?? it.api.dispatches));
 
 const startupOf = perObject((model: Model) => causedBy(model.startup));
 
@@ -29,16 +30,15 @@ function callbacksIn(activations: Iterable<Activation>): Call[] {
   return calls;
 }
 
+/** Over stdio there is one server, which is built before any request is served. */
+const backgroundIn = perObject((model: Model) =>
+  callbacksIn(startupOf(model)).filter((it) => isBackground(it) && !it.library?.api.servesStdio),
+);
+
 /** The activations that can run between two steps of a request: other requests, and work in the background. */
-export const concurrentIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
-  const all = new Set(model.activations);
-  for (const { callee } of callbacksIn(startupOf(model)).filter(isBackground)) {
-    const caused = [...causedBy([callee])];
-    // A route that builds a server for each session is start-up code.
-    if (!caused.some(registers)) for (const activation of caused) all.add(activation);
-  }
-  return all;
-});
+export const concurrentIn: (model: Model) => ReadonlySet<Activation> = perObject(
+  (model) => new Set([...model.activations, ...causedBy(backgroundIn(model).map(({ callee }) => callee))]),
+);
 
 /** The code that an activation runs. For a class that is its constructor. */
 const bodyOf = ({ node }: Activation): TS.Node =>
@@ -55,6 +55,8 @@ export const callSitesOf = perPair((model: Model, fn: TS.Node): readonly TS.Node
 ]);
 
 export const isImmediate = ({ via }: Call): boolean => via === 'direct' || via === 'inline';
+
+export const isTick = ({ library }: Call): boolean => library?.callee.path === 'timers.setInterval';
 
 const listeningIn = perObject((model: Model) =>
   callbacksIn(activationsIn(model)).filter(({ library }) => LISTENS.test(library?.callee.path ?? '')),
@@ -88,6 +90,21 @@ const liveIn = perObject((model: Model) => new Set(model.activations.map(bodyOf)
 
 /** Whether a request can run this function. */
 export const isLive = (model: Model, fn: TS.Node): boolean => liveIn(model).has(fn);
+
+const isEntrance = ({ callee, library }: Call): boolean =>
+  library?.callee.path.endsWith('.use') === true || [...causedBy([callee])].some(leadsToHandlers);
+
+/** The functions that run as a request arrives, each with whether it runs at no other time. */
+export const arrivalsIn = perObject((model: Model): ReadonlyMap<TS.Node, boolean> => {
+  const functionsOf = (calls: readonly Call[]): TS.Node[] => [...causedBy(calls.map((it) => it.callee))].map(bodyOf);
+  const entrances = new Set(backgroundIn(model).filter(isEntrance));
+  if (entrances.size === 0) return new Map();
+  const others = new Set(functionsOf(backgroundIn(model).filter((it) => !entrances.has(it))));
+  return new Map(functionsOf([...entrances]).map((fn) => [fn, !others.has(fn) && !isLive(model, fn)]));
+});
+
+/** Whether a function runs only as a request arrives: as middleware, as a route, or to make the request's own server. */
+export const isArrival = (model: Model, fn: TS.Node): boolean => arrivalsIn(model).get(fn) === true;
 
 /** The functions that a request, or work in the background, can run. */
 export const concurrentFunctionsIn: (model: Model) => ReadonlySet<TS.Node> = perObject(

@@ -4,10 +4,10 @@ import type { Chain } from './chain.js';
 import { abandonedAt, reorderedAt } from './joins.js';
 import { unheededAt } from './listeners.js';
 import type { Operation } from './operations.js';
-import { overtakenAt } from './timers.js';
+import { overtakenAt, repeatedAt } from './timers.js';
 import { unattendedOutside } from './unattended.js';
 
-/** Who counts on some code to be done at once: a listener's emitter, a script, or start-up code that has a child. */
+/** Who counts on some code to be done at once: a listener's emitter, a poll, a script, or start-up code that has a child. */
 export function impatientAt(
   model: Model,
   nodes: readonly TS.Node[],
@@ -19,7 +19,9 @@ export function impatientAt(
     const caveat = unattendedOutside(model, wait);
     if (caveat !== undefined) return caveat;
   }
-  return unheededAt(model, waits, chain.functions, hasEffects);
+  return (
+    nodes.map((it) => repeatedAt(model, it)).find(Boolean) ?? unheededAt(model, waits, chain.functions, hasEffects)
+  );
 }
 
 /** What may now come ahead of an operation, other than another request. */

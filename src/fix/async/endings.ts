@@ -3,12 +3,12 @@ import type { Call } from '../../flow/types.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { contains, enclosingFunction, findInBody } from '../../syntax/nodes.js';
+import { consumerOf, contains, enclosingFunction, findInBody } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { isWaitNode } from './body.js';
 import { canAwait } from './chain.js';
-import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
+import { callersOf, concurrentIn, isImmediate, isLive } from './concurrent.js';
 import type { Exit } from './exits.js';
 import { stepAt, type Step } from './steps.js';
 import { concurrentCalls, placeAround, type Turns } from './turns.js';
@@ -52,19 +52,28 @@ const mayLeaveOrWait = (statement: TS.Statement): boolean =>
       (ts.isForOfStatement(it) && it.awaitModifier !== undefined),
   );
 
+const SETS_FLAG = /^[\w$.#]+\s*=\s*true;?$/;
+
 /** The first of the statements that lead straight to an exit. They tidy up, which queued work must not outlast. */
 function startOfEnding(last: TS.Statement): TS.Statement {
   const earlier = statementsAround(last)?.filter(({ end }) => end <= last.pos) ?? [];
   const straight = earlier.slice(earlier.findLastIndex(mayLeaveOrWait) + 1);
-  return straight.find((it) => !ts.isFunctionDeclaration(it)) ?? last;
+  // A flag that keeps a second signal out must be set at once.
+  return straight.find((it) => !ts.isFunctionDeclaration(it) && !SETS_FLAG.test(it.getText())) ?? last;
 }
 
-/** Whether some caller relies on never getting past a step, and would go on during a wait there. */
-const isOutrun = (model: Model, step: Step): boolean =>
+/** Whether some caller relies on never getting past a step, or on what it closes, and would go on during a wait there. */
+const isOutrun = (model: Model, step: Step, { onlyCloses }: Exit): boolean =>
   unwaitedCallsOf(model, step).some(({ node }) => {
     const calls = callersOf(model, enclosingFunction(node) ?? node);
-    return calls.length === 0 || !calls.every(isShutdown);
+    return onlyCloses ?? (calls.length === 0 || !calls.every(isShutdown));
   });
+
+/** As with a limit on idle time. A timer that has fired and waits for its turn can no longer be put off. */
+const isPutOffByRequests = (model: Model, { library, activation, node }: Call): boolean =>
+  library?.callee.path === 'timers.setTimeout' &&
+  isLive(model, activation.node) &&
+  ts.isBinaryExpression(consumerOf(node));
 
 /** Makes an exit wait for the work that is queued. Throws `Blocked` where it cannot. */
 export function delayExit(model: Model, turns: Turns, exit: Exit): void {
@@ -79,6 +88,7 @@ export function delayExit(model: Model, turns: Turns, exit: Exit): void {
     const calls = concurrentCalls(model, fn);
     if (seen.has(step) || (calls.length > 0 && calls.every(isTooLate)) || turns.isHeld(step)) return;
     seen.add(step);
+    if (calls.some((it) => isPutOffByRequests(model, it))) refuse();
     const last = placeAround(node, node);
     const first = ts.isStatement(last) ? startOfEnding(last) : last;
     if (!canAwait(fn) && !turns.turning.has(fn) && calls.every(isImmediate)) {
@@ -88,7 +98,7 @@ export function delayExit(model: Model, turns: Turns, exit: Exit): void {
     } else if (isSure || calls.every(isShutdown)) {
       // That a library does not wait for its callback is no harm here, so the chain's caveat does not count.
       const mayEdit = isInlineHook(model, fn) ? turns.mayChange(first) : turns.mayEdit(first);
-      if (!mayEdit || runsTooLate(model, fn) || isOutrun(model, turns.stepOf(first))) refuse();
+      if (!mayEdit || runsTooLate(model, fn) || isOutrun(model, turns.stepOf(first), exit)) refuse();
       turns.places.add(first);
       // One of the statements may wait in a way of its own.
       if (!turns.isHeld(step)) turns.places.add(last);

@@ -99,7 +99,8 @@ export class Guards {
   }
 
   #guardExit(operation: Operation, exit: Exit): void {
-    if (memo(this.#exits, exit, () => !fails(() => delayExit(this.model, this.#turns, exit)))) return;
+    if (memo(this.#exits, exit, () => !fails(() => delayExit(this.model, this.#turns, exit))) || exit.onlyCloses)
+      return;
     memo(this.faults, operation, () => `the exit at ${describePlace(exit.node)} may come before it is done`);
   }
 

@@ -60,7 +60,7 @@ export class Keys {
     if (!declaration) return GLOBALS.get(identifier.text);
     let variable = this.#variables.get(declaration);
     if (!variable) this.#variables.set(declaration, (variable = this.#variableOf(identifier, declaration)));
-    return !variable.owner || isCapturedForLater(identifier, variable.owner) ? variable.key : undefined;
+    return !variable.owner || isCapturedForLater(this.model, identifier, variable.owner) ? variable.key : undefined;
   }
 
   #variableOf(identifier: TS.Identifier, declaration: TS.Declaration): Variable {

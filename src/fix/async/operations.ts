@@ -37,6 +37,7 @@ function surroundingsOf(model: Model, node: TS.Node): Surroundings {
   // It goes on using a shared buffer while it runs.
   for (const key of step?.writes ?? []) sharing.held.add(key);
   const { before, after } = step ? stretchOf(model, step) : NOWHERE;
+  for (const key of stateOf(model).setOnArrival) if (after.keys.has(key)) sharing.held.add(key);
   const operationsOn = ({ nodes }: Side): Operation[] => operationsOf(model).filter((it) => nodes.has(it.node));
   return {
     ...{ step, before, after, ...sharing, earlier: operationsOn(before), following: operationsOn(after) },

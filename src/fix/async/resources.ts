@@ -8,6 +8,7 @@ import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING } from '../
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import { findInBody } from '../../syntax/nodes.js';
+import { guessedUseOf } from './library-files.js';
 
 interface Path {
   /** With `HOLE` for what is not known. */
@@ -79,6 +80,7 @@ const flagsOf = (calls: readonly LibraryCall[]): Value => merge(calls.flatMap(({
 export function useOf(calls: readonly LibraryCall[]): Use {
   const name = nameOf(calls);
   if (calls[0]!.api.probes) return 'entry';
+  if (!calls[0]!.api.file) return 'content';
   if (/^(?:mkdirp|mkdirs|ensureDir|mkdtemp)$/.test(name)) return 'ensure';
   if (name === 'mkdir') return onlyConstant(peek(flagsOf(calls), 'recursive'))?.value === true ? 'ensure' : 'folder';
   if (name === 'appendFile') return 'append';
@@ -94,14 +96,15 @@ export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, strin
     const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
     return effects.length > 0 ? { kind: 'command', writes: effects.includes('writes'), lines } : undefined;
   }
-  if (!api.file) return undefined;
+  const guess = api.file ? undefined : guessedUseOf(calls[0]!);
+  if (!api.file && !guess) return undefined;
   const paths = [
     ...new Map(
       calls.flatMap((call) => pathsOf(call, known)).map((path) => [path.spelling + path.origin, path]),
     ).values(),
   ];
   const writes =
-    api.file.writes ||
+    (api.file?.writes ?? guess === 'writes') ||
     (nameOf(calls) === 'open' && spellings(definedPart(flagsOf(calls))).some((flag) => flag !== 'r'));
   if (!writes && paths.every(({ spelling }) => SYSTEM_PATH.test(spelling))) return undefined;
   const use = useOf(calls);
@@ -174,8 +177,9 @@ function meeting(a: File, b: File): Conflict {
 /** Whether two calls use one file, or may do so by names that are worked out, as those of a listing are. */
 export const mayBeSameFile = (a: File, b: File): boolean => isSameFile(a, b) || meeting(a, b) === 'sure';
 
-/** Whether the code puts two files in one folder, under names that may be the same. */
-const mayMeetInFolder = (a: File, b: File): boolean =>
+/** Whether the code shows two calls to use one file, or files in one folder whose names may be the same. */
+export const mayMeetInFolder = (a: File, b: File): boolean =>
+  isSameFile(a, b) ||
   a.paths.some((one) =>
     b.paths.some(
       (other) => parentOf(one) !== undefined && parentOf(one) === parentOf(other) && maySpellSame(one, other),
@@ -210,7 +214,7 @@ export function conflictOf(first: Party, second: Party, together: boolean): Conf
   if (!a || !b || !(a.writes || b.writes)) return undefined;
   if (a.kind === 'file') {
     if (b.kind === 'command') return conflictOf(second, first, together);
-    if (first.isLog || second.isLog) return isSameFile(a, b) || mayMeetInFolder(a, b) ? 'sure' : undefined;
+    if (first.isLog || second.isLog) return mayMeetInFolder(a, b) ? 'sure' : undefined;
     return conflictOfFiles(a, b, together);
   }
   if (b.kind === 'command') return 'sure';

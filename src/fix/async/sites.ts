@@ -4,6 +4,7 @@ import { append, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { concurrentIn } from './concurrent.js';
+import { guessedUseOf, opensFile } from './library-files.js';
 import { isChosen, isLight, mayBeSameFile, resourceOf, useOf, type Resource } from './resources.js';
 import { takesTurn } from './waits.js';
 
@@ -12,7 +13,7 @@ type CallsByNode = ReadonlyMap<TS.Node, readonly LibraryCall[]>;
 interface Sites {
   /** The calls that block, or that an earlier fix has made to wait for their turn. */
   blocking: CallsByNode;
-  /** The file calls that are asynchronous already, and wait for no turn. */
+  /** The file calls that wait for no turn: they are asynchronous already, or those of an unknown library. */
   unqueued: CallsByNode;
   /** The same for commands. */
   commands: CallsByNode;
@@ -28,6 +29,11 @@ export const sitesIn: (model: Model) => Sites = perObject((model) => {
       const isOperation = (event.api.blocks && event.api.blocks !== 'database') ?? takesTurn(model, event.node);
       if (isOperation || event.api.file) append(isOperation ? blocking : unqueued, event.node, event);
       else if (event.api.process) append(commands, event.node, event);
+      else if (guessedUseOf(event)) append(unqueued, event.node, event);
+      let maker = event.callee.origin;
+      while (maker?.callee.origin) maker = maker.callee.origin;
+      // A call on a stream or a database uses the file that was opened, perhaps at start-up.
+      if (maker && !unqueued.has(maker.node) && opensFile(maker)) append(unqueued, maker.node, maker);
     }
   }
   return { blocking, unqueued, commands };

@@ -1,14 +1,15 @@
+import type { Event } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { append, memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { consumerOf, enclosingFunction, unwrap } from '../../syntax/nodes.js';
-import { actionsIn } from './body.js';
-import { changesIn, methodOf } from './changes.js';
-import { concurrentFunctionsIn } from './concurrent.js';
+import { consumerOf, enclosingFunction, isOperation, unwrap } from '../../syntax/nodes.js';
+import { actionsIn, isWaitNode } from './body.js';
+import { changesIn, isSelf, methodOf } from './changes.js';
+import { arrivalsIn, concurrentFunctionsIn, isArrival } from './concurrent.js';
 import { DIRECTORY, ENVIRONMENT, Keys, type Key } from './keys.js';
-import { dottedName, isAccess, memberName, type Access } from './mentions.js';
+import { dottedName, isAccess, memberName, rootOf, type Access } from './mentions.js';
 import { mayShareProcess } from './modules.js';
 
 const MASK: Key = 'process.umask()';
@@ -17,6 +18,12 @@ const DATABASE: Key = 'database';
 const SETTINGS = { directory: DIRECTORY, mask: MASK, environment: ENVIRONMENT } as const;
 
 const NONE: readonly Key[] = [];
+const USES_DIRECTORY: ReadonlySet<string> = new Set(['path.resolve', 'path.relative', 'url.pathToFileURL']);
+const CHANGES_ARGUMENT =
+  /^(?:lodash|underscore|es-toolkit|dot-prop).*[./](?:set|unset|update|merge|assign|extend|defaults|remove|pull|deleteProperty)\w*$/;
+/** By their names, the methods that change an object of an unknown library, such as a database in memory. */
+const LIBRARY_CHANGES =
+  /^(?:run|exec|put|del|upsert|incr|increment|(?:set|add|insert|update|remove|delete)(?!\w*Listener)(?:[A-Z]\w*)?)$/;
 const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
 
 const userKindOf = byKind({
@@ -26,12 +33,27 @@ const userKindOf = byKind({
   call: ['CallExpression'],
 });
 
+/** As a setter does. Other code that tools share with a route fills a cache, or counts. */
+function storesParameter(node: TS.Node): boolean {
+  const value = isOperation(node, ts.SyntaxKind.EqualsToken) ? unwrap(node.right) : undefined;
+  return !!value && ts.isIdentifier(value) && declarationOf(value)?.kind === ts.SyntaxKind.Parameter;
+}
+
+/** Whether a library gives it to a callback, as a tracer gives a span, and so makes one for each call. */
+function isLent(model: Model, value: TS.Expression): boolean {
+  const root = rootOf(value);
+  const parameter = ts.isIdentifier(root) ? declarationOf(root) : undefined;
+  return !!parameter && ts.isParameter(parameter) && model.callsTo(parameter.parent).some(({ library }) => library);
+}
+
 /** Finds the shared state that code reads and writes. */
 export class State {
   readonly #keys: Keys;
   readonly #writes = new Map<TS.Node, Map<TS.Node, readonly Key[]>>();
   /** For each piece of state that may change while the server runs, the files that change it. */
   readonly #writers = new Map<Key, TS.SourceFile[]>();
+  /** The state that is set as a request arrives. Its handler counts on finding it so, as with a current user. */
+  readonly setOnArrival = new Set<Key>();
 
   constructor(private readonly model: Model) {
     this.#keys = new Keys(model);
@@ -40,6 +62,10 @@ export class State {
         if (!this.#writers.get(key)?.includes(fn.getSourceFile())) append(this.#writers, key, fn.getSourceFile());
       }
     }
+    for (const [fn, isOnlyThen] of arrivalsIn(model)) {
+      for (const [node, keys] of this.writesIn(fn))
+        if (isOnlyThen || storesParameter(node)) for (const key of keys) this.setOnArrival.add(key);
+    }
   }
 
   /** The nodes of a function that themselves change state, and what each changes. */
@@ -47,11 +73,13 @@ export class State {
     return memo(this.#writes, fn, () => {
       const writes = new Map<TS.Node, readonly Key[]>();
       const { assignments, calls } = actionsIn(fn);
-      for (const { node, target } of assignments) writes.set(node, this.#target(target));
+      for (const { node, target } of assignments) {
+        if (!this.#isBeingMade(fn, target)) writes.set(node, this.#target(target));
+      }
       const changes = changesIn(fn);
       for (const call of calls) {
         const keys = this.#writtenByCall(call, changes.get(call));
-        if (keys.length > 0) writes.set(call, keys);
+        if (keys.length > 0 && !this.#isBeingMade(fn, changes.get(call)?.[0] ?? call)) writes.set(call, keys);
       }
       return writes;
     });
@@ -84,10 +112,24 @@ export class State {
       : NONE;
   }
 
-  /** The state of the process that a command or a file call uses without naming it. */
+  /** The state of the process that a command, a file call or a path uses without naming it. */
   impliedAt(call: TS.Node): readonly Key[] {
-    const api = this.model.eventsAt(call).find((it) => it.kind === 'library')?.api;
-    return api?.process ? [DIRECTORY, ENVIRONMENT, MASK] : api?.file ? [DIRECTORY, MASK] : NONE;
+    const event = this.model.eventsAt(call).find((it) => it.kind === 'library');
+    if (!event) return NONE;
+    const { api, callee } = event;
+    if (api.process) return [DIRECTORY, ENVIRONMENT, MASK];
+    return api.file ? [DIRECTORY, MASK] : USES_DIRECTORY.has(callee.path) ? [DIRECTORY] : NONE;
+  }
+
+  /** Whether it is part of what an arriving request makes for itself, which no other request has yet. */
+  #isBeingMade(fn: TS.Node, target: TS.Expression): boolean {
+    const { model } = this;
+    if (!isArrival(model, fn)) return false;
+    const root = rootOf(target);
+    const makers = isSelf(root)
+      ? model.callsTo(ts.findAncestor(fn, ts.isClassLike) ?? root).map(({ node }) => node)
+      : [(ts.isIdentifier(root) && declarationOf(root)) || []].flat();
+    return makers.length > 0 && makers.every((it) => isArrival(model, enclosingFunction(it) ?? it));
   }
 
   #changing(keys: readonly Key[], at: TS.Node): readonly Key[] {
@@ -128,15 +170,24 @@ export class State {
   #writtenByCall(call: TS.CallExpression, changed: readonly TS.Expression[] | undefined): readonly Key[] {
     const events = this.model.eventsAt(call);
     for (const event of events) {
-      if (event.kind === 'library' && event.api.sets) return [SETTINGS[event.api.sets]];
+      if (event.kind !== 'library') continue;
+      if (event.api.sets) return [SETTINGS[event.api.sets]];
+      if (CHANGES_ARGUMENT.test(event.callee.path)) return this.#keys.partOfAny(call.arguments.slice(0, 1));
     }
     const query = this.#isQuery(call) ? methodOf(call) : undefined;
     if (query) return /^(?:get|all|iterate|prepare)$/.test(query.name) ? NONE : [DATABASE];
-    if (!changed) return NONE;
+    if (!changed) return events.length > 0 ? this.#writtenByLibrary(call, events[0]!) : NONE;
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
     );
     return isOwn ? NONE : this.#keys.partOfAny(changed);
+  }
+
+  /** Code that waits for such a call has never had the object to itself. */
+  #writtenByLibrary(call: TS.CallExpression, event: Event): readonly Key[] {
+    const method = event.kind === 'library' && !event.callee.known && event.callee.origin && methodOf(call);
+    if (!method || !LIBRARY_CHANGES.test(method.name) || isWaitNode(consumerOf(call))) return NONE;
+    return isLent(this.model, method.receiver) ? NONE : this.#keys.partOf(method.receiver);
   }
 
   #target(expression: TS.Expression): readonly Key[] {

@@ -22,12 +22,18 @@ function inTurn<Operation extends (...args: never[]) => Promise<unknown>>(operat
       return await operation(...args);
     } finally {
       await new Promise<void>((resume) => {
-        // Between these two, nothing runs but the caller.
+        // Between these two, nothing runs but the caller. All that it starts goes ahead of the others.
+        let others = turns.waiting;
         setImmediate(() => {
+          others = turns.waiting;
+          turns.waiting = [];
           turns.busy = false;
           resume(undefined);
         });
-        setImmediate(() => turns.busy || turns.waiting.shift()?.());
+        setImmediate(() => {
+          turns.waiting = turns.waiting.concat(others);
+          if (!turns.busy) turns.waiting.shift()?.();
+        });
       });
     }
   }) as Operation;

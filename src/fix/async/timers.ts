@@ -1,3 +1,5 @@
+import { causedBy } from '../../flow/trace.js';
+import type { Activation } from '../../flow/types.js';
 import { numbersOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
@@ -6,7 +8,7 @@ import { enclosingFunction, isFunctionNode } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';
-import { calleesAt, callersOf, isImmediate } from './concurrent.js';
+import { calleesAt, callersOf, isImmediate, isTick } from './concurrent.js';
 import { dottedName, isAccess, memberName, outermost } from './mentions.js';
 import type { Operation } from './operations.js';
 import { CONTINUATION } from './waits.js';
@@ -46,34 +48,52 @@ function isRaced(model: Model, promise: TS.Node, seen = new Set<TS.Node>()): boo
 /** A server whose command outlasted such a period would have been blocked for good. */
 const LONG_PERIOD_MS = 60_000;
 
+const stopsInterval = ({ events }: Activation): boolean =>
+  events.some((it) => it.kind === 'library' && it.callee.path === 'timers.clearInterval');
+
 const timersOver = perPair((model: Model, fn: TS.Node) => {
   const calls = callersOf(model, fn);
   const waiting = new Set(calls.filter((it) => isImmediate(it) || it.via === 'continuation').map(({ node }) => node));
-  const interval = calls.find(({ library }) => {
-    if (library?.callee.path !== 'timers.setInterval') return false;
-    const periods = numbersOf(library.args[1] ?? []);
+  const interval = calls.filter(isTick).find(({ library }) => {
+    const periods = numbersOf(library!.args[1] ?? []);
     return periods.length === 0 || periods.some((it) => it < LONG_PERIOD_MS);
   });
   return {
     callers: [...waiting].flatMap((it) => enclosingFunction(it) ?? []),
     race: [...waiting].find((it) => isRaced(model, it)),
     interval: interval?.node,
+    stopped: calls.find((it) => isTick(it) && [...causedBy([it.callee])].some(stopsInterval))?.node,
   };
 });
+
+/** The timers over a function and over each that waits for it. */
+function* timersAbove(model: Model, node: TS.Node): Generator<ReturnType<typeof timersOver>> {
+  const functions = new Set<TS.Node>([enclosingFunction(node) ?? []].flat());
+  for (const fn of functions) {
+    const timers = timersOver(model, fn);
+    yield timers;
+    for (const caller of timers.callers) functions.add(caller);
+  }
+}
+
+/** A poll that stops itself counts on its last tick to be the last. Those that began during a wait would go on. */
+export function repeatedAt(model: Model, wait: TS.Node): string | undefined {
+  for (const { stopped } of timersAbove(model, wait)) {
+    if (stopped) return `the interval at ${describePlace(stopped)} may tick again before it has cleared itself`;
+  }
+  return undefined;
+}
 
 /** No timer fires while code blocks: a deadline loses to a slow call, and the ticks of an interval cannot pile up. */
 export function overtakenAt(model: Model, operation: Operation): string | undefined {
   const isSlow = model.eventsAt(operation.node).some((it) => it.kind === 'library' && !it.api.file);
-  const functions = new Set<TS.Node>([enclosingFunction(operation.node) ?? []].flat());
-  for (const fn of functions) {
-    const { callers, race, interval } = timersOver(model, fn);
+  for (const { race, interval } of timersAbove(model, operation.node)) {
     if (race && (isSlow || operation.needsTurn)) {
       return `the call at ${describePlace(race)} is in a race, which a timer may now win`;
     }
     if (interval && isSlow && operation.needsTurn) {
       return `the ticks of the interval at ${describePlace(interval)} may pile up, and hold up other requests`;
     }
-    for (const caller of callers) functions.add(caller);
   }
   return undefined;
 }

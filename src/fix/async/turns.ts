@@ -12,6 +12,7 @@ import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { sharingAt } from './sharing.js';
 import { graphOf, stepAt, type Step } from './steps.js';
 import { reach, runsWhatMatters, stretchOf } from './stretches.js';
+import { repeatedAt } from './timers.js';
 import { unattendedAt } from './unattended.js';
 import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
 import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
@@ -115,7 +116,7 @@ export class Turns {
         (chain.caveat !== undefined && !isListener) ||
         isDropped ||
         !this.mayEdit(place) ||
-        unattendedAt(model, start)
+        (unattendedAt(model, start) ?? repeatedAt(model, place))
       )
         break;
       this.places.add(place);

@@ -1,0 +1,68 @@
+import { describe, expect, it } from 'vitest';
+import { outcomesOf, type Case } from './plans.js';
+import { IMPORTS, judge, READ, WRITE } from './verdicts.js';
+
+const HALF = /^unsafe.*half written/;
+const MEANWHILE = /^unsafe.*write the same file/;
+
+judge('a file that takes no turn', {
+  'an unknown library reads it': ['', `${WRITE}; odd.read('out');`, HALF],
+  'an unknown library writes it': ['', `odd.saveFile('in', ${READ});`, MEANWHILE],
+  'shelljs writes it': [`import shell from 'shelljs';`, `shell.ShellString(${READ}).to('in');`, MEANWHILE],
+  'a lock is held on it': [
+    `import lockfile from 'proper-lockfile';`,
+    `const release = lockfile.lockSync('out'); ${WRITE}; release();`,
+    /^unsafe.*lockSync/,
+  ],
+  'a stream from start-up writes it': [`const log = fs.createWriteStream('in');`, `log.write(s); ${READ};`, MEANWHILE],
+  'a database is kept in it': [
+    `const store = new odd.Store('data/app.db');`,
+    `fs.copyFileSync('data/app.db', 'copy'); store.save();`,
+    MEANWHILE,
+  ],
+  'a listing reads it': [
+    '',
+    "fs.writeFileSync(`notes/${n}.json`, s); for (const it of await fs.promises.readdir('notes')) await fs.promises.readFile(`notes/${it}`);",
+    HALF,
+  ],
+  'a library only reads it too': ['', `${READ}; odd.read('in');`, 'safe'],
+  'a library uses another': [
+    `const store = new odd.Store('app.db');`,
+    `${WRITE}; odd.read('in'); store.save();`,
+    'safe',
+  ],
+  'a library is only told its name': ['', `${WRITE}; odd.info('out');`, 'safe'],
+  'a library only watches it': [`const watcher = fs.watch('in');`, `${READ}; watcher.ref();`, 'safe'],
+});
+
+describe('state that is not in plain sight', () => {
+  const step = (get: string, set: string) => `const seen = ${get}; ${READ}; ${set};`;
+  const COUNT = step('at', 'at = seen + 1');
+  const SHARED = {
+    'a variable of an interval': { body: `let at = 0; setInterval(() => { ${COUNT} }, 50);` },
+    'a variable of a tool that a tool registers': {
+      body: `let at = 0; server.registerTool('next', {}, async () => { ${COUNT} return { content: [] }; });`,
+    },
+    'what lodash changes': {
+      top: `import { merge } from 'lodash'; const state = {};`,
+      body: step('state.at', 'merge(state, { at: seen + 1 })'),
+    },
+  };
+  const OWN = {
+    'a variable of a listener': { body: `let at = 0; odd.on('data', () => at++); ${COUNT}` },
+    'a client that is awaited': { top: 'const api = new odd.Api();', body: step('api.at', 'await api.update(seen)') },
+    'a span': {
+      top: 'const tracer = odd.getTracer();',
+      body: `await tracer.startActiveSpan('a', async (span) => { ${step('span.setName(s)', 'span.setStatus(1)')} });`,
+    },
+  };
+  const cases = Object.entries<Case>({ ...SHARED, ...OWN });
+  const { outcomes } = outcomesOf(
+    'no-blocking-call',
+    Object.fromEntries(cases.map(([name, { top = '', body }]) => [name, { top: IMPORTS + top, body }])),
+  );
+  it.each(cases)('%s', (name) => {
+    expect(outcomes[name]!.verdict).toBe('safe');
+    expect(/await takeTurn\(\);\s*const seen/.test(outcomes[name]!.text)).toBe(name in SHARED);
+  });
+});
