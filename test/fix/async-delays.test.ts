@@ -163,6 +163,7 @@ const load = () => ${READ}; serveStdio(() => server); const first = load();`,
 });
 
 const VISITS = /^blocked: called back by `forEach`/;
+const CHEERIO = `import { load } from 'cheerio'; const $ = load('<img>');`;
 const WRITES = `Promise.all(['a', 'b'].map(async (it) => fs.writeFileSync(it, s)))`;
 
 judge('a list of calls', {
@@ -181,6 +182,10 @@ judge('a list of calls', {
     `const seen = new Set(['.']); seen.forEach(() => visit());`,
     'safe',
   ],
+  'of cheerio': [CHEERIO, `$('img').filter((index, it) => ${READ}).length;`, /^blocked: called back by `filter`/],
+  'taken out of cheerio': [CHEERIO, `$('img').toArray().filter((it) => ${READ}).length;`, 'safe'],
+  'of a library, by what follows': ['', `odd(s).map(() => ${READ}).toArray();`, /^blocked: called back by `map`/],
+  'of an iterator': ['', `new Set([s]).values().some(() => ${READ});`, /^blocked: called back by `some`/],
   'whose failure is cleaned up': [
     '',
     `try { await ${WRITES}; } catch { await fs.promises.rmdir(s); }`,

@@ -3,7 +3,7 @@ import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { contains, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
+import { consumerOf, contains, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
@@ -19,6 +19,16 @@ import { givesPromise } from './waits.js';
 
 /** Typed arrays and arrays with holes are not visited as plain ones are. */
 const ODD_LIST = /^(?:new \w+\d+\w*Array|Buffer\.\w+)\([^]*\)$|^(?:new )?Array\([^(),]+\)$/;
+
+/** Nor are iterators, and what cheerio's `$` and lodash's `_` give until it is unwrapped. */
+const NO_LIST = /\.(?:keys|values|entries)\(\)$|^[$_](?:\.chain)?\((?![^]*\.(?:toArray|get|value|split)\()/;
+
+/** As in `items.map(f).toArray()`, which shows `items` to be a library's collection. */
+function givesOtherThanList(call: TS.CallExpression, method: string): boolean {
+  const user = consumerOf(call);
+  const member = isAccess(user) && /^(?:map|flatMap|filter)$/.test(method) ? memberName(user) : undefined;
+  return member !== undefined && !(member in Array.prototype) && !/^\d+$/.test(member);
+}
 
 /** What tells one list from another across functions: its variable, or the name of its field or export. */
 function identityOf(expression: TS.Expression): TS.Node | string | undefined {
@@ -67,6 +77,8 @@ export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void 
     !ts.isOptionalChain(call) &&
     !call.typeArguments &&
     !isMadeBy(list, ODD_LIST) &&
+    !isMadeBy(list, NO_LIST) &&
+    !givesOtherThanList(call, name) &&
     call.arguments.length === 1 + extra &&
     !givesPromise(model, fn) &&
     fn.parameters.length <= 2 + extra &&
