@@ -78,6 +78,7 @@ function* timersAbove(model: Model, node: TS.Node): Generator<ReturnType<typeof 
 
 /** A poll that stops itself counts on its last tick to be the last. Those that began during a wait would go on. */
 export function repeatedAt(model: Model, wait: TS.Node): string | undefined {
+  if (model.usesOf('timers.clearInterval').length === 0) return undefined;
   for (const { stopped } of timersAbove(model, wait)) {
     if (stopped) return `the interval at ${describePlace(stopped)} may tick again before it has cleared itself`;
   }
