@@ -132,6 +132,7 @@ function enter(
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
   if (!request) memory.entered.add(node).add(invocation.callee);
+  memory.tasks.current?.entered.push(node, invocation.callee);
   const efforts = [effortOn(machine.efforts, node)];
   if (request) efforts.push(effortOn(memory.requestEfforts, node));
   for (const effort of efforts) {
@@ -151,10 +152,12 @@ function enter(
 
   if (machine.depth > LIMITS.depth) {
     summary.running = false;
-    machine.postponed.push(() => {
-      analyse(machine, invocation, summary, undefined, checks);
-      noteLostValue(machine, activation.result, site);
-    });
+    machine.postponed.push(
+      memory.tasks.carry(() => {
+        analyse(machine, invocation, summary, undefined, checks);
+        noteLostValue(machine, activation.result, site);
+      }),
+    );
     return UNKNOWN;
   }
   const { steps } = machine;

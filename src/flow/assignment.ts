@@ -19,6 +19,7 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
     (ts.isConstructorDeclaration(frame.activation.node) || ts.isClassLike(frame.activation.node));
   const isOwn = object.id > frame.firstId && !(object.shared && machine.request);
   const replaces = certain && (isConstructing || isOwn);
+  machine.memory.tasks.noteChangeOf(object);
   let cell = object.properties.get(name);
   if (!cell) {
     const method = findMethod(object.inherits, name);
@@ -33,7 +34,8 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   else store(machine, object, cell, value);
 }
 
-function setUrlPart(url: Url, name: string, value: Value): void {
+function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): void {
+  if (/^(?:href|host|hostname)$/.test(name)) memory.tasks.seal();
   if (name === 'href') [url.href, url.base] = [union(url.href, value), undefined];
   else if (name === 'host' || name === 'hostname') url.href = union(url.href, concat([constant('//'), value]));
 }
@@ -57,7 +59,9 @@ export function setMember(
 ): void {
   noteUse(machine, target);
   const certain = definedPart(target).length === 1;
+  const { tasks } = machine.memory;
   for (const atom of target) {
+    if (atom.kind === 'function' || atom.kind === 'object') tasks.noteChangeOf(atom);
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
     if (object.kind === 'object') {
       const setter = findMethod(object.inherits, `set ${name}`);
@@ -75,9 +79,11 @@ export function setMember(
         (inner) => inner.kind !== 'constant' && inner.kind !== 'unknown' && inner.kind !== 'text',
       );
       // Only start-up code patches a library for good; one handler's change is not seen by the others.
-      if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin)))
+      if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin))) {
+        tasks.noteChange(object.origin?.task);
         (object.members ??= new Map()).set(name, value);
+      }
     } else if (object.kind === 'input' && name !== undefined) replaceInput(machine, object, name, value);
-    else if (object.kind === 'url' && name !== undefined) setUrlPart(object, name, value);
+    else if (object.kind === 'url' && name !== undefined) setUrlPart(machine, object, name, value);
   }
 }

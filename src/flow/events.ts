@@ -4,11 +4,11 @@ import { stampResult } from './results.js';
 import type { Activation, Call, Event, Value } from './types.js';
 import { UNDEFINED, union } from './values.js';
 
-type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks'>;
+type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks' | 'task'>;
 
 export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
   const { activation, loop, checks } = machine.frame;
-  const event = Object.assign(detail, { activation, loop, checks }) as unknown as E;
+  const event = Object.assign(detail, { activation, loop, checks, task: machine.memory.tasks.current }) as unknown as E;
   activation.events.push(event);
   machine.memory.events.push(event);
   return event;

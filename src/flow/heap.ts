@@ -81,7 +81,7 @@ export const itemsOf = (object: ObjectValue): Value => union(merge(object.items)
 const READERS_PER_SWEEP = 16;
 
 export function noteRead(machine: Machine, cell: Cell): void {
-  if (!machine.request) return;
+  if (!machine.request) return machine.memory.tasks.noteRead(cell);
   const { activation } = machine.frame;
   const readers = (cell.readers ??= []);
   if (readers.at(-1) === activation) return;
@@ -139,7 +139,8 @@ function areTwins(a: Atom, b: Atom): boolean {
  */
 export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: ObjectValue): void {
   const { memory, request, frame } = machine;
-  append(memory.stores, frame.activation, { place: owner && owner.id > request!.firstId ? owner.node : cell, value });
+  append(memory.stores, frame.activation, { cell, owner, value });
+  if (!request) memory.tasks.seal();
   const before = cell.value;
   const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
   cell.value = union(before, added);
@@ -148,6 +149,7 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
   const change = {
+    turn: memory.turn,
     cell,
     before,
     after: cell.value,
@@ -160,7 +162,7 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
 
 /** Notes that the running functions change an object that they did not make. */
 export function noteMutation(machine: Machine, object: ObjectValue): void {
-  if (object.shared) return;
+  if (object.shared) return machine.memory.tasks.noteChangeOf(object);
   for (
     let frame: Machine['frame'] | undefined = machine.frame;
     frame && frame.firstId > object.id;

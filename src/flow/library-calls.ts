@@ -68,15 +68,18 @@ export function runCallbacks(machine: Machine, args: readonly Value[], received:
     return machine.call(direct, UNKNOWN, [...received, UNKNOWN, UNKNOWN, UNKNOWN], site);
   };
   const { frame } = machine;
+  const { tasks } = machine.memory;
   if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(site.node))) {
     // A route or a listener fires only once start-up has wired everything.
     const { checks, loop } = frame;
-    machine.postponed.push(() => {
-      machine.frame = frame;
-      Object.assign(frame, { alive: true, checks, loop });
-      run();
-    });
-  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) (frame.finishers ??= []).push(run);
+    machine.postponed.push(
+      tasks.carry(() => {
+        machine.frame = frame;
+        Object.assign(frame, { alive: true, checks, loop });
+        run();
+      }),
+    );
+  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) (frame.finishers ??= []).push(tasks.carry(run));
   else return run();
   return NOTHING;
 }
@@ -151,6 +154,9 @@ export function recordLibraryCall(
 ): LibraryCall {
   const call = record<LibraryCall>(machine, { kind: 'library', node, callee, api: callee.api, args, uses: [] });
   callee.origin?.uses.push(call);
+  // An emitter keeps its listeners.
+  if (call.task && callee.origin && !call.api.registers && args.some((value) => value.some(isFunction)))
+    machine.memory.tasks.noteChange(callee.origin.task);
   return call;
 }
 
@@ -167,7 +173,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
     if (parsed) return parsed;
     // Building a schema does nothing that a rule asks about, and servers build thousands.
     const { activation, loop, checks } = machine.frame;
-    const step: LibraryCall = { kind: 'library', node, callee, api, args, uses: [], activation, loop, checks };
+    const task = machine.memory.tasks.current;
+    const step: LibraryCall = { kind: 'library', node, callee, api, args, uses: [], activation, loop, checks, task };
     return [newLibraryValue(machine, `${/^[^.(]*/.exec(path)?.[0]}.schema`, step)];
   }
 

@@ -4,6 +4,7 @@ import type { TS } from '../project/typescript.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
 import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
+import { Tasks } from './revision/tasks.js';
 import type { Scope } from './scope.js';
 import type {
   Activation,
@@ -16,6 +17,7 @@ import type {
   LibraryCall,
   LibraryValue,
   ObjectValue,
+  Task,
   Typed,
   Value,
 } from './types.js';
@@ -96,6 +98,12 @@ export interface Module {
   readonly namespace: ObjectValue;
   /** CommonJS's `module`. */
   readonly holder: ObjectValue;
+  readonly frame: Frame;
+  /** The task that declared its names and ran its imports, and those of the statements that have run. */
+  readonly loading: Task;
+  readonly tasks: Map<TS.Statement, Task>;
+  /** A statement throws or returns, so that the rest is never run. */
+  endsEarly?: true;
 }
 
 /** Where a statement or function stood when start-up code passed it. */
@@ -115,7 +123,8 @@ export interface Decorated {
 }
 
 /** A request adds to what a shared cell may hold. */
-interface Change {
+export interface Change {
+  readonly turn: number;
   readonly cell: Cell;
   readonly before: Value;
   readonly after: Value;
@@ -147,9 +156,16 @@ export class Memory {
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
   /** What each activation has put in shared state, or would have, had the like not been there. */
-  readonly stores = new Map<Activation, { place: Cell | TS.Node; value: Value }[]>();
+  readonly stores = new Map<Activation, { cell: Cell; owner: ObjectValue | undefined; value: Value }[]>();
   /** Each time that shared state grew, in order. */
-  readonly changes: Change[] = [];
+  changes: Change[] = [];
+  /** Counts the pieces of work that may change shared state, such as the analysis of one handler. */
+  turn = 0;
+  readonly tasks = new Tasks();
+  /** The classes and types for which start-up's objects have been taken to stand. */
+  readonly consulted = new Set<TS.Node>();
+  /** Exports that were read without an import: one name, or else any, of each of some files. */
+  readonly glimpses: { files: readonly string[]; name?: string }[] = [];
   /** What each `AsyncLocalStorage` holds, by the call that made it. */
   readonly contexts = new Map<LibraryCall, Cell>();
   /** The functions that start-up code has run, each by its node and by its closure. */
@@ -208,6 +224,7 @@ export interface Machine {
   /** Undefined during start-up. */
   request: Request | undefined;
   efforts: Map<TS.Node, Effort>;
+  readonly startupEfforts: Map<TS.Node, Effort>;
   steps: number;
   depth: number;
   /** Work put off until the stack is empty. */

@@ -180,6 +180,24 @@ export interface Cell {
   shared?: boolean;
   /** The activations that have read it since it last changed in a way that matters. */
   readers?: Activation[];
+  /** For a variable: the task that gave it its first value. */
+  task?: Task;
+  /** The `order` of the last other task that changed it. */
+  changedAt?: number;
+}
+
+/** A piece of start-up that an edit may undo as a whole: a top-level statement, or a call from outside the project. */
+export interface Task {
+  readonly order: number;
+  /** What it runs. Without this it cannot be done again. */
+  readonly work: TS.Statement | { readonly given: Value; readonly repeat: (order: number) => void } | undefined;
+  /** The functions that it was the first to run, each by its node and by its closure. */
+  readonly entered: (TS.Node | Atom)[];
+  /** The other tasks whose variables or objects it changed. */
+  readonly changed: Set<Task>;
+  /** It left a trace that cannot be taken back. */
+  isSealed: boolean;
+  isUndone: boolean;
 }
 
 /** One function, or one module's top level, as analysed for one set of arguments. Callers with like arguments share it. */
@@ -204,6 +222,8 @@ interface Occurrence {
   readonly loop: Loop | undefined;
   /** What has been checked of the data on every path to here. */
   readonly checks: Checks;
+  /** Undefined in a request. */
+  readonly task: Task | undefined;
 }
 
 /** Control enters a project function. */

@@ -62,9 +62,10 @@ const slotsOf: (node: TS.Node) => Slot[] = perObject((node) => {
 });
 
 /** Gives `scope` the variables that `node` declares. */
-export function declareAll(machine: Machine, node: TS.Node, scope: Scope): void {
+export function declareAll(machine: Machine, node: TS.Node, scope: Scope, wants?: (name: string) => boolean): void {
   const { frame } = machine;
   for (const { name, declaration, assigned, type } of slotsOf(node)) {
+    if (wants && !wants(name)) continue;
     const cell: Cell = {
       value: NOTHING,
       lazy: undefined,
@@ -72,6 +73,7 @@ export function declareAll(machine: Machine, node: TS.Node, scope: Scope): void 
       mutable: assigned !== undefined,
       type: assigned ? type : undefined,
       shared: !machine.request,
+      task: undefined,
     };
     if (
       declaration.kind === ts.SyntaxKind.FunctionDeclaration ||
@@ -124,6 +126,7 @@ export function readVariable(machine: Machine, cell: Cell): Value {
 export function writeVariable(machine: Machine, cell: Cell, value: Value): void {
   const { frame } = machine;
   cell.lazy = undefined;
+  machine.memory.tasks.noteChange(cell.task, cell);
   if (cell.owner === frame) frame.assign(cell, value);
   else if (cell.shared && machine.request) accumulate(machine, cell, value);
   else cell.value = union(cell.value, value);
@@ -133,6 +136,7 @@ export function writeVariable(machine: Machine, cell: Cell, value: Value): void 
 export function initialise(machine: Machine, name: string, value: Value): void {
   const cell = machine.frame.scope.find(name);
   if (!cell) return;
+  cell.task ??= machine.memory.tasks.current;
   if (cell.value.length === 0 || cell.value === UNDEFINED) cell.value = value;
   else writeVariable(machine, cell, value);
 }

@@ -1,17 +1,23 @@
 import { itemsOf, peek } from '../flow/heap.js';
-import type { Machine } from '../flow/machine.js';
 import type { Value } from '../flow/types.js';
 import { atomsOf, definedPart, LATER, union } from '../flow/values.js';
+import type { Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { answersOf } from './reach.js';
 import type { Registered } from './registrations.js';
-import { newRun, type Run, type Variant } from './run.js';
+import type { Run, Variant } from './run.js';
 
 const LISTS: Readonly<Record<string, { method: string; property: string; key: string }>> = {
   'tools/call': { method: 'tools/list', property: 'tools', key: 'name' },
   'prompts/get': { method: 'prompts/list', property: 'prompts', key: 'name' },
   'resources/read': { method: 'resources/list', property: 'resources', key: 'uri' },
 };
+
+export interface Runner {
+  readonly project: Project;
+  /** The analysis of one way of calling a registered function. */
+  readonly runOf: (registered: Registered, variant: Variant) => Run;
+}
 
 /** What a server says that it offers. `complete`: every entry's name is known. */
 interface Listing {
@@ -46,19 +52,18 @@ function listingOf(listers: readonly Run[], property: string, key: string): List
 }
 
 /** A run, and one more for each module that a computed import in it may load. */
-function withModules(machine: Machine, registered: Registered, variant: Variant): Run[] {
-  const run = newRun(machine, registered, variant);
+function withModules({ project, runOf }: Runner, registered: Registered, variant: Variant): Run[] {
+  const run = runOf(registered, variant);
   const found = [...(run.request?.modules ?? [])];
   // Where a manifest lists the modules, one that it leaves out is no tool, whatever it calls itself.
   const listed = found
-    .map(([module]) => [module, machine.project.manifestNameOf(module)] as const)
+    .map(([module]) => [module, project.manifestNameOf(module)] as const)
     .filter(([, name]) => name !== undefined);
   const named = listed.length > 0 ? listed : found.filter(([, name]) => name !== undefined);
   const modules = (named.length > 0 ? named : found).map(([module, name]) => {
-    const source = machine.project.source(module) ?? variant.node;
+    const source = project.source(module) ?? variant.node;
     const isTool = variant.name === undefined && registered.kind !== 'request';
-    return newRun(
-      machine,
+    return runOf(
       registered,
       isTool ? { name, node: source, listed: !registered.auxiliary, module } : { ...variant, listed: false, module },
     );
@@ -68,28 +73,28 @@ function withModules(machine: Machine, registered: Registered, variant: Variant)
 }
 
 /** A low-level handler is analysed once to learn the names that it knows, and then once for each. */
-function dispatch(machine: Machine, registered: Registered, listing: Listing): Run[] {
+function dispatch(runner: Runner, registered: Registered, listing: Listing): Run[] {
   const { node, kind, auxiliary } = registered;
-  const general = withModules(machine, registered, { name: undefined, node, listed: !auxiliary });
+  const general = withModules(runner, registered, { name: undefined, node, listed: !auxiliary });
   const variants = new Map<string, Variant>();
   for (const [selector, entry] of listing.entries) variants.set(selector, { ...entry, selector, listed: true });
   for (const [name, offer] of general[0]!.request?.names ?? []) {
     if (variants.has(name) || (listing.complete && !offer.decisive)) continue;
     variants.set(name, { name, node: offer.node, selector: name, listed: offer.decisive && !listing.complete });
   }
-  const named = [...variants.values()].flatMap((variant) => withModules(machine, registered, variant));
+  const named = [...variants.values()].flatMap((variant) => withModules(runner, registered, variant));
   general[0]!.listed &&= !named.some(({ listed }) => listed) && (kind === 'tool' || listing.entries.size === 0);
   return [...named, ...general];
 }
 
 /** Analyses every registered function, as each tool, resource or prompt that it serves. */
-export function runAll(machine: Machine, registrations: readonly Registered[]): Run[] {
+export function runAll(runner: Runner, registrations: readonly Registered[]): Run[] {
   const isDispatcher = ({ method, parameters, written }: Registered): boolean =>
     Object.hasOwn(LISTS, method ?? '') && (written !== undefined || parameters.includes('request'));
   const direct = registrations
     .filter((registered) => !isDispatcher(registered))
     .flatMap((registered) =>
-      withModules(machine, registered, {
+      withModules(runner, registered, {
         ...registered,
         listed: !registered.auxiliary && registered.kind !== 'request',
       }),
@@ -101,7 +106,7 @@ export function runAll(machine: Machine, registrations: readonly Registered[]): 
     const sameFile = listers.filter((run) => run.node.getSourceFile() === registered.node.getSourceFile());
     // Middleware sees every tool go by, and serves none.
     const own = registered.auxiliary && !registered.written ? [] : sameServer.length > 0 ? sameServer : sameFile;
-    return dispatch(machine, registered, listingOf(own, property, key));
+    return dispatch(runner, registered, listingOf(own, property, key));
   });
   return [...direct, ...dispatched];
 }

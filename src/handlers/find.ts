@@ -9,9 +9,9 @@ import type { TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 import { runAll } from './dispatch.js';
 import { registeredByHand, type Dispatch } from './hand-written.js';
-import { findRegistrations, registeredBySettings, registeredIn, type Registered } from './registrations.js';
-import { catchUp, type Run } from './run.js';
-import { distinctNamesOf, functionsNamed, namesInSettings, type Source } from './sources.js';
+import { registeredByConvention, registeredBySettings, registeredIn, type Registered } from './registrations.js';
+import { catchUp, newRun, type Run, type Variant } from './run.js';
+import { functionsNamed, type Source } from './sources.js';
 import { startOf, startUp, type Start } from './startup.js';
 import { selfOf, type Sweeper } from './sweep.js';
 
@@ -19,49 +19,68 @@ import { selfOf, type Sweeper } from './sweep.js';
 export interface Survey {
   readonly machine: Machine;
   readonly start: Start;
-  readonly startup: readonly Activation[];
-  /** The names that decided which code was run at start-up, and which functions the settings mean. */
-  readonly wiring: ReadonlySet<string>;
+  readonly sweeper: Sweeper;
+  /** What start-up registered, repeats included. */
+  readonly found: readonly Registered[];
+  /** What handlers registered in turn, round by round. */
+  readonly late: readonly Registered[][];
   /** What has a lower id was made at start-up. */
   readonly firstRequestId: number;
   readonly runs: readonly Run[];
 }
 
-function fromSettings(machine: Machine, sources: readonly Source[]): Registered[] {
-  const { settings } = machine.project;
-  const named = settings.handlers.flatMap((name) =>
+function namedBySettings(machine: Machine, sources: readonly Source[]): Registered[] {
+  return machine.project.settings.handlers.flatMap((name) =>
     functionsNamed(sources, name).flatMap((fn) => {
       const [self, closure] = [selfOf(machine, fn), machine.memory.closures.get(fn)?.at(-1)];
       return closure ? registeredBySettings(machine, name.name, [closure], self, fn) : [];
     }),
   );
-  const passed = settings.registrars.flatMap(({ nameArgument, handlerArgument, ...name }) => {
-    const registrars = new Set<unknown>(functionsNamed(sources, name));
-    return machine.memory.events.flatMap((event) => {
-      if (event.kind !== 'call' || event.via === 'outside' || !registrars.has(event.callee.node)) return [];
-      return registeredBySettings(
-        machine,
-        event.args.at(nameArgument) ?? UNKNOWN,
-        event.args.at(handlerArgument) ?? UNKNOWN,
-        UNDEFINED,
-        event.node,
-      );
-    });
-  });
-  return [...named, ...passed];
 }
 
-function collect(machine: Machine, sources: readonly Source[], dispatches: readonly Dispatch[][]): Registered[] {
-  const folderOf = ({ node }: Dispatch | Registered): string =>
-    machine.project.packageOf(node.getSourceFile().fileName).folder;
-  const framed = findRegistrations(machine);
+/** The handlers that these events pass to a function that the settings name. */
+export function passedToRegistrars(
+  machine: Machine,
+  sources: readonly Source[],
+  events: readonly Event[],
+): Registered[] {
+  return machine.project.settings.registrars.flatMap(({ nameArgument, handlerArgument, ...name }) => {
+    const registrars = new Set<unknown>(functionsNamed(sources, name));
+    return events.flatMap((event) => {
+      if (event.kind !== 'call' || event.via === 'outside' || !registrars.has(event.callee.node)) return [];
+      const [toolName, callee] = [nameArgument, handlerArgument].map((place) => event.args.at(place) ?? UNKNOWN);
+      return registeredBySettings(machine, toolName!, callee!, UNDEFINED, event.node).map((one) => ({ ...one, event }));
+    });
+  });
+}
+
+/** Does work that reads the project as a whole, as start-up code. */
+export function reading(machine: Machine, { sources }: Start, work: () => Registered[]): Registered[] {
+  const { project } = machine;
+  const file = sources[0]?.file ?? project.files.find((one) => project.source(one));
+  const tree = file && project.source(file);
+  let found: Registered[] = [];
+  if (tree) machine.atStartup(() => machine.attempt(outerFrame(tree), 'The project', tree, () => (found = work())));
+  return found;
+}
+
+function collect(machine: Machine, { suspects, dispatches }: Start): Registered[] {
+  const { project, memory } = machine;
+  const folderOf = ({ node }: Dispatch | Registered): string => project.packageOf(node.getSourceFile().fileName).folder;
+  const conventional = registeredByConvention(machine);
+  const framed = [...registeredIn(machine, [...memory.events]), ...conventional];
   const served = new Set(framed.map(folderOf));
   const written = dispatches.flatMap((inFile) => registeredByHand(machine, inFile, served.has(folderOf(inFile[0]!))));
-  return [...framed, ...written, ...fromSettings(machine, sources)];
+  return [
+    ...framed,
+    ...written,
+    ...namedBySettings(machine, suspects),
+    ...passedToRegistrars(machine, suspects, memory.events),
+  ];
 }
 
 /** A server that is built once for each transport registers everything again. */
-function withoutRepeats(registrations: readonly Registered[]): Registered[] {
+export function withoutRepeats(registrations: readonly Registered[]): Registered[] {
   const groups = new Map<string, { first: Registered; code?: Set<number> }>();
   const sharpFirst = registrations.toSorted((a, b) => Number(a.isBlurred ?? false) - Number(b.isBlurred ?? false));
   return sharpFirst.filter((registered) => {
@@ -128,31 +147,28 @@ export function findHandlers(machine: Machine): Survey {
   for (const name of limiters) for (const fn of functionsNamed(suspects, name)) memory.trusted.set(fn, 'limiter');
   for (const { unit } of dispatches.flat()) if (!isFunctionNode(unit)) memory.watched.set(unit, undefined);
   const sweeper = startUp(machine, start);
-  const read = (work: () => Registered[]): Registered[] => {
-    const file = start.sources[0]?.file ?? project.files.find((one) => project.source(one));
-    const tree = file && project.source(file);
-    let found: Registered[] = [];
-    if (tree) machine.attempt(outerFrame(tree), 'The project', tree, () => (found = work()));
-    return found;
-  };
-  const registrations = withoutRepeats(read(() => collect(machine, suspects, dispatches)));
+  const found = reading(machine, start, () => collect(machine, start));
+  const registrations = withoutRepeats(found);
   const firstRequestId = nextId();
-  const runs = runAll(machine, registrations);
+  const runOf = (registered: Registered, variant: Variant): Run => {
+    memory.turn++;
+    return newRun(machine, registered, variant);
+  };
+  const runs = runAll({ project, runOf }, registrations);
   catchUp(machine, runs);
 
   // A handler may register further handlers.
+  const late: Registered[][] = [];
   for (let latest = runs; latest.length > 0;) {
     const seen = memory.events.length;
     sweepHandlers(sweeper, runs);
-    const found = new Set(read(() => registeredIn(machine, memory.events.slice(seen))));
-    const added = withoutRepeats([...registrations, ...found]).filter((registered) => found.has(registered));
+    const swept = new Set(reading(machine, start, () => registeredIn(machine, memory.events.slice(seen))));
+    const added = withoutRepeats([...registrations, ...swept]).filter((registered) => swept.has(registered));
     registrations.push(...added);
-    latest = runAll(machine, added);
+    late.push(added);
+    latest = runAll({ project, runOf }, added);
     runs.push(...latest);
     catchUp(machine, runs);
   }
-
-  const wiring = new Set([...distinctNamesOf(machine.catalog), ...sweeper.names, ...namesInSettings(project.settings)]);
-  const startup = [...Array.from(memory.modules.values(), (module) => module.activation), ...sweeper.swept];
-  return { machine, start, startup, wiring, firstRequestId, runs };
+  return { machine, start, sweeper, found, late, firstRequestId, runs };
 }

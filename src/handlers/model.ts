@@ -1,9 +1,10 @@
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../flow/interpret/interpreter.js';
 import { causedBy } from '../flow/trace.js';
-import type { Event } from '../flow/types.js';
+import type { Call, Event } from '../flow/types.js';
 import { append, perObject } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
 import { compareNodes } from '../syntax/nodes.js';
 import { findHandlers, settle } from './find.js';
 import { Reachability } from './reach.js';
@@ -40,13 +41,14 @@ function indexOf<Key, Found extends Event>(
 /** A model of a project that is being edited is good only until the next one is built. */
 export function buildModel(project: Project): Model {
   const survey = surveyOf(project, () => findHandlers(new Interpreter(project, catalogFor(project.settings))));
-  const { machine, startup } = survey;
+  const { machine, sweeper } = survey;
   const unfollowed = settle(survey);
   const handlers = survey.runs.toSorted((a, b) => compareNodes(a.node, b.node));
   const reachability = new Reachability(handlers);
   const activations = [...reachability.live];
   const live = activations.flatMap((activation) => activation.events);
   const { events, notices } = machine.memory;
+  const callsTo = indexOf<TS.Node, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
   const distinctNotices = new Map(
     [...notices, ...unfollowed].map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]),
   );
@@ -54,13 +56,14 @@ export function buildModel(project: Project): Model {
     project,
     handlers,
     activations,
-    startup,
+    startup: [...Array.from(machine.memory.modules.values(), ({ activation }) => activation), ...sweeper.swept],
     libraryCalls: live.filter((event) => event.kind === 'library'),
     loops: live.filter((event) => event.kind === 'loop'),
     usesOf: indexOf(events, (event) =>
       event.kind === 'library' ? event.callee.path : event.kind === 'write' ? event.target.path : undefined,
     ),
-    callsTo: indexOf(events, (event) => (event.kind === 'call' ? event.callee.node : undefined)),
+    // In source order, so that a fix does not depend on which handler was analysed last.
+    callsTo: perObject((fn: TS.Node) => callsTo(fn).toSorted((a, b) => compareNodes(a.node, b.node))),
     eventsAt: indexOf(events, (event) => event.node),
     reachOf: (among, accepts) => reachability.of(among, accepts),
     activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),

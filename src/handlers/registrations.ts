@@ -2,11 +2,12 @@ import { basename, extname, join } from 'node:path/posix';
 import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../flow/builtins/objects.js';
 import { instancesOf } from '../flow/interpret/annotations.js';
+import { glimpse } from '../flow/interpret/guesses.js';
 import { exportsOf } from '../flow/interpret/modules.js';
 import type { Machine } from '../flow/machine.js';
 import { anyMember } from '../flow/members.js';
 import { onlyString } from '../flow/text.js';
-import type { Atom, Event, ObjectValue, Value } from '../flow/types.js';
+import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../flow/types.js';
 import { atomsOf, constant, definedPart, isFunction, NOTHING, stringsOf, UNDEFINED, UNKNOWN } from '../flow/values.js';
 import { perObject } from '../project/memo.js';
 import type { Package } from '../project/types.js';
@@ -35,6 +36,8 @@ export interface Registered {
   readonly isBlurred?: boolean;
   /** For a dispatcher written by hand. */
   readonly written?: Written;
+  /** The call or assignment that registered it. */
+  readonly event?: Event;
 }
 
 export interface Written {
@@ -203,7 +206,7 @@ function folderIn(machine: Machine, owner: Package, { folder, movedBy }: FolderC
     ['ts', 'js', 'mjs']
       .map((end) => `${owner.folder}/${movedBy.file}.${end}`)
       .find((path) => machine.project.files.includes(path));
-  const module = file === undefined ? undefined : machine.load(file);
+  const module = file === undefined ? undefined : glimpse(machine, file);
   const moved =
     module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: module.activation.node }, movedBy!.at));
   return join(owner.folder, moved ?? folder, '/');
@@ -217,7 +220,7 @@ function fromFolders(machine: Machine): Registered[] {
     return project.files.flatMap((file) => {
       const owner = project.packageOf(file);
       const module =
-        owner.dependencies.has(dependency) && file.startsWith(folderOf(owner)) ? machine.load(file) : undefined;
+        owner.dependencies.has(dependency) && file.startsWith(folderOf(owner)) ? glimpse(machine, file) : undefined;
       if (!module) return [];
       const args = [exportsOf(module)];
       const place = atomsOf(
@@ -229,23 +232,22 @@ function fromFolders(machine: Machine): Registered[] {
   });
 }
 
-/** Everything that start-up code handed to a framework. */
-export function findRegistrations(machine: Machine): Registered[] {
-  const conventional = [...fromFolders(machine), ...fromClasses(machine)];
-  return [...registeredIn(machine, [...machine.memory.events]), ...conventional];
-}
+/** The handlers that a framework finds by their folder, their base class or a decorator. */
+export const registeredByConvention = (machine: Machine): Registered[] => [
+  ...fromFolders(machine),
+  ...fromClasses(machine),
+];
 
 export function registeredIn(machine: Machine, events: readonly Event[]): Registered[] {
   return events.flatMap((event) => {
-    if (event.kind === 'library' && event.api.registers) {
-      return apply(machine, event.api.registers, {
-        args: event.args,
-        node: event.node,
-        server: event.callee.origin ?? event.activation,
-      });
-    }
-    const rows = event.kind === 'write' && event.target.api.registers;
-    return rows ? apply(machine, rows, { args: [event.value], node: event.node }) : [];
+    const rows = event.kind === 'library' ? event.api.registers : event.kind === 'write' && event.target.api.registers;
+    if (!rows) return [];
+    const { node, activation } = event;
+    const site =
+      event.kind === 'library'
+        ? { args: event.args, node, server: event.callee.origin ?? activation }
+        : { args: [(event as LibraryWrite).value], node };
+    return apply(machine, rows, site).map((registered) => ({ ...registered, event }));
   });
 }
 

@@ -8,7 +8,6 @@ import { bind } from '../flow/interpret/bindings.js';
 import { guessedIn } from '../flow/interpret/guesses.js';
 import type { Machine, Request } from '../flow/machine.js';
 import { refresh } from '../flow/revision/refresh.js';
-import type { Turn } from '../flow/revision/replay.js';
 import { plainInput } from '../flow/schemas.js';
 import { Scope } from '../flow/scope.js';
 import type { Activation, Input, ObjectValue, Value } from '../flow/types.js';
@@ -39,7 +38,8 @@ export interface Run extends Handler {
   request: Request | undefined;
   /** The framework's own part, which calls the roots. */
   entry?: Activation;
-  turn: Turn;
+  /** When it was first analysed, as `Memory.turn` counts. */
+  readonly turn: number;
   readonly registered: Registered;
   readonly variant: Variant;
 }
@@ -112,7 +112,7 @@ const subjectOf = ({ kind, name }: Run): string =>
   name === undefined ? 'This handler' : `The ${kind === 'request' ? 'handler' : kind} "${name}"`;
 
 /** Analyses a handler as one request would run it. */
-export function analyse(machine: Machine, run: Run): void {
+function analyse(machine: Machine, run: Run): void {
   const { callee, self, parameters, written } = run.registered;
   const given = written && new Map<TS.Node, Value>();
   const lists = run.method?.endsWith('/list') === true;
@@ -149,7 +149,6 @@ export function analyse(machine: Machine, run: Run): void {
 export function newRun(machine: Machine, registered: Registered, variant: Variant): Run {
   const { kind, method, bare, signal, parameters } = registered;
   const position = parameters.indexOf('context');
-  const from = machine.memory.changes.length;
   const run: Run = {
     kind,
     method,
@@ -161,17 +160,17 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     roots: [],
     result: undefined,
     request: undefined,
-    turn: { from, to: from },
+    turn: machine.memory.turn,
     registered,
     variant,
   };
   analyse(machine, run);
-  run.turn = { from, to: machine.memory.changes.length };
   return run;
 }
 
 /** Analyses again whatever read shared state before another handler put something of use there. */
 export function catchUp(machine: Machine, runs: readonly Run[]): void {
+  machine.memory.turn++;
   const outdated = refresh(machine);
   const behind = runs.filter(({ entry }) => entry && outdated.has(entry));
   for (const run of behind) analyse(machine, run);

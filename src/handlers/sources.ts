@@ -30,7 +30,7 @@ export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
   [...registrationNames].filter((name) => /tool|prompt|resource|handler|server/i.test(name));
 
 /** The words in the names of the functions that the settings speak of. */
-export const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>
+const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>
   [...guards, ...limiters, ...handlers, ...registrars].flatMap(({ name }) => name.split('.'));
 
 const anyOf = (words: readonly string[]): string => words.map(escapePattern).join('|');

@@ -1,5 +1,6 @@
 import type { Project } from '../project/types.js';
 import type { Survey } from './find.js';
+import { premisesOf } from './premises.js';
 import { revise } from './revise.js';
 
 /** Revisions leave a little behind, which an analysis from the start clears away. */
@@ -8,13 +9,14 @@ const MAX_REVISIONS = 200;
 interface Latest {
   readonly survey: Survey;
   readonly texts: ReadonlyMap<string, string | undefined>;
+  readonly premises: readonly unknown[];
   readonly revisions: number;
 }
 
 /** The latest survey of each project that is being edited, by its list of grafts. */
 const latest = new WeakMap<object, Latest>();
 
-function revised({ survey, texts, revisions }: Latest, project: Project): Survey | undefined {
+function revised({ survey, texts, premises, revisions }: Latest, project: Project): Survey | undefined {
   const { files, grafts = [] } = project;
   const isCovered = (file: string): boolean => {
     if (!texts.has(file)) return false;
@@ -23,7 +25,11 @@ function revised({ survey, texts, revisions }: Latest, project: Project): Survey
   };
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
   survey.machine.project = project;
-  return revise(survey, [...grafts]);
+  return revise(
+    survey,
+    premises,
+    grafts.flatMap(({ changed }) => changed),
+  );
 }
 
 /** The project's last survey brought up to date or, where that cannot be done, a new one. */
@@ -37,6 +43,7 @@ export function surveyOf(project: Project, anew: () => Survey): Survey {
   const survey = kept ?? anew();
   grafts.length = 0;
   const texts = new Map(project.files.map((file) => [file, project.text(file)]));
-  latest.set(grafts, { survey, texts, revisions: kept ? revisions : 0 });
+  const premises = kept ? last.premises : premisesOf(survey.machine, survey.start, survey.found);
+  latest.set(grafts, { survey, texts, premises, revisions: kept ? revisions : 0 });
   return survey;
 }

@@ -1,7 +1,7 @@
 import { outerFrame } from '../flow/frame.js';
 import { instancesOfType } from '../flow/interpret/annotations.js';
 import type { Machine } from '../flow/machine.js';
-import type { Activation, Atom, Value } from '../flow/types.js';
+import type { Activation, Atom, Task, Value } from '../flow/types.js';
 import { UNKNOWN } from '../flow/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier } from '../syntax/nodes.js';
@@ -21,7 +21,7 @@ function callName(fn: Fn): string | undefined {
 }
 
 /** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
-function leadingTo(sites: readonly TS.Node[], sources: readonly TS.SourceFile[]): Leads {
+export function leadingTo(sites: readonly TS.Node[], sources: readonly TS.SourceFile[]): Leads {
   const found: Leads = new Map();
   const callsByName = new Map<string, TS.Node[]>();
   const add = (node: TS.Node): void => {
@@ -51,9 +51,13 @@ export function selfOf(machine: Machine, fn: Fn): Value {
   return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
 }
 
+/** The closures of a function that start-up code has made and not called. */
+export const idleClosuresOf = ({ memory }: Machine, fn: Fn): Value =>
+  memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
+
 /** Calls the functions that may lead to a registration, and that no start-up code was seen to call. */
 export class Sweeper {
-  readonly swept: Activation[] = [];
+  private readonly calls = new Map<Task, Activation>();
   /** Handlers, and what only they call. Names such as `connect` make many look like leads, so they wait for proof. */
   private readonly putOff = new Set<Fn>();
   private readonly tried = new Set<Fn>();
@@ -71,9 +75,9 @@ export class Sweeper {
     this.urgent = leadingTo(wanted, sources);
   }
 
-  /** The names by which the leads were chosen. */
-  get names(): string[] {
-    return [...this.leads.keys()].flatMap((fn) => callName(fn) ?? []);
+  get swept(): Activation[] {
+    for (const task of this.calls.keys()) if (task.isUndone) this.calls.delete(task);
+    return [...this.calls].sort(([a], [b]) => a.order - b.order).map(([, activation]) => activation);
   }
 
   sweep(accepts: (fn: Fn, calls: TS.Node[]) => boolean): void {
@@ -92,8 +96,10 @@ export class Sweeper {
     const isRun = (call: TS.Node): boolean => [reached, entered].some((all) => all.has(enclosingFunction(call)!));
     this.visit((fn, calls) => {
       if (!this.putOff.has(fn)) return;
-      if (registering.has(fn)) this.call(fn, (closure) => !handedOver.has(fn) || registering.has(closure));
-      else if (!reached.has(fn) && (calls.some(isRun) || handedOver.has(fn))) this.call(fn);
+      // These calls depend on what requests have done, so an edit cannot repeat them.
+      if (registering.has(fn))
+        this.call(fn, (closure) => !handedOver.has(fn) || registering.has(closure)).isSealed = true;
+      else if (!reached.has(fn) && (calls.some(isRun) || handedOver.has(fn))) this.call(fn).isSealed = true;
     });
   }
 
@@ -118,27 +124,28 @@ export class Sweeper {
 
   /** Each server that a shared function makes has entry points of its own. */
   private isIdle(fn: Fn): boolean {
-    const isEntryPoint = ts.isObjectLiteralExpression(fn.parent) && this.idleClosures(fn).length > 0;
+    const isEntryPoint = ts.isObjectLiteralExpression(fn.parent) && idleClosuresOf(this.machine, fn).length > 0;
     return isEntryPoint || !this.machine.memory.entered.has(fn);
   }
 
-  private idleClosures(fn: Fn): Value {
-    const { closures, entered } = this.machine.memory;
-    return closures.get(fn)?.filter((closure) => !entered.has(closure)) ?? [];
-  }
-
   /** Calls a function as code outside the project would, with arguments that only its annotations describe. */
-  private call(fn: Fn, accepts: (closure: Atom) => boolean = () => true): void {
+  private call(fn: Fn, accepts: (closure: Atom) => boolean = () => true, order?: number): Task {
     const { machine } = this;
-    if (machine.memory.closures.has(fn)) this.tried.add(fn);
+    const { closures, tasks } = machine.memory;
+    if (closures.has(fn)) this.tried.add(fn);
     const frame = outerFrame(fn.getSourceFile());
-    machine.attempt(frame, 'This function', fn, () => {
+    const given: Atom[] = [];
+    const task = tasks.add({ given, repeat: (place) => this.call(fn, accepts, place) }, order);
+    const work = (): void => {
       const selves = selfOf(machine, fn);
-      const closures = this.idleClosures(fn).filter(accepts).slice(-MAX_CLOSURES);
+      const idle = idleClosuresOf(machine, fn).filter(accepts).slice(-MAX_CLOSURES);
       const args = fn.parameters.map(() => UNKNOWN);
+      given.push(...selves, ...idle);
       if (ts.isConstructorDeclaration(fn)) return;
-      for (const self of selves) machine.call(closures, [self], args, { node: fn, via: 'outside' });
-    });
-    this.swept.push(frame.activation);
+      for (const self of selves) machine.call(idle, [self], args, { node: fn, via: 'outside' });
+    };
+    tasks.within(task, () => machine.attempt(frame, 'This function', fn, work));
+    this.calls.set(task, frame.activation);
+    return task;
   }
 }

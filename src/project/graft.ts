@@ -2,46 +2,117 @@ import type { Graft } from './types.js';
 import { ts, type TS } from './typescript.js';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Documented = TS.Node & { jsDoc?: TS.Node[] };
+type List = TS.NodeArray<TS.Node>;
 
-/** The part of the old text that the new one does not share. */
-function changedRange(before: string, after: string): TS.TextRange {
-  const shorter = Math.min(before.length, after.length);
-  let [pos, tail] = [0, 0];
-  while (pos < shorter && before.charCodeAt(pos) === after.charCodeAt(pos)) pos++;
-  while (tail < shorter - pos && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  return { pos, end: before.length - tail };
-}
+/** Makes a piece of the old tree equal to its twin, and collects the nodes that it takes out or puts in. */
+type Update = (changed: TS.Node[]) => void;
 
-/** The innermost block that holds the whole change, in each tree. */
-function blocksAround(old: TS.SourceFile, fresh: TS.SourceFile): [TS.Block, TS.Block] | undefined {
-  const change = changedRange(old.text, fresh.text);
-  const growth = fresh.end - old.end;
-  let blocks: [TS.Block, TS.Block] | undefined;
-  for (let [node, twin]: TS.Node[] = [old, fresh]; ;) {
-    const child = node!.forEachChild((it) => change.end < it.end && it.getStart(old) < change.pos && it);
-    if (!child) return blocks;
-    const { kind, pos, end } = child;
-    twin = twin!.forEachChild((it) => it.kind === kind && it.pos === pos && it.end === end + growth && it) || undefined;
-    if (!twin) return blocks;
-    node = child;
-    if (ts.isBlock(node) && ts.isBlock(twin)) blocks = [node, twin];
-  }
-}
+/** How many old members of a list a changed one is compared with. */
+const LOOK_AHEAD = 3;
 
-/** Moves what lies after `from`, and stretches what lies around it. */
-function shift(root: TS.Node, from: number, by: number, except: TS.Node): void {
-  const move = (range: Writable<TS.ReadonlyTextRange>): void => {
-    if (range.pos >= from) range.pos += by;
-    if (range.end >= from) range.end += by;
-  };
-  const visit = (node: TS.Node & { jsDoc?: TS.Node[] }): void => {
-    if (node.end < from) return;
+function shift(root: TS.Node, by: number): void {
+  const move = (range: TS.ReadonlyTextRange): void =>
+    void ts.setTextRange(range, { pos: range.pos + by, end: range.end + by });
+  const visit = (node: Documented): void => {
     move(node);
-    if (node === except) return;
     node.jsDoc?.forEach(visit);
     ts.forEachChild(node, visit, (list) => (move(list), list.forEach(visit)));
   };
-  visit(root);
+  if (by !== 0) visit(root);
+}
+
+function partsOf(node: TS.Node): (TS.Node | List)[] {
+  const parts: (TS.Node | List)[] = [];
+  const add = (part: TS.Node | List): void => void parts.push(part);
+  ts.forEachChild(node, add, add);
+  return parts;
+}
+
+/** What a node says by itself: its keywords and punctuation, and a comment to us before it. */
+function spellingOf(node: TS.Node): string {
+  const comments = ts.isSourceFile(node) ? '' : node.getSourceFile().text.slice(node.pos, node.getStart());
+  const body = ts.isArrowFunction(node) && node.body;
+  const kinds = node.getChildren().flatMap((child) => (ts.isJSDoc(child) || child === body ? [] : child.kind));
+  return `${comments.includes('@mcp-lint') ? comments : ''} ${kinds.join() || node.getText()}`;
+}
+
+/** Whether members may come and go in this list while its owner stays. */
+function isOpen(owner: TS.Node, list: List): boolean {
+  if (ts.isNamedImports(owner) || ts.isNamedExports(owner)) return true;
+  if ('statements' in owner) return true;
+  // A parameter's decorators and modifiers speak of its class.
+  return ts.isFunctionLike(owner) && list === owner.parameters && !owner.parameters.some(({ modifiers }) => modifiers);
+}
+
+function replacement(owner: TS.Node, added: TS.Node): Update {
+  return (changed) => changed.push(Object.assign(added, { parent: owner }));
+}
+
+function openListUpdate(owner: TS.Node, old: List, fresh: List): Update {
+  const [before, after] = [old.map((node) => node.getText()), fresh.map((node) => node.getText())];
+  const surviving = new Set(after);
+  let next = 0;
+  const members = fresh.map((twin, position): { node: TS.Node; update: Update } => {
+    const same = before.indexOf(after[position]!, next);
+    const candidates = same >= 0 ? [same] : Array.from({ length: LOOK_AHEAD }, (_, offset) => next + offset);
+    for (const index of candidates) {
+      if (index >= old.length || (same < 0 && surviving.has(before[index]!))) break;
+      const update = updateOf(old[index]!, twin);
+      if (!update) continue;
+      next = index + 1;
+      return { node: old[index]!, update };
+    }
+    return { node: twin, update: replacement(owner, twin) };
+  });
+  return (changed) => {
+    const kept = new Set(members.map(({ node }) => node));
+    for (const node of old) if (!kept.has(node)) changed.push(node);
+    for (const { update } of members) update(changed);
+    Object.assign(old, [...kept], { length: kept.size });
+  };
+}
+
+const together = (updates: readonly (Update | undefined)[]): Update | undefined =>
+  updates.includes(undefined) ? undefined : (changed) => updates.forEach((update) => update!(changed));
+
+function listUpdate(owner: TS.Node, twin: TS.Node, old: List, fresh: List): Update | undefined {
+  const { pos, end, hasTrailingComma } = fresh;
+  const members =
+    isOpen(owner, old) && isOpen(twin, fresh)
+      ? openListUpdate(owner, old, fresh)
+      : old.length === fresh.length
+        ? together(old.map((node, index) => updateOf(node, fresh[index]!)))
+        : undefined;
+  return together([members, () => Object.assign(old, { pos, end, hasTrailingComma })]);
+}
+
+function childUpdate(owner: TS.Node, old: TS.Node, fresh: TS.Node): Update | undefined {
+  const update = updateOf(old, fresh);
+  if (update || !ts.isArrowFunction(owner) || old !== owner.body) return update;
+  return (changed) => {
+    changed.push(old);
+    replacement(owner, fresh)(changed);
+    (owner as Writable<TS.ArrowFunction>).body = fresh as TS.ConciseBody;
+  };
+}
+
+/** Undefined where the old node cannot stay. It can where the two differ only in layout, in comments and in open lists. */
+function updateOf(old: Documented, fresh: Documented): Update | undefined {
+  if (old.kind !== fresh.kind) return undefined;
+  if (old.getFullText() === fresh.getFullText()) return () => shift(old, fresh.pos - old.pos);
+  const [parts, twins] = [partsOf(old), partsOf(fresh)];
+  if (parts.length !== twins.length || spellingOf(old) !== spellingOf(fresh)) return undefined;
+  const own: Update = () => {
+    ts.setTextRange(old, fresh);
+    old.jsDoc = fresh.jsDoc?.map((comment) => Object.assign(comment, { parent: old }));
+  };
+  const inner = parts.map((part, index) =>
+    'kind' in part
+      ? childUpdate(old, part, twins[index] as TS.Node)
+      : listUpdate(old, fresh, part, twins[index] as List),
+  );
+  return together([...inner, own]);
 }
 
 /** Gives the old file the new one's text, and drops all that TypeScript has worked out from the old text. */
@@ -49,42 +120,28 @@ function renew(old: TS.SourceFile, fresh: TS.SourceFile): void {
   const { statements, endOfFileToken, externalModuleIndicator } = old as SourceFileInternals;
   for (const key of Object.keys(old)) if (!(key in fresh)) Reflect.deleteProperty(old, key);
   Object.assign(old, fresh, { statements, endOfFileToken, externalModuleIndicator });
-  (ts as unknown as CompilerInternals).transferSourceFileChildren(old, fresh);
+  const { transferSourceFileChildren } = ts as unknown as CompilerInternals;
+  transferSourceFileChildren(old, fresh);
 }
 
-type SourceFileInternals = TS.SourceFile & { externalModuleIndicator?: TS.Node | true };
+type SourceFileInternals = TS.SourceFile & { externalModuleIndicator?: TS.Node | true; jsDocParsingMode?: number };
 
 interface CompilerInternals {
   /** Takes away the tokens that `getChildren` has remembered. */
-  transferSourceFileChildren(from: TS.SourceFile, to: TS.SourceFile): void;
+  transferSourceFileChildren: (from: TS.SourceFile, to: TS.SourceFile) => void;
 }
 
+const parsingOf = (source: SourceFileInternals): string => `${ts.isExternalModule(source)} ${source.jsDocParsingMode}`;
+
 /**
- * Makes the old tree of a file equal to the fresh one by replacing a run of statements in one block, so that every other
- * node stays the same object. Undefined, and nothing changes, where the edit does not lie within a block.
+ * Makes the old tree of a file equal to the fresh one, by replacing only the statements, parameters, imported or exported
+ * names and arrows' results that differ. Undefined, and nothing changes, where the two were parsed by different rules.
  */
 export function graft(old: TS.SourceFile, fresh: TS.SourceFile): Graft | undefined {
-  const [block, twin] = blocksAround(old, fresh) ?? [];
-  if (!block || !twin || ts.isExternalModule(old) !== ts.isExternalModule(fresh)) return undefined;
-  const [before, after] = [block.statements, twin.statements];
-  const growth = fresh.end - old.end;
-  const isKept = (statement: TS.Statement | undefined, other: TS.Statement | undefined, moved: number): boolean =>
-    statement !== undefined &&
-    other?.pos === statement.pos + moved &&
-    other.getFullText(fresh) === statement.getFullText(old);
-  let [head, tail] = [0, 0];
-  while (isKept(before[head], after[head], 0)) head++;
-  const room = Math.min(before.length, after.length) - head;
-  while (tail < room && isKept(before.at(-1 - tail), after.at(-1 - tail), growth)) tail++;
-
-  const removed = before.slice(head, before.length - tail);
-  const added = after.slice(head, after.length - tail);
-  const following = before.slice(before.length - tail);
-  shift(old, block.end, growth, block);
-  for (const statement of following) shift(statement, 0, growth, block);
-  for (const statement of added) (statement as Writable<TS.Node>).parent = block;
-  const statements = Object.assign(after, [...before.slice(0, head), ...added, ...following]);
-  (block as Writable<TS.Block>).statements = statements;
+  const update = parsingOf(old) === parsingOf(fresh) && updateOf(old, fresh);
+  if (!update) return undefined;
+  const changed: TS.Node[] = [];
+  update(changed);
   renew(old, fresh);
-  return { source: old, block, removed, added };
+  return { source: old, changed };
 }

@@ -14,7 +14,7 @@ function nodesIn(root: TS.Node, nodes: TS.Node[] = []): TS.Node[] {
 export class Trees {
   readonly #latest = new Map<string, { text: string; parsed: Parsed; lastTree: TS.SourceFile | undefined }>();
 
-  /** With `grafts`, an edit within a block changes the file's last tree in place, and is added there. */
+  /** With `grafts`, an edit changes the file's last tree in place, and is added there. */
   of(file: string, text: string, grafts: Graft[] | undefined): Parsed {
     const { text: known, parsed: before, lastTree } = this.#latest.get(file) ?? {};
     if (before && known === text) return before;

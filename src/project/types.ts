@@ -53,12 +53,11 @@ export interface Settings {
   ignore: readonly string[];
 }
 
-/** An edit within one block, made in the file's syntax tree itself. Every other node is the object that it was. */
+/** An edit that was made in the file's syntax tree itself. */
 export interface Graft {
   source: TS.SourceFile;
-  block: TS.Block;
-  removed: readonly TS.Statement[];
-  added: readonly TS.Statement[];
+  /** The nodes that it took out or put in, each with its parent. Every other node is the object that it was. */
+  changed: readonly TS.Node[];
 }
 
 /** One unchanging view of a project's files. All paths are absolute and use forward slashes. */

@@ -99,6 +99,15 @@ export const declarationsIn: (node: TS.Node) => Declarations = perObject((node) 
   return found.size === 0 ? NONE : found;
 });
 
+/** The variables and types that a top-level statement declares. */
+export function namesDeclaredBy(statement: TS.Statement): string[] {
+  const found = new Map<string, TS.Declaration>();
+  addLexical(found, [statement]);
+  if (hoistingAt(statement)) addHoisted(found, statement);
+  const isType = ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement);
+  return isType ? [statement.name.text] : [...found.keys()];
+}
+
 const scopeKindOf = byKind({
   function: FUNCTION_KINDS,
   block: ['SourceFile', 'ModuleBlock', 'Block', 'CaseBlock', 'CatchClause', 'ClassExpression'],

@@ -115,8 +115,18 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
   return subjects.length > 0 && !isSeen ? equalityTest(sought) : opaqueTest(sought);
 }
 
-function one({ machine, receiver, node }: MethodCall): Value {
-  for (const list of atomsOf(receiver, 'object')) list.exact = false;
+/** After this, nothing is known of which element stands where. */
+function disorder({ machine, receiver }: MethodCall): Value {
+  for (const list of atomsOf(receiver, 'object')) {
+    if (list.exact) machine.memory.tasks.noteChangeOf(list);
+    list.exact = false;
+  }
+  return PRIMITIVE;
+}
+
+function one(call: MethodCall): Value {
+  const { machine, receiver, node } = call;
+  disorder(call);
   const elements = withoutItems(merge(elementsOf(machine, receiver, node)));
   return union(elements, elements.length > 0 ? LATER : UNKNOWN);
 }
@@ -129,10 +139,7 @@ export const LIST_METHODS: Methods = {
   ...alike('pop shift at', one),
   ...alike('includes indexOf has', includes),
   ...alike('reverse toReversed values', copy),
-  ...alike('delete clear', ({ receiver }: MethodCall) => {
-    for (const list of atomsOf(receiver, 'object')) list.exact = false;
-    return PRIMITIVE;
-  }),
+  ...alike('delete clear', disorder),
   slice,
   join,
   splice: (call) => (add(call), slice({ ...call, args: [constant(0), call.args[1] ?? UNDEFINED] })),

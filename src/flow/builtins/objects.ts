@@ -34,10 +34,13 @@ const isOpen = (atom: Atom): boolean =>
 export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
   const objects = atomsOf(source, 'object');
   const isSure = source.length === 1;
+  const { tasks } = machine.memory;
+  tasks.noteChangeOf(target);
   for (const input of atomsOf(source, 'input')) {
     for (const [name, cell] of target.properties) cell.value = union(cell.value, machine.member([input], name, node));
   }
   for (const object of objects) {
+    tasks.noteRead(object.others);
     for (const name of keysOf(object)) {
       const value = machine.member([object], name, node);
       const before = target.properties.get(name)?.value ?? UNDEFINED;
@@ -140,6 +143,21 @@ export function fromPairs(machine: Machine, shape: 'plain' | 'map', pairs: Value
   return [table];
 }
 
+/** A getter that runs once, as start-up code, when the property is first read. Compilers make exports this way. */
+export function defineGetter(
+  machine: Machine,
+  object: ObjectValue,
+  name: string,
+  getter: () => Value,
+  node: TS.Node,
+): void {
+  const { tasks } = machine.memory;
+  const read = (): Value => machine.call(getter(), [object], [], { node, via: 'import' });
+  tasks.noteChangeOf(object);
+  // Its result outlives the task that happens to read it first.
+  object.properties.set(name, { value: [], lazy: () => machine.atStartup(() => tasks.within(tasks.add(), read)) });
+}
+
 function defineProperty({
   machine,
   args: [target = UNKNOWN, key = UNKNOWN, descriptor = UNKNOWN],
@@ -148,10 +166,7 @@ function defineProperty({
   const name = onlyString(key);
   const getter = peek(descriptor, 'get').filter(isFunction);
   if (getter.length === 0 || name === undefined) setMember(machine, target, name, peek(descriptor, 'value'), node);
-  else {
-    const lazy = (): Value => machine.atStartup(() => machine.call(getter, target, [], { node, via: 'import' }));
-    for (const object of atomsOf(target, 'object')) object.properties.set(name, { value: [], lazy });
-  }
+  else for (const object of atomsOf(target, 'object')) defineGetter(machine, object, name, () => getter, node);
   return target;
 }
 

@@ -25,7 +25,8 @@ export function noteAnnotated(machine: Machine, type: TS.TypeNode | undefined, v
   if (!type || machine.request || !holdsCode(value, 1)) return;
   const target = targetOf(machine, withoutWrappers(type));
   if (typeof target !== 'object') return;
-  const { annotated } = machine.memory;
+  const { annotated, consulted, tasks } = machine.memory;
+  if (consulted.has(target)) tasks.seal();
   const known = annotated.get(target) ?? NOTHING;
   const isNew = (atom: Value[number]): boolean =>
     (atom.kind === 'object' || atom.kind === 'function') &&
@@ -35,7 +36,8 @@ export function noteAnnotated(machine: Machine, type: TS.TypeNode | undefined, v
 
 /** The instances that start-up code made, or else one whose constructor gets what its annotations say. */
 export function instancesOf(machine: Machine, cls: ObjectValue): Value {
-  const { instances } = machine.memory;
+  const { instances, consulted } = machine.memory;
+  consulted.add(cls.node);
   if (!instances.has(cls)) {
     instances.set(cls, []);
     const node = cls.node as TS.ClassLikeDeclaration;
@@ -120,6 +122,7 @@ function expandNamed(machine: Machine, type: TS.TypeNode): Value {
     )?.constraint;
     return constraint ? expand(machine, constraint) : NOTHING;
   }
+  machine.memory.consulted.add(target);
   const known = union(instancesOfType(machine, target), machine.memory.annotated.get(target) ?? NOTHING);
   if (known.length > 0) return known;
   if (ts.isTypeAliasDeclaration(target)) return expand(machine, target.type);

@@ -145,9 +145,10 @@ const MAX_REMEMBERED_INSTANCES = 4;
 export function instantiate(machine: Machine, cls: ObjectValue, args: readonly Value[], node: TS.Node): Value {
   const run = (given: readonly Value[]): void => {
     const instance = { ...newObject(machine, 'plain', cls.node), inherits: [cls] };
-    const known = machine.memory.instances.get(cls) ?? [];
-    if (!machine.request && known.length < MAX_REMEMBERED_INSTANCES)
-      machine.memory.instances.set(cls, [...known, instance]);
+    const { instances, consulted, tasks } = machine.memory;
+    const known = instances.get(cls) ?? [];
+    if (!machine.request && known.length < MAX_REMEMBERED_INSTANCES) instances.set(cls, [...known, instance]);
+    if (consulted.has(cls.node)) tasks.seal();
     initialise(machine, cls, instance, given);
     const { activation } = machine.frame;
     activation.result = activation.result.filter(isReference);

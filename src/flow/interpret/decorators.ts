@@ -20,8 +20,9 @@ export function decorate(
 ): void {
   const method = name === undefined ? undefined : findMethod([owner], name);
   for (const { origin } of atomsOf(decorators, 'library')) {
-    if (origin?.api.decorates && name !== undefined)
-      machine.memory.decorated.push({ owner, name, decorator: origin, inputAt });
+    if (!origin?.api.decorates || name === undefined) continue;
+    machine.memory.decorated.push({ owner, name, decorator: origin, inputAt });
+    machine.memory.tasks.seal();
   }
   const own = decorators.filter(isFunction);
   if (own.length === 0) return;

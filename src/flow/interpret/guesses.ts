@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import type { Machine } from '../machine.js';
+import type { Machine, Module } from '../machine.js';
 import { anyMember } from '../members.js';
 import { HOLE, onlyString, spellings } from '../text.js';
 import type { Guess, Value } from '../types.js';
@@ -27,9 +27,17 @@ export function guessModule(machine: Machine, specifier: Value, node: TS.Node): 
     : UNKNOWN;
 }
 
+const exportOf = ([name]: Guess['path']): string | undefined => (name === '*' ? undefined : name);
+
+/** Loads a module to read one of its exports, or any, where no import names it. */
+export function glimpse(machine: Machine, file: string, name?: string): Module | undefined {
+  machine.memory.glimpses.push({ files: [file], name });
+  return machine.load(file);
+}
+
 /** What the guess is, if the import loaded this file. */
 export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file: string, node: TS.Node): Value {
-  const module = machine.load(file);
+  const module = glimpse(machine, file, exportOf(path));
   if (!module) return NOTHING;
   const exports =
     module.namespace.properties.size > 0 ? [module.namespace] : machine.member([module.holder], 'exports', node);
@@ -43,6 +51,7 @@ export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file:
 function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
   const names = guess.path.filter((name) => name !== 'default' && name !== '*');
   if (names.length === 0 && !guess.narrowed) return [];
+  machine.memory.glimpses.push({ files: guess.candidates, name: exportOf(guess.path) });
   return guess.candidates.filter((file) => {
     const text = machine.project.text(file) ?? '';
     const mayExport = guess.narrowed || text.includes(names[0]!);

@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import { spreadInto } from '../builtins/objects.js';
+import { defineGetter, spreadInto } from '../builtins/objects.js';
 import { itemsOf, newObject, newRecord, peek, settled } from '../heap.js';
 import { exactList } from '../iteration.js';
 import type { Machine } from '../machine.js';
@@ -34,7 +34,8 @@ const runAsync: Helper = (machine, args, node) => {
   return machine.call(args.at(-1) ?? UNKNOWN, self, exactList(given)?.items ?? [], { node, via: 'direct' });
 };
 
-const reExport: Helper = (_machine, [source = UNKNOWN, target = UNDEFINED]) => {
+const reExport: Helper = ({ memory }, [source = UNKNOWN, target = UNDEFINED]) => {
+  memory.tasks.seal();
   for (const exports of atomsOf(target, 'object')) exports.fallback = union(exports.fallback, source);
   return UNDEFINED;
 };
@@ -49,11 +50,8 @@ const mergeInto: Helper = (machine, [target = UNKNOWN, ...sources], node) => {
 const defineExports: Helper = (machine, [target = UNKNOWN, getters = UNKNOWN], node) => {
   for (const exports of atomsOf(target, 'object')) {
     exports.properties.set('__esModule', { value: UNKNOWN });
-    for (const [name, cell] of atomsOf(getters, 'object')[0]?.properties ?? []) {
-      const lazy = (): Value =>
-        machine.atStartup(() => machine.call(settled(cell), UNDEFINED, [], { node, via: 'import' }));
-      exports.properties.set(name, { value: [], lazy });
-    }
+    for (const [name, cell] of atomsOf(getters, 'object')[0]?.properties ?? [])
+      defineGetter(machine, exports, name, () => settled(cell), node);
   }
   return UNDEFINED;
 };

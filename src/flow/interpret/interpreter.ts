@@ -26,7 +26,7 @@ export class Interpreter implements Machine {
   postponed: (() => void)[] = [];
   private lastStep = Infinity;
   private attempts = 0;
-  private readonly startupEfforts = this.efforts;
+  readonly startupEfforts = this.efforts;
 
   constructor(
     public project: Project,
@@ -89,8 +89,9 @@ export class Interpreter implements Machine {
     const { request: outer, efforts } = this;
     this.request = request;
     this.efforts = request ? new Map<TS.Node, Effort>() : this.startupEfforts;
+    const { tasks } = this.memory;
     try {
-      return work();
+      return tasks.within(request ? undefined : (tasks.current ?? tasks.add()), work);
     } finally {
       this.request = outer;
       this.efforts = efforts;

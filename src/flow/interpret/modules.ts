@@ -2,14 +2,13 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
 import { leave, link } from '../events.js';
-import { outerFrame, type Frame } from '../frame.js';
+import { outerFrame } from '../frame.js';
 import { newObject, newRecord, peek } from '../heap.js';
 import type { Machine, Module } from '../machine.js';
 import { Scope } from '../scope.js';
 import type { ObjectValue, Value } from '../types.js';
 import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN } from '../values.js';
 import { declareAll } from '../variables.js';
-import { executeAll } from './functions.js';
 import { guessModule } from './guesses.js';
 import { asNamespace } from './interop.js';
 
@@ -64,7 +63,7 @@ export function declareExports(container: TS.SourceFile | TS.ModuleBlock, scope:
     const isDefault = hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
     const names = exportedNames(statement, container);
     if ((isDefault && names.length === 0) || (ts.isExportAssignment(statement) && !statement.isExportEquals)) {
-      scope.variables.set('default', { value: NOTHING });
+      if (!scope.variables.has('default')) scope.variables.set('default', { value: NOTHING });
       share('default', 'default');
     }
     for (const name of names) share(isDefault ? 'default' : name, name);
@@ -116,12 +115,24 @@ function linkImport(
 /** A module whose names are declared, and whose imports have yet to run. */
 interface Opened {
   readonly source: TS.SourceFile;
-  readonly frame: Frame;
   readonly module: Module;
   readonly imports: { file: string | undefined; link: () => void }[];
 }
 
+/** Gives a module the variables that it lacks, and its exports. */
+export function declareModule(machine: Machine, source: TS.SourceFile, module: Module): Opened['imports'] {
+  declareAll(machine, source, module.scope, (name) => !module.scope.variables.has(name));
+  declareExports(source, module.scope, module.namespace);
+  return source.statements.flatMap((statement) => {
+    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
+    if (!isImport || !statement.moduleSpecifier || isTypeOnly(statement)) return [];
+    const file = machine.project.resolve(literalName(statement.moduleSpecifier) ?? '', source.fileName);
+    return { file, link: linkImport(machine, statement, module) };
+  });
+}
+
 function open(machine: Machine, source: TS.SourceFile): Opened {
+  const { memory } = machine;
   const commonJs = new Scope(undefined);
   const scope = new Scope(commonJs);
   const frame = outerFrame(source, scope);
@@ -130,22 +141,25 @@ function open(machine: Machine, source: TS.SourceFile): Opened {
   holder.fallback = UNKNOWN;
   commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
   const namespace = newObject(machine, 'module', source);
-  const module: Module = { activation: frame.activation, scope, holder, namespace };
-  machine.memory.modules.set(source.fileName, module);
+  const loading = memory.tasks.current!;
+  const module: Module = { activation: frame.activation, scope, holder, namespace, frame, loading, tasks: new Map() };
+  memory.modules.set(source.fileName, module);
 
-  const imports: Opened['imports'] = [];
+  let imports: Opened['imports'] = [];
   machine.attempt(frame, 'This file', source, () => {
-    machine.memory.learn(source);
-    declareAll(machine, source, scope);
-    declareExports(source, scope, namespace);
-    for (const statement of source.statements) {
-      const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
-      if (!isImport || !statement.moduleSpecifier || isTypeOnly(statement)) continue;
-      const file = machine.project.resolve(literalName(statement.moduleSpecifier) ?? '', source.fileName);
-      imports.push({ file, link: linkImport(machine, statement, module) });
-    }
+    memory.learn(source);
+    imports = declareModule(machine, source, module);
   });
-  return { source, frame, module, imports };
+  return { source, module, imports };
+}
+
+/** Runs a top-level statement as a task. */
+export function executeTask(machine: Machine, module: Module, statement: TS.Statement, order?: number): void {
+  const { tasks } = machine.memory;
+  const task = tasks.add(statement, order);
+  module.tasks.set(statement, task);
+  tasks.within(task, () => machine.execute(statement));
+  if (!module.frame.alive) module.endsEarly = true;
 }
 
 const unopened = ({ memory, project }: Machine, file: string | undefined): TS.SourceFile | undefined =>
@@ -155,7 +169,8 @@ const unopened = ({ memory, project }: Machine, file: string | undefined): TS.So
 function run(machine: Machine, root: Opened): void {
   const waiting = [root];
   for (let current = waiting.at(-1); current; current = waiting.at(-1)) {
-    const { source, frame, imports } = current;
+    const { source, module, imports } = current;
+    const { frame } = module;
     machine.frame = frame;
     const next = unopened(machine, imports[0]?.file);
     if (next) waiting.push(open(machine, next));
@@ -163,7 +178,7 @@ function run(machine: Machine, root: Opened): void {
     else {
       waiting.pop();
       machine.attempt(frame, 'This file', source, () => {
-        executeAll(machine, source.statements);
+        for (const statement of source.statements) if (frame.alive) executeTask(machine, module, statement);
         leave(machine);
       });
     }
@@ -174,9 +189,11 @@ function run(machine: Machine, root: Opened): void {
 export function load(machine: Machine, file: string): Module | undefined {
   const source = unopened(machine, file);
   if (!source) return machine.memory.modules.get(file);
-  return machine.atStartup(() => {
+  const { tasks } = machine.memory;
+  const work = (): Module => {
     const root = open(machine, source);
-    machine.attempt(root.frame, 'This file', source, () => run(machine, root));
+    machine.attempt(root.module.frame, 'This file', source, () => run(machine, root));
     return root.module;
-  });
+  };
+  return tasks.within(tasks.add(), () => machine.atStartup(work));
 }

@@ -166,8 +166,10 @@ export function execute(machine: Machine, node: TS.Statement): void {
   const { SyntaxKind } = ts;
   const { frame } = machine;
   const { watched } = machine.memory;
-  if (watched.size > 0 && watched.has(node) && !machine.request)
+  if (watched.size > 0 && watched.has(node) && !machine.request) {
     watched.set(node, { scope: frame.scope, home: frame.home });
+    machine.memory.tasks.seal();
+  }
   switch (node.kind) {
     case SyntaxKind.ExpressionStatement:
       machine.evaluate((node as TS.ExpressionStatement).expression);

@@ -3,8 +3,9 @@ import { namesIn } from '../../syntax/declarations.js';
 import { idOf } from '../code.js';
 import { isNumeric } from '../data.js';
 import type { Memory } from '../machine.js';
-import type { Activation, Atom, Value } from '../types.js';
+import type { Activation, Atom, Task, Value } from '../types.js';
 import { isFunction } from '../values.js';
+import type { Tasks } from './tasks.js';
 
 const MAX_DEPTH = 5;
 
@@ -38,11 +39,11 @@ function heldBy(atom: Atom): readonly Value[] {
   }
 }
 
-/** The atoms in these values, at any depth that matters. Those that were made before `firstId` are not looked into. */
-export function atomsWithin(values: readonly Value[], firstId: number): Iterable<Atom> {
+/** The atoms in these values, at any depth that matters. Those that start-up made are not looked into. */
+export function atomsWithin(values: readonly Value[], tasks: Tasks): Iterable<Atom> {
   const depths = new Map<Atom, number>(values.flat().map((atom) => [atom, 0]));
   for (const [atom, depth] of depths) {
-    if (depth >= MAX_DEPTH || ('id' in atom && atom.id < firstId)) continue;
+    if (depth >= MAX_DEPTH || tasks.makerOf(atom)) continue;
     for (const value of heldBy(atom)) for (const inner of value) if (!depths.has(inner)) depths.set(inner, depth + 1);
   }
   return depths.keys();
@@ -70,24 +71,38 @@ function traitOf(atom: Atom): string {
 
 /**
  * What these activations leave for other requests to find: what they keep in shared state, the listeners that they add
- * to shared objects, and the modules that they load. Two analyses with one footprint are alike to every other handler.
+ * to shared objects, the modules that they load and the handlers that they register. Two analyses with one footprint are
+ * alike to every other handler. What `own` tasks made is left out, as only these activations get at it. Undefined if they
+ * leave something stale.
  */
-export function footprintOf(activations: ReadonlySet<Activation>, { stores }: Memory, firstId: number): Set<string> {
+export function footprintOf(
+  activations: ReadonlySet<Activation>,
+  { stores, tasks }: Memory,
+  own: ReadonlySet<Task | undefined>,
+  isStale: (atom: Atom) => boolean,
+): Set<string> | undefined {
   const left = new Map<object, Value[]>();
   const leave = (place: object, ...values: Value[]): unknown => memo(left, place, (): Value[] => []).push(...values);
   for (const activation of activations) {
-    for (const { place, value } of stores.get(activation) ?? []) leave(place, value);
+    for (const { cell, owner, value } of stores.get(activation) ?? []) {
+      const maker = owner ? tasks.makerOf(owner) : cell.task;
+      if (!own.has(maker)) leave(owner && !maker ? owner.node : cell, value);
+    }
     for (const event of activation.events) {
       if (event.kind === 'call' && event.via === 'import') leave(event.callee);
-      const origin =
-        event.kind === 'library' && event.args.some((value) => value.some(isFunction)) && event.callee.origin;
-      if (origin && !activations.has(origin.activation)) leave(origin, ...event.args);
+      if (event.kind !== 'library') continue;
+      const origin = event.args.some((value) => value.some(isFunction)) && event.callee.origin;
+      if (origin && !activations.has(origin.activation) && !own.has(origin.task)) leave(origin, ...event.args);
+      if (event.api.registers) leave(event.node, ...event.args);
     }
   }
   const footprint = new Set<string>();
   for (const [place, values] of left) {
     footprint.add(`${idOf(place)} `);
-    for (const atom of atomsWithin(values, firstId)) footprint.add(`${idOf(place)} ${traitOf(atom)}`);
+    for (const atom of atomsWithin(values, tasks)) {
+      if (isStale(atom)) return undefined;
+      footprint.add(`${idOf(place)} ${traitOf(atom)}`);
+    }
   }
   return footprint;
 }

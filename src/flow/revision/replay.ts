@@ -1,38 +1,50 @@
 import { invalidate } from '../heap.js';
-import type { Machine } from '../machine.js';
-
-/** The changes to shared state that one piece of work made, as positions in `Memory.changes`. */
-export interface Turn {
-  readonly from: number;
-  readonly to: number;
-}
+import type { Change, Machine } from '../machine.js';
+import type { Activation, Cell } from '../types.js';
 
 /**
- * Does pieces of work again, in order, each with shared state as it found it the first time. A handler would otherwise
- * see what later ones stored, and its findings would differ from those of a new analysis.
+ * Winds shared state back, so that work can be done again with the state that it found the first time. A handler would
+ * otherwise see what later ones stored, and its findings would differ from those of a new analysis.
  */
-export function replay(machine: Machine, jobs: readonly { turn: Turn; work: () => void }[]): void {
-  const { changes } = machine.memory;
-  const { length } = changes;
-  let next = jobs[0]?.turn.from ?? length;
-  const undone = changes.slice(next);
-  const readers = new Map(undone.map(({ watched }) => [watched, watched.readers]));
-  for (const { cell, before, watched } of undone.reverse()) [cell.value, watched.readers] = [before, undefined];
+export class Replay {
+  readonly #changes: readonly Change[];
+  readonly #readers: ReadonlyMap<Cell, Activation[] | undefined>;
+  readonly #lastTurn: number;
+  #next = 0;
 
-  const advance = (to: number, alerts: boolean): void => {
-    for (; next < to; next++) {
-      const { cell, after, watched, isNews } = changes[next]!;
-      cell.value = after;
-      if (alerts && isNews) invalidate(machine, watched);
-    }
-  };
-  for (const { turn, work } of jobs) {
-    advance(turn.from, true);
-    work();
-    advance(turn.to, false);
+  constructor(private readonly machine: Machine) {
+    const { memory } = machine;
+    [this.#changes, this.#lastTurn] = [memory.changes, memory.turn];
+    [memory.changes, memory.turn] = [[], 0];
+    this.#readers = new Map(this.#changes.map(({ watched }) => [watched, watched.readers]));
+    for (const { cell, before, watched } of this.#changes.toReversed())
+      [cell.value, watched.readers] = [before, undefined];
   }
-  advance(length, true);
-  changes.length = length;
-  for (const [watched, earlier = []] of readers)
-    watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
+
+  /** Goes on to the end of a turn, in which `work` takes the place of what was done. New work has no turn of its own. */
+  pass(turn: number | undefined, work?: () => void): void {
+    const { memory } = this.machine;
+    memory.turn = Math.max(turn ?? 0, memory.turn);
+    this.#advance(memory.turn - 1, true);
+    work?.();
+    this.#advance(memory.turn, !work);
+  }
+
+  finish(): void {
+    const { memory } = this.machine;
+    this.pass(this.#lastTurn);
+    // What has been stored before stands, as other activations hold it.
+    const known = new Set(this.#changes.map(({ cell }) => cell));
+    const added = memory.changes.filter(({ cell }) => !known.has(cell));
+    memory.changes = [...this.#changes, ...added].sort((a, b) => a.turn - b.turn);
+    for (const [watched, earlier = []] of this.#readers)
+      watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
+  }
+
+  #advance(to: number, alerts: boolean): void {
+    for (let change; (change = this.#changes[this.#next]) && change.turn <= to; this.#next++) {
+      change.cell.value = change.after;
+      if (alerts && change.isNews) invalidate(this.machine, change.watched);
+    }
+  }
 }

@@ -1,0 +1,74 @@
+import type { Atom, Cell, Closure, ObjectValue, Task } from '../types.js';
+import { nextId } from '../values.js';
+
+/** Keeps track of which piece of start-up made and changed what, so that an edit need undo only some. */
+export class Tasks {
+  /** Undefined in a request. */
+  current: Task | undefined;
+  readonly all = new Set<Task>();
+  /** Each task, or none, with the id from which it was current. */
+  readonly #timeline: { from: number; task: Task | undefined }[] = [];
+
+  add(work?: Task['work'], order = nextId()): Task {
+    const task: Task = { order, work, entered: [], changed: new Set(), isSealed: !work, isUndone: false };
+    this.all.add(task);
+    return task;
+  }
+
+  within<Result>(task: Task | undefined, work: () => Result): Result {
+    const outer = this.current;
+    this.#turnTo(task);
+    try {
+      return work();
+    } finally {
+      this.#turnTo(outer);
+    }
+  }
+
+  /** Work that is put off still belongs to the task that put it off. */
+  carry(work: () => void): () => void {
+    const task = this.current;
+    return task ? () => this.within(task, work) : work;
+  }
+
+  /** The task that made an atom. Undefined if a request did, or if it is the same wherever it is made. */
+  makerOf(atom: Atom): Task | undefined {
+    if (atom.kind === 'library') return atom.origin?.task;
+    if (atom.kind !== 'object' && atom.kind !== 'function' && atom.kind !== 'native') return undefined;
+    let [low, high] = [-1, this.#timeline.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.#timeline[middle]!.from < atom.id) low = middle;
+      else high = middle - 1;
+    }
+    return this.#timeline[low]?.task;
+  }
+
+  /** The current task does something that cannot be taken back. */
+  seal(): void {
+    if (this.current) this.current.isSealed = true;
+  }
+
+  /** The current task changes something of `maker`'s. Whoever reads that notes a read of `watched`. */
+  noteChange(maker: Task | undefined, watched?: Cell): void {
+    const { current } = this;
+    if (!current || current === maker) return;
+    if (maker) current.changed.add(maker);
+    else this.seal();
+    if (watched) watched.changedAt = Math.max(watched.changedAt ?? 0, current.order);
+  }
+
+  noteChangeOf(target: ObjectValue | Closure): void {
+    if (this.current) this.noteChange(this.makerOf(target), target.kind === 'object' ? target.others : undefined);
+  }
+
+  /** A task that is done again must not see what later ones did. */
+  noteRead({ changedAt = 0 }: Cell): void {
+    if (this.current && changedAt > this.current.order) this.seal();
+  }
+
+  #turnTo(task: Task | undefined): void {
+    if (task !== this.current) this.#timeline.push({ from: nextId(), task });
+    this.current = task;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Machine } from '../flow/machine.js';
+import { ts, type TS } from '../project/typescript.js';
+import { isFunctionNode } from '../syntax/nodes.js';
+import { outlineOf, type Outline } from '../syntax/outline.js';
+import type { Registered } from './registrations.js';
+import { functionsNamed } from './sources.js';
+import type { Start } from './startup.js';
+import { idleClosuresOf, leadingTo } from './sweep.js';
+
+/** The names in an outline that bear on every file. */
+const SHARED_NAMES = ['assignedProperties', 'methodNames'] as const;
+
+export const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, index) => item === b[index]);
+
+export const isSameSet = <Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): boolean =>
+  a.size === b.size && [...a].every((item) => b.has(item));
+
+/** What an outline says that holds beyond the edited code, and that no name leads to. */
+function outerFactsOf(
+  { reassigned, usesThis, classes, types }: Outline,
+  isEdited: (node: TS.Node) => boolean,
+): unknown[] {
+  return [
+    ...[...reassigned].filter(([declaration]) => !isEdited(declaration)).flat(),
+    ...[...usesThis].filter((fn) => !isEdited(fn)),
+    ...classes.filter(({ heritageClauses }) => heritageClauses),
+    ...[...types.values()].filter(({ parent }) => !ts.isSourceFile(parent)),
+  ];
+}
+
+/** Takes in the files' present outlines. False if they say something new of code that was not edited. */
+export function outlinesHold({ memory, project }: Machine, isEdited: (node: TS.Node) => boolean): boolean {
+  const { outlines } = memory;
+  let isChanged = false;
+  for (const [tree, before] of outlines) {
+    if (project.source(tree.fileName) !== tree) return false;
+    const outline = outlineOf(tree);
+    if (outline === before) continue;
+    if (!isSameList(outerFactsOf(before, isEdited), outerFactsOf(outline, isEdited))) return false;
+    outlines.set(tree, outline);
+    isChanged ||= SHARED_NAMES.some((names) => !isSameSet(before[names], outline[names]));
+  }
+  const holds = (names: (typeof SHARED_NAMES)[number]): boolean =>
+    isSameSet(memory[names], new Set([...outlines.values()].flatMap((outline) => [...outline[names]])));
+  return !isChanged || SHARED_NAMES.every(holds);
+}
+
+/** All that decided which code was run at start-up. With the same premises, a new analysis would choose the same. */
+export function premisesOf(machine: Machine, start: Start, found: readonly Registered[]): unknown[] {
+  const { memory, project } = machine;
+  const { serverPackages, suspects, dispatches, wanted, sites, entries, sources } = start;
+  const { guards, limiters } = project.settings;
+  const leads = leadingTo(
+    [...sites.values()].flat(),
+    sources.map(({ tree }) => tree),
+  );
+  return [
+    memory.modules.size,
+    ...serverPackages,
+    ...new Set(found.map(({ node }) => project.packageOf(node.getSourceFile().fileName).folder)),
+    ...[...entries, ...sources].map(({ tree }) => tree),
+    ...[...sites].flatMap(([file, nodes]) => (nodes.length > 0 ? file : [])),
+    ...wanted,
+    ...[...guards, ...limiters].flatMap((name) => functionsNamed(suspects, name)),
+    ...dispatches
+      .flat()
+      .flatMap(({ method, unit, bindings }) => [
+        method,
+        unit,
+        isFunctionNode(unit) && unit.parameters.length,
+        ...bindings.keys(),
+      ]),
+    ...[...leads].flatMap(([fn, calls]) => [
+      fn,
+      calls.length,
+      memory.entered.has(fn),
+      idleClosuresOf(machine, fn).length > 0,
+    ]),
+  ];
+}

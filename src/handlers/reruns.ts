@@ -1,0 +1,52 @@
+import type { Machine } from '../flow/machine.js';
+import type { Damage } from '../flow/revision/damage.js';
+import type { Replay } from '../flow/revision/replay.js';
+import { append, forget } from '../project/memo.js';
+import type { Registered } from './registrations.js';
+import { newRun, type Run, type Variant } from './run.js';
+
+const keyOf = ({ kind, method }: Registered, { name, selector, module }: Variant): string =>
+  JSON.stringify([kind, method, name, selector, module]);
+
+/** Gives each handler its earlier analysis where that still holds, and a new one in the same turn where it does not. */
+export class Reruns {
+  readonly fresh: Run[] = [];
+  /** A dispatcher may have lost a tool, or only have skipped a helper that names it. */
+  isUnsure = false;
+  readonly #unclaimed = new Map<string, Run[]>();
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly replay: Replay,
+    private readonly damage: Damage,
+    earlier: readonly Run[],
+  ) {
+    for (const run of earlier) append(this.#unclaimed, keyOf(run.registered, run.variant), run);
+  }
+
+  readonly runOf = (registered: Registered, variant: Variant): Run => {
+    const alike = this.#unclaimed.get(keyOf(registered, variant)) ?? [];
+    const own = alike.findIndex((run) => run.registered === registered);
+    const index = own >= 0 ? own : alike.findIndex((run) => run.registered.event?.task?.isUndone);
+    const [old] = index >= 0 ? alike.splice(index, 1) : [];
+    if (old && own >= 0 && !this.damage.activations.has(old.entry!)) {
+      this.replay.pass(old.turn);
+      if (old.node !== variant.node) forget([old]);
+      return Object.assign(old, { variant, node: variant.node, listed: variant.listed });
+    }
+    this.replay.pass(old?.turn, () => this.fresh.push(newRun(this.machine, registered, variant)));
+    const run = this.fresh.at(-1)!;
+    if (old && variant.name === undefined) this.#keepNames(old, run);
+    return run;
+  };
+
+  /** A helper that was not run again has not offered its names again. */
+  #keepNames(old: Run, fresh: Run): void {
+    const { names } = fresh.request!;
+    for (const [name, offer] of old.request!.names) {
+      if (names.has(name) || this.damage.isEdited(offer.node)) continue;
+      names.set(name, offer);
+      this.isUnsure ||= offer.decisive;
+    }
+  }
+}
