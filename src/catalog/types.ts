@@ -35,6 +35,8 @@ export interface Api {
   returns?: string;
   /** It gives back this argument, as `defineX(definition)` does. */
   returnsArgument?: number;
+  /** It gives what its callback returns, as a transaction does. */
+  returnsCallback?: true;
   /** The paths of the values that a callback receives. */
   callbackReceives?: readonly string[];
   /**
@@ -74,6 +76,14 @@ export interface Api {
   holds?: BulkKind;
   /** Its value is made from its arguments and receiver, in this way. */
   passes?: Tag;
+  /** With `passes`: an absolute argument drops those before it. */
+  restartsAtRoot?: true;
+  /** With `passes`: what stands before the data in argument 0 is still the path's folder. */
+  keepsFolder?: true;
+  /** With `passes`: the path of a folder's URL keeps its closing slash. */
+  keepsSlash?: true;
+  /** This member is this string. */
+  equals?: string;
   /** It judges whether an address is private, without resolving names. */
   classifiesAddress?: true;
   /** It tells whether a host is written as an address. */

@@ -57,9 +57,11 @@ const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 /** Runs the functions among `args` as outside code would, and gives what they return. */
 export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
   const direct = merge(args).filter(isFunction);
+  // A command has a name and a description too, and is run.
+  const isStored = (object: ObjectValue): boolean => !site.library?.api.runsCommands && holdsNamedDefinition(object);
   // Long-lived objects are passed around for their data.
   const fresh = merge(args).filter(
-    (atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !holdsNamedDefinition(atom),
+    (atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !isStored(atom),
   );
   const nested = functionsIn(fresh);
   if (direct.length === 0 && nested.length === 0) return NOTHING;
@@ -106,24 +108,20 @@ function yielded(machine: Machine, call: LibraryCall): Value {
 }
 
 /** The data that a call hands on from its arguments. */
-function passedOn({ api, args, callee }: LibraryCall): Value {
+function passedOn({ api, args }: LibraryCall): Value {
   const { passes } = api;
   if (!passes) return NOTHING;
   if (passes === 'normalised' && args.length > 1 && !api.file) {
     const later = (part: Value): Value =>
-      callee.path === 'path.resolve'
-        ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom))
-        : part;
+      api.restartsAtRoot ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom)) : part;
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     // Nothing lies above the root, so every `..` is folded away.
     const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
     return mapData(joined, (data) => cleared(tagged(data, passes), cleaned));
   }
   const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
-  // The path of a folder's URL keeps its closing slash.
-  if (href?.endsWith('/') && callee.path === 'url.fileURLToPath') return concat([PRIMITIVE, constant('/')]);
-  if (passes === 'normalised' || callee.path === 'path.dirname') {
-    // What stands before the data is still the path's folder.
+  if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
+  if (passes === 'normalised' || api.keepsFolder) {
     const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
       atom.kind === 'text' && atom.data.length > 0 ? [atom] : dataIn([atom]),
     );
@@ -204,6 +202,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   const site: Site = { node, via: 'callback', library: call };
   const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);
   if (api.passes && data.some((atom) => atom.kind === 'text' || atom.kind === 'constant')) return data;
+  if (api.returnsCallback && returned.length > 0) return returned;
   if (machine.catalog.isKnown(path)) return merge([[result], data, streamed]);
 
   // An unknown library that was given a function and is now called is taken to be a wrapper: a cache, a limiter.

@@ -35,7 +35,6 @@ export function declaredSize(subject: string, source: LibraryCall): Bulk {
 }
 
 const CONSTANTS: Readonly<Record<string, Value>> = {
-  'path.sep': constant('/'),
   'Number.MAX_SAFE_INTEGER': constant(Number.MAX_SAFE_INTEGER),
   'Number.MAX_VALUE': constant(Infinity),
   'Number.POSITIVE_INFINITY': constant(Infinity),
@@ -57,6 +56,7 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
   const spelling = `${path}.${name}`;
   // What hangs off a module is one value however it is reached, so that a patch is seen everywhere.
   const [value] = origin ? [newLibraryValue(machine, spelling, origin)] : machine.library(spelling);
+  if (value.api.equals !== undefined) return constant(value.api.equals);
   if (Object.hasOwn(CONSTANTS, value.path)) return CONSTANTS[value.path]!;
   return value.api.holds && origin ? union([value], [newBulk(value.api.holds, origin)]) : [value];
 }

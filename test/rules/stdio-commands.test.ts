@@ -28,7 +28,7 @@ testSamples('no-stdout-in-stdio', {
     cli.command('serve').action(serve);
     cli.parse();`),
   citty: program(`import { defineCommand, runMain } from 'citty';
-    const subCommands = { list: defineCommand({ run: list }), serve: defineCommand({ run: serve }) };
+    const subCommands = { list: defineCommand({ run: list }), serve: defineCommand({ meta: { name: 'serve', description: 'Serves' }, run: serve }) };
     await runMain(defineCommand({ subCommands }));`),
   sade: program(`import sade from 'sade';
     sade('cli').command('list').action(list).command('serve').action(serve).parse(process.argv);`),
@@ -37,7 +37,7 @@ testSamples('no-stdout-in-stdio', {
   'cmd-ts': program(`import { command, run, subcommands } from 'cmd-ts';
     const cmds = {
       list: command({ name: 'list', args: {}, handler: list }),
-      serve: command({ name: 'serve', args: {}, handler: serve }),
+      serve: command({ name: 'serve', description: 'Serves', args: {}, handler: serve }),
     };
     await run(subcommands({ name: 'cli', cmds }), process.argv.slice(2));`),
   stricli: program(`import { buildApplication, buildCommand, buildRouteMap, run } from '@stricli/core';

@@ -33,7 +33,7 @@ const postgres: Library = {
   api: {
     postgres: { configures: -1, returns: 'postgres.Sql()' },
     'postgres.Sql(){,.unsafe}': postgresQuery,
-    'postgres.Sql().begin': { callbackReceives: ['postgres.Sql()'] },
+    'postgres.Sql().begin': { callbackReceives: ['postgres.Sql()'], returnsCallback: true },
     'postgres.{Sql().reserve,TransactionSql,ReservedSql}': { returns: 'postgres.Sql()' },
   },
 };

@@ -55,7 +55,7 @@ const neo4j: Library = {
   api: {
     'neo4j-driver.driver': { returns: 'neo4j-driver.Driver()' },
     'neo4j-driver.Driver().session': { returns: SESSION },
-    [`${SESSION}.execute{Read,Write}`]: { callbackReceives: [SESSION] },
+    [`${SESSION}.execute{Read,Write}`]: { callbackReceives: [SESSION], returnsCallback: true },
     [`{${SESSION}.run,neo4j-driver.Driver().executeQuery}`]: {
       query: { sql: textOrOption(0, 'text'), deadline: { options: ['timeout', 'transactionConfig.timeout'] } },
       returns: 'neo4j-driver.QueryResult()',

@@ -42,6 +42,9 @@ const path: Library = {
   api: {
     'path.{posix,win32}': { is: 'path' },
     'path.{join,resolve,normalize}': { passes: 'normalised' },
+    'path.resolve': { restartsAtRoot: true },
+    'path.dirname': { keepsFolder: true },
+    'path.sep': { equals: '/' },
     'path.joinSafe': { is: 'path.join' },
     'path.{normalizeSafe,normalizeTrim}': { is: 'path.normalize' },
     'path.relative': { passes: 'relative' },
@@ -62,6 +65,7 @@ const url: Library = {
   globals: { URL: 'url.URL', URLSearchParams: 'url.URLSearchParams' },
   api: {
     'url.{fileURLToPath,pathToFileURL,format,resolve,domainToASCII,domainToUnicode}': { passes: 'converted' },
+    'url.fileURLToPath': { keepsSlash: true },
     'url.URLSearchParams': { passes: 'encoded' },
     '{querystring,qs,query-string}.stringify': { passes: 'encoded' },
     'querystring.{encode,escape}': { passes: 'encoded' },

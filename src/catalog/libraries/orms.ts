@@ -20,7 +20,10 @@ const prisma: Library = {
     [`${PRISMA}.$extends`]: { returns: PRISMA },
     [`${PRISMA}.$queryRaw{,Unsafe}`]: givesRows(raw),
     [`${PRISMA}.$executeRaw{,Unsafe}`]: { query: raw },
-    [`${PRISMA}.$transaction`]: { returnsArgument: 0, whenAsync: { callbackReceives: [PRISMA] } },
+    [`${PRISMA}.$transaction`]: {
+      returnsArgument: 0,
+      whenAsync: { callbackReceives: [PRISMA], returnsCallback: true },
+    },
     'prisma-model.findMany': givesRows({ sql: [], deadline: {}, limits: ['take'], filters: ['findMany'] }),
     'prisma-model.{find{Unique,First}{,OrThrow},count,aggregate,groupBy}': small,
     'prisma-model.{{create,update}{,Many,ManyAndReturn},upsert,delete,deleteMany}': small,

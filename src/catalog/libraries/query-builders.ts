@@ -15,7 +15,7 @@ const kysely: Library = {
   api: {
     'kysely.Transaction': { returns: KYSELY },
     [`${KYSELY}.{withSchema,withPlugin,with}`]: { returns: KYSELY },
-    [`${KYSELY}.transaction().execute`]: { callbackReceives: [KYSELY] },
+    [`${KYSELY}.transaction().execute`]: { callbackReceives: [KYSELY], returnsCallback: true },
     [`{${KYSELY}.selectFrom,${SELECT}.{${KYSELY_CLAUSES}}}`]: { buildsQuery: true, returns: SELECT },
     [`${SELECT}.{$if,$call}`]: { callbackReceives: [SELECT] },
     [`${SELECT}.select`]: { callbackReceives: ['kysely.ExpressionBuilder()'] },
@@ -58,7 +58,7 @@ const knex: Library = {
   api: {
     'knex{,.knex}': { configures: 0, returns: KNEX },
     'knex.Knex.Transaction': { returns: KNEX },
-    [`${KNEX}.transaction`]: { returns: KNEX, callbackReceives: [KNEX] },
+    [`${KNEX}.transaction`]: { returns: KNEX, callbackReceives: [KNEX], returnsCallback: true },
     [`${KNEX}.raw`]: givesRows({ sql: [[0]], deadline: knexDeadline, lazy: true }),
     [KNEX]: knexStep,
     [`{${KNEX},${BUILDER}}.{${KNEX_CLAUSES},${KNEX_REDUCERS.join()},${KNEX_WRITES.join()}}`]: knexStep,
@@ -94,7 +94,7 @@ const drizzle: Library = {
   api: {
     [`{drizzle-orm.drizzle,drizzle-orm.${DATABASES},${DRIZZLE}.with}`]: { returns: DRIZZLE },
     'drizzle-orm.sql.raw': { returnsArgument: 0 },
-    [`${DRIZZLE}.transaction`]: { callbackReceives: [DRIZZLE] },
+    [`${DRIZZLE}.transaction`]: { callbackReceives: [DRIZZLE], returnsCallback: true },
     [`${DRIZZLE}.{execute,all}`]: givesRows({ sql: [[0]], deadline: {} }),
     [`${DRIZZLE}.{select,selectDistinct,selectDistinctOn}`]: { buildsQuery: true, returns: DRIZZLE_SELECT },
     [`${DRIZZLE_SELECT}.{${DRIZZLE_CLAUSES}}`]: { ...givesRows(drizzleQuery), returns: DRIZZLE_SELECT },
