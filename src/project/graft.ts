@@ -40,7 +40,7 @@ function spellingOf(node: TS.Node): string {
 /** Whether members may come and go in this list while its owner stays. */
 function isOpen(owner: TS.Node, list: List): boolean {
   if (ts.isNamedImports(owner) || ts.isNamedExports(owner)) return true;
-  if ('statements' in owner) return true;
+  if ('statements' in owner || ts.isCaseBlock(owner)) return true;
   // A parameter's decorators and modifiers speak of its class.
   return ts.isFunctionLike(owner) && list === owner.parameters && !owner.parameters.some(({ modifiers }) => modifiers);
 }

@@ -4,13 +4,13 @@ import { ESLint } from 'eslint';
 import fc from 'fast-check';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
-import { rules } from '../../dist/rules/index.js';
 import plugin from '../../dist/src/bundle/plugin.js';
 import { Analysis } from '../../dist/src/eslint/analysis.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { REPOSITORY } from '../cli/command.js';
 import { folderWith, write } from '../project/files.js';
 import { SERVER } from '../support/marked.js';
+import { isRevision, reportOf } from './revisions.js';
 
 /** An edit of a statement, given a parameter of the function around it. */
 const EDITS: ((statement: string, parameter: string) => string)[] = [
@@ -22,12 +22,17 @@ const EDITS: ((statement: string, parameter: string) => string)[] = [
   (statement, parameter) => `return ${parameter};${statement}`,
   (statement) => `/** @type {string} */\r\n${statement} // note\n`,
   (statement) => statement.replace(/\d+/, '0'),
+  (statement) => statement.replace(/\(/, '(first, '),
+  (statement) => statement.replace(/(['"])\w/, '$1x'),
+  (statement) => statement.replace(/(const|function|class) /, '$1 other'),
+  (statement) => statement.replace(/export |async /, ''),
+  (statement) => statement.replaceAll(/^ +/gm, '\t'),
   (statement) => `${statement} {`,
 ];
 
-function statementsInBlocks(node: ts.Node, found: ts.Statement[] = []) {
-  if (ts.isBlock(node)) found.push(...node.statements);
-  ts.forEachChild(node, (child) => void statementsInBlocks(child, found));
+function statementsIn(node: ts.Node, found: ts.Statement[] = []) {
+  if (ts.isBlock(node) || ts.isSourceFile(node)) found.push(...node.statements);
+  ts.forEachChild(node, (child) => void statementsIn(child, found));
   return found;
 }
 
@@ -35,16 +40,6 @@ const shapeOf = (node: ts.Node): unknown[] => [
   `${node.kind} ${node.pos} ${node.end} in ${node.parent?.pos} ${node.parent?.end}`,
   ...node.getChildren().flatMap(shapeOf),
 ];
-
-function reportOf(analysis: Analysis, file: string) {
-  const problems = rules.flatMap((rule) => [...analysis.problems(rule, true).values()].flat());
-  return {
-    problems: problems.map((it) => [it.file, it.span, it.message, it.file === file && it.plan('file')]),
-    tools: analysis.model!.handlers.map(({ name, listed }) => [name, listed]),
-    notices: analysis.notices,
-    crashes: [...analysis.crashes],
-  };
-}
 
 test.each(['demo', 'sync-to-async', 'harm', 'frameworks/sdk-v1-low-level', 'fixes/timeouts'])(
   'after each of many edits to fixtures/%s, the trees, findings and fixes are those of a new analysis',
@@ -56,9 +51,9 @@ test.each(['demo', 'sync-to-async', 'harm', 'frameworks/sdk-v1-low-level', 'fixe
     let last = Analysis.of(edited.snapshot());
     let revised = 0;
     const choices = fc.tuple(fc.nat(), fc.constantFrom(...EDITS));
-    for (const [place, edit] of fc.sample(choices, { seed: 20261231, numRuns: 30, unbiased: true })) {
+    for (const [place, edit] of fc.sample(choices, { seed: 20261231, numRuns: 45, unbiased: true })) {
       const { project } = last;
-      const statements = project.files.flatMap((file) => statementsInBlocks(project.source(file)!));
+      const statements = project.files.flatMap((file) => statementsIn(project.source(file)!));
       const statement = statements[place % statements.length]!;
       const { fileName: file, text } = statement.getSourceFile();
       const parameter = ts.findAncestor(statement, ts.isFunctionLike)?.parameters[0]?.name.getText() ?? '';
@@ -70,11 +65,11 @@ test.each(['demo', 'sync-to-async', 'harm', 'frameworks/sdk-v1-low-level', 'fixe
       const [analysis, fresh] = [Analysis.of(edited.snapshot(texts)), Analysis.of(new Workspace(root).snapshot(texts))];
       expect(shapeOf(analysis.project.source(file)!), code).toEqual(shapeOf(fresh.project.source(file)!));
       expect(reportOf(analysis, file), code).toEqual(reportOf(fresh, file));
-      if (analysis.model!.startup === last.model!.startup) revised++;
+      if (isRevision(analysis, last)) revised++;
       last = analysis;
     }
     // Otherwise this would compare two new analyses.
-    expect(revised).toBeGreaterThan(10);
+    expect(revised).toBeGreaterThan(22);
   },
 );
 

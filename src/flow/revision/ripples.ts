@@ -79,25 +79,28 @@ export class Ripples {
   #touchStatement(statement: TS.Statement, part: TS.Node): void {
     const source = statement.getSourceFile();
     memo(this.names, source, () => new Set<string>());
-    if (ts.isImportDeclaration(statement)) {
-      const names =
-        part === statement ? namesDeclaredBy(statement) : [literalName(ts.isImportSpecifier(part) ? part.name : part)!];
-      for (const name of names) this.#rename(source, name);
-    } else if (ts.isExportDeclaration(statement)) {
-      const clause = statement.exportClause;
-      const specifier = ts.findAncestor(part, ts.isExportSpecifier);
-      const exported = specifier ? [specifier] : clause && ts.isNamedExports(clause) ? clause.elements : [clause];
-      for (const one of exported) if (one) this.#reexport(source, one.name.text);
-      this.isBoundless ||= !clause;
-    } else if (!this.statements.has(statement)) {
-      this.statements.add(statement);
-      const isDefault = ts.isExportAssignment(statement) || hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
-      for (const name of [...namesDeclaredBy(statement), ...(isDefault ? ['default'] : [])]) {
-        this.#rename(source, name);
-        if (isDefault ? name === 'default' : hasModifier(statement, ts.SyntaxKind.ExportKeyword))
-          this.#reexport(source, name);
-      }
-    }
+    if (ts.isExportDeclaration(statement)) return this.#touchExport(statement, part);
+    // A statement that has gone from a block may have had a `var`.
+    const own = ts.isStatement(part) ? namesDeclaredBy(part) : [];
+    for (const name of own) this.#rename(source, name);
+    if (ts.isImportSpecifier(part)) this.#rename(source, part.name.text);
+    else if (ts.isImportDeclaration(statement) && ts.isIdentifier(part)) this.#rename(source, part.text);
+    if (ts.isImportDeclaration(statement) || this.statements.has(statement)) return;
+
+    this.statements.add(statement);
+    const isDefault = ts.isExportAssignment(statement) || hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
+    const names = namesDeclaredBy(statement);
+    const exported = isDefault ? ['default'] : hasModifier(statement, ts.SyntaxKind.ExportKeyword) ? names : [];
+    for (const name of [...names, ...exported]) this.#rename(source, name);
+    for (const name of exported) this.#reexport(source, name);
+  }
+
+  #touchExport(statement: TS.ExportDeclaration, part: TS.Node): void {
+    const clause = statement.exportClause;
+    if (!clause) return void (this.isBoundless = true);
+    const specifier = ts.findAncestor(part, ts.isExportSpecifier);
+    for (const { name } of specifier ? [specifier] : ts.isNamedExports(clause) ? clause.elements : [clause])
+      this.#reexport(statement.getSourceFile(), name.text);
   }
 
   #rename(source: TS.SourceFile, name: string): void {
