@@ -1,8 +1,9 @@
-import { mentionsIn, namesVariable } from '../fix/kit/names.js';
+import { namesVariable } from '../fix/kit/names.js';
 import type { Range } from '../fix/kit/splices.js';
 import type { Edit } from '../fix/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { mentionsIn } from '../syntax/mentions.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 
 const same = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end && a.text === b.text;

@@ -1,8 +1,8 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind, FUNCTION_KINDS, LOOP_KINDS } from '../../syntax/by-kind.js';
+import { isVariableName } from '../../syntax/mentions.js';
 import { isFunctionNode, unwrap } from '../../syntax/nodes.js';
-import { isVariableName } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
 import type { Key } from './keys.js';

@@ -1,6 +1,7 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { isVariableName, walk } from './names.js';
+import { isVariableName } from '../../syntax/mentions.js';
+import { walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';
 

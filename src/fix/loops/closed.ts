@@ -1,8 +1,8 @@
 import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { isVariableName } from '../../syntax/mentions.js';
 import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
-import { isVariableName } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 
 /** Globals that mean the same in a worker, and make only values that can be sent back. */

@@ -1,8 +1,9 @@
 import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { mentionsIn } from '../../syntax/mentions.js';
 import { enclosingFunction, findInBody } from '../../syntax/nodes.js';
-import { mentionsIn, referencesTo, walk } from '../kit/names.js';
+import { referencesTo, walk } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { isInside, isWritten, needsOf, rootOf, type Needs } from './closed.js';
