@@ -32,6 +32,8 @@ export interface Twin {
   closeStdin?: readonly [string, ...string[]];
   /** The option that, when false, makes the blocking form give undefined for a missing file. */
   missingOption?: string;
+  /** The classes, names and codes of the blocking form's errors that its own errors lack, or the reverse. */
+  changedErrors?: RegExp;
   /** What may differ: always, or where an option is set. A `fatal` difference stops the fix. */
   differs?: readonly { option?: string; how: string; fatal?: true }[];
 }
@@ -83,10 +85,15 @@ add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`
 const OPEN_STDIN = "if the child's stdin is a pipe, it now stays open, and a command that reads it never ends";
 add('execa.{execa,execaCommand}Sync', () => ({
   closeStdin: ['input', 'inputFile', 'stdin', 'stdio'],
+  changedErrors: /\b(?:Execa(?:Sync)?Error|ENOBUFS)\b/,
   differs: [
     { option: 'signal', how: 'the asynchronous form obeys or refuses `signal`, which was ignored', fatal: true },
     { option: 'stdio', how: OPEN_STDIN },
     { option: 'stdin', how: OPEN_STDIN },
+    {
+      option: 'timeout',
+      how: 'a timeout no longer has the code `ETIMEDOUT`, and waits for whatever the child has started',
+    },
     { option: 'all', how: '`all` now interleaves stdout and stderr, which came one after the other' },
   ],
 }));

@@ -138,6 +138,8 @@ export interface Api {
   dispatches?: true;
   /** It fetches another server's catalogue: one page of it, or all. */
   listsCatalogue?: 'page' | 'all';
+  /** It sends to the client, and rejects once the connection has closed, as it does when stdin ends. */
+  needsClient?: true;
   /** It runs a tool of another server. */
   callsTool?: true;
 

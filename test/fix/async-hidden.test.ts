@@ -8,7 +8,7 @@ const MEANWHILE = /^unsafe.*write the same file/;
 judge('a file that takes no turn', {
   'an unknown library reads it': ['', `${WRITE}; odd.read('out');`, HALF],
   'an unknown library writes it': ['', `odd.saveFile('in', ${READ});`, MEANWHILE],
-  'shelljs writes it': [`import shell from 'shelljs';`, `shell.ShellString(${READ}).to('in');`, MEANWHILE],
+  'shelljs writes it': [`import shell from 'shelljs';`, `shell.ShellString(${READ}).to('in');`, /^unsafe.*`to`/],
   'a lock is held on it': [
     `import lockfile from 'proper-lockfile';`,
     `const release = lockfile.lockSync('out'); ${WRITE}; release();`,
@@ -25,6 +25,30 @@ judge('a file that takes no turn', {
     "fs.writeFileSync(`notes/${n}.json`, s); for (const it of await fs.promises.readdir('notes')) await fs.promises.readFile(`notes/${it}`);",
     HALF,
   ],
+  'shelljs adds to it': [`import shell from 'shelljs';`, `${READ}; shell.cat('other').toEnd('in');`, /^unsafe.*toEnd/],
+  'a lock is awaited on it': [
+    `import lock from 'proper-lockfile';`,
+    `const release = await lock('out'); ${WRITE}; await release();`,
+    MEANWHILE,
+  ],
+  'a store has it among its options': [
+    `const store = new odd.Store({ filename: 'app.db', autoload: true });`,
+    `fs.copyFileSync('app.db', 'copy'); store.insert(s);`,
+    MEANWHILE,
+  ],
+  'a store has its resolved path': [
+    `import path from 'node:path'; const DB = path.resolve('app.db'); const store = new odd.Store(DB);`,
+    `fs.copyFileSync(DB, 'copy'); store.save();`,
+    MEANWHILE,
+  ],
+  'an option has a library read it': ['', `fs.writeFileSync('a.csv', s); await odd.upload({ path: 'a.csv' });`, HALF],
+  'an option has a library write it': [
+    '',
+    `fs.readFileSync('a.pdf'); await odd.print(s, { dest: 'a.pdf' });`,
+    MEANWHILE,
+  ],
+  'an option names another': ['', `fs.writeFileSync('a.csv', s); await odd.upload({ path: 'b.csv' });`, 'safe'],
+  'a logger is told of it': ['', `fs.writeFileSync('a.csv', s); odd.info({ file: 'a.csv' });`, 'safe'],
   'a library only reads it too': ['', `${READ}; odd.read('in');`, 'safe'],
   'a library uses another': [
     `const store = new odd.Store('app.db');`,
@@ -33,6 +57,39 @@ judge('a file that takes no turn', {
   ],
   'a library is only told its name': ['', `${WRITE}; odd.info('out');`, 'safe'],
   'a library only watches it': [`const watcher = fs.watch('in');`, `${READ}; watcher.ref();`, 'safe'],
+});
+
+const EXECA = `import { execaSync } from 'execa';`;
+const catching = (test: string, options = '{}') =>
+  `try { execaSync('make', [], ${options}); } catch (error) { if (${test}) return { content: [] }; }`;
+
+judge("execa's errors", {
+  'its class is tested': [
+    `import { execaSync, ExecaSyncError } from 'execa';`,
+    catching('error instanceof ExecaSyncError'),
+    /^unsafe.*ExecaSyncError/,
+  ],
+  'a full buffer is tested': [EXECA, catching(`error.code === 'ENOBUFS'`), /^unsafe.*ENOBUFS/],
+  'it has a timeout': [EXECA, catching('error.timedOut', '{ timeout: 100 }'), /^unsafe.*ETIMEDOUT/],
+  'the exit code is tested': [EXECA, catching('error.exitCode === 2'), 'safe'],
+  "child_process's stay the same": [
+    '',
+    `try { execSync('make', { timeout: 100 }); } catch (error) { if (!/ETIMEDOUT|ENOBUFS/.test(error.code)) throw error; }`,
+    'safe',
+  ],
+});
+
+describe('a file that is only added to', () => {
+  const top = `${IMPORTS}import path from 'node:path';\nconst SEEN = path.resolve(process.env.SEEN ?? 'seen.txt');`;
+  const { outcomes } = outcomesOf('no-blocking-call', {
+    read: { top, body: `execSync('grep -c a ' + SEEN); fs.appendFileSync(SEEN, s);` },
+    unread: { top: IMPORTS, body: `execSync('grep -c a other.txt'); fs.appendFileSync('a.log', s);` },
+  });
+
+  it('makes a command that is given it take turns', () => {
+    expect(outcomes.read!.text).toContain('inTurn(execAsync)');
+    expect(outcomes.unread!.text).toContain('await execAsync(');
+  });
 });
 
 describe('state that is not in plain sight', () => {

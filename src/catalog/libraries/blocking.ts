@@ -1,6 +1,6 @@
 import { urlOrOption } from '../rows.js';
 import type { Library } from '../types.js';
-import { MAKES_FOLDER, reads, WALKS, writes } from './fs.js';
+import { MAKES_FOLDER, PROBES, reads, WALKS, writes } from './fs.js';
 
 const globs: Library = {
   name: 'glob, fast-glob, globby, tinyglobby, klaw-sync, walk-sync',
@@ -33,6 +33,9 @@ const files: Library = {
     'jsonfile.writeFile{,Sync}': writes(0),
     'jsonfile.{read,write}FileSync': { blocks: 'file' },
     '{which.sync,find-up.findUpSync,tmp.fileSync,tmp.dirSync}': { blocks: 'metadata' },
+    'proper-lockfile.lock': { is: 'proper-lockfile' },
+    'proper-lockfile{,.lockSync,.unlock,.unlockSync}': writes(0),
+    'proper-lockfile.check{,Sync}': PROBES,
     'proper-lockfile.{lock,unlock,check}Sync': { blocks: 'metadata' },
     '{command-exists.sync,node-machine-id.machineIdSync}': { blocks: 'process' },
   },

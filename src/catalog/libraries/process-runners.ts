@@ -85,6 +85,10 @@ const shelljs: Library = {
     'shelljs.{mkdir,touch,chmod,ln}': { ...writes(-1), blocks: 'metadata' },
     'shelljs.mkdir': { makesFolder: true },
     'shelljs.test': { ...reads(1), probes: true, blocks: 'metadata' },
+    'shelljs.{ShellString,echo,exec,cmd,cat,grep,sort,uniq,head,tail,sed,ls,find}().{to,toEnd}': {
+      ...writes(0),
+      blocks: 'file',
+    },
     'shelljs.which': { blocks: 'metadata' },
   },
 };

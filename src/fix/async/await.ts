@@ -4,6 +4,7 @@ import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
+import { abortedAt } from './aborts.js';
 import { Chain } from './chain.js';
 import { impatientAt } from './delays.js';
 import { withinStack } from './depth.js';
@@ -35,7 +36,7 @@ function caveatAt(model: Model, step: Step): string | undefined {
   const hasEffects = following !== undefined || stretch.after.keys.size > 0;
   const dropped = unwaitedCallsOf(model, step).find(({ fate }) => fate !== 'kept' || hasEffects);
   if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
-  return unattendedAt(model, step);
+  return unattendedAt(model, step) ?? abortedAt(model, step);
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
+import { abortedAt } from './aborts.js';
 import { Chain } from './chain.js';
 import { caveatOfDelay } from './delays.js';
 import { isLogLine } from './logs.js';
@@ -38,7 +39,7 @@ function caveatOfWait(model: Model, operation: Operation): string | undefined {
     writes(operation) || following.some(writes) || after.keys.size > 0 || [...operation.rivals.values()].includes(true);
   const dropped = unwaited.find(({ fate }) => fate === 'dropped' || (fate === 'kept' && hasEffects));
   if (dropped) return `the call at ${describePlace(dropped.node)} is not awaited, and now does its work later`;
-  return step && unattendedAt(model, step);
+  return step && (unattendedAt(model, step) ?? abortedAt(model, step));
 }
 
 function caveatOfFile(model: Model, node: TS.Node): string | undefined {

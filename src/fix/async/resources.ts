@@ -8,13 +8,15 @@ import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING } from '../
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import { findInBody } from '../../syntax/nodes.js';
-import { guessedUseOf } from './library-files.js';
+import { filesInOptions, guessedUseOf, withUnresolved } from './library-files.js';
 
 interface Path {
   /** With `HOLE` for what is not known. */
   spelling: string;
   /** Where the unknown parts come from, so far as that tells two paths to be one. */
   origin: string;
+  /** The code that gives it. */
+  written: string;
 }
 
 /** `tree`: a folder and all in it. `entry`: a look at one name. `folder`: it makes one. `ensure`: unless it is there. */
@@ -22,10 +24,11 @@ type Use = 'content' | 'append' | 'tree' | 'entry' | 'folder' | 'ensure';
 
 /** What a call uses outside the process. */
 export type Resource =
-  | { kind: 'command'; writes: boolean; lines: string[] }
+  | { kind: 'command'; writes: boolean; lines: string[]; words: string[] }
   | { kind: 'file'; writes: boolean; paths: Path[]; use: Use; decides: boolean };
 
 const INPUT = 'input';
+const DOTTED_NAME = /[#\w]+(?:\.[#\w]+)*/g;
 const SHELL_NOISE = /\d?>\s*(?:&\d|\/dev\/null|nul\b)/g;
 
 function effectOfLine(line: string): CommandEffect[] {
@@ -56,13 +59,23 @@ export const openerOf = (value: Value | undefined): LibraryCall | undefined =>
 function pathsOf(call: LibraryCall, known: Map<Atom, string[]>): Path[] {
   const opener = openerOf(call.args[0]);
   if (opener && opener !== call) return pathsOf(opener, known);
+  const options = call.api.file ? [] : filesInOptions(call);
+  const spelled = options.flatMap(({ option, file }) =>
+    spellings(file, known).map((spelling) => ({ spelling, origin: option, written: '' })),
+  );
   const positions = call.api.file?.paths.length ? call.api.file.paths : [0];
-  return positions.flatMap((position) => {
+  const given = positions.flatMap((position) => {
     const value = definedPart(call.args.at(position) ?? NOTHING);
+    if (options.length > 0 && atomsOf(value, 'object').length > 0) return [];
     const written = ts.isCallExpression(call.node) ? (call.node.arguments.at(position)?.getText() ?? '') : '';
     const origin = inputsIn(value).length > 0 ? INPUT : value.includes(SETTING[0]!) ? 'setting' : written;
-    return (value.length > 0 ? spellings(value, known) : [HOLE]).map((spelling) => ({ spelling, origin }));
+    return (value.length > 0 ? spellings(withUnresolved(value), known) : [HOLE]).map((spelling) => ({
+      spelling,
+      origin,
+      written,
+    }));
   });
+  return [...given, ...spelled];
 }
 
 /** As in `if (!exists(folder)) makeFolder()`, after which the code goes on alike whatever the answer was. */
@@ -94,7 +107,13 @@ export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, strin
   if (api.process) {
     const lines = [...new Set(calls.flatMap(linesOf))];
     const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
-    return effects.length > 0 ? { kind: 'command', writes: effects.includes('writes'), lines } : undefined;
+    if (effects.length === 0) return undefined;
+    return {
+      kind: 'command',
+      writes: effects.includes('writes'),
+      lines,
+      words: node.getText().match(DOTTED_NAME) ?? [],
+    };
   }
   const guess = api.file ? undefined : guessedUseOf(calls[0]!);
   if (!api.file && !guess) return undefined;
@@ -151,6 +170,7 @@ function seemApart(a: Path, b: Path): boolean {
   return (a.origin === INPUT && isOwn(b)) || (b.origin === INPUT && isOwn(a));
 }
 
+type Command = Extract<Resource, { kind: 'command' }>;
 export type File = Extract<Resource, { kind: 'file' }>;
 
 /** Whether the code shows two calls to use one file. */
@@ -186,6 +206,14 @@ export const mayMeetInFolder = (a: File, b: File): boolean =>
     ),
   );
 
+/** Whether a command has a file's name in it, or the variable that holds the name. */
+export function namesFile({ lines, words }: Command, { paths }: File): boolean {
+  return paths.some((path) => {
+    const name = endOf(baseOf(path));
+    return words.includes(path.written) || (/\w{2}/.test(name) && lines.some((line) => line.includes(name)));
+  });
+}
+
 export const isChosen = ({ paths }: File): boolean => paths.some(({ origin }) => origin === INPUT);
 
 /** Whether it is one system call that touches no content, so that nothing can find it half done. */
@@ -218,8 +246,7 @@ export function conflictOf(first: Party, second: Party, together: boolean): Conf
     return conflictOfFiles(a, b, together);
   }
   if (b.kind === 'command') return 'sure';
-  const names = b.paths.map((path) => endOf(baseOf(path))).filter((name) => /\w{2}/.test(name));
-  const isNamed = names.some((name) => a.lines.some((line) => line.includes(name)));
+  const isNamed = namesFile(a, b);
   if (second.isLog || b.use === 'ensure' || (isLight(b) && !together)) return isNamed ? 'likely' : undefined;
   return together || isNamed || isChosen(b) ? 'sure' : 'likely';
 }

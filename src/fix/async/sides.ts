@@ -76,6 +76,14 @@ export class Side {
     return (this.#nearSteps ??= new Set(this.#near.flatMap(({ steps }) => steps)));
   }
 
+  /** The steps that would learn that their request has ended. */
+  get heeding(): Step[] {
+    const found: Step[] = [];
+    for (const parts of [this.#near, this.#far])
+      for (const { steps } of parts) for (const step of steps) if (step.heeds) found.push(step);
+    return found;
+  }
+
   /** The nodes of all its steps, the far ones too. */
   get nodes(): ReadonlySet<TS.Node> {
     if (this.#nodes) return this.#nodes;
@@ -89,7 +97,7 @@ export class Side {
 export function matters(start: Part): boolean {
   const parts = new Set([start]);
   for (const part of parts) {
-    if (part.steps.length > 0) return true;
+    if (part.steps.some((step) => step.matters)) return true;
     for (const next of part.called()) parts.add(next);
   }
   return false;

@@ -5,7 +5,7 @@ import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { concurrentIn } from './concurrent.js';
 import { guessedUseOf, opensFile } from './library-files.js';
-import { isChosen, isLight, mayBeSameFile, resourceOf, useOf, type Resource } from './resources.js';
+import { isChosen, isLight, mayBeSameFile, namesFile, resourceOf, useOf, type Resource } from './resources.js';
 import { takesTurn } from './waits.js';
 
 type CallsByNode = ReadonlyMap<TS.Node, readonly LibraryCall[]>;
@@ -56,9 +56,9 @@ export const heavyUnqueuedIn = perObject((model: Model): readonly TS.Node[] =>
 export const isLogAt = perPair((model: Model, node: TS.Node): boolean => {
   const resource = resourceAt(model, node);
   if (resource?.kind !== 'file' || resource.use !== 'append' || isChosen(resource)) return false;
-  const { blocking, unqueued } = sitesIn(model);
-  return ![...blocking, ...unqueued]
+  const { blocking, unqueued, commands } = sitesIn(model);
+  return ![...blocking, ...unqueued, ...commands]
     .filter(([, calls]) => useOf(calls) === 'content')
     .map(([other]) => resourceAt(model, other))
-    .some((it) => it?.kind === 'file' && !it.writes && mayBeSameFile(it, resource));
+    .some((it) => (it?.kind === 'command' ? namesFile(it, resource) : it && !it.writes && mayBeSameFile(it, resource)));
 });

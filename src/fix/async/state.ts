@@ -1,3 +1,4 @@
+import { CHANGES_ARGUMENT, CHANGES_RECEIVER, ONLY_QUERIES, READS_ALL, USES_DIRECTORY } from '../../catalog/names.js';
 import type { Event } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { append, memo, perObject } from '../../project/memo.js';
@@ -18,13 +19,6 @@ const DATABASE: Key = 'database';
 const SETTINGS = { directory: DIRECTORY, mask: MASK, environment: ENVIRONMENT } as const;
 
 const NONE: readonly Key[] = [];
-const USES_DIRECTORY: ReadonlySet<string> = new Set(['path.resolve', 'path.relative', 'url.pathToFileURL']);
-const CHANGES_ARGUMENT =
-  /^(?:lodash|underscore|es-toolkit|dot-prop).*[./](?:set|unset|update|merge|assign|extend|defaults|remove|pull|deleteProperty)\w*$/;
-/** By their names, the methods that change an object of an unknown library, such as a database in memory. */
-const LIBRARY_CHANGES =
-  /^(?:run|exec|put|del|upsert|incr|increment|(?:set|add|insert|update|remove|delete)(?!\w*Listener)(?:[A-Z]\w*)?)$/;
-const READS_ALL = /^(?:JSON\.stringify|Object\.\w+|Array\.from|structuredClone)$/;
 
 const userKindOf = byKind({
   access: ['PropertyAccessExpression', 'ElementAccessExpression'],
@@ -118,7 +112,7 @@ export class State {
     if (!event) return NONE;
     const { api, callee } = event;
     if (api.process) return [DIRECTORY, ENVIRONMENT, MASK];
-    return api.file ? [DIRECTORY, MASK] : USES_DIRECTORY.has(callee.path) ? [DIRECTORY] : NONE;
+    return api.file ? [DIRECTORY, MASK] : USES_DIRECTORY.test(callee.path) ? [DIRECTORY] : NONE;
   }
 
   /** Whether it is part of what an arriving request makes for itself, which no other request has yet. */
@@ -175,7 +169,7 @@ export class State {
       if (CHANGES_ARGUMENT.test(event.callee.path)) return this.#keys.partOfAny(call.arguments.slice(0, 1));
     }
     const query = this.#isQuery(call) ? methodOf(call) : undefined;
-    if (query) return /^(?:get|all|iterate|prepare)$/.test(query.name) ? NONE : [DATABASE];
+    if (query) return ONLY_QUERIES.test(query.name) ? NONE : [DATABASE];
     if (!changed) return events.length > 0 ? this.#writtenByLibrary(call, events[0]!) : NONE;
     const isOwn = events.some((it) =>
       it.kind === 'call' ? it.via === 'direct' : it.kind === 'library' && it.api.request,
@@ -186,7 +180,7 @@ export class State {
   /** Code that waits for such a call has never had the object to itself. */
   #writtenByLibrary(call: TS.CallExpression, event: Event): readonly Key[] {
     const method = event.kind === 'library' && !event.callee.known && event.callee.origin && methodOf(call);
-    if (!method || !LIBRARY_CHANGES.test(method.name) || isWaitNode(consumerOf(call))) return NONE;
+    if (!method || !CHANGES_RECEIVER.test(method.name) || isWaitNode(consumerOf(call))) return NONE;
     return isLent(this.model, method.receiver) ? NONE : this.#keys.partOf(method.receiver);
   }
 

@@ -5,6 +5,7 @@ import { isVariableName } from '../../syntax/mentions.js';
 import { isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { calleesAt } from './concurrent.js';
+import { heedOfCall, isAbortCheck, type Heed } from './heeds.js';
 import type { Key } from './keys.js';
 import { isAccess, type Access } from './mentions.js';
 import { stateOf, type State } from './state.js';
@@ -22,6 +23,8 @@ export interface Step {
   readonly callees: readonly TS.Node[];
   /** It uses shared state, blocks or takes a turn. No other step bears on atomicity. */
   readonly matters: boolean;
+  /** How it would learn that its request has ended. */
+  readonly heeds: Heed | undefined;
   /** It begins each round of the loop that is its node. */
   readonly isLoopHead: boolean;
   readonly next: Step[];
@@ -104,6 +107,7 @@ export class Graph {
       isAction,
       callees,
       matters,
+      heeds: role === 'call' ? heedOfCall(model, node as TS.CallExpression) : isAbortCheck(node) ? 'check' : undefined,
       isLoopHead,
       next: [],
       previous: NONE,
@@ -131,13 +135,14 @@ export class Graph {
         return ts.isToken(node) || isType(node) ? open : this.#children(node, open);
       case 'name': {
         const reads = isValue(node as TS.Identifier) ? this.#state.readByName(node as TS.Identifier) : NONE;
-        return reads.length > 0 ? [this.#add(node, open, reads)] : open;
+        return reads.length > 0 || isAbortCheck(node) ? [this.#add(node, open, reads)] : open;
       }
       case 'access': {
         const { expression, argumentExpression } = node as TS.ElementAccessExpression;
         open = this.#visit(argumentExpression, this.#visit(expression, open));
         const reads = this.#state.readByAccess(node as Access);
-        return reads.length > 0 || calleesAt(this.model, node).length > 0 ? [this.#add(node, open, reads)] : open;
+        const isStep = reads.length > 0 || isAbortCheck(node) || calleesAt(this.model, node).length > 0;
+        return isStep ? [this.#add(node, open, reads)] : open;
       }
       case 'call':
         open = this.#children(node, open);

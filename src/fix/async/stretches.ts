@@ -64,7 +64,7 @@ function perDirection<Subject, Answer>(
 }
 
 function partOf(model: Model, reached: readonly Step[], direction: Direction): Part {
-  const steps = reached.filter((step) => step.matters);
+  const steps = reached.filter((step) => step.matters || step.heeds);
   let called: Part[] | undefined;
   const findCalled = (): Part[] => {
     const parts = new Set<Part>();

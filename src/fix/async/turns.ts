@@ -6,6 +6,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
+import { abortedAt } from './aborts.js';
 import { isWaitNode } from './body.js';
 import { canAwait, Chain } from './chain.js';
 import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
@@ -116,7 +117,7 @@ export class Turns {
         (chain.caveat !== undefined && !isListener) ||
         isDropped ||
         !this.mayEdit(place) ||
-        (unattendedAt(model, start) ?? repeatedAt(model, place))
+        (unattendedAt(model, start) ?? repeatedAt(model, place) ?? abortedAt(model, start))
       )
         break;
       this.places.add(place);

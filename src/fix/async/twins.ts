@@ -6,6 +6,7 @@ import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { modulesOf } from '../../queries/dispatchers.js';
 import { optionOf } from '../../queries/options.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
@@ -16,6 +17,7 @@ import { braced, quoted } from '../kit/style.js';
 import { frameOf, wait } from './chain.js';
 import { importOf, isAccess, loadedBy, memberName, rootOf } from './mentions.js';
 import { testThatMocks } from './mocks.js';
+import { mayShareProcess } from './modules.js';
 import { hasOption, openerOf } from './resources.js';
 import { sitesIn } from './sites.js';
 import { IGNORE_MISSING, IN_TURN, SUPPORT_TWINS } from './support.js';
@@ -205,7 +207,19 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
   };
   const test = difference ? undefined : testThatMocks(model.project, node.getSourceFile().fileName, module, path);
   const mocked = test && `the test ${nameOf(test)} mocks \`${calleeText(node)}\`, and would now make the real call`;
-  return { twin, caveat: difference?.how ?? mocked, write };
+  return { twin, caveat: difference?.how ?? mocked ?? caveatOfErrors(model, node, twin), write };
+}
+
+/** An error may travel far before it is looked at, so any module of the server counts. */
+function caveatOfErrors(model: Model, node: TS.Node, { changedErrors }: Twin): string | undefined {
+  if (!changedErrors) return undefined;
+  for (const module of modulesOf(model).keys()) {
+    const { text, fileName } = module.getSourceFile();
+    const [word] = changedErrors.exec(text) ?? [];
+    if (word && mayShareProcess(model.project, node, module))
+      return `${nameOf(fileName)} looks for \`${word}\`, in which the errors of the asynchronous form differ`;
+  }
+  return undefined;
 }
 
 /** `paths.filter(existsSync)` has its finding at the method. */

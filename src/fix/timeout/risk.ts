@@ -144,7 +144,7 @@ function isUnattended(request: LibraryCall): boolean {
 }
 
 /** Whether it may change something outside the process. A line added to a file is taken for a log. */
-function mayWrite(call: LibraryCall): boolean {
+export function mayWrite(call: LibraryCall): boolean {
   const { api, callee } = call;
   if (api.request) return !isRead(call, optionsOf(call));
   if (api.file) return api.file.writes && !api.makesFolder && !callee.path.includes('.append');
