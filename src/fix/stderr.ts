@@ -4,11 +4,11 @@ import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
-import { startupActivationsOf } from '../queries/dispatchers.js';
+import { startupActivationsOf, withCallers } from '../queries/dispatchers.js';
 import { initializerOf } from '../queries/syntax.js';
 import { findDeep } from '../queries/waiting.js';
 import { declarationAt } from '../syntax/declarations.js';
-import { enclosingFunction, unwrap } from '../syntax/nodes.js';
+import { consumerOf, enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';
@@ -119,6 +119,15 @@ function mayTakeOver(model: Model, { node, api }: LibraryCall): boolean {
   return isAtStartup || /\b(?:process|Deno)\.exit\b/.test(enclosingFunction(node)?.getText() ?? '');
 }
 
+/** As in `console.error = (...words) => console.log(...words)`. */
+function replacesStderr(fn: TS.Node): boolean {
+  const user = ts.isSourceFile(fn) ? fn : consumerOf(fn);
+  return (
+    isOperation(user, ts.SyntaxKind.EqualsToken) &&
+    /^(?:console\.error|process\.stderr\.write)$/.test(user.left.getText())
+  );
+}
+
 /** Who may be reading what a call writes. */
 interface Audience {
   /** A call that leads to it from code which does not serve. */
@@ -136,6 +145,8 @@ export function fixStdout(
   const { project } = model;
   return planOf(() => {
     const draft = new Draft(project, scope);
+    if ([...withCallers([call.activation])].some(({ node }) => replacesStderr(node)))
+      throw new Blocked('it runs in place of a write to stderr, which would then call itself');
     redirect(draft, call);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
     if (mayBeMessage)

@@ -116,6 +116,35 @@ const LOOPS: Record<string, Row> = {
     verdict: 'safe',
     has: '}, [n], { uses: [sum], signal: extra.signal });',
   },
+  'several calls in a handler that takes no context': {
+    top: `${sum('total += i')}
+new McpServer({ name: 'other', version: '1' }).registerTool('twice', { inputSchema: z.object({ n: z.number() }) }, ({ n }) => ({
+  content: [{ type: 'text', text: String(sum(n) + sum(n + 1)) }],
+}));`,
+    body: '',
+    verdict: 'safe',
+    has: 'async ({ n }, context) =>',
+  },
+  'a thrown error': {
+    top: sum("if (i > 9) throw new RangeError('big'); else total++"),
+    body: 'sum(n);',
+    verdict: 'safe',
+  },
+  'a thrown value that is no error': {
+    top: sum('if (i > 9) throw { code: 1 }; else total++'),
+    body: 'sum(n);',
+    ...SLICES,
+  },
+  'a wait between two orders to a device': {
+    top: "// @ts-expect-error It is not installed.\nimport robot from 'robot';",
+    body: "robot.keyToggle(s, 'down');\n  const end = Date.now() + n;\n  while (Date.now() < end);\n  robot.keyToggle(s, 'up');",
+    verdict: 'unsafe',
+  },
+  'a wait between two lines of a log': {
+    top: "// @ts-expect-error It is not installed.\nimport log from 'log';",
+    body: 'log.info(s);\n  const end = Date.now() + n;\n  while (Date.now() < end);\n  log.info(s);',
+    verdict: 'safe',
+  },
   'shared state': { top: `let calls = 0;\n${sum('total += calls++')}`, body: 'sum(n);', ...SLICES },
   'a Buffer': {
     top: sum('total += bytes[i % 2]!', 'n: number, bytes: Buffer'),

@@ -76,6 +76,16 @@ export function isFresh(expression: TS.Expression): boolean {
   return COPIES.test(method) || (/^(?:fill|sort|reverse)$/.test(method) && isFresh(inner.expression.expression));
 }
 
+/** A worker hands on only errors as they were thrown. */
+function isError(thrown: TS.Expression): boolean {
+  const value = unwrap(thrown);
+  if (ts.isCallOrNewExpression(value)) return /^(?:Range|Type|Syntax)?Error$/.test(value.expression.getText());
+  const declaration = ts.isIdentifier(value) ? declarationOf(value) : undefined;
+  if (!declaration || !ts.isVariableDeclaration(declaration)) return false;
+  const { parent, initializer } = declaration;
+  return ts.isCatchClause(parent) || (!!initializer && ts.isCallOrNewExpression(initializer) && isError(initializer));
+}
+
 /** Syntax that depends on its place, or that compilers turn into calls of their own helpers, which a worker lacks. */
 function isUnportable(node: TS.Node): boolean {
   const { SyntaxKind } = ts;
@@ -91,6 +101,7 @@ function isUnportable(node: TS.Node): boolean {
     const consumer = consumerOf(node);
     return !ts.isSpreadElement(consumer) && !ts.isForOfStatement(consumer) && methodOf(consumer) !== 'from';
   }
+  if (ts.isThrowStatement(node)) return !isError(node.expression);
   if (ts.isVariableDeclarationList(node)) return (node.flags & ts.NodeFlags.Using) !== 0;
   return [
     SyntaxKind.ThisKeyword,

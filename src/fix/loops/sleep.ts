@@ -10,6 +10,8 @@ import { Blocked } from '../kit/plan.js';
 import { linesOf } from '../kit/splices.js';
 import type { Fix, FixScope } from '../types.js';
 import { awaitingFix } from './awaiting.js';
+import { interruptedAt } from './devices.js';
+import { needsNumber } from './duration.js';
 
 export const TITLE = 'Await a timer';
 
@@ -65,7 +67,8 @@ export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixSc
   if (!ms) throw new Blocked('it has no duration');
   draft.replaceRange(call, { start: call.getStart(), end: ms.getStart() }, `${sleepAt(draft, call)}(`);
   if (toMilliseconds && bindsLoosely(ms)) draft.wrap(ms, '(', ')');
+  if (!toMilliseconds && needsNumber(draft, model, ms)) draft.wrap(ms, 'Number(', ')');
   draft.replaceRange(call, { start: ms.end, end: call.end }, `${toMilliseconds})`);
   wait(draft, call);
-  return awaitingFix(draft, model, [call], TITLE);
+  return awaitingFix(draft, model, [call], TITLE, interruptedAt(model, call));
 }

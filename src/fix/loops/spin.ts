@@ -9,6 +9,8 @@ import { indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
 import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
 import { isWritten } from './closed.js';
+import { interruptedAt } from './devices.js';
+import { needsNumber } from './duration.js';
 import { sleepAt, TITLE } from './sleep.js';
 
 const POLL_MS = 10;
@@ -43,8 +45,8 @@ function ownVariable(loop: TS.Statement, use: TS.Expression): TS.VariableDeclara
     : undefined;
 }
 
-/** How long a loop waits on the clock, as code, and the declaration that only served to measure that. */
-function durationOf(loop: TS.Statement, condition: TS.Expression): { ms: string; spent?: TS.Node } | undefined {
+/** How long a loop waits on the clock, and the declaration that only served to measure that. */
+function durationOf(loop: TS.Statement, condition: TS.Expression): { ms: TS.Expression; spent?: TS.Node } | undefined {
   const comparison = operationOf(condition, /^[<>]=?$/);
   if (!comparison) return undefined;
   const isLess = comparison.operatorToken.getText().startsWith('<');
@@ -66,10 +68,10 @@ function durationOf(loop: TS.Statement, condition: TS.Expression): { ms: string;
     elapsed && isClock(elapsed.left) ? [elapsed.right, large] : isClock(small) && sum ? [sum.left, sum.right] : [];
   const started = start && ownVariable(loop, start);
   if (length && started?.initializer && isClock(started.initializer))
-    return { ms: length.getText(), spent: started.parent.parent };
+    return { ms: length, spent: started.parent.parent };
   const end = isClock(small) ? ownVariable(loop, large) : undefined;
   const deadline = operationOf(end?.initializer, /^\+$/);
-  if (end && deadline && isClock(deadline.left)) return { ms: deadline.right.getText(), spent: end.parent.parent };
+  if (end && deadline && isClock(deadline.left)) return { ms: deadline.right, spent: end.parent.parent };
   return undefined;
 }
 
@@ -129,18 +131,20 @@ export function awaitInsteadOfSpinning(model: Model, loop: Spin, scope: FixScope
   const sleep = `${awaitKeywordAt(loop)} ${sleepAt(draft, loop)}`;
   const margin = newline + indentOf(loop);
   const pause = `${sleep}(${readsClock(loop) ? 1 : POLL_MS})${semicolon}`;
+  const finish = (): Fix => awaitingFix(draft, model, [loop], TITLE, interruptedAt(model, loop));
   if (!condition || !isIdle(loop.statement)) {
     beginTurnsWith(draft, loop, pause);
-    return awaitingFix(draft, model, [loop], TITLE);
+    return finish();
   }
   const duration = ts.isForStatement(loop) && loop.initializer ? undefined : durationOf(loop, condition);
   if (duration && !ts.isLabeledStatement(loop.parent)) {
     if (duration.spent) draft.replaceRange(loop, linesOf(duration.spent), '');
-    draft.replace(loop, [...commentsIn(loop), `${sleep}(${duration.ms})${semicolon}`].join(margin));
-    return awaitingFix(draft, model, [loop], TITLE);
+    const ms = needsNumber(draft, model, duration.ms) ? `Number(${duration.ms.getText()})` : duration.ms.getText();
+    draft.replace(loop, [...commentsIn(loop), `${sleep}(${ms})${semicolon}`].join(margin));
+    return finish();
   }
   const lines = [...commentsIn(loop.statement), pause];
   const gap = loop.statement.getFullText().startsWith(';') ? ' ' : '';
   draft.replace(loop.statement, `${gap}{${lines.map((line) => margin + indent + line).join('')}${margin}}`);
-  return awaitingFix(draft, model, [loop], TITLE);
+  return finish();
 }

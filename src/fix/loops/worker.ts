@@ -16,6 +16,7 @@ import { awaitingFix, awaitKeywordAt } from './awaiting.js';
 import { isInside, isWritten, needsOf, type Needs } from './closed.js';
 import { runInWorker } from './helpers.js';
 import { needsIdentity } from './identity.js';
+import { refusePatched } from './patches.js';
 import {
   changesOnlyItsOwn,
   isNumber,
@@ -95,6 +96,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
   const calls = callsFrom(model, fn, [fn, ...needs.functions]);
   if (calls.length === 0) throw new Blocked('it is called by the framework');
   refuseRepeated(calls);
+  refusePatched(model, [fn, ...needs.functions]);
 
   const draft = new Draft(model.project, scope);
   const sites = [...new Set(calls.map(({ node }) => node))];
@@ -152,6 +154,7 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
   const runs = runsOf(model, fn);
   if (runs.some(({ recursive }) => recursive)) throw new Blocked('its function is recursive');
   refuseRepeated(runs.flatMap(({ callers }) => callers));
+  refusePatched(model, [...statements, ...needs.functions]);
   const operands = model.loops.filter(({ node }) => node === loop).flatMap((it) => it.operands.flat());
   const plainnessOfInput = (input: TS.Identifier): Plainness => {
     const uses = needs.variables.filter((use) => use.text === input.text);

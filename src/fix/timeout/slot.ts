@@ -22,6 +22,9 @@ const CALLBACK_NAME = /(?:\bcb|callback|done|handler|listener|resolve)$/i;
 
 const isRecord = (atom: Atom): boolean => atom.kind === 'object' && atom.shape === 'plain';
 
+const isAddress = (atom: Atom): boolean =>
+  atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'constant' && typeof atom.value === 'string');
+
 function roleOf(argument: TS.Expression, value: Value): Role {
   if (literalIn(argument)) return 'options';
   if (value.some(isFunction)) return 'callback';
@@ -69,5 +72,7 @@ export function slotOf(calls: readonly LibraryCall[], candidates: readonly numbe
   const isInstance = (atom: Atom): boolean =>
     (atom.kind === 'object' && atom.inherits.length > 0) || (atom.kind === 'library' && atom.path === REQUEST);
   if (value.some(isInstance)) throw new Blocked('its options are an instance of a class, which a copy would break');
+  if (value.some(isRecord) && value.some(isAddress))
+    throw new Blocked('its argument is an address for some callers, and options for others');
   return { call, index, argument: written[index], value };
 }
