@@ -10,7 +10,7 @@ import type { Machine } from './machine.js';
 import { findMethod, staticsOf } from './members.js';
 import { concat } from './text.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from './types.js';
-import { atomsOf, constant, definedPart, NOTHING, numbersOf, UNDEFINED, union } from './values.js';
+import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union } from './values.js';
 
 export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value, certain: boolean): void {
   const { frame } = machine;
@@ -32,6 +32,11 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   cell.first ??= cell.value;
   if (replaces) frame.assign(cell, value);
   else store(machine, object, cell, value);
+}
+
+export function addTrap(machine: Machine, object: ObjectValue, key: string, code: Value): void {
+  machine.memory.tasks.noteChangeOf(object);
+  (object.traps ??= new Map()).set(key, code);
 }
 
 function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): void {
@@ -64,8 +69,15 @@ export function setMember(
     if (atom.kind === 'function' || atom.kind === 'object') tasks.noteChangeOf(atom);
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
     if (object.kind === 'object') {
-      const setter = findMethod(object.inherits, `set ${name}`);
-      if (setter) machine.call([setter], [object], [value], { node, via: 'direct' });
+      const method = findMethod(object.inherits, `set ${name}`);
+      const setter = method ? [method] : object.traps?.get(`set ${name}`);
+      const trap = object.traps?.get('set');
+      if (setter) machine.call(setter, [object], [value], { node, via: 'direct' });
+      else if (trap)
+        machine.call(trap, UNDEFINED, [name === undefined ? PRIMITIVE : constant(name), value], {
+          node,
+          via: 'direct',
+        });
       else if (name === undefined || object.shape === 'array') {
         object.exact = false;
         if (name !== 'length') store(machine, object, object.others, value);

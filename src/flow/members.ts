@@ -104,7 +104,16 @@ function unkeyed(machine: Machine, others: Value, name: string, node: TS.Node): 
   );
 }
 
+/** What a getter or a proxy's trap gives. Undefined where the object has none for this key. */
+function trapped(machine: Machine, object: ObjectValue, name: string | undefined, node: TS.Node): Value | undefined {
+  const [getter, trap] = [machine.request && object.traps?.get(`get ${name}`), object.traps?.get('get')];
+  const args = getter ? [] : [name === undefined ? PRIMITIVE : constant(name)];
+  return (getter ?? trap) && machine.call(getter ?? trap!, [object], args, { node, via: 'direct' });
+}
+
 function objectMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
+  const computed = object.traps && trapped(machine, object, name, node);
+  if (computed) return computed;
   const isCollection = object.shape === 'array' || object.shape === 'set' || object.shape === 'map';
   const mayChange = isCollection || machine.memory.assignedProperties.has(name);
   const cell: Cell | undefined = object.shape === 'map' ? undefined : object.properties.get(name);
@@ -189,6 +198,7 @@ export function keysOf(object: ObjectValue, seen = new Set<ObjectValue>()): stri
 export function anyMember(machine: Machine, value: Value, node: TS.Node): Value {
   const result = unionOf(value, (atom) => {
     if (atom.kind === 'object') {
+      if (atom.traps?.has('get')) return trapped(machine, atom, undefined, node)!;
       if (atom.shared) noteRead(machine, atom.others);
       const named = unionOf(keysOf(atom), (name) => objectMember(machine, atom, name, node));
       const open = atom.fallback.filter((inner) => inner.kind !== 'object' && inner !== LATER[0]);

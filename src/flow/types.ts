@@ -77,6 +77,8 @@ export interface ObjectValue {
   shared: boolean;
   /** An instance's class, or what a class extends. */
   inherits: Value;
+  /** What runs when a property is used: under `get name` and `set name`, or `get` and `set` for a proxy. */
+  traps?: Map<string, Value>;
   /** A class's scope and instance methods. */
   definition?: { scope: Variables; methods: Map<string, Closure> };
 }

@@ -307,6 +307,7 @@ export const BLOCKED: Record<string, [files: Case['files'], reason: string]> = {
     'called from a constructor at server.ts:',
   ],
   getter: [server(`${LOAD}export const a = { get text() { return load(); } };`, 'load()'), 'a getter'],
+  setter: [server(`${LOAD}const a = { set text(it: string) { load(); } };`, "a.text = 'b'"), 'a setter'],
   field: [server(`${LOAD}export class A { text = load(); }`, 'load()'), 'a class field'],
   'static block': [server(`${LOAD}export class A { static { load(); } }`, 'load()'), 'a static block'],
   default: [server(`${LOAD}export const a = (text = load()) => text;`, 'load()'), "a parameter's default"],

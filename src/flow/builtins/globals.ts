@@ -23,6 +23,7 @@ import {
   unionOf,
   UNKNOWN,
 } from '../values.js';
+import { ACCESSOR_BUILTINS } from './accessors.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';
 import { CONVERTER_BUILTINS } from './converters.js';
@@ -132,6 +133,7 @@ const BUILTINS: Builtins = {
   ...CONVERTER_BUILTINS,
   ...NUMBER_BUILTINS,
   ...OBJECT_BUILTINS,
+  ...ACCESSOR_BUILTINS,
   ...PROMISE_BUILTINS,
   'JSON.stringify': stringify,
   'JSON.parse': parse,

@@ -4,7 +4,7 @@ import { noteUse } from '../blind.js';
 import { isSelector } from '../comparisons.js';
 import { dataIn } from '../data.js';
 import { equalityTest } from '../guards.js';
-import { newArray, newObject, noteMutation, peek, store } from '../heap.js';
+import { newArray, newObject, noteMutation, store } from '../heap.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, findMethod, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
@@ -15,7 +15,6 @@ import {
   constant,
   definedPart,
   FALSE,
-  isFunction,
   LATER,
   PRIMITIVE,
   TRUE,
@@ -143,40 +142,10 @@ export function fromPairs(machine: Machine, shape: 'plain' | 'map', pairs: Value
   return [table];
 }
 
-/** A getter that runs once, as start-up code, when the property is first read. Compilers make exports this way. */
-export function defineGetter(
-  machine: Machine,
-  object: ObjectValue,
-  name: string,
-  getter: () => Value,
-  node: TS.Node,
-): void {
-  const { tasks } = machine.memory;
-  const read = (): Value => machine.call(getter(), [object], [], { node, via: 'import' });
-  tasks.noteChangeOf(object);
-  // Its result outlives the task that happens to read it first.
-  object.properties.set(name, { value: [], lazy: () => machine.atStartup(() => tasks.within(tasks.add(), read)) });
-}
-
-function defineProperty({
-  machine,
-  args: [target = UNKNOWN, key = UNKNOWN, descriptor = UNKNOWN],
-  node,
-}: BuiltinCall): Value {
-  const name = onlyString(key);
-  const getter = peek(descriptor, 'get').filter(isFunction);
-  if (getter.length === 0 || name === undefined) setMember(machine, target, name, peek(descriptor, 'value'), node);
-  else for (const object of atomsOf(target, 'object')) defineGetter(machine, object, name, () => getter, node);
-  return target;
-}
-
 const first = ({ args: [value = UNKNOWN] }: BuiltinCall): Value => value;
 
 export const OBJECT_BUILTINS: Builtins = {
-  ...alike(
-    'Object Object.freeze Object.seal Object.preventExtensions Object.setPrototypeOf structuredClone Proxy',
-    first,
-  ),
+  ...alike('Object Object.freeze Object.seal Object.preventExtensions Object.setPrototypeOf structuredClone', first),
   ...alike('Object.keys Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) =>
     ownKeys(call.machine, first(call), call.node),
   ),
@@ -185,7 +154,6 @@ export const OBJECT_BUILTINS: Builtins = {
     listOf(call.machine, first(call), call.node, ([key, value]) => pairOf(call.machine, call.node, key, value)),
   'Object.fromEntries': (call) => fromPairs(call.machine, 'plain', first(call), call.node),
   'Object.assign': assign,
-  'Object.defineProperty': defineProperty,
   'Object.create': (call) => [{ ...newObject(call.machine, 'plain', call.node), fallback: definedPart(first(call)) }],
   ...alike('Object.hasOwn Reflect.has Object.prototype.hasOwnProperty.call', (call: BuiltinCall) =>
     hasKey(call.machine, first(call), call.args[1] ?? UNKNOWN, call.node),

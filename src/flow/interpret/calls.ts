@@ -94,6 +94,7 @@ function hasOwnMethod(machine: Machine, atom: Atom, name: string, node: TS.Node)
       return (
         !isBuiltinMethod(name) ||
         atom.properties.has(name) ||
+        atom.traps?.has('get') === true ||
         findMethod(atom.inherits, name) !== undefined ||
         (atom.fallback.length > 0 && machine.member([atom], name, node).some(isFunction)) ||
         atom.fallback.some((inner) => inner.kind === 'library' && hasOwnMethod(machine, inner, name, node))

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier } from '../../syntax/nodes.js';
 import { activate } from '../activate.js';
-import { setProperty } from '../assignment.js';
+import { addTrap, setProperty } from '../assignment.js';
 import { finish } from '../events.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
@@ -50,8 +50,9 @@ export function defineClass(machine: Machine, node: TS.ClassLikeDeclaration): Ob
     if (key === undefined) continue;
     const name = ts.isSetAccessor(element) ? `set ${key}` : key;
     const closure = newClosure(machine, element, scope, cls);
-    if (isStatic(element)) cls.properties.set(name, { value: [closure] });
-    else methods.set(name, closure);
+    if (!isStatic(element)) methods.set(name, closure);
+    else if (ts.isSetAccessor(element)) addTrap(machine, cls, name, [closure]);
+    else cls.properties.set(name, { value: [closure] });
   }
   withThis(machine, scope, cls, () => {
     for (const element of node.members) {

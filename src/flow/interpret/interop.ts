@@ -1,5 +1,6 @@
 import type { TS } from '../../project/typescript.js';
-import { defineGetter, spreadInto } from '../builtins/objects.js';
+import { defineExport } from '../builtins/accessors.js';
+import { spreadInto } from '../builtins/objects.js';
 import { itemsOf, newObject, newRecord, peek, settled } from '../heap.js';
 import { exactList } from '../iteration.js';
 import type { Machine } from '../machine.js';
@@ -51,7 +52,7 @@ const defineExports: Helper = (machine, [target = UNKNOWN, getters = UNKNOWN], n
   for (const exports of atomsOf(target, 'object')) {
     exports.properties.set('__esModule', { value: UNKNOWN });
     for (const [name, cell] of atomsOf(getters, 'object')[0]?.properties ?? [])
-      defineGetter(machine, exports, name, () => settled(cell), node);
+      defineExport(machine, exports, name, () => settled(cell), node);
   }
   return UNDEFINED;
 };

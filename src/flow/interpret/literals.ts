@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
+import { addTrap } from '../assignment.js';
 import { spreadInto } from '../builtins/objects.js';
 import { newArray, newObject } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
@@ -18,7 +19,6 @@ export function evaluateObject(machine: Machine, node: TS.ObjectLiteralExpressio
       spreadInto(machine, object, machine.evaluate(property.expression), property);
       continue;
     }
-    if (ts.isSetAccessor(property)) continue;
     const written = literalName(property.name);
     const names = written === undefined ? namesOf(keyOf(machine, property.name)) : [written];
     const value = ts.isPropertyAssignment(property)
@@ -26,7 +26,8 @@ export function evaluateObject(machine: Machine, node: TS.ObjectLiteralExpressio
       : ts.isShorthandPropertyAssignment(property)
         ? machine.evaluate(property.name)
         : [newClosure(machine, property, machine.frame.scope, undefined)];
-    if (names) for (const name of names) object.properties.set(name, { value });
+    if (ts.isSetAccessor(property)) for (const name of names ?? []) addTrap(machine, object, `set ${name}`, value);
+    else if (names) for (const name of names) object.properties.set(name, { value });
     else object.others.value = union(object.others.value, value);
   }
   return [object];
