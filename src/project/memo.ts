@@ -20,18 +20,22 @@ let now = 0;
 
 /** Tells every `perObject` that these objects have changed. */
 export function forget(keys: Iterable<object>): void {
-  now++;
-  for (const key of keys) forgottenAt.set(key, now);
+  const next = now + 1;
+  for (const key of keys) forgottenAt.set(key, (now = next));
 }
 
 /** Remembers a function's answer for each key, for as long as the key lives and is not forgotten. */
 export function perObject<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const answers = new WeakMap<Key, { result: Result; at: number }>();
+  const answers = new WeakMap<Key, Result>();
+  /** For a key that has been forgotten, the `forgottenAt` that its answer came after. */
+  const renewals = new WeakMap<Key, number>();
   return (key) => {
     const known = answers.get(key);
-    if (known && (known.at === now || known.at >= (forgottenAt.get(key) ?? 0))) return known.result;
+    const at = now === 0 ? undefined : forgottenAt.get(key);
+    if ((known !== undefined || answers.has(key)) && (at === undefined || renewals.get(key) === at)) return known as Result;
     const result = compute(key);
-    answers.set(key, { result, at: now });
+    answers.set(key, result);
+    if (at !== undefined) renewals.set(key, at);
     return result;
   };
 }

@@ -8,13 +8,16 @@ const require = createRequire(import.meta.url);
 const loadMember = new Proxy(
   {},
   {
-    get(_target, name: keyof typeof TypeScript, owner: object) {
+    get(_target, name: keyof typeof TypeScript) {
       const value = (require('typescript') as typeof TypeScript)[name];
-      Object.defineProperty(owner, name, { value });
+      Object.defineProperty(members, name, { value });
       return value;
     },
   },
 );
 
+/** Kept on a prototype, so that `ts` itself never changes shape, which would slow every use of it. */
+const members = Object.create(loadMember) as object;
+
 /** The compiler, loaded on first use so that a project with no MCP code never pays for it. Use it inside functions only. */
-export const ts = Object.create(loadMember) as typeof TypeScript;
+export const ts = Object.create(members) as typeof TypeScript;
