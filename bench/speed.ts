@@ -4,8 +4,8 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { ESLint } from 'eslint';
-import type { Place } from './speed/editing.js';
-import { Lab, median, type Usage } from './speed/lab.js';
+import type { Place } from './speed/edits.js';
+import { Lab, quantile, type Usage } from './speed/lab.js';
 import { sizeOf, subjects, type SubjectName } from './speed/subjects.js';
 import { table } from './table.js';
 
@@ -28,6 +28,7 @@ interface Ratio {
 
 const PROJECTS: SubjectName[] = ['desktop-commander', 'generated'];
 const WARM_EDITS = 15;
+const SCATTERED_EDITS = 40;
 
 function compare(what: string, subject: SubjectName, ours: Usage, reference: Usage, targets: Partial<Usage>): Ratio[] {
   return (['cpu', 'memory'] as const).map((measure) => {
@@ -45,30 +46,29 @@ function scaled(lab: Lab, subject: SubjectName): Ratio[] {
   return compare('command / command on generated', subject, large, small, { cpu: 10, memory: 10 });
 }
 
-function afterEdit(lab: Lab, subject: SubjectName, place: Place, what: string): Ratio {
-  const ours = median(lab.editing(subject, WARM_EDITS, place).cpu);
-  return {
-    what: `${what} / command`,
-    subject,
-    measure: 'cpu',
-    ours,
-    reference: lab.cold('command', subject).cpu,
-    target: 0.1,
+const afterEdits =
+  (lab: Lab, place: Place, what: string) =>
+  (subject: SubjectName): Ratio[] => {
+    const { cpu } = lab.editing(subject, place === 'anywhere' ? SCATTERED_EDITS : WARM_EDITS, place, 'cpu');
+    const common = { subject, measure: 'cpu', reference: lab.cold('command', subject).cpu } as const;
+    const median = { ...common, what: `${what} / command`, ours: quantile(cpu, 0.5), target: 0.1 };
+    const slow = { ...common, what: `${what}, 90th percentile / command`, ours: quantile(cpu, 0.9) };
+    return place === 'anywhere' ? [median, slow] : [median];
   };
-}
 
 const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
   command: (lab, { project }) => project.flatMap(besideBaseline('command', lab, { cpu: 0.85, memory: 0.8 })),
   plugin: (lab, { project }) => project.flatMap(besideBaseline('plugin', lab, { cpu: 1.6 })),
   'no-mcp': (lab) => besideBaseline('plugin', lab, { cpu: 1.1 })('no-mcp'),
   'no-sync': (lab, { project }) => project.flatMap(besideBaseline('n/no-sync', lab, {})),
-  warm: (lab, { project }) => project.map((subject) => afterEdit(lab, subject, 'function', 'edit in a function')),
-  rebuild: (lab, { project }) => project.map((subject) => afterEdit(lab, subject, 'file', 'edit at the top level')),
+  warm: (lab, { project }) => project.flatMap(afterEdits(lab, 'function', 'edit in a function')),
+  top: (lab, { project }) => project.flatMap(afterEdits(lab, 'top level', 'edit at the top level')),
+  anywhere: (lab, { project }) => project.flatMap(afterEdits(lab, 'anywhere', 'edit anywhere')),
   code: (lab) => scaled(lab, 'ten-times-code'),
   tools: (lab) => scaled(lab, 'ten-times-tools'),
   edits: (lab, { project, edits }) =>
     project.slice(0, 1).map((subject) => {
-      const { heap } = lab.editing(subject, edits, 'function');
+      const { heap } = lab.editing(subject, edits, 'top level', 'memory');
       const what = `heap after ${edits} edits / after ${Math.ceil(edits / 10)}`;
       return { what, subject, measure: 'memory', ours: heap.at(-1)!, reference: heap[0]!, target: 1.1 };
     }),

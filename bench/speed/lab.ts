@@ -5,7 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { transformSync } from 'esbuild';
 import type { ESLint } from 'eslint';
 import { COMMAND } from '../corpus.js';
-import type { Editing, Place } from './editing.js';
+import type { Editing } from './editing.js';
+import { editsOf, type Place } from './edits.js';
 import { subjects, type SubjectName } from './subjects.js';
 
 /** Seconds of CPU time on all threads, and the peak resident megabytes. */
@@ -41,7 +42,9 @@ process.on('exit', () => writeSync(3, JSON.stringify(process.resourceUsage())));
   editing: transformSync(readFileSync(join(import.meta.dirname, 'editing.ts')), { loader: 'ts' }).code,
 };
 
-export const median = (values: readonly number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+/** The value that this share of them does not exceed. */
+export const quantile = (values: readonly number[], share: number): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)]!;
 
 /** A folder that holds the projects and configurations, and runs the linters on them. */
 export class Lab {
@@ -75,16 +78,15 @@ export class Lab {
     return this.usages.get(key)!;
   }
 
-  editing(subject: SubjectName, edits: number, place: Place): Editing {
-    const { file, after } = subjects[subject].edit;
+  /** Memory is read after a forced collection, which slows the edits that follow. So a run measures one or the other. */
+  editing(subject: SubjectName, edits: number, place: Place, measure: keyof Usage): Editing {
+    const list = join(this.folder, 'edits.json');
+    writeFileSync(list, JSON.stringify(editsOf(subjects[subject], this.rootOf(subject), place, edits)));
     const args = [
-      '--expose-gc',
+      ...(measure === 'memory' ? ['--expose-gc'] : []),
       this.#script('editing'),
       this.#script('standalone'),
-      file,
-      after,
-      String(edits),
-      place,
+      list,
     ];
     return JSON.parse(this.#node(subject, args, [0], TIMEOUT_MS * 4).stdout) as Editing;
   }

@@ -30,7 +30,7 @@ function generated(shape: Partial<Shape>): Subject {
   };
 }
 
-const codeIn = (folder: string): string[] =>
+export const codeIn = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => /\.[jt]s$/.test(file))
     .map((file) => join(folder, file));

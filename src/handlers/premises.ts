@@ -4,7 +4,7 @@ import { isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
 import type { Registered } from './registrations.js';
 import { functionsNamed } from './sources.js';
-import type { Start } from './startup.js';
+import { mayBeCalled, type Start } from './startup.js';
 import { idleClosuresOf, leadingTo } from './sweep.js';
 
 /** The names in an outline that bear on every file. */
@@ -73,7 +73,7 @@ export function premisesOf(machine: Machine, start: Start, found: readonly Regis
       ]),
     ...[...leads].flatMap(([fn, calls]) => [
       fn,
-      calls.length,
+      calls.length || mayBeCalled(machine, fn),
       memory.entered.has(fn),
       idleClosuresOf(machine, fn).length > 0,
     ]),

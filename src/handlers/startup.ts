@@ -77,7 +77,7 @@ export function startOf(machine: Machine): Start {
 }
 
 /** Whether anything but dead code could call a function that no call in the project names. */
-function mayBeCalled(machine: Machine, fn: Fn): boolean {
+export function mayBeCalled(machine: Machine, fn: Fn): boolean {
   const name = functionName(fn);
   if (name === undefined || !(ts.isFunctionDeclaration(fn) || ts.isVariableDeclaration(fn.parent))) return true;
   const { fileName } = fn.getSourceFile();

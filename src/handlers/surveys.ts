@@ -1,3 +1,4 @@
+import { INHERITS } from '../flow/interpret/type-names.js';
 import type { Project } from '../project/types.js';
 import type { Survey } from './find.js';
 import { premisesOf } from './premises.js';
@@ -18,10 +19,17 @@ const latest = new WeakMap<object, Latest>();
 
 function revised({ survey, texts, premises, revisions }: Latest, project: Project): Survey | undefined {
   const { files, grafts = [] } = project;
+  const { outlines, glimpses, consulted } = survey.machine.memory;
+  const read = new Set(Array.from(outlines.keys(), ({ fileName }) => fileName));
   const isCovered = (file: string): boolean => {
-    if (!texts.has(file)) return false;
-    const tree = texts.get(file) === project.text(file) ? 'unchanged' : project.source(file);
-    return tree === 'unchanged' || grafts.some(({ source }) => source === tree);
+    const [before, after] = [texts.get(file), project.text(file)];
+    if (!texts.has(file) || before === after) return texts.has(file);
+    // Parsing is what makes the graft.
+    const tree = read.has(file) && project.source(file);
+    if (tree !== false) return grafts.some(({ source }) => source === tree);
+    // No server imports it, but a computed import or a type may yet lead there.
+    const mayInherit = consulted.size > 0 && [before, after].some((text) => INHERITS.test(text ?? ''));
+    return !mayInherit && !glimpses.some((glimpse) => glimpse.files.includes(file));
   };
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
   survey.machine.project = project;

@@ -32,7 +32,8 @@ export function perObject<Key extends object, Result>(compute: (key: Key) => Res
   return (key) => {
     const known = answers.get(key);
     const at = now === 0 ? undefined : forgottenAt.get(key);
-    if ((known !== undefined || answers.has(key)) && (at === undefined || renewals.get(key) === at)) return known as Result;
+    if ((known !== undefined || answers.has(key)) && (at === undefined || renewals.get(key) === at))
+      return known as Result;
     const result = compute(key);
     answers.set(key, result);
     if (at !== undefined) renewals.set(key, at);

@@ -186,6 +186,14 @@ describe('an edit that reaches further gives the findings of a new analysis', ()
       `interface Job { run(): void }\nclass Slow «|implements Job» { run() { slow(); } }\nconst start = (it: Job) => it.run();\n${tool('run', 'start(outside());')}`,
     ],
     [
+      'a class that nothing imports, for a type',
+      {
+        'slow.ts': `import type { Job } from './job.js';\n${SLOW}class Slow «|implements Job» { run() { slow(); } }`,
+        'job.ts': 'export interface Job { run(): void }',
+        'server.ts': `import type { Job } from './job.js';\nconst start = (it: Job) => it.run();\n${tool('run', 'start(outside());')}`,
+      },
+    ],
+    [
       'a patch of a library',
       `«|globalThis.fetch = slow;»\n${tool('run', `await globalThis.fetch('https://example.org');`)}`,
     ],
@@ -225,4 +233,11 @@ describe('an edit that reaches further gives the findings of a new analysis', ()
   ])('%s', (_, code) => {
     expect(revisionsOf(code)).toContain(false);
   });
+});
+
+test('an edit of a file that no server imports keeps the model', () => {
+  const root = folderWith({ 'server.ts': SERVER + SLOW + tool('run', 'slow();'), 'page.ts': 'alert(1);' });
+  const edited = new Workspace(root, { isEdited: true });
+  const last = Analysis.of(edited.snapshot());
+  expect(isRevision(Analysis.of(edited.snapshot(new Map([[join(root, 'page.ts'), 'alert(2);']]))), last)).toBe(true);
 });

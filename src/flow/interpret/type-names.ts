@@ -100,13 +100,14 @@ export function heritageOf(node: TS.ClassLikeDeclaration | TS.InterfaceDeclarati
   return node.heritageClauses?.flatMap((clause) => clause.types) ?? [];
 }
 
+/** A file that does not match this has no subtypes. */
+export const INHERITS = /\b(?:extends|implements)\b/;
+
 /** The project's classes that extend or implement a type, at any remove. */
 export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.ClassLikeDeclaration[] {
   if (!machine.memory.subtypes) {
     const subtypes = (machine.memory.subtypes = new Map<TS.Node | string, TS.ClassLikeDeclaration[]>());
-    for (const cls of machine.project
-      .filesMatching(/\b(?:extends|implements)\b/)
-      .flatMap((file) => classesIn(machine, file))) {
+    for (const cls of machine.project.filesMatching(INHERITS).flatMap((file) => classesIn(machine, file))) {
       const ancestors = new Set<TS.Node>([cls]);
       for (const ancestor of ancestors) {
         if (ancestor !== cls) subtypes.set(ancestor, [...(subtypes.get(ancestor) ?? []), cls]);
