@@ -19,6 +19,7 @@ function undo({ memory, startupEfforts }: Machine, { tasks, isStale, isEdited }:
   const { instances, annotated, consulted } = memory;
   const lists = [...Array.from(instances, ([cls, made]) => [cls.node, [cls, ...made]] as const), ...annotated];
   if (lists.some(([type, atoms]) => consulted.has(type) && atoms.some(isStale))) return false;
+  for (const [fn, closures] of memory.closures) if (closures.some(isStale)) memory.requestEfforts.delete(fn);
   for (const made of [instances, annotated, memory.closures] as Map<object, Value>[]) {
     for (const [key, atoms] of made) {
       const staying = atoms.filter((atom) => !isStale(atom));
