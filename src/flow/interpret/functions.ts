@@ -49,17 +49,24 @@ function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
 
 const hasMarks = perObject(({ text }: TS.SourceFile) => text.includes('@mcp-lint'));
 
+interface Traits {
+  readonly usesThis: boolean;
+  readonly support?: string;
+  /** The function's comment may say what the settings could. */
+  readonly marked?: 'limiter' | 'guard';
+}
+
+const [WITH_THIS, WITHOUT_THIS] = [{ usesThis: true }, { usesThis: false }];
+
 /** What is worth knowing of a function on every call. */
-const traitsOf = perObject((node: TS.Node) => {
+const traitsOf = perObject((node: TS.Node): Traits => {
   const source = node.getSourceFile();
+  const usesThis = outlineOf(source).usesThis.has(node);
+  if (!hasMarks(source)) return usesThis ? WITH_THIS : WITHOUT_THIS;
   const holder = ts.isVariableDeclaration(node.parent) ? node.parent.parent.parent : node;
-  const comment = hasMarks(source) ? source.text.slice(holder.pos, holder.getStart(source)) : '';
-  return {
-    usesThis: outlineOf(source).usesThis.has(node),
-    support: supportPathOf(node),
-    // The function's comment may say what the settings could.
-    marked: /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as 'limiter' | 'guard' | undefined,
-  };
+  const comment = source.text.slice(holder.pos, holder.getStart(source));
+  const marked = /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as Traits['marked'];
+  return { usesThis, support: supportPathOf(node, comment), marked };
 });
 
 /** What the settings promise of a function, whatever its body does. */

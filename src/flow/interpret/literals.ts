@@ -53,6 +53,8 @@ export function evaluateArray(machine: Machine, node: TS.ArrayLiteralExpression)
 const OPEN_POSITIONS = 3;
 
 export function evaluateArguments(machine: Machine, nodes: readonly TS.Expression[] = [], callee = ''): Value[] {
+  // Events keep these lists, and one that is built by `push` takes several times the room.
+  if (!nodes.some(ts.isSpreadElement)) return nodes.map((node) => machine.evaluate(node));
   const args: Value[] = [];
   for (const node of nodes) {
     if (!ts.isSpreadElement(node)) {
