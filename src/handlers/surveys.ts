@@ -7,6 +7,9 @@ import { revise } from './revise.js';
 /** Revisions leave a little behind, which an analysis from the start clears away. */
 const MAX_REVISIONS = 200;
 
+/** More changed nodes than this make a new file rather than an edit. */
+const MAX_CHANGES = 1000;
+
 interface Latest {
   readonly survey: Survey;
   readonly texts: ReadonlyMap<string, string | undefined>;
@@ -32,12 +35,9 @@ function revised({ survey, texts, premises, revisions }: Latest, project: Projec
     return !mayInherit && !glimpses.some((glimpse) => glimpse.files.includes(file));
   };
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
+  const changed = grafts.flatMap((graft) => graft.changed);
   survey.machine.project = project;
-  return revise(
-    survey,
-    premises,
-    grafts.flatMap(({ changed }) => changed),
-  );
+  return changed.length <= MAX_CHANGES ? revise(survey, premises, changed) : undefined;
 }
 
 /** The project's last survey brought up to date or, where that cannot be done, a new one. */

@@ -51,10 +51,10 @@ function replacement(owner: TS.Node, added: TS.Node): Update {
 
 function openListUpdate(owner: TS.Node, old: List, fresh: List): Update {
   const [before, after] = [old.map((node) => node.getText()), fresh.map((node) => node.getText())];
-  const surviving = new Set(after);
+  const [known, surviving] = [new Set(before), new Set(after)];
   let next = 0;
   const members = fresh.map((twin, position): { node: TS.Node; update: Update } => {
-    const same = before.indexOf(after[position]!, next);
+    const same = known.has(after[position]!) ? before.indexOf(after[position]!, next) : -1;
     const candidates = same >= 0 ? [same] : Array.from({ length: LOOK_AHEAD }, (_, offset) => next + offset);
     for (const index of candidates) {
       if (index >= old.length || (same < 0 && surviving.has(before[index]!))) break;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Analysis } from '../../dist/src/eslint/analysis.js';
+import { MAX_TREE_DEPTH } from '../../dist/src/project/limits.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { folderWith } from '../project/files.js';
 import { SERVER } from '../support/marked.js';
@@ -10,6 +11,7 @@ const SLOW = `import { readFileSync } from 'node:fs';\nfunction slow() { readFil
 const tool = (name: string, body: string) => `server.registerTool('${name}', {}, async (args) => { ${body} });\n`;
 const LOW_LEVEL = `import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { MAX_TREE_DEPTH } from '../../dist/src/project/limits.js';
 const low = new Server({ name: 'low', version: '1' });\n`;
 
 /** `«a|b»` reads `a` before the edit and `b` after it. Code that is no record of files stands in server.ts. */
@@ -240,4 +242,24 @@ test('an edit of a file that no server imports keeps the model', () => {
   const edited = new Workspace(root, { isEdited: true });
   const last = Analysis.of(edited.snapshot());
   expect(isRevision(Analysis.of(edited.snapshot(new Map([[join(root, 'page.ts'), 'alert(2);']]))), last)).toBe(true);
+});
+
+test.each([
+  ['the far end of a long chain', (end: string) => `const sum = ${end}${' + 1'.repeat(MAX_TREE_DEPTH - 10)};`],
+  [
+    'deeply nested blocks',
+    (end: string) => `${'{'.repeat(MAX_TREE_DEPTH - 10)}${end}${'}'.repeat(MAX_TREE_DEPTH - 10)}`,
+  ],
+  [
+    'every one of many statements',
+    (end: string) => Array.from({ length: 20_000 }, (_, index) => `${end} + ${index};`).join('\n'),
+  ],
+])('an edit of %s gives the report of a new analysis', (_, code) => {
+  const textWith = (end: string) => SERVER + SLOW + tool('run', 'slow();') + code(end);
+  const root = folderWith({ 'server.ts': textWith('1') });
+  const [file, edited] = [join(root, 'server.ts'), new Workspace(root, { isEdited: true })];
+  Analysis.of(edited.snapshot());
+  const texts = new Map([[file, textWith('22')]]);
+  const expected = reportOf(Analysis.of(new Workspace(root).snapshot(texts)), file);
+  expect(reportOf(Analysis.of(edited.snapshot(texts)), file)).toEqual(expected);
 });

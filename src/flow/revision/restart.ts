@@ -56,18 +56,21 @@ function relink(machine: Machine, source: TS.SourceFile, module: Module, names: 
   return links;
 }
 
+/** An order after one and before another. Tasks that ran in the usual way are at least 1 apart. */
+const between = (previous: number | undefined, { order }: Task): number =>
+  previous === undefined ? order - 0.5 : order > previous ? (previous + order) / 2 : previous + 0.5;
+
 /** The statements of a module that are new or undone. A new one takes its place between its neighbours. */
 function jobsIn(machine: Machine, source: TS.SourceFile, module: Module): Job[] {
   const { frame, tasks, loading } = module;
   const known = source.statements.map((statement) => tasks.get(statement));
   const present = new Set<TS.Statement>(source.statements);
   for (const statement of tasks.keys()) if (!present.has(statement)) tasks.delete(statement);
-  let previous = 0;
+  let previous: number | undefined;
   return source.statements.flatMap((statement, index) => {
-    const next = known[index] ?? known.slice(index).find(Boolean);
-    const between = previous && next ? (previous + next.order) / 2 : previous + 0.5;
-    const order = (previous = known[index]?.order ?? (previous ? between : (next ?? loading).order - 0.5));
-    if (known[index]?.isUndone === false) return [];
+    const task = known[index];
+    const order = (previous = task?.order ?? between(previous, known.slice(index).find(Boolean) ?? loading));
+    if (task && !task.isUndone) return [];
     const work = (): void => {
       Object.assign(frame, { alive: true, doomed: false });
       executeTask(machine, module, statement, order);
