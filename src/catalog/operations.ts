@@ -46,6 +46,8 @@ export interface Deadline {
   stops?: readonly string[];
   /** Paths to assign or call that set one for every call, such as `axios.defaults.timeout`. */
   globals?: readonly string[];
+  /** Paths to call with a function that may change the options of every call. */
+  hooks?: readonly string[];
   /** The finite default. */
   defaultMs?: number;
   /** The options end the wait for headers, and not a body that keeps dripping. */

@@ -9,8 +9,8 @@ import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '
 import { atomsOf, definedPart, LATER, merge } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { append, perObject } from '../project/memo.js';
-import { ts } from '../project/typescript.js';
-import { consumerOf } from '../syntax/nodes.js';
+import { ts, type TS } from '../project/typescript.js';
+import { consumerOf, findInBody, isAssignmentOperator, literalName } from '../syntax/nodes.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf, spellsOption } from './options.js';
@@ -124,6 +124,20 @@ const timeIn = (given: Value, { options = [] }: Deadline): Value =>
     atom.kind === 'object' ? options.flatMap((name) => definedPart(peekPath([atom], name))) : atom,
   );
 
+/** Whether a function that sees the options of every call, or one that it calls, writes one of these. */
+function setsOption(hook: Event, names: readonly (string | undefined)[]): boolean {
+  const callbacks = hook.activation.events.flatMap((it) =>
+    it.kind === 'call' && it.library === hook ? it.callee : [],
+  );
+  const writes = (node: TS.Node): boolean => {
+    const target = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind) ? node.left : node;
+    if (target !== node) return ts.isPropertyAccessExpression(target) && names.includes(target.name.text);
+    const spreadsOptions = ts.isObjectLiteralExpression(node) && node.properties.some(ts.isSpreadAssignment);
+    return spreadsOptions && node.properties.some(({ name }) => name && names.includes(literalName(name)));
+  };
+  return [...causedBy(callbacks)].some(({ node }) => findInBody(node, writes));
+}
+
 /** Why a call may wait without end. `option` is the one at fault. */
 export type MissingDeadline = { cause: 'none' | 'cancelOnly' } | { cause: 'ignored' | 'off'; option: string };
 
@@ -137,6 +151,9 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   if (options.some(({ value }) => !value.every(isOff))) return undefined;
   const signal = deadline.signal ? optionOf(call, deadline.signal) : [];
   if (isTimedSignal(model, signal) || deadline.ofDriver?.some((name) => spellsOption(call, name))) return undefined;
+
+  const hooks = deadline.hooks?.flatMap((path) => model.usesOf(path)).filter((use) => appliesTo(call, use));
+  if (hooks?.some((hook) => setsOption(hook, [...(deadline.options ?? []), deadline.signal]))) return undefined;
 
   const globals = (deadline.globals ?? [])
     .flatMap((path) => model.usesOf(path))

@@ -125,6 +125,16 @@ new McpServer({ name: 'other', version: '1' }).registerTool('twice', { inputSche
     verdict: 'safe',
     has: 'async ({ n }, context) =>',
   },
+  'a built-in function that is kept, and so may be sent back': {
+    top: sum('total = [Math.min, Math.max][i % 2]!(total, i)'),
+    body: 'sum(n);',
+    ...SLICES,
+  },
+  'built-in functions that are called or are callbacks': {
+    top: sum("total += Math.max(...String(i).split('').map(Number)) * Math.PI"),
+    body: 'sum(n);',
+    verdict: 'safe',
+  },
   'a thrown error': {
     top: sum("if (i > 9) throw new RangeError('big'); else total++"),
     body: 'sum(n);',

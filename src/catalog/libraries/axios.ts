@@ -21,6 +21,7 @@ function clientRows(owner: string): Rows {
       options: ['timeout'],
       signal: 'signal',
       globals: [...new Set([`${owner}.defaults.timeout`, 'axios.defaults.timeout'])],
+      hooks: [`${owner}.interceptors.request.use`],
       headersOnly: true,
     },
     bases: [{ option: 'baseURL', overridable: { unlessFalse: 'allowAbsoluteUrls' } }],

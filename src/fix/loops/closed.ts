@@ -2,7 +2,15 @@ import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
-import { consumerOf, isAssignmentOperator, isAsync, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
+import {
+  consumerOf,
+  isAssignmentOperator,
+  isAsync,
+  isFunctionNode,
+  isOperation,
+  isWrapper,
+  unwrap,
+} from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 
 /** Globals that mean the same in a worker, and make only values that can be sent back. */
@@ -86,6 +94,15 @@ function isError(thrown: TS.Expression): boolean {
   return ts.isCatchClause(parent) || (!!initializer && ts.isCallOrNewExpression(initializer) && isError(initializer));
 }
 
+/** Whether a built-in function is taken as a value, which could not be sent back. */
+function isKeptBuiltIn(global: TS.Identifier): boolean {
+  const value = isAccess(global.parent) && global.parent.expression === global ? global.parent : global;
+  const user = consumerOf(value);
+  if (/(?:^|\.)(?:[A-Z][A-Z\d_]*|Infinity|NaN|undefined)$/.test(value.getText())) return false;
+  if (ts.isCallOrNewExpression(user)) return unwrap(user.expression) !== value && !TAKES_CALLBACK.test(methodOf(user));
+  return !isAccess(user) && !isOperation(user, ts.SyntaxKind.InstanceOfKeyword);
+}
+
 /** Syntax that depends on its place, or that compilers turn into calls of their own helpers, which a worker lacks. */
 function isUnportable(node: TS.Node): boolean {
   const { SyntaxKind } = ts;
@@ -135,7 +152,7 @@ function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
     if (!ts.isIdentifier(node) || !isVariableName(node)) return ts.forEachChild(node, visit);
 
     const declaration = declarationOf(node);
-    if (declaration ? isInside(nodes, declaration) : PORTABLE_GLOBAL.test(node.text)) return;
+    if (declaration ? isInside(nodes, declaration) : PORTABLE_GLOBAL.test(node.text) && !isKeptBuiltIn(node)) return;
     const isHelper = declaration && ts.isFunctionDeclaration(declaration) && ts.isSourceFile(declaration.parent);
     if (isHelper && !needs.functions.includes(declaration)) {
       needs.functions.push(declaration);
