@@ -18,6 +18,7 @@ import { dependentsOf, exportedName, sourceOf } from './modules.js';
 import { checkOutsiders } from './outsiders.js';
 import { admitsPromise } from './signatures.js';
 import { IN_ORDER } from './support.js';
+import { checkDescriptor, checkTrap } from './traps.js';
 
 /** The language and common libraries call these, and wait for none. */
 const IMPLICIT = /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
@@ -51,6 +52,7 @@ export class Uses {
     private readonly model: Model,
     private readonly fn: Fn,
   ) {
+    checkTrap(model, fn);
     const exported = ts.isFunctionDeclaration(fn) ? exportedName(fn) : exportAt(fn);
     if (ts.isMethodDeclaration(fn) && exported === undefined) this.#member(literalName(fn.name), fn);
     else if (fn.name && ts.isIdentifier(fn.name) && !ts.isMethodDeclaration(fn)) this.#variable(fn.name);
@@ -119,6 +121,7 @@ export class Uses {
   #member(name: string | undefined, member: TS.Node): void {
     if (name === undefined) return void this.#escapes.push(member);
     if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${describePlace(member)} is called implicitly`);
+    checkDescriptor(member);
     if (ts.isObjectLiteralExpression(member.parent) && !ts.isCallOrNewExpression(takerOf(member.parent))) {
       this.#checkHolder(member);
     }
