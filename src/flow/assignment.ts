@@ -39,6 +39,11 @@ export function addTrap(machine: Machine, object: ObjectValue, key: string, code
   (object.traps ??= new Map()).set(key, code);
 }
 
+function setterOf({ inherits, traps }: ObjectValue, name: string): Value | undefined {
+  const method = findMethod(inherits, `set ${name}`);
+  return method ? [method] : traps?.get(`set ${name}`);
+}
+
 function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): void {
   if (/^(?:href|host|hostname)$/.test(name)) memory.tasks.seal();
   if (name === 'href') [url.href, url.base] = [union(url.href, value), undefined];
@@ -69,8 +74,7 @@ export function setMember(
     if (atom.kind === 'function' || atom.kind === 'object') tasks.noteChangeOf(atom);
     const object = atom.kind === 'function' ? staticsOf(machine, atom) : atom;
     if (object.kind === 'object') {
-      const method = findMethod(object.inherits, `set ${name}`);
-      const setter = method ? [method] : object.traps?.get(`set ${name}`);
+      const setter = name === undefined ? undefined : setterOf(object, name);
       const trap = object.traps?.get('set');
       if (setter) machine.call(setter, [object], [value], { node, via: 'direct' });
       else if (trap)

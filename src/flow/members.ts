@@ -1,5 +1,6 @@
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { literalName } from '../syntax/nodes.js';
+import { findInBody, literalName } from '../syntax/nodes.js';
 import { holdsCode } from './code.js';
 import { isSelector, offerNames } from './comparisons.js';
 import { bulkMember, memberOfInput, urlMember } from './data-members.js';
@@ -104,9 +105,15 @@ function unkeyed(machine: Machine, others: Value, name: string, node: TS.Node): 
   );
 }
 
+const makesCalls = perObject((fn: TS.Node) => findInBody(fn, ts.isCallOrNewExpression) !== undefined);
+
+/** A getter that only hands a value on, as a compiled export's does, need not run again in each request. */
+const doesWork = (atom: Atom): boolean => atom.kind === 'function' && makesCalls(atom.node);
+
 /** What a getter or a proxy's trap gives. Undefined where the object has none for this key. */
 function trapped(machine: Machine, object: ObjectValue, name: string | undefined, node: TS.Node): Value | undefined {
-  const [getter, trap] = [machine.request && object.traps?.get(`get ${name}`), object.traps?.get('get')];
+  const defined = machine.request && name !== undefined ? object.traps?.get(`get ${name}`) : undefined;
+  const [getter, trap] = [defined?.some(doesWork) ? defined : undefined, object.traps?.get('get')];
   const args = getter ? [] : [name === undefined ? PRIMITIVE : constant(name)];
   return (getter ?? trap) && machine.call(getter ?? trap!, [object], args, { node, via: 'direct' });
 }

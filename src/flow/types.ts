@@ -79,6 +79,8 @@ export interface ObjectValue {
   inherits: Value;
   /** What runs when a property is used: under `get name` and `set name`, or `get` and `set` for a proxy. */
   traps?: Map<string, Value>;
+  /** A proxy's target. */
+  proxied?: Value;
   /** A class's scope and instance methods. */
   definition?: { scope: Variables; methods: Map<string, Closure> };
 }

@@ -35,5 +35,54 @@ describe('code that runs when a property is used is followed', () => {
     ),
     "a proxy's apply trap": sample('const run = new Proxy(() => {}, { apply: () => load() });', 'run();'),
     'the target of a proxy': sample('const store = new Proxy({ load }, { set: () => true });', 'store.load();'),
+    'a getter that constructs': sample(
+      `class Notes { text = load(); }\n${DEFINED.replace('load()', 'new Notes()')}`,
+      'String(state.notes);',
+    ),
+    'a getter with no body yet': sample(`Object.defineProperty({}, 'notes', { get(); });`, 'load();'),
+    'a value that is defined over a setter': sample(
+      SETTER,
+      `Object.defineProperty(state, 'notes', { value: 1 });`,
+      false,
+    ),
+    'a value that is defined on a proxy': sample(
+      WATCHED,
+      `Object.defineProperty(state, 'notes', { value: 1 });`,
+      false,
+    ),
+    'a call that a trap answers itself': sample('const run = new Proxy(load, { apply: () => 1 });', 'run();', false),
+    'a call that a trap passes on': sample(
+      'const run = new Proxy(load, { apply: (target, self, list) => Reflect.apply(target, self, list) });',
+      'run();',
+    ),
+    'a member of a function whose calls are trapped': sample(
+      'const raw = Object.assign(() => {}, { load });\nconst run = new Proxy(raw, { apply: () => 1 });',
+      'run.load();',
+    ),
+    'a method that a trap replaces': sample(
+      'const store = new Proxy({ load }, { get: () => () => 1 });',
+      'store.load();',
+      false,
+    ),
+    'a method that a trap reflects': sample(
+      'const store = new Proxy({ load }, { get: (target, key) => Reflect.get(target, key) });',
+      'store.load();',
+    ),
+  });
+});
+
+describe('a trap that wraps a call counts as any wrapper does', () => {
+  testSamples('require-timeout', {
+    'it adds a deadline': `${SERVER}const get = new Proxy(fetch, {
+  apply: (target, _, [url]) => target(url, { signal: AbortSignal.timeout(500) }),
+});\n${tool('', `await get('https://example.org');`)}`,
+  });
+  testSamples('no-unvalidated-url', {
+    'it checks the address': `${SERVER}const api = new Proxy({ get: (url) => fetch(url) }, {
+  get: (target, key) => (url) => {
+    if (new URL(url).hostname !== 'example.org') throw new Error();
+    return target[key](url);
+  },
+});\n${tool('url: z.string()', 'await api.get(args.url);')}`,
   });
 });

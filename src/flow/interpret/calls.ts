@@ -151,8 +151,12 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
 
   const calls: (() => Value)[] = [];
   let isLost = rest.includes(UNKNOWN[0]!) || (owners.length === 0 && rest.every((atom) => atom === LATER[0]));
+  let intercepted: Value | undefined;
   for (const owner of owners) {
+    if (intercepted?.includes(owner)) continue;
     const method = machine.member([owner], name, place);
+    // A proxy comes before its target, whose method it may have wrapped.
+    if (owner.kind === 'object' && owner.proxied && method.every(isFunction)) intercepted = owner.proxied;
     if (
       method.some(
         (atom) =>
