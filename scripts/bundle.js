@@ -6,13 +6,7 @@ import { buildSync } from 'esbuild';
 const outdir = 'dist/src/bundle';
 
 rmSync(outdir, { recursive: true, force: true });
-buildSync({
-  entryPoints: { main: 'src/cli/main.ts', plugin: 'src/eslint/plugin.ts' },
-  outdir,
-  bundle: true,
-  splitting: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
-  target: 'node20.19',
-});
+const common = { outdir, bundle: true, packages: 'external', platform: 'node', format: 'esm', target: 'node20.19' };
+// The command loads only the parts that its options need. The plugin needs all, which is quicker in one piece.
+buildSync({ ...common, entryPoints: { main: 'src/cli/main.ts' }, splitting: true });
+buildSync({ ...common, entryPoints: { plugin: 'src/eslint/plugin.ts' } });

@@ -136,15 +136,21 @@ export const inputsIn = (value: Value): Input[] => dataIn(value).filter((data) =
 
 export const bulksIn = (value: Value): Bulk[] => dataIn(value).filter((data) => data.kind === 'bulk');
 
+function indexOfView(data: readonly Data[], one: Data): number {
+  const { views, tags, cleared } = one;
+  for (let index = 0; index < data.length; index++) {
+    const other = data[index]!;
+    if (other.tags === tags && other.views === views && (!other.cleared || !cleared || other === one)) return index;
+  }
+  return -1;
+}
+
 /** Of the views that differ only in what was checked, the least checked speaks for all. */
 export function newText(parts: readonly Value[]): Text {
   const data: Data[] = [];
   for (const part of parts) {
     for (const one of dataIn(part)) {
-      const index = data.findIndex(
-        (other) =>
-          other.views === one.views && other.tags === one.tags && (!other.cleared || !one.cleared || other === one),
-      );
+      const index = indexOfView(data, one);
       if (index < 0 && data.length < MAX_DATA_IN_TEXT) data.push(one);
       else if (index >= 0 && !one.cleared) data[index] = one;
     }
@@ -158,17 +164,24 @@ function textOf(parts: readonly Value[], data: readonly Data[]): Text {
 
 const MAX_DATA_IN_TEXT = 64;
 
+function remembered(data: Data, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
+  let changed = done.get(data);
+  if (!changed) done.set(data, (changed = change(data)));
+  return changed;
+}
+
 function mapText(text: Text, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
   // Texts share their parts, so each is rebuilt once.
   let changed = done.get(text);
   if (changed) return changed;
-  const data = text.data.map(change);
-  changed = data.every((one, index) => one === text.data[index])
-    ? text
-    : textOf(
-        text.parts.map((part) => mapData(part, change, done)),
-        data.length > 1 ? [...new Set(data)] : data,
-      );
+  const data = mapData(text.data, change, done) as readonly Data[];
+  changed =
+    data === text.data
+      ? text
+      : textOf(
+          text.parts.map((part) => mapData(part, change, done)),
+          data,
+        );
   done.set(text, changed);
   return changed;
 }
@@ -179,7 +192,7 @@ export function mapData(value: Value, change: (data: Data) => Data, done?: WeakM
   for (let index = 0; index < value.length; index++) {
     const atom = value[index]!;
     let changed = atom;
-    if (atom.kind === 'input' || atom.kind === 'bulk') changed = change(atom);
+    if (atom.kind === 'input' || atom.kind === 'bulk') changed = done ? remembered(atom, change, done) : change(atom);
     else if (atom.kind === 'text' && atom.data.length > 0) changed = mapText(atom, change, (done ??= new Map()));
     if (changed !== atom) (result ??= value.slice())[index] = changed;
   }

@@ -86,6 +86,7 @@ export function limitOf(bound: Value): number {
 
 /** `value <= bound`. */
 export function boundTest(value: Value, bound: Value, checks: Checks): Value {
+  if (value.every((atom) => atom.kind === 'unknown' || atom.kind === 'constant')) return PRIMITIVE;
   const limit = limitOf(bound);
   const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
   const judge: Judge = (data) => {

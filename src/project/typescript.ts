@@ -5,11 +5,13 @@ export type { default as TS } from 'typescript';
 
 const require = createRequire(import.meta.url);
 
+let compiler: typeof TypeScript | undefined;
+
 const loadMember = new Proxy(
   {},
   {
     get(_target, name: keyof typeof TypeScript) {
-      const value = (require('typescript') as typeof TypeScript)[name];
+      const value = (compiler ??= require('typescript') as typeof TypeScript)[name];
       Object.defineProperty(members, name, { value });
       return value;
     },

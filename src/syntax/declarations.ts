@@ -22,21 +22,25 @@ function addImports(found: Map<string, TS.Declaration>, { importClause: clause }
   else for (const element of bindings.elements) found.set(element.name.text, element);
 }
 
+const declaringOf = byKind({
+  variables: ['VariableStatement'],
+  imports: ['ImportDeclaration'],
+  function: ['FunctionDeclaration'],
+  other: ['ClassDeclaration', 'EnumDeclaration', 'ModuleDeclaration', 'ImportEqualsDeclaration'],
+});
+
 function addLexical(found: Map<string, TS.Declaration>, statements: readonly TS.Statement[]): void {
   for (const statement of statements) {
-    if (ts.isVariableStatement(statement)) {
-      if (!isBlockScoped(statement.declarationList)) continue;
-      for (const declaration of statement.declarationList.declarations) addBinding(found, declaration);
-    } else if (ts.isImportDeclaration(statement)) addImports(found, statement);
-    else if (ts.isFunctionDeclaration(statement)) {
-      if (statement.name && statement.body) found.set(statement.name.text, statement);
-    } else if (
-      ts.isClassDeclaration(statement) ||
-      ts.isEnumDeclaration(statement) ||
-      ts.isModuleDeclaration(statement) ||
-      ts.isImportEqualsDeclaration(statement)
-    ) {
-      if (statement.name && !found.has(statement.name.text)) found.set(statement.name.text, statement);
+    const kind = declaringOf(statement);
+    if (kind === 'variables') {
+      const list = (statement as TS.VariableStatement).declarationList;
+      if (isBlockScoped(list)) for (const declaration of list.declarations) addBinding(found, declaration);
+    } else if (kind === 'imports') addImports(found, statement as TS.ImportDeclaration);
+    else if (kind) {
+      const declaration = statement as TS.FunctionDeclaration;
+      const name = declaration.name?.text;
+      if (name !== undefined && (kind === 'function' ? declaration.body : !found.has(name)))
+        found.set(name, declaration);
     }
   }
 }

@@ -1,29 +1,29 @@
 import { ts, type TS } from '../project/typescript.js';
 import { byKind, FUNCTION_KINDS } from './by-kind.js';
 
+const wrappingOf = byKind({
+  wrapper: [
+    'ParenthesizedExpression',
+    'AsExpression',
+    'NonNullExpression',
+    'SatisfiesExpression',
+    'TypeAssertionExpression',
+    'ExpressionWithTypeArguments',
+  ],
+  operation: ['BinaryExpression'],
+});
+
+type Wrapper = TS.Expression & { expression: TS.Expression };
+
 /** Parentheses and TypeScript's casts, which change no value. */
-export function isWrapper(node: TS.Node): node is TS.Expression & { expression: TS.Expression } {
-  const { SyntaxKind } = ts;
-  switch (node.kind) {
-    case SyntaxKind.ParenthesizedExpression:
-    case SyntaxKind.AsExpression:
-    case SyntaxKind.NonNullExpression:
-    case SyntaxKind.SatisfiesExpression:
-    case SyntaxKind.TypeAssertionExpression:
-    case SyntaxKind.ExpressionWithTypeArguments:
-      return true;
-    default:
-      return false;
-  }
-}
+export const isWrapper = (node: TS.Node): node is Wrapper => wrappingOf(node) === 'wrapper';
 
 /** The expression inside parentheses, casts and the `(0, f)` that compilers emit. */
 export function unwrap(node: TS.Expression): TS.Expression {
-  for (;;) {
-    if (isWrapper(node)) node = node.expression;
-    else if (isOperation(node, ts.SyntaxKind.CommaToken) && ts.isNumericLiteral(node.left)) node = node.right;
-    else return node;
-  }
+  const wrapping = wrappingOf(node);
+  if (wrapping === undefined) return node;
+  if (wrapping === 'wrapper') return unwrap((node as Wrapper).expression);
+  return isOperation(node, ts.SyntaxKind.CommaToken) && ts.isNumericLiteral(node.left) ? unwrap(node.right) : node;
 }
 
 /** The node that uses this one's value, past parentheses and casts. */
@@ -60,10 +60,13 @@ export const isAsync = (node: TS.Node): boolean => hasModifier(node, ts.SyntaxKi
 export const contains = (outer: TS.Node, inner: TS.Node): boolean =>
   outer.pos <= inner.pos && inner.end <= outer.end && outer.getSourceFile() === inner.getSourceFile();
 
+const namingOf = byKind({
+  literal: ['Identifier', 'PrivateIdentifier', 'StringLiteral', 'NoSubstitutionTemplateLiteral', 'NumericLiteral'],
+});
+
 /** The text of a name that is written out; undefined for a computed one or a pattern. */
 export function literalName(name: TS.Node | undefined): string | undefined {
-  if (!name) return undefined;
-  return ts.isMemberName(name) || ts.isStringLiteralLike(name) || ts.isNumericLiteral(name) ? name.text : undefined;
+  return name && namingOf(name) && (name as TS.Identifier).text;
 }
 
 /** The first node at or under `root` that passes the test, leaving out nested functions. */

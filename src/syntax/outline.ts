@@ -1,5 +1,6 @@
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { byKind } from './by-kind.js';
 import { declarationOf } from './declarations.js';
 import { enclosingFunction, isAssignmentOperator, isFunctionNode, literalName, unwrap } from './nodes.js';
 
@@ -72,6 +73,20 @@ function noteCall(outline: Outline, call: TS.CallExpression | TS.NewExpression):
   }
 }
 
+const interestOf = byKind({
+  leaf: ['Identifier'],
+  this: ['ThisKeyword', 'SuperKeyword'],
+  string: ['StringLiteral', 'NoSubstitutionTemplateLiteral'],
+  call: ['CallExpression', 'NewExpression'],
+  binary: ['BinaryExpression'],
+  unary: ['PrefixUnaryExpression', 'PostfixUnaryExpression'],
+  delete: ['DeleteExpression'],
+  method: ['MethodDeclaration', 'MethodSignature'],
+  function: ['ArrowFunction', 'FunctionExpression', 'FunctionType'],
+  type: ['ClassDeclaration', 'ClassExpression', 'InterfaceDeclaration', 'TypeAliasDeclaration'],
+  link: ['ImportDeclaration', 'ExportDeclaration'],
+});
+
 export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
   const outline: Outline = {
     reassigned: new Map(),
@@ -87,63 +102,54 @@ export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
   };
   const { SyntaxKind, forEachChild } = ts;
   const visit = (node: TS.Node): void => {
-    switch (node.kind) {
-      case SyntaxKind.Identifier:
+    switch (interestOf(node)) {
+      case undefined:
+        break;
+      case 'leaf':
         return;
-      case SyntaxKind.ThisKeyword:
-      case SyntaxKind.SuperKeyword:
+      case 'this':
         outline.usesThis.add(
           ts.findAncestor(node, (outer) => isFunctionNode(outer) && !ts.isArrowFunction(outer)) ?? file,
         );
         return;
-      case SyntaxKind.StringLiteral:
-      case SyntaxKind.NoSubstitutionTemplateLiteral: {
+      case 'string': {
         const literal = node as TS.StringLiteralLike;
         if (MCP_METHOD.test(literal.text)) outline.methodLiterals.push(literal);
         return;
       }
-      case SyntaxKind.CallExpression:
-      case SyntaxKind.NewExpression:
+      case 'call':
         noteCall(outline, node as TS.CallExpression);
         break;
-      case SyntaxKind.BinaryExpression: {
+      case 'binary': {
         const { operatorToken, left } = node as TS.BinaryExpression;
         if (isAssignmentOperator(operatorToken.kind)) noteAssignment(outline, left);
         break;
       }
-      case SyntaxKind.PrefixUnaryExpression:
-      case SyntaxKind.PostfixUnaryExpression: {
+      case 'unary': {
         const { operator, operand } = node as TS.PrefixUnaryExpression;
         if (operator === SyntaxKind.PlusPlusToken || operator === SyntaxKind.MinusMinusToken) {
           noteAssignment(outline, operand);
         }
         break;
       }
-      case SyntaxKind.DeleteExpression:
+      case 'delete':
         noteAssignment(outline, (node as TS.DeleteExpression).expression);
         break;
-      case SyntaxKind.MethodDeclaration:
-      case SyntaxKind.MethodSignature:
+      case 'method':
         outline.methodNames.add(literalName((node as TS.MethodDeclaration).name) ?? '');
         break;
-      case SyntaxKind.ArrowFunction:
-      case SyntaxKind.FunctionExpression:
-      case SyntaxKind.FunctionType:
+      case 'function':
         if (!ts.isVariableDeclaration(node.parent)) {
           outline.methodNames.add(literalName((node.parent as TS.NamedDeclaration).name) ?? '');
         }
         break;
-      case SyntaxKind.ClassDeclaration:
-      case SyntaxKind.ClassExpression:
-      case SyntaxKind.InterfaceDeclaration:
-      case SyntaxKind.TypeAliasDeclaration: {
+      case 'type': {
         const declaration = node as TypeDeclaration;
         if (ts.isClassLike(declaration)) outline.classes.push(declaration);
         if (declaration.name) outline.types.set(declaration.name.text, declaration);
         break;
       }
-      case SyntaxKind.ImportDeclaration:
-      case SyntaxKind.ExportDeclaration: {
+      case 'link': {
         const specifier = literalName((node as TS.ExportDeclaration).moduleSpecifier);
         if (specifier !== undefined) outline.specifiers.push(specifier);
         return;

@@ -19,6 +19,13 @@ const STATEFUL: readonly (readonly [made: RegExp, methods: RegExp])[] = [
   [SCRATCH, /^write$/],
 ];
 
+/** Rules out most methods with one test. */
+const MAY_CHANGE = new RegExp(
+  [CHANGES, /^(?:next|call|apply|assign|(?:define|delete)Propert)/, ...STATEFUL.map(([, methods]) => methods)]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
 export function methodOf(call: TS.CallExpression): { receiver: TS.Expression; name: string } | undefined {
   const callee = unwrap(call.expression);
   return isAccess(callee) ? { receiver: callee.expression, name: memberName(callee) ?? '' } : undefined;
@@ -63,7 +70,7 @@ function changedBy(call: TS.CallExpression, mayFill: boolean): TS.Expression[] {
   const method = methodOf(call);
   // A blank buffer is there to be filled by whatever is given it.
   const filled = mayFill ? call.arguments.filter((it) => isMadeBy(it, SCRATCH)) : [];
-  if (!method) return filled;
+  if (!method || !MAY_CHANGE.test(method.name)) return filled;
   const { receiver, name } = method;
   const owner = unwrap(receiver);
   const isBorrowed = /^(?:call|apply)$/.test(name) && isAccess(owner) && CHANGES.test(memberName(owner) ?? '');

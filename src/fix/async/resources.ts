@@ -5,6 +5,7 @@ import { peek } from '../../flow/heap.js';
 import { HOLE, spellings } from '../../flow/text.js';
 import type { Atom, LibraryCall, Value } from '../../flow/types.js';
 import { atomsOf, definedPart, merge, NOTHING, onlyConstant, SETTING } from '../../flow/values.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import { findInBody } from '../../syntax/nodes.js';
@@ -135,7 +136,7 @@ export const hasOption = (call: LibraryCall, name: string): boolean =>
     atom.kind === 'constant' ? Boolean(atom.value) : atom.kind !== 'unknown' || atom.primitive,
   );
 
-const partsOf = ({ spelling }: Path): string[] => spelling.replace(/[\\/]+$/, '').split(/[\\/]/);
+const partsOf = perObject(({ spelling }: Path) => spelling.replace(/[\\/]+$/, '').split(/[\\/]/));
 const baseOf = (path: Path): string => partsOf(path).at(-1)!;
 const endOf = (name: string): string => name.slice(name.lastIndexOf(HOLE) + 1);
 const startOf = (name: string): string => name.split(HOLE)[0]!;
@@ -157,10 +158,10 @@ function mayHold(folder: Path, file: Path): boolean {
 }
 
 /** The name of the folder that it is in, where the code spells that. */
-function parentOf(path: Path): string | undefined {
+const parentOf = perObject((path: Path): string | undefined => {
   const name = partsOf(path).at(-2);
   return name?.includes(HOLE) || /^\.*$/.test(name ?? '') ? undefined : name;
-}
+});
 
 /** The code points two paths at different places, and only an odd argument or setting could make them one. */
 function seemApart(a: Path, b: Path): boolean {
