@@ -3,7 +3,7 @@ import { noteUse } from './blind.js';
 import { both, checked, EXACT, Verdict } from './checks.js';
 import { clearanceOf, inputsIn } from './data.js';
 import { record } from './events.js';
-import { settled, store } from './heap.js';
+import { alter, settled, store } from './heap.js';
 import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
@@ -36,7 +36,9 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
 
 export function addTrap(machine: Machine, object: ObjectValue, key: string, code: Value): void {
   machine.memory.tasks.noteChangeOf(object);
-  (object.traps ??= new Map()).set(key, code);
+  // Only a request's change is ever wound back, so start-up need not copy them.
+  const traps = (!machine.request && object.traps) || new Map(object.traps);
+  alter(machine, object, 'traps', traps.set(key, code));
 }
 
 function setterOf({ inherits, traps }: ObjectValue, name: string): Value | undefined {
@@ -83,7 +85,7 @@ export function setMember(
           via: 'direct',
         });
       else if (name === undefined || object.shape === 'array') {
-        object.exact = false;
+        alter(machine, object, 'exact', false);
         if (name !== 'length') store(machine, object, object.others, value);
       } else setProperty(machine, object, name, value, certain);
     } else if (object.kind === 'library' && name !== undefined) {
@@ -96,8 +98,9 @@ export function setMember(
       );
       // Only start-up code patches a library for good; one handler's change is not seen by the others.
       if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin))) {
-        tasks.noteChange(object.origin?.task);
-        (object.members ??= new Map()).set(name, value);
+        const patch = [...value];
+        tasks.noteChange(object.origin?.task, patch);
+        (object.members ??= new Map()).set(name, patch);
       }
     } else if (object.kind === 'input' && name !== undefined) replaceInput(machine, object, name, value);
     else if (object.kind === 'url' && name !== undefined) setUrlPart(machine, object, name, value);

@@ -3,7 +3,7 @@ import type { TS } from '../project/typescript.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
 import type { Atom, Cell, ObjectValue, Value } from './types.js';
-import { isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
+import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
   return {
@@ -81,7 +81,7 @@ export const itemsOf = (object: ObjectValue): Value => union(merge(object.items)
 const READERS_PER_SWEEP = 16;
 
 export function noteRead(machine: Machine, cell: Cell): void {
-  if (!machine.request) return machine.memory.tasks.noteRead(cell);
+  if (!machine.request) return;
   const { activation } = machine.frame;
   const readers = (cell.readers ??= []);
   if (readers.at(-1) === activation) return;
@@ -150,14 +150,30 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
   const change = {
     turn: memory.turn,
-    cell,
-    before,
-    after: cell.value,
+    target: cell,
+    before: { value: before },
+    after: { value: cell.value },
     watched: owner?.others ?? cell,
     isNews: wasDecided || holdsCallable(added),
   };
   if (request) memory.changes.push(change);
   if (change.isNews) invalidate(machine, change.watched);
+}
+
+/** Changes what is known of an object as a whole. What a request does to a shared one can be compared and wound back. */
+export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
+  { memory, request, frame }: Machine,
+  object: ObjectValue,
+  field: Field,
+  value: ObjectValue[Field],
+): void {
+  const { others, shared, [field]: old } = object;
+  object[field] = value;
+  if (!shared || !request) return;
+  append(memory.stores, frame.activation, { cell: others, owner: object, value: constant(field) });
+  const [before, after] = [{ [field]: old }, { [field]: value }];
+  if (old !== value)
+    memory.changes.push({ turn: memory.turn, target: object, before, after, watched: others, isNews: false });
 }
 
 /** Notes that the running functions change an object that they did not make. */
@@ -194,7 +210,7 @@ function withoutReplaced(before: Value, value: Value): Value {
 const MAX_ITEMS = 5000;
 
 export function addItem(machine: Machine, list: ObjectValue, value: Value): void {
-  list.exact = false;
+  alter(machine, list, 'exact', false);
   if ((list.shared && machine.request) || list.items.length >= MAX_ITEMS)
     return store(machine, list, list.others, value);
   noteMutation(machine, list);

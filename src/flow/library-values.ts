@@ -4,7 +4,7 @@ import { newObject } from './heap.js';
 import type { Machine } from './machine.js';
 import { shapesOf } from './schemas.js';
 import type { Bulk, LibraryCall, LibraryValue, Value } from './types.js';
-import { constant, nextId, SETTING, union } from './values.js';
+import { constant, nextId, NOTHING, SETTING, union } from './values.js';
 
 const MAX_PATH_LENGTH = 100;
 
@@ -65,6 +65,7 @@ export function libraryMember(machine: Machine, library: LibraryValue, name: str
   const members = (library.members ??= new Map<string, Value>());
   let value = members.get(name);
   if (!value) members.set(name, (value = newMember(machine, library, name, node)));
+  if (!machine.request) machine.memory.tasks.noteRead(NOTHING, value);
   return value;
 }
 

@@ -122,12 +122,13 @@ export interface Decorated {
   readonly inputAt: number | undefined;
 }
 
-/** A request adds to what a shared cell may hold. */
+/** A request adds to what a shared cell may hold, or makes less known of a shared object. */
 export interface Change {
   readonly turn: number;
-  readonly cell: Cell;
-  readonly before: Value;
-  readonly after: Value;
+  readonly target: Cell | ObjectValue;
+  /** The fields that change. */
+  readonly before: Partial<Cell | ObjectValue>;
+  readonly after: Partial<Cell | ObjectValue>;
   /** The cell that knows who has read it. */
   readonly watched: Cell;
   /** Those readers must be analysed again. */
@@ -164,6 +165,8 @@ export class Memory {
   readonly tasks = new Tasks();
   /** The classes and types for which start-up's objects have been taken to stand. */
   readonly consulted = new Set<TS.Node>();
+  /** The files in which a module or a type was looked for, whether or not they could be parsed. */
+  readonly sought = new Set<string>();
   /** Exports that were read without an import: one name, or else any, of each of some files. */
   readonly glimpses: { files: readonly string[]; name?: string }[] = [];
   /** What each `AsyncLocalStorage` holds, by the call that made it. */

@@ -189,6 +189,7 @@ export function member(machine: Machine, value: Value, name: string, node: TS.No
   let result = NOTHING;
   for (let index = 0; index < value.length; index++)
     result = union(result, atomMember(machine, value[index]!, name, node));
+  if (!machine.request) machine.memory.tasks.noteRead(result);
   return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
 }
 

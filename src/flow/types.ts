@@ -186,8 +186,6 @@ export interface Cell {
   readers?: Activation[];
   /** For a variable: the task that gave it its first value. */
   task?: Task;
-  /** The `order` of the last other task that changed it. */
-  changedAt?: number;
 }
 
 /** A piece of start-up that an edit may undo as a whole: a top-level statement, or a call from outside the project. */

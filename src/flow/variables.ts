@@ -112,6 +112,7 @@ export function ownData(machine: Machine, value: Value): Value {
 export function readVariable(machine: Machine, cell: Cell): Value {
   let value = cell.lazy ? settled(cell) : cell.value;
   if (value.length === 0) value = UNKNOWN;
+  if (!machine.request) machine.memory.tasks.noteRead(value, cell);
   if (cell.mutable) {
     if (cell.owner !== machine.frame) value = union(value, LATER);
     if (cell.shared) {

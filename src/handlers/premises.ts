@@ -1,20 +1,16 @@
+import { importsRunBy } from '../flow/interpret/modules.js';
 import type { Machine } from '../flow/machine.js';
+import { isSameList, isSameSet } from '../flow/revision/same.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
-import type { Registered } from './registrations.js';
+import { subclassesIn, type Registered } from './registrations.js';
 import { functionsNamed } from './sources.js';
 import { mayBeCalled, type Start } from './startup.js';
 import { idleClosuresOf, leadingTo } from './sweep.js';
 
 /** The names in an outline that bear on every file. */
 const SHARED_NAMES = ['assignedProperties', 'methodNames'] as const;
-
-export const isSameList = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((item, index) => item === b[index]);
-
-export const isSameSet = <Item>(a: ReadonlySet<Item>, b: ReadonlySet<Item>): boolean =>
-  a.size === b.size && [...a].every((item) => b.has(item));
 
 /** What an outline says that holds beyond the edited code, and that no name leads to. */
 function outerFactsOf(
@@ -46,6 +42,21 @@ export function outlinesHold({ memory, project }: Machine, isEdited: (node: TS.N
   return !isChanged || SHARED_NAMES.every(holds);
 }
 
+/** The modules in the order in which their imports would have them run. One that nothing imports any more moves to the end. */
+function loadOrderOf({ memory, project }: Machine): string[] {
+  const [order, seen] = [new Set<string>(), new Set<string>()];
+  const pending = [...memory.modules.keys()].reverse().map((file) => ({ file, isLinked: false }));
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { file, isLinked } = next;
+    if (isLinked) order.add(file);
+    const source = !seen.has(file) && seen.add(file) && project.source(file);
+    if (!source) continue;
+    pending.push({ file, isLinked: true });
+    for (const { file } of importsRunBy(project, source).reverse()) if (file) pending.push({ file, isLinked: false });
+  }
+  return [...order];
+}
+
 /** All that decided which code was run at start-up. With the same premises, a new analysis would choose the same. */
 export function premisesOf(machine: Machine, start: Start, found: readonly Registered[]): unknown[] {
   const { memory, project } = machine;
@@ -56,7 +67,9 @@ export function premisesOf(machine: Machine, start: Start, found: readonly Regis
     sources.map(({ tree }) => tree),
   );
   return [
-    memory.modules.size,
+    ...loadOrderOf(machine),
+    ...Array.from(memory.modules.values(), ({ activation }) => activation.callers.length > 0),
+    ...subclassesIn(machine).map(({ cls }) => cls.node),
     ...serverPackages,
     ...new Set(found.map(({ node }) => project.packageOf(node.getSourceFile().fileName).folder)),
     ...[...entries, ...sources].map(({ tree }) => tree),

@@ -169,17 +169,23 @@ function libraryBases(cls: ObjectValue): Value {
   return [...bases].filter((base) => base.kind !== 'object');
 }
 
-function fromClasses(machine: Machine): Registered[] {
-  const { classes, decorated } = machine.memory;
+/** The classes that a framework takes for handlers by their base class. */
+export function subclassesIn({ memory: { classes } }: Machine): { cls: ObjectValue; rows: Registration[] }[] {
   const extended = new Set([...classes.values()].flatMap((cls) => cls.inherits));
-  const subclasses = [...classes.values()].flatMap((cls) => {
+  return [...classes.values()].flatMap((cls) => {
     const rows = atomsOf(libraryBases(cls), 'library').flatMap(({ api }) => api.subclasses ?? []);
     if (rows.length === 0 || extended.has(cls) || hasModifier(cls.node, ts.SyntaxKind.AbstractKeyword)) return [];
-    return apply(machine, rows, { args: [instancesOf(machine, cls).slice(0, 1)], node: cls.node }).filter(
-      ({ callee }) => callee.some(isCode),
-    );
+    return { cls, rows };
   });
-  const methods = decorated.flatMap(({ owner, name, decorator, inputAt }) => {
+}
+
+function fromClasses(machine: Machine): Registered[] {
+  const subclasses = subclassesIn(machine).flatMap(({ cls, rows }) =>
+    apply(machine, rows, { args: [instancesOf(machine, cls).slice(0, 1)], node: cls.node }).filter(({ callee }) =>
+      callee.some(isCode),
+    ),
+  );
+  const methods = machine.memory.decorated.flatMap(({ owner, name, decorator, inputAt }) => {
     const self = instancesOf(machine, owner).slice(0, 1);
     const site = {
       args: [machine.member(self, name, decorator.node), ...decorator.args],

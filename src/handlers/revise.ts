@@ -2,14 +2,15 @@ import { Damage } from '../flow/revision/damage.js';
 import { footprintOf } from '../flow/revision/footprint.js';
 import { Replay } from '../flow/revision/replay.js';
 import { restart } from '../flow/revision/restart.js';
-import { retract } from '../flow/revision/retract.js';
+import { forgetChains, retract } from '../flow/revision/retract.js';
+import { isSameList, isSameSet } from '../flow/revision/same.js';
 import { causedBy } from '../flow/trace.js';
 import type { Activation, Task } from '../flow/types.js';
 import { forget } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { runAll } from './dispatch.js';
 import { passedToRegistrars, reading, withoutRepeats, type Survey } from './find.js';
-import { isSameList, isSameSet, outlinesHold, premisesOf } from './premises.js';
+import { outlinesHold, premisesOf } from './premises.js';
 import { registeredIn, type Registered } from './registrations.js';
 import { Reruns } from './reruns.js';
 import { catchUp, type Run } from './run.js';
@@ -70,7 +71,9 @@ function repair(survey: Survey, damage: Damage): Pick<Survey, 'found' | 'runs'> 
   const isDead = (activation: Activation): boolean => !live.has(activation) && !activation.callers[0]?.task;
   retract(new Set([...beneath, ...dropped].filter(isDead)), memory);
   // What was worked out from an activation's callers may have changed, however far up.
-  forget([...beneath, ...dropped, ...activationsOf(reruns.fresh)]);
+  const fresh = [...activationsOf(reruns.fresh)];
+  forget([...beneath, ...dropped, ...fresh]);
+  forgetChains(fresh.flatMap(({ events }) => events));
   return { found, runs };
 }
 

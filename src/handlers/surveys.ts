@@ -22,7 +22,7 @@ const latest = new WeakMap<object, Latest>();
 
 function revised({ survey, texts, premises, revisions }: Latest, project: Project): Survey | undefined {
   const { files, grafts = [] } = project;
-  const { outlines, glimpses, consulted } = survey.machine.memory;
+  const { outlines, glimpses, consulted, sought } = survey.machine.memory;
   const read = new Set(Array.from(outlines.keys(), ({ fileName }) => fileName));
   const isCovered = (file: string): boolean => {
     const [before, after] = [texts.get(file), project.text(file)];
@@ -32,9 +32,11 @@ function revised({ survey, texts, premises, revisions }: Latest, project: Projec
     if (tree !== false) return grafts.some(({ source }) => source === tree);
     // No server imports it, but a computed import or a type may yet lead there.
     const mayInherit = consulted.size > 0 && [before, after].some((text) => INHERITS.test(text ?? ''));
-    return !mayInherit && !glimpses.some((glimpse) => glimpse.files.includes(file));
+    return !mayInherit && !sought.has(file) && !glimpses.some((glimpse) => glimpse.files.includes(file));
   };
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
+  // A snapshot has notices only of the files that it is asked for.
+  for (const file of sought) project.source(file);
   const changed = grafts.flatMap((graft) => graft.changed);
   survey.machine.project = project;
   return changed.length <= MAX_CHANGES ? revise(survey, premises, changed) : undefined;

@@ -119,6 +119,8 @@ const judged: (source: LibraryCall) => Map<string, boolean> = perObject(() => ne
 
 /** One source has many views, and only being parsed changes the answer. */
 function isOpenSource(bulk: Bulk, limit: number): boolean {
+  // A page's script is judged by its text, which an edit may change while the call stays.
+  if (bulk.source.api.callbacks === 'never') return isOpen(bulk, limit);
   const [answers, key] = [judged(bulk.source), `${bulk.what} ${hasTag(bulk, 'parsed')}`];
   if (!answers.has(key)) answers.set(key, isOpen(bulk, limit));
   return answers.get(key)!;

@@ -2,7 +2,7 @@ import { noteUse } from '../blind.js';
 import { isSelector, offerNames } from '../comparisons.js';
 import { dataIn, hasTag } from '../data.js';
 import { equalityTest, opaqueTest, parentTest } from '../guards.js';
-import { addItem, newArray, noteMutation } from '../heap.js';
+import { addItem, alter, newArray, noteMutation } from '../heap.js';
 import { elementsOf, exactList, sizeOf, someItems } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
 import type { Machine } from '../machine.js';
@@ -119,7 +119,7 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
 function disorder({ machine, receiver }: MethodCall): Value {
   for (const list of atomsOf(receiver, 'object')) {
     if (list.exact) machine.memory.tasks.noteChangeOf(list);
-    list.exact = false;
+    alter(machine, list, 'exact', false);
   }
   return PRIMITIVE;
 }

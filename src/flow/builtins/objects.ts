@@ -4,7 +4,7 @@ import { noteUse } from '../blind.js';
 import { isSelector } from '../comparisons.js';
 import { dataIn } from '../data.js';
 import { equalityTest } from '../guards.js';
-import { newArray, newObject, noteMutation, store } from '../heap.js';
+import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, findMethod, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
@@ -33,13 +33,11 @@ const isOpen = (atom: Atom): boolean =>
 export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
   const objects = atomsOf(source, 'object');
   const isSure = source.length === 1;
-  const { tasks } = machine.memory;
-  tasks.noteChangeOf(target);
+  machine.memory.tasks.noteChangeOf(target);
   for (const input of atomsOf(source, 'input')) {
     for (const [name, cell] of target.properties) cell.value = union(cell.value, machine.member([input], name, node));
   }
   for (const object of objects) {
-    tasks.noteRead(object.others);
     for (const name of keysOf(object)) {
       const value = machine.member([object], name, node);
       const before = target.properties.get(name)?.value ?? UNDEFINED;
@@ -120,8 +118,9 @@ function assign({ machine, args: [target = UNKNOWN, ...sources], node }: Builtin
       if (copy.fallback.length === 0) continue;
       // Any property may have been overwritten.
       noteMutation(machine, object);
-      for (const cell of object.properties.values()) cell.value = union(cell.value, LATER);
-      object.fallback = union(object.fallback, object.shared && machine.request ? UNKNOWN : copy.fallback);
+      for (const cell of object.properties.values()) store(machine, object, cell, LATER);
+      const open = object.shared && machine.request ? UNKNOWN : copy.fallback;
+      alter(machine, object, 'fallback', union(object.fallback, open));
     }
   }
   return target;

@@ -1,3 +1,4 @@
+import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
@@ -11,6 +12,7 @@ import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN } from '../values
 import { declareAll } from '../variables.js';
 import { guessModule } from './guesses.js';
 import { asNamespace } from './interop.js';
+import { seek } from './type-names.js';
 
 /** Specifiers that name no package: what they do not resolve to is missing, not a library. */
 const LOCAL_SPECIFIER = /^(?:[./#~]|@\/)/;
@@ -119,16 +121,26 @@ interface Opened {
   readonly imports: { file: string | undefined; link: () => void }[];
 }
 
+/** The imports and re-exports that load a module, each with its file if the project has it. */
+export function importsRunBy(
+  project: Project,
+  { statements, fileName }: TS.SourceFile,
+): { statement: TS.ImportDeclaration | TS.ExportDeclaration; file: string | undefined }[] {
+  return statements.flatMap((statement) => {
+    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
+    if (!isImport || !statement.moduleSpecifier || isTypeOnly(statement)) return [];
+    return { statement, file: project.resolve(literalName(statement.moduleSpecifier) ?? '', fileName) };
+  });
+}
+
 /** Gives a module the variables that it lacks, and its exports. */
 export function declareModule(machine: Machine, source: TS.SourceFile, module: Module): Opened['imports'] {
   declareAll(machine, source, module.scope, (name) => !module.scope.variables.has(name));
   declareExports(source, module.scope, module.namespace);
-  return source.statements.flatMap((statement) => {
-    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
-    if (!isImport || !statement.moduleSpecifier || isTypeOnly(statement)) return [];
-    const file = machine.project.resolve(literalName(statement.moduleSpecifier) ?? '', source.fileName);
-    return { file, link: linkImport(machine, statement, module) };
-  });
+  return importsRunBy(machine.project, source).map(({ file, statement }) => ({
+    file,
+    link: linkImport(machine, statement, module),
+  }));
 }
 
 function open(machine: Machine, source: TS.SourceFile): Opened {
@@ -162,8 +174,8 @@ export function executeTask(machine: Machine, module: Module, statement: TS.Stat
   if (!module.frame.alive) module.endsEarly = true;
 }
 
-const unopened = ({ memory, project }: Machine, file: string | undefined): TS.SourceFile | undefined =>
-  file === undefined || memory.modules.has(file) ? undefined : project.source(file);
+const unopened = (machine: Machine, file: string | undefined): TS.SourceFile | undefined =>
+  file === undefined || machine.memory.modules.has(file) ? undefined : seek(machine, file);
 
 /** Runs each module after its imports. A chain of imports may be longer than the call stack is deep. */
 function run(machine: Machine, root: Opened): void {

@@ -7,15 +7,18 @@ import type { Machine } from '../machine.js';
 /** A declaration in the project, a whole module, or the path of something in a library. */
 export type TypeTarget = TS.Node | string | undefined;
 
+/** A file's tree, on whose text the model depends from now on. */
+export function seek({ memory, project }: Machine, file: string): TS.SourceFile | undefined {
+  memory.sought.add(file);
+  return project.source(file);
+}
+
 function moduleOf(machine: Machine, node: TS.Node, specifier: TS.Node | undefined): TypeTarget {
   const name = literalName(specifier);
   if (name === undefined) return undefined;
   const file = machine.project.resolve(name, node.getSourceFile().fileName);
-  return file === undefined
-    ? name.startsWith('.')
-      ? undefined
-      : machine.catalog.modulePath(name)
-    : machine.project.source(file);
+  if (file === undefined) return name.startsWith('.') ? undefined : machine.catalog.modulePath(name);
+  return seek(machine, file);
 }
 
 function exported(machine: Machine, module: TypeTarget, name: string, seen: Set<TS.Node>): TypeTarget {
@@ -123,6 +126,6 @@ export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.Class
 }
 
 function classesIn(machine: Machine, file: string): readonly TS.ClassLikeDeclaration[] {
-  const source = machine.project.text(file)?.includes('class') && machine.project.source(file);
+  const source = machine.project.text(file)?.includes('class') && seek(machine, file);
   return source ? outlineOf(source).classes : [];
 }

@@ -3,36 +3,43 @@ import { namesIn } from '../../syntax/declarations.js';
 import { idOf } from '../code.js';
 import { isNumeric } from '../data.js';
 import type { Memory } from '../machine.js';
-import type { Activation, Atom, Task, Value } from '../types.js';
+import { HOLE } from '../text.js';
+import type { Activation, Atom, LibraryCall, Task, Value } from '../types.js';
 import { isFunction } from '../values.js';
 import type { Tasks } from './tasks.js';
 
 const MAX_DEPTH = 5;
 
+/** A value in an atom, with its name or position there. */
+type Part = readonly [slot: string | number, value: Value];
+
+const partsOfCall = ({ callee, args }: LibraryCall): Part[] => [['callee', [callee]], ...args.entries()];
+
 /** The values that an atom is made of, holds or has captured. */
-function heldBy(atom: Atom): readonly Value[] {
+function partsOf(atom: Atom): readonly Part[] {
   switch (atom.kind) {
     case 'text':
-      return [atom.data];
+      return [['data', atom.data], ...atom.parts.entries()];
     case 'url':
-      return [atom.href, atom.base ?? []];
+      return [...[atom.href, atom.base ?? []].entries()];
     case 'native':
-      return [atom.target];
+      return [['target', atom.target]];
     case 'library':
-      return atom.origin ? [[atom.origin.callee], ...atom.origin.args] : [];
+      return atom.origin ? partsOfCall(atom.origin) : [];
     case 'bulk':
-      return isNumeric(atom) ? [] : [[atom.source.callee], ...atom.source.args];
+      return isNumeric(atom) ? [] : partsOfCall(atom.source);
     case 'function':
       return namesIn(atom.node).map((name) => {
         const cell = atom.scope.find(name);
-        return cell && !cell.shared ? cell.value : [];
+        return [name, cell && !cell.shared ? cell.value : []];
       });
     case 'object':
       return [
-        ...atom.items,
-        ...Array.from(atom.properties.values(), (cell) => cell.value),
-        atom.others.value,
-        atom.fallback,
+        ...atom.items.map((item, index): Part => [atom.exact ? index : 'item', item]),
+        ...Array.from(atom.properties, ([name, cell]): Part => [name.startsWith(HOLE) ? HOLE : `.${name}`, cell.value]),
+        ...(atom.traps ?? []),
+        ['others', atom.others.value],
+        ['fallback', atom.fallback],
       ];
     default:
       return [];
@@ -44,7 +51,8 @@ export function atomsWithin(values: readonly Value[], tasks: Tasks): Iterable<At
   const depths = new Map<Atom, number>(values.flat().map((atom) => [atom, 0]));
   for (const [atom, depth] of depths) {
     if (depth >= MAX_DEPTH || tasks.makerOf(atom)) continue;
-    for (const value of heldBy(atom)) for (const inner of value) if (!depths.has(inner)) depths.set(inner, depth + 1);
+    for (const [, value] of partsOf(atom))
+      for (const inner of value) if (!depths.has(inner)) depths.set(inner, depth + 1);
   }
   return depths.keys();
 }
@@ -99,9 +107,12 @@ export function footprintOf(
   const footprint = new Set<string>();
   for (const [place, values] of left) {
     footprint.add(`${idOf(place)} `);
+    for (const atom of values.flat()) footprint.add(`${idOf(place)} ${traitOf(atom)}`);
     for (const atom of atomsWithin(values, tasks)) {
       if (isStale(atom)) return undefined;
-      footprint.add(`${idOf(place)} ${traitOf(atom)}`);
+      const holder = `${idOf(place)} ${traitOf(atom)}`;
+      for (const [slot, value] of tasks.makerOf(atom) ? [] : partsOf(atom))
+        for (const inner of value) footprint.add(`${holder} ${slot} ${traitOf(inner)}`);
     }
   }
   return footprint;

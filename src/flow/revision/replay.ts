@@ -17,8 +17,10 @@ export class Replay {
     [this.#changes, this.#lastTurn] = [memory.changes, memory.turn];
     [memory.changes, memory.turn] = [[], 0];
     this.#readers = new Map(this.#changes.map(({ watched }) => [watched, watched.readers]));
-    for (const { cell, before, watched } of this.#changes.toReversed())
-      [cell.value, watched.readers] = [before, undefined];
+    for (const { target, before, watched } of this.#changes.toReversed()) {
+      Object.assign(target, before);
+      watched.readers = undefined;
+    }
   }
 
   /** Goes on to the end of a turn, in which `work` takes the place of what was done. New work has no turn of its own. */
@@ -34,8 +36,8 @@ export class Replay {
     const { memory } = this.machine;
     this.pass(this.#lastTurn);
     // What has been stored before stands, as other activations hold it.
-    const known = new Set(this.#changes.map(({ cell }) => cell));
-    const added = memory.changes.filter(({ cell }) => !known.has(cell));
+    const known = new Set(this.#changes.map(({ target }) => target));
+    const added = memory.changes.filter(({ target }) => !known.has(target));
     memory.changes = [...this.#changes, ...added].sort((a, b) => a.turn - b.turn);
     for (const [watched, earlier = []] of this.#readers)
       watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
@@ -43,7 +45,7 @@ export class Replay {
 
   #advance(to: number, alerts: boolean): void {
     for (let change; (change = this.#changes[this.#next]) && change.turn <= to; this.#next++) {
-      change.cell.value = change.after;
+      Object.assign(change.target, change.after);
       if (alerts && change.isNews) invalidate(this.machine, change.watched);
     }
   }

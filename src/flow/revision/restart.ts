@@ -2,11 +2,13 @@ import { forget } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { leave } from '../events.js';
 import { declareModule, executeTask, exportsOf } from '../interpret/modules.js';
+import { subtypesOf } from '../interpret/type-names.js';
 import type { Machine, Module } from '../machine.js';
 import type { Event, Task, Value } from '../types.js';
 import { NOTHING } from '../values.js';
 import type { Damage } from './damage.js';
-import { dropEvents, keepIf } from './retract.js';
+import { dropEvents, forgetChains, keepIf } from './retract.js';
+import { isSameList } from './same.js';
 
 /** A piece of start-up that is to be done, and its place among the others. */
 interface Job {
@@ -14,8 +16,20 @@ interface Job {
   readonly run: () => void;
 }
 
+/** Looks types up anew. False if one that has been consulted now stands for other classes. */
+function subtypesHold(machine: Machine): boolean {
+  const { memory } = machine;
+  const before = memory.subtypes;
+  memory.typeTargets.clear();
+  memory.subtypes = undefined;
+  return (
+    !before || [...memory.consulted].every((type) => isSameList(before.get(type) ?? [], subtypesOf(machine, type)))
+  );
+}
+
 /** Makes the machine forget what these tasks made. False if handlers have relied on that without naming it. */
-function undo({ memory, startupEfforts }: Machine, { tasks, isStale, isEdited }: Damage): boolean {
+function undo(machine: Machine, { tasks, isStale, isEdited }: Damage): boolean {
+  const { memory, startupEfforts } = machine;
   const { instances, annotated, consulted } = memory;
   const lists = [...Array.from(instances, ([cls, made]) => [cls.node, [cls, ...made]] as const), ...annotated];
   if (lists.some(([type, atoms]) => consulted.has(type) && atoms.some(isStale))) return false;
@@ -29,8 +43,7 @@ function undo({ memory, startupEfforts }: Machine, { tasks, isStale, isEdited }:
   }
   for (const [node, cls] of memory.classes) if (isStale(cls)) memory.classes.delete(node);
   for (const type of memory.expansions.keys()) if (isEdited(type)) memory.expansions.delete(type);
-  memory.typeTargets.clear();
-  memory.subtypes = undefined;
+  if (!subtypesHold(machine)) return false;
   memory.distinctRegistrations.clear();
 
   for (const task of tasks) {
@@ -69,7 +82,8 @@ function jobsIn(machine: Machine, source: TS.SourceFile, module: Module): Job[] 
   let previous: number | undefined;
   return source.statements.flatMap((statement, index) => {
     const task = known[index];
-    const order = (previous = task?.order ?? between(previous, known.slice(index).find(Boolean) ?? loading));
+    const order = task?.order ?? between(previous, known.slice(index).find(Boolean) ?? loading);
+    previous = task ? machine.memory.tasks.endOf(task) : order;
     if (task && !task.isUndone) return [];
     const work = (): void => {
       Object.assign(frame, { alive: true, doomed: false });
@@ -121,6 +135,7 @@ export function restart(machine: Machine, damage: Damage): Set<Task> | undefined
   const latest = new Set(memory.events.slice(seen));
   for (const { events } of relinked) reorder(events, latest);
   forget(relinked);
+  forgetChains(latest);
   const added = new Set([...memory.tasks.all].filter((task) => !before.has(task)));
   const keepsToItself = ({ isSealed, changed }: Task): boolean =>
     !isSealed && [...changed].every((maker) => added.has(maker));

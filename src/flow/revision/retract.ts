@@ -1,12 +1,23 @@
 import { forget } from '../../project/memo.js';
 import type { Memory } from '../machine.js';
-import type { Activation, Event } from '../types.js';
+import type { Activation, Event, LibraryCall } from '../types.js';
 import { NOTHING } from '../values.js';
 
 export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
   let length = 0;
   for (const item of list) if (keeps(item)) list[length++] = item;
   list.length = length;
+}
+
+/** A call is judged with the calls that it is chained to, so one that comes or goes bears on them all. */
+export function forgetChains(events: Iterable<Event>): void {
+  const chained = new Set<LibraryCall>();
+  for (const event of events) if (event.kind === 'library' && event.callee.origin) chained.add(event.callee.origin);
+  for (const { callee, uses } of chained) {
+    if (callee.origin) chained.add(callee.origin);
+    for (const use of uses) chained.add(use);
+  }
+  forget(chained);
 }
 
 /** Takes events out of every list that has them. */
@@ -21,6 +32,7 @@ export function dropEvents({ events }: Memory, isGone: (event: Event) => boolean
   }
   for (const list of lists.keys()) keepIf(list, (event) => !gone.has(event));
   forget(lists.values());
+  forgetChains(gone);
 }
 
 /** Takes activations out of what the machine has learnt, as if they had never been analysed. */

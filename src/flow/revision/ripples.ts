@@ -37,7 +37,10 @@ function mayTake(module: TS.Node, name: string): boolean {
 /** The mentions of a top-level name, or of a global. */
 function outerMentionsOf(source: TS.SourceFile, name: string): TS.Identifier[] {
   const mentions = source.text.includes(name) ? (mentionsIn(source).get(name) ?? []) : [];
-  return mentions.filter((mention) => (scopeAt(mention, name) ?? source) === source);
+  // No variable hides a type.
+  return mentions.filter(
+    (mention) => ts.isTypeReferenceNode(mention.parent) || (scopeAt(mention, name) ?? source) === source,
+  );
 }
 
 function isNew(names: Names, source: TS.SourceFile, name: string): boolean {
@@ -90,7 +93,13 @@ export class Ripples {
     this.statements.add(statement);
     const isDefault = ts.isExportAssignment(statement) || hasModifier(statement, ts.SyntaxKind.DefaultKeyword);
     const names = namesDeclaredBy(statement);
-    const exported = isDefault ? ['default'] : hasModifier(statement, ts.SyntaxKind.ExportKeyword) ? names : [];
+    // An imported type is found by its name alone.
+    const isType = ts.isInterfaceDeclaration(statement) || ts.isTypeAliasDeclaration(statement);
+    const exported = isDefault
+      ? ['default']
+      : isType || hasModifier(statement, ts.SyntaxKind.ExportKeyword)
+        ? names
+        : [];
     for (const name of [...names, ...exported]) this.#rename(source, name);
     for (const name of exported) this.#reexport(source, name);
   }

@@ -1,4 +1,4 @@
-import type { Atom, Cell, Closure, ObjectValue, Task } from '../types.js';
+import type { Atom, Cell, Closure, ObjectValue, Task, Value } from '../types.js';
 import { nextId } from '../values.js';
 
 /** Keeps track of which piece of start-up made and changed what, so that an edit need undo only some. */
@@ -8,10 +8,16 @@ export class Tasks {
   readonly all = new Set<Task>();
   /** Each task, or none, with the id from which it was current. */
   readonly #timeline: { from: number; task: Task | undefined }[] = [];
+  /** By a task's order, that of the last task that ran within it, as the statements of a required module do. */
+  readonly #ends = new Map<number, number>();
+  /** The order of the last other task that changed a variable or an object, or that put a value into a library. */
+  readonly #changedAt = new WeakMap<Cell | Atom | Value, number>();
+  #lastOrder = 0;
 
   add(work?: Task['work'], order = nextId()): Task {
     const task: Task = { order, work, entered: [], changed: new Set(), isSealed: !work, isUndone: false };
     this.all.add(task);
+    this.#lastOrder = Math.max(this.#lastOrder, order);
     return task;
   }
 
@@ -22,7 +28,12 @@ export class Tasks {
       return work();
     } finally {
       this.#turnTo(outer);
+      if (outer && task && this.endOf(task) > this.endOf(outer)) this.#ends.set(outer.order, this.endOf(task));
     }
+  }
+
+  endOf({ order }: Task): number {
+    return this.#ends.get(order) ?? order;
   }
 
   /** Work that is put off still belongs to the task that put it off. */
@@ -50,21 +61,29 @@ export class Tasks {
   }
 
   /** The current task changes something of `maker`'s. Whoever reads that notes a read of `watched`. */
-  noteChange(maker: Task | undefined, watched?: Cell): void {
+  noteChange(maker: Task | undefined, watched?: Cell | Atom | Value): void {
     const { current } = this;
     if (!current || current === maker) return;
     if (maker) current.changed.add(maker);
     else this.seal();
-    if (watched) watched.changedAt = Math.max(watched.changedAt ?? 0, current.order);
+    if (watched) this.#changedAt.set(watched, Math.max(this.#changedAt.get(watched) ?? 0, current.order));
   }
 
   noteChangeOf(target: ObjectValue | Closure): void {
-    if (this.current) this.noteChange(this.makerOf(target), target.kind === 'object' ? target.others : undefined);
+    if (this.current) this.noteChange(this.makerOf(target), target);
   }
 
-  /** A task that is done again must not see what later ones did. */
-  noteRead({ changedAt = 0 }: Cell): void {
-    if (this.current && changedAt > this.current.order) this.seal();
+  /**
+   * A task that is done again must not see what later ones did. Whatever it can look into, it has got from a variable or
+   * a member, so getting a changed object counts as reading it.
+   */
+  noteRead(value: Value, from?: Cell | Value): void {
+    const { current } = this;
+    if (!current || current.order === this.#lastOrder) return;
+    const end = this.endOf(current);
+    const isLater = (watched: Cell | Atom | Value): boolean => (this.#changedAt.get(watched) ?? 0) > end;
+    const isDeclaredLater = from !== undefined && 'value' in from && (from.task?.order ?? 0) > end;
+    if (isDeclaredLater || (from && isLater(from)) || value.some(isLater)) this.seal();
   }
 
   #turnTo(task: Task | undefined): void {
