@@ -1,8 +1,9 @@
 import { effectsOf } from '../../handlers/describe.js';
 import type { Handler } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
+import { compareNodes } from '../../syntax/nodes.js';
 import { isFinding, isGap, type Entry } from '../lint.js';
-import { compare, groupBy } from '../lists.js';
+import { groupBy } from '../lists.js';
 import { fileOf, lineOf, placeOf, relative, shown } from '../paths.js';
 import { countOf, excerptOf, labelOf, type Report } from '../report.js';
 import { clip, pad, plural, widest, widthOf, wrap, type Screen } from '../screen.js';
@@ -14,8 +15,6 @@ interface Row extends ReturnType<typeof effectsOf> {
   handler: Handler;
   findings: readonly Entry[];
 }
-
-const bySourceOrder = (a: TS.Node, b: TS.Node): number => compare(fileOf(a), fileOf(b)) || a.pos - b.pos;
 
 function rowsOf({ projects, entries }: Report): Row[] {
   const reached = entries
@@ -29,7 +28,7 @@ function rowsOf({ projects, entries }: Report): Row[] {
       [node, ...roots.map((root) => root.node)].some((part) => project.covers(fileOf(part)));
     return model.handlers
       .filter((handler) => handler.listed && isChosen(handler))
-      .sort((a, b) => bySourceOrder(a.node, b.node))
+      .sort((a, b) => compareNodes(a.node, b.node))
       .map((handler) => ({
         handler,
         findings: (findings.get(handler) ?? []).map(({ entry }) => entry),
@@ -74,7 +73,7 @@ function rowLines({ handler, effects, findings, unfollowed }: Row, width: number
 function unfollowedLines(rows: readonly Row[], screen: Screen, verbose: boolean): string[] {
   const pairs = rows.flatMap(({ handler, unfollowed }) => unfollowed.map((call) => ({ handler, call })));
   const calls = [...groupBy(pairs, ({ call }) => call)].sort(
-    ([a, reachA], [b, reachB]) => reachB.length - reachA.length || bySourceOrder(a, b),
+    ([a, reachA], [b, reachB]) => reachB.length - reachA.length || compareNodes(a, b),
   );
   if (calls.length === 0) return ['Every call from these handlers was followed.'];
   const listed = verbose ? calls : calls.slice(0, MOST_UNFOLLOWED);
