@@ -1,0 +1,26 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { REPOSITORY } from '../cli/command.js';
+
+const read = (file: string) => readFileSync(join(REPOSITORY, file), 'utf8');
+
+test('imports run down the layers that the architecture page lists', () => {
+  const layers = read('docs/architecture.md').match(/(?<=^\| `)[\w/]+\/(?=`)/gm)!;
+  const depthOf = (file: string) => layers.findIndex((layer) => file.startsWith(layer));
+  const files = ['src', 'rules']
+    .flatMap((top) => readdirSync(join(REPOSITORY, top), { recursive: true }).map((name) => `${top}/${name}`))
+    .map((file) => file.replaceAll('\\', '/'))
+    .filter((file) => file.endsWith('.ts'));
+  const imports = files.flatMap((file) =>
+    ts
+      .preProcessFile(read(file))
+      .importedFiles.filter(({ fileName }) => fileName.startsWith('.'))
+      .map(({ fileName }) => [file, posix.join(posix.dirname(file), fileName)] as const),
+  );
+
+  expect(files.filter((file) => depthOf(file) < 0)).toEqual([]);
+  expect(imports.length).toBeGreaterThan(files.length);
+  expect(imports.filter(([file, target]) => depthOf(target) < depthOf(file))).toEqual([]);
+});
