@@ -72,7 +72,8 @@ const after = (previous: Checks, subjects: Checks['subjects']): Checks => ({
 
 export function bothClearances(a: Clearance | undefined, b: Clearance | undefined): Clearance | undefined {
   if (!a || !b) return a ?? b;
-  const limit = a.limit && b.limit ? Math.min(a.limit, b.limit) : a.limit || b.limit;
+  // Of two cuts, one whose length is not a constant is taken to be the tighter.
+  const limit = a.verdicts & b.verdicts & Verdict.short ? Math.min(a.limit, b.limit) : a.limit || b.limit;
   const verdicts = a.verdicts | b.verdicts;
   return verdicts === a.verdicts && limit === a.limit ? a : { verdicts, limit };
 }
@@ -132,6 +133,12 @@ export function either(a: Checks, b: Checks): Checks {
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);
 }
 
+/** As `either`, for two of several paths. What they join into has still branched on data, and so yields to no other. */
+export function eitherOfSeveral(a: Checks, b: Checks): Checks {
+  const joined = either(a, b);
+  return joined.depth < Math.min(a.depth, b.depth) ? forked(joined) : joined;
+}
+
 const MAX_COMPARED_PATHS = 16;
 
 /** One of them holds. As in `either`, a path that another only adds checks to does not count, whatever their order. */
@@ -140,5 +147,5 @@ export function oneOf(paths: readonly Checks[]): Checks {
     paths.some((other) => other.depth > path.depth && commonAncestor(path, other) === path);
   const counted =
     paths.length > 2 && paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
-  return counted.reduce(either);
+  return counted.reduce((all, path, index) => (index < counted.length - 1 ? eitherOfSeveral : either)(all, path));
 }

@@ -36,6 +36,10 @@ testSamples('no-unbounded-result', {
     'text',
     'whole',
   ),
+  'a generous check, and then a cut at the end of a line': returns(
+    `${FILE} if (all.length > 9_000_000) return; const end = all.lastIndexOf('\\n', 40_000);`,
+    'all.substring(0, end > 0 ? end : 40_000)',
+  ),
   'a file in a template': returns(FILE, '`# ${args.path}\\n${all.trim()}`', 'whole'),
   'a file, parsed and serialised': returns(FILE, 'JSON.stringify({ data: JSON.parse(all) }, null, 2)', 'whole'),
   'numbered lines': returns(FILE, `all.split('\\n').map((line, i) => \`\${i}: \${line}\`).join('\\n')`, 'whole'),

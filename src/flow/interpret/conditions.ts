@@ -1,13 +1,14 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
-import { both, either, type Checks } from '../checks.js';
+import { both, eitherOfSeveral, type Checks } from '../checks.js';
 import { branch } from '../frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../guards.js';
 import type { Machine } from '../machine.js';
 import type { Atom, Value } from '../types.js';
 import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union } from '../values.js';
 
-const anyOf = (a: Checks | undefined, b: Checks | undefined): Checks | undefined => (a && b ? either(a, b) : (a ?? b));
+const anyOf = (a: Checks | undefined, b: Checks | undefined): Checks | undefined =>
+  a && b ? eitherOfSeveral(a, b) : (a ?? b);
 
 /** All that holds on each side of a test, with what was known before it. */
 export function sidesOf(machine: Machine, { whenTrue, whenFalse }: Truth): Truth {
