@@ -26,9 +26,9 @@ const MAX_CAPTURE_DEPTH = 5;
 
 /**
  * Adds the places of the code that a value is, holds or has captured. Two builds of one server agree in these, and two
- * servers do not.
+ * servers do not. `walked` has the long-lived objects whose code is in `found` already.
  */
-export function codeIn(value: Value, found: Set<number>): Set<number> {
+export function codeIn(value: Value, found: Set<number>, walked?: Set<Atom>): Set<number> {
   const depths = new Map<Atom, number>(value.map((atom) => [atom, 0]));
   for (const [atom, depth] of depths) {
     const look = (inner: Value): void => {
@@ -44,6 +44,7 @@ export function codeIn(value: Value, found: Set<number>): Set<number> {
     } else if (atom.kind === 'object') {
       if (atom.inherits.length > 0 || atom.shape === 'class') found.add(idOf(atom.node));
       if (atom.shape === 'class' || (atom.inherits.length > 0 && depth > 0)) continue;
+      if (atom.shared && walked && walked.size === walked.add(atom).size) continue;
       for (const item of atom.items) look(item);
       for (const cell of atom.properties.values()) look(cell.value);
     }

@@ -45,7 +45,13 @@ function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value
 export function elementsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements: Value[] = [];
   for (const atom of value) elementsIn(machine, atom, node).forEach((element) => elements.push(element));
-  return elements.map((element) => withChecks(element, machine.frame.checks));
+  return (value.length > 1 ? distinct(elements) : elements).map((element) => withChecks(element, machine.frame.checks));
+}
+
+/** After `list = list.filter(…)` a property may be either list. Their elements would double each time that it runs. */
+function distinct(elements: readonly Value[]): Value[] {
+  const seen = new Set<Atom | Value>();
+  return elements.filter((element) => seen.size < seen.add(element.length === 1 ? element[0]! : element).size);
 }
 
 /** The list that it surely is, with every element known. */

@@ -68,7 +68,7 @@ export interface Effort {
   last?: Summary;
   failedProbes?: number;
   /** The code and the data that it has been given since it reached its limit of analyses. */
-  given?: { code: Set<number>; data: Set<unknown> };
+  given?: { code: Set<number>; data: Set<unknown>; walked: Set<Atom> };
   /** The code that it was given when it last registered many handlers, none of them new. */
   builtFrom?: Set<number>;
 }

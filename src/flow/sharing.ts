@@ -57,9 +57,9 @@ export function rebuilds(effort: Effort, { args, self, callee }: Invocation): bo
 
 /** Whether a call brings code or data that no other has since the function reached its limit. There is only so much. */
 export function bringsNews(effort: Effort, { args, self, callee }: Invocation): boolean {
-  const { code, data } = (effort.given ??= { code: new Set(), data: new Set() });
+  const { code, data, walked } = (effort.given ??= { code: new Set(), data: new Set(), walked: new Set() });
   const known = code.size + data.size;
-  codeIn([callee, ...self, ...args.flat()], code);
+  codeIn([callee, ...self, ...args.flat()], code, walked);
   for (const one of dataIn(merge(args)))
     data.add(one.kind === 'bulk' ? one.source.node : `${one.subject} ${one.cleared !== undefined}`);
   return code.size + data.size > known;

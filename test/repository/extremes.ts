@@ -87,6 +87,18 @@ export const FOLLOWED: Record<string, () => Files> = {
       `function get(url, options) { use(options); ${FAULTS} }`,
     ),
   }),
+  'a pool whose list is filtered and refilled at each use': () => ({
+    'pool/index.ts': working(
+      FAULTS,
+      `const pool = { entries: [] };
+       function acquire() {
+         pool.entries = pool.entries.filter((entry) => entry.isOpen());
+         pool.entries.push({ isOpen: () => Math.random() > 0.5 });
+         return { release() {} };
+       }
+       ${lines(150, () => 'acquire();')}`,
+    ),
+  }),
   'recursion and cycles': () => ({
     'mutual/index.ts': working(
       'await even(url);',
