@@ -194,3 +194,29 @@ test('a server is followed through imports that have comments in them, and its w
   expect([handlers.map(({ name }) => name), notices]).toEqual([['read'], []]);
   expect(findingsIn(scratch.root).map(({ file }) => file)).toEqual(['page.tsx']);
 });
+
+test("a definition keeps its name through the SDK's schema", () => {
+  const { tools } = analyse({
+    'index.ts': `${FS}${LOW}import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';
+const read = ToolSchema.parse({ name: 'read', inputSchema: { type: 'object' } });
+server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+  if (params.name === read.name) readFileSync('a');
+});`,
+  });
+  expect(tools).toEqual(['read']);
+});
+
+test('what a computed import of a package is given is run, and its call is listed as not followed', () => {
+  const scratch = new Scratch({
+    'index.ts': `${FS}${SERVER}server.tool('open', async () => {
+  const driver = await import(process.env.DRIVER);
+  driver.connect(() => readFileSync('a'));
+});`,
+    'other.ts': 'export const other = () => 1;',
+  });
+  onTestFinished(() => scratch.remove());
+  const { activations } = buildModel(new Workspace(scratch.root).snapshot());
+  const unfollowed = activations.flatMap(({ events }) => events.filter(({ kind }) => kind === 'unfollowed'));
+  expect(unfollowed.map(({ node }) => node.getText())).toEqual([expect.stringMatching(/^driver\.connect/)]);
+  expect(findingsIn(scratch.root).map(({ rule }) => rule)).toEqual(['no-blocking-call']);
+});

@@ -108,10 +108,14 @@ const METHODS = {
   ListRoots: 'roots/list',
 };
 
-const schemaRows = (root: string): Rows =>
-  Object.fromEntries(
+const schemaRows = (root: string): Rows => ({
+  ...Object.fromEntries(
     Object.entries(METHODS).map(([name, method]) => [`${root}.${name}RequestSchema`, { method, schema: true }]),
-  );
+  ),
+  [`${root}.{Tool,Prompt,Resource,ResourceTemplate,{CallTool,GetPrompt,ReadResource,ListTools}Result}Schema.parse`]: {
+    returnsArgument: 0,
+  },
+});
 
 export const sdkV1: Library = {
   name: '@modelcontextprotocol/sdk',

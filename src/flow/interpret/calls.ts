@@ -59,7 +59,11 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
   const targets = callee.every(isCallable) ? callee : concrete(machine, callee, site.node).filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
-    return callee.includes(UNKNOWN[0]!)
+    return concrete(
+      machine,
+      callee.filter((atom) => !isTyped(atom)),
+      site.node,
+    ).includes(UNKNOWN[0]!)
       ? callUnknown(machine, args, site.node, true)
       : callee.every(isNullish)
         ? UNDEFINED

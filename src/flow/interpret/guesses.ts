@@ -65,18 +65,20 @@ function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node):
   return onlyString(beside);
 }
 
-/** Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. */
+/**
+ * Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. Where
+ * none fits, the import loads a package, which is as unknown to one request as to another.
+ */
 export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Value {
   const { request, frame } = machine;
-  if (request?.module !== undefined) {
-    frame.guesses = true;
-    return guess.candidates.includes(request.module)
-      ? guessedIn(machine, guess, request.module, node).filter(isReference)
-      : NOTHING;
-  }
-  const files = filesOf(machine, guess, node);
-  if (!request) return unionOf(files, (file) => guessedIn(machine, guess, file, node).filter(isReference));
+  const codeIn = (file: string): Value => guessedIn(machine, guess, file, node).filter(isReference);
+  const chosen =
+    request?.module !== undefined && guess.candidates.includes(request.module) ? codeIn(request.module) : NOTHING;
+  const files = chosen.length > 0 ? undefined : filesOf(machine, guess, node);
+  if (files?.length === 0) return UNKNOWN;
+  if (!request) return unionOf(files ?? [], codeIn);
   frame.guesses = true;
-  for (const file of files) request.modules.set(file, nameIn(machine, guess, file, node));
-  return NOTHING;
+  if (request.module === undefined)
+    for (const file of files ?? []) request.modules.set(file, nameIn(machine, guess, file, node));
+  return chosen;
 }
