@@ -1,6 +1,8 @@
 import { fixStdout } from '../src/fix/stderr.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
+import { startupActivationsOf } from '../src/queries/dispatchers.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
+import { silencersOf } from '../src/queries/silence.js';
 import { byNode } from '../src/queries/sites.js';
 import { StdioProcess } from '../src/queries/stdio.js';
 import type { Finding, Rule } from './rule.js';
@@ -25,12 +27,13 @@ export const noStdoutInStdio: Rule = {
     const stdio = new StdioProcess(model);
     if (!stdio.exists) return [];
     const strays = straysIn(model, stdio);
-    return [...byNode(strays.keys())].map(([node, calls]): Finding => {
+    return [...byNode(strays.keys())].flatMap(([node, calls]): Finding | [] => {
       const [call] = calls;
-      const reach = model.reachOf(
-        calls.map(({ activation }) => activation),
-        (handler) => stdio.serves(handler),
-      );
+      const activations = calls.map(({ activation }) => activation);
+      const isSilent = silencersOf(model, node);
+      const reach = model.reachOf(activations, (handler) => stdio.serves(handler) && !isSilent(handler));
+      const startup = startupActivationsOf(model);
+      if (!reach && model.reachOf(activations, isSilent) && !activations.some((one) => startup.has(one))) return [];
       return {
         node,
         reach,

@@ -1,7 +1,7 @@
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { literalName, unwrap } from '../syntax/nodes.js';
-import { alwaysEnds, guardsOf, isJump, outwardFrom } from './branches.js';
+import { enclosingFunction, literalName, unwrap } from '../syntax/nodes.js';
+import { alwaysEnds, endsAfter, guardsOf, isJump, outwardFrom } from './branches.js';
 import { findAllInBody, initializerOf, isNegation, lastNameOf, testsEquality } from './syntax.js';
 
 /** `stdio`: it is true where the process serves over stdio. `other`: only where it does something else. */
@@ -12,10 +12,12 @@ const OTHER_COMMAND = /^(?:-h|-v|(?:--)?(?:help|version))$/i;
 const STDIO_FLAG = /stdio|^(?:is|in)_?mcp|mcp_?mode/i;
 const OTHER_FLAG =
   /^(?:is|use|in|show|wants?)?_?(?:tty|serverless|browser|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
+const TEST_FLAG = /^(?:VITEST|JEST_WORKER_ID)$/;
 
 function modeOfChoice(subject: TS.Node, choice: TS.Node): Mode {
   const name = lastNameOf(choice);
   if (/^(?:--)?stdio$/i.test(name)) return 'stdio';
+  if (name === 'test') return /env/i.test(subject.getText()) ? 'other' : undefined;
   const names = OTHER_TRANSPORT.test(name)
     ? /transport|mode|\barg/i
     : OTHER_COMMAND.test(name) && /arg|command|cmd|flag/i;
@@ -43,12 +45,13 @@ function rulesOutStdio(condition: TS.Expression, outcome: boolean, depth = 0): b
   }
   if (ts.isCallExpression(node) && node.arguments[0]) return judge(modeOfChoice(node.expression, node.arguments[0]));
   const name = lastNameOf(ts.isCallExpression(node) ? node.expression : node);
+  if (TEST_FLAG.test(name)) return judge('other');
   if (STDIO_FLAG.test(name) || OTHER_FLAG.test(name)) return judge(STDIO_FLAG.test(name) ? 'stdio' : 'other');
   const initializer = depth < MAX_ALIASES ? initializerOf(node) : undefined;
   return initializer !== undefined && rulesOutStdio(initializer, outcome, depth + 1);
 }
 
-/** Whether the conditions around a node name another transport, a terminal, or `--help` and its kin. */
+/** Whether the conditions around a node name another transport, a terminal, a test run, or `--help` and its kin. */
 export const isForOtherMode: (node: TS.Node) => boolean = perObject((node) =>
   guardsOf(node).some(([test, outcome]) =>
     typeof outcome === 'boolean' ? rulesOutStdio(test, outcome) : modeOfChoice(test, outcome) === 'other',
@@ -84,8 +87,19 @@ export function isSwitchedOff(node: TS.Node, options: ReadonlyMap<string, TS.Exp
   });
 }
 
+const returnsNumber = (statement: TS.Node): boolean =>
+  ts.isReturnStatement(statement) && statement.expression !== undefined && ts.isNumericLiteral(statement.expression);
+
+/** Whether a function that is given the command line goes on to return an exit status, and has other ways out. */
+function precedesStatus(node: TS.Node): boolean {
+  const fn = enclosingFunction(node);
+  if (!fn?.parameters.some(({ name }) => /^arg[sv]$/.test(name.getText()))) return false;
+  return endsAfter(node, returnsNumber) && !findAllInBody(fn, ts.isReturnStatement).every(returnsNumber);
+}
+
 /** Whether it lies in a branch that tests the command line and then returns, as a subcommand does. */
 export function isInSubcommand(node: TS.Node): boolean {
+  if (precedesStatus(node)) return true;
   return [...outwardFrom(node)].some((inner) => {
     const { parent } = inner;
     const isArm = ts.isIfStatement(parent) && inner === parent.thenStatement && alwaysEnds(inner, isJump);

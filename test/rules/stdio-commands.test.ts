@@ -20,6 +20,35 @@ testSamples('no-stdout-in-stdio', {
     cli.command('list').action(list);
     cli.command('serve').action(serve);
     await cli.parseAsync();`),
+  'an exit status after an unknown command': program(`function runCommand(argv: string[]) {
+      if (argv.length === 0) return null;
+      list();
+      return 1;
+    }
+    if (runCommand(process.argv.slice(2)) === null) await serve();`),
+  'a port that is read from the command line': program(`function portOf(argv: string[]) {
+      console.log('reading', argv); // ! call
+      return 8080;
+    }
+    portOf(process.argv);
+    await serve();`),
+  'a test run': program(`if (process.env.NODE_ENV === 'test') list();
+    if (process.env.VITEST) list();
+    if (process.env.NODE_ENV !== 'test') console.log('started'); // ! call
+    await serve();`),
+  'code that a tool shares with a command, and silences': `${HEAD}let silent = false;
+    let quiet = false;
+    const isSilent = () => silent;
+    function setSilent() { silent = true; }
+    function shared() {
+      if (!isSilent()) console.log('working');
+      if (!quiet) console.log('still working'); // ! call
+      if (silent) console.log('silenced'); // ! call
+    }
+    function forgotten() {
+      if (!isSilent()) console.log('working'); // ! call
+    }
+    ${tool('', 'setSilent(); shared(); forgotten();')}${tool('', 'forgotten();', 'other')}${CONNECT}`,
   yargs: program(`import yargs from 'yargs/yargs';
     await yargs(process.argv.slice(2)).command('list', '', {}, list).command({ command: 'serve', handler: serve }).parse();`),
   cac: program(`import { cac } from 'cac';
