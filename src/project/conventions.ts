@@ -3,7 +3,7 @@ export const FOREIGN_FOLDER =
   /^(?:node_modules|bower_components|jspm_packages|site-packages|\.(?:git|hg|svn|yarn|pnpm-store|venv|cache|history|worktrees|vscode-test))$/;
 
 /** Output, where it lies directly in a package. Deeper down, `build` is an ordinary name. */
-export const BUILD_FOLDER = /^(?:dist(?:[-_.].+)?|out|out-tsc|\.?build|\.output|storybook-static)$/;
+export const BUILD_FOLDER = /^(?:dist(?:[-_.].+)?|.+[-_]dist|out|out-tsc|\.?build|\.output|storybook-static)$/;
 
 /** Output wherever it lies. */
 export const TOOL_OUTPUT_FOLDER =

@@ -32,6 +32,7 @@ describe('which files are analysed', () => {
     ['src/evals/a.ts', 'test'],
     ['packages/integration-tests/src/a.ts', 'test'],
     ['dist/a.js', 'build'],
+    ['webview-dist/a.js', 'build'],
     ['.next/server/a.js', 'build'],
     ['public/app.min.js', 'build'],
     ['src/main.js', 'build'],

@@ -59,6 +59,15 @@ const small: Library = {
   },
 };
 
+const teenProcess: Library = {
+  name: 'teen_process',
+  docs: 'https://github.com/appium/node-teen_process',
+  api: {
+    'teen_process.exec': { process: { shell: 'option', options: [2], deadline: { options: ['timeout'] } } },
+    'teen_process.exec().{stdout,stderr}': { holds: 'output' },
+  },
+};
+
 const shellExec: ProcessApi = {
   ...SPAWN_SYNC,
   shell: 'always',
@@ -142,4 +151,13 @@ const quoting: Library = {
   },
 };
 
-export const processRunners: readonly Library[] = [execa, crossSpawn, small, shelljs, zx, simpleGit, quoting];
+export const processRunners: readonly Library[] = [
+  execa,
+  crossSpawn,
+  small,
+  teenProcess,
+  shelljs,
+  zx,
+  simpleGit,
+  quoting,
+];
