@@ -186,13 +186,17 @@ export const isSameFile = (a: File, b: File): boolean =>
 export type Conflict = 'sure' | 'likely' | undefined;
 
 function meeting(a: File, b: File): Conflict {
-  const holds = ({ use }: File, one: Path, other: Path): boolean => !/content|append/.test(use) && mayHold(one, other);
-  const pairs = a.paths.flatMap((one) =>
-    b.paths.flatMap((other) =>
-      maySpellSame(one, other) || holds(a, one, other) || holds(b, other, one) ? { one, other } : [],
-    ),
-  );
-  return pairs.length === 0 ? undefined : pairs.every(({ one, other }) => seemApart(one, other)) ? 'likely' : 'sure';
+  const holds = ({ use }: File, one: Path, other: Path): boolean =>
+    use !== 'content' && use !== 'append' && mayHold(one, other);
+  let conflict: Conflict;
+  for (const one of a.paths) {
+    for (const other of b.paths) {
+      if (!maySpellSame(one, other) && !holds(a, one, other) && !holds(b, other, one)) continue;
+      if (!seemApart(one, other)) return 'sure';
+      conflict = 'likely';
+    }
+  }
+  return conflict;
 }
 
 /** Whether two calls use one file, or may do so by names that are worked out, as those of a listing are. */
