@@ -5,7 +5,7 @@ import { bulksIn } from './data.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
 import type { Atom, Closure, Data, ObjectValue, Text, Value } from './types.js';
-import { isFunction, LATER, nextId, PRIMITIVE, SETTING, unionOf, UNKNOWN } from './values.js';
+import { isFunction, LATER, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from './values.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
@@ -189,8 +189,12 @@ export class Signature {
     const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.grain === 'bare') {
       const held = others.value.concat(inherits, ...items);
-      properties.forEach((cell) => held.push(...cell.value));
-      return this.ofValue(held, depth + 1);
+      let timeouts = 0;
+      properties.forEach((cell, name) => {
+        held.push(...cell.value);
+        if (cell.value !== UNDEFINED && TIMEOUT_OPTION.test(name)) timeouts++;
+      });
+      return this.ofValue(held, depth + 1) + timeouts;
     }
     let hash = this.intern(object.shape) * 2 + Number(object.capped);
     properties.forEach((cell, name) => {
@@ -212,6 +216,8 @@ export class Signature {
 
 /** Options whose mere presence changes what a rule or a fix concludes. */
 const SHAPING_OPTION = /timeout|method|max|limit/i;
+/** A function that only builds a request's options has no hazard, yet decides whether the request has a deadline. */
+const TIMEOUT_OPTION = /timeout/i;
 
 const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'constant' && (typeof atom.value === 'string' || typeof atom.value === 'number')) ||
