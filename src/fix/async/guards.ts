@@ -78,10 +78,10 @@ export class Guards {
     if (isCrowded || [...this.faults.keys()].some(({ isFixed }) => !isFixed)) {
       const own = new Set([...turning, ...queued.map(({ node }) => frameOf(node))]);
       const isNear = (fn: TS.Node): boolean => own.has(fn) || callersOf(model, fn).some(({ via }) => via === 'handler');
-      for (const place of places) if (!isNear(frameOf(place))) places.delete(place);
+      for (const place of places) if (!isNear(frameOf(place))) this.#turns.drop(place);
     }
     if (!isCrowded) return;
-    for (const place of scattered) places.delete(place);
+    for (const place of scattered) this.#turns.drop(place);
     for (const [operation, subject] of this.#subjects) {
       this.faults.set(operation, `${subject} may be used during the wait, in too many places to guard`);
     }
@@ -120,7 +120,8 @@ export class Guards {
       if (size >= limit) return;
       const hasFailed = fails(() => this.#turns.guard(step));
       const added = [...places].slice(size);
-      if (hasFailed || places.size > limit || added.some(isInCallback)) for (const place of added) places.delete(place);
+      if (hasFailed || places.size > limit || added.some(isInCallback))
+        for (const place of added) this.#turns.drop(place);
     }
   }
 

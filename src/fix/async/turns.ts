@@ -28,6 +28,8 @@ export class Turns {
   readonly places = new Set<Place>();
   /** A listener was made to wait, so whatever follows its event must queue behind it. */
   readonly delaying = new Set<Step>();
+  /** Steps after which the turn is known to be held. More places cannot change that, but fewer can. */
+  readonly #held = new Set<Step>();
 
   /** `queued` are the calls that take turns, `turning` the functions that turn async. Only `file` may change. */
   constructor(
@@ -48,10 +50,15 @@ export class Turns {
     return this.file === undefined || chain.fileBesides(this.file) === undefined;
   }
 
+  drop(place: Place): void {
+    this.places.delete(place);
+    this.#held.clear();
+  }
+
   /** Removes the places at which the turn is held anyway. */
   dropSpare(): void {
     for (const place of [...this.places].reverse()) {
-      this.places.delete(place);
+      this.drop(place);
       if (!this.isHeld(this.stepOf(place))) this.places.add(place);
     }
   }
@@ -68,7 +75,7 @@ export class Turns {
     const pending = start === start.graph.entry ? [start] : [...start.previous];
     const seen = new Set<Step>();
     for (let step = pending.pop(); step; step = pending.pop()) {
-      if (seen.has(step)) continue;
+      if (seen.has(step) || this.#held.has(step)) continue;
       seen.add(step);
       const { node, graph, previous, isLoopHead } = step;
       if (isLoopHead && (node as TS.ForOfStatement).awaitModifier) return false;
@@ -80,6 +87,7 @@ export class Turns {
       if (!before) return false;
       for (const earlier of before) pending.push(earlier);
     }
+    for (const step of seen) this.#held.add(step);
     return true;
   }
 
