@@ -1,9 +1,10 @@
-import type { Activation } from '../flow/types.js';
 import type { Handler, Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { isOperation, unwrap } from '../syntax/nodes.js';
+import { enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
 import { guardsOf } from './branches.js';
-import { findAllInBody, isNegation, lastNameOf } from './syntax.js';
+import { isNegation, lastNameOf } from './syntax.js';
+import { findDeep } from './waiting.js';
 
 const SILENCE = /silen|quiet|mute/i;
 
@@ -26,19 +27,22 @@ function flagsOf(model: Model, test: TS.Expression): TS.Identifier[] {
   return read.filter(ts.isIdentifier).filter(({ text }) => SILENCE.test(text));
 }
 
-function raises({ node: fn }: Activation, flag: TS.Identifier): boolean {
-  const isRaising = (node: TS.Node): boolean =>
-    isOperation(node, ts.SyntaxKind.EqualsToken) &&
-    node.right.kind === ts.SyntaxKind.TrueKeyword &&
-    lastNameOf(node.left) === flag.text;
-  return fn.getSourceFile() === flag.getSourceFile() && findAllInBody(fn, isRaising).length > 0;
-}
+/** The functions of its file that set a flag. */
+const settersOf: (flag: TS.Identifier) => TS.Node[] = perObject((flag) => {
+  const setters: TS.Node[] = [];
+  findDeep(flag.getSourceFile(), (node) => {
+    const isSet = isOperation(node, ts.SyntaxKind.EqualsToken) && node.right.kind === ts.SyntaxKind.TrueKeyword;
+    if (isSet && lastNameOf(node.left) === flag.text) setters.push(enclosingFunction(node) ?? node.getSourceFile());
+    return false;
+  });
+  return setters;
+});
 
 /** Whether a handler sets a flag such as `silent` that switches off the code at a node, which it shares with a command. */
 export function silencersOf(model: Model, node: TS.Node): (handler: Handler) => boolean {
   const flags = guardsOf(node)
     .flatMap(([test, outcome]) => (typeof outcome === 'boolean' ? deniedBy(test, outcome) : []))
     .flatMap((test) => flagsOf(model, test));
-  const setters = flags.length > 0 ? model.activations.filter((one) => flags.some((flag) => raises(one, flag))) : [];
-  return (handler) => setters.some((setter) => model.activationsOf(handler).has(setter));
+  const calls = [...new Set(flags)].flatMap(settersOf).flatMap((setter) => model.callsTo(setter));
+  return (handler) => calls.some(({ callee }) => model.activationsOf(handler).has(callee));
 }

@@ -48,7 +48,8 @@ testSamples('no-stdout-in-stdio', {
     function forgotten() {
       if (!isSilent()) console.log('working'); // ! call
     }
-    ${tool('', 'setSilent(); shared(); forgotten();')}${tool('', 'forgotten();', 'other')}${CONNECT}`,
+    ${tool('', 'setSilent(); shared(); forgotten();')}${tool('', 'forgotten();', 'other')}
+    ${tool('', 'silent = true; shared();', 'direct')}${CONNECT}`,
   yargs: program(`import yargs from 'yargs/yargs';
     await yargs(process.argv.slice(2)).command('list', '', {}, list).command({ command: 'serve', handler: serve }).parse();`),
   cac: program(`import { cac } from 'cac';
