@@ -11,6 +11,7 @@ import { optionOf } from '../../queries/options.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
+import { namesVariable } from '../kit/names.js';
 import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { braced, quoted } from '../kit/style.js';
@@ -32,8 +33,22 @@ export interface Rewrite {
   write(draft: Draft, inTurn: boolean, detached?: boolean): boolean;
 }
 
+const MAKES_REQUIRE = /^(?:node:)?module$/;
+
+/** The module that a chain of members asks of `getBuiltinModule`, or of what `createRequire` gave. */
+function requestedIn(expression: TS.Expression): string | undefined {
+  const node = unwrap(expression);
+  if (isAccess(node)) return requestedIn(node.expression);
+  if (!ts.isCallExpression(node) || !node.arguments[0] || !ts.isStringLiteralLike(node.arguments[0])) return undefined;
+  const isLoader =
+    node.expression.getText().endsWith('getBuiltinModule') || MAKES_REQUIRE.test(moduleOf(node.expression) ?? '');
+  return isLoader ? node.arguments[0].text : undefined;
+}
+
 /** The module from which a callee comes, straight or through constants; empty for a global. */
 function moduleOf(callee: TS.Expression): string | undefined {
+  const requested = requestedIn(callee);
+  if (requested !== undefined) return requested;
   const root = rootOf(callee);
   if (!ts.isIdentifier(root) || root.text === 'require') return loadedBy(callee);
   const declaration = declarationOf(root);
@@ -140,6 +155,7 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
   const isAlone = model.eventsAt(node).every((it) => it.kind === 'library' && it.callee.path === path);
   const isOwn =
     module !== undefined &&
+    !MAKES_REQUIRE.test(module) &&
     (module !== '' || isAccess(callee)) &&
     model.project.resolve(module, node.getSourceFile().fileName) === undefined;
   const isDirect =
@@ -203,7 +219,7 @@ export function rewriteOf(model: Model, node: TS.Node): Rewrite {
     if (field && !ts.isExpressionStatement(consumerOf(node))) {
       draft.wrap(node, `(${isCompiledBody(frameOf(node)) ? 'yield' : 'await'} `, `).${field}`);
     } else if (!detached) wait(draft, node);
-    return name.split('.')[0] === rootOf(callee).getText();
+    return namesVariable(name, rootOf(callee).getText());
   };
   const test = difference ? undefined : testThatMocks(model.project, node.getSourceFile().fileName, module, path);
   const mocked = test && `the test ${nameOf(test)} mocks \`${calleeText(node)}\`, and would now make the real call`;
