@@ -200,7 +200,7 @@ function inOrder(method: string, answer: string, result: string, body: string): 
 /** \`${method}\` with a callback that is awaited for one item at a time. */
 async function ${name}<Item${answer === 'unknown' ? '' : ', Result'}>(
   items: readonly Item[],
-  callback: (item: Item, index: number) => Promise<${answer}>,
+  callback: (item: Item, index: number) => ${answer === 'unknown' ? answer : `${answer} | Promise<${answer}>`},
 ): Promise<${result}> {
 ${body.replace(/^/gm, '  ')}
 }`;
@@ -219,7 +219,7 @@ const FOR_EACH: Helper = {
 /** \`forEach\` with a callback that is awaited for one item at a time. */
 async function forEachInOrder<Key, Item>(
   items: { entries(): Iterable<[Key, Item]> },
-  callback: (item: Item, key: Key) => Promise<unknown>,
+  callback: (item: Item, key: Key) => unknown,
 ): Promise<void> {
   for (const [key, item] of [...items.entries()]) await callback(item, key);
 }`,
@@ -231,7 +231,7 @@ const REDUCE: Helper = {
 /** \`reduce\` with a callback that is awaited for one item at a time. */
 async function reduceInOrder<Item, Total>(
   items: readonly Item[],
-  callback: (total: Total, item: Item, index: number) => Promise<Total>,
+  callback: (total: Total, item: Item, index: number) => Total | Promise<Total>,
   total: Total,
 ): Promise<Total> {
   for (const [index, item] of [...items.entries()]) total = await callback(total, item, index);
