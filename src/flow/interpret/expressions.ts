@@ -4,6 +4,7 @@ import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
 import { newArray } from '../heap.js';
 import { elementsOf, someItems } from '../iteration.js';
+import { libraryMember } from '../library-values.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
 import type { Value } from '../types.js';
@@ -29,8 +30,17 @@ function globalValue(machine: Machine, node: TS.Identifier): Value {
     case 'arguments':
       return [newArray(machine, node, machine.frame.activation.args, true)];
     default:
-      return machine.library(machine.catalog.globalPath(node.text) ?? node.text);
+      return globalNamed(machine, node);
   }
+}
+
+/** A bare name also finds what the project has put on the global object. */
+function globalNamed(machine: Machine, node: TS.Identifier): Value {
+  const { text: name } = node;
+  const path = machine.catalog.globalPath(name);
+  if (path !== undefined) return machine.library(path);
+  const owner = ['globalThis', 'global'].map((it) => machine.library(it)[0]).find((it) => it.members?.has(name));
+  return owner ? libraryMember(machine, owner, name, node) : machine.library(name);
 }
 
 function evaluateElement(machine: Machine, node: TS.ElementAccessExpression): Value {
