@@ -7,6 +7,7 @@ import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
+import { COMPUTED_LOAD, modulesAt } from './computed-loads.js';
 
 export const allFilesOf = (project: Project): string[] => [...project.files, ...project.otherFiles];
 
@@ -20,7 +21,8 @@ export function sourceOf(project: Project, file: string): TS.SourceFile {
 const importersIn = perObject((project: Project) => {
   const importers = new Map<string, Set<string>>();
   for (const file of allFilesOf(project)) {
-    for (const target of project.importsOf(file)) memo(importers, target, () => new Set()).add(file);
+    const computed = computedLoadsIn(project, file).flatMap(({ modules }) => modules);
+    for (const target of [...project.importsOf(file), ...computed]) memo(importers, target, () => new Set()).add(file);
   }
   return importers;
 });
@@ -60,12 +62,33 @@ const loadsIn = perObject((source: TS.SourceFile) => {
   return loads;
 });
 
+const computingIn = perObject(
+  (project: Project) =>
+    new Set([
+      ...project.filesMatching(COMPUTED_LOAD),
+      ...project.otherFiles.filter((file) => COMPUTED_LOAD.test(project.text(file) ?? '')),
+    ]),
+);
+
+const computedLoadsIn = perPair((project: Project, file: string) => {
+  const loads: { node: Load; modules: string[] }[] = [];
+  const source = computingIn(project).has(file) ? project.source(file) : undefined;
+  if (!source) return loads;
+  walkMatches(source, LOADING, (node) => {
+    const [path] = isLoad(node) ? node.arguments : [];
+    if (!path || (ts.isStringLiteralLike(path) && !path.text.includes('?'))) return;
+    loads.push({ node: node as Load, modules: modulesAt(project, path) });
+  });
+  return loads;
+});
+
 /** Every place that loads a module. */
 export const loadsOf = perPair((project: Project, file: string): readonly Load[] =>
   importersOf(project, file).flatMap((importer) =>
-    loadsIn(sourceOf(project, importer))
-      .filter(({ specifier }) => project.resolve(specifier, importer) === file)
-      .map(({ node }) => node),
+    [
+      ...loadsIn(sourceOf(project, importer)).filter(({ specifier }) => project.resolve(specifier, importer) === file),
+      ...computedLoadsIn(project, importer).filter(({ modules }) => modules.includes(file)),
+    ].map(({ node }) => node),
   ),
 );
 
