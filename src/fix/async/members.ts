@@ -1,11 +1,24 @@
+import { rootOf } from '../../catalog/paths.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import { spellingOf } from '../../syntax/words.js';
 import { isTyped } from '../kit/style.js';
+import { hasRun } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
-import { isAccess, isFromLibrary, memberName, membersNamed, nameNodeOf, outermost, type Members } from './mentions.js';
+import { isOwnGlobal } from './globals.js';
+import {
+  isAccess,
+  isFromLibrary,
+  isUnpacking,
+  memberName,
+  membersNamed,
+  nameNodeOf,
+  outermost,
+  type Members,
+} from './mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from './modules.js';
+import { haveOneType } from './stand-ins.js';
 
 type Read = Members['reads'][number];
 
@@ -13,7 +26,7 @@ type Read = Members['reads'][number];
 export interface Kin {
   reads: Read[];
   /** A call that may be of it, and is left alone. */
-  doubtful: Read | undefined;
+  doubtful: TS.Node | undefined;
   /** Its overloads, and the members that it overrides or that override it. */
   relatives: TS.NamedDeclaration[];
   /** The members of interfaces and types that describe it. */
@@ -95,7 +108,9 @@ class Search {
   /** Adds the members that types or inheritance tie to it. */
   widen(): void {
     const { family, member } = this;
-    if (this.namesakes.length === 0) return;
+    for (const own of family)
+      for (const it of this.declared) if (!family.has(it) && haveOneType(this.model.project, own, it)) family.add(it);
+    if (family.size === 1 && this.namesakes.length === 0) return;
     const checker = this.#checker;
     if (ts.isObjectLiteralExpression(member.parent)) {
       const expected = checker.getContextualType(member.parent)?.getNonNullableType().getProperty(this.name);
@@ -138,6 +153,9 @@ class Search {
       return 'other';
     const call = callAt(read);
     const events = call ? model.eventsAt(call) : [];
+    // The model takes a global for a library's where it is declared with `declare`, or set late.
+    if (events.some((it) => it.kind === 'library' && isOwnGlobal(model.project, rootOf(it.callee.path))))
+      return 'doubtful';
     const isFollowed = events.length > 0 && events.every((event) => event.kind !== 'unfollowed');
     if (isFollowed && family.size === 1 && events.every((event) => event.kind === 'call')) return 'other';
 
@@ -161,7 +179,9 @@ export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node):
   const others = search.declared.filter((it) => it !== member && search.family.has(it));
   return {
     reads: verdicts.filter(({ verdict }) => verdict === 'ours').map(({ read }) => read),
-    doubtful: verdicts.find(({ verdict }) => verdict === 'doubtful')?.read,
+    doubtful:
+      verdicts.find(({ verdict }) => verdict === 'doubtful')?.read ??
+      search.declared.find((it) => isUnpacking(it) && !hasRun(model, it)),
     relatives: others.filter((it) => !ts.isTypeElement(it)),
     signatures: others.filter(ts.isTypeElement),
     hasNamesakes: search.declared.some(

@@ -7,6 +7,7 @@ import { outlineOf } from '../../syntax/outline.js';
 import { spellingOf } from '../../syntax/words.js';
 import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
+import { isOwnGlobal } from './globals.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
 
 export type Access = TS.PropertyAccessExpression | TS.ElementAccessExpression;
@@ -44,6 +45,12 @@ export function rootOf(expression: TS.Expression): TS.Expression {
   const continues = isAccess(node) || ts.isCallOrNewExpression(node) || ts.isAwaitExpression(node);
   return continues ? rootOf(node.expression) : node;
 }
+
+/** Whether it is a member of the pattern in `({ name } = x)`. */
+export const isUnpacking = (node: TS.Node): boolean =>
+  ts.isObjectLiteralElement(node) &&
+  isOperation(node.parent.parent, ts.SyntaxKind.EqualsToken) &&
+  node.parent.parent.left === node.parent;
 
 export interface Members {
   /** `x.name`, `x['name']` and `{ name } = x`. */
@@ -181,6 +188,17 @@ export class Mentions {
     }
   }
 
+  /** `({ name } = module)`. */
+  #unpackModule({ properties }: TS.ObjectLiteralExpression, name: string): void {
+    for (const it of properties) {
+      if (!ts.isSpreadAssignment(it) && literalName(it.name) !== (name === WHOLE ? 'default' : name)) continue;
+      const target = ts.isPropertyAssignment(it) ? it.initializer : it.name;
+      const variable = target && ts.isIdentifier(target) ? declarationOf(target) : undefined;
+      if (variable) this.addVariable((variable as TS.VariableDeclaration).name as TS.Identifier);
+      else this.looseNames.add(target && isAccess(target) ? (memberName(target) ?? name) : name);
+    }
+  }
+
   /** Whether the module is only asked for a member here. */
   #addMember(module: TS.Node, name: string): boolean {
     const access = outermost(module).parent;
@@ -201,6 +219,8 @@ export class Mentions {
     const callee = ts.isCallExpression(user) ? user.expression.getText() : '';
     if (ts.isAwaitExpression(user) || INTEROP.test(callee)) return this.#addModule(user, name);
     if (ts.isVariableDeclaration(user)) return this.#bindModule(user.name, name);
+    const pattern = isOperation(user, ts.SyntaxKind.EqualsToken) ? user.left : undefined;
+    if (pattern && ts.isObjectLiteralExpression(pattern)) return this.#unpackModule(pattern, name);
     if (ts.isExpressionStatement(user) || ts.isTypeQueryNode(user)) return;
     const isSpreadOut = ts.isSpreadAssignment(user) && exportAt(user.parent) === WHOLE;
     if (/__(?:exportStar|reExport)$/.test(callee) || exportAt(module) === WHOLE || isSpreadOut) {
@@ -219,6 +239,7 @@ export class Mentions {
 const usesOfVariable = (name: TS.Identifier): TS.Identifier[] =>
   referencesTo(name).filter((mention) => {
     const { parent } = mention;
+    if (isUnpacking(parent)) return false;
     const isUse = ts.isShorthandPropertyAssignment(parent) || ts.isExportSpecifier(parent);
     return isUse || (parent as TS.NamedDeclaration).name !== mention;
   });
@@ -270,7 +291,8 @@ export function isFromLibrary(project: Project, expression: TS.Expression): bool
   const root = rootOf(expression);
   if (!ts.isIdentifier(root)) return false;
   if (outlineOf(root.getSourceFile()).types.has(root.text)) return false;
-  if (!declarationOf(root)) return !/^(?:exports|module|require|global|globalThis)$/.test(root.text);
+  if (!declarationOf(root))
+    return !/^(?:exports|module|require|global|globalThis)$/.test(root.text) && !isOwnGlobal(project, root.text);
   const specifier = importOf(root)?.specifier;
   return specifier !== undefined && project.resolve(specifier, root.getSourceFile().fileName) === undefined;
 }

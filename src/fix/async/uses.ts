@@ -9,9 +9,11 @@ import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/splices.js';
 import { isTyped } from '../kit/style.js';
+import { followBorrowed, takesTypeOfValue, typesNaming } from './borrowed-types.js';
 import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
+import { bareUsesOf } from './globals.js';
 import { functionIn, kinOf } from './members.js';
 import { exportAt, isAccess, memberName, Mentions, outermost, rootOf } from './mentions.js';
 import { dependentsOf, exportedName, sourceOf } from './modules.js';
@@ -47,6 +49,8 @@ export class Uses {
   readonly #seen = new Set<TS.Node>();
   /** Where it goes into a table, a list or a result, from which only the model can follow it. */
   readonly #escapes: TS.Node[] = [];
+  /** The types and variables that may take their type from it. */
+  readonly #borrowers = new Set<TS.Node>();
 
   constructor(
     private readonly model: Model,
@@ -59,10 +63,28 @@ export class Uses {
     if (exported !== undefined) this.#mentions(new Mentions(model.project).addExport(fn.getSourceFile(), exported));
     else if (ts.isExpression(fn)) this.#value(fn);
     for (const overload of overloadsOf(fn)) this.signatures.set(overload, false);
+    if (exported !== undefined) this.#addTypesNaming(fn, exported);
+    this.#followBorrowers();
     this.#addSeenCalls();
     if (exported === 'default' && this.#seen.size <= 1 && model.callsTo(fn).length === 0) {
       throw new Blocked(`a host may call the default export at ${describePlace(fn)}`);
     }
+  }
+
+  #addTypesNaming(declaration: TS.Node, name: string | undefined): void {
+    for (const type of name === undefined ? [] : typesNaming(this.model.project, declaration, name))
+      if (!this.returnTypes.has(type.parent)) this.#borrowers.add(type);
+  }
+
+  #followBorrowers(): void {
+    for (const signature of this.signatures.keys())
+      this.#addTypesNaming(signature, literalName(signature.name ?? (signature.parent as TS.NamedDeclaration).name));
+    const signatures = new Map<TS.Node, boolean>([[this.fn, false], ...this.signatures]);
+    for (const relative of this.relatives) signatures.set(relative, false);
+    const { returnTypes, calls } = followBorrowed(this.model.project, [...this.#borrowers], signatures);
+    for (const type of returnTypes) this.returnTypes.add(type);
+    for (const call of calls) this.calls.add(call);
+    for (const node of [...returnTypes, ...calls]) this.files.add(node.getSourceFile().fileName);
   }
 
   #addSeenCalls(): void {
@@ -128,10 +150,15 @@ export class Uses {
     const kin = kinOf(this.model, name, member, this.fn);
     if (kin.doubtful)
       this.caveat ??= `the call at ${describePlace(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
-    checkOutsiders(this.model, member, this.fn, kin.reads.length > 0);
+    const bare = bareUsesOf(this.model.project, name);
+    checkOutsiders(this.model, member, this.fn, kin.reads.length + bare.length > 0);
+    for (const use of bare) this.#value(use);
+    this.#addTypesNaming(member, name);
     for (const relative of kin.relatives) {
       const fn = functionIn(relative);
       if (fn?.body) this.relatives.add(fn);
+      else if (ts.isObjectLiteralExpression(relative.parent))
+        throw new Blocked(`a synchronous function at ${describePlace(relative)} must have the same type`);
       else this.#describe(relative, false);
     }
     for (const signature of kin.signatures) this.#describe(signature, kin.hasNamesakes);
@@ -191,6 +218,7 @@ export class Uses {
     if (ts.isTypeQueryNode(user)) {
       const outer = user.parent;
       if (ts.isTypeReferenceNode(outer) && outer.typeName.getText() === 'ReturnType') this.returnTypes.add(outer);
+      else this.#borrowers.add(user);
     } else if (ts.isCallExpression(user) && user.expression === value) this.calls.add(user);
     else if (ts.isCallOrNewExpression(user) && user.expression !== value) this.#argument(user, value, node);
     else if (isAccess(user)) {
@@ -208,6 +236,7 @@ export class Uses {
     const user = value.parent;
     const isPlain = ts.isVariableDeclaration(user) && !user.type && value === inner;
     if (!isPlain && !isRegistered(this.model, value, this.fn)) this.#fit(inner);
+    if (isTyped(value) && takesTypeOfValue(user)) this.#borrowers.add(value);
     const exported = exportAt(value);
     const target = isOperation(user, ts.SyntaxKind.EqualsToken) ? unwrap(user.left) : undefined;
     const variable = target && ts.isIdentifier(target) ? declarationOf(target) : user;
