@@ -8,9 +8,10 @@ import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
+import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from './results.js';
 import { Scope } from './scope.js';
-import { bringsNews, framesOf, grainFor, isCostly, rebuilds, repeats } from './sharing.js';
+import { bringsNews, grainFor, isCostly, rebuilds } from './sharing.js';
 import { Signature, widen, type Grain } from './signature.js';
 import type { Activation, Value } from './types.js';
 import { merge, nextId, union, UNKNOWN } from './values.js';
@@ -28,10 +29,7 @@ function applyEffects(machine: Machine, summary: Summary, site: Site): void {
 function reuse(machine: Machine, summary: Summary, args: readonly Value[], site: Site): Value {
   link(machine, summary.activation, args, site);
   if (summary.running) {
-    for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent) {
-      frame.activation.recursive = true;
-      if (frame.activation === summary.activation) break;
-    }
+    noteRecursion(machine, summary.activation);
     return union(summary.activation.result, UNKNOWN);
   }
   applyEffects(machine, summary, site);
@@ -185,7 +183,7 @@ function enter(
 }
 
 /** Enters a function, or reuses its analysis for like arguments. */
-export function activate(machine: Machine, invocation: Invocation, site: Site): Value {
+export function activate(machine: Machine, invocation: Invocation, site: Site, isReentry = false): Value {
   const { node, args } = invocation;
   const { memory, request } = machine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
@@ -197,8 +195,11 @@ export function activate(machine: Machine, invocation: Invocation, site: Site): 
   const effort = effortOn(machine.efforts, node);
   const frames = effort.contexts > 0 ? framesOf(machine, node) : [];
   const innermost = frames[0];
-  if (innermost && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
-    return reuse(machine, newSummary(innermost.activation, 0), args, site);
+  if (innermost && !isReentry && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
+    const opened = frames.length <= LIMITS.reentries ? reentryWith(invocation, frames) : undefined;
+    if (!opened) return reuse(machine, newSummary(innermost.activation, 0), args, site);
+    noteRecursion(machine, innermost.activation);
+    return activate(machine, { ...invocation, args: opened }, site, true);
   }
   const mayShare = isReusable && site.via !== 'handler' && !request?.lists;
   const overall =

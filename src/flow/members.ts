@@ -8,6 +8,7 @@ import { hasTag, tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
+import { findMethod, methodsFitting } from './methods.js';
 import { inputMember } from './schemas.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
 import {
@@ -17,6 +18,7 @@ import {
   isFunction,
   isNullish,
   LATER,
+  merge,
   NOTHING,
   numbersOf,
   PRIMITIVE,
@@ -26,15 +28,6 @@ import {
   UNKNOWN,
 } from './values.js';
 import { annotate, ownData, readVariable } from './variables.js';
-
-export function findMethod(classes: Value, name: string): Closure | undefined {
-  for (const atom of classes) {
-    const method =
-      atom.kind === 'object' ? (atom.definition?.methods.get(name) ?? findMethod(atom.inherits, name)) : undefined;
-    if (method) return method;
-  }
-  return undefined;
-}
 
 const isGetter = (atom: Atom): boolean => atom.kind === 'function' && atom.node.kind === ts.SyntaxKind.GetAccessor;
 
@@ -273,7 +266,7 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
 export function computedMember(machine: Machine, value: Value, key: Value, node: TS.Node): Value {
   const names = namesOf(key);
   if (names) return unionOf(names, (name) => member(machine, value, name, node));
-  if (!isSelector(key)) return union(anyMember(machine, value, node), LATER);
+  if (!isSelector(key)) return merge([anyMember(machine, value, node), methodsFitting(machine, value, key), LATER]);
   return unionOf(value, (atom) =>
     atom.kind === 'object' ? lookUpSelector(machine, atom, node) : anyMember(machine, [atom], node),
   );

@@ -1,27 +1,10 @@
-import type { TS } from '../project/typescript.js';
 import { isHazardous } from './blind.js';
 import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
-import { Frame } from './frame.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine } from './machine.js';
 import type { Grain } from './signature.js';
 import { merge, onlyConstant } from './values.js';
-
-/** The frames of this function on the stack, the innermost first. */
-export function framesOf(machine: Machine, node: TS.Node): Frame[] {
-  const frames: Frame[] = [];
-  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent)
-    if (frame.activation.node === node) frames.push(frame);
-  return frames;
-}
-
-/** Whether a call from within itself brings the function no code, and no data from a source that it does not have. */
-export function repeats({ callee, self, args }: Invocation, frame: Frame): boolean {
-  if (frame.callee !== callee || frame.self[0] !== self[0] || args.some((value) => holdsCode(value))) return false;
-  const known = dataIn(merge(frame.activation.args));
-  return dataIn(merge(args)).every(({ subject }) => known.some((data) => subject.startsWith(data.subject)));
-}
 
 export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
   effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;

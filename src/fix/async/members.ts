@@ -3,6 +3,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import { spellingOf } from '../../syntax/words.js';
+import { walkMatches } from '../kit/names.js';
 import { isTyped } from '../kit/style.js';
 import { hasRun } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
@@ -171,6 +172,18 @@ class Search {
   }
 }
 
+/** A call such as `this[name]()` in a class, where the model does not know which methods it reaches. */
+function blindLookUpIn(model: Model, owner: TS.Node): Read | undefined {
+  if (!ts.isClassLike(owner)) return undefined;
+  let found: Read | undefined;
+  walkMatches(owner, /\bthis(?: as [^)]+\)|\?\.)?\[/g, (node) => {
+    if (!ts.isElementAccessExpression(node) || memberName(node) !== undefined) return;
+    const call = unwrap(node.expression).kind === ts.SyntaxKind.ThisKeyword && callAt(node);
+    if (call && !model.eventsAt(call).some(({ kind }) => kind === 'call')) found ??= node;
+  });
+  return found;
+}
+
 /** `member` is the declaration, or the assignment, that puts `fn` under a name. */
 export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node): Kin {
   const search = new Search(model, name, member, fn);
@@ -181,7 +194,8 @@ export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node):
     reads: verdicts.filter(({ verdict }) => verdict === 'ours').map(({ read }) => read),
     doubtful:
       verdicts.find(({ verdict }) => verdict === 'doubtful')?.read ??
-      search.declared.find((it) => isUnpacking(it) && !hasRun(model, it)),
+      search.declared.find((it) => isUnpacking(it) && !hasRun(model, it)) ??
+      blindLookUpIn(model, member.parent),
     relatives: others.filter((it) => !ts.isTypeElement(it)),
     signatures: others.filter(ts.isTypeElement),
     hasNamesakes: search.declared.some(

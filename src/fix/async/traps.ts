@@ -1,5 +1,5 @@
 import { peek } from '../../flow/heap.js';
-import { findMethod } from '../../flow/members.js';
+import { findMethod } from '../../flow/methods.js';
 import type { Value } from '../../flow/types.js';
 import { atomsOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';

@@ -7,7 +7,8 @@ import { equalityTest } from '../guards.js';
 import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
-import { anyMember, findMethod, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
+import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
+import { findMethod } from '../methods.js';
 import { onlyString } from '../text.js';
 import type { Atom, ObjectValue, Value } from '../types.js';
 import {

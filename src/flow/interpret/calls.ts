@@ -9,7 +9,7 @@ import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../library-calls.js';
 import { LIMITS } from '../limits.js';
 import type { Machine, Site } from '../machine.js';
-import { findMethod } from '../members.js';
+import { findMethod } from '../methods.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../types.js';
 import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { instantiate, instantiateFunction } from './classes.js';

@@ -2,7 +2,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
 import { newRecord } from '../heap.js';
 import type { Machine } from '../machine.js';
-import { findMethod } from '../members.js';
+import { findMethod } from '../methods.js';
 import type { ObjectValue, Value } from '../types.js';
 import { atomsOf, constant, isFunction, merge, UNDEFINED } from '../values.js';
 

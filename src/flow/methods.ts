@@ -1,0 +1,51 @@
+import { ts } from '../project/typescript.js';
+import { escapePattern } from '../syntax/words.js';
+import { EXACT } from './checks.js';
+import { clearanceOf, inputsIn } from './data.js';
+import type { Frame } from './frame.js';
+import type { Machine } from './machine.js';
+import { HOLE, spellings } from './text.js';
+import type { Closure, Value } from './types.js';
+import { atomsOf, definedPart, NOTHING, unionOf } from './values.js';
+
+export function findMethod(classes: Value, name: string): Closure | undefined {
+  for (const atom of classes) {
+    const method =
+      atom.kind === 'object' ? (atom.definition?.methods.get(name) ?? findMethod(atom.inherits, name)) : undefined;
+    if (method) return method;
+  }
+  return undefined;
+}
+
+function methodNamesOf(classes: Value): string[] {
+  return atomsOf(classes, 'object').flatMap((cls) => [
+    ...(cls.definition?.methods.keys() ?? []),
+    ...methodNamesOf(cls.inherits),
+  ]);
+}
+
+/** Whether a file of the running code has this string, as the list of a schema's or a guard's choices would. */
+function isQuotedNearby(frame: Frame | undefined, name: string): boolean {
+  const quoted = new RegExp(`['"\`]${escapePattern(name)}['"\`]`);
+  for (; frame; frame = frame.parent) if (quoted.test(frame.activation.node.getSourceFile().text)) return true;
+  return false;
+}
+
+/** The methods of instances that a computed key may name, where it spells a part of the name or the caller chooses it. */
+export function methodsFitting({ frame }: Machine, value: Value, key: Value): Value {
+  const instances = atomsOf(value, 'object').filter(({ inherits, shape }) => inherits.length > 0 && shape !== 'class');
+  if (instances.length === 0) return NOTHING;
+  const inputs = inputsIn(key);
+  const isFree = inputs.some((input) => ((clearanceOf(input, frame.checks)?.verdicts ?? 0) & EXACT) !== EXACT);
+  const tests = spellings(definedPart(key)).map((spelling): ((name: string) => boolean) => {
+    if (!/\w/.test(spelling)) return (name) => isFree || (inputs.length > 0 && isQuotedNearby(frame, name));
+    const pattern = new RegExp(`^${spelling.split(HOLE).map(escapePattern).join('.*')}$`);
+    return (name) => pattern.test(name);
+  });
+  return unionOf(instances, ({ inherits }) =>
+    methodNamesOf(inherits)
+      .filter((name) => !name.startsWith('#') && tests.some((fits) => fits(name)))
+      .map((name) => findMethod(inherits, name)!)
+      .filter(({ node }) => ts.isMethodDeclaration(node)),
+  );
+}
