@@ -9,6 +9,8 @@ import { isFunction, LATER, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKN
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
+/** Objects that are looked at in one argument. A merged configuration may have thousands, and goes everywhere. */
+const MAX_OBJECTS = 100;
 
 /** Folds a number into a hash. Two lanes of it make collisions too rare to matter. */
 function mix(hash: number, value: number): number {
@@ -38,6 +40,12 @@ function bearingOn(met: readonly (readonly Data[])[]): (subject: string) => bool
     subject.startsWith('size') || lists.some((list) => list.some((data) => subject.startsWith(data.subject)));
 }
 
+/** A result may be built around data of any size, so where that came from counts however deep it lies. */
+function withSources(hash: number, value: Value): number {
+  const bulks = bulksIn(value).filter((bulk) => !bulk.cleared);
+  return [...new Set(bulks.map(({ source }) => idOf(source.node)))].reduce(mix, hash);
+}
+
 /** Tells apart the calls that need an analysis of their own. */
 export class Signature {
   readonly key: number;
@@ -50,6 +58,7 @@ export class Signature {
   /** It may hold data that the key does not show. */
   private isPartial = false;
   private readonly coarse: boolean;
+  private objects = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -61,9 +70,9 @@ export class Signature {
     this.met = checks.subjects.size > 0 ? [] : undefined;
     let key = mix(
       mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
-      this.ofValue(self, 1),
+      this.ofArgument(self, 1),
     );
-    for (const argument of args) key = mix(key, this.ofValue(argument, 0));
+    for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
     this.checks = !this.met ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bearingOn(this.met));
     this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
   }
@@ -80,6 +89,12 @@ export class Signature {
     for (const [subject, { verdicts, limit }] of subjects)
       sum = (sum + mix(mix(this.intern(subject), verdicts), limit)) % (LANE * LANE);
     return sum;
+  }
+
+  private ofArgument(value: Value, depth: number): number {
+    this.objects = 0;
+    const hash = this.ofValue(value, depth);
+    return this.objects > MAX_OBJECTS && this.coarse ? withSources(hash, value) : hash;
   }
 
   private ofValue(value: Value, depth: number): number {
@@ -178,13 +193,12 @@ export class Signature {
     const isData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
     if (object.shared && (!coarse || !isData || this.isOld(object.id))) return mix(13, object.id);
     this.identity = mix(this.identity, object.id);
-    if (depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
+    const isSurplus = ++this.objects > MAX_OBJECTS;
+    if (isSurplus || depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
       if (!coarse) return mix(13, object.id);
-      // A result may be built around data of any size, so where that came from still counts.
-      const bulks = isData ? bulksIn([object]).filter((bulk) => !bulk.cleared) : [];
-      const sources = new Set(bulks.map(({ source }) => idOf(source.node)));
-      return [...sources].reduce(mix, this.grain === 'bare' && isData ? IGNORED : mix(13, idOf(object.node)));
+      const hash = this.grain === 'bare' && isData ? IGNORED : mix(13, idOf(object.node));
+      return isData && !isSurplus ? withSources(hash, [object]) : hash;
     }
     const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.grain === 'bare') {
