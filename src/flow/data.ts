@@ -1,6 +1,7 @@
 import type { BulkKind, Tag } from '../catalog/types.js';
 import { perObject } from '../project/memo.js';
 import { both, bothClearances, Verdict, type Checks, type Clearance } from './checks.js';
+import { toil, TOIL_OF } from './limits.js';
 import type { Atom, Bulk, Cell, Data, Input, LibraryCall, ObjectValue, Text, Url, Value } from './types.js';
 import { isData, nextId, NOTHING } from './values.js';
 
@@ -104,8 +105,11 @@ function collect(value: Value): readonly Data[] {
       cuts.push(isCut);
     }
   };
-  const lookInto = (inner: Value): void => inner.forEach(look);
-  const lookIntoCell = (cell: Cell): void => cell.value.forEach(look);
+  const lookInto = (inner: Value): void => {
+    toil.done += inner.length;
+    inner.forEach(look);
+  };
+  const lookIntoCell = (cell: Cell): void => lookInto(cell.value);
   lookInto(value);
   for (let index = 0; index < holders.length; index++) {
     const holder = holders[index]!;
@@ -119,6 +123,7 @@ function collect(value: Value): readonly Data[] {
       lookInto(holder.fallback);
     }
   }
+  toil.done += holders.length * TOIL_OF.object;
   return found.size > 0 ? [...found] : NO_DATA;
 }
 

@@ -1,7 +1,10 @@
-/** Bounds on the analysis. A step is one expression or statement evaluated. */
+/** Bounds on the analysis. A step is one expression or statement evaluated, or as much work on a value's alternatives. */
 export const LIMITS = {
   /** Steps for one handler, or one module's start-up. Past it, the rest of that one is skipped and reported. */
   steps: 2_000_000,
+  /** Steps for all of them together, after which each of the rest gets only `lateSteps`. */
+  projectSteps: 6_000_000,
+  lateSteps: 5_000,
   /** Nested evaluations. A call below this depth is analysed afterwards on a fresh stack, and its value is unknown. */
   depth: 400,
   /** Functions and objects that one value may be. A call that has more targets is reported. */
@@ -26,6 +29,12 @@ export const LIMITS = {
   /** Times that a function is analysed again because another handler changed shared state that it reads. */
   rounds: 2,
 } as const;
+
+/** Work that grows with the width of values, in comparisons. One expression may spread or join thousands of objects. */
+export const toil = { done: 0 };
+
+/** How many comparisons take as long as a step, as looking up a property, and as looking into an object. */
+export const TOIL_OF = { step: 200, property: 100, object: 20 } as const;
 
 export class LimitExceeded extends Error {
   override readonly name = 'LimitExceeded';

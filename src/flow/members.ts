@@ -7,6 +7,7 @@ import { bulkMember, memberOfInput, urlMember } from './data-members.js';
 import { hasTag, tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
+import { toil, TOIL_OF } from './limits.js';
 import type { Machine } from './machine.js';
 import { findMethod, methodsFitting } from './methods.js';
 import { inputMember } from './schemas.js';
@@ -112,6 +113,7 @@ function trapped(machine: Machine, object: ObjectValue, name: string | undefined
 }
 
 function objectMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
+  toil.done += TOIL_OF.property;
   const computed = object.traps && trapped(machine, object, name, node);
   if (computed) return computed;
   const isCollection = object.shape === 'array' || object.shape === 'set' || object.shape === 'map';

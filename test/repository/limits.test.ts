@@ -113,6 +113,23 @@ describe('a handler or a call past a limit', () => {
   });
 });
 
+test('a few steps on very many objects count as many, and a project has only so many', () => {
+  const wide = working(
+    lines(2000, () => 'use({ ...rows[url] });'),
+    `const rows = { ${lines(1500, (i) => `row${i}: { a: 1, b: 2, c: 3, d: 4 },`)} };`,
+  );
+  const root = serverOf({
+    ...Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`${name}/index.ts`, wide])),
+    'last/index.ts': working(BLOCKS),
+  });
+  const { places, messages } = lint(root);
+  expect(messages.flatMap((message) => /"\w" was analysed only in part.*steps/.exec(message) ?? [])).toEqual([
+    ...['a', 'b', 'c'].map((name) => `"${name}" was analysed only in part: it takes over 2,000,000 steps`),
+    '"d" was analysed only in part: it takes over 5,000 steps',
+  ]);
+  expect(withoutLines(places)).toContain('last no-blocking-call');
+});
+
 test('the manual states the limits', () => {
   const manual = readFileSync(join(REPOSITORY, 'docs/limits.md'), 'utf8');
   const limits = [
@@ -120,6 +137,8 @@ test('the manual states the limits', () => {
     MINIFIED.characters,
     MINIFIED.averageLineLength,
     LIMITS.steps,
+    LIMITS.projectSteps,
+    LIMITS.lateSteps,
     LIMITS.depth,
     LIMITS.references,
   ];

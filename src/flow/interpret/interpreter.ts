@@ -5,7 +5,7 @@ import { newProbe } from '../blind.js';
 import { noteGap } from '../events.js';
 import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../library-values.js';
-import { LimitExceeded, LIMITS } from '../limits.js';
+import { LimitExceeded, LIMITS, toil, TOIL_OF } from '../limits.js';
 import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
 import { member } from '../members.js';
 import type { LibraryValue, Typed, Value } from '../types.js';
@@ -14,6 +14,8 @@ import { call, callMethod, construct } from './calls.js';
 import { evaluate } from './expressions.js';
 import { importValue, load } from './modules.js';
 import { execute } from './statements.js';
+
+const STEPS_PER_CHECK = 16;
 
 /** Ties the parts of the machine together, and holds them to the limits. */
 export class Interpreter implements Machine {
@@ -25,6 +27,8 @@ export class Interpreter implements Machine {
   depth = 0;
   postponed: (() => void)[] = [];
   private lastStep = Infinity;
+  private allowance: number = LIMITS.steps;
+  private spentInAll = 0;
   private attempts = 0;
   readonly startupEfforts = this.efforts;
 
@@ -99,12 +103,13 @@ export class Interpreter implements Machine {
   }
 
   attempt(frame: Frame, subject: string, place: TS.Node, work: () => void): void {
-    const { frame: outer, depth, steps, lastStep, postponed } = this;
+    const { frame: outer, depth, spent, allowance, lastStep, postponed } = this;
     // A module's listeners fire only once its importers have run too.
     const waitsForImporter = this.attempts++ > 0 && outer?.activation.node.parent === undefined && !this.request;
     if (!waitsForImporter) this.postponed = [];
     this.frame = frame;
-    this.lastStep = steps + LIMITS.steps;
+    this.allowance = this.spentInAll > LIMITS.projectSteps ? LIMITS.lateSteps : LIMITS.steps;
+    this.lastStep = spent + this.allowance;
     try {
       work();
       if (!waitsForImporter) for (const later of this.postponed) later();
@@ -113,13 +118,17 @@ export class Interpreter implements Machine {
       const cause = error instanceof RangeError ? 'its code is nested too deeply' : error.message;
       noteGap(this, place, `${subject} was analysed only in part: ${cause}.`);
     }
-    this.attempts--;
-    Object.assign(this, { frame: outer, depth, postponed, lastStep: lastStep + this.steps - steps });
+    if (--this.attempts === 0) this.spentInAll += this.spent - spent;
+    Object.assign(this, { frame: outer, depth, postponed, allowance, lastStep: lastStep + this.spent - spent });
+  }
+
+  private get spent(): number {
+    return this.steps + toil.done / TOIL_OF.step;
   }
 
   private enter(): void {
     this.depth++;
-    if (++this.steps > this.lastStep)
-      throw new LimitExceeded(`it takes over ${LIMITS.steps.toLocaleString('en')} steps`);
+    if (++this.steps % STEPS_PER_CHECK === 0 && this.spent > this.lastStep)
+      throw new LimitExceeded(`it takes over ${this.allowance.toLocaleString('en')} steps`);
   }
 }
