@@ -76,9 +76,12 @@ export class Interpreter implements Machine {
 
   library(path: string): readonly [LibraryValue] {
     const { libraries } = this.memory;
+    let value = libraries.get(path) as readonly [LibraryValue] | undefined;
+    if (value) return value;
     const canonical = this.catalog.canonical(path);
-    if (!libraries.has(canonical)) libraries.set(canonical, [newLibraryValue(this, canonical, undefined)]);
-    return libraries.get(canonical) as readonly [LibraryValue];
+    value = canonical === path ? [newLibraryValue(this, path, undefined)] : this.library(canonical);
+    libraries.set(path, value);
+    return value;
   }
 
   expand(typed: Typed): Value {
