@@ -1,4 +1,4 @@
-import { both, checked, either, EXACT, forked, lacking, NO_CHECKS, Verdict, type Checks } from './checks.js';
+import { both, checked, eitherOfSeveral, EXACT, forked, lacking, NO_CHECKS, Verdict, type Checks } from './checks.js';
 import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } from './data.js';
 import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
@@ -178,7 +178,7 @@ export interface Truth {
   readonly whenFalse: Checks | undefined;
 }
 
-const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? either(known, added) : added);
+const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? eitherOfSeveral(known, added) : added);
 
 type Answer = boolean | Value | undefined;
 

@@ -8,6 +8,13 @@ const WORD = '/^\\w+$/.test';
 testSamples('no-command-injection', {
   'one of three arguments is given': runs('if (!(args.a || args.b || args.c)) return;', 'unquoted'),
   'not all of three arguments are missing': runs('if (!args.a && !args.b && !args.c) return;', 'unquoted'),
+  'a stored test that is false for more than a missing argument': runs(
+    `const isSpecial = args.a && typeof args.a === 'string' && args.a === 'x'; if (isSpecial) return;`,
+    'unquoted',
+  ),
+  'a stored test that only a plain argument passes': runs(
+    `const isPlain = args.a && typeof args.a === 'string' && ${WORD}(args.a); if (!isPlain) return;`,
+  ),
   'a check that either of two arguments turns off': runs(
     `if (args.b === 'x' || args.c === 'y') {} else if (!${WORD}(args.a)) return;`,
     'unquoted',

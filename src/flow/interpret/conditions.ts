@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
-import { both, eitherOfSeveral, type Checks } from '../checks.js';
+import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../checks.js';
 import { branch } from '../frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../guards.js';
 import type { Machine } from '../machine.js';
@@ -54,6 +54,8 @@ export function choose(machine: Machine, sides: Truth, ifTrue: () => Value | voi
   return (whenTrue ? ifTrue() : ifFalse()) ?? [];
 }
 
+const isInput = ({ kind }: Atom): boolean => kind === 'input';
+
 const isPresent = (atom: Atom): boolean | Value | undefined => {
   if (atom.kind === 'constant') return !isNullish(atom);
   if (atom.kind === 'input') return truthinessTest(atom);
@@ -76,6 +78,9 @@ export function logical(machine: Machine, operator: '&&' | '||' | '??', left: Va
   const second = (): Value => {
     const value = right();
     const now = machine.frame.checks;
+    // `name && test` is also false where the name is given, so being false does not show that it is absent.
+    if (operator === '&&' && left.some(isInput) && truthOf(value).whenFalse === NO_CHECKS)
+      return union(value, [{ kind: 'constant', value: false, under: now }]);
     if (now.subjects === checks.subjects || !left.some((atom) => atom.kind === 'test')) return value;
     // An opaque boolean still speaks for the tests before it.
     const opaque = value.filter((atom) => atom === PRIMITIVE[0]);
