@@ -1,5 +1,6 @@
 import { describePlace } from '../../handlers/describe.js';
 import { append } from '../../project/memo.js';
+import { TYPESCRIPT_FILE } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isFunctionNode, literalName } from '../../syntax/nodes.js';
@@ -10,13 +11,12 @@ import { Blocked } from '../kit/plan.js';
 import { checkerFor } from './checker.js';
 import { dependentsOf, sourceOf } from './modules.js';
 
-const TYPED_FILE = /\.[cm]?tsx?$/;
 /** `typeof owner.name`, `Owner['name']` and `ReturnType<Name>`. */
 const BORROWING =
   /typeof (?:import\(.*?\)|[\w$.]+)\.([\w$]+)(?![\w$.(]| [=!]=)|\[['"]([\w$]+)['"]\]|ReturnType<([\w$]+)[<>]/g;
 
 const borrowedIn = perPair((project: Project, file: string): ReadonlySet<string | undefined> => {
-  const text = TYPED_FILE.test(file) ? (project.text(file) ?? '') : '';
+  const text = TYPESCRIPT_FILE.test(file) ? (project.text(file) ?? '') : '';
   return new Set(Array.from(text.matchAll(BORROWING), (match) => match[1] ?? match[2] ?? match[3]));
 });
 
@@ -99,7 +99,7 @@ export function followBorrowed(
   const files = borrowers
     .filter((it) => !isArgumentOf(it, 'ReturnType'))
     .flatMap((it) => [...dependentsOf(project, it.getSourceFile().fileName)]);
-  const sources = [...new Set(files)].filter((it) => TYPED_FILE.test(it)).map((it) => sourceOf(project, it));
+  const sources = [...new Set(files)].filter((it) => TYPESCRIPT_FILE.test(it)).map((it) => sourceOf(project, it));
   const checker = checkerFor(project, sources);
   const isSynchronous = (type: TS.Type): boolean =>
     type.getCallSignatures().some((it) => !/^(?:Promise|any$|never$)/.test(checker.typeToString(it.getReturnType())));
