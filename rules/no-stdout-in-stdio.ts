@@ -30,7 +30,7 @@ export const noStdoutInStdio: Rule = {
     return [...byNode(strays.keys())].flatMap(([node, calls]): Finding | [] => {
       const [call] = calls;
       const activations = calls.map(({ activation }) => activation);
-      const isSilent = silencersOf(model, node);
+      const isSilent = silencersOf(model, calls);
       const reach = model.reachOf(activations, (handler) => stdio.serves(handler) && !isSilent(handler));
       const startup = startupActivationsOf(model);
       if (!reach && model.reachOf(activations, isSilent) && !activations.some((one) => startup.has(one))) return [];

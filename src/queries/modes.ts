@@ -1,7 +1,7 @@
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { enclosingFunction, literalName, unwrap } from '../syntax/nodes.js';
-import { alwaysEnds, endsAfter, guardsOf, isJump, outwardFrom } from './branches.js';
+import { literalName, unwrap } from '../syntax/nodes.js';
+import { alwaysEnds, guardsOf, isJump, outwardFrom } from './branches.js';
 import { findAllInBody, initializerOf, isNegation, lastNameOf, testsEquality } from './syntax.js';
 
 /** `stdio`: it is true where the process serves over stdio. `other`: only where it does something else. */
@@ -87,19 +87,8 @@ export function isSwitchedOff(node: TS.Node, options: ReadonlyMap<string, TS.Exp
   });
 }
 
-const returnsNumber = (statement: TS.Node): boolean =>
-  ts.isReturnStatement(statement) && statement.expression !== undefined && ts.isNumericLiteral(statement.expression);
-
-/** Whether a function that is given the command line goes on to return an exit status, and has other ways out. */
-function precedesStatus(node: TS.Node): boolean {
-  const fn = enclosingFunction(node);
-  if (!fn?.parameters.some(({ name }) => /^arg[sv]$/.test(name.getText()))) return false;
-  return endsAfter(node, returnsNumber) && !findAllInBody(fn, ts.isReturnStatement).every(returnsNumber);
-}
-
 /** Whether it lies in a branch that tests the command line and then returns, as a subcommand does. */
 export function isInSubcommand(node: TS.Node): boolean {
-  if (precedesStatus(node)) return true;
   return [...outwardFrom(node)].some((inner) => {
     const { parent } = inner;
     const isArm = ts.isIfStatement(parent) && inner === parent.thenStatement && alwaysEnds(inner, isJump);

@@ -17,6 +17,7 @@ import {
   withCallers,
 } from './dispatchers.js';
 import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
+import { sequelAfter } from './statuses.js';
 import { referenceOf } from './syntax.js';
 import { findDeep } from './waiting.js';
 
@@ -182,13 +183,9 @@ export class StdioProcess {
 
   // One node has an event for each analysis of its function, and these answers hold for them all.
   readonly #isOff = perObject((node: TS.Node) => isForOtherMode(node) || isSwitchedOff(node, this.#options));
-  readonly #endings = perObject((node: TS.Node) =>
-    isInSubcommand(node)
-      ? 'returns'
-      : endsAfter(node, (statement) => exits(this.model, statement))
-        ? 'exits'
-        : undefined,
-  );
+  readonly #isInSubcommand = perObject(isInSubcommand);
+  readonly #exitsAfter = perObject((node: TS.Node) => endsAfter(node, (statement) => exits(this.model, statement)));
+  readonly #sequel = perObject((event: Event) => sequelAfter(this.model, event, (one) => this.#steps.get(one)));
 
   /** Whether the event can happen where its activation runs in this process. */
   #admits(event: Event): boolean {
@@ -202,8 +199,9 @@ export class StdioProcess {
     const isRival = (step: Step): boolean => step.node === node && event.kind === 'call' && event.via === 'direct';
     if (steps) return !steps.some(isRival) && steps.some((step) => !areExclusive(model, node, step.node));
     if (!startupActivationsOf(model).has(activation)) return true;
-    const ending = this.#endings(node);
-    return ending === undefined || (ending === 'exits' && isListener(activation));
+    const sequel = this.#sequel(event);
+    if (sequel ? sequel === 'stops' : this.#isInSubcommand(node)) return false;
+    return !this.#exitsAfter(node) || isListener(activation);
   }
 
   #runs(start: Activation): boolean {

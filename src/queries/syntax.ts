@@ -53,6 +53,24 @@ export function initializerOf(node: TS.Node): TS.Expression | undefined {
   return declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
 }
 
+const KEYWORDS = new Map<TS.SyntaxKind, boolean | null>([
+  [ts.SyntaxKind.TrueKeyword, true],
+  [ts.SyntaxKind.FalseKeyword, false],
+  [ts.SyntaxKind.NullKeyword, null],
+]);
+
+/** The value of a constant that is written out. */
+export function literalOf(
+  expression: TS.Expression,
+): { value: string | number | boolean | null | undefined } | undefined {
+  const node = unwrap(expression);
+  if (ts.isNumericLiteral(node)) return { value: Number(node.text) };
+  if (ts.isStringLiteralLike(node)) return { value: node.text };
+  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.MinusToken)
+    return ts.isNumericLiteral(node.operand) ? { value: -Number(node.operand.text) } : undefined;
+  return KEYWORDS.has(node.kind) || referenceOf(node) === 'undefined' ? { value: KEYWORDS.get(node.kind) } : undefined;
+}
+
 export const isNegation = (node: TS.Node): node is TS.PrefixUnaryExpression =>
   ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken;
 

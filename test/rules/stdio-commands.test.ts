@@ -14,7 +14,67 @@ async function serve() {
 }
 ${wiring}`;
 
+/** A tool that shares `work` with a command, and has this body. */
+const silencing = (body: string, mark = '') => `${HEAD}let silent = false;
+const isSilent = () => silent;
+function mute() { silent = true; }
+function unmute() { silent = false; }
+function setSilent(value: boolean) { silent = value; }
+function work() {
+  if (!isSilent()) console.log('working');${mark && ` // ! ${mark}`}
+}
+${tool('quiet: z.boolean()', body)}${CONNECT}`;
+
 testSamples('no-stdout-in-stdio', {
+  'a flag that is set around the work': silencing('mute(); try { work(); } finally { unmute(); }'),
+  'a flag that is set too late': silencing('work(); mute();', 'call'),
+  'a flag that is cleared too early': silencing('mute(); unmute(); work();', 'call'),
+  'a flag that covers one of two calls': silencing('mute(); work(); unmute(); work();', 'call'),
+  'a flag that is set in another branch': silencing('if (process.env.A) mute(); else work();', 'call'),
+  'a flag that the caller may leave alone': silencing('if (args.quiet) mute(); work();', 'call'),
+  'a flag that the caller gives': silencing('setSilent(args.quiet); work();', 'call'),
+  'a flag that is given to its setter': silencing('setSilent(true); work();'),
+  'a flag that its setter clears': silencing('mute(); setSilent(false); work();', 'call'),
+  'a flag that is cleared on the way out': silencing('mute(); if (args.quiet) { unmute(); return; } work(); unmute();'),
+  'a flag that is set unless it was': silencing(
+    'const was = isSilent(); if (!was) mute(); work(); if (!was) unmute();',
+  ),
+  'a flag that a helper puts back': silencing(`function load() {
+      const was = isSilent();
+      if (!was) mute();
+      if (!was) unmute();
+    }
+    function save() { const was = isSilent(); mute(); setSilent(was); }
+    mute(); load(); save(); work();`),
+  'a flag that a helper clears': silencing('function load() { mute(); unmute(); } mute(); load(); work();', 'call'),
+  'a flag that a wrapper sets': silencing(`async function quietly(run: () => void) {
+      mute();
+      try { await run(); } finally { unmute(); }
+    }
+    await quietly(() => work());`),
+  'a flag that is cleared before a timer fires': silencing('mute(); setTimeout(work, 10); unmute();', 'call'),
+  'a flag of any name, that is switched off': `${HEAD}let chatty = true;
+    function work() { if (chatty) console.log('working'); }
+    ${tool('', 'chatty = false; work();')}${CONNECT}`,
+  'a flag that is set once the line is out': `${HEAD}let muted = false;
+    function warnOnce() {
+      if (muted) return;
+      console.log('deprecated'); // ! call
+      muted = true;
+    }
+    let warned = false;
+    function warnFirst() {
+      if (!warned) {
+        warned = true;
+        console.log('deprecated'); // ! call
+      }
+    }
+    function warnAfterTest() {
+      if (warned) return;
+      warned = true;
+      console.log('deprecated'); // ! call
+    }
+    ${tool('', 'warnOnce(); warnFirst();')}${tool('', 'warnAfterTest();', 'other')}${CONNECT}`,
   "commander's typings": program(`import { Command } from '@commander-js/extra-typings';
     const cli = new Command();
     cli.command('list').action(list);
@@ -32,6 +92,59 @@ testSamples('no-stdout-in-stdio', {
     }
     portOf(process.argv);
     await serve();`),
+  'a port that is returned in one of several ways': program(`function portOf(argv: string[]) {
+      if (argv.length === 0) return undefined;
+      if (argv[0] === '--any-port') {
+        console.log('any port'); // ! call
+        return 0;
+      }
+      console.log('default port'); // ! call
+      return 8080;
+    }
+    const port = portOf(process.argv);
+    await serve();`),
+  'a status that ends the process only after a failure': program(`function check(argv: string[]) {
+      if (!argv[2]) return null;
+      if (process.env.BROKEN) {
+        console.log('broken');
+        return 1;
+      }
+      console.log('all is well'); // ! call
+      return 0;
+    }
+    const status = check(process.argv);
+    if (status) process.exit(status);
+    await serve();`),
+  'a status that is kept, under any name': program(`async function dispatch(words: string[]) {
+      if (words.length === 0) return -1;
+      list();
+      return words.length > 1 ? 1 : 0;
+    }
+    async function main() {
+      const code = await dispatch(process.argv.slice(2));
+      if (code >= 0) { process.exitCode = code; return; }
+      await serve();
+    }
+    main();`),
+  'a status that is handed on, and then continued from': program(`async function dispatch(words: string[]) {
+      if (words.length === 0) return null;
+      list();
+      return 1;
+    }
+    const run = () => dispatch(process.argv.slice(2));
+    run().then((code) => (typeof code === 'number' ? process.exit(code) : serve()));`),
+  'a function that says whether it has done the work': program(`function handled(words: string[]) {
+      if (words.length > 0) { list(); return true; }
+      console.log('nothing to do'); // ! call
+      return false;
+    }
+    if (!handled(process.argv.slice(2))) await serve();`),
+  'a status that may give way to another': program(`function run(argv: string[]) {
+      console.log('reading'); // ! call
+      if (!argv[2]) return null;
+      return 1;
+    }
+    if (run(process.argv) === null) await serve();`),
   'a test run': program(`if (process.env.NODE_ENV === 'test') list();
     if (process.env.VITEST) list();
     if (process.env.NODE_ENV !== 'test') console.log('started'); // ! call
