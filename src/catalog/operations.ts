@@ -28,6 +28,8 @@ export interface FileApi {
   /** The arguments that are paths. */
   paths: readonly number[];
   writes: boolean;
+  /** `whole`: argument 1 becomes the file's content. `more`: it adds to the file. */
+  puts?: 'whole' | 'more';
 }
 
 /** The ways in which a call can be given a deadline. */

@@ -16,6 +16,7 @@ import {
 } from './paths.js';
 import { Resolver } from './resolve.js';
 import { findSettings } from './settings.js';
+import { largestFileAt } from './shipped.js';
 import type { Content, FileText } from './text.js';
 import type { Trees } from './trees.js';
 import type { Compilation, Graft, Notice, Package, Project, Settings } from './types.js';
@@ -54,6 +55,7 @@ export class Snapshot implements Project {
   readonly #imports = new Map<string, string[]>();
   readonly #packages = new Map<string, Package>();
   readonly #manifestNames = new Map<string, string | undefined>();
+  readonly #sizes = new Map<string, number | undefined>();
   readonly #mentions = new Map<string, boolean>();
 
   constructor(
@@ -111,6 +113,16 @@ export class Snapshot implements Project {
         entries: [...new Set(entries)],
         commands: [...new Set(commands)],
       };
+    });
+  }
+
+  largestFileAt(packageFolder: string, path: string): number | undefined {
+    return memo(this.#sizes, `${packageFolder}\0${path}`, () => {
+      const folders = new Set(this.files.flatMap((file) => [...ancestors(folderOf(file))]));
+      const sizes = [...folders]
+        .filter((folder) => isWithin(packageFolder, folder) && this.view.has(folder, path.split('/')[0]!))
+        .flatMap((folder) => largestFileAt(resolvePath(folder, path)) ?? []);
+      return sizes.length > 0 ? Math.max(...sizes) : undefined;
     });
   }
 

@@ -87,6 +87,11 @@ export interface Project {
   /** Those of `files` whose text matches. Nothing is parsed. */
   filesMatching(pattern: RegExp): readonly string[];
   packageOf(file: string): Package;
+  /**
+   * The bytes of the largest file at or below a relative path, tried from each folder of a package that leads to code.
+   * Undefined where there is none.
+   */
+  largestFileAt(packageFolder: string, path: string): number | undefined;
   compilationOf(tsconfig: string): Compilation;
   /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
   manifestNameOf(file: string): string | undefined;
