@@ -5,6 +5,9 @@ export const FOREIGN_FOLDER =
 /** Output, where it lies directly in a package. Deeper down, `build` is an ordinary name. */
 export const BUILD_FOLDER = /^(?:dist(?:[-_.].+)?|.+[-_]dist|out|out-tsc|\.?build|\.output|storybook-static)$/;
 
+/** Those of them that may as well be source, as a package named `geo-dist` is. */
+export const QUALIFIED_DIST = /^dist[-_.]|[-_]dist$/;
+
 /** Output wherever it lies. */
 export const TOOL_OUTPUT_FOLDER =
   /^lcov-report$|^\.(?:next|nuxt|svelte-kit|astro|turbo|wrangler|vercel|netlify|serverless|smithery|xmcp|mastra|docusaurus|nx|angular)$/;

@@ -5,12 +5,14 @@ import {
   FOREIGN_FOLDER,
   LIKELY_TEST_FOLDER,
   LOCK_FILE,
+  QUALIFIED_DIST,
   TEST_FILE,
   TEST_FOLDER,
   TOOL_OUTPUT_FOLDER,
   TOOLING_PATH,
 } from './conventions.js';
 import type { Entry } from './disk.js';
+import { isGenerated } from './output.js';
 import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { skipped } from './parse.js';
 import {
@@ -137,10 +139,12 @@ export class Layout {
   }
 
   #isOutput(folder: string, name: string): boolean {
-    if (name.startsWith('dist') && BUILD_FOLDER.test(name)) return true;
+    if (name === 'dist') return true;
+    const isQualified = QUALIFIED_DIST.test(name);
+    if (isQualified && isGenerated(this.view, folder)) return true;
     const parent = folderOf(folder);
     const isCandidate =
-      BUILD_FOLDER.test(name) ||
+      (BUILD_FOLDER.test(name) && !isQualified) ||
       this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)) ||
       (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasTwinInSrc(entry, folder)));
     const isWritten = (file: string): boolean => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file);

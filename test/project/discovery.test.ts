@@ -32,7 +32,6 @@ describe('which files are analysed', () => {
     ['src/evals/a.ts', 'test'],
     ['packages/integration-tests/src/a.ts', 'test'],
     ['dist/a.js', 'build'],
-    ['webview-dist/a.js', 'build'],
     ['.next/server/a.js', 'build'],
     ['public/app.min.js', 'build'],
     ['src/main.js', 'build'],
@@ -53,6 +52,23 @@ describe('which files are analysed', () => {
     });
     expect(relative(project, project.files)).toEqual(['src/main.ts']);
     expect(project.kindOf(`${project.root}/${name}`)).toBe(kind);
+  });
+
+  test.each([
+    ['a source map', { 'ui-dist/a.js': 'a();\n//# sourceMappingURL=a.js.map' }],
+    ['minified code', { 'ui-dist/assets/a.js': 'a();'.repeat(600) }],
+    ['a source for each file', { 'ui-dist/main.js': '' }],
+    ['a script that writes it', { 'ui-dist/a.js': '', 'package.json': { scripts: { ui: 'babel ui -d ui-dist' } } }],
+    ['a tsconfig', { 'ui-dist/a.js': '', 'tsconfig.json': { compilerOptions: { outDir: 'ui-dist' } } }],
+    ['a name that starts with dist', { 'dist-esm/a.js': '' }],
+  ])('a folder named like output is left out, given %s', (_, files) => {
+    expect(listed({ 'src/main.ts': '', ...files })).toEqual(['src/main.ts']);
+  });
+
+  test('a folder named like output that people wrote', () => {
+    const names = ['dist-tools/server.ts', 'geo-dist/server.js', 'src/main.ts', 'word_dist/src/server.ts'];
+    const scripts = { start: 'node geo-dist/server.js' };
+    expect(listed({ ...empty(...names), 'package.json': { scripts } })).toEqual(names);
   });
 
   test('what the server imports, but not what its tooling imports', () => {
