@@ -13,7 +13,7 @@ export const noRawApiResult: Rule = {
   },
   check(model) {
     const limit = model.project.settings.limits.resultBytes;
-    return resultSitesOf(model, (value) => rawRepliesIn(value, limit)[0]).map(({ payload, bulk, reach }) => ({
+    return resultSitesOf(model, (value) => rawRepliesIn(model, value, limit)[0]).map(({ payload, bulk, reach }) => ({
       node: payload.node,
       reach,
       messageId: 'raw',

@@ -1,8 +1,9 @@
 import type { BulkKind } from '../src/catalog/types.js';
 import { fixResultSize } from '../src/fix/size/fix.js';
+import type { Bulk, Value } from '../src/flow/types.js';
 import { calleeText, describeReach, describePlace } from '../src/handlers/describe.js';
-import { resultSitesOf } from '../src/queries/results.js';
-import { oversizedIn } from '../src/queries/sizes.js';
+import { resultSitesOf, type Payload } from '../src/queries/results.js';
+import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
 import type { Finding, Rule } from './rule.js';
 
 const MEBIBYTE = 1024 * 1024;
@@ -32,25 +33,26 @@ export const noUnboundedResult: Rule = {
   },
   check(model) {
     const limit = model.project.settings.limits.resultBytes;
-    return resultSitesOf(model, (value) => oversizedIn(value, limit)[0]).map(
-      ({ payload, bulk, reach, senders }): Finding => {
-        const { node } = payload;
-        const data = {
-          what: NOUNS[bulk.what],
-          source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
-          reach: describeReach(reach),
-          limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
-          bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
-        };
-        const messageId = bulk.cleared?.limit
-          ? 'looseCut'
-          : payload.form === 'binary'
-            ? 'binary'
-            : bulk.what === 'rows'
-              ? 'rows'
-              : 'whole';
-        return { node, reach, messageId, data, cost: 45, fix: (scope) => fixResultSize(model, node, senders, scope) };
-      },
-    );
+    // What is sent as an error for being no JSON is an error's body.
+    const pick = (value: Value, { isError }: Payload): Bulk | undefined =>
+      oversizedIn(model, value, limit).find((bulk) => !isError || !isUnparsedReply(bulk, value));
+    return resultSitesOf(model, pick).map(({ payload, bulk, reach, senders }): Finding => {
+      const { node } = payload;
+      const data = {
+        what: NOUNS[bulk.what],
+        source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
+        reach: describeReach(reach),
+        limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
+        bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
+      };
+      const messageId = bulk.cleared?.limit
+        ? 'looseCut'
+        : payload.form === 'binary'
+          ? 'binary'
+          : bulk.what === 'rows'
+            ? 'rows'
+            : 'whole';
+      return { node, reach, messageId, data, cost: 45, fix: (scope) => fixResultSize(model, node, senders, scope) };
+    });
   },
 };

@@ -26,9 +26,9 @@ export interface Source {
 const walksFolder = ({ api: { walks }, args }: LibraryCall): boolean =>
   typeof walks === 'object' ? definedPart(peek(args[1] ?? [], walks.option)).length > 0 : walks === true;
 
-function sourceOfAtom(atom: Atom): Source | undefined {
+function sourceOfAtom(model: Model, atom: Atom): Source | undefined {
   if (atom.kind === 'bulk')
-    return atom.what === 'rows' && oversizedIn([atom], 0).length > 0
+    return atom.what === 'rows' && oversizedIn(model, [atom], 0).length > 0
       ? { kind: 'database', node: atom.source.node }
       : undefined;
   const calls = atom.kind === 'library' ? originsOf(atom) : [];
@@ -38,9 +38,10 @@ function sourceOfAtom(atom: Atom): Source | undefined {
   return walk && { kind: 'folder', node: walk.node };
 }
 
-const sourceIn = (value: Value): Source | undefined => value.map(sourceOfAtom).find(Boolean);
+const sourceIn = (model: Model, value: Value): Source | undefined =>
+  value.map((atom) => sourceOfAtom(model, atom)).find(Boolean);
 
-function sourceOfLoop({ node, over }: Loop): Source | undefined {
+function sourceOfLoop(model: Model, { node, over }: Loop): Source | undefined {
   const head =
     ts.isForOfStatement(node) || ts.isForInStatement(node) || ts.isCallExpression(node) ? node.expression : undefined;
   const lists = atomsOf(over, 'object');
@@ -48,7 +49,7 @@ function sourceOfLoop({ node, over }: Loop): Source | undefined {
   // An OpenAPI description keeps its operations under `paths`.
   if (head && /(?:spec|api|swagger|doc|schema|description)\w*[!?]?\.paths\b/i.test(head.getText()))
     return { kind: 'description', node };
-  return sourceIn(union(over, unionOf(lists, itemsOf)));
+  return sourceIn(model, union(over, unionOf(lists, itemsOf)));
 }
 
 const MAX_STEPS = 12;
@@ -65,7 +66,7 @@ function sourceOfEntry(model: Model, entry: ObjectValue): Source | undefined {
       }
       for (const loop of model.eventsAt(node)) {
         if (loop.kind !== 'loop') continue;
-        const source = sourceOfLoop(loop);
+        const source = sourceOfLoop(model, loop);
         if (source) return source;
         const lists = atomsOf(loop.over, 'object').filter(({ capped }) => !capped);
         const items = atomsOf(unionOf(lists, itemsOf), 'object');
@@ -119,7 +120,7 @@ export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | 
     const objects = new Map(atomsOf(entries, 'object').map((entry) => [entry.node, entry]));
     const source = [...objects.values()].reduce(
       (found, entry) => found ?? sourceOfEntry(model, entry),
-      sourceIn(union(value, entries)),
+      sourceIn(model, union(value, entries)),
     );
     if (source) return { node: answer.node, source };
   }

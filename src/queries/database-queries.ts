@@ -10,6 +10,7 @@ import { perObject } from '../project/memo.js';
 import { findInBody, literalName } from '../syntax/nodes.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf } from './options.js';
+import { isUnderStage } from './stages.js';
 
 const LIMITED_SQL =
   /\blimit\s|\btop\s*[\d(@\0]|\bfetch\s+(?:first|next)\b|\brownum\b|\bwhere\s+[\w."`]*\bid["`]?\s*=\s*\S+\s*;?\s*$/i;
@@ -100,7 +101,7 @@ function isLookUp(args: readonly Value[]): boolean {
 }
 
 /** Whether nothing limits the rows that this call gives. */
-export function mayGiveManyRows(source: LibraryCall): boolean {
+export function mayGiveManyRows(model: Model, source: LibraryCall): boolean {
   const lineage = lineageOf(source);
   const runner = lineage.find(({ api }) => api.query);
   const query = runner?.api.query;
@@ -111,6 +112,8 @@ export function mayGiveManyRows(source: LibraryCall): boolean {
     (limits.length > 0 && holdsLimit(merge(step.args), limits)) ||
     (filters.includes(methodOf(step)) && isLookUp(step.args));
   if ([...lineage, ...stepsOf(source)].some(isLimit)) return false;
+  const stages = limits.filter((name) => name.startsWith('$'));
+  if (lineage.some((step) => isStep(step) && isUnderStage(model, step, stages))) return false;
   return query.sql.length === 0 || isOpenSql(sqlOf(lineage.find(({ api }) => api.prepares) ?? runner, query));
 }
 

@@ -2,6 +2,7 @@ import { Verdict } from '../flow/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../flow/data.js';
 import type { Bulk, LibraryCall, Value } from '../flow/types.js';
 import { atomsOf, merge } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
@@ -30,5 +31,5 @@ const isRaw: (bulk: Bulk) => boolean = perObject((bulk) => {
 });
 
 /** The upstream JSON in a value that still has all its fields. What is also too large is another rule's finding. */
-export const rawRepliesIn = (value: Value, limit: number): Bulk[] =>
-  bulksIn(value).filter((bulk) => isRaw(bulk) && oversizedIn([bulk], limit).length === 0);
+export const rawRepliesIn = (model: Model, value: Value, limit: number): Bulk[] =>
+  bulksIn(value).filter((bulk) => isRaw(bulk) && oversizedIn(model, [bulk], limit).length === 0);

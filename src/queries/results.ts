@@ -1,7 +1,7 @@
 import { bulksIn } from '../flow/data.js';
 import { itemsOf, peek } from '../flow/heap.js';
 import type { Activation, Bulk, ObjectValue, Value } from '../flow/types.js';
-import { atomsOf, definedPart, unionOf } from '../flow/values.js';
+import { atomsOf, definedPart, onlyConstant, unionOf } from '../flow/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model, Reach } from '../handlers/types.js';
 import { append, perObject } from '../project/memo.js';
@@ -15,6 +15,8 @@ export interface Payload {
   readonly value: Value;
   /** The data was assigned later, or the item is a copy of another, so it may have entered elsewhere first. */
   readonly isEcho?: boolean;
+  /** Its result surely has `isError: true`. */
+  readonly isError?: boolean;
   /** What was written in this place, where the property was assigned later. */
   readonly first?: Value | undefined;
   /** `text` and `binary` are strings in a content item. `structured` is any JSON. `bare` is up to the framework. */
@@ -67,7 +69,8 @@ function inEnvelope(envelope: ObjectValue): Payload[] {
     unionOf(ENVELOPES, (name) => envelope.properties.get(name)?.value ?? []),
     found,
   );
-  const items = [...found.values()].flat();
+  const isError = onlyConstant(envelope.properties.get('isError')?.value ?? [])?.value === true;
+  const items = [...found.values()].flat().map((item) => (isError ? { ...item, isError } : item));
   const structured = definedPart(envelope.properties.get('structuredContent')?.value ?? []);
   if (structured.length === 0) return items;
   // The same data sent twice is one fault.
@@ -112,7 +115,10 @@ function distinct(payloads: readonly Payload[]): Payload[] {
   return payloads.filter((payload) => {
     const isRepeat = places
       .get(payload.value)
-      ?.some(({ node, isEcho }) => node === payload.node && isEcho === payload.isEcho);
+      ?.some(
+        ({ node, isEcho, isError }) =>
+          node === payload.node && isEcho === payload.isEcho && isError === payload.isError,
+      );
     if (!isRepeat) append(places, payload.value, payload);
     return !isRepeat;
   });
@@ -138,13 +144,13 @@ function ownPartOf({ value, first, isEcho }: Payload, all: readonly Payload[]): 
 /** The places where data that `pick` finds enters a result, each with the handlers that send it. */
 export function resultSitesOf(
   model: Model,
-  pick: (value: Value) => Bulk | undefined,
+  pick: (value: Value, payload: Payload) => Bulk | undefined,
 ): { payload: Payload; bulk: Bulk; reach: Reach; senders: Handler[] }[] {
   const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
   for (const handler of model.handlers) {
     const payloads = payloadsOf(handler);
     for (const payload of payloads) {
-      const bulk = pick(ownPartOf(payload, payloads));
+      const bulk = pick(ownPartOf(payload, payloads), payload);
       if (!bulk) continue;
       if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
       places.get(payload.node)?.bulks.set(handler, bulk);

@@ -1,14 +1,16 @@
 import { Verdict } from '../flow/checks.js';
-import { bulksIn, dataIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
+import { bulksIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
 import { limitOf } from '../flow/guards.js';
 import type { Bulk, LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, isFunction, merge, NOTHING, SETTING } from '../flow/values.js';
-import { perObject } from '../project/memo.js';
+import { isFunction, merge, NOTHING } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isOperation, unwrap } from '../syntax/nodes.js';
 import { outwardFrom } from './branches.js';
-import { hrefsOf, lineageOf } from './calls.js';
+import { lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';
+import { isOpenFile } from './file-sizes.js';
 import { optionOf } from './options.js';
 import { isNegation, lastNameOf, testsEquality } from './syntax.js';
 import { choosersOf } from './urls.js';
@@ -18,29 +20,6 @@ export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk
 
 const isWithin = (cap: Value, limit: number): boolean =>
   cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
-
-/** A fixed document beside the code is as small as its author keeps it, and so are the system's settings. */
-const SMALL_FILE = /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i;
-const SHIPPED_FOLDER = /(?:^|\/)(?:docs?|guides|prompts|templates|assets)\//;
-
-/** Whether a path starts in a folder that its user picks, as by a setting, and not in the package. */
-const startsElsewhere = (path: Value): boolean =>
-  path.some((atom) => {
-    if (atom.kind === 'text') return startsElsewhere(atom.parts[0] ?? NOTHING);
-    if (atom.kind === 'constant') return /^(?:[/~]|\w:)/.test(String(atom.value));
-    return atom === SETTING[0] || (atom.kind === 'library' && !atom.origin?.api.passes);
-  });
-
-function isOpenFile({ source }: Bulk): boolean {
-  const [path = NOTHING] = source.args;
-  if (
-    source.args.slice(1).some((options) => atomsOf(options, 'object').some(({ properties }) => properties.has('end')))
-  )
-    return false;
-  const isShipped = (spelling: string): boolean =>
-    SMALL_FILE.test(spelling) || (SHIPPED_FOLDER.test(spelling) && !startsElsewhere(path));
-  return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isShipped);
-}
 
 /** Whether a condition that comes out this way shows that a request failed. */
 function showsFailure(condition: TS.Expression, outcome: boolean): boolean {
@@ -102,28 +81,30 @@ function isOpenOutput(bulk: Bulk, limit: number): boolean {
   return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;
 }
 
-function isOpen(bulk: Bulk, limit: number): boolean {
+function isOpen(model: Model, bulk: Bulk, limit: number): boolean {
   switch (bulk.what) {
     case 'file':
-      return isOpenFile(bulk);
+      return isOpenFile(model, bulk.source, limit);
     case 'output':
       return isOpenOutput(bulk, limit);
     case 'rows':
-      return mayGiveManyRows(bulk.source);
+      return mayGiveManyRows(model, bulk.source);
     default:
       return isOpenBody(bulk, limit);
   }
 }
 
 const judged: (source: LibraryCall) => Map<string, boolean> = perObject(() => new Map());
+const judgedIn: (model: Model) => Map<LibraryCall, boolean> = perObject(() => new Map());
 
 /** One source has many views, and only being parsed changes the answer. */
-function isOpenSource(bulk: Bulk, limit: number): boolean {
-  // A page's script is judged by its text, which an edit may change while the call stays.
-  if (bulk.source.api.callbacks === 'never') return isOpen(bulk, limit);
-  const [answers, key] = [judged(bulk.source), `${bulk.what} ${hasTag(bulk, 'parsed')}`];
-  if (!answers.has(key)) answers.set(key, isOpen(bulk, limit));
-  return answers.get(key)!;
+function isOpenSource(model: Model, bulk: Bulk, limit: number): boolean {
+  const { source, what } = bulk;
+  const judge = (): boolean => isOpen(model, bulk, limit);
+  // These are judged by other code too, which an edit may change while the call stays.
+  if (what === 'file' || what === 'rows' || source.api.callbacks === 'never')
+    return memo(judgedIn(model), source, judge);
+  return memo(judged(source), `${what} ${hasTag(bulk, 'parsed')}`, judge);
 }
 
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
@@ -133,5 +114,12 @@ function exceeds(bulk: Bulk, limit: number): boolean {
 }
 
 /** The data in a value that may take more than `limit` bytes. */
-export const oversizedIn = (value: Value, limit: number): Bulk[] =>
-  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpenSource(bulk, limit));
+export const oversizedIn = (model: Model, value: Value, limit: number): Bulk[] =>
+  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpenSource(model, bulk, limit));
+
+/** Whether it is the text that code falls back on where the reply of a fixed API, which it parses, is no JSON. */
+export function isUnparsedReply(bulk: Bulk, value: Value): boolean {
+  const request = requestOf(bulk);
+  if (!request || hasTag(bulk, 'parsed') || choosersOf(request).length > 0) return false;
+  return bulksIn(value).some((other) => other.subject === bulk.subject && hasTag(other, 'parsed'));
+}

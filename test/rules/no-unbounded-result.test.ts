@@ -14,7 +14,7 @@ const returns = (setUp: string, text: string, mark = '') =>
   `${IMPORTS}${SERVER}${tool('path: z.string(), url: z.string(), n: z.number()', `${setUp}\nreturn { content: [{ type: 'text', text: ${text} }] };${mark && ` // ! ${mark}`}`)}`;
 const collected = (listener: string) =>
   `const out = await new Promise((resolve) => { let text = ''; const child = spawn('make'); child.stdout.on('data', ${listener}); child.on('close', () => resolve(text)); });`;
-const eachFileOf = (folder: string, mark = '') => `import { readdirSync, readFileSync } from 'node:fs';
+const readsEachFile = (folder: string, mark: string) => `import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -24,6 +24,51 @@ for (const name of readdirSync(folder)) {
     contents: [{ uri: uri.href, text: readFileSync(join(folder, name), 'utf8') }],${mark && ` // ! ${mark}`}
   }));
 }`;
+const SHIPPED = { 'docs/a.txt': 'a', 'templates/a.txt': 'a', 'logs/a.txt': 'a' };
+const eachFileOf = (folder: string, mark = '', files: object = SHIPPED, more = '') => ({
+  ...files,
+  'src/index.ts': `${readsEachFile(folder, mark)}\n${more}`,
+});
+const DOCS = `join(import.meta.dirname, '..', 'docs')`;
+/** One tool does something to a file, and another returns it. */
+const keeps = (write: string, mark = '', name = 'state.txt') => `import { randomUUID } from 'node:crypto';
+import { appendFile, open, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+const file = join(homedir(), '${name}');
+const notes: string[] = [];
+let history = '';
+${returns('', `await readFile(file, 'utf8')`, mark)}${tool('text: z.string()', write, 'write')}`;
+const aggregates = (test: string, mark = '') => `import { MongoClient } from 'mongodb';
+${SERVER}const orders = new MongoClient('mongodb://db').db().collection('orders');
+const isWrite = (stage) => '$out' in stage || stage.$merge !== undefined;
+const isReadOnly = (pipeline) => !pipeline.some(isWrite);
+function targetsOf(pipeline) {
+  const targets = [];
+  for (const stage of pipeline) {
+    switch (Object.keys(stage)[0]) {
+      case '$out':
+        targets.push(stage.$out);
+        break;
+      case '$merge':
+        targets.push(stage.$merge);
+    }
+  }
+  return targets;
+}
+${tool(
+  'pipeline: z.array(z.any())',
+  `const { pipeline } = args;
+  const targets = targetsOf(pipeline);
+  if (!(${test})) throw new Error('Refused');
+  return { content: [{ type: 'text', text: JSON.stringify(await orders.aggregate(pipeline).toArray()) }] };${mark && ` // ! ${mark}`}`,
+)}`;
+const statusOf = (url: string, flag: string, mark = '') => `${SERVER}async function get(url: string) {
+  const text = await (await fetch(url)).text();
+  try { return JSON.parse(text); } catch { return text; }
+}
+${tool('id: z.string()', `return { ${flag} content: [{ type: 'text', text: JSON.stringify(await get(${url})) }] };${mark && ` // ! ${mark}`}`)}`;
+const JOB = '`https://api.example.com/jobs/${args.id}`';
 
 testSamples('no-unbounded-result', {
   'a file': returns(FILE, 'all', 'whole'),
@@ -138,12 +183,67 @@ ${tool('path: z.string(), n: z.number()', `const result = await read(args.path, 
   'each file of a folder that ships with the code': eachFileOf(
     `join(dirname(fileURLToPath(import.meta.url)), '..', 'docs')`,
   ),
-  'each file of a folder of templates': eachFileOf(`join(import.meta.dirname, 'templates')`),
+  'each file of a folder of templates': eachFileOf(`join(import.meta.dirname, '..', 'templates')`),
   'each file of a folder of logs': eachFileOf(`join(import.meta.dirname, '..', 'logs')`, 'whole'),
   "each of the user's documents": eachFileOf(`join(homedir(), 'docs')`, 'whole'),
   'each document below a setting': eachFileOf(`join(process.env.ROOT, 'docs')`, 'whole'),
   'each document at an absolute path': eachFileOf(`'/srv/docs'`, 'whole'),
   'a file that the caller names below a shipped folder': returns('', 'await readFile(`docs/${args.path}`)', 'whole'),
+  'templates beside the source': eachFileOf(`join(__dirname, 'templates')`, '', { 'src/templates/a.txt': 'a' }),
+  'a folder of documents that the package lacks': eachFileOf(DOCS, 'whole', {}),
+  'a folder of documents that is empty until it is used': eachFileOf(DOCS, 'whole', { 'docs/.gitkeep': '' }),
+  'a shipped folder with a large file': eachFileOf(DOCS, 'whole', { 'docs/api/all.txt': 'a'.repeat(1_100_000) }),
+  'a shipped folder that the server adds to': eachFileOf(
+    DOCS,
+    'whole',
+    SHIPPED,
+    `import { writeFile } from 'node:fs/promises';
+    ${tool('url: z.string()', 'await writeFile(join(folder, `${Date.now()}`), await (await fetch(args.url)).text());')}`,
+  ),
+  "a shipped folder, and a write to the user's": eachFileOf(
+    DOCS,
+    '',
+    SHIPPED,
+    `import { writeFile } from 'node:fs/promises';
+    ${tool('', `await writeFile(join(homedir(), 'docs', 'a'), 'a');`)}`,
+  ),
+  'each document below a configured folder': eachFileOf(
+    `join(JSON.parse(readFileSync('config.json', 'utf8')).root, 'docs')`,
+    'whole',
+  ),
+  "each document beside a setting's file": eachFileOf(`join(dirname(process.env.CONFIG), 'docs')`, 'whole'),
+  'a file that holds one argument': keeps('await writeFile(file, `${args.text}\\n`);'),
+  'a file that holds an identifier': keeps('await writeFile(file, randomUUID());'),
+  'a file that holds one record': keeps(
+    'await writeFile(file, JSON.stringify({ name: args.text, at: new Date().toISOString() }));',
+  ),
+  'a file that is appended to': keeps('await appendFile(file, args.text);', 'whole'),
+  'a file that is appended to by a flag': keeps(`await writeFile(file, args.text, { flag: 'a' });`, 'whole'),
+  'a document that is appended to': keeps('await appendFile(file, args.text);', 'whole', 'notes.md'),
+  'a file that is written with what it held': keeps(
+    `await writeFile(file, (await readFile(file, 'utf8')) + args.text);`,
+    'whole',
+  ),
+  'a file that holds a growing list': keeps(`notes.push(args.text); await writeFile(file, notes.join());`, 'whole'),
+  'a file that holds a growing record': keeps(
+    'notes.push(args.text); await writeFile(file, JSON.stringify({ notes }));',
+    'whole',
+  ),
+  'a file that holds a growing text': keeps('history += args.text; await writeFile(file, history);', 'whole'),
+  'a file that is only emptied': keeps(`await writeFile(file, '');`, 'whole'),
+  'a file that a command fills too': keeps('await writeFile(file, "start"); await run(`make >> ${file}`);', 'whole'),
+  'a file that is opened too': keeps(`await writeFile(file, 'start'); await open(file, 'a');`, 'whole'),
+  'a pipeline that was found to write': aggregates('pipeline.some(isWrite)'),
+  'a pipeline that was found not to be read-only': aggregates('!isReadOnly(pipeline)'),
+  'a pipeline with targets to write to': aggregates('targets.length > 0'),
+  'a pipeline that was found to have a limit': aggregates('pipeline.find((stage) => stage.$limit)'),
+  'a pipeline that was found not to write': aggregates('!pipeline.some(isWrite)', 'rows'),
+  'a pipeline that was found to be read-only': aggregates('isReadOnly(pipeline)', 'rows'),
+  'a pipeline with no targets': aggregates('targets.length === 0', 'rows'),
+  'a pipeline that writes or matches': aggregates('pipeline.some((stage) => stage.$out || stage.$match)', 'rows'),
+  'a status that is sent as an error, JSON or not': statusOf(JOB, 'isError: true,'),
+  'a reply that is sent as the answer, JSON or not': statusOf(JOB, '', 'whole'),
+  "a reply from the caller's host that is sent as an error": statusOf('args.id', 'isError: true,', 'whole'),
   "the system's settings": returns(`const all = await readFile('/etc/hostname', 'utf8');`, 'all'),
   'a shared helper is reported once': `${IMPORTS}${SERVER}const text = (value: string) => ({ content: [{ type: 'text', text: value }] }); // ! whole
 ${tool('path: z.string()', `return text(await readFile(args.path, 'utf8'));`, 'a')}${tool('', `return text('ok');`, 'b')}`,

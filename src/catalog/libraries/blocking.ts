@@ -1,6 +1,6 @@
 import { urlOrOption } from '../rows.js';
 import type { Library } from '../types.js';
-import { MAKES_FOLDER, PROBES, reads, WALKS, writes } from './fs.js';
+import { MAKES_FOLDER, PROBES, reads, REPLACES, WALKS, writes } from './fs.js';
 
 const globs: Library = {
   name: 'glob, fast-glob, globby, tinyglobby, klaw-sync, walk-sync',
@@ -23,14 +23,16 @@ const files: Library = {
   name: 'rimraf, mkdirp, del, write-file-atomic, jsonfile, tmp, which and other file helpers',
   docs: 'https://github.com/isaacs/rimraf',
   api: {
-    '{rimraf,del.deleteAsync,write-file-atomic}': writes(0),
+    '{rimraf,del.deleteAsync}': writes(0),
+    'write-file-atomic': REPLACES,
+    'write-file-atomic.sync': { ...REPLACES, blocks: 'file' },
     mkdirp: MAKES_FOLDER,
     'rimraf.rimraf': { is: 'rimraf' },
     'mkdirp.mkdirp': { is: 'mkdirp' },
-    '{rimraf.sync,rimraf.rimrafSync,del.deleteSync,write-file-atomic.sync}': { ...writes(0), blocks: 'file' },
+    '{rimraf.sync,rimraf.rimrafSync,del.deleteSync}': { ...writes(0), blocks: 'file' },
     'mkdirp.{sync,mkdirpSync}': { ...MAKES_FOLDER, blocks: 'metadata' },
     'jsonfile.readFile{,Sync}': { ...reads(0), yields: 'file' },
-    'jsonfile.writeFile{,Sync}': writes(0),
+    'jsonfile.writeFile{,Sync}': REPLACES,
     'jsonfile.{read,write}FileSync': { blocks: 'file' },
     '{which.sync,find-up.findUpSync,tmp.fileSync,tmp.dirSync}': { blocks: 'metadata' },
     'proper-lockfile.lock': { is: 'proper-lockfile' },

@@ -6,6 +6,8 @@ export const writes = (...paths: number[]): Api => ({ file: { paths, writes: tru
 
 export const PROBES: Api = { ...reads(0), probes: true };
 export const WALKS: Api = { ...reads(0), walks: true };
+export const REPLACES: Api = { file: { paths: [0], writes: true, puts: 'whole' } };
+const ADDS: Api = { file: { paths: [0], writes: true, puts: 'more' } };
 export const MAKES_FOLDER: Api = { ...writes(0), makesFolder: true };
 
 /** The names of operations, what their sync forms cost, and what all their forms do. */
@@ -15,7 +17,9 @@ const BY_PATH: Operations = [
   ['readFile', 'file', { ...reads(0), yields: 'file' }],
   ['readdir', 'file', { ...reads(0), walks: { option: 'recursive' } }],
   ['glob', 'file', WALKS],
-  ['writeFile,appendFile,truncate,rm', 'file', writes(0)],
+  ['writeFile', 'file', REPLACES],
+  ['appendFile', 'file', ADDS],
+  ['truncate,rm', 'file', writes(0)],
   ['copyFile,cp', 'file', writes(0, 1)],
   ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
   ['access,statfs,readlink', 'metadata', PROBES],
@@ -52,7 +56,7 @@ export function fsRows(root: string): Rows {
     [`${root}.realpath.native`]: { ...PROBES, passes: 'normalised' },
     [`${root}.realpathSync.native`]: { ...PROBES, passes: 'normalised', blocks: 'metadata' },
     [`${root}.createReadStream`]: { ...reads(0), yields: 'file' },
-    [`${root}.createWriteStream`]: writes(0),
+    [`${root}.createWriteStream`]: ADDS,
     [`${root}.{watch,watchFile}`]: { ...reads(0), callbacks: 'later' },
     [`${root}.opendir{,Sync}`]: { returns: 'fs.Dir()' },
   };

@@ -1,5 +1,5 @@
 import type { Library, ProcessApi } from '../types.js';
-import { MAKES_FOLDER, operationRows, PROBES, reads, writes } from './fs.js';
+import { MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
 
 const spawn: ProcessApi = {
   shell: 'never',
@@ -23,7 +23,7 @@ const bun: Library = {
     'Bun.file': { ...reads(0), measures: true },
     'Bun.file().{text,json,bytes,arrayBuffer,stream}': { yields: 'file' },
     'Bun.{file,$}().text': { asText: true },
-    'Bun.write': writes(0),
+    'Bun.write': REPLACES,
     // Its templates quote each value that they are given, and it has no deadline to set.
     'Bun.$': { process: { shell: 'never', options: [], deadline: {} } },
     'Bun.$().{quiet,nothrow,throws,cwd,env}': { returns: 'Bun.$()' },
@@ -45,7 +45,8 @@ const deno: Library = {
       ['readFile', 'file', { ...reads(0), yields: 'file' }],
       ['readTextFile', 'file', { ...reads(0), yields: 'file', asText: true }],
       ['readDir', 'file', reads(0)],
-      ['writeTextFile,writeFile,truncate,remove', 'file', writes(0)],
+      ['writeTextFile,writeFile', 'file', REPLACES],
+      ['truncate,remove', 'file', writes(0)],
       ['copyFile', 'file', writes(0, 1)],
       ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
       ['open', 'metadata', reads(0)],

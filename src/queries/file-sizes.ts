@@ -1,0 +1,149 @@
+import { bulksIn, dataIn, hasTag, isNumeric } from '../flow/data.js';
+import { HOLE } from '../flow/text.js';
+import type { Atom, LibraryCall, Value } from '../flow/types.js';
+import { atomsOf, merge, NOTHING, SETTING, stringsOf, UNKNOWN } from '../flow/values.js';
+import type { Model } from '../handlers/types.js';
+import { perObject } from '../project/memo.js';
+import { ts, type TS } from '../project/typescript.js';
+import { literalName } from '../syntax/nodes.js';
+import { hrefsOf, lineageOf, methodOf, packageAt } from './calls.js';
+import { startupActivationsOf } from './dispatchers.js';
+import { optionOf } from './options.js';
+import { callsMethod } from './syntax.js';
+
+/** A fixed document beside the code is as small as its author keeps it, and so are the system's settings. */
+const DOCUMENT = /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i;
+/** Such a folder, and as much of the path below it as is spelled out. */
+const SHIPPED = new RegExp(`(?<=^|/)(?:docs?|guides|prompts|templates|assets)(?=/)(?:/[^/${HOLE}]+(?=/|$))*`);
+
+/** Whether a path starts in a folder that its user picks, as by a setting, and not in the package. */
+const startsElsewhere = (path: Value = NOTHING): boolean =>
+  path.some((atom) => {
+    if (atom.kind === 'text') return startsElsewhere(atom.parts[0]);
+    if (atom.kind === 'url') return startsElsewhere(atom.base ?? atom.href);
+    if (atom.kind === 'constant') return /^(?:[/~]|\w:)/.test(String(atom.value));
+    if (atom.kind === 'library') return !atom.origin?.api.passes || startsElsewhere(atom.origin.args[0]);
+    return atom === SETTING[0] || atom === UNKNOWN[0];
+  });
+
+const allCallsIn: (model: Model) => readonly LibraryCall[] = perObject((model) => [
+  ...model.libraryCalls,
+  ...[...startupActivationsOf(model)].flatMap(({ events }) => events.filter((event) => event.kind === 'library')),
+]);
+
+interface Write {
+  call: LibraryCall;
+  path: Value;
+  spellings: string[];
+}
+
+const ADDS_NOTHING = /^(?:rm|unlink|remove|del|empty|truncate|l?ch(?:mod|own)|l?utime|(?:un)?lock)/;
+
+/** The calls that fill a file, a copy or a move among them. */
+const writesIn: (model: Model) => readonly Write[] = perObject((model) =>
+  allCallsIn(model).flatMap((call) => {
+    const { file } = call.api;
+    if (!file?.writes || call.api.makesFolder || ADDS_NOTHING.test(methodOf(call))) return [];
+    const path = call.args.at(file.paths.at(-1) ?? 0) ?? NOTHING;
+    return { call, path, spellings: hrefsOf(path) };
+  }),
+);
+
+const appends = (call: LibraryCall): boolean =>
+  call.api.file?.puts === 'more' ||
+  optionOf(call, 'append').some((atom) => atom.kind === 'constant' && atom.value) ||
+  stringsOf(optionOf(call, 'flag')).some((flag) => flag.startsWith('a'));
+
+/** Whether the package has the file or folder that a path names, with nothing large in it, and the server adds nothing. */
+function isShipped(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
+  const [tail] = SHIPPED.exec(spelling) ?? [];
+  if (tail === undefined || startsElsewhere(read.args[0])) return false;
+  const largest = model.project.largestFileAt(packageAt(model, read.node).folder, tail);
+  const isInside = (written: string): boolean => `/${written}/`.includes(`/${tail}/`);
+  const fills = ({ path, spellings }: Write): boolean => spellings.some(isInside) && !startsElsewhere(path);
+  return largest !== undefined && largest <= limit && !writesIn(model).some(fills);
+}
+
+const MAX_NESTING = 3;
+
+const isTime = (property: TS.Node): boolean =>
+  ts.isPropertyAssignment(property) && callsMethod(property.initializer, 'toISOString', 'getTime');
+
+/** Whether it is no more than constants, the arguments of one request, identifiers and times. */
+function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
+  const isBriefAtom = (atom: Atom): boolean => {
+    const inner = (part: Value): boolean => isBrief(part, write, depth + 1);
+    switch (atom.kind) {
+      case 'constant':
+        return true;
+      case 'input':
+      case 'bulk':
+        return atom.kind === 'input' || isNumeric(atom);
+      case 'library':
+        return atom.origin !== undefined && lineageOf(atom.origin).some(({ api }) => api.makesId ?? api.clock);
+      case 'object': {
+        const times = ts.isObjectLiteralExpression(atom.node) ? atom.node.properties.filter(isTime) : [];
+        const cells = [...atom.properties]
+          .flatMap(([name, cell]) =>
+            !cell.first && times.some((time) => literalName(time.name) === name) ? [] : [cell.value],
+          )
+          .concat([atom.others.value]);
+        const isFresh = !atom.shared && atom.shape === 'plain' && atom.fallback.length === 0;
+        return isFresh && cells.every((cell) => cell.length === 0 || inner(cell));
+      }
+      case 'text': {
+        if (!atom.data.some((data) => hasTag(data, 'json'))) return atom.parts.every(inner);
+        // Serialised text keeps only its data, so the record is judged where it was serialised.
+        const records = write.activation.events.flatMap((event) =>
+          event.kind === 'library' && event.callee.path === 'JSON.stringify' ? event.args.slice(0, 1) : [],
+        );
+        return bulksIn([atom]).length === 0 && inner(merge(records));
+      }
+      default:
+        return false;
+    }
+  };
+  return depth <= MAX_NESTING && value.length > 0 && value.every(isBriefAtom);
+}
+
+function mentions(value: Value, name: string, depth = 0): boolean {
+  const within = (object: Extract<Atom, { kind: 'object' }>): boolean =>
+    [...object.items, ...[...object.properties.values()].map((cell) => cell.value)].some((inner) =>
+      mentions(inner, name, depth + 1),
+    );
+  return hrefsOf(value).some((text) => text.includes(name)) || (depth < 2 && atomsOf(value, 'object').some(within));
+}
+
+/** Whether it may have a file filled by other means, as a command, a logger or a descriptor may. */
+const mayFill = ({ api, callee }: LibraryCall): boolean =>
+  api.file
+    ? !api.file.writes && !api.yields && !api.probes
+    : !api.passes && !api.prints && !api.registers && !/^(?:console\.|Promise|JSON\.|\w*Error$)/.test(callee.path);
+
+/** What the server's own writes show of the file at a path: that it stays short, or that it grows. */
+function writtenSize(model: Model, spelling: string): 'short' | 'grows' | undefined {
+  const name = spelling.slice(spelling.lastIndexOf('/') + 1);
+  if (name === '' || name.includes(HOLE)) return undefined;
+  const writes = writesIn(model).filter(({ spellings }) => spellings.some((one) => `/${one}`.endsWith(`/${name}`)));
+  const own = writes.filter(({ spellings }) => spellings.includes(spelling)).map(({ call }) => call);
+  if (own.some(appends)) return 'grows';
+  const isShort = ({ call }: Write): boolean =>
+    call.api.file?.puts === 'whole' && !appends(call) && isBrief(call.args[1] ?? NOTHING, call);
+  // A file that is only emptied is there for something else to fill.
+  const hasContent = ({ args: [, content = NOTHING] }: LibraryCall): boolean =>
+    content.some((atom) => atom.kind !== 'constant' || atom.value !== '');
+  if (!own.some(hasContent) || !writes.every(isShort)) return undefined;
+  const isHandedOn = allCallsIn(model).some((call) => mayFill(call) && call.args.some((one) => mentions(one, name)));
+  return isHandedOn ? undefined : 'short';
+}
+
+/** Whether the file that a call reads may be larger than `limit` bytes. */
+export function isOpenFile(model: Model, read: LibraryCall, limit: number): boolean {
+  const [path = NOTHING, ...options] = read.args;
+  if (atomsOf(merge(options), 'object').some(({ properties }) => properties.has('end'))) return false;
+  const isSmall = (spelling: string): boolean => {
+    const written = writtenSize(model, spelling);
+    return written ? written === 'short' : DOCUMENT.test(spelling) || isShipped(model, read, spelling, limit);
+  };
+  return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
+}
