@@ -46,6 +46,12 @@ export interface Deadline {
   methods?: readonly string[];
   /** Methods of the returned object that end the work, so that a timer can enforce one. */
   stops?: readonly string[];
+  /** Methods of its client that do so. */
+  clientStops?: readonly string[];
+  /** The option whose function is handed the means to end the work. */
+  stopOption?: string;
+  /** What to do, where the library has no option for a deadline. */
+  advice?: string;
   /** Paths to assign or call that set one for every call, such as `axios.defaults.timeout`. */
   globals?: readonly string[];
   /** Paths to call with a function that may change the options of every call. */
@@ -111,6 +117,8 @@ export interface RequestApi {
 export interface ProcessApi {
   /** `always`: argument 0 is a shell string. `option`: only with the `shell` option. */
   shell: 'always' | 'option' | 'never';
+  /** It runs on another machine, which takes a command only as a string for its shell. */
+  remote?: true;
   /** The arguments that may be the options object. */
   options: readonly number[];
   deadline: Deadline;
