@@ -151,7 +151,10 @@ class Flag {
   }
 }
 
-const flagsIn = perObject<Model, Map<TS.Declaration, Flag>[]>(() => [new Map(), new Map()]);
+type Flags = Map<TS.Declaration, Flag>;
+
+/** The flags that print while false, and those that print while true. */
+const flagsIn = perObject<Model, Flags[]>(() => [false, true].map((): Flags => new Map()));
 
 function flagOf(model: Model, declaration: TS.Declaration, prints: boolean): Flag {
   return memo(flagsIn(model)[Number(prints)]!, declaration, () => new Flag(model, declaration, prints));
