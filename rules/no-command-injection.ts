@@ -8,7 +8,8 @@ import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
 const REACHES = 'The argument `{{input}}` of {{reach}} reaches the shell of `{{call}}`';
-const REMEDY = 'Run the program with an argument list and no shell.';
+const LOCAL_REMEDY = 'Run the program with an argument list and no shell.';
+const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
 
 function messageFor(call: LibraryCall, injection: Injection): string {
   const { input, quote, verdicts } = injection;
@@ -27,11 +28,11 @@ export const noCommandInjection: Rule = {
   hasStrictOption: true,
   hasSuggestions: true,
   messages: {
-    unquoted: `${REACHES}, where "; …" in it runs any command. ${REMEDY}`,
-    doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". ${REMEDY}`,
-    singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. ${REMEDY}`,
-    filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. ${REMEDY}`,
-    firstWord: `${REACHES}. A check of how it starts also passes "…; any command". ${REMEDY}`,
+    unquoted: `${REACHES}, where "; …" in it runs any command. {{remedy}}`,
+    doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". {{remedy}}`,
+    singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. {{remedy}}`,
+    filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. {{remedy}}`,
+    firstWord: `${REACHES}. A check of how it starts also passes "…; any command". {{remedy}}`,
     anyCommand:
       'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
   },
@@ -52,6 +53,7 @@ export const noCommandInjection: Rule = {
           call: calleeText(node),
           missed: JSON.stringify(missedBy(injection) ?? ''),
           reach: describeReach(reach),
+          remedy: call.api.process?.remote ? REMOTE_REMEDY : LOCAL_REMEDY,
         },
         cost: 95,
         fix: (scope) => fixShell(model, call, scope),

@@ -29,16 +29,18 @@ function strictFindings(model: Model): Finding[] {
     isServiceCall(model, call) && missingDeadline(model, call)
       ? { cause: call.api.query ? 'query' : 'vendor' }
       : weaknessOf(model, call);
-  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }) => {
+  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }): Finding => {
     const data = {
       call: calleeText(node),
       reach: describeReach(reach),
       remedy: remedyFor(call, timeoutMs),
       option: deadlineOf(call)?.options?.[0] ?? '',
+      advice: deadlineOf(call)?.advice ?? '',
       vendor: call.api.vendor?.name ?? '',
       seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
       maximum: String(maxTimeoutMs / 1000),
     };
+    if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
     const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
     const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
     return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
@@ -59,6 +61,7 @@ export const requireTimeout: Rule = {
     ignored: '`{{call}}` does not end on its `{{option}}` option, so {{reach}} can hang. Use `{{remedy}}`.',
     off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
     impossible: '`{{call}}` cannot be given a deadline, so {{reach}} can hang. Use `fetch` or `spawn`, which can.',
+    noOption: '`{{call}}` has no deadline and no option for one, so {{reach}} can hang. {{advice}}.',
     cancelOnly:
       "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a timeout to it.",
     query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
@@ -80,15 +83,18 @@ export const requireTimeout: Rule = {
     const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
       ({ node, events: [call], fault: missing, reach }): Finding => {
         const remedy = remedyFor(call, model.project.settings.limits.timeoutMs);
+        const advice = deadlineOf(call)?.advice ?? '';
+        const unfixable = advice ? 'noOption' : 'impossible';
         return {
           node,
           reach,
           messageId:
-            remedy === '' ? 'impossible' : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
+            remedy === '' ? unfixable : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
           data: {
             call: calleeText(node),
             reach: describeReach(reach),
             remedy,
+            advice,
             option: 'option' in missing ? missing.option : '',
           },
           cost: call.api.process ? 55 : 70,

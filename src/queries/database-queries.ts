@@ -57,12 +57,14 @@ function holdsLimit(value: Value, limits: readonly string[], depth = 0): boolean
   const isAggregate = (column: Value): boolean =>
     isAggregateSql(column) ||
     callsBehind(column).some((call) => (isStep(call) ? isAggregateSql(call.args[0]) : limits.includes(methodOf(call))));
+  const isOnlyAggregates = (columns: Value): boolean =>
+    atomsOf(columns, 'object').some(({ items }) => items.length > 0 && items.every((item) => isAggregateSql(item)));
   return (
     isAggregate(value) ||
     atomsOf(value, 'object').some(
       (object) =>
         limits.some((name) => object.properties.has(name)) ||
-        [...object.properties.values()].some((cell) => isAggregate(cell.value)) ||
+        [...object.properties.values()].some((cell) => isAggregate(cell.value) || isOnlyAggregates(cell.value)) ||
         (depth < MAX_NESTING && holdsLimit(itemsOf(object), limits, depth + 1)),
     )
   );
@@ -87,6 +89,8 @@ function isLookUp(args: readonly Value[]): boolean {
   const text = onlyString(first);
   if (text !== undefined)
     return KEY_CONDITION.test(text) || (KEY.test(text) && (args.length < 3 || MATCHES.test(onlyString(second) ?? '')));
+  const spelt = unionOf(['filter', 'expr'], (name) => peek(atomsOf(first, 'object'), name));
+  if (spellings(spelt).some((form) => KEY_CONDITION.test(form))) return true;
   const conditions = merge([first, definedPart(peek(atomsOf(first, 'object'), 'where'))]);
   const isMatch = (value: Value): boolean =>
     atomsOf(value, 'object').every(

@@ -1,9 +1,10 @@
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
+import { parentOf } from '../catalog/paths.js';
 import type { Deadline } from '../catalog/types.js';
 import { peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
-import { onlyString } from '../flow/text.js';
+import { onlyString, spellings } from '../flow/text.js';
 import { causedBy } from '../flow/trace.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../flow/types.js';
 import { atomsOf, definedPart, LATER, merge } from '../flow/values.js';
@@ -13,6 +14,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { consumerOf, findInBody, isAssignmentOperator, literalName } from '../syntax/nodes.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
+import { withCallers } from './dispatchers.js';
 import { optionOf, spellsOption } from './options.js';
 
 export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
@@ -138,6 +140,24 @@ function setsOption(hook: Event, names: readonly (string | undefined)[]): boolea
   return [...causedBy(callbacks)].some(({ node }) => findInBody(node, writes));
 }
 
+const UNDER_TIMEOUT = /(?:^|&&|;)\s*(?:sudo\s+)?timeout\s/;
+
+/** For a library with no deadline of its own: a timer that closes the client, or a command under `timeout`. */
+function isEndedByOtherMeans(model: Model, call: LibraryCall, { clientStops, stopOption }: Deadline): boolean {
+  if (!clientStops) return false;
+  if (stopOption !== undefined && optionOf(call, stopOption).length > 0) return true;
+  if (call.api.process && spellings(call.args[0] ?? []).some((text) => UNDER_TIMEOUT.test(text))) return true;
+  return clientStops
+    .flatMap((method) => model.usesOf(`${parentOf(call.callee.path)}.${method}`))
+    .some((use) => runsOnTimer(model, use) && isArmedWith(model, use, call));
+}
+
+/** Whether the timer is set on the way to the call, unlike one that closes idle clients. */
+function isArmedWith(model: Model, stop: Event, call: LibraryCall): boolean {
+  const near = withCallers([call.activation]);
+  return triggersOf(stop.activation).some((timer) => isTimer(model, timer) && near.has(timer.activation));
+}
+
 /** Why a call may wait without end. `option` is the one at fault. */
 export type MissingDeadline = { cause: 'none' | 'cancelOnly' } | { cause: 'ignored' | 'off'; option: string };
 
@@ -177,7 +197,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
     isRaced(model, call)
   )
     return undefined;
-  if (isSettledByTimer(model, call)) return undefined;
+  if (isSettledByTimer(model, call) || isEndedByOtherMeans(model, call, deadline)) return undefined;
 
   if (off ?? isGloballyOff) return { cause: 'off', option: off?.name ?? 'timeout' };
   const ignored = deadline.ignored?.find((name) =>

@@ -8,7 +8,7 @@ import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
 import { addressOf } from './urls.js';
 
-const SELECTOR = /^(?:\$?select|fields|_source|attributesToRetrieve|projection)$/;
+const SELECTOR = /^(?:\$?select|fields|_source|attributesToRetrieve|projection|output_fields)$/;
 
 function hasSelector(value: Value, depth = 0): boolean {
   return atomsOf(value, 'object').some(({ properties }) =>

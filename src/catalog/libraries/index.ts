@@ -1,5 +1,6 @@
 import type { Library } from '../types.js';
 import { addresses } from './addresses.js';
+import { aiServices } from './ai-services.js';
 import { axios, openapiClientAxios } from './axios.js';
 import { blocking } from './blocking.js';
 import { browsers } from './browsers.js';
@@ -22,6 +23,8 @@ import { queryBuilders } from './query-builders.js';
 import { runtimes } from './runtimes.js';
 import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
+import { searchEngines } from './search-engines.js';
+import { ssh } from './ssh.js';
 import { stdout } from './stdout.js';
 import { supabase } from './supabase.js';
 import { support } from './support.js';
@@ -30,6 +33,7 @@ import { vendors } from './vendors.js';
 
 export const LIBRARIES: readonly Library[] = [
   addresses,
+  aiServices,
   axios,
   blocking,
   browsers,
@@ -53,6 +57,8 @@ export const LIBRARIES: readonly Library[] = [
   runtimes,
   scheduling,
   schemas,
+  searchEngines,
+  ssh,
   stdout,
   supabase,
   support,

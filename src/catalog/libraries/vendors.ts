@@ -1,12 +1,19 @@
 import type { Api, Deadline, Library } from '../types.js';
 
-const REPLY = 'vendor-reply';
+export const REPLY = 'vendor-reply';
+
+/** A call whose value is the parsed body of the reply. */
+export const vendorCall = (name: string, deadline: Deadline): Api => ({
+  vendor: { name, deadline },
+  returns: REPLY,
+  yields: 'reply',
+});
 
 /**
  * Every call under a client's root is a request, and its reply has another root, whose methods are not.
  * `reply` says where the parsed body is: the call's own value, or its `data`.
  */
-function vendor(
+export function vendor(
   name: string,
   docs: string,
   makers: string,
@@ -15,7 +22,7 @@ function vendor(
   optionsAt = 0,
 ): Library {
   const client = `${name}-client`;
-  const call: Api = { vendor: { name, deadline }, returns: REPLY, ...(reply === 'value' && { yields: 'reply' }) };
+  const call: Api = reply === 'value' ? vendorCall(name, deadline) : { vendor: { name, deadline }, returns: REPLY };
   return { name, docs, everything: { [client]: call }, api: { [makers]: { configures: optionsAt, returns: client } } };
 }
 
@@ -41,7 +48,23 @@ const SERVICE_CLASSES =
   'drive_v2.Drive,drive_v3.Drive,gmail_v1.Gmail,calendar_v3.Calendar,sheets_v4.Sheets,docs_v1.Docs,slides_v1.Slides,' +
   'tasks_v1.Tasks,people_v1.People,youtube_v3.Youtube';
 
+const aws: Library = {
+  name: 'AWS SDK',
+  docs: 'https://github.com/aws/aws-sdk-js-v3/blob/main/supplemental-docs/CLIENTS.md',
+  modules: { '@aws-sdk/*': 'aws-sdk-v3' },
+  api: {
+    // Each service has a package, and of what those export only a client has `send`.
+    'aws-sdk-v3': { otherMembers: 'aws-class' },
+    'aws-class': { configures: 0 },
+    'aws-class().send': vendorCall('The AWS SDK', {
+      signal: 'abortSignal',
+      ofDriver: ['requestHandler'],
+    }),
+  },
+};
+
 export const vendors: readonly Library[] = [
+  aws,
   {
     ...octokit,
     modules: { '@octokit/{rest,core}': 'octokit' },
