@@ -1,7 +1,16 @@
 import type { Activation, Call, Event } from '../flow/types.js';
 import type { Model } from '../handlers/types.js';
+import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { consumerOf, contains, findInBody, isFunctionNode, isOperation, unwrap } from '../syntax/nodes.js';
+import {
+  consumerOf,
+  contains,
+  enclosingFunction,
+  findInBody,
+  isFunctionNode,
+  isOperation,
+  unwrap,
+} from '../syntax/nodes.js';
 import { alwaysEnds, areExclusive, endsAfter, exits, guardsOf, isJump } from './branches.js';
 import { callsMethod, findAllInBody, isNegation, literalOf, referenceOf, testsEquality } from './syntax.js';
 
@@ -111,13 +120,30 @@ function sequelOf(model: Model, { callers }: Activation, status: Known, stepsOf:
   );
 }
 
-/** What comes of the constant, such as an exit status, that the event's function returns after it. */
-export function sequelAfter(model: Model, { node, activation }: Event, stepsOf: StepsOf): Sequel {
-  if (!endsAfter(node, isJump)) return undefined;
-  const statuses = findAllInBody(activation.node, ts.isReturnStatement)
-    .filter((statement) => statement.end >= node.end && !areExclusive(model, node, statement))
-    .flatMap(({ expression }) => outcomesOf(expression));
+/** The constants that a function returns after a node; none where it may return anything else. */
+function statusesAfter(model: Model, node: TS.Node, returns: readonly TS.ReturnStatement[]): Known[] {
+  const statuses: Known[] = [];
+  for (const statement of returns.filter(({ end }) => end >= node.end)) {
+    if (areExclusive(model, node, statement)) continue;
+    statuses.push(...outcomesOf(statement.expression));
+    if (statuses.includes(undefined)) return [];
+    if (endsAfter(node, (end) => end === statement)) break;
+  }
   // A bare `return` leaves its caller nothing to go by, so the command may end the process in some other way.
-  if (statuses.some((status) => !status) || statuses.every((status) => status?.value === undefined)) return undefined;
-  return agreed(statuses.map((status) => sequelOf(model, activation, status, stepsOf)));
+  return statuses.every((status) => status?.value === undefined) ? [] : statuses;
+}
+
+/** Tells what comes of the constant, such as an exit status, that an event's function returns after it. */
+export function sequelsIn(model: Model, stepsOf: StepsOf): (event: Event) => Sequel {
+  const returnsOf = perObject((fn: TS.Node) => findAllInBody(fn, ts.isReturnStatement));
+  const statusesAt = perObject((node: TS.Node) =>
+    endsAfter(node, isJump) ? statusesAfter(model, node, returnsOf(enclosingFunction(node) ?? node)) : [],
+  );
+  const answers = perObject<Activation, Map<unknown, Sequel>>(() => new Map());
+  return ({ node, activation }) =>
+    agreed(
+      statusesAt(node).map((status) =>
+        memo(answers(activation), status?.value, () => sequelOf(model, activation, status, stepsOf)),
+      ),
+    );
 }

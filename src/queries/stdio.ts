@@ -17,7 +17,7 @@ import {
   withCallers,
 } from './dispatchers.js';
 import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
-import { sequelAfter } from './statuses.js';
+import { sequelsIn, type Sequel } from './statuses.js';
 import { referenceOf } from './syntax.js';
 import { findDeep } from './waiting.js';
 
@@ -108,10 +108,12 @@ export class StdioProcess {
   readonly #steps = new Map<Activation, Step[]>();
   readonly #folders = new Set<string>();
   readonly #answers = new Map<Activation, boolean>();
+  readonly #sequel: (event: Event) => Sequel;
   /** What the code on the way to serving switches on and off. */
   readonly #options: ReadonlyMap<string, TS.Expression>;
 
   constructor(private readonly model: Model) {
+    this.#sequel = sequelsIn(model, (activation) => this.#steps.get(activation));
     const written = handWrittenSteps(model);
     const steps = [...written, ...[...startupActivationsOf(model)].flatMap(({ events }) => events.filter(servesStdio))];
     this.isHandWritten = written.length > 0;
@@ -185,7 +187,6 @@ export class StdioProcess {
   readonly #isOff = perObject((node: TS.Node) => isForOtherMode(node) || isSwitchedOff(node, this.#options));
   readonly #isInSubcommand = perObject(isInSubcommand);
   readonly #exitsAfter = perObject((node: TS.Node) => endsAfter(node, (statement) => exits(this.model, statement)));
-  readonly #sequel = perObject((event: Event) => sequelAfter(this.model, event, (one) => this.#steps.get(one)));
 
   /** Whether the event can happen where its activation runs in this process. */
   #admits(event: Event): boolean {
