@@ -6,6 +6,7 @@ import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
 import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
+import { Latent } from './latent.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
@@ -28,6 +29,7 @@ function applyEffects(machine: Machine, summary: Summary, site: Site): void {
 
 function reuse(machine: Machine, summary: Summary, args: readonly Value[], site: Site): Value {
   link(machine, summary.activation, args, site);
+  machine.frame.latent.takeIn(summary.latent);
   if (summary.running) {
     noteRecursion(machine, summary.activation);
     return union(summary.activation.result, UNKNOWN);
@@ -46,7 +48,7 @@ function analyse(
   const outer = machine.frame;
   const { activation } = summary;
   const scope = new Scope(invocation.scope);
-  const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, checks);
+  const frame = new Frame(parent, activation, scope, invocation.self, invocation.home, checks, summary.latent);
   frame.callee = invocation.callee;
   machine.frame = frame;
   try {
@@ -63,19 +65,29 @@ function analyse(
   summary.result = activation.result.length > 0 ? activation.result : UNKNOWN;
   if (machine.request) summary.result = freshCopy(summary.result, summary.firstId);
   const exit = frame.exits.length > 0 ? oneOf(frame.exits) : undefined;
+  summary.latent.isOver = true;
   summary.dooms = !exit;
   summary.guesses = frame.guesses;
   if (exit && exit.subjects !== frame.entry.subjects) summary.establishes = exit;
   return frame;
 }
 
-function newSummary(activation: Activation, firstId: number): Summary {
-  return { activation, firstId, result: UNKNOWN, running: true, establishes: undefined, dooms: false, guesses: false };
+function newSummary(activation: Activation, firstId: number, latent?: Checks): Summary {
+  return { activation, firstId, result: UNKNOWN, running: true, latent: new Latent(latent), establishes: undefined, dooms: false, guesses: false };
 }
 
-function isUsable(machine: Machine, summary: Summary | undefined): summary is Summary {
-  if (!summary || (summary.privateTo && summary.privateTo.request !== machine.request)) return false;
-  return summary.running || !summary.activation.stale;
+function usableAt({ memory, request }: Machine, key: number): Summary | undefined {
+  const summary = memory.summaries.get(key);
+  if (!summary || (summary.privateTo && summary.privateTo.request !== request)) return undefined;
+  return summary.running || !summary.activation.stale ? summary : undefined;
+}
+
+/** The analysis of a like call. Where there is none, the signature is left with the key for a new one. */
+function summaryFor(machine: Machine, signature: Signature): Summary | undefined {
+  const first = usableAt(machine, signature.key);
+  if (!first || first.latent.admit(signature.latent)) return first;
+  signature.countLatent();
+  return usableAt(machine, signature.key);
 }
 
 /** An analysis that ignores the plain arguments, where they have been shown not to matter. */
@@ -87,7 +99,7 @@ function blindSummary(machine: Machine, invocation: Invocation, sample: Activati
     'parameters' in node && !node.parameters.at(-1)?.dotDotDotToken
       ? node.parameters.map((_, index) => given[index] ?? probe)
       : given;
-  const { key } = new Signature(machine, 'coarse', { callee, self, args }, NO_CHECKS);
+  const { key } = new Signature(machine, 'coarse', { callee, self, args }, { checks: NO_CHECKS, latent: new Latent() });
   if (blind.has(key) && !blind.get(key)?.activation.stale) return blind.get(key);
   const effort = effortOn(machine.memory.requestEfforts, node);
   if ((effort.failedProbes ?? 0) >= LIMITS.probes || !mayBeBlind(sample)) return undefined;
@@ -120,13 +132,13 @@ function enter(
   machine: Machine,
   invocation: Invocation,
   site: Site,
-  { key, checks, identity }: Signature,
+  { key, checks, latent, identity }: Signature,
   grain: Grain,
 ): Value {
   const { node, args } = invocation;
   const { memory, request, frame: caller } = machine;
   const activation = newActivation(node, grain === 'exact' ? args : args.map((value) => widen(machine, value, grain)));
-  const summary = newSummary(activation, nextId());
+  const summary = newSummary(activation, nextId(), latent);
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
   if (!request) memory.entered.add(node).add(invocation.callee);
@@ -150,6 +162,7 @@ function enter(
 
   if (machine.depth > LIMITS.depth) {
     summary.running = false;
+    caller.latent.takeIn(summary.latent);
     machine.postponed.push(
       memory.tasks.carry(() => {
         analyse(machine, invocation, summary, undefined, checks);
@@ -178,6 +191,7 @@ function enter(
   if (frame.impure && grain === 'exact') summary.changed = identity;
   // Each registry that start-up code makes is its own.
   if (frame.guesses || (!request && grain === 'exact' && summary.privateTo)) memory.summaries.delete(key);
+  caller.latent.takeIn(summary.latent);
   applyEffects(machine, summary, site);
   return activation.result.length > 0 ? activation.result : UNKNOWN;
 }
@@ -187,9 +201,9 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
   const { node, args } = invocation;
   const { memory, request } = machine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
-  let signature = new Signature(machine, 'exact', invocation, machine.frame.checks);
-  let summary = memory.summaries.get(signature.key);
-  if (isReusable && isUsable(machine, summary) && (summary.changed ?? signature.identity) === signature.identity)
+  let signature = new Signature(machine, 'exact', invocation, machine.frame);
+  let summary = summaryFor(machine, signature);
+  if (isReusable && summary && (summary.changed ?? signature.identity) === signature.identity)
     return reuse(machine, summary, args, site);
 
   const effort = effortOn(machine.efforts, node);
@@ -215,9 +229,9 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
   const isDeep = frames.length > 1 && !args.some((value) => holdsCode(value));
   const grain = !mayShare ? 'exact' : isDeep ? 'coarse' : grainFor(machine, effort, invocation);
   if (grain !== 'exact') {
-    signature = new Signature(machine, grain, invocation, machine.frame.checks);
-    summary = memory.summaries.get(signature.key);
-    if (isUsable(machine, summary)) return reuse(machine, summary, args, site);
+    signature = new Signature(machine, grain, invocation, machine.frame);
+    summary = summaryFor(machine, signature);
+    if (summary) return reuse(machine, summary, args, site);
   }
   const isSpent = effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts);
   if (isSpent && effort.last && !bringsNews(effort, invocation)) {

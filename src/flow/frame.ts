@@ -1,6 +1,7 @@
 import type { TS } from '../project/typescript.js';
 import { NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { stamp } from './data.js';
+import { Latent } from './latent.js';
 import { Scope } from './scope.js';
 import type { Activation, Atom, Cell, Loop, ObjectValue, Value } from './types.js';
 import { nextId, NOTHING, UNDEFINED, union, unionOf } from './values.js';
@@ -44,6 +45,7 @@ export class Frame {
     public self: Value,
     public home: ObjectValue | undefined,
     public checks: Checks,
+    readonly latent: Latent,
   ) {
     this.entry = checks;
   }
@@ -69,7 +71,7 @@ export function newActivation(node: Activation['node'], args: readonly Value[]):
 
 /** A frame for work that no code of the project starts. */
 export function outerFrame(node: Activation['node'], scope = new Scope(undefined), home?: ObjectValue): Frame {
-  return new Frame(undefined, newActivation(node, []), scope, UNDEFINED, home, NO_CHECKS);
+  return new Frame(undefined, newActivation(node, []), scope, UNDEFINED, home, NO_CHECKS, new Latent());
 }
 
 interface Outcome {

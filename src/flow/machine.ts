@@ -4,6 +4,7 @@ import type { TS } from '../project/typescript.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
 import type { Checks } from './checks.js';
 import type { Frame } from './frame.js';
+import type { Latent } from './latent.js';
 import { Tasks } from './revision/tasks.js';
 import type { Scope } from './scope.js';
 import type {
@@ -53,6 +54,7 @@ export interface Summary {
   /** It never returns normally. */
   dooms: boolean;
   running: boolean;
+  readonly latent: Latent;
   /** The request whose instances or closures are in its result. Another request needs its own. */
   privateTo?: { request: Request | undefined };
   /** Which of its caller's objects it changed. Others that only look alike must get their changes too. */

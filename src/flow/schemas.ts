@@ -167,7 +167,7 @@ export function inputMember(machine: Machine, input: Input, name: string, node: 
     }
     input.views.set(key, member);
   }
-  return member;
+  return machine.frame.latent.read(member);
 }
 
 /** What `schema.parse(value)` gives. */

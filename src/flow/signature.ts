@@ -2,6 +2,7 @@ import { namesIn } from '../syntax/declarations.js';
 import { NO_CHECKS, restricted, type Checks } from './checks.js';
 import { idOf } from './code.js';
 import { bulksIn } from './data.js';
+import type { Frame } from './frame.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
 import type { Atom, Closure, Data, ObjectValue, Text, Value } from './types.js';
@@ -34,10 +35,11 @@ export type Grain = 'exact' | 'coarse' | 'bare';
 
 const GRAINS: readonly Grain[] = ['exact', 'coarse', 'bare'];
 
-function bearingOn(met: readonly (readonly Data[])[]): (subject: string) => boolean {
-  const lists = [...new Set(met)];
-  return (subject) =>
-    subject.startsWith('size') || lists.some((list) => list.some((data) => subject.startsWith(data.subject)));
+/** How a check on a subject bears on a call that is given this data. */
+function bearingOn(met: ReadonlySet<string>, subject: string): 'now' | 'latent' | undefined {
+  if (met.has(subject) || subject.startsWith('size')) return 'now';
+  for (const given of met) if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'latent';
+  return undefined;
 }
 
 /** A result may be built around data of any size, so where that came from counts however deep it lies. */
@@ -48,13 +50,14 @@ function withSources(hash: number, value: Value): number {
 
 /** Tells apart the calls that need an analysis of their own. */
 export class Signature {
-  readonly key: number;
-  /** The caller's checks that can matter to the callee. */
+  key: number;
+  /** The caller's checks that can matter to the callee, and those that do only if it reads a member of its input. */
   readonly checks: Checks;
+  readonly latent: Checks;
   /** Which objects it has, where the key goes only by their contents. */
   identity = 0;
-  /** The data that it has met, where there are checks that could bear on it. */
-  private readonly met: (readonly Data[])[] | undefined;
+  /** The subjects that it has met, where there are checks that could bear on them. */
+  private readonly met: Set<string> | undefined;
   /** It may hold data that the key does not show. */
   private isPartial = false;
   private readonly coarse: boolean;
@@ -64,17 +67,25 @@ export class Signature {
     private readonly machine: Machine,
     private readonly grain: Grain,
     { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
-    checks: Checks,
+    { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
   ) {
     this.coarse = grain !== 'exact';
-    this.met = checks.subjects.size > 0 ? [] : undefined;
+    const met = (this.met = checks.subjects.size > 0 ? new Set() : undefined);
     let key = mix(
       mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
-    this.checks = !this.met ? NO_CHECKS : this.isPartial ? checks : restricted(checks, bearingOn(this.met));
+    const bearing = (wanted: 'now' | 'latent'): Checks =>
+      met ? restricted(checks, (subject) => (this.isPartial ? 'now' : bearingOn(met, subject)) === wanted) : NO_CHECKS;
+    this.checks = bearing('now');
+    this.latent = latent.with(this.checks === checks ? NO_CHECKS : bearing('latent'));
     this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
+  }
+
+  /** Tells it apart from the calls that differ only in their latent checks. */
+  countLatent(): void {
+    this.key = mix(mix(this.key, 14), this.ofChecks(this.latent));
   }
 
   private intern(text: string): number {
@@ -116,7 +127,7 @@ export class Signature {
   }
 
   private ofData(data: Data): number {
-    this.met?.push([data]);
+    this.met?.add(data.subject);
     return mix(2, data.id);
   }
 
@@ -179,7 +190,8 @@ export class Signature {
 
   private ofText(text: Text): number {
     const { data, parts } = text;
-    if (data.length > 0) this.met?.push(data);
+    const { met } = this;
+    if (met) for (let index = 0; index < data.length; index++) met.add(data[index]!.subject);
     if (!this.coarse)
       return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
     if (data.length === 0) return IGNORED;
