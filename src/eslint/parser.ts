@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { MAX_FILE_BYTES } from '../project/limits.js';
-import { createTree } from '../project/parse.js';
+import { createTrees } from '../project/parse.js';
 import { commentsIn, programOf } from './comments.js';
 import { packageName, version } from './package.js';
 
@@ -35,7 +35,7 @@ export const parser: Parser = {
     const file = options.filePath ?? 'file.ts';
     const program = /\.[cm]?jsx?$/.test(file) ? parseJavaScript(text, options) : undefined;
     if (program) return program;
-    const tree = text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTree(file, text, false);
+    const tree = text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTrees([{ file, text, withJsDoc: false }])[0];
     return programOf(typeof tree === 'object' ? commentsIn(tree) : []);
   },
 };

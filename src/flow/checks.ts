@@ -89,6 +89,7 @@ export function checked(subjects: Iterable<string>, verdicts: number, limit = 0)
 
 /** Only what is known of some subjects. */
 export function restricted(checks: Checks, keeps: (subject: string) => boolean): Checks {
+  if (checks.subjects.size === 0) return NO_CHECKS;
   const kept = new Map<string, Clearance>();
   checks.subjects.forEach((clearance, subject) => keeps(subject) && kept.set(subject, clearance));
   return kept.size === checks.subjects.size ? checks : kept.size === 0 ? NO_CHECKS : after(NO_CHECKS, kept);

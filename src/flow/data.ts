@@ -151,7 +151,7 @@ function indexOfView(data: readonly Data[], one: Data): number {
 }
 
 /** Of the views that differ only in what was checked, the least checked speaks for all. */
-export function newText(parts: readonly Value[]): Text {
+export function newText(parts: readonly Value[], nesting = 0): Text {
   const data: Data[] = [];
   for (const part of parts) {
     for (const one of dataIn(part)) {
@@ -160,48 +160,40 @@ export function newText(parts: readonly Value[]): Text {
       else if (index >= 0 && !one.cleared) data[index] = one;
     }
   }
-  return textOf(parts, data);
+  return textOf(parts, data, nesting);
 }
 
-function textOf(parts: readonly Value[], data: readonly Data[]): Text {
-  return { kind: 'text', parts, data, signature: undefined, coarseSignature: undefined };
+function textOf(parts: readonly Value[], data: readonly Data[], nesting: number): Text {
+  return { kind: 'text', parts, data, nesting, signature: undefined, coarseSignature: undefined };
 }
 
 const MAX_DATA_IN_TEXT = 64;
 
-function remembered(data: Data, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
-  let changed = done.get(data);
-  if (!changed) done.set(data, (changed = change(data)));
-  return changed;
-}
-
 function mapText(text: Text, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
-  // Texts share their parts, so each is rebuilt once.
-  let changed = done.get(text);
-  if (changed) return changed;
   const data = mapData(text.data, change, done) as readonly Data[];
-  changed =
-    data === text.data
-      ? text
-      : textOf(
-          text.parts.map((part) => mapData(part, change, done)),
-          data,
-        );
-  done.set(text, changed);
-  return changed;
+  if (data === text.data) return text;
+  const parts = text.parts.map((part) => mapData(part, change, done));
+  return textOf(parts, data, text.nesting);
 }
 
-/** Changes the data in a value and in its strings, and keeps everything else. */
+/** Changes the data in a value and in its strings, and keeps everything else. Texts share their parts, hence `done`. */
 export function mapData(value: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
   let result: Atom[] | undefined;
+  let mayRepeat = false;
   for (let index = 0; index < value.length; index++) {
     const atom = value[index]!;
-    let changed = atom;
-    if (atom.kind === 'input' || atom.kind === 'bulk') changed = done ? remembered(atom, change, done) : change(atom);
-    else if (atom.kind === 'text' && atom.data.length > 0) changed = mapText(atom, change, (done ??= new Map()));
-    if (changed !== atom) (result ??= value.slice())[index] = changed;
+    const { kind } = atom;
+    if (kind === 'text' ? atom.data.length === 0 : kind !== 'input' && kind !== 'bulk') continue;
+    let changed = done?.get(atom);
+    if (!changed) {
+      changed = kind === 'text' ? mapText(atom, change, (done ??= new Map())) : change(atom as Data);
+      done?.set(atom, changed);
+    }
+    if (changed === atom) continue;
+    mayRepeat ||= (result ?? value).includes(changed);
+    (result ??= value.slice())[index] = changed;
   }
-  return !result ? value : result.length === 1 ? result : [...new Set(result)];
+  return mayRepeat ? [...new Set(result)] : (result ?? value);
 }
 
 /** The texts that each set of checks has been written into. A variable is read many times under the same checks. */

@@ -1,4 +1,4 @@
-import { both, NO_CHECKS, restricted, type Checks } from './checks.js';
+import { NO_CHECKS, restricted, type Checks } from './checks.js';
 import { cleared } from './data.js';
 import type { Input } from './types.js';
 
@@ -7,22 +7,13 @@ import type { Input } from './types.js';
  * reads its member, so callers that differ in a member that is never read share an analysis.
  */
 export class Latent {
+  isOver = false;
   /** The members that the activation and its callees have read. */
   #read: Set<string> | undefined;
-  /** It has called what was still running or was put off, and so may read any. */
-  #readsAny = false;
-  isOver = false;
+  /** The callees that might still read more when they were called: recursive ones, and those that were put off. */
+  #pending: Set<Latent> | undefined;
 
-  constructor(private checks: Checks = NO_CHECKS) {}
-
-  get #isSettled(): boolean {
-    return this.isOver && !this.#readsAny;
-  }
-
-  /** What a callee is given: these checks, and those that its caller has made. */
-  with(checks: Checks): Checks {
-    return both(this.checks, checks);
-  }
+  constructor(public checks: Checks = NO_CHECKS) {}
 
   read(member: Input): Input {
     (this.#read ??= new Set()).add(member.subject);
@@ -31,8 +22,8 @@ export class Latent {
   }
 
   takeIn(callee: Latent): void {
-    this.#readsAny ||= !callee.#isSettled;
-    callee.#read?.forEach((subject) => (this.#read ??= new Set()).add(subject));
+    if (!callee.isOver || callee.#pending) (this.#pending ??= new Set()).add(callee);
+    else callee.#read?.forEach((subject) => (this.#read ??= new Set()).add(subject));
   }
 
   /** Takes on a further caller, if the analysis would be the same under its checks. */
@@ -44,9 +35,19 @@ export class Latent {
       return ours?.verdicts === theirs?.verdicts && ours?.limit === theirs?.limit;
     };
     const differing = [...checks.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
-    if (differing.some((subject) => !this.#isSettled || this.#read?.has(subject))) return false;
+    if (differing.length === 0) return true;
+    if (this.#mayRead(differing)) return false;
     // Should it be run again and read more, it may count only on what holds for every caller.
     this.checks = restricted(checks, isAlike);
     return true;
+  }
+
+  #mayRead(subjects: readonly string[]): boolean {
+    const readers = new Set<Latent>([this]);
+    for (const reader of readers) {
+      if (!reader.isOver || subjects.some((subject) => reader.#read?.has(subject))) return true;
+      reader.#pending?.forEach((callee) => readers.add(callee));
+    }
+    return false;
   }
 }

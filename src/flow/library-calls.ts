@@ -18,6 +18,7 @@ import {
   atomsOf,
   constant,
   isFunction,
+  isReference,
   merge,
   NOTHING,
   PRIMITIVE,
@@ -56,11 +57,13 @@ const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 
 /** Runs the functions among `args` as outside code would, and gives what they return. */
 export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
-  const direct = merge(args).filter(isFunction);
+  if (!args.some((value) => value.some(isReference))) return NOTHING;
+  const given = merge(args);
+  const direct = given.filter(isFunction);
   // A command has a name and a description too, and is run.
   const isStored = (object: ObjectValue): boolean => !site.library?.api.runsCommands && holdsNamedDefinition(object);
   // Long-lived objects are passed around for their data.
-  const fresh = merge(args).filter(
+  const fresh = given.filter(
     (atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !isStored(atom),
   );
   const nested = functionsIn(fresh);
@@ -108,7 +111,7 @@ function yielded(machine: Machine, call: LibraryCall): Value {
 }
 
 /** The data that a call hands on from its arguments. */
-function passedOn({ api, args }: LibraryCall): Value {
+function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
   const { passes } = api;
   if (!passes) return NOTHING;
   if (passes === 'normalised' && args.length > 1 && !api.file) {
@@ -117,7 +120,7 @@ function passedOn({ api, args }: LibraryCall): Value {
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     // Nothing lies above the root, so every `..` is folded away.
     const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
-    return mapData(joined, (data) => cleared(tagged(data, passes), cleaned));
+    return mapData(joined, (data) => cleared(tagged(data, passes), cleaned), memory.changedBy(cleaned ? 'rooted' : passes));
   }
   const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
   if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
@@ -125,7 +128,7 @@ function passedOn({ api, args }: LibraryCall): Value {
     const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
       atom.kind === 'text' && atom.data.length > 0 ? [atom] : dataIn([atom]),
     );
-    return mapData(holding, (data) => tagged(data, passes));
+    return mapData(holding, (data) => tagged(data, passes), memory.changedBy(passes));
   }
   // The length that a library measures is in bytes.
   const counted = (data: Data): Data => (passes === 'length' && data.kind === 'bulk' ? tagged(data, 'number') : data);
@@ -193,7 +196,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.testsPath) return test(merge(args), () => [Verdict.contained | Verdict.fenced, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
 
-  const data = union(yielded(machine, call), passedOn(call));
+  const data = union(yielded(machine, call), passedOn(machine, call));
   const result = newLibraryValue(machine, api.returns ?? `${path}()`, call);
   const streamed = result.api.holds && machine.request && !api.yields ? [newBulk(result.api.holds, call)] : NOTHING;
   const isIdle = api.callbacks === 'never' || (api.callbacks === 'apart' && machine.request !== undefined);

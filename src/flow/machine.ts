@@ -1,4 +1,5 @@
 import type { Catalog } from '../catalog/catalog.js';
+import { memo } from '../project/memo.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
@@ -153,8 +154,7 @@ export class Memory {
   readonly outdated = new Set<Activation>();
   /** How to analyse each activation of a request again, in place. */
   readonly reruns = new Map<Activation, () => void>();
-  /** For each way of changing a text, what each text became. */
-  readonly changedTexts = new Map<string, WeakMap<Atom, Atom>>();
+  readonly #changedTexts = new Map<string, WeakMap<Atom, Atom>>();
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
@@ -206,6 +206,11 @@ export class Memory {
   readonly distinctRegistrations = new Set<string>();
 
   constructor(readonly probe: Value) {}
+
+  /** What each text became when it was changed in one way. Helpers tidy the same text again and again. */
+  changedBy(way: string): WeakMap<Atom, Atom> {
+    return memo(this.#changedTexts, way, () => new WeakMap());
+  }
 
   /** Takes in what a file says that holds across all files. */
   learn(tree: TS.SourceFile): void {

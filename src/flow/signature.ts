@@ -1,5 +1,5 @@
 import { namesIn } from '../syntax/declarations.js';
-import { NO_CHECKS, restricted, type Checks } from './checks.js';
+import { both, NO_CHECKS, restricted, type Checks } from './checks.js';
 import { idOf } from './code.js';
 import { bulksIn } from './data.js';
 import type { Frame } from './frame.js';
@@ -70,16 +70,20 @@ export class Signature {
     { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
   ) {
     this.coarse = grain !== 'exact';
-    const met = (this.met = checks.subjects.size > 0 ? new Set() : undefined);
+    const met = (this.met = checks.subjects.size + latent.checks.subjects.size > 0 ? new Set() : undefined);
     let key = mix(
       mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
-    const bearing = (wanted: 'now' | 'latent'): Checks =>
-      met ? restricted(checks, (subject) => (this.isPartial ? 'now' : bearingOn(met, subject)) === wanted) : NO_CHECKS;
-    this.checks = bearing('now');
-    this.latent = latent.with(this.checks === checks ? NO_CHECKS : bearing('latent'));
+    const isSorted = met !== undefined && !this.isPartial;
+    this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
+    this.latent = !isSorted
+      ? latent.checks
+      : both(
+          restricted(latent.checks, (it) => bearingOn(met, it) !== undefined),
+          restricted(checks, (it) => bearingOn(met, it) === 'latent'),
+        );
     this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
   }
 

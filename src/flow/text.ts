@@ -21,11 +21,13 @@ function fold(parts: readonly Value[]): string[] | undefined {
   return strings.every((text) => text.length <= MAX_FOLDED_LENGTH) ? strings : undefined;
 }
 
-const nestings = new WeakMap<Atom, number>();
-
+/** The levels of texts in a value, counting its own. */
 function nestingOf(value: Value): number {
   let nesting = 0;
-  for (const atom of value) if (atom.kind === 'text') nesting = Math.max(nesting, nestings.get(atom) ?? 0);
+  for (let index = 0; index < value.length; index++) {
+    const atom = value[index]!;
+    if (atom.kind === 'text' && atom.nesting >= nesting) nesting = atom.nesting + 1;
+  }
   return nesting;
 }
 
@@ -34,23 +36,18 @@ export function concat(parts: readonly Value[]): Value {
   const folded = fold(parts);
   if (folded) return unionOf(folded, constant);
   const flat: Value[] = [];
-  let nesting = 0;
   for (const part of parts) {
     const only = part.length === 1 ? part[0] : undefined;
     if (only?.kind === 'constant' && only.value === '') continue;
-    const inner = nestingOf(part);
     const previous = only?.kind === 'constant' && flat.at(-1)?.length === 1 ? flat.at(-1)?.[0] : undefined;
     if (only?.kind === 'constant' && previous?.kind === 'constant')
       flat[flat.length - 1] = constant(`${String(previous.value)}${String(only.value)}`);
     else if (only?.kind === 'text' && only.parts.length < MAX_INLINED_PARTS) flat.push(...only.parts);
     // A report built by hundreds of conditional appends keeps its data and loses its order.
-    else if (inner >= MAX_NESTING) flat.push(constant('/'), dataIn(part));
+    else if (nestingOf(part) > MAX_NESTING) flat.push(constant('/'), dataIn(part));
     else flat.push(part);
-    if (inner < MAX_NESTING) nesting = Math.max(nesting, inner);
   }
-  const text = newText(flat);
-  if (nesting > 0 || flat.some((part) => part.some((atom) => atom.kind === 'text'))) nestings.set(text, nesting + 1);
-  return [text];
+  return [newText(flat, Math.max(0, ...flat.map(nestingOf)))];
 }
 
 /** Marks the place of a part that is not a constant, in what `spellings` gives. */

@@ -32,6 +32,8 @@ export interface Text {
   readonly parts: readonly Value[];
   /** All the data in its parts, at any depth. */
   readonly data: readonly Data[];
+  /** How many levels of texts lie within its parts. */
+  readonly nesting: number;
   signature: number | undefined;
   coarseSignature: number | undefined;
 }

@@ -25,6 +25,11 @@ function sourceOf({ project, memory }: Machine, file: string): Source[] {
   }
 }
 
+function sourcesOf(machine: Machine, files: readonly string[]): Source[] {
+  machine.project.prepare(files);
+  return files.flatMap((file) => sourceOf(machine, file));
+}
+
 /** Names such as `use` and `update` are everywhere, and are found by following values alone. */
 export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
   [...registrationNames].filter((name) => /tool|prompt|resource|handler|server/i.test(name));
@@ -50,7 +55,7 @@ export function suspectsOf(machine: Machine): Source[] {
     ...namesInSettings(project.settings).map(escapePattern),
   ];
   const hint = new RegExp(hints.join('|'));
-  return project.filesMatching(hint).flatMap((file) => sourceOf(machine, file));
+  return sourcesOf(machine, project.filesMatching(hint));
 }
 
 /** The functions that a name in the settings stands for. */
@@ -77,7 +82,7 @@ export function withImporters(machine: Machine, seeds: readonly Source[]): Sourc
   const all = new Map(seeds.map((source) => [source.file, source]));
   const imported = new Set<string>();
   for (const file of all.keys()) {
-    for (const importer of (mayImport.get(file) ?? []).flatMap((other) => sourceOf(machine, other))) {
+    for (const importer of sourcesOf(machine, mayImport.get(file) ?? [])) {
       if (!targetsOf(project, importer).includes(file)) continue;
       imported.add(file);
       all.set(importer.file, importer);
@@ -91,11 +96,12 @@ export function withImporters(machine: Machine, seeds: readonly Source[]): Sourc
 /** These files and all that they import. The rest of a project, such as its web pages, need not even be parsed. */
 export function withImports(machine: Machine, entries: readonly Source[]): Source[] {
   const { project } = machine;
-  const all = new Map(entries.map((source) => [source.file, [source]]));
-  for (const sources of all.values()) {
-    for (const file of sources.flatMap((source) => targetsOf(project, source))) {
-      if (!all.has(file)) all.set(file, sourceOf(machine, file));
-    }
+  const all = new Map(entries.map((source) => [source.file, source]));
+  const seen = new Set(all.keys());
+  for (let latest = entries; latest.length > 0; ) {
+    const targets = latest.flatMap((source) => targetsOf(project, source));
+    latest = sourcesOf(machine, targets.filter((file) => !seen.has(file) && seen.add(file)));
+    for (const source of latest) all.set(source.file, source);
   }
   return project.files.flatMap((file) => all.get(file) ?? []);
 }

@@ -10,6 +10,7 @@ const TYPED_JSDOC = /@(?:type|param|returns?|satisfies)\s*\{/;
 /** Octal literals and escapes such as `0755` and `\033`, which Node runs outside strict mode. */
 const LEGACY_OCTAL_ERRORS = new Set([1121, 1487, 1488, 1489]);
 const TOO_DEEP = `its code is nested or chained more than ${MAX_TREE_DEPTH} levels deep`;
+const TOO_SLOW = `it takes over ${MAX_PARSE_SECONDS} seconds to parse`;
 
 export function skipped(file: string, reason: string, position = 0): Notice {
   return { file, position, kind: 'skipped', message: `Not analysed: ${reason}.` };
@@ -28,9 +29,16 @@ export const bundlesSdk = (text: string): boolean =>
   /\bLATEST_PROTOCOL_VERSION\d* = /.test(text) &&
   text.includes('_requestHandlers');
 
-export function parse(file: string, text: string): Parsed {
-  const isJavaScript = !TYPESCRIPT_FILE.test(file);
-  const tree = createTree(file, text, isJavaScript && TYPED_JSDOC.test(text));
+export const parse = (file: string, text: string): Parsed => parseAll([{ file, text }])[0]!;
+
+export function parseAll(texts: readonly { file: string; text: string }[]): Parsed[] {
+  const jobs = texts.map(({ file, text }) => {
+    return { file, text, withJsDoc: !TYPESCRIPT_FILE.test(file) && TYPED_JSDOC.test(text) };
+  });
+  return createTrees(jobs).map((tree, index) => checked(jobs[index]!.file, tree));
+}
+
+function checked(file: string, tree: TS.SourceFile | string): Parsed {
   if (typeof tree === 'string') return { notice: skipped(file, tree) };
 
   const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
@@ -52,21 +60,34 @@ function within<Result>(seconds: number, work: () => Result): Result {
   return script.runInContext(context, { timeout: seconds * 1000 }) as Result;
 }
 
-/** The tree, or why the parser could not finish it. */
-export function createTree(file: string, text: string, withJsDoc: boolean): TS.SourceFile | string {
-  const options = {
-    languageVersion: ts.ScriptTarget.Latest,
-    jsDocParsingMode: withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone,
-  };
-  try {
-    return within(MAX_PARSE_SECONDS, () => ts.createSourceFile(file, text, options));
-  } catch (error) {
-    const isSlow = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    if (!isSlow && !(error instanceof RangeError)) throw error;
-    // The parser clears its state only at the end of a file; what is left would corrupt the next one.
-    ts.createSourceFile(file, '', options);
-    return isSlow ? `it takes over ${MAX_PARSE_SECONDS} seconds to parse` : TOO_DEEP;
+interface Job {
+  file: string;
+  text: string;
+  withJsDoc: boolean;
+}
+
+function treeOf({ file, text, withJsDoc }: Job): TS.SourceFile {
+  const jsDocParsingMode = withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone;
+  return ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode });
+}
+
+/** Each file's tree, or why the parser could not finish it. A time limit costs a thread, so the files share one. */
+export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
+  const trees: (TS.SourceFile | string)[] = [];
+  while (trees.length < jobs.length) {
+    const first = trees.length;
+    try {
+      within(MAX_PARSE_SECONDS, () => jobs.slice(first).forEach((job) => trees.push(treeOf(job))));
+    } catch (error) {
+      const isSlow = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+      if (!isSlow && !(error instanceof RangeError)) throw error;
+      // The parser clears its state only at the end of a file; what is left would corrupt the next one.
+      treeOf({ ...jobs[first]!, text: '' });
+      // A file is too slow only if it had all the time to itself.
+      if (!isSlow || trees.length === first) trees.push(isSlow ? TOO_SLOW : TOO_DEEP);
+    }
   }
+  return trees;
 }
 
 /** Sets each node's parent, and returns the first node that lies too deep. */

@@ -86,6 +86,11 @@ export class Snapshot implements Project {
     }).tree;
   }
 
+  prepare(files: readonly string[]): void {
+    const wanted = files.filter((file) => !this.#parsed.has(file) && !this.#whyNotParsed(file));
+    this.trees.prepare(wanted.map((file) => ({ file, text: this.text(file)! })));
+  }
+
   resolve(specifier: string, importer: string): string | undefined {
     return this.#resolver.resolve(specifier, importer);
   }

@@ -1,6 +1,6 @@
 import { graft } from './graft.js';
 import { forget } from './memo.js';
-import { parse, type Parsed } from './parse.js';
+import { parse, parseAll, type Parsed } from './parse.js';
 import type { Graft } from './types.js';
 import { ts, type TS } from './typescript.js';
 
@@ -28,6 +28,15 @@ export class Trees {
     // Half-typed code does not parse, and the tree from before it serves again afterwards.
     this.#latest.set(file, { text, parsed, lastTree: parsed.tree ?? lastTree });
     return parsed;
+  }
+
+  /** Parses at one go those that have never been parsed. */
+  prepare(texts: readonly { file: string; text: string }[]): void {
+    const fresh = texts.filter(({ file }) => !this.#latest.has(file));
+    parseAll(fresh).forEach((parsed, index) => {
+      const { file, text } = fresh[index]!;
+      this.#latest.set(file, { text, parsed, lastTree: parsed.tree });
+    });
   }
 
   keepOnly(exists: (file: string) => boolean): void {

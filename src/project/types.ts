@@ -80,6 +80,8 @@ export interface Project {
    * Undefined where the file cannot be analysed, and then `notices` says why.
    */
   source(file: string): TS.SourceFile | undefined;
+  /** Says that `source` is about to be asked for these files, which are quicker to parse together. */
+  prepare(files: readonly string[]): void;
   /** The project file that an import names; it may lie outside `files`. Undefined for a library or a missing file. */
   resolve(specifier: string, importer: string): string | undefined;
   /** The project files that a file seems to import. Nothing is parsed, so an import in a comment counts too. */

@@ -93,7 +93,9 @@ export function functionName(node: TS.Node): string | undefined {
 
 /** Orders nodes by file, then by position. */
 export function compareNodes(a: TS.Node, b: TS.Node): number {
-  const [first, second] = [a.getSourceFile().fileName, b.getSourceFile().fileName];
+  if (a === b) return 0;
+  const first = a.getSourceFile().fileName;
+  const second = b.getSourceFile().fileName;
   return first === second ? a.pos - b.pos : first < second ? -1 : 1;
 }
 

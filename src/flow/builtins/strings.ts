@@ -1,11 +1,9 @@
-import { memo } from '../../project/memo.js';
 import { escapePattern } from '../../syntax/words.js';
 import { Verdict } from '../checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../data.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards.js';
 import { newArray } from '../heap.js';
 import { keepsCount } from '../iteration.js';
-import type { Machine } from '../machine.js';
 import { verdictsOfEscape, verdictsOfRemoval } from '../patterns.js';
 import { concat, onlyString } from '../text.js';
 import type { Atom, Bulk, Data, Value } from '../types.js';
@@ -37,16 +35,12 @@ function changed(receiver: Value, change: (data: Data) => Data, done?: WeakMap<A
   return mapData(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
 }
 
-/** The texts that have been changed in one way. Helpers tidy the same text again and again. */
-const changedBy = ({ memory }: Machine, way: string): WeakMap<Atom, Atom> =>
-  memo(memory.changedTexts, way, () => new WeakMap());
-
 function converted({ machine, receiver, args }: MethodCall): Value {
   const encodes = /^(?:base64|base64url|hex)$/.test(onlyString(args[0]) ?? '');
   return changed(
     receiver,
     (data) => tagged(data, encodes && data.kind === 'input' ? 'encoded' : 'converted'),
-    changedBy(machine, `converted ${encodes}`),
+    machine.memory.changedBy(`converted ${encodes}`),
   );
 }
 
@@ -73,7 +67,7 @@ function slice({ machine, receiver, name, args }: MethodCall): Value {
       const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
       return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { verdicts: Verdict.short, limit });
     },
-    changedBy(machine, `cut to ${units}`),
+    machine.memory.changedBy(`cut to ${units}`),
   );
 }
 
