@@ -6,6 +6,7 @@ import type { Notice } from '../project/types.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';
 import { problemOf, type Problem } from './problem.js';
+import { withRestrainedOptimiser } from './tuning.js';
 
 /** What the rules find in one snapshot of a project. The model is built once, and each rule runs once. */
 export class Analysis {
@@ -29,7 +30,7 @@ export class Analysis {
       project,
       allRules.map(({ name }) => name),
     );
-    this.model = project.mentions(mayServeMcp) ? buildModel(project) : undefined;
+    this.model = project.mentions(mayServeMcp) ? withRestrainedOptimiser(() => buildModel(project)) : undefined;
   }
 
   get notices(): readonly Notice[] {
@@ -56,8 +57,10 @@ export class Analysis {
   }
 
   #check(rule: Rule, options: RuleOptions): Problem[] {
+    const { model } = this;
     try {
-      return (this.model ? rule.check(this.model, options) : []).map((finding) => problemOf(rule, finding));
+      const findings = model ? withRestrainedOptimiser(() => rule.check(model, options)) : [];
+      return findings.map((finding) => problemOf(rule, finding));
     } catch (error) {
       this.crashes.set(rule, error);
       return [];

@@ -42,7 +42,7 @@ export const fingerprint = {
       const outer = workspaceAt(findRoot(process.cwd())).snapshot();
       // A package that is no member of a workspace is a project of its own, with its own settings.
       const packages = new Set(outer.files.map((file) => outer.packageOf(file).folder));
-      return [...new Set([...packages].map(findRoot))].map(digestAt).join();
+      return [...new Set([...packages].map((folder) => findRoot(folder)))].map(digestAt).join();
     } catch (error) {
       return causeOf(error);
     }

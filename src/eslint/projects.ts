@@ -1,6 +1,9 @@
 import path from 'node:path';
 import { mayServeMcp } from '../handlers/sources.js';
+import { Disk } from '../project/disk.js';
+import { memo } from '../project/memo.js';
 import { CODE_FILE, folderOf, normalizePath } from '../project/paths.js';
+import { View } from '../project/view.js';
 import { Workspace, type Snapshot } from '../project/workspace.js';
 import { rootOf } from './root.js';
 
@@ -10,7 +13,7 @@ const KEPT_WORKSPACES = 16;
 const ROOT_TRUSTED_MS = 200;
 
 const workspaces = new Map<string, Workspace>();
-let latestRoot = { folder: '', file: '', root: '', until: 0 };
+let lately: { view: View; roots: Map<string, string>; file: string; until: number } | undefined;
 
 export function workspaceAt(root: string): Workspace {
   const workspace = workspaces.get(root) ?? new Workspace(root, { isEdited: true });
@@ -21,11 +24,12 @@ export function workspaceAt(root: string): Workspace {
 }
 
 function rootOfFile(file: string, cwd: string): string {
-  const [folder, now] = [folderOf(file), performance.now()];
-  const isKnown = latestRoot.folder === folder && latestRoot.file !== file && now < latestRoot.until;
-  if (isKnown) latestRoot.file = file;
-  else latestRoot = { folder, file, root: rootOf(file, cwd), until: now + ROOT_TRUSTED_MS };
-  return latestRoot.root;
+  const now = performance.now();
+  if (!lately || lately.file === file || now >= lately.until)
+    lately = { view: new View(new Disk()), roots: new Map(), file, until: now + ROOT_TRUSTED_MS };
+  lately.file = file;
+  const { view, roots } = lately;
+  return memo(roots, folderOf(file), () => rootOf(file, cwd, view));
 }
 
 /** What ESLint says of the text that it is linting. */

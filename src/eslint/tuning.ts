@@ -3,10 +3,10 @@ import { isMainThread } from 'node:worker_threads';
 
 /*
  * In a run of a few seconds, V8's optimising compiler spends far more CPU time on our code than it saves. So it is told
- * to wait until a function is much hotter than usual, and to inline only the smallest.
+ * to wait until a function is much hotter than usual, and not to inline. Both flags are read before a job leaves the
+ * main thread. One that a running job reads, such as a limit on inlining, crashes V8 if it changes meanwhile.
  */
 const PATIENCE = 16;
-const INLINED_BYTES = { usual: 460, restrained: 30 };
 
 /** What says how hot a function must be, by Node's major version. Later ones have a cheaper compiler in between. */
 const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
@@ -18,22 +18,26 @@ const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
 const mayTune =
   isMainThread &&
   !['electron', 'bun', 'deno'].some((host) => host in process.versions) &&
-  !process.execArgv.some((argument) => /turbo|maglev|inlined|interrupt.budget/.test(argument));
+  !process.execArgv.some((argument) => /turbo|maglev|interrupt.budget/.test(argument));
 
 const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
 
-export function restrainOptimiser(isRestrained: boolean): void {
-  if (!threshold) return;
+let isRestrained = false;
+
+export function restrainOptimiser(isWanted: boolean): void {
+  if (!threshold || isRestrained === isWanted) return;
+  isRestrained = isWanted;
   setFlagsFromString(`${threshold.flag}=${threshold.usual * (isRestrained ? PATIENCE : 1)}`);
-  setFlagsFromString(`--max-inlined-bytecode-size=${isRestrained ? INLINED_BYTES.restrained : INLINED_BYTES.usual}`);
+  setFlagsFromString(isRestrained ? '--no-turbo-inlining' : '--turbo-inlining');
 }
 
 /** For the plugin, which leaves ESLint's process as it found it. */
 export function withRestrainedOptimiser<Result>(work: () => Result): Result {
+  const before = isRestrained;
   restrainOptimiser(true);
   try {
     return work();
   } finally {
-    restrainOptimiser(false);
+    restrainOptimiser(before);
   }
 }

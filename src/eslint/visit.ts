@@ -98,11 +98,10 @@ export class Visit {
     const project = snapshotWith(file, this.linted);
     if (project.kindOf(file) !== 'source') return nothing;
 
-    if (!project.mentions(mayServeMcp)) return this.#check(file, project);
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
-    if (this.mayBeBroken && !project.source(file))
+    if (this.mayBeBroken && project.mentions(mayServeMcp) && !project.source(file))
       return { ...nothing, remarks: remarksOn(file, project, project.notices()) };
-    return withRestrainedOptimiser(() => this.#check(file, project));
+    return this.#check(file, project);
   }
 
   #check(file: string, project: Snapshot): Outcome {
@@ -110,9 +109,10 @@ export class Visit {
     const problems = [...this.#checks].flatMap(([rule, strict]) =>
       isOn(rule, project) ? (analysis.problems(rule, strict).get(file) ?? []) : [],
     );
+    const isUtf8 = project.read(file)?.utf8 !== false;
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
-      offers: offersFor(problems, project.read(file)?.utf8 !== false),
+      offers: problems.length > 0 ? withRestrainedOptimiser(() => offersFor(problems, isUtf8)) : new Map(),
       remarks: [
         ...remarksOn(file, project, analysis.notices),
         ...crashes.map(([{ name }, error]) => ({

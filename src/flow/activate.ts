@@ -20,9 +20,10 @@ import { merge, nextId, union, UNKNOWN } from './values.js';
 function applyEffects(machine: Machine, summary: Summary, site: Site): void {
   const { frame } = machine;
   frame.guesses ||= summary.guesses;
+  if (site.via === 'callback' || !(summary.establishes ?? summary.dooms)) return;
   const isFloating =
     isAsync(summary.activation.node) && site.node.parent && ts.isExpressionStatement(consumerOf(site.node));
-  if (site.via === 'callback' || isFloating) return;
+  if (isFloating) return;
   if (summary.establishes) frame.checks = both(frame.checks, summary.establishes);
   if (summary.dooms && site.via === 'direct') frame.doomed = true;
 }
@@ -73,7 +74,16 @@ function analyse(
 }
 
 function newSummary(activation: Activation, firstId: number, latent?: Checks): Summary {
-  return { activation, firstId, result: UNKNOWN, running: true, latent: new Latent(latent), establishes: undefined, dooms: false, guesses: false };
+  return {
+    activation,
+    firstId,
+    result: UNKNOWN,
+    running: true,
+    latent: new Latent(latent),
+    establishes: undefined,
+    dooms: false,
+    guesses: false,
+  };
 }
 
 function usableAt({ memory, request }: Machine, key: number): Summary | undefined {

@@ -144,9 +144,9 @@ const MAX_COMPARED_PATHS = 16;
 
 /** One of them holds. As in `either`, a path that another only adds checks to does not count, whatever their order. */
 export function oneOf(paths: readonly Checks[]): Checks {
+  if (paths.length <= 2) return paths.length === 1 ? paths[0]! : either(paths[0]!, paths[1]!);
   const isExtended = (path: Checks): boolean =>
     paths.some((other) => other.depth > path.depth && commonAncestor(path, other) === path);
-  const counted =
-    paths.length > 2 && paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
+  const counted = paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
   return counted.reduce((all, path, index) => (index < counted.length - 1 ? eitherOfSeveral : either)(all, path));
 }

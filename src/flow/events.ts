@@ -1,3 +1,4 @@
+import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import type { Machine, Site } from './machine.js';
 import { stampResult } from './results.js';
@@ -9,13 +10,21 @@ type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks' | '
 export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
   const { activation, loop, checks } = machine.frame;
   const event = Object.assign(detail, { activation, loop, checks, task: machine.memory.tasks.current }) as unknown as E;
-  activation.events.push(event);
-  machine.memory.events.push(event);
+  return keep(machine, event);
+}
+
+/** Records an event that is written out in full, which takes less time and room. */
+export function keep<E extends Event>({ memory }: Machine, event: E): E {
+  event.activation.events = grown(event.activation.events, event);
+  memory.events.push(event);
   return event;
 }
 
 export function link(machine: Machine, callee: Activation, args: readonly Value[], { node, via, library }: Site): void {
-  callee.callers.push(record<Call>(machine, { kind: 'call', node, callee, args, via, library }));
+  const { activation, loop, checks } = machine.frame;
+  const task = machine.memory.tasks.current;
+  const call: Call = { kind: 'call', node, callee, args, via, library, activation, loop, checks, task };
+  callee.callers = grown(callee.callers, keep(machine, call));
 }
 
 /** Ends the current path with a value. */
@@ -25,9 +34,9 @@ export function finish(machine: Machine, value: Value, node?: TS.Expression): vo
   if (checks.subjects !== entry.subjects) {
     value = stampResult(value, checks, entry, frame.firstId);
   }
-  if (node) activation.returns.push({ node, value });
+  if (node) activation.returns = grown(activation.returns, { node, value });
   activation.result = union(activation.result, value);
-  if (!frame.doomed) frame.exits.push(checks);
+  if (!frame.doomed) frame.exits = grown(frame.exits, checks);
   frame.alive = false;
 }
 

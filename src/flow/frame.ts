@@ -1,3 +1,4 @@
+import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { NO_CHECKS, oneOf, type Checks } from './checks.js';
 import { stamp } from './data.js';
@@ -23,7 +24,7 @@ export class Frame {
   /** This path called something that never returns. It is still followed, in case that verdict is wrong. */
   doomed = false;
   /** What holds on each path that has returned. */
-  readonly exits: Checks[] = [];
+  exits: Checks[] = [];
   callee: Atom | undefined;
   loop: Loop | undefined;
   yielded: Value = NOTHING;
@@ -80,12 +81,16 @@ interface Outcome {
   readonly changes: Map<Cell, Value> | undefined;
 }
 
+const isDoomed = ({ doomed }: Outcome): boolean => doomed;
+const checksOf = ({ checks }: Outcome): Checks => checks;
+const hasChanges = ({ changes }: Outcome): boolean => changes !== undefined;
+
 /** A point where paths part. Each is followed in turn and saved, and `join` goes on with all that they may have done. */
 export class Fork {
   private readonly mark: number;
   private readonly checks: Checks;
   private readonly doomed: boolean;
-  private readonly outcomes: Outcome[] = [];
+  private outcomes: Outcome[] = [];
 
   constructor(private readonly frame: Frame) {
     this.mark = frame.trail.length;
@@ -105,7 +110,8 @@ export class Fork {
   /** Ends the current path here, if it has not ended already. */
   save(): void {
     const { frame } = this;
-    if (frame.alive) this.outcomes.push({ checks: frame.checks, doomed: frame.doomed, changes: this.changes() });
+    if (frame.alive)
+      this.outcomes = grown(this.outcomes, { checks: frame.checks, doomed: frame.doomed, changes: this.changes() });
     frame.alive = false;
   }
 
@@ -126,13 +132,14 @@ export class Fork {
     if (this.outcomes.length === 0) return;
     this.save();
     this.restart();
-    const surviving = this.outcomes.filter((outcome) => !outcome.doomed);
-    const outcomes = surviving.length > 0 ? surviving : this.outcomes;
+    const all = this.outcomes;
+    const surviving = all.some(isDoomed) ? all.filter((outcome) => !outcome.doomed) : all;
+    const outcomes = surviving.length > 0 ? surviving : all;
     frame.doomed = surviving.length === 0;
-    frame.checks = oneOf(outcomes.map((outcome) => outcome.checks));
+    frame.checks = outcomes.length === 1 ? outcomes[0]!.checks : oneOf(outcomes.map(checksOf));
 
-    if (outcomes.some(({ changes }) => changes)) this.merge(outcomes);
-    this.outcomes.length = 0;
+    if (outcomes.some(hasChanges)) this.merge(outcomes);
+    this.outcomes = [];
   }
 
   private merge(outcomes: readonly Outcome[]): void {

@@ -20,6 +20,7 @@ const isWhole = (data: Data): boolean =>
 const isPartialCount = (data: Data): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
 
 function testedData(value: Value): readonly Data[] {
+  if (value.length === 1 && value[0]!.kind !== 'object' && value[0]!.kind !== 'url') return dataIn(value);
   const direct = value.filter((atom) => atom.kind !== 'object');
   return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_CHECKS) : dataIn(direct);
 }

@@ -31,7 +31,7 @@ export function newRecord(machine: Machine, node: TS.Node, properties: Record<st
 
 export function newArray(machine: Machine, node: TS.Node, items: readonly Value[], exact = false): ObjectValue {
   const array = newObject(machine, 'array', node);
-  for (const item of items) array.items.push(item);
+  array.items = items.slice();
   array.exact = exact;
   return array;
 }

@@ -174,6 +174,12 @@ export const someItems = (value: Value): Value =>
     data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data,
   );
 
+/** An element as a loop takes it. Whether the loop `stops` early is costly to tell, and seldom matters. */
+export function itemsTaken(element: Value, stops: () => boolean): Value {
+  const some = someItems(element);
+  return some !== element && stops() ? some : element;
+}
+
 /** As `someItems`, for the fields of records too. */
 function someRecords(value: Value): Value {
   return someItems(value).map((atom) =>

@@ -5,7 +5,7 @@ import { consumerOf } from '../syntax/nodes.js';
 import { Verdict } from './checks.js';
 import { idOf } from './code.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
-import { record } from './events.js';
+import { keep } from './events.js';
 import { test } from './guards.js';
 import { itemsOf, newRecord, peek } from './heap.js';
 import { formOf, wrappedResult } from './library-forms.js';
@@ -63,9 +63,7 @@ export function runCallbacks(machine: Machine, args: readonly Value[], received:
   // A command has a name and a description too, and is run.
   const isStored = (object: ObjectValue): boolean => !site.library?.api.runsCommands && holdsNamedDefinition(object);
   // Long-lived objects are passed around for their data.
-  const fresh = given.filter(
-    (atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !isStored(atom),
-  );
+  const fresh = given.filter((atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !isStored(atom));
   const nested = functionsIn(fresh);
   if (direct.length === 0 && nested.length === 0) return NOTHING;
   const run = (): Value => {
@@ -120,7 +118,11 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     // Nothing lies above the root, so every `..` is folded away.
     const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
-    return mapData(joined, (data) => cleared(tagged(data, passes), cleaned), memory.changedBy(cleaned ? 'rooted' : passes));
+    return mapData(
+      joined,
+      (data) => cleared(tagged(data, passes), cleaned),
+      memory.changedBy(cleaned ? 'rooted' : passes),
+    );
   }
   const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
   if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
@@ -147,13 +149,24 @@ function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   return machine.catalog.isKnown(callee.path) ? [] : [[newLibraryValue(machine, `${callee.path}(callback)`, call)]];
 }
 
+function newLibraryCall(
+  { frame, memory }: Machine,
+  callee: LibraryValue,
+  args: readonly Value[],
+  node: TS.Node,
+): LibraryCall {
+  const { activation, loop, checks } = frame;
+  const task = memory.tasks.current;
+  return { kind: 'library', node, callee, api: callee.api, args, uses: [], activation, loop, checks, task };
+}
+
 export function recordLibraryCall(
   machine: Machine,
   callee: LibraryValue,
   args: readonly Value[],
   node: TS.Node,
 ): LibraryCall {
-  const call = record<LibraryCall>(machine, { kind: 'library', node, callee, api: callee.api, args, uses: [] });
+  const call = keep(machine, newLibraryCall(machine, callee, args, node));
   callee.origin?.uses.push(call);
   // An emitter keeps its listeners.
   if (call.task && callee.origin && !call.api.registers && args.some((value) => value.some(isFunction)))
@@ -173,9 +186,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
       : parseWith(machine, first, method, args[1] ?? UNKNOWN, node);
     if (parsed) return parsed;
     // Building a schema does nothing that a rule asks about, and servers build thousands.
-    const { activation, loop, checks } = machine.frame;
-    const task = machine.memory.tasks.current;
-    const step: LibraryCall = { kind: 'library', node, callee, api, args, uses: [], activation, loop, checks, task };
+    const step = newLibraryCall(machine, callee, args, node);
     return [newLibraryValue(machine, `${/^[^.(]*/.exec(path)?.[0]}.schema`, step)];
   }
 

@@ -229,6 +229,7 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
 
 /** The property names that a key surely is one of. */
 export function namesOf(key: Value): string[] | undefined {
+  if (key.length === 1 && key[0]!.kind === 'constant' && !isNullish(key[0]!)) return [String(key[0]!.value)];
   const known = definedPart(key);
   if (known.length === 0 || known.some((atom) => atom.kind !== 'constant')) return undefined;
   const isCounter = key.includes(LATER[0]!) && numbersOf(known).length > 0;

@@ -115,11 +115,11 @@ export class Signature {
   private ofValue(value: Value, depth: number): number {
     if (value.length === 1) return this.ofAtom(value[0]!, depth);
     let sum = IGNORED;
-    const seen: number[] = [];
-    for (const atom of value) {
-      const hash = this.ofAtom(atom, depth);
-      if (hash === IGNORED || (this.coarse && seen.includes(hash))) continue;
-      seen.push(hash);
+    const seen: number[] | undefined = this.coarse ? [] : undefined;
+    for (let index = 0; index < value.length; index++) {
+      const hash = this.ofAtom(value[index]!, depth);
+      if (hash === IGNORED || seen?.includes(hash)) continue;
+      seen?.push(hash);
       sum = (sum + (this.coarse ? hash : mix(1, hash))) % (LANE * LANE);
     }
     return sum;

@@ -68,7 +68,7 @@ export interface ObjectValue {
   /** Where missing properties are looked up: open values spread into it, a prototype, a library base class. */
   fallback: Value;
   /** An array's or set's elements, one entry for each place that adds one. */
-  readonly items: Value[];
+  items: Value[];
   /** The items are exactly its elements, in order. */
   exact: boolean;
   /** The data that decides how many elements it has. */
@@ -209,10 +209,10 @@ export interface Activation {
   readonly node: TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
   readonly args: readonly Value[];
   /** What it does, in source order. */
-  readonly events: Event[];
-  readonly callers: Call[];
+  events: Event[];
+  callers: Call[];
   /** Each returned expression that can be reached. */
-  readonly returns: { node: TS.Expression; value: Value }[];
+  returns: { node: TS.Expression; value: Value }[];
   result: Value;
   /** It lies on a cycle of calls. */
   recursive: boolean;

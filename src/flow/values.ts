@@ -1,3 +1,4 @@
+import { grown } from '../project/memo.js';
 import { LIMITS, toil } from './limits.js';
 import type { Data, Native, Closure, ObjectValue, Constant, Primitive, Atom, Value } from './types.js';
 
@@ -79,16 +80,15 @@ export function union(a: Value, b: Value): Value {
       if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
     }
     if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;
-    if (result === a) result = a.slice();
-    (result as Atom[]).push(atom);
+    result = grown((result === a && size > 1 ? a.slice() : result) as Atom[], atom);
   }
   return result;
 }
 
 export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Value {
   let result = NOTHING;
-  if (Array.isArray(list) && list.length === 1) return valueOf(list[0] as T);
-  for (const item of list) result = union(result, valueOf(item));
+  if (!Array.isArray(list)) for (const item of list) result = union(result, valueOf(item));
+  else for (let index = 0; index < list.length; index++) result = union(result, valueOf(list[index] as T));
   return result;
 }
 
@@ -128,4 +128,6 @@ export function onlyConstant(value: Value): Constant | undefined {
 }
 
 /** What it is where it is set at all. */
-export const definedPart = (value: Value): Value => value.filter((atom) => !isNullish(atom) && atom !== LATER[0]);
+export const definedPart = (value: Value): Value => (value.every(isDefined) ? value : value.filter(isDefined));
+
+const isDefined = (atom: Atom): boolean => !isNullish(atom) && atom !== LATER[0];

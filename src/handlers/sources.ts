@@ -98,9 +98,12 @@ export function withImports(machine: Machine, entries: readonly Source[]): Sourc
   const { project } = machine;
   const all = new Map(entries.map((source) => [source.file, source]));
   const seen = new Set(all.keys());
-  for (let latest = entries; latest.length > 0; ) {
+  for (let latest = entries; latest.length > 0;) {
     const targets = latest.flatMap((source) => targetsOf(project, source));
-    latest = sourcesOf(machine, targets.filter((file) => !seen.has(file) && seen.add(file)));
+    latest = sourcesOf(
+      machine,
+      targets.filter((file) => !seen.has(file) && seen.add(file)),
+    );
     for (const source of latest) all.set(source.file, source);
   }
   return project.files.flatMap((file) => all.get(file) ?? []);

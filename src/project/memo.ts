@@ -7,6 +7,13 @@ export function memo<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () =
   return value;
 }
 
+/** The list with one more item. `push` makes room for 17 at once, which is costly where most lists keep one or two. */
+export function grown<Item>(list: Item[], item: Item): Item[] {
+  if (list.length < 2) return list.length === 0 ? [item] : [list[0]!, item];
+  list.push(item);
+  return list;
+}
+
 /** Adds an item to the list that a map keeps under a key. */
 export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   const list = lists.get(key);

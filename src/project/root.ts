@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type Picomatch from 'picomatch';
 import { BUILD_FOLDER } from './conventions.js';
-import { Disk, statOf } from './disk.js';
+import { Disk } from './disk.js';
 import { childOf, folderOf, nameOf, normalizePath, pathBelow } from './paths.js';
 import { SETTINGS_FILE } from './settings.js';
 import { fieldsOf, stringsOf, View } from './view.js';
@@ -24,10 +24,9 @@ const OTHER_MARKERS = [
  * The project around a file or folder: the nearest folder with a `package.json` or settings, or the monorepo that has
  * that package as a member. With neither, it is the nearest folder with another sign of a project, or the folder itself.
  */
-export function findRoot(path: string): string {
+export function findRoot(path: string, view = new View(new Disk())): string {
   const absolute = normalizePath(path);
-  const start = statOf(absolute)?.isDirectory() ? absolute : folderOf(absolute);
-  const view = new View(new Disk());
+  const start = view.entry(absolute)?.isFolder ? absolute : folderOf(absolute);
   const folders = [...view.upToRepository(start)];
   let root: string | undefined;
   for (const folder of folders) {

@@ -1,10 +1,20 @@
-import { perObject } from '../project/memo.js';
+import { grown, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
-import { byKind } from './by-kind.js';
+import { byKind, FUNCTION_KINDS } from './by-kind.js';
 import { declarationOf } from './declarations.js';
 import { enclosingFunction, isAssignmentOperator, isFunctionNode, literalName, unwrap } from './nodes.js';
 
 export type TypeDeclaration = TS.InterfaceDeclaration | TS.TypeAliasDeclaration | TS.ClassLikeDeclaration;
+
+/** What a function's own code does, leaving out the functions nested in it. Each list is in source order. */
+export interface Actions {
+  calls: TS.CallExpression[];
+  /** Each assignment, `delete`, `++` and `--`, with what it changes. */
+  assignments: { node: TS.Node; target: TS.Expression }[];
+  /** Each `await`, `yield` and `for await`. */
+  waits: (TS.AwaitExpression | TS.YieldExpression | TS.ForOfStatement)[];
+  returned: TS.Expression[];
+}
 
 /** What one pass over a file tells, without evaluating anything. */
 export interface Outline {
@@ -25,6 +35,8 @@ export interface Outline {
   readonly calls: Map<string, (TS.CallExpression | TS.NewExpression)[]>;
   /** String literals that spell a JSON-RPC method of MCP. */
   readonly methodLiterals: TS.StringLiteralLike[];
+  /** Of each function, and of the file's top level. */
+  readonly actions: Map<TS.Node, Actions>;
 }
 
 const MCP_METHOD = /^(?:(?:tools|prompts|resources|completion|logging)\/[\w/]+|initialize)$/;
@@ -73,6 +85,14 @@ function noteCall(outline: Outline, call: TS.CallExpression | TS.NewExpression):
   }
 }
 
+/** The name under which a function is a method: its own, or that of the property which holds it. */
+function methodNameOf(fn: TS.Node): string | undefined {
+  if (ts.isMethodDeclaration(fn) || ts.isMethodSignature(fn)) return literalName(fn.name) ?? '';
+  const isHeld = ts.isArrowFunction(fn) || ts.isFunctionExpression(fn) || ts.isFunctionTypeNode(fn);
+  if (!isHeld || ts.isVariableDeclaration(fn.parent)) return undefined;
+  return literalName((fn.parent as TS.NamedDeclaration).name) ?? '';
+}
+
 const interestOf = byKind({
   leaf: ['Identifier'],
   this: ['ThisKeyword', 'SuperKeyword'],
@@ -81,8 +101,10 @@ const interestOf = byKind({
   binary: ['BinaryExpression'],
   unary: ['PrefixUnaryExpression', 'PostfixUnaryExpression'],
   delete: ['DeleteExpression'],
-  method: ['MethodDeclaration', 'MethodSignature'],
-  function: ['ArrowFunction', 'FunctionExpression', 'FunctionType'],
+  wait: ['AwaitExpression', 'YieldExpression'],
+  loop: ['ForOfStatement'],
+  return: ['ReturnStatement'],
+  function: [...FUNCTION_KINDS, 'MethodSignature', 'FunctionType'],
   type: ['ClassDeclaration', 'ClassExpression', 'InterfaceDeclaration', 'TypeAliasDeclaration'],
   link: ['ImportDeclaration', 'ExportDeclaration'],
 });
@@ -99,8 +121,22 @@ export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
     specifiers: [],
     calls: new Map(),
     methodLiterals: [],
+    actions: new Map(),
   };
   const { SyntaxKind, forEachChild } = ts;
+  let actions: Actions;
+  const enter = (owner: TS.Node): void => {
+    const outer = actions;
+    const { body } = owner as TS.FunctionLikeDeclaration;
+    actions = { calls: [], assignments: [], waits: [], returned: body && !ts.isBlock(body) ? [body] : [] };
+    outline.actions.set(owner, actions);
+    forEachChild(owner, visit);
+    actions = outer;
+  };
+  const assigns = (node: TS.Node, target: TS.Expression): void => {
+    actions.assignments = grown(actions.assignments, { node, target });
+    noteAssignment(outline, target);
+  };
   const visit = (node: TS.Node): void => {
     switch (interestOf(node)) {
       case undefined:
@@ -119,30 +155,37 @@ export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
       }
       case 'call':
         noteCall(outline, node as TS.CallExpression);
+        if (ts.isCallExpression(node)) actions.calls = grown(actions.calls, node);
         break;
       case 'binary': {
         const { operatorToken, left } = node as TS.BinaryExpression;
-        if (isAssignmentOperator(operatorToken.kind)) noteAssignment(outline, left);
+        if (isAssignmentOperator(operatorToken.kind)) assigns(node, left);
         break;
       }
       case 'unary': {
         const { operator, operand } = node as TS.PrefixUnaryExpression;
-        if (operator === SyntaxKind.PlusPlusToken || operator === SyntaxKind.MinusMinusToken) {
-          noteAssignment(outline, operand);
-        }
+        if (operator === SyntaxKind.PlusPlusToken || operator === SyntaxKind.MinusMinusToken) assigns(node, operand);
         break;
       }
       case 'delete':
-        noteAssignment(outline, (node as TS.DeleteExpression).expression);
+        assigns(node, (node as TS.DeleteExpression).expression);
         break;
-      case 'method':
-        outline.methodNames.add(literalName((node as TS.MethodDeclaration).name) ?? '');
+      case 'wait':
+        actions.waits = grown(actions.waits, node as TS.AwaitExpression);
         break;
-      case 'function':
-        if (!ts.isVariableDeclaration(node.parent)) {
-          outline.methodNames.add(literalName((node.parent as TS.NamedDeclaration).name) ?? '');
-        }
+      case 'loop':
+        if ((node as TS.ForOfStatement).awaitModifier) actions.waits = grown(actions.waits, node as TS.ForOfStatement);
         break;
+      case 'return': {
+        const { expression } = node as TS.ReturnStatement;
+        if (expression) actions.returned = grown(actions.returned, expression);
+        break;
+      }
+      case 'function': {
+        const name = methodNameOf(node);
+        if (name !== undefined) outline.methodNames.add(name);
+        return enter(node);
+      }
       case 'type': {
         const declaration = node as TypeDeclaration;
         if (ts.isClassLike(declaration)) outline.classes.push(declaration);
@@ -157,6 +200,6 @@ export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
     }
     forEachChild(node, visit);
   };
-  visit(file);
+  enter(file);
   return outline;
 });

@@ -1,4 +1,5 @@
 import type { Model } from '../../handlers/types.js';
+import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind, FUNCTION_KINDS, LOOP_KINDS } from '../../syntax/by-kind.js';
 import { isVariableName } from '../../syntax/mentions.js';
@@ -27,7 +28,7 @@ export interface Step {
   readonly heeds: Heed | undefined;
   /** It begins each round of the loop that is its node. */
   readonly isLoopHead: boolean;
-  readonly next: Step[];
+  next: Step[];
   previous: readonly Step[];
 }
 
@@ -253,7 +254,7 @@ const either = (first: Open, second: Open): Open => (first === second ? first : 
 
 function link(open: Open, step: Step): void {
   const earlier = open.length > 1 ? [...new Set(open)] : open;
-  for (const before of earlier) before.next.push(step);
+  for (let index = 0; index < earlier.length; index++) earlier[index]!.next = grown(earlier[index]!.next, step);
   step.previous = step.previous.length > 0 ? [...step.previous, ...earlier] : earlier;
 }
 

@@ -6,7 +6,12 @@ import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';
 
 export const parseTemplate = (code: string): TS.SourceFile =>
-  ts.createSourceFile('template.ts', code, ts.ScriptTarget.Latest, true);
+  ts.createSourceFile(
+    'template.ts',
+    code,
+    { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone },
+    true,
+  );
 
 const isTypeDeclaration = (node: TS.Node): boolean =>
   ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);

@@ -1,3 +1,4 @@
+import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { dataIn, hasTag } from '../data.js';
 import { patternMatch, patternOf } from '../guards.js';
@@ -92,7 +93,7 @@ export function builtinMethod(
   const groups = new Map<Methods, Atom[]>();
   for (const atom of receiver) {
     const table = tableOf(atom, name, args);
-    if (table && own(table, name)) groups.set(table, [...(groups.get(table) ?? []), atom]);
+    if (table && own(table, name)) append(groups, table, atom);
   }
   // Beside a real list or map, a vague alternative is only more of the same.
   const strings = groups.get(STRING_METHODS);

@@ -7,7 +7,7 @@ import { cleared, mapData, withChecks } from '../data.js';
 import { Fork } from '../frame.js';
 import { truthOf, type Truth } from '../guards.js';
 import { newArray, peek } from '../heap.js';
-import { elementsOf, exactList, inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.js';
+import { elementsOf, exactList, inLoop, isFilled, keepsCount, itemsTaken, turnsOf } from '../iteration.js';
 import { onlyString } from '../text.js';
 import type { Value } from '../types.js';
 import { atomsOf, isReference, LATER, merge, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../values.js';
@@ -22,17 +22,17 @@ function visit(
 ): { element: Value; result: Value }[] {
   const { machine, receiver, args, node } = call;
   const [callback = NOTHING] = args;
-  const stops = call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(fn.node));
+  const arity = arityOf(callback);
+  const stops = (): boolean =>
+    call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(fn.node));
   return inLoop(machine, node, receiver, () => {
     const visited = [];
     const skip = new Fork(machine.frame);
     if (!isFilled(receiver)) skip.save();
     skip.restart();
     for (const element of turnsOf(machine, receiver, node)) {
-      const given = callback.some(isReference)
-        ? [stops ? someItems(element) : element, PRIMITIVE, receiver]
-        : [element];
-      const result = machine.call(callback, args[1] ?? UNDEFINED, given.slice(0, arityOf(callback)), {
+      const given = callback.some(isReference) ? [itemsTaken(element, stops), PRIMITIVE, receiver] : [element];
+      const result = machine.call(callback, args[1] ?? UNDEFINED, given.slice(0, arity), {
         node,
         via: 'inline',
       });
@@ -46,12 +46,10 @@ function visit(
 
 /** Arguments that a callback does not name would only keep its calls apart. */
 function arityOf(callback: Value): number {
-  return Math.max(
-    1,
-    ...atomsOf(callback, 'function').map(({ node }) =>
-      node.parameters.some((one) => one.dotDotDotToken) ? 3 : node.parameters.length,
-    ),
-  );
+  return callback.reduce((most, atom) => {
+    const parameters = atom.kind === 'function' ? atom.node.parameters : [];
+    return Math.max(most, parameters.at(-1)?.dotDotDotToken ? 3 : parameters.length);
+  }, 1);
 }
 
 const isSurelyTrue = (result: Value): boolean => result.length > 0 && !truthOf(result).whenFalse;

@@ -40,7 +40,8 @@ interface Part {
 
 function destructure(machine: Machine, value: Value, parts: readonly (Part | undefined)[], isList: boolean): void {
   const taken: string[] = [];
-  for (const [index, part] of parts.entries()) {
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index];
     if (!part) continue;
     const { node, key, rest, initializer, take } = part;
     if (rest && isList) {
@@ -58,7 +59,7 @@ function destructure(machine: Machine, value: Value, parts: readonly (Part | und
       take([remainder]);
     } else {
       const name = key ? keyOf(machine, key) : constant(index);
-      taken.push(...(namesOf(name) ?? []));
+      if (parts.at(-1)?.rest) taken.push(...(namesOf(name) ?? []));
       take(orDefault(machine, computedMember(machine, value, name, node), initializer));
     }
   }

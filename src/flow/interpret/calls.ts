@@ -1,4 +1,5 @@
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
+import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
@@ -56,18 +57,13 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
     const count = LIMITS.references.toLocaleString('en');
     noteGap(machine, site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
   }
-  const targets = callee.every(isCallable) ? callee : concrete(machine, callee, site.node).filter(isCallable);
+  const resolved = concrete(machine, callee, site.node);
+  const targets = resolved.every(isCallable) ? resolved : resolved.filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
-    return concrete(
-      machine,
-      callee.filter((atom) => !isTyped(atom)),
-      site.node,
-    ).includes(UNKNOWN[0]!)
-      ? callUnknown(machine, args, site.node, true)
-      : callee.every(isNullish)
-        ? UNDEFINED
-        : UNKNOWN;
+    const isLost =
+      callee.includes(UNKNOWN[0]!) || (callee.some((atom) => atom.kind === 'guess') && resolved.includes(UNKNOWN[0]!));
+    return isLost ? callUnknown(machine, args, site.node, true) : callee.every(isNullish) ? UNDEFINED : UNKNOWN;
   }
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'function') return callClosure(machine, atom, self, args, site);
@@ -137,24 +133,42 @@ function withTypesExpanded(machine: Machine, value: Value, node: TS.Node): Value
 }
 
 export function callMethod(machine: Machine, value: Value, name: string, args: readonly Value[], node: TS.Node): Value {
-  const site: Site = { node, via: 'direct' };
-  const isLookUp = (atom: Atom): boolean => hasOwnMethod(machine, atom, name, node);
   if (
     (name === 'then' || name === 'catch' || name === 'finally') &&
-    !value.some((atom) => atom.kind === 'object' && isLookUp(atom))
+    !value.some((atom) => atom.kind === 'object' && hasOwnMethod(machine, atom, name, node))
   ) {
     return continuation(machine, value, name, args, node);
   }
-  const owners: Atom[] = [];
-  const rest: Atom[] = [];
-  for (const atom of withTypesExpanded(machine, value, node)) {
-    if (isLookUp(atom)) owners.push(atom);
-    else if (!isNullish(atom)) rest.push(atom);
+  let owners: Atom[] = [];
+  let rest: Atom[] = [];
+  const receivers = withTypesExpanded(machine, value, node);
+  for (let index = 0; index < receivers.length; index++) {
+    const atom = receivers[index]!;
+    if (hasOwnMethod(machine, atom, name, node)) owners = grown(owners, atom);
+    else if (!isNullish(atom)) rest = grown(rest, atom);
   }
+  if (owners.length > 0) return callOwnMethod(machine, owners, rest, name, args, node);
+  const builtin = rest.length > 0 ? builtinMethod(machine, rest, name, args, node) : undefined;
+  return (
+    builtin ??
+    callMissing(machine, name, args, node, rest.includes(UNKNOWN[0]!) || rest.every((atom) => atom === LATER[0]))
+  );
+}
+
+/** `owners` have the method themselves, if at all, and the `rest` of the receivers may have it from the language. */
+function callOwnMethod(
+  machine: Machine,
+  owners: Value,
+  rest: Value,
+  name: string,
+  args: readonly Value[],
+  node: TS.Node,
+): Value {
+  const site: Site = { node, via: 'direct' };
   const place = ts.isCallExpression(node) ? node.expression : node;
 
-  const calls: (() => Value)[] = [];
-  let isLost = rest.includes(UNKNOWN[0]!) || (owners.length === 0 && rest.every((atom) => atom === LATER[0]));
+  let calls: (() => Value)[] = [];
+  let isLost = rest.includes(UNKNOWN[0]!);
   let intercepted: Value | undefined;
   for (const owner of owners) {
     if (intercepted?.includes(owner)) continue;
@@ -167,7 +181,7 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
           isCallable(atom) || atom.kind === 'guess' || (atom.kind === 'typed' && machine.expand(atom).some(isCallable)),
       )
     )
-      calls.push(() => call(machine, method, [owner], args, site));
+      calls = grown(calls, () => call(machine, method, [owner], args, site));
     else isLost ||= !method.every(isNullish);
   }
   // An unknown alternative says nothing new beside one that has the method.
@@ -178,9 +192,12 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
       builtin ?? NOTHING,
       eachOf(machine, calls, (run) => run()),
     );
-  if (builtin) return builtin;
+  return builtin ?? callMissing(machine, name, args, node, isLost);
+}
 
+/** A call of a method that was not found. `isLost`: the receiver may be one that could not be followed. */
+function callMissing(machine: Machine, name: string, args: readonly Value[], node: TS.Node, isLost: boolean): Value {
   const server = isLost ? assumedServer(machine, name, args, node) : undefined;
-  if (server) return call(machine, server, UNKNOWN, args, site);
+  if (server) return call(machine, server, UNKNOWN, args, { node, via: 'direct' });
   return callUnknown(machine, args, node, isLost && machine.memory.methodNames.has(name));
 }

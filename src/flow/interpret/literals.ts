@@ -1,3 +1,4 @@
+import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
 import { addTrap } from '../assignment.js';
@@ -20,6 +21,10 @@ export function evaluateObject(machine: Machine, node: TS.ObjectLiteralExpressio
       continue;
     }
     const written = literalName(property.name);
+    if (written !== undefined && ts.isPropertyAssignment(property)) {
+      object.properties.set(written, { value: machine.evaluate(property.initializer) });
+      continue;
+    }
     const names = written === undefined ? namesOf(keyOf(machine, property.name)) : [written];
     const value = ts.isPropertyAssignment(property)
       ? machine.evaluate(property.initializer)
@@ -37,7 +42,7 @@ export function evaluateArray(machine: Machine, node: TS.ArrayLiteralExpression)
   const array = newArray(machine, node, [], true);
   for (const element of node.elements) {
     if (!ts.isSpreadElement(element)) {
-      array.items.push(ts.isOmittedExpression(element) ? UNDEFINED : machine.evaluate(element));
+      array.items = grown(array.items, ts.isOmittedExpression(element) ? UNDEFINED : machine.evaluate(element));
       continue;
     }
     const spread = machine.evaluate(element.expression);

@@ -3,7 +3,7 @@ import { findInBody, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { ownKeys } from '../builtins/objects.js';
 import { Fork, type JumpTarget } from '../frame.js';
-import { inLoop, isFilled, keepsCount, someItems, turnsOf } from '../iteration.js';
+import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import type { Atom, Loop, Value } from '../types.js';
 import { constant, LATER, union } from '../values.js';
@@ -86,7 +86,7 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
     for (const element of turnsOf(machine, over, node)) {
       turn(machine, node, isSure, () =>
         inScopeOf(machine, node, () => {
-          take(keepsCount(statement) ? someItems(element) : element);
+          take(itemsTaken(element, () => keepsCount(statement)));
           machine.execute(statement);
         }),
       );
