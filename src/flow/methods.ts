@@ -1,4 +1,5 @@
-import { ts } from '../project/typescript.js';
+import { perObject } from '../project/memo.js';
+import { ts, type TS } from '../project/typescript.js';
 import { escapePattern } from '../syntax/words.js';
 import { EXACT } from './checks.js';
 import { clearanceOf, inputsIn } from './data.js';
@@ -24,10 +25,11 @@ function methodNamesOf(classes: Value): string[] {
   ]);
 }
 
+const quotedIn = perObject(({ text }: TS.SourceFile) => new Set(text.match(/(?<=['"`])[^'"`\s]+(?=['"`])/g)));
+
 /** Whether a file of the running code has this string, as the list of a schema's or a guard's choices would. */
 function isQuotedNearby(frame: Frame | undefined, name: string): boolean {
-  const quoted = new RegExp(`['"\`]${escapePattern(name)}['"\`]`);
-  for (; frame; frame = frame.parent) if (quoted.test(frame.activation.node.getSourceFile().text)) return true;
+  for (; frame; frame = frame.parent) if (quotedIn(frame.activation.node.getSourceFile()).has(name)) return true;
   return false;
 }
 

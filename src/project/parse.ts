@@ -71,20 +71,26 @@ function treeOf({ file, text, withJsDoc }: Job): TS.SourceFile {
   return ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode });
 }
 
-/** Each file's tree, or why the parser could not finish it. A time limit costs a thread, so the files share one. */
+/** A time limit costs a thread, so the files that are begun within this long share one. */
+const SHARED_SECONDS = 1;
+
+/** Each file's tree, or why the parser could not finish it. */
 export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
   const trees: (TS.SourceFile | string)[] = [];
+  const parseSome = (): void => {
+    const until = performance.now() + SHARED_SECONDS * 1000;
+    do trees.push(treeOf(jobs[trees.length]!));
+    while (trees.length < jobs.length && performance.now() < until);
+  };
   while (trees.length < jobs.length) {
-    const first = trees.length;
     try {
-      within(MAX_PARSE_SECONDS, () => jobs.slice(first).forEach((job) => trees.push(treeOf(job))));
+      within(SHARED_SECONDS + MAX_PARSE_SECONDS, parseSome);
     } catch (error) {
       const isSlow = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
       if (!isSlow && !(error instanceof RangeError)) throw error;
       // The parser clears its state only at the end of a file; what is left would corrupt the next one.
-      treeOf({ ...jobs[first]!, text: '' });
-      // A file is too slow only if it had all the time to itself.
-      if (!isSlow || trees.length === first) trees.push(isSlow ? TOO_SLOW : TOO_DEEP);
+      treeOf({ ...jobs[0]!, text: '' });
+      if (trees.length < jobs.length) trees.push(isSlow ? TOO_SLOW : TOO_DEEP);
     }
   }
   return trees;
