@@ -78,7 +78,9 @@ export const byPlace = (a: Entry, b: Entry): number =>
 
 export function lint(project: Snapshot, selection: Selection): Lint {
   // The model parses only what a server leads to, but a file that does not parse is an error anywhere.
-  if (project.mentions(mayServeMcp)) for (const file of project.files) project.source(file);
+  const parsed = project.mentions(mayServeMcp) ? project.files : [];
+  project.prepare(parsed);
+  for (const file of parsed) project.source(file);
   const analysis = Analysis.of(project);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';

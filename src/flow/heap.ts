@@ -124,7 +124,7 @@ function share(machine: Machine, value: Value): void {
 }
 
 /** Two atoms are twins where the same code made them. */
-function areTwins(a: Atom, b: Atom): boolean {
+export function areTwins(a: Atom, b: Atom): boolean {
   if (a.kind === 'object' && b.kind === 'object') return a.node === b.node && a.inherits[0] === b.inherits[0];
   if (a.kind === 'function' && b.kind === 'function') return a.node === b.node;
   if (a.kind === 'library' && b.kind === 'library') return a.path === b.path && a.origin?.node === b.origin?.node;

@@ -6,6 +6,7 @@ import { equals, lessThan, not, typeOf } from '../comparisons.js';
 import { inputsIn, isNumeric } from '../data.js';
 import { numberTest, stringTest } from '../guards.js';
 import type { Machine } from '../machine.js';
+import { asSingleton } from '../singletons.js';
 import { concat, onlyString } from '../text.js';
 import type { Atom, Value } from '../types.js';
 import { FALSE, isData, PRIMITIVE, TRUE, unionOf } from '../values.js';
@@ -97,8 +98,10 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
   const token = ts.tokenToString(kind) ?? '';
   const assigns = isAssignmentOperator(kind);
   const operator = assigns ? token.slice(0, -1) : token;
-  const stored = (value: Value): Value => {
-    if (assigns) assign(machine, node.left, value);
+  const stored = (computed: Value): Value => {
+    if (!assigns) return computed;
+    const value = asSingleton(machine, node, computed);
+    assign(machine, node.left, value);
     return value;
   };
   switch (operator) {
