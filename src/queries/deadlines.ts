@@ -20,13 +20,16 @@ import { optionOf, spellsOption } from './options.js';
 export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
   api.request?.client.deadline ?? api.process?.deadline ?? api.query?.deadline ?? api.vendor?.deadline;
 
-/** The later calls on what a call returned, and on what those returned. A shared analysis may have seen them elsewhere. */
-export function usesOf(model: Model, call: LibraryCall): LibraryCall[] {
-  const events = call.uses.length > 1 ? [call] : model.eventsAt(call.node);
+/** By a list of events, since the model gives the same list for the same node. */
+const usesAmong = perObject((events: readonly Event[]): readonly LibraryCall[] => {
   const uses = new Set(events.flatMap((event) => (event.kind === 'library' ? event.uses : [])));
   for (const use of uses) for (const next of use.uses) uses.add(next);
   return [...uses];
-}
+});
+
+/** The later calls on what a call returned, and on what those returned. A shared analysis may have seen them elsewhere. */
+export const usesOf = (model: Model, call: LibraryCall): readonly LibraryCall[] =>
+  usesAmong(call.uses.length > 1 ? [call] : model.eventsAt(call.node));
 
 const MAX_CALLBACK_DEPTH = 4;
 

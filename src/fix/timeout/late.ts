@@ -86,48 +86,67 @@ function arrivesWithOthers(holder: TS.Node | undefined): boolean {
   return new Set(list.elements.map(formOf)).size > 1;
 }
 
-/** The loops around a read, or around a call that leads to it, which go through responses that were sent for earlier. */
-function loopsOverResponses(request: LibraryCall, read: LibraryCall): TS.Node[] {
-  const senders = withCallers([request.activation]);
-  const sends = (loop: TS.Node): boolean =>
-    [request, ...[...senders].flatMap(({ callers }) => callers)].some(({ node }) =>
-      contains((loop as TS.IterationStatement).statement, node),
-    );
-  const loops: TS.Node[] = [];
+/** The loops around a read, and around the calls that lead to it from outside `senders`. */
+function loopsAround(read: LibraryCall, senders?: ReadonlySet<Activation>): TS.IterationStatement[] {
+  const loops: TS.IterationStatement[] = [];
   const steps = new Set<Event>([read]);
   for (const { node, activation } of steps) {
     for (let outer = node; outer !== activation.node && !ts.isSourceFile(outer); outer = outer.parent)
-      if (ts.isIterationStatement(outer, false) && !sends(outer)) loops.push(outer.statement);
-    if (!senders.has(activation)) for (const caller of activation.callers) steps.add(caller);
+      if (ts.isIterationStatement(outer, false)) loops.push(outer);
+    if (!senders?.has(activation)) for (const caller of activation.callers) steps.add(caller);
   }
   return loops;
 }
 
+const isWaitBefore = (model: Model, holder: TS.Node | undefined, node: TS.Node): boolean =>
+  isWaitNode(node) ? !isForReply(node, holder) : mayTakeTurn(model, node);
+
+/** Whether a loop that waits leads to one of the reads, and goes through responses that were sent for earlier. */
+function isReadInTurn(model: Model, request: LibraryCall, reads: readonly LibraryCall[]): boolean {
+  if (reads.length === 0) return false;
+  const senders = withCallers([request.activation]);
+  const sendings = new Set([request, ...[...senders].flatMap(({ callers }) => callers)].map(({ node }) => node));
+  return reads.some((read) =>
+    loopsAround(read, senders).some(
+      ({ statement }) =>
+        ![...sendings].some((node) => contains(statement, node)) &&
+        findInBody(statement, (it) => isWaitBefore(model, holderOf(read.node), it)),
+    ),
+  );
+}
+
+/** Whether the code shows a wait between a request and the read of its body. */
+function waitsBetween(model: Model, request: TS.Node, read: TS.Node): boolean {
+  const holder = holderOf(read);
+  const isWait = (it: TS.Node): boolean => isWaitBefore(model, holder, it) && !leavesBefore(it, read);
+  const waitsIn = (fn: TS.Node, start: number, end: number): boolean =>
+    findInBody(fn, (it) => it.pos >= start && it.end <= end && isWait(it)) !== undefined;
+  if (arrivesWithOthers(holder)) return true;
+  const [sender, reader] = [enclosingFunction(request), enclosingFunction(read)];
+  if (sender && contains(sender, read) && waitsIn(sender, request.end, read.pos)) return true;
+  if (sender === reader) return false;
+  // The response is handed on, by a `return` or in a call.
+  if (sender && !contains(sender, read) && waitsIn(sender, request.end, lastUseOf(request))) return true;
+  const arrival = holder && (ts.findAncestor(holder, ts.isVariableDeclaration) ?? holder);
+  return !!arrival && !!reader && contains(reader, arrival) && waitsIn(reader, arrival.end, read.pos);
+}
+
+/** The reads among a request's uses. Every tool that shares the request has the same list. */
+const readsAmong = perObject((uses: readonly LibraryCall[]) => {
+  const reads = uses.filter(({ callee }) => READS_TEXT.test(callee.path));
+  return {
+    nodes: [...new Set(reads.map(({ node }) => node))],
+    looped: reads.filter((read) => loopsAround(read).length > 0),
+    verdict: undefined as boolean | undefined,
+  };
+});
+
 /** A signal's clock runs until the body is read, so it also counts any other wait that comes before that. */
 export function isReadLate(model: Model, call: LibraryCall): boolean {
-  const reads = usesOf(model, call).filter(({ callee }) => READS_TEXT.test(callee.path));
-  if (reads.length > 0 && isStored(call.node)) return true;
-  return reads.some((event) => {
-    const read = event.node;
-    const holder = holderOf(read);
-    const isWait = (it: TS.Node): boolean => (isWaitNode(it) ? !isForReply(it, holder) : mayTakeTurn(model, it));
-    const waitsIn = (fn: TS.Node | undefined, start: number, end: number): boolean =>
-      fn !== undefined &&
-      findInBody(fn, (it) => it.pos >= start && it.end <= end && isWait(it) && !leavesBefore(it, read)) !== undefined;
-    if (arrivesWithOthers(holder) || loopsOverResponses(call, event).some((it) => findInBody(it, isWait))) return true;
-    const [sender, reader] = [enclosingFunction(call.node), enclosingFunction(read)];
-    if (sender && contains(sender, read) && waitsIn(sender, call.node.end, read.pos)) return true;
-    if (sender === reader) return false;
-    // The response is handed on, by a `return` or in a call.
-    if (sender && !contains(sender, read) && waitsIn(sender, call.node.end, lastUseOf(call.node))) return true;
-    const arrival = holder && (ts.findAncestor(holder, ts.isVariableDeclaration) ?? holder);
-    return (
-      arrival !== undefined &&
-      reader !== undefined &&
-      contains(reader, arrival) &&
-      waitsIn(reader, arrival.end, read.pos)
-    );
-  });
+  const reads = readsAmong(usesOf(model, call));
+  const { nodes, looped } = reads;
+  reads.verdict ??= nodes.length > 0 && (isStored(call.node) || nodes.some((it) => waitsBetween(model, call.node, it)));
+  return reads.verdict || isReadInTurn(model, call, looped);
 }
 
 /** Where the variable that a request's result goes into is last named. */
