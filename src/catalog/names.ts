@@ -26,5 +26,8 @@ export const USES_DIRECTORY = /^(?:path\.(?:resolve|relative)|url\.pathToFileURL
 /** The methods of a synchronous database that change nothing. */
 export const ONLY_QUERIES = /^(?:get|all|iterate|prepare)$/;
 
+/** The paths of methods that close a server, a connection or a database. */
+export const CLOSES = /\.(?:close|end|disconnect|quit)$/;
+
 /** The methods of a logger. */
 export const LOGS = /^(?:log|trace|debug|verbose|info|warn|warning|error|fatal)$/;

@@ -7,7 +7,10 @@ import { importedAs, isAccess, memberName, type Access } from './mentions.js';
 
 export const CHANGES =
   /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|delete|clear|write[A-Z]\w+)$/;
-const CHANGES_FIRST = /^(?:Object|Reflect)\.(?:assign|set|(?:define|delete)Propert(?:y|ies))$/;
+const ADVANCES = /^next$/;
+const BORROWS = /^(?:call|apply)$/;
+/** The functions of `Object` and `Reflect` that change their first argument. */
+const CHANGES_FIRST = /^(?:assign|set|(?:define|delete)Propert(?:y|ies))$/;
 const SCRATCH = /^(?:Buffer\.alloc\w*|new \w+\d+Array)\(/;
 
 /** Built-in objects with state of their own: how one is made, and the methods that change it. */
@@ -21,7 +24,7 @@ const STATEFUL: readonly (readonly [made: RegExp, methods: RegExp])[] = [
 
 /** Rules out most methods with one test. */
 const MAY_CHANGE = new RegExp(
-  [CHANGES, /^(?:next|call|apply|assign|(?:define|delete)Propert)/, ...STATEFUL.map(([, methods]) => methods)]
+  [CHANGES, ADVANCES, BORROWS, CHANGES_FIRST, ...STATEFUL.map(([, methods]) => methods)]
     .map(({ source }) => source)
     .join('|'),
 );
@@ -73,11 +76,12 @@ function changedBy(call: TS.CallExpression, mayFill: boolean): TS.Expression[] {
   if (!method || !MAY_CHANGE.test(method.name)) return filled;
   const { receiver, name } = method;
   const owner = unwrap(receiver);
-  const isBorrowed = /^(?:call|apply)$/.test(name) && isAccess(owner) && CHANGES.test(memberName(owner) ?? '');
-  if (isBorrowed || CHANGES_FIRST.test(`${literalName(receiver)}.${name}`)) return call.arguments.slice(0, 1);
+  const isBorrowed = BORROWS.test(name) && isAccess(owner) && CHANGES.test(memberName(owner) ?? '');
+  const isStatic = CHANGES_FIRST.test(name) && /^(?:Object|Reflect)$/.test(literalName(receiver) ?? '');
+  if (isBorrowed || isStatic) return call.arguments.slice(0, 1);
   const changes =
     CHANGES.test(name) ||
-    name === 'next' ||
+    ADVANCES.test(name) ||
     STATEFUL.some(([made, methods]) => methods.test(name) && isMadeBy(receiver, made));
   return changes ? [receiver, ...filled] : filled;
 }

@@ -1,3 +1,4 @@
+import { CLOSES } from '../../catalog/names.js';
 import { onlyString } from '../../flow/text.js';
 import { causedBy } from '../../flow/trace.js';
 import type { Activation, Call, Event, LibraryCall } from '../../flow/types.js';
@@ -39,8 +40,6 @@ function endsServing({ activation, node }: LibraryCall): boolean {
 
 const handsOverExit = ({ args }: LibraryCall): boolean =>
   args.some((value) => value.some((atom) => atom.kind === 'library' && atom.api.exits));
-
-const CLOSES = /\.(?:close|end|disconnect|quit)$/;
 
 /** The first thing that a listener closes, itself or through its callees. */
 function closingIn({ events }: Activation, seen = new Set<Activation>()): LibraryCall | undefined {

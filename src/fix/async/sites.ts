@@ -1,3 +1,4 @@
+import { originsOf } from '../../flow/library-values.js';
 import type { Atom, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { append, perObject } from '../../project/memo.js';
@@ -30,8 +31,7 @@ export const sitesIn: (model: Model) => Sites = perObject((model) => {
       if (isOperation || event.api.file) append(isOperation ? blocking : unqueued, event.node, event);
       else if (event.api.process) append(commands, event.node, event);
       else if (guessedUseOf(event)) append(unqueued, event.node, event);
-      let maker = event.callee.origin;
-      while (maker?.callee.origin) maker = maker.callee.origin;
+      const maker = originsOf(event.callee).at(-1);
       // A call on a stream or a database uses the file that was opened, perhaps at start-up.
       if (maker && !unqueued.has(maker.node) && opensFile(maker)) append(unqueued, maker.node, maker);
     }
