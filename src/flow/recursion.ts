@@ -4,7 +4,7 @@ import { dataIn } from './data.js';
 import type { Frame } from './frame.js';
 import type { Invocation, Machine } from './machine.js';
 import type { Activation, Atom, Value } from './types.js';
-import { atomsOf, isReference, LATER, merge, UNDEFINED, union } from './values.js';
+import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from './values.js';
 
 /** The frames of this function on the stack, the innermost first. */
 export function framesOf(machine: Machine, node: TS.Node): Frame[] {
@@ -31,9 +31,6 @@ export function repeats({ callee, self, args }: Invocation, frame: Frame): boole
 
 const mayDecideBranch = (atom: Atom): boolean =>
   atom.kind === 'constant' || atom.kind === 'text' || atom.kind === 'url' || isReference(atom);
-
-const isString = (atom: Atom): boolean =>
-  atom.kind === 'text' || (atom.kind === 'constant' && typeof atom.value === 'string');
 
 /** Whether an analysis with the old value has taken every branch that the new one may take. */
 function covers(old: Value, value: Value): boolean {

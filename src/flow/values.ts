@@ -101,6 +101,11 @@ export const isReference = (atom: Atom): atom is ObjectValue | Closure | Native 
 
 export const isFunction = (atom: Atom): atom is Closure | Native => atom.kind === 'function' || atom.kind === 'native';
 
+export const isString = (atom: Atom): boolean =>
+  atom.kind === 'text' || (atom.kind === 'constant' && typeof atom.value === 'string');
+
+export const isStringOrUrl = (atom: Atom): boolean => atom.kind === 'url' || isString(atom);
+
 export const isNullish = (atom: Atom): boolean =>
   atom.kind === 'constant' && (atom.value === undefined || atom.value === null);
 

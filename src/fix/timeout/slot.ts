@@ -1,6 +1,6 @@
 import { REQUEST } from '../../catalog/libraries/fetch.js';
 import type { Atom, LibraryCall, Value } from '../../flow/types.js';
-import { definedPart, isFunction, merge, SETTING, UNDEFINED } from '../../flow/values.js';
+import { definedPart, isFunction, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
@@ -21,9 +21,6 @@ const OPTIONS_NAME = /(?:opt(?:ion)?s?|config|cfg|init|settings)\W*$/i;
 const CALLBACK_NAME = /(?:\bcb|callback|done|handler|listener|resolve)$/i;
 
 const isRecord = (atom: Atom): boolean => atom.kind === 'object' && atom.shape === 'plain';
-
-const isAddress = (atom: Atom): boolean =>
-  atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'constant' && typeof atom.value === 'string');
 
 function roleOf(argument: TS.Expression, value: Value): Role {
   if (literalIn(argument)) return 'options';
@@ -72,7 +69,7 @@ export function slotOf(calls: readonly LibraryCall[], candidates: readonly numbe
   const isInstance = (atom: Atom): boolean =>
     (atom.kind === 'object' && atom.inherits.length > 0) || (atom.kind === 'library' && atom.path === REQUEST);
   if (value.some(isInstance)) throw new Blocked('its options are an instance of a class, which a copy would break');
-  if (value.some(isRecord) && value.some(isAddress))
+  if (value.some(isRecord) && value.some(isStringOrUrl))
     throw new Blocked('its argument is an address for some callers, and options for others');
   return { call, index, argument: written[index], value };
 }

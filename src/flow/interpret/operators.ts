@@ -9,19 +9,16 @@ import type { Machine } from '../machine.js';
 import { asSingleton } from '../singletons.js';
 import { concat, onlyString } from '../text.js';
 import type { Atom, Value } from '../types.js';
-import { FALSE, isData, PRIMITIVE, TRUE, unionOf } from '../values.js';
+import { FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../values.js';
 import { assign } from './bindings.js';
 import { logical } from './conditions.js';
-
-const isString = (atom: Atom): boolean =>
-  atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'constant' && typeof atom.value === 'string');
 
 const isNumber = (atom: Atom): boolean =>
   (atom.kind === 'constant' && typeof atom.value === 'number') || (isData(atom) && isNumeric(atom));
 
 function add(left: Value, right: Value): Value {
   const atoms = [...left, ...right];
-  return atoms.some(isNumber) && !atoms.some(isString) ? arithmetic('+', left, right) : concat([left, right]);
+  return atoms.some(isNumber) && !atoms.some(isStringOrUrl) ? arithmetic('+', left, right) : concat([left, right]);
 }
 
 function descendsFrom(classes: Value, ancestor: Atom): boolean {
