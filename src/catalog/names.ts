@@ -29,5 +29,9 @@ export const ONLY_QUERIES = /^(?:get|all|iterate|prepare)$/;
 /** The paths of methods that close a server, a connection or a database. */
 export const CLOSES = /\.(?:close|end|disconnect|quit)$/;
 
+/** The methods that the language and common libraries call, without waiting. */
+export const CALLED_IMPLICITLY =
+  /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
+
 /** The methods of a logger. */
 export const LOGS = /^(?:log|trace|debug|verbose|info|warn|warning|error|fatal)$/;
