@@ -39,14 +39,17 @@ const fieldsOf = perObject(({ members }: TS.ClassLikeDeclaration) => {
   for (const member of members) {
     if (ts.isPropertyDeclaration(member) && member.initializer)
       append(values, member.name.getText(), member.initializer);
-    if (!ts.isConstructorDeclaration(member)) continue;
+    if (!ts.isConstructorDeclaration(member) && !ts.isMethodDeclaration(member)) continue;
     for (const { modifiers, name } of member.parameters) {
       if (modifiers && ts.isIdentifier(name)) append(values, name.text, name);
     }
     for (const statement of member.body?.statements ?? []) {
       const step = ts.isExpressionStatement(statement) ? statement.expression : statement;
       if (!ts.isBinaryExpression(step) || !ts.isPropertyAccessExpression(step.left)) continue;
-      if (step.left.expression.kind === ts.SyntaxKind.ThisKeyword) append(values, step.left.name.text, step.right);
+      // A method may be handed the value, as a setter is.
+      const isGiven = ts.isConstructorDeclaration(member) || ts.isIdentifier(step.right);
+      if (isGiven && step.left.expression.kind === ts.SyntaxKind.ThisKeyword)
+        append(values, step.left.name.text, step.right);
     }
   }
   return values;

@@ -50,11 +50,18 @@ export const isOwnGlobal = perPair((project: Project, name: string): boolean =>
   }),
 );
 
+/** Whether it only tells the compiler of a global, as `declare var` does. */
+export function isAmbient(declaration: TS.Declaration): boolean {
+  const statement = ts.isVariableDeclaration(declaration) ? declaration.parent.parent : declaration;
+  const holder = ts.isModuleBlock(statement.parent) ? statement.parent.parent : statement;
+  return hasModifier(holder, ts.SyntaxKind.DeclareKeyword);
+}
+
 function isBare(mention: TS.Identifier): boolean {
   if ((mention.parent as TS.NamedDeclaration).name === mention && !ts.isShorthandPropertyAssignment(mention.parent))
     return false;
   const declaration = declarationOf(mention);
-  return !declaration || !!ts.findAncestor(declaration, (it) => hasModifier(it, ts.SyntaxKind.DeclareKeyword));
+  return !declaration || isAmbient(declaration);
 }
 
 /** The uses of one of the project's own globals by its name alone. */

@@ -13,10 +13,12 @@ import {
 } from '../../syntax/nodes.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { attempt } from '../kit/plan.js';
+import { defaultNameOf, mayBeAlias } from './aliases.js';
 import { isTestFile } from './callbacks.js';
 import { isEnvironment, isSelf, valuesOfField } from './changes.js';
 import { isLive } from './concurrent.js';
-import { isCapturedForLater, isExported } from './lifetimes.js';
+import { isAmbient, isOwnGlobal } from './globals.js';
+import { isCapturedForLater, publicNameOf } from './lifetimes.js';
 import { importedAs, isAccess, isFromLibrary, memberName, Mentions, type Access } from './mentions.js';
 import { isExportsObject } from './modules.js';
 import { Origins } from './origins.js';
@@ -36,6 +38,9 @@ const GLOBALS: ReadonlyMap<string, Key> = new Map([
   ['console', 'console'],
 ]);
 
+/** Marks any other global. Sloppy code makes one by assigning to it, but what it holds may be the runtime's. */
+const UNDECLARED = ' undeclared';
+
 const NONE: readonly Key[] = [];
 
 /** The key that a variable has. Given an `owner`, it has that only within the functions which the owner hands out. */
@@ -48,6 +53,7 @@ interface Variable {
 export class Keys {
   readonly #origins: Origins;
   readonly #parts = new Map<TS.Node, readonly Key[]>();
+  readonly #originals = new Map<TS.Node, readonly Key[]>();
   readonly #private = new Map<TS.Node, boolean>();
   readonly #variables = new Map<TS.Declaration, Variable>();
 
@@ -57,25 +63,43 @@ export class Keys {
 
   /** The key of a variable that outlives a request. */
   sharedAs(identifier: TS.Identifier, declaration: TS.Declaration | undefined): Key | undefined {
-    if (!declaration) return GLOBALS.get(identifier.text);
+    if (!declaration) return GLOBALS.get(identifier.text) ?? this.#globalNamed(identifier.text);
     let variable = this.#variables.get(declaration);
     if (!variable) this.#variables.set(declaration, (variable = this.#variableOf(identifier, declaration)));
     return !variable.owner || isCapturedForLater(this.model, identifier, variable.owner) ? variable.key : undefined;
   }
 
+  /** One of the project's own globals is a field of the global object, with or without `globalThis.` before it. */
+  #globalNamed(name: string): Key {
+    return isOwnGlobal(this.model.project, name) ? name : name + UNDECLARED;
+  }
+
   #variableOf(identifier: TS.Identifier, declaration: TS.Declaration): Variable {
     const { model } = this;
     const name = identifier.text;
+    if (isAmbient(declaration)) return { key: name };
     if (isEnvironment(declaration)) return { key: ENVIRONMENT };
     const imported = importedAs(declaration);
     if (imported) {
       const isOwn = imported.specifier.endsWith('.json') || !isFromLibrary(model.project, identifier);
-      return { key: isOwn ? (imported.name === '*' ? name : imported.name) : undefined };
+      if (!isOwn || !/^(?:\*|default)$/.test(imported.name)) return { key: isOwn ? imported.name : undefined };
+      if (ts.isNamespaceImport(declaration)) return { key: name };
+      return { key: defaultNameOf(model.project, imported.specifier, declaration) ?? name };
     }
     const owner = enclosingFunction(declaration);
-    if (!owner && isExported(declaration)) return { key: name };
+    const exported = owner ? undefined : publicNameOf(declaration);
+    if (exported !== undefined) return { key: exported };
     const key = `${name} ${declaration.getSourceFile().fileName}:${declaration.pos}`;
     return owner && isLive(model, owner) ? { key, owner } : { key };
+  }
+
+  /** The state that a variable with a key of its own is another name for, or a part of. */
+  originalsOf(declaration: TS.Declaration): readonly Key[] {
+    return memo(this.#originals, declaration, () => {
+      const keys = mayBeAlias(declaration) && !importedAs(declaration) ? this.partOfLocal(declaration) : NONE;
+      // A setting is a copy, which stays as it is when the environment changes.
+      return keys.includes(ENVIRONMENT) ? NONE : keys;
+    });
   }
 
   /** A field is known by its name alone, so that `this.items` and `store.items` are one. */
@@ -129,7 +153,8 @@ export class Keys {
     if (ts.isIdentifier(node)) {
       const declaration = declarationOf(node);
       const own = this.sharedAs(node, declaration);
-      return own !== undefined ? [own] : declaration ? this.partOfLocal(declaration) : NONE;
+      if (!declaration) return own!.endsWith(UNDECLARED) ? NONE : [own!];
+      return own === undefined ? this.partOfLocal(declaration) : [own, ...this.originalsOf(declaration)];
     }
     return this.#remembered(node, () => [
       ...(isAccess(node) ? [...this.fieldAt(node), ...this.aliasesAt(node)] : NONE),

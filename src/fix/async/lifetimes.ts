@@ -8,7 +8,7 @@ import { consumerOf, contains, enclosingFunction, literalName } from '../../synt
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { isTick } from './concurrent.js';
-import { exportAt, outermost } from './mentions.js';
+import { exportAt, outermost, WHOLE } from './mentions.js';
 import { exportedName } from './modules.js';
 
 /** Whether a file may export a variable other than by a modifier on its declaration. */
@@ -17,11 +17,13 @@ const exportsByName = perObject(
     text.includes('exports') || statements.some((it) => ts.isExportDeclaration(it) || ts.isExportAssignment(it)),
 );
 
-export function isExported(declaration: TS.Declaration): boolean {
-  if (exportedName(declaration) !== undefined) return true;
+/** The name by which other modules know a top-level variable, if they do. A default export keeps its own. */
+export function publicNameOf(declaration: TS.Declaration): string | undefined {
   const source = declaration.getSourceFile();
   const name = literalName((declaration as TS.NamedDeclaration).name) ?? '';
-  return exportsByName(source) && (mentionsIn(source).get(name) ?? []).some((it) => exportAt(it) !== undefined);
+  if (exportedName(declaration) !== undefined) return name;
+  const names = exportsByName(source) ? (mentionsIn(source).get(name) ?? []).flatMap((it) => exportAt(it) ?? []) : [];
+  return names.some((it) => it === name || it === 'default' || it === WHOLE) ? name : names[0];
 }
 
 const placesOf = perObject((fn: TS.FunctionLikeDeclaration): readonly TS.Node[] => {

@@ -83,7 +83,7 @@ const exportsIn = perObject((source: TS.SourceFile) => {
 });
 
 /** Stands for what `module.exports = …` and `export = …` give. */
-const WHOLE = 'export=';
+export const WHOLE = 'export=';
 
 /** The export that an expression becomes where it stands, in `export default x`, `exports.a = x` and their kin. */
 export function exportAt(expression: TS.Node): string | undefined {
@@ -118,6 +118,7 @@ export class Mentions {
   readonly nodes = new Set<TS.Node>();
   /** Code outside the project may import it. */
   isPublic = false;
+  isExported = false;
   /** The names under which it is in a module object that is itself handed on. */
   readonly looseNames = new Set<string>();
   readonly #seen = new Set<TS.Node | string>();
@@ -137,6 +138,7 @@ export class Mentions {
     const key = `${source.fileName}#${name}`;
     if (this.#seen.has(key)) return this;
     this.#seen.add(key);
+    this.isExported = true;
     this.isPublic ||= isPublicModule(this.project, source.fileName);
     for (const access of exportsIn(source).get(name) ?? []) this.#add(access);
     for (const load of loadsOf(this.project, source.fileName)) this.#addLoad(load, name);
