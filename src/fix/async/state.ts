@@ -99,6 +99,8 @@ export class State {
   readByName(identifier: TS.Identifier): readonly Key[] {
     const declaration = declarationOf(identifier);
     const own = this.#keys.sharedAs(identifier, declaration);
+    const originals = own && declaration && this.#isLookedInto(identifier) ? this.#keys.originalsOf(declaration) : NONE;
+    if (originals.length > 0) return this.#changing([own!, ...originals], identifier);
     if (own !== undefined) return this.changes(own, identifier) ? [own] : NONE;
     // A local may be another name for shared state, which is read when something looks into it.
     return declaration && this.#isLookedInto(identifier)
