@@ -133,6 +133,33 @@ export const go = () => shout(process.env.MEMORY ? inMemory() : open());`,
     lib: `${LOAD}export const go = (read = load) => read().trim();`,
     test: `import { go } from './lib.js';\ngo(() => 'stub');`,
   },
+  'a result by a key that is a type': {
+    lib: `${FS}const parts = { note: () => ${READ}, size: () => 1 };
+type Loaded = { [Key in keyof typeof parts]: ReturnType<(typeof parts)[Key]> };
+const all = (): Loaded => ({ note: parts.note(), size: parts.size() });
+export const go = () => all().note.trim();`,
+  },
+  'a result that a conditional type infers': {
+    lib: `${LOAD}type Result<F> = F extends () => infer R ? R : never;
+const shout = (text: Result<typeof load>) => text.toUpperCase();
+export const go = () => shout(load());`,
+  },
+  'a result that a wrapper puts in an object': {
+    lib: `${LOAD}function boxed<F extends () => any>(fn: F): () => { value: ReturnType<F> } { return () => ({ value: fn() }); }
+const read = boxed(load);
+export const go = () => read().value.trim();`,
+  },
+  'a result that a wrapper hands on': {
+    lib: `${LOAD}function logged<F extends () => any>(fn: F): () => ReturnType<F> { return () => fn(); }
+const read = logged(load);
+export const go = () => read().trim();`,
+    has: '(await read())',
+  },
+  'a method in a record of functions': {
+    lib: `${FS}const table: Record<string, () => string> = { note() { return ${READ}; }, none: () => '' };
+export const go = () => table.note!().trim();`,
+    has: 'string | Promise<string>',
+  },
   'a default that nothing replaces': {
     lib: `${LOAD}export const go = (read: typeof load = load) => read().trim();`,
     has: '(await read())',

@@ -8,12 +8,12 @@ import { spellingOf } from '../../syntax/words.js';
 import { walk, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
-import { checkerFor } from './checker.js';
+import { checkerFor, declarationsOf } from './checker.js';
 import { dependentsOf, sourceOf } from './modules.js';
 
-/** `typeof owner.name`, `Owner['name']` and `ReturnType<Name>`. */
+/** `typeof owner.name`, `Owner['name']` and `ReturnType<Name>`; without a name, `ReturnType<Owner[Key]>`. */
 const BORROWING =
-  /typeof (?:import\(.*?\)|[\w$.]+)\.([\w$]+)(?![\w$.(]| [=!]=)|\[['"]([\w$]+)['"]\]|ReturnType<([\w$]+)[<>]/g;
+  /typeof (?:import\(.*?\)|[\w$.]+)\.([\w$]+)(?![\w$.(]| [=!]=)|\[['"]([\w$]+)['"]\]|ReturnType<(?:([\w$]+)[<>]|(?=[^>]*\[\w))/g;
 
 const borrowedIn = perPair((project: Project, file: string): ReadonlySet<string | undefined> => {
   const text = TYPESCRIPT_FILE.test(file) ? (project.text(file) ?? '') : '';
@@ -46,6 +46,55 @@ export function typesNaming(project: Project, declaration: TS.Node, name: string
     walkMatches(sourceOf(project, file), spellingOf(name), (it) => nameBorrowedBy(it) === name && types.push(it));
   }
   return types;
+}
+
+/** The `ReturnType<Owner[Key]>` that may be that of a member, among others. */
+function keyedReturnTypeOf(project: Project, member: TS.Node, name: string): TS.Node | undefined {
+  const types: TS.IndexedAccessTypeNode[] = [];
+  for (const file of borrowersOf(project, member.getSourceFile().fileName).get(undefined) ?? []) {
+    walkMatches(sourceOf(project, file), /\[\w/g, (it) => {
+      const isKeyed = ts.isIndexedAccessTypeNode(it) && !ts.isLiteralTypeNode(it.indexType);
+      if (isKeyed && isArgumentOf(it, 'ReturnType') && !isArgumentOf(it.parent, 'Awaited')) types.push(it);
+    });
+  }
+  return types.find(({ objectType }) => {
+    const checker = checkerFor(project, [member, ...types]);
+    const property = checker.getApparentType(checker.getTypeFromTypeNode(objectType)).getProperty(name);
+    const type = property && checker.getTypeOfSymbol(property);
+    const declarations = [...(property?.declarations ?? []), ...(type?.symbol?.declarations ?? [])];
+    return declarations.some((it) => it === member);
+  });
+}
+
+const computed = (type: TS.Node): Blocked =>
+  new Blocked(`the type at ${describePlace(type)} is worked out from its result`);
+
+/** Throws `Blocked` for one. `Awaited` there would change the type of members that are async already. */
+export function checkKeyedTypes(project: Project, member: TS.Node, name: string): void {
+  const type = keyedReturnTypeOf(project, member, name);
+  if (type) throw computed(type);
+}
+
+/** Whether a conditional type, or a generic type of the project's own, takes the result out of a function's type. */
+function isTakenApart(checker: TS.TypeChecker, { parent }: TS.Node): boolean {
+  const isOwn = ts.isTypeReferenceNode(parent) && !/^(?:ReturnType|Parameters)$/.test(parent.typeName.getText());
+  const takers = isOwn ? declarationsOf(checker, parent.typeName) : ts.isConditionalTypeNode(parent) ? [parent] : [];
+  return takers.some((it) => /=> infer |\bReturnType</.test(it.getText()) && !/\bAwaited</.test(it.getText()));
+}
+
+/** Throws `Blocked` where a wrapper takes the function as an `F`, and builds `ReturnType<F>` into another type. */
+export function checkGeneric({ type }: TS.ParameterDeclaration): void {
+  if (!type || !ts.isTypeReferenceNode(type)) return;
+  const name = type.typeName.getText();
+  const owner = ts.findAncestor(type, (it) =>
+    Boolean((it as TS.SignatureDeclaration).typeParameters?.some((parameter) => parameter.name.text === name)),
+  );
+  if (!owner) return;
+  walkMatches(owner, /\bReturnType</g, (it) => {
+    if (!ts.isTypeReferenceNode(it) || it.getText() !== `ReturnType<${name}>`) return;
+    const isResult = ts.isFunctionLike(it.parent) || isArgumentOf(it, 'Promise') || isArgumentOf(it, 'Awaited');
+    if (!isResult && !ts.isAsExpression(it.parent)) throw computed(it);
+  });
 }
 
 /** Whether it has the type of its first value, and can be given another. */
@@ -94,6 +143,8 @@ export function followBorrowed(
       .getCallSignatures()
       .find(({ declaration }) => declaration && signatures.has(declaration))?.declaration;
   const borrowers = relevant.filter((it) => ownIn(checkerFor(project, relevant).getTypeAtLocation(it)));
+  const takenApart = borrowers.find((it) => isTakenApart(checkerFor(project, relevant), it));
+  if (takenApart) throw computed(takenApart);
   found.returnTypes = borrowers.filter((it) => isArgumentOf(it, 'ReturnType')).map(({ parent }) => parent);
 
   const files = borrowers

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction } from '../../syntax/nodes.js';
 
 /** The language's own declarations, which are parsed once for all projects. */
 const libraries = new Map<string, TS.SourceFile>();
@@ -58,4 +59,16 @@ export function declarationsOf(checker: TS.TypeChecker, name: TS.Node): readonly
   const symbol = checker.getSymbolAtLocation(name);
   const target = symbol && symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   return target?.declarations ?? [];
+}
+
+/** The type that an annotation such as `Record<string, () => T>` expects of a method, which no member describes. */
+export function typeInTable(project: Project, { parent }: TS.MethodDeclaration, name: string): TS.Type | undefined {
+  if (!ts.isObjectLiteralExpression(parent)) return undefined;
+  const holder = ts.isReturnStatement(parent.parent) ? enclosingFunction(parent) : parent.parent;
+  if (!(holder as TS.VariableDeclaration | undefined)?.type) return undefined;
+  const checker = checkerFor(project, [parent]);
+  const table = checker.getContextualType(parent)?.getNonNullableType();
+  const property = table?.getProperty(name);
+  if (!property) return table?.getStringIndexType();
+  return property.declarations?.length ? undefined : checker.getTypeOfSymbol(property);
 }

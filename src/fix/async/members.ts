@@ -8,6 +8,7 @@ import { isTyped } from '../kit/style.js';
 import { hasRun } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
 import { isOwnGlobal } from './globals.js';
+import { storedMethodsAt } from './lent.js';
 import {
   isAccess,
   isFromLibrary,
@@ -157,6 +158,7 @@ class Search {
     // The model takes a global for a library's where it is declared with `declare`, or set late.
     if (events.some((it) => it.kind === 'library' && isOwnGlobal(model.project, rootOf(it.callee.path))))
       return 'doubtful';
+    if (events.some((it) => it.kind === 'library' && storedMethodsAt(it).includes(this.fn))) return 'doubtful';
     const isFollowed = events.length > 0 && events.every((event) => event.kind !== 'unfollowed');
     if (isFollowed && family.size === 1 && events.every((event) => event.kind === 'call')) return 'other';
 

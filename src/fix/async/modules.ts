@@ -82,6 +82,10 @@ const computedLoadsIn = perPair((project: Project, file: string) => {
   return loads;
 });
 
+/** Whether a file loads a module by a path that spells none of the project's. */
+export const loadsUnknownModule = (project: Project, file: string): boolean =>
+  computedLoadsIn(project, file).some(({ modules }) => modules.length === 0);
+
 /** Every place that loads a module. */
 export const loadsOf = perPair((project: Project, file: string): readonly Load[] =>
   importersOf(project, file).flatMap((importer) =>

@@ -21,6 +21,7 @@ import { makeAsync } from './signatures.js';
 import { sitesIn } from './sites.js';
 import { TAKE_TURN } from './support.js';
 import type { Place } from './turns.js';
+import { caveatOfUnseen } from './unseen-rivals.js';
 import { isCompiledBody } from './waits.js';
 
 const localOf = perObject(({ node }: Operation) => localBehind(node));
@@ -88,7 +89,7 @@ class Group {
       const caveat = caveatAt(model, member.node);
       if (caveat !== undefined) this.#caveats.set(member, caveat);
     }
-    while (this.#dropRivalled() || this.#dropUnguarded());
+    while (this.#dropRivalled() || this.#dropUnguarded() || this.#dropUnseen());
   }
 
   caveatOf(operation: Operation): string | undefined {
@@ -138,6 +139,16 @@ class Group {
     const { size } = this.#caveats;
     for (const [it, fault] of safe.length > 0 ? this.#guardsFor(safe).faults : []) {
       if (!it.isFixed) this.#caveats.set(it, fault);
+    }
+    return this.#caveats.size > size;
+  }
+
+  /** Asked last, since it searches the project. */
+  #dropUnseen(): boolean {
+    const { size } = this.#caveats;
+    for (const it of this.#safe) {
+      const caveat = caveatOfUnseen(this.model, it, this.#candidates.get(it)!.chain);
+      if (caveat !== undefined) this.#caveats.set(it, caveat);
     }
     return this.#caveats.size > size;
   }

@@ -1,5 +1,6 @@
 import { effectOfWords, SYSTEM_PATH, type CommandEffect } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
+import type { Api } from '../../catalog/types.js';
 import { inputsIn } from '../../flow/data.js';
 import { peek } from '../../flow/heap.js';
 import { HOLE, spellings } from '../../flow/text.js';
@@ -91,31 +92,30 @@ const nameOf = (calls: readonly LibraryCall[]): string => lastMemberOf(calls[0]!
 const flagsOf = (calls: readonly LibraryCall[]): Value => merge(calls.flatMap(({ args }) => args.slice(1, 2)));
 
 /** What a file call does, which is far cheaper to tell than to which file. */
-export function useOf(calls: readonly LibraryCall[]): Use {
-  const name = nameOf(calls);
-  if (calls[0]!.api.probes) return 'entry';
-  if (!calls[0]!.api.file) return 'content';
+export const useOf = (calls: readonly LibraryCall[]): Use =>
+  useByName(nameOf(calls), calls[0]!.api, () => onlyConstant(peek(flagsOf(calls), 'recursive'))?.value === true);
+
+export function useByName(name: string, api: Api, isRecursive: () => boolean): Use {
+  if (api.probes) return 'entry';
+  if (!api.file) return 'content';
   if (/^(?:mkdirp|mkdirs|ensureDir|mkdtemp)$/.test(name)) return 'ensure';
-  if (name === 'mkdir') return onlyConstant(peek(flagsOf(calls), 'recursive'))?.value === true ? 'ensure' : 'folder';
+  if (name === 'mkdir') return isRecursive() ? 'ensure' : 'folder';
   if (name === 'appendFile') return 'append';
   const isContent = /File$|Json$|JSON$|^f|^(?:read|write)v?$|^(?:open|close|truncate|unlink|chmod|utimes)$/.test(name);
   return isContent ? 'content' : 'tree';
 }
 
+/** Undefined for a command that is harmless. */
+export function commandOf(lines: string[], call: TS.Node): Resource | undefined {
+  const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
+  if (effects.length === 0) return undefined;
+  return { kind: 'command', writes: effects.includes('writes'), lines, words: call.getText().match(DOTTED_NAME) ?? [] };
+}
+
 /** `known` keeps spellings from one call of this to the next. */
 export function resourceOf(calls: readonly LibraryCall[], known: Map<Atom, string[]>): Resource | undefined {
   const [{ api, node }] = calls as [LibraryCall];
-  if (api.process) {
-    const lines = [...new Set(calls.flatMap(linesOf))];
-    const effects = lines.flatMap(effectOfLine).filter((effect) => effect !== 'none');
-    if (effects.length === 0) return undefined;
-    return {
-      kind: 'command',
-      writes: effects.includes('writes'),
-      lines,
-      words: node.getText().match(DOTTED_NAME) ?? [],
-    };
-  }
+  if (api.process) return commandOf([...new Set(calls.flatMap(linesOf))], node);
   const guess = api.file ? undefined : guessedUseOf(calls[0]!);
   if (!api.file && !guess) return undefined;
   const paths = [

@@ -1,13 +1,23 @@
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, isFunctionNode } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
-import { rangeOf } from '../kit/splices.js';
+import { rangeOf, statementsAround } from '../kit/splices.js';
 import type { Fn } from './callbacks.js';
 
 const PROMISE = /Promise|Awaitable|Thenable|^(?:any|unknown|void)$/;
 
 /** Whether a function of this type may already be async. */
 export const admitsPromise = ({ type }: TS.SignatureDeclaration): boolean => !type || PROMISE.test(type.getText());
+
+const bodilessIn = perObject(({ statements }: TS.Block) =>
+  statements.filter(ts.isFunctionDeclaration).filter(({ body }) => !body),
+);
+
+export const overloadsOf = (fn: Fn): TS.FunctionDeclaration[] =>
+  ts.isFunctionDeclaration(fn) && statementsAround(fn)
+    ? bodilessIn(fn.parent as TS.Block).filter(({ name }) => name?.text === fn.name?.text)
+    : [];
 
 const isPromise = (type: TS.TypeNode): boolean => ts.isTypeReferenceNode(type) && type.typeName.getText() === 'Promise';
 

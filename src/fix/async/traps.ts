@@ -24,7 +24,7 @@ const TAKERS: Readonly<Record<string, { position: number; names: readonly string
 const valuesIn = (table: Value): Value =>
   atomsOf(table, 'object').flatMap(({ properties }) => [...properties.values()].flatMap(({ value }) => value));
 
-const membersOf = (holder: Value, name: string): Value =>
+export const membersOf = (holder: Value, name: string): Value =>
   atomsOf(holder, 'object').flatMap((object) => findMethod(object.inherits, name) ?? peek([object], name));
 
 /** The functions that the language itself calls, each with the call that installs it. */
@@ -48,9 +48,22 @@ export function checkTrap(model: Model, fn: TS.Node): void {
   if (place) throw refusal(place);
 }
 
-/** Throws `Blocked` for the `get` or `set` of a descriptor that is written out in its call, which need not have run. */
-export function checkDescriptor(member: TS.Node): void {
-  if (!ts.isObjectLiteralElement(member) || !ACCESSORS.includes(literalName(member.name) ?? '')) return;
+/** Whether it is the `get` or `set` of a descriptor that is written out in its call, which need not have run. */
+export function isDescribedAccessor(member: TS.Node): boolean {
+  if (!ts.isObjectLiteralElement(member) || !ACCESSORS.includes(literalName(member.name) ?? '')) return false;
   const taker = ts.findAncestor(member, (it) => !ts.isObjectLiteralElement(it) && !ts.isObjectLiteralExpression(it))!;
-  if (ts.isCallExpression(taker) && /^Object\.(?:definePropert|create)/.test(taker.getText())) throw refusal(member);
+  return ts.isCallExpression(taker) && /^Object\.(?:definePropert|create)/.test(taker.getText());
+}
+
+export function checkDescriptor(member: TS.Node): void {
+  if (isDescribedAccessor(member)) throw refusal(member);
+}
+
+/** The property that a function is the getter of, in a class, a literal or a descriptor. */
+export function getterNameOf(fn: TS.Node): string | undefined {
+  if (ts.isGetAccessor(fn)) return literalName(fn.name);
+  const member = ts.isMethodDeclaration(fn) ? fn : fn.parent;
+  if (!isDescribedAccessor(member)) return undefined;
+  const holder = member.parent.parent;
+  return literalName(ts.isCallExpression(holder) ? holder.arguments[1] : (holder as TS.PropertyAssignment).name);
 }

@@ -1,38 +1,25 @@
+import { CALLED_IMPLICITLY } from '../../catalog/names.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isFunctionNode, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { walk } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { attempt, Blocked } from '../kit/plan.js';
-import { statementsAround } from '../kit/splices.js';
 import { isTyped } from '../kit/style.js';
-import { followBorrowed, takesTypeOfValue, typesNaming } from './borrowed-types.js';
+import { checkGeneric, checkKeyedTypes, followBorrowed, takesTypeOfValue, typesNaming } from './borrowed-types.js';
 import { hasRun, isTestFile, judgeCallback, type Fn } from './callbacks.js';
-import { checkerFor, declarationsOf } from './checker.js';
+import { checkerFor, declarationsOf, typeInTable } from './checker.js';
 import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
 import { bareUsesOf } from './globals.js';
 import { functionIn, kinOf } from './members.js';
 import { exportAt, isAccess, memberName, Mentions, outermost, rootOf } from './mentions.js';
 import { dependentsOf, exportedName, sourceOf } from './modules.js';
 import { checkOutsiders } from './outsiders.js';
-import { admitsPromise } from './signatures.js';
+import { admitsPromise, overloadsOf } from './signatures.js';
 import { IN_ORDER } from './support.js';
 import { checkDescriptor, checkTrap } from './traps.js';
-
-/** The language and common libraries call these, and wait for none. */
-const IMPLICIT = /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
-
-const bodilessIn = perObject(({ statements }: TS.Block) =>
-  statements.filter(ts.isFunctionDeclaration).filter(({ body }) => !body),
-);
-
-const overloadsOf = (fn: Fn): TS.FunctionDeclaration[] =>
-  ts.isFunctionDeclaration(fn) && statementsAround(fn)
-    ? bodilessIn(fn.parent as TS.Block).filter(({ name }) => name?.text === fn.name?.text)
-    : [];
 
 /** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
 export class Uses {
@@ -72,7 +59,9 @@ export class Uses {
   }
 
   #addTypesNaming(declaration: TS.Node, name: string | undefined): void {
-    for (const type of name === undefined ? [] : typesNaming(this.model.project, declaration, name))
+    if (name === undefined) return;
+    checkKeyedTypes(this.model.project, declaration, name);
+    for (const type of typesNaming(this.model.project, declaration, name))
       if (!this.returnTypes.has(type.parent)) this.#borrowers.add(type);
   }
 
@@ -142,11 +131,12 @@ export class Uses {
 
   #member(name: string | undefined, member: TS.Node): void {
     if (name === undefined) return void this.#escapes.push(member);
-    if (IMPLICIT.test(name)) throw new Blocked(`\`${name}\` at ${describePlace(member)} is called implicitly`);
+    if (CALLED_IMPLICITLY.test(name)) throw new Blocked(`\`${name}\` at ${describePlace(member)} is called implicitly`);
     checkDescriptor(member);
     if (ts.isObjectLiteralExpression(member.parent) && !ts.isCallOrNewExpression(takerOf(member.parent))) {
       this.#checkHolder(member);
     }
+    if (ts.isMethodDeclaration(member)) this.#widen(typeInTable(this.model.project, member, name));
     const kin = kinOf(this.model, name, member, this.fn);
     if (kin.doubtful)
       this.caveat ??= `the call at ${describePlace(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
@@ -268,6 +258,7 @@ export class Uses {
       const parameters = isFunctionNode(taker) ? taker.parameters.filter((it) => it.name.getText() !== 'this') : [];
       const parameter = parameters[call.arguments!.indexOf(value as TS.Expression)];
       const isPlain = parameter && !parameter.dotDotDotToken && !ts.isParameterPropertyDeclaration(parameter, taker);
+      if (parameter) checkGeneric(parameter);
       if (isPlain && ts.isIdentifier(parameter.name)) this.#variable(parameter.name);
       else this.#escapes.push(value);
     }
