@@ -42,7 +42,7 @@ export function addTrap(machine: Machine, object: ObjectValue, key: string, code
   alter(machine, object, 'traps', traps.set(key, code));
 }
 
-function setterOf({ inherits, traps }: ObjectValue, name: string): Value | undefined {
+export function setterOf({ inherits, traps }: ObjectValue, name: string): Value | undefined {
   const method = findMethod(inherits, `set ${name}`);
   return method ? [method] : traps?.get(`set ${name}`);
 }

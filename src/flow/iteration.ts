@@ -7,7 +7,8 @@ import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '.
 import { record } from './events.js';
 import { copyObject, newArray, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
-import { anyMember } from './members.js';
+import { anyMember, ITERATORS } from './members.js';
+import { findMethod } from './methods.js';
 import { HOLE, onlyString } from './text.js';
 import type { Atom, Loop, ObjectValue, Value } from './types.js';
 import { constant, isNullish, isReference, LATER, NOTHING, union, unionOf, UNKNOWN } from './values.js';
@@ -29,12 +30,24 @@ export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, val
   return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;
 }
 
+/** What an object of the project's gives through an iterator of its own. */
+function iterated(machine: Machine, object: ObjectValue, node: TS.Node): readonly Value[] {
+  const name = ITERATORS.findLast((it) => object.properties.has(it) || findMethod(object.inherits, it));
+  if (name === undefined) return [UNKNOWN];
+  return machine.callMethod([object], name, [], node).flatMap((iterator) => {
+    // A type may stand for the object itself.
+    if (iterator.kind === 'typed') return [];
+    if (iterator.kind !== 'object' || iterator.shape !== 'plain') return elementsIn(machine, iterator, node);
+    return [machine.member(machine.callMethod([iterator], 'next', [], node), 'value', node)];
+  });
+}
+
 function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value[] {
   if (isNullish(atom) || atom === LATER[0]) return [];
   if (atom.kind === 'typed') return elementsOf(machine, machine.expand(atom), node);
   if (atom.kind !== 'object') return [anyMember(machine, [atom], node)];
   if (atom.shape === 'map') return pairsOfMap(machine, atom).map(([key, item]) => pairOf(machine, node, key, item));
-  if (atom.shape !== 'array' && atom.shape !== 'set') return [UNKNOWN];
+  if (atom.shape !== 'array' && atom.shape !== 'set') return iterated(machine, atom, node);
   if (atom.shared) noteRead(machine, atom.others);
   const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
   const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;

@@ -9,7 +9,7 @@ import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import { toil, TOIL_OF } from './limits.js';
 import type { Machine } from './machine.js';
-import { findMethod, methodsFitting } from './methods.js';
+import { findMethod, methodsFitting, patchedPrototype } from './methods.js';
 import { inputMember } from './schemas.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
 import {
@@ -37,12 +37,28 @@ export function throughGetters(machine: Machine, value: Value, self: Value, node
   return unionOf(value, (atom) => (isGetter(atom) ? machine.call([atom], self, [], { node, via: 'direct' }) : [atom]));
 }
 
+function patchedMember(
+  machine: Machine,
+  prototype: ObjectValue,
+  self: ObjectValue,
+  name: string,
+  node: TS.Node,
+): Value {
+  if (!machine.request) machine.memory.tasks.noteRead([prototype]);
+  const getter = prototype.traps?.get(`get ${name}`);
+  return getter
+    ? machine.call(getter, [self], [], { node, via: 'direct' })
+    : objectMember(machine, prototype, name, node);
+}
+
 function inherited(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
   if (object.shape === 'class') {
     if (name === 'name') return constant((object.node as TS.ClassDeclaration).name?.text ?? '');
-    if (name === 'prototype') return [{ ...newObject(machine, 'plain', node), inherits: [object] }];
+    if (name === 'prototype') return object.definition ? [object.definition.prototype] : UNKNOWN;
     if (object.inherits.length > 0) return machine.member(object.inherits, name, node);
   } else if (object.inherits.length > 0) {
+    const prototype = patchedPrototype(object.inherits, name);
+    if (prototype) return patchedMember(machine, prototype, object, name, node);
     const method = findMethod(object.inherits, name);
     if (method) return [method];
     if (name === 'constructor') return object.inherits;
@@ -191,7 +207,7 @@ export function member(machine: Machine, value: Value, name: string, node: TS.No
 /** The names of an object's own properties, with those that a module re-exports. */
 export function keysOf(object: ObjectValue, seen = new Set<ObjectValue>()): string[] {
   seen.add(object);
-  const keys = [...object.properties.keys()].filter((name) => name !== '__esModule');
+  const keys = [...object.properties.keys()].filter((name) => name !== '__esModule' && !ITERATORS.includes(name));
   if (object.shape !== 'module') return keys;
   const starred = atomsOf(object.fallback, 'object').flatMap((inner) => (seen.has(inner) ? [] : keysOf(inner, seen)));
   return [...new Set([...keys, ...starred.filter((name) => name !== 'default')])];
@@ -227,9 +243,14 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
   return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
 }
 
+/** The methods that make an object iterable are kept under the names of their symbols. */
+export const ITERATORS = ['Symbol.iterator', 'Symbol.asyncIterator'];
+
 /** The property names that a key surely is one of. */
 export function namesOf(key: Value): string[] | undefined {
   if (key.length === 1 && key[0]!.kind === 'constant' && !isNullish(key[0]!)) return [String(key[0]!.value)];
+  const iterator = key.length === 1 && key[0]!.kind === 'library' && ITERATORS.includes(key[0]!.path) && key[0]!.path;
+  if (iterator) return [iterator];
   const known = definedPart(key);
   if (known.length === 0 || known.some((atom) => atom.kind !== 'constant')) return undefined;
   const isCounter = key.includes(LATER[0]!) && numbersOf(known).length > 0;

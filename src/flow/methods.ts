@@ -6,7 +6,7 @@ import { clearanceOf, inputsIn } from './data.js';
 import type { Frame } from './frame.js';
 import type { Machine } from './machine.js';
 import { HOLE, spellings } from './text.js';
-import type { Closure, Value } from './types.js';
+import type { Closure, ObjectValue, Value } from './types.js';
 import { atomsOf, definedPart, NOTHING, unionOf } from './values.js';
 
 export function findMethod(classes: Value, name: string): Closure | undefined {
@@ -14,6 +14,19 @@ export function findMethod(classes: Value, name: string): Closure | undefined {
     const method =
       atom.kind === 'object' ? (atom.definition?.methods.get(name) ?? findMethod(atom.inherits, name)) : undefined;
     if (method) return method;
+  }
+  return undefined;
+}
+
+/** The prototype on which code outside the class has put a member, as a mixin does, unless a subclass overrides it. */
+export function patchedPrototype(classes: Value, name: string): ObjectValue | undefined {
+  for (let index = 0; index < classes.length; index++) {
+    const cls = classes[index]!;
+    if (cls.kind !== 'object' || !cls.definition) continue;
+    const { prototype, methods } = cls.definition;
+    if (prototype.properties.has(name)) return prototype;
+    const inherited = methods.has(name) ? undefined : patchedPrototype(cls.inherits, name);
+    if (inherited) return inherited;
   }
   return undefined;
 }

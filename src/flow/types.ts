@@ -83,8 +83,8 @@ export interface ObjectValue {
   traps?: Map<string, Value>;
   /** A proxy's target. */
   proxied?: Value;
-  /** A class's scope and instance methods. */
-  definition?: { scope: Variables; methods: Map<string, Closure> };
+  /** A class's scope and instance methods. Its `prototype` has as properties only what was put there later. */
+  definition?: { scope: Variables; methods: Map<string, Closure>; prototype: ObjectValue };
 }
 
 export interface Closure {

@@ -10,6 +10,8 @@ const SETTER = 'const state = { set notes(value) { load(); }, get notes() { retu
 const DEFINED = `const state = {};\nObject.defineProperty(state, 'notes', { get: () => load() });`;
 const WATCHED = `const raw = {};\nconst state = new Proxy(raw, { set(target, key, value) { target[key] = value; load(); } });`;
 const PICKY = `const state = new Proxy({}, { get: (_, key) => (key === 'notes' ? load() : 0) });`;
+const MIXED = 'class Store { read() { load(); } }\nObject.assign(Store.prototype, { fetch() { this.read(); } });';
+const ITERABLE = 'class Notes { *[Symbol.iterator]() { yield* load(); } }';
 
 describe('code that runs when a property is used is followed', () => {
   testSamples('no-blocking-call', {
@@ -38,6 +40,34 @@ describe('code that runs when a property is used is followed', () => {
     'a getter that constructs': sample(
       `class Notes { text = load(); }\n${DEFINED.replace('load()', 'new Notes()')}`,
       'String(state.notes);',
+    ),
+    'a setter that Object.assign runs': sample(SETTER, 'Object.assign(state, { notes: [] });'),
+    'a setter that Object.assign passes over': sample(SETTER, 'Object.assign(state, { other: [] });', false),
+    "a proxy's trap that Object.assign runs": sample(WATCHED, 'Object.assign(state, { notes: [] });'),
+    'a getter on a prototype': sample(
+      `class Store { read = load; }\nObject.defineProperty(Store.prototype, 'notes', { get() { return this.read(); } });`,
+      'String(new Store().notes);',
+    ),
+    'a method that is assigned to a prototype': sample(
+      'class Store {}\nStore.prototype.find = function () { load(); };',
+      'new Store().find();',
+    ),
+    'a mixin on the prototype of a base class': sample(
+      `${MIXED}\nclass Notes extends Store {}`,
+      'new Notes().fetch();',
+    ),
+    'a mixin that a subclass overrides': sample(
+      `${MIXED}\nclass Notes extends Store { fetch() {} }`,
+      'new Notes().fetch();',
+      false,
+    ),
+    'a mixin of another class': sample(`${MIXED}\nclass Notes {}`, 'new Notes().fetch?.();', false),
+    'an iterator that is a generator': sample(ITERABLE, 'for (const note of new Notes()) String(note);'),
+    'an iterator that a spread runs': sample(ITERABLE, 'String([...new Notes()]);'),
+    'an iterator that nothing runs': sample(ITERABLE, 'String(new Notes());', false),
+    'an asynchronous iterator written by hand': sample(
+      'const pages = { [Symbol.asyncIterator]() { return this; }, async next() { return { value: load }; } };',
+      'for await (const read of pages) read();',
     ),
     'a getter with no body yet': sample(`Object.defineProperty({}, 'notes', { get(); });`, 'load();'),
     'a value that is defined over a setter': sample(

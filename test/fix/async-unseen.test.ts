@@ -23,17 +23,17 @@ judge('a blocking call that the model does not reach', {
   ],
   'a mixin': [
     `class Note {} Object.assign(Note.prototype, { save() { ${UPDATE}; } });`,
-    `${UPDATE}; new Note().save();`,
+    `${UPDATE}; ${REVIVE}.save();`,
     RIVAL,
   ],
   'a setter that Object.assign runs': [
     `class Prefs { set theme(value) { ${UPDATE}; } }`,
-    `${UPDATE}; Object.assign(new Prefs(), { theme: s });`,
+    `${UPDATE}; Object.assign(new Prefs(), JSON.parse(s));`,
     RIVAL,
   ],
   'an iterator': [
     `class Notes { *[Symbol.iterator]() { yield fs.readFileSync('db.json'); } }`,
-    `fs.writeFileSync('db.json', [...new Notes()].join());`,
+    `fs.writeFileSync('db.json', odd.list(new Notes()).join());`,
     RIVAL,
   ],
   'a command': [
@@ -47,10 +47,33 @@ judge('a blocking call that the model does not reach', {
   'a library has a method of its name': [NOTE, `${UPDATE}; new odd.Sheet().row(1).save();`, 'safe'],
 });
 
+judge('a blocking call that the language makes for the code', {
+  'in an iterator that is no generator': [
+    `class Notes { [Symbol.iterator]() { return fs.readFileSync('db.json', 'utf8').split(',').values(); } }`,
+    'for (const note of new Notes()) console.error(note);',
+    /^blocked/,
+  ],
+  'in the next of an iterator': [
+    `const notes = { [Symbol.iterator]() { return this; }, next() { return { value: fs.readFileSync('db.json') }; } };`,
+    'for (const note of notes) console.error(note);',
+    /^blocked/,
+  ],
+  'in a setter that Object.assign runs': [
+    `class Prefs { set theme(value) { fs.writeFileSync('db.json', value); } }`,
+    'Object.assign(new Prefs(), { theme: s });',
+    /^blocked/,
+  ],
+  'in a getter on a prototype': [
+    `class Prefs {} Object.defineProperty(Prefs.prototype, 'theme', { get() { return fs.readFileSync('db.json'); } });`,
+    'console.error(new Prefs().theme);',
+    /^blocked/,
+  ],
+});
+
 judge('other code that the model does not reach', {
   'a setter changes the state': [
     'let total = 0; const account = { set deposit(value) { total += value; } };',
-    `const seen = total; ${READ}; total = seen - 1; Object.assign(account, { deposit: n });`,
+    `const seen = total; ${READ}; total = seen - 1; Object.assign(account, JSON.parse(s));`,
     /^unsafe.*`total` may be changed/,
   ],
   'a getter of a prototype reads it': [

@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import { setMember, setProperty } from '../assignment.js';
+import { setMember, setProperty, setterOf } from '../assignment.js';
 import { noteUse } from '../blind.js';
 import { isSelector } from '../comparisons.js';
 import { dataIn } from '../data.js';
@@ -114,7 +114,10 @@ function assign({ machine, args: [target = UNKNOWN, ...sources], node }: Builtin
     for (const source of sources) {
       const copy = newObject(machine, 'plain', node);
       spreadInto(machine, copy, source, node);
-      for (const [name, { value }] of copy.properties) setProperty(machine, object, name, value, source.length === 1);
+      for (const [name, { value }] of copy.properties) {
+        if (setterOf(object, name) ?? object.traps?.get('set')?.length) setMember(machine, [object], name, value, node);
+        else setProperty(machine, object, name, value, source.length === 1);
+      }
       if (copy.others.value.length > 0) store(machine, object, object.others, copy.others.value);
       if (copy.fallback.length === 0) continue;
       // Any property may have been overwritten.

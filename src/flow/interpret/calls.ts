@@ -10,7 +10,7 @@ import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../library-calls.js';
 import { LIMITS } from '../limits.js';
 import type { Machine, Site } from '../machine.js';
-import { findMethod } from '../methods.js';
+import { findMethod, patchedPrototype } from '../methods.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../types.js';
 import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { instantiate, instantiateFunction } from './classes.js';
@@ -95,7 +95,7 @@ function hasOwnMethod(machine: Machine, atom: Atom, name: string, node: TS.Node)
         !isBuiltinMethod(name) ||
         atom.properties.has(name) ||
         atom.traps?.has('get') === true ||
-        findMethod(atom.inherits, name) !== undefined ||
+        (findMethod(atom.inherits, name) ?? patchedPrototype(atom.inherits, name)) !== undefined ||
         (atom.fallback.length > 0 && machine.member([atom], name, node).some(isFunction)) ||
         atom.fallback.some((inner) => inner.kind === 'library' && hasOwnMethod(machine, inner, name, node))
       );

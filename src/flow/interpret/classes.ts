@@ -39,7 +39,7 @@ export function defineClass(machine: Machine, node: TS.ClassLikeDeclaration): Ob
   const cls = newObject(machine, 'class', node);
   const scope = new Scope(machine.frame.scope);
   const methods = new Map<string, Closure>();
-  cls.definition = { scope, methods };
+  cls.definition = { scope, methods, prototype: { ...newObject(machine, 'plain', node), inherits: [cls] } };
   if (node.name) scope.variables.set(node.name.text, { value: [cls] });
   const base = node.heritageClauses?.find((clause) => clause.token === ts.SyntaxKind.ExtendsKeyword)?.types[0];
   if (base) cls.inherits = machine.evaluate(base);
