@@ -1,0 +1,53 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { buildModel } from '../../dist/src/handlers/model.js';
+import { Workspace } from '../../dist/src/project/workspace.js';
+import { SERVER, testSamples, tool } from '../support/marked.js';
+import { Scratch } from '../support/scratch.js';
+
+const LOG = 'class Log { static one; lines = []; info(text) { this.lines.push(text); } }\nlet one;';
+const GETTERS = {
+  'a negation': 'function getLog() { if (!one) one = new Log(); return one; }',
+  'a comparison': 'function getLog() { if (one === undefined) { one = new Log(); } return one; }',
+  'an early return':
+    'function getLog(name) { if (one) return one; const made = new Log(name); one = made; return one; }',
+  'a static field': 'function getLog() { if (!Log.one) Log.one = new Log(); return Log.one; }',
+  'an operator': 'const getLog = () => (one ??= new Log());',
+  'a fallback': 'const getLog = () => (one = one || new Log());',
+};
+
+function activationsFor(getter: string, tools: number) {
+  const users = Array.from({ length: tools }, (_, index) => {
+    return `const log${index} = getLog('${index}');\n${tool('', `log${index}.info('${index}');`, `tool${index}`)}`;
+  });
+  const scratch = new Scratch({ 'index.ts': `${SERVER}${LOG}\n${getter}\n${users.join('')}` });
+  onTestFinished(() => scratch.remove());
+  return buildModel(new Workspace(scratch.root).snapshot()).activations.length;
+}
+
+test.each(Object.entries(GETTERS))('twice the users of a singleton behind %s take twice the work', (_, getter) => {
+  expect(activationsFor(getter, 40) / activationsFor(getter, 20)).toBeLessThan(2.2);
+});
+
+const FS = `import { readFileSync } from 'node:fs';\n${SERVER}`;
+const idle = Array.from({ length: 5 }, () => 'use(() => {});').join('\n');
+const HOLDER = 'class Holder { constructor(work) { this.work = work; } }\nlet current;';
+const LAST = `use(() => readFileSync('a')); // ! file\n${tool('', 'current.work();')}`;
+
+describe('what start-up makes is still followed', () => {
+  testSamples('no-blocking-call', {
+    'a registry that each module fills through its getter': `${FS}class Registry { works = []; }
+let registry;
+const getRegistry = () => (registry ??= new Registry());
+const use = (work) => getRegistry().works.push(work);
+${idle}
+use(() => readFileSync('a')); // ! file
+${tool('', 'for (const work of getRegistry().works) work();')}`,
+    'a variable that is given a new instance each time': `${FS}${HOLDER}
+function use(work) { current = new Holder(work); }\n${idle}\n${LAST}`,
+    'one whose earlier instance is closed first': `${FS}${HOLDER}
+function use(work) { if (current) current.close?.(); current = new Holder(work); }\n${idle}\n${LAST}`,
+    'a singleton whose first maker may not run': `${FS}${HOLDER}
+function use(work) { if (!current) current = new Holder(work); }
+if (process.env.IDLE) use(() => {});\n${LAST}`,
+  });
+});
