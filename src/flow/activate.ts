@@ -161,13 +161,14 @@ function enter(
   }
 
   if (request) {
-    memory.reruns.set(activation, () =>
+    const run = (): void => {
       machine.during(request, () =>
         machine.attempt(outerFrame(node), 'This function', node, () =>
           analyse(machine, invocation, summary, undefined, checks),
         ),
-      ),
-    );
+      );
+    };
+    memory.reruns.set(activation, { run, latent: summary.latent });
   }
 
   if (machine.depth > LIMITS.depth) {

@@ -13,6 +13,9 @@ export class Latent {
   /** The callees that might still read more when they were called: recursive ones, and those that were put off. */
   #pending: Set<Latent> | undefined;
 
+  /** The members in whose checks its callers differ. */
+  #waived: Set<string> | undefined;
+
   constructor(public checks: Checks = NO_CHECKS) {}
 
   read(member: Input): Input {
@@ -37,9 +40,30 @@ export class Latent {
     const differing = [...checks.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
     if (differing.length === 0) return true;
     if (this.#mayRead(differing)) return false;
+    for (const subject of differing) (this.#waived ??= new Set()).add(subject);
     // Should it be run again and read more, it may count only on what holds for every caller.
     this.checks = restricted(checks, isAlike);
     return true;
+  }
+
+  /** All that it has read, through its pending callees too. */
+  reads(): Set<string> {
+    const readers = new Set<Latent>([this]);
+    const subjects = new Set<string>();
+    for (const reader of readers) {
+      reader.#read?.forEach((subject) => subjects.add(subject));
+      reader.#pending?.forEach((callee) => readers.add(callee));
+    }
+    return subjects;
+  }
+
+  /** Notes a member that was read only when a callee was run again. */
+  readLate(subject: string): void {
+    (this.#read ??= new Set()).add(subject);
+  }
+
+  hasWaived(subject: string): boolean {
+    return this.#waived?.has(subject) === true;
   }
 
   #mayRead(subjects: readonly string[]): boolean {

@@ -153,7 +153,7 @@ export class Memory {
   /** The activations that read shared state before it gained something to call. */
   readonly outdated = new Set<Activation>();
   /** How to analyse each activation of a request again, in place. */
-  readonly reruns = new Map<Activation, () => void>();
+  readonly reruns = new Map<Activation, { run: () => void; latent: Latent }>();
   readonly #changedTexts = new Map<string, WeakMap<Atom, Atom>>();
   readonly signatures = new Map<string, number>();
   /** Every event, in the order seen. */

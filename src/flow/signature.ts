@@ -1,12 +1,14 @@
+import { REQUEST } from '../catalog/libraries/fetch.js';
+import { perObject } from '../project/memo.js';
 import { namesIn } from '../syntax/declarations.js';
 import { both, NO_CHECKS, restricted, type Checks } from './checks.js';
 import { idOf } from './code.js';
-import { bulksIn } from './data.js';
+import { bulksIn, inputsIn } from './data.js';
 import type { Frame } from './frame.js';
 import { copyObject } from './heap.js';
 import type { Machine } from './machine.js';
-import type { Atom, Closure, Data, ObjectValue, Text, Value } from './types.js';
-import { isFunction, LATER, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from './values.js';
+import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from './types.js';
+import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from './values.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
@@ -41,6 +43,13 @@ function bearingOn(met: ReadonlySet<string>, subject: string): 'now' | 'latent' 
   for (const given of met) if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'latent';
   return undefined;
 }
+
+/** The data that a library's client or request was made with. A later check on it counts where that is used. */
+const configuredWith: (call: LibraryCall) => readonly Data[] = perObject(({ api, callee, args }) => {
+  const inherited = callee.origin ? configuredWith(callee.origin) : [];
+  const configures = api.configures !== undefined || `${callee.path}()` === REQUEST;
+  return configures ? [...inputsIn(merge(args)), ...inherited] : inherited;
+});
 
 /** A result may be built around data of any size, so where that came from counts however deep it lies. */
 function withSources(hash: number, value: Value): number {
@@ -167,6 +176,8 @@ export class Signature {
         );
       case 'library':
         if (atom.api.schema) return mix(9, coarse ? 0 : atom.id);
+        if (this.met && atom.origin && !this.isOld(atom.id))
+          for (const { subject } of configuredWith(atom.origin)) this.met.add(subject);
         if (!atom.known) return coarse ? IGNORED : mix(10, this.intern(atom.path));
         return coarse && atom.origin && !this.isOld(atom.id)
           ? mix(this.intern(atom.path), idOf(atom.origin.node))

@@ -101,12 +101,20 @@ export function ownData(machine: Machine, value: Value): Value {
     atom.kind === 'text'
       ? atom.data.some((data) => data.kind === 'input') && !stored?.has(atom)
       : atom.kind === 'input' && !stored?.has(atom);
-  return value.some(isForeign)
+  const own = value.some(isForeign)
     ? union(
         value.filter((atom) => !isForeign(atom)),
         UNKNOWN,
       )
     : value;
+  if (!stored?.size || !own.some((atom) => atom.kind === 'input')) return own;
+  // A member of the input that comes back from shared state is read as much as one taken from the input itself.
+  return own.map((atom) => {
+    if (atom.kind !== 'input') return atom;
+    const member = machine.frame.latent.read(atom);
+    stored.add(member);
+    return member;
+  });
 }
 
 export function readVariable(machine: Machine, cell: Cell): Value {

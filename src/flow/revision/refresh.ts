@@ -1,3 +1,4 @@
+import { append } from '../../project/memo.js';
 import { dataIn } from '../data.js';
 import { LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
@@ -19,6 +20,23 @@ function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<u
   return found;
 }
 
+function andCallers(activations: Iterable<Activation>): Set<Activation> {
+  const all = new Set(activations);
+  for (const { callers } of all) for (const { activation } of callers) all.add(activation);
+  return all;
+}
+
+/** The activations whose callers shared them only because a member of the input, which is read now, was not. */
+function wronglyShared({ memory }: Machine, lateReaders: ReadonlyMap<string, Activation[]>): Activation[] {
+  return [...lateReaders].flatMap(([subject, readers]) =>
+    [...andCallers(readers)].filter((activation) => {
+      const latent = memory.reruns.get(activation)?.latent;
+      latent?.readLate(subject);
+      return latent?.hasWaived(subject);
+    }),
+  );
+}
+
 /**
  * One tool may open a connection that another has already been seen to use. This analyses such readers again, and their
  * callers where that gives them something new. It returns the outermost activations that it could not redo.
@@ -27,6 +45,7 @@ export function refresh(machine: Machine): Set<Activation> {
   const { outdated, reruns } = machine.memory;
   const rounds = new Map<Activation, number>();
   const outermost = new Set<Activation>();
+  const lateReaders = new Map<string, Activation[]>();
   for (const activation of outdated) {
     outdated.delete(activation);
     const rerun = reruns.get(activation);
@@ -38,9 +57,15 @@ export function refresh(machine: Machine): Set<Activation> {
     const { size } = before;
     activation.events.length = activation.returns.length = 0;
     Object.assign(activation, { result: NOTHING, stale: false });
-    rerun();
+    const read = rerun.latent.reads();
+    rerun.run();
+    for (const subject of rerun.latent.reads()) if (!read.has(subject)) append(lateReaders, subject, activation);
     if (substanceOf(activation.result, before).size > size)
       for (const call of activation.callers) outdated.add(call.activation);
+  }
+  for (const activation of andCallers(wronglyShared(machine, lateReaders))) {
+    activation.stale = true;
+    if (!reruns.has(activation)) outermost.add(activation);
   }
   return outermost;
 }
