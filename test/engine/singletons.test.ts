@@ -46,8 +46,40 @@ ${tool('', 'for (const work of getRegistry().works) work();')}`,
 function use(work) { current = new Holder(work); }\n${idle}\n${LAST}`,
     'one whose earlier instance is closed first': `${FS}${HOLDER}
 function use(work) { if (current) current.close?.(); current = new Holder(work); }\n${idle}\n${LAST}`,
+    'one that is made anew once it has been cleared': `${FS}${HOLDER}
+const get = (work) => (current ??= new Holder(work));
+function use(work) { current = undefined; get(work); }\n${idle}\n${LAST}`,
+    'the same, where the code lies in an instance within it': `${FS}${HOLDER}
+const get = (work) => (current ??= new Holder(new Holder(work)));
+function use(work) { current = undefined; get(work); }\n${idle}\n${LAST.replace('work()', 'work.work()')}`,
     'a singleton whose first maker may not run': `${FS}${HOLDER}
 function use(work) { if (!current) current = new Holder(work); }
 if (process.env.IDLE) use(() => {});\n${LAST}`,
   });
 });
+
+const API = `import axios from 'axios';
+${SERVER}class Api { constructor(options) { this.options = options; }
+  get() { return axios.get('https://example.com', this.options); }`;
+const withLast = (code: (options: string) => string) => ({
+  none: `${API} // ! none\n}\n${code('{}')}\n${tool('', 'await api.get();')}`,
+  some: `${API}\n}\n${code('{ timeout: 9 }')}\n${tool('', 'await api.get();')}`,
+});
+const rekeyed = (getter: string) =>
+  withLast(
+    (last) => `let one;\nfunction apiFor(options) { ${getter} return one; }
+${[1, 2, 3, 4].map((timeout) => `apiFor({ timeout: ${timeout} });`).join('\n')}\nconst api = apiFor(${last});`,
+  );
+
+describe.each(
+  Object.entries({
+    'is made anew for other options': rekeyed('if (!one || one.options !== options) one = new Api(options);'),
+    'is returned early for the same options': rekeyed(
+      'if (one && one.options === options) return one; one = new Api(options);',
+    ),
+    'stands in for one that was made elsewhere': withLast(
+      (last) => `const usual = () => new Api(${last});
+let api = process.env.FAST ? new Api({ timeout: 1 }) : undefined;\nif (!api) api = usual();`,
+    ),
+  }),
+)('an instance keeps its own settings where it %s', (_, samples) => testSamples('require-timeout', samples));
