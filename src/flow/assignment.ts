@@ -8,7 +8,7 @@ import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { staticsOf } from './members.js';
-import { findMethod } from './methods.js';
+import { findMethod, findSetter } from './methods.js';
 import { concat } from './text.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from './types.js';
 import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union } from './values.js';
@@ -43,8 +43,8 @@ export function addTrap(machine: Machine, object: ObjectValue, key: string, code
 }
 
 export function setterOf({ inherits, traps }: ObjectValue, name: string): Value | undefined {
-  const method = findMethod(inherits, `set ${name}`);
-  return method ? [method] : traps?.get(`set ${name}`);
+  const key = `set ${name}`;
+  return findSetter(inherits, key) ?? traps?.get(key);
 }
 
 function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): void {

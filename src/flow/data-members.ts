@@ -1,10 +1,11 @@
 import type { TS } from '../project/typescript.js';
 import { dataIn, hasTag, tagged } from './data.js';
+import { itemsOf } from './heap.js';
 import type { Machine } from './machine.js';
 import { inputMember } from './schemas.js';
-import type { Bulk, Input, Url, Value } from './types.js';
+import type { Bulk, Input, ObjectValue, Url, Value } from './types.js';
 import { hostChoosers } from './url.js';
-import { PRIMITIVE, UNKNOWN } from './values.js';
+import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from './values.js';
 
 /** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
 const BULKY_MEMBER =
@@ -37,4 +38,24 @@ export function urlMember(machine: Machine, url: Url, name: string): Value {
           : 'url-part';
   const inputs = tag === 'url-part' ? dataIn([url]) : hostChoosers([url], machine.frame.checks);
   return inputs.length > 0 ? inputs.map((input) => tagged(input, tag)) : PRIMITIVE;
+}
+
+export function listMember(list: ObjectValue, name: string): Value | undefined {
+  if (name === 'length' || name === 'size') {
+    // It may hold only some of the caller's items, as a list of errors does.
+    let length = union(
+      PRIMITIVE,
+      list.sizedBy.map((atom) => (atom.kind === 'input' ? tagged(atom, 'picked') : atom)),
+    );
+    for (const item of [list.others.value, ...list.items]) {
+      for (const atom of item)
+        if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
+    }
+    return length;
+  }
+  if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
+  if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
+  // One line or row out of many is not the bulk of them.
+  const items = itemsOf(list).filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+  return union(items, items.length > 0 ? LATER : UNKNOWN);
 }

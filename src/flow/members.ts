@@ -3,13 +3,13 @@ import { ts, type TS } from '../project/typescript.js';
 import { findInBody, literalName } from '../syntax/nodes.js';
 import { holdsCode } from './code.js';
 import { isSelector, offerNames } from './comparisons.js';
-import { bulkMember, memberOfInput, urlMember } from './data-members.js';
-import { hasTag, tagged, withChecks } from './data.js';
+import { bulkMember, listMember, memberOfInput, urlMember } from './data-members.js';
+import { tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import { toil, TOIL_OF } from './limits.js';
 import type { Machine } from './machine.js';
-import { findMethod, methodsFitting, patchedPrototype } from './methods.js';
+import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { inputMember } from './schemas.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
 import {
@@ -37,18 +37,17 @@ export function throughGetters(machine: Machine, value: Value, self: Value, node
   return unionOf(value, (atom) => (isGetter(atom) ? machine.call([atom], self, [], { node, via: 'direct' }) : [atom]));
 }
 
-function patchedMember(
+export function patchedMember(
   machine: Machine,
   prototype: ObjectValue,
-  self: ObjectValue,
+  self: Value,
   name: string,
   node: TS.Node,
 ): Value {
   if (!machine.request) machine.memory.tasks.noteRead([prototype]);
   const getter = prototype.traps?.get(`get ${name}`);
-  return getter
-    ? machine.call(getter, [self], [], { node, via: 'direct' })
-    : objectMember(machine, prototype, name, node);
+  if (getter) return machine.call(getter, self, [], { node, via: 'direct' });
+  return objectMember(machine, prototype, name, node);
 }
 
 function inherited(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
@@ -58,11 +57,21 @@ function inherited(machine: Machine, object: ObjectValue, name: string, node: TS
     if (object.inherits.length > 0) return machine.member(object.inherits, name, node);
   } else if (object.inherits.length > 0) {
     const prototype = patchedPrototype(object.inherits, name);
-    if (prototype) return patchedMember(machine, prototype, object, name, node);
+    if (prototype) {
+      const value = patchedMember(machine, prototype, [object], name, node);
+      // A default gives way to whatever was copied into the instance.
+      return object.fallback.length > 0 && !holdsCode(value, 0)
+        ? union(value, openMember(machine, object, name, node))
+        : value;
+    }
     const method = findMethod(object.inherits, name);
     if (method) return [method];
     if (name === 'constructor') return object.inherits;
   }
+  return openMember(machine, object, name, node);
+}
+
+function openMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
   const { fallback } = object;
   if (fallback.length === 0) return UNDEFINED;
   // Modules may re-export each other in a ring.
@@ -76,26 +85,6 @@ function inherited(machine: Machine, object: ObjectValue, name: string, node: TS
     inner.properties.has(name) ? machine.member([inner], name, node) : NOTHING,
   );
   return own.length > 0 ? own : exported.length > 0 ? exported : UNDEFINED;
-}
-
-function listMember(list: ObjectValue, name: string): Value | undefined {
-  if (name === 'length' || name === 'size') {
-    // It may hold only some of the caller's items, as a list of errors does.
-    let length = union(
-      PRIMITIVE,
-      list.sizedBy.map((atom) => (atom.kind === 'input' ? tagged(atom, 'picked') : atom)),
-    );
-    for (const item of [list.others.value, ...list.items]) {
-      for (const atom of item)
-        if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
-    }
-    return length;
-  }
-  if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
-  if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
-  // One line or row out of many is not the bulk of them.
-  const items = itemsOf(list).filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
-  return union(items, items.length > 0 ? LATER : UNKNOWN);
 }
 
 const isFlagLike = (value: Value): boolean =>
@@ -248,8 +237,8 @@ export const ITERATORS = ['Symbol.iterator', 'Symbol.asyncIterator'];
 
 /** The property names that a key surely is one of. */
 export function namesOf(key: Value): string[] | undefined {
-  if (key.length === 1 && key[0]!.kind === 'constant' && !isNullish(key[0]!)) return [String(key[0]!.value)];
-  const iterator = key.length === 1 && key[0]!.kind === 'library' && ITERATORS.includes(key[0]!.path) && key[0]!.path;
+  if (key.length === 1 && key[0]!.kind === 'constant' && !isNullish(key[0])) return [String(key[0].value)];
+  const iterator = key.length === 1 && key[0]!.kind === 'library' && ITERATORS.includes(key[0].path) && key[0].path;
   if (iterator) return [iterator];
   const known = definedPart(key);
   if (known.length === 0 || known.some((atom) => atom.kind !== 'constant')) return undefined;
@@ -279,8 +268,7 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
       holdsCode(value) || value.some((atom) => atom.kind === 'object' && atom.inherits.length > 0),
     );
   }
-  for (const cls of atomsOf(table.inherits, 'object'))
-    offerNames(machine, cls.definition?.methods.keys() ?? [], node, false);
+  for (const cls of atomsOf(table.inherits, 'object')) offerNames(machine, ownMethodNames(cls), node, false);
   const open = table.fallback.filter((atom) => atom.kind !== 'object' && atom !== LATER[0]);
   const unknownKeys = union(table.others.value, open.length > 0 ? anyMember(machine, open, node) : NOTHING);
   return union(union(unknownKeys, UNDEFINED), LATER);

@@ -11,8 +11,11 @@ import { atomsOf, definedPart, NOTHING, unionOf } from './values.js';
 
 export function findMethod(classes: Value, name: string): Closure | undefined {
   for (const atom of classes) {
+    if (atom.kind !== 'object') continue;
     const method =
-      atom.kind === 'object' ? (atom.definition?.methods.get(name) ?? findMethod(atom.inherits, name)) : undefined;
+      atom.definition?.methods.get(name) ??
+      atom.definition?.prototype.properties.get(name)?.value.find((one) => one.kind === 'function') ??
+      findMethod(atom.inherits, name);
     if (method) return method;
   }
   return undefined;
@@ -31,12 +34,24 @@ export function patchedPrototype(classes: Value, name: string): ObjectValue | un
   return undefined;
 }
 
-function methodNamesOf(classes: Value): string[] {
-  return atomsOf(classes, 'object').flatMap((cls) => [
-    ...(cls.definition?.methods.keys() ?? []),
-    ...methodNamesOf(cls.inherits),
-  ]);
+/** A setter that is written in a class, or defined on its prototype later. */
+export function findSetter(classes: Value, key: string): Value | undefined {
+  for (let index = 0; index < classes.length; index++) {
+    const cls = classes[index]!;
+    if (cls.kind !== 'object' || !cls.definition) continue;
+    const written = cls.definition.methods.get(key);
+    const setter = cls.definition.prototype.traps?.get(key) ?? (written ? [written] : findSetter(cls.inherits, key));
+    if (setter) return setter;
+  }
+  return undefined;
 }
+
+/** The names of a class's own methods, with those that were put on its prototype later. */
+export const ownMethodNames = (cls: ObjectValue): string[] =>
+  cls.definition ? [...new Set([...cls.definition.methods.keys(), ...cls.definition.prototype.properties.keys()])] : [];
+
+const methodNamesOf = (classes: Value): string[] =>
+  atomsOf(classes, 'object').flatMap((cls) => [...ownMethodNames(cls), ...methodNamesOf(cls.inherits)]);
 
 const quotedIn = perObject(({ text }: TS.SourceFile) => new Set(text.match(/(?<=['"`])[^'"`\s]+(?=['"`])/g)));
 
@@ -60,7 +75,7 @@ export function methodsFitting({ frame }: Machine, value: Value, key: Value): Va
   return unionOf(instances, ({ inherits }) =>
     methodNamesOf(inherits)
       .filter((name) => !name.startsWith('#') && tests.some((fits) => fits(name)))
-      .map((name) => findMethod(inherits, name)!)
-      .filter(({ node }) => ts.isMethodDeclaration(node)),
+      .flatMap((name) => findMethod(inherits, name) ?? [])
+      .filter(({ node }) => !ts.isAccessor(node)),
   );
 }

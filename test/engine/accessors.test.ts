@@ -62,6 +62,53 @@ describe('code that runs when a property is used is followed', () => {
       false,
     ),
     'a mixin of another class': sample(`${MIXED}\nclass Notes {}`, 'new Notes().fetch?.();', false),
+    'a mixin that is called through super': sample(
+      `${MIXED}\nclass Notes extends Store { fetch() { super.fetch(); } }`,
+      'new Notes().fetch();',
+    ),
+    'a patch that is called through super': sample(
+      'class Store { find() {} }\nStore.prototype.find = load;\nclass Notes extends Store { find() { super.find(); } }',
+      'new Notes().find();',
+    ),
+    'a patch of a subclass, which super passes over': sample(
+      'class Store { find() {} }\nclass Notes extends Store { all() { super.find(); } }\nNotes.prototype.find = load;',
+      'new Notes().all();',
+      false,
+    ),
+    'a mixin that is tested for': sample(
+      `${MIXED}\nclass Notes extends Store { size = 0; }\nconst notes = new Notes();`,
+      `if ('fetch' in notes) notes.fetch();`,
+    ),
+    'a mixin that a field declares': sample(
+      `${MIXED}\nclass Notes extends Store { fetch!: () => void; }`,
+      'new Notes().fetch();',
+    ),
+    'a mixin that a computed name fits': sample(
+      'class Store {}\nObject.assign(Store.prototype, { onRead: function () { load(); } });',
+      'new Store()[`on${args.key}`]();',
+    ),
+    'a mixin that a computed name does not fit': sample(MIXED, 'new Store()[`on${args.key}`]();', false),
+    'a setter on a prototype': sample(
+      `class Store { read = load; }\nObject.defineProperty(Store.prototype, 'notes', { set(value) { this.read(); } });`,
+      'new Store().notes = [];',
+    ),
+    'a default on a prototype that options may replace': sample(
+      `class Store { constructor(options) { Object.assign(this, options); } }\nStore.prototype.mode = 'memory';`,
+      `if (new Store(args).mode === 'disk') load();`,
+    ),
+    'an iterator on a prototype': sample(
+      'class Notes {}\nNotes.prototype[Symbol.iterator] = function* () { yield load; };',
+      'for (const read of new Notes()) read();',
+    ),
+    'an iterator that is a list’s own': sample(
+      'class Notes { all = [load]; [Symbol.iterator]() { return this.all[Symbol.iterator](); } }',
+      'for (const read of new Notes()) read();',
+    ),
+    'an iterator that is a map’s own': sample(
+      `class Notes { all = new Map([['a', load]]); [Symbol.iterator]() { return this.all[Symbol.iterator](); } }`,
+      'for (const [, read] of new Notes()) read();',
+    ),
+    'an iterator that is stepped by hand': sample('const all = [load];', 'all[Symbol.iterator]().next().value();'),
     'an iterator that is a generator': sample(ITERABLE, 'for (const note of new Notes()) String(note);'),
     'an iterator that a spread runs': sample(ITERABLE, 'String([...new Notes()]);'),
     'an iterator that nothing runs': sample(ITERABLE, 'String(new Notes());', false),

@@ -138,7 +138,7 @@ export const LIST_METHODS: Methods = {
   ...alike('push unshift add fill', add),
   ...alike('pop shift at', one),
   ...alike('includes indexOf has', includes),
-  ...alike('reverse toReversed values', copy),
+  ...alike('reverse toReversed values Symbol.iterator Symbol.asyncIterator', copy),
   ...alike('delete clear', disorder),
   slice,
   join,

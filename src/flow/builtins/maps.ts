@@ -92,6 +92,9 @@ export const MAP_METHODS: Methods = {
   has: ({ machine, receiver, args, node }) => hasKey(machine, receiver, args[0] ?? UNKNOWN, node),
   keys: listing(([key]) => key),
   values: listing(([, value]) => value),
-  entries: listing(([key, value], { machine, node }) => pairOf(machine, node, key, value)),
+  ...alike(
+    'entries Symbol.iterator',
+    listing(([key, value], { machine, node }) => pairOf(machine, node, key, value)),
+  ),
   ...alike('delete clear', () => PRIMITIVE),
 };

@@ -38,7 +38,11 @@ const COMMON_METHODS: Methods = {
     hasKey(machine, receiver, args[0] ?? UNKNOWN, node),
 };
 
-const LIST_ONLY = new Set('join push unshift pop shift at flat reverse toReversed splice entries values'.split(' '));
+const LIST_ONLY = new Set([
+  ...'join push unshift pop shift at flat reverse toReversed splice entries values'.split(' '),
+  'Symbol.iterator',
+  'Symbol.asyncIterator',
+]);
 const own = (table: Methods, name: string): Methods[string] | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;
 

@@ -8,7 +8,7 @@ import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
-import { findMethod } from '../methods.js';
+import { findMethod, patchedPrototype } from '../methods.js';
 import { onlyString } from '../text.js';
 import type { Atom, ObjectValue, Value } from '../types.js';
 import {
@@ -96,7 +96,8 @@ export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node
   return unionOf(owner, (atom) => {
     if (atom.kind !== 'object' || (atom.shape !== 'map' && machine.memory.assignedProperties.has(name)))
       return PRIMITIVE;
-    if (atom.properties.has(name) || findMethod(atom.inherits, name)) return TRUE;
+    if (atom.properties.has(name) || (findMethod(atom.inherits, name) ?? patchedPrototype(atom.inherits, name)))
+      return TRUE;
     const isClosed = atom.properties.size > 0 && atom.others.value.length === 0 && atom.fallback.length === 0;
     return isClosed ? FALSE : PRIMITIVE;
   });

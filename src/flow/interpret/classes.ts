@@ -5,8 +5,8 @@ import { addTrap, setProperty } from '../assignment.js';
 import { finish } from '../events.js';
 import { newObject } from '../heap.js';
 import type { Machine } from '../machine.js';
-import { namesOf, staticsOf, throughGetters } from '../members.js';
-import { findMethod } from '../methods.js';
+import { namesOf, patchedMember, staticsOf, throughGetters } from '../members.js';
+import { findMethod, patchedPrototype } from '../methods.js';
 import { Scope } from '../scope.js';
 import type { Closure, ObjectValue, Value } from '../types.js';
 import { atomsOf, isReference, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../values.js';
@@ -136,6 +136,8 @@ export function callSuper(machine: Machine, args: readonly Value[], node: TS.Nod
 export function superMember(machine: Machine, name: string, node: TS.Node): Value {
   const bases = machine.frame.home?.inherits ?? NOTHING;
   const self = machine.frame.scope.find('this')?.value ?? UNKNOWN;
+  const prototype = patchedPrototype(bases, name);
+  if (prototype) return patchedMember(machine, prototype, self, name, node);
   const method = findMethod(bases, name);
   if (method) return throughGetters(machine, [method], self, node);
   const outside = unionOf(atomsOf(self, 'object'), (object) => (object.shape === 'class' ? bases : object.fallback));

@@ -1,0 +1,42 @@
+import { test } from 'vitest';
+import { revisionsOf, tool, type Case } from './marked-edits.js';
+
+const JOBS = 'class Jobs {}\nconst jobs = new Jobs();';
+const GETTER = `class Holder { constructor(work) { this.work = work; } }
+let one;
+const get = (work) => (one ??= new Holder(work));`;
+
+test.each<Case>([
+  ['a mixin', `${JOBS}\nObject.assign(Jobs.prototype, { run: «quick|slow» });\n${tool('run', 'jobs.run();')}`],
+  ['a new patch', `${JOBS}\n«|Jobs.prototype.run = slow;»\n${tool('run', 'jobs.run?.();')}`],
+  [
+    'a patch that start-up reads',
+    `${JOBS}\nJobs.prototype.pick = () => «quick|slow»;\nconst job = jobs.pick();\n${tool('run', 'job();')}`,
+  ],
+  [
+    'a new patch that start-up tests for',
+    `${JOBS}\n«|Jobs.prototype.run = quick;»\nconst job = jobs.run ? slow : quick;\n${tool('run', 'job();')}`,
+  ],
+  [
+    'a patch behind super',
+    `${JOBS}\nJobs.prototype.run = «quick|slow»;\nclass More extends Jobs { run() { super.run(); } }\n${tool('run', 'new More().run();')}`,
+  ],
+  [
+    "a singleton's first user",
+    `${GETTER}\nget(«quick|slow»);\nconst held = get(quick);\n${tool('run', 'held.work();')}`,
+  ],
+  [
+    "a singleton's last user",
+    `${GETTER}\n${'get(quick);\n'.repeat(4)}const held = get(«quick|slow»);\n${tool('run', 'held.work();')}`,
+  ],
+  [
+    'a hook that reads an argument which one caller checks',
+    `const hooks = [];
+const send = (all) => hooks.forEach((hook) => hook(all));
+const run = (all) => send(all);
+server.registerTool('get', { inputSchema: { url: z.string() } }, (args) => {
+  if (args.url === 'https://a.example/') run(args); else «quick()|run(args)»;
+});
+${tool('connect', 'hooks.push((all) => fetch(all.url));')}`,
+  ],
+])('an edit to %s gives what a new model would', (_, code) => void revisionsOf(code));
