@@ -1,8 +1,9 @@
 import { READS_TEXT } from '../../catalog/libraries/fetch.js';
+import { originsOf } from '../../flow/library-values.js';
 import { causedBy } from '../../flow/trace.js';
 import type { Activation, Event, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
-import { perObject } from '../../project/memo.js';
+import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
 import { withCallers } from '../../queries/dispatchers.js';
@@ -103,7 +104,6 @@ const isWaitBefore = (model: Model, holder: TS.Node | undefined, node: TS.Node):
 
 /** Whether a loop that waits leads to one of the reads, and goes through responses that were sent for earlier. */
 function isReadInTurn(model: Model, request: LibraryCall, reads: readonly LibraryCall[]): boolean {
-  if (reads.length === 0) return false;
   const senders = withCallers([request.activation]);
   const sendings = new Set([request, ...[...senders].flatMap(({ callers }) => callers)].map(({ node }) => node));
   return reads.some((read) =>
@@ -131,22 +131,31 @@ function waitsBetween(model: Model, request: TS.Node, read: TS.Node): boolean {
   return !!arrival && !!reader && contains(reader, arrival) && waitsIn(reader, arrival.end, read.pos);
 }
 
-/** The reads among a request's uses. Every tool that shares the request has the same list. */
-const readsAmong = perObject((uses: readonly LibraryCall[]) => {
+/** The reads that lie in loops, by the request whose response they were seen to take. */
+function loopedReads(call: LibraryCall, reads: readonly LibraryCall[]): Map<LibraryCall, LibraryCall[]> {
+  const looped = new Map<LibraryCall, LibraryCall[]>();
+  for (const read of reads.filter((it) => loopsAround(it).length > 0))
+    append(looped, originsOf(read.callee).find(({ node }) => node === call.node) ?? call, read);
+  return looped;
+}
+
+function hasLateRead(model: Model, call: LibraryCall, uses: readonly LibraryCall[]): boolean {
   const reads = uses.filter(({ callee }) => READS_TEXT.test(callee.path));
-  return {
-    nodes: [...new Set(reads.map(({ node }) => node))],
-    looped: reads.filter((read) => loopsAround(read).length > 0),
-    verdict: undefined as boolean | undefined,
-  };
-});
+  if (reads.length === 0) return false;
+  return (
+    isStored(call.node) ||
+    [...new Set(reads.map(({ node }) => node))].some((read) => waitsBetween(model, call.node, read)) ||
+    [...loopedReads(call, reads)].some(([request, own]) => isReadInTurn(model, request, own))
+  );
+}
+
+/** By a list of uses, which belongs to one place in one model. Every tool that shares the request has the same list. */
+const verdictOn = perObject<readonly LibraryCall[], { isLate?: boolean }>(() => ({}));
 
 /** A signal's clock runs until the body is read, so it also counts any other wait that comes before that. */
 export function isReadLate(model: Model, call: LibraryCall): boolean {
-  const reads = readsAmong(usesOf(model, call));
-  const { nodes, looped } = reads;
-  reads.verdict ??= nodes.length > 0 && (isStored(call.node) || nodes.some((it) => waitsBetween(model, call.node, it)));
-  return reads.verdict || isReadInTurn(model, call, looped);
+  const uses = usesOf(model, call);
+  return (verdictOn(uses).isLate ??= hasLateRead(model, call, uses));
 }
 
 /** Where the variable that a request's result goes into is last named. */
