@@ -35,10 +35,10 @@ export function parseAll(texts: readonly { file: string; text: string }[]): Pars
   const jobs = texts.map(({ file, text }) => {
     return { file, text, withJsDoc: !TYPESCRIPT_FILE.test(file) && TYPED_JSDOC.test(text) };
   });
-  return createTrees(jobs).map((tree, index) => checked(jobs[index]!.file, tree));
+  return createTrees(jobs).map((tree, index) => checked(jobs[index]!, tree));
 }
 
-function checked(file: string, tree: TS.SourceFile | string): Parsed {
+function checked({ file, withJsDoc }: Job, tree: TS.SourceFile | string): Parsed {
   if (typeof tree === 'string') return { notice: skipped(file, tree) };
 
   const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
@@ -47,7 +47,7 @@ function checked(file: string, tree: TS.SourceFile | string): Parsed {
     const message = `Parsing error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`;
     return { notice: { file, position: error.start, kind: 'syntax', message } };
   }
-  const tooDeep = linkParents(tree);
+  const tooDeep = linkParents(tree, withJsDoc);
   return tooDeep ? { notice: skipped(file, TOO_DEEP, tooDeep.end) } : { tree };
 }
 
@@ -97,18 +97,18 @@ export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
 }
 
 /** Sets each node's parent, and returns the first node that lies too deep. */
-function linkParents(tree: TS.SourceFile): TS.Node | undefined {
+function linkParents(tree: TS.SourceFile, withJsDoc: boolean): TS.Node | undefined {
   const { forEachChild } = ts;
   let parent: TS.Node = tree;
   let depth = 0;
   const link = (node: TS.Node & { jsDoc?: TS.Node[] }): TS.Node | undefined => {
     if (depth >= MAX_TREE_DEPTH) return node;
-    (node as { parent: TS.Node }).parent = parent;
+    const outer = ((node as { parent: TS.Node }).parent = parent);
     parent = node;
     depth++;
-    const tooDeep = node.jsDoc?.find(link) ?? forEachChild(node, link);
+    const tooDeep = (withJsDoc && node.jsDoc?.find(link)) || forEachChild(node, link);
     depth--;
-    parent = node.parent;
+    parent = outer;
     return tooDeep;
   };
   return forEachChild(tree, link);

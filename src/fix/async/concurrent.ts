@@ -77,10 +77,11 @@ function listenersAt(model: Model, node: TS.Node): TS.Node[] {
     .map(({ callee }) => bodyOf(callee));
 }
 
-const calleesIn = perPair((model: Model, node: TS.Node) => [
-  ...new Set(model.eventsAt(node).flatMap((it) => (it.kind === 'call' && isImmediate(it) ? bodyOf(it.callee) : []))),
-  ...listenersAt(model, node),
-]);
+const calleesIn = perPair((model: Model, node: TS.Node) => {
+  const callees = new Set<TS.Node>();
+  for (const it of model.eventsAt(node)) if (it.kind === 'call' && isImmediate(it)) callees.add(bodyOf(it.callee));
+  return [...callees, ...listenersAt(model, node)];
+});
 
 /** The project's functions that run as part of evaluating a node. */
 export const calleesAt = (model: Model, node: TS.Node): readonly TS.Node[] =>

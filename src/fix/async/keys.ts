@@ -170,7 +170,8 @@ export class Keys {
   }
 
   partOfAny(expressions: readonly TS.Expression[]): readonly Key[] {
-    return expressions.length === 0 ? NONE : expressions.flatMap((it) => this.partOf(it));
+    if (expressions.length < 2) return expressions.length === 0 ? NONE : this.partOf(expressions[0]!);
+    return expressions.flatMap((it) => this.partOf(it));
   }
 
   /** A value that leads back to itself gains nothing by that. */

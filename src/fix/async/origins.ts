@@ -19,6 +19,18 @@ type Literal = TS.ObjectLiteralExpression | TS.ArrayLiteralExpression | TS.CallE
 const isCopy = (node: TS.Node): node is TS.CallExpression =>
   ts.isCallExpression(node) && dottedName(node.expression) === 'Object.assign';
 
+function addMembers(members: TS.Expression[], literal: Literal, name: string | undefined): void {
+  if (ts.isObjectLiteralExpression(literal)) {
+    for (const it of literal.properties) {
+      if (ts.isSpreadAssignment(it)) members.push(it.expression);
+      else if (name !== undefined && literalName(it.name) !== name) continue;
+      else if (ts.isPropertyAssignment(it)) members.push(it.initializer);
+      else if (ts.isShorthandPropertyAssignment(it)) members.push(it.name);
+    }
+  } else if (ts.isCallExpression(literal)) members.push(...literal.arguments);
+  else if (name === undefined || /^\d+$/.test(name)) for (const element of literal.elements) members.push(element);
+}
+
 /** Follows a value back to the expressions that it may be, or be a part of. */
 export class Origins {
   readonly #sources = new Map<TS.Node, readonly TS.Expression[]>();
@@ -28,19 +40,9 @@ export class Origins {
 
   /** What the literals behind some expressions were given as a member. A shallow copy shares its members. */
   membersOf(owners: readonly TS.Expression[], name: string | undefined): TS.Expression[] {
-    const literals = owners.length === 1 ? this.#literalsOf(owners[0]!) : owners.flatMap((it) => this.#literalsOf(it));
-    return literals.length === 0
-      ? []
-      : literals.flatMap((literal): readonly TS.Expression[] => {
-          if (ts.isCallExpression(literal)) return literal.arguments;
-          if (ts.isArrayLiteralExpression(literal))
-            return name === undefined || /^\d+$/.test(name) ? literal.elements : [];
-          return literal.properties.flatMap((it) => {
-            if (ts.isSpreadAssignment(it)) return it.expression;
-            if (name !== undefined && literalName(it.name) !== name) return [];
-            return ts.isPropertyAssignment(it) ? it.initializer : ts.isShorthandPropertyAssignment(it) ? it.name : [];
-          });
-        });
+    const members: TS.Expression[] = [];
+    for (const owner of owners) for (const literal of this.#literalsOf(owner)) addMembers(members, literal, name);
+    return members;
   }
 
   #literalsOf(expression: TS.Expression): readonly Literal[] {
@@ -56,7 +58,10 @@ export class Origins {
         : subject === node
           ? this.sourcesOf(node)
           : this.sourcesOfLocal(subject as TS.NamedDeclaration);
-      return [...new Set(sources.flatMap((it) => this.#literalsOf(it)))];
+      if (sources.length === 0) return [];
+      return sources.length === 1
+        ? this.#literalsOf(sources[0]!)
+        : [...new Set(sources.flatMap((it) => this.#literalsOf(it)))];
     });
   }
 

@@ -65,6 +65,8 @@ const roleOf = byKind({
 });
 
 const NONE: readonly never[] = [];
+/** Shared by all steps at first, since `grown` never changes an empty list. */
+const NO_STEPS: Step[] = [];
 
 /** The order in which one function's steps may follow each other. */
 export class Graph {
@@ -96,8 +98,8 @@ export class Graph {
 
   #step(node: TS.Node, open: Open, reads: readonly Key[], writes: readonly Key[], isLoopHead: boolean): Step {
     const { model } = this;
-    const callees = node === this.fn ? NONE : calleesAt(model, node);
     const role = roleOf(node);
+    const callees = node === this.fn || role === 'plain' ? NONE : calleesAt(model, node);
     const isAction = role === 'call' || role === 'action' || callees.length > 0;
     const matters = reads.length + writes.length > 0 || (isAction && (blocks(model, node) || takesTurn(model, node)));
     const step: Step = {
@@ -110,7 +112,7 @@ export class Graph {
       matters,
       heeds: role === 'call' ? heedOfCall(model, node as TS.CallExpression) : isAbortCheck(node) ? 'check' : undefined,
       isLoopHead,
-      next: [],
+      next: NO_STEPS,
       previous: NONE,
     };
     link(open, step);
@@ -133,7 +135,7 @@ export class Graph {
     if (!node) return open;
     switch (roleOf(node)) {
       case undefined:
-        return ts.isToken(node) || isType(node) ? open : this.#children(node, open);
+        return isTokenOrType(node) ? open : this.#children(node, open);
       case 'name': {
         const reads = isValue(node as TS.Identifier) ? this.#state.readByName(node as TS.Identifier) : NONE;
         return reads.length > 0 || isAbortCheck(node) ? [this.#add(node, open, reads)] : open;
@@ -258,8 +260,10 @@ function link(open: Open, step: Step): void {
   step.previous = step.previous.length > 0 ? [...step.previous, ...earlier] : earlier;
 }
 
-const isType = ({ kind }: TS.Node): boolean =>
-  kind >= ts.SyntaxKind.FirstTypeNode && kind <= ts.SyntaxKind.LastTypeNode;
+function isTokenOrType({ kind }: TS.Node): boolean {
+  const { LastToken, FirstTypeNode, LastTypeNode } = ts.SyntaxKind;
+  return kind <= LastToken || (kind >= FirstTypeNode && kind <= LastTypeNode);
+}
 
 function isValue(identifier: TS.Identifier): boolean {
   const parent = identifier.parent as TS.NamedDeclaration;
