@@ -8,6 +8,7 @@ import { cleared, dataIn, mapData, newBulk, tagged } from './data.js';
 import { keep } from './events.js';
 import { test } from './guards.js';
 import { itemsOf, newRecord, peek } from './heap.js';
+import { noteChosen } from './input-options.js';
 import { formOf, wrappedResult } from './library-forms.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './library-values.js';
 import type { Machine, Site } from './machine.js';
@@ -191,6 +192,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   }
 
   const call = recordLibraryCall(machine, callee, args, node);
+  if (api.request ?? api.process?.shell === 'option') noteChosen(machine, call);
   if (api.exits) machine.frame.doomed = true;
   if (api.registers) {
     machine.memory.registrations++;

@@ -10,7 +10,18 @@ import type { Machine } from './machine.js';
 import { verdictsOfHostMatch } from './patterns.js';
 import { onlyString } from './text.js';
 import type { Atom, Input, LibraryValue, ObjectValue, Value } from './types.js';
-import { atomsOf, definedPart, LATER, merge, NOTHING, UNDEFINED, union, unionOf } from './values.js';
+import {
+  atomsOf,
+  definedPart,
+  LATER,
+  merge,
+  NOTHING,
+  onlyConstant,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from './values.js';
 
 /** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
 interface Step {
@@ -90,6 +101,28 @@ function schemaOfMember(schema: Value, name: string): Value {
     return unionOf(shapesOf(schema), (shape) => definedPart(union(peek([shape], name), peek([shape], `${name}?`))));
   }
   return unionOf(stepsOf(schema), (step) => (SCHEMA_WORDS.containers.has(step.name) && step.args[0]) || NOTHING);
+}
+
+export const isRecordSchema = (schema: Value): boolean =>
+  shapesOf(schema).length > 0 || stepsOf(schema).some(({ name }) => SCHEMA_WORDS.opening.has(name));
+
+/** Whether a key that the schema does not name is dropped or refused. */
+function isClosed(schema: Atom): boolean {
+  const steps = stepsOf([schema]);
+  if (schema.kind === 'object' && isJsonSchema(schema))
+    return onlyConstant(peek([schema], 'additionalProperties'))?.value === false;
+  if (schema.kind !== 'library') return schema.kind === 'object';
+  const mayOpen = ({ name, args }: Step): boolean =>
+    SCHEMA_WORDS.opening.has(name) || (SCHEMA_WORDS.objects.has(name) && merge(args).includes(UNKNOWN[0]!));
+  return SCHEMA_WORDS.closedLibraries.has(schema.path.split('.')[0]!) && steps.some(hasParts) && !steps.some(mayOpen);
+}
+
+/** Whether the caller can send this member, and if so whether the schema offers it. */
+export function allowsMember({ schema }: Input, name: string): 'named' | 'unnamed' | undefined {
+  const shapes = shapesOf(schema);
+  if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
+  const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);
+  return isSeen && schema.some(isClosed) ? undefined : 'unnamed';
 }
 
 /** What a step shows of the input that passed it. */

@@ -1,6 +1,8 @@
 import { lacking, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
+import { chosenFor } from '../flow/input-options.js';
+import { isRecordSchema } from '../flow/schemas.js';
 import { concat, HOLE, spellings } from '../flow/text.js';
 import type { Atom, Input, LibraryCall, Value } from '../flow/types.js';
 import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../flow/values.js';
@@ -11,7 +13,17 @@ const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$
 const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
 
 const isOn = (value: Value): boolean =>
-  value.some((atom) => (atom.kind === 'constant' ? Boolean(atom.value) : atom.kind === 'unknown' && atom.primitive));
+  value.some((atom) =>
+    atom.kind === 'constant'
+      ? Boolean(atom.value)
+      : atom.kind === 'input' || (atom.kind === 'unknown' && atom.primitive),
+  );
+
+function mayUseShell(call: LibraryCall): boolean {
+  const chosen = chosenFor(call);
+  const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
+  return isOn(written) || isOn(chosen?.options.get('shell') ?? NOTHING);
+}
 
 const commandLine = (words: readonly Value[]): Value =>
   concat(
@@ -25,11 +37,11 @@ function shellStringsOf(call: LibraryCall): Value {
   if (api.process?.shell === 'always') return first;
   const lists = atomsOf([...first, ...second], 'object').filter(({ shape }) => shape === 'array');
   const program = first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
-  if (api.process?.shell === 'option' && isOn(optionOf(call, 'shell'))) {
+  if (api.process?.shell === 'option' && mayUseShell(call)) {
     return commandLine([
       program,
       ...lists.flatMap((list) => [...list.items, list.others.value]),
-      atomsOf(second, 'input'),
+      atomsOf(second, 'input').filter(({ schema }) => !isRecordSchema(schema)),
     ]);
   }
   const names = stringsOf(program);

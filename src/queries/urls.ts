@@ -3,35 +3,58 @@ import { REQUEST } from '../catalog/libraries/fetch.js';
 import { Verdict } from '../flow/checks.js';
 import { clearanceOf } from '../flow/data.js';
 import { peek } from '../flow/heap.js';
+import { chosenFor } from '../flow/input-options.js';
 import { originsOf } from '../flow/library-values.js';
-import { concat } from '../flow/text.js';
+import { concat, HOLE } from '../flow/text.js';
 import type { Input, LibraryCall, LibraryValue, Value } from '../flow/types.js';
 import { hostChoosers } from '../flow/url.js';
-import { atomsOf, constant, isFunction, merge, NOTHING, onlyConstant } from '../flow/values.js';
+import { atomsOf, constant, isFunction, isStringOrUrl, merge, NOTHING, onlyConstant, unionOf } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
-import { packageAt, requestsIn } from './calls.js';
+import { hrefsOf, packageAt, requestsIn } from './calls.js';
 import { configurationsOf, optionOf } from './options.js';
 
-function ownAddress({ api, args }: LibraryCall): Value {
-  return merge(
+const asAddress = (name: string, value: Value): Value =>
+  name.startsWith('host') ? concat([constant('//'), value]) : value;
+
+/** What was copied from the input key by key counts only under its own name. */
+const withoutCopied = (call: LibraryCall, value: Value): Value =>
+  value.filter((atom) => !chosenFor(call)?.copied.includes(atom));
+
+function ownAddress(call: LibraryCall): Value {
+  const { api, args } = call;
+  const { address = [], records = NOTHING } = chosenFor(call) ?? {};
+  const written = merge(
     (api.request?.url ?? []).map(([position, name]) => {
       const argument = args.at(position) ?? NOTHING;
       if (name === undefined)
-        return [...argument, ...requestsIn(argument).flatMap((request) => request.args[0] ?? NOTHING)].filter(
-          (atom) => atom.kind !== 'library' || atom.path !== REQUEST,
+        return [...argument, ...requestsIn(argument).flatMap((request) => request.args[0] ?? NOTHING)].filter((atom) =>
+          atom.kind === 'input' ? !records.some((it) => it === atom) : atom.kind !== 'library' || atom.path !== REQUEST,
         );
-      const value = peek(atomsOf(argument, 'object'), name);
-      return name.startsWith('host') ? concat([constant('//'), value]) : value;
+      return asAddress(name, withoutCopied(call, peek(atomsOf(argument, 'object'), name)));
     }),
+  );
+  return merge([written, ...address.map(({ name, member }) => asAddress(name, [member]))]);
+}
+
+/** The base addresses that come with the input as a whole. They count unless the call has a full address. */
+function chosenBases(call: LibraryCall): Value {
+  const options = chosenFor(call)?.options;
+  if (!options) return NOTHING;
+  const isFull = (): boolean => {
+    const own = ownAddress(call).filter((atom) => atom.kind === 'input' || isStringOrUrl(atom));
+    return own.length > 0 && hrefsOf(own).every((href) => href.startsWith(HOLE) || /^(?:\w+:)?\/\//.test(href));
+  };
+  return unionOf(call.api.request?.client.bases ?? [], ({ option, overridable }) =>
+    options.get(option)?.length && !(overridable && isFull()) ? options.get(option)! : NOTHING,
   );
 }
 
 /** Every value that can decide where a request goes. */
 export function addressOf(call: LibraryCall): Value {
   const bases = (call.api.request?.client.bases ?? [])
-    .map((base) => ({ ...base, value: optionOf(call, base.option) }))
+    .map((base) => ({ ...base, value: withoutCopied(call, optionOf(call, base.option)) }))
     .filter(({ value }) => value.length > 0);
   const isPinned = bases.some(
     ({ overridable }) =>
@@ -41,7 +64,12 @@ export function addressOf(call: LibraryCall): Value {
   const fromClient = configurationsOf(call).flatMap(({ call: made }) =>
     made.api.configures === 1 ? made.args.slice(0, 1) : [],
   );
-  return merge([isPinned ? NOTHING : ownAddress(call), ...bases.map(({ value }) => value), ...fromClient]);
+  return merge([
+    isPinned ? NOTHING : ownAddress(call),
+    ...bases.map(({ value }) => value),
+    ...fromClient,
+    chosenBases(call),
+  ]);
 }
 
 /** The arguments that choose the host, checked or not. */

@@ -9,6 +9,9 @@ export const SCHEMA_WORDS = {
   /** Its argument is a record of JSON Schema's keywords. */
   withKeywords: words('Number Integer String'),
   objects: words('object strictObject looseObject extend safeExtend merge and intersection Object type'),
+  /** The libraries whose object schemas drop or refuse a key that they do not name, and the words that undo this. */
+  closedLibraries: words('zod valibot'),
+  opening: words('passthrough loose looseObject catchall objectWithRest record partialRecord looseRecord'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),

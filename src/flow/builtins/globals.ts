@@ -1,6 +1,6 @@
 import { Verdict } from '../checks.js';
 import { booleanOf } from '../comparisons.js';
-import { dataIn, hasTag, isNumeric, mapData, newInput, newText, tagged } from '../data.js';
+import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../data.js';
 import { truthOf } from '../guards.js';
 import { newArray, newObject, peek } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
@@ -27,23 +27,12 @@ import { ACCESSOR_BUILTINS } from './accessors.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';
 import { CONVERTER_BUILTINS } from './converters.js';
+import { JSON_BUILTINS } from './json.js';
 import { NUMBER_BUILTINS } from './numbers.js';
 import { fromPairs, OBJECT_BUILTINS } from './objects.js';
 import { PROMISE_BUILTINS } from './promises.js';
 
 const first = ({ args: [value = UNDEFINED] }: BuiltinCall): Value => value;
-
-function stringify(call: BuiltinCall): Value {
-  const data = dataIn(first(call)).map((one) => tagged(one, 'json'));
-  if (data.length === 0) return PRIMITIVE;
-  recordLibraryCall(call.machine, call.callee, call.args, call.node);
-  return [newText([constant('"'), data])];
-}
-
-function parse(call: BuiltinCall): Value {
-  const data = dataIn(first(call)).map((one) => tagged(one, 'parsed'));
-  return union(UNKNOWN, data);
-}
 
 function arrayFrom(call: BuiltinCall): Value {
   const { machine, args, node } = call;
@@ -135,8 +124,7 @@ const BUILTINS: Builtins = {
   ...OBJECT_BUILTINS,
   ...ACCESSOR_BUILTINS,
   ...PROMISE_BUILTINS,
-  'JSON.stringify': stringify,
-  'JSON.parse': parse,
+  ...JSON_BUILTINS,
   String: (call) =>
     unionOf(first(call), (atom) =>
       isData(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'unknown'

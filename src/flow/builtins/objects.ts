@@ -9,14 +9,16 @@ import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
 import { findMethod, patchedPrototype } from '../methods.js';
+import { allowsMember } from '../schemas.js';
 import { onlyString } from '../text.js';
-import type { Atom, ObjectValue, Value } from '../types.js';
+import type { Atom, Input, ObjectValue, Value } from '../types.js';
 import {
   atomsOf,
   constant,
   definedPart,
   FALSE,
   LATER,
+  NOTHING,
   PRIMITIVE,
   TRUE,
   UNDEFINED,
@@ -30,13 +32,17 @@ import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 const isOpen = (atom: Atom): boolean =>
   atom.kind === 'unknown' ? !atom.primitive : ['input', 'bulk', 'library', 'typed', 'guess'].includes(atom.kind);
 
+/** What a copy of the input puts over a property. */
+const sentAs = (machine: Machine, input: Input, name: string, node: TS.Node): Value =>
+  allowsMember(input, name) ? machine.member([input], name, node) : NOTHING;
+
 /** `{ ...source }` into an object that is being built. */
 export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
   const objects = atomsOf(source, 'object');
   const isSure = source.length === 1;
   machine.memory.tasks.noteChangeOf(target);
   for (const input of atomsOf(source, 'input')) {
-    for (const [name, cell] of target.properties) cell.value = union(cell.value, machine.member([input], name, node));
+    for (const [name, cell] of target.properties) cell.value = union(cell.value, sentAs(machine, input, name, node));
   }
   for (const object of objects) {
     for (const name of keysOf(object)) {
@@ -123,7 +129,11 @@ function assign({ machine, args: [target = UNKNOWN, ...sources], node }: Builtin
       if (copy.fallback.length === 0) continue;
       // Any property may have been overwritten.
       noteMutation(machine, object);
-      for (const cell of object.properties.values()) store(machine, object, cell, LATER);
+      const inputs = object.shared ? [] : atomsOf(copy.fallback, 'input');
+      for (const [name, cell] of object.properties) {
+        const sent = copy.properties.has(name) ? NOTHING : unionOf(inputs, (it) => sentAs(machine, it, name, node));
+        store(machine, object, cell, union(LATER, sent));
+      }
       const open = object.shared && machine.request ? UNKNOWN : copy.fallback;
       alter(machine, object, 'fallback', union(object.fallback, open));
     }

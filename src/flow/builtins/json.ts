@@ -1,0 +1,48 @@
+import { bulksIn, dataIn, newText, tagged, withChecks } from '../data.js';
+import { copyObject } from '../heap.js';
+import { recordLibraryCall } from '../library-calls.js';
+import type { Machine } from '../machine.js';
+import type { Value } from '../types.js';
+import { constant, isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../values.js';
+import type { BuiltinCall, Builtins } from './builtin.js';
+
+const MAX_DEPTH = 3;
+
+/** What each text was made from, by its opening part, which stays the same as checks are written into the text. */
+const sources = new WeakMap<Value, { value: Value; id: number }>();
+
+function stringify({ machine, callee, args, node }: BuiltinCall): Value {
+  const [value = UNDEFINED] = args;
+  const data = dataIn(value).map((one) => tagged(one, 'json'));
+  if (data.length === 0) return PRIMITIVE;
+  recordLibraryCall(machine, callee, args, node);
+  const opening = constant('"');
+  if (data.some(({ kind }) => kind === 'input')) sources.set(opening, { value, id: nextId() });
+  return [newText([opening, data])];
+}
+
+/** The input and the records around it, as they come out of a round trip. */
+function revived(machine: Machine, value: Value, depth = 0): Value {
+  return withChecks(value, machine.frame.checks).flatMap((atom): Value => {
+    if (atom.kind !== 'object') return isFunction(atom) || bulksIn([atom]).length > 0 ? UNKNOWN : [atom];
+    const isRecord = atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
+    if (!isRecord || atom.shared || depth >= MAX_DEPTH) return UNKNOWN;
+    return [copyObject(atom, (inner) => revived(machine, inner, depth + 1))];
+  });
+}
+
+function parse({ machine, args: [text = UNDEFINED] }: BuiltinCall): Value {
+  let copies = NOTHING;
+  const rest = text.filter((atom) => {
+    const source = atom.kind === 'text' && atom.parts.length === 2 ? sources.get(atom.parts[0]!) : undefined;
+    // Callers whose texts hold the same data share an analysis, whatever records that data lay in.
+    if (!source || (source.id < machine.frame.firstId && source.value.some(({ kind }) => kind === 'object')))
+      return true;
+    copies = merge([copies, revived(machine, source.value), bulksIn([atom]).map((one) => tagged(one, 'parsed'))]);
+    return false;
+  });
+  const data = dataIn(rest).map((one) => tagged(one, 'parsed'));
+  return union(union(UNKNOWN, data), copies);
+}
+
+export const JSON_BUILTINS: Builtins = { 'JSON.stringify': stringify, 'JSON.parse': parse };

@@ -1,0 +1,95 @@
+// A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
+import type { TS } from '../project/typescript.js';
+import { clearanceOf } from './data.js';
+import { originsOf } from './library-values.js';
+import type { Machine } from './machine.js';
+import { allowsMember, inputMember, isRecordSchema } from './schemas.js';
+import type { Atom, Input, LibraryCall, ObjectValue, Value } from './types.js';
+import { atomsOf, NOTHING } from './values.js';
+
+/** The members of the input that a call takes as options. */
+interface Chosen {
+  readonly address: { name: string; member: Input }[];
+  /** The inputs that stand where an address may, and are options. */
+  readonly records: Input[];
+  /** The `*` members that a copy made key by key holds. */
+  readonly copied: Value;
+  readonly options: Map<string, Value>;
+}
+
+const choices = new WeakMap<LibraryCall, Chosen>();
+
+export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
+
+const MAX_DEPTH = 4;
+
+const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tags.every((tag) => tag === 'parsed');
+
+const copiedInto = ({ others }: ObjectValue): Input[] =>
+  others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
+
+/** The inputs from which a value takes the properties that it does not set itself. */
+function sourcesOf(value: Value, name: string, depth = 0): Input[] {
+  return value.flatMap((atom) => {
+    if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
+    if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
+    return [...sourcesOf(atom.fallback, name, depth + 1), ...copiedInto(atom).flatMap(({ parent }) => parent ?? [])];
+  });
+}
+
+const holdsInput = (atom: Atom): boolean =>
+  atom.kind === 'object' ? atom.fallback.length + atom.others.value.length > 0 : atom.kind === 'input';
+
+/** The members that give the address, and the inputs that are thereby known to be no address themselves. */
+function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCall, chosen: Chosen): void {
+  const places = api.request?.url ?? [];
+  const named = places.filter((place) => place.length > 1);
+  for (const [index, [position, name = '']] of named.entries()) {
+    const argument = args.at(position) ?? NOTHING;
+    const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
+    for (const input of sourcesOf(argument, name)) {
+      const isRecord = !mayBeAddress || !argument.includes(input) || isRecordSchema(input.schema);
+      if (isRecord) chosen.records.push(input);
+      // The first name overrides the others, which then count only where the schema offers them.
+      const allowed = allowsMember(input, name);
+      if (!allowed || (allowed === 'unnamed' && index > 0)) continue;
+      const member = inputMember(machine, input, name, node);
+      // Without a schema, only a check of its member shows that it is no string.
+      if (!isRecord && !clearanceOf(member, checks)) continue;
+      chosen.records.push(input);
+      chosen.address.push({ name, member });
+    }
+  }
+}
+
+function membersOf(machine: Machine, layers: readonly Value[], name: string, node: TS.Node): Input[] {
+  const members: Input[] = [];
+  for (const options of layers) {
+    for (const input of sourcesOf(options, name))
+      if (allowsMember(input, name)) members.push(inputMember(machine, input, name, node));
+    if (atomsOf(options, 'object').some(({ properties }) => properties.has(name))) break;
+  }
+  return members;
+}
+
+/** Notes the options that say where a request goes, or whether there is a shell, and that the caller chooses. */
+export function noteChosen(machine: Machine, call: LibraryCall): void {
+  const { api, args, callee, node } = call;
+  const configurations = originsOf(callee).flatMap(({ api: { configures }, args: given }) =>
+    configures === undefined ? [] : [given.at(configures) ?? NOTHING],
+  );
+  if (![...args, ...configurations].some((value) => value.some(holdsInput))) return;
+  const copied = atomsOf([...args, ...configurations].flat(), 'object').flatMap(copiedInto);
+  const chosen: Chosen = { address: [], records: [], copied, options: new Map() };
+  choices.set(call, chosen);
+  chooseAddress(machine, call, chosen);
+  const positions = (api.request ?? api.process)?.options ?? [];
+  // An earlier position may also hold an address or a list of arguments.
+  const own = positions.flatMap((position, index) =>
+    (args.at(position) ?? NOTHING).filter(
+      (atom) => atom.kind !== 'input' || index === positions.length - 1 || isRecordSchema(atom.schema),
+    ),
+  );
+  const names = api.request ? (api.request.client.bases ?? []).map(({ option }) => option) : ['shell'];
+  for (const name of names) chosen.options.set(name, membersOf(machine, [own, ...configurations], name, node));
+}

@@ -1,0 +1,110 @@
+import { describe } from 'vitest';
+import { SERVER, testSamples, tool } from '../support/marked.js';
+
+const HEAD = `import axios from 'axios';
+import got from 'got';
+import https from 'node:https';
+import { readFile } from 'node:fs/promises';
+import { exec, execFile } from 'node:child_process';
+${SERVER}function check(url) { if (!['a.example'].includes(new URL(url).hostname)) throw new Error('refused'); }
+`;
+const URL = 'url: z.string(), note: z.string()';
+const one = (body: string, shape = URL, before = '') => `${HEAD}${before}\n${tool(shape, body)}`;
+const marked = (lines: string[], id: string) => lines.map((line) => `${line} // ! ${id}`).join('\n');
+const dispatcher = (before: string, tools: Record<string, string>) => `${HEAD}${before}
+import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+server.server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args } }) => {
+${Object.entries(tools)
+  .map(([name, body]) => `if (name === '${name}') {\n${body}\n}`)
+  .join('\n')}
+});`;
+
+const AS_OPTIONS = [
+  'await axios(args);',
+  'await got(args);',
+  'await axios.request({ ...args });',
+  'await axios({ ...{ ...args }, timeout: 5 });',
+  'await axios(Object.assign({}, args));',
+  `await axios(Object.assign({ url: 'https://a.example' }, args));`,
+  'await axios(Object.fromEntries(Object.entries(args)));',
+  'await axios(structuredClone(args));',
+  'await axios(JSON.parse(JSON.stringify(args)));',
+  '{ const { note, ...rest } = args; await axios(rest); }',
+];
+const COPIES = [
+  'structuredClone(args)',
+  'JSON.parse(JSON.stringify(args))',
+  'JSON.parse(JSON.stringify({ ...args }))',
+  'JSON.parse(JSON.stringify({ inner: { url: args.url } })).inner',
+];
+
+describe('the input as options', () => {
+  testSamples('no-unvalidated-url', {
+    unchecked: one(marked(AS_OPTIONS, 'unchecked')),
+    checked: one(`check(args.url);\n${AS_OPTIONS.join('\n')}`),
+    'another member is checked': one(`check(args.note);\n${marked(AS_OPTIONS, 'unchecked')}`),
+    'the schema fixes the address': one(AS_OPTIONS.join('\n'), `url: z.enum(['https://a.example'])`),
+    'the schema drops an address': one(AS_OPTIONS.join('\n'), 'note: z.string()'),
+    'the address is replaced or taken out': one(`await axios({ ...args, url: 'https://a.example' });
+const { url, ...rest } = args; await axios(rest);
+await axios.post('https://a.example', args);
+await axios.get('https://a.example', { params: { ...args } });`),
+    'a host name': one(marked(['https.get({ ...args });', 'https.get(args);'], 'unchecked'), 'hostname: z.string()'),
+    'a base address': one(
+      `${marked([`await axios.get('/a', args);`, `await axios.create({ ...args }).get('/a');`], 'unchecked')}
+await axios.get('https://a.example', args);
+await axios.create({ ...args }).get('/a', { baseURL: 'https://a.example' });`,
+      'baseURL: z.string()',
+    ),
+    'a member with members of its own': one(
+      `await axios({ ...args.open }); // ! unchecked
+await axios({ ...args.loose }); // ! unchecked
+await axios({ ...args.closed });
+check(args.known.url); await axios(args.known);`,
+      `open: z.record(z.any()), loose: z.object({}).passthrough(), closed: z.object({ a: z.string() }),
+      known: z.object({ url: z.string() })`,
+    ),
+    'no schema': dispatcher('', {
+      a: 'await axios({ ...args }); // ! unchecked',
+      b: 'check(args.url); await axios(args);',
+      c: 'check(args.config.url); await axios(args.config);',
+      d: 'await axios(args.config); // ! unchecked',
+      e: 'check(args.url); await axios(args.url);',
+    }),
+    'a helper that every caller checks for': one(
+      'check(args.url); await send(args);',
+      URL,
+      'const send = (it) => axios(it);',
+    ),
+    'a helper that one caller checks for': dispatcher('const send = (it) => axios({ ...it }); // ! unchecked', {
+      a: 'check(args.url); await send(args);',
+      b: 'await send(args);',
+    }),
+  });
+  testSamples('no-command-injection', {
+    'the caller may ask for a shell': one(
+      marked([`execFile('ls', [args.note], { ...args });`, `execFile('ls', [args.note], args);`], 'unquoted'),
+      'note: z.string(), shell: z.boolean()',
+    ),
+    'the caller may not': one(`execFile('ls', [args.note], { ...args });`),
+  });
+});
+
+describe('a copy of the input', () => {
+  const uses = (use: (copy: string) => string) => COPIES.map((copy) => use(`${copy}.url`));
+  const fetches = uses((url) => `await fetch(${url});`);
+  testSamples('no-unvalidated-url', {
+    unchecked: one(marked(fetches, 'unchecked')),
+    checked: one(`check(args.url);\n${fetches.join('\n')}`),
+    'the copy is checked': one(
+      'const copy = JSON.parse(JSON.stringify(args)); check(copy.url); await fetch(copy.url);',
+    ),
+    'another member holds it': one(
+      `await fetch(JSON.parse(JSON.stringify({ url: 'https://a.example', note: args.url })).url);`,
+    ),
+  });
+  const reads = uses((name) => `await readFile('/data/' + ${name});`);
+  testSamples('no-path-traversal', { path: one(marked(reads, 'joined')) });
+  const runs = uses((name) => `exec('ls ' + ${name});`);
+  testSamples('no-command-injection', { command: one(marked(runs, 'unquoted')) });
+});
