@@ -6,6 +6,7 @@ import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
 import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
+import { keepWhole } from './heap.js';
 import { Latent } from './latent.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
@@ -31,6 +32,7 @@ function applyEffects(machine: Machine, summary: Summary, site: Site): void {
 function reuse(machine: Machine, summary: Summary, args: readonly Value[], site: Site): Value {
   link(machine, summary.activation, args, site);
   machine.frame.latent.takeIn(summary.latent);
+  summary.latent.kept?.forEach((input) => keepWhole(machine, input));
   if (summary.running) {
     noteRecursion(machine, summary.activation);
     return union(summary.activation.result, UNKNOWN);

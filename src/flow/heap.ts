@@ -2,7 +2,7 @@ import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
-import type { Atom, Cell, ObjectValue, Value } from './types.js';
+import type { Atom, Cell, Input, ObjectValue, Value } from './types.js';
 import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
@@ -112,13 +112,26 @@ function holdsCallable(value: Value, depth = 0): boolean {
   });
 }
 
+const hasMembers = ({ tags, path, views }: Input): boolean =>
+  tags.length === 0 && (path.length === 0 || [...views.keys()].some((key) => key.startsWith('.')));
+
+/** From here on any function may get at the input, so the checks on its members bear on every call. */
+export function keepWhole({ request, frame }: Machine, input: Input): void {
+  if (!request) return;
+  request.stored.add(input);
+  (request.wholes ??= new Set()).add(input.subject);
+  (frame.latent.kept ??= new Set()).add(input);
+}
+
 function share(machine: Machine, value: Value): void {
   const pending = [...value];
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
     if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
+    if (atom.kind === 'input' && machine.request && hasMembers(atom)) keepWhole(machine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
     atom.shared = true;
     pending.push(...itemsOf(atom));
+    for (const open of atom.fallback) if (open.kind === 'input') pending.push(open);
     for (const cell of atom.properties.values()) pending.push(...cell.value);
   }
 }
@@ -133,6 +146,19 @@ export function areTwins(a: Atom, b: Atom): boolean {
   return a.kind === b.kind && (a.kind === 'native' || a.kind === 'test' || a.kind === 'url');
 }
 
+/** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
+function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue): void {
+  const wholesIn = (value: Value): Value => value.filter((atom) => atom.kind === 'input' && hasMembers(atom));
+  const isInput = (atom: Atom): boolean => atom.kind === 'input';
+  record.properties.forEach(({ value }, name) => {
+    const cell = value.some(isInput) ? twin.properties.get(name) : undefined;
+    if (cell && wholesIn(value).length > 0) accumulate(machine, cell, wholesIn(value), twin);
+  });
+  if (!record.fallback.some(isInput)) return;
+  share(machine, wholesIn(record.fallback));
+  alter(machine, twin, 'fallback', union(twin.fallback, wholesIn(record.fallback)));
+}
+
 /**
  * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
  * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
@@ -142,7 +168,11 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
   append(memory.stores, frame.activation, { cell, owner, value });
   if (!request) memory.tasks.seal();
   const before = cell.value;
-  const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
+  const added = value.filter((atom) => {
+    const twin = before.find((known) => areTwins(known, atom));
+    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(machine, atom, twin);
+    return !twin;
+  });
   cell.value = union(before, added);
   share(machine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
   if (cell.value === before) return;

@@ -8,6 +8,8 @@ import type { Input } from './types.js';
  */
 export class Latent {
   isOver = false;
+  /** The inputs with members that the activation and its callees have put in shared state. */
+  kept: Set<Input> | undefined;
   /** The members that the activation and its callees have read. */
   #read: Set<string> | undefined;
   /** The callees that might still read more when they were called: recursive ones, and those that were put off. */
@@ -25,6 +27,7 @@ export class Latent {
   }
 
   takeIn(callee: Latent): void {
+    callee.kept?.forEach((input) => (this.kept ??= new Set()).add(input));
     if (!callee.isOver || callee.#pending) (this.#pending ??= new Set()).add(callee);
     else callee.#read?.forEach((subject) => (this.#read ??= new Set()).add(subject));
   }

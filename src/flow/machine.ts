@@ -80,6 +80,8 @@ export interface Effort {
 export interface Request {
   /** The input that it has put in long-lived state. Any other input there is another request's. */
   readonly stored: Set<Atom>;
+  /** The subjects of those among them that have members. */
+  wholes?: Set<string>;
   /** Objects and closures below this id were made before it. */
   readonly firstId: number;
   /** The names that the tool's name was compared with or looked up among. `decisive`: the name picks code to run. */

@@ -78,6 +78,9 @@ function openMember(machine: Machine, object: ObjectValue, name: string, node: T
   object.fallback = NOTHING;
   const found = unionOf(fallback, (atom) => (atom === LATER[0] ? LATER : machine.member([atom], name, node)));
   object.fallback = fallback;
+  // The members of an input that this request stored are its own too.
+  const stored = object.shared ? machine.request?.stored : undefined;
+  if (stored?.size && fallback.some((atom) => stored.has(atom))) for (const atom of found) stored.add(atom);
   if (object.shape !== 'module') return found;
   // A name comes from one `export *`, and from a library's only if the project has none.
   const exported = found.filter((atom) => !isNullish(atom));

@@ -85,6 +85,7 @@ export class Signature {
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
+    if (met) machine.request?.wholes?.forEach((subject) => met.add(subject));
     const isSorted = met !== undefined && !this.isPartial;
     this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
     this.latent = !isSorted

@@ -108,3 +108,25 @@ describe('a copy of the input', () => {
   const runs = uses((name) => `exec('ls ' + ${name});`);
   testSamples('no-command-injection', { command: one(marked(runs, 'unquoted')) });
 });
+
+describe.each(
+  Object.entries({
+    'a queue': ['const queue = [];\nconst put = (job) => { queue.push(job); };', 'queue.shift()'],
+    'a variable': ['let current;\nconst put = (job) => { current = job; };', 'current'],
+    'a record in a queue': ['const queue = [];\nconst put = (job) => { queue.push({ job }); };', 'queue[0].job'],
+    'a copy in a queue': ['const queue = [];\nconst put = (job) => { queue.push({ ...job }); };', 'queue.shift()'],
+  }),
+)('the input passes through %s', (_, [state, taken]) => {
+  const shared = (mark = '') => `${state}\nasync function drain() { await fetch(${taken}.url); }${mark}`;
+  const [OPEN, MARK] = ['put(args); await drain();', ' // ! unchecked'];
+  const CHECKED = `check(args.url); ${OPEN}`;
+  testSamples('no-unvalidated-url', {
+    checked: one(CHECKED, URL, shared()),
+    unchecked: one(OPEN, URL, shared(MARK)),
+    'another member is checked': one(`check(args.note); ${OPEN}`, URL, shared(MARK)),
+    'only the first tool checks': one(CHECKED, URL, shared(MARK)) + tool(URL, OPEN, 'other'),
+    'both branches check': dispatcher(shared(), { a: CHECKED, b: CHECKED }),
+    'only the first branch checks': dispatcher(shared(MARK), { a: CHECKED, b: OPEN }),
+    'only the second branch checks': dispatcher(shared(MARK), { a: OPEN, b: CHECKED }),
+  });
+});
