@@ -9,9 +9,14 @@ import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
 import { staticsOf } from './members.js';
 import { findMethod, findSetter } from './methods.js';
+import { allowsMember } from './schemas.js';
+import { noteReset } from './singletons.js';
 import { concat } from './text.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from './types.js';
 import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union } from './values.js';
+
+export const isCopyOfInput = ({ shared, fallback }: ObjectValue): boolean =>
+  !shared && fallback.length > 0 && fallback.some(({ kind }) => kind === 'input');
 
 export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value, certain: boolean): void {
   const { frame } = machine;
@@ -24,15 +29,21 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   let cell = object.properties.get(name);
   if (!cell) {
     const method = findMethod(object.inherits, name);
-    object.properties.set(
-      name,
-      (cell = { value: method ? [method] : replaces || machine.request ? UNDEFINED : NOTHING }),
-    );
+    // A path that does not assign it keeps what the caller sent.
+    const isSent =
+      replaces && isCopyOfInput(object) && atomsOf(object.fallback, 'input').some((it) => allowsMember(it, name));
+    const unset = isSent
+      ? machine.member(object.fallback, name, object.node)
+      : replaces || machine.request
+        ? UNDEFINED
+        : NOTHING;
+    object.properties.set(name, (cell = { value: method ? [method] : unset }));
   }
   if (cell.lazy) [cell.value, cell.lazy] = [settled(cell), undefined];
   cell.first ??= cell.value;
-  if (replaces) frame.assign(cell, value);
-  else store(machine, object, cell, value);
+  if (replaces) return frame.assign(cell, value);
+  noteReset(machine, cell, value);
+  store(machine, object, cell, value);
 }
 
 export function addTrap(machine: Machine, object: ObjectValue, key: string, code: Value): void {

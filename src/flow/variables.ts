@@ -7,6 +7,7 @@ import { withChecks } from './data.js';
 import { accumulate, noteRead, settled } from './heap.js';
 import type { Machine } from './machine.js';
 import { Scope } from './scope.js';
+import { noteReset } from './singletons.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from './types.js';
 import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from './values.js';
 
@@ -138,7 +139,10 @@ export function writeVariable(machine: Machine, cell: Cell, value: Value): void 
   machine.memory.tasks.noteChange(cell.task, cell);
   if (cell.owner === frame) frame.assign(cell, value);
   else if (cell.shared && machine.request) accumulate(machine, cell, value);
-  else cell.value = union(cell.value, value);
+  else {
+    noteReset(machine, cell, value);
+    cell.value = union(cell.value, value);
+  }
 }
 
 /** Gives a variable its first value. */

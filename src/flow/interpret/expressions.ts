@@ -1,5 +1,7 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { unwrap } from '../../syntax/nodes.js';
+import { isCopyOfInput, setProperty } from '../assignment.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
 import { newArray } from '../heap.js';
@@ -7,8 +9,9 @@ import { elementsOf, someItems } from '../iteration.js';
 import { libraryMember } from '../library-values.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
+import { noteReset } from '../singletons.js';
 import type { Value } from '../types.js';
-import { constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN } from '../values.js';
+import { atomsOf, constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { annotate, newClosure, readVariable } from '../variables.js';
 import { noteAnnotated } from './annotations.js';
 import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';
@@ -67,6 +70,21 @@ function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): 
     () => machine.evaluate(node.whenTrue),
     () => machine.evaluate(node.whenFalse),
   );
+}
+
+/** It matters where it takes a key out of a copy of the input, or resets a singleton. */
+function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): Value {
+  const target = unwrap(expression);
+  if (!ts.isPropertyAccessExpression(target)) return PRIMITIVE;
+  const holder = unwrap(target.expression);
+  if (!ts.isIdentifier(holder) && holder.kind !== ts.SyntaxKind.ThisKeyword) return PRIMITIVE;
+  const owners = machine.evaluate(holder);
+  for (const object of atomsOf(owners, 'object')) {
+    const cell = object.properties.get(target.name.text);
+    if (isCopyOfInput(object)) setProperty(machine, object, target.name.text, UNDEFINED, owners.length === 1);
+    else if (cell) noteReset(machine, cell, UNDEFINED);
+  }
+  return PRIMITIVE;
 }
 
 const patternOf = perObject(evaluatePattern);
@@ -144,6 +162,8 @@ export function evaluate(machine: Machine, node: TS.Expression): Value {
       return [defineClass(machine, node as TS.ClassExpression)];
     case SyntaxKind.RegularExpressionLiteral:
       return patternOf(node as TS.RegularExpressionLiteral);
+    case SyntaxKind.DeleteExpression:
+      return evaluateDelete(machine, node as TS.DeleteExpression);
     default:
       return PRIMITIVE;
   }
