@@ -1,8 +1,9 @@
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
+import { namesIn } from '../syntax/declarations.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
-import type { Atom, Cell, Input, ObjectValue, Value } from './types.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Value } from './types.js';
 import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
@@ -123,11 +124,22 @@ export function keepWhole({ request, frame }: Machine, input: Input): void {
   (frame.latent.kept ??= new Set()).add(input);
 }
 
+/** A job that is queued after a check runs under that check, whoever takes it up. */
+function keepCaptured(machine: Machine, { id, node, scope }: Closure): void {
+  const { request, frame } = machine;
+  if (!request || id < request.firstId || frame.checks.subjects.size + frame.latent.checks.subjects.size === 0) return;
+  for (const name of namesIn(node))
+    for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(machine, atom);
+}
+
 function share(machine: Machine, value: Value): void {
   const pending = [...value];
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
     if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
-    if (atom.kind === 'input' && machine.request && hasMembers(atom)) keepWhole(machine, atom);
+    // A checked member counts too, or the code that takes it out would seem safe to a caller that does not check.
+    if (atom.kind === 'input' && (hasMembers(atom) || machine.frame.checks.subjects.has(atom.subject)))
+      keepWhole(machine, atom);
+    else if (atom.kind === 'function') keepCaptured(machine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
     atom.shared = true;
     pending.push(...itemsOf(atom));
@@ -147,23 +159,44 @@ export function areTwins(a: Atom, b: Atom): boolean {
 }
 
 /** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
-function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue): void {
-  const wholesIn = (value: Value): Value => value.filter((atom) => atom.kind === 'input' && hasMembers(atom));
-  const isInput = (atom: Atom): boolean => atom.kind === 'input';
+function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
+  const wholesIn = (value: Value, theirs: Value = NOTHING): Value => {
+    let wholes = NOTHING;
+    for (const atom of value) {
+      if (atom.kind === 'input' && hasMembers(atom)) wholes = union(wholes, [atom]);
+      else if (atom.kind === 'function') keepCaptured(machine, atom);
+      else if (atom.kind === 'object' && !atom.shared && depth < 2) {
+        // Callers of one helper each make their own record.
+        const inner = theirs.find((other) => other.kind === 'object');
+        if (inner) handOver(machine, atom, inner, depth + 1);
+      }
+    }
+    return wholes;
+  };
   record.properties.forEach(({ value }, name) => {
-    const cell = value.some(isInput) ? twin.properties.get(name) : undefined;
-    if (cell && wholesIn(value).length > 0) accumulate(machine, cell, wholesIn(value), twin);
+    const cell = twin.properties.get(name);
+    const wholes = wholesIn(value, cell?.value);
+    if (cell && wholes.length > 0) accumulate(machine, cell, wholes, twin);
   });
-  if (!record.fallback.some(isInput)) return;
-  share(machine, wholesIn(record.fallback));
-  alter(machine, twin, 'fallback', union(twin.fallback, wholesIn(record.fallback)));
+  const items = record.items.flatMap((item, index) => wholesIn(item, twin.items[index]));
+  if (items.length > 0) addItem(machine, twin, items);
+  const open = wholesIn(record.fallback);
+  if (open.length === 0) return;
+  share(machine, open);
+  alter(machine, twin, 'fallback', union(twin.fallback, open));
 }
 
 /**
  * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
  * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
  */
-export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: ObjectValue): void {
+export function accumulate(
+  machine: Machine,
+  cell: Cell,
+  value: Value,
+  owner?: ObjectValue,
+  watched = owner?.others ?? cell,
+): void {
   const { memory, request, frame } = machine;
   append(memory.stores, frame.activation, { cell, owner, value });
   if (!request) memory.tasks.seal();
@@ -183,7 +216,7 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
     target: cell,
     before: { value: before },
     after: { value: cell.value },
-    watched: owner?.others ?? cell,
+    watched,
     isNews: wasDecided || holdsCallable(added),
   };
   if (request) memory.changes.push(change);

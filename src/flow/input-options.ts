@@ -3,7 +3,7 @@ import type { TS } from '../project/typescript.js';
 import { clearanceOf } from './data.js';
 import { originsOf } from './library-values.js';
 import type { Machine } from './machine.js';
-import { allowsMember, inputMember, isRecordSchema } from './schemas.js';
+import { allowsMember, inputMember, isRecord } from './schemas.js';
 import type { Atom, Input, LibraryCall, ObjectValue, Value } from './types.js';
 import { atomsOf, NOTHING } from './values.js';
 
@@ -48,14 +48,14 @@ function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCal
     const argument = args.at(position) ?? NOTHING;
     const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
     for (const input of sourcesOf(argument, name)) {
-      const isRecord = !mayBeAddress || !argument.includes(input) || isRecordSchema(input.schema);
-      if (isRecord) chosen.records.push(input);
+      const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
+      if (isOptions) chosen.records.push(input);
       // The first name overrides the others, which then count only where the schema offers them.
       const allowed = allowsMember(input, name);
       if (!allowed || (allowed === 'unnamed' && index > 0)) continue;
       const member = inputMember(machine, input, name, node);
       // Without a schema, only a check of its member shows that it is no string.
-      if (!isRecord && !clearanceOf(member, checks)) continue;
+      if (!isOptions && !clearanceOf(member, checks)) continue;
       chosen.records.push(input);
       chosen.address.push({ name, member });
     }
@@ -87,7 +87,7 @@ export function noteChosen(machine: Machine, call: LibraryCall): void {
   // An earlier position may also hold an address or a list of arguments.
   const own = positions.flatMap((position, index) =>
     (args.at(position) ?? NOTHING).filter(
-      (atom) => atom.kind !== 'input' || index === positions.length - 1 || isRecordSchema(atom.schema),
+      (atom) => atom.kind !== 'input' || index === positions.length - 1 || isRecord(atom),
     ),
   );
   const names = api.request ? (api.request.client.bases ?? []).map(({ option }) => option) : ['shell'];

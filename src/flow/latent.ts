@@ -8,7 +8,7 @@ import type { Input } from './types.js';
  */
 export class Latent {
   isOver = false;
-  /** The inputs with members that the activation and its callees have put in shared state. */
+  /** The inputs that the activation and its callees have put in shared state, and whose checks go with them. */
   kept: Set<Input> | undefined;
   /** The members that the activation and its callees have read. */
   #read: Set<string> | undefined;

@@ -80,7 +80,7 @@ export interface Effort {
 export interface Request {
   /** The input that it has put in long-lived state. Any other input there is another request's. */
   readonly stored: Set<Atom>;
-  /** The subjects of those among them that have members. */
+  /** The subjects of those among them whose checks count in every call. */
   wholes?: Set<string>;
   /** Objects and closures below this id were made before it. */
   readonly firstId: number;
@@ -152,6 +152,8 @@ export class Memory {
   readonly usesArguments = new Set<Activation>();
   /** What all handlers together have spent on each function. */
   readonly requestEfforts = new Map<TS.Node, Effort>();
+  /** The functions that pick code by one of their arguments, with its position. */
+  readonly pickers = new Map<TS.Node, number>();
   /** The activations that read shared state before it gained something to call. */
   readonly outdated = new Set<Activation>();
   /** How to analyse each activation of a request again, in place. */

@@ -103,26 +103,33 @@ function schemaOfMember(schema: Value, name: string): Value {
   return unionOf(stepsOf(schema), (step) => (SCHEMA_WORDS.containers.has(step.name) && step.args[0]) || NOTHING);
 }
 
-export const isRecordSchema = (schema: Value): boolean =>
-  shapesOf(schema).length > 0 || stepsOf(schema).some(({ name }) => SCHEMA_WORDS.opening.has(name));
+/** Whether its schema says that it is an object. Only the whole input is described by a bare record of schemas. */
+export function isRecord({ schema, path }: Input): boolean {
+  const steps = stepsOf(schema);
+  if (steps.some(({ name }) => SCHEMA_WORDS.choices.has(name) || SCHEMA_WORDS.reshaping.has(name))) return false;
+  if (steps.some(({ name }) => SCHEMA_WORDS.opening.has(name))) return true;
+  return (path.length === 0 || steps.length > 0) && shapesOf(schema).length > 0;
+}
 
 /** Whether a key that the schema does not name is dropped or refused. */
-function isClosed(schema: Atom): boolean {
+function isClosed(schema: Atom, isWhole: boolean): boolean {
   const steps = stepsOf([schema]);
   if (schema.kind === 'object' && isJsonSchema(schema))
     return onlyConstant(peek([schema], 'additionalProperties'))?.value === false;
-  if (schema.kind !== 'library') return schema.kind === 'object';
+  if (schema.kind !== 'library') return schema.kind === 'object' && isWhole;
   const mayOpen = ({ name, args }: Step): boolean =>
-    SCHEMA_WORDS.opening.has(name) || (SCHEMA_WORDS.objects.has(name) && merge(args).includes(UNKNOWN[0]!));
+    SCHEMA_WORDS.opening.has(name) ||
+    SCHEMA_WORDS.reshaping.has(name) ||
+    (SCHEMA_WORDS.objects.has(name) && merge(args).includes(UNKNOWN[0]!));
   return SCHEMA_WORDS.closedLibraries.has(schema.path.split('.')[0]!) && steps.some(hasParts) && !steps.some(mayOpen);
 }
 
 /** Whether the caller can send this member, and if so whether the schema offers it. */
-export function allowsMember({ schema }: Input, name: string): 'named' | 'unnamed' | undefined {
+export function allowsMember({ schema, path }: Input, name: string): 'named' | 'unnamed' | undefined {
   const shapes = shapesOf(schema);
   if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
   const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);
-  return isSeen && schema.some(isClosed) ? undefined : 'unnamed';
+  return isSeen && schema.some((atom) => isClosed(atom, path.length === 0)) ? undefined : 'unnamed';
 }
 
 /** What a step shows of the input that passed it. */

@@ -2,7 +2,7 @@ import { lacking, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
 import { chosenFor } from '../flow/input-options.js';
-import { isRecordSchema } from '../flow/schemas.js';
+import { isRecord } from '../flow/schemas.js';
 import { concat, HOLE, spellings } from '../flow/text.js';
 import type { Atom, Input, LibraryCall, Value } from '../flow/types.js';
 import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../flow/values.js';
@@ -41,7 +41,7 @@ function shellStringsOf(call: LibraryCall): Value {
     return commandLine([
       program,
       ...lists.flatMap((list) => [...list.items, list.others.value]),
-      atomsOf(second, 'input').filter(({ schema }) => !isRecordSchema(schema)),
+      atomsOf(second, 'input').filter((input) => !isRecord(input)),
     ]);
   }
   const names = stringsOf(program);

@@ -49,6 +49,13 @@ describe('the input as options', () => {
 const { url, ...rest } = args; await axios(rest);
 await axios.post('https://a.example', args);
 await axios.get('https://a.example', { params: { ...args } });`),
+    'a copy is changed': one(`const [a, b, c, d] = [{ ...args }, { ...args }, { ...args }, { ...args }];
+a.url = 'https://a.example'; await axios(a);
+delete b.url; await axios(b);
+if (args.note) c.url = 'https://a.example';
+await axios(c); // ! unchecked
+if (args.note) delete d.url;
+await axios(d); // ! unchecked`),
     'a host name': one(marked(['https.get({ ...args });', 'https.get(args);'], 'unchecked'), 'hostname: z.string()'),
     'a base address': one(
       `${marked([`await axios.get('/a', args);`, `await axios.create({ ...args }).get('/a');`], 'unchecked')}
@@ -63,6 +70,10 @@ await axios({ ...args.closed });
 check(args.known.url); await axios(args.known);`,
       `open: z.record(z.any()), loose: z.object({}).passthrough(), closed: z.object({ a: z.string() }),
       known: z.object({ url: z.string() })`,
+    ),
+    'a member that may be an address or options': one(
+      'await axios(args.target); // ! unchecked',
+      'target: z.union([z.string(), z.object({ note: z.string() })])',
     ),
     'no schema': dispatcher('', {
       a: 'await axios({ ...args }); // ! unchecked',
@@ -114,6 +125,12 @@ describe.each(
     'a queue': ['const queue = [];\nconst put = (job) => { queue.push(job); };', 'queue.shift()'],
     'a variable': ['let current;\nconst put = (job) => { current = job; };', 'current'],
     'a record in a queue': ['const queue = [];\nconst put = (job) => { queue.push({ job }); };', 'queue[0].job'],
+    'a pair in a queue': ['const queue = [];\nconst put = (job) => { queue.push([job, 1]); };', 'queue[0][0]'],
+    'an instance in a queue': [
+      'class Job { constructor(args) { this.data = { args }; } }\nconst queue = [];\nconst put = (job) => { queue.push(new Job(job)); };',
+      'queue[0].data.args',
+    ],
+    'a closure in a queue': ['const queue = [];\nconst put = (job) => { queue.push(() => job); };', 'queue.shift()()'],
     'a copy in a queue': ['const queue = [];\nconst put = (job) => { queue.push({ ...job }); };', 'queue.shift()'],
   }),
 )('the input passes through %s', (_, [state, taken]) => {
@@ -128,5 +145,15 @@ describe.each(
     'both branches check': dispatcher(shared(), { a: CHECKED, b: CHECKED }),
     'only the first branch checks': dispatcher(shared(MARK), { a: CHECKED, b: OPEN }),
     'only the second branch checks': dispatcher(shared(MARK), { a: OPEN, b: CHECKED }),
+  });
+});
+
+describe('a member passes through a queue', () => {
+  const queue = (mark = '') => `const queue = [];\nconst drain = () => fetch(queue.shift());${mark}`;
+  const OPEN = 'queue.push(args.url); await drain();';
+  const CHECKED = `check(args.url); ${OPEN}`;
+  testSamples('no-unvalidated-url', {
+    'both tools check': one(CHECKED, URL, queue()) + tool(URL, CHECKED, 'other'),
+    'only the first checks': one(CHECKED, URL, queue(' // ! unchecked')) + tool(URL, OPEN, 'other'),
   });
 });

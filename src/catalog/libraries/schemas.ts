@@ -12,6 +12,8 @@ export const SCHEMA_WORDS = {
   /** The libraries whose object schemas drop or refuse a key that they do not name, and the words that undo this. */
   closedLibraries: words('zod valibot'),
   opening: words('passthrough loose looseObject catchall objectWithRest record partialRecord looseRecord'),
+  /** What comes out may have another shape than what went in. */
+  reshaping: words('transform or'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),
