@@ -7,6 +7,7 @@ import { dataIn } from './data.js';
 import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
 import { keepWhole } from './heap.js';
+import { picksCode } from './keyed.js';
 import { Latent } from './latent.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
@@ -220,7 +221,8 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
     return reuse(machine, summary, args, site);
 
   const effort = effortOn(machine.efforts, node);
-  const frames = effort.contexts > 0 ? framesOf(machine, node) : [];
+  const picks = effort.contexts < LIMITS.requestContexts && picksCode(machine, invocation);
+  const frames = effort.contexts > 0 && !picks ? framesOf(machine, node) : [];
   const innermost = frames[0];
   if (innermost && !isReentry && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
     const opened = frames.length <= LIMITS.reentries ? reentryWith(invocation, frames) : undefined;
@@ -228,7 +230,7 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
     noteRecursion(machine, innermost.activation);
     return activate(machine, { ...invocation, args: opened }, site, true);
   }
-  const mayShare = isReusable && site.via !== 'handler' && !request?.lists;
+  const mayShare = isReusable && !picks && site.via !== 'handler' && !request?.lists;
   const overall =
     request && mayShare && !innermost && invocation.callee.id < request.firstId
       ? memory.requestEfforts.get(node)

@@ -6,6 +6,7 @@ import { isSelector, offerNames } from './comparisons.js';
 import { bulkMember, listMember, memberOfInput, urlMember } from './data-members.js';
 import { tagged, withChecks } from './data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
+import { notePick } from './keyed.js';
 import { libraryElement, libraryMember } from './library-values.js';
 import { toil, TOIL_OF } from './limits.js';
 import type { Machine } from './machine.js';
@@ -280,7 +281,11 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
 /** `value[key]`. */
 export function computedMember(machine: Machine, value: Value, key: Value, node: TS.Node): Value {
   const names = namesOf(key);
-  if (names) return unionOf(names, (name) => member(machine, value, name, node));
+  if (names) {
+    const found = unionOf(names, (name) => member(machine, value, name, node));
+    notePick(machine, key, found);
+    return found;
+  }
   if (!isSelector(key)) return merge([anyMember(machine, value, node), methodsFitting(machine, value, key), LATER]);
   return unionOf(value, (atom) =>
     atom.kind === 'object' ? lookUpSelector(machine, atom, node) : anyMember(machine, [atom], node),

@@ -1,7 +1,8 @@
 import { holdsCode } from '../code.js';
 import { isSelector } from '../comparisons.js';
-import { newArray, noteMutation, noteRead, settled, store } from '../heap.js';
+import { newArray, noteMutation, settled } from '../heap.js';
 import { inLoop, pairOf, pairsOfMap } from '../iteration.js';
+import { notePick, storedUnder, storeEntry } from '../keyed.js';
 import { lookUpSelector, namesOf } from '../members.js';
 import { HOLE } from '../text.js';
 import type { ObjectValue, Value } from '../types.js';
@@ -35,9 +36,10 @@ function get(call: MethodCall): Value {
   const names = slotsOf(key);
   return unionOf(mapsOf(call), (map) => {
     if (isSelector(key)) return lookUpSelector(machine, map, node);
-    if (map.shared) noteRead(machine, map.others);
+    const stored = storedUnder(machine, map, names);
     const cells = names ? names.map((name) => map.properties.get(name)) : [...map.properties.values()];
     const named = unionOf(cells, (cell) => (cell ? settled(cell) : NOTHING));
+    notePick(machine, key, named.length > 0 ? named : stored);
     // A registry keeps what start-up put in it; a cache may have lost it.
     if (
       names &&
@@ -45,7 +47,7 @@ function get(call: MethodCall): Value {
       (holdsCode(named) || named.some((atom) => atom.kind === 'object' && atom.inherits.length > 0))
     )
       return union(named, machine.request ? NOTHING : LATER);
-    const found = ownData(machine, union(named, map.others.value));
+    const found = ownData(machine, union(named, stored));
     return merge([found, UNDEFINED, map.properties.size === 0 && found.length === 0 ? UNKNOWN : LATER]);
   });
 }
@@ -54,10 +56,15 @@ function set(call: MethodCall): Value {
   const { machine, receiver, args } = call;
   const [key = UNKNOWN, value = UNDEFINED] = args;
   for (const map of mapsOf(call)) {
-    const names = map.shared && machine.request ? undefined : slotsOf(key);
-    if (!names) store(machine, map, map.others, value);
-    else noteMutation(machine, map);
-    for (const name of names ?? [])
+    const names = slotsOf(key);
+    if (!names || (map.shared && machine.request)) {
+      // An object that one request makes stands for those of all others, so it is no key of its own.
+      const isFixed = !key.some((atom) => isReference(atom) && atom.id > (machine.request?.firstId ?? 0));
+      storeEntry(machine, map, isFixed ? names : undefined, value);
+      continue;
+    }
+    noteMutation(machine, map);
+    for (const name of names)
       map.properties.set(name, { value: union(map.properties.get(name)?.value ?? NOTHING, value) });
   }
   return receiver;
