@@ -30,9 +30,15 @@ export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, val
   return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;
 }
 
+const iteratorOf = (object: ObjectValue): string | undefined =>
+  ITERATORS.findLast((it) => object.properties.has(it) || findMethod(object.inherits, it));
+
+export const isIterable = (atom: Atom): boolean =>
+  atom.kind === 'object' && (atom.shape === 'set' || atom.shape === 'map' || iteratorOf(atom) !== undefined);
+
 /** What an object of the project's gives through an iterator of its own. */
 function iterated(machine: Machine, object: ObjectValue, node: TS.Node): readonly Value[] {
-  const name = ITERATORS.findLast((it) => object.properties.has(it) || findMethod(object.inherits, it));
+  const name = iteratorOf(object);
   if (name === undefined) return [UNKNOWN];
   return machine.callMethod([object], name, [], node).flatMap((iterator) => {
     // A type may stand for the object itself.

@@ -50,6 +50,18 @@ export function findSetter(classes: Value, key: string): Value | undefined {
 export const ownMethodNames = (cls: ObjectValue): string[] =>
   cls.definition ? [...new Set([...cls.definition.methods.keys(), ...cls.definition.prototype.properties.keys()])] : [];
 
+/** The methods and accessors that are written in the class whose prototype this is. */
+export function writtenOn(object: ObjectValue): ReadonlyMap<string, Closure> | undefined {
+  const [cls] = object.inherits;
+  return cls?.kind === 'object' && cls.definition?.prototype === object ? cls.definition.methods : undefined;
+}
+
+/** Their names, without those that other code has since put there. */
+export function writtenNamesOf(prototype: ObjectValue): string[] {
+  const names = [...(writtenOn(prototype)?.keys() ?? [])].map((key) => key.replace(/^set /, ''));
+  return [...new Set(names)].filter((name) => !name.startsWith('#') && !prototype.properties.has(name));
+}
+
 const methodNamesOf = (classes: Value): string[] =>
   atomsOf(classes, 'object').flatMap((cls) => [...ownMethodNames(cls), ...methodNamesOf(cls.inherits)]);
 

@@ -38,7 +38,7 @@ judge('a blocking call that the model does not reach', {
   ],
   'a command': [
     `class Repo { toJSON() { return execSync('git status'); } }`,
-    `execSync('git add .'); JSON.stringify(new Repo());`,
+    `execSync('git add .'); odd.send(new Repo());`,
     RIVAL,
   ],
   'it uses another file': [NOTE, `fs.writeFileSync('other.json', s); ${REVIVE}.save();`, 'safe'],

@@ -1,12 +1,27 @@
-import type { TS } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
 import { addTrap, setMember, setProperty } from '../assignment.js';
-import { newArray, newObject, peek } from '../heap.js';
-import { recordLibraryCall } from '../library-calls.js';
+import { holdsCode } from '../code.js';
+import { newArray, newObject, newRecord, peek, settled } from '../heap.js';
+import { callLibrary, recordLibraryCall } from '../library-calls.js';
 import type { Machine } from '../machine.js';
+import { keysOf } from '../members.js';
+import { writtenNamesOf, writtenOn } from '../methods.js';
 import { onlyString } from '../text.js';
 import type { Atom, Native, ObjectValue, Value } from '../types.js';
-import { atomsOf, isFunction, merge, nextId, NOTHING, UNDEFINED, UNKNOWN } from '../values.js';
-import type { BuiltinCall, Builtins } from './builtin.js';
+import {
+  atomsOf,
+  constant,
+  isFunction,
+  LATER,
+  merge,
+  nextId,
+  NOTHING,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../values.js';
+import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A getter that runs once, as start-up code, when the property is first read. Compilers make exports this way. */
 export function defineExport(
@@ -21,6 +36,56 @@ export function defineExport(
   tasks.noteChangeOf(object);
   // Its result outlives the task that happens to read it first.
   object.properties.set(name, { value: [], lazy: () => machine.atStartup(() => tasks.within(tasks.add(), read)) });
+}
+
+/** The descriptor of a property, which takes its accessors along and runs none. */
+function descriptorOf(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
+  const written = writtenOn(object);
+  const [method, setter] = [written?.get(name), written?.get(`set ${name}`)];
+  const cell = object.properties.get(name);
+  const trap = object.traps?.get(`get ${name}`);
+  const held = trap ? NOTHING : cell ? settled(cell) : method ? [method] : NOTHING;
+  const get = trap ?? held.filter((atom) => atom.kind === 'function' && ts.isGetAccessor(atom.node));
+  const set = object.traps?.get(`set ${name}`) ?? (setter ? [setter] : NOTHING);
+  if (get.length + set.length === 0 && !holdsCode(held, 0)) return UNKNOWN;
+  const parts = Object.entries(get.length + set.length > 0 ? { get, set } : { value: held });
+  const descriptor = newRecord(machine, node, Object.fromEntries(parts.filter(([, part]) => part.length > 0)));
+  (descriptor[0] as ObjectValue).fallback = LATER;
+  return descriptor;
+}
+
+/** A compiled module's re-export asks for descriptors too, and is followed better without them. */
+const isDescribed = (atom: Atom): atom is ObjectValue =>
+  atom.kind === 'object' && atom.shape === 'plain' && !atom.properties.has('__esModule');
+
+function ownDescriptor({ machine, callee, args, node }: BuiltinCall): Value {
+  const [source = UNKNOWN, key] = args;
+  const name = onlyString(key);
+  if (name === undefined || !source.every(isDescribed)) return callLibrary(machine, callee, args, node);
+  return unionOf(source, (object) => descriptorOf(machine, object, name, node));
+}
+
+function ownDescriptors({ machine, callee, args, node }: BuiltinCall): Value {
+  const [source = UNKNOWN] = args;
+  if (!source.every(isDescribed)) return callLibrary(machine, callee, args, node);
+  return unionOf(source, (object) => {
+    const names = [...keysOf(object), ...writtenNamesOf(object)];
+    return newRecord(
+      machine,
+      node,
+      Object.fromEntries(names.map((it) => [it, descriptorOf(machine, object, it, node)])),
+    );
+  });
+}
+
+function defineProperties(call: BuiltinCall): Value {
+  const { machine, node } = call;
+  const [target = UNKNOWN, descriptors = UNKNOWN] = call.args;
+  if (!descriptors.every(isDescribed)) return union(target, callLibrary(machine, call.callee, call.args, node));
+  const [callee] = machine.library('Object.defineProperty');
+  for (const name of descriptors.flatMap((object) => keysOf(object)))
+    defineProperty({ ...call, callee, args: [target, constant(name), peek(descriptors, name)] });
+  return target;
 }
 
 function defineProperty({ machine, callee, args, node }: BuiltinCall): Value {
@@ -78,4 +143,10 @@ function proxy({ machine, callee, args: given, node }: BuiltinCall): Value {
   return merge([[{ ...stand, fallback: hidden }], target.filter((atom) => !hidden.includes(atom)), applies]);
 }
 
-export const ACCESSOR_BUILTINS: Builtins = { 'Object.defineProperty': defineProperty, Proxy: proxy };
+export const ACCESSOR_BUILTINS: Builtins = {
+  'Object.defineProperty': defineProperty,
+  'Object.defineProperties': defineProperties,
+  ...alike('Object.getOwnPropertyDescriptor Reflect.getOwnPropertyDescriptor', ownDescriptor),
+  'Object.getOwnPropertyDescriptors': ownDescriptors,
+  Proxy: proxy,
+};

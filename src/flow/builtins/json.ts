@@ -1,9 +1,22 @@
+import type { TS } from '../../project/typescript.js';
 import { bulksIn, dataIn, newText, tagged, withChecks } from '../data.js';
 import { copyObject } from '../heap.js';
 import { recordLibraryCall } from '../library-calls.js';
 import type { Machine } from '../machine.js';
-import type { Value } from '../types.js';
-import { constant, isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../values.js';
+import { findMethod } from '../methods.js';
+import type { Atom, Value } from '../types.js';
+import {
+  constant,
+  isFunction,
+  merge,
+  nextId,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../values.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 const MAX_DEPTH = 3;
@@ -11,8 +24,37 @@ const MAX_DEPTH = 3;
 /** What each text was made from, by its opening part, which stays the same as checks are written into the text. */
 const sources = new WeakMap<Value, { value: Value; id: number }>();
 
+const MAX_OBJECTS = 100;
+
+/** The value with what `toJSON` gives in place of each object that has it. */
+function serialised(machine: Machine, value: Value, node: TS.Node, seen: Map<Atom, Value>): Value {
+  return unionOf(value, (atom) => {
+    if (atom.kind !== 'object' || atom.shape === 'map' || atom.shape === 'set' || atom.shape === 'module')
+      return [atom];
+    if (seen.has(atom) || seen.size >= MAX_OBJECTS) return seen.get(atom) ?? [atom];
+    seen.set(atom, [atom]);
+    const hasOwn = atom.properties.has('toJSON') || findMethod(atom.inherits, 'toJSON') !== undefined;
+    const given = hasOwn ? machine.callMethod([atom], 'toJSON', [PRIMITIVE], node) : [atom];
+    const written = given.map((object) => {
+      if (object.kind !== 'object' || object.shape === 'class') return object;
+      let isChanged = false;
+      const copy = copyObject(object, (inner) => {
+        const result = inner.some(({ kind }) => kind === 'object') ? serialised(machine, inner, node, seen) : inner;
+        isChanged ||= result.some((one) => !inner.includes(one));
+        return result;
+      });
+      return isChanged ? copy : object;
+    });
+    seen.set(atom, written);
+    return written;
+  });
+}
+
 function stringify({ machine, callee, args, node }: BuiltinCall): Value {
-  const [value = UNDEFINED] = args;
+  const [given = UNDEFINED] = args;
+  const { methodNames, assignedProperties } = machine.memory;
+  const mayConvert = methodNames.has('toJSON') || assignedProperties.has('toJSON');
+  const value = mayConvert ? serialised(machine, given, node, new Map()) : given;
   const data = dataIn(value).map((one) => tagged(one, 'json'));
   if (data.length === 0) return PRIMITIVE;
   recordLibraryCall(machine, callee, args, node);

@@ -8,7 +8,7 @@ import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
-import { findMethod, patchedPrototype } from '../methods.js';
+import { findMethod, patchedPrototype, writtenNamesOf } from '../methods.js';
 import { allowsMember } from '../schemas.js';
 import { onlyString } from '../text.js';
 import type { Atom, Input, ObjectValue, Value } from '../types.js';
@@ -160,9 +160,13 @@ const first = ({ args: [value = UNKNOWN] }: BuiltinCall): Value => value;
 
 export const OBJECT_BUILTINS: Builtins = {
   ...alike('Object Object.freeze Object.seal Object.preventExtensions Object.setPrototypeOf structuredClone', first),
-  ...alike('Object.keys Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) =>
-    ownKeys(call.machine, first(call), call.node),
-  ),
+  'Object.keys': (call) => ownKeys(call.machine, first(call), call.node),
+  ...alike('Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) => {
+    const { machine, node } = call;
+    const [keys] = ownKeys(machine, first(call), node) as [ObjectValue];
+    for (const name of atomsOf(first(call), 'object').flatMap(writtenNamesOf)) keys.items.push(constant(name));
+    return [keys];
+  }),
   'Object.values': (call) => listOf(call.machine, first(call), call.node, ([, value]) => value),
   'Object.entries': (call) =>
     listOf(call.machine, first(call), call.node, ([key, value]) => pairOf(call.machine, call.node, key, value)),

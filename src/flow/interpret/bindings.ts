@@ -3,7 +3,7 @@ import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { setMember } from '../assignment.js';
 import { spreadInto } from '../builtins/objects.js';
 import { newArray, newObject } from '../heap.js';
-import { elementsOf, exactList } from '../iteration.js';
+import { elementsOf, exactList, isIterable } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
 import type { Atom, Value } from '../types.js';
@@ -38,7 +38,18 @@ interface Part {
   take: (value: Value) => void;
 }
 
-function destructure(machine: Machine, value: Value, parts: readonly (Part | undefined)[], isList: boolean): void {
+const isIndexless = (atom: Atom): boolean => atom.kind === 'object' && atom.shape !== 'array';
+
+/** The value with a list in place of each set, map or other iterable, whose elements have no index. */
+function indexed(machine: Machine, value: Value, node: TS.Node): Value {
+  return value.map((atom) =>
+    isIndexless(atom) && isIterable(atom) ? newArray(machine, node, elementsOf(machine, [atom], node)) : atom,
+  );
+}
+
+function destructure(machine: Machine, whole: Value, parts: readonly (Part | undefined)[], isList: boolean): void {
+  const first = isList && whole.some(isIndexless) ? parts.find(Boolean) : undefined;
+  const value = first ? indexed(machine, whole, first.node.parent) : whole;
   const taken: string[] = [];
   for (let index = 0; index < parts.length; index++) {
     const part = parts[index];
