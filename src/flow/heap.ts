@@ -1,6 +1,7 @@
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { namesIn } from '../syntax/declarations.js';
+import { isProbe } from './blind.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
 import type { Atom, Cell, Closure, Input, ObjectValue, Value } from './types.js';
@@ -113,8 +114,9 @@ function holdsCallable(value: Value, depth = 0): boolean {
   });
 }
 
-const hasMembers = ({ tags, path, views }: Input): boolean =>
-  tags.length === 0 && (path.length === 0 || [...views.keys()].some((key) => key.startsWith('.')));
+/** Only an input with parts keeps its schema. */
+const hasMembers = (input: Input): boolean =>
+  input.tags.length === 0 && (input.path.length === 0 || input.schema.length > 0) && !isProbe(input);
 
 /** From here on any function may get at the input, so the checks on its members bear on every call. */
 export function keepWhole({ request, frame }: Machine, input: Input): void {

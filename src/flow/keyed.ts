@@ -1,5 +1,7 @@
 // What requests put in a shared map under keys that are known, as a container that makes its services on demand does.
 import { memo } from '../project/memo.js';
+import { ts } from '../project/typescript.js';
+import { enclosingFunction } from '../syntax/nodes.js';
 import { holdsCode } from './code.js';
 import type { Frame } from './frame.js';
 import { accumulate, noteRead, store } from './heap.js';
@@ -24,10 +26,19 @@ const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inher
 
 const isService = (value: Value): boolean => value.some(isInstance) || holdsCode(value, 1);
 
+/** A record counts by the methods that its maker wrote. One that was only handed a callback is state, such as a pool. */
+function isMadeToServe(atom: Atom): boolean {
+  if (atom.kind !== 'object' || isInstance(atom)) return isService([atom]);
+  const maker = enclosingFunction(atom.node) ?? atom.node;
+  const isOwn = (one: Atom): boolean => one.kind === 'function' && !!ts.findAncestor(one.node, (it) => it === maker);
+  for (const { value } of atom.properties.values()) if (value.some(isOwn)) return true;
+  return false;
+}
+
 /** Stores a value that the map's own properties do not take. `names` are its keys, where those are known. */
 export function storeEntry(machine: Machine, map: ObjectValue, names: string[] | undefined, value: Value): void {
   const before = map.others.value;
-  const isFiled = names !== undefined && (entriesOf.has(map) || isService(value));
+  const isFiled = names !== undefined && (entriesOf.has(map) || value.some(isMadeToServe));
   store(machine, map, map.others, value);
   if (!isFiled) {
     const rest = entriesOf.get(map)?.rest;

@@ -37,10 +37,15 @@ export type Grain = 'exact' | 'coarse' | 'bare';
 
 const GRAINS: readonly Grain[] = ['exact', 'coarse', 'bare'];
 
-/** How a check on a subject bears on a call that is given this data. */
-function bearingOn(met: ReadonlySet<string>, subject: string): 'now' | 'latent' | undefined {
+/** How a check on a subject bears on a call that is given this data, or may find it in shared state. */
+function bearingOn(
+  met: ReadonlySet<string>,
+  subject: string,
+  stored?: ReadonlySet<string>,
+): 'now' | 'latent' | undefined {
   if (met.has(subject) || subject.startsWith('size')) return 'now';
   for (const given of met) if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'latent';
+  if (stored) for (const kept of stored) if (subject.startsWith(kept)) return 'latent';
   return undefined;
 }
 
@@ -85,14 +90,14 @@ export class Signature {
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
-    if (met) machine.request?.wholes?.forEach((subject) => met.add(subject));
+    const wholes = machine.request?.wholes;
     const isSorted = met !== undefined && !this.isPartial;
     this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
     this.latent = !isSorted
       ? latent.checks
       : both(
-          restricted(latent.checks, (it) => bearingOn(met, it) !== undefined),
-          restricted(checks, (it) => bearingOn(met, it) === 'latent'),
+          restricted(latent.checks, (it) => bearingOn(met, it, wholes) !== undefined),
+          restricted(checks, (it) => bearingOn(met, it, wholes) === 'latent'),
         );
     this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
   }

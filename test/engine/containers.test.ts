@@ -58,6 +58,11 @@ describe('what a request puts in a shared map', () => {
   testSamples('no-blocking-call', {
     'is found by an earlier tool': kept(`${IDLE} cache.get('b').run();`, `cache.set('b', new Busy());`),
     'is not found under another key': kept(`${IDLE} cache.get('a').run();`, `cache.set('b', new Busy());`, ''),
+    'is told apart as a record with methods too': kept(
+      `cache.set('a', { run() {} }); cache.get('a').run();`,
+      `cache.set('b', { run: () => new Busy().run() });`,
+      '',
+    ),
     'may be under any key if its own is not known': kept(
       `${IDLE} cache.get('a').run();`,
       `cache.set('b', new Busy()); cache.set(args.key, new Busy());`,
