@@ -6,6 +6,8 @@ import { codeIn, holdsCode } from './code.js';
 import { dataIn } from './data.js';
 import { leave, link, noteGap } from './events.js';
 import { Frame, newActivation, outerFrame } from './frame.js';
+import { keepWhole } from './heap.js';
+import { picksCode } from './keyed.js';
 import { Latent } from './latent.js';
 import { LIMITS } from './limits.js';
 import type { Effort, Invocation, Machine, Site, Summary } from './machine.js';
@@ -31,6 +33,7 @@ function applyEffects(machine: Machine, summary: Summary, site: Site): void {
 function reuse(machine: Machine, summary: Summary, args: readonly Value[], site: Site): Value {
   link(machine, summary.activation, args, site);
   machine.frame.latent.takeIn(summary.latent);
+  summary.latent.kept?.forEach((input) => keepWhole(machine, input));
   if (summary.running) {
     noteRecursion(machine, summary.activation);
     return union(summary.activation.result, UNKNOWN);
@@ -218,7 +221,8 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
     return reuse(machine, summary, args, site);
 
   const effort = effortOn(machine.efforts, node);
-  const frames = effort.contexts > 0 ? framesOf(machine, node) : [];
+  const picks = effort.contexts < LIMITS.requestContexts && picksCode(machine, invocation);
+  const frames = effort.contexts > 0 && !picks ? framesOf(machine, node) : [];
   const innermost = frames[0];
   if (innermost && !isReentry && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
     const opened = frames.length <= LIMITS.reentries ? reentryWith(invocation, frames) : undefined;
@@ -226,7 +230,7 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
     noteRecursion(machine, innermost.activation);
     return activate(machine, { ...invocation, args: opened }, site, true);
   }
-  const mayShare = isReusable && site.via !== 'handler' && !request?.lists;
+  const mayShare = isReusable && !picks && site.via !== 'handler' && !request?.lists;
   const overall =
     request && mayShare && !innermost && invocation.callee.id < request.firstId
       ? memory.requestEfforts.get(node)

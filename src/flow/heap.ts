@@ -1,8 +1,10 @@
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
+import { namesIn } from '../syntax/declarations.js';
+import { isProbe } from './blind.js';
 import { bulksIn } from './data.js';
 import type { Machine } from './machine.js';
-import type { Atom, Cell, ObjectValue, Value } from './types.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Value } from './types.js';
 import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
@@ -112,13 +114,38 @@ function holdsCallable(value: Value, depth = 0): boolean {
   });
 }
 
+/** Only an input with parts keeps its schema. */
+const hasMembers = (input: Input): boolean =>
+  input.tags.length === 0 && (input.path.length === 0 || input.schema.length > 0) && !isProbe(input);
+
+/** From here on any function may get at the input, so the checks on its members bear on every call. */
+export function keepWhole({ request, frame }: Machine, input: Input): void {
+  if (!request) return;
+  request.stored.add(input);
+  (request.wholes ??= new Set()).add(input.subject);
+  (frame.latent.kept ??= new Set()).add(input);
+}
+
+/** A job that is queued after a check runs under that check, whoever takes it up. */
+function keepCaptured(machine: Machine, { id, node, scope }: Closure): void {
+  const { request, frame } = machine;
+  if (!request || id < request.firstId || frame.checks.subjects.size + frame.latent.checks.subjects.size === 0) return;
+  for (const name of namesIn(node))
+    for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(machine, atom);
+}
+
 function share(machine: Machine, value: Value): void {
   const pending = [...value];
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
     if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
+    // A checked member counts too, or the code that takes it out would seem safe to a caller that does not check.
+    if (atom.kind === 'input' && (hasMembers(atom) || machine.frame.checks.subjects.has(atom.subject)))
+      keepWhole(machine, atom);
+    else if (atom.kind === 'function') keepCaptured(machine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
     atom.shared = true;
     pending.push(...itemsOf(atom));
+    for (const open of atom.fallback) if (open.kind === 'input') pending.push(open);
     for (const cell of atom.properties.values()) pending.push(...cell.value);
   }
 }
@@ -133,16 +160,54 @@ export function areTwins(a: Atom, b: Atom): boolean {
   return a.kind === b.kind && (a.kind === 'native' || a.kind === 'test' || a.kind === 'url');
 }
 
+/** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
+function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
+  const wholesIn = (value: Value, theirs: Value = NOTHING): Value => {
+    let wholes = NOTHING;
+    for (const atom of value) {
+      if (atom.kind === 'input' && hasMembers(atom)) wholes = union(wholes, [atom]);
+      else if (atom.kind === 'function') keepCaptured(machine, atom);
+      else if (atom.kind === 'object' && !atom.shared && depth < 2) {
+        // Callers of one helper each make their own record.
+        const inner = theirs.find((other) => other.kind === 'object');
+        if (inner) handOver(machine, atom, inner, depth + 1);
+      }
+    }
+    return wholes;
+  };
+  record.properties.forEach(({ value }, name) => {
+    const cell = twin.properties.get(name);
+    const wholes = wholesIn(value, cell?.value);
+    if (cell && wholes.length > 0) accumulate(machine, cell, wholes, twin);
+  });
+  const items = record.items.flatMap((item, index) => wholesIn(item, twin.items[index]));
+  if (items.length > 0) addItem(machine, twin, items);
+  const open = wholesIn(record.fallback);
+  if (open.length === 0) return;
+  share(machine, open);
+  alter(machine, twin, 'fallback', union(twin.fallback, open));
+}
+
 /**
  * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
  * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
  */
-export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: ObjectValue): void {
+export function accumulate(
+  machine: Machine,
+  cell: Cell,
+  value: Value,
+  owner?: ObjectValue,
+  watched = owner?.others ?? cell,
+): void {
   const { memory, request, frame } = machine;
   append(memory.stores, frame.activation, { cell, owner, value });
   if (!request) memory.tasks.seal();
   const before = cell.value;
-  const added = value.filter((atom) => !before.some((known) => areTwins(known, atom)));
+  const added = value.filter((atom) => {
+    const twin = before.find((known) => areTwins(known, atom));
+    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(machine, atom, twin);
+    return !twin;
+  });
   cell.value = union(before, added);
   share(machine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
   if (cell.value === before) return;
@@ -153,7 +218,7 @@ export function accumulate(machine: Machine, cell: Cell, value: Value, owner?: O
     target: cell,
     before: { value: before },
     after: { value: cell.value },
-    watched: owner?.others ?? cell,
+    watched,
     isNews: wasDecided || holdsCallable(added),
   };
   if (request) memory.changes.push(change);
