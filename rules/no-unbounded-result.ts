@@ -43,7 +43,7 @@ export const noUnboundedResult: Rule = {
         source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
         reach: describeReach(reach),
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
-        bytes: (bulk.cleared?.limit ?? 0).toLocaleString('en'),
+        bytes: bulk.cleared?.limit ? bulk.cleared.limit.toLocaleString('en') : '',
       };
       const messageId = bulk.cleared?.limit
         ? 'looseCut'

@@ -1,5 +1,5 @@
 import { Analysis } from '../eslint/analysis.js';
-import { restrainOptimiser } from '../eslint/tuning.js';
+import { restrainOptimiser } from '../project/tuning.js';
 import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import type { Baseline } from './baseline.js';
@@ -28,7 +28,7 @@ export async function check(target: Target, baseline: Baseline | undefined, opti
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();
-  restrainOptimiser(true);
+  restrainOptimiser();
   progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
   const original = lintWith();
   if (!options.fix && !options.diff) return { target, baseline, original, fixed: undefined };

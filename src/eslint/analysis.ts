@@ -2,11 +2,11 @@ import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { buildModel } from '../handlers/model.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import type { Model } from '../handlers/types.js';
+import { withRestrainedOptimiser } from '../project/tuning.js';
 import type { Notice } from '../project/types.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';
 import { problemOf, type Problem } from './problem.js';
-import { withRestrainedOptimiser } from './tuning.js';
 
 /** What the rules find in one snapshot of a project. The model is built once, and each rule runs once. */
 export class Analysis {

@@ -1,6 +1,7 @@
 import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
+import { withRestrainedOptimiser } from '../project/tuning.js';
 import type { Notice, Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { Analysis } from './analysis.js';
@@ -11,7 +12,6 @@ import { parser } from './parser.js';
 import type { Problem } from './problem.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
 import { causeOf, internalError, sentence } from './text.js';
-import { withRestrainedOptimiser } from './tuning.js';
 
 /** Something to say that is no finding, and the rule that should say it. */
 export interface Remark {

@@ -1,6 +1,7 @@
 import { createContext, Script, type Context } from 'node:vm';
 import { MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from './limits.js';
 import { TYPESCRIPT_FILE } from './paths.js';
+import { withPromptOptimiser } from './tuning.js';
 import type { Notice } from './types.js';
 import { ts, type TS } from './typescript.js';
 
@@ -84,7 +85,7 @@ export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
   };
   while (trees.length < jobs.length) {
     try {
-      within(SHARED_SECONDS + MAX_PARSE_SECONDS, parseSome);
+      withPromptOptimiser(() => within(SHARED_SECONDS + MAX_PARSE_SECONDS, parseSome));
     } catch (error) {
       const isSlow = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
       if (!isSlow && !(error instanceof RangeError)) throw error;

@@ -6,7 +6,7 @@ import { isMainThread } from 'node:worker_threads';
  * to wait until a function is much hotter than usual, and not to inline. Both flags are read before a job leaves the
  * main thread. One that a running job reads, such as a limit on inlining, crashes V8 if it changes meanwhile.
  */
-const PATIENCE = 16;
+const PATIENCE = 24;
 
 /** What says how hot a function must be, by Node's major version. Later ones have a cheaper compiler in between. */
 const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
@@ -22,22 +22,31 @@ const mayTune =
 
 const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
 
-let isRestrained = false;
+/** How many times the usual wait the optimiser has, or undefined where it is left alone. */
+let patience: number | undefined;
 
-export function restrainOptimiser(isWanted: boolean): void {
-  if (!threshold || isRestrained === isWanted) return;
-  isRestrained = isWanted;
-  setFlagsFromString(`${threshold.flag}=${threshold.usual * (isRestrained ? PATIENCE : 1)}`);
-  setFlagsFromString(isRestrained ? '--no-turbo-inlining' : '--turbo-inlining');
+function setPatience(wanted: number | undefined): void {
+  if (!threshold || patience === wanted) return;
+  patience = wanted;
+  setFlagsFromString(`${threshold.flag}=${threshold.usual * (wanted ?? 1)}`);
+  setFlagsFromString(wanted === undefined ? '--turbo-inlining' : '--no-turbo-inlining');
 }
 
-/** For the plugin, which leaves ESLint's process as it found it. */
-export function withRestrainedOptimiser<Result>(work: () => Result): Result {
-  const before = isRestrained;
-  restrainOptimiser(true);
+function withPatience<Result>(wanted: number | undefined, work: () => Result): Result {
+  const before = patience;
+  setPatience(wanted);
   try {
     return work();
   } finally {
-    restrainOptimiser(before);
+    setPatience(before);
   }
 }
+
+export const restrainOptimiser = (): void => setPatience(PATIENCE);
+
+/** For the plugin, which leaves ESLint's process as it found it. */
+export const withRestrainedOptimiser = <Result>(work: () => Result): Result => withPatience(PATIENCE, work);
+
+/** For TypeScript's parser, whose few small functions do repay being optimised early. */
+export const withPromptOptimiser = <Result>(work: () => Result): Result =>
+  withPatience(patience === undefined ? undefined : 1, work);
