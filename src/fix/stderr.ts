@@ -1,10 +1,11 @@
 import { lastMemberOf } from '../catalog/paths.js';
+import { withCallers } from '../flow/trace.js';
 import type { LibraryCall } from '../flow/types.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
-import { startupActivationsOf, withCallers } from '../queries/dispatchers.js';
+import { startupActivationsOf } from '../queries/dispatchers.js';
 import { initializerOf } from '../queries/syntax.js';
 import { findDeep } from '../queries/waiting.js';
 import { declarationAt } from '../syntax/declarations.js';

@@ -18,7 +18,7 @@ export const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.su
 
 /** Notes that the running function changes a value, which the probe cannot stand in for. */
 export function noteUse(machine: Machine, value: Value): void {
-  if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'json')))
+  if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'parsed') && !hasTag(atom as Input, 'json')))
     machine.memory.usesArguments.add(machine.frame.activation);
 }
 

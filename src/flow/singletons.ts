@@ -4,6 +4,7 @@ import { codeIn } from './code.js';
 import { areTwins } from './heap.js';
 import type { Machine } from './machine.js';
 import { spellings } from './text.js';
+import { withCallers } from './trace.js';
 import type { Activation, Atom, Cell, Value } from './types.js';
 import { atomsOf, FALSE, isReference, NULL, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 
@@ -80,15 +81,27 @@ export function asSingleton(machine: Machine, node: TS.BinaryExpression, value: 
   });
 }
 
+/** Makes later calls like these, and like their callers, be analysed anew. */
+function forgetCalls({ memory: { summaries } }: Machine, activations: Iterable<Activation>): void {
+  const all = withCallers(activations);
+  if (all.size === 0) return;
+  for (const [key, { activation, running }] of summaries) if (!running && all.has(activation)) summaries.delete(key);
+}
+
+/** The calls that have emptied a variable or a property since it was last given an instance. */
+const resetters = new WeakMap<Cell, Set<Activation>>();
+
 /** Once start-up has emptied a variable or a property, what it held stands for no later instance. */
 export function noteReset(machine: Machine, cell: Cell, value: Value): void {
-  if (machine.request || (value !== UNDEFINED && value !== NULL && value !== FALSE)) return;
-  // A later call must empty it again, so it cannot reuse this analysis.
-  for (let frame: Machine['frame'] | undefined = machine.frame; frame; frame = frame.parent) frame.impure = true;
-  const takers = new Set(cell.value.flatMap((atom) => kept.get(atom)?.takers ?? []));
-  for (const atom of cell.value) kept.delete(atom);
-  if (takers.size === 0) return;
-  for (const { callers } of takers) for (const { activation } of callers) takers.add(activation);
-  const { summaries } = machine.memory;
-  for (const [key, { activation, running }] of summaries) if (!running && takers.has(activation)) summaries.delete(key);
+  if (machine.request) return;
+  if (value === UNDEFINED || value === NULL || value === FALSE) {
+    resetters.set(cell, (resetters.get(cell) ?? new Set<Activation>()).add(machine.frame.activation));
+    const takers = cell.value.flatMap((atom) => kept.get(atom)?.takers ?? []);
+    for (const atom of cell.value) kept.delete(atom);
+    forgetCalls(machine, takers);
+  } else if (resetters.has(cell) && value.some((atom) => kept.has(atom))) {
+    // There is something to empty again.
+    forgetCalls(machine, resetters.get(cell)!);
+    resetters.delete(cell);
+  }
 }

@@ -7,3 +7,10 @@ export function causedBy(roots: Iterable<Activation>): Set<Activation> {
   all.forEach(({ events }) => events.forEach(follow));
   return all;
 }
+
+/** These activations and all that lead to them. */
+export function withCallers(activations: Iterable<Activation>): Set<Activation> {
+  const all = new Set(activations);
+  for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.activation);
+  return all;
+}

@@ -5,7 +5,7 @@ import type { Deadline } from '../catalog/types.js';
 import { peekPath } from '../flow/heap.js';
 import { originsOf } from '../flow/library-values.js';
 import { onlyString, spellings } from '../flow/text.js';
-import { causedBy } from '../flow/trace.js';
+import { causedBy, withCallers } from '../flow/trace.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../flow/types.js';
 import { atomsOf, definedPart, LATER, merge } from '../flow/values.js';
 import type { Model } from '../handlers/types.js';
@@ -14,7 +14,6 @@ import { ts, type TS } from '../project/typescript.js';
 import { consumerOf, findInBody, isAssignmentOperator, literalName } from '../syntax/nodes.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
-import { withCallers } from './dispatchers.js';
 import { optionOf, spellsOption } from './options.js';
 
 export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>

@@ -28,13 +28,6 @@ export function startupRunsOf(model: Model, owner: TS.Node): Activation[] {
   );
 }
 
-/** These activations and all that lead to them. */
-export function withCallers(activations: Iterable<Activation>): Set<Activation> {
-  const all = new Set(activations);
-  for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.activation);
-  return all;
-}
-
 /** The start-up code's own runs of the dispatchers of these handlers, whose callers are the code that reads messages. */
 export function dispatcherRunsOf(model: Model, handlers: readonly Handler[]): Activation[] {
   const owners = new Set(handlers.flatMap(({ roots }) => roots.map((root) => root.node)));

@@ -1,5 +1,6 @@
 import { inputsIn } from '../flow/data.js';
 import { peek } from '../flow/heap.js';
+import { withCallers } from '../flow/trace.js';
 import type { Activation, Event, Value } from '../flow/types.js';
 import { atomsOf, NOTHING, onlyConstant } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
@@ -8,7 +9,6 @@ import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { contains, enclosingFunction, findInBody, isOperation, unwrap } from '../syntax/nodes.js';
 import { areExclusive, endsAfter, guardsOf, isJump } from './branches.js';
-import { withCallers } from './dispatchers.js';
 import { isNegation, lastNameOf, literalOf } from './syntax.js';
 import { findDeep } from './waiting.js';
 

@@ -1,5 +1,5 @@
 import { peek } from '../flow/heap.js';
-import { causedBy } from '../flow/trace.js';
+import { causedBy, withCallers } from '../flow/trace.js';
 import type { Activation, Call, Event, LibraryCall, Value } from '../flow/types.js';
 import { definedPart, NOTHING, stringsOf } from '../flow/values.js';
 import type { Handler, Model } from '../handlers/types.js';
@@ -8,14 +8,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, isOperation, literalName } from '../syntax/nodes.js';
 import { areExclusive, endsAfter, exits, guardsOf } from './branches.js';
 import { packageAt } from './calls.js';
-import {
-  dispatcherRunsOf,
-  handWrittenTools,
-  modulesOf,
-  startupActivationsOf,
-  startupRunsOf,
-  withCallers,
-} from './dispatchers.js';
+import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf, startupRunsOf } from './dispatchers.js';
 import { isForOtherMode, isInSubcommand, isMainOnly, isSwitchedOff, optionsIn } from './modes.js';
 import { sequelsIn, type Sequel } from './statuses.js';
 import { referenceOf } from './syntax.js';

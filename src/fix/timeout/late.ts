@@ -1,12 +1,11 @@
 import { READS_TEXT } from '../../catalog/libraries/fetch.js';
 import { originsOf } from '../../flow/library-values.js';
-import { causedBy } from '../../flow/trace.js';
+import { causedBy, withCallers } from '../../flow/trace.js';
 import type { Activation, Event, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { usesOf } from '../../queries/deadlines.js';
-import { withCallers } from '../../queries/dispatchers.js';
 import { callsMethod } from '../../queries/syntax.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import {

@@ -1,4 +1,5 @@
 import type { TS } from '../../project/typescript.js';
+import { isProbe } from '../blind.js';
 import { bulksIn, dataIn, newText, tagged, withChecks } from '../data.js';
 import { copyObject } from '../heap.js';
 import { recordLibraryCall } from '../library-calls.js';
@@ -66,6 +67,7 @@ function stringify({ machine, callee, args, node }: BuiltinCall): Value {
 /** The input and the records around it, as they come out of a round trip. */
 function revived(machine: Machine, value: Value, depth = 0): Value {
   return withChecks(value, machine.frame.checks).flatMap((atom): Value => {
+    if (atom.kind === 'input' && isProbe(atom)) return [tagged(atom, 'parsed')];
     if (atom.kind !== 'object') return isFunction(atom) || bulksIn([atom]).length > 0 ? UNKNOWN : [atom];
     const isRecord = atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
     if (!isRecord || atom.shared || depth >= MAX_DEPTH) return UNKNOWN;

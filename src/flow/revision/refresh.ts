@@ -2,6 +2,7 @@ import { append } from '../../project/memo.js';
 import { dataIn } from '../data.js';
 import { LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
+import { withCallers } from '../trace.js';
 import type { Activation, Value } from '../types.js';
 import { NOTHING } from '../values.js';
 
@@ -20,16 +21,10 @@ function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<u
   return found;
 }
 
-function andCallers(activations: Iterable<Activation>): Set<Activation> {
-  const all = new Set(activations);
-  for (const { callers } of all) for (const { activation } of callers) all.add(activation);
-  return all;
-}
-
 /** The activations whose callers shared them only because a member of the input, which is read now, was not. */
 function wronglyShared({ memory }: Machine, lateReaders: ReadonlyMap<string, Activation[]>): Activation[] {
   return [...lateReaders].flatMap(([subject, readers]) =>
-    [...andCallers(readers)].filter((activation) => {
+    [...withCallers(readers)].filter((activation) => {
       const latent = memory.reruns.get(activation)?.latent;
       latent?.readLate(subject);
       return latent?.hasWaived(subject);
@@ -63,7 +58,7 @@ export function refresh(machine: Machine): Set<Activation> {
     if (substanceOf(activation.result, before).size > size)
       for (const call of activation.callers) outdated.add(call.activation);
   }
-  for (const activation of andCallers(wronglyShared(machine, lateReaders))) {
+  for (const activation of withCallers(wronglyShared(machine, lateReaders))) {
     activation.stale = true;
     if (!reruns.has(activation)) outermost.add(activation);
   }
