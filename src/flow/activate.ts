@@ -226,7 +226,8 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
   const innermost = frames[0];
   if (innermost && !isReentry && (frames.length >= LIMITS.reentries || repeats(invocation, innermost))) {
     const opened = frames.length <= LIMITS.reentries ? reentryWith(invocation, frames) : undefined;
-    if (!opened) return reuse(machine, newSummary(innermost.activation, 0), args, site);
+    if (!opened)
+      return reuse(machine, { ...newSummary(innermost.activation, 0), latent: innermost.latent }, args, site);
     noteRecursion(machine, innermost.activation);
     return activate(machine, { ...invocation, args: opened }, site, true);
   }

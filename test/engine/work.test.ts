@@ -34,3 +34,10 @@ test('start-up code that empties a variable with no singleton in it is analysed 
   const stop = 'let timer;\nfunction stop() { clearTimeout(timer); timer = null; }\n';
   expect(analysesOf('stop', stop + times(10, () => 'stop();') + tool('', ''))).toBe(1);
 });
+
+test('callers that differ in a check on an unread member share a function that leads to recursion', () => {
+  const helpers = `function climb(path) { return path.length > 1 ? climb(path.slice(1)) : path; }
+function serve(args) { return climb(args.path); }\n`;
+  const body = "if (args.origin === 'ui') return serve(args);\nreturn serve(args);";
+  expect(analysesOf('serve', helpers + tool('path: z.string(), origin: z.string()', body))).toBe(1);
+});
