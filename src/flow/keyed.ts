@@ -16,9 +16,16 @@ interface Entries {
   readonly rest: Cell;
   /** What `others` has only because of `cells`. */
   readonly filed: Set<Atom>;
+  /** The first of `cells`. It is empty while a revision has wound the map back to before that was stored. */
+  readonly first: Cell;
 }
 
 const entriesOf = new WeakMap<ObjectValue, Entries>();
+
+function entriesIn(map: ObjectValue): Entries | undefined {
+  const entries = entriesOf.get(map);
+  return entries?.first.value.length ? entries : undefined;
+}
 
 const newCell = (): Cell => ({ value: NOTHING });
 
@@ -38,14 +45,17 @@ function isMadeToServe(atom: Atom): boolean {
 /** Stores a value that the map's own properties do not take. `names` are its keys, where those are known. */
 export function storeEntry(machine: Machine, map: ObjectValue, names: string[] | undefined, value: Value): void {
   const before = map.others.value;
-  const isFiled = names !== undefined && (entriesOf.has(map) || value.some(isMadeToServe));
+  const isFiled = names !== undefined && (entriesIn(map) !== undefined || value.some(isMadeToServe));
   store(machine, map, map.others, value);
   if (!isFiled) {
-    const rest = entriesOf.get(map)?.rest;
+    const rest = entriesIn(map)?.rest;
     if (rest) accumulate(machine, rest, value, map, rest);
     return;
   }
-  if (!entriesOf.has(map)) entriesOf.set(map, { cells: new Map(), rest: newCell(), filed: new Set() });
+  if (!entriesOf.has(map)) {
+    const first = newCell();
+    entriesOf.set(map, { cells: new Map([[names[0]!, first]]), rest: newCell(), filed: new Set(), first });
+  }
   const { cells, filed } = entriesOf.get(map)!;
   for (const atom of map.others.value.slice(before.length)) filed.add(atom);
   for (const cell of names.map((name) => memo(cells, name, newCell))) accumulate(machine, cell, value, map, cell);
@@ -53,7 +63,7 @@ export function storeEntry(machine: Machine, map: ObjectValue, names: string[] |
 
 /** What may lie under these keys beside the map's own properties. */
 export function storedUnder(machine: Machine, map: ObjectValue, names: string[] | undefined): Value {
-  const entries = names && machine.request ? entriesOf.get(map) : undefined;
+  const entries = names && machine.request ? entriesIn(map) : undefined;
   if (!entries) {
     if (map.shared) noteRead(machine, map.others);
     return map.others.value;

@@ -30,6 +30,12 @@ test.each<Case>([
     `${GETTER}\n${'get(quick);\n'.repeat(4)}const held = get(«quick|slow»);\n${tool('run', 'held.work();')}`,
   ],
   [
+    'a tool that reads a map before others fill it, first by an open key',
+    `class Busy { run() { slow(); } }\nclass Idle { run() {} }\nconst cache = new Map();
+${tool('read', `«|cache.get('b').run();»`)}${tool('open', 'cache.set(args.key, new Busy());')}
+${tool('keep', `cache.set('a', new Idle());`)}`,
+  ],
+  [
     'a hook that reads an argument which one caller checks',
     `const hooks = [];
 const send = (all) => hooks.forEach((hook) => hook(all));

@@ -68,6 +68,9 @@ describe('what a request puts in a shared map', () => {
       `cache.set('b', new Busy()); cache.set(args.key, new Busy());`,
     ),
     'is found by a key that is not known': kept(`cache.get(args.key).run();`, `${IDLE} cache.set('b', new Busy());`),
+    'may be under any key that a variable takes later':
+      kept(`cache.set(current, new Busy());`, `cache.get('b').run();`) +
+      `let current = 'a';\n${tool('', `current = 'b';`, 'third')}`,
     'is found among the values': kept(`for (const it of cache.values()) it.run();`, `cache.set('b', new Busy());`),
   });
 });

@@ -59,7 +59,9 @@ function set(call: MethodCall): Value {
     const names = slotsOf(key);
     if (!names || (map.shared && machine.request)) {
       // An object that one request makes stands for those of all others, so it is no key of its own.
-      const isFixed = !key.some((atom) => isReference(atom) && atom.id > (machine.request?.firstId ?? 0));
+      // A variable that other code assigns may hold more keys than are known yet.
+      const firstId = machine.request?.firstId ?? 0;
+      const isFixed = !key.some((atom) => atom === LATER[0] || (isReference(atom) && atom.id > firstId));
       storeEntry(machine, map, isFixed ? names : undefined, value);
       continue;
     }
