@@ -18,6 +18,8 @@ const mixed = (mixer: string, members: string) => `class Idle { rest() {} }\ncla
 class Both {}\nfunction mix(derived, bases) { bases.forEach((base) => { ${mixer} }); }
 mix(Both, [Idle, Reads]);\nconst both: any = new Both();`;
 
+const BOUND = `class Bound { read() { load(); } rest() {}
+  constructor() { for (const name of Object.getOwnPropertyNames(Bound.prototype)) this[name] = this[name].bind(this); } }`;
 const LIST = 'class List { *[Symbol.iterator]() { yield load(); } }';
 const NOTE = 'class Note { toJSON() { return load(); } }';
 
@@ -33,6 +35,8 @@ testSamples('no-blocking-call', {
   ),
   'a getter that is mixed in': sample(mixed(MIXERS['the handbook'], 'get text() { return load(); }'), 'both.text;'),
   'a setter that is mixed in': sample(mixed(MIXERS['the handbook'], 'set text(it) { load(); }'), 'both.text = 1;'),
+  'another method of an instance that a request binds': sample(BOUND, 'new Bound().rest();', false),
+  'a method of such an instance': sample(BOUND, 'new Bound().read();'),
   'Object.keys lists no methods': sample(
     'class A { read() { load(); } }',
     'for (const name of Object.keys(A.prototype)) String(name);',
@@ -44,6 +48,13 @@ testSamples('no-blocking-call', {
   'the same in a parameter': sample(`${LIST}\nconst head = ([first]) => first;`, 'head(new List());'),
   'a set that is taken apart': sample('', 'const [run] = new Set([load]); run();'),
   'a map that is taken apart': sample('', `const [[, run]] = new Map([['a', load]]); run();`),
+  'another element of a set': sample('', 'const [run] = new Set([() => {}, load]); run();', false),
+  'another entry of a map': sample('', `const [[, run]] = new Map([['a', () => {}], ['b', load]]); run();`, false),
+  'another part of a pair that iterates': sample(
+    'class Pair { *[Symbol.iterator]() { yield () => {}; yield load; } }',
+    'const [run, other] = new Pair(); run();',
+    false,
+  ),
   'an iterable whose properties are taken': sample(LIST, 'const { size } = new List();', false),
 
   toJSON: sample(NOTE, 'JSON.stringify(new Note());'),

@@ -164,6 +164,8 @@ export const OBJECT_BUILTINS: Builtins = {
   ...alike('Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) => {
     const { machine, node } = call;
     const [keys] = ownKeys(machine, first(call), node) as [ObjectValue];
+    // A request takes all names in one turn of a loop, which would bind every method under every name.
+    if (machine.request && !machine.request.lists) return [keys];
     for (const name of atomsOf(first(call), 'object').flatMap(writtenNamesOf)) keys.items.push(constant(name));
     return [keys];
   }),

@@ -7,7 +7,7 @@ import { elementsOf, exactList, isIterable } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
 import type { Atom, Value } from '../types.js';
-import { constant, isReference, UNDEFINED, union } from '../values.js';
+import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { initialise, writeVariable } from '../variables.js';
 
 const isUndefined = (atom: Atom): boolean => atom.kind === 'constant' && atom.value === undefined;
@@ -41,15 +41,21 @@ interface Part {
 const isIndexless = (atom: Atom): boolean => atom.kind === 'object' && atom.shape !== 'array';
 
 /** The value with a list in place of each set, map or other iterable, whose elements have no index. */
-function indexed(machine: Machine, value: Value, node: TS.Node): Value {
-  return value.map((atom) =>
-    isIndexless(atom) && isIterable(atom) ? newArray(machine, node, elementsOf(machine, [atom], node)) : atom,
-  );
+function indexed(machine: Machine, value: Value, node: TS.Node, count: number): Value {
+  return value.map((atom) => {
+    if (atom.kind !== 'object' || !isIndexless(atom) || !isIterable(atom)) return atom;
+    const elements = elementsOf(machine, [atom], node);
+    // Each part of a pattern would otherwise get the elements of the others too.
+    const isInOrder = atom.exact && atom.others.value.length === 0 && elements.length >= count;
+    // A generator gives all that it yields as one element.
+    const isMixed = count > 1 && atom.shape === 'plain' && elements.some((element) => element.length > 1);
+    return newArray(machine, node, isMixed && !isInOrder ? [UNKNOWN] : elements, isInOrder);
+  });
 }
 
 function destructure(machine: Machine, whole: Value, parts: readonly (Part | undefined)[], isList: boolean): void {
   const first = isList && whole.some(isIndexless) ? parts.find(Boolean) : undefined;
-  const value = first ? indexed(machine, whole, first.node.parent) : whole;
+  const value = first ? indexed(machine, whole, first.node.parent, parts.length) : whole;
   const taken: string[] = [];
   for (let index = 0; index < parts.length; index++) {
     const part = parts[index];
