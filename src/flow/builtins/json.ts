@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import { bulksIn, dataIn, newText, tagged, withChecks } from '../data.js';
+import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../data.js';
 import { copyObject } from '../heap.js';
 import { recordLibraryCall } from '../library-calls.js';
 import type { Machine } from '../machine.js';
@@ -68,17 +68,26 @@ function revived(machine: Machine, value: Value, depth = 0): Value {
   return withChecks(value, machine.frame.checks).flatMap((atom): Value => {
     if (atom.kind !== 'object') return isFunction(atom) || bulksIn([atom]).length > 0 ? UNKNOWN : [atom];
     const isRecord = atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
-    if (!isRecord || atom.shared || depth >= MAX_DEPTH) return UNKNOWN;
+    if (!isRecord || atom.shared || depth >= MAX_DEPTH) {
+      const inputs = inputsIn([atom]).map((one) => tagged(tagged(one, 'json'), 'parsed'));
+      return union(UNKNOWN, inputs);
+    }
     return [copyObject(atom, (inner) => revived(machine, inner, depth + 1))];
   });
 }
 
-function parse({ machine, args: [text = UNDEFINED] }: BuiltinCall): Value {
+function parse({ machine, args: [text = UNDEFINED, reviver] }: BuiltinCall): Value {
   let copies = NOTHING;
+  // A reviver may put any of the data anywhere.
+  const isRevised = reviver?.some(isFunction) === true;
   const rest = text.filter((atom) => {
     const source = atom.kind === 'text' && atom.parts.length === 2 ? sources.get(atom.parts[0]!) : undefined;
     // Callers whose texts hold the same data share an analysis, whatever records that data lay in.
-    if (!source || (source.id < machine.frame.firstId && source.value.some(({ kind }) => kind === 'object')))
+    if (
+      !source ||
+      isRevised ||
+      (source.id < machine.frame.firstId && source.value.some(({ kind }) => kind === 'object'))
+    )
       return true;
     copies = merge([copies, revived(machine, source.value), bulksIn([atom]).map((one) => tagged(one, 'parsed'))]);
     return false;
