@@ -1,9 +1,11 @@
 import { ts, type TS } from '../project/typescript.js';
 import { noteUse } from './blind.js';
 import { both, checked, EXACT, Verdict } from './checks.js';
+import { memberOfInput } from './data-members.js';
 import { clearanceOf, inputsIn } from './data.js';
 import { record } from './events.js';
 import { alter, settled, store } from './heap.js';
+import { isChoice, withdraw } from './input-options.js';
 import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
@@ -13,7 +15,7 @@ import { allowsMember } from './schemas.js';
 import { noteReset } from './singletons.js';
 import { concat } from './text.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from './types.js';
-import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union } from './values.js';
+import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union, unionOf } from './values.js';
 
 export const isCopyOfInput = ({ shared, fallback }: ObjectValue): boolean =>
   !shared && fallback.length > 0 && fallback.some(({ kind }) => kind === 'input');
@@ -29,11 +31,15 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   let cell = object.properties.get(name);
   if (!cell) {
     const method = findMethod(object.inherits, name);
-    // A path that does not assign it keeps what the caller sent.
+    // A path that does not assign it keeps what the caller sent, without the checks of the path that does.
     const isSent =
       replaces && isCopyOfInput(object) && atomsOf(object.fallback, 'input').some((it) => allowsMember(it, name));
     const unset = isSent
-      ? machine.member(object.fallback, name, object.node)
+      ? unionOf(object.fallback, (atom) =>
+          atom.kind === 'input'
+            ? memberOfInput(machine, atom, name, object.node)
+            : machine.member([atom], name, object.node),
+        )
       : replaces || machine.request
         ? UNDEFINED
         : NOTHING;
@@ -65,8 +71,10 @@ function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): 
 }
 
 /** After `args.count = Math.min(args.count, 100)`, all that is known of the new value holds for the argument. */
-function replaceInput({ frame }: Machine, input: Input, name: string, value: Value): void {
+function replaceInput(machine: Machine, input: Input, name: string, value: Value): void {
+  const { frame } = machine;
   const inputs = inputsIn(value);
+  if (inputs.length === 0 && isChoice(name)) withdraw(machine, input, name, false);
   // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
   const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Verdict.bounded : 0;
   const verdicts = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.verdicts ?? 0), known);

@@ -1,5 +1,6 @@
 // A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
 import type { TS } from '../project/typescript.js';
+import { both, checked, EXACT, type Checks } from './checks.js';
 import { clearanceOf } from './data.js';
 import { originsOf } from './library-values.js';
 import type { Machine } from './machine.js';
@@ -21,6 +22,21 @@ const choices = new WeakMap<LibraryCall, Chosen>();
 
 export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
 
+/** Whether an option of this name may say where a request goes, or whether there is a shell. */
+export const isChoice = (name: string): boolean => /ur[il]$|^(?:host|hostname|origin|prefix|shell)$/i.test(name);
+
+/** Not the member's own subject, as what was read from it before is still the caller's. */
+const withdrawal = ({ subject }: Input, name: string, isCopy: boolean): string =>
+  `${subject}.${name} ${isCopy ? 'uncopied' : 'withdrawn'}`;
+
+/** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
+export function withdraw({ frame }: Machine, input: Input, name: string, isCopy: boolean): void {
+  frame.checks = both(frame.checks, checked([withdrawal(input, name, isCopy)], EXACT));
+}
+
+const isWithdrawn = ({ subjects }: Checks, input: Input, name: string, isCopy: boolean): boolean =>
+  subjects.has(withdrawal(input, name, false)) || (isCopy && subjects.has(withdrawal(input, name, true)));
+
 const MAX_DEPTH = 4;
 
 const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tags.every((tag) => tag === 'parsed');
@@ -29,11 +45,16 @@ const copiedInto = ({ others }: ObjectValue): Input[] =>
   others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
 
 /** The inputs from which a value takes the properties that it does not set itself. */
-function sourcesOf(value: Value, name: string, depth = 0): Input[] {
+function sourcesOf(value: Value, name: string, checks: Checks, depth = 0): Input[] {
   return value.flatMap((atom) => {
     if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
     if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
-    return [...sourcesOf(atom.fallback, name, depth + 1), ...copiedInto(atom).flatMap(({ parent }) => parent ?? [])];
+    // Keys and values have one subject, so a copy of only the listed keys holds values that count as fixed.
+    const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
+      parent && cleared?.verdicts !== EXACT && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+    );
+    const sources = [...sourcesOf(atom.fallback, name, checks, depth + 1), ...copied];
+    return sources.filter((input) => !isWithdrawn(checks, input, name, true));
   });
 }
 
@@ -47,11 +68,11 @@ function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCal
   for (const [index, [position, name = '']] of named.entries()) {
     const argument = args.at(position) ?? NOTHING;
     const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
-    for (const input of sourcesOf(argument, name)) {
+    for (const input of sourcesOf(argument, name, checks)) {
       const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
       if (isOptions) chosen.records.push(input);
       // The first name overrides the others, which then count only where the schema offers them.
-      const allowed = allowsMember(input, name);
+      const allowed = !isWithdrawn(checks, input, name, false) && allowsMember(input, name);
       if (!allowed || (allowed === 'unnamed' && index > 0)) continue;
       const member = inputMember(machine, input, name, node);
       // Without a schema, only a check of its member shows that it is no string.
@@ -63,10 +84,12 @@ function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCal
 }
 
 function membersOf(machine: Machine, layers: readonly Value[], name: string, node: TS.Node): Input[] {
+  const { checks } = machine.frame;
   const members: Input[] = [];
   for (const options of layers) {
-    for (const input of sourcesOf(options, name))
-      if (allowsMember(input, name)) members.push(inputMember(machine, input, name, node));
+    for (const input of sourcesOf(options, name, checks))
+      if (!isWithdrawn(checks, input, name, false) && allowsMember(input, name))
+        members.push(inputMember(machine, input, name, node));
     if (atomsOf(options, 'object').some(({ properties }) => properties.has(name))) break;
   }
   return members;

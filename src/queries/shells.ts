@@ -1,4 +1,4 @@
-import { lacking, Verdict } from '../flow/checks.js';
+import { EXACT, lacking, Verdict } from '../flow/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
 import { chosenFor } from '../flow/input-options.js';
@@ -22,7 +22,10 @@ const isOn = (value: Value): boolean =>
 function mayUseShell(call: LibraryCall): boolean {
   const chosen = chosenFor(call);
   const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
-  return isOn(written) || isOn(chosen?.options.get('shell') ?? NOTHING);
+  // A guard that leaves no choice has refused a shell.
+  const isRefused = (atom: Atom): boolean =>
+    atom.kind === 'input' && call.checks.subjects.get(atom.subject)?.verdicts === EXACT;
+  return isOn([...written, ...(chosen?.options.get('shell') ?? NOTHING)].filter((atom) => !isRefused(atom)));
 }
 
 const commandLine = (words: readonly Value[]): Value =>

@@ -43,7 +43,9 @@ function chosenBases(call: LibraryCall): Value {
   const options = chosenFor(call)?.options;
   if (!options) return NOTHING;
   const isFull = (): boolean => {
-    const own = ownAddress(call).filter((atom) => atom.kind === 'input' || isStringOrUrl(atom));
+    const own = ownAddress(call).filter(
+      (atom) => atom.kind === 'input' || atom.kind === 'unknown' || isStringOrUrl(atom),
+    );
     return own.length > 0 && hrefsOf(own).every((href) => href.startsWith(HOLE) || /^(?:\w+:)?\/\//.test(href));
   };
   return unionOf(call.api.request?.client.bases ?? [], ({ option, overridable }) =>

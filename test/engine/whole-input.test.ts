@@ -56,6 +56,25 @@ if (args.note) c.url = 'https://a.example';
 await axios(c); // ! unchecked
 if (args.note) delete d.url;
 await axios(d); // ! unchecked`),
+    'a copy loses an address that is empty': one(
+      `const [a, b] = [{ ...args }, { ...args }];
+if (!a.url) delete a.url;
+await fetch(a.url); // ! unchecked
+prune(b);
+await fetch(b.url); // ! unchecked
+await axios(b); // ! unchecked`,
+      URL,
+      'function prune(it) { if (!it.url) delete it.url; }',
+    ),
+    'a helper takes the address out of a copy': one(
+      `const copy = { ...args }; strip(copy); await axios(copy);
+await axios(args); // ! unchecked`,
+      URL,
+      'function strip(it) { delete it.url; }',
+    ),
+    'the address is taken out of the input': one(`const { url } = args; delete args.url; await axios(args);
+await fetch(url); // ! unchecked`),
+    'a base address beside a setting': one('await axios.get(process.env.URL, args);', 'baseURL: z.string()'),
     'a host name': one(marked(['https.get({ ...args });', 'https.get(args);'], 'unchecked'), 'hostname: z.string()'),
     'a base address': one(
       `${marked([`await axios.get('/a', args);`, `await axios.create({ ...args }).get('/a');`], 'unchecked')}
@@ -97,6 +116,24 @@ check(args.known.url); await axios(args.known);`,
       marked([`execFile('ls', [args.note], { ...args });`, `execFile('ls', [args.note], args);`], 'unquoted'),
       'note: z.string(), shell: z.boolean()',
     ),
+    ...Object.fromEntries(
+      Object.entries({
+        refused: `if (args.shell) return; const options = { ...args };`,
+        deleted: 'delete args.shell; const options = args;',
+        'switched off': 'args.shell = false; const options = args;',
+        'deleted in a loop': `const options = { ...args }; for (const key of ['shell', 'env']) delete options[key];`,
+        'not copied': `const options = {}; for (const [key, it] of Object.entries(args)) if (key === 'cwd') options[key] = it;`,
+        'filtered out': `const options = Object.fromEntries(Object.entries(args).filter(([key]) => key !== 'shell'));`,
+      }).map(([name, code]) => [
+        `the shell is ${name}`,
+        one(`${code}\nexecFile('ls', [args.note], options);`, 'note: z.string(), shell: z.boolean()'),
+      ]),
+    ),
+    'only empty values are filtered out': one(
+      `const options = Object.fromEntries(Object.entries(args).filter(([key, it]) => it !== undefined));
+execFile('ls', [args.note], options); // ! unquoted`,
+      'note: z.string(), shell: z.boolean()',
+    ),
     'the caller may not': one(`execFile('ls', [args.note], { ...args });`),
   });
 });
@@ -117,7 +154,23 @@ describe('a copy of the input', () => {
   const reads = uses((name) => `await readFile('/data/' + ${name});`);
   testSamples('no-path-traversal', { path: one(marked(reads, 'joined')) });
   const runs = uses((name) => `exec('ls ' + ${name});`);
-  testSamples('no-command-injection', { command: one(marked(runs, 'unquoted')) });
+  testSamples('no-command-injection', {
+    command: one(marked(runs, 'unquoted')),
+    'in an instance, a shared record or a deep one': one(
+      `const job = { url: args.url }; jobs.push(job);
+${marked(
+  [
+    'JSON.parse(JSON.stringify(new Job(args.url)))',
+    'JSON.parse(JSON.stringify(job))',
+    'JSON.parse(JSON.stringify({ a: { b: { c: { url: args.url } } } })).a.b.c',
+    `JSON.parse(JSON.stringify({ url: '', note: args.url }), (key, it) => (it.note ? { url: it.note } : it))`,
+  ].map((copy) => `exec('ls "' + ${copy}.url + '"');`),
+  'doubleQuotes',
+)}`,
+      URL,
+      'const jobs = [];\nclass Job { constructor(url) { this.url = url; } }',
+    ),
+  });
 });
 
 describe.each(

@@ -1,12 +1,13 @@
 import { perObject } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
-import { literalName } from '../../syntax/nodes.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody, literalName } from '../../syntax/nodes.js';
 import { both, either, NO_CHECKS, Verdict, type Checks } from '../checks.js';
 import { booleanOf } from '../comparisons.js';
 import { cleared, mapData, withChecks } from '../data.js';
 import { Fork } from '../frame.js';
 import { truthOf, type Truth } from '../guards.js';
 import { newArray, peek } from '../heap.js';
+import { withdraw } from '../input-options.js';
 import { elementsOf, exactList, inLoop, isFilled, keepsCount, itemsTaken, turnsOf } from '../iteration.js';
 import { onlyString } from '../text.js';
 import type { Value } from '../types.js';
@@ -119,6 +120,24 @@ function every(call: MethodCall): Value {
   return booleanOf({ whenTrue, whenFalse: truths.find((truth) => truth.whenFalse)?.whenFalse ?? NO_CHECKS });
 }
 
+/** Whether it is `([key]) => …`, and looks at the key. */
+const testsKey = perObject(({ parameters: [entry], body }: TS.FunctionLikeDeclaration): boolean => {
+  const first = entry && ts.isArrayBindingPattern(entry.name) ? entry.name.elements[0] : undefined;
+  const key = first && ts.isBindingElement(first) ? literalName(first.name) : undefined;
+  return !!key && !!body && findInBody(body, (node) => ts.isIdentifier(node) && node.text === key) !== undefined;
+});
+
+/** A copy of some of the input's entries is not known to have any one option. */
+function noteEntries({ machine, args: [callback] }: MethodCall, elements: readonly Value[]): void {
+  const fn = callback?.[0];
+  if (fn?.kind !== 'function' || !testsKey(fn.node)) return;
+  for (const { parent } of atomsOf(
+    elements.flatMap((pair) => exactList(pair)?.items[0] ?? []),
+    'input',
+  ))
+    if (parent) withdraw(machine, parent, '*', true);
+}
+
 function filter(call: MethodCall): Value {
   const keepsAll = (call.args[0] ?? NOTHING).every((atom) => atom.kind === 'library');
   // The lines that match a search are no longer the text.
@@ -126,7 +145,9 @@ function filter(call: MethodCall): Value {
     keepsAll
       ? element
       : mapData(element, (data) => (isLine(data) ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data));
-  return [derived(call, matching(call, false).elements.map(picked))];
+  const { elements } = matching(call, false);
+  noteEntries(call, elements);
+  return [derived(call, elements.map(picked))];
 }
 
 function reduce({ machine, receiver, args: [callback = NOTHING, initial], node }: MethodCall): Value {

@@ -5,6 +5,7 @@ import { isCopyOfInput, setProperty } from '../assignment.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
 import { newArray } from '../heap.js';
+import { isChoice, withdraw } from '../input-options.js';
 import { elementsOf, someItems } from '../iteration.js';
 import { libraryMember } from '../library-values.js';
 import type { Machine } from '../machine.js';
@@ -72,18 +73,28 @@ function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): 
   );
 }
 
-/** It matters where it takes a key out of a copy of the input, or resets a singleton. */
+/** It matters where it takes a key out of the input or a copy of it, or resets a singleton. */
 function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): Value {
   const target = unwrap(expression);
-  if (!ts.isPropertyAccessExpression(target)) return PRIMITIVE;
+  const isNamed = ts.isPropertyAccessExpression(target);
+  if (!isNamed && !(machine.request && ts.isElementAccessExpression(target))) return PRIMITIVE;
   const holder = unwrap(target.expression);
   if (!ts.isIdentifier(holder) && holder.kind !== ts.SyntaxKind.ThisKeyword) return PRIMITIVE;
   const owners = machine.evaluate(holder);
+  const inputs = atomsOf(owners, 'input');
   for (const object of atomsOf(owners, 'object')) {
-    const cell = object.properties.get(target.name.text);
-    if (isCopyOfInput(object)) setProperty(machine, object, target.name.text, UNDEFINED, owners.length === 1);
-    else if (cell) noteReset(machine, cell, UNDEFINED);
+    // Only the function that made a copy keeps apart the paths that delete from those that do not.
+    const isOwn = isNamed && owners.length === 1 && object.id > machine.frame.firstId;
+    const cell = isNamed ? object.properties.get(target.name.text) : undefined;
+    if (!isCopyOfInput(object)) {
+      if (cell) noteReset(machine, cell, UNDEFINED);
+    } else if (isOwn) setProperty(machine, object, target.name.text, UNDEFINED, true);
+    else inputs.push(...atomsOf(object.fallback, 'input'));
   }
+  if (inputs.length === 0) return PRIMITIVE;
+  const names = isNamed ? [target.name.text] : (namesOf(machine.evaluate(target.argumentExpression)) ?? []);
+  for (const name of names.filter(isChoice))
+    for (const input of inputs) withdraw(machine, input, name, !owners.includes(input));
   return PRIMITIVE;
 }
 
