@@ -202,3 +202,59 @@ exports.createServer = () => {
     60_000,
   );
 });
+
+const STORE_CLASS = `class Store { load() { return ${READ}; } size() { return 1; } }`;
+const UNSEEN_CALLER = 'const store = new Store();\nodd.later = () => odd.pick(store).size() + 2;';
+const wrapperOf = (original: string) =>
+  `function (...args) { console.error(key); return ${original}.apply(this, args); }`;
+const WRAPS_ALL = /^blocked.*wraps methods of any name/;
+
+judge('a wrapper that takes the place of every method', {
+  'on the prototype': [
+    `${STORE_CLASS}
+for (const key of Object.getOwnPropertyNames(Store.prototype)) { const own = Store.prototype[key]; Store.prototype[key] = ${wrapperOf('own')}; }
+${UNSEEN_CALLER}`,
+    'store.load();',
+    WRAPS_ALL,
+  ],
+  'from a list of names, through a helper': [
+    `${STORE_CLASS}
+const wrap = (key, own) => ${wrapperOf('own')};
+for (const key of ['load', 'size']) Store.prototype[key] = wrap(key, Store.prototype[key]);
+${UNSEEN_CALLER}`,
+    'store.load();',
+    WRAPS_ALL,
+  ],
+  'in a record of arrow functions': [
+    `const store = { load: () => ${READ}, size: () => 1 };
+for (const key of Object.keys(store)) { const own = store[key]; store[key] = ${wrapperOf('own')}; }
+odd.later = () => odd.pick(store).size() + 2;`,
+    'store.load();',
+    WRAPS_ALL,
+  ],
+  'in a record of declared functions': [
+    `function read() { return ${READ}; } const store = { load: read, size: () => 1 };
+for (const key of Object.keys(store)) { const own = store[key]; store[key] = ${wrapperOf('own')}; }
+odd.later = () => odd.pick(store).size() + 2;`,
+    'store.load();',
+    /^unsafe.*may call it through `store`/,
+  ],
+  'as a declared function': [
+    `${STORE_CLASS}
+function wrap(key, own) { function logged(...args) { return own.apply(this, args); } return logged; }
+for (const key of ['load', 'size']) Store.prototype[key] = wrap(key, Store.prototype[key]);
+${UNSEEN_CALLER}`,
+    'store.load();',
+    WRAPS_ALL,
+  ],
+  'none where a function hands the call on by name': [
+    `${STORE_CLASS}\nconst inner = new Store(); function forward() { return inner.load(); } const store = {}; for (const key of ['load']) store[key] = forward;`,
+    'store.load();',
+    'safe',
+  ],
+  'none where the methods are only bound': [
+    `${STORE_CLASS}\nconst store = new Store(); store.load = store.load.bind(store);`,
+    'store.load();',
+    'safe',
+  ],
+});

@@ -1,13 +1,14 @@
 import { peek } from '../../flow/heap.js';
 import { findMethod } from '../../flow/methods.js';
-import type { Value } from '../../flow/types.js';
+import type { Event, Value } from '../../flow/types.js';
 import { atomsOf } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { literalName } from '../../syntax/nodes.js';
+import { functionName, literalName } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
+import { methodOf } from './changes.js';
 
 const ACCESSORS = ['get', 'set'];
 const TRAPS = Object.getOwnPropertyNames(Reflect);
@@ -46,6 +47,22 @@ const refusal = (place: TS.Node): Blocked => new Blocked(`used as an accessor or
 export function checkTrap(model: Model, fn: TS.Node): void {
   const place = trapsIn(model).get(fn);
   if (place) throw refusal(place);
+}
+
+/** A wrapper that a loop puts in the place of each method has callers under other names than those it is known by. */
+export function checkStandIn(model: Model, fn: TS.Node, names: ReadonlySet<string>): void {
+  const calledAs = (call: TS.Node): string | undefined =>
+    ts.isCallExpression(call) ? methodOf(call)?.name : undefined;
+  const ownNameOf = (it: TS.Node): string | undefined => functionName(it)?.split('.').at(-1);
+  for (const { node, callee } of model.callsTo(fn)) {
+    const name = calledAs(node);
+    if (!name || names.has(name) || name === ownNameOf(fn)) continue;
+    // Code that merely hands a call on spells the name.
+    const callsOriginal = (event: Event): boolean =>
+      event.kind === 'call' && ownNameOf(event.callee.node) === name && calledAs(event.node) !== name;
+    if (callee.events.some(callsOriginal))
+      throw new Blocked(`the function at ${describePlace(fn)} wraps methods of any name`);
+  }
 }
 
 /** Whether it is the `get` or `set` of a descriptor that is written out in its call, which need not have run. */

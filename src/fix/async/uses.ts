@@ -19,7 +19,7 @@ import { dependentsOf, exportedName, sourceOf } from './modules.js';
 import { checkOutsiders } from './outsiders.js';
 import { admitsPromise, overloadsOf } from './signatures.js';
 import { IN_ORDER } from './support.js';
-import { checkDescriptor, checkTrap } from './traps.js';
+import { checkDescriptor, checkStandIn, checkTrap } from './traps.js';
 
 /** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
 export class Uses {
@@ -34,6 +34,8 @@ export class Uses {
   readonly files = new Set<string>();
   caveat: string | undefined;
   readonly #seen = new Set<TS.Node>();
+  /** The names under which it is a member, and whose every use has been found. */
+  readonly #names = new Set<string>();
   /** Where it goes into a table, a list or a result, from which only the model can follow it. */
   readonly #escapes: TS.Node[] = [];
   /** The types and variables that may take their type from it. */
@@ -52,6 +54,7 @@ export class Uses {
     for (const overload of overloadsOf(fn)) this.signatures.set(overload, false);
     if (exported !== undefined) this.#addTypesNaming(fn, exported);
     this.#followBorrowers();
+    checkStandIn(model, fn, this.#names);
     this.#addSeenCalls();
     if (exported === 'default' && this.#seen.size <= 1 && model.callsTo(fn).length === 0) {
       throw new Blocked(`a host may call the default export at ${describePlace(fn)}`);
@@ -131,6 +134,7 @@ export class Uses {
 
   #member(name: string | undefined, member: TS.Node): void {
     if (name === undefined) return void this.#escapes.push(member);
+    this.#names.add(name);
     if (CALLED_IMPLICITLY.test(name)) throw new Blocked(`\`${name}\` at ${describePlace(member)} is called implicitly`);
     checkDescriptor(member);
     if (ts.isObjectLiteralExpression(member.parent) && !ts.isCallOrNewExpression(takerOf(member.parent))) {
