@@ -2,7 +2,7 @@ import { Damage } from '../flow/revision/damage.js';
 import { footprintOf } from '../flow/revision/footprint.js';
 import { Replay } from '../flow/revision/replay.js';
 import { restart } from '../flow/revision/restart.js';
-import { forgetChains, retract } from '../flow/revision/retract.js';
+import { forgetChains, retract, saveEfforts } from '../flow/revision/retract.js';
 import { isSameList, isSameSet } from '../flow/revision/same.js';
 import { causedBy } from '../flow/trace.js';
 import type { Activation, Task } from '../flow/types.js';
@@ -52,12 +52,14 @@ function repair(survey: Survey, damage: Damage): Pick<Survey, 'found' | 'runs'> 
   const tasks = restart(machine, damage);
   const found = tasks && registeredAfter(survey, tasks, damage);
   if (!found) return undefined;
+  const restoreEfforts = saveEfforts(memory);
   const reruns = new Reruns(machine, replay, damage, survey.runs);
   const runs = [withoutRepeats(found), ...survey.late].flatMap((batch) =>
     runAll({ project: machine.project, runOf: reruns.runOf }, batch),
   );
   replay.finish();
   catchUp(machine, runs);
+  restoreEfforts();
   if (reruns.isUnsure || memory.notices.length > 0) return undefined;
 
   const staying = new Set(runs);

@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { revisionsOf, tool, type Case } from './marked-edits.js';
 
 const JOBS = 'class Jobs {}\nconst jobs = new Jobs();';
@@ -46,3 +46,13 @@ server.registerTool('get', { inputSchema: { url: z.string() } }, (args) => {
 ${tool('connect', 'hooks.push((all) => fetch(all.url));')}`,
   ],
 ])('an edit to %s gives what a new model would', (_, code) => void revisionsOf(code));
+
+test('later edits at one place revise the model as the first did, though a costly helper is shared more loosely', () => {
+  const filler = Array.from({ length: 30 }, (_, index) => `const part${index} = Math.max(${index}, 1);`).join(' ');
+  const shared = `const history = [];\nfunction record(entry, label) { ${filler} label(); return entry; }\n`;
+  const tools = Array.from({ length: 10 }, (_, index) => {
+    const label = `function label${index}() { ${index === 8 ? '«quick|slow»();' : ''} }\n`;
+    return label + tool(`tool${index}`, `history.push(record({ kind: 'kind${index}', on: args.on }, label${index}));`);
+  });
+  expect(revisionsOf(shared + tools.join(''))).toEqual([true, true, true]);
+});

@@ -77,6 +77,17 @@ function traitOf(atom: Atom): string {
   }
 }
 
+/** What an atom holds, and where. */
+function contentsOf(atom: Atom): string[] {
+  const holder = traitOf(atom);
+  const marks: string[] = [];
+  for (const [slot, value] of partsOf(atom)) {
+    const traits = value.length === 1 ? [traitOf(value[0]!)] : new Set(value.map(traitOf));
+    for (const trait of traits) marks.push(`${holder} ${slot} ${trait}`);
+  }
+  return marks;
+}
+
 /**
  * What these activations leave for other requests to find: what they keep in shared state, the listeners that they add
  * to shared objects, the modules that they load and the handlers that they register. Two analyses with one footprint are
@@ -105,15 +116,15 @@ export function footprintOf(
     }
   }
   const footprint = new Set<string>();
+  // One result may be kept in several places, and in many copies.
+  const contents = new Map<Atom, string[]>();
   for (const [place, values] of left) {
-    footprint.add(`${idOf(place)} `);
-    for (const atom of values.flat()) footprint.add(`${idOf(place)} ${traitOf(atom)}`);
+    const marks = new Set(['', ...values.flat().map(traitOf)]);
     for (const atom of atomsWithin(values, tasks)) {
       if (isStale(atom)) return undefined;
-      const holder = `${idOf(place)} ${traitOf(atom)}`;
-      for (const [slot, value] of tasks.makerOf(atom) ? [] : partsOf(atom))
-        for (const inner of value) footprint.add(`${holder} ${slot} ${traitOf(inner)}`);
+      if (!tasks.makerOf(atom)) for (const mark of memo(contents, atom, () => contentsOf(atom))) marks.add(mark);
     }
+    for (const mark of marks) footprint.add(`${idOf(place)} ${mark}`);
   }
   return footprint;
 }

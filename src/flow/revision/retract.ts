@@ -51,3 +51,12 @@ export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
     summaries.forEach((summary, key) => summary && gone.has(summary.activation) && summaries.delete(key));
   }
 }
+
+/**
+ * Gives a function that puts back what functions have cost so far. That decides how their calls are shared, so one
+ * revision would otherwise make the next one leave other values in shared state.
+ */
+export function saveEfforts({ requestEfforts }: Memory): () => void {
+  const saved = Array.from(requestEfforts.values(), (effort) => [effort, { ...effort }] as const);
+  return () => saved.forEach(([effort, before]) => Object.assign(effort, before));
+}
