@@ -101,7 +101,8 @@ async function spawnAsync<Encoding extends SpawnSyncOptions['encoding'] = 'buffe
     const syscall = \`spawnSync \${path}\`;
     return Object.assign(new Error(\`\${syscall} \${code}\`), { errno, code, syscall, path, spawnargs });
   };
-  const unstarted = { status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
+  const absent = parseInt(process.versions.node) > 20 ? undefined : null;
+  const unstarted = { status: null, signal: null, output: null, pid: 0, stdout: absent, stderr: absent };
   let child: ReturnType<typeof spawn>;
   try {
     child = spawn(file, args, rest);
