@@ -3,15 +3,16 @@ import { isMainThread } from 'node:worker_threads';
 
 /*
  * In a run of a few seconds, V8's optimising compiler spends far more CPU time on our code than it saves. So it is told
- * to wait until a function is much hotter than usual, and not to inline. Both flags are read before a job leaves the
+ * to wait until a function is much hotter than usual, and not to inline. These flags are read before a job leaves the
  * main thread. One that a running job reads, such as a limit on inlining, crashes V8 if it changes meanwhile.
  */
 const PATIENCE = 24;
 
-/** What says how hot a function must be, by Node's major version. Later ones have a cheaper compiler in between. */
-const THRESHOLDS: Readonly<Record<string, { flag: string; usual: number }>> = {
-  20: { flag: '--interrupt-budget', usual: 67_584 },
-  22: { flag: '--invocation-count-for-turbofan', usual: 3000 },
+/** The flags that say how hot a function must be, with their usual values, by Node's major version. */
+const THRESHOLDS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
+  20: { '--interrupt-budget': 67_584 },
+  22: { '--invocation-count-for-turbofan': 3000 },
+  24: { '--invocation-count-for-turbofan': 10_000, '--invocation-count-for-maglev': 400 },
 };
 
 /** Editors and other runtimes may forbid a change of flags, other threads would feel it, and a user's own flags stand. */
@@ -20,15 +21,15 @@ const mayTune =
   !['electron', 'bun', 'deno'].some((host) => host in process.versions) &&
   !process.execArgv.some((argument) => /turbo|maglev|interrupt.budget/.test(argument));
 
-const threshold = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
+const thresholds = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
 
 /** How many times the usual wait the optimiser has, or undefined where it is left alone. */
 let patience: number | undefined;
 
 function setPatience(wanted: number | undefined): void {
-  if (!threshold || patience === wanted) return;
+  if (!thresholds || patience === wanted) return;
   patience = wanted;
-  setFlagsFromString(`${threshold.flag}=${threshold.usual * (wanted ?? 1)}`);
+  for (const [flag, usual] of Object.entries(thresholds)) setFlagsFromString(`${flag}=${usual * (wanted ?? 1)}`);
   setFlagsFromString(wanted === undefined ? '--turbo-inlining' : '--no-turbo-inlining');
 }
 
