@@ -7,7 +7,7 @@ import type { Frame } from './frame.js';
 import { accumulate, noteRead, store } from './heap.js';
 import type { Invocation, Machine } from './machine.js';
 import type { Atom, Cell, ObjectValue, Value } from './types.js';
-import { NOTHING, onlyConstant, union, unionOf } from './values.js';
+import { isInstance, NOTHING, onlyConstant, union, unionOf } from './values.js';
 
 /** The map's `others` has it all as well, for code that goes through the map or knows no key. */
 interface Entries {
@@ -28,8 +28,6 @@ function entriesIn(map: ObjectValue): Entries | undefined {
 }
 
 const newCell = (): Cell => ({ value: NOTHING });
-
-const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inherits.length > 0;
 
 const isService = (value: Value): boolean => value.some(isInstance) || holdsCode(value, 1);
 

@@ -51,13 +51,7 @@ export class Latent {
 
   /** All that it has read, through its pending callees too. */
   reads(): Set<string> {
-    const readers = new Set<Latent>([this]);
-    const subjects = new Set<string>();
-    for (const reader of readers) {
-      reader.#read?.forEach((subject) => subjects.add(subject));
-      reader.#pending?.forEach((callee) => readers.add(callee));
-    }
-    return subjects;
+    return new Set(this.#readers().flatMap((reader) => [...(reader.#read ?? [])]));
   }
 
   /** Notes a member that was read only when a callee was run again. */
@@ -70,11 +64,13 @@ export class Latent {
   }
 
   #mayRead(subjects: readonly string[]): boolean {
+    return this.#readers().some((reader) => !reader.isOver || subjects.some((subject) => reader.#read?.has(subject)));
+  }
+
+  /** Itself, and the pending callees at any depth. */
+  #readers(): Latent[] {
     const readers = new Set<Latent>([this]);
-    for (const reader of readers) {
-      if (!reader.isOver || subjects.some((subject) => reader.#read?.has(subject))) return true;
-      reader.#pending?.forEach((callee) => readers.add(callee));
-    }
-    return false;
+    for (const reader of readers) reader.#pending?.forEach((callee) => readers.add(callee));
+    return [...readers];
   }
 }

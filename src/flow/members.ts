@@ -18,6 +18,7 @@ import {
   constant,
   definedPart,
   isFunction,
+  isInstance,
   isNullish,
   LATER,
   merge,
@@ -265,12 +266,7 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
     const entry = table.properties.get(name);
     const value = entry ? settled(entry) : NOTHING;
     const place = cellPlace(table, name, value) ?? node;
-    offerNames(
-      machine,
-      [name],
-      place,
-      holdsCode(value) || value.some((atom) => atom.kind === 'object' && atom.inherits.length > 0),
-    );
+    offerNames(machine, [name], place, holdsCode(value) || value.some(isInstance));
   }
   for (const cls of atomsOf(table.inherits, 'object')) offerNames(machine, ownMethodNames(cls), node, false);
   const open = table.fallback.filter((atom) => atom.kind !== 'object' && atom !== LATER[0]);

@@ -136,3 +136,6 @@ export function onlyConstant(value: Value): Constant | undefined {
 export const definedPart = (value: Value): Value => (value.every(isDefined) ? value : value.filter(isDefined));
 
 const isDefined = (atom: Atom): boolean => !isNullish(atom) && atom !== LATER[0];
+
+/** An instance of one of the project's classes, or a class that extends another. */
+export const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inherits.length > 0;

@@ -135,7 +135,7 @@ export class Graph {
     if (!node) return open;
     switch (roleOf(node)) {
       case undefined:
-        return isTokenOrType(node) ? open : this.#children(node, open);
+        return ts.isToken(node) || isType(node) ? open : this.#children(node, open);
       case 'name': {
         const reads = isValue(node as TS.Identifier) ? this.#state.readByName(node as TS.Identifier) : NONE;
         return reads.length > 0 || isAbortCheck(node) ? [this.#add(node, open, reads)] : open;
@@ -260,10 +260,8 @@ function link(open: Open, step: Step): void {
   step.previous = step.previous.length > 0 ? [...step.previous, ...earlier] : earlier;
 }
 
-function isTokenOrType({ kind }: TS.Node): boolean {
-  const { LastToken, FirstTypeNode, LastTypeNode } = ts.SyntaxKind;
-  return kind <= LastToken || (kind >= FirstTypeNode && kind <= LastTypeNode);
-}
+const isType = ({ kind }: TS.Node): boolean =>
+  kind >= ts.SyntaxKind.FirstTypeNode && kind <= ts.SyntaxKind.LastTypeNode;
 
 function isValue(identifier: TS.Identifier): boolean {
   const parent = identifier.parent as TS.NamedDeclaration;

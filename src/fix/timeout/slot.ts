@@ -1,6 +1,6 @@
 import { REQUEST } from '../../catalog/libraries/fetch.js';
 import type { Atom, LibraryCall, Value } from '../../flow/types.js';
-import { definedPart, isFunction, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../flow/values.js';
+import { definedPart, isFunction, isInstance, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
@@ -66,9 +66,9 @@ export function slotOf(calls: readonly LibraryCall[], candidates: readonly numbe
     return { call, index: free, argument: undefined, value: UNDEFINED };
   }
   const value = valueAt(index);
-  const isInstance = (atom: Atom): boolean =>
-    (atom.kind === 'object' && atom.inherits.length > 0) || (atom.kind === 'library' && atom.path === REQUEST);
-  if (value.some(isInstance)) throw new Blocked('its options are an instance of a class, which a copy would break');
+  const isRequest = (atom: Atom): boolean => atom.kind === 'library' && atom.path === REQUEST;
+  if (value.some(isInstance) || value.some(isRequest))
+    throw new Blocked('its options are an instance of a class, which a copy would break');
   if (value.some(isRecord) && value.some(isStringOrUrl))
     throw new Blocked('its argument is an address for some callers, and options for others');
   return { call, index, argument: written[index], value };

@@ -8,6 +8,7 @@ import { HOLE } from '../text.js';
 import type { ObjectValue, Value } from '../types.js';
 import {
   atomsOf,
+  isInstance,
   isReference,
   LATER,
   merge,
@@ -41,11 +42,7 @@ function get(call: MethodCall): Value {
     const named = unionOf(cells, (cell) => (cell ? settled(cell) : NOTHING));
     notePick(machine, key, named.length > 0 ? named : stored);
     // A registry keeps what start-up put in it; a cache may have lost it.
-    if (
-      names &&
-      cells.every(Boolean) &&
-      (holdsCode(named) || named.some((atom) => atom.kind === 'object' && atom.inherits.length > 0))
-    )
+    if (names && cells.every(Boolean) && (holdsCode(named) || named.some(isInstance)))
       return union(named, machine.request ? NOTHING : LATER);
     const found = ownData(machine, union(named, stored));
     return merge([found, UNDEFINED, map.properties.size === 0 && found.length === 0 ? UNKNOWN : LATER]);
