@@ -2,6 +2,7 @@ import { namesVariable } from '../fix/kit/names.js';
 import type { Range } from '../fix/kit/splices.js';
 import type { Edit } from '../fix/types.js';
 import { perObject } from '../project/memo.js';
+import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { mentionsIn } from '../syntax/mentions.js';
 import { isFunctionNode } from '../syntax/nodes.js';
@@ -25,13 +26,7 @@ const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.s
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
 
-const parse = (file: string, text: string): TS.SourceFile =>
-  ts.createSourceFile(
-    file,
-    text,
-    { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone },
-    true,
-  );
+const parse = (file: string, text: string): TS.SourceFile => treeOf({ file, text }, true);
 
 const syntaxErrors = (source: TS.SourceFile): number =>
   (source as unknown as { parseDiagnostics: unknown[] }).parseDiagnostics.length;

@@ -35,8 +35,7 @@ export const parser: Parser = {
     const file = options.filePath ?? 'file.ts';
     const program = /\.[cm]?jsx?$/.test(file) ? parseJavaScript(text, options) : undefined;
     if (program) return program;
-    const tree =
-      text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTrees([{ file, text, withJsDoc: false }])[0];
+    const tree = text.length <= MAX_FILE_BYTES && text.includes('eslint') && createTrees([{ file, text }])[0];
     return programOf(typeof tree === 'object' ? commentsIn(tree) : []);
   },
 };

@@ -2,7 +2,6 @@ import type { Graft } from './types.js';
 import { ts, type TS } from './typescript.js';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
-type Documented = TS.Node & { jsDoc?: TS.Node[] };
 type List = TS.NodeArray<TS.Node>;
 
 /** Makes a piece of the old tree equal to its twin, and collects the nodes that it takes out or puts in. */
@@ -14,9 +13,8 @@ const LOOK_AHEAD = 3;
 function shift(root: TS.Node, by: number): void {
   const move = (range: TS.ReadonlyTextRange): void =>
     void ts.setTextRange(range, { pos: range.pos + by, end: range.end + by });
-  const visit = (node: Documented): void => {
+  const visit = (node: TS.Node): void => {
     move(node);
-    node.jsDoc?.forEach(visit);
     ts.forEachChild(node, visit, (list) => (move(list), list.forEach(visit)));
   };
   if (by !== 0) visit(root);
@@ -33,7 +31,7 @@ function partsOf(node: TS.Node): (TS.Node | List)[] {
 function spellingOf(node: TS.Node): string {
   const comments = ts.isSourceFile(node) ? '' : node.getSourceFile().text.slice(node.pos, node.getStart());
   const body = ts.isArrowFunction(node) && node.body;
-  const kinds = node.getChildren().flatMap((child) => (ts.isJSDoc(child) || child === body ? [] : child.kind));
+  const kinds = node.getChildren().flatMap((child) => (child === body ? [] : child.kind));
   return `${comments.includes('@mcp-lint') ? comments : ''} ${kinds.join() || node.getText()}`;
 }
 
@@ -98,15 +96,12 @@ function childUpdate(owner: TS.Node, old: TS.Node, fresh: TS.Node): Update | und
 }
 
 /** Undefined where the old node cannot stay. It can where the two differ only in layout, in comments and in open lists. */
-function updateOf(old: Documented, fresh: Documented): Update | undefined {
+function updateOf(old: TS.Node, fresh: TS.Node): Update | undefined {
   if (old.kind !== fresh.kind) return undefined;
   if (old.getFullText() === fresh.getFullText()) return () => shift(old, fresh.pos - old.pos);
   const [parts, twins] = [partsOf(old), partsOf(fresh)];
   if (parts.length !== twins.length || spellingOf(old) !== spellingOf(fresh)) return undefined;
-  const own: Update = () => {
-    ts.setTextRange(old, fresh);
-    old.jsDoc = fresh.jsDoc?.map((comment) => Object.assign(comment, { parent: old }));
-  };
+  const own: Update = () => void ts.setTextRange(old, fresh);
   const inner = parts.map((part, index) =>
     'kind' in part
       ? childUpdate(old, part, twins[index] as TS.Node)
@@ -124,21 +119,19 @@ function renew(old: TS.SourceFile, fresh: TS.SourceFile): void {
   transferSourceFileChildren(old, fresh);
 }
 
-type SourceFileInternals = TS.SourceFile & { externalModuleIndicator?: TS.Node | true; jsDocParsingMode?: number };
+type SourceFileInternals = TS.SourceFile & { externalModuleIndicator?: TS.Node | true };
 
 interface CompilerInternals {
   /** Takes away the tokens that `getChildren` has remembered. */
   transferSourceFileChildren: (from: TS.SourceFile, to: TS.SourceFile) => void;
 }
 
-const parsingOf = (source: SourceFileInternals): string => `${ts.isExternalModule(source)} ${source.jsDocParsingMode}`;
-
 /**
  * Makes the old tree of a file equal to the fresh one, by replacing only the statements, parameters, imported or exported
- * names and arrows' results that differ. Undefined, and nothing changes, where the two were parsed by different rules.
+ * names and arrows' results that differ. Undefined, and nothing changes, where only one of the two is a module.
  */
 export function graft(old: TS.SourceFile, fresh: TS.SourceFile): Graft | undefined {
-  const update = parsingOf(old) === parsingOf(fresh) && updateOf(old, fresh);
+  const update = ts.isExternalModule(old) === ts.isExternalModule(fresh) && updateOf(old, fresh);
   if (!update) return undefined;
   const changed: TS.Node[] = [];
   update(changed);

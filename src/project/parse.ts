@@ -7,7 +7,6 @@ import { ts, type TS } from './typescript.js';
 
 export type Parsed = { tree: TS.SourceFile; notice?: undefined } | { tree?: undefined; notice: Notice };
 
-const TYPED_JSDOC = /@(?:type|param|returns?|satisfies)\s*\{/;
 /** Octal literals and escapes such as `0755` and `\033`, which Node runs outside strict mode. */
 const LEGACY_OCTAL_ERRORS = new Set([1121, 1487, 1488, 1489]);
 const TOO_DEEP = `its code is nested or chained more than ${MAX_TREE_DEPTH} levels deep`;
@@ -32,14 +31,10 @@ export const bundlesSdk = (text: string): boolean =>
 
 export const parse = (file: string, text: string): Parsed => parseAll([{ file, text }])[0]!;
 
-export function parseAll(texts: readonly { file: string; text: string }[]): Parsed[] {
-  const jobs = texts.map(({ file, text }) => {
-    return { file, text, withJsDoc: !TYPESCRIPT_FILE.test(file) && TYPED_JSDOC.test(text) };
-  });
-  return createTrees(jobs).map((tree, index) => checked(jobs[index]!, tree));
-}
+export const parseAll = (jobs: readonly Job[]): Parsed[] =>
+  createTrees(jobs).map((tree, index) => checked(jobs[index]!.file, tree));
 
-function checked({ file, withJsDoc }: Job, tree: TS.SourceFile | string): Parsed {
+function checked(file: string, tree: TS.SourceFile | string): Parsed {
   if (typeof tree === 'string') return { notice: skipped(file, tree) };
 
   const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
@@ -48,7 +43,7 @@ function checked({ file, withJsDoc }: Job, tree: TS.SourceFile | string): Parsed
     const message = `Parsing error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`;
     return { notice: { file, position: error.start, kind: 'syntax', message } };
   }
-  const tooDeep = linkParents(tree, withJsDoc);
+  const tooDeep = linkParents(tree);
   return tooDeep ? { notice: skipped(file, TOO_DEEP, tooDeep.end) } : { tree };
 }
 
@@ -64,12 +59,12 @@ function within<Result>(seconds: number, work: () => Result): Result {
 interface Job {
   file: string;
   text: string;
-  withJsDoc: boolean;
 }
 
-function treeOf({ file, text, withJsDoc }: Job): TS.SourceFile {
-  const jsDocParsingMode = withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone;
-  return ts.createSourceFile(file, text, { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode });
+/** A tree with no check of its syntax or depth, and no time limit. JSDoc is read as any other comment. */
+export function treeOf({ file, text }: Job, withParents = false): TS.SourceFile {
+  const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+  return ts.createSourceFile(file, text, options, withParents);
 }
 
 /** A time limit costs a thread, so the files that are begun within this long share one. */
@@ -98,16 +93,16 @@ export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
 }
 
 /** Sets each node's parent, and returns the first node that lies too deep. */
-function linkParents(tree: TS.SourceFile, withJsDoc: boolean): TS.Node | undefined {
+function linkParents(tree: TS.SourceFile): TS.Node | undefined {
   const { forEachChild } = ts;
   let parent: TS.Node = tree;
   let depth = 0;
-  const link = (node: TS.Node & { jsDoc?: TS.Node[] }): TS.Node | undefined => {
+  const link = (node: TS.Node): TS.Node | undefined => {
     if (depth >= MAX_TREE_DEPTH) return node;
     const outer = ((node as { parent: TS.Node }).parent = parent);
     parent = node;
     depth++;
-    const tooDeep = (withJsDoc && node.jsDoc?.find(link)) || forEachChild(node, link);
+    const tooDeep = forEachChild(node, link);
     depth--;
     parent = outer;
     return tooDeep;

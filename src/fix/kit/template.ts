@@ -1,17 +1,12 @@
 import { perObject } from '../../project/memo.js';
+import { treeOf } from '../../project/parse.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import { walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';
 
-export const parseTemplate = (code: string): TS.SourceFile =>
-  ts.createSourceFile(
-    'template.ts',
-    code,
-    { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone },
-    true,
-  );
+export const parseTemplate = (text: string): TS.SourceFile => treeOf({ file: 'template.ts', text }, true);
 
 const isTypeDeclaration = (node: TS.Node): boolean =>
   ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);
