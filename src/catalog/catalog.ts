@@ -22,6 +22,8 @@ export class Catalog {
   readonly folders: readonly FolderConvention[];
   /** The last member name of every path that registers handlers. */
   readonly registrationNames: ReadonlySet<string>;
+  /** The options that say where a request goes, or whether there is a shell. */
+  readonly choices: ReadonlySet<string>;
 
   private readonly modules = new Map<string, string>();
   private readonly globals = new Map<string, string>();
@@ -41,6 +43,7 @@ export class Catalog {
     const names = new Set<string>();
     this.rows.forEach((api, path) => api.registers && names.add(lastMemberOf(path)));
     this.registrationNames = names;
+    this.choices = choicesIn(this.rows);
   }
 
   modulePath(specifier: string): string {
@@ -110,6 +113,16 @@ export class Catalog {
     }
     return path;
   }
+}
+
+function choicesIn(rows: ReadonlyMap<string, Api>): Set<string> {
+  const choices = new Set<string>();
+  rows.forEach(({ request, process }) => {
+    request?.url.forEach(([, name]) => name !== undefined && choices.add(name));
+    request?.client.bases?.forEach(({ option }) => choices.add(option));
+    if (process?.shell === 'option') choices.add('shell');
+  });
+  return choices;
 }
 
 function eachEntry<T>(table: Readonly<Record<string, T>> | undefined, visit: (key: string, value: T) => void): void {

@@ -5,7 +5,7 @@ import { memberOfInput } from './data-members.js';
 import { clearanceOf, inputsIn } from './data.js';
 import { record } from './events.js';
 import { alter, settled, store } from './heap.js';
-import { isChoice, withdraw } from './input-options.js';
+import { withdraw } from './input-options.js';
 import { runCallbacks } from './library-calls.js';
 import { libraryMember } from './library-values.js';
 import type { Machine } from './machine.js';
@@ -74,7 +74,7 @@ function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): 
 function replaceInput(machine: Machine, input: Input, name: string, value: Value): void {
   const { frame } = machine;
   const inputs = inputsIn(value);
-  if (inputs.length === 0 && isChoice(name)) withdraw(machine, input, name, false);
+  if (inputs.length === 0 && machine.catalog.choices.has(name)) withdraw(machine, input, name, false);
   // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
   const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Verdict.bounded : 0;
   const verdicts = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.verdicts ?? 0), known);

@@ -19,6 +19,10 @@ export const Verdict = {
   /** As a path, it is not absolute. */
   unrooted: 1 << 8,
   // The bits from 9 to 16 are those of `lacking`.
+  /** As a key of the input, it is not the option that gives an address or a shell. */
+  sifted: 1 << 17,
+  /** It was not sent, or is false or empty. */
+  absent: 1 << 19,
 
   scheme: 1 << 20,
   prefix: 1 << 21,
@@ -47,7 +51,11 @@ export const lacking = (characters: string): number =>
   [...SHELL_CHARACTERS].reduce((all, one, index) => (characters.includes(one) ? all | (1 << (9 + index)) : all), 0);
 
 /** It is one of a fixed set of values, or absent. */
-export const EXACT = SAFE_VERDICTS;
+export const EXACT = SAFE_VERDICTS & ~Verdict.absent;
+export const ABSENT = SAFE_VERDICTS;
+
+/** What holds of data that has passed one of two checks. */
+export const eitherVerdicts = (a: number, b: number): number => (a & b) | ((a | b) & ~SAFE_VERDICTS);
 
 export interface Clearance {
   readonly verdicts: number;
@@ -127,8 +135,7 @@ export function either(a: Checks, b: Checks): Checks {
   const subjects = new Map<string, Clearance>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
-    const [first, second] = [left?.verdicts ?? 0, right?.verdicts ?? 0];
-    const verdicts = (first & second) | ((first | second) & ~SAFE_VERDICTS);
+    const verdicts = eitherVerdicts(left?.verdicts ?? 0, right?.verdicts ?? 0);
     if (verdicts) subjects.set(subject, { verdicts, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);

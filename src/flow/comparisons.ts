@@ -51,7 +51,17 @@ export function offerNames(machine: Machine, names: Iterable<string>, node: TS.N
   }
 }
 
-function equalsConstant(atom: Atom, other: Constant, loose: boolean): boolean | Value | undefined {
+/** Whether one of these names is that of an option which gives an address or a shell. */
+export const namesChoice = ({ catalog }: Machine, names: readonly string[]): boolean =>
+  names.some((name) => catalog.choices.has(name));
+
+/** Whether the caller has sent the option that gives an address or a shell. Undefined for any other value. */
+export function choiceTest(machine: Machine, value: Value): Value | undefined {
+  const isChoice = (atom: Atom): boolean => atom.kind === 'input' && namesChoice(machine, atom.path.slice(-1));
+  return value.length > 0 && value.every(isChoice) ? booleanOf(truthOf(value)) : undefined;
+}
+
+function equalsConstant(machine: Machine, atom: Atom, other: Constant, loose: boolean): boolean | Value | undefined {
   if (atom.kind === 'constant') {
     if (loose && isNullish(other)) return isNullish(atom);
     return atom.value === other.value || (loose && typeof atom.value !== typeof other.value ? undefined : false);
@@ -64,7 +74,8 @@ function equalsConstant(atom: Atom, other: Constant, loose: boolean): boolean | 
   if (isNullish(other)) return atom.kind === 'text' ? false : isData(atom) ? not(truthinessTest(atom)) : undefined;
   if (atom.kind === 'text') return opaqueTest([atom]);
   if (!isData(atom)) return undefined;
-  return other.value === '..' && hasTag(atom, 'item') ? parentTest([atom]) : equalityTest([atom]);
+  if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
+  return equalityTest([atom], namesChoice(machine, stringsOf([other])));
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {
@@ -79,15 +90,18 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
     return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
   }
   const other = onlyConstant(right);
-  if (other) return booleanOf(decide(left, (atom) => equalsConstant(atom, other, loose)));
+  if (other) return booleanOf(decide(left, (atom) => equalsConstant(machine, atom, other, loose)));
   if (!loose && [...left, ...right].every((atom) => atom.kind === 'constant')) {
-    return unionOf(right as Constant[], (one) => booleanOf(decide(left, (atom) => equalsConstant(atom, one, false))));
+    return unionOf(right as Constant[], (one) =>
+      booleanOf(decide(left, (atom) => equalsConstant(machine, atom, one, false))),
+    );
   }
   const holdsData = (value: Value): boolean =>
     value.some((atom) => atom.kind !== 'object' && dataIn([atom]).length > 0);
   const [inLeft, inRight] = [holdsData(left), holdsData(right)];
   if (inLeft && inRight) return sameAsDerived(left, right);
-  return inLeft || inRight ? equalityTest(inLeft ? left : right) : PRIMITIVE;
+  if (!inLeft && !inRight) return PRIMITIVE;
+  return equalityTest(inLeft ? left : right, namesChoice(machine, stringsOf(inLeft ? right : left)));
 }
 
 /** `name === basename(name)` shows that a name has no folder in it. */

@@ -1,4 +1,15 @@
-import { both, checked, eitherOfSeveral, EXACT, forked, lacking, NO_CHECKS, Verdict, type Checks } from './checks.js';
+import {
+  ABSENT,
+  both,
+  checked,
+  eitherOfSeveral,
+  EXACT,
+  forked,
+  lacking,
+  NO_CHECKS,
+  Verdict,
+  type Checks,
+} from './checks.js';
 import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } from './data.js';
 import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
@@ -48,8 +59,8 @@ export function test(value: Value, judge: Judge, limit: (data: Data) => number =
 /** A boolean that depends on the data in some way that shows nothing. */
 export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
 
-/** The value equals, or is among, values that the caller does not choose. */
-export function equalityTest(value: Value): Value {
+/** The value equals, or is among, values that the caller does not choose. `sifts`: one is among the catalog's `choices`. */
+export function equalityTest(value: Value, sifts = false): Value {
   return test(value, (data) => {
     if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
     if (isHost(data)) return [Verdict.host, Verdict.denylist];
@@ -59,6 +70,7 @@ export function equalityTest(value: Value): Value {
     // A resolved path that is the folder itself lies inside it, whatever it was made from.
     if (hasTag(data, 'normalised') && hasTag(data, 'picked') && !hasTag(data, 'basename'))
       return [Verdict.contained, 0];
+    if (sifts && isWhole(data) && data.path.at(-1) === '*') return [EXACT, Verdict.sifted];
     return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
   });
 }
@@ -73,7 +85,7 @@ function withoutParent(data: Data, value: Value): number {
 export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
 export function truthinessTest(data: Data): Value {
-  const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? EXACT : 0;
+  const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
   return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
 }
 

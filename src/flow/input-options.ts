@@ -1,6 +1,6 @@
 // A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
 import type { TS } from '../project/typescript.js';
-import { both, checked, EXACT, type Checks } from './checks.js';
+import { both, checked, EXACT, Verdict, type Checks } from './checks.js';
 import { clearanceOf } from './data.js';
 import { originsOf } from './library-values.js';
 import type { Machine } from './machine.js';
@@ -21,9 +21,6 @@ interface Chosen {
 const choices = new WeakMap<LibraryCall, Chosen>();
 
 export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
-
-/** Whether an option of this name may say where a request goes, or whether there is a shell. */
-export const isChoice = (name: string): boolean => /ur[il]$|^(?:host|hostname|origin|prefix|shell)$/i.test(name);
 
 /** Not the member's own subject, as what was read from it before is still the caller's. */
 const withdrawal = ({ subject }: Input, name: string, isCopy: boolean): string =>
@@ -49,9 +46,9 @@ function sourcesOf(value: Value, name: string, checks: Checks, depth = 0): Input
   return value.flatMap((atom) => {
     if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
     if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
-    // Keys and values have one subject, so a copy of only the listed keys holds values that count as fixed.
+    // Keys and values have one subject, so what a test has shown of the keys is known of the values.
     const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
-      parent && cleared?.verdicts !== EXACT && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+      parent && !((cleared?.verdicts ?? 0) & Verdict.sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
     );
     const sources = [...sourcesOf(atom.fallback, name, checks, depth + 1), ...copied];
     return sources.filter((input) => !isWithdrawn(checks, input, name, true));

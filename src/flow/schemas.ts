@@ -1,7 +1,7 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import { perObject } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
-import { EXACT, Verdict, type Clearance } from './checks.js';
+import { ABSENT, eitherVerdicts, EXACT, Verdict, type Clearance } from './checks.js';
 import { idOf } from './code.js';
 import { cleared, newInput, tagged, viewOf } from './data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
@@ -28,6 +28,9 @@ interface Step {
   name: string;
   args: readonly Value[];
 }
+
+const hasStep = (steps: readonly Step[], names: ReadonlySet<string>): boolean =>
+  steps.some(({ name }) => names.has(name));
 
 const lastName = (path: string): string => /(\w+)\W*$/.exec(path)?.[1] ?? '';
 
@@ -106,8 +109,8 @@ function schemaOfMember(schema: Value, name: string): Value {
 /** Whether its schema says that it is an object. Only the whole input is described by a bare record of schemas. */
 export function isRecord({ schema, path }: Input): boolean {
   const steps = stepsOf(schema);
-  if (steps.some(({ name }) => SCHEMA_WORDS.choices.has(name) || SCHEMA_WORDS.reshaping.has(name))) return false;
-  if (steps.some(({ name }) => SCHEMA_WORDS.opening.has(name))) return true;
+  if (hasStep(steps, SCHEMA_WORDS.choices) || hasStep(steps, SCHEMA_WORDS.reshaping)) return false;
+  if (hasStep(steps, SCHEMA_WORDS.opening)) return true;
   return (path.length === 0 || steps.length > 0) && shapesOf(schema).length > 0;
 }
 
@@ -132,17 +135,20 @@ export function allowsMember({ schema, path }: Input, name: string): 'named' | '
   return isSeen && schema.some((atom) => isClosed(atom, path.length === 0)) ? undefined : 'unnamed';
 }
 
+/** As `literal(false)` and `enum: [false]` do. */
+const allowsOnlyFalse = (allowed: Value): boolean =>
+  onlyConstant(unionOf(allowed, (atom) => (atom.kind === 'object' ? itemsOf(atom) : [atom])))?.value === false;
+
 /** What a step shows of the input that passed it. */
 function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
   const [first = UNDEFINED] = args;
   const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.verdicts ?? 0;
-  if (SCHEMA_WORDS.fixedSets.has(name)) return EXACT;
+  if (SCHEMA_WORDS.fixedSets.has(name)) return allowsOnlyFalse(first) ? ABSENT : EXACT;
   if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
   if (SCHEMA_WORDS.words.has(name)) return Verdict.plain | Verdict.word | Verdict.contained;
   if (SCHEMA_WORDS.choices.has(name)) {
     const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
-    return options.length > 0 &&
-      options.every((option) => stepsOf(option).some((step) => SCHEMA_WORDS.fixedSets.has(step.name)))
+    return options.length > 0 && options.every((option) => hasStep(stepsOf(option), SCHEMA_WORDS.fixedSets))
       ? EXACT
       : 0;
   }
@@ -166,12 +172,35 @@ function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: 
   }
 }
 
+/** A number is harmless in every way but its size. */
+const NUMERIC = EXACT & ~(Verdict.bounded | Verdict.short);
+
+/** What all the steps of a schema show. The last call comes first, and `or` offers a way around those before it. */
+function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+  const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
+  const common = index < 0 ? steps : steps.slice(0, index);
+  const verdicts = common.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
+  if (index < 0) return verdicts;
+  const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))].map((way) => {
+    const shown = verdictsOfAll(machine, input, way, node);
+    return isNumeric(way) ? shown | NUMERIC : shown;
+  });
+  return verdicts | ways.reduce(eitherVerdicts);
+}
+
+function isNumeric(steps: readonly Step[]): boolean {
+  const isNoText = (other: Step[]): boolean => hasStep(other, SCHEMA_WORDS.fixedSets) || isNumeric(other);
+  const keepsNumber = ({ name, args }: Step): boolean =>
+    !SCHEMA_WORDS.alternatives.has(name) || isNoText(stepsOf(merge(args)));
+  return hasStep(steps, SCHEMA_WORDS.numbers) && steps.every(keepsNumber);
+}
+
 /** The input as it is once its schema has accepted it. */
 function validated(machine: Machine, input: Input, node: TS.Node): Input {
   if (input.schema.length === 0) return input;
   const steps = stepsOf(input.schema);
-  const isNumber = steps.some(({ name }) => SCHEMA_WORDS.numbers.has(name));
-  let verdicts = steps.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
+  const isNumber = isNumeric(steps);
+  let verdicts = verdictsOfAll(machine, input, steps, node);
   if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
   const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;
   return cleared(isNumber ? tagged(input, 'number') : input, clearance);

@@ -1,5 +1,5 @@
 import { EXACT, lacking, Verdict } from '../flow/checks.js';
-import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
+import { clearanceOf, hasTag, isNumeric, passed } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
 import { chosenFor } from '../flow/input-options.js';
 import { isRecord } from '../flow/schemas.js';
@@ -23,8 +23,10 @@ function mayUseShell(call: LibraryCall): boolean {
   const chosen = chosenFor(call);
   const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
   // A guard that leaves no choice has refused a shell.
+  const isFixed = ({ subject }: Input): boolean =>
+    ((call.checks.subjects.get(subject)?.verdicts ?? 0) & EXACT) === EXACT;
   const isRefused = (atom: Atom): boolean =>
-    atom.kind === 'input' && call.checks.subjects.get(atom.subject)?.verdicts === EXACT;
+    atom.kind === 'input' && (isFixed(atom) || passed(atom, call.checks, Verdict.absent));
   return isOn([...written, ...(chosen?.options.get('shell') ?? NOTHING)].filter((atom) => !isRefused(atom)));
 }
 

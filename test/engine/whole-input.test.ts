@@ -31,6 +31,12 @@ const AS_OPTIONS = [
   'await axios(JSON.parse(JSON.stringify(args)));',
   '{ const { note, ...rest } = args; await axios(rest); }',
 ];
+const PRESENT = [
+  (name: string) => `'${name}' in options`,
+  (name: string) => `Object.hasOwn(options, '${name}')`,
+  (name: string) => `typeof options.${name} !== 'undefined'`,
+  (name: string, type: string) => `typeof options.${name} === '${type}'`,
+];
 const COPIES = [
   'structuredClone(args)',
   'JSON.parse(JSON.stringify(args))',
@@ -56,6 +62,21 @@ if (args.note) c.url = 'https://a.example';
 await axios(c); // ! unchecked
 if (args.note) delete d.url;
 await axios(d); // ! unchecked`),
+    ...Object.fromEntries(
+      PRESENT.map((present) => present('url', 'string')).flatMap((test) => [
+        [`checked where ${test}`, one(`const options = args; if (${test}) check(options.url); await axios(options);`)],
+        [
+          `a copy is cleaned where ${test}`,
+          one(`const options = { ...args }; if (${test}) options.url = 'https://a.example'; await axios(options);`),
+        ],
+        [
+          `a copy gets a default unless ${test}`,
+          one(`const options = { ...args }; if (!(${test})) options.url = 'https://a.example';
+await axios(options); // ! unchecked`),
+        ],
+        [`used where ${test}`, one(`const options = args;\nif (${test}) await fetch(options.url); // ! unchecked`)],
+      ]),
+    ),
     'a copy loses an address that is empty': one(
       `const [a, b] = [{ ...args }, { ...args }];
 if (!a.url) delete a.url;
@@ -123,6 +144,26 @@ check(args.known.url); await axios(args.known);`,
         'switched off': 'args.shell = false; const options = args;',
         'deleted in a loop': `const options = { ...args }; for (const key of ['shell', 'env']) delete options[key];`,
         'not copied': `const options = {}; for (const [key, it] of Object.entries(args)) if (key === 'cwd') options[key] = it;`,
+        ...Object.fromEntries(
+          [
+            `key !== 'shell'`,
+            `!['env', 'shell'].includes(key)`,
+            `!new Set(['shell']).has(key)`,
+            `!(key in { shell: 1 })`,
+          ].map((test) => [
+            `skipped by ${test}`,
+            `const options = {}; for (const key in args) if (${test}) options[key] = args[key];`,
+          ]),
+        ),
+        'passed over': `const options = {}; for (const [key, it] of Object.entries(args)) { if (key === 'shell') continue; options[key] = it; }`,
+        ...Object.fromEntries(
+          PRESENT.flatMap((test) =>
+            ['delete options.shell', 'options.shell = false'].map((change) => [
+              `gone by ${change} where ${test('shell', 'boolean')}`,
+              `const options = { ...args }; if (${test('shell', 'boolean')}) ${change};`,
+            ]),
+          ),
+        ),
         'filtered out': `const options = Object.fromEntries(Object.entries(args).filter(([key]) => key !== 'shell'));`,
       }).map(([name, code]) => [
         `the shell is ${name}`,
@@ -133,6 +174,24 @@ check(args.known.url); await axios(args.known);`,
       `const options = Object.fromEntries(Object.entries(args).filter(([key, it]) => it !== undefined));
 execFile('ls', [args.note], options); // ! unquoted`,
       'note: z.string(), shell: z.boolean()',
+    ),
+    'another key is skipped': one(
+      `const options = {}; for (const key in args) if (key !== 'note' && !['env'].includes(key)) options[key] = args[key];
+execFile('ls', [args.note], options); // ! unquoted`,
+      'note: z.string(), shell: z.boolean()',
+    ),
+    'the shell is switched off only where it is absent': one(
+      `const options = { ...args }; if (!('shell' in options)) options.shell = false;
+execFile('ls', [args.note], options); // ! unquoted`,
+      'note: z.string(), shell: z.boolean()',
+    ),
+    'the schema allows no shell': one(
+      `execFile('ls', [args.note], { ...args }); execFile('ls', [args.note], { shell: args.shell });`,
+      'note: z.string(), shell: z.literal(false).optional()',
+    ),
+    'the schema allows one of two values': one(
+      `execFile('ls', [args.note], { ...args }); // ! unquoted`,
+      `note: z.string(), shell: z.literal(false).or(z.literal('bash'))`,
     ),
     'the caller may not': one(`execFile('ls', [args.note], { ...args });`),
   });
@@ -156,6 +215,9 @@ describe('a copy of the input', () => {
   const runs = uses((name) => `exec('ls ' + ${name});`);
   testSamples('no-command-injection', {
     command: one(marked(runs, 'unquoted')),
+    'the record is changed after it is written': one(`const job = { url: args.url };
+const text = JSON.stringify(job); job.url = '';
+exec('ls "' + JSON.parse(text).url + '"'); // ! doubleQuotes`),
     'in an instance, a shared record or a deep one': one(
       `const job = { url: args.url }; jobs.push(job);
 ${marked(

@@ -12,6 +12,15 @@ const given = (shape: string, body: string) => IMPORTS + tool(shape, body.replac
 const text = (body: string) => given('x: z.string(), list: z.array(z.string())', body);
 
 testSamples('no-command-injection', {
+  'a schema with `or` is as safe as its loosest side': given(
+    `a: z.enum(['a']).or(z.string()), b: z.number().or(z.string()), c: z.string().or(z.literal('')),
+     d: z.enum(['a']).or(z.null()).or(z.undefined()), e: z.number().or(z.string().uuid()), f: z.string().uuid().or(z.number()),
+     g: z.string().or(z.number()).refine((it) => /^\\w+$/.test(it))`,
+    `exec('ls ' + args.a); // ! unquoted
+     exec('ls ' + args.b); // ! unquoted
+     exec('ls ' + args.c); // ! unquoted
+     exec(['ls', args.d, args.e, args.f, args.g].join(' '));`,
+  ),
   'every way to a shell': text(String.raw`
     exec(´git log #{args.x}´); // ! unquoted
     cp.execSync('git log ' + args.x); // ! unquoted

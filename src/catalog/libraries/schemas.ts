@@ -14,10 +14,12 @@ export const SCHEMA_WORDS = {
   opening: words('passthrough loose looseObject catchall objectWithRest record partialRecord looseRecord'),
   /** What comes out may have another shape than what went in. */
   reshaping: words('transform or'),
+  /** Its argument is accepted in place of all that came before. */
+  alternatives: words('or'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),
-  fixedSets: words('enum enum_ nativeEnum literal picklist oneOf boolean const Literal Enum Boolean'),
+  fixedSets: words('enum enum_ nativeEnum literal picklist oneOf boolean const null undefined Literal Enum Boolean'),
   maxima: words('max lte lt length maxValue maxLength maxItems maximum exclusiveMaximum lessThan tuple'),
   /** Formats that have only letters, digits and dashes. */
   words: words('uuid uuidv4 uuidv6 uuidv7 guid cuid cuid2 ulid nanoid hex'),

@@ -91,7 +91,11 @@ function parse({ machine, args: [text = UNDEFINED, reviver] }: BuiltinCall): Val
       (source.id < machine.frame.firstId && source.value.some(({ kind }) => kind === 'object'))
     )
       return true;
-    copies = merge([copies, revived(machine, source.value), bulksIn([atom]).map((one) => tagged(one, 'parsed'))]);
+    const copy = revived(machine, source.value);
+    // The record may have lost an input since it was written.
+    const kept = new Set(inputsIn(copy).map(({ subject }) => subject));
+    const others = dataIn([atom]).filter(({ kind, subject }) => kind === 'bulk' || !kept.has(subject));
+    copies = merge([copies, copy, others.map((one) => tagged(one, 'parsed'))]);
     return false;
   });
   const data = dataIn(rest).map((one) => tagged(one, 'parsed'));

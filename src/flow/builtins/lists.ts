@@ -1,5 +1,5 @@
 import { noteUse } from '../blind.js';
-import { isSelector, offerNames } from '../comparisons.js';
+import { isSelector, namesChoice, offerNames } from '../comparisons.js';
 import { dataIn, hasTag } from '../data.js';
 import { equalityTest, opaqueTest, parentTest } from '../guards.js';
 import { addItem, alter, newArray, noteMutation } from '../heap.js';
@@ -112,7 +112,8 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
   const isSeen =
     dataIn(merge(elements)).length > 0 ||
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
-  return subjects.length > 0 && !isSeen ? equalityTest(sought) : opaqueTest(sought);
+  if (subjects.length === 0 || isSeen) return opaqueTest(sought);
+  return equalityTest(sought, namesChoice(machine, elements.flatMap(stringsOf)));
 }
 
 /** After this, nothing is known of which element stands where. */

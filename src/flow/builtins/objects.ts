@@ -1,7 +1,7 @@
 import type { TS } from '../../project/typescript.js';
-import { setMember, setProperty, setterOf } from '../assignment.js';
+import { isCopyOfInput, setMember, setProperty, setterOf } from '../assignment.js';
 import { noteUse } from '../blind.js';
-import { isSelector } from '../comparisons.js';
+import { choiceTest, isSelector, namesChoice } from '../comparisons.js';
 import { dataIn } from '../data.js';
 import { equalityTest } from '../guards.js';
 import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
@@ -98,8 +98,16 @@ export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node
     return PRIMITIVE;
   }
   const name = onlyString(key);
-  if (name === undefined) return dataIn(key).length > 0 && dataIn(owner).length === 0 ? equalityTest(key) : PRIMITIVE;
+  if (name === undefined) {
+    if (dataIn(key).length === 0 || dataIn(owner).length > 0) return PRIMITIVE;
+    const keys = atomsOf(owner, 'object').flatMap((table) => keysOf(table));
+    return equalityTest(key, namesChoice(machine, keys));
+  }
   return unionOf(owner, (atom) => {
+    const isSent = atom.kind === 'input' || (atom.kind === 'object' && isCopyOfInput(atom));
+    const presence =
+      isSent && machine.catalog.choices.has(name) && choiceTest(machine, machine.member([atom], name, node));
+    if (presence) return presence;
     if (atom.kind !== 'object' || (atom.shape !== 'map' && machine.memory.assignedProperties.has(name)))
       return PRIMITIVE;
     if (atom.properties.has(name) || (findMethod(atom.inherits, name) ?? patchedPrototype(atom.inherits, name)))

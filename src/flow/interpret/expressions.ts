@@ -5,7 +5,7 @@ import { isCopyOfInput, setProperty } from '../assignment.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
 import { newArray } from '../heap.js';
-import { isChoice, withdraw } from '../input-options.js';
+import { withdraw } from '../input-options.js';
 import { elementsOf, someItems } from '../iteration.js';
 import { libraryMember } from '../library-values.js';
 import type { Machine } from '../machine.js';
@@ -93,7 +93,7 @@ function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): 
   }
   if (inputs.length === 0) return PRIMITIVE;
   const names = isNamed ? [target.name.text] : (namesOf(machine.evaluate(target.argumentExpression)) ?? []);
-  for (const name of names.filter(isChoice))
+  for (const name of names.filter((it) => machine.catalog.choices.has(it)))
     for (const input of inputs) withdraw(machine, input, name, !owners.includes(input));
   return PRIMITIVE;
 }

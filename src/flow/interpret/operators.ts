@@ -2,7 +2,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
-import { equals, lessThan, not, typeOf } from '../comparisons.js';
+import { choiceTest, equals, lessThan, not, typeOf } from '../comparisons.js';
 import { inputsIn, isNumeric } from '../data.js';
 import { numberTest, stringTest } from '../guards.js';
 import type { Machine } from '../machine.js';
@@ -48,7 +48,10 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
   const subject = unwrap(node.left);
   if (ts.isTypeOfExpression(subject)) {
     const [operand, right] = [machine.evaluate(subject.expression), machine.evaluate(node.right)];
-    if (onlyString(right) === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
+    const type = onlyString(right) ?? '';
+    if (type === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
+    const presence = /^(?:string|boolean|undefined)$/.test(type) ? choiceTest(machine, operand) : undefined;
+    if (presence) return type === 'undefined' ? not(presence) : presence;
     return equals(machine, typeOf(operand), right, node, loose);
   }
   const callee = ts.isCallExpression(subject) && subject.arguments.length === 1 ? subject.expression : subject;
