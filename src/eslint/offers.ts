@@ -1,5 +1,6 @@
 import type { Edit, Fix } from '../fix/types.js';
-import { Batch, applyEdits, inOrder } from './batch.js';
+import { Batch } from './batch.js';
+import { applyEdits, inOrder } from './edits.js';
 import type { Problem } from './problem.js';
 import { printable, sentence } from './text.js';
 

@@ -39,6 +39,12 @@ describe('a batch of fixes', () => {
     expect(admissionsOf([['return 3', 'return 4']], [[before, after]])).toEqual(['added', 'later']);
   });
 
+  it('checks a fix that only adds to a statement, by itself and with earlier ones', () => {
+    expect(admissionsOf([['(1)', '(1, 2)']], [['(2)', '(2, 3)']])).toEqual(['added', 'added']);
+    expect(admissionsOf([['(1)', '(1, {)']])).toEqual(['broken']);
+    expect(admissionsOf([['(1)', '(1, 2)']], [['(2)', '(2, {)']])).toEqual(['added', 'later']);
+  });
+
   it('puts off the fix that would remove the last use of an import', () => {
     expect(admissionsOf([['load(1)', '1']], [['load(2)', '2']])).toEqual(['added', 'later']);
   });

@@ -53,6 +53,7 @@ function surroundingsOf(model: Model, node: TS.Node): Surroundings {
  */
 export class Operation implements Party {
   readonly isFixed: boolean;
+  #startsTurn: boolean | undefined;
   #around: Surroundings | undefined;
   #rivals: Map<Operation, boolean> | undefined;
   #exits: Exit[] | undefined;
@@ -109,7 +110,10 @@ export class Operation implements Party {
 
   /** It must wait for its turn, whatever the others do. */
   get startsTurn(): boolean {
-    if (this.isFixed) return true;
+    return (this.#startsTurn ??= this.isFixed || this.#sharesAnything());
+  }
+
+  #sharesAnything(): boolean {
     const { unwaited, racing, held, pairs, after } = this.around;
     // One call for each item at once could run out of descriptors, where the synchronous ones went one by one.
     const fansOut = unwaited.some(({ fate }) => fate === 'joined');

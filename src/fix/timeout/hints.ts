@@ -2,6 +2,7 @@ import { itemsOf, peek } from '../../flow/heap.js';
 import { spellings } from '../../flow/text.js';
 import type { LibraryCall, Value } from '../../flow/types.js';
 import { atomsOf, definedPart, merge, stringsOf, UNDEFINED } from '../../flow/values.js';
+import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { walk } from '../kit/names.js';
@@ -17,15 +18,17 @@ const isSlow = (text: string): boolean =>
   LARGE_FILE.test(text) || SLOW_ADDRESS.test(text.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' '));
 
 /** How the function around a call fills its `Headers` and `URLSearchParams`, whose entries are not followed. */
-function entriesBefore(call: TS.Node): string[] {
-  const texts: string[] = [];
-  walk(enclosingFunction(call) ?? call, (node) => {
-    if (!ts.isCallOrNewExpression(node) || node.pos >= call.end) return;
-    if (/^(?:Headers|URLSearchParams)$|(?:\.append|\.set)$/.test(node.expression.getText()))
-      texts.push(...(node.arguments ?? []).map((argument) => argument.getText()));
-  });
-  return texts;
-}
+const entriesBefore = (call: TS.Node): string[] =>
+  fillingsIn(enclosingFunction(call) ?? call)
+    .filter(({ pos }) => pos < call.end)
+    .flatMap((filling) => (filling.arguments ?? []).map((argument) => argument.getText()));
+
+const fillingsIn = perObject((root: TS.Node) => {
+  const fillings: (TS.CallExpression | TS.NewExpression)[] = [];
+  const FILLS = /^(?:Headers|URLSearchParams)$|(?:\.append|\.set)$/;
+  walk(root, (node) => ts.isCallOrNewExpression(node) && FILLS.test(node.expression.getText()) && fillings.push(node));
+  return fillings;
+});
 
 /** Whether the address, the query or the options of a request tell of a stream, a download or a long poll. */
 export function announcesLongReply({ node, args: [first = UNDEFINED] }: LibraryCall, options: Value): boolean {

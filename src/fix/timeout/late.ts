@@ -17,7 +17,7 @@ import {
   isOperation,
   unwrap,
 } from '../../syntax/nodes.js';
-import { isWaitNode } from '../async/body.js';
+import { actionsIn, isWaitNode } from '../async/body.js';
 import { referencesTo } from '../kit/names.js';
 
 /** The variable that holds the response in `response.json()` or `(await pending).json()`. */
@@ -118,8 +118,10 @@ function isReadInTurn(model: Model, request: LibraryCall, reads: readonly Librar
 function waitsBetween(model: Model, request: TS.Node, read: TS.Node): boolean {
   const holder = holderOf(read);
   const isWait = (it: TS.Node): boolean => isWaitBefore(model, holder, it) && !leavesBefore(it, read);
-  const waitsIn = (fn: TS.Node, start: number, end: number): boolean =>
-    findInBody(fn, (it) => it.pos >= start && it.end <= end && isWait(it)) !== undefined;
+  const waitsIn = (fn: TS.Node, start: number, end: number): boolean => {
+    const { waits, calls } = actionsIn(fn);
+    return [waits, calls].some((nodes) => nodes.some((it) => it.pos >= start && it.end <= end && isWait(it)));
+  };
   if (arrivesWithOthers(holder)) return true;
   const [sender, reader] = [enclosingFunction(request), enclosingFunction(read)];
   if (sender && contains(sender, read) && waitsIn(sender, request.end, read.pos)) return true;
