@@ -59,6 +59,14 @@ judge('a file that takes no turn', {
   'a library only watches it': [`const watcher = fs.watch('in');`, `${READ}; watcher.ref();`, 'safe'],
 });
 
+const kept = (file: string) =>
+  `function save() {\n// eslint-disable-next-line mcp-lint/no-blocking-call\nfs.writeFileSync('${file}', ''); }\nsetInterval(save, 1000);`;
+
+judge('a command beside a write that stays synchronous', {
+  'it names the folder': [kept('notes/new.md'), `execSync('rm notes/*.md');`, /^unsafe.*writeFileSync/],
+  'it names another': [kept('notes/new.md'), `execSync('rm old-notes/*.md');`, 'safe'],
+});
+
 const EXECA = `import { execaSync } from 'execa';`;
 const catching = (test: string, options = '{}') =>
   `try { execaSync('make', [], ${options}); } catch (error) { if (${test}) return { content: [] }; }`;

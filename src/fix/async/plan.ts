@@ -107,16 +107,31 @@ class Group {
 
   #staysSync = (it: Operation): boolean => !it.isFixed && (!this.#candidates.has(it) || this.#caveats.has(it));
 
+  /** It stays synchronous only because no other file may change, so even a likely rivalry need not be risked. */
+  #needsCommand = ({ isFixed, node, resource }: Operation): boolean => {
+    const { model, file } = this;
+    if (file === undefined || isFixed || (resource?.kind === 'file' && isLight(resource))) return false;
+    const candidate = candidateWithin(model, node, undefined);
+    if (candidate instanceof Blocked || candidate.chain.fileBesides(file) === undefined) return false;
+    return caveatAt(model, node) === undefined;
+  };
+
   /** What stays synchronous takes no turn, so it would run in the middle of the others. */
   #dropRivalled(): boolean {
     const { size } = this.#caveats;
     for (const it of this.#safe) {
       const rival = [...it.rivals].find(([other, isSure]) => isSure && this.#staysSync(other))?.[0];
+      const outsider = rival ? undefined : [...it.rivals.keys()].find(this.#needsCommand);
       const { earlier, following, before, after } = it.around;
       const parted =
         earlier.find((other) => this.#staysSync(other) && belongsWith(other, following, after)) ??
         following.find((other) => this.#staysSync(other) && belongsWith(other, earlier, before));
       if (rival) this.#caveats.set(it, `it may overlap ${describeCall(rival.node)}, which cannot safely wait its turn`);
+      else if (outsider)
+        this.#caveats.set(
+          it,
+          `it may overlap ${describeCall(outsider.node)}, which only mcp-lint --fix can make wait its turn`,
+        );
       else if (parted) this.#caveats.set(it, `another request may come between it and ${describeCall(parted.node)}`);
     }
     return this.#caveats.size > size;

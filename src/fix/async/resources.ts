@@ -219,6 +219,10 @@ export function namesFile({ lines, words }: Command, { paths }: File): boolean {
   });
 }
 
+/** Whether a command has the name of a file's folder in it, as `rm notes/*.md` has. */
+const namesFolder = ({ lines }: Command, { paths }: File): boolean =>
+  paths.some((path) => lines.some((line) => line.split(/[\s"'=/\\;&|<>]+/).includes(parentOf(path) ?? '/')));
+
 export const isChosen = ({ paths }: File): boolean => paths.some(({ origin }) => origin === INPUT);
 
 /** Whether it is one system call that touches no content, so that nothing can find it half done. */
@@ -253,5 +257,5 @@ export function conflictOf(first: Party, second: Party, together: boolean): Conf
   if (b.kind === 'command') return 'sure';
   const isNamed = namesFile(a, b);
   if (second.isLog || b.use === 'ensure' || (isLight(b) && !together)) return isNamed ? 'likely' : undefined;
-  return together || isNamed || isChosen(b) ? 'sure' : 'likely';
+  return together || isNamed || namesFolder(a, b) || isChosen(b) ? 'sure' : 'likely';
 }
