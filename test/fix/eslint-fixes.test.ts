@@ -61,3 +61,71 @@ it('eslint --fix mends a CommonJS file in its own style, with one copy of each h
     project.remove();
   }
 });
+
+const HEAD = `import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+const reply = (value) => ({ content: [{ type: 'text', text: String(value).slice(0, 99) }] });
+`;
+const serving = (tools: Record<string, string>) => `export function createServer() {
+  const server = new McpServer({ name: 'plain', version: '1.0.0' });
+${Object.entries(tools)
+  .map(([name, body]) => `  server.registerTool('${name}', {}, async () => { ${body} });`)
+  .join('\n')}
+  return server;
+}
+`;
+
+async function fixWithEslint({ root: cwd }: Scratch) {
+  const overrideConfig: any = plugin.configs.standalone;
+  const results = await new ESLint({ cwd, overrideConfigFile: true, overrideConfig, fix: true }).lintFiles('.');
+  await ESLint.outputFixes(results);
+  return results.flatMap(({ messages }) => messages);
+}
+
+it('a helper works in a file that hides the globals which it uses, and is known again there', async () => {
+  const hiding = `import { setImmediate, setTimeout } from 'node:timers/promises';
+const [Promise, Error, Object, Buffer, process, clearTimeout, parseInt] = [];
+`;
+  const saving = (name: string) =>
+    `await setTimeout(1); await setImmediate(); fs.writeFileSync('${name}', 'a'); return reply(execSync('echo up', { timeout: 5000 }));`;
+  const project = new Scratch({
+    'package.json': { type: 'module' },
+    'server.js': HEAD + hiding + serving({ save: saving('out') }),
+  });
+  try {
+    expect(await fixWithEslint(project)).toEqual([]);
+    const more = `server.registerTool('more', {}, async () => { ${saving('more')} });\n  return server;`;
+    const edited = project.read('server.js').replace('return server;', more);
+    project.write('server.js', `import { execSync } from 'node:child_process';\n${edited}`);
+    expect(await fixWithEslint(project)).toEqual([]);
+    expect(project.read('server.js').match(/function (?:inTurn|spawnAsync)\w*/g)).toHaveLength(2);
+    const answers = await withServer(project.root, 'server.js', {}, (server) =>
+      Promise.all(['save', 'more'].map((tool) => server.text(tool, {}))),
+    );
+    expect(answers.map((answer) => answer.trim())).toEqual(['up', 'up']);
+  } finally {
+    project.remove();
+  }
+});
+
+it.each([
+  ['a write', `fs.writeFileSync('n.txt', String(Number(fs.readFileSync('n.txt', 'utf8')) + 1))`, false],
+  ['only a look', `fs.existsSync('n.txt')`, true],
+])('eslint --fix beside %s that only the command can make wait', async (_, rival, isFixed) => {
+  const project = new Scratch({
+    'package.json': { type: 'module' },
+    'edit.js': `import fs from 'node:fs';\nexport function edit() { return ${rival}; }\n`,
+    'server.js': `import { edit } from './edit.js';\n${HEAD}${serving({
+      bump: `execSync('sh bump.sh', { timeout: 5000 }); return reply('ok');`,
+      edit: 'return reply(edit());',
+    })}`,
+  });
+  try {
+    const suggestions = (await fixWithEslint(project)).flatMap(({ suggestions = [] }) => suggestions);
+    expect(project.read('server.js').includes("execSync('sh")).toBe(!isFixed);
+    expect(suggestions.some(({ desc }) => desc.includes('only mcp-lint --fix'))).toBe(!isFixed);
+  } finally {
+    project.remove();
+  }
+});

@@ -1,6 +1,7 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { Draft } from '../kit/draft.js';
+import { globalAt } from '../kit/names.js';
 import type { Fix, FixScope } from '../types.js';
 import { canAwait, frameOf } from './chain.js';
 import { removeLeftovers } from './leftovers.js';
@@ -16,7 +17,7 @@ export function detachLogLine(model: Model, node: TS.Node, scope: FixScope): Fix
   const draft = new Draft(model.project, scope);
   const keepsName = rewriteOf(model, node).write(draft, false, true);
   if (!keepsName && ts.isCallExpression(node)) removeLeftovers(draft, [node]);
-  draft.wrap(node, '', '.catch(console.error)');
+  draft.wrap(node, '', `.catch(${globalAt(node, 'console')}.error)`);
   return {
     safety: 'unsafe',
     title: 'Write the log without waiting',

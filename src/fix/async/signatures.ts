@@ -2,6 +2,7 @@ import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, isFunctionNode } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
+import { globalAt } from '../kit/names.js';
 import { rangeOf, statementsAround } from '../kit/splices.js';
 import type { Fn } from './callbacks.js';
 
@@ -28,10 +29,11 @@ function promise(draft: Draft, type: TS.TypeNode): void {
   const whole = parts.find(
     (part) => isPromise(part) && parts.every((it) => it === part || part.getText() === `Promise<${it.getText()}>`),
   );
+  const name = globalAt(type, 'Promise');
   if (whole) draft.replace(type, whole.getText());
   else if (parts.some(isPromise) || /^\w*(?:Promise|Awaitable)\w*</.test(type.getText())) {
-    draft.wrap(type, 'Promise<Awaited<', '>>');
-  } else draft.wrap(type, 'Promise<', '>');
+    draft.wrap(type, `${name}<${globalAt(type, 'Awaited')}<`, '>>');
+  } else draft.wrap(type, `${name}<`, '>');
 }
 
 /** Makes a type that describes a function give a promise: instead, or where it is shared, as well. */
@@ -39,9 +41,9 @@ export function retype(draft: Draft, signature: TS.SignatureDeclaration, isShare
   const { type } = signature;
   if (!type || /Promise|Awaitable|Thenable|^(?:any|unknown)$/.test(type.getText())) return;
   if (!isShared) return promise(draft, type);
-  const text = type.getText();
-  if (ts.isFunctionTypeNode(type) || ts.isConditionalTypeNode(type)) draft.wrap(type, '(', `) | Promise<${text}>`);
-  else draft.wrap(type, '', ` | Promise<${text}>`);
+  const promised = `${globalAt(type, 'Promise')}<${type.getText()}>`;
+  if (ts.isFunctionTypeNode(type) || ts.isConditionalTypeNode(type)) draft.wrap(type, '(', `) | ${promised}`);
+  else draft.wrap(type, '', ` | ${promised}`);
 }
 
 /** `@returns {string}` is a type too, in JavaScript that is checked. */

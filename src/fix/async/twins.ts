@@ -11,7 +11,7 @@ import { optionOf } from '../../queries/options.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
-import { namesVariable } from '../kit/names.js';
+import { globalAt, namesVariable } from '../kit/names.js';
 import { addArgument, addProperty, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { braced, quoted } from '../kit/style.js';
@@ -82,8 +82,11 @@ function promisified(
   const name = names.get(source.fileName + value) ?? draft.freshName(source, `${twin.name}Async`);
   names.set(source.fileName + value, name);
   const style = draft.styleAt(source);
-  const parameters = `Parameters<typeof import(${quoted(module, style)}).${twin.name}Sync>`;
-  const cast = style.typed && twin.resolves ? ` as (...args: ${parameters}) => Promise<${twin.resolves}>` : '';
+  const parameters = `${globalAt(source, 'Parameters')}<typeof import(${quoted(module, style)}).${twin.name}Sync>`;
+  const cast =
+    style.typed && twin.resolves
+      ? ` as (...args: ${parameters}) => ${globalAt(source, 'Promise')}<${twin.resolves}>`
+      : '';
   draft.declare(source, `const ${name} = ${value}${cast}${style.semicolon}`);
   return name;
 }

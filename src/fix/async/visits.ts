@@ -5,6 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, contains, isFunctionNode, isWrapper, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
+import { globalAt } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';
@@ -120,7 +121,7 @@ export function writeVisit(draft: Draft, model: Model, call: TS.CallExpression):
   const helper = draft.helper(call, IN_ORDER.get(name.text)!);
   // A method of `any` gives `any`, and the code that follows may compile only so.
   const staysAny = /^(?:map|flatMap|filter|find|reduce)$/.test(name.text) && isTyped(call) && isAny(model, list);
-  if (staysAny) draft.wrap(call, `(${helper}(`, ' as Promise<any>)');
+  if (staysAny) draft.wrap(call, `(${helper}(`, ` as ${globalAt(call, 'Promise')}<any>)`);
   else draft.wrap(call, `${helper}(`);
   const gap = comments.trim() ? comments : /^\s/.test(text.slice(call.arguments.pos)) ? '' : ' ';
   draft.replaceRange(call, { start: list.end, end: call.arguments.pos }, `,${gap}`);

@@ -9,7 +9,6 @@ import { copyIn, type Helper } from './helper.js';
 import { settledStyleOf, sharedModuleFor, specifierFor } from './shared-module.js';
 import { rangeOf, statementsAround, type Range } from './splices.js';
 import { indentOf, lineStart, startsLine, type Style } from './style.js';
-import { render } from './template.js';
 
 /** Whether `await node` in its place would bind to more than the node, or not parse. */
 function needsParentheses(node: TS.Node): boolean {
@@ -76,11 +75,6 @@ export class Draft {
     const isCut = ts.isOptionalChain(node) && ts.isOptionalChain(rest) && !ts.isNonNullExpression(rest);
     const resume = isCut && !rest.questionDotToken ? (ts.isPropertyAccessExpression(rest) ? '?' : '?.') : '';
     this.wrap(node, '(await ', `)${resume}`);
-  }
-
-  /** Template statements (see `render`) in the style of a node's file, and indented as its line is. */
-  code(at: TS.Node, template: string, values: Readonly<Record<string, string>> = {}): string {
-    return render(template, this.styleAt(at), values, indentOf(at));
   }
 
   /** Adds statements before another and its comments. A lone body of an `if` or a loop gains braces. */

@@ -2,9 +2,9 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import type { Edit } from '../types.js';
 import { headerOf } from './bindings.js';
-import { codeOf, copyIn, namesOf, type Helper } from './helper.js';
+import { codeOf, copyIn, freeNamesOf, namesOf, type Helper } from './helper.js';
 import { Imports } from './imports.js';
-import { firstFree, isMentioned } from './names.js';
+import { firstFree, globalAt, isMentioned } from './names.js';
 import { Splices } from './splices.js';
 import type { Style } from './style.js';
 import { render } from './template.js';
@@ -48,7 +48,7 @@ export class FileDraft {
   helper(at: TS.Node, helper: Helper): string {
     const known = this.copyOf(at, helper);
     if (known !== undefined) return known;
-    const values: Record<string, string> = {};
+    const values = Object.fromEntries(freeNamesOf(helper).map((name) => [name, globalAt(this.source, name)]));
     for (const needed of helper.needs ?? []) values[needed.name] = this.helper(this.source, needed);
     for (const [module, names] of Object.entries(helper.imports ?? {})) {
       for (const name of names) values[name] = this.imports.use(this.source, module, name, [name]);

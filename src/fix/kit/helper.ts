@@ -1,5 +1,6 @@
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { mentionsIn } from '../../syntax/mentions.js';
 import { walk } from './names.js';
 import { perPair } from './per-pair.js';
 import type { Style } from './style.js';
@@ -28,6 +29,13 @@ export const namesOf: (helper: Helper) => readonly string[] = perObject((helper)
     return declarations.flatMap((declaration) => (declaration as TS.NamedDeclaration).name?.getText() ?? []);
   }),
 );
+
+/** The names that a helper's code uses and does not declare: globals, its imports and other helpers. */
+export const freeNamesOf: (helper: Helper) => readonly string[] = perObject((helper) => {
+  const declares = (mention: TS.Identifier): boolean =>
+    (mention.parent as TS.NamedDeclaration).name === mention && !ts.isShorthandPropertyAssignment(mention.parent);
+  return [...mentionsIn(templateOf(helper))].flatMap(([name, mentions]) => (mentions.some(declares) ? [] : name));
+});
 
 /** The function itself, and the names of the members that it uses, which no formatter or renaming changes. */
 const originalOf = perObject((helper: Helper) => {

@@ -2,6 +2,7 @@ import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { scopeAt } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
+import { outlineOf } from '../../syntax/outline.js';
 
 /** Visits `root` and everything under it, in source order. */
 export function walk(root: TS.Node, visit: (node: TS.Node) => void): void {
@@ -41,6 +42,10 @@ export const referencesTo: (name: TS.Identifier) => readonly TS.Identifier[] = p
   const mentions = mentionsIn(scope ?? name.getSourceFile()).get(name.text) ?? [];
   return mentions.filter((mention) => mention !== name && scopeAt(mention, name.text) === scope);
 });
+
+/** How code at a node names a global value or type, which an import such as that of `timers/promises` may hide. */
+export const globalAt = (at: TS.Node, name: string): string =>
+  scopeAt(at, name) || outlineOf(at.getSourceFile()).types.has(name) ? `globalThis.${name}` : name;
 
 /** The first wish that is free; failing all, the last one with a number. */
 export function firstFree(wishes: readonly string[], isTaken: (name: string) => boolean): string {

@@ -2,6 +2,7 @@ import { perObject } from '../../project/memo.js';
 import { treeOf } from '../../project/parse.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../../syntax/mentions.js';
+import { literalName } from '../../syntax/nodes.js';
 import { walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';
@@ -49,14 +50,13 @@ function listOf(node: TS.Node): TS.NodeArray<TS.Node> | undefined {
 }
 
 /**
- * Statements written in this repository's style, as a file of another style would have them. Lines after the first
- * get `indent`. Each variable that `values` names is replaced by that text as it is, so the user's code goes in there.
- * No statement of the template may start with a bracket.
+ * Statements written in this repository's style, as a file of another style would have them. Each variable that
+ * `values` names is replaced by that text as it is. No statement of the template may start with a bracket.
  */
-export function render(code: string, style: Style, values: Readonly<Record<string, string>> = {}, indent = ''): string {
+export function render(code: string, style: Style, values: Readonly<Record<string, string>> = {}): string {
   const laidOut = code
     .trim()
-    .replace(/\n((?: {2})*)(?=[^\n])/g, (_, blanks: string) => `\n${indent}${style.indent.repeat(blanks.length / 2)}`)
+    .replace(/\n((?: {2})*)(?=[^\n])/g, (_, blanks: string) => `\n${style.indent.repeat(blanks.length / 2)}`)
     .replaceAll('\n', style.newline);
   const source = parseTemplate(laidOut);
   const splices = new Splices(source);
@@ -81,20 +81,31 @@ export function render(code: string, style: Style, values: Readonly<Record<strin
   return splices.textOf({ start: 0, end: laidOut.length }).trim();
 }
 
+function globalNamedBy(node: TS.Node): string | undefined {
+  const [owner, name] = ts.isPropertyAccessExpression(node)
+    ? [node.expression, node.name]
+    : ts.isQualifiedName(node)
+      ? [node.left, node.right]
+      : [];
+  return literalName(owner) === 'globalThis' ? name?.text : undefined;
+}
+
 /** What a statement does, without its layout, types, comments, `export` or choice of variable names. */
 export const fingerprintOf: (statement: TS.Node) => string = perObject((statement) => {
   const variables: string[] = [];
+  const variable = (name: string): string => {
+    if (!variables.includes(name)) variables.push(name);
+    return `$${variables.indexOf(name)}`;
+  };
   const print = (node: TS.Node): string => {
+    const global = globalNamedBy(node);
+    if (global !== undefined) return variable(global);
     if (ts.isParenthesizedExpression(node) || ts.isAsExpression(node) || ts.isNonNullExpression(node)) {
       return print(node.expression);
     }
     if (ts.isShorthandPropertyAssignment(node)) return `.${node.name.text}${print(node.name)}`;
     if (ts.isPropertyAssignment(node)) return print(node.name) + print(node.initializer);
-    if (ts.isIdentifier(node)) {
-      if (!isVariableName(node)) return `.${node.text}`;
-      if (!variables.includes(node.text)) variables.push(node.text);
-      return `$${variables.indexOf(node.text)}`;
-    }
+    if (ts.isIdentifier(node)) return isVariableName(node) ? variable(node.text) : `.${node.text}`;
     if (ts.isLiteralExpression(node)) return JSON.stringify(node.text);
     const isSkipped =
       (node as { parent: { type?: TS.Node } }).parent.type === node ||

@@ -4,7 +4,7 @@ import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, unwrap } from '../../syntax/nodes.js';
 import { wait } from '../async/chain.js';
 import { Draft } from '../kit/draft.js';
-import { referencesTo } from '../kit/names.js';
+import { globalAt, referencesTo } from '../kit/names.js';
 import { bindsLoosely } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { linesOf } from '../kit/splices.js';
@@ -67,7 +67,7 @@ export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixSc
   if (!ms) throw new Blocked('it has no duration');
   draft.replaceRange(call, { start: call.getStart(), end: ms.getStart() }, `${sleepAt(draft, call)}(`);
   if (toMilliseconds && bindsLoosely(ms)) draft.wrap(ms, '(', ')');
-  if (!toMilliseconds && needsNumber(draft, model, ms)) draft.wrap(ms, 'Number(', ')');
+  if (!toMilliseconds && needsNumber(draft, model, ms)) draft.wrap(ms, `${globalAt(ms, 'Number')}(`, ')');
   draft.replaceRange(call, { start: ms.end, end: call.end }, `${toMilliseconds})`);
   wait(draft, call);
   return awaitingFix(draft, model, [call], TITLE, interruptedAt(model, call));
