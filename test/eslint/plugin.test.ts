@@ -153,14 +153,22 @@ describe('the eslint command', () => {
     const script = `
       import { cachedDataVersionTag } from 'node:v8';
       import { ESLint } from 'eslint';
-      import plugin from '${pathToFileURL(PLUGIN)}';
       const before = cachedDataVersionTag();
+      const { default: plugin } = await import('${pathToFileURL(PLUGIN)}');
       const eslint = new ESLint({ cwd: process.argv[1], overrideConfigFile: true, overrideConfig: plugin.configs.standalone });
       const results = await eslint.lintFiles('.');
       console.log(results.flatMap(({ messages }) => messages).length, cachedDataVersionTag() === before);`;
     const args = ['--input-type=module', '-e', script, demoWith()];
     const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: REPOSITORY, encoding: 'utf8' });
     expect(stdout + stderr).toBe(`${DEMO_FINDINGS.length} true\n`);
+  });
+
+  test('the plugin loads in a Node that cannot require an ES module, as in some editors', () => {
+    const bin = join(REPOSITORY, 'node_modules/eslint/bin/eslint.js');
+    const cwd = demoWith({ 'eslint.config.mjs': config });
+    const args = ['--no-experimental-require-module', bin, '-f', 'json'];
+    const { stdout } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+    expect(placesIn(cwd, JSON.parse(stdout)).sort()).toEqual(DEMO_FINDINGS);
   });
 
   test('--concurrency gives the findings of a plain run', () => {
