@@ -1,6 +1,8 @@
+import { CONTINUES } from '../fix/kit/statements.js';
 import type { Edit } from '../fix/types.js';
+import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
-import type { TS } from '../project/typescript.js';
+import { ts, type TS } from '../project/typescript.js';
 import { applyEdits, inOrder } from './edits.js';
 import { Trial } from './trial.js';
 
@@ -8,6 +10,25 @@ const same = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.e
 
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
+
+/** Whether one adds a statement with no semicolon, and the other makes the next start with a bracket. */
+const runsInto = ({ text }: TS.SourceFile, a: Edit, b: Edit): boolean =>
+  a.end <= b.start &&
+  CONTINUES.test(b.text) &&
+  /[^;\s]\r?\n$/.test(a.text) &&
+  /^(?:\s|\/\/.*)*$/.test(text.slice(a.end, b.start));
+
+const nameDeclaredBy = perObject(({ text }: Edit) => /^\s*(?:const|let) ([\w$]+)/.exec(text)?.[1]);
+
+/** Whether each has found the same name free in one block. */
+function declareAlike(source: TS.SourceFile, a: Edit, b: Edit): boolean {
+  const blockAt = (node: TS.Node, offset: number): TS.Node | undefined => {
+    const child = ts.forEachChild(node, (it) => (it.getStart(source) < offset && offset < it.end ? it : undefined));
+    return (child && blockAt(child, offset)) ?? (ts.isBlock(node) || ts.isCaseBlock(node) ? node : undefined);
+  };
+  const name = nameDeclaredBy(a);
+  return name !== undefined && name === nameDeclaredBy(b) && blockAt(source, a.start) === blockAt(source, b.start);
+}
 
 /** The file with more edits, unless they clash with those that it has. */
 function join(state: Trial, own: readonly Edit[]): Trial | undefined {
@@ -19,6 +40,7 @@ function join(state: Trial, own: readonly Edit[]): Trial | undefined {
     original.text !== '' && !original.statements.some((s) => s.getStart(original) < offset && offset < s.end);
   const clash = (a: Edit, b: Edit): boolean => {
     if (a.start < b.end && b.start < a.end) return true;
+    if (runsInto(original, a, b) || runsInto(original, b, a) || declareAlike(original, a, b)) return true;
     const touch = a.start === b.end ? a.start : a.end === b.start ? a.end : undefined;
     if (touch === undefined) return false;
     return !isBetweenStatements(touch) || [a, b].some((edit) => edit.start === edit.end && !edit.text.includes('\n'));

@@ -5,6 +5,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { enclosingFunction, hasModifier, isOperation, unwrap } from '../syntax/nodes.js';
+import { bindingsOf } from './kit/bindings.js';
 import { Draft } from './kit/draft.js';
 import { referencesTo } from './kit/names.js';
 import { literalIn, propertyIn } from './kit/options.js';
@@ -80,10 +81,11 @@ function retarget(draft: Draft, callee: TS.Expression, from: string, to: string)
   if (ts.isPropertyAccessExpression(node) && node.name.text === from) return draft.replace(node.name, to);
   if (ts.isCallExpression(node) && node.arguments.length === 1) return retarget(draft, node.arguments[0]!, from, to);
   if (!ts.isIdentifier(node)) throw new Blocked(`it calls ${from} by another name`);
-  if (draft.imported(node, 'child_process', from) === node.text)
+  const declaration = declarationOf(node);
+  const binding = bindingsOf(node.getSourceFile()).find(({ local }) => local.parent === declaration);
+  if (binding?.exported === from && /^(?:node:)?child_process$/.test(binding.specifier))
     return draft.replace(node, draft.import(node, 'child_process', to));
 
-  const declaration = declarationOf(node);
   const made = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
   if (!declaration || !made || !/^[\w.]*promisify\(/.test(made.getText()))
     throw new Blocked(`it calls ${from} by another name`);

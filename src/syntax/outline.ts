@@ -106,7 +106,7 @@ const interestOf = byKind({
   return: ['ReturnStatement'],
   function: [...FUNCTION_KINDS, 'MethodSignature', 'FunctionType'],
   type: ['ClassDeclaration', 'ClassExpression', 'InterfaceDeclaration', 'TypeAliasDeclaration'],
-  link: ['ImportDeclaration', 'ExportDeclaration'],
+  link: ['ImportDeclaration', 'ExportDeclaration', 'ExternalModuleReference'],
 });
 
 export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
@@ -193,7 +193,9 @@ export const outlineOf: (file: TS.SourceFile) => Outline = perObject((file) => {
         break;
       }
       case 'link': {
-        const specifier = literalName((node as TS.ExportDeclaration).moduleSpecifier);
+        const specifier = literalName(
+          ts.isExternalModuleReference(node) ? node.expression : (node as TS.ExportDeclaration).moduleSpecifier,
+        );
         if (specifier !== undefined) outline.specifiers.push(specifier);
         return;
       }

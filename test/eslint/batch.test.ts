@@ -45,6 +45,14 @@ describe('a batch of fixes', () => {
     expect(admissionsOf([['(1)', '(1, 2)']], [['(2)', '(2, {)']])).toEqual(['added', 'later']);
   });
 
+  it('puts off a fix that would start a line with a bracket, after one that another leaves open', () => {
+    const text = 'function run() {\n  load().next()\n}\n';
+    const [line, call] = [text.indexOf('  load'), text.indexOf('load')];
+    const batch = new Batch((file) => ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
+    expect(batch.add([{ file: 'a.ts', start: line, end: line, text: '  pause()\n' }])).toBe('added');
+    expect(batch.add([{ file: 'a.ts', start: call, end: call + 6, text: '(await load())' }])).toBe('later');
+  });
+
   it('puts off the fix that would remove the last use of an import', () => {
     expect(admissionsOf([['load(1)', '1']], [['load(2)', '2']])).toEqual(['added', 'later']);
   });

@@ -5,7 +5,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, contains, enclosingFunction, findInBody } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
-import { statementsAround } from '../kit/splices.js';
+import { statementsAround } from '../kit/statements.js';
 import { isWaitNode } from './body.js';
 import { canAwait } from './chain.js';
 import { callersOf, concurrentIn, isImmediate, isLive } from './concurrent.js';

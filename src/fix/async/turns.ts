@@ -5,7 +5,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';
 import { Blocked } from '../kit/plan.js';
-import { statementsAround } from '../kit/splices.js';
+import { statementsAround } from '../kit/statements.js';
 import { abortedAt } from './aborts.js';
 import { isWaitNode } from './body.js';
 import { canAwait, Chain } from './chain.js';

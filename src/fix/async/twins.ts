@@ -8,7 +8,7 @@ import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';
 import { optionOf } from '../../queries/options.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { globalAt, namesVariable } from '../kit/names.js';
@@ -76,7 +76,8 @@ function promisified(
   const value = `${draft.import(source, 'util', 'promisify')}(${target})`;
   const known = source.statements
     .flatMap((it) => (ts.isVariableStatement(it) && it.end <= call.pos ? it.declarationList.declarations : []))
-    .find((it) => it.initializer && unwrap(it.initializer).getText() === value);
+    .filter((it) => it.initializer && unwrap(it.initializer).getText() === value)
+    .find((it) => declarationAt(call, it.name.getText()) === it);
   if (known) return known.name.getText();
   const names = declared.get(draft) ?? declared.set(draft, new Map()).get(draft)!;
   const name = names.get(source.fileName + value) ?? draft.freshName(source, `${twin.name}Async`);

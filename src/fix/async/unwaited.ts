@@ -5,7 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { contains, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
-import { statementsAround } from '../kit/splices.js';
+import { statementsAround } from '../kit/statements.js';
 import type { Actions } from '../../syntax/outline.js';
 import { actionsIn, isWaitNode } from './body.js';
 import { changesIn } from './changes.js';

@@ -1,6 +1,7 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
+import { endOf } from './statements.js';
 import { lineStart } from './style.js';
 
 /** A name that a top-level `import` or `require` declares. */
@@ -88,7 +89,7 @@ export const headerOf: (source: TS.SourceFile) => { end: number; hasImports: boo
     else if (!hasImports) last = statement;
   }
   if (last) {
-    const end = ts.getTrailingCommentRanges(text, last.end)?.at(-1)?.end ?? last.end;
+    const end = ts.getTrailingCommentRanges(text, endOf(last))?.at(-1)?.end ?? endOf(last);
     return { end: end + (/^[ \t]*\r?\n/.exec(text.slice(end))?.[0].length ?? 0), hasImports };
   }
   let end = source.statements[0]?.getStart() ?? text.length;

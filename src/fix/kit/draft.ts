@@ -7,7 +7,8 @@ import { bindingsOf } from './bindings.js';
 import { emptySource, FileDraft } from './file-draft.js';
 import { copyIn, type Helper } from './helper.js';
 import { settledStyleOf, sharedModuleFor, specifierFor } from './shared-module.js';
-import { rangeOf, statementsAround, type Range } from './splices.js';
+import { rangeOf, type Range } from './splices.js';
+import { statementsAround } from './statements.js';
 import { indentOf, lineStart, startsLine, type Style } from './style.js';
 
 /** Whether `await node` in its place would bind to more than the node, or not parse. */

@@ -53,7 +53,7 @@ export class FileDraft {
     for (const [module, names] of Object.entries(helper.imports ?? {})) {
       for (const name of names) values[name] = this.imports.use(this.source, module, name, [name]);
     }
-    for (const [module, names] of Object.entries(this.style.typed ? (helper.types ?? {}) : {})) {
+    for (const [module, names] of Object.entries(this.style.typed || this.style.checked ? (helper.types ?? {}) : {})) {
       for (const name of names) values[name] = this.imports.useType(module, name);
     }
     for (const name of namesOf(helper)) values[name] = this.freshName(this.source, [name]);

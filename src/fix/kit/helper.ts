@@ -1,6 +1,7 @@
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn } from '../../syntax/mentions.js';
+import { withTypesInComments } from './jsdoc.js';
 import { walk } from './names.js';
 import { perPair } from './per-pair.js';
 import type { Style } from './style.js';
@@ -68,11 +69,11 @@ export function codeOf(
 ): string {
   return memo(renderingsOf(helper), JSON.stringify([style, names, isShared]), () => {
     const { code, name } = helper;
-    if (!isShared) return render(code, style, names);
     const exported =
       style.modules === 'esm'
         ? code.replace(new RegExp(`^(?=(?:async )?function ${name}\\b)`, 'm'), 'export ')
         : `${code.trimEnd()}\nexports.${names[name]} = ${name};`;
-    return render(exported, style, names);
+    const written = render(isShared ? exported : code, { ...style, typed: style.typed || style.checked }, names);
+    return style.checked ? withTypesInComments(written, style) : written;
   });
 }

@@ -4,6 +4,7 @@ import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { bindingsOf, headerOf, type Binding } from './bindings.js';
 import { referencesTo } from './names.js';
 import { linesOf, rangeOf, type Splices } from './splices.js';
+import { endOf } from './statements.js';
 import { braced, indentOf, quoted, startsLine, type Style } from './style.js';
 
 interface Addition {
@@ -48,9 +49,10 @@ export class Imports {
     return local;
   }
 
-  /** The name of an exported type at the top level. A file that uses `require` has no import to put it in. */
+  /** The name of an exported type at the top level. JavaScript, and a file that uses `require`, has no import for it. */
   useType(specifier: string, exported: string): string {
-    if (this.style.modules !== 'esm') return `import(${quoted(this.#spelled(specifier), this.style)}).${exported}`;
+    if (this.style.modules !== 'esm' || !this.style.typed)
+      return `import(${quoted(this.#spelled(specifier), this.style)}).${exported}`;
     const isSame = (it: Binding | Addition): boolean =>
       bare(it.specifier) === bare(specifier) && it.exported === exported;
     const known = this.#bindings.find(isSame)?.local.text ?? this.#additions.find(isSame)?.local;
@@ -97,7 +99,7 @@ export class Imports {
       (it) =>
         bare(it.specifier) === bare(specifier) &&
         !it.typeOnly &&
-        (ts.isImportDeclaration(it.statement) || it.statement.end <= limit),
+        (ts.isImportDeclaration(it.statement) || endOf(it.statement) <= limit),
     );
   }
 

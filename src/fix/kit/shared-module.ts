@@ -1,30 +1,40 @@
 import path from 'node:path';
 import { perObject } from '../../project/memo.js';
-import { ancestors, childOf, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
+import { ancestors, childOf, CODE_FILE, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
 import { fieldsOf, stringsOf } from '../../project/view.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { bindingsOf } from './bindings.js';
 import { jsonIn } from './json.js';
 import { perPair } from './per-pair.js';
 import { styleOf, type Style } from './style.js';
+import { checksJavaScript } from './tsconfig.js';
 
 const SHARED_MODULE = 'mcp-support';
-const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 /** Frameworks and loaders take every module in such a folder for a tool or a route. */
 const SCANNED_FOLDER =
   /(?:^|\/)(?:tools|prompts|resources|handlers|commands|plugins|pages|api|routes|functions)(?:\/|$)/;
 
-/** A file's style, with the module system settled. */
+/** A file's style, with what its package and its tsconfig say of it. */
 export function settledStyleOf(project: Project, source: TS.SourceFile): Style {
-  const style = styleOf(source);
+  const own = styleOf(source);
+  const style = !own.typed && checksJavaScript(project, source.fileName) ? { ...own, checked: true } : own;
   if (style.modules) return style;
   const isEsm =
     style.typed || jsonIn(project, project.packageOf(source.fileName).folder, 'package.json')?.type === 'module';
   return { ...style, modules: isEsm ? 'esm' : 'commonjs' };
 }
 
-const specifiersIn = (project: Project, file: string): string[] =>
-  Array.from((project.text(file) ?? '').matchAll(IMPORT), ([, specifier = '']) => specifier);
+/** The relative paths by which a file loads code. That of a type need not be one that Node could follow. */
+function examplesIn(project: Project, file: string): string[] {
+  const source = project.source(file);
+  if (!source) return [];
+  const erased = bindingsOf(source).flatMap(({ typeOnly, specifier }) => (typeOnly ? specifier : []));
+  return outlineOf(source).specifiers.filter(
+    (it) => it.startsWith('.') && !erased.includes(it) && CODE_FILE.test(project.resolve(it, file) ?? ''),
+  );
+}
 
 /** For each file, the files of its package that imports join it to, in either direction. They are built together. */
 const groupsOf = perObject((project: Project) => {
@@ -84,7 +94,8 @@ export function specifierFor(project: Project, importer: string, module: string)
   const compiled = relative.replace(/ts$/, 'js');
   for (const file of [importer, ...(groupsOf(project).get(importer) ?? [])]) {
     if (extensionOf(file) !== extensionOf(importer)) continue;
-    const example = specifiersIn(project, file).find((it) => it.startsWith('.') && project.resolve(it, file));
+    const examples = examplesIn(project, file);
+    const example = examples.find((it) => CODE_FILE.test(it)) ?? examples[0];
     if (example === undefined) continue;
     if (/\.[cm]?tsx?$/.test(example)) return relative;
     return /\.[cm]?jsx?$/.test(example) ? compiled : compiled.replace(/\.js$/, '');

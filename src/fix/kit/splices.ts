@@ -1,6 +1,7 @@
-import { ts, type TS } from '../../project/typescript.js';
+import type { TS } from '../../project/typescript.js';
 import type { Edit } from '../types.js';
 import { namesVariable } from './names.js';
+import { endOf, separated } from './statements.js';
 import { lineStart } from './style.js';
 
 export interface Range {
@@ -13,38 +14,12 @@ export const rangeOf = (node: TS.Node): Range => ({ start: node.getStart(), end:
 /** A node with its lines, where nothing else stands on them. */
 export function linesOf(node: TS.Node): Range {
   const { text } = node.getSourceFile();
-  const { start, end } = rangeOf(node);
+  const [start, end] = [node.getStart(), endOf(node)];
   const first = lineStart(text, start);
   const rest = /^[ \t]*(\r?\n|$)?/.exec(text.slice(end));
   const isAlone = rest?.[1] !== undefined && text.slice(first, start).trim() === '';
   return isAlone ? { start: first, end: end + rest[0].length } : { start, end };
 }
-
-export function statementsAround(statement: TS.Node): readonly TS.Statement[] | undefined {
-  const { parent } = statement;
-  const isList =
-    ts.isBlock(parent) || ts.isSourceFile(parent) || ts.isCaseOrDefaultClause(parent) || ts.isModuleBlock(parent);
-  return isList ? parent.statements : undefined;
-}
-
-/** Whether a statement starts here that would continue the one before it, if it began with a bracket. */
-function followsOpenStatement(node: TS.Node, offset: number): boolean {
-  const child = ts.forEachChild(node, (it) => (it.pos <= offset && offset < it.end ? it : undefined));
-  if (!child) return false;
-  const siblings = ts.isStatement(child) && child.getStart() === offset ? statementsAround(child) : undefined;
-  if (!siblings) return followsOpenStatement(child, offset);
-  const previous = siblings[siblings.indexOf(child as TS.Statement) - 1];
-  const last = previous?.getLastToken();
-  if (!previous || !last || last.kind === ts.SyntaxKind.SemicolonToken) return false;
-  const owner = ts.isBlock(last.parent) ? last.parent.parent : last.parent;
-  const endsInBlock = last.kind === ts.SyntaxKind.CloseBraceToken && !ts.findAncestor(owner, isExpressionIn(previous));
-  return !endsInBlock;
-}
-
-const isExpressionIn =
-  (statement: TS.Statement) =>
-  (node: TS.Node): boolean | 'quit' =>
-    node === statement ? 'quit' : ts.isExpression(node);
 
 /** At one offset, text that closes something comes first, then whole lines, then text that opens something. */
 const [CLOSING, BETWEEN, OPENING, REPLACING] = [0, 1, 2, 3];
@@ -104,13 +79,10 @@ export class Splices {
       const last = edits.at(-1);
       if (last && isOpen && last.start === start && last.end === start) {
         Object.assign(last, { end, text: last.text + text });
-      } else {
-        const needsGuard = /^[([`]/.test(text) && followsOpenStatement(this.source, start);
-        edits.push({ file: this.source.fileName, start, end, text: needsGuard ? `;${text}` : text });
-      }
+      } else edits.push({ file: this.source.fileName, start, end, text });
       isOpen = phase !== BETWEEN || !text.includes('\n');
     }
-    return edits;
+    return separated(this.source, edits);
   }
 
   /** The text of a range, with the changes within it made. */

@@ -18,6 +18,8 @@ export interface Style {
   /** What follows the last item of a list that spans lines. */
   trailingComma: ',' | '';
   typed: boolean;
+  /** It is JavaScript that TypeScript checks. */
+  checked: boolean;
   /** Undefined where it neither imports nor exports, and its package decides. */
   modules: 'esm' | 'commonjs' | undefined;
 }
@@ -73,9 +75,11 @@ export function modulesOf(source: TS.SourceFile): Style['modules'] {
   if (/\.m[jt]s$/.test(source.fileName)) return 'esm';
   const isEsm = (statement: TS.Statement): boolean =>
     (ts.isImportDeclaration(statement) && statement.importClause?.phaseModifier !== ts.SyntaxKind.TypeKeyword) ||
-    ts.isExportDeclaration(statement) ||
+    (ts.isExportDeclaration(statement) && !statement.isTypeOnly) ||
     (ts.isExportAssignment(statement) && !statement.isExportEquals) ||
-    hasModifier(statement, ts.SyntaxKind.ExportKeyword);
+    (hasModifier(statement, ts.SyntaxKind.ExportKeyword) &&
+      !ts.isTypeAliasDeclaration(statement) &&
+      !ts.isInterfaceDeclaration(statement));
   if (source.statements.some(isEsm)) return 'esm';
   const isCommonJs = /\.c[jt]s$/.test(source.fileName) || /\brequire\(|\bmodule\.exports\b/.test(source.text);
   return isCommonJs ? 'commonjs' : undefined;
@@ -119,6 +123,7 @@ export const styleOf: (source: TS.SourceFile) => Style = perObject((source) => {
     padding: padding.winner(' '),
     trailingComma: trailingComma.winner(','),
     typed: isTyped(source),
+    checked: !isTyped(source) && /^\s*\/\/+\s*@ts-check\b/m.test(text),
     modules: modulesOf(source),
   };
 });

@@ -13,7 +13,7 @@ const isTypeDeclaration = (node: TS.Node): boolean =>
   ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);
 
 /** Removes the TypeScript syntax under a node: annotations, type parameters and arguments, casts, type declarations. */
-function stripTypes(root: TS.Node, splices: Splices): void {
+export function stripTypes(root: TS.Node, splices: Splices): void {
   const { text } = splices.source;
   const cut = (start: number, end: number): void => splices.replace({ start, end }, '');
   const visit = (node: TS.Node): void => {

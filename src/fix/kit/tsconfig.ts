@@ -6,7 +6,9 @@ import { jsonIn } from './json.js';
 /** The configurations that may compile a file: the nearest, the one for builds beside it, and those that it refers to. */
 export function compilationsOf(project: Project, file: string): Compilation[] {
   for (const folder of ancestors(folderOf(file))) {
-    const names = ['tsconfig.json', 'tsconfig.build.json'].filter((name) => jsonIn(project, folder, name));
+    const names = ['tsconfig.json', 'tsconfig.build.json', 'jsconfig.json'].filter((name) =>
+      jsonIn(project, folder, name),
+    );
     const referenced = Object.values(fieldsOf(jsonIn(project, folder, 'tsconfig.json')?.references))
       .flatMap((reference) => stringsOf(fieldsOf(reference).path))
       .map((path) => resolvePath(folder, path.endsWith('.json') ? path : `${path}/tsconfig.json`))
@@ -17,3 +19,6 @@ export function compilationsOf(project: Project, file: string): Compilation[] {
   }
   return [];
 }
+
+export const checksJavaScript = (project: Project, file: string): boolean =>
+  compilationsOf(project, file).some(({ options }) => options.checkJs === true);

@@ -5,7 +5,8 @@ import { mentionsIn } from '../../syntax/mentions.js';
 import { enclosingFunction, findInBody } from '../../syntax/nodes.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
-import { statementsAround } from '../kit/splices.js';
+import { statementsAround } from '../kit/statements.js';
+import { isTyped } from '../kit/style.js';
 import { isInside, isWritten, needsOf, rootOf, type Needs } from './closed.js';
 
 /** A loop with the statements that prepare it, to be run as a function of their own. */
@@ -82,8 +83,24 @@ export function regionAround(loop: TS.Statement): Region {
     .flatMap(referencesTo)
     .find((use) => use.end <= (statements[0]?.pos ?? 0) || (returns && !isInside(statements, use)));
   if (early) throw new Blocked(`it shares ${early.text} with ${describePlace(early)}`);
+  checkTypes(fn, statements, outputs);
   const inputs = [...new Map(needs.variables.map((variable) => [variable.text, variable])).values()];
   return { statements, needs, inputs, outputs, returns };
+}
+
+/** Throws `Blocked` where later code counts on a type that the statements declare, or have not yet settled. */
+function checkTypes(fn: TS.Node, statements: readonly TS.Statement[], outputs: readonly TS.Identifier[]): void {
+  const isBeyond = (use: TS.Node): boolean => !isInside(statements, use);
+  const types = statements.filter((it) => ts.isTypeAliasDeclaration(it) || ts.isInterfaceDeclaration(it));
+  const isOpenList = ({ parent }: TS.Identifier): boolean =>
+    isTyped(fn) && ts.isVariableDeclaration(parent) && !parent.type && parent.initializer?.getText() === '[]';
+  const use =
+    types.flatMap(({ name }) => mentionsIn(fn).get(name.text) ?? []).find(isBeyond) ??
+    outputs
+      .filter(isOpenList)
+      .flatMap(referencesTo)
+      .find((it) => isBeyond(it) && /\.(?:push|unshift)$/.test(it.parent.getText()));
+  if (use) throw new Blocked(`it shares the type of ${use.text} with ${describePlace(use)}`);
 }
 
 /** Whether code that may run after the statements mentions the variable. */
