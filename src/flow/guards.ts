@@ -10,7 +10,7 @@ import {
   Verdict,
   type Checks,
 } from './checks.js';
-import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, tagged } from './data.js';
+import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from './data.js';
 import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from './patterns.js';
 import { HOLE, spellings } from './text.js';
 import type { Atom, Data, Value } from './types.js';
@@ -103,8 +103,9 @@ export function boundTest(value: Value, bound: Value, checks: Checks): Value {
   const limit = limitOf(bound);
   const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
   const judge: Judge = (data) => {
-    if (limit === Infinity || (isPartialCount(data) && numbersOf(bound).length === bound.length && limit <= 1))
-      return [0, 0];
+    const isSmall =
+      passed(data, NO_CHECKS, Verdict.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
+    if (limit === Infinity || (isPartialCount(data) && isSmall)) return [0, 0];
     if (data.kind === 'bulk') return [isNumeric(data) ? Verdict.short : 0, 0];
     return [isOpen ? 0 : hasTag(data, 'length') ? Verdict.short : Verdict.bounded, 0];
   };

@@ -61,6 +61,13 @@ for (let candidate = 2; primes.length < args.n; candidate++) primes.push(candida
 Array.from({ length: args.n }, (_, i) => i * i); // ! count
 for (let i = 0; i < Math.max(args.n, 1); i++) sum++; // ! count`,
   ),
+  'a count whose remainder is tested': counting(
+    N,
+    `let sum = 0;
+if (args.n % 2 === 0) for (let i = 0; i < args.n; i++) sum++; // ! count
+if (args.n % 10 < 5) for (let i = 0; i < args.n; i++) sum++; // ! count
+if (!(args.n & 1)) for (let i = 0; i < args.n; i++) sum++; // ! count`,
+  ),
   'a count with a bound': counting(
     `${N}, small: z.number().int().max(100).optional(), size: z.enum(['1', '2']), items: z.array(z.string())`,
     `let sum = 0;

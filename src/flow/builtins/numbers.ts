@@ -16,6 +16,9 @@ const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
 
 const bounded = (data: Data): Data => cleared(data, { verdicts: Verdict.bounded | Verdict.short, limit: 0 });
 
+/** It is small, and a test of it says nothing of how large the caller's number is. */
+const remainder = (data: Data): Data => bounded(data.kind === 'input' ? tagged(data, 'picked') : data);
+
 /** The data in a value, as numbers. A number read out of a file or a page is no longer its bulk. */
 function numericData(value: Value): Data[] {
   const direct = dataIn(value.filter((atom) => atom.kind !== 'object'));
@@ -40,7 +43,7 @@ export function arithmetic(operator: string, left: Value, right: Value): Value {
   // Only an endless limit is worth keeping beside an unknown number.
   return merge([
     PRIMITIVE,
-    isWrapped ? data.map(bounded) : data,
+    isWrapped ? data.map(remainder) : data,
     folded.filter((atom) => limitOf([atom]) === Infinity),
   ]);
 }
