@@ -1,92 +1,13 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
-import { perObject } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
-import { ABSENT, eitherVerdicts, EXACT, Verdict, type Clearance } from './checks.js';
 import { idOf } from './code.js';
 import { cleared, newInput, tagged, viewOf } from './data.js';
-import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
 import { copyObject, itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
-import { verdictsOfHostMatch } from './patterns.js';
-import { onlyString } from './text.js';
-import type { Atom, Input, LibraryValue, ObjectValue, Value } from './types.js';
-import {
-  atomsOf,
-  definedPart,
-  LATER,
-  merge,
-  NOTHING,
-  onlyConstant,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from './values.js';
-
-/** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
-interface Step {
-  name: string;
-  args: readonly Value[];
-}
-
-const hasStep = (steps: readonly Step[], names: ReadonlySet<string>): boolean =>
-  steps.some(({ name }) => names.has(name));
-
-const lastName = (path: string): string => /(\w+)\W*$/.exec(path)?.[1] ?? '';
-
-/** A JSON Schema, or a TypeBox option object, read as the calls that would make it. */
-function keywordSteps(schema: ObjectValue): Step[] {
-  return [...schema.properties].map(([keyword, { value }]) => {
-    if (keyword === 'type') return { name: onlyString(value) ?? '', args: [] };
-    return { name: keyword === 'properties' ? 'object' : keyword === 'items' ? 'array' : keyword, args: [value] };
-  });
-}
-
-/** ArkType's `'1 <= number <= 100'`. */
-function definitionSteps(definition: string): Step[] {
-  const names = [
-    /^\s*(?:'[^']*'\s*\|?\s*)+$|^boolean$/.test(definition) && 'enum',
-    /\bnumber\b(?![.\w]*\[)/.test(definition) && 'number',
-    /[a-z\]]\s*<=?\s*\d/.test(definition) && 'max',
-  ];
-  return names.flatMap((name) => (name ? [{ name, args: [] }] : []));
-}
-
-const stepsOfLibrary: (schema: LibraryValue) => Step[] = perObject((schema) => {
-  const steps: Step[] = [];
-  for (let call = schema.origin; call; call = call.callee.origin) {
-    const name = lastName(call.callee.path);
-    const takesKeywords = SCHEMA_WORDS.wrappers.has(name) || SCHEMA_WORDS.withKeywords.has(name);
-    const described = takesKeywords
-      ? merge(call.args)
-      : SCHEMA_WORDS.objects.has(name)
-        ? atomsOf(merge(call.args), 'constant')
-        : [];
-    steps.push(...stepsOf(described), { name, args: call.args });
-    // `x.array()` is a list of x: what came before describes its items.
-    if (name === 'array' && call.args.length === 0) {
-      steps.push({ name, args: [[call.callee]] });
-      break;
-    }
-  }
-  return steps;
-});
-
-function stepsOf(schema: Value): Step[] {
-  return schema.flatMap((atom) => {
-    if (atom.kind === 'library') return stepsOfLibrary(atom);
-    if (atom.kind === 'constant' && typeof atom.value === 'string') return definitionSteps(atom.value);
-    return atom.kind === 'object' && isJsonSchema(atom) ? keywordSteps(atom) : [];
-  });
-}
-
-function isJsonSchema(object: ObjectValue): boolean {
-  const keyword = (name: string): Atom | undefined => object.properties.get(name)?.value[0];
-  return (
-    [keyword('type'), keyword('maximum')].some((atom) => atom?.kind === 'constant') ||
-    keyword('enum')?.kind === 'object'
-  );
-}
+import { hasStep, isJsonSchema, stepsOf, type Step } from './schema-steps.js';
+import { validated } from './schema-verdicts.js';
+import type { Atom, Input, ObjectValue, Value } from './types.js';
+import { atomsOf, definedPart, LATER, merge, NOTHING, onlyConstant, union, unionOf, UNKNOWN } from './values.js';
 
 /** The objects that map a schema's property names to their schemas. */
 export function shapesOf(schema: Value, depth = 0): ObjectValue[] {
@@ -133,77 +54,6 @@ export function allowsMember({ schema, path }: Input, name: string): 'named' | '
   if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
   const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);
   return isSeen && schema.some((atom) => isClosed(atom, path.length === 0)) ? undefined : 'unnamed';
-}
-
-/** As `literal(false)` and `enum: [false]` do. */
-const allowsOnlyFalse = (allowed: Value): boolean =>
-  onlyConstant(unionOf(allowed, (atom) => (atom.kind === 'object' ? itemsOf(atom) : [atom])))?.value === false;
-
-/** What a step shows of the input that passed it. */
-function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
-  const [first = UNDEFINED] = args;
-  const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.verdicts ?? 0;
-  if (SCHEMA_WORDS.fixedSets.has(name)) return allowsOnlyFalse(first) ? ABSENT : EXACT;
-  if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
-  if (SCHEMA_WORDS.words.has(name)) return Verdict.plain | Verdict.word | Verdict.contained;
-  if (SCHEMA_WORDS.choices.has(name)) {
-    const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
-    return options.length > 0 && options.every((option) => hasStep(stepsOf(option), SCHEMA_WORDS.fixedSets))
-      ? EXACT
-      : 0;
-  }
-  switch (name) {
-    case 'regex':
-    case 'matches':
-      return passing(patternTest([input], patternOf(first)));
-    case 'startsWith':
-    case 'includes':
-      return passing(stringTest([input], name, first));
-    case 'url':
-    case 'httpUrl': {
-      const hostname = patternOf(peek(first, 'hostname'));
-      return Verdict.format | (hostname ? verdictsOfHostMatch(hostname) : 0);
-    }
-    case 'refine':
-    case 'check':
-      return passing(machine.call(atomsOf(first, 'function'), UNDEFINED, [[input]], { node, via: 'callback' }));
-    default:
-      return 0;
-  }
-}
-
-/** A number is harmless in every way but its size. */
-const NUMERIC = EXACT & ~(Verdict.bounded | Verdict.short);
-
-/** What all the steps of a schema show. The last call comes first, and `or` offers a way around those before it. */
-function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
-  const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
-  const common = index < 0 ? steps : steps.slice(0, index);
-  const verdicts = common.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
-  if (index < 0) return verdicts;
-  const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))].map((way) => {
-    const shown = verdictsOfAll(machine, input, way, node);
-    return isNumeric(way) ? shown | NUMERIC : shown;
-  });
-  return verdicts | ways.reduce(eitherVerdicts);
-}
-
-function isNumeric(steps: readonly Step[]): boolean {
-  const isNoText = (other: Step[]): boolean => hasStep(other, SCHEMA_WORDS.fixedSets) || isNumeric(other);
-  const keepsNumber = ({ name, args }: Step): boolean =>
-    !SCHEMA_WORDS.alternatives.has(name) || isNoText(stepsOf(merge(args)));
-  return hasStep(steps, SCHEMA_WORDS.numbers) && steps.every(keepsNumber);
-}
-
-/** The input as it is once its schema has accepted it. */
-function validated(machine: Machine, input: Input, node: TS.Node): Input {
-  if (input.schema.length === 0) return input;
-  const steps = stepsOf(input.schema);
-  const isNumber = isNumeric(steps);
-  let verdicts = verdictsOfAll(machine, input, steps, node);
-  if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
-  const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;
-  return cleared(isNumber ? tagged(input, 'number') : input, clearance);
 }
 
 /** The one input with this subject and no schema. */

@@ -21,6 +21,17 @@ testSamples('no-command-injection', {
      exec('ls ' + args.c); // ! unquoted
      exec(['ls', args.d, args.e, args.f, args.g].join(' '));`,
   ),
+  'a side of `or` that converts, or lists fixed values': given(
+    `a: z.number().or(z.string()).pipe(z.coerce.number()), b: z.number().or(z.string().transform(Number)),
+     c: z.enum(['a']).or(z.array(z.enum(['a']))), d: z.union([z.literal('a').or(z.string()), z.null()])`,
+    `exec('ls ' + args.a + args.b + args.c);
+     exec('ls ' + args.d); // ! unquoted`,
+  ),
+  'an option that is no string': given(
+    'x: z.string(), shell: z.union([z.boolean(), z.string()])',
+    `if (typeof args.shell === 'string') return;
+     execFile('ls', [args.x], { shell: args.shell }); // ! unquoted`,
+  ),
   'every way to a shell': text(String.raw`
     exec(´git log #{args.x}´); // ! unquoted
     cp.execSync('git log ' + args.x); // ! unquoted

@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
+import { isCopyOfInput } from '../assignment.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import { choiceTest, equals, lessThan, not, typeOf } from '../comparisons.js';
@@ -9,7 +10,7 @@ import type { Machine } from '../machine.js';
 import { asSingleton } from '../singletons.js';
 import { concat, onlyString } from '../text.js';
 import type { Atom, Value } from '../types.js';
-import { FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../values.js';
+import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../values.js';
 import { assign } from './bindings.js';
 import { logical } from './conditions.js';
 
@@ -44,13 +45,22 @@ export function loopCondition(node: TS.IterationStatement): TS.Expression | unde
   return ts.isWhileStatement(node) || ts.isDoStatement(node) ? node.expression : undefined;
 }
 
+/** Whether it is `options.url` of a copy of the input. Code that cleans a copy asks for a type to learn what was sent. */
+function isInCopy(machine: Machine, node: TS.Expression): boolean {
+  const owner = ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression) ? node.expression : undefined;
+  return owner !== undefined && atomsOf(machine.evaluate(owner), 'object').some(isCopyOfInput);
+}
+
 function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): Value {
   const subject = unwrap(node.left);
   if (ts.isTypeOfExpression(subject)) {
     const [operand, right] = [machine.evaluate(subject.expression), machine.evaluate(node.right)];
     const type = onlyString(right) ?? '';
     if (type === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
-    const presence = /^(?:string|boolean|undefined)$/.test(type) ? choiceTest(machine, operand) : undefined;
+    const presence =
+      /^(?:string|boolean|undefined)$/.test(type) &&
+      isInCopy(machine, subject.expression) &&
+      choiceTest(machine, operand);
     if (presence) return type === 'undefined' ? not(presence) : presence;
     return equals(machine, typeOf(operand), right, node, loose);
   }
