@@ -152,6 +152,15 @@ function count<T>(value: T, label?: string): { text: string } {
     });
   });
 
+  it.each([
+    [`import './legacy.js';\nimport type { A } from './tools/a.ts';`, '', './mcp-support.ts'],
+    [`import { A } from './tools/a';`, `import '../index.js';`, './mcp-support.js'],
+    [`import './tools/a';`, '', './mcp-support'],
+  ])('is imported after %j and %j as %s', (own, neighbour, specifier) => {
+    const root = project({ 'src/index.ts': `${own}\nold();\n`, 'src/tools/a.ts': neighbour, 'src/legacy.js': '' });
+    expect(change(root, 'src/index.ts', use, 'project')['src/index.ts']).toContain(`from '${specifier}';`);
+  });
+
   it.each<[string, Files]>([
     ['a rootDir below', { 'tsconfig.json': { compilerOptions: { rootDir: 'src/tools' } } }],
     ['files published by name', { 'package.json': { files: ['dist/index.js', 'dist/tools/a.js'] } }],

@@ -133,7 +133,7 @@ export class Draft {
         : new FileDraft(emptySource(module), file.style, true),
     );
     const written = bindingsOf(file.source).find(({ specifier }) => project.resolve(specifier, fileName) === module);
-    const specifier = written?.specifier ?? specifierFor(project, fileName, module);
+    const specifier = written?.specifier ?? specifierFor(project, file.source, module);
     return this.import(at, specifier, shared.helper(shared.source, helper));
   }
 

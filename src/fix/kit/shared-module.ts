@@ -1,6 +1,15 @@
 import path from 'node:path';
 import { perObject } from '../../project/memo.js';
-import { ancestors, childOf, CODE_FILE, folderOf, isWithin, pathBelow, resolvePath } from '../../project/paths.js';
+import {
+  ancestors,
+  childOf,
+  CODE_FILE,
+  folderOf,
+  isWithin,
+  pathBelow,
+  resolvePath,
+  TYPESCRIPT_FILE,
+} from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
 import { fieldsOf, stringsOf } from '../../project/view.js';
@@ -26,15 +35,16 @@ export function settledStyleOf(project: Project, source: TS.SourceFile): Style {
   return { ...style, modules: isEsm ? 'esm' : 'commonjs' };
 }
 
-/** The relative paths by which a file loads code. That of a type need not be one that Node could follow. */
-function examplesIn(project: Project, file: string): string[] {
+/** The relative paths by which a file imports others of its language: for their code, and only for their types. */
+const examplesIn = perPair((project: Project, file: string): { loaded: string[]; erased: string[] } => {
   const source = project.source(file);
-  if (!source) return [];
+  if (!source) return { loaded: [], erased: [] };
+  const isAlike = (it: string): boolean =>
+    it.startsWith('.') && extensionOf(project.resolve(it, file) ?? '') === extensionOf(file);
   const erased = bindingsOf(source).flatMap(({ typeOnly, specifier }) => (typeOnly ? specifier : []));
-  return outlineOf(source).specifiers.filter(
-    (it) => it.startsWith('.') && !erased.includes(it) && CODE_FILE.test(project.resolve(it, file) ?? ''),
-  );
-}
+  const loaded = outlineOf(source).specifiers.filter((it) => !erased.includes(it));
+  return { loaded: loaded.filter(isAlike), erased: erased.filter(isAlike) };
+});
 
 /** For each file, the files of its package that imports join it to, in either direction. They are built together. */
 const groupsOf = perObject((project: Project) => {
@@ -88,17 +98,26 @@ export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile)
   return existing && settledStyleOf(project, existing).modules === style.modules ? module : undefined;
 });
 
-/** How a file would import a module: with the kind of extension that it, or failing that its neighbours, write. */
-export function specifierFor(project: Project, importer: string, module: string): string {
-  const relative = path.posix.relative(folderOf(importer), module).replace(/^(?!\.\.\/)/, './');
+/**
+ * How a file would import a module: with the kind of extension that it or its neighbours write. One that writes none
+ * may be erased, and says nothing against one that does.
+ */
+export function specifierFor(project: Project, importer: TS.SourceFile, module: string): string {
+  const { fileName } = importer;
+  const relative = path.posix.relative(folderOf(fileName), module).replace(/^(?!\.\.\/)/, './');
+  const { typed, modules } = settledStyleOf(project, importer);
+  if (!typed && modules === 'esm') return relative;
   const compiled = relative.replace(/ts$/, 'js');
-  for (const file of [importer, ...(groupsOf(project).get(importer) ?? [])]) {
-    if (extensionOf(file) !== extensionOf(importer)) continue;
+  const hasExtension = (example: string): boolean => CODE_FILE.test(example);
+  let [bare, erased]: (string | undefined)[] = [];
+  for (const file of [fileName, ...(groupsOf(project).get(fileName) ?? [])]) {
+    if (extensionOf(file) !== extensionOf(fileName)) continue;
     const examples = examplesIn(project, file);
-    const example = examples.find((it) => CODE_FILE.test(it)) ?? examples[0];
-    if (example === undefined) continue;
-    if (/\.[cm]?tsx?$/.test(example)) return relative;
-    return /\.[cm]?jsx?$/.test(example) ? compiled : compiled.replace(/\.js$/, '');
+    const example = examples.loaded.find(hasExtension);
+    if (example !== undefined) return TYPESCRIPT_FILE.test(example) ? relative : compiled;
+    bare ??= examples.loaded[0];
+    erased ??= examples.erased.find(hasExtension);
   }
-  return compiled;
+  if (bare !== undefined) return compiled.replace(/\.js$/, '');
+  return TYPESCRIPT_FILE.test(erased ?? '') ? relative : compiled;
 }
