@@ -67,6 +67,18 @@ judge('a command beside a write that stays synchronous', {
   'it names another': [kept('notes/new.md'), `execSync('rm old-notes/*.md');`, 'safe'],
 });
 
+const wrapping = (
+  other: string,
+) => `const guarded = (fn) => () => { try { return fn(); } catch { return { content: [] }; } };
+const second = new McpServer({ name: 'second', version: '1.0.0' });
+second.registerTool('a', {}, guarded(() => ({ content: [{ type: 'text', text: ${READ} }] })));
+second.registerTool('b', {}, guarded(${other} () => ({ content: [] })));`;
+
+judge("a wrapper's try", {
+  'it also runs an async handler': [wrapping('async'), '', /^unsafe.*`try`/],
+  'it runs none': [wrapping(''), '', 'safe'],
+});
+
 const EXECA = `import { execaSync } from 'execa';`;
 const catching = (test: string, options = '{}') =>
   `try { execaSync('make', [], ${options}); } catch (error) { if (${test}) return { content: [] }; }`;

@@ -64,6 +64,13 @@ ${serving(`const out = fs.writeFileSync(name, String(data))`)}`,
     'src/config.js': `export const name = 'saved.txt'`,
     'src/data.json': '1',
   },
+  'a path with no extension that only `require` follows': {
+    'src/server.js': `${ESM}import { createRequire } from 'node:module'
+const require = createRequire(import.meta.url)
+if (process.env.LEGACY) require('./legacy')
+${serving(`const out = fs.writeFileSync('saved.txt', '')`)}`,
+    'src/legacy.js': 'export {}',
+  },
   'a local that hides a promisified function': {
     'server.js': `${ESM}import zlib from 'node:zlib'
 import { promisify } from 'node:util'
@@ -85,7 +92,29 @@ ${serving(`const gzip = n > 0\n    const out = gzip && zlib.gzipSync(fs.readFile
   },
 };
 
-it.each(Object.entries(SERVERS))('a server answers as before with %s', async (_, files) => {
+const READ = `fs.readFileSync('package.json', 'utf8')`;
+const forking = (before: string, step: string, top = '') => ({
+  'server.js': `${ESM}${top}\n${serving(`${before}
+    const out = await Promise.all([1, 2, 3].map(async (it) => { ${step} }))`)}`,
+});
+const BUDGET = `if (used > 0) return 'skipped'; used += ${READ}.length; return it`;
+const WRITE = `fs.writeFileSync('saved.txt', '')`;
+
+const FORKS = {
+  'a budget that calls spend side by side': forking('let used = 0', BUDGET),
+  'a budget that they spend within a turn': forking(`${WRITE}; let used = 0`, BUDGET),
+  "the server's budget, spent so": forking(WRITE, BUDGET, 'let used = 0'),
+  'a cache that they fill': forking(
+    'const docs = new Map()',
+    `if (!docs.has(0)) docs.set(0, [${READ}]); return docs.get(0).push(it)`,
+  ),
+  'a set that they use through closures': forking(
+    'const seen = new Set(), has = () => seen.has(0), mark = () => seen.add(0)',
+    `if (has()) return 'skipped'; ${READ}; mark(); return it`,
+  ),
+};
+
+it.each(Object.entries({ ...SERVERS, ...FORKS }))('a server answers as before with %s', async (_, files) => {
   const project = new Scratch(files);
   const [entry] = Object.keys(files) as [string];
   const answer = () => withServer(project.root, entry, {}, (server) => server.call('tool', { n: 4 }));

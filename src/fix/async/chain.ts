@@ -10,7 +10,7 @@ import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';
 import { actionsIn } from './body.js';
 import { hasRun, isTestFile, type Fn } from './callbacks.js';
-import { isArrival, isConcurrent } from './concurrent.js';
+import { calleesAt, isArrival, isConcurrent } from './concurrent.js';
 import { checkExitListeners } from './listeners.js';
 import { isAccess } from './mentions.js';
 import { makeAsync, retype } from './signatures.js';
@@ -155,6 +155,7 @@ export class Chain {
       (uses.visits.has(call) ? this.visits : this.calls).add(call);
       if (uses.visits.has(call) || isWaitedFor(call) || !(givesPromise(this.model, fn) || isContinued(call))) {
         this.#checkResult(call, fn, uses.visits.has(call));
+        this.#checkCatch(call);
         this.#allow(call);
       } else this.#keepPromise(call);
     }
@@ -171,6 +172,17 @@ export class Chain {
     const what = `the call at ${describePlace(call)} gets the value of ${describePlace(thenable.node)}`;
     if (thenable.isSure) throw new Blocked(`${what}, which \`await\` would run to its end`);
     this.caveat ??= `${what}, which \`await\` runs to its end if it is a promise or a query`;
+  }
+
+  /** A wrapper's `try` did not see the failures of the handlers under it that are async already. */
+  #checkCatch(call: TS.CallExpression): void {
+    const frame = enclosingFunction(call);
+    const isTried = (node: TS.Node): boolean | 'quit' =>
+      node === frame ? 'quit' : (node.parent as Partial<TS.TryStatement> | undefined)?.tryBlock === node;
+    if (isWaitedFor(call) || this.visits.has(call) || !ts.findAncestor(call, isTried)) return;
+    const other = calleesAt(this.model, call).find((it) => givesPromise(this.model, it));
+    if (other)
+      this.caveat ??= `the \`try\` at ${describePlace(call)} now also waits for the function at ${describePlace(other)}`;
   }
 
   /** TypeScript takes the types of a JavaScript module from the declaration file beside it, which stays as it is. */

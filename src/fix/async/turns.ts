@@ -11,11 +11,11 @@ import { isWaitNode } from './body.js';
 import { canAwait, Chain } from './chain.js';
 import { callersOf, concurrentIn, isImmediate } from './concurrent.js';
 import { sharingAt } from './sharing.js';
-import { graphOf, stepAt, type Step } from './steps.js';
+import { graphOf, stepAt, type Graph, type Step } from './steps.js';
 import { reach, runsWhatMatters, stretchOf } from './stretches.js';
 import { repeatedAt } from './timers.js';
 import { unattendedAt } from './unattended.js';
-import { assignsOutside, unwaitedCallsOf } from './unwaited.js';
+import { assignsOutside, isForked, unwaitedCallsOf } from './unwaited.js';
 import { awaitedFunctions, mayWait, takesTurn } from './waits.js';
 
 /** A statement, or the whole body of an arrow function that has none. */
@@ -84,11 +84,19 @@ export class Turns {
       pending.push(...previous);
       if (node !== graph.fn || this.places.has((node as TS.ArrowFunction).body)) continue;
       const before = stepsBeforeCalls(model, node);
-      if (!before) return false;
+      if (!before || this.#forksIntoQueue(graph)) return false;
       for (const earlier of before) pending.push(earlier);
     }
     for (const step of seen) this.#held.add(step);
     return true;
+  }
+
+  /** Calls that start side by side each run as far as their first turn, and so cut into each other in the caller's. */
+  #forksIntoQueue({ fn, entry }: Graph): boolean {
+    const { model } = this;
+    if (!isForked(model, fn)) return false;
+    const { nodes } = stretchOf(model, entry).after;
+    return [...this.queued].some((node) => nodes.has(node));
   }
 
   /** Sees to it that a step runs in turn. Throws `Blocked`. */

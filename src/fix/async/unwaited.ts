@@ -3,6 +3,7 @@ import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { mentionsIn } from '../../syntax/mentions.js';
 import { contains, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/statements.js';
@@ -11,7 +12,8 @@ import { actionsIn, isWaitNode } from './body.js';
 import { changesIn } from './changes.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
-import { stepAt, type Step } from './steps.js';
+import { stepAt, type Graph, type Step } from './steps.js';
+import { reach } from './stretches.js';
 import { fateOf, givesPromise, isWrapperCall, type Fate } from './waits.js';
 
 const MAX_DEPTH = 3;
@@ -69,6 +71,10 @@ const callsOf = perPair((model: Model, fn: TS.Node) =>
   }),
 );
 
+/** Whether a caller goes on without waiting for it. */
+export const isForked = (model: Model, fn: TS.Node): boolean =>
+  callsOf(model, fn).some(({ fate }) => fate !== 'awaited');
+
 /** The calls that now run a step before they return, although they are not awaited. */
 export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
   const found: Unwaited[] = [];
@@ -117,15 +123,36 @@ export const assignsOutside = (fn: TS.Node): boolean =>
 
 /** The steps on the way to one that may run side by side for one request, and change that request's own variables. */
 export function racingStepsOf(model: Model, start: Step): Step[] {
-  const isForked = (step: Step, seen: Set<Step>): boolean =>
+  const mayRace = (step: Step | undefined, seen: Set<Step>): boolean =>
+    !!step &&
     !seen.has(step) &&
     !!seen.add(step) &&
-    callsOf(model, step.graph.fn).some(
-      (it) => it.fate !== 'awaited' || (it.step !== undefined && isForked(it.step, seen)),
-    );
+    (isForked(model, step.graph.fn) || callsOf(model, step.graph.fn).some((it) => mayRace(it.step, seen)));
   const steps = new Set([start]);
   for (const { graph } of steps) {
     for (const { step, fate } of callsOf(model, graph.fn)) if (step && fate === 'awaited') steps.add(step);
   }
-  return [...steps].filter((step) => outerChangesIn(step.graph.fn).length > 0 && isForked(step, new Set()));
+  const racing = [...steps].filter(({ graph }) => changesOuter(graph)).filter((step) => mayRace(step, new Set()));
+  return racing.flatMap((step) => [...outerUsesBefore(model, step), step]);
+}
+
+/** Whether a function changes another's variables, itself or through a function that is declared beside them. */
+const changesOuter = perObject(({ fn, steps }: Graph): boolean => {
+  const closures = steps.flatMap(({ callees }) => callees).filter((it) => enclosingFunction(it) && !contains(fn, it));
+  return [fn, ...closures].some((it) => outerChangesIn(it).length > 0);
+});
+
+/** The statements that use another function's variables in one piece with a step, in order. */
+function outerUsesBefore(model: Model, step: Step): Step[] {
+  const { fn } = step.graph;
+  const changed = outerChangesIn(fn).map(({ target }) => rootOf(target).getText());
+  const isOuter = (mention: TS.Identifier): boolean => {
+    const declaration = declarationOf(mention);
+    if (!declaration || !enclosingFunction(declaration)) return false;
+    return !contains(fn, declaration) || changed.includes(mention.text);
+  };
+  return reach(model, step, 'previous')
+    .filter(({ node, isLoopHead }) => node !== fn && !isLoopHead && ts.isStatement(node) && !ts.isBlock(node))
+    .filter(({ node }) => [...mentionsIn(node).values()].some((mentions) => mentions.some(isOuter)))
+    .sort((a, b) => a.node.pos - b.node.pos);
 }
