@@ -1,4 +1,4 @@
-import { CONTINUES } from '../fix/kit/statements.js';
+import { codeAfter, CONTINUES } from '../fix/kit/statements.js';
 import type { Edit } from '../fix/types.js';
 import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
@@ -13,10 +13,7 @@ const overlapsItself = (edits: readonly Edit[]): boolean =>
 
 /** Whether one adds a statement with no semicolon, and the other makes the next start with a bracket. */
 const runsInto = ({ text }: TS.SourceFile, a: Edit, b: Edit): boolean =>
-  a.end <= b.start &&
-  CONTINUES.test(b.text) &&
-  /[^;\s]\r?\n$/.test(a.text) &&
-  /^(?:\s|\/\/.*)*$/.test(text.slice(a.end, b.start));
+  CONTINUES.test(b.text) && /[^;\s]\r?\n$/.test(a.text) && codeAfter(text, a.end) === b.start;
 
 const nameDeclaredBy = perObject(({ text }: Edit) => /^\s*(?:const|let) ([\w$]+)/.exec(text)?.[1]);
 

@@ -6,7 +6,6 @@ import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { mentionsIn } from '../syntax/mentions.js';
 import { isFunctionNode } from '../syntax/nodes.js';
-
 import { applyEdits } from './edits.js';
 
 const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;

@@ -2,7 +2,7 @@ import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import { perObject } from '../project/memo.js';
 import { onlyString } from './text.js';
 import type { Atom, LibraryValue, ObjectValue, Value } from './types.js';
-import { atomsOf, merge } from './values.js';
+import { atomsOf, merge, NOTHING, unionOf } from './values.js';
 
 /** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
 export interface Step {
@@ -68,3 +68,6 @@ export function isJsonSchema(object: ObjectValue): boolean {
     keyword('enum')?.kind === 'object'
   );
 }
+
+export const schemaOfItems = (steps: readonly Step[]): Value =>
+  unionOf(steps, ({ name, args }) => (SCHEMA_WORDS.containers.has(name) && args[0]) || NOTHING);

@@ -6,9 +6,9 @@ import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.j
 import { itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
 import { verdictsOfHostMatch } from './patterns.js';
-import { hasStep, stepsOf, type Step } from './schema-steps.js';
+import { hasStep, schemaOfItems, stepsOf, type Step } from './schema-steps.js';
 import type { Input, Value } from './types.js';
-import { atomsOf, merge, NOTHING, onlyConstant, UNDEFINED, unionOf } from './values.js';
+import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf } from './values.js';
 
 /** As `literal(false)` and `enum: [false]` do. */
 const allowsOnlyFalse = (allowed: Value): boolean =>
@@ -62,14 +62,12 @@ function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], n
     // A number is harmless in every way but its size, and a list as its items are. Beside a list, one item is few.
     if (!hasStep(way, SCHEMA_WORDS.containers))
       return own | (isNumeric(way) ? EXACT & ~SIZED : 0) | (hasList ? Verdict.short : 0);
-    const items = stepsOf(unionOf(way, (step) => (SCHEMA_WORDS.containers.has(step.name) && step.args[0]) || NOTHING));
-    return own | (verdictsOfAll(machine, input, items, node) & ~SIZED);
+    return own | (verdictsOfAll(machine, input, stepsOf(schemaOfItems(way)), node) & ~SIZED);
   });
   return verdicts | (shown.length > 0 ? shown.reduce(eitherVerdicts) : 0);
 }
 
-/** What comes out of it is not known. */
-const isConverted = (steps: readonly Step[]): boolean => steps.some(({ name }) => name === 'transform');
+const isConverted = (steps: readonly Step[]): boolean => hasStep(steps, SCHEMA_WORDS.conversions);
 
 function isNumeric(steps: readonly Step[]): boolean {
   const isNoText = (way: Step[]): boolean => hasStep(way, SCHEMA_WORDS.fixedSets) || isConverted(way) || isNumeric(way);

@@ -4,7 +4,7 @@ import { idOf } from './code.js';
 import { cleared, newInput, tagged, viewOf } from './data.js';
 import { copyObject, itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
-import { hasStep, isJsonSchema, stepsOf, type Step } from './schema-steps.js';
+import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './schema-steps.js';
 import { validated } from './schema-verdicts.js';
 import type { Atom, Input, ObjectValue, Value } from './types.js';
 import { atomsOf, definedPart, LATER, merge, NOTHING, onlyConstant, union, unionOf, UNKNOWN } from './values.js';
@@ -24,7 +24,7 @@ function schemaOfMember(schema: Value, name: string): Value {
   if (name !== '*') {
     return unionOf(shapesOf(schema), (shape) => definedPart(union(peek([shape], name), peek([shape], `${name}?`))));
   }
-  return unionOf(stepsOf(schema), (step) => (SCHEMA_WORDS.containers.has(step.name) && step.args[0]) || NOTHING);
+  return schemaOfItems(stepsOf(schema));
 }
 
 /** Whether its schema says that it is an object. Only the whole input is described by a bare record of schemas. */

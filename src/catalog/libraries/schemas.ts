@@ -16,6 +16,8 @@ export const SCHEMA_WORDS = {
   reshaping: words('transform or'),
   /** Its argument is accepted in place of all that came before. */
   alternatives: words('or'),
+  /** What comes out of it is not known. */
+  conversions: words('transform'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),

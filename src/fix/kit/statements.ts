@@ -20,6 +20,12 @@ export const CONTINUES = /^(?:[([`+-]|\/(?![/*]))/;
 
 const TRIVIA = /(?:\s+|\/\/.*|\/\*[^]*?\*\/)*/y;
 
+/** The first offset from this one on that is in no blank and no comment. */
+export function codeAfter(text: string, offset: number): number {
+  TRIVIA.lastIndex = offset;
+  return offset + TRIVIA.exec(text)![0].length;
+}
+
 function statementAt(node: TS.Node, offset: number): TS.Statement | undefined {
   const child = ts.forEachChild(node, (it) => (it.pos <= offset && offset < it.end ? it : undefined));
   return child && (ts.isStatement(child) && child.getStart() === offset ? child : statementAt(child, offset));
@@ -51,8 +57,7 @@ export function separated(source: TS.SourceFile, edits: readonly Edit[]): Edit[]
     const written = (lastLine + text.slice(done, start) + edit.text).trimEnd();
     [lastLine, done] = [written.slice(written.lastIndexOf('\n') + 1), end];
 
-    TRIVIA.lastIndex = end;
-    const next = end + TRIVIA.exec(text)![0].length;
+    const next = codeAfter(text, end);
     const later = edits[index + 1];
     const opensIt = start === next && !/\n\s*$/.test(edit.text);
     if (opensIt || (later && later.start < next)) return;
