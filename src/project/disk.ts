@@ -1,4 +1,5 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { memo } from './memo.js';
 import { childOf, normalizePath } from './paths.js';
 import { readContent, sameContent, unreadable, type Content } from './text.js';
@@ -13,6 +14,9 @@ export interface Listing {
   entries: ReadonlyMap<string, Entry>;
   problem?: string;
 }
+
+/** A file's bytes, or the names in a folder that are not hidden. */
+export type Extent = number | readonly string[];
 
 interface Observed<Value> {
   value: Value;
@@ -37,19 +41,22 @@ export class Disk {
     () => undefined,
     Object.is,
   );
+  /** For files of any kind whose size alone matters. */
+  readonly extents = new Watched<Extent>(readExtent, unmeasurable, isDeepStrictEqual);
+  readonly #all = [this.files, this.folders, this.entries, this.extents];
 
   get size(): number {
-    return this.files.size + this.folders.size;
+    return this.files.size + this.folders.size + this.extents.size;
   }
 
   /** Reads again whatever may have changed, and gives the paths where something did. */
   refresh(): string[] {
-    return [...this.files.refresh(), ...this.folders.refresh(), ...this.entries.refresh()];
+    return this.#all.flatMap((watched) => watched.refresh());
   }
 
   /** Called when nobody relies any longer on a path's absence. */
   forgetMissing(): void {
-    for (const watched of [this.files, this.folders, this.entries]) watched.forgetMissing();
+    for (const watched of this.#all) watched.forgetMissing();
   }
 }
 
@@ -99,7 +106,7 @@ class Watched<Value> {
   }
 }
 
-export function statOf(path: string): Stats | undefined {
+function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -110,6 +117,13 @@ export function statOf(path: string): Stats | undefined {
 function sameStats(a: Stats | undefined, b: Stats | undefined): boolean {
   return a?.ctimeMs === b?.ctimeMs && a?.mtimeMs === b?.mtimeMs && a?.size === b?.size && a?.ino === b?.ino;
 }
+
+const readExtent = (path: string, stats: Stats): Extent =>
+  stats.isDirectory() ? readdirSync(path).filter((name) => !name.startsWith('.')) : stats.size;
+
+/** A folder that cannot be listed may hold anything, and a looping link nothing. */
+const unmeasurable = (error: unknown): Extent | undefined =>
+  (error as NodeJS.ErrnoException).syscall === 'scandir' ? Infinity : undefined;
 
 function readListing(folder: string): Listing {
   const entries = new Map<string, Entry>();

@@ -1,23 +1,17 @@
-import { readdirSync } from 'node:fs';
-import { statOf } from './disk.js';
 import { childOf } from './paths.js';
+import type { View } from './view.js';
 
 /** Past this many entries a folder is no set of documents that an author keeps. */
 const MAX_ENTRIES = 5000;
 
 /** The bytes of a file, or of the largest in a folder. Undefined where there is none, hidden files aside. */
-export function largestFileAt(start: string): number | undefined {
+export function largestFileAt(view: View, start: string): number | undefined {
   let largest: number | undefined;
   const paths = [start];
   for (const path of paths) {
-    const stats = statOf(path);
-    if (stats?.isFile()) largest = Math.max(largest ?? 0, stats.size);
-    if (!stats?.isDirectory()) continue;
-    try {
-      for (const name of readdirSync(path)) if (!name.startsWith('.')) paths.push(childOf(path, name));
-    } catch {
-      return Infinity;
-    }
+    const extent = view.extent(path);
+    if (typeof extent === 'number') largest = Math.max(largest ?? 0, extent);
+    else for (const name of extent ?? []) paths.push(childOf(path, name));
     if (paths.length > MAX_ENTRIES) return Infinity;
   }
   return largest;

@@ -126,7 +126,7 @@ export class Snapshot implements Project {
       const folders = new Set(this.files.flatMap((file) => [...ancestors(folderOf(file))]));
       const sizes = [...folders]
         .filter((folder) => isWithin(packageFolder, folder) && this.view.has(folder, path.split('/')[0]!))
-        .flatMap((folder) => largestFileAt(resolvePath(folder, path)) ?? []);
+        .flatMap((folder) => largestFileAt(this.view, resolvePath(folder, path)) ?? []);
       return sizes.length > 0 ? Math.max(...sizes) : undefined;
     });
   }

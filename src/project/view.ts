@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import stripJsonComments from 'strip-json-comments';
 import type * as Yaml from 'yaml';
-import type { Disk, Entry, Listing } from './disk.js';
+import type { Disk, Entry, Extent, Listing } from './disk.js';
 import { memo } from './memo.js';
 import { ancestors, childOf, folderOf, isWithin, nameOf, pathBelow } from './paths.js';
 import type { Content } from './text.js';
@@ -12,6 +12,7 @@ const require = createRequire(import.meta.url);
 export class View {
   readonly #contents = new Map<string, Content | undefined>();
   readonly #listings = new Map<string, Listing>();
+  readonly #extents = new Map<string, Extent | undefined>();
   readonly #data = new Map<string, unknown>();
 
   constructor(
@@ -55,6 +56,10 @@ export class View {
       }
       return added.length === 0 ? saved : { entries: new Map([...saved.entries, ...added]) };
     });
+  }
+
+  extent(path: string): Extent | undefined {
+    return memo(this.#extents, path, () => this.disk.extents.get(path));
   }
 
   isInProject(folder: string): boolean {

@@ -58,10 +58,10 @@ const appends = (call: LibraryCall): boolean =>
 function isShipped(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
   const [tail] = SHIPPED.exec(spelling) ?? [];
   if (tail === undefined || startsElsewhere(read.args[0])) return false;
-  const largest = model.project.largestFileAt(packageAt(model, read.node).folder, tail);
   const isInside = (written: string): boolean => `/${written}/`.includes(`/${tail}/`);
   const fills = ({ path, spellings }: Write): boolean => spellings.some(isInside) && !startsElsewhere(path);
-  return largest !== undefined && largest <= limit && !writesIn(model).some(fills);
+  if (writesIn(model).some(fills)) return false;
+  return (model.project.largestFileAt(packageAt(model, read.node).folder, tail) ?? Infinity) <= limit;
 }
 
 const MAX_NESTING = 3;

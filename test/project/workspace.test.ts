@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { empty, folderWith, projectWith, relative, write } from './files.js';
@@ -36,6 +36,20 @@ test('added and deleted files, configuration and settings are seen', () => {
   write(root, { 'package.json': { name: 'renamed' }, 'mcp-lint.json': { ignore: ['new'] } });
   expect(workspace.snapshot().files).toEqual([a]);
   expect(workspace.snapshot().packageOf(a).name).toBe('renamed');
+});
+
+test('a shipped file is seen to grow, come and go', () => {
+  const { root, workspace } = open();
+  write(root, { 'docs/api/a.md': 'a' });
+  symlinkSync('loop', `${root}/docs/loop`);
+  const largest = () => workspace.snapshot().largestFileAt(root, 'docs');
+  expect(largest()).toBe(1);
+  write(root, { 'docs/api/a.md': 'abc' });
+  expect(largest()).toBe(3);
+  write(root, { 'docs/b.txt': 'abcde', 'docs/.b.swp': 'abcdefg' });
+  expect(largest()).toBe(5);
+  rmSync(`${root}/docs/b.txt`);
+  expect(largest()).toBe(3);
 });
 
 test('broken settings throw until they are mended', () => {
