@@ -162,6 +162,21 @@ ${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServe
 ${serving('const out = await run(`echo ${s}`, { timeout: 9 });').replaceAll('n: z.number', 's: z.string').replace('{ n }', '{ s }')}`,
     ],
     [
+      'a union of lists, and one of a type parameter',
+      'src/a.ts',
+      `${ESM}const sized = <Name extends string>(names: Name[]): Name[] => names.filter((it) => fs.readFileSync(it))
+${serving(`const list: string[] | number[] = n > 1 ? sized(['a']) : [1].concat(n)
+    const out: string[] = list.map((it) => fs.readFileSync(it, 'utf8'))`)}`,
+    ],
+    [
+      'a function that is called where it stands',
+      'src/a.ts',
+      ESM +
+        serving(`const name = process.env.NAME; let reads = 0
+    if (!name || !process.env.HOME) throw new Error('unset')
+    const out = (() => { reads += n; return fs.readFileSync(name, 'utf8') })() + reads`),
+    ],
+    [
       'a function that a comment types',
       'src/a.js',
       `// @ts-check\n${ESM}/** @type {(name: string, tidy: (text: string) => string) => string} */
@@ -174,6 +189,24 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
       project.lint('--fix', '--unsafe-fixes');
       expect(project.read(name)).not.toBe(text);
       expect(project.compile('dist', options)).toEqual([]);
+    } finally {
+      project.remove();
+    }
+  });
+
+  it.each([
+    `let out: string; (() => { out = ${READ} })()`,
+    `let text: string | null = null; (function () { text = ${READ} })(); const out = text.length`,
+    `if (!process.env.NAME) throw new Error('unset'); const out = (() => fs.readFileSync(process.env.NAME))()`,
+    `process.env.NAME ??= 'a'; const out = (() => fs.readFileSync(process.env.NAME))()`,
+    `let name = process.env.NAME; const out = name && (() => fs.readFileSync(name))(); name = undefined`,
+  ])('would fail, so there is no fix, in %s', (body) => {
+    const text = ESM + serving(`void n; ${body}`);
+    const project = new Scratch({ 'src/a.ts': text });
+    try {
+      expect(project.compile('dist')).toEqual([]);
+      expect(JSON.stringify(project.lint('--fix', '--unsafe-fixes'))).toContain('would be lost');
+      expect(project.compile('dist')).toEqual([]);
     } finally {
       project.remove();
     }

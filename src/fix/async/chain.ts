@@ -13,6 +13,7 @@ import { hasRun, isTestFile, type Fn } from './callbacks.js';
 import { calleesAt, isArrival, isConcurrent } from './concurrent.js';
 import { checkExitListeners } from './listeners.js';
 import { isAccess } from './mentions.js';
+import { checkNarrowing } from './narrowing.js';
 import { makeAsync, retype } from './signatures.js';
 import { thenableOf } from './thenables.js';
 import { judgeTopLevel } from './top-level.js';
@@ -137,6 +138,7 @@ export class Chain {
   }
 
   #follow(fn: Fn): void {
+    checkNarrowing(this.model.project, fn);
     const uses = usesOf(this.model, fn);
     this.caveat ??= uses.caveat;
     for (const file of [fn.getSourceFile().fileName, ...uses.files]) this.files.add(file);

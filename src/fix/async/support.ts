@@ -194,14 +194,14 @@ export const SUPPORT_TWINS: ReadonlyMap<string, Helper> = new Map(
   [PATH_EXISTS, SPAWN, EXEC_FILE, EXEC].map((helper) => [helper.name, helper]),
 );
 
-/** An array method whose callback is awaited for one item after another. */
+/** An array method whose callback is awaited for one item after another. `List` also fits a union of lists. */
 function inOrder(method: string, answer: string, result: string, body: string): [string, Helper] {
   const name = `${method}InOrder`;
   const code = `
 /** \`${method}\` with a callback that is awaited for one item at a time. */
-async function ${name}<Item${answer === 'unknown' ? '' : ', Result'}>(
-  items: readonly Item[],
-  callback: (item: Item, index: number) => ${answer === 'unknown' ? answer : `${answer} | Promise<${answer}>`},
+async function ${name}<List extends readonly unknown[]${answer === 'unknown' ? '' : ', Result'}>(
+  items: List,
+  callback: (item: List[number], index: number) => ${answer === 'unknown' ? answer : `${answer} | Promise<${answer}>`},
 ): Promise<${result}> {
 ${body.replace(/^/gm, '  ')}
 }`;
@@ -249,8 +249,8 @@ export const IN_ORDER: ReadonlyMap<string, Helper> = new Map([
     'Result[]',
     collect('Result', `results.push(...([${ANSWER}].flat() as Result[]));`),
   ),
-  inOrder('filter', 'unknown', 'Item[]', collect('Item', `if (${ANSWER}) results.push(item);`)),
-  inOrder('find', 'unknown', 'Item | undefined', `${each(`if (${ANSWER}) return item;`)}\nreturn undefined;`),
+  inOrder('filter', 'unknown', 'List[number][]', collect('List[number]', `if (${ANSWER}) results.push(item);`)),
+  inOrder('find', 'unknown', 'List[number] | undefined', `${each(`if (${ANSWER}) return item;`)}\nreturn undefined;`),
   inOrder('findIndex', 'unknown', 'number', `${each(`if (${ANSWER}) return index;`)}\nreturn -1;`),
   inOrder('some', 'unknown', 'boolean', `${each(`if (${ANSWER}) return true;`)}\nreturn false;`),
   inOrder('every', 'unknown', 'boolean', `${each(`if (!(${ANSWER})) return false;`)}\nreturn true;`),
