@@ -23,7 +23,7 @@ export class Catalog {
   /** The last member name of every path that registers handlers. */
   readonly registrationNames: ReadonlySet<string>;
   /** The options that say where a request goes, or whether there is a shell. */
-  readonly choices: ReadonlySet<string>;
+  readonly choices: ReadonlyMap<string, Choice>;
 
   private readonly modules = new Map<string, string>();
   private readonly globals = new Map<string, string>();
@@ -115,12 +115,15 @@ export class Catalog {
   }
 }
 
-function choicesIn(rows: ReadonlyMap<string, Api>): Set<string> {
-  const choices = new Set<string>();
+/** A call's own address, or a base or a shell, which a client may be given too. */
+type Choice = 'address' | 'setting';
+
+function choicesIn(rows: ReadonlyMap<string, Api>): Map<string, Choice> {
+  const choices = new Map<string, Choice>();
   rows.forEach(({ request, process }) => {
-    request?.url.forEach(([, name]) => name !== undefined && choices.add(name));
-    request?.client.bases?.forEach(({ option }) => choices.add(option));
-    if (process?.shell === 'option') choices.add('shell');
+    request?.url.forEach(([, name]) => name !== undefined && !choices.has(name) && choices.set(name, 'address'));
+    request?.client.bases?.forEach(({ option }) => choices.set(option, 'setting'));
+    if (process?.shell === 'option') choices.set('shell', 'setting');
   });
   return choices;
 }

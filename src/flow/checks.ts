@@ -19,8 +19,10 @@ export const Verdict = {
   /** As a path, it is not absolute. */
   unrooted: 1 << 8,
   // The bits from 9 to 16 are those of `lacking`.
-  /** As a key of the input, it is not the option that gives an address or a shell. */
-  sifted: 1 << 17,
+  /** As a key of the input, it is not the option that gives the address. */
+  notAddress: 1 << 17,
+  /** As a key of the input, it is not the option that gives a base or a shell. */
+  notSetting: 1 << 18,
   /** It was not sent, or is false or empty. */
   absent: 1 << 19,
 

@@ -12,6 +12,7 @@ import {
   truthOf,
   type Truth,
 } from './guards.js';
+import { siftedBy } from './input-options.js';
 import type { Machine } from './machine.js';
 import type { Atom, Constant, Value } from './types.js';
 import {
@@ -51,13 +52,10 @@ export function offerNames(machine: Machine, names: Iterable<string>, node: TS.N
   }
 }
 
-/** Whether one of these names is that of an option which gives an address or a shell. */
-export const namesChoice = ({ catalog }: Machine, names: readonly string[]): boolean =>
-  names.some((name) => catalog.choices.has(name));
-
 /** Whether the caller has sent the option that gives an address or a shell. Undefined for any other value. */
 export function choiceTest(machine: Machine, value: Value): Value | undefined {
-  const isChoice = (atom: Atom): boolean => atom.kind === 'input' && namesChoice(machine, atom.path.slice(-1));
+  const isChoice = (atom: Atom): boolean =>
+    atom.kind === 'input' && machine.catalog.choices.has(atom.path.at(-1) ?? '');
   return value.length > 0 && value.every(isChoice) ? booleanOf(truthOf(value)) : undefined;
 }
 
@@ -75,7 +73,7 @@ function equalsConstant(machine: Machine, atom: Atom, other: Constant, loose: bo
   if (atom.kind === 'text') return opaqueTest([atom]);
   if (!isData(atom)) return undefined;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
-  return equalityTest([atom], namesChoice(machine, stringsOf([other])));
+  return equalityTest([atom], siftedBy(machine, stringsOf([other])));
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {
@@ -101,7 +99,7 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
   const [inLeft, inRight] = [holdsData(left), holdsData(right)];
   if (inLeft && inRight) return sameAsDerived(left, right);
   if (!inLeft && !inRight) return PRIMITIVE;
-  return equalityTest(inLeft ? left : right, namesChoice(machine, stringsOf(inLeft ? right : left)));
+  return equalityTest(inLeft ? left : right, siftedBy(machine, stringsOf(inLeft ? right : left)));
 }
 
 /** `name === basename(name)` shows that a name has no folder in it. */

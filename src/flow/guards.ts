@@ -59,8 +59,8 @@ export function test(value: Value, judge: Judge, limit: (data: Data) => number =
 /** A boolean that depends on the data in some way that shows nothing. */
 export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
 
-/** The value equals, or is among, values that the caller does not choose. `sifts`: one is among the catalog's `choices`. */
-export function equalityTest(value: Value, sifts = false): Value {
+/** The value equals, or is among, values that the caller does not choose. `otherwise`: what a key that is none has shown. */
+export function equalityTest(value: Value, otherwise = 0): Value {
   return test(value, (data) => {
     if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
     if (isHost(data)) return [Verdict.host, Verdict.denylist];
@@ -70,7 +70,7 @@ export function equalityTest(value: Value, sifts = false): Value {
     // A resolved path that is the folder itself lies inside it, whatever it was made from.
     if (hasTag(data, 'normalised') && hasTag(data, 'picked') && !hasTag(data, 'basename'))
       return [Verdict.contained, 0];
-    if (sifts && isWhole(data) && data.path.at(-1) === '*') return [EXACT, Verdict.sifted];
+    if (otherwise && isWhole(data) && data.path.at(-1) === '*') return [EXACT, otherwise];
     return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
   });
 }

@@ -34,6 +34,12 @@ export function withdraw({ frame }: Machine, input: Input, name: string, isCopy:
 const isWithdrawn = ({ subjects }: Checks, input: Input, name: string, isCopy: boolean): boolean =>
   subjects.has(withdrawal(input, name, false)) || (isCopy && subjects.has(withdrawal(input, name, true)));
 
+const SIFTED = { address: Verdict.notAddress, setting: Verdict.notSetting, none: 0 };
+
+/** What is known of a key of the input that has none of these names. */
+export const siftedBy = ({ catalog }: Machine, names: readonly string[]): number =>
+  names.reduce((verdicts, name) => verdicts | SIFTED[catalog.choices.get(name) ?? 'none'], 0);
+
 const MAX_DEPTH = 4;
 
 const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tags.every((tag) => tag === 'parsed');
@@ -41,17 +47,26 @@ const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tag
 const copiedInto = ({ others }: ObjectValue): Input[] =>
   others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
 
+/** The inputs whose address, base or shell of this name may be among what an object was given key by key. */
+export function copiedWith(machine: Machine, object: ObjectValue, name: string, checks: Checks): Input[] {
+  const sifted = siftedBy(machine, [name]);
+  // Keys and values have one subject, so what a test has shown of the keys is known of the values.
+  return (sifted ? copiedInto(object) : []).flatMap(({ cleared, parent }) => {
+    if (!parent || (cleared?.verdicts ?? 0) & sifted) return [];
+    return isWithdrawn(checks, parent, '*', true) || isWithdrawn(checks, parent, name, true) ? [] : [parent];
+  });
+}
+
 /** The inputs from which a value takes the properties that it does not set itself. */
-function sourcesOf(value: Value, name: string, checks: Checks, depth = 0): Input[] {
+function sourcesOf(machine: Machine, value: Value, name: string, checks: Checks, depth = 0): Input[] {
   return value.flatMap((atom) => {
     if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
     if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
-    // Keys and values have one subject, so what a test has shown of the keys is known of the values.
-    const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
-      parent && !((cleared?.verdicts ?? 0) & Verdict.sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
-    );
-    const sources = [...sourcesOf(atom.fallback, name, checks, depth + 1), ...copied];
-    return sources.filter((input) => !isWithdrawn(checks, input, name, true));
+    const inherited = sourcesOf(machine, atom.fallback, name, checks, depth + 1);
+    return [
+      ...inherited.filter((input) => !isWithdrawn(checks, input, name, true)),
+      ...copiedWith(machine, atom, name, checks),
+    ];
   });
 }
 
@@ -65,7 +80,7 @@ function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCal
   for (const [index, [position, name = '']] of named.entries()) {
     const argument = args.at(position) ?? NOTHING;
     const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
-    for (const input of sourcesOf(argument, name, checks)) {
+    for (const input of sourcesOf(machine, argument, name, checks)) {
       const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
       if (isOptions) chosen.records.push(input);
       // The first name overrides the others, which then count only where the schema offers them.
@@ -84,7 +99,7 @@ function membersOf(machine: Machine, layers: readonly Value[], name: string, nod
   const { checks } = machine.frame;
   const members: Input[] = [];
   for (const options of layers) {
-    for (const input of sourcesOf(options, name, checks))
+    for (const input of sourcesOf(machine, options, name, checks))
       if (!isWithdrawn(checks, input, name, false) && allowsMember(input, name))
         members.push(inputMember(machine, input, name, node));
     if (atomsOf(options, 'object').some(({ properties }) => properties.has(name))) break;

@@ -27,6 +27,8 @@ const AS_OPTIONS = [
   'await axios(Object.assign({}, args));',
   `await axios(Object.assign({ url: 'https://a.example' }, args));`,
   'await axios(Object.fromEntries(Object.entries(args)));',
+  `{ const copy = {}; for (const key in args) copy[key] = args[key]; await axios({ url: '/a', ...copy }); }`,
+  `{ const copy = {}; for (const key in args) copy[key] = args[key]; await axios(Object.assign({ url: '/a' }, copy)); }`,
   'await axios(structuredClone(args));',
   'await axios(JSON.parse(JSON.stringify(args)));',
   '{ const { note, ...rest } = args; await axios(rest); }',
@@ -75,6 +77,20 @@ await axios(d); // ! unchecked`),
 await axios(options); // ! unchecked`),
         ],
         [`used where ${test}`, one(`const options = args;\nif (${test}) await fetch(options.url); // ! unchecked`)],
+      ]),
+    ),
+    ...Object.fromEntries(
+      [
+        [`'url'`, ' // ! unchecked'],
+        [`'baseURL'`, ' // ! unchecked'],
+        [`'url', 'baseURL'`, ''],
+      ].map(([keys, mark]) => [
+        `a copy skips ${keys}`,
+        one(
+          `const options = {}; for (const key in args) if (![${keys}].includes(key)) options[key] = args[key];
+await axios({ url: '/a', ...options });${mark}`,
+          `${URL}, baseURL: z.string()`,
+        ),
       ]),
     ),
     'a copy loses an address that is empty': one(
@@ -176,7 +192,7 @@ execFile('ls', [args.note], options); // ! unquoted`,
       'note: z.string(), shell: z.boolean()',
     ),
     'another key is skipped': one(
-      `const options = {}; for (const key in args) if (key !== 'note' && !['env'].includes(key)) options[key] = args[key];
+      `const options = {}; for (const key in args) if (key !== 'note' && !['env', 'url'].includes(key)) options[key] = args[key];
 execFile('ls', [args.note], options); // ! unquoted`,
       'note: z.string(), shell: z.boolean()',
     ),

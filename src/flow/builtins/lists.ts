@@ -1,8 +1,9 @@
 import { noteUse } from '../blind.js';
-import { isSelector, namesChoice, offerNames } from '../comparisons.js';
+import { isSelector, offerNames } from '../comparisons.js';
 import { dataIn, hasTag } from '../data.js';
 import { equalityTest, opaqueTest, parentTest } from '../guards.js';
 import { addItem, alter, newArray, noteMutation } from '../heap.js';
+import { siftedBy } from '../input-options.js';
 import { elementsOf, exactList, sizeOf, someItems } from '../iteration.js';
 import { functionsIn } from '../library-calls.js';
 import type { Machine } from '../machine.js';
@@ -113,7 +114,7 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
     dataIn(merge(elements)).length > 0 ||
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
   if (subjects.length === 0 || isSeen) return opaqueTest(sought);
-  return equalityTest(sought, namesChoice(machine, elements.flatMap(stringsOf)));
+  return equalityTest(sought, siftedBy(machine, elements.flatMap(stringsOf)));
 }
 
 /** After this, nothing is known of which element stands where. */
