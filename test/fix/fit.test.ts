@@ -212,6 +212,32 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     }
   });
 
+  const named = (type: string) =>
+    `${type}\n/** @type {Reader} */\nconst read = (name) => fs.readFileSync(name, 'utf8')`;
+  const passed = (type: string) => `/** @param {${type}} load */\nconst run = (load) => load()
+/** @param {string} name */\nconst read = (name) => run(() => fs.readFileSync(name, 'utf8'))`;
+
+  it.each([
+    [named('/** @typedef {(name: string) => string} Reader */'), false],
+    [named('/**\n * @callback Reader\n * @param {string} name\n * @returns {string}\n */'), false],
+    [named('/** @typedef {(name: string) => string | Promise<string>} Reader */'), false],
+    [passed('() => string'), false],
+    [passed('() => unknown'), true],
+    [passed('Function'), true],
+    [`/** @typedef {() => string | Promise<string>} Load */\n${passed('Load')}`, true],
+  ])('still passes in checked JavaScript with %s', (head, isFixed) => {
+    const text = `// @ts-check\n${ESM}${head}\n${serving(`const out = read(String(n))`)}`;
+    const project = new Scratch({ 'src/a.js': text });
+    try {
+      expect(project.compile('dist')).toEqual([]);
+      const left = project.lint('--fix', '--unsafe-fixes');
+      expect(left.map(({ message }) => message)).toEqual(isFixed ? [] : [expect.stringContaining('JSDoc type')]);
+      expect(project.compile('dist')).toEqual([]);
+    } finally {
+      project.remove();
+    }
+  });
+
   it.each([
     ['a comment', '// @ts-check\n', {}],
     ['its jsconfig', '', { 'jsconfig.json': { compilerOptions: { checkJs: true } } }],

@@ -10,6 +10,7 @@ import { Blocked } from '../kit/plan.js';
 import { isTyped } from '../kit/style.js';
 import { actionsIn } from './body.js';
 import { hasRun, isTestFile, type Fn } from './callbacks.js';
+import { checkCommentTypes } from './comment-types.js';
 import { calleesAt, isArrival, isConcurrent } from './concurrent.js';
 import { checkExitListeners } from './listeners.js';
 import { isAccess } from './mentions.js';
@@ -162,6 +163,7 @@ export class Chain {
       } else this.#keepPromise(call);
     }
     this.#checkDeclared(fn, uses);
+    checkCommentTypes(this.model.project, fn, uses.calls);
   }
 
   /** A new `await` would run a query that the caller has yet to narrow, or wait for a job that it only starts. */

@@ -1,12 +1,12 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { hasModifier, isFunctionNode } from '../../syntax/nodes.js';
+import { hasModifier } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { globalAt } from '../kit/names.js';
-import { rangeOf, type Range } from '../kit/splices.js';
+import { rangeOf } from '../kit/splices.js';
 import { statementsAround } from '../kit/statements.js';
-import { parseTemplate } from '../kit/template.js';
 import type { Fn } from './callbacks.js';
+import { retypeComment } from './comment-types.js';
 
 const PROMISE = /Promise|Awaitable|Thenable|^(?:any|unknown|void)$/;
 
@@ -46,41 +46,6 @@ export function retype(draft: Draft, signature: TS.SignatureDeclaration, isShare
   const promised = `${globalAt(type, 'Promise')}<${type.getText()}>`;
   if (ts.isFunctionTypeNode(type) || ts.isConditionalTypeNode(type)) draft.wrap(type, '(', `) | ${promised}`);
   else draft.wrap(type, '', ` | ${promised}`);
-}
-
-/** What stands in the braces that a tag of a comment opens. */
-function typeUnder(tag: RegExp, text: string, comment: TS.CommentRange): Range | undefined {
-  const match = tag.exec(text.slice(comment.pos, comment.end));
-  if (!match) return undefined;
-  const start = comment.pos + match.index + match[0].length;
-  for (let end = start, depth = 1; end < comment.end; end++) {
-    depth += Number(text[end] === '{') - Number(text[end] === '}');
-    if (depth === 0) return { start, end };
-  }
-  return undefined;
-}
-
-/** The `string` of `@type {(name: string) => string}`. */
-function resultIn(text: string, comment: TS.CommentRange): Range | undefined {
-  const whole = typeUnder(/@type\s*\{/, text, comment);
-  if (!whole) return undefined;
-  const head = 'type Whole = ';
-  const { type } = parseTemplate(head + text.slice(whole.start, whole.end)).statements[0] as TS.TypeAliasDeclaration;
-  const offset = whole.start - head.length;
-  return ts.isFunctionTypeNode(type) ? { start: offset + type.type.getStart(), end: offset + type.end } : undefined;
-}
-
-/** `@returns {string}` is a type too, in JavaScript that is checked. */
-function retypeComment(draft: Draft, fn: Fn): void {
-  const holder = ts.findAncestor(fn, (node) => {
-    const isOwn = node === fn || !(isFunctionNode(node) || ts.isCallExpression(node));
-    return isOwn ? ts.isStatement(node) || ts.isClassElement(node) || ts.isObjectLiteralElement(node) : 'quit';
-  });
-  const { text } = fn.getSourceFile();
-  const comment = holder && ts.getLeadingCommentRanges(text, holder.pos)?.at(-1);
-  const returned = comment && (typeUnder(/@returns?\s*\{/, text, comment) ?? resultIn(text, comment));
-  const written = returned && text.slice(returned.start, returned.end);
-  if (returned && !/^\s*Promise\b/.test(written!)) draft.replaceRange(fn, returned, `Promise<${written}>`);
 }
 
 export function makeAsync(draft: Draft, fn: Fn): void {
