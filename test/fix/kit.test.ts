@@ -152,6 +152,15 @@ function count<T>(value: T, label?: string): { text: string } {
     });
   });
 
+  it('is imported as the build does, whatever a script outside it does', () => {
+    const root = project({
+      'src/index.ts': `import './a';\nold();\n`,
+      'src/a.ts': '',
+      'scripts/print.ts': `import '../src/a.ts';`,
+    });
+    expect(change(root, 'src/index.ts', use, 'project')['src/index.ts']).toContain(`from './mcp-support';`);
+  });
+
   it.each([
     [`import './legacy.js';\nimport type { A } from './tools/a.ts';`, '', './mcp-support.ts'],
     [`import { A } from './tools/a';`, `import '../index.js';`, './mcp-support.js'],

@@ -110,8 +110,13 @@ export function specifierFor(project: Project, importer: TS.SourceFile, module: 
   const compiled = relative.replace(/ts$/, 'js');
   const hasExtension = (example: string): boolean => CODE_FILE.test(example);
   let [bare, erased]: (string | undefined)[] = [];
-  for (const file of [fileName, ...(groupsOf(project).get(fileName) ?? [])]) {
-    if (extensionOf(file) !== extensionOf(fileName)) continue;
+  const alike = [fileName, ...(groupsOf(project).get(fileName) ?? [])].filter(
+    (file) => extensionOf(file) === extensionOf(fileName),
+  );
+  // A script outside the module's folder may be built in another way, or not at all.
+  const isOutside = (file: string): boolean => !isWithin(folderOf(module), file);
+  for (const file of [...alike.filter((it) => !isOutside(it)), ...alike.filter(isOutside)]) {
+    if (bare !== undefined && isOutside(file)) break;
     const examples = examplesIn(project, file);
     const example = examples.loaded.find(hasExtension);
     if (example !== undefined) return TYPESCRIPT_FILE.test(example) ? relative : compiled;
