@@ -108,6 +108,26 @@ const FORKS = {
     'const docs = new Map()',
     `if (!docs.has(0)) docs.set(0, [${READ}]); return docs.get(0).push(it)`,
   ),
+  'a set that a helper fills': forking(
+    'const seen = new Set()',
+    `if (seen.has(0)) return 'skipped'; ${READ}; mark(seen); return it`,
+    'function mark (set) { set.add(0) }',
+  ),
+  'a list under another name': forking(
+    'const groups = { all: [] }',
+    `const list = groups.all; if (list.length > 0) return 'skipped'; ${READ}; return list.push(it)`,
+  ),
+  "an instance of the request's own": forking(
+    'const job = new Job()',
+    'return job.run(it)',
+    `class Job { used = 0; async run (it) { ${BUDGET.replaceAll('used', 'this.used')} } }`,
+  ),
+  'a budget that a method spends': forking(
+    'const budget = new Budget()',
+    `if (budget.left < 1) return 'skipped'; ${READ}; budget.use(); return it`,
+    'class Budget { left = 1; use () { this.left-- } }',
+  ),
+  'a budget that is spent under `then`': forking('let used = 0', `return Promise.resolve().then(() => { ${BUDGET} })`),
   'a set that they use through closures': forking(
     'const seen = new Set(), has = () => seen.has(0), mark = () => seen.add(0)',
     `if (has()) return 'skipped'; ${READ}; mark(); return it`,
@@ -125,6 +145,31 @@ it.each(Object.entries({ ...SERVERS, ...FORKS }))('a server answers as before wi
     expect(left).toEqual([]);
     expect(project.read(entry)).not.toBe(files[entry]);
     expect(await answer()).toEqual(before);
+  } finally {
+    project.remove();
+  }
+});
+
+it('takes a turn as a safe fix in a function that is only handed the shared set', () => {
+  const project = new Scratch({
+    'server.js': `${ESM}async function store (seen) { if (!seen.has(0)) seen.add(${READ}.length * 0) }
+${serving(`const seen = new Set(), out = await Promise.all([n, 2].map(() => store(seen)))`)}`,
+  });
+  try {
+    expect(project.lint('--fix')).toEqual([]);
+    expect(project.read('server.js')).toMatch(/store \(seen\) \{\s*await takeTurn\(\)/);
+  } finally {
+    project.remove();
+  }
+});
+
+it('has no safe fix where a callback that cannot take a turn checks the shared set', () => {
+  const project = new Scratch({
+    'server.js': `${ESM}${serving(`const seen = new Set(), store = async (it) => { ${READ}; seen.add(0); return it }
+    const out = await Promise.all([n, 2].map((it) => (seen.has(0) ? 'skipped' : store(it))))`)}`,
+  });
+  try {
+    expect(project.lint('--fix').map(({ rule }) => rule)).toEqual(['no-blocking-call']);
   } finally {
     project.remove();
   }
@@ -173,8 +218,8 @@ ${serving(`const list: string[] | number[] = n > 1 ? sized(['a']) : [1].concat(n
       'src/a.ts',
       ESM +
         serving(`const name = process.env.NAME; let reads = 0
-    if (!name || !process.env.HOME) throw new Error('unset')
-    const out = (() => { reads += n; return fs.readFileSync(name, 'utf8') })() + reads`),
+    if (!name || name.length === 0 || !process.env.HOME) throw new Error('unset')
+    const out = (() => { reads += n + name.length; return fs.readFileSync(name, 'utf8') })() + reads`),
     ],
     [
       'a function that a comment types',
@@ -198,6 +243,11 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     `let out: string; (() => { out = ${READ} })()`,
     `let text: string | null = null; (function () { text = ${READ} })(); const out = text.length`,
     `if (!process.env.NAME) throw new Error('unset'); const out = (() => fs.readFileSync(process.env.NAME))()`,
+    `const c: { l?: string[] } = JSON.parse(String(n)); if (!c.l?.length) throw 1; const out = (() => fs.readFileSync(c.l.join()))()`,
+    `const c = {} as { s: { k: 1; f: string } | { k: 2 } }; if (c.s.k !== 1) throw 1; const out = (() => fs.readFileSync(c.s.f))()`,
+    `const c: { f?: string } = JSON.parse(String(n)); if (!c['f']) throw 1; const out = (() => { const { f } = c; return fs.readFileSync(f) })()`,
+    `const named = (it?: string): it is string => !!it, c: { f?: string } = JSON.parse(String(n)); if (!named(c.f)) throw 1; const out = (() => fs.readFileSync(c.f))()`,
+    `const name = process.env.NAME; const out = (() => { if (!name) throw 1; return fs.readFileSync(name) })() + name.trim()`,
     `process.env.NAME ??= 'a'; const out = (() => fs.readFileSync(process.env.NAME))()`,
     `let name = process.env.NAME; const out = name && (() => fs.readFileSync(name))(); name = undefined`,
   ])('would fail, so there is no fix, in %s', (body) => {

@@ -12,10 +12,11 @@ import { nameOfKey } from './keys.js';
 import { operationsOf } from './operations.js';
 import { sharingAt } from './sharing.js';
 import type { Side } from './sides.js';
+import { racingStepsOf } from './racing.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf } from './stretches.js';
 import { unattendedAt } from './unattended.js';
-import { racingStepsOf, unwaitedCallsOf } from './unwaited.js';
+import { unwaitedCallsOf } from './unwaited.js';
 
 /** What may differ once other requests can run at a step. */
 function caveatAt(model: Model, step: Step): string | undefined {

@@ -12,7 +12,8 @@ import { isLogAt, resourceAt, sitesIn } from './sites.js';
 import { stateOf } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Stretch } from './stretches.js';
-import { racingStepsOf, unwaitedCallsOf, type Unwaited } from './unwaited.js';
+import { racingStepsOf } from './racing.js';
+import { unwaitedCallsOf, type Unwaited } from './unwaited.js';
 import { takesTurn } from './waits.js';
 
 /** What runs in one piece with an operation. */

@@ -108,6 +108,8 @@ export class Turns {
     const calls = concurrentCalls(model, fn);
     if (canAwait(fn) || this.turning.has(fn) || calls.some(({ via }) => via === 'handler'))
       return this.#add(step, seen);
+    // The caller's turn would not keep its calls apart.
+    if (this.#forksIntoQueue(step.graph)) return this.#add(step, seen);
     if (calls.length > 0 && calls.every(isLastWord) && !assignsOutside(fn)) {
       for (const it of seen) this.delaying.add(it);
       return this.#add(step, seen, true);

@@ -3,7 +3,6 @@ import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { mentionsIn } from '../../syntax/mentions.js';
 import { contains, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { statementsAround } from '../kit/statements.js';
@@ -12,9 +11,8 @@ import { actionsIn, isWaitNode } from './body.js';
 import { changesIn } from './changes.js';
 import { callersOf, isImmediate } from './concurrent.js';
 import { rootOf } from './mentions.js';
-import { stepAt, type Graph, type Step } from './steps.js';
-import { reach } from './stretches.js';
-import { fateOf, givesPromise, isWrapperCall, type Fate } from './waits.js';
+import { stepAt, type Step } from './steps.js';
+import { fateOf, isWrapperCall, mayGivePromise, type Fate } from './waits.js';
 
 const MAX_DEPTH = 3;
 
@@ -25,7 +23,7 @@ export interface Unwaited {
 }
 
 /** Whether a step may run before its function first gives control back. */
-const isInPrefix = perObject((start: Step): boolean => {
+export const isInPrefix = perObject((start: Step): boolean => {
   const steps = new Set([start]);
   for (const step of steps) if (!isWaitNode(step.node)) for (const it of step.previous) steps.add(it);
   return steps.has(start.graph.entry);
@@ -57,7 +55,7 @@ export function isLast(model: Model, node: TS.Node, depth = 0): boolean {
   return depth < MAX_DEPTH && calls.length > 0 && calls.every(ends);
 }
 
-const callsOf = perPair((model: Model, fn: TS.Node) =>
+export const callsOf = perPair((model: Model, fn: TS.Node) =>
   [
     ...new Set(
       callersOf(model, fn)
@@ -66,7 +64,7 @@ const callsOf = perPair((model: Model, fn: TS.Node) =>
     ),
   ].map((node) => {
     const step = stepAt(model, node);
-    const isWaited = !givesPromise(model, fn) || (fateOf(node) === 'dropped' && isLast(model, node));
+    const isWaited = !mayGivePromise(model, fn) || (fateOf(node) === 'dropped' && isLast(model, node));
     return { node, step, fate: isWaited ? 'awaited' : fateOf(node) };
   }),
 );
@@ -91,7 +89,7 @@ export function unwaitedCallsOf(model: Model, start: Step): Unwaited[] {
 type Change = Actions['assignments'][number];
 
 /** A function's assignments, and its calls that add to a list or a table or take from one. */
-const changesMadeBy = (fn: TS.Node): Change[] => [
+export const changesMadeBy = (fn: TS.Node): Change[] => [
   ...actionsIn(fn).assignments,
   ...[...changesIn(fn)].flatMap(([node, targets]) =>
     targets.filter((it) => !ts.isCallOrNewExpression(unwrap(it))).map((target) => ({ node, target })),
@@ -120,39 +118,3 @@ export const outerChangesIn = perObject((fn: TS.Node): readonly Change[] =>
 
 export const assignsOutside = (fn: TS.Node): boolean =>
   outerChangesIn(fn).some(({ node }) => !ts.isCallExpression(node));
-
-/** The steps on the way to one that may run side by side for one request, and change that request's own variables. */
-export function racingStepsOf(model: Model, start: Step): Step[] {
-  const mayRace = (step: Step | undefined, seen: Set<Step>): boolean =>
-    !!step &&
-    !seen.has(step) &&
-    !!seen.add(step) &&
-    (isForked(model, step.graph.fn) || callsOf(model, step.graph.fn).some((it) => mayRace(it.step, seen)));
-  const steps = new Set([start]);
-  for (const { graph } of steps) {
-    for (const { step, fate } of callsOf(model, graph.fn)) if (step && fate === 'awaited') steps.add(step);
-  }
-  const racing = [...steps].filter(({ graph }) => changesOuter(graph)).filter((step) => mayRace(step, new Set()));
-  return racing.flatMap((step) => [...outerUsesBefore(model, step), step]);
-}
-
-/** Whether a function changes another's variables, itself or through a function that is declared beside them. */
-const changesOuter = perObject(({ fn, steps }: Graph): boolean => {
-  const closures = steps.flatMap(({ callees }) => callees).filter((it) => enclosingFunction(it) && !contains(fn, it));
-  return [fn, ...closures].some((it) => outerChangesIn(it).length > 0);
-});
-
-/** The statements that use another function's variables in one piece with a step, in order. */
-function outerUsesBefore(model: Model, step: Step): Step[] {
-  const { fn } = step.graph;
-  const changed = outerChangesIn(fn).map(({ target }) => rootOf(target).getText());
-  const isOuter = (mention: TS.Identifier): boolean => {
-    const declaration = declarationOf(mention);
-    if (!declaration || !enclosingFunction(declaration)) return false;
-    return !contains(fn, declaration) || changed.includes(mention.text);
-  };
-  return reach(model, step, 'previous')
-    .filter(({ node, isLoopHead }) => node !== fn && !isLoopHead && ts.isStatement(node) && !ts.isBlock(node))
-    .filter(({ node }) => [...mentionsIn(node).values()].some((mentions) => mentions.some(isOuter)))
-    .sort((a, b) => a.node.pos - b.node.pos);
-}

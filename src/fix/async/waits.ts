@@ -4,6 +4,7 @@ import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, isAsync, isCompiledAwait, unwrap } from '../../syntax/nodes.js';
+import { perPair } from '../kit/per-pair.js';
 import { actionsIn } from './body.js';
 import { calleesAt } from './concurrent.js';
 import { dottedName, isAccess, memberName, outermost } from './mentions.js';
@@ -113,6 +114,17 @@ export function isPromise(model: Model, call: TS.Expression): boolean {
   const isBuiltIn = ts.isCallOrNewExpression(call) && /^Promise(?:\.(?!with)|$)/.test(dottedName(call.expression));
   return isBuiltIn || sourceOfPromise(call) !== call || isPending(model, call) || model.eventsAt(call).some(isOwn);
 }
+
+/** Whether a function gives a promise on some path, as `known ? 'skipped' : store(name)` does. */
+export const mayGivePromise = perPair((model: Model, fn: TS.Node): boolean => {
+  const mayBePromise = (expression: TS.Expression, isBranch: boolean): boolean => {
+    const node = unwrap(expression);
+    if (ts.isConditionalExpression(node))
+      return mayBePromise(node.whenTrue, true) || mayBePromise(node.whenFalse, true);
+    return ts.isBinaryExpression(node) ? mayBePromise(node.right, true) : isBranch && isPromise(model, node);
+  };
+  return givesPromise(model, fn) || actionsIn(fn).returned.some((it) => mayBePromise(it, false));
+});
 
 /** Whether any path through a function may wait for something other than a turn. */
 export const mayWait = transitive((model, fn, of) => {
