@@ -23,16 +23,27 @@ const choices = new WeakMap<LibraryCall, Chosen>();
 export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
 
 /** Not the member's own subject, as what was read from it before is still the caller's. */
-const withdrawal = ({ subject }: Input, name: string, isCopy: boolean): string =>
-  `${subject}.${name} ${isCopy ? 'uncopied' : 'withdrawn'}`;
+const withdrawal = (member: string, isCopy: boolean): string => `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
 
 /** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
-export function withdraw({ frame }: Machine, input: Input, name: string, isCopy: boolean): void {
-  frame.checks = both(frame.checks, checked([withdrawal(input, name, isCopy)], EXACT));
+export function withdraw({ frame }: Machine, { subject }: Input, name: string, isCopy: boolean): void {
+  const member = `${subject}.${name}`;
+  frame.checks = both(frame.checks, checked([withdrawal(member, isCopy)], EXACT));
+  // This is what stays where the path joins one on which it was not sent.
+  if (name !== '*') frame.checks = both(frame.checks, checked([member], Verdict.absent));
 }
 
-const isWithdrawn = ({ subjects }: Checks, input: Input, name: string, isCopy: boolean): boolean =>
-  subjects.has(withdrawal(input, name, false)) || (isCopy && subjects.has(withdrawal(input, name, true)));
+/** Whether this path knows that the member with this subject was not sent, or is false or empty. */
+export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
+  ((known?.verdicts ?? 0) & Verdict.absent) !== 0 &&
+  !subjects.has(withdrawal(member, false)) &&
+  !subjects.has(withdrawal(member, true));
+
+function isWithdrawn(checks: Checks, { subject }: Input, name: string, isCopy: boolean): boolean {
+  const member = `${subject}.${name}`;
+  const isTaken = (fromCopy: boolean): boolean => checks.subjects.has(withdrawal(member, fromCopy));
+  return isTaken(false) || (isCopy && isTaken(true)) || (name !== '*' && isAbsent(checks, member));
+}
 
 const SIFTED = { address: Verdict.notAddress, setting: Verdict.notSetting, none: 0 };
 
@@ -44,14 +55,14 @@ const MAX_DEPTH = 4;
 
 const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tags.every((tag) => tag === 'parsed');
 
-const copiedInto = ({ others }: ObjectValue): Input[] =>
+export const copiedInto = ({ others }: ObjectValue): Input[] =>
   others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
 
 /** The inputs whose address, base or shell of this name may be among what an object was given key by key. */
-export function copiedWith(machine: Machine, object: ObjectValue, name: string, checks: Checks): Input[] {
+function copiedWith(machine: Machine, object: ObjectValue, name: string, checks: Checks): Input[] {
   const sifted = siftedBy(machine, [name]);
   // Keys and values have one subject, so what a test has shown of the keys is known of the values.
-  return (sifted ? copiedInto(object) : []).flatMap(({ cleared, parent }) => {
+  return copiedInto(object).flatMap(({ cleared, parent }) => {
     if (!parent || (cleared?.verdicts ?? 0) & sifted) return [];
     return isWithdrawn(checks, parent, '*', true) || isWithdrawn(checks, parent, name, true) ? [] : [parent];
   });
@@ -82,9 +93,10 @@ function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCal
     const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
     for (const input of sourcesOf(machine, argument, name, checks)) {
       const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
-      if (isOptions) chosen.records.push(input);
+      const isGone = isWithdrawn(checks, input, name, false);
+      if (isOptions || isGone) chosen.records.push(input);
       // The first name overrides the others, which then count only where the schema offers them.
-      const allowed = !isWithdrawn(checks, input, name, false) && allowsMember(input, name);
+      const allowed = !isGone && allowsMember(input, name);
       if (!allowed || (allowed === 'unnamed' && index > 0)) continue;
       const member = inputMember(machine, input, name, node);
       // Without a schema, only a check of its member shows that it is no string.

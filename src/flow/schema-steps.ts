@@ -69,5 +69,11 @@ export function isJsonSchema(object: ObjectValue): boolean {
   );
 }
 
-export const schemaOfItems = (steps: readonly Step[]): Value =>
-  unionOf(steps, ({ name, args }) => (SCHEMA_WORDS.containers.has(name) && args[0]) || NOTHING);
+/** What describes the items of a list or a record. In `one.or(list)` they are those of the second side. */
+export function schemaOfItems(steps: readonly Step[]): Value {
+  const isContainer = hasStep(steps, SCHEMA_WORDS.containers);
+  return unionOf(steps, ({ name, args: [first = NOTHING] }) => {
+    if (SCHEMA_WORDS.containers.has(name)) return first;
+    return !isContainer && SCHEMA_WORDS.alternatives.has(name) ? schemaOfItems(stepsOf(first)) : NOTHING;
+  });
+}

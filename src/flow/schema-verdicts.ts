@@ -1,7 +1,7 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import type { TS } from '../project/typescript.js';
 import { ABSENT, eitherVerdicts, EXACT, Verdict, type Clearance } from './checks.js';
-import { cleared, tagged } from './data.js';
+import { cleared, dataIn, isNumeric, tagged } from './data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
 import { itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
@@ -54,25 +54,44 @@ function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], n
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
   const common = index < 0 ? steps : steps.slice(0, index);
   const verdicts = common.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
-  if (index < 0) return verdicts;
-  const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))].filter((way) => !isConverted(way));
+  if (index < 0) return verdicts | verdictsOfItems(machine, input, steps, node);
+  const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))];
   const hasList = ways.some((way) => hasStep(way, SCHEMA_WORDS.containers));
-  const shown = ways.map((way) => {
-    const own = verdictsOfAll(machine, input, way, node);
-    // A number is harmless in every way but its size, and a list as its items are. Beside a list, one item is few.
-    if (!hasStep(way, SCHEMA_WORDS.containers))
-      return own | (isNumeric(way) ? EXACT & ~SIZED : 0) | (hasList ? Verdict.short : 0);
-    return own | (verdictsOfAll(machine, input, stepsOf(schemaOfItems(way)), node) & ~SIZED);
-  });
-  return verdicts | (shown.length > 0 ? shown.reduce(eitherVerdicts) : 0);
+  // Beside a list, one item is few.
+  const isItem = (way: Step[]): boolean =>
+    hasList && !hasStep(way, SCHEMA_WORDS.containers) && !hasStep(way, SCHEMA_WORDS.conversions);
+  const shown = ways.map((way) => verdictsOfWay(machine, input, way, node) | (isItem(way) ? Verdict.short : 0));
+  return verdicts | shown.reduce(eitherVerdicts);
 }
 
-const isConverted = (steps: readonly Step[]): boolean => hasStep(steps, SCHEMA_WORDS.conversions);
+/** For one side of `or`, or an item. A number is harmless in every way but its size. */
+const verdictsOfWay = (machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number =>
+  verdictsOfAll(machine, input, way, node) | (givesNoText(machine, input, way, node) ? EXACT & ~SIZED : 0);
 
-function isNumeric(steps: readonly Step[]): boolean {
-  const isNoText = (way: Step[]): boolean => hasStep(way, SCHEMA_WORDS.fixedSets) || isConverted(way) || isNumeric(way);
-  const keepsNumber = ({ name, args }: Step): boolean =>
-    !SCHEMA_WORDS.alternatives.has(name) || isNoText(stepsOf(merge(args)));
+/** A list is as harmless as its items, but for its length. A record's keys are the caller's. */
+function verdictsOfItems(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+  if (!hasStep(steps, SCHEMA_WORDS.containers) || hasStep(steps, SCHEMA_WORDS.opening)) return 0;
+  return verdictsOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & EXACT & ~SIZED;
+}
+
+/** Whether the schema gives a number, or converts the input to something that has none of its text. */
+function givesNoText(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
+  const conversion = steps.find(
+    ({ name }) => SCHEMA_WORDS.conversions.has(name) || SCHEMA_WORDS.alternatives.has(name),
+  );
+  if (isNumberSchema(machine, input, steps, node)) return true;
+  if (!conversion || !SCHEMA_WORDS.conversions.has(conversion.name)) return false;
+  const result = machine.call(merge(conversion.args), UNDEFINED, [[input]], { node, via: 'callback' });
+  return dataIn(result).every(isNumeric);
+}
+
+function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
+  const keepsNumber = ({ name, args }: Step): boolean => {
+    if (!SCHEMA_WORDS.alternatives.has(name)) return true;
+    const way = stepsOf(merge(args));
+    const isFixed = hasStep(way, SCHEMA_WORDS.fixedSets) && !hasStep(way, SCHEMA_WORDS.alternatives);
+    return isFixed || givesNoText(machine, input, way, node);
+  };
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.numbers.has(name));
   return index >= 0 && steps.slice(0, index).every(keepsNumber);
 }
@@ -81,7 +100,7 @@ function isNumeric(steps: readonly Step[]): boolean {
 export function validated(machine: Machine, input: Input, node: TS.Node): Input {
   if (input.schema.length === 0) return input;
   const steps = stepsOf(input.schema);
-  const isNumber = isNumeric(steps);
+  const isNumber = isNumberSchema(machine, input, steps, node);
   let verdicts = verdictsOfAll(machine, input, steps, node);
   if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
   const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;

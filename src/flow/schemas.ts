@@ -63,8 +63,11 @@ export function plainInput(machine: Machine, subject: string, path: readonly str
   return inputs.get(subject)!;
 }
 
-const hasParts = ({ name }: Step): boolean =>
-  SCHEMA_WORDS.objects.has(name) || SCHEMA_WORDS.choices.has(name) || SCHEMA_WORDS.containers.has(name);
+const hasParts = (step: Step): boolean =>
+  SCHEMA_WORDS.objects.has(step.name) ||
+  SCHEMA_WORDS.choices.has(step.name) ||
+  SCHEMA_WORDS.containers.has(step.name) ||
+  (SCHEMA_WORDS.alternatives.has(step.name) && schemaOfItems([step]).length > 0);
 
 const MAX_PATH = 6;
 

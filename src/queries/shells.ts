@@ -1,7 +1,7 @@
 import { EXACT, lacking, Verdict } from '../flow/checks.js';
-import { clearanceOf, hasTag, isNumeric, passed } from '../flow/data.js';
+import { clearanceOf, hasTag, isNumeric } from '../flow/data.js';
 import { itemsOf } from '../flow/heap.js';
-import { chosenFor } from '../flow/input-options.js';
+import { chosenFor, isAbsent } from '../flow/input-options.js';
 import { isRecord } from '../flow/schemas.js';
 import { concat, HOLE, spellings } from '../flow/text.js';
 import type { Atom, Input, LibraryCall, Value } from '../flow/types.js';
@@ -26,7 +26,7 @@ function mayUseShell(call: LibraryCall): boolean {
   const isFixed = ({ subject }: Input): boolean =>
     ((call.checks.subjects.get(subject)?.verdicts ?? 0) & EXACT) === EXACT;
   const isRefused = (atom: Atom): boolean =>
-    atom.kind === 'input' && (isFixed(atom) || passed(atom, call.checks, Verdict.absent));
+    atom.kind === 'input' && (isFixed(atom) || isAbsent(call.checks, atom.subject, clearanceOf(atom, call.checks)));
   return isOn([...written, ...(chosen?.options.get('shell') ?? NOTHING)].filter((atom) => !isRefused(atom)));
 }
 

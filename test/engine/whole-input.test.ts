@@ -27,8 +27,6 @@ const AS_OPTIONS = [
   'await axios(Object.assign({}, args));',
   `await axios(Object.assign({ url: 'https://a.example' }, args));`,
   'await axios(Object.fromEntries(Object.entries(args)));',
-  `{ const copy = {}; for (const key in args) copy[key] = args[key]; await axios({ url: '/a', ...copy }); }`,
-  `{ const copy = {}; for (const key in args) copy[key] = args[key]; await axios(Object.assign({ url: '/a' }, copy)); }`,
   'await axios(structuredClone(args));',
   'await axios(JSON.parse(JSON.stringify(args)));',
   '{ const { note, ...rest } = args; await axios(rest); }',
@@ -81,14 +79,14 @@ await axios(options); // ! unchecked`),
     ),
     ...Object.fromEntries(
       [
-        [`'url'`, ' // ! unchecked'],
-        [`'baseURL'`, ' // ! unchecked'],
-        [`'url', 'baseURL'`, ''],
-      ].map(([keys, mark]) => [
+        [`'url'`, `axios.get('/a', options); // ! unchecked`],
+        [`'baseURL'`, 'axios(options); // ! unchecked'],
+        [`'url', 'baseURL'`, `axios(options); await axios.get('/a', options);`],
+      ].map(([keys, call]) => [
         `a copy skips ${keys}`,
         one(
           `const options = {}; for (const key in args) if (![${keys}].includes(key)) options[key] = args[key];
-await axios({ url: '/a', ...options });${mark}`,
+await ${call}`,
           `${URL}, baseURL: z.string()`,
         ),
       ]),
@@ -159,6 +157,19 @@ check(args.known.url); await axios(args.known);`,
         deleted: 'delete args.shell; const options = args;',
         'switched off': 'args.shell = false; const options = args;',
         'deleted in a loop': `const options = { ...args }; for (const key of ['shell', 'env']) delete options[key];`,
+        'deleted after a copy key by key': `const options = {}; for (const key in args) options[key] = args[key]; delete options.shell;`,
+        'refused by its type': `if (typeof args.shell !== 'undefined') throw new Error('no'); const options = args;`,
+        ...Object.fromEntries(
+          ['args.shell', 'args.shell !== undefined', `'shell' in args`, `typeof args.shell !== 'undefined'`].flatMap(
+            (test) => [
+              [`deleted from the input where ${test}`, `if (${test}) delete args.shell; const options = args;`],
+              [
+                `deleted from a copy where ${test}`,
+                `const options = { ...args }; if (${test}) delete options['shell'];`,
+              ],
+            ],
+          ),
+        ),
         'not copied': `const options = {}; for (const [key, it] of Object.entries(args)) if (key === 'cwd') options[key] = it;`,
         ...Object.fromEntries(
           [
@@ -189,6 +200,11 @@ check(args.known.url); await axios(args.known);`,
     'only empty values are filtered out': one(
       `const options = Object.fromEntries(Object.entries(args).filter(([key, it]) => it !== undefined));
 execFile('ls', [args.note], options); // ! unquoted`,
+      'note: z.string(), shell: z.boolean()',
+    ),
+    'the shell is read before it is deleted': one(
+      `const { shell } = args; delete args.shell;
+execFile('ls', [args.note], { shell }); // ! unquoted`,
       'note: z.string(), shell: z.boolean()',
     ),
     'another key is skipped': one(

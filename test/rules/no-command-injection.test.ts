@@ -27,6 +27,16 @@ testSamples('no-command-injection', {
     `exec('ls ' + args.a + args.b + args.c);
      exec('ls ' + args.d); // ! unquoted`,
   ),
+  'a side of `or` that converts text to text': given(
+    `a: z.string().transform((it) => it.trim()).or(z.literal('')), b: z.number().or(z.string().transform((it) => it.trim())),
+     c: z.enum(['a']).transform((it) => it.toUpperCase()).or(z.literal('').transform(() => 'A')),
+     d: z.number().int().or(z.array(z.number().int())), e: z.boolean().or(z.string().transform((it) => it === 'true')),
+     f: z.array(z.number()), g: z.record(z.string(), z.number())`,
+    `exec('ls ' + args.a); // ! unquoted
+     exec('ls ' + args.b); // ! unquoted
+     exec('ls ' + args.c + (Array.isArray(args.d) ? args.d : [args.d]).join(',') + args.e + args.f);
+     exec('ls ' + JSON.stringify(args.g)); // ! doubleQuotes`,
+  ),
   'an option that is no string': given(
     'x: z.string(), shell: z.union([z.boolean(), z.string()])',
     `if (typeof args.shell === 'string') return;

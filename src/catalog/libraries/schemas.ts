@@ -16,7 +16,7 @@ export const SCHEMA_WORDS = {
   reshaping: words('transform or'),
   /** Its argument is accepted in place of all that came before. */
   alternatives: words('or'),
-  /** What comes out of it is not known. */
+  /** Its argument is a function, whose result comes out in place of the input. */
   conversions: words('transform'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),

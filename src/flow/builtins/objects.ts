@@ -5,7 +5,7 @@ import { choiceTest, isSelector } from '../comparisons.js';
 import { dataIn } from '../data.js';
 import { equalityTest } from '../guards.js';
 import { alter, newArray, newObject, noteMutation, store } from '../heap.js';
-import { copiedWith, siftedBy } from '../input-options.js';
+import { siftedBy } from '../input-options.js';
 import { elementsOf, pairOf, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../members.js';
@@ -37,10 +37,6 @@ const isOpen = (atom: Atom): boolean =>
 const sentAs = (machine: Machine, input: Input, name: string, node: TS.Node): Value =>
   allowsMember(input, name) ? machine.member([input], name, node) : NOTHING;
 
-/** The same for a copy that was made key by key. */
-const copiedAs = (machine: Machine, copy: ObjectValue, name: string, node: TS.Node): Value =>
-  unionOf(copiedWith(machine, copy, name, machine.frame.checks), (input) => sentAs(machine, input, name, node));
-
 /** `{ ...source }` into an object that is being built. */
 export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
   const objects = atomsOf(source, 'object');
@@ -50,9 +46,6 @@ export function spreadInto(machine: Machine, target: ObjectValue, source: Value,
     for (const [name, cell] of target.properties) cell.value = union(cell.value, sentAs(machine, input, name, node));
   }
   for (const object of objects) {
-    if (object.others.value.length > 0)
-      for (const [name, cell] of target.properties)
-        cell.value = union(cell.value, copiedAs(machine, object, name, node));
     for (const name of keysOf(object)) {
       const value = machine.member([object], name, node);
       const before = target.properties.get(name)?.value ?? UNDEFINED;
@@ -141,11 +134,7 @@ function assign({ machine, args: [target = UNKNOWN, ...sources], node }: Builtin
         if (setterOf(object, name) ?? object.traps?.get('set')?.length) setMember(machine, [object], name, value, node);
         else setProperty(machine, object, name, value, source.length === 1);
       }
-      if (copy.others.value.length > 0) {
-        store(machine, object, object.others, copy.others.value);
-        for (const [name, cell] of object.shared ? [] : object.properties)
-          if (!copy.properties.has(name)) store(machine, object, cell, copiedAs(machine, copy, name, node));
-      }
+      if (copy.others.value.length > 0) store(machine, object, object.others, copy.others.value);
       if (copy.fallback.length === 0) continue;
       // Any property may have been overwritten.
       noteMutation(machine, object);

@@ -5,7 +5,7 @@ import { isCopyOfInput, setProperty } from '../assignment.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
 import { newArray } from '../heap.js';
-import { withdraw } from '../input-options.js';
+import { copiedInto, withdraw } from '../input-options.js';
 import { elementsOf, someItems } from '../iteration.js';
 import { libraryMember } from '../library-values.js';
 import type { Machine } from '../machine.js';
@@ -86,6 +86,7 @@ function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): 
     // Only the function that made a copy keeps apart the paths that delete from those that do not.
     const isOwn = isNamed && owners.length === 1 && object.id > machine.frame.firstId;
     const cell = isNamed ? object.properties.get(target.name.text) : undefined;
+    inputs.push(...copiedInto(object).flatMap(({ parent }) => parent ?? []));
     if (!isCopyOfInput(object)) {
       if (cell) noteReset(machine, cell, UNDEFINED);
     } else if (isOwn) setProperty(machine, object, target.name.text, UNDEFINED, true);

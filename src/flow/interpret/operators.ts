@@ -58,8 +58,7 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
     const type = onlyString(right) ?? '';
     if (type === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
     const presence =
-      /^(?:string|boolean|undefined)$/.test(type) &&
-      isInCopy(machine, subject.expression) &&
+      (type === 'undefined' || (/^(?:string|boolean)$/.test(type) && isInCopy(machine, subject.expression))) &&
       choiceTest(machine, operand);
     if (presence) return type === 'undefined' ? not(presence) : presence;
     return equals(machine, typeOf(operand), right, node, loose);
