@@ -1,14 +1,14 @@
 import { SCHEMA_WORDS } from '../catalog/libraries/schemas.js';
 import type { TS } from '../project/typescript.js';
 import { ABSENT, eitherVerdicts, EXACT, Verdict, type Clearance } from './checks.js';
-import { cleared, dataIn, isNumeric, tagged } from './data.js';
+import { cleared, dataIn, hasTag, isNumeric, tagged } from './data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from './guards.js';
 import { itemsOf, peek } from './heap.js';
 import type { Machine } from './machine.js';
 import { verdictsOfHostMatch } from './patterns.js';
 import { hasStep, schemaOfItems, stepsOf, type Step } from './schema-steps.js';
-import type { Input, Value } from './types.js';
-import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf } from './values.js';
+import type { Data, Input, Value } from './types.js';
+import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from './values.js';
 
 /** As `literal(false)` and `enum: [false]` do. */
 const allowsOnlyFalse = (allowed: Value): boolean =>
@@ -48,6 +48,7 @@ function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: 
 }
 
 const SIZED = Verdict.bounded | Verdict.short;
+const HARMLESS = EXACT & ~SIZED;
 
 /** What all the steps of a schema show. The last call comes first, and `or` offers a way around those before it. */
 function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
@@ -65,24 +66,42 @@ function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], n
 }
 
 /** For one side of `or`, or an item. A number is harmless in every way but its size. */
-const verdictsOfWay = (machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number =>
-  verdictsOfAll(machine, input, way, node) | (givesNoText(machine, input, way, node) ? EXACT & ~SIZED : 0);
+function verdictsOfWay(machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number {
+  const own = verdictsOfAll(machine, input, way, node) | (isNumberSchema(machine, input, way, node) ? HARMLESS : 0);
+  const result = convertedBy(machine, input, way, node);
+  return result ? own | verdictsOfResult(result) : own;
+}
+
+/** What the schema's last step of conversion makes of the input that passed the steps before it. */
+function convertedBy(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): Value | undefined {
+  const index = steps.findIndex(({ name }) => SCHEMA_WORDS.conversions.has(name));
+  if (index < 0 || hasStep(steps.slice(0, index), SCHEMA_WORDS.alternatives)) return undefined;
+  const given = cleared(input, { verdicts: verdictsOfWay(machine, input, steps.slice(index + 1), node), limit: 0 });
+  return machine.call(merge(steps[index]!.args), UNDEFINED, [[given], UNKNOWN], { node, via: 'callback' });
+}
+
+/** A result that is not known may be the input itself. */
+function verdictsOfResult(result: Value): number {
+  const verdictsOfData = (data: Data): number => {
+    const known = data.cleared?.verdicts ?? 0;
+    if (isNumeric(data)) return HARMLESS | (known & Verdict.bounded ? SIZED : 0);
+    return known | (hasTag(data, 'basename') || hasTag(data, 'encoded') ? Verdict.contained : 0);
+  };
+  const shown = result.flatMap((atom) => {
+    if (atom.kind === 'constant' || atom.kind === 'test') return EXACT;
+    // These stand beside the data that they were worked out from.
+    if (atom.kind === 'unknown' ? atom.primitive : atom.kind === 'library' && atom.origin?.api.passes) return [];
+    const data = dataIn([atom]).map(verdictsOfData);
+    const isFew = atom.kind === 'object' && atom.shape === 'array' && atom.exact;
+    return (data.length > 0 ? data.reduce(eitherVerdicts) : 0) | (isFew ? Verdict.short : 0);
+  });
+  return shown.length > 0 ? shown.reduce(eitherVerdicts) : 0;
+}
 
 /** A list is as harmless as its items, but for its length. A record's keys are the caller's. */
 function verdictsOfItems(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
   if (!hasStep(steps, SCHEMA_WORDS.containers) || hasStep(steps, SCHEMA_WORDS.opening)) return 0;
-  return verdictsOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & EXACT & ~SIZED;
-}
-
-/** Whether the schema gives a number, or converts the input to something that has none of its text. */
-function givesNoText(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
-  const conversion = steps.find(
-    ({ name }) => SCHEMA_WORDS.conversions.has(name) || SCHEMA_WORDS.alternatives.has(name),
-  );
-  if (isNumberSchema(machine, input, steps, node)) return true;
-  if (!conversion || !SCHEMA_WORDS.conversions.has(conversion.name)) return false;
-  const result = machine.call(merge(conversion.args), UNDEFINED, [[input]], { node, via: 'callback' });
-  return dataIn(result).every(isNumeric);
+  return verdictsOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & HARMLESS;
 }
 
 function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
@@ -90,7 +109,10 @@ function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], 
     if (!SCHEMA_WORDS.alternatives.has(name)) return true;
     const way = stepsOf(merge(args));
     const isFixed = hasStep(way, SCHEMA_WORDS.fixedSets) && !hasStep(way, SCHEMA_WORDS.alternatives);
-    return isFixed || givesNoText(machine, input, way, node);
+    if (isFixed || isNumberSchema(machine, input, way, node)) return true;
+    // Beside a number, a conversion that is not known is there to make one.
+    const result = convertedBy(machine, input, way, node);
+    return result !== undefined && dataIn(result).every(isNumeric);
   };
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.numbers.has(name));
   return index >= 0 && steps.slice(0, index).every(keepsNumber);

@@ -37,6 +37,14 @@ testSamples('no-command-injection', {
      exec('ls ' + args.c + (Array.isArray(args.d) ? args.d : [args.d]).join(',') + args.e + args.f);
      exec('ls ' + JSON.stringify(args.g)); // ! doubleQuotes`,
   ),
+  'a conversion that is not known, cleans, or follows a check': given(
+    `a: z.string().transform((it) => tidy(it)).or(z.literal('')), b: z.array(z.string().transform((it) => tidy(it))),
+     c: z.number().or(z.string().transform((it) => it.replace(/\\D/g, ''))),
+     d: z.array(z.enum(['a']).transform((it) => exec('ls ' + it))), e: z.number().or(z.string().transform((it) => ms(it)))`,
+    `exec('ls ' + args.a); // ! unquoted
+     exec('ls ' + args.b); // ! unquoted
+     exec('ls ' + args.c + args.d + args.e);`,
+  ),
   'an option that is no string': given(
     'x: z.string(), shell: z.union([z.boolean(), z.string()])',
     `if (typeof args.shell === 'string') return;

@@ -14,6 +14,11 @@ const checked = (test: string, mark = '') =>
   `const full = path.resolve(ROOT, x), rel = path.relative(ROOT, full);\nif (${test}) throw new Error('no');\nawait readFile(full); ${mark}`;
 
 testSamples('no-path-traversal', {
+  'a side of `or` that converts': given(
+    `a: z.literal('').or(z.string().transform((it) => path.basename(it))), b: z.string().transform(tidy).or(z.null())`,
+    `await readFile(path.join(ROOT, args.a));
+    await readFile(path.join(ROOT, args.b)); // ! joined`,
+  ),
   'joined under a folder': each(`
     await readFile(path.join(ROOT, x)); // ! joined
     await readFile(path.resolve(ROOT, x + '.md')); // ! joined

@@ -51,6 +51,11 @@ testSamples('no-unbounded-concurrency', {
     `const all = (list, work) => Promise.all(list.map((item) => work(item))); // ! request
     const start = (list) => list.map(get);\n`,
   ),
+  'a short list, or one item that becomes a list': given(
+    'await Promise.all(ids.map(get));',
+    '',
+    'ids: z.array(z.string()).max(5).or(z.string().transform((it) => [it]))',
+  ),
   'a maximum': given(
     `await Promise.all(ids.map(get));
     await Promise.all(Array.from({ length: args.count }, get));

@@ -57,7 +57,7 @@ export function retypeComment(draft: Draft, fn: Fn): void {
 }
 
 const ANYTHING = /^\s*(?:Function|any|\*)\s*$/;
-const ANY_RESULT = /Promise|=>\s*(?:void|any|unknown)\s*$/;
+const ANY_RESULT = /Promise|Awaitable|Thenable|(?:=>|\):)\s*(?:void|any|unknown|\*)\s*$/;
 
 /** The `@type` of an async function must give a promise and nothing else, which a named one did not before. */
 const hasNamedType = (fn: Fn): boolean => tagsOf(fn, 'type').some((it) => !resultOf(it) && !ANYTHING.test(it.type));
