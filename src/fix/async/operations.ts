@@ -5,6 +5,7 @@ import { compareNodes } from '../../syntax/nodes.js';
 import { exitsIn, type Exit } from './exits.js';
 import type { Key } from './keys.js';
 import { mayShareProcess } from './modules.js';
+import { racingStepsOf } from './racing.js';
 import { conflictOf, type Conflict, type Party, type Resource } from './resources.js';
 import { sharingAt, type Sharing } from './sharing.js';
 import { Side } from './sides.js';
@@ -12,7 +13,6 @@ import { isLogAt, resourceAt, sitesIn } from './sites.js';
 import { stateOf } from './state.js';
 import { stepAt, type Step } from './steps.js';
 import { stretchOf, type Stretch } from './stretches.js';
-import { racingStepsOf } from './racing.js';
 import { unwaitedCallsOf, type Unwaited } from './unwaited.js';
 import { takesTurn } from './waits.js';
 
