@@ -58,26 +58,18 @@ const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tag
 export const copiedInto = ({ others }: ObjectValue): Input[] =>
   others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
 
-/** The inputs whose address, base or shell of this name may be among what an object was given key by key. */
-function copiedWith(machine: Machine, object: ObjectValue, name: string, checks: Checks): Input[] {
-  const sifted = siftedBy(machine, [name]);
-  // Keys and values have one subject, so what a test has shown of the keys is known of the values.
-  return copiedInto(object).flatMap(({ cleared, parent }) => {
-    if (!parent || (cleared?.verdicts ?? 0) & sifted) return [];
-    return isWithdrawn(checks, parent, '*', true) || isWithdrawn(checks, parent, name, true) ? [] : [parent];
-  });
-}
-
 /** The inputs from which a value takes the properties that it does not set itself. */
 function sourcesOf(machine: Machine, value: Value, name: string, checks: Checks, depth = 0): Input[] {
   return value.flatMap((atom) => {
     if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
     if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
-    const inherited = sourcesOf(machine, atom.fallback, name, checks, depth + 1);
-    return [
-      ...inherited.filter((input) => !isWithdrawn(checks, input, name, true)),
-      ...copiedWith(machine, atom, name, checks),
-    ];
+    // Keys and values have one subject, so what a test has shown of the keys is known of the values.
+    const sifted = siftedBy(machine, [name]);
+    const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
+      parent && !((cleared?.verdicts ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+    );
+    const sources = [...sourcesOf(machine, atom.fallback, name, checks, depth + 1), ...copied];
+    return sources.filter((input) => !isWithdrawn(checks, input, name, true));
   });
 }
 

@@ -137,6 +137,10 @@ export function declarationAt(place: TS.Node, name: string): TS.Declaration | un
 export const declarationOf = (identifier: TS.Identifier): TS.Declaration | undefined =>
   declarationAt(identifier.parent, identifier.text);
 
+/** The variable or parameter whose pattern declares a name; any other declaration is its own. */
+export const wholeOf = (declaration: TS.Declaration): TS.Declaration =>
+  ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+
 /** The names that a function may take from the code around it, `this` among them. */
 export const namesIn: (fn: TS.Node) => readonly string[] = perObject((fn) => {
   const names = new Set<string>();

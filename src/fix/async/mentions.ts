@@ -1,7 +1,7 @@
 import { append, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isOperation, isWrapper, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { spellingOf } from '../../syntax/words.js';
@@ -271,7 +271,7 @@ export function importedAs(declaration: TS.Declaration): Imported | undefined {
       ? { specifier: literalName(reference.expression)!, name }
       : undefined;
   }
-  const variable = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  const variable = wholeOf(declaration);
   const specifier = ts.isVariableDeclaration(variable) ? loadedBy(variable.initializer) : undefined;
   return specifier === undefined ? undefined : { specifier, name };
 }

@@ -1,7 +1,7 @@
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { CHANGES, methodOf } from './changes.js';
@@ -97,7 +97,7 @@ export class Origins {
   }
 
   #findSources(local: TS.NamedDeclaration): TS.Expression[] {
-    const declaration = ts.isBindingElement(local) ? ts.walkUpBindingElementsAndPatterns(local) : local;
+    const declaration = wholeOf(local);
     if (ts.isParameter(declaration)) {
       const index = declaration.parent.parameters.indexOf(declaration);
       const passed = callSitesOf(this.model, declaration.parent).flatMap((call) => {

@@ -2,7 +2,7 @@
 import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { contains, enclosingFunction, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { walk } from '../kit/names.js';
@@ -24,7 +24,7 @@ function isGiven(fn: TS.Node, node: TS.Node): boolean {
   if (node.kind === ts.SyntaxKind.ThisKeyword) return !ts.isConstructorDeclaration(fn);
   const declaration = ts.isIdentifier(node) ? declarationOf(node) : undefined;
   if (!declaration || !enclosingFunction(declaration)) return false;
-  const whole = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  const whole = wholeOf(declaration);
   return !contains(fn, declaration) || (ts.isParameter(whole) && whole.parent === fn);
 }
 
@@ -39,7 +39,7 @@ function isPartOfGiven(fn: TS.Node, expression: TS.Expression, depth = 0): boole
   const root = rootOf(expression);
   if (isGiven(fn, root)) return true;
   const name = ts.isIdentifier(root) ? declarationOf(root) : undefined;
-  const variable = name && ts.isBindingElement(name) ? ts.walkUpBindingElementsAndPatterns(name) : name;
+  const variable = name && wholeOf(name);
   if (!variable || !ts.isVariableDeclaration(variable) || depth >= MAX_DEPTH) return false;
   const isPart = (value: TS.Expression | undefined): boolean => {
     const node = value && unwrap(value);

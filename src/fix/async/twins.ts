@@ -8,7 +8,7 @@ import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';
 import { optionOf } from '../../queries/options.js';
-import { declarationAt, declarationOf } from '../../syntax/declarations.js';
+import { declarationAt, declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, literalName, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { globalAt, namesVariable } from '../kit/names.js';
@@ -53,7 +53,7 @@ function moduleOf(callee: TS.Expression): string | undefined {
   if (!ts.isIdentifier(root) || root.text === 'require') return loadedBy(callee);
   const declaration = declarationOf(root);
   if (!declaration) return '';
-  const variable = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  const variable = wholeOf(declaration);
   const isConstant = ts.isVariableDeclaration(variable) && ts.getCombinedNodeFlags(variable) & ts.NodeFlags.Const;
   return importOf(root)?.specifier ?? (isConstant && variable.initializer ? moduleOf(variable.initializer) : undefined);
 }

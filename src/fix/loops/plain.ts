@@ -3,7 +3,7 @@ import { itemsOf } from '../../flow/heap.js';
 import type { Activation, Value } from '../../flow/types.js';
 import { isReference, merge, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 import { isFresh, isWritten, type Needs } from './closed.js';
@@ -96,8 +96,7 @@ export function plainnessOf(expression: TS.Expression, activations: readonly Act
   if (!ts.isIdentifier(node)) return undefined;
 
   const declaration = declarationOf(node);
-  const holder =
-    declaration && ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  const holder = declaration && wholeOf(declaration);
   if (!holder || !(ts.isParameter(holder) || ts.isVariableDeclaration(holder))) return undefined;
   const annotated = plainnessOfType(holder.type);
   if (annotated) return annotated;
