@@ -3,6 +3,7 @@ import { SPAWN_SYNC } from './child-process.js';
 import { PROBES } from './fs.js';
 
 export const SUPPORT = 'mcp-lint';
+export const LOCK = `${SUPPORT}.withLock`;
 
 /** The functions that our fixes write into a project. Known as a library, their findings stay at their calls. */
 export const support: Library = {
@@ -11,6 +12,7 @@ export const support: Library = {
   api: {
     [`${SUPPORT}.inTurn`]: { returnsArgument: 0 },
     [`${SUPPORT}.takeTurn`]: {},
+    [LOCK]: { returnsCallback: true },
     [`${SUPPORT}.pathExists`]: PROBES,
     [`${SUPPORT}.execAsync`]: { process: { ...SPAWN_SYNC, shell: 'always', options: [1] }, yields: 'output' },
     [`${SUPPORT}.execFileAsync`]: { process: SPAWN_SYNC, yields: 'output' },

@@ -7,7 +7,7 @@ import { braced } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
 import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
 import { timeSlices } from './helpers.js';
-import { signalAt } from './signal.js';
+import { signalAt } from '../signal.js';
 
 const CAVEAT = 'Other requests now run between turns of the loop, and may see or change what it works on';
 

@@ -26,7 +26,7 @@ import {
   type Plainness,
 } from './plain.js';
 import { indented, regionAround } from './region.js';
-import { signalAt } from './signal.js';
+import { signalAt } from '../signal.js';
 
 const TITLE = 'Run it in a worker thread';
 /** Packages that run where there are no threads. */
