@@ -1,31 +1,96 @@
-/** What a command does to the state that other commands and the server's own files share. */
-export type CommandEffect = 'none' | 'reads' | 'writes';
+// What is known of the programs that servers run. A program that is not listed may do anything.
 
-/** Programs that neither read nor change it, whatever their arguments. */
-const INERT = /^(?:which|where|sleep|echo|printf|true|false|exit|uname|whoami|pwd|id|uptime|nproc|sw_vers|printenv)$/;
-const INERT_ARGUMENTS = /^(?:--version|-V|version|--help)$/;
-const READERS = /^(?:cat|ls|head|tail|wc|grep|stat|du|df|ps|diff|cut|tr|jq|lsof|(?:md5|sha\d+)sum)$/;
+/** A command that changes nothing. */
+export interface ReadOnlyCommand {
+  /** The files and folders that it may read. */
+  paths: string[];
+  /** It looks at the system or a service, which another command may change. */
+  observes: boolean;
+  mayReadStdin: boolean;
+}
 
-/** Subcommands that only read. `git status` and `git diff` are not among them: they may lock the index. */
-const READING_SUBCOMMANDS: Readonly<Record<string, RegExp>> = {
-  git: /^(?:log|show|blame|rev-parse|rev-list|ls-files|ls-tree|cat-file|describe|shortlog)$/,
-  docker: /^(?:ps|images|inspect|logs|info)$/,
-  kubectl: /^(?:get|describe|logs|top|explain)$/,
-  npm: /^(?:ls|list|view|outdated|root)$/,
-};
+const wordsIn = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
-/** A word that marks a command as one that takes long. */
-export const SLOW_COMMAND =
-  /(?:^|[\s/])(?:install|ci|build|compile|test|clone|pull|push|upgrade|deploy|download)(?:\s|$)/;
+/** No argument makes any of these three kinds change something. */
+const INERT = wordsIn('sleep echo printf true false exit uname whoami pwd id nproc sw_vers printenv');
+const OBSERVERS = wordsIn('which where ps df lsof');
+const READERS = wordsIn('ls du stat cat head tail wc grep diff cut tr jq md5sum sha1sum sha256sum sha512sum');
 
-/** Programs that every system keeps, and files that no server writes. */
-export const SYSTEM_PATH = /^(?:\/(?:proc|sys|usr|bin|snap|Applications|var\/run|run)\/|\/\.dockerenv|[A-Z]:\\Program)/;
+/** The readers that never read stdin. */
+const LISTERS = wordsIn('ls du stat');
 
-/** The effect of one program with these words. Whatever is not known to be harmless may write. */
-export function effectOfWords([path = '', first = '', ...rest]: readonly string[]): CommandEffect {
-  const program = path.replace(/^.*[\\/]|\.exe$/g, '');
-  if (INERT.test(program) || (program === 'command' && first === '-v')) return 'none';
-  if (INERT_ARGUMENTS.test(first) && rest.length === 0 && (first !== 'version' || program !== 'npm')) return 'none';
-  const subcommands = Object.hasOwn(READING_SUBCOMMANDS, program) ? READING_SUBCOMMANDS[program] : undefined;
-  return READERS.test(program) || subcommands?.test(first) ? 'reads' : 'writes';
+const PRINTS_VERSION = wordsIn('node npm pnpm yarn bun deno git docker python python3 go cargo rustc java ruby gh');
+
+/** The subcommands that only read, and the options by which they would write, run a program or wait for stdin. */
+const SUBCOMMANDS: ReadonlyMap<string, { reading: ReadonlySet<string>; unless: RegExp }> = new Map([
+  [
+    'git',
+    {
+      reading: wordsIn('log show blame rev-parse rev-list ls-files ls-tree describe status diff'),
+      unless: /^--(?:ou|ext|text|stdin|cont|parseopt)|^-$/,
+    },
+  ],
+  ['docker', { reading: wordsIn('ps images inspect logs info version'), unless: /^-$/ }],
+  ['kubectl', { reading: wordsIn('get describe logs top explain version'), unless: /^--(?:profile|log-)|^-f?-?$/ }],
+]);
+
+/** Of git's reading subcommands, those that look at the working tree and may refresh the index. */
+const GIT_WORKING_TREE = wordsIn('status diff blame ls-files describe');
+/** Beside the reading ones, those that never touch the index or a reference. */
+const GIT_LOCK_FREE = wordsIn('cat-file shortlog grep ls-remote show-ref for-each-ref merge-base version --version');
+/** git's own options that take the next word. */
+const GIT_VALUE_OPTIONS = wordsIn('-C -c --git-dir --work-tree');
+
+const PACKAGE_MANAGERS = wordsIn('npm pnpm yarn bun');
+const INSTALLS = wordsIn('install i ci add remove uninstall update');
+
+/** A program that lies elsewhere is the project's own, whatever it is called. */
+const programOf = (word = ''): string => word.replace(/^(?:\/usr(?:\/local)?)?\/bin\/|\.exe$/g, '');
+
+/** The words from git's subcommand on. */
+function afterGitOptions(words: readonly string[]): readonly string[] {
+  const [first = '', ...rest] = words;
+  if (GIT_VALUE_OPTIONS.has(first)) return afterGitOptions(rest.slice(1));
+  return first === '--no-pager' ? afterGitOptions(rest) : words;
+}
+
+/** What a command reads, if it is known to change nothing. `isKnown` tells whether a word is spelled out in full. */
+export function readOnlyCommand(
+  [head, ...words]: readonly string[],
+  isKnown: (word: string) => boolean,
+): ReadOnlyCommand | undefined {
+  const program = programOf(head);
+  const plain: ReadOnlyCommand = { paths: [], observes: false, mayReadStdin: false };
+  if (INERT.has(program)) return plain;
+  if (OBSERVERS.has(program) || (program === 'command' && words[0] === '-v')) return { ...plain, observes: true };
+  if (PRINTS_VERSION.has(program) && words.join(' ') === '--version') return { ...plain, observes: true };
+  if (READERS.has(program)) {
+    const operands = words.filter((word) => !word.startsWith('-') || /[=./]/.test(word) || !isKnown(word));
+    const lacksPath = operands.length <= (program === 'grep' ? 1 : 0);
+    return { paths: lacksPath ? ['.'] : operands, observes: true, mayReadStdin: !LISTERS.has(program) };
+  }
+  const known = SUBCOMMANDS.get(program);
+  // A setting given by `-c` may name a program to run.
+  const [subcommand = '', ...rest] = program === 'git' && !words.includes('-c') ? afterGitOptions(words) : words;
+  // An unknown word is harmless only where it cannot be an option.
+  const operandsFrom = rest.includes('--') ? rest.indexOf('--') : rest.length;
+  const isHarmless = (word: string): boolean =>
+    !known?.unless.test(word) && (isKnown(word) || isKnown(/^(?:--[\w-]+=|[^-])/.exec(word)?.[0] ?? word));
+  if (!known?.reading.has(subcommand) || !rest.slice(0, operandsFrom).every(isHarmless)) return undefined;
+  const paths = program !== 'git' ? [] : [GIT_WORKING_TREE.has(subcommand) ? '..' : '.git'];
+  return { ...plain, paths, observes: true };
+}
+
+/**
+ * The lock that a program takes for itself, so that two runs at once fail. One that only reads may hold it briefly,
+ * and make a writer fail.
+ */
+export function lockOfCommand([head = '', ...words]: readonly string[]): { name: string; writes: boolean } | undefined {
+  const program = programOf(head);
+  if (PACKAGE_MANAGERS.has(program)) return INSTALLS.has(words[0] ?? '') ? { name: program, writes: true } : undefined;
+  if (program !== 'git') return undefined;
+  const [subcommand = ''] = afterGitOptions(words);
+  if (subcommand === 'status' || subcommand === 'diff') return { name: program, writes: false };
+  const isFree = SUBCOMMANDS.get(program)?.reading.has(subcommand) || GIT_LOCK_FREE.has(subcommand);
+  return isFree || subcommand === 'clone' ? undefined : { name: program, writes: true };
 }

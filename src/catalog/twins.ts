@@ -8,8 +8,10 @@ export interface Twin {
   module?: string;
   /** The way to it from the blocking call's owner, where that is not its name. Empty for the owner itself. */
   member?: string;
-  /** We write it into the project. */
-  support?: true;
+  /** The library has none, so the project gets a helper. */
+  isMissing?: true;
+  /** The method of a `FileHandle` that does the same. */
+  ofHandle?: string;
   /** It takes a callback. */
   promisify?: true;
   /** What it resolves to, where `promisify` cannot tell from its overloads. */
@@ -26,14 +28,10 @@ export interface Twin {
   field?: string;
   /** The form to use where argument 0 is a descriptor. */
   forDescriptor?: Twin;
-  /** The form to use where argument 1 may be a list, which the blocking form refuses and this twin would write. */
-  forList?: Twin;
   /** Its child's stdin stays open unless one of these options is set. An empty text in the first closes it. */
   closeStdin?: readonly [string, ...string[]];
   /** The option that, when false, makes the blocking form give undefined for a missing file. */
   missingOption?: string;
-  /** The classes, names and codes of the blocking form's errors that its own errors lack, or the reverse. */
-  changedErrors?: RegExp;
   /** What may differ: always, or where an option is set. A `fatal` difference stops the fix. */
   differs?: readonly { option?: string; how: string; fatal?: true }[];
 }
@@ -62,10 +60,12 @@ const EXTRA =
 add(`fs.{${BY_PATH}}Sync`, (name) => ({ module: 'fs/promises', member: `promises.${name}` }));
 // `fs.promises` has handles for descriptors, and a `realpath` that follows `link/..` elsewhere.
 add(`fs.{${BY_DESCRIPTOR},realpath}Sync`, () => ({ promisify: true }));
+add('fs.{close,fstat,fsync,fdatasync,ftruncate,fchmod,read,write,readFile,writeFile,appendFile}Sync', (name) => ({
+  ofHandle: name.replace(/^f/, ''),
+}));
 add('fs.{readFile,writeFile,appendFile}Sync', (name) => ({ forDescriptor: { name, promisify: true } }));
-add('fs.{writeFile,appendFile}Sync', (name) => ({ forList: { name, promisify: true } }));
 add('fs.realpathSync.native', () => ({ name: 'realpath', module: 'fs/promises', member: undefined }));
-add('fs.existsSync', () => ({ name: 'pathExists', support: true }));
+add('fs.existsSync', () => ({ name: 'pathExists', isMissing: true }));
 add(`fs-extra.{${BY_PATH},${BY_DESCRIPTOR},${EXTRA},realpath}Sync`, () => ({ onDefault: true }));
 add('fs-extra.existsSync', () => ({ name: 'pathExists', onDefault: true }));
 add('{fs,fs-extra}.read{,v}Sync', () => ({ field: 'bytesRead' }));
@@ -81,20 +81,17 @@ add('{fs-extra.readJ{son,SON},jsonfile.readFile}Sync', () => ({
 }));
 add('jsonfile.writeFileSync');
 
-add('child_process.{exec,execFile,spawn}Sync', (name) => ({ name: `${name}Async`, support: true, differs: [SIGNAL] }));
 const OPEN_STDIN = "if the child's stdin is a pipe, it now stays open, and a command that reads it never ends";
 add('execa.{execa,execaCommand}Sync', () => ({
   closeStdin: ['input', 'inputFile', 'stdin', 'stdio'],
-  changedErrors: /\b(?:Execa(?:Sync)?Error|ENOBUFS)\b/,
   differs: [
     { option: 'signal', how: 'the asynchronous form obeys or refuses `signal`, which was ignored', fatal: true },
     { option: 'stdio', how: OPEN_STDIN },
     { option: 'stdin', how: OPEN_STDIN },
-    {
-      option: 'timeout',
-      how: 'a timeout no longer has the code `ETIMEDOUT`, and waits for whatever the child has started',
-    },
     { option: 'all', how: '`all` now interleaves stdout and stderr, which came one after the other' },
+    {
+      how: 'its errors have another class and no `ETIMEDOUT` or `ENOBUFS`, and a timeout waits for whatever the child has started',
+    },
   ],
 }));
 
@@ -120,5 +117,9 @@ add('Deno.{writeFile,writeTextFile,Command().output}Sync', () => ({ differs: [SI
 
 /** Old versions of glob, execa and others have only these, beside a form that takes a callback or has another name. */
 export const OLD_SPELLING = /^(?:sync|commandSync)$/;
+
+/** Whether one of Node's blocking calls has this name. */
+export const isBlockingName = (name: string): boolean =>
+  twins.has(`fs.${name}`) || /^(?:exec|execFile|spawn)Sync$/.test(name);
 
 export const twinOf = (path: string): Twin | undefined => twins.get(path);

@@ -1,8 +1,7 @@
 import type { Model } from '../handlers/types.js';
 import { modulesOf } from '../queries/dispatchers.js';
-import { actionsIn } from './async/body.js';
-import { isTestFile } from './async/callbacks.js';
-import { dependentsOf } from './async/modules.js';
+import { actionsIn } from './references/body.js';
+import { dependentsOf, isTestFile } from './references/modules.js';
 import { perPair } from './kit/per-pair.js';
 
 /** A command or a script that imports this file and has nothing to do with MCP, so that it was never analysed. */
@@ -10,7 +9,7 @@ export const unseenProgramOf = perPair((model: Model, file: string): string | un
   const { project } = model;
   return [...dependentsOf(project, file)].find((importer) => {
     const isCommand = project.packageOf(importer).commands.includes(importer);
-    if (importer === file || (!isCommand && isTestFile(importer))) return false;
+    if (importer === file || (!isCommand && isTestFile(project, importer))) return false;
     const source = project.source(importer);
     if (!source) return true;
     if (modulesOf(model).has(source)) return false;

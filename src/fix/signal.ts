@@ -8,7 +8,7 @@ import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
-import { dependentsOf } from './async/modules.js';
+import { dependentsOf } from './references/modules.js';
 import type { Draft } from './kit/draft.js';
 import { isMentioned } from './kit/names.js';
 import { braced } from './kit/style.js';

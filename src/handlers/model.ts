@@ -54,6 +54,7 @@ export function buildModel(project: Project): Model {
   );
   return {
     project,
+    catalog: machine.catalog,
     handlers,
     activations,
     startup: [...Array.from(machine.memory.modules.values(), ({ activation }) => activation), ...sweeper.swept],

@@ -1,3 +1,4 @@
+import type { Catalog } from '../catalog/catalog.js';
 import type { HandlerKind } from '../catalog/registration.js';
 import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Value } from '../flow/types.js';
 import type { Notice, Project } from '../project/types.js';
@@ -34,6 +35,7 @@ export interface Reach {
 /** What the rules and the fixes know of a project. */
 export interface Model {
   readonly project: Project;
+  readonly catalog: Catalog;
   readonly handlers: readonly Handler[];
   /** Every activation that a request can cause. */
   readonly activations: readonly Activation[];

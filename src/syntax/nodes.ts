@@ -43,6 +43,24 @@ export function isOperation<Kind extends TS.BinaryOperator>(
 export const isAssignmentOperator = (kind: TS.SyntaxKind): boolean =>
   kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
 
+/** Whether the expression is assigned to, by itself or within a pattern. */
+export function isWritten(node: TS.Node): boolean {
+  const { parent } = node;
+  if (ts.isBinaryExpression(parent)) return parent.left === node && isAssignmentOperator(parent.operatorToken.kind);
+  if (ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent)) {
+    return parent.operator === ts.SyntaxKind.PlusPlusToken || parent.operator === ts.SyntaxKind.MinusMinusToken;
+  }
+  if (ts.isForOfStatement(parent) || ts.isForInStatement(parent)) return parent.initializer === node;
+  if (ts.isPropertyAssignment(parent) && parent.initializer !== node) return false;
+  const isPart =
+    isWrapper(parent) ||
+    ts.isArrayLiteralExpression(parent) ||
+    ts.isSpreadElement(parent) ||
+    ts.isObjectLiteralExpression(parent) ||
+    ts.isObjectLiteralElement(parent);
+  return ts.isDeleteExpression(parent) || (isPart && isWritten(parent));
+}
+
 const functionKindOf = byKind({ function: FUNCTION_KINDS });
 
 export const isFunctionNode = (node: TS.Node): node is TS.FunctionLikeDeclaration => functionKindOf(node) !== undefined;

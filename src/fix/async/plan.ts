@@ -1,225 +1,143 @@
-import type { Model } from '../../handlers/types.js';
+// The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
+import { causedBy } from '../../flow/trace.js';
+import { calleeText } from '../../handlers/describe.js';
+import type { Handler, Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
-import { ts, type TS } from '../../project/typescript.js';
+import type { TS } from '../../project/typescript.js';
+import { compareNodes } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
+import { namesVariable } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
-import { Blocked, planOf } from '../kit/plan.js';
-import { indentOf } from '../kit/style.js';
-import type { Edit, Fix, FixPlan, FixScope } from '../types.js';
-import { candidateWithin, caveatAt, describeCall, isDetached, type Candidate } from './candidates.js';
-import { canAwait, Chain, frameOf } from './chain.js';
-import { withinStack } from './depth.js';
-import { isInlineHook } from './endings.js';
-import { Guards } from './guards.js';
-import { localBehind, removeLeftovers } from './leftovers.js';
-import { detachLogLine } from './logs.js';
-import { mayShareProcess } from './modules.js';
-import { operationAt, operationsOf, type Operation } from './operations.js';
-import { isLight } from './resources.js';
-import type { Side } from './sides.js';
-import { makeAsync } from './signatures.js';
-import { sitesIn } from './sites.js';
-import { TAKE_TURN } from './support.js';
-import type { Place } from './turns.js';
-import { caveatOfUnseen } from './unseen-rivals.js';
-import { isCompiledBody } from './waits.js';
+import { placeIn } from '../kit/place.js';
+import { attempt, Blocked, planOf } from '../kit/plan.js';
+import { isReadBack, locksFor, type Lock } from '../locks/index.js';
+import { rootOf } from '../references/mentions.js';
+import type { Fix, FixPlan, FixScope } from '../types.js';
+import { awaitingFix } from './awaiting.js';
+import { substitutionFor, writeSubstitution, type Substitution } from './calls/counterparts.js';
+import { removeLeftovers } from './calls/leftovers.js';
+import { isLogger } from './calls/loggers.js';
+import { testsThatMock } from './calls/mocks.js';
+import { rewriteOf } from './calls/rewrite.js';
+import { blockingCallsAt, type Rewrite } from './calls/sites.js';
+import { Chain } from './chain/chain.js';
 
-const localOf = perObject(({ node }: Operation) => localBehind(node));
+/** A call's new form, if it has one and its callers can wait. */
+const conversionAt = perPair((model: Model, node: TS.Node): Rewrite | Blocked =>
+  attempt(() => {
+    const rewrite = rewriteOf(model, node);
+    const logger = [...Chain.above(model, [node]).functions].find((fn) => isLogger(model, fn));
+    if (!logger) return rewrite;
+    const place = placeIn(model.project, logger);
+    throw new Blocked(`the whole program would have to await the logger at ${place}; write its lines to a stream`);
+  }),
+);
 
-/** Whether two operations must be fixed as one: they share a variable that would go, or their turns, stretch, state or guards. */
-function isTied(model: Model, a: Operation, b: Operation): boolean {
-  if (localOf(a) && localOf(a) === localOf(b)) return true;
-  if (!a.needsTurn || !b.needsTurn) return false;
-  if (a.rivals.has(b) || a.around.earlier.includes(b) || b.around.earlier.includes(a)) return true;
-  if (a.exits.some((it) => b.exits.includes(it)) || a.commands.some((it) => b.commands.includes(it))) return true;
-  return [...a.around.keys].some((key) => b.around.keys.has(key)) && mayShareProcess(model.project, a.node, b.node);
+/** A call that blocks for long and has no fix, in one handler's requests. */
+const lastingBlockerOf = perPair(
+  (model: Model, handler: Handler): TS.Node | undefined =>
+    [...causedBy(handler.roots)]
+      .flatMap(({ events }) => events)
+      .find(
+        (it) =>
+          it.kind === 'library' &&
+          /^(?:process|network|cpu)$/.test(it.api.blocks ?? '') &&
+          !substitutionFor(model, it.node) &&
+          conversionAt(model, it.node) instanceof Blocked,
+      )?.node,
+);
+
+/** A file call gains nothing from a wait while every tool that makes it goes on blocking for far longer. */
+function checkWorthwhile(model: Model, { site: { calls } }: Rewrite): void {
+  if (!calls[0]!.api.file) return;
+  const blockers = (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []).map((it) =>
+    lastingBlockerOf(model, it),
+  );
+  const [first] = blockers;
+  if (first && !blockers.includes(undefined))
+    throw new Blocked(
+      `\`${calleeText(first)}\` at ${placeIn(model.project, first)} blocks the same requests for longer, and stays`,
+    );
 }
 
-/** The operations that ties lead to from this one, of those that a fix within `file` may change or must respect. */
-function groupOf(model: Model, start: Operation, file: string | undefined): Operation[] {
-  const all = operationsOf(model);
-  const counted = all.filter((it) => file === undefined || it.isFixed || it.node.getSourceFile().fileName === file);
-  const group = new Set([start]);
-  const grow = (among: readonly Operation[]): void => {
-    for (const member of group) for (const it of among) if (!group.has(it) && isTied(model, member, it)) group.add(it);
-  };
-  grow(counted);
-  // Only turns lead through other files, whose operations are costly to look at.
-  const [inside, outside] = [[...group], counted.filter((it) => !group.has(it))];
-  const mayLeadOn = counted.length < all.length && [inside, outside].every((list) => list.some((it) => it.needsTurn));
-  if (mayLeadOn) grow(all);
-  return counted.filter((it) => group.has(it));
-}
-
-/** Whether an operation on one side of a wait must stay in one piece with the other side. */
-function belongsWith({ isLog, resource, rivals }: Operation, operations: readonly Operation[], side: Side): boolean {
-  if (isLog || ![...rivals.values()].includes(true)) return false;
-  const isHeavy = resource?.kind === 'command' || (resource !== undefined && !isLight(resource));
-  return operations.some((it) => rivals.get(it)) || (isHeavy && side.keys.size > 0);
-}
-
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-function takeTurnAt(draft: Draft, place: Place): void {
-  const wait = `${isCompiledBody(frameOf(place)) ? 'yield' : 'await'} ${draft.helper(place, TAKE_TURN)}()`;
-  const { semicolon, newline, indent } = draft.styleAt(place);
-  if (ts.isStatement(place)) return draft.before(place, wait + semicolon);
-  const [outer, inner] = [newline + indentOf(place.parent), newline + indentOf(place.parent) + indent];
-  draft.wrap(place, `{${inner}${wait}${semicolon}${inner}return `, `${semicolon}${outer}}`);
-}
-
-/** Decides which operations of a group can be converted safely, and writes the fixes. */
-class Group {
-  /** Why each operation that can be converted cannot be so safely. */
-  readonly #caveats = new Map<Operation, string>();
-  readonly #candidates = new Map<Operation, Candidate>();
-  readonly #guards = new Map<string, Guards>();
-  readonly #edits = new Map<boolean, Edit[]>();
-
-  /** `file` is the only one that may change. */
-  constructor(
-    private readonly model: Model,
-    private readonly members: readonly Operation[],
-    private readonly file: string | undefined,
-  ) {
-    for (const member of members.filter(({ isFixed }) => !isFixed)) {
-      const candidate = candidateWithin(model, member.node, file);
-      if (candidate instanceof Blocked) continue;
-      this.#candidates.set(member, candidate);
-      const caveat = caveatAt(model, member.node);
-      if (caveat !== undefined) this.#caveats.set(member, caveat);
-    }
-    while (this.#dropRivalled() || this.#dropUnguarded() || this.#dropUnseen());
-  }
-
-  caveatOf(operation: Operation): string | undefined {
-    return this.#caveats.get(operation);
-  }
-
-  /** The edits for all that can be converted safely, or for all that can be converted. */
-  edits(isSafe: boolean, scope: FixScope): Edit[] {
-    return memo(this.#edits, isSafe, () => this.#write(isSafe, scope));
-  }
-
-  get #safe(): Operation[] {
-    return [...this.#candidates.keys()].filter((it) => !this.#caveats.has(it));
-  }
-
-  #staysSync = (it: Operation): boolean => !it.isFixed && (!this.#candidates.has(it) || this.#caveats.has(it));
-
-  /** It stays synchronous only because no other file may change, so even a likely rivalry need not be risked. */
-  #needsCommand = ({ isFixed, node, resource }: Operation): boolean => {
-    const { model, file } = this;
-    if (file === undefined || isFixed || (resource?.kind === 'file' && isLight(resource))) return false;
-    const candidate = candidateWithin(model, node, undefined);
-    if (candidate instanceof Blocked || candidate.chain.fileBesides(file) === undefined) return false;
-    return caveatAt(model, node) === undefined;
-  };
-
-  /** What stays synchronous takes no turn, so it would run in the middle of the others. */
-  #dropRivalled(): boolean {
-    const { size } = this.#caveats;
-    for (const it of this.#safe) {
-      const rival = [...it.rivals].find(([other, isSure]) => isSure && this.#staysSync(other))?.[0];
-      const outsider = rival ? undefined : [...it.rivals.keys()].find(this.#needsCommand);
-      const { earlier, following, before, after } = it.around;
-      const parted =
-        earlier.find((other) => this.#staysSync(other) && belongsWith(other, following, after)) ??
-        following.find((other) => this.#staysSync(other) && belongsWith(other, earlier, before));
-      if (rival) this.#caveats.set(it, `it may overlap ${describeCall(rival.node)}, which cannot safely wait its turn`);
-      else if (outsider)
-        this.#caveats.set(
-          it,
-          `it may overlap ${describeCall(outsider.node)}, which only mcp-lint --fix can make wait its turn`,
+/** The calls that change with one: those on its descriptor, and all that use what its locks guard. */
+function groupAround(model: Model, start: Rewrite): { rewrites: Rewrite[]; locks: Lock[] } {
+  const rewrites = new Set([start]);
+  const locks = new Set<Lock>();
+  for (const { site, companions = [] } of rewrites) {
+    const own = locksFor(model, [site.node]);
+    for (const lock of own) locks.add(lock);
+    for (const node of [...companions, ...own.flatMap(({ users }) => [...users])]) {
+      const other = conversionAt(model, node);
+      if (!(other instanceof Blocked)) rewrites.add(other);
+      // A blocking read is safe beside the others. A blocking write could tear a read that is under way.
+      else if (companions.includes(node) || blockingCallsAt(model, node)[0]!.api.file?.puts === 'whole')
+        throw new Blocked(
+          `\`${calleeText(node)}\` at ${placeIn(model.project, node)} must change with it, but ${other.message}`,
         );
-      else if (parted) this.#caveats.set(it, `another request may come between it and ${describeCall(parted.node)}`);
     }
-    return this.#caveats.size > size;
   }
-
-  #guardsFor(operations: readonly Operation[]): Guards {
-    return memo(this.#guards, operations.map((it) => this.members.indexOf(it)).join(), () =>
-      this.#newGuards(operations),
-    );
-  }
-
-  #newGuards(operations: readonly Operation[]): Guards {
-    const turning = new Set(operations.flatMap((it) => [...this.#candidates.get(it)!.chain.functions]));
-    const fixed = this.members.filter(({ isFixed }) => isFixed);
-    return new Guards(this.model, [...operations, ...fixed], turning, this.file);
-  }
-
-  #dropUnguarded(): boolean {
-    const safe = this.#safe;
-    const { size } = this.#caveats;
-    for (const [it, fault] of safe.length > 0 ? this.#guardsFor(safe).faults : []) {
-      if (!it.isFixed) this.#caveats.set(it, fault);
-    }
-    return this.#caveats.size > size;
-  }
-
-  /** Asked last, since it searches the project. */
-  #dropUnseen(): boolean {
-    const { size } = this.#caveats;
-    for (const it of this.#safe) {
-      const caveat = caveatOfUnseen(this.model, it, this.#candidates.get(it)!.chain);
-      if (caveat !== undefined) this.#caveats.set(it, caveat);
-    }
-    return this.#caveats.size > size;
-  }
-
-  #write(isSafe: boolean, scope: FixScope): Edit[] {
-    const { model } = this;
-    const operations = isSafe ? this.#safe : [...this.#candidates.keys()];
-    const draft = new Draft(model.project, scope);
-    const guards = this.#guardsFor(operations);
-    if (isSafe) guards.keepOrder();
-    const { places } = guards;
-    const renamed = operations.filter((it) => !this.#candidates.get(it)!.rewrite.write(draft, it.needsTurn));
-    removeLeftovers(
-      draft,
-      renamed.map(({ node }) => node as TS.CallExpression),
-    );
-    const chained = [...places].filter((place) => !isInlineHook(model, frameOf(place)));
-    new Chain(model, [...operations.map(({ node }) => node), ...chained]).write(draft);
-    for (const frame of new Set([...places].map(frameOf))) {
-      if (!ts.isSourceFile(frame) && !canAwait(frame) && isInlineHook(model, frame)) makeAsync(draft, frame);
-    }
-    for (const place of places) takeTurnAt(draft, place);
-    return draft.edits();
-  }
+  return { rewrites: [...rewrites].sort((a, b) => compareNodes(a.site.node, b.site.node)), locks: [...locks] };
 }
 
-/** For each file that alone may change, or for none, the group of each operation. */
-const groupsIn = perPair<Model, string | undefined, Map<Operation, Group>>(() => new Map());
-
-function groupAround(model: Model, operation: Operation, file: string | undefined): Group {
-  const groups = groupsIn(model, file);
-  if (!groups.has(operation)) {
-    const members = groupOf(model, operation, file);
-    const group = new Group(model, members, file);
-    for (const member of members) groups.set(member, group);
-  }
-  return groups.get(operation)!;
+function fixGroup(model: Model, rewrites: readonly Rewrite[], locks: readonly Lock[], scope: FixScope): Fix {
+  const draft = new Draft(model.project, scope);
+  const written = rewrites.map((rewrite) => {
+    const { node, calls } = rewrite.site;
+    const isLocked = locks.some(({ inside }) => inside.has(node));
+    const writes = calls[0]!.api.file?.writes === true;
+    return { node, ...rewrite.write(draft, { isLocked, isReadBack: writes && isReadBack(model, calls) }) };
+  });
+  const renamed = written.filter(({ node, name }) => !namesVariable(name, rootOf(node.expression).getText()));
+  removeLeftovers(
+    draft,
+    renamed.map(({ node }) => node),
+  );
+  const nodes = written.map(({ node }) => node);
+  const names = [...new Set(written.map(({ name }) => name.replace(/^.*\./, '')))].slice(0, 3).join(', ');
+  const title = `Await ${scope === 'preview' ? 'the asynchronous form' : names}${locks.length > 0 ? ', under a lock' : ''}`;
+  const fix = awaitingFix(draft, model, nodes, title, {
+    unawaited: written.filter(({ isAwaited }) => !isAwaited).map(({ node }) => node),
+    risk: rewrites.find(({ caveat }) => caveat)?.caveat,
+    mocks: rewrites.flatMap(({ site }) =>
+      testsThatMock(model.project, site.node.getSourceFile().fileName, site.module, site.path),
+    ),
+    isCancelled: written.some(({ isCancelled }) => isCancelled),
+    locks,
+  });
+  return { ...fix, covers: nodes };
 }
 
-/** Asks the cheap questions first: whether the call can be converted at all, and whether it is unsafe by itself. */
+/** The findings of one group share one fix, which is planned once for each scope. */
+const groupFixesIn = perObject<Model, Map<string, Fix | Blocked>>(() => new Map());
+
 function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
-  if (!sitesIn(model).blocking.has(node)) throw new Blocked('its driver has no asynchronous form');
-  if (isDetached(model, node)) return detachLogLine(model, node, scope);
-  const file = scope === 'file' ? node.getSourceFile().fileName : undefined;
-  const candidate = candidateWithin(model, node, file);
-  if (candidate instanceof Blocked) throw candidate;
-  const operation = operationAt(model, node);
-  const caveat = caveatAt(model, node) ?? groupAround(model, operation, file).caveatOf(operation);
-  const edits = scope === 'preview' ? [] : groupAround(model, operation, file).edits(caveat === undefined, scope);
-  const { name } = candidate.rewrite.twin;
-  const title = `Await ${name === 'default' ? 'the asynchronous form' : name}${operation.needsTurn ? ', one call at a time' : ''}`;
-  return caveat === undefined
-    ? { safety: 'safe', title, edits }
-    : { safety: 'unsafe', title, caveat: capitalised(caveat), edits };
+  const rewrite = conversionAt(model, node);
+  if (rewrite instanceof Blocked) throw rewrite;
+  checkWorthwhile(model, rewrite);
+  const { rewrites, locks } = groupAround(model, rewrite);
+  const key = [
+    scope,
+    ...rewrites.map(({ site }) => `${site.node.getSourceFile().fileName}:${site.node.pos}:${site.node.end}`),
+  ].join();
+  const fix = memo(groupFixesIn(model), key, () => attempt(() => fixGroup(model, rewrites, locks, scope)));
+  if (fix instanceof Blocked) throw fix;
+  return fix;
 }
 
-/** Turns a blocking call into its awaited form, with its callers and whatever it must stay atomic with. */
-export const fixBlockingCall = (model: Model, node: TS.Node, scope: FixScope): FixPlan =>
-  planOf(() => withinStack(model, () => convert(model, node, scope)));
+/** Calls the project's own async counterpart of a function above the blocking call, which then stays as it is. */
+function substitute(model: Model, node: TS.Node, substitution: Substitution, scope: FixScope): Fix {
+  const { name, calls } = substitution;
+  if (scope === 'file' && calls.some((it) => it.getSourceFile() !== node.getSourceFile()))
+    throw new Blocked('its callers lie in other files');
+  const draft = new Draft(model.project, scope);
+  writeSubstitution(draft, substitution);
+  const risk = `only its name says that \`${name}\` does the same`;
+  return awaitingFix(draft, model, calls, `Await the project's own ${name}`, { unawaited: calls, risk });
+}
+
+export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
+  // Under a lock the call stays the one that the model has seen.
+  const substitution = locksFor(model, [node]).length === 0 ? substitutionFor(model, node) : undefined;
+  return planOf(() => (substitution ? substitute(model, node, substitution, scope) : convert(model, node, scope)));
+}

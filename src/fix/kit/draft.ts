@@ -63,6 +63,17 @@ export class Draft {
     this.#fileOf(at).splices.replace(range, text);
   }
 
+  /** The same, for a change of wording or layout that gives way to those made so far. */
+  retouch(at: TS.Node, range: Range, text: string): void {
+    const { splices } = this.#fileOf(at);
+    if (!splices.overlaps(range)) splices.replace(range, text);
+  }
+
+  /** Puts text around a run of statements. */
+  wrapRange(at: TS.Node, range: Range, before: string, after: string): void {
+    this.#fileOf(at).splices.wrap(range, before, after);
+  }
+
   /** Puts text around a node. Wrappers nest as their nodes do; of two around one node, the later is outside. */
   wrap(node: TS.Node, before: string, after = ''): void {
     this.#fileOf(node).splices.wrap(rangeOf(node), before, after);
@@ -108,6 +119,11 @@ export class Draft {
   /** The same, importing it if need be, under the first free wish. `*` and `default` need one. */
   import(at: TS.Node, module: string, exported: string, ...wishes: string[]): string {
     return this.#fileOf(at).imports.use(at, module, exported, wishes.length > 0 ? wishes : [exported]);
+  }
+
+  /** The name of a module's type, importing it if need be. */
+  importType(at: TS.Node, module: string, exported: string): string {
+    return this.#fileOf(at).imports.useType(module, exported);
   }
 
   /** What a helper is called at a node. The command shares one copy in a package; the plugin keeps one in the file. */

@@ -105,7 +105,12 @@ export class Imports {
 
   #isLeftUnused(binding: Binding): boolean {
     const { local } = binding;
-    if (this.#reused.has(binding) || !this.splices.removes(local.text) || this.splices.mentions(local.text))
+    if (
+      this.#reused.has(binding) ||
+      this.splices.isReplaced(local) ||
+      !this.splices.removes(local.text) ||
+      this.splices.mentions(local.text)
+    )
       return false;
     return referencesTo(local).length > 0 && referencesTo(local).every((it) => this.splices.isReplaced(it));
   }

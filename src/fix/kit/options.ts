@@ -49,6 +49,17 @@ export function addProperty(draft: Draft, literal: TS.ObjectLiteralExpression, t
   draft.replaceRange(literal, { start, end: isBlank ? literal.end - 1 : start }, padding + text + padding);
 }
 
+/** Removes one of several properties, with its line if it has one to itself. */
+export function removeProperty(draft: Draft, property: TS.ObjectLiteralElementLike): void {
+  const { properties } = property.parent as TS.ObjectLiteralExpression;
+  const index = properties.indexOf(property);
+  const next = properties[index + 1];
+  const range = next
+    ? { start: property.pos, end: next.pos }
+    : { start: properties[index - 1]!.end, end: property.end };
+  draft.replaceRange(property, range, '');
+}
+
 /** Makes `text` the argument at an index. Those from there on move up, and missing ones become `undefined`. */
 export function addArgument(
   draft: Draft,

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { TOOLING_PATH } from '../../project/conventions.js';
 import { perObject } from '../../project/memo.js';
 import {
   ancestors,
@@ -67,6 +68,15 @@ function listsSingleFiles(project: Project, folder: string): boolean {
   return listed.some((entry) => /^[^!*]+\/[^*]+\.[cm]?[jt]s$/.test(entry.replace(/^\.?\//, '')));
 }
 
+/** Whether a new module beside package.json would be published, and copied into an image. */
+function shipsWholeFolder(project: Project, folder: string): boolean {
+  const copiesByName = /^\s*(?:COPY|ADD)\b.*\s[^\s*]+\.[cm]?[jt]s\s/im.test(
+    project.text(childOf(folder, 'Dockerfile')) ?? '',
+  );
+  const { files } = jsonIn(project, folder, 'package.json') ?? {};
+  return !copiesByName && (files === undefined || stringsOf(files).some((it) => /^\*(?:\.[cm]?js)?$/.test(it)));
+}
+
 const extensionOf = (file: string): string => path.extname(file).replace(/x$/, '');
 
 /**
@@ -85,9 +95,15 @@ export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile)
     .map((rootDir) => resolvePath(top, rootDir))
     .filter((rootDir) => isWithin(rootDir, file));
   let best: string | undefined;
-  // Never the package's own folder: what is shipped from there is mostly listed by name, as in a Dockerfile.
+  // The package's own folder serves only where its code lies there: what is shipped from it is often listed by name.
+  const isFlat = shipsWholeFolder(project, top) && group.some((it) => folderOf(it) === top && !TOOLING_PATH.test(it));
   for (const folder of ancestors(folderOf(file))) {
-    if (folder === top || !isWithin(top, folder) || !rootDirs.every((rootDir) => isWithin(rootDir, folder))) break;
+    if (
+      (folder === top && (!isFlat || best)) ||
+      !isWithin(top, folder) ||
+      !rootDirs.every((rootDir) => isWithin(rootDir, folder))
+    )
+      break;
     const isBuilt = group.some((other) => folderOf(other) === folder && extensionOf(other) === extensionOf(file));
     if (isBuilt && !SCANNED_FOLDER.test(pathBelow(top, folder))) best = folder;
     if (jsonIn(project, folder, 'tsconfig.json') ?? jsonIn(project, folder, 'package.json')) break;

@@ -58,6 +58,11 @@ export class Splices {
     return this.#list.some((it) => it.start <= start && end <= it.end);
   }
 
+  /** Whether a change to this range would overlap one that has been made. */
+  overlaps({ start, end }: Range): boolean {
+    return this.#list.some((it) => it.start < end && start < it.end);
+  }
+
   /** Whether the text that is replaced has this in it. */
   removes(text: string): boolean {
     return this.#list.some(({ start, end }) => this.source.text.slice(start, end).includes(text));

@@ -9,6 +9,7 @@ import {
   isFunctionNode,
   isOperation,
   isWrapper,
+  isWritten,
   unwrap,
 } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
@@ -35,23 +36,6 @@ export interface Needs {
 
 export const isInside = (nodes: readonly TS.Node[], node: TS.Node): boolean =>
   nodes.some((outer) => outer.pos <= node.pos && node.end <= outer.end);
-
-/** Whether the expression is assigned to, by itself or within a pattern. */
-export function isWritten(node: TS.Node): boolean {
-  const { parent } = node;
-  if (ts.isBinaryExpression(parent)) return parent.left === node && isAssignmentOperator(parent.operatorToken.kind);
-  if (ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent)) {
-    return parent.operator === ts.SyntaxKind.PlusPlusToken || parent.operator === ts.SyntaxKind.MinusMinusToken;
-  }
-  if (ts.isForOfStatement(parent) || ts.isForInStatement(parent)) return parent.initializer === node;
-  const isPart =
-    isWrapper(parent) ||
-    ts.isArrayLiteralExpression(parent) ||
-    ts.isSpreadElement(parent) ||
-    ts.isObjectLiteralExpression(parent) ||
-    ts.isObjectLiteralElement(parent);
-  return ts.isDeleteExpression(parent) || (isPart && isWritten(parent));
-}
 
 const isAccess = (node: TS.Node): node is TS.AccessExpression =>
   ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);

@@ -1,10 +1,9 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { unwrap } from '../../syntax/nodes.js';
+import { isWritten, unwrap } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
-import { isWritten } from './closed.js';
 
 const GIVES_NUMBER = /^(?:Number(?:\.parse\w+)?|parseInt|parseFloat|Math\.\w+)$/;
 

@@ -1,37 +1,49 @@
 import type { Helper } from '../kit/helper.js';
 
+const withCore: Helper = {
+  name: 'withIdleCore',
+  imports: { 'node:os': ['availableParallelism'] },
+  code: `
+let idleCores = Math.max(1, availableParallelism() - 1);
+const waitingForCore: (() => void)[] = [];
+
+/** Runs at most one task for each core but one. Further tasks queue. @mcp-lint withIdleCore */
+async function withIdleCore<Result>(task: () => Promise<Result>): Promise<Result> {
+  if (idleCores > 0) idleCores--;
+  else await new Promise<void>((resolve) => waitingForCore.push(resolve));
+  try {
+    return await task();
+  } finally {
+    const next = waitingForCore.shift();
+    if (next) next();
+    else idleCores++;
+  }
+}`,
+};
+
 export const runInWorker: Helper = {
   name: 'runInWorker',
-  imports: { 'node:events': ['once'], 'node:os': ['availableParallelism'], 'node:worker_threads': ['Worker'] },
+  needs: [withCore],
+  imports: { 'node:events': ['once'], 'node:worker_threads': ['Worker'] },
   code: `
-let idleWorkers = Math.max(1, availableParallelism() - 1);
-const waitingForWorker: (() => void)[] = [];
-
 /**
  * Runs \`task\` on another thread, so that the server keeps answering. The task is sent as text: it can use only its
  * arguments, which are copied, and the function declarations in \`uses\`.
+ * @mcp-lint runInWorker
  */
-async function runInWorker<Args extends unknown[], Result>(
+function runInWorker<Args extends unknown[], Result>(
   task: (...args: Args) => Result,
   args: [...Args],
   { uses = [], signal }: { uses?: unknown[]; signal?: AbortSignal | undefined } = {},
 ): Promise<Result> {
-  if (idleWorkers > 0) idleWorkers--;
-  else await new Promise<void>((resolve) => waitingForWorker.push(resolve));
-  let worker: Worker | undefined;
-  try {
+  const run = \`(thread) => thread.parentPort.postMessage((\${String(task)})(...thread.workerData))\`;
+  const source = \`'use strict'; \${uses.join('\\n')}; import('node:worker_threads').then(\${run});\`;
+  return withIdleCore(async () => {
     signal?.throwIfAborted();
-    const run = \`(thread) => thread.parentPort.postMessage((\${String(task)})(...thread.workerData))\`;
-    const source = \`'use strict'; \${uses.join('\\n')}; import('node:worker_threads').then(\${run});\`;
-    worker = new Worker(source, { eval: true, workerData: args, execArgv: [] });
-    const [result] = (await once(worker, 'message', { signal })) as [Result];
+    const worker = new Worker(source, { eval: true, workerData: args, execArgv: [] });
+    const [result] = (await once(worker, 'message', { signal }).finally(() => worker.terminate())) as [Result];
     return result;
-  } finally {
-    await worker?.terminate();
-    const next = waitingForWorker.shift();
-    if (next) next();
-    else idleWorkers++;
-  }
+  });
 }`,
 };
 

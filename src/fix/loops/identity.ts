@@ -1,8 +1,7 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { consumerOf, enclosingFunction } from '../../syntax/nodes.js';
+import { consumerOf, enclosingFunction, isWritten } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
-import { isWritten } from './closed.js';
 
 const LOOKS_UP = /\.(?:indexOf|lastIndexOf|includes|has|delete)$/;
 const isObjectName = (node: TS.Node): boolean => ts.isIdentifier(node) && node.text !== 'undefined';

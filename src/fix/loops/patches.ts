@@ -1,9 +1,8 @@
 import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
-import { nameOf } from '../../project/paths.js';
 import type { TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';
-import { mayShareProcess } from '../async/modules.js';
+import { fileIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 
 /** `Math.random =`, `(BigInt.prototype as any).toJSON =` and `defineProperty(Array.prototype, 'last'`. */
@@ -20,7 +19,9 @@ export function refusePatched(model: Model, code: readonly TS.Node[]): void {
   if (members.has('stringify')) members.add('toJSON');
   for (const module of modulesOf(model).keys()) {
     const name = patchedIn(module).find((it) => members.has(it));
-    if (name && mayShareProcess(model.project, code[0]!, module))
-      throw new Blocked(`a worker would lack the \`${name}\` that ${nameOf(module.getSourceFile().fileName)} sets`);
+    if (name)
+      throw new Blocked(
+        `a worker would lack the \`${name}\` that ${fileIn(model.project, module.getSourceFile().fileName)} sets`,
+      );
   }
 }

@@ -4,9 +4,9 @@ import type { Activation, Value } from '../../flow/types.js';
 import { isReference, merge, UNDEFINED } from '../../flow/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
-import { consumerOf, isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
+import { consumerOf, isAssignmentOperator, isWritten, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
-import { isFresh, isWritten, type Needs } from './closed.js';
+import { isFresh, type Needs } from './closed.js';
 
 /** `data` survives being copied to a worker; a `primitive` cannot even tell that it was. */
 export type Plainness = 'primitive' | 'data' | undefined;

@@ -2,12 +2,12 @@ import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
-import { enclosingFunction, findInBody } from '../../syntax/nodes.js';
+import { enclosingFunction, findInBody, isWritten } from '../../syntax/nodes.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/statements.js';
 import { isTyped } from '../kit/style.js';
-import { isInside, isWritten, needsOf, rootOf, type Needs } from './closed.js';
+import { isInside, needsOf, rootOf, type Needs } from './closed.js';
 
 /** A loop with the statements that prepare it, to be run as a function of their own. */
 export interface Region {

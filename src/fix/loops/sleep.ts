@@ -2,15 +2,14 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, unwrap } from '../../syntax/nodes.js';
-import { wait } from '../async/chain.js';
+import { wait } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { globalAt, referencesTo } from '../kit/names.js';
 import { bindsLoosely } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { linesOf } from '../kit/splices.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix } from './awaiting.js';
-import { interruptedAt } from './devices.js';
+import { awaitingFix } from '../async/awaiting.js';
 import { needsNumber } from './duration.js';
 
 export const TITLE = 'Await a timer';
@@ -70,5 +69,5 @@ export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixSc
   if (!toMilliseconds && needsNumber(draft, model, ms)) draft.wrap(ms, `${globalAt(ms, 'Number')}(`, ')');
   draft.replaceRange(call, { start: ms.end, end: call.end }, `${toMilliseconds})`);
   wait(draft, call);
-  return awaitingFix(draft, model, [call], TITLE, interruptedAt(model, call));
+  return awaitingFix(draft, model, [call], TITLE, { replaced: onCell && array ? [array] : [] });
 }

@@ -5,11 +5,13 @@ import { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { braced } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
+import { awaitingFix } from '../async/awaiting.js';
+import { awaitKeywordAt } from '../async/chain/waiting.js';
+import { beginTurnsWith } from './turns.js';
 import { timeSlices } from './helpers.js';
-import { signalAt } from '../signal.js';
+import { signalAt, signalProperty } from '../signal.js';
 
-const CAVEAT = 'Other requests now run between turns of the loop, and may see or change what it works on';
+const RISK = 'the loop now reads the clock and gives way between its turns';
 
 /** Lets the event loop turn after each slice of a loop's work. */
 export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix {
@@ -19,7 +21,7 @@ export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix
   const style = draft.styleAt(loop);
   const isOver = draft.freshName(fn, 'isSliceOver');
   const signal = signalAt(draft, model, loop);
-  const options = signal && `undefined, ${braced([signal === 'signal' ? signal : `signal: ${signal}`], style)}`;
+  const options = signal && `undefined, ${braced([signalProperty(signal)], style)}`;
   const nextTurn = draft.import(loop, 'timers/promises', 'setImmediate', 'nextTurn');
   const pause = `if (${isOver}()) ${awaitKeywordAt(loop)} ${nextTurn}(${options ?? ''})${style.semicolon}`;
 
@@ -31,5 +33,8 @@ export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix
   draft.before(outermost, `const ${isOver} = ${draft.helper(loop, timeSlices)}()${style.semicolon}`);
 
   beginTurnsWith(draft, loop, pause);
-  return awaitingFix(draft, model, [loop], 'Yield to other requests every 10 ms', CAVEAT);
+  return awaitingFix(draft, model, [loop], 'Yield to other requests every 10 ms', {
+    risk: RISK,
+    isCancelled: signal !== undefined,
+  });
 }

@@ -1,80 +1,18 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { declarationOf } from '../../syntax/declarations.js';
-import { findInBody, unwrap } from '../../syntax/nodes.js';
+import { findInBody, isWritten } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
-import { referencesTo } from '../kit/names.js';
 import { linesOf } from '../kit/splices.js';
-import { statementsAround } from '../kit/statements.js';
 import { indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix, awaitKeywordAt, beginTurnsWith } from './awaiting.js';
-import { isWritten } from './closed.js';
-import { interruptedAt } from './devices.js';
+import { awaitingFix } from '../async/awaiting.js';
+import { awaitKeywordAt } from '../async/chain/waiting.js';
+import { beginTurnsWith } from './turns.js';
 import { needsNumber } from './duration.js';
+import { conditionOf, isClock, isIdle, operationOf, pauseOf, type Spin } from './pauses.js';
 import { sleepAt, TITLE } from './sleep.js';
 
 const POLL_MS = 10;
-/** Readings of the time in milliseconds. */
-const CLOCK = /^(?:(?:Date|performance)\.now\(\)|\+?new Date(?:\(\))?(?:\.(?:getTime|valueOf)\(\))?)$/;
-
-const isClock = (node: TS.Expression): boolean => CLOCK.test(unwrap(node).getText());
-
-const operationOf = (node: TS.Expression | undefined, operator: RegExp): TS.BinaryExpression | undefined => {
-  const inner = node && unwrap(node);
-  return inner && ts.isBinaryExpression(inner) && operator.test(inner.operatorToken.getText()) ? inner : undefined;
-};
-
-/** A turn that does nothing, or awaits something that is already there. */
-function isIdle(statement: TS.Statement): boolean {
-  if (ts.isBlock(statement)) return statement.statements.every(isIdle);
-  const isPointless = /^(?:await (?:null|undefined|0|Promise\.resolve\(\))|continue|void 0);?$/.test(
-    statement.getText(),
-  );
-  return ts.isEmptyStatement(statement) || isPointless;
-}
-
-/** The variable that the statement just above the loop declares for the loop alone. */
-function ownVariable(loop: TS.Statement, use: TS.Expression): TS.VariableDeclaration | undefined {
-  const declaration = ts.isIdentifier(use) ? declarationOf(use) : undefined;
-  if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return undefined;
-  const siblings = statementsAround(loop) ?? [];
-  const previous = siblings[siblings.indexOf(loop) - 1];
-  const isAlone = previous && ts.isVariableStatement(previous) && previous.declarationList.declarations.length === 1;
-  return isAlone && declaration.parent.parent === previous && referencesTo(declaration.name).length === 1
-    ? declaration
-    : undefined;
-}
-
-/** How long a loop waits on the clock, and the declaration that only served to measure that. */
-function durationOf(loop: TS.Statement, condition: TS.Expression): { ms: TS.Expression; spent?: TS.Node } | undefined {
-  const comparison = operationOf(condition, /^[<>]=?$/);
-  if (!comparison) return undefined;
-  const isLess = comparison.operatorToken.getText().startsWith('<');
-  const [small, large] = isLess ? [comparison.left, comparison.right] : [comparison.right, comparison.left];
-  // Only a bound that stands still can be worked out once.
-  if (
-    findInBody(
-      large,
-      (node) =>
-        ts.isCallOrNewExpression(node) ||
-        (ts.isPropertyAccessExpression(node) && node.expression.kind === ts.SyntaxKind.ThisKeyword),
-    )
-  )
-    return undefined;
-
-  const elapsed = operationOf(small, /^-$/);
-  const sum = operationOf(large, /^\+$/);
-  const [start, length] =
-    elapsed && isClock(elapsed.left) ? [elapsed.right, large] : isClock(small) && sum ? [sum.left, sum.right] : [];
-  const started = start && ownVariable(loop, start);
-  if (length && started?.initializer && isClock(started.initializer))
-    return { ms: length, spent: started.parent.parent };
-  const end = isClock(small) ? ownVariable(loop, large) : undefined;
-  const deadline = operationOf(end?.initializer, /^\+$/);
-  if (end && deadline && isClock(deadline.left)) return { ms: deadline.right, spent: end.parent.parent };
-  return undefined;
-}
 
 function commentsIn(node: TS.Node): string[] {
   const { text } = node.getSourceFile();
@@ -90,11 +28,6 @@ function commentsIn(node: TS.Node): string[] {
   visit(node);
   return [...comments.values()];
 }
-
-type Spin = TS.WhileStatement | TS.DoStatement | TS.ForStatement;
-
-const conditionOf = (loop: Spin): TS.Expression | undefined =>
-  ts.isForStatement(loop) ? loop.condition : loop.expression;
 
 const readsClock = (root: TS.Node): boolean =>
   findInBody(root, (node) => ts.isExpression(node) && isClock(node)) !== undefined;
@@ -132,13 +65,13 @@ export function awaitInsteadOfSpinning(model: Model, loop: Spin, scope: FixScope
   const sleep = `${awaitKeywordAt(loop)} ${sleepAt(draft, loop)}`;
   const margin = newline + indentOf(loop);
   const pause = `${sleep}(${readsClock(loop) ? 1 : POLL_MS})${semicolon}`;
-  const finish = (): Fix => awaitingFix(draft, model, [loop], TITLE, interruptedAt(model, loop));
+  const finish = (): Fix => awaitingFix(draft, model, [loop], TITLE);
   if (!condition || !isIdle(loop.statement)) {
     beginTurnsWith(draft, loop, pause);
     return finish();
   }
-  const duration = ts.isForStatement(loop) && loop.initializer ? undefined : durationOf(loop, condition);
-  if (duration && !ts.isLabeledStatement(loop.parent)) {
+  const duration = pauseOf(loop);
+  if (duration) {
     if (duration.spent) draft.replaceRange(loop, linesOf(duration.spent), '');
     const ms = needsNumber(draft, model, duration.ms) ? `Number(${duration.ms.getText()})` : duration.ms.getText();
     draft.replace(loop, [...commentsIn(loop), `${sleep}(${ms})${semicolon}`].join(margin));

@@ -4,16 +4,16 @@ import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../syntax/declarations.js';
-import { enclosingFunction, isFunctionNode, unwrap } from '../../syntax/nodes.js';
-import { wait } from '../async/chain.js';
+import { enclosingFunction, isFunctionNode, isWritten, unwrap } from '../../syntax/nodes.js';
+import { awaitKeywordAt, wait } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
 import { isSimple } from '../kit/options.js';
 import { Blocked, firstOf } from '../kit/plan.js';
 import { braced, indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix, awaitKeywordAt } from './awaiting.js';
-import { isInside, isWritten, needsOf, type Needs } from './closed.js';
+import { awaitingFix } from '../async/awaiting.js';
+import { isInside, needsOf, type Needs } from './closed.js';
 import { runInWorker } from './helpers.js';
 import { needsIdentity } from './identity.js';
 import { refusePatched } from './patches.js';
@@ -26,7 +26,7 @@ import {
   type Plainness,
 } from './plain.js';
 import { indented, regionAround } from './region.js';
-import { signalAt } from '../signal.js';
+import { signalAt, signalProperty } from '../signal.js';
 
 const TITLE = 'Run it in a worker thread';
 /** Packages that run where there are no threads. */
@@ -81,7 +81,7 @@ function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Nee
   const signal = signalAt(draft, model, at);
   const options = [
     ...(names.length > 0 ? [`uses: [${names.map(({ text }) => text).join(', ')}]`] : []),
-    ...(signal === undefined ? [] : [signal === 'signal' ? signal : `signal: ${signal}`]),
+    ...(signal === undefined ? [] : [signalProperty(signal)]),
   ];
   return options.length > 0 ? `, ${braced(options, draft.styleAt(at))}` : '';
 }
@@ -144,7 +144,9 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
     draft.replaceRange(site, { start: site.end - 1, end: site.end }, `]${options})`);
     wait(draft, site);
   }
-  return awaitingFix(draft, model, sites, TITLE);
+  return awaitingFix(draft, model, sites, TITLE, {
+    isCancelled: sites.some((it) => signalAt(draft, model, it) !== undefined),
+  });
 }
 
 /** The loop, with what prepares it, as the body of a task. */
@@ -187,7 +189,7 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
   const call = `${draft.helper(first, runInWorker)}(${task}, [${names}]${optionsText(draft, model, first, needs)})`;
   const range = { start: first.getStart(), end: (statements.at(-1) as TS.Statement).end };
   draft.replaceRange(first, range, `${target}${awaitKeywordAt(first)} ${call}${style.semicolon}`);
-  return awaitingFix(draft, model, statements, TITLE);
+  return awaitingFix(draft, model, statements, TITLE, { isCancelled: signalAt(draft, model, first) !== undefined });
 }
 
 /** The outermost loop statement around a node, within its function. */

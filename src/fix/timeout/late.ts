@@ -17,7 +17,7 @@ import {
   isOperation,
   unwrap,
 } from '../../syntax/nodes.js';
-import { actionsIn, isWaitNode } from '../async/body.js';
+import { actionsIn, isWaitNode } from '../references/body.js';
 import { referencesTo } from '../kit/names.js';
 
 /** The variable that holds the response in `response.json()` or `(await pending).json()`. */

@@ -1,4 +1,3 @@
-import { SLOW_COMMAND } from '../../catalog/commands.js';
 import { PASSES_RESPONSE_ON, READS_BYTES, RESPONSE } from '../../catalog/libraries/fetch.js';
 import { itemsOf, peek } from '../../flow/heap.js';
 import { onlyString, spellings } from '../../flow/text.js';
@@ -12,7 +11,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';
 import { usesOf } from '../../queries/deadlines.js';
 import { consumerOf, enclosingFunction, literalName } from '../../syntax/nodes.js';
-import { isWaitNode } from '../async/body.js';
+import { isWaitNode } from '../references/body.js';
 import { walkMatches } from '../kit/names.js';
 import { announcesLongReply } from './hints.js';
 import { isReadLate } from './late.js';
@@ -23,7 +22,7 @@ const READ = /^(?:GET|HEAD|OPTIONS)$/i;
 
 export function isSlowCommand({ api, args }: LibraryCall): boolean {
   const words = merge([args[0] ?? UNDEFINED, ...atomsOf(args[1] ?? UNDEFINED, 'object').map(itemsOf)]);
-  return api.process !== undefined && spellings(words).some((text) => SLOW_COMMAND.test(text));
+  return api.process !== undefined && spellings(words).some((text) => /install/.test(text));
 }
 
 /** Every object whose options apply to a request: its own, its `Request`'s and its instance's. */

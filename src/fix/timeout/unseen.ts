@@ -1,3 +1,4 @@
+import { isTestFile } from '../references/modules.js';
 import type { LibraryCall } from '../../flow/types.js';
 import { atomsOf, NOTHING } from '../../flow/values.js';
 import { describePlace } from '../../handlers/describe.js';
@@ -5,8 +6,8 @@ import type { Model } from '../../handlers/types.js';
 import { nameOf } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, isOperation, literalName } from '../../syntax/nodes.js';
-import { hasRun, isTestFile } from '../async/callbacks.js';
-import { exportAt, isAccess, memberName, membersNamed, Mentions } from '../async/mentions.js';
+import { hasRun } from '../async/chain/callbacks.js';
+import { exportAt, isAccess, memberName, membersNamed, Mentions } from '../references/mentions.js';
 import { literalIn, propertyIn } from '../kit/options.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import { unseenProgramOf } from '../programs.js';
@@ -69,7 +70,7 @@ export function unseenUseOf(model: Model, { node }: LibraryCall, request: Librar
   const nodes = [node, ...(mentions?.nodes ?? fieldMentionsOf(node))];
   const unseen = nodes.find(
     (it) =>
-      !isTestFile(it.getSourceFile().fileName) &&
+      !isTestFile(model.project, it.getSourceFile().fileName) &&
       ((it !== node && !hasRun(model, it)) || isHandedOut(model, it, plugin)),
   );
   if (unseen) return `the code at ${describePlace(unseen)}`;

@@ -86,7 +86,7 @@ export function callClosure(
 ): Value {
   const { node, scope, home } = callee;
   const { usesThis, support, marked } = traitsOf(node);
-  if (support) return machine.call(machine.library(support), UNDEFINED, args, site);
+  if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
   const self = usesThis ? receiver : UNDEFINED;
   const run = (given: readonly Value[]): void => {
     if (usesThis) machine.frame.scope.variables.set('this', { value: self === UNDEFINED ? UNKNOWN : self });

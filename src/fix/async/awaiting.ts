@@ -1,0 +1,103 @@
+// What every fix that adds an `await` ends with: the call chain, the locks, and the verdict.
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody } from '../../syntax/nodes.js';
+import type { Draft } from '../kit/draft.js';
+import { fileIn, placeIn } from '../kit/place.js';
+import { Blocked } from '../kit/plan.js';
+import { locksFor, type Lock } from '../locks/index.js';
+import { checkSpans, soleCallOf, writeSpan } from '../locks/spans.js';
+import { clocksSharedWith, writeUniqueNames } from '../locks/temporary.js';
+import { proveWait } from '../proof/index.js';
+import { CANCEL_CAVEAT } from '../signal.js';
+import type { Fix } from '../types.js';
+import { allOf, judgedFix, SAFE, unproven, type Verdict } from '../verdict.js';
+import { Chain } from './chain/chain.js';
+import { wait } from './chain/waiting.js';
+
+/** What a fix knows of itself. */
+export interface Circumstances {
+  /** The calls, among its nodes, that it has yet to await. */
+  unawaited?: readonly TS.Node[];
+  /** Code that it removes. */
+  replaced?: readonly TS.Node[];
+  /** How the new code itself differs, which makes the fix unsafe. */
+  risk?: string | undefined;
+  /** The tests whose mocks the new code gets past. */
+  mocks?: readonly string[];
+  isCancelled?: boolean;
+  /** Its locks, where it has found them already. */
+  locks?: readonly Lock[];
+}
+
+const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+const unless = (reason: string | undefined): Verdict => (reason === undefined ? SAFE : unproven(reason));
+
+function writeLocks(draft: Draft, chain: Chain, locks: readonly Lock[], unawaited: readonly TS.Node[]): void {
+  const spans = locks.flatMap(({ name, spans }) =>
+    spans.map((span) => ({ name, span, call: soleCallOf(span, chain) })),
+  );
+  // A lone call is wrapped before it is awaited, so that it reads `await withLock(name, () => save())`.
+  for (const { name, span, call } of spans) if (call) writeSpan(draft, { ...span, nodes: [call] }, name, 'plain');
+  for (const node of unawaited) if (!chain.returns(node)) wait(draft, node);
+  chain.write(draft);
+  for (const { name, span, call } of spans) {
+    const waits = span.nodes.some((it) => chain.waitsWithin(it) || findInBody(it, ts.isAwaitExpression));
+    if (!call) writeSpan(draft, span, name, waits ? 'async' : 'plain');
+  }
+}
+
+/** Ends a draft that waits at some nodes. Throws `Blocked` where their callers cannot. */
+export function awaitingFix(
+  draft: Draft,
+  model: Model,
+  nodes: readonly TS.Node[],
+  title: string,
+  known: Circumstances = {},
+): Fix {
+  const { project } = model;
+  const { unawaited = [], replaced = [], mocks = [] } = known;
+  const proof = proveWait(model, nodes, replaced);
+  // A request that shares nothing needs no lock.
+  const locks = known.locks ?? (proof.safe ? [] : locksFor(model, nodes));
+  const spans = locks.flatMap((lock) => lock.spans);
+  for (const lock of locks) checkSpans(model, lock.name, lock.spans);
+  const chain = Chain.above(
+    model,
+    nodes,
+    spans.map((span) => span.nodes[0]!),
+  );
+  const home = nodes[0]!.getSourceFile().fileName;
+  const other = draft.scope === 'file' ? [...chain.files].find((it) => it !== home) : undefined;
+  if (other) throw new Blocked(`${fileIn(project, other)} would have to change too`);
+
+  const clocks = proof.safe ? [] : clocksSharedWith(model, nodes);
+  if (draft.scope !== 'preview') {
+    writeUniqueNames(draft, clocks);
+    writeLocks(draft, chain, locks, unawaited);
+  }
+  const tests = [...new Set(mocks)]
+    .map((it) => fileIn(project, it))
+    .sort()
+    .join(', ');
+  const stranded = [...chain.stranded].map((it) => placeIn(project, it)).join(', ');
+  const risks = [
+    known.risk,
+    chain.caveat,
+    tests ? `the mocks in ${tests} no longer catch the call, and must follow it by hand` : undefined,
+    stranded ? `the test code at ${stranded} must follow by hand` : undefined,
+  ].filter((it) => it !== undefined);
+  const verdict = allOf(
+    () => proof,
+    () => unless(risks[0]),
+  );
+  const differences = [
+    `Other requests now run during the wait${locks.map(({ name }) => `, though not under the lock on ${name}`).join('')}`,
+    ...(known.isCancelled ? [CANCEL_CAVEAT] : []),
+    ...(clocks.length > 0 ? ['Temporary files that were named by the clock now get random names'] : []),
+    ...risks.slice(proof.safe ? 1 : 0).map(capitalised),
+  ];
+  const fix = judgedFix(title, verdict, differences, draft.edits());
+  return chain.functions.size > 0 || spans.length > 0 ? { ...fix, retypes: true } : fix;
+}

@@ -1,0 +1,124 @@
+// The files and programs that a library call uses, as the model sees them.
+import { lockOfCommand } from '../../catalog/commands.js';
+import { lastMemberOf } from '../../catalog/paths.js';
+import { peek } from '../../flow/heap.js';
+import { spellings } from '../../flow/text.js';
+import type { Atom, LibraryCall, LibraryValue, Value } from '../../flow/types.js';
+import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../flow/values.js';
+import type { Model } from '../../handlers/types.js';
+import { memo, perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { openerOf } from '../async/calls/sites.js';
+import { Use, type Access, type Resource } from './types.js';
+
+const MAX_PATTERNS = 8;
+
+/** The calls that give a name which no other request has. */
+const MAKES_NAME = /\.(?:mkdtemp(?:Sync)?|random(?:UUID|Bytes)?)$/;
+
+const resourcesIn = perObject<Model, Map<string, Resource>>(() => new Map());
+
+const resourceOf = (model: Model, key: string, resource: Resource): Resource =>
+  memo(resourcesIn(model), `${resource.kind} ${key}`, () => resource);
+
+function libraryValuesIn(value: Value, depth = 0): LibraryValue[] {
+  const parts = depth < 6 ? atomsOf(value, 'text').flatMap((it) => it.parts) : [];
+  return [...atomsOf(value, 'library'), ...parts.flatMap((part) => libraryValuesIn(part, depth + 1))];
+}
+
+/** The ways in which a path reads, with `<…>` for each part that is not known, and `<$…>` for an argument. */
+function patternsOf(value: Value, depth = 0): string[] {
+  const of = (atom: Atom): string[] => {
+    if (atom.kind === 'constant') return [String(atom.value)];
+    if (atom.kind === 'input') return [`<$${atom.path.join('.')}>`];
+    if (atom.kind === 'url') return patternsOf(atom.href, depth + 1);
+    if (atom.kind !== 'text' || depth > 6) return ['<>'];
+    return atom.parts.reduce(
+      (starts, part) =>
+        starts.flatMap((start) => patternsOf(part, depth + 1).map((end) => start + end)).slice(0, MAX_PATTERNS),
+      [''],
+    );
+  };
+  const patterns = [...new Set(definedPart(value).flatMap(of))].slice(0, MAX_PATTERNS);
+  return patterns.length > 0 ? patterns : ['<>'];
+}
+
+const stepsOf = (pattern: string): string[] => pattern.split(/[\\/]+/).filter((it) => it !== '' && it !== '.');
+
+const isSpelled = (step: string | undefined): step is string => step !== undefined && !step.includes('<');
+
+/** A file goes by its own name, since one path to it may be relative and another not. Failing that, by its folder's. */
+function familyOf(pattern: string): string {
+  const [name, folder] = stepsOf(pattern).reverse();
+  return isSpelled(name) ? name : isSpelled(folder) ? `${folder}/*` : 'files';
+}
+
+/** `Date.now()` where it names a temporary file, which only the blocking kept two requests from sharing. */
+export function clocksInTemporaryName({ args: [path = NOTHING] }: LibraryCall): TS.Node[] {
+  const values = libraryValuesIn(path);
+  const isTemporary =
+    values.some((it) => it.path === 'os.tmpdir()') || patternsOf(path).every((it) => it.startsWith('/tmp/'));
+  const clocks = values.flatMap(({ origin }) => (origin?.callee.path === 'Date.now' ? origin.node : []));
+  return isTemporary ? clocks.filter(({ parent }) => ts.isTemplateSpan(parent)) : [];
+}
+
+function useOf({ api, args, callee }: LibraryCall, position: number): number {
+  const name = lastMemberOf(callee.path).replace(/Sync$/, '');
+  if (api.probes) return api.passes ? 0 : Use.Probe;
+  if (name === 'open')
+    return spellings(definedPart(args[1] ?? NOTHING)).every((it) => it === 'r') ? Use.Read : Use.Write;
+  if (!api.file!.writes) return api.walks ? Use.List : Use.Read;
+  // Making a folder that may be there already comes out the same in any order.
+  if (api.makesFolder)
+    return name === 'mkdir' && !onlyConstant(peek(args[1] ?? NOTHING, 'recursive'))?.value ? Use.Write : 0;
+  if (api.file!.puts) return api.file!.puts === 'more' ? Use.Append : Use.Write;
+  if (/^(?:copyFile|cp|copy|(?:sym)?link)$/.test(name)) return position === 0 ? Use.Read : Use.Write | Use.Remove;
+  if (/^(?:rename|move)$/.test(name) && position === 1) return Use.Write;
+  return /^(?:[fl]?(?:ch|utimes|sync|datasync)|mkdtemp)/.test(name) ? 0 : Use.Remove;
+}
+
+function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
+  const opener = openerOf(call.args[0]);
+  if (opener && opener !== call) return fileAccessesOf(model, opener).map((it) => ({ ...it, node: call.node }));
+  return call.api.file!.paths.flatMap((position): Access[] => {
+    const path = call.args[position] ?? NOTHING;
+    const use = useOf(call, position);
+    const isPrivate = libraryValuesIn(path).some(
+      ({ origin }) => origin?.api.makesId ?? MAKES_NAME.test(origin?.callee.path ?? ''),
+    );
+    if (use === 0 || isPrivate || (position === 0 && clocksInTemporaryName(call).length > 0)) return [];
+    return patternsOf(path).map((spelled) => {
+      const pattern = use === Use.List ? `${spelled}/<>` : spelled;
+      const family = familyOf(pattern);
+      // One request may use several files of a family, and only uses of the same one conflict.
+      const key = family.endsWith('/*') || family === 'files' ? stepsOf(pattern).slice(-2).join('/') : family;
+      return {
+        node: call.node,
+        use,
+        resource: resourceOf(model, key, { kind: 'file', family, isFixed: !pattern.includes('<$') }),
+      };
+    });
+  });
+}
+
+function programAccessesOf(
+  model: Model,
+  { api, args: [program = NOTHING, list = NOTHING], node }: LibraryCall,
+): Access[] {
+  const lists = api.process!.shell === 'always' ? [] : atomsOf(list, 'object').filter(({ shape }) => shape === 'array');
+  const tails = lists.length > 0 ? lists.map(({ items }) => items.map((item) => patternsOf(item).join('|'))) : [[]];
+  const commands = patternsOf(program)
+    .flatMap((line) => line.split(/&&|[;|\n]+/))
+    .flatMap((command) => tails.map((tail) => [...command.trim().split(/\s+/), ...tail]));
+  return commands.flatMap((words) => {
+    const lock = lockOfCommand(words);
+    if (!lock) return [];
+    const resource = resourceOf(model, lock.name, { kind: 'program', family: lock.name, isFixed: true });
+    return { node, resource, use: lock.writes ? Use.Write : Use.Read };
+  });
+}
+
+export function accessesOf(model: Model, call: LibraryCall): Access[] {
+  if (call.api.process) return programAccessesOf(model, call);
+  return call.api.file ? fileAccessesOf(model, call) : [];
+}

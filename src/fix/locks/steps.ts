@@ -1,0 +1,108 @@
+// Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
+import { LOCK } from '../../catalog/libraries/support.js';
+import { onlyString } from '../../flow/text.js';
+import type { Activation, Call, LibraryCall } from '../../flow/types.js';
+import type { Model } from '../../handlers/types.js';
+import { memo } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { enclosingFunction } from '../../syntax/nodes.js';
+import { isLogger } from '../async/calls/loggers.js';
+import { isWaitedFor } from '../async/chain/waiting.js';
+import { accessesOf } from './files.js';
+import { stateAccessesIn } from './state.js';
+import { Use, type Resource, type Uses } from './types.js';
+
+interface Summary {
+  uses: Uses;
+  /** It blocks, and so may come to wait. */
+  blocks: boolean;
+  /** It lets other requests in already. */
+  waits: boolean;
+}
+
+export interface Step extends Summary {
+  node: TS.Node;
+  callees: Activation[];
+  /** The file and process calls that it makes itself. */
+  calls: LibraryCall[];
+}
+
+const add = (uses: Uses, resource: Resource, use: number): unknown =>
+  uses.set(resource, (uses.get(resource) ?? 0) | use);
+
+const isPartOfCaller = ({ via, library }: Call): boolean =>
+  via === 'direct' || via === 'inline' || via === 'continuation' || library?.api.returnsCallback === true;
+
+export class Steps {
+  /** For each family of resources that a lock in the code guards already, that lock's name. */
+  readonly guarded = new Map<string, string>();
+  readonly #steps = new Map<Activation, Step[]>();
+  readonly #summaries = new Map<Activation, Summary>();
+
+  /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
+  constructor(
+    private readonly model: Model,
+    private readonly pauses: readonly TS.Node[],
+  ) {}
+
+  /** In the order in which they end. */
+  of(activation: Activation): Step[] {
+    return memo(this.#steps, activation, () => this.#find(activation));
+  }
+
+  summaryOf(activation: Activation): Summary {
+    const known = this.#summaries.get(activation);
+    if (known) return known;
+    // A recursive call finds it as far as it has come.
+    const summary: Summary = { uses: new Map(), blocks: false, waits: false };
+    this.#summaries.set(activation, summary);
+    for (const { uses, blocks, waits } of this.of(activation)) {
+      uses.forEach((use, resource) => add(summary.uses, resource, use));
+      summary.blocks ||= blocks;
+      summary.waits ||= waits;
+    }
+    // To its callers, a function that reads a variable and writes it, as a cache does, is one update.
+    for (const [resource, use] of summary.uses)
+      if (resource.kind === 'state' && use & Use.Read && use !== Use.Read) summary.uses.set(resource, Use.Update);
+    return summary;
+  }
+
+  #find(activation: Activation): Step[] {
+    const { model } = this;
+    const steps = new Map<TS.Node, Step>();
+    const stepAt = (node: TS.Node): Step =>
+      memo(steps, node, () => ({ node, uses: new Map(), blocks: false, waits: false, callees: [], calls: [] }));
+    if (isLogger(model, activation.node)) return [];
+    for (const { node, resource, use } of stateAccessesIn(model, activation.node))
+      add(stepAt(node).uses, resource, use);
+    for (const pause of this.pauses) if (enclosingFunction(pause) === activation.node) stepAt(pause).blocks = true;
+    for (const event of activation.events) {
+      if (event.kind === 'call' && isPartOfCaller(event)) this.#addCall(stepAt(event.node), event);
+      if (event.kind !== 'library' && event.kind !== 'unfollowed') continue;
+      const accesses = event.kind === 'library' ? accessesOf(model, event) : [];
+      const blocks = event.kind === 'library' && event.api.blocks !== undefined;
+      const waits = !blocks && isWaitedFor(event.node);
+      if (accesses.length === 0 && !blocks && !waits) continue;
+      const step = stepAt(event.node);
+      for (const { resource, use } of accesses) add(step.uses, resource, use);
+      step.blocks ||= blocks;
+      step.waits ||= waits;
+      if (event.kind === 'library') step.calls.push(event);
+    }
+    return [...steps.values()].sort((a, b) => a.node.end - b.node.end || b.node.pos - a.node.pos);
+  }
+
+  #addCall(step: Step, { callee, library }: Call): void {
+    const { uses, blocks, waits } = this.summaryOf(callee);
+    if (library?.callee.path === LOCK) {
+      const name = onlyString(library.args[0]);
+      for (const { family } of uses.keys()) if (name !== undefined) this.guarded.set(family, name);
+      step.waits = true;
+      return;
+    }
+    uses.forEach((use, resource) => add(step.uses, resource, use));
+    step.blocks ||= blocks;
+    step.waits ||= waits;
+    step.callees.push(callee);
+  }
+}

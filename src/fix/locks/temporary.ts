@@ -1,0 +1,28 @@
+// A temporary file that is named by the clock was one request's own only while requests took turns.
+import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { enclosingFunction } from '../../syntax/nodes.js';
+import type { Draft } from '../kit/draft.js';
+import { clocksInTemporaryName } from './files.js';
+
+const namingIn = perObject((model: Model) =>
+  model.libraryCalls
+    .filter(({ api }) => api.file?.writes)
+    .map((call) => ({ activation: call.activation, clocks: clocksInTemporaryName(call) }))
+    .filter(({ clocks }) => clocks.length > 0),
+);
+
+/** The readings of the clock that name a temporary file of a request that reaches one of these nodes. */
+export function clocksSharedWith(model: Model, nodes: readonly TS.Node[]): TS.Node[] {
+  const naming = namingIn(model);
+  const functions = new Set<TS.Node | undefined>(nodes.map(enclosingFunction));
+  const handlers = naming.length > 0 ? model.handlers.map((it) => model.activationsOf(it)) : [];
+  const reaching = handlers.filter((activations) => [...activations].some(({ node }) => functions.has(node)));
+  const shared = naming.filter(({ activation }) => reaching.some((it) => it.has(activation)));
+  return [...new Set(shared.flatMap(({ clocks }) => clocks))];
+}
+
+export function writeUniqueNames(draft: Draft, clocks: readonly TS.Node[]): void {
+  for (const clock of clocks) draft.replace(clock, `${draft.import(clock, 'crypto', 'randomUUID')}()`);
+}

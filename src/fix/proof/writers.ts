@@ -1,0 +1,148 @@
+// The second condition of a safe fix: the operation commutes, since nothing in the server can write what it reads.
+import { leavesFilesAlone } from '../../catalog/purity.js';
+import { calleeText } from '../../handlers/describe.js';
+import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { mentionsIn } from '../../syntax/mentions.js';
+import { consumerOf, enclosingFunction, isWritten, literalName } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { placeIn } from '../kit/place.js';
+import { definitionOf, helperPathOf, pathOf, promisifiedBy } from '../references/definitions.js';
+import { importedAs, isAccess, outermost } from '../references/mentions.js';
+import { dependentsOf } from '../references/modules.js';
+import { SAFE, unproven, type Verdict } from '../verdict.js';
+import { effectOf, type Effect, type Target } from './effects.js';
+import { DIGITS, isSpelled } from './spellings.js';
+
+interface Writers {
+  files: { target: Target; node: TS.Node }[];
+  /** The first code that may write any file, such as an unknown command. */
+  anything?: TS.Node;
+  /** The first code that may change the environment or the working directory after start-up. */
+  process?: TS.Node;
+}
+
+/** The files that a server's process may load. */
+export const serverFilesOf = perObject(({ project, handlers }: Model): string[] => {
+  const tests = new Set(project.otherFiles);
+  const homes = new Set(handlers.flatMap(({ roots }) => roots.map(({ node }) => node.getSourceFile().fileName)));
+  const files = new Set([...homes].flatMap((it) => [...dependentsOf(project, it)]).filter((it) => !tests.has(it)));
+  for (const file of files) for (const imported of project.importsOf(file)) files.add(imported);
+  return [...files];
+});
+
+/** The longest chain of members that starts at a node and still names a library's value. */
+function libraryUseAt(model: Model, start: TS.Expression): { use: TS.Node; path: string | undefined } | undefined {
+  let [use, definition] = [outermost(start), definitionOf(model, start)];
+  if (!definition) return { use, path: undefined };
+  for (let next; isAccess(use.parent) && use.parent.expression === use; use = outermost(use.parent)) {
+    if (!(next = definitionOf(model, use.parent))) break;
+    definition = next;
+  }
+  return 'path' in definition ? { use, path: definition.path } : undefined;
+}
+
+function noteUse(model: Model, writers: Writers, start: TS.Expression): void {
+  const found = libraryUseAt(model, start);
+  if (!found) return;
+  const { use, path = '' } = found;
+  const user = use.parent;
+  const call = ts.isCallExpression(user) && user.expression === use ? user : undefined;
+  const isLate = enclosingFunction(use) !== undefined;
+  if (/^process\.env\b/.test(path)) {
+    const isRead = ts.isSpreadAssignment(user) || (path !== 'process.env' && !isWritten(use));
+    const isUnpacked = ts.isVariableDeclaration(user) && ts.isObjectBindingPattern(user.name);
+    if (isLate && !isRead && !isUnpacked) writers.process ??= use;
+    return;
+  }
+  // What a variable or a wrapper is given here is judged where it is used.
+  const holder = ts.isAwaitExpression(user) ? consumerOf(user) : user;
+  if (ts.isVariableDeclaration(holder) && importedAs(holder)) return;
+  if (ts.isCallExpression(user) && promisifiedBy(model, user) === use) {
+    const variable = consumerOf(user);
+    if (ts.isVariableDeclaration(variable) && pathOf(model, variable.name as TS.Expression) === path) return;
+  }
+  if (leavesFilesAlone(path) || model.catalog.api(path).schema || ts.isExpressionStatement(holder)) return;
+  const effect = call && effectOf(model, call, path);
+  if (effect) return void writers.files.push(...effect.writes.map((target) => ({ target, node: call })));
+  writers.anything ??= call ?? use;
+  // A child has a directory and an environment of its own.
+  if (isLate && !model.catalog.api(path).process) writers.process ??= call ?? use;
+}
+
+function isUse(model: Model, mention: TS.Identifier): boolean {
+  const { parent } = mention;
+  const isDeclared = (parent as TS.NamedDeclaration).name === mention;
+  if (isDeclared && !ts.isShorthandPropertyAssignment(parent) && !ts.isExportSpecifier(parent)) return false;
+  const isSkipped = (it: TS.Node): boolean =>
+    (ts.isTypeNode(it) && !ts.isExpressionWithTypeArguments(it)) ||
+    ts.isInterfaceDeclaration(it) ||
+    (ts.isHeritageClause(it) && it.token === ts.SyntaxKind.ImplementsKeyword) ||
+    helperPathOf(model, it) !== undefined;
+  return ts.findAncestor(mention, isSkipped) === undefined;
+}
+
+/** Found in the text of the server's files, so that code which the model does not reach counts too. */
+const writersIn = perObject((model: Model): Writers => {
+  const writers: Writers = { files: [] };
+  for (const file of serverFilesOf(model)) {
+    const source = model.project.source(file);
+    if (!source) return { files: [], anything: model.handlers[0]!.node, process: model.handlers[0]!.node };
+    const loads = [...outlineOf(source).actions.values()]
+      .flatMap(({ calls }) => calls)
+      .filter(
+        ({ expression }) => expression.kind === ts.SyntaxKind.ImportKeyword || literalName(expression) === 'require',
+      );
+    const mentions = [...mentionsIn(source).values()].flat();
+    const isLoader = (it: TS.Identifier): boolean =>
+      it.text === 'require' && (isAccess(it.parent) || loads.includes(it.parent as TS.CallExpression));
+    for (const start of [...mentions.filter((it) => !isLoader(it) && isUse(model, it)), ...loads])
+      noteUse(model, writers, start);
+    if (writers.anything && writers.process) break;
+  }
+  return writers;
+});
+
+const isKnown = (text: string): boolean => isSpelled(text) && !text.includes(DIGITS);
+
+const stepsOf = ({ path }: Target): string[] =>
+  path
+    .toLowerCase()
+    .split(/[\\/]/)
+    .filter((step) => step !== '' && step !== '.');
+
+const isAbsolute = ({ path }: Target): boolean => /^(?:[\\/]|\w:)/.test(path);
+
+function mayContain(outer: Target, inner: Target): boolean {
+  const [name, steps] = [stepsOf(outer).at(-1), stepsOf(inner)];
+  if (!outer.isTree) return name === undefined || !isKnown(name + steps.at(-1)) || name === steps.at(-1);
+  const isComparable = isKnown(outer.path + inner.path) && isAbsolute(outer) === isAbsolute(inner);
+  return !isComparable || name === undefined || steps.includes(name) || [...stepsOf(outer), ...steps].includes('..');
+}
+
+/** Paths differ only where both are known and differ. */
+const mayOverlap = (a: Target, b: Target): boolean => mayContain(a, b) || mayContain(b, a);
+
+const describe = ({ project }: Model, node: TS.Node): string => `\`${calleeText(node)}\` at ${placeIn(project, node)}`;
+
+/** Whether no request can change the environment or the working directory under the code at a node. */
+export function hasSteadyProcess(model: Model, node: TS.Node): Verdict {
+  const { process } = writersIn(model);
+  if (!process) return SAFE;
+  return unproven(
+    `${describe(model, node)} depends on the environment or the working directory, which ${describe(model, process)} may change`,
+  );
+}
+
+/** Whether a call with this effect gives the same whenever it runs, and leaves the same for others. */
+export function commutes(model: Model, call: TS.Node, effect: Effect | undefined): Verdict {
+  if (!effect) return unproven(`${describe(model, call)} is not known to change nothing`);
+  if (effect.writes.length > 0) return unproven(`${describe(model, call)} may write a file`);
+  const { files, anything } = writersIn(model);
+  const writer =
+    files.find(({ target }) => effect.reads.some((it) => mayOverlap(it, target)))?.node ??
+    (effect.reads.length > 0 || effect.observes ? anything : undefined);
+  if (writer) return unproven(`${describe(model, call)} reads what ${describe(model, writer)} may write`);
+  return hasSteadyProcess(model, call);
+}

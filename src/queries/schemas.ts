@@ -1,0 +1,20 @@
+import { peek } from '../flow/heap.js';
+import { originsOf } from '../flow/library-values.js';
+import { shapesOf } from '../flow/schemas.js';
+import type { Atom } from '../flow/types.js';
+import { atomsOf, definedPart, merge, unionOf } from '../flow/values.js';
+import type { Handler } from '../handlers/types.js';
+import { methodOf } from './calls.js';
+
+const MAKERS = { string: /^(?:string|enum)$/i, number: /^(?:number|int|integer)$/i };
+
+/** Whether a handler's schema lets nothing but this type through for an argument. */
+export function isHeldTo({ roots }: Handler, path: readonly string[], type: keyof typeof MAKERS): boolean {
+  const holds = (schema: Atom): boolean => {
+    const steps = schema.kind === 'library' ? originsOf(schema).map(methodOf) : [];
+    return steps.some((it) => MAKERS[type].test(it)) && !steps.some((it) => /^(?:array|or|transform|pipe)$/.test(it));
+  };
+  const whole = unionOf(atomsOf(merge(roots.flatMap(({ args }) => args)), 'input'), ({ schema }) => schema);
+  const schema = path.reduce((outer, name) => unionOf(shapesOf(outer), (it) => definedPart(peek([it], name))), whole);
+  return schema.length > 0 && schema.every(holds);
+}
