@@ -12,7 +12,9 @@ export interface Options {
   explain?: string;
   allowNoHandlers?: true;
   fix?: true;
-  unsafeFixes?: true;
+  /** Undefined follows the settings. */
+  unsafeFixes?: boolean;
+  interactive?: true;
   diff?: true;
   format: string;
   outputFile?: string;
@@ -34,6 +36,7 @@ Examples:
   mcp-lint --list-tools                 See which handlers were found
   mcp-lint --diff                       Read the safe fixes as a patch
   mcp-lint --fix                        Make them
+  mcp-lint --fix --interactive          Make them, and ask about each unsafe fix
   mcp-lint --write-baseline             From now on, fail only on new findings
   mcp-lint -f sarif -o mcp-lint.sarif   Write a report for code scanning
   mcp-lint --explain no-blocking-call   Read a rule's page
@@ -74,6 +77,8 @@ function command(): Command {
     .option('--fix', 'make the safe fixes')
     .option('--diff', 'print the fixes as a patch, and write nothing')
     .option('--unsafe-fixes', 'with --fix or --diff: also the fixes that need reading')
+    .option('--no-unsafe-fixes', 'only the safe fixes, whatever the settings say')
+    .addOption(new Option('--interactive', 'with --fix: show each unsafe fix, and ask').conflicts('diff'))
     .optionsGroup('Report:')
     .option('-f, --format <name>', 'terminal, json, sarif, github or an ESLint formatter', 'terminal')
     .option('-o, --output-file <file>', 'write the report to a file', fileName)
@@ -100,6 +105,10 @@ function command(): Command {
 function checkCombination(options: Options): void {
   if (options.unsafeFixes && !options.fix && !options.diff) {
     throw new UserError('--unsafe-fixes does nothing alone', 'Add --diff to read those fixes, or --fix to make them.');
+  }
+  if (options.interactive && !options.fix) throw new UserError('--interactive does nothing alone', 'Add --fix.');
+  if (options.interactive && options.unsafeFixes === false) {
+    throw new UserError('--no-unsafe-fixes leaves --interactive nothing to ask about', 'Leave one of them out.');
   }
   if (options.diff && options.format !== 'terminal' && options.outputFile === undefined) {
     throw new UserError('--diff and --format would both print', 'Send the report elsewhere with --output-file.');

@@ -1,11 +1,13 @@
 import { Analysis } from '../eslint/analysis.js';
+import { appliedLevels } from '../eslint/offers.js';
 import { restrainOptimiser } from '../project/tuning.js';
 import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
-import { isGap, lint, type Entry, type Lint } from './lint.js';
+import type { Review } from './fixing/review.js';
+import { isGap, lint, sparingSuppressed, type Entry, type Lint } from './lint.js';
 import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
@@ -16,27 +18,36 @@ export interface Checked {
   target: Target;
   baseline: Baseline | undefined;
   original: Lint;
+  /** Whether --fix applies unsafe fixes here, by the flag or the settings. */
+  unsafeFixes: boolean;
   fixed: Fixed | undefined;
 }
 
 const hasHandlers = ({ model }: Analysis): boolean => model !== undefined && model.handlers.length > 0;
 
-export async function check(target: Target, baseline: Baseline | undefined, options: Options): Promise<Checked> {
+export async function check(
+  target: Target,
+  baseline: Baseline | undefined,
+  options: Options,
+  review: Review | undefined,
+): Promise<Checked> {
   const lintWith = (overlay?: ReadonlyMap<string, string>): Lint => {
     const result = lint(target.workspace.snapshot(overlay), options);
-    return baseline ? { ...result, entries: baseline.suppress(result.entries) } : result;
+    return sparingSuppressed(baseline ? { ...result, entries: baseline.suppress(result.entries) } : result);
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();
   restrainOptimiser();
   progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
   const original = lintWith();
-  if (!options.fix && !options.diff) return { target, baseline, original, fixed: undefined };
+  const unsafeFixes = options.unsafeFixes ?? project.settings.unsafeFixes;
+  const checked = { target, baseline, original, unsafeFixes };
+  if (!options.fix && !options.diff) return { ...checked, fixed: undefined };
 
   const { fixInMemory } = await import('./fixing/passes.js');
   const wants = ({ file, severity }: Entry): boolean => target.covers(file) && !(options.quiet && severity === 'warn');
-  const allowed = options.unsafeFixes ? (['safe', 'unsafe'] as const) : (['safe'] as const);
-  return { target, baseline, original, fixed: fixInMemory({ lintWith, wants, allowed }, original) };
+  const allowed = appliedLevels(unsafeFixes || review !== undefined);
+  return { ...checked, fixed: await fixInMemory({ lintWith, wants, allowed, review }, original) };
 }
 
 /** Files that belong to no server may be named, as a commit hook does, so long as there is a server here. */

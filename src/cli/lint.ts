@@ -1,5 +1,7 @@
 import { rules } from '../../rules/index.js';
 import { Analysis } from '../eslint/analysis.js';
+import { sparing, type ProblemsAt } from '../eslint/covers.js';
+import { mayHaveDirectives, obeyDirectives, type Suppression } from '../eslint/directives.js';
 import { levelsOf, unanalysedCode, type Severity } from '../eslint/levels.js';
 import { ruleId } from '../eslint/package.js';
 import type { Problem, Span } from '../eslint/problem.js';
@@ -8,7 +10,6 @@ import { mayServeMcp } from '../handlers/sources.js';
 import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
-import { mayHaveDirectives, obeyDirectives, type Suppression } from './directives.js';
 import { compare, groupBy } from './lists.js';
 import { progress } from './screen.js';
 
@@ -39,6 +40,24 @@ export interface Lint {
   ran: ReadonlySet<string>;
   /** By file and position. */
   entries: Entry[];
+}
+
+export const problemsOf = ({ entries }: Lint): Problem[] => entries.filter(isFinding).map(({ problem }) => problem);
+
+export function problemsAtIn(lint: Lint): ProblemsAt {
+  const byNode = groupBy(problemsOf(lint), ({ finding }) => finding.node);
+  return (node) => byNode.get(node) ?? [];
+}
+
+/** The lint, with no fix that would change one of its suppressed findings. */
+export function sparingSuppressed(lint: Lint): Lint {
+  const suppressed = new Set(lint.entries.filter(({ suppression }) => suppression).map(({ problem }) => problem));
+  if (suppressed.size === 0) return lint;
+  const problemsAt = problemsAtIn(lint);
+  const entries = lint.entries.map((entry) =>
+    isFinding(entry) ? { ...entry, problem: sparing(entry.problem, problemsAt, (it) => suppressed.has(it)) } : entry,
+  );
+  return { ...lint, entries };
 }
 
 type Selection = Pick<Options, 'preset' | 'rule'>;

@@ -1,7 +1,9 @@
 import type { Analysis } from '../eslint/analysis.js';
 import type { Severity } from '../eslint/levels.js';
+import { appliedLevels } from '../eslint/offers.js';
 import type { Problem } from '../eslint/problem.js';
 import { printable } from '../eslint/text.js';
+import type { CompileError } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
 import { describeCall } from '../handlers/describe.js';
 import type { Handler, Reach } from '../handlers/types.js';
@@ -13,6 +15,8 @@ import { repositoryOf, shown } from './paths.js';
 export interface Linted {
   analysis: Analysis;
   files: readonly string[];
+  /** Whether --fix applies unsafe fixes here. */
+  unsafeFixes: boolean;
   covers(file: string): boolean;
 }
 
@@ -22,6 +26,8 @@ export interface FixSummary {
   files: number;
   made: { rule: string; file: string; line: number; fix: Fix }[];
   refusals: ReadonlyMap<Problem, string>;
+  /** The compiler's errors that the fixes leave in tests. */
+  testErrors: readonly CompileError[];
 }
 
 /** What every format is made from. */
@@ -65,16 +71,22 @@ export function stepsOf({ handlers, chain }: Reach): { label: string; node: TS.N
 export const isUtf8 = (file: string, projects: readonly Linted[]): boolean =>
   projects.every(({ analysis }) => analysis.project.read(file)?.utf8 !== false);
 
+export const appliesUnsafeFixes = (file: string, projects: readonly Linted[]): boolean =>
+  projects.some((project) => project.unsafeFixes && project.covers(file));
+
 /** Who can mend a finding: `--fix`, `--unsafe-fixes`, or only a person, perhaps for a known reason. */
-export type Remedy = { by: 'safe' | 'unsafe'; fix: Fix } | { by: 'person'; reason: string | undefined };
+export type Remedy = { by: 'fix' | 'unsafe-fixes'; fix: Fix } | { by: 'person'; reason: string | undefined };
 
 export function remedyOf(problem: Problem, report: Report): Remedy {
   const refusal = report.fixes?.refusals.get(problem);
   if (refusal !== undefined) return { by: 'person', reason: refusal };
   const plan = problem.plan('project');
   if (!plan || 'blocked' in plan) return { by: 'person', reason: plan?.blocked };
-  for (const by of ['safe', 'unsafe'] as const) {
-    const fix = plan.fixes.find(({ safety }) => safety === by);
+  // A finding that --fix has left was declined, and still needs the flag.
+  const isDefault = !report.fixes && appliesUnsafeFixes(problem.file, report.projects);
+  for (const by of ['fix', 'unsafe-fixes'] as const) {
+    const levels = appliedLevels(isDefault || by === 'unsafe-fixes');
+    const fix = plan.fixes.find(({ safety }) => levels.includes(safety));
     if (!fix) continue;
     const foreign = fix.edits.find(({ file }) => !isUtf8(file, report.projects));
     return foreign ? { by: 'person', reason: `${shown(foreign.file)} is not valid UTF-8` } : { by, fix };

@@ -1,36 +1,22 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { causeOf } from '../eslint/text.js';
-import { isWithin, normalizePath } from '../project/paths.js';
+import { normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { Baseline } from './baseline.js';
 import { check, requireHandlers, type Checked } from './check.js';
-import { UserError, reasonOf } from './errors.js';
 import { pageText, renderPage } from './explain.js';
 import { loadFormat } from './formats/index.js';
 import { summaryOf } from './formats/summary.js';
 import { byPlace, type Lint } from './lint.js';
 import { compare, sumOf } from './lists.js';
-import { landsWithin, repositoryOf, shown } from './paths.js';
+import { shown } from './paths.js';
 import { countOf, type FixSummary, type Report } from './report.js';
 import { plural, progress, screenOf, type Screen } from './screen.js';
 import { pathsLeftOut, targetsOf } from './targets.js';
+import { recoverWrites } from './writing/recover.js';
+import { save } from './writing/save.js';
 
 const note = (text: string): void => void process.stderr.write(`${text}\n`);
-
-/** A path may point anywhere, but a link that came with the repository may not lead a write out of it. */
-function save(file: string, text: string, roots: readonly string[], remedy: string): void {
-  const repositories = roots.map((root) => normalizePath(repositoryOf(root)));
-  try {
-    if (repositories.some((folder) => isWithin(folder, normalizePath(file)) && !landsWithin(folder, file))) {
-      throw new Error('a symbolic link leads it out of the project');
-    }
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeFileSync(file, text);
-  } catch (error) {
-    throw new UserError(`Cannot write ${shown(file)}: ${reasonOf(error)}`, remedy);
-  }
-}
 
 /** Prints a text, or writes it to the output file. */
 async function publish(
@@ -41,7 +27,7 @@ async function publish(
   const text = await render(screenOf(outputFile === undefined ? process.stdout : undefined, color));
   const output = text === '' || text.endsWith('\n') ? text : `${text}\n`;
   if (outputFile === undefined) process.stdout.write(output);
-  else save(path.resolve(outputFile), output, roots, 'Give --output-file another path.');
+  else await save(path.resolve(outputFile), output, roots, 'Give --output-file another path.');
 }
 
 const rootsOf = (checked: readonly Checked[]): string[] => checked.map(({ target }) => target.workspace.root);
@@ -50,17 +36,28 @@ async function checkAll(options: Options): Promise<Checked[]> {
   // Several projects may share one baseline.
   const baselines = new Map<string, Baseline>();
   const checked: Checked[] = [];
-  for (const target of targetsOf(options.paths)) {
-    const file = Baseline.locate(target.workspace.root, options);
-    if (file !== undefined && !baselines.has(file)) baselines.set(file, new Baseline(file));
-    checked.push(await check(target, file === undefined ? undefined : baselines.get(file), options));
+  const review = options.interactive && new (await import('./fixing/review.js')).Review(options.color);
+  try {
+    const targets = targetsOf(options.paths);
+    for (const { workspace } of targets) recoverWrites(workspace.root).forEach(note);
+    for (const target of targets) {
+      const file = Baseline.locate(target.workspace.root, options);
+      if (file !== undefined && !baselines.has(file)) baselines.set(file, new Baseline(file));
+      checked.push(await check(target, file === undefined ? undefined : baselines.get(file), options, review));
+    }
+  } finally {
+    review?.close();
   }
   if (!options.allowNoHandlers) requireHandlers(checked);
   return checked;
 }
 
 /** Returns how many accepted findings are gone and still listed. */
-function updateBaselines(checked: readonly Checked[], lintOf: (checked: Checked) => Lint, options: Options): number {
+async function updateBaselines(
+  checked: readonly Checked[],
+  lintOf: (checked: Checked) => Lint,
+  options: Options,
+): Promise<number> {
   const gone = new Map<Baseline, number>();
   for (const it of checked) {
     const { baseline, target } = it;
@@ -70,7 +67,7 @@ function updateBaselines(checked: readonly Checked[], lintOf: (checked: Checked)
   }
   if (!options.writeBaseline && !options.pruneBaseline) return sumOf(gone, ([, count]) => count);
   for (const [baseline, count] of gone) {
-    save(baseline.file, baseline.toString(), rootsOf(checked), 'Give --baseline another path.');
+    await save(baseline.file, baseline.toString(), rootsOf(checked), 'Give --baseline another path.');
     const dropped = count > 0 ? `; dropped ${count} that ${count === 1 ? 'is' : 'are'} gone` : '';
     note(`${shown(baseline.file)} accepts ${plural(baseline.size, 'finding')}${dropped}.`);
   }
@@ -90,6 +87,7 @@ function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary
     files: fixed.flatMap(({ changes }) => changes).length,
     made: made.sort((a, b) => compare(a.file, b.file) || a.line - b.line),
     refusals: new Map(fixed.flatMap(({ refusals }) => [...refusals])),
+    testErrors: fixed.flatMap(({ testErrors }) => testErrors),
   };
 }
 
@@ -99,7 +97,7 @@ function reportOf(checked: readonly Checked[], lintOf: (checked: Checked) => Lin
   return {
     projects: checked.map((it) => {
       const [{ analysis }, { covers }] = [lintOf(it), it.target];
-      return { analysis, covers, files: analysis.project.files.filter(covers) };
+      return { analysis, covers, unsafeFixes: it.unsafeFixes, files: analysis.project.files.filter(covers) };
     }),
     entries: options.quiet ? open.filter(({ severity }) => severity === 'error') : open,
     hidden: options.quiet ? open.filter(({ severity }) => severity === 'warn') : [],
@@ -137,7 +135,7 @@ export async function run(options: Options): Promise<number> {
 
   const afterFixes = ({ fixed, original }: Checked): Lint => fixed?.lint ?? original;
   const onDisk = options.diff ? ({ original }: Checked): Lint => original : afterFixes;
-  const stale = updateBaselines(checked, onDisk, options);
+  const stale = await updateBaselines(checked, onDisk, options);
   const fixes = options.fix || options.diff ? fixSummaryOf(checked, !options.diff) : undefined;
   const report = { ...reportOf(checked, onDisk, options), stale, fixes: options.diff ? undefined : fixes };
 

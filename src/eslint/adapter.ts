@@ -35,8 +35,8 @@ function metaOf(rule: RuleInfo): ESLintRule.RuleMetaData {
     messages: { ...Object.fromEntries(messages), notAnalysed: '{{cause}}' },
     schema: rule.hasStrictOption ? [STRICT_OPTION] : [],
     ...(rule.hasStrictOption && { defaultOptions: [{ strict: false }] }),
-    ...(rule.fixable && { fixable: 'code' }),
-    ...(rule.hasSuggestions && { hasSuggestions: true }),
+    // `unsafeFixes` makes a suggestion automatic, and a failure to compile does the reverse.
+    ...((rule.fixable ?? rule.hasSuggestions) && { fixable: 'code', hasSuggestions: true }),
   };
 }
 

@@ -3,10 +3,8 @@ import type { Edit } from '../fix/types.js';
 import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
-import { applyEdits, inOrder } from './edits.js';
+import { applyEdits, inOrder, isSameEdit } from './edits.js';
 import { Trial } from './trial.js';
-
-const same = (a: Edit, b: Edit): boolean => a.start === b.start && a.end === b.end && a.text === b.text;
 
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
@@ -29,7 +27,7 @@ function declareAlike(source: TS.SourceFile, a: Edit, b: Edit): boolean {
 
 /** The file with more edits, unless they clash with those that it has. */
 function join(state: Trial, own: readonly Edit[]): Trial | undefined {
-  const fresh = own.filter((edit) => !state.edits.some((made) => same(made, edit)));
+  const fresh = own.filter((edit) => !state.edits.some((made) => isSameEdit(made, edit)));
   if (fresh.length === 0) return state;
   const { original } = state;
   // Within a statement, edits that merely touch could nest the wrong way round, as `f(` and `(await ` do.
@@ -62,6 +60,20 @@ export class Batch {
 
   /** Adds all the edits of one fix, or none. */
   add(edits: readonly Edit[]): Admission {
+    const changed = this.#trialsWith(edits);
+    if (typeof changed === 'string') return changed;
+    for (const [file, state] of changed) this.#files.set(file, state);
+    this.#added.add(edits);
+    return 'added';
+  }
+
+  /** What `add` would answer. */
+  admits(edits: readonly Edit[]): Admission {
+    const changed = this.#trialsWith(edits);
+    return typeof changed === 'string' ? changed : 'added';
+  }
+
+  #trialsWith(edits: readonly Edit[]): Map<string, Trial> | Admission {
     if (this.#added.has(edits)) return 'added';
     const changed = new Map<string, Trial>();
     for (const file of new Set(edits.map((edit) => edit.file))) {
@@ -72,9 +84,7 @@ export class Batch {
       if (!next?.parses) return state ? 'later' : 'broken';
       changed.set(file, next);
     }
-    for (const [file, state] of changed) this.#files.set(file, state);
-    this.#added.add(edits);
-    return 'added';
+    return changed;
   }
 
   editsOf(file: string): readonly Edit[] {

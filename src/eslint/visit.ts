@@ -1,13 +1,18 @@
 import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
+import { memo } from '../project/memo.js';
 import { withRestrainedOptimiser } from '../project/tuning.js';
 import type { Notice, Project } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { Analysis } from './analysis.js';
+import { compileFailures } from './compiling.js';
+import { sparing } from './covers.js';
+import { disabledAmong } from './directives.js';
 import { gapsIn } from './gaps.js';
 import { invalidSettings, unanalysedCode, type RuleInfo } from './levels.js';
-import { offersFor, type Offer } from './offers.js';
+import { offersFor, type Offer, type Terms } from './offers.js';
 import { parser } from './parser.js';
 import type { Problem } from './problem.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
@@ -30,6 +35,17 @@ const isOn = ({ name }: RuleInfo, { settings }: Project): boolean => settings.ru
 function remarksOn(file: string, project: Project, notices: readonly Notice[]): Remark[] {
   const gaps = isOn(unanalysedCode, project) ? gapsIn(file, project, notices) : [];
   return gaps.map(({ position, message }) => ({ rule: unanalysedCode.name, position, cause: sentence(message) }));
+}
+
+/** ESLint drops a disabled report's own fix, but not the fix of another report that changes the same code. */
+function sparingDisabled(file: string, problemsIn: (file: string) => Problem[]): Problem[] {
+  const [problems, disabled] = [new Map<string, Problem[]>(), new Map<string, Set<Problem>>()];
+  const listed = (path: string): Problem[] => memo(problems, path, () => problemsIn(path));
+  const problemsAt = (node: TS.Node): Problem[] =>
+    listed(node.getSourceFile().fileName).filter(({ finding }) => finding.node === node);
+  const isDisabled = (problem: Problem): boolean =>
+    memo(disabled, problem.file, () => disabledAmong(problem.source, listed(problem.file))).has(problem);
+  return listed(file).map((problem) => sparing(problem, problemsAt, isDisabled));
 }
 
 /**
@@ -106,13 +122,19 @@ export class Visit {
 
   #check(file: string, project: Snapshot): Outcome {
     const analysis = Analysis.of(project);
-    const problems = [...this.#checks].flatMap(([rule, strict]) =>
-      isOn(rule, project) ? (analysis.problems(rule, strict).get(file) ?? []) : [],
-    );
-    const isUtf8 = project.read(file)?.utf8 !== false;
+    const problemsIn = (path: string): Problem[] =>
+      [...this.#checks].flatMap(([rule, strict]) =>
+        isOn(rule, project) ? (analysis.problems(rule, strict).get(path) ?? []) : [],
+      );
+    const problems = sparingDisabled(file, problemsIn);
+    const terms: Terms = {
+      isUtf8: project.read(file)?.utf8 !== false,
+      unsafeFixes: project.settings.unsafeFixes,
+      compileFailures: (fixes) => compileFailures(project, fixes),
+    };
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
-      offers: problems.length > 0 ? withRestrainedOptimiser(() => offersFor(problems, isUtf8)) : new Map(),
+      offers: problems.length > 0 ? withRestrainedOptimiser(() => offersFor(problems, terms)) : new Map(),
       remarks: [
         ...remarksOn(file, project, analysis.notices),
         ...crashes.map(([{ name }, error]) => ({

@@ -19,6 +19,7 @@ const DEFAULT_SETTINGS: Settings = {
   limits: { resultBytes: 1_048_576, timeoutMs: 10_000, maxTimeoutMs: 60_000 },
   rules: {},
   ignore: [],
+  unsafeFixes: false,
 };
 
 /** The settings file is wrong. The message is one line, ready to show. */
@@ -34,7 +35,9 @@ export class SettingsError extends Error {
 }
 
 /** The file's contents once the schema has checked them and filled in its defaults. */
-interface Written extends Partial<Pick<Settings, 'blocking' | 'requests' | 'limits' | 'rules' | 'ignore'>> {
+interface Written extends Partial<
+  Pick<Settings, 'blocking' | 'requests' | 'limits' | 'rules' | 'ignore' | 'unsafeFixes'>
+> {
   handlers?: string[];
   guards?: string[];
   limiters?: string[];
@@ -68,6 +71,7 @@ function settingsIn(view: View, file: string): Settings {
     rules: Object.fromEntries(levels.map(([rule, level]) => [rule.replace(/^mcp-lint\//, ''), level])),
     // In .gitignore a leading `./` matches nothing, which nobody means.
     ignore: (written.ignore ?? []).map((pattern) => pattern.replace(/^(!?)\.\//, '$1/')),
+    unsafeFixes: written.unsafeFixes ?? DEFAULT_SETTINGS.unsafeFixes,
   };
 }
 

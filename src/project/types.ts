@@ -51,6 +51,8 @@ export interface Settings {
   limits: { resultBytes: number; timeoutMs: number; maxTimeoutMs: number };
   rules: Readonly<Record<string, 'off' | 'warn' | 'error'>>;
   ignore: readonly string[];
+  /** `--fix` and `eslint --fix` also apply the unsafe fixes. */
+  unsafeFixes: boolean;
 }
 
 /** An edit that was made in the file's syntax tree itself. */

@@ -15,13 +15,18 @@ interface Setting {
   before?: string;
 }
 
-export function mcpLint(cwd: string, args: string[] = [], { env, before }: Setting = {}) {
+/** What Node is given to run the command. */
+export function nodeArguments(args: string[], before?: string) {
   const index = pathToFileURL(join(REPOSITORY, 'dist/rules/index.js'));
   const preload = `import fs from 'node:fs'; import { rules } from '${index}'; ${before}`;
   const flags = before ? ['--import', `data:text/javascript,${encodeURIComponent(preload)}`] : [];
   // The bundle keeps its rules to itself.
   const main = before?.includes('rules') ? join(REPOSITORY, 'dist/src/cli/main.js') : MAIN;
-  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [...flags, main, ...args], {
+  return [...flags, main, ...args];
+}
+
+export function mcpLint(cwd: string, args: string[] = [], { env, before }: Setting = {}) {
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, nodeArguments(args, before), {
     cwd,
     env: { ...ENVIRONMENT, ...env },
     encoding: 'utf8',

@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { write } from '../project/files.js';
 import { BLOCKS, DEMO_FINDINGS, HANGS } from './command.js';
-import { contentsOf, demoWith, findings, mcpLint, placesIn, serverWith, work } from './command.js';
+import { contentsOf, demoWith, findings, mcpLint, placesIn, serverCalling, serverWith, work } from './command.js';
+import { DECLARATIONS, fakeRule, onlyRules, ruleFixing } from './fake-rules.js';
 
 const timesIn = (text: string, part: string) => text.split(part).length - 1;
 
@@ -67,4 +68,94 @@ test('a finding stays in the baseline when its call gains a timeout', () => {
   mcpLint(root, ['--write-baseline', '--rule', 'no-unvalidated-url']);
   expect(mcpLint(root, ['--fix', 'src/lib/web.ts']).status).toBe(0);
   expect(contentsOf(root)['src/lib/web.ts']).toContain('AbortSignal.timeout');
+});
+
+test('"unsafeFixes" applies the unsafe fixes but no manual one, unless --no-unsafe-fixes is given', () => {
+  const root = serverWith(
+    {},
+    { ...DECLARATIONS, 'mcp-lint.json': { unsafeFixes: true }, 'a.ts': 'OLD.safe; OLD.unsafe; OLD.manual;' },
+  );
+  const before = ruleFixing(`[replace('NEW')]`, `safety: code.slice(4, -1)`);
+  expect(mcpLint(root, [], { before }).stdout).toContain('--fix mends 2.');
+  expect(mcpLint(root, ['--diff'], { before }).stdout).toContain('+NEW.safe; NEW.unsafe; OLD.manual;');
+  mcpLint(root, ['--fix', '--no-unsafe-fixes'], { before });
+  expect(contentsOf(root)['a.ts']).toBe('NEW.safe; OLD.unsafe; OLD.manual;');
+  mcpLint(root, ['--fix'], { before });
+  expect(contentsOf(root)['a.ts']).toBe('NEW.safe; NEW.unsafe; OLD.manual;');
+});
+
+test('the summary gives every sentence of the caveats, and each only once', () => {
+  const names = Array.from({ length: 30 }, (_, index) => `m${index}`);
+  const root = serverWith({}, { ...DECLARATIONS, 'a.ts': names.map((name) => `OLD.${name};\n`).join('') });
+  const caveat = `'Calls now overlap. A mock stays in test/' + code.slice(4, -1) + '.test.ts'`;
+  const before = ruleFixing(`[replace('NEW')]`, `safety: 'unsafe', caveat: ${caveat}`);
+  const { stdout } = mcpLint(root, ['--fix', '--unsafe-fixes'], { before });
+  expect(timesIn(stdout, 'Renew it. Calls now overlap.')).toBe(1);
+  names.forEach((name, index) =>
+    expect(stdout).toContain(`A mock stays in test/${name}.test.ts.\n    a.ts:${index + 1}\n`),
+  );
+});
+
+test.each(['--fix', '--diff'])('after %s the summary names the tools that still block, up to a limit', (flag) => {
+  const tool = (name: string, body: string) =>
+    `server.registerTool('${name}', {}, async () => { ${body}; return { content: [] }; });`;
+  const server = [
+    serverCalling([]),
+    `import { Store } from './store.js';`,
+    tool('calm', HANGS),
+    ...Array.from({ length: 8 }, (_, index) => tool(`load${index}`, 'new Store()')),
+  ];
+  const store = `import fs from 'node:fs';\nexport class Store {\n  constructor() { ${BLOCKS} }\n}\n`;
+  const { stdout, stderr } = mcpLint(serverWith({}, { 'server.ts': server.join('\n'), 'store.ts': store }), [flag]);
+  expect(stdout + stderr).toMatch(/^8 tools still block:\n(?: {2}tool load\d {2}store\.ts:3\n){6} {2}… and 2 more/m);
+});
+
+describe('fixes of several rules', () => {
+  const projectWith = (text: string) => serverWith({}, { ...DECLARATIONS, 'a.ts': text });
+
+  test('at one node go in separate passes, the timeout first', () => {
+    const root = projectWith('OLD(1, 2);');
+    const rewrite = fakeRule('no-old', /^OLD/, `edits: [replace(code.includes('timeout') ? 'NEWER' : 'NEW')]`);
+    const timeout = fakeRule(
+      'require-timeout',
+      /2\)/,
+      `edits: [{ file, start: node.end - 3, end: node.end - 2, text: '"timeout"' }]`,
+    );
+    expect(mcpLint(root, ['--fix'], { before: onlyRules(rewrite, timeout) }).status).toBe(0);
+    expect(contentsOf(root)['a.ts']).toBe('NEWER(1, "timeout");');
+  });
+
+  const ALL = `edits: statements.map((it) => replace('NEW', it.getStart())), covers: [...statements]`;
+  test.each([
+    ['that they share', ALL],
+    ['that only one of them has', `safety: 'manual', edits: [replace('NEW')]`],
+  ])('are cured, and counted, by one fix %s', (_, second) => {
+    const root = projectWith('OLD.a; OLD.b; OLD.a; OLD.b;');
+    const before = onlyRules(fakeRule('no-a', /^OLD\.a/, ALL), fakeRule('no-b', /^OLD\.b/, second));
+    expect(mcpLint(root, ['--fix'], { before })).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('Fixed 4 findings'),
+    });
+  });
+});
+
+describe('a fix that covers a suppressed finding', () => {
+  const before = ruleFixing(`[replace('NEW')]`, `covers: [...statements]`);
+
+  test('is neither promised nor made, where a comment suppresses it', () => {
+    const root = serverWith({}, { ...DECLARATIONS, 'a.ts': 'OLD.a;\nOLD.b; // eslint-disable-line mcp-lint/no-old\n' });
+    const contents = contentsOf(root);
+    for (const args of [[], ['--fix']])
+      expect(mcpLint(root, args, { before }).stdout).toContain('also change a suppressed finding');
+    expect(contentsOf(root)).toEqual(contents);
+  });
+
+  test('gives way to the next fix, where the baseline does', () => {
+    const root = serverWith({}, { ...DECLARATIONS, 'a.ts': 'OLD.b;' });
+    mcpLint(root, ['--write-baseline'], { before });
+    write(root, { 'a.ts': 'OLD.a; OLD.b;' });
+    const second = before.replace('}] })', `}, { safety: 'safe', title: 'Renew one', edits: [replace('NEWER')] }] })`);
+    mcpLint(root, ['--fix'], { before: second });
+    expect(contentsOf(root)['a.ts']).toBe('NEWER.a; OLD.b;');
+  });
 });

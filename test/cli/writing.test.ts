@@ -4,25 +4,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { folderWith, type Files } from '../project/files.js';
 import { contentsOf, mcpLint, serverWith } from './command.js';
-
-/** Replaces our rules by one that reports each `OLD`, so that a test can give it any fix, even a faulty one. */
-const ruleFixing = (edits: string) => `
-  rules.splice(0, Infinity, {
-    name: 'no-old', description: '', severity: 'error', preset: 'recommended', messages: { old: 'Old.' },
-    check: ({ project }) => project.files.flatMap((file) =>
-      (project.source(file)?.statements ?? []).filter((node) => node.getText().startsWith('OLD')).map((node) => {
-        const start = node.getStart();
-        const replace = (text) => ({ file, start, end: start + 3, text });
-        const prepend = (name, text) => ({ file: project.root + '/' + name, start: 0, end: 0, text });
-        const fix = () => ({ fixes: [{ safety: 'safe', title: 'Renew it', edits: ${edits} }] });
-        return { node, messageId: 'old', data: {}, fix };
-      })),
-  });`;
+import { ACROSS_FILES, DECLARATIONS, onCall, ruleFixing } from './fake-rules.js';
 
 const RENEW = ruleFixing(`[replace('NEW')]`);
-const ACROSS_FILES = ruleFixing(`[replace('NEW'), prepend('b.ts', 'B;'), prepend('support/new.ts', 'C;')]`);
 
-const projectWith = (files: Files) => serverWith({}, files);
+const projectWith = (files: Files) => serverWith({}, { ...DECLARATIONS, ...files });
 const fix = (root: string, before: string, flag = '--fix') => mcpLint(root, [flag], { before });
 
 test('a fix changes several files and creates one, keeping modes, BOMs and line ends', () => {
@@ -94,9 +80,6 @@ test('a link within the project stays a link, and its target is fixed once', () 
 });
 
 describe('while files are being written', () => {
-  const onCall = (method: string, count: number, accident: string) => `${ACROSS_FILES}
-    const real = fs.${method}; let calls = 0;
-    fs.${method} = (...args) => { if (++calls === ${count}) { ${accident} } return real(...args); };`;
   const files = { 'a.ts': 'OLD;', 'b.ts': '' };
 
   test.each([
@@ -107,7 +90,7 @@ describe('while files are being written', () => {
     const before = contentsOf(root);
     const { status, stderr } = fix(
       root,
-      onCall(method, count, `throw Object.assign(new Error(), { code: 'ENOSPC' });`),
+      ACROSS_FILES + onCall(method, count, `throw Object.assign(new Error(), { code: 'ENOSPC' });`),
     );
     expect(status).toBe(2);
     expect(stderr).toMatch(/No file was fixed, because .* the disk is full/);
@@ -118,7 +101,7 @@ describe('while files are being written', () => {
   test('an edit by somebody else is kept, and nothing is fixed', () => {
     const root = projectWith(files);
     const before = contentsOf(root);
-    const { status, stderr } = fix(root, onCall('fsyncSync', 1, `fs.writeFileSync('b.ts', 'mine;');`));
+    const { status, stderr } = fix(root, ACROSS_FILES + onCall('fsyncSync', 1, `fs.writeFileSync('b.ts', 'mine;');`));
     expect(status).toBe(2);
     expect(stderr).toContain('b.ts changed after it was read');
     expect(contentsOf(root)).toEqual({ ...before, 'b.ts': 'mine;' });
@@ -127,7 +110,9 @@ describe('while files are being written', () => {
   test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGTERM'])('%s waits for the whole fix', (signal) => {
     const root = projectWith(files);
     const before = contentsOf(root);
-    expect(fix(root, onCall('renameSync', 2, `process.kill(process.pid, '${signal}');`)).signal).toBe(signal);
+    expect(fix(root, ACROSS_FILES + onCall('renameSync', 2, `process.kill(process.pid, '${signal}');`)).signal).toBe(
+      signal,
+    );
     expect(contentsOf(root)).toEqual({ ...before, 'a.ts': 'NEW;', 'b.ts': 'B;', 'support/new.ts': 'C;' });
   });
 });

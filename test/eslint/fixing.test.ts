@@ -52,3 +52,26 @@ test('a file that is not UTF-8 is left as it is', async () => {
   expect((await eslintFix(root))[0].messages).toMatchObject([{ message: expect.stringContaining('not valid UTF-8') }]);
   expect(contentsOf(root)).toEqual(before);
 });
+
+test('with "unsafeFixes", eslint --fix applies an unsafe fix', async () => {
+  const root = demoWith({ 'mcp-lint.json': { unsafeFixes: true } });
+  await eslintFix(root);
+  expect(findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
+});
+
+test.each([
+  ['its own file', true],
+  ['another file', false],
+])('eslint --fix gives no timeout to a shared client whose suppressed call is in %s', async (_, isNear) => {
+  const client = `export const api = axios.create({ baseURL: 'https://a.example' });`;
+  const kept = `// eslint-disable-next-line mcp-lint/require-timeout -- takes minutes\n  await api.get('/report');`;
+  const modules = {
+    'a.ts': `import axios from 'axios';\n${client}\n${work(isNear ? kept : '', `await api.get('/health');`)}`,
+    'b.ts': `import { api } from './a.js';\n${work(isNear ? '' : kept)}`,
+  };
+  const root = serverWith(modules, { 'mcp-lint.json': { unsafeFixes: true } });
+  await eslintFix(root);
+  const fixed = contentsOf(root);
+  expect(fixed['a.ts']).toContain(client);
+  expect(fixed[isNear ? 'a.ts' : 'b.ts']).toContain(kept);
+});

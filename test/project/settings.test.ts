@@ -22,6 +22,7 @@ test("the manual's example is read", () => {
     limits: { resultBytes: 262144, timeoutMs: 10000, maxTimeoutMs: 60000 },
     rules: { 'no-sync-metadata': 'off' },
     ignore: ['examples/'],
+    unsafeFixes: true,
   });
 });
 
@@ -32,6 +33,7 @@ test.each([
   [{ limits: { resultBytes: 0 } }, '"limits.resultBytes" is 0, but must be >= 1.'],
   [{ rules: { 'mcp-lint/a': 'warning' } }, '"rules.mcp-lint/a" is "warning". Did you mean "warn"?'],
   [{ rules: { a: 2 } }, '"rules.a" is 2. Expected "off" or "warn" or "error".'],
+  [{ unsafeFixes: 'yes' }, '"unsafeFixes" is "yes", but must be a boolean.'],
   [{ version: 2 }, '"version" is 2. Expected 1.'],
   [{ registrars: [{ function: 'add' }] }, '"registrars[0]" needs the key "handlerArgument".'],
   [{ guards: ['src/a.ts'] }, '"guards[0]" is "src/a.ts". Expected: A function of the project, such as'],

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { UserError, reasonOf } from '../errors.js';
 import { isPresent, landsWithin, realPathOf, shown } from '../paths.js';
+import { canKeepOwner, replaceFiles, WriteError } from '../writing/replace.js';
 
 /** Texts have no BOM. `before` is undefined for a new file. */
 export interface Change {
@@ -14,7 +14,6 @@ export interface Change {
 }
 
 const BOM = '\uFEFF';
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export function bomOf(file: string): string {
   return isPresent(file) && fs.readFileSync(file, 'utf8').startsWith(BOM) ? BOM : '';
@@ -33,27 +32,10 @@ export function refusalOf({ root, file, before }: Omit<Change, 'after'>): string
     if ((fs.statSync(real).mode & 0o222) === 0) return `${shown(file)} is read-only`;
     fs.accessSync(real, fs.constants.W_OK);
     fs.accessSync(path.dirname(real), fs.constants.W_OK);
-    return undefined;
+    return canKeepOwner(real) ? undefined : `the owner or group of ${shown(file)} could not be kept`;
   } catch (error) {
     return `${shown(file)} cannot be written (${reasonOf(error)})`;
   }
-}
-
-/** Writes a file beside `target`, with its mode and owner, ready to be renamed over it. */
-function stage(target: string, suffix: string, text: string, litter: string[]): string {
-  const staged = path.join(path.dirname(target), `.mcp-lint-${process.pid}-${litter.length}.${suffix}`);
-  const stats = fs.statSync(target, { throwIfNoEntry: false });
-  const descriptor = fs.openSync(staged, 'wx', stats?.mode);
-  litter.push(staged);
-  try {
-    fs.writeFileSync(descriptor, text);
-    if (stats && process.getuid?.() === 0) fs.fchownSync(descriptor, stats.uid, stats.gid);
-    if (stats) fs.fchmodSync(descriptor, stats.mode);
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  return staged;
 }
 
 function checkUnchanged(changes: readonly Change[]): void {
@@ -61,48 +43,18 @@ function checkUnchanged(changes: readonly Change[]): void {
   if (refusal) throw new UserError(`No file was fixed, because ${refusal}`, 'Run it again.');
 }
 
-function replaceAll(changes: readonly Change[]): void {
-  const litter: string[] = [];
-  const undo: (() => void)[] = [];
-  let current = '';
-  try {
-    checkUnchanged(changes);
-    // The old text is staged too, so that going back needs no space on the disk.
-    const steps = changes.map(({ file, before, after }) => {
-      const [target, bom] = [realPathOf((current = file)), bomOf(file)];
-      const newFolder = fs.mkdirSync(path.dirname(target), { recursive: true });
-      if (newFolder !== undefined) undo.push(() => fs.rmSync(newFolder, { recursive: true }));
-      const old = before === undefined ? undefined : stage(target, 'old', bom + before, litter);
-      return { target, old, staged: stage(target, 'new', bom + after, litter) };
-    });
-    checkUnchanged(changes);
-    for (const { target, old, staged } of steps) {
-      fs.renameSync(staged, (current = target));
-      undo.push(() => (old === undefined ? fs.rmSync(target) : fs.renameSync(old, target)));
-    }
-  } catch (error) {
-    for (const step of undo.reverse()) step();
-    if (error instanceof UserError) throw error;
-    const cause = `No file was fixed, because ${shown(current)} cannot be written: ${reasonOf(error)}`;
-    throw new UserError(cause, 'Mend that and run it again, or read the fixes with --diff.');
-  } finally {
-    for (const file of litter) fs.rmSync(file, { force: true });
-  }
-}
-
-/** Makes every change or none. An interrupt waits until then. */
+/** Makes every change or none. */
 export async function writeChanges(changes: readonly Change[]): Promise<void> {
-  let interrupt: NodeJS.Signals | undefined;
-  const hold = (signal: NodeJS.Signals): void => void (interrupt = signal);
-  for (const signal of INTERRUPTS) process.on(signal, hold);
+  checkUnchanged(changes);
+  // New files come first, so that even a power cut leaves no import of a file that is missing.
+  const writes = changes
+    .toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined))
+    .map(({ root, file, after }) => ({ root, file, text: bomOf(file) + after }));
   try {
-    // New files come first, so that even a power cut leaves no import of a file that is missing.
-    replaceAll(changes.toSorted((a, b) => Number(a.before !== undefined) - Number(b.before !== undefined)));
-  } finally {
-    // Signals are delivered in the event loop's poll phase, which one turn may not reach.
-    await setImmediate();
-    await setImmediate();
-    for (const signal of INTERRUPTS) process.off(signal, hold);
-    if (interrupt) process.kill(process.pid, interrupt);
+    await replaceFiles(writes, () => checkUnchanged(changes));
+  } catch (error) {
+    if (!(error instanceof WriteError)) throw error;
+    const cause = `No file was fixed, because ${shown(error.file)} cannot be written: ${error.message}`;
+    throw new UserError(cause, 'Mend that and run it again, or read the fixes with --diff.');
   }
 }

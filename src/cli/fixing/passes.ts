@@ -1,10 +1,19 @@
+// Fixes a project in memory, pass after pass, until nothing is left that it can fix.
 import { Batch } from '../../eslint/batch.js';
+import { coveredBy, type ProblemsAt } from '../../eslint/covers.js';
+import { applyEdits } from '../../eslint/edits.js';
 import type { Problem } from '../../eslint/problem.js';
-import type { Edit, Fix, Safety } from '../../fix/types.js';
-import { isFinding, type Entry, type FindingEntry, type Lint } from '../lint.js';
-import { sumOf } from '../lists.js';
+import { fatalAmong, newErrors, type CompileError } from '../../fix/compile/errors.js';
+import type { Fix, Safety } from '../../fix/types.js';
+import { memo } from '../../project/memo.js';
+import { isFinding, problemsAtIn, type Entry, type Lint } from '../lint.js';
+import { groupBy } from '../lists.js';
 import { plural, progress } from '../screen.js';
+import { candidatesOf, firstAtEachNode, type Candidate } from './candidates.js';
 import { refusalOf, type Change } from './disk.js';
+import { compileFault, lintFault, outcomeOf, type Fault, type Outcome } from './faults.js';
+import type { Review } from './review.js';
+import { carriedOver, movedStart } from './tracking.js';
 
 /** A fix that was made, and where its finding's code now lies. */
 export interface Made {
@@ -21,6 +30,8 @@ export interface Fixed {
   made: Made[];
   /** Why the fixes of some findings that are left were not made. */
   refusals: Map<Problem, string>;
+  /** The compiler's errors that unsafe fixes leave in tests. */
+  testErrors: CompileError[];
 }
 
 export interface Job {
@@ -28,167 +39,185 @@ export interface Job {
   lintWith(overlay: ReadonlyMap<string, string>): Lint;
   wants(entry: Entry): boolean;
   allowed: readonly Safety[];
-}
-
-interface Candidate {
-  problem: Problem;
-  fix: Fix;
+  /** Decides on each unsafe fix. */
+  review: Review | undefined;
 }
 
 /** Far above what a project needs: every pass removes findings, unless the fixes of two rules feed each other. */
 const MAX_PASSES = 1000;
 
-const NO_CURE = 'its fix would not remove it';
+const isSafe = ({ fix }: Candidate): boolean => fix.safety === 'safe';
 
-function shifted(offset: number, edits: readonly Edit[]): number {
-  const growth = ({ start, end, text }: Edit): number => {
-    if (end <= offset) return text.length - (end - start);
-    return start < offset ? start - offset : 0;
-  };
-  return offset + sumOf(edits, growth);
+/** Safe fixes apart from unsafe ones, since they are held to different terms, or else by number. */
+function halvesOf(candidates: readonly Candidate[]): Candidate[][] {
+  const byLevel = [...groupBy(candidates, isSafe).values()];
+  const half = candidates.length >> 1;
+  return byLevel.length > 1 ? byLevel : [candidates.slice(0, half), candidates.slice(half)];
 }
 
-const findingsOf = (lint: Lint): FindingEntry[] => lint.entries.filter(isFinding);
-
-/** What is wrong with the outcome of some fixes, judged by linting it. */
-function faultOf(before: Lint, after: Lint, made: readonly Candidate[]): string | undefined {
-  const gaps = ({ analysis }: Lint): number => analysis.notices.length + analysis.crashes.size;
-  if (gaps(after) > gaps(before)) return 'the fixed code could not be analysed';
-  const suppressed = (lint: Lint): number => findingsOf(lint).filter((entry) => entry.suppression).length;
-  if (suppressed(after) < suppressed(before)) return 'its fix would also change a suppressed finding';
-  for (const rule of new Set(made.map(({ problem }) => problem.rule))) {
-    const count = (list: readonly { problem: Problem }[]): number => list.filter((e) => e.problem.rule === rule).length;
-    if (count(findingsOf(after)) > count(findingsOf(before)) - count(made)) return NO_CURE;
-  }
-  return undefined;
-}
-
-/** The fixes whose findings still stand where they stood. Naming them at once spares an analysis for each halving. */
-function uncured(before: Lint, after: Lint, made: readonly Candidate[], batch: Batch): Candidate[] {
-  const moved = (file: string, offset: number): number => shifted(offset, batch.editsOf(file));
-  const fixed = new Set(made.map(({ problem }) => problem));
-  const expected = new Set(
-    findingsOf(before)
-      .filter(({ problem }) => !fixed.has(problem))
-      .map(({ problem: { rule, file, start } }) => `${rule.name} ${file} ${moved(file, start)}`),
-  );
-  const others = findingsOf(after)
-    .map(({ problem }) => problem)
-    .filter(({ rule, file, start }) => !expected.has(`${rule.name} ${file} ${start}`));
-  return made.filter(({ problem: { rule, file, start, finding } }) => {
-    const [from, to] = [moved(file, start), moved(file, finding.node.end)];
-    return others.some((it) => it.rule === rule && it.file === file && from <= it.start && it.start < to);
-  });
-}
-
-/** Fixes a project in memory, pass after pass, until nothing is left that it can fix. */
 class Fixer {
+  #lint: Lint;
   #overlay = new Map<string, string>();
-  readonly #originals = new Map<string, string | undefined>();
   readonly #unwritable = new Map<string, string | undefined>();
-  /** By rule, file and offset, and moved along with the edits, so that no fix is tried twice. */
-  #refused: { rule: string; file: string; offset: number; reason: string }[] = [];
+  #refusals = new Map<Problem, string>();
+  /** Whether the review accepted each finding's fix. */
+  #answers = new Map<Problem, boolean>();
   #made: Made[] = [];
+  #mayBreakTests = false;
 
   constructor(
     private readonly job: Job,
-    private lint: Lint,
-  ) {}
+    private readonly original: Lint,
+    private readonly compiles: 'each pass' | 'at the end',
+  ) {
+    this.#lint = original;
+  }
 
-  run(): Fixed {
+  /** Also gives the errors that the compiler finds in the result, and did not find before. */
+  async run(): Promise<Omit<Fixed, 'testErrors'> & { errors: CompileError[] }> {
     let isFresh = true;
     for (let pass = 1; pass <= MAX_PASSES; pass += 1) {
       progress.show(`Fixing, pass ${pass}: ${plural(this.#made.length, 'fix', 'fixes')} so far`);
-      const candidates = this.#candidates();
+      const candidates = firstAtEachNode(this.#candidates());
       if (candidates.length > 0) {
-        if (this.#attempt(candidates)) isFresh = false;
-      } else if (isFresh || this.#refused.length === 0) break;
+        if (this.#attempt(await this.#chosen(candidates))) isFresh = false;
+      } else if (isFresh || this.#refusals.size === 0) break;
       // A second run would try the refused fixes on the final code, so this one does.
-      else [this.#refused, isFresh] = [[], true];
+      else [this.#refusals, isFresh] = [new Map<Problem, string>(), true];
     }
-    const { root } = this.lint.analysis.project;
-    const changes = [...this.#overlay].map(([file, after]) => ({
-      root,
-      file,
-      before: this.#originals.get(file),
-      after,
-    }));
-    const refusals = new Map<Problem, string>();
-    for (const { problem } of findingsOf(this.lint)) {
-      const reason = this.#refusalFor(problem);
-      if (reason !== undefined) refusals.set(problem, reason);
-    }
-    return { lint: this.lint, changes: changes.filter((c) => c.before !== c.after), made: this.#made, refusals };
+    const { project } = this.original.analysis;
+    const changes = [...this.#overlay]
+      .map(([file, after]) => ({ root: project.root, file, before: project.text(file), after }))
+      .filter(({ before, after }) => before !== after);
+    const needsCompiling = changes.length > 0 && (this.compiles === 'at the end' || this.#mayBreakTests);
+    const errors = needsCompiling ? this.#newErrors(this.original, this.#overlay) : [];
+    return { lint: this.#lint, changes, made: this.#made, refusals: this.#refusals, errors };
   }
 
-  #refusalFor({ rule, file, start }: Problem): string | undefined {
-    return this.#refused.find((it) => it.rule === rule.name && it.file === file && it.offset === start)?.reason;
+  #newErrors({ analysis }: Lint, texts: ReadonlyMap<string, string>): CompileError[] {
+    progress.show('Compiling the fixed code');
+    return newErrors(analysis.project, texts, 'full');
   }
 
-  #refuse({ rule, file, start }: Problem, reason: string): void {
-    this.#refused.push({ rule: rule.name, file, offset: start, reason });
+  #refuse({ problems }: Candidate, reason: string): void {
+    for (const problem of problems) this.#refusals.set(problem, reason);
   }
 
   #whyUnwritable(file: string): string | undefined {
-    if (!this.#originals.has(file)) {
-      const { project } = this.lint.analysis;
-      this.#originals.set(file, project.text(file));
-      this.#unwritable.set(file, refusalOf({ root: project.root, file, before: this.#originals.get(file) }));
-    }
-    return this.#unwritable.get(file);
+    const { project } = this.original.analysis;
+    return memo(this.#unwritable, file, () => refusalOf({ root: project.root, file, before: project.text(file) }));
+  }
+
+  #fixFor(problem: Problem, problemsAt: ProblemsAt): Fix | undefined {
+    const isDeclined = (it: Problem): boolean => this.#answers.get(it) === false;
+    const plan = isDeclined(problem) || this.#refusals.has(problem) ? undefined : problem.plan('project');
+    const fixes = (plan && 'fixes' in plan ? plan.fixes : []).filter(
+      (fix) => this.job.allowed.includes(fix.safety) && !coveredBy(fix, problem, problemsAt).some(isDeclined),
+    );
+    // Nobody is asked about a finding that plain --fix mends.
+    return (this.job.review && fixes.find(({ safety }) => safety === 'safe')) ?? fixes[0];
   }
 
   #candidates(): Candidate[] {
-    return findingsOf(this.lint).flatMap((entry) => {
-      const { problem } = entry;
-      if (entry.suppression || !this.job.wants(entry) || this.#refusalFor(problem) !== undefined) return [];
-      const plan = problem.plan('project');
-      const fix = plan && 'fixes' in plan && plan.fixes.find(({ safety }) => this.job.allowed.includes(safety));
-      if (!fix) return [];
-      const obstacle = fix.edits.map(({ file }) => this.#whyUnwritable(file)).find((reason) => reason !== undefined);
-      if (obstacle === undefined) return [{ problem, fix }];
-      this.#refuse(problem, obstacle);
-      return [];
+    const problemsAt = problemsAtIn(this.#lint);
+    const fixes = new Map<Problem, Fix>();
+    for (const entry of this.#lint.entries.filter(isFinding)) {
+      const fix = !entry.suppression && this.job.wants(entry) && this.#fixFor(entry.problem, problemsAt);
+      if (fix) fixes.set(entry.problem, fix);
+    }
+    return candidatesOf(fixes).filter((candidate) => {
+      const obstacle = candidate.fix.edits.map(({ file }) => this.#whyUnwritable(file)).find((it) => it !== undefined);
+      if (obstacle !== undefined) this.#refuse(candidate, obstacle);
+      return obstacle === undefined;
+    });
+  }
+
+  #newBatch(): Batch {
+    const { project } = this.#lint.analysis;
+    return new Batch((file) => (project.text(file) === undefined ? undefined : project.source(file)));
+  }
+
+  /** The candidates that the review lets through. A fix is shown only on the code that it will be applied to. */
+  async #chosen(candidates: Candidate[]): Promise<Candidate[]> {
+    const { review } = this.job;
+    if (!review) return candidates;
+    const settled = candidates.filter((it) => isSafe(it) || it.problems.some((problem) => this.#answers.get(problem)));
+    if (settled.length > 0) return settled;
+
+    const batch = this.#newBatch();
+    const chosen: Candidate[] = [];
+    for (const [index, candidate] of candidates.entries()) {
+      const { fix, problems } = candidate;
+      const admission = batch.admits(fix.edits);
+      if (admission === 'broken') chosen.push(candidate);
+      if (admission !== 'added') continue;
+      const isAccepted = await review.accepts(candidate, this.#changesBy(fix), candidates.length - index - 1);
+      for (const problem of problems) this.#answers.set(problem, isAccepted);
+      if (isAccepted && batch.add(fix.edits) === 'added') chosen.push(candidate);
+    }
+    return chosen;
+  }
+
+  #changesBy({ edits }: Fix): Change[] {
+    const { project } = this.#lint.analysis;
+    return [...groupBy(edits, ({ file }) => file)].map(([file, own]) => {
+      const before = project.text(file);
+      return { root: project.root, file, before, after: applyEdits(before ?? '', own) };
     });
   }
 
   /** Makes as many of the fixes as go together. Where the outcome is wrong, it refuses the fixes to blame, halving if need be. */
   #attempt(candidates: readonly Candidate[]): boolean {
-    const { project } = this.lint.analysis;
-    const batch = new Batch((file) => (project.text(file) === undefined ? undefined : project.source(file)));
-    const admitted = candidates.filter(({ problem, fix }) => {
-      const admission = batch.add(fix.edits);
-      if (admission === 'broken') this.#refuse(problem, 'its fix would not parse');
+    const batch = this.#newBatch();
+    const admitted = candidates.filter((candidate) => {
+      const admission = batch.add(candidate.fix.edits);
+      if (admission === 'broken') this.#refuse(candidate, 'its fix would not parse');
       return admission === 'added';
     });
-    if (admitted.length === 0) return false;
+    const [only] = admitted;
+    if (!only) return false;
 
     const overlay = new Map([...this.#overlay, ...batch.texts()]);
-    const after = this.job.lintWith(overlay);
-    const fault = faultOf(this.lint, after, admitted);
-    if (fault === undefined) {
-      const made = admitted.map(({ problem: { rule, file, start }, fix }) => ({
-        rule: rule.name,
-        file,
-        offset: start,
-        fix,
-      }));
-      const move = <T extends { file: string; offset: number }>(it: T): T => ({
-        ...it,
-        offset: shifted(it.offset, batch.editsOf(it.file)),
-      });
-      this.#made = [...this.#made, ...made].map(move);
-      this.#refused = this.#refused.map(move);
-      [this.#overlay, this.lint] = [overlay, after];
+    const outcome = outcomeOf(this.#lint, this.job.lintWith(overlay), batch, admitted);
+    const fault = lintFault(outcome) ?? this.#compileFault(outcome);
+    if (!fault) {
+      this.#advance(outcome, overlay);
       return true;
     }
-    const blamed =
-      admitted.length === 1 ? admitted : fault === NO_CURE ? uncured(this.lint, after, admitted, batch) : [];
-    for (const { problem } of blamed) this.#refuse(problem, fault);
-    if (blamed.length > 0) return false;
-    const half = admitted.length >> 1;
-    return this.#attempt(admitted.slice(0, half)) || this.#attempt(admitted.slice(half));
+    const blamed = admitted.length === 1 ? new Map([[only, fault.reason]]) : fault.blamed;
+    for (const [candidate, reason] of blamed) this.#refuse(candidate, reason);
+    return blamed.size === 0 && halvesOf(admitted).some((half) => this.#attempt(half));
+  }
+
+  #compileFault(outcome: Outcome): Fault | undefined {
+    if (this.compiles === 'at the end') return undefined;
+    const errors = this.#newErrors(outcome.before, outcome.batch.texts());
+    const fault = compileFault(outcome, errors);
+    this.#mayBreakTests ||= !fault && errors.length > 0;
+    return fault;
+  }
+
+  #advance({ after, batch, successors, cured }: Outcome, overlay: Map<string, string>): void {
+    const made = [...cured].map(([{ rule, file, start }, fix]) => ({ rule: rule.name, file, offset: start, fix }));
+    this.#made = [...this.#made, ...made].map((it) => ({
+      ...it,
+      offset: movedStart(it.offset, batch.editsOf(it.file)),
+    }));
+    this.#refusals = carriedOver(this.#refusals, successors);
+    this.#answers = carriedOver(this.#answers, successors);
+    [this.#overlay, this.#lint] = [overlay, after];
   }
 }
 
-export const fixInMemory = (job: Job, lint: Lint): Fixed => new Fixer(job, lint).run();
+/** Compiling is slow and seldom fails, so it is done once. Only a failure, or a review that cannot be repeated, needs it in each pass. */
+export async function fixInMemory(job: Job, lint: Lint): Promise<Fixed> {
+  const quick = job.review ? undefined : await new Fixer(job, lint, 'at the end').run();
+  const isSound =
+    quick &&
+    fatalAmong(
+      quick.errors,
+      quick.made.map(({ fix }) => fix),
+    ).length === 0;
+  const { errors, ...fixed } = isSound ? quick : await new Fixer(job, lint, 'each pass').run();
+  return { ...fixed, testErrors: errors.filter(({ isInTest }) => isInTest) };
+}

@@ -1,9 +1,9 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
-import { offersFor, type Offer } from '../../eslint/offers.js';
+import { offersFor, type Offer, type Terms } from '../../eslint/offers.js';
 import { isFinding, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
-import { isUtf8, type Report } from '../report.js';
+import { appliesUnsafeFixes, isUtf8, type Report } from '../report.js';
 
 function messageOf({ ruleId, severity, message, span, kind, problem }: Entry, offer?: Offer): Linter.LintMessage {
   return {
@@ -22,10 +22,10 @@ function resultOf(
   file: string,
   entries: readonly Entry[],
   suppressed: readonly Entry[],
-  mayFix: boolean,
+  terms: Terms,
 ): ESLint.LintResult {
   const problems = entries.filter(isFinding).map(({ problem }) => problem);
-  const offers = offersFor(problems, mayFix);
+  const offers = offersFor(problems, terms);
   const messages = entries.map((entry) => messageOf(entry, entry.problem && offers.get(entry.problem)));
   const count = (test: (message: Linter.LintMessage) => unknown): number => messages.filter(test).length;
   return {
@@ -49,7 +49,11 @@ function resultOf(
 export function resultsOf({ projects, entries, suppressed }: Report): ESLint.LintResult[] {
   const [shown, silenced] = [groupBy(entries, ({ file }) => file), groupBy(suppressed, ({ file }) => file)];
   const files = new Set([...projects.flatMap((project) => project.files), ...shown.keys()]);
+  const termsFor = (file: string): Terms => ({
+    isUtf8: isUtf8(file, projects),
+    unsafeFixes: appliesUnsafeFixes(file, projects),
+  });
   return [...files]
     .sort()
-    .map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], isUtf8(file, projects)));
+    .map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], termsFor(file)));
 }

@@ -1,66 +1,119 @@
 import { describeFix } from '../../eslint/offers.js';
 import { sentence } from '../../eslint/text.js';
+import type { CompileError } from '../../fix/compile/errors.js';
 import { isFinding } from '../lint.js';
 import { groupBy, sumOf } from '../lists.js';
 import { shown } from '../paths.js';
-import { countOf, remedyOf, type FixSummary, type Report } from '../report.js';
-import { plural, wrap, type Screen } from '../screen.js';
+import { byCost, countOf, labelOf, remedyOf, type FixSummary, type Report } from '../report.js';
+import { pad, plural, widest, widthOf, wrap, type Screen } from '../screen.js';
+import { caveatsOf } from './caveats.js';
 
 /** Things of one kind are listed up to this many, unless --verbose is given. */
 const MOST = 6;
 
-interface Item {
-  text: string;
+const BLOCKING_RULES = new Set(['no-blocking-call', 'no-busy-loop']);
+
+interface Place {
   file: string;
   line: number;
+}
+
+interface Item extends Place {
+  text: string;
 }
 
 export const unlistedLines = (count: number): string[] =>
   count > 0 ? [`  … and ${count} more, which --verbose lists.`] : [];
 
-/** Each different text once, the commonest first, above the places that it applies to. */
-function listOf(
-  items: readonly Item[],
-  screen: Screen,
-  { places, kinds }: { places: number; kinds: number },
-): string[] {
-  const groups = [...groupBy(items, ({ text }) => text)].sort(([, a], [, b]) => b.length - a.length);
-  const lines = groups.slice(0, kinds).flatMap(([text, group]) => {
-    const listed = group.slice(0, places).map(({ file, line }) => `${shown(file)}:${line}`);
-    const more = group.length > places ? ` and ${group.length - places} more` : '';
-    const where = wrap(listed.join(', ') + more, screen, '    ').map((line) => screen.paint('dim', line));
-    return [...wrap(text, screen, '  '), ...where];
-  });
-  const unlisted = sumOf(groups.slice(kinds), ([, group]) => group.length);
-  return [...lines, ...unlistedLines(unlisted)];
+function placesText(places: readonly Place[], most: number): string {
+  const listed = places.slice(0, most).map(({ file, line }) => `${shown(file)}:${line}`);
+  return listed.join(', ') + (places.length > most ? ` and ${places.length - most} more` : '');
 }
 
-function fixLines(report: Report, { made, files, written }: FixSummary, screen: Screen, verbose: boolean): string[] {
-  const all = { places: Infinity, kinds: Infinity };
-  const section = (
-    title: string,
-    items: readonly Item[],
-    limits = verbose ? all : { places: MOST, kinds: MOST },
-  ): string[] => (items.length === 0 ? [] : [screen.paint('bold', title), ...listOf(items, screen, limits), '']);
+const textAbove = (text: string, places: string, screen: Screen): string[] => [
+  ...wrap(text, screen, '  '),
+  ...wrap(places, screen, '    ').map((line) => screen.paint('dim', line)),
+];
 
-  const done = made.map(({ fix, ...place }) => ({ ...place, safety: fix.safety, text: sentence(describeFix(fix)) }));
-  const [safe, unsafe] = [done.filter((it) => it.safety === 'safe'), done.filter((it) => it.safety !== 'safe')];
+/** Each different text once, the commonest first, above the places that it applies to. */
+function listOf(items: readonly Item[], screen: Screen, most: number): string[] {
+  const groups = [...groupBy(items, ({ text }) => text)].sort(([, a], [, b]) => b.length - a.length);
+  const lines = groups.slice(0, most).flatMap(([text, group]) => textAbove(text, placesText(group, most), screen));
+  return [...lines, ...unlistedLines(sumOf(groups.slice(most), ([, group]) => group.length))];
+}
+
+/** Every test file is named, with its first error. */
+function testErrorLines(errors: readonly CompileError[], screen: Screen, most: number): string[] {
+  return [...groupBy(errors, ({ file }) => file).values()].flatMap((own) =>
+    textAbove(sentence(own[0]!.message), placesText(own, most), screen),
+  );
+}
+
+/** The handlers that reach a blocking call or a busy loop, those with the most first. */
+function blockingSection({ entries, hidden }: Report, screen: Screen, most: number): string[] {
+  const reached = [...entries, ...hidden]
+    .filter(isFinding)
+    .filter(({ problem }) => BLOCKING_RULES.has(problem.rule.name))
+    .sort(byCost)
+    .flatMap(({ file, span, problem }) =>
+      (problem.finding.reach?.handlers ?? []).map((handler) => ({ handler, file, line: span.line })),
+    );
+  const handlers = [...groupBy(reached, ({ handler }) => handler)].sort(([, a], [, b]) => b.length - a.length);
+  const rows = handlers
+    .slice(0, most)
+    .map(([handler, places]) => ({ label: labelOf(handler), where: placesText(places, 1) }));
+  const width = widest(rows.map(({ label }) => label));
+  const lines = rows.flatMap(({ label, where }) =>
+    width + widthOf(where) + 4 <= screen.columns
+      ? `  ${pad(label, width)}  ${screen.paint('dim', where)}`
+      : textAbove(label, where, screen),
+  );
+  const noun = handlers.every(([{ kind }]) => kind === 'tool') ? 'tool' : 'handler';
+  const title = `${plural(handlers.length, `${noun} still blocks`, `${noun}s still block`)}:`;
+  return section(title, [...lines, ...unlistedLines(handlers.length - rows.length)], screen);
+}
+
+const section = (title: string, lines: readonly string[], screen: Screen): string[] =>
+  lines.length === 0 ? [] : [screen.paint('bold', title), ...lines, ''];
+
+function fixLines(
+  report: Report,
+  { made, files, written, testErrors }: FixSummary,
+  screen: Screen,
+  verbose: boolean,
+): string[] {
+  const most = verbose ? Infinity : MOST;
+  const safe = made
+    .filter(({ fix }) => fix.safety === 'safe')
+    .map((it) => ({ ...it, text: sentence(describeFix(it.fix)) }));
+  // Whatever may have changed behaviour is never left out.
+  const caveats = caveatsOf(made.filter(({ fix }) => fix.safety !== 'safe')).flatMap(({ text, items }) =>
+    textAbove(text, placesText(items, Infinity), screen),
+  );
   const left = report.entries.filter(isFinding).map(({ file, span, problem }) => {
     const remedy = remedyOf(problem, report);
     const text =
       remedy.by === 'person' ? `${problem.rule.name}: ${remedy.reason ?? 'no automatic fix'}` : describeFix(remedy.fix);
     return { file, line: span.line, by: remedy.by, text: sentence(text) };
   });
-  const [forFlag, forPerson] = [left.filter(({ by }) => by === 'unsafe'), left.filter(({ by }) => by === 'person')];
+  const [forFlag, forPerson] = [
+    left.filter(({ by }) => by === 'unsafe-fixes'),
+    left.filter(({ by }) => by === 'person'),
+  ];
   const need = (items: readonly Item[]): string => plural(items.length, 'finding needs', 'findings need');
   const verb = written ? 'Fixed' : 'Would fix';
   const total = `${verb} ${plural(made.length, 'finding')} in ${plural(files, 'file')}.`;
   return [
-    ...section(`${verb} safely:`, safe),
-    // Whatever may have changed behaviour is never left out.
-    ...section(`${verb}, for you to read:`, unsafe, all),
-    ...section(`${need(forFlag)} --unsafe-fixes:`, forFlag),
-    ...section(`${need(forPerson)} a person:`, forPerson),
+    ...section(`${verb} safely:`, listOf(safe, screen, most), screen),
+    ...section(`${verb}, for you to read:`, caveats, screen),
+    ...section(
+      `Tests that ${written ? 'no longer' : 'would no longer'} compile:`,
+      testErrorLines(testErrors, screen, most),
+      screen,
+    ),
+    ...section(`${need(forFlag)} --unsafe-fixes:`, listOf(forFlag, screen, most), screen),
+    ...section(`${need(forPerson)} a person:`, listOf(forPerson, screen, most), screen),
+    ...blockingSection(report, screen, most),
     made.length === 0 ? 'Nothing was fixed.' : screen.paint('green', written ? total : `${total} Nothing was written.`),
   ];
 }
@@ -68,8 +121,8 @@ function fixLines(report: Report, { made, files, written }: FixSummary, screen: 
 function fixableText(report: Report): string | undefined {
   const remedies = report.entries.filter(isFinding).map(({ problem }) => remedyOf(problem, report).by);
   const [safe, unsafe] = [
-    remedies.filter((by) => by === 'safe').length,
-    remedies.filter((by) => by === 'unsafe').length,
+    remedies.filter((by) => by === 'fix').length,
+    remedies.filter((by) => by === 'unsafe-fixes').length,
   ];
   if (safe === 0) return unsafe === 0 ? undefined : `--fix --unsafe-fixes mends ${unsafe}.`;
   return `--fix mends ${safe}${unsafe === 0 ? '' : `, and ${unsafe} more with --unsafe-fixes`}.`;

@@ -52,7 +52,7 @@ function chainOf(reach: Reach, screen: Screen, verbose: boolean): string[] {
 function remedyText({ problem }: FindingEntry, report: Report): string | undefined {
   const remedy = remedyOf(problem, report);
   if (remedy.by === 'person') return remedy.reason && `No automatic fix: ${sentence(remedy.reason)}`;
-  return `${remedy.by === 'safe' ? '--fix' : '--fix --unsafe-fixes'}: ${sentence(describeFix(remedy.fix))}`;
+  return `${remedy.by === 'fix' ? '--fix' : '--fix --unsafe-fixes'}: ${sentence(describeFix(remedy.fix))}`;
 }
 
 function inFull(entry: Entry, report: Report, screen: Screen, verbose: boolean): string[] {

@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type { Linter, Rule } from 'eslint';
-import { commentsIn, programOf } from '../eslint/comments.js';
-import { allRules, type Severity } from '../eslint/levels.js';
-import { NAMESPACE, ruleId } from '../eslint/package.js';
-import type { Span } from '../eslint/problem.js';
-import { printable } from '../eslint/text.js';
+import { commentsIn, programOf } from './comments.js';
+import { allRules, type Severity } from './levels.js';
+import { NAMESPACE, ruleId } from './package.js';
+import type { Problem, Span } from './problem.js';
+import { printable } from './text.js';
 import type { TS } from '../project/typescript.js';
 
 export interface Suppression {
@@ -103,4 +103,13 @@ export function obeyDirectives<Item extends { span: Span }>({
     else if (!suppression) complaints.push(...complaintsOf(message, ran));
   }
   return { rulings, complaints };
+}
+
+/** Those of one file's problems that its comments suppress. */
+export function disabledAmong(source: TS.SourceFile, problems: readonly Problem[]): Set<Problem> {
+  if (!mayHaveDirectives(source.text, true)) return new Set();
+  const levels = new Map(problems.map(({ rule }) => [rule.name, 'error' as const]));
+  const itemsOf = (name: string): Problem[] => problems.filter(({ rule }) => rule.name === name);
+  const rulings = obeyDirectives({ source, levels, itemsOf })?.rulings ?? [];
+  return new Set(rulings.filter(({ suppression }) => suppression).map(({ item }) => item));
 }
