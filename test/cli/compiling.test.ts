@@ -109,9 +109,19 @@ describe('with no package installed', () => {
     expect(writes(code, files)).toBe(true);
   });
 
-  test.each([`missing()`, `import { a } from './missing.js'`])('%s still is one', (code) => {
-    expect(writes(code, files)).toBe(false);
+  test('nor are the members of a type that is built on a missing one', () => {
+    const code = `import type { ExecOptions } from 'node:child_process';
+      interface Options extends Omit<ExecOptions, 'env'> { name: string }
+      function run(options: Options) { const { cwd } = { limit: 1, ...options }; return cwd; }`;
+    expect(writes(code, files)).toBe(true);
   });
+
+  test.each([`missing()`, `function f(text: string, url: URL) { text.missing; }`, `import { a } from './missing.js'`])(
+    '%s still is one',
+    (code) => {
+      expect(writes(code, files)).toBe(false);
+    },
+  );
 });
 
 test("installed types are used, Node's too where the tsconfig does not list them", () => {

@@ -48,11 +48,8 @@ describe.skipIf(!hasScript)('--fix --interactive', () => {
       RENEW,
     );
     expect(asked).toBe(answers.length);
-    expect(
-      contentsOf(root)
-        ['a.ts']!.match(/(?<=NEWER\.)\w+/g)!
-        .join(' '),
-    ).toBe(fixed);
+    const renewed = contentsOf(root)['a.ts']!.match(/(?<=NEWER\.)\w+/g);
+    expect(renewed).toEqual(fixed.split(' '));
   });
 
   test.each([

@@ -2,9 +2,9 @@
 import { createInterface, type Interface } from 'node:readline';
 import { sentence } from '../../eslint/text.js';
 import { UserError } from '../errors.js';
+import { sentencesOf } from '../formats/caveats.js';
 import { placeOf } from '../paths.js';
 import { plural, progress, screenOf, wrap, type Screen } from '../screen.js';
-import { sentencesOf } from '../formats/caveats.js';
 import type { Candidate } from './candidates.js';
 import type { Change } from './disk.js';
 import { patchOf } from './patch.js';
@@ -86,10 +86,9 @@ export class Review {
   }
 
   async #ask(): Promise<Choice> {
-    const { paint } = this.#screen;
     const keys = CHOICES.map(({ word }) => `[${word.charAt(0)}]${word.slice(1)}`);
     for (;;) {
-      process.stderr.write(`${paint('bold', 'Apply it?')} ${keys.join(', ')}, [?] help: `);
+      process.stderr.write(`${this.#screen.paint('bold', 'Apply it?')} ${keys.join(', ')}, [?] help: `);
       const answer = (await this.#readLine()).trim().toLowerCase();
       const choice = CHOICES.find(({ word }) => answer !== '' && word.startsWith(answer));
       if (choice) return choice.word;

@@ -2,7 +2,7 @@ import { describeFix } from '../../eslint/offers.js';
 import { sentence } from '../../eslint/text.js';
 import type { CompileError } from '../../fix/compile/errors.js';
 import { isFinding } from '../lint.js';
-import { groupBy, sumOf } from '../lists.js';
+import { compare, groupBy, sumOf } from '../lists.js';
 import { shown } from '../paths.js';
 import { byCost, countOf, labelOf, remedyOf, type FixSummary, type Report } from '../report.js';
 import { pad, plural, widest, widthOf, wrap, type Screen } from '../screen.js';
@@ -87,9 +87,8 @@ function fixLines(
     .filter(({ fix }) => fix.safety === 'safe')
     .map((it) => ({ ...it, text: sentence(describeFix(it.fix)) }));
   // Whatever may have changed behaviour is never left out.
-  const caveats = caveatsOf(made.filter(({ fix }) => fix.safety !== 'safe')).flatMap(({ text, items }) =>
-    textAbove(text, placesText(items, Infinity), screen),
-  );
+  const unsafe = made.filter(({ fix }) => fix.safety !== 'safe').sort((a, b) => compare(a.rule, b.rule));
+  const caveats = caveatsOf(unsafe).flatMap(({ text, items }) => textAbove(text, placesText(items, Infinity), screen));
   const left = report.entries.filter(isFinding).map(({ file, span, problem }) => {
     const remedy = remedyOf(problem, report);
     const text =
