@@ -1,3 +1,5 @@
+import type { TS } from '../project/typescript.js';
+
 /** Replaces `start` to `end` of a file's text, counted without a BOM. A file that does not exist is created. */
 export interface Edit {
   file: string;
@@ -17,6 +19,7 @@ export interface Fix {
   /** What may differ afterwards. Every fix that is not safe has one. */
   caveat?: string;
   edits: Edit[];
+  covers?: readonly TS.Node[];
 }
 
 /** Fixes, the best first, or in a few words why there is none: "called from a constructor at store.ts:12". */
