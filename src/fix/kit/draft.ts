@@ -1,7 +1,6 @@
 import { memo } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { hasModifier } from '../../syntax/nodes.js';
 import type { Edit, FixScope } from '../types.js';
 import { bindingsOf } from './bindings.js';
 import { emptySource, FileDraft } from './file-draft.js';
@@ -124,7 +123,9 @@ export class Draft {
     const source = project.text(module) === undefined ? undefined : project.source(module);
     const copy = source && copyIn(source, helper);
     const isExported =
-      copy && (hasModifier(copy, ts.SyntaxKind.ExportKeyword) || source.text.includes(`exports.${copy.name?.text} =`));
+      copy &&
+      (ts.getCombinedModifierFlags(copy) & ts.ModifierFlags.Export ||
+        source.text.includes(`exports.${copy.name?.text} =`));
     if (!isExported && (copy || this.scope === 'file')) return file.helper(at, helper);
 
     const shared = memo(this.#files, module, () =>

@@ -9,7 +9,7 @@ import { fingerprintOf, parseTemplate, render } from './template.js';
 
 /** Support code that a fix adds to the user's project. */
 export interface Helper {
-  /** The function that fixed code calls. `code` declares it, with `function`. */
+  /** What fixed code uses. `code` declares it, with `function`, or as a lone `const` with an `@mcp-lint` tag. */
   name: string;
   /** Top-level TypeScript statements, in this repository's style. They may declare state beside the function. */
   code: string;
@@ -48,8 +48,21 @@ const originalOf = perObject((helper: Helper) => {
   return { fn, members: [...members] };
 });
 
-/** A file's own copy of a helper, however it has been formatted or renamed. An edited copy is not one. */
-export const copyIn = perPair((source: TS.SourceFile, helper: Helper): TS.FunctionDeclaration | undefined => {
+type Copy = (TS.FunctionDeclaration | TS.VariableDeclaration) & { name?: TS.Identifier };
+
+const tagOf = (statement: TS.Statement): string | undefined =>
+  /@mcp-lint (\w+)/.exec(statement.getFullText().slice(0, statement.getLeadingTriviaWidth()))?.[1];
+
+/** A constant is known by its tag, since its value is there to be changed. */
+function constantIn(source: TS.SourceFile, original: TS.Statement): Copy | undefined {
+  const statement = source.statements.filter(ts.isVariableStatement).find((it) => tagOf(it) === tagOf(original));
+  return statement?.declarationList.declarations.find((it) => ts.isIdentifier(it.name)) as Copy | undefined;
+}
+
+/** A file's own copy of a helper, however it has been formatted or renamed. An edited function is not one. */
+export const copyIn = perPair((source: TS.SourceFile, helper: Helper): Copy | undefined => {
+  const { statements } = templateOf(helper);
+  if (!statements.some(ts.isFunctionDeclaration)) return constantIn(source, statements[0]!);
   const { fn, members } = originalOf(helper);
   const mayBeCopy = ({ parameters, pos, end }: TS.FunctionDeclaration): boolean =>
     parameters.length === fn.parameters.length && members.every((name) => source.text.slice(pos, end).includes(name));
@@ -71,7 +84,7 @@ export function codeOf(
     const { code, name } = helper;
     const exported =
       style.modules === 'esm'
-        ? code.replace(new RegExp(`^(?=(?:async )?function ${name}\\b)`, 'm'), 'export ')
+        ? code.replace(new RegExp(`^(?=(?:(?:async )?function|const) ${name}\\b)`, 'm'), 'export ')
         : `${code.trimEnd()}\nexports.${names[name]} = ${name};`;
     const written = render(isShared ? exported : code, { ...style, typed: style.typed || style.checked }, names);
     return style.checked ? withTypesInComments(written, style) : written;
