@@ -96,7 +96,9 @@ function signalOfHandler(draft: Draft, model: Model, fn: Fn, at: TS.Node): strin
   const isAgreed = places.every((other) => other?.parameter === place?.parameter && other?.path === place?.path);
   if (!place || !isAgreed || fn.parameters.some(({ dotDotDotToken }) => dotDotDotToken)) return undefined;
   // A handler with a name may also be called directly, and with no context.
-  const taker = ts.isPropertyAssignment(fn.parent) ? fn.parent.parent.parent : fn.parent;
+  const holder = ts.isPropertyAssignment(fn.parent) ? fn.parent.parent.parent : fn.parent;
+  const isHandedOn = model.eventsAt(holder).some((it) => it.kind === 'library' && it.api.returnsArgument === 0);
+  const taker = isHandedOn ? holder.parent : holder;
   const isInPlace = model.eventsAt(taker).some((it) => it.kind === 'library' && it.api.registers);
 
   const parameter = fn.parameters[place.parameter];
