@@ -19,7 +19,10 @@ export interface Fix {
   /** What may differ afterwards. Every fix that is not safe has one. */
   caveat?: string;
   edits: Edit[];
-  covers?: readonly TS.Node[];
+  /** The nodes of the other findings that it also changes. */
+  covers?: TS.Node[];
+  /** It can change a type, as by turning a function async, so the plugin compiles it before ESLint may apply it. */
+  retypes?: true;
 }
 
 /** Fixes, the best first, or in a few words why there is none: "called from a constructor at store.ts:12". */
