@@ -154,6 +154,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     method,
     name: variant.name,
     node: variant.node,
+    registration: registered.event?.node,
     listed: variant.listed,
     bare: bare === true,
     signal: signal !== undefined && position >= 0 ? { parameter: position, path: signal } : undefined,

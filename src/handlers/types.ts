@@ -11,6 +11,8 @@ export interface Handler {
   readonly method: string | undefined;
   /** Where it is named or, failing that, registered. */
   readonly node: TS.Node;
+  /** The call or assignment that registered it, if one did. */
+  readonly registration: TS.Node | undefined;
   /** False for a dispatcher's default branch, a completion and the like: analysed, but no tool of their own. */
   readonly listed: boolean;
   /** Whatever it returns becomes the result, without a `content` envelope. */
