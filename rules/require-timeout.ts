@@ -1,4 +1,4 @@
-import { fixTimeout } from '../src/fix/timeout/fix.js';
+import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
 import type { LibraryCall } from '../src/flow/types.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import type { Model } from '../src/handlers/types.js';
@@ -22,9 +22,22 @@ function remedyFor(call: LibraryCall, ms: number): string {
   return method ? `.${method}(${ms})` : '';
 }
 
+/** What a message says of the deadline to add, with the numbers that the fixes write. */
+function remedyData(
+  model: Model,
+  call: LibraryCall,
+  coversBody: boolean,
+): Record<'remedy' | 'client' | 'limit', string> {
+  const { call: ms, client = ms } = timeoutsAt(model, call.node, coversBody);
+  return {
+    remedy: remedyFor(call, ms),
+    client: client === ms ? '' : `, or give its client ${client / 1000} s`,
+    limit: String(ms / 1000),
+  };
+}
+
 /** The deadlines that only `strict` asks for, or finds wanting. */
 function strictFindings(model: Model): Finding[] {
-  const { timeoutMs, maxTimeoutMs } = model.project.settings.limits;
   const faultOf = (call: LibraryCall): Weakness | { cause: 'query' | 'vendor' } | undefined =>
     isServiceCall(model, call) && missingDeadline(model, call)
       ? { cause: call.api.query ? 'query' : 'vendor' }
@@ -33,12 +46,12 @@ function strictFindings(model: Model): Finding[] {
     const data = {
       call: calleeText(node),
       reach: describeReach(reach),
-      remedy: remedyFor(call, timeoutMs),
+      ...remedyData(model, call, true),
       option: deadlineOf(call)?.options?.[0] ?? '',
       advice: deadlineOf(call)?.advice ?? '',
       vendor: call.api.vendor?.name ?? '',
       seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
-      maximum: String(maxTimeoutMs / 1000),
+      maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
     };
     if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
     const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
@@ -56,14 +69,14 @@ export const requireTimeout: Rule = {
   fixable: true,
   hasSuggestions: true,
   messages: {
-    none: '`{{call}}` has no deadline, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
+    none: '`{{call}}` has no deadline, so a silent server hangs {{reach}}. Add `{{remedy}}`{{client}}.',
     process: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. Add `{{remedy}}`.',
     ignored: '`{{call}}` does not end on its `{{option}}` option, so {{reach}} can hang. Use `{{remedy}}`.',
     off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
     impossible: '`{{call}}` cannot be given a deadline, so {{reach}} can hang. Use `fetch` or `spawn`, which can.',
     noOption: '`{{call}}` has no deadline and no option for one, so {{reach}} can hang. {{advice}}.',
     cancelOnly:
-      "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a timeout to it.",
+      "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a {{limit}} s timeout to it{{client}}.",
     query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
     vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
     tooLong:
@@ -82,7 +95,7 @@ export const requireTimeout: Rule = {
     };
     const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
       ({ node, events: [call], fault: missing, reach }): Finding => {
-        const remedy = remedyFor(call, model.project.settings.limits.timeoutMs);
+        const { remedy, client, limit } = remedyData(model, call, strict);
         const advice = deadlineOf(call)?.advice ?? '';
         const unfixable = advice ? 'noOption' : 'impossible';
         return {
@@ -94,6 +107,8 @@ export const requireTimeout: Rule = {
             call: calleeText(node),
             reach: describeReach(reach),
             remedy,
+            client,
+            limit,
             advice,
             option: 'option' in missing ? missing.option : '',
           },

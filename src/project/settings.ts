@@ -16,7 +16,7 @@ const DEFAULT_SETTINGS: Settings = {
   limiters: [],
   blocking: [],
   requests: [],
-  limits: { resultBytes: 1_048_576, timeoutMs: 10_000, maxTimeoutMs: 60_000 },
+  limits: { resultBytes: 1_048_576, timeoutMs: 30_000, longTimeoutMs: 600_000, maxTimeoutMs: 60_000 },
   rules: {},
   ignore: [],
 };

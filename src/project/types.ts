@@ -48,7 +48,7 @@ export interface Settings {
   blocking: readonly string[];
   /** Library calls that make an HTTP request, as `package.member`. */
   requests: readonly { call: string; urlArgument: number; optionsArgument: number; timeoutOption?: string }[];
-  limits: { resultBytes: number; timeoutMs: number; maxTimeoutMs: number };
+  limits: { resultBytes: number; timeoutMs: number; longTimeoutMs: number; maxTimeoutMs: number };
   rules: Readonly<Record<string, 'off' | 'warn' | 'error'>>;
   ignore: readonly string[];
 }

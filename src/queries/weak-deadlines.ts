@@ -1,3 +1,5 @@
+import { DEADLINE, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
+import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
 import { itemsOf } from '../flow/heap.js';
 import type { Activation, Event, LibraryCall, Value } from '../flow/types.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, unionOf } from '../flow/values.js';
@@ -12,20 +14,22 @@ import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from '
 import { optionOf } from './options.js';
 import { callsGlobal } from './syntax.js';
 import { fateOf } from './waiting.js';
+import { callsThrough, makerOf, timedCallsAt, workOf } from './work.js';
 
 /** How a deadline that is there falls short. */
-export type Weakness = { cause: 'tooLong'; ms: number } | { cause: 'headersOnly' | 'clearedEarly' | 'escapes' };
+export type Weakness =
+  { cause: 'tooLong'; ms: number; maximum: number } | { cause: 'headersOnly' | 'clearedEarly' | 'escapes' };
 
 const signalOf = (call: LibraryCall): Value => {
   const name = deadlineOf(call)?.signal;
   return name === undefined ? NOTHING : optionOf(call, name);
 };
 
-/** The `AbortSignal.timeout` and `setTimeout` calls that abort a signal. */
+/** The `AbortSignal.timeout`, `deadline` and `setTimeout` calls that abort a signal. */
 function timersOf(model: Model, signal: Value): LibraryCall[] {
   return atomsOf(signal, 'library').flatMap(({ origin }) => {
     const path = origin?.callee.path;
-    if (!origin || path === 'AbortSignal.timeout') return origin ?? [];
+    if (!origin || path === 'AbortSignal.timeout' || path === DEADLINE) return origin ?? [];
     if (path === 'AbortSignal.any')
       return timersOf(model, unionOf(atomsOf(origin.args[0] ?? NOTHING, 'object'), itemsOf));
     const aborts = origin.uses.filter((use) => methodOf(use) === 'abort');
@@ -38,7 +42,9 @@ function timersOf(model: Model, signal: Value): LibraryCall[] {
 /** The shortest of a request's deadlines; undefined where one of them is set elsewhere. */
 function millisecondsOf(model: Model, call: LibraryCall): number | undefined {
   const signal = signalOf(call);
-  const timers = timersOf(model, signal).map(({ args }) => args.at(-1) ?? NOTHING);
+  const timers = timersOf(model, signal).map(
+    ({ callee, args }) => args.at(callee.path === DEADLINE ? 1 : -1) ?? NOTHING,
+  );
   const options = (deadlineOf(call)?.options ?? []).map((name) => optionOf(call, name));
   const values = definedPart([...timers, ...options].flat());
   const numbers = numbersOf(values);
@@ -113,12 +119,37 @@ const uncaughtIn: (model: Model) => ReadonlySet<Activation> = perObject((model) 
   return all;
 });
 
+/**
+ * The longest deadline that a request may have. Cutting a write or a transfer short does more harm than outlasting the
+ * client, so those, and the reads that share a wrapper or a client with them, may take as long as the fix gives them.
+ */
+function maximumFor(model: Model, call: LibraryCall): number {
+  const { timeoutMs, longTimeoutMs, maxTimeoutMs } = model.project.settings.limits;
+  const maker = makerOf(call);
+  const sharing = [...timedCallsAt(model, call.node), ...(maker ? callsThrough(model, maker) : [])];
+  return workOf(model, sharing) === 'read' ? maxTimeoutMs : Math.max(maxTimeoutMs, timeoutMs, longTimeoutMs);
+}
+
+/** Whether its timeout is worded by the fix, and the handler has the fix's wrapper that answers with it. */
+function isReported(model: Model, call: LibraryCall): boolean {
+  const option = TIMEOUT_FACTS[call.api.request?.client.name ?? '']?.messageOption;
+  const isWorded =
+    timersOf(model, signalOf(call)).some(({ callee }) => callee.path === DEADLINE) ||
+    (option !== undefined && optionOf(call, option).length > 0);
+  return isWorded && model.usesOf(REPORT_TIMEOUTS).length > 0;
+}
+
 export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefined {
   const { request } = call.api;
   if (!request || request.navigates || missingDeadline(model, call)) return undefined;
   const { deadline } = request.client;
   const ms = millisecondsOf(model, call);
-  if (ms !== undefined && ms > model.project.settings.limits.maxTimeoutMs) return { cause: 'tooLong', ms };
+  const { timeoutMs, maxTimeoutMs } = model.project.settings.limits;
+  // What the settings prescribe for a read is never too long.
+  if (ms !== undefined && ms > maxTimeoutMs && ms !== timeoutMs) {
+    const maximum = maximumFor(model, call);
+    if (ms > maximum) return { cause: 'tooLong', ms, maximum };
+  }
   const hasOption = (name: string | undefined): boolean => name !== undefined && optionOf(call, name).length > 0;
   const isTimed = isTimedSignal(model, signalOf(call));
   if (
@@ -131,7 +162,8 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
   )
     return { cause: 'headersOnly' };
   if (isClearedEarly(model, call)) return { cause: 'clearedEarly' };
-  return uncaughtIn(model).has(call.activation) && !isCaught(call.node) ? { cause: 'escapes' } : undefined;
+  const escapes = uncaughtIn(model).has(call.activation) && !isCaught(call.node) && !isReported(model, call);
+  return escapes ? { cause: 'escapes' } : undefined;
 }
 
 /** Whether it is a query or a vendor's call that can be given a deadline. SQLite's cannot. */

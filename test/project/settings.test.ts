@@ -5,7 +5,12 @@ import { folderWith, projectWith } from './files.js';
 
 test("the schema's defaults are those of a project without settings", () => {
   const defaults = readSettings(folderWith({}));
-  expect(defaults.limits).toEqual({ resultBytes: 1048576, timeoutMs: 10000, maxTimeoutMs: 60000 });
+  expect(defaults.limits).toEqual({
+    resultBytes: 1048576,
+    timeoutMs: 30000,
+    longTimeoutMs: 600000,
+    maxTimeoutMs: 60000,
+  });
   expect(readSettings(folderWith({ 'mcp-lint.json': { limits: {} } }))).toEqual(defaults);
 });
 
@@ -19,7 +24,7 @@ test("the manual's example is read", () => {
     limiters: [{ name: 'summarise' }],
     blocking: ['legacy-pdf.render'],
     requests: [{ call: '@acme/http.send', urlArgument: 0, optionsArgument: 1, timeoutOption: 'deadline' }],
-    limits: { resultBytes: 262144, timeoutMs: 10000, maxTimeoutMs: 60000 },
+    limits: { resultBytes: 262144, timeoutMs: 30000, longTimeoutMs: 600000, maxTimeoutMs: 60000 },
     rules: { 'no-sync-metadata': 'off' },
     ignore: ['examples/'],
   });

@@ -7,6 +7,7 @@ import { browsers } from './browsers.js';
 import { childProcess } from './child-process.js';
 import { converters } from './converters.js';
 import { databases } from './databases.js';
+import { deadlineSupport } from './deadline-support.js';
 import { emitters } from './emitters.js';
 import { fetchClients } from './fetch.js';
 import { fsExtra } from './fs-extra.js';
@@ -40,6 +41,7 @@ export const LIBRARIES: readonly Library[] = [
   childProcess,
   converters,
   databases,
+  deadlineSupport,
   emitters,
   fetchClients,
   fs,
