@@ -38,6 +38,8 @@ export interface Deadline {
   options?: readonly string[];
   /** The option that takes an abort signal. */
   signal?: string;
+  /** Some of the versions that the row covers lack that option, so a fix never adds it. */
+  signalMayBeMissing?: true;
   /** The method of the returned object that takes one. */
   signalMethod?: string;
   /** Options that look like a deadline and do nothing, or nothing without a listener. */

@@ -1,4 +1,4 @@
-import { DEADLINE, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
+import { DEADLINE, EXPLAIN_TIMEOUT, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
 import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
 import { itemsOf } from '../flow/heap.js';
 import type { Activation, Event, LibraryCall, Value } from '../flow/types.js';
@@ -134,6 +134,7 @@ function maximumFor(model: Model, call: LibraryCall): number {
 function isReported(model: Model, call: LibraryCall): boolean {
   const option = TIMEOUT_FACTS[call.api.request?.client.name ?? '']?.messageOption;
   const isWorded =
+    model.usesOf(EXPLAIN_TIMEOUT).some(({ node }) => contains(node, call.node)) ||
     timersOf(model, signalOf(call)).some(({ callee }) => callee.path === DEADLINE) ||
     (option !== undefined && optionOf(call, option).length > 0);
   return isWorded && model.usesOf(REPORT_TIMEOUTS).length > 0;

@@ -53,7 +53,7 @@ it('eslint --fix mends a CommonJS file in its own style, with one copy of each h
     expect(results.flatMap(({ messages }) => messages)).toEqual([]);
 
     const fixed = project.read('server.js');
-    expect(fixed.match(/function (?:runInWorker|withDeadline)\w*/g)).toHaveLength(2);
+    expect(fixed.match(/function (?:runInWorker|deadline)\w*/g)).toHaveLength(2);
     expect(fixed).toMatch(/^#!\/usr\/bin\/env node\r\n"use strict"\r\n/);
     expect(fixed).not.toMatch(/[^\r]\n|;\r|^ {2}/m);
     expect(await answers()).toEqual(['1-4-4', '66', 'true']);

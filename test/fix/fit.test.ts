@@ -5,7 +5,7 @@ import { applyEdits } from '../../dist/src/eslint/edits.js';
 import { Draft } from '../../dist/src/fix/kit/draft.js';
 import { runInWorker, timeSlices } from '../../dist/src/fix/loops/helpers.js';
 import { sizeHelpers } from '../../dist/src/fix/size/helpers.js';
-import { withTimeout } from '../../dist/src/fix/timeout/helpers.js';
+import * as deadlines from '../../dist/src/fix/timeout/helpers.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { withServer } from '../support/client.js';
 import { Scratch } from '../support/scratch.js';
@@ -292,7 +292,8 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     ['a comment', '// @ts-check\n', {}],
     ['its jsconfig', '', { 'jsconfig.json': { compilerOptions: { checkJs: true } } }],
   ])('passes for every helper in JavaScript that %s checks, and each is known again', (_, head, files) => {
-    const helpers = [TAKE_TURN, IGNORE_MISSING, runInWorker, timeSlices, withTimeout, sizeHelpers(1e6).limitResult];
+    const helpers = [TAKE_TURN, IGNORE_MISSING, runInWorker, timeSlices, sizeHelpers(1e6).limitResult];
+    helpers.push(...Object.values(deadlines));
     helpers.push(...SUPPORT_TWINS.values(), ...IN_ORDER.values());
     const project = new Scratch({ 'src/a.js': `${head}export default [];\n`, ...files });
     const addHelpers = () => {

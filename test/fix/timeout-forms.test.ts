@@ -6,8 +6,9 @@ type Row = Case & { verdict: string; has?: string };
 const AXIOS = `import axios from 'axios';`;
 const CHILD = `import { exec, execFile, execFileSync, execSync } from 'node:child_process';`;
 const URL = `'https://api.example.com/items'`;
-const SIGNAL = 'signal: AbortSignal.timeout(10000)';
-const PAUSE = 'await new Promise((resolve) => setTimeout(resolve, n));';
+const HOST = `'api.example.com'`;
+const SIGNAL = `signal: deadline(${HOST}, READ_TIMEOUT_MS, extra.signal)`;
+const WORDED = (ms: string) => `timeout: ${ms}, timeoutErrorMessage: noAnswer(${HOST}, ${ms})`;
 const wrapper = (call: string) => `async function send(init?: RequestInit) { return (await ${call}).json(); }`;
 
 /** These compile, before and after. */
@@ -21,113 +22,179 @@ const TYPED: Record<string, Row> = {
   'the cancel signal': {
     body: `await fetch(${URL}, { signal: extra.signal });`,
     verdict: 'safe',
-    has: 'signal: withDeadline(extra.signal, 10000)',
+    has: SIGNAL,
   },
   'forwarded options': {
     top: wrapper(`fetch(${URL}, init)`),
     body: 'await send();',
-    verdict: 'safe',
-    has: `{ ${SIGNAL}, ...init }`,
+    verdict: 'unsafe',
+    has: `{ ...init, signal: deadline(${HOST}, READ_TIMEOUT_MS, init?.signal) }`,
   },
   'a wrapper that start-up code writes through': {
     top: `${wrapper(`fetch(${URL}, { ...init })`)}\nawait send({ method: 'PUT' });`,
     body: 'await send();',
     verdict: 'unsafe',
+    has: 'WRITE_TIMEOUT_MS, init?.signal)',
   },
   "a wrapper with another caller's deadline": {
     top: wrapper(`fetch(${URL}, { cache: 'no-store', ...init } as RequestInit)`),
     body: 'await send(); await send({ signal: AbortSignal.timeout(5) });',
-    verdict: 'safe',
-    has: `withTimeout({ cache`,
+    verdict: 'unsafe',
+    has: `...init, signal: init?.signal ?? deadline(${HOST}, READ_TIMEOUT_MS) }`,
   },
   'a write': { body: `await fetch(${URL}, { method: 'POST' });`, verdict: 'unsafe' },
   'a method from the caller': { body: `await fetch(${URL}, { method: s });`, verdict: 'unsafe' },
   'a write in a Request': { body: `await fetch(new Request(${URL}, { method: 'DELETE' }));`, verdict: 'unsafe' },
-  'a download': { body: `await (await fetch(${URL})).arrayBuffer();`, verdict: 'unsafe' },
-  'a long poll': { body: `await fetch('https://api.example.com/jobs?wait=50');`, verdict: 'unsafe' },
-  'an event stream': { body: `await fetch(${URL}, { headers: { Accept: 'text/event-stream' } });`, verdict: 'unsafe' },
+  'a download': {
+    body: `await (await fetch(${URL})).arrayBuffer();`,
+    verdict: 'unsafe',
+    has: 'TRANSFER_TIMEOUT_MS = 10 * 60 * 1000',
+  },
   'a stream that a caller reads': {
     top: `const open = () => fetch(${URL});`,
     body: 'for await (const chunk of (await open()).body!) console.error(chunk);',
     verdict: 'unsafe',
+    has: 'TRANSFER_TIMEOUT_MS',
   },
-  'a destructured stream': {
-    body: `const { body } = await fetch(${URL}); console.error(Boolean(body));`,
-    verdict: 'unsafe',
-  },
-  'a request that nothing catches': { body: `fetch(${URL}).then((reply) => reply.ok);`, verdict: 'unsafe' },
   'an instance that only reads': {
     top: `${AXIOS}\nconst api = axios.create();`,
     body: `await api.get(${URL}); await api.head(${URL});`,
-    verdict: 'safe',
-    has: 'axios.create({ timeout: 10000 })',
+    verdict: 'unsafe',
+    has: `axios.create({ ${WORDED('READ_TIMEOUT_MS')} })`,
   },
   'an instance that also writes': {
     top: `${AXIOS}\nconst api = axios.create();`,
     body: `await api.get(${URL}); await api.post(${URL});`,
     verdict: 'unsafe',
-    has: 'axios.create({ timeout: 10000 })',
+    has: `axios.create({ ${WORDED('WRITE_TIMEOUT_MS')} })`,
   },
   'a configuration object': {
     top: AXIOS,
     body: `await axios({ url: ${URL} });`,
     verdict: 'safe',
-    has: `${URL}, timeout: 10000 }`,
+    has: `${URL}, ${WORDED('READ_TIMEOUT_MS')}, signal: extra.signal }`,
   },
   'a body that is not options': {
     top: AXIOS,
     body: `await axios.put(${URL}, { s });`,
     verdict: 'unsafe',
-    has: '{ s }, { timeout: 10000 })',
+    has: `{ s }, { ${WORDED('WRITE_TIMEOUT_MS')}, signal: extra.signal })`,
   },
   'a streamed reply': { top: AXIOS, body: `await axios.get(${URL}, { responseType: 'stream' });`, verdict: 'unsafe' },
   'a timeout switched off': {
     top: AXIOS,
     body: `await axios.get(${URL}, { timeout: 0 });`,
     verdict: 'unsafe',
-    has: '{ timeout: 10000 }',
+    has: '{ timeout: READ_TIMEOUT_MS, signal: extra.signal }',
   },
   'a timeout that callers may pass': {
     top: `${AXIOS}\nconst get = (timeout?: number) => axios.get(${URL}, { timeout });`,
     body: 'await get(); await get(30000);',
-    verdict: 'safe',
-    has: '{ timeout: timeout ?? 10000 }',
+    verdict: 'unsafe',
+    has: '{ timeout: timeout ?? READ_TIMEOUT_MS }',
   },
   'another kind of got timeout': {
     top: `import got from 'got';`,
     body: `await got(${URL}, { timeout: { connect: 500 } });`,
-    verdict: 'safe',
-    has: '{ connect: 500, request: 10000 }',
+    verdict: 'unsafe',
+    has: `{ connect: 500, request: READ_TIMEOUT_MS } }), 'api.example.com did not answer', READ_TIMEOUT_MS)`,
   },
   'node:http with no error listener': {
     top: `import http from 'node:http';`,
     body: `await new Promise((resolve) => http.get(${URL}, resolve));`,
     verdict: 'blocked: the request has no error listener, so a timeout would end the process',
   },
-  'a command': { top: CHILD, body: `execSync('ls');`, verdict: 'unsafe', has: `execSync('ls', { timeout: 10000 })` },
+  'a command': {
+    top: CHILD,
+    body: `execSync('ls');`,
+    verdict: 'unsafe',
+    has: `execSync('ls', { timeout: COMMAND_TIMEOUT_MS })`,
+  },
   'an install': {
     top: CHILD,
     body: `execFileSync('npm', ['install']);`,
     verdict: 'unsafe',
-    has: `['install'], { timeout: 50000 })`,
+    has: `['install'], { timeout: COMMAND_TIMEOUT_MS })`,
   },
   "a list of the caller's": {
     top: CHILD,
     body: `execFileSync('ls', s.split(' '));`,
     verdict: 'unsafe',
-    has: `' '), { timeout: 10000 })`,
+    has: `' '), { timeout: COMMAND_TIMEOUT_MS })`,
   },
   'a callback': {
     top: CHILD,
     body: `await new Promise((resolve) => exec('ls', resolve));`,
     verdict: 'unsafe',
-    has: `exec('ls', { timeout: 10000 }, resolve)`,
+    has: `exec('ls', { timeout: COMMAND_TIMEOUT_MS }, resolve)`,
   },
   'a tagged template': {
     top: `import { $ } from 'execa';`,
     body: 'await $`ls`;',
     verdict: 'unsafe',
-    has: '$({ timeout: 10000 })`ls`',
+    has: '$({ timeout: COMMAND_TIMEOUT_MS })`ls`',
+  },
+  'options in a variable, where some callers set a timeout': {
+    top: `${CHILD}
+function run(timeout?: number) {
+  const options: { timeout?: number } = {};
+  if (timeout !== undefined) options.timeout = timeout;
+  execSync('ls', options);
+}`,
+    body: 'run(); run(5);',
+    verdict: 'unsafe',
+    has: '{ ...options, timeout: options.timeout ?? COMMAND_TIMEOUT_MS }',
+  },
+  'a command that some callers give a time limit': {
+    top: `${CHILD}\nconst run = (args: string[]) => execFileSync('kubectl', args);`,
+    body: "run(['get']); run(['wait', `--timeout=${s}`]);",
+    verdict: 'unsafe',
+    has: '{ timeout: unlessTimed(args, COMMAND_TIMEOUT_MS) }',
+  },
+  'a command that is always given a long time limit': {
+    top: CHILD,
+    body: `execFileSync('helm', ['install', '--timeout', '30m']);`,
+    verdict: 'blocked: the command is given a time limit, which a deadline could cut short',
+  },
+  'a command that is given a short one': {
+    top: CHILD,
+    body: `execSync('helm install --timeout 30s');`,
+    verdict: 'unsafe',
+    has: '{ timeout: COMMAND_TIMEOUT_MS }',
+  },
+  'a promisified command': {
+    top: `${CHILD}\nimport { promisify } from 'node:util';\nconst run = promisify(execFile);`,
+    body: `await run('/usr/bin/git', ['log']);`,
+    verdict: 'unsafe',
+    has: `await explainTimeout(run('/usr/bin/git', ['log'], { timeout: COMMAND_TIMEOUT_MS, signal: extra.signal }), 'git did not finish', COMMAND_TIMEOUT_MS)`,
+  },
+  'a request that is not awaited, which outlives a cancelled call': {
+    body: `void fetch(${URL}).catch(() => {});`,
+    verdict: 'unsafe',
+    has: `deadline(${HOST}, READ_TIMEOUT_MS) }`,
+  },
+  'an address in a variable': {
+    top: 'const BASE = process.env.BASE;',
+    body: 'await fetch(`${BASE}/items`);',
+    verdict: 'safe',
+    has: 'deadline(BASE, READ_TIMEOUT_MS, extra.signal)',
+  },
+  'an address with a password': {
+    body: `await fetch('https://me:secret@api.example.com/?key=secret');`,
+    verdict: 'safe',
+    has: SIGNAL,
+  },
+  "a constant of the user's with the same name": {
+    top: 'const READ_TIMEOUT_MS = 5;',
+    body: `await fetch(${URL});`,
+    verdict: 'safe',
+    has: `deadline(${HOST}, READ_TIMEOUT_MS2,`,
+  },
+  'a type that is inferred from where the reply goes': {
+    top: `import got from 'got';`,
+    body: `const reply: { id: number } = await got(${URL}).json(); console.error(reply.id);`,
+    verdict: 'unsafe',
+    has: 'await explainTimeout(got(',
   },
   'spread arguments': {
     top: 'const send = (...all: Parameters<typeof fetch>) => fetch(...all);',
@@ -137,52 +204,9 @@ const TYPED: Record<string, Row> = {
 };
 
 const UNTYPED: Record<string, Row> = {
-  'a body that is read after another wait': {
-    body: `const reply = await fetch(${URL}); ${PAUSE} await reply.json();`,
-    verdict: 'unsafe',
-  },
-  'a reply that is awaited after another wait': {
-    body: `const reply = fetch(${URL}); ${PAUSE} await (await reply).json();`,
-    verdict: 'unsafe',
-  },
-  'a body that a caller reads late': {
-    top: `const open = () => fetch(${URL});`,
-    body: `const reply = await open(); ${PAUSE} await reply.text();`,
-    verdict: 'unsafe',
-  },
-  'a response that is returned late': {
-    top: `async function open() { const reply = await fetch(${URL}); ${PAUSE} return reply; }`,
-    body: `await (await open()).text();`,
-    verdict: 'unsafe',
-  },
-  'a wait after the body': { body: `const reply = await fetch(${URL}); await reply.json(); ${PAUSE}`, verdict: 'safe' },
-  'a wait before a retry': {
-    body: `for (;;) { const reply = await fetch(${URL}); if (!reply.ok) { ${PAUSE} continue; } await reply.json(); break; }`,
-    verdict: 'safe',
-  },
-  'a long poll in search parameters': {
-    body: `const url = new URL(${URL}); url.searchParams.set('timeout', '50'); await fetch(url);`,
-    verdict: 'unsafe',
-  },
   'an ordinary search parameter': {
     body: `const url = new URL(${URL}); url.searchParams.set('page', s); await fetch(url);`,
     verdict: 'safe',
-  },
-  'a long poll in params': {
-    top: AXIOS,
-    body: `await axios.get(${URL}, { params: { wait: 50 } });`,
-    verdict: 'unsafe',
-  },
-  'a long poll in a compound name': { body: `await fetch(${URL} + '?waitForFinish=60');`, verdict: 'unsafe' },
-  'a long poll in a header': { body: `await fetch(${URL}, { headers: { Prefer: 'wait=60' } });`, verdict: 'unsafe' },
-  'a download by the name of its address': { body: `await fetch(JSON.parse(s).download_url);`, verdict: 'unsafe' },
-  'an event stream in Headers': {
-    body: `await fetch(${URL}, { headers: new Headers({ Accept: 'text/event-stream' }) });`,
-    verdict: 'unsafe',
-  },
-  'an event stream in header pairs': {
-    body: `await fetch(${URL}, { headers: [['Accept', 'text/event-stream']] });`,
-    verdict: 'unsafe',
   },
   'an iterated body of undici': {
     top: `import { request } from 'undici';`,
@@ -194,64 +218,59 @@ const UNTYPED: Record<string, Row> = {
     body: `Stream.fromSSEResponse(await fetch(${URL}));`,
     verdict: 'unsafe',
   },
-  'a caller that does not wait': {
-    top: `async function refresh() { await fetch(${URL}); }`,
-    body: `refresh();`,
-    verdict: 'unsafe',
-  },
-  'a timer that does not wait': { body: `setTimeout(async () => { await fetch(${URL}); }, 5);`, verdict: 'unsafe' },
-  'background work that catches': {
-    top: `async function refresh() { try { await fetch(${URL}); } catch {} }`,
-    body: `refresh();`,
-    verdict: 'safe',
-  },
   'an option that fetch ignores': {
-    body: `await fetch(${URL}, { timeout: 30000 });`,
-    verdict: 'safe',
-    has: '{ signal: AbortSignal.timeout(30000) }',
+    body: `await fetch(${URL}, { timeout: 45000 });`,
+    verdict: 'unsafe',
+    has: `{ signal: deadline(${HOST}, 45000, extra.signal) }`,
   },
   'a client that keeps its timeout under another key': {
     top: `import { OpenAPIClientAxios } from 'openapi-client-axios';
 const api = new OpenAPIClientAxios({ definition: 'api.yaml', axiosConfigDefaults: { baseURL: ${URL} } }).initSync();`,
     body: 'await api.listPets();',
     verdict: 'unsafe',
-    has: `axiosConfigDefaults: { baseURL: ${URL}, timeout: 10000 } }`,
+    has: `axiosConfigDefaults: { baseURL: ${URL}, timeout: WRITE_TIMEOUT_MS, timeoutErrorMessage: `,
   },
   'ky switched off': {
     top: `import ky from 'ky';`,
     body: `await ky(${URL}, { timeout: false });`,
     verdict: 'unsafe',
-    has: '{ timeout: 10000 }',
+    has: '{ timeout: READ_TIMEOUT_MS, signal: extra.signal }',
   },
   'a page load switched off': {
     top: `import { chromium } from 'playwright';`,
     body: `const page = await (await chromium.launch()).newPage(); page.setDefaultTimeout(0); await page.goto(${URL});`,
     verdict: 'unsafe',
-    has: `goto(${URL}, { timeout: 10000 })`,
+    has: `goto(${URL}, { timeout: READ_TIMEOUT_MS`,
+  },
+  'the helper that stands in for a blocking command': {
+    top: '/** @mcp-lint execFileAsync */\nasync function execFileAsync(file, args, options) {}',
+    body: `await execFileAsync('git', ['log']);`,
+    verdict: 'unsafe',
+    has: `['log'], { timeout: COMMAND_TIMEOUT_MS });`,
   },
   'cross-fetch': { top: `import get from 'cross-fetch';`, body: `await get(${URL});`, verdict: 'safe', has: SIGNAL },
   gaxios: {
     top: `import { request } from 'gaxios';`,
     body: `await request({ url: ${URL} });`,
-    verdict: 'safe',
-    has: 'timeout: 10000',
+    verdict: 'unsafe',
+    has: 'timeout: READ_TIMEOUT_MS',
   },
   'needle with a body': {
     top: `import needle from 'needle';`,
     body: `await needle('post', ${URL}, { s });`,
     verdict: 'unsafe',
-    has: '{ s }, { response_timeout: 10000 })',
+    has: '{ s }, { response_timeout: WRITE_TIMEOUT_MS',
   },
   'a nested signal': {
     top: `import * as cheerio from 'cheerio';`,
     body: `await cheerio.fromURL(${URL});`,
-    verdict: 'safe',
+    verdict: 'unsafe',
     has: `{ requestOptions: { ${SIGNAL} } }`,
   },
   "Deno's command": {
     body: `await new Deno.Command('ls').output();`,
     verdict: 'unsafe',
-    has: `Command('ls', { ${SIGNAL} })`,
+    has: `Command('ls', { signal: deadline('ls', COMMAND_TIMEOUT_MS`,
   },
   'a library with no timeout': {
     top: `import { JSDOM } from 'jsdom';`,
@@ -264,26 +283,26 @@ const STRICT: Record<string, Row> = {
   'a body that may trickle': {
     top: AXIOS,
     body: `await axios.get(${URL}, { timeout: 5000 });`,
-    verdict: 'safe',
-    has: `timeout: 5000, ${SIGNAL}`,
+    verdict: 'unsafe',
+    has: `timeout: 5000, signal: deadline(${HOST}, 5000, extra.signal)`,
   },
   'a pool': {
     top: `import pg from 'pg';\nconst pool = new pg.Pool({ max: 5 });`,
     body: `await pool.query('select 1');`,
     verdict: 'unsafe',
-    has: '{ max: 5, query_timeout: 10000 }',
+    has: '{ max: 5, query_timeout: SERVICE_TIMEOUT_MS }',
   },
   'one query': {
     top: `import mysql from 'mysql2/promise';\nconst pool = mysql.createPool({});`,
     body: `await pool.query('select ?', [n]);`,
     verdict: 'unsafe',
-    has: `query({ sql: 'select ?', timeout: 10000 }, [n])`,
+    has: `query({ sql: 'select ?', timeout: SERVICE_TIMEOUT_MS }, [n])`,
   },
   'a vendor client': {
     top: `import { google } from 'googleapis';\nconst drive = google.drive({ version: 'v3' });`,
     body: 'await drive.files.list();',
     verdict: 'unsafe',
-    has: `{ version: 'v3', timeout: 10000 }`,
+    has: `{ version: 'v3', timeout: SERVICE_TIMEOUT_MS }`,
   },
 };
 

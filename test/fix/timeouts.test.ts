@@ -62,7 +62,7 @@ describe('a server whose every client was given a timeout', () => {
           expect([name, isError, content[0].text]).toEqual([
             name,
             true,
-            expect.stringMatching(/timeout|timed out|aborted|SIGTERM|Command failed/i),
+            expect.stringMatching(/did not (?:answer|finish) in [45] s$/),
           ]);
         }
       });

@@ -27,6 +27,18 @@ testSamples('require-timeout', {
     await fetch(URL, { signal: controller.signal }); // !strict tooLong
     await fetch(URL, { signal: AbortSignal.timeout(60_000) });
     await fetch(URL, { signal: AbortSignal.timeout(Number(process.env.MS ?? 90_000)) });`),
+  'minutes for work that may need them': given(
+    `await fetch(URL, { method: 'POST', signal: AbortSignal.timeout(600_000) });
+    await fetch(URL, { method: 'POST', signal: AbortSignal.timeout(900_000) }); // !strict tooLong
+    await (await fetch(URL, { signal: AbortSignal.timeout(600_000) })).arrayBuffer();
+    await send('GET');
+    await send('PUT');`,
+    `const send = (method) => fetch(URL, { method, signal: AbortSignal.timeout(600_000) });\n`,
+  ),
+  'the deadline that the settings prescribe': {
+    'mcp-lint.json': { limits: { timeoutMs: 90_000 } },
+    'index.ts': given(`await fetch(URL, { signal: AbortSignal.timeout(90_000) });`),
+  },
   'a maximum from the settings': {
     'mcp-lint.json': { limits: { maxTimeoutMs: 1000 } },
     'index.ts': given(`await ${TIMED}; // !strict tooLong`),

@@ -6,6 +6,17 @@ const calling = (body: string, before = '') =>
   `${before}\n${SERVER}server.registerTool('run', { inputSchema: { ms: z.number() } }, async (args, extra) => {\n${body}\n});`;
 
 testSamples('require-timeout', {
+  'older major versions': {
+    'package.json': { dependencies: { got: '^11.8.6', execa: '^8.0.1' } },
+    'index.ts': `import got from 'got';\nimport { execa } from 'execa';\n${SERVER}${tool(
+      '',
+      `
+      await got('https://example.org', { timeout: 5000 });
+      await got('https://example.org', { signal: AbortSignal.timeout(5000) }); // ! none
+      await execa('ls', [], { signal: AbortSignal.timeout(5000) });
+      await execa('ls', [], { cancelSignal: AbortSignal.timeout(5000) }); // ! process`,
+    )}`,
+  },
   'options that are no deadline': calling(`await fetch(${URL}); // ! none
 await fetch(${URL}, { timeout: 5000 } as any); // ! ignored
 await fetch(${URL}, { signal: extra.signal }); // ! cancelOnly

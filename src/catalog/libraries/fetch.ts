@@ -4,9 +4,7 @@ import type { Api, HttpClient, Library, RequestApi } from '../types.js';
 export const REQUEST = 'Request()';
 export const RESPONSE = 'Response()';
 
-/** The end of a path that reads a whole body as text, here and in the clients that copy these names. */
-export const READS_TEXT = /\.(?:json|text|formData)$/;
-/** The same for bytes and streams. */
+/** The end of a path that reads a body as bytes or as a stream, here and in the clients that copy these names. */
 export const READS_BYTES = /\.(?:body\.\w+|arrayBuffer|blob|bytes|buffer|pipe|stream)$/;
 /** The start of a path that may be given a response without reading its body. */
 export const PASSES_RESPONSE_ON = /^(?:console|Promise|JSON|Object|Array|Boolean|String|\w*Error)\b/;

@@ -28,11 +28,23 @@ function instanceRows(root: string, facts: Api = {}, defaultMs?: number): Rows {
   };
 }
 
+/** Before version 12, `timeout` may be a number, and there is no `signal`. */
+function withOlderRows(rows: Rows): Rows {
+  const withOlder = (api: Api): Api => {
+    if (!api.request) return api;
+    const { client } = api.request;
+    const deadline = { options: [...(client.deadline.options ?? []), 'timeout'] };
+    const older = { ...api, request: { ...api.request, client: { ...client, deadline } } };
+    return { ...api, before: { package: 'got', major: 12, api: older } };
+  };
+  return Object.fromEntries(Object.entries(rows).map(([path, api]) => [path, withOlder(api)]));
+}
+
 export const got: Library = {
   name: 'got, got-scraping, got-ssrf',
   docs: 'https://github.com/sindresorhus/got/blob/main/documentation/2-options.md',
   api: {
-    ...instanceRows('got'),
+    ...withOlderRows(instanceRows('got')),
     ...instanceRows('got-scraping.gotScraping', {}, 60_000),
     ...instanceRows('got-ssrf.gotSsrf', { filtersAddresses: true }),
     'got.got': { is: 'got' },

@@ -12,13 +12,19 @@ const run: ProcessApi = {
 };
 const runSync: ProcessApi = { ...run, deadline: { options: ['timeout'] } };
 const RESULT = 'execa.Result()';
+const olderRun: ProcessApi = { ...run, deadline: { ...execaDeadline, signal: 'signal', signalMayBeMissing: true } };
 
 const execa: Library = {
   name: 'execa',
   docs: 'https://github.com/sindresorhus/execa/blob/main/docs/api.md',
   api: {
     // Up to version 5 the module is the function.
-    'execa{,.execa,.execaNode,.execaCommand,.$}': { process: run, binds: true, returns: RESULT },
+    'execa{,.execa,.execaNode,.execaCommand,.$}': {
+      process: run,
+      binds: true,
+      returns: RESULT,
+      before: { package: 'execa', major: 9, api: { process: olderRun, binds: true, returns: RESULT } },
+    },
     'execa.{execaSync,execaCommandSync,$.sync}': { process: runSync, binds: true, blocks: 'process', returns: RESULT },
     'execa.sync': { is: 'execa.execaSync' },
     'execa.command': { is: 'execa.execaCommand' },

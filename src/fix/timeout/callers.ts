@@ -1,6 +1,8 @@
 // Every call of a function, found by its references. The model's calls prove nothing, since it may miss some.
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
 import type { Model } from '../../handlers/types.js';
+import { perObject } from '../../project/memo.js';
+import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, literalName } from '../../syntax/nodes.js';
 import { spellingOf } from '../../syntax/words.js';
@@ -13,6 +15,20 @@ import { fileIn, placeIn } from '../kit/place.js';
 import { attempt, Blocked } from '../kit/plan.js';
 
 type Fn = TS.FunctionLikeDeclaration;
+
+const LOAD = /\b(?:import|require)\s*\(\s*[^\s'")]|\b(?:import|require)\s*\([^)]*\+/;
+
+/** A place that loads a module by a computed name, and so may reach any export. */
+const computedLoadIn = perObject((project: Project): TS.Node | undefined => {
+  const loads: TS.Node[] = [];
+  for (const source of project.filesMatching(LOAD).flatMap((file) => project.source(file) ?? [])) {
+    walkMatches(source, /\b(?:import|require)\b/g, (node) => {
+      const isLoad = ts.isCallExpression(node) && /^(?:import|require)$/.test(node.expression.getText());
+      if (isLoad && !node.arguments.some(ts.isStringLiteralLike)) loads.push(node);
+    });
+  }
+  return loads[0];
+});
 
 /** Follows a function as a value, and gives up with `Blocked` where it goes out of sight. */
 class Search {
@@ -34,11 +50,17 @@ class Search {
     return placeIn(this.model.project, node);
   }
 
+  #checkLoads(): void {
+    const load = computedLoadIn(this.model.project);
+    if (load) throw new Blocked(`the computed import at ${this.#place(load)} may reach a function above it`);
+  }
+
   #ofVariable(name: TS.Identifier, fn: Fn): TS.CallExpression[] {
-    const { nodes, isPublic, looseNames } = new Mentions(this.model.project).addVariable(name);
+    const { nodes, isPublic, isExported, looseNames } = new Mentions(this.model.project).addVariable(name);
     if (isPublic || looseNames.size > 0) {
       throw new Blocked(`unseen code may call \`${name.text}\`, which is exported at ${this.#place(name)}`);
     }
+    if (isExported) this.#checkLoads();
     return [...nodes].flatMap((mention) => this.#ofValue(mention, fn));
   }
 
@@ -56,6 +78,7 @@ class Search {
     if (name === undefined || (!isPrivate && dependents.some(isPublic))) {
       throw new Blocked(`unseen code may call the method at ${this.#place(member)}`);
     }
+    if (!isPrivate) this.#checkLoads();
     const uses: TS.Node[] = [];
     for (const file of isPrivate ? [member.getSourceFile().fileName] : [...project.files, ...dependents]) {
       if (!project.text(file)?.includes(name)) continue;

@@ -15,7 +15,7 @@ import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
 import { callsOf } from './callers.js';
 
 /** What its own function does with a promise. */
-export interface Course {
+interface Course {
   /** The `await` or the returned expression that takes it. Undefined where it is stored or dropped. */
   end: TS.Node | undefined;
   /** The functions given to `.catch`, and the `catch` clauses, that a failure meets, in order. */
@@ -40,7 +40,7 @@ const catchClausesAround = (node: TS.Node): TS.CatchClause[] =>
     ts.isTryStatement(it.parent) && it.parent.tryBlock === it ? (it.parent.catchClause ?? []) : [],
   );
 
-export function courseOf(promise: TS.Node): Course {
+function courseOf(promise: TS.Node): Course {
   const consumer = consumerOf(promise);
   if (ts.isAwaitExpression(consumer)) return { end: consumer, catchers: catchClausesAround(consumer) };
   if (isReturned(promise)) return { end: promise, catchers: [] };

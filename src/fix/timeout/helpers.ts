@@ -49,12 +49,14 @@ export const explainTimeout: Helper = {
   name: 'explainTimeout',
   code: `
 /**
- * For \`.catch\`: makes the error of a call that has used up its \`ms\` say so.
+ * Waits for a call that ends itself after \`ms\`, and makes its error say so if it did.
  * @mcp-lint explainTimeout
  */
-function explainTimeout(problem: string, ms: number): (error: unknown) => never {
+async function explainTimeout<T>(call: PromiseLike<T>, problem: string, ms: number): Promise<T> {
   const start = Date.now();
-  return (error) => {
+  try {
+    return await call;
+  } catch (error) {
     const elapsed = Date.now() - start;
     // The call's own clock started a moment earlier.
     if (error instanceof Error && elapsed > ms - 250) {
@@ -62,7 +64,7 @@ function explainTimeout(problem: string, ms: number): (error: unknown) => never 
       Object.defineProperty(error, 'message', { value });
     }
     throw error;
-  };
+  }
 }`,
 };
 

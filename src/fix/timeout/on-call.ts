@@ -92,7 +92,8 @@ export class CallDeadline {
     const literal = literalIn(slot?.argument);
     const isSpelled = !slot?.argument || (literal && !literal.properties.some(ts.isSpreadAssignment));
     if (!isSpelled || (slot && holds(slot.value, option)) || this.#isGiven(option)) return undefined;
-    if (!this.calls.every(givesPromise) || !isWaitedFor(this.calls)) return undefined;
+    if (this.#deadline.signalMayBeMissing || !this.calls.every(givesPromise) || !isWaitedFor(this.calls))
+      return undefined;
     const signal = signalAt(this.draft, this.model, this.#first.node);
     this.isCancellable = signal !== undefined;
     return signal;

@@ -39,21 +39,20 @@ function hostsOf(call: LibraryCall): (string | undefined)[] {
   return (isRelative ? bases : hrefs).map((href) => HOST.exec(href)?.[1]);
 }
 
-const programsOf = ({ args, api }: LibraryCall): (string | undefined)[] =>
-  spellings(args[0] ?? NOTHING).map((command) => {
+const programsOf = ({ args, api, callee }: LibraryCall): (string | undefined)[] =>
+  spellings(args[0] ?? callee.origin?.args[0] ?? NOTHING).map((command) => {
     const word = api.process?.shell === 'always' ? command.trim().split(/\s/)[0] : command;
     const program = word?.split(/[\\/]/).at(-1);
     return program && !program.includes(HOLE) && /^[\w.+-]+$/.test(program) ? program : undefined;
   });
 
-const hostOf = (calls: readonly LibraryCall[]): string | undefined => onlyOne(calls.flatMap(hostsOf));
-const UNKNOWN_HOST = 'The upstream server';
+const isCommand = ({ api }: LibraryCall): boolean => api.process !== undefined;
 
-/** `api.example.com did not answer`, or `git did not finish`. */
-const problemOf = (calls: readonly LibraryCall[]): string =>
-  calls.some(({ api }) => api.process)
-    ? `${onlyOne(calls.flatMap(programsOf)) ?? 'The command'} did not finish`
-    : `${hostOf(calls) ?? UNKNOWN_HOST} did not answer`;
+/** The host or the program that all the calls go to, or failing that a word for it. */
+const subjectOf = (calls: readonly LibraryCall[]): string =>
+  calls.some(isCommand)
+    ? (onlyOne(calls.flatMap(programsOf)) ?? 'The command')
+    : (onlyOne(calls.flatMap(hostsOf)) ?? 'The upstream server');
 
 /** The variable that an address is, or starts with. */
 function baseIn(address: TS.Expression): TS.Expression | undefined {
@@ -74,7 +73,7 @@ export function addressText(draft: Draft, calls: readonly LibraryCall[], maker?:
     ? base && (ts.isPropertyAssignment(base) ? base.initializer : (base.name as TS.Identifier))
     : addressIn(calls);
   const style = draft.styleAt(maker?.call ?? (calls[0] as LibraryCall).node);
-  return (address && baseIn(address)?.getText()) ?? quoted(hostOf(calls) ?? UNKNOWN_HOST, style);
+  return (address && baseIn(address)?.getText()) ?? quoted(subjectOf(calls), style);
 }
 
 /** The argument that is a request's whole address. */
@@ -114,7 +113,7 @@ function promiseOf(call: LibraryCall): TS.Node | undefined {
     if (['then', 'catch', 'finally'].includes(next.name)) return promise;
     promise = next.call;
   }
-  // A promise that is kept may be asked for its `child` or its `json()`, which that of `.catch` lacks.
+  // A promise that is kept may be asked for its `child` or its `json()`, which a plain promise lacks.
   const consumer = consumerOf(promise);
   const isReturned = ts.isReturnStatement(consumer) || ts.isArrowFunction(consumer);
   return ts.isAwaitExpression(consumer) || (isReturned && fn && isAsync(fn)) ? promise : undefined;
@@ -125,8 +124,11 @@ export function explainFailure(draft: Draft, calls: readonly LibraryCall[], ms: 
   const first = calls[0] as LibraryCall;
   const promise = first.callee.path.startsWith(`${SUPPORT}.`) ? undefined : promiseOf(first);
   if (!promise) return;
-  const problem = quoted(problemOf(calls), draft.styleAt(promise));
-  draft.wrap(promise, '', `.catch(${draft.helper(promise, explainTimeout)}(${problem}, ${ms}))`);
+  const problem = quoted(
+    `${subjectOf(calls)} did not ${isCommand(first) ? 'finish' : 'answer'}`,
+    draft.styleAt(promise),
+  );
+  draft.wrap(promise, `${draft.helper(promise, explainTimeout)}(`, `, ${problem}, ${ms})`);
 }
 
 /** Wraps each low-level `tools/call` handler that the error may leave, where it would be a protocol error. */

@@ -79,7 +79,7 @@ function amend(draft: Draft, property: TS.ObjectLiteralElementLike, given: Value
     if (!setting.around && bindsLoosely(expression)) draft.wrap(expression, '(', ')');
     draft.wrap(expression, key + before, after);
   }
-  if (setting.beside?.length) addProperties(draft, property.parent as TS.ObjectLiteralExpression, setting.beside);
+  if (setting.beside?.length) addProperties(draft, property.parent, setting.beside);
 }
 
 function declarationBehind(options: TS.Expression): TS.ParameterDeclaration | TS.VariableDeclaration | undefined {
