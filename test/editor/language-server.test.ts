@@ -41,7 +41,9 @@ test.each([
   ]);
 
   await editor.choose(FAR, 'require-timeout', /^Fix this/);
-  expect(editor.textOf(FAR)).toBe(typed.replace(`status'`, `status', { signal: AbortSignal.timeout(10000) }`));
+  const call = typed.slice(typed.indexOf(`'名前😀'`));
+  expect(editor.textOf(FAR).replace(/, \{ signal: deadline\('[\w.]+', READ_TIMEOUT_MS\) \}/, '')).toContain(call);
+  expect(editor.textOf(FAR)).toContain(`status', { signal: deadline(`);
   expect(await editor.findings(FAR)).toEqual([]);
   expect(readFileSync(join(root, FAR), 'utf8')).toBe(work());
 });

@@ -128,12 +128,12 @@ const serverWith = (head: string, body: string) => `import { McpServer } from '@
 ${head}
 new McpServer({}).registerTool('tool', {}, async () => { ${body} });`;
 
-function fixesIn(files: Record<string, string | object>) {
+function fixesIn(files: Record<string, string | object>, scope: 'file' | 'project' = 'project') {
   const project = new Scratch(files);
   try {
     const rule = rules.find(({ name }) => name === 'require-timeout')!;
     const findings = rule.check(buildModel(new Workspace(project.root).snapshot()), { strict: false });
-    return findings.map(({ fix, data }) => ({ data, fixes: [], ...fix!('project') }));
+    return findings.map(({ fix, data }) => ({ data, fixes: [], ...fix!(scope) }));
   } finally {
     project.remove();
   }
@@ -190,5 +190,27 @@ describe('a shared client', () => {
       `await api.get(${URL});`,
     );
     expect(read!.fixes.at(-1)).toMatchObject({ caveat: expect.stringContaining('may retry it') });
+  });
+});
+
+describe('the plugin, under a low-level server', () => {
+  const lowLevel = (head: string, body: string) => `import { Server } from '@modelcontextprotocol/server';
+${head}
+new Server({}).setRequestHandler('tools/call', async () => { ${body} });`;
+  const wraps = (body: string) =>
+    JSON.stringify(fixesIn({ 'a.js': lowLevel(LOAD, body) }, 'file')[0]!.fixes).includes('reportTimeouts(');
+
+  it('wraps a handler that the error can leave, and no other', () => {
+    expect(['await load();', caught('throw error;'), caught(`return ${FAILED};`)].map(wraps)).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  it('leaves a handler in another file to the command', () => {
+    const files = { 'api.js': `export ${LOAD}`, 'a.js': lowLevel(`import { load } from './api.js';`, 'await load();') };
+    expect(fixesIn(files, 'file')).toMatchObject([{ blocked: 'the handler at a.js:3 must report its timeout' }]);
+    expect(fixesIn(files)).toMatchObject([{ fixes: [{ safety: 'safe' }] }]);
   });
 });

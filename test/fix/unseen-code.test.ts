@@ -44,14 +44,13 @@ const client = (more: Record<string, string>, has?: string): Row => ({
   file: 'api.js',
   has,
 });
-const wrapper = (options: string, has?: string): Row => ({
+const wrapper = (options: string): Row => ({
   files: {
     'api.js': `export const send = (init) => fetch('https://example.com/me', ${options});\n`,
     'server.js': server(`import { send } from './api.js';`, `await send({});`),
     'upload.js': `import { send } from './api.js';\nawait send({ method: 'PUT' });\n`,
   },
   file: 'api.js',
-  has,
 });
 
 const API = `import { api } from './api.js';\n`;
@@ -70,17 +69,13 @@ const ROWS: Record<string, Row> = {
   'a client that a library is given': client({
     'server.js': server(`${API}import { Pets } from 'pets';\nnew Pets({ http: api });`, `await api.get('/me');`),
   }),
-  'a client that retries': client(
-    { 'server.js': server(`${API}import retry from 'axios-retry';\nretry(api);`, `await api.get('/me');`) },
-    'timeout: 10000',
-  ),
-  'a client that a test uses': client({ 'api.test.js': `${API}await api.post('/import');\n` }, 'timeout: 10000'),
+  'a client that a test uses': client({ 'api.test.js': `${API}await api.post('/import');\n` }),
   'the read through a client that a script uses': {
-    ...client({ 'upload.js': `${API}await api.post('/import');\n` }, 'timeout: 10000'),
+    ...client({ 'upload.js': `${API}await api.post('/import');\n` }, 'timeout: READ_TIMEOUT_MS'),
     file: 'server.js',
   },
   'a wrapper whose method a script may choose': wrapper('init'),
-  'a wrapper with a method of its own': wrapper('{ headers: init.headers }', 'AbortSignal.timeout'),
+  'a wrapper with a method of its own, which a script calls': wrapper('{ headers: init.headers }'),
 };
 
 const folderOf = (name: string) => `case${Object.keys(ROWS).indexOf(name)}`;

@@ -6,7 +6,7 @@ import { write } from '../project/files.js';
 import type { Host } from './host.js';
 
 const MANUAL = readFileSync(join(REPOSITORY, 'docs/installation.md'), 'utf8');
-export const FIXED = 'fetch(url, { signal: AbortSignal.timeout(10000) })';
+export const FIXED = 'fetch(url, { signal: deadline(url, READ_TIMEOUT_MS) })';
 
 /** The file as the manual gives it: the first block of code after its name. */
 export function fromManual(name: string) {

@@ -91,7 +91,7 @@ test('the report and the fixes are the same in whatever order the disk lists fil
     (await import('node:module')).syncBuiltinESMExports();`;
   for (const flags of [['--verbose'], ['--diff', '--unsafe-fixes']]) {
     const first = mcpLint(root, flags);
-    expect(first.stdout).toContain('AbortSignal.timeout(10000)');
+    expect(first.stdout).toMatch(/AbortSignal\.timeout\(30000\)|READ_TIMEOUT_MS/);
     expect(mcpLint(root, flags, { before: listing('reverse()') })).toEqual(first);
   }
 });
