@@ -37,7 +37,7 @@ const ROWS: Readonly<Record<Purity, readonly string[]>> = {
     'mcp-v{1,2}.{McpError,ProtocolError}',
     // A deadline on a read only turns its answer into an error.
     'AbortSignal.timeout',
-    'mcp-lint.{ignoreMissing,deadline}',
+    'mcp-lint.{ignoreMissing,deadline,noAnswer}',
   ],
   promise: [
     `{zlib.{${CODECS}},crypto.{${DERIVATIONS}},{bcrypt,bcryptjs}.{hash,compare,genSalt}}`,

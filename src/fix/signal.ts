@@ -8,7 +8,7 @@ import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
-import { dependentsOf } from './references/modules.js';
+import { testsWithFakeServer } from './async/calls/mocks.js';
 import type { Draft } from './kit/draft.js';
 import { isMentioned } from './kit/names.js';
 import { braced } from './kit/style.js';
@@ -27,7 +27,7 @@ const lockedIn = perObject((model: Model): ReadonlySet<Activation> => {
   return causedBy(calls.filter(({ library }) => library?.callee.path === LOCK).map(({ callee }) => callee));
 });
 
-export const isUnderLock = (model: Model, node: TS.Node): boolean =>
+const isUnderLock = (model: Model, node: TS.Node): boolean =>
   model.eventsAt(node).some(({ activation }) => lockedIn(model).has(activation));
 
 /** Clean-up must also run for a cancelled request, whose signal would stop it at once. */
@@ -62,19 +62,10 @@ function givenSignal(model: Model, fn: Fn, at: TS.Node): string | undefined {
   return name && ts.isIdentifier(name) && isVisible(name, at) ? name.text : undefined;
 }
 
-/** A test that takes handlers from a fake server mostly calls them with no context. */
-function mayLackContext({ project }: Model, fn: Fn): boolean {
-  const takesHandlers = (file: string): boolean =>
-    /registerTool|setRequestHandler|addTool|\btool\b\s*[:(]|_registeredTools|_requestHandlers/.test(
-      project.text(file) ?? '',
-    );
-  const dependents = dependentsOf(project, fn.getSourceFile().fileName);
-  return project.otherFiles.some((file) => dependents.has(file) && takesHandlers(file));
-}
-
 /** Gives a handler the context parameter that it lacks. */
 function addContext(draft: Draft, model: Model, fn: Fn, { parameter, path }: Place): string {
-  const isOptional = mayLackContext(model, fn);
+  // A test that takes handlers from a fake server mostly calls them with no context.
+  const isOptional = testsWithFakeServer(model.project, fn.getSourceFile().fileName).length > 0;
   const isUnpacked = path === 'signal' && !isOptional && !isMentioned(fn, 'signal');
   const name = isUnpacked ? braced(['signal'], draft.styleAt(fn)) : draft.freshName(fn, 'extra', 'context');
   const skipped = Array.from({ length: parameter - fn.parameters.length }, () => draft.freshName(fn, '_args'));

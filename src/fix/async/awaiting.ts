@@ -12,6 +12,7 @@ import { proveWait } from '../proof/index.js';
 import { CANCEL_CAVEAT } from '../signal.js';
 import type { Fix } from '../types.js';
 import { allOf, judgedFix, SAFE, unproven, type Verdict } from '../verdict.js';
+import { testsWithFakeServer } from './calls/mocks.js';
 import { Chain } from './chain/chain.js';
 import { wait } from './chain/waiting.js';
 
@@ -77,7 +78,9 @@ export function awaitingFix(
     writeUniqueNames(draft, clocks);
     writeLocks(draft, chain, locks, unawaited);
   }
-  const tests = [...new Set(mocks)]
+  const handlers = [...chain.functions].filter((fn) => model.callsTo(fn).some(({ via }) => via === 'handler'));
+  const fakes = handlers.flatMap((fn) => testsWithFakeServer(project, fn.getSourceFile().fileName));
+  const tests = [...new Set([...mocks, ...fakes])]
     .map((it) => fileIn(project, it))
     .sort()
     .join(', ');
@@ -85,7 +88,7 @@ export function awaitingFix(
   const risks = [
     known.risk,
     chain.caveat,
-    tests ? `the mocks in ${tests} no longer catch the call, and must follow it by hand` : undefined,
+    tests ? `the mocks in ${tests} expect synchronous code, and must follow by hand` : undefined,
     stranded ? `the test code at ${stranded} must follow by hand` : undefined,
   ].filter((it) => it !== undefined);
   const verdict = allOf(

@@ -127,7 +127,10 @@ function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
 
 /** Calls the project's own async counterpart of a function above the blocking call, which then stays as it is. */
 function substitute(model: Model, node: TS.Node, substitution: Substitution, scope: FixScope): Fix {
-  const { name, calls } = substitution;
+  const {
+    counterpart: { name },
+    calls,
+  } = substitution;
   if (scope === 'file' && calls.some((it) => it.getSourceFile() !== node.getSourceFile()))
     throw new Blocked('its callers lie in other files');
   const draft = new Draft(model.project, scope);

@@ -1,12 +1,13 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt } from '../../syntax/declarations.js';
+import { literalName } from '../../syntax/nodes.js';
 import type { Edit } from '../types.js';
 import { headerOf } from './bindings.js';
 import { codeOf, copyIn, freeNamesOf, namesOf, type Helper } from './helper.js';
-import { Imports } from './imports.js';
+import { compareSpecifiers, Imports } from './imports.js';
 import { firstFree, globalAt, isMentioned } from './names.js';
 import { Splices } from './splices.js';
-import type { Style } from './style.js';
+import { lineStart, startsLine, type Style } from './style.js';
 import { render } from './template.js';
 
 /** What one fix does to one file. */
@@ -64,11 +65,30 @@ export class FileDraft {
     return name;
   }
 
+  /** Puts an import ahead of the first that sorts after it, in a file whose imports are sorted. */
+  #insertInOrder(specifier: string, text: string): boolean {
+    const { source } = this;
+    const present = source.statements.filter(ts.isImportDeclaration).filter(({ end }) => end <= headerOf(source).end);
+    const specifiers = present.map(({ moduleSpecifier }) => literalName(moduleSpecifier) ?? '');
+    const isSorted = specifiers.every((it, index) => index === 0 || compareSpecifiers(specifiers[index - 1]!, it) <= 0);
+    const index = specifiers.findIndex((it) => compareSpecifiers(it, specifier) > 0);
+    const next = isSorted ? present[index] : undefined;
+    // A comment above an import speaks of that one, or of the file.
+    if (!next || !startsLine(next) || (index > 0 && next.getFullText().trim() !== next.getText())) return false;
+    const previous = present[index - 1];
+    const isApart = previous !== undefined && /\n\s*\n/.test(source.text.slice(previous.end, next.getStart()));
+    const at = isApart ? source.text.indexOf('\n', previous.end) + 1 : lineStart(source.text, next.getStart());
+    if (index === 0 && /\/\/.*\r?\n$/.test(source.text.slice(0, at)) && !/^#!.*\r?\n$/.test(source.text.slice(0, at)))
+      return false;
+    this.splices.insert(at, text + this.style.newline);
+    return true;
+  }
+
   edits(): Edit[] {
     const { source, splices } = this;
     const { text } = source;
     const { newline } = this.style;
-    const imports = this.imports.finish();
+    const imports = this.imports.finish().flatMap((it) => (this.#insertInOrder(it.specifier, it.text) ? [] : it.text));
     const lines = (list: readonly string[]): string[] => list.map((line) => line + newline);
     if (text === '') {
       const strict = this.style.modules === 'esm' ? [] : lines([render("'use strict';", this.style)]);

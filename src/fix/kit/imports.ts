@@ -16,6 +16,19 @@ interface Addition {
 
 const bare = (specifier: string): string => specifier.replace(/^node:/, '');
 
+/** Alphabetical, with a capital before its small letter, as import sorters have it. */
+function compareNames(a: string, b: string): number {
+  const key = (name: string): string =>
+    name.replace(/./g, (it) => it.toLowerCase() + (it === it.toLowerCase() ? '1' : '0'));
+  return Number(key(a) > key(b)) - Number(key(a) < key(b));
+}
+
+/** Node's modules, then packages, then the project's own files, the farthest first. */
+export function compareSpecifiers(a: string, b: string): number {
+  const rank = (it: string): number => (isBuiltin(it) ? 0 : it.startsWith('.') ? 100 - it.split('../').length : 1);
+  return rank(a) - rank(b) || compareNames(a, b);
+}
+
 /** The imports of one file: what a fix adds, and what it leaves unused. */
 export class Imports {
   readonly #additions: Addition[] = [];
@@ -63,12 +76,12 @@ export class Imports {
   }
 
   /** Edits the existing imports, and gives the statements that must be added. */
-  finish(): string[] {
+  finish(): { specifier: string; text: string }[] {
     const unused = this.#bindings.filter((binding) => this.#isLeftUnused(binding));
     if (unused.length + this.#additions.length === 0) return [];
     const { source } = this.splices;
     const additions = new Map<TS.Node | string, Addition[]>();
-    for (const addition of this.#additions) {
+    for (const addition of this.#additions.toSorted((a, b) => compareNames(a.exported, b.exported))) {
       const isNamed = addition.exported !== '*' && addition.exported !== 'default';
       const host = this.#usable(source, addition.specifier).find(
         (it) => it.list && !it.exported.includes('.') && (!addition.isType || ts.isNamedImports(it.list)),
@@ -90,7 +103,11 @@ export class Imports {
       }
       for (const binding of gone) if (!binding.list) this.#removeLoose(binding);
     }
-    return [...additions].flatMap(([key, group]) => (typeof key === 'string' ? this.#statement(group) : []));
+    return [...additions]
+      .flatMap(([key, group]) =>
+        typeof key === 'string' ? { specifier: this.#spelled(group[0]!.specifier), text: this.#statement(group) } : [],
+      )
+      .sort((a, b) => compareSpecifiers(a.specifier, b.specifier));
   }
 
   #usable(at: TS.Node, specifier: string): Binding[] {
@@ -122,17 +139,23 @@ export class Imports {
 
   #editList(list: NonNullable<Binding['list']>, gone: readonly Binding[], added: string[]): void {
     const elements: readonly TS.NamedDeclaration[] = list.elements;
-    const dropped: TS.Node[] = [];
-    for (const element of elements.filter(({ name }) => gone.some(({ local }) => local === name))) {
-      const substitute = added.shift();
-      if (substitute === undefined) dropped.push(element);
-      else this.splices.replace(rangeOf(element), substitute);
+    const isGone = ({ name }: TS.NamedDeclaration): boolean => gone.some(({ local }) => local === name);
+    const nameOf = (text: string): string => /^(?:type )?([\w$]*)/.exec(text)![1]!;
+    const kept = elements.filter((it) => !isGone(it));
+    const names = kept.map((it) => nameOf(it.getText()));
+    const isSorted = names.every((name, index) => index === 0 || compareNames(names[index - 1]!, name) <= 0);
+    const gapAt = (it: TS.Node): string => (startsLine(it) ? this.style.newline + indentOf(it) : ' ');
+    const dropped = elements.filter(isGone);
+    const placeOf = (text: string): number =>
+      isSorted ? names.findIndex((name) => compareNames(name, nameOf(text)) > 0) : -1;
+    for (const [index, next] of kept.entries()) {
+      const before = added.filter((text) => placeOf(text) === index);
+      this.splices.wrap(rangeOf(next), before.map((text) => `${text},${gapAt(next)}`).join(''), '');
     }
-    const last = elements.at(-1);
-    if (last && added.length > 0) {
-      const gap = startsLine(last) ? this.style.newline + indentOf(last) : ' ';
-      this.splices.wrap(rangeOf(last), '', added.map((text) => `,${gap}${text}`).join(''));
-    }
+    const atEnd = added.filter((text) => placeOf(text) < 0);
+    const last = kept.at(-1) ?? (atEnd.length > 0 ? dropped.shift() : undefined);
+    if (last && isGone(last)) this.splices.replace(rangeOf(last), atEnd.join(`,${gapAt(last)}`));
+    else if (last) this.splices.wrap(rangeOf(last), '', atEnd.map((text) => `,${gapAt(last)}${text}`).join(''));
     const clause = list.parent;
     if (dropped.length === elements.length && ts.isImportClause(clause) && clause.name) {
       this.splices.replace({ start: clause.name.end, end: list.end }, '');

@@ -1,11 +1,10 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
 import type { Activation } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
-import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { areExclusive } from '../references/branches.js';
 import type { Step, Steps } from './steps.js';
-import { CHANGES, LOOKS, Use, type Resource } from './types.js';
+import { CHANGES, Use, type Resource } from './types.js';
 
 /** The steps of one function, from the first to the last, that need a lock on a family of resources. */
 export interface Claim {
@@ -52,86 +51,95 @@ const claimOn = (family: string, run: readonly Step[]): Claim => ({
   last: run.at(-1)!.node,
 });
 
-export class Conflicts {
-  /** What requests do with each family, taken together. */
-  readonly #totals = new Map<string, number>();
-  /** For each function, its analyses. */
-  readonly #runs = new Map<TS.Node, Activation[]>();
-  readonly #contended = new Set<string>();
-
-  private constructor(private readonly steps: Steps) {}
-
-  /** Every claim that the requests of a model need. */
-  static claimsIn(model: Model, steps: Steps): Claim[] {
-    const conflicts = new Conflicts(steps);
-    for (const activation of model.activations) conflicts.#count(activation);
-    for (const activation of model.activations) conflicts.#judge(activation);
-    for (const family of steps.guarded.keys())
-      if (conflicts.#totals.get(family)! & CHANGES) conflicts.#contended.add(family);
-    const roots = model.handlers.flatMap((it) => it.roots);
-    return [...conflicts.#contended].flatMap((family) => conflicts.#claimsOn(family, roots));
-  }
-
-  #count(activation: Activation): void {
-    append(this.#runs, activation.node, activation);
-    for (const { uses } of this.steps.of(activation))
-      uses.forEach((use, { family }) => this.#totals.set(family, (this.#totals.get(family) ?? 0) | use));
-  }
-
-  /** Notes the families on which this function shows a conflict. */
-  #judge(activation: Activation): void {
-    const steps = this.steps.of(activation);
-    for (const [resource, use] of this.steps.summaryOf(activation).uses) {
+/** The families on which some function shows a conflict. `totals` is what requests do with each, taken together. */
+function contendedIn(model: Model, steps: Steps, totals: ReadonlyMap<string, number>): Set<string> {
+  const contended = new Set([...steps.guarded.keys()].filter((family) => totals.get(family)! & CHANGES));
+  for (const activation of model.activations) {
+    const own = steps.of(activation);
+    for (const [resource, use] of steps.summaryOf(activation).uses) {
       const { kind, family, isFixed } = resource;
-      const total = this.#totals.get(family)!;
-      if (this.#contended.has(family) || !(total & CHANGES)) continue;
-      // Of two writes of one file the older may land last, and a listing may show a file that is on its way in or out.
-      const isRaced =
-        kind !== 'state' &&
-        ((isFixed && use & Use.Write) || (total & Use.List && total & (Use.Write | Use.Remove) && family !== 'files'));
-      if (isRaced || runsOf(steps, (it) => it.uses.has(resource)).some((run) => isTorn(run, resource, steps)))
-        this.#contended.add(family);
+      const total = totals.get(family)!;
+      if (contended.has(family) || !(total & CHANGES)) continue;
+      // Of two writes of one file the older may land last, and a listing may show a file on its way in or out.
+      const isListed = total & Use.List && total & (Use.Write | Use.Remove) && family !== 'files';
+      const isRaced = kind !== 'state' && ((isFixed && use & Use.Write) || isListed);
+      if (isRaced || runsOf(own, (it) => it.uses.has(resource)).some((run) => isTorn(run, resource, own)))
+        contended.add(family);
     }
   }
+  return contended;
+}
 
-  /** Goes down from the handlers, and claims each run at the highest function that has more than one step of it. */
-  #claimsOn(family: string, roots: readonly Activation[]): Claim[] {
-    const total = this.#totals.get(family)!;
-    const resourcesOf = ({ uses }: Pick<Step, 'uses'>): Resource[] =>
-      [...uses.keys()].filter((it) => it.family === family);
-    const useAt = (step: Pick<Step, 'uses'>): number =>
-      resourcesOf(step).reduce((all, it) => all | step.uses.get(it)!, 0);
-    const claims: Claim[] = [];
-    const open = new Set(roots);
-    for (const activation of open) {
-      const steps = this.steps.of(activation);
-      const enter = (step: Step): void => step.callees.forEach((callee) => open.add(callee));
-      steps.filter((it) => it.waits && useAt(it)).forEach(enter);
-      for (const run of runsOf(steps, (it) => useAt(it) !== 0)) {
-        const use = run.reduce((all, it) => all | useAt(it), 0);
-        const { kind } = resourcesOf(run[0]!)[0]!;
-        const isWhole =
-          run.length > 1 && (kind !== 'state' || run.flatMap(resourcesOf).some((it) => isTorn(run, it, steps)));
-        // A reader is safe from a file that is replaced whole, but not from one that goes between two looks.
-        const isExposed =
-          kind === 'program' || (kind === 'file' && (use & Use.List || (isWhole && total & Use.Remove)));
-        const needsLock = (step: Step): boolean => Boolean(useAt(step) & CHANGES || (useAt(step) & LOOKS && isExposed));
-        if (isWhole && run.some(needsLock)) {
-          claims.push(claimOn(family, run));
-          continue;
-        }
-        for (const step of run) {
-          // A function that also serves other resources, or only looks for other callers, is locked at this call.
-          const isOwn = (callee: Activation): boolean =>
-            this.#runs
-              .get(callee.node)!
-              .every((it) => useAt(this.steps.summaryOf(it)) === useAt(this.steps.summaryOf(callee)));
-          const callees = step.callees.filter((it) => useAt(this.steps.summaryOf(it)));
-          if (callees.length > 0 && (callees.every(isOwn) || !needsLock(step))) enter(step);
-          else if (needsLock(step)) claims.push(claimOn(family, [step]));
-        }
+/** Finds where one family's lock must be taken: around each run, at the lowest function that holds all of it. */
+class Placement {
+  readonly #found = new Map<Activation, Claim[] | undefined>();
+
+  constructor(
+    private readonly model: Model,
+    private readonly steps: Steps,
+    private readonly family: string,
+    private readonly total: number,
+  ) {}
+
+  /** Undefined where the function also serves other resources, so that its callers must take the lock. */
+  below(activation: Activation): Claim[] | undefined {
+    if (!this.#found.has(activation)) {
+      this.#found.set(activation, []);
+      this.#found.set(activation, this.#find(activation));
+    }
+    return this.#found.get(activation);
+  }
+
+  #resourcesOf({ uses }: Pick<Step, 'uses'>): Resource[] {
+    return [...uses.keys()].filter(({ family }) => family === this.family);
+  }
+
+  #useAt(step: Pick<Step, 'uses'>): number {
+    return this.#resourcesOf(step).reduce((all, it) => all | step.uses.get(it)!, 0);
+  }
+
+  #find(activation: Activation): Claim[] | undefined {
+    const steps = this.steps.of(activation);
+    const [own, inner]: [Claim[], Claim[]] = [[], []];
+    const uses = (step: Step): boolean => this.#useAt(step) !== 0;
+    for (const run of [...runsOf(steps, uses), ...steps.filter((it) => it.waits && uses(it)).map((it) => [it])]) {
+      const resources = run.flatMap((it) => this.#resourcesOf(it));
+      const { kind } = resources[0]!;
+      const isWhole = run.length > 1 && (kind !== 'state' || resources.some((it) => isTorn(run, it, steps)));
+      // A reader is safe from a file that is replaced whole, but not from one that goes between two looks.
+      const isExposed = (use: number): boolean =>
+        kind === 'program' || (kind === 'file' && Boolean(use & Use.List || (isWhole && this.total & Use.Remove)));
+      const needsLock = (step: Step): boolean => (this.#useAt(step) & CHANGES) !== 0 || isExposed(this.#useAt(step));
+      if (isWhole && run.some(needsLock)) {
+        own.push(claimOn(this.family, run));
+        continue;
+      }
+      for (const step of run) {
+        const below = step.callees.filter((it) => this.#useAt(this.steps.summaryOf(it))).map((it) => this.below(it));
+        if (below.length > 0 && below.every((it) => it !== undefined)) inner.push(...below.flat());
+        else if (below.length > 0 || needsLock(step)) own.push(claimOn(this.family, [step]));
       }
     }
-    return claims;
+    return own.length > 0 && this.#isGeneral(activation) ? undefined : [...new Set([...own, ...inner])];
   }
+
+  /** Whether other callers make the function use other files or commands, as a `readJson` or a `git` helper is. */
+  #isGeneral(activation: Activation): boolean {
+    const summary = this.steps.summaryOf(activation);
+    const calls = this.model.callsTo(activation.node).filter(({ task }) => task === undefined);
+    if (this.#resourcesOf(summary)[0]?.kind === 'state' || calls.some(({ via }) => via !== 'direct')) return false;
+    return calls.some(({ callee }) => this.#useAt(this.steps.summaryOf(callee)) === 0);
+  }
+}
+
+/** Every claim that the requests of a model need. */
+export function claimsIn(model: Model, steps: Steps): Claim[] {
+  const totals = new Map<string, number>();
+  for (const { uses } of model.activations.flatMap((it) => steps.of(it)))
+    uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));
+  const roots = model.handlers.flatMap((it) => it.roots);
+  return [...contendedIn(model, steps, totals)].flatMap((family) => {
+    const placement = new Placement(model, steps, family, totals.get(family)!);
+    return [...new Set(roots.flatMap((root) => placement.below(root) ?? []))];
+  });
 }

@@ -5,13 +5,13 @@ import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
-import { Conflicts, type Claim } from './conflicts.js';
+import { claimsIn, type Claim } from './conflicts.js';
 import { accessesOf } from './files.js';
 import { covers, spanBetween, type Span } from './spans.js';
 import { Steps } from './steps.js';
 import { Use } from './types.js';
 
-/** One lock, with every place that takes it. Spans that overlap share a lock, so that no two locks ever nest. */
+/** One lock, with every place that takes it. */
 export interface Lock {
   name: string;
   spans: Span[];
@@ -19,84 +19,128 @@ export interface Lock {
   inside: Set<TS.Node>;
   /** The blocking calls that use what it guards, under it or not. */
   users: Set<TS.Node>;
+  /** The other locks that may be held where it is taken. Taking it is a new wait under them. */
+  outer: Set<Lock>;
 }
 
-interface Candidate {
+/** A span, with the families of resources that it needs. */
+interface Section {
   span: Span;
   families: Set<string>;
 }
 
-/** The spans of one function's claims, those that overlap made one. */
-function mergedSpans(claims: readonly Claim[]): Candidate[] {
-  let candidates: Candidate[] = [];
+const overlap = (a: Span, b: Span): boolean =>
+  a.nodes.some((it) => covers(b, it)) || b.nodes.some((it) => covers(a, it));
+
+/** The sections for one function's claims, those that overlap made one. */
+function sectionsOf(claims: readonly Claim[]): Section[] {
+  let sections: Section[] = [];
   for (const { family, first, last } of claims) {
-    let next: Candidate = { span: spanBetween(first, last), families: new Set([family]) };
-    for (let other; (other = candidates.find(({ span }) => overlap(span, next.span)));) {
+    let next: Section = { span: spanBetween(first, last), families: new Set([family]) };
+    for (let other; (other = sections.find(({ span }) => overlap(span, next.span)));) {
       const nodes = [...other.span.nodes, ...next.span.nodes];
       const [start, end] = [
         nodes.reduce((a, b) => (b.pos < a.pos ? b : a)),
         nodes.reduce((a, b) => (b.end > a.end ? b : a)),
       ];
       next = { span: spanBetween(start, end), families: new Set([...other.families, ...next.families]) };
-      candidates = candidates.filter((it) => it !== other);
+      sections = sections.filter((it) => it !== other);
     }
-    candidates.push(next);
+    sections.push(next);
   }
-  return candidates;
+  return sections;
 }
 
-const overlap = (a: Span, b: Span): boolean =>
-  a.nodes.some((it) => covers(b, it)) || b.nodes.some((it) => covers(a, it));
+/** Which families share a lock. */
+class Partition {
+  readonly #parents = new Map<string, string>();
+
+  find(family: string): string {
+    const parent = this.#parents.get(family);
+    return parent === undefined ? family : this.find(parent);
+  }
+
+  of({ families }: Section): string {
+    return this.find([...families][0]!);
+  }
+
+  join(a: string, b: string): void {
+    if (this.find(a) !== this.find(b)) this.#parents.set(this.find(a), this.find(b));
+  }
+}
+
+/** What requests do under each lock, by the family that stands for it. */
+interface Nesting {
+  /** The sections that some request enters without holding their lock. */
+  needed: Set<Section>;
+  inside: Map<string, Set<TS.Node>>;
+  outer: Map<string, Set<string>>;
+}
+
+function nestingOf(model: Model, steps: Steps, sections: Map<TS.Node, Section[]>, locks: Partition): Nesting {
+  const nesting: Nesting = { needed: new Set(), inside: new Map(), outer: new Map() };
+  const seen = new Map<string, Set<Activation>>();
+  const queue = model.handlers.flatMap(({ roots }) => roots.map((it): [Activation, string[]] => [it, []]));
+  for (const [activation, held] of queue) {
+    const visited = memo(seen, held.join('\0'), () => new Set());
+    if (visited.has(activation)) continue;
+    visited.add(activation);
+    for (const { node, blocks, callees } of steps.of(activation)) {
+      const section = sections.get(activation.node)?.find(({ span }) => covers(span, node));
+      const taken = section && !held.includes(locks.of(section)) ? locks.of(section) : undefined;
+      const now = taken === undefined ? held : [...held, taken].sort();
+      if (taken !== undefined) {
+        nesting.needed.add(section!);
+        for (const lock of held) memo(nesting.outer, taken, () => new Set()).add(lock);
+      }
+      for (const lock of blocks ? now : []) memo(nesting.inside, lock, () => new Set()).add(node);
+      for (const callee of callees) queue.push([callee, now]);
+    }
+  }
+  return nesting;
+}
+
+/** Two locks that requests take in either order, at once or by way of others. */
+function cycleIn({ outer }: Nesting): [string, string] | undefined {
+  for (const [lock, direct] of outer) {
+    const above = new Set(direct);
+    for (const other of above) {
+      if (outer.get(other)?.has(lock)) return [lock, other];
+      outer.get(other)?.forEach((it) => above.add(it));
+    }
+  }
+  return undefined;
+}
 
 function findLocks(model: Model, pauses: readonly TS.Node[]): Lock[] {
   const steps = new Steps(model, pauses);
   const claims = new Map<TS.Node, Claim[]>();
-  for (const claim of Conflicts.claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
-  const candidates = new Map([...claims].map(([fn, own]) => [fn, mergedSpans(own)]));
+  for (const claim of claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
+  if (claims.size === 0) return [];
+  const sections = new Map([...claims].map(([fn, own]) => [fn, sectionsOf(own)]));
+  const partition = new Partition();
+  for (const section of [...sections.values()].flat())
+    for (const family of section.families) partition.join(family, partition.of(section));
+  // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
+  let nesting = nestingOf(model, steps, sections, partition);
+  for (let cycle; (cycle = cycleIn(nesting)); nesting = nestingOf(model, steps, sections, partition))
+    partition.join(...cycle);
 
-  // Going down from the handlers, a span that is met under another adds its resources to that one's lock.
-  const outermost = new Map<Candidate, Set<TS.Node>>();
-  const seen = new Map<Candidate | undefined, Set<Activation>>();
-  const queue = model.handlers.flatMap(({ roots }) =>
-    roots.map((it): [Activation, Candidate | undefined] => [it, undefined]),
-  );
-  for (const [activation, holder] of queue) {
-    const visited = memo(seen, holder, () => new Set());
-    if (visited.has(activation)) continue;
-    visited.add(activation);
-    for (const { node, blocks, callees } of steps.of(activation)) {
-      const own = candidates.get(activation.node)?.find(({ span }) => covers(span, node));
-      const outer = holder ?? own;
-      own?.families.forEach((family) => outer!.families.add(family));
-      if (outer && blocks) memo(outermost, outer, () => new Set()).add(node);
-      else if (outer) memo(outermost, outer, () => new Set());
-      for (const callee of callees) queue.push([callee, outer]);
-    }
+  const groups = new Map<string, Section[]>();
+  for (const section of nesting.needed) append(groups, partition.of(section), section);
+  const locks = new Map<string, Lock>();
+  for (const [key, group] of groups) {
+    const families = [...new Set(group.flatMap((it) => [...it.families]))].sort();
+    const name =
+      families.map((it) => steps.guarded.get(it)).find((it) => it !== undefined) ?? families.slice(0, 2).join(', ');
+    const inside = nesting.inside.get(key) ?? new Set();
+    locks.set(key, { name, spans: group.map(({ span }) => span), inside, users: new Set(), outer: new Set() });
   }
-
-  let groups: { families: Set<string>; candidates: Candidate[] }[] = [];
-  for (const candidate of outermost.keys()) {
-    const joined = groups.filter(({ families }) => [...candidate.families].some((it) => families.has(it)));
-    const families = new Set([...joined.flatMap((it) => [...it.families]), ...candidate.families]);
-    groups = [
-      ...groups.filter((it) => !joined.includes(it)),
-      { families, candidates: [...joined.flatMap((it) => it.candidates), candidate] },
-    ];
-  }
-  const blocking = model.libraryCalls.filter(({ api }) => api.blocks);
-  return groups.map(({ families, candidates: own }) => {
-    const names = [...families].sort();
-    const isUser = (call: LibraryCall): boolean =>
-      steps
-        .of(call.activation)
-        .some(({ node, uses }) => node === call.node && [...uses.keys()].some(({ family }) => families.has(family)));
-    return {
-      name: names.map((it) => steps.guarded.get(it)).find((it) => it !== undefined) ?? names.slice(0, 3).join(', '),
-      spans: own.map(({ span }) => span),
-      inside: new Set(own.flatMap((it) => [...outermost.get(it)!])),
-      users: new Set(blocking.filter(isUser).map(({ node }) => node)),
-    };
-  });
+  for (const [key, lock] of locks) nesting.outer.get(key)?.forEach((it) => lock.outer.add(locks.get(it)!));
+  for (const { node, uses, blocks, calls } of model.activations.flatMap((it) => steps.of(it)))
+    for (const { family } of blocks && calls.length > 0 ? uses.keys() : [])
+      locks.get(partition.find(family))?.users.add(node);
+  return [...locks.values()];
 }
 
 const locksIn = perObject((model: Model) => findLocks(model, []));
@@ -104,16 +148,16 @@ const locksIn = perObject((model: Model) => findLocks(model, []));
 /** The locks that a new wait at these nodes calls for. */
 export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
   const pauses = nodes.filter((node) => !model.eventsAt(node).some((it) => it.kind === 'library' && it.api.blocks));
-  return (pauses.length > 0 ? findLocks(model, pauses) : locksIn(model)).filter(({ inside, users }) =>
-    nodes.some((node) => inside.has(node) || users.has(node)),
-  );
+  const all = pauses.length > 0 ? findLocks(model, pauses) : locksIn(model);
+  const locks = new Set(all.filter(({ inside, users }) => nodes.some((node) => inside.has(node) || users.has(node))));
+  for (const { outer } of locks) outer.forEach((it) => locks.add(it));
+  return [...locks];
 }
 
 /** The families of files whose content the server reads, at start-up too. */
 const readIn = perObject((model: Model): ReadonlySet<string> => {
-  const calls = [...startupActivationsOf(model), ...model.activations].flatMap(({ events }) =>
-    events.filter((it) => it.kind === 'library'),
-  );
+  const activations = [...startupActivationsOf(model), ...model.activations];
+  const calls = activations.flatMap(({ events }) => events.filter((it) => it.kind === 'library'));
   const reads = calls.flatMap((call) => accessesOf(model, call)).filter(({ use }) => use & Use.Read);
   return new Set(reads.map(({ resource }) => resource.family));
 });

@@ -9,7 +9,7 @@ import { contains, enclosingFunction, findInBody, isFunctionNode, isWritten } fr
 import type { Chain } from '../async/chain/chain.js';
 import type { Draft } from '../kit/draft.js';
 import { copyIn, type Helper } from '../kit/helper.js';
-import { walk } from '../kit/names.js';
+import { indentLines } from '../kit/indent.js';
 import { placeIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 import { sharedModuleFor } from '../kit/shared-module.js';
@@ -115,21 +115,6 @@ export function spanBetween(first: TS.Node, last: TS.Node): Span {
   return { nodes: ts.isBlock(body) ? body.statements : [body], form: { returns: true } };
 }
 
-/** Moves the lines of some statements one level in. The lines of a template are data. */
-function indent(draft: Draft, nodes: readonly TS.Node[], by: string): void {
-  const [start, end] = [nodes[0]!.getStart(), endOf(nodes.at(-1)!)];
-  const texts: TS.Node[] = [];
-  for (const node of nodes)
-    walk(node, (it) => (ts.isTemplateLiteralToken(it) || ts.isStringLiteral(it)) && texts.push(it));
-  for (const { index } of nodes[0]!
-    .getSourceFile()
-    .text.slice(start, end)
-    .matchAll(/\n(?![ \t]*\r?\n)/g)) {
-    const at = start + index + 1;
-    if (!texts.some((it) => it.getStart() < at && at < it.end)) draft.retouch(nodes[0]!, { start: at, end: at }, by);
-  }
-}
-
 /** Throws `Blocked` where a lock cannot be written around its spans. */
 export function checkSpans(model: Model, name: string, spans: readonly Span[]): void {
   const { project } = model;
@@ -169,7 +154,7 @@ export function writeSpan(draft: Draft, { nodes, form }: Span, name: string, tas
   const last = result ? `${margin}${style.indent}return ${result}${style.semicolon}` : '';
   const { text } = first.getSourceFile();
   const end = ts.getTrailingCommentRanges(text, endOf(nodes.at(-1)!))?.at(-1)?.end ?? endOf(nodes.at(-1)!);
-  indent(draft, nodes, style.indent);
+  indentLines(draft, nodes);
   draft.wrapRange(
     first,
     { start: first.getStart(), end },

@@ -81,7 +81,7 @@ export class Steps {
       if (event.kind !== 'library' && event.kind !== 'unfollowed') continue;
       const accesses = event.kind === 'library' ? accessesOf(model, event) : [];
       const blocks = event.kind === 'library' && event.api.blocks !== undefined;
-      const waits = !blocks && isWaitedFor(event.node);
+      const waits = !blocks && isWaitedFor(event.node) && !(event.kind === 'library' && event.callee.path === LOCK);
       if (accesses.length === 0 && !blocks && !waits) continue;
       const step = stepAt(event.node);
       for (const { resource, use } of accesses) add(step.uses, resource, use);
@@ -97,7 +97,7 @@ export class Steps {
     if (library?.callee.path === LOCK) {
       const name = onlyString(library.args[0]);
       for (const { family } of uses.keys()) if (name !== undefined) this.guarded.set(family, name);
-      step.waits = true;
+      step.blocks = true;
       return;
     }
     uses.forEach((use, resource) => add(step.uses, resource, use));

@@ -4,7 +4,6 @@ import type { TS } from '../../project/typescript.js';
 export const Use = { Read: 1, Write: 2, Append: 4, List: 8, Remove: 16, Update: 32, Probe: 64 } as const;
 
 export const CHANGES = Use.Write | Use.Append | Use.Remove | Use.Update;
-export const LOOKS = Use.Read | Use.List | Use.Probe;
 
 /** A file, a shared variable, or the lock that a program takes for itself. Equal ones are one object. */
 export interface Resource {

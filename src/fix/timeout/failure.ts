@@ -12,7 +12,7 @@ import { literalIn, propertyIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
-import { callsOf } from './callers.js';
+import { callsOf } from '../references/calls.js';
 
 /** What its own function does with a promise. */
 interface Course {

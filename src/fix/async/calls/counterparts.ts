@@ -1,7 +1,6 @@
 // The asynchronous forms that the project has written for itself.
 import { counterpartNamesOf } from '../../../catalog/names.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
-import { causedBy } from '../../../flow/trace.js';
 import type { Model } from '../../../handlers/types.js';
 import { perObject } from '../../../project/memo.js';
 import type { Project } from '../../../project/types.js';
@@ -62,53 +61,76 @@ export function existenceTestAt(draft: Draft, at: TS.Node): string {
 
 const ownNameOf = (fn: Fn): string => lastMemberOf(functionName(fn) ?? '');
 
-/** The async function beside `fn` whose name and parameters say that it does the same. */
-function counterpartOf(fn: Fn): { name: string; twin: Fn } | undefined {
+/** An async function beside another, whose name and parameters say that it does the same. */
+export interface Counterpart {
+  name: string;
+  twin: Fn;
+}
+
+export function counterpartOf(fn: Fn): Counterpart | undefined {
   const names = counterpartNamesOf(ownNameOf(fn));
+  const members = ts.isClassLike(fn.parent) ? fn.parent.members : [];
   const siblings: readonly TS.Node[] = ts.isMethodDeclaration(fn)
-    ? ts.isClassLike(fn.parent)
-      ? fn.parent.members
-      : []
+    ? members
     : names.flatMap((name) => declarationAt(fn.parent, name) ?? []);
   for (const sibling of siblings) {
     const [name = '', twin] = [literalName((sibling as TS.NamedDeclaration).name), functionIn(sibling)];
-    if (names.includes(name) && twin && isAsync(twin) && twin.parameters.length === fn.parameters.length)
+    if (!names.includes(name) || !twin || !isAsync(twin) || twin.parameters.length !== fn.parameters.length) continue;
+    // One that only wraps the synchronous form blocks as it does.
+    if (!actionsIn(twin).calls.some((it) => lastMemberOf(it.expression.getText()) === ownNameOf(fn)))
       return { name, twin };
   }
   return undefined;
 }
 
+/** Whether a call can name the counterpart where it stands. */
+export function canRedirect(call: TS.CallExpression, { name, twin }: Counterpart): boolean {
+  const callee = unwrap(call.expression);
+  if (ts.isMethodDeclaration(twin))
+    return ts.isPropertyAccessExpression(callee) && counterpartNamesOf(callee.name.text).includes(name);
+  if (call.getSourceFile() === twin.getSourceFile())
+    return ts.isIdentifier(callee) && declarationAt(call, name) === declarationAt(twin, name);
+  const isImported =
+    ts.isPropertyAccessExpression(callee) || (ts.isIdentifier(callee) && importOf(callee) !== undefined);
+  return isImported && exportedName(declarationAt(twin, name)!) === name;
+}
+
+/** The functions that are written in a call, and that the counterpart's types want to be async. */
+export const callbacksAwaitedBy = ({ twin }: Counterpart, call: TS.CallExpression): Fn[] =>
+  call.arguments.filter(
+    (it, index): it is TS.ArrowFunction =>
+      ts.isArrowFunction(it) && !isAsync(it) && /=> Promise<[^|]*$/.test(twin.parameters[index]?.type?.getText() ?? ''),
+  );
+
+export function redirect(draft: Draft, call: TS.CallExpression, { name }: Counterpart): void {
+  const callee = unwrap(call.expression);
+  const imported = ts.isIdentifier(callee) ? importOf(callee) : undefined;
+  if (ts.isPropertyAccessExpression(callee)) draft.replace(callee.name, name);
+  else draft.replace(callee, imported ? draft.import(call, imported.specifier, name) : name);
+}
+
+/** A function above a blocking call, with the calls by which requests reach it. */
 export interface Substitution {
   fn: Fn;
-  name: string;
-  /** The calls by which requests reach `fn`. */
+  counterpart: Counterpart;
   calls: TS.CallExpression[];
 }
 
-/** The nearest function above a blocking call that every request passes, and that has a counterpart. */
+/** The nearest function above a blocking call that every request passes, and whose counterpart does not block there. */
 export function substitutionFor(model: Model, node: TS.Node): Substitution | undefined {
   const seen = new Set<Fn>();
   for (let fn = enclosingFunction(node); fn && !isAsync(fn) && !seen.has(fn);) {
     seen.add(fn);
-    const live = model.callsTo(fn).filter(({ activation }) => model.activations.includes(activation));
+    const live = model.callsTo(fn).filter(({ task }) => task === undefined);
     const calls = [...new Set(live.map((it) => it.node))];
     if (live.length === 0 || live.some(({ via }) => via !== 'direct') || !calls.every(ts.isCallExpression))
       return undefined;
-    const found = counterpartOf(fn);
-    if (found) {
-      const runs = causedBy(model.callsTo(found.twin).map(({ callee }) => callee));
-      const own = ownNameOf(fn);
-      const wraps = actionsIn(found.twin).calls.some((it) => lastMemberOf(it.expression.getText()) === own);
-      const blocks = [...runs].some(({ events }) => events.some((it) => it.node === node));
-      const isReachable = (call: TS.CallExpression): boolean => {
-        const callee = unwrap(call.expression);
-        const isNear = call.getSourceFile() === found.twin.getSourceFile();
-        return (
-          ts.isMethodDeclaration(found.twin) ||
-          (isNear ? ts.isIdentifier(callee) : exportedName(declarationAt(found.twin, found.name)!) === found.name)
-        );
-      };
-      return wraps || blocks || !calls.every(isReachable) ? undefined : { fn, name: found.name, calls };
+    const counterpart = counterpartOf(fn);
+    if (counterpart) {
+      const sharesCall = actionsIn(counterpart.twin).calls.some(({ expression }) =>
+        [...seen].some((it) => ownNameOf(it) === lastMemberOf(expression.getText())),
+      );
+      return !sharesCall && calls.every((it) => canRedirect(it, counterpart)) ? { fn, counterpart, calls } : undefined;
     }
     const callers = new Set(calls.map(enclosingFunction));
     fn = callers.size === 1 ? [...callers][0] : undefined;
@@ -116,13 +138,8 @@ export function substitutionFor(model: Model, node: TS.Node): Substitution | und
   return undefined;
 }
 
-export function writeSubstitution(draft: Draft, { fn, name, calls }: Substitution): void {
-  for (const call of calls) {
-    const callee = unwrap(call.expression);
-    const imported = ts.isIdentifier(callee) ? importOf(callee) : undefined;
-    if (ts.isPropertyAccessExpression(callee)) draft.replace(callee.name, name);
-    else draft.replace(callee, imported ? draft.import(call, imported.specifier, name) : name);
-  }
+export function writeSubstitution(draft: Draft, { fn, counterpart, calls }: Substitution): void {
+  for (const call of calls) redirect(draft, call, counterpart);
   // A function of one file that has lost its last caller would be dead code.
   const isPrivate = ts.isFunctionDeclaration(fn) && fn.name !== undefined && exportedName(fn) === undefined;
   if (isPrivate && referencesTo(fn.name).every((it) => calls.includes(it.parent as TS.CallExpression)))

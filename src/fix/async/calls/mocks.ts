@@ -63,3 +63,11 @@ export function testsThatMock(project: Project, file: string, module: string, pa
   const names = [module.replace(/^node:/, ''), lastMemberOf(path)];
   return testsOf(project, file).filter((test) => names.some((name) => mockedIn(project, test).has(name)));
 }
+
+const TAKES_HANDLERS =
+  /\b(?:register(?:Tool|Resource|Prompt)|setRequestHandler|addTool|tool|resource)\s*(?::\s*(?:\(|vi\.|jest\.|function|sinon)|\([^()]*\)(?:: \w+)? \{|\.mock\b|= )|\._(?:registered[A-Z]|requestHandlers)/;
+
+/** The tests that get hold of a file's handlers through a server of their own, and call them themselves. */
+export const testsWithFakeServer = perPair((project: Project, file: string): string[] =>
+  testsOf(project, file).filter((test) => TAKES_HANDLERS.test(project.text(test) ?? '')),
+);

@@ -11,15 +11,17 @@ import { isTyped } from '../../kit/style.js';
 import { actionsIn } from '../../references/body.js';
 import { isAccess } from '../../references/mentions.js';
 import { isTestFile } from '../../references/modules.js';
+import { callbacksAwaitedBy, canRedirect, counterpartOf, redirect, type Counterpart } from '../calls/counterparts.js';
 import { hasRun, type Fn } from './callbacks.js';
 import { CONTINUATION, givesPromise } from './promises.js';
 import { renamingOf, writeRenaming, type Renaming } from './rename.js';
 import { makeAsync, retype } from './signatures.js';
+import { hookFor, writeHook, type Hook } from './suites.js';
 import { throwAssertionOn, writeAssertion, writeDouble, type ThrowAssertion } from './tests.js';
 import { thenableOf } from './thenables.js';
 import { canAwaitAtTop } from './top-level.js';
 import { usesOf, type Uses } from './uses.js';
-import { checkVisit, writeVisit } from './visits.js';
+import { bodyOfLoop, checkVisit, writeVisit } from './visits.js';
 import { canAwait, frameOf, isHandedOn, isWaitedFor, obstacleAt, wait } from './waiting.js';
 
 const SERVES = /\.(?:connect|listen|start|serve|serveStdio)$/;
@@ -54,6 +56,9 @@ export class Chain {
   readonly #calls = new Set<TS.CallExpression>();
   readonly #visits = new Set<TS.CallExpression>();
   readonly #assertions = new Map<Fn, ThrowAssertion>();
+  readonly #hooks = new Map<TS.Node, Hook>();
+  /** The calls that go to the project's own async counterpart of a function, with its name. */
+  readonly #redirected = new Map<TS.CallExpression, Counterpart>();
   readonly #doubles = new Set<Fn | TS.CallExpression>();
   readonly #signatures = new Map<TS.SignatureDeclaration, boolean>();
   readonly #endings = new Set<TS.Node>();
@@ -109,11 +114,21 @@ export class Chain {
         this.caveat ??= `the call at ${this.#place(node)} becomes a top-level await, which a bundler or an importer may not expect`;
       return;
     }
+    const hook = canAwait(frame) ? undefined : hookFor(this.model.project, node);
+    if (hook) return this.#addHook(hook);
     const assertion = canAwait(frame) ? undefined : throwAssertionOn(frame);
     if (assertion) {
       this.#allow(assertion.call);
       this.#assertions.set(frame, assertion);
     } else if (!canAwait(frame)) this.functions.add(frame);
+  }
+
+  /** One hook takes in the others that begin among its statements. */
+  #addHook(hook: Hook): void {
+    const first = hook.statements[0]!;
+    if ([...this.#hooks.values()].some(({ statements }) => statements.includes(first))) return;
+    for (const statement of hook.statements) this.#hooks.delete(statement);
+    this.#hooks.set(first, hook);
   }
 
   #follow(fn: Fn): void {
@@ -133,6 +148,15 @@ export class Chain {
     for (const call of [...uses.calls, ...uses.visits])
       this.#spareTest(call, () => this.#addCall(call, fn, uses.visits.has(call) ? this.#visits : this.#calls));
     this.#checkDeclared(fn, uses);
+    const counterpart = counterpartOf(fn);
+    const isInServer = (call: TS.Node): boolean => !isTestFile(this.model.project, call.getSourceFile().fileName);
+    // A function of one file would be left with no caller.
+    for (const call of counterpart && uses.files.size > 1 ? [...uses.calls].filter(isInServer) : []) {
+      if (!canRedirect(call, counterpart!)) continue;
+      this.#redirected.set(call, counterpart!);
+      this.caveat ??= `the call at ${this.#place(call)} now goes to \`${counterpart!.name}\`, of which only the name says that it does the same`;
+      for (const callback of callbacksAwaitedBy(counterpart!, call)) this.functions.add(callback);
+    }
   }
 
   #addCall(call: TS.CallExpression, fn: Fn, list: Set<TS.CallExpression>): void {
@@ -203,13 +227,15 @@ export class Chain {
     for (const [signature, isShared] of this.#signatures) retype(draft, signature, isShared);
     for (const type of this.#returnTypes)
       if (!/^Awaited</.test(type.parent.getText())) draft.wrap(type, 'Awaited<', '>');
-    for (const fn of this.functions) makeAsync(draft, fn);
+    const loops = new Set<TS.Node | undefined>([...this.#visits].map((visit) => bodyOfLoop(this.model, visit)));
+    for (const fn of this.functions) if (!loops.has(fn)) makeAsync(draft, fn);
     for (const double of this.#doubles) {
       const fn = ts.isCallExpression(double) ? double.arguments[0] : double;
       if (!this.functions.has(fn as Fn)) writeDouble(draft, double);
     }
-    for (const visit of this.#visits) writeVisit(draft, visit);
-    for (const call of [...this.#calls, ...this.#visits]) {
+    for (const [call, counterpart] of this.#redirected) redirect(draft, call, counterpart);
+    const visits = [...this.#visits].filter((visit) => !writeVisit(draft, this.model, visit).isLoop);
+    for (const call of [...this.#calls, ...visits]) {
       if (!this.returns(call)) wait(draft, call);
       // The compiler knows that nothing follows a call that gives `never`, but not an awaited one.
       if (this.#endings.has(call)) draft.wrap(call, ts.isSourceFile(frameOf(call)) ? 'throw ' : 'return ');
@@ -218,6 +244,7 @@ export class Chain {
       writeAssertion(draft, fn, assertion, this.#isBare(fn));
       wait(draft, assertion.call);
     }
+    for (const hook of this.#hooks.values()) writeHook(draft, hook);
     for (const renaming of this.#renamings.values()) writeRenaming(draft, renaming);
   }
 }

@@ -5,6 +5,8 @@ import { consumerOf, isAsync, isFunctionNode, isOperation, literalName, unwrap }
 import { outlineOf } from '../../../syntax/outline.js';
 import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';
+import { statementsAround } from '../../kit/statements.js';
+import { startsLine } from '../../kit/style.js';
 import { dottedName, isAccess, memberName, outermost, rootOf } from '../../references/mentions.js';
 import { dependentsOf, isTestFile, sourceOf } from '../../references/modules.js';
 import type { Fn } from './callbacks.js';
@@ -16,7 +18,15 @@ export interface ThrowAssertion {
   call: TS.CallExpression;
   /** The `expect(…)` that is given the function; undefined for `assert.throws`. */
   subject: TS.CallExpression | undefined;
+  /** It expects that nothing is thrown. */
   isNegated: boolean;
+}
+
+/** As after `expect(f).toThrow(/a/)`, where `expect(f).not.toThrow(/b/)` only says which error it is not. */
+function isKnownToThrow(subject: TS.CallExpression): boolean {
+  const statement = ts.findAncestor(subject, ts.isStatement)!;
+  const expected = `${subject.getText()}.toThrow`.replace(/\s/g, '');
+  return (statementsAround(statement) ?? []).some((it) => it.getText().replace(/\s/g, '').startsWith(expected));
 }
 
 export function throwAssertionOn(fn: TS.Node): ThrowAssertion | undefined {
@@ -29,7 +39,7 @@ export function throwAssertionOn(fn: TS.Node): ThrowAssertion | undefined {
   const matcher = isNegated ? taker.parent.parent : taker.parent;
   const isThrow = name === 'expect' && isAccess(matcher) && /^toThrow/.test(memberName(matcher) ?? '');
   return isThrow && ts.isCallExpression(matcher.parent)
-    ? { call: matcher.parent, subject: taker, isNegated }
+    ? { call: matcher.parent, subject: taker, isNegated: isNegated && !isKnownToThrow(taker) }
     : undefined;
 }
 
@@ -40,7 +50,12 @@ export function writeAssertion(
   { call, subject, isNegated }: ThrowAssertion,
   isBare: boolean,
 ): void {
-  if (isBare) draft.replaceRange(fn, { start: fn.getStart(), end: fn.body!.getStart() }, '');
+  if (isBare)
+    draft.replaceRange(
+      fn,
+      { start: fn.getStart(), end: startsLine(fn.body!) ? fn.body!.pos : fn.body!.getStart() },
+      '',
+    );
   else makeAsync(draft, fn);
   if (!subject)
     return draft.replace(

@@ -3,6 +3,7 @@ import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { isFunctionNode, isOperation, literalName, unwrap } from '../../../syntax/nodes.js';
+import { jsonIn } from '../../kit/json.js';
 import { walk } from '../../kit/names.js';
 import { perPair } from '../../kit/per-pair.js';
 import { placeIn } from '../../kit/place.js';
@@ -98,10 +99,18 @@ export class Uses {
     const holder = root && ts.isIdentifier(root) ? declarationOf(root) : user;
     if (!holder || !ts.isVariableDeclaration(holder) || !ts.isIdentifier(holder.name)) return;
     const { nodes, isPublic } = new Mentions(this.model.project).addVariable(holder.name);
-    if (isPublic) throw new Blocked(`the package exports \`${holder.name.text}\`, which holds it`);
+    if (isPublic) this.#export(`\`${holder.name.text}\`, which holds it`);
     const unseen = [...nodes].find((it) => !ts.isPartOfTypeNode(it.parent) && !hasRun(this.model, it));
     if (unseen)
       this.caveat ??= `code at ${this.#place(unseen)} may call it through \`${holder.name.text}\` without waiting`;
+  }
+
+  /** A library's exports are its contract. A package that is run as a command may change those that it also has. */
+  #export(what: string): void {
+    const { project } = this.model;
+    const { bin } = jsonIn(project, project.packageOf(this.fn.getSourceFile().fileName).folder, 'package.json') ?? {};
+    if (bin === undefined) throw new Blocked(`the package exports ${what}`);
+    this.caveat = `the package exports ${what}, and code that imports it must now await it`;
   }
 
   #variable(name: TS.Identifier): void {
@@ -111,7 +120,7 @@ export class Uses {
   }
 
   #mentions({ nodes, isPublic, looseNames }: Mentions): void {
-    if (isPublic) throw new Blocked(`the package exports the function at ${this.#place(this.fn)}`);
+    if (isPublic) this.#export(`the function at ${this.#place(this.fn)}`);
     for (const node of nodes) this.#value(node);
     for (const name of looseNames) this.#member(name, this.fn);
   }

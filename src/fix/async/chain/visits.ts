@@ -1,10 +1,12 @@
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
-import { consumerOf, unwrap } from '../../../syntax/nodes.js';
+import { consumerOf, findInBody, isWritten, unwrap } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
+import { isMentioned, referencesTo } from '../../kit/names.js';
 import { placeIn } from '../../kit/place.js';
 import { Blocked } from '../../kit/plan.js';
+import { endOf } from '../../kit/statements.js';
 import { isAccess, memberName } from '../../references/mentions.js';
 import type { Fn } from './callbacks.js';
 import { givesPromise } from './promises.js';
@@ -48,13 +50,44 @@ export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void 
   if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${placeIn(model.project, call)}`);
 }
 
-/** `list.map(f)` becomes `mapInOrder(list, f)`. */
-export function writeVisit(draft: Draft, call: TS.CallExpression): void {
+/** The callback of a `forEach` over a list, where it can be the body of a `for…of` as it is. */
+export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunction | undefined {
+  const [fn] = call.arguments;
+  const isStatement = ts.isExpressionStatement(call.parent) && call.expression.getText().endsWith('.forEach');
+  if (!isStatement || !fn || !ts.isArrowFunction(fn) || !ts.isBlock(fn.body) || fn.parameters.length !== 1)
+    return undefined;
+  const lists = model.eventsAt(call).flatMap((it) => (it.kind === 'loop' ? it.over : []));
+  // A map's `forEach` gives its values, and a loop its entries.
+  const isList =
+    lists.some(({ kind }) => kind !== 'unknown') && !lists.some((it) => it.kind === 'object' && it.shape === 'map');
+  const { name, initializer, dotDotDotToken } = fn.parameters[0]!;
+  const isAssigned = ts.isIdentifier(name) && referencesTo(name).some(isWritten);
+  const isShadowed = ts.isIdentifier(name) && isMentioned(call.expression, name.text);
+  return isList &&
+    !initializer &&
+    !dotDotDotToken &&
+    !isAssigned &&
+    !isShadowed &&
+    !findInBody(fn, ts.isReturnStatement)
+    ? fn
+    : undefined;
+}
+
+/** `list.forEach(f)` becomes a loop where it can, and `list.map(f)` becomes `mapInOrder(list, f)`. */
+export function writeVisit(draft: Draft, model: Model, call: TS.CallExpression): { isLoop: boolean } {
   const { expression: list, name } = call.expression as TS.PropertyAccessExpression;
+  const body = bodyOfLoop(model, call);
+  if (body) {
+    draft.wrap(call, `for (const ${body.parameters[0]!.name.getText()} of `);
+    draft.replaceRange(call, { start: list.end, end: body.body.getStart() }, ') ');
+    draft.replaceRange(call, { start: body.end, end: endOf(call.parent) }, '');
+    return { isLoop: true };
+  }
   const { text } = call.getSourceFile();
   const comments = text.slice(list.end, name.getStart()).replace(/\.\s*$/, '');
   const helper = draft.helper(call, IN_ORDER.get(name.text)!);
   draft.wrap(call, `${helper}(`);
   const gap = comments.trim() ? comments : /^\s/.test(text.slice(call.arguments.pos)) ? '' : ' ';
   draft.replaceRange(call, { start: list.end, end: call.arguments.pos }, `,${gap}`);
+  return { isLoop: false };
 }
