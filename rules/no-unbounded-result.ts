@@ -27,7 +27,7 @@ export const noUnboundedResult: Rule = {
       '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
     rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: limit or page the query.',
     binary:
-      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: check its size first.',
+      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: scale it down, or return a resource link.',
     looseCut:
       'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut it shorter.',
   },
@@ -45,14 +45,18 @@ export const noUnboundedResult: Rule = {
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
         bytes: bulk.cleared?.limit ? bulk.cleared.limit.toLocaleString('en') : '',
       };
-      const messageId = bulk.cleared?.limit
-        ? 'looseCut'
-        : payload.form === 'binary'
+      const messageId =
+        payload.form === 'binary'
           ? 'binary'
-          : bulk.what === 'rows'
-            ? 'rows'
-            : 'whole';
-      return { node, reach, messageId, data, cost: 45, fix: (scope) => fixResultSize(model, node, senders, scope) };
+          : bulk.cleared?.limit
+            ? 'looseCut'
+            : bulk.what === 'rows'
+              ? 'rows'
+              : 'whole';
+      const finding = { node, reach, messageId, data, cost: 45 };
+      // A cut would corrupt a picture, and a refusal would lose one that most clients do receive.
+      if (payload.form === 'binary') return finding;
+      return { ...finding, fix: (scope) => fixResultSize(model, node, senders, scope) };
     });
   },
 };

@@ -33,8 +33,18 @@ const other = new McpServer({ name: 'other', version: '1.0.0' });\n${tools.join(
   },
 };
 
+const IMAGE = `{ type: 'image' as const, mimeType: 'image/png', data: await readFile(s, 'base64') }`;
+const UNCUTTABLE = {
+  'records beside their JSON': {
+    body: `const rows = JSON.parse(await read(s));\n  if (n) return { content: [${item('JSON.stringify(rows)')}], structuredContent: { rows } };`,
+  },
+  'two texts beside a picture, whose finding a limit would hide': {
+    body: `if (n) return { content: [${item('await read(s)')}, ${item('await read(s + n)')}, ${IMAGE}] };`,
+  },
+};
+
 describe('the size fix', () => {
-  const cases = Object.entries(CASES).map(([name, row]) => [
+  const cases = Object.entries({ ...CASES, ...UNCUTTABLE }).map(([name, row]) => [
     name,
     { ...row, top: `${READ}\n${'top' in row ? row.top : ''}` },
   ]);
@@ -44,5 +54,9 @@ describe('the size fix', () => {
 
   it.each(Object.entries(CASES))('limits %s', (name, { has }) => {
     expect(outcomes[name]).toMatchObject({ verdict: 'unsafe', left: 0, text: expect.stringContaining(has) });
+  });
+
+  it.each(Object.keys(UNCUTTABLE))('leaves %s', (name) => {
+    expect(outcomes[name]!.verdict).toMatch(/^blocked: .*only text can be cut/);
   });
 });

@@ -18,8 +18,9 @@ const bytesOf = (result: object) => Buffer.byteLength(JSON.stringify({ jsonrpc: 
 
 beforeAll(() => {
   expect(project.compile('dist-before')).toEqual([]);
-  expect(project.lint('--fix', ...RULE)).toHaveLength(4);
-  expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
+  expect(project.lint('--fix', ...RULE)).toHaveLength(6);
+  const advice = { message: expect.stringContaining('scale it down, or return a resource link') };
+  expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toMatchObject([advice, advice]);
   expect(project.compile()).toEqual([]);
   projects.v2 = project.onV2();
 });
@@ -30,11 +31,11 @@ describe('a server whose results were limited', () => {
   it('is left alone by a second run, and has no new finding', () => {
     const fixed = project.texts();
     const left = project.lint('--fix', '--unsafe-fixes', '--preset', 'strict');
-    expect(left.filter(({ rule }) => rule !== 'no-path-traversal')).toEqual([]);
+    expect(left.filter(({ rule }) => rule !== 'no-path-traversal')).toHaveLength(2);
     expect(project.texts()).toEqual(fixed);
   });
 
-  it.each(SETUPS)('cuts large text, refuses a large image, and keeps the rest ($sdk, $transport)', async (setup) => {
+  it.each(SETUPS)('cuts large text, and keeps a large image and the rest ($sdk, $transport)', async (setup) => {
     const { root } = projects[setup.sdk]!;
     const small = (server: any) =>
       Promise.all([...TOOLS, 'read_image'].map((tool) => server.call(tool, { path: 'small.txt' })));
@@ -52,14 +53,15 @@ describe('a server whose results were limited', () => {
           const [kept, notice] = result.content[0].text.replace(/^1: /, '').split('\n\n');
           expect(kept.isWellFormed() && whole.startsWith(kept)).toBe(true);
           expect(notice).toBe(
-            `[Cut to fit: the whole text has ${Buffer.byteLength(whole) + (tool === 'read_many' ? 3 : 0)} bytes.]`,
+            `[Cut to fit: the whole text has ${whole.length + (tool === 'read_many' ? 3 : 0)} characters.]`,
           );
         }
       }
-      expect(await server.call('read_image', { path: 'cjk.txt' })).toMatchObject({
-        isError: true,
-        content: [{ text: expect.stringMatching(/^The result has 2000\d+ bytes/) }],
-      });
+      const data = Buffer.from(LARGE['cjk.txt']).toString('base64');
+      const image = { type: 'image', data, mimeType: 'image/png' };
+      expect(await server.call('read_image', { path: 'cjk.txt' })).toEqual({ content: [image] });
+      const captioned = await server.call('read_captioned', { path: 'cjk.txt' });
+      expect(captioned.content).toEqual([{ type: 'text', text: expect.stringMatching(/characters\.\]$/) }, image]);
     });
   });
 });

@@ -1,38 +1,49 @@
 import { bulksIn } from '../../flow/data.js';
 import type { Atom, Value } from '../../flow/types.js';
 import { atomsOf } from '../../flow/values.js';
-import { describePlace } from '../../handlers/describe.js';
 import type { Handler, Model } from '../../handlers/types.js';
+import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
+import { literalIn } from '../kit/options.js';
 import { perPair } from '../kit/per-pair.js';
+import { placeIn } from '../kit/place.js';
 import { Blocked, planOf } from '../kit/plan.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
+import { hasUncuttablePart } from './cuttable.js';
 import { sizeHelpers } from './helpers.js';
 
 const CUT = 'A longer text is cut, with a notice at its end; if it was JSON, it no longer parses';
-const REFUSED = `${CUT}. Binary or structured content that cannot be cut to fit becomes an error`;
+const NOT_TEXT = 'the result also has binary data or records, and only text can be cut';
 
 const FEW_PLACES = 2;
 const ITEM_LISTS = /^contents?$/;
 const SMALL_PROPERTIES = /^(?:isError|type|uri|name|title|mimeType|annotations)$/;
 
+type Property = TS.PropertyAssignment | TS.ShorthandPropertyAssignment;
+
 /** Whether this property is all that can be large in its object. */
-const standsAlone = (property: TS.PropertyAssignment | TS.ShorthandPropertyAssignment): boolean =>
+const standsAlone = (property: Property): boolean =>
   property.parent.properties.every(
     (other) => other === property || SMALL_PROPERTIES.test(literalName(other.name) ?? ''),
   );
 
-/** The `text` of the only item of a result that is written in one piece. It may then take the whole limit. */
-function isSoleText(node: TS.Node): node is TS.PropertyAssignment | TS.ShorthandPropertyAssignment {
+/** Whether it is an item that is written out, and has no text: a picture or a link. */
+function isOtherItem(item: TS.Expression): boolean {
+  const names = literalIn(item)?.properties.map(({ name }) => literalName(name));
+  return names?.every((name) => name !== undefined && name !== 'text' && name !== 'resource') === true;
+}
+
+/** The only `text` of a result that is written in one piece. It may then take the whole limit. */
+function isSoleText(node: TS.Node): node is Property {
   if (!ts.isPropertyAssignment(node) && !ts.isShorthandPropertyAssignment(node)) return false;
   const list = consumerOf(node.parent);
   if (literalName(node.name) !== 'text' || !standsAlone(node) || !ts.isArrayLiteralExpression(list)) return false;
   const holder = consumerOf(list);
   return (
-    list.elements.length === 1 &&
+    list.elements.every((item) => unwrap(item) === node.parent || isOtherItem(item)) &&
     ts.isPropertyAssignment(holder) &&
     ITEM_LISTS.test(literalName(holder.name) ?? '') &&
     standsAlone(holder)
@@ -74,19 +85,33 @@ function placesIn(model: Model, handler: Handler, node: TS.Node): { returned: TS
   return { returned: returns.map((it) => it.node), envelopes: envelopes.map((it) => it.node) };
 }
 
+/** All that each returned expression may be, for any tool. */
+const returnedBy = perObject((model: Model) => {
+  const values = new Map<TS.Node, Value[]>();
+  for (const { returns } of model.activations) for (const { node, value } of returns) append(values, node, value);
+  return values;
+});
+
 /** The expressions to limit. A handler's own returns are best, since nothing is added to the result after them. */
 function resultsOf(model: Model, handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
-  if (handlers.flatMap(payloadsOf).some((payload) => payload.node === node && payload.form === 'bare')) return [node];
   const isEditable = (place: TS.Node | undefined): place is TS.Node =>
     place !== undefined && (draft.scope !== 'file' || place.getSourceFile() === node.getSourceFile());
+  // A limit around what it cannot cut would only hide that finding.
+  const isCuttable = (place: TS.Node): boolean => !hasUncuttablePart(model, returnedBy(model).get(place)?.flat() ?? []);
+  if (handlers.flatMap(payloadsOf).some((payload) => payload.node === node && payload.form === 'bare')) {
+    if (isCuttable(node)) return [node];
+    throw new Blocked(NOT_TEXT);
+  }
   const places = handlers.map((handler) => placesIn(model, handler, node));
   const returned = [...new Set(places.flatMap((it) => it.returned))];
   const built = [...new Set(places.flatMap((it) => it.envelopes))].map((envelope) => returnOf(envelope, draft));
   const far = returned.find((place) => !isEditable(place));
+  const suitsReturns = !far && returned.every(isCuttable);
   const isShorter = returned.length > Math.max(FEW_PLACES, built.length);
-  if (built.length > 0 && built.every(isEditable) && (far ?? isShorter)) return built;
-  if (far) throw new Blocked(`the result is completed at ${describePlace(far)}`);
-  return returned;
+  if (built.length > 0 && built.every(isEditable) && built.every(isCuttable) && (!suitsReturns || isShorter))
+    return built;
+  if (suitsReturns) return returned;
+  throw new Blocked(far ? `the result is completed at ${placeIn(model.project, far)}` : NOT_TEXT);
 }
 
 function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope: FixScope): Fix {
@@ -98,17 +123,15 @@ function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope:
     else draft.wrap(node, `text: ${name}(`, ')');
     return { safety: 'unsafe', title: 'Cut the text to the size limit', caveat: CUT, edits: draft.edits() };
   }
-  let caveat = CUT;
   for (const result of resultsOf(model, handlers, node, draft)) {
     const isText = result === node && isSurelyText(result as TS.Expression);
-    if (!isText) caveat = REFUSED;
     const name = draft.helper(result, isText ? limitText : limitResult);
     // An arrow's `({ … })` has its parentheses already.
     if (ts.isParenthesizedExpression(result) && ts.isObjectLiteralExpression(result.expression))
       draft.wrap(result, name);
     else draft.wrap(result, `${name}(`, ')');
   }
-  return { safety: 'unsafe', title: 'Keep the result within the size limit', caveat, edits: draft.edits() };
+  return { safety: 'unsafe', title: "Cut the result's texts to the size limit", caveat: CUT, edits: draft.edits() };
 }
 
 /** Keeps what enters the results of these handlers at a node within the limit on a message. */

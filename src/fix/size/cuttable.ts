@@ -1,0 +1,33 @@
+// Tells which large parts of a result are strings that a cut can shorten.
+import { hasTag } from '../../flow/data.js';
+import { itemsOf } from '../../flow/heap.js';
+import type { Atom, Bulk, Value } from '../../flow/types.js';
+import type { Model } from '../../handlers/types.js';
+import { oversizedIn } from '../../queries/sizes.js';
+
+/** The properties that `limitResult` leaves alone, as they may hold base64. */
+const BINARY = ['data', 'blob'];
+
+const isString = (bulk: Bulk): boolean =>
+  hasTag(bulk, 'json') ||
+  (bulk.what !== 'rows' && bulk.what !== 'reply' && !hasTag(bulk, 'parsed') && !hasTag(bulk, 'lines'));
+
+/** Whether a result may be too large for another reason than long texts: a picture, or many rows or items. */
+export function hasUncuttablePart(model: Model, result: Value): boolean {
+  const isLarge = (value: Value): boolean =>
+    oversizedIn(model, value, model.project.settings.limits.resultBytes).length > 0;
+  const seen = new Set<Atom>();
+  const isUncuttable = (atom: Atom): boolean => {
+    if (atom.kind === 'bulk') return !isString(atom) && isLarge([atom]);
+    if (atom.kind !== 'object' || seen.has(atom)) return false;
+    seen.add(atom);
+    if (!atom.capped && isLarge(atom.sizedBy)) return true;
+    return (
+      [...itemsOf(atom), ...atom.fallback].some(isUncuttable) ||
+      [...atom.properties].some(([name, { value }]) =>
+        BINARY.includes(name) ? isLarge(value) : name !== 'text' && value.some(isUncuttable),
+      )
+    );
+  };
+  return result.some(isUncuttable);
+}
