@@ -83,7 +83,9 @@ const requestsInFlight = new Set<Promise<unknown>>();
 async function startRequest(work: () => Promise<unknown>): Promise<void> {
   while (requestsInFlight.size >= 64) await Promise.race(requestsInFlight);
   const request: Promise<unknown> = work()
-    .catch((error) => console.error(error))
+    .catch((error: unknown) => {
+      console.error(error);
+    })
     .finally(() => requestsInFlight.delete(request));
   requestsInFlight.add(request);
 }`,
