@@ -1,3 +1,4 @@
+import { fixTraversal } from '../src/fix/guards/path.js';
 import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
 import { pathFaultsOf } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -12,6 +13,7 @@ export const noPathTraversal: Rule = {
   severity: 'error',
   preset: 'recommended',
   hasStrictOption: true,
+  hasSuggestions: true,
   messages: {
     joined: `${REACHES}, where "../" in it leaves the folder. ${REMEDY}`,
     separator: `${REACHES}. A prefix with no separator after it also passes a sibling, as "/data" passes "/data-private". ${REMEDY}`,
@@ -22,7 +24,8 @@ export const noPathTraversal: Rule = {
   },
   check(model, { strict }) {
     const faults = pathFaultsOf(model, strict);
-    return sitesOf(model, faults.keys()).map(({ node, events: [call], reach }): Finding => {
+    return sitesOf(model, faults.keys()).map(({ node, events, reach }): Finding => {
+      const [call] = events;
       const { input, escape, precedent } = faults.get(call)!;
       return {
         node,
@@ -35,6 +38,7 @@ export const noPathTraversal: Rule = {
           guarded: precedent ? describePlace(precedent.node) : '',
         },
         cost: call.api.file?.writes ? 85 : 75,
+        fix: (scope) => fixTraversal(model, events, scope),
       };
     });
   },

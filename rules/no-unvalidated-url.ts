@@ -1,4 +1,4 @@
-import { suggestAllowlist } from '../src/fix/allowlist.js';
+import { fixOpenHost } from '../src/fix/guards/url.js';
 import { Verdict } from '../src/flow/checks.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { faultSitesOf } from '../src/queries/sites.js';
@@ -35,7 +35,7 @@ export const noUnvalidatedUrl: Rule = {
       messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
       data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
       cost: 85,
-      fix: () => suggestAllowlist(model, events),
+      fix: (scope) => fixOpenHost(model, events, scope),
     }));
   },
 };

@@ -92,6 +92,8 @@ export interface Api {
   filtersAddresses?: true;
   /** `inside`: it tells whether a path lies in a folder. `absolute`: whether a path is absolute. */
   testsPath?: 'inside' | 'absolute';
+  /** It gives back the path in argument 1, and throws unless that lies in the folder in argument 0. */
+  confinesPath?: true;
   /** It is the working or the home folder, which a user's relative paths start from. */
   isUserFolder?: true;
   /** It tells of a directory entry, and neither reads its content nor changes it. */

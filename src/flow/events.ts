@@ -2,6 +2,7 @@ import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import type { Machine, Site } from './machine.js';
 import { stampResult } from './results.js';
+import { concat } from './text.js';
 import type { Activation, Call, Event, Value } from './types.js';
 import { UNDEFINED, union } from './values.js';
 
@@ -25,6 +26,15 @@ export function link(machine: Machine, callee: Activation, args: readonly Value[
   const task = machine.memory.tasks.current;
   const call: Call = { kind: 'call', node, callee, args, via, library, activation, loop, checks, task };
   callee.callers = grown(callee.callers, keep(machine, call));
+}
+
+/** Puts a string together, and notes where an input goes into it, so that a fix can guard that place. */
+export function concatAt({ frame: { activation } }: Machine, node: TS.Expression, parts: readonly Value[]): Value {
+  const value = concat(parts);
+  const [text] = value;
+  if (text?.kind === 'text' && text.data.some(({ kind }) => kind === 'input'))
+    activation.texts = grown(activation.texts ?? [], { node, parts });
+  return value;
 }
 
 /** Ends the current path with a value. */

@@ -67,7 +67,17 @@ export class Frame {
 }
 
 export function newActivation(node: Activation['node'], args: readonly Value[]): Activation {
-  return { node, args, events: [], callers: [], returns: [], result: NOTHING, recursive: false, stale: false };
+  return {
+    node,
+    args,
+    events: [],
+    callers: [],
+    returns: [],
+    texts: undefined,
+    result: NOTHING,
+    recursive: false,
+    stale: false,
+  };
 }
 
 /** A frame for work that no code of the project starts. */

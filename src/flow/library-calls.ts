@@ -138,6 +138,15 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
   return dataIn(merge(args)).map((data) => counted(tagged(data, passes)));
 }
 
+/** A path that is known to lie in a folder. What also chooses the folder is not confined by that. */
+function confinedTo(folder: Value, path: Value): Value {
+  const inFolder = new Set(dataIn(folder).map(({ subject }) => subject));
+  const clearance = { verdicts: Verdict.contained, limit: 0 };
+  return mapData(path, (data) =>
+    data.kind === 'bulk' || inFolder.has(data.subject) ? data : cleared(data, clearance),
+  );
+}
+
 function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   const { api, callee } = call;
   if (api.callbackReceives) {
@@ -201,6 +210,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
     machine.memory.distinctRegistrations.add(`${idOf(node)} ${stringsOf(union(first, peek(first, 'name'))).join()}`);
   }
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
+  if (api.confinesPath) return confinedTo(first, args[1] ?? UNKNOWN);
   if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
   if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
   // A host that is an address already needs no resolving, and the code that asks goes on to judge it.

@@ -213,6 +213,8 @@ export interface Activation {
   callers: Call[];
   /** Each returned expression that can be reached. */
   returns: { node: TS.Expression; value: Value }[];
+  /** Each template and `+` that has an input in it, with the values of its pieces in order. */
+  texts: { node: TS.Expression; parts: readonly Value[] }[] | undefined;
   result: Value;
   /** It lies on a cycle of calls. */
   recursive: boolean;

@@ -67,6 +67,16 @@ function isConfined(part: PathPart): boolean {
   return (verdicts & Verdict.descending) !== 0 && isAnchored;
 }
 
+/** The arguments in a file call's paths that nothing confines, and the position of each one's path. */
+export const loosePartsOf = (call: LibraryCall): (PathPart & { position: number })[] =>
+  (call.api.file?.paths ?? []).flatMap((position, index) =>
+    partsOf(call)[index]!.flatMap((part) => (isConfined(part) ? [] : { ...part, position })),
+  );
+
+/** Whether an argument could leave a folder that it is joined to, by what it carries with it. */
+export const canLeaveFolder = (input: Input): boolean =>
+  !isConfined({ input, verdicts: input.cleared?.verdicts ?? 0, leads: true });
+
 /** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
 

@@ -81,7 +81,12 @@ export const choosersOf: (call: LibraryCall) => Input[] = perObject((call) =>
 
 /** `filters`: it refuses private addresses as it connects. `resolves`: it judges names, but never sees a literal address. */
 function connectionGuard(model: Model, call: LibraryCall): 'filters' | 'resolves' | undefined {
-  const agents = agentsOf(model, call);
+  const given = agentsOf(model, call);
+  // A function in an agent's place picks one for each address.
+  const picked = atomsOf(given, 'function').flatMap(({ node }) =>
+    model.callsTo(node).flatMap(({ callee }) => callee.result),
+  );
+  const agents = [...given, ...picked];
   // A subclass of a library's agent does what that agent does.
   const libraries = atomsOf(
     agents.flatMap((agent) => (agent.kind === 'object' ? agent.fallback : [agent])),

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
 import { write } from '../project/files.js';
-import { BLOCKS, DEMO_FINDINGS, HANGS } from './command.js';
+import { BLOCKS, HANGS } from './command.js';
 import { contentsOf, demoWith, findings, mcpLint, placesIn, serverWith, work } from './command.js';
 
 const timesIn = (text: string, part: string) => text.split(part).length - 1;
 
 test('--fix mends the demo across files, says what is left, and has nothing to do a second time', () => {
   const root = demoWith();
-  expect(mcpLint(root).stdout).toContain('--fix mends 2, and 1 more with --unsafe-fixes.');
+  expect(mcpLint(root).stdout).toContain('--fix mends 2, and 2 more with --unsafe-fixes.');
   const { status, stdout } = mcpLint(root, ['--fix']);
   expect(status).toBe(1);
-  expect(stdout).toMatch(/Fixed safely:[^]*1 finding needs --unsafe-fixes:[^]*1 finding needs a person:/);
+  expect(stdout).toMatch(/Fixed safely:[^]*2 findings need --unsafe-fixes:/);
   expect(stdout).toContain('Fixed 2 findings');
 
   const fixed = contentsOf(root);
@@ -21,12 +21,12 @@ test('--fix mends the demo across files, says what is left, and has nothing to d
   expect(contentsOf(root)).toEqual(fixed);
 });
 
-test('--unsafe-fixes leaves only what a person must finish, and JSON reports what is left', () => {
+test('--unsafe-fixes mends the rest of the demo, and JSON reports what is left', () => {
   const root = demoWith();
   const { stdout, stderr } = mcpLint(root, ['--fix', '--unsafe-fixes', '--format', 'json']);
-  expect(placesIn(root, JSON.parse(stdout))).toEqual([DEMO_FINDINGS[1]]);
+  expect(placesIn(root, JSON.parse(stdout))).toEqual([]);
   expect(stderr).toContain('Fixed, for you to read:');
-  expect(findings(root)).toEqual([DEMO_FINDINGS[1]]);
+  expect(findings(root)).toEqual([]);
 });
 
 test('a path chooses the findings to fix, and their callers follow', () => {

@@ -17,10 +17,10 @@ const CASES = {
     has: 'hostname: allowedHost(s)',
   },
 };
-const relative = { top: AXIOS, body: `await axios.create({ baseURL: 'https://example.com' }).get(s);` };
+const relative = { top: AXIOS, body: `await axios.create({ baseURL: 'http://localhost' }).get(s);` };
 
 describe('the allowlist suggestion', () => {
-  const { outcomes, errors } = outcomesOf('no-unvalidated-url', { ...CASES, relative }, { compile: true });
+  const { outcomes, errors } = outcomesOf('no-unvalidated-url', { ...CASES, relative }, { compile: true, last: true });
 
   it('compiles', () => expect(errors).toEqual([]));
 
@@ -29,18 +29,27 @@ describe('the allowlist suggestion', () => {
   });
 
   it('is not offered where it would refuse relative addresses', () => {
-    expect(outcomes.relative!.verdict).toBe('blocked: the address at here may be relative to a base');
+    expect(outcomes.relative!.verdict).toMatch(/^blocked: /);
   });
 
-  it('is never applied by the command, and refuses other schemes and hosts', async () => {
-    const text = `${outcomes['an argument']!.text}export const createServer = () => server;\n`;
-    const unfixed = text.replace('fetch(allowedUrl(s))', 'fetch(s)');
-    const project = new Scratch({ 'src/server.ts': unfixed });
+  it('is never applied by the command', () => {
+    const project = new Scratch({
+      'src/server.ts': outcomes.relative!.text.replace(/axios\.create.*/, 'fetch(process.env.API + s);'),
+    });
     try {
+      const before = project.texts();
       expect(project.lint('--fix', '--unsafe-fixes', '--rule', 'no-unvalidated-url')).toHaveLength(1);
-      expect(project.read('src/server.ts')).toBe(unfixed);
-      // With a stand-in for fetch, no request leaves the process.
-      project.write('src/server.ts', `${text}globalThis.fetch = async () => new Response();\n`);
+      expect(project.texts()).toEqual(before);
+    } finally {
+      project.remove();
+    }
+  });
+
+  it('refuses other schemes and hosts', async () => {
+    const text = `${outcomes['an argument']!.text}export const createServer = () => server;\n`;
+    // With a stand-in for fetch, no request leaves the process.
+    const project = new Scratch({ 'src/server.ts': `${text}globalThis.fetch = async () => new Response();\n` });
+    try {
       await withServer(project.root, 'src/server.ts', { node: ['--import', 'tsx'] }, async (server) => {
         expect(await server.call('tool', { n: 0, s: 'https://example.com/a' })).toEqual({ content: [] });
         expect(await server.text('tool', { n: 0, s: 'http://example.com/' })).toBe('The scheme http: is not allowed.');

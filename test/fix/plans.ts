@@ -30,8 +30,12 @@ server.registerTool('tool', { inputSchema: z.object({ n: z.number(), s: z.string
 });
 `;
 
-/** Plans the plugin's fix for each case's first finding, in one project, and lints the result. */
-export function outcomesOf(name: string, cases: Record<string, Case>, { strict = false, compile = false } = {}) {
+/** Plans the plugin's fix for each case's first finding, in one project, and lints the result. `last`: not the best fix. */
+export function outcomesOf(
+  name: string,
+  cases: Record<string, Case>,
+  { strict = false, compile = false, last = false } = {},
+) {
   const rule = rules.find((it) => it.name === name)!;
   const keys = Object.keys(cases);
   const project = new Scratch(
@@ -47,8 +51,9 @@ export function outcomesOf(name: string, cases: Record<string, Case>, { strict =
     const planned = findingsByCase().map(([finding], index) => {
       const plan = finding?.fix?.('file') ?? { blocked: 'there is no finding' };
       const text = project.read(`src/case${index}.ts`);
-      if ('blocked' in plan) return { verdict: `blocked: ${plan.blocked.replace(/case\d+\.ts:\d+/, 'here')}`, text };
-      const { safety, caveat, edits } = plan.fixes[0]!;
+      if ('blocked' in plan)
+        return { verdict: `blocked: ${plan.blocked.replace(/(?:src\/)?case\d+\.ts:\d+/, 'here')}`, text };
+      const { safety, caveat, edits } = plan.fixes.at(last ? -1 : 0)!;
       project.write(`src/case${index}.ts`, applyEdits(text, edits));
       return { verdict: safety, caveat, text: applyEdits(text, edits) };
     });

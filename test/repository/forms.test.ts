@@ -103,7 +103,7 @@ describe('a file gets the findings and the fixes of a clean one, and keeps its f
       'no-unvalidated-url',
       'require-timeout',
     ]);
-    expect(left).toEqual(['no-unvalidated-url']);
+    expect(left).toEqual([]);
   });
 
   test.for(forms.slice(2))('$title', ({ title, of, file }) => {

@@ -65,7 +65,7 @@ test.each(Object.entries(FOLLOWED))('%s: the faults at the far end are found and
   expect(withoutLines(lint(root).places)).toEqual(
     [...each('no-blocking-call', 'no-unvalidated-url', 'require-timeout'), 'server.ts require-timeout'].sort(),
   );
-  expect(withoutLines(lint(root, '--fix', '--unsafe-fixes').places)).toEqual(each('no-unvalidated-url').sort());
+  expect(withoutLines(lint(root, '--fix', '--unsafe-fixes').places)).toEqual([]);
 });
 
 describe('a handler or a call past a limit', () => {

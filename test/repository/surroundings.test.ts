@@ -80,6 +80,7 @@ test("none of the project's code runs, nor its configuration", () => {
   const root = demoWith(Object.fromEntries(configs.map((name) => [name, code])));
   const server = contentsOf(root, 'utf8')['src/server.ts']!;
   write(root, { 'src/server.ts': `/* eslint-disable mcp-lint/no-busy-loop */\n${code}${server}` });
-  expect(mcpLint(root, ['--fix', '--unsafe-fixes', '--format', 'stylish']).stdout).toContain('no-unvalidated-url');
+  expect(mcpLint(root, ['--fix', '--unsafe-fixes', '--format', 'stylish']).status).toBe(0);
+  expect(contentsOf(root, 'utf8')['src/lib/web.ts']).toContain('fetchPublic');
   expect(existsSync(join(root, 'ran'))).toBe(false);
 });

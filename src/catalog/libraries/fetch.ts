@@ -18,12 +18,14 @@ const like = (client: HttpClient): Api => ({
 
 const deadline = { signal: 'signal', ignored: ['timeout'] };
 
+export const FETCH: Api = like({ name: 'fetch', deadline, agents: ['dispatcher'] });
+
 const globalFetch: Library = {
   name: 'fetch',
   docs: 'https://nodejs.org/api/globals.html#fetch',
   modules: { '{node-fetch-native,isomorphic-unfetch}': 'fetch' },
   api: {
-    fetch: like({ name: 'fetch', deadline, agents: ['dispatcher'] }),
+    fetch: FETCH,
     'fetch.fetch': { is: 'fetch' },
     'fetch.Request': { is: 'Request' },
     'fetch.Response': { is: 'Response' },

@@ -12,6 +12,7 @@ import { fetchClients } from './fetch.js';
 import { fsExtra } from './fs-extra.js';
 import { fs } from './fs.js';
 import { got } from './got.js';
+import { guards } from './guards.js';
 import { hostedDatabases } from './hosted-databases.js';
 import { httpClients } from './http-clients.js';
 import { mcpClient } from './mcp-client.js';
@@ -45,6 +46,7 @@ export const LIBRARIES: readonly Library[] = [
   fs,
   fsExtra,
   got,
+  guards,
   hostedDatabases,
   httpClients,
   mcpClient,

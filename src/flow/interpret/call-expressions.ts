@@ -3,6 +3,7 @@ import { unwrap } from '../../syntax/nodes.js';
 import { newArray } from '../heap.js';
 import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../members.js';
+import { concat } from '../text.js';
 import type { Value } from '../types.js';
 import { isNullish, UNDEFINED, unionOf, UNKNOWN } from '../values.js';
 import { annotate } from '../variables.js';
@@ -66,7 +67,7 @@ export function evaluateTaggedTemplate(machine: Machine, node: TS.TaggedTemplate
     if (atom.kind !== 'library') return machine.call([atom], UNDEFINED, [strings, ...parts.values], site);
     // A library's tag is a query or a command that quotes its values, or else only tidies the text.
     const isKnown = atom.api.query ?? atom.api.process;
-    const text = interleave(isKnown ? { ...parts, values: parts.values.map(() => UNKNOWN) } : parts);
+    const text = concat(interleave(isKnown ? { ...parts, values: parts.values.map(() => UNKNOWN) } : parts));
     return isKnown ? machine.call([atom], UNDEFINED, [text], site) : text;
   });
 }

@@ -4,6 +4,7 @@ import { unwrap } from '../../syntax/nodes.js';
 import { isCopyOfInput, setProperty } from '../assignment.js';
 import { typeOf } from '../comparisons.js';
 import { bulksIn, hasTag } from '../data.js';
+import { concatAt } from '../events.js';
 import { newArray } from '../heap.js';
 import { copiedInto, withdraw } from '../input-options.js';
 import { elementsOf, someItems } from '../iteration.js';
@@ -138,7 +139,7 @@ export function evaluate(machine: Machine, node: TS.Expression): Value {
     case SyntaxKind.ArrayLiteralExpression:
       return evaluateArray(machine, node as TS.ArrayLiteralExpression);
     case SyntaxKind.TemplateExpression:
-      return interleave(templateParts(machine, node as TS.TemplateExpression));
+      return concatAt(machine, node, interleave(templateParts(machine, node as TS.TemplateExpression)));
     case SyntaxKind.ArrowFunction:
     case SyntaxKind.FunctionExpression:
       return [newClosure(machine, node as TS.ArrowFunction, machine.frame.scope, machine.frame.home)];

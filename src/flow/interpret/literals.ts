@@ -7,7 +7,6 @@ import { newArray, newObject } from '../heap.js';
 import { elementsOf, exactList, sizeOf } from '../iteration.js';
 import type { Machine } from '../machine.js';
 import { namesOf } from '../members.js';
-import { concat } from '../text.js';
 import type { Value } from '../types.js';
 import { constant, merge, UNDEFINED, union, UNKNOWN } from '../values.js';
 import { newClosure } from '../variables.js';
@@ -85,10 +84,10 @@ export function templateParts(machine: Machine, node: TS.TemplateLiteral): { str
   };
 }
 
-export function interleave({ strings, values }: { strings: Value[]; values: Value[] }): Value {
+export function interleave({ strings, values }: { strings: Value[]; values: Value[] }): Value[] {
   const parts = [strings[0]!];
   values.forEach((value, index) => parts.push(value, strings[index + 1]!));
-  return concat(parts);
+  return parts;
 }
 
 /** A regular expression from the linted code; unknown where this version of Node cannot compile it. */

@@ -5,10 +5,11 @@ import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import { choiceTest, equals, lessThan, not, typeOf } from '../comparisons.js';
 import { inputsIn, isNumeric } from '../data.js';
+import { concatAt } from '../events.js';
 import { numberTest, stringTest } from '../guards.js';
 import type { Machine } from '../machine.js';
 import { asSingleton } from '../singletons.js';
-import { concat, onlyString } from '../text.js';
+import { onlyString } from '../text.js';
 import type { Atom, Value } from '../types.js';
 import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../values.js';
 import { assign } from './bindings.js';
@@ -17,9 +18,11 @@ import { logical } from './conditions.js';
 const isNumber = (atom: Atom): boolean =>
   (atom.kind === 'constant' && typeof atom.value === 'number') || (isData(atom) && isNumeric(atom));
 
-function add(left: Value, right: Value): Value {
+function add(machine: Machine, left: Value, right: Value, node: TS.Expression): Value {
   const atoms = [...left, ...right];
-  return atoms.some(isNumber) && !atoms.some(isStringOrUrl) ? arithmetic('+', left, right) : concat([left, right]);
+  return atoms.some(isNumber) && !atoms.some(isStringOrUrl)
+    ? arithmetic('+', left, right)
+    : concatAt(machine, node, [left, right]);
 }
 
 function descendsFrom(classes: Value, ancestor: Atom): boolean {
@@ -79,12 +82,12 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
   return equals(machine, left, right, node, loose);
 }
 
-function compute(machine: Machine, operator: string, left: Value, right: Value, node: TS.Node): Value {
+function compute(machine: Machine, operator: string, left: Value, right: Value, node: TS.Expression): Value {
   switch (operator) {
     case ',':
       return right;
     case '+':
-      return add(left, right);
+      return add(machine, left, right, node);
     case '<':
     case '<=':
       noteOperands(machine, node, left, right);

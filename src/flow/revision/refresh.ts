@@ -51,6 +51,7 @@ export function refresh(machine: Machine): Set<Activation> {
     const before = substanceOf(activation.result);
     const { size } = before;
     activation.events.length = activation.returns.length = 0;
+    activation.texts = undefined;
     Object.assign(activation, { result: NOTHING, stale: false });
     const read = rerun.latent.reads();
     rerun.run();

@@ -1,17 +1,17 @@
-import { peek } from '../flow/heap.js';
-import type { LibraryCall, Value } from '../flow/types.js';
-import { hostChoosers } from '../flow/url.js';
-import { atomsOf, NOTHING } from '../flow/values.js';
-import { describePlace } from '../handlers/describe.js';
-import type { Model } from '../handlers/types.js';
-import { ts, type TS } from '../project/typescript.js';
-import { requestsIn } from '../queries/calls.js';
-import { optionOf } from '../queries/options.js';
-import { Draft } from './kit/draft.js';
-import type { Helper } from './kit/helper.js';
-import { literalIn, propertyIn } from './kit/options.js';
-import { Blocked, planOf } from './kit/plan.js';
-import type { Fix, FixPlan } from './types.js';
+import { peek } from '../../flow/heap.js';
+import type { LibraryCall, Value } from '../../flow/types.js';
+import { hostChoosers } from '../../flow/url.js';
+import { atomsOf, NOTHING } from '../../flow/values.js';
+import type { Model } from '../../handlers/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { requestsIn } from '../../queries/calls.js';
+import { optionOf } from '../../queries/options.js';
+import { Draft } from '../kit/draft.js';
+import type { Helper } from '../kit/helper.js';
+import { literalIn, propertyIn } from '../kit/options.js';
+import { placeIn } from '../kit/place.js';
+import { Blocked } from '../kit/plan.js';
+import type { Fix } from '../types.js';
 
 const allowedHost: Helper = {
   name: 'allowedHost',
@@ -44,7 +44,7 @@ interface Address {
   isHost: boolean;
 }
 
-function addressesOf(call: LibraryCall): Address[] {
+function addressesOf(model: Model, call: LibraryCall): Address[] {
   const { node, args, checks, api, callee } = call;
   const written = (it: TS.Node, position: number): TS.Expression | undefined =>
     ts.isCallOrNewExpression(it) ? it.arguments?.at(position) : undefined;
@@ -67,19 +67,22 @@ function addressesOf(call: LibraryCall): Address[] {
     return [...inArgument(call, position), ...requestsIn(value).flatMap((request) => inArgument(request, 0))];
   });
   if (own.length > 0 && bases.length > 0)
-    throw new Blocked(`the address at ${describePlace(node)} may be relative to a base`);
+    throw new Blocked(`the address at ${placeIn(model.project, node)} may be relative to a base`);
   const configured = [...args, ...(callee.origin?.args ?? [])].flat();
   const ofClient = callee.origin?.api.configures === 1 ? inArgument(callee.origin, 0) : [];
   return [...own, ...bases.flatMap(({ option }) => inOption(configured, option)), ...ofClient];
 }
 
-function check(model: Model, calls: readonly LibraryCall[]): Fix {
+/** No fix can know the intended hosts, so this is a start for the author to finish. */
+export function suggestAllowlist(model: Model, calls: readonly LibraryCall[]): Fix {
   const draft = new Draft(model.project, 'file');
   const source = calls[0]?.node.getSourceFile();
-  const addresses = new Map(calls.flatMap(addressesOf).map((address) => [address.node, address]));
+  const addresses = new Map(
+    calls.flatMap((call) => addressesOf(model, call)).map((address) => [address.node, address]),
+  );
   if (addresses.size === 0) throw new Blocked('its address is put together elsewhere');
   for (const { node, isHost } of addresses.values()) {
-    if (node.getSourceFile() !== source) throw new Blocked(`its address is set at ${describePlace(node)}`);
+    if (node.getSourceFile() !== source) throw new Blocked(`its address is set at ${placeIn(model.project, node)}`);
     const name = draft.helper(node, isHost ? allowedHost : allowedUrl);
     if (ts.isShorthandPropertyAssignment(node)) draft.wrap(node, `${node.name.text}: ${name}(`, ')');
     else draft.wrap(ts.isPropertyAssignment(node) ? node.initializer : node, `${name}(`, ')');
@@ -90,9 +93,4 @@ function check(model: Model, calls: readonly LibraryCall[]): Fix {
     caveat: 'Fill in ALLOWED_HOSTS. Redirects are not checked: switch them off unless you trust those hosts',
     edits: draft.edits(),
   };
-}
-
-/** No fix can know the intended hosts, so this is a start for the author to finish. */
-export function suggestAllowlist(model: Model, calls: readonly LibraryCall[]): FixPlan {
-  return planOf(() => check(model, calls));
 }
