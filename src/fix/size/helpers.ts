@@ -11,13 +11,17 @@ function helpersFor(maxBytes: number): { limitText: Helper; limitResult: Helper 
  * @mcp-lint limiter
  */
 function limitText<Text>(text: Text, maxBytes = ${maxBytes}): Text | string {
-  if (typeof text !== 'string') return text;
+  if (typeof text !== 'string') {
+    return text;
+  }
   let kept = text.slice(0, maxBytes);
   // As JSON, one character can take six bytes.
   while (new TextEncoder().encode(JSON.stringify(kept)).length > maxBytes) {
     kept = kept.slice(0, kept.length * 0.9);
   }
-  if (kept === text) return text;
+  if (kept === text) {
+    return text;
+  }
   const notice = \`[Cut to fit: the whole text has \${String(text.length)} characters.]\`;
   // Some clients refuse a message with half an emoji in it.
   return \`\${kept.replace(/[\\ud800-\\udbff]$/, '')}\\n\\n\${notice}\`;
