@@ -23,7 +23,7 @@ const ROWS: Readonly<Record<Purity, readonly string[]>> = {
     '{fs,fs.promises}.constants.*',
     'mcp-v{1,2}.{ErrorCode,ProtocolErrorCode}.*',
     '{bcrypt,bcryptjs}.{hash,compare,genSalt}Sync',
-    'axios.isAxiosError',
+    '{axios.isAxiosError,mcp-lint.keepInside}',
     '{Atomics.wait,Bun.sleepSync}',
   ],
   object: [

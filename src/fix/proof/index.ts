@@ -1,18 +1,27 @@
 // When a new `await` is safe. Each condition is shown by a whitelist, so a gap in the analysis costs only the label.
 // The fourth, that the code still compiles, is checked where fixes are applied.
 import type { Model } from '../../handlers/types.js';
-import type { TS } from '../../project/typescript.js';
-import { allOf, type Verdict } from '../verdict.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { pathOf } from '../references/definitions.js';
+import { allOf, SAFE, type Verdict } from '../verdict.js';
 import { haveClosedCallers, type Entries } from './callers.js';
+import { effectOf } from './effects.js';
 import { isIsolated } from './isolation.js';
+import { commutes } from './writers.js';
 
-/**
- * Whether other requests may run at these nodes with no effect on any result. The walk of the request also shows that
- * each of its operations commutes, these among them. `replaced` is code that the fix removes.
- */
+/** The second condition, for a file call or a command. The walk of the request shows it for the others in it. */
+function operationCommutes(model: Model, node: TS.Node): Verdict {
+  if (!ts.isCallExpression(node)) return SAFE;
+  const path = pathOf(model, node.expression) ?? '';
+  const { file, process } = model.catalog.api(path);
+  return (file ?? process) ? commutes(model, node, effectOf(model, node, path)) : SAFE;
+}
+
+/** Whether other requests may run at these nodes with no effect on any result. `replaced` is code that the fix removes. */
 export function proveWait(model: Model, nodes: readonly TS.Node[], replaced: readonly TS.Node[] = []): Verdict {
   const entries: Entries = new Map();
   return allOf(
+    ...nodes.map((node) => () => operationCommutes(model, node)),
     () => haveClosedCallers(model, nodes, entries),
     () =>
       allOf(

@@ -13,6 +13,7 @@ import { isAccess } from '../../references/mentions.js';
 import { isTestFile } from '../../references/modules.js';
 import { callbacksAwaitedBy, canRedirect, counterpartOf, redirect, type Counterpart } from '../calls/counterparts.js';
 import { hasRun, type Fn } from './callbacks.js';
+import { hoistAt, writeHoist, type Hoist } from './hoisting.js';
 import { CONTINUATION, givesPromise } from './promises.js';
 import { renamingOf, writeRenaming, type Renaming } from './rename.js';
 import { makeAsync, retype } from './signatures.js';
@@ -56,6 +57,7 @@ export class Chain {
   readonly #calls = new Set<TS.CallExpression>();
   readonly #visits = new Set<TS.CallExpression>();
   readonly #assertions = new Map<Fn, ThrowAssertion>();
+  readonly #hoists = new Map<TS.Node, Hoist>();
   readonly #hooks = new Map<TS.Node, Hook>();
   /** The calls that go to the project's own async counterpart of a function, with its name. */
   readonly #redirected = new Map<TS.CallExpression, Counterpart>();
@@ -164,9 +166,21 @@ export class Chain {
     if (isVisit) checkVisit(this.model, call, fn);
     else if (!isWaitedFor(call) && (givesPromise(this.model, fn) || isContinued(call))) return this.#keepPromise(call);
     if (isVisit || !isWaitedFor(call)) this.#checkResult(call, fn, list);
+    if (!isVisit && this.#hoist(call)) return;
     this.#allow(call);
     list.add(call);
     if (fn.type?.kind === ts.SyntaxKind.NeverKeyword && ts.isExpressionStatement(call.parent)) this.#endings.add(call);
+  }
+
+  /** Tells whether the wait could move out of a function that cannot turn async. */
+  #hoist(call: TS.CallExpression): boolean {
+    const { model } = this;
+    const hoist = canAwait(frameOf(call)) ? undefined : hoistAt(model, call);
+    if (!hoist || !(attempt(() => Chain.above(model, [call])) instanceof Blocked)) return false;
+    this.#hoists.set(call, hoist);
+    this.caveat = `the function at ${this.#place(hoist.fn)} cannot wait, so its callers, in other packages too, now pass it what \`${call.getText()}\` gives`;
+    for (const site of hoist.sites) this.#spareTest(site.call, () => this.#allow(site.ahead ?? site.call));
+    return true;
   }
 
   /** A new `await` would run a query that the caller has yet to narrow, or wait for a job that it only starts. */
@@ -244,6 +258,7 @@ export class Chain {
       writeAssertion(draft, fn, assertion, this.#isBare(fn));
       wait(draft, assertion.call);
     }
+    for (const hoist of this.#hoists.values()) writeHoist(draft, hoist);
     for (const hook of this.#hooks.values()) writeHook(draft, hook);
     for (const renaming of this.#renamings.values()) writeRenaming(draft, renaming);
   }

@@ -149,6 +149,15 @@ class Search {
     return this.#declarationsAt(read).some((it) => this.family.has(it)) ? value : undefined;
   }
 
+  /** A function in a literal that is given the type of the member's owner, as a test's fake is. */
+  fakeAt(other: TS.NamedDeclaration): TS.FunctionLikeDeclaration | undefined {
+    const fn = functionIn(other);
+    if (!fn || this.family.has(other) || !ts.isObjectLiteralExpression(other.parent) || !isTyped(other))
+      return undefined;
+    const expected = this.#checker.getContextualType(other.parent)?.getNonNullableType().getProperty(this.name);
+    return expected?.declarations?.some((it) => it === this.member) ? fn : undefined;
+  }
+
   judge(read: Read): 'ours' | 'other' | 'doubtful' {
     const { model, family } = this;
     const user = consumerOf(read);
@@ -198,7 +207,10 @@ export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node):
       search.declared.find((it) => isUnpacking(it) && !hasRun(model, it)) ??
       blindLookUpIn(model, member.parent),
     relatives: others.filter((it) => !ts.isTypeElement(it)),
-    replacements: search.reads.flatMap((read) => search.replacementAt(read) ?? []),
+    replacements: [
+      ...search.reads.map((it) => search.replacementAt(it)),
+      ...search.declared.map((it) => search.fakeAt(it)),
+    ].filter((it) => it !== undefined),
     signatures: others.filter(ts.isTypeElement),
     hasNamesakes: search.declared.some(
       (it) => !search.family.has(it) && !ts.isTypeElement(it) && !isAsync(functionIn(it) ?? it),
