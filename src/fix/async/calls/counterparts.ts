@@ -13,7 +13,7 @@ import { referencesTo } from '../../kit/names.js';
 import { specifierFor } from '../../kit/shared-module.js';
 import { actionsIn } from '../../references/body.js';
 import { importOf } from '../../references/mentions.js';
-import { dependentsOf, exportedName } from '../../references/modules.js';
+import { exportedName } from '../../references/modules.js';
 import type { Fn } from '../chain/callbacks.js';
 import { functionIn } from '../chain/members.js';
 import { PATH_EXISTS } from './helpers.js';
@@ -37,6 +37,15 @@ const existenceTestsIn = perObject((project: Project): TS.FunctionDeclaration[] 
     }),
 );
 
+/** Whether a new import of a module makes no cycle, and starts no work. */
+function loadsQuietly(project: Project, module: string, importer: string): boolean {
+  const files = new Set([module]);
+  for (const file of files) project.importsOf(file).forEach((it) => files.add(it));
+  const isQuiet = (source: TS.SourceFile | undefined): boolean =>
+    source !== undefined && actionsIn(source).calls.length === 0;
+  return !files.has(importer) && [...files].every((file) => isQuiet(project.source(file)));
+}
+
 /** What tests for a file at a node: the project's own function where that is at hand, or else our helper. */
 export function existenceTestAt(draft: Draft, at: TS.Node): string {
   const { project } = draft;
@@ -44,16 +53,9 @@ export function existenceTestAt(draft: Draft, at: TS.Node): string {
   for (const fn of existenceTestsIn(project)) {
     const [name, home] = [fn.name!.text, fn.getSourceFile().fileName];
     if (declarationAt(at, name) === fn) return name;
-    // A module that is loaded already brings no cycle and no start-up work.
-    const isLoaded = dependentsOf(project, home).has(source.fileName) || project.importsOf(home).length === 0;
     const written = bindingsOf(source).find(({ specifier }) => project.resolve(specifier, source.fileName) === home);
-    const isPlain = fn.getSourceFile().statements.every((it) => !ts.isExpressionStatement(it));
-    if (
-      exportedName(fn) === name &&
-      isLoaded &&
-      isPlain &&
-      project.packageOf(home) === project.packageOf(source.fileName)
-    )
+    const isNear = exportedName(fn) === name && project.packageOf(home) === project.packageOf(source.fileName);
+    if (isNear && (written ?? loadsQuietly(project, home, source.fileName)))
       return draft.import(at, written?.specifier ?? specifierFor(project, source, home), name);
   }
   return draft.helper(at, PATH_EXISTS);
