@@ -11,6 +11,7 @@ import { perPair } from '../kit/per-pair.js';
 import { placeIn } from '../kit/place.js';
 import { attempt, Blocked, planOf } from '../kit/plan.js';
 import { isReadBack, locksFor, type Lock } from '../locks/index.js';
+import { proveWait } from '../proof/index.js';
 import { rootOf } from '../references/mentions.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { awaitingFix } from './awaiting.js';
@@ -60,12 +61,17 @@ function checkWorthwhile(model: Model, { site: { calls } }: Rewrite): void {
     );
 }
 
+/** A request that is proven to share nothing needs no lock. */
+const locksAt = perPair((model: Model, node: TS.Node): Lock[] =>
+  proveWait(model, [node]).safe ? [] : locksFor(model, [node]),
+);
+
 /** The calls that change with one: those on its descriptor, and all that use what its locks guard. */
 function groupAround(model: Model, start: Rewrite): { rewrites: Rewrite[]; locks: Lock[] } {
   const rewrites = new Set([start]);
   const locks = new Set<Lock>();
   for (const { site, companions = [] } of rewrites) {
-    const own = locksFor(model, [site.node]);
+    const own = locksAt(model, site.node);
     for (const lock of own) locks.add(lock);
     for (const node of [...companions, ...own.flatMap(({ users }) => [...users])]) {
       const other = conversionAt(model, node);
@@ -141,6 +147,10 @@ function substitute(model: Model, node: TS.Node, substitution: Substitution, sco
 
 export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
   // Under a lock the call stays the one that the model has seen.
-  const substitution = locksFor(model, [node]).length === 0 ? substitutionFor(model, node) : undefined;
-  return planOf(() => (substitution ? substitute(model, node, substitution, scope) : convert(model, node, scope)));
+  const substitution = substitutionFor(model, node);
+  return planOf(() =>
+    substitution && locksAt(model, node).length === 0
+      ? substitute(model, node, substitution, scope)
+      : convert(model, node, scope),
+  );
 }

@@ -51,10 +51,17 @@ const claimOn = (family: string, run: readonly Step[]): Claim => ({
   last: run.at(-1)!.node,
 });
 
+/** The changes of files that lead straight to a step. What git commits must be what this request wrote. */
+function editsBefore(step: Step, steps: readonly Step[]): Step[] {
+  const edits = (it: Step): boolean => [...it.uses].some(([{ kind }, use]) => kind === 'file' && use & CHANGES);
+  const run = runsOf(steps, (it) => it === step || edits(it)).find((it) => it.includes(step)) ?? [];
+  return run.slice(0, Math.max(0, run.indexOf(step)));
+}
+
 /** The families on which some function shows a conflict. `totals` is what requests do with each, taken together. */
-function contendedIn(model: Model, steps: Steps, totals: ReadonlyMap<string, number>): Set<string> {
+function contendedIn(steps: Steps, totals: ReadonlyMap<string, number>): Set<string> {
   const contended = new Set([...steps.guarded.keys()].filter((family) => totals.get(family)! & CHANGES));
-  for (const activation of model.activations) {
+  for (const activation of steps.activations) {
     const own = steps.of(activation);
     for (const [resource, use] of steps.summaryOf(activation).uses) {
       const { kind, family, isFixed } = resource;
@@ -110,8 +117,10 @@ class Placement {
       const isExposed = (use: number): boolean =>
         kind === 'program' || (kind === 'file' && Boolean(use & Use.List || (isWhole && this.total & Use.Remove)));
       const needsLock = (step: Step): boolean => (this.#useAt(step) & CHANGES) !== 0 || isExposed(this.#useAt(step));
-      if (isWhole && run.some(needsLock)) {
-        own.push(claimOn(this.family, run));
+      const edits =
+        kind === 'program' && run.some((it) => this.#useAt(it) & CHANGES) ? editsBefore(run[0]!, steps) : [];
+      if ((isWhole || edits.length > 0) && run.some(needsLock)) {
+        own.push(claimOn(this.family, [...edits, ...run]));
         continue;
       }
       for (const step of run) {
@@ -135,10 +144,10 @@ class Placement {
 /** Every claim that the requests of a model need. */
 export function claimsIn(model: Model, steps: Steps): Claim[] {
   const totals = new Map<string, number>();
-  for (const { uses } of model.activations.flatMap((it) => steps.of(it)))
+  for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))
     uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));
-  const roots = model.handlers.flatMap((it) => it.roots);
-  return [...contendedIn(model, steps, totals)].flatMap((family) => {
+  const roots = steps.roots;
+  return [...contendedIn(steps, totals)].flatMap((family) => {
     const placement = new Placement(model, steps, family, totals.get(family)!);
     return [...new Set(roots.flatMap((root) => placement.below(root) ?? []))];
   });

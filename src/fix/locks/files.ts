@@ -77,6 +77,13 @@ function useOf({ api, args, callee }: LibraryCall, position: number): number {
   return /^(?:[fl]?(?:ch|utimes|sync|datasync)|mkdtemp)/.test(name) ? 0 : Use.Remove;
 }
 
+function fileAt(model: Model, pattern: string): Resource {
+  const family = familyOf(pattern);
+  // One request may use several files of a family, and only uses of the same one conflict.
+  const key = family.endsWith('/*') || family === 'files' ? stepsOf(pattern).slice(-2).join('/') : family;
+  return resourceOf(model, key, { kind: 'file', family, isFixed: !pattern.includes('<$') });
+}
+
 function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
   const opener = openerOf(call.args[0]);
   if (opener && opener !== call) return fileAccessesOf(model, opener).map((it) => ({ ...it, node: call.node }));
@@ -87,17 +94,11 @@ function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
       ({ origin }) => origin?.api.makesId ?? MAKES_NAME.test(origin?.callee.path ?? ''),
     );
     if (use === 0 || isPrivate || (position === 0 && clocksInTemporaryName(call).length > 0)) return [];
-    return patternsOf(path).map((spelled) => {
-      const pattern = use === Use.List ? `${spelled}/<>` : spelled;
-      const family = familyOf(pattern);
-      // One request may use several files of a family, and only uses of the same one conflict.
-      const key = family.endsWith('/*') || family === 'files' ? stepsOf(pattern).slice(-2).join('/') : family;
-      return {
-        node: call.node,
-        use,
-        resource: resourceOf(model, key, { kind: 'file', family, isFixed: !pattern.includes('<$') }),
-      };
-    });
+    return patternsOf(path).map((it) => ({
+      node: call.node,
+      use,
+      resource: fileAt(model, use === Use.List ? `${it}/<>` : it),
+    }));
   });
 }
 
@@ -112,9 +113,15 @@ function programAccessesOf(
     .flatMap((command) => tails.map((tail) => [...command.trim().split(/\s+/), ...tail]));
   return commands.flatMap((words) => {
     const lock = lockOfCommand(words);
-    if (!lock) return [];
+    // A command is taken to read the files that it names.
+    const named = words
+      .slice(1)
+      .map((word) => word.replace(/^-[\w-]*=|["']/g, ''))
+      .filter((word) => /[./]/.test(word) && familyOf(word) !== 'files');
+    const files = named.map((word) => ({ node, resource: fileAt(model, word), use: Use.Named }));
+    if (!lock) return files;
     const resource = resourceOf(model, lock.name, { kind: 'program', family: lock.name, isFixed: true });
-    return { node, resource, use: lock.writes ? Use.Write : Use.Read };
+    return [...files, { node, resource, use: lock.writes ? Use.Write : Use.Read }];
   });
 }
 

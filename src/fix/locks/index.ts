@@ -5,6 +5,8 @@ import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
+import { perPair } from '../kit/per-pair.js';
+import { processFilesOf } from '../references/processes.js';
 import { claimsIn, type Claim } from './conflicts.js';
 import { accessesOf } from './files.js';
 import { covers, spanBetween, type Span } from './spans.js';
@@ -77,10 +79,10 @@ interface Nesting {
   outer: Map<string, Set<string>>;
 }
 
-function nestingOf(model: Model, steps: Steps, sections: Map<TS.Node, Section[]>, locks: Partition): Nesting {
+function nestingOf(steps: Steps, sections: Map<TS.Node, Section[]>, locks: Partition): Nesting {
   const nesting: Nesting = { needed: new Set(), inside: new Map(), outer: new Map() };
   const seen = new Map<string, Set<Activation>>();
-  const queue = model.handlers.flatMap(({ roots }) => roots.map((it): [Activation, string[]] => [it, []]));
+  const queue = steps.roots.map((it): [Activation, string[]] => [it, []]);
   for (const [activation, held] of queue) {
     const visited = memo(seen, held.join('\0'), () => new Set());
     if (visited.has(activation)) continue;
@@ -112,8 +114,8 @@ function cycleIn({ outer }: Nesting): [string, string] | undefined {
   return undefined;
 }
 
-function findLocks(model: Model, pauses: readonly TS.Node[]): Lock[] {
-  const steps = new Steps(model, pauses);
+function findLocks(model: Model, roots: readonly Activation[], pauses: readonly TS.Node[]): Lock[] {
+  const steps = new Steps(model, roots, pauses);
   const claims = new Map<TS.Node, Claim[]>();
   for (const claim of claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
   if (claims.size === 0) return [];
@@ -122,9 +124,8 @@ function findLocks(model: Model, pauses: readonly TS.Node[]): Lock[] {
   for (const section of [...sections.values()].flat())
     for (const family of section.families) partition.join(family, partition.of(section));
   // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
-  let nesting = nestingOf(model, steps, sections, partition);
-  for (let cycle; (cycle = cycleIn(nesting)); nesting = nestingOf(model, steps, sections, partition))
-    partition.join(...cycle);
+  let nesting = nestingOf(steps, sections, partition);
+  for (let cycle; (cycle = cycleIn(nesting)); nesting = nestingOf(steps, sections, partition)) partition.join(...cycle);
 
   const groups = new Map<string, Section[]>();
   for (const section of nesting.needed) append(groups, partition.of(section), section);
@@ -137,18 +138,28 @@ function findLocks(model: Model, pauses: readonly TS.Node[]): Lock[] {
     locks.set(key, { name, spans: group.map(({ span }) => span), inside, users: new Set(), outer: new Set() });
   }
   for (const [key, lock] of locks) nesting.outer.get(key)?.forEach((it) => lock.outer.add(locks.get(it)!));
-  for (const { node, uses, blocks, calls } of model.activations.flatMap((it) => steps.of(it)))
-    for (const { family } of blocks && calls.length > 0 ? uses.keys() : [])
-      locks.get(partition.find(family))?.users.add(node);
+  for (const { node, uses, blocks, calls } of steps.activations.flatMap((it) => steps.of(it)))
+    for (const [{ family }, use] of blocks && calls.length > 0 ? uses : [])
+      if (use !== Use.Named) locks.get(partition.find(family))?.users.add(node);
   return [...locks.values()];
 }
 
-const locksIn = perObject((model: Model) => findLocks(model, []));
+/** The locks of each server, by the handlers that it has. */
+const locksIn = perObject<Model, Map<string, Lock[]>>(() => new Map());
+
+/** The handlers that may run in one process with a file. */
+const neighboursOf = perPair((model: Model, source: TS.SourceFile) => {
+  const files = new Set(processFilesOf(model, source));
+  const areNear = model.handlers.map(({ roots }) => roots.some(({ node }) => files.has(node.getSourceFile().fileName)));
+  return { key: areNear.join(), roots: model.handlers.flatMap(({ roots }, index) => (areNear[index] ? roots : [])) };
+});
 
 /** The locks that a new wait at these nodes calls for. */
 export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
   const pauses = nodes.filter((node) => !model.eventsAt(node).some((it) => it.kind === 'library' && it.api.blocks));
-  const all = pauses.length > 0 ? findLocks(model, pauses) : locksIn(model);
+  const { key, roots } = neighboursOf(model, nodes[0]!.getSourceFile());
+  const find = (): Lock[] => findLocks(model, roots, pauses);
+  const all = pauses.length > 0 ? find() : memo(locksIn(model), key, find);
   const locks = new Set(all.filter(({ inside, users }) => nodes.some((node) => inside.has(node) || users.has(node))));
   for (const { outer } of locks) outer.forEach((it) => locks.add(it));
   return [...locks];

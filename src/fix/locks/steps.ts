@@ -1,6 +1,7 @@
 // Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
 import { LOCK } from '../../catalog/libraries/support.js';
 import { onlyString } from '../../flow/text.js';
+import { causedBy } from '../../flow/trace.js';
 import type { Activation, Call, LibraryCall } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
@@ -36,14 +37,19 @@ const isPartOfCaller = ({ via, library }: Call): boolean =>
 export class Steps {
   /** For each family of resources that a lock in the code guards already, that lock's name. */
   readonly guarded = new Map<string, string>();
+  /** All that the server's requests run. */
+  readonly activations: readonly Activation[];
   readonly #steps = new Map<Activation, Step[]>();
   readonly #summaries = new Map<Activation, Summary>();
 
   /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
   constructor(
     private readonly model: Model,
+    readonly roots: readonly Activation[],
     private readonly pauses: readonly TS.Node[],
-  ) {}
+  ) {
+    this.activations = [...causedBy(roots)];
+  }
 
   /** In the order in which they end. */
   of(activation: Activation): Step[] {

@@ -1,7 +1,7 @@
 import type { TS } from '../../project/typescript.js';
 
-/** What code does with a resource, as bits. `Update` reads and writes it in one piece. */
-export const Use = { Read: 1, Write: 2, Append: 4, List: 8, Remove: 16, Update: 32, Probe: 64 } as const;
+/** What code does with a resource, as bits. `Update` reads and writes it in one piece. `Named`: a command is given it. */
+export const Use = { Read: 1, Write: 2, Append: 4, List: 8, Remove: 16, Update: 32, Probe: 64, Named: 128 } as const;
 
 export const CHANGES = Use.Write | Use.Append | Use.Remove | Use.Update;
 

@@ -6,7 +6,16 @@ import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
-import { consumerOf, contains, isAsync, isFunctionNode, isWritten, literalName, unwrap } from '../../syntax/nodes.js';
+import {
+  consumerOf,
+  contains,
+  isAsync,
+  isFunctionNode,
+  isOperation,
+  isWritten,
+  literalName,
+  unwrap,
+} from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { takerOf } from '../async/chain/consumers.js';
 import { placeIn } from '../kit/place.js';
@@ -18,7 +27,8 @@ import { SAFE, unproven, type Verdict } from '../verdict.js';
 import { callersOf, isAwaitedAtOnce } from './callers.js';
 import { cannotChange } from './constants.js';
 import { effectOf, keysOf } from './effects.js';
-import { commutes, hasSteadyProcess, serverFilesOf } from './writers.js';
+import { processFilesOf } from '../references/processes.js';
+import { commutes, hasSteadyProcess } from './writers.js';
 
 /** The syntax that does nothing by itself beyond computing with its parts. Operators are tokens, and all allowed. */
 const kindOf = byKind({
@@ -57,6 +67,17 @@ const callAt = (callee: TS.Node): TS.CallExpression | TS.NewExpression | undefin
   return ts.isCallOrNewExpression(use.parent) && use.parent.expression === use ? use.parent : undefined;
 };
 
+/** The members that lead from a request's own value to one that all requests share. */
+const SHARED_MEMBER = /^(?:constructor|prototype|__proto__)$/;
+
+/** Whether a function, class or schema is only put to work here. It is an object too, in which state could be kept. */
+function isOnlyCalled(model: Model, use: TS.Node): boolean {
+  const [user, taker] = [consumerOf(use), takerOf(outermost(use))];
+  if (callAt(use) || ts.isHeritageClause(user) || isOperation(user, ts.SyntaxKind.InstanceOfKeyword)) return true;
+  if (isAccess(user)) return callAt(user) !== undefined;
+  return ts.isCallExpression(taker) && (isAccess(taker.expression) || pathOf(model, taker.expression) !== undefined);
+}
+
 /** Walks the code that a request can run. Each method gives the first thing that is not on the whitelist. */
 class Whitelist {
   /** The functions, classes and schemas to walk. The set grows as they are met. */
@@ -91,6 +112,8 @@ class Whitelist {
     if (kind === 'type' || isType || this.#skipped.includes(node)) return undefined;
     if (ts.isTypeNode(node) && ts.isCallOrNewExpression(node.parent) && node.parent.typeArguments?.includes(node))
       return undefined;
+    if (SHARED_MEMBER.test(literalName(node) ?? '') && !ts.isConstructorDeclaration(node.parent))
+      return this.#fail(`reaches a shared object by \`${literalName(node)}\``, node);
     if (ts.isIdentifier(node)) return isVariableName(node) ? this.#name(node) : undefined;
     if (ts.isMetaProperty(node) && node.name.text === 'meta') return undefined;
     const isOfError = kind === 'ofError' || kind === 'self';
@@ -161,20 +184,17 @@ class Whitelist {
     const { model } = this;
     const [fn, call] = [functionOf(model.project, declaration), callAt(use)];
     if (fn) {
-      const taker = takerOf(outermost(use));
-      const isCallback = ts.isCallExpression(taker) && (isAccess(taker.expression) || pathOf(model, taker.expression));
       this.#roots.add(fn);
       if (isAsync(fn)) return call !== undefined && isAwaitedAtOnce(call);
-      return !fn.asteriskToken && (call !== undefined || Boolean(isCallback));
+      return !fn.asteriskToken && !isAccess(consumerOf(use)) && isOnlyCalled(model, use);
     }
     if (ts.isClassDeclaration(declaration)) {
-      const isTested = ts.isBinaryExpression(consumerOf(use)) && /\binstanceof\b/.test(consumerOf(use).getText());
-      if (!isTested) this.#roots.add(declaration);
-      return isTested || call !== undefined || ts.isHeritageClause(consumerOf(use));
+      if (!isOperation(consumerOf(use), ts.SyntaxKind.InstanceOfKeyword)) this.#roots.add(declaration);
+      return !isAccess(consumerOf(use)) && isOnlyCalled(model, use);
     }
     const isSchema = this.#isSchema(use);
     if (isSchema) this.#roots.add(valueOf(model.project, declaration)!);
-    return isSchema || cannotChange(model, declaration);
+    return isSchema ? isOnlyCalled(model, use) : cannotChange(model, declaration);
   }
 
   #library(use: TS.Expression, path: string): Verdict | undefined {
@@ -186,7 +206,8 @@ class Whitelist {
     if (api.clock && !(call && ts.isNewExpression(call) && call.arguments?.length))
       return this.#fail('reads the clock', use);
     const isPatched = model.usesOf(path).some(({ kind }) => kind === 'write');
-    if (!isPatched && (api.clock ?? api.schema ?? (purity && purity !== 'promise'))) return undefined;
+    const isObject = api.clock ?? api.schema ?? purity === 'object';
+    if (!isPatched && (purity === 'primitive' || (isObject && isOnlyCalled(model, use)))) return undefined;
     const user = call && consumerOf(call);
     const pending = user && isAccess(user) && memberName(user) === 'catch' ? consumerOf(user) : call;
     if (!isPatched && call && pending && ts.isCallExpression(call) && (api.blocks ?? isAwaitedAtOnce(pending))) {
@@ -211,8 +232,8 @@ const OTHER_KEYWORDS = new Set(['import', 'static', 'accessor']);
 const isPlainToken = (node: TS.Node): boolean => ts.isToken(node) && !OTHER_KEYWORDS.has(node.getText());
 
 /** The functions by which schemas convert their input. They run for a request, and may hand it anything. */
-function conversionsIn(model: Model): TS.Node[] {
-  const calls = serverFilesOf(model).flatMap((file) => {
+function conversionsBeside(model: Model, handler: TS.Node): TS.Node[] {
+  const calls = processFilesOf(model, handler.getSourceFile()).flatMap((file) => {
     const source = model.project.source(file);
     return source ? ['transform', 'preprocess'].flatMap((name) => outlineOf(source).calls.get(name) ?? []) : [];
   });
@@ -232,5 +253,5 @@ export function isIsolated(
   const runsOnce = 'calls' in callers && callers.calls.length === 0;
   const [first = [], ...others] = runsOnce ? sites.map(excludedBy) : [];
   const excluded = first.filter((node) => others.every((list) => list.some((it) => contains(it, node))));
-  return new Whitelist(model, replaced).check(handler, excluded, conversionsIn(model));
+  return new Whitelist(model, replaced).check(handler, excluded, conversionsBeside(model, handler));
 }

@@ -2,17 +2,17 @@
 import { leavesFilesAlone } from '../../catalog/purity.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isWritten, literalName } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
-import { placeIn } from '../kit/place.js';
+import { perPair } from '../kit/per-pair.js';
+import { fileIn, placeIn } from '../kit/place.js';
 import { definitionOf, helperPathOf, pathOf, promisifiedBy } from '../references/definitions.js';
 import { importedAs, isAccess, outermost } from '../references/mentions.js';
-import { dependentsOf } from '../references/modules.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 import { effectOf, type Effect, type Target } from './effects.js';
+import { processFilesOf } from '../references/processes.js';
 import { DIGITS, isSpelled } from './spellings.js';
 
 interface Writers {
@@ -22,15 +22,6 @@ interface Writers {
   /** The first code that may change the environment or the working directory after start-up. */
   process?: TS.Node;
 }
-
-/** The files that a server's process may load. */
-export const serverFilesOf = perObject(({ project, handlers }: Model): string[] => {
-  const tests = new Set(project.otherFiles);
-  const homes = new Set(handlers.flatMap(({ roots }) => roots.map(({ node }) => node.getSourceFile().fileName)));
-  const files = new Set([...homes].flatMap((it) => [...dependentsOf(project, it)]).filter((it) => !tests.has(it)));
-  for (const file of files) for (const imported of project.importsOf(file)) files.add(imported);
-  return [...files];
-});
 
 /** The longest chain of members that starts at a node and still names a library's value. */
 function libraryUseAt(model: Model, start: TS.Expression): { use: TS.Node; path: string | undefined } | undefined {
@@ -83,26 +74,31 @@ function isUse(model: Model, mention: TS.Identifier): boolean {
   return ts.findAncestor(mention, isSkipped) === undefined;
 }
 
-/** Found in the text of the server's files, so that code which the model does not reach counts too. */
-const writersIn = perObject((model: Model): Writers => {
+/** Found in a file's text, so that code which the model does not reach counts too. */
+const writersOf = perPair((model: Model, source: TS.SourceFile): Writers => {
   const writers: Writers = { files: [] };
-  for (const file of serverFilesOf(model)) {
-    const source = model.project.source(file);
-    if (!source) return { files: [], anything: model.handlers[0]!.node, process: model.handlers[0]!.node };
-    const loads = [...outlineOf(source).actions.values()]
-      .flatMap(({ calls }) => calls)
-      .filter(
-        ({ expression }) => expression.kind === ts.SyntaxKind.ImportKeyword || literalName(expression) === 'require',
-      );
-    const mentions = [...mentionsIn(source).values()].flat();
-    const isLoader = (it: TS.Identifier): boolean =>
-      it.text === 'require' && (isAccess(it.parent) || loads.includes(it.parent as TS.CallExpression));
-    for (const start of [...mentions.filter((it) => !isLoader(it) && isUse(model, it)), ...loads])
-      noteUse(model, writers, start);
-    if (writers.anything && writers.process) break;
-  }
+  const loads = [...outlineOf(source).actions.values()]
+    .flatMap(({ calls }) => calls)
+    .filter(
+      ({ expression }) => expression.kind === ts.SyntaxKind.ImportKeyword || literalName(expression) === 'require',
+    );
+  const isLoader = (it: TS.Identifier): boolean =>
+    it.text === 'require' && (isAccess(it.parent) || loads.includes(it.parent as TS.CallExpression));
+  const uses = [...mentionsIn(source).values()].flat().filter((it) => !isLoader(it) && isUse(model, it));
+  for (const start of [...uses, ...loads]) noteUse(model, writers, start);
   return writers;
 });
+
+/** The first answer for a file of the process that runs a node. A file that does not parse may do anything. */
+function findWriter(model: Model, node: TS.Node, pick: (writers: Writers) => TS.Node | undefined): string | undefined {
+  for (const file of processFilesOf(model, node.getSourceFile())) {
+    const source = model.project.source(file);
+    if (!source) return fileIn(model.project, file);
+    const writer = pick(writersOf(model, source));
+    if (writer) return describe(model, writer);
+  }
+  return undefined;
+}
 
 const isKnown = (text: string): boolean => isSpelled(text) && !text.includes(DIGITS);
 
@@ -128,10 +124,10 @@ const describe = ({ project }: Model, node: TS.Node): string => `\`${calleeText(
 
 /** Whether no request can change the environment or the working directory under the code at a node. */
 export function hasSteadyProcess(model: Model, node: TS.Node): Verdict {
-  const { process } = writersIn(model);
-  if (!process) return SAFE;
+  const writer = findWriter(model, node, ({ process }) => process);
+  if (writer === undefined) return SAFE;
   return unproven(
-    `${describe(model, node)} depends on the environment or the working directory, which ${describe(model, process)} may change`,
+    `${describe(model, node)} depends on the environment or the working directory, which ${writer} may change`,
   );
 }
 
@@ -139,10 +135,13 @@ export function hasSteadyProcess(model: Model, node: TS.Node): Verdict {
 export function commutes(model: Model, call: TS.Node, effect: Effect | undefined): Verdict {
   if (!effect) return unproven(`${describe(model, call)} is not known to change nothing`);
   if (effect.writes.length > 0) return unproven(`${describe(model, call)} may write a file`);
-  const { files, anything } = writersIn(model);
-  const writer =
-    files.find(({ target }) => effect.reads.some((it) => mayOverlap(it, target)))?.node ??
-    (effect.reads.length > 0 || effect.observes ? anything : undefined);
-  if (writer) return unproven(`${describe(model, call)} reads what ${describe(model, writer)} may write`);
+  const writer = findWriter(
+    model,
+    call,
+    ({ files, anything }) =>
+      files.find(({ target }) => effect.reads.some((it) => mayOverlap(it, target)))?.node ??
+      (effect.reads.length > 0 || effect.observes ? anything : undefined),
+  );
+  if (writer !== undefined) return unproven(`${describe(model, call)} reads what ${writer} may write`);
   return hasSteadyProcess(model, call);
 }
