@@ -19,7 +19,16 @@ const READERS = wordsIn('ls du stat cat head tail wc grep diff cut tr jq md5sum 
 /** The readers that never read stdin. */
 const LISTERS = wordsIn('ls du stat');
 
-const PRINTS_VERSION = wordsIn('node npm pnpm yarn bun deno git docker python python3 go cargo rustc java ruby gh');
+/** The readers that read the working directory where they are given no path. */
+const WALKERS = wordsIn('ls du grep');
+
+/** Programs that can change things too, in the forms that only look. */
+const LOOKING = /^(?:hostname|uptime|free(?: -[bkmgh])?|npm (?:ls|list)(?: --(?:json|depth=\d+))*)$/;
+const GIT_LISTING =
+  /^(?:branch(?: (?:-a|-r|-vv?|--all|--list|--show-current))*|remote(?: -v| get-url \w+)?|tag(?: -l| --list)?|stash list|config --get [\w.]+)$/;
+const FILTERING = /^(?:sort|uniq)(?: -[cdhnru]+)*$/;
+
+const PRINTS_VERSION = wordsIn('node npm pnpm yarn bun deno git docker');
 
 /** The subcommands that only read, and the options by which they would write, run a program or wait for stdin. */
 const SUBCOMMANDS: ReadonlyMap<string, { reading: ReadonlySet<string>; unless: RegExp }> = new Map([
@@ -63,11 +72,16 @@ export function readOnlyCommand(
   const plain: ReadOnlyCommand = { paths: [], observes: false, mayReadStdin: false };
   if (INERT.has(program)) return plain;
   if (OBSERVERS.has(program) || (program === 'command' && words[0] === '-v')) return { ...plain, observes: true };
-  if (PRINTS_VERSION.has(program) && words.join(' ') === '--version') return { ...plain, observes: true };
+  if (PRINTS_VERSION.has(program) && /^(?:--version|-v)$/.test(words.join(' '))) return { ...plain, observes: true };
+  const line = [program, ...words].join(' ');
+  if (FILTERING.test(line)) return { ...plain, mayReadStdin: true };
+  if (LOOKING.test(line)) return { ...plain, paths: program === 'npm' ? ['.'] : [], observes: true };
+  if (program === 'git' && GIT_LISTING.test(words.join(' '))) return { ...plain, paths: ['.git'], observes: true };
   if (READERS.has(program)) {
     const operands = words.filter((word) => !word.startsWith('-') || /[=./]/.test(word) || !isKnown(word));
-    const lacksPath = operands.length <= (program === 'grep' ? 1 : 0);
-    return { paths: lacksPath ? ['.'] : operands, observes: true, mayReadStdin: !LISTERS.has(program) };
+    // An operand may be an option's value, which leaves the command to read the working directory.
+    const walksHere = WALKERS.has(program) && (operands.length < words.length || operands.length === 0);
+    return { paths: walksHere ? ['.', ...operands] : operands, observes: true, mayReadStdin: !LISTERS.has(program) };
   }
   const known = SUBCOMMANDS.get(program);
   // A setting given by `-c` may name a program to run.
@@ -82,15 +96,18 @@ export function readOnlyCommand(
 }
 
 /**
- * The lock that a program takes for itself, so that two runs at once fail. One that only reads may hold it briefly,
- * and make a writer fail.
+ * The lock that a program takes for itself, so that two runs at once fail. A run that `holds` it briefly can make a
+ * writer fail. One that `looks` needs it only where the same request goes on to write.
  */
-export function lockOfCommand([head = '', ...words]: readonly string[]): { name: string; writes: boolean } | undefined {
-  const program = programOf(head);
-  if (PACKAGE_MANAGERS.has(program)) return INSTALLS.has(words[0] ?? '') ? { name: program, writes: true } : undefined;
-  if (program !== 'git') return undefined;
-  const [subcommand = ''] = afterGitOptions(words);
-  if (subcommand === 'status' || subcommand === 'diff') return { name: program, writes: false };
-  const isFree = SUBCOMMANDS.get(program)?.reading.has(subcommand) || GIT_LOCK_FREE.has(subcommand);
-  return isFree || subcommand === 'clone' ? undefined : { name: program, writes: true };
+export function lockOfCommand([head = '', ...words]: readonly string[]):
+  { name: string; use: 'writes' | 'holds' | 'looks' } | undefined {
+  const name = programOf(head);
+  if (PACKAGE_MANAGERS.has(name)) return INSTALLS.has(words[0] ?? '') ? { name, use: 'writes' } : undefined;
+  const rest = afterGitOptions(words);
+  const [subcommand = ''] = rest;
+  if (name !== 'git' || subcommand === 'clone') return undefined;
+  if (subcommand === 'status' || subcommand === 'diff') return { name, use: 'holds' };
+  const looks =
+    SUBCOMMANDS.get(name)?.reading.has(subcommand) || GIT_LOCK_FREE.has(subcommand) || GIT_LISTING.test(rest.join(' '));
+  return { name, use: looks ? 'looks' : 'writes' };
 }

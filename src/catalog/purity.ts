@@ -52,12 +52,13 @@ const LEAVES_FILES_ALONE = expand(
     'Reflect,Proxy,Atomics,DataView,AbortController,AbortSignal,DOMException,performance,console,queueMicrotask,' +
     'arguments,exports,module,path,url,os,util,crypto,zlib,buffer,events,timers,assert,querystring,string_decoder,' +
     'async_hooks,perf_hooks,readline,dns,http,https,fetch,Headers,Request,Response,FormData,Blob,axios,node-fetch,' +
-    'undici,express,cors,bcrypt,bcryptjs,zod-to-json-schema,mcp,mcp-v1,mcp-v2,fastmcp}',
+    'undici,express,cors,bcrypt,bcryptjs,zod-to-json-schema,yaml,js-yaml,semver,uuid,nanoid,dayjs,date-fns,lodash,marked,turndown,cheerio,chalk,' +
+    'mcp,mcp-v1,mcp-v2,fastmcp}',
 );
 
 /** The members of `process` that change nothing which a request reads. `process.env` is judged by its uses. */
 const HARMLESS_OF_PROCESS =
-  /^process\.(?:argv|cwd|exit|exitCode|on|once|off|stdin|stdout|stderr|versions|uptime|hrtime|memoryUsage|nextTick)\b/;
+  /^process\.(?:argv|cwd|exit|exitCode|on|once|off|stdin|stdout|stderr|versions|uptime|hrtime|memoryUsage|nextTick|title)\b/;
 
 let rows: Map<string, Purity> | undefined;
 
@@ -73,6 +74,9 @@ export function purityOf(path: string): Purity | undefined {
 export const leavesFilesAlone = (path: string): boolean =>
   LEAVES_FILES_ALONE.includes(rootOf(path)) || HARMLESS_OF_PROCESS.test(path) || purityOf(path) !== undefined;
 
+/** Whether calling it reads settings into the environment, and does nothing else. */
+export const loadsEnvironment = (path: string): boolean => /^(?:dotenv\b|process\.loadEnvFile$)/.test(path);
+
 const BUILT_INS = [Object, Array, String, Number, RegExp, Map, Set, Date, Buffer, URLSearchParams];
 const METHODS_OF_NODE = /^(?:is(?:File|Directory|SymbolicLink)|update|digest|final|[gs]etAuthTag|encode|decode)$/;
 
@@ -83,6 +87,9 @@ export const isSynchronousMethod = (name: string): boolean =>
 /** The methods that give a primitive when they are called on one. */
 export const PRIMITIVE_METHOD =
   /^(?:trim\w*|replace(?:All)?|to(?:Lower|Upper)Case|toString|toFixed|slice|substring|pad\w+|repeat|includes|\w+sWith)$/;
+
+/** The methods of a string that leave a pattern's state as it was. */
+export const MATCHING_METHOD = /^(?:replace|replaceAll|match|matchAll|split|search)$/;
 
 /** The methods that leave a built-in collection as it is. */
 export const READING_METHOD =

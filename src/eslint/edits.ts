@@ -1,7 +1,15 @@
 import type { Edit } from '../fix/types.js';
 
-/** Edits by position. The sort is stable, so insertions at one point keep their order. */
-export const inOrder = (edits: readonly Edit[]): Edit[] => edits.toSorted((a, b) => a.start - b.start || a.end - b.end);
+const isImport = ({ text }: Edit): number => Number(/^(?:import |const .* = require\().*\r?\n$/.test(text));
+
+/** Edits by position. Insertions at one point keep their order, but that imports go ahead of another fix's helpers. */
+export const inOrder = (edits: readonly Edit[]): Edit[] =>
+  edits.toSorted(
+    (a, b) =>
+      a.start - b.start ||
+      a.end - b.end ||
+      (a.start === a.end && a.text.trim() && b.text.trim() ? isImport(b) - isImport(a) : 0),
+  );
 
 export const isSameEdit = (a: Edit, b: Edit): boolean =>
   a.file === b.file && a.start === b.start && a.end === b.end && a.text === b.text;

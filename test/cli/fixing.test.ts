@@ -84,15 +84,15 @@ test('"unsafeFixes" applies the unsafe fixes but no manual one, unless --no-unsa
   expect(contentsOf(root)['a.ts']).toBe('NEW.safe; NEW.unsafe; OLD.manual;');
 });
 
-test('the summary gives every sentence of the caveats, and each only once', () => {
+test('the summary says once what may differ, and for each place which condition failed and where that now lies', () => {
   const names = Array.from({ length: 30 }, (_, index) => `m${index}`);
   const root = serverWith({}, { ...DECLARATIONS, 'a.ts': names.map((name) => `OLD.${name};\n`).join('') });
-  const caveat = `'Calls now overlap. A mock stays in test/' + code.slice(4, -1) + '.test.ts'`;
-  const before = ruleFixing(`[replace('NEW')]`, `safety: 'unsafe', caveat: ${caveat}`);
+  const caveat = `'Calls now overlap. Not proven safe: ' + code.slice(4, -1) + ' is at a.ts:2'`;
+  const before = ruleFixing(`[replace('NEW' + '\\n')]`, `safety: 'unsafe', caveat: ${caveat}`);
   const { stdout } = mcpLint(root, ['--fix', '--unsafe-fixes'], { before });
-  expect(timesIn(stdout, 'Renew it. Calls now overlap.')).toBe(1);
+  expect(timesIn(stdout, 'Calls now overlap.')).toBe(1);
   names.forEach((name, index) =>
-    expect(stdout).toContain(`A mock stays in test/${name}.test.ts.\n    a.ts:${index + 1}\n`),
+    expect(stdout).toContain(`    a.ts:${2 * index + 1}: Renew it. Not proven safe: ${name} is at a.ts:3.\n`),
   );
 });
 

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
+import { mcpLint } from '../cli/command.js';
 import { connect } from '../support/client.js';
 import { Scratch } from '../support/scratch.js';
 
@@ -167,7 +168,118 @@ test("git's writes take one lock, which its reads and the cancel signal stay out
   execFileSync('git', ['init', '-q'], { cwd: project.root });
   await many('commit', 10);
   expect(sorted((await server.text('log', { s: '' })).trim().split('\n'))).toEqual(numbers(10));
-  expect([locks.length, /signal/.test(code.slice(code.indexOf('export function createServer')))]).toEqual([1, false]);
+  expect([locks, /signal/.test(code.slice(code.indexOf('export function createServer')))]).toEqual([
+    ['git', 'note.txt'],
+    false,
+  ]);
+});
+
+test('slow work after an early return runs outside the lock', async () => {
+  const body = `const notes = load();
+    if (notes.includes(s)) return say('known');
+    save([...notes, s]);
+    const { stdout } = await promisify(execFile)('./meet.sh', [s]);
+    return say(stdout);`;
+  const top = `import { execFile } from 'node:child_process';\nimport { promisify } from 'node:util';\n${STORE}`;
+  const { many, project } = await fixed(top, { add: body }, { 'notes.json': '[]', 'meet.sh': meeting(5) });
+  expect(await many('add', 5)).toEqual(Array(5).fill('met'));
+  expect(sorted(JSON.parse(project.read('notes.json')))).toEqual(numbers(5));
+});
+
+test('a branch of a switch that breaks early locks only itself', async () => {
+  const body = `let answer = 'added';
+    switch (s[0]) {
+      case 'm':
+        answer = execFileSync('./meet.sh', [s]);
+        break;
+      default: {
+        const notes = load();
+        if (notes.includes(s)) {
+          answer = 'known';
+          break;
+        }
+        save([...notes, s]);
+        break;
+      }
+    }
+    return say(answer);`;
+  const { many, server, project } = await fixed(
+    STORE,
+    { tool: body },
+    { 'notes.json': '["0"]', 'meet.sh': meeting(2) },
+  );
+  expect(await many('tool', 3)).toEqual(['known', 'added', 'added']);
+  expect(await Promise.all(['m1', 'm2'].map((s) => server.text('tool', { s })))).toEqual(['met', 'met']);
+  expect(sorted(JSON.parse(project.read('notes.json')))).toEqual(numbers(3));
+});
+
+test('calls that one request starts together, and a timer, each take the lock', async () => {
+  const top = `${STORE}
+const append = (note) => save([...load(), note]);`;
+  const tools = {
+    all: "load();\n    await Promise.all(['a', 'b', 'c'].map(async (it) => append(it + s)));\n    return say('');",
+    later: "await new Promise((done) => setTimeout(() => { append(s); done(); }));\n    return say('');",
+  };
+  const { many, project } = await fixed(top, tools, { 'notes.json': '[]' });
+  await Promise.all([many('all', 5), many('later', 10)]);
+  expect(JSON.parse(project.read('notes.json'))).toHaveLength(25);
+});
+
+test('a cache runs its command once for each key, and different keys overlap', async () => {
+  const body =
+    "if (!cache.has(s)) cache.set(s, `${execFileSync('./meet.sh', [s])} ${runs++}`);\n    return say(cache.get(s));";
+  const { server } = await fixed('const cache = new Map();\nlet runs = 0;', { get: body }, { 'meet.sh': meeting(2) });
+  const [a, b, again] = await Promise.all(['a', 'b', 'a'].map((s) => server.text('get', { s })));
+  expect([[a, b].sort(), again]).toEqual([['met 0', 'met 1'], a]);
+});
+
+test('a flag that guards a load, and a counter that is read later, stay true', async () => {
+  const top = `let loaded = false;
+let runs = 0;
+const items = [];
+function ensureLoaded() {
+  if (!loaded) {
+    loaded = true;
+    items.push(...JSON.parse(fs.readFileSync('notes.json', 'utf8')));
+  }
+}`;
+  const tools = {
+    list: 'ensureLoaded();\n    return say(items);',
+    run: "runs++;\n    execFileSync('./run.sh');\n    return say(runs - 1);",
+  };
+  const { many } = await fixed(top, tools, { 'notes.json': '["a"]', 'run.sh': '#!/bin/sh\n' });
+  expect([await many('list', 5), sorted(await many('run', 5))]).toEqual([Array(5).fill('a'), numbers(5)]);
+});
+
+test("a fixed file that a command reads or writes is one request's at a time", async () => {
+  const tools = {
+    read: "fs.writeFileSync('in.txt', s);\n    return say(execFileSync('cat', ['in.txt']));",
+    write: "execFileSync('./put.sh', [s, 'out.txt']);\n    return say(fs.readFileSync('out.txt'));",
+  };
+  const { many } = await fixed('', tools, { 'put.sh': '#!/bin/sh\nprintf "$1" > "$2"' });
+  expect([await many('read', 10), await many('write', 10)]).toEqual([numbers(10), numbers(10)]);
+});
+
+test('a file has one lock, by its name and as any file of its folder', async () => {
+  const bump = (file: string) =>
+    `fs.writeFileSync(${file}, String(Number(fs.readFileSync(${file})) + 1));\n    return say('');`;
+  const tools = { any: bump("path.join('data', s.replace(/\\d+/, 'inbox'))"), inbox: bump("'data/inbox'") };
+  const { many, project } = await fixed('', tools, { 'data/inbox': '0' });
+  await Promise.all([many('any', 15), many('inbox', 15)]);
+  expect(project.read('data/inbox')).toBe('30');
+});
+
+test.each([
+  ['changes the working directory', "process.chdir(s);\n    return say(execFileSync('./build.sh'));", /pass `cwd`/],
+  [
+    'cannot be locked apart from slow work',
+    "const notes = load();\n    if (s) {\n      save([...notes, s]);\n      await fetch(s);\n    }\n    return say('');",
+    /would hold up the other work/,
+  ],
+])('a request that %s gets no fix', (_, body, reason) => {
+  const project = new Scratch({ 'src/server.js': serverWith(STORE, { tool: body }) });
+  onTestFinished(() => project.remove());
+  expect(mcpLint(project.root, ['--diff', '--unsafe-fixes', ...BLOCKING]).stderr.replace(/\s+/g, ' ')).toMatch(reason);
 });
 
 test('temporary files that the clock named get names of their own', async () => {

@@ -103,6 +103,37 @@ test.each<[string, Case]>([
     { body: `const motto = ${READ}; return say(motto + (await fetch('https://a.example/')).status);` },
   ],
   [
+    'a logger in a record',
+    {
+      top: 'const logger = { info: (it) => console.error(it), warn(it) { console.error(it); } };',
+      body: `logger.info(s); logger.warn(s); ${SAYS}`,
+    },
+  ],
+  [
+    'other names for a module',
+    {
+      top: 'const disk = fs.promises; const { writeFile } = disk;',
+      body: SAYS,
+      other: "await writeFile('a.txt', s); await disk.readFile(s);",
+    },
+  ],
+  [
+    'words from the command line, and a global pattern',
+    {
+      top: 'const DIRS = process.argv.slice(2); const BAD = /\\W/g;',
+      body: "return say(fs.readFileSync(DIRS[0] + s.replace(BAD, '')));",
+    },
+  ],
+  [
+    'start-up that loads settings and makes a folder',
+    {
+      top: "import dotenv from 'dotenv'; import settings from './settings.js'; import pkg from '../package.json'; dotenv.config(); fs.mkdirSync(settings.dir); console.error(pkg.name);",
+      body: SAYS,
+      files: { 'src/settings.js': "export default { dir: 'docs' };" },
+    },
+  ],
+  ["the name of git's branch", { body: run("'git branch --show-current'") }],
+  [
     'a write by another server of the repository',
     {
       body: SAYS,
@@ -141,7 +172,7 @@ describe('closed callers', () => {
 });
 
 describe('the operation commutes', () => {
-  const writes = /reads what `[\w.]+` at src\/\w+\.js may write/;
+  const writes = /at src\/\w+\.js is not known to leave alone what/;
   test.each<[string, Case, RegExp]>([
     ['a write', { body: "fs.writeFileSync('a.txt', s);" }, /may write a file/],
     ['a read that creates its file', { body: "fs.readFileSync('a.txt', { flag: 'a+' });" }, /may write a file/],
@@ -173,7 +204,7 @@ describe('the operation commutes', () => {
     ],
     [
       'a module that is handed on',
-      { top: 'const disk = fs;', body: SAYS, other: "disk.writeFileSync('a.txt', s);" },
+      { top: 'const [disk] = [fs];', body: SAYS, other: "disk.writeFileSync('a.txt', s);" },
       writes,
     ],
     ['an unknown command', { body: SAYS, other: run("'./build.sh'") }, writes],
@@ -187,6 +218,22 @@ describe('the operation commutes', () => {
       { body: run("'cat notes.json'"), other: "fs.writeFileSync('notes.json', s);" },
       writes,
     ],
+    [
+      'a search whose operands may be values of options',
+      { body: run("'grep -r -A 1 word'"), other: "fs.writeFileSync('a.md', s);" },
+      writes,
+    ],
+    [
+      'a folder that is made on the way to another',
+      { body: "fs.existsSync('out');", other: "fs.mkdirSync('out/logs', { recursive: true });" },
+      writes,
+    ],
+    [
+      'a change of the environment by another name',
+      { top: 'const env = process.env;', body: `${READ}; return say(process.env.USER);`, other: 'env.USER = s;' },
+      /environment/,
+    ],
+    ['a tool that ends the process', { body: SAYS, other: 'process.exit(0);' }, /end the process/],
     ['a change of directory', { body: SAYS, other: 'process.chdir(s);' }, /process\.chdir/],
     ['a change of the environment', { body: run("'whoami'"), other: 'process.env.PATH = s;' }, /environment/],
   ])('not with %s', (_, sample, reason) => expect(verdictOf(sample)).toMatch(reason));
@@ -248,6 +295,25 @@ describe('the request is isolated', () => {
       { top: 'function memo() {}', body: `memo.last = s; ${READ}; return say(memo.last);` },
       shared('memo'),
     ],
+    [
+      'a part of an address',
+      {
+        top: "const API = new URL('https://a.example');",
+        body: `${READ}; return say(API.href);`,
+        other: "const { searchParams } = API; searchParams.set('q', s);",
+      },
+      shared('API'),
+    ],
+    [
+      'an export that CommonJS lets others assign',
+      {
+        top: "import settings from './settings.cjs';",
+        body: `${READ}; return say(settings.project);`,
+        other: 'const project = s; settings.project = project;',
+        files: { 'src/settings.cjs': "const project = 'a'; module.exports = { project };" },
+      },
+      /other requests share/,
+    ],
     ['a closure', { top: 'const next = ((n) => () => n++)(0);', body: `next(); ${SAYS}` }, shared('next')],
     ['the server', { body: `${READ}; await server.sendLoggingMessage({ level: 'info' });` }, shared('server')],
     ['a global', { body: `globalThis.last = s; ${SAYS}` }, /globalThis\.last/],
@@ -278,7 +344,7 @@ describe('the request is isolated', () => {
     [
       'another read of a written file',
       { body: `${READ}; await fs.promises.readFile('notes.json');`, other: "fs.writeFileSync('notes.json', s);" },
-      /may write/,
+      /leave alone/,
     ],
     [
       'a spin on a flag',
@@ -286,6 +352,17 @@ describe('the request is isolated', () => {
       shared('ready'),
     ],
   ])('not from %s', (_, sample, reason) => expect(verdictOf(sample)).toMatch(reason));
+
+  test.each([
+    ['console.error(name);', /^safe$/],
+    ['calls++;', /`calls`/],
+    ['console.error(args[1].signal.aborted);', /context/],
+  ])("a wrapper's code is a part of the request: %s", (step, verdict) => {
+    const guard = `const guard = (name, fn) => async (...args) => { try { return await fn(...args); } finally { ${step} } };`;
+    const tools = `server.registerTool('judged', { inputSchema }, guard('judged', async () => { ${SAYS} }));
+server.registerTool('other', { inputSchema }, guard('other', async () => say(calls++)));`;
+    expect(verdictOn({ 'src/index.js': `${HEAD}\nlet calls = 0;\n${guard}\n${tools}` })).toMatch(verdict);
+  });
 
   const dispatcher = (body: string) => ({
     'src/index.js': `import { Server } from '@modelcontextprotocol/sdk/server/index.js';

@@ -13,7 +13,7 @@ import { candidatesOf, firstAtEachNode, type Candidate } from './candidates.js';
 import { refusalOf, type Change } from './disk.js';
 import { compileFault, lintFault, outcomeOf, type Fault, type Outcome } from './faults.js';
 import type { Review } from './review.js';
-import { carriedOver, movedStart } from './tracking.js';
+import { carriedOver, movedStart, withMovedPlaces } from './tracking.js';
 
 /** A fix that was made, and where its finding's code now lies. */
 export interface Made {
@@ -202,6 +202,7 @@ class Fixer {
     this.#made = [...this.#made, ...made].map((it) => ({
       ...it,
       offset: movedStart(it.offset, batch.editsOf(it.file)),
+      fix: withMovedPlaces(it.fix, this.#lint.analysis.project, batch),
     }));
     this.#refusals = carriedOver(this.#refusals, successors);
     this.#answers = carriedOver(this.#answers, successors);

@@ -2,7 +2,10 @@
 import type { Batch } from '../../eslint/batch.js';
 import { inOrder } from '../../eslint/edits.js';
 import type { Problem } from '../../eslint/problem.js';
-import type { Edit } from '../../fix/types.js';
+import { applyEdits } from '../../eslint/edits.js';
+import type { Edit, Fix } from '../../fix/types.js';
+import { resolvePath } from '../../project/paths.js';
+import type { Project } from '../../project/types.js';
 import { groupBy, sumOf } from '../lists.js';
 
 const growthOf = ({ start, end, text }: Edit): number => text.length - (end - start);
@@ -58,4 +61,17 @@ export function carriedOver<Value>(
   return new Map(
     [...known].flatMap(([problem, value]) => (successors.has(problem) ? [[successors.get(problem)!, value]] : [])),
   );
+}
+
+/** The fix with each `src/a.ts:12` of its caveat where that line lies after a batch. */
+export function withMovedPlaces(fix: Fix, before: Project, batch: Batch): Fix {
+  const caveat = fix.caveat?.replace(/(?<= )([^\s`]+):(\d+)\b/g, (place, name: string, line: string) => {
+    const file = resolvePath(before.root, name);
+    const [edits, source] = [batch.editsOf(file), batch.editsOf(file).length > 0 ? before.source(file) : undefined];
+    const start = source?.getLineStarts()[Number(line) - 1];
+    if (!source || start === undefined) return place;
+    const code = start + source.text.slice(start).search(/\S|$/);
+    return `${name}:${applyEdits(source.text, edits).slice(0, movedStart(code, edits)).split('\n').length}`;
+  });
+  return caveat === undefined ? fix : { ...fix, caveat };
 }

@@ -88,7 +88,12 @@ function fixLines(
     .map((it) => ({ ...it, text: sentence(describeFix(it.fix)) }));
   // Whatever may have changed behaviour is never left out.
   const unsafe = made.filter(({ fix }) => fix.safety !== 'safe').sort((a, b) => compare(a.rule, b.rule));
-  const caveats = caveatsOf(unsafe).flatMap(({ text, items }) => textAbove(text, placesText(items, Infinity), screen));
+  const caveats = caveatsOf(unsafe).flatMap(({ text, fixes }) => [
+    ...wrap(text, screen, '  '),
+    ...fixes
+      .flatMap((it) => wrap(`${placesText(it.items, Infinity)}: ${it.text}`, screen, '    '))
+      .map((line) => screen.paint('dim', line)),
+  ]);
   const left = report.entries.filter(isFinding).map(({ file, span, problem }) => {
     const remedy = remedyOf(problem, report);
     const text =

@@ -1,13 +1,12 @@
 // What every fix that adds an `await` ends with: the call chain, the locks, and the verdict.
 import type { Model } from '../../handlers/types.js';
-import { ts, type TS } from '../../project/typescript.js';
-import { findInBody } from '../../syntax/nodes.js';
+import type { TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { fileIn, placeIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 import { locksFor, type Lock } from '../locks/index.js';
-import { checkSpans, soleCallOf, writeSpan } from '../locks/spans.js';
 import { clocksSharedWith, writeUniqueNames } from '../locks/temporary.js';
+import { checkLock, writeLocks } from '../locks/write.js';
 import { proveWait } from '../proof/index.js';
 import { CANCEL_CAVEAT } from '../signal.js';
 import type { Fix } from '../types.js';
@@ -35,20 +34,6 @@ const capitalised = (text: string): string => text.charAt(0).toUpperCase() + tex
 
 const unless = (reason: string | undefined): Verdict => (reason === undefined ? SAFE : unproven(reason));
 
-function writeLocks(draft: Draft, chain: Chain, locks: readonly Lock[], unawaited: readonly TS.Node[]): void {
-  const spans = locks.flatMap(({ name, spans }) =>
-    spans.map((span) => ({ name, span, call: soleCallOf(span, chain) })),
-  );
-  // A lone call is wrapped before it is awaited, so that it reads `await withLock(name, () => save())`.
-  for (const { name, span, call } of spans) if (call) writeSpan(draft, { ...span, nodes: [call] }, name, 'plain');
-  for (const node of unawaited) if (!chain.returns(node)) wait(draft, node);
-  chain.write(draft);
-  for (const { name, span, call } of spans) {
-    const waits = span.nodes.some((it) => chain.waitsWithin(it) || findInBody(it, ts.isAwaitExpression));
-    if (!call) writeSpan(draft, span, name, waits ? 'async' : 'plain');
-  }
-}
-
 /** Ends a draft that waits at some nodes. Throws `Blocked` where their callers cannot. */
 export function awaitingFix(
   draft: Draft,
@@ -63,7 +48,7 @@ export function awaitingFix(
   // A request that shares nothing needs no lock.
   const locks = known.locks ?? (proof.safe ? [] : locksFor(model, nodes));
   const spans = locks.flatMap((lock) => lock.spans);
-  for (const lock of locks) checkSpans(model, lock.name, lock.spans);
+  for (const lock of locks) checkLock(model, lock);
   const chain = Chain.above(
     model,
     nodes,
@@ -76,7 +61,10 @@ export function awaitingFix(
   const clocks = proof.safe ? [] : clocksSharedWith(model, nodes);
   if (draft.scope !== 'preview') {
     writeUniqueNames(draft, clocks);
-    writeLocks(draft, chain, locks, unawaited);
+    writeLocks(draft, chain, locks, () => {
+      for (const node of unawaited) if (!chain.returns(node)) wait(draft, node);
+      chain.write(draft);
+    });
   }
   const handlers = [...chain.functions].filter((fn) => model.callsTo(fn).some(({ via }) => via === 'handler'));
   const fakes = handlers.flatMap((fn) => testsWithFakeServer(project, fn.getSourceFile().fileName));
@@ -96,7 +84,15 @@ export function awaitingFix(
     () => unless(risks[0]),
   );
   const differences = [
-    `Other requests now run during the wait${locks.map(({ name }) => `, though not under the lock on ${name}`).join('')}`,
+    'Other requests now run during the wait',
+    ...(locks.length > 0
+      ? [
+          `A lock keeps them apart on ${locks
+            .map(({ name }) => name)
+            .sort()
+            .join('; ')}`,
+        ]
+      : []),
     ...(known.isCancelled ? [CANCEL_CAVEAT] : []),
     ...(clocks.length > 0 ? ['Temporary files that were named by the clock now get random names'] : []),
     ...risks.slice(proof.safe ? 1 : 0).map(capitalised),

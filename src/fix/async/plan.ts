@@ -61,6 +61,17 @@ function checkWorthwhile(model: Model, { site: { calls } }: Rewrite): void {
     );
 }
 
+/** The working directory belongs to the whole process, and no lock keeps other requests from using it. */
+function checkDirectory(model: Model, { site: { calls } }: Rewrite): void {
+  const changes = model.usesOf('process.chdir').filter(({ task }) => task === undefined);
+  const handlers = changes.length > 0 ? (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []) : [];
+  const change = changes.find(({ activation }) => handlers.some((it) => model.activationsOf(it).has(activation)));
+  if (change)
+    throw new Blocked(
+      `the request changes the working directory at ${placeIn(model.project, change.node)}; pass \`cwd\` instead`,
+    );
+}
+
 /** A request that is proven to share nothing needs no lock. */
 const locksAt = perPair((model: Model, node: TS.Node): Lock[] =>
   proveWait(model, [node]).safe ? [] : locksFor(model, [node]),
@@ -120,6 +131,7 @@ const groupFixesIn = perObject<Model, Map<string, Fix | Blocked>>(() => new Map(
 function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
   const rewrite = conversionAt(model, node);
   if (rewrite instanceof Blocked) throw rewrite;
+  checkDirectory(model, rewrite);
   checkWorthwhile(model, rewrite);
   const { rewrites, locks } = groupAround(model, rewrite);
   const key = [

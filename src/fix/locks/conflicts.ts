@@ -1,7 +1,8 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
 import type { Activation } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
-import type { TS } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { contains } from '../../syntax/nodes.js';
 import { areExclusive } from '../references/branches.js';
 import type { Step, Steps } from './steps.js';
 import { CHANGES, Use, type Resource } from './types.js';
@@ -11,6 +12,8 @@ export interface Claim {
   family: string;
   first: TS.Node;
   last: TS.Node;
+  /** The one entry of a map that all of them use. */
+  key: string | undefined;
 }
 
 /** The steps that nothing came between, since no real wait parts them and no branch excludes them. */
@@ -36,8 +39,11 @@ function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]):
       if (resource.kind !== 'state')
         return (useAt(a) | useAt(b)) & CHANGES && useAt(a) && useAt(b) && (useAt(a) | useAt(b)) !== Use.Append;
       const isOrdered =
-        (useAt(a) === Use.Read && useAt(b) & CHANGES) || (useAt(a) === Use.Write && useAt(b) === Use.Read);
-      const between = all.slice(all.indexOf(a), all.indexOf(b) + 1);
+        (useAt(a) === Use.Read && useAt(b) & CHANGES) || (useAt(a) & (Use.Write | Use.Update) && useAt(b) === Use.Read);
+      // After `if (!loaded) { loaded = true; … }` the flag speaks of all that the branch does.
+      const guard = ts.findAncestor(a.node, ts.isStatement)!;
+      const { end } = ts.isIfStatement(guard) && contains(guard, b.node) ? guard : b.node;
+      const between = all.slice(all.indexOf(a)).filter(({ node }) => node.end <= end);
       return (
         isOrdered && !areExclusive(a.node, b.node) && between.some((it) => it.blocks && !areExclusive(b.node, it.node))
       );
@@ -49,6 +55,7 @@ const claimOn = (family: string, run: readonly Step[]): Claim => ({
   family,
   first: run[0]!.node,
   last: run.at(-1)!.node,
+  key: run.every(({ key }) => key === run[0]!.key) ? run[0]!.key : undefined,
 });
 
 /** The changes of files that lead straight to a step. What git commits must be what this request wrote. */
@@ -115,10 +122,15 @@ class Placement {
       const isWhole = run.length > 1 && (kind !== 'state' || resources.some((it) => isTorn(run, it, steps)));
       // A reader is safe from a file that is replaced whole, but not from one that goes between two looks.
       const isExposed = (use: number): boolean =>
-        kind === 'program' || (kind === 'file' && Boolean(use & Use.List || (isWhole && this.total & Use.Remove)));
+        kind === 'program'
+          ? use !== Use.Named
+          : kind === 'file' && Boolean(use & Use.List || (isWhole && this.total & Use.Remove));
       const needsLock = (step: Step): boolean => (this.#useAt(step) & CHANGES) !== 0 || isExposed(this.#useAt(step));
       const edits =
         kind === 'program' && run.some((it) => this.#useAt(it) & CHANGES) ? editsBefore(run[0]!, steps) : [];
+      // Calls that were asynchronous before are left as they are.
+      const isOurs = kind === 'state' || run.some(({ blocks }) => blocks);
+      if (!isOurs) continue;
       if ((isWhole || edits.length > 0) && run.some(needsLock)) {
         own.push(claimOn(this.family, [...edits, ...run]));
         continue;
@@ -137,7 +149,7 @@ class Placement {
     const summary = this.steps.summaryOf(activation);
     const calls = this.model.callsTo(activation.node).filter(({ task }) => task === undefined);
     if (this.#resourcesOf(summary)[0]?.kind === 'state' || calls.some(({ via }) => via !== 'direct')) return false;
-    return calls.some(({ callee }) => this.#useAt(this.steps.summaryOf(callee)) === 0);
+    return calls.some(({ callee }) => (this.#useAt(this.steps.summaryOf(callee)) & ~Use.Named) === 0);
   }
 }
 
@@ -146,9 +158,8 @@ export function claimsIn(model: Model, steps: Steps): Claim[] {
   const totals = new Map<string, number>();
   for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))
     uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));
-  const roots = steps.roots;
   return [...contendedIn(steps, totals)].flatMap((family) => {
     const placement = new Placement(model, steps, family, totals.get(family)!);
-    return [...new Set(roots.flatMap((root) => placement.below(root) ?? []))];
+    return [...new Set(steps.roots.flatMap((root) => placement.below(root) ?? []))];
   });
 }

@@ -8,6 +8,8 @@ import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../flow/values.j
 import type { Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { mentionsIn } from '../../syntax/mentions.js';
 import { openerOf } from '../async/calls/sites.js';
 import { Use, type Access, type Resource } from './types.js';
 
@@ -15,6 +17,8 @@ const MAX_PATTERNS = 8;
 
 /** The calls that give a name which no other request has. */
 const MAKES_NAME = /\.(?:mkdtemp(?:Sync)?|random(?:UUID|Bytes)?)$/;
+
+const PROGRAM_USES = { writes: Use.Write, holds: Use.Read, looks: Use.Named };
 
 const resourcesIn = perObject<Model, Map<string, Resource>>(() => new Map());
 
@@ -77,11 +81,33 @@ function useOf({ api, args, callee }: LibraryCall, position: number): number {
   return /^(?:[fl]?(?:ch|utimes|sync|datasync)|mkdtemp)/.test(name) ? 0 : Use.Remove;
 }
 
+/** The folders in which requests write files by names that are not known. Any file there may be one of those. */
+const openFoldersIn = perObject((model: Model): ReadonlySet<string> => {
+  const paths = model.libraryCalls.flatMap(({ api, args }) => (api.file?.puts ? patternsOf(args[0] ?? NOTHING) : []));
+  return new Set(paths.map(familyOf).filter((it) => it.endsWith('/*')));
+});
+
+/** Whether a path is made of something random, here or in the constants that it names. */
+function isRandom(argument: TS.Node | undefined, depth = 0): boolean {
+  if (!argument || depth > 2) return false;
+  const named = [...mentionsIn(argument).values()].map(([name]) => declarationOf(name!));
+  return (
+    argument.getText().includes('Math.random(') ||
+    named.some((it) => it && ts.isVariableDeclaration(it) && isRandom(it.initializer, depth + 1))
+  );
+}
+
 function fileAt(model: Model, pattern: string): Resource {
-  const family = familyOf(pattern);
+  const [own, folder] = [familyOf(pattern), familyOf(pattern.replace(/[^\\/]*$/, '<>'))];
+  const family = openFoldersIn(model).has(folder) ? folder : own;
   // One request may use several files of a family, and only uses of the same one conflict.
   const key = family.endsWith('/*') || family === 'files' ? stepsOf(pattern).slice(-2).join('/') : family;
-  return resourceOf(model, key, { kind: 'file', family, isFixed: !pattern.includes('<$') });
+  return resourceOf(model, key, {
+    kind: 'file',
+    family,
+    shape: family === 'files' ? key.replace(/^.*\/|<[^>]*>/g, '') : '',
+    isFixed: !pattern.includes('<$'),
+  });
 }
 
 function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
@@ -93,7 +119,13 @@ function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
     const isPrivate = libraryValuesIn(path).some(
       ({ origin }) => origin?.api.makesId ?? MAKES_NAME.test(origin?.callee.path ?? ''),
     );
-    if (use === 0 || isPrivate || (position === 0 && clocksInTemporaryName(call).length > 0)) return [];
+    if (
+      use === 0 ||
+      isPrivate ||
+      isRandom((call.node as Partial<TS.CallExpression>).arguments?.[position]) ||
+      (position === 0 && clocksInTemporaryName(call).length > 0)
+    )
+      return [];
     return patternsOf(path).map((it) => ({
       node: call.node,
       use,
@@ -121,7 +153,7 @@ function programAccessesOf(
     const files = named.map((word) => ({ node, resource: fileAt(model, word), use: Use.Named }));
     if (!lock) return files;
     const resource = resourceOf(model, lock.name, { kind: 'program', family: lock.name, isFixed: true });
-    return [...files, { node, resource, use: lock.writes ? Use.Write : Use.Read }];
+    return [...files, { node, resource, use: PROGRAM_USES[lock.use] }];
   });
 }
 

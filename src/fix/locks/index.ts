@@ -4,18 +4,21 @@ import type { Model } from '../../handlers/types.js';
 import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';
+import { declarationAt } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { processFilesOf } from '../references/processes.js';
 import { claimsIn, type Claim } from './conflicts.js';
 import { accessesOf } from './files.js';
-import { covers, spanBetween, type Span } from './spans.js';
-import { Steps } from './steps.js';
+import { holds, spanBetween, type Span } from './spans.js';
+import { Steps, type Step } from './steps.js';
 import { Use } from './types.js';
 
 /** One lock, with every place that takes it. */
 export interface Lock {
   name: string;
+  /** Of two locks that a request holds at once, it takes the one of lower rank first. */
+  rank: number;
   spans: Span[];
   /** The blocking calls and pauses that run under it. */
   inside: Set<TS.Node>;
@@ -25,32 +28,50 @@ export interface Lock {
   outer: Set<Lock>;
 }
 
-/** A span, with the families of resources that it needs. */
+/** A span that needs the lock of one family of resources. */
 interface Section {
   span: Span;
-  families: Set<string>;
+  family: string;
+  key: string | undefined;
 }
 
-const overlap = (a: Span, b: Span): boolean =>
-  a.nodes.some((it) => covers(b, it)) || b.nodes.some((it) => covers(a, it));
+const rangeOf = ({ nodes }: Span): [number, number] => [nodes[0]!.pos, nodes.at(-1)!.end];
 
-/** The sections for one function's claims, those that overlap made one. */
-function sectionsOf(claims: readonly Claim[]): Section[] {
-  let sections: Section[] = [];
-  for (const { family, first, last } of claims) {
-    let next: Section = { span: spanBetween(first, last), families: new Set([family]) };
-    for (let other; (other = sections.find(({ span }) => overlap(span, next.span)));) {
-      const nodes = [...other.span.nodes, ...next.span.nodes];
-      const [start, end] = [
-        nodes.reduce((a, b) => (b.pos < a.pos ? b : a)),
-        nodes.reduce((a, b) => (b.end > a.end ? b : a)),
-      ];
-      next = { span: spanBetween(start, end), families: new Set([...other.families, ...next.families]) };
-      sections = sections.filter((it) => it !== other);
-    }
-    sections.push(next);
+const isWithin = (inner: Span, outer: Span): boolean =>
+  rangeOf(outer)[0] <= rangeOf(inner)[0] && rangeOf(inner)[1] <= rangeOf(outer)[1];
+
+/** The sections for one function's claims, the outermost first. Any two lie apart, one within the other, or on one span. */
+function sectionsOf(claims: readonly Claim[], steps: readonly Step[]): Section[] {
+  const distinct = new Map(claims.map((it) => [`${it.family} ${it.first.pos} ${it.last.end}`, it]));
+  let parts = [...distinct.values()].map((claim) => ({
+    claims: [claim],
+    span: spanBetween(claim.first, claim.last, steps),
+  }));
+  const cross = (a: Span, b: Span): boolean =>
+    rangeOf(a)[0] < rangeOf(b)[1] && rangeOf(b)[0] < rangeOf(a)[1] && isWithin(a, b) === isWithin(b, a);
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index]!;
+    const other = parts.find((it) => it !== part && cross(it.span, part.span));
+    if (!other) continue;
+    const all = [...part.claims, ...other.claims];
+    const nodes = all.flatMap(({ first, last }) => [first, last]).sort((a, b) => a.end - b.end);
+    const start = nodes.reduce((a, b) => (b.pos < a.pos ? b : a));
+    parts = [
+      ...parts.filter((it) => it !== part && it !== other),
+      { claims: all, span: spanBetween(start, nodes.at(-1)!, steps) },
+    ];
+    index = -1;
   }
-  return sections;
+  return parts
+    .flatMap(({ claims: own, span }) =>
+      own.map(({ family, key }) => ({ span, family, key: own.length === 1 ? key : undefined })),
+    )
+    .sort(
+      (a, b) =>
+        rangeOf(a.span)[0] - rangeOf(b.span)[0] ||
+        rangeOf(b.span)[1] - rangeOf(a.span)[1] ||
+        (a.family < b.family ? -1 : 1),
+    );
 }
 
 /** Which families share a lock. */
@@ -62,10 +83,6 @@ class Partition {
     return parent === undefined ? family : this.find(parent);
   }
 
-  of({ families }: Section): string {
-    return this.find([...families][0]!);
-  }
-
   join(a: string, b: string): void {
     if (this.find(a) !== this.find(b)) this.#parents.set(this.find(a), this.find(b));
   }
@@ -75,25 +92,31 @@ class Partition {
 interface Nesting {
   /** The sections that some request enters without holding their lock. */
   needed: Set<Section>;
+  /** The locks that a request takes again while it holds them. */
+  retaken: Set<string>;
   inside: Map<string, Set<TS.Node>>;
   outer: Map<string, Set<string>>;
 }
 
 function nestingOf(steps: Steps, sections: Map<TS.Node, Section[]>, locks: Partition): Nesting {
-  const nesting: Nesting = { needed: new Set(), inside: new Map(), outer: new Map() };
+  const nesting: Nesting = { needed: new Set(), retaken: new Set(), inside: new Map(), outer: new Map() };
   const seen = new Map<string, Set<Activation>>();
   const queue = steps.roots.map((it): [Activation, string[]] => [it, []]);
   for (const [activation, held] of queue) {
-    const visited = memo(seen, held.join('\0'), () => new Set());
+    const visited = memo(seen, held.toSorted().join('\0'), () => new Set());
     if (visited.has(activation)) continue;
     visited.add(activation);
     for (const { node, blocks, callees } of steps.of(activation)) {
-      const section = sections.get(activation.node)?.find(({ span }) => covers(span, node));
-      const taken = section && !held.includes(locks.of(section)) ? locks.of(section) : undefined;
-      const now = taken === undefined ? held : [...held, taken].sort();
-      if (taken !== undefined) {
-        nesting.needed.add(section!);
-        for (const lock of held) memo(nesting.outer, taken, () => new Set()).add(lock);
+      const now = [...held];
+      for (const section of sections.get(activation.node)?.filter(({ span }) => holds(span, node)) ?? []) {
+        const lock = locks.find(section.family);
+        if (now.includes(lock)) {
+          if (held.includes(lock)) nesting.retaken.add(lock);
+          continue;
+        }
+        nesting.needed.add(section);
+        for (const outer of now) memo(nesting.outer, lock, () => new Set()).add(outer);
+        now.push(lock);
       }
       for (const lock of blocks ? now : []) memo(nesting.inside, lock, () => new Set()).add(node);
       for (const callee of callees) queue.push([callee, now]);
@@ -114,33 +137,51 @@ function cycleIn({ outer }: Nesting): [string, string] | undefined {
   return undefined;
 }
 
-function findLocks(model: Model, roots: readonly Activation[], pauses: readonly TS.Node[]): Lock[] {
-  const steps = new Steps(model, roots, pauses);
+/** Whether a lock can be one for each entry of a map: every span has its key at hand, and none lies under another. */
+function isKeyed(group: readonly Section[], { retaken }: Nesting, name: string): boolean {
+  const hasKey = ({ span: { nodes }, key, family }: Section): boolean =>
+    key !== undefined && family === name && (declarationAt(nodes[0]!, key)?.end ?? Infinity) <= nodes[0]!.pos;
+  return !retaken.has(name) && group.every(hasKey);
+}
+
+function findLocks(model: Model, steps: Steps): Lock[] {
   const claims = new Map<TS.Node, Claim[]>();
   for (const claim of claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
   if (claims.size === 0) return [];
-  const sections = new Map([...claims].map(([fn, own]) => [fn, sectionsOf(own)]));
-  const partition = new Partition();
-  for (const section of [...sections.values()].flat())
-    for (const family of section.families) partition.join(family, partition.of(section));
+  const stepsIn = (fn: TS.Node): Step[] =>
+    steps.activations.filter(({ node }) => node === fn).flatMap((it) => steps.of(it));
+  const sections = new Map([...claims].map(([fn, own]) => [fn, sectionsOf(own, stepsIn(fn))]));
   // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
+  const partition = new Partition();
   let nesting = nestingOf(steps, sections, partition);
   for (let cycle; (cycle = cycleIn(nesting)); nesting = nestingOf(steps, sections, partition)) partition.join(...cycle);
 
   const groups = new Map<string, Section[]>();
-  for (const section of nesting.needed) append(groups, partition.of(section), section);
+  for (const section of nesting.needed) append(groups, partition.find(section.family), section);
+  const rankOf = (id: string): number => Math.max(0, ...[...(nesting.outer.get(id) ?? [])].map((it) => rankOf(it) + 1));
   const locks = new Map<string, Lock>();
-  for (const [key, group] of groups) {
-    const families = [...new Set(group.flatMap((it) => [...it.families]))].sort();
-    const name =
-      families.map((it) => steps.guarded.get(it)).find((it) => it !== undefined) ?? families.slice(0, 2).join(', ');
-    const inside = nesting.inside.get(key) ?? new Set();
-    locks.set(key, { name, spans: group.map(({ span }) => span), inside, users: new Set(), outer: new Set() });
+  for (const [id, group] of groups) {
+    const families = [...new Set([...sections.values()].flat().map(({ family }) => family))]
+      .filter((it) => partition.find(it) === id)
+      .sort();
+    const known = families.map((it) => steps.guarded.get(it)).find((it) => it !== undefined);
+    const name = known ?? families.slice(0, 2).join(', ');
+    const byKey = known === undefined && isKeyed(group, nesting, name);
+    const spans = [...new Set(group.map(({ span, key }) => (byKey ? { ...span, key } : span)))];
+    locks.set(id, {
+      name,
+      rank: rankOf(id),
+      spans,
+      inside: nesting.inside.get(id) ?? new Set(),
+      users: new Set(),
+      outer: new Set(),
+    });
   }
-  for (const [key, lock] of locks) nesting.outer.get(key)?.forEach((it) => lock.outer.add(locks.get(it)!));
-  for (const { node, uses, blocks, calls } of steps.activations.flatMap((it) => steps.of(it)))
-    for (const [{ family }, use] of blocks && calls.length > 0 ? uses : [])
+  for (const [id, lock] of locks) nesting.outer.get(id)?.forEach((it) => lock.outer.add(locks.get(it)!));
+  for (const { node, uses, blocks, isCall } of steps.activations.flatMap((it) => steps.of(it))) {
+    for (const [{ family }, use] of blocks && isCall ? uses : [])
       if (use !== Use.Named) locks.get(partition.find(family))?.users.add(node);
+  }
   return [...locks.values()];
 }
 
@@ -151,17 +192,24 @@ const locksIn = perObject<Model, Map<string, Lock[]>>(() => new Map());
 const neighboursOf = perPair((model: Model, source: TS.SourceFile) => {
   const files = new Set(processFilesOf(model, source));
   const areNear = model.handlers.map(({ roots }) => roots.some(({ node }) => files.has(node.getSourceFile().fileName)));
-  return { key: areNear.join(), roots: model.handlers.flatMap(({ roots }, index) => (areNear[index] ? roots : [])) };
+  const startup = model.startup.filter(({ node }) => files.has(node.getSourceFile().fileName));
+  return {
+    key: areNear.join(),
+    startup,
+    roots: model.handlers.flatMap(({ roots }, index) => (areNear[index] ? roots : [])),
+  };
 });
 
 /** The locks that a new wait at these nodes calls for. */
 export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
   const pauses = nodes.filter((node) => !model.eventsAt(node).some((it) => it.kind === 'library' && it.api.blocks));
-  const { key, roots } = neighboursOf(model, nodes[0]!.getSourceFile());
-  const find = (): Lock[] => findLocks(model, roots, pauses);
+  const { key, roots, startup } = neighboursOf(model, nodes[0]!.getSourceFile());
+  const find = (): Lock[] => findLocks(model, new Steps(model, roots, startup, pauses));
   const all = pauses.length > 0 ? find() : memo(locksIn(model), key, find);
   const locks = new Set(all.filter(({ inside, users }) => nodes.some((node) => inside.has(node) || users.has(node))));
-  for (const { outer } of locks) outer.forEach((it) => locks.add(it));
+  // Locks that share a span are written together.
+  for (const { outer, spans } of locks)
+    for (const other of all) if (outer.has(other) || other.spans.some((it) => spans.includes(it))) locks.add(other);
   return [...locks];
 }
 
@@ -170,9 +218,11 @@ const readIn = perObject((model: Model): ReadonlySet<string> => {
   const activations = [...startupActivationsOf(model), ...model.activations];
   const calls = activations.flatMap(({ events }) => events.filter((it) => it.kind === 'library'));
   const reads = calls.flatMap((call) => accessesOf(model, call)).filter(({ use }) => use & Use.Read);
-  return new Set(reads.map(({ resource }) => resource.family));
+  return new Set(reads.map(({ resource }) => resource.family + resource.shape));
 });
 
 /** Whether the server also reads a file that one of these calls writes. */
 export const isReadBack = (model: Model, calls: readonly LibraryCall[]): boolean =>
-  calls.some((call) => accessesOf(model, call).some(({ resource }) => readIn(model).has(resource.family)));
+  calls.some((call) =>
+    accessesOf(model, call).some(({ resource }) => readIn(model).has(resource.family + resource.shape)),
+  );

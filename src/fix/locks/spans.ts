@@ -1,164 +1,128 @@
-// The code that one lock goes around, and how it is written.
-import { LOCK } from '../../catalog/libraries/support.js';
-import { onlyString } from '../../flow/text.js';
-import type { Model } from '../../handlers/types.js';
+// The code that one lock goes around. It must be able to become a function, and hold up no other work.
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, namesDeclaredBy } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { contains, enclosingFunction, findInBody, isFunctionNode, isWritten } from '../../syntax/nodes.js';
-import type { Chain } from '../async/chain/chain.js';
-import type { Draft } from '../kit/draft.js';
-import { copyIn, type Helper } from '../kit/helper.js';
-import { indentLines } from '../kit/indent.js';
-import { placeIn } from '../kit/place.js';
-import { Blocked } from '../kit/plan.js';
-import { sharedModuleFor } from '../kit/shared-module.js';
-import { endOf, statementsAround } from '../kit/statements.js';
-import { braced, indentOf, isTyped, quoted } from '../kit/style.js';
-import { alwaysExits } from '../references/branches.js';
+import { statementsAround } from '../kit/statements.js';
+import { isTyped } from '../kit/style.js';
+import { alwaysExits, areExclusive } from '../references/branches.js';
+import type { Step } from './steps.js';
 
-const WITH_LOCK: Helper = {
-  name: 'withLock',
-  imports: { async_hooks: ['AsyncLocalStorage'] },
-  code: `
-const lockQueues = new Map<string, Promise<unknown>>();
-const locksHeld = new AsyncLocalStorage<Set<string>>();
-
-/** Runs the tasks for one resource one at a time. A task that holds the lock may take it again. @mcp-lint withLock */
-async function withLock<Result>(resource: string, task: () => Result | Promise<Result>): Promise<Result> {
-  if (locksHeld.getStore()?.has(resource)) return task();
-  const held = new Set(locksHeld.getStore()).add(resource);
-  const previous = lockQueues.get(resource) ?? Promise.resolve();
-  const result = previous.then(() => locksHeld.run(held, task));
-  // Work that the task leaves running no longer holds the lock.
-  const release = (): void => {
-    held.clear();
-  };
-  lockQueues.set(resource, result.then(release, release));
-  return result;
-}`,
-};
-
-/** Neighbouring statements, or the expression that an arrow function gives. */
 export interface Span {
+  /** Neighbouring statements, or the expression that an arrow function gives. */
   nodes: readonly TS.Node[];
   /** It ends its function, or else `gives` later code those of its variables that are used there. */
   form: { returns: true } | { gives: string[] };
+  /** Each `break` or `continue` that leads to its end, and becomes a `return`. */
+  jumps: readonly TS.Node[];
+  /** The statement after which the lock is let go, where slow work follows within the span. */
+  lastHeld?: TS.Node | undefined;
+  /** Slow work that it would hold the lock over, and that has nothing to do with it. */
+  stranger?: TS.Node | undefined;
+  /** The variable that names the one entry of a map which it locks. */
+  key?: string | undefined;
 }
 
-export const covers = ({ nodes }: Span, node: TS.Node): boolean => nodes.some((it) => contains(it, node));
+/** Whether the lock is held at a node. */
+export const holds = ({ nodes, lastHeld }: Span, node: TS.Node): boolean =>
+  nodes.some((it) => contains(it, node)) && node.end <= (lastHeld?.end ?? Infinity);
 
-/** Whether control leaves these statements by `break` or `continue`. */
-function jumpsOut(statements: readonly TS.Statement[]): boolean {
-  const isJumpOut =
-    (root: TS.Node) =>
-    (node: TS.Node): boolean => {
-      if (!ts.isBreakOrContinueStatement(node)) return false;
-      const isTarget = (it: TS.Node): boolean =>
-        node.label
-          ? ts.isLabeledStatement(it) && it.label.text === node.label.text
-          : ts.isIterationStatement(it, false) || (ts.isBreakStatement(node) && ts.isSwitchStatement(it));
-      return !contains(root, ts.findAncestor(node, isTarget)!);
-    };
-  return statements.some((it) => findInBody(it, isJumpOut(it)));
+/** Each `break` and `continue` that leaves some statements, with the statement that it belongs to. */
+function jumpsOutOf(statements: readonly TS.Statement[]): Map<TS.BreakOrContinueStatement, TS.Node> {
+  const jumps = new Map<TS.BreakOrContinueStatement, TS.Node>();
+  const visit = (node: TS.Node): void => {
+    if (!ts.isBreakOrContinueStatement(node)) return void (isFunctionNode(node) || ts.forEachChild(node, visit));
+    const target = ts.findAncestor(node, (it) =>
+      node.label
+        ? ts.isLabeledStatement(it) && it.label.text === node.label.text
+        : ts.isIterationStatement(it, false) || (ts.isBreakStatement(node) && ts.isSwitchStatement(it)),
+    )!;
+    if (!statements.some((it) => contains(it, target))) jumps.set(node, target);
+  };
+  statements.forEach(visit);
+  return jumps;
 }
 
-/** The span of these statements, unless they cannot become the body of a function as they are. */
-function spanOfStatements(statements: readonly TS.Statement[], fn: TS.FunctionLikeDeclaration): Span | undefined {
+/** Whether a jump does the same as running off the end of these statements. */
+function leadsToEnd(jump: TS.BreakOrContinueStatement, target: TS.Node, last: TS.Statement): boolean {
+  const siblings = statementsAround(last)!;
+  const next = siblings[siblings.indexOf(last) + 1];
+  if (jump.label) return false;
+  if (next)
+    return (
+      next.kind === jump.kind &&
+      !(next as TS.BreakStatement).label &&
+      jumpsOutOf([next]).get(next as TS.BreakStatement) === target
+    );
+  return ts.isContinueStatement(jump) && last.parent.parent === target;
+}
+
+/** The span of these statements, unless they cannot become the body of a function. */
+function spanOf(statements: readonly TS.Statement[], fn: TS.FunctionLikeDeclaration): Span | undefined {
   const [first, last] = [statements[0]!, statements.at(-1)!];
-  const isInside = (node: TS.Node): boolean => first.pos <= node.pos && node.end <= last.end;
   const usesOutside = (name: string): TS.Identifier[] =>
-    (mentionsIn(first.parent).get(name) ?? []).filter((it) => !isInside(it));
+    (mentionsIn(first.parent).get(name) ?? []).filter((it) => it.pos < first.pos || last.end < it.end);
   const gives = statements.flatMap(namesDeclaredBy).filter((name) => usesOutside(name).length > 0);
-  const hasVar = statements.some((it) =>
-    findInBody(it, (node) => ts.isVariableDeclarationList(node) && !(node.flags & ts.NodeFlags.BlockScoped)),
-  );
-  if (jumpsOut(statements) || gives.flatMap(usesOutside).some((it) => isWritten(it) || it.pos < first.pos))
-    return undefined;
+  const jumps = jumpsOutOf(statements);
+  const has = (test: (node: TS.Node) => boolean): boolean => statements.some((it) => findInBody(it, test));
   const isLast = first.parent === fn.body && statementsAround(first)!.at(-1) === last;
-  if (statements.some((it) => findInBody(it, ts.isReturnStatement)))
-    return (isLast || alwaysExits(statements)) && gives.length === 0
-      ? { nodes: statements, form: { returns: true } }
-      : undefined;
-  // TypeScript does not see what a callback assigns, and `var` would belong to the callback.
-  const assignsOuter = statements.some((it) =>
-    findInBody(it, (node) => ts.isIdentifier(node) && isWritten(node) && isDeclaredAround(node, fn, isInside)),
-  );
-  return (hasVar || assignsOuter) && !isLast ? undefined : { nodes: statements, form: { gives } };
+  const hasVar = has((it) => ts.isVariableDeclarationList(it) && !(it.flags & ts.NodeFlags.BlockScoped));
+  if ((hasVar && !isLast) || gives.flatMap(usesOutside).some((it) => isWritten(it) || it.pos < first.pos))
+    return undefined;
+  if (has(ts.isReturnStatement)) {
+    const ends = (isLast || alwaysExits(statements)) && gives.length + jumps.size === 0;
+    return ends ? { nodes: statements, form: { returns: true }, jumps: [] } : undefined;
+  }
+  const areEnds = [...jumps].every(([jump, target]) => gives.length === 0 && leadsToEnd(jump, target, last));
+  return areEnds ? { nodes: statements, form: { gives }, jumps: [...jumps.keys()] } : undefined;
 }
 
-function isDeclaredAround(name: TS.Identifier, fn: TS.Node, isInside: (node: TS.Node) => boolean): boolean {
-  const declaration = declarationOf(name);
-  return declaration !== undefined && isTyped(name) && contains(fn, declaration) && !isInside(declaration);
+/** TypeScript does not see what a callback assigns, and may take the variable for unassigned afterwards. */
+function hidesAssignment({ nodes, form }: Span, fn: TS.Node): boolean {
+  const isOuter = (declaration: TS.Node | undefined): boolean =>
+    declaration !== undefined && contains(fn, declaration) && !nodes.some((it) => contains(it, declaration));
+  const assigns = (it: TS.Node): boolean => ts.isIdentifier(it) && isWritten(it) && isOuter(declarationOf(it));
+  return 'gives' in form && isTyped(fn) && nodes.some((it) => findInBody(it, assigns));
 }
 
-/** The least code from one node to another of the same function that a lock can go around. */
-export function spanBetween(first: TS.Node, last: TS.Node): Span {
-  const fn = enclosingFunction(first)!;
-  const statementOf = (node: TS.Node, list: TS.Node): TS.Node => ts.findAncestor(node, (it) => it.parent === list)!;
+/** Every span around two nodes of a function, the least first. */
+function* spansAround(first: TS.Node, last: TS.Node, fn: TS.FunctionLikeDeclaration): Generator<Span | undefined> {
   for (let outer = first; outer !== fn; outer = outer.parent) {
     const siblings = ts.isStatement(outer) ? statementsAround(outer) : undefined;
     if (!siblings || !contains(outer.parent, last)) continue;
-    const ends = [outer, statementOf(last, outer.parent)].map((it) => siblings.indexOf(it as TS.Statement));
+    const ends = [outer, ts.findAncestor(last, (it) => it.parent === outer.parent)].map((it) =>
+      siblings.indexOf(it as TS.Statement),
+    );
     const [from, to] = [Math.min(...ends), Math.max(...ends) + 1];
+    const rest = spanOf(
+      siblings.slice(from, ts.isBreakStatement(siblings.at(-1)!) && to < siblings.length ? -1 : undefined),
+      fn,
+    );
+    const tight = spanOf(siblings.slice(from, to), fn);
     // A result that is only put into words may as well be made under the lock.
-    const isShort =
-      siblings.length === to + 1 &&
-      ts.isReturnStatement(siblings[to]!) &&
-      !findInBody(siblings[to], ts.isAwaitExpression);
-    const tight = spanOfStatements(siblings.slice(from, to), fn);
-    const isPlain = tight && ('returns' in tight.form || tight.form.gives.length === 0 || !isShort);
-    const span = isPlain ? tight : (spanOfStatements(siblings.slice(from), fn) ?? tight);
-    if (span) return span;
+    const isShort = siblings.length === to + 1 && tight && 'gives' in tight.form && tight.form.gives.length > 0;
+    yield* isShort && !findInBody(siblings[to]!, ts.isAwaitExpression) ? [rest, tight] : [tight, rest];
   }
-  const body = fn.body!;
-  return { nodes: ts.isBlock(body) ? body.statements : [body], form: { returns: true } };
+  yield { nodes: ts.isBlock(fn.body!) ? fn.body.statements : [fn.body!], form: { returns: true }, jumps: [] };
 }
 
-/** Throws `Blocked` where a lock cannot be written around its spans. */
-export function checkSpans(model: Model, name: string, spans: readonly Span[]): void {
-  const { project } = model;
-  const starts = spans.map(({ nodes }) => nodes[0]!);
-  const inGenerator = starts.find((it) => enclosingFunction(it)?.asteriskToken);
-  if (inGenerator) throw new Blocked(`it needs a lock in the generator at ${placeIn(project, inGenerator)}`);
-  // Each copy of the helper has locks of its own.
-  const taken = model.usesOf(LOCK).filter((it) => it.kind === 'library' && onlyString(it.args[0]) === name);
-  const sources = new Set([...starts, ...taken.map(({ node }) => node)].map((it) => it.getSourceFile()));
-  const homes = new Set(
-    [...sources].map((it) => (!copyIn(it, WITH_LOCK) && sharedModuleFor(project, it)) || it.fileName),
-  );
-  if (homes.size > 1)
-    throw new Blocked(`the lock on ${name} is needed in several files, which share no support module`);
-}
-
-/** The call that is all of a span, as in `save(notes);`. */
-export function soleCallOf({ nodes }: Span, chain: Chain): TS.Node | undefined {
-  const [only] = nodes;
-  const value = only && ts.isStatement(only) ? (only as TS.ReturnStatement).expression : only;
-  const isPlain =
-    nodes.length === 1 && (!ts.isStatement(only!) || ts.isExpressionStatement(only) || ts.isReturnStatement(only));
-  return isPlain && value && ts.isCallExpression(value) && chain.waitsOnlyFor(value) ? value : undefined;
-}
-
-/** `task` says whether its code awaits, or will. Call it after the edits within the span. */
-export function writeSpan(draft: Draft, { nodes, form }: Span, name: string, task: 'async' | 'plain'): void {
-  const first = nodes[0]!;
-  const style = draft.styleAt(first);
-  const head = `${draft.helper(first, WITH_LOCK)}(${quoted(name, style)}, ${task === 'async' ? 'async ' : ''}() => `;
-  if (!ts.isStatement(first)) return draft.wrap(first, head, ')');
-  const gives = 'gives' in form ? form.gives : [];
-  const result = gives.length > 1 ? braced(gives, style) : gives[0];
-  const target = 'returns' in form ? 'return ' : result ? `const ${result} = ` : '';
-  const isTried = ts.findAncestor(first, (it) => (isFunctionNode(it) ? 'quit' : ts.isTryStatement(it) && it !== first));
-  const margin = style.newline + indentOf(first);
-  const last = result ? `${margin}${style.indent}return ${result}${style.semicolon}` : '';
-  const { text } = first.getSourceFile();
-  const end = ts.getTrailingCommentRanges(text, endOf(nodes.at(-1)!))?.at(-1)?.end ?? endOf(nodes.at(-1)!);
-  indentLines(draft, nodes);
-  draft.wrapRange(
-    first,
-    { start: first.getStart(), end },
-    `${target}${'returns' in form && !isTried ? '' : 'await '}${head}{${margin}${style.indent}`,
-    `${last}${margin}})${style.semicolon}`,
-  );
+/** The least code from one node to another that a lock can go around. `steps` are all those of their function. */
+export function spanBetween(first: TS.Node, last: TS.Node, steps: readonly Step[]): Span {
+  const fn = enclosingFunction(first)!;
+  const slow = steps.filter(({ blocks, waits }) => blocks || waits);
+  const spans = [...spansAround(first, last, fn)]
+    .filter((it) => it !== undefined)
+    .map((span): Span => {
+      const end = span.nodes.findLast((it) => contains(it, first) || contains(it, last))!;
+      const lastHeld = slow.some(({ node }) => node.end > end.end && holds(span, node)) ? end : undefined;
+      const isStranger = ({ node, waits }: Step): boolean =>
+        node !== first && node !== last && (waits || (areExclusive(first, node) && areExclusive(last, node)));
+      return {
+        ...span,
+        lastHeld,
+        stranger: slow.find((it) => holds({ ...span, lastHeld }, it.node) && isStranger(it))?.node,
+      };
+    });
+  const narrow = spans.filter(({ stranger }) => !stranger);
+  return narrow.find((it) => !hidesAssignment(it, fn)) ?? narrow[0] ?? spans[0]!;
 }

@@ -6,16 +6,23 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isFunctionNode, isOperation, isWritten, unwrap } from '../../syntax/nodes.js';
+import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { declarationBehind } from '../references/definitions.js';
 import { isAccess, memberName, outermost } from '../references/mentions.js';
 import { Use, type Access, type Resource } from './types.js';
 
+const SIZE = /^(?:length|size)$/;
+
 const resourcesIn = perObject<Model, Map<TS.Node | string, Resource>>(() => new Map());
 
-/** Whether a function's variables and parameters belong to one request, since only requests run it. */
-const runsPerRequest = (model: Model, fn: TS.Node | undefined): boolean =>
-  fn !== undefined && model.callsTo(fn).some(({ task }) => task === undefined);
+/** Whether each run of the code at a place has a variable of its own: it declares it, or a request made it. */
+function isLocal(model: Model, declaration: TS.Node, place: TS.Node): boolean {
+  const fn = enclosingFunction(declaration);
+  return (
+    fn !== undefined && (fn === enclosingFunction(place) || model.callsTo(fn).some(({ task }) => task === undefined))
+  );
+}
 
 /** Whether some instance of a class outlives a request: start-up makes it, or a request stores it. */
 const hasSharedInstance = perPair((model: Model, type: TS.ClassLikeDeclaration): boolean => {
@@ -42,7 +49,7 @@ function isShared(model: Model, expression: TS.Expression, depth = 0): boolean {
   const declaration = ts.isIdentifier(node) && depth < 4 ? declarationBehind(model, node) : undefined;
   if (!declaration) return ts.isIdentifier(node) && node.text === 'process';
   const whole = wholeOf(declaration);
-  if (!runsPerRequest(model, enclosingFunction(whole))) return true;
+  if (!isLocal(model, whole, node)) return true;
   if (!ts.isParameter(whole))
     return ts.isVariableDeclaration(whole) && !!whole.initializer && isShared(model, whole.initializer, depth + 1);
   const index = whole.parent.parameters.indexOf(whole);
@@ -53,8 +60,11 @@ function isShared(model: Model, expression: TS.Expression, depth = 0): boolean {
 function resourceAt(model: Model, node: TS.Expression): Resource | undefined {
   const variable = ts.isIdentifier(node) ? declarationBehind(model, node) : undefined;
   const isVariable = variable && (ts.isVariableDeclaration(variable) || ts.isBindingElement(variable));
-  const field = ts.isPropertyAccessExpression(node) && isShared(model, node.expression) ? node.name.text : undefined;
-  const key = isVariable && !runsPerRequest(model, enclosingFunction(variable)) ? variable : field;
+  const field =
+    ts.isPropertyAccessExpression(node) && !SIZE.test(node.name.text) && isShared(model, node.expression)
+      ? node.name.text
+      : undefined;
+  const key = isVariable && !isLocal(model, variable, node) ? variable : field;
   if (key === undefined) return undefined;
   const family = typeof key === 'string' ? key.replace(/^#/, '') : key.name.getText();
   return memo(resourcesIn(model), key, () => ({ kind: 'state', family, isFixed: true }));
@@ -84,9 +94,18 @@ function usesAt(node: TS.Node): [TS.Node, number][] {
     return CHANGING_METHOD.test(method) ? [[call, method === 'set' ? Use.Write : Use.Update]] : [[value, Use.Read]];
   }
   // A named field is a resource of its own, and an entry under a computed key is a part of this one.
-  return ts.isElementAccessExpression(user) || memberName(user) === 'length' || memberName(user) === 'size'
-    ? usesAt(user)
-    : [];
+  return ts.isElementAccessExpression(user) || SIZE.test(memberName(user) ?? '') ? usesAt(user) : [];
+}
+
+/** The `id` of `cache.get(id)` and its kin, where that is a variable that keeps its value. */
+function keyAt({ parent }: TS.Node): string | undefined {
+  const isEntry =
+    isAccess(parent) &&
+    /^(?:has|get|set|add|delete)$/.test(memberName(parent) ?? '') &&
+    ts.isCallExpression(parent.parent);
+  const [key] = isEntry ? (parent.parent as TS.CallExpression).arguments : [];
+  const isSteady = key && ts.isIdentifier(key) && !referencesTo(key).some(isWritten) && !isWritten(key);
+  return isSteady ? key.text : undefined;
 }
 
 export const stateAccessesIn = perPair((model: Model, fn: TS.Node): Access[] => {
@@ -96,7 +115,8 @@ export const stateAccessesIn = perPair((model: Model, fn: TS.Node): Access[] => 
     const isName = ts.isIdentifier(node) && isVariableName(node) && declarationOf(node) !== node.parent;
     const isCallee = ts.isCallExpression(node.parent) && node.parent.expression === node;
     const resource = !isCallee && (isName || ts.isPropertyAccessExpression(node)) ? resourceAt(model, node) : undefined;
-    for (const [place, use] of resource ? usesAt(node) : []) accesses.push({ node: place, resource: resource!, use });
+    for (const [place, use] of resource ? usesAt(node) : [])
+      accesses.push({ node: place, resource: resource!, use, key: keyAt(node) });
     ts.forEachChild(node, visit);
   };
   if (isFunctionNode(fn) && fn.body) visit(fn.body);

@@ -2,13 +2,13 @@
 import { LOCK } from '../../catalog/libraries/support.js';
 import { onlyString } from '../../flow/text.js';
 import { causedBy } from '../../flow/trace.js';
-import type { Activation, Call, LibraryCall } from '../../flow/types.js';
+import type { Activation, Call } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
-import { enclosingFunction } from '../../syntax/nodes.js';
+import { enclosingFunction, isAsync } from '../../syntax/nodes.js';
 import { isLogger } from '../async/calls/loggers.js';
-import { isWaitedFor } from '../async/chain/waiting.js';
+import { isHandedOn, isWaitedFor } from '../async/chain/waiting.js';
 import { accessesOf } from './files.js';
 import { stateAccessesIn } from './state.js';
 import { Use, type Resource, type Uses } from './types.js';
@@ -17,15 +17,17 @@ interface Summary {
   uses: Uses;
   /** It blocks, and so may come to wait. */
   blocks: boolean;
-  /** It lets other requests in already. */
+  /** It lets other requests in already, for longer than a file call does. */
   waits: boolean;
 }
 
 export interface Step extends Summary {
   node: TS.Node;
   callees: Activation[];
-  /** The file and process calls that it makes itself. */
-  calls: LibraryCall[];
+  /** It is a library call itself. */
+  isCall: boolean;
+  /** The entry of a map that it uses. */
+  key?: string | undefined;
 }
 
 const add = (uses: Uses, resource: Resource, use: number): unknown =>
@@ -34,10 +36,32 @@ const add = (uses: Uses, resource: Resource, use: number): unknown =>
 const isPartOfCaller = ({ via, library }: Call): boolean =>
   via === 'direct' || via === 'inline' || via === 'continuation' || library?.api.returnsCallback === true;
 
+/** A command is taken to write a file that it names, where the code goes on to read that file. */
+function withOutputs(steps: Step[]): Step[] {
+  steps.forEach(({ uses }, index) => {
+    for (const [resource, use] of uses) {
+      const isOutput =
+        use === Use.Named &&
+        resource.kind === 'file' &&
+        steps.slice(index + 1).some((it) => it.uses.get(resource)! & Use.Read);
+      if (isOutput) uses.set(resource, Use.Named | Use.Write);
+    }
+  });
+  return steps;
+}
+
+/** The timers that some code sets. Each runs beside the requests, as one of them does. */
+const timersIn = (activations: Iterable<Activation>): Activation[] =>
+  [...activations].flatMap(({ events }) =>
+    events.flatMap((it) => (it.kind === 'call' && it.library?.api.callbacks === 'later' ? it.callee : [])),
+  );
+
 export class Steps {
   /** For each family of resources that a lock in the code guards already, that lock's name. */
   readonly guarded = new Map<string, string>();
-  /** All that the server's requests run. */
+  /** Where each request and each timer starts. */
+  readonly roots: readonly Activation[];
+  /** All that they run. */
   readonly activations: readonly Activation[];
   readonly #steps = new Map<Activation, Step[]>();
   readonly #summaries = new Map<Activation, Summary>();
@@ -45,10 +69,12 @@ export class Steps {
   /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
   constructor(
     private readonly model: Model,
-    readonly roots: readonly Activation[],
+    handlers: readonly Activation[],
+    startup: readonly Activation[],
     private readonly pauses: readonly TS.Node[],
   ) {
-    this.activations = [...causedBy(roots)];
+    this.roots = [...handlers, ...timersIn(causedBy([...handlers, ...startup]))];
+    this.activations = [...causedBy(this.roots)];
   }
 
   /** In the order in which they end. */
@@ -67,9 +93,9 @@ export class Steps {
       summary.blocks ||= blocks;
       summary.waits ||= waits;
     }
-    // To its callers, a function that reads a variable and writes it, as a cache does, is one update.
+    // A function that reads a variable and writes it is whole by itself, and its callers may call it at any time.
     for (const [resource, use] of summary.uses)
-      if (resource.kind === 'state' && use & Use.Read && use !== Use.Read) summary.uses.set(resource, Use.Update);
+      if (resource.kind === 'state' && use & Use.Read && use !== Use.Read) summary.uses.set(resource, Use.Cache);
     return summary;
   }
 
@@ -77,28 +103,31 @@ export class Steps {
     const { model } = this;
     const steps = new Map<TS.Node, Step>();
     const stepAt = (node: TS.Node): Step =>
-      memo(steps, node, () => ({ node, uses: new Map(), blocks: false, waits: false, callees: [], calls: [] }));
+      memo(steps, node, () => ({ node, uses: new Map(), blocks: false, waits: false, callees: [], isCall: false }));
     if (isLogger(model, activation.node)) return [];
-    for (const { node, resource, use } of stateAccessesIn(model, activation.node))
+    for (const { node, resource, use, key } of stateAccessesIn(model, activation.node)) {
       add(stepAt(node).uses, resource, use);
+      stepAt(node).key = key;
+    }
     for (const pause of this.pauses) if (enclosingFunction(pause) === activation.node) stepAt(pause).blocks = true;
     for (const event of activation.events) {
       if (event.kind === 'call' && isPartOfCaller(event)) this.#addCall(stepAt(event.node), event);
       if (event.kind !== 'library' && event.kind !== 'unfollowed') continue;
       const accesses = event.kind === 'library' ? accessesOf(model, event) : [];
       const blocks = event.kind === 'library' && event.api.blocks !== undefined;
-      const waits = !blocks && isWaitedFor(event.node) && !(event.kind === 'library' && event.callee.path === LOCK);
+      const isQuick = event.kind === 'library' && (event.api.file !== undefined || event.callee.path === LOCK);
+      const waits = !blocks && !isQuick && isWaitedFor(event.node);
       if (accesses.length === 0 && !blocks && !waits) continue;
       const step = stepAt(event.node);
       for (const { resource, use } of accesses) add(step.uses, resource, use);
       step.blocks ||= blocks;
       step.waits ||= waits;
-      if (event.kind === 'library') step.calls.push(event);
+      step.isCall = true;
     }
-    return [...steps.values()].sort((a, b) => a.node.end - b.node.end || b.node.pos - a.node.pos);
+    return withOutputs([...steps.values()].sort((a, b) => a.node.end - b.node.end || b.node.pos - a.node.pos));
   }
 
-  #addCall(step: Step, { callee, library }: Call): void {
+  #addCall(step: Step, { callee, library, node, via }: Call): void {
     const { uses, blocks, waits } = this.summaryOf(callee);
     if (library?.callee.path === LOCK) {
       const name = onlyString(library.args[0]);
@@ -108,7 +137,8 @@ export class Steps {
     }
     uses.forEach((use, resource) => add(step.uses, resource, use));
     step.blocks ||= blocks;
-    step.waits ||= waits;
+    // Async calls that are not awaited one by one run side by side, and each must take its own lock.
+    step.waits ||= waits || (isAsync(callee.node) && (via === 'inline' || !(isWaitedFor(node) || isHandedOn(node))));
     step.callees.push(callee);
   }
 }

@@ -32,11 +32,16 @@ export function isAwaitedAtOnce(call: TS.Node): boolean {
   return fn !== undefined && isAsync(fn) && (user === fn || (ts.isReturnStatement(user) && !isTried));
 }
 
-/** For each handler above some nodes, the places in its own body that lead to them. */
-export type Entries = Map<Fn, TS.Node[]>;
+/** The ways from some nodes up to their handlers. */
+export interface Ways {
+  /** For each handler, the places in its own body that lead to the nodes. */
+  entries: Map<Fn, TS.Node[]>;
+  /** For each call on the way, the functions that it leads through. */
+  callees: Map<TS.Node, Fn[]>;
+}
 
-/** Whether each way to these nodes leads up to a handler, through direct calls that wait. It fills `entries`. */
-export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], entries: Entries): Verdict {
+/** Whether each way to these nodes leads up to a handler, through direct calls that wait. It fills `ways`. */
+export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], { entries, callees }: Ways): Verdict {
   const sites = new Set(nodes);
   for (const site of sites) {
     const fn = enclosingFunction(site);
@@ -48,6 +53,7 @@ export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], entri
       // The fix awaits the calls of a function that it turns async.
       if (isAsync(fn) && !isAwaitedAtOnce(call))
         return unproven(`the call at ${placeIn(model.project, call)} is not awaited at once`);
+      append(callees, call, fn);
       sites.add(call);
     }
   }

@@ -1,9 +1,17 @@
 // The constants that cannot change, which every request may therefore share.
-import { PRIMITIVE_METHOD, purityOf, READING_METHOD } from '../../catalog/purity.js';
+import { MATCHING_METHOD, PRIMITIVE_METHOD, purityOf, READING_METHOD } from '../../catalog/purity.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { consumerOf, isAssignmentOperator, isWritten, literalName, unwrap } from '../../syntax/nodes.js';
+import {
+  consumerOf,
+  isAssignmentOperator,
+  isFunctionNode,
+  isWritten,
+  literalName,
+  unwrap,
+} from '../../syntax/nodes.js';
 import { takerOf } from '../async/chain/consumers.js';
+import { propertyIn } from '../kit/options.js';
 import { perPair } from '../kit/per-pair.js';
 import { declarationBehind, isNeverAssigned, mentionsOf, pathOf, valueOf } from '../references/definitions.js';
 import { isAccess, memberName, outermost } from '../references/mentions.js';
@@ -11,7 +19,7 @@ import { isAccess, memberName, outermost } from '../references/mentions.js';
 const MAX_DEPTH = 12;
 
 /** Whether the value is a primitive, whatever it took to work it out. */
-function isPrimitive(model: Model, expression: TS.Expression, depth = 0): boolean {
+export function isPrimitive(model: Model, expression: TS.Expression, depth = 0): boolean {
   const node = unwrap(expression);
   const is = (it: TS.Expression): boolean => depth < MAX_DEPTH && isPrimitive(model, it, depth + 1);
   // Only these flags give a pattern state.
@@ -54,7 +62,13 @@ function membersOf(model: Model, expression: TS.Expression): [string | undefined
   }
   const path = ts.isCallOrNewExpression(node) ? pathOf(model, node.expression) : undefined;
   const [first] = path === undefined ? [] : ((node as TS.NewExpression).arguments ?? []);
-  if (path === 'url.URL') return [];
+  if (path === 'url.URL') return [['searchParams', node]];
+  const method = ts.isCallExpression(node) && isAccess(node.expression) ? node.expression : undefined;
+  const isWords =
+    method &&
+    /^(?:split|slice)$/.test(memberName(method) ?? '') &&
+    (isPrimitive(model, method.expression) || pathOf(model, method.expression) === 'process.argv');
+  if (isWords) return [];
   return first && (path === 'Set' || path === 'Object.freeze') ? membersOf(model, first) : undefined;
 }
 
@@ -62,6 +76,14 @@ function membersOf(model: Model, expression: TS.Expression): [string | undefined
 function onlyReads(model: Model, node: TS.Node, values: readonly TS.Expression[]): boolean {
   const use = outermost(node);
   if (isWritten(use)) return false;
+  const { expression: matcher } = use.parent as Partial<TS.CallExpression>;
+  const isMatched =
+    ts.isCallExpression(use.parent) && matcher && isAccess(matcher) && MATCHING_METHOD.test(memberName(matcher) ?? '');
+  if (
+    isMatched &&
+    values.every((it) => ts.isRegularExpressionLiteral(it) && !/y\w*$/.test(it.text.slice(it.text.lastIndexOf('/'))))
+  )
+    return true;
   const objects = values.filter((it) => !isPrimitive(model, it)).map((it) => membersOf(model, it));
   if (objects.length === 0 || ts.isTypeQueryNode(use.parent)) return true;
   if (!objects.every((it) => it !== undefined)) return false;
@@ -75,13 +97,10 @@ function onlyReads(model: Model, node: TS.Node, values: readonly TS.Expression[]
       return isFlat && READING_METHOD.test(name ?? '') && !takesWhole;
     }
     const chosen = members.filter(([key]) => key === undefined || name === undefined || key === name);
-    return (
-      name !== 'searchParams' &&
-      onlyReads(
-        model,
-        user,
-        chosen.map(([, value]) => value),
-      )
+    return onlyReads(
+      model,
+      user,
+      chosen.map(([, value]) => value),
     );
   }
   const isUnpacked = ts.isVariableDeclaration(user) && !ts.isIdentifier(user.name);
@@ -89,7 +108,7 @@ function onlyReads(model: Model, node: TS.Node, values: readonly TS.Expression[]
   const taker = takerOf(use);
   const path = (ts.isCallOrNewExpression(taker) && pathOf(model, taker.expression)) || '';
   const { request, file, process, schema } = model.catalog.api(path);
-  const copies = /^(?:Object\.(?:keys|values|entries)|Set|url\.URL)$/.test(path) && isFlat;
+  const copies = path === 'url.URL' || (/^(?:Object\.(?:keys|values|entries)|Set)$/.test(path) && isFlat);
   return copies || purityOf(path) === 'primitive' || (request ?? file ?? process ?? schema) !== undefined;
 }
 
@@ -111,3 +130,23 @@ export const cannotChange = perPair((model: Model, declaration: TS.Declaration):
   );
   return !isPublic && looseNames.size === 0 && [...nodes].every((it) => onlyReads(model, it, [value]));
 });
+
+/** The function that `logger.info` calls, where `logger` is a record that is used for nothing but such calls. */
+export function functionOfRecord(model: Model, callee: TS.Node): TS.FunctionLikeDeclaration | undefined {
+  const declaration = isAccess(callee) ? declarationBehind(model, callee.expression) : undefined;
+  const record = declaration && valueOf(model.project, declaration);
+  if (!record || !ts.isObjectLiteralExpression(record) || !record.properties.every(({ name }) => literalName(name)))
+    return undefined;
+  const { nodes, isPublic, looseNames } = mentionsOf(
+    model.project,
+    (declaration as TS.VariableDeclaration).name as TS.Identifier,
+  );
+  const isCalled = ({ parent }: TS.Node): boolean =>
+    ts.isPropertyAccessExpression(parent) && ts.isCallExpression(parent.parent) && parent.parent.expression === parent;
+  const member = propertyIn(record, memberName(callee as TS.PropertyAccessExpression) ?? '');
+  const fn = member && ts.isPropertyAssignment(member) ? unwrap(member.initializer) : member;
+  // With `this`, one method could replace another.
+  const isSealed =
+    !isPublic && looseNames.size === 0 && [...nodes].every(isCalled) && !/\bthis\b/.test(record.getText());
+  return fn && isFunctionNode(fn) && !ts.isAccessor(fn) && isSealed ? fn : undefined;
+}

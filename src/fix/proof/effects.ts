@@ -79,11 +79,11 @@ function effectOfCommand(
 
 /** Undefined where the call may do anything, as an unknown command may. */
 export function effectOf(model: Model, call: TS.CallExpression, path: string): Effect | undefined {
-  const { file, process, probes, yields, makesFolder } = model.catalog.api(path);
+  const { file, process, probes, yields } = model.catalog.api(path);
   if (call.arguments.some(ts.isSpreadElement)) return undefined;
   if (process) return effectOfCommand(model, call, process);
   if (!file) return undefined;
-  const isTree = !(file.puts ?? probes ?? makesFolder ?? (yields === 'file' || undefined));
+  const isTree = !(file.puts ?? probes ?? (yields === 'file' || undefined));
   const targets = (file.paths.length > 0 ? file.paths : [-1]).flatMap((index) => {
     const argument = call.arguments[index];
     return (argument ? spellingsOf(model, argument) : [HOLE]).map((it) => ({ path: it, isTree }));

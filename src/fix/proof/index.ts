@@ -2,9 +2,11 @@
 // The fourth, that the code still compiles, is checked where fixes are applied.
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { placeIn } from '../kit/place.js';
 import { pathOf } from '../references/definitions.js';
-import { allOf, SAFE, type Verdict } from '../verdict.js';
-import { haveClosedCallers, type Entries } from './callers.js';
+import { processFilesOf } from '../references/processes.js';
+import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
+import { haveClosedCallers, type Ways } from './callers.js';
 import { effectOf } from './effects.js';
 import { isIsolated } from './isolation.js';
 import { commutes } from './writers.js';
@@ -17,19 +19,22 @@ function operationCommutes(model: Model, node: TS.Node): Verdict {
   return (file ?? process) ? commutes(model, node, effectOf(model, node, path)) : SAFE;
 }
 
+/** A tool that ends the process would now take the answers of others with it. */
+function outlivesRequests(model: Model, node: TS.Node): Verdict {
+  const files = processFilesOf(model, node.getSourceFile());
+  const exit = model.libraryCalls.find((it) => it.api.exits && files.includes(it.node.getSourceFile().fileName));
+  return exit
+    ? unproven(`another request may end the process during the wait, at ${placeIn(model.project, exit.node)}`)
+    : SAFE;
+}
+
 /** Whether other requests may run at these nodes with no effect on any result. `replaced` is code that the fix removes. */
 export function proveWait(model: Model, nodes: readonly TS.Node[], replaced: readonly TS.Node[] = []): Verdict {
-  const entries: Entries = new Map();
+  const ways: Ways = { entries: new Map(), callees: new Map() };
   return allOf(
     ...nodes.map((node) => () => operationCommutes(model, node)),
-    () => haveClosedCallers(model, nodes, entries),
-    () =>
-      allOf(
-        ...[...entries].map(
-          ([handler, sites]) =>
-            () =>
-              isIsolated(model, handler, sites, replaced),
-        ),
-      ),
+    () => haveClosedCallers(model, nodes, ways),
+    () => allOf(...[...ways.entries.keys()].map((handler) => () => isIsolated(model, handler, ways, replaced))),
+    () => outlivesRequests(model, nodes[0]!),
   );
 }

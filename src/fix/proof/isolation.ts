@@ -24,10 +24,11 @@ import { excludedBy } from '../references/branches.js';
 import { definitionOf, functionOf, pathOf, valueOf } from '../references/definitions.js';
 import { isAccess, memberName, outermost, rootOf } from '../references/mentions.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
-import { callersOf, isAwaitedAtOnce } from './callers.js';
-import { cannotChange } from './constants.js';
+import { callersOf, isAwaitedAtOnce, type Ways } from './callers.js';
+import { cannotChange, functionOfRecord, isPrimitive } from './constants.js';
 import { effectOf, keysOf } from './effects.js';
 import { processFilesOf } from '../references/processes.js';
+import { sourcesOf } from './spellings.js';
 import { commutes, hasSteadyProcess } from './writers.js';
 
 /** The syntax that does nothing by itself beyond computing with its parts. Operators are tokens, and all allowed. */
@@ -87,6 +88,7 @@ class Whitelist {
 
   constructor(
     private readonly model: Model,
+    private readonly ways: Ways,
     private readonly replaced: readonly TS.Node[],
   ) {}
 
@@ -116,6 +118,8 @@ class Whitelist {
       return this.#fail(`reaches a shared object by \`${literalName(node)}\``, node);
     if (ts.isIdentifier(node)) return isVariableName(node) ? this.#name(node) : undefined;
     if (ts.isMetaProperty(node) && node.name.text === 'meta') return undefined;
+    if (node === this.#root && ts.isMethodDeclaration(node) && ts.isObjectLiteralExpression(node.parent))
+      return ts.forEachChild(node, (child) => this.#walk(child));
     const isOfError = kind === 'ofError' || kind === 'self';
     if (isOfError ? !ts.isClassDeclaration(this.#root) : kind === undefined && !isPlainToken(node))
       return this.#fail(
@@ -132,7 +136,8 @@ class Whitelist {
   #method(call: TS.CallExpression): Verdict | undefined {
     const callee = unwrap(call.expression);
     if (!isAccess(callee) || definitionOf(this.model, callee) || isAwaitedAtOnce(call)) return undefined;
-    if (isSynchronousMethod(memberName(callee) ?? '') || this.#isSchema(callee)) return undefined;
+    if (isSynchronousMethod(memberName(callee) ?? '') || this.#isSchema(callee) || functionOfRecord(this.model, callee))
+      return undefined;
     return this.#fail(`calls \`${calleeText(call)}\`, which is not on the whitelist,`, call);
   }
 
@@ -167,10 +172,13 @@ class Whitelist {
     if (!ts.isParameter(parameter) || (declaration === name.parent && !ts.isShorthandPropertyAssignment(name.parent)))
       return undefined;
     const index = parameter.parent.parameters.indexOf(parameter);
-    const isContext = this.model
-      .callsTo(parameter.parent)
-      .some(({ via, callee }) => via === 'handler' && callee.args[index]?.some(({ kind }) => kind === 'library'));
-    if (!isContext) return undefined;
+    const isContext = this.model.callsTo(parameter.parent).some(({ via, callee: { args } }) => {
+      const given = parameter.dotDotDotToken ? args.slice(index).flat() : (args[index] ?? []);
+      return given.some((it) => it.kind === 'library' && (via === 'handler' || it.path.startsWith('mcp.')));
+    });
+    // A wrapper hands it to its handler, which is judged in the same way.
+    const call = ts.isSpreadElement(name.parent) ? name.parent.parent : name.parent;
+    if (!isContext || this.ways.callees.has(call)) return undefined;
     let use: TS.Node = name;
     while (isAccess(use.parent)) use = use.parent;
     const last = isAccess(use) ? memberName(use) : literalName((declaration as TS.BindingElement).propertyName ?? name);
@@ -182,11 +190,13 @@ class Whitelist {
   /** Whether a use of something that is declared outside the request is harmless, once its code has been walked. */
   #admits(use: TS.Expression, declaration: TS.Declaration): boolean {
     const { model } = this;
-    const [fn, call] = [functionOf(model.project, declaration), callAt(use)];
+    const method = functionOfRecord(model, use.parent);
+    const [fn, call] = [method ?? functionOf(model.project, declaration), callAt(method ? use.parent : use)];
+    if (ts.isParameter(declaration)) return this.#admitsParameter(declaration, call);
     if (fn) {
       this.#roots.add(fn);
       if (isAsync(fn)) return call !== undefined && isAwaitedAtOnce(call);
-      return !fn.asteriskToken && !isAccess(consumerOf(use)) && isOnlyCalled(model, use);
+      return !fn.asteriskToken && (method !== undefined || !isAccess(consumerOf(use))) && isOnlyCalled(model, use);
     }
     if (ts.isClassDeclaration(declaration)) {
       if (!isOperation(consumerOf(use), ts.SyntaxKind.InstanceOfKeyword)) this.#roots.add(declaration);
@@ -195,6 +205,14 @@ class Whitelist {
     const isSchema = this.#isSchema(use);
     if (isSchema) this.#roots.add(valueOf(model.project, declaration)!);
     return isSchema ? isOnlyCalled(model, use) : cannotChange(model, declaration);
+  }
+
+  /** A wrapper's parameter is the handler that it was given, or a primitive such as that handler's name. */
+  #admitsParameter(parameter: TS.ParameterDeclaration, call: TS.Node | undefined): boolean {
+    const wrapped = call && this.ways.callees.get(call);
+    for (const fn of wrapped ?? []) this.#roots.add(fn);
+    const sources = sourcesOf(this.model, parameter);
+    return sources !== undefined && (wrapped !== undefined || sources.every((it) => isPrimitive(this.model, it)));
   }
 
   #library(use: TS.Expression, path: string): Verdict | undefined {
@@ -246,12 +264,12 @@ function conversionsBeside(model: Model, handler: TS.Node): TS.Node[] {
 export function isIsolated(
   model: Model,
   handler: TS.FunctionLikeDeclaration,
-  sites: readonly TS.Node[],
+  ways: Ways,
   replaced: readonly TS.Node[],
 ): Verdict {
   const callers = callersOf(model, handler);
   const runsOnce = 'calls' in callers && callers.calls.length === 0;
-  const [first = [], ...others] = runsOnce ? sites.map(excludedBy) : [];
+  const [first = [], ...others] = runsOnce ? ways.entries.get(handler)!.map(excludedBy) : [];
   const excluded = first.filter((node) => others.every((list) => list.some((it) => contains(it, node))));
-  return new Whitelist(model, replaced).check(handler, excluded, conversionsBeside(model, handler));
+  return new Whitelist(model, ways, replaced).check(handler, excluded, conversionsBeside(model, handler));
 }

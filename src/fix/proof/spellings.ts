@@ -23,7 +23,7 @@ function combinations<Item>(lists: readonly (readonly Item[][])[]): Item[][] | u
 }
 
 /** The expressions that a variable, or a parameter of a function with closed callers, gets its value from. */
-function sourcesOf(model: Model, declaration: TS.Declaration): TS.Expression[] | undefined {
+export function sourcesOf(model: Model, declaration: TS.Declaration): TS.Expression[] | undefined {
   const value = valueOf(model.project, declaration);
   if (value) return [value];
   if (!ts.isParameter(declaration) || declaration.dotDotDotToken || declaration.initializer) return undefined;

@@ -1,5 +1,5 @@
 // The second condition of a safe fix: the operation commutes, since nothing in the server can write what it reads.
-import { leavesFilesAlone } from '../../catalog/purity.js';
+import { leavesFilesAlone, loadsEnvironment } from '../../catalog/purity.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -9,7 +9,7 @@ import { outlineOf } from '../../syntax/outline.js';
 import { perPair } from '../kit/per-pair.js';
 import { fileIn, placeIn } from '../kit/place.js';
 import { definitionOf, helperPathOf, pathOf, promisifiedBy } from '../references/definitions.js';
-import { importedAs, isAccess, outermost } from '../references/mentions.js';
+import { importedAs, importOf, isAccess, loadedBy, outermost } from '../references/mentions.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 import { effectOf, type Effect, type Target } from './effects.js';
 import { processFilesOf } from '../references/processes.js';
@@ -23,10 +23,33 @@ interface Writers {
   process?: TS.Node;
 }
 
+/** Whether a name is imported from data, or from a module of the project, whose own text is searched. */
+function isOfProject({ project }: Model, name: TS.Expression): boolean {
+  const specifier = ts.isIdentifier(name) ? importOf(name)?.specifier : loadedBy(name);
+  return (
+    specifier !== undefined &&
+    (specifier.endsWith('.json') || project.resolve(specifier, name.getSourceFile().fileName) !== undefined)
+  );
+}
+
+/** Whether a variable takes a library's value under names that are each judged where they are used. */
+function isRenaming(model: Model, use: TS.Node): boolean {
+  const value = ts.isCallExpression(use.parent) && promisifiedBy(model, use.parent) === use ? use.parent : use;
+  const variable = ts.isAwaitExpression(value.parent) ? consumerOf(value.parent) : consumerOf(value);
+  if (!ts.isVariableDeclaration(variable)) return false;
+  const names = ts.isIdentifier(variable.name)
+    ? [variable]
+    : (variable.name.elements as readonly TS.NamedDeclaration[]);
+  return (
+    importedAs(variable) !== undefined ||
+    names.every(({ name }) => name && ts.isIdentifier(name) && pathOf(model, name) !== undefined)
+  );
+}
+
 /** The longest chain of members that starts at a node and still names a library's value. */
 function libraryUseAt(model: Model, start: TS.Expression): { use: TS.Node; path: string | undefined } | undefined {
   let [use, definition] = [outermost(start), definitionOf(model, start)];
-  if (!definition) return { use, path: undefined };
+  if (!definition) return isOfProject(model, start) ? undefined : { use, path: undefined };
   for (let next; isAccess(use.parent) && use.parent.expression === use; use = outermost(use.parent)) {
     if (!(next = definitionOf(model, use.parent))) break;
     definition = next;
@@ -41,25 +64,27 @@ function noteUse(model: Model, writers: Writers, start: TS.Expression): void {
   const user = use.parent;
   const call = ts.isCallExpression(user) && user.expression === use ? user : undefined;
   const isLate = enclosingFunction(use) !== undefined;
+  if (isRenaming(model, use)) return;
   if (/^process\.env\b/.test(path)) {
-    const isRead = ts.isSpreadAssignment(user) || (path !== 'process.env' && !isWritten(use));
     const isUnpacked = ts.isVariableDeclaration(user) && ts.isObjectBindingPattern(user.name);
-    if (isLate && !isRead && !isUnpacked) writers.process ??= use;
+    const isHandedOn = path === 'process.env' && !isUnpacked && !ts.isSpreadAssignment(user);
+    if (isHandedOn ? !isAccess(user) || (isLate && isWritten(user)) : isLate && isWritten(use)) writers.process ??= use;
     return;
   }
-  // What a variable or a wrapper is given here is judged where it is used.
-  const holder = ts.isAwaitExpression(user) ? consumerOf(user) : user;
-  if (ts.isVariableDeclaration(holder) && importedAs(holder)) return;
-  if (ts.isCallExpression(user) && promisifiedBy(model, user) === use) {
-    const variable = consumerOf(user);
-    if (ts.isVariableDeclaration(variable) && pathOf(model, variable.name as TS.Expression) === path) return;
+  if (loadsEnvironment(path)) {
+    const events = call ? model.eventsAt(call) : [];
+    if (isLate && (events.length === 0 || events.some(({ task }) => task === undefined))) writers.process ??= use;
+    return;
   }
-  if (leavesFilesAlone(path) || model.catalog.api(path).schema || ts.isExpressionStatement(holder)) return;
+  const api = model.catalog.api(path);
+  // A folder that a module makes as it loads is there before any request.
+  if (leavesFilesAlone(path) || api.schema || (api.makesFolder && api.blocks && !isLate)) return;
+  if (ts.isExpressionStatement(ts.isAwaitExpression(user) ? user.parent : user)) return;
   const effect = call && effectOf(model, call, path);
   if (effect) return void writers.files.push(...effect.writes.map((target) => ({ target, node: call })));
   writers.anything ??= call ?? use;
   // A child has a directory and an environment of its own.
-  if (isLate && !model.catalog.api(path).process) writers.process ??= call ?? use;
+  if (isLate && !api.process) writers.process ??= call ?? use;
 }
 
 function isUse(model: Model, mention: TS.Identifier): boolean {
@@ -112,7 +137,7 @@ const isAbsolute = ({ path }: Target): boolean => /^(?:[\\/]|\w:)/.test(path);
 
 function mayContain(outer: Target, inner: Target): boolean {
   const [name, steps] = [stepsOf(outer).at(-1), stepsOf(inner)];
-  if (!outer.isTree) return name === undefined || !isKnown(name + steps.at(-1)) || name === steps.at(-1);
+  if (!outer.isTree) return name === undefined || !isKnown(name + steps.at(-1)) || steps.includes(name);
   const isComparable = isKnown(outer.path + inner.path) && isAbsolute(outer) === isAbsolute(inner);
   return !isComparable || name === undefined || steps.includes(name) || [...stepsOf(outer), ...steps].includes('..');
 }
@@ -142,6 +167,7 @@ export function commutes(model: Model, call: TS.Node, effect: Effect | undefined
       files.find(({ target }) => effect.reads.some((it) => mayOverlap(it, target)))?.node ??
       (effect.reads.length > 0 || effect.observes ? anything : undefined),
   );
-  if (writer !== undefined) return unproven(`${describe(model, call)} reads what ${writer} may write`);
+  if (writer !== undefined)
+    return unproven(`${writer} is not known to leave alone what ${describe(model, call)} reads`);
   return hasSteadyProcess(model, call);
 }

@@ -8,7 +8,7 @@ import { isFunctionNode, isWritten, literalName, unwrap } from '../../syntax/nod
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { exportAt, importedAs, isAccess, loadedBy, memberName, Mentions, WHOLE } from './mentions.js';
-import { exportedName } from './modules.js';
+import { exportedName, isExportsObject } from './modules.js';
 
 /** A library's value by its path in the catalog, one of the project's modules, or one of its declarations. */
 export type Definition = { path: string } | { module: string } | { declaration: TS.Declaration };
@@ -26,9 +26,11 @@ export function isNeverAssigned(project: Project, declaration: TS.Declaration): 
   const name = nameOf(declaration);
   if (!name) return true;
   // CommonJS assigns an export to make it.
-  const isExporting = ({ parent }: TS.Node): boolean =>
-    ts.isBinaryExpression(parent) && (literalName(parent.right) === name.text || /\bvoid 0$/.test(parent.getText()));
-  return ![...mentionsOf(project, name).nodes].some((it) => isWritten(it) && !(isAccess(it) && isExporting(it)));
+  const isExporting = (it: TS.Node): boolean =>
+    isAccess(it) &&
+    isExportsObject(it.expression) &&
+    (literalName((it.parent as TS.BinaryExpression).right) === name.text || /\bvoid 0$/.test(it.parent.getText()));
+  return ![...mentionsOf(project, name).nodes].some((it) => isWritten(it) && !isExporting(it));
 }
 
 /** The value of a variable that is declared by its name and never assigned again. */
@@ -101,6 +103,20 @@ function definitionOfImport(model: Model, declaration: TS.Declaration): Definiti
   return module && member !== '*' ? memberOf(model, module, member) : module;
 }
 
+/** What a variable is another name for, as after `const disk = fs.promises` or `promisify(exec)`. */
+function libraryBehind(model: Model, declaration: TS.Declaration): Definition | undefined {
+  const isUnpacked = ts.isBindingElement(declaration) && !declaration.initializer && !declaration.dotDotDotToken;
+  const variable = isUnpacked ? declaration.parent.parent : declaration;
+  const value = ts.isVariableDeclaration(variable) && variable.initializer ? unwrap(variable.initializer) : undefined;
+  const whole = value && definitionOf(model, promisifiedBy(model, value) ?? value);
+  const key = isUnpacked ? literalName(declaration.propertyName ?? declaration.name) : undefined;
+  const found =
+    whole && 'path' in whole && isUnpacked ? (key === undefined ? undefined : memberOf(model, whole, key)) : whole;
+  // A setting is copied, and no longer follows the environment.
+  const isAlias = found !== undefined && 'path' in found && !found.path.startsWith('process.env.');
+  return isAlias && isNeverAssigned(model.project, declaration) ? found : undefined;
+}
+
 const resolving = new Set<TS.Declaration>();
 
 const definitionAt = perPair((model: Model, declaration: TS.Declaration): Definition | undefined => {
@@ -111,10 +127,7 @@ const definitionAt = perPair((model: Model, declaration: TS.Declaration): Defini
     if (importedAs(declaration)) return definitionOfImport(model, declaration);
     const path = helperPathOf(model, declaration);
     if (path !== undefined) return { path };
-    const { initializer } = declaration as Partial<TS.VariableDeclaration>;
-    const wrapped = initializer && promisifiedBy(model, unwrap(initializer));
-    const target = wrapped && valueOf(model.project, declaration) ? definitionOf(model, wrapped) : undefined;
-    return target && 'path' in target ? target : { declaration };
+    return libraryBehind(model, declaration) ?? { declaration };
   } finally {
     resolving.delete(declaration);
   }

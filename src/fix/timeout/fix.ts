@@ -7,6 +7,7 @@ import { callsThrough, makerOf, timedCallsAt, workOf, type Work } from '../../qu
 import { Draft } from '../kit/draft.js';
 import { placeIn } from '../kit/place.js';
 import { Blocked, planOf } from '../kit/plan.js';
+import { proveWait } from '../proof/index.js';
 import { CANCEL_CAVEAT } from '../signal.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { judgedFix, unproven } from '../verdict.js';
@@ -91,12 +92,14 @@ function limitOf(model: Model, calls: readonly LibraryCall[]): Limit {
 function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, coversBody: boolean): Fix {
   const draft = new Draft(model.project, scope);
   const limit = limitOf(model, calls);
-  const deadline = new CallDeadline(draft, model, calls, limit);
+  const verdict = limit.work === 'read' ? readVerdict(model, calls) : unproven(NO_PLAIN_READ[limit.work]);
+  // A cancelled read skips what follows it, which is harmless only where the request changes nothing.
+  const mayCancel = !verdict.safe || scope === 'preview' || proveWait(model, [(calls[0] as LibraryCall).node]).safe;
+  const deadline = new CallDeadline(draft, model, calls, limit, mayCancel ? 'in scope' : 'never');
   deadline.write(coversBody);
   if (limit.work !== 'service') reportInHandlers(draft, model, calls, (calls[0] as LibraryCall).node);
 
   const time = durationText(limit.ms);
-  const verdict = limit.work === 'read' ? readVerdict(model, calls) : unproven(NO_PLAIN_READ[limit.work]);
   const differences = [DIFFERENCES[limit.work](time), ...(deadline.isCancellable ? [CANCEL_CAVEAT] : [])];
   return judgedFix(`Add a ${time} timeout`, verdict, differences, draft.edits());
 }

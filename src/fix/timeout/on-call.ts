@@ -46,6 +46,8 @@ export class CallDeadline {
     private readonly model: Model,
     private readonly calls: readonly LibraryCall[],
     private readonly limit: Limit,
+    /** Where the call gets the request's cancel signal. */
+    private readonly cancels: 'in scope' | 'never',
   ) {
     this.#first = calls[0] as LibraryCall;
     this.#deadline = deadlineOf(this.#first) ?? {};
@@ -92,7 +94,12 @@ export class CallDeadline {
     const literal = literalIn(slot?.argument);
     const isSpelled = !slot?.argument || (literal && !literal.properties.some(ts.isSpreadAssignment));
     if (!isSpelled || (slot && holds(slot.value, option)) || this.#isGiven(option)) return undefined;
-    if (this.#deadline.signalMayBeMissing || !this.calls.every(givesPromise) || !isWaitedFor(this.calls))
+    if (
+      this.cancels === 'never' ||
+      this.#deadline.signalMayBeMissing ||
+      !this.calls.every(givesPromise) ||
+      !isWaitedFor(this.calls)
+    )
       return undefined;
     const signal = signalAt(this.draft, this.model, this.#first.node);
     this.isCancellable = signal !== undefined;
