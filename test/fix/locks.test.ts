@@ -215,14 +215,16 @@ test('a branch of a switch that breaks early locks only itself', async () => {
 
 test('calls that one request starts together, and a timer, each take the lock', async () => {
   const top = `${STORE}
-const append = (note) => save([...load(), note]);`;
+const append = (note) => save([...load(), note]);
+const appendLater = async (note) => append(note);`;
   const tools = {
+    both: "save(load());\n    await Promise.all(['a', 'b'].map((it) => appendLater(it + s)));\n    return say('');",
     all: "load();\n    await Promise.all(['a', 'b', 'c'].map(async (it) => append(it + s)));\n    return say('');",
     later: "await new Promise((done) => setTimeout(() => { append(s); done(); }));\n    return say('');",
   };
   const { many, project } = await fixed(top, tools, { 'notes.json': '[]' });
-  await Promise.all([many('all', 5), many('later', 10)]);
-  expect(JSON.parse(project.read('notes.json'))).toHaveLength(25);
+  await Promise.all([many('all', 5), many('later', 10), many('both', 5)]);
+  expect(JSON.parse(project.read('notes.json'))).toHaveLength(35);
 });
 
 test('a cache runs its command once for each key, and different keys overlap', async () => {
@@ -233,15 +235,18 @@ test('a cache runs its command once for each key, and different keys overlap', a
   expect([[a, b].sort(), again]).toEqual([['met 0', 'met 1'], a]);
 });
 
-test('a flag that guards a load, and a counter that is read later, stay true', async () => {
+test.each([
+  ['a branch', 'if (!loaded) {', '}'],
+  ['an early return', 'if (loaded) return;', ''],
+])('a flag that guards a load by %s, and a counter that is read later, stay true', async (_, open, close) => {
   const top = `let loaded = false;
 let runs = 0;
 const items = [];
 function ensureLoaded() {
-  if (!loaded) {
-    loaded = true;
-    items.push(...JSON.parse(fs.readFileSync('notes.json', 'utf8')));
-  }
+  ${open}
+  loaded = true;
+  items.push(...JSON.parse(fs.readFileSync('notes.json', 'utf8')));
+  ${close}
 }`;
   const tools = {
     list: 'ensureLoaded();\n    return say(items);',
@@ -255,9 +260,16 @@ test("a fixed file that a command reads or writes is one request's at a time", a
   const tools = {
     read: "fs.writeFileSync('in.txt', s);\n    return say(execFileSync('cat', ['in.txt']));",
     write: "execFileSync('./put.sh', [s, 'out.txt']);\n    return say(fs.readFileSync('out.txt'));",
+    shell: "execFileSync('sh', ['-c', 'printf $0 >shot.txt', s]);\n    return say(fs.readFileSync('shot.txt'));",
   };
   const { many } = await fixed('', tools, { 'put.sh': '#!/bin/sh\nprintf "$1" > "$2"' });
-  expect([await many('read', 10), await many('write', 10)]).toEqual([numbers(10), numbers(10)]);
+  for (const tool of Object.keys(tools)) expect(await many(tool, 10)).toEqual(numbers(10));
+});
+
+test('a store whose path a setting may replace has one lock', async () => {
+  const top = `const FILE = process.env.NOTES_FILE ?? 'notes.json';\n${STORE.replaceAll("'notes.json'", 'FILE')}`;
+  const { many, locks } = await fixed(top, { add: ADD }, { 'notes.json': '[]' });
+  expect([locks, new Set(await many('add')).size]).toEqual([['notes.json'], 30]);
 });
 
 test('a file has one lock, by its name and as any file of its folder', async () => {
@@ -315,6 +327,8 @@ test('a span keeps what later code needs of it, in TypeScript', () => {
       "const notes = load();\n    save([...notes, s]);\n    await fetch('https://a.example/');\n    return say(notes.length);",
     jumps:
       "for (const word of s.split(' ')) {\n      const notes = load();\n      if (notes.includes(word)) continue;\n      save([...notes, word]);\n    }\n    return say(`a\nb`);",
+    breaks:
+      "let word: string;\n    switch (s) {\n      case 'a': {\n        save(load());\n        word = 'a';\n        save([word]);\n        break;\n      }\n      default:\n        word = execFileSync('ls', { encoding: 'utf8' });\n    }\n    return say(word);",
     assigns:
       'let count: number;\n    try {\n      count = load().length;\n      save([]);\n    } catch {\n      count = 0;\n    }\n    return say(count);',
   };

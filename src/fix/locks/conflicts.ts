@@ -3,7 +3,7 @@ import type { Activation } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { contains } from '../../syntax/nodes.js';
-import { areExclusive } from '../references/branches.js';
+import { alwaysExits, areExclusive } from '../references/branches.js';
 import type { Step, Steps } from './steps.js';
 import { CHANGES, Use, type Resource } from './types.js';
 
@@ -31,6 +31,15 @@ function runsOf(steps: readonly Step[], counts: (step: Step) => boolean): Step[]
   return runs;
 }
 
+/** The code of which a flag speaks: the branch of `if (!loaded) { loaded = true; … }`, or all after an early return. */
+function reachOf(test: TS.Node, change: TS.Node): TS.Node {
+  const guard = ts.findAncestor(test, ts.isStatement);
+  if (!guard || !ts.isIfStatement(guard)) return change;
+  if (contains(guard, change)) return guard;
+  const isRaised = ts.isBinaryExpression(change) && change.right.kind === ts.SyntaxKind.TrueKeyword;
+  return isRaised && alwaysExits([guard.thenStatement]) ? guard.parent : change;
+}
+
 /** Whether a run uses one resource twice, so that another request in between would make a difference. */
 function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]): boolean {
   const useAt = (step: Step): number => step.uses.get(resource) ?? 0;
@@ -40,9 +49,7 @@ function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]):
         return (useAt(a) | useAt(b)) & CHANGES && useAt(a) && useAt(b) && (useAt(a) | useAt(b)) !== Use.Append;
       const isOrdered =
         (useAt(a) === Use.Read && useAt(b) & CHANGES) || (useAt(a) & (Use.Write | Use.Update) && useAt(b) === Use.Read);
-      // After `if (!loaded) { loaded = true; … }` the flag speaks of all that the branch does.
-      const guard = ts.findAncestor(a.node, ts.isStatement)!;
-      const { end } = ts.isIfStatement(guard) && contains(guard, b.node) ? guard : b.node;
+      const { end } = reachOf(a.node, b.node);
       const between = all.slice(all.indexOf(a)).filter(({ node }) => node.end <= end);
       return (
         isOrdered && !areExclusive(a.node, b.node) && between.some((it) => it.blocks && !areExclusive(b.node, it.node))
@@ -132,7 +139,11 @@ class Placement {
       const isOurs = kind === 'state' || run.some(({ blocks }) => blocks);
       if (!isOurs) continue;
       if ((isWhole || edits.length > 0) && run.some(needsLock)) {
-        own.push(claimOn(this.family, [...edits, ...run]));
+        const { end } = kind === 'state' ? reachOf(run[0]!.node, run.at(-1)!.node) : run.at(-1)!.node;
+        const flagged = steps.filter(
+          ({ node, blocks }) => blocks && run.at(-1)!.node.end < node.end && node.end <= end,
+        );
+        own.push({ ...claimOn(this.family, [...edits, ...run]), last: (flagged.at(-1) ?? run.at(-1)!).node });
         continue;
       }
       for (const step of run) {

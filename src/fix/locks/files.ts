@@ -126,11 +126,10 @@ function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
       (position === 0 && clocksInTemporaryName(call).length > 0)
     )
       return [];
-    return patternsOf(path).map((it) => ({
-      node: call.node,
-      use,
-      resource: fileAt(model, use === Use.List ? `${it}/<>` : it),
-    }));
+    const files = patternsOf(path).map((it) => fileAt(model, use === Use.List ? `${it}/<>` : it));
+    // A path that a setting may replace goes by its default.
+    const named = files.filter(({ family }) => family !== 'files');
+    return (named.length > 0 ? named : files).map((resource) => ({ node: call.node, use, resource }));
   });
 }
 
@@ -148,6 +147,7 @@ function programAccessesOf(
     // A command is taken to read the files that it names.
     const named = words
       .slice(1)
+      .flatMap((word) => word.split(/(?:^|[\s;|&])+>*/))
       .map((word) => word.replace(/^-[\w-]*=|["']/g, ''))
       .filter((word) => /[./]/.test(word) && familyOf(word) !== 'files');
     const files = named.map((word) => ({ node, resource: fileAt(model, word), use: Use.Named }));

@@ -77,12 +77,14 @@ function spanOf(statements: readonly TS.Statement[], fn: TS.FunctionLikeDeclarat
   return areEnds ? { nodes: statements, form: { gives }, jumps: [...jumps.keys()] } : undefined;
 }
 
-/** TypeScript does not see what a callback assigns, and may take the variable for unassigned afterwards. */
-function hidesAssignment({ nodes, form }: Span, fn: TS.Node): boolean {
-  const isOuter = (declaration: TS.Node | undefined): boolean =>
-    declaration !== undefined && contains(fn, declaration) && !nodes.some((it) => contains(it, declaration));
-  const assigns = (it: TS.Node): boolean => ts.isIdentifier(it) && isWritten(it) && isOuter(declarationOf(it));
-  return 'gives' in form && isTyped(fn) && nodes.some((it) => findInBody(it, assigns));
+/** The variables from outside a span that it assigns. TypeScript does not see that in a callback. */
+export function hiddenAssignmentsIn({ nodes, form }: Span): TS.Node[] {
+  const fn = enclosingFunction(nodes[0]!)!;
+  const names = 'gives' in form && isTyped(fn) ? nodes.flatMap((it) => [...mentionsIn(it).values()].flat()) : [];
+  return names
+    .filter(isWritten)
+    .flatMap((it) => declarationOf(it) ?? [])
+    .filter((declaration) => contains(fn, declaration) && !nodes.some((it) => contains(it, declaration)));
 }
 
 /** Every span around two nodes of a function, the least first. */
@@ -124,5 +126,5 @@ export function spanBetween(first: TS.Node, last: TS.Node, steps: readonly Step[
       };
     });
   const narrow = spans.filter(({ stranger }) => !stranger);
-  return narrow.find((it) => !hidesAssignment(it, fn)) ?? narrow[0] ?? spans[0]!;
+  return narrow.find((it) => hiddenAssignmentsIn(it).length === 0) ?? narrow[0] ?? spans[0]!;
 }

@@ -21,6 +21,10 @@ interface Summary {
   waits: boolean;
 }
 
+/** Whether a function gives a promise: it is async, or hands on the result of one that is. */
+const givesPromise = ({ node, events }: Activation): boolean =>
+  isAsync(node) || events.some((it) => it.kind === 'call' && isAsync(it.callee.node) && isHandedOn(it.node));
+
 export interface Step extends Summary {
   node: TS.Node;
   callees: Activation[];
@@ -138,7 +142,7 @@ export class Steps {
     uses.forEach((use, resource) => add(step.uses, resource, use));
     step.blocks ||= blocks;
     // Async calls that are not awaited one by one run side by side, and each must take its own lock.
-    step.waits ||= waits || (isAsync(callee.node) && (via === 'inline' || !(isWaitedFor(node) || isHandedOn(node))));
+    step.waits ||= waits || (givesPromise(callee) && (via === 'inline' || !(isWaitedFor(node) || isHandedOn(node))));
     step.callees.push(callee);
   }
 }

@@ -15,7 +15,7 @@ import { sharedModuleFor } from '../kit/shared-module.js';
 import { endOf } from '../kit/statements.js';
 import { braced, indentOf, quoted } from '../kit/style.js';
 import type { Lock } from './index.js';
-import type { Span } from './spans.js';
+import { hiddenAssignmentsIn, type Span } from './spans.js';
 
 export const WITH_LOCK: Helper = {
   name: 'withLock',
@@ -129,8 +129,11 @@ function writeBlock(draft: Draft, taking: Taking, task: string): void {
 export function writeLocks(draft: Draft, chain: Chain, locks: readonly Lock[], writeWaits: () => void): void {
   const bySpan = new Map<Span, string[]>();
   for (const { name, spans } of locks.toSorted((a, b) => a.rank - b.rank))
-    for (const span of spans) append(bySpan, span, name);
+    for (const span of spans) if (!bySpan.get(span)?.includes(name)) append(bySpan, span, name);
   const takings = [...bySpan].map(([span, names]) => ({ span, names, call: soleCallOf(span, chain) }));
+  for (const it of new Set([...bySpan.keys()].flatMap(hiddenAssignmentsIn)))
+    if (ts.isVariableDeclaration(it) && it.type && !it.initializer && !it.exclamationToken)
+      draft.wrap(it.name, '', '!');
   // A lone call is wrapped before it is awaited, so that it reads `await withLock(name, () => save())`.
   for (const { span, names, call } of takings)
     if (call) writeBlock(draft, { span: { ...span, nodes: [call] }, names }, '');
