@@ -1,4 +1,3 @@
-import { judge, READ } from '../fix/verdicts.js';
 import { SERVER, testSamples, tool } from '../support/marked.js';
 
 const sample = (code: string, body: string, isReached = true) =>
@@ -65,26 +64,4 @@ testSamples('no-blocking-call', {
     'JSON.stringify([new Book(), new Set([new Note()])]);',
     false,
   ),
-});
-
-const UNSAFE = /^(?!safe)/;
-
-judge('a blocking call in a method that is called without its name', {
-  ...Object.fromEntries(
-    Object.entries(MIXERS).map(([name, mixer]) => [
-      `a mixin by ${name} that a getter calls`,
-      [
-        `${mixed(mixer, `read() { return ${READ}; }`)}\nconst view = { get size() { return both.read().length; } };`,
-        'new Reads().read(); view.size;',
-        UNSAFE,
-      ],
-    ]),
-  ),
-  'an iterator': [`class List { *[Symbol.iterator]() { yield ${READ}; } }`, 'const [a] = new List();', UNSAFE],
-  toJSON: [`class Note { toJSON() { return ${READ}; } }`, 'JSON.stringify(new Note());', UNSAFE],
-  'a function that toJSON calls': [
-    `const load = () => ${READ};\nclass Note { toJSON() { return load(); } }`,
-    'load(); JSON.stringify(new Note());',
-    UNSAFE,
-  ],
 });

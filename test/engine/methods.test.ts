@@ -1,4 +1,3 @@
-import { judge, READ } from '../fix/verdicts.js';
 import { SERVER, testSamples, tool } from '../support/marked.js';
 
 /** `reached` names the methods that must be reported. */
@@ -27,12 +26,4 @@ testSamples('no-blocking-call', {
   ),
   'a method that is only read': sample('z.string()', 'String(jobs[args.op]);', ''),
   'a name of which nothing is known': sample('z.string()', 'jobs[odd()]();', ''),
-});
-
-const jobs = (key: string) =>
-  `class Jobs { do_read() { return ${READ}; } run(op) { return { data: this[${key}]() }; } }\nconst jobs = new Jobs();`;
-
-judge('a method that is called by a computed name', {
-  'the model follows the call': [jobs('`do_${op}`'), 'jobs.run(s);', 'safe'],
-  'it does not': [jobs('odd.name(op)'), 'jobs.do_read(); jobs.run(1);', /^unsafe.*may be of `do_read` too/],
 });

@@ -41,7 +41,10 @@ describe('ESLint and the command give the same messages, fixes and suggestions',
     const root = join(REPOSITORY, 'fixtures', name);
     const command = messagesOf(JSON.parse(mcpLint(root, ['--format', 'json', '--preset', 'strict']).stdout));
     expect(command).not.toEqual([]);
-    expect(messagesOf(await eslintIn(root, [typescript, plugin.configs.strict]).lintFiles('.'))).toEqual(command);
+    const results = await eslintIn(root, [typescript, plugin.configs.strict]).lintFiles('.');
+    // In a folder of packages, a caveat's path starts at the folder for the command, and at the package for ESLint.
+    const unrooted = (message: string) => message.replace(/(?<= )(?:[\w-]+\/)+(?=[\w.-]+:\d)/g, '');
+    expect(messagesOf(results).map(unrooted)).toEqual(command.map(unrooted));
   });
 
   test('with a BOM, CRLF, wide characters and disable comments', async () => {

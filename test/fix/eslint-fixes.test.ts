@@ -90,7 +90,7 @@ const [Promise, Error, Object, Buffer, process, clearTimeout, parseInt] = [];
   const saving = (name: string) =>
     `await setTimeout(1); await setImmediate(); fs.writeFileSync('${name}', 'a'); return reply(execSync('echo up', { timeout: 5000 }));`;
   const project = new Scratch({
-    'package.json': { type: 'module' },
+    'mcp-lint.json': { unsafeFixes: true },
     'server.js': HEAD + hiding + serving({ save: saving('out') }),
   });
   try {
@@ -99,7 +99,7 @@ const [Promise, Error, Object, Buffer, process, clearTimeout, parseInt] = [];
     const edited = project.read('server.js').replace('return server;', more);
     project.write('server.js', `import { execSync } from 'node:child_process';\n${edited}`);
     expect(await fixWithEslint(project)).toEqual([]);
-    expect(project.read('server.js').match(/function (?:inTurn|spawnAsync)\w*/g)).toHaveLength(2);
+    expect(project.read('server.js').match(/function (?:commandError|execFileAsync)\w*/g)).toHaveLength(2);
     const answers = await withServer(project.root, 'server.js', {}, (server) =>
       Promise.all(['save', 'more'].map((tool) => server.text(tool, {}))),
     );
@@ -109,22 +109,20 @@ const [Promise, Error, Object, Buffer, process, clearTimeout, parseInt] = [];
   }
 });
 
-it.each([
-  ['a write', `fs.writeFileSync('n.txt', String(Number(fs.readFileSync('n.txt', 'utf8')) + 1))`, false],
-  ['only a look', `fs.existsSync('n.txt')`, true],
-])('eslint --fix beside %s that only the command can make wait', async (_, rival, isFixed) => {
+it('eslint --fix changes no function that another file calls', async () => {
+  const load = `import fs from 'node:fs';\nexport const load = () => fs.readFileSync('a.txt', 'utf8');\n`;
   const project = new Scratch({
-    'package.json': { type: 'module' },
-    'edit.js': `import fs from 'node:fs';\nexport function edit() { return ${rival}; }\n`,
-    'server.js': `import { edit } from './edit.js';\n${HEAD}${serving({
-      bump: `execSync('sh bump.sh', { timeout: 5000 }); return reply('ok');`,
-      edit: 'return reply(edit());',
+    'load.js': load,
+    'server.js': `import { load } from './load.js';\n${HEAD}const own = () => fs.readFileSync('b.txt');\n${serving({
+      other: 'return reply(load());',
+      own: 'return reply(own());',
     })}`,
   });
   try {
-    const suggestions = (await fixWithEslint(project)).flatMap(({ suggestions = [] }) => suggestions);
-    expect(project.read('server.js').includes("execSync('sh")).toBe(!isFixed);
-    expect(suggestions.some(({ desc }) => desc.includes('only mcp-lint --fix'))).toBe(!isFixed);
+    const messages = await fixWithEslint(project);
+    expect(messages.map(({ message }) => message)).toEqual([expect.stringContaining('run mcp-lint --fix')]);
+    expect(project.read('load.js')).toBe(load);
+    expect(project.read('server.js')).toContain('reply(await own())');
   } finally {
     project.remove();
   }

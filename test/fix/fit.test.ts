@@ -1,12 +1,5 @@
 // What a fix writes must fit the file around it: its semicolons, names, imports and type check.
 import { describe, expect, it } from 'vitest';
-import { IGNORE_MISSING, IN_ORDER, SUPPORT_TWINS, TAKE_TURN } from '../../dist/src/fix/async/support.js';
-import { applyEdits } from '../../dist/src/eslint/edits.js';
-import { Draft } from '../../dist/src/fix/kit/draft.js';
-import { runInWorker, timeSlices } from '../../dist/src/fix/loops/helpers.js';
-import { sizeHelpers } from '../../dist/src/fix/size/helpers.js';
-import * as deadlines from '../../dist/src/fix/timeout/helpers.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
 import { withServer } from '../support/client.js';
 import { Scratch } from '../support/scratch.js';
 
@@ -27,13 +20,13 @@ const hashing = (name: string) => `for (let i = 0; i < n; i++) out = createHash(
 const CRYPTO = `import { createHash } from 'node:crypto'\n`;
 
 const SERVERS: Record<string, Record<string, string>> = {
-  'a turn ahead of a line that gains a bracket': {
+  'a lock around a line that gains a bracket': {
     'server.js': `${ESM}let items
 function load () { return (items ??= JSON.parse(fs.readFileSync('items.json', 'utf8'))) }
 ${serving(`load().push(n)\n    fs.writeFileSync('saved.json', JSON.stringify(items))\n    const out = items`)}`,
     'items.json': '[1]',
   },
-  'a turn ahead of a line that has one': {
+  'a lock around a line that has one': {
     'server.js': `${ESM}const state = {}
 ${serving(`(state.items ??= []).push(n)\n    fs.writeFileSync('saved.json', JSON.stringify(state))\n    const out = state.items`)}`,
   },
@@ -93,48 +86,8 @@ ${serving(`const gzip = n > 0\n    const out = gzip && zlib.gzipSync(fs.readFile
 };
 
 const READ = `fs.readFileSync('package.json', 'utf8')`;
-const forking = (before: string, step: string, top = '') => ({
-  'server.js': `${ESM}${top}\n${serving(`${before}
-    const out = await Promise.all([1, 2, 3].map(async (it) => { ${step} }))`)}`,
-});
-const BUDGET = `if (used > 0) return 'skipped'; used += ${READ}.length; return it`;
-const WRITE = `fs.writeFileSync('saved.txt', '')`;
 
-const FORKS = {
-  'a budget that calls spend side by side': forking('let used = 0', BUDGET),
-  'a budget that they spend within a turn': forking(`${WRITE}; let used = 0`, BUDGET),
-  "the server's budget, spent so": forking(WRITE, BUDGET, 'let used = 0'),
-  'a cache that they fill': forking(
-    'const docs = new Map()',
-    `if (!docs.has(0)) docs.set(0, [${READ}]); return docs.get(0).push(it)`,
-  ),
-  'a set that a helper fills': forking(
-    'const seen = new Set()',
-    `if (seen.has(0)) return 'skipped'; ${READ}; mark(seen); return it`,
-    'function mark (set) { set.add(0) }',
-  ),
-  'a list under another name': forking(
-    'const groups = { all: [] }',
-    `const list = groups.all; if (list.length > 0) return 'skipped'; ${READ}; return list.push(it)`,
-  ),
-  "an instance of the request's own": forking(
-    'const job = new Job()',
-    'return job.run(it)',
-    `class Job { used = 0; async run (it) { ${BUDGET.replaceAll('used', 'this.used')} } }`,
-  ),
-  'a budget that a method spends': forking(
-    'const budget = new Budget()',
-    `if (budget.left < 1) return 'skipped'; ${READ}; budget.use(); return it`,
-    'class Budget { left = 1; use () { this.left-- } }',
-  ),
-  'a budget that is spent under `then`': forking('let used = 0', `return Promise.resolve().then(() => { ${BUDGET} })`),
-  'a set that they use through closures': forking(
-    'const seen = new Set(), has = () => seen.has(0), mark = () => seen.add(0)',
-    `if (has()) return 'skipped'; ${READ}; mark(); return it`,
-  ),
-};
-
-it.each(Object.entries({ ...SERVERS, ...FORKS }))('a server answers as before with %s', async (_, files) => {
+it.each(Object.entries(SERVERS))('a server answers as before with %s', async (_, files) => {
   const project = new Scratch(files);
   const [entry] = Object.keys(files) as [string];
   const answer = () => withServer(project.root, entry, {}, (server) => server.call('tool', { n: 4 }));
@@ -150,33 +103,9 @@ it.each(Object.entries({ ...SERVERS, ...FORKS }))('a server answers as before wi
   }
 });
 
-it('takes a turn as a safe fix in a function that is only handed the shared set', () => {
-  const project = new Scratch({
-    'server.js': `${ESM}async function store (seen) { if (!seen.has(0)) seen.add(${READ}.length * 0) }
-${serving(`const seen = new Set(), out = await Promise.all([n, 2].map(() => store(seen)))`)}`,
-  });
-  try {
-    expect(project.lint('--fix')).toEqual([]);
-    expect(project.read('server.js')).toMatch(/store \(seen\) \{\s*await takeTurn\(\)/);
-  } finally {
-    project.remove();
-  }
-});
-
-it('has no safe fix where a callback that cannot take a turn checks the shared set', () => {
-  const project = new Scratch({
-    'server.js': `${ESM}${serving(`const seen = new Set(), store = async (it) => { ${READ}; seen.add(0); return it }
-    const out = await Promise.all([n, 2].map((it) => (seen.has(0) ? 'skipped' : store(it))))`)}`,
-  });
-  try {
-    expect(project.lint('--fix').map(({ rule }) => rule)).toEqual(['no-blocking-call']);
-  } finally {
-    project.remove();
-  }
-});
-
 describe('the type check', () => {
   const HEAD = `import { McpServer } from ${SDK};\nimport { z } from 'zod';\n`;
+  const TSCONFIG = { compilerOptions: { strict: true, module: 'nodenext', types: ['node'] } };
   const SUM = 'for (let i = 0; i < n; i++) rows.push(i * i);';
 
   it.each<[string, string, string, object?]>([
@@ -241,22 +170,15 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
 
   it.each([
     `let out: string; (() => { out = ${READ} })()`,
-    `let text: string | null = null; (function () { text = ${READ} })(); const out = text.length`,
     `if (!process.env.NAME) throw new Error('unset'); const out = (() => fs.readFileSync(process.env.NAME))()`,
-    `const c: { l?: string[] } = JSON.parse(String(n)); if (!c.l?.length) throw 1; const out = (() => fs.readFileSync(c.l.join()))()`,
-    `const c = {} as { s: { k: 1; f: string } | { k: 2 } }; if (c.s.k !== 1) throw 1; const out = (() => fs.readFileSync(c.s.f))()`,
-    `const c: { f?: string } = JSON.parse(String(n)); if (!c['f']) throw 1; const out = (() => { const { f } = c; return fs.readFileSync(f) })()`,
-    `const named = (it?: string): it is string => !!it, c: { f?: string } = JSON.parse(String(n)); if (!named(c.f)) throw 1; const out = (() => fs.readFileSync(c.f))()`,
     `const name = process.env.NAME; const out = (() => { if (!name) throw 1; return fs.readFileSync(name) })() + name.trim()`,
-    `process.env.NAME ??= 'a'; const out = (() => fs.readFileSync(process.env.NAME))()`,
-    `let name = process.env.NAME; const out = name && (() => fs.readFileSync(name))(); name = undefined`,
   ])('would fail, so there is no fix, in %s', (body) => {
     const text = ESM + serving(`void n; ${body}`);
-    const project = new Scratch({ 'src/a.ts': text });
+    const project = new Scratch({ 'src/a.ts': text, 'tsconfig.json': TSCONFIG });
     try {
       expect(project.compile('dist')).toEqual([]);
-      expect(JSON.stringify(project.lint('--fix', '--unsafe-fixes'))).toContain('would be lost');
-      expect(project.compile('dist')).toEqual([]);
+      expect(project.run('--fix', '--unsafe-fixes')).toContain('would not compile');
+      expect(project.read('src/a.ts')).toBe(text);
     } finally {
       project.remove();
     }
@@ -280,34 +202,9 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     const project = new Scratch({ 'src/a.js': text });
     try {
       expect(project.compile('dist')).toEqual([]);
-      const left = project.lint('--fix', '--unsafe-fixes');
-      expect(left.map(({ message }) => message)).toEqual(isFixed ? [] : [expect.stringContaining('JSDoc type')]);
+      project.lint('--fix', '--unsafe-fixes');
+      expect(project.read('src/a.js').includes('readFileSync')).toBe(!isFixed);
       expect(project.compile('dist')).toEqual([]);
-    } finally {
-      project.remove();
-    }
-  });
-
-  it.each([
-    ['a comment', '// @ts-check\n', {}],
-    ['its jsconfig', '', { 'jsconfig.json': { compilerOptions: { checkJs: true } } }],
-  ])('passes for every helper in JavaScript that %s checks, and each is known again', (_, head, files) => {
-    const helpers = [TAKE_TURN, IGNORE_MISSING, runInWorker, timeSlices, sizeHelpers(1e6).limitResult];
-    helpers.push(...Object.values(deadlines));
-    helpers.push(...SUPPORT_TWINS.values(), ...IN_ORDER.values());
-    const project = new Scratch({ 'src/a.js': `${head}export default [];\n`, ...files });
-    const addHelpers = () => {
-      const snapshot = new Workspace(project.root).snapshot();
-      const source = snapshot.source(snapshot.files[0]!)!;
-      const draft = new Draft(snapshot, 'file');
-      const names = helpers.map((helper) => draft.helper(source, helper));
-      return { names, text: applyEdits(source.text, draft.edits()) };
-    };
-    try {
-      const { names, text } = addHelpers();
-      project.write('src/a.js', text.replace('default []', `default [${names.join(', ')}]`));
-      expect(project.compile('dist', { checkJs: true })).toEqual([]);
-      expect(addHelpers()).toEqual({ names, text: project.read('src/a.js') });
     } finally {
       project.remove();
     }

@@ -20,7 +20,7 @@ const LOOPS: Record<string, Row> = {
   },
   'a deadline that is used again': {
     body: 'const end = Date.now() + n;\n  while (Date.now() < end) await null;\n  console.error(end);',
-    verdict: 'safe',
+    verdict: 'unsafe',
     has: 'while (Date.now() < end) {\n    await sleep(1);\n  }',
   },
   'a wait between setting the environment and a command': {
@@ -31,17 +31,17 @@ const LOOPS: Record<string, Row> = {
   'a flag': {
     top: 'let ready = false;\nsetTimeout(() => (ready = true), 5);',
     body: 'while (!ready);',
-    verdict: 'safe',
+    verdict: 'unsafe',
     has: 'while (!ready) {\n    await sleep(10);\n  }',
   },
   'a clock that is read in the body': {
     body: 'const start = Date.now();\n  let now;\n  do {\n    now = Date.now();\n  } while (now - start < n);',
-    verdict: 'safe',
+    verdict: 'unsafe',
     has: 'do {\n    await sleep(1);\n    now = Date.now();',
   },
   'an endless loop with an exit': {
     body: 'const end = Date.now() + n;\n  for (;;) if (Date.now() > end) break;',
-    verdict: 'safe',
+    verdict: 'unsafe',
     has: 'for (;;) {\n    await sleep(1);\n    if (Date.now() > end) break;\n  }',
   },
   'a flag whose turns are counted': {
@@ -123,7 +123,7 @@ new McpServer({ name: 'other', version: '1' }).registerTool('twice', { inputSche
 }));`,
     body: '',
     verdict: 'safe',
-    has: 'async ({ n }, context) =>',
+    has: 'async ({ n }, { signal }) =>',
   },
   'a built-in function that is kept, and so may be sent back': {
     top: sum('total = [Math.min, Math.max][i % 2]!(total, i)'),
@@ -153,7 +153,7 @@ new McpServer({ name: 'other', version: '1' }).registerTool('twice', { inputSche
   'a wait between two lines of a log': {
     top: "// @ts-expect-error It is not installed.\nimport log from 'log';",
     body: 'log.info(s);\n  const end = Date.now() + n;\n  while (Date.now() < end);\n  log.info(s);',
-    verdict: 'safe',
+    verdict: 'unsafe',
   },
   'shared state': { top: `let calls = 0;\n${sum('total += calls++')}`, body: 'sum(n);', ...SLICES },
   'a Buffer': {
@@ -207,7 +207,7 @@ const SLEEPS: Record<string, Row> = {
     top: CELL,
     body: `${wait('cell')};`,
     verdict: 'safe',
-    has: `'node:timers/promises';\nconst server`,
+    has: `'zod';\nconst server`,
   },
   'an array that is notified': {
     top: `${CELL}\nsetTimeout(() => Atomics.notify(cell, 0));`,

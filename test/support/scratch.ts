@@ -59,12 +59,17 @@ export class Scratch {
     return textsIn(this.root);
   }
 
-  /** Runs the built command, and gives the findings that are left. */
-  lint(...flags: string[]): { file: string; line: number; rule: string; message: string }[] {
-    const args = [join(REPOSITORY, 'dist/src/bundle/main.js'), '--format', 'json', ...flags];
+  /** Runs the built command, and gives what it prints. */
+  run(...flags: string[]) {
+    const args = [join(REPOSITORY, 'dist/src/bundle/main.js'), ...flags];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: this.root, encoding: 'utf8' });
     if (status !== 0 && status !== 1) throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
-    return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
+    return stdout;
+  }
+
+  /** The same, giving the findings that are left. */
+  lint(...flags: string[]): { file: string; line: number; rule: string; message: string }[] {
+    return JSON.parse(this.run('--format', 'json', ...flags)).flatMap(({ filePath, messages }: any) =>
       messages.map(({ line, ruleId, message }: any) => {
         return { file: relative(this.root, filePath), line, rule: ruleId?.replace('mcp-lint/', ''), message };
       }),

@@ -68,7 +68,9 @@ export class FileDraft {
   /** Puts an import ahead of the first that sorts after it, in a file whose imports are sorted. */
   #insertInOrder(specifier: string, text: string): boolean {
     const { source } = this;
-    const present = source.statements.filter(ts.isImportDeclaration).filter(({ end }) => end <= headerOf(source).end);
+    const all = source.statements.filter(ts.isImportDeclaration).filter(({ end }) => end <= headerOf(source).end);
+    // An import that is there for its effect may set up what the new module needs.
+    const present = all.slice(all.findLastIndex(({ importClause }) => !importClause) + 1);
     const specifiers = present.map(({ moduleSpecifier }) => literalName(moduleSpecifier) ?? '');
     const isSorted = specifiers.every((it, index) => index === 0 || compareSpecifiers(specifiers[index - 1]!, it) <= 0);
     const index = specifiers.findIndex((it) => compareSpecifiers(it, specifier) > 0);

@@ -21,9 +21,19 @@ export function attempt<Result>(work: () => Result): Result | Blocked {
   }
 }
 
+/** Planning follows calls by recursion, which a long enough chain exhausts. */
+function withinStack(way: () => Fix): Fix {
+  try {
+    return way();
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes('call stack'))) throw error;
+    throw new Blocked("the project's calls are nested too deeply to tell what a fix would change");
+  }
+}
+
 /** The fixes of the ways that succeed, in their order; failing all, why the last one gave up. */
 export function planOf(...ways: (() => Fix)[]): FixPlan {
-  const results = ways.map(attempt);
+  const results = ways.map((way) => attempt(() => withinStack(way)));
   const fixes = results.filter((it): it is Fix => !(it instanceof Blocked));
   return fixes.length > 0 ? { fixes } : { blocked: (results.at(-1) as Blocked).message };
 }

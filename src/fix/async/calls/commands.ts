@@ -4,7 +4,7 @@ import { itemsOf } from '../../../flow/heap.js';
 import { spellings } from '../../../flow/text.js';
 import { withCallers } from '../../../flow/trace.js';
 import type { Atom, LibraryCall } from '../../../flow/types.js';
-import { definedPart, merge, NOTHING } from '../../../flow/values.js';
+import { definedPart, merge, NOTHING, numbersOf } from '../../../flow/values.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
@@ -140,10 +140,14 @@ export function rewriteOfCommand(model: Model, site: Site): Rewrite {
     throw new Blocked('it captures some of its streams and shares others, which takes `spawn` and code of your own');
   const hasOwn = (option: string): boolean =>
     calls.some((it) => optionOf(it, option).some(({ kind }) => kind !== 'unknown'));
+  if (calls.some((it) => numbersOf(optionOf(it, 'maxBuffer')).includes(0)))
+    throw new Blocked('`maxBuffer: 0` lifts the limit only for the blocking form; write `Infinity`');
+  // Output that was thrown away is now captured, and its size must not fail the command.
+  const isUnlimited = !isUnpiped && streams[1]!.every((it) => it === 'ignore') && !hasOwn('maxBuffer');
   const caveat = hasOwn('signal')
     ? 'the asynchronous form obeys `signal`, which was ignored'
     : !isUnpiped && (isShared || (discards && !effectOf(model, node, path)))
-      ? 'output that went elsewhere is now captured, and counts against `maxBuffer`'
+      ? `output that went elsewhere is now captured${isUnlimited ? '' : ', and counts against `maxBuffer`'}`
       : undefined;
 
   const write: Rewrite['write'] = (draft, { isLocked }) => {
@@ -155,6 +159,7 @@ export function rewriteOfCommand(model: Model, site: Site): Rewrite {
     const signal = isLocked || hasOwn('signal') ? undefined : signalAt(draft, model, node);
     const added = [
       ...(isUnpiped && isShell && !hasOwn('shell') ? ['shell: true'] : []),
+      ...(isUnlimited ? ['maxBuffer: Infinity'] : []),
       ...(signal ? [signalProperty(signal)] : []),
     ];
     const needsList = !isPlain && !hasList && (isUnpiped || !isShell) && (options !== undefined || added.length > 0);

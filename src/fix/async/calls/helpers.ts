@@ -43,10 +43,11 @@ async function replaceFile(path: string | URL, data: string | Uint8Array, option
   const target = await realpath(path).catch(() => path);
   const old = await lstat(target).catch(() => undefined);
   const isPlain = !old || (old.isFile() && old.nlink === 1 && (old.mode & 0o200) !== 0);
-  if (!isPlain || typeof target !== 'string') return writeFile(path, data, options);
+  const { flag = 'w', mode } = typeof options === 'string' ? {} : { ...options };
+  if (!isPlain || flag !== 'w' || typeof target !== 'string') return writeFile(path, data, options);
   const draft = \`\${target}.\${randomUUID()}.tmp\`;
   try {
-    await writeFile(draft, '', { mode: old?.mode ?? (typeof options === 'object' ? options?.mode : undefined) });
+    await writeFile(draft, '', { mode: old?.mode ?? mode });
     if (old) await chown(draft, old.uid, old.gid).then(() => chmod(draft, old.mode));
   } catch {
     // The folder takes no new file, or the file is another user's.
@@ -132,17 +133,21 @@ function spawnAsync${ENCODING}(
   args: readonly string[] = [],
   ${OPTIONS},
 ): Promise<SpawnSyncReturns<${OUTPUT}>> {
-  return new Promise((resolve) => {
+  const ended = new Promise<unknown>((resolve) => {
     const settings = { encoding: 'buffer', ...options };
     const child = execFile(file, args, settings, (cause, stdout, stderr) => {
       const hasRun = typeof cause?.code !== 'string';
       const error = commandError(file, child, hasRun ? null : cause, options.timeout);
       const ending = { status: hasRun ? child.exitCode : null, signal: child.signalCode, error };
-      const result = { ...ending, pid: child.pid ?? 0, stdout, stderr, output: [null, stdout, stderr] };
-      resolve(result as SpawnSyncReturns<${OUTPUT}>);
+      resolve({ ...ending, pid: child.pid ?? 0, stdout, stderr, output: [null, stdout, stderr] });
     });
 ${FEED}
+  }).catch((error: unknown) => {
+    // Some failures to start, such as arguments that are too long, are thrown at once.
+    if (error instanceof Error && 'syscall' in error) return { status: null, signal: null, pid: 0, error };
+    throw error;
   });
+  return ended as Promise<SpawnSyncReturns<${OUTPUT}>>;
 }`,
 };
 

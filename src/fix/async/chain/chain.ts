@@ -3,7 +3,7 @@ import { causedBy } from '../../../flow/trace.js';
 import type { Event } from '../../../flow/types.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
-import { consumerOf, contains, enclosingFunction, isAsync } from '../../../syntax/nodes.js';
+import { consumerOf, contains, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
 import { fileIn, placeIn } from '../../kit/place.js';
 import { attempt, Blocked } from '../../kit/plan.js';
@@ -56,7 +56,7 @@ export class Chain {
   readonly #nodes = new Set<TS.Node>();
   readonly #calls = new Set<TS.CallExpression>();
   readonly #visits = new Set<TS.CallExpression>();
-  readonly #assertions = new Map<Fn, ThrowAssertion>();
+  readonly #assertions = new Map<TS.Node, ThrowAssertion>();
   readonly #hoists = new Map<TS.Node, Hoist>();
   readonly #hooks = new Map<TS.Node, Hook>();
   /** The calls that go to the project's own async counterpart of a function, with its name. */
@@ -119,10 +119,13 @@ export class Chain {
     const hook = canAwait(frame) ? undefined : hookFor(this.model.project, node);
     if (hook) return this.#addHook(hook);
     const assertion = canAwait(frame) ? undefined : throwAssertionOn(frame);
-    if (assertion) {
-      this.#allow(assertion.call);
-      this.#assertions.set(frame, assertion);
-    } else if (!canAwait(frame)) this.functions.add(frame);
+    if (assertion) this.#addAssertion(frame, assertion);
+    else if (!canAwait(frame)) this.functions.add(frame);
+  }
+
+  #addAssertion(subject: TS.Node, assertion: ThrowAssertion): void {
+    this.#allow(assertion.call);
+    this.#assertions.set(subject, assertion);
   }
 
   /** One hook takes in the others that begin among its statements. */
@@ -140,6 +143,7 @@ export class Chain {
     for (const type of uses.returnTypes) this.#returnTypes.add(type);
     for (const double of uses.doubles) this.#doubles.add(double);
     for (const node of uses.stranded) this.stranded.add(node);
+    for (const [name, assertion] of uses.assertions) this.#spareTest(name, () => this.#addAssertion(name, assertion));
     for (const [type, isShared] of uses.signatures)
       this.#signatures.set(type, isShared || !!this.#signatures.get(type));
     for (const relative of uses.relatives) {
@@ -228,11 +232,12 @@ export class Chain {
       isHandedOn(call) &&
       (canAwait(frame) ||
         this.functions.has(frame as Fn) ||
-        (this.#assertions.has(frame as Fn) && this.#isBare(frame as Fn)))
+        (this.#assertions.has(frame) && this.#isBare(frame)))
     );
   }
 
-  #isBare({ body }: Fn): boolean {
+  #isBare(subject: TS.Node): boolean {
+    const body = isFunctionNode(subject) ? subject.body : undefined;
     return body !== undefined && this.#calls.has(body as TS.CallExpression) && this.waitsOnlyFor(body);
   }
 

@@ -125,9 +125,17 @@ class Search {
       }
     }
     for (const read of this.reads) {
-      if (!isTyped(read) || !this.#isSeenToCall(read)) continue;
+      if (!isTyped(read) || !(this.#isSeenToCall(read) || this.#isLostCall(read))) continue;
       for (const it of this.#declarationsAt(read)) if (ts.isTypeElement(it)) family.add(it);
     }
+  }
+
+  /** A call that ran on an unknown object, where the project has no other function of the name. */
+  #isLostCall(read: Read): boolean {
+    const call = callAt(read);
+    const isSole = !isCommonName(this.name) && this.declared.every((it) => this.family.has(it) || ts.isTypeElement(it));
+    if (!call || !isSole || !hasRun(this.model, call) || isFromLibrary(this.model.project, call)) return false;
+    return this.model.eventsAt(call).every(({ kind }) => kind === 'unfollowed');
   }
 
   #isSeenToCall(read: Read): boolean {

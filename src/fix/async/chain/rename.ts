@@ -6,16 +6,19 @@ import { functionName, isFunctionNode } from '../../../syntax/nodes.js';
 import { spellingOf } from '../../../syntax/words.js';
 import type { Draft } from '../../kit/draft.js';
 import { walkMatches } from '../../kit/names.js';
-import { exportAt } from '../../references/mentions.js';
+import { exportAt, isFromLibrary } from '../../references/mentions.js';
 import { allFilesOf, isTestFile } from '../../references/modules.js';
 import type { Fn } from './callbacks.js';
 import { functionIn } from './members.js';
 
-/** Whether a mention of the name may be data, as a tool's name or a table's key is, or declares something else. */
-function pinsName(node: TS.Node, name: string, functions: ReadonlySet<Fn>): boolean {
+/** Whether a mention of the name may be data, as a tool's name or a table's key is, or means something else. */
+function pinsName(project: Project, node: TS.Node, name: string, functions: ReadonlySet<Fn>): boolean {
   if (ts.isStringLiteral(node) || ts.isTemplateLiteralToken(node)) return node.text.includes(name);
   if (!ts.isIdentifier(node) || node.text !== name) return false;
   const { parent } = node;
+  const isUse = ts.isImportSpecifier(parent) || ts.isBindingElement(parent) || ts.isPropertyAccessExpression(parent);
+  const used = ts.isPropertyAccessExpression(parent) ? parent : (parent as TS.ImportSpecifier).name;
+  if (isUse && isFromLibrary(project, used)) return true;
   if ((parent as TS.NamedDeclaration).name !== node) return false;
   if (ts.isObjectLiteralElement(parent) && ts.isObjectLiteralExpression(parent.parent))
     return (
@@ -45,7 +48,7 @@ export function renamingOf(project: Project, fn: Fn, functions: ReadonlySet<Fn>)
   for (const source of sources) {
     walkMatches(source, spellingOf(to), (node) => (isPinned ||= ts.isIdentifier(node) && node.text === to));
     if (!isTestFile(project, source.fileName))
-      walkMatches(source, spellingOf(from), (node) => (isPinned ||= pinsName(node, from, functions)));
+      walkMatches(source, spellingOf(from), (node) => (isPinned ||= pinsName(project, node, from, functions)));
   }
   return isPinned ? undefined : { from, to, sources };
 }

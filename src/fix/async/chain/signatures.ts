@@ -56,8 +56,10 @@ export function makeAsync(draft: Draft, fn: Fn): void {
     draft.replaceRange(fn, { start, end: start }, 'async ');
   } else {
     const { start } = rangeOf(fn);
-    // As the innermost wrapper, so that whatever is put around the function stays outside.
-    draft.replaceRange(fn, { start, end: start + 1 }, `async ${text[start]}`);
+    // Inside whatever is put around the function, and outside the brackets that a lone parameter may gain.
+    const isBare = fn.parameters[0]?.getStart() === start;
+    if (isBare) draft.wrapRange(fn, { start, end: fn.end - 1 }, 'async ', '');
+    draft.replaceRange(fn, { start, end: start + 1 }, `${isBare ? '' : 'async '}${text[start]}`);
   }
   if (fn.type) promise(draft, fn.type);
   retypeComment(draft, fn);

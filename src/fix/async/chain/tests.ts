@@ -7,7 +7,7 @@ import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';
 import { statementsAround } from '../../kit/statements.js';
 import { startsLine } from '../../kit/style.js';
-import { dottedName, isAccess, memberName, outermost, rootOf } from '../../references/mentions.js';
+import { dottedName, importOf, isAccess, memberName, outermost, rootOf } from '../../references/mentions.js';
 import { dependentsOf, isTestFile, sourceOf } from '../../references/modules.js';
 import type { Fn } from './callbacks.js';
 import { makeAsync } from './signatures.js';
@@ -33,8 +33,10 @@ export function throwAssertionOn(fn: TS.Node): ThrowAssertion | undefined {
   const taker = ts.isExpression(fn) ? consumerOf(fn) : undefined;
   if (!taker || !ts.isCallExpression(taker) || taker.arguments[0] !== outermost(fn)) return undefined;
   const name = dottedName(taker.expression);
-  if (/^\w*assert\.(?:throws|doesNotThrow)$/i.test(name))
-    return { call: taker, subject: undefined, isNegated: name.endsWith('Throw') };
+  const imported = ts.isIdentifier(taker.expression) ? importOf(taker.expression) : undefined;
+  const path = imported ? `${imported.specifier.replace(/^node:|\/strict$/g, '')}.${imported.name}` : name;
+  if (/^\w*assert\.(?:throws|doesNotThrow)$/i.test(path))
+    return { call: taker, subject: undefined, isNegated: path.endsWith('Throw') };
   const isNegated = isAccess(taker.parent) && memberName(taker.parent) === 'not';
   const matcher = isNegated ? taker.parent.parent : taker.parent;
   const isThrow = name === 'expect' && isAccess(matcher) && /^toThrow/.test(memberName(matcher) ?? '');
@@ -44,26 +46,20 @@ export function throwAssertionOn(fn: TS.Node): ThrowAssertion | undefined {
 }
 
 /** With `isBare`, the function only makes a call that now gives a promise, which then stands in its place. */
-export function writeAssertion(
-  draft: Draft,
-  fn: Fn,
-  { call, subject, isNegated }: ThrowAssertion,
-  isBare: boolean,
-): void {
-  if (isBare)
-    draft.replaceRange(
-      fn,
-      { start: fn.getStart(), end: startsLine(fn.body!) ? fn.body!.pos : fn.body!.getStart() },
-      '',
-    );
-  else makeAsync(draft, fn);
-  if (!subject)
-    return draft.replace(
-      (call.expression as TS.PropertyAccessExpression).name,
-      isNegated ? 'doesNotReject' : 'rejects',
-    );
-  if (!isBare && isNegated) draft.wrap(fn, '(', ')()');
-  draft.wrap(subject, '', isNegated ? '.resolves' : '.rejects');
+export function writeAssertion(draft: Draft, fn: TS.Node, assertion: ThrowAssertion, isBare: boolean): void {
+  const { call, subject, isNegated } = assertion;
+  const isInPlace = isFunctionNode(fn);
+  if (isInPlace && isBare) {
+    const end = startsLine(fn.body!) ? fn.body!.pos : fn.body!.getStart();
+    draft.replaceRange(fn, { start: fn.getStart(), end }, '');
+  } else if (isInPlace) makeAsync(draft, fn);
+  if (subject) {
+    if (!isBare && isNegated) draft.wrap(fn, isInPlace ? '(' : '', isInPlace ? ')()' : '()');
+    return draft.wrap(subject, '', isNegated ? '.resolves' : '.rejects');
+  }
+  const [callee, name] = [call.expression, isNegated ? 'doesNotReject' : 'rejects'];
+  if (ts.isIdentifier(callee)) draft.replace(callee, draft.import(call, importOf(callee)!.specifier, name));
+  else draft.replace((callee as TS.PropertyAccessExpression).name, name);
 }
 
 /** The mock that a test makes of a value, as by `vi.mocked(load)`; or the value, where the test only asks about it. */

@@ -1,4 +1,5 @@
 import { CALLED_IMPLICITLY } from '../../../catalog/names.js';
+import { calleeText } from '../../../handlers/describe.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
@@ -15,8 +16,9 @@ import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js'
 import { functionIn, kinOf } from './members.js';
 import { exportAt, isAccess, memberName, Mentions, outermost, rootOf } from '../../references/mentions.js';
 import { dependentsOf, exportedName, isTestFile, sourceOf } from '../../references/modules.js';
+import { foreignTakerOf } from './owners.js';
 import { admitsPromise, overloadsOf } from './signatures.js';
-import { mockAt, settingsOf, spiesOn } from './tests.js';
+import { mockAt, settingsOf, spiesOn, throwAssertionOn, type ThrowAssertion } from './tests.js';
 import { IN_ORDER } from './visit-helpers.js';
 
 /** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
@@ -31,6 +33,8 @@ export class Uses {
   readonly returnTypes = new Set<TS.Node>();
   /** The functions that stand in for it, and the calls that tell a mock of it what to give. */
   readonly doubles = new Set<Fn | TS.CallExpression>();
+  /** The assertions that are given it by name. */
+  readonly assertions = new Map<TS.Node, ThrowAssertion>();
   /** The places in tests that cannot follow. They do not stop the fix. */
   readonly stranded = new Set<TS.Node>();
   readonly files = new Set<string>();
@@ -133,6 +137,7 @@ export class Uses {
     }
     if (ts.isMethodDeclaration(member)) this.#widen(typeInTable(this.model.project, member, name));
     const kin = kinOf(this.model, name, member, this.fn);
+    if (kin.reads.length === 0) this.#checkOwner(name, member);
     if (kin.doubtful)
       this.caveat ??= `the call at ${this.#place(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
     for (const replacement of kin.replacements) this.doubles.add(replacement);
@@ -149,6 +154,14 @@ export class Uses {
       if (isAccess(read)) this.#value(read);
       else if (ts.isIdentifier(read.name)) this.#variable(read.name);
     }
+  }
+
+  /** A member that the project never reads is there for whoever is given its object. */
+  #checkOwner(name: string, member: TS.Node): void {
+    const isSeen = functionIn(member) === this.fn && this.model.callsTo(this.fn).length > 0;
+    const taker = isSeen ? undefined : foreignTakerOf(this.model, member);
+    if (taker)
+      throw new Blocked(`\`${calleeText(taker)}\` at ${this.#place(taker)} may call \`${name}\` without waiting`);
   }
 
   #describe(declaration: TS.NamedDeclaration, isShared: boolean): void {
@@ -199,7 +212,9 @@ export class Uses {
     this.files.add(value.getSourceFile().fileName);
     if (!this.#isInTest(value)) return this.#follow(value, node);
     const mock = mockAt(value);
+    const assertion = throwAssertionOn(value);
     if (mock) this.#mock(mock);
+    else if (assertion) this.assertions.set(value, assertion);
     else if (attempt(() => this.#follow(value, node)) instanceof Blocked) this.stranded.add(value);
   }
 

@@ -29,7 +29,9 @@ async function forEachInOrder<Key, Item>(
   items: { entries(): Iterable<[Key, Item]> },
   callback: (item: Item, key: Key) => unknown,
 ): Promise<void> {
-  for (const [key, item] of [...items.entries()]) await callback(item, key);
+  // A set or a map also visits what is added meanwhile, and an array does not.
+  const entries = items.entries();
+  for (const [key, item] of Array.isArray(items) ? [...entries] : entries) await callback(item, key);
 }`,
 };
 

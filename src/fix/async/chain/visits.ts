@@ -50,6 +50,9 @@ export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void 
   if (!isPlain) throw new Blocked(`called back by \`${name}\` at ${placeIn(model.project, call)}`);
 }
 
+const namesBoundBy = (name: TS.BindingName): TS.Identifier[] =>
+  ts.isIdentifier(name) ? [name] : name.elements.flatMap((it) => (ts.isBindingElement(it) ? namesBoundBy(it.name) : []));
+
 /** The callback of a `forEach` over a list, where it can be the body of a `for…of` as it is. */
 export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunction | undefined {
   const [fn] = call.arguments;
@@ -61,16 +64,17 @@ export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunct
   const isList =
     lists.some(({ kind }) => kind !== 'unknown') && !lists.some((it) => it.kind === 'object' && it.shape === 'map');
   const { name, initializer, dotDotDotToken } = fn.parameters[0]!;
-  const isAssigned = ts.isIdentifier(name) && referencesTo(name).some(isWritten);
-  const isShadowed = ts.isIdentifier(name) && isMentioned(call.expression, name.text);
-  return isList &&
-    !initializer &&
-    !dotDotDotToken &&
-    !isAssigned &&
-    !isShadowed &&
-    !findInBody(fn, ts.isReturnStatement)
-    ? fn
-    : undefined;
+  const names = namesBoundBy(name);
+  const isAssigned = names.some((it) => referencesTo(it).some(isWritten));
+  const isShadowed = names.some(({ text }) => isMentioned(call.expression, text));
+  const list = (call.expression as TS.PropertyAccessExpression).expression;
+  // A loop would also visit what its body adds to an array, and its turns would share a `var`.
+  const differs = (node: TS.Node): boolean =>
+    ts.isReturnStatement(node) ||
+    (ts.isVariableDeclarationList(node) && !(node.flags & ts.NodeFlags.BlockScoped)) ||
+    (node.kind === list.kind && node.getText() === list.getText());
+  const isPlain = !initializer && !dotDotDotToken && !isAssigned && !isShadowed;
+  return isList && isPlain && !findInBody(fn, differs) ? fn : undefined;
 }
 
 /** `list.forEach(f)` becomes a loop where it can, and `list.map(f)` becomes `mapInOrder(list, f)`. */

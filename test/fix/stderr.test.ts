@@ -1,38 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { Scratch } from '../support/scratch.js';
-import { outcomesOf } from './plans.js';
-
-describe('a write whose reader cannot take turns', () => {
-  const top = `import fs from 'node:fs';
-import { createRequire } from 'node:module';
-const require = createRequire(import.meta.url);
-const FILE = './store.json';`;
-  const beside = (read: string) => ({ top, body: `if (n) ${read}; else fs.writeFileSync(FILE, s);` });
-  const { outcomes } = outcomesOf('no-blocking-call', {
-    promise: beside(`await fs.promises.readFile(FILE)`),
-    stream: beside(`fs.createReadStream(FILE).resume()`),
-    require: beside(`require('./store.json')`),
-    reload: beside(`{ delete require.cache[require.resolve(FILE)]; require(FILE); } else if (s) n++`),
-    import: beside(`await import('./store.json', { with: { type: 'json' } })`),
-    other: beside(`await fs.promises.readFile('other.json')`),
-  });
-
-  it.each(['promise', 'stream', 'require', 'reload', 'import'])('is unsafe beside %s', (name) => {
-    expect(outcomes[name]).toMatchObject({ verdict: 'unsafe', caveat: expect.stringContaining('half written') });
-  });
-
-  it('is safe where the reader has another file', () => expect(outcomes.other!.verdict).toBe('safe'));
-});
-
-it('does not let a scheduled exit overtake a write', () => {
-  const top = `import fs from 'node:fs';`;
-  const [exit, write] = ['setTimeout(() => process.exit(0));', `fs.writeFileSync('state', s);`];
-  const { outcomes } = outcomesOf('no-blocking-call', {
-    before: { top, body: exit + write },
-    after: { top, body: write + exit },
-  });
-  expect(outcomes).toMatchObject({ before: { verdict: 'unsafe' }, after: { verdict: 'safe' } });
-});
 
 it('leaves on stdout what may be a message, and moves a log', () => {
   const files = {

@@ -3,8 +3,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Scratch } from '../support/scratch.js';
-import { server } from './async-cases.js';
+import { Scratch } from '../../support/scratch.js';
+import { RULES, server } from './cases.js';
 
 /** Ways to declare function `n`, each with the expression that calls it. */
 const FORMS = [
@@ -57,6 +57,7 @@ const PROGRAMS = fc.sample(fc.array(fn, { minLength: 3, maxLength: 5 }), {
 /** One module a function. Each calls only those before it, and each is a tool. */
 function filesOf(program: (typeof PROGRAMS)[number]) {
   const files: Record<string, string> = {
+    'package.json': '{ "type": "module" }',
     'state.ts': `export const state = { count: 0, total: 0, made: 0, loads: 0, log: [] as number[], cache: undefined as string | undefined };
 export const path = (name: string) => new URL(name, import.meta.url);\n`,
   };
@@ -109,7 +110,7 @@ it('keeps what generated call chains do, under concurrent calls', async () => {
   const project = new Scratch(Object.fromEntries(files));
   try {
     expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
-    expect(project.lint('--fix', '--rule', 'no-blocking-call', '--rule', 'no-sync-metadata')).toEqual([]);
+    expect(project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
     expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
     for (const [index, program] of PROGRAMS.entries()) {
       const code = Object.entries(project.texts()).filter(([name]) =>

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import { SETUPS, withServer, type Connection, type Sdk } from '../support/client.js';
-import { Scratch } from '../support/scratch.js';
+import { SETUPS, withServer, type Connection, type Sdk } from '../../support/client.js';
+import { Scratch } from '../../support/scratch.js';
+import { RULES } from './cases.js';
 
-const RULES = ['--rule', 'no-blocking-call', '--rule', 'no-sync-metadata'];
 const DOCS = { 'docs/a.md': 'alpha', 'docs/b.md': 'beta' };
 const times = <T>(count: number, run: (index: number) => Promise<T>) => Promise.all([...Array(count).keys()].map(run));
 const sorted = (texts: string[]) => texts.map(Number).sort((a, b) => a - b);
@@ -24,8 +24,6 @@ async function observe(root: string, server: Connection) {
     total: sorted(totals).at(-1),
     distinctTotals: new Set(totals).size,
     templates: await times(10, () => server.text('template')),
-    exclusive: await times(10, () => server.text('exclusive')),
-    contracts: JSON.parse(await server.text('contracts')),
     files: await server.text('files'),
     reads: [await server.text('read', { name: 'a' }), await server.text('read', { name: 'missing' })],
   };
@@ -40,13 +38,13 @@ describe('a fixed server under a real client', () => {
     for (const sdk of ['v1', 'v2'] as const) {
       const project = (projects[sdk] = new Scratch({ ...Scratch.fixture('sync-to-async'), ...DOCS }, sdk));
       errors.push(...project.compile('dist-before'));
-      left.push(...project.lint('--fix', ...RULES));
+      left.push(...project.lint('--fix', '--unsafe-fixes', ...RULES));
       errors.push(...project.compile());
     }
   }, 240_000);
   afterAll(() => Object.values(projects).forEach((project) => project.remove()));
 
-  it('has every finding mended by --fix, and passes strict tsc', () => {
+  it('has every finding mended by --fix --unsafe-fixes, and passes strict tsc', () => {
     expect(left).toEqual([]);
     expect(errors).toEqual([]);
   });
@@ -66,7 +64,7 @@ describe('a fixed server under a real client', () => {
         .map(({ file, rule }) => `${file} ${rule}`);
     const before = others(original);
     original.remove();
-    expect(before).toContain('src/commands.ts require-timeout');
+    expect(before).toContain('src/server.ts require-timeout');
     expect(others(projects.v1)).toEqual(before);
   }, 60_000);
 
