@@ -70,14 +70,24 @@ describe.each([
     expect(project.compile('dist', { ...STRICTEST, checkJs: true })).toEqual([]);
   });
 
+  // Biome's defaults object to it, and under `verbatimModuleSyntax` it still loads the module.
+  it('no plain import names only types', () => expect(project.read(file)).not.toMatch(/import \{(?: type \w+,?)+ \}/));
+
   it('each is known again', () => expect(withHelpers()).toBe(project.read(file)));
 
   if (file.endsWith('.ts'))
     it("they pass typescript-eslint's strict-type-checked preset", async () => {
       const parserOptions = { project: './tsconfig.json', tsconfigRootDir: project.root };
-      const overrideConfig = [...(tsPlugin.configs['flat/strict-type-checked'] as any), { languageOptions: { parserOptions } }];
-      const [result] = await new ESLint({ cwd: project.root, overrideConfigFile: true, overrideConfig }).lintFiles(file);
+      const overrideConfig = [
+        ...(tsPlugin.configs['flat/strict-type-checked'] as any),
+        { languageOptions: { parserOptions } },
+      ];
+      const [result] = await new ESLint({ cwd: project.root, overrideConfigFile: true, overrideConfig }).lintFiles(
+        file,
+      );
       const lines = project.read(file).split('\n');
-      expect(result!.messages.map(({ ruleId, message, line }) => `${ruleId ?? message}: ${lines[line - 1]}`)).toEqual([]);
+      expect(result!.messages.map(({ ruleId, message, line }) => `${ruleId ?? message}: ${lines[line - 1]}`)).toEqual(
+        [],
+      );
     });
 });

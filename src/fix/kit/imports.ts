@@ -199,10 +199,11 @@ export class Imports {
     const [{ specifier, exported, local }] = group as [Addition];
     const from = quoted(this.#spelled(specifier), style);
     const isEsm = style.modules === 'esm';
-    const elements = group.map((addition) => this.#element(addition, isEsm));
+    const isErased = group.every(({ isType }) => isType);
+    const elements = group.map((it) => this.#element(it, isEsm).replace(/^type /, isErased ? '' : '$&'));
     const whole = exported === '*' && isEsm ? `* as ${local}` : local;
     const names = exported === '*' || exported === 'default' ? whole : braced(elements, style);
-    if (isEsm) return `import ${names} from ${from}${style.semicolon}`;
+    if (isEsm) return `import ${isErased ? 'type ' : ''}${names} from ${from}${style.semicolon}`;
     return `const ${names} = require(${from})${style.typed ? ` as typeof import(${from})` : ''}${style.semicolon}`;
   }
 

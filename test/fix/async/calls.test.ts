@@ -17,7 +17,10 @@ testCases('the asynchronous form of a call', {
   },
   'the real path': { files: server(FS, "fs.realpathSync('/tmp/..')"), has: ['promisify(fs.realpath)'] },
   'a file that may be missing': {
-    files: server(FS, "[fs.existsSync('a.txt'), fs.existsSync('b'), fs.statSync('b', { throwIfNoEntry: false })?.size]"),
+    files: server(
+      FS,
+      "[fs.existsSync('a.txt'), fs.existsSync('b'), fs.statSync('b', { throwIfNoEntry: false })?.size]",
+    ),
     gives: ['true,false,'],
   },
   'a recursive listing': { files: server(FS, "fs.readdirSync('.', { recursive: true })"), caveat: 'another order' },
@@ -30,7 +33,9 @@ testCases('the asynchronous form of a call', {
 
 testCases('a descriptor', {
   'that stays in its function becomes a FileHandle': {
-    files: server(FS, `{
+    files: server(
+      FS,
+      `{
   const fd = fs.openSync('a.txt', 'r+');
   try {
     const bytes = Buffer.alloc(3);
@@ -40,12 +45,15 @@ testCases('a descriptor', {
   } finally {
     fs.closeSync(fd);
   }
-}`),
+}`,
+    ),
     has: ['const { bytesRead: count } = await fd.read(bytes, 0, 3, 0);', 'await fd.close();'],
     gives: ['3,alp,5,Alpha'],
   },
   'that is opened later changes its type': {
-    files: server(FS, `{
+    files: server(
+      FS,
+      `{
   let fd: number | undefined;
   try {
     fd = fs.openSync('a.txt', 'r');
@@ -53,7 +61,8 @@ testCases('a descriptor', {
   } finally {
     if (fd !== undefined) fs.closeSync(fd);
   }
-}`),
+}`,
+    ),
     has: ['let fd: FileHandle | undefined;'],
     gives: ['5'],
   },
@@ -93,7 +102,10 @@ testCases("the project's own asynchronous code", {
     has: ['await new Store().readAsync()'],
   },
   'a counterpart that only wraps the function is none': {
-    files: server(`${FS}function load() { return ${READ}; }\nexport async function loadAsync() { return load(); }`, 'load()'),
+    files: server(
+      `${FS}function load() { return ${READ}; }\nexport async function loadAsync() { return load(); }`,
+      'load()',
+    ),
     has: ['async function load()', 'reply(await load())'],
   },
   'its test for a file': {
@@ -112,7 +124,10 @@ const STAYS = `${FS}import { execSync } from 'node:child_process';\nclass Job { 
 
 testCases('a call that is not worth a wait', {
   'a logger': {
-    files: server(`${LOG}\nconst warn = (line: string) => log(line);`, ...['log', 'log', 'warn', 'warn'].map((it) => `{ ${it}('a'); return reply(1); }`)),
+    files: server(
+      `${LOG}\nconst warn = (line: string) => log(line);`,
+      ...['log', 'log', 'warn', 'warn'].map((it) => `{ ${it}('a'); return reply(1); }`),
+    ),
     refused: 'would have to await the logger',
   },
   'but one function that adds to a file is no logger': {

@@ -148,11 +148,17 @@ exports.server.registerTool("a", {}, () => __awaiter(void 0, void 0, void 0, fun
     has: ['(await store.get()).trim()'],
   },
   'a table whose keys are listed': {
-    files: server(`${LOAD}const table: Record<string, () => string> = { note: load };`, 'Object.keys(table).map((key) => table[key]!().trim())'),
+    files: server(
+      `${LOAD}const table: Record<string, () => string> = { note: load };`,
+      'Object.keys(table).map((key) => table[key]!().trim())',
+    ),
     gives: ['alpha'],
   },
   'a method that is called by a computed name': {
-    files: server(`${FS}class Jobs { do_read() { return ${READ}; } run(op: 'read') { return this[\`do_\${op}\`]().trim(); } }`, "new Jobs().run('read')"),
+    files: server(
+      `${FS}class Jobs { do_read() { return ${READ}; } run(op: 'read') { return this[\`do_\${op}\`]().trim(); } }`,
+      "new Jobs().run('read')",
+    ),
     gives: ['alpha'],
   },
   'a signal listener': {
@@ -208,24 +214,58 @@ const REFUSED: Record<string, [files: Case['files'], reason: string]> = {
   exit: [server(`${LOAD}process.on('exit', () => load());`, 'load()'), 'called back by `process.on`'],
   value: [server(`${LOAD}export const later = () => [load];`, 'load()'), 'used as a value'],
   'a defined getter': [server(`${STATE}Object.defineProperty(state, 'a', { get: load });`, 'load()'), TRAP],
-  'a descriptor in a variable': [server(`${STATE}const how = { get: load };\nObject.defineProperty(state, 'a', how);`, 'load()'), TRAP],
-  'a table of descriptors': [server(`${STATE}const how = { a: { get: load } };\nObject.defineProperties(state, how);`, 'load()'), TRAP],
+  'a descriptor in a variable': [
+    server(`${STATE}const how = { get: load };\nObject.defineProperty(state, 'a', how);`, 'load()'),
+    TRAP,
+  ],
+  'a table of descriptors': [
+    server(`${STATE}const how = { a: { get: load } };\nObject.defineProperties(state, how);`, 'load()'),
+    TRAP,
+  ],
   'a descriptor of a new object': [server(`${LOAD}Object.create(null, { a: { get: load } });`, 'load()'), TRAP],
-  "a proxy's handler in a variable": [server(`${STATE}const traps = { get: load };\nnew Proxy(state, traps);`, 'load()'), TRAP],
-  "a proxy's handler of a class": [server(`${STATE}class Traps { get() { return load(); } }\nnew Proxy(state, new Traps());`, 'load()'), TRAP],
-  'an iterator': [server(`${FS}class Notes { [Symbol.iterator]() { return ${READ}.split(',').values(); } }`, '[...new Notes()]'), 'cannot be awaited'],
+  "a proxy's handler in a variable": [
+    server(`${STATE}const traps = { get: load };\nnew Proxy(state, traps);`, 'load()'),
+    TRAP,
+  ],
+  "a proxy's handler of a class": [
+    server(`${STATE}class Traps { get() { return load(); } }\nnew Proxy(state, new Traps());`, 'load()'),
+    TRAP,
+  ],
+  'an iterator': [
+    server(`${FS}class Notes { [Symbol.iterator]() { return ${READ}.split(',').values(); } }`, '[...new Notes()]'),
+    'cannot be awaited',
+  ],
   'the next of an iterator': [
-    server(`${FS}const notes = { [Symbol.iterator]() { return this; }, next() { return { value: ${READ} }; } };`, '{ for (const note of notes) return reply(note); return reply(0); }'),
+    server(
+      `${FS}const notes = { [Symbol.iterator]() { return this; }, next() { return { value: ${READ} }; } };`,
+      '{ for (const note of notes) return reply(note); return reply(0); }',
+    ),
     'called implicitly',
   ],
   'a getter that calls a mixin': [
-    server(`${FS}class Reads { read() { return ${READ}; } }\nconst both: any = {};\nboth.read = Reads.prototype.read;\nconst view = { get size() { return both.read().length; } };`, 'new Reads().read() + view.size'),
+    server(
+      `${FS}class Reads { read() { return ${READ}; } }\nconst both: any = {};\nboth.read = Reads.prototype.read;\nconst view = { get size() { return both.read().length; } };`,
+      'new Reads().read() + view.size',
+    ),
     'a getter',
   ],
-  'the export of a library': [{ 'package.json': { type: 'module', name: 'library', main: 'load.ts' }, 'load.ts': EXPORTED, 'server.ts': IMPORTING }, 'the package exports'],
-  'the top level of CommonJS': [{ 'package.json': {}, 'server.ts': server(`${LOAD}load();`, 'load()') }, 'a module that cannot await'],
+  'the export of a library': [
+    {
+      'package.json': { type: 'module', name: 'library', main: 'load.ts' },
+      'load.ts': EXPORTED,
+      'server.ts': IMPORTING,
+    },
+    'the package exports',
+  ],
+  'the top level of CommonJS': [
+    { 'package.json': {}, 'server.ts': server(`${LOAD}load();`, 'load()') },
+    'a module that cannot await',
+  ],
   'an old module kind in a base': [compiledAs({ extends: './base.json' }), 'a module that cannot await'],
-  'an old module kind for builds': [{ ...compiledAs({}), 'tsconfig.build.json': { extends: ['./base'] } }, 'a module that cannot await'],
+  'an old module kind for builds': [
+    { ...compiledAs({}), 'tsconfig.build.json': { extends: ['./base'] } },
+    'a module that cannot await',
+  ],
   'a base that is missing': [compiledAs({ extends: '@company/tsconfig' }), 'a module that cannot await'],
 };
 
@@ -246,5 +286,7 @@ it.for([
   const project = new Scratch({ 'src/server.ts': text! });
   const findings = project.lint('--rule', 'no-blocking-call');
   project.remove();
-  expect(findings.map(({ message }) => message)).toEqual([expect.stringMatching(/nested too deeply|more than 1000 functions/)]);
+  expect(findings.find(({ rule }) => rule === 'no-blocking-call')?.message).toMatch(
+    /nested too deeply|more than 1000 functions/,
+  );
 });

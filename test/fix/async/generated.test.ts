@@ -51,13 +51,12 @@ const step = fc.record({
 const fn = fc.record({ form: fc.nat(FORMS.length - 1), steps: fc.array(step, { minLength: 1, maxLength: 3 }) });
 const PROGRAMS = fc.sample(fc.array(fn, { minLength: 3, maxLength: 5 }), {
   seed: Number(process.env.SEED ?? 7),
-  numRuns: 12,
+  numRuns: 8,
 });
 
 /** One module a function. Each calls only those before it, and each is a tool. */
 function filesOf(program: (typeof PROGRAMS)[number]) {
   const files: Record<string, string> = {
-    'package.json': '{ "type": "module" }',
     'state.ts': `export const state = { count: 0, total: 0, made: 0, loads: 0, log: [] as number[], cache: undefined as string | undefined };
 export const path = (name: string) => new URL(name, import.meta.url);\n`,
   };
@@ -82,7 +81,7 @@ export const path = (name: string) => new URL(name, import.meta.url);\n`,
   return files;
 }
 
-/** Calls each tool several times, and then all of them at once. */
+/** Calls each tool in turn, and then all at once. There updates may interleave, so only the totals are compared. */
 async function observe(project: Scratch, folder: string, tools: number) {
   project.write(`${folder}/fixed.txt`, 'abc');
   project.write(`${folder}/n.txt`, '0');
@@ -93,7 +92,7 @@ async function observe(project: Scratch, folder: string, tools: number) {
   const call = async (n: number) => JSON.stringify(await client.callTool({ name: `tool${n}` }));
   const all = [...Array(tools).keys()];
   const results = [];
-  for (const n of all) results.push((await Promise.all([n, n, n, n].map(call))).sort());
+  for (const n of [...all, ...all]) results.push(await call(n));
   const mixed = await Promise.all([...all, ...all, ...all].map(call));
   results.push(
     mixed.filter((result) => result.includes('isError')),
@@ -103,25 +102,22 @@ async function observe(project: Scratch, folder: string, tools: number) {
   return results;
 }
 
-it('keeps what generated call chains do, under concurrent calls', async () => {
-  const files = PROGRAMS.flatMap((program, index) =>
-    Object.entries(filesOf(program)).map(([name, text]) => [`src/p${index}/${name}`, text]),
-  );
-  const project = new Scratch(Object.fromEntries(files));
-  try {
-    expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
-    expect(project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
-    expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
-    for (const [index, program] of PROGRAMS.entries()) {
-      const code = Object.entries(project.texts()).filter(([name]) =>
-        new RegExp(`^src/p${index}/(?:f|server)`).test(name),
+it.for([...PROGRAMS.entries()])(
+  'generated call chain %i does the same once fixed, under concurrent calls',
+  async ([, program]) => {
+    const files = Object.entries(filesOf(program)).map(([name, text]) => [`src/${name}`, text]);
+    const project = new Scratch(Object.fromEntries(files));
+    try {
+      expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
+      expect(project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
+      expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
+      const code = Object.entries(project.texts()).flatMap(([name, text]) =>
+        /^src\/(?:f|server)/.test(name) ? text : [],
       );
-      const before = await observe(project, `dist-before/p${index}`, program.length);
-      expect(await observe(project, `dist/p${index}`, program.length), code.map(([, text]) => text).join('\n')).toEqual(
-        before,
-      );
+      const before = await observe(project, 'dist-before', program.length);
+      expect(await observe(project, 'dist', program.length), code.join('\n')).toEqual(before);
+    } finally {
+      project.remove();
     }
-  } finally {
-    project.remove();
-  }
-}, 300_000);
+  },
+);

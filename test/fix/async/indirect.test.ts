@@ -115,7 +115,6 @@ export const go = () => table.note!().trim();`,
   },
 };
 
-
 const SERVER = server("import { go } from './lib.js';", 'async () => reply(await go())');
 
 function casesOf(rows: Record<string, Row>, extension: 'js' | 'ts'): Record<string, Case> {

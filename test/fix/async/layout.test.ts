@@ -17,7 +17,10 @@ testCases('the support module', {
     has: ['// mcp-support.js\n', "import { pathExists } from './mcp-support.js';"],
     lacks: ['\nasync function pathExists(', 'replaceFile', 'withLock'],
   },
-  'is not made where it would not be published': { files: flat({ files: ['one.js', 'two.js', 'server.js'] }), ...OWN_COPIES },
+  'is not made where it would not be published': {
+    files: flat({ files: ['one.js', 'two.js', 'server.js'] }),
+    ...OWN_COPIES,
+  },
   'is not made where an image copies files by name': {
     files: flat({}, { Dockerfile: 'FROM node\nCOPY one.js two.js server.js ./\n' }),
     ...OWN_COPIES,
@@ -27,21 +30,31 @@ testCases('the support module', {
 
 testCases('a new import', {
   'takes its place among sorted statements': {
-    files: server("import { readFileSync } from 'node:fs';\nimport { EOL } from 'node:os';", "readFileSync('a.txt') + EOL"),
+    files: server(
+      "import { readFileSync } from 'node:fs';\nimport { EOL } from 'node:os';",
+      "readFileSync('a.txt') + EOL",
+    ),
     has: ["import { readFile } from 'node:fs/promises';\nimport { EOL } from 'node:os';\n"],
   },
   'takes its place among sorted names': {
-    files: server("import { readFileSync } from 'node:fs';\nimport { access, stat } from 'node:fs/promises';", "readFileSync('a.txt')"),
+    files: server(
+      "import { readFileSync } from 'node:fs';\nimport { access, stat } from 'node:fs/promises';",
+      "readFileSync('a.txt')",
+    ),
     has: ["import { access, readFile, stat } from 'node:fs/promises';"],
   },
   'goes last among names that are not sorted': {
-    files: server("import { readFileSync } from 'node:fs';\nimport { stat, access } from 'node:fs/promises';", "readFileSync('a.txt')"),
+    files: server(
+      "import { readFileSync } from 'node:fs';\nimport { stat, access } from 'node:fs/promises';",
+      "readFileSync('a.txt')",
+    ),
     has: ["import { stat, access, readFile } from 'node:fs/promises';"],
   },
   'stays behind one that is there for its effect': {
     files: {
       'set-up.ts': 'export {};\n',
-      'server.ts': "import './set-up.js';\n" + server("import { readFileSync } from 'node:fs';", "readFileSync('a.txt')"),
+      'server.ts':
+        "import './set-up.js';\n" + server("import { readFileSync } from 'node:fs';", "readFileSync('a.txt')"),
     },
     has: ["import './set-up.js';\nimport { readFile } from 'node:fs/promises';"],
   },

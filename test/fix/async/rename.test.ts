@@ -30,9 +30,15 @@ testCases('a name with Sync in it', {
     files: server(reading('showSync'), "'showSync: ' + showSync()"),
     gives: ['showSync: alpha'],
   },
-  'stays where it means to synchronise': { files: server(reading('startSync'), 'startSync()'), has: ['await startSync()'] },
+  'stays where it means to synchronise': {
+    files: server(reading('startSync'), 'startSync()'),
+    has: ['await startSync()'],
+  },
   "stays where a library's member has it too": {
-    files: server(`${FS}import os from 'node:os';\nfunction parseSync() { return ${READ}; }\nconst other = () => (os as any).parseSync?.() ?? '';`, 'parseSync() + other()'),
+    files: server(
+      `${FS}import os from 'node:os';\nfunction parseSync() { return ${READ}; }\nconst other = () => (os as any).parseSync?.() ?? '';`,
+      'parseSync() + other()',
+    ),
     has: ['(os as any).parseSync?.()'],
   },
 });

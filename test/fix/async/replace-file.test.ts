@@ -16,6 +16,17 @@ const textOf = (path: string) => fs.readFileSync(path, 'utf8');
 const isRoot = process.getuid?.() === 0;
 let save: (path: string | URL, data: unknown, options?: unknown) => Promise<void>;
 
+const NOBODY = 65534;
+
+/** Root may write anywhere, so for root the folder's owner is another user, who does the work. */
+async function asOwner(work: () => Promise<void>) {
+  if (!isRoot) return work();
+  fs.chmodSync(project.root, 0o755);
+  for (const path of [folder, file]) fs.chownSync(path, NOBODY, 0);
+  process.seteuid!(NOBODY);
+  await work().finally(() => process.seteuid!(0));
+}
+
 beforeAll(async () => {
   project.lint('--fix', '--unsafe-fixes', ...RULES);
   ({ save } = await import(join(project.root, 'store.js')));
@@ -44,6 +55,12 @@ it.for([0o600, 0o777])('keeps the mode %i, whatever the umask and the options sa
   expect(fs.statSync(file).mode & 0o777).toBe(mode);
 });
 
+it.runIf(isRoot)("keeps another user's ownership", async () => {
+  fs.chownSync(file, NOBODY, NOBODY);
+  await save(file, 'new');
+  expect(fs.statSync(file)).toMatchObject({ uid: NOBODY, gid: NOBODY });
+});
+
 it('makes a new file with its options', async () => {
   await save(other, '6869', { mode: 0o600, encoding: 'hex' });
   expect([textOf(other), fs.statSync(other).mode & 0o777]).toEqual(['hi', 0o600]);
@@ -67,15 +84,15 @@ it('keeps a hard link', async () => {
   expect(textOf(other)).toBe('new');
 });
 
-it.skipIf(isRoot)('does not replace a read-only file', async () => {
+it('does not replace a read-only file', async () => {
   fs.chmodSync(file, 0o444);
-  await expect(save(file, 'new')).rejects.toMatchObject({ code: 'EACCES' });
+  await expect(asOwner(() => save(file, 'new'))).rejects.toMatchObject({ code: 'EACCES' });
   expect(textOf(file)).toBe('old');
 });
 
-it.skipIf(isRoot)('writes in a folder that takes no new file', async () => {
+it('writes in a folder that takes no new file', async () => {
   fs.chmodSync(folder, 0o555);
-  await save(file, 'new').finally(() => fs.chmodSync(folder, 0o755));
+  await asOwner(() => save(file, 'new')).finally(() => fs.chmodSync(folder, 0o755));
   expect(textOf(file)).toBe('new');
 });
 

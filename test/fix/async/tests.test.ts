@@ -11,19 +11,43 @@ export const shout = (store: Store) => store.read().toUpperCase();\n`;
 /** A test file's body, and what it must come to contain. */
 const MOVED: Record<string, [body: string, has: string]> = {
   'a result': ["it('a', () => { expect(load('a.txt')).toBe('alpha'); });", "expect(await load('a.txt'))"],
-  toThrow: ["it('a', () => { expect(() => load('b')).toThrow(/ENOENT/); });", "await expect(load('b')).rejects.toThrow(/ENOENT/)"],
-  'toThrow of several steps': ["it('a', () => { expect(() => { load('a.txt'); load('b'); }).toThrowError(); });", '}).rejects.toThrowError()'],
-  'toThrow of a named function': ["it('a', () => { const run = () => load('b'); expect(run).toThrow(); });", 'await expect(run).rejects.toThrow()'],
-  'not.toThrow of a named function': ["it('a', () => { const run = () => load('a.txt'); expect(run).not.toThrow(); });", 'await expect(run()).resolves.not.toThrow()'],
+  toThrow: [
+    "it('a', () => { expect(() => load('b')).toThrow(/ENOENT/); });",
+    "await expect(load('b')).rejects.toThrow(/ENOENT/)",
+  ],
+  'toThrow of several steps': [
+    "it('a', () => { expect(() => { load('a.txt'); load('b'); }).toThrowError(); });",
+    '}).rejects.toThrowError()',
+  ],
+  'toThrow of a named function': [
+    "it('a', () => { const run = () => load('b'); expect(run).toThrow(); });",
+    'await expect(run).rejects.toThrow()',
+  ],
+  'not.toThrow of a named function': [
+    "it('a', () => { const run = () => load('a.txt'); expect(run).not.toThrow(); });",
+    'await expect(run()).resolves.not.toThrow()',
+  ],
   'not.toThrow': ["it('a', () => { expect(() => load('a.txt')).not.toThrow(); });", '.resolves.not.toThrow()'],
-  'not.toThrow of several steps': ["it('a', () => { expect(() => { load('a.txt'); }).not.toThrow(); });", '})()).resolves.not.toThrow()'],
+  'not.toThrow of several steps': [
+    "it('a', () => { expect(() => { load('a.txt'); }).not.toThrow(); });",
+    '})()).resolves.not.toThrow()',
+  ],
   'an error that is not another': [
     "it('a', () => { expect(() => load('b')).toThrow(/ENOENT/); expect(() => load('b')).not.toThrow(/EACCES/); });",
     '.rejects.not.toThrow(/EACCES/)',
   ],
-  'assert.throws': ["it('a', () => { assert.throws(() => load('b'), /ENOENT/); });", "await assert.rejects(load('b'), /ENOENT/)"],
-  'assert.doesNotThrow': ["it('a', () => { assert.doesNotThrow(() => load('a.txt')); });", 'await assert.doesNotReject('],
-  'throws by its bare name': ["it('a', () => { throws(() => load('b'), /ENOENT/); });", "await rejects(load('b'), /ENOENT/)"],
+  'assert.throws': [
+    "it('a', () => { assert.throws(() => load('b'), /ENOENT/); });",
+    "await assert.rejects(load('b'), /ENOENT/)",
+  ],
+  'assert.doesNotThrow': [
+    "it('a', () => { assert.doesNotThrow(() => load('a.txt')); });",
+    'await assert.doesNotReject(',
+  ],
+  'throws by its bare name': [
+    "it('a', () => { throws(() => load('b'), /ENOENT/); });",
+    "await rejects(load('b'), /ENOENT/)",
+  ],
   'a spy': [
     "it('a', () => { const store = new Store(); vi.spyOn(store, 'read').mockReturnValue('spy'); expect(shout(store)).toBe('SPY'); });",
     "mockResolvedValue('spy')",
@@ -33,8 +57,14 @@ const MOVED: Record<string, [body: string, has: string]> = {
     "mockResolvedValueOnce('one').mockImplementation(async () => 'two')",
   ],
   'a fake': ["it('a', () => { expect(shout({ read: () => 'fake' })).toBe('FAKE'); });", "async () => 'fake'"],
-  'a replaced method': ["it('a', () => { const store = new Store(); store.read = () => 'own'; expect(shout(store)).toBe('OWN'); });", "store.read = async () => 'own'"],
-  'a hook': ["let text = '';\nbeforeEach(() => { text = load('a.txt'); });\nit('a', () => expect(text).toBe('alpha'));", 'beforeEach(async () => {'],
+  'a replaced method': [
+    "it('a', () => { const store = new Store(); store.read = () => 'own'; expect(shout(store)).toBe('OWN'); });",
+    "store.read = async () => 'own'",
+  ],
+  'a hook': [
+    "let text = '';\nbeforeEach(() => { text = load('a.txt'); });\nit('a', () => expect(text).toBe('alpha'));",
+    'beforeEach(async () => {',
+  ],
   'a value of a suite': [
     "describe('a', () => {\n  const text = load('a.txt');\n  it('b', () => expect(text).toBe('alpha'));\n});",
     "  let text: string;\n  beforeAll(async () => {\n    text = await load('a.txt');\n  });\n",
@@ -43,7 +73,12 @@ const MOVED: Record<string, [body: string, has: string]> = {
 };
 
 describe('tests under Vitest', () => {
-  const rows = Object.entries(MOVED).map(([name, [body, has]], index) => ({ name, body, has, file: `src/t${index}.test.ts` }));
+  const rows = Object.entries(MOVED).map(([name, [body, has]], index) => ({
+    name,
+    body,
+    has,
+    file: `src/t${index}.test.ts`,
+  }));
   const HEAD = `import assert, { throws } from 'node:assert';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { load, shout, Store } from './library.js';\n`;
@@ -60,7 +95,14 @@ import { load, shout, Store } from './library.js';\n`;
     });
     project.lint('--fix', '--unsafe-fixes', ...RULES);
     errors = project.compile('dist', { noUnusedLocals: false, noEmit: true });
-    const args = ['node_modules/vitest/vitest.mjs', 'run', '--maxWorkers=1', '--pool=threads', '--no-cache', '--reporter=json'];
+    const args = [
+      'node_modules/vitest/vitest.mjs',
+      'run',
+      '--maxWorkers=1',
+      '--pool=threads',
+      '--no-cache',
+      '--reporter=json',
+    ];
     const { stdout } = spawnSync(process.execPath, args, { cwd: project.root, encoding: 'utf8' });
     results = JSON.parse(stdout).testResults;
   });
@@ -96,7 +138,10 @@ testCases('what cannot move is named', {
     }),
     ...NAMED,
   },
-  'a mock for all tests': { ...tested("vi.mock('fs');", 'vitest.setup.ts'), caveat: 'vitest.setup.ts expect synchronous code' },
+  'a mock for all tests': {
+    ...tested("vi.mock('fs');", 'vitest.setup.ts'),
+    caveat: 'vitest.setup.ts expect synchronous code',
+  },
   'a test that cannot wait': {
     ...tested(`${IMPORT}it('sorts', () => { jest.isolate(() => load()); });`),
     caveat: 'load.test.ts:3 must follow by hand',

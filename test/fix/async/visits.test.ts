@@ -16,12 +16,20 @@ testCases('forEach', {
     files: visiting('Object.entries({ a: 1 }).forEach(([key, n]) => { all.push(key + n + load()); });'),
     has: ['for (const [key, n] of Object.entries({ a: 1 })) {'],
   },
-  'that returns early': { files: visiting('[1, 2].forEach((n) => { if (n < 2) return; all.push(load()); });'), ...KEPT },
+  'that returns early': {
+    files: visiting('[1, 2].forEach((n) => { if (n < 2) return; all.push(load()); });'),
+    ...KEPT,
+  },
   'that takes the index': { files: visiting('[1, 2].forEach((n, at) => { all.push(n + at + load()); });'), ...KEPT },
   'that assigns its item': { files: visiting('[1, 2].forEach((n) => { n++; all.push(n + load()); });'), ...KEPT },
-  'that assigns a part of its item': { files: visiting('[{ n: 1 }].forEach(({ n }) => { n++; all.push(n + load()); });'), ...KEPT },
+  'that assigns a part of its item': {
+    files: visiting('[{ n: 1 }].forEach(({ n }) => { n++; all.push(n + load()); });'),
+    ...KEPT,
+  },
   'whose item hides the list': {
-    files: visiting('const node = { nodes: [{ node: 1 }] };\n  node.nodes.forEach(({ node }) => { all.push(node + load()); });'),
+    files: visiting(
+      'const node = { nodes: [{ node: 1 }] };\n  node.nodes.forEach(({ node }) => { all.push(node + load()); });',
+    ),
     ...KEPT,
   },
   'with a var of its own': {
@@ -47,10 +55,21 @@ testCases('other array methods', {
   'each visits in order, and stops where it would': {
     files: server(
       `${LOAD}const seen: number[] = [];\nconst over = (n: number) => seen.push(n) && n > load().length;`,
-      ...['map', 'flatMap', 'filter', 'find', 'findIndex', 'some', 'every'].map((it) => `[[4, 6, 8].${it}(over), seen.splice(0)].join(' ')`),
+      ...['map', 'flatMap', 'filter', 'find', 'findIndex', 'some', 'every'].map(
+        (it) => `[[4, 6, 8].${it}(over), seen.splice(0)].join(' ')`,
+      ),
       '[4, 6].reduce((sum, n) => sum + n * load().length, 1)',
     ),
-    gives: ['false,true,true 4,6,8', 'false,true,true 4,6,8', '6,8 4,6,8', '6 4,6', '1 4,6', 'true 4,6', 'false 4', '51'],
+    gives: [
+      'false,true,true 4,6,8',
+      'false,true,true 4,6,8',
+      '6,8 4,6,8',
+      '6 4,6',
+      '1 4,6',
+      'true 4,6',
+      'false 4',
+      '51',
+    ],
   },
   "a library's collection": {
     files: server(`${LOAD}declare const rows: any;`, 'rows.map(() => load()).toArray()'),

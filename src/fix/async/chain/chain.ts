@@ -230,9 +230,7 @@ export class Chain {
     const frame = frameOf(call);
     return (
       isHandedOn(call) &&
-      (canAwait(frame) ||
-        this.functions.has(frame as Fn) ||
-        (this.#assertions.has(frame) && this.#isBare(frame)))
+      (canAwait(frame) || this.functions.has(frame as Fn) || (this.#assertions.has(frame) && this.#isBare(frame)))
     );
   }
 

@@ -135,7 +135,7 @@ class Search {
     const call = callAt(read);
     const isSole = !isCommonName(this.name) && this.declared.every((it) => this.family.has(it) || ts.isTypeElement(it));
     if (!call || !isSole || !hasRun(this.model, call) || isFromLibrary(this.model.project, call)) return false;
-    return this.model.eventsAt(call).every(({ kind }) => kind === 'unfollowed');
+    return !this.model.eventsAt(call).some(({ kind }) => kind === 'call');
   }
 
   #isSeenToCall(read: Read): boolean {

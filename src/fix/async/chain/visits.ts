@@ -51,7 +51,9 @@ export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void 
 }
 
 const namesBoundBy = (name: TS.BindingName): TS.Identifier[] =>
-  ts.isIdentifier(name) ? [name] : name.elements.flatMap((it) => (ts.isBindingElement(it) ? namesBoundBy(it.name) : []));
+  ts.isIdentifier(name)
+    ? [name]
+    : name.elements.flatMap((it) => (ts.isBindingElement(it) ? namesBoundBy(it.name) : []));
 
 /** The callback of a `forEach` over a list, where it can be the body of a `for…of` as it is. */
 export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunction | undefined {
