@@ -89,10 +89,3 @@ export const bindsLoosely = (expression: TS.Expression): boolean =>
   ts.isConditionalExpression(expression) ||
   ts.isAsExpression(expression) ||
   ts.isSatisfiesExpression(expression);
-
-/** A number with separators, where the file writes them. */
-export function numberText(value: number, at: TS.Node): string {
-  const hasSeparators = /\b\d+_\d{3}\b/.test(at.getSourceFile().text);
-  // The first `toLocaleString` loads locale data, which takes longer than most fixes.
-  return hasSeparators && value >= 10_000 ? String(value).replace(/\B(?=(?:\d{3})+$)/g, '_') : String(value);
-}

@@ -55,7 +55,7 @@ export interface Case {
 const TSCONFIG = { compilerOptions: { strict: true, module: 'nodenext', target: 'es2022', types: ['node'] } };
 
 /** Each case is a package of its own. */
-export const packagesOf = (cases: Case['files'][]) =>
+const packagesOf = (cases: Case['files'][]) =>
   new Scratch({
     'tsconfig.json': TSCONFIG,
     ...Object.fromEntries(

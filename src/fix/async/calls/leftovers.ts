@@ -10,7 +10,7 @@ import { exportedName } from '../../references/modules.js';
 type Local = (TS.VariableDeclaration | TS.BindingElement) & { name: TS.Identifier };
 
 /** The variable through which a call reaches its library, where that is no top-level import, which the draft tidies. */
-export function localBehind(call: TS.Node): Local | undefined {
+function localBehind(call: TS.Node): Local | undefined {
   const root = ts.isCallExpression(call) ? rootOf(call.expression) : undefined;
   const local = root && ts.isIdentifier(root) ? declarationOf(root) : undefined;
   if (!local || !(ts.isVariableDeclaration(local) || ts.isBindingElement(local))) return undefined;

@@ -19,7 +19,7 @@ function sourceOfPromise(expression: TS.Expression): TS.Expression {
 }
 
 /** Whether a value is surely a promise of something outside the project. */
-export function isPending(model: Model, expression: TS.Expression): boolean {
+function isPending(model: Model, expression: TS.Expression): boolean {
   const source = sourceOfPromise(expression);
   const isAsyncApi = (event: Event): boolean =>
     event.kind === 'library' &&
