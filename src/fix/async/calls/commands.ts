@@ -8,7 +8,7 @@ import { definedPart, merge, NOTHING, numbersOf } from '../../../flow/values.js'
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
-import { consumerOf, findInBody, literalName } from '../../../syntax/nodes.js';
+import { consumerOf, findInBody, isOperation, literalName } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';
 import { addArgument, addProperty, bindsLoosely, literalIn, propertyIn, removeProperty } from '../../kit/options.js';
@@ -37,24 +37,31 @@ function streamsOf(calls: readonly LibraryCall[]): string[][] {
   return [0, 1, 2].map((index) => (given.length > 0 ? given.flatMap((atom) => streamOf(atom, index)) : ['pipe']));
 }
 
-/** Whether all that a `catch` takes from its error is the message. */
-function readsOnlyMessage({ variableDeclaration: caught }: TS.CatchClause): boolean {
-  const isPlain = ({ parent: user }: TS.Node): boolean =>
-    ts.isAsExpression(user) || ts.isParenthesizedExpression(user)
-      ? isPlain(user)
-      : isAccess(user)
-        ? memberName(user) === 'message'
-        : ts.isCallExpression(user)
-          ? /^(?:String|console\.\w+)$/.test(dottedName(user.expression))
-          : ts.isThrowStatement(user) || ts.isTemplateSpan(user) || /\binstanceof Error$/.test(user.getText());
-  return !caught || (ts.isIdentifier(caught.name) && referencesTo(caught.name).every(isPlain));
+/** Whether a `catch` only passes its error or the message on. The two forms word some failures differently. */
+function onlyForwards({ variableDeclaration: caught }: TS.CatchClause): boolean {
+  const isForwarded = (node: TS.Node, isText = false): boolean => {
+    const user = node.parent;
+    if (ts.isAsExpression(user) || ts.isParenthesizedExpression(user)) return isForwarded(user, isText);
+    if (ts.isConditionalExpression(user)) return user.condition !== node && isForwarded(user, isText);
+    if (isAccess(user)) return memberName(user) === 'message' && isForwarded(user, true);
+    if (ts.isTemplateSpan(user)) return isForwarded(user.parent, true);
+    if (isOperation(user, ts.SyntaxKind.PlusToken)) return isForwarded(user, true);
+    if (ts.isVariableDeclaration(user) && ts.isIdentifier(user.name))
+      return referencesTo(user.name).every((it) => isForwarded(it, isText));
+    if (ts.isCallExpression(user) && dottedName(user.expression) === 'String') return isForwarded(user, true);
+    if (ts.isThrowStatement(user) || /\binstanceof Error$/.test(user.getText())) return true;
+    const statement = ts.findAncestor(user, ts.isStatement)!;
+    const isAnswer = isText && (ts.isReturnStatement(statement) || ts.isThrowStatement(statement));
+    return isAnswer ? !ts.isBinaryExpression(user) : ts.isCallExpression(user) && /^console\./.test(user.getText());
+  };
+  return !caught || (ts.isIdentifier(caught.name) && referencesTo(caught.name).every((it) => isForwarded(it)));
 }
 
 /** Whether anything looks at more of a failure than its message. A low-level server sends its `code` to the client. */
 function hasInspectedErrors(model: Model, { calls }: Site): boolean {
   const activations = withCallers(calls.map(({ activation }) => activation));
   const inspects = (node: TS.Node): boolean =>
-    ts.isCatchClause(node) ? !readsOnlyMessage(node) : isAccess(node) && memberName(node) === 'catch';
+    ts.isCatchClause(node) ? !onlyForwards(node) : isAccess(node) && memberName(node) === 'catch';
   const handlers = model.reachOf(activations)?.handlers ?? [];
   return (
     handlers.some(({ kind, method }) => kind !== 'tool' || method !== undefined) ||
@@ -126,9 +133,9 @@ export function rewriteOfCommand(model: Model, site: Site): Rewrite {
 
   const streams = streamsOf(calls);
   const isShared = streams.flat().some((it) => it !== 'pipe' && it !== 'ignore');
-  const discards = streams[1]!.includes('ignore');
-  const isPlain = !isShared && isPromisifiable(model, site, options);
-  const isUnpiped = !isPlain && name !== 'spawnSync' && !streams.flat().includes('pipe');
+  const discards = streams.slice(1).flat().includes('ignore');
+  const isUnpiped = name !== 'spawnSync' && !streams.flat().includes('pipe');
+  const isPlain = !isShared && !isUnpiped && isPromisifiable(model, site, options);
   // What a child writes to our stderr is only a log.
   if (
     !isUnpiped &&
@@ -146,7 +153,7 @@ export function rewriteOfCommand(model: Model, site: Site): Rewrite {
   const isUnlimited = !isUnpiped && streams[1]!.every((it) => it === 'ignore') && !hasOwn('maxBuffer');
   const caveat = hasOwn('signal')
     ? 'the asynchronous form obeys `signal`, which was ignored'
-    : !isUnpiped && (isShared || (discards && !effectOf(model, node, path)))
+    : !isUnpiped && (isShared || discards)
       ? `output that went elsewhere is now captured${isUnlimited ? '' : ', and counts against `maxBuffer`'}`
       : undefined;
 

@@ -68,11 +68,12 @@ const COMMAND_ERROR: Helper = {
 function commandError(command: string, child: ChildProcess, error: Error | null, timeout = 0): Error | undefined {
   const code = error && 'code' in error ? error.code : undefined;
   if (error && typeof code === 'string') {
-    return Object.assign(error, { code: code.endsWith('MAXBUFFER') ? 'ENOBUFS' : code, status: null });
+    const tooLong = { code: 'ENOBUFS', message: \`\${command}: \${error.message} (ENOBUFS)\` };
+    return Object.assign(error, code.endsWith('MAXBUFFER') ? tooLong : {}, { status: null });
   }
   const ending = { status: child.exitCode, signal: child.signalCode };
   if (!child.killed) return error ? Object.assign(error, ending, { code: undefined }) : undefined;
-  const late = new Error(\`\${command} did not finish in \${String(timeout / 1000)} s\`);
+  const late = new Error(\`\${command} did not finish in \${String(timeout / 1000)} s (ETIMEDOUT)\`);
   return Object.assign(late, ending, { code: 'ETIMEDOUT' });
 }`,
 };
