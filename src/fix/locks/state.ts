@@ -103,7 +103,7 @@ function keyAt({ parent }: TS.Node): string | undefined {
     isAccess(parent) &&
     /^(?:has|get|set|add|delete)$/.test(memberName(parent) ?? '') &&
     ts.isCallExpression(parent.parent);
-  const [key] = isEntry ? (parent.parent as TS.CallExpression).arguments : [];
+  const [key] = isEntry ? parent.parent.arguments : [];
   const isSteady = key && ts.isIdentifier(key) && !referencesTo(key).some(isWritten) && !isWritten(key);
   return isSteady ? key.text : undefined;
 }

@@ -17,7 +17,7 @@ import { braced, indentOf, quoted } from '../kit/style.js';
 import type { Lock } from './index.js';
 import { hiddenAssignmentsIn, type Span } from './spans.js';
 
-export const WITH_LOCK: Helper = {
+const WITH_LOCK: Helper = {
   name: 'withLock',
   imports: { async_hooks: ['AsyncLocalStorage'] },
   code: `

@@ -2,16 +2,7 @@ import { describePlace } from '../../handlers/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
-import {
-  consumerOf,
-  isAssignmentOperator,
-  isAsync,
-  isFunctionNode,
-  isOperation,
-  isWrapper,
-  isWritten,
-  unwrap,
-} from '../../syntax/nodes.js';
+import { consumerOf, isAsync, isFunctionNode, isOperation, isWritten, unwrap } from '../../syntax/nodes.js';
 import { Blocked } from '../kit/plan.js';
 
 /** Globals that mean the same in a worker, and make only values that can be sent back. */

@@ -36,7 +36,7 @@ export function keysOf(model: Model, options: TS.Expression | undefined): string
 
 const DISCARDED_OUTPUT = /\s[12]?>\s*(?:&[12]|\/dev\/null)(?=$|[\s;|&])/g;
 /** A word with nothing that a shell would expand or obey, other than a wildcard. */
-const WORD = /^(?:[\w@%+=:,./*?^\x01-]|'[^'\0]*'|"[^"$`\\!\0]*")+/;
+const WORD = /^(?:[\w@%+=:,./*?^\uE000-]|'[^'\0]*'|"[^"$`\\!\0]*")+/;
 
 /** The simple commands of a line that holds nothing but plain words, pipes and lists. */
 function commandsIn(line: string): string[][] | undefined {

@@ -9,7 +9,7 @@ import { declarationBehind, isNeverAssigned, pathOf, valueOf } from '../referenc
 import { callersOf } from './callers.js';
 
 /** Stands for a number that is not known, which can spell no option and no operator of a shell. */
-export const DIGITS = '\x01';
+export const DIGITS = '\uE000';
 
 const MAX_ALTERNATIVES = 32;
 const MAX_DEPTH = 8;

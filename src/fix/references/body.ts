@@ -1,9 +1,6 @@
-import { ts, type TS } from '../../project/typescript.js';
+import type { TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { outlineOf, type Actions } from '../../syntax/outline.js';
-
-export const isWaitNode = (node: TS.Node): node is TS.AwaitExpression | TS.YieldExpression =>
-  ts.isAwaitExpression(node) || ts.isYieldExpression(node);
 
 /** Those of a function or a file. Any other node, such as a class, has its share of the code around it. */
 export function actionsIn(owner: TS.Node): Actions {
