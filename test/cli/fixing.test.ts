@@ -17,7 +17,7 @@ test('--fix mends the demo across files, says what is left, and has nothing to d
   const fixed = contentsOf(root);
   expect(fixed['src/lib/git.ts']).toContain('export async function latestCommits(): Promise<string[]>');
   expect(fixed['src/tools.ts']).toContain(`(await latestCommits()).join`);
-  expect(fixed['src/lib/web.ts']).toContain('AbortSignal.timeout');
+  expect(fixed['src/lib/web.ts']).toContain('signal: deadline(');
   expect(mcpLint(root, ['--fix']).stdout).toContain('Nothing was fixed.');
   expect(contentsOf(root)).toEqual(fixed);
 });
@@ -46,7 +46,7 @@ test('findings that a comment or the baseline suppresses are not fixed, and thei
   expect(mcpLint(root, ['--fix']).status).toBe(0);
   const fixed = contentsOf(root)['a.ts'];
   for (const line of kept) expect(fixed).toContain(line);
-  expect([timesIn(fixed, 'readFileSync'), timesIn(fixed, 'AbortSignal')]).toEqual([1, 1]);
+  expect([timesIn(fixed, 'readFileSync'), timesIn(fixed, 'signal: ')]).toEqual([1, 1]);
 });
 
 test('thirty findings in one file are fixed in one run', () => {
@@ -67,7 +67,7 @@ test('a finding stays in the baseline when its call gains a timeout', () => {
   const root = demoWith();
   mcpLint(root, ['--write-baseline', '--rule', 'no-unvalidated-url']);
   expect(mcpLint(root, ['--fix', 'src/lib/web.ts']).status).toBe(0);
-  expect(contentsOf(root)['src/lib/web.ts']).toContain('AbortSignal.timeout');
+  expect(contentsOf(root)['src/lib/web.ts']).toContain('signal: deadline(');
 });
 
 test('"unsafeFixes" applies the unsafe fixes but no manual one, unless --no-unsafe-fixes is given', () => {
