@@ -158,11 +158,11 @@ function substitute(model: Model, node: TS.Node, substitution: Substitution, sco
 }
 
 export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
-  // Under a lock the call stays the one that the model has seen.
-  const substitution = substitutionFor(model, node);
-  return planOf(() =>
-    substitution && locksAt(model, node).length === 0
+  return planOf(() => {
+    const substitution = substitutionFor(model, node);
+    // Under a lock the call stays the one that the model has seen.
+    return substitution && locksAt(model, node).length === 0
       ? substitute(model, node, substitution, scope)
-      : convert(model, node, scope),
-  );
+      : convert(model, node, scope);
+  });
 }
