@@ -37,6 +37,6 @@ test('a table is no thenable, so a helper that returns one turns async', () => {
 
 test('the remedy for a missing deadline is one that every version takes', () => {
   const [{ message, fix }] = messagesOf(scratch.root, 'require-timeout', '--preset', 'strict', 'select.ts');
-  expect(message).toMatch(/Add `\.abortSignal\(AbortSignal\.timeout\(10000\)\)`\.$/);
+  expect(message).toMatch(/Add `\.abortSignal\(AbortSignal\.timeout\(600000\)\)`\.$/);
   expect(fix).toBeUndefined();
 });

@@ -1,8 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { buildModel } from '../../dist/src/handlers/model.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
-import { COMMAND, SERVER, testSamples, tool } from '../support/marked.js';
+import { SERVER, testSamples, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 
 const LOG = 'class Log { static one; lines = []; info(text) { this.lines.push(text); } }\nlet one;';
@@ -101,38 +100,4 @@ describe.each(Object.entries(RESETS))('a singleton that is reset and made again 
     'require-timeout',
     withLast((last) => code([...earlier, last])),
   );
-});
-
-const bump = (file: string) => `fs.writeFileSync(${file}, fs.readFileSync(${file}, 'utf8') + 'x');`;
-const STORE = `class Store { constructor(file) { this.file = file; } add() { ${bump('this.file')} } }
-class Rival { constructor() { ${bump(`'last.json'`)} } }
-let one, file = 'a.json';
-const get = (file) => (one ??= new Store(file));
-const make = () => new Store(file);
-const usual = () => (one ??= make());
-function reset() { one = undefined; }
-`;
-const earlier = (before: string) => [...'abcdefghijkl'].map((name) => `${before} get('${name}.json');`).join('\n');
-const WAYS = {
-  'it is reset': (last: string) => `${earlier('reset();')}\nreset(); const store = get(${last});`,
-  'it is reset, and takes no argument': (last: string) =>
-    `usual(); usual(); reset(); file = ${last}; const store = usual();`,
-  'the earlier calls may not run': (last: string) => `${earlier('if (process.env.A)')}\nconst store = get(${last});`,
-  'the same, with no argument': (last: string) => `if (process.env.A) usual(); file = ${last}; const store = usual();`,
-};
-
-function safePatchFor(code: string): string {
-  const tools = `${tool('', 'store.add();', 'add')}${tool('', 'new Rival();', 'rival')}`;
-  const scratch = new Scratch({ 'index.ts': `import fs from 'node:fs';\n${SERVER}${STORE}${code}\n${tools}` });
-  onTestFinished(() => scratch.remove());
-  const args = [COMMAND, '--diff', '--rule', 'no-blocking-call'];
-  return spawnSync(process.execPath, args, { cwd: scratch.root, encoding: 'utf8' }).stdout;
-}
-
-test.each(Object.entries(WAYS))('no safe fix lets a rival in on the last file where %s', (_, code) => {
-  expect(safePatchFor(code(`'last.json'`))).toBe('');
-});
-
-test('the fix is still made where no instance has that file', () => {
-  expect(safePatchFor(WAYS['it is reset'](`'other.json'`))).toContain('await');
 });

@@ -17,7 +17,7 @@ const TYPED: Record<string, Row> = {
   'options over several lines': {
     body: `await fetch(${URL}, {\n    method: 'HEAD' // cheap\n  });`,
     verdict: 'safe',
-    has: `method: 'HEAD', // cheap\n    ${SIGNAL}\n  }`,
+    has: `method: 'HEAD', // cheap\n    signal: deadline('api.example.com', READ_TIMEOUT_MS)\n  }`,
   },
   'the cancel signal': {
     body: `await fetch(${URL}, { signal: extra.signal });`,
@@ -72,7 +72,7 @@ const TYPED: Record<string, Row> = {
     top: AXIOS,
     body: `await axios({ url: ${URL} });`,
     verdict: 'safe',
-    has: `${URL}, ${WORDED('READ_TIMEOUT_MS')}, signal: extra.signal }`,
+    has: `${URL}, ${WORDED('READ_TIMEOUT_MS')} }`,
   },
   'a body that is not options': {
     top: AXIOS,
@@ -246,7 +246,7 @@ const api = new OpenAPIClientAxios({ definition: 'api.yaml', axiosConfigDefaults
     top: '/** @mcp-lint execFileAsync */\nasync function execFileAsync(file, args, options) {}',
     body: `await execFileAsync('git', ['log']);`,
     verdict: 'unsafe',
-    has: `['log'], { timeout: COMMAND_TIMEOUT_MS });`,
+    has: `['log'], { timeout: COMMAND_TIMEOUT_MS, signal: extra.signal });`,
   },
   'cross-fetch': { top: `import get from 'cross-fetch';`, body: `await get(${URL});`, verdict: 'safe', has: SIGNAL },
   gaxios: {

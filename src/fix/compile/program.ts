@@ -38,7 +38,8 @@ function fileSystemOf({
   return {
     fileExists: (file) => files.has(file) || (isVisible(file) && ts.sys.fileExists(file)),
     directoryExists: (folder) => folders.has(folder) || (isVisible(folder) && ts.sys.directoryExists(folder)),
-    readFile: (file) => texts.get(file) ?? (files.has(file) ? project.text(file) : ts.sys.readFile(file)),
+    // A file that is past our limits could overflow the compiler's stack too.
+    readFile: (file) => texts.get(file) ?? (files.has(file) ? project.source(file)?.text : ts.sys.readFile(file)),
   };
 }
 

@@ -5,10 +5,11 @@ import { causedBy } from '../../flow/trace.js';
 import type { Activation, Call } from '../../flow/types.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
-import { enclosingFunction, isAsync } from '../../syntax/nodes.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { enclosingFunction, isAsync, isFunctionNode } from '../../syntax/nodes.js';
 import { isLogger } from '../async/calls/loggers.js';
 import { isHandedOn, isWaitedFor } from '../async/chain/waiting.js';
+import { referencesTo } from '../kit/names.js';
 import { accessesOf } from './files.js';
 import { stateAccessesIn } from './state.js';
 import { Use, type Resource, type Uses } from './types.js';
@@ -60,6 +61,12 @@ const timersIn = (activations: Iterable<Activation>): Activation[] =>
     events.flatMap((it) => (it.kind === 'call' && it.library?.api.callbacks === 'later' ? it.callee : [])),
   );
 
+/** Where a lock's task lets the lock go. */
+function releaseIn(task: TS.Node): number {
+  const name = isFunctionNode(task) ? task.parameters[0]?.name : undefined;
+  return (name && ts.isIdentifier(name) ? referencesTo(name)[0]?.pos : undefined) ?? Infinity;
+}
+
 export class Steps {
   /** For each family of resources that a lock in the code guards already, that lock's name. */
   readonly guarded = new Map<string, string>();
@@ -67,6 +74,8 @@ export class Steps {
   readonly roots: readonly Activation[];
   /** All that they run. */
   readonly activations: readonly Activation[];
+  /** The task of each lock in the code, with that lock's name. */
+  readonly #tasks = new Map<Activation, string | undefined>();
   readonly #steps = new Map<Activation, Step[]>();
   readonly #summaries = new Map<Activation, Summary>();
 
@@ -79,11 +88,22 @@ export class Steps {
   ) {
     this.roots = [...handlers, ...timersIn(causedBy([...handlers, ...startup]))];
     this.activations = [...causedBy(this.roots)];
+    for (const event of this.activations.flatMap(({ events }) => events))
+      if (event.kind === 'call' && event.library?.callee.path === LOCK)
+        this.#tasks.set(event.callee, onlyString(event.library.args[0]));
   }
 
-  /** In the order in which they end. */
+  /** In the order in which they end. Those that a lock in the code guards are left out. */
   of(activation: Activation): Step[] {
-    return memo(this.#steps, activation, () => this.#find(activation));
+    return memo(this.#steps, activation, () => {
+      const steps = this.#find(activation);
+      if (!this.#tasks.has(activation)) return steps;
+      const [name, release] = [this.#tasks.get(activation), releaseIn(activation.node)];
+      const names = new Set(this.#tasks.values());
+      for (const { family } of steps.flatMap(({ node, uses }) => (node.end <= release ? [...uses.keys()] : [])))
+        if (name !== undefined) this.guarded.set(family, names.has(family) ? family : name);
+      return steps.filter(({ node }) => node.end > release);
+    });
   }
 
   summaryOf(activation: Activation): Summary {
@@ -133,16 +153,12 @@ export class Steps {
 
   #addCall(step: Step, { callee, library, node, via }: Call): void {
     const { uses, blocks, waits } = this.summaryOf(callee);
-    if (library?.callee.path === LOCK) {
-      const name = onlyString(library.args[0]);
-      for (const { family } of uses.keys()) if (name !== undefined) this.guarded.set(family, name);
-      step.blocks = true;
-      return;
-    }
+    const isTask = library?.callee.path === LOCK;
     uses.forEach((use, resource) => add(step.uses, resource, use));
-    step.blocks ||= blocks;
+    step.blocks ||= blocks || isTask;
     // Async calls that are not awaited one by one run side by side, and each must take its own lock.
-    step.waits ||= waits || (givesPromise(callee) && (via === 'inline' || !(isWaitedFor(node) || isHandedOn(node))));
+    const isAside = (via === 'inline' && !isTask) || !(isWaitedFor(node) || isHandedOn(node));
+    step.waits ||= waits || (givesPromise(callee) && isAside);
     step.callees.push(callee);
   }
 }

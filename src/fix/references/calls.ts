@@ -8,6 +8,7 @@ import { enclosingFunction, literalName } from '../../syntax/nodes.js';
 import { spellingOf } from '../../syntax/words.js';
 import { isAccess, memberName, Mentions, outermost } from './mentions.js';
 import { dependentsOf } from './modules.js';
+import { processFilesOf } from './processes.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
@@ -80,7 +81,8 @@ class Search {
     }
     if (!isPrivate) this.#checkLoads();
     const uses: TS.Node[] = [];
-    for (const file of isPrivate ? [member.getSourceFile().fileName] : [...project.files, ...dependents]) {
+    const home = member.getSourceFile();
+    for (const file of isPrivate ? [home.fileName] : new Set([...processFilesOf(this.model, home), ...dependents])) {
       if (!project.text(file)?.includes(name)) continue;
       const source = project.source(file);
       if (!source) throw new Blocked(`${fileIn(project, file)} may call it, and cannot be analysed`);

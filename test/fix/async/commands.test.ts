@@ -108,7 +108,7 @@ testCases('the contract of a command', {
   'a timeout that the child traps': probe(`execFileSync(${TRAPS}, { timeout: 300 })`, 'it.code', ['ETIMEDOUT']),
   'the message of a timeout': probe(
     "execFileSync('sleep', ['60'], { timeout: 50 })",
-    '/sleep (?:ETIMEDOUT|did not finish in 0.05 s)$/.test(it.message)',
+    '/sleep (?:ETIMEDOUT|did not finish in 0.05 s .ETIMEDOUT.)$/.test(it.message)',
     [true],
   ),
 

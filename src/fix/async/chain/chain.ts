@@ -42,7 +42,7 @@ function isContinued(call: TS.Node): boolean {
 }
 
 /** For one wait. Nobody could review more, and the cost of planning grows with the square of a chain's length. */
-const MAX_FUNCTIONS = 1000;
+const MAX_FUNCTIONS = 2000;
 
 /** All that must change for some nodes to be awaited. */
 export class Chain {
