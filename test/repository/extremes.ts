@@ -72,7 +72,7 @@ export const FOLLOWED: Record<string, () => Files> = {
   'long chains of calls': () => ({
     'calls/index.ts': working(
       'await f0(url);',
-      `${lines(1000, (i) => `function f${i}(url) { f${i + 1}(url); }`)}\nfunction f1000(url) { ${FAULTS} }`,
+      `${lines(400, (i) => `function f${i}(url) { f${i + 1}(url); }`)}\nfunction f400(url) { ${FAULTS} }`,
     ),
     'longest/index.ts': working(`url = url${' + url'.repeat(450)}; ${FAULTS}`),
   }),

@@ -34,6 +34,7 @@ describe('a file past a limit', () => {
     const before = contentsOf(root);
     expect(withoutLines(lint(root, '--fix', '--unsafe-fixes').places)).toEqual(notices);
     expect(Object.entries(contentsOf(root)).flatMap(([name, text]) => (text === before[name] ? [] : name))).toEqual([
+      'mcp-support.ts',
       'server.ts',
     ]);
   });
