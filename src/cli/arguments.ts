@@ -1,6 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { allRules, type Preset } from '../eslint/levels.js';
-import { NAMESPACE, version } from '../eslint/package.js';
+import { allRules, type Preset } from '../linter/levels.js';
+import { NAMESPACE, version } from '../linter/package.js';
 import { UserError } from './errors.js';
 
 export interface Options {

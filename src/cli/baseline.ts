@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { rules } from '../../rules/index.js';
-import type { Problem } from '../eslint/problem.js';
+import type { Problem } from '../linter/problem.js';
 import { normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { UserError, reasonOf } from './errors.js';

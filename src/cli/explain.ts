@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { pageOf } from '../eslint/package.js';
+import { pageOf } from '../linter/package.js';
 import { wrap, type Screen } from './screen.js';
 
 /** Its notices are about ESLint. Only the description is kept. */

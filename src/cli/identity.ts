@@ -1,4 +1,4 @@
-import type { Problem } from '../eslint/problem.js';
+import type { Problem } from '../linter/problem.js';
 import { ts, type TS } from '../project/typescript.js';
 
 /** What tells a finding from its neighbours in a file, and stays the same when lines move or a formatter runs. */

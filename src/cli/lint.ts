@@ -1,11 +1,11 @@
 import { rules } from '../../rules/index.js';
-import { Analysis } from '../eslint/analysis.js';
-import { sparing, type ProblemsAt } from '../eslint/covers.js';
-import { mayHaveDirectives, obeyDirectives, type Suppression } from '../eslint/directives.js';
-import { levelsOf, unanalysedCode, type Severity } from '../eslint/levels.js';
-import { ruleId } from '../eslint/package.js';
-import type { Problem, Span } from '../eslint/problem.js';
-import { sentence } from '../eslint/text.js';
+import { Analysis } from '../linter/analysis.js';
+import { sparing, type ProblemsAt } from '../linter/covers.js';
+import { mayHaveDirectives, obeyDirectives, type Suppression } from '../linter/directives.js';
+import { levelsOf, unanalysedCode, type Severity } from '../linter/levels.js';
+import { ruleId } from '../linter/package.js';
+import type { Problem, Span } from '../linter/problem.js';
+import { sentence } from '../linter/text.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';

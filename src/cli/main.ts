@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { inspect } from 'node:util';
-import { internalError, printable, sentence } from '../eslint/text.js';
+import { internalError, printable, sentence } from '../linter/text.js';
 import { SettingsError } from '../project/settings.js';
 import { parseArguments } from './arguments.js';
 import { UserError, reasonOf } from './errors.js';

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import { printable } from '../eslint/text.js';
+import { printable } from '../linter/text.js';
 import { ancestors, isWithin, normalizePath } from '../project/paths.js';
 import type { TS } from '../project/typescript.js';
 

@@ -1,8 +1,8 @@
-import type { Analysis } from '../eslint/analysis.js';
-import type { Severity } from '../eslint/levels.js';
-import { appliedLevels } from '../eslint/offers.js';
-import type { Problem } from '../eslint/problem.js';
-import { printable } from '../eslint/text.js';
+import type { Analysis } from '../linter/analysis.js';
+import type { Severity } from '../linter/levels.js';
+import { appliedLevels } from '../linter/offers.js';
+import type { Problem } from '../linter/problem.js';
+import { printable } from '../linter/text.js';
 import type { CompileError } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
 import { describeCall } from '../handlers/describe.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { causeOf } from '../eslint/text.js';
+import { causeOf } from '../linter/text.js';
 import { normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { Baseline } from './baseline.js';

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { rootOf } from '../eslint/root.js';
+import { rootOf } from '../linter/root.js';
 import { isWithin, normalizePath } from '../project/paths.js';
 import { Workspace, type FileKind, type Snapshot } from '../project/workspace.js';
 import { UserError, reasonOf } from './errors.js';

@@ -1,9 +1,9 @@
 import type { Rule as ESLintRule } from 'eslint';
 import { rules } from '../../rules/index.js';
-import { allRules, type RuleInfo } from './levels.js';
-import type { Offer } from './offers.js';
-import { pageOf } from './package.js';
-import type { Problem } from './problem.js';
+import { allRules, type RuleInfo } from '../linter/levels.js';
+import type { Offer } from '../linter/offers.js';
+import { pageOf } from '../linter/package.js';
+import type { Problem } from '../linter/problem.js';
 import { Visit } from './visit.js';
 
 const STRICT_OPTION = {

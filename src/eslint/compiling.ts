@@ -2,7 +2,7 @@
 import { describeFailure, fatalAmong, newErrors } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
 import type { Project } from '../project/types.js';
-import { Batch } from './batch.js';
+import { Batch } from '../linter/batch.js';
 
 /** Why each of one file's fixes that does not compile fails. They are compiled together, and apart only to find the culprit. */
 export function compileFailures(project: Project, fixes: readonly Fix[]): Map<Fix, string> {

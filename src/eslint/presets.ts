@@ -3,8 +3,8 @@ import type { Settings } from '../project/types.js';
 import { SettingsError, findRoot, readSettings } from '../project/workspace.js';
 import { ruleModules } from './adapter.js';
 import { fingerprint } from './fingerprint.js';
-import { allRules, levelsOf, type Preset } from './levels.js';
-import { NAMESPACE, packageName, ruleId, version } from './package.js';
+import { allRules, levelsOf, type Preset } from '../linter/levels.js';
+import { NAMESPACE, packageName, ruleId, version } from '../linter/package.js';
 import { parser } from './parser.js';
 import type { LegacyConfig, Plugin } from './plugin.js';
 

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import plugin from '../../dist/src/bundle/plugin.js';
-import { Analysis } from '../../dist/src/eslint/analysis.js';
+import { Analysis } from '../../dist/src/linter/analysis.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { REPOSITORY } from '../cli/command.js';
 import { folderWith, write } from '../project/files.js';

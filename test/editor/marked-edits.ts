@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { Analysis } from '../../dist/src/eslint/analysis.js';
+import { Analysis } from '../../dist/src/linter/analysis.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { folderWith } from '../project/files.js';
 import { SERVER } from '../support/marked.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Analysis } from '../../dist/src/eslint/analysis.js';
+import { Analysis } from '../../dist/src/linter/analysis.js';
 import { MAX_TREE_DEPTH } from '../../dist/src/project/limits.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { folderWith } from '../project/files.js';

@@ -6,7 +6,7 @@ import tsPlugin from '@typescript-eslint/eslint-plugin';
 import { ESLint } from 'eslint';
 import ts from 'typescript';
 import { afterAll, describe, expect, it } from 'vitest';
-import { applyEdits } from '../../dist/src/eslint/edits.js';
+import { applyEdits } from '../../dist/src/linter/edits.js';
 import { Draft } from '../../dist/src/fix/kit/draft.js';
 import type { Helper } from '../../dist/src/fix/kit/helper.js';
 import { sizeHelpers } from '../../dist/src/fix/size/helpers.js';

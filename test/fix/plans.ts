@@ -1,5 +1,5 @@
 import { rules } from '../../dist/rules/index.js';
-import { applyEdits } from '../../dist/src/eslint/edits.js';
+import { applyEdits } from '../../dist/src/linter/edits.js';
 import { buildModel } from '../../dist/src/handlers/model.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { Scratch } from '../support/scratch.js';

@@ -1,8 +1,8 @@
 // Fixes a project in memory, pass after pass, until nothing is left that it can fix.
-import { Batch } from '../../eslint/batch.js';
-import { coveredBy, type ProblemsAt } from '../../eslint/covers.js';
-import { applyEdits } from '../../eslint/edits.js';
-import type { Problem } from '../../eslint/problem.js';
+import { Batch } from '../../linter/batch.js';
+import { coveredBy, type ProblemsAt } from '../../linter/covers.js';
+import { applyEdits } from '../../linter/edits.js';
+import type { Problem } from '../../linter/problem.js';
 import { fatalAmong, newErrors, type CompileError } from '../../fix/compile/errors.js';
 import type { Fix, Safety } from '../../fix/types.js';
 import { memo } from '../../project/memo.js';

@@ -1,5 +1,5 @@
 import { createPatch, OMIT_HEADERS } from 'diff';
-import { printable } from '../../eslint/text.js';
+import { printable } from '../../linter/text.js';
 import { compare } from '../lists.js';
 import { relative } from '../paths.js';
 import type { Screen, Style } from '../screen.js';

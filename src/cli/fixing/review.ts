@@ -1,6 +1,6 @@
 // --interactive: shows each unsafe fix on the terminal, and asks.
 import { createInterface, type Interface } from 'node:readline';
-import { sentence } from '../../eslint/text.js';
+import { sentence } from '../../linter/text.js';
 import { UserError } from '../errors.js';
 import { sentencesOf } from '../formats/caveats.js';
 import { placeOf } from '../paths.js';

@@ -1,8 +1,8 @@
 // Follows offsets and findings through the edits of a pass.
-import type { Batch } from '../../eslint/batch.js';
-import { inOrder } from '../../eslint/edits.js';
-import type { Problem } from '../../eslint/problem.js';
-import { applyEdits } from '../../eslint/edits.js';
+import type { Batch } from '../../linter/batch.js';
+import { inOrder } from '../../linter/edits.js';
+import type { Problem } from '../../linter/problem.js';
+import { applyEdits } from '../../linter/edits.js';
 import type { Edit, Fix } from '../../fix/types.js';
 import { resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';

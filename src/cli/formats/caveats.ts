@@ -1,5 +1,5 @@
 // Words the caveats of many fixes without repeating what they have in common.
-import { sentence } from '../../eslint/text.js';
+import { sentence } from '../../linter/text.js';
 import type { Fix } from '../../fix/types.js';
 import { NOT_PROVEN } from '../../fix/verdict.js';
 import { groupBy } from '../lists.js';

@@ -1,5 +1,5 @@
-import type { Problem } from '../../eslint/problem.js';
-import { printable } from '../../eslint/text.js';
+import type { Problem } from '../../linter/problem.js';
+import { printable } from '../../linter/text.js';
 import { clip, widthOf, type Screen, type Style } from '../screen.js';
 
 /** Enough to fill any screen, so that a minified line costs no more than another. */

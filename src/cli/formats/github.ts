@@ -1,5 +1,5 @@
-import { NAMESPACE } from '../../eslint/package.js';
-import { printable } from '../../eslint/text.js';
+import { NAMESPACE } from '../../linter/package.js';
+import { printable } from '../../linter/text.js';
 import type { Entry } from '../lint.js';
 import { fileOf, lineOf, relative } from '../paths.js';
 import { baseOf, byCost, levelOf, stepsOf, type Report } from '../report.js';

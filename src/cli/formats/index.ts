@@ -1,5 +1,5 @@
-import { ruleId } from '../../eslint/package.js';
-import { causeOf, printable } from '../../eslint/text.js';
+import { ruleId } from '../../linter/package.js';
+import { causeOf, printable } from '../../linter/text.js';
 import type { Options } from '../arguments.js';
 import { UserError } from '../errors.js';
 import { countOf, type Report } from '../report.js';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Location, Log, Message, ReportingDescriptor, Result } from 'sarif';
-import { allRules, unanalysedCode, type RuleInfo } from '../../eslint/levels.js';
-import { NAMESPACE, ruleId, version } from '../../eslint/package.js';
-import { spanOf, type Span } from '../../eslint/problem.js';
-import { sentence } from '../../eslint/text.js';
+import { allRules, unanalysedCode, type RuleInfo } from '../../linter/levels.js';
+import { NAMESPACE, ruleId, version } from '../../linter/package.js';
+import { spanOf, type Span } from '../../linter/problem.js';
+import { sentence } from '../../linter/text.js';
 import { pageText } from '../explain.js';
 import { identityOf } from '../identity.js';
 import type { Entry } from '../lint.js';

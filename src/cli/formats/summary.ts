@@ -1,5 +1,5 @@
-import { describeFix } from '../../eslint/offers.js';
-import { sentence } from '../../eslint/text.js';
+import { describeFix } from '../../linter/offers.js';
+import { sentence } from '../../linter/text.js';
 import type { CompileError } from '../../fix/compile/errors.js';
 import { isFinding } from '../lint.js';
 import { compare, groupBy, sumOf } from '../lists.js';

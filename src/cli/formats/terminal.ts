@@ -1,6 +1,6 @@
-import { describeFix } from '../../eslint/offers.js';
-import { NAMESPACE } from '../../eslint/package.js';
-import { printable, sentence } from '../../eslint/text.js';
+import { describeFix } from '../../linter/offers.js';
+import { NAMESPACE } from '../../linter/package.js';
+import { printable, sentence } from '../../linter/text.js';
 import type { Reach } from '../../handlers/types.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
 import { groupBy } from '../lists.js';
