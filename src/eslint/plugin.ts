@@ -1,6 +1,9 @@
-import { createRequire } from 'node:module';
 import type { ESLint, Linter } from 'eslint';
-import { compiledAtOnce } from '../project/tuning.js';
+import type { Preset } from '../linter/levels.js';
+import { NAMESPACE, packageName, version } from '../linter/package.js';
+import { ruleModules } from './adapter.js';
+import { parser } from './parser.js';
+import { configOf } from './presets.js';
 
 /** The form of a preset for `.eslintrc`. */
 export interface LegacyConfig {
@@ -21,11 +24,29 @@ export interface Plugin {
   };
 }
 
-/** `presets.ts` and all that it imports, which the build wraps in a function so that compiling it runs nothing. */
-type Body = (moduleUrl: string) => Plugin;
+const plugin: Plugin = {
+  meta: { name: packageName, version, namespace: NAMESPACE },
+  rules: ruleModules,
+  configs: {
+    get recommended() {
+      return flat('recommended', 'recommended');
+    },
+    get strict() {
+      return flat('strict', 'strict');
+    },
+    get standalone() {
+      const files = ['**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx}'];
+      return { ...flat('standalone', 'recommended'), files, languageOptions: { parser: parser as Linter.Parser } };
+    },
+    get 'recommended-legacy'() {
+      return { plugins: [NAMESPACE], ...configOf('recommended') };
+    },
+  },
+};
 
-const body = compiledAtOnce(() => createRequire(import.meta.url)('./plugin-body.cjs') as Body);
-const plugin: Plugin = body(import.meta.url);
+function flat(name: string, preset: Preset): Linter.Config {
+  return { name: `${NAMESPACE}/${name}`, plugins: { [NAMESPACE]: plugin }, ...configOf(preset) };
+}
 
 export default plugin;
 // These type what `require` gives.

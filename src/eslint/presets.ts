@@ -1,12 +1,9 @@
 import type { Linter } from 'eslint';
 import type { Settings } from '../project/types.js';
 import { SettingsError, findRoot, readSettings } from '../project/workspace.js';
-import { ruleModules } from './adapter.js';
 import { fingerprint } from './fingerprint.js';
 import { allRules, levelsOf, type Preset } from '../linter/levels.js';
-import { NAMESPACE, packageName, ruleId, version } from '../linter/package.js';
-import { parser } from './parser.js';
-import type { LegacyConfig, Plugin } from './plugin.js';
+import { NAMESPACE, ruleId } from '../linter/package.js';
 
 /** ESLint fixes severities in its configuration, so the levels in the settings are read as that loads. */
 function chosenLevels(): Settings['rules'] {
@@ -19,34 +16,11 @@ function chosenLevels(): Settings['rules'] {
   }
 }
 
-function common(preset: Preset): Pick<LegacyConfig, 'rules' | 'settings'> {
+/** The rules and settings of a preset, in flat and legacy configurations alike. */
+export function configOf(preset: Preset): { rules: Linter.RulesRecord; settings: Record<string, unknown> } {
   const entries = [...levelsOf(preset, chosenLevels())].map(([name, severity]): [string, Linter.RuleEntry] => {
     const isStrict = preset === 'strict' && allRules.some((rule) => rule.name === name && rule.hasStrictOption);
     return [ruleId(name), isStrict ? [severity, { strict: true }] : severity];
   });
   return { rules: Object.fromEntries(entries), settings: { [NAMESPACE]: { fingerprint } } };
 }
-
-function flat(name: string, preset: Preset): Linter.Config {
-  return { name: `${NAMESPACE}/${name}`, plugins: { [NAMESPACE]: plugin }, ...common(preset) };
-}
-
-export const plugin: Plugin = {
-  meta: { name: packageName, version, namespace: NAMESPACE },
-  rules: ruleModules,
-  configs: {
-    get recommended() {
-      return flat('recommended', 'recommended');
-    },
-    get strict() {
-      return flat('strict', 'strict');
-    },
-    get standalone() {
-      const files = ['**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx}'];
-      return { ...flat('standalone', 'recommended'), files, languageOptions: { parser: parser as Linter.Parser } };
-    },
-    get 'recommended-legacy'() {
-      return { plugins: [NAMESPACE], ...common('recommended') };
-    },
-  },
-};

@@ -2,7 +2,6 @@ import type { Rule as ESLintRule } from 'eslint';
 import type { Rule } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { memo } from '../project/memo.js';
-import { withRestrainedOptimiser } from '../project/tuning.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
@@ -134,7 +133,7 @@ export class Visit {
     };
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
-      offers: problems.length > 0 ? withRestrainedOptimiser(() => offersFor(problems, terms)) : new Map(),
+      offers: problems.length > 0 ? offersFor(problems, terms) : new Map(),
       remarks: [
         ...remarksOn(file, project, analysis.notices),
         ...crashes.map(([{ name }, error]) => ({

@@ -2,7 +2,6 @@ import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { buildModel } from '../handlers/model.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import type { Model } from '../handlers/types.js';
-import { withRestrainedOptimiser } from '../project/tuning.js';
 import type { Notice } from '../project/types.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';
@@ -30,7 +29,7 @@ export class Analysis {
       project,
       allRules.map(({ name }) => name),
     );
-    this.model = project.mentions(mayServeMcp) ? withRestrainedOptimiser(() => buildModel(project)) : undefined;
+    this.model = project.mentions(mayServeMcp) ? buildModel(project) : undefined;
   }
 
   get notices(): readonly Notice[] {
@@ -59,7 +58,7 @@ export class Analysis {
   #check(rule: Rule, options: RuleOptions): Problem[] {
     const { model } = this;
     try {
-      const findings = model ? withRestrainedOptimiser(() => rule.check(model, options)) : [];
+      const findings = model ? rule.check(model, options) : [];
       return findings.map((finding) => problemOf(rule, finding));
     } catch (error) {
       this.crashes.set(rule, error);

@@ -22,46 +22,31 @@ const SWITCHED_OFF = ['turbo-inlining', 'parallel-scavenge'];
 const mayTune =
   isMainThread &&
   !['electron', 'bun', 'deno'].some((host) => host in process.versions) &&
-  !process.execArgv.some((argument) => /turbo|maglev|interrupt.budget|scaveng|single.threaded|lazy/.test(argument));
+  !process.execArgv.some((argument) => /turbo|maglev|interrupt.budget|scaveng|single.threaded/.test(argument));
 
 const thresholds = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undefined;
 
-/** How many times the usual wait the optimiser has, or undefined where it is left alone. */
-let patience: number | undefined;
+let isRestrained = false;
 
-function setPatience(wanted: number | undefined): void {
-  if (!thresholds || patience === wanted) return;
-  patience = wanted;
-  for (const [flag, usual] of Object.entries(thresholds)) setFlagsFromString(`${flag}=${usual * (wanted ?? 1)}`);
-  for (const flag of SWITCHED_OFF) setFlagsFromString(wanted === undefined ? `--${flag}` : `--no-${flag}`);
+function setPatience(patience: number): void {
+  for (const [flag, usual] of Object.entries(thresholds ?? {})) setFlagsFromString(`${flag}=${usual * patience}`);
 }
 
-function withPatience<Result>(wanted: number | undefined, work: () => Result): Result {
-  const before = patience;
-  setPatience(wanted);
+/** Only the command calls this, since the process is its own. The plugin sets no flag in its host. */
+export function restrainOptimiser(): void {
+  if (!thresholds || isRestrained) return;
+  isRestrained = true;
+  setPatience(PATIENCE);
+  for (const flag of SWITCHED_OFF) setFlagsFromString(`--no-${flag}`);
+}
+
+/** For TypeScript's parser, whose few small functions do repay being optimised early. */
+export function withPromptOptimiser<Result>(work: () => Result): Result {
+  if (!isRestrained) return work();
+  setPatience(1);
   try {
     return work();
   } finally {
-    setPatience(before);
-  }
-}
-
-export const restrainOptimiser = (): void => setPatience(PATIENCE);
-
-/** For the plugin, which leaves ESLint's process as it found it. */
-export const withRestrainedOptimiser = <Result>(work: () => Result): Result => withPatience(PATIENCE, work);
-
-/** For TypeScript's parser, whose few small functions do repay being optimised early. */
-export const withPromptOptimiser = <Result>(work: () => Result): Result =>
-  withPatience(patience === undefined ? undefined : 1, work);
-
-/** V8 compiles a function when it is first called. For a file of which most will run, all at once takes half as long. */
-export function compiledAtOnce<Result>(load: () => Result): Result {
-  if (!thresholds) return load();
-  setFlagsFromString('--no-lazy');
-  try {
-    return load();
-  } finally {
-    setFlagsFromString('--lazy');
+    setPatience(PATIENCE);
   }
 }

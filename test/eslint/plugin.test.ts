@@ -152,18 +152,21 @@ describe('the eslint command', () => {
     expect(cached()).toEqual([]);
   });
 
-  test("leaves V8's flags as it found them", () => {
+  test("sets none of V8's flags, even for a while", () => {
     const script = `
-      import { cachedDataVersionTag } from 'node:v8';
+      import { syncBuiltinESMExports } from 'node:module';
+      import v8 from 'node:v8';
       import { ESLint } from 'eslint';
-      const before = cachedDataVersionTag();
+      const flags = [];
+      v8.setFlagsFromString = (flag) => flags.push(flag);
+      syncBuiltinESMExports();
       const { default: plugin } = await import('${pathToFileURL(PLUGIN)}');
       const eslint = new ESLint({ cwd: process.argv[1], overrideConfigFile: true, overrideConfig: plugin.configs.standalone });
       const results = await eslint.lintFiles('.');
-      console.log(results.flatMap(({ messages }) => messages).length, cachedDataVersionTag() === before);`;
+      console.log(results.flatMap(({ messages }) => messages).length, flags);`;
     const args = ['--input-type=module', '-e', script, demoWith()];
     const { stdout, stderr } = spawnSync(process.execPath, args, { cwd: REPOSITORY, encoding: 'utf8' });
-    expect(stdout + stderr).toBe(`${DEMO_FINDINGS.length} true\n`);
+    expect(stdout + stderr).toBe(`${DEMO_FINDINGS.length} []\n`);
   });
 
   test('the plugin loads in a Node that cannot require an ES module, as in some editors', () => {

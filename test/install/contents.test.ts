@@ -23,8 +23,7 @@ test('the tarball holds the code that its entries import, and what that code rea
   );
   const { inputs } = buildSync({
     absWorkingDir: root,
-    // The plugin loads its body by `createRequire`, which esbuild does not follow.
-    entryPoints: [main, join(main, '../plugin-body.cjs'), ...Object.values<string>(bin)],
+    entryPoints: [main, ...Object.values<string>(bin)],
     bundle: true,
     packages: 'external',
     platform: 'node',
