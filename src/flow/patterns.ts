@@ -1,28 +1,43 @@
+// What a regular expression establishes of the strings that it tests or rewrites. A whole pattern is never run.
+import { RegExpParser, type AST } from '@eslint-community/regexpp';
 import { lacking, SHELL_CHARACTERS, Verdict } from './checks.js';
 
-/** The characters that a pattern can match, roughly; undefined where it has a wildcard or a negated class. */
-function alphabetOf(source: string): string | undefined {
-  let alphabet = '';
-  let inClass = false;
-  for (let index = 0; index < source.length; index++) {
-    const character = source[index]!;
-    if (character === '\\') {
-      const escaped = source[++index] ?? '';
-      if ('SWD'.includes(escaped)) return undefined;
-      alphabet += escaped === 's' ? ' \n' : escaped === 'n' ? '\n' : escaped;
-    } else if (inClass) {
-      inClass = character !== ']';
-      if (character === '-' && /^[ -/]-[^\]]/.test(source.slice(index - 1))) return undefined;
-      if (inClass) alphabet += character;
-    } else if (character === '[') {
-      if (source[index + 1] === '^') return undefined;
-      inClass = true;
-    } else if (character === '.') return undefined;
-    else if (character === '(' && source[index + 1] === '?') index += 2;
-    else if (!'^$()|*+?{},'.includes(character)) alphabet += character;
-  }
-  return alphabet;
+/** A part of a pattern that matches one character. */
+type Unit = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.ExpressionCharacterClass;
+
+/** The characters that matter to a shell, a path or an address. */
+const SPECIAL = [...';&|`$<>()\'"\n/\\@#?:.'];
+
+const parser = new RegExpParser();
+
+const treeOf = ({ source, flags }: RegExp): AST.Pattern =>
+  parser.parsePattern(source, 0, source.length, { unicode: flags.includes('u'), unicodeSets: flags.includes('v') });
+
+/** A node and all in it that consumes characters, which a lookaround does not. */
+function partsOf(node: AST.Node): AST.Node[] {
+  if (node.type === 'Assertion') return [];
+  if (node.type === 'Quantifier') return [node, ...partsOf(node.element)];
+  const inner = node.type === 'Alternative' ? node.elements : 'alternatives' in node ? node.alternatives : [];
+  return [node, ...inner.flatMap(partsOf)];
 }
+
+const isUnit = (node: AST.Node): node is Unit => /^(?:Expression)?Character(?:Set|Class)?$/.test(node.type);
+
+/** A wildcard or a negation, which lets in what its author did not think of. */
+const isOpen = (node: AST.Node): boolean =>
+  node.type === 'Backreference' || ('negate' in node && node.negate) || ('kind' in node && node.kind === 'any');
+
+function specialsIn(parts: readonly AST.Node[], { flags }: RegExp): string {
+  const matches = (unit: Unit, character: string): boolean =>
+    unit.type === 'Character'
+      ? unit.value === character.charCodeAt(0)
+      : new RegExp(unit.raw, flags.replace(/[gy]/g, '')).test(character);
+  return SPECIAL.filter((character) => parts.some((it) => isUnit(it) && matches(it, character))).join('');
+}
+
+/** The special characters that some parts can match; undefined where one is open. */
+const alphabetOf = (parts: readonly AST.Node[], pattern: RegExp): string | undefined =>
+  parts.some(isOpen) ? undefined : specialsIn(parts, pattern);
 
 function verdictsOfAlphabet(alphabet: string | undefined): number {
   if (alphabet === undefined) return 0;
@@ -33,18 +48,8 @@ function verdictsOfAlphabet(alphabet: string | undefined): number {
   return plain | word | absent | rootless | (alphabet.includes('.') ? 0 : Verdict.descending);
 }
 
-/** The pattern with each group and class emptied, so that what is left of `|` divides the whole. */
-function topLevel(source: string): string {
-  let rest = source.replace(/\\./g, 'x').replace(/\[[^\]]*\]/g, 'x');
-  for (let before = ''; before !== rest;) [before, rest] = [rest, rest.replace(/\([^()]*\)/g, 'x')];
-  return rest;
-}
-
-const isAnchored = ({ source, multiline }: RegExp): boolean =>
-  !multiline &&
-  topLevel(source)
-    .split('|')
-    .every((option) => option.startsWith('^') && option.endsWith('$'));
+const isAnchored = ({ alternatives }: AST.Pattern): boolean =>
+  alternatives.every(({ elements }) => elements[0]?.raw === '^' && elements.at(-1)?.raw === '$');
 
 const NAMED_HOST = /[a-z\d)]\\\.\(?(?:\?:)?[a-z]{2}|localhost/i;
 
@@ -55,45 +60,51 @@ export function verdictsOfHostMatch(pattern: RegExp): number {
   return startsAtLabel && source.endsWith('$') && NAMED_HOST.test(source) ? Verdict.host : Verdict.pattern;
 }
 
-/** What a match shows of a string. The pattern is read, never run. */
+/** What a match shows of a string. */
 export function verdictsOfMatch(pattern: RegExp): number {
-  const { source } = pattern;
-  const [, authority, end] = /^\^[^:]*:\\\/\\\/((?:\[[^\]]*\]|\\[^/]|[^\\])*)(\\\/)?/.exec(source) ?? [];
+  const { source, multiline } = pattern;
+  const tree = treeOf(pattern);
+  const [, scheme = '', authority, end] = /^(\^[^:]*:\\\/\\\/)((?:\[[^\]]*\]|\\[^/]|[^\\])*)(\\\/)?/.exec(source) ?? [];
   if (authority !== undefined) {
     const isClosed = end !== undefined || authority.endsWith('$');
-    const fixesHost =
-      isClosed && NAMED_HOST.test(authority) && alphabetOf(authority.replace(/\([^)]*$/, '')) !== undefined;
+    const host = partsOf(tree).filter(({ start }) => start >= scheme.length && start < (scheme + authority).length);
+    const fixesHost = isClosed && NAMED_HOST.test(authority) && !host.some(isOpen);
     return fixesHost ? Verdict.host : NAMED_HOST.test(authority) ? Verdict.prefix : Verdict.scheme;
   }
   const rooted = source.startsWith('^\\/') ? Verdict.rooted : 0;
-  return rooted | Verdict.pattern | (isAnchored(pattern) ? verdictsOfAlphabet(alphabetOf(source)) : 0);
-}
-
-/** What is known of a string in which the pattern finds nothing, or from which it has removed all that it finds. */
-export function verdictsOfAbsence({ source }: RegExp): number {
-  if (/^\\W\+?$/.test(source)) return verdictsOfAlphabet('');
-  if (/^\\D\+?$/.test(source)) return verdictsOfAlphabet('0');
-  const allowed = /^\[\^(.*)\]\+?$/.exec(source)?.[1];
-  if (allowed !== undefined) return verdictsOfAlphabet(alphabetOf(`[${allowed}]`));
-  const options = optionsOf(source);
-  const refused = options
-    .map((option) => /^\[(?!\^)(.*)\]\+?$/.exec(option)?.[1] ?? /^\\?(.)$/.exec(option)?.[1] ?? '')
-    .join('');
-  const breaks = /\\[ns]|\\(?:x|u00)00-|\\0-/.test(source) ? '\n' : '';
-  const substitutes = options.includes('\\$\\(') ? '$' : '';
-  const climbs = options.some((option) => /\\\.\\\.|\\\.\{2/.test(option));
-  return (
-    lacking(refused + breaks + substitutes) |
-    (refused.includes('/') ? Verdict.contained : 0) |
-    (climbs || refused.includes('.') ? Verdict.descending : 0) |
-    (options.some((option) => /^\^(?:\\\/|\[[\\/]+\])\+?$/.test(option)) ? Verdict.unrooted : 0)
-  );
+  const alphabet = !multiline && isAnchored(tree) ? alphabetOf(partsOf(tree), pattern) : undefined;
+  return rooted | Verdict.pattern | verdictsOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */
-function optionsOf(source: string): string[] {
-  const inner = /^\((?:\?:)?(.*)\)$/.exec(source)?.[1] ?? source;
-  return inner.match(/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^|])+/g) ?? [];
+function optionsOf({ alternatives }: AST.Pattern | AST.Group | AST.CapturingGroup): AST.Alternative[] {
+  const [only, ...others] = alternatives.flatMap(({ elements }) => elements);
+  const isGroup = others.length === 0 && (only?.type === 'Group' || only?.type === 'CapturingGroup');
+  return isGroup ? optionsOf(only) : alternatives;
+}
+
+/** The one character that is enough for an alternative to match. */
+function soleUnitOf({ elements }: AST.Alternative): Unit | [] {
+  const [needed, ...others] = elements.filter((it) => it.type !== 'Quantifier' || it.min > 0);
+  const unit = needed?.type === 'Quantifier' && needed.min === 1 ? needed.element : needed;
+  return unit && others.length === 0 && isUnit(unit) ? unit : [];
+}
+
+/** What is known of a string in which the pattern finds nothing, or from which it has removed all that it finds. */
+export function verdictsOfAbsence(pattern: RegExp): number {
+  const options = optionsOf(treeOf(pattern));
+  const units = options.flatMap(soleUnitOf);
+  const refused = specialsIn(units, pattern);
+  // A negation refuses all but a list.
+  const listed = units.some(isOpen) ? verdictsOfAlphabet(SPECIAL.filter((it) => !refused.includes(it)).join('')) : 0;
+  const has = (form: RegExp): boolean => options.some(({ raw }) => form.test(raw));
+  return (
+    listed |
+    lacking(refused + (has(/^\\\$\\\($/) ? '$' : '')) |
+    (refused.includes('/') ? Verdict.contained : 0) |
+    (has(/\\\.\\\.|\\\.\{2/) || refused.includes('.') ? Verdict.descending : 0) |
+    (has(/^\^(?:\\\/|\[[\\/]+\])\+?$/) ? Verdict.unrooted : 0)
+  );
 }
 
 /** What is known of a string once a pattern's matches are gone. One pass over `....//` leaves `../`. */
@@ -114,18 +125,13 @@ export function verdictsOfEscape(pattern: RegExp, replacement: string): number {
 }
 
 /** What is known of anything that the pattern's groups capture. */
-export function verdictsOfGroups({ source }: RegExp): number {
-  const groups =
-    source
-      .replace(/\\[()]/g, '_')
-      .match(/\((?:\?<\w+>|(?!\?))[^]*?\)/g)
-      ?.join('')
-      .replace(/\?<\w+>/g, '') ?? source;
-  const alphabet = alphabetOf(groups);
+export function verdictsOfGroups(pattern: RegExp): number {
+  const all = partsOf(treeOf(pattern));
+  const groups = all.filter(({ type }) => type === 'CapturingGroup');
+  const parts = groups.length > 0 ? groups.flatMap(partsOf) : all;
+  const alphabet = alphabetOf(parts, pattern);
   // Whoever wrote `[^/]+` was cutting a name out of an address.
-  const verdicts =
-    alphabet === undefined && /^(?:\(\[\^[^\]]*\/[^\]]*\][+*]\??\))+$/.test(groups)
-      ? Verdict.contained
-      : verdictsOfAlphabet(alphabet);
-  return verdicts | (/[+*]|,\}|\d\d\}/.test(groups) ? 0 : Verdict.bounded | Verdict.short);
+  const isName = alphabet === undefined && !specialsIn(parts, pattern).includes('/');
+  const isShort = parts.every((it) => it.type !== 'Quantifier' || it.max < 10);
+  return (isName ? Verdict.contained : verdictsOfAlphabet(alphabet)) | (isShort ? Verdict.bounded | Verdict.short : 0);
 }

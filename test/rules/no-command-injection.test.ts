@@ -133,6 +133,16 @@ testSamples('no-command-injection', {
     if (args.d.includes(';')) throw new Error('bad');
     await run(´tool #{args.d}´); // ! filter`,
   ),
+  'a range in a pattern lets in all that lies between its ends': given(
+    'a: z.string(), b: z.string(), c: z.string(), d: z.string(), e: z.string()',
+    String.raw`
+    if (!/^[A-z]+$/.test(args.a) || !/^[\x20-\x7e]+$/.test(args.b) || /[^\x20-\x7e]/.test(args.c)) throw new Error('bad');
+    if (!/^[\x61-\x7a]+$/.test(args.d) || !/^(?!.*\.\.)[\w./-]+$/.test(args.e)) throw new Error('bad');
+    await run(´tool #{args.a}´); // ! filter
+    await run(´tool #{args.b}´); // ! unquoted
+    await run(´tool #{args.c}´); // ! unquoted
+    await run(´tool #{args.d} #{args.e}´);`,
+  ),
   'a tool that runs any command': given(
     'command: z.string(), cwd: z.string()',
     String.raw`
