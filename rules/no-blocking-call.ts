@@ -17,7 +17,20 @@ const COSTS: Readonly<Record<BlockingCost, number>> = {
   metadata: 30,
 };
 
-export const noBlockingCall: Rule = {
+const messages = {
+  file: '`{{call}}` in {{reach}} blocks every client while it waits for the disk. Await the asynchronous form.',
+  process: '`{{call}}` in {{reach}} blocks every client while it waits for the command. Await the asynchronous form.',
+  network: '`{{call}}` in {{reach}} blocks every client while it waits for the network. Await `fetch` instead.',
+  cpu: '`{{call}}` in {{reach}} blocks every client while it computes. Await the asynchronous form.',
+  sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
+  database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
+  metadata:
+    '`{{call}}` runs in a loop or recursion of {{reach}}, and blocks every client each time. Await the asynchronous form.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noBlockingCall: Rule<MessageId> = {
   name: 'no-blocking-call',
   description: 'Disallow synchronous I/O, child processes and heavy computation in MCP handlers',
   severity: 'error',
@@ -25,16 +38,7 @@ export const noBlockingCall: Rule = {
   fixable: true,
   hasSuggestions: true,
   hasStrictOption: true,
-  messages: {
-    file: '`{{call}}` in {{reach}} blocks every client while it waits for the disk. Await the asynchronous form.',
-    process: '`{{call}}` in {{reach}} blocks every client while it waits for the command. Await the asynchronous form.',
-    network: '`{{call}}` in {{reach}} blocks every client while it waits for the network. Await `fetch` instead.',
-    cpu: '`{{call}}` in {{reach}} blocks every client while it computes. Await the asynchronous form.',
-    sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
-    database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
-    metadata:
-      '`{{call}}` runs in a loop or recursion of {{reach}}, and blocks every client each time. Await the asynchronous form.',
-  },
+  messages,
   check(model, { strict }) {
     const blocks = (call: LibraryCall): boolean => {
       const cost = call.api.blocks;

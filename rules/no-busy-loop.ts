@@ -4,23 +4,27 @@ import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-l
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
-export const noBusyLoop: Rule = {
+const messages = {
+  clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
+  flag: 'This loop in {{reach}} waits for a change, but nothing else runs while it spins. Await a timer or a promise in it.',
+  count:
+    'The argument `{{input}}` of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
+  recursion:
+    'The argument `{{input}}` of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noBusyLoop: Rule<MessageId> = {
   name: 'no-busy-loop',
   description: 'Disallow loops that spin, or whose count the caller sets, without yielding in MCP handlers',
   severity: 'error',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
-  messages: {
-    clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
-    flag: 'This loop in {{reach}} waits for a change, but nothing else runs while it spins. Await a timer or a promise in it.',
-    count:
-      'The argument `{{input}}` of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
-    recursion:
-      'The argument `{{input}}` of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
-  },
+  messages,
   check(model) {
-    const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding => {
+    const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding<MessageId> => {
       const input = busy.kind === 'count' ? describeInput(busy.input) : '';
       return {
         node,
@@ -32,7 +36,7 @@ export const noBusyLoop: Rule = {
       };
     });
     const recursions = faultSitesOf(model, busyRecursionsOf(model), busyRecursion).map(
-      ({ node, fault, reach }): Finding => {
+      ({ node, fault, reach }): Finding<MessageId> => {
         const data = { input: describeInput(fault), reach: describeReach(reach) };
         return { node, reach, messageId: 'recursion', data, cost: 90, fix: (scope) => fixBusyLoop(model, node, scope) };
       },

@@ -11,7 +11,7 @@ const REACHES = 'The argument `{{input}}` of {{reach}} reaches the shell of `{{c
 const LOCAL_REMEDY = 'Run the program with an argument list and no shell.';
 const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
 
-function messageFor(call: LibraryCall, injection: Injection): string {
+function messageFor(call: LibraryCall, injection: Injection): MessageId {
   const { input, quote, verdicts } = injection;
   if (isAnyCommand(call, injection)) return 'anyCommand';
   if (verdicts & (Verdict.piece | Verdict.prefix) && injection.starts) return 'firstWord';
@@ -20,22 +20,26 @@ function messageFor(call: LibraryCall, injection: Injection): string {
   return quote === "'" ? 'singleQuotes' : 'unquoted';
 }
 
-export const noCommandInjection: Rule = {
+const messages = {
+  unquoted: `${REACHES}, where "; …" in it runs any command. {{remedy}}`,
+  doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". {{remedy}}`,
+  singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. {{remedy}}`,
+  filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. {{remedy}}`,
+  firstWord: `${REACHES}. A check of how it starts also passes "…; any command". {{remedy}}`,
+  anyCommand:
+    'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noCommandInjection: Rule<MessageId> = {
   name: 'no-command-injection',
   description: "Disallow a handler's arguments in the commands that a shell runs",
   severity: 'error',
   preset: 'recommended',
   hasStrictOption: true,
   hasSuggestions: true,
-  messages: {
-    unquoted: `${REACHES}, where "; …" in it runs any command. {{remedy}}`,
-    doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". {{remedy}}`,
-    singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. {{remedy}}`,
-    filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. {{remedy}}`,
-    firstWord: `${REACHES}. A check of how it starts also passes "…; any command". {{remedy}}`,
-    anyCommand:
-      'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
-  },
+  messages,
   check(model, { strict }) {
     const injectionOf = (call: LibraryCall): Injection | undefined => {
       const injections = call.api.process ? injectionsOf(call) : [];
@@ -44,7 +48,7 @@ export const noCommandInjection: Rule = {
       return !whole ? injections[0] : strict ? whole : undefined;
     };
     return faultSitesOf(model, model.libraryCalls, injectionOf).map(
-      ({ node, events: [call], fault: injection, reach }): Finding => ({
+      ({ node, events: [call], fault: injection, reach }): Finding<MessageId> => ({
         node,
         reach,
         messageId: messageFor(call, injection),

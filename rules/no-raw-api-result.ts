@@ -3,14 +3,18 @@ import { rawRepliesIn } from '../src/queries/raw-replies.js';
 import { resultSitesOf } from '../src/queries/results.js';
 import type { Rule } from './rule.js';
 
-export const noRawApiResult: Rule = {
+const messages = {
+  raw: "The reply of `{{call}}` ({{place}}) goes into the result of {{reach}} with all its fields, which wastes the model's context. Pick the fields that it needs.",
+};
+
+type MessageId = keyof typeof messages;
+
+export const noRawApiResult: Rule<MessageId> = {
   name: 'no-raw-api-result',
   description: 'Disallow passing an upstream JSON reply into an MCP result with no fields picked',
   severity: 'warn',
   preset: 'strict',
-  messages: {
-    raw: "The reply of `{{call}}` ({{place}}) goes into the result of {{reach}} with all its fields, which wastes the model's context. Pick the fields that it needs.",
-  },
+  messages,
   check(model) {
     const limit = model.project.settings.limits.resultBytes;
     return resultSitesOf(model, (value) => rawRepliesIn(model, value, limit)[0]).map(({ payload, bulk, reach }) => ({

@@ -8,19 +8,23 @@ import { toolLocksOf } from '../src/queries/tool-locks.js';
 import { isSlow } from '../src/queries/waiting.js';
 import type { Finding, Rule } from './rule.js';
 
-export const noSerialDispatch: Rule = {
+const messages = {
+  loop: 'The next message is not read until this request ends, so a ping or a cancellation waits behind {{reach}}. Start each request without waiting for it, up to a limit.',
+  lock: 'Every message goes through this one lock, so a ping or a cancellation waits behind {{reach}}. Lock only the state that needs it.',
+  tools:
+    'Every tool goes through this one lock, so all other calls wait behind {{reach}}. Lock only the state that needs it.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noSerialDispatch: Rule<MessageId> = {
   name: 'no-serial-dispatch',
   description: 'Disallow read loops and locks that make each MCP request wait for the one before it',
   severity: 'error',
   preset: 'recommended',
   hasStrictOption: true,
   hasSuggestions: true,
-  messages: {
-    loop: 'The next message is not read until this request ends, so a ping or a cancellation waits behind {{reach}}. Start each request without waiting for it, up to a limit.',
-    lock: 'Every message goes through this one lock, so a ping or a cancellation waits behind {{reach}}. Lock only the state that needs it.',
-    tools:
-      'Every tool goes through this one lock, so all other calls wait behind {{reach}}. Lock only the state that needs it.',
-  },
+  messages,
   check(model, { strict }) {
     const slowAmong = (tools: readonly Handler[]): Reach | undefined => {
       const slow = new Set(tools.filter(({ roots }) => roots.some(isSlow)));
@@ -32,7 +36,7 @@ export const noSerialDispatch: Rule = {
     const dataOf = (reach: Reach | undefined): Finding['data'] => ({
       reach: reach ? describeReach(reach) : 'any slow tool',
     });
-    const readers = bottlenecksOf(model).map(({ node, kind }): Finding => {
+    const readers = bottlenecksOf(model).map(({ node, kind }): Finding<MessageId> => {
       const reach = slowAmong(handWrittenTools(model));
       return {
         node,
@@ -45,7 +49,7 @@ export const noSerialDispatch: Rule = {
     });
     const locks = toolLocksOf(model)
       .filter(({ guardsState }) => strict || !guardsState)
-      .map(({ node, tools }): Finding => {
+      .map(({ node, tools }): Finding<MessageId> => {
         const reach = slowAmong(tools);
         return { node, reach, messageId: 'tools', data: dataOf(reach), cost: 60 };
       });

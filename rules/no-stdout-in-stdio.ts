@@ -9,25 +9,29 @@ import type { Finding, Rule } from './rule.js';
 
 const HARM = 'which corrupts the messages of a stdio server.';
 
-export const noStdoutInStdio: Rule = {
+const messages = {
+  call: `\`{{call}}\` writes to stdout {{when}}, ${HARM} Write to stderr.`,
+  stream: `\`{{call}}\` is given stdout {{when}}, ${HARM} Give it stderr.`,
+  child: `\`{{call}}\` lets a child process write to our stdout {{when}}, ${HARM} Capture its output, or send it to stderr.`,
+  logger: `\`{{call}}\` makes a logger that writes to stdout, ${HARM} Make it write to stderr.`,
+  library: `\`{{call}}\` reports on stdout {{when}}, ${HARM} Add \`{{option}}: true\`.`,
+};
+
+type MessageId = keyof typeof messages;
+
+export const noStdoutInStdio: Rule<MessageId> = {
   name: 'no-stdout-in-stdio',
   description: 'Disallow writing to stdout in a process that serves MCP over stdio',
   severity: 'error',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
-  messages: {
-    call: `\`{{call}}\` writes to stdout {{when}}, ${HARM} Write to stderr.`,
-    stream: `\`{{call}}\` is given stdout {{when}}, ${HARM} Give it stderr.`,
-    child: `\`{{call}}\` lets a child process write to our stdout {{when}}, ${HARM} Capture its output, or send it to stderr.`,
-    logger: `\`{{call}}\` makes a logger that writes to stdout, ${HARM} Make it write to stderr.`,
-    library: `\`{{call}}\` reports on stdout {{when}}, ${HARM} Add \`{{option}}: true\`.`,
-  },
+  messages,
   check(model) {
     const stdio = new StdioProcess(model);
     if (!stdio.exists) return [];
     const strays = straysIn(model, stdio);
-    return [...byNode(strays.keys())].flatMap(([node, calls]): Finding | [] => {
+    return [...byNode(strays.keys())].flatMap(([node, calls]): Finding<MessageId> | [] => {
       const [call] = calls;
       const activations = calls.map(({ activation }) => activation);
       const isSilent = silencersOf(model, calls);

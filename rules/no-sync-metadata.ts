@@ -4,17 +4,21 @@ import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Rule } from './rule.js';
 
-export const noSyncMetadata: Rule = {
+const messages = {
+  metadata:
+    '`{{call}}` is synchronous in {{reach}}. It is quick on a local disk, but stalls every client on a slow one. Await the asynchronous form.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noSyncMetadata: Rule<MessageId> = {
   name: 'no-sync-metadata',
   description: 'Disallow synchronous calls that touch one directory entry in MCP handlers',
   severity: 'warn',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
-  messages: {
-    metadata:
-      '`{{call}}` is synchronous in {{reach}}. It is quick on a local disk, but stalls every client on a slow one. Await the asynchronous form.',
-  },
+  messages,
   check(model) {
     const calls = model.libraryCalls.filter(({ api }) => api.blocks === 'metadata');
     return sitesOf(model, calls)

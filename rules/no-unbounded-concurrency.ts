@@ -7,16 +7,20 @@ import type { Finding, Rule } from './rule.js';
 const message = (work: string): string =>
   `\`{{call}}\` starts ${work} ({{source}}) for each of \`{{input}}\` at once, and the caller of {{reach}} sets how many. Give the argument a maximum, or limit how many run at a time.`;
 
-export const noUnboundedConcurrency: Rule = {
+const messages = { request: message('a request'), process: message('a process'), file: message('a file operation') };
+
+type MessageId = keyof typeof messages;
+
+export const noUnboundedConcurrency: Rule<MessageId> = {
   name: 'no-unbounded-concurrency',
   description: 'Disallow starting I/O for every item of a list whose length the caller sets, all at once',
   severity: 'warn',
   preset: 'recommended',
   hasSuggestions: true,
-  messages: { request: message('a request'), process: message('a process'), file: message('a file operation') },
+  messages,
   check(model) {
     const fanOuts = new Map(fanOutsOf(model).map((fanOut) => [fanOut.event, fanOut]));
-    return sitesOf(model, fanOuts.keys()).map(({ node, events, reach }): Finding => {
+    return sitesOf(model, fanOuts.keys()).map(({ node, events, reach }): Finding<MessageId> => {
       const fanOut = fanOuts.get(events[0])!;
       const { api, node: source } = fanOut.work;
       return {

@@ -16,27 +16,31 @@ const NOUNS: Readonly<Record<BulkKind, string>> = {
   rows: 'Every row of a query',
 };
 
-export const noUnboundedResult: Rule = {
+const messages = {
+  whole:
+    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
+  rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: limit or page the query.',
+  binary:
+    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: scale it down, or return a resource link.',
+  looseCut:
+    'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut it shorter.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const noUnboundedResult: Rule<MessageId> = {
   name: 'no-unbounded-result',
   description: 'Disallow whole files, pages, process output and unlimited queries in MCP results',
   severity: 'warn',
   preset: 'recommended',
   hasSuggestions: true,
-  messages: {
-    whole:
-      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
-    rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: limit or page the query.',
-    binary:
-      '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: scale it down, or return a resource link.',
-    looseCut:
-      'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut it shorter.',
-  },
+  messages,
   check(model) {
     const limit = model.project.settings.limits.resultBytes;
     // What is sent as an error for being no JSON is an error's body.
     const pick = (value: Value, { isError }: Payload): Bulk | undefined =>
       oversizedIn(model, value, limit).find((bulk) => !isError || !isUnparsedReply(bulk, value));
-    return resultSitesOf(model, pick).map(({ payload, bulk, reach, senders }): Finding => {
+    return resultSitesOf(model, pick).map(({ payload, bulk, reach, senders }): Finding<MessageId> => {
       const { node } = payload;
       const data = {
         what: NOUNS[bulk.what],
@@ -45,7 +49,7 @@ export const noUnboundedResult: Rule = {
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
         bytes: bulk.cleared?.limit ? bulk.cleared.limit.toLocaleString('en') : '',
       };
-      const messageId =
+      const messageId: MessageId =
         payload.form === 'binary'
           ? 'binary'
           : bulk.cleared?.limit

@@ -11,22 +11,26 @@ const REMEDY = 'Compare the parsed hostname with an allowlist, or check the reso
 /** The checks that fall short, the one that comes closest first. */
 const WEAK_CHECKS = ['denylist', 'suffix', 'prefix', 'substring', 'pattern', 'scheme', 'format'] as const;
 
-export const noUnvalidatedUrl: Rule = {
+const messages = {
+  unchecked: `${CHOOSES}, which opens the private network to the caller. ${REMEDY}`,
+  denylist: `${CHOOSES}. Refusing known names and addresses misses any name that resolves to a private one. ${REMEDY}`,
+  suffix: `${CHOOSES}. A suffix with no leading dot also passes "notexample.org". ${REMEDY}`,
+  prefix: `${CHOOSES}. A prefix with no closing slash also passes "example.org.other.test". ${REMEDY}`,
+  substring: `${CHOOSES}. A substring test also passes "other.test/?example.org". ${REMEDY}`,
+  pattern: `${CHOOSES}. The pattern that it must match does not fix the host. ${REMEDY}`,
+  scheme: `${CHOOSES}. A scheme check also passes "http://localhost". ${REMEDY}`,
+  format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
+};
+
+type MessageId = keyof typeof messages;
+
+export const noUnvalidatedUrl: Rule<MessageId> = {
   name: 'no-unvalidated-url',
   description: "Disallow requests and page loads whose host a handler's argument chooses",
   severity: 'error',
   preset: 'recommended',
   hasSuggestions: true,
-  messages: {
-    unchecked: `${CHOOSES}, which opens the private network to the caller. ${REMEDY}`,
-    denylist: `${CHOOSES}. Refusing known names and addresses misses any name that resolves to a private one. ${REMEDY}`,
-    suffix: `${CHOOSES}. A suffix with no leading dot also passes "notexample.org". ${REMEDY}`,
-    prefix: `${CHOOSES}. A prefix with no closing slash also passes "example.org.other.test". ${REMEDY}`,
-    substring: `${CHOOSES}. A substring test also passes "other.test/?example.org". ${REMEDY}`,
-    pattern: `${CHOOSES}. The pattern that it must match does not fix the host. ${REMEDY}`,
-    scheme: `${CHOOSES}. A scheme check also passes "http://localhost". ${REMEDY}`,
-    format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
-  },
+  messages,
   check(model) {
     const sites = faultSitesOf(model, model.libraryCalls, (call) => call.api.request && openHostsOf(model, call)[0]);
     return sites.map(({ node, events, fault: { input, verdicts }, reach }) => ({

@@ -12,19 +12,23 @@ const SOURCES: Readonly<Record<Source['kind'], string>> = {
 
 const REMEDY = 'Return a page at a time, with `nextCursor`.';
 
-export const requirePagination: Rule = {
+const messages = {
+  unbounded: `The {{method}} handler answers with {{what}} ({{source}}) in one message, which a client drops if it grows too large. ${REMEDY}`,
+  tooLarge: `The {{method}} handler answers with at least {{bytes}} bytes in one message, which a client may drop. ${REMEDY}`,
+  firstPage:
+    "`{{call}}` gives only the first page, so the rest of the other server's list is lost. Call it again with `nextCursor` until there is none.",
+};
+
+type MessageId = keyof typeof messages;
+
+export const requirePagination: Rule<MessageId> = {
   name: 'require-pagination',
   description: 'Require a cursor on MCP lists that can grow without limit, and that gateways follow it',
   severity: 'warn',
   preset: 'strict',
-  messages: {
-    unbounded: `The {{method}} handler answers with {{what}} ({{source}}) in one message, which a client drops if it grows too large. ${REMEDY}`,
-    tooLarge: `The {{method}} handler answers with at least {{bytes}} bytes in one message, which a client may drop. ${REMEDY}`,
-    firstPage:
-      "`{{call}}` gives only the first page, so the rest of the other server's list is lost. Call it again with `nextCursor` until there is none.",
-  },
+  messages,
   check(model) {
-    const lists = model.handlers.flatMap((handler): Finding[] => {
+    const lists = model.handlers.flatMap((handler): Finding<MessageId>[] => {
       const catalogue = unpagedCatalogueOf(model, handler);
       if (!catalogue) return [];
       const common = { node: catalogue.node, reach: model.reachOf(handler.roots), cost: 35 };
@@ -36,7 +40,7 @@ export const requirePagination: Rule = {
         { ...common, messageId: 'unbounded', data: { method, what: SOURCES[kind], source: describePlace(node) } },
       ];
     });
-    const pages = [...byNode(firstPagesOf(model))].map(([node, calls]): Finding => ({
+    const pages = [...byNode(firstPagesOf(model))].map(([node, calls]): Finding<MessageId> => ({
       node,
       reach: model.reachOf(calls.map(({ activation }) => activation)),
       messageId: 'firstPage',

@@ -37,30 +37,55 @@ function remedyData(
 }
 
 /** The deadlines that only `strict` asks for, or finds wanting. */
-function strictFindings(model: Model): Finding[] {
+function strictFindings(model: Model): Finding<MessageId>[] {
   const faultOf = (call: LibraryCall): Weakness | { cause: 'query' | 'vendor' } | undefined =>
     isServiceCall(model, call) && missingDeadline(model, call)
       ? { cause: call.api.query ? 'query' : 'vendor' }
       : weaknessOf(model, call);
-  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }): Finding => {
-    const data = {
-      call: calleeText(node),
-      reach: describeReach(reach),
-      ...remedyData(model, call, true),
-      option: deadlineOf(call)?.options?.[0] ?? '',
-      advice: deadlineOf(call)?.advice ?? '',
-      vendor: call.api.vendor?.name ?? '',
-      seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
-      maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
-    };
-    if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
-    const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
-    const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
-    return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
-  });
+  return faultSitesOf(model, model.libraryCalls, faultOf).map(
+    ({ node, events: [call], fault, reach }): Finding<MessageId> => {
+      const data = {
+        call: calleeText(node),
+        reach: describeReach(reach),
+        ...remedyData(model, call, true),
+        option: deadlineOf(call)?.options?.[0] ?? '',
+        advice: deadlineOf(call)?.advice ?? '',
+        vendor: call.api.vendor?.name ?? '',
+        seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
+        maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
+      };
+      if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
+      const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
+      const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
+      return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
+    },
+  );
 }
 
-export const requireTimeout: Rule = {
+const messages = {
+  none: '`{{call}}` has no deadline, so a silent server hangs {{reach}}. Add `{{remedy}}`{{client}}.',
+  process: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. Add `{{remedy}}`.',
+  ignored: '`{{call}}` does not end on its `{{option}}` option, so {{reach}} can hang. Use `{{remedy}}`.',
+  off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
+  impossible: '`{{call}}` cannot be given a deadline, so {{reach}} can hang. Use `fetch` or `spawn`, which can.',
+  noOption: '`{{call}}` has no deadline and no option for one, so {{reach}} can hang. {{advice}}.',
+  cancelOnly:
+    "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a {{limit}} s timeout to it{{client}}.",
+  query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
+  vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
+  tooLong:
+    '`{{call}}` may wait {{seconds}} s, and by then the client has given up on {{reach}}. Keep it within {{maximum}} s.',
+  headersOnly:
+    'The `{{option}}` option of `{{call}}` does not end a body that keeps trickling, so {{reach}} can hang. Add `signal: AbortSignal.timeout(…)`.',
+  clearedEarly:
+    'The timer of `{{call}}` is cleared before the body is read, so {{reach}} can hang on the body. Use `AbortSignal.timeout(…)`, which covers both.',
+  escapes:
+    'A timeout of `{{call}}` leaves {{reach}} as a protocol error, which the model does not see. Catch it, and return a result with `isError: true`.',
+};
+
+type MessageId = keyof typeof messages;
+
+export const requireTimeout: Rule<MessageId> = {
   name: 'require-timeout',
   description: 'Require a deadline on HTTP requests and awaited child processes in MCP handlers',
   hasStrictOption: true,
@@ -68,33 +93,14 @@ export const requireTimeout: Rule = {
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
-  messages: {
-    none: '`{{call}}` has no deadline, so a silent server hangs {{reach}}. Add `{{remedy}}`{{client}}.',
-    process: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. Add `{{remedy}}`.',
-    ignored: '`{{call}}` does not end on its `{{option}}` option, so {{reach}} can hang. Use `{{remedy}}`.',
-    off: '`{{call}}` has its `{{option}}` switched off, so {{reach}} can hang. Use `{{remedy}}`.',
-    impossible: '`{{call}}` cannot be given a deadline, so {{reach}} can hang. Use `fetch` or `spawn`, which can.',
-    noOption: '`{{call}}` has no deadline and no option for one, so {{reach}} can hang. {{advice}}.',
-    cancelOnly:
-      "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a {{limit}} s timeout to it{{client}}.",
-    query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
-    vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
-    tooLong:
-      '`{{call}}` may wait {{seconds}} s, and by then the client has given up on {{reach}}. Keep it within {{maximum}} s.',
-    headersOnly:
-      'The `{{option}}` option of `{{call}}` does not end a body that keeps trickling, so {{reach}} can hang. Add `signal: AbortSignal.timeout(…)`.',
-    clearedEarly:
-      'The timer of `{{call}}` is cleared before the body is read, so {{reach}} can hang on the body. Use `AbortSignal.timeout(…)`, which covers both.',
-    escapes:
-      'A timeout of `{{call}}` leaves {{reach}} as a protocol error, which the model does not see. Catch it, and return a result with `isError: true`.',
-  },
+  messages,
   check(model, { strict }) {
     const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
       const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
       return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
     };
     const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
-      ({ node, events: [call], fault: missing, reach }): Finding => {
+      ({ node, events: [call], fault: missing, reach }): Finding<MessageId> => {
         const { remedy, client, limit } = remedyData(model, call, strict);
         const advice = deadlineOf(call)?.advice ?? '';
         const unfixable = advice ? 'noOption' : 'impossible';

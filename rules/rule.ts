@@ -2,10 +2,10 @@ import type { FixPlan, FixScope } from '../src/fix/types.js';
 import type { Model, Reach } from '../src/handlers/types.js';
 import type { TS } from '../src/project/typescript.js';
 
-export interface Finding {
+export interface Finding<MessageId extends string = string> {
   /** Where it is reported. One node gets one finding from a rule. */
   node: TS.Node;
-  messageId: string;
+  messageId: MessageId;
   /** Fills the message's `{{placeholders}}`. */
   data: Record<string, string>;
   /** Absent only for start-up code, which few rules report. */
@@ -21,7 +21,7 @@ export interface RuleOptions {
   strict: boolean;
 }
 
-export interface Rule {
+export interface Rule<MessageId extends string = string> {
   /** Without the `mcp-lint/` prefix. */
   name: string;
   /** One sentence, starting with "Disallow" or "Require". */
@@ -35,7 +35,7 @@ export interface Rule {
   fixable?: true;
   /** Some of its findings have an unsafe or manual fix. */
   hasSuggestions?: true;
-  messages: Readonly<Record<string, string>>;
+  messages: Readonly<Record<MessageId, string>>;
   /** Every finding in the project. */
-  check(model: Model, options: RuleOptions): Finding[];
+  check(model: Model, options: RuleOptions): Finding<MessageId>[];
 }

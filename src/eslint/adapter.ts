@@ -1,20 +1,27 @@
+// Turns each of our rules into an ESLint rule.
+import { RuleCreator } from '@typescript-eslint/utils/eslint-utils';
+import type { JSONSchema4 } from '@typescript-eslint/utils/json-schema';
+import type { ReportDescriptor } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule as ESLintRule } from 'eslint';
 import { rules } from '../../rules/index.js';
+import type { RuleOptions } from '../../rules/rule.js';
 import { allRules, type RuleInfo } from '../linter/levels.js';
 import type { Offer } from '../linter/offers.js';
 import { pageOf } from '../linter/package.js';
 import type { Problem } from '../linter/problem.js';
 import { Visit } from './visit.js';
 
-const STRICT_OPTION = {
+const createRule = RuleCreator<{ recommended: boolean }>((name) => pageOf(name).href);
+
+const STRICT_OPTION: JSONSchema4 = {
   type: 'object',
   properties: {
     strict: { type: 'boolean', description: 'Also report the kinds of finding that the `strict` preset adds.' },
   },
   additionalProperties: false,
-} as const;
+};
 
-function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: Offer): ESLintRule.ReportDescriptor {
+function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: Offer): ReportDescriptor<string> {
   return {
     loc: {
       start: { line: span.line, column: span.column - 1 },
@@ -23,41 +30,41 @@ function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: 
     messageId: finding.messageId,
     data: { ...data, fixNote: note },
     ...(fix && { fix: () => fix }),
-    suggest: suggestions.map(({ desc, fix }) => ({ desc, fix: () => fix })),
-  };
-}
-
-function metaOf(rule: RuleInfo): ESLintRule.RuleMetaData {
-  const messages = Object.entries(rule.messages).map(([id, text]) => [id, `${text}{{fixNote}}`] as const);
-  return {
-    type: 'problem',
-    docs: { description: rule.description, recommended: rule.preset === 'recommended', url: pageOf(rule.name).href },
-    messages: { ...Object.fromEntries(messages), notAnalysed: '{{cause}}' },
-    schema: rule.hasStrictOption ? [STRICT_OPTION] : [],
-    ...(rule.hasStrictOption && { defaultOptions: [{ strict: false }] }),
-    // `unsafeFixes` makes a suggestion automatic, and a failure to compile does the reverse.
-    ...((rule.fixable ?? rule.hasSuggestions) && { fixable: 'code', hasSuggestions: true }),
+    suggest: suggestions.map(({ desc, fix }) => ({ messageId: 'suggestion', data: { desc }, fix: () => fix })),
   };
 }
 
 /** Rules report by position and never look at ESLint's tree, so any parser will do. */
 function adapt(info: RuleInfo): ESLintRule.RuleModule {
-  const rule = rules.find(({ name }) => name === info.name);
-  return {
-    meta: metaOf(info),
-    create(context) {
-      const visit = Visit.join(context, info.name, rule);
+  const { name, description, preset, hasStrictOption } = info;
+  const rule = rules.find((it) => it.name === name);
+  const messages = Object.entries(info.messages).map(([id, text]) => [id, `${text}{{fixNote}}`] as const);
+  const module = createRule<[RuleOptions?], string>({
+    name,
+    meta: {
+      type: 'problem',
+      docs: { description, recommended: preset === 'recommended' },
+      messages: { ...Object.fromEntries(messages), notAnalysed: '{{cause}}', suggestion: '{{desc}}' },
+      schema: hasStrictOption ? [STRICT_OPTION] : [],
+      ...(hasStrictOption && { defaultOptions: [{ strict: false }] }),
+      // `unsafeFixes` makes a suggestion automatic, and a failure to compile does the reverse.
+      ...((info.fixable ?? info.hasSuggestions) && { fixable: 'code', hasSuggestions: true }),
+    },
+    create(context, [options = { strict: false }]) {
+      const visit = Visit.join(context, name, rule, options);
       return {
         Program() {
-          for (const [problem, offer] of visit.problemsOf(info.name)) context.report(reportOf(problem, offer));
-          for (const { position, cause } of visit.remarksOf(info.name)) {
+          for (const [problem, offer] of visit.problemsOf(name)) context.report(reportOf(problem, offer));
+          for (const { position, cause } of visit.remarksOf(name)) {
             const start = context.sourceCode.getLocFromIndex(position);
             context.report({ loc: { start, end: start }, messageId: 'notAnalysed', data: { cause } });
           }
         },
       };
     },
-  };
+  });
+  // The two packages type a rule's context differently, and users' configurations are typed by ESLint's.
+  return module as unknown as ESLintRule.RuleModule;
 }
 
 export const ruleModules: Record<string, ESLintRule.RuleModule> = Object.fromEntries(

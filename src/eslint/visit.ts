@@ -1,5 +1,5 @@
-import type { Rule as ESLintRule } from 'eslint';
-import type { Rule } from '../../rules/rule.js';
+import type { RuleContext } from '@typescript-eslint/utils/ts-eslint';
+import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { memo } from '../project/memo.js';
 import type { Notice, Project } from '../project/types.js';
@@ -54,7 +54,12 @@ function sparingDisabled(file: string, problemsIn: (file: string) => Problem[]):
 export class Visit {
   static #latest: { sourceCode: object; visit: Visit } | undefined;
 
-  static join(context: ESLintRule.RuleContext, name: string, rule?: Rule): Visit {
+  static join(
+    context: RuleContext<string, readonly unknown[]>,
+    name: string,
+    rule: Rule | undefined,
+    options: RuleOptions,
+  ): Visit {
     const { sourceCode, cwd, filename, physicalFilename } = context;
     const latest = Visit.#latest;
     // oxlint gives every file the same `sourceCode` object.
@@ -67,7 +72,7 @@ export class Visit {
         );
     Visit.#latest = { sourceCode, visit };
     visit.#names.add(name);
-    if (rule) visit.#checks.set(rule, (context.options[0] as { strict?: boolean } | undefined)?.strict === true);
+    if (rule) visit.#checks.set(rule, options.strict);
     return visit;
   }
 
