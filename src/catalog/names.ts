@@ -1,5 +1,5 @@
 // What a name suggests. None of this makes a fix safe.
-import { isBlockingName } from './twins.js';
+import { isBlockingName } from './async-forms.js';
 
 /** The methods that the language and common libraries call, without waiting. */
 export const CALLED_IMPLICITLY =

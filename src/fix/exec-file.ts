@@ -1,5 +1,5 @@
-import { HOLE, spellings } from '../flow/text.js';
-import type { LibraryCall } from '../flow/types.js';
+import { HOLE, spellings } from '../analysis/domain/text.js';
+import type { LibraryCall } from '../analysis/types.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';

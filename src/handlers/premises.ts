@@ -1,6 +1,6 @@
-import { importsRunBy } from '../flow/interpret/modules.js';
-import type { Machine } from '../flow/machine.js';
-import { isSameList, isSameSet } from '../flow/revision/same.js';
+import { importsRunBy } from '../javascript/interpreter/modules.js';
+import type { Machine } from '../javascript/machine.js';
+import { isSameList, isSameSet } from '../javascript/revision/same.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';

@@ -1,5 +1,5 @@
-import { causedBy } from '../flow/trace.js';
-import type { Activation, Call, Value } from '../flow/types.js';
+import { causedBy } from '../analysis/trace.js';
+import type { Activation, Call, Value } from '../analysis/types.js';
 import { append } from '../project/memo.js';
 import type { Handler, Reach } from './types.js';
 

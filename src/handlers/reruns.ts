@@ -1,6 +1,6 @@
-import type { Machine } from '../flow/machine.js';
-import type { Damage } from '../flow/revision/damage.js';
-import type { Replay } from '../flow/revision/replay.js';
+import type { Machine } from '../javascript/machine.js';
+import type { Damage } from '../javascript/revision/dirty-set.js';
+import type { Replay } from '../javascript/revision/replay.js';
 import { append, forget } from '../project/memo.js';
 import type { Registered } from './registrations.js';
 import { newRun, type Run, type Variant } from './run.js';

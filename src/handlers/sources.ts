@@ -1,5 +1,5 @@
 import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
-import type { Machine } from '../flow/machine.js';
+import type { Machine } from '../javascript/machine.js';
 import { append } from '../project/memo.js';
 import { skipped } from '../project/parse.js';
 import type { FunctionName, Project, Settings } from '../project/types.js';

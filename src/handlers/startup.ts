@@ -1,6 +1,6 @@
 import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
 import { packageNameOf } from '../catalog/paths.js';
-import type { Machine } from '../flow/machine.js';
+import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
 import { spellingOf } from '../syntax/words.js';

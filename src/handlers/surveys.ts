@@ -1,4 +1,4 @@
-import { INHERITS } from '../flow/interpret/type-names.js';
+import { INHERITS } from '../javascript/interpreter/type-names.js';
 import type { Project } from '../project/types.js';
 import type { Survey } from './find.js';
 import { premisesOf } from './premises.js';

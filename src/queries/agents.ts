@@ -1,7 +1,7 @@
 import { AGENTS } from '../catalog/agents.js';
-import { peekPath } from '../flow/heap.js';
-import type { LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, definedPart, NOTHING, unionOf } from '../flow/values.js';
+import { peekPath } from '../javascript/objects/heap.js';
+import type { LibraryCall, Value } from '../analysis/types.js';
+import { atomsOf, definedPart, NOTHING, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { optionOf } from './options.js';
 

@@ -1,9 +1,9 @@
-import { dataIn, hasTag, inputsIn, isUnbounded } from '../flow/data.js';
-import { loopCondition } from '../flow/interpret/operators.js';
-import { keepsCount } from '../flow/iteration.js';
-import { causedBy } from '../flow/trace.js';
-import type { Call, Event, Input, Loop, Value } from '../flow/types.js';
-import { atomsOf } from '../flow/values.js';
+import { dataIn, hasTag, inputsIn, isUnbounded } from '../analysis/taint/data.js';
+import { loopCondition } from '../javascript/interpreter/operators.js';
+import { keepsCount } from '../javascript/objects/iteration.js';
+import { causedBy } from '../analysis/trace.js';
+import type { Call, Event, Input, Loop, Value } from '../analysis/types.js';
+import { atomsOf } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';

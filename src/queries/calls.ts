@@ -1,9 +1,9 @@
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import { originsOf } from '../flow/library-values.js';
-import { spellings } from '../flow/text.js';
-import type { LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, NOTHING } from '../flow/values.js';
+import { originsOf } from '../javascript/libraries/values.js';
+import { spellings } from '../analysis/domain/text.js';
+import type { LibraryCall, Value } from '../analysis/types.js';
+import { atomsOf, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import type { Package } from '../project/types.js';
 import type { TS } from '../project/typescript.js';

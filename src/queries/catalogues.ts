@@ -1,7 +1,7 @@
-import { itemsOf, peek } from '../flow/heap.js';
-import { originsOf } from '../flow/library-values.js';
-import type { Atom, LibraryCall, Loop, ObjectValue, Value } from '../flow/types.js';
-import { atomsOf, definedPart, merge, union, unionOf } from '../flow/values.js';
+import { itemsOf, peek } from '../javascript/objects/heap.js';
+import { originsOf } from '../javascript/libraries/values.js';
+import type { Atom, LibraryCall, Loop, ObjectValue, Value } from '../analysis/types.js';
+import { atomsOf, definedPart, merge, union, unionOf } from '../analysis/domain/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,5 +1,5 @@
-import { causedBy } from '../flow/trace.js';
-import type { Activation } from '../flow/types.js';
+import { causedBy } from '../analysis/trace.js';
+import type { Activation } from '../analysis/types.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

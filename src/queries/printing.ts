@@ -1,9 +1,9 @@
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
-import { itemsOf } from '../flow/heap.js';
-import { HOLE, spellings } from '../flow/text.js';
-import type { Event, LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, definedPart, merge, NOTHING, numbersOf, stringsOf, unionOf, UNKNOWN } from '../flow/values.js';
+import { itemsOf } from '../javascript/objects/heap.js';
+import { HOLE, spellings } from '../analysis/domain/text.js';
+import type { Event, LibraryCall, Value } from '../analysis/types.js';
+import { atomsOf, definedPart, merge, NOTHING, numbersOf, stringsOf, unionOf, UNKNOWN } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { enclosingFunction, functionName } from '../syntax/nodes.js';
 import { methodOf, packageAt } from './calls.js';

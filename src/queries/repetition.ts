@@ -1,5 +1,5 @@
-import { causedBy } from '../flow/trace.js';
-import type { Activation, Event } from '../flow/types.js';
+import { causedBy } from '../analysis/trace.js';
+import type { Activation, Event } from '../analysis/types.js';
 import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts } from '../project/typescript.js';

@@ -1,7 +1,7 @@
-import { bulksIn } from '../flow/data.js';
-import { itemsOf, peek } from '../flow/heap.js';
-import type { Activation, Bulk, ObjectValue, Value } from '../flow/types.js';
-import { atomsOf, definedPart, onlyConstant, unionOf } from '../flow/values.js';
+import { bulksIn } from '../analysis/taint/data.js';
+import { itemsOf, peek } from '../javascript/objects/heap.js';
+import type { Activation, Bulk, ObjectValue, Value } from '../analysis/types.js';
+import { atomsOf, definedPart, onlyConstant, unionOf } from '../analysis/domain/values.js';
 import { answersOf } from '../handlers/reach.js';
 import type { Handler, Model, Reach } from '../handlers/types.js';
 import { append, perObject } from '../project/memo.js';

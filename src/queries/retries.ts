@@ -1,7 +1,7 @@
 import { lastMemberOf } from '../catalog/paths.js';
-import { itemsOf, peek } from '../flow/heap.js';
-import type { Activation, Call, Event, LibraryCall, Value } from '../flow/types.js';
-import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf } from '../flow/values.js';
+import { itemsOf, peek } from '../javascript/objects/heap.js';
+import type { Activation, Call, Event, LibraryCall, Value } from '../analysis/types.js';
+import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,8 +1,8 @@
-import { peek } from '../flow/heap.js';
-import { originsOf } from '../flow/library-values.js';
-import { shapesOf } from '../flow/schemas.js';
-import type { Atom } from '../flow/types.js';
-import { atomsOf, definedPart, merge, unionOf } from '../flow/values.js';
+import { peek } from '../javascript/objects/heap.js';
+import { originsOf } from '../javascript/libraries/values.js';
+import { shapesOf } from '../javascript/schemas/schemas.js';
+import type { Atom } from '../analysis/types.js';
+import { atomsOf, definedPart, merge, unionOf } from '../analysis/domain/values.js';
 import type { Handler } from '../handlers/types.js';
 import { methodOf } from './calls.js';
 

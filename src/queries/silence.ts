@@ -1,8 +1,8 @@
-import { inputsIn } from '../flow/data.js';
-import { peek } from '../flow/heap.js';
-import { withCallers } from '../flow/trace.js';
-import type { Activation, Event, Value } from '../flow/types.js';
-import { atomsOf, NOTHING, onlyConstant } from '../flow/values.js';
+import { inputsIn } from '../analysis/taint/data.js';
+import { peek } from '../javascript/objects/heap.js';
+import { withCallers } from '../analysis/trace.js';
+import type { Activation, Event, Value } from '../analysis/types.js';
+import { atomsOf, NOTHING, onlyConstant } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

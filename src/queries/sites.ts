@@ -1,4 +1,4 @@
-import type { Event } from '../flow/types.js';
+import type { Event } from '../analysis/types.js';
 import type { Model, Reach } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';

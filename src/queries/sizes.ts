@@ -1,8 +1,8 @@
-import { Verdict } from '../flow/checks.js';
-import { bulksIn, hasTag, inputsIn, isNumeric } from '../flow/data.js';
-import { limitOf } from '../flow/guards.js';
-import type { Bulk, LibraryCall, Value } from '../flow/types.js';
-import { isFunction, merge, NOTHING } from '../flow/values.js';
+import { Verdict } from '../analysis/taint/checks.js';
+import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/data.js';
+import { limitOf } from '../javascript/guards/guards.js';
+import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
+import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,4 +1,4 @@
-import type { LibraryCall } from '../flow/types.js';
+import type { LibraryCall } from '../analysis/types.js';
 import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, isFunctionNode, isOperation, literalName, unwrap } from '../syntax/nodes.js';

@@ -1,4 +1,4 @@
-import type { Activation, Call, Event } from '../flow/types.js';
+import type { Activation, Call, Event } from '../analysis/types.js';
 import type { Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,7 +1,7 @@
-import { peek } from '../flow/heap.js';
-import { causedBy, withCallers } from '../flow/trace.js';
-import type { Activation, Call, Event, LibraryCall, Value } from '../flow/types.js';
-import { definedPart, NOTHING, stringsOf } from '../flow/values.js';
+import { peek } from '../javascript/objects/heap.js';
+import { causedBy, withCallers } from '../analysis/trace.js';
+import type { Activation, Call, Event, LibraryCall, Value } from '../analysis/types.js';
+import { definedPart, NOTHING, stringsOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

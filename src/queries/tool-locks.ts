@@ -1,4 +1,4 @@
-import type { Activation, Event } from '../flow/types.js';
+import type { Activation, Event } from '../analysis/types.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';

@@ -1,4 +1,4 @@
-import type { Activation, Event } from '../flow/types.js';
+import type { Activation, Event } from '../analysis/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';

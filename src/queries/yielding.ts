@@ -1,5 +1,5 @@
-import { causedBy } from '../flow/trace.js';
-import type { Activation, Event } from '../flow/types.js';
+import { causedBy } from '../analysis/trace.js';
+import type { Activation, Event } from '../analysis/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { findInBody, unwrap } from '../syntax/nodes.js';
 import { callsGlobal } from './syntax.js';

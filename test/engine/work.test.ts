@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { buildModel } from '../../dist/src/handlers/model.js';
 import { Workspace } from '../../dist/src/project/workspace.js';
 import { functionName } from '../../dist/src/syntax/nodes.js';
-import { causedBy } from '../../dist/src/flow/trace.js';
+import { causedBy } from '../../dist/src/analysis/trace.js';
 import { SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../dist/src/flow/limits.js';
+import { LIMITS } from '../../dist/src/analysis/limits.js';
 import { MAX_FILE_BYTES, MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from '../../dist/src/project/limits.js';
 import { BLOCKS, REPOSITORY, contentsOf, mcpLint, placesIn } from '../cli/command.js';
 import { Editor } from '../editor/editor.js';

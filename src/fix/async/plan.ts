@@ -1,5 +1,5 @@
 // The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
-import { causedBy } from '../../flow/trace.js';
+import { causedBy } from '../../analysis/trace.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';

@@ -1,7 +1,7 @@
-import { peek } from '../../flow/heap.js';
-import type { LibraryCall, Value } from '../../flow/types.js';
-import { hostChoosers } from '../../flow/url.js';
-import { atomsOf, NOTHING } from '../../flow/values.js';
+import { peek } from '../../javascript/objects/heap.js';
+import type { LibraryCall, Value } from '../../analysis/types.js';
+import { hostChoosers } from '../../analysis/domain/url.js';
+import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';

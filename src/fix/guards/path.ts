@@ -1,6 +1,6 @@
 // Keeps an argument inside the folder that it is joined to.
-import { concat, HOLE, spellings } from '../../flow/text.js';
-import type { LibraryCall } from '../../flow/types.js';
+import { concat, HOLE, spellings } from '../../analysis/domain/text.js';
+import type { LibraryCall } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loosePartsOf } from '../../queries/paths.js';

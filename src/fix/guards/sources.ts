@@ -1,5 +1,5 @@
 // Follows a value backwards through the code, to the expressions that make it.
-import type { Call } from '../../flow/types.js';
+import type { Call } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,10 +1,10 @@
 // The files and programs that a library call uses, as the model sees them.
 import { lockOfCommand } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
-import { peek } from '../../flow/heap.js';
-import { spellings } from '../../flow/text.js';
-import type { Atom, LibraryCall, LibraryValue, Value } from '../../flow/types.js';
-import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../flow/values.js';
+import { peek } from '../../javascript/objects/heap.js';
+import { spellings } from '../../analysis/domain/text.js';
+import type { Atom, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
+import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../analysis/domain/values.js';
 import type { Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';

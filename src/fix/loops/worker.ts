@@ -1,5 +1,5 @@
-import type { Activation, Call } from '../../flow/types.js';
-import { merge } from '../../flow/values.js';
+import type { Activation, Call } from '../../analysis/types.js';
+import { merge } from '../../analysis/domain/values.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';

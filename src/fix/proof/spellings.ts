@@ -1,5 +1,5 @@
 // Every way in which a path or a command may read. The model shares analyses between callers, and may list too few.
-import { HOLE } from '../../flow/text.js';
+import { HOLE } from '../../analysis/domain/text.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isHeldTo } from '../../queries/schemas.js';

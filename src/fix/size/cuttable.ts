@@ -1,7 +1,7 @@
 // Tells which large parts of a result are strings that a cut can shorten.
-import { hasTag } from '../../flow/data.js';
-import { itemsOf } from '../../flow/heap.js';
-import type { Atom, Bulk, Value } from '../../flow/types.js';
+import { hasTag } from '../../analysis/taint/data.js';
+import { itemsOf } from '../../javascript/objects/heap.js';
+import type { Atom, Bulk, Value } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
 import { oversizedIn } from '../../queries/sizes.js';
 

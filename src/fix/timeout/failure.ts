@@ -1,7 +1,7 @@
 // Where the error of a missed deadline goes, from a request up to its handlers.
-import { peek } from '../../flow/heap.js';
-import type { Activation, Call, LibraryCall } from '../../flow/types.js';
-import { onlyConstant } from '../../flow/values.js';
+import { peek } from '../../javascript/objects/heap.js';
+import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
+import { onlyConstant } from '../../analysis/domain/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, outwardFrom } from '../../queries/branches.js';

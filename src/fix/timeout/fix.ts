@@ -1,5 +1,5 @@
 // The fixes of `require-timeout`: a deadline where the client is made, and one on the call.
-import type { LibraryCall } from '../../flow/types.js';
+import type { LibraryCall } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
 import { deadlineOf } from '../../queries/deadlines.js';

@@ -1,6 +1,6 @@
 import { REQUEST } from '../../catalog/libraries/fetch.js';
-import type { Atom, LibraryCall, Value } from '../../flow/types.js';
-import { definedPart, isFunction, isInstance, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../flow/values.js';
+import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
+import { definedPart, isFunction, isInstance, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../analysis/domain/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';

@@ -1,10 +1,10 @@
 // The asynchronous form of `execSync`, `execFileSync` and `spawnSync`: the least code that keeps the call's contract.
 import { lastMemberOf } from '../../../catalog/paths.js';
-import { itemsOf } from '../../../flow/heap.js';
-import { spellings } from '../../../flow/text.js';
-import { withCallers } from '../../../flow/trace.js';
-import type { Atom, LibraryCall } from '../../../flow/types.js';
-import { definedPart, merge, NOTHING, numbersOf } from '../../../flow/values.js';
+import { itemsOf } from '../../../javascript/objects/heap.js';
+import { spellings } from '../../../analysis/domain/text.js';
+import { withCallers } from '../../../analysis/trace.js';
+import type { Atom, LibraryCall } from '../../../analysis/types.js';
+import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';

@@ -1,5 +1,5 @@
 // A descriptor that stays in its function becomes a `FileHandle`, with all its calls at once.
-import { twinOf } from '../../../catalog/twins.js';
+import { twinOf } from '../../../catalog/async-forms.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';

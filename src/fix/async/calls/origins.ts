@@ -1,5 +1,5 @@
 // Where a blocking call's function comes from, and how its asynchronous form is named there.
-import type { Twin } from '../../../catalog/twins.js';
+import type { Twin } from '../../../catalog/async-forms.js';
 import { memo, perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt, declarationOf, wholeOf } from '../../../syntax/declarations.js';

@@ -1,8 +1,8 @@
 // The asynchronous form of one blocking call.
 import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
-import { OLD_SPELLING, twinOf, type Twin } from '../../../catalog/twins.js';
-import type { LibraryCall } from '../../../flow/types.js';
-import { definedPart, merge, NOTHING, numbersOf } from '../../../flow/values.js';
+import { OLD_SPELLING, twinOf, type Twin } from '../../../catalog/async-forms.js';
+import type { LibraryCall } from '../../../analysis/types.js';
+import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
 import { calleeText } from '../../../handlers/describe.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';

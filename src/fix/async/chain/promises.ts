@@ -1,5 +1,5 @@
 // Which values and functions give a promise already.
-import type { Event } from '../../../flow/types.js';
+import type { Event } from '../../../analysis/types.js';
 import type { Model } from '../../../handlers/types.js';
 import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';

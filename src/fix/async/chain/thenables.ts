@@ -1,6 +1,6 @@
 import { isBuiltin } from 'node:module';
-import type { Atom, LibraryCall, LibraryValue } from '../../../flow/types.js';
-import { atomsOf } from '../../../flow/values.js';
+import type { Atom, LibraryCall, LibraryValue } from '../../../analysis/types.js';
+import { atomsOf } from '../../../analysis/domain/values.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';

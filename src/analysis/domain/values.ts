@@ -1,0 +1,141 @@
+import { grown } from '../../project/memo.js';
+import { LIMITS, toil } from '../limits.js';
+import type { Data, Native, Closure, ObjectValue, Constant, Primitive, Atom, Value } from '../types.js';
+
+export const NOTHING: Value = [];
+export const UNKNOWN: Value = [{ kind: 'unknown', primitive: false }];
+export const PRIMITIVE: Value = [{ kind: 'unknown', primitive: true }];
+/** A string from the environment. */
+export const SETTING: Value = [{ kind: 'unknown', primitive: true }];
+/** Stands for what other code may yet assign. It keeps both sides of a branch alive and means nothing to a rule. */
+export const LATER: Value = [{ kind: 'unknown', primitive: true }];
+export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
+export const NULL: Value = [{ kind: 'constant', value: null }];
+export const TRUE: Value = [{ kind: 'constant', value: true }];
+export const FALSE: Value = [{ kind: 'constant', value: false }];
+
+/** Past this many alternatives, further constants and data add nothing that a rule could use. */
+const MAX_ALTERNATIVES = 48;
+
+let lastId = 0;
+export const nextId = (): number => ++lastId;
+
+export function constant(value: Primitive): Value {
+  if (value === undefined) return UNDEFINED;
+  if (value === null) return NULL;
+  if (typeof value === 'boolean') return value ? TRUE : FALSE;
+  return [{ kind: 'constant', value }];
+}
+
+function includes(value: Value, atom: Atom): boolean {
+  if (atom.kind !== 'constant') return value.includes(atom);
+  for (let index = 0; index < value.length; index++) {
+    const other = value[index]!;
+    if (other.kind === 'constant' && other.value === atom.value && other.under === atom.under) return true;
+  }
+  return false;
+}
+
+const FEW = 6;
+const MAX_TWINS = 40;
+
+/** What a record holds that could tell it from another made by the same code: its code, and the kinds of its data. */
+function essenceOf(object: ObjectValue, depth = 0): string {
+  let essence = '';
+  const note = (value: Value): void => {
+    for (const atom of value) {
+      if (isData(atom) || atom.kind === 'text') {
+        for (const data of isData(atom) ? [atom] : atom.data) essence += `${data.subject}${data.cleared ? '' : '!'}`;
+      } else if (isFunction(atom) || (atom.kind === 'object' && atom.shared)) essence += `@${atom.id}`;
+      else if (atom.kind === 'object' && depth < 2 && value.length <= FEW && essence.length < 200)
+        essence += essenceOf(atom, depth + 1);
+    }
+  };
+  for (const item of object.items.slice(0, FEW)) note(item);
+  for (const cell of object.properties.values()) note(cell.value);
+  return essence;
+}
+
+/** Whether a request's record, or a value from an unknown library, adds nothing to others made in the same way. */
+function isRepetitive(value: Value, object: Atom): boolean {
+  if (object.kind === 'library')
+    return !object.known && value.some((atom) => atom.kind === 'library' && atom.path === object.path);
+  if (object.kind !== 'object' || object.shared) return false;
+  const twins = value.filter((atom): atom is ObjectValue => atom.kind === 'object' && atom.node === object.node);
+  if (twins.length < 3 || twins.length >= MAX_TWINS) return twins.length >= MAX_TWINS;
+  const essence = essenceOf(object);
+  return essence === '' || twins.some((twin) => essenceOf(twin) === essence);
+}
+
+/** Either value. Returns `a` itself where `b` adds nothing. */
+export function union(a: Value, b: Value): Value {
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  let result = a;
+  for (let index = 0; index < b.length; index++) {
+    let atom = b[index]!;
+    const size = result.length;
+    toil.done += size;
+    if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
+      if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
+    }
+    if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;
+    result = grown((result === a && size > 1 ? a.slice() : result) as Atom[], atom);
+  }
+  return result;
+}
+
+export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Value {
+  let result = NOTHING;
+  if (!Array.isArray(list)) for (const item of list) result = union(result, valueOf(item));
+  else for (let index = 0; index < list.length; index++) result = union(result, valueOf(list[index] as T));
+  return result;
+}
+
+export const merge = (values: Iterable<Value>): Value => unionOf(values, (value) => value);
+
+export const isData = (atom: Atom): atom is Data => atom.kind === 'input' || atom.kind === 'bulk';
+
+export const isReference = (atom: Atom): atom is ObjectValue | Closure | Native =>
+  atom.kind === 'object' || atom.kind === 'function' || atom.kind === 'native';
+
+export const isFunction = (atom: Atom): atom is Closure | Native => atom.kind === 'function' || atom.kind === 'native';
+
+export const isString = (atom: Atom): boolean =>
+  atom.kind === 'text' || (atom.kind === 'constant' && typeof atom.value === 'string');
+
+export const isStringOrUrl = (atom: Atom): boolean => atom.kind === 'url' || isString(atom);
+
+export const isNullish = (atom: Atom): boolean =>
+  atom.kind === 'constant' && (atom.value === undefined || atom.value === null);
+
+export function atomsOf<Kind extends Atom['kind']>(value: Value, kind: Kind): Extract<Atom, { kind: Kind }>[] {
+  return value.filter((atom): atom is Extract<Atom, { kind: Kind }> => atom.kind === kind);
+}
+
+const spelt = (atom: Atom): Primitive => (atom as Constant).value;
+
+/** The constant strings that it may be. */
+export function stringsOf(value: Value): string[] {
+  return value.filter((atom) => atom.kind === 'constant' && typeof atom.value === 'string').map(spelt) as string[];
+}
+
+/** The constant numbers that it may be. */
+export function numbersOf(value: Value): number[] {
+  return value.filter((atom) => atom.kind === 'constant' && typeof atom.value === 'number').map(spelt) as number[];
+}
+
+/** The constant that it surely is. */
+export function onlyConstant(value: Value): Constant | undefined {
+  const first = value[0];
+  if (first?.kind !== 'constant') return undefined;
+  return value.every((atom) => atom.kind === 'constant' && atom.value === first.value) ? first : undefined;
+}
+
+/** What it is where it is set at all. */
+export const definedPart = (value: Value): Value => (value.every(isDefined) ? value : value.filter(isDefined));
+
+const isDefined = (atom: Atom): boolean => !isNullish(atom) && atom !== LATER[0];
+
+/** An instance of one of the project's classes, or a class that extends another. */
+export const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inherits.length > 0;

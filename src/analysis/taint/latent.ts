@@ -1,0 +1,76 @@
+import { NO_CHECKS, restricted, type Checks } from './checks.js';
+import { cleared } from './data.js';
+import type { Input } from '../types.js';
+
+/**
+ * The checks that callers made on members of an input which they handed over whole. One takes effect only when code
+ * reads its member, so callers that differ in a member that is never read share an analysis.
+ */
+export class Latent {
+  isOver = false;
+  /** The inputs that the activation and its callees have put in shared state, and whose checks go with them. */
+  kept: Set<Input> | undefined;
+  /** The members that the activation and its callees have read. */
+  #read: Set<string> | undefined;
+  /** The callees that might still read more when they were called: recursive ones, and those that were put off. */
+  #pending: Set<Latent> | undefined;
+
+  /** The members in whose checks its callers differ. */
+  #waived: Set<string> | undefined;
+
+  constructor(public checks: Checks = NO_CHECKS) {}
+
+  read(member: Input): Input {
+    (this.#read ??= new Set()).add(member.subject);
+    const clearance = this.checks.subjects.get(member.subject);
+    return clearance ? cleared(member, clearance) : member;
+  }
+
+  takeIn(callee: Latent): void {
+    callee.kept?.forEach((input) => (this.kept ??= new Set()).add(input));
+    if (!callee.isOver || callee.#pending) (this.#pending ??= new Set()).add(callee);
+    else callee.#read?.forEach((subject) => (this.#read ??= new Set()).add(subject));
+  }
+
+  /** Takes on a further caller, if the analysis would be the same under its checks. */
+  admit(other: Checks): boolean {
+    const { checks } = this;
+    if (checks.subjects === other.subjects) return true;
+    const isAlike = (subject: string): boolean => {
+      const [ours, theirs] = [checks.subjects.get(subject), other.subjects.get(subject)];
+      return ours?.verdicts === theirs?.verdicts && ours?.limit === theirs?.limit;
+    };
+    const differing = [...checks.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
+    if (differing.length === 0) return true;
+    if (this.#mayRead(differing)) return false;
+    for (const subject of differing) (this.#waived ??= new Set()).add(subject);
+    // Should it be run again and read more, it may count only on what holds for every caller.
+    this.checks = restricted(checks, isAlike);
+    return true;
+  }
+
+  /** All that it has read, through its pending callees too. */
+  reads(): Set<string> {
+    return new Set(this.#readers().flatMap((reader) => [...(reader.#read ?? [])]));
+  }
+
+  /** Notes a member that was read only when a callee was run again. */
+  readLate(subject: string): void {
+    (this.#read ??= new Set()).add(subject);
+  }
+
+  hasWaived(subject: string): boolean {
+    return this.#waived?.has(subject) === true;
+  }
+
+  #mayRead(subjects: readonly string[]): boolean {
+    return this.#readers().some((reader) => !reader.isOver || subjects.some((subject) => reader.#read?.has(subject)));
+  }
+
+  /** Itself, and the pending callees at any depth. */
+  #readers(): Latent[] {
+    const readers = new Set<Latent>([this]);
+    for (const reader of readers) reader.#pending?.forEach((callee) => readers.add(callee));
+    return [...readers];
+  }
+}

@@ -1,0 +1,296 @@
+// What the engine works with. Values, variables and events refer to each other, so their types stand together.
+import type { Api, BulkKind, Tag } from '../catalog/types.js';
+import type { TS } from '../project/typescript.js';
+import type { Checks, Clearance } from './taint/checks.js';
+
+/** Everything that an expression may be. A promise is the value that it resolves to. */
+export type Value = readonly Atom[];
+
+export type Atom =
+  Unknown | Constant | Text | Url | Test | ObjectValue | Closure | Native | LibraryValue | Input | Bulk | Typed | Guess;
+
+/** `primitive` is surely no object, so nothing is lost by not following its methods. */
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly primitive: boolean;
+}
+
+export type Primitive = string | number | boolean | null | undefined | RegExp;
+
+export interface Constant {
+  readonly kind: 'constant';
+  readonly value: Primitive;
+  /** What had been checked where it was chosen, as when a validator returns `true` or `null`. */
+  readonly under?: Checks;
+  /** The literal that spells a string. */
+  readonly node?: TS.Node;
+}
+
+/** A string put together from parts, not all of them constant. */
+export interface Text {
+  readonly kind: 'text';
+  readonly parts: readonly Value[];
+  /** All the data in its parts, at any depth. */
+  readonly data: readonly Data[];
+  /** How many levels of texts lie within its parts. */
+  readonly nesting: number;
+  signature: number | undefined;
+  coarseSignature: number | undefined;
+}
+
+/** `new URL(href, base)`. */
+export interface Url {
+  readonly kind: 'url';
+  href: Value;
+  base: Value | undefined;
+}
+
+/** A boolean that says something of data. */
+export interface Test {
+  readonly kind: 'test';
+  readonly whenTrue: Checks;
+  readonly whenFalse: Checks;
+  /** For a pattern's match: what its groups hold. */
+  readonly groups?: Value;
+}
+
+/** An object, array, map, set, class, instance or module namespace. */
+export interface ObjectValue {
+  readonly kind: 'object';
+  readonly id: number;
+  readonly shape: 'plain' | 'array' | 'map' | 'set' | 'class' | 'module';
+  /** The expression that made it. */
+  readonly node: TS.Node;
+  /** Named properties; for a map, the entries with a constant key. */
+  readonly properties: Map<string, Cell>;
+  /** What was stored under keys that are not known. */
+  readonly others: Cell;
+  /** Where missing properties are looked up: open values spread into it, a prototype, a library base class. */
+  fallback: Value;
+  /** An array's or set's elements, one entry for each place that adds one. */
+  items: Value[];
+  /** The items are exactly its elements, in order. */
+  exact: boolean;
+  /** The data that decides how many elements it has. */
+  sizedBy: Value;
+  /** It was cut to a number of elements. */
+  capped: boolean;
+  /** It outlives a request. */
+  shared: boolean;
+  /** An instance's class, or what a class extends. */
+  inherits: Value;
+  /** What runs when a property is used: under `get name` and `set name`, or `get` and `set` for a proxy. */
+  traps?: Map<string, Value>;
+  /** A proxy's target. */
+  proxied?: Value;
+  /** A class's scope and instance methods. Its `prototype` has as properties only what was put there later. */
+  definition?: { scope: Variables; methods: Map<string, Closure>; prototype: ObjectValue };
+}
+
+export interface Closure {
+  readonly kind: 'function';
+  readonly id: number;
+  readonly node: TS.FunctionLikeDeclaration;
+  readonly scope: Variables;
+  /** The class that a method belongs to. */
+  readonly home: ObjectValue | undefined;
+  /** Properties assigned to the function, its `prototype` among them. */
+  statics?: ObjectValue;
+}
+
+/** A function that the engine makes: a bound function, a promise's `resolve`. */
+export interface Native {
+  readonly kind: 'native';
+  readonly id: number;
+  /** What it was bound from. */
+  readonly target: Value;
+  readonly run: (args: readonly Value[], node: TS.Node, via: Call['via']) => Value;
+}
+
+export interface LibraryValue {
+  readonly kind: 'library';
+  readonly id: number;
+  /** Its name in the catalog. */
+  readonly path: string;
+  readonly api: Api;
+  /** The catalog has a row for it, or for something that it leads to. */
+  readonly known: boolean;
+  /** The call that returned it, or returned the value that it is a member of. */
+  readonly origin: LibraryCall | undefined;
+  /** It came out of `util.promisify`. */
+  readonly promisified: boolean;
+  members?: Map<string, Value>;
+}
+
+interface Traced {
+  readonly id: number;
+  /** What it is a view of. A check on one view holds for every view with the same subject. */
+  readonly subject: string;
+  readonly tags: readonly Tag[];
+  /** What was checked of it before it met values from other branches. */
+  readonly cleared: Clearance | undefined;
+  /** Every view of the subject made so far, so that equal views are one atom. */
+  readonly views: Map<string, Data>;
+}
+
+/** Data that the caller of a handler chose. Handlers with a like argument share the atom, and so their analyses. */
+export interface Input extends Traced {
+  readonly kind: 'input';
+  /** Its place among the arguments, such as `['options', 'url']`. */
+  readonly path: readonly string[];
+  readonly schema: Value;
+  /** The input that it is a member of. */
+  readonly parent?: Input;
+  /** It is the name by which a dispatcher picks a tool. */
+  readonly selects: boolean;
+}
+
+/** Data of any size: a file, a page, a process's output, rows. */
+export interface Bulk extends Traced {
+  readonly kind: 'bulk';
+  readonly what: BulkKind;
+  readonly source: LibraryCall;
+}
+
+export type Data = Input | Bulk;
+
+/** A value known only by its type annotation. */
+export interface Typed {
+  readonly kind: 'typed';
+  readonly type: TS.TypeNode;
+}
+
+/** A member of whichever module a computed import loads. */
+export interface Guess {
+  readonly kind: 'guess';
+  readonly candidates: readonly string[];
+  /** The specifier spells out a folder, so the candidates are more than a shot in the dark. */
+  readonly narrowed: boolean;
+  readonly path: readonly string[];
+}
+
+/** A variable or a property. */
+export interface Cell {
+  value: Value;
+  /** For a property that has been assigned since: what its object was made with. */
+  first?: Value;
+  /** Works the value out on first read: an import, a function declaration. */
+  lazy?: () => Value;
+  /** For a variable that only its own function assigns: that function's run, within which assignments replace it. */
+  owner?: object;
+  /** Code that has not run yet may change it, so its value never decides a branch for other functions. */
+  mutable?: boolean;
+  /** Its annotation, which stands in where nothing better is known. */
+  type?: TS.TypeNode;
+  /** It outlives a request. */
+  shared?: boolean;
+  /** The activations that have read it since it last changed in a way that matters. */
+  readers?: Activation[];
+  /** For a variable: the task that gave it its first value. */
+  task?: Task;
+}
+
+/** A piece of start-up that an edit may undo as a whole: a top-level statement, or a call from outside the project. */
+export interface Task {
+  readonly order: number;
+  /** What it runs. Without this it cannot be done again. */
+  readonly work: TS.Statement | { readonly given: Value; readonly repeat: (order: number) => void } | undefined;
+  /** The functions that it was the first to run, each by its node and by its closure. */
+  readonly entered: (TS.Node | Atom)[];
+  /** The other tasks whose variables or objects it changed. */
+  readonly changed: Set<Task>;
+  /** It left a trace that cannot be taken back. */
+  isSealed: boolean;
+  isUndone: boolean;
+}
+
+/** One function, or one module's top level, as analysed for one set of arguments. Callers with like arguments share it. */
+export interface Activation {
+  readonly node: TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
+  readonly args: readonly Value[];
+  /** What it does, in source order. */
+  events: Event[];
+  callers: Call[];
+  /** Each returned expression that can be reached. */
+  returns: { node: TS.Expression; value: Value }[];
+  /** Each template and `+` that has an input in it, with the values of its pieces in order. */
+  texts: { node: TS.Expression; parts: readonly Value[] }[] | undefined;
+  result: Value;
+  /** It lies on a cycle of calls. */
+  recursive: boolean;
+  /** Shared state that it read has changed since, so it must be analysed again. */
+  stale: boolean;
+}
+
+interface Occurrence {
+  readonly activation: Activation;
+  /** The innermost loop around it in the same activation. */
+  readonly loop: Loop | undefined;
+  /** What has been checked of the data on every path to here. */
+  readonly checks: Checks;
+  /** Undefined in a request. */
+  readonly task: Task | undefined;
+}
+
+/** Control enters a project function. */
+export interface Call extends Occurrence {
+  readonly kind: 'call';
+  /** The call, `new`, tagged template or getter read. For a callback, the call that was given it. */
+  readonly node: TS.Node;
+  readonly callee: Activation;
+  readonly args: readonly Value[];
+  /**
+   * `direct`: the node calls it. `inline`: a built-in calls it before returning (`map`, a promise's executor).
+   * `continuation`: `then`, `catch` or `finally`. `callback`: a library calls it, perhaps later.
+   * `import`: a module is loaded, which is start-up work wherever it happens.
+   * `handler`: the framework calls it for a request, and awaits it. `outside`: code outside the project may call it.
+   */
+  readonly via: 'direct' | 'inline' | 'continuation' | 'callback' | 'import' | 'handler' | 'outside';
+  /** The library call that was given the callback. */
+  readonly library: LibraryCall | undefined;
+}
+
+/** A call of something outside the project: a package, a Node module or a global such as `fetch` or `Promise.all`. */
+export interface LibraryCall extends Occurrence {
+  readonly kind: 'library';
+  readonly node: TS.Node;
+  /** `callee.path` names it, and `callee.origin` is the call that made its receiver. */
+  readonly callee: LibraryValue;
+  readonly api: Api;
+  readonly args: readonly Value[];
+  /** Later calls on what it returned, or on members of that, such as `child.kill()`. */
+  readonly uses: LibraryCall[];
+}
+
+/** An assignment to a member of a library value, such as `axios.defaults.timeout = 5`. */
+export interface LibraryWrite extends Occurrence {
+  readonly kind: 'write';
+  readonly node: TS.Node;
+  readonly target: LibraryValue;
+  readonly value: Value;
+}
+
+/** A loop statement, or a call such as `list.map(f)`. */
+export interface Loop extends Occurrence {
+  readonly kind: 'loop';
+  readonly node: TS.Node;
+  /** What it iterates over; empty for `while` and counting loops. */
+  readonly over: Value;
+  /** The smaller and then the larger side of each `<` or `>` in its condition. A bare `n--` counts as `0 < n`. */
+  readonly operands: Value[];
+}
+
+/** A call whose target is not known. */
+export interface Unfollowed extends Occurrence {
+  readonly kind: 'unfollowed';
+  readonly node: TS.Node;
+}
+
+export type Event = Call | LibraryCall | LibraryWrite | Loop | Unfollowed;
+
+/** The variables in sight at a place. */
+export interface Variables {
+  readonly parent: Variables | undefined;
+  readonly variables: Map<string, Cell>;
+  find(name: string): Cell | undefined;
+}

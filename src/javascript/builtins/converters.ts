@@ -1,0 +1,49 @@
+import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
+import { expand } from '../../catalog/paths.js';
+import { Verdict, type Clearance } from '../../analysis/taint/checks.js';
+import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/data.js';
+import { limitOf } from '../guards/guards.js';
+import { newObject, settled } from '../objects/heap.js';
+import { callLibrary } from '../libraries/calls.js';
+import type { Bulk, Value } from '../../analysis/types.js';
+import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
+import { wireBytes } from '../guards/wire.js';
+import type { BuiltinCall, Builtins } from './builtin.js';
+
+/** What a dotted option is seen to be set to, without the values that switch it off. */
+function limitIn(given: Value, option: string): Value {
+  const step = (value: Value, name: string): Value =>
+    unionOf(atomsOf(value, 'object'), ({ properties }) =>
+      properties.has(name) ? settled(properties.get(name)!) : NOTHING,
+    );
+  const value = option.split('.').reduce(step, given);
+  return value.filter((atom) => atom.kind !== 'constant' || (Number(atom.value) > 0 && atom.value !== Infinity));
+}
+
+function cutOf({ cutsAt, keepsSome = [] }: Conversion, given: Value, bulk: Bulk): Clearance | undefined {
+  if (keepsSome.some((option) => limitIn(given, option).length > 0)) return { verdicts: Verdict.short, limit: 0 };
+  const length = cutsAt === undefined ? NOTHING : limitIn(given, cutsAt);
+  if (length.length === 0 || limitOf(length) === Infinity) return undefined;
+  return { verdicts: Verdict.short, limit: wireBytes(tagged(bulk, 'converted'), limitOf(length)) };
+}
+
+function convert(conversion: Conversion, { machine, callee, args, node }: BuiltinCall): Value {
+  const earlier = merge(callee.origin?.args ?? []);
+  const given = merge([...args, earlier]);
+  const shortened = (callee.origin ? [...args, dataIn(earlier)] : args).map((value) =>
+    mapData(value, (data) => (data.kind === 'bulk' ? cleared(data, cutOf(conversion, given, data)) : data)),
+  );
+  const result = callLibrary(machine, callee, shortened, node);
+  if (conversion.bulkIn === undefined) return result;
+  const parts = newObject(machine, 'plain', node);
+  parts.properties.set(conversion.bulkIn, { value: result });
+  parts.fallback = result.filter((atom) => atom.kind !== 'bulk');
+  return [parts];
+}
+
+/** The converters whose output the catalog says may be smaller than their input. */
+export const CONVERTER_BUILTINS: Builtins = Object.fromEntries(
+  Object.entries(CONVERSIONS).flatMap(([paths, conversion]) =>
+    expand(paths).map((path) => [path, (call: BuiltinCall) => convert(conversion, call)]),
+  ),
+);

@@ -1,0 +1,172 @@
+import { noteUse } from '../calls/blind.js';
+import { isSelector, offerNames } from '../guards/comparisons.js';
+import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import { equalityTest, opaqueTest, parentTest } from '../guards/guards.js';
+import { addItem, alter, newArray, noteMutation } from '../objects/heap.js';
+import { siftedBy } from '../libraries/input-options.js';
+import { elementsOf, exactList, sizeOf, someItems } from '../objects/iteration.js';
+import { functionsIn } from '../libraries/calls.js';
+import type { Machine } from '../machine.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
+import type { ObjectValue, Value } from '../../analysis/types.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  LATER,
+  merge,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { alike, type MethodCall, type Methods } from './builtin.js';
+import { unitsKept } from './strings.js';
+
+/** A new list that is as long as the receiver, or shorter. */
+export function derived({ machine, receiver, node }: MethodCall, items: readonly Value[]): ObjectValue {
+  const list = newArray(machine, node, items);
+  list.sizedBy = sizeOf(receiver);
+  list.capped = receiver.some((atom) => atom.kind === 'object' && atom.capped);
+  return list;
+}
+
+export const withoutItems = (value: Value): Value =>
+  value.filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+
+export function flattened({ machine, node }: MethodCall, values: readonly Value[]): Value[] {
+  return values.flatMap((value) => {
+    const lists = value.filter((atom) => atom.kind === 'object' && atom.shape === 'array');
+    const rest = value.filter((atom) => !lists.includes(atom));
+    return [...elementsOf(machine, lists, node), ...(rest.length > 0 ? [rest] : [])];
+  });
+}
+
+/** Work that a request puts in a long-lived queue is its own, whoever drains the queue. */
+function runQueued(machine: Machine, list: ObjectValue, item: Value, node: MethodCall['node']): void {
+  const { request } = machine;
+  if (!request || !list.shared) return;
+  const jobs = atomsOf(functionsIn(item, 1), 'function').filter((job) => job.id > request.firstId);
+  machine.call(jobs, UNKNOWN, [UNKNOWN, UNKNOWN], { node, via: 'callback' });
+}
+
+function add({ machine, receiver, name, args, node }: MethodCall): Value {
+  const { loop } = machine.frame;
+  noteUse(machine, receiver);
+  for (const list of atomsOf(receiver, 'object')) {
+    for (const item of name === 'splice' ? args.slice(2) : args) {
+      runQueued(machine, list, item, node);
+      addItem(machine, list, item);
+    }
+    if (!loop || list.shared || list.node.pos > loop.node.pos) continue;
+    noteMutation(machine, list);
+    list.sizedBy = merge([
+      list.sizedBy,
+      sizeOf(loop.over),
+      dataIn(merge(loop.operands)).filter((data) => data.kind === 'input'),
+    ]);
+  }
+  return name === 'add' || name === 'fill' ? receiver : PRIMITIVE;
+}
+
+function slice(call: MethodCall): Value {
+  const { machine, receiver, args, node } = call;
+  const exact = exactList(receiver);
+  const bounds = args.map((argument) => onlyConstant(argument)?.value);
+  if (exact && bounds.every((bound) => typeof bound === 'number'))
+    return [newArray(machine, node, exact.items.slice(...bounds), true)];
+  const elements = elementsOf(machine, receiver, node);
+  if (unitsKept(args) === Infinity) return [derived(call, elements)];
+  const list = derived(call, elements.map(someItems));
+  list.capped = true;
+  list.sizedBy = dataIn(args[1] ?? NOTHING).filter((data) => data.kind === 'input' && !hasTag(data, 'length'));
+  return [list];
+}
+
+function join({ machine, receiver, args: [separator = constant(',')], node }: MethodCall): Value {
+  const isCapped = receiver.some((atom) => atom.kind === 'object' && atom.capped);
+  const elements = elementsOf(machine, receiver, node).map((element) => (isCapped ? someItems(element) : element));
+  const parts = exactList(receiver) ? elements : [...elements, PRIMITIVE];
+  return concat(parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part])));
+}
+
+function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: MethodCall): Value {
+  const elements = elementsOf(machine, receiver, node);
+  if (isSelector(sought)) {
+    offerNames(machine, elements.flatMap(stringsOf), node, false);
+    return PRIMITIVE;
+  }
+  const text = onlyString(sought);
+  if (text === '..' && dataIn(merge(elements)).length > 0) return parentTest(merge(elements));
+  const isFixed =
+    receiver.every((atom) => atom.kind === 'object' && atom.exact) &&
+    elements.length > 0 &&
+    elements.every(onlyConstant);
+  if (text !== undefined && isFixed && receiver.length === 1 && name !== 'indexOf')
+    return elements.some((element) => onlyString(element) === text) ? TRUE : FALSE;
+  const subjects = dataIn(sought).map((data) => data.subject);
+  // A set of what has been seen so far allows nothing.
+  const isSeen =
+    dataIn(merge(elements)).length > 0 ||
+    (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
+  if (subjects.length === 0 || isSeen) return opaqueTest(sought);
+  return equalityTest(sought, siftedBy(machine, elements.flatMap(stringsOf)));
+}
+
+/** After this, nothing is known of which element stands where. */
+function disorder({ machine, receiver }: MethodCall): Value {
+  for (const list of atomsOf(receiver, 'object')) {
+    if (list.exact) machine.memory.tasks.noteChangeOf(list);
+    alter(machine, list, 'exact', false);
+  }
+  return PRIMITIVE;
+}
+
+function one(call: MethodCall): Value {
+  const { machine, receiver, node } = call;
+  disorder(call);
+  const elements = withoutItems(merge(elementsOf(machine, receiver, node)));
+  return union(elements, elements.length > 0 ? LATER : UNKNOWN);
+}
+
+export const copy = (call: MethodCall): Value => [derived(call, elementsOf(call.machine, call.receiver, call.node))];
+
+/** The methods of arrays and sets that take no callback. */
+export const LIST_METHODS: Methods = {
+  ...alike('push unshift add fill', add),
+  ...alike('pop shift at', one),
+  ...alike('includes indexOf has', includes),
+  ...alike('reverse toReversed values Symbol.iterator Symbol.asyncIterator', copy),
+  ...alike('delete clear', disorder),
+  slice,
+  join,
+  splice: (call) => (add(call), slice({ ...call, args: [constant(0), call.args[1] ?? UNDEFINED] })),
+  flat: (call) => [derived(call, flattened(call, elementsOf(call.machine, call.receiver, call.node)))],
+  concat: (call) => [
+    derived(call, [...elementsOf(call.machine, call.receiver, call.node), ...flattened(call, call.args)]),
+  ],
+  keys: (call) =>
+    call.receiver.some((atom) => atom.kind === 'object' && atom.shape === 'set')
+      ? copy(call)
+      : [derived(call, [PRIMITIVE])],
+  entries: (call) => [
+    derived(
+      call,
+      elementsOf(call.machine, call.receiver, call.node).map((element) => [
+        newArray(call.machine, call.node, [PRIMITIVE, element], true),
+      ]),
+    ),
+  ],
+  next: ({ machine, receiver, node }) => [
+    {
+      ...newArray(machine, node, []),
+      shape: 'plain',
+      fallback: UNKNOWN,
+      properties: new Map([['value', { value: union(merge(elementsOf(machine, receiver, node)), LATER) }]]),
+    },
+  ],
+};

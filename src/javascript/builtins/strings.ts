@@ -1,0 +1,217 @@
+import { escapePattern } from '../../syntax/words.js';
+import { Verdict } from '../../analysis/taint/checks.js';
+import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
+import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards/guards.js';
+import { newArray } from '../objects/heap.js';
+import { keepsCount } from '../objects/iteration.js';
+import { verdictsOfEscape, verdictsOfRemoval } from '../../analysis/taint/patterns.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
+import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isData,
+  merge,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { wireBytes } from '../guards/wire.js';
+import { alike, type MethodCall, type Methods } from './builtin.js';
+
+/** Changes the data in a string. What held no data becomes an unknown string. */
+function changed(receiver: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
+  const kept = receiver.map((atom) =>
+    isData(atom) || atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'unknown' && atom.primitive)
+      ? atom
+      : PRIMITIVE[0]!,
+  );
+  return mapData(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
+}
+
+function converted({ machine, receiver, args }: MethodCall): Value {
+  const encodes = /^(?:base64|base64url|hex)$/.test(onlyString(args[0]) ?? '');
+  return changed(
+    receiver,
+    (data) => tagged(data, encodes && data.kind === 'input' ? 'encoded' : 'converted'),
+    machine.memory.changedBy(`converted ${encodes}`),
+  );
+}
+
+/** How many units `slice(start, end)` keeps at most: 0 where that is set elsewhere, Infinity where nothing limits it. */
+export function unitsKept([start = UNDEFINED, end]: readonly Value[], isLength = false): number {
+  const [from] = numbersOf(start);
+  if (!end || definedPart(end).length === 0) {
+    if (from !== undefined && start.length === 1) return from < 0 ? -from : Infinity;
+    // A start that is worked out, as `length - n` or `-n` is, keeps the tail.
+    return definedPart(start).length === 0 || start.some((atom) => atom.kind === 'test') ? Infinity : 0;
+  }
+  if (numbersOf(end).some((number) => number < 0) && onlyConstant(end)) return Infinity;
+  if (end.every((atom) => atom.kind === 'bulk' && !atom.cleared)) return Infinity;
+  const limit = limitOf(end);
+  return isLength || limit === Infinity ? limit : Math.max(0, limit - (from ?? 0));
+}
+
+function slice({ machine, receiver, name, args }: MethodCall): Value {
+  const units = unitsKept(args, name === 'substr');
+  return changed(
+    receiver,
+    (data) => {
+      if (units === Infinity) return data.kind === 'bulk' ? data : tagged(data, 'picked');
+      const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
+      return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { verdicts: Verdict.short, limit });
+    },
+    machine.memory.changedBy(`cut to ${units}`),
+  );
+}
+
+function replace({
+  machine,
+  receiver,
+  name,
+  args: [search = UNKNOWN, replacement = UNKNOWN],
+  node,
+}: MethodCall): Value {
+  const inserted = union(
+    replacement,
+    machine.call(replacement, UNDEFINED, [UNKNOWN, UNKNOWN, UNKNOWN], { node, via: 'inline' }),
+  );
+  const pattern = patternOf(search);
+  const isGlobal = name === 'replaceAll' || pattern?.global === true;
+  const text = onlyString(replacement);
+  const sought = isGlobal ? onlyString(search) : undefined;
+  const found = sought ? new RegExp(escapePattern(sought), 'g') : pattern;
+  const verdictsFor = (data: Data): number => {
+    if (data.kind === 'bulk' || !found || text === undefined) return 0;
+    if (/^[\w -]*$/.test(text)) return verdictsOfRemoval(found, hasTag(data, 'normalised'));
+    return found.global ? verdictsOfEscape(found, text) : 0;
+  };
+  const own = changed(receiver, (data) => {
+    const verdicts = verdictsFor(data);
+    return cleared(tagged(data, 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
+  });
+  // `replace(/\/?$/, '/')` makes sure of a separator at the end.
+  if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);
+  const added = dataIn(inserted);
+  // Where the placeholder stood is not known, so it is taken to lie past the host.
+  return added.length > 0 ? concat([own, constant('/'), added]) : own;
+}
+
+function split({ machine, receiver, args, node }: MethodCall): Value {
+  const separator = onlyString(args[0]) ?? patternOf(args[0] ?? UNKNOWN)?.source ?? '';
+  // One segment of a path names no other folder, though several put together again may.
+  const isLast =
+    separator.includes('/') && /^\.(?:pop|at)\(/.test(node.getSourceFile().text.slice(node.end, node.end + 5));
+  const pieces = dataIn(receiver).map((data) =>
+    tagged(data.kind === 'bulk' ? tagged(data, 'lines') : isLast ? tagged(data, 'basename') : data, 'item'),
+  );
+  const list = newArray(machine, node, [union(PRIMITIVE, pieces)]);
+  list.sizedBy = dataIn(receiver).flatMap((data) =>
+    data.kind === 'input' && args.length < 2 ? tagged(data, 'length') : [],
+  );
+  list.capped = args.length > 1;
+  return [list];
+}
+
+export function search({ receiver, name, args: [operand = UNKNOWN] }: MethodCall): Value {
+  if (dataIn(receiver).length > 0)
+    return stringTest(receiver, name === 'startsWith' || name === 'endsWith' ? name : 'includes', operand);
+  // What is searched for data, and is not a string in the code, is a list from elsewhere.
+  const isList = (name === 'includes' || name === 'indexOf' || name === 'has') && stringsOf(receiver).length === 0;
+  return isList ? equalityTest(operand) : opaqueTest(operand);
+}
+
+const WHOLE_PAGE = /body|html|main|article|content/i;
+
+/** `$('body')` or `document.querySelector('main')` is about as large as the page; a title or a link is not. */
+export function selectedFrom(bulk: Bulk, [selector = UNKNOWN]: readonly Value[]): Value {
+  return stringsOf(selector).some((text) => WHOLE_PAGE.test(text)) ? [tagged(bulk, 'converted')] : UNKNOWN;
+}
+
+function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: MethodCall): Value {
+  const streams = atomsOf(receiver, 'bulk');
+  if (!/^(?:data|line)$/.test(onlyString(event) ?? '')) return streams;
+  for (const callback of listener) {
+    const stops = callback.kind === 'function' && keepsCount(callback.node);
+    if (!stops) machine.call([callback], UNKNOWN, [streams], { node, via: 'callback' });
+  }
+  return streams;
+}
+
+/** Methods of strings and numbers, and of data that may be either. */
+export const STRING_METHODS: Methods = {
+  ...alike(
+    'toString valueOf trim trimStart trimEnd toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase normalize padStart padEnd toWellFormed toFixed toJSON',
+    converted,
+  ),
+  ...alike('slice substring substr subarray', slice),
+  ...alike('replace replaceAll', replace),
+  ...alike('startsWith endsWith includes indexOf lastIndexOf', search),
+  ...alike('charAt charCodeAt codePointAt localeCompare toLocaleString toISOString getTime', () => PRIMITIVE),
+  ...alike('match search', ({ receiver, args }: MethodCall) => patternMatch(receiver, patternOf(args[0] ?? UNKNOWN))),
+  split,
+  concat: ({ receiver, args }) => concat([receiver, ...args]),
+  repeat: ({ receiver }) => changed(receiver, (data) => data),
+  matchAll: () => UNKNOWN,
+};
+
+/** Methods of a file, page or stream that give the same content in another form. */
+export const BULK_METHODS: Methods = {
+  ...alike(
+    'text html json buffer arrayBuffer parse serialize toArray getReader read pipe pipeThrough setEncoding root',
+    ({ receiver }: MethodCall) => atomsOf(receiver, 'bulk').flatMap((bulk) => (isNumeric(bulk) ? [] : bulk)),
+  ),
+  ...alike('querySelector getElementById', ({ receiver, args }: MethodCall) =>
+    unionOf(atomsOf(receiver, 'bulk'), (bulk) => selectedFrom(bulk, args)),
+  ),
+  ...alike('on once addListener', listen),
+};
+
+const FOLDED =
+  /^(?:to(?:Lower|Upper)Case|toString|trim\w*|s(?:lice|ubstring|tartsWith|plit)|endsWith|includes|indexOf|charAt|replace(?:All)?)$/;
+const MAX_FOLDED_LENGTH = 200;
+
+/** A pattern that takes time in proportion to the text, at worst squared. */
+const isTame = ({ source }: RegExp): boolean =>
+  !/\)[*+{]|\\\d/.test(source) && (source.match(/[*+{]/g) ?? []).length <= 1;
+
+/** The value of a string method whose receiver and arguments are all constant. */
+export function folded({ machine, receiver, name, args, node }: MethodCall): Value | undefined {
+  const texts = stringsOf(receiver);
+  const [sought = UNKNOWN] = args;
+  if (args.length === 1 && sought.length > 1 && texts.length === 1 && stringsOf(sought).length === sought.length) {
+    return unionOf(sought, (one) => folded({ machine, receiver, name, args: [[one]], node }) ?? PRIMITIVE);
+  }
+  const operands = args.map((argument) => onlyConstant(argument));
+  if (!FOLDED.test(name) || texts.length !== receiver.length || texts.some((text) => text.length > MAX_FOLDED_LENGTH))
+    return undefined;
+  if (
+    operands.some(
+      (operand) =>
+        !operand || (operand.value instanceof RegExp && (!isTame(operand.value) || !/^(?:replace|split)$/.test(name))),
+    )
+  )
+    return undefined;
+  const method = (
+    String.prototype as unknown as Record<string, (...given: unknown[]) => string | number | boolean | string[]>
+  )[name];
+  if (!method) return undefined;
+  return merge(
+    texts.map((text) => {
+      const result = method.apply(
+        text,
+        operands.map((operand) => operand?.value),
+      );
+      return Array.isArray(result) ? [newArray(machine, node, result.map(constant), true)] : constant(result);
+    }),
+  );
+}
+
+/** Whether this is one line or piece of a text that was split. */
+export const isLine = (data: Data): boolean => data.kind === 'bulk' && hasTag(data, 'lines');

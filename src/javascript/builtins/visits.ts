@@ -1,0 +1,204 @@
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody, literalName } from '../../syntax/nodes.js';
+import { both, either, NO_CHECKS, Verdict, type Checks } from '../../analysis/taint/checks.js';
+import { booleanOf } from '../guards/comparisons.js';
+import { cleared, mapData, withChecks } from '../../analysis/taint/data.js';
+import { Fork } from '../frame.js';
+import { truthOf, type Truth } from '../guards/guards.js';
+import { newArray, peek } from '../objects/heap.js';
+import { withdraw } from '../libraries/input-options.js';
+import { elementsOf, exactList, inLoop, isFilled, keepsCount, itemsTaken, turnsOf } from '../objects/iteration.js';
+import { onlyString } from '../../analysis/domain/text.js';
+import type { Value } from '../../analysis/types.js';
+import { atomsOf, isReference, LATER, merge, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { alike, type MethodCall, type Methods } from './builtin.js';
+import { copy, derived, flattened, withoutItems } from './lists.js';
+import { isLine } from './strings.js';
+
+/** Calls the callback for each element, until `isDone` says so. */
+function visit(
+  call: MethodCall,
+  isDone: (result: Value) => boolean = () => false,
+): { element: Value; result: Value }[] {
+  const { machine, receiver, args, node } = call;
+  const [callback = NOTHING] = args;
+  const arity = arityOf(callback);
+  const stops = (): boolean =>
+    call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(fn.node));
+  return inLoop(machine, node, receiver, () => {
+    const visited = [];
+    const skip = new Fork(machine.frame);
+    if (!isFilled(receiver)) skip.save();
+    skip.restart();
+    for (const element of turnsOf(machine, receiver, node)) {
+      const given = callback.some(isReference) ? [itemsTaken(element, stops), PRIMITIVE, receiver] : [element];
+      const result = machine.call(callback, args[1] ?? UNDEFINED, given.slice(0, arity), {
+        node,
+        via: 'inline',
+      });
+      visited.push({ element, result: result.length > 0 ? result : UNKNOWN });
+      if (isDone(result)) break;
+    }
+    skip.join();
+    return visited;
+  });
+}
+
+/** Arguments that a callback does not name would only keep its calls apart. */
+function arityOf(callback: Value): number {
+  return callback.reduce((most, atom) => {
+    const parameters = atom.kind === 'function' ? atom.node.parameters : [];
+    return Math.max(most, parameters.at(-1)?.dotDotDotToken ? 3 : parameters.length);
+  }, 1);
+}
+
+const isSurelyTrue = (result: Value): boolean => result.length > 0 && !truthOf(result).whenFalse;
+
+function matching(call: MethodCall, first: boolean): { elements: Value[]; truth: Truth } {
+  const elements: Value[] = [];
+  let whenTrue: Checks | undefined;
+  let whenFalse: Checks | undefined = NO_CHECKS;
+  for (const { element, result } of visit(call, first ? isSurelyTrue : undefined)) {
+    const truth = truthOf(result);
+    if (truth.whenTrue) {
+      elements.push(withChecks(element, truth.whenTrue));
+      whenTrue = whenTrue ? either(whenTrue, truth.whenTrue) : truth.whenTrue;
+    }
+    whenFalse = whenFalse && truth.whenFalse && both(whenFalse, truth.whenFalse);
+  }
+  // A list that requests fill may hold anything by then, or nothing.
+  const isSettled = call.receiver.every(
+    (atom) =>
+      atom.kind === 'object' && atom.items.length > 0 && atom.others.value.length === 0 && (atom.exact || atom.shared),
+  );
+  return {
+    elements,
+    truth: isSettled ? { whenTrue, whenFalse } : { whenTrue: whenTrue ?? NO_CHECKS, whenFalse: whenFalse ?? NO_CHECKS },
+  };
+}
+
+/** For `tools.find((tool) => tool.name === name)` with a known name, the list without the tools that are named otherwise. */
+function narrowed({ machine, receiver, args: [callback = NOTHING], node }: MethodCall): Value {
+  const name = machine.request?.name;
+  const [fn] = atomsOf(callback, 'function');
+  const property = fn && comparedProperty(fn.node);
+  if (name === undefined || !fn || !property || receiver.some((atom) => atom.kind !== 'object')) return receiver;
+  if (onlyString(machine.frame.within(fn.scope, () => machine.evaluate(property.other))) !== name) return receiver;
+  const mayMatch = (element: Value): boolean => (onlyString(peek(element, property.name)) ?? name) === name;
+  const matches = elementsOf(machine, receiver, node).filter(mayMatch);
+  return matches.length > 0 ? [newArray(machine, node, matches, true)] : receiver;
+}
+
+/** The two sides of `(item) => item.name === other`, where `other` is a plain name or a chain of them. */
+const comparedProperty = perObject((fn: TS.FunctionLikeDeclaration) => {
+  const [, parameter, name] = /^(\w+)\.(\w+) ===? [\w.]+$/.exec(fn.body?.getText() ?? '') ?? [];
+  const isOwn = name !== undefined && literalName(fn.parameters[0]?.name) === parameter;
+  return isOwn ? { name, other: (fn.body as TS.BinaryExpression).right } : undefined;
+});
+
+function find(call: MethodCall): Value {
+  const { elements, truth } = matching({ ...call, receiver: narrowed(call) }, true);
+  const found = withoutItems(merge(elements));
+  if (
+    truth.whenTrue?.subjects.size &&
+    found.every(
+      (atom) => atom.kind === 'constant' || atom.kind === 'unknown' || (atom.kind === 'text' && atom.data.length === 0),
+    )
+  )
+    return booleanOf(truth);
+  return merge([
+    found,
+    truth.whenFalse ? UNDEFINED : NOTHING,
+    truth.whenTrue && found.length === 0 ? UNKNOWN : NOTHING,
+  ]);
+}
+
+function every(call: MethodCall): Value {
+  const truths = visit(call).map(({ result }) => truthOf(result));
+  const whenTrue = truths.reduce((all, truth) => both(all, truth.whenTrue ?? NO_CHECKS), NO_CHECKS);
+  return booleanOf({ whenTrue, whenFalse: truths.find((truth) => truth.whenFalse)?.whenFalse ?? NO_CHECKS });
+}
+
+/** Whether it is `([key]) => …`, and looks at the key. */
+const testsKey = perObject(({ parameters: [entry], body }: TS.FunctionLikeDeclaration): boolean => {
+  const first = entry && ts.isArrayBindingPattern(entry.name) ? entry.name.elements[0] : undefined;
+  const key = first && ts.isBindingElement(first) ? literalName(first.name) : undefined;
+  return !!key && !!body && findInBody(body, (node) => ts.isIdentifier(node) && node.text === key) !== undefined;
+});
+
+/** A copy of some of the input's entries is not known to have any one option. */
+function noteEntries({ machine, args: [callback] }: MethodCall, elements: readonly Value[]): void {
+  const fn = callback?.[0];
+  if (fn?.kind !== 'function' || !testsKey(fn.node)) return;
+  for (const { parent } of atomsOf(
+    elements.flatMap((pair) => exactList(pair)?.items[0] ?? []),
+    'input',
+  ))
+    if (parent) withdraw(machine, parent, '*', true);
+}
+
+function filter(call: MethodCall): Value {
+  const keepsAll = (call.args[0] ?? NOTHING).every((atom) => atom.kind === 'library');
+  // The lines that match a search are no longer the text.
+  const picked = (element: Value): Value =>
+    keepsAll
+      ? element
+      : mapData(element, (data) => (isLine(data) ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data));
+  const { elements } = matching(call, false);
+  noteEntries(call, elements);
+  return [derived(call, elements.map(picked))];
+}
+
+function reduce({ machine, receiver, args: [callback = NOTHING, initial], node }: MethodCall): Value {
+  return inLoop(machine, node, receiver, () => {
+    const turns = turnsOf(machine, receiver, node);
+    const isUnrolled = turns.length > 1 || exactList(receiver) !== undefined;
+    let total = initial ?? turns[0] ?? UNKNOWN;
+    for (const element of turns) {
+      const next = machine.call(callback, UNDEFINED, [isUnrolled ? total : union(total, LATER), element, PRIMITIVE], {
+        node,
+        via: 'inline',
+      });
+      total = isUnrolled && next.length > 0 ? next : merge([total, next, LATER]);
+    }
+    return total;
+  });
+}
+
+function sort(call: MethodCall): Value {
+  const { machine, receiver, args, node } = call;
+  const element = merge(elementsOf(machine, receiver, node));
+  if (args[0])
+    inLoop(machine, node, receiver, () =>
+      machine.call(args[0]!, UNDEFINED, [union(element, UNKNOWN), union(element, UNKNOWN)], { node, via: 'inline' }),
+    );
+  return copy(call);
+}
+
+/** Methods that take a callback, which make any receiver a list. */
+export const VISITING_METHODS: Methods = {
+  forEach: (call) => (visit(call), UNDEFINED),
+  map: (call) => [
+    derived(
+      call,
+      visit(call).map(({ result }) => result),
+    ),
+  ],
+  flatMap: (call) => [
+    derived(
+      call,
+      flattened(
+        call,
+        visit(call).map(({ result }) => result),
+      ),
+    ),
+  ],
+  filter,
+  every,
+  some: (call) => booleanOf(matching(call, true).truth),
+  ...alike('find findLast', find),
+  ...alike('findIndex findLastIndex', (call: MethodCall) => (visit(call), PRIMITIVE)),
+  ...alike('reduce reduceRight', reduce),
+  ...alike('sort toSorted', sort),
+};

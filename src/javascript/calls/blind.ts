@@ -1,0 +1,95 @@
+import { dataIn, hasTag, newInput } from '../../analysis/taint/data.js';
+import type { Machine } from '../machine.js';
+import { causedBy } from '../../analysis/trace.js';
+import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../../analysis/types.js';
+import { atomsOf, isReference, merge } from '../../analysis/domain/values.js';
+
+/*
+ * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly
+ * function is therefore tried once on a probe in place of its plain arguments. If the probe decides nothing that a rule
+ * asks about, that one analysis serves every later call.
+ */
+
+const PROBE = 'probe';
+
+export const newProbe = (): Value => [newInput(PROBE, [], [])];
+
+export const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.subject.startsWith(PROBE);
+
+/** Notes that the running function changes a value, which the probe cannot stand in for. */
+export function noteUse(machine: Machine, value: Value): void {
+  if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'parsed') && !hasTag(atom as Input, 'json')))
+    machine.memory.usesArguments.add(machine.frame.activation);
+}
+
+/** Whether it is only strings, numbers, data and new records of them. */
+export function isPlain(value: Value, depth = 0): boolean {
+  return value.every((atom) => {
+    if (atom.kind === 'library') return !atom.known;
+    if (atom.kind !== 'object')
+      return !isReference(atom) && atom.kind !== 'guess' && (depth > 0 || atom.kind !== 'typed');
+    if (atom.inherits.length > 0 || atom.shape === 'class' || atom.shape === 'module') return false;
+    if (depth >= 2) return true;
+    for (const cell of atom.properties.values()) if (!isPlain(cell.value, depth + 1)) return false;
+    return atom.items.every((item) => isPlain(item, depth + 1));
+  });
+}
+
+function isHazard(event: Event): event is LibraryCall {
+  if (event.kind !== 'library') return false;
+  const { blocks, file, request, process, query, vendor, exits } = event.api;
+  return (
+    Boolean(blocks ?? file ?? request ?? process ?? query ?? vendor ?? exits) ||
+    event.callee.path.startsWith('Promise.all')
+  );
+}
+
+/** Whether the probe reaches this event in a way that a rule could ask about. What is only written out does not. */
+function isSwayed(event: Event, isMarked: (data: Data) => boolean = isProbe): boolean {
+  const holdsProbe = (value: Value): boolean => dataIn(value).some((data) => isMarked(data) && !hasTag(data, 'json'));
+  if (event.kind === 'loop')
+    return dataIn(merge(event.operands)).some((data) => isProbe(data) && !hasTag(data, 'length'));
+  if (event.kind === 'write') return event.target.origin === undefined && holdsProbe(event.value);
+  if (!isHazard(event)) return false;
+  const args = event.api.file ? event.api.file.paths.map((position) => event.args[position] ?? []) : event.args;
+  return args.some((value) => holdsProbe(value) || atomsOf(value, 'object').some((list) => holdsProbe(list.sizedBy)));
+}
+
+const eventsUnder = (activation: Activation): Event[] => [...causedBy([activation])].flatMap(({ events }) => events);
+
+/** Asks whether anything that an activation causes passes a test, and looks at each activation once. */
+function anywhereUnder(test: (event: Event) => boolean): (activation: Activation) => boolean {
+  const answers = new WeakMap<Activation, boolean>();
+  const ask = (activation: Activation): boolean => {
+    if (!answers.has(activation)) {
+      answers.set(activation, false);
+      answers.set(
+        activation,
+        activation.events.some((event) =>
+          event.kind === 'call' ? event.via !== 'import' && ask(event.callee) : test(event),
+        ),
+      );
+    }
+    return answers.get(activation)!;
+  };
+  return ask;
+}
+
+export const isHazardous = anywhereUnder(isHazard);
+
+const isSwayedByInput = anywhereUnder((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input'));
+
+/** Whether this analysis leaves any hope that the function's arguments do not matter. */
+export const mayBeBlind = (sample: Activation): boolean =>
+  !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
+
+/** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
+export function isBlindTo(machine: Machine, probed: Activation, sample: Activation): boolean {
+  const tellsSomething = (atom: Atom): boolean =>
+    atom.kind === 'test' || (atom.kind === 'constant' && (typeof atom.value === 'string' || atom.under !== undefined));
+  if (probed.result.some(tellsSomething) || dataIn(probed.result).some(isProbe)) return false;
+  if ([...causedBy([probed])].some((activation) => machine.memory.usesArguments.has(activation))) return false;
+  // The probe takes every branch, so it must find no hazard that real arguments avoid.
+  const usual = new Set(eventsUnder(sample).map(({ node }) => node));
+  return eventsUnder(probed).every((event) => !isSwayed(event) && (!isHazard(event) || usual.has(event.node)));
+}

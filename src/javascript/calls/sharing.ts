@@ -1,0 +1,49 @@
+import { isHazardous } from './blind.js';
+import { codeIn, holdsCode } from '../../analysis/domain/code.js';
+import { dataIn } from '../../analysis/taint/data.js';
+import { LIMITS } from '../../analysis/limits.js';
+import type { Effort, Invocation, Machine } from '../machine.js';
+import type { Grain } from './signature.js';
+import { merge, onlyConstant } from '../../analysis/domain/values.js';
+
+export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
+  effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;
+
+/** How finely the calls of a function are still worth telling apart, given what it has cost so far. */
+export function grainFor(machine: Machine, effort: Effort, { args, self, node }: Invocation): Grain {
+  if (!machine.request) {
+    // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
+    const isSpent =
+      effort.contexts >= 2 && isCostly(effort, LIMITS.exactStartupSteps) && !holdsCode(effort.last?.result ?? []);
+    return isSpent && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
+  }
+  // The constants that a function without hazards is given matter least, whichever handler calls it.
+  const overall = machine.memory.requestEfforts.get(node);
+  if (
+    isCostly(overall, LIMITS.probeSteps) &&
+    overall.last?.running === false &&
+    !isHazardous(overall.last.activation)
+  ) {
+    return overall.steps > LIMITS.coarseSteps ? 'bare' : 'coarse';
+  }
+  return effort.contexts >= 2 && effort.steps > LIMITS.exactRequestSteps ? 'coarse' : 'exact';
+}
+
+/** Whether start-up code is about to build once more a server that it has built twice to the same effect. */
+export function rebuilds(effort: Effort, { args, self, callee }: Invocation): boolean {
+  if (!effort.builtFrom || !effort.last) return false;
+  const before = effort.last.activation.args;
+  if (args.some((value, index) => onlyConstant(value)?.value !== onlyConstant(before[index] ?? [])?.value))
+    return false;
+  return codeIn([callee, ...self, ...args.flat()], new Set(effort.builtFrom)).size === effort.builtFrom.size;
+}
+
+/** Whether a call brings code or data that no other has since the function reached its limit. There is only so much. */
+export function bringsNews(effort: Effort, { args, self, callee }: Invocation): boolean {
+  const { code, data, walked } = (effort.given ??= { code: new Set(), data: new Set(), walked: new Set() });
+  const known = code.size + data.size;
+  codeIn([callee, ...self, ...args.flat()], code, walked);
+  for (const one of dataIn(merge(args)))
+    data.add(one.kind === 'bulk' ? one.source.node : `${one.subject} ${one.cleared !== undefined}`);
+  return code.size + data.size > known;
+}

@@ -1,0 +1,288 @@
+import { REQUEST } from '../../catalog/libraries/fetch.js';
+import { perObject } from '../../project/memo.js';
+import { namesIn } from '../../syntax/declarations.js';
+import { both, NO_CHECKS, restricted, type Checks } from '../../analysis/taint/checks.js';
+import { idOf } from '../../analysis/domain/code.js';
+import { bulksIn, inputsIn } from '../../analysis/taint/data.js';
+import type { Frame } from '../frame.js';
+import { copyObject } from '../objects/heap.js';
+import type { Machine } from '../machine.js';
+import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../../analysis/types.js';
+import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+
+const MAX_DEPTH = 3;
+const MAX_ENTRIES = 40;
+/** Objects that are looked at in one argument. A merged configuration may have thousands, and goes everywhere. */
+const MAX_OBJECTS = 100;
+
+/** Folds a number into a hash. Two lanes of it make collisions too rare to matter. */
+function mix(hash: number, value: number): number {
+  const low = Math.imul((hash ^ value) & MASK, 0x9e3779b1) + Math.imul(value / LANE, 0x85ebca6b);
+  const high =
+    Math.imul((hash / LANE) ^ (value / LANE), 0xc2b2ae35) + Math.imul(value & MASK, 0x27d4eb2f) + (low >>> 13);
+  return ((high ^ (high >>> 15)) & MASK) * LANE + ((low ^ (low >>> 16) ^ (high >>> 20)) & MASK) + 1;
+}
+
+const LANE = 2 ** 26;
+const MASK = LANE - 1;
+
+const isToolName = ({ request }: Machine, atom: Atom): boolean =>
+  atom.kind === 'constant' && atom.value !== undefined && atom.value === request?.name;
+
+/** What the coarse form leaves out. */
+const IGNORED = 0;
+
+/** `coarse` ignores strings and numbers. `bare` sees only which data and which code there are. */
+export type Grain = 'exact' | 'coarse' | 'bare';
+
+const GRAINS: readonly Grain[] = ['exact', 'coarse', 'bare'];
+
+/** How a check on a subject bears on a call that is given this data, or may find it in shared state. */
+function bearingOn(
+  met: ReadonlySet<string>,
+  subject: string,
+  stored?: ReadonlySet<string>,
+): 'now' | 'latent' | undefined {
+  if (met.has(subject) || subject.startsWith('size')) return 'now';
+  for (const given of met) if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'latent';
+  if (stored) for (const kept of stored) if (subject.startsWith(kept)) return 'latent';
+  return undefined;
+}
+
+/** The data that a library's client or request was made with. A later check on it counts where that is used. */
+const configuredWith: (call: LibraryCall) => readonly Data[] = perObject(({ api, callee, args }) => {
+  const inherited = callee.origin ? configuredWith(callee.origin) : [];
+  const configures = api.configures !== undefined || `${callee.path}()` === REQUEST;
+  return configures ? [...inputsIn(merge(args)), ...inherited] : inherited;
+});
+
+/** A result may be built around data of any size, so where that came from counts however deep it lies. */
+function withSources(hash: number, value: Value): number {
+  const bulks = bulksIn(value).filter((bulk) => !bulk.cleared);
+  return [...new Set(bulks.map(({ source }) => idOf(source.node)))].reduce(mix, hash);
+}
+
+/** Tells apart the calls that need an analysis of their own. */
+export class Signature {
+  key: number;
+  /** The caller's checks that can matter to the callee, and those that do only if it reads a member of its input. */
+  readonly checks: Checks;
+  readonly latent: Checks;
+  /** Which objects it has, where the key goes only by their contents. */
+  identity = 0;
+  /** The subjects that it has met, where there are checks that could bear on them. */
+  private readonly met: Set<string> | undefined;
+  /** It may hold data that the key does not show. */
+  private isPartial = false;
+  private readonly coarse: boolean;
+  private objects = 0;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly grain: Grain,
+    { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
+    { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
+  ) {
+    this.coarse = grain !== 'exact';
+    const met = (this.met = checks.subjects.size + latent.checks.subjects.size > 0 ? new Set() : undefined);
+    let key = mix(
+      mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
+      this.ofArgument(self, 1),
+    );
+    for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
+    const wholes = machine.request?.wholes;
+    const isSorted = met !== undefined && !this.isPartial;
+    this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
+    this.latent = !isSorted
+      ? latent.checks
+      : both(
+          restricted(latent.checks, (it) => bearingOn(met, it, wholes) !== undefined),
+          restricted(checks, (it) => bearingOn(met, it, wholes) === 'latent'),
+        );
+    this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
+  }
+
+  /** Tells it apart from the calls that differ only in their latent checks. */
+  countLatent(): void {
+    this.key = mix(mix(this.key, 14), this.ofChecks(this.latent));
+  }
+
+  private intern(text: string): number {
+    const { signatures } = this.machine.memory;
+    let id = signatures.get(text);
+    if (id === undefined) signatures.set(text, (id = nextId()));
+    return id;
+  }
+
+  private ofChecks({ subjects }: Checks): number {
+    let sum = 0;
+    for (const [subject, { verdicts, limit }] of subjects)
+      sum = (sum + mix(mix(this.intern(subject), verdicts), limit)) % (LANE * LANE);
+    return sum;
+  }
+
+  private ofArgument(value: Value, depth: number): number {
+    this.objects = 0;
+    const hash = this.ofValue(value, depth);
+    return this.objects > MAX_OBJECTS && this.coarse ? withSources(hash, value) : hash;
+  }
+
+  private ofValue(value: Value, depth: number): number {
+    if (value.length === 1) return this.ofAtom(value[0]!, depth);
+    let sum = IGNORED;
+    const seen: number[] | undefined = this.coarse ? [] : undefined;
+    for (let index = 0; index < value.length; index++) {
+      const hash = this.ofAtom(value[index]!, depth);
+      if (hash === IGNORED || seen?.includes(hash)) continue;
+      seen?.push(hash);
+      sum = (sum + (this.coarse ? hash : mix(1, hash))) % (LANE * LANE);
+    }
+    return sum;
+  }
+
+  /** Whether it was there before the work in hand began, so that there are only so many like it. */
+  private isOld(id: number): boolean {
+    return this.machine.request !== undefined && id < this.machine.request.firstId;
+  }
+
+  private ofData(data: Data): number {
+    this.met?.add(data.subject);
+    return mix(2, data.id);
+  }
+
+  private ofAtom(atom: Atom, depth: number): number {
+    const { coarse } = this;
+    switch (atom.kind) {
+      case 'constant':
+        if (isToolName(this.machine, atom)) return mix(3, this.intern(String(atom.value)));
+        if (this.grain === 'bare') return IGNORED;
+        if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
+        return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
+      case 'unknown':
+        return coarse ? IGNORED : mix(5, atom === LATER[0] ? 0 : atom === SETTING[0] ? 1 : atom.primitive ? 2 : 3);
+      case 'test':
+        return coarse ? IGNORED : mix(mix(6, this.ofChecks(atom.whenTrue)), this.ofChecks(atom.whenFalse));
+      case 'input':
+      case 'bulk':
+        return this.ofData(atom);
+      case 'text':
+        return this.ofText(atom);
+      case 'url':
+        return depth > MAX_DEPTH
+          ? 7
+          : mix(mix(7, this.ofValue(atom.href, depth + 1)), this.ofValue(atom.base ?? [], depth + 1));
+      case 'function':
+        return this.ofClosure(atom, depth);
+      case 'native':
+        this.isPartial ||= !this.isOld(atom.id);
+        // What settles one promise does not settle another.
+        return mix(
+          8,
+          coarse && depth <= MAX_DEPTH && atom.target.some(isFunction) ? this.ofValue(atom.target, depth + 1) : atom.id,
+        );
+      case 'library':
+        if (atom.api.schema) return mix(9, coarse ? 0 : atom.id);
+        if (this.met && atom.origin && !this.isOld(atom.id))
+          for (const { subject } of configuredWith(atom.origin)) this.met.add(subject);
+        if (!atom.known) return coarse ? IGNORED : mix(10, this.intern(atom.path));
+        return coarse && atom.origin && !this.isOld(atom.id)
+          ? mix(this.intern(atom.path), idOf(atom.origin.node))
+          : mix(9, atom.id);
+      case 'object':
+        return this.ofObject(atom, depth);
+      default:
+        return coarse && atom.kind === 'typed' ? IGNORED : mix(11, idOf(atom));
+    }
+  }
+
+  /** A request's closure is known by its code and by what it has captured, unless it may change that. */
+  private ofClosure({ id, node, scope }: Closure, depth: number): number {
+    if (this.isOld(id) || !this.machine.request) return mix(8, id);
+    this.isPartial = true;
+    if (!this.coarse || depth > MAX_DEPTH) return mix(8, id);
+    let hash = mix(8, idOf(node));
+    for (const name of namesIn(node)) {
+      const cell = scope.find(name);
+      if (!cell || cell.shared || cell.lazy) continue;
+      hash = mix(hash, cell.mutable && !cell.owner ? id : this.ofValue(cell.value, depth + 1));
+    }
+    return hash;
+  }
+
+  private ofText(text: Text): number {
+    const { data, parts } = text;
+    const { met } = this;
+    if (met) for (let index = 0; index < data.length; index++) met.add(data[index]!.subject);
+    if (!this.coarse)
+      return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
+    if (data.length === 0) return IGNORED;
+    // Whether data leads the string decides whether it can choose a host.
+    const isLed = parts[0]?.some((atom) => atom.kind !== 'constant');
+    return (text.coarseSignature ??= data.reduce((all, { id }) => mix(all, id), Number(isLed) + 1));
+  }
+
+  private ofObject(object: ObjectValue, depth: number): number {
+    const { coarse } = this;
+    const isData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
+    if (object.shared && (!coarse || !isData || this.isOld(object.id))) return mix(13, object.id);
+    this.identity = mix(this.identity, object.id);
+    const isSurplus = ++this.objects > MAX_OBJECTS;
+    if (isSurplus || depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
+      this.isPartial = true;
+      if (!coarse) return mix(13, object.id);
+      const hash = this.grain === 'bare' && isData ? IGNORED : mix(13, idOf(object.node));
+      return isData && !isSurplus ? withSources(hash, [object]) : hash;
+    }
+    const { properties, items, others, fallback, sizedBy, inherits } = object;
+    if (this.grain === 'bare') {
+      const held = others.value.concat(inherits, ...items);
+      let timeouts = 0;
+      properties.forEach((cell, name) => {
+        held.push(...cell.value);
+        if (cell.value !== UNDEFINED && TIMEOUT_OPTION.test(name)) timeouts++;
+      });
+      return this.ofValue(held, depth + 1) + timeouts;
+    }
+    let hash = this.intern(object.shape) * 2 + Number(object.capped);
+    properties.forEach((cell, name) => {
+      const inner = this.ofValue(cell.value, depth + 1);
+      if (inner !== IGNORED || !coarse || SHAPING_OPTION.test(name)) hash = mix(mix(hash, this.intern(name)), inner);
+    });
+    const take = (value: Value, position: number): void => {
+      const inner = value.length > 0 ? this.ofValue(value, depth + 1) : IGNORED;
+      if (inner !== IGNORED) hash = mix(coarse ? hash : mix(hash, position), inner);
+    };
+    items.forEach(take);
+    take(others.value, items.length);
+    take(fallback, items.length + 1);
+    take(sizedBy, items.length + 2);
+    take(inherits, items.length + 3);
+    return coarse ? hash : hash + items.length;
+  }
+}
+
+/** Options whose mere presence changes what a rule or a fix concludes. */
+const SHAPING_OPTION = /timeout|method|max|limit/i;
+/** A function that only builds a request's options has no hazard, yet decides whether the request has a deadline. */
+const TIMEOUT_OPTION = /timeout/i;
+
+const isLiteral = (atom: Atom): boolean =>
+  (atom.kind === 'constant' && (typeof atom.value === 'string' || typeof atom.value === 'number')) ||
+  (atom.kind === 'text' && atom.data.length === 0);
+
+/** Forgets what the coarse signature ignores, so that the shared analysis is right for every caller. */
+export function widen(machine: Machine, value: Value, grain: Grain, depth = 0): Value {
+  if (grain === 'exact') return value;
+  return unionOf(value, (atom) => {
+    if (isToolName(machine, atom)) return [atom];
+    if (grain === 'bare' && atom.kind === 'constant') return UNKNOWN;
+    if (isLiteral(atom) || atom.kind === 'unknown') return atom.kind === 'unknown' ? [atom] : PRIMITIVE;
+    if (atom.kind !== 'object' || atom.inherits.length > 0 || depth >= MAX_DEPTH) return [atom];
+    if (atom.shared && machine.request) return [atom];
+    // A list that is still being filled must stay the caller's own.
+    if (atom.shape !== 'plain' && !(atom.shape === 'array' && atom.exact && atom.items.length > 0)) return [atom];
+    const copy = copyObject(atom, (inner) => widen(machine, inner, grain, depth + 1));
+    if (atom.shape === 'plain') copy.fallback = copy.fallback.length > 0 ? copy.fallback : LATER;
+    return [copy];
+  });
+}

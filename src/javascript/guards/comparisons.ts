@@ -1,0 +1,137 @@
+import type { TS } from '../../project/typescript.js';
+import { both, NO_CHECKS, Verdict } from '../../analysis/taint/checks.js';
+import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import {
+  boundTest,
+  decide,
+  equalityTest,
+  opaqueTest,
+  parentTest,
+  test,
+  truthinessTest,
+  truthOf,
+  type Truth,
+} from './guards.js';
+import { siftedBy } from '../libraries/input-options.js';
+import type { Machine } from '../machine.js';
+import type { Atom, Constant, Value } from '../../analysis/types.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isData,
+  isNullish,
+  isReference,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
+} from '../../analysis/domain/values.js';
+
+/** The boolean with these two sides. */
+export function booleanOf({ whenTrue, whenFalse }: Truth): Value {
+  if (!whenTrue || !whenFalse) return whenTrue ? TRUE : FALSE;
+  return whenTrue === NO_CHECKS && whenFalse === NO_CHECKS ? PRIMITIVE : [{ kind: 'test', whenTrue, whenFalse }];
+}
+
+export function not(value: Value): Value {
+  const { whenTrue, whenFalse } = truthOf(value);
+  return booleanOf({ whenTrue: whenFalse, whenFalse: whenTrue });
+}
+
+/** Whether this is the tool's name as a dispatcher receives it. */
+export const isSelector = (value: Value): boolean =>
+  value.some((atom) => atom.kind === 'input' && atom.selects && atom.tags.every((tag) => tag === 'converted'));
+
+/** Notes names that a dispatcher knows. Each is then analysed as a tool of its own, so here the name is none of them. */
+export function offerNames(machine: Machine, names: Iterable<string>, node: TS.Node, decisive: boolean): void {
+  const known = machine.request?.names;
+  for (const name of names) {
+    if (!known?.has(name) || (decisive && !known.get(name)?.decisive)) known?.set(name, { node, decisive });
+  }
+}
+
+/** Whether the caller has sent the option that gives an address or a shell. Undefined for any other value. */
+export function choiceTest(machine: Machine, value: Value): Value | undefined {
+  const isChoice = (atom: Atom): boolean =>
+    atom.kind === 'input' && machine.catalog.choices.has(atom.path.at(-1) ?? '');
+  return value.length > 0 && value.every(isChoice) ? booleanOf(truthOf(value)) : undefined;
+}
+
+function equalsConstant(machine: Machine, atom: Atom, other: Constant, loose: boolean): boolean | Value | undefined {
+  if (atom.kind === 'constant') {
+    if (loose && isNullish(other)) return isNullish(atom);
+    return atom.value === other.value || (loose && typeof atom.value !== typeof other.value ? undefined : false);
+  }
+  if (isReference(atom) || atom.kind === 'url') return false;
+  if (atom.kind === 'test') {
+    // `indexOf` and `match` give tests too, so -1, 0 and null are a no.
+    return other.value && other.value !== -1 ? [atom] : not([atom]);
+  }
+  if (isNullish(other)) return atom.kind === 'text' ? false : isData(atom) ? not(truthinessTest(atom)) : undefined;
+  if (atom.kind === 'text') return opaqueTest([atom]);
+  if (!isData(atom)) return undefined;
+  if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
+  return equalityTest([atom], siftedBy(machine, stringsOf([other])));
+}
+
+export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {
+  const first = left[0];
+  const second = right[0];
+  if (!loose && left.length + right.length === 2 && first?.kind === 'constant' && second?.kind === 'constant') {
+    if (!first.under) return first.value === second.value ? TRUE : FALSE;
+  }
+  if (isSelector(right) || (onlyConstant(left) && !onlyConstant(right))) [left, right] = [right, left];
+  if (isSelector(left) && stringsOf(right).some(Boolean)) {
+    for (const atom of atomsOf(right, 'constant')) offerNames(machine, stringsOf([atom]), atom.node ?? node, true);
+    return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
+  }
+  const other = onlyConstant(right);
+  if (other) return booleanOf(decide(left, (atom) => equalsConstant(machine, atom, other, loose)));
+  if (!loose && [...left, ...right].every((atom) => atom.kind === 'constant')) {
+    return unionOf(right as Constant[], (one) =>
+      booleanOf(decide(left, (atom) => equalsConstant(machine, atom, one, false))),
+    );
+  }
+  const holdsData = (value: Value): boolean =>
+    value.some((atom) => atom.kind !== 'object' && dataIn([atom]).length > 0);
+  const [inLeft, inRight] = [holdsData(left), holdsData(right)];
+  if (inLeft && inRight) return sameAsDerived(left, right);
+  if (!inLeft && !inRight) return PRIMITIVE;
+  return equalityTest(inLeft ? left : right, siftedBy(machine, stringsOf(inLeft ? right : left)));
+}
+
+/** `name === basename(name)` shows that a name has no folder in it. */
+function sameAsDerived(left: Value, right: Value): Value {
+  const tested = [...left, ...right];
+  return dataIn(tested).some((data) => hasTag(data, 'basename'))
+    ? test(tested, () => [Verdict.contained, 0])
+    : opaqueTest(tested);
+}
+
+/** `small < large`, or `<=`. */
+export function lessThan(machine: Machine, small: Value, large: Value, orEqual: boolean): Value {
+  const [a, b] = [onlyConstant(small)?.value, onlyConstant(large)?.value];
+  if (typeof a === 'number' && typeof b === 'number') return a < b || (orEqual && a === b) ? TRUE : FALSE;
+  // The position that `indexOf` gave, against 0 or -1.
+  if (small[0]?.kind === 'test' && b !== undefined) return not(small);
+  if (large[0]?.kind === 'test' && a !== undefined) return large;
+  const { checks } = machine.frame;
+  const [below, above] = [boundTest(small, large, checks)[0], boundTest(large, small, checks)[0]];
+  if (below?.kind !== 'test' && above?.kind !== 'test') return PRIMITIVE;
+  const [first, second] = [truthOf([below!]), truthOf([above!])];
+  return booleanOf({
+    whenTrue: both(first.whenTrue!, second.whenFalse!),
+    whenFalse: both(first.whenFalse!, second.whenTrue!),
+  });
+}
+
+export function typeOf(value: Value): Value {
+  return unionOf(value, (atom) => {
+    if (atom.kind === 'constant') return constant(typeof atom.value);
+    if (atom.kind === 'function' || atom.kind === 'native') return constant('function');
+    if (atom.kind === 'object') return constant(atom.shape === 'class' ? 'function' : 'object');
+    return atom.kind === 'url' ? constant('object') : PRIMITIVE;
+  });
+}

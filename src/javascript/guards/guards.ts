@@ -1,0 +1,270 @@
+import {
+  ABSENT,
+  both,
+  checked,
+  eitherOfSeveral,
+  EXACT,
+  forked,
+  lacking,
+  NO_CHECKS,
+  Verdict,
+  type Checks,
+} from '../../analysis/taint/checks.js';
+import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from '../../analysis/taint/data.js';
+import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from '../../analysis/taint/patterns.js';
+import { HOLE, spellings } from '../../analysis/domain/text.js';
+import type { Atom, Data, Value } from '../../analysis/types.js';
+import { hostChoosers } from '../../analysis/domain/url.js';
+import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../../analysis/domain/values.js';
+import { wireBytes } from './wire.js';
+
+/** The verdicts on one piece of data where a test succeeds, and where it fails. */
+type Judge = (data: Data) => readonly [whenTrue: number, whenFalse: number];
+
+const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
+
+/** Whether it is still the whole of what the caller sent. */
+const isWhole = (data: Data): boolean =>
+  data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
+
+/** That a list made from some of the caller's items is empty says nothing of how many they sent. */
+const isPartialCount = (data: Data): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
+
+function testedData(value: Value): readonly Data[] {
+  if (value.length === 1 && value[0]!.kind !== 'object' && value[0]!.kind !== 'url') return dataIn(value);
+  const direct = value.filter((atom) => atom.kind !== 'object');
+  return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_CHECKS) : dataIn(direct);
+}
+
+/** The boolean that a test of this value gives. */
+export function test(value: Value, judge: Judge, limit: (data: Data) => number = () => 0): Value {
+  const tested = testedData(value);
+  if (tested.length === 0) return PRIMITIVE;
+  let whenTrue = forked(NO_CHECKS);
+  let whenFalse = forked(NO_CHECKS);
+  for (const data of tested) {
+    // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
+    const resolved = hasTag(data, 'address')
+      ? Verdict.host
+      : isHost(data)
+        ? (data.cleared?.verdicts ?? 0) & Verdict.host
+        : 0;
+    const [ifTrue, ifFalse] = judge(data);
+    if (ifTrue | resolved) whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
+    if (ifFalse | resolved) whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));
+  }
+  return [{ kind: 'test', whenTrue, whenFalse }];
+}
+
+/** A boolean that depends on the data in some way that shows nothing. */
+export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
+
+/** The value equals, or is among, values that the caller does not choose. `otherwise`: what a key that is none has shown. */
+export function equalityTest(value: Value, otherwise = 0): Value {
+  return test(value, (data) => {
+    if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
+    if (isHost(data)) return [Verdict.host, Verdict.denylist];
+    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+    if (hasTag(data, 'relative')) return [Verdict.contained, 0];
+    if (hasTag(data, 'length')) return [Verdict.short, 0];
+    // A resolved path that is the folder itself lies inside it, whatever it was made from.
+    if (hasTag(data, 'normalised') && hasTag(data, 'picked') && !hasTag(data, 'basename'))
+      return [Verdict.contained, 0];
+    if (otherwise && isWhole(data) && data.path.at(-1) === '*') return [EXACT, otherwise];
+    return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
+  });
+}
+
+/** Where no `..` is found in it. Folding a path under a folder has removed every `..`, and then that shows nothing. */
+function withoutParent(data: Data, value: Value): number {
+  if (hasTag(data, 'relative')) return Verdict.contained;
+  return hasTag(data, 'normalised') && !value.includes(data) ? 0 : Verdict.descending;
+}
+
+/** A segment of a path is `..`. */
+export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
+
+export function truthinessTest(data: Data): Value {
+  const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
+  return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
+}
+
+/** The largest that a limit may be; 0 where it is not a constant, and Infinity where it is none. */
+export function limitOf(bound: Value): number {
+  const numbers = numbersOf(bound);
+  const largest = Math.max(0, ...numbers);
+  if (largest >= Number.MAX_SAFE_INTEGER) return Infinity;
+  return numbers.length === bound.length ? largest : 0;
+}
+
+/** `value <= bound`. */
+export function boundTest(value: Value, bound: Value, checks: Checks): Value {
+  if (value.every((atom) => atom.kind === 'unknown' || atom.kind === 'constant')) return PRIMITIVE;
+  const limit = limitOf(bound);
+  const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
+  const judge: Judge = (data) => {
+    const isSmall =
+      passed(data, NO_CHECKS, Verdict.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
+    if (limit === Infinity || (isPartialCount(data) && isSmall)) return [0, 0];
+    if (data.kind === 'bulk') return [isNumeric(data) ? Verdict.short : 0, 0];
+    return [isOpen ? 0 : hasTag(data, 'length') ? Verdict.short : Verdict.bounded, 0];
+  };
+  return test(value, judge, (data) => (data.kind === 'bulk' && limit < Infinity ? wireBytes(data, limit) : 0));
+}
+
+function judgePrefix(data: Data, prefixes: readonly string[], value: Value): ReturnType<Judge> {
+  const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
+  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained | Verdict.fenced : 0];
+  if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+  if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
+  const unrooted = all(/^\/$/) ? Verdict.unrooted : 0;
+  const namesFolder = !unrooted && all(/^(?:[\0/]|[.~]\/\w|[\w-]+\/)/);
+  if (hasTag(data, 'normalised')) {
+    if (all(/^\.\./)) return [0, withoutParent(data, value)];
+    // `root.endsWith(sep) ? root : root + sep` spells the separator on one side only. The root has no siblings.
+    const isClosed = prefixes.some((prefix) => /[/\\]$|^[a-z]:$/i.test(prefix));
+    return [
+      isClosed
+        ? Verdict.contained | (namesFolder ? Verdict.fenced : 0)
+        : Verdict.prefix | (namesFolder ? Verdict.sibling : 0),
+      unrooted,
+    ];
+  }
+  if (!isWhole(data)) return [0, 0];
+  const prefix = Verdict.prefix | (namesFolder ? Verdict.folder : 0);
+  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | prefix, 0];
+  if (all(/^\//)) return [Verdict.rooted | prefix, unrooted];
+  return [all(/^[a-z]+:?\/*$/) && !namesFolder ? Verdict.scheme : prefix, 0];
+}
+
+function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge> {
+  if (!isHost(data)) return [0, 0];
+  const atLabel = suffixes.every((suffix) => suffix.startsWith('.'));
+  return [atLabel ? Verdict.host : Verdict.suffix, Verdict.denylist];
+}
+
+function judgeSubstring(data: Data, parts: readonly string[], value: Value): ReturnType<Judge> {
+  if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
+  if (isWhole(data) && parts.every((part) => part === '/')) return [0, Verdict.contained];
+  // A list of characters that is tried in one turn refuses each of them.
+  const characters = parts.filter((part) => part.length === 1 || part === '$(').join('');
+  if (isWhole(data) && lacking(characters))
+    return [0, lacking(characters) | (parts.includes('..') ? Verdict.descending : 0)];
+  const namesHost = parts.some((part) => part === HOLE || /\w\.\w|localhost/.test(part));
+  return namesHost ? [Verdict.substring, Verdict.denylist] : [0, 0];
+}
+
+const STRING_JUDGES = { startsWith: judgePrefix, endsWith: judgeSuffix, includes: judgeSubstring };
+
+export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, operand: Value): Value {
+  const inOperand = dataIn(operand).map(({ subject }) => subject);
+  // A folder that another argument names still holds the path that is resolved against it.
+  const isJudged = (data: Data): boolean =>
+    inOperand.length === 0 || (hasTag(data, 'normalised') && !inOperand.includes(data.subject));
+  return test(value, (data) =>
+    data.kind === 'input' && isJudged(data) ? STRING_JUDGES[method](data, spellings(operand), value) : [0, 0],
+  );
+}
+
+export function patternOf(value: Value): RegExp | undefined {
+  const [atom] = value;
+  return value.length === 1 && atom?.kind === 'constant' && atom.value instanceof RegExp ? atom.value : undefined;
+}
+
+export function patternTest(value: Value, pattern: RegExp | undefined): Value {
+  return test(value, (data) => {
+    if (data.kind === 'bulk') return [0, 0];
+    if (!pattern) return [Verdict.pattern, 0];
+    if (isHost(data)) return [verdictsOfHostMatch(pattern), Verdict.denylist];
+    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
+    if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Verdict.contained : 0];
+    return isWhole(data) ? [verdictsOfMatch(pattern), verdictsOfAbsence(pattern)] : [0, 0];
+  });
+}
+
+/** The value is a number, which no shell, path or URL can misread. */
+export const numberTest = (value: Value): Value =>
+  test(value, (data) => [data.tags.length === 0 ? Verdict.plain | Verdict.word | Verdict.contained : 0, 0]);
+
+/** What holds on each side of a condition; undefined for a side that cannot be taken. */
+export interface Truth {
+  readonly whenTrue: Checks | undefined;
+  readonly whenFalse: Checks | undefined;
+}
+
+const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? eitherOfSeveral(known, added) : added);
+
+type Answer = boolean | Value | undefined;
+
+/** A test of `first ?? second` speaks for whichever argument the value is, so those of different inputs become one. */
+function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; answer: Answer }[] {
+  if (value.length === 1) return [{ atom: value[0]!, answer: ask(value[0]!) }];
+  const answers: { atom: Atom; answer: Answer }[] = [];
+  for (const atom of value) {
+    const answer = ask(atom);
+    const added = atom.kind === 'input' && typeof answer === 'object' ? answer[0] : undefined;
+    const twin =
+      added && answers.find(({ atom: other }) => other.kind === 'input' && other.subject !== (atom as Data).subject);
+    const known = typeof twin?.answer === 'object' ? twin.answer[0] : undefined;
+    if (twin && known?.kind === 'test' && added?.kind === 'test') {
+      twin.answer = [
+        {
+          kind: 'test',
+          whenTrue: both(known.whenTrue, added.whenTrue),
+          whenFalse: both(known.whenFalse, added.whenFalse),
+        },
+      ];
+    } else answers.push({ atom, answer });
+  }
+  return answers;
+}
+
+/** Splits a value by a question that each atom answers with yes, no, a test, or undefined for "either". */
+export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
+  let whenTrue: Checks | undefined;
+  let whenFalse: Checks | undefined;
+  for (const { atom, answer } of answersOf(value, ask)) {
+    const outcome = typeof answer === 'object' ? answer[0] : undefined;
+    const under = (atom.kind === 'constant' && atom.under) || NO_CHECKS;
+    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'test' ? outcome.whenTrue : under);
+    if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'test' ? outcome.whenFalse : under);
+  }
+  if (value.length === 0) return { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+  if (!whenTrue || !whenFalse || whenTrue === whenFalse) return { whenTrue, whenFalse };
+  return { whenTrue: forked(whenTrue), whenFalse: forked(whenFalse) };
+}
+
+function isTruthy(atom: Atom): boolean | Value | undefined {
+  switch (atom.kind) {
+    case 'constant':
+      return Boolean(atom.value);
+    case 'object':
+    case 'function':
+    case 'native':
+    case 'url':
+      return true;
+    case 'test':
+      return [atom];
+    case 'input':
+    case 'bulk':
+      return truthinessTest(atom);
+    default:
+      return undefined;
+  }
+}
+
+const ALWAYS: Truth = { whenTrue: NO_CHECKS, whenFalse: undefined };
+const NEVER: Truth = { whenTrue: undefined, whenFalse: NO_CHECKS };
+const EITHER: Truth = { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+
+export function truthOf(value: Value): Truth {
+  if (value === TRUE || value === FALSE) return value === TRUE ? ALWAYS : NEVER;
+  return value.every((atom) => atom.kind === 'unknown') ? EITHER : decide(value, isTruthy);
+}
+
+/** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */
+export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
+  const clearance = { verdicts: pattern ? verdictsOfGroups(pattern) : EXACT, limit: 0 };
+  const groups = inputsIn(value).map((input) => cleared(tagged(input, 'picked'), clearance));
+  return patternTest(value, pattern).map((atom) => (atom.kind === 'test' ? { ...atom, groups } : atom));
+}

@@ -1,0 +1,21 @@
+import { hasTag } from '../../analysis/taint/data.js';
+import { peek } from '../objects/heap.js';
+import type { Bulk } from '../../analysis/types.js';
+import { stringsOf } from '../../analysis/domain/values.js';
+
+/** The most bytes that JSON spends on one UTF-16 unit: a control character takes six, and anything serialised three. */
+const WORST_TEXT = 6;
+const WORST_SERIALISED = 3;
+
+function isText(data: Bulk): boolean {
+  if (hasTag(data, 'converted') || data.source.api.asText) return true;
+  const encodings = data.source.args.slice(1).flatMap((value) => stringsOf([...value, ...peek(value, 'encoding')]));
+  return encodings.some((encoding) => /^utf-?8$/i.test(encoding));
+}
+
+/** The most bytes on the wire that this many characters, bytes or items of the data can take. */
+export function wireBytes(data: Bulk, count: number): number {
+  if (hasTag(data, 'number') || hasTag(data, 'lines')) return count;
+  if (hasTag(data, 'json')) return count * WORST_SERIALISED;
+  return isText(data) ? count * WORST_TEXT : count;
+}

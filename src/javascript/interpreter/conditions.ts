@@ -1,0 +1,97 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { isOperation, unwrap } from '../../syntax/nodes.js';
+import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../../analysis/taint/checks.js';
+import { branch } from '../frame.js';
+import { decide, truthinessTest, truthOf, type Truth } from '../guards/guards.js';
+import type { Machine } from '../machine.js';
+import type { Atom, Value } from '../../analysis/types.js';
+import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union } from '../../analysis/domain/values.js';
+
+const anyOf = (a: Checks | undefined, b: Checks | undefined): Checks | undefined =>
+  a && b ? eitherOfSeveral(a, b) : (a ?? b);
+
+/** All that holds on each side of a test, with what was known before it. */
+export function sidesOf(machine: Machine, { whenTrue, whenFalse }: Truth): Truth {
+  const { checks } = machine.frame;
+  return { whenTrue: whenTrue && both(checks, whenTrue), whenFalse: whenFalse && both(checks, whenFalse) };
+}
+
+/** Evaluates a condition, and gives all that holds on each side of it. */
+export function condition(machine: Machine, expression: TS.Expression): Truth {
+  const node = unwrap(expression);
+  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken) {
+    const { whenTrue, whenFalse } = condition(machine, node.operand);
+    return { whenTrue: whenFalse, whenFalse: whenTrue };
+  }
+  const isAnd = isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken);
+  if (!isAnd && !isOperation(node, ts.SyntaxKind.BarBarToken)) return sidesOf(machine, truthOf(machine.evaluate(node)));
+
+  const { frame } = machine;
+  const left = condition(machine, node.left);
+  const onward = isAnd ? left.whenTrue : left.whenFalse;
+  if (!onward) return left;
+  const { checks, doomed } = frame;
+  frame.checks = onward;
+  const right = condition(machine, node.right);
+  frame.checks = checks;
+  frame.doomed = doomed;
+  return isAnd
+    ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
+    : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
+}
+
+/** Follows whichever sides can be taken. */
+export function choose(machine: Machine, sides: Truth, ifTrue: () => Value | void, ifFalse: () => Value | void): Value {
+  const { frame } = machine;
+  const { whenTrue, whenFalse } = sides;
+  if (whenTrue && whenFalse) {
+    return branch(frame, [
+      { checks: whenTrue, run: ifTrue },
+      { checks: whenFalse, run: ifFalse },
+    ]);
+  }
+  frame.checks = whenTrue ?? whenFalse ?? frame.checks;
+  return (whenTrue ? ifTrue() : ifFalse()) ?? [];
+}
+
+const isInput = ({ kind }: Atom): boolean => kind === 'input';
+
+const isPresent = (atom: Atom): boolean | Value | undefined => {
+  if (atom.kind === 'constant') return !isNullish(atom);
+  if (atom.kind === 'input') return truthinessTest(atom);
+  return isReference(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'test' || undefined;
+};
+
+/** The alternatives of a value that are truthy, or that are falsy. */
+function partOf(value: Value, truthy: boolean): Value {
+  return value.flatMap((atom) => {
+    if (atom.kind === 'constant') return Boolean(atom.value) === truthy ? [atom] : [];
+    if (atom.kind === 'test') return truthy ? TRUE : FALSE;
+    return truthy ? [atom] : isReference(atom) || atom.kind === 'url' ? [] : FALSE;
+  });
+}
+
+/** `left && right`, `left || right` or `left ?? right`. */
+export function logical(machine: Machine, operator: '&&' | '||' | '??', left: Value, right: () => Value): Value {
+  const sides = sidesOf(machine, operator === '??' ? decide(left, isPresent) : truthOf(left));
+  const { checks } = machine.frame;
+  const second = (): Value => {
+    const value = right();
+    const now = machine.frame.checks;
+    // `name && test` is also false where the name is given, so being false does not show that it is absent.
+    if (operator === '&&' && left.some(isInput) && truthOf(value).whenFalse === NO_CHECKS)
+      return union(value, [{ kind: 'constant', value: false, under: now }]);
+    if (now.subjects === checks.subjects || !left.some((atom) => atom.kind === 'test')) return value;
+    // An opaque boolean still speaks for the tests before it.
+    const opaque = value.filter((atom) => atom === PRIMITIVE[0]);
+    return opaque.length > 0
+      ? union(
+          value.filter((atom) => atom !== PRIMITIVE[0]),
+          [...TRUE, ...FALSE],
+        )
+      : value;
+  };
+  if (operator === '&&') return choose(machine, sides, second, () => partOf(left, false));
+  const first = (): Value => (operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, true));
+  return choose(machine, sides, first, second);
+}

@@ -1,0 +1,183 @@
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { unwrap } from '../../syntax/nodes.js';
+import { isCopyOfInput, setProperty } from '../objects/assignment.js';
+import { typeOf } from '../guards/comparisons.js';
+import { bulksIn, hasTag } from '../../analysis/taint/data.js';
+import { concatAt } from '../events.js';
+import { newArray } from '../objects/heap.js';
+import { copiedInto, withdraw } from '../libraries/input-options.js';
+import { elementsOf, someItems } from '../objects/iteration.js';
+import { libraryMember } from '../libraries/values.js';
+import type { Machine } from '../machine.js';
+import { computedMember, namesOf } from '../objects/members.js';
+import { noteReset } from '../objects/singletons.js';
+import type { Value } from '../../analysis/types.js';
+import { atomsOf, constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { annotate, newClosure, readVariable } from '../objects/variables.js';
+import { noteAnnotated } from './annotations.js';
+import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';
+import { defineClass, superMember } from './classes.js';
+import { choose, condition } from './conditions.js';
+import { evaluateArray, evaluateObject, evaluatePattern, interleave, templateParts } from './literals.js';
+import { evaluateBinary, evaluateUnary } from './operators.js';
+
+function globalValue(machine: Machine, node: TS.Identifier): Value {
+  switch (node.text) {
+    case 'undefined':
+      return UNDEFINED;
+    case 'Infinity':
+      return constant(Infinity);
+    case 'NaN':
+    case '__dirname':
+    case '__filename':
+      return PRIMITIVE;
+    case 'arguments':
+      return [newArray(machine, node, machine.frame.activation.args, true)];
+    default:
+      return globalNamed(machine, node);
+  }
+}
+
+/** A bare name also finds what the project has put on the global object. */
+function globalNamed(machine: Machine, node: TS.Identifier): Value {
+  const { text: name } = node;
+  const path = machine.catalog.globalPath(name);
+  if (path !== undefined) return machine.library(path);
+  const owner = ['globalThis', 'global'].map((it) => machine.library(it)[0]).find((it) => it.members?.has(name));
+  return owner ? libraryMember(machine, owner, name, node) : machine.library(name);
+}
+
+function evaluateElement(machine: Machine, node: TS.ElementAccessExpression): Value {
+  const [owner, key] = [machine.evaluate(node.expression), machine.evaluate(node.argumentExpression)];
+  const value = computedMember(machine, owner, key, node);
+  if (namesOf(key)) return value;
+  // An index takes every item only in a loop that runs to the length.
+  const lengths = bulksIn(merge(machine.frame.loop?.operands ?? []));
+  return lengths.some((bulk) => hasTag(bulk, 'length') && !bulk.cleared) ? value : someItems(value);
+}
+
+function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
+  const value = node.expression ? machine.evaluate(node.expression) : UNDEFINED;
+  const { frame } = machine;
+  frame.yielded = union(frame.yielded, node.asteriskToken ? merge(elementsOf(machine, value, node)) : value);
+  // Compilers spell `await` this way.
+  return value;
+}
+
+function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): Value {
+  return choose(
+    machine,
+    condition(machine, node.condition),
+    () => machine.evaluate(node.whenTrue),
+    () => machine.evaluate(node.whenFalse),
+  );
+}
+
+/** It matters where it takes a key out of the input or a copy of it, or resets a singleton. */
+function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): Value {
+  const target = unwrap(expression);
+  const isNamed = ts.isPropertyAccessExpression(target);
+  if (!isNamed && !(machine.request && ts.isElementAccessExpression(target))) return PRIMITIVE;
+  const holder = unwrap(target.expression);
+  if (!ts.isIdentifier(holder) && holder.kind !== ts.SyntaxKind.ThisKeyword) return PRIMITIVE;
+  const owners = machine.evaluate(holder);
+  const inputs = atomsOf(owners, 'input');
+  for (const object of atomsOf(owners, 'object')) {
+    // Only the function that made a copy keeps apart the paths that delete from those that do not.
+    const isOwn = isNamed && owners.length === 1 && object.id > machine.frame.firstId;
+    const cell = isNamed ? object.properties.get(target.name.text) : undefined;
+    inputs.push(...copiedInto(object).flatMap(({ parent }) => parent ?? []));
+    if (!isCopyOfInput(object)) {
+      if (cell) noteReset(machine, cell, UNDEFINED);
+    } else if (isOwn) setProperty(machine, object, target.name.text, UNDEFINED, true);
+    else inputs.push(...atomsOf(object.fallback, 'input'));
+  }
+  if (inputs.length === 0) return PRIMITIVE;
+  const names = isNamed ? [target.name.text] : (namesOf(machine.evaluate(target.argumentExpression)) ?? []);
+  for (const name of names.filter((it) => machine.catalog.choices.has(it)))
+    for (const input of inputs) withdraw(machine, input, name, !owners.includes(input));
+  return PRIMITIVE;
+}
+
+const patternOf = perObject(evaluatePattern);
+
+export function evaluate(machine: Machine, node: TS.Expression): Value {
+  const { SyntaxKind } = ts;
+  switch (node.kind) {
+    case SyntaxKind.Identifier: {
+      const cell = machine.frame.scope.find((node as TS.Identifier).text);
+      return cell ? readVariable(machine, cell) : globalValue(machine, node as TS.Identifier);
+    }
+    case SyntaxKind.PropertyAccessExpression: {
+      const { expression, name } = node as TS.PropertyAccessExpression;
+      if (expression.kind === SyntaxKind.SuperKeyword) return superMember(machine, name.text, node);
+      return machine.member(machine.evaluate(expression), name.text, node);
+    }
+    case SyntaxKind.CallExpression:
+      return evaluateCall(machine, node as TS.CallExpression);
+    case SyntaxKind.StringLiteral:
+    case SyntaxKind.NoSubstitutionTemplateLiteral:
+      return [{ kind: 'constant', value: (node as TS.StringLiteralLike).text, node }];
+    case SyntaxKind.NumericLiteral:
+      return constant(Number((node as TS.NumericLiteral).text));
+    case SyntaxKind.TrueKeyword:
+      return TRUE;
+    case SyntaxKind.FalseKeyword:
+      return FALSE;
+    case SyntaxKind.NullKeyword:
+      return NULL;
+    case SyntaxKind.ThisKeyword:
+      return machine.frame.scope.find('this')?.value ?? UNKNOWN;
+    case SyntaxKind.BinaryExpression:
+      return evaluateBinary(machine, node as TS.BinaryExpression);
+    case SyntaxKind.PrefixUnaryExpression:
+    case SyntaxKind.PostfixUnaryExpression:
+      return evaluateUnary(machine, node as TS.PrefixUnaryExpression);
+    case SyntaxKind.ObjectLiteralExpression:
+      return evaluateObject(machine, node as TS.ObjectLiteralExpression);
+    case SyntaxKind.ArrayLiteralExpression:
+      return evaluateArray(machine, node as TS.ArrayLiteralExpression);
+    case SyntaxKind.TemplateExpression:
+      return concatAt(machine, node, interleave(templateParts(machine, node as TS.TemplateExpression)));
+    case SyntaxKind.ArrowFunction:
+    case SyntaxKind.FunctionExpression:
+      return [newClosure(machine, node as TS.ArrowFunction, machine.frame.scope, machine.frame.home)];
+    case SyntaxKind.AwaitExpression:
+    case SyntaxKind.ParenthesizedExpression:
+    case SyntaxKind.NonNullExpression:
+    case SyntaxKind.ExpressionWithTypeArguments:
+      return machine.evaluate((node as TS.AwaitExpression).expression);
+    case SyntaxKind.AsExpression:
+    case SyntaxKind.SatisfiesExpression:
+    case SyntaxKind.TypeAssertionExpression: {
+      const { expression, type } = node as TS.AsExpression;
+      const value = machine.evaluate(expression);
+      noteAnnotated(machine, type, value);
+      return annotate(machine, value, type);
+    }
+    case SyntaxKind.ConditionalExpression:
+      return evaluateConditional(machine, node as TS.ConditionalExpression);
+    case SyntaxKind.ElementAccessExpression:
+      return evaluateElement(machine, node as TS.ElementAccessExpression);
+    case SyntaxKind.NewExpression:
+      return evaluateNew(machine, node as TS.NewExpression);
+    case SyntaxKind.TaggedTemplateExpression:
+      return evaluateTaggedTemplate(machine, node as TS.TaggedTemplateExpression);
+    case SyntaxKind.TypeOfExpression:
+      return typeOf(machine.evaluate((node as TS.TypeOfExpression).expression));
+    case SyntaxKind.VoidExpression:
+      machine.evaluate((node as TS.VoidExpression).expression);
+      return UNDEFINED;
+    case SyntaxKind.YieldExpression:
+      return evaluateYield(machine, node as TS.YieldExpression);
+    case SyntaxKind.ClassExpression:
+      return [defineClass(machine, node as TS.ClassExpression)];
+    case SyntaxKind.RegularExpressionLiteral:
+      return patternOf(node as TS.RegularExpressionLiteral);
+    case SyntaxKind.DeleteExpression:
+      return evaluateDelete(machine, node as TS.DeleteExpression);
+    default:
+      return PRIMITIVE;
+  }
+}

@@ -1,0 +1,100 @@
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { isCompiledAwait } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { activate } from '../calls/activate.js';
+import { both, checked, EXACT } from '../../analysis/taint/checks.js';
+import { bulksIn, cleared, inputsIn, mapData } from '../../analysis/taint/data.js';
+import { finish } from '../events.js';
+import { newArray } from '../objects/heap.js';
+import type { Machine, Site } from '../machine.js';
+import { supportPathOf } from '../support.js';
+import type { Closure, Value } from '../../analysis/types.js';
+import { merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { annotate, declareAll } from '../objects/variables.js';
+import { noteAnnotated } from './annotations.js';
+import { bind, orDefault } from './bindings.js';
+
+/** Declares a function's variables in the current frame, and gives its parameters their values. */
+export function bindParameters(machine: Machine, node: TS.FunctionLikeDeclaration, args: readonly Value[]): void {
+  declareAll(machine, node, machine.frame.scope);
+  let position = 0;
+  for (const parameter of node.parameters) {
+    if (ts.isIdentifier(parameter.name) && parameter.name.text === 'this') continue;
+    const given = parameter.dotDotDotToken
+      ? [newArray(machine, parameter, args.slice(position), true)]
+      : (args[position++] ?? UNDEFINED);
+    bind(machine, parameter.name, annotate(machine, orDefault(machine, given, parameter.initializer), parameter.type));
+  }
+}
+
+export function executeAll(machine: Machine, statements: readonly TS.Statement[]): void {
+  const { frame } = machine;
+  for (const statement of statements) {
+    if (!frame.alive) break;
+    machine.execute(statement);
+  }
+}
+
+function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
+  const { body } = node;
+  if (!body) return;
+  if (!ts.isBlock(body)) return finish(machine, machine.evaluate(body), body);
+  executeAll(machine, body.statements);
+  if (!node.asteriskToken || isCompiledAwait(node)) return;
+  const { frame } = machine;
+  frame.activation.result = [];
+  finish(machine, [newArray(machine, node, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
+}
+
+const hasMarks = perObject(({ text }: TS.SourceFile) => text.includes('@mcp-lint'));
+
+interface Traits {
+  readonly usesThis: boolean;
+  readonly support?: string;
+  /** The function's comment may say what the settings could. */
+  readonly marked?: 'limiter' | 'guard';
+}
+
+const [WITH_THIS, WITHOUT_THIS] = [{ usesThis: true }, { usesThis: false }];
+
+/** What is worth knowing of a function on every call. */
+const traitsOf = perObject((node: TS.Node): Traits => {
+  const source = node.getSourceFile();
+  const usesThis = outlineOf(source).usesThis.has(node);
+  if (!hasMarks(source)) return usesThis ? WITH_THIS : WITHOUT_THIS;
+  const holder = ts.isVariableDeclaration(node.parent) ? node.parent.parent.parent : node;
+  const comment = source.text.slice(holder.pos, holder.getStart(source));
+  const marked = /@mcp-lint (limiter|guard)\b/.exec(comment)?.[1] as Traits['marked'];
+  return { usesThis, support: supportPathOf(node, comment), marked };
+});
+
+/** What the settings promise of a function, whatever its body does. */
+function applyTrust(machine: Machine, trust: 'guard' | 'limiter', args: readonly Value[], result: Value): Value {
+  if (trust === 'limiter') return bulksIn(result).length > 0 ? UNKNOWN : result;
+  const subjects = inputsIn(merge(args)).map((input) => input.subject);
+  machine.frame.checks = both(machine.frame.checks, checked(subjects, EXACT));
+  return mapData(result, (data) => (data.kind === 'input' ? cleared(data, { verdicts: EXACT, limit: 0 }) : data));
+}
+
+export function callClosure(
+  machine: Machine,
+  callee: Closure,
+  receiver: Value,
+  args: readonly Value[],
+  site: Site,
+): Value {
+  const { node, scope, home } = callee;
+  const { usesThis, support, marked } = traitsOf(node);
+  if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
+  const self = usesThis ? receiver : UNDEFINED;
+  const run = (given: readonly Value[]): void => {
+    if (usesThis) machine.frame.scope.variables.set('this', { value: self === UNDEFINED ? UNKNOWN : self });
+    bindParameters(machine, node, given);
+    runBody(machine, node);
+  };
+  const result = activate(machine, { callee, node, scope, home, self, args, run }, site);
+  noteAnnotated(machine, node.type, result);
+  const trust = machine.memory.trusted.get(node) ?? marked;
+  return trust ? applyTrust(machine, trust, args, result) : annotate(machine, result, node.type);
+}

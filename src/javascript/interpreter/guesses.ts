@@ -1,0 +1,84 @@
+import type { TS } from '../../project/typescript.js';
+import type { Machine, Module } from '../machine.js';
+import { anyMember } from '../objects/members.js';
+import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
+import type { Guess, Value } from '../../analysis/types.js';
+import { isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+
+const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
+
+/** The modules that a computed specifier may name: those of the package that lie in the folders that it spells out. */
+export function guessModule(machine: Machine, specifier: Value, node: TS.Node): Value {
+  const { project } = machine;
+  const importer = node.getSourceFile().fileName;
+  const { folder } = project.packageOf(importer);
+  const hints = spellings(specifier).map((spelling) =>
+    spelling
+      .split('/')
+      .slice(0, -1)
+      .filter((segment) => !segment.includes(HOLE) && !BUILD_FOLDER.test(segment)),
+  );
+  const candidates = project.files.filter((file) => {
+    if (file === importer || project.packageOf(file).folder !== folder) return false;
+    return hints.some((segments) => segments.every((segment) => file.includes(`/${segment}/`, folder.length)));
+  });
+  return candidates.length > 0
+    ? [{ kind: 'guess', candidates, narrowed: hints.every((hint) => hint.length > 0), path: [] }]
+    : UNKNOWN;
+}
+
+const exportOf = ([name]: Guess['path']): string | undefined => (name === '*' ? undefined : name);
+
+/** Loads a module to read one of its exports, or any, where no import names it. */
+export function glimpse(machine: Machine, file: string, name?: string): Module | undefined {
+  machine.memory.glimpses.push({ files: [file], name });
+  return machine.load(file);
+}
+
+/** What the guess is, if the import loaded this file. */
+export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file: string, node: TS.Node): Value {
+  const module = glimpse(machine, file, exportOf(path));
+  if (!module) return NOTHING;
+  const exports =
+    module.namespace.properties.size > 0 ? [module.namespace] : machine.member([module.holder], 'exports', node);
+  return path.reduce(
+    (value, name) => (name === '*' ? anyMember(machine, value, node) : machine.member(value, name, node)),
+    exports,
+  );
+}
+
+/** The files in which the guess is code. */
+function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
+  const names = guess.path.filter((name) => name !== 'default' && name !== '*');
+  if (names.length === 0 && !guess.narrowed) return [];
+  machine.memory.glimpses.push({ files: guess.candidates, name: exportOf(guess.path) });
+  return guess.candidates.filter((file) => {
+    const text = machine.project.text(file) ?? '';
+    const mayExport = guess.narrowed || text.includes(names[0]!);
+    return mayExport && guessedIn(machine, guess, file, node).some(isReference);
+  });
+}
+
+/** The name that stands beside the guessed function in this file. */
+function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node): string | undefined {
+  const beside = path.length > 0 ? guessedIn(machine, { path: [...path.slice(0, -1), 'name'] }, file, node) : NOTHING;
+  return onlyString(beside);
+}
+
+/**
+ * Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. Where
+ * none fits, the import loads a package, which is as unknown to one request as to another.
+ */
+export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Value {
+  const { request, frame } = machine;
+  const codeIn = (file: string): Value => guessedIn(machine, guess, file, node).filter(isReference);
+  const chosen =
+    request?.module !== undefined && guess.candidates.includes(request.module) ? codeIn(request.module) : NOTHING;
+  const files = chosen.length > 0 ? undefined : filesOf(machine, guess, node);
+  if (files?.length === 0) return UNKNOWN;
+  if (!request) return unionOf(files ?? [], codeIn);
+  frame.guesses = true;
+  if (request.module === undefined)
+    for (const file of files ?? []) request.modules.set(file, nameIn(machine, guess, file, node));
+  return chosen;
+}

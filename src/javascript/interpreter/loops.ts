@@ -1,0 +1,141 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody, unwrap } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { ownKeys } from '../builtins/objects.js';
+import { Fork, type JumpTarget } from '../frame.js';
+import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
+import type { Machine } from '../machine.js';
+import type { Atom, Loop, Value } from '../../analysis/types.js';
+import { constant, LATER, union } from '../../analysis/domain/values.js';
+import { inScopeOf } from '../objects/variables.js';
+import { assign, bind } from './bindings.js';
+import { condition } from './conditions.js';
+import { loopCondition } from './operators.js';
+
+export function withJumpTarget(
+  machine: Machine,
+  node: TS.Node,
+  repeats: boolean,
+  work: (target: JumpTarget) => void,
+): void {
+  const { frame } = machine;
+  const target: JumpTarget = { node, exit: new Fork(frame), repeat: repeats ? new Fork(frame) : undefined };
+  frame.jumps.push(target);
+  work(target);
+  frame.jumps.pop();
+  target.exit.join();
+}
+
+export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void {
+  const { frame } = machine;
+  const repeats = ts.isContinueStatement(node);
+  const target = frame.jumps.findLast(({ node: place, repeat }) => {
+    if (repeats && !repeat) return false;
+    if (!node.label) return !ts.isLabeledStatement(place);
+    const labelled = repeats ? place.parent : place;
+    return ts.isLabeledStatement(labelled) && labelled.label.text === node.label.text;
+  });
+  (repeats ? target?.repeat : target?.exit)?.save();
+  frame.alive = false;
+}
+
+/**
+ * Runs a loop. Its body is analysed once for many turns, so what it assigns may already have changed when it starts.
+ * Afterwards a flag holds only what was assigned to it, and so still speaks for the checks that led there.
+ */
+function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => void): void {
+  const { frame } = machine;
+  const names = outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? [];
+  const cells = [...names]
+    .flatMap((name) => frame.scope.find(name) ?? [])
+    .filter((cell) => cell.owner === frame && cell.value.length > 0 && !cell.value.includes(LATER[0]!));
+  for (const cell of cells) frame.assign(cell, union(cell.value, LATER));
+  inLoop(machine, node, over, work);
+  for (const cell of cells) {
+    const assigned = cell.value.filter((atom) => atom !== LATER[0]);
+    if (assigned.length > 1 && assigned.every(isFlag)) frame.assign(cell, assigned);
+  }
+}
+
+const isFlag = (atom: Atom): boolean =>
+  atom.kind === 'test' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
+
+/** One turn and, unless it is sure to be taken, the path that skips it. */
+function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, body: () => void): void {
+  const skip = new Fork(machine.frame);
+  if (!isSure) skip.save();
+  skip.restart();
+  withJumpTarget(machine, node, true, ({ repeat }) => {
+    body();
+    repeat?.join();
+  });
+  skip.join();
+}
+
+function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStatement): void {
+  const subject = machine.evaluate(node.expression);
+  const over = ts.isForInStatement(node) ? ownKeys(machine, subject, node) : subject;
+  const { initializer, statement } = node;
+  const take = (element: Value): void =>
+    ts.isVariableDeclarationList(initializer)
+      ? bind(machine, initializer.declarations[0]!.name, element)
+      : assign(machine, initializer, element);
+  const isSure =
+    isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
+  repeating(machine, node, over, () => {
+    for (const element of turnsOf(machine, over, node)) {
+      turn(machine, node, isSure, () =>
+        inScopeOf(machine, node, () => {
+          take(itemsTaken(element, () => keepsCount(statement)));
+          machine.execute(statement);
+        }),
+      );
+    }
+  });
+}
+
+function executeWhile(machine: Machine, node: TS.IterationStatement): void {
+  const { frame } = machine;
+  const test = loopCondition(node);
+  const isEndless = !test || unwrap(test).kind === ts.SyntaxKind.TrueKeyword;
+  repeating(machine, node, [], (loop) => {
+    const check = (): void => {
+      if (!test || !frame.alive) return;
+      // What holds in the body is what a comparison shows; what holds after the loop says nothing of the caller's data.
+      if (findInBody(test, ts.isBinaryExpression)) frame.checks = condition(machine, test).whenTrue ?? frame.checks;
+      else loop.operands.push(constant(0), machine.evaluate(test));
+    };
+    const body = (): void => {
+      if (!ts.isDoStatement(node)) check();
+      machine.execute(node.statement);
+    };
+    const step = (): void => {
+      if (ts.isDoStatement(node)) check();
+      else if (ts.isForStatement(node) && node.incrementor && frame.alive) machine.evaluate(node.incrementor);
+    };
+    const { checks } = frame;
+    const run = (): void =>
+      withJumpTarget(machine, node, true, ({ repeat }) => {
+        body();
+        repeat?.join();
+        step();
+      });
+    if (isEndless) return run();
+    turn(machine, node, false, run);
+    if (frame.checks.subjects === checks.subjects) frame.checks = checks;
+  });
+}
+
+export function executeLoop(
+  machine: Machine,
+  node: TS.IterationStatement,
+  declare: (machine: Machine, list: TS.VariableDeclarationList) => void,
+): void {
+  if (ts.isForOfStatement(node) || ts.isForInStatement(node)) return executeForEach(machine, node);
+  inScopeOf(machine, node, () => {
+    const initializer = ts.isForStatement(node) ? node.initializer : undefined;
+    if (initializer && ts.isVariableDeclarationList(initializer)) declare(machine, initializer);
+    else if (initializer) machine.evaluate(initializer);
+    executeWhile(machine, node);
+  });
+}

@@ -1,0 +1,154 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
+import { isCopyOfInput } from '../objects/assignment.js';
+import { arithmetic } from '../builtins/numbers.js';
+import { hasKey } from '../builtins/objects.js';
+import { choiceTest, equals, lessThan, not, typeOf } from '../guards/comparisons.js';
+import { inputsIn, isNumeric } from '../../analysis/taint/data.js';
+import { concatAt } from '../events.js';
+import { numberTest, stringTest } from '../guards/guards.js';
+import type { Machine } from '../machine.js';
+import { asSingleton } from '../objects/singletons.js';
+import { onlyString } from '../../analysis/domain/text.js';
+import type { Atom, Value } from '../../analysis/types.js';
+import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
+import { assign } from './bindings.js';
+import { logical } from './conditions.js';
+
+const isNumber = (atom: Atom): boolean =>
+  (atom.kind === 'constant' && typeof atom.value === 'number') || (isData(atom) && isNumeric(atom));
+
+function add(machine: Machine, left: Value, right: Value, node: TS.Expression): Value {
+  const atoms = [...left, ...right];
+  return atoms.some(isNumber) && !atoms.some(isStringOrUrl)
+    ? arithmetic('+', left, right)
+    : concatAt(machine, node, [left, right]);
+}
+
+function descendsFrom(classes: Value, ancestor: Atom): boolean {
+  return classes.some((atom) => atom === ancestor || (atom.kind === 'object' && descendsFrom(atom.inherits, ancestor)));
+}
+
+function instanceOf(value: Value, [cls, ...others]: Value): Value {
+  if (cls?.kind !== 'object' || others.length > 0) return PRIMITIVE;
+  return unionOf(value, (atom) =>
+    atom.kind !== 'object' ? PRIMITIVE : descendsFrom(atom.inherits, cls) ? TRUE : FALSE,
+  );
+}
+
+/** Tells the loop whose condition this is what is compared. */
+function noteOperands(machine: Machine, node: TS.Node, left: Value, right: Value): void {
+  const { loop } = machine.frame;
+  const test = loop && ts.isIterationStatement(loop.node, false) ? loopCondition(loop.node) : undefined;
+  if (test && test.pos <= node.pos && node.end <= test.end) loop?.operands.push(left, right);
+}
+
+export function loopCondition(node: TS.IterationStatement): TS.Expression | undefined {
+  if (ts.isForStatement(node)) return node.condition;
+  return ts.isWhileStatement(node) || ts.isDoStatement(node) ? node.expression : undefined;
+}
+
+/** Whether it is `options.url` of a copy of the input. Code that cleans a copy asks for a type to learn what was sent. */
+function isInCopy(machine: Machine, node: TS.Expression): boolean {
+  const owner = ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression) ? node.expression : undefined;
+  return owner !== undefined && atomsOf(machine.evaluate(owner), 'object').some(isCopyOfInput);
+}
+
+function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): Value {
+  const subject = unwrap(node.left);
+  if (ts.isTypeOfExpression(subject)) {
+    const [operand, right] = [machine.evaluate(subject.expression), machine.evaluate(node.right)];
+    const type = onlyString(right) ?? '';
+    if (type === 'number' && inputsIn(operand).length > 0) return numberTest(operand);
+    const presence =
+      (type === 'undefined' || (/^(?:string|boolean)$/.test(type) && isInCopy(machine, subject.expression))) &&
+      choiceTest(machine, operand);
+    if (presence) return type === 'undefined' ? not(presence) : presence;
+    return equals(machine, typeOf(operand), right, node, loose);
+  }
+  const callee = ts.isCallExpression(subject) && subject.arguments.length === 1 ? subject.expression : subject;
+  if (
+    callee !== subject &&
+    ts.isPropertyAccessExpression(callee) &&
+    callee.name.text === 'indexOf' &&
+    node.right.getText() === '0'
+  ) {
+    const [text, start] = [callee.expression, (subject as TS.CallExpression).arguments[0]!].map((part) =>
+      machine.evaluate(part),
+    );
+    return stringTest(text!, 'startsWith', start!);
+  }
+  const [left, right] = [machine.evaluate(node.left), machine.evaluate(node.right)];
+  return equals(machine, left, right, node, loose);
+}
+
+function compute(machine: Machine, operator: string, left: Value, right: Value, node: TS.Expression): Value {
+  switch (operator) {
+    case ',':
+      return right;
+    case '+':
+      return add(machine, left, right, node);
+    case '<':
+    case '<=':
+      noteOperands(machine, node, left, right);
+      return lessThan(machine, left, right, operator === '<=');
+    case '>':
+    case '>=':
+      noteOperands(machine, node, right, left);
+      return lessThan(machine, right, left, operator === '>=');
+    case 'in':
+      return hasKey(machine, right, left, node);
+    case 'instanceof':
+      return instanceOf(left, right);
+    default:
+      return arithmetic(operator, left, right);
+  }
+}
+
+export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Value {
+  const { kind } = node.operatorToken;
+  const token = ts.tokenToString(kind) ?? '';
+  const assigns = isAssignmentOperator(kind);
+  const operator = assigns ? token.slice(0, -1) : token;
+  const stored = (computed: Value): Value => {
+    if (!assigns) return computed;
+    const value = asSingleton(machine, node, computed);
+    assign(machine, node.left, value);
+    return value;
+  };
+  switch (operator) {
+    case '':
+      return stored(machine.evaluate(node.right));
+    case '&&':
+    case '||':
+    case '??':
+      return logical(machine, operator, machine.evaluate(node.left), () => stored(machine.evaluate(node.right)));
+    case '==':
+    case '===':
+      return equality(machine, node, operator === '==');
+    case '!=':
+    case '!==':
+      return not(equality(machine, node, operator === '!='));
+    default:
+      return stored(compute(machine, operator, machine.evaluate(node.left), machine.evaluate(node.right), node));
+  }
+}
+
+export function evaluateUnary(machine: Machine, node: TS.PrefixUnaryExpression | TS.PostfixUnaryExpression): Value {
+  const operand = machine.evaluate(node.operand);
+  switch (node.operator) {
+    case ts.SyntaxKind.ExclamationToken:
+      return not(operand);
+    case ts.SyntaxKind.MinusToken:
+      return arithmetic('*', operand, [{ kind: 'constant', value: -1 }]);
+    case ts.SyntaxKind.PlusToken:
+      return arithmetic('*', operand, [{ kind: 'constant', value: 1 }]);
+    case ts.SyntaxKind.TildeToken:
+      return operand.some((atom) => atom.kind === 'test') ? operand : arithmetic('~', operand, PRIMITIVE);
+    default: {
+      const value = arithmetic('+', operand, PRIMITIVE);
+      assign(machine, node.operand, value);
+      return value;
+    }
+  }
+}

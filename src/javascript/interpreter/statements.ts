@@ -1,0 +1,210 @@
+import { ts, type TS } from '../../project/typescript.js';
+import { hasModifier, literalName } from '../../syntax/nodes.js';
+import { setMember } from '../objects/assignment.js';
+import { either, forked, type Checks } from '../../analysis/taint/checks.js';
+import { equals } from '../guards/comparisons.js';
+import { finish } from '../events.js';
+import { Fork } from '../frame.js';
+import { truthOf } from '../guards/guards.js';
+import { newObject } from '../objects/heap.js';
+import type { Machine } from '../machine.js';
+import type { Value } from '../../analysis/types.js';
+import { PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { annotate, initialise, inScopeOf, newClosure } from '../objects/variables.js';
+import { noteAnnotated } from './annotations.js';
+import { bind } from './bindings.js';
+import { defineClass } from './classes.js';
+import { choose, condition, sidesOf } from './conditions.js';
+import { executeAll } from './functions.js';
+import { executeLoop, jump, withJumpTarget } from './loops.js';
+import { declareExports } from './modules.js';
+
+function declareVariables(machine: Machine, { declarations, flags }: TS.VariableDeclarationList): void {
+  for (const { name, initializer, type } of declarations) {
+    // `var x;` leaves a hoisted value alone.
+    const isSet = ts.isIdentifier(name) && machine.frame.scope.find(name.text)?.value.length;
+    if (!initializer && isSet && !(flags & ts.NodeFlags.BlockScoped)) continue;
+    const value = initializer ? machine.evaluate(initializer) : UNDEFINED;
+    noteAnnotated(machine, type, value);
+    bind(machine, name, annotate(machine, value, type));
+  }
+}
+
+/** The checks under which each clause is jumped to, and those under which none is. */
+function switchEntries(
+  machine: Machine,
+  node: TS.SwitchStatement,
+): { entries: (Checks | undefined)[]; unmatched: Checks | undefined } {
+  const { frame } = machine;
+  const subject = machine.evaluate(node.expression);
+  const { clauses } = node.caseBlock;
+  const entries: (Checks | undefined)[] = [];
+  let unmatched: Checks | undefined = frame.checks;
+  for (const [index, clause] of clauses.entries()) {
+    if (!unmatched) break;
+    if (ts.isDefaultClause(clause)) continue;
+    frame.checks = unmatched;
+    const sides = sidesOf(
+      machine,
+      truthOf(equals(machine, subject, machine.evaluate(clause.expression), clause.expression)),
+    );
+    [entries[index], unmatched] = [sides.whenTrue, sides.whenFalse];
+  }
+  const fallback = clauses.findIndex(ts.isDefaultClause);
+  if (fallback >= 0) entries[fallback] = unmatched;
+  return { entries, unmatched: fallback >= 0 ? undefined : unmatched };
+}
+
+function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
+  const { frame } = machine;
+  const { clauses } = node.caseBlock;
+  const { checks } = frame;
+  const { entries, unmatched } = switchEntries(machine, node);
+  frame.checks = checks;
+  withJumpTarget(machine, node, false, ({ exit }) => {
+    let pending: Checks | undefined;
+    for (const [index, { statements }] of clauses.entries()) {
+      const entry = entries[index];
+      if (entry) pending = pending ? either(pending, entry) : entry;
+      if (!pending || (statements.length === 0 && index < clauses.length - 1)) continue;
+      exit.restart(pending);
+      pending = undefined;
+      inScopeOf(machine, node.caseBlock, () => {
+        for (let next = index; frame.alive && next < clauses.length; next++)
+          executeAll(machine, clauses[next]!.statements);
+      });
+      exit.save();
+    }
+    if (unmatched) exit.restart(unmatched);
+  });
+}
+
+function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: TS.TryStatement): void {
+  const { frame } = machine;
+  const { checks } = frame;
+  const fork = new Fork(frame);
+  machine.execute(tryBlock);
+  if (catchClause) {
+    const changes = fork.changes();
+    fork.save();
+    // The error may come before any check or assignment in the block, or after all of them.
+    fork.restart(forked(checks));
+    for (const [cell, value] of changes ?? []) frame.assign(cell, union(cell.value, value));
+    inScopeOf(machine, catchClause, () => {
+      if (catchClause.variableDeclaration) bind(machine, catchClause.variableDeclaration.name, UNKNOWN);
+      machine.execute(catchClause.block);
+    });
+    fork.join();
+  }
+  if (!finallyBlock) return;
+  const { alive } = frame;
+  frame.alive = true;
+  machine.execute(finallyBlock);
+  frame.alive &&= alive;
+}
+
+function defineEnum(machine: Machine, node: TS.EnumDeclaration): Value {
+  const object = newObject(machine, 'plain', node);
+  for (const { name, initializer } of node.members) {
+    object.properties.set(literalName(name) ?? '', { value: initializer ? machine.evaluate(initializer) : PRIMITIVE });
+  }
+  return [object];
+}
+
+function defineNamespace(machine: Machine, node: TS.ModuleDeclaration): void {
+  const { body } = node;
+  if (!body || !ts.isModuleBlock(body) || hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return;
+  const namespace = newObject(machine, 'module', node);
+  initialise(machine, node.name.text, [namespace]);
+  inScopeOf(machine, body, () => {
+    declareExports(body, machine.frame.scope, namespace);
+    executeAll(machine, body.statements);
+  });
+}
+
+function executeDeclaration(machine: Machine, node: TS.Statement): void {
+  const { frame } = machine;
+  if (ts.isClassDeclaration(node)) initialise(machine, node.name?.text ?? 'default', [defineClass(machine, node)]);
+  else if (ts.isEnumDeclaration(node)) initialise(machine, node.name.text, defineEnum(machine, node));
+  else if (ts.isModuleDeclaration(node)) defineNamespace(machine, node);
+  else if (ts.isFunctionDeclaration(node) && !node.name)
+    initialise(machine, 'default', [newClosure(machine, node, frame.scope, undefined)]);
+  else if (ts.isExportAssignment(node)) {
+    const value = machine.evaluate(node.expression);
+    if (node.isExportEquals) setMember(machine, frame.scope.find('module')?.value ?? [], 'exports', value, node);
+    else initialise(machine, 'default', value);
+  } else if (ts.isImportEqualsDeclaration(node) && ts.isExternalModuleReference(node.moduleReference)) {
+    initialise(machine, node.name.text, machine.importValue(machine.evaluate(node.moduleReference.expression), node));
+  }
+}
+
+function declareAmbient(machine: Machine, node: TS.VariableStatement): void {
+  for (const { name } of node.declarationList.declarations) {
+    if (ts.isIdentifier(name))
+      initialise(machine, name.text, machine.library(machine.catalog.globalPath(name.text) ?? name.text));
+  }
+}
+
+function executeBlock(machine: Machine, node: TS.Block): void {
+  inScopeOf(machine, node, () => executeAll(machine, node.statements));
+}
+
+function executeIf(machine: Machine, { expression, thenStatement, elseStatement }: TS.IfStatement): void {
+  choose(
+    machine,
+    condition(machine, expression),
+    () => machine.execute(thenStatement),
+    () => elseStatement && machine.execute(elseStatement),
+  );
+}
+
+function executeLabelled(machine: Machine, node: TS.LabeledStatement): void {
+  withJumpTarget(machine, node, false, () => machine.execute(node.statement));
+}
+
+export function execute(machine: Machine, node: TS.Statement): void {
+  const { SyntaxKind } = ts;
+  const { frame } = machine;
+  const { watched } = machine.memory;
+  if (watched.size > 0 && watched.has(node) && !machine.request) {
+    watched.set(node, { scope: frame.scope, home: frame.home });
+    machine.memory.tasks.seal();
+  }
+  switch (node.kind) {
+    case SyntaxKind.ExpressionStatement:
+      machine.evaluate((node as TS.ExpressionStatement).expression);
+      return;
+    case SyntaxKind.VariableStatement:
+      if (hasModifier(node, SyntaxKind.DeclareKeyword)) return declareAmbient(machine, node as TS.VariableStatement);
+      return declareVariables(machine, (node as TS.VariableStatement).declarationList);
+    case SyntaxKind.Block:
+      return executeBlock(machine, node as TS.Block);
+    case SyntaxKind.IfStatement:
+      return executeIf(machine, node as TS.IfStatement);
+    case SyntaxKind.ReturnStatement: {
+      const { expression } = node as TS.ReturnStatement;
+      return finish(machine, expression ? machine.evaluate(expression) : UNDEFINED, expression);
+    }
+    case SyntaxKind.ThrowStatement:
+      machine.evaluate((node as TS.ThrowStatement).expression);
+      frame.alive = false;
+      return;
+    case SyntaxKind.TryStatement:
+      return executeTry(machine, node as TS.TryStatement);
+    case SyntaxKind.SwitchStatement:
+      return executeSwitch(machine, node as TS.SwitchStatement);
+    case SyntaxKind.BreakStatement:
+    case SyntaxKind.ContinueStatement:
+      return jump(machine, node as TS.BreakOrContinueStatement);
+    case SyntaxKind.LabeledStatement:
+      return executeLabelled(machine, node as TS.LabeledStatement);
+    case SyntaxKind.ForStatement:
+    case SyntaxKind.ForOfStatement:
+    case SyntaxKind.ForInStatement:
+    case SyntaxKind.WhileStatement:
+    case SyntaxKind.DoStatement:
+      return executeLoop(machine, node as TS.IterationStatement, declareVariables);
+    default:
+      return executeDeclaration(machine, node);
+  }
+}

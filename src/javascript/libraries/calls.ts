@@ -1,0 +1,239 @@
+import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
+import { lastMemberOf } from '../../catalog/paths.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf } from '../../syntax/nodes.js';
+import { Verdict } from '../../analysis/taint/checks.js';
+import { idOf } from '../../analysis/domain/code.js';
+import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
+import { keep } from '../events.js';
+import { test } from '../guards/guards.js';
+import { itemsOf, newRecord, peek } from '../objects/heap.js';
+import { noteChosen } from './input-options.js';
+import { formOf, wrappedResult } from './forms.js';
+import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
+import type { Machine, Site } from '../machine.js';
+import { parsedBy } from '../schemas/schemas.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
+import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
+import {
+  atomsOf,
+  constant,
+  isFunction,
+  isReference,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+
+/** The functions that outside code is handed, directly or in an options object. */
+export function functionsIn(value: Value, depth = 2): Value {
+  return unionOf(value, (atom) => {
+    if (isFunction(atom)) return atom.kind === 'function' && ts.isGetAccessor(atom.node) ? NOTHING : [atom];
+    if (atom.kind !== 'object' || depth === 0 || atom.inherits.length > 0) return NOTHING;
+    if (atom.shape === 'array') return functionsIn(itemsOf(atom), depth - 1);
+    // A record that holds many functions is a service, and the library will not call them all.
+    const held =
+      atom.shape === 'plain'
+        ? unionOf(atom.properties.values(), (cell) => functionsIn(cell.value, depth - 1))
+        : NOTHING;
+    return held.length > MAX_OPTION_CALLBACKS ? NOTHING : held;
+  });
+}
+
+/** A tool's definition, given to a container or a logger, is stored and not run. */
+function holdsNamedDefinition(object: ObjectValue): boolean {
+  const records = [object, ...atomsOf(merge([...object.properties.values()].map((cell) => cell.value)), 'object')];
+  return records.some(
+    ({ properties }) => properties.has('name') && properties.has('description') && !properties.has('execute'),
+  );
+}
+
+const MAX_OPTION_CALLBACKS = 12;
+const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
+
+/** Runs the functions among `args` as outside code would, and gives what they return. */
+export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
+  if (!args.some((value) => value.some(isReference))) return NOTHING;
+  const given = merge(args);
+  const direct = given.filter(isFunction);
+  // A command has a name and a description too, and is run.
+  const isStored = (object: ObjectValue): boolean => !site.library?.api.runsCommands && holdsNamedDefinition(object);
+  // Long-lived objects are passed around for their data.
+  const fresh = given.filter((atom) => atom.kind === 'object' && (!atom.shared || !machine.request) && !isStored(atom));
+  const nested = functionsIn(fresh);
+  if (direct.length === 0 && nested.length === 0) return NOTHING;
+  const run = (): Value => {
+    machine.call(nested, UNKNOWN, [UNKNOWN, UNKNOWN, UNKNOWN], site);
+    return machine.call(direct, UNKNOWN, [...received, UNKNOWN, UNKNOWN, UNKNOWN], site);
+  };
+  const { frame } = machine;
+  const { tasks } = machine.memory;
+  if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(site.node))) {
+    // A route or a listener fires only once start-up has wired everything.
+    const { checks, loop } = frame;
+    machine.postponed.push(
+      tasks.carry(() => {
+        machine.frame = frame;
+        Object.assign(frame, { alive: true, checks, loop });
+        run();
+      }),
+    );
+  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) (frame.finishers ??= []).push(tasks.carry(run));
+  else return run();
+  return NOTHING;
+}
+
+/** `schema.parse(x)` and its kin; undefined for any other method. */
+export function parseWith(
+  machine: Machine,
+  schema: Value,
+  method: string,
+  value: Value,
+  node: TS.Node,
+): Value | undefined {
+  if (SCHEMA_WORDS.parsers.has(method)) return parsedBy(machine, schema, value, node);
+  if (!SCHEMA_WORDS.safeParsers.has(method)) return undefined;
+  const data = parsedBy(machine, schema, value, node);
+  return newRecord(machine, node, { success: PRIMITIVE, data, output: data, error: UNKNOWN, issues: UNKNOWN });
+}
+
+function yielded(machine: Machine, call: LibraryCall): Value {
+  const { yields } = call.api;
+  if (!yields || !machine.request) return NOTHING;
+  const sizeCheck = call.checks.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
+  return [cleared(newBulk(yields, call), yields === 'rows' || yields === 'output' ? undefined : sizeCheck)];
+}
+
+/** The data that a call hands on from its arguments. */
+function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
+  const { passes } = api;
+  if (!passes) return NOTHING;
+  if (passes === 'normalised' && args.length > 1 && !api.file) {
+    const later = (part: Value): Value =>
+      api.restartsAtRoot ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom)) : part;
+    const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
+    // Nothing lies above the root, so every `..` is folded away.
+    const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
+    return mapData(
+      joined,
+      (data) => cleared(tagged(data, passes), cleaned),
+      memory.changedBy(cleaned ? 'rooted' : passes),
+    );
+  }
+  const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
+  if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
+  if (passes === 'normalised' || api.keepsFolder) {
+    const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
+      atom.kind === 'text' && atom.data.length > 0 ? [atom] : dataIn([atom]),
+    );
+    return mapData(holding, (data) => tagged(data, passes), memory.changedBy(passes));
+  }
+  // The length that a library measures is in bytes.
+  const counted = (data: Data): Data => (passes === 'length' && data.kind === 'bulk' ? tagged(data, 'number') : data);
+  return dataIn(merge(args)).map((data) => counted(tagged(data, passes)));
+}
+
+/** A path that is known to lie in a folder. What also chooses the folder is not confined by that. */
+function confinedTo(folder: Value, path: Value): Value {
+  const inFolder = new Set(dataIn(folder).map(({ subject }) => subject));
+  const clearance = { verdicts: Verdict.contained, limit: 0 };
+  return mapData(path, (data) =>
+    data.kind === 'bulk' || inFolder.has(data.subject) ? data : cleared(data, clearance),
+  );
+}
+
+function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
+  const { api, callee } = call;
+  if (api.callbackReceives) {
+    return api.callbackReceives.map((path) => {
+      const value = newLibraryValue(machine, path, call);
+      return value.api.holds && machine.request ? [value, newBulk(value.api.holds, call)] : [value];
+    });
+  }
+  if (data.length > 0) return [UNKNOWN, data, api.process ? data : UNKNOWN];
+  return machine.catalog.isKnown(callee.path) ? [] : [[newLibraryValue(machine, `${callee.path}(callback)`, call)]];
+}
+
+function newLibraryCall(
+  { frame, memory }: Machine,
+  callee: LibraryValue,
+  args: readonly Value[],
+  node: TS.Node,
+): LibraryCall {
+  const { activation, loop, checks } = frame;
+  const task = memory.tasks.current;
+  return { kind: 'library', node, callee, api: callee.api, args, uses: [], activation, loop, checks, task };
+}
+
+export function recordLibraryCall(
+  machine: Machine,
+  callee: LibraryValue,
+  args: readonly Value[],
+  node: TS.Node,
+): LibraryCall {
+  const call = keep(machine, newLibraryCall(machine, callee, args, node));
+  callee.origin?.uses.push(call);
+  // An emitter keeps its listeners.
+  if (call.task && callee.origin && !call.api.registers && args.some((value) => value.some(isFunction)))
+    machine.memory.tasks.noteChange(callee.origin.task);
+  return call;
+}
+
+export function callLibrary(machine: Machine, target: LibraryValue, args: readonly Value[], node: TS.Node): Value {
+  const callee = formOf(machine, target, args, node);
+  const { api, path, origin } = callee;
+  const [first = UNDEFINED] = args;
+  if (api.schema) {
+    // Some schemas are functions that parse.
+    const method = origin && path.endsWith('.schema') ? 'parse' : lastMemberOf(path);
+    const parsed = origin
+      ? parseWith(machine, [callee], method, first, node)
+      : parseWith(machine, first, method, args[1] ?? UNKNOWN, node);
+    if (parsed) return parsed;
+    // Building a schema does nothing that a rule asks about, and servers build thousands.
+    const step = newLibraryCall(machine, callee, args, node);
+    return [newLibraryValue(machine, `${/^[^.(]*/.exec(path)?.[0]}.schema`, step)];
+  }
+
+  const call = recordLibraryCall(machine, callee, args, node);
+  if (api.request ?? api.process?.shell === 'option') noteChosen(machine, call);
+  if (api.exits) machine.frame.doomed = true;
+  if (api.registers) {
+    machine.memory.registrations++;
+    for (const fn of machine.request ? [] : atomsOf(functionsIn(merge(args), 1), 'function'))
+      machine.memory.handedOver.add(fn.node);
+    machine.memory.distinctRegistrations.add(`${idOf(node)} ${stringsOf(union(first, peek(first, 'name'))).join()}`);
+  }
+  if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
+  if (api.confinesPath) return confinedTo(first, args[1] ?? UNKNOWN);
+  if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
+  if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
+  // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
+  if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);
+  if (api.testsPath === 'absolute') return test(first, () => [Verdict.rooted, Verdict.unrooted]);
+  if (api.testsPath) return test(merge(args), () => [Verdict.contained | Verdict.fenced, 0]);
+  if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
+
+  const data = union(yielded(machine, call), passedOn(machine, call));
+  const result = newLibraryValue(machine, api.returns ?? `${path}()`, call);
+  const streamed = result.api.holds && machine.request && !api.yields ? [newBulk(result.api.holds, call)] : NOTHING;
+  const isIdle = api.callbacks === 'never' || (api.callbacks === 'apart' && machine.request !== undefined);
+  if (api.registers || isIdle) return merge([[result], data]);
+
+  const site: Site = { node, via: 'callback', library: call };
+  const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);
+  if (api.passes && data.some((atom) => atom.kind === 'text' || atom.kind === 'constant')) return data;
+  if (api.returnsCallback && returned.length > 0) return returned;
+  if (machine.catalog.isKnown(path)) return merge([[result], data, streamed]);
+
+  // An unknown library that was given a function and is now called is taken to be a wrapper: a cache, a limiter.
+  const isWrapper = origin && path === `${origin.callee.path}()`;
+  const wrapped = isWrapper ? machine.call(merge(origin.args).filter(isFunction), UNKNOWN, args, site) : NOTHING;
+  const results = union(returned, wrapped).filter((atom) => atom.kind !== 'constant');
+  return merge([[result], data, results]);
+}

@@ -1,0 +1,134 @@
+// A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
+import type { TS } from '../../project/typescript.js';
+import { both, checked, EXACT, Verdict, type Checks } from '../../analysis/taint/checks.js';
+import { clearanceOf } from '../../analysis/taint/data.js';
+import { originsOf } from './values.js';
+import type { Machine } from '../machine.js';
+import { allowsMember, inputMember, isRecord } from '../schemas/schemas.js';
+import type { Atom, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
+import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
+
+/** The members of the input that a call takes as options. */
+interface Chosen {
+  readonly address: { name: string; member: Input }[];
+  /** The inputs that stand where an address may, and are options. */
+  readonly records: Input[];
+  /** The `*` members that a copy made key by key holds. */
+  readonly copied: Value;
+  readonly options: Map<string, Value>;
+}
+
+const choices = new WeakMap<LibraryCall, Chosen>();
+
+export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
+
+/** Not the member's own subject, as what was read from it before is still the caller's. */
+const withdrawal = (member: string, isCopy: boolean): string => `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
+
+/** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
+export function withdraw({ frame }: Machine, { subject }: Input, name: string, isCopy: boolean): void {
+  const member = `${subject}.${name}`;
+  frame.checks = both(frame.checks, checked([withdrawal(member, isCopy)], EXACT));
+  // This is what stays where the path joins one on which it was not sent.
+  if (name !== '*') frame.checks = both(frame.checks, checked([member], Verdict.absent));
+}
+
+/** Whether this path knows that the member with this subject was not sent, or is false or empty. */
+export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
+  ((known?.verdicts ?? 0) & Verdict.absent) !== 0 &&
+  !subjects.has(withdrawal(member, false)) &&
+  !subjects.has(withdrawal(member, true));
+
+function isWithdrawn(checks: Checks, { subject }: Input, name: string, isCopy: boolean): boolean {
+  const member = `${subject}.${name}`;
+  const isTaken = (fromCopy: boolean): boolean => checks.subjects.has(withdrawal(member, fromCopy));
+  return isTaken(false) || (isCopy && isTaken(true)) || (name !== '*' && isAbsent(checks, member));
+}
+
+const SIFTED = { address: Verdict.notAddress, setting: Verdict.notSetting, none: 0 };
+
+/** What is known of a key of the input that has none of these names. */
+export const siftedBy = ({ catalog }: Machine, names: readonly string[]): number =>
+  names.reduce((verdicts, name) => verdicts | SIFTED[catalog.choices.get(name) ?? 'none'], 0);
+
+const MAX_DEPTH = 4;
+
+const isWhole = (atom: Atom): atom is Input => atom.kind === 'input' && atom.tags.every((tag) => tag === 'parsed');
+
+export const copiedInto = ({ others }: ObjectValue): Input[] =>
+  others.value.filter(isWhole).filter(({ path }) => path.at(-1) === '*');
+
+/** The inputs from which a value takes the properties that it does not set itself. */
+function sourcesOf(machine: Machine, value: Value, name: string, checks: Checks, depth = 0): Input[] {
+  return value.flatMap((atom) => {
+    if (atom.kind !== 'object') return isWhole(atom) ? [atom] : [];
+    if (atom.shape !== 'plain' || atom.properties.has(name) || depth >= MAX_DEPTH) return [];
+    // Keys and values have one subject, so what a test has shown of the keys is known of the values.
+    const sifted = siftedBy(machine, [name]);
+    const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
+      parent && !((cleared?.verdicts ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+    );
+    const sources = [...sourcesOf(machine, atom.fallback, name, checks, depth + 1), ...copied];
+    return sources.filter((input) => !isWithdrawn(checks, input, name, true));
+  });
+}
+
+const holdsInput = (atom: Atom): boolean =>
+  atom.kind === 'object' ? atom.fallback.length + atom.others.value.length > 0 : atom.kind === 'input';
+
+/** The members that give the address, and the inputs that are thereby known to be no address themselves. */
+function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCall, chosen: Chosen): void {
+  const places = api.request?.url ?? [];
+  const named = places.filter((place) => place.length > 1);
+  for (const [index, [position, name = '']] of named.entries()) {
+    const argument = args.at(position) ?? NOTHING;
+    const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
+    for (const input of sourcesOf(machine, argument, name, checks)) {
+      const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
+      const isGone = isWithdrawn(checks, input, name, false);
+      if (isOptions || isGone) chosen.records.push(input);
+      // The first name overrides the others, which then count only where the schema offers them.
+      const allowed = !isGone && allowsMember(input, name);
+      if (!allowed || (allowed === 'unnamed' && index > 0)) continue;
+      const member = inputMember(machine, input, name, node);
+      // Without a schema, only a check of its member shows that it is no string.
+      if (!isOptions && !clearanceOf(member, checks)) continue;
+      chosen.records.push(input);
+      chosen.address.push({ name, member });
+    }
+  }
+}
+
+function membersOf(machine: Machine, layers: readonly Value[], name: string, node: TS.Node): Input[] {
+  const { checks } = machine.frame;
+  const members: Input[] = [];
+  for (const options of layers) {
+    for (const input of sourcesOf(machine, options, name, checks))
+      if (!isWithdrawn(checks, input, name, false) && allowsMember(input, name))
+        members.push(inputMember(machine, input, name, node));
+    if (atomsOf(options, 'object').some(({ properties }) => properties.has(name))) break;
+  }
+  return members;
+}
+
+/** Notes the options that say where a request goes, or whether there is a shell, and that the caller chooses. */
+export function noteChosen(machine: Machine, call: LibraryCall): void {
+  const { api, args, callee, node } = call;
+  const configurations = originsOf(callee).flatMap(({ api: { configures }, args: given }) =>
+    configures === undefined ? [] : [given.at(configures) ?? NOTHING],
+  );
+  if (![...args, ...configurations].some((value) => value.some(holdsInput))) return;
+  const copied = atomsOf([...args, ...configurations].flat(), 'object').flatMap(copiedInto);
+  const chosen: Chosen = { address: [], records: [], copied, options: new Map() };
+  choices.set(call, chosen);
+  chooseAddress(machine, call, chosen);
+  const positions = (api.request ?? api.process)?.options ?? [];
+  // An earlier position may also hold an address or a list of arguments.
+  const own = positions.flatMap((position, index) =>
+    (args.at(position) ?? NOTHING).filter(
+      (atom) => atom.kind !== 'input' || index === positions.length - 1 || isRecord(atom),
+    ),
+  );
+  const names = api.request ? (api.request.client.bases ?? []).map(({ option }) => option) : ['shell'];
+  for (const name of names) chosen.options.set(name, membersOf(machine, [own, ...configurations], name, node));
+}

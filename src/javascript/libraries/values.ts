@@ -1,0 +1,86 @@
+import type { TS } from '../../project/typescript.js';
+import { newBulk, tagged } from '../../analysis/taint/data.js';
+import { newObject } from '../objects/heap.js';
+import type { Machine } from '../machine.js';
+import { shapesOf } from '../schemas/schemas.js';
+import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
+import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+
+const MAX_PATH_LENGTH = 100;
+
+export function newLibraryValue(machine: Machine, spelling: string, origin: LibraryCall | undefined): LibraryValue {
+  // A long chain keeps its root and its end, so that a loop cannot make paths without end.
+  const short =
+    spelling.length > MAX_PATH_LENGTH
+      ? spelling.replace(/^([^.(]*).*(\.[^.]*)$/s, '$1.…$2').slice(0, MAX_PATH_LENGTH)
+      : spelling;
+  const path = machine.catalog.canonical(short);
+  return {
+    kind: 'library',
+    id: nextId(),
+    path,
+    api: machine.catalog.api(path),
+    known: machine.catalog.isKnown(path),
+    origin,
+    promisified: false,
+    members: undefined,
+  };
+}
+
+/** The subject of a size that was looked up before reading: a file's from `stat`, a body's from its header. */
+export const DECLARED_SIZE = { file: 'size of the file', body: 'size of the body' } as const;
+
+export function declaredSize(subject: string, source: LibraryCall): Bulk {
+  return tagged(tagged(newBulk('file', source, subject), 'length'), 'number');
+}
+
+const CONSTANTS: Readonly<Record<string, Value>> = {
+  'Number.MAX_SAFE_INTEGER': constant(Number.MAX_SAFE_INTEGER),
+  'Number.MAX_VALUE': constant(Infinity),
+  'Number.POSITIVE_INFINITY': constant(Infinity),
+};
+
+function newMember(machine: Machine, library: LibraryValue, name: string, node: TS.Node): Value {
+  const { path, origin } = library;
+  if (/^\d+$/.test(name)) return libraryElement(machine, library);
+  if (name === 'default' && !origin) return [library];
+  if (path === 'process.env') return SETTING;
+  if (path === 'globalThis' || path === 'global') return machine.library(machine.catalog.globalPath(name) ?? name);
+  if (name === 'size' && origin?.api.measures) return [declaredSize(DECLARED_SIZE.file, origin)];
+  if (name === 'shape' && library.api.schema && !machine.catalog.isKnown(`${path}.shape`)) {
+    const shape = newObject(machine, 'plain', node);
+    for (const { properties } of shapesOf([library]).reverse())
+      for (const entry of properties) shape.properties.set(...entry);
+    return [shape];
+  }
+  const spelling = `${path}.${name}`;
+  // What hangs off a module is one value however it is reached, so that a patch is seen everywhere.
+  const [value] = origin ? [newLibraryValue(machine, spelling, origin)] : machine.library(spelling);
+  if (value.api.equals !== undefined) return constant(value.api.equals);
+  if (Object.hasOwn(CONSTANTS, value.path)) return CONSTANTS[value.path]!;
+  return value.api.holds && origin ? union([value], [newBulk(value.api.holds, origin)]) : [value];
+}
+
+export function libraryMember(machine: Machine, library: LibraryValue, name: string, node: TS.Node): Value {
+  const members = (library.members ??= new Map<string, Value>());
+  let value = members.get(name);
+  if (!value) members.set(name, (value = newMember(machine, library, name, node)));
+  if (!machine.request) machine.memory.tasks.noteRead(NOTHING, value);
+  return value;
+}
+
+export function libraryElement(machine: Machine, library: LibraryValue): Value {
+  const members = (library.members ??= new Map<string, Value>());
+  const value =
+    members.get('[]') ??
+    (library.path === 'process.env' ? SETTING : [newLibraryValue(machine, `${library.path}[]`, library.origin)]);
+  members.set('[]', value);
+  return value;
+}
+
+/** The calls that made this value, the nearest first: for `axios.create().get().data`, `get` and then `create`. */
+export function originsOf(library: LibraryValue): LibraryCall[] {
+  const calls: LibraryCall[] = [];
+  for (let call = library.origin; call; call = call.callee.origin) calls.push(call);
+  return calls;
+}

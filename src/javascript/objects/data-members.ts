@@ -1,0 +1,61 @@
+import type { TS } from '../../project/typescript.js';
+import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
+import { itemsOf } from './heap.js';
+import type { Machine } from '../machine.js';
+import { inputMember } from '../schemas/schemas.js';
+import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
+import { hostChoosers } from '../../analysis/domain/url.js';
+import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+
+/** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
+const BULKY_MEMBER =
+  /^(?:data|body|value|result|results|items|rows|records?|recordsets?|documents|stdout|stderr|all|output|buffer|window|document|documentElement|(?:raw_?|text_?|inner|outer|full_?)?(?:text|contents?|html|markdown))$/i;
+
+export function bulkMember(bulk: Bulk, name: string): Value {
+  if (name === 'length') return [tagged(bulk, 'length')];
+  if (name === 'byteLength') return [tagged(tagged(bulk, 'length'), 'number')];
+  if (name === '0' && bulk.source.api.query?.pair && bulk.tags.length === 0) return [tagged(bulk, 'converted')];
+  if (!BULKY_MEMBER.test(name)) return UNKNOWN;
+  const isEnvelope = !hasTag(bulk, 'item') && !hasTag(bulk, 'parsed') && bulk.what !== 'reply';
+  return [isEnvelope ? bulk : tagged(bulk, 'picked')];
+}
+
+export function memberOfInput(machine: Machine, input: Input, name: string, node: TS.Node): Value {
+  if (name === 'length') return [tagged(input, 'length')];
+  const isStructured = input.tags.every((tag) => tag === 'parsed');
+  return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
+}
+
+export function urlMember(machine: Machine, url: Url, name: string): Value {
+  if (name === 'href') return [url];
+  const tag =
+    name === 'hostname' || name === 'host'
+      ? 'host'
+      : name === 'protocol'
+        ? 'scheme'
+        : name === 'origin'
+          ? name
+          : 'url-part';
+  const inputs = tag === 'url-part' ? dataIn([url]) : hostChoosers([url], machine.frame.checks);
+  return inputs.length > 0 ? inputs.map((input) => tagged(input, tag)) : PRIMITIVE;
+}
+
+export function listMember(list: ObjectValue, name: string): Value | undefined {
+  if (name === 'length' || name === 'size') {
+    // It may hold only some of the caller's items, as a list of errors does.
+    let length = union(
+      PRIMITIVE,
+      list.sizedBy.map((atom) => (atom.kind === 'input' ? tagged(atom, 'picked') : atom)),
+    );
+    for (const item of [list.others.value, ...list.items]) {
+      for (const atom of item)
+        if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
+    }
+    return length;
+  }
+  if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
+  if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
+  // One line or row out of many is not the bulk of them.
+  const items = itemsOf(list).filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+  return union(items, items.length > 0 ? LATER : UNKNOWN);
+}

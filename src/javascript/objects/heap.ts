@@ -1,0 +1,283 @@
+import { append } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { namesIn } from '../../syntax/declarations.js';
+import { isProbe } from '../calls/blind.js';
+import { bulksIn } from '../../analysis/taint/data.js';
+import type { Machine } from '../machine.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../../analysis/types.js';
+import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+
+export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
+  return {
+    kind: 'object',
+    id: nextId(),
+    shape,
+    node,
+    properties: new Map(),
+    others: { value: NOTHING },
+    fallback: NOTHING,
+    items: [],
+    exact: true,
+    sizedBy: NOTHING,
+    capped: false,
+    shared: !machine.request,
+    inherits: NOTHING,
+  };
+}
+
+export function newRecord(machine: Machine, node: TS.Node, properties: Record<string, Value>): Value {
+  const object = newObject(machine, 'plain', node);
+  for (const [name, value] of Object.entries(properties)) object.properties.set(name, { value });
+  return [object];
+}
+
+export function newArray(machine: Machine, node: TS.Node, items: readonly Value[], exact = false): ObjectValue {
+  const array = newObject(machine, 'array', node);
+  array.items = items.slice();
+  array.exact = exact;
+  return array;
+}
+
+export function copyObject(object: ObjectValue, change?: (value: Value) => Value): ObjectValue {
+  const properties = new Map<string, Cell>();
+  object.properties.forEach((cell, name) => {
+    const value = cell.lazy ? settled(cell) : cell.value;
+    properties.set(name, { value: change ? change(value) : value, type: cell.type, first: cell.first });
+  });
+  const others = { value: change ? change(object.others.value) : object.others.value };
+  const items = change ? object.items.map(change) : object.items.slice();
+  return { ...object, id: nextId(), properties, others, items };
+}
+
+/** A cell's value, with no regard to who reads it. */
+export function settled(cell: Cell): Value {
+  const { lazy } = cell;
+  if (!lazy) return cell.value;
+  cell.lazy = undefined;
+  const value = lazy();
+  // An import in a cycle, or of a variable, may read differently next time.
+  if (value.includes(UNKNOWN[0]!) || value.includes(LATER[0]!) || value === UNDEFINED) cell.lazy = lazy;
+  else cell.value = value;
+  return value;
+}
+
+/** A property as a library would find it, without running getters. Open values give themselves back as unknown. */
+export function peek(value: Value, name: string, depth = 0): Value {
+  return unionOf(value, (atom) => {
+    if (atom.kind === 'constant' || atom === LATER[0]) return UNDEFINED;
+    if (atom.kind !== 'object')
+      return atom.kind === 'text' || atom.kind === 'url' || isReference(atom) ? UNDEFINED : UNKNOWN;
+    const cell = atom.properties.get(name);
+    if (cell) return settled(cell);
+    const inherited = atom.fallback.length > 0 && depth < 4 ? peek(atom.fallback, name, depth + 1) : UNDEFINED;
+    return union(inherited, atom.others.value);
+  });
+}
+
+/** A dotted path of properties. */
+export const peekPath = (value: Value, path: string): Value =>
+  path.split('.').reduce((inner, name) => peek(inner, name), value);
+
+export const itemsOf = (object: ObjectValue): Value => union(merge(object.items), object.others.value);
+
+const READERS_PER_SWEEP = 16;
+
+export function noteRead(machine: Machine, cell: Cell): void {
+  if (!machine.request) return;
+  const { activation } = machine.frame;
+  const readers = (cell.readers ??= []);
+  if (readers.at(-1) === activation) return;
+  // A reader that is out of date needs no telling, and in an editor there are ever more of them.
+  if (readers.push(activation) % READERS_PER_SWEEP === 0) cell.readers = readers.filter(({ stale }) => !stale);
+}
+
+export function invalidate(machine: Machine, cell: Cell): void {
+  for (const reader of cell.readers ?? []) {
+    reader.stale = true;
+    machine.memory.outdated.add(reader);
+  }
+  cell.readers = undefined;
+}
+
+/** Whether there is anything to call in it: code, or a library's client, page or connection. */
+function holdsCallable(value: Value, depth = 0): boolean {
+  return value.some((atom) => {
+    if (atom.kind === 'library') return atom.origin !== undefined && atom.known;
+    if (atom.kind !== 'object') return atom.kind === 'function';
+    if (atom.inherits.length > 0) return true;
+    return (
+      depth < 2 &&
+      [...atom.items, ...[...atom.properties.values()].map((cell) => cell.value)].some((inner) =>
+        holdsCallable(inner, depth + 1),
+      )
+    );
+  });
+}
+
+/** Only an input with parts keeps its schema. */
+const hasMembers = (input: Input): boolean =>
+  input.tags.length === 0 && (input.path.length === 0 || input.schema.length > 0) && !isProbe(input);
+
+/** From here on any function may get at the input, so the checks on its members bear on every call. */
+export function keepWhole({ request, frame }: Machine, input: Input): void {
+  if (!request) return;
+  request.stored.add(input);
+  (request.wholes ??= new Set()).add(input.subject);
+  (frame.latent.kept ??= new Set()).add(input);
+}
+
+/** A job that is queued after a check runs under that check, whoever takes it up. */
+function keepCaptured(machine: Machine, { id, node, scope }: Closure): void {
+  const { request, frame } = machine;
+  if (!request || id < request.firstId || frame.checks.subjects.size + frame.latent.checks.subjects.size === 0) return;
+  for (const name of namesIn(node))
+    for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(machine, atom);
+}
+
+function share(machine: Machine, value: Value): void {
+  const pending = [...value];
+  for (let atom = pending.pop(); atom; atom = pending.pop()) {
+    if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
+    // A checked member counts too, or the code that takes it out would seem safe to a caller that does not check.
+    if (atom.kind === 'input' && (hasMembers(atom) || machine.frame.checks.subjects.has(atom.subject)))
+      keepWhole(machine, atom);
+    else if (atom.kind === 'function') keepCaptured(machine, atom);
+    if (atom.kind !== 'object' || atom.shared) continue;
+    atom.shared = true;
+    pending.push(...itemsOf(atom));
+    for (const open of atom.fallback) if (open.kind === 'input') pending.push(open);
+    for (const cell of atom.properties.values()) pending.push(...cell.value);
+  }
+}
+
+/** Two atoms are twins where the same code made them. */
+export function areTwins(a: Atom, b: Atom): boolean {
+  if (a.kind === 'object' && b.kind === 'object') return a.node === b.node && a.inherits[0] === b.inherits[0];
+  if (a.kind === 'function' && b.kind === 'function') return a.node === b.node;
+  if (a.kind === 'library' && b.kind === 'library') return a.path === b.path && a.origin?.node === b.origin?.node;
+  if (a.kind === 'bulk' && b.kind === 'bulk') return a.source.node === b.source.node && a.tags.join() === b.tags.join();
+  if (a.kind === 'text' && b.kind === 'text') return a.data.length === 0 && b.data.length === 0;
+  return a.kind === b.kind && (a.kind === 'native' || a.kind === 'test' || a.kind === 'url');
+}
+
+/** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
+function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
+  const wholesIn = (value: Value, theirs: Value = NOTHING): Value => {
+    let wholes = NOTHING;
+    for (const atom of value) {
+      if (atom.kind === 'input' && hasMembers(atom)) wholes = union(wholes, [atom]);
+      else if (atom.kind === 'function') keepCaptured(machine, atom);
+      else if (atom.kind === 'object' && !atom.shared && depth < 2) {
+        // Callers of one helper each make their own record.
+        const inner = theirs.find((other) => other.kind === 'object');
+        if (inner) handOver(machine, atom, inner, depth + 1);
+      }
+    }
+    return wholes;
+  };
+  record.properties.forEach(({ value }, name) => {
+    const cell = twin.properties.get(name);
+    const wholes = wholesIn(value, cell?.value);
+    if (cell && wholes.length > 0) accumulate(machine, cell, wholes, twin);
+  });
+  const items = record.items.flatMap((item, index) => wholesIn(item, twin.items[index]));
+  if (items.length > 0) addItem(machine, twin, items);
+  const open = wholesIn(record.fallback);
+  if (open.length === 0) return;
+  share(machine, open);
+  alter(machine, twin, 'fallback', union(twin.fallback, open));
+}
+
+/**
+ * Adds to what a cell that outlives the request may hold. Each place in the code contributes once, so shared state
+ * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
+ */
+export function accumulate(
+  machine: Machine,
+  cell: Cell,
+  value: Value,
+  owner?: ObjectValue,
+  watched = owner?.others ?? cell,
+): void {
+  const { memory, request, frame } = machine;
+  append(memory.stores, frame.activation, { cell, owner, value });
+  if (!request) memory.tasks.seal();
+  const before = cell.value;
+  const added = value.filter((atom) => {
+    const twin = before.find((known) => areTwins(known, atom));
+    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(machine, atom, twin);
+    return !twin;
+  });
+  cell.value = union(before, added);
+  share(machine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
+  if (cell.value === before) return;
+  const wasDecided =
+    !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
+  const change = {
+    turn: memory.turn,
+    target: cell,
+    before: { value: before },
+    after: { value: cell.value },
+    watched,
+    isNews: wasDecided || holdsCallable(added),
+  };
+  if (request) memory.changes.push(change);
+  if (change.isNews) invalidate(machine, change.watched);
+}
+
+/** Changes what is known of an object as a whole. What a request does to a shared one can be compared and wound back. */
+export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
+  { memory, request, frame }: Machine,
+  object: ObjectValue,
+  field: Field,
+  value: ObjectValue[Field],
+): void {
+  const { others, shared, [field]: old } = object;
+  object[field] = value;
+  if (!shared || !request) return;
+  append(memory.stores, frame.activation, { cell: others, owner: object, value: constant(field) });
+  const [before, after] = [{ [field]: old }, { [field]: value }];
+  if (old !== value)
+    memory.changes.push({ turn: memory.turn, target: object, before, after, watched: others, isNews: false });
+}
+
+/** Notes that the running functions change an object that they did not make. */
+export function noteMutation(machine: Machine, object: ObjectValue): void {
+  if (object.shared) return machine.memory.tasks.noteChangeOf(object);
+  for (
+    let frame: Machine['frame'] | undefined = machine.frame;
+    frame && frame.firstId > object.id;
+    frame = frame.parent
+  ) {
+    frame.impure = true;
+  }
+}
+
+/** Adds a value that an object may hold in this cell. */
+export function store(machine: Machine, object: ObjectValue, cell: Cell, value: Value): void {
+  noteMutation(machine, object);
+  if (object.shared && machine.request) accumulate(machine, cell, value, object);
+  else cell.value = union(withoutReplaced(cell.value, value), value);
+}
+
+/** `item.text = cut(item.text)` leaves nothing of the text that was there. */
+function withoutReplaced(before: Value, value: Value): Value {
+  if (before.every((atom) => atom.kind === 'object' || atom.kind === 'constant')) return before;
+  const subjects = bulksIn(value)
+    .filter((bulk) => bulk.cleared)
+    .map((bulk) => bulk.subject);
+  if (subjects.length === 0) return before;
+  return before.filter(
+    (atom) => atom.kind === 'object' || !bulksIn([atom]).some(({ subject }) => subjects.includes(subject)),
+  );
+}
+
+const MAX_ITEMS = 5000;
+
+export function addItem(machine: Machine, list: ObjectValue, value: Value): void {
+  alter(machine, list, 'exact', false);
+  if ((list.shared && machine.request) || list.items.length >= MAX_ITEMS)
+    return store(machine, list, list.others, value);
+  noteMutation(machine, list);
+  list.items.push(value);
+}

@@ -1,0 +1,209 @@
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody } from '../../syntax/nodes.js';
+import { Verdict } from '../../analysis/taint/checks.js';
+import { holdsCode } from '../../analysis/domain/code.js';
+import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '../../analysis/taint/data.js';
+import { record } from '../events.js';
+import { copyObject, newArray, noteRead, settled } from './heap.js';
+import type { Machine } from '../machine.js';
+import { anyMember, ITERATORS } from './members.js';
+import { findMethod } from './methods.js';
+import { HOLE, onlyString } from '../../analysis/domain/text.js';
+import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
+import { constant, isNullish, isReference, LATER, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { ownData } from './variables.js';
+
+export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [
+  newArray(machine, node, [key, value], true),
+];
+
+/** A map's keys and values. Entries whose key is not known come last, as one. */
+export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, value: Value][] {
+  if (map.shared) noteRead(machine, map.others);
+  const pairs = [...map.properties].map(([name, cell]): [Value, Value] => [
+    name.startsWith(HOLE) ? UNKNOWN : constant(name),
+    settled(cell),
+  ]);
+  for (const atom of ownData(machine, map.others.value)) if (isReference(atom)) pairs.push([UNKNOWN, [atom]]);
+  const rest = ownData(machine, map.others.value).filter((atom) => !isReference(atom));
+  return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;
+}
+
+const iteratorOf = (object: ObjectValue): string | undefined =>
+  ITERATORS.findLast((it) => object.properties.has(it) || findMethod(object.inherits, it));
+
+export const isIterable = (atom: Atom): boolean =>
+  atom.kind === 'object' && (atom.shape === 'set' || atom.shape === 'map' || iteratorOf(atom) !== undefined);
+
+/** What an object of the project's gives through an iterator of its own. */
+function iterated(machine: Machine, object: ObjectValue, node: TS.Node): readonly Value[] {
+  const name = iteratorOf(object);
+  if (name === undefined) return [UNKNOWN];
+  return machine.callMethod([object], name, [], node).flatMap((iterator) => {
+    // A type may stand for the object itself.
+    if (iterator.kind === 'typed') return [];
+    if (iterator.kind !== 'object' || iterator.shape !== 'plain') return elementsIn(machine, iterator, node);
+    return [machine.member(machine.callMethod([iterator], 'next', [], node), 'value', node)];
+  });
+}
+
+function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value[] {
+  if (isNullish(atom) || atom === LATER[0]) return [];
+  if (atom.kind === 'typed') return elementsOf(machine, machine.expand(atom), node);
+  if (atom.kind !== 'object') return [anyMember(machine, [atom], node)];
+  if (atom.shape === 'map') return pairsOfMap(machine, atom).map(([key, item]) => pairOf(machine, node, key, item));
+  if (atom.shape !== 'array' && atom.shape !== 'set') return iterated(machine, atom, node);
+  if (atom.shared) noteRead(machine, atom.others);
+  const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
+  const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;
+  return atom.capped ? own.map(someRecords) : own;
+}
+
+/** What iterating over a value gives: one entry for each element that can be told apart. */
+export function elementsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
+  const elements: Value[] = [];
+  for (const atom of value) elementsIn(machine, atom, node).forEach((element) => elements.push(element));
+  return (value.length > 1 ? distinct(elements) : elements).map((element) => withChecks(element, machine.frame.checks));
+}
+
+/** After `list = list.filter(…)` a property may be either list. Their elements would double each time that it runs. */
+function distinct(elements: readonly Value[]): Value[] {
+  const seen = new Set<Atom | Value>();
+  return elements.filter((element) => seen.size < seen.add(element.length === 1 ? element[0]! : element).size);
+}
+
+/** The list that it surely is, with every element known. */
+export function exactList(value: Value): ObjectValue | undefined {
+  const [only] = value;
+  return value.length === 1 && only?.kind === 'object' && only.shape === 'array' && only.exact ? only : undefined;
+}
+
+/** Whether it is surely a list with something in it. */
+export const isFilled = (value: Value): boolean =>
+  value.length > 0 &&
+  value.every((atom) => atom.kind === 'object' && atom.shape === 'array' && atom.exact && atom.items.length > 0);
+
+/** The data that decides how many elements it has. */
+export function sizeOf(value: Value): Value {
+  return unionOf(value, (atom) =>
+    atom.kind === 'input' ? [tagged(atom, 'length')] : atom.kind === 'object' ? atom.sizedBy : [],
+  );
+}
+
+const MAX_TURNS_ON_RECORDS = 6;
+
+/** Whether it may define a tool or lead to one: it is code, a name, or a record or pair that has either. */
+function isDefinition(value: Value, wantsNames: boolean, depth = 0): boolean {
+  return value.some((atom) => {
+    if (atom.kind === 'constant') return wantsNames && typeof atom.value === 'string' && value.length <= 2;
+    if (atom.kind !== 'object') return isReference(atom);
+    if (atom.shape === 'class' || atom.shape === 'module' || atom.inherits.length > 0) return true;
+    if (depth >= 2) return false;
+    for (const cell of atom.properties.values())
+      if (isDefinition(cell.value, wantsNames || atom.shared, depth + 1)) return true;
+    return atom.items.some((item) => isDefinition(item, wantsNames, depth + 1));
+  });
+}
+
+/** Definitions that have met in one element, as those of an injected list do, are each a tool of their own. */
+function apart(machine: Machine, element: Value): Value[] {
+  if (element.length === 1 || (machine.request && !machine.request.lists)) return [element];
+  const known = unionOf(element, (atom) => (atom.kind === 'typed' ? machine.expand(atom) : [atom]));
+  const definitions = known.filter(
+    (atom) => atom.kind === 'object' && (atom.inherits.length > 0 || holdsCode([atom], 1)),
+  );
+  return definitions.length > 1 ? definitions.map((definition) => [definition]) : [element];
+}
+
+/** A key with its value. Code that copies entries one by one must keep each value under its own key. */
+const isEntry = (element: Value): boolean => onlyString(exactList(element)?.items[0]) !== undefined;
+
+/** The turns to analyse. Each definition gets its own, and the other elements share one. */
+export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
+  const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
+  if (elements.length <= 1) return elements.length === 0 ? [UNKNOWN] : elements;
+  const wantsNames = machine.request?.lists ?? true;
+  const isFew = elements.length <= MAX_TURNS_ON_RECORDS;
+  const own: Value[] = [];
+  const shapes = new Set<TS.Node>();
+  let rest = NOTHING;
+  for (const element of elements) {
+    const holdsData = (): boolean => element.some((atom) => atom.kind === 'object' && dataIn([atom]).length > 0);
+    const [first] = element;
+    if (
+      machine.request &&
+      first?.kind === 'object' &&
+      first.inherits.length > 0 &&
+      !first.properties.has('name') &&
+      !holdsCode([first], 1)
+    ) {
+      if (!shapes.has(first.node) || holdsData()) own.push(element);
+      shapes.add(first.node);
+    } else if (
+      isDefinition(element, wantsNames || (isFew && first?.kind === 'object')) ||
+      isEntry(element) ||
+      (isFew && holdsData())
+    )
+      own.push(element);
+    else {
+      // Of records that the same code made and that hold nothing of note, one stands for all.
+      const isNew = (atom: Atom): boolean =>
+        atom.kind !== 'object' ||
+        dataIn([atom]).length > 0 ||
+        (!shapes.has(atom.node) && Boolean(shapes.add(atom.node)));
+      rest = union(rest, element.filter(isNew));
+    }
+  }
+  return rest.length > 0 ? [...own, rest] : own;
+}
+
+/** Records a loop, and runs `work` inside it. */
+export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => T): T {
+  const { frame } = machine;
+  const outer = frame.loop;
+  frame.loop = record<Loop>(machine, { kind: 'loop', node, over, operands: [] });
+  const result = work(frame.loop);
+  frame.loop = outer;
+  return result;
+}
+
+const isOrdering = (node: TS.Node): node is TS.BinaryExpression =>
+  ts.isBinaryExpression(node) &&
+  [
+    ts.SyntaxKind.LessThanToken,
+    ts.SyntaxKind.LessThanEqualsToken,
+    ts.SyntaxKind.GreaterThanToken,
+    ts.SyntaxKind.GreaterThanEqualsToken,
+  ].includes(node.operatorToken.kind);
+
+/** Whether code that takes one piece at a time compares a count with something other than zero, and so may stop. */
+export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {
+  const isTrivial = (side: TS.Expression): boolean => ts.isNumericLiteral(side) && Number(side.text) <= 1;
+  const counts = (node: TS.Node): boolean => isOrdering(node) && !isTrivial(node.left) && !isTrivial(node.right);
+  return (
+    findInBody(body, (node) => ts.isIfStatement(node) && findInBody(node.expression, counts) !== undefined) !==
+    undefined
+  );
+});
+
+/** The value as it is once only some of the items are taken. */
+export const someItems = (value: Value): Value =>
+  mapData(value, (data) =>
+    data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data,
+  );
+
+/** An element as a loop takes it. Whether the loop `stops` early is costly to tell, and seldom matters. */
+export function itemsTaken(element: Value, stops: () => boolean): Value {
+  const some = someItems(element);
+  return some !== element && stops() ? some : element;
+}
+
+/** As `someItems`, for the fields of records too. */
+function someRecords(value: Value): Value {
+  return someItems(value).map((atom) =>
+    atom.kind === 'object' && atom.inherits.length === 0 && bulksIn([atom]).length > 0
+      ? copyObject(atom, someItems)
+      : atom,
+  );
+}

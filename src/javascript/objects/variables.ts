@@ -1,0 +1,155 @@
+import { append, perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { declarationsIn } from '../../syntax/declarations.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { isProbe } from '../calls/blind.js';
+import { withChecks } from '../../analysis/taint/data.js';
+import { accumulate, noteRead, settled } from './heap.js';
+import type { Machine } from '../machine.js';
+import { Scope } from '../scope.js';
+import { noteReset } from './singletons.js';
+import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
+import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+
+export function newClosure(
+  machine: Machine,
+  node: TS.FunctionLikeDeclaration,
+  scope: Scope,
+  home: ObjectValue | undefined,
+): Closure {
+  const closure: Closure = { kind: 'function', id: nextId(), node, scope, home };
+  if (!machine.request) append(machine.memory.closures, node, closure);
+  return closure;
+}
+
+const typedOf: (type: TS.TypeNode) => Value = perObject((type) =>
+  type.kind >= ts.SyntaxKind.FirstKeyword && type.kind <= ts.SyntaxKind.LastKeyword
+    ? NOTHING
+    : [{ kind: 'typed', type }],
+);
+
+/** Lets an annotation speak for a value of which nothing useful is known. */
+export function annotate(machine: Machine, value: Value, type: TS.TypeNode | undefined): Value {
+  if (!type) return value;
+  let vague = false;
+  for (const atom of value) {
+    if (atom.kind === 'object' && atom.shape === 'array' && atom.items.length === 0 && atom.others.value.length === 0)
+      continue;
+    if (isProbe(atom)) vague = true;
+    else if (isReference(atom) || atom.kind === 'input') return value;
+    if (atom.kind === 'library' && (atom.api.schema || atom.known)) return value;
+    vague ||= atom === UNKNOWN[0] || atom === LATER[0] || atom.kind === 'library' || atom.kind === 'typed';
+  }
+  return vague ? union(value, typedOf(type)) : value;
+}
+
+interface Slot {
+  name: string;
+  declaration: TS.Declaration;
+  assigned: 'locally' | 'elsewhere' | undefined;
+  type: TS.TypeNode | undefined;
+}
+
+const slotsOf: (node: TS.Node) => Slot[] = perObject((node) => {
+  const declarations = declarationsIn(node);
+  if (declarations.size === 0) return [];
+  const { reassigned } = outlineOf(node.getSourceFile());
+  const slots: Slot[] = [];
+  declarations.forEach((declaration, name) => {
+    const type = ts.isVariableDeclaration(declaration) ? declaration.type : undefined;
+    slots.push({ name, declaration, assigned: reassigned.get(declaration), type });
+  });
+  return slots;
+});
+
+/** Gives `scope` the variables that `node` declares. */
+export function declareAll(machine: Machine, node: TS.Node, scope: Scope, wants?: (name: string) => boolean): void {
+  const { frame } = machine;
+  for (const { name, declaration, assigned, type } of slotsOf(node)) {
+    if (wants && !wants(name)) continue;
+    const cell: Cell = {
+      value: NOTHING,
+      lazy: undefined,
+      owner: assigned === 'elsewhere' ? undefined : frame,
+      mutable: assigned !== undefined,
+      type: assigned ? type : undefined,
+      shared: !machine.request,
+      task: undefined,
+    };
+    if (
+      declaration.kind === ts.SyntaxKind.FunctionDeclaration ||
+      declaration.kind === ts.SyntaxKind.FunctionExpression
+    ) {
+      const fn = declaration as TS.FunctionDeclaration;
+      cell.value = [newClosure(machine, fn, scope, undefined)];
+    }
+    scope.variables.set(name, cell);
+  }
+}
+
+/** Runs `work` in the scope that `node` opens. */
+export function inScopeOf<T>(machine: Machine, node: TS.Node, work: () => T): T {
+  if (slotsOf(node).length === 0) return work();
+  const scope = new Scope(machine.frame.scope);
+  declareAll(machine, node, scope);
+  return machine.frame.within(scope, work);
+}
+
+/** Leaves out the input of other requests, which shared state may have kept. */
+export function ownData(machine: Machine, value: Value): Value {
+  const stored = machine.request?.stored;
+  const isForeign = (atom: Atom): boolean =>
+    atom.kind === 'text'
+      ? atom.data.some((data) => data.kind === 'input') && !stored?.has(atom)
+      : atom.kind === 'input' && !stored?.has(atom);
+  const own = value.some(isForeign)
+    ? union(
+        value.filter((atom) => !isForeign(atom)),
+        UNKNOWN,
+      )
+    : value;
+  if (!stored?.size || !own.some((atom) => atom.kind === 'input')) return own;
+  // A member of the input that comes back from shared state is read as much as one taken from the input itself.
+  return own.map((atom) => {
+    if (atom.kind !== 'input') return atom;
+    const member = machine.frame.latent.read(atom);
+    stored.add(member);
+    return member;
+  });
+}
+
+export function readVariable(machine: Machine, cell: Cell): Value {
+  let value = cell.lazy ? settled(cell) : cell.value;
+  if (value.length === 0) value = UNKNOWN;
+  if (!machine.request) machine.memory.tasks.noteRead(value, cell);
+  if (cell.mutable) {
+    if (cell.owner !== machine.frame) value = union(value, LATER);
+    if (cell.shared) {
+      noteRead(machine, cell);
+      value = ownData(machine, value);
+    }
+    value = annotate(machine, value, cell.type);
+  }
+  return withChecks(value, machine.frame.checks);
+}
+
+export function writeVariable(machine: Machine, cell: Cell, value: Value): void {
+  const { frame } = machine;
+  cell.lazy = undefined;
+  machine.memory.tasks.noteChange(cell.task, cell);
+  if (cell.owner === frame) frame.assign(cell, value);
+  else if (cell.shared && machine.request) accumulate(machine, cell, value);
+  else {
+    noteReset(machine, cell, value);
+    cell.value = union(cell.value, value);
+  }
+}
+
+/** Gives a variable its first value. */
+export function initialise(machine: Machine, name: string, value: Value): void {
+  const cell = machine.frame.scope.find(name);
+  if (!cell) return;
+  cell.task ??= machine.memory.tasks.current;
+  if (cell.value.length === 0 || cell.value === UNDEFINED) cell.value = value;
+  else writeVariable(machine, cell, value);
+}

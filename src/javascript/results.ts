@@ -1,0 +1,61 @@
+import type { Checks, Clearance } from '../analysis/taint/checks.js';
+import { bulksIn, cleared, stamp, withChecks } from '../analysis/taint/data.js';
+import { copyObject } from './objects/heap.js';
+import type { Request } from './machine.js';
+import type { Atom, ObjectValue, Value } from '../analysis/types.js';
+
+const MAX_DEPTH = 4;
+
+const isRecord = (atom: Atom): atom is ObjectValue =>
+  atom.kind === 'object' && atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
+
+/** The same records, with what is known of the size of their data written into it. */
+function withSizes(value: Value, checks: Checks, copies: Map<Atom, Atom>, depth: number): Value {
+  return withChecks(value, checks).map((atom) => {
+    if (!isRecord(atom) || atom.shared || depth >= MAX_DEPTH) return atom;
+    if (!copies.has(atom)) {
+      const isAffected = bulksIn([atom]).some((bulk) => cleared(bulk, checks.subjects.get(bulk.subject)) !== bulk);
+      copies.set(atom, atom);
+      if (isAffected)
+        copies.set(
+          atom,
+          copyObject(atom, (inner) => withSizes(inner, checks, copies, depth + 1)),
+        );
+    }
+    return copies.get(atom)!;
+  });
+}
+
+/** Writes a function's checks into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
+export function stampResult(value: Value, checks: Checks, before: Checks, firstId: number): Value {
+  for (const atom of value) {
+    if (!isRecord(atom) || atom.id < firstId || atom.shared) continue;
+    for (const cell of atom.properties.values()) cell.value = stamp(cell.value, checks, before);
+  }
+  const isNewSize = ([subject, clearance]: [string, Clearance]): boolean =>
+    subject.startsWith('#') && before.subjects.get(subject) !== clearance;
+  return stamp([...checks.subjects].some(isNewSize) ? withSizes(value, checks, new Map(), 0) : value, checks, before);
+}
+
+/** Each caller gets its own copy of a new list or record, since it may go on to fill it. */
+export function freshCopy(value: Value, firstId: number, depth = 0): Value {
+  let copy: Atom[] | undefined;
+  for (let index = 0; index < value.length; index++) {
+    const atom = value[index]!;
+    if (atom.kind !== 'object' || atom.id <= firstId || atom.shared || atom.inherits.length > 0) continue;
+    (copy ??= value.slice())[index] = copyObject(atom, depth > 0 ? undefined : (inner) => freshCopy(inner, firstId, 1));
+  }
+  return copy ?? value;
+}
+
+/** Whether the value has an instance or a closure made since `firstId`, whose state no copy can separate. */
+export function holdsNewState(value: Value, firstId: number, request: Request | undefined, depth = 0): boolean {
+  return value.some((atom) => {
+    if (atom.kind === 'function') return atom.id > firstId;
+    if (atom.kind !== 'object' || atom.id < firstId || (request && atom.shared)) return false;
+    if (atom.inherits.length > 0 || (!request && atom.properties.size + atom.items.length === 0)) return true;
+    if (depth > 0) return false;
+    for (const cell of atom.properties.values()) if (holdsNewState(cell.value, firstId, request, 1)) return true;
+    return false;
+  });
+}

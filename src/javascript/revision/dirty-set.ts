@@ -1,0 +1,106 @@
+import { memo } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import type { Machine } from '../machine.js';
+import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
+import { atomsWithin } from './footprint.js';
+import { Ripples } from './invalidation.js';
+
+/** Past this many activations, a repair of most of an analysis would cost as much as a new one. */
+const ALWAYS_REPAIRED = 500;
+
+/** What no longer holds of an analysis once some nodes have been taken out of the code or put in. */
+export class Damage {
+  readonly ripples: Ripples;
+  /** The pieces of start-up that must be undone. */
+  readonly tasks = new Set<Task>();
+  /**
+   * The activations of edited functions and of those tasks, their callers, and the activations that were analysed with
+   * something that the old code made, and would be taken for the same with what the new code makes.
+   */
+  readonly activations = new Set<Activation>();
+  readonly #verdicts = new Map<TS.Node, boolean>();
+
+  constructor(
+    private readonly machine: Machine,
+    changed: readonly TS.Node[],
+  ) {
+    this.ripples = new Ripples(machine);
+    this.ripples.spreadFrom(changed);
+    const { functions, statements } = this.ripples;
+    const size = (): number => functions.size + statements.size + this.tasks.size;
+    for (let before = 0; before < size() && this.isReparable;) {
+      before = size();
+      this.#verdicts.clear();
+      this.#spread();
+    }
+  }
+
+  /** False where only a new analysis will do. */
+  get isReparable(): boolean {
+    const { exports, isBoundless } = this.ripples;
+    const isGlimpsed = ([{ fileName }, names]: [TS.SourceFile, Set<string>]): boolean =>
+      this.machine.memory.glimpses.some(
+        ({ files, name }) => (name === undefined || names.has(name)) && files.includes(fileName),
+      );
+    const isVast = this.activations.size > Math.max(this.machine.memory.summaries.size / 2, ALWAYS_REPAIRED);
+    return (
+      !isBoundless && !isVast && ![...this.tasks].some(({ isSealed }) => isSealed) && ![...exports].some(isGlimpsed)
+    );
+  }
+
+  readonly isEdited = (node: TS.Node): boolean =>
+    memo(this.#verdicts, node, () => {
+      const { functions, statements } = this.ripples;
+      return functions.has(node) || statements.has(node) || (node.parent !== undefined && this.isEdited(node.parent));
+    });
+
+  /** Whether start-up made it, and would not make it just so again. */
+  readonly isStale = (atom: Atom): boolean => {
+    if (atom.kind === 'object' && ts.isSourceFile(atom.node)) return this.ripples.exports.has(atom.node);
+    return this.tasks.size > 0 && this.tasks.has(this.machine.memory.tasks.makerOf(atom)!);
+  };
+
+  #spread(): void {
+    const { tasks, activations } = this;
+    const { memory } = this.machine;
+    for (const task of memory.tasks.all) {
+      const { work } = task;
+      if (work && ('given' in work ? work.given.some(this.isStale) : this.ripples.statements.has(work)))
+        tasks.add(task);
+    }
+    for (const { changed } of tasks) for (const maker of changed) tasks.add(maker);
+    for (const event of memory.events) {
+      if (event.kind !== 'call' || ts.isSourceFile(event.callee.node)) continue;
+      const isUndone = event.task !== undefined && tasks.has(event.task) && event.callee.callers[0] === event;
+      if (isUndone || this.isEdited(event.callee.node)) activations.add(event.callee);
+    }
+    for (const activation of activations) {
+      for (const call of activation.callers) {
+        if (call.task) tasks.add(call.task);
+        else activations.add(call.activation);
+      }
+      for (const event of activation.events)
+        if (event.kind === 'call' && !event.task && this.#wouldMislead(event)) activations.add(event.callee);
+    }
+    this.ripples.spreadFrom([...tasks].flatMap(({ work }) => (work && 'kind' in work ? work : [])));
+  }
+
+  #wouldMislead(call: Call): boolean {
+    const { args, result, callers } = call.callee;
+    if (call.via === 'import' || callers[0] !== call || this.activations.has(call.callee)) return false;
+    const within = (values: readonly Value[]): Atom[] => [...atomsWithin(values, this.machine.memory.tasks)];
+    // Data that lies deep in an argument is no part of a signature, so new data would get the old data's result.
+    return (
+      within(args).some((atom) => atom.kind === 'bulk' || this.#isOld(atom)) ||
+      within([result]).some((atom) => this.#isOld(atom))
+    );
+  }
+
+  #isOld(atom: Atom): boolean {
+    if (this.isStale(atom)) return true;
+    if (atom.kind === 'typed') return this.isEdited(atom.type);
+    if (atom.kind === 'library')
+      return atom.origin !== undefined && atom.known && this.activations.has(atom.origin.activation);
+    return 'node' in atom && atom.node !== undefined && this.isEdited(atom.node);
+  }
+}

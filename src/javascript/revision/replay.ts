@@ -1,0 +1,52 @@
+import { invalidate } from '../objects/heap.js';
+import type { Change, Machine } from '../machine.js';
+import type { Activation, Cell } from '../../analysis/types.js';
+
+/**
+ * Winds shared state back, so that work can be done again with the state that it found the first time. A handler would
+ * otherwise see what later ones stored, and its findings would differ from those of a new analysis.
+ */
+export class Replay {
+  readonly #changes: readonly Change[];
+  readonly #readers: ReadonlyMap<Cell, Activation[] | undefined>;
+  readonly #lastTurn: number;
+  #next = 0;
+
+  constructor(private readonly machine: Machine) {
+    const { memory } = machine;
+    [this.#changes, this.#lastTurn] = [memory.changes, memory.turn];
+    [memory.changes, memory.turn] = [[], 0];
+    this.#readers = new Map(this.#changes.map(({ watched }) => [watched, watched.readers]));
+    for (const { target, before, watched } of this.#changes.toReversed()) {
+      Object.assign(target, before);
+      watched.readers = undefined;
+    }
+  }
+
+  /** Goes on to the end of a turn, in which `work` takes the place of what was done. New work has no turn of its own. */
+  pass(turn: number | undefined, work?: () => void): void {
+    const { memory } = this.machine;
+    memory.turn = Math.max(turn ?? 0, memory.turn);
+    this.#advance(memory.turn - 1, true);
+    work?.();
+    this.#advance(memory.turn, !work);
+  }
+
+  finish(): void {
+    const { memory } = this.machine;
+    this.pass(this.#lastTurn);
+    // What has been stored before stands, as other activations hold it.
+    const known = new Set(this.#changes.map(({ target }) => target));
+    const added = memory.changes.filter(({ target }) => !known.has(target));
+    memory.changes = [...this.#changes, ...added].sort((a, b) => a.turn - b.turn);
+    for (const [watched, earlier = []] of this.#readers)
+      watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
+  }
+
+  #advance(to: number, alerts: boolean): void {
+    for (let change; (change = this.#changes[this.#next]) && change.turn <= to; this.#next++) {
+      Object.assign(change.target, change.after);
+      if (alerts && change.isNews) invalidate(this.machine, change.watched);
+    }
+  }
+}

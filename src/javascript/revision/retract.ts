@@ -1,0 +1,62 @@
+import { forget } from '../../project/memo.js';
+import type { Memory } from '../machine.js';
+import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
+import { NOTHING } from '../../analysis/domain/values.js';
+
+export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
+  let length = 0;
+  for (const item of list) if (keeps(item)) list[length++] = item;
+  list.length = length;
+}
+
+/** A call is judged with the calls that it is chained to, so one that comes or goes bears on them all. */
+export function forgetChains(events: Iterable<Event>): void {
+  const chained = new Set<LibraryCall>();
+  for (const event of events) if (event.kind === 'library' && event.callee.origin) chained.add(event.callee.origin);
+  for (const { callee, uses } of chained) {
+    if (callee.origin) chained.add(callee.origin);
+    for (const use of uses) chained.add(use);
+  }
+  forget(chained);
+}
+
+/** Takes events out of every list that has them. */
+export function dropEvents({ events }: Memory, isGone: (event: Event) => boolean): void {
+  const gone = new Set<Event>();
+  const lists = new Map<Event[], object>();
+  keepIf(events, (event) => !isGone(event) || !gone.add(event));
+  for (const event of gone) {
+    lists.set(event.activation.events, event.activation);
+    if (event.kind === 'call') lists.set(event.callee.callers, event.callee);
+    else if (event.kind === 'library' && event.callee.origin) lists.set(event.callee.origin.uses, event.callee.origin);
+  }
+  for (const list of lists.keys()) keepIf(list, (event) => !gone.has(event));
+  forget(lists.values());
+  forgetChains(gone);
+}
+
+/** Takes activations out of what the machine has learnt, as if they had never been analysed. */
+export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
+  if (gone.size === 0) return;
+  dropEvents(memory, ({ activation }) => gone.has(activation));
+  for (const activation of gone) {
+    for (const facts of [memory.reruns, memory.stores, memory.usesArguments]) facts.delete(activation);
+    const effort = memory.requestEfforts.get(activation.node);
+    if (effort?.last && gone.has(effort.last.activation)) memory.requestEfforts.delete(activation.node);
+    // Shared state may still name it, which should not keep all that it caused alive.
+    activation.returns.length = 0;
+    Object.assign(activation, { result: NOTHING, stale: true });
+  }
+  for (const summaries of [memory.summaries, memory.blind]) {
+    summaries.forEach((summary, key) => summary && gone.has(summary.activation) && summaries.delete(key));
+  }
+}
+
+/**
+ * Gives a function that puts back what functions have cost so far. That decides how their calls are shared, so one
+ * revision would otherwise make the next one leave other values in shared state.
+ */
+export function saveEfforts({ requestEfforts }: Memory): () => void {
+  const saved = Array.from(requestEfforts.values(), (effort) => [effort, { ...effort }] as const);
+  return () => saved.forEach(([effort, before]) => Object.assign(effort, before));
+}
