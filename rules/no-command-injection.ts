@@ -1,5 +1,5 @@
 import { fixShell } from '../src/fix/exec-file.js';
-import { Verdict } from '../src/analysis/taint/checks.js';
+import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { hasTag } from '../src/analysis/taint/data.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
@@ -12,9 +12,9 @@ const LOCAL_REMEDY = 'Run the program with an argument list and no shell.';
 const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
 
 function messageFor(call: LibraryCall, injection: Injection): MessageId {
-  const { input, quote, verdicts } = injection;
+  const { input, quote, sanitizers } = injection;
   if (isAnyCommand(call, injection)) return 'anyCommand';
-  if (verdicts & (Verdict.piece | Verdict.prefix) && injection.starts) return 'firstWord';
+  if (sanitizers & (Sanitizer.piece | Sanitizer.prefix) && injection.starts) return 'firstWord';
   if (missedBy(injection)) return 'filter';
   if (quote === '"' || hasTag(input, 'json')) return 'doubleQuotes';
   return quote === "'" ? 'singleQuotes' : 'unquoted';

@@ -1,5 +1,5 @@
 import { fixOpenHost } from '../src/fix/guards/url.js';
-import { Verdict } from '../src/analysis/taint/checks.js';
+import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';
@@ -33,10 +33,10 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
   messages,
   check(model) {
     const sites = faultSitesOf(model, model.libraryCalls, (call) => call.api.request && openHostsOf(model, call)[0]);
-    return sites.map(({ node, events, fault: { input, verdicts }, reach }) => ({
+    return sites.map(({ node, events, fault: { input, sanitizers }, reach }) => ({
       node,
       reach,
-      messageId: WEAK_CHECKS.find((name) => verdicts & Verdict[name]) ?? 'unchecked',
+      messageId: WEAK_CHECKS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
       data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
       cost: 85,
       fix: (scope) => fixOpenHost(model, events, scope),

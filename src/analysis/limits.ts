@@ -31,10 +31,10 @@ export const LIMITS = {
 } as const;
 
 /** Work that grows with the width of values, in comparisons. One expression may spread or join thousands of objects. */
-export const toil = { done: 0 };
+export const workDone = { comparisons: 0 };
 
 /** How many comparisons take as long as a step, as looking up a property, and as looking into an object. */
-export const TOIL_OF = { step: 200, property: 100, object: 20 } as const;
+export const COST_OF = { step: 200, property: 100, object: 20 } as const;
 
 export class LimitExceeded extends Error {
   override readonly name = 'LimitExceeded';

@@ -1,7 +1,7 @@
 import { expand, lastMemberOf } from './paths.js';
 
 /** The asynchronous form of a blocking call, and what it takes to keep the contract. */
-export interface Twin {
+export interface AsyncForm {
   /** Its name: in `module`, or beside the blocking call, or among our support code. */
   name: string;
   /** The module that exports it, where that is not the blocking call's own. */
@@ -27,7 +27,7 @@ export interface Twin {
   /** The blocking form's value is this field of its value. */
   field?: string;
   /** The form to use where argument 0 is a descriptor. */
-  forDescriptor?: Twin;
+  forDescriptor?: AsyncForm;
   /** Its child's stdin stays open unless one of these options is set. An empty text in the first closes it. */
   closeStdin?: readonly [string, ...string[]];
   /** The option that, when false, makes the blocking form give undefined for a missing file. */
@@ -36,13 +36,13 @@ export interface Twin {
   differs?: readonly { option?: string; how: string; fatal?: true }[];
 }
 
-const twins = new Map<string, Twin>();
+const forms = new Map<string, AsyncForm>();
 
-/** `twin` is given the last name of each path, without its `Sync`. */
-function add(pattern: string, twin: (name: string) => Partial<Twin> = () => ({})): void {
+/** `form` is given the last name of each path, without its `Sync`. */
+function add(pattern: string, form: (name: string) => Partial<AsyncForm> = () => ({})): void {
   for (const path of expand(pattern)) {
     const name = lastMemberOf(path).replace(/Sync$/, '');
-    twins.set(path, { name, ...twins.get(path), ...twin(name) });
+    forms.set(path, { name, ...forms.get(path), ...form(name) });
   }
 }
 
@@ -120,6 +120,6 @@ export const OLD_SPELLING = /^(?:sync|commandSync)$/;
 
 /** Whether one of Node's blocking calls has this name. */
 export const isBlockingName = (name: string): boolean =>
-  twins.has(`fs.${name}`) || /^(?:exec|execFile|spawn)Sync$/.test(name);
+  forms.has(`fs.${name}`) || /^(?:exec|execFile|spawn)Sync$/.test(name);
 
-export const twinOf = (path: string): Twin | undefined => twins.get(path);
+export const asyncFormOf = (path: string): AsyncForm | undefined => forms.get(path);

@@ -75,7 +75,7 @@ function argumentsFor(draft: Draft, command: TS.Expression, calls: readonly Libr
   return `${first}, [${rest.join(', ')}]`;
 }
 
-/** Makes `exec`, `cp.exec` or `promisify(exec)` name the twin that takes a list. */
+/** Makes `exec`, `cp.exec` or `promisify(exec)` name the form that takes a list. */
 function retarget(draft: Draft, callee: TS.Expression, from: string, to: string): void {
   const node = unwrap(callee);
   if (ts.isPropertyAccessExpression(node) && node.name.text === from) return draft.replace(node.name, to);
@@ -110,7 +110,7 @@ function dropShellOption(draft: Draft, call: TS.CallExpression): void {
   draft.replace(property.initializer, 'false');
 }
 
-const TWINS: Readonly<Record<string, string>> = { exec: 'execFile', execSync: 'execFileSync' };
+const LIST_FORMS: Readonly<Record<string, string>> = { exec: 'execFile', execSync: 'execFileSync' };
 
 /** Runs the same program with an argument list, where the command is only words. */
 export function fixShell(model: Model, { node, callee, api }: LibraryCall, scope: FixScope): FixPlan {
@@ -118,12 +118,12 @@ export function fixShell(model: Model, { node, callee, api }: LibraryCall, scope
     const draft = new Draft(model.project, scope);
     const [argument] = ts.isCallExpression(node) ? node.arguments : [];
     const name = callee.path.replace('child_process.', '');
-    const twin = TWINS[name];
+    const form = LIST_FORMS[name];
     const caveat =
       'Each value becomes one argument, with no splitting or globbing, and one that starts with "-" is still an option. On Windows a .cmd program needs a shell.';
-    if (!argument || !ts.isCallExpression(node) || (!twin && api.process?.shell !== 'option'))
+    if (!argument || !ts.isCallExpression(node) || (!form && api.process?.shell !== 'option'))
       throw new Blocked('this call always uses a shell');
-    if (!twin) {
+    if (!form) {
       dropShellOption(draft, node);
       return { safety: 'unsafe', title: 'Run it without a shell', caveat, edits: draft.edits() };
     }
@@ -133,7 +133,7 @@ export function fixShell(model: Model, { node, callee, api }: LibraryCall, scope
     const { command, holder } = commandOf(argument);
     draft.replace(argument, argumentsFor(draft, command, calls));
     if (holder) draft.replaceRange(holder, linesOf(holder), '');
-    retarget(draft, node.expression, name, twin);
-    return { safety: 'unsafe', title: `Use ${twin} with an argument list`, caveat, edits: draft.edits() };
+    retarget(draft, node.expression, name, form);
+    return { safety: 'unsafe', title: `Use ${form} with an argument list`, caveat, edits: draft.edits() };
   });
 }

@@ -1,5 +1,5 @@
 import type { Machine } from '../javascript/machine.js';
-import type { Damage } from '../javascript/revision/dirty-set.js';
+import type { DirtySet } from '../javascript/revision/dirty-set.js';
 import type { Replay } from '../javascript/revision/replay.js';
 import { append, forget } from '../project/memo.js';
 import type { Registered } from './registrations.js';
@@ -18,7 +18,7 @@ export class Reruns {
   constructor(
     private readonly machine: Machine,
     private readonly replay: Replay,
-    private readonly damage: Damage,
+    private readonly dirty: DirtySet,
     earlier: readonly Run[],
   ) {
     for (const run of earlier) append(this.#unclaimed, keyOf(run.registered, run.variant), run);
@@ -29,7 +29,7 @@ export class Reruns {
     const own = alike.findIndex((run) => run.registered === registered);
     const index = own >= 0 ? own : alike.findIndex((run) => run.registered.event?.task?.isUndone);
     const [old] = index >= 0 ? alike.splice(index, 1) : [];
-    if (old && own >= 0 && !this.damage.activations.has(old.entry!)) {
+    if (old && own >= 0 && !this.dirty.activations.has(old.entry!)) {
       this.replay.pass(old.turn);
       if (old.node !== variant.node) forget([old]);
       return Object.assign(old, { variant, node: variant.node, listed: variant.listed });
@@ -44,7 +44,7 @@ export class Reruns {
   #keepNames(old: Run, fresh: Run): void {
     const { names } = fresh.request!;
     for (const [name, offer] of old.request!.names) {
-      if (names.has(name) || this.damage.isEdited(offer.node)) continue;
+      if (names.has(name) || this.dirty.isEdited(offer.node)) continue;
       names.set(name, offer);
       this.isUnsure ||= offer.decisive;
     }

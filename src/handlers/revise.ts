@@ -1,4 +1,4 @@
-import { Damage } from '../javascript/revision/dirty-set.js';
+import { DirtySet } from '../javascript/revision/dirty-set.js';
 import { footprintOf } from '../javascript/revision/footprint.js';
 import { Replay } from '../javascript/revision/replay.js';
 import { restart } from '../javascript/revision/restart.js';
@@ -19,12 +19,12 @@ import { startOf } from './startup.js';
 const activationsOf = (runs: readonly Run[]): Set<Activation> => causedBy(runs.flatMap(({ entry }) => entry ?? []));
 
 /** What start-up registers once these tasks have replaced the undone ones. Undefined if that cannot be told. */
-function registeredAfter(survey: Survey, tasks: ReadonlySet<Task>, damage: Damage): readonly Registered[] | undefined {
+function registeredAfter(survey: Survey, tasks: ReadonlySet<Task>, dirty: DirtySet): readonly Registered[] | undefined {
   const { machine, start, found, late } = survey;
-  if (tasks.size + damage.tasks.size === 0) return found;
+  if (tasks.size + dirty.tasks.size === 0) return found;
   const isUndone = ({ event }: Registered): boolean => event?.task?.isUndone === true;
   const kept = found.filter((registered) => !isUndone(registered));
-  const isStale = ({ callee, self, schema }: Registered): boolean => [callee, self, schema].flat().some(damage.isStale);
+  const isStale = ({ callee, self, schema }: Registered): boolean => [callee, self, schema].flat().some(dirty.isStale);
   if (late.flat().some(isUndone) || [...kept, ...late.flat()].some(isStale)) return undefined;
   const events = machine.memory.events.filter(({ task }) => task && tasks.has(task));
   const added = reading(machine, start, () => [
@@ -36,24 +36,24 @@ function registeredAfter(survey: Survey, tasks: ReadonlySet<Task>, damage: Damag
   return [...kept, ...added].sort((a, b) => orderOf(a) - orderOf(b));
 }
 
-/** Runs again the damaged part of start-up, and the handlers that it concerns. Undefined if others would feel that. */
-function repair(survey: Survey, damage: Damage): Pick<Survey, 'found' | 'runs'> | undefined {
+/** Runs again the dirty part of start-up, and the handlers that it concerns. Undefined if others would feel that. */
+function repair(survey: Survey, dirty: DirtySet): Pick<Survey, 'found' | 'runs'> | undefined {
   const { machine } = survey;
   const { memory } = machine;
   const isOutdated = ({ entry, registered }: Run): boolean =>
-    damage.activations.has(entry!) || damage.tasks.has(registered.event?.task as Task);
+    dirty.activations.has(entry!) || dirty.tasks.has(registered.event?.task as Task);
   const outdated = new Set(survey.runs.filter(isOutdated));
-  const left = footprintOf(activationsOf([...outdated]), memory, damage.tasks, damage.isStale);
+  const left = footprintOf(activationsOf([...outdated]), memory, dirty.tasks, dirty.isStale);
   if (!left) return undefined;
-  const beneath = causedBy([...damage.activations, ...Array.from(outdated, ({ entry }) => entry!)]);
-  retract(damage.activations, memory);
+  const beneath = causedBy([...dirty.activations, ...Array.from(outdated, ({ entry }) => entry!)]);
+  retract(dirty.activations, memory);
 
   const replay = new Replay(machine);
-  const tasks = restart(machine, damage);
-  const found = tasks && registeredAfter(survey, tasks, damage);
+  const tasks = restart(machine, dirty);
+  const found = tasks && registeredAfter(survey, tasks, dirty);
   if (!found) return undefined;
   const restoreEfforts = saveEfforts(memory);
-  const reruns = new Reruns(machine, replay, damage, survey.runs);
+  const reruns = new Reruns(machine, replay, dirty, survey.runs);
   const runs = [withoutRepeats(found), ...survey.late].flatMap((batch) =>
     runAll({ project: machine.project, runOf: reruns.runOf }, batch),
   );
@@ -65,7 +65,7 @@ function repair(survey: Survey, damage: Damage): Pick<Survey, 'found' | 'runs'> 
   const staying = new Set(runs);
   const dropped = activationsOf(survey.runs.filter((run) => !staying.has(run) && !outdated.has(run)));
   const [leftToo, leaves] = [dropped, activationsOf(reruns.fresh)].map((activations) =>
-    footprintOf(activations, memory, tasks, damage.isStale),
+    footprintOf(activations, memory, tasks, dirty.isStale),
   );
   if (!leftToo || !leaves || !isSameSet(new Set([...left, ...leftToo]), leaves)) return undefined;
 
@@ -88,10 +88,10 @@ export function revise(survey: Survey, premises: readonly unknown[], changed: re
   const { memory } = machine;
   // A notice has a position, which an edit may have moved.
   if (memory.notices.length > 0) return undefined;
-  const damage = new Damage(machine, changed);
-  if (!damage.isReparable || !outlinesHold(machine, damage.isEdited)) return undefined;
+  const dirty = new DirtySet(machine, changed);
+  if (!dirty.isReparable || !outlinesHold(machine, dirty.isEdited)) return undefined;
   const start = startOf(machine);
-  const repaired = repair({ ...survey, start }, damage);
+  const repaired = repair({ ...survey, start }, dirty);
   if (!repaired) return undefined;
   const isAlike = isSameList(premises, premisesOf(machine, start, repaired.found));
   return isAlike ? { ...survey, ...repaired, start } : undefined;

@@ -21,7 +21,7 @@ export class Frame {
   readonly entry: Checks;
   /** False after `return`, `throw`, `break` or `continue`. */
   alive = true;
-  /** This path called something that never returns. It is still followed, in case that verdict is wrong. */
+  /** This path called something that never returns. It is still followed, in case that is wrong. */
   doomed = false;
   /** What holds on each path that has returned. */
   exits: Checks[] = [];

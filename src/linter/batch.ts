@@ -43,7 +43,9 @@ function join(state: Trial, own: readonly Edit[]): Trial | undefined {
   if (fresh.some((edit) => state.edits.some((made) => clash(made, edit)))) return undefined;
 
   const next = new Trial(original, [...state.edits, ...fresh], fresh);
-  return next.isHarmless || [...next.blemishes].every((blemish) => state.blemishes.has(blemish)) ? next : undefined;
+  return next.isHarmless || [...next.diagnostics].every((diagnostic) => state.diagnostics.has(diagnostic))
+    ? next
+    : undefined;
 }
 
 /** `later`: it clashes with a fix that was added, and must be planned again after that one. `broken`: it does not parse. */

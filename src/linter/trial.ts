@@ -63,7 +63,7 @@ function statementAround(source: TS.SourceFile, edits: readonly Edit[]): TS.Node
 /** A file after some edits, parsed without the functions that the latest of them leave alone. */
 export class Trial {
   #parsed: { outline: TS.SourceFile; skipped: Range[] } | undefined;
-  #blemishes: Set<string> | undefined;
+  #diagnostics: Set<string> | undefined;
   /** The latest edits lie in one statement, which still parses, and leave no name unused. The rest need not be parsed. */
   readonly isHarmless: boolean;
 
@@ -115,17 +115,17 @@ export class Trial {
   }
 
   /** What fixes that are each tidy can leave when they meet: unused or repeated top-level names, and repeated imports. */
-  get blemishes(): ReadonlySet<string> {
-    return (this.#blemishes ??= this.#findBlemishes());
+  get diagnostics(): ReadonlySet<string> {
+    return (this.#diagnostics ??= this.#findDiagnostics());
   }
 
-  #findBlemishes(): Set<string> {
+  #findDiagnostics(): Set<string> {
     const source = this.#whole.outline;
-    const blemishes = new Set<string>();
+    const diagnostics = new Set<string>();
     const seen = new Map<string, number>();
     const count = (key: string): void => {
       seen.set(key, (seen.get(key) ?? 0) + 1);
-      if (seen.get(key) !== 1) blemishes.add(`${seen.get(key)} times ${key}`);
+      if (seen.get(key) !== 1) diagnostics.add(`${seen.get(key)} times ${key}`);
     };
     for (const statement of source.statements) {
       if (ts.isImportDeclaration(statement)) count(statement.moduleSpecifier.getText(source));
@@ -133,11 +133,11 @@ export class Trial {
       for (const name of declaredBy(statement)) {
         count(name);
         if (!exported && mentionsIn(source).get(name)?.length === 1 && !this.#isUsedInSkipped(name)) {
-          blemishes.add(`unused ${name}`);
+          diagnostics.add(`unused ${name}`);
         }
       }
     }
-    return blemishes;
+    return diagnostics;
   }
 
   #isSkipped(range: Range): boolean {

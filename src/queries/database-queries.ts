@@ -23,7 +23,7 @@ function isOpenSql(sql: Value): boolean {
   const forms = spellings(sql);
   if (forms.some((form) => LIMITED_SQL.test(form))) return false;
   const inputs = atomsOf(sql, 'input');
-  if (inputs.some(({ cleared }) => !cleared?.verdicts) || (inputs.length > 0 && forms.includes(HOLE))) return true;
+  if (inputs.some(({ cleared }) => !cleared?.sanitizers) || (inputs.length > 0 && forms.includes(HOLE))) return true;
   // Two parts that are not known at the end may be a condition and a limit.
   return forms.some(
     (form) => READING_SQL.test(form) && !SMALL_SQL.test(form) && !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),

@@ -1,4 +1,4 @@
-import { NO_CHECKS, Verdict } from '../analysis/taint/checks.js';
+import { NO_CHECKS, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../analysis/taint/data.js';
 import type { Activation, Atom, Input, LibraryCall, Text, Value } from '../analysis/types.js';
 import { NOTHING } from '../analysis/domain/values.js';
@@ -9,7 +9,7 @@ import { packageAt } from './calls.js';
 /** An argument within a path. */
 interface PathPart {
   input: Input;
-  verdicts: number;
+  sanitizers: number;
   /** It is the start of the path, or follows only the working folder, the home folder or another such argument. */
   leads: boolean;
 }
@@ -22,7 +22,7 @@ function isNoFolder(atom: Atom, { data }: Text): boolean {
   return isResolved && atom.kind === 'library' && atom.api.isUserFolder === true;
 }
 
-const verdictsOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.verdicts ?? 0;
+const sanitizersOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.sanitizers ?? 0;
 
 /** The arguments in each of a file call's paths. */
 const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
@@ -36,7 +36,7 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
     };
     const read = (value: Value, leads: boolean): void => {
       for (const atom of value) {
-        if (atom.kind === 'input') add({ input: atom, verdicts: verdictsOf(atom, call), leads });
+        if (atom.kind === 'input') add({ input: atom, sanitizers: sanitizersOf(atom, call), leads });
         else if (atom.kind === 'url') read(atom.href, leads && !atom.base);
         if (atom.kind !== 'text' || atom.data.length === 0 || visited.has(atom)) continue;
         visited.add(atom);
@@ -58,13 +58,13 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
 const mayBeAbsolute = ({ input, leads }: PathPart): boolean => leads || hasTag(input, 'resolved');
 
 function isConfined(part: PathPart): boolean {
-  const { input, verdicts } = part;
+  const { input, sanitizers } = part;
   if (isNumeric(input) || (['basename', 'encoded', 'host', 'scheme'] as const).some((tag) => hasTag(input, tag)))
     return true;
-  if (verdicts & (Verdict.contained | Verdict.word)) return true;
-  const isPrefixed = (verdicts & Verdict.folder) !== 0;
-  const isAnchored = !mayBeAbsolute(part) || isPrefixed || (verdicts & Verdict.unrooted) !== 0;
-  return (verdicts & Verdict.descending) !== 0 && isAnchored;
+  if (sanitizers & (Sanitizer.contained | Sanitizer.word)) return true;
+  const isPrefixed = (sanitizers & Sanitizer.folder) !== 0;
+  const isAnchored = !mayBeAbsolute(part) || isPrefixed || (sanitizers & Sanitizer.unrooted) !== 0;
+  return (sanitizers & Sanitizer.descending) !== 0 && isAnchored;
 }
 
 /** The arguments in a file call's paths that nothing confines, and the position of each one's path. */
@@ -75,14 +75,15 @@ export const loosePartsOf = (call: LibraryCall): (PathPart & { position: number 
 
 /** Whether an argument could leave a folder that it is joined to, by what it carries with it. */
 export const canLeaveFolder = (input: Input): boolean =>
-  !isConfined({ input, verdicts: input.cleared?.verdicts ?? 0, leads: true });
+  !isConfined({ input, sanitizers: input.cleared?.sanitizers ?? 0, leads: true });
 
 /** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
 
-function escapeOf({ verdicts, leads }: PathPart, isOpen: boolean): Escape {
-  if (verdicts & (Verdict.folder | Verdict.sibling)) return verdicts & Verdict.sibling ? 'separator' : 'unresolved';
-  if (verdicts & Verdict.descending) return leads ? 'anywhere' : 'absolute';
+function escapeOf({ sanitizers, leads }: PathPart, isOpen: boolean): Escape {
+  if (sanitizers & (Sanitizer.folder | Sanitizer.sibling))
+    return sanitizers & Sanitizer.sibling ? 'separator' : 'unresolved';
+  if (sanitizers & Sanitizer.descending) return leads ? 'anywhere' : 'absolute';
   return isOpen ? 'anywhere' : 'joined';
 }
 
@@ -110,7 +111,7 @@ const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
 const fencedInputsOf = (call: LibraryCall): Input[] =>
   partsOf(call)
     .filter((parts) => parts.every(isConfined))
-    .flatMap((parts) => parts.flatMap(({ input, verdicts }) => (verdicts & Verdict.fenced ? input : [])));
+    .flatMap((parts) => parts.flatMap(({ input, sanitizers }) => (sanitizers & Sanitizer.fenced ? input : [])));
 
 function bySubject(
   calls: readonly LibraryCall[],
@@ -141,7 +142,7 @@ export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, 
   const confiners = new Map<string, { activation: Activation }[]>();
   for (const activation of precedents.size > 0 ? model.activations : []) {
     const inputs = inputsIn(activation.result.filter((atom) => atom.kind !== 'object')).filter((input) =>
-      passed(input, NO_CHECKS, Verdict.contained),
+      passed(input, NO_CHECKS, Sanitizer.contained),
     );
     for (const path of new Set(inputs.map((input) => input.path.join()))) append(confiners, path, { activation });
   }

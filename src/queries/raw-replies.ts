@@ -1,4 +1,4 @@
-import { Verdict } from '../analysis/taint/checks.js';
+import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
 import { atomsOf, merge } from '../analysis/domain/values.js';
@@ -25,7 +25,7 @@ function selectsFields(call: LibraryCall): boolean {
 
 const isRaw: (bulk: Bulk) => boolean = perObject((bulk) => {
   const isJson = bulk.what === 'reply' || (bulk.what === 'page' && hasTag(bulk, 'parsed'));
-  const isCut = ((bulk.cleared?.verdicts ?? 0) & Verdict.short) !== 0;
+  const isCut = ((bulk.cleared?.sanitizers ?? 0) & Sanitizer.short) !== 0;
   if (!isJson || isCut || isNumeric(bulk) || hasTag(bulk, 'picked') || isErrorBody(bulk.source.node)) return false;
   return !selectsFields(requestOf(bulk) ?? bulk.source);
 });

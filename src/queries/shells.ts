@@ -1,4 +1,4 @@
-import { EXACT, lacking, Verdict } from '../analysis/taint/checks.js';
+import { EXACT, lacking, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/data.js';
 import { itemsOf } from '../javascript/objects/heap.js';
 import { chosenFor, isAbsent } from '../javascript/libraries/input-options.js';
@@ -24,7 +24,7 @@ function mayUseShell(call: LibraryCall): boolean {
   const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
   // A guard that leaves no choice has refused a shell.
   const isFixed = ({ subject }: Input): boolean =>
-    ((call.checks.subjects.get(subject)?.verdicts ?? 0) & EXACT) === EXACT;
+    ((call.checks.subjects.get(subject)?.sanitizers ?? 0) & EXACT) === EXACT;
   const isRefused = (atom: Atom): boolean =>
     atom.kind === 'input' && (isFixed(atom) || isAbsent(call.checks, atom.subject, clearanceOf(atom, call.checks)));
   return isOn([...written, ...(chosen?.options.get('shell') ?? NOTHING)].filter((atom) => !isRefused(atom)));
@@ -82,23 +82,24 @@ function after(text: string, { quote, starts }: Position): Position {
 /** An argument that a shell will act on. */
 export interface Injection extends Position {
   input: Input;
-  verdicts: number;
+  sanitizers: number;
 }
 
 /** The characters that take a shell from each kind of quotes to another command. */
 const ESCAPES = { '': ['$`;&|\n'], '"': ['$`"', '$`;&|\n'], "'": ["'", '$`;&|\n'] };
 
-function isHarmless(input: Input, verdicts: number, { quote }: Position): boolean {
-  if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || verdicts & Verdict.plain) return true;
+function isHarmless(input: Input, sanitizers: number, { quote }: Position): boolean {
+  if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || sanitizers & Sanitizer.plain)
+    return true;
   // Quotes that a library adds are ordinary characters between other quotes.
   if (hasTag(input, 'quoted')) return quote === '';
-  return ESCAPES[quote].some((characters) => (lacking(characters) & ~verdicts) === 0);
+  return ESCAPES[quote].some((characters) => (lacking(characters) & ~sanitizers) === 0);
 }
 
 /** A character that a filter of shell characters still lets through; undefined where there is no such filter. */
-export function missedBy({ verdicts, quote }: Injection): string | undefined {
-  if (quote !== '' || !(verdicts & lacking(';&|'))) return undefined;
-  return [...ESCAPES[''].join('')].find((character) => !(verdicts & lacking(character)));
+export function missedBy({ sanitizers, quote }: Injection): string | undefined {
+  if (quote !== '' || !(sanitizers & lacking(';&|'))) return undefined;
+  return [...ESCAPES[''].join('')].find((character) => !(sanitizers & lacking(character)));
 }
 
 /** `text.split("'").join("'\\''")` shows as a piece with the escape after it. */
@@ -126,9 +127,9 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
         read(itemsOf(atom), position);
       }
       if (atom.kind === 'input') {
-        const verdicts = clearanceOf(atom, call.checks)?.verdicts ?? 0;
-        if (!isHarmless(atom, verdicts, position) && !isJoinedByEscape(atom, next))
-          found.push({ input: atom, verdicts, ...position });
+        const sanitizers = clearanceOf(atom, call.checks)?.sanitizers ?? 0;
+        if (!isHarmless(atom, sanitizers, position) && !isJoinedByEscape(atom, next))
+          found.push({ input: atom, sanitizers, ...position });
       }
       return { ...position, starts: false };
     });
@@ -141,8 +142,8 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
 const COMMAND_NAME = /command|cmd|script|code|shell|program|exec|line|input/i;
 
 /** Whether the caller is meant to write the command: it stands where the program goes, and nothing narrows it. */
-export function isAnyCommand(call: LibraryCall, { input, starts, verdicts }: Injection): boolean {
-  if (verdicts & (Verdict.piece | Verdict.prefix)) return false;
+export function isAnyCommand(call: LibraryCall, { input, starts, sanitizers }: Injection): boolean {
+  if (sanitizers & (Sanitizer.piece | Sanitizer.prefix)) return false;
   const isNamed = COMMAND_NAME.test(input.path.findLast((name) => name !== '*') ?? 'input');
   const isWholeString = spellings(shellStringsOf(call)).includes(HOLE);
   const isHandedOn = spellings(shellStringsOf(call)).some((text) =>

@@ -1,4 +1,4 @@
-import { Verdict } from '../analysis/taint/checks.js';
+import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/data.js';
 import { limitOf } from '../javascript/guards/guards.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
@@ -110,7 +110,7 @@ function isOpenSource(model: Model, bulk: Bulk, limit: number): boolean {
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
 function exceeds(bulk: Bulk, limit: number): boolean {
   if (isNumeric(bulk) || hasTag(bulk, 'encoded') || isFirstRow(bulk)) return false;
-  return !((bulk.cleared?.verdicts ?? 0) & Verdict.short) || bulk.cleared!.limit > limit;
+  return !((bulk.cleared?.sanitizers ?? 0) & Sanitizer.short) || bulk.cleared!.limit > limit;
 }
 
 /** The data in a value that may take more than `limit` bytes. */

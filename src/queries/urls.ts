@@ -1,6 +1,6 @@
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import { Verdict } from '../analysis/taint/checks.js';
+import { Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf } from '../analysis/taint/data.js';
 import { peek } from '../javascript/objects/heap.js';
 import { chosenFor } from '../javascript/libraries/input-options.js';
@@ -8,7 +8,16 @@ import { originsOf } from '../javascript/libraries/values.js';
 import { concat, HOLE } from '../analysis/domain/text.js';
 import type { Input, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { hostChoosers } from '../analysis/domain/url.js';
-import { atomsOf, constant, isFunction, isStringOrUrl, merge, NOTHING, onlyConstant, unionOf } from '../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isFunction,
+  isStringOrUrl,
+  merge,
+  NOTHING,
+  onlyConstant,
+  unionOf,
+} from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
@@ -104,15 +113,15 @@ function connectionGuard(model: Model, call: LibraryCall): 'filters' | 'resolves
 /** An argument that chooses a request's host and has passed no real guard, with the checks that it did pass. */
 export interface OpenHost {
   input: Input;
-  verdicts: number;
+  sanitizers: number;
 }
 
 export function openHostsOf(model: Model, call: LibraryCall): OpenHost[] {
   const open = choosersOf(call)
-    .map((input) => ({ input, verdicts: clearanceOf(input, call.checks)?.verdicts ?? 0 }))
-    .filter(({ verdicts }) => !(verdicts & Verdict.host));
+    .map((input) => ({ input, sanitizers: clearanceOf(input, call.checks)?.sanitizers ?? 0 }))
+    .filter(({ sanitizers }) => !(sanitizers & Sanitizer.host));
   const guard = open.length > 0 ? connectionGuard(model, call) : undefined;
   return guard === 'filters'
     ? []
-    : open.filter(({ verdicts }) => !(guard === 'resolves' && verdicts & Verdict.denylist));
+    : open.filter(({ sanitizers }) => !(guard === 'resolves' && sanitizers & Sanitizer.denylist));
 }

@@ -1,4 +1,4 @@
-import { Verdict, type Checks } from '../taint/checks.js';
+import { Sanitizer, type Checks } from '../taint/checks.js';
 import { hasTag, isNumeric, passed } from '../taint/data.js';
 import type { Atom, Input, Value } from '../types.js';
 import { LATER, SETTING } from './values.js';
@@ -17,7 +17,7 @@ function afterText(stage: Stage, text: string): Stage {
 }
 
 const isHarmless = (input: Input, checks: Checks): boolean =>
-  hasTag(input, 'encoded') || hasTag(input, 'basename') || passed(input, checks, Verdict.word);
+  hasTag(input, 'encoded') || hasTag(input, 'basename') || passed(input, checks, Sanitizer.word);
 
 /** Reads a URL from left to right, and notes each input that stands where it can still choose the host. */
 class Reader {
@@ -78,7 +78,7 @@ class Reader {
     const inHost = stage === 'authority' || stage === 'host';
     if (isNumeric(input) || (stage === 'host' && /port$/i.test(input.path.at(-1) ?? '')))
       return [inHost ? 'host' : 'fixed'];
-    if (stage === 'host' && passed(input, this.checks, Verdict.rooted)) return ['fixed'];
+    if (stage === 'host' && passed(input, this.checks, Sanitizer.rooted)) return ['fixed'];
     // Without delimiters it is a relative path, or one label of a fixed domain.
     if (isHarmless(input, this.checks) && (!inHost || /^[\w-]*\.[\w-]+\.?\w/.test(next)))
       return [inHost ? 'host' : 'fixed'];

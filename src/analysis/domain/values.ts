@@ -1,5 +1,5 @@
 import { grown } from '../../project/memo.js';
-import { LIMITS, toil } from '../limits.js';
+import { LIMITS, workDone } from '../limits.js';
 import type { Data, Native, Closure, ObjectValue, Constant, Primitive, Atom, Value } from '../types.js';
 
 export const NOTHING: Value = [];
@@ -75,7 +75,7 @@ export function union(a: Value, b: Value): Value {
   for (let index = 0; index < b.length; index++) {
     let atom = b[index]!;
     const size = result.length;
-    toil.done += size;
+    workDone.comparisons += size;
     if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
       if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
     }

@@ -1,5 +1,5 @@
 /** What a check has established. The first group makes data safe for some use; the second only looks as if it did. */
-export const Verdict = {
+export const Sanitizer = {
   /** Its host is on an allowlist, or resolves to a public address. */
   host: 1 << 0,
   /** As a path, it stays inside a folder. */
@@ -43,24 +43,24 @@ export const Verdict = {
   fenced: 1 << 30,
 } as const;
 
-const SAFE_VERDICTS = 0xfffff;
+const SOUND_SANITIZERS = 0xfffff;
 
 /** The characters that end a shell's quotes or start another command. */
 export const SHELL_CHARACTERS = '\'"$`;&|\n';
 
-/** The verdicts that say of each of these characters that it is absent, or escaped for a shell. */
+/** The sanitizers that say of each of these characters that it is absent, or escaped for a shell. */
 export const lacking = (characters: string): number =>
   [...SHELL_CHARACTERS].reduce((all, one, index) => (characters.includes(one) ? all | (1 << (9 + index)) : all), 0);
 
 /** It is one of a fixed set of values, or absent. */
-export const EXACT = SAFE_VERDICTS & ~Verdict.absent;
-export const ABSENT = SAFE_VERDICTS;
+export const EXACT = SOUND_SANITIZERS & ~Sanitizer.absent;
+export const ABSENT = SOUND_SANITIZERS;
 
 /** What holds of data that has passed one of two checks. */
-export const eitherVerdicts = (a: number, b: number): number => (a & b) | ((a | b) & ~SAFE_VERDICTS);
+export const eitherSanitizers = (a: number, b: number): number => (a & b) | ((a | b) & ~SOUND_SANITIZERS);
 
 export interface Clearance {
-  readonly verdicts: number;
+  readonly sanitizers: number;
   /** With `short`: the most bytes that it takes on the wire, or 0 where it is not a constant. */
   readonly limit: number;
 }
@@ -83,17 +83,17 @@ const after = (previous: Checks, subjects: Checks['subjects']): Checks => ({
 export function bothClearances(a: Clearance | undefined, b: Clearance | undefined): Clearance | undefined {
   if (!a || !b) return a ?? b;
   // Of two cuts, one whose length is not a constant is taken to be the tighter.
-  const limit = a.verdicts & b.verdicts & Verdict.short ? Math.min(a.limit, b.limit) : a.limit || b.limit;
-  const verdicts = a.verdicts | b.verdicts;
-  return verdicts === a.verdicts && limit === a.limit ? a : { verdicts, limit };
+  const limit = a.sanitizers & b.sanitizers & Sanitizer.short ? Math.min(a.limit, b.limit) : a.limit || b.limit;
+  const sanitizers = a.sanitizers | b.sanitizers;
+  return sanitizers === a.sanitizers && limit === a.limit ? a : { sanitizers, limit };
 }
 
 /** A branch that depends on data and establishes nothing. */
 export const forked = (checks: Checks): Checks => after(checks, checks.subjects);
 
-export function checked(subjects: Iterable<string>, verdicts: number, limit = 0): Checks {
+export function checked(subjects: Iterable<string>, sanitizers: number, limit = 0): Checks {
   const map = new Map<string, Clearance>();
-  if (verdicts) for (const subject of subjects) map.set(subject, { verdicts, limit });
+  if (sanitizers) for (const subject of subjects) map.set(subject, { sanitizers, limit });
   return after(NO_CHECKS, map);
 }
 
@@ -137,8 +137,8 @@ export function either(a: Checks, b: Checks): Checks {
   const subjects = new Map<string, Clearance>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
-    const verdicts = eitherVerdicts(left?.verdicts ?? 0, right?.verdicts ?? 0);
-    if (verdicts) subjects.set(subject, { verdicts, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
+    const sanitizers = eitherSanitizers(left?.sanitizers ?? 0, right?.sanitizers ?? 0);
+    if (sanitizers) subjects.set(subject, { sanitizers, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);
 }

@@ -1,7 +1,7 @@
 import type { BulkKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../project/memo.js';
-import { both, bothClearances, Verdict, type Checks, type Clearance } from './checks.js';
-import { toil, TOIL_OF } from '../limits.js';
+import { both, bothClearances, Sanitizer, type Checks, type Clearance } from './checks.js';
+import { workDone, COST_OF } from '../limits.js';
 import type { Atom, Bulk, Cell, Data, Input, LibraryCall, ObjectValue, Text, Url, Value } from '../types.js';
 import { isData, nextId, NOTHING } from '../domain/values.js';
 
@@ -40,11 +40,11 @@ const longerLists: (tags: readonly Tag[]) => Map<Tag, readonly Tag[]> = perObjec
 
 const clearedKeys = perObject<readonly Tag[], Map<number, string>>(() => new Map());
 
-function keyWith(tags: readonly Tag[], { verdicts, limit }: Clearance): string {
-  if (limit) return `${keyOf(tags)}|${verdicts}|${limit}`;
+function keyWith(tags: readonly Tag[], { sanitizers, limit }: Clearance): string {
+  if (limit) return `${keyOf(tags)}|${sanitizers}|${limit}`;
   const keys = clearedKeys(tags);
-  if (!keys.has(verdicts)) keys.set(verdicts, `${keyOf(tags)}|${verdicts}`);
-  return keys.get(verdicts)!;
+  if (!keys.has(sanitizers)) keys.set(sanitizers, `${keyOf(tags)}|${sanitizers}`);
+  return keys.get(sanitizers)!;
 }
 
 function withTag(tags: readonly Tag[], tag: Tag): readonly Tag[] {
@@ -70,13 +70,13 @@ export function clearanceOf(data: Data, checks: Checks): Clearance | undefined {
   return bothClearances(data.cleared, checks.subjects.get(data.subject));
 }
 
-export function passed(data: Data, checks: Checks, verdicts: number): boolean {
-  return ((clearanceOf(data, checks)?.verdicts ?? 0) & verdicts) !== 0;
+export function passed(data: Data, checks: Checks, sanitizers: number): boolean {
+  return ((clearanceOf(data, checks)?.sanitizers ?? 0) & sanitizers) !== 0;
 }
 
 /** Whether the caller can make this number as large as they like. */
 export function isUnbounded(data: Data, checks: Checks): boolean {
-  return data.kind === 'input' && !passed(data, checks, hasTag(data, 'length') ? Verdict.short : Verdict.bounded);
+  return data.kind === 'input' && !passed(data, checks, hasTag(data, 'length') ? Sanitizer.short : Sanitizer.bounded);
 }
 
 /** Objects looked into for the data of one value, the nearest first. */
@@ -106,7 +106,7 @@ function collect(value: Value): readonly Data[] {
     }
   };
   const lookInto = (inner: Value): void => {
-    toil.done += inner.length;
+    workDone.comparisons += inner.length;
     inner.forEach(look);
   };
   const lookIntoCell = (cell: Cell): void => lookInto(cell.value);
@@ -123,7 +123,7 @@ function collect(value: Value): readonly Data[] {
       lookInto(holder.fallback);
     }
   }
-  toil.done += holders.length * TOIL_OF.object;
+  workDone.comparisons += holders.length * COST_OF.object;
   return found.size > 0 ? [...found] : NO_DATA;
 }
 

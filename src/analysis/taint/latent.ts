@@ -38,7 +38,7 @@ export class Latent {
     if (checks.subjects === other.subjects) return true;
     const isAlike = (subject: string): boolean => {
       const [ours, theirs] = [checks.subjects.get(subject), other.subjects.get(subject)];
-      return ours?.verdicts === theirs?.verdicts && ours?.limit === theirs?.limit;
+      return ours?.sanitizers === theirs?.sanitizers && ours?.limit === theirs?.limit;
     };
     const differing = [...checks.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
     if (differing.length === 0) return true;

@@ -1,6 +1,6 @@
 // What a regular expression establishes of the strings that it tests or rewrites. A whole pattern is never run.
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
-import { lacking, SHELL_CHARACTERS, Verdict } from './checks.js';
+import { lacking, SHELL_CHARACTERS, Sanitizer } from './checks.js';
 
 /** A part of a pattern that matches one character. */
 type Unit = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.ExpressionCharacterClass;
@@ -39,13 +39,13 @@ function specialsIn(parts: readonly AST.Node[], { flags }: RegExp): string {
 const alphabetOf = (parts: readonly AST.Node[], pattern: RegExp): string | undefined =>
   parts.some(isOpen) ? undefined : specialsIn(parts, pattern);
 
-function verdictsOfAlphabet(alphabet: string | undefined): number {
+function sanitizersOfAlphabet(alphabet: string | undefined): number {
   if (alphabet === undefined) return 0;
-  const plain = /[;&|`$<>()'"\n]/.test(alphabet) ? 0 : Verdict.plain;
-  const word = /[/\\@#?:]/.test(alphabet) ? 0 : Verdict.word | Verdict.contained;
+  const plain = /[;&|`$<>()'"\n]/.test(alphabet) ? 0 : Sanitizer.plain;
+  const word = /[/\\@#?:]/.test(alphabet) ? 0 : Sanitizer.word | Sanitizer.contained;
   const absent = lacking(SHELL_CHARACTERS) & ~lacking(alphabet);
-  const rootless = alphabet.includes('/') ? 0 : Verdict.contained;
-  return plain | word | absent | rootless | (alphabet.includes('.') ? 0 : Verdict.descending);
+  const rootless = alphabet.includes('/') ? 0 : Sanitizer.contained;
+  return plain | word | absent | rootless | (alphabet.includes('.') ? 0 : Sanitizer.descending);
 }
 
 const isAnchored = ({ alternatives }: AST.Pattern): boolean =>
@@ -54,14 +54,14 @@ const isAnchored = ({ alternatives }: AST.Pattern): boolean =>
 const NAMED_HOST = /[a-z\d)]\\\.\(?(?:\?:)?[a-z]{2}|localhost/i;
 
 /** What a match shows of a host name. */
-export function verdictsOfHostMatch(pattern: RegExp): number {
+export function sanitizersOfHostMatch(pattern: RegExp): number {
   const { source } = pattern;
   const startsAtLabel = /^(?:\^|\\\.|\((?:\?:)?(?:\^\|\\\.|\\\.\|\^)\))/.test(source) && !/\.[*+](?!\\\.)/.test(source);
-  return startsAtLabel && source.endsWith('$') && NAMED_HOST.test(source) ? Verdict.host : Verdict.pattern;
+  return startsAtLabel && source.endsWith('$') && NAMED_HOST.test(source) ? Sanitizer.host : Sanitizer.pattern;
 }
 
 /** What a match shows of a string. */
-export function verdictsOfMatch(pattern: RegExp): number {
+export function sanitizersOfMatch(pattern: RegExp): number {
   const { source, multiline } = pattern;
   const tree = treeOf(pattern);
   const [, scheme = '', authority, end] = /^(\^[^:]*:\\\/\\\/)((?:\[[^\]]*\]|\\[^/]|[^\\])*)(\\\/)?/.exec(source) ?? [];
@@ -69,11 +69,11 @@ export function verdictsOfMatch(pattern: RegExp): number {
     const isClosed = end !== undefined || authority.endsWith('$');
     const host = partsOf(tree).filter(({ start }) => start >= scheme.length && start < (scheme + authority).length);
     const fixesHost = isClosed && NAMED_HOST.test(authority) && !host.some(isOpen);
-    return fixesHost ? Verdict.host : NAMED_HOST.test(authority) ? Verdict.prefix : Verdict.scheme;
+    return fixesHost ? Sanitizer.host : NAMED_HOST.test(authority) ? Sanitizer.prefix : Sanitizer.scheme;
   }
-  const rooted = source.startsWith('^\\/') ? Verdict.rooted : 0;
+  const rooted = source.startsWith('^\\/') ? Sanitizer.rooted : 0;
   const alphabet = !multiline && isAnchored(tree) ? alphabetOf(partsOf(tree), pattern) : undefined;
-  return rooted | Verdict.pattern | verdictsOfAlphabet(alphabet);
+  return rooted | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */
@@ -91,41 +91,41 @@ function soleUnitOf({ elements }: AST.Alternative): Unit | [] {
 }
 
 /** What is known of a string in which the pattern finds nothing, or from which it has removed all that it finds. */
-export function verdictsOfAbsence(pattern: RegExp): number {
+export function sanitizersOfAbsence(pattern: RegExp): number {
   const options = optionsOf(treeOf(pattern));
   const units = options.flatMap(soleUnitOf);
   const refused = specialsIn(units, pattern);
   // A negation refuses all but a list.
-  const listed = units.some(isOpen) ? verdictsOfAlphabet(SPECIAL.filter((it) => !refused.includes(it)).join('')) : 0;
+  const listed = units.some(isOpen) ? sanitizersOfAlphabet(SPECIAL.filter((it) => !refused.includes(it)).join('')) : 0;
   const has = (form: RegExp): boolean => options.some(({ raw }) => form.test(raw));
   return (
     listed |
     lacking(refused + (has(/^\\\$\\\($/) ? '$' : '')) |
-    (refused.includes('/') ? Verdict.contained : 0) |
-    (has(/\\\.\\\.|\\\.\{2/) || refused.includes('.') ? Verdict.descending : 0) |
-    (has(/^\^(?:\\\/|\[[\\/]+\])\+?$/) ? Verdict.unrooted : 0)
+    (refused.includes('/') ? Sanitizer.contained : 0) |
+    (has(/\\\.\\\.|\\\.\{2/) || refused.includes('.') ? Sanitizer.descending : 0) |
+    (has(/^\^(?:\\\/|\[[\\/]+\])\+?$/) ? Sanitizer.unrooted : 0)
   );
 }
 
 /** What is known of a string once a pattern's matches are gone. One pass over `....//` leaves `../`. */
-export function verdictsOfRemoval(pattern: RegExp, isNormalised: boolean): number {
-  const verdicts = verdictsOfAbsence(pattern);
+export function sanitizersOfRemoval(pattern: RegExp, isNormalised: boolean): number {
+  const sanitizers = sanitizersOfAbsence(pattern);
   // A normalised path has `..` only at its start.
-  if (isNormalised && /^\^\(.*\)[+*]$/.test(pattern.source)) return verdicts & Verdict.descending;
-  if (!pattern.global) return pattern.source.endsWith('+') ? verdicts & Verdict.unrooted : 0;
-  return /\\\.\\\.[[(\\]/.test(pattern.source) ? verdicts & ~Verdict.descending : verdicts;
+  if (isNormalised && /^\^\(.*\)[+*]$/.test(pattern.source)) return sanitizers & Sanitizer.descending;
+  if (!pattern.global) return pattern.source.endsWith('+') ? sanitizers & Sanitizer.unrooted : 0;
+  return /\\\.\\\.[[(\\]/.test(pattern.source) ? sanitizers & ~Sanitizer.descending : sanitizers;
 }
 
 /** What is known of a string once each match of a global pattern has become `replacement`, which escapes it. */
-export function verdictsOfEscape(pattern: RegExp, replacement: string): number {
-  const found = verdictsOfAbsence(pattern) & lacking(SHELL_CHARACTERS);
+export function sanitizersOfEscape(pattern: RegExp, replacement: string): number {
+  const found = sanitizersOfAbsence(pattern) & lacking(SHELL_CHARACTERS);
   if (/^'(?:\\'|"'")?'$/.test(replacement)) return found & lacking("'");
   // Between single quotes a backslash escapes nothing.
   return /^\\(?:\$[&1$]|[^])$/.test(replacement) ? found & ~lacking("'") : 0;
 }
 
 /** What is known of anything that the pattern's groups capture. */
-export function verdictsOfGroups(pattern: RegExp): number {
+export function sanitizersOfGroups(pattern: RegExp): number {
   const all = partsOf(treeOf(pattern));
   const groups = all.filter(({ type }) => type === 'CapturingGroup');
   const parts = groups.length > 0 ? groups.flatMap(partsOf) : all;
@@ -133,5 +133,8 @@ export function verdictsOfGroups(pattern: RegExp): number {
   // Whoever wrote `[^/]+` was cutting a name out of an address.
   const isName = alphabet === undefined && !specialsIn(parts, pattern).includes('/');
   const isShort = parts.every((it) => it.type !== 'Quantifier' || it.max < 10);
-  return (isName ? Verdict.contained : verdictsOfAlphabet(alphabet)) | (isShort ? Verdict.bounded | Verdict.short : 0);
+  return (
+    (isName ? Sanitizer.contained : sanitizersOfAlphabet(alphabet)) |
+    (isShort ? Sanitizer.bounded | Sanitizer.short : 0)
+  );
 }

@@ -1,6 +1,6 @@
 import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
 import { expand } from '../../catalog/paths.js';
-import { Verdict, type Clearance } from '../../analysis/taint/checks.js';
+import { Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/data.js';
 import { limitOf } from '../guards/guards.js';
 import { newObject, settled } from '../objects/heap.js';
@@ -21,10 +21,10 @@ function limitIn(given: Value, option: string): Value {
 }
 
 function cutOf({ cutsAt, keepsSome = [] }: Conversion, given: Value, bulk: Bulk): Clearance | undefined {
-  if (keepsSome.some((option) => limitIn(given, option).length > 0)) return { verdicts: Verdict.short, limit: 0 };
+  if (keepsSome.some((option) => limitIn(given, option).length > 0)) return { sanitizers: Sanitizer.short, limit: 0 };
   const length = cutsAt === undefined ? NOTHING : limitIn(given, cutsAt);
   if (length.length === 0 || limitOf(length) === Infinity) return undefined;
-  return { verdicts: Verdict.short, limit: wireBytes(tagged(bulk, 'converted'), limitOf(length)) };
+  return { sanitizers: Sanitizer.short, limit: wireBytes(tagged(bulk, 'converted'), limitOf(length)) };
 }
 
 function convert(conversion: Conversion, { machine, callee, args, node }: BuiltinCall): Value {

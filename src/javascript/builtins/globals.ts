@@ -1,4 +1,4 @@
-import { Verdict } from '../../analysis/taint/checks.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
 import { booleanOf } from '../guards/comparisons.js';
 import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../../analysis/taint/data.js';
 import { truthOf } from '../guards/guards.js';
@@ -80,8 +80,8 @@ function encode(call: BuiltinCall): Value {
 /** A check for `..` or `/` that was made before decoding says nothing of what comes out. */
 function decode(call: BuiltinCall): Value {
   const data = dataIn(first(call)).map((one) => {
-    const verdicts = one.cleared?.verdicts ?? 0;
-    const isUndone = verdicts & (Verdict.descending | Verdict.contained) && !(verdicts & Verdict.plain);
+    const sanitizers = one.cleared?.sanitizers ?? 0;
+    const isUndone = sanitizers & (Sanitizer.descending | Sanitizer.contained) && !(sanitizers & Sanitizer.plain);
     if (one.kind !== 'input' || !isUndone || hasTag(one, 'normalised')) return tagged(one, 'converted');
     if (!one.views.has('decoded')) one.views.set('decoded', newInput(`${one.subject} decoded`, one.path, NOTHING));
     return one.views.get('decoded')!;

@@ -1,4 +1,4 @@
-import { Verdict } from '../../analysis/taint/checks.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, isNumeric, isUnbounded, tagged } from '../../analysis/taint/data.js';
 import { limitOf, numberTest } from '../guards/guards.js';
 import type { Data, Value } from '../../analysis/types.js';
@@ -14,7 +14,7 @@ const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
   '<<': (a, b) => a << b,
 };
 
-const bounded = (data: Data): Data => cleared(data, { verdicts: Verdict.bounded | Verdict.short, limit: 0 });
+const bounded = (data: Data): Data => cleared(data, { sanitizers: Sanitizer.bounded | Sanitizer.short, limit: 0 });
 
 /** It is small, and a test of it says nothing of how large the caller's number is. */
 const remainder = (data: Data): Data => bounded(data.kind === 'input' ? tagged(data, 'picked') : data);

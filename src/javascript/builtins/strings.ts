@@ -1,10 +1,10 @@
 import { escapePattern } from '../../syntax/words.js';
-import { Verdict } from '../../analysis/taint/checks.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards/guards.js';
 import { newArray } from '../objects/heap.js';
 import { keepsCount } from '../objects/iteration.js';
-import { verdictsOfEscape, verdictsOfRemoval } from '../../analysis/taint/patterns.js';
+import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
 import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
 import {
@@ -65,7 +65,7 @@ function slice({ machine, receiver, name, args }: MethodCall): Value {
     (data) => {
       if (units === Infinity) return data.kind === 'bulk' ? data : tagged(data, 'picked');
       const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
-      return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { verdicts: Verdict.short, limit });
+      return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { sanitizers: Sanitizer.short, limit });
     },
     machine.memory.changedBy(`cut to ${units}`),
   );
@@ -87,14 +87,14 @@ function replace({
   const text = onlyString(replacement);
   const sought = isGlobal ? onlyString(search) : undefined;
   const found = sought ? new RegExp(escapePattern(sought), 'g') : pattern;
-  const verdictsFor = (data: Data): number => {
+  const sanitizersFor = (data: Data): number => {
     if (data.kind === 'bulk' || !found || text === undefined) return 0;
-    if (/^[\w -]*$/.test(text)) return verdictsOfRemoval(found, hasTag(data, 'normalised'));
-    return found.global ? verdictsOfEscape(found, text) : 0;
+    if (/^[\w -]*$/.test(text)) return sanitizersOfRemoval(found, hasTag(data, 'normalised'));
+    return found.global ? sanitizersOfEscape(found, text) : 0;
   };
   const own = changed(receiver, (data) => {
-    const verdicts = verdictsFor(data);
-    return cleared(tagged(data, 'converted'), verdicts ? { verdicts, limit: 0 } : undefined);
+    const sanitizers = sanitizersFor(data);
+    return cleared(tagged(data, 'converted'), sanitizers ? { sanitizers, limit: 0 } : undefined);
   });
   // `replace(/\/?$/, '/')` makes sure of a separator at the end.
   if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);

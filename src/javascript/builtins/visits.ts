@@ -1,7 +1,7 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
-import { both, either, NO_CHECKS, Verdict, type Checks } from '../../analysis/taint/checks.js';
+import { both, either, NO_CHECKS, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
 import { booleanOf } from '../guards/comparisons.js';
 import { cleared, mapData, withChecks } from '../../analysis/taint/data.js';
 import { Fork } from '../frame.js';
@@ -11,7 +11,17 @@ import { withdraw } from '../libraries/input-options.js';
 import { elementsOf, exactList, inLoop, isFilled, keepsCount, itemsTaken, turnsOf } from '../objects/iteration.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import type { Value } from '../../analysis/types.js';
-import { atomsOf, isReference, LATER, merge, NOTHING, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  isReference,
+  LATER,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { copy, derived, flattened, withoutItems } from './lists.js';
 import { isLine } from './strings.js';
@@ -144,7 +154,7 @@ function filter(call: MethodCall): Value {
   const picked = (element: Value): Value =>
     keepsAll
       ? element
-      : mapData(element, (data) => (isLine(data) ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data));
+      : mapData(element, (data) => (isLine(data) ? cleared(data, { sanitizers: Sanitizer.short, limit: 0 }) : data));
   const { elements } = matching(call, false);
   noteEntries(call, elements);
   return [derived(call, elements.map(picked))];

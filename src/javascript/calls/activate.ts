@@ -14,8 +14,8 @@ import type { Effort, Invocation, Machine, Site, Summary } from '../machine.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from '../results.js';
 import { Scope } from '../scope.js';
-import { bringsNews, grainFor, isCostly, rebuilds } from './sharing.js';
-import { Signature, widen, type Grain } from './signature.js';
+import { hasNewArguments, sensitivityFor, isCostly, rebuilds } from './sharing.js';
+import { Signature, widen, type Sensitivity } from './signature.js';
 import type { Activation, Value } from '../../analysis/types.js';
 import { merge, nextId, union, UNKNOWN } from '../../analysis/domain/values.js';
 
@@ -120,7 +120,9 @@ function blindSummary(machine: Machine, invocation: Invocation, sample: Activati
   const summary = newSummary(newActivation(node, args), nextId());
   const frame = analyse(machine, invocation, summary, machine.frame, NO_CHECKS);
   const isPure = !frame.impure && !frame.guesses && !holdsNewState(summary.result, summary.firstId, machine.request);
-  const checksNothing = ![...(summary.establishes?.subjects.values() ?? [])].some(({ verdicts }) => verdicts & EXACT);
+  const checksNothing = ![...(summary.establishes?.subjects.values() ?? [])].some(
+    ({ sanitizers }) => sanitizers & EXACT,
+  );
   if (isPure && checksNothing && isBlindTo(machine, summary.activation, sample)) blind.set(key, summary);
   else effort.failedProbes = (effort.failedProbes ?? 0) + 1;
   return blind.get(key);
@@ -146,11 +148,14 @@ function enter(
   invocation: Invocation,
   site: Site,
   { key, checks, latent, identity }: Signature,
-  grain: Grain,
+  sensitivity: Sensitivity,
 ): Value {
   const { node, args } = invocation;
   const { memory, request, frame: caller } = machine;
-  const activation = newActivation(node, grain === 'exact' ? args : args.map((value) => widen(machine, value, grain)));
+  const activation = newActivation(
+    node,
+    sensitivity === 'exact' ? args : args.map((value) => widen(machine, value, sensitivity)),
+  );
   const summary = newSummary(activation, nextId(), latent);
   link(machine, activation, args, site);
   memory.summaries.set(key, summary);
@@ -199,12 +204,13 @@ function enter(
       efforts[0]!.builtFrom ?? new Set(),
     );
   }
-  if (grain !== 'bare' && holdsNewState(activation.result, summary.firstId, request)) summary.privateTo = { request };
+  if (sensitivity !== 'bare' && holdsNewState(activation.result, summary.firstId, request))
+    summary.privateTo = { request };
   // What it wrote into one request's objects is of no use to another.
-  if (frame.impure && (grain === 'exact' || dataIn(merge(args)).length > 0)) summary.privateTo = { request };
-  if (frame.impure && grain === 'exact') summary.changed = identity;
+  if (frame.impure && (sensitivity === 'exact' || dataIn(merge(args)).length > 0)) summary.privateTo = { request };
+  if (frame.impure && sensitivity === 'exact') summary.changed = identity;
   // Each registry that start-up code makes is its own.
-  if (frame.guesses || (!request && grain === 'exact' && summary.privateTo)) memory.summaries.delete(key);
+  if (frame.guesses || (!request && sensitivity === 'exact' && summary.privateTo)) memory.summaries.delete(key);
   caller.latent.takeIn(summary.latent);
   applyEffects(machine, summary, site);
   return activation.result.length > 0 ? activation.result : UNKNOWN;
@@ -243,16 +249,16 @@ export function activate(machine: Machine, invocation: Invocation, site: Site, i
 
   if (rebuilds(effort, invocation)) return reuse(machine, effort.last!, args, site);
   const isDeep = frames.length > 1 && !args.some((value) => holdsCode(value));
-  const grain = !mayShare ? 'exact' : isDeep ? 'coarse' : grainFor(machine, effort, invocation);
-  if (grain !== 'exact') {
-    signature = new Signature(machine, grain, invocation, machine.frame);
+  const sensitivity = !mayShare ? 'exact' : isDeep ? 'coarse' : sensitivityFor(machine, effort, invocation);
+  if (sensitivity !== 'exact') {
+    signature = new Signature(machine, sensitivity, invocation, machine.frame);
     summary = summaryFor(machine, signature);
     if (summary) return reuse(machine, summary, args, site);
   }
   const isSpent = effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts);
-  if (isSpent && effort.last && !bringsNews(effort, invocation)) {
+  if (isSpent && effort.last && !hasNewArguments(effort, invocation)) {
     link(machine, effort.last.activation, args, site);
     return UNKNOWN;
   }
-  return enter(machine, invocation, site, signature, grain);
+  return enter(machine, invocation, site, signature, sensitivity);
 }

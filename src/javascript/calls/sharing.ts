@@ -3,14 +3,14 @@ import { codeIn, holdsCode } from '../../analysis/domain/code.js';
 import { dataIn } from '../../analysis/taint/data.js';
 import { LIMITS } from '../../analysis/limits.js';
 import type { Effort, Invocation, Machine } from '../machine.js';
-import type { Grain } from './signature.js';
+import type { Sensitivity } from './signature.js';
 import { merge, onlyConstant } from '../../analysis/domain/values.js';
 
 export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
   effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;
 
 /** How finely the calls of a function are still worth telling apart, given what it has cost so far. */
-export function grainFor(machine: Machine, effort: Effort, { args, self, node }: Invocation): Grain {
+export function sensitivityFor(machine: Machine, effort: Effort, { args, self, node }: Invocation): Sensitivity {
   if (!machine.request) {
     // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
     const isSpent =
@@ -39,7 +39,7 @@ export function rebuilds(effort: Effort, { args, self, callee }: Invocation): bo
 }
 
 /** Whether a call brings code or data that no other has since the function reached its limit. There is only so much. */
-export function bringsNews(effort: Effort, { args, self, callee }: Invocation): boolean {
+export function hasNewArguments(effort: Effort, { args, self, callee }: Invocation): boolean {
   const { code, data, walked } = (effort.given ??= { code: new Set(), data: new Set(), walked: new Set() });
   const known = code.size + data.size;
   codeIn([callee, ...self, ...args.flat()], code, walked);

@@ -8,7 +8,17 @@ import type { Frame } from '../frame.js';
 import { copyObject } from '../objects/heap.js';
 import type { Machine } from '../machine.js';
 import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../../analysis/types.js';
-import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isFunction,
+  LATER,
+  merge,
+  nextId,
+  PRIMITIVE,
+  SETTING,
+  UNDEFINED,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
@@ -33,9 +43,9 @@ const isToolName = ({ request }: Machine, atom: Atom): boolean =>
 const IGNORED = 0;
 
 /** `coarse` ignores strings and numbers. `bare` sees only which data and which code there are. */
-export type Grain = 'exact' | 'coarse' | 'bare';
+export type Sensitivity = 'exact' | 'coarse' | 'bare';
 
-const GRAINS: readonly Grain[] = ['exact', 'coarse', 'bare'];
+const SENSITIVITIES: readonly Sensitivity[] = ['exact', 'coarse', 'bare'];
 
 /** How a check on a subject bears on a call that is given this data, or may find it in shared state. */
 function bearingOn(
@@ -79,14 +89,14 @@ export class Signature {
 
   constructor(
     private readonly machine: Machine,
-    private readonly grain: Grain,
+    private readonly sensitivity: Sensitivity,
     { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
     { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
   ) {
-    this.coarse = grain !== 'exact';
+    this.coarse = sensitivity !== 'exact';
     const met = (this.met = checks.subjects.size + latent.checks.subjects.size > 0 ? new Set() : undefined);
     let key = mix(
-      mix(GRAINS.indexOf(grain) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
+      mix(SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
@@ -116,8 +126,8 @@ export class Signature {
 
   private ofChecks({ subjects }: Checks): number {
     let sum = 0;
-    for (const [subject, { verdicts, limit }] of subjects)
-      sum = (sum + mix(mix(this.intern(subject), verdicts), limit)) % (LANE * LANE);
+    for (const [subject, { sanitizers, limit }] of subjects)
+      sum = (sum + mix(mix(this.intern(subject), sanitizers), limit)) % (LANE * LANE);
     return sum;
   }
 
@@ -155,7 +165,7 @@ export class Signature {
     switch (atom.kind) {
       case 'constant':
         if (isToolName(this.machine, atom)) return mix(3, this.intern(String(atom.value)));
-        if (this.grain === 'bare') return IGNORED;
+        if (this.sensitivity === 'bare') return IGNORED;
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
@@ -230,11 +240,11 @@ export class Signature {
     if (isSurplus || depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
       if (!coarse) return mix(13, object.id);
-      const hash = this.grain === 'bare' && isData ? IGNORED : mix(13, idOf(object.node));
+      const hash = this.sensitivity === 'bare' && isData ? IGNORED : mix(13, idOf(object.node));
       return isData && !isSurplus ? withSources(hash, [object]) : hash;
     }
     const { properties, items, others, fallback, sizedBy, inherits } = object;
-    if (this.grain === 'bare') {
+    if (this.sensitivity === 'bare') {
       const held = others.value.concat(inherits, ...items);
       let timeouts = 0;
       properties.forEach((cell, name) => {
@@ -271,17 +281,17 @@ const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'text' && atom.data.length === 0);
 
 /** Forgets what the coarse signature ignores, so that the shared analysis is right for every caller. */
-export function widen(machine: Machine, value: Value, grain: Grain, depth = 0): Value {
-  if (grain === 'exact') return value;
+export function widen(machine: Machine, value: Value, sensitivity: Sensitivity, depth = 0): Value {
+  if (sensitivity === 'exact') return value;
   return unionOf(value, (atom) => {
     if (isToolName(machine, atom)) return [atom];
-    if (grain === 'bare' && atom.kind === 'constant') return UNKNOWN;
+    if (sensitivity === 'bare' && atom.kind === 'constant') return UNKNOWN;
     if (isLiteral(atom) || atom.kind === 'unknown') return atom.kind === 'unknown' ? [atom] : PRIMITIVE;
     if (atom.kind !== 'object' || atom.inherits.length > 0 || depth >= MAX_DEPTH) return [atom];
     if (atom.shared && machine.request) return [atom];
     // A list that is still being filled must stay the caller's own.
     if (atom.shape !== 'plain' && !(atom.shape === 'array' && atom.exact && atom.items.length > 0)) return [atom];
-    const copy = copyObject(atom, (inner) => widen(machine, inner, grain, depth + 1));
+    const copy = copyObject(atom, (inner) => widen(machine, inner, sensitivity, depth + 1));
     if (atom.shape === 'plain') copy.fallback = copy.fallback.length > 0 ? copy.fallback : LATER;
     return [copy];
   });

@@ -1,5 +1,5 @@
 import type { TS } from '../../project/typescript.js';
-import { both, NO_CHECKS, Verdict } from '../../analysis/taint/checks.js';
+import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/checks.js';
 import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import {
   boundTest,
@@ -106,7 +106,7 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
 function sameAsDerived(left: Value, right: Value): Value {
   const tested = [...left, ...right];
   return dataIn(tested).some((data) => hasTag(data, 'basename'))
-    ? test(tested, () => [Verdict.contained, 0])
+    ? test(tested, () => [Sanitizer.contained, 0])
     : opaqueTest(tested);
 }
 

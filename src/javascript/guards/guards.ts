@@ -7,18 +7,32 @@ import {
   forked,
   lacking,
   NO_CHECKS,
-  Verdict,
+  Sanitizer,
   type Checks,
 } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from '../../analysis/taint/data.js';
-import { verdictsOfAbsence, verdictsOfGroups, verdictsOfHostMatch, verdictsOfMatch } from '../../analysis/taint/patterns.js';
+import {
+  cleared,
+  dataIn,
+  hasTag,
+  inputsIn,
+  isNumeric,
+  isUnbounded,
+  passed,
+  tagged,
+} from '../../analysis/taint/data.js';
+import {
+  sanitizersOfAbsence,
+  sanitizersOfGroups,
+  sanitizersOfHostMatch,
+  sanitizersOfMatch,
+} from '../../analysis/taint/patterns.js';
 import { HOLE, spellings } from '../../analysis/domain/text.js';
 import type { Atom, Data, Value } from '../../analysis/types.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../../analysis/domain/values.js';
 import { wireBytes } from './wire.js';
 
-/** The verdicts on one piece of data where a test succeeds, and where it fails. */
+/** The sanitizers on one piece of data where a test succeeds, and where it fails. */
 type Judge = (data: Data) => readonly [whenTrue: number, whenFalse: number];
 
 const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
@@ -45,9 +59,9 @@ export function test(value: Value, judge: Judge, limit: (data: Data) => number =
   for (const data of tested) {
     // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
     const resolved = hasTag(data, 'address')
-      ? Verdict.host
+      ? Sanitizer.host
       : isHost(data)
-        ? (data.cleared?.verdicts ?? 0) & Verdict.host
+        ? (data.cleared?.sanitizers ?? 0) & Sanitizer.host
         : 0;
     const [ifTrue, ifFalse] = judge(data);
     if (ifTrue | resolved) whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
@@ -63,29 +77,29 @@ export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
 export function equalityTest(value: Value, otherwise = 0): Value {
   return test(value, (data) => {
     if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
-    if (isHost(data)) return [Verdict.host, Verdict.denylist];
-    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
-    if (hasTag(data, 'relative')) return [Verdict.contained, 0];
-    if (hasTag(data, 'length')) return [Verdict.short, 0];
+    if (isHost(data)) return [Sanitizer.host, Sanitizer.denylist];
+    if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
+    if (hasTag(data, 'relative')) return [Sanitizer.contained, 0];
+    if (hasTag(data, 'length')) return [Sanitizer.short, 0];
     // A resolved path that is the folder itself lies inside it, whatever it was made from.
     if (hasTag(data, 'normalised') && hasTag(data, 'picked') && !hasTag(data, 'basename'))
-      return [Verdict.contained, 0];
+      return [Sanitizer.contained, 0];
     if (otherwise && isWhole(data) && data.path.at(-1) === '*') return [EXACT, otherwise];
-    return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Verdict.piece : 0, 0];
+    return [isWhole(data) ? EXACT : hasTag(data, 'item') ? Sanitizer.piece : 0, 0];
   });
 }
 
 /** Where no `..` is found in it. Folding a path under a folder has removed every `..`, and then that shows nothing. */
 function withoutParent(data: Data, value: Value): number {
-  if (hasTag(data, 'relative')) return Verdict.contained;
-  return hasTag(data, 'normalised') && !value.includes(data) ? 0 : Verdict.descending;
+  if (hasTag(data, 'relative')) return Sanitizer.contained;
+  return hasTag(data, 'normalised') && !value.includes(data) ? 0 : Sanitizer.descending;
 }
 
 /** A segment of a path is `..`. */
 export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
 export function truthinessTest(data: Data): Value {
-  const absent = hasTag(data, 'length') ? Verdict.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
+  const absent = hasTag(data, 'length') ? Sanitizer.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
   return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
 }
 
@@ -104,20 +118,20 @@ export function boundTest(value: Value, bound: Value, checks: Checks): Value {
   const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
   const judge: Judge = (data) => {
     const isSmall =
-      passed(data, NO_CHECKS, Verdict.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
+      passed(data, NO_CHECKS, Sanitizer.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
     if (limit === Infinity || (isPartialCount(data) && isSmall)) return [0, 0];
-    if (data.kind === 'bulk') return [isNumeric(data) ? Verdict.short : 0, 0];
-    return [isOpen ? 0 : hasTag(data, 'length') ? Verdict.short : Verdict.bounded, 0];
+    if (data.kind === 'bulk') return [isNumeric(data) ? Sanitizer.short : 0, 0];
+    return [isOpen ? 0 : hasTag(data, 'length') ? Sanitizer.short : Sanitizer.bounded, 0];
   };
   return test(value, judge, (data) => (data.kind === 'bulk' && limit < Infinity ? wireBytes(data, limit) : 0));
 }
 
 function judgePrefix(data: Data, prefixes: readonly string[], value: Value): ReturnType<Judge> {
   const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
-  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Verdict.contained | Verdict.fenced : 0];
-  if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
-  if (isHost(data)) return [Verdict.prefix, Verdict.denylist];
-  const unrooted = all(/^\/$/) ? Verdict.unrooted : 0;
+  if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Sanitizer.contained | Sanitizer.fenced : 0];
+  if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
+  if (isHost(data)) return [Sanitizer.prefix, Sanitizer.denylist];
+  const unrooted = all(/^\/$/) ? Sanitizer.unrooted : 0;
   const namesFolder = !unrooted && all(/^(?:[\0/]|[.~]\/\w|[\w-]+\/)/);
   if (hasTag(data, 'normalised')) {
     if (all(/^\.\./)) return [0, withoutParent(data, value)];
@@ -125,33 +139,33 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
     const isClosed = prefixes.some((prefix) => /[/\\]$|^[a-z]:$/i.test(prefix));
     return [
       isClosed
-        ? Verdict.contained | (namesFolder ? Verdict.fenced : 0)
-        : Verdict.prefix | (namesFolder ? Verdict.sibling : 0),
+        ? Sanitizer.contained | (namesFolder ? Sanitizer.fenced : 0)
+        : Sanitizer.prefix | (namesFolder ? Sanitizer.sibling : 0),
       unrooted,
     ];
   }
   if (!isWhole(data)) return [0, 0];
-  const prefix = Verdict.prefix | (namesFolder ? Verdict.folder : 0);
-  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Verdict.host | prefix, 0];
-  if (all(/^\//)) return [Verdict.rooted | prefix, unrooted];
-  return [all(/^[a-z]+:?\/*$/) && !namesFolder ? Verdict.scheme : prefix, 0];
+  const prefix = Sanitizer.prefix | (namesFolder ? Sanitizer.folder : 0);
+  if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Sanitizer.host | prefix, 0];
+  if (all(/^\//)) return [Sanitizer.rooted | prefix, unrooted];
+  return [all(/^[a-z]+:?\/*$/) && !namesFolder ? Sanitizer.scheme : prefix, 0];
 }
 
 function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge> {
   if (!isHost(data)) return [0, 0];
   const atLabel = suffixes.every((suffix) => suffix.startsWith('.'));
-  return [atLabel ? Verdict.host : Verdict.suffix, Verdict.denylist];
+  return [atLabel ? Sanitizer.host : Sanitizer.suffix, Sanitizer.denylist];
 }
 
 function judgeSubstring(data: Data, parts: readonly string[], value: Value): ReturnType<Judge> {
   if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
-  if (isWhole(data) && parts.every((part) => part === '/')) return [0, Verdict.contained];
+  if (isWhole(data) && parts.every((part) => part === '/')) return [0, Sanitizer.contained];
   // A list of characters that is tried in one turn refuses each of them.
   const characters = parts.filter((part) => part.length === 1 || part === '$(').join('');
   if (isWhole(data) && lacking(characters))
-    return [0, lacking(characters) | (parts.includes('..') ? Verdict.descending : 0)];
+    return [0, lacking(characters) | (parts.includes('..') ? Sanitizer.descending : 0)];
   const namesHost = parts.some((part) => part === HOLE || /\w\.\w|localhost/.test(part));
-  return namesHost ? [Verdict.substring, Verdict.denylist] : [0, 0];
+  return namesHost ? [Sanitizer.substring, Sanitizer.denylist] : [0, 0];
 }
 
 const STRING_JUDGES = { startsWith: judgePrefix, endsWith: judgeSuffix, includes: judgeSubstring };
@@ -174,17 +188,17 @@ export function patternOf(value: Value): RegExp | undefined {
 export function patternTest(value: Value, pattern: RegExp | undefined): Value {
   return test(value, (data) => {
     if (data.kind === 'bulk') return [0, 0];
-    if (!pattern) return [Verdict.pattern, 0];
-    if (isHost(data)) return [verdictsOfHostMatch(pattern), Verdict.denylist];
-    if (hasTag(data, 'scheme')) return [Verdict.scheme, 0];
-    if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Verdict.contained : 0];
-    return isWhole(data) ? [verdictsOfMatch(pattern), verdictsOfAbsence(pattern)] : [0, 0];
+    if (!pattern) return [Sanitizer.pattern, 0];
+    if (isHost(data)) return [sanitizersOfHostMatch(pattern), Sanitizer.denylist];
+    if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
+    if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Sanitizer.contained : 0];
+    return isWhole(data) ? [sanitizersOfMatch(pattern), sanitizersOfAbsence(pattern)] : [0, 0];
   });
 }
 
 /** The value is a number, which no shell, path or URL can misread. */
 export const numberTest = (value: Value): Value =>
-  test(value, (data) => [data.tags.length === 0 ? Verdict.plain | Verdict.word | Verdict.contained : 0, 0]);
+  test(value, (data) => [data.tags.length === 0 ? Sanitizer.plain | Sanitizer.word | Sanitizer.contained : 0, 0]);
 
 /** What holds on each side of a condition; undefined for a side that cannot be taken. */
 export interface Truth {
@@ -264,7 +278,7 @@ export function truthOf(value: Value): Truth {
 
 /** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */
 export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
-  const clearance = { verdicts: pattern ? verdictsOfGroups(pattern) : EXACT, limit: 0 };
+  const clearance = { sanitizers: pattern ? sanitizersOfGroups(pattern) : EXACT, limit: 0 };
   const groups = inputsIn(value).map((input) => cleared(tagged(input, 'picked'), clearance));
   return patternTest(value, pattern).map((atom) => (atom.kind === 'test' ? { ...atom, groups } : atom));
 }

@@ -74,7 +74,7 @@ function applyTrust(machine: Machine, trust: 'guard' | 'limiter', args: readonly
   if (trust === 'limiter') return bulksIn(result).length > 0 ? UNKNOWN : result;
   const subjects = inputsIn(merge(args)).map((input) => input.subject);
   machine.frame.checks = both(machine.frame.checks, checked(subjects, EXACT));
-  return mapData(result, (data) => (data.kind === 'input' ? cleared(data, { verdicts: EXACT, limit: 0 }) : data));
+  return mapData(result, (data) => (data.kind === 'input' ? cleared(data, { sanitizers: EXACT, limit: 0 }) : data));
 }
 
 export function callClosure(

@@ -5,7 +5,7 @@ import { newProbe } from '../calls/blind.js';
 import { noteGap } from '../events.js';
 import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../libraries/values.js';
-import { LimitExceeded, LIMITS, toil, TOIL_OF } from '../../analysis/limits.js';
+import { LimitExceeded, LIMITS, workDone, COST_OF } from '../../analysis/limits.js';
 import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
 import { member } from '../objects/members.js';
 import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
@@ -126,7 +126,7 @@ export class Interpreter implements Machine {
   }
 
   private get spent(): number {
-    return this.steps + toil.done / TOIL_OF.step;
+    return this.steps + workDone.comparisons / COST_OF.step;
   }
 
   private enter(): void {

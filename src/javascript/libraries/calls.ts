@@ -2,7 +2,7 @@ import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
-import { Verdict } from '../../analysis/taint/checks.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
 import { idOf } from '../../analysis/domain/code.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
 import { keep } from '../events.js';
@@ -118,7 +118,7 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
       api.restartsAtRoot ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom)) : part;
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     // Nothing lies above the root, so every `..` is folded away.
-    const cleaned = onlyString(args[0]) === '/' ? { verdicts: Verdict.descending, limit: 0 } : undefined;
+    const cleaned = onlyString(args[0]) === '/' ? { sanitizers: Sanitizer.descending, limit: 0 } : undefined;
     return mapData(
       joined,
       (data) => cleared(tagged(data, passes), cleaned),
@@ -141,7 +141,7 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
 /** A path that is known to lie in a folder. What also chooses the folder is not confined by that. */
 function confinedTo(folder: Value, path: Value): Value {
   const inFolder = new Set(dataIn(folder).map(({ subject }) => subject));
-  const clearance = { verdicts: Verdict.contained, limit: 0 };
+  const clearance = { sanitizers: Sanitizer.contained, limit: 0 };
   return mapData(path, (data) =>
     data.kind === 'bulk' || inFolder.has(data.subject) ? data : cleared(data, clearance),
   );
@@ -212,11 +212,11 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;
   if (api.confinesPath) return confinedTo(first, args[1] ?? UNKNOWN);
   if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
-  if (api.classifiesAddress) return test(first, () => [Verdict.denylist, Verdict.denylist]);
+  if (api.classifiesAddress) return test(first, () => [Sanitizer.denylist, Sanitizer.denylist]);
   // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
-  if (api.recognisesAddress) return test(first, () => [Verdict.host, 0]);
-  if (api.testsPath === 'absolute') return test(first, () => [Verdict.rooted, Verdict.unrooted]);
-  if (api.testsPath) return test(merge(args), () => [Verdict.contained | Verdict.fenced, 0]);
+  if (api.recognisesAddress) return test(first, () => [Sanitizer.host, 0]);
+  if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);
+  if (api.testsPath) return test(merge(args), () => [Sanitizer.contained | Sanitizer.fenced, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
 
   const data = union(yielded(machine, call), passedOn(machine, call));

@@ -1,6 +1,6 @@
 // A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
 import type { TS } from '../../project/typescript.js';
-import { both, checked, EXACT, Verdict, type Checks } from '../../analysis/taint/checks.js';
+import { both, checked, EXACT, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
 import { clearanceOf } from '../../analysis/taint/data.js';
 import { originsOf } from './values.js';
 import type { Machine } from '../machine.js';
@@ -30,12 +30,12 @@ export function withdraw({ frame }: Machine, { subject }: Input, name: string, i
   const member = `${subject}.${name}`;
   frame.checks = both(frame.checks, checked([withdrawal(member, isCopy)], EXACT));
   // This is what stays where the path joins one on which it was not sent.
-  if (name !== '*') frame.checks = both(frame.checks, checked([member], Verdict.absent));
+  if (name !== '*') frame.checks = both(frame.checks, checked([member], Sanitizer.absent));
 }
 
 /** Whether this path knows that the member with this subject was not sent, or is false or empty. */
 export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
-  ((known?.verdicts ?? 0) & Verdict.absent) !== 0 &&
+  ((known?.sanitizers ?? 0) & Sanitizer.absent) !== 0 &&
   !subjects.has(withdrawal(member, false)) &&
   !subjects.has(withdrawal(member, true));
 
@@ -45,11 +45,11 @@ function isWithdrawn(checks: Checks, { subject }: Input, name: string, isCopy: b
   return isTaken(false) || (isCopy && isTaken(true)) || (name !== '*' && isAbsent(checks, member));
 }
 
-const SIFTED = { address: Verdict.notAddress, setting: Verdict.notSetting, none: 0 };
+const SIFTED = { address: Sanitizer.notAddress, setting: Sanitizer.notSetting, none: 0 };
 
 /** What is known of a key of the input that has none of these names. */
 export const siftedBy = ({ catalog }: Machine, names: readonly string[]): number =>
-  names.reduce((verdicts, name) => verdicts | SIFTED[catalog.choices.get(name) ?? 'none'], 0);
+  names.reduce((sanitizers, name) => sanitizers | SIFTED[catalog.choices.get(name) ?? 'none'], 0);
 
 const MAX_DEPTH = 4;
 
@@ -66,7 +66,7 @@ function sourcesOf(machine: Machine, value: Value, name: string, checks: Checks,
     // Keys and values have one subject, so what a test has shown of the keys is known of the values.
     const sifted = siftedBy(machine, [name]);
     const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
-      parent && !((cleared?.verdicts ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+      parent && !((cleared?.sanitizers ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
     );
     const sources = [...sourcesOf(machine, atom.fallback, name, checks, depth + 1), ...copied];
     return sources.filter((input) => !isWithdrawn(checks, input, name, true));

@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../project/typescript.js';
 import { noteUse } from '../calls/blind.js';
-import { both, checked, EXACT, Verdict } from '../../analysis/taint/checks.js';
+import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js';
 import { memberOfInput } from './data-members.js';
 import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
 import { record } from '../events.js';
@@ -15,7 +15,17 @@ import { allowsMember } from '../schemas/schemas.js';
 import { noteReset } from './singletons.js';
 import { concat } from '../../analysis/domain/text.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
-import { atomsOf, constant, definedPart, NOTHING, numbersOf, PRIMITIVE, UNDEFINED, union, unionOf } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  NOTHING,
+  numbersOf,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+} from '../../analysis/domain/values.js';
 
 export const isCopyOfInput = ({ shared, fallback }: ObjectValue): boolean =>
   !shared && fallback.length > 0 && fallback.some(({ kind }) => kind === 'input');
@@ -76,9 +86,9 @@ function replaceInput(machine: Machine, input: Input, name: string, value: Value
   const inputs = inputsIn(value);
   if (inputs.length === 0 && machine.catalog.choices.has(name)) withdraw(machine, input, name, false);
   // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
-  const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Verdict.bounded : 0;
-  const verdicts = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.verdicts ?? 0), known);
-  if (verdicts) frame.checks = both(frame.checks, checked([`${input.subject}.${name}`], verdicts));
+  const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Sanitizer.bounded : 0;
+  const sanitizers = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.sanitizers ?? 0), known);
+  if (sanitizers) frame.checks = both(frame.checks, checked([`${input.subject}.${name}`], sanitizers));
 }
 
 /** `target.name = value`; an undefined name is a key that is not known. */

@@ -5,7 +5,18 @@ import { isProbe } from '../calls/blind.js';
 import { bulksIn } from '../../analysis/taint/data.js';
 import type { Machine } from '../machine.js';
 import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../../analysis/types.js';
-import { constant, isReference, LATER, merge, nextId, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isReference,
+  LATER,
+  merge,
+  nextId,
+  NOTHING,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
   return {
@@ -150,8 +161,8 @@ function share(machine: Machine, value: Value): void {
   }
 }
 
-/** Two atoms are twins where the same code made them. */
-export function areTwins(a: Atom, b: Atom): boolean {
+/** Whether the same code made two atoms. */
+export function haveSameSite(a: Atom, b: Atom): boolean {
   if (a.kind === 'object' && b.kind === 'object') return a.node === b.node && a.inherits[0] === b.inherits[0];
   if (a.kind === 'function' && b.kind === 'function') return a.node === b.node;
   if (a.kind === 'library' && b.kind === 'library') return a.path === b.path && a.origin?.node === b.origin?.node;
@@ -204,7 +215,7 @@ export function accumulate(
   if (!request) memory.tasks.seal();
   const before = cell.value;
   const added = value.filter((atom) => {
-    const twin = before.find((known) => areTwins(known, atom));
+    const twin = before.find((known) => haveSameSite(known, atom));
     if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(machine, atom, twin);
     return !twin;
   });

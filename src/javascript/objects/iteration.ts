@@ -1,7 +1,7 @@
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody } from '../../syntax/nodes.js';
-import { Verdict } from '../../analysis/taint/checks.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
 import { holdsCode } from '../../analysis/domain/code.js';
 import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '../../analysis/taint/data.js';
 import { record } from '../events.js';
@@ -11,7 +11,16 @@ import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
 import { HOLE, onlyString } from '../../analysis/domain/text.js';
 import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
-import { constant, isNullish, isReference, LATER, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isNullish,
+  isReference,
+  LATER,
+  NOTHING,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { ownData } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [
@@ -190,7 +199,7 @@ export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {
 /** The value as it is once only some of the items are taken. */
 export const someItems = (value: Value): Value =>
   mapData(value, (data) =>
-    data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { verdicts: Verdict.short, limit: 0 }) : data,
+    data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { sanitizers: Sanitizer.short, limit: 0 }) : data,
   );
 
 /** An element as a loop takes it. Whether the loop `stops` early is costly to tell, and seldom matters. */

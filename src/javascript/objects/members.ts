@@ -8,7 +8,7 @@ import { tagged, withChecks } from '../../analysis/taint/data.js';
 import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { notePick } from './keyed.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
-import { toil, TOIL_OF } from '../../analysis/limits.js';
+import { workDone, COST_OF } from '../../analysis/limits.js';
 import type { Machine } from '../machine.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { inputMember } from '../schemas/schemas.js';
@@ -123,7 +123,7 @@ function trapped(machine: Machine, object: ObjectValue, name: string | undefined
 }
 
 function objectMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
-  toil.done += TOIL_OF.property;
+  workDone.comparisons += COST_OF.property;
   const computed = object.traps && trapped(machine, object, name, node);
   if (computed) return computed;
   const isCollection = object.shape === 'array' || object.shape === 'set' || object.shape === 'map';

@@ -78,7 +78,7 @@ export function methodsFitting({ frame }: Machine, value: Value, key: Value): Va
   const instances = atomsOf(value, 'object').filter(({ inherits, shape }) => inherits.length > 0 && shape !== 'class');
   if (instances.length === 0) return NOTHING;
   const inputs = inputsIn(key);
-  const isFree = inputs.some((input) => ((clearanceOf(input, frame.checks)?.verdicts ?? 0) & EXACT) !== EXACT);
+  const isFree = inputs.some((input) => ((clearanceOf(input, frame.checks)?.sanitizers ?? 0) & EXACT) !== EXACT);
   const tests = spellings(definedPart(key)).map((spelling): ((name: string) => boolean) => {
     if (!/\w/.test(spelling)) return (name) => isFree || (inputs.length > 0 && isQuotedNearby(frame, name));
     const pattern = new RegExp(`^${spelling.split(HOLE).map(escapePattern).join('.*')}$`);

@@ -1,12 +1,22 @@
 import type { TS } from '../../project/typescript.js';
 import { isLazyAssignment, takesNothing } from '../../syntax/lazy.js';
 import { codeIn } from '../../analysis/domain/code.js';
-import { areTwins } from './heap.js';
+import { haveSameSite } from './heap.js';
 import type { Machine } from '../machine.js';
 import { spellings } from '../../analysis/domain/text.js';
 import { withCallers } from '../../analysis/trace.js';
 import type { Activation, Atom, Cell, Value } from '../../analysis/types.js';
-import { atomsOf, FALSE, isReference, NULL, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  FALSE,
+  isReference,
+  NULL,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 
 /** The call that was analysed first may not be the one that runs first, so a few are kept where they may differ. */
 const MAX_VARIANTS = 3;
@@ -66,7 +76,7 @@ export function asSingleton(machine: Machine, node: TS.BinaryExpression, value: 
   const held = machine.evaluate(node.left);
   return unionOf(value, (atom) => {
     if (!('node' in atom) || !isReference(atom) || held.includes(atom)) return [atom];
-    const twins = held.filter((other) => kept.get(other)?.node === node && areTwins(other, atom));
+    const twins = held.filter((other) => kept.get(other)?.node === node && haveSameSite(other, atom));
     const code = codeOf(atom);
     const isKnown = (place: number): boolean => twins.some((twin) => kept.get(twin)!.code.has(place));
     const isEnough =

@@ -3,14 +3,14 @@ import { ts, type TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
 import { atomsWithin } from './footprint.js';
-import { Ripples } from './invalidation.js';
+import { Invalidation } from './invalidation.js';
 
 /** Past this many activations, a repair of most of an analysis would cost as much as a new one. */
 const ALWAYS_REPAIRED = 500;
 
 /** What no longer holds of an analysis once some nodes have been taken out of the code or put in. */
-export class Damage {
-  readonly ripples: Ripples;
+export class DirtySet {
+  readonly invalidation: Invalidation;
   /** The pieces of start-up that must be undone. */
   readonly tasks = new Set<Task>();
   /**
@@ -18,26 +18,26 @@ export class Damage {
    * something that the old code made, and would be taken for the same with what the new code makes.
    */
   readonly activations = new Set<Activation>();
-  readonly #verdicts = new Map<TS.Node, boolean>();
+  readonly #sanitizers = new Map<TS.Node, boolean>();
 
   constructor(
     private readonly machine: Machine,
     changed: readonly TS.Node[],
   ) {
-    this.ripples = new Ripples(machine);
-    this.ripples.spreadFrom(changed);
-    const { functions, statements } = this.ripples;
+    this.invalidation = new Invalidation(machine);
+    this.invalidation.spreadFrom(changed);
+    const { functions, statements } = this.invalidation;
     const size = (): number => functions.size + statements.size + this.tasks.size;
     for (let before = 0; before < size() && this.isReparable;) {
       before = size();
-      this.#verdicts.clear();
+      this.#sanitizers.clear();
       this.#spread();
     }
   }
 
   /** False where only a new analysis will do. */
   get isReparable(): boolean {
-    const { exports, isBoundless } = this.ripples;
+    const { exports, isBoundless } = this.invalidation;
     const isGlimpsed = ([{ fileName }, names]: [TS.SourceFile, Set<string>]): boolean =>
       this.machine.memory.glimpses.some(
         ({ files, name }) => (name === undefined || names.has(name)) && files.includes(fileName),
@@ -49,14 +49,14 @@ export class Damage {
   }
 
   readonly isEdited = (node: TS.Node): boolean =>
-    memo(this.#verdicts, node, () => {
-      const { functions, statements } = this.ripples;
+    memo(this.#sanitizers, node, () => {
+      const { functions, statements } = this.invalidation;
       return functions.has(node) || statements.has(node) || (node.parent !== undefined && this.isEdited(node.parent));
     });
 
   /** Whether start-up made it, and would not make it just so again. */
   readonly isStale = (atom: Atom): boolean => {
-    if (atom.kind === 'object' && ts.isSourceFile(atom.node)) return this.ripples.exports.has(atom.node);
+    if (atom.kind === 'object' && ts.isSourceFile(atom.node)) return this.invalidation.exports.has(atom.node);
     return this.tasks.size > 0 && this.tasks.has(this.machine.memory.tasks.makerOf(atom)!);
   };
 
@@ -65,7 +65,7 @@ export class Damage {
     const { memory } = this.machine;
     for (const task of memory.tasks.all) {
       const { work } = task;
-      if (work && ('given' in work ? work.given.some(this.isStale) : this.ripples.statements.has(work)))
+      if (work && ('given' in work ? work.given.some(this.isStale) : this.invalidation.statements.has(work)))
         tasks.add(task);
     }
     for (const { changed } of tasks) for (const maker of changed) tasks.add(maker);
@@ -82,7 +82,7 @@ export class Damage {
       for (const event of activation.events)
         if (event.kind === 'call' && !event.task && this.#wouldMislead(event)) activations.add(event.callee);
     }
-    this.ripples.spreadFrom([...tasks].flatMap(({ work }) => (work && 'kind' in work ? work : [])));
+    this.invalidation.spreadFrom([...tasks].flatMap(({ work }) => (work && 'kind' in work ? work : [])));
   }
 
   #wouldMislead(call: Call): boolean {

@@ -71,7 +71,7 @@ function traitOf(atom: Atom): string {
     case 'bulk':
       return isNumeric(atom)
         ? ''
-        : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.verdicts} ${atom.cleared?.limit}`;
+        : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.sanitizers} ${atom.cleared?.limit}`;
     default:
       return '';
   }

@@ -49,7 +49,7 @@ function isNew(names: Names, source: TS.SourceFile, name: string): boolean {
 }
 
 /** Follows changes to code along the names that they give a new meaning, through imports and exports. */
-export class Ripples {
+export class Invalidation {
   /** The functions whose calls may go differently. */
   readonly functions = new Set<TS.Node>();
   /** The top-level statements that have come, have gone, or may go differently. */

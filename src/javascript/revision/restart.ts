@@ -6,7 +6,7 @@ import { subtypesOf } from '../interpreter/type-names.js';
 import type { Machine, Module } from '../machine.js';
 import type { Event, Task, Value } from '../../analysis/types.js';
 import { NOTHING } from '../../analysis/domain/values.js';
-import type { Damage } from './dirty-set.js';
+import type { DirtySet } from './dirty-set.js';
 import { dropEvents, forgetChains, keepIf } from './retract.js';
 import { isSameList } from './same.js';
 
@@ -28,7 +28,7 @@ function subtypesHold(machine: Machine): boolean {
 }
 
 /** Makes the machine forget what these tasks made. False if handlers have relied on that without naming it. */
-function undo(machine: Machine, { tasks, isStale, isEdited }: Damage): boolean {
+function undo(machine: Machine, { tasks, isStale, isEdited }: DirtySet): boolean {
   const { memory, startupEfforts } = machine;
   const { instances, annotated, consulted } = memory;
   const lists = [...Array.from(instances, ([cls, made]) => [cls.node, [cls, ...made]] as const), ...annotated];
@@ -108,24 +108,24 @@ function reorder(events: Event[], latest: ReadonlySet<Event>): void {
 const isLink = ({ node }: Event): boolean => ts.isImportDeclaration(node) || ts.isExportDeclaration(node);
 
 /**
- * Undoes the damaged pieces of start-up, and runs them again together with new statements. Gives the new tasks, or
+ * Undoes the dirty pieces of start-up, and runs them again together with new statements. Gives the new tasks, or
  * undefined where they do anything to the rest.
  */
-export function restart(machine: Machine, damage: Damage): Set<Task> | undefined {
+export function restart(machine: Machine, dirty: DirtySet): Set<Task> | undefined {
   const { memory } = machine;
-  const { names } = damage.ripples;
-  if (names.size + damage.tasks.size === 0) return new Set();
+  const { names } = dirty.invalidation;
+  if (names.size + dirty.tasks.size === 0) return new Set();
   const modules = [...names.keys()].flatMap((source) => {
     const module = memory.modules.get(source.fileName);
     return module ? { source, module, exports: exportsOf(module)[0] } : [];
   });
-  if (modules.some(({ module }) => module.endsEarly) || !undo(machine, damage)) return undefined;
+  if (modules.some(({ module }) => module.endsEarly) || !undo(machine, dirty)) return undefined;
   const relinked = new Set(modules.map(({ module }) => module.activation));
   dropEvents(memory, (event) => event.task?.isUndone === true || (relinked.has(event.activation) && isLink(event)));
 
   const [before, seen] = [new Set(memory.tasks.all), memory.events.length];
   const links = modules.flatMap(({ source, module }) => relink(machine, source, module, names.get(source)!));
-  const sweeps = [...damage.tasks].flatMap(({ work, order }) =>
+  const sweeps = [...dirty.tasks].flatMap(({ work, order }) =>
     work && 'repeat' in work ? { order, run: () => work.repeat(order) } : [],
   );
   const jobs = [...modules.flatMap(({ source, module }) => jobsIn(machine, source, module)), ...sweeps];

@@ -1,11 +1,11 @@
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import type { TS } from '../../project/typescript.js';
-import { ABSENT, eitherVerdicts, EXACT, Verdict, type Clearance } from '../../analysis/taint/checks.js';
+import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../guards/guards.js';
 import { itemsOf, peek } from '../objects/heap.js';
 import type { Machine } from '../machine.js';
-import { verdictsOfHostMatch } from '../../analysis/taint/patterns.js';
+import { sanitizersOfHostMatch } from '../../analysis/taint/patterns.js';
 import { hasStep, schemaOfItems, stepsOf, type Step } from './steps.js';
 import type { Data, Input, Value } from '../../analysis/types.js';
 import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
@@ -15,16 +15,16 @@ const allowsOnlyFalse = (allowed: Value): boolean =>
   onlyConstant(unionOf(allowed, (atom) => (atom.kind === 'object' ? itemsOf(atom) : [atom])))?.value === false;
 
 /** What a step shows of the input that passed it. */
-function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
+function sanitizersOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
   const [first = UNDEFINED] = args;
-  const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.verdicts ?? 0;
+  const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.sanitizers ?? 0;
   if (SCHEMA_WORDS.fixedSets.has(name)) return allowsOnlyFalse(first) ? ABSENT : EXACT;
-  if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Verdict.short;
-  if (SCHEMA_WORDS.words.has(name)) return Verdict.plain | Verdict.word | Verdict.contained;
+  if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Sanitizer.short;
+  if (SCHEMA_WORDS.words.has(name)) return Sanitizer.plain | Sanitizer.word | Sanitizer.contained;
   if (SCHEMA_WORDS.choices.has(name)) {
     const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
     const isFixed = (way: Step[]): boolean =>
-      hasStep(way, SCHEMA_WORDS.fixedSets) && (verdictsOfAll(machine, input, way, node) & EXACT) === EXACT;
+      hasStep(way, SCHEMA_WORDS.fixedSets) && (sanitizersOfAll(machine, input, way, node) & EXACT) === EXACT;
     return options.length > 0 && options.map(stepsOf).every(isFixed) ? EXACT : 0;
   }
   switch (name) {
@@ -37,7 +37,7 @@ function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: 
     case 'url':
     case 'httpUrl': {
       const hostname = patternOf(peek(first, 'hostname'));
-      return Verdict.format | (hostname ? verdictsOfHostMatch(hostname) : 0);
+      return Sanitizer.format | (hostname ? sanitizersOfHostMatch(hostname) : 0);
     }
     case 'refine':
     case 'check':
@@ -47,61 +47,61 @@ function verdictsOf(machine: Machine, input: Input, { name, args }: Step, node: 
   }
 }
 
-const SIZED = Verdict.bounded | Verdict.short;
+const SIZED = Sanitizer.bounded | Sanitizer.short;
 const HARMLESS = EXACT & ~SIZED;
 
 /** What all the steps of a schema show. The last call comes first, and `or` offers a way around those before it. */
-function verdictsOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+function sanitizersOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
   const common = index < 0 ? steps : steps.slice(0, index);
-  const verdicts = common.reduce((all, step) => all | verdictsOf(machine, input, step, node), 0);
-  if (index < 0) return verdicts | verdictsOfItems(machine, input, steps, node);
+  const sanitizers = common.reduce((all, step) => all | sanitizersOf(machine, input, step, node), 0);
+  if (index < 0) return sanitizers | sanitizersOfItems(machine, input, steps, node);
   const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))];
   const hasList = ways.some((way) => hasStep(way, SCHEMA_WORDS.containers));
   // Beside a list, one item is few.
   const isItem = (way: Step[]): boolean =>
     hasList && !hasStep(way, SCHEMA_WORDS.containers) && !hasStep(way, SCHEMA_WORDS.conversions);
-  const shown = ways.map((way) => verdictsOfWay(machine, input, way, node) | (isItem(way) ? Verdict.short : 0));
-  return verdicts | shown.reduce(eitherVerdicts);
+  const shown = ways.map((way) => sanitizersOfWay(machine, input, way, node) | (isItem(way) ? Sanitizer.short : 0));
+  return sanitizers | shown.reduce(eitherSanitizers);
 }
 
 /** For one side of `or`, or an item. A number is harmless in every way but its size. */
-function verdictsOfWay(machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number {
-  const own = verdictsOfAll(machine, input, way, node) | (isNumberSchema(machine, input, way, node) ? HARMLESS : 0);
+function sanitizersOfWay(machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number {
+  const own = sanitizersOfAll(machine, input, way, node) | (isNumberSchema(machine, input, way, node) ? HARMLESS : 0);
   const result = convertedBy(machine, input, way, node);
-  return result ? own | verdictsOfResult(result) : own;
+  return result ? own | sanitizersOfResult(result) : own;
 }
 
 /** What the schema's last step of conversion makes of the input that passed the steps before it. */
 function convertedBy(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): Value | undefined {
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.conversions.has(name));
   if (index < 0 || hasStep(steps.slice(0, index), SCHEMA_WORDS.alternatives)) return undefined;
-  const given = cleared(input, { verdicts: verdictsOfWay(machine, input, steps.slice(index + 1), node), limit: 0 });
+  const given = cleared(input, { sanitizers: sanitizersOfWay(machine, input, steps.slice(index + 1), node), limit: 0 });
   return machine.call(merge(steps[index]!.args), UNDEFINED, [[given], UNKNOWN], { node, via: 'callback' });
 }
 
 /** A result that is not known may be the input itself. */
-function verdictsOfResult(result: Value): number {
-  const verdictsOfData = (data: Data): number => {
-    const known = data.cleared?.verdicts ?? 0;
-    if (isNumeric(data)) return HARMLESS | (known & Verdict.bounded ? SIZED : 0);
-    return known | (hasTag(data, 'basename') || hasTag(data, 'encoded') ? Verdict.contained : 0);
+function sanitizersOfResult(result: Value): number {
+  const sanitizersOfData = (data: Data): number => {
+    const known = data.cleared?.sanitizers ?? 0;
+    if (isNumeric(data)) return HARMLESS | (known & Sanitizer.bounded ? SIZED : 0);
+    return known | (hasTag(data, 'basename') || hasTag(data, 'encoded') ? Sanitizer.contained : 0);
   };
   const shown = result.flatMap((atom) => {
     if (atom.kind === 'constant' || atom.kind === 'test') return EXACT;
     // These stand beside the data that they were worked out from.
     if (atom.kind === 'unknown' ? atom.primitive : atom.kind === 'library' && atom.origin?.api.passes) return [];
-    const data = dataIn([atom]).map(verdictsOfData);
+    const data = dataIn([atom]).map(sanitizersOfData);
     const isFew = atom.kind === 'object' && atom.shape === 'array' && atom.exact;
-    return (data.length > 0 ? data.reduce(eitherVerdicts) : 0) | (isFew ? Verdict.short : 0);
+    return (data.length > 0 ? data.reduce(eitherSanitizers) : 0) | (isFew ? Sanitizer.short : 0);
   });
-  return shown.length > 0 ? shown.reduce(eitherVerdicts) : 0;
+  return shown.length > 0 ? shown.reduce(eitherSanitizers) : 0;
 }
 
 /** A list is as harmless as its items, but for its length. A record's keys are the caller's. */
-function verdictsOfItems(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+function sanitizersOfItems(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
   if (!hasStep(steps, SCHEMA_WORDS.containers) || hasStep(steps, SCHEMA_WORDS.opening)) return 0;
-  return verdictsOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & HARMLESS;
+  return sanitizersOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & HARMLESS;
 }
 
 function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
@@ -123,8 +123,8 @@ export function validated(machine: Machine, input: Input, node: TS.Node): Input 
   if (input.schema.length === 0) return input;
   const steps = stepsOf(input.schema);
   const isNumber = isNumberSchema(machine, input, steps, node);
-  let verdicts = verdictsOfAll(machine, input, steps, node);
-  if (isNumber && verdicts & Verdict.short) verdicts |= Verdict.bounded;
-  const clearance: Clearance | undefined = verdicts ? { verdicts, limit: 0 } : undefined;
+  let sanitizers = sanitizersOfAll(machine, input, steps, node);
+  if (isNumber && sanitizers & Sanitizer.short) sanitizers |= Sanitizer.bounded;
+  const clearance: Clearance | undefined = sanitizers ? { sanitizers, limit: 0 } : undefined;
   return cleared(isNumber ? tagged(input, 'number') : input, clearance);
 }

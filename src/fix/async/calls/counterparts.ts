@@ -66,7 +66,7 @@ const ownNameOf = (fn: Fn): string => lastMemberOf(functionName(fn) ?? '');
 /** An async function beside another, whose name and parameters say that it does the same. */
 export interface Counterpart {
   name: string;
-  twin: Fn;
+  target: Fn;
 }
 
 export function counterpartOf(fn: Fn): Counterpart | undefined {
@@ -76,32 +76,35 @@ export function counterpartOf(fn: Fn): Counterpart | undefined {
     ? members
     : names.flatMap((name) => declarationAt(fn.parent, name) ?? []);
   for (const sibling of siblings) {
-    const [name = '', twin] = [literalName((sibling as TS.NamedDeclaration).name), functionIn(sibling)];
-    if (!names.includes(name) || !twin || !isAsync(twin) || twin.parameters.length !== fn.parameters.length) continue;
+    const [name = '', target] = [literalName((sibling as TS.NamedDeclaration).name), functionIn(sibling)];
+    if (!names.includes(name) || !target || !isAsync(target) || target.parameters.length !== fn.parameters.length)
+      continue;
     // One that only wraps the synchronous form blocks as it does.
-    if (!actionsIn(twin).calls.some((it) => lastMemberOf(it.expression.getText()) === ownNameOf(fn)))
-      return { name, twin };
+    if (!actionsIn(target).calls.some((it) => lastMemberOf(it.expression.getText()) === ownNameOf(fn)))
+      return { name, target };
   }
   return undefined;
 }
 
 /** Whether a call can name the counterpart where it stands. */
-export function canRedirect(call: TS.CallExpression, { name, twin }: Counterpart): boolean {
+export function canRedirect(call: TS.CallExpression, { name, target }: Counterpart): boolean {
   const callee = unwrap(call.expression);
-  if (ts.isMethodDeclaration(twin))
+  if (ts.isMethodDeclaration(target))
     return ts.isPropertyAccessExpression(callee) && counterpartNamesOf(callee.name.text).includes(name);
-  if (call.getSourceFile() === twin.getSourceFile())
-    return ts.isIdentifier(callee) && declarationAt(call, name) === declarationAt(twin, name);
+  if (call.getSourceFile() === target.getSourceFile())
+    return ts.isIdentifier(callee) && declarationAt(call, name) === declarationAt(target, name);
   const isImported =
     ts.isPropertyAccessExpression(callee) || (ts.isIdentifier(callee) && importOf(callee) !== undefined);
-  return isImported && exportedName(declarationAt(twin, name)!) === name;
+  return isImported && exportedName(declarationAt(target, name)!) === name;
 }
 
 /** The functions that are written in a call, and that the counterpart's types want to be async. */
-export const callbacksAwaitedBy = ({ twin }: Counterpart, call: TS.CallExpression): Fn[] =>
+export const callbacksAwaitedBy = ({ target }: Counterpart, call: TS.CallExpression): Fn[] =>
   call.arguments.filter(
     (it, index): it is TS.ArrowFunction =>
-      ts.isArrowFunction(it) && !isAsync(it) && /=> Promise<[^|]*$/.test(twin.parameters[index]?.type?.getText() ?? ''),
+      ts.isArrowFunction(it) &&
+      !isAsync(it) &&
+      /=> Promise<[^|]*$/.test(target.parameters[index]?.type?.getText() ?? ''),
   );
 
 export function redirect(draft: Draft, call: TS.CallExpression, { name }: Counterpart): void {
@@ -129,7 +132,7 @@ export function substitutionFor(model: Model, node: TS.Node): Substitution | und
       return undefined;
     const counterpart = counterpartOf(fn);
     if (counterpart) {
-      const sharesCall = actionsIn(counterpart.twin).calls.some(({ expression }) =>
+      const sharesCall = actionsIn(counterpart.target).calls.some(({ expression }) =>
         [...seen].some((it) => ownNameOf(it) === lastMemberOf(expression.getText())),
       );
       return !sharesCall && calls.every((it) => canRedirect(it, counterpart)) ? { fn, counterpart, calls } : undefined;

@@ -1,5 +1,5 @@
 // A descriptor that stays in its function becomes a `FileHandle`, with all its calls at once.
-import { twinOf } from '../../../catalog/async-forms.js';
+import { asyncFormOf } from '../../../catalog/async-forms.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
@@ -7,7 +7,7 @@ import { consumerOf, enclosingFunction, isOperation } from '../../../syntax/node
 import { referencesTo, walk } from '../../kit/names.js';
 import { isOnlyTested } from '../chain/consumers.js';
 import { takeField } from '../chain/waiting.js';
-import { nameOfTwin } from './origins.js';
+import { nameOfForm } from './origins.js';
 import { blockingCallsAt, type Rewrite, type Site } from './sites.js';
 
 const OPEN = 'fs.openSync';
@@ -35,7 +35,7 @@ function callsOn(model: Model, { name, initializer }: TS.VariableDeclaration): T
     const user = use.parent;
     const other = ts.isBinaryExpression(user) ? (user.left === use ? user.right : user.left) : undefined;
     if (isOperation(user, ts.SyntaxKind.EqualsToken) && user.left === use) values.push(user.right);
-    else if (ts.isCallExpression(user) && user.arguments[0] === use && twinOf(pathAt(model, user))?.ofHandle)
+    else if (ts.isCallExpression(user) && user.arguments[0] === use && asyncFormOf(pathAt(model, user))?.ofHandle)
       calls.push(user);
     else if (!isOnlyTested(use) || !isEmpty(other) || ts.isTypeOfExpression(user)) return undefined;
   }
@@ -45,13 +45,13 @@ function callsOn(model: Model, { name, initializer }: TS.VariableDeclaration): T
 
 export function rewriteOnHandle(model: Model, site: Site): Rewrite | undefined {
   const { node, path, module } = site;
-  const { ofHandle, field } = twinOf(path)!;
+  const { ofHandle, field } = asyncFormOf(path)!;
   const variable = path === OPEN || ofHandle ? variableOf(site) : undefined;
   const companions = variable && callsOn(model, variable);
   if (!companions) return undefined;
   const write: Rewrite['write'] = (draft) => {
     if (!ofHandle) {
-      const name = nameOfTwin(draft, node, { name: 'open', module: 'fs/promises', member: 'promises.open' }, module);
+      const name = nameOfForm(draft, node, { name: 'open', module: 'fs/promises', member: 'promises.open' }, module);
       draft.replace(node.expression, name);
       walk(variable.type ?? variable.name, (type) => {
         if (type.kind === ts.SyntaxKind.NumberKeyword)

@@ -1,5 +1,5 @@
 // Where a blocking call's function comes from, and how its asynchronous form is named there.
-import type { Twin } from '../../../catalog/async-forms.js';
+import type { AsyncForm } from '../../../catalog/async-forms.js';
 import { memo, perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt, declarationOf, wholeOf } from '../../../syntax/declarations.js';
@@ -41,8 +41,8 @@ export function promisified(
   draft: Draft,
   call: TS.CallExpression,
   module: string,
-  twin: Twin,
-  wish = `${twin.name}Async`,
+  form: AsyncForm,
+  wish = `${form.name}Async`,
 ): string {
   const callee = unwrap(call.expression);
   const owner = isAccess(callee) ? callee.expression : undefined;
@@ -51,8 +51,8 @@ export function promisified(
   const isInHeader =
     root && ts.isIdentifier(root) && ['*', 'default'].some((it) => draft.imported(source, module, it) === root.text);
   const target = isInHeader
-    ? `${owner.getText()}.${twin.name}`
-    : draft.import(source, module, twin.name, twin.name, `${twin.name}WithCallback`);
+    ? `${owner.getText()}.${form.name}`
+    : draft.import(source, module, form.name, form.name, `${form.name}WithCallback`);
   const value = `${draft.import(source, 'util', 'promisify')}(${target})`;
   const known = source.statements
     .flatMap((it) => (ts.isVariableStatement(it) && it.end <= call.pos ? it.declarationList.declarations : []))
@@ -61,32 +61,32 @@ export function promisified(
   if (known) return known.name.getText();
   const name = memo(declaredIn(draft), source.fileName + value, () => draft.freshName(source, wish));
   const style = draft.styleAt(source);
-  const parameters = `${globalAt(source, 'Parameters')}<typeof import(${quoted(module, style)}).${twin.name}Sync>`;
+  const parameters = `${globalAt(source, 'Parameters')}<typeof import(${quoted(module, style)}).${form.name}Sync>`;
   const cast =
-    style.typed && twin.resolves
-      ? ` as (...args: ${parameters}) => ${globalAt(source, 'Promise')}<${twin.resolves}>`
+    style.typed && form.resolves
+      ? ` as (...args: ${parameters}) => ${globalAt(source, 'Promise')}<${form.resolves}>`
       : '';
   draft.declare(source, `const ${name} = ${value}${cast}${style.semicolon}`);
   return name;
 }
 
-export function nameOfTwin(draft: Draft, call: TS.CallExpression, twin: Twin, module: string): string {
+export function nameOfForm(draft: Draft, call: TS.CallExpression, form: AsyncForm, module: string): string {
   const callee = unwrap(call.expression);
-  if (twin.method) return `${(callee as TS.PropertyAccessExpression).expression.getText()}.${twin.name}`;
-  if (twin.promisify) return promisified(draft, call, module, twin);
+  if (form.method) return `${(callee as TS.PropertyAccessExpression).expression.getText()}.${form.name}`;
+  if (form.promisify) return promisified(draft, call, module, form);
   const owner = isAccess(callee) && !callee.getText().endsWith('.native') ? callee.expression : undefined;
-  const home = twin.module ?? module;
+  const home = form.module ?? module;
   const known =
-    twin.module &&
-    (draft.imported(call, home, twin.name) ??
-      withMember(draft.imported(call, home, 'default') ?? draft.imported(call, home, '*'), twin.name));
+    form.module &&
+    (draft.imported(call, home, form.name) ??
+      withMember(draft.imported(call, home, 'default') ?? draft.imported(call, home, '*'), form.name));
   if (known) return known;
-  const member = twin.member ?? twin.name;
+  const member = form.member ?? form.name;
   if (owner) return member ? `${owner.getText()}.${member}` : owner.getText();
-  if (twin.onDefault) return `${draft.import(call, home, 'default', 'fs', 'fsExtra')}.${twin.name}`;
+  if (form.onDefault) return `${draft.import(call, home, 'default', 'fs', 'fsExtra')}.${form.name}`;
   const wish =
-    twin.name === 'default' ? home.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()) : twin.name;
-  return draft.import(call, home, twin.name, wish, `${wish}Async`);
+    form.name === 'default' ? home.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()) : form.name;
+  return draft.import(call, home, form.name, wish, `${wish}Async`);
 }
 
 const withMember = (owner: string | undefined, name: string): string | undefined => owner && `${owner}.${name}`;

@@ -1,6 +1,6 @@
 // The asynchronous form of one blocking call.
 import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
-import { OLD_SPELLING, twinOf, type Twin } from '../../../catalog/async-forms.js';
+import { OLD_SPELLING, asyncFormOf, type AsyncForm } from '../../../catalog/async-forms.js';
 import type { LibraryCall } from '../../../analysis/types.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
 import { calleeText } from '../../../handlers/describe.js';
@@ -18,7 +18,7 @@ import { rewriteOfCommand } from './commands.js';
 import { existenceTestAt } from './counterparts.js';
 import { rewriteOnHandle } from './handles.js';
 import { IGNORE_MISSING, REPLACE_FILE } from './helpers.js';
-import { MAKES_REQUIRE, moduleOf, nameOfTwin } from './origins.js';
+import { MAKES_REQUIRE, moduleOf, nameOfForm } from './origins.js';
 import { blockingCallsAt, isPlainObject, openerOf, type Rewrite, type Site } from './sites.js';
 
 /** The argument that is nothing but `{ option: false }`. */
@@ -55,10 +55,10 @@ const IS_INDIRECT = /(?:^|\.)(?:call|apply|map|flatMap|filter|find|findIndex|som
 function siteAt(model: Model, node: TS.Node): Site {
   const calls = blockingCallsAt(model, node);
   const { path } = calls[0]!.callee;
-  if (!ts.isCallExpression(node) || !(twinOf(path) ?? path.startsWith('child_process.')))
+  if (!ts.isCallExpression(node) || !(asyncFormOf(path) ?? path.startsWith('child_process.')))
     throw new Blocked(`\`${calleeText(node)}\` has no asynchronous form that gives the same`);
   const callee = unwrap(node.expression);
-  const module = twinOf(path)?.method ? '' : moduleOf(callee);
+  const module = asyncFormOf(path)?.method ? '' : moduleOf(callee);
   const isAlone = model.eventsAt(node).every((it) => it.kind === 'library' && it.callee.path === path);
   const isOwn =
     module !== undefined &&
@@ -82,38 +82,38 @@ const isReplaceable = ({ node, calls, path }: Site): boolean =>
   calls.every((call) => optionOf(call, 'flag').length === 0 || !isPlainObject(calls, 2)) &&
   node.arguments.length <= 3;
 
-function rewriteByTwin(model: Model, site: Site, usual: Twin): Rewrite {
+function rewriteByForm(model: Model, site: Site, usual: AsyncForm): Rewrite {
   const { node, calls, path, module } = site;
   const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));
   const isStream = numbersOf(first).length > 0 || /\.fd$/.test(node.arguments[0]?.getText() ?? '');
   if (rootOfPath(path).startsWith('fs') && isStream) throw new Blocked('it uses a descriptor that other code shares');
-  const twin = (openerOf(first) ? usual.forDescriptor : undefined) ?? usual;
+  const form = (openerOf(first) ? usual.forDescriptor : undefined) ?? usual;
   const difference = usual.differs?.find(
     ({ option, fatal }) =>
       option === undefined || calls.some((it) => (fatal ? optionOf(it, option).length > 0 : hasOption(it, option))),
   );
   if (difference?.fatal) throw new Blocked(difference.how);
-  const { missingOption, field } = twin;
+  const { missingOption, field } = form;
   const dropped =
     missingOption && calls.some((it) => optionOf(it, missingOption).length > 0)
       ? soleOption(node, missingOption)
       : undefined;
   const last = node.arguments.length - 1;
-  if (node.arguments.length < (twin.fewestArguments ?? (twin.arity ?? 0) - 1))
+  if (node.arguments.length < (form.fewestArguments ?? (form.arity ?? 0) - 1))
     throw new Blocked('the asynchronous form takes other arguments');
-  if (twin.closeStdin && last > 0 && !literalIn(node.arguments[last]) && (last > 1 || isPlainObject(calls, last)))
+  if (form.closeStdin && last > 0 && !literalIn(node.arguments[last]) && (last > 1 || isPlainObject(calls, last)))
     throw new Blocked("its options are made elsewhere, and the child's stdin must be closed");
 
   const isAwaited = field !== undefined && !ts.isExpressionStatement(consumerOf(node));
   const write: Rewrite['write'] = (draft, { isReadBack }) => {
-    const name = twin.isMissing
+    const name = form.isMissing
       ? existenceTestAt(draft, node)
-      : isReadBack && twin === usual && isReplaceable(site)
+      : isReadBack && form === usual && isReplaceable(site)
         ? draft.helper(node, REPLACE_FILE)
-        : nameOfTwin(draft, node, twin, module);
+        : nameOfForm(draft, node, form, module);
     draft.replace(node.expression, name);
-    if (node.arguments.length < (twin.arity ?? 0)) addArgument(draft, node, last + 1, 'null');
-    if (twin.closeStdin) closeStdin(draft, node, calls, twin.closeStdin);
+    if (node.arguments.length < (form.arity ?? 0)) addArgument(draft, node, last + 1, 'null');
+    if (form.closeStdin) closeStdin(draft, node, calls, form.closeStdin);
     if (dropped) {
       draft.replaceRange(node, { start: node.arguments[0]!.end, end: dropped.end }, '');
       draft.wrap(node, '', `.catch(${draft.helper(node, IGNORE_MISSING)})`);
@@ -127,6 +127,6 @@ function rewriteByTwin(model: Model, site: Site, usual: Twin): Rewrite {
 /** Throws `Blocked` where the call has no asynchronous form that keeps its contract. */
 export function rewriteOf(model: Model, node: TS.Node): Rewrite {
   const site = siteAt(model, node);
-  const twin = twinOf(site.path);
-  return twin ? (rewriteOnHandle(model, site) ?? rewriteByTwin(model, site, twin)) : rewriteOfCommand(model, site);
+  const form = asyncFormOf(site.path);
+  return form ? (rewriteOnHandle(model, site) ?? rewriteByForm(model, site, form)) : rewriteOfCommand(model, site);
 }
