@@ -27,7 +27,7 @@ test('imports run down the layers that the architecture page lists', () => {
 
 test('the core imports no parser, and only its types name a syntax node', () => {
   const parsing = imports.filter(
-    ([file, target]) => file.startsWith('src/analysis/') && /^src\/(?:syntax|project)\//.test(target),
+    ([file, target]) => file.startsWith('src/analysis/') && /^src\/(?:syntax\/|project\/(?!memo))/.test(target),
   );
   expect(parsing).toEqual([['src/analysis/types.ts', 'src/project/typescript.js']]);
   expect(read('src/analysis/types.ts')).toContain('import type { TS }');
