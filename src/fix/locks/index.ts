@@ -88,6 +88,20 @@ class Partition {
   }
 }
 
+/** Families that are only ever locked together share a lock. */
+function partitionBySpans(sections: readonly Section[]): Partition {
+  const spans = sections.map(({ span }) => span);
+  const places = new Map<string, Set<number>>();
+  for (const { family, span } of sections) memo(places, family, () => new Set()).add(spans.indexOf(span));
+  const [partition, firsts] = [new Partition(), new Map<string, string>()];
+  for (const [family, own] of places)
+    partition.join(
+      family,
+      memo(firsts, [...own].join(), () => family),
+    );
+  return partition;
+}
+
 /** What requests do under each lock, by the family that stands for it. */
 interface Nesting {
   /** The sections that some request enters without holding their lock. */
@@ -151,8 +165,8 @@ function findLocks(model: Model, steps: Steps): Lock[] {
   const stepsIn = (fn: TS.Node): Step[] =>
     steps.activations.filter(({ node }) => node === fn).flatMap((it) => steps.of(it));
   const sections = new Map([...claims].map(([fn, own]) => [fn, sectionsOf(own, stepsIn(fn))]));
+  const partition = partitionBySpans([...sections.values()].flat());
   // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
-  const partition = new Partition();
   let nesting = nestingOf(steps, sections, partition);
   for (let cycle; (cycle = cycleIn(nesting)); nesting = nestingOf(steps, sections, partition)) partition.join(...cycle);
 
