@@ -266,6 +266,20 @@ test("a fixed file that a command reads or writes is one request's at a time", a
   for (const tool of Object.keys(tools)) expect(await many(tool, 10)).toEqual(numbers(10));
 });
 
+test('a tool that only reads a path of its own takes no lock, whatever other tools delete', async () => {
+  const tools = {
+    look: "fs.statSync(process.execPath);\n    fs.readFileSync(process.execPath);\n    return say('');",
+    drop: "await fs.promises.rm(process.argv[9]);\n    await fs.promises.readFile(process.argv[9]);\n    return say('');",
+  };
+  expect((await fixed('', tools)).locks).toEqual([]);
+});
+
+test('a flag speaks of nothing after a real wait', async () => {
+  const stop =
+    "if (isStopping) return say('');\n    isStopping = true;\n    await fetch(s);\n    return say(execFileSync('./stop.sh'));";
+  expect((await fixed('let isStopping = false;', { stop })).locks).toEqual([]);
+});
+
 test('a store whose path a setting may replace has one lock', async () => {
   const top = `const FILE = process.env.NOTES_FILE ?? 'notes.json';\n${STORE.replaceAll("'notes.json'", 'FILE')}`;
   const { many, locks } = await fixed(top, { add: ADD }, { 'notes.json': '[]' });

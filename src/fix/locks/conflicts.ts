@@ -31,13 +31,19 @@ function runsOf(steps: readonly Step[], counts: (step: Step) => boolean): Step[]
   return runs;
 }
 
-/** The code of which a flag speaks: the branch of `if (!loaded) { loaded = true; … }`, or all after an early return. */
-function reachOf(test: TS.Node, change: TS.Node): TS.Node {
+/**
+ * The later blocking steps of which a flag speaks: those in the branch of `if (!loaded) { loaded = true; … }`, or after an
+ * early return. It says nothing of what follows a real wait.
+ */
+function flaggedBy({ node: test }: Step, change: Step, all: readonly Step[]): Step[] {
   const guard = ts.findAncestor(test, ts.isStatement);
-  if (!guard || !ts.isIfStatement(guard)) return change;
-  if (contains(guard, change)) return guard;
-  const isRaised = ts.isBinaryExpression(change) && change.right.kind === ts.SyntaxKind.TrueKeyword;
-  return isRaised && alwaysExits([guard.thenStatement]) ? guard.parent : change;
+  if (!guard || !ts.isIfStatement(guard)) return [];
+  const { node } = change;
+  const isRaised = ts.isBinaryExpression(node) && node.right.kind === ts.SyntaxKind.TrueKeyword;
+  const { end } = contains(guard, node) ? guard : isRaised && alwaysExits([guard.thenStatement]) ? guard.parent : node;
+  const later = all.slice(all.indexOf(change) + 1).filter((it) => it.node.end <= end && !areExclusive(node, it.node));
+  const wait = later.findIndex(({ waits }) => waits);
+  return later.slice(0, wait < 0 ? undefined : wait).filter(({ blocks }) => blocks);
 }
 
 /** Whether a run uses one resource twice, so that another request in between would make a difference. */
@@ -49,8 +55,7 @@ function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]):
         return (useAt(a) | useAt(b)) & CHANGES && useAt(a) && useAt(b) && (useAt(a) | useAt(b)) !== Use.Append;
       const isOrdered =
         (useAt(a) === Use.Read && useAt(b) & CHANGES) || (useAt(a) & (Use.Write | Use.Update) && useAt(b) === Use.Read);
-      const { end } = reachOf(a.node, b.node);
-      const between = all.slice(all.indexOf(a)).filter(({ node }) => node.end <= end);
+      const between = [...all.slice(all.indexOf(a), all.indexOf(b) + 1), ...flaggedBy(a, b, all)];
       return (
         isOrdered && !areExclusive(a.node, b.node) && between.some((it) => it.blocks && !areExclusive(b.node, it.node))
       );
@@ -127,11 +132,14 @@ class Placement {
       const resources = run.flatMap((it) => this.#resourcesOf(it));
       const { kind } = resources[0]!;
       const isWhole = run.length > 1 && (kind !== 'state' || resources.some((it) => isTorn(run, it, steps)));
-      // A reader is safe from a file that is replaced whole, but not from one that goes between two looks.
+      // A reader is safe from a file that is replaced whole, but not from one that goes between two looks. Of a path that
+      // is not known, the model sees no such conflict.
       const isExposed = (use: number): boolean =>
         kind === 'program'
           ? use !== Use.Named
-          : kind === 'file' && Boolean(use & Use.List || (isWhole && this.total & Use.Remove));
+          : kind === 'file' &&
+            this.family !== 'files' &&
+            Boolean(use & Use.List || (isWhole && this.total & Use.Remove));
       const needsLock = (step: Step): boolean => (this.#useAt(step) & CHANGES) !== 0 || isExposed(this.#useAt(step));
       const edits =
         kind === 'program' && run.some((it) => this.#useAt(it) & CHANGES) ? editsBefore(run[0]!, steps) : [];
@@ -139,11 +147,8 @@ class Placement {
       const isOurs = kind === 'state' || run.some(({ blocks }) => blocks);
       if (!isOurs) continue;
       if ((isWhole || edits.length > 0) && run.some(needsLock)) {
-        const { end } = kind === 'state' ? reachOf(run[0]!.node, run.at(-1)!.node) : run.at(-1)!.node;
-        const flagged = steps.filter(
-          ({ node, blocks }) => blocks && run.at(-1)!.node.end < node.end && node.end <= end,
-        );
-        own.push({ ...claimOn(this.family, [...edits, ...run]), last: (flagged.at(-1) ?? run.at(-1)!).node });
+        const flagged = kind === 'state' ? flaggedBy(run[0]!, run.at(-1)!, steps) : [];
+        own.push({ ...claimOn(this.family, [...edits, ...run]), last: [...run, ...flagged].at(-1)!.node });
         continue;
       }
       for (const step of run) {
