@@ -274,6 +274,13 @@ test('a tool that only reads a path of its own takes no lock, whatever other too
   expect((await fixed('', tools)).locks).toEqual([]);
 });
 
+test('variables that are only ever locked together share one lock', async () => {
+  const get =
+    "if (cache && stamp) return say(cache);\n    cache = fs.readFileSync('notes.json');\n    stamp = 1;\n    return say(cache);";
+  const { locks, many } = await fixed('let cache, stamp;', { get }, { 'notes.json': '[]' });
+  expect([locks, await many('get', 3)]).toEqual([['cache, stamp'], Array(3).fill('[]')]);
+});
+
 test('a flag speaks of nothing after a real wait', async () => {
   const stop =
     "if (isStopping) return say('');\n    isStopping = true;\n    await fetch(s);\n    return say(execFileSync('./stop.sh'));";
