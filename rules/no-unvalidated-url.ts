@@ -1,5 +1,5 @@
-import { fixOpenHost } from '../src/fix/guards/url.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
+import { fixOpenHost } from '../src/fix/guards/url.js';
 import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';

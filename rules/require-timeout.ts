@@ -1,5 +1,5 @@
-import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
 import type { LibraryCall } from '../src/analysis/types.js';
+import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
 import { calleeText, describeReach } from '../src/handlers/describe.js';
 import type { Model } from '../src/handlers/types.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';

@@ -1,4 +1,5 @@
 import { rules } from '../../rules/index.js';
+import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
 import { sparing, type ProblemsAt } from '../linter/covers.js';
 import { mayHaveDirectives, obeyDirectives, type Suppression } from '../linter/directives.js';
@@ -6,7 +7,6 @@ import { levelsOf, unanalysedCode, type Severity } from '../linter/levels.js';
 import { ruleId } from '../linter/package.js';
 import type { Problem, Span } from '../linter/problem.js';
 import { sentence } from '../linter/text.js';
-import { mayServeMcp } from '../handlers/sources.js';
 import type { Notice, Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';

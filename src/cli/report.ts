@@ -1,12 +1,12 @@
+import type { CompileError } from '../fix/compile/errors.js';
+import type { Fix } from '../fix/types.js';
+import { describeCall } from '../handlers/describe.js';
+import type { Handler, Reach } from '../handlers/types.js';
 import type { Analysis } from '../linter/analysis.js';
 import type { Severity } from '../linter/levels.js';
 import { appliedLevels } from '../linter/offers.js';
 import type { Problem } from '../linter/problem.js';
 import { printable } from '../linter/text.js';
-import type { CompileError } from '../fix/compile/errors.js';
-import type { Fix } from '../fix/types.js';
-import { describeCall } from '../handlers/describe.js';
-import type { Handler, Reach } from '../handlers/types.js';
 import type { TS } from '../project/typescript.js';
 import type { Entry } from './lint.js';
 import { repositoryOf, shown } from './paths.js';

@@ -1,8 +1,8 @@
 // The plugin's check that the fixes which ESLint would apply still compile.
 import { describeFailure, fatalAmong, newErrors } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
-import type { Project } from '../project/types.js';
 import { Batch } from '../linter/batch.js';
+import type { Project } from '../project/types.js';
 
 /** Why each of one file's fixes that does not compile fails. They are compiled together, and apart only to find the culprit. */
 export function compileFailures(project: Project, fixes: readonly Fix[]): Map<Fix, string> {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { rules } from '../../rules/index.js';
-import { findRoot } from '../project/workspace.js';
 import { Analysis } from '../linter/analysis.js';
-import { workspaceAt } from './projects.js';
 import { causeOf } from '../linter/text.js';
+import { findRoot } from '../project/workspace.js';
+import { workspaceAt } from './projects.js';
 
 const digests = new WeakMap<Analysis, string>();
 

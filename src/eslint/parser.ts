@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
-import { MAX_FILE_BYTES } from '../project/limits.js';
-import { createTrees } from '../project/parse.js';
 import { commentsIn, programOf } from '../linter/comments.js';
 import { packageName, version } from '../linter/package.js';
+import { MAX_FILE_BYTES } from '../project/limits.js';
+import { createTrees } from '../project/parse.js';
 
 interface ParserOptions {
   filePath?: string;

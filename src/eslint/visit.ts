@@ -1,21 +1,21 @@
 import type { RuleContext } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
+import { Analysis } from '../linter/analysis.js';
+import { sparing } from '../linter/covers.js';
+import { disabledAmong } from '../linter/directives.js';
+import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
+import { offersFor, type Offer, type Terms } from '../linter/offers.js';
+import type { Problem } from '../linter/problem.js';
+import { causeOf, internalError, sentence } from '../linter/text.js';
 import { memo } from '../project/memo.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
-import { Analysis } from '../linter/analysis.js';
 import { compileFailures } from './compiling.js';
-import { sparing } from '../linter/covers.js';
-import { disabledAmong } from '../linter/directives.js';
 import { gapsIn } from './gaps.js';
-import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
-import { offersFor, type Offer, type Terms } from '../linter/offers.js';
 import { parser } from './parser.js';
-import type { Problem } from '../linter/problem.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
-import { causeOf, internalError, sentence } from '../linter/text.js';
 
 /** Something to say that is no finding, and the rule that should say it. */
 export interface Remark {

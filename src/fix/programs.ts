@@ -1,8 +1,8 @@
 import type { Model } from '../handlers/types.js';
 import { modulesOf } from '../queries/dispatchers.js';
+import { perPair } from './kit/per-pair.js';
 import { actionsIn } from './references/body.js';
 import { dependentsOf, isTestFile } from './references/modules.js';
-import { perPair } from './kit/per-pair.js';
 
 /** A command or a script that imports this file and has nothing to do with MCP, so that it was never analysed. */
 export const unseenProgramOf = perPair((model: Model, file: string): string | undefined => {

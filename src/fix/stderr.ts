@@ -1,6 +1,6 @@
-import { lastMemberOf } from '../catalog/paths.js';
 import { withCallers } from '../analysis/trace.js';
 import type { LibraryCall } from '../analysis/types.js';
+import { lastMemberOf } from '../catalog/paths.js';
 import { describePlace } from '../handlers/describe.js';
 import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
-import type { Api } from '../catalog/types.js';
 import type { Call, Input } from '../analysis/types.js';
+import type { Api } from '../catalog/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { compareNodes, functionName, isFunctionNode, unwrap } from '../syntax/nodes.js';
 import type { Handler, Model, Reach } from './types.js';

@@ -1,6 +1,6 @@
-import { itemsOf, peek } from '../javascript/objects/heap.js';
-import type { Value } from '../analysis/types.js';
 import { atomsOf, definedPart, LATER, union } from '../analysis/domain/values.js';
+import type { Value } from '../analysis/types.js';
+import { itemsOf, peek } from '../javascript/objects/heap.js';
 import type { Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { answersOf } from './reach.js';

@@ -1,9 +1,9 @@
 import { codeIn, idOf } from '../analysis/domain/code.js';
-import { outerFrame } from '../javascript/frame.js';
-import type { Machine } from '../javascript/machine.js';
+import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
-import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
+import { outerFrame } from '../javascript/frame.js';
+import type { Machine } from '../javascript/machine.js';
 import type { Notice } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';

@@ -1,5 +1,5 @@
-import type { Machine } from '../javascript/machine.js';
 import { NOTHING, UNKNOWN } from '../analysis/domain/values.js';
+import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt, declarationOf } from '../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../syntax/nodes.js';

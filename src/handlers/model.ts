@@ -1,7 +1,7 @@
-import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
-import { Interpreter } from '../javascript/interpreter/interpreter.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Call, Event } from '../analysis/types.js';
+import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
+import { Interpreter } from '../javascript/interpreter/interpreter.js';
 import { append, perObject } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
 import type { TS } from '../project/typescript.js';

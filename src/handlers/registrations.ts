@@ -1,4 +1,16 @@
 import { basename, extname, join } from 'node:path/posix';
+import { onlyString } from '../analysis/domain/text.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  NOTHING,
+  stringsOf,
+  UNDEFINED,
+  UNKNOWN,
+} from '../analysis/domain/values.js';
+import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
@@ -6,9 +18,6 @@ import { glimpse } from '../javascript/interpreter/guesses.js';
 import { exportsOf } from '../javascript/interpreter/modules.js';
 import type { Machine } from '../javascript/machine.js';
 import { anyMember } from '../javascript/objects/members.js';
-import { onlyString } from '../analysis/domain/text.js';
-import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
-import { atomsOf, constant, definedPart, isFunction, NOTHING, stringsOf, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
 import { perObject } from '../project/memo.js';
 import type { Package } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';

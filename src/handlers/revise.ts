@@ -1,11 +1,11 @@
+import { causedBy } from '../analysis/trace.js';
+import type { Activation, Task } from '../analysis/types.js';
 import { DirtySet } from '../javascript/revision/dirty-set.js';
 import { footprintOf } from '../javascript/revision/footprint.js';
 import { Replay } from '../javascript/revision/replay.js';
 import { restart } from '../javascript/revision/restart.js';
 import { forgetChains, retract, saveEfforts } from '../javascript/revision/retract.js';
 import { isSameList, isSameSet } from '../javascript/revision/same.js';
-import { causedBy } from '../analysis/trace.js';
-import type { Activation, Task } from '../analysis/types.js';
 import { forget } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { runAll } from './dispatch.js';

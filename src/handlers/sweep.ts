@@ -1,8 +1,8 @@
+import { UNKNOWN } from '../analysis/domain/values.js';
+import type { Activation, Atom, Task, Value } from '../analysis/types.js';
 import { outerFrame } from '../javascript/frame.js';
 import { instancesOfType } from '../javascript/interpreter/annotations.js';
 import type { Machine } from '../javascript/machine.js';
-import type { Activation, Atom, Task, Value } from '../analysis/types.js';
-import { UNKNOWN } from '../analysis/domain/values.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier } from '../syntax/nodes.js';
 import { outlineOf } from '../syntax/outline.js';

@@ -1,10 +1,10 @@
+import { concat } from '../analysis/domain/text.js';
+import { UNDEFINED, union } from '../analysis/domain/values.js';
+import type { Activation, Call, Event, Value } from '../analysis/types.js';
 import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import type { Machine, Site } from './machine.js';
 import { stampResult } from './results.js';
-import { concat } from '../analysis/domain/text.js';
-import type { Activation, Call, Event, Value } from '../analysis/types.js';
-import { UNDEFINED, union } from '../analysis/domain/values.js';
 
 type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks' | 'task'>;
 

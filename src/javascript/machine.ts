@@ -1,13 +1,5 @@
-import type { Catalog } from '../catalog/catalog.js';
-import { memo } from '../project/memo.js';
-import type { Notice, Project } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
-import { outlineOf, type Outline } from '../syntax/outline.js';
 import type { Checks } from '../analysis/taint/checks.js';
-import type { Frame } from './frame.js';
 import type { Latent } from '../analysis/taint/latent.js';
-import { Tasks } from './revision/tasks.js';
-import type { Scope } from './scope.js';
 import type {
   Activation,
   Atom,
@@ -23,6 +15,14 @@ import type {
   Typed,
   Value,
 } from '../analysis/types.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { memo } from '../project/memo.js';
+import type { Notice, Project } from '../project/types.js';
+import type { TS } from '../project/typescript.js';
+import { outlineOf, type Outline } from '../syntax/outline.js';
+import type { Frame } from './frame.js';
+import { Tasks } from './revision/tasks.js';
+import type { Scope } from './scope.js';
 
 /** Where and how a call is made. */
 export interface Site {

@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
 import type { Linter, Rule } from 'eslint';
+import type { TS } from '../project/typescript.js';
 import { commentsIn, programOf } from './comments.js';
 import { allRules, type Severity } from './levels.js';
 import { NAMESPACE, ruleId } from './package.js';
 import type { Problem, Span } from './problem.js';
 import { printable } from './text.js';
-import type { TS } from '../project/typescript.js';
 
 export interface Suppression {
   /** `directive`: a comment. `file`: the baseline. These are ESLint's names. */

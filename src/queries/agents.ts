@@ -1,8 +1,8 @@
-import { AGENTS } from '../catalog/agents.js';
-import { peekPath } from '../javascript/objects/heap.js';
-import type { LibraryCall, Value } from '../analysis/types.js';
 import { atomsOf, definedPart, NOTHING, unionOf } from '../analysis/domain/values.js';
+import type { LibraryCall, Value } from '../analysis/types.js';
+import { AGENTS } from '../catalog/agents.js';
 import type { Model } from '../handlers/types.js';
+import { peekPath } from '../javascript/objects/heap.js';
 import { optionOf } from './options.js';
 
 export const usesDispatcher = ({ api }: LibraryCall): boolean =>

@@ -1,10 +1,19 @@
+import { HOLE, spellings } from '../analysis/domain/text.js';
+import {
+  atomsOf,
+  definedPart,
+  merge,
+  NOTHING,
+  numbersOf,
+  stringsOf,
+  unionOf,
+  UNKNOWN,
+} from '../analysis/domain/values.js';
+import type { Event, LibraryCall, Value } from '../analysis/types.js';
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
-import { itemsOf } from '../javascript/objects/heap.js';
-import { HOLE, spellings } from '../analysis/domain/text.js';
-import type { Event, LibraryCall, Value } from '../analysis/types.js';
-import { atomsOf, definedPart, merge, NOTHING, numbersOf, stringsOf, unionOf, UNKNOWN } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
+import { itemsOf } from '../javascript/objects/heap.js';
 import { enclosingFunction, functionName } from '../syntax/nodes.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';

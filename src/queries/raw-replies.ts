@@ -1,7 +1,7 @@
+import { atomsOf, merge } from '../analysis/domain/values.js';
 import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
-import { atomsOf, merge } from '../analysis/domain/values.js';
 import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { hrefsOf, methodOf } from './calls.js';

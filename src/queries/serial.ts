@@ -1,5 +1,5 @@
-import type { Activation, Event } from '../analysis/types.js';
 import { isFunction } from '../analysis/domain/values.js';
+import type { Activation, Event } from '../analysis/types.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Scratch } from './scratch.js';
 
-export const COMMAND = join(import.meta.dirname, '../../dist/src/bundle/main.js');
+const COMMAND = join(import.meta.dirname, '../../dist/src/bundle/main.js');
 
 /** A project's files, or the text of its one file. */
 export type Sample = string | Record<string, string | object>;

@@ -26,11 +26,11 @@ import { runtimes } from './runtimes.js';
 import { scheduling } from './scheduling.js';
 import { schemas } from './schemas.js';
 import { searchEngines } from './search-engines.js';
+import { sentry } from './sentry.js';
 import { ssh } from './ssh.js';
 import { stdout } from './stdout.js';
 import { supabase } from './supabase.js';
 import { support } from './support.js';
-import { sentry } from './sentry.js';
 import { vendors } from './vendors.js';
 
 export const LIBRARIES: readonly Library[] = [

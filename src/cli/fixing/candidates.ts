@@ -1,7 +1,7 @@
 // Which fixes a pass may try.
 import { rules } from '../../../rules/index.js';
-import type { Problem } from '../../linter/problem.js';
 import type { Edit, Fix } from '../../fix/types.js';
+import type { Problem } from '../../linter/problem.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { fileOf } from '../paths.js';

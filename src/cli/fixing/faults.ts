@@ -1,10 +1,10 @@
 // Judges the outcome of a pass, and says which fixes are to blame.
+import { describeFailure, fatalAmong, type CompileError } from '../../fix/compile/errors.js';
+import type { Fix } from '../../fix/types.js';
 import type { Batch } from '../../linter/batch.js';
 import { CHANGES_SUPPRESSED, coveredBy } from '../../linter/covers.js';
 import { isSameEdit } from '../../linter/edits.js';
 import type { Problem } from '../../linter/problem.js';
-import { describeFailure, fatalAmong, type CompileError } from '../../fix/compile/errors.js';
-import type { Fix } from '../../fix/types.js';
 import { isFinding, problemsAtIn, problemsOf, type Lint } from '../lint.js';
 import type { Candidate } from './candidates.js';
 import { editAt, successorsOf } from './tracking.js';

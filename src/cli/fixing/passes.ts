@@ -1,10 +1,10 @@
 // Fixes a project in memory, pass after pass, until nothing is left that it can fix.
+import { fatalAmong, newErrors, type CompileError } from '../../fix/compile/errors.js';
+import type { Fix, Safety } from '../../fix/types.js';
 import { Batch } from '../../linter/batch.js';
 import { coveredBy, type ProblemsAt } from '../../linter/covers.js';
 import { applyEdits } from '../../linter/edits.js';
 import type { Problem } from '../../linter/problem.js';
-import { fatalAmong, newErrors, type CompileError } from '../../fix/compile/errors.js';
-import type { Fix, Safety } from '../../fix/types.js';
 import { memo } from '../../project/memo.js';
 import { isFinding, problemsAtIn, type Entry, type Lint } from '../lint.js';
 import { groupBy } from '../lists.js';

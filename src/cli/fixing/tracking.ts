@@ -1,9 +1,9 @@
 // Follows offsets and findings through the edits of a pass.
+import type { Edit, Fix } from '../../fix/types.js';
 import type { Batch } from '../../linter/batch.js';
 import { inOrder } from '../../linter/edits.js';
-import type { Problem } from '../../linter/problem.js';
 import { applyEdits } from '../../linter/edits.js';
-import type { Edit, Fix } from '../../fix/types.js';
+import type { Problem } from '../../linter/problem.js';
 import { resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { groupBy, sumOf } from '../lists.js';

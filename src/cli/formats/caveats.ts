@@ -1,7 +1,7 @@
 // Words the caveats of many fixes without repeating what they have in common.
-import { sentence } from '../../linter/text.js';
 import type { Fix } from '../../fix/types.js';
 import { NOT_PROVEN } from '../../fix/verdict.js';
+import { sentence } from '../../linter/text.js';
 import { groupBy } from '../lists.js';
 
 export const sentencesOf = (text: string | undefined): string[] =>

@@ -1,6 +1,6 @@
+import type { CompileError } from '../../fix/compile/errors.js';
 import { describeFix } from '../../linter/offers.js';
 import { sentence } from '../../linter/text.js';
-import type { CompileError } from '../../fix/compile/errors.js';
 import { isFinding } from '../lint.js';
 import { compare, groupBy, sumOf } from '../lists.js';
 import { shown } from '../paths.js';

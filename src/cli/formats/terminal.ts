@@ -1,7 +1,7 @@
+import type { Reach } from '../../handlers/types.js';
 import { describeFix } from '../../linter/offers.js';
 import { NAMESPACE } from '../../linter/package.js';
 import { printable, sentence } from '../../linter/text.js';
-import type { Reach } from '../../handlers/types.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { placeOf, shown } from '../paths.js';

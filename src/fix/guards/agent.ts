@@ -1,8 +1,8 @@
 // Gives a request an agent that refuses private addresses.
+import { definedPart, isFunction, isInstance, merge, NOTHING } from '../../analysis/domain/values.js';
+import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
 import type { AgentOption, AgentSetup } from '../../catalog/libraries/guards.js';
 import { chosenFor } from '../../javascript/libraries/input-options.js';
-import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
-import { definedPart, isFunction, isInstance, merge, NOTHING } from '../../analysis/domain/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import type { Draft } from '../kit/draft.js';

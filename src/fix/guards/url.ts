@@ -1,8 +1,8 @@
 // Keeps a request whose host the caller chooses on the public internet.
+import { SETTING } from '../../analysis/domain/values.js';
+import type { Atom, LibraryCall } from '../../analysis/types.js';
 import { AGENT_SETUPS, GLOBAL_FETCH } from '../../catalog/libraries/guards.js';
 import { rootOf } from '../../catalog/paths.js';
-import type { Atom, LibraryCall } from '../../analysis/types.js';
-import { SETTING } from '../../analysis/domain/values.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { addressOf } from '../../queries/urls.js';

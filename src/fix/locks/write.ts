@@ -1,6 +1,6 @@
 // How a lock is written around a span.
-import { LOCK } from '../../catalog/libraries/support.js';
 import { spellings } from '../../analysis/domain/text.js';
+import { LOCK } from '../../catalog/libraries/support.js';
 import type { Model } from '../../handlers/types.js';
 import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -3,8 +3,8 @@ import { ts, type TS } from '../../project/typescript.js';
 import { busyLoop } from '../../queries/busy-loops.js';
 import { planOf } from '../kit/plan.js';
 import type { FixPlan, FixScope } from '../types.js';
-import { yieldBySlices } from './slices.js';
 import { awaitInsteadOfSleeping } from './sleep.js';
+import { yieldBySlices } from './slices.js';
 import { awaitInsteadOfSpinning, isSpin } from './spin.js';
 import { offload } from './worker.js';
 

@@ -2,6 +2,7 @@ import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, unwrap } from '../../syntax/nodes.js';
+import { awaitingFix } from '../async/awaiting.js';
 import { wait } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { globalAt, referencesTo } from '../kit/names.js';
@@ -9,7 +10,6 @@ import { bindsLoosely } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { linesOf } from '../kit/splices.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix } from '../async/awaiting.js';
 import { needsNumber } from './duration.js';
 
 export const TITLE = 'Await a timer';

@@ -1,15 +1,15 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
+import { awaitingFix } from '../async/awaiting.js';
+import { awaitKeywordAt } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { braced } from '../kit/style.js';
-import type { Fix, FixScope } from '../types.js';
-import { awaitingFix } from '../async/awaiting.js';
-import { awaitKeywordAt } from '../async/chain/waiting.js';
-import { beginTurnsWith } from './turns.js';
-import { timeSlices } from './helpers.js';
 import { signalAt, signalProperty } from '../signal.js';
+import type { Fix, FixScope } from '../types.js';
+import { timeSlices } from './helpers.js';
+import { beginTurnsWith } from './turns.js';
 
 const RISK = 'the loop now reads the clock and gives way between its turns';
 

@@ -1,16 +1,16 @@
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isWritten } from '../../syntax/nodes.js';
+import { awaitingFix } from '../async/awaiting.js';
+import { awaitKeywordAt } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { linesOf } from '../kit/splices.js';
 import { indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix } from '../async/awaiting.js';
-import { awaitKeywordAt } from '../async/chain/waiting.js';
-import { beginTurnsWith } from './turns.js';
 import { needsNumber } from './duration.js';
 import { conditionOf, isClock, isIdle, operationOf, pauseOf, type Spin } from './pauses.js';
 import { sleepAt, TITLE } from './sleep.js';
+import { beginTurnsWith } from './turns.js';
 
 const POLL_MS = 10;
 

@@ -1,18 +1,19 @@
-import type { Activation, Call } from '../../analysis/types.js';
 import { merge } from '../../analysis/domain/values.js';
+import type { Activation, Call } from '../../analysis/types.js';
 import { describePlace } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, isWritten, unwrap } from '../../syntax/nodes.js';
+import { awaitingFix } from '../async/awaiting.js';
 import { awaitKeywordAt, wait } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
 import { isSimple } from '../kit/options.js';
 import { Blocked, firstOf } from '../kit/plan.js';
 import { braced, indentOf } from '../kit/style.js';
+import { signalAt, signalProperty } from '../signal.js';
 import type { Fix, FixScope } from '../types.js';
-import { awaitingFix } from '../async/awaiting.js';
 import { isInside, needsOf, type Needs } from './closed.js';
 import { runInWorker } from './helpers.js';
 import { needsIdentity } from './identity.js';
@@ -26,7 +27,6 @@ import {
   type Plainness,
 } from './plain.js';
 import { indented, regionAround } from './region.js';
-import { signalAt, signalProperty } from '../signal.js';
 
 const TITLE = 'Run it in a worker thread';
 /** Packages that run where there are no threads. */

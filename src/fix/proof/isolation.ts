@@ -23,11 +23,11 @@ import { pausesIn } from '../loops/pauses.js';
 import { excludedBy } from '../references/branches.js';
 import { definitionOf, functionOf, pathOf, valueOf } from '../references/definitions.js';
 import { isAccess, memberName, outermost, rootOf } from '../references/mentions.js';
+import { processFilesOf } from '../references/processes.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 import { callersOf, isAwaitedAtOnce, type Ways } from './callers.js';
 import { cannotChange, functionOfRecord, isPrimitive } from './constants.js';
 import { effectOf, keysOf } from './effects.js';
-import { processFilesOf } from '../references/processes.js';
 import { sourcesOf } from './spellings.js';
 import { commutes, hasSteadyProcess } from './writers.js';
 

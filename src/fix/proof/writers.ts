@@ -10,9 +10,9 @@ import { perPair } from '../kit/per-pair.js';
 import { fileIn, placeIn } from '../kit/place.js';
 import { definitionOf, helperPathOf, pathOf, promisifiedBy } from '../references/definitions.js';
 import { importedAs, importOf, isAccess, loadedBy, outermost } from '../references/mentions.js';
+import { processFilesOf } from '../references/processes.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 import { effectOf, type Effect, type Target } from './effects.js';
-import { processFilesOf } from '../references/processes.js';
 import { DIGITS, isSpelled } from './spellings.js';
 
 interface Writers {

@@ -6,14 +6,14 @@ import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, literalName } from '../../syntax/nodes.js';
 import { spellingOf } from '../../syntax/words.js';
-import { isAccess, memberName, Mentions, outermost } from './mentions.js';
-import { dependentsOf } from './modules.js';
-import { processFilesOf } from './processes.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { fileIn, placeIn } from '../kit/place.js';
 import { attempt, Blocked } from '../kit/plan.js';
+import { isAccess, memberName, Mentions, outermost } from './mentions.js';
+import { dependentsOf } from './modules.js';
+import { processFilesOf } from './processes.js';
 
 type Fn = TS.FunctionLikeDeclaration;
 

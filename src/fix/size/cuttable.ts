@@ -1,8 +1,8 @@
 // Tells which large parts of a result are strings that a cut can shorten.
 import { hasTag } from '../../analysis/taint/data.js';
-import { itemsOf } from '../../javascript/objects/heap.js';
 import type { Atom, Bulk, Value } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
+import { itemsOf } from '../../javascript/objects/heap.js';
 import { oversizedIn } from '../../queries/sizes.js';
 
 /** The properties that `limitResult` leaves alone, as they may hold base64. */

@@ -1,6 +1,6 @@
+import { atomsOf } from '../../analysis/domain/values.js';
 import { bulksIn } from '../../analysis/taint/data.js';
 import type { Atom, Value } from '../../analysis/types.js';
-import { atomsOf } from '../../analysis/domain/values.js';
 import type { Handler, Model } from '../../handlers/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,18 +1,18 @@
 // Where the error of a missed deadline goes, from a request up to its handlers.
-import { peek } from '../../javascript/objects/heap.js';
-import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
 import { onlyConstant } from '../../analysis/domain/values.js';
+import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
 import type { Model } from '../../handlers/types.js';
+import { peek } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, outwardFrom } from '../../queries/branches.js';
 import { callsGlobal, findAllInBody } from '../../queries/syntax.js';
 import { consumerOf, enclosingFunction, findInBody, isFunctionNode, unwrap } from '../../syntax/nodes.js';
-import { outermost } from '../references/mentions.js';
 import { literalIn, propertyIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
-import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
 import { callsOf } from '../references/calls.js';
+import { outermost } from '../references/mentions.js';
+import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
 
 /** What its own function does with a promise. */
 interface Course {

@@ -1,9 +1,9 @@
 // The time limits that the code already gives a call. Ours is only their default.
+import { HOLE, spellings } from '../../analysis/domain/text.js';
+import { atomsOf, NOTHING, numbersOf, onlyConstant } from '../../analysis/domain/values.js';
+import type { LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { TIME_LIMIT_FLAG } from '../../catalog/timeouts.js';
-import { HOLE, spellings } from '../../analysis/domain/text.js';
-import type { LibraryCall } from '../../analysis/types.js';
-import { atomsOf, NOTHING, numbersOf, onlyConstant } from '../../analysis/domain/values.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { deadlineOf } from '../../queries/deadlines.js';
 import { optionOf } from '../../queries/options.js';

@@ -1,6 +1,14 @@
-import { REQUEST } from '../../catalog/libraries/fetch.js';
+import {
+  definedPart,
+  isFunction,
+  isInstance,
+  isStringOrUrl,
+  merge,
+  SETTING,
+  UNDEFINED,
+} from '../../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
-import { definedPart, isFunction, isInstance, isStringOrUrl, merge, SETTING, UNDEFINED } from '../../analysis/domain/values.js';
+import { REQUEST } from '../../catalog/libraries/fetch.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';

@@ -1,13 +1,5 @@
-import { ts, type TS } from '../../project/typescript.js';
-import { addTrap, setMember, setProperty } from '../objects/assignment.js';
 import { holdsCode } from '../../analysis/domain/code.js';
-import { newArray, newObject, newRecord, peek, settled } from '../objects/heap.js';
-import { callLibrary, recordLibraryCall } from '../libraries/calls.js';
-import type { Machine } from '../machine.js';
-import { keysOf } from '../objects/members.js';
-import { writtenNamesOf, writtenOn } from '../objects/methods.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -21,6 +13,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { callLibrary, recordLibraryCall } from '../libraries/calls.js';
+import type { Machine } from '../machine.js';
+import { addTrap, setMember, setProperty } from '../objects/assignment.js';
+import { newArray, newObject, newRecord, peek, settled } from '../objects/heap.js';
+import { keysOf } from '../objects/members.js';
+import { writtenNamesOf, writtenOn } from '../objects/methods.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A getter that runs once, as start-up code, when the property is first read. Compilers make exports this way. */

@@ -1,7 +1,7 @@
+import { nextId } from '../../analysis/domain/values.js';
+import type { LibraryValue, Native, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import type { LibraryValue, Native, Value } from '../../analysis/types.js';
-import { nextId } from '../../analysis/domain/values.js';
 
 /** A call of one of the language's own functions. */
 export interface BuiltinCall {

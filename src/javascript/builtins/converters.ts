@@ -1,13 +1,13 @@
-import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
-import { expand } from '../../catalog/paths.js';
+import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import { Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/data.js';
-import { limitOf } from '../guards/guards.js';
-import { newObject, settled } from '../objects/heap.js';
-import { callLibrary } from '../libraries/calls.js';
 import type { Bulk, Value } from '../../analysis/types.js';
-import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
+import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
+import { expand } from '../../catalog/paths.js';
+import { limitOf } from '../guards/guards.js';
 import { wireBytes } from '../guards/wire.js';
+import { callLibrary } from '../libraries/calls.js';
+import { newObject, settled } from '../objects/heap.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 /** What a dotted option is seen to be set to, without the values that switch it off. */

@@ -1,11 +1,3 @@
-import type { TS } from '../../project/typescript.js';
-import { isProbe } from '../calls/blind.js';
-import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/data.js';
-import { copyObject } from '../objects/heap.js';
-import { recordLibraryCall } from '../libraries/calls.js';
-import type { Machine } from '../machine.js';
-import { findMethod } from '../objects/methods.js';
-import type { Atom, Value } from '../../analysis/types.js';
 import {
   constant,
   isFunction,
@@ -18,6 +10,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/data.js';
+import type { Atom, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { isProbe } from '../calls/blind.js';
+import { recordLibraryCall } from '../libraries/calls.js';
+import type { Machine } from '../machine.js';
+import { copyObject } from '../objects/heap.js';
+import { findMethod } from '../objects/methods.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 const MAX_DEPTH = 3;

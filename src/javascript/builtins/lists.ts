@@ -1,14 +1,4 @@
-import { noteUse } from '../calls/blind.js';
-import { isSelector, offerNames } from '../guards/comparisons.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
-import { equalityTest, opaqueTest, parentTest } from '../guards/guards.js';
-import { addItem, alter, newArray, noteMutation } from '../objects/heap.js';
-import { siftedBy } from '../libraries/input-options.js';
-import { elementsOf, exactList, sizeOf, someItems } from '../objects/iteration.js';
-import { functionsIn } from '../libraries/calls.js';
-import type { Machine } from '../machine.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import type { ObjectValue, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -24,6 +14,16 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import type { ObjectValue, Value } from '../../analysis/types.js';
+import { noteUse } from '../calls/blind.js';
+import { isSelector, offerNames } from '../guards/comparisons.js';
+import { equalityTest, opaqueTest, parentTest } from '../guards/guards.js';
+import { functionsIn } from '../libraries/calls.js';
+import { siftedBy } from '../libraries/input-options.js';
+import type { Machine } from '../machine.js';
+import { addItem, alter, newArray, noteMutation } from '../objects/heap.js';
+import { elementsOf, exactList, sizeOf, someItems } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { unitsKept } from './strings.js';
 

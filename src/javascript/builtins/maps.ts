@@ -1,11 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
-import { isSelector } from '../guards/comparisons.js';
-import { newArray, noteMutation, settled } from '../objects/heap.js';
-import { inLoop, pairOf, pairsOfMap } from '../objects/iteration.js';
-import { notePick, storedUnder, storeEntry } from '../objects/keyed.js';
-import { lookUpSelector, namesOf } from '../objects/members.js';
 import { HOLE } from '../../analysis/domain/text.js';
-import type { ObjectValue, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   isInstance,
@@ -19,6 +13,12 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import type { ObjectValue, Value } from '../../analysis/types.js';
+import { isSelector } from '../guards/comparisons.js';
+import { newArray, noteMutation, settled } from '../objects/heap.js';
+import { inLoop, pairOf, pairsOfMap } from '../objects/iteration.js';
+import { notePick, storedUnder, storeEntry } from '../objects/keyed.js';
+import { lookUpSelector, namesOf } from '../objects/members.js';
 import { ownData } from '../objects/variables.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { hasKey } from './objects.js';

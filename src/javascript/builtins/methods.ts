@@ -1,12 +1,22 @@
+import {
+  isFunction,
+  merge,
+  nextId,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import { patternMatch, patternOf } from '../guards/guards.js';
-import { elementsOf, exactList } from '../objects/iteration.js';
 import { parseWith } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
-import type { Atom, Value } from '../../analysis/types.js';
-import { isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { elementsOf, exactList } from '../objects/iteration.js';
 import { alike, native, type MethodCall, type Methods } from './builtin.js';
 import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';

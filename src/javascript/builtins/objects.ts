@@ -1,18 +1,4 @@
-import type { TS } from '../../project/typescript.js';
-import { isCopyOfInput, setMember, setProperty, setterOf } from '../objects/assignment.js';
-import { noteUse } from '../calls/blind.js';
-import { choiceTest, isSelector } from '../guards/comparisons.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import { equalityTest } from '../guards/guards.js';
-import { alter, newArray, newObject, noteMutation, store } from '../objects/heap.js';
-import { siftedBy } from '../libraries/input-options.js';
-import { elementsOf, pairOf, sizeOf } from '../objects/iteration.js';
-import type { Machine } from '../machine.js';
-import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../objects/members.js';
-import { findMethod, patchedPrototype, writtenNamesOf } from '../objects/methods.js';
-import { allowsMember } from '../schemas/schemas.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -27,6 +13,20 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { dataIn } from '../../analysis/taint/data.js';
+import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { noteUse } from '../calls/blind.js';
+import { choiceTest, isSelector } from '../guards/comparisons.js';
+import { equalityTest } from '../guards/guards.js';
+import { siftedBy } from '../libraries/input-options.js';
+import type { Machine } from '../machine.js';
+import { isCopyOfInput, setMember, setProperty, setterOf } from '../objects/assignment.js';
+import { alter, newArray, newObject, noteMutation, store } from '../objects/heap.js';
+import { elementsOf, pairOf, sizeOf } from '../objects/iteration.js';
+import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../objects/members.js';
+import { findMethod, patchedPrototype, writtenNamesOf } from '../objects/methods.js';
+import { allowsMember } from '../schemas/schemas.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A value whose properties cannot be listed. */

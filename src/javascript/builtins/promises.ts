@@ -1,13 +1,23 @@
-import type { TS } from '../../project/typescript.js';
+import {
+  isFunction,
+  merge,
+  nextId,
+  NOTHING,
+  PRIMITIVE,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { forked } from '../../analysis/taint/checks.js';
+import type { Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
 import { branch, type Frame } from '../frame.js';
-import { newArray, newRecord } from '../objects/heap.js';
-import { elementsOf } from '../objects/iteration.js';
 import { recordLibraryCall } from '../libraries/calls.js';
 import { newLibraryValue } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
-import type { Value } from '../../analysis/types.js';
-import { isFunction, merge, nextId, NOTHING, PRIMITIVE, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray, newRecord } from '../objects/heap.js';
+import { elementsOf } from '../objects/iteration.js';
 import { alike, native, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** `promise.then(…)`, `.catch(…)` or `.finally(…)`. */

@@ -1,12 +1,4 @@
-import { escapePattern } from '../../syntax/words.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
-import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards/guards.js';
-import { newArray } from '../objects/heap.js';
-import { keepsCount } from '../objects/iteration.js';
-import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -22,7 +14,15 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
+import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
+import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
+import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
+import { escapePattern } from '../../syntax/words.js';
+import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards/guards.js';
 import { wireBytes } from '../guards/wire.js';
+import { newArray } from '../objects/heap.js';
+import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 
 /** Changes the data in a string. What held no data becomes an unknown string. */

@@ -1,23 +1,23 @@
+import { codeIn, holdsCode } from '../../analysis/domain/code.js';
+import { merge, nextId, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { LIMITS } from '../../analysis/limits.js';
+import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../../analysis/taint/checks.js';
+import { dataIn } from '../../analysis/taint/data.js';
+import { Latent } from '../../analysis/taint/latent.js';
+import type { Activation, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, isAsync } from '../../syntax/nodes.js';
-import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
-import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../../analysis/taint/checks.js';
-import { codeIn, holdsCode } from '../../analysis/domain/code.js';
-import { dataIn } from '../../analysis/taint/data.js';
 import { leave, link, noteGap } from '../events.js';
 import { Frame, newActivation, outerFrame } from '../frame.js';
+import type { Effort, Invocation, Machine, Site, Summary } from '../machine.js';
 import { keepWhole } from '../objects/heap.js';
 import { picksCode } from '../objects/keyed.js';
-import { Latent } from '../../analysis/taint/latent.js';
-import { LIMITS } from '../../analysis/limits.js';
-import type { Effort, Invocation, Machine, Site, Summary } from '../machine.js';
-import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from '../results.js';
 import { Scope } from '../scope.js';
+import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
+import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { hasNewArguments, sensitivityFor, isCostly, rebuilds } from './sharing.js';
 import { Signature, widen, type Sensitivity } from './signature.js';
-import type { Activation, Value } from '../../analysis/types.js';
-import { merge, nextId, union, UNKNOWN } from '../../analysis/domain/values.js';
 
 function applyEffects(machine: Machine, summary: Summary, site: Site): void {
   const { frame } = machine;

@@ -1,10 +1,10 @@
-import { isHazardous } from './blind.js';
 import { codeIn, holdsCode } from '../../analysis/domain/code.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import { LIMITS } from '../../analysis/limits.js';
-import type { Effort, Invocation, Machine } from '../machine.js';
-import type { Sensitivity } from './signature.js';
 import { merge, onlyConstant } from '../../analysis/domain/values.js';
+import { LIMITS } from '../../analysis/limits.js';
+import { dataIn } from '../../analysis/taint/data.js';
+import type { Effort, Invocation, Machine } from '../machine.js';
+import { isHazardous } from './blind.js';
+import type { Sensitivity } from './signature.js';
 
 export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
   effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;

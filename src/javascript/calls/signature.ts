@@ -1,13 +1,4 @@
-import { REQUEST } from '../../catalog/libraries/fetch.js';
-import { perObject } from '../../project/memo.js';
-import { namesIn } from '../../syntax/declarations.js';
-import { both, NO_CHECKS, restricted, type Checks } from '../../analysis/taint/checks.js';
 import { idOf } from '../../analysis/domain/code.js';
-import { bulksIn, inputsIn } from '../../analysis/taint/data.js';
-import type { Frame } from '../frame.js';
-import { copyObject } from '../objects/heap.js';
-import type { Machine } from '../machine.js';
-import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../../analysis/types.js';
 import {
   isFunction,
   LATER,
@@ -19,6 +10,15 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { both, NO_CHECKS, restricted, type Checks } from '../../analysis/taint/checks.js';
+import { bulksIn, inputsIn } from '../../analysis/taint/data.js';
+import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../../analysis/types.js';
+import { REQUEST } from '../../catalog/libraries/fetch.js';
+import { perObject } from '../../project/memo.js';
+import { namesIn } from '../../syntax/declarations.js';
+import type { Frame } from '../frame.js';
+import type { Machine } from '../machine.js';
+import { copyObject } from '../objects/heap.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;

@@ -1,20 +1,3 @@
-import type { TS } from '../../project/typescript.js';
-import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/checks.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
-import {
-  boundTest,
-  decide,
-  equalityTest,
-  opaqueTest,
-  parentTest,
-  test,
-  truthinessTest,
-  truthOf,
-  type Truth,
-} from './guards.js';
-import { siftedBy } from '../libraries/input-options.js';
-import type { Machine } from '../machine.js';
-import type { Atom, Constant, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -28,6 +11,23 @@ import {
   TRUE,
   unionOf,
 } from '../../analysis/domain/values.js';
+import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/checks.js';
+import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import type { Atom, Constant, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { siftedBy } from '../libraries/input-options.js';
+import type { Machine } from '../machine.js';
+import {
+  boundTest,
+  decide,
+  equalityTest,
+  opaqueTest,
+  parentTest,
+  test,
+  truthinessTest,
+  truthOf,
+  type Truth,
+} from './guards.js';
 
 /** The boolean with these two sides. */
 export function booleanOf({ whenTrue, whenFalse }: Truth): Value {

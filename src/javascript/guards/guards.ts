@@ -1,3 +1,6 @@
+import { HOLE, spellings } from '../../analysis/domain/text.js';
+import { hostChoosers } from '../../analysis/domain/url.js';
+import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../../analysis/domain/values.js';
 import {
   ABSENT,
   both,
@@ -26,10 +29,7 @@ import {
   sanitizersOfHostMatch,
   sanitizersOfMatch,
 } from '../../analysis/taint/patterns.js';
-import { HOLE, spellings } from '../../analysis/domain/text.js';
 import type { Atom, Data, Value } from '../../analysis/types.js';
-import { hostChoosers } from '../../analysis/domain/url.js';
-import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../../analysis/domain/values.js';
 import { wireBytes } from './wire.js';
 
 /** The sanitizers on one piece of data where a test succeeds, and where it fails. */

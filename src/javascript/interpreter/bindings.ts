@@ -1,13 +1,13 @@
+import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
-import { setMember } from '../objects/assignment.js';
 import { spreadInto } from '../builtins/objects.js';
+import type { Machine } from '../machine.js';
+import { setMember } from '../objects/assignment.js';
 import { newArray, newObject } from '../objects/heap.js';
 import { elementsOf, exactList, isIterable } from '../objects/iteration.js';
-import type { Machine } from '../machine.js';
 import { computedMember, namesOf } from '../objects/members.js';
-import type { Atom, Value } from '../../analysis/types.js';
-import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { initialise, writeVariable } from '../objects/variables.js';
 
 const isUndefined = (atom: Atom): boolean => atom.kind === 'constant' && atom.value === undefined;

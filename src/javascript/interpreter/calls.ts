@@ -1,3 +1,6 @@
+import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { LIMITS } from '../../analysis/limits.js';
+import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -8,11 +11,8 @@ import { selectedFrom } from '../builtins/strings.js';
 import { noteGap, record } from '../events.js';
 import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../libraries/calls.js';
-import { LIMITS } from '../../analysis/limits.js';
 import type { Machine, Site } from '../machine.js';
 import { findMethod, patchedPrototype } from '../objects/methods.js';
-import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
-import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { instantiate, instantiateFunction } from './classes.js';
 import { callClosure } from './functions.js';
 import { resolveGuess } from './guesses.js';

@@ -1,10 +1,10 @@
+import { atomsOf, constant, isFunction, merge, UNDEFINED } from '../../analysis/domain/values.js';
+import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
-import { newRecord } from '../objects/heap.js';
 import type { Machine } from '../machine.js';
+import { newRecord } from '../objects/heap.js';
 import { findMethod } from '../objects/methods.js';
-import type { ObjectValue, Value } from '../../analysis/types.js';
-import { atomsOf, constant, isFunction, merge, UNDEFINED } from '../../analysis/domain/values.js';
 
 export const marksInput = (decorators: Value): boolean =>
   atomsOf(decorators, 'library').some(({ origin }) => origin?.api.marksInput);

@@ -1,19 +1,30 @@
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  merge,
+  NULL,
+  PRIMITIVE,
+  TRUE,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { bulksIn, hasTag } from '../../analysis/taint/data.js';
+import type { Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { unwrap } from '../../syntax/nodes.js';
-import { isCopyOfInput, setProperty } from '../objects/assignment.js';
-import { typeOf } from '../guards/comparisons.js';
-import { bulksIn, hasTag } from '../../analysis/taint/data.js';
 import { concatAt } from '../events.js';
-import { newArray } from '../objects/heap.js';
+import { typeOf } from '../guards/comparisons.js';
 import { copiedInto, withdraw } from '../libraries/input-options.js';
-import { elementsOf, someItems } from '../objects/iteration.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
+import { isCopyOfInput, setProperty } from '../objects/assignment.js';
+import { newArray } from '../objects/heap.js';
+import { elementsOf, someItems } from '../objects/iteration.js';
 import { computedMember, namesOf } from '../objects/members.js';
 import { noteReset } from '../objects/singletons.js';
-import type { Value } from '../../analysis/types.js';
-import { atomsOf, constant, FALSE, merge, NULL, PRIMITIVE, TRUE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { annotate, newClosure, readVariable } from '../objects/variables.js';
 import { noteAnnotated } from './annotations.js';
 import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';

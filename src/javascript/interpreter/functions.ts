@@ -1,17 +1,17 @@
+import { merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { both, checked, EXACT } from '../../analysis/taint/checks.js';
+import { bulksIn, cleared, inputsIn, mapData } from '../../analysis/taint/data.js';
+import type { Closure, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isCompiledAwait } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { activate } from '../calls/activate.js';
-import { both, checked, EXACT } from '../../analysis/taint/checks.js';
-import { bulksIn, cleared, inputsIn, mapData } from '../../analysis/taint/data.js';
 import { finish } from '../events.js';
-import { newArray } from '../objects/heap.js';
 import type { Machine, Site } from '../machine.js';
-import { supportPathOf } from '../support.js';
-import type { Closure, Value } from '../../analysis/types.js';
-import { merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray } from '../objects/heap.js';
 import { annotate, declareAll } from '../objects/variables.js';
+import { supportPathOf } from '../support.js';
 import { noteAnnotated } from './annotations.js';
 import { bind, orDefault } from './bindings.js';
 

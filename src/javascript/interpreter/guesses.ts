@@ -1,9 +1,9 @@
+import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
+import { isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import type { Guess, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine, Module } from '../machine.js';
 import { anyMember } from '../objects/members.js';
-import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
-import type { Guess, Value } from '../../analysis/types.js';
-import { isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 
 const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
 

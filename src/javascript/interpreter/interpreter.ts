@@ -1,3 +1,5 @@
+import { LimitExceeded, LIMITS, workDone, COST_OF } from '../../analysis/limits.js';
+import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
@@ -5,10 +7,8 @@ import { newProbe } from '../calls/blind.js';
 import { noteGap } from '../events.js';
 import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../libraries/values.js';
-import { LimitExceeded, LIMITS, workDone, COST_OF } from '../../analysis/limits.js';
 import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
 import { member } from '../objects/members.js';
-import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
 import { expand } from './annotations.js';
 import { call, callMethod, construct } from './calls.js';
 import { evaluate } from './expressions.js';

@@ -1,14 +1,14 @@
+import { constant, merge, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import type { Value } from '../../analysis/types.js';
 import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
-import { addTrap } from '../objects/assignment.js';
 import { spreadInto } from '../builtins/objects.js';
+import type { Machine } from '../machine.js';
+import { addTrap } from '../objects/assignment.js';
 import { newArray, newObject } from '../objects/heap.js';
 import { elementsOf, exactList, sizeOf } from '../objects/iteration.js';
-import type { Machine } from '../machine.js';
 import { namesOf } from '../objects/members.js';
-import type { Value } from '../../analysis/types.js';
-import { constant, merge, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { newClosure } from '../objects/variables.js';
 import { keyOf } from './bindings.js';
 

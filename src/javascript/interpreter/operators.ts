@@ -1,17 +1,17 @@
+import { onlyString } from '../../analysis/domain/text.js';
+import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
+import { inputsIn, isNumeric } from '../../analysis/taint/data.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
-import { isCopyOfInput } from '../objects/assignment.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
-import { choiceTest, equals, lessThan, not, typeOf } from '../guards/comparisons.js';
-import { inputsIn, isNumeric } from '../../analysis/taint/data.js';
 import { concatAt } from '../events.js';
+import { choiceTest, equals, lessThan, not, typeOf } from '../guards/comparisons.js';
 import { numberTest, stringTest } from '../guards/guards.js';
 import type { Machine } from '../machine.js';
+import { isCopyOfInput } from '../objects/assignment.js';
 import { asSingleton } from '../objects/singletons.js';
-import { onlyString } from '../../analysis/domain/text.js';
-import type { Atom, Value } from '../../analysis/types.js';
-import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { assign } from './bindings.js';
 import { logical } from './conditions.js';
 

@@ -1,20 +1,5 @@
-import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
-import { lastMemberOf } from '../../catalog/paths.js';
-import { ts, type TS } from '../../project/typescript.js';
-import { consumerOf } from '../../syntax/nodes.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
 import { idOf } from '../../analysis/domain/code.js';
-import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
-import { keep } from '../events.js';
-import { test } from '../guards/guards.js';
-import { itemsOf, newRecord, peek } from '../objects/heap.js';
-import { noteChosen } from './input-options.js';
-import { formOf, wrappedResult } from './forms.js';
-import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
-import type { Machine, Site } from '../machine.js';
-import { parsedBy } from '../schemas/schemas.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -29,6 +14,21 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
+import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
+import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
+import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
+import { lastMemberOf } from '../../catalog/paths.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { consumerOf } from '../../syntax/nodes.js';
+import { keep } from '../events.js';
+import { test } from '../guards/guards.js';
+import type { Machine, Site } from '../machine.js';
+import { itemsOf, newRecord, peek } from '../objects/heap.js';
+import { parsedBy } from '../schemas/schemas.js';
+import { formOf, wrappedResult } from './forms.js';
+import { noteChosen } from './input-options.js';
+import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
 
 /** The functions that outside code is handed, directly or in an options object. */
 export function functionsIn(value: Value, depth = 2): Value {

@@ -1,10 +1,10 @@
-import type { TS } from '../../project/typescript.js';
-import { newBulk, tagged } from '../../analysis/taint/data.js';
-import { newObject } from '../objects/heap.js';
-import type { Machine } from '../machine.js';
-import { shapesOf } from '../schemas/schemas.js';
-import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
 import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+import { newBulk, tagged } from '../../analysis/taint/data.js';
+import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import type { Machine } from '../machine.js';
+import { newObject } from '../objects/heap.js';
+import { shapesOf } from '../schemas/schemas.js';
 
 const MAX_PATH_LENGTH = 100;
 

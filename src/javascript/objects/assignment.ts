@@ -1,20 +1,4 @@
-import { ts, type TS } from '../../project/typescript.js';
-import { noteUse } from '../calls/blind.js';
-import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js';
-import { memberOfInput } from './data-members.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
-import { record } from '../events.js';
-import { alter, settled, store } from './heap.js';
-import { withdraw } from '../libraries/input-options.js';
-import { runCallbacks } from '../libraries/calls.js';
-import { libraryMember } from '../libraries/values.js';
-import type { Machine } from '../machine.js';
-import { staticsOf } from './members.js';
-import { findMethod, findSetter } from './methods.js';
-import { allowsMember } from '../schemas/schemas.js';
-import { noteReset } from './singletons.js';
 import { concat } from '../../analysis/domain/text.js';
-import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
 import {
   atomsOf,
   constant,
@@ -26,6 +10,22 @@ import {
   union,
   unionOf,
 } from '../../analysis/domain/values.js';
+import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js';
+import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
+import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { noteUse } from '../calls/blind.js';
+import { record } from '../events.js';
+import { runCallbacks } from '../libraries/calls.js';
+import { withdraw } from '../libraries/input-options.js';
+import { libraryMember } from '../libraries/values.js';
+import type { Machine } from '../machine.js';
+import { allowsMember } from '../schemas/schemas.js';
+import { memberOfInput } from './data-members.js';
+import { alter, settled, store } from './heap.js';
+import { staticsOf } from './members.js';
+import { findMethod, findSetter } from './methods.js';
+import { noteReset } from './singletons.js';
 
 export const isCopyOfInput = ({ shared, fallback }: ObjectValue): boolean =>
   !shared && fallback.length > 0 && fallback.some(({ kind }) => kind === 'input');

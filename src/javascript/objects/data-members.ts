@@ -1,11 +1,11 @@
-import type { TS } from '../../project/typescript.js';
-import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
-import { itemsOf } from './heap.js';
-import type { Machine } from '../machine.js';
-import { inputMember } from '../schemas/schemas.js';
-import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
+import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import type { Machine } from '../machine.js';
+import { inputMember } from '../schemas/schemas.js';
+import { itemsOf } from './heap.js';
 
 /** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
 const BULKY_MEMBER =

@@ -1,10 +1,3 @@
-import { append } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
-import { namesIn } from '../../syntax/declarations.js';
-import { isProbe } from '../calls/blind.js';
-import { bulksIn } from '../../analysis/taint/data.js';
-import type { Machine } from '../machine.js';
-import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../../analysis/types.js';
 import {
   constant,
   isReference,
@@ -17,6 +10,13 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { bulksIn } from '../../analysis/taint/data.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../../analysis/types.js';
+import { append } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { namesIn } from '../../syntax/declarations.js';
+import { isProbe } from '../calls/blind.js';
+import type { Machine } from '../machine.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
   return {

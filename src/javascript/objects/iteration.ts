@@ -1,16 +1,5 @@
-import { perObject } from '../../project/memo.js';
-import { ts, type TS } from '../../project/typescript.js';
-import { findInBody } from '../../syntax/nodes.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
 import { holdsCode } from '../../analysis/domain/code.js';
-import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '../../analysis/taint/data.js';
-import { record } from '../events.js';
-import { copyObject, newArray, noteRead, settled } from './heap.js';
-import type { Machine } from '../machine.js';
-import { anyMember, ITERATORS } from './members.js';
-import { findMethod } from './methods.js';
 import { HOLE, onlyString } from '../../analysis/domain/text.js';
-import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
 import {
   constant,
   isNullish,
@@ -21,6 +10,17 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { Sanitizer } from '../../analysis/taint/checks.js';
+import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '../../analysis/taint/data.js';
+import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
+import { perObject } from '../../project/memo.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { findInBody } from '../../syntax/nodes.js';
+import { record } from '../events.js';
+import type { Machine } from '../machine.js';
+import { copyObject, newArray, noteRead, settled } from './heap.js';
+import { anyMember, ITERATORS } from './members.js';
+import { findMethod } from './methods.js';
 import { ownData } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [

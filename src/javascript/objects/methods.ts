@@ -1,13 +1,13 @@
+import { HOLE, spellings } from '../../analysis/domain/text.js';
+import { atomsOf, definedPart, NOTHING, unionOf } from '../../analysis/domain/values.js';
+import { EXACT } from '../../analysis/taint/checks.js';
+import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
+import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { escapePattern } from '../../syntax/words.js';
-import { EXACT } from '../../analysis/taint/checks.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
 import type { Frame } from '../frame.js';
 import type { Machine } from '../machine.js';
-import { HOLE, spellings } from '../../analysis/domain/text.js';
-import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
-import { atomsOf, definedPart, NOTHING, unionOf } from '../../analysis/domain/values.js';
 
 export function findMethod(classes: Value, name: string): Closure | undefined {
   for (const atom of classes) {

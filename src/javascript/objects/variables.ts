@@ -1,15 +1,15 @@
+import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { withChecks } from '../../analysis/taint/data.js';
+import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { isProbe } from '../calls/blind.js';
-import { withChecks } from '../../analysis/taint/data.js';
-import { accumulate, noteRead, settled } from './heap.js';
 import type { Machine } from '../machine.js';
 import { Scope } from '../scope.js';
+import { accumulate, noteRead, settled } from './heap.js';
 import { noteReset } from './singletons.js';
-import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
-import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 
 export function newClosure(
   machine: Machine,

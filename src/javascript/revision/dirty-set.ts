@@ -1,7 +1,7 @@
+import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
 import { atomsWithin } from './footprint.js';
 import { Invalidation } from './invalidation.js';
 

@@ -1,10 +1,10 @@
-import { append } from '../../project/memo.js';
-import { dataIn } from '../../analysis/taint/data.js';
+import { NOTHING } from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
-import type { Machine } from '../machine.js';
+import { dataIn } from '../../analysis/taint/data.js';
 import { withCallers } from '../../analysis/trace.js';
 import type { Activation, Value } from '../../analysis/types.js';
-import { NOTHING } from '../../analysis/domain/values.js';
+import { append } from '../../project/memo.js';
+import type { Machine } from '../machine.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */
 function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<unknown> {

@@ -1,11 +1,11 @@
+import { NOTHING } from '../../analysis/domain/values.js';
+import type { Event, Task, Value } from '../../analysis/types.js';
 import { forget } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { leave } from '../events.js';
 import { declareModule, executeTask, exportsOf } from '../interpreter/modules.js';
 import { subtypesOf } from '../interpreter/type-names.js';
 import type { Machine, Module } from '../machine.js';
-import type { Event, Task, Value } from '../../analysis/types.js';
-import { NOTHING } from '../../analysis/domain/values.js';
 import type { DirtySet } from './dirty-set.js';
 import { dropEvents, forgetChains, keepIf } from './retract.js';
 import { isSameList } from './same.js';

@@ -1,7 +1,7 @@
+import { NOTHING } from '../../analysis/domain/values.js';
+import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
 import { forget } from '../../project/memo.js';
 import type { Memory } from '../machine.js';
-import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
-import { NOTHING } from '../../analysis/domain/values.js';
 
 export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
   let length = 0;

@@ -1,14 +1,14 @@
-import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
-import type { TS } from '../../project/typescript.js';
+import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/data.js';
-import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../guards/guards.js';
-import { itemsOf, peek } from '../objects/heap.js';
-import type { Machine } from '../machine.js';
 import { sanitizersOfHostMatch } from '../../analysis/taint/patterns.js';
-import { hasStep, schemaOfItems, stepsOf, type Step } from './steps.js';
 import type { Data, Input, Value } from '../../analysis/types.js';
-import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
+import type { TS } from '../../project/typescript.js';
+import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../guards/guards.js';
+import type { Machine } from '../machine.js';
+import { itemsOf, peek } from '../objects/heap.js';
+import { hasStep, schemaOfItems, stepsOf, type Step } from './steps.js';
 
 /** As `literal(false)` and `enum: [false]` do. */
 const allowsOnlyFalse = (allowed: Value): boolean =>

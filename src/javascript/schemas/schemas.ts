@@ -1,13 +1,23 @@
+import { idOf } from '../../analysis/domain/code.js';
+import {
+  atomsOf,
+  definedPart,
+  LATER,
+  merge,
+  NOTHING,
+  onlyConstant,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { cleared, newInput, tagged, viewOf } from '../../analysis/taint/data.js';
+import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import type { TS } from '../../project/typescript.js';
-import { idOf } from '../../analysis/domain/code.js';
-import { cleared, newInput, tagged, viewOf } from '../../analysis/taint/data.js';
-import { copyObject, itemsOf, peek } from '../objects/heap.js';
 import type { Machine } from '../machine.js';
-import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
+import { copyObject, itemsOf, peek } from '../objects/heap.js';
 import { validated } from './sanitizers.js';
-import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
-import { atomsOf, definedPart, LATER, merge, NOTHING, onlyConstant, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
 
 /** The objects that map a schema's property names to their schemas. */
 export function shapesOf(schema: Value, depth = 0): ObjectValue[] {

@@ -1,6 +1,6 @@
 import { lastMemberOf } from '../../../catalog/paths.js';
-import { childOf, nameOf } from '../../../project/paths.js';
 import { append, perObject } from '../../../project/memo.js';
+import { childOf, nameOf } from '../../../project/paths.js';
 import type { Project } from '../../../project/types.js';
 import { perPair } from '../../kit/per-pair.js';
 import { dependentsOf } from '../../references/modules.js';

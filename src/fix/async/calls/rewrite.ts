@@ -1,8 +1,8 @@
 // The asynchronous form of one blocking call.
-import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
-import { OLD_SPELLING, asyncFormOf, type AsyncForm } from '../../../catalog/async-forms.js';
-import type { LibraryCall } from '../../../analysis/types.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
+import type { LibraryCall } from '../../../analysis/types.js';
+import { OLD_SPELLING, asyncFormOf, type AsyncForm } from '../../../catalog/async-forms.js';
+import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
 import { calleeText } from '../../../handlers/describe.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';

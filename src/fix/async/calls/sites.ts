@@ -1,5 +1,5 @@
-import type { LibraryCall, Value } from '../../../analysis/types.js';
 import { atomsOf, merge, NOTHING } from '../../../analysis/domain/values.js';
+import type { LibraryCall, Value } from '../../../analysis/types.js';
 import type { Model } from '../../../handlers/types.js';
 import type { TS } from '../../../project/typescript.js';
 import type { Draft } from '../../kit/draft.js';

@@ -4,8 +4,6 @@ import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap }
 import { spellingOf } from '../../../syntax/words.js';
 import { walkMatches } from '../../kit/names.js';
 import { isTyped } from '../../kit/style.js';
-import { hasRun } from './callbacks.js';
-import { checkerFor, declarationsOf } from './checker.js';
 import {
   isAccess,
   isFromLibrary,
@@ -17,6 +15,8 @@ import {
   type Members,
 } from '../../references/mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from '../../references/modules.js';
+import { hasRun } from './callbacks.js';
+import { checkerFor, declarationsOf } from './checker.js';
 
 type Read = Members['reads'][number];
 

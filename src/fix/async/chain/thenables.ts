@@ -1,14 +1,14 @@
 import { isBuiltin } from 'node:module';
-import type { Atom, LibraryCall, LibraryValue } from '../../../analysis/types.js';
 import { atomsOf } from '../../../analysis/domain/values.js';
+import type { Atom, LibraryCall, LibraryValue } from '../../../analysis/types.js';
 import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isAsync, isFunctionNode, unwrap } from '../../../syntax/nodes.js';
 import { perPair } from '../../kit/per-pair.js';
 import { actionsIn } from '../../references/body.js';
-import type { Fn } from './callbacks.js';
 import { isAccess, isFromLibrary, memberName } from '../../references/mentions.js';
+import type { Fn } from './callbacks.js';
 import { isPromise } from './promises.js';
 
 /** Where a value is made that `await` would run or wait for. Of an unknown library's value that is not sure. */
