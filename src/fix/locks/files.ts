@@ -1,7 +1,7 @@
 // The files and programs that a library call uses, as the model sees them.
 import { spellings } from '../../analysis/domain/text.js';
 import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../analysis/domain/values.js';
-import type { Atom, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
+import type { Atom, LibraryCall, LibraryValue, Text, Value } from '../../analysis/types.js';
 import { lockOfCommand } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import type { Model } from '../../handlers/types.js';
@@ -25,10 +25,15 @@ const resourcesIn = perObject<Model, Map<string, Resource>>(() => new Map());
 const resourceOf = (model: Model, key: string, resource: Resource): Resource =>
   memo(resourcesIn(model), `${resource.kind} ${key}`, () => resource);
 
-function libraryValuesIn(value: Value, depth = 0): LibraryValue[] {
-  const parts = depth < 6 ? atomsOf(value, 'text').flatMap((it) => it.parts) : [];
-  return [...atomsOf(value, 'library'), ...parts.flatMap((part) => libraryValuesIn(part, depth + 1))];
+/** Texts share their parts, so each is looked into once. */
+function libraryValuesIn(value: Value): LibraryValue[] {
+  const atoms = new Set(value);
+  for (const atom of atoms) if (atom.kind === 'text') atom.parts.forEach((part) => part.forEach((it) => atoms.add(it)));
+  return atomsOf([...atoms], 'library');
 }
+
+/** Each text's patterns, by the depth at which it was met. */
+const patternsIn = perObject<Text, string[][]>(() => []);
 
 /** The ways in which a path reads, with `<…>` for each part that is not known, and `<$…>` for an argument. */
 function patternsOf(value: Value, depth = 0): string[] {
@@ -37,11 +42,12 @@ function patternsOf(value: Value, depth = 0): string[] {
     if (atom.kind === 'input') return [`<$${atom.path.join('.')}>`];
     if (atom.kind === 'url') return patternsOf(atom.href, depth + 1);
     if (atom.kind !== 'text' || depth > 6) return ['<>'];
-    return atom.parts.reduce(
-      (starts, part) =>
-        starts.flatMap((start) => patternsOf(part, depth + 1).map((end) => start + end)).slice(0, MAX_PATTERNS),
-      [''],
-    );
+    return (patternsIn(atom)[depth] ??= atom.parts
+      .map((part) => patternsOf(part, depth + 1))
+      .reduce(
+        (starts, ends) => starts.flatMap((start) => ends.map((end) => start + end)).slice(0, MAX_PATTERNS),
+        [''],
+      ));
   };
   const patterns = [...new Set(definedPart(value).flatMap(of))].slice(0, MAX_PATTERNS);
   return patterns.length > 0 ? patterns : ['<>'];
