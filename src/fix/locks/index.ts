@@ -90,9 +90,9 @@ class Partition {
 
 /** Families that are only ever locked together share a lock. */
 function partitionBySpans(sections: readonly Section[]): Partition {
-  const spans = sections.map(({ span }) => span);
+  const numbers = new Map(sections.map(({ span }, index) => [span, index]));
   const places = new Map<string, Set<number>>();
-  for (const { family, span } of sections) memo(places, family, () => new Set()).add(spans.indexOf(span));
+  for (const { family, span } of sections) memo(places, family, () => new Set()).add(numbers.get(span)!);
   const [partition, firsts] = [new Partition(), new Map<string, string>()];
   for (const [family, own] of places)
     partition.join(
@@ -162,9 +162,10 @@ function findLocks(model: Model, steps: Steps): Lock[] {
   const claims = new Map<TS.Node, Claim[]>();
   for (const claim of claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
   if (claims.size === 0) return [];
-  const stepsIn = (fn: TS.Node): Step[] =>
-    steps.activations.filter(({ node }) => node === fn).flatMap((it) => steps.of(it));
-  const sections = new Map([...claims].map(([fn, own]) => [fn, sectionsOf(own, stepsIn(fn))]));
+  const own = new Map<TS.Node, Activation[]>();
+  for (const activation of steps.activations) append(own, activation.node, activation);
+  const stepsIn = (fn: TS.Node): Step[] => own.get(fn)?.flatMap((it) => steps.of(it)) ?? [];
+  const sections = new Map([...claims].map(([fn, made]) => [fn, sectionsOf(made, stepsIn(fn))]));
   const partition = partitionBySpans([...sections.values()].flat());
   // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
   let nesting = nestingOf(steps, sections, partition);

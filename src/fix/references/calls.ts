@@ -1,7 +1,7 @@
 // Every call of a function, found by its references. The model's calls prove nothing, since it may miss some.
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
 import type { Model } from '../../handlers/types.js';
-import { perObject } from '../../project/memo.js';
+import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, literalName } from '../../syntax/nodes.js';
@@ -29,6 +29,22 @@ const computedLoadIn = perObject((project: Project): TS.Node | undefined => {
     });
   }
   return loads[0];
+});
+
+/** The places in each file that read a member of some name. Undefined for a file that may, and does not parse. */
+const accessesIn = perPair(({ project }: Model, name: string) => {
+  const byFile = new Map<string, TS.Node[] | undefined>();
+  return (file: string): TS.Node[] | undefined =>
+    memo(byFile, file, () => {
+      if (!project.text(file)?.includes(name)) return [];
+      const [source, uses] = [project.source(file), new Array<TS.Node>()];
+      if (!source) return undefined;
+      walkMatches(source, name.startsWith('#') ? /#/g : spellingOf(name), (node) => {
+        const read = ts.isBindingElement(node) ? literalName(node.propertyName ?? node.name) : undefined;
+        if ((isAccess(node) ? memberName(node) : read) === name) uses.push(node);
+      });
+      return uses;
+    });
 });
 
 /** Follows a function as a value, and gives up with `Blocked` where it goes out of sight. */
@@ -83,13 +99,9 @@ class Search {
     const uses: TS.Node[] = [];
     const home = member.getSourceFile();
     for (const file of isPrivate ? [home.fileName] : new Set([...processFilesOf(this.model, home), ...dependents])) {
-      if (!project.text(file)?.includes(name)) continue;
-      const source = project.source(file);
-      if (!source) throw new Blocked(`${fileIn(project, file)} may call it, and cannot be analysed`);
-      walkMatches(source, name.startsWith('#') ? /#/g : spellingOf(name), (node) => {
-        const read = ts.isBindingElement(node) ? literalName(node.propertyName ?? node.name) : undefined;
-        if ((isAccess(node) ? memberName(node) : read) === name) uses.push(node);
-      });
+      const accesses = accessesIn(this.model, name)(file);
+      if (!accesses) throw new Blocked(`${fileIn(project, file)} may call it, and cannot be analysed`);
+      uses.push(...accesses);
     }
     const callsOther = (use: TS.Node): boolean => {
       const { parent } = outermost(use);

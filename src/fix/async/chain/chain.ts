@@ -5,6 +5,7 @@ import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, contains, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
+import { perPair } from '../../kit/per-pair.js';
 import { fileIn, placeIn } from '../../kit/place.js';
 import { attempt, Blocked } from '../../kit/plan.js';
 import { isTyped } from '../../kit/style.js';
@@ -27,14 +28,16 @@ import { canAwait, frameOf, isHandedOn, isWaitedFor, obstacleAt, wait } from './
 
 const SERVES = /\.(?:connect|listen|start|serve|serveStdio)$/;
 
-/** Once a server listens, a request may come during any wait of the code that is still setting it up. */
-function servesBefore(model: Model, node: TS.Node, frame: TS.Node): boolean {
+/** Where a frame's server starts to listen. From there on, a request may come during any wait of the set-up. */
+const servingStartIn = perPair((model: Model, frame: TS.Node): number => {
   const serves = (event: Event): boolean => event.kind === 'library' && SERVES.test(event.callee.path);
-  const earlier = actionsIn(frame).calls.filter((it) => it.end <= node.pos);
-  const events = earlier.flatMap((it) => model.eventsAt(it)).filter(({ task }) => task !== undefined);
-  const inner = causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])));
-  return events.some(serves) || [...inner].some((it) => it.events.some(serves));
-}
+  const starts = (call: TS.Node): boolean => {
+    const events = model.eventsAt(call).filter(({ task }) => task !== undefined);
+    const inner = causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])));
+    return events.some(serves) || [...inner].some((it) => it.events.some(serves));
+  };
+  return actionsIn(frame).calls.reduce((first, it) => (it.end < first && starts(it) ? it.end : first), Infinity);
+});
 
 function isContinued(call: TS.Node): boolean {
   const user = consumerOf(call);
@@ -109,7 +112,7 @@ export class Chain {
       throw new Blocked(`called at the top level of a module that cannot await, at ${this.#place(node)}`);
     this.#nodes.add(node);
     this.files.add(node.getSourceFile().fileName);
-    if (servesBefore(this.model, node, frame))
+    if (servingStartIn(this.model, frame) <= node.pos)
       this.caveat ??= `requests may arrive while start-up waits at ${this.#place(node)}`;
     if (ts.isSourceFile(frame)) {
       if (!actionsIn(frame).waits.some(ts.isAwaitExpression))
