@@ -1,4 +1,4 @@
-// CPU time and memory beside plain ESLint. docs/performance.md has the method.
+// CPU time and memory beside plain ESLint. README.md here has the method.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
