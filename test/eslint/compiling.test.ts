@@ -3,7 +3,7 @@ import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { noBlockingCall } from '../../dist/rules/no-blocking-call.js';
-import { plugin } from '../../dist/src/eslint/presets.js';
+import plugin from '../../dist/src/eslint/plugin.js';
 import { serverWith } from '../cli/command.js';
 import type { Files } from '../project/files.js';
 

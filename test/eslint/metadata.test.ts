@@ -18,9 +18,9 @@ const config: any = [
 ];
 
 // One adapter builds every rule at run time, so eslint-plugin-eslint-plugin finds none in the source.
-const complaintsAbout = ({ meta, create }: any) =>
+const complaintsAbout = ({ meta }: any) =>
   new Linter()
-    .verify(`export default { meta: ${JSON.stringify(meta)}, ${create} };`, config)
+    .verify(`export default { meta: ${JSON.stringify(meta)}, create(context) {} };`, config)
     .map(({ ruleId, message }) => `${ruleId}: ${message}`);
 
 test.each(Object.entries(plugin.rules))('%s satisfies eslint-plugin-eslint-plugin', (_, rule) => {
