@@ -115,8 +115,6 @@ export interface Api {
   sleeps?: { argument: number; toMilliseconds?: string; onCell?: true };
   /** Calling it ends the process. */
   exits?: true;
-  /** Calling it changes this for the whole process. */
-  sets?: 'directory' | 'mask' | 'environment';
   /** Calling it reads the time. */
   clock?: true;
   prints?: Prints;
@@ -140,8 +138,6 @@ export interface Api {
   dispatches?: true;
   /** It fetches another server's catalogue: one page of it, or all. */
   listsCatalogue?: 'page' | 'all';
-  /** It sends to the client, and rejects once the connection has closed, as it does when stdin ends. */
-  needsClient?: true;
   /** It runs a tool of another server. */
   callsTool?: true;
 

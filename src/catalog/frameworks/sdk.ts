@@ -137,10 +137,8 @@ export const sdkV2: Library = {
     ...serverRows('mcp-v2', V2_SIGNAL),
     ...schemaRows('mcp-v2'),
     'mcp-v2.serveStdio': { servesStdio: true },
-    'mcp-v2.Server().{notification,sendLoggingMessage,sendResourceUpdated,send{Tool,Prompt,Resource}ListChanged}': {
-      needsClient: true,
-    },
-    'mcp-v2.McpServer().sendLoggingMessage': { needsClient: true },
+    'mcp-v2.Server().{notification,sendLoggingMessage,sendResourceUpdated,send{Tool,Prompt,Resource}ListChanged}': {},
+    'mcp-v2.McpServer().sendLoggingMessage': {},
     'mcp-v2.fromJsonSchema': { schema: true },
     'mcp-v2.ServerExtensionContext': { returns: 'mcp-v2.Server()' },
     'mcp-v2.Server().mcp': { is: 'mcp-v2.McpServer()' },
@@ -179,6 +177,6 @@ export const eitherSdk: Library = {
   api: {
     ...serverRows('mcp'),
     [`{${REQUEST_CONTEXT},${TIMED_CONTEXT}}.{signal,abortSignal,mcpReq.signal}`]: {},
-    [`${REQUEST_CONTEXT}.mcpReq.{notify,log}`]: { needsClient: true },
+    [`${REQUEST_CONTEXT}.mcpReq.{notify,log}`]: {},
   },
 };

@@ -24,9 +24,8 @@ const process: Library = {
     'process.{on,once,addListener,prependListener,prependOnceListener}': { callbacks: 'apart' },
     'process.{off,removeListener}': { callbacks: 'never' },
     '{process.exit,process.abort,Deno.exit}': { exits: true },
-    '{process,Deno}.chdir': { sets: 'directory' },
-    '{process,Deno}.umask': { sets: 'mask' },
-    '{process.loadEnvFile,Deno.env.set,Deno.env.delete}': { sets: 'environment' },
+    '{process,Deno}.{chdir,umask}': {},
+    '{process.loadEnvFile,Deno.env.set,Deno.env.delete}': {},
     '{Date,Date.now,performance.now,process.hrtime,process.hrtime.bigint,process.uptime,Bun.nanoseconds}': {
       clock: true,
     },

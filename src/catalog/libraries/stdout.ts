@@ -44,7 +44,7 @@ const loggers: Library = {
       },
     },
     // Only this major version announces on stdout what it loaded.
-    'dotenv.{config,configDotenv}': { sets: 'environment', prints: { unless: ['quiet'], major: 17 } },
+    'dotenv.{config,configDotenv}': { prints: { unless: ['quiet'], major: 17 } },
   },
 };
 
