@@ -1,5 +1,5 @@
 import { Analysis } from '../linter/analysis.js';
-import { appliedLevels } from '../linter/offers.js';
+import { appliedLevels } from '../linter/fixes.js';
 import { restrainOptimiser } from '../project/tuning.js';
 import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
 import type { Options } from './arguments.js';

@@ -4,7 +4,7 @@ import { describeCall } from '../handlers/describe.js';
 import type { Handler, Reach } from '../handlers/types.js';
 import type { Analysis } from '../linter/analysis.js';
 import type { Severity } from '../linter/levels.js';
-import { appliedLevels } from '../linter/offers.js';
+import { appliedLevels } from '../linter/fixes.js';
 import type { Problem } from '../linter/problem.js';
 import { printable } from '../linter/text.js';
 import type { TS } from '../project/typescript.js';

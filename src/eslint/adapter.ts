@@ -6,7 +6,7 @@ import type { Rule as ESLintRule } from 'eslint';
 import { rules } from '../../rules/index.js';
 import type { RuleOptions } from '../../rules/rule.js';
 import { allRules, type RuleInfo } from '../linter/levels.js';
-import type { Offer } from '../linter/offers.js';
+import type { Offer } from '../linter/fixes.js';
 import { pageOf } from '../linter/package.js';
 import type { Problem } from '../linter/problem.js';
 import { Visit } from './visit.js';

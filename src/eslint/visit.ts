@@ -5,7 +5,7 @@ import { Analysis } from '../linter/analysis.js';
 import { sparing } from '../linter/covers.js';
 import { disabledAmong } from '../linter/directives.js';
 import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
-import { offersFor, type Offer, type Terms } from '../linter/offers.js';
+import { offersFor, type Offer, type Terms } from '../linter/fixes.js';
 import type { Problem } from '../linter/problem.js';
 import { causeOf, internalError, sentence } from '../linter/text.js';
 import { memo } from '../project/memo.js';

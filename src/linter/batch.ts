@@ -4,7 +4,7 @@ import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { applyEdits, inOrder, isSameEdit } from './edits.js';
-import { Trial } from './trial.js';
+import { Trial } from './edited-file.js';
 
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));

@@ -1,4 +1,4 @@
-import { graft } from './graft.js';
+import { graft } from './reparse.js';
 import { forget } from './memo.js';
 import { parse, parseAll, type Parsed } from './parse.js';
 import type { Graft } from './types.js';

@@ -11,7 +11,7 @@ import { groupBy } from '../lists.js';
 import { plural, progress } from '../screen.js';
 import { candidatesOf, firstAtEachNode, type Candidate } from './candidates.js';
 import { refusalOf, type Change } from './disk.js';
-import { compileFault, lintFault, outcomeOf, type Fault, type Outcome } from './faults.js';
+import { compileFault, lintFault, outcomeOf, type Fault, type Outcome } from './regressions.js';
 import type { Review } from './review.js';
 import { carriedOver, movedStart, withMovedPlaces } from './tracking.js';
 

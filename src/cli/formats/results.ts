@@ -1,6 +1,6 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
-import { offersFor, type Offer, type Terms } from '../../linter/offers.js';
+import { offersFor, type Offer, type Terms } from '../../linter/fixes.js';
 import { isFinding, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { appliesUnsafeFixes, isUtf8, type Report } from '../report.js';

@@ -1,5 +1,5 @@
 import type { CompileError } from '../../fix/compile/errors.js';
-import { describeFix } from '../../linter/offers.js';
+import { describeFix } from '../../linter/fixes.js';
 import { sentence } from '../../linter/text.js';
 import { isFinding } from '../lint.js';
 import { compare, groupBy, sumOf } from '../lists.js';

@@ -1,5 +1,5 @@
 import type { Reach } from '../../handlers/types.js';
-import { describeFix } from '../../linter/offers.js';
+import { describeFix } from '../../linter/fixes.js';
 import { NAMESPACE } from '../../linter/package.js';
 import { printable, sentence } from '../../linter/text.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';

@@ -9,7 +9,7 @@ import { braced } from '../kit/style.js';
 import { signalAt, signalProperty } from '../signal.js';
 import type { Fix, FixScope } from '../types.js';
 import { timeSlices } from './helpers.js';
-import { beginTurnsWith } from './turns.js';
+import { beginTurnsWith } from './iterations.js';
 
 const RISK = 'the loop now reads the clock and gives way between its turns';
 

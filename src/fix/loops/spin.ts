@@ -10,7 +10,7 @@ import type { Fix, FixScope } from '../types.js';
 import { needsNumber } from './duration.js';
 import { conditionOf, isClock, isIdle, operationOf, pauseOf, type Spin } from './pauses.js';
 import { sleepAt, TITLE } from './sleep.js';
-import { beginTurnsWith } from './turns.js';
+import { beginTurnsWith } from './iterations.js';
 
 const POLL_MS = 10;
 
