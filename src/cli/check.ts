@@ -7,7 +7,7 @@ import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
 import type { Review } from './fixing/review.js';
-import { isGap, lint, sparingSuppressed, type Entry, type Lint } from './lint.js';
+import { isGap, lint, keepingSuppressedCode, type Entry, type Lint } from './lint.js';
 import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
@@ -33,7 +33,7 @@ export async function check(
 ): Promise<Checked> {
   const lintWith = (overlay?: ReadonlyMap<string, string>): Lint => {
     const result = lint(target.workspace.snapshot(overlay), options);
-    return sparingSuppressed(baseline ? { ...result, entries: baseline.suppress(result.entries) } : result);
+    return keepingSuppressedCode(baseline ? { ...result, entries: baseline.suppress(result.entries) } : result);
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();

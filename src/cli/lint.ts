@@ -1,8 +1,8 @@
 import { rules } from '../../rules/index.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
-import { sparing, type ProblemsAt } from '../linter/covers.js';
-import { mayHaveDirectives, obeyDirectives, type Suppression } from '../linter/directives.js';
+import { withoutSuppressedFixes, type ProblemsAt } from '../linter/covers.js';
+import { mayHaveDirectives, applyDirectives, type Suppression } from '../linter/directives.js';
 import { levelsOf, unanalysedCode, type Severity } from '../linter/levels.js';
 import { ruleId } from '../linter/package.js';
 import type { Problem, Span } from '../linter/problem.js';
@@ -50,12 +50,14 @@ export function problemsAtIn(lint: Lint): ProblemsAt {
 }
 
 /** The lint, with no fix that would change one of its suppressed findings. */
-export function sparingSuppressed(lint: Lint): Lint {
+export function keepingSuppressedCode(lint: Lint): Lint {
   const suppressed = new Set(lint.entries.filter(({ suppression }) => suppression).map(({ problem }) => problem));
   if (suppressed.size === 0) return lint;
   const problemsAt = problemsAtIn(lint);
   const entries = lint.entries.map((entry) =>
-    isFinding(entry) ? { ...entry, problem: sparing(entry.problem, problemsAt, (it) => suppressed.has(it)) } : entry,
+    isFinding(entry)
+      ? { ...entry, problem: withoutSuppressedFixes(entry.problem, problemsAt, (it) => suppressed.has(it)) }
+      : entry,
   );
   return { ...lint, entries };
 }
@@ -122,11 +124,11 @@ export function lint(project: Snapshot, selection: Selection): Lint {
     };
     const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
     const source = mayHaveDirectives(project.text(file) ?? '', plain.length > 0) && project.source(file);
-    const obeyed = source && obeyDirectives({ source, levels, itemsOf });
-    if (!obeyed) return plain;
+    const applied = source && applyDirectives({ source, levels, itemsOf });
+    if (!applied) return plain;
     return [
-      ...obeyed.rulings.map(({ item, ...ruling }) => ({ ...item, ...ruling })),
-      ...obeyed.complaints.map((complaint) => ({ ...complaint, file, kind: 'comment' as const })),
+      ...applied.results.map(({ item, ...result }) => ({ ...item, ...result })),
+      ...applied.directiveProblems.map((problem) => ({ ...problem, file, kind: 'comment' as const })),
     ];
   };
 

@@ -6,7 +6,7 @@ import type { Rule as ESLintRule } from 'eslint';
 import { rules } from '../../rules/index.js';
 import type { RuleOptions } from '../../rules/rule.js';
 import { allRules, type RuleInfo } from '../linter/levels.js';
-import type { Offer } from '../linter/fixes.js';
+import type { ReportFixes } from '../linter/fixes.js';
 import { pageOf } from '../linter/package.js';
 import type { Problem } from '../linter/problem.js';
 import { Visit } from './visit.js';
@@ -21,7 +21,7 @@ const STRICT_OPTION: JSONSchema4 = {
   additionalProperties: false,
 };
 
-function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: Offer): ReportDescriptor<string> {
+function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: ReportFixes): ReportDescriptor<string> {
   return {
     loc: {
       start: { line: span.line, column: span.column - 1 },
@@ -54,8 +54,8 @@ function adapt(info: RuleInfo): ESLintRule.RuleModule {
       const visit = Visit.join(context, name, rule, options);
       return {
         Program() {
-          for (const [problem, offer] of visit.problemsOf(name)) context.report(reportOf(problem, offer));
-          for (const { position, cause } of visit.remarksOf(name)) {
+          for (const [problem, reportFixes] of visit.problemsOf(name)) context.report(reportOf(problem, reportFixes));
+          for (const { position, cause } of visit.noticesOf(name)) {
             const start = context.sourceCode.getLocFromIndex(position);
             context.report({ loc: { start, end: start }, messageId: 'notAnalysed', data: { cause } });
           }

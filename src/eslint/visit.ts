@@ -2,10 +2,10 @@ import type { RuleContext } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
-import { sparing } from '../linter/covers.js';
+import { withoutSuppressedFixes } from '../linter/covers.js';
 import { disabledAmong } from '../linter/directives.js';
 import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
-import { offersFor, type Offer, type Terms } from '../linter/fixes.js';
+import { reportFixesFor, type ReportFixes, type FixOptions } from '../linter/fixes.js';
 import type { Problem } from '../linter/problem.js';
 import { causeOf, internalError, sentence } from '../linter/text.js';
 import { memo } from '../project/memo.js';
@@ -18,33 +18,33 @@ import { parser } from './parser.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
 
 /** Something to say that is no finding, and the rule that should say it. */
-export interface Remark {
+export interface RuleNotice {
   rule: string;
   position: number;
   cause: string;
 }
 
 interface Outcome {
-  offers: ReadonlyMap<Problem, Offer>;
-  remarks: Remark[];
+  fixes: ReadonlyMap<Problem, ReportFixes>;
+  notices: RuleNotice[];
 }
 
 const isOn = ({ name }: RuleInfo, { settings }: Project): boolean => settings.rules[name] !== 'off';
 
-function remarksOn(file: string, project: Project, notices: readonly Notice[]): Remark[] {
+function noticesOn(file: string, project: Project, notices: readonly Notice[]): RuleNotice[] {
   const gaps = isOn(unanalysedCode, project) ? gapsIn(file, project, notices) : [];
   return gaps.map(({ position, message }) => ({ rule: unanalysedCode.name, position, cause: sentence(message) }));
 }
 
 /** ESLint drops a disabled report's own fix, but not the fix of another report that changes the same code. */
-function sparingDisabled(file: string, problemsIn: (file: string) => Problem[]): Problem[] {
+function keepingDisabledCode(file: string, problemsIn: (file: string) => Problem[]): Problem[] {
   const [problems, disabled] = [new Map<string, Problem[]>(), new Map<string, Set<Problem>>()];
   const listed = (path: string): Problem[] => memo(problems, path, () => problemsIn(path));
   const problemsAt = (node: TS.Node): Problem[] =>
     listed(node.getSourceFile().fileName).filter(({ finding }) => finding.node === node);
   const isDisabled = (problem: Problem): boolean =>
     memo(disabled, problem.file, () => disabledAmong(problem.source, listed(problem.file))).has(problem);
-  return listed(file).map((problem) => sparing(problem, problemsAt, isDisabled));
+  return listed(file).map((problem) => withoutSuppressedFixes(problem, problemsAt, isDisabled));
 }
 
 /**
@@ -87,16 +87,16 @@ export class Visit {
     private readonly mayBeBroken: boolean,
   ) {}
 
-  problemsOf(name: string): [Problem, Offer][] {
-    return [...this.#run().offers].filter(([{ rule }]) => rule.name === name);
+  problemsOf(name: string): [Problem, ReportFixes][] {
+    return [...this.#run().fixes].filter(([{ rule }]) => rule.name === name);
   }
 
   /** Where nothing was checked and the rule that would say so is off, the first rule says it: silence means clean. */
-  remarksOf(name: string): Remark[] {
+  noticesOf(name: string): RuleNotice[] {
     const [first] = this.#names;
-    const speakerOf = ({ rule }: Remark): string | undefined =>
+    const reporterOf = ({ rule }: RuleNotice): string | undefined =>
       this.#names.has(rule) || rule === unanalysedCode.name ? rule : first;
-    return this.#run().remarks.filter((remark) => speakerOf(remark) === name);
+    return this.#run().notices.filter((notice) => reporterOf(notice) === name);
   }
 
   #run(): Outcome {
@@ -105,14 +105,14 @@ export class Visit {
     } catch (error) {
       // Thrown on, it would end the run of all the project's other rules too.
       const cause = error instanceof SettingsError ? causeOf(error) : internalError(error);
-      const remark = { rule: invalidSettings.name, position: 0, cause: `No MCP rule ran. ${cause}` };
-      this.#outcome = { offers: new Map(), remarks: [remark] };
+      const notice = { rule: invalidSettings.name, position: 0, cause: `No MCP rule ran. ${cause}` };
+      this.#outcome = { fixes: new Map(), notices: [notice] };
     }
     return this.#outcome;
   }
 
   #analyse(): Outcome {
-    const nothing = { offers: new Map(), remarks: [] };
+    const nothing = { fixes: new Map(), notices: [] };
     const file = fileOf(this.linted);
     if (file === undefined) return nothing;
     const project = snapshotWith(file, this.linted);
@@ -120,7 +120,7 @@ export class Visit {
 
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
     if (this.mayBeBroken && project.mentions(mayServeMcp) && !project.source(file))
-      return { ...nothing, remarks: remarksOn(file, project, project.notices()) };
+      return { ...nothing, notices: noticesOn(file, project, project.notices()) };
     return this.#check(file, project);
   }
 
@@ -130,17 +130,17 @@ export class Visit {
       [...this.#checks].flatMap(([rule, strict]) =>
         isOn(rule, project) ? (analysis.problems(rule, strict).get(path) ?? []) : [],
       );
-    const problems = sparingDisabled(file, problemsIn);
-    const terms: Terms = {
+    const problems = keepingDisabledCode(file, problemsIn);
+    const options: FixOptions = {
       isUtf8: project.read(file)?.utf8 !== false,
       unsafeFixes: project.settings.unsafeFixes,
       compileFailures: (fixes) => compileFailures(project, fixes),
     };
     const crashes = [...analysis.crashes].filter(([rule]) => this.#checks.has(rule));
     return {
-      offers: problems.length > 0 ? offersFor(problems, terms) : new Map(),
-      remarks: [
-        ...remarksOn(file, project, analysis.notices),
+      fixes: problems.length > 0 ? reportFixesFor(problems, options) : new Map(),
+      notices: [
+        ...noticesOn(file, project, analysis.notices),
         ...crashes.map(([{ name }, error]) => ({
           rule: name,
           position: 0,

@@ -119,7 +119,7 @@ export function fixSerialLoop({ project }: Model, wait: TS.Node, scope: FixScope
     if (jumps.some((jump) => !ts.isContinueStatement(jump) || jump.label))
       throw new Blocked('the request can end the loop');
     if (moved.some((statement) => sharesWithLoop(statement, body!)))
-      throw new Blocked('the next turn depends on what follows the request');
+      throw new Blocked('the next iteration depends on what follows the request');
 
     const { newline, indent, semicolon } = draft.styleAt(first);
     const source = first.getSourceFile();
@@ -148,7 +148,7 @@ export function fixSerialLoop({ project }: Model, wait: TS.Node, scope: FixScope
   });
 }
 
-/** Whether a statement assigns a variable from outside the loop's body, or reads one that later turns assign. */
+/** Whether a statement assigns a variable from outside the loop's body, or reads one that later iterations assign. */
 function sharesWithLoop(statement: TS.Statement, body: TS.Statement): boolean {
   const changed = outlineOf(body.getSourceFile()).assignedInLoop.get(body.parent);
   const isShared = (node: TS.Node): boolean => {

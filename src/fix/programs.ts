@@ -5,7 +5,7 @@ import { actionsIn } from './references/body.js';
 import { dependentsOf, isTestFile } from './references/modules.js';
 
 /** A command or a script that imports this file and has nothing to do with MCP, so that it was never analysed. */
-export const unseenProgramOf = perPair((model: Model, file: string): string | undefined => {
+export const unanalysedProgramOf = perPair((model: Model, file: string): string | undefined => {
   const { project } = model;
   return [...dependentsOf(project, file)].find((importer) => {
     const isCommand = project.packageOf(importer).commands.includes(importer);

@@ -14,7 +14,7 @@ import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';
 import { braced, quoted } from './kit/style.js';
-import { unseenProgramOf } from './programs.js';
+import { unanalysedProgramOf } from './programs.js';
 import type { FixPlan, FixScope } from './types.js';
 
 /** The expressions in a call that may spell what prints: its callee, and its arguments as in `.then(console.log)`. */
@@ -112,7 +112,7 @@ function namesOwnProgram(code: TS.Node, depth = 0): boolean {
 }
 
 /** Whether a child may be the one that serves, as when a server launches itself again with other flags. */
-function mayTakeOver(model: Model, { node, api }: LibraryCall): boolean {
+function mayBeServer(model: Model, { node, api }: LibraryCall): boolean {
   if (!api.process || !ts.isCallOrNewExpression(node)) return false;
   if (node.arguments?.slice(0, 2).some((it) => !literalIn(it) && namesOwnProgram(it))) return true;
   if (api.blocks) return false;
@@ -130,7 +130,7 @@ function replacesStderr(fn: TS.Node): boolean {
 }
 
 /** Who may be reading what a call writes. */
-interface Audience {
+interface StdoutReaders {
   /** A call that leads to it from code which does not serve. */
   otherUse: TS.Node | undefined;
   mayBeMessage: boolean;
@@ -140,7 +140,7 @@ interface Audience {
 export function fixStdout(
   model: Model,
   call: LibraryCall,
-  { otherUse, mayBeMessage }: Audience,
+  { otherUse, mayBeMessage }: StdoutReaders,
   scope: FixScope,
 ): FixPlan {
   const { project } = model;
@@ -152,13 +152,13 @@ export function fixStdout(
     const fix = { title: 'Write to stderr', edits: draft.edits() };
     if (mayBeMessage)
       return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout.' };
-    if (mayTakeOver(model, call))
+    if (mayBeServer(model, call))
       return { ...fix, safety: 'unsafe', caveat: 'If this child serves in our place, it needs our stdin and stdout.' };
     // What a top-level statement prints is no command's output.
     const program =
       otherUse || ts.isSourceFile(call.activation.node)
         ? undefined
-        : unseenProgramOf(model, call.node.getSourceFile().fileName);
+        : unanalysedProgramOf(model, call.node.getSourceFile().fileName);
     const other = otherUse ? describePlace(otherUse) : program && nameOf(program);
     return other === undefined
       ? { ...fix, safety: 'safe' }

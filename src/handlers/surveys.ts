@@ -17,19 +17,19 @@ interface Latest {
   readonly revisions: number;
 }
 
-/** The latest survey of each project that is being edited, by its list of grafts. */
+/** The latest survey of each project that is being edited, by its list of reparses. */
 const latest = new WeakMap<object, Latest>();
 
 function revised({ survey, texts, premises, revisions }: Latest, project: Project): Survey | undefined {
-  const { files, grafts = [] } = project;
+  const { files, reparses = [] } = project;
   const { outlines, glimpses, consulted, sought } = survey.machine.memory;
   const read = new Set(Array.from(outlines.keys(), ({ fileName }) => fileName));
   const isCovered = (file: string): boolean => {
     const [before, after] = [texts.get(file), project.text(file)];
     if (!texts.has(file) || before === after) return texts.has(file);
-    // Parsing is what makes the graft.
+    // Asking for the tree is what reparses it.
     const tree = read.has(file) && project.source(file);
-    if (tree !== false) return grafts.some(({ source }) => source === tree);
+    if (tree !== false) return reparses.some(({ source }) => source === tree);
     // No server imports it, but a computed import or a type may yet lead there.
     const mayInherit = consulted.size > 0 && [before, after].some((text) => INHERITS.test(text ?? ''));
     return !mayInherit && !sought.has(file) && !glimpses.some((glimpse) => glimpse.files.includes(file));
@@ -37,23 +37,23 @@ function revised({ survey, texts, premises, revisions }: Latest, project: Projec
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
   // A snapshot has notices only of the files that it is asked for.
   for (const file of sought) project.source(file);
-  const changed = grafts.flatMap((graft) => graft.changed);
+  const changed = reparses.flatMap((reparse) => reparse.changed);
   survey.machine.project = project;
   return changed.length <= MAX_CHANGES ? revise(survey, premises, changed) : undefined;
 }
 
 /** The project's last survey brought up to date or, where that cannot be done, a new one. */
 export function surveyOf(project: Project, anew: () => Survey): Survey {
-  const { grafts } = project;
-  if (!grafts) return anew();
-  const last = latest.get(grafts);
-  latest.delete(grafts);
+  const { reparses } = project;
+  if (!reparses) return anew();
+  const last = latest.get(reparses);
+  latest.delete(reparses);
   const revisions = (last?.revisions ?? 0) + 1;
   const kept = last && revised(last, project);
   const survey = kept ?? anew();
-  grafts.length = 0;
+  reparses.length = 0;
   const texts = new Map(project.files.map((file) => [file, project.text(file)]));
   const premises = kept ? last.premises : premisesOf(survey.machine, survey.start, survey.found);
-  latest.set(grafts, { survey, texts, premises, revisions: kept ? revisions : 0 });
+  latest.set(reparses, { survey, texts, premises, revisions: kept ? revisions : 0 });
   return survey;
 }

@@ -4,7 +4,7 @@ import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { applyEdits, inOrder, isSameEdit } from './edits.js';
-import { Trial } from './edited-file.js';
+import { EditedFile } from './edited-file.js';
 
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));
@@ -26,7 +26,7 @@ function declareAlike(source: TS.SourceFile, a: Edit, b: Edit): boolean {
 }
 
 /** The file with more edits, unless they clash with those that it has. */
-function join(state: Trial, own: readonly Edit[]): Trial | undefined {
+function join(state: EditedFile, own: readonly Edit[]): EditedFile | undefined {
   const fresh = own.filter((edit) => !state.edits.some((made) => isSameEdit(made, edit)));
   if (fresh.length === 0) return state;
   const { original } = state;
@@ -42,8 +42,8 @@ function join(state: Trial, own: readonly Edit[]): Trial | undefined {
   };
   if (fresh.some((edit) => state.edits.some((made) => clash(made, edit)))) return undefined;
 
-  const next = new Trial(original, [...state.edits, ...fresh], fresh);
-  return next.isHarmless || [...next.diagnostics].every((diagnostic) => state.diagnostics.has(diagnostic))
+  const next = new EditedFile(original, [...state.edits, ...fresh], fresh);
+  return next.isLocal || [...next.diagnostics].every((diagnostic) => state.diagnostics.has(diagnostic))
     ? next
     : undefined;
 }
@@ -53,7 +53,7 @@ export type Admission = 'added' | 'later' | 'broken';
 
 /** Fixes that were each planned alone against one snapshot, and that can be made together. */
 export class Batch {
-  readonly #files = new Map<string, Trial>();
+  readonly #files = new Map<string, EditedFile>();
   /** Findings that are fixed together each bring the same list. */
   readonly #added = new Set<readonly Edit[]>();
 
@@ -62,7 +62,7 @@ export class Batch {
 
   /** Adds all the edits of one fix, or none. */
   add(edits: readonly Edit[]): Admission {
-    const changed = this.#trialsWith(edits);
+    const changed = this.#filesEditedBy(edits);
     if (typeof changed === 'string') return changed;
     for (const [file, state] of changed) this.#files.set(file, state);
     this.#added.add(edits);
@@ -71,18 +71,20 @@ export class Batch {
 
   /** What `add` would answer. */
   admits(edits: readonly Edit[]): Admission {
-    const changed = this.#trialsWith(edits);
+    const changed = this.#filesEditedBy(edits);
     return typeof changed === 'string' ? changed : 'added';
   }
 
-  #trialsWith(edits: readonly Edit[]): Map<string, Trial> | Admission {
+  #filesEditedBy(edits: readonly Edit[]): Map<string, EditedFile> | Admission {
     if (this.#added.has(edits)) return 'added';
-    const changed = new Map<string, Trial>();
+    const changed = new Map<string, EditedFile>();
     for (const file of new Set(edits.map((edit) => edit.file))) {
       const own = edits.filter((edit) => edit.file === file);
       if (overlapsItself(own)) return 'broken';
       const state = this.#files.get(file);
-      const next = state ? join(state, own) : new Trial(this.sourceOf(file) ?? treeOf({ file, text: '' }), own, own);
+      const next = state
+        ? join(state, own)
+        : new EditedFile(this.sourceOf(file) ?? treeOf({ file, text: '' }), own, own);
       if (!next?.parses) return state ? 'later' : 'broken';
       changed.set(file, next);
     }

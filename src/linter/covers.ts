@@ -18,7 +18,11 @@ export function coveredBy({ covers = [] }: Fix, problem: Problem, problemsAt: Pr
 }
 
 /** The problem, planned without the fixes that cover a suppressed finding. */
-export function sparing(problem: Problem, problemsAt: ProblemsAt, isSuppressed: (other: Problem) => boolean): Problem {
+export function withoutSuppressedFixes(
+  problem: Problem,
+  problemsAt: ProblemsAt,
+  isSuppressed: (other: Problem) => boolean,
+): Problem {
   return {
     ...problem,
     plan(scope) {

@@ -13,21 +13,21 @@ export interface Suppression {
   justification: string;
 }
 
-export interface Ruling<Item> {
+export interface SuppressionResult<Item> {
   item: Item;
   severity: Severity;
   suppression?: Suppression;
 }
 
 /** Something wrong with a comment itself. */
-export interface Complaint {
+export interface DirectiveProblem {
   ruleId: string | null;
   severity: Severity;
   span: Span;
   message: string;
 }
 
-interface Question<Item> {
+interface DirectiveInput<Item> {
   source: TS.SourceFile;
   levels: ReadonlyMap<string, Severity>;
   /** What a rule reports in this file. A comment may switch on a rule or its `strict` option. */
@@ -41,7 +41,7 @@ const FOR_EVERY_RULE = /^\s*eslint-(?:disable|enable)(?:-next-line|-line)?\s*(?:
 export const mayHaveDirectives = (text: string, hasItems: boolean): boolean =>
   text.includes(OURS) || (hasItems && text.includes('eslint-disable'));
 
-function complaintsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): Complaint[] {
+function directiveProblemsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): DirectiveProblem[] {
   const { line, column, endLine = line, endColumn = column } = message;
   const about = { ruleId: message.ruleId, span: { line, column, endLine, endColumn } };
   if (!message.message.startsWith('Unused eslint-')) {
@@ -60,11 +60,11 @@ function complaintsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): Co
  * Asks ESLint what a file's comments make of its findings, so that the command and the plugin cannot disagree.
  * Undefined where no comment concerns us, and then ESLint is not loaded.
  */
-export function obeyDirectives<Item extends { span: Span }>({
+export function applyDirectives<Item extends { span: Span }>({
   source,
   levels,
   itemsOf,
-}: Question<Item>): { rulings: Ruling<Item>[]; complaints: Complaint[] } | undefined {
+}: DirectiveInput<Item>): { results: SuppressionResult<Item>[]; directiveProblems: DirectiveProblem[] } | undefined {
   const comments = commentsIn(source).filter(
     ({ value }) => FOR_EVERY_RULE.test(value) || (/^\s*eslint[\s-]/.test(value) && value.includes(OURS)),
   );
@@ -94,15 +94,15 @@ export function obeyDirectives<Item extends { span: Span }>({
     rules: Object.fromEntries([...levels].map(([name, severity]) => [ruleId(name), severity])),
   });
 
-  const rulings: Ruling<Item>[] = [];
-  const complaints: Complaint[] = [];
+  const results: SuppressionResult<Item>[] = [];
+  const directiveProblems: DirectiveProblem[] = [];
   for (const message of [...messages, ...linter.getSuppressedMessages()]) {
     const item = /^#\d+$/.test(message.message) ? items[Number(message.message.slice(1))] : undefined;
     const suppression = (message as Partial<Linter.SuppressedLintMessage>).suppressions?.at(-1);
-    if (item) rulings.push({ item, severity: message.severity === 2 ? 'error' : 'warn', suppression });
-    else if (!suppression) complaints.push(...complaintsOf(message, ran));
+    if (item) results.push({ item, severity: message.severity === 2 ? 'error' : 'warn', suppression });
+    else if (!suppression) directiveProblems.push(...directiveProblemsOf(message, ran));
   }
-  return { rulings, complaints };
+  return { results, directiveProblems };
 }
 
 /** Those of one file's problems that its comments suppress. */
@@ -110,6 +110,6 @@ export function disabledAmong(source: TS.SourceFile, problems: readonly Problem[
   if (!mayHaveDirectives(source.text, true)) return new Set();
   const levels = new Map(problems.map(({ rule }) => [rule.name, 'error' as const]));
   const itemsOf = (name: string): Problem[] => problems.filter(({ rule }) => rule.name === name);
-  const rulings = obeyDirectives({ source, levels, itemsOf })?.rulings ?? [];
-  return new Set(rulings.filter(({ suppression }) => suppression).map(({ item }) => item));
+  const results = applyDirectives({ source, levels, itemsOf })?.results ?? [];
+  return new Set(results.filter(({ suppression }) => suppression).map(({ item }) => item));
 }

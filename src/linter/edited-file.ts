@@ -61,11 +61,11 @@ function statementAround(source: TS.SourceFile, edits: readonly Edit[]): TS.Node
 }
 
 /** A file after some edits, parsed without the functions that the latest of them leave alone. */
-export class Trial {
+export class EditedFile {
   #parsed: { outline: TS.SourceFile; skipped: Range[] } | undefined;
   #diagnostics: Set<string> | undefined;
   /** The latest edits lie in one statement, which still parses, and leave no name unused. The rest need not be parsed. */
-  readonly isHarmless: boolean;
+  readonly isLocal: boolean;
 
   constructor(
     readonly original: TS.SourceFile,
@@ -73,11 +73,11 @@ export class Trial {
     private readonly latest: readonly Edit[],
   ) {
     const statement = statementAround(original, latest);
-    this.isHarmless = statement !== undefined && this.#keepsNamesOf(statement) && this.#parsesAlone(statement);
+    this.isLocal = statement !== undefined && this.#keepsNamesOf(statement) && this.#parsesAlone(statement);
   }
 
   get parses(): boolean {
-    return this.isHarmless || syntaxErrors(this.#whole.outline) <= syntaxErrors(this.original);
+    return this.isLocal || syntaxErrors(this.#whole.outline) <= syntaxErrors(this.original);
   }
 
   /** Whether each name that the latest edits take out of a statement is still declared and used elsewhere. */

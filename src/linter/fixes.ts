@@ -11,7 +11,7 @@ export interface Replacement {
 }
 
 /** What an ESLint report carries beside its message. */
-export interface Offer {
+export interface ReportFixes {
   fix: Replacement | undefined;
   suggestions: { desc: string; fix: Replacement }[];
   /** Follows the message where nothing is offered, and says why. */
@@ -19,7 +19,7 @@ export interface Offer {
 }
 
 /** How the fixes of one file are offered. */
-export interface Terms {
+export interface FixOptions {
   /** ESLint saves UTF-8, which would damage a file that is anything else. */
   isUtf8: boolean;
   unsafeFixes: boolean;
@@ -86,22 +86,22 @@ function demoted(fix: Fix, failure: string): Fix {
   return { ...fix, safety: 'manual', caveat: caveat.join(' ') };
 }
 
-/** The offers for all the problems of one file. */
-export function offersFor(problems: readonly Problem[], terms: Terms): Map<Problem, Offer> {
-  if (!terms.isUtf8) {
+/** The fixes for all the problems of one file. */
+export function reportFixesFor(problems: readonly Problem[], options: FixOptions): Map<Problem, ReportFixes> {
+  if (!options.isUtf8) {
     const note = ' No automatic fix: the file is not valid UTF-8.';
     return new Map(problems.map((it) => [it, { fix: undefined, suggestions: [], note: it.finding.fix ? note : '' }]));
   }
-  const applied = appliedLevels(terms.unsafeFixes);
+  const applied = appliedLevels(options.unsafeFixes);
   const automatic = new Map<Problem, Fix>();
   for (const problem of problems) {
     const fix = fixesInFile(problem).find(({ safety }) => applied.includes(safety));
     if (fix) automatic.set(problem, fix);
   }
-  const failures = terms.compileFailures?.([...automatic.values()].filter(({ retypes }) => retypes));
+  const failures = options.compileFailures?.([...automatic.values()].filter(({ retypes }) => retypes));
   const replacements = replacementsOf(new Map([...automatic].filter(([, fix]) => !failures?.has(fix))));
 
-  const offerFor = (problem: Problem): Offer => {
+  const fixesFor = (problem: Problem): ReportFixes => {
     const fixes = fixesInFile(problem).map((fix) => {
       const failure = failures?.get(fix);
       return failure === undefined ? fix : demoted(fix, failure);
@@ -112,5 +112,5 @@ export function offersFor(problems: readonly Problem[], terms: Terms): Map<Probl
       .map((fix) => ({ desc: describeFix(fix), fix: replacementOf(problem.source.text, fix.edits) }));
     return { fix: replacements.get(problem), suggestions, note: fixes.length > 0 ? '' : noteOn(problem, applied) };
   };
-  return new Map(problems.map((problem) => [problem, offerFor(problem)]));
+  return new Map(problems.map((problem) => [problem, fixesFor(problem)]));
 }

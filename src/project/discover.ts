@@ -146,14 +146,14 @@ export class Layout {
     const isCandidate =
       (BUILD_FOLDER.test(name) && !isQualified) ||
       this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)) ||
-      (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasTwinInSrc(entry, folder)));
+      (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasSourceInSrc(entry, folder)));
     const isWritten = (file: string): boolean => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file);
     return isCandidate && name !== 'src' && ![...this.view.list(folder).entries.keys()].some(isWritten);
   }
 
-  #hasTwinInSrc(file: string, folder: string): boolean {
-    const twin = `${folderOf(folder)}/src/${withoutExtension(pathBelow(folder, file))}`;
-    return isWithin(folder, file) && ['.ts', '.js'].some((extension) => this.view.isFile(twin + extension));
+  #hasSourceInSrc(file: string, folder: string): boolean {
+    const stem = `${folderOf(folder)}/src/${withoutExtension(pathBelow(folder, file))}`;
+    return isWithin(folder, file) && ['.ts', '.js'].some((extension) => this.view.isFile(stem + extension));
   }
 
   #entriesOf(folder: string): string[] {

@@ -1,10 +1,10 @@
-import type { Graft } from './types.js';
+import type { Reparse } from './types.js';
 import { ts, type TS } from './typescript.js';
 
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 type List = TS.NodeArray<TS.Node>;
 
-/** Makes a piece of the old tree equal to its twin, and collects the nodes that it takes out or puts in. */
+/** Makes a piece of the old tree equal to its counterpart in the fresh one, and collects the nodes that it takes out or puts in. */
 type Update = (changed: TS.Node[]) => void;
 
 /** How many old members of a list a changed one is compared with. */
@@ -51,17 +51,17 @@ function openListUpdate(owner: TS.Node, old: List, fresh: List): Update {
   const [before, after] = [old.map((node) => node.getText()), fresh.map((node) => node.getText())];
   const [known, surviving] = [new Set(before), new Set(after)];
   let next = 0;
-  const members = fresh.map((twin, position): { node: TS.Node; update: Update } => {
+  const members = fresh.map((counterpart, position): { node: TS.Node; update: Update } => {
     const same = known.has(after[position]!) ? before.indexOf(after[position]!, next) : -1;
     const candidates = same >= 0 ? [same] : Array.from({ length: LOOK_AHEAD }, (_, offset) => next + offset);
     for (const index of candidates) {
       if (index >= old.length || (same < 0 && surviving.has(before[index]!))) break;
-      const update = updateOf(old[index]!, twin);
+      const update = updateOf(old[index]!, counterpart);
       if (!update) continue;
       next = index + 1;
       return { node: old[index]!, update };
     }
-    return { node: twin, update: replacement(owner, twin) };
+    return { node: counterpart, update: replacement(owner, counterpart) };
   });
   return (changed) => {
     const kept = new Set(members.map(({ node }) => node));
@@ -74,10 +74,10 @@ function openListUpdate(owner: TS.Node, old: List, fresh: List): Update {
 const together = (updates: readonly (Update | undefined)[]): Update | undefined =>
   updates.includes(undefined) ? undefined : (changed) => updates.forEach((update) => update!(changed));
 
-function listUpdate(owner: TS.Node, twin: TS.Node, old: List, fresh: List): Update | undefined {
+function listUpdate(owner: TS.Node, counterpart: TS.Node, old: List, fresh: List): Update | undefined {
   const { pos, end, hasTrailingComma } = fresh;
   const members =
-    isOpen(owner, old) && isOpen(twin, fresh)
+    isOpen(owner, old) && isOpen(counterpart, fresh)
       ? openListUpdate(owner, old, fresh)
       : old.length === fresh.length
         ? together(old.map((node, index) => updateOf(node, fresh[index]!)))
@@ -99,13 +99,13 @@ function childUpdate(owner: TS.Node, old: TS.Node, fresh: TS.Node): Update | und
 function updateOf(old: TS.Node, fresh: TS.Node): Update | undefined {
   if (old.kind !== fresh.kind) return undefined;
   if (old.getFullText() === fresh.getFullText()) return () => shift(old, fresh.pos - old.pos);
-  const [parts, twins] = [partsOf(old), partsOf(fresh)];
-  if (parts.length !== twins.length || spellingOf(old) !== spellingOf(fresh)) return undefined;
+  const [parts, freshParts] = [partsOf(old), partsOf(fresh)];
+  if (parts.length !== freshParts.length || spellingOf(old) !== spellingOf(fresh)) return undefined;
   const own: Update = () => void ts.setTextRange(old, fresh);
   const inner = parts.map((part, index) =>
     'kind' in part
-      ? childUpdate(old, part, twins[index] as TS.Node)
-      : listUpdate(old, fresh, part, twins[index] as List),
+      ? childUpdate(old, part, freshParts[index] as TS.Node)
+      : listUpdate(old, fresh, part, freshParts[index] as List),
   );
   return together([...inner, own]);
 }
@@ -130,7 +130,7 @@ interface CompilerInternals {
  * Makes the old tree of a file equal to the fresh one, by replacing only the statements, parameters, imported or exported
  * names and arrows' results that differ. Undefined, and nothing changes, where only one of the two is a module.
  */
-export function graft(old: TS.SourceFile, fresh: TS.SourceFile): Graft | undefined {
+export function reparse(old: TS.SourceFile, fresh: TS.SourceFile): Reparse | undefined {
   const update = ts.isExternalModule(old) === ts.isExternalModule(fresh) && updateOf(old, fresh);
   if (!update) return undefined;
   const changed: TS.Node[] = [];

@@ -19,7 +19,7 @@ import { findSettings } from './settings.js';
 import { largestFileAt } from './shipped.js';
 import type { Content, FileText } from './text.js';
 import type { Trees } from './trees.js';
-import type { Compilation, Graft, Notice, Package, Project, Settings } from './types.js';
+import type { Compilation, Reparse, Notice, Package, Project, Settings } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 
@@ -63,7 +63,7 @@ export class Snapshot implements Project {
     include: readonly string[],
     private readonly view: View,
     private readonly trees: Trees,
-    readonly grafts: Graft[] | undefined,
+    readonly reparses: Reparse[] | undefined,
   ) {
     ({ file: this.settingsFile, settings: this.settings } = findSettings(view, root));
     const ignored = this.settingsFile ? ignoreRules(folderOf(this.settingsFile), this.settings.ignore) : undefined;
@@ -82,7 +82,7 @@ export class Snapshot implements Project {
     return memo(this.#parsed, file, () => {
       const notice = this.#whyNotParsed(file);
       if (notice) return { notice };
-      return this.trees.of(file, (this.view.read(file) as FileText).text, this.grafts);
+      return this.trees.of(file, (this.view.read(file) as FileText).text, this.reparses);
     }).tree;
   }
 

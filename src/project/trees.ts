@@ -1,7 +1,7 @@
-import { graft } from './reparse.js';
+import { reparse } from './reparse.js';
 import { forget } from './memo.js';
 import { parse, parseAll, type Parsed } from './parse.js';
-import type { Graft } from './types.js';
+import type { Reparse } from './types.js';
 import { ts, type TS } from './typescript.js';
 
 function nodesIn(root: TS.Node, nodes: TS.Node[] = []): TS.Node[] {
@@ -14,15 +14,15 @@ function nodesIn(root: TS.Node, nodes: TS.Node[] = []): TS.Node[] {
 export class Trees {
   readonly #latest = new Map<string, { text: string; parsed: Parsed; lastTree: TS.SourceFile | undefined }>();
 
-  /** With `grafts`, an edit changes the file's last tree in place, and is added there. */
-  of(file: string, text: string, grafts: Graft[] | undefined): Parsed {
+  /** With `reparses`, an edit changes the file's last tree in place, and is added there. */
+  of(file: string, text: string, reparses: Reparse[] | undefined): Parsed {
     const { text: known, parsed: before, lastTree } = this.#latest.get(file) ?? {};
     if (before && known === text) return before;
-    let parsed = grafts && lastTree?.text === text ? { tree: lastTree } : parse(file, text);
-    const made = grafts && lastTree && parsed.tree && parsed.tree !== lastTree && graft(lastTree, parsed.tree);
+    let parsed = reparses && lastTree?.text === text ? { tree: lastTree } : parse(file, text);
+    const made = reparses && lastTree && parsed.tree && parsed.tree !== lastTree && reparse(lastTree, parsed.tree);
     if (made) {
       forget(nodesIn(made.source));
-      grafts.push(made);
+      reparses.push(made);
       parsed = { tree: made.source };
     }
     // Half-typed code does not parse, and the tree from before it serves again afterwards.

@@ -28,25 +28,25 @@ const thresholds = mayTune ? THRESHOLDS[parseInt(process.versions.node)] : undef
 
 let isRestrained = false;
 
-function setPatience(patience: number): void {
-  for (const [flag, usual] of Object.entries(thresholds ?? {})) setFlagsFromString(`${flag}=${usual * patience}`);
+function scaleThresholds(factor: number): void {
+  for (const [flag, usual] of Object.entries(thresholds ?? {})) setFlagsFromString(`${flag}=${usual * factor}`);
 }
 
 /** Only the command calls this, since the process is its own. The plugin sets no flag in its host. */
 export function restrainOptimiser(): void {
   if (!thresholds || isRestrained) return;
   isRestrained = true;
-  setPatience(PATIENCE);
+  scaleThresholds(PATIENCE);
   for (const flag of SWITCHED_OFF) setFlagsFromString(`--no-${flag}`);
 }
 
 /** For TypeScript's parser, whose few small functions do repay being optimised early. */
 export function withPromptOptimiser<Result>(work: () => Result): Result {
   if (!isRestrained) return work();
-  setPatience(1);
+  scaleThresholds(1);
   try {
     return work();
   } finally {
-    setPatience(PATIENCE);
+    scaleThresholds(PATIENCE);
   }
 }

@@ -56,7 +56,7 @@ export interface Settings {
 }
 
 /** An edit that was made in the file's syntax tree itself. */
-export interface Graft {
+export interface Reparse {
   source: TS.SourceFile;
   /** The nodes that it took out or put in, each with its parent. Every other node is the object that it was. */
   changed: readonly TS.Node[];
@@ -71,10 +71,10 @@ export interface Project {
   /** Tests, mocks and code that the settings ignore, sorted. They get no findings, but may call what a fix changes. */
   otherFiles: readonly string[];
   /**
-   * Only where the project is being edited: the grafts that `source` has made and that no model has taken yet. Views
+   * Only where the project is being edited: the reparses that `source` has made and that no model has taken yet. Views
    * between which nothing changed but the text of `files` share one list.
    */
-  grafts: Graft[] | undefined;
+  reparses: Reparse[] | undefined;
   /** A file's text without a BOM, and without parsing it. Undefined if it is missing, unreadable, binary or too large. */
   text(file: string): string | undefined;
   /**

@@ -4,7 +4,7 @@ import { findSettings } from './settings.js';
 import { Snapshot } from './snapshot.js';
 import { sameContent, unsavedContent, type Content } from './text.js';
 import { Trees } from './trees.js';
-import type { Graft, Settings } from './types.js';
+import type { Reparse, Settings } from './types.js';
 import { View } from './view.js';
 
 export type { FileKind } from './discover.js';
@@ -80,15 +80,15 @@ export class Workspace {
       this.#include,
       view,
       this.#trees,
-      this.#graftsAfter(latest?.snapshot, changed),
+      this.#reparsesAfter(latest?.snapshot, changed),
     );
     this.#latest = { view, snapshot };
     return snapshot;
   }
 
-  #graftsAfter(latest: Snapshot | undefined, changed: readonly string[]): Graft[] | undefined {
+  #reparsesAfter(latest: Snapshot | undefined, changed: readonly string[]): Reparse[] | undefined {
     if (!this.#isEdited) return undefined;
-    return latest && changed.every((path) => latest.files.includes(path)) ? latest.grafts : [];
+    return latest && changed.every((path) => latest.files.includes(path)) ? latest.reparses : [];
   }
 
   /** A run lints each file once, in quick succession. An editor or a fix comes back to the same file. */

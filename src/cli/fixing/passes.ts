@@ -11,12 +11,12 @@ import { groupBy } from '../lists.js';
 import { plural, progress } from '../screen.js';
 import { candidatesOf, firstAtEachNode, type Candidate } from './candidates.js';
 import { refusalOf, type Change } from './disk.js';
-import { compileFault, lintFault, outcomeOf, type Fault, type Outcome } from './regressions.js';
+import { compileRegression, lintRegression, outcomeOf, type Regression, type Outcome } from './regressions.js';
 import type { Review } from './review.js';
 import { carriedOver, movedStart, withMovedPlaces } from './tracking.js';
 
 /** A fix that was made, and where its finding's code now lies. */
-export interface Made {
+export interface AppliedFix {
   rule: string;
   file: string;
   offset: number;
@@ -27,7 +27,7 @@ export interface Fixed {
   /** What is left. */
   lint: Lint;
   changes: Change[];
-  made: Made[];
+  made: AppliedFix[];
   /** Why the fixes of some findings that are left were not made. */
   refusals: Map<Problem, string>;
   /** The compiler's errors that unsafe fixes leave in tests. */
@@ -62,7 +62,7 @@ class Fixer {
   #refusals = new Map<Problem, string>();
   /** Whether the review accepted each finding's fix. */
   #answers = new Map<Problem, boolean>();
-  #made: Made[] = [];
+  #made: AppliedFix[] = [];
   #mayBreakTests = false;
 
   constructor(
@@ -179,22 +179,22 @@ class Fixer {
 
     const overlay = new Map([...this.#overlay, ...batch.texts()]);
     const outcome = outcomeOf(this.#lint, this.job.lintWith(overlay), batch, admitted);
-    const fault = lintFault(outcome) ?? this.#compileFault(outcome);
-    if (!fault) {
+    const regression = lintRegression(outcome) ?? this.#compileRegression(outcome);
+    if (!regression) {
       this.#advance(outcome, overlay);
       return true;
     }
-    const blamed = admitted.length === 1 ? new Map([[only, fault.reason]]) : fault.blamed;
+    const blamed = admitted.length === 1 ? new Map([[only, regression.reason]]) : regression.blamed;
     for (const [candidate, reason] of blamed) this.#refuse(candidate, reason);
     return blamed.size === 0 && halvesOf(admitted).some((half) => this.#attempt(half));
   }
 
-  #compileFault(outcome: Outcome): Fault | undefined {
+  #compileRegression(outcome: Outcome): Regression | undefined {
     if (this.compiles === 'at the end') return undefined;
     const errors = this.#newErrors(outcome.before, outcome.batch.texts());
-    const fault = compileFault(outcome, errors);
-    this.#mayBreakTests ||= !fault && errors.length > 0;
-    return fault;
+    const regression = compileRegression(outcome, errors);
+    this.#mayBreakTests ||= !regression && errors.length > 0;
+    return regression;
   }
 
   #advance({ after, batch, successors, cured }: Outcome, overlay: Map<string, string>): void {

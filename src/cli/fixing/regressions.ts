@@ -20,7 +20,7 @@ export interface Outcome {
   cured: ReadonlyMap<Problem, Fix>;
 }
 
-export interface Fault {
+export interface Regression {
   reason: string;
   /** The culprits that can be named at once, which spares an analysis for each halving. */
   blamed: ReadonlyMap<Candidate, string>;
@@ -42,7 +42,7 @@ export function outcomeOf(before: Lint, after: Lint, batch: Batch, candidates: r
 }
 
 /** What linting shows to be wrong. */
-export function lintFault({ before, after, candidates, successors, cured }: Outcome): Fault | undefined {
+export function lintRegression({ before, after, candidates, successors, cured }: Outcome): Regression | undefined {
   const gaps = ({ analysis }: Lint): number => analysis.notices.length + analysis.crashes.size;
   if (gaps(after) > gaps(before)) return { reason: 'the fixed code could not be analysed', blamed: new Map() };
   const suppressed = ({ entries }: Lint): number => entries.filter((it) => isFinding(it) && it.suppression).length;
@@ -59,10 +59,10 @@ export function lintFault({ before, after, candidates, successors, cured }: Outc
 }
 
 /** What the compiler's new errors show to be wrong. An error in code that a fix wrote is that fix's. */
-export function compileFault(
+export function compileRegression(
   { before, batch, candidates }: Outcome,
   errors: readonly CompileError[],
-): Fault | undefined {
+): Regression | undefined {
   const { project } = before.analysis;
   const [first] = fatalAmong(
     errors,

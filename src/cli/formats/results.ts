@@ -1,20 +1,23 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
-import { offersFor, type Offer, type Terms } from '../../linter/fixes.js';
+import { reportFixesFor, type ReportFixes, type FixOptions } from '../../linter/fixes.js';
 import { isFinding, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { appliesUnsafeFixes, isUtf8, type Report } from '../report.js';
 
-function messageOf({ ruleId, severity, message, span, kind, problem }: Entry, offer?: Offer): Linter.LintMessage {
+function messageOf(
+  { ruleId, severity, message, span, kind, problem }: Entry,
+  reportFixes?: ReportFixes,
+): Linter.LintMessage {
   return {
     ruleId,
     severity: severity === 'error' ? 2 : 1,
-    message: message + (offer?.note ?? ''),
+    message: message + (reportFixes?.note ?? ''),
     ...span,
     ...(kind === 'syntax' && { fatal: true }),
     ...(problem && { messageId: problem.finding.messageId }),
-    ...(offer?.fix && { fix: offer.fix }),
-    ...(offer?.suggestions.length && { suggestions: offer.suggestions }),
+    ...(reportFixes?.fix && { fix: reportFixes.fix }),
+    ...(reportFixes?.suggestions.length && { suggestions: reportFixes.suggestions }),
   };
 }
 
@@ -22,11 +25,11 @@ function resultOf(
   file: string,
   entries: readonly Entry[],
   suppressed: readonly Entry[],
-  terms: Terms,
+  fixOptions: FixOptions,
 ): ESLint.LintResult {
   const problems = entries.filter(isFinding).map(({ problem }) => problem);
-  const offers = offersFor(problems, terms);
-  const messages = entries.map((entry) => messageOf(entry, entry.problem && offers.get(entry.problem)));
+  const fixes = reportFixesFor(problems, fixOptions);
+  const messages = entries.map((entry) => messageOf(entry, entry.problem && fixes.get(entry.problem)));
   const count = (test: (message: Linter.LintMessage) => unknown): number => messages.filter(test).length;
   return {
     filePath: path.normalize(file),
@@ -49,7 +52,7 @@ function resultOf(
 export function resultsOf({ projects, entries, suppressed }: Report): ESLint.LintResult[] {
   const [shown, silenced] = [groupBy(entries, ({ file }) => file), groupBy(suppressed, ({ file }) => file)];
   const files = new Set([...projects.flatMap((project) => project.files), ...shown.keys()]);
-  const termsFor = (file: string): Terms => ({
+  const termsFor = (file: string): FixOptions => ({
     isUtf8: isUtf8(file, projects),
     unsafeFixes: appliesUnsafeFixes(file, projects),
   });

@@ -16,7 +16,7 @@ import { Chain } from './chain/chain.js';
 import { wait } from './chain/waiting.js';
 
 /** What a fix knows of itself. */
-export interface Circumstances {
+export interface AwaitingOptions {
   /** The calls, among its nodes, that it has yet to await. */
   unawaited?: readonly TS.Node[];
   /** Code that it removes. */
@@ -40,7 +40,7 @@ export function awaitingFix(
   model: Model,
   nodes: readonly TS.Node[],
   title: string,
-  known: Circumstances = {},
+  known: AwaitingOptions = {},
 ): Fix {
   const { project } = model;
   const { unawaited = [], replaced = [], mocks = [] } = known;
@@ -72,12 +72,12 @@ export function awaitingFix(
     .map((it) => fileIn(project, it))
     .sort()
     .join(', ');
-  const stranded = [...chain.stranded].map((it) => placeIn(project, it)).join(', ');
+  const unfixableInTests = [...chain.unfixableInTests].map((it) => placeIn(project, it)).join(', ');
   const risks = [
     known.risk,
     chain.caveat,
     tests ? `the mocks in ${tests} expect synchronous code, and must follow by hand` : undefined,
-    stranded ? `the test code at ${stranded} must follow by hand` : undefined,
+    unfixableInTests ? `the test code at ${unfixableInTests} must follow by hand` : undefined,
   ].filter((it) => it !== undefined);
   const verdict = allOf(
     () => proof,

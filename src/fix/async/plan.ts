@@ -35,7 +35,7 @@ const conversionAt = perPair((model: Model, node: TS.Node): Rewrite | Blocked =>
 );
 
 /** A call that blocks for long and has no fix, in one handler's requests. */
-const lastingBlockerOf = perPair(
+const unfixableSlowCallOf = perPair(
   (model: Model, handler: Handler): TS.Node | undefined =>
     [...causedBy(handler.roots)]
       .flatMap(({ events }) => events)
@@ -49,10 +49,10 @@ const lastingBlockerOf = perPair(
 );
 
 /** A file call gains nothing from a wait while every tool that makes it goes on blocking for far longer. */
-function checkWorthwhile(model: Model, { site: { calls } }: Rewrite): void {
+function refuseBesideSlowerCall(model: Model, { site: { calls } }: Rewrite): void {
   if (!calls[0]!.api.file) return;
   const blockers = (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []).map((it) =>
-    lastingBlockerOf(model, it),
+    unfixableSlowCallOf(model, it),
   );
   const [first] = blockers;
   if (first && !blockers.includes(undefined))
@@ -132,7 +132,7 @@ function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
   const rewrite = conversionAt(model, node);
   if (rewrite instanceof Blocked) throw rewrite;
   checkDirectory(model, rewrite);
-  checkWorthwhile(model, rewrite);
+  refuseBesideSlowerCall(model, rewrite);
   const { rewrites, locks } = groupAround(model, rewrite);
   const key = [
     scope,

@@ -74,7 +74,7 @@ const LIKENESSES: readonly ((error: CompileError) => string)[] = [
 ];
 
 /** The errors of `after` that are left when each of `before` has cancelled one of its file and code. */
-function surplus(after: readonly CompileError[], before: readonly CompileError[]): CompileError[] {
+function unmatchedErrors(after: readonly CompileError[], before: readonly CompileError[]): CompileError[] {
   let [left, unmatched] = [[...after], [...before]];
   for (const keyOf of LIKENESSES) {
     const old = new Map<string, CompileError[]>();
@@ -99,7 +99,7 @@ export function newErrors(project: Project, texts: ReadonlyMap<string, string>, 
     const after = roots.length === 0 ? [] : errorsIn({ project, texts, withPackages }, config, roots);
     if (after.length === 0) return [];
     const faulty = [...new Set(after.map(({ file }) => file))];
-    return surplus(after, errorsIn({ project, texts: new Map(), withPackages }, config, roots, faulty));
+    return unmatchedErrors(after, errorsIn({ project, texts: new Map(), withPackages }, config, roots, faulty));
   });
 }
 

@@ -77,7 +77,7 @@ const FILE_COMMENT =
 const isImport = (statement: TS.Statement): boolean =>
   ts.isImportDeclaration(statement) || declaredBy(statement).length > 0 || /^require\(/.test(statement.getText());
 
-/** Where new imports and support code go: after the opening imports, or else after the file's opening remarks. */
+/** Where new imports and support code go: after the opening imports, or else after the file's opening comments. */
 export const headerOf: (source: TS.SourceFile) => { end: number; hasImports: boolean } = perObject((source) => {
   const { text } = source;
   let last: TS.Statement | undefined;

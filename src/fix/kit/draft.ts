@@ -5,7 +5,7 @@ import type { Edit, FixScope } from '../types.js';
 import { bindingsOf } from './bindings.js';
 import { emptySource, FileDraft } from './file-draft.js';
 import { copyIn, type Helper } from './helper.js';
-import { settledStyleOf, sharedModuleFor, specifierFor } from './shared-module.js';
+import { configuredStyleOf, sharedModuleFor, specifierFor } from './shared-module.js';
 import { rangeOf, type Range } from './splices.js';
 import { statementsAround } from './statements.js';
 import { indentOf, lineStart, startsLine, type Style } from './style.js';
@@ -146,7 +146,7 @@ export class Draft {
 
     const shared = memo(this.#files, module, () =>
       source
-        ? new FileDraft(source, settledStyleOf(project, source), true)
+        ? new FileDraft(source, configuredStyleOf(project, source), true)
         : new FileDraft(emptySource(module), file.style, true),
     );
     const written = bindingsOf(file.source).find(({ specifier }) => project.resolve(specifier, fileName) === module);
@@ -161,6 +161,10 @@ export class Draft {
 
   #fileOf(node: TS.Node): FileDraft {
     const source = node.getSourceFile();
-    return memo(this.#files, source.fileName, () => new FileDraft(source, settledStyleOf(this.project, source), false));
+    return memo(
+      this.#files,
+      source.fileName,
+      () => new FileDraft(source, configuredStyleOf(this.project, source), false),
+    );
   }
 }

@@ -27,7 +27,7 @@ const SCANNED_FOLDER =
   /(?:^|\/)(?:tools|prompts|resources|handlers|commands|plugins|pages|api|routes|functions)(?:\/|$)/;
 
 /** A file's style, with what its package and its tsconfig say of it. */
-export function settledStyleOf(project: Project, source: TS.SourceFile): Style {
+export function configuredStyleOf(project: Project, source: TS.SourceFile): Style {
   const own = styleOf(source);
   const style = !own.typed && checksJavaScript(project, source.fileName) ? { ...own, checked: true } : own;
   if (style.modules) return style;
@@ -86,7 +86,7 @@ const extensionOf = (file: string): string => path.extname(file).replace(/x$/, '
 export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile): string | undefined => {
   const file = source.fileName;
   const { folder: top } = project.packageOf(file);
-  const style = settledStyleOf(project, source);
+  const style = configuredStyleOf(project, source);
   const group = groupsOf(project).get(file) ?? [];
   if (group.length < 2 || (style.typed && style.modules !== 'esm') || listsSingleFiles(project, top)) return undefined;
 
@@ -111,7 +111,7 @@ export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile)
   const module = best && childOf(best, SHARED_MODULE + extensionOf(file));
   if (!module || project.text(module) === undefined) return module;
   const existing = project.files.includes(module) ? project.source(module) : undefined;
-  return existing && settledStyleOf(project, existing).modules === style.modules ? module : undefined;
+  return existing && configuredStyleOf(project, existing).modules === style.modules ? module : undefined;
 });
 
 /**
@@ -121,7 +121,7 @@ export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile)
 export function specifierFor(project: Project, importer: TS.SourceFile, module: string): string {
   const { fileName } = importer;
   const relative = path.posix.relative(folderOf(fileName), module).replace(/^(?!\.\.\/)/, './');
-  const { typed, modules } = settledStyleOf(project, importer);
+  const { typed, modules } = configuredStyleOf(project, importer);
   if (!typed && modules === 'esm') return relative;
   const compiled = relative.replace(/ts$/, 'js');
   const hasExtension = (example: string): boolean => CODE_FILE.test(example);

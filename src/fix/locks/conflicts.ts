@@ -8,7 +8,7 @@ import type { Step, Steps } from './steps.js';
 import { CHANGES, Use, type Resource } from './types.js';
 
 /** The steps of one function, from the first to the last, that need a lock on a family of resources. */
-export interface Claim {
+export interface Conflict {
   family: string;
   first: TS.Node;
   last: TS.Node;
@@ -63,7 +63,7 @@ function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]):
   );
 }
 
-const claimOn = (family: string, run: readonly Step[]): Claim => ({
+const claimOn = (family: string, run: readonly Step[]): Conflict => ({
   family,
   first: run[0]!.node,
   last: run.at(-1)!.node,
@@ -98,7 +98,7 @@ function contendedIn(steps: Steps, totals: ReadonlyMap<string, number>): Set<str
 
 /** Finds where one family's lock must be taken: around each run, at the lowest function that holds all of it. */
 class Placement {
-  readonly #found = new Map<Activation, Claim[] | undefined>();
+  readonly #found = new Map<Activation, Conflict[] | undefined>();
 
   constructor(
     private readonly model: Model,
@@ -108,7 +108,7 @@ class Placement {
   ) {}
 
   /** Undefined where the function also serves other resources, so that its callers must take the lock. */
-  below(activation: Activation): Claim[] | undefined {
+  below(activation: Activation): Conflict[] | undefined {
     if (!this.#found.has(activation)) {
       this.#found.set(activation, []);
       this.#found.set(activation, this.#find(activation));
@@ -124,9 +124,9 @@ class Placement {
     return this.#resourcesOf(step).reduce((all, it) => all | step.uses.get(it)!, 0);
   }
 
-  #find(activation: Activation): Claim[] | undefined {
+  #find(activation: Activation): Conflict[] | undefined {
     const steps = this.steps.of(activation);
-    const [own, inner]: [Claim[], Claim[]] = [[], []];
+    const [own, inner]: [Conflict[], Conflict[]] = [[], []];
     const uses = (step: Step): boolean => this.#useAt(step) !== 0;
     for (const run of [...runsOf(steps, uses), ...steps.filter((it) => it.waits && uses(it)).map((it) => [it])]) {
       const resources = run.flatMap((it) => this.#resourcesOf(it));
@@ -169,8 +169,8 @@ class Placement {
   }
 }
 
-/** Every claim that the requests of a model need. */
-export function claimsIn(model: Model, steps: Steps): Claim[] {
+/** Every conflict that the requests of a model need. */
+export function conflictsIn(model: Model, steps: Steps): Conflict[] {
   const totals = new Map<string, number>();
   for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))
     uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));

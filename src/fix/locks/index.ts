@@ -8,7 +8,7 @@ import { declarationAt } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { perPair } from '../kit/per-pair.js';
 import { processFilesOf } from '../references/processes.js';
-import { claimsIn, type Claim } from './conflicts.js';
+import { conflictsIn, type Conflict } from './conflicts.js';
 import { accessesOf } from './files.js';
 import { holds, spanBetween, type Span } from './spans.js';
 import { Steps, type Step } from './steps.js';
@@ -24,7 +24,7 @@ export interface Lock {
   inside: Set<TS.Node>;
   /** The blocking calls that use what it guards, under it or not. */
   users: Set<TS.Node>;
-  /** The other locks that may be held where it is taken. Taking it is a new wait under them. */
+  /** The other locks that may be held where it is taken. LockedSpan it is a new wait under them. */
   outer: Set<Lock>;
 }
 
@@ -40,12 +40,12 @@ const rangeOf = ({ nodes }: Span): [number, number] => [nodes[0]!.pos, nodes.at(
 const isWithin = (inner: Span, outer: Span): boolean =>
   rangeOf(outer)[0] <= rangeOf(inner)[0] && rangeOf(inner)[1] <= rangeOf(outer)[1];
 
-/** The sections for one function's claims, the outermost first. Any two lie apart, one within the other, or on one span. */
-function sectionsOf(claims: readonly Claim[], steps: readonly Step[]): Section[] {
-  const distinct = new Map(claims.map((it) => [`${it.family} ${it.first.pos} ${it.last.end}`, it]));
-  let parts = [...distinct.values()].map((claim) => ({
-    claims: [claim],
-    span: spanBetween(claim.first, claim.last, steps),
+/** The sections for one function's conflicts, the outermost first. Any two lie apart, one within the other, or on one span. */
+function sectionsOf(conflicts: readonly Conflict[], steps: readonly Step[]): Section[] {
+  const distinct = new Map(conflicts.map((it) => [`${it.family} ${it.first.pos} ${it.last.end}`, it]));
+  let parts = [...distinct.values()].map((conflict) => ({
+    conflicts: [conflict],
+    span: spanBetween(conflict.first, conflict.last, steps),
   }));
   const cross = (a: Span, b: Span): boolean =>
     rangeOf(a)[0] < rangeOf(b)[1] && rangeOf(b)[0] < rangeOf(a)[1] && isWithin(a, b) === isWithin(b, a);
@@ -53,17 +53,17 @@ function sectionsOf(claims: readonly Claim[], steps: readonly Step[]): Section[]
     const part = parts[index]!;
     const other = parts.find((it) => it !== part && cross(it.span, part.span));
     if (!other) continue;
-    const all = [...part.claims, ...other.claims];
+    const all = [...part.conflicts, ...other.conflicts];
     const nodes = all.flatMap(({ first, last }) => [first, last]).sort((a, b) => a.end - b.end);
     const start = nodes.reduce((a, b) => (b.pos < a.pos ? b : a));
     parts = [
       ...parts.filter((it) => it !== part && it !== other),
-      { claims: all, span: spanBetween(start, nodes.at(-1)!, steps) },
+      { conflicts: all, span: spanBetween(start, nodes.at(-1)!, steps) },
     ];
     index = -1;
   }
   return parts
-    .flatMap(({ claims: own, span }) =>
+    .flatMap(({ conflicts: own, span }) =>
       own.map(({ family, key }) => ({ span, family, key: own.length === 1 ? key : undefined })),
     )
     .sort(
@@ -159,13 +159,13 @@ function isKeyed(group: readonly Section[], { retaken }: Nesting, name: string):
 }
 
 function findLocks(model: Model, steps: Steps): Lock[] {
-  const claims = new Map<TS.Node, Claim[]>();
-  for (const claim of claimsIn(model, steps)) append(claims, enclosingFunction(claim.first)!, claim);
-  if (claims.size === 0) return [];
+  const conflicts = new Map<TS.Node, Conflict[]>();
+  for (const conflict of conflictsIn(model, steps)) append(conflicts, enclosingFunction(conflict.first)!, conflict);
+  if (conflicts.size === 0) return [];
   const own = new Map<TS.Node, Activation[]>();
   for (const activation of steps.activations) append(own, activation.node, activation);
   const stepsIn = (fn: TS.Node): Step[] => own.get(fn)?.flatMap((it) => steps.of(it)) ?? [];
-  const sections = new Map([...claims].map(([fn, made]) => [fn, sectionsOf(made, stepsIn(fn))]));
+  const sections = new Map([...conflicts].map(([fn, made]) => [fn, sectionsOf(made, stepsIn(fn))]));
   const partition = partitionBySpans([...sections.values()].flat());
   // Locks that could wait for each other become one, which a task may take again. So none can deadlock.
   let nesting = nestingOf(steps, sections, partition);

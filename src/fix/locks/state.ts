@@ -97,7 +97,7 @@ function usesAt(node: TS.Node): [TS.Node, number][] {
   return ts.isElementAccessExpression(user) || SIZE.test(memberName(user) ?? '') ? usesAt(user) : [];
 }
 
-/** The `id` of `cache.get(id)` and its kin, where that is a variable that keeps its value. */
+/** The `id` of `cache.get(id)` and the like, where that is a variable that keeps its value. */
 function keyAt({ parent }: TS.Node): string | undefined {
   const isEntry =
     isAccess(parent) &&

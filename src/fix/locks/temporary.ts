@@ -1,4 +1,4 @@
-// A temporary file that is named by the clock was one request's own only while requests took turns.
+// A temporary file that is named by the clock was one request's own only while requests ran one at a time.
 import type { Model } from '../../handlers/types.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';

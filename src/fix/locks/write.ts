@@ -77,13 +77,13 @@ function soleCallOf({ nodes }: Span, chain: Chain): TS.Node | undefined {
 }
 
 /** A span with the locks that it takes, the outermost first. */
-interface Taking {
+interface LockedSpan {
   span: Span;
   names: string[];
 }
 
 /** `withLock('a', () => withLock('b', async () => `, with the name by which each lock is let go early. */
-function headOf(draft: Draft, { span, names }: Taking, task: string): { head: string; unlocks: string[] } {
+function headOf(draft: Draft, { span, names }: LockedSpan, task: string): { head: string; unlocks: string[] } {
   const first = span.nodes[0]!;
   const wishes = (index: number): string => (index === 0 ? 'unlock' : `unlockInner${index > 1 ? index : ''}`);
   const unlocks = span.lastHeld
@@ -97,10 +97,10 @@ function headOf(draft: Draft, { span, names }: Taking, task: string): { head: st
   return { head: heads.join(''), unlocks };
 }
 
-function writeBlock(draft: Draft, taking: Taking, task: string): void {
-  const { nodes, form, lastHeld, jumps } = taking.span;
-  const [first, close] = [nodes[0]!, ')'.repeat(taking.names.length)];
-  const { head, unlocks } = headOf(draft, taking, task);
+function writeBlock(draft: Draft, locked: LockedSpan, task: string): void {
+  const { nodes, form, lastHeld, jumps } = locked.span;
+  const [first, close] = [nodes[0]!, ')'.repeat(locked.names.length)];
+  const { head, unlocks } = headOf(draft, locked, task);
   if (!ts.isStatement(first)) return draft.wrap(first, head, close);
   const style = draft.styleAt(first);
   const { semicolon } = style;
@@ -130,16 +130,16 @@ export function writeLocks(draft: Draft, chain: Chain, locks: readonly Lock[], w
   const bySpan = new Map<Span, string[]>();
   for (const { name, spans } of locks.toSorted((a, b) => a.rank - b.rank))
     for (const span of spans) if (!bySpan.get(span)?.includes(name)) append(bySpan, span, name);
-  const takings = [...bySpan].map(([span, names]) => ({ span, names, call: soleCallOf(span, chain) }));
+  const lockedSpans = [...bySpan].map(([span, names]) => ({ span, names, call: soleCallOf(span, chain) }));
   for (const it of new Set([...bySpan.keys()].flatMap(hiddenAssignmentsIn)))
     if (ts.isVariableDeclaration(it) && it.type && !it.initializer && !it.exclamationToken)
       draft.wrap(it.name, '', '!');
   // A lone call is wrapped before it is awaited, so that it reads `await withLock(name, () => save())`.
-  for (const { span, names, call } of takings)
+  for (const { span, names, call } of lockedSpans)
     if (call) writeBlock(draft, { span: { ...span, nodes: [call] }, names }, '');
   writeWaits();
-  for (const { span, names, call } of takings) {
-    const isNested = takings.some(
+  for (const { span, names, call } of lockedSpans) {
+    const isNested = lockedSpans.some(
       (other) => other.span !== span && span.nodes.some((it) => contains(it, other.span.nodes[0]!)),
     );
     const waits = isNested || span.nodes.some((it) => chain.waitsWithin(it) || findInBody(it, ts.isAwaitExpression));

@@ -16,7 +16,7 @@ const MUTATES = /^(?:push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|
 const COPIES = /^(?:from|slice|concat|map|flatMap|filter|split|keys|values|entries|toSorted|toReversed)$/;
 
 /** What some code needs from outside itself. */
-export interface Needs {
+export interface OuterDependencies {
   /** Each mention of an outer variable. */
   variables: TS.Identifier[];
   /** The top-level functions that it calls, at any depth. They need nothing else. */
@@ -113,7 +113,7 @@ function isUnportable(node: TS.Node): boolean {
 
 const isCallee = (node: TS.Node): boolean => ts.isCallExpression(node.parent) && node.parent.expression === node;
 
-function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
+function collect(nodes: readonly TS.Node[], needs: OuterDependencies): TS.Identifier[] {
   const variables: TS.Identifier[] = [];
   const visit = (node: TS.Node): void => {
     if (ts.isTypeNode(node) || ts.isTypeParameterDeclaration(node) || ts.isInterfaceDeclaration(node)) return;
@@ -143,8 +143,8 @@ function collect(nodes: readonly TS.Node[], needs: Needs): TS.Identifier[] {
 }
 
 /** What a function, or a run of statements, needs. Throws where it could not run in a worker at all. */
-export function needsOf(nodes: readonly TS.Node[]): Needs {
-  const needs: Needs = { variables: [], functions: [], mutated: [] };
+export function outerDependenciesOf(nodes: readonly TS.Node[]): OuterDependencies {
+  const needs: OuterDependencies = { variables: [], functions: [], mutated: [] };
   needs.variables = collect(nodes, needs);
   return needs;
 }

@@ -3,7 +3,7 @@ import type { Draft } from '../kit/draft.js';
 import { indentOf, startsLine } from '../kit/style.js';
 
 /** Makes a statement the first of a loop's body. */
-export function beginTurnsWith(draft: Draft, loop: TS.IterationStatement, pause: string): void {
+export function beginIterationsWith(draft: Draft, loop: TS.IterationStatement, pause: string): void {
   const style = draft.styleAt(loop);
   const body = loop.statement;
   const first = ts.isBlock(body) ? body.statements[0] : undefined;

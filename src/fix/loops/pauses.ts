@@ -21,7 +21,7 @@ export const operationOf = (node: TS.Expression | undefined, operator: RegExp): 
   return inner && ts.isBinaryExpression(inner) && operator.test(inner.operatorToken.getText()) ? inner : undefined;
 };
 
-/** A turn that does nothing, or awaits something that is already there. */
+/** An iteration that does nothing, or awaits something that is already there. */
 export function isIdle(statement: TS.Statement): boolean {
   if (ts.isBlock(statement)) return statement.statements.every(isIdle);
   const isPointless = /^(?:await (?:null|undefined|0|Promise\.resolve\(\))|continue|void 0);?$/.test(

@@ -6,7 +6,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isAssignmentOperator, isWritten, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
-import { isFresh, type Needs } from './closed.js';
+import { isFresh, type OuterDependencies } from './closed.js';
 
 /** `data` survives being copied to a worker; a `primitive` cannot even tell that it was. */
 export type Plainness = 'primitive' | 'data' | undefined;
@@ -113,7 +113,7 @@ export function plainnessOf(expression: TS.Expression, activations: readonly Act
 }
 
 /** Whether the code changes only objects that it made itself, so that working on copies loses nothing. */
-export function changesOnlyItsOwn({ mutated }: Needs, isOwn: (declaration: TS.Node) => boolean): boolean {
+export function changesOnlyItsOwn({ mutated }: OuterDependencies, isOwn: (declaration: TS.Node) => boolean): boolean {
   return mutated.every((target) => {
     const name = unwrap(target);
     const declaration = ts.isIdentifier(name) ? declarationOf(name) : undefined;

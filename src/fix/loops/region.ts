@@ -7,12 +7,12 @@ import { referencesTo, walk } from '../kit/names.js';
 import { Blocked } from '../kit/plan.js';
 import { statementsAround } from '../kit/statements.js';
 import { isTyped } from '../kit/style.js';
-import { isInside, needsOf, rootOf, type Needs } from './closed.js';
+import { isInside, outerDependenciesOf, rootOf, type OuterDependencies } from './closed.js';
 
 /** A loop with the statements that prepare it, to be run as a function of their own. */
 export interface Region {
   statements: readonly TS.Statement[];
-  needs: Needs;
+  needs: OuterDependencies;
   /** One mention of each outer variable that it reads. */
   inputs: TS.Identifier[];
   /** The variables that it declares and later code uses. */
@@ -34,7 +34,7 @@ function jumpsOut(statement: TS.Node, region: readonly TS.Node[]): TS.Node | und
 }
 
 /** The outer variables that the code assigns, or whose objects it changes. */
-function changedBy({ variables, mutated }: Needs): TS.Identifier[] {
+function changedBy({ variables, mutated }: OuterDependencies): TS.Identifier[] {
   const roots = mutated.map(rootOf);
   return variables.filter((variable) => isWritten(variable) || roots.includes(variable));
 }
@@ -47,18 +47,20 @@ export function regionAround(loop: TS.Statement): Region {
   const next = siblings[siblings.indexOf(loop) + 1];
   const returned = loop.parent === fn.body && next && ts.isReturnStatement(next) ? next.expression : undefined;
   const givesResult =
-    returned && ts.isIdentifier(returned) && changedBy(needsOf([loop])).some(({ text }) => text === returned.text);
+    returned &&
+    ts.isIdentifier(returned) &&
+    changedBy(outerDependenciesOf([loop])).some(({ text }) => text === returned.text);
   const returns = givesResult === true || findInBody(loop, ts.isReturnStatement) !== undefined;
   if (returns && loop.parent !== fn.body) throw new Blocked('the loop returns from its function');
 
   const end = returns ? siblings.length : siblings.indexOf(loop) + 1;
   let start = siblings.indexOf(loop);
   let statements: TS.Statement[];
-  let needs: Needs;
+  let needs: OuterDependencies;
   // What the loop changes must be made within the region, which therefore grows back to each such declaration.
   for (let grown = start; ; start = grown) {
     statements = siblings.slice(start, end);
-    needs = needsOf(statements);
+    needs = outerDependenciesOf(statements);
     for (const variable of changedBy(needs)) {
       const declaration = declarationOf(variable) as TS.Declaration;
       const index = siblings.findIndex((sibling) => isInside([sibling], declaration));

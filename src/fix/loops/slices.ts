@@ -9,14 +9,15 @@ import { braced } from '../kit/style.js';
 import { signalAt, signalProperty } from '../signal.js';
 import type { Fix, FixScope } from '../types.js';
 import { timeSlices } from './helpers.js';
-import { beginTurnsWith } from './iterations.js';
+import { beginIterationsWith } from './iterations.js';
 
-const RISK = 'the loop now reads the clock and gives way between its turns';
+const RISK = 'the loop now reads the clock and gives way between its iterations';
 
 /** Lets the event loop turn after each slice of a loop's work. */
 export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix {
   const fn = enclosingFunction(loop);
-  if (!ts.isIterationStatement(loop, false) || !fn) throw new Blocked('only a loop statement can pause between turns');
+  if (!ts.isIterationStatement(loop, false) || !fn)
+    throw new Blocked('only a loop statement can pause between iterations');
   const draft = new Draft(model.project, scope);
   const style = draft.styleAt(loop);
   const isOver = draft.freshName(fn, 'isSliceOver');
@@ -25,14 +26,14 @@ export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix
   const nextTurn = draft.import(loop, 'timers/promises', 'setImmediate', 'nextTurn');
   const pause = `if (${isOver}()) ${awaitKeywordAt(loop)} ${nextTurn}(${options ?? ''})${style.semicolon}`;
 
-  // A timer that began anew with each turn of an outer loop might never run out.
+  // A timer that began anew with each iteration of an outer loop might never run out.
   let outermost: TS.Statement = loop;
   for (let outer = loop.parent; outer !== fn; outer = outer.parent) {
     if (ts.isIterationStatement(outer, false) || ts.isLabeledStatement(outer)) outermost = outer;
   }
   draft.before(outermost, `const ${isOver} = ${draft.helper(loop, timeSlices)}()${style.semicolon}`);
 
-  beginTurnsWith(draft, loop, pause);
+  beginIterationsWith(draft, loop, pause);
   return awaitingFix(draft, model, [loop], 'Yield to other requests every 10 ms', {
     risk: RISK,
     isCancelled: signal !== undefined,

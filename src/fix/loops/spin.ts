@@ -10,7 +10,7 @@ import type { Fix, FixScope } from '../types.js';
 import { needsNumber } from './duration.js';
 import { conditionOf, isClock, isIdle, operationOf, pauseOf, type Spin } from './pauses.js';
 import { sleepAt, TITLE } from './sleep.js';
-import { beginTurnsWith } from './iterations.js';
+import { beginIterationsWith } from './iterations.js';
 
 const POLL_MS = 10;
 
@@ -32,13 +32,15 @@ function commentsIn(node: TS.Node): string[] {
 const readsClock = (root: TS.Node): boolean =>
   findInBody(root, (node) => ts.isExpression(node) && isClock(node)) !== undefined;
 
-/** A turn that only reads the clock into a variable, or looks whether to leave. */
-function onlyLooks(statement: TS.Statement): boolean {
-  if (ts.isBlock(statement)) return statement.statements.every(onlyLooks);
+/** An iteration that only reads the clock into a variable, or looks whether to leave. */
+function onlyChecksClock(statement: TS.Statement): boolean {
+  if (ts.isBlock(statement)) return statement.statements.every(onlyChecksClock);
   if (ts.isIfStatement(statement)) {
     const { expression, thenStatement, elseStatement } = statement;
     return (
-      !findInBody(expression, isWritten) && onlyLooks(thenStatement) && (!elseStatement || onlyLooks(elseStatement))
+      !findInBody(expression, isWritten) &&
+      onlyChecksClock(thenStatement) &&
+      (!elseStatement || onlyChecksClock(elseStatement))
     );
   }
   const isReading =
@@ -54,7 +56,7 @@ export function isSpin(loop: TS.Node): loop is Spin {
   if (!ts.isWhileStatement(loop) && !ts.isDoStatement(loop) && !(ts.isForStatement(loop) && !loop.incrementor))
     return false;
   const condition = conditionOf(loop);
-  return onlyLooks(loop.statement) && !(condition && findInBody(condition, isWritten));
+  return onlyChecksClock(loop.statement) && !(condition && findInBody(condition, isWritten));
 }
 
 /** A wait for a time becomes one timer. A wait for anything else looks again every few milliseconds. */
@@ -67,7 +69,7 @@ export function awaitInsteadOfSpinning(model: Model, loop: Spin, scope: FixScope
   const pause = `${sleep}(${readsClock(loop) ? 1 : POLL_MS})${semicolon}`;
   const finish = (): Fix => awaitingFix(draft, model, [loop], TITLE);
   if (!condition || !isIdle(loop.statement)) {
-    beginTurnsWith(draft, loop, pause);
+    beginIterationsWith(draft, loop, pause);
     return finish();
   }
   const duration = pauseOf(loop);

@@ -14,7 +14,7 @@ import { Blocked, firstOf } from '../kit/plan.js';
 import { braced, indentOf } from '../kit/style.js';
 import { signalAt, signalProperty } from '../signal.js';
 import type { Fix, FixScope } from '../types.js';
-import { isInside, needsOf, type Needs } from './closed.js';
+import { isInside, outerDependenciesOf, type OuterDependencies } from './closed.js';
 import { runInWorker } from './helpers.js';
 import { needsIdentity } from './identity.js';
 import { refusePatched } from './patches.js';
@@ -55,7 +55,7 @@ function refuseRepeated(calls: readonly Call[], seen = new Set<Activation>()): v
 }
 
 function checkData(
-  needs: Needs,
+  needs: OuterDependencies,
   code: readonly TS.Node[],
   inputs: readonly (readonly [TS.Node, Plainness])[],
   needsOriginal: boolean,
@@ -71,7 +71,7 @@ function checkData(
 }
 
 /** The arguments after the task and its data. */
-function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Needs): string {
+function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: OuterDependencies): string {
   if (EDGE_RUNTIMES.some((name) => model.project.packageOf(at.getSourceFile().fileName).dependencies.has(name))) {
     throw new Blocked('its runtime has no worker threads');
   }
@@ -90,7 +90,7 @@ function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Nee
 function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixScope): Fix {
   if (!ts.isFunctionDeclaration(fn) && !ts.isVariableDeclaration(fn.parent))
     throw new Blocked('it is not a plain function');
-  const needs = needsOf([fn]);
+  const needs = outerDependenciesOf([fn]);
   const [outer] = needs.variables;
   if (outer) throw new Blocked(`it uses ${outer.text} at ${describePlace(outer)}`);
   const calls = callsFrom(model, fn, [fn, ...needs.functions]);

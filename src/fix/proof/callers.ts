@@ -33,7 +33,7 @@ export function isAwaitedAtOnce(call: TS.Node): boolean {
 }
 
 /** The ways from some nodes up to their handlers. */
-export interface Ways {
+export interface CallPaths {
   /** For each handler, the places in its own body that lead to the nodes. */
   entries: Map<Fn, TS.Node[]>;
   /** For each call on the way, the functions that it leads through. */
@@ -41,7 +41,7 @@ export interface Ways {
 }
 
 /** Whether each way to these nodes leads up to a handler, through direct calls that wait. It fills `ways`. */
-export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], { entries, callees }: Ways): Verdict {
+export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], { entries, callees }: CallPaths): Verdict {
   const sites = new Set(nodes);
   for (const site of sites) {
     const fn = enclosingFunction(site);

@@ -6,7 +6,7 @@ import { placeIn } from '../kit/place.js';
 import { pathOf } from '../references/definitions.js';
 import { processFilesOf } from '../references/processes.js';
 import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
-import { haveClosedCallers, type Ways } from './callers.js';
+import { haveClosedCallers, type CallPaths } from './callers.js';
 import { effectOf } from './effects.js';
 import { isIsolated } from './isolation.js';
 import { commutes } from './writers.js';
@@ -30,11 +30,12 @@ function outlivesRequests(model: Model, node: TS.Node): Verdict {
 
 /** Whether other requests may run at these nodes with no effect on any result. `replaced` is code that the fix removes. */
 export function proveWait(model: Model, nodes: readonly TS.Node[], replaced: readonly TS.Node[] = []): Verdict {
-  const ways: Ways = { entries: new Map(), callees: new Map() };
+  const callPaths: CallPaths = { entries: new Map(), callees: new Map() };
   return allOf(
     ...nodes.map((node) => () => operationCommutes(model, node)),
-    () => haveClosedCallers(model, nodes, ways),
-    () => allOf(...[...ways.entries.keys()].map((handler) => () => isIsolated(model, handler, ways, replaced))),
+    () => haveClosedCallers(model, nodes, callPaths),
+    () =>
+      allOf(...[...callPaths.entries.keys()].map((handler) => () => isIsolated(model, handler, callPaths, replaced))),
     () => outlivesRequests(model, nodes[0]!),
   );
 }

@@ -25,11 +25,11 @@ import { definitionOf, functionOf, pathOf, valueOf } from '../references/definit
 import { isAccess, memberName, outermost, rootOf } from '../references/mentions.js';
 import { processFilesOf } from '../references/processes.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
-import { callersOf, isAwaitedAtOnce, type Ways } from './callers.js';
+import { callersOf, isAwaitedAtOnce, type CallPaths } from './callers.js';
 import { cannotChange, functionOfRecord, isPrimitive } from './constants.js';
 import { effectOf, keysOf } from './effects.js';
 import { sourcesOf } from './spellings.js';
-import { commutes, hasSteadyProcess } from './writers.js';
+import { commutes, hasConstantEnvironment } from './writers.js';
 
 /** The syntax that does nothing by itself beyond computing with its parts. Operators are tokens, and all allowed. */
 const kindOf = byKind({
@@ -88,7 +88,7 @@ class Whitelist {
 
   constructor(
     private readonly model: Model,
-    private readonly ways: Ways,
+    private readonly callPaths: CallPaths,
     private readonly replaced: readonly TS.Node[],
   ) {}
 
@@ -178,7 +178,7 @@ class Whitelist {
     });
     // A wrapper hands it to its handler, which is judged in the same way.
     const call = ts.isSpreadElement(name.parent) ? name.parent.parent : name.parent;
-    if (!isContext || this.ways.callees.has(call)) return undefined;
+    if (!isContext || this.callPaths.callees.has(call)) return undefined;
     let use: TS.Node = name;
     while (isAccess(use.parent)) use = use.parent;
     const last = isAccess(use) ? memberName(use) : literalName((declaration as TS.BindingElement).propertyName ?? name);
@@ -209,7 +209,7 @@ class Whitelist {
 
   /** A wrapper's parameter is the handler that it was given, or a primitive such as that handler's name. */
   #admitsParameter(parameter: TS.ParameterDeclaration, call: TS.Node | undefined): boolean {
-    const wrapped = call && this.ways.callees.get(call);
+    const wrapped = call && this.callPaths.callees.get(call);
     for (const fn of wrapped ?? []) this.#roots.add(fn);
     const sources = sourcesOf(this.model, parameter);
     return sources !== undefined && (wrapped !== undefined || sources.every((it) => isPrimitive(this.model, it)));
@@ -220,7 +220,7 @@ class Whitelist {
     const [api, call, purity] = [model.catalog.api(path), callAt(use), purityOf(path)];
     const failure = (verdict: Verdict): Verdict | undefined => (verdict.safe ? undefined : verdict);
     if (/^process\.(?:env\.|cwd$)/.test(path) || (path === 'process.env' && ts.isSpreadAssignment(consumerOf(use))))
-      return failure(hasSteadyProcess(model, use));
+      return failure(hasConstantEnvironment(model, use));
     if (api.clock && !(call && ts.isNewExpression(call) && call.arguments?.length))
       return this.#fail('reads the clock', use);
     const isPatched = model.usesOf(path).some(({ kind }) => kind === 'write');
@@ -264,12 +264,12 @@ function conversionsBeside(model: Model, handler: TS.Node): TS.Node[] {
 export function isIsolated(
   model: Model,
   handler: TS.FunctionLikeDeclaration,
-  ways: Ways,
+  callPaths: CallPaths,
   replaced: readonly TS.Node[],
 ): Verdict {
   const callers = callersOf(model, handler);
   const runsOnce = 'calls' in callers && callers.calls.length === 0;
-  const [first = [], ...others] = runsOnce ? ways.entries.get(handler)!.map(excludedBy) : [];
+  const [first = [], ...others] = runsOnce ? callPaths.entries.get(handler)!.map(excludedBy) : [];
   const excluded = first.filter((node) => others.every((list) => list.some((it) => contains(it, node))));
-  return new Whitelist(model, ways, replaced).check(handler, excluded, conversionsBeside(model, handler));
+  return new Whitelist(model, callPaths, replaced).check(handler, excluded, conversionsBeside(model, handler));
 }

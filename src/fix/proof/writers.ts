@@ -148,7 +148,7 @@ const mayOverlap = (a: Target, b: Target): boolean => mayContain(a, b) || mayCon
 const describe = ({ project }: Model, node: TS.Node): string => `\`${calleeText(node)}\` at ${placeIn(project, node)}`;
 
 /** Whether no request can change the environment or the working directory under the code at a node. */
-export function hasSteadyProcess(model: Model, node: TS.Node): Verdict {
+export function hasConstantEnvironment(model: Model, node: TS.Node): Verdict {
   const writer = findWriter(model, node, ({ process }) => process);
   if (writer === undefined) return SAFE;
   return unproven(
@@ -169,5 +169,5 @@ export function commutes(model: Model, call: TS.Node, effect: Effect | undefined
   );
   if (writer !== undefined)
     return unproven(`${writer} is not known to leave alone what ${describe(model, call)} reads`);
-  return hasSteadyProcess(model, call);
+  return hasConstantEnvironment(model, call);
 }

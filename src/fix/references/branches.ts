@@ -46,7 +46,7 @@ function alternativesTo(child: TS.Node): readonly TS.Node[] {
 export function excludedBy(node: TS.Node): TS.Node[] {
   let excluded: TS.Node[] = [];
   for (let child = node; child.parent && !isFunctionNode(child); child = child.parent) {
-    // Another turn of a loop may take the other branch, and a label lets control jump past an exit.
+    // Another iteration of a loop may take the other branch, and a label lets control jump past an exit.
     if (ts.isIterationStatement(child, false) || ts.isLabeledStatement(child)) excluded = [];
     excluded.push(...alternativesTo(child));
   }

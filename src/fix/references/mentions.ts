@@ -84,7 +84,7 @@ const exportsIn = perObject((source: TS.SourceFile) => {
 /** Stands for what `module.exports = …` and `export = …` give. */
 export const WHOLE = 'export=';
 
-/** The export that an expression becomes where it stands, in `export default x`, `exports.a = x` and their kin. */
+/** The export that an expression becomes where it stands, in `export default x`, `exports.a = x` and the like. */
 export function exportAt(expression: TS.Node): string | undefined {
   const value = outermost(expression);
   const { parent } = value;

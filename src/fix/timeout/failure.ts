@@ -15,7 +15,7 @@ import { outermost } from '../references/mentions.js';
 import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
 
 /** What its own function does with a promise. */
-interface Course {
+interface PromiseUse {
   /** The `await` or the returned expression that takes it. Undefined where it is stored or dropped. */
   end: TS.Node | undefined;
   /** The functions given to `.catch`, and the `catch` clauses, that a failure meets, in order. */
@@ -40,17 +40,17 @@ const catchClausesAround = (node: TS.Node): TS.CatchClause[] =>
     ts.isTryStatement(it.parent) && it.parent.tryBlock === it ? (it.parent.catchClause ?? []) : [],
   );
 
-function courseOf(promise: TS.Node): Course {
+function promiseUseOf(promise: TS.Node): PromiseUse {
   const consumer = consumerOf(promise);
   if (ts.isAwaitExpression(consumer)) return { end: consumer, catchers: catchClausesAround(consumer) };
   if (isReturned(promise)) return { end: promise, catchers: [] };
-  if (ts.isConditionalExpression(consumer) && consumer.condition !== outermost(promise)) return courseOf(consumer);
+  if (ts.isConditionalExpression(consumer) && consumer.condition !== outermost(promise)) return promiseUseOf(consumer);
   if (ts.isArrayLiteralExpression(consumer) && callsGlobal(consumer.parent, 'Promise.all')) {
-    return courseOf(consumer.parent);
+    return promiseUseOf(consumer.parent);
   }
   const { name, call } = methodCallOn(promise) ?? {};
   if (!call) return { end: undefined, catchers: [] };
-  const { end, catchers } = courseOf(call);
+  const { end, catchers } = promiseUseOf(call);
   const catcher = name === 'catch' ? call.arguments[0] : name === 'then' ? call.arguments[1] : undefined;
   return { end, catchers: catcher ? [unwrap(catcher), ...catchers] : catchers };
 }
@@ -102,7 +102,7 @@ function outcomeOf(model: Model, catcher: TS.Node): 'error' | 'result' | undefin
   return exits.length > 0 ? 'result' : 'error';
 }
 
-interface Way {
+interface FailurePath {
   /** The functions that the failure has left so far. */
   below: readonly TS.Node[];
   /** The failure may have become an error result, which must then be returned as it is. */
@@ -115,14 +115,14 @@ interface Way {
 export function failureVerdict(
   model: Model,
   node: TS.Node,
-  way: Way = { below: [], isResult: false, judged: [new Set(), new Set()] },
+  path: FailurePath = { below: [], isResult: false, judged: [new Set(), new Set()] },
 ): Verdict {
   const at = (place: TS.Node): string => placeIn(model.project, place);
   const fn = enclosingFunction(node);
-  const { end, catchers } = courseOf(node);
+  const { end, catchers } = promiseUseOf(node);
   if (!fn) return unproven(`it also runs outside any request, from ${at(node)}`);
-  if (way.below.includes(fn)) return unproven(`the call at ${at(node)} may lead back to it, and so repeat it`);
-  const judged = way.judged[way.isResult ? 1 : 0];
+  if (path.below.includes(fn)) return unproven(`the call at ${at(node)} may lead back to it, and so repeat it`);
+  const judged = path.judged[path.isResult ? 1 : 0];
   if (judged.has(node)) return SAFE;
   judged.add(node);
   if (!end || fn.asteriskToken) return unproven(`its promise is not awaited where it is made, at ${at(node)}`);
@@ -135,7 +135,7 @@ export function failureVerdict(
   const hiding = catchers.find((catcher) => !outcomeOf(model, catcher));
   if (hiding) return unproven(`the \`catch\` at ${at(hiding)} may go on as if the request had been answered`);
   const answering = catchers.filter((catcher) => outcomeOf(model, catcher) === 'result');
-  const isValue = way.isResult || answering.some((catcher) => !ts.isCatchClause(catcher));
+  const isValue = path.isResult || answering.some((catcher) => !ts.isCatchClause(catcher));
   if (
     isValue &&
     (!isReturned(end) || methodCallOn(node)?.name === 'then' || ts.isArrayLiteralExpression(node.parent))
@@ -145,7 +145,7 @@ export function failureVerdict(
 
   const calls = callsOf(model, fn);
   if (calls instanceof Blocked) return unproven(calls.message);
-  const above = { ...way, below: [...way.below, fn], isResult: way.isResult || answering.length > 0 };
+  const above = { ...path, below: [...path.below, fn], isResult: path.isResult || answering.length > 0 };
   return allOf(...calls.map((call) => () => failureVerdict(model, call, above)));
 }
 
@@ -157,7 +157,7 @@ export function isWaitedFor(calls: readonly LibraryCall[]): boolean {
     const isInPlace = event.kind === 'library' || ['direct', 'inline', 'continuation'].includes(event.via);
     if (!isInPlace) return false;
     const consumer = consumerOf(event.node);
-    if (!courseOf(callsGlobal(consumer, 'Promise.all') ? consumer : event.node).end) return false;
+    if (!promiseUseOf(callsGlobal(consumer, 'Promise.all') ? consumer : event.node).end) return false;
     for (const caller of event.activation.callers) events.add(caller);
   }
   return true;
@@ -172,7 +172,7 @@ export function exitsOf(model: Model, calls: readonly LibraryCall[]): Set<Activa
   for (const event of events) {
     if (event.kind === 'call' && event.via === 'handler') exits.add(event.callee);
     else if (event.kind === 'library' || (event.via !== 'import' && event.via !== 'outside')) {
-      const { end, catchers } = courseOf(event.node);
+      const { end, catchers } = promiseUseOf(event.node);
       // `try { return work(); }` catches nothing that `work` rejects with.
       if ((end ? catchers : catchClausesAround(event.node)).some(swallows)) continue;
       for (const caller of event.activation.callers) events.add(caller);

@@ -16,7 +16,7 @@ const FLAG = new RegExp(`(?:^|\\s)(?:${TIME_LIMIT_FLAG}[= ]|timeout )(\\S*)`, 'g
 const UNITS: Partial<Record<string, number>> = { ms: 1, s: 1000, '': 1000, m: 60_000, h: 3_600_000 };
 
 /** Whether a command is told how long it may take, and that may be more than `ms`. */
-function mayAskForMore({ args: [command = NOTHING, list = NOTHING] }: LibraryCall, ms: number): boolean {
+function mayHaveLongerTimeout({ args: [command = NOTHING, list = NOTHING] }: LibraryCall, ms: number): boolean {
   const words = atomsOf(list, 'object').flatMap(({ items }) => items.flatMap((item) => spellings(item)));
   return [...[...spellings(command), ...words, HOLE].join(' ').matchAll(FLAG)].some(([, time = '']) => {
     const [, number, unit = ''] = /^([\d.]+)([a-z]*)$/.exec(time) ?? [];
@@ -26,7 +26,7 @@ function mayAskForMore({ args: [command = NOTHING, list = NOTHING] }: LibraryCal
 
 /** Code for the default of a command, which gives way to a limit among the command's arguments. */
 export function commandLimit(draft: Draft, calls: readonly LibraryCall[], ms: number, text: string): string {
-  const asking = calls.filter((call) => optionOf(call, 'timeout').length === 0 && mayAskForMore(call, ms));
+  const asking = calls.filter((call) => optionOf(call, 'timeout').length === 0 && mayHaveLongerTimeout(call, ms));
   const [call] = asking;
   if (!call) return text;
   const index = asking.some(({ args: [, list = NOTHING] }) =>
@@ -41,7 +41,7 @@ export function commandLimit(draft: Draft, calls: readonly LibraryCall[], ms: nu
 }
 
 /** A `timeout` among a request's options that ends nothing, or not the body, and yet says how long its author would wait. */
-export interface Stated {
+export interface StatedTimeout {
   property: TS.PropertyAssignment | TS.ShorthandPropertyAssignment;
   value: TS.Expression;
   /** Undefined unless it is one number for every caller. */
@@ -50,7 +50,7 @@ export interface Stated {
   isIgnored: boolean;
 }
 
-export function statedTimeout(calls: readonly LibraryCall[]): Stated | undefined {
+export function statedTimeout(calls: readonly LibraryCall[]): StatedTimeout | undefined {
   const first = calls[0] as LibraryCall;
   const { ignored, headersOnly, options } = deadlineOf(first) ?? {};
   const isIgnored = first.api.returns === RESPONSE && ignored?.includes('timeout') === true;

@@ -38,7 +38,7 @@ const existenceTestsIn = perObject((project: Project): TS.FunctionDeclaration[] 
 );
 
 /** Whether a new import of a module makes no cycle, and starts no work. */
-function loadsQuietly(project: Project, module: string, importer: string): boolean {
+function importsWithoutEffects(project: Project, module: string, importer: string): boolean {
   const files = new Set([module]);
   for (const file of files) project.importsOf(file).forEach((it) => files.add(it));
   const isQuiet = (source: TS.SourceFile | undefined): boolean =>
@@ -55,7 +55,7 @@ export function existenceTestAt(draft: Draft, at: TS.Node): string {
     if (declarationAt(at, name) === fn) return name;
     const written = bindingsOf(source).find(({ specifier }) => project.resolve(specifier, source.fileName) === home);
     const isNear = exportedName(fn) === name && project.packageOf(home) === project.packageOf(source.fileName);
-    if (isNear && (written ?? loadsQuietly(project, home, source.fileName)))
+    if (isNear && (written ?? importsWithoutEffects(project, home, source.fileName)))
       return draft.import(at, written?.specifier ?? specifierFor(project, source, home), name);
   }
   return draft.helper(at, PATH_EXISTS);

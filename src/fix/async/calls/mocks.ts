@@ -5,14 +5,14 @@ import type { Project } from '../../../project/types.js';
 import { perPair } from '../../kit/per-pair.js';
 import { dependentsOf } from '../../references/modules.js';
 
-/** `vi.mock('x')` and its kin. */
+/** `vi.mock('x')` and the like. */
 const MOCKED_MODULE =
   /\b(?:mock|doMock|unstable_mockModule|mock\.module|replaceEsm|replace)\(\s*(?:import\(\s*)?['"`](?:node:)?([^'"`\n]+)['"`]/g;
 const STUBBER = /\b(?:proxyquire|esmock)\b/;
 const RELATIVE_PATH = /['"`](\.\.?\/[^'"`\n]+)['"`]/g;
 /** `'x': {…}`, by which those libraries are told what to stub. */
 const KEY = /(?:['"](?:node:)?([^'"\n]+)['"]|(\w+))\s*:/g;
-/** `spyOn(owner, 'name')` and its kin, and `owner.name = …`. */
+/** `spyOn(owner, 'name')` and the like, and `owner.name = …`. */
 const MOCKED_MEMBER = /\b(?:spyOn|spy|stub|method|replace)\(\s*[^,\n]+,\s*['"`](\w+)['"`]|\.(\w*[sS]ync)\s*=[^=]/g;
 
 /** The modules and the functions that a test replaces, by name. */

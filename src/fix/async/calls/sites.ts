@@ -15,7 +15,7 @@ export interface Site {
 }
 
 /** What a call's surroundings ask of its new form. */
-export interface Circumstances {
+export interface RewriteContext {
   /** The server also reads the file that it writes. */
   isReadBack: boolean;
   isLocked: boolean;
@@ -37,7 +37,7 @@ export interface Rewrite {
   caveat?: string | undefined;
   /** The calls that can only change with it. */
   companions?: readonly TS.Node[];
-  write(draft: Draft, circumstances: Circumstances): Written;
+  write(draft: Draft, context: RewriteContext): Written;
 }
 
 export const blockingCallsAt = (model: Model, node: TS.Node): LibraryCall[] =>

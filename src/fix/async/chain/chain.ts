@@ -55,7 +55,7 @@ export class Chain {
   /** What may differ, beyond that other requests run during the wait. */
   caveat: string | undefined;
   /** The places in tests that cannot follow. */
-  readonly stranded = new Set<TS.Node>();
+  readonly unfixableInTests = new Set<TS.Node>();
   readonly #nodes = new Set<TS.Node>();
   readonly #calls = new Set<TS.CallExpression>();
   readonly #visits = new Set<TS.CallExpression>();
@@ -102,7 +102,7 @@ export class Chain {
   /** What cannot change in a test is named, and does not stop the fix. */
   #spareTest(node: TS.Node, work: () => void): void {
     if (!isTestFile(this.model.project, node.getSourceFile().fileName)) work();
-    else if (attempt(work) instanceof Blocked) this.stranded.add(node);
+    else if (attempt(work) instanceof Blocked) this.unfixableInTests.add(node);
   }
 
   #allow(node: TS.Node): void {
@@ -145,7 +145,7 @@ export class Chain {
     for (const file of [fn.getSourceFile().fileName, ...uses.files]) this.files.add(file);
     for (const type of uses.returnTypes) this.#returnTypes.add(type);
     for (const double of uses.doubles) this.#doubles.add(double);
-    for (const node of uses.stranded) this.stranded.add(node);
+    for (const node of uses.unfixableInTests) this.unfixableInTests.add(node);
     for (const [name, assertion] of uses.assertions) this.#spareTest(name, () => this.#addAssertion(name, assertion));
     for (const [type, isShared] of uses.signatures)
       this.#signatures.set(type, isShared || !!this.#signatures.get(type));

@@ -21,7 +21,7 @@ import { checkerFor, declarationsOf } from './checker.js';
 type Read = Members['reads'][number];
 
 /** What else in the project is the same member as one that holds a function. */
-export interface Kin {
+export interface RelatedMembers {
   reads: Read[];
   /** A call that may be of it, and is left alone. */
   doubtful: TS.Node | undefined;
@@ -191,7 +191,7 @@ class Search {
 }
 
 /** A call such as `this[name]()` in a class, where the model does not know which methods it reaches. */
-function blindLookUpIn(model: Model, owner: TS.Node): Read | undefined {
+function unresolvedLookUpIn(model: Model, owner: TS.Node): Read | undefined {
   if (!ts.isClassLike(owner)) return undefined;
   let found: Read | undefined;
   walkMatches(owner, /\bthis(?: as [^)]+\)|\?\.)?\[/g, (node) => {
@@ -203,7 +203,7 @@ function blindLookUpIn(model: Model, owner: TS.Node): Read | undefined {
 }
 
 /** `member` is the declaration, or the assignment, that puts `fn` under a name. */
-export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node): Kin {
+export function relatedMembersOf(model: Model, name: string, member: TS.Node, fn: TS.Node): RelatedMembers {
   const search = new Search(model, name, member, fn);
   search.widen();
   const verdicts = search.reads.map((read) => ({ read, verdict: search.judge(read) }));
@@ -213,7 +213,7 @@ export function kinOf(model: Model, name: string, member: TS.Node, fn: TS.Node):
     doubtful:
       verdicts.find(({ verdict }) => verdict === 'doubtful')?.read ??
       search.declared.find((it) => isUnpacking(it) && !hasRun(model, it)) ??
-      blindLookUpIn(model, member.parent),
+      unresolvedLookUpIn(model, member.parent),
     relatives: others.filter((it) => !ts.isTypeElement(it)),
     replacements: [
       ...search.reads.map((it) => search.replacementAt(it)),

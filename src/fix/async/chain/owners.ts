@@ -25,7 +25,7 @@ function isForeign(model: Model, call: TS.CallExpression | TS.NewExpression): bo
 }
 
 /** A call of a library or of the language that is given a member's object, straight or from a variable. */
-export function foreignTakerOf(model: Model, member: TS.Node): TS.CallExpression | TS.NewExpression | undefined {
+export function libraryCallGiven(model: Model, member: TS.Node): TS.CallExpression | TS.NewExpression | undefined {
   const values = new Set(makersOf(model, member));
   for (const value of values) {
     const taker = takerOf(value);

@@ -99,7 +99,7 @@ export function settingsOf(mock: TS.Node): TS.CallExpression[] {
   return settings;
 }
 
-/** Makes a stand-in, or what a mock is told to give, a promise too. */
+/** Makes a test double, or what a mock is told to give, a promise too. */
 export function writeDouble(draft: Draft, double: Fn | TS.CallExpression): void {
   const [first] = ts.isCallExpression(double) ? double.arguments : [double as TS.Expression];
   const name = ts.isCallExpression(double) ? (double.expression as TS.PropertyAccessExpression).name : undefined;

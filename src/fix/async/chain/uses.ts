@@ -15,8 +15,8 @@ import { dependentsOf, exportedName, isTestFile, sourceOf } from '../../referenc
 import { hasRun, judgeCallback, type Fn } from './callbacks.js';
 import { checkerFor, declarationsOf, typeInTable } from './checker.js';
 import { isOnlyTested, isPassedOn, isRegistered, takerOf } from './consumers.js';
-import { functionIn, kinOf } from './members.js';
-import { foreignTakerOf } from './owners.js';
+import { functionIn, relatedMembersOf } from './members.js';
+import { libraryCallGiven } from './owners.js';
 import { admitsPromise, overloadsOf } from './signatures.js';
 import { mockAt, settingsOf, spiesOn, throwAssertionOn, type ThrowAssertion } from './tests.js';
 import { IN_ORDER } from './visit-helpers.js';
@@ -31,12 +31,12 @@ export class Uses {
   readonly signatures = new Map<TS.SignatureDeclaration, boolean>();
   /** Each `ReturnType<typeof it>`. */
   readonly returnTypes = new Set<TS.Node>();
-  /** The functions that stand in for it, and the calls that tell a mock of it what to give. */
+  /** Its test doubles, and the calls that tell a mock of it what to give. */
   readonly doubles = new Set<Fn | TS.CallExpression>();
   /** The assertions that are given it by name. */
   readonly assertions = new Map<TS.Node, ThrowAssertion>();
   /** The places in tests that cannot follow. They do not stop the fix. */
-  readonly stranded = new Set<TS.Node>();
+  readonly unfixableInTests = new Set<TS.Node>();
   readonly files = new Set<string>();
   caveat: string | undefined;
   readonly #seen = new Set<TS.Node>();
@@ -86,7 +86,7 @@ export class Uses {
       }
     }
     for (const escape of this.#escapes) {
-      if (this.#isInTest(escape)) this.stranded.add(escape);
+      if (this.#isInTest(escape)) this.unfixableInTests.add(escape);
       else if (isFollowed && hasRun(this.model, escape)) this.#checkHolder(escape);
       else throw new Blocked(`used as a value at ${this.#place(escape)}`);
     }
@@ -136,21 +136,21 @@ export class Uses {
       this.#checkHolder(member);
     }
     if (ts.isMethodDeclaration(member)) this.#widen(typeInTable(this.model.project, member, name));
-    const kin = kinOf(this.model, name, member, this.fn);
-    if (kin.reads.length === 0) this.#checkOwner(name, member);
-    if (kin.doubtful)
-      this.caveat ??= `the call at ${this.#place(kin.doubtful)} may be of \`${name}\` too, and does not wait`;
-    for (const replacement of kin.replacements) this.doubles.add(replacement);
+    const related = relatedMembersOf(this.model, name, member, this.fn);
+    if (related.reads.length === 0) this.#checkOwner(name, member);
+    if (related.doubtful)
+      this.caveat ??= `the call at ${this.#place(related.doubtful)} may be of \`${name}\` too, and does not wait`;
+    for (const replacement of related.replacements) this.doubles.add(replacement);
     for (const spy of spiesOn(this.model.project, member, name)) this.#mock(spy);
-    for (const relative of kin.relatives) {
+    for (const relative of related.relatives) {
       const fn = functionIn(relative);
       if (fn?.body) this.relatives.add(fn);
       else if (ts.isObjectLiteralExpression(relative.parent))
         throw new Blocked(`a synchronous function at ${this.#place(relative)} must have the same type`);
       else this.#describe(relative, false);
     }
-    for (const signature of kin.signatures) this.#describe(signature, kin.hasNamesakes);
-    for (const read of kin.reads) {
+    for (const signature of related.signatures) this.#describe(signature, related.hasNamesakes);
+    for (const read of related.reads) {
       if (isAccess(read)) this.#value(read);
       else if (ts.isIdentifier(read.name)) this.#variable(read.name);
     }
@@ -159,7 +159,7 @@ export class Uses {
   /** A member that the project never reads is there for whoever is given its object. */
   #checkOwner(name: string, member: TS.Node): void {
     const isSeen = functionIn(member) === this.fn && this.model.callsTo(this.fn).length > 0;
-    const taker = isSeen ? undefined : foreignTakerOf(this.model, member);
+    const taker = isSeen ? undefined : libraryCallGiven(this.model, member);
     if (taker)
       throw new Blocked(`\`${calleeText(taker)}\` at ${this.#place(taker)} may call \`${name}\` without waiting`);
   }
@@ -215,7 +215,7 @@ export class Uses {
     const assertion = throwAssertionOn(value);
     if (mock) this.#mock(mock);
     else if (assertion) this.assertions.set(value, assertion);
-    else if (attempt(() => this.#follow(value, node)) instanceof Blocked) this.stranded.add(value);
+    else if (attempt(() => this.#follow(value, node)) instanceof Blocked) this.unfixableInTests.add(value);
   }
 
   #mock(mock: TS.Node): void {

@@ -70,7 +70,7 @@ export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunct
   const isAssigned = names.some((it) => referencesTo(it).some(isWritten));
   const isShadowed = names.some(({ text }) => isMentioned(call.expression, text));
   const list = (call.expression as TS.PropertyAccessExpression).expression;
-  // A loop would also visit what its body adds to an array, and its turns would share a `var`.
+  // A loop would also visit what its body adds to an array, and its iterations would share a `var`.
   const differs = (node: TS.Node): boolean =>
     ts.isReturnStatement(node) ||
     (ts.isVariableDeclarationList(node) && !(node.flags & ts.NodeFlags.BlockScoped)) ||
