@@ -26,9 +26,9 @@ function remedyFor(call: LibraryCall, ms: number): string {
 function remedyData(
   model: Model,
   call: LibraryCall,
-  coversBody: boolean,
+  { coversBody }: { coversBody: boolean },
 ): Record<'remedy' | 'client' | 'limit', string> {
-  const { call: ms, client = ms } = timeoutsAt(model, call.node, coversBody);
+  const { call: ms, client = ms } = timeoutsAt(model, call.node, { coversBody });
   return {
     remedy: remedyFor(call, ms),
     client: client === ms ? '' : `, or give its client ${client / 1000} s`,
@@ -47,7 +47,7 @@ function strictFindings(model: Model): Finding<MessageId>[] {
       const data = {
         call: calleeText(node),
         reach: describeReach(reach),
-        ...remedyData(model, call, true),
+        ...remedyData(model, call, { coversBody: true }),
         option: deadlineOf(call)?.options?.[0] ?? '',
         advice: deadlineOf(call)?.advice ?? '',
         vendor: call.api.vendor?.name ?? '',
@@ -55,7 +55,7 @@ function strictFindings(model: Model): Finding<MessageId>[] {
         maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
       };
       if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
-      const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, true);
+      const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, { coversBody: true });
       const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
       return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
     },
@@ -101,7 +101,7 @@ export const requireTimeout: Rule<MessageId> = {
     };
     const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
       ({ node, events: [call], fault: missing, reach }): Finding<MessageId> => {
-        const { remedy, client, limit } = remedyData(model, call, strict);
+        const { remedy, client, limit } = remedyData(model, call, { coversBody: strict });
         const advice = deadlineOf(call)?.advice ?? '';
         const unfixable = advice ? 'noOption' : 'impossible';
         return {
@@ -119,7 +119,7 @@ export const requireTimeout: Rule<MessageId> = {
             option: 'option' in missing ? missing.option : '',
           },
           cost: call.api.process ? 55 : 70,
-          fix: (scope) => fixTimeout(model, node, scope, strict),
+          fix: (scope) => fixTimeout(model, node, scope, { coversBody: strict }),
         };
       },
     );

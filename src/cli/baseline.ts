@@ -68,9 +68,15 @@ export class Baseline {
   readonly #folder: string;
   readonly #accepted = new Map<string, Accepted>();
 
-  constructor(readonly file: string) {
+  private constructor(readonly file: string) {
     this.#folder = path.dirname(file);
-    if (existsSync(file)) for (const accepted of read(file)) this.#add(accepted);
+  }
+
+  /** Empty where the file does not exist. */
+  static load(file: string): Baseline {
+    const baseline = new Baseline(file);
+    if (existsSync(file)) for (const accepted of read(file)) baseline.#add(accepted);
+    return baseline;
   }
 
   /** Marks the findings that it accepts. Of several that look alike, those beyond its count stay. */
@@ -105,7 +111,7 @@ export class Baseline {
     // Under the strict option, since the baseline may have been written with it.
     const problems = rules
       .filter(({ name }) => ran.has(name) && listed.has(name))
-      .flatMap((rule) => [...analysis.problems(rule, true).values()].flat())
+      .flatMap((rule) => [...analysis.problems(rule, { strict: true }).values()].flat())
       .filter(
         (it) => !disabled.some(({ problem }) => problem.rule === it.rule && problem.finding.node === it.finding.node),
       );

@@ -46,7 +46,7 @@ export async function check(
 
   const { fixInMemory } = await import('./fixing/passes.js');
   const wants = ({ file, severity }: Entry): boolean => target.covers(file) && !(options.quiet && severity === 'warn');
-  const allowed = appliedLevels(unsafeFixes || review !== undefined);
+  const allowed = appliedLevels({ unsafeFixes: unsafeFixes || review !== undefined });
   return { ...checked, fixed: await fixInMemory({ lintWith, wants, allowed, review }, original) };
 }
 

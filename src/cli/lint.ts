@@ -1,4 +1,5 @@
 import { rules } from '../../rules/index.js';
+import type { RuleOptions } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
 import { withoutSuppressedFixes, type ProblemsAt } from '../linter/covers.js';
@@ -107,7 +108,7 @@ export function lint(project: Snapshot, selection: Selection): Lint {
   const strict = selection.preset === 'strict';
   for (const rule of rules.filter(({ name }) => levels.has(name))) {
     progress.show(`Checking ${rule.name}`);
-    analysis.problems(rule, strict);
+    analysis.problems(rule, { strict });
   }
 
   const noticesByFile = groupBy(analysis.notices, ({ file }) => file);
@@ -116,14 +117,16 @@ export function lint(project: Snapshot, selection: Selection): Lint {
     const broken = notices.filter(({ kind }) => kind === 'syntax');
     if (broken.length > 0) return broken.map((entry) => ({ ...entry, severity: 'error' }));
 
-    const itemsOf = (name: string, strictHere = strict): Omit<Entry, 'severity'>[] => {
+    const itemsOf = (name: string, options: Partial<RuleOptions> = {}): Omit<Entry, 'severity'>[] => {
       if (name === unanalysedCode.name) return notices;
       const rule = rules.find((candidate) => candidate.name === name);
       const isOff = selection.rule ? !levels.has(name) : project.settings.rules[name] === 'off';
-      return rule && !isOff ? (analysis.problems(rule, strictHere).get(file) ?? []).map(findingEntry) : [];
+      return rule && !isOff
+        ? (analysis.problems(rule, { strict: options.strict ?? strict }).get(file) ?? []).map(findingEntry)
+        : [];
     };
     const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
-    const source = mayHaveDirectives(project.text(file) ?? '', plain.length > 0) && project.source(file);
+    const source = mayHaveDirectives(project.text(file) ?? '', { hasItems: plain.length > 0 }) && project.source(file);
     const applied = source && applyDirectives({ source, levels, itemsOf });
     if (!applied) return plain;
     return [

@@ -85,7 +85,7 @@ export function remedyOf(problem: Problem, report: Report): Remedy {
   // A finding that --fix has left was declined, and still needs the flag.
   const isDefault = !report.fixes && appliesUnsafeFixes(problem.file, report.projects);
   for (const by of ['fix', 'unsafe-fixes'] as const) {
-    const levels = appliedLevels(isDefault || by === 'unsafe-fixes');
+    const levels = appliedLevels({ unsafeFixes: isDefault || by === 'unsafe-fixes' });
     const fix = plan.fixes.find(({ safety }) => levels.includes(safety));
     if (!fix) continue;
     const foreign = fix.edits.find(({ file }) => !isUtf8(file, report.projects));

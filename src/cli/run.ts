@@ -42,7 +42,7 @@ async function checkAll(options: Options): Promise<Checked[]> {
     for (const { workspace } of targets) recoverWrites(workspace.root).forEach(note);
     for (const target of targets) {
       const file = Baseline.locate(target.workspace.root, options);
-      if (file !== undefined && !baselines.has(file)) baselines.set(file, new Baseline(file));
+      if (file !== undefined && !baselines.has(file)) baselines.set(file, Baseline.load(file));
       checked.push(await check(target, file === undefined ? undefined : baselines.get(file), options, review));
     }
   } finally {
@@ -130,7 +130,7 @@ export async function run(options: Options): Promise<number> {
   const changes = checked.flatMap(({ fixed }) => fixed?.changes ?? []);
   if (options.diff) {
     const { patchOf } = await import('./fixing/patch.js');
-    process.stdout.write(patchOf(changes, screenOf(process.stdout, options.color), !process.stdout.isTTY));
+    process.stdout.write(patchOf(changes, screenOf(process.stdout, options.color), { exact: !process.stdout.isTTY }));
   } else if (changes.length > 0) await (await import('./fixing/disk.js')).writeChanges(changes);
 
   const afterFixes = ({ fixed, original }: Checked): Lint => fixed?.lint ?? original;

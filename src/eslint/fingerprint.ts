@@ -11,7 +11,7 @@ function digestOf(analysis: Analysis): string {
   const hash = createHash('sha256').update(JSON.stringify([analysis.notices, analysis.project.settings]));
   for (const rule of rules) {
     for (const strict of [false, true]) {
-      for (const { file, start, message } of [...analysis.problems(rule, strict).values()].flat()) {
+      for (const { file, start, message } of [...analysis.problems(rule, { strict }).values()].flat()) {
         hash.update(JSON.stringify([rule.name, strict, file, start, message]));
       }
     }

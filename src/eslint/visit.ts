@@ -68,7 +68,7 @@ export class Visit {
       ? latest.visit
       : new Visit(
           { cwd, filename, physicalFilename, text: sourceCode.text },
-          context.languageOptions?.parser?.meta?.name === parser.meta.name,
+          context.languageOptions?.parser?.meta?.name === parser.meta.name ? 'ours' : 'other',
         );
     Visit.#latest = { sourceCode, visit };
     visit.#names.add(name);
@@ -81,10 +81,10 @@ export class Visit {
   readonly #checks = new Map<Rule, boolean>();
   #outcome: Outcome | undefined;
 
-  /** `mayBeBroken`: the parser in use is ours, which passes any text. */
   private constructor(
     private readonly linted: LintedText,
-    private readonly mayBeBroken: boolean,
+    /** Ours passes any text, so the code may be broken. */
+    private readonly parsedBy: 'ours' | 'other',
   ) {}
 
   problemsOf(name: string): [Problem, ReportFixes][] {
@@ -119,7 +119,7 @@ export class Visit {
     if (project.kindOf(file) !== 'source') return nothing;
 
     // Half-typed code has no findings, and the model from before it can be revised once the code parses.
-    if (this.mayBeBroken && project.mentions(mayServeMcp) && !project.source(file))
+    if (this.parsedBy === 'ours' && project.mentions(mayServeMcp) && !project.source(file))
       return { ...nothing, notices: noticesOn(file, project, project.notices()) };
     return this.#check(file, project);
   }
@@ -128,7 +128,7 @@ export class Visit {
     const analysis = Analysis.of(project);
     const problemsIn = (path: string): Problem[] =>
       [...this.#checks].flatMap(([rule, strict]) =>
-        isOn(rule, project) ? (analysis.problems(rule, strict).get(path) ?? []) : [],
+        isOn(rule, project) ? (analysis.problems(rule, { strict }).get(path) ?? []) : [],
       );
     const problems = keepingDisabledCode(file, problemsIn);
     const options: FixOptions = {

@@ -14,30 +14,34 @@ export class Analysis {
   /** Throws a `SettingsError` if the settings name a rule that does not exist. */
   static of(project: Snapshot): Analysis {
     let analysis = Analysis.#bySnapshot.get(project);
-    if (!analysis) Analysis.#bySnapshot.set(project, (analysis = new Analysis(project)));
+    if (!analysis) Analysis.#bySnapshot.set(project, (analysis = Analysis.#build(project)));
     return analysis;
   }
 
-  /** Undefined where no file mentions MCP, and then the compiler is never loaded. */
-  readonly model: Model | undefined;
-  /** What each rule that crashed threw. The other rules' findings still stand. */
-  readonly crashes = new Map<Rule, unknown>();
-  readonly #problems = new Map<string, Map<string, Problem[]>>();
-
-  private constructor(readonly project: Snapshot) {
+  static #build(project: Snapshot): Analysis {
     checkRuleNames(
       project,
       allRules.map(({ name }) => name),
     );
-    this.model = project.mentions(mayServeMcp) ? buildModel(project) : undefined;
+    return new Analysis(project, project.mentions(mayServeMcp) ? buildModel(project) : undefined);
   }
+
+  /** What each rule that crashed threw. The other rules' findings still stand. */
+  readonly crashes = new Map<Rule, unknown>();
+  readonly #problems = new Map<string, Map<string, Problem[]>>();
+
+  private constructor(
+    readonly project: Snapshot,
+    /** Undefined where no file mentions MCP, and then no code is parsed. */
+    readonly model: Model | undefined,
+  ) {}
 
   get notices(): readonly Notice[] {
     return this.model?.notices ?? [];
   }
 
   /** A rule's problems by file, each list in source order. */
-  problems(rule: Rule, strict: boolean): ReadonlyMap<string, readonly Problem[]> {
+  problems(rule: Rule, { strict }: RuleOptions): ReadonlyMap<string, readonly Problem[]> {
     const options = { strict: strict && rule.hasStrictOption === true };
     const key = `${rule.name} ${options.strict}`;
     let byFile = this.#problems.get(key);

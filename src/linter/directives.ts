@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Linter, Rule } from 'eslint';
+import type { RuleOptions } from '../../rules/rule.js';
 import type { TS } from '../project/typescript.js';
 import { commentsIn, programOf } from './comments.js';
 import { allRules, type Severity } from './levels.js';
@@ -31,14 +32,14 @@ interface DirectiveInput<Item> {
   source: TS.SourceFile;
   levels: ReadonlyMap<string, Severity>;
   /** What a rule reports in this file. A comment may switch on a rule or its `strict` option. */
-  itemsOf: (rule: string, strict: boolean | undefined) => readonly Item[];
+  itemsOf: (rule: string, options?: Partial<RuleOptions>) => readonly Item[];
 }
 
 const OURS = ruleId('');
 const FOR_EVERY_RULE = /^\s*eslint-(?:disable|enable)(?:-next-line|-line)?\s*(?:\s--[^]*)?$/;
 
 /** A cheap test, which spares most files the search for comments. */
-export const mayHaveDirectives = (text: string, hasItems: boolean): boolean =>
+export const mayHaveDirectives = (text: string, { hasItems }: { hasItems: boolean }): boolean =>
   text.includes(OURS) || (hasItems && text.includes('eslint-disable'));
 
 function directiveProblemsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): DirectiveProblem[] {
@@ -76,7 +77,7 @@ export function applyDirectives<Item extends { span: Span }>({
     meta: { schema: [{ type: 'object' }] },
     create(context) {
       ran.add(ruleId(name));
-      for (const item of itemsOf(name, (context.options[0] as { strict?: boolean } | undefined)?.strict)) {
+      for (const item of itemsOf(name, context.options[0] as Partial<RuleOptions> | undefined)) {
         const loc = { line: item.span.line, column: item.span.column - 1 };
         context.report({ loc, message: `#${items.push(item) - 1}` });
       }
@@ -107,7 +108,7 @@ export function applyDirectives<Item extends { span: Span }>({
 
 /** Those of one file's problems that its comments suppress. */
 export function disabledAmong(source: TS.SourceFile, problems: readonly Problem[]): Set<Problem> {
-  if (!mayHaveDirectives(source.text, true)) return new Set();
+  if (!mayHaveDirectives(source.text, { hasItems: true })) return new Set();
   const levels = new Map(problems.map(({ rule }) => [rule.name, 'error' as const]));
   const itemsOf = (name: string): Problem[] => problems.filter(({ rule }) => rule.name === name);
   const results = applyDirectives({ source, levels, itemsOf })?.results ?? [];

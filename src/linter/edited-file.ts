@@ -2,7 +2,7 @@ import { namesVariable } from '../fix/kit/names.js';
 import type { Range } from '../fix/kit/splices.js';
 import type { Edit } from '../fix/types.js';
 import { perObject } from '../project/memo.js';
-import { treeOf } from '../project/parse.js';
+import { syntaxErrorsOf, treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { mentionsIn } from '../syntax/mentions.js';
 import { isFunctionNode } from '../syntax/nodes.js';
@@ -10,10 +10,9 @@ import { applyEdits } from './edits.js';
 
 const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
-const parse = (file: string, text: string): TS.SourceFile => treeOf({ file, text }, true);
+const parse = (file: string, text: string): TS.SourceFile => treeOf({ file, text }, { withParents: true });
 
-const syntaxErrors = (source: TS.SourceFile): number =>
-  (source as unknown as { parseDiagnostics: unknown[] }).parseDiagnostics.length;
+const syntaxErrors = (source: TS.SourceFile): number => syntaxErrorsOf(source).length;
 
 function namesIn(name: TS.BindingName | undefined): string[] {
   if (!name) return [];
@@ -64,16 +63,19 @@ function statementAround(source: TS.SourceFile, edits: readonly Edit[]): TS.Node
 export class EditedFile {
   #parsed: { outline: TS.SourceFile; skipped: Range[] } | undefined;
   #diagnostics: Set<string> | undefined;
-  /** The latest edits lie in one statement, which still parses, and leave no name unused. The rest need not be parsed. */
-  readonly isLocal: boolean;
+  #isLocal: boolean | undefined;
 
   constructor(
     readonly original: TS.SourceFile,
     readonly edits: readonly Edit[],
     private readonly latest: readonly Edit[],
-  ) {
-    const statement = statementAround(original, latest);
-    this.isLocal = statement !== undefined && this.#keepsNamesOf(statement) && this.#parsesAlone(statement);
+  ) {}
+
+  /** The latest edits lie in one statement, which still parses, and leave no name unused. The rest need not be parsed. */
+  get isLocal(): boolean {
+    if (this.#isLocal !== undefined) return this.#isLocal;
+    const statement = statementAround(this.original, this.latest);
+    return (this.#isLocal = statement !== undefined && this.#keepsNamesOf(statement) && this.#parsesAlone(statement));
   }
 
   get parses(): boolean {

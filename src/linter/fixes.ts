@@ -28,7 +28,8 @@ export interface FixOptions {
 }
 
 /** The levels that `--fix` applies. */
-export const appliedLevels = (unsafeFixes: boolean): readonly Safety[] => (unsafeFixes ? ['safe', 'unsafe'] : ['safe']);
+export const appliedLevels = ({ unsafeFixes }: Pick<FixOptions, 'unsafeFixes'>): readonly Safety[] =>
+  unsafeFixes ? ['safe', 'unsafe'] : ['safe'];
 
 function replacementOf(text: string, edits: readonly Edit[], from = Infinity): Replacement {
   const sorted = inOrder(edits);
@@ -92,7 +93,7 @@ export function reportFixesFor(problems: readonly Problem[], options: FixOptions
     const note = ' No automatic fix: the file is not valid UTF-8.';
     return new Map(problems.map((it) => [it, { fix: undefined, suggestions: [], note: it.finding.fix ? note : '' }]));
   }
-  const applied = appliedLevels(options.unsafeFixes);
+  const applied = appliedLevels(options);
   const automatic = new Map<Problem, Fix>();
   for (const problem of problems) {
     const fix = fixesInFile(problem).find(({ safety }) => applied.includes(safety));

@@ -62,14 +62,19 @@ export class Layout {
   readonly notices: Notice[] = [];
   readonly #tsconfigs: Tsconfigs;
 
-  constructor(
+  private constructor(
     private readonly view: View,
     private readonly root: string,
     private readonly include: readonly string[],
     private readonly ignored: IgnoreRules | undefined,
   ) {
     this.#tsconfigs = new Tsconfigs(view);
-    this.#walk(root, { kind: 'source', depth: 0, gitignores: this.#outerGitignores() });
+  }
+
+  static discover(view: View, root: string, include: readonly string[], ignored: IgnoreRules | undefined): Layout {
+    const layout = new Layout(view, root, include, ignored);
+    layout.#walk(root, { kind: 'source', depth: 0, gitignores: layout.#outerGitignores() });
+    return layout;
   }
 
   /** The rules of the repository around the project, unless they ignore the project as a whole. */

@@ -34,11 +34,14 @@ export const parse = (file: string, text: string): Parsed => parseAll([{ file, t
 export const parseAll = (jobs: readonly Job[]): Parsed[] =>
   createTrees(jobs).map((tree, index) => checked(jobs[index]!.file, tree));
 
+/** TypeScript's types omit this field. Their way to the errors needs a program, which costs more than the parse. */
+export const syntaxErrorsOf = (tree: TS.SourceFile): readonly TS.DiagnosticWithLocation[] =>
+  (tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] }).parseDiagnostics;
+
 function checked(file: string, tree: TS.SourceFile | string): Parsed {
   if (typeof tree === 'string') return { notice: skipped(file, tree) };
 
-  const { parseDiagnostics } = tree as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
-  const error = parseDiagnostics.find(({ code }) => !LEGACY_OCTAL_ERRORS.has(code));
+  const error = syntaxErrorsOf(tree).find(({ code }) => !LEGACY_OCTAL_ERRORS.has(code));
   if (error) {
     const message = `Parsing error: ${ts.flattenDiagnosticMessageText(error.messageText, ' ')}`;
     return { notice: { file, position: error.start, kind: 'syntax', message } };
@@ -62,7 +65,7 @@ interface Job {
 }
 
 /** A tree with no check of its syntax or depth, and no time limit. JSDoc is read as any other comment. */
-export function treeOf({ file, text }: Job, withParents = false): TS.SourceFile {
+export function treeOf({ file, text }: Job, { withParents = false } = {}): TS.SourceFile {
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   return ts.createSourceFile(file, text, options, withParents);
 }

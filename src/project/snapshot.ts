@@ -43,6 +43,32 @@ function factsOf(content: Content): TextFacts {
   return facts;
 }
 
+function specifiersIn(view: View, file: string): readonly string[] {
+  const content = view.read(file);
+  if (!content || !('text' in content)) return [];
+  return (factsOf(content).specifiers ??= Array.from(content.text.matchAll(IMPORT), (match) => match[1]!));
+}
+
+const filesOfKind = ({ kinds }: Layout, wanted: FileKind): string[] =>
+  [...kinds].flatMap(([file, kind]) => (kind === wanted ? file : []));
+
+/** A module that the server imports is part of it, whatever its name suggests. */
+function adoptImportedTests(view: View, root: string, layout: Layout, resolver: Resolver): void {
+  const { kinds } = layout;
+  const importers = filesOfKind(layout, 'source').filter((file) => !TOOLING_PATH.test(pathBelow(root, file)));
+  const adopted = new Set<string>();
+  for (const importer of importers) {
+    for (const specifier of specifiersIn(view, importer)) {
+      if (!adopted.has(importer) && !TEST_WORD.test(specifier)) continue;
+      const file = resolver.resolve(specifier, importer);
+      if (!file || kinds.get(file) !== 'test') continue;
+      kinds.set(file, 'source');
+      adopted.add(file);
+      importers.push(file);
+    }
+  }
+}
+
 /** A `Project`, with what front ends need besides. */
 export class Snapshot implements Project {
   readonly settingsFile: string | undefined;
@@ -58,24 +84,42 @@ export class Snapshot implements Project {
   readonly #sizes = new Map<string, number | undefined>();
   readonly #mentions = new Map<string, boolean>();
 
-  constructor(
+  private constructor(
     readonly root: string,
-    include: readonly string[],
     private readonly view: View,
     private readonly trees: Trees,
     readonly reparses: Reparse[] | undefined,
+    found: ReturnType<typeof findSettings>,
+    layout: Layout,
+    resolver: Resolver,
   ) {
-    ({ file: this.settingsFile, settings: this.settings } = findSettings(view, root));
-    const ignored = this.settingsFile ? ignoreRules(folderOf(this.settingsFile), this.settings.ignore) : undefined;
-    this.#layout = new Layout(view, root, include, ignored);
-    this.#resolver = new Resolver(view, root, this.#layout);
-    this.#adoptImportedTests();
-    this.files = this.#filesOfKind('source').sort();
-    this.otherFiles = [...this.#filesOfKind('test'), ...this.#layout.ignoredCode].sort();
-    for (const file of this.files) {
-      const notice = this.#whyNotParsed(file);
-      if (notice) this.#parsed.set(file, { notice });
+    this.settingsFile = found.file;
+    this.settings = found.settings;
+    this.#layout = layout;
+    this.#resolver = resolver;
+    this.files = filesOfKind(layout, 'source').sort();
+    this.otherFiles = [...filesOfKind(layout, 'test'), ...layout.ignoredCode].sort();
+  }
+
+  /** Reads the settings and finds the files. Throws a `SettingsError` where the settings are invalid. */
+  static take(
+    root: string,
+    include: readonly string[],
+    view: View,
+    trees: Trees,
+    reparses: Reparse[] | undefined,
+  ): Snapshot {
+    const found = findSettings(view, root);
+    const ignored = found.file ? ignoreRules(folderOf(found.file), found.settings.ignore) : undefined;
+    const layout = Layout.discover(view, root, include, ignored);
+    const resolver = new Resolver(view, root, layout);
+    adoptImportedTests(view, root, layout, resolver);
+    const snapshot = new Snapshot(root, view, trees, reparses, found, layout, resolver);
+    for (const file of snapshot.files) {
+      const notice = snapshot.#whyNotParsed(file);
+      if (notice) snapshot.#parsed.set(file, { notice });
     }
+    return snapshot;
   }
 
   source(file: string): TS.SourceFile | undefined {
@@ -97,7 +141,7 @@ export class Snapshot implements Project {
 
   importsOf(file: string): readonly string[] {
     return memo(this.#imports, file, () =>
-      this.#specifiersIn(file).flatMap((specifier) => this.resolve(specifier, file) ?? []),
+      specifiersIn(this.view, file).flatMap((specifier) => this.resolve(specifier, file) ?? []),
     );
   }
 
@@ -188,34 +232,6 @@ export class Snapshot implements Project {
       key,
       () => content.text.search(pattern) >= 0,
     );
-  }
-
-  #specifiersIn(file: string): readonly string[] {
-    const content = this.read(file);
-    return content
-      ? (factsOf(content).specifiers ??= Array.from(content.text.matchAll(IMPORT), (match) => match[1]!))
-      : [];
-  }
-
-  #filesOfKind(wanted: FileKind): string[] {
-    return [...this.#layout.kinds].flatMap(([file, kind]) => (kind === wanted ? file : []));
-  }
-
-  /** A module that the server imports is part of it, whatever its name suggests. */
-  #adoptImportedTests(): void {
-    const { kinds } = this.#layout;
-    const importers = this.#filesOfKind('source').filter((file) => !TOOLING_PATH.test(pathBelow(this.root, file)));
-    const adopted = new Set<string>();
-    for (const importer of importers) {
-      for (const specifier of this.#specifiersIn(importer)) {
-        if (!adopted.has(importer) && !TEST_WORD.test(specifier)) continue;
-        const file = this.resolve(specifier, importer);
-        if (!file || kinds.get(file) !== 'test') continue;
-        kinds.set(file, 'source');
-        adopted.add(file);
-        importers.push(file);
-      }
-    }
   }
 
   #whyNotParsed(file: string): Notice | undefined {

@@ -75,7 +75,7 @@ export class Workspace {
     this.#disk.forgetMissing();
     const view = new View(this.#disk, this.root, unsaved);
     this.#trees.keepOnly((file) => view.isFile(file));
-    const snapshot = new Snapshot(
+    const snapshot = Snapshot.take(
       this.root,
       this.#include,
       view,

@@ -11,7 +11,7 @@ function planOf(problem: Problem) {
 
 /** All that an editor shows of a project, with the fixes in one file. */
 export function reportOf(analysis: Analysis, file: string) {
-  const problems = rules.flatMap((rule) => [...analysis.problems(rule, true).values()].flat());
+  const problems = rules.flatMap((rule) => [...analysis.problems(rule, { strict: true }).values()].flat());
   return {
     problems: problems.map((it) => [it.file, it.span, it.message, it.file === file && planOf(it)]),
     tools: analysis.model!.handlers.map(({ name, listed, node }) => [name, listed, node.getStart()]),

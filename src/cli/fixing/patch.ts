@@ -5,6 +5,11 @@ import { relative } from '../paths.js';
 import type { Screen, Style } from '../screen.js';
 import { bomOf, type Change } from './disk.js';
 
+interface PatchOptions {
+  /** Without it, control characters in the code are spelled out. */
+  exact: boolean;
+}
+
 const STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 /** A name as git writes it: quoted, with octal escapes, if it could be misread, and ended by a tab if it has a space. */
@@ -17,7 +22,7 @@ function headerName(name: string): string {
   return `"${[...Buffer.from(name)].map(escape).join('')}"`;
 }
 
-function patchLines({ file, before, after }: Change, screen: Screen, exact: boolean): string[] {
+function patchLines({ file, before, after }: Change, screen: Screen, { exact }: PatchOptions): string[] {
   const [name, bom] = [relative(process.cwd(), file), bomOf(file)];
   const hunks = createPatch('', bom + (before ?? ''), bom + after, '', '', { context: 3, headerOptions: OMIT_HEADERS });
   const lines = hunks.split('\n').slice(0, -1);
@@ -32,8 +37,8 @@ function patchLines({ file, before, after }: Change, screen: Screen, exact: bool
   ];
 }
 
-/** A unified diff that `git apply` takes. Unless it must be `exact`, control characters in the code are spelled out. */
-export function patchOf(changes: readonly Change[], screen: Screen, exact: boolean): string {
+/** A unified diff that `git apply` takes. */
+export function patchOf(changes: readonly Change[], screen: Screen, { exact }: PatchOptions): string {
   const sorted = changes.toSorted((a, b) => compare(a.file, b.file));
-  return sorted.flatMap((change) => patchLines(change, screen, exact).map((line) => `${line}\n`)).join('');
+  return sorted.flatMap((change) => patchLines(change, screen, { exact }).map((line) => `${line}\n`)).join('');
 }

@@ -75,7 +75,7 @@ export class Review {
       `${screen.paint('bold', rule.name)}  ${screen.paint('cyan', placeOf(finding.node))}`,
       ...wrap(message, screen, '  '),
       '',
-      patchOf(changes, screen, false),
+      patchOf(changes, screen, { exact: false }),
       ...wrap(sentence(fix.title), screen).map((line) => screen.paint('bold', line)),
       ...(others.length > 0 ? wrap(also, screen, '  ') : []),
       ...sentencesOf(fix.caveat).flatMap((text) =>

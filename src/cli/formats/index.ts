@@ -39,12 +39,12 @@ export async function loadFormat(options: Options): Promise<Format> {
   if (options.listTools) {
     const { toolsAsJson, toolsAsText } = await import('./tools.js');
     return (report, screen) =>
-      options.format === 'json' ? toolsAsJson(report, verbose) : toolsAsText(report, screen, verbose);
+      options.format === 'json' ? toolsAsJson(report, { verbose }) : toolsAsText(report, screen, { verbose });
   }
   switch (options.format) {
     case 'terminal': {
       const { terminalReport } = await import('./terminal.js');
-      return (report, screen) => terminalReport(report, screen, verbose);
+      return (report, screen) => terminalReport(report, screen, { verbose });
     }
     case 'json': {
       const { resultsOf } = await import('./results.js');

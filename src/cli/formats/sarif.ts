@@ -25,7 +25,7 @@ const messageOf = (text: string): Message => ({
 
 function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity'>): ReportingDescriptor {
   const text = sentence(rule.description);
-  const page = rule === DISABLE_COMMENTS ? undefined : pageText(rule.name);
+  const page = rule.name === DISABLE_COMMENTS.name ? undefined : pageText(rule.name);
   return {
     id: ruleId(rule.name),
     name: rule.name,

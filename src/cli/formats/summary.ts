@@ -80,7 +80,7 @@ function fixLines(
   report: Report,
   { made, files, written, testErrors }: FixSummary,
   screen: Screen,
-  verbose: boolean,
+  { verbose }: { verbose: boolean },
 ): string[] {
   const most = verbose ? Infinity : MOST;
   const safe = made
@@ -178,7 +178,7 @@ export function summaryOf(report: Report, screen: Screen, view: { verbose: boole
     coverageText(report),
   ];
   return [
-    ...(fixes ? fixLines(report, fixes, screen, view.verbose) : []),
+    ...(fixes ? fixLines(report, fixes, screen, view) : []),
     screen.paint('bold', screen.paint(colour, verdictText(report))),
     ...notes.flatMap((note) => (note === undefined ? [] : wrap(note, screen))),
   ];

@@ -33,7 +33,7 @@ function headingOf(entry: Entry, screen: Screen): string[] {
   return fits ? [`${head}  ${screen.paint('cyan', position)}`] : [head, `  ${screen.paint('cyan', position)}`];
 }
 
-function chainOf(reach: Reach, screen: Screen, verbose: boolean): string[] {
+function chainOf(reach: Reach, screen: Screen, { verbose }: { verbose: boolean }): string[] {
   const steps = stepsOf(reach).map(({ label, node }, index) => ({
     label: index === 0 ? label : `→ ${label}`,
     place: placeOf(node),
@@ -55,7 +55,7 @@ function remedyText({ problem }: FindingEntry, report: Report): string | undefin
   return `${remedy.by === 'fix' ? '--fix' : '--fix --unsafe-fixes'}: ${sentence(describeFix(remedy.fix))}`;
 }
 
-function inFull(entry: Entry, report: Report, screen: Screen, verbose: boolean): string[] {
+function inFull(entry: Entry, report: Report, screen: Screen, { verbose }: { verbose: boolean }): string[] {
   const lines = [...headingOf(entry, screen), ...wrap(entry.message, screen, '  ')];
   if (!isFinding(entry)) return lines;
   const { reach } = entry.problem.finding;
@@ -64,7 +64,7 @@ function inFull(entry: Entry, report: Report, screen: Screen, verbose: boolean):
     ...lines,
     '',
     ...frameOf(entry.problem, styleOf(entry), screen),
-    ...(reach ? ['', ...chainOf(reach, screen, verbose)] : []),
+    ...(reach ? ['', ...chainOf(reach, screen, { verbose })] : []),
     ...(remedy ? ['', ...wrap(remedy, screen, '  ')] : []),
   ];
 }
@@ -99,7 +99,7 @@ function overviewOf(groups: readonly Group[], screen: Screen): string[] {
 }
 
 /** The costliest findings of each rule in full, and where its others are. */
-export function terminalReport(report: Report, screen: Screen, verbose: boolean): string {
+export function terminalReport(report: Report, screen: Screen, { verbose }: { verbose: boolean }): string {
   const findings = report.entries.filter(isFinding).sort(byCost);
   const showAll = verbose || findings.length <= FEW;
   const blocks: string[][] = [];
@@ -107,14 +107,14 @@ export function terminalReport(report: Report, screen: Screen, verbose: boolean)
   for (const group of groups) {
     const [{ severity, problem }] = group;
     const count = showAll ? group.length : IN_FULL[severity];
-    for (const entry of group.slice(0, count)) blocks.push(inFull(entry, report, screen, verbose));
+    for (const entry of group.slice(0, count)) blocks.push(inFull(entry, report, screen, { verbose }));
     const rest = group.slice(count);
     if (rest.length === 0) continue;
     const heading = plural(rest.length, `more ${problem.rule.name} ${levelOf(severity)}`);
     blocks.push([screen.paint('bold', heading), ...inBrief(rest, screen)]);
   }
   // What was not analysed comes last, where it is seen.
-  for (const entry of report.entries) if (!isFinding(entry)) blocks.push(inFull(entry, report, screen, verbose));
+  for (const entry of report.entries) if (!isFinding(entry)) blocks.push(inFull(entry, report, screen, { verbose }));
   const abridged = !showAll && blocks.length < report.entries.length;
   if (!showAll && !report.fixes) blocks.push(overviewOf(groups, screen));
   blocks.push(summaryOf(report, screen, { verbose, abridged }));

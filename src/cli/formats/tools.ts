@@ -37,7 +37,7 @@ function rowsOf({ projects, entries }: Report): Row[] {
   });
 }
 
-export function toolsAsJson(report: Report, verbose: boolean): string {
+export function toolsAsJson(report: Report, { verbose }: { verbose: boolean }): string {
   const place = (node: TS.Node): object => ({ file: relative(process.cwd(), fileOf(node)), line: lineOf(node) });
   const describe = ({ handler: { kind, name, node }, effects, findings, unfollowed }: Row): object => ({
     kind,
@@ -70,7 +70,7 @@ function rowLines({ handler, effects, findings, unfollowed }: Row, width: number
   ];
 }
 
-function unfollowedLines(rows: readonly Row[], screen: Screen, verbose: boolean): string[] {
+function unfollowedLines(rows: readonly Row[], screen: Screen, { verbose }: { verbose: boolean }): string[] {
   const pairs = rows.flatMap(({ handler, unfollowed }) => unfollowed.map((call) => ({ handler, call })));
   const calls = [...groupBy(pairs, ({ call }) => call)].sort(
     ([a, reachA], [b, reachB]) => reachB.length - reachA.length || compareNodes(a, b),
@@ -89,7 +89,7 @@ function unfollowedLines(rows: readonly Row[], screen: Screen, verbose: boolean)
   ];
 }
 
-export function toolsAsText(report: Report, screen: Screen, verbose: boolean): string {
+export function toolsAsText(report: Report, screen: Screen, { verbose }: { verbose: boolean }): string {
   const rows = rowsOf(report);
   const room = screen.columns - 2 - widest(rows.map(({ handler }) => placeOf(handler.node)));
   const width = Math.min(widest(rows.map(({ handler }) => labelOf(handler))), room);
@@ -98,7 +98,7 @@ export function toolsAsText(report: Report, screen: Screen, verbose: boolean): s
     rows.flatMap((row) => rowLines(row, width, screen)),
     rows.length === 0
       ? ['No tool, resource or prompt is declared in these paths.']
-      : unfollowedLines(rows, screen, verbose),
+      : unfollowedLines(rows, screen, { verbose }),
     gaps.flatMap(({ file, span, message }) => wrap(`${shown(file)}:${span.line}: ${message}`, screen, '', '  ')),
     wrap(coverageText(report), screen),
   ];

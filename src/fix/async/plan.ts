@@ -9,7 +9,7 @@ import { Draft } from '../kit/draft.js';
 import { namesVariable } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { placeIn } from '../kit/place.js';
-import { attempt, Blocked, planOf } from '../kit/plan.js';
+import { attempt, Blocked, planOf, valueOrThrow, type Outcome } from '../kit/plan.js';
 import { isReadBack, locksFor, type Lock } from '../locks/index.js';
 import { proveWait } from '../proof/index.js';
 import { rootOf } from '../references/mentions.js';
@@ -24,7 +24,7 @@ import { blockingCallsAt, type Rewrite } from './calls/sites.js';
 import { Chain } from './chain/chain.js';
 
 /** A call's new form, if it has one and its callers can wait. */
-const conversionAt = perPair((model: Model, node: TS.Node): Rewrite | Blocked =>
+const conversionAt = perPair((model: Model, node: TS.Node): Outcome<Rewrite> =>
   attempt(() => {
     const rewrite = rewriteOf(model, node);
     const logger = [...Chain.above(model, [node]).functions].find((fn) => isLogger(model, fn));
@@ -44,7 +44,7 @@ const unfixableSlowCallOf = perPair(
           it.kind === 'library' &&
           /^(?:process|network|cpu)$/.test(it.api.blocks ?? '') &&
           !substitutionFor(model, it.node) &&
-          conversionAt(model, it.node) instanceof Blocked,
+          !conversionAt(model, it.node).ok,
       )?.node,
 );
 
@@ -86,11 +86,11 @@ function groupAround(model: Model, start: Rewrite): { rewrites: Rewrite[]; locks
     for (const lock of own) locks.add(lock);
     for (const node of [...companions, ...own.flatMap(({ users }) => [...users])]) {
       const other = conversionAt(model, node);
-      if (!(other instanceof Blocked)) rewrites.add(other);
+      if (other.ok) rewrites.add(other.value);
       // A blocking read is safe beside the others. A blocking write could tear a read that is under way.
       else if (companions.includes(node) || blockingCallsAt(model, node)[0]!.api.file?.puts === 'whole')
         throw new Blocked(
-          `\`${calleeText(node)}\` at ${placeIn(model.project, node)} must change with it, but ${other.message}`,
+          `\`${calleeText(node)}\` at ${placeIn(model.project, node)} must change with it, but ${other.reason}`,
         );
     }
   }
@@ -126,11 +126,10 @@ function fixGroup(model: Model, rewrites: readonly Rewrite[], locks: readonly Lo
 }
 
 /** The findings of one group share one fix, which is planned once for each scope. */
-const groupFixesIn = perObject<Model, Map<string, Fix | Blocked>>(() => new Map());
+const groupFixesIn = perObject<Model, Map<string, Outcome<Fix>>>(() => new Map());
 
 function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
-  const rewrite = conversionAt(model, node);
-  if (rewrite instanceof Blocked) throw rewrite;
+  const rewrite = valueOrThrow(conversionAt(model, node));
   checkDirectory(model, rewrite);
   refuseBesideSlowerCall(model, rewrite);
   const { rewrites, locks } = groupAround(model, rewrite);
@@ -138,9 +137,7 @@ function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
     scope,
     ...rewrites.map(({ site }) => `${site.node.getSourceFile().fileName}:${site.node.pos}:${site.node.end}`),
   ].join();
-  const fix = memo(groupFixesIn(model), key, () => attempt(() => fixGroup(model, rewrites, locks, scope)));
-  if (fix instanceof Blocked) throw fix;
-  return fix;
+  return valueOrThrow(memo(groupFixesIn(model), key, () => attempt(() => fixGroup(model, rewrites, locks, scope))));
 }
 
 /** Calls the project's own async counterpart of a function above the blocking call, which then stays as it is. */

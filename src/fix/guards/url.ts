@@ -61,7 +61,8 @@ function refusePrivate(model: Model, { node, api }: LibraryCall, scope: FixScope
 export function fixOpenHost(model: Model, calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan {
   const guard = attempt(() => refusePrivate(model, calls[0], scope));
   const allowlist = attempt(() => suggestAllowlist(model, calls));
-  if (!(guard instanceof Blocked)) return { fixes: allowlist instanceof Blocked ? [guard] : [guard, allowlist] };
-  if (allowlist instanceof Blocked) return { blocked: guard.message };
-  return { fixes: [{ ...allowlist, caveat: `${allowlist.caveat}. There is no automatic fix: ${guard.message}` }] };
+  if (guard.ok) return { fixes: allowlist.ok ? [guard.value, allowlist.value] : [guard.value] };
+  if (!allowlist.ok) return { blocked: guard.reason };
+  const caveat = `${allowlist.value.caveat}. There is no automatic fix: ${guard.reason}`;
+  return { fixes: [{ ...allowlist.value, caveat }] };
 }

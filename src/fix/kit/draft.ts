@@ -146,8 +146,8 @@ export class Draft {
 
     const shared = memo(this.#files, module, () =>
       source
-        ? new FileDraft(source, configuredStyleOf(project, source), true)
-        : new FileDraft(emptySource(module), file.style, true),
+        ? new FileDraft(source, configuredStyleOf(project, source), 'shared')
+        : new FileDraft(emptySource(module), file.style, 'shared'),
     );
     const written = bindingsOf(file.source).find(({ specifier }) => project.resolve(specifier, fileName) === module);
     const specifier = written?.specifier ?? specifierFor(project, file.source, module);
@@ -164,7 +164,7 @@ export class Draft {
     return memo(
       this.#files,
       source.fileName,
-      () => new FileDraft(source, configuredStyleOf(this.project, source), false),
+      () => new FileDraft(source, configuredStyleOf(this.project, source), 'ordinary'),
     );
   }
 }

@@ -3,7 +3,7 @@ import { declarationAt } from '../../syntax/declarations.js';
 import { literalName } from '../../syntax/nodes.js';
 import type { Edit } from '../types.js';
 import { headerOf } from './bindings.js';
-import { codeOf, copyIn, freeNamesOf, namesOf, type Helper } from './helper.js';
+import { codeOf, copyIn, freeNamesOf, namesOf, type FileRole, type Helper } from './helper.js';
 import { compareSpecifiers, Imports } from './imports.js';
 import { firstFree, globalAt, isMentioned } from './names.js';
 import { Splices } from './splices.js';
@@ -18,11 +18,10 @@ export class FileDraft {
   readonly #helpers = new Map<Helper, string>();
   readonly #declarations: string[] = [];
 
-  /** A shared module exports its helpers, and grows at its end. */
   constructor(
     readonly source: TS.SourceFile,
     readonly style: Style,
-    private readonly isShared: boolean,
+    private readonly role: FileRole,
   ) {
     this.splices = new Splices(source);
     this.imports = new Imports(this.splices, style, (wishes) => this.freshName(source, wishes));
@@ -59,7 +58,7 @@ export class FileDraft {
     }
     for (const name of namesOf(helper)) values[name] = this.freshName(this.source, [name]);
 
-    this.declare(codeOf(helper, this.style, values, this.isShared));
+    this.declare(codeOf(helper, this.style, values, this.role));
     const name = values[helper.name] as string;
     this.#helpers.set(helper, name);
     return name;
@@ -100,7 +99,7 @@ export class FileDraft {
     }
     const { end, hasImports } = headerOf(source);
     const blocks = lines(this.#declarations);
-    if (this.isShared) for (const block of blocks.splice(0)) splices.insert(text.length, newline + block);
+    if (this.role === 'shared') for (const block of blocks.splice(0)) splices.insert(text.length, newline + block);
     if (imports.length + blocks.length > 0) {
       const isAfterBlank = /(?:^|\n\s*\n)$/.test(text.slice(0, end));
       const isBeforeBlank = /^[ \t]*(?:\r?\n|$)/.test(text.slice(end));

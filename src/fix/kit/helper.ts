@@ -71,22 +71,24 @@ export const copyIn = perPair((source: TS.SourceFile, helper: Helper): Copy | un
     .find((it) => mayBeCopy(it) && fingerprintOf(it) === fingerprintOf(fn));
 });
 
+/** A `shared` module exports its helpers, and grows at its end. */
+export type FileRole = 'shared' | 'ordinary';
+
 const renderingsOf = perObject<Helper, Map<string, string>>(() => new Map());
 
-/** A helper's code in a style. `names` says what each name in it is called there. A shared module exports it. */
-export function codeOf(
-  helper: Helper,
-  style: Style,
-  names: Readonly<Record<string, string>>,
-  isShared: boolean,
-): string {
-  return memo(renderingsOf(helper), JSON.stringify([style, names, isShared]), () => {
+/** A helper's code in a style. `names` says what each name in it is called there. */
+export function codeOf(helper: Helper, style: Style, names: Readonly<Record<string, string>>, role: FileRole): string {
+  return memo(renderingsOf(helper), JSON.stringify([style, names, role]), () => {
     const { code, name } = helper;
     const exported =
       style.modules === 'esm'
         ? code.replace(new RegExp(`^(?=(?:(?:async )?function|const) ${name}\\b)`, 'm'), 'export ')
         : `${code.trimEnd()}\nexports.${names[name]} = ${name};`;
-    const written = render(isShared ? exported : code, { ...style, typed: style.typed || style.checked }, names);
+    const written = render(
+      role === 'shared' ? exported : code,
+      { ...style, typed: style.typed || style.checked },
+      names,
+    );
     return style.checked ? withTypesInComments(written, style) : written;
   });
 }

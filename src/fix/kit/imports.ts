@@ -98,7 +98,9 @@ export class Imports {
         continue;
       }
       for (const list of new Set(own.flatMap((binding) => binding.list ?? []))) {
-        const added = (additions.get(list) ?? []).map((it) => this.#element(it, ts.isNamedImports(list)));
+        const added = (additions.get(list) ?? []).map((it) =>
+          this.#element(it, ts.isNamedImports(list) ? 'esm' : 'cjs'),
+        );
         this.#editList(list, gone, added);
       }
       for (const binding of gone) if (!binding.list) this.#removeLoose(binding);
@@ -132,8 +134,8 @@ export class Imports {
     return referencesTo(local).length > 0 && referencesTo(local).every((it) => this.splices.isReplaced(it));
   }
 
-  #element({ exported, local, isType }: Addition, isImport: boolean): string {
-    const names = exported === local ? local : `${exported}${isImport ? ' as' : ':'} ${local}`;
+  #element({ exported, local, isType }: Addition, modules: 'esm' | 'cjs'): string {
+    const names = exported === local ? local : `${exported}${modules === 'esm' ? ' as' : ':'} ${local}`;
     return isType ? `type ${names}` : names;
   }
 
@@ -200,7 +202,9 @@ export class Imports {
     const from = quoted(this.#spelled(specifier), style);
     const isEsm = style.modules === 'esm';
     const isErased = group.every(({ isType }) => isType);
-    const elements = group.map((it) => this.#element(it, isEsm).replace(/^type /, isErased ? '' : '$&'));
+    const elements = group.map((it) =>
+      this.#element(it, isEsm ? 'esm' : 'cjs').replace(/^type /, isErased ? '' : '$&'),
+    );
     const whole = exported === '*' && isEsm ? `* as ${local}` : local;
     const names = exported === '*' || exported === 'default' ? whole : braced(elements, style);
     if (isEsm) return `import ${isErased ? 'type ' : ''}${names} from ${from}${style.semicolon}`;

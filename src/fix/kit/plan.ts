@@ -11,14 +11,23 @@ export class Blocked extends Error {
   }
 }
 
-/** What some work gives, or why it gave up. */
-export function attempt<Result>(work: () => Result): Result | Blocked {
+/** What some work gave, or why it gave up. */
+export type Outcome<Value> = { ok: true; value: Value } | { ok: false; reason: string };
+
+/** The only place that catches `Blocked`. */
+export function attempt<Value>(work: () => Value): Outcome<Value> {
   try {
-    return work();
+    return { ok: true, value: work() };
   } catch (error) {
-    if (error instanceof Blocked) return error;
+    if (error instanceof Blocked) return { ok: false, reason: error.message };
     throw error;
   }
+}
+
+/** Throws `Blocked` where the work gave up. */
+export function valueOrThrow<Value>(outcome: Outcome<Value>): Value {
+  if (!outcome.ok) throw new Blocked(outcome.reason);
+  return outcome.value;
 }
 
 /** Planning follows calls by recursion, which a long enough chain exhausts. */
@@ -33,18 +42,18 @@ function withinStack(way: () => Fix): Fix {
 
 /** The fixes of the ways that succeed, in their order; failing all, why the last one gave up. */
 export function planOf(...ways: (() => Fix)[]): FixPlan {
-  const results = ways.map((way) => attempt(() => withinStack(way)));
-  const fixes = results.filter((it): it is Fix => !(it instanceof Blocked));
-  return fixes.length > 0 ? { fixes } : { blocked: (results.at(-1) as Blocked).message };
+  const outcomes = ways.map((way) => attempt(() => withinStack(way)));
+  const fixes = outcomes.flatMap((it) => (it.ok ? it.value : []));
+  return fixes.length > 0 ? { fixes } : { blocked: outcomes.findLast((it) => !it.ok)!.reason };
 }
 
 /** The fix of the first way that succeeds. Failing all, it gives up as the first did. */
 export function firstOf(...ways: [() => Fix, ...(() => Fix)[]]): Fix {
-  const failures: Blocked[] = [];
+  let reason: string | undefined;
   for (const way of ways) {
-    const result = attempt(way);
-    if (!(result instanceof Blocked)) return result;
-    failures.push(result);
+    const outcome = attempt(way);
+    if (outcome.ok) return outcome.value;
+    reason ??= outcome.reason;
   }
-  throw failures[0]!;
+  throw new Blocked(reason!);
 }

@@ -7,7 +7,8 @@ import { walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';
 
-export const parseTemplate = (text: string): TS.SourceFile => treeOf({ file: 'template.ts', text }, true);
+export const parseTemplate = (text: string): TS.SourceFile =>
+  treeOf({ file: 'template.ts', text }, { withParents: true });
 
 const isTypeDeclaration = (node: TS.Node): boolean =>
   ts.isTypeAliasDeclaration(node) || ts.isInterfaceDeclaration(node);

@@ -63,7 +63,7 @@ function isTorn(run: readonly Step[], resource: Resource, all: readonly Step[]):
   );
 }
 
-const claimOn = (family: string, run: readonly Step[]): Conflict => ({
+const conflictOn = (family: string, run: readonly Step[]): Conflict => ({
   family,
   first: run[0]!.node,
   last: run.at(-1)!.node,
@@ -148,13 +148,13 @@ class Placement {
       if (!isOurs) continue;
       if ((isWhole || edits.length > 0) && run.some(needsLock)) {
         const flagged = kind === 'state' ? flaggedBy(run[0]!, run.at(-1)!, steps) : [];
-        own.push({ ...claimOn(this.family, [...edits, ...run]), last: [...run, ...flagged].at(-1)!.node });
+        own.push({ ...conflictOn(this.family, [...edits, ...run]), last: [...run, ...flagged].at(-1)!.node });
         continue;
       }
       for (const step of run) {
         const below = step.callees.filter((it) => this.#useAt(this.steps.summaryOf(it))).map((it) => this.below(it));
         if (below.length > 0 && below.every((it) => it !== undefined)) inner.push(...below.flat());
-        else if (below.length > 0 || needsLock(step)) own.push(claimOn(this.family, [step]));
+        else if (below.length > 0 || needsLock(step)) own.push(conflictOn(this.family, [step]));
       }
     }
     return own.length > 0 && this.#isGeneral(activation) ? undefined : [...new Set([...own, ...inner])];
@@ -169,7 +169,7 @@ class Placement {
   }
 }
 
-/** Every conflict that the requests of a model need. */
+/** Every conflict among the requests of a model. */
 export function conflictsIn(model: Model, steps: Steps): Conflict[] {
   const totals = new Map<string, number>();
   for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))

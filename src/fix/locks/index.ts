@@ -24,7 +24,7 @@ export interface Lock {
   inside: Set<TS.Node>;
   /** The blocking calls that use what it guards, under it or not. */
   users: Set<TS.Node>;
-  /** The other locks that may be held where it is taken. LockedSpan it is a new wait under them. */
+  /** The other locks that may be held where it is taken. Taking it is a new wait under them. */
   outer: Set<Lock>;
 }
 
@@ -219,7 +219,7 @@ const neighboursOf = perPair((model: Model, source: TS.SourceFile) => {
 export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
   const pauses = nodes.filter((node) => !model.eventsAt(node).some((it) => it.kind === 'library' && it.api.blocks));
   const { key, roots, startup } = neighboursOf(model, nodes[0]!.getSourceFile());
-  const find = (): Lock[] => findLocks(model, new Steps(model, roots, startup, pauses));
+  const find = (): Lock[] => findLocks(model, Steps.from(model, roots, startup, pauses));
   const all = pauses.length > 0 ? find() : memo(locksIn(model), key, find);
   const locks = new Set(all.filter(({ inside, users }) => nodes.some((node) => inside.has(node) || users.has(node))));
   // Locks that share a span are written together.

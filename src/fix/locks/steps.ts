@@ -70,36 +70,43 @@ function releaseIn(task: TS.Node): number {
 export class Steps {
   /** For each family of resources that a lock in the code guards already, that lock's name. */
   readonly guarded = new Map<string, string>();
-  /** Where each request and each timer starts. */
-  readonly roots: readonly Activation[];
-  /** All that they run. */
-  readonly activations: readonly Activation[];
-  /** The task of each lock in the code, with that lock's name. */
-  readonly #tasks = new Map<Activation, string | undefined>();
   readonly #steps = new Map<Activation, Step[]>();
   readonly #summaries = new Map<Activation, Summary>();
 
-  /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
-  constructor(
+  private constructor(
     private readonly model: Model,
+    /** Where each request and each timer starts. */
+    readonly roots: readonly Activation[],
+    /** All that they run. */
+    readonly activations: readonly Activation[],
+    /** The task of each lock in the code, with that lock's name. */
+    private readonly tasks: ReadonlyMap<Activation, string | undefined>,
+    private readonly pauses: readonly TS.Node[],
+  ) {}
+
+  /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
+  static from(
+    model: Model,
     handlers: readonly Activation[],
     startup: readonly Activation[],
-    private readonly pauses: readonly TS.Node[],
-  ) {
-    this.roots = [...handlers, ...timersIn(causedBy([...handlers, ...startup]))];
-    this.activations = [...causedBy(this.roots)];
-    for (const event of this.activations.flatMap(({ events }) => events))
+    pauses: readonly TS.Node[],
+  ): Steps {
+    const roots = [...handlers, ...timersIn(causedBy([...handlers, ...startup]))];
+    const activations = [...causedBy(roots)];
+    const tasks = new Map<Activation, string | undefined>();
+    for (const event of activations.flatMap(({ events }) => events))
       if (event.kind === 'call' && event.library?.callee.path === LOCK)
-        this.#tasks.set(event.callee, onlyString(event.library.args[0]));
+        tasks.set(event.callee, onlyString(event.library.args[0]));
+    return new Steps(model, roots, activations, tasks, pauses);
   }
 
   /** In the order in which they end. Those that a lock in the code guards are left out. */
   of(activation: Activation): Step[] {
     return memo(this.#steps, activation, () => {
       const steps = this.#find(activation);
-      if (!this.#tasks.has(activation)) return steps;
-      const [name, release] = [this.#tasks.get(activation), releaseIn(activation.node)];
-      const names = new Set(this.#tasks.values());
+      if (!this.tasks.has(activation)) return steps;
+      const [name, release] = [this.tasks.get(activation), releaseIn(activation.node)];
+      const names = new Set(this.tasks.values());
       for (const { family } of steps.flatMap(({ node, uses }) => (node.end <= release ? [...uses.keys()] : [])))
         if (name !== undefined) this.guarded.set(family, names.has(family) ? family : name);
       return steps.filter(({ node }) => node.end > release);

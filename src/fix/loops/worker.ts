@@ -58,7 +58,7 @@ function checkData(
   needs: OuterDependencies,
   code: readonly TS.Node[],
   inputs: readonly (readonly [TS.Node, Plainness])[],
-  needsOriginal: boolean,
+  { needsOriginal }: { needsOriginal: boolean },
 ): void {
   const [opaque] = inputs.find(([, plainness]) => !plainness) ?? [];
   if (opaque) throw new Blocked(`the data at ${describePlace(opaque)} may not survive being copied to a worker`);
@@ -135,7 +135,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
       needs,
       [fn],
       site.arguments.map((argument, index) => [argument, plainnessAt(argument, index)] as const),
-      needsIdentity(model, site),
+      { needsOriginal: needsIdentity(model, site) },
     );
 
     const options = optionsText(draft, model, site, needs);
@@ -162,14 +162,15 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
     const uses = needs.variables.filter((use) => use.text === input.text);
     return isNumber(uses, operands) ? 'primitive' : plainnessOf(input, runs);
   };
+  const laterUses = [
+    ...outputs.flatMap(referencesTo).filter((use) => !isInside(statements, use)),
+    ...(returns ? model.callsTo(fn).map(({ node }) => node) : []),
+  ];
   checkData(
     needs,
     statements,
     inputs.map((input) => [input, plainnessOfInput(input)] as const),
-    [
-      ...outputs.flatMap(referencesTo).filter((use) => !isInside(statements, use)),
-      ...(returns ? model.callsTo(fn).map(({ node }) => node) : []),
-    ].some((use) => needsIdentity(model, use)),
+    { needsOriginal: laterUses.some((use) => needsIdentity(model, use)) },
   );
 
   const draft = new Draft(model.project, scope);

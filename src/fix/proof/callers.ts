@@ -4,7 +4,6 @@ import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, enclosingFunction, isAsync } from '../../syntax/nodes.js';
 import { placeIn } from '../kit/place.js';
-import { Blocked } from '../kit/plan.js';
 import { callsOf } from '../references/calls.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 
@@ -14,8 +13,9 @@ type Fn = TS.FunctionLikeDeclaration;
 type Callers = { calls: TS.CallExpression[]; isHandler: boolean } | { reason: string };
 
 export function callersOf(model: Model, fn: Fn): Callers {
-  const calls = callsOf(model, fn);
-  if (calls instanceof Blocked) return { reason: calls.message };
+  const found = callsOf(model, fn);
+  if (!found.ok) return { reason: found.reason };
+  const calls = found.value;
   const isHandler = model.callsTo(fn).some(({ via }) => via === 'handler');
   const isPlain = !fn.asteriskToken && (isHandler || calls.length > 0);
   return isPlain

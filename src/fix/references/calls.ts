@@ -144,5 +144,5 @@ class Search {
   }
 }
 
-/** The calls of a function, apart from a framework's. `Blocked` says why there may be others. */
+/** The calls of a function, apart from a framework's. Its `reason` says why there may be others. */
 export const callsOf = perPair((model: Model, fn: Fn) => attempt(() => new Search(model).callsOf(fn)));

@@ -9,7 +9,6 @@ import { callsGlobal, findAllInBody } from '../../queries/syntax.js';
 import { consumerOf, enclosingFunction, findInBody, isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { literalIn, propertyIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
-import { Blocked } from '../kit/plan.js';
 import { callsOf } from '../references/calls.js';
 import { outermost } from '../references/mentions.js';
 import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
@@ -144,9 +143,9 @@ export function failureVerdict(
   }
 
   const calls = callsOf(model, fn);
-  if (calls instanceof Blocked) return unproven(calls.message);
+  if (!calls.ok) return unproven(calls.reason);
   const above = { ...path, below: [...path.below, fn], isResult: path.isResult || answering.length > 0 };
-  return allOf(...calls.map((call) => () => failureVerdict(model, call, above)));
+  return allOf(...calls.value.map((call) => () => failureVerdict(model, call, above)));
 }
 
 /** Whether each request that the model sees at a call waits for it, so that it may be cancelled with the request. */

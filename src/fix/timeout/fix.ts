@@ -12,7 +12,7 @@ import { CANCEL_CAVEAT } from '../signal.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
 import { judgedFix, unproven } from '../verdict.js';
 import { durationText, limitAt, type Limit } from './limits.js';
-import { CallDeadline, factsOf, optionFor } from './on-call.js';
+import { CallDeadline, factsOf, optionFor, type Coverage } from './on-call.js';
 import { statedTimeout } from './own-limits.js';
 import { readVerdict } from './plain-read.js';
 import { addressText, messageProperty, reportInHandlers } from './reporting.js';
@@ -43,11 +43,11 @@ interface Client {
   limit: Limit;
 }
 
-function clientOf(model: Model, calls: readonly LibraryCall[], coversBody: boolean): Client | undefined {
+function clientOf(model: Model, calls: readonly LibraryCall[], coverage: Coverage): Client | undefined {
   const first = calls[0] as LibraryCall;
   const deadline = deadlineOf(first) ?? {};
   const maker = makerOf(first);
-  const onCall = first.api.query ? deadline.onInstance : optionFor(deadline, coversBody);
+  const onCall = first.api.query ? deadline.onInstance : optionFor(deadline, coverage);
   if (!maker || !onCall || first.api.process || calls.some((call) => makerOf(call)?.node !== maker.node))
     return undefined;
   const uses = [...new Set([...calls, ...callsThrough(model, maker)])];
@@ -89,14 +89,14 @@ function limitOf(model: Model, calls: readonly LibraryCall[]): Limit {
   return { ...limit, ms: statedTimeout(calls)?.ms ?? limit.ms };
 }
 
-function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, coversBody: boolean): Fix {
+function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, coverage: Coverage): Fix {
   const draft = new Draft(model.project, scope);
   const limit = limitOf(model, calls);
   const verdict = limit.work === 'read' ? readVerdict(model, calls) : unproven(NO_PLAIN_READ[limit.work]);
   // A cancelled read skips what follows it, which is harmless only where the request changes nothing.
   const mayCancel = !verdict.safe || scope === 'preview' || proveWait(model, [(calls[0] as LibraryCall).node]).safe;
   const deadline = new CallDeadline(draft, model, calls, limit, mayCancel ? 'in scope' : 'never');
-  deadline.write(coversBody);
+  deadline.write(coverage);
   if (limit.work !== 'service') reportInHandlers(draft, model, calls, (calls[0] as LibraryCall).node);
 
   const time = durationText(limit.ms);
@@ -108,19 +108,16 @@ function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, c
 export function timeoutsAt(
   model: Model,
   node: TS.Node,
-  coversBody: boolean,
+  coverage: Coverage,
 ): { call: number; client: number | undefined } {
   const calls = timedCallsAt(model, node);
-  return { call: limitOf(model, calls).ms, client: clientOf(model, calls, coversBody)?.limit.ms };
+  return { call: limitOf(model, calls).ms, client: clientOf(model, calls, coverage)?.limit.ms };
 }
 
-/**
- * Gives the request, query or child process at a node a deadline, in the form that works for its library.
- * With `coversBody`, the form must also end a body that keeps trickling.
- */
-export function fixTimeout(model: Model, node: TS.Node, scope: FixScope, coversBody: boolean): FixPlan {
+/** Gives the request, query or child process at a node a deadline, in the form that works for its library. */
+export function fixTimeout(model: Model, node: TS.Node, scope: FixScope, coverage: Coverage): FixPlan {
   const calls = timedCallsAt(model, node);
-  const client = clientOf(model, calls, coversBody);
-  const onCall = (): Fix => fixCall(model, calls, scope, coversBody);
+  const client = clientOf(model, calls, coverage);
+  const onCall = (): Fix => fixCall(model, calls, scope, coverage);
   return client ? planOf(() => fixClient(model, node, client, scope), onCall) : planOf(onCall);
 }

@@ -27,10 +27,15 @@ import { slotOf, writtenCall, type Slot } from './slot.js';
 
 export const factsOf = ({ api }: LibraryCall): TimeoutFacts => TIMEOUT_FACTS[api.request?.client.name ?? ''] ?? {};
 
-/** The option for milliseconds, unless a signal is the better form. With `coversBody`, it must end a trickling body. */
+export interface Coverage {
+  /** The deadline must also end a body that keeps trickling. */
+  coversBody: boolean;
+}
+
+/** The option for milliseconds, unless a signal is the better form. */
 export function optionFor(
   { prefersSignal, headersOnly, signal, options }: Deadline,
-  coversBody: boolean,
+  { coversBody }: Coverage,
 ): string | undefined {
   return prefersSignal || (coversBody && headersOnly && signal) ? undefined : options?.[0];
 }
@@ -53,7 +58,7 @@ export class CallDeadline {
     this.#deadline = deadlineOf(this.#first) ?? {};
   }
 
-  write(coversBody: boolean): void {
+  write(coverage: Coverage): void {
     const { draft, calls } = this;
     const { api, node } = this.#first;
     const { signal, methods, stops, signalOverrides } = this.#deadline;
@@ -68,7 +73,7 @@ export class CallDeadline {
     ) {
       throw new Blocked('the request has no error listener, so a timeout would end the process');
     }
-    const option = optionFor(this.#deadline, coversBody);
+    const option = optionFor(this.#deadline, coverage);
     if (ts.isTaggedTemplateExpression(node) && option) {
       const style = draft.styleAt(node);
       draft.wrap(node.tag, '', `(${braced([propertyText(option.split('.'), this.#ms(), style)], style)})`);

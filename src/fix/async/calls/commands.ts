@@ -39,22 +39,22 @@ function streamsOf(calls: readonly LibraryCall[]): string[][] {
 
 /** Whether a `catch` only passes its error or the message on. The two forms word some failures differently. */
 function onlyForwards({ variableDeclaration: caught }: TS.CatchClause): boolean {
-  const isForwarded = (node: TS.Node, isText = false): boolean => {
+  const isForwarded = (node: TS.Node, form: 'error' | 'text'): boolean => {
     const user = node.parent;
-    if (ts.isAsExpression(user) || ts.isParenthesizedExpression(user)) return isForwarded(user, isText);
-    if (ts.isConditionalExpression(user)) return user.condition !== node && isForwarded(user, isText);
-    if (isAccess(user)) return memberName(user) === 'message' && isForwarded(user, true);
-    if (ts.isTemplateSpan(user)) return isForwarded(user.parent, true);
-    if (isOperation(user, ts.SyntaxKind.PlusToken)) return isForwarded(user, true);
+    if (ts.isAsExpression(user) || ts.isParenthesizedExpression(user)) return isForwarded(user, form);
+    if (ts.isConditionalExpression(user)) return user.condition !== node && isForwarded(user, form);
+    if (isAccess(user)) return memberName(user) === 'message' && isForwarded(user, 'text');
+    if (ts.isTemplateSpan(user)) return isForwarded(user.parent, 'text');
+    if (isOperation(user, ts.SyntaxKind.PlusToken)) return isForwarded(user, 'text');
     if (ts.isVariableDeclaration(user) && ts.isIdentifier(user.name))
-      return referencesTo(user.name).every((it) => isForwarded(it, isText));
-    if (ts.isCallExpression(user) && dottedName(user.expression) === 'String') return isForwarded(user, true);
+      return referencesTo(user.name).every((it) => isForwarded(it, form));
+    if (ts.isCallExpression(user) && dottedName(user.expression) === 'String') return isForwarded(user, 'text');
     if (ts.isThrowStatement(user) || /\binstanceof Error$/.test(user.getText())) return true;
     const statement = ts.findAncestor(user, ts.isStatement)!;
-    const isAnswer = isText && (ts.isReturnStatement(statement) || ts.isThrowStatement(statement));
+    const isAnswer = form === 'text' && (ts.isReturnStatement(statement) || ts.isThrowStatement(statement));
     return isAnswer ? !ts.isBinaryExpression(user) : ts.isCallExpression(user) && /^console\./.test(user.getText());
   };
-  return !caught || (ts.isIdentifier(caught.name) && referencesTo(caught.name).every((it) => isForwarded(it)));
+  return !caught || (ts.isIdentifier(caught.name) && referencesTo(caught.name).every((it) => isForwarded(it, 'error')));
 }
 
 /** Whether anything looks at more of a failure than its message. A low-level server sends its `code` to the client. */

@@ -102,7 +102,7 @@ export class Chain {
   /** What cannot change in a test is named, and does not stop the fix. */
   #spareTest(node: TS.Node, work: () => void): void {
     if (!isTestFile(this.model.project, node.getSourceFile().fileName)) work();
-    else if (attempt(work) instanceof Blocked) this.unfixableInTests.add(node);
+    else if (!attempt(work).ok) this.unfixableInTests.add(node);
   }
 
   #allow(node: TS.Node): void {
@@ -183,7 +183,7 @@ export class Chain {
   #hoist(call: TS.CallExpression): boolean {
     const { model } = this;
     const hoist = canAwait(frameOf(call)) ? undefined : hoistAt(model, call);
-    if (!hoist || !(attempt(() => Chain.above(model, [call])) instanceof Blocked)) return false;
+    if (!hoist || attempt(() => Chain.above(model, [call])).ok) return false;
     this.#hoists.set(call, hoist);
     this.caveat = `the function at ${this.#place(hoist.fn)} cannot wait, so its callers, in other packages too, now pass it what \`${call.getText()}\` gives`;
     for (const site of hoist.sites) this.#spareTest(site.call, () => this.#allow(site.ahead ?? site.call));
@@ -244,7 +244,7 @@ export class Chain {
 
   /** Writes all but the waits at the nodes that it was made for. Call it after the draft's other edits. */
   write(draft: Draft): void {
-    for (const [signature, isShared] of this.#signatures) retype(draft, signature, isShared);
+    for (const [signature, isShared] of this.#signatures) retype(draft, signature, { isShared });
     for (const type of this.#returnTypes)
       if (!/^Awaited</.test(type.parent.getText())) draft.wrap(type, 'Awaited<', '>');
     const loops = new Set<TS.Node | undefined>([...this.#visits].map((visit) => bodyOfLoop(this.model, visit)));
@@ -261,7 +261,7 @@ export class Chain {
       if (this.#endings.has(call)) draft.wrap(call, ts.isSourceFile(frameOf(call)) ? 'throw ' : 'return ');
     }
     for (const [fn, assertion] of this.#assertions) {
-      writeAssertion(draft, fn, assertion, this.#isBare(fn));
+      writeAssertion(draft, fn, assertion, { isBare: this.#isBare(fn) });
       wait(draft, assertion.call);
     }
     for (const hoist of this.#hoists.values()) writeHoist(draft, hoist);

@@ -1,4 +1,5 @@
 import type { Model } from '../../../handlers/types.js';
+import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../../syntax/nodes.js';
 import { spellingOf } from '../../../syntax/words.js';
@@ -64,36 +65,35 @@ function ancestryOf(checker: TS.TypeChecker, owner: TS.Node): Set<TS.Node> {
   return all;
 }
 
+/** The reads and declarations of a name, in the files that can get at an object of the member's file. */
+function membersNear(project: Project, name: string, member: TS.Node): Members {
+  const home = member.getSourceFile().fileName;
+  const dependents = dependentsOf(project, home);
+  const spelling = spellingOf(name);
+  const found = (name.startsWith('#') ? [home] : allFilesOf(project)).flatMap((file) => {
+    const text = project.text(file) ?? '';
+    if (!text.includes(name) || text.search(spelling) < 0) return [];
+    // An object reaches another package only through an import, one way or the other.
+    const mayKnow =
+      dependents.has(file) ||
+      (project.packageOf(file) === project.packageOf(home) && project.files.includes(file) && project.source(file));
+    return mayKnow ? membersNamed(sourceOf(project, file), name) : [];
+  });
+  return { reads: found.flatMap(({ reads }) => reads), declared: found.flatMap(({ declared }) => declared) };
+}
+
 class Search {
-  readonly family = new Set<TS.Node>();
-  readonly reads: Read[] = [];
-  readonly declared: TS.NamedDeclaration[] = [];
-  readonly #dependents: ReadonlySet<string>;
+  readonly family: Set<TS.Node>;
 
   constructor(
     private readonly model: Model,
     private readonly name: string,
     private readonly member: TS.Node,
     private readonly fn: TS.Node,
+    readonly reads: readonly Read[],
+    readonly declared: readonly TS.NamedDeclaration[],
   ) {
-    const { project } = model;
-    const home = member.getSourceFile().fileName;
-    const isPrivate = name.startsWith('#');
-    this.#dependents = dependentsOf(project, home);
-    const spelling = spellingOf(name);
-    for (const file of isPrivate ? [home] : allFilesOf(project)) {
-      const text = project.text(file) ?? '';
-      if (!text.includes(name) || text.search(spelling) < 0) continue;
-      // An object reaches another package only through an import, one way or the other.
-      const mayKnow =
-        this.#dependents.has(file) ||
-        (project.packageOf(file) === project.packageOf(home) && project.files.includes(file) && project.source(file));
-      if (!mayKnow) continue;
-      const { reads, declared } = membersNamed(sourceOf(project, file), name);
-      this.reads.push(...reads);
-      this.declared.push(...declared);
-    }
-    this.family.add(member);
+    this.family = new Set([member]);
   }
 
   get #checker(): TS.TypeChecker {
@@ -204,7 +204,8 @@ function unresolvedLookUpIn(model: Model, owner: TS.Node): Read | undefined {
 
 /** `member` is the declaration, or the assignment, that puts `fn` under a name. */
 export function relatedMembersOf(model: Model, name: string, member: TS.Node, fn: TS.Node): RelatedMembers {
-  const search = new Search(model, name, member, fn);
+  const { reads, declared } = membersNear(model.project, name, member);
+  const search = new Search(model, name, member, fn, reads, declared);
   search.widen();
   const verdicts = search.reads.map((read) => ({ read, verdict: search.judge(read) }));
   const others = search.declared.filter((it) => it !== member && search.family.has(it));

@@ -39,7 +39,7 @@ function promise(draft: Draft, type: TS.TypeNode): void {
 }
 
 /** Makes a type that describes a function give a promise: instead, or where it is shared, as well. */
-export function retype(draft: Draft, signature: TS.SignatureDeclaration, isShared: boolean): void {
+export function retype(draft: Draft, signature: TS.SignatureDeclaration, { isShared }: { isShared: boolean }): void {
   const { type } = signature;
   if (!type || /Promise|Awaitable|Thenable|^(?:any|unknown)$/.test(type.getText())) return;
   if (!isShared) return promise(draft, type);

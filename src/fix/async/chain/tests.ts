@@ -46,7 +46,12 @@ export function throwAssertionOn(fn: TS.Node): ThrowAssertion | undefined {
 }
 
 /** With `isBare`, the function only makes a call that now gives a promise, which then stands in its place. */
-export function writeAssertion(draft: Draft, fn: TS.Node, assertion: ThrowAssertion, isBare: boolean): void {
+export function writeAssertion(
+  draft: Draft,
+  fn: TS.Node,
+  assertion: ThrowAssertion,
+  { isBare }: { isBare: boolean },
+): void {
   const { call, subject, isNegated } = assertion;
   const isInPlace = isFunctionNode(fn);
   if (isInPlace && isBare) {

@@ -8,7 +8,7 @@ import { jsonIn } from '../../kit/json.js';
 import { walk } from '../../kit/names.js';
 import { perPair } from '../../kit/per-pair.js';
 import { placeIn } from '../../kit/place.js';
-import { attempt, Blocked } from '../../kit/plan.js';
+import { attempt, Blocked, valueOrThrow } from '../../kit/plan.js';
 import { isTyped } from '../../kit/style.js';
 import { exportAt, isAccess, memberName, Mentions, outermost, rootOf } from '../../references/mentions.js';
 import { dependentsOf, exportedName, isTestFile, sourceOf } from '../../references/modules.js';
@@ -21,7 +21,7 @@ import { admitsPromise, overloadsOf } from './signatures.js';
 import { mockAt, settingsOf, spiesOn, throwAssertionOn, type ThrowAssertion } from './tests.js';
 import { IN_ORDER } from './visit-helpers.js';
 
-/** Everything that must follow when one function turns async. Throws `Blocked` where something cannot. */
+/** Everything that must follow when one function turns async. */
 export class Uses {
   readonly calls = new Set<TS.CallExpression>();
   /** The calls of array methods that are given it. */
@@ -43,10 +43,20 @@ export class Uses {
   /** Where it goes into a table, a list or a result, from which only the model can follow it. */
   readonly #escapes: TS.Node[] = [];
 
-  constructor(
+  private constructor(
     private readonly model: Model,
     private readonly fn: Fn,
-  ) {
+  ) {}
+
+  /** Throws `Blocked` where a use cannot follow. */
+  static find(model: Model, fn: Fn): Uses {
+    const uses = new Uses(model, fn);
+    uses.#collect();
+    return uses;
+  }
+
+  #collect(): void {
+    const { model, fn } = this;
     const exported = ts.isFunctionDeclaration(fn) ? exportedName(fn) : exportAt(fn);
     if (ts.isMethodDeclaration(fn) && exported === undefined) this.#member(literalName(fn.name), fn);
     else if (fn.name && ts.isIdentifier(fn.name) && !ts.isMethodDeclaration(fn)) this.#variable(fn.name);
@@ -147,9 +157,9 @@ export class Uses {
       if (fn?.body) this.relatives.add(fn);
       else if (ts.isObjectLiteralExpression(relative.parent))
         throw new Blocked(`a synchronous function at ${this.#place(relative)} must have the same type`);
-      else this.#describe(relative, false);
+      else this.#describe(relative, { isShared: false });
     }
-    for (const signature of related.signatures) this.#describe(signature, related.hasNamesakes);
+    for (const signature of related.signatures) this.#describe(signature, { isShared: related.hasNamesakes });
     for (const read of related.reads) {
       if (isAccess(read)) this.#value(read);
       else if (ts.isIdentifier(read.name)) this.#variable(read.name);
@@ -164,7 +174,7 @@ export class Uses {
       throw new Blocked(`\`${calleeText(taker)}\` at ${this.#place(taker)} may call \`${name}\` without waiting`);
   }
 
-  #describe(declaration: TS.NamedDeclaration, isShared: boolean): void {
+  #describe(declaration: TS.NamedDeclaration, { isShared }: { isShared: boolean }): void {
     this.files.add(declaration.getSourceFile().fileName);
     if (ts.isFunctionLike(declaration)) return void this.signatures.set(declaration, isShared);
     const { type } = declaration as TS.PropertySignature;
@@ -215,7 +225,7 @@ export class Uses {
     const assertion = throwAssertionOn(value);
     if (mock) this.#mock(mock);
     else if (assertion) this.assertions.set(value, assertion);
-    else if (attempt(() => this.#follow(value, node)) instanceof Blocked) this.unfixableInTests.add(value);
+    else if (!attempt(() => this.#follow(value, node)).ok) this.unfixableInTests.add(value);
   }
 
   #mock(mock: TS.Node): void {
@@ -295,10 +305,8 @@ export class Uses {
   }
 }
 
-const known = perPair((model: Model, fn: Fn) => attempt(() => new Uses(model, fn)));
+const known = perPair((model: Model, fn: Fn) => attempt(() => Uses.find(model, fn)));
 
 export function usesOf(model: Model, fn: Fn): Uses {
-  const uses = known(model, fn);
-  if (uses instanceof Blocked) throw uses;
-  return uses;
+  return valueOrThrow(known(model, fn));
 }
