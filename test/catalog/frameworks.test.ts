@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { findings, mcpLint, REPOSITORY } from '../cli/command.js';
+import { findings, mcpLint, REPOSITORY } from '../support/command.js';
 import { marksIn, only, within } from './marks.js';
 
 const FIXTURES = join(REPOSITORY, 'fixtures');

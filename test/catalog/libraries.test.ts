@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { findings, REPOSITORY } from '../cli/command.js';
+import { findings, REPOSITORY } from '../support/command.js';
 import { marksIn, only, within } from './marks.js';
 
 const ROOT = join(REPOSITORY, 'fixtures/libraries');

@@ -1,7 +1,17 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { folderWith } from '../project/files.js';
-import { BLOCKS, DEMO_FINDINGS, WARNS, demoWith, findings, mcpLint, placesIn, serverWith, work } from './command.js';
+import { folderWith } from '../support/files.js';
+import {
+  BLOCKS,
+  DEMO_FINDINGS,
+  WARNS,
+  demoWith,
+  findings,
+  mcpLint,
+  placesIn,
+  serverWith,
+  work,
+} from '../support/command.js';
 
 describe('bad input gives a cause, what to try, and exit 2', () => {
   test.each([

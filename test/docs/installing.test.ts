@@ -1,7 +1,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { REPOSITORY } from '../cli/command.js';
+import { REPOSITORY } from '../support/command.js';
 
 const INSTALLER = /\b(?:npx|pnpx|bunx|(?:npm|pnpm|yarn|bun) (?:i|install|add|dlx|exec|x))/.source;
 const BY_NAME = new RegExp(`${INSTALLER}(?: [\\w@.^-]+)* (?:eslint-plugin-)?mcp-lint(?![\\w/-])`);

@@ -2,7 +2,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
-import { REPOSITORY } from '../cli/command.js';
+import { REPOSITORY } from '../support/command.js';
 
 const read = (file: string) => readFileSync(join(REPOSITORY, file), 'utf8');
 

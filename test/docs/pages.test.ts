@@ -3,8 +3,8 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { rules } from '../../dist/rules/index.js';
-import { ENVIRONMENT, REPOSITORY } from '../cli/command.js';
-import { folderWith } from '../project/files.js';
+import { ENVIRONMENT, REPOSITORY } from '../support/command.js';
+import { folderWith } from '../support/files.js';
 import { findingsIn } from '../support/findings.js';
 import { SERVER } from '../support/marked.js';
 

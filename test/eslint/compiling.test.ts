@@ -4,8 +4,8 @@ import { ESLint } from 'eslint';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { noBlockingCall } from '../../dist/rules/no-blocking-call.js';
 import plugin from '../../dist/src/eslint/plugin.js';
-import { serverWith } from '../cli/command.js';
-import type { Files } from '../project/files.js';
+import { serverWith } from '../support/command.js';
+import type { Files } from '../support/files.js';
 
 const FUNCTIONS = ['a', 'b', 'c'].map((name) => `export function ${name}() { return process.title; }\n`).join('');
 

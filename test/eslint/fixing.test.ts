@@ -3,8 +3,8 @@ import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
 import plugin from '../../dist/src/bundle/plugin.js';
-import { BLOCKS, HANGS, contentsOf, demoWith, findings, placesIn, serverWith, work } from '../cli/command.js';
-import { write } from '../project/files.js';
+import { BLOCKS, HANGS, contentsOf, demoWith, findings, placesIn, serverWith, work } from '../support/command.js';
+import { write } from '../support/files.js';
 
 const overrideConfig = [{ files: ['**/*.ts'], languageOptions: { parser } }, plugin.configs.recommended];
 const eslintIn = (cwd: string, fix = false) => new ESLint({ cwd, overrideConfigFile: true, overrideConfig, fix });

@@ -9,9 +9,9 @@ import { ESLint } from 'eslint';
 import { describe, expect, test } from 'vitest';
 import { rules } from '../../dist/rules/index.js';
 import plugin from '../../dist/src/bundle/plugin.js';
-import { BLOCKS, DEMO_FINDINGS, REPOSITORY, WARNS } from '../cli/command.js';
-import { demoWith, mcpLint, placesIn, serverCalling, serverWith, work } from '../cli/command.js';
-import { folderWith, write } from '../project/files.js';
+import { BLOCKS, DEMO_FINDINGS, REPOSITORY, WARNS } from '../support/command.js';
+import { demoWith, mcpLint, placesIn, serverCalling, serverWith, work } from '../support/command.js';
+import { folderWith, write } from '../support/files.js';
 
 const PLUGIN = join(REPOSITORY, 'dist/src/bundle/plugin.js');
 const typescript = { files: ['**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx}'], languageOptions: { parser } };

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { DEMO_FINDINGS, REPOSITORY, placesIn } from '../cli/command.js';
-import { write } from '../project/files.js';
+import { DEMO_FINDINGS, REPOSITORY, placesIn } from '../support/command.js';
+import { write } from '../support/files.js';
 import type { Host } from './host.js';
 
 const MANUAL = readFileSync(join(REPOSITORY, 'docs/installation.md'), 'utf8');

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { publint } from 'publint';
 import { expect, inject, test } from 'vitest';
-import { contentsOf } from '../cli/command.js';
-import { folderWith } from '../project/files.js';
+import { contentsOf } from '../support/command.js';
+import { folderWith } from '../support/files.js';
 
 const { tarball } = inject('sources');
 

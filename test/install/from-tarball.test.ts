@@ -1,6 +1,6 @@
 import { expect, inject, test } from 'vitest';
-import { DEMO_FINDINGS } from '../cli/command.js';
-import { write } from '../project/files.js';
+import { DEMO_FINDINGS } from '../support/command.js';
+import { write } from '../support/files.js';
 import { FIXED, expectCommandToWork, expectEslintToWork, expectPresetsToBeTyped, fromManual } from './checks.js';
 import { Host } from './host.js';
 

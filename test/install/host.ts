@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
-import { REPOSITORY, contentsOf } from '../cli/command.js';
-import { folderWith, write, type Files } from '../project/files.js';
+import { REPOSITORY, contentsOf } from '../support/command.js';
+import { folderWith, write, type Files } from '../support/files.js';
 
 /** What `npm run` adds would let a host borrow this checkout's programs. */
 const ENVIRONMENT = {

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { win32 } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findRoot, normalizePath, Workspace } from '../../dist/src/project/workspace.js';
-import { empty, folderWith, projectWith, relative, type Files } from './files.js';
+import { empty, folderWith, projectWith, relative, type Files } from '../support/files.js';
 
 function listed(files: Files, include?: string[]) {
   const project = projectWith(files, include);

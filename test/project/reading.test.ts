@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { projectWith } from './files.js';
+import { projectWith } from '../support/files.js';
 
 function read(name: string, content: string | Buffer) {
   const project = projectWith({ [name]: content });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Workspace } from '../../dist/src/project/workspace.js';
-import { empty, folderWith, projectWith, relative, write } from './files.js';
+import { empty, folderWith, projectWith, relative, write } from '../support/files.js';
 
 function open() {
   const root = folderWith({ 'package.json': {}, 'src/a.ts': 'let a = 1;', 'src/b.ts': 'let b;' });

@@ -1,0 +1,73 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { SETUPS, withServer, type Connection } from '../../support/client.js';
+import { Scratch } from '../../support/scratch.js';
+
+const upstream = createServer((request, response) => {
+  if (request.url === '/quick') response.setHeader('content-type', 'application/json').end('{"data":{"ok":true}}');
+});
+const env = { UPSTREAM_PORT: '' };
+const project = new Scratch(Scratch.fixture('fixes/timeouts'));
+const projects: Record<string, Scratch> = { v1: project };
+
+async function callAll(server: Connection, path: string, names: RegExp) {
+  const { tools } = await server.client.listTools();
+  const calls = tools
+    .filter(({ name }: any) => names.test(name))
+    .map(async ({ name }: any) => [name, await server.call(name, { upstream: path })]);
+  return Object.fromEntries(await Promise.all(calls));
+}
+
+beforeAll(async () => {
+  await once(upstream.listen(0, '127.0.0.1'), 'listening');
+  env.UPSTREAM_PORT = String((upstream.address() as AddressInfo).port);
+  expect(project.compile('dist-before')).toEqual([]);
+  expect(project.lint('--fix', '--unsafe-fixes')).toEqual([]);
+  expect(project.compile()).toEqual([]);
+  projects.v2 = project.onV2();
+});
+
+afterAll(() => {
+  upstream.closeAllConnections();
+  upstream.close();
+  for (const project of Object.values(projects)) project.remove();
+});
+
+describe('a server whose every client was given a timeout', () => {
+  it('is left alone by a second run', () => {
+    const fixed = project.texts();
+    project.lint('--fix', '--unsafe-fixes');
+    expect(project.texts()).toEqual(fixed);
+  });
+
+  it.each(SETUPS)('answers as before, and gives up on silence ($sdk, $transport)', async (setup) => {
+    const { root } = projects[setup.sdk]!;
+    // The clients do not depend on the transport, so one setup tries them all.
+    const names = setup === SETUPS[0] ? /./ : /^fetch/;
+    await withServer(root, 'dist-before/server.js', { ...setup, env }, async (before) => {
+      const expected = await callAll(before, 'quick', names);
+      let isAnswered = false;
+      const answered = () => (isAnswered = true);
+      void before.call('fetch', { upstream: 'silent' }).then(answered, () => {});
+
+      // Collecting garbage all the time loses a timeout that nothing holds on to.
+      const node = ['--expose-gc', '--import', 'data:text/javascript,setInterval(gc, 500).unref()'];
+      await withServer(root, 'dist/server.js', { ...setup, env, node }, async (after) => {
+        expect(await callAll(after, 'quick', names)).toEqual(expected);
+        const failures = Object.entries<any>(await callAll(after, 'silent', names));
+        expect(failures).toHaveLength(setup === SETUPS[0] ? 16 : 4);
+        for (const [name, { isError, content }] of failures) {
+          expect([name, isError, content[0].text]).toEqual([
+            name,
+            true,
+            expect.stringMatching(/did not (?:answer|finish) in [45] s$/),
+          ]);
+        }
+      });
+      expect(expected.fetch.content[0].text).toBe('found');
+      expect(isAnswered).toBe(false);
+    });
+  });
+});
