@@ -5,8 +5,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // These install packages, and run by `npm run test:install`.
     exclude: ['test/install/**'],
-    // Tests load the built package as users do, not through Vite.
-    server: { deps: { external: [/\/dist\//] } },
+    // Files share a worker's modules, so that TypeScript and the engine are loaded and warmed up once.
+    isolate: false,
     // The default leaves a core idle, which on two cores means one file at a time.
     maxWorkers: '100%',
     testTimeout: 120_000,

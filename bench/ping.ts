@@ -41,7 +41,7 @@ for (const sdk of new Set(setups.map((setup) => setup.sdk))) {
   const project = new Scratch(Scratch.fixture('fixes/ping'), sdk);
   try {
     deepStrictEqual(project.compile('dist-before'), []);
-    deepStrictEqual(project.lint('--fix', '--unsafe-fixes'), []);
+    deepStrictEqual(await project.lint('--fix', '--unsafe-fixes'), []);
     deepStrictEqual(project.compile('dist-after'), []);
     for (const setup of setups.filter((it) => it.sdk === sdk)) {
       for (const [tool, n] of Object.entries(TOOLS)) {

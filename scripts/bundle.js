@@ -2,7 +2,6 @@
 import { rmSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 
-// As deep as the sources that find the package's own files by a relative path.
 const outdir = 'dist/src/bundle';
 
 rmSync(outdir, { recursive: true, force: true });

@@ -99,7 +99,7 @@ function readWritten(view: View, file: string): Written {
   // Loaded here, so that a project without settings does not pay for it.
   const { Ajv } = require('ajv') as typeof AjvModule;
   validator ??= new Ajv({ useDefaults: true, verbose: true, meta: false, validateSchema: false }).compile<Written>(
-    require('../../../mcp-lint.schema.json') as object,
+    require('eslint-plugin-mcp-lint/schema.json') as object,
   );
   if (validator(written)) return written;
   throw new SettingsError(file, (validator.errors as AjvModule.DefinedError[]).map(explain).join(' '));

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../dist/src/analysis/limits.js';
-import { MAX_FILE_BYTES, MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from '../../dist/src/project/limits.js';
-import { BLOCKS, REPOSITORY, contentsOf, mcpLint, placesIn } from '../support/command.js';
+import { LIMITS } from '../../src/analysis/limits.js';
+import { MAX_FILE_BYTES, MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from '../../src/project/limits.js';
+import { BLOCKS, REPOSITORY, contentsOf, placesIn, spawnMcpLint } from '../support/command.js';
 import { Editor } from '../support/editor.js';
 import { FOLLOWED, PLAIN_FINDING, SKIPPED, lines, serverOf, working } from './extremes.js';
 
 function lint(root: string, ...flags: string[]) {
   const env = { NODE_OPTIONS: '--max-old-space-size=1024' };
-  const { status, stdout, stderr } = mcpLint(root, ['--format', 'json', ...flags], { env });
+  const { status, stdout, stderr } = spawnMcpLint(root, ['--format', 'json', ...flags], { env });
   expect([0, 1], stderr).toContain(status);
   const results = JSON.parse(stdout);
   const messages = results.flatMap(({ messages }: any) => messages.map(({ message }: any) => message));

@@ -17,14 +17,14 @@ const DIFFERENCES = [
 
 let scratch: Scratch;
 let messages: any[];
-beforeAll(() => {
+beforeAll(async () => {
   const head = `import { execaSync } from 'execa';\nimport fse from 'fs-extra';\nimport which from 'which';\n${SERVER}`;
   const files = DIFFERENCES.map(([call], index) => [
     `${index}.ts`,
     head + tool('names: z.array(z.string())', `${call};\nreturn { content: [] };`, `tool${index}`),
   ]);
   scratch = new Scratch({ 'package.json': { type: 'module' }, ...Object.fromEntries(files) });
-  messages = messagesOf(scratch.root, 'no-blocking-call');
+  messages = await messagesOf(scratch.root, 'no-blocking-call');
 });
 afterAll(() => scratch.remove());
 

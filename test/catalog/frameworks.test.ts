@@ -29,8 +29,8 @@ const SERVED: Record<string, { tool: string; resource?: string; prompt?: string 
 };
 const NAMES = Object.keys(SERVED);
 
-const list = (root: string, ...paths: string[]): any[] =>
-  JSON.parse(mcpLint(root, ['--list-tools', '--format', 'json', ...paths]).stdout);
+const list = async (root: string, ...paths: string[]): Promise<any[]> =>
+  JSON.parse((await mcpLint(root, ['--list-tools', '--format', 'json', ...paths])).stdout);
 
 function byKind(entries: any[]) {
   const names = (kind: string) =>
@@ -50,10 +50,10 @@ test('every fixture is tested', () => {
 describe('frameworks', () => {
   let listed: any[];
   let found: string[];
-  beforeAll(() => {
-    listed = list(ROOT, ...NAMES);
+  beforeAll(async () => {
+    listed = await list(ROOT, ...NAMES);
     // These three show that the input, the schema and the result were each found in the right place.
-    found = findings(ROOT, ...only(['no-unvalidated-url', 'no-busy-loop', 'no-unbounded-result']), ...NAMES);
+    found = await findings(ROOT, ...only(['no-unvalidated-url', 'no-busy-loop', 'no-unbounded-result']), ...NAMES);
   });
 
   test.each(NAMES)('%s: lists what it serves', (name) => {
@@ -67,12 +67,12 @@ describe('frameworks', () => {
 });
 
 describe('code that only looks like a handler', () => {
-  test('is not listed', () => {
-    expect(byKind(list(FIXTURES, 'look-alikes'))).toEqual({ tool: 'ask lazy used' });
+  test('is not listed', async () => {
+    expect(byKind(await list(FIXTURES, 'look-alikes'))).toEqual({ tool: 'ask lazy used' });
   });
 
-  test('has findings only where a real tool reaches it', () => {
+  test('has findings only where a real tool reaches it', async () => {
     const rules = only(['no-blocking-call', 'require-timeout', 'no-unvalidated-url']);
-    expect(findings(FIXTURES, ...rules, 'look-alikes').sort()).toEqual(marksIn(FIXTURES, 'look-alikes').sort());
+    expect((await findings(FIXTURES, ...rules, 'look-alikes')).sort()).toEqual(marksIn(FIXTURES, 'look-alikes').sort());
   });
 });

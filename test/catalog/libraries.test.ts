@@ -17,8 +17,8 @@ const RULES = only([
 
 describe('by default', () => {
   let found: string[];
-  beforeAll(() => {
-    found = findings(ROOT, ...RULES);
+  beforeAll(async () => {
+    found = await findings(ROOT, ...RULES);
   });
 
   const names = readdirSync(ROOT).filter((name) => name !== 'package.json' && name !== 'strict');
@@ -31,6 +31,8 @@ describe('by default', () => {
   });
 });
 
-test('under the strict preset, queries and vendor clients have the marked findings and no others', () => {
-  expect(findings(ROOT, '--preset', 'strict', ...RULES, 'strict').sort()).toEqual(marksIn(ROOT, 'strict').sort());
+test('under the strict preset, queries and vendor clients have the marked findings and no others', async () => {
+  expect((await findings(ROOT, '--preset', 'strict', ...RULES, 'strict')).sort()).toEqual(
+    marksIn(ROOT, 'strict').sort(),
+  );
 });

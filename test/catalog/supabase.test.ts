@@ -20,10 +20,10 @@ const LAZY = {
 };
 
 let scratch: Scratch;
-beforeAll(() => {
+beforeAll(async () => {
   const table = giving(`supabase.from(name)`, 'get().select()');
   scratch = new Scratch({ 'package.json': { type: 'module' }, ...LAZY, 'table.ts': table });
-  messagesOf(scratch.root, 'no-blocking-call', '--fix', '--unsafe-fixes');
+  await messagesOf(scratch.root, 'no-blocking-call', '--fix', '--unsafe-fixes');
 });
 afterAll(() => scratch.remove());
 
@@ -35,8 +35,8 @@ test('a table is no thenable, so a helper that returns one turns async', () => {
   expect(scratch.read('table.ts')).toContain('await (await get()).select()');
 });
 
-test('the remedy for a missing deadline is one that every version takes', () => {
-  const [{ message, fix }] = messagesOf(scratch.root, 'require-timeout', '--preset', 'strict', 'select.ts');
+test('the remedy for a missing deadline is one that every version takes', async () => {
+  const [{ message, fix }] = await messagesOf(scratch.root, 'require-timeout', '--preset', 'strict', 'select.ts');
   expect(message).toMatch(/Add `\.abortSignal\(AbortSignal\.timeout\(600000\)\)`\.$/);
   expect(fix).toBeUndefined();
 });

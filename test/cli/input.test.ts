@@ -37,8 +37,8 @@ describe('bad input gives a cause, what to try, and exit 2', () => {
     [['--baseline', 'package.json'], /not a list of accepted findings/, /^Give --baseline another path/],
     [['--output-file', ''], /Name a file/, /--help/],
     [['--output-file', 'src'], /Cannot write src: it is a folder/, /another path/],
-  ])('%j', (args, cause, remedy) => {
-    const { status, stdout, stderr } = mcpLint(demoWith(), args);
+  ])('%j', async (args, cause, remedy) => {
+    const { status, stdout, stderr } = await mcpLint(demoWith(), args);
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr.split('\n')).toEqual([expect.stringMatching(cause), expect.stringMatching(remedy), '']);
   });
@@ -54,50 +54,50 @@ describe('bad input gives a cause, what to try, and exit 2', () => {
     ],
     ['wrong settings', { 'mcp-lint.json': { limit: {} } }, /mcp-lint\.json.*"limit"/, /Correct the settings/],
     ['an unknown rule in the settings', { 'mcp-lint.json': { rules: { nope: 'off' } } }, /nope/, /Correct the/],
-  ])('%s', (_, files, cause, remedy) => {
-    const { status, stdout, stderr } = mcpLint(folderWith(files), ['--format', 'json']);
+  ])('%s', async (_, files, cause, remedy) => {
+    const { status, stdout, stderr } = await mcpLint(folderWith(files), ['--format', 'json']);
     expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
     expect(stderr.split('\n')).toEqual([expect.stringMatching(cause), expect.stringMatching(remedy), '']);
   });
 });
 
-test('a file that does not parse is reported, and the rest is linted', () => {
+test('a file that does not parse is reported, and the rest is linted', async () => {
   const root = demoWith({ 'src/draft.ts': 'const a = 1;\nconst = ;' });
-  const { status, stdout } = mcpLint(root, ['--format', 'json']);
+  const { status, stdout } = await mcpLint(root, ['--format', 'json']);
   expect(status).toBe(1);
   expect(placesIn(root, JSON.parse(stdout))).toEqual(['src/draft.ts:2 -', ...DEMO_FINDINGS]);
   expect(JSON.parse(stdout)[0]).toMatchObject({ fatalErrorCount: 1, messages: [{ fatal: true, severity: 2 }] });
 });
 
-test('a rule that crashes fails the run, and the other rules still report', () => {
+test('a rule that crashes fails the run, and the other rules still report', async () => {
   const root = demoWith();
   const before = `rules.find(({ name }) => name === 'require-timeout').check = () => { throw new Error('oops'); };`;
-  const { status, stdout, stderr } = mcpLint(root, ['--format', 'json'], { before });
+  const { status, stdout, stderr } = await mcpLint(root, ['--format', 'json'], { before });
   expect(status).toBe(2);
   expect(placesIn(root, JSON.parse(stdout))).toEqual(DEMO_FINDINGS.filter((it) => !it.includes('timeout')));
   expect(stderr).toMatch(/^mcp-lint: Internal error: require-timeout did not run: oops\.\nSet MCP_LINT_DEBUG.*\n$/);
 });
 
 describe('paths', () => {
-  test('choose where findings are reported, while the whole project is analysed', () => {
+  test('choose where findings are reported, while the whole project is analysed', async () => {
     const root = demoWith();
-    expect(findings(root, 'src/lib/git.ts', 'src/tools.ts')).toEqual([DEMO_FINDINGS[0], DEMO_FINDINGS[3]]);
-    expect(findings(root, 'src/lib', 'src/lib/git.ts')).toEqual(DEMO_FINDINGS.slice(0, 3));
-    expect(findings(join(root, 'src/lib'), '--rule', 'no-blocking-call')).toEqual(['git.ts:4 no-blocking-call']);
+    expect(await findings(root, 'src/lib/git.ts', 'src/tools.ts')).toEqual([DEMO_FINDINGS[0], DEMO_FINDINGS[3]]);
+    expect(await findings(root, 'src/lib', 'src/lib/git.ts')).toEqual(DEMO_FINDINGS.slice(0, 3));
+    expect(await findings(join(root, 'src/lib'), '--rule', 'no-blocking-call')).toEqual(['git.ts:4 no-blocking-call']);
   });
 
-  test('changed files that belong to no server do not fail a commit', () => {
+  test('changed files that belong to no server do not fail a commit', async () => {
     const root = demoWith({
       'README.md': '',
       'src/a.test.ts': work(BLOCKS),
       'site/package.json': { name: 'site' },
       'site/a.ts': work(BLOCKS),
     });
-    expect(mcpLint(root, ['site/a.ts']).status).toBe(0);
-    expect(mcpLint(root, ['site']).status).toBe(2);
-    expect(mcpLint(root, ['site', '--allow-no-handlers']).status).toBe(0);
-    expect(mcpLint(root, ['site/a.ts', 'src/lib/git.ts']).status).toBe(1);
-    expect(mcpLint(root, ['README.md', 'src/a.test.ts'])).toMatchObject({
+    expect((await mcpLint(root, ['site/a.ts'])).status).toBe(0);
+    expect((await mcpLint(root, ['site'])).status).toBe(2);
+    expect((await mcpLint(root, ['site', '--allow-no-handlers'])).status).toBe(0);
+    expect((await mcpLint(root, ['site/a.ts', 'src/lib/git.ts'])).status).toBe(1);
+    expect(await mcpLint(root, ['README.md', 'src/a.test.ts'])).toMatchObject({
       status: 0,
       stderr: 'Left out README.md: it holds no code to lint.\nLeft out src/a.test.ts: it is test code.\n',
     });
@@ -105,26 +105,26 @@ describe('paths', () => {
 });
 
 describe('levels', () => {
-  test('warnings fail only past --max-warnings, even under --quiet', () => {
+  test('warnings fail only past --max-warnings, even under --quiet', async () => {
     const root = serverWith({ 'a.ts': work(WARNS) });
-    expect(mcpLint(root, ['--max-warnings', '1']).status).toBe(0);
-    const { status, stdout, stderr } = mcpLint(root, ['--quiet', '--max-warnings', '0']);
+    expect((await mcpLint(root, ['--max-warnings', '1'])).status).toBe(0);
+    const { status, stdout, stderr } = await mcpLint(root, ['--quiet', '--max-warnings', '0']);
     expect({ status, stderr }).toEqual({ status: 1, stderr: '1 warning, and --max-warnings allows 0.\n' });
     expect(stdout).not.toContain('existsSync');
     expect(stdout).toContain('1 warning under --quiet');
   });
 
-  test('the settings win over the preset, and --rule over both', () => {
+  test('the settings win over the preset, and --rule over both', async () => {
     const rules = { 'no-blocking-call': 'off', 'no-sync-metadata': 'error' };
     const root = serverWith({ 'a.ts': work(BLOCKS, WARNS) }, { 'mcp-lint.json': { rules } });
-    expect(findings(root)).toEqual(['a.ts:4 no-sync-metadata']);
-    expect(mcpLint(root).status).toBe(1);
-    expect(findings(root, '--rule', 'mcp-lint/no-blocking-call')).toEqual(['a.ts:3 no-blocking-call']);
+    expect(await findings(root)).toEqual(['a.ts:4 no-sync-metadata']);
+    expect((await mcpLint(root)).status).toBe(1);
+    expect(await findings(root, '--rule', 'mcp-lint/no-blocking-call')).toEqual(['a.ts:3 no-blocking-call']);
   });
 });
 
 describe('disable comments', () => {
-  test('suppress findings, and those of other plugins are left alone', () => {
+  test('suppress findings, and those of other plugins are left alone', async () => {
     const root = serverWith({
       'a.ts': work(
         '// eslint-disable-next-line mcp-lint/no-blocking-call -- read once',
@@ -139,7 +139,7 @@ describe('disable comments', () => {
       ),
       'b.ts': `/* eslint-disable mcp-lint/no-blocking-call */\n${work(BLOCKS, WARNS)}`,
     });
-    const results = JSON.parse(mcpLint(root, ['--format', 'json']).stdout);
+    const results = JSON.parse((await mcpLint(root, ['--format', 'json'])).stdout);
     expect(placesIn(root, results)).toEqual([
       'a.ts:9 no-blocking-call',
       'a.ts:11 no-blocking-call',
@@ -149,7 +149,7 @@ describe('disable comments', () => {
     expect(results[0].suppressedMessages[0].suppressions).toEqual([{ kind: 'directive', justification: 'read once' }]);
   });
 
-  test('are reported if unused or misspelt, unless their rule did not run', () => {
+  test('are reported if unused or misspelt, unless their rule did not run', async () => {
     const root = serverWith({
       'a.ts': work(
         '// eslint-disable-next-line mcp-lint/require-timeout, no-console',
@@ -158,11 +158,11 @@ describe('disable comments', () => {
         'await null;',
       ),
     });
-    const [{ messages }] = JSON.parse(mcpLint(root, ['--format', 'json']).stdout);
+    const [{ messages }] = JSON.parse((await mcpLint(root, ['--format', 'json'])).stdout);
     expect(messages).toMatchObject([
       { line: 3, severity: 1, message: expect.stringMatching(/^Unused .* from 'mcp-lint\/require-timeout'\)/) },
       { line: 5, severity: 2, message: expect.stringContaining('mcp-lint/no-blocking-calls') },
     ]);
-    expect(findings(root, '--rule', 'no-blocking-call')).toEqual(['a.ts:5 no-blocking-calls']);
+    expect(await findings(root, '--rule', 'no-blocking-call')).toEqual(['a.ts:5 no-blocking-calls']);
   });
 });

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { rules } from '../../dist/rules/index.js';
+import { rules } from '../../rules/index.js';
 import { ENVIRONMENT, REPOSITORY } from '../support/command.js';
 import { folderWith } from '../support/files.js';
 import { findingsIn } from '../support/findings.js';

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { noBlockingCall } from '../../dist/rules/no-blocking-call.js';
-import plugin from '../../dist/src/eslint/plugin.js';
+import { noBlockingCall } from '../../rules/no-blocking-call.js';
+import plugin from '../../src/eslint/plugin.js';
 import { serverWith } from '../support/command.js';
 import type { Files } from '../support/files.js';
 

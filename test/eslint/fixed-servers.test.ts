@@ -1,6 +1,6 @@
 import { ESLint } from 'eslint';
 import { expect, it } from 'vitest';
-import plugin from '../../dist/src/bundle/plugin.js';
+import plugin from '../../src/eslint/plugin.js';
 import { withServer } from '../support/client.js';
 import { Scratch } from '../support/scratch.js';
 

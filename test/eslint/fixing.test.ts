@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
-import plugin from '../../dist/src/bundle/plugin.js';
+import plugin from '../../src/eslint/plugin.js';
 import { BLOCKS, HANGS, contentsOf, demoWith, findings, placesIn, serverWith, work } from '../support/command.js';
 import { write } from '../support/files.js';
 
@@ -43,7 +43,7 @@ test('an unsafe fix is a suggestion that says what may differ, and applying it r
   const [{ desc, fix }] = messages[0].suggestions!;
   expect(desc).toMatch(/\. .+\.$/);
   write(root, { 'src/tools.ts': source!.slice(0, fix.range[0]) + fix.text + source!.slice(fix.range[1]) });
-  expect(findings(root, 'src/tools.ts')).toEqual([]);
+  expect(await findings(root, 'src/tools.ts')).toEqual([]);
 });
 
 test('a file that is not UTF-8 is left as it is', async () => {
@@ -56,7 +56,7 @@ test('a file that is not UTF-8 is left as it is', async () => {
 test('with "unsafeFixes", eslint --fix applies an unsafe fix', async () => {
   const root = demoWith({ 'mcp-lint.json': { unsafeFixes: true } });
   await eslintFix(root);
-  expect(findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
+  expect(await findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { Linter } from 'eslint';
 import eslintPlugin from 'eslint-plugin-eslint-plugin';
 import { expect, test } from 'vitest';
-import plugin from '../../dist/src/bundle/plugin.js';
+import plugin from '../../src/eslint/plugin.js';
 
 const config: any = [
   eslintPlugin.configs['rules-recommended'],

@@ -7,8 +7,8 @@ import { FlatCompat } from '@eslint/eslintrc';
 import parser from '@typescript-eslint/parser';
 import { ESLint } from 'eslint';
 import { describe, expect, test } from 'vitest';
-import { rules } from '../../dist/rules/index.js';
-import plugin from '../../dist/src/bundle/plugin.js';
+import { rules } from '../../rules/index.js';
+import plugin from '../../src/eslint/plugin.js';
 import { BLOCKS, DEMO_FINDINGS, REPOSITORY, WARNS } from '../support/command.js';
 import { demoWith, mcpLint, placesIn, serverCalling, serverWith, work } from '../support/command.js';
 import { folderWith, write } from '../support/files.js';
@@ -39,7 +39,7 @@ describe('ESLint and the command give the same messages, fixes and suggestions',
 
   test.each(fixtures)('on fixtures/%s', async (name) => {
     const root = join(REPOSITORY, 'fixtures', name);
-    const command = messagesOf(JSON.parse(mcpLint(root, ['--format', 'json', '--preset', 'strict']).stdout));
+    const command = messagesOf(JSON.parse((await mcpLint(root, ['--format', 'json', '--preset', 'strict'])).stdout));
     expect(command).not.toEqual([]);
     const results = await eslintIn(root, [typescript, plugin.configs.strict]).lintFiles('.');
     // In a folder of packages, a caveat's path starts at the folder for the command, and at the package for ESLint.
@@ -50,7 +50,7 @@ describe('ESLint and the command give the same messages, fixes and suggestions',
   test('with a BOM, CRLF, wide characters and disable comments', async () => {
     const code = work(`'名前😀'; ${BLOCKS}`, `${BLOCKS} // eslint-disable-line mcp-lint/no-blocking-call`, WARNS);
     const root = serverWith({ 'a b.ts': `\uFEFF${code.replaceAll('\n', '\r\n')}` });
-    const command = messagesOf(JSON.parse(mcpLint(root, ['--format', 'json']).stdout));
+    const command = messagesOf(JSON.parse((await mcpLint(root, ['--format', 'json'])).stdout));
     expect(command).toHaveLength(2);
     expect(messagesOf(await eslintIn(root).lintFiles('.'))).toEqual(command);
     expect(messagesOf(await eslintIn(root, [plugin.configs.standalone]).lintFiles('.'))).toEqual(command);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, it } from 'vitest';
-import { ruleModules } from '../../dist/src/eslint/adapter.js';
+import { ruleModules } from '../../src/eslint/adapter.js';
 
 Object.assign(RuleTester, { afterAll, describe, it });
 

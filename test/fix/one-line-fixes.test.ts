@@ -42,7 +42,7 @@ const SHARED = `export const say = (line: string) => console.log(line);\n`;
 
 let scratch: Scratch;
 const stages: Record<string, Record<string, string>> = {};
-beforeAll(() => {
+beforeAll(async () => {
   const body = `${CHANGES.map(([before]) => before).join('\n')}\nsay('a');\nusage();\nreturn { content: [{ type: 'text', text: sizes.join() }] };`;
   scratch = new Scratch({
     'package.json': { type: 'module', bin: { server: 'src/server.ts', report: 'src/report.ts' } },
@@ -60,9 +60,9 @@ if (process.argv[2] === '--help') usage();
 else await server.connect(new StdioServerTransport());
 `,
   });
-  messagesOf(scratch.root, 'no-stdout-in-stdio', ...RULES, '--fix');
+  await messagesOf(scratch.root, 'no-stdout-in-stdio', ...RULES, '--fix');
   stages.safe = scratch.texts();
-  messagesOf(scratch.root, 'no-stdout-in-stdio', ...RULES, '--fix', '--unsafe-fixes');
+  await messagesOf(scratch.root, 'no-stdout-in-stdio', ...RULES, '--fix', '--unsafe-fixes');
   stages.unsafe = scratch.texts();
 });
 afterAll(() => scratch.remove());

@@ -54,8 +54,8 @@ describe.each([
   const project = new Scratch({ 'src/server.ts': SERVER.replace('SIGNAL', signal) }, sdk);
   const exists = (name: string) => fs.existsSync(join(project.root, name));
   let errors: string[];
-  beforeAll(() => {
-    project.lint('--fix', '--unsafe-fixes', '--rule', 'no-blocking-call');
+  beforeAll(async () => {
+    await project.lint('--fix', '--unsafe-fixes', '--rule', 'no-blocking-call');
     errors = project.compile();
   });
   afterAll(() => project.remove());

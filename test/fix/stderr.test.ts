@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Scratch } from '../support/scratch.js';
 
-it('leaves on stdout what may be a message, and moves a log', () => {
+it('leaves on stdout what may be a message, and moves a log', async () => {
   const files = {
     'own/package.json': { type: 'module' },
     'own/server.js': `import { spawnSync } from 'node:child_process';
@@ -29,7 +29,7 @@ await server.connect(new StdioServerTransport());
   };
   const project = new Scratch(files);
   try {
-    project.lint('--fix', '--rule', 'no-stdout-in-stdio');
+    await project.lint('--fix', '--rule', 'no-stdout-in-stdio');
     for (const name of ['own/server.js', 'sdk/server.js'] as const)
       expect(project.read(name)).toBe(files[name].replace("log('called')", "error('called')"));
   } finally {

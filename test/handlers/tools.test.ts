@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { buildModel } from '../../dist/src/handlers/model.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { buildModel } from '../../src/handlers/model.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { findingsIn } from '../support/findings.js';
 import { SERVER } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { buildModel } from '../../dist/src/handlers/model.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { buildModel } from '../../src/handlers/model.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { messagesOf, SERVER, testSamples, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 
@@ -31,8 +31,8 @@ function rootOf(text: string): string {
 }
 
 describe.each(Object.entries(CONTAINERS))('services that are kept in %s', (_, container) => {
-  test.each([1, 8])('are each reached by their own tool, in chains of %i', (chain) => {
-    const named = messagesOf(rootOf(serverOf(container, 40, chain)), 'no-blocking-call').map(
+  test.each([1, 8])('are each reached by their own tool, in chains of %i', async (chain) => {
+    const named = (await messagesOf(rootOf(serverOf(container, 40, chain)), 'no-blocking-call')).map(
       ({ message }) => /tools? "\w+"(?: and \S+)?/.exec(message)?.[0],
     );
     expect(named).toEqual(Array.from({ length: 40 }, (_, it) => `tool "t${it}"`));

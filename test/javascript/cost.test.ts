@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { buildModel } from '../../dist/src/handlers/model.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
-import { functionName } from '../../dist/src/syntax/nodes.js';
-import { causedBy } from '../../dist/src/analysis/trace.js';
+import { buildModel } from '../../src/handlers/model.js';
+import { Workspace } from '../../src/project/workspace.js';
+import { functionName } from '../../src/syntax/nodes.js';
+import { causedBy } from '../../src/analysis/trace.js';
 import { SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import { mcpLint } from '../support/command.js';
+import { mcpLint, spawnMcpLint } from '../support/command.js';
 import { folderWith } from '../support/files.js';
 import { HOMES, ROUTES, TOOLS, rename, write, type Move } from './programs.js';
 
@@ -70,7 +70,7 @@ test.each([
 ] as const)('%s keeps the findings', async (_, changes, perTool) => {
   const { samples, files } = await sampleServer([...changes], perTool);
   const root = folderWith(files);
-  const results: any[] = JSON.parse(mcpLint(root, ['--format', 'json']).stdout);
+  const results: any[] = JSON.parse((await mcpLint(root, ['--format', 'json'])).stdout);
   const rulesIn = (names: string[]) =>
     results
       .filter(({ filePath }) => names.includes(filePath.slice(root.length + 1)))
@@ -90,8 +90,8 @@ test('the report and the fixes are the same in whatever order the disk lists fil
     fs.readdirSync = (...args) => readdirSync(...args).${order};
     (await import('node:module')).syncBuiltinESMExports();`;
   for (const flags of [['--verbose'], ['--diff', '--unsafe-fixes']]) {
-    const first = mcpLint(root, flags);
+    const first = await mcpLint(root, flags);
     expect(first.stdout).toMatch(/AbortSignal\.timeout\(30000\)|READ_TIMEOUT_MS/);
-    expect(mcpLint(root, flags, { before: listing('reverse()') })).toEqual(first);
+    expect(spawnMcpLint(root, flags, { before: listing('reverse()') })).toMatchObject(first);
   }
 });

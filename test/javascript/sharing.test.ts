@@ -94,7 +94,7 @@ const forward = (all) => fetch(all.url); // ! unchecked`,
   ),
 });
 
-test('a member that is read only once a later tool has run is blamed on the tools that leave it unchecked', () => {
+test('a member that is read only once a later tool has run is blamed on the tools that leave it unchecked', async () => {
   const scratch = new Scratch({
     'index.ts': `import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 ${SERVER}let backend;
@@ -107,7 +107,7 @@ server.server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, 
 });`,
   });
   onTestFinished(() => scratch.remove());
-  expect(messagesOf(scratch.root, 'no-unvalidated-url')).toMatchObject([
+  expect(await messagesOf(scratch.root, 'no-unvalidated-url')).toMatchObject([
     { message: expect.stringContaining('of tool "open" chooses') },
   ]);
 });

@@ -1,6 +1,6 @@
 import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
-import { Batch } from '../../dist/src/linter/batch.js';
+import { Batch } from '../../src/linter/batch.js';
 
 const TEXT = `import { load } from './load.js';
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { win32 } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findRoot, normalizePath, Workspace } from '../../dist/src/project/workspace.js';
+import { findRoot, normalizePath, Workspace } from '../../src/project/workspace.js';
 import { empty, folderWith, projectWith, relative, type Files } from '../support/files.js';
 
 function listed(files: Files, include?: string[]) {

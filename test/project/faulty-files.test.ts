@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DEMO_FINDINGS, contentsOf, demoWith, findings, mcpLint, placesIn } from '../support/command.js';
+import { DEMO_FINDINGS, contentsOf, demoWith, findings, mcpLint, spawnMcpLint, placesIn } from '../support/command.js';
 import { write } from '../support/files.js';
 
 /** The packets of an MPEG transport stream, whose extension is also `.ts`. */
@@ -12,8 +12,8 @@ const VIDEO = Buffer.concat(
 
 const BUNDLE = `import"@modelcontextprotocol/sdk/server/mcp.js";${'(function(a){return a+1})(1);'.repeat(5000)}`;
 
-function expectDemoFindings(root: string, others: string[] = []) {
-  expect(findings(root).sort()).toEqual([...DEMO_FINDINGS, ...others].sort());
+async function expectDemoFindings(root: string, others: string[] = []) {
+  expect((await findings(root)).sort()).toEqual([...DEMO_FINDINGS, ...others].sort());
 }
 
 test.each([
@@ -22,18 +22,18 @@ test.each([
   ['itself as its base', { extends: './tsconfig.json', references: [{ path: '.' }] }],
   ['values of the wrong types', { extends: 1, references: [null], compilerOptions: { paths: { '*': 1 }, outDir: [] } }],
   ['a merge conflict', '<<<<<<< HEAD\n{}\n=======\n'],
-])('a tsconfig with %s changes nothing', (_, tsconfig) => {
-  expectDemoFindings(demoWith({ 'tsconfig.json': tsconfig }));
+])('a tsconfig with %s changes nothing', async (_, tsconfig) => {
+  await expectDemoFindings(demoWith({ 'tsconfig.json': tsconfig }));
 });
 
 test.each([
   ['does not parse', '{ "name": '],
   ['has values of the wrong types', { name: 1, main: [], bin: [1], exports: 0, workspaces: 'a', dependencies: null }],
-])('a package.json that %s changes nothing', (_, manifest) => {
-  expectDemoFindings(demoWith({ 'package.json': manifest }));
+])('a package.json that %s changes nothing', async (_, manifest) => {
+  await expectDemoFindings(demoWith({ 'package.json': manifest }));
 });
 
-test.skipIf(process.platform === 'win32')('odd neighbours are named, change no finding, and stop no fix', () => {
+test.skipIf(process.platform === 'win32')('odd neighbours are named, change no finding, and stop no fix', async () => {
   const root = demoWith({
     'src/broken.ts': 'export function (',
     'src/conflict.ts': '<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n',
@@ -51,8 +51,8 @@ test.skipIf(process.platform === 'win32')('odd neighbours are named, change no f
 
   const skipped = ['dangling.ts', 'loop.ts', 'pipe.ts', 'vendor.js', 'video.ts'];
   const named = ['src/broken.ts:1 -', 'src/conflict.ts:1 -', ...skipped.map((it) => `src/${it}:1 no-unanalysed-code`)];
-  expectDemoFindings(root, named);
-  const left = findings(root, '--fix');
+  await expectDemoFindings(root, named);
+  const left = await findings(root, '--fix');
   expect(left).toEqual(expect.arrayContaining(named));
   expect(left).not.toContain('src/lib/web.ts:2 require-timeout');
 });
@@ -69,18 +69,18 @@ test('a file and a folder that may not be read are named, and the rest is linted
       };
     }
     (await import('node:module')).syncBuiltinESMExports();`;
-  const results = JSON.parse(mcpLint(root, ['--format', 'json'], { before }).stdout);
+  const results = JSON.parse(spawnMcpLint(root, ['--format', 'json'], { before }).stdout);
   const named = ['src/secret.ts:1 no-unanalysed-code', 'src/secret:1 no-unanalysed-code'];
   expect(placesIn(root, results).sort()).toEqual([...DEMO_FINDINGS, ...named].sort());
 });
 
-test("none of the project's code runs, nor its configuration", () => {
+test("none of the project's code runs, nor its configuration", async () => {
   const code = `import('node:fs').then((fs) => fs.writeFileSync('ran', ''));\n`;
   const configs = ['eslint.config.js', '.eslintrc.cjs', 'prettier.config.js', 'node_modules/typescript/index.js'];
   const root = demoWith(Object.fromEntries(configs.map((name) => [name, code])));
   const server = contentsOf(root, 'utf8')['src/server.ts']!;
   write(root, { 'src/server.ts': `/* eslint-disable mcp-lint/no-busy-loop */\n${code}${server}` });
-  expect(mcpLint(root, ['--fix', '--unsafe-fixes', '--format', 'stylish']).status).toBe(0);
+  expect((await mcpLint(root, ['--fix', '--unsafe-fixes', '--format', 'stylish'])).status).toBe(0);
   expect(contentsOf(root, 'utf8')['src/lib/web.ts']).toContain('fetchPublic');
   expect(existsSync(join(root, 'ran'))).toBe(false);
 });

@@ -69,14 +69,14 @@ describe('a file gets the findings and the fixes of a clean one, and keeps its f
   );
   const outcomes = new Map<string, { findings: string[]; left: string[]; fixed: string; created: string[] }>();
 
-  beforeAll(() => {
+  beforeAll(async () => {
     const files = forms.flatMap(({ folder, file, of }) => [
       [`${folder}/package.json`, { type: 'module' }],
       [`${folder}/${file}`, of(TOOLS)],
     ]);
     const scratch = new Scratch(Object.fromEntries(files));
     const lint = (...flags: string[]) => scratch.lint(...flags, ...forms.map(({ folder }) => folder));
-    const [found, left] = [lint(), lint('--fix', '--unsafe-fixes')];
+    const [found, left] = [await lint(), await lint('--fix', '--unsafe-fixes')];
     const texts = scratch.texts();
     for (const { title, folder, file } of forms) {
       const own = (it: { file: string }) => it.file.startsWith(`${folder}/`);
@@ -117,7 +117,7 @@ describe('a file gets the findings and the fixes of a clean one, and keeps its f
   });
 });
 
-test('bytes that are not UTF-8 give the same findings, and no fix touches them', () => {
+test('bytes that are not UTF-8 give the same findings, and no fix touches them', async () => {
   const text = TOOLS.replace('Commit', 'Änderung');
   const encoded = {
     utf8: Buffer.from(text),
@@ -131,13 +131,13 @@ test('bytes that are not UTF-8 give the same findings, and no fix touches them',
     'package.json': { type: 'module' },
     ...Object.fromEntries(Object.entries(encoded).map(([name, bytes]) => [`${name}.ts`, bytes])),
   });
-  const places = findings(root);
+  const places = await findings(root);
   const placesOf = (name: string) => places.flatMap((it) => (it.startsWith(`${name}.ts`) ? it.split(':')[1] : []));
   expect(placesOf('utf8')).toHaveLength(6);
   for (const name of names) expect(placesOf(name), name).toEqual(placesOf('utf8'));
 
   const before = contentsOf(root);
-  expect(mcpLint(root, ['--fix', '--unsafe-fixes']).stdout).toContain('not valid UTF-8');
+  expect((await mcpLint(root, ['--fix', '--unsafe-fixes'])).stdout).toContain('not valid UTF-8');
   const after = contentsOf(root);
   expect(names.filter((name) => after[`${name}.ts`] !== before[`${name}.ts`])).toEqual(['utf8']);
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { empty, folderWith, projectWith, relative, type Files } from '../support/files.js';
 
 function resolved(files: Files, specifier: string, importer = 'src/main.ts') {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { checkRuleNames, readSettings, SettingsError } from '../../dist/src/project/workspace.js';
+import { checkRuleNames, readSettings, SettingsError } from '../../src/project/workspace.js';
 import { folderWith, projectWith } from '../support/files.js';
 
 test("the schema's defaults are those of a project without settings", () => {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { empty, folderWith, projectWith, relative, write } from '../support/files.js';
 
 function open() {

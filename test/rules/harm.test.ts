@@ -40,11 +40,11 @@ const findings = (scratch: Scratch, rule: string, ...flags: string[]) =>
   messagesOf(scratch.root, rule, '--preset', 'strict', ...flags);
 
 /** Checks that the rule reports the server once, and not after `mend`. */
-function cure(scratch: Scratch, rule: string, mend: (message: any) => void) {
-  const messages = findings(scratch, rule);
+async function cure(scratch: Scratch, rule: string, mend: (message: any) => unknown) {
+  const messages = await findings(scratch, rule);
   expect(messages).toHaveLength(1);
-  mend(messages[0]);
-  expect(findings(scratch, rule)).toEqual([]);
+  await mend(messages[0]);
+  expect(await findings(scratch, rule)).toEqual([]);
 }
 
 /** Mends the server as the rule's page says. */
@@ -63,7 +63,7 @@ test('a write to stdout loses the answer, until it goes to stderr', async () => 
       Promise.race([textOf(client), new Promise((resolve) => (client.onerror = () => resolve('corrupt')))]),
     );
   expect(await outcome()).toBe('corrupt');
-  cure(scratch, 'no-stdout-in-stdio', () => findings(scratch, 'no-stdout-in-stdio', '--fix'));
+  await cure(scratch, 'no-stdout-in-stdio', () => findings(scratch, 'no-stdout-in-stdio', '--fix'));
   expect(scratch.read('server.js')).toContain("process.stderr.write('working')");
   expect(await outcome()).toBe('done');
 });
@@ -89,7 +89,7 @@ test('a ping waits behind a tool in a serial loop, until the suggestion is taken
     );
   };
   expect(await firstAnswered((ping) => Promise.race([ping, sleep(300)]))).toEqual(['tool', 'ping']);
-  cure(scratch, 'no-serial-dispatch', ({ suggestions: [{ fix }] }) => {
+  await cure(scratch, 'no-serial-dispatch', ({ suggestions: [{ fix }] }) => {
     const text = scratch.read('server.js');
     scratch.write('server.js', text.slice(0, fix.range[0]) + fix.text + text.slice(fix.range[1]));
   });
@@ -116,7 +116,7 @@ test('a long list floods the upstream, until the fix limits it and keeps the ord
     return peak;
   };
   expect(await peakWith(40)).toBe(40);
-  cure(scratch, 'no-unbounded-concurrency', () =>
+  await cure(scratch, 'no-unbounded-concurrency', () =>
     findings(scratch, 'no-unbounded-concurrency', '--fix', '--unsafe-fixes'),
   );
   expect(await peakWith(8)).toBe(8);
@@ -130,7 +130,7 @@ test('a raw reply fills the result, until its fields are picked', async () => {
       (url) => withClient(scratch, url, textOf),
     );
   expect((await result()).length).toBeGreaterThan(10_000);
-  cureByHand(scratch, 'no-raw-api-result', ['JSON.stringify(issue)', 'JSON.stringify({ title: issue.title })']);
+  await cureByHand(scratch, 'no-raw-api-result', ['JSON.stringify(issue)', 'JSON.stringify({ title: issue.title })']);
   expect(await result()).toBe('{"title":"Leak"}');
 });
 
@@ -150,7 +150,7 @@ test('an unpaged catalogue closes the connection, until it is paged', async () =
       return total;
     });
   await expect(count()).rejects.toThrow(/closed/i);
-  cureByHand(scratch, 'require-pagination', [
+  await cureByHand(scratch, 'require-pagination', [
     'return { tools };',
     `const start = Number(request.params?.cursor ?? 0), end = start + 8;
     return { tools: tools.slice(start, end), nextCursor: end < tools.length ? String(end) : undefined };`,
@@ -175,7 +175,7 @@ test('a retry after a lost reply orders twice, until it carries a key', async ()
     return placed.size;
   };
   expect(await orders()).toBe(2);
-  cureByHand(
+  await cureByHand(
     scratch,
     'no-unsafe-retry',
     ['for (let', 'const key = crypto.randomUUID();\nfor (let'],
@@ -192,7 +192,7 @@ test('a timeout is a protocol error, until it is caught', async () => {
       (url) => withClient(scratch, url, call),
     );
   await expect(result()).rejects.toThrow(/MCP error 23/);
-  cureByHand(scratch, 'require-timeout', [
+  await cureByHand(scratch, 'require-timeout', [
     'return await ask();',
     'try { return await ask(); } catch (error) { return { isError: true, content: [] }; }',
   ]);
@@ -210,7 +210,9 @@ test.skipIf(process.platform === 'win32')(
         return existsSync(join(scratch.root, marker));
       });
     expect(await injects('before')).toBe(true);
-    cure(scratch, 'no-command-injection', () => findings(scratch, 'no-command-injection', '--fix', '--unsafe-fixes'));
+    await cure(scratch, 'no-command-injection', () =>
+      findings(scratch, 'no-command-injection', '--fix', '--unsafe-fixes'),
+    );
     expect(await injects('after')).toBe(false);
   },
 );
@@ -220,7 +222,7 @@ test('an argument reads outside the folder, until the path is checked', async ()
   const texts = () =>
     withClient(scratch, '', (client) => Promise.all(['a.md', '../secret.md'].map((name) => textOf(client, { name }))));
   expect(await texts()).toEqual(['a note', 'a secret']);
-  cureByHand(scratch, 'no-path-traversal', [
+  await cureByHand(scratch, 'no-path-traversal', [
     'return {',
     "if (!file.startsWith(root + path.sep)) throw new Error('outside');\nreturn {",
   ]);

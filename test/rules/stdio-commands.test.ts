@@ -228,13 +228,13 @@ describe('the fix of a write that other code may lead to', () => {
   const texts = Object.values({ ...SHARED, ...NOT_SHARED });
   let scratch: Scratch;
   let messages: any[];
-  beforeAll(() => {
+  beforeAll(async () => {
     const files = texts.flatMap((text, index) => [
       [`p${index}/package.json`, { type: 'module' }],
       [`p${index}/index.ts`, text],
     ]);
     scratch = new Scratch(Object.fromEntries(files));
-    messages = messagesOf(scratch.root, 'no-stdout-in-stdio', ...texts.map((_, index) => `p${index}`));
+    messages = await messagesOf(scratch.root, 'no-stdout-in-stdio', ...texts.map((_, index) => `p${index}`));
   });
   afterAll(() => scratch.remove());
   const findingsIn = (text: string) => messages.filter(({ file }) => file === `p${texts.indexOf(text)}/index.ts`);

@@ -4,18 +4,14 @@ import { join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { ESLint } from 'eslint';
 import { folderWith, type Files } from './files.js';
+import { ENVIRONMENT, mcpLint, type Setting } from './in-process.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(REPOSITORY, 'dist/src/bundle/main.js');
-export const ENVIRONMENT = { PATH: process.env.PATH, TERM: 'xterm-256color' };
 
-interface Setting {
-  env?: Record<string, string>;
-  /** A module that runs before the command, with `fs` and our `rules` in scope, to stage an accident. */
-  before?: string;
-}
+export { ENVIRONMENT, mcpLint };
 
-/** What Node is given to run the command. */
+/** What Node is given to run the built command. `before` also has `fs` in scope, to stage an accident. */
 export function nodeArguments(args: string[], before?: string) {
   const index = pathToFileURL(join(REPOSITORY, 'dist/rules/index.js'));
   const preload = `import fs from 'node:fs'; import { rules } from '${index}'; ${before}`;
@@ -25,7 +21,8 @@ export function nodeArguments(args: string[], before?: string) {
   return [...flags, main, ...args];
 }
 
-export function mcpLint(cwd: string, args: string[] = [], { env, before }: Setting = {}) {
+/** Runs the built command, for a test that needs a process of its own. */
+export function spawnMcpLint(cwd: string, args: string[] = [], { env, before }: Setting = {}) {
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, nodeArguments(args, before), {
     cwd,
     env: { ...ENVIRONMENT, ...env },
@@ -45,8 +42,8 @@ export function placesIn(root: string, results: ESLint.LintResult[]) {
   );
 }
 
-export function findings(root: string, ...args: string[]) {
-  return placesIn(root, JSON.parse(mcpLint(root, ['--format', 'json', ...args]).stdout));
+export async function findings(root: string, ...args: string[]) {
+  return placesIn(root, JSON.parse((await mcpLint(root, ['--format', 'json', ...args])).stdout));
 }
 
 /** Every file below a folder, byte for byte. */

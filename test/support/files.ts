@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { normalizePath, Workspace } from '../../dist/src/project/workspace.js';
+import { normalizePath, Workspace } from '../../src/project/workspace.js';
 
 /** Contents by path. A plain object is written as JSON. */
 export type Files = Record<string, string | Buffer | object>;

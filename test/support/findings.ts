@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import { lint } from '../../dist/src/cli/lint.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { lint } from '../../src/cli/lint.js';
+import { Workspace } from '../../src/project/workspace.js';
 
 /** What the command would report on a project, without the cost of a process. */
 export function findingsIn(root: string, selection: Parameters<typeof lint>[1] = { preset: 'recommended' }) {

@@ -1,9 +1,7 @@
-import { spawnSync } from 'node:child_process';
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { mcpLint } from './in-process.js';
 import { Scratch } from './scratch.js';
-
-const COMMAND = join(import.meta.dirname, '../../dist/src/bundle/main.js');
 
 /** A project's files, or the text of its one file. */
 export type Sample = string | Record<string, string | object>;
@@ -18,9 +16,8 @@ export const tool = (shape: string, body: string, name = 'run') =>
   `server.registerTool('${name}', { inputSchema: { ${shape} } }, async (args) => {\n${body}\n});\n`;
 
 /** ESLint's messages for one rule, each with its file. */
-export function messagesOf(root: string, rule: string, ...flags: string[]): any[] {
-  const args = [COMMAND, '--format', 'json', '--rule', rule, ...flags];
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8' });
+export async function messagesOf(root: string, rule: string, ...flags: string[]): Promise<any[]> {
+  const { status, stdout, stderr } = await mcpLint(root, ['--format', 'json', '--rule', rule, ...flags]);
   if ((status !== 0 && status !== 1) || stdout === '') throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
   return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
     messages.map((message: any) => ({ ...message, file: relative(root, filePath) })),
@@ -46,10 +43,10 @@ export function testSamples(rule: string, samples: Record<string, Sample>) {
   const hasStrict = JSON.stringify(samples).includes('// !strict');
   const found: Record<string, any[]> = {};
   let scratch: Scratch;
-  beforeAll(() => {
+  beforeAll(async () => {
     scratch = new Scratch(Object.fromEntries(projects.flatMap(({ files }) => files)));
     for (const preset of hasStrict ? ['recommended', 'strict'] : ['recommended'])
-      found[preset] = messagesOf(scratch.root, rule, '--preset', preset, ...projects.map(({ folder }) => folder));
+      found[preset] = await messagesOf(scratch.root, rule, '--preset', preset, ...projects.map(({ folder }) => folder));
   });
   afterAll(() => scratch.remove());
 

@@ -1,7 +1,7 @@
-import { rules } from '../../dist/rules/index.js';
-import { applyEdits } from '../../dist/src/linter/edits.js';
-import { buildModel } from '../../dist/src/handlers/model.js';
-import { Workspace } from '../../dist/src/project/workspace.js';
+import { rules } from '../../rules/index.js';
+import { applyEdits } from '../../src/linter/edits.js';
+import { buildModel } from '../../src/handlers/model.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { Scratch } from './scratch.js';
 
 /** A handler's body, with what stands above it in its file. */

@@ -1,9 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import ts from 'typescript';
 import type { Sdk } from './client.js';
+import { mcpLint } from './in-process.js';
 
 const REPOSITORY = join(import.meta.dirname, '../..');
 
@@ -59,17 +59,16 @@ export class Scratch {
     return textsIn(this.root);
   }
 
-  /** Runs the built command, and gives what it prints. */
-  run(...flags: string[]) {
-    const args = [join(REPOSITORY, 'dist/src/bundle/main.js'), ...flags];
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: this.root, encoding: 'utf8' });
+  /** Runs the command, and gives what it prints. */
+  async run(...flags: string[]) {
+    const { status, stdout, stderr } = await mcpLint(this.root, flags);
     if (status !== 0 && status !== 1) throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
     return stdout;
   }
 
   /** The same, giving the findings that are left. */
-  lint(...flags: string[]): { file: string; line: number; rule: string; message: string }[] {
-    return JSON.parse(this.run('--format', 'json', ...flags)).flatMap(({ filePath, messages }: any) =>
+  async lint(...flags: string[]): Promise<{ file: string; line: number; rule: string; message: string }[]> {
+    return JSON.parse(await this.run('--format', 'json', ...flags)).flatMap(({ filePath, messages }: any) =>
       messages.map(({ line, ruleId, message }: any) => {
         return { file: relative(this.root, filePath), line, rule: ruleId?.replace('mcp-lint/', ''), message };
       }),

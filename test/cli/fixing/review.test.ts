@@ -100,6 +100,6 @@ describe.skipIf(!hasScript)('--fix --interactive', () => {
   test("applies the demo's real fixes", async () => {
     const root = demoWith();
     expect((await review(root, ['a\n'])).asked).toBe(1);
-    expect(findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
+    expect(await findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
   });
 });

@@ -17,16 +17,17 @@ import {
   work,
 } from '../../support/command.js';
 
-const sarifOf = (cwd: string, ...args: string[]) => JSON.parse(mcpLint(cwd, ['--format', 'sarif', ...args]).stdout);
+const sarifOf = async (cwd: string, ...args: string[]) =>
+  JSON.parse((await mcpLint(cwd, ['--format', 'sarif', ...args])).stdout);
 
 describe('--format sarif', () => {
-  test('is valid against the 2.1.0 schema, with every kind of entry', () => {
+  test('is valid against the 2.1.0 schema, with every kind of entry', async () => {
     const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
     const ajv = new Ajv({ strict: false, unicodeRegExp: false });
     addFormats(ajv);
     // Its header is draft 4's, and the rest means the same in draft 7.
     const validate = ajv.compile({ ...schema, $schema: undefined, id: undefined });
-    const log = sarifOf(
+    const log = await sarifOf(
       demoWith({
         'src/dräft #1.ts': 'const = ;',
         'src/video.ts': Buffer.alloc(100),
@@ -44,14 +45,14 @@ describe('--format sarif', () => {
     expect(validate(log)).toBe(false);
   });
 
-  test('has the chain as a code flow, with paths from the repository, and no suppressed finding', () => {
+  test('has the chain as a code flow, with paths from the repository, and no suppressed finding', async () => {
     const repository = folderWith({
       '.git/HEAD': '',
       'my server/package.json': {},
       'my server/server.ts': serverCalling(['./a.js']),
       'my server/a.ts': work(BLOCKS, `${HANGS} // eslint-disable-line mcp-lint/require-timeout`),
     });
-    const { results } = sarifOf(join(repository, 'my server')).runs[0];
+    const { results } = (await sarifOf(join(repository, 'my server'))).runs[0];
     expect(results).toMatchObject([{ ruleId: 'mcp-lint/no-blocking-call', level: 'error' }]);
     const steps = results[0].codeFlows[0].threadFlows[0].locations.map(
       ({ location: { physicalLocation: at } }) => `${at.artifactLocation.uri}:${at.region.startLine}`,
@@ -59,22 +60,26 @@ describe('--format sarif', () => {
     expect(steps).toEqual(['my%20server/server.ts:4', 'my%20server/server.ts:5', 'my%20server/a.ts:3']);
   });
 
-  test('has fingerprints that differ between twins and survive moved lines and a formatter', () => {
-    const fingerprints = (code: string) =>
-      sarifOf(serverWith({ 'a.ts': code })).runs[0].results.map((it) => Object.values(it.partialFingerprints)[0]);
-    const before = fingerprints(work(BLOCKS, BLOCKS, HANGS));
+  test('has fingerprints that differ between twins and survive moved lines and a formatter', async () => {
+    const fingerprints = async (code: string) =>
+      (await sarifOf(serverWith({ 'a.ts': code }))).runs[0].results.map(
+        (it) => Object.values(it.partialFingerprints)[0],
+      );
+    const before = await fingerprints(work(BLOCKS, BLOCKS, HANGS));
     expect(new Set(before).size).toBe(3);
-    expect(fingerprints(work('', '', `fs.readFileSync(\n"data.json",\n"utf8",\n)`, BLOCKS, HANGS))).toEqual(before);
+    expect(await fingerprints(work('', '', `fs.readFileSync(\n"data.json",\n"utf8",\n)`, BLOCKS, HANGS))).toEqual(
+      before,
+    );
   });
 });
 
-test('--format github gives one escaped annotation a finding, errors first', () => {
+test('--format github gives one escaped annotation a finding, errors first', async () => {
   const root = folderWith({
     'package.json': {},
     'server.ts': serverCalling(['./a,100%.js']),
     'a,100%.ts': work(WARNS, BLOCKS),
   });
-  const { status, stdout, stderr } = mcpLint(root, ['--format', 'github']);
+  const { status, stdout, stderr } = await mcpLint(root, ['--format', 'github']);
   expect(status).toBe(1);
   expect(stdout.trimEnd().split('\n')).toEqual([
     expect.stringMatching(/^::error file=a%2C100%25\.ts,line=4,.*no-blocking-call::.*%0Atool work \(server\.ts:4\)/),
@@ -83,31 +88,31 @@ test('--format github gives one escaped annotation a finding, errors first', () 
   expect(stderr).toContain('2 problems');
 });
 
-test("ESLint's formatters work by name, from a package and from a file", () => {
+test("ESLint's formatters work by name, from a package and from a file", async () => {
   const root = demoWith({
     'node_modules/eslint-formatter-count/index.js': 'module.exports = (results) => `${results.length} files`;',
     'meta.cjs': `module.exports = (_, { rulesMeta }) => rulesMeta['mcp-lint/require-timeout'].type;`,
   });
-  expect(mcpLint(root, ['-f', 'stylish']).stdout).toMatch(/4:15 +error .* mcp-lint\/no-blocking-call/);
-  expect(mcpLint(root, ['-f', 'count', 'src']).stdout).toBe('4 files\n');
-  expect(mcpLint(root, ['-f', './meta.cjs']).stdout).toBe('problem\n');
+  expect((await mcpLint(root, ['-f', 'stylish'])).stdout).toMatch(/4:15 +error .* mcp-lint\/no-blocking-call/);
+  expect((await mcpLint(root, ['-f', 'count', 'src'])).stdout).toBe('4 files\n');
+  expect((await mcpLint(root, ['-f', './meta.cjs'])).stdout).toBe('problem\n');
 });
 
-test('--output-file takes the report, and people still get the summary', () => {
+test('--output-file takes the report, and people still get the summary', async () => {
   const root = demoWith();
-  const { status, stdout, stderr } = mcpLint(root, ['-f', 'json', '-o', 'reports/lint.json']);
+  const { status, stdout, stderr } = await mcpLint(root, ['-f', 'json', '-o', 'reports/lint.json']);
   expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
   expect(stderr).toContain('4 problems');
   expect(placesIn(root, JSON.parse(readFileSync(join(root, 'reports/lint.json'), 'utf8')))).toEqual(DEMO_FINDINGS);
 });
 
-test('no report or baseline is written through a link that leaves the project', () => {
+test('no report or baseline is written through a link that leaves the project', async () => {
   const [root, outside] = [demoWith(), folderWith({ 'kept.json': { version: 1, findings: [] } })];
   const before = contentsOf(outside);
   symlinkSync(join(outside, 'kept.json'), join(root, 'mcp-lint-baseline.json'));
   symlinkSync(outside, join(root, 'reports'));
   for (const args of [['--write-baseline'], ['-o', 'reports/new/lint.txt']]) {
-    expect(mcpLint(root, args)).toMatchObject({ status: 2, stderr: expect.stringContaining('symbolic link') });
+    expect(await mcpLint(root, args)).toMatchObject({ status: 2, stderr: expect.stringContaining('symbolic link') });
   }
   expect(contentsOf(outside)).toEqual(before);
 });
@@ -115,37 +120,37 @@ test('no report or baseline is written through a link that leaves the project', 
 describe('the baseline', () => {
   const baselineOf = (root: string) => JSON.parse(readFileSync(join(root, 'mcp-lint-baseline.json'), 'utf8'));
 
-  test('accepts what is there, survives moved lines, and fails on what is new', () => {
+  test('accepts what is there, survives moved lines, and fails on what is new', async () => {
     const root = serverWith({ 'a.ts': work(BLOCKS, HANGS) });
-    expect(mcpLint(root, ['--write-baseline'])).toMatchObject({
+    expect(await mcpLint(root, ['--write-baseline'])).toMatchObject({
       status: 0,
       stderr: 'mcp-lint-baseline.json accepts 2 findings.\n',
     });
     expect(baselineOf(root).version).toBe(1);
 
     write(root, { 'a.ts': work('', HANGS, '', BLOCKS).replaceAll('\n', '\r\n') });
-    expect(mcpLint(root)).toMatchObject({ status: 0, stdout: expect.stringContaining('2 in the baseline') });
-    expect(findings(root, '--no-baseline')).toHaveLength(2);
-    expect(sarifOf(root).runs[0].results).toEqual([]);
+    expect(await mcpLint(root)).toMatchObject({ status: 0, stdout: expect.stringContaining('2 in the baseline') });
+    expect(await findings(root, '--no-baseline')).toHaveLength(2);
+    expect((await sarifOf(root)).runs[0].results).toEqual([]);
 
     write(root, { 'a.ts': work(`fs.readFileSync('new.json');`, BLOCKS, BLOCKS, HANGS) });
-    expect(findings(root)).toEqual(['a.ts:3 no-blocking-call', 'a.ts:5 no-blocking-call']);
+    expect(await findings(root)).toEqual(['a.ts:3 no-blocking-call', 'a.ts:5 no-blocking-call']);
   });
 
-  test('is pruned of what is gone, and only of what the run could see', () => {
+  test('is pruned of what is gone, and only of what the run could see', async () => {
     const root = serverWith({ 'a.ts': work(BLOCKS, HANGS), 'b.ts': work(BLOCKS), 'c.ts': work(BLOCKS) });
     const listed = () => baselineOf(root).findings.map(({ file, rule }) => `${file} ${rule}`);
-    mcpLint(root, ['--write-baseline']);
+    await mcpLint(root, ['--write-baseline']);
     write(root, { 'a.ts': work(`fs.readFileSync('new.json');`), 'b.ts': 'const = ;' });
-    mcpLint(root, ['--prune-baseline']);
+    await mcpLint(root, ['--prune-baseline']);
     expect(listed()).toHaveLength(4);
 
     write(root, { 'b.ts': work(BLOCKS) });
     rmSync(join(root, 'c.ts'));
-    expect(mcpLint(root).stdout).toContain('3 findings of the baseline are gone');
-    mcpLint(root, ['--prune-baseline', '--rule', 'require-timeout', 'a.ts']);
+    expect((await mcpLint(root)).stdout).toContain('3 findings of the baseline are gone');
+    await mcpLint(root, ['--prune-baseline', '--rule', 'require-timeout', 'a.ts']);
     expect(listed()).toEqual(['a.ts no-blocking-call', 'b.ts no-blocking-call', 'c.ts no-blocking-call']);
-    expect(mcpLint(root, ['--prune-baseline']).status).toBe(1);
+    expect((await mcpLint(root, ['--prune-baseline'])).status).toBe(1);
     expect(listed()).toEqual(['b.ts no-blocking-call']);
   });
 
@@ -153,9 +158,12 @@ describe('the baseline', () => {
     ['<<<<<<< HEAD', /it is not JSON/],
     ['{ "version": 2 }', /format version 2.*\nUpgrade/],
     ['{ "version": 1, "findings": [{}] }', /not a list of accepted findings/],
-  ])('%s is refused, and kept', (content, cause) => {
+  ])('%s is refused, and kept', async (content, cause) => {
     const root = demoWith({ 'mcp-lint-baseline.json': content });
-    expect(mcpLint(root, ['--write-baseline'])).toMatchObject({ status: 2, stderr: expect.stringMatching(cause) });
+    expect(await mcpLint(root, ['--write-baseline'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(cause),
+    });
     expect(contentsOf(root)['mcp-lint-baseline.json']).toBe(content);
   });
 });

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { rules } from '../../../dist/rules/index.js';
-import { buildModel } from '../../../dist/src/handlers/model.js';
-import { Workspace } from '../../../dist/src/project/workspace.js';
+import { rules } from '../../../rules/index.js';
+import { buildModel } from '../../../src/handlers/model.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { Scratch } from '../../support/scratch.js';
 
 export const RULES = ['--rule', 'no-blocking-call', '--rule', 'no-sync-metadata'];
@@ -96,14 +96,14 @@ export function testCases(title: string, table: Record<string, Case>) {
     let before: ReturnType<typeof look>, after: typeof before;
     let caveats: ReturnType<typeof caveatsIn>;
     let report: string;
-    let left: ReturnType<Scratch['lint']>;
-    beforeAll(() => {
+    let left: Awaited<ReturnType<Scratch['lint']>>;
+    beforeAll(async () => {
       project = packagesOf(cases.map(({ files }) => files));
       before = look(project, 'dist-before');
       caveats = cases.some(({ caveat }) => caveat) ? caveatsIn(project) : [];
-      report = project.run('--fix', '--unsafe-fixes', ...RULES);
+      report = await project.run('--fix', '--unsafe-fixes', ...RULES);
       after = look(project, 'dist');
-      left = project.lint('--fix', '--unsafe-fixes', ...RULES);
+      left = await project.lint('--fix', '--unsafe-fixes', ...RULES);
     });
     afterAll(() => project.remove());
 

@@ -282,9 +282,9 @@ const chainOf = (length: number, bottom: string) =>
 it.for([
   ['above the blocking call', server(chainOf(5000, READ), 'f5000()'), /nested too deeply|more than 2000 functions/],
   ['beside it', server(chainOf(5000, "'a'"), `f5000() + ${READ}`), /nested too deeply|asynchronous form\.$/],
-] as const)('a chain of 5,000 calls gives no internal error where it is %s', ([, text, ending]) => {
+] as const)('a chain of 5,000 calls gives no internal error where it is %s', async ([, text, ending]) => {
   const project = new Scratch({ 'src/server.ts': text });
-  const findings = project.lint('--rule', 'no-blocking-call');
+  const findings = await project.lint('--rule', 'no-blocking-call');
   project.remove();
   expect(findings.find(({ rule }) => rule === 'no-blocking-call')?.message).toMatch(ending);
 });

@@ -109,7 +109,7 @@ it.for([...PROGRAMS.entries()])(
     const project = new Scratch(Object.fromEntries(files));
     try {
       expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
-      expect(project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
+      expect(await project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
       expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
       const code = Object.entries(project.texts()).flatMap(([name, text]) =>
         /^src\/(?:f|server)/.test(name) ? text : [],

@@ -28,7 +28,7 @@ async function asOwner(work: () => Promise<void>) {
 }
 
 beforeAll(async () => {
-  project.lint('--fix', '--unsafe-fixes', ...RULES);
+  await project.lint('--fix', '--unsafe-fixes', ...RULES);
   ({ save } = await import(join(project.root, 'store.js')));
 });
 beforeEach(() => {

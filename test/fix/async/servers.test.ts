@@ -34,11 +34,11 @@ describe('a fixed server under a real client', () => {
   const errors: string[] = [];
   const left: unknown[] = [];
 
-  beforeAll(() => {
+  beforeAll(async () => {
     for (const sdk of ['v1', 'v2'] as const) {
       const project = (projects[sdk] = new Scratch({ ...Scratch.fixture('sync-to-async'), ...DOCS }, sdk));
       errors.push(...project.compile('dist-before'));
-      left.push(...project.lint('--fix', '--unsafe-fixes', ...RULES));
+      left.push(...(await project.lint('--fix', '--unsafe-fixes', ...RULES)));
       errors.push(...project.compile());
     }
   }, 240_000);
@@ -49,23 +49,22 @@ describe('a fixed server under a real client', () => {
     expect(errors).toEqual([]);
   });
 
-  it('is not changed by a second --fix', () => {
+  it('is not changed by a second --fix', async () => {
     const texts = projects.v1.texts();
-    projects.v1.lint('--fix', '--unsafe-fixes', ...RULES);
+    await projects.v1.lint('--fix', '--unsafe-fixes', ...RULES);
     expect(projects.v1.texts()).toEqual(texts);
   }, 60_000);
 
-  it('keeps the findings of other rules, one for one, in the files where they were', () => {
+  it('keeps the findings of other rules, one for one, in the files where they were', async () => {
     const original = new Scratch({ ...Scratch.fixture('sync-to-async'), ...DOCS });
-    const others = (project: Scratch) =>
-      project
-        .lint('--preset', 'strict')
+    const others = async (project: Scratch) =>
+      (await project.lint('--preset', 'strict'))
         .filter(({ rule }) => !RULES.includes(rule))
         .map(({ file, rule }) => `${file} ${rule}`);
-    const before = others(original);
+    const before = await others(original);
     original.remove();
     expect(before).toContain('src/server.ts require-timeout');
-    expect(others(projects.v1)).toEqual(before);
+    expect(await others(projects.v1)).toEqual(before);
   }, 60_000);
 
   it.each(SETUPS)(

@@ -85,7 +85,7 @@ import { load, shout, Store } from './library.js';\n`;
   let project: Scratch;
   let errors: string[];
   let results: { name: string; status: string }[];
-  beforeAll(() => {
+  beforeAll(async () => {
     project = new Scratch({
       'package.json': { type: 'module', private: true, devDependencies: { vitest: '4' } },
       'a.txt': 'alpha',
@@ -93,7 +93,7 @@ import { load, shout, Store } from './library.js';\n`;
       'src/server.ts': server("import { shout, Store } from './library.js';", 'shout(new Store())'),
       ...Object.fromEntries(rows.map(({ file, body }) => [file, `${HEAD}${body}\n`])),
     });
-    project.lint('--fix', '--unsafe-fixes', ...RULES);
+    await project.lint('--fix', '--unsafe-fixes', ...RULES);
     errors = project.compile('dist', { noUnusedLocals: false, noEmit: true });
     const args = [
       'node_modules/vitest/vitest.mjs',

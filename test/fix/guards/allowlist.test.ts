@@ -32,13 +32,13 @@ describe('the allowlist suggestion', () => {
     expect(outcomes.relative!.verdict).toMatch(/^blocked: /);
   });
 
-  it('is never applied by the command', () => {
+  it('is never applied by the command', async () => {
     const project = new Scratch({
       'src/server.ts': outcomes.relative!.text.replace(/axios\.create.*/, 'fetch(process.env.API + s);'),
     });
     try {
       const before = project.texts();
-      expect(project.lint('--fix', '--unsafe-fixes', '--rule', 'no-unvalidated-url')).toHaveLength(1);
+      expect(await project.lint('--fix', '--unsafe-fixes', '--rule', 'no-unvalidated-url')).toHaveLength(1);
       expect(project.texts()).toEqual(before);
     } finally {
       project.remove();

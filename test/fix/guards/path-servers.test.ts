@@ -19,17 +19,17 @@ const readAll = (server: Connection, names: string[]) =>
   Promise.all(READERS.flatMap((tool) => names.map((name) => server.call(tool, { name }))));
 
 describe('a server whose paths were guarded', () => {
-  beforeAll(() => {
+  beforeAll(async () => {
     expect(project.compile('dist-before')).toEqual([]);
-    expect(project.lint('--fix', ...RULE)).toHaveLength(2);
-    expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
+    expect(await project.lint('--fix', ...RULE)).toHaveLength(2);
+    expect(await project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
     expect(project.compile()).toEqual([]);
   });
   afterAll(() => project.remove());
 
-  it('has no finding of any rule, and is left alone by a second run', () => {
+  it('has no finding of any rule, and is left alone by a second run', async () => {
     const fixed = project.texts();
-    expect(project.lint('--fix', '--unsafe-fixes', '--preset', 'strict')).toEqual([]);
+    expect(await project.lint('--fix', '--unsafe-fixes', '--preset', 'strict')).toEqual([]);
     expect(project.texts()).toEqual(fixed);
   });
 

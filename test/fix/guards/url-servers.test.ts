@@ -3,7 +3,7 @@ import { BlockList, isIPv4 } from 'node:net';
 import { text } from 'node:stream/consumers';
 import ts from 'typescript';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { isPublicAddress } from '../../../dist/src/fix/guards/url-helpers.js';
+import { isPublicAddress } from '../../../src/fix/guards/url-helpers.js';
 import { withServer, type Connection } from '../../support/client.js';
 import { Scratch } from '../../support/scratch.js';
 import { withUpstream } from '../../support/upstream.js';
@@ -34,13 +34,14 @@ function withNetwork<T>(build: string, use: (server: Connection, hosts: string[]
 }
 
 describe('a server whose requests were guarded', () => {
-  const otherFindings = () => project.lint().flatMap(({ rule }) => (rule === 'no-unvalidated-url' ? [] : rule));
+  const otherFindings = async () =>
+    (await project.lint()).flatMap(({ rule }) => (rule === 'no-unvalidated-url' ? [] : rule));
   let others: string[];
-  beforeAll(() => {
+  beforeAll(async () => {
     expect(project.compile('dist-before')).toEqual([]);
-    others = otherFindings();
-    expect(project.lint('--fix', ...RULE)).toHaveLength(5);
-    expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
+    others = await otherFindings();
+    expect(await project.lint('--fix', ...RULE)).toHaveLength(5);
+    expect(await project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
     expect(project.compile()).toEqual([]);
   });
   afterAll(() => project.remove());
@@ -105,12 +106,12 @@ describe('a server whose requests were guarded', () => {
     expect(await answersOf('dist')).toEqual(before);
   });
 
-  it('keeps the findings of other rules and their fixes, and is then left alone', () => {
-    expect(otherFindings()).toEqual(others);
-    expect(project.lint('--fix', '--unsafe-fixes').filter(({ file }) => file !== 'src/server.ts')).toEqual([]);
+  it('keeps the findings of other rules and their fixes, and is then left alone', async () => {
+    expect(await otherFindings()).toEqual(others);
+    expect((await project.lint('--fix', '--unsafe-fixes')).filter(({ file }) => file !== 'src/server.ts')).toEqual([]);
     const fixed = project.texts();
     expect(fixed['src/send.ts']).toMatch(/fetchPublic\(input, .*signal/s);
-    expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
+    expect(await project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
     expect(project.texts()).toEqual(fixed);
   });
 });

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { describe, expect, it } from 'vitest';
-import { Draft } from '../../../dist/src/fix/kit/draft.js';
-import { walk } from '../../../dist/src/fix/kit/names.js';
-import { Workspace } from '../../../dist/src/project/workspace.js';
+import { Draft } from '../../../src/fix/kit/draft.js';
+import { walk } from '../../../src/fix/kit/names.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { folderWith, write, type Files } from '../../support/files.js';
 
 type Change = (draft: Draft, call: ts.CallExpression) => void;

@@ -1,19 +1,18 @@
 // The support code of every fix must pass the checks of a careful project, since it lands in one.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import tsPlugin from '@typescript-eslint/eslint-plugin';
 import { ESLint } from 'eslint';
 import ts from 'typescript';
 import { afterAll, describe, expect, it } from 'vitest';
-import { applyEdits } from '../../../dist/src/linter/edits.js';
-import { Draft } from '../../../dist/src/fix/kit/draft.js';
-import type { Helper } from '../../../dist/src/fix/kit/helper.js';
-import { sizeHelpers } from '../../../dist/src/fix/size/helpers.js';
-import { Workspace } from '../../../dist/src/project/workspace.js';
+import { applyEdits } from '../../../src/linter/edits.js';
+import { Draft } from '../../../src/fix/kit/draft.js';
+import type { Helper } from '../../../src/fix/kit/helper.js';
+import { sizeHelpers } from '../../../src/fix/size/helpers.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { Scratch } from '../../support/scratch.js';
 
-const FIXES = join(import.meta.dirname, '../../../dist/src/fix');
+const FIXES = join(import.meta.dirname, '../../../src/fix');
 
 /** A module's constants, exported or not, so that a new helper is checked without being listed. */
 async function constantsOf(file: string): Promise<any[]> {
@@ -23,12 +22,12 @@ async function constantsOf(file: string): Promise<any[]> {
     .createSourceFile(file, text, ts.ScriptTarget.Latest)
     .statements.filter(ts.isVariableStatement)
     .flatMap(({ declarationList }) => declarationList.declarations.map(({ name }) => (name as ts.Identifier).text));
-  const located = text.replace(/(?<=^import .* from ')\.[^']+/gm, (it) => new URL(it, pathToFileURL(file)).href);
-  const copy = new Scratch({ 'module.mjs': `${located}\nexport const constants = [${names.join()}];` });
-  return (await import(join(copy.root, 'module.mjs')).finally(() => copy.remove())).constants;
+  const located = text.replace(/(?<= from ')(\.[^']+)\.js(?=';$)/gm, (_, path) => join(file, '..', `${path}.ts`));
+  const copy = new Scratch({ 'module.mts': `${located}\nexport const constants = [${names.join()}];` });
+  return (await import(join(copy.root, 'module.mts')).finally(() => copy.remove())).constants;
 }
 
-const modules = fs.readdirSync(FIXES, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.js'));
+const modules = fs.readdirSync(FIXES, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
 const constants = (await Promise.all(modules.map((name) => constantsOf(join(FIXES, name))))).flat();
 const HELPERS: Helper[] = constants
   .flatMap((it) => (it instanceof Map ? [...it.values()] : [it]))

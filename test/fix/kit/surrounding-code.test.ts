@@ -94,7 +94,7 @@ it.each(Object.entries(SERVERS))('a server answers as before with %s', async (_,
   try {
     const before = await answer();
     expect(before).not.toHaveProperty('isError');
-    const left = project.lint('--fix', '--unsafe-fixes');
+    const left = await project.lint('--fix', '--unsafe-fixes');
     expect(left).toEqual([]);
     expect(project.read(entry)).not.toBe(files[entry]);
     expect(await answer()).toEqual(before);
@@ -156,11 +156,11 @@ ${serving(`const list: string[] | number[] = n > 1 ? sized(['a']) : [1].concat(n
       `// @ts-check\n${ESM}/** @type {(name: string, tidy: (text: string) => string) => string} */
 const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`const out = read('a', String) + n`)}`,
     ],
-  ])('still passes with %s', (_, name, text, options = {}) => {
+  ])('still passes with %s', async (_, name, text, options = {}) => {
     const project = new Scratch({ [name]: text });
     try {
       expect(project.compile('dist', options)).toEqual([]);
-      project.lint('--fix', '--unsafe-fixes');
+      await project.lint('--fix', '--unsafe-fixes');
       expect(project.read(name)).not.toBe(text);
       expect(project.compile('dist', options)).toEqual([]);
     } finally {
@@ -172,12 +172,12 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     `let out: string; (() => { out = ${READ} })()`,
     `if (!process.env.NAME) throw new Error('unset'); const out = (() => fs.readFileSync(process.env.NAME))()`,
     `const name = process.env.NAME; const out = (() => { if (!name) throw 1; return fs.readFileSync(name) })() + name.trim()`,
-  ])('would fail, so there is no fix, in %s', (body) => {
+  ])('would fail, so there is no fix, in %s', async (body) => {
     const text = ESM + serving(`void n; ${body}`);
     const project = new Scratch({ 'src/a.ts': text, 'tsconfig.json': TSCONFIG });
     try {
       expect(project.compile('dist')).toEqual([]);
-      expect(project.run('--fix', '--unsafe-fixes')).toContain('would not compile');
+      expect(await project.run('--fix', '--unsafe-fixes')).toContain('would not compile');
       expect(project.read('src/a.ts')).toBe(text);
     } finally {
       project.remove();
@@ -197,12 +197,12 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     [passed('() => unknown'), true],
     [passed('Function'), true],
     [`/** @typedef {() => string | Promise<string>} Load */\n${passed('Load')}`, true],
-  ])('still passes in checked JavaScript with %s', (head, isFixed) => {
+  ])('still passes in checked JavaScript with %s', async (head, isFixed) => {
     const text = `// @ts-check\n${ESM}${head}\n${serving(`const out = read(String(n))`)}`;
     const project = new Scratch({ 'src/a.js': text });
     try {
       expect(project.compile('dist')).toEqual([]);
-      project.lint('--fix', '--unsafe-fixes');
+      await project.lint('--fix', '--unsafe-fixes');
       expect(project.read('src/a.js').includes('readFileSync')).toBe(!isFixed);
       expect(project.compile('dist')).toEqual([]);
     } finally {

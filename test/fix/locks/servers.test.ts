@@ -39,7 +39,7 @@ async function fixed(top: string, tools: Record<string, string>, files: Record<s
   const project = new Scratch({ 'src/server.js': serverWith(top, tools), ...files });
   onTestFinished(() => project.remove());
   for (const name of Object.keys(files)) if (name.endsWith('.sh')) fs.chmodSync(join(project.root, name), 0o755);
-  expect(project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
+  expect(await project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
   const server = await connect(project.root, 'src/server.js');
   onTestFinished(() => server.close());
   const code = project.read('src/server.js');
@@ -309,10 +309,12 @@ test.each([
     "const notes = load();\n    if (s) {\n      save([...notes, s]);\n      await fetch(s);\n    }\n    return say('');",
     /would hold up the other work/,
   ],
-])('a request that %s gets no fix', (_, body, reason) => {
+])('a request that %s gets no fix', async (_, body, reason) => {
   const project = new Scratch({ 'src/server.js': serverWith(STORE, { tool: body }) });
   onTestFinished(() => project.remove());
-  expect(mcpLint(project.root, ['--diff', '--unsafe-fixes', ...BLOCKING]).stderr.replace(/\s+/g, ' ')).toMatch(reason);
+  expect((await mcpLint(project.root, ['--diff', '--unsafe-fixes', ...BLOCKING])).stderr.replace(/\s+/g, ' ')).toMatch(
+    reason,
+  );
 });
 
 test('temporary files that the clock named get names of their own', async () => {
@@ -335,14 +337,14 @@ test('a tool that is added later takes the lock that is there', async () => {
   });
   return server;`;
   project.write('src/server.js', project.read('src/server.js').replace('return server;', more));
-  expect(project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
+  expect(await project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
   const server = await connect(project.root, 'src/server.js');
   onTestFinished(() => server.close());
   await Promise.all(numbers(40).map((s) => server.text(Number(s) % 2 ? 'add' : 'more', { s })));
   expect(sorted(JSON.parse(project.read('notes.json')))).toEqual(numbers(40));
 });
 
-test('a span keeps what later code needs of it, in TypeScript', () => {
+test('a span keeps what later code needs of it, in TypeScript', async () => {
   const tools = {
     gives:
       "const notes = load();\n    save([...notes, s]);\n    await fetch('https://a.example/');\n    return say(notes.length);",
@@ -359,7 +361,7 @@ test('a span keeps what later code needs of it, in TypeScript', () => {
     .replace("'text', text", "'text' as const, text");
   const project = new Scratch({ 'src/server.ts': code });
   onTestFinished(() => project.remove());
-  expect(project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
+  expect(await project.lint('--fix', '--unsafe-fixes', ...BLOCKING)).toEqual([]);
   expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
   expect(project.read('src/server.ts')).toContain("const notes = await withLock('notes.json', async () => {");
   expect(project.read('src/server.ts')).toContain('`a\nb`');

@@ -46,7 +46,7 @@ let before: unknown;
 
 beforeAll(async () => {
   before = await withServer(project.root, 'server.js', {}, callAll);
-  project.lint('--fix');
+  await project.lint('--fix');
 }, 60_000);
 afterAll(() => project.remove());
 

@@ -34,9 +34,9 @@ let leftBySafeFixes: unknown;
 
 beforeAll(async () => {
   expected = await withServer(project.root, 'src/server.ts', { node: ['--import', 'tsx'] }, callAll);
-  leftBySafeFixes = project.lint('--fix');
+  leftBySafeFixes = await project.lint('--fix');
   for (const each of Object.values(projects)) {
-    expect(each.lint('--fix', '--unsafe-fixes')).toEqual([]);
+    expect(await each.lint('--fix', '--unsafe-fixes')).toEqual([]);
     expect(each.compile()).toEqual([]);
   }
 });
@@ -48,9 +48,9 @@ describe('a server whose busy loops were fixed', () => {
     expect(leftBySafeFixes).toMatchObject([{ message: expect.stringContaining('stretch') }]);
   });
 
-  it('is left alone by a second run, and has no finding under strict', () => {
+  it('is left alone by a second run, and has no finding under strict', async () => {
     const fixed = project.texts();
-    expect(project.lint('--fix', '--unsafe-fixes', '--preset', 'strict')).toEqual([]);
+    expect(await project.lint('--fix', '--unsafe-fixes', '--preset', 'strict')).toEqual([]);
     expect(project.texts()).toEqual(fixed);
   });
 

@@ -110,7 +110,7 @@ test.each([1, 2, 3])('plain --fix changes no answer, with seed %i', async (seed)
     Scratch,
   ];
   try {
-    after.lint('--fix');
+    await after.lint('--fix');
     const changed = Object.keys(files).filter((file) => after.read(file) !== files[file]);
     // A server that keeps nothing must be fixed, or leaving all alone would pass.
     expect(changed).toEqual(expect.arrayContaining(['src/local.js', 'src/constant.js']));

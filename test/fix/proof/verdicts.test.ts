@@ -1,7 +1,7 @@
 // Which new waits are proven safe. Each unsafe case differs from a safe one in the one thing that its reason names.
 import { describe, expect, test } from 'vitest';
-import { rules } from '../../../dist/rules/index.js';
-import { buildModel } from '../../../dist/src/handlers/model.js';
+import { rules } from '../../../rules/index.js';
+import { buildModel } from '../../../src/handlers/model.js';
 import { projectWith, type Files } from '../../support/files.js';
 
 interface Case {

@@ -82,7 +82,7 @@ const folderOf = (name: string) => `case${Object.keys(ROWS).indexOf(name)}`;
 
 let project: Scratch;
 let reported: string[];
-beforeAll(() => {
+beforeAll(async () => {
   const files = Object.entries(ROWS).flatMap(([name, row]) =>
     Object.entries({ 'package.json': '{ "type": "module" }', ...row.files }).map(([file, text]) => [
       `${folderOf(name)}/${file}`,
@@ -91,8 +91,8 @@ beforeAll(() => {
   );
   project = new Scratch(Object.fromEntries(files));
   const rules = ['--rule', 'no-stdout-in-stdio', '--rule', 'require-timeout'];
-  reported = project.lint(...rules).map(({ file }) => file.split(/[\\/]/)[0]!);
-  project.lint('--fix', ...rules);
+  reported = (await project.lint(...rules)).map(({ file }) => file.split(/[\\/]/)[0]!);
+  await project.lint('--fix', ...rules);
 }, 60_000);
 afterAll(() => project.remove());
 

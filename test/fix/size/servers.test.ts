@@ -16,11 +16,11 @@ const RULE = ['--rule', 'no-unbounded-result'];
 
 const bytesOf = (result: object) => Buffer.byteLength(JSON.stringify({ jsonrpc: '2.0', id: 1000, result }));
 
-beforeAll(() => {
+beforeAll(async () => {
   expect(project.compile('dist-before')).toEqual([]);
-  expect(project.lint('--fix', ...RULE)).toHaveLength(6);
+  expect(await project.lint('--fix', ...RULE)).toHaveLength(6);
   const advice = { message: expect.stringContaining('scale it down, or return a resource link') };
-  expect(project.lint('--fix', '--unsafe-fixes', ...RULE)).toMatchObject([advice, advice]);
+  expect(await project.lint('--fix', '--unsafe-fixes', ...RULE)).toMatchObject([advice, advice]);
   expect(project.compile()).toEqual([]);
   projects.v2 = project.onV2();
 });
@@ -28,9 +28,9 @@ beforeAll(() => {
 afterAll(() => Object.values(projects).forEach((project) => project.remove()));
 
 describe('a server whose results were limited', () => {
-  it('is left alone by a second run, and has no new finding', () => {
+  it('is left alone by a second run, and has no new finding', async () => {
     const fixed = project.texts();
-    const left = project.lint('--fix', '--unsafe-fixes', '--preset', 'strict');
+    const left = await project.lint('--fix', '--unsafe-fixes', '--preset', 'strict');
     expect(left.filter(({ rule }) => rule !== 'no-path-traversal')).toHaveLength(2);
     expect(project.texts()).toEqual(fixed);
   });

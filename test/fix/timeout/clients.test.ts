@@ -24,7 +24,7 @@ beforeAll(async () => {
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
   env.UPSTREAM_PORT = String((upstream.address() as AddressInfo).port);
   expect(project.compile('dist-before')).toEqual([]);
-  expect(project.lint('--fix', '--unsafe-fixes')).toEqual([]);
+  expect(await project.lint('--fix', '--unsafe-fixes')).toEqual([]);
   expect(project.compile()).toEqual([]);
   projects.v2 = project.onV2();
 });
@@ -36,9 +36,9 @@ afterAll(() => {
 });
 
 describe('a server whose every client was given a timeout', () => {
-  it('is left alone by a second run', () => {
+  it('is left alone by a second run', async () => {
     const fixed = project.texts();
-    project.lint('--fix', '--unsafe-fixes');
+    await project.lint('--fix', '--unsafe-fixes');
     expect(project.texts()).toEqual(fixed);
   });
 

@@ -16,9 +16,9 @@ const ON_V2 = {
     .replace('CallToolRequestSchema', `'tools/call'`),
 };
 
-function fixed(files: Record<string, string | object>, ...flags: string[]): Scratch {
+async function fixed(files: Record<string, string | object>, ...flags: string[]): Promise<Scratch> {
   const project = new Scratch(files);
-  project.lint('--fix', ...RULE, ...flags);
+  await project.lint('--fix', ...RULE, ...flags);
   return project;
 }
 
@@ -42,8 +42,8 @@ describe.each([
   ['v2', ON_V2],
 ] as const)('a low-level server after the safe fix (%s)', (sdk, files) => {
   let project: Scratch;
-  beforeAll(() => {
-    project = fixed(files);
+  beforeAll(async () => {
+    project = await fixed(files);
     expect(project.compile()).toEqual([]);
   });
   afterAll(() => project.remove());
@@ -68,18 +68,18 @@ describe.each([
 
 describe('the same after the unsafe fixes', () => {
   let project: Scratch;
-  beforeAll(() => {
-    project = fixed(FILES, '--unsafe-fixes');
+  beforeAll(async () => {
+    project = await fixed(FILES, '--unsafe-fixes');
     expect(project.compile()).toEqual([]);
   });
   afterAll(() => project.remove());
 
-  it('has no finding left under strict, and the same tools', () => {
-    expect(project.lint('--preset', 'strict', ...RULE)).toEqual([]);
+  it('has no finding left under strict, and the same tools', async () => {
+    expect(await project.lint('--preset', 'strict', ...RULE)).toEqual([]);
     const before = new Scratch(FILES);
-    const tools = (it: Scratch) => it.lint('--rule', 'no-unvalidated-url').map(({ message }) => message);
-    expect(tools(project)).toEqual(tools(before));
-    expect(tools(before).join()).toContain('tool "post"');
+    const tools = async (it: Scratch) => (await it.lint('--rule', 'no-unvalidated-url')).map(({ message }) => message);
+    expect(await tools(project)).toEqual(await tools(before));
+    expect((await tools(before)).join()).toContain('tool "post"');
     before.remove();
   });
 
@@ -99,20 +99,20 @@ describe('the same after the unsafe fixes', () => {
       expect(await server.call('command')).toMatchObject(failure(/node did not finish in \d+ s$/));
     }));
 
-  it('reuses a constant whose number has been changed, and names that number', () => {
+  it('reuses a constant whose number has been changed, and names that number', async () => {
     const edited = new Scratch(project.texts());
     edited.write('src/mcp-support.ts', edited.read('src/mcp-support.ts').replace('MS = 1000', 'MS = 7 * 1000'));
     edited.write('src/api.ts', edited.read('src/api.ts').replace('if (!reply.ok)', 'await fetch(BASE);\n  $&'));
     const support = edited.read('src/mcp-support.ts');
-    expect(edited.lint(...RULE)).toMatchObject([{ message: expect.stringContaining('timeout(7000)') }]);
-    expect(edited.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
+    expect(await edited.lint(...RULE)).toMatchObject([{ message: expect.stringContaining('timeout(7000)') }]);
+    expect(await edited.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
     expect(edited.read('src/mcp-support.ts')).toBe(support);
     edited.remove();
   });
 });
 
 it('ends a write when its request is cancelled, long before its deadline', async () => {
-  const project = fixed({ ...FILES, 'mcp-lint.json': {} }, '--unsafe-fixes');
+  const project = await fixed({ ...FILES, 'mcp-lint.json': {} }, '--unsafe-fixes');
   expect(project.compile()).toEqual([]);
   await serve(project, 'v1', async (server, upstream) => {
     const cancel = new AbortController();
@@ -133,7 +133,7 @@ it("writes helpers that pass typescript-eslint's strictest preset", async () => 
     axios: { top: `import axios from 'axios';`, body: `await axios.get('https://example.org');` },
   });
   const helpersIn = (text: string) => (text.match(/^function [^]*?^}$/gm) ?? []).map((it) => `export ${it}\n`).join('');
-  const project = fixed(FILES, '--unsafe-fixes');
+  const project = await fixed(FILES, '--unsafe-fixes');
   project.write(
     'src/more.ts',
     Object.values(outcomes)

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { rules } from '../../../dist/rules/index.js';
-import { buildModel } from '../../../dist/src/handlers/model.js';
-import { Workspace } from '../../../dist/src/project/workspace.js';
+import { rules } from '../../../rules/index.js';
+import { buildModel } from '../../../src/handlers/model.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { Scratch } from '../../support/scratch.js';
 import { outcomesOf } from '../../support/plans.js';
 

@@ -1,6 +1,6 @@
-import { rules } from '../../../dist/rules/index.js';
-import type { Analysis } from '../../../dist/src/linter/analysis.js';
-import type { Problem } from '../../../dist/src/linter/problem.js';
+import { rules } from '../../../rules/index.js';
+import type { Analysis } from '../../../src/linter/analysis.js';
+import type { Problem } from '../../../src/linter/problem.js';
 
 /** With places for nodes, since comparing two nodes would walk both trees without end. */
 function planOf(problem: Problem) {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Analysis } from '../../../dist/src/linter/analysis.js';
-import { Workspace } from '../../../dist/src/project/workspace.js';
+import { Analysis } from '../../../src/linter/analysis.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { folderWith } from '../../support/files.js';
 import { SERVER } from '../../support/marked.js';
 import { revisionsOf, SLOW, tool, type Case } from './marked-edits.js';
