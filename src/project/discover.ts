@@ -137,8 +137,8 @@ export class Layout {
     // As in git, a link to a folder is not followed: it may loop, or repeat what is listed elsewhere.
     if (FOREIGN_FOLDER.test(name) || entry.target) return 'other';
     if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
-    const isOutput = TOOL_OUTPUT_FOLDER.test(name) || (place.depth === 0 && this.#isOutput(folder, name));
     if (isIgnored(place.gitignores, `${folder}/`)) return 'ignored';
+    const isOutput = TOOL_OUTPUT_FOLDER.test(name) || (place.depth === 0 && this.#isOutput(folder, name));
     if (isOutput) return 'build';
     return place.kind === 'test' || this.#holdsTests(folder, name, place.depth) ? 'test' : 'source';
   }
@@ -147,13 +147,15 @@ export class Layout {
     if (name === 'dist') return true;
     const isQualified = QUALIFIED_DIST.test(name);
     if (isQualified && isGenerated(this.view, folder)) return true;
-    const parent = folderOf(folder);
-    const isCandidate =
-      (BUILD_FOLDER.test(name) && !isQualified) ||
-      this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)) ||
-      (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasSourceInSrc(entry, folder)));
     const isWritten = (file: string): boolean => TYPESCRIPT_FILE.test(file) && !DECLARATION_FILE.test(file);
-    return isCandidate && name !== 'src' && ![...this.view.list(folder).entries.keys()].some(isWritten);
+    if (name === 'src' || [...this.view.list(folder).entries.keys()].some(isWritten)) return false;
+    const parent = folderOf(folder);
+    return (
+      (BUILD_FOLDER.test(name) && !isQualified) ||
+      (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasSourceInSrc(entry, folder))) ||
+      (this.#tsconfigs.mayEmitTo(parent, name) &&
+        this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)))
+    );
   }
 
   #hasSourceInSrc(file: string, folder: string): boolean {

@@ -176,7 +176,7 @@ export class Snapshot implements Project {
   }
 
   compilationOf(tsconfig: string): Compilation {
-    return this.#resolver.tsconfigs.at(tsconfig);
+    return this.#resolver.tsconfigs.compilationOf(tsconfig);
   }
 
   manifestNameOf(file: string): string | undefined {

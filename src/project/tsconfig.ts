@@ -1,40 +1,74 @@
+// Gives TypeScript's reader of tsconfig.json our view of the files, in which a workspace package counts as installed.
 import { memo } from './memo.js';
-import { ancestors, childOf, folderOf, resolvePath } from './paths.js';
+import { treeOf } from './parse.js';
+import { childOf, folderOf, resolvePath } from './paths.js';
 import type { Compilation } from './types.js';
-import { fieldsOf, stringsOf, type View } from './view.js';
+import { ts, type TS } from './typescript.js';
+import type { View } from './view.js';
 
-/** What a tsconfig says about where modules are, with its bases merged in. Folders are absolute. */
-export interface Tsconfig extends Compilation {
+/** What a tsconfig says about where modules are, with its bases merged in. Paths are absolute. */
+export interface Tsconfig {
   baseUrl?: string;
   outDir?: string;
   rootDir?: string;
   paths?: { folder: string; patterns: Record<string, unknown> };
+  references: readonly string[];
 }
 
 const CONFIG_FILE = /^[jt]sconfig(?:\..+)?\.json$/;
+const INSTALLED = /^(.*)\/node_modules\/(.+)$/;
+
+/** The errors that leave options out: a base that cannot be read, that is not found, or that leads back to itself. */
+const LOST_BASE = new Set([5083, 6053, 18000]);
+
+function hostOf(view: View, findPackage: (name: string) => string | undefined): TS.ParseConfigHost {
+  const locate = (path: string): string | undefined => {
+    const [, folder, specifier] = INSTALLED.exec(path) ?? [];
+    if (folder === undefined || specifier === undefined) return path;
+    const { name, subpath } = splitSpecifier(specifier);
+    const member = findPackage(name);
+    if (member) return resolvePath(member, subpath);
+    return view.has(folder || '/', 'node_modules') ? path : undefined;
+  };
+  return {
+    useCaseSensitiveFileNames: true,
+    // Only the options are wanted, and listing a project's files is what makes the reader slow.
+    readDirectory: () => [],
+    realpath: (path) => locate(path) ?? path,
+    fileExists(path) {
+      const file = locate(path);
+      return file !== undefined && view.isFile(file);
+    },
+    readFile(path) {
+      const file = locate(path);
+      return file === undefined ? undefined : view.text(file);
+    },
+  };
+}
 
 export class Tsconfigs {
   readonly #byFolder = new Map<string, Tsconfig[]>();
+  readonly #compilations = new Map<string, Compilation>();
+  readonly #bases = new Map<string, TS.ExtendedConfigCacheEntry>();
+  readonly #host: TS.ParseConfigHost;
 
   constructor(
     private readonly view: View,
-    private readonly findPackage: (name: string) => string | undefined = () => undefined,
-  ) {}
+    findPackage: (name: string) => string | undefined = () => undefined,
+  ) {
+    this.#host = hostOf(view, findPackage);
+  }
 
   /** The configurations in a folder, the main one first, and those that they refer to. */
   in(folder: string): Tsconfig[] {
     return memo(this.#byFolder, folder, () => {
-      const names = this.view.isInProject(folder)
-        ? [...this.view.list(folder).entries.keys()].filter((name) => CONFIG_FILE.test(name))
-        : ['tsconfig.json', 'jsconfig.json'].filter((name) => this.view.has(folder, name));
-      const own = names.sort((a, b) => a.length - b.length || (a < b ? 1 : -1)).map((name) => childOf(folder, name));
+      const files = this.#filesIn(folder);
+      const own = files.map((file) => this.#locationsIn(file));
       // A reference to a folder is another project, whose files find their configuration there.
-      const referenced = own
-        .flatMap((file) => Object.values(fieldsOf(fieldsOf(this.view.data(file)).references)))
-        .flatMap((reference) => stringsOf(fieldsOf(reference).path))
-        .map((path) => resolvePath(folder, path))
-        .filter((file) => this.view.isFile(file) && !this.view.has(folderOf(file), 'package.json'));
-      return [...new Set([...own, ...referenced])].map((file) => this.at(file));
+      const referenced = [...new Set(own.flatMap(({ references }) => references))].filter(
+        (file) => !files.includes(file) && this.view.isFile(file) && !this.view.has(folderOf(file), 'package.json'),
+      );
+      return [...own, ...referenced.map((file) => this.#locationsIn(file))];
     });
   }
 
@@ -43,54 +77,52 @@ export class Tsconfigs {
     return [...this.view.upToRepository(folder)].flatMap((ancestor) => this.in(ancestor));
   }
 
-  at(file: string): Tsconfig {
-    return this.#read(file, folderOf(file), new Set());
+  /** Whether a folder's configurations may have an `outDir` with this name. It spares most projects the compiler's load. */
+  mayEmitTo(folder: string, name: string): boolean {
+    return this.#filesIn(folder).some((file) => {
+      const text = this.view.text(file) ?? '';
+      return (text.includes('outDir') && text.includes(name)) || /"(?:extends|references)"/.test(text);
+    });
   }
 
-  #read(file: string, configDir: string, seen: Set<string>): Tsconfig {
-    if (seen.has(file)) return { options: {}, isWhole: true };
-    seen.add(file);
-    const folder = folderOf(file);
-    const json = fieldsOf(this.view.data(file));
-    const config: Tsconfig = { options: {}, isWhole: this.view.data(file) !== undefined };
-    for (const name of stringsOf(json.extends)) {
-      const place = this.#findBase(name, folder);
-      const base = place === undefined ? undefined : this.#read(place, configDir, seen);
-      const merged = {
-        options: { ...config.options, ...base?.options },
-        isWhole: config.isWhole && base?.isWhole === true,
+  compilationOf(file: string): Compilation {
+    // The cache of bases forgets their errors, so it would hide a base that is missing further up.
+    return memo(this.#compilations, file, () => this.#read(file, undefined));
+  }
+
+  #filesIn(folder: string): string[] {
+    const names = this.view.isInProject(folder)
+      ? [...this.view.list(folder).entries.keys()].filter((name) => CONFIG_FILE.test(name))
+      : ['tsconfig.json', 'jsconfig.json'].filter((name) => this.view.has(folder, name));
+    return names.sort((a, b) => a.length - b.length || (a < b ? 1 : -1)).map((name) => childOf(folder, name));
+  }
+
+  #locationsIn(file: string): Tsconfig {
+    const { options, references } = this.#read(file, this.#bases);
+    // The reader adds `pathsBasePath`: the folder of the configuration that wrote `paths`, which may be a base.
+    const { baseUrl, outDir, rootDir, paths, pathsBasePath } = options;
+    const folder = typeof pathsBasePath === 'string' ? pathsBasePath : folderOf(file);
+    return { baseUrl, outDir, rootDir, paths: paths && { folder, patterns: paths }, references };
+  }
+
+  #read(file: string, bases: Map<string, TS.ExtendedConfigCacheEntry> | undefined): Compilation {
+    const host = this.#host;
+    try {
+      const read = ts.readConfigFile(file, (path) => host.readFile(path));
+      const json = { ...(read.config as object), include: [] };
+      const parsed = ts.parseJsonConfigFileContent(json, host, folderOf(file), {}, file, [], [], bases);
+      // A base with a syntax error is left out too. Those errors have a file, and a code below the options' 5000.
+      const lostBase = parsed.errors.some(({ code, file: base }) => LOST_BASE.has(code) || (base && code < 5000));
+      return {
+        options: parsed.options,
+        references: (parsed.projectReferences ?? []).map(({ path }) => path),
+        isWhole: !read.error && !lostBase,
       };
-      Object.assign(config, base, merged);
+    } catch {
+      // The reader throws on a `null` in a list, and on deep nesting. Only the end of a file clears the parser's state.
+      treeOf({ file: 'empty.ts', text: '' });
+      return { options: {}, references: [], isWhole: false };
     }
-    const options = fieldsOf(json.compilerOptions);
-    config.options = { ...config.options, ...options };
-    const expand = (path: string): string => path.replace('${configDir}', () => configDir);
-    for (const key of ['baseUrl', 'outDir', 'rootDir'] as const) {
-      const value = options[key];
-      if (typeof value === 'string') config[key] = resolvePath(folder, expand(value));
-    }
-    if (options.paths) {
-      const patterns = Object.entries(fieldsOf(options.paths)).map(
-        ([key, to]) => [key, stringsOf(to).map(expand)] as const,
-      );
-      config.paths = { folder, patterns: Object.fromEntries(patterns) };
-    }
-    return config;
-  }
-
-  #findBase(specifier: string, folder: string): string | undefined {
-    const { name, subpath } = splitSpecifier(specifier);
-    const member = this.findPackage(name);
-    const places = /^(?:[./]|\w:)/.test(specifier)
-      ? [resolvePath(folder, specifier)]
-      : member
-        ? [resolvePath(member, subpath)]
-        : [...ancestors(folder)]
-            .filter((ancestor) => this.view.has(ancestor, 'node_modules'))
-            .map((ancestor) => resolvePath(ancestor, `node_modules/${specifier}`));
-    return places
-      .flatMap((place) => [place, `${place}.json`, `${place}/tsconfig.json`])
-      .find((file) => this.view.isFile(file));
   }
 }
 

@@ -12,8 +12,10 @@ export interface Notice {
 
 /** A tsconfig's `compilerOptions`, with those of its bases. */
 export interface Compilation {
-  options: Record<string, unknown>;
-  /** Every base was found, so that an option which is missing has its default. */
+  options: TS.CompilerOptions;
+  /** The files and folders that its `references` name. */
+  references: readonly string[];
+  /** It and all its bases were read without loss, so that an option which is missing has its default. */
   isWhole: boolean;
 }
 

@@ -1,19 +1,10 @@
 import path from 'node:path';
 import { TOOLING_PATH } from '../../project/conventions.js';
 import { perObject } from '../../project/memo.js';
-import {
-  ancestors,
-  childOf,
-  CODE_FILE,
-  folderOf,
-  isWithin,
-  pathBelow,
-  resolvePath,
-  TYPESCRIPT_FILE,
-} from '../../project/paths.js';
+import { ancestors, childOf, CODE_FILE, folderOf, isWithin, pathBelow, TYPESCRIPT_FILE } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
-import { fieldsOf, stringsOf } from '../../project/view.js';
+import { stringsOf } from '../../project/view.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { bindingsOf } from './bindings.js';
 import { jsonIn } from './json.js';
@@ -91,8 +82,7 @@ export const sharedModuleFor = perPair((project: Project, source: TS.SourceFile)
   if (group.length < 2 || (style.typed && style.modules !== 'esm') || listsSingleFiles(project, top)) return undefined;
 
   const rootDirs = ['tsconfig.json', 'tsconfig.build.json']
-    .flatMap((name) => stringsOf(fieldsOf(jsonIn(project, top, name)?.compilerOptions).rootDir))
-    .map((rootDir) => resolvePath(top, rootDir))
+    .flatMap((name) => project.compilationOf(childOf(top, name)).options.rootDir ?? [])
     .filter((rootDir) => isWithin(rootDir, file));
   let best: string | undefined;
   // The package's own folder serves only where its code lies there: what is shipped from it is often listed by name.

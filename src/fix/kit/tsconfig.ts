@@ -1,20 +1,19 @@
-import { ancestors, childOf, folderOf, isWithin, resolvePath } from '../../project/paths.js';
+import { ancestors, childOf, folderOf, isWithin } from '../../project/paths.js';
 import type { Compilation, Project } from '../../project/types.js';
-import { fieldsOf, stringsOf } from '../../project/view.js';
-import { jsonIn } from './json.js';
 
 /** The configurations that may compile a file: the nearest, the one for builds beside it, and those that it refers to. */
 export function compilationsOf(project: Project, file: string): Compilation[] {
+  const exists = (config: string): boolean => project.text(config) !== undefined;
   for (const folder of ancestors(folderOf(file))) {
-    const names = ['tsconfig.json', 'tsconfig.build.json', 'jsconfig.json'].filter((name) =>
-      jsonIn(project, folder, name),
-    );
-    const referenced = Object.values(fieldsOf(jsonIn(project, folder, 'tsconfig.json')?.references))
-      .flatMap((reference) => stringsOf(fieldsOf(reference).path))
-      .map((path) => resolvePath(folder, path.endsWith('.json') ? path : `${path}/tsconfig.json`))
-      .filter((config) => project.text(config) !== undefined && isWithin(folderOf(config), file));
-    if (names.length > 0)
-      return [...names.map((name) => childOf(folder, name)), ...referenced].map((it) => project.compilationOf(it));
+    const own = ['tsconfig.json', 'tsconfig.build.json', 'jsconfig.json']
+      .map((name) => childOf(folder, name))
+      .filter(exists);
+    const referenced = own
+      .filter((config) => config.endsWith('/tsconfig.json'))
+      .flatMap((config) => project.compilationOf(config).references)
+      .map((path) => (path.endsWith('.json') ? path : childOf(path, 'tsconfig.json')))
+      .filter((config) => exists(config) && isWithin(folderOf(config), file));
+    if (own.length > 0) return [...own, ...referenced].map((config) => project.compilationOf(config));
     if (folder === project.root) break;
   }
   return [];

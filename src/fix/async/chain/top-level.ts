@@ -10,9 +10,9 @@ import { dependentsOf, loadsOf } from '../../references/modules.js';
 function allowsAwait({ options: { module, target }, isWhole }: Compilation): boolean {
   if (!isWhole && (module === undefined || target === undefined)) return false;
   if (module === undefined && target === undefined) return true;
-  const [kind, level] = [module, target].map((it) => (typeof it === 'string' ? it : ''));
-  if (!/^(?:es202[2-9]|esnext|node\w+|preserve)$/i.test(kind!)) return false;
-  return level ? !/^es(?:[356]|201[56])$/i.test(level) : /^node/i.test(kind!);
+  if (module === undefined || module < ts.ModuleKind.ES2022) return false;
+  const isNode = module >= ts.ModuleKind.Node16 && module <= ts.ModuleKind.NodeNext;
+  return target === undefined ? isNode : target >= ts.ScriptTarget.ES2017;
 }
 
 /** Whether a module can await at its top level. */
