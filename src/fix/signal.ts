@@ -5,6 +5,7 @@ import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { LOCK } from '../catalog/libraries/support.js';
 import type { Handler, Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
+import { childrenOf } from '../project/tokens.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
@@ -72,7 +73,7 @@ function addContext(draft: Draft, model: Model, fn: Fn, { parameter, path }: Pla
   const added = [...skipped, name].join(', ');
   const last = fn.parameters.at(-1);
   const end = last?.end ?? fn.parameters.pos;
-  if (last && !fn.getChildren().some(({ kind }) => kind === ts.SyntaxKind.OpenParenToken)) {
+  if (last && !childrenOf(fn).some(({ kind }) => kind === ts.SyntaxKind.OpenParenToken)) {
     draft.wrap(last, '(', `, ${added})`);
   } else draft.replaceRange(fn, { start: end, end }, last ? `, ${added}` : added);
   return isUnpacked ? 'signal' : `${name}${isOptional ? '?.' : '.'}${path}`;

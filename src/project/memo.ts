@@ -31,20 +31,18 @@ export function forget(keys: Iterable<object>): void {
   for (const key of keys) forgottenAt.set(key, (now = next));
 }
 
-const NO_ANSWER = Symbol();
-
 /** Remembers a function's answer for each key, for as long as the key lives and is not forgotten. */
 export function perObject<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const answers = new WeakMap<Key, Result | typeof NO_ANSWER>();
+  const answers = new WeakMap<Key, Result>();
   /** For a key that has been forgotten, the `forgottenAt` that its answer came after. */
   const renewals = new WeakMap<Key, number>();
   return (key) => {
     const known = answers.get(key);
     const at = now === 0 ? undefined : forgottenAt.get(key);
-    if (known !== undefined && (at === undefined || renewals.get(key) === at))
-      return (known === NO_ANSWER ? undefined : known) as Result;
+    if ((known !== undefined || answers.has(key)) && (at === undefined || renewals.get(key) === at))
+      return known as Result;
     const result = compute(key);
-    answers.set(key, result === undefined ? NO_ANSWER : result);
+    answers.set(key, result);
     if (at !== undefined) renewals.set(key, at);
     return result;
   };

@@ -1,3 +1,5 @@
+// The incremental reparse: an edit changes a file's old tree in place, so that what is known of its other nodes holds.
+import { piecesOf } from './tokens.js';
 import type { Reparse } from './types.js';
 import { ts, type TS } from './typescript.js';
 
@@ -31,7 +33,9 @@ function partsOf(node: TS.Node): (TS.Node | List)[] {
 function spellingOf(node: TS.Node): string {
   const comments = ts.isSourceFile(node) ? '' : node.getSourceFile().text.slice(node.pos, node.getStart());
   const body = ts.isArrowFunction(node) && node.body;
-  const kinds = node.getChildren().flatMap((child) => (child === body ? [] : child.kind));
+  const kinds = piecesOf(node).flatMap((piece) =>
+    piece === body ? [] : 'kind' in piece ? piece.kind : ts.SyntaxKind.SyntaxList,
+  );
   return `${comments.includes('@mcp-lint') ? comments : ''} ${kinds.join() || node.getText()}`;
 }
 
@@ -112,18 +116,9 @@ function updateOf(old: TS.Node, fresh: TS.Node): Update | undefined {
 
 /** Gives the old file the new one's text, and drops all that TypeScript has worked out from the old text. */
 function renew(old: TS.SourceFile, fresh: TS.SourceFile): void {
-  const { statements, endOfFileToken, externalModuleIndicator } = old as SourceFileInternals;
+  const { statements, endOfFileToken } = old;
   for (const key of Object.keys(old)) if (!(key in fresh)) Reflect.deleteProperty(old, key);
-  Object.assign(old, fresh, { statements, endOfFileToken, externalModuleIndicator });
-  const { transferSourceFileChildren } = ts as unknown as CompilerInternals;
-  transferSourceFileChildren(old, fresh);
-}
-
-type SourceFileInternals = TS.SourceFile & { externalModuleIndicator?: TS.Node | true };
-
-interface CompilerInternals {
-  /** Takes away the tokens that `getChildren` has remembered. */
-  transferSourceFileChildren: (from: TS.SourceFile, to: TS.SourceFile) => void;
+  Object.assign(old, fresh, { statements, endOfFileToken });
 }
 
 /**

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { messagesOf, SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 
-/** A blocking call whose twin differs, and what its fix must warn of. Without a warning, it must have no fix. */
+/** A blocking call whose async form differs, and what its fix must warn of. Without a warning, it must have no fix. */
 const DIFFERENCES = [
   ["Deno.writeTextFileSync('d', 'e', { signal: AbortSignal.abort() })", '`signal` option'],
   ['for (const name of args.names) which.sync(name, { nothrow: true })', 'despite `nothrow`'],

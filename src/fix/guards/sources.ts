@@ -12,7 +12,11 @@ import { propertyIn } from '../kit/options.js';
 const ITEM = '[]';
 const MAX_KEYS = 4;
 
-const CHOICES = [ts.SyntaxKind.BarBarToken, ts.SyntaxKind.QuestionQuestionToken, ts.SyntaxKind.AmpersandAmpersandToken];
+const choiceOperators = (): TS.SyntaxKind[] => [
+  ts.SyntaxKind.BarBarToken,
+  ts.SyntaxKind.QuestionQuestionToken,
+  ts.SyntaxKind.AmpersandAmpersandToken,
+];
 
 /** An expression, and the keys that lead from its value to the one that is sought. */
 type Step = readonly [expression: TS.Expression | undefined, keys: readonly string[]];
@@ -70,7 +74,7 @@ function stepsFrom(model: Model, node: TS.Expression, keys: readonly string[]): 
   if (ts.isIdentifier(node)) return fromVariable(model, node, keys);
   if (ts.isAwaitExpression(node)) return [[node.expression, keys]];
   if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse].map((it) => [it, keys]);
-  if (ts.isBinaryExpression(node) && CHOICES.includes(node.operatorToken.kind))
+  if (ts.isBinaryExpression(node) && choiceOperators().includes(node.operatorToken.kind))
     return [node.left, node.right].map((it) => [it, keys]);
   if (ts.isPropertyAccessExpression(node)) return [[node.expression, [node.name.text, ...keys]]];
   if (ts.isElementAccessExpression(node)) return [[node.expression, [ITEM, ...keys]]];

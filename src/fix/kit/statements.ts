@@ -1,4 +1,5 @@
 // Where statements begin and end, in code that may leave its semicolons out.
+import { lastTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Edit } from '../types.js';
 
@@ -12,7 +13,7 @@ export function statementsAround(statement: TS.Node): readonly TS.Statement[] | 
 /** Where a node ends, without a semicolon that opens a later line and is there for the next statement's sake. */
 export function endOf(node: TS.Node): number {
   const isBorrowed = /\n[ \t]*;$/.test(node.getSourceFile().text.slice(node.pos, node.end));
-  return isBorrowed ? node.getLastToken()!.pos : node.end;
+  return isBorrowed ? lastTokenOf(node).pos : node.end;
 }
 
 /** Code that starts so goes on with the line before it, unless that has ended. */
@@ -35,7 +36,7 @@ function statementAt(node: TS.Node, offset: number): TS.Statement | undefined {
 function followsOpenStatement(statement: TS.Statement | undefined): boolean {
   const siblings = (statement && statementsAround(statement)) ?? [];
   const previous = siblings[siblings.indexOf(statement!) - 1];
-  const last = previous?.getLastToken();
+  const last = previous && lastTokenOf(previous);
   if (!last || last.kind === ts.SyntaxKind.SemicolonToken) return false;
   const owner = ts.isBlock(last.parent) ? last.parent.parent : last.parent;
   const isInExpression = ts.findAncestor(owner, (it) => (it === previous ? 'quit' : ts.isExpression(it)));

@@ -3,6 +3,7 @@ import { spellings } from '../../analysis/domain/text.js';
 import { LOCK } from '../../catalog/libraries/support.js';
 import type { Model } from '../../handlers/types.js';
 import { append } from '../../project/memo.js';
+import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { contains, enclosingFunction, findInBody, isFunctionNode } from '../../syntax/nodes.js';
 import type { Chain } from '../async/chain/chain.js';
@@ -111,7 +112,7 @@ function writeBlock(draft: Draft, locked: LockedSpan, task: string): void {
   const margin = style.newline + indentOf(first);
   const endOfLine = (node: TS.Node): number =>
     ts.getTrailingCommentRanges(node.getSourceFile().text, endOf(node))?.at(-1)?.end ?? endOf(node);
-  for (const jump of jumps) draft.replace(jump.getFirstToken()!, 'return');
+  for (const jump of jumps) draft.replaceRange(jump, { start: jump.getStart(), end: firstTokenOf(jump).end }, 'return');
   indentLines(draft, nodes);
   if (lastHeld) {
     const release = unlocks.map((it) => `${margin}${style.indent}${it}()${semicolon}`).join('');

@@ -1,4 +1,5 @@
 import type { Model } from '../../handlers/types.js';
+import { childrenOf, isNode, type Token } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isWritten } from '../../syntax/nodes.js';
 import { awaitingFix } from '../async/awaiting.js';
@@ -17,13 +18,18 @@ const POLL_MS = 10;
 function commentsIn(node: TS.Node): string[] {
   const { text } = node.getSourceFile();
   const comments = new Map<number, string>();
-  const visit = (inner: TS.Node): void => {
+  const addAt = (offset: number): void => {
     const ranges = [
-      ...(ts.getTrailingCommentRanges(text, inner.pos) ?? []),
-      ...(ts.getLeadingCommentRanges(text, inner.pos) ?? []),
+      ...(ts.getTrailingCommentRanges(text, offset) ?? []),
+      ...(ts.getLeadingCommentRanges(text, offset) ?? []),
     ];
-    for (const { pos, end } of ranges) if (pos > node.getStart()) comments.set(pos, text.slice(pos, end));
-    inner.getChildren().forEach(visit);
+    for (const { pos, end } of ranges)
+      if (pos > node.getStart() && pos < node.end) comments.set(pos, text.slice(pos, end));
+  };
+  const visit = (inner: TS.Node | Token): void => {
+    addAt(inner.pos);
+    if (isNode(inner)) childrenOf(inner).forEach(visit);
+    addAt(inner.end);
   };
   visit(node);
   return [...comments.values()];

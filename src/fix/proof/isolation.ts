@@ -2,6 +2,7 @@
 import { isSynchronousMethod, purityOf } from '../../catalog/purity.js';
 import { calleeText } from '../../handlers/describe.js';
 import type { Model } from '../../handlers/types.js';
+import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
@@ -123,7 +124,7 @@ class Whitelist {
     const isOfError = kind === 'ofError' || kind === 'self';
     if (isOfError ? !ts.isClassDeclaration(this.#root) : kind === undefined && !isPlainToken(node))
       return this.#fail(
-        `uses \`${node.getFirstToken()?.getText() ?? node.getText()}\`, which is not on the whitelist,`,
+        `uses \`${node.getSourceFile().text.slice(node.getStart(), firstTokenOf(node).end)}\`, which is not on the whitelist,`,
         node,
       );
     if (isFunctionNode(node) && node !== this.#root && isAsync(node))

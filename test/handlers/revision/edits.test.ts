@@ -6,6 +6,7 @@ import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import plugin from '../../../src/eslint/plugin.js';
 import { Analysis } from '../../../src/linter/analysis.js';
+import { isNode, piecesOf } from '../../../src/project/tokens.js';
 import { Workspace } from '../../../src/project/workspace.js';
 import { REPOSITORY } from '../../support/command.js';
 import { folderWith, write } from '../../support/files.js';
@@ -36,10 +37,11 @@ function statementsIn(node: ts.Node, found: ts.Statement[] = []) {
   return found;
 }
 
-const shapeOf = (node: ts.Node): unknown[] => [
-  `${node.kind} ${node.pos} ${node.end} in ${node.parent?.pos} ${node.parent?.end}`,
-  ...node.getChildren().flatMap(shapeOf),
-];
+function shapeOf(piece: ReturnType<typeof piecesOf>[number]): string[] {
+  if (!('kind' in piece)) return [`list ${piece.pos} ${piece.end}`, ...piece.flatMap(shapeOf)];
+  const own = `${piece.kind} ${piece.pos} ${piece.end} in ${piece.parent?.pos} ${piece.parent?.end}`;
+  return [own, ...(isNode(piece) ? piecesOf(piece).flatMap(shapeOf) : [])];
+}
 
 test.each(['demo', 'sync-to-async', 'harm', 'frameworks/sdk-v1-low-level', 'fixes/timeouts'])(
   'after each of many edits to fixtures/%s, the trees, findings and fixes are those of a new analysis',

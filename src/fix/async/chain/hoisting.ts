@@ -33,7 +33,9 @@ export function hoistAt(model: Model, node: TS.Node): Hoist | undefined {
   if (!fn || !ts.isFunctionDeclaration(fn) || !fn.name || !ts.isVariableDeclaration(variable)) return undefined;
   const callee = node.expression;
   const opens =
-    fn.body!.statements[0] === variable.parent.parent && variable.parent.getChildAt(1).getChildCount() === 1;
+    fn.body!.statements[0] === variable.parent.parent &&
+    ts.isVariableDeclarationList(variable.parent) &&
+    variable.parent.declarations.length === 1;
   const isStartUp = model.callsTo(fn).every(({ task }) => task !== undefined);
   const isTopLevel = declarationOf(callee) === declarationAt(fn.getSourceFile(), callee.text);
   if (!opens || !isStartUp || !isTopLevel || !ts.isIdentifier(variable.name)) return undefined;
