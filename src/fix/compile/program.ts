@@ -52,7 +52,9 @@ function hostOf(sources: Sources, { folder, options }: Config, onMissing: () => 
     getCurrentDirectory: () => folder,
     getModuleResolutionCache: () => cache,
     getSourceFile(file, form) {
-      const key = JSON.stringify([file, form, options.moduleDetection, options.module]);
+      // `form` also holds the whole package.json, which is slow to spell and differs between programs.
+      const { languageVersion, impliedNodeFormat } = typeof form === 'object' ? form : { languageVersion: form };
+      const key = [file, languageVersion, impliedNodeFormat, options.moduleDetection, options.module].join();
       const text = host.readFile(file);
       if (text === undefined) return undefined;
       if (trees.get(key)?.text !== text) trees.set(key, ts.createSourceFile(file, text, form));
