@@ -7,6 +7,7 @@ export default defineConfig({
     exclude: ['test/install/**'],
     // Files share a worker's modules, so that TypeScript and the engine are loaded and warmed up once.
     isolate: false,
+    restoreMocks: true,
     // The default leaves a core idle, which on two cores means one file at a time.
     maxWorkers: '100%',
     testTimeout: 120_000,

@@ -1,19 +1,29 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { Script } from 'node:vm';
+import { describe, expect, test, vi } from 'vitest';
 import { LIMITS } from '../../src/analysis/limits.js';
 import { MAX_FILE_BYTES, MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from '../../src/project/limits.js';
-import { BLOCKS, REPOSITORY, contentsOf, placesIn, spawnMcpLint } from '../support/command.js';
+import { BLOCKS, REPOSITORY, contentsOf, mcpLint, placesIn, spawnMcpLint } from '../support/command.js';
 import { Editor } from '../support/editor.js';
 import { FOLLOWED, PLAIN_FINDING, SKIPPED, lines, serverOf, working } from './extremes.js';
 
-function lint(root: string, ...flags: string[]) {
-  const env = { NODE_OPTIONS: '--max-old-space-size=1024' };
-  const { status, stdout, stderr } = spawnMcpLint(root, ['--format', 'json', ...flags], { env });
+function outcomeOf(
+  root: string,
+  { status, stdout, stderr }: { status: number | null; stdout: string; stderr: string },
+) {
   expect([0, 1], stderr).toContain(status);
   const results = JSON.parse(stdout);
   const messages = results.flatMap(({ messages }: any) => messages.map(({ message }: any) => message));
   return { places: placesIn(root, results), messages: messages as string[] };
+}
+
+const lint = async (root: string) => outcomeOf(root, await mcpLint(root, ['--format', 'json']));
+
+/** Runs the built command with a gigabyte of heap, which must be enough. */
+function lintCapped(root: string, ...flags: string[]) {
+  const env = { NODE_OPTIONS: '--max-old-space-size=1024' };
+  return outcomeOf(root, spawnMcpLint(root, ['--format', 'json', ...flags], { env }));
 }
 
 const withoutLines = (places: string[]) => places.map((place) => place.replace(/(?:\/[^:]+)?:\d+/, '')).sort();
@@ -22,17 +32,17 @@ describe('a file past a limit', () => {
   const names = Object.keys(SKIPPED).sort();
   const project = () => serverOf(Object.fromEntries(names.map((name) => [`${name}/index.ts`, SKIPPED[name]![0]()])));
 
-  test('is named in the report, while the rest is linted and fixed', () => {
+  test('is named in the report, while the rest is linted and fixed', async () => {
     const root = project();
     const notices = names.map((name) => `${name} no-unanalysed-code`);
-    const { places, messages } = lint(root);
+    const { places, messages } = await lint(root);
     expect(withoutLines(places)).toEqual([...notices, 'server.ts require-timeout'].sort());
     expect(messages.filter((_, index) => places[index] !== PLAIN_FINDING)).toEqual(
       names.map((name) => expect.stringContaining(SKIPPED[name]![1])),
     );
 
     const before = contentsOf(root);
-    expect(withoutLines(lint(root, '--fix', '--unsafe-fixes').places)).toEqual(notices);
+    expect(withoutLines(lintCapped(root, '--fix', '--unsafe-fixes').places)).toEqual(notices);
     expect(Object.entries(contentsOf(root)).flatMap(([name, text]) => (text === before[name] ? [] : name))).toEqual([
       'mcp-support.ts',
       'server.ts',
@@ -51,22 +61,27 @@ describe('a file past a limit', () => {
   });
 });
 
-test('code that would keep the parser busy for days is named, and the rest is linted', () => {
+test('code that would keep the parser busy for days is named, and the rest is linted', async () => {
+  // The limit passes ten times as fast.
+  const { runInContext } = Script.prototype;
+  vi.spyOn(Script.prototype, 'runInContext').mockImplementation(function (this: Script, context, options) {
+    return runInContext.call(this, context, { timeout: options!.timeout! / 10 });
+  });
   const root = serverOf({ 'ambiguous/index.ts': working(`${'f(async (a = '.repeat(40)}1${'))'.repeat(40)};`) });
-  const { places, messages } = lint(root);
+  const { places, messages } = await lint(root);
   expect(places).toEqual(['ambiguous/index.ts:1 no-unanalysed-code', PLAIN_FINDING]);
   expect(messages[0]).toContain(`over ${MAX_PARSE_SECONDS} seconds to parse`);
 });
 
-test.each(Object.entries(FOLLOWED))('%s: the faults at the far end are found and fixed', (_, make) => {
+test.each(Object.entries(FOLLOWED))('%s: the faults at the far end are found and fixed', async (_, make) => {
   const files = make();
   const root = serverOf(files);
   const tools = [...new Set(Object.keys(files).map((file) => file.split('/')[0]))];
   const each = (...rules: string[]) => tools.flatMap((tool) => rules.map((rule) => `${tool} ${rule}`));
-  expect(withoutLines(lint(root).places)).toEqual(
+  expect(withoutLines((await lint(root)).places)).toEqual(
     [...each('no-blocking-call', 'no-unvalidated-url', 'require-timeout'), 'server.ts require-timeout'].sort(),
   );
-  expect(withoutLines(lint(root, '--fix', '--unsafe-fixes').places)).toEqual([]);
+  expect(withoutLines(lintCapped(root, '--fix', '--unsafe-fixes').places)).toEqual([]);
 });
 
 describe('a handler or a call past a limit', () => {
@@ -90,7 +105,7 @@ describe('a handler or a call past a limit', () => {
 
   test('is named in the report and in the editor, while the rest is linted', async () => {
     const root = project();
-    const { places, messages } = lint(root);
+    const { places, messages } = lintCapped(root);
     expect(withoutLines(places)).toEqual([
       'returned no-unanalysed-code',
       'server.ts no-unanalysed-code',
@@ -123,7 +138,7 @@ test('a few steps on very many objects count as many, and a project has only so 
     ...Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`${name}/index.ts`, wide])),
     'last/index.ts': working(BLOCKS),
   });
-  const { places, messages } = lint(root);
+  const { places, messages } = lintCapped(root);
   expect(messages.flatMap((message) => /"\w" was analysed only in part.*steps/.exec(message) ?? [])).toEqual([
     ...['a', 'b', 'c'].map((name) => `"${name}" was analysed only in part: it takes over 2,000,000 steps`),
     '"d" was analysed only in part: it takes over 5,000 steps',

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import fc from 'fast-check';
 import { format } from 'prettier';
-import { expect, test } from 'vitest';
-import { mcpLint, spawnMcpLint } from '../support/command.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { mcpLint } from '../support/command.js';
 import { folderWith } from '../support/files.js';
 import { HOMES, ROUTES, TOOLS, rename, write, type Move } from './programs.js';
 
@@ -85,13 +87,15 @@ test.each([
 
 test('the report and the fixes are the same in whatever order the disk lists files', async () => {
   const root = folderWith((await sampleServer(['moves'], 1)).files);
-  const listing = (order: string) => `
-    const { readdirSync } = fs;
-    fs.readdirSync = (...args) => readdirSync(...args).${order};
-    (await import('node:module')).syncBuiltinESMExports();`;
-  for (const flags of [['--verbose'], ['--diff', '--unsafe-fixes']]) {
-    const first = await mcpLint(root, flags);
-    expect(first.stdout).toMatch(/AbortSignal\.timeout\(30000\)|READ_TIMEOUT_MS/);
-    expect(spawnMcpLint(root, flags, { before: listing('reverse()') })).toMatchObject(first);
-  }
+  const runs = [['--verbose'], ['--diff', '--unsafe-fixes']];
+  const outputs = () => Promise.all(runs.map((flags) => mcpLint(root, flags)));
+  const first = await outputs();
+  for (const { stdout } of first) expect(stdout).toMatch(/AbortSignal\.timeout\(30000\)|READ_TIMEOUT_MS/);
+
+  const { readdirSync } = fs;
+  const listing = vi.spyOn(fs, 'readdirSync').mockImplementation((...args) => readdirSync(...args).reverse());
+  syncBuiltinESMExports();
+  onTestFinished(() => (listing.mockRestore(), syncBuiltinESMExports()));
+  expect(await outputs()).toEqual(first);
+  expect(listing).toHaveBeenCalled();
 });

@@ -40,13 +40,14 @@ export async function connect(root: string, module: string, launch: Launch = {})
   const client = new kit.Client({ name: 'test', version: '1.0.0' });
   const child =
     transport === 'http' && spawn(process.execPath, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const stdio = !child && new kit.Stdio({ command: process.execPath, args, cwd: root, env });
   if (child) {
     const port = await new Promise((resolve, reject) => {
       child.stdout.once('data', (data) => resolve(Number(data)));
       child.once('exit', (code) => reject(new Error(`The server exited with code ${code}`)));
     });
     await client.connect(new kit.Http(new URL(`http://127.0.0.1:${port}/mcp`)));
-  } else await client.connect(new kit.Stdio({ command: process.execPath, args, cwd: root, env }));
+  } else await client.connect(stdio);
 
   const call = (name: string, args: object = {}, options?: { signal: AbortSignal }): Promise<any> =>
     client.callTool({ name, arguments: args }, ...(sdk === 'v1' ? [undefined, options] : [options]));
@@ -66,6 +67,8 @@ export async function connect(root: string, module: string, launch: Launch = {})
       return { answered: !isDone, result: await result };
     },
     async close() {
+      // The client would give a busy server two seconds to end by itself.
+      if (stdio?.pid) process.kill(stdio.pid, 'SIGKILL');
       await client.close();
       if (child && child.kill('SIGKILL')) await once(child, 'exit');
     },

@@ -22,7 +22,7 @@ export function nodeArguments(args: string[], before?: string) {
 }
 
 /** Runs the built command, for a test that needs a process of its own. */
-export function spawnMcpLint(cwd: string, args: string[] = [], { env, before }: Setting = {}) {
+export function spawnMcpLint(cwd: string, args: string[] = [], { env, before }: Omit<Setting, 'terminal'> = {}) {
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, nodeArguments(args, before), {
     cwd,
     env: { ...ENVIRONMENT, ...env },

@@ -1,8 +1,11 @@
 // Code for `mcpLint`'s `before`: rules whose fixes a test dictates, and accidents while files are written.
+import fs from 'node:fs';
+import { vi } from 'vitest';
 
 /** The names that the fake rules' samples and fixes use, so that they compile. */
 export const DECLARATIONS = {
-  'tsconfig.json': {},
+  // The smallest library is the quickest to compile against.
+  'tsconfig.json': { compilerOptions: { lib: ['es5'] } },
   'names.d.ts': 'declare const OLD: any, OLDER: any, NEW: any, NEWER: any, B: any, C: any;',
 };
 
@@ -26,6 +29,21 @@ export const ruleFixing = (edits: string, fields = '') =>
 
 export const ACROSS_FILES = ruleFixing(`[replace('NEW'), prepend('b.ts', 'B;'), prepend('support/new.ts', 'C;')]`);
 
+/** Code for `spawnMcpLint`, for an accident that ends the process. */
 export const onCall = (method: string, count: number, accident: string) => `
   const real = fs.${method}; let calls = 0;
   fs.${method} = (...args) => { if (++calls === ${count}) { ${accident} } return real(...args); };`;
+
+/** Stages an accident in this process, just before a call of one of `fs`'s functions. It lasts until the test ends. */
+export function beforeCall(method: 'fsyncSync' | 'renameSync', count: number, accident: () => void) {
+  const real = fs[method] as (...args: unknown[]) => void;
+  let calls = 0;
+  vi.spyOn(fs, method).mockImplementation((...args: unknown[]) => {
+    if (++calls === count) accident();
+    real(...args);
+  });
+}
+
+export function diskFull(): never {
+  throw Object.assign(new Error(), { code: 'ENOSPC' });
+}

@@ -1,4 +1,5 @@
 // Runs the command's source in this process, which spares each run the loading and warming up of TypeScript.
+import { PassThrough } from 'node:stream';
 import { rules } from '../../rules/index.js';
 import { runCommand } from '../../src/cli/command.js';
 import { allRules } from '../../src/linter/levels.js';
@@ -7,6 +8,8 @@ export interface Setting {
   env?: Record<string, string>;
   /** Code that runs before the command, with our `rules` in scope, and may replace the entries of that list. */
   before?: string;
+  /** Makes the streams a terminal. It is given all of standard error after each write, and may type something. */
+  terminal?: (printed: string, keyboard: PassThrough) => void;
 }
 
 /** All that a run gets, so that a developer's shell changes no output. */
@@ -31,14 +34,21 @@ function changeRules(code: string) {
   return () => use(real);
 }
 
-async function runAlone(cwd: string, args: string[], { env, before }: Setting) {
+async function runAlone(cwd: string, args: string[], { env, before, terminal }: Setting) {
   const [printed, home] = [{ stdout: '', stderr: '' }, process.cwd()];
+  const keyboard = Object.assign(new PassThrough(), { isTTY: terminal !== undefined });
   const undos = [
     ...(before === undefined ? [] : [changeRules(before)]),
     replace(process, 'env', { ...ENVIRONMENT, ...env }),
-    ...(['stdout', 'stderr'] as const).map((name) =>
-      replace(process[name], 'write', (text: string) => ((printed[name] += text), true)),
-    ),
+    replace(process, 'stdin', keyboard),
+    ...(['stdout', 'stderr'] as const).flatMap((name) => [
+      replace(process[name], 'isTTY', keyboard.isTTY),
+      replace(process[name], 'write', (text: string) => {
+        printed[name] += text;
+        terminal?.(printed.stderr, keyboard);
+        return true;
+      }),
+    ]),
   ];
   try {
     process.chdir(cwd);

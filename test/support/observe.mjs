@@ -1,6 +1,6 @@
 // Calls every tool of several servers, each in a fresh folder, and writes what they gave: observe.mjs <out> <folder>...
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
@@ -32,7 +32,7 @@ for (const folder of folders) {
   fs.mkdirSync(cwd);
   process.chdir(cwd);
   fs.writeFileSync('a.txt', 'alpha');
-  results[basename(folder)] = await observe(folder).catch((error) => [`Failed: ${error.stack}`]);
+  results[folder] = await observe(folder).catch((error) => [`Failed: ${error.stack}`]);
 }
 fs.writeFileSync(out, JSON.stringify(results));
 process.exit();

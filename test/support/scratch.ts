@@ -19,8 +19,9 @@ const STRICT: ts.CompilerOptions = {
   allowJs: true,
 };
 
-/** Declaration files are parsed once, however many projects are checked. */
+/** Declaration files are parsed once, and their imports resolved once, however many projects are checked. */
 const libraries = new Map<string, ts.SourceFile | undefined>();
+const resolutions = ts.createModuleResolutionCache(REPOSITORY, (name) => name);
 
 /** A project in a temporary folder, with this repository's packages installed. The caller must `remove` it. */
 export class Scratch {
@@ -81,6 +82,14 @@ export class Scratch {
     const host = ts.createCompilerHost(settings);
     const { getSourceFile } = host;
     host.getCurrentDirectory = () => this.root;
+    host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeErrors;
+    host.getModuleResolutionCache = () => resolutions;
+    host.resolveModuleNameLiterals = (literals, file, _reference, _options, source) =>
+      literals.map((literal) => {
+        const mode = ts.getModeForUsageLocation(source, literal, settings);
+        const cache = file.includes('/node_modules/') ? resolutions : undefined;
+        return ts.resolveModuleName(literal.text, file, settings, host, cache, undefined, mode);
+      });
     host.getSourceFile = (file, ...rest) => {
       if (!file.includes('/node_modules/')) return getSourceFile(file, ...rest);
       if (!libraries.has(file)) libraries.set(file, getSourceFile(file, ...rest));

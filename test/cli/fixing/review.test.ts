@@ -1,27 +1,51 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { ENVIRONMENT, contentsOf, demoWith, findings, nodeArguments, serverWith } from '../../support/command.js';
+import {
+  ENVIRONMENT,
+  contentsOf,
+  demoWith,
+  findings,
+  mcpLint,
+  nodeArguments,
+  serverWith,
+} from '../../support/command.js';
 import { DECLARATIONS, fakeRule, onlyRules, ruleFixing } from '../../support/fake-rules.js';
 
 const hasScript = spawnSync('script', ['--version'], { encoding: 'utf8' }).stdout?.includes('util-linux') === true;
 const [CTRL_C, CTRL_D] = ['\x03', '\x04'];
 
-/** Runs --fix --interactive on a pseudo-terminal, and types an answer at each question. One question too many gets Ctrl-D. */
+const questionsIn = (output: string) => output.split('[?] help: ').length - 1;
+
+/** Runs --fix --interactive, and types an answer at each question. One question too many ends the input. */
 async function review(cwd: string, answers: string[], before?: string) {
+  let asked = 0;
+  const { status, stdout, stderr } = await mcpLint(cwd, ['--fix', '--interactive'], {
+    before,
+    terminal(printed, keyboard) {
+      if (questionsIn(printed) === asked) return;
+      if (++asked > answers.length) keyboard.end();
+      else keyboard.write(answers[asked - 1]);
+    },
+  });
+  return { status, asked, output: stderr + stdout, text: stripVTControlCharacters(stderr + stdout) };
+}
+
+/** The same with the built command on a pseudo-terminal, where keys can be signals. */
+async function reviewOnPty(cwd: string, answers: string[], before?: string) {
   const words = [process.execPath, ...nodeArguments(['--fix', '--interactive'], before)];
   const command = `exec ${words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ')}`;
   const child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null'], { cwd, env: ENVIRONMENT });
   let [output, asked] = ['', 0];
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
     output += text;
-    if (output.split('[?] help: ').length - 1 > asked) child.stdin.write(answers[asked++] ?? CTRL_D);
+    if (questionsIn(output) > asked) child.stdin.write(answers[asked++] ?? CTRL_D);
   });
   const status = await new Promise((resolve) => child.on('close', resolve));
   return { status, asked, output, text: stripVTControlCharacters(output).replaceAll('\r', '') };
 }
 
-describe.skipIf(!hasScript)('--fix --interactive', () => {
+describe('--fix --interactive', () => {
   const UNSAFE = `safety: code.includes('safe') ? 'safe' : 'unsafe', caveat: 'It may differ'`;
   const RENEW = ruleFixing(`[replace('NEWER')]`, UNSAFE);
   const projectWith = (text = 'OLD.a;\nOLD.b;\nOLD.c;\nOLD.safe;\n') =>
@@ -52,13 +76,13 @@ describe.skipIf(!hasScript)('--fix --interactive', () => {
     expect(renewed).toEqual(fixed.split(' '));
   });
 
-  test.each([
+  test.skipIf(!hasScript).each([
     ['Ctrl-C', CTRL_C, 130],
     ['the end of input', CTRL_D, 2],
   ])('%s writes nothing', async (_, key, status) => {
     const root = projectWith();
     const before = contentsOf(root);
-    expect(await review(root, ['y\n', key], RENEW)).toMatchObject({
+    expect(await reviewOnPty(root, ['y\n', key], RENEW)).toMatchObject({
       status,
       text: expect.stringMatching(/nothing was written/i),
     });
@@ -97,9 +121,9 @@ describe.skipIf(!hasScript)('--fix --interactive', () => {
     expect(contentsOf(root)['a.ts']).toBe('OLD.a;\nNEW.b;\n');
   });
 
-  test("applies the demo's real fixes", async () => {
+  test.skipIf(!hasScript)("applies the demo's real fixes", async () => {
     const root = demoWith();
-    expect((await review(root, ['a\n'])).asked).toBe(1);
+    expect((await reviewOnPty(root, ['a\n'])).asked).toBe(1);
     expect(await findings(root, '--rule', 'no-unbounded-result')).toEqual([]);
   });
 });

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { folderWith } from '../../support/files.js';
 import { BLOCKS, ENVIRONMENT, HANGS, MAIN, REPOSITORY, WARNS } from '../../support/command.js';
-import { contentsOf, demoWith, mcpLint, spawnMcpLint, serverCalling, serverWith, work } from '../../support/command.js';
+import { contentsOf, demoWith, mcpLint, serverCalling, serverWith, work } from '../../support/command.js';
 
 const tooWide = (output: string) => output.split('\n').filter((line) => line.length > 80);
 
@@ -52,14 +52,14 @@ test('colour follows the flags and the environment, and changes no text', async 
   expect((await mcpLint(root, ['--no-color'], { env: { FORCE_COLOR: '1' } })).stdout).toBe(plain);
 });
 
-test('a terminal gets progress and colour, unless NO_COLOR is set', () => {
+test('a terminal gets progress and colour, unless NO_COLOR is set', async () => {
   const root = demoWith();
-  const before = `process.stdout.isTTY = process.stderr.isTTY = true;`;
-  const { stdout, stderr } = spawnMcpLint(root, [], { before });
+  const terminal = () => {};
+  const { stdout, stderr } = await mcpLint(root, [], { terminal });
   expect(stdout).toContain('\x1b[31m');
   expect(stderr).toContain('Following handlers through 4 files');
   expect(stderr.endsWith('\r\x1b[K')).toBe(true);
-  expect(spawnMcpLint(root, [], { before, env: { NO_COLOR: '1' } }).stdout).not.toContain('\x1b');
+  expect((await mcpLint(root, [], { terminal, env: { NO_COLOR: '1' } })).stdout).not.toContain('\x1b');
 });
 
 test.skipIf(process.platform === 'win32')('names of tools and files, and code, stay text', async () => {

@@ -2,14 +2,13 @@ import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { folderWith, write } from '../../support/files.js';
 import { ENVIRONMENT, MAIN, contentsOf, demoWith, mcpLint, spawnMcpLint, serverWith } from '../../support/command.js';
-import { ACROSS_FILES, DECLARATIONS, onCall, ruleFixing } from '../../support/fake-rules.js';
+import { ACROSS_FILES, DECLARATIONS, beforeCall, diskFull, onCall, ruleFixing } from '../../support/fake-rules.js';
 
 const isPosix = process.platform !== 'win32';
 const KILL = `process.kill(process.pid, 'SIGKILL');`;
-const DISK_FULL = `throw Object.assign(new Error(), { code: 'ENOSPC' });`;
 
 describe.skipIf(!isPosix)('the run after a kill', () => {
   const FIXED = { 'a.ts': 'NEW;', 'b.ts': 'B;', 'support/new.ts': 'C;' };
@@ -89,10 +88,11 @@ describe.skipIf(!isPosix)('the run after a kill', () => {
 
 test.each([[['--write-baseline']], [['--output-file', 'report.txt']]])(
   'a full disk under %j keeps the old file',
-  (args) => {
+  async (args) => {
     const root = demoWith({ 'report.txt': 'old', 'mcp-lint-baseline.json': { version: 1, findings: [] } });
     const before = contentsOf(root);
-    const { status, stderr } = spawnMcpLint(root, args, { before: onCall('fsyncSync', 1, DISK_FULL) });
+    beforeCall('fsyncSync', 1, diskFull);
+    const { status, stderr } = await mcpLint(root, args);
     expect([status, stderr]).toEqual([2, expect.stringMatching(/Cannot write .*: the disk is full/)]);
     expect(contentsOf(root)).toEqual(before);
   },
@@ -141,11 +141,12 @@ describe.skipIf(!isPosix)('ownership', () => {
     expect(fs.statSync(join(root, 'a.ts'))).toMatchObject({ uid: 1234, gid: 5678 });
   });
 
-  test("another user's file is left alone, which --diff knows too", () => {
+  test("another user's file is left alone, which --diff knows too", async () => {
+    vi.spyOn(process, 'geteuid').mockReturnValue(4321);
     const root = projectWith();
     const contents = contentsOf(root);
     for (const flag of ['--fix', '--diff']) {
-      const { stdout, stderr } = spawnMcpLint(root, [flag], { before: `${RENEW} process.geteuid = () => 4321;` });
+      const { stdout, stderr } = await mcpLint(root, [flag], { before: RENEW });
       expect(stdout + stderr).toContain('the owner or group of a.ts could not be kept');
     }
     expect(contentsOf(root)).toEqual(contents);

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { folderWith, type Files } from '../../support/files.js';
+import { folderWith, write, type Files } from '../../support/files.js';
 import { contentsOf, mcpLint, spawnMcpLint, serverWith } from '../../support/command.js';
-import { ACROSS_FILES, DECLARATIONS, onCall, ruleFixing } from '../../support/fake-rules.js';
+import { ACROSS_FILES, DECLARATIONS, beforeCall, diskFull, onCall, ruleFixing } from '../../support/fake-rules.js';
 
 const RENEW = ruleFixing(`[replace('NEW')]`);
 
@@ -84,29 +84,26 @@ test('a link within the project stays a link, and its target is fixed once', asy
 
 describe('while files are being written', () => {
   const files = { 'a.ts': 'OLD;', 'b.ts': '' };
-  const fixDespite = (root: string, accident: string) =>
-    spawnMcpLint(root, ['--fix'], { before: ACROSS_FILES + accident });
 
   test.each([
     ['fsyncSync', 2],
     ['renameSync', 3],
-  ])('a failure of %s leaves every file as it was', (method, count) => {
+  ] as const)('a failure of %s leaves every file as it was', async (method, count) => {
     const root = projectWith(files);
     const before = contentsOf(root);
-    const { status, stderr } = fixDespite(
-      root,
-      onCall(method, count, `throw Object.assign(new Error(), { code: 'ENOSPC' });`),
-    );
+    beforeCall(method, count, diskFull);
+    const { status, stderr } = await fix(root, ACROSS_FILES);
     expect(status).toBe(2);
     expect(stderr).toMatch(/No file was fixed, because .* the disk is full/);
     expect(contentsOf(root)).toEqual(before);
     expect(lstatSync(join(root, 'support'), { throwIfNoEntry: false })).toBeUndefined();
   });
 
-  test('an edit by somebody else is kept, and nothing is fixed', () => {
+  test('an edit by somebody else is kept, and nothing is fixed', async () => {
     const root = projectWith(files);
     const before = contentsOf(root);
-    const { status, stderr } = fixDespite(root, onCall('fsyncSync', 1, `fs.writeFileSync('b.ts', 'mine;');`));
+    beforeCall('fsyncSync', 1, () => write(root, { 'b.ts': 'mine;' }));
+    const { status, stderr } = await fix(root, ACROSS_FILES);
     expect(status).toBe(2);
     expect(stderr).toContain('b.ts changed after it was read');
     expect(contentsOf(root)).toEqual({ ...before, 'b.ts': 'mine;' });
@@ -115,7 +112,8 @@ describe('while files are being written', () => {
   test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGTERM'])('%s waits for the whole fix', (signal) => {
     const root = projectWith(files);
     const before = contentsOf(root);
-    expect(fixDespite(root, onCall('renameSync', 2, `process.kill(process.pid, '${signal}');`)).signal).toBe(signal);
+    const interrupt = onCall('renameSync', 2, `process.kill(process.pid, '${signal}');`);
+    expect(spawnMcpLint(root, ['--fix'], { before: ACROSS_FILES + interrupt }).signal).toBe(signal);
     expect(contentsOf(root)).toEqual({ ...before, 'a.ts': 'NEW;', 'b.ts': 'B;', 'support/new.ts': 'C;' });
   });
 });

@@ -83,26 +83,41 @@ export function testCases(title: string, table: Record<string, Case>) {
   const cases = Object.entries(table).map(([name, row], index) => ({ ...row, name, id: `p${index}` }));
   const runnable = cases.filter(({ refused, has, isInert }) => !isInert && (has ?? !refused));
 
-  function look(project: Scratch, outDir: string) {
-    const errors = project.compile(outDir, { noUnusedLocals: false });
-    const [script, out] = [join(import.meta.dirname, '../../support/observe.mjs'), `${outDir}/answers.json`];
-    const folders = runnable.map(({ id }) => join(project.root, outDir, id));
-    execFileSync(process.execPath, [script, join(project.root, out), ...folders], { stdio: 'pipe' });
-    return { errors, answers: JSON.parse(project.read(out)), texts: project.texts() };
+  /** Compiles and runs both versions together, since a compiler and a process cost more to start than to use. */
+  function look(versions: Record<string, string>[]) {
+    const files = versions.flatMap((texts, index) =>
+      Object.entries(texts).map(([name, text]) => [`src/v${index}/${name}`, text]),
+    );
+    const both = new Scratch(Object.fromEntries(files));
+    try {
+      const errors = both.compile('dist', { noUnusedLocals: false });
+      const [script, out] = [join(import.meta.dirname, '../../support/observe.mjs'), 'dist/answers.json'];
+      const folderOf = (index: number, id: string) => join(both.root, `dist/v${index}/src`, id);
+      const folders = versions.flatMap((_, index) => runnable.map(({ id }) => folderOf(index, id)));
+      execFileSync(process.execPath, [script, join(both.root, out), ...folders], { stdio: 'pipe' });
+      const answers = JSON.parse(both.read(out));
+      return versions.map((texts, index) => ({
+        texts,
+        errors: errors.filter((error) => error.startsWith(`src/v${index}/`)),
+        answers: Object.fromEntries(runnable.map(({ id }) => [id, answers[folderOf(index, id)]])),
+      }));
+    } finally {
+      both.remove();
+    }
   }
 
   describe(title, () => {
     let project: Scratch;
-    let before: ReturnType<typeof look>, after: typeof before;
+    let before: ReturnType<typeof look>[number], after: typeof before;
     let caveats: ReturnType<typeof caveatsIn>;
     let report: string;
     let left: Awaited<ReturnType<Scratch['lint']>>;
     beforeAll(async () => {
       project = packagesOf(cases.map(({ files }) => files));
-      before = look(project, 'dist-before');
+      const original = project.texts();
       caveats = cases.some(({ caveat }) => caveat) ? caveatsIn(project) : [];
       report = await project.run('--fix', '--unsafe-fixes', ...RULES);
-      after = look(project, 'dist');
+      [before, after] = look([original, project.texts()]);
       left = await project.lint('--fix', '--unsafe-fixes', ...RULES);
     });
     afterAll(() => project.remove());

@@ -1,5 +1,5 @@
 // What a fix writes must fit the file around it: its semicolons, names, imports and type check.
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { withServer } from '../../support/client.js';
 import { Scratch } from '../../support/scratch.js';
 
@@ -103,12 +103,39 @@ it.each(Object.entries(SERVERS))('a server answers as before with %s', async (_,
   }
 });
 
+type Sample = [title: string, name: string, text: string];
+
+/** Fixes each sample in a package of its own, all in one project, so that they share the compiler's work on the SDK. */
+function fixTogether(samples: Sample[], { options = {}, files = {} } = {}) {
+  const outcomes = new Map<string, { errors: string[]; fixed: string; isRefusedByCompiler: boolean }>();
+  beforeAll(async () => {
+    const packages = samples.flatMap(([, name, text], index) => [
+      [`src/p${index}/package.json`, { type: 'module' }],
+      [`src/p${index}/${name}`, text],
+    ]);
+    const project = new Scratch({ ...files, ...Object.fromEntries(packages) });
+    const before = project.compile('dist', options);
+    const report = await project.run('--fix', '--unsafe-fixes', '--verbose');
+    const errors = [...before, ...project.compile('dist', options)];
+    samples.forEach(([title, name], index) =>
+      outcomes.set(title, {
+        // An error in no sample, as in a shared support module, counts against all.
+        errors: errors.filter((error) => error.startsWith(`src/p${index}/`) || !/^src\/p\d+\//.test(error)),
+        fixed: project.read(`src/p${index}/${name}`),
+        isRefusedByCompiler: report.replace(/\s+/g, ' ').includes(`would not compile: src/p${index}/`),
+      }),
+    );
+    return () => project.remove();
+  });
+  return (title: string) => outcomes.get(title)!;
+}
+
 describe('the type check', () => {
   const HEAD = `import { McpServer } from ${SDK};\nimport { z } from 'zod';\n`;
   const TSCONFIG = { compilerOptions: { strict: true, module: 'nodenext', types: ['node'] } };
   const SUM = 'for (let i = 0; i < n; i++) rows.push(i * i);';
 
-  it.each<[string, string, string, object?]>([
+  const TYPED: Sample[] = [
     [
       'a type that is declared beside a loop',
       'src/a.ts',
@@ -120,14 +147,6 @@ describe('the type check', () => {
       'a list whose type a later line widens',
       'src/a.ts',
       HEAD + serving(`const rows = []; ${SUM} const out = rows.push('end');`),
-    ],
-    [
-      'CommonJS that exports a type',
-      'src/a.cts',
-      `import mcp = require(${SDK});\nimport zod = require('zod');\nimport fs = require('node:fs');
-export type Name = string;\nconst { McpServer } = mcp, { z } = zod;
-${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServer ()')}createServer();`,
-      { verbatimModuleSyntax: true },
     ],
     [
       'an import whose last use a fix takes away',
@@ -156,32 +175,37 @@ ${serving(`const list: string[] | number[] = n > 1 ? sized(['a']) : [1].concat(n
       `// @ts-check\n${ESM}/** @type {(name: string, tidy: (text: string) => string) => string} */
 const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`const out = read('a', String) + n`)}`,
     ],
-  ])('still passes with %s', async (_, name, text, options = {}) => {
-    const project = new Scratch({ [name]: text });
-    try {
-      expect(project.compile('dist', options)).toEqual([]);
-      await project.lint('--fix', '--unsafe-fixes');
-      expect(project.read(name)).not.toBe(text);
-      expect(project.compile('dist', options)).toEqual([]);
-    } finally {
-      project.remove();
-    }
+  ];
+  const COMMONJS: Sample = [
+    'CommonJS that exports a type',
+    'src/a.cts',
+    `import mcp = require(${SDK});\nimport zod = require('zod');\nimport fs = require('node:fs');
+export type Name = string;\nconst { McpServer } = mcp, { z } = zod;
+${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServer ()')}createServer();`,
+  ];
+
+  describe.each([
+    ['with the usual options', TYPED, {}],
+    ['under verbatimModuleSyntax', [COMMONJS], { verbatimModuleSyntax: true }],
+  ])('%s', (_, samples, options) => {
+    const outcomeOf = fixTogether(samples, { options });
+    it.each(samples)('still passes with %s', (title, _name, text) => {
+      expect(outcomeOf(title).fixed).not.toBe(text);
+      expect(outcomeOf(title).errors).toEqual([]);
+    });
   });
 
-  it.each([
+  const NARROWED = [
     `let out: string; (() => { out = ${READ} })()`,
     `if (!process.env.NAME) throw new Error('unset'); const out = (() => fs.readFileSync(process.env.NAME))()`,
     `const name = process.env.NAME; const out = (() => { if (!name) throw 1; return fs.readFileSync(name) })() + name.trim()`,
-  ])('would fail, so there is no fix, in %s', async (body) => {
-    const text = ESM + serving(`void n; ${body}`);
-    const project = new Scratch({ 'src/a.ts': text, 'tsconfig.json': TSCONFIG });
-    try {
-      expect(project.compile('dist')).toEqual([]);
-      expect(await project.run('--fix', '--unsafe-fixes')).toContain('would not compile');
-      expect(project.read('src/a.ts')).toBe(text);
-    } finally {
-      project.remove();
-    }
+  ].map((body): Sample => [body, 'src/a.ts', ESM + serving(`void n; ${body}`)]);
+
+  describe('would fail', () => {
+    const outcomeOf = fixTogether(NARROWED, { files: { 'tsconfig.json': TSCONFIG } });
+    it.each(NARROWED)('so there is no fix, in %s', (title, _name, text) => {
+      expect(outcomeOf(title)).toEqual({ errors: [], fixed: text, isRefusedByCompiler: true });
+    });
   });
 
   const named = (type: string) =>
@@ -189,7 +213,7 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
   const passed = (type: string) => `/** @param {${type}} load */\nconst run = (load) => load()
 /** @param {string} name */\nconst read = (name) => run(() => fs.readFileSync(name, 'utf8'))`;
 
-  it.each([
+  const COMMENTED: [head: string, isFixed: boolean][] = [
     [named('/** @typedef {(name: string) => string} Reader */'), false],
     [named('/**\n * @callback Reader\n * @param {string} name\n * @returns {string}\n */'), false],
     [named('/** @typedef {(name: string) => string | Promise<string>} Reader */'), false],
@@ -197,16 +221,14 @@ const read = (name, tidy) => tidy(fs.readFileSync(name, 'utf8'))\n${serving(`con
     [passed('() => unknown'), true],
     [passed('Function'), true],
     [`/** @typedef {() => string | Promise<string>} Load */\n${passed('Load')}`, true],
-  ])('still passes in checked JavaScript with %s', async (head, isFixed) => {
-    const text = `// @ts-check\n${ESM}${head}\n${serving(`const out = read(String(n))`)}`;
-    const project = new Scratch({ 'src/a.js': text });
-    try {
-      expect(project.compile('dist')).toEqual([]);
-      await project.lint('--fix', '--unsafe-fixes');
-      expect(project.read('src/a.js').includes('readFileSync')).toBe(!isFixed);
-      expect(project.compile('dist')).toEqual([]);
-    } finally {
-      project.remove();
-    }
+  ];
+
+  describe('in checked JavaScript', () => {
+    const textOf = (head: string) => `// @ts-check\n${ESM}${head}\n${serving(`const out = read(String(n))`)}`;
+    const outcomeOf = fixTogether(COMMENTED.map(([head]) => [head, 'src/a.js', textOf(head)]));
+    it.each(COMMENTED)('still passes with %s', (head, isFixed) => {
+      expect(outcomeOf(head).fixed.includes('readFileSync')).toBe(!isFixed);
+      expect(outcomeOf(head).errors).toEqual([]);
+    });
   });
 });

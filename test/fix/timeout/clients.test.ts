@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { SETUPS, withServer, type Connection } from '../../support/client.js';
+import { SETUPS, connect, type Connection, type Setup } from '../../support/client.js';
 import { Scratch } from '../../support/scratch.js';
 
 const upstream = createServer((request, response) => {
@@ -11,6 +11,9 @@ const upstream = createServer((request, response) => {
 const env = { UPSTREAM_PORT: '' };
 const project = new Scratch(Scratch.fixture('fixes/timeouts'));
 const projects: Record<string, Scratch> = { v1: project };
+
+/** Collecting garbage all the time loses a timeout that nothing holds on to. */
+const COLLECTING = ['--expose-gc', '--import', 'data:text/javascript,setInterval(gc, 1000).unref()'];
 
 async function callAll(server: Connection, path: string, names: RegExp) {
   const { tools } = await server.client.listTools();
@@ -42,31 +45,44 @@ describe('a server whose every client was given a timeout', () => {
     expect(project.texts()).toEqual(fixed);
   });
 
-  it.each(SETUPS)('answers as before, and gives up on silence ($sdk, $transport)', async (setup) => {
-    const { root } = projects[setup.sdk]!;
+  describe('under a real client', () => {
     // The clients do not depend on the transport, so one setup tries them all.
-    const names = setup === SETUPS[0] ? /./ : /^fetch/;
-    await withServer(root, 'dist-before/server.js', { ...setup, env }, async (before) => {
-      const expected = await callAll(before, 'quick', names);
+    const namesFor = (setup: Setup) => (setup === SETUPS[0] ? /./ : /^fetch/);
+    const servers = new Map<Setup, { before: Connection; after: Connection; expected: any; answers: any }>();
+    const connections: Connection[] = [];
+
+    // One server at a time, so that no quick call runs into its deadline. Only the waits overlap.
+    beforeAll(async () => {
+      for (const setup of SETUPS) {
+        const start = async (build: string, node: string[] = []) => {
+          const server = await connect(projects[setup.sdk]!.root, `${build}/server.js`, { ...setup, env, node });
+          connections.push(server);
+          return [server, await callAll(server, 'quick', namesFor(setup))] as const;
+        };
+        const [before, expected] = await start('dist-before');
+        const [after, answers] = await start('dist', COLLECTING);
+        servers.set(setup, { before, after, expected, answers });
+      }
+    });
+    afterAll(() => Promise.all(connections.map((server) => server.close())));
+
+    it.concurrent.each(SETUPS)('answers as before, and gives up on silence ($sdk, $transport)', async (setup) => {
+      const { before, after, expected, answers } = servers.get(setup)!;
+      expect(expected.fetch.content[0].text).toBe('found');
+      expect(answers).toEqual(expected);
+
       let isAnswered = false;
       const answered = () => (isAnswered = true);
       void before.call('fetch', { upstream: 'silent' }).then(answered, () => {});
-
-      // Collecting garbage all the time loses a timeout that nothing holds on to.
-      const node = ['--expose-gc', '--import', 'data:text/javascript,setInterval(gc, 500).unref()'];
-      await withServer(root, 'dist/server.js', { ...setup, env, node }, async (after) => {
-        expect(await callAll(after, 'quick', names)).toEqual(expected);
-        const failures = Object.entries<any>(await callAll(after, 'silent', names));
-        expect(failures).toHaveLength(setup === SETUPS[0] ? 16 : 4);
-        for (const [name, { isError, content }] of failures) {
-          expect([name, isError, content[0].text]).toEqual([
-            name,
-            true,
-            expect.stringMatching(/did not (?:answer|finish) in [45] s$/),
-          ]);
-        }
-      });
-      expect(expected.fetch.content[0].text).toBe('found');
+      const failures = Object.entries<any>(await callAll(after, 'silent', namesFor(setup)));
+      expect(failures).toHaveLength(setup === SETUPS[0] ? 16 : 4);
+      for (const [name, { isError, content }] of failures) {
+        expect([name, isError, content[0].text]).toEqual([
+          name,
+          true,
+          expect.stringMatching(/did not (?:answer|finish) in [45] s$/),
+        ]);
+      }
       expect(isAnswered).toBe(false);
     });
   });
