@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Scratch } from '../../support/scratch.js';
 import { RULES, server } from './cases.js';
 
@@ -102,22 +102,31 @@ async function observe(project: Scratch, folder: string, tools: number) {
   return results;
 }
 
+let project: Scratch;
+
+// Each program is fixed as a project of its own. They are compiled together, to share the work on the SDK's types.
+beforeAll(async () => {
+  const files = PROGRAMS.flatMap((program, index) =>
+    Object.entries({ 'package.json': { type: 'module' }, ...filesOf(program) }).map(([name, text]) => [
+      `src/p${index}/${name}`,
+      text,
+    ]),
+  );
+  project = new Scratch(Object.fromEntries(files));
+  expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
+  const folders = PROGRAMS.map((_, index) => `src/p${index}`);
+  expect(await project.lint('--fix', '--unsafe-fixes', ...RULES, ...folders)).toEqual([]);
+  expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
+});
+afterAll(() => project.remove());
+
 it.for([...PROGRAMS.entries()])(
   'generated call chain %i does the same once fixed, under concurrent calls',
-  async ([, program]) => {
-    const files = Object.entries(filesOf(program)).map(([name, text]) => [`src/${name}`, text]);
-    const project = new Scratch(Object.fromEntries(files));
-    try {
-      expect(project.compile('dist-before', { noUnusedLocals: false })).toEqual([]);
-      expect(await project.lint('--fix', '--unsafe-fixes', ...RULES)).toEqual([]);
-      expect(project.compile('dist', { noUnusedLocals: false })).toEqual([]);
-      const code = Object.entries(project.texts()).flatMap(([name, text]) =>
-        /^src\/(?:f|server)/.test(name) ? text : [],
-      );
-      const before = await observe(project, 'dist-before', program.length);
-      expect(await observe(project, 'dist', program.length), code.join('\n')).toEqual(before);
-    } finally {
-      project.remove();
-    }
+  async ([index, program]) => {
+    const code = Object.entries(project.texts()).flatMap(([name, text]) =>
+      new RegExp(`^src/p${index}/(?:f|server)`).test(name) ? text : [],
+    );
+    const before = await observe(project, `dist-before/p${index}`, program.length);
+    expect(await observe(project, `dist/p${index}`, program.length), code.join('\n')).toEqual(before);
   },
 );

@@ -105,24 +105,26 @@ it.each(Object.entries(SERVERS))('a server answers as before with %s', async (_,
 
 type Sample = [title: string, name: string, text: string];
 
-/** Fixes each sample in a package of its own, all in one project, so that they share the compiler's work on the SDK. */
-function fixTogether(samples: Sample[], { options = {}, files = {} } = {}) {
-  const outcomes = new Map<string, { errors: string[]; fixed: string; isRefusedByCompiler: boolean }>();
+/** Fixes each sample as a project of its own. They are compiled together, to share the work on the SDK's types. */
+function fixEach(samples: Sample[], { options = {}, files = {} } = {}) {
+  const outcomes = new Map<string, { errors: string[]; fixed: string; report: string }>();
   beforeAll(async () => {
-    const packages = samples.flatMap(([, name, text], index) => [
-      [`src/p${index}/package.json`, { type: 'module' }],
-      [`src/p${index}/${name}`, text],
-    ]);
-    const project = new Scratch({ ...files, ...Object.fromEntries(packages) });
-    const before = project.compile('dist', options);
-    const report = await project.run('--fix', '--unsafe-fixes', '--verbose');
-    const errors = [...before, ...project.compile('dist', options)];
+    const packages = samples.flatMap(([, name, text], index) =>
+      Object.entries({ 'package.json': { type: 'module' }, [name]: text, ...files }).map(([file, content]) => [
+        `src/p${index}/${file}`,
+        content,
+      ]),
+    );
+    const project = new Scratch(Object.fromEntries(packages));
+    expect(project.compile('dist', options)).toEqual([]);
+    const reports: string[] = [];
+    for (const index of samples.keys()) reports.push(await project.run('--fix', '--unsafe-fixes', `src/p${index}`));
+    const errors = project.compile('dist', options);
     samples.forEach(([title, name], index) =>
       outcomes.set(title, {
-        // An error in no sample, as in a shared support module, counts against all.
-        errors: errors.filter((error) => error.startsWith(`src/p${index}/`) || !/^src\/p\d+\//.test(error)),
+        errors: errors.filter((error) => error.startsWith(`src/p${index}/`)),
         fixed: project.read(`src/p${index}/${name}`),
-        isRefusedByCompiler: report.replace(/\s+/g, ' ').includes(`would not compile: src/p${index}/`),
+        report: reports[index]!,
       }),
     );
     return () => project.remove();
@@ -188,7 +190,7 @@ ${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServe
     ['with the usual options', TYPED, {}],
     ['under verbatimModuleSyntax', [COMMONJS], { verbatimModuleSyntax: true }],
   ])('%s', (_, samples, options) => {
-    const outcomeOf = fixTogether(samples, { options });
+    const outcomeOf = fixEach(samples, { options });
     it.each(samples)('still passes with %s', (title, _name, text) => {
       expect(outcomeOf(title).fixed).not.toBe(text);
       expect(outcomeOf(title).errors).toEqual([]);
@@ -202,9 +204,13 @@ ${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServe
   ].map((body): Sample => [body, 'src/a.ts', ESM + serving(`void n; ${body}`)]);
 
   describe('would fail', () => {
-    const outcomeOf = fixTogether(NARROWED, { files: { 'tsconfig.json': TSCONFIG } });
+    const outcomeOf = fixEach(NARROWED, { files: { 'tsconfig.json': TSCONFIG } });
     it.each(NARROWED)('so there is no fix, in %s', (title, _name, text) => {
-      expect(outcomeOf(title)).toEqual({ errors: [], fixed: text, isRefusedByCompiler: true });
+      expect(outcomeOf(title)).toEqual({
+        errors: [],
+        fixed: text,
+        report: expect.stringContaining('would not compile'),
+      });
     });
   });
 
@@ -225,7 +231,7 @@ ${serving(`const out = fs.readFileSync('a', 'utf8') + n;`, 'function createServe
 
   describe('in checked JavaScript', () => {
     const textOf = (head: string) => `// @ts-check\n${ESM}${head}\n${serving(`const out = read(String(n))`)}`;
-    const outcomeOf = fixTogether(COMMENTED.map(([head]) => [head, 'src/a.js', textOf(head)]));
+    const outcomeOf = fixEach(COMMENTED.map(([head]) => [head, 'src/a.js', textOf(head)]));
     it.each(COMMENTED)('still passes with %s', (head, isFixed) => {
       expect(outcomeOf(head).fixed.includes('readFileSync')).toBe(!isFixed);
       expect(outcomeOf(head).errors).toEqual([]);

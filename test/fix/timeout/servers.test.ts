@@ -48,22 +48,24 @@ describe.each([
   });
   afterAll(() => project.remove());
 
-  it('tells the model which host did not answer, and leaves other errors alone', () =>
+  it.concurrent('tells the model which host did not answer, and leaves other errors alone', () =>
     serve(project, sdk, async (server) => {
       expect(await server.text('get', { path: '/quick' })).toBe('found');
       expect(await server.call('get', { path: '/silent' })).toMatchObject(
         failure(/^Tool failed: TimeoutError: 127\.0\.0\.1:\d+ did not answer in 1 s$/),
       );
       await expect(server.call('other')).rejects.toThrow('Unknown tool');
-    }));
+    }),
+  );
 
-  it('neither repeats a slow request nor answers without it', () =>
+  it.concurrent('neither repeats a slow request nor answers without it', () =>
     serve(project, sdk, async (server, upstream) => {
       let requests = 0;
       upstream.on('request', () => requests++);
       const answers = await Promise.all(['retried', 'swallowed'].map((name) => server.text(name, { path: '/slow' })));
       expect([answers, requests]).toEqual([['found', 'found'], 2]);
-    }));
+    }),
+  );
 });
 
 describe('the same after the unsafe fixes', () => {
