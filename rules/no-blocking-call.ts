@@ -1,8 +1,8 @@
+import { calleeText, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
 import { fixBlockingCall } from '../src/fix/async/plan.js';
 import { fixSleep } from '../src/fix/loops/fix.js';
-import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Rule } from './rule.js';

@@ -1,5 +1,5 @@
+import { describeInput, describeReach } from '../src/analysis/describe.js';
 import { fixBusyLoop } from '../src/fix/loops/fix.js';
-import { describeInput, describeReach } from '../src/handlers/describe.js';
 import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-loops.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

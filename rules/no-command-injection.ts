@@ -1,8 +1,8 @@
+import { calleeText, describeInput, describeReach } from '../src/analysis/describe.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { hasTag } from '../src/analysis/taint/data.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { fixShell } from '../src/fix/exec-file.js';
-import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

@@ -1,5 +1,5 @@
+import { calleeText, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fixTraversal } from '../src/fix/guards/path.js';
-import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
 import { pathFaultsOf } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

@@ -1,4 +1,4 @@
-import { calleeText, describePlace, describeReach } from '../src/handlers/describe.js';
+import { calleeText, describePlace, describeReach } from '../src/analysis/describe.js';
 import { rawRepliesIn } from '../src/queries/raw-replies.js';
 import { resultSitesOf } from '../src/queries/results.js';
 import type { Rule } from './rule.js';

@@ -1,6 +1,6 @@
+import { describeReach } from '../src/analysis/describe.js';
+import type { Handler, Reach } from '../src/analysis/model.js';
 import { fixSerialLoop } from '../src/fix/concurrency.js';
-import { describeReach } from '../src/handlers/describe.js';
-import type { Handler, Reach } from '../src/handlers/types.js';
 import { handWrittenTools } from '../src/queries/dispatchers.js';
 import { bottlenecksOf } from '../src/queries/serial.js';
 import { onePerNode } from '../src/queries/sites.js';

@@ -1,5 +1,5 @@
+import { calleeText, describeReach } from '../src/analysis/describe.js';
 import { fixStdout } from '../src/fix/stderr.js';
-import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { startupActivationsOf } from '../src/queries/dispatchers.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
 import { silencersOf } from '../src/queries/silence.js';

@@ -1,5 +1,5 @@
+import { calleeText, describeReach } from '../src/analysis/describe.js';
 import { fixBlockingCall } from '../src/fix/async/plan.js';
-import { calleeText, describeReach } from '../src/handlers/describe.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Rule } from './rule.js';

@@ -1,5 +1,5 @@
+import { calleeText, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fixFanOut } from '../src/fix/concurrency.js';
-import { calleeText, describeInput, describePlace, describeReach } from '../src/handlers/describe.js';
 import { fanOutsOf } from '../src/queries/fan-out.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

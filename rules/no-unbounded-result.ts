@@ -1,7 +1,7 @@
+import { calleeText, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Bulk, Value } from '../src/analysis/types.js';
 import type { BulkKind } from '../src/catalog/types.js';
 import { fixResultSize } from '../src/fix/size/fix.js';
-import { calleeText, describeReach, describePlace } from '../src/handlers/describe.js';
 import { resultSitesOf, type Payload } from '../src/queries/results.js';
 import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
 import type { Finding, Rule } from './rule.js';

@@ -1,4 +1,4 @@
-import { describePlace, describeReach } from '../src/handlers/describe.js';
+import { describePlace, describeReach } from '../src/analysis/describe.js';
 import { unsafeRetryOf } from '../src/queries/retries.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

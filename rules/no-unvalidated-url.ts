@@ -1,6 +1,6 @@
+import { calleeText, describeInput, describeReach } from '../src/analysis/describe.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { fixOpenHost } from '../src/fix/guards/url.js';
-import { calleeText, describeInput, describeReach } from '../src/handlers/describe.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';
 import type { Rule } from './rule.js';

@@ -1,4 +1,4 @@
-import { calleeText, describePlace } from '../src/handlers/describe.js';
+import { calleeText, describePlace } from '../src/analysis/describe.js';
 import { firstPagesOf, unpagedCatalogueOf, type Source } from '../src/queries/catalogues.js';
 import { byNode, onePerNode } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';

@@ -1,7 +1,7 @@
+import { calleeText, describeReach } from '../src/analysis/describe.js';
+import type { Model } from '../src/analysis/model.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
-import { calleeText, describeReach } from '../src/handlers/describe.js';
-import type { Model } from '../src/handlers/types.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
 import { faultSitesOf } from '../src/queries/sites.js';

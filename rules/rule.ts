@@ -1,5 +1,5 @@
+import type { Model, Reach } from '../src/analysis/model.js';
 import type { FixPlan, FixScope } from '../src/fix/types.js';
-import type { Model, Reach } from '../src/handlers/types.js';
 import type { TS } from '../src/project/typescript.js';
 
 export interface Finding<MessageId extends string = string> {

@@ -1,10 +1,10 @@
+import { describeCall } from '../analysis/describe.js';
+import type { Handler, Reach } from '../analysis/model.js';
 import type { CompileError } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
-import { describeCall } from '../handlers/describe.js';
-import type { Handler, Reach } from '../handlers/types.js';
 import type { Analysis } from '../linter/analysis.js';
-import type { Severity } from '../linter/levels.js';
 import { appliedLevels } from '../linter/fixes.js';
+import type { Severity } from '../linter/levels.js';
 import type { Problem } from '../linter/problem.js';
 import { printable } from '../linter/text.js';
 import type { TS } from '../project/typescript.js';

@@ -1,6 +1,6 @@
 import { HOLE, spellings } from '../analysis/domain/text.js';
+import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
 import { declarationOf } from '../syntax/declarations.js';

@@ -1,4 +1,4 @@
-import type { Model } from '../handlers/types.js';
+import type { Model } from '../analysis/model.js';
 import { modulesOf } from '../queries/dispatchers.js';
 import { perPair } from './kit/per-pair.js';
 import { actionsIn } from './references/body.js';

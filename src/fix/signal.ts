@@ -1,9 +1,9 @@
 // How a fix names the request's cancel signal, and where work must not be cancelled.
+import type { Handler, Model } from '../analysis/model.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation } from '../analysis/types.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { LOCK } from '../catalog/libraries/support.js';
-import type { Handler, Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
 import { childrenOf } from '../project/tokens.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,8 +1,8 @@
+import { describePlace } from '../analysis/describe.js';
+import type { Model } from '../analysis/model.js';
 import { withCallers } from '../analysis/trace.js';
 import type { LibraryCall } from '../analysis/types.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import { describePlace } from '../handlers/describe.js';
-import type { Model } from '../handlers/types.js';
 import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
 import { startupActivationsOf } from '../queries/dispatchers.js';

@@ -1,9 +1,9 @@
+import { itemsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, LATER, union } from '../analysis/domain/values.js';
+import { answersOf } from '../analysis/reach.js';
 import type { Value } from '../analysis/types.js';
-import { itemsOf, peek } from '../javascript/objects/heap.js';
 import type { Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
-import { answersOf } from './reach.js';
 import type { Registered } from './registrations.js';
 import type { Run, Variant } from './run.js';
 

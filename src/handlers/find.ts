@@ -1,8 +1,8 @@
 import { codeIn, idOf } from '../analysis/domain/code.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
+import { outerFrame } from '../analysis/state/frame.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
-import { outerFrame } from '../javascript/frame.js';
 import type { Machine } from '../javascript/machine.js';
 import type { Notice } from '../project/types.js';
 import type { TS } from '../project/typescript.js';

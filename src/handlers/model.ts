@@ -1,3 +1,5 @@
+import type { Handler, Model } from '../analysis/model.js';
+import { Reachability } from '../analysis/reach.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Call, Event } from '../analysis/types.js';
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
@@ -7,9 +9,7 @@ import type { Project, Settings } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { compareNodes } from '../syntax/nodes.js';
 import { findHandlers, settle } from './find.js';
-import { Reachability } from './reach.js';
 import { surveyOf } from './surveys.js';
-import type { Handler, Model } from './types.js';
 
 let builtIn: Catalog | undefined;
 

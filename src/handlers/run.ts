@@ -1,23 +1,23 @@
+import { refresh } from '../analysis/calls/refresh.js';
 import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../analysis/domain/values.js';
+import { leave } from '../analysis/events.js';
+import type { Handler } from '../analysis/model.js';
+import { outerFrame } from '../analysis/state/frame.js';
+import { newRecord } from '../analysis/state/heap.js';
+import { Scope } from '../analysis/state/scope.js';
 import { newInput } from '../analysis/taint/data.js';
 import type { Activation, Input, ObjectValue, Value } from '../analysis/types.js';
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
-import { leave } from '../javascript/events.js';
-import { outerFrame } from '../javascript/frame.js';
 import { bind } from '../javascript/interpreter/bindings.js';
 import { guessedIn } from '../javascript/interpreter/guesses.js';
 import type { Machine, Request } from '../javascript/machine.js';
-import { newRecord } from '../javascript/objects/heap.js';
 import { declareAll } from '../javascript/objects/variables.js';
-import { refresh } from '../javascript/revision/refresh.js';
 import { plainInput } from '../javascript/schemas/schemas.js';
-import { Scope } from '../javascript/scope.js';
 import { forget } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction } from '../syntax/nodes.js';
 import type { Registered } from './registrations.js';
-import type { Handler } from './types.js';
 
 /** One way of calling a registered function. */
 export interface Variant {

@@ -1,6 +1,6 @@
 import { UNKNOWN } from '../analysis/domain/values.js';
+import { outerFrame } from '../analysis/state/frame.js';
 import type { Activation, Atom, Task, Value } from '../analysis/types.js';
-import { outerFrame } from '../javascript/frame.js';
 import { instancesOfType } from '../javascript/interpreter/annotations.js';
 import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,3 +1,6 @@
+import type { Frame } from '../analysis/state/frame.js';
+import type { Scope } from '../analysis/state/scope.js';
+import { Tasks } from '../analysis/state/tasks.js';
 import type { Checks } from '../analysis/taint/checks.js';
 import type { Latent } from '../analysis/taint/latent.js';
 import type {
@@ -20,9 +23,6 @@ import { memo } from '../project/memo.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
-import type { Frame } from './frame.js';
-import { Tasks } from './revision/tasks.js';
-import type { Scope } from './scope.js';
 
 /** Where and how a call is made. */
 export interface Site {

@@ -1,7 +1,7 @@
 import type { Rule, RuleOptions } from '../../rules/rule.js';
+import type { Model } from '../analysis/model.js';
 import { buildModel } from '../handlers/model.js';
 import { mayServeMcp } from '../handlers/sources.js';
-import type { Model } from '../handlers/types.js';
 import type { Notice } from '../project/types.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';

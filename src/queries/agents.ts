@@ -1,8 +1,8 @@
+import { peekPath } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, unionOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { LibraryCall, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
-import type { Model } from '../handlers/types.js';
-import { peekPath } from '../javascript/objects/heap.js';
 import { optionOf } from './options.js';
 
 export const usesDispatcher = ({ api }: LibraryCall): boolean =>

@@ -1,4 +1,4 @@
-import type { Model } from '../handlers/types.js';
+import type { Model } from '../analysis/model.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { contains, isFunctionNode, isOperation, unwrap } from '../syntax/nodes.js';

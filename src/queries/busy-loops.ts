@@ -1,8 +1,8 @@
 import { atomsOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { dataIn, hasTag, inputsIn, isUnbounded } from '../analysis/taint/data.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Call, Event, Input, Loop, Value } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { loopCondition } from '../javascript/interpreter/operators.js';
 import { keepsCount } from '../javascript/objects/iteration.js';
 import { ts, type TS } from '../project/typescript.js';

@@ -1,10 +1,10 @@
+import { originsOf } from '../analysis/domain/objects.js';
 import { spellings } from '../analysis/domain/text.js';
 import { atomsOf, NOTHING } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { LibraryCall, Value } from '../analysis/types.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import type { Model } from '../handlers/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
 import type { Package } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
 

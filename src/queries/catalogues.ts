@@ -1,9 +1,8 @@
+import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, union, unionOf } from '../analysis/domain/values.js';
+import type { Handler, Model } from '../analysis/model.js';
+import { answersOf } from '../analysis/reach.js';
 import type { Atom, LibraryCall, Loop, ObjectValue, Value } from '../analysis/types.js';
-import { answersOf } from '../handlers/reach.js';
-import type { Handler, Model } from '../handlers/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { itemsOf, peek } from '../javascript/objects/heap.js';
 import { ts, type TS } from '../project/typescript.js';
 import { consumerOf, enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
 import { startupActivationsOf } from './dispatchers.js';

@@ -1,11 +1,10 @@
+import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { HOLE, onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { hasTag } from '../analysis/taint/data.js';
 import type { Bulk, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import type { QueryApi } from '../catalog/types.js';
-import type { Model } from '../handlers/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { itemsOf, peek } from '../javascript/objects/heap.js';
 import { perObject } from '../project/memo.js';
 import { findInBody, literalName } from '../syntax/nodes.js';
 import { lineageOf, methodOf } from './calls.js';

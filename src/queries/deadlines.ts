@@ -1,14 +1,13 @@
+import { originsOf, peekPath } from '../analysis/domain/objects.js';
 import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, LATER, merge } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { causedBy, withCallers } from '../analysis/trace.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { parentOf } from '../catalog/paths.js';
 import type { Deadline } from '../catalog/types.js';
-import type { Model } from '../handlers/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { peekPath } from '../javascript/objects/heap.js';
 import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { consumerOf, findInBody, isAssignmentOperator, literalName } from '../syntax/nodes.js';

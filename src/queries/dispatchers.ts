@@ -1,6 +1,6 @@
+import type { Handler, Model } from '../analysis/model.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation } from '../analysis/types.js';
-import type { Handler, Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 

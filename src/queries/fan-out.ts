@@ -1,10 +1,9 @@
+import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { dataIn, isUnbounded } from '../analysis/taint/data.js';
 import type { Activation, Event, Input, LibraryCall, Loop, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
-import type { Model } from '../handlers/types.js';
-import { peek } from '../javascript/objects/heap.js';
-import { sizeOf } from '../javascript/objects/iteration.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { contains, findInBody, isAsync, unwrap } from '../syntax/nodes.js';

@@ -1,8 +1,8 @@
 import { HOLE } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING, SETTING, stringsOf, UNKNOWN } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { literalName } from '../syntax/nodes.js';

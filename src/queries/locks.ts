@@ -1,8 +1,7 @@
+import { originsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, onlyConstant } from '../analysis/domain/values.js';
 import { inputsIn } from '../analysis/taint/data.js';
 import type { Event, LibraryCall } from '../analysis/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { peek } from '../javascript/objects/heap.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';

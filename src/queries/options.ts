@@ -1,8 +1,7 @@
+import { originsOf, peek, peekPath } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, UNKNOWN } from '../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { peek, peekPath } from '../javascript/objects/heap.js';
 import { ts } from '../project/typescript.js';
 import { requestsIn } from './calls.js';
 

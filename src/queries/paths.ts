@@ -1,8 +1,8 @@
 import { NOTHING } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { NO_CHECKS, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../analysis/taint/data.js';
 import type { Activation, Atom, Input, LibraryCall, Text, Value } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { append, memo, perObject } from '../project/memo.js';
 import { packageAt } from './calls.js';
 

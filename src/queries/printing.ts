@@ -1,3 +1,4 @@
+import { itemsOf } from '../analysis/domain/objects.js';
 import { HOLE, spellings } from '../analysis/domain/text.js';
 import {
   atomsOf,
@@ -9,11 +10,10 @@ import {
   unionOf,
   UNKNOWN,
 } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { Event, LibraryCall, Value } from '../analysis/types.js';
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
-import type { Model } from '../handlers/types.js';
-import { itemsOf } from '../javascript/objects/heap.js';
 import { enclosingFunction, functionName } from '../syntax/nodes.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';

@@ -1,7 +1,7 @@
 import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { ts } from '../project/typescript.js';
 import { consumerOf } from '../syntax/nodes.js';
 import { methodOf } from './calls.js';

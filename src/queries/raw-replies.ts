@@ -1,8 +1,8 @@
 import { atomsOf, merge } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';

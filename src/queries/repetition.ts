@@ -1,6 +1,6 @@
+import type { Model } from '../analysis/model.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';

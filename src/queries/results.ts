@@ -1,9 +1,9 @@
+import { itemsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, onlyConstant, unionOf } from '../analysis/domain/values.js';
+import type { Handler, Model, Reach } from '../analysis/model.js';
+import { answersOf } from '../analysis/reach.js';
 import { bulksIn } from '../analysis/taint/data.js';
 import type { Activation, Bulk, ObjectValue, Value } from '../analysis/types.js';
-import { answersOf } from '../handlers/reach.js';
-import type { Handler, Model, Reach } from '../handlers/types.js';
-import { itemsOf, peek } from '../javascript/objects/heap.js';
 import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { literalName, unwrap } from '../syntax/nodes.js';

@@ -1,8 +1,8 @@
+import { itemsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { Activation, Call, Event, LibraryCall, Value } from '../analysis/types.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import type { Model } from '../handlers/types.js';
-import { itemsOf, peek } from '../javascript/objects/heap.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { contains, enclosingFunction, findInBody } from '../syntax/nodes.js';

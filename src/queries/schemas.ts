@@ -1,9 +1,8 @@
+import { originsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, unionOf } from '../analysis/domain/values.js';
+import type { Handler } from '../analysis/model.js';
+import { shapesOf } from '../analysis/schemas/shapes.js';
 import type { Atom } from '../analysis/types.js';
-import type { Handler } from '../handlers/types.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { peek } from '../javascript/objects/heap.js';
-import { shapesOf } from '../javascript/schemas/schemas.js';
 import { methodOf } from './calls.js';
 
 const MAKERS = { string: /^(?:string|enum)$/i, number: /^(?:number|int|integer)$/i };

@@ -1,6 +1,6 @@
 import { isFunction } from '../analysis/domain/values.js';
+import type { Handler, Model } from '../analysis/model.js';
 import type { Activation, Event } from '../analysis/types.js';
-import type { Handler, Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import {

@@ -1,11 +1,11 @@
+import { itemsOf } from '../analysis/domain/objects.js';
 import { concat, HOLE, spellings } from '../analysis/domain/text.js';
 import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
+import { isRecord } from '../analysis/schemas/shapes.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Atom, Input, LibraryCall, Value } from '../analysis/types.js';
 import { chosenFor, isAbsent } from '../javascript/libraries/input-options.js';
-import { itemsOf } from '../javascript/objects/heap.js';
-import { isRecord } from '../javascript/schemas/schemas.js';
 import { perObject } from '../project/memo.js';
 import { optionOf } from './options.js';
 

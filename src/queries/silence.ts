@@ -1,9 +1,9 @@
+import { peek } from '../analysis/domain/objects.js';
 import { atomsOf, NOTHING, onlyConstant } from '../analysis/domain/values.js';
+import type { Handler, Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/data.js';
 import { withCallers } from '../analysis/trace.js';
 import type { Activation, Event, Value } from '../analysis/types.js';
-import type { Handler, Model } from '../handlers/types.js';
-import { peek } from '../javascript/objects/heap.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';

@@ -1,5 +1,5 @@
+import type { Model, Reach } from '../analysis/model.js';
 import type { Event } from '../analysis/types.js';
-import type { Model, Reach } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 

@@ -1,9 +1,9 @@
 import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/data.js';
+import { limitOf } from '../analysis/taint/guards.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
-import { limitOf } from '../javascript/guards/guards.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { isOperation, unwrap } from '../syntax/nodes.js';

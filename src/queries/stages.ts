@@ -1,5 +1,5 @@
+import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, isFunctionNode, isOperation, literalName, unwrap } from '../syntax/nodes.js';
 import { alwaysEnds, guardsOf, isJump } from './branches.js';

@@ -1,5 +1,5 @@
+import type { Model } from '../analysis/model.js';
 import type { Activation, Call, Event } from '../analysis/types.js';
-import type { Model } from '../handlers/types.js';
 import { memo, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import {

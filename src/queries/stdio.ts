@@ -1,8 +1,8 @@
+import { peek } from '../analysis/domain/objects.js';
 import { definedPart, NOTHING, stringsOf } from '../analysis/domain/values.js';
+import type { Handler, Model } from '../analysis/model.js';
 import { causedBy, withCallers } from '../analysis/trace.js';
 import type { Activation, Call, Event, LibraryCall, Value } from '../analysis/types.js';
-import type { Handler, Model } from '../handlers/types.js';
-import { peek } from '../javascript/objects/heap.js';
 import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, isOperation, literalName } from '../syntax/nodes.js';

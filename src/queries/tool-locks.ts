@@ -1,5 +1,5 @@
+import type { Handler, Model } from '../analysis/model.js';
 import type { Activation, Event } from '../analysis/types.js';
-import type { Handler, Model } from '../handlers/types.js';
 import { append } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { packageAt } from './calls.js';

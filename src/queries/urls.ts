@@ -1,3 +1,4 @@
+import { originsOf, peek } from '../analysis/domain/objects.js';
 import { concat, HOLE } from '../analysis/domain/text.js';
 import { hostChoosers } from '../analysis/domain/url.js';
 import {
@@ -10,15 +11,13 @@ import {
   onlyConstant,
   unionOf,
 } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf } from '../analysis/taint/data.js';
 import type { Input, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import type { Model } from '../handlers/types.js';
 import { chosenFor } from '../javascript/libraries/input-options.js';
-import { originsOf } from '../javascript/libraries/values.js';
-import { peek } from '../javascript/objects/heap.js';
 import { perObject } from '../project/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { hrefsOf, packageAt, requestsIn } from './calls.js';

@@ -1,9 +1,9 @@
+import { itemsOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, unionOf } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import type { Activation, Event, LibraryCall, Value } from '../analysis/types.js';
 import { DEADLINE, EXPLAIN_TIMEOUT, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
 import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
-import type { Model } from '../handlers/types.js';
-import { itemsOf } from '../javascript/objects/heap.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { contains, findInBody } from '../syntax/nodes.js';

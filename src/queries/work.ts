@@ -1,11 +1,11 @@
 // What kind of work a call is, which decides how long it may honestly take.
 import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/data.js';
 import type { LibraryCall, Value } from '../analysis/types.js';
 import { PASSES_RESPONSE_ON, READS_BYTES, RESPONSE } from '../catalog/libraries/fetch.js';
 import { READ_METHOD, TEXT_RESPONSE_TYPE } from '../catalog/timeouts.js';
-import type { Model } from '../handlers/types.js';
 import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { deadlineOf, usesOf } from './deadlines.js';

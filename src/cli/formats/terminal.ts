@@ -1,4 +1,4 @@
-import type { Reach } from '../../handlers/types.js';
+import type { Reach } from '../../analysis/model.js';
 import { describeFix } from '../../linter/fixes.js';
 import { NAMESPACE } from '../../linter/package.js';
 import { printable, sentence } from '../../linter/text.js';

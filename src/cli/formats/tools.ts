@@ -1,5 +1,5 @@
-import { effectsOf } from '../../handlers/describe.js';
-import type { Handler } from '../../handlers/types.js';
+import { effectsOf } from '../../analysis/describe.js';
+import type { Handler } from '../../analysis/model.js';
 import type { TS } from '../../project/typescript.js';
 import { compareNodes } from '../../syntax/nodes.js';
 import { isFinding, isGap, type Entry } from '../lint.js';

@@ -1,5 +1,5 @@
 // What every fix that adds an `await` ends with: the call chain, the locks, and the verdict.
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import type { TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { fileIn, placeIn } from '../kit/place.js';

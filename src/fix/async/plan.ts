@@ -1,7 +1,7 @@
 // The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
+import { calleeText } from '../../analysis/describe.js';
+import type { Handler, Model } from '../../analysis/model.js';
 import { causedBy } from '../../analysis/trace.js';
-import { calleeText } from '../../handlers/describe.js';
-import type { Handler, Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { compareNodes } from '../../syntax/nodes.js';

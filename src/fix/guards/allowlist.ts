@@ -1,8 +1,8 @@
+import { peek } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { LibraryCall, Value } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
-import { peek } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';
 import { optionOf } from '../../queries/options.js';

@@ -1,8 +1,8 @@
 // Finds the places where an argument that reaches a file call is joined to a folder.
 import { merge, NOTHING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import { inputsIn } from '../../analysis/taint/data.js';
 import type { LibraryCall, Value } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { canLeaveFolder } from '../../queries/paths.js';

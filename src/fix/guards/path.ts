@@ -1,7 +1,7 @@
 // Keeps an argument inside the folder that it is joined to.
 import { concat, HOLE, spellings } from '../../analysis/domain/text.js';
+import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loosePartsOf } from '../../queries/paths.js';
 import { declarationOf } from '../../syntax/declarations.js';

@@ -1,6 +1,6 @@
 // Follows a value backwards through the code, to the expressions that make it.
+import type { Model } from '../../analysis/model.js';
 import type { Call } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';

@@ -1,9 +1,9 @@
 // Keeps a request whose host the caller chooses on the public internet.
 import { SETTING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { Atom, LibraryCall } from '../../analysis/types.js';
 import { AGENT_SETUPS, GLOBAL_FETCH } from '../../catalog/libraries/guards.js';
 import { rootOf } from '../../catalog/paths.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { addressOf } from '../../queries/urls.js';
 import { declarationOf } from '../../syntax/declarations.js';

@@ -1,6 +1,6 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
+import type { Model } from '../../analysis/model.js';
 import type { Activation } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { contains } from '../../syntax/nodes.js';
 import { alwaysExits, areExclusive } from '../references/branches.js';

@@ -1,11 +1,11 @@
 // The files and programs that a library call uses, as the model sees them.
+import { peek } from '../../analysis/domain/objects.js';
 import { spellings } from '../../analysis/domain/text.js';
 import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { Atom, LibraryCall, LibraryValue, Text, Value } from '../../analysis/types.js';
 import { lockOfCommand } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
-import type { Model } from '../../handlers/types.js';
-import { peek } from '../../javascript/objects/heap.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';

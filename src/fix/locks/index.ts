@@ -1,6 +1,6 @@
 // The locks that keep a server right once its blocking calls wait. They appear only where the model sees a conflict.
+import type { Model } from '../../analysis/model.js';
 import type { Activation, LibraryCall } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';

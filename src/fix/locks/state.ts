@@ -1,6 +1,6 @@
 // The shared variables and fields that a function reads and writes in its own code.
+import type { Model } from '../../analysis/model.js';
 import { CHANGING_METHOD } from '../../catalog/purity.js';
-import type { Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';

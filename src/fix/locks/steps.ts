@@ -1,9 +1,9 @@
 // Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
 import { onlyString } from '../../analysis/domain/text.js';
+import type { Model } from '../../analysis/model.js';
 import { causedBy } from '../../analysis/trace.js';
 import type { Activation, Call } from '../../analysis/types.js';
 import { LOCK } from '../../catalog/libraries/support.js';
-import type { Model } from '../../handlers/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, isAsync, isFunctionNode } from '../../syntax/nodes.js';

@@ -1,5 +1,5 @@
 // A temporary file that is named by the clock was one request's own only while requests ran one at a time.
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';

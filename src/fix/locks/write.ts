@@ -1,7 +1,7 @@
 // How a lock is written around a span.
 import { spellings } from '../../analysis/domain/text.js';
+import type { Model } from '../../analysis/model.js';
 import { LOCK } from '../../catalog/libraries/support.js';
-import type { Model } from '../../handlers/types.js';
 import { append } from '../../project/memo.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,4 +1,4 @@
-import { describePlace } from '../../handlers/describe.js';
+import { describePlace } from '../../analysis/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';

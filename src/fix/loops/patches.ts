@@ -1,4 +1,4 @@
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';

@@ -1,7 +1,7 @@
+import { itemsOf } from '../../analysis/domain/objects.js';
 import { isReference, merge, UNDEFINED } from '../../analysis/domain/values.js';
 import { isNumeric } from '../../analysis/taint/data.js';
 import type { Activation, Value } from '../../analysis/types.js';
-import { itemsOf } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isAssignmentOperator, isWritten, unwrap } from '../../syntax/nodes.js';

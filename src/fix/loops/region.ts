@@ -1,4 +1,4 @@
-import { describePlace } from '../../handlers/describe.js';
+import { describePlace } from '../../analysis/describe.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';

@@ -1,4 +1,4 @@
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { childrenOf, isNode, type Token } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isWritten } from '../../syntax/nodes.js';
@@ -9,9 +9,9 @@ import { linesOf } from '../kit/splices.js';
 import { indentOf } from '../kit/style.js';
 import type { Fix, FixScope } from '../types.js';
 import { needsNumber } from './duration.js';
+import { beginIterationsWith } from './iterations.js';
 import { conditionOf, isClock, isIdle, operationOf, pauseOf, type Spin } from './pauses.js';
 import { sleepAt, TITLE } from './sleep.js';
-import { beginIterationsWith } from './iterations.js';
 
 const POLL_MS = 10;
 

@@ -1,7 +1,7 @@
+import { describePlace } from '../../analysis/describe.js';
 import { merge } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { Activation, Call } from '../../analysis/types.js';
-import { describePlace } from '../../handlers/describe.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, isWritten, unwrap } from '../../syntax/nodes.js';

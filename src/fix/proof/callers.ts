@@ -1,5 +1,5 @@
 // The first condition of a safe fix: closed callers.
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, enclosingFunction, isAsync } from '../../syntax/nodes.js';

@@ -1,6 +1,6 @@
 // The constants that cannot change, which every request may therefore share.
+import type { Model } from '../../analysis/model.js';
 import { MATCHING_METHOD, PRIMITIVE_METHOD, purityOf, READING_METHOD } from '../../catalog/purity.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import {
   consumerOf,

@@ -1,8 +1,8 @@
 // What one library call does to files and programs, as far as its own text and the catalog show.
 import { HOLE } from '../../analysis/domain/text.js';
+import type { Model } from '../../analysis/model.js';
 import { readOnlyCommand, type ReadOnlyCommand } from '../../catalog/commands.js';
 import type { Api } from '../../catalog/types.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isFunctionNode, literalName, unwrap } from '../../syntax/nodes.js';
 import { declarationBehind, valueOf } from '../references/definitions.js';

@@ -1,6 +1,6 @@
 // When a new `await` is safe. Each condition is shown by a whitelist, so a gap in the analysis costs only the label.
 // The fourth, that the code still compiles, is checked where fixes are applied.
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { placeIn } from '../kit/place.js';
 import { pathOf } from '../references/definitions.js';

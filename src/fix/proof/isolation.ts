@@ -1,7 +1,7 @@
 // The third condition of a safe fix: all code of the request is on a whitelist, and so shares nothing with another.
+import { calleeText } from '../../analysis/describe.js';
+import type { Model } from '../../analysis/model.js';
 import { isSynchronousMethod, purityOf } from '../../catalog/purity.js';
-import { calleeText } from '../../handlers/describe.js';
-import type { Model } from '../../handlers/types.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';

@@ -1,6 +1,6 @@
 // Every way in which a path or a command may read. The model shares analyses between callers, and may list too few.
 import { HOLE } from '../../analysis/domain/text.js';
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isHeldTo } from '../../queries/schemas.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';

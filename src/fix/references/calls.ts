@@ -1,6 +1,6 @@
 // Every call of a function, found by its references. The model's calls prove nothing, since it may miss some.
+import type { Model } from '../../analysis/model.js';
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
-import type { Model } from '../../handlers/types.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,5 +1,5 @@
 // What a name stands for, by the code alone. The model may miss a use, and so can prove nothing of one.
-import type { Model } from '../../handlers/types.js';
+import type { Model } from '../../analysis/model.js';
 import { supportPathOf } from '../../javascript/support.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';

@@ -1,5 +1,5 @@
 // Which files may run in one process. Two servers of one repository never held each other up.
-import type { Handler, Model } from '../../handlers/types.js';
+import type { Handler, Model } from '../../analysis/model.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { perPair } from '../kit/per-pair.js';

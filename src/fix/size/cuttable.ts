@@ -1,8 +1,8 @@
 // Tells which large parts of a result are strings that a cut can shorten.
+import { itemsOf } from '../../analysis/domain/objects.js';
+import type { Model } from '../../analysis/model.js';
 import { hasTag } from '../../analysis/taint/data.js';
 import type { Atom, Bulk, Value } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
-import { itemsOf } from '../../javascript/objects/heap.js';
 import { oversizedIn } from '../../queries/sizes.js';
 
 /** The properties that `limitResult` leaves alone, as they may hold base64. */

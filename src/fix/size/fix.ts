@@ -1,7 +1,7 @@
 import { atomsOf } from '../../analysis/domain/values.js';
+import type { Handler, Model } from '../../analysis/model.js';
 import { bulksIn } from '../../analysis/taint/data.js';
 import type { Atom, Value } from '../../analysis/types.js';
-import type { Handler, Model } from '../../handlers/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';

@@ -1,8 +1,8 @@
 // Where the error of a missed deadline goes, from a request up to its handlers.
+import { peek } from '../../analysis/domain/objects.js';
 import { onlyConstant } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
-import { peek } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, outwardFrom } from '../../queries/branches.js';
 import { callsGlobal, findAllInBody } from '../../queries/syntax.js';

@@ -1,6 +1,6 @@
 // The fixes of `require-timeout`: a deadline where the client is made, and one on the call.
+import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
-import type { Model } from '../../handlers/types.js';
 import type { TS } from '../../project/typescript.js';
 import { deadlineOf } from '../../queries/deadlines.js';
 import { callsThrough, makerOf, timedCallsAt, workOf, type Work } from '../../queries/work.js';

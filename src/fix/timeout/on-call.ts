@@ -1,11 +1,11 @@
 // Gives one request or command a deadline, in the form that its library obeys.
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { TIMEOUT_FACTS, type TimeoutFacts } from '../../catalog/timeouts.js';
 import type { Deadline, QueryApi } from '../../catalog/types.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';
 import { deadlineOf, isTimedSignal, usesOf } from '../../queries/deadlines.js';

@@ -1,10 +1,10 @@
 // Whether a request is spelled out as a plain GET or HEAD, whose body is read at once or not at all.
 import { isStringOrUrl, NOTHING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import { causedBy } from '../../analysis/trace.js';
 import type { Event, LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { BODY_READERS, READ_METHOD, RESPONSE_HEAD, TIMEOUT_FACTS } from '../../catalog/timeouts.js';
-import type { Model } from '../../handlers/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { missingDeadline } from '../../queries/deadlines.js';
 import { configurationsOf } from '../../queries/options.js';

@@ -1,11 +1,11 @@
 // Makes a missed deadline tell the model what did not answer.
+import { peek } from '../../analysis/domain/objects.js';
 import { HOLE, spellings } from '../../analysis/domain/text.js';
 import { NOTHING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
 import { SUPPORT } from '../../catalog/libraries/support.js';
-import type { Model } from '../../handlers/types.js';
-import { peek } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hrefsOf, requestsIn } from '../../queries/calls.js';
 import { optionOf } from '../../queries/options.js';

@@ -1,7 +1,7 @@
 // Sets one option of a call, and keeps what its callers pass.
+import { peek } from '../../analysis/domain/objects.js';
 import { isNullish, numbersOf } from '../../analysis/domain/values.js';
 import type { Value } from '../../analysis/types.js';
-import { peek } from '../../javascript/objects/heap.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { unwrap } from '../../syntax/nodes.js';

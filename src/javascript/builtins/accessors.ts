@@ -1,4 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
+import { peek, settled } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -13,12 +14,12 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { newArray, newObject, newRecord } from '../../analysis/state/heap.js';
 import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { callLibrary, recordLibraryCall } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { addTrap, setMember, setProperty } from '../objects/assignment.js';
-import { newArray, newObject, newRecord, peek, settled } from '../objects/heap.js';
 import { keysOf } from '../objects/members.js';
 import { writtenNamesOf, writtenOn } from '../objects/methods.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';

@@ -1,8 +1,8 @@
 import { LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import type { Cell, LibraryCall, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import type { Machine } from '../machine.js';
-import { accumulate, noteRead } from '../objects/heap.js';
 import { ownData } from '../objects/variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 

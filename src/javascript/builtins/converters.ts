@@ -1,13 +1,14 @@
+import { settled } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
+import { newObject } from '../../analysis/state/heap.js';
 import { Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/data.js';
+import { limitOf } from '../../analysis/taint/guards.js';
+import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Bulk, Value } from '../../analysis/types.js';
 import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
 import { expand } from '../../catalog/paths.js';
-import { limitOf } from '../guards/guards.js';
-import { wireBytes } from '../guards/wire.js';
 import { callLibrary } from '../libraries/calls.js';
-import { newObject, settled } from '../objects/heap.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 /** What a dotted option is seen to be set to, without the values that switch it off. */

@@ -1,3 +1,4 @@
+import { exactList, peek, sizeOf } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -15,14 +16,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/checks.js';
 import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../../analysis/taint/data.js';
+import { truthOf } from '../../analysis/taint/guards.js';
 import type { Value } from '../../analysis/types.js';
-import { booleanOf } from '../guards/comparisons.js';
-import { truthOf } from '../guards/guards.js';
+import { booleanOf } from '../interpreter/comparisons.js';
 import { recordLibraryCall } from '../libraries/calls.js';
-import { newArray, newObject, peek } from '../objects/heap.js';
-import { elementsOf, exactList, sizeOf } from '../objects/iteration.js';
+import { elementsOf } from '../objects/iteration.js';
 import { ACCESSOR_BUILTINS } from './accessors.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';

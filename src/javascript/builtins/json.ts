@@ -1,3 +1,4 @@
+import { isProbe } from '../../analysis/calls/blind.js';
 import {
   constant,
   isFunction,
@@ -10,13 +11,12 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { copyObject } from '../../analysis/state/heap.js';
 import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/data.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
-import { isProbe } from '../calls/blind.js';
 import { recordLibraryCall } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
-import { copyObject } from '../objects/heap.js';
 import { findMethod } from '../objects/methods.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 

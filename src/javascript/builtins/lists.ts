@@ -1,3 +1,5 @@
+import { noteUse } from '../../analysis/calls/blind.js';
+import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -14,16 +16,15 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
-import { noteUse } from '../calls/blind.js';
-import { isSelector, offerNames } from '../guards/comparisons.js';
-import { equalityTest, opaqueTest, parentTest } from '../guards/guards.js';
+import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { functionsIn } from '../libraries/calls.js';
 import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
-import { addItem, alter, newArray, noteMutation } from '../objects/heap.js';
-import { elementsOf, exactList, sizeOf, someItems } from '../objects/iteration.js';
+import { elementsOf, someItems } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { unitsKept } from './strings.js';
 

@@ -1,4 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
+import { settled } from '../../analysis/domain/objects.js';
 import { HOLE } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -13,9 +14,9 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { newArray, noteMutation } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
-import { isSelector } from '../guards/comparisons.js';
-import { newArray, noteMutation, settled } from '../objects/heap.js';
+import { isSelector } from '../interpreter/comparisons.js';
 import { inLoop, pairOf, pairsOfMap } from '../objects/iteration.js';
 import { notePick, storedUnder, storeEntry } from '../objects/keyed.js';
 import { lookUpSelector, namesOf } from '../objects/members.js';

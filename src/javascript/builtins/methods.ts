@@ -1,3 +1,4 @@
+import { exactList } from '../../analysis/domain/objects.js';
 import {
   isFunction,
   merge,
@@ -10,13 +11,13 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { dataIn, hasTag } from '../../analysis/taint/data.js';
+import { patternMatch, patternOf } from '../../analysis/taint/guards.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
-import { patternMatch, patternOf } from '../guards/guards.js';
 import { parseWith } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
-import { elementsOf, exactList } from '../objects/iteration.js';
+import { elementsOf } from '../objects/iteration.js';
 import { alike, native, type MethodCall, type Methods } from './builtin.js';
 import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';

@@ -1,3 +1,5 @@
+import { noteUse } from '../../analysis/calls/blind.js';
+import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -13,20 +15,19 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { allowsMember } from '../../analysis/schemas/shapes.js';
+import { alter, newArray, newObject, noteMutation, store } from '../../analysis/state/heap.js';
 import { dataIn } from '../../analysis/taint/data.js';
+import { equalityTest } from '../../analysis/taint/guards.js';
 import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
-import { noteUse } from '../calls/blind.js';
-import { choiceTest, isSelector } from '../guards/comparisons.js';
-import { equalityTest } from '../guards/guards.js';
+import { choiceTest, isSelector } from '../interpreter/comparisons.js';
 import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput, setMember, setProperty, setterOf } from '../objects/assignment.js';
-import { alter, newArray, newObject, noteMutation, store } from '../objects/heap.js';
-import { elementsOf, pairOf, sizeOf } from '../objects/iteration.js';
+import { elementsOf, pairOf } from '../objects/iteration.js';
 import { anyMember, keysOf, lookUpSelector, namesOf, staticsOf } from '../objects/members.js';
 import { findMethod, patchedPrototype, writtenNamesOf } from '../objects/methods.js';
-import { allowsMember } from '../schemas/schemas.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A value whose properties cannot be listed. */

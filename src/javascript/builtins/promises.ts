@@ -9,14 +9,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { branch, type Frame } from '../../analysis/state/frame.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
 import { forked } from '../../analysis/taint/checks.js';
 import type { Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
-import { branch, type Frame } from '../frame.js';
 import { recordLibraryCall } from '../libraries/calls.js';
 import { newLibraryValue } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
-import { newArray, newRecord } from '../objects/heap.js';
 import { elementsOf } from '../objects/iteration.js';
 import { alike, native, type BuiltinCall, type Builtins } from './builtin.js';
 

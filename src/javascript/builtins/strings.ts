@@ -14,14 +14,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { newArray } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
+import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
+import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
 import { escapePattern } from '../../syntax/words.js';
-import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../guards/guards.js';
-import { wireBytes } from '../guards/wire.js';
-import { newArray } from '../objects/heap.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 

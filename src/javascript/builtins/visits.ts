@@ -1,3 +1,4 @@
+import { exactList, peek } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -10,18 +11,18 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { Fork } from '../../analysis/state/frame.js';
+import { newArray } from '../../analysis/state/heap.js';
 import { both, either, NO_CHECKS, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
 import { cleared, mapData, withChecks } from '../../analysis/taint/data.js';
+import { truthOf, type Truth } from '../../analysis/taint/guards.js';
 import type { Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
-import { Fork } from '../frame.js';
-import { booleanOf } from '../guards/comparisons.js';
-import { truthOf, type Truth } from '../guards/guards.js';
+import { booleanOf } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
-import { newArray, peek } from '../objects/heap.js';
-import { elementsOf, exactList, inLoop, isFilled, keepsCount, itemsTaken, turnsOf } from '../objects/iteration.js';
+import { elementsOf, inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { copy, derived, flattened, withoutItems } from './lists.js';
 import { isLine } from './strings.js';

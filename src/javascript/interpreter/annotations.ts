@@ -1,11 +1,11 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { outerFrame } from '../../analysis/state/frame.js';
+import { newObject } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
-import { outerFrame } from '../frame.js';
 import type { Machine } from '../machine.js';
-import { newObject } from '../objects/heap.js';
 import { annotate, readVariable } from '../objects/variables.js';
 import { heritageOf, subtypesOf, targetOf } from './type-names.js';
 

@@ -1,12 +1,13 @@
+import { exactList } from '../../analysis/domain/objects.js';
 import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { spreadInto } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
 import { setMember } from '../objects/assignment.js';
-import { newArray, newObject } from '../objects/heap.js';
-import { elementsOf, exactList, isIterable } from '../objects/iteration.js';
+import { elementsOf, isIterable } from '../objects/iteration.js';
 import { computedMember, namesOf } from '../objects/members.js';
 import { initialise, writeVariable } from '../objects/variables.js';
 

@@ -1,10 +1,10 @@
 import { concat } from '../../analysis/domain/text.js';
 import { isNullish, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray } from '../../analysis/state/heap.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { unwrap } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
-import { newArray } from '../objects/heap.js';
 import { computedMember, namesOf } from '../objects/members.js';
 import { annotate } from '../objects/variables.js';
 import { callSuper, superMember } from './classes.js';

@@ -1,5 +1,7 @@
 import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { noteGap, record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
+import { branch } from '../../analysis/state/frame.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { grown } from '../../project/memo.js';
@@ -8,8 +10,6 @@ import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
 import { selectedFrom } from '../builtins/strings.js';
-import { noteGap, record } from '../events.js';
-import { branch } from '../frame.js';
 import { callLibrary, runCallbacks } from '../libraries/calls.js';
 import type { Machine, Site } from '../machine.js';
 import { findMethod, patchedPrototype } from '../objects/methods.js';

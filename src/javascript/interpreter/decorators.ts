@@ -1,9 +1,9 @@
 import { atomsOf, constant, isFunction, merge, UNDEFINED } from '../../analysis/domain/values.js';
+import { newRecord } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { literalName } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
-import { newRecord } from '../objects/heap.js';
 import { findMethod } from '../objects/methods.js';
 
 export const marksInput = (decorators: Value): boolean =>

@@ -10,18 +10,17 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { concatAt } from '../../analysis/events.js';
+import { newArray } from '../../analysis/state/heap.js';
 import { bulksIn, hasTag } from '../../analysis/taint/data.js';
 import type { Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { unwrap } from '../../syntax/nodes.js';
-import { concatAt } from '../events.js';
-import { typeOf } from '../guards/comparisons.js';
 import { copiedInto, withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput, setProperty } from '../objects/assignment.js';
-import { newArray } from '../objects/heap.js';
 import { elementsOf, someItems } from '../objects/iteration.js';
 import { computedMember, namesOf } from '../objects/members.js';
 import { noteReset } from '../objects/singletons.js';
@@ -29,6 +28,7 @@ import { annotate, newClosure, readVariable } from '../objects/variables.js';
 import { noteAnnotated } from './annotations.js';
 import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';
 import { defineClass, superMember } from './classes.js';
+import { typeOf } from './comparisons.js';
 import { choose, condition } from './conditions.js';
 import { evaluateArray, evaluateObject, evaluatePattern, interleave, templateParts } from './literals.js';
 import { evaluateBinary, evaluateUnary } from './operators.js';

@@ -1,4 +1,7 @@
+import { activate } from '../../analysis/calls/activate.js';
 import { merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { finish } from '../../analysis/events.js';
+import { newArray } from '../../analysis/state/heap.js';
 import { both, checked, EXACT } from '../../analysis/taint/checks.js';
 import { bulksIn, cleared, inputsIn, mapData } from '../../analysis/taint/data.js';
 import type { Closure, Value } from '../../analysis/types.js';
@@ -6,10 +9,7 @@ import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isCompiledAwait } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
-import { activate } from '../calls/activate.js';
-import { finish } from '../events.js';
 import type { Machine, Site } from '../machine.js';
-import { newArray } from '../objects/heap.js';
 import { annotate, declareAll } from '../objects/variables.js';
 import { supportPathOf } from '../support.js';
 import { noteAnnotated } from './annotations.js';

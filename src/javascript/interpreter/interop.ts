@@ -1,12 +1,12 @@
+import { exactList, itemsOf, peek, settled } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, merge, numbersOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { newObject, newRecord } from '../../analysis/state/heap.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { defineExport } from '../builtins/accessors.js';
 import { spreadInto } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
-import { itemsOf, newObject, newRecord, peek, settled } from '../objects/heap.js';
-import { exactList } from '../objects/iteration.js';
 import { decorate, marksInput } from './decorators.js';
 
 const isEsModule = (atom: Atom): boolean =>

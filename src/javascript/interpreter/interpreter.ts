@@ -1,11 +1,11 @@
-import { LimitExceeded, LIMITS, workDone, COST_OF } from '../../analysis/limits.js';
+import { newProbe } from '../../analysis/calls/blind.js';
+import { noteGap } from '../../analysis/events.js';
+import { COST_OF, LimitExceeded, LIMITS, workDone } from '../../analysis/limits.js';
+import type { Frame } from '../../analysis/state/frame.js';
 import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
-import { newProbe } from '../calls/blind.js';
-import { noteGap } from '../events.js';
-import type { Frame } from '../frame.js';
 import { newLibraryValue } from '../libraries/values.js';
 import { Memory, type Effort, type Machine, type Module, type Request, type Site } from '../machine.js';
 import { member } from '../objects/members.js';

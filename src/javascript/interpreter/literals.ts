@@ -1,4 +1,6 @@
+import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { constant, merge, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Value } from '../../analysis/types.js';
 import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -6,8 +8,7 @@ import { literalName } from '../../syntax/nodes.js';
 import { spreadInto } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
 import { addTrap } from '../objects/assignment.js';
-import { newArray, newObject } from '../objects/heap.js';
-import { elementsOf, exactList, sizeOf } from '../objects/iteration.js';
+import { elementsOf } from '../objects/iteration.js';
 import { namesOf } from '../objects/members.js';
 import { newClosure } from '../objects/variables.js';
 import { keyOf } from './bindings.js';

@@ -1,10 +1,10 @@
 import { constant, LATER, union } from '../../analysis/domain/values.js';
+import { Fork, type JumpTarget } from '../../analysis/state/frame.js';
 import type { Atom, Loop, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { ownKeys } from '../builtins/objects.js';
-import { Fork, type JumpTarget } from '../frame.js';
 import type { Machine } from '../machine.js';
 import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
 import { inScopeOf } from '../objects/variables.js';

@@ -1,18 +1,18 @@
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
+import { concatAt } from '../../analysis/events.js';
 import { inputsIn, isNumeric } from '../../analysis/taint/data.js';
+import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
-import { concatAt } from '../events.js';
-import { choiceTest, equals, lessThan, not, typeOf } from '../guards/comparisons.js';
-import { numberTest, stringTest } from '../guards/guards.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput } from '../objects/assignment.js';
 import { asSingleton } from '../objects/singletons.js';
 import { assign } from './bindings.js';
+import { choiceTest, equals, lessThan, not, typeOf } from './comparisons.js';
 import { logical } from './conditions.js';
 
 const isNumber = (atom: Atom): boolean =>

@@ -1,4 +1,5 @@
 import { idOf } from '../../analysis/domain/code.js';
+import { itemsOf, peek } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -14,17 +15,17 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { keep } from '../../analysis/events.js';
+import { newRecord } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
+import { test } from '../../analysis/taint/guards.js';
 import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
-import { keep } from '../events.js';
-import { test } from '../guards/guards.js';
 import type { Machine, Site } from '../machine.js';
-import { itemsOf, newRecord, peek } from '../objects/heap.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { formOf, wrappedResult } from './forms.js';
 import { noteChosen } from './input-options.js';

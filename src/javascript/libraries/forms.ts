@@ -1,9 +1,10 @@
+import { peek } from '../../analysis/domain/objects.js';
 import { atomsOf, constant, isFunction, merge, onlyConstant, UNDEFINED } from '../../analysis/domain/values.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { LibraryValue, Value } from '../../analysis/types.js';
 import type { Api } from '../../catalog/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { newArray, newRecord, peek } from '../objects/heap.js';
 
 const isOptions = (value: Value): boolean =>
   value.length > 0 && value.every((atom) => atom.kind === 'object' && atom.shape === 'plain');

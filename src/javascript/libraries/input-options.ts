@@ -1,12 +1,13 @@
 // A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
+import { originsOf } from '../../analysis/domain/objects.js';
 import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
+import { allowsMember, isRecord } from '../../analysis/schemas/shapes.js';
 import { both, checked, EXACT, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
 import { clearanceOf } from '../../analysis/taint/data.js';
 import type { Atom, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { allowsMember, inputMember, isRecord } from '../schemas/schemas.js';
-import { originsOf } from './values.js';
+import { inputMember } from '../schemas/schemas.js';
 
 /** The members of the input that a call takes as options. */
 interface Chosen {

@@ -1,10 +1,10 @@
 import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+import { shapesOf } from '../../analysis/schemas/shapes.js';
+import { newObject } from '../../analysis/state/heap.js';
 import { newBulk, tagged } from '../../analysis/taint/data.js';
 import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { newObject } from '../objects/heap.js';
-import { shapesOf } from '../schemas/schemas.js';
 
 const MAX_PATH_LENGTH = 100;
 
@@ -76,11 +76,4 @@ export function libraryElement(machine: Machine, library: LibraryValue): Value {
     (library.path === 'process.env' ? SETTING : [newLibraryValue(machine, `${library.path}[]`, library.origin)]);
   members.set('[]', value);
   return value;
-}
-
-/** The calls that made this value, the nearest first: for `axios.create().get().data`, `get` and then `create`. */
-export function originsOf(library: LibraryValue): LibraryCall[] {
-  const calls: LibraryCall[] = [];
-  for (let call = library.origin; call; call = call.callee.origin) calls.push(call);
-  return calls;
 }

@@ -1,3 +1,5 @@
+import { noteUse } from '../../analysis/calls/blind.js';
+import { settled } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
 import {
   atomsOf,
@@ -10,19 +12,18 @@ import {
   union,
   unionOf,
 } from '../../analysis/domain/values.js';
+import { record } from '../../analysis/events.js';
+import { allowsMember } from '../../analysis/schemas/shapes.js';
+import { alter, store } from '../../analysis/state/heap.js';
 import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js';
 import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { noteUse } from '../calls/blind.js';
-import { record } from '../events.js';
 import { runCallbacks } from '../libraries/calls.js';
 import { withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
-import { allowsMember } from '../schemas/schemas.js';
 import { memberOfInput } from './data-members.js';
-import { alter, settled, store } from './heap.js';
 import { staticsOf } from './members.js';
 import { findMethod, findSetter } from './methods.js';
 import { noteReset } from './singletons.js';

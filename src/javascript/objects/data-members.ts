@@ -1,3 +1,4 @@
+import { itemsOf } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
@@ -5,7 +6,6 @@ import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-import { itemsOf } from './heap.js';
 
 /** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
 const BULKY_MEMBER =

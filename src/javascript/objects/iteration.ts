@@ -1,4 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
+import { exactList, settled } from '../../analysis/domain/objects.js';
 import { HOLE, onlyString } from '../../analysis/domain/text.js';
 import {
   constant,
@@ -10,15 +11,15 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { record } from '../../analysis/events.js';
+import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/checks.js';
-import { bulksIn, cleared, dataIn, hasTag, mapData, tagged, withChecks } from '../../analysis/taint/data.js';
+import { bulksIn, cleared, dataIn, hasTag, mapData, withChecks } from '../../analysis/taint/data.js';
 import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody } from '../../syntax/nodes.js';
-import { record } from '../events.js';
 import type { Machine } from '../machine.js';
-import { copyObject, newArray, noteRead, settled } from './heap.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
 import { ownData } from './variables.js';
@@ -82,23 +83,10 @@ function distinct(elements: readonly Value[]): Value[] {
   return elements.filter((element) => seen.size < seen.add(element.length === 1 ? element[0]! : element).size);
 }
 
-/** The list that it surely is, with every element known. */
-export function exactList(value: Value): ObjectValue | undefined {
-  const [only] = value;
-  return value.length === 1 && only?.kind === 'object' && only.shape === 'array' && only.exact ? only : undefined;
-}
-
 /** Whether it is surely a list with something in it. */
 export const isFilled = (value: Value): boolean =>
   value.length > 0 &&
   value.every((atom) => atom.kind === 'object' && atom.shape === 'array' && atom.exact && atom.items.length > 0);
-
-/** The data that decides how many elements it has. */
-export function sizeOf(value: Value): Value {
-  return unionOf(value, (atom) =>
-    atom.kind === 'input' ? [tagged(atom, 'length')] : atom.kind === 'object' ? atom.sizedBy : [],
-  );
-}
 
 const MAX_TURNS_ON_RECORDS = 6;
 

@@ -1,13 +1,13 @@
 // What requests put in a shared map under keys that are known, as a container that makes its services on demand does.
 import { holdsCode } from '../../analysis/domain/code.js';
 import { isInstance, NOTHING, onlyConstant, union, unionOf } from '../../analysis/domain/values.js';
+import type { Frame } from '../../analysis/state/frame.js';
+import { accumulate, noteRead, store } from '../../analysis/state/heap.js';
 import type { Atom, Cell, ObjectValue, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { ts } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
-import type { Frame } from '../frame.js';
 import type { Invocation, Machine } from '../machine.js';
-import { accumulate, noteRead, store } from './heap.js';
 
 /** The map's `others` has it all as well, for code that goes through the map or knows no key. */
 interface Entries {

@@ -1,4 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
+import { itemsOf, settled } from '../../analysis/domain/objects.js';
 import {
   atomsOf,
   constant,
@@ -16,18 +17,18 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { workDone, COST_OF } from '../../analysis/limits.js';
+import { COST_OF, workDone } from '../../analysis/limits.js';
+import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { tagged, withChecks } from '../../analysis/taint/data.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
-import { isSelector, offerNames } from '../guards/comparisons.js';
+import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
 import { bulkMember, listMember, memberOfInput, urlMember } from './data-members.js';
-import { itemsOf, newObject, noteRead, settled } from './heap.js';
 import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { annotate, ownData, readVariable } from './variables.js';

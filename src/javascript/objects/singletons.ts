@@ -11,12 +11,12 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { haveSameSite } from '../../analysis/state/heap.js';
 import { withCallers } from '../../analysis/trace.js';
 import type { Activation, Atom, Cell, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { isLazyAssignment, takesNothing } from '../../syntax/lazy.js';
 import type { Machine } from '../machine.js';
-import { haveSameSite } from './heap.js';
 
 /** The call that was analysed first may not be the one that runs first, so a few are kept where they may differ. */
 const MAX_VARIANTS = 3;

@@ -1,14 +1,15 @@
+import { isProbe } from '../../analysis/calls/blind.js';
+import { settled } from '../../analysis/domain/objects.js';
 import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { accumulate, noteRead } from '../../analysis/state/heap.js';
+import { Scope } from '../../analysis/state/scope.js';
 import { withChecks } from '../../analysis/taint/data.js';
 import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { outlineOf } from '../../syntax/outline.js';
-import { isProbe } from '../calls/blind.js';
 import type { Machine } from '../machine.js';
-import { Scope } from '../scope.js';
-import { accumulate, noteRead, settled } from './heap.js';
 import { noteReset } from './singletons.js';
 
 export function newClosure(

@@ -1,6 +1,6 @@
+import { invalidate } from '../../analysis/state/heap.js';
 import type { Activation, Cell } from '../../analysis/types.js';
 import type { Change, Machine } from '../machine.js';
-import { invalidate } from '../objects/heap.js';
 
 /**
  * Winds shared state back, so that work can be done again with the state that it found the first time. A handler would

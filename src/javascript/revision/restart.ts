@@ -1,8 +1,8 @@
 import { NOTHING } from '../../analysis/domain/values.js';
+import { leave } from '../../analysis/events.js';
 import type { Event, Task, Value } from '../../analysis/types.js';
 import { forget } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { leave } from '../events.js';
 import { declareModule, executeTask, exportsOf } from '../interpreter/modules.js';
 import { subtypesOf } from '../interpreter/type-names.js';
 import type { Machine, Module } from '../machine.js';

@@ -1,14 +1,14 @@
+import { itemsOf, peek } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { hasStep, schemaOfItems, stepsOf, type Step } from '../../analysis/schemas/steps.js';
 import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/data.js';
+import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../../analysis/taint/guards.js';
 import { sanitizersOfHostMatch } from '../../analysis/taint/patterns.js';
 import type { Data, Input, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import type { TS } from '../../project/typescript.js';
-import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../guards/guards.js';
 import type { Machine } from '../machine.js';
-import { itemsOf, peek } from '../objects/heap.js';
-import { hasStep, schemaOfItems, stepsOf, type Step } from './steps.js';
 
 /** As `literal(false)` and `enum: [false]` do. */
 const allowsOnlyFalse = (allowed: Value): boolean =>

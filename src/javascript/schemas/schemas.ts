@@ -1,70 +1,13 @@
 import { idOf } from '../../analysis/domain/code.js';
-import {
-  atomsOf,
-  definedPart,
-  LATER,
-  merge,
-  NOTHING,
-  onlyConstant,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, LATER, NOTHING, union } from '../../analysis/domain/values.js';
+import { hasParts, schemaOfMember } from '../../analysis/schemas/shapes.js';
+import { isJsonSchema, stepsOf } from '../../analysis/schemas/steps.js';
+import { copyObject } from '../../analysis/state/heap.js';
 import { cleared, newInput, tagged, viewOf } from '../../analysis/taint/data.js';
-import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
-import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
+import type { Input, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { copyObject, itemsOf, peek } from '../objects/heap.js';
 import { validated } from './sanitizers.js';
-import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
-
-/** The objects that map a schema's property names to their schemas. */
-export function shapesOf(schema: Value, depth = 0): ObjectValue[] {
-  if (depth > 6) return [];
-  const raw = atomsOf(schema, 'object').filter((object) => object.shape === 'plain' && !isJsonSchema(object));
-  const nested = stepsOf(schema).flatMap(({ name, args }) => {
-    if (SCHEMA_WORDS.objects.has(name)) return shapesOf(merge(args), depth + 1);
-    return SCHEMA_WORDS.choices.has(name) ? shapesOf(unionOf(atomsOf(merge(args), 'object'), itemsOf), depth + 1) : [];
-  });
-  return [...raw, ...nested];
-}
-
-function schemaOfMember(schema: Value, name: string): Value {
-  if (name !== '*') {
-    return unionOf(shapesOf(schema), (shape) => definedPart(union(peek([shape], name), peek([shape], `${name}?`))));
-  }
-  return schemaOfItems(stepsOf(schema));
-}
-
-/** Whether its schema says that it is an object. Only the whole input is described by a bare record of schemas. */
-export function isRecord({ schema, path }: Input): boolean {
-  const steps = stepsOf(schema);
-  if (hasStep(steps, SCHEMA_WORDS.choices) || hasStep(steps, SCHEMA_WORDS.reshaping)) return false;
-  if (hasStep(steps, SCHEMA_WORDS.opening)) return true;
-  return (path.length === 0 || steps.length > 0) && shapesOf(schema).length > 0;
-}
-
-/** Whether a key that the schema does not name is dropped or refused. */
-function isClosed(schema: Atom, isWhole: boolean): boolean {
-  const steps = stepsOf([schema]);
-  if (schema.kind === 'object' && isJsonSchema(schema))
-    return onlyConstant(peek([schema], 'additionalProperties'))?.value === false;
-  if (schema.kind !== 'library') return schema.kind === 'object' && isWhole;
-  const mayOpen = ({ name, args }: Step): boolean =>
-    SCHEMA_WORDS.opening.has(name) ||
-    SCHEMA_WORDS.reshaping.has(name) ||
-    (SCHEMA_WORDS.objects.has(name) && merge(args).includes(UNKNOWN[0]!));
-  return SCHEMA_WORDS.closedLibraries.has(schema.path.split('.')[0]!) && steps.some(hasParts) && !steps.some(mayOpen);
-}
-
-/** Whether the caller can send this member, and if so whether the schema offers it. */
-export function allowsMember({ schema, path }: Input, name: string): 'named' | 'unnamed' | undefined {
-  const shapes = shapesOf(schema);
-  if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
-  const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);
-  return isSeen && schema.some((atom) => isClosed(atom, path.length === 0)) ? undefined : 'unnamed';
-}
 
 /** The one input with this subject and no schema. */
 export function plainInput(machine: Machine, subject: string, path: readonly string[], parent?: Input): Input {
@@ -72,12 +15,6 @@ export function plainInput(machine: Machine, subject: string, path: readonly str
   if (!inputs.has(subject)) inputs.set(subject, newInput(subject, path, NOTHING, parent));
   return inputs.get(subject)!;
 }
-
-const hasParts = (step: Step): boolean =>
-  SCHEMA_WORDS.objects.has(step.name) ||
-  SCHEMA_WORDS.choices.has(step.name) ||
-  SCHEMA_WORDS.containers.has(step.name) ||
-  (SCHEMA_WORDS.alternatives.has(step.name) && schemaOfItems([step]).length > 0);
 
 const MAX_PATH = 6;
 

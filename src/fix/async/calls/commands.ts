@@ -1,11 +1,11 @@
 // The asynchronous form of `execSync`, `execFileSync` and `spawnSync`: the least code that keeps the call's contract.
+import { itemsOf } from '../../../analysis/domain/objects.js';
 import { spellings } from '../../../analysis/domain/text.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
+import type { Model } from '../../../analysis/model.js';
 import { withCallers } from '../../../analysis/trace.js';
 import type { Atom, LibraryCall } from '../../../analysis/types.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
-import type { Model } from '../../../handlers/types.js';
-import { itemsOf } from '../../../javascript/objects/heap.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
 import { consumerOf, findInBody, isOperation, literalName } from '../../../syntax/nodes.js';

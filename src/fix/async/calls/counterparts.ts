@@ -1,7 +1,7 @@
 // The asynchronous forms that the project has written for itself.
+import type { Model } from '../../../analysis/model.js';
 import { counterpartNamesOf } from '../../../catalog/names.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
-import type { Model } from '../../../handlers/types.js';
 import { perObject } from '../../../project/memo.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';

@@ -1,6 +1,6 @@
 // A descriptor that stays in its function becomes a `FileHandle`, with all its calls at once.
+import type { Model } from '../../../analysis/model.js';
 import { asyncFormOf } from '../../../catalog/async-forms.js';
-import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isOperation } from '../../../syntax/nodes.js';

@@ -1,6 +1,6 @@
 // A logger is called from everywhere and gives nothing back. Awaiting it would turn the whole program async.
+import type { Model } from '../../../analysis/model.js';
 import { causedBy } from '../../../analysis/trace.js';
-import type { Model } from '../../../handlers/types.js';
 import type { TS } from '../../../project/typescript.js';
 import { isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import { perPair } from '../../kit/per-pair.js';

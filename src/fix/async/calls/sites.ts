@@ -1,6 +1,6 @@
 import { atomsOf, merge, NOTHING } from '../../../analysis/domain/values.js';
+import type { Model } from '../../../analysis/model.js';
 import type { LibraryCall, Value } from '../../../analysis/types.js';
-import type { Model } from '../../../handlers/types.js';
 import type { TS } from '../../../project/typescript.js';
 import type { Draft } from '../../kit/draft.js';
 

@@ -1,7 +1,7 @@
 // The call chain of a new `await`: the functions that turn async, and all that follows them.
+import type { Model } from '../../../analysis/model.js';
 import { causedBy } from '../../../analysis/trace.js';
 import type { Event } from '../../../analysis/types.js';
-import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, contains, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';

@@ -1,4 +1,4 @@
-import type { Model } from '../../../handlers/types.js';
+import type { Model } from '../../../analysis/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { enclosingFunction, isOperation } from '../../../syntax/nodes.js';
 import { outermost } from '../../references/mentions.js';

@@ -1,5 +1,5 @@
 // Start-up code that must stay synchronous, such as a library's server factory, is handed what it waited for.
-import type { Model } from '../../../handlers/types.js';
+import type { Model } from '../../../analysis/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction } from '../../../syntax/nodes.js';

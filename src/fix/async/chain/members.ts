@@ -1,4 +1,4 @@
-import type { Model } from '../../../handlers/types.js';
+import type { Model } from '../../../analysis/model.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../../syntax/nodes.js';

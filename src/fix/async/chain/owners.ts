@@ -1,5 +1,5 @@
 // An object that goes to code outside the project takes its functions along, and nothing says that they are awaited.
-import type { Model } from '../../../handlers/types.js';
+import type { Model } from '../../../analysis/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { mentionsOf } from '../../references/definitions.js';
 import { dottedName, isFromLibrary, outermost } from '../../references/mentions.js';

@@ -1,6 +1,6 @@
 // Which values and functions give a promise already.
+import type { Model } from '../../../analysis/model.js';
 import type { Event } from '../../../analysis/types.js';
-import type { Model } from '../../../handlers/types.js';
 import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { isAsync, isCompiledAwait, unwrap } from '../../../syntax/nodes.js';

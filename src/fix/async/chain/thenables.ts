@@ -1,7 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { atomsOf } from '../../../analysis/domain/values.js';
+import type { Model } from '../../../analysis/model.js';
 import type { Atom, LibraryCall, LibraryValue } from '../../../analysis/types.js';
-import type { Model } from '../../../handlers/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isAsync, isFunctionNode, unwrap } from '../../../syntax/nodes.js';

@@ -1,4 +1,4 @@
-import type { Model } from '../../../handlers/types.js';
+import type { Model } from '../../../analysis/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, findInBody, isWritten, unwrap } from '../../../syntax/nodes.js';

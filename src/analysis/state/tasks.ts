@@ -1,5 +1,5 @@
-import { nextId } from '../../analysis/domain/values.js';
-import type { Atom, Cell, Closure, ObjectValue, Task, Value } from '../../analysis/types.js';
+import { nextId } from '../domain/values.js';
+import type { Atom, Cell, Closure, ObjectValue, Task, Value } from '../types.js';
 
 /** Keeps track of which piece of start-up made and changed what, so that an edit need undo only some. */
 export class Tasks {

@@ -1,8 +1,8 @@
-import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Value } from '../analysis/types.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { HandlerKind } from '../catalog/registration.js';
 import type { Notice, Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
+import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Value } from './types.js';
 
 export interface Handler {
   readonly kind: HandlerKind;

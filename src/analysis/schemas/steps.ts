@@ -1,8 +1,8 @@
-import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
-import type { Atom, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { perObject } from '../../project/memo.js';
+import { onlyString } from '../domain/text.js';
+import { atomsOf, merge, NOTHING, unionOf } from '../domain/values.js';
+import type { Atom, LibraryValue, ObjectValue, Value } from '../types.js';
 
 /** One call in the making of a schema, such as `max(5)`. Schema libraries agree closely on these names. */
 export interface Step {

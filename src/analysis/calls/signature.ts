@@ -1,24 +1,14 @@
-import { idOf } from '../../analysis/domain/code.js';
-import {
-  isFunction,
-  LATER,
-  merge,
-  nextId,
-  PRIMITIVE,
-  SETTING,
-  UNDEFINED,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
-import { both, NO_CHECKS, restricted, type Checks } from '../../analysis/taint/checks.js';
-import { bulksIn, inputsIn } from '../../analysis/taint/data.js';
-import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../../analysis/types.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
+import type { Machine } from '../../javascript/machine.js';
 import { perObject } from '../../project/memo.js';
 import { namesIn } from '../../syntax/declarations.js';
-import type { Frame } from '../frame.js';
-import type { Machine } from '../machine.js';
-import { copyObject } from '../objects/heap.js';
+import { idOf } from '../domain/code.js';
+import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
+import type { Frame } from '../state/frame.js';
+import { copyObject } from '../state/heap.js';
+import { both, NO_CHECKS, restricted, type Checks } from '../taint/checks.js';
+import { bulksIn, inputsIn } from '../taint/data.js';
+import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../types.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;

@@ -1,8 +1,8 @@
-import { codeIn, holdsCode } from '../../analysis/domain/code.js';
-import { merge, onlyConstant } from '../../analysis/domain/values.js';
-import { LIMITS } from '../../analysis/limits.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import type { Effort, Invocation, Machine } from '../machine.js';
+import type { Effort, Invocation, Machine } from '../../javascript/machine.js';
+import { codeIn, holdsCode } from '../domain/code.js';
+import { merge, onlyConstant } from '../domain/values.js';
+import { LIMITS } from '../limits.js';
+import { dataIn } from '../taint/data.js';
 import { isHazardous } from './blind.js';
 import type { Sensitivity } from './signature.js';
 

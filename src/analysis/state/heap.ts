@@ -1,22 +1,12 @@
-import {
-  constant,
-  isReference,
-  LATER,
-  merge,
-  nextId,
-  NOTHING,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
-import { bulksIn } from '../../analysis/taint/data.js';
-import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../../analysis/types.js';
+import type { Machine } from '../../javascript/machine.js';
 import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { namesIn } from '../../syntax/declarations.js';
 import { isProbe } from '../calls/blind.js';
-import type { Machine } from '../machine.js';
+import { itemsOf, settled } from '../domain/objects.js';
+import { constant, nextId, NOTHING, union } from '../domain/values.js';
+import { bulksIn } from '../taint/data.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../types.js';
 
 export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
   return {
@@ -59,37 +49,6 @@ export function copyObject(object: ObjectValue, change?: (value: Value) => Value
   const items = change ? object.items.map(change) : object.items.slice();
   return { ...object, id: nextId(), properties, others, items };
 }
-
-/** A cell's value, with no regard to who reads it. */
-export function settled(cell: Cell): Value {
-  const { lazy } = cell;
-  if (!lazy) return cell.value;
-  cell.lazy = undefined;
-  const value = lazy();
-  // An import in a cycle, or of a variable, may read differently next time.
-  if (value.includes(UNKNOWN[0]!) || value.includes(LATER[0]!) || value === UNDEFINED) cell.lazy = lazy;
-  else cell.value = value;
-  return value;
-}
-
-/** A property as a library would find it, without running getters. Open values give themselves back as unknown. */
-export function peek(value: Value, name: string, depth = 0): Value {
-  return unionOf(value, (atom) => {
-    if (atom.kind === 'constant' || atom === LATER[0]) return UNDEFINED;
-    if (atom.kind !== 'object')
-      return atom.kind === 'text' || atom.kind === 'url' || isReference(atom) ? UNDEFINED : UNKNOWN;
-    const cell = atom.properties.get(name);
-    if (cell) return settled(cell);
-    const inherited = atom.fallback.length > 0 && depth < 4 ? peek(atom.fallback, name, depth + 1) : UNDEFINED;
-    return union(inherited, atom.others.value);
-  });
-}
-
-/** A dotted path of properties. */
-export const peekPath = (value: Value, path: string): Value =>
-  path.split('.').reduce((inner, name) => peek(inner, name), value);
-
-export const itemsOf = (object: ObjectValue): Value => union(merge(object.items), object.others.value);
 
 const READERS_PER_SWEEP = 16;
 

@@ -1,10 +1,10 @@
-import { concat } from '../analysis/domain/text.js';
-import { UNDEFINED, union } from '../analysis/domain/values.js';
-import type { Activation, Call, Event, Value } from '../analysis/types.js';
+import type { Machine, Site } from '../javascript/machine.js';
 import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
-import type { Machine, Site } from './machine.js';
-import { stampResult } from './results.js';
+import { stampResult } from './calls/results.js';
+import { concat } from './domain/text.js';
+import { UNDEFINED, union } from './domain/values.js';
+import type { Activation, Call, Event, Value } from './types.js';
 
 type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks' | 'task'>;
 

@@ -1,22 +1,22 @@
-import { codeIn, holdsCode } from '../../analysis/domain/code.js';
-import { merge, nextId, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { LIMITS } from '../../analysis/limits.js';
-import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../../analysis/taint/checks.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import { Latent } from '../../analysis/taint/latent.js';
-import type { Activation, Value } from '../../analysis/types.js';
+import type { Effort, Invocation, Machine, Site, Summary } from '../../javascript/machine.js';
+import { picksCode } from '../../javascript/objects/keyed.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, isAsync } from '../../syntax/nodes.js';
+import { codeIn, holdsCode } from '../domain/code.js';
+import { merge, nextId, union, UNKNOWN } from '../domain/values.js';
 import { leave, link, noteGap } from '../events.js';
-import { Frame, newActivation, outerFrame } from '../frame.js';
-import type { Effort, Invocation, Machine, Site, Summary } from '../machine.js';
-import { keepWhole } from '../objects/heap.js';
-import { picksCode } from '../objects/keyed.js';
-import { freshCopy, holdsNewState } from '../results.js';
-import { Scope } from '../scope.js';
+import { LIMITS } from '../limits.js';
+import { Frame, newActivation, outerFrame } from '../state/frame.js';
+import { keepWhole } from '../state/heap.js';
+import { Scope } from '../state/scope.js';
+import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../taint/checks.js';
+import { dataIn } from '../taint/data.js';
+import { Latent } from '../taint/latent.js';
+import type { Activation, Value } from '../types.js';
 import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
-import { hasNewArguments, sensitivityFor, isCostly, rebuilds } from './sharing.js';
+import { freshCopy, holdsNewState } from './results.js';
+import { hasNewArguments, isCostly, rebuilds, sensitivityFor } from './sharing.js';
 import { Signature, widen, type Sensitivity } from './signature.js';
 
 function applyEffects(machine: Machine, summary: Summary, site: Site): void {

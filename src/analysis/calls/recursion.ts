@@ -1,10 +1,10 @@
-import { holdsCode } from '../../analysis/domain/code.js';
-import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from '../../analysis/domain/values.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import type { Activation, Atom, Value } from '../../analysis/types.js';
+import type { Invocation, Machine } from '../../javascript/machine.js';
 import type { TS } from '../../project/typescript.js';
-import type { Frame } from '../frame.js';
-import type { Invocation, Machine } from '../machine.js';
+import { holdsCode } from '../domain/code.js';
+import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from '../domain/values.js';
+import type { Frame } from '../state/frame.js';
+import { dataIn } from '../taint/data.js';
+import type { Activation, Atom, Value } from '../types.js';
 
 /** The frames of this function on the stack, the innermost first. */
 export function framesOf(machine: Machine, node: TS.Node): Frame[] {

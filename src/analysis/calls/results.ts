@@ -1,8 +1,8 @@
-import type { Checks, Clearance } from '../analysis/taint/checks.js';
-import { bulksIn, cleared, stamp, withChecks } from '../analysis/taint/data.js';
-import type { Atom, ObjectValue, Value } from '../analysis/types.js';
-import type { Request } from './machine.js';
-import { copyObject } from './objects/heap.js';
+import type { Request } from '../../javascript/machine.js';
+import { copyObject } from '../state/heap.js';
+import type { Checks, Clearance } from '../taint/checks.js';
+import { bulksIn, cleared, stamp, withChecks } from '../taint/data.js';
+import type { Atom, ObjectValue, Value } from '../types.js';
 
 const MAX_DEPTH = 4;
 

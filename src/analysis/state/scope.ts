@@ -1,4 +1,4 @@
-import type { Cell } from '../analysis/types.js';
+import type { Cell } from '../types.js';
 
 export class Scope {
   readonly variables = new Map<string, Cell>();

@@ -1,8 +1,8 @@
-import { atomsOf, isReference, merge } from '../../analysis/domain/values.js';
-import { dataIn, hasTag, newInput } from '../../analysis/taint/data.js';
-import { causedBy } from '../../analysis/trace.js';
-import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../../analysis/types.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../../javascript/machine.js';
+import { atomsOf, isReference, merge } from '../domain/values.js';
+import { dataIn, hasTag, newInput } from '../taint/data.js';
+import { causedBy } from '../trace.js';
+import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../types.js';
 
 /*
  * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly

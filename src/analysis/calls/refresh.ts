@@ -1,10 +1,10 @@
-import { NOTHING } from '../../analysis/domain/values.js';
-import { LIMITS } from '../../analysis/limits.js';
-import { dataIn } from '../../analysis/taint/data.js';
-import { withCallers } from '../../analysis/trace.js';
-import type { Activation, Value } from '../../analysis/types.js';
+import type { Machine } from '../../javascript/machine.js';
 import { append } from '../../project/memo.js';
-import type { Machine } from '../machine.js';
+import { NOTHING } from '../domain/values.js';
+import { LIMITS } from '../limits.js';
+import { dataIn } from '../taint/data.js';
+import { withCallers } from '../trace.js';
+import type { Activation, Value } from '../types.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */
 function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<unknown> {

@@ -13,10 +13,6 @@ import {
 } from '../../analysis/domain/values.js';
 import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/checks.js';
 import { dataIn, hasTag } from '../../analysis/taint/data.js';
-import type { Atom, Constant, Value } from '../../analysis/types.js';
-import type { TS } from '../../project/typescript.js';
-import { siftedBy } from '../libraries/input-options.js';
-import type { Machine } from '../machine.js';
 import {
   boundTest,
   decide,
@@ -27,7 +23,11 @@ import {
   truthinessTest,
   truthOf,
   type Truth,
-} from './guards.js';
+} from '../../analysis/taint/guards.js';
+import type { Atom, Constant, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { siftedBy } from '../libraries/input-options.js';
+import type { Machine } from '../machine.js';
 
 /** The boolean with these two sides. */
 export function booleanOf({ whenTrue, whenFalse }: Truth): Value {

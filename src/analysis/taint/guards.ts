@@ -1,6 +1,7 @@
-import { HOLE, spellings } from '../../analysis/domain/text.js';
-import { hostChoosers } from '../../analysis/domain/url.js';
-import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../../analysis/domain/values.js';
+import { HOLE, spellings } from '../domain/text.js';
+import { hostChoosers } from '../domain/url.js';
+import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
+import type { Atom, Data, Value } from '../types.js';
 import {
   ABSENT,
   both,
@@ -12,24 +13,9 @@ import {
   NO_CHECKS,
   Sanitizer,
   type Checks,
-} from '../../analysis/taint/checks.js';
-import {
-  cleared,
-  dataIn,
-  hasTag,
-  inputsIn,
-  isNumeric,
-  isUnbounded,
-  passed,
-  tagged,
-} from '../../analysis/taint/data.js';
-import {
-  sanitizersOfAbsence,
-  sanitizersOfGroups,
-  sanitizersOfHostMatch,
-  sanitizersOfMatch,
-} from '../../analysis/taint/patterns.js';
-import type { Atom, Data, Value } from '../../analysis/types.js';
+} from './checks.js';
+import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from './data.js';
+import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch } from './patterns.js';
 import { wireBytes } from './wire.js';
 
 /** The sanitizers on one piece of data where a test succeeds, and where it fails. */

@@ -1,10 +1,10 @@
-import { nextId, NOTHING, UNDEFINED, union, unionOf } from '../analysis/domain/values.js';
-import { NO_CHECKS, oneOf, type Checks } from '../analysis/taint/checks.js';
-import { stamp } from '../analysis/taint/data.js';
-import { Latent } from '../analysis/taint/latent.js';
-import type { Activation, Atom, Cell, Loop, ObjectValue, Value } from '../analysis/types.js';
-import { grown } from '../project/memo.js';
-import type { TS } from '../project/typescript.js';
+import { grown } from '../../project/memo.js';
+import type { TS } from '../../project/typescript.js';
+import { nextId, NOTHING, UNDEFINED, union, unionOf } from '../domain/values.js';
+import { NO_CHECKS, oneOf, type Checks } from '../taint/checks.js';
+import { stamp } from '../taint/data.js';
+import { Latent } from '../taint/latent.js';
+import type { Activation, Atom, Cell, Loop, ObjectValue, Value } from '../types.js';
 import { Scope } from './scope.js';
 
 /** Where `break` and `continue` go. */

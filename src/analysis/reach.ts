@@ -1,7 +1,7 @@
-import { causedBy } from '../analysis/trace.js';
-import type { Activation, Call, Value } from '../analysis/types.js';
 import { append } from '../project/memo.js';
-import type { Handler, Reach } from './types.js';
+import type { Handler, Reach } from './model.js';
+import { causedBy } from './trace.js';
+import type { Activation, Call, Value } from './types.js';
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
 export function answersOf({ result, roots }: Handler): Value {

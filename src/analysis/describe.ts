@@ -1,9 +1,9 @@
 import { basename } from 'node:path/posix';
-import type { Call, Input } from '../analysis/types.js';
 import type { Api } from '../catalog/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { compareNodes, functionName, isFunctionNode, unwrap } from '../syntax/nodes.js';
-import type { Handler, Model, Reach } from './types.js';
+import type { Handler, Model, Reach } from './model.js';
+import type { Call, Input } from './types.js';
 
 const MAX_QUOTE = 40;
 
