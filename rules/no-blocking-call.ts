@@ -1,4 +1,4 @@
-import { calleeText, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
 import { fixBlockingCall } from '../src/fix/async/plan.js';
@@ -49,7 +49,7 @@ export const noBlockingCall: Rule<MessageId> = {
       node,
       reach,
       messageId: call.api.blocks!,
-      data: { call: calleeText(node), reach: describeReach(reach) },
+      data: { call: describeCallee(call), reach: describeReach(reach) },
       cost: COSTS[call.api.blocks!],
       fix: (scope) => (call.api.blocks === 'sleep' ? fixSleep : fixBlockingCall)(model, node, scope),
     }));

@@ -1,4 +1,4 @@
-import { calleeText, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { hasTag } from '../src/analysis/taint/data.js';
 import type { LibraryCall } from '../src/analysis/types.js';
@@ -54,7 +54,7 @@ export const noCommandInjection: Rule<MessageId> = {
         messageId: messageFor(call, injection),
         data: {
           input: describeInput(injection.input),
-          call: calleeText(node),
+          call: describeCallee(call),
           missed: JSON.stringify(missedBy(injection) ?? ''),
           reach: describeReach(reach),
           remedy: call.api.process?.remote ? REMOTE_REMEDY : LOCAL_REMEDY,

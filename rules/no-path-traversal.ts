@@ -1,4 +1,4 @@
-import { calleeText, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fixTraversal } from '../src/fix/guards/path.js';
 import { pathFaultsOf } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -37,7 +37,7 @@ export const noPathTraversal: Rule<MessageId> = {
         messageId: precedent ? 'forgotten' : escape,
         data: {
           input: describeInput(input),
-          call: calleeText(node),
+          call: describeCallee(call),
           reach: describeReach(reach),
           guarded: precedent ? describePlace(precedent.node) : '',
         },

@@ -1,4 +1,4 @@
-import { calleeText, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
 import { rawRepliesIn } from '../src/queries/raw-replies.js';
 import { resultSitesOf } from '../src/queries/results.js';
 import type { Rule } from './rule.js';
@@ -21,7 +21,7 @@ export const noRawApiResult: Rule<MessageId> = {
       node: payload.node,
       reach,
       messageId: 'raw',
-      data: { call: calleeText(bulk.source.node), place: describePlace(bulk.source.node), reach: describeReach(reach) },
+      data: { call: describeCallee(bulk.source), place: describePlace(bulk.source.node), reach: describeReach(reach) },
       cost: 20,
     }));
   },

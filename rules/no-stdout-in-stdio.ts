@@ -1,10 +1,10 @@
-import { calleeText, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import { fixStdout } from '../src/fix/stderr.js';
 import { startupActivationsOf } from '../src/queries/dispatchers.js';
+import { preventedBy } from '../src/queries/flags.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
-import { silencersOf } from '../src/queries/silence.js';
 import { byNode } from '../src/queries/sites.js';
-import { StdioProcess } from '../src/queries/stdio.js';
+import { stdioProcessOf } from '../src/queries/stdio.js';
 import type { Finding, Rule } from './rule.js';
 
 const HARM = 'which corrupts the messages of a stdio server.';
@@ -28,13 +28,13 @@ export const noStdoutInStdio: Rule<MessageId> = {
   hasSuggestions: true,
   messages,
   check(model) {
-    const stdio = new StdioProcess(model);
-    if (!stdio.exists) return [];
+    const stdio = stdioProcessOf(model);
+    if (!stdio) return [];
     const strays = straysIn(model, stdio);
     return [...byNode(strays.keys())].flatMap(([node, calls]): Finding<MessageId> | [] => {
       const [call] = calls;
       const activations = calls.map(({ activation }) => activation);
-      const isSilent = silencersOf(model, calls);
+      const isSilent = preventedBy(model, calls);
       const reach = model.reachOf(activations, (handler) => stdio.serves(handler) && !isSilent(handler));
       const startup = startupActivationsOf(model);
       if (!reach && model.reachOf(activations, isSilent) && !activations.some((one) => startup.has(one))) return [];
@@ -43,7 +43,7 @@ export const noStdoutInStdio: Rule<MessageId> = {
         reach,
         messageId: strays.get(call)!,
         data: {
-          call: calleeText(node),
+          call: describeCallee(call),
           when: reach ? `in ${describeReach(reach)}` : 'outside any request',
           option: call.api.prints?.unless?.[0] ?? '',
         },

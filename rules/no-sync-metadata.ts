@@ -1,4 +1,4 @@
-import { calleeText, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import { fixBlockingCall } from '../src/fix/async/plan.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -23,11 +23,11 @@ export const noSyncMetadata: Rule<MessageId> = {
     const calls = model.libraryCalls.filter(({ api }) => api.blocks === 'metadata');
     return sitesOf(model, calls)
       .filter(({ events }) => !events.some((call) => isRepeated(model, call)))
-      .map(({ node, reach }) => ({
+      .map(({ node, events: [call], reach }) => ({
         node,
         reach,
         messageId: 'metadata',
-        data: { call: calleeText(node), reach: describeReach(reach) },
+        data: { call: describeCallee(call), reach: describeReach(reach) },
         cost: 10,
         fix: (scope) => fixBlockingCall(model, node, scope),
       }));

@@ -1,4 +1,4 @@
-import { calleeText, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fixFanOut } from '../src/fix/concurrency.js';
 import { fanOutsOf } from '../src/queries/fan-out.js';
 import { sitesOf } from '../src/queries/sites.js';
@@ -28,8 +28,8 @@ export const noUnboundedConcurrency: Rule<MessageId> = {
         reach,
         messageId: api.process ? 'process' : api.file ? 'file' : 'request',
         data: {
-          call: calleeText(node),
-          source: `\`${calleeText(source)}\`, ${describePlace(source)}`,
+          call: describeCallee(events[0]),
+          source: `\`${describeCallee(fanOut.work)}\`, ${describePlace(source)}`,
           input: describeInput(fanOut.input),
           reach: describeReach(reach),
         },

@@ -1,4 +1,4 @@
-import { calleeText, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Bulk, Value } from '../src/analysis/types.js';
 import type { BulkKind } from '../src/catalog/types.js';
 import { fixResultSize } from '../src/fix/size/fix.js';
@@ -44,7 +44,7 @@ export const noUnboundedResult: Rule<MessageId> = {
       const { node } = payload;
       const data = {
         what: NOUNS[bulk.what],
-        source: `\`${calleeText(bulk.source.node)}\` (${describePlace(bulk.source.node)})`,
+        source: `\`${describeCallee(bulk.source)}\` (${describePlace(bulk.source.node)})`,
         reach: describeReach(reach),
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
         bytes: bulk.cleared?.limit ? bulk.cleared.limit.toLocaleString('en') : '',

@@ -1,4 +1,4 @@
-import { calleeText, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { fixOpenHost } from '../src/fix/guards/url.js';
 import { faultSitesOf } from '../src/queries/sites.js';
@@ -37,7 +37,7 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
       node,
       reach,
       messageId: WEAK_CHECKS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
-      data: { input: describeInput(input), call: calleeText(node), reach: describeReach(reach) },
+      data: { input: describeInput(input), call: describeCallee(events[0]), reach: describeReach(reach) },
       cost: 85,
       fix: (scope) => fixOpenHost(model, events, scope),
     }));

@@ -1,4 +1,4 @@
-import { calleeText, describePlace } from '../src/analysis/describe.js';
+import { describeCallee, describePlace } from '../src/analysis/describe.js';
 import { firstPagesOf, unpagedCatalogueOf, type Source } from '../src/queries/catalogues.js';
 import { byNode, onePerNode } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
@@ -44,7 +44,7 @@ export const requirePagination: Rule<MessageId> = {
       node,
       reach: model.reachOf(calls.map(({ activation }) => activation)),
       messageId: 'firstPage',
-      data: { call: calleeText(node) },
+      data: { call: describeCallee(calls[0]) },
     }));
     return [...onePerNode(lists), ...pages];
   },

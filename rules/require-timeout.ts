@@ -1,4 +1,4 @@
-import { calleeText, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
@@ -45,7 +45,7 @@ function strictFindings(model: Model): Finding<MessageId>[] {
   return faultSitesOf(model, model.libraryCalls, faultOf).map(
     ({ node, events: [call], fault, reach }): Finding<MessageId> => {
       const data = {
-        call: calleeText(node),
+        call: describeCallee(call),
         reach: describeReach(reach),
         ...remedyData(model, call, { coversBody: true }),
         option: deadlineOf(call)?.options?.[0] ?? '',
@@ -110,7 +110,7 @@ export const requireTimeout: Rule<MessageId> = {
           messageId:
             remedy === '' ? unfixable : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
           data: {
-            call: calleeText(node),
+            call: describeCallee(call),
             reach: describeReach(reach),
             remedy,
             client,

@@ -1,10 +1,10 @@
 import type { Model, Reach } from '../src/analysis/model.js';
+import type { Place } from '../src/analysis/types.js';
 import type { FixPlan, FixScope } from '../src/fix/types.js';
-import type { TS } from '../src/project/typescript.js';
 
 export interface Finding<MessageId extends string = string> {
   /** Where it is reported. One node gets one finding from a rule. */
-  node: TS.Node;
+  node: Place;
   messageId: MessageId;
   /** Fills the message's `{{placeholders}}`. */
   data: Record<string, string>;

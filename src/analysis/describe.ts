@@ -1,31 +1,19 @@
 import { basename } from 'node:path/posix';
 import type { Api } from '../catalog/types.js';
-import { ts, type TS } from '../project/typescript.js';
-import { compareNodes, functionName, isFunctionNode, unwrap } from '../syntax/nodes.js';
 import type { Handler, Model, Reach } from './model.js';
-import type { Call, Input } from './types.js';
+import { compareNodes } from './places.js';
+import type { Call, Event, Input, Place } from './types.js';
 
-const MAX_QUOTE = 40;
-
-/** A short piece of the user's code, on one line. */
-function quote(node: TS.Node): string {
-  const text = node.getText().replace(/\s*\n\s*/g, '');
-  return text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE - 1).toWellFormed()}…` : text;
-}
-
-/** What a call is called in the code: `fs.readFileSync`, or only the last name of a long chain. */
-export function calleeText(node: TS.Node): string {
-  if (ts.isTaggedTemplateExpression(node)) return quote(node.tag);
-  if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return quote(node);
-  const callee = unwrap(node.expression);
-  if (isFunctionNode(callee)) return functionName(callee) ?? 'inline function';
-  const isPlain = /^[\w$#.?!]+$/.test(callee.getText()) && callee.getText().length <= MAX_QUOTE;
-  return !isPlain && ts.isPropertyAccessExpression(callee) ? callee.name.text : quote(callee);
-}
+/** What a call is called in the code. */
+export const describeCallee = ({ node, activation }: Event): string => activation.language.calleeName(node);
 
 /** One step of a call chain. */
-export function describeCall({ callee, node, via }: Call): string {
-  return functionName(callee.node) ?? (via === 'direct' ? calleeText(node) : `${calleeText(node)} callback`);
+export function describeCall(call: Call): string {
+  const { callee, via } = call;
+  return (
+    callee.language.functionName(callee.node) ??
+    (via === 'direct' ? describeCallee(call) : `${describeCallee(call)} callback`)
+  );
 }
 
 function describeHandler({ kind, name, method }: Handler): string {
@@ -59,7 +47,7 @@ const EFFECTS: Readonly<Record<Effect, (api: Api) => unknown>> = {
 };
 
 /** What a handler does outside the process, and the calls on its paths that could not be followed. */
-export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; unfollowed: TS.Node[] } {
+export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; unfollowed: Place[] } {
   const events = [...model.activationsOf(handler)].flatMap((activation) => activation.events);
   const apis = new Set(events.flatMap((event) => (event.kind === 'library' ? event.api : [])));
   const followed = new Set(
@@ -77,7 +65,7 @@ export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; 
 }
 
 /** `store.ts:12`. */
-export function describePlace(node: TS.Node): string {
+export function describePlace(node: Place): string {
   const source = node.getSourceFile();
   return `${basename(source.fileName)}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
 }

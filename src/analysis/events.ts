@@ -1,35 +1,109 @@
-import type { Machine, Site } from '../javascript/machine.js';
+import type { Api } from '../catalog/types.js';
 import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
 import { stampResult } from './calls/results.js';
 import { concat } from './domain/text.js';
 import { UNDEFINED, union } from './domain/values.js';
-import type { Activation, Call, Event, Value } from './types.js';
+import type { Engine } from './engine.js';
+import type { Site } from './state/memory.js';
+import type { Checks } from './taint/checks.js';
+import type {
+  Activation,
+  Call,
+  Chosen,
+  Event,
+  Fate,
+  LibraryCall,
+  LibraryValue,
+  Loop,
+  Occurrence,
+  PathCondition,
+  Place,
+  Storage,
+  Task,
+  Value,
+} from './types.js';
 
-type EventDetail<E extends Event> = Omit<E, 'activation' | 'loop' | 'checks' | 'task'>;
+/** What every event takes from the place where the engine stands. */
+class Recorded implements Occurrence {
+  readonly activation: Activation;
+  readonly loop: Loop | undefined;
+  readonly checks: Checks;
+  readonly condition: PathCondition;
+  readonly task: Task | undefined;
 
-export function record<E extends Event>(machine: Machine, detail: EventDetail<E>): E {
-  const { activation, loop, checks } = machine.frame;
-  const event = Object.assign(detail, { activation, loop, checks, task: machine.memory.tasks.current }) as unknown as E;
-  return keep(machine, event);
+  constructor(
+    { frame, memory }: Engine,
+    readonly node: Place,
+  ) {
+    this.activation = frame.activation;
+    this.loop = frame.loop;
+    this.checks = frame.checks;
+    this.condition = frame.condition;
+    this.task = memory.tasks.current;
+  }
+
+  get fate(): Fate {
+    return this.activation.language.fateOf(this.node);
+  }
 }
 
-/** Records an event that is written out in full, which takes less time and room. */
-export function keep<E extends Event>({ memory }: Machine, event: E): E {
+class RecordedCall extends Recorded implements Call {
+  readonly kind = 'call';
+  readonly via: Call['via'];
+  readonly library: LibraryCall | undefined;
+
+  constructor(
+    engine: Engine,
+    readonly callee: Activation,
+    readonly args: readonly Value[],
+    site: Site,
+  ) {
+    super(engine, site.node);
+    this.via = site.via;
+    this.library = site.library;
+  }
+}
+
+export class RecordedLibraryCall extends Recorded implements LibraryCall {
+  readonly kind = 'library';
+  readonly api: Api;
+  readonly uses: LibraryCall[] = [];
+  chosen: Chosen | undefined;
+
+  constructor(
+    engine: Engine,
+    readonly callee: LibraryValue,
+    readonly args: readonly Value[],
+    node: Place,
+  ) {
+    super(engine, node);
+    this.api = callee.api;
+  }
+}
+
+export function keep<E extends Event>({ memory }: Engine, event: E): E {
   event.activation.events = grown(event.activation.events, event);
   memory.events.push(event);
   return event;
 }
 
-export function link(machine: Machine, callee: Activation, args: readonly Value[], { node, via, library }: Site): void {
-  const { activation, loop, checks } = machine.frame;
-  const task = machine.memory.tasks.current;
-  const call: Call = { kind: 'call', node, callee, args, via, library, activation, loop, checks, task };
-  callee.callers = grown(callee.callers, keep(machine, call));
+/** Records an event of one of the rarer kinds. */
+export function record<E extends Event>(engine: Engine, detail: Omit<E, keyof Occurrence>): E {
+  return keep(engine, Object.assign(new Recorded(engine, detail.node), detail) as unknown as E);
+}
+
+export function link(engine: Engine, callee: Activation, args: readonly Value[], site: Site): void {
+  callee.callers = grown(callee.callers, keep(engine, new RecordedCall(engine, callee, args, site)));
+}
+
+export function recordWrite({ frame }: Engine, node: Place, target: Storage, value: Value): void {
+  const { activation, condition } = frame;
+  activation.writes = grown(activation.writes, { node, activation, target, value, condition });
 }
 
 /** Puts a string together, and notes where an input goes into it, so that a fix can guard that place. */
-export function concatAt({ frame: { activation } }: Machine, node: TS.Expression, parts: readonly Value[]): Value {
+export function concatAt({ frame: { activation } }: Engine, node: TS.Expression, parts: readonly Value[]): Value {
   const value = concat(parts);
   const [text] = value;
   if (text?.kind === 'text' && text.data.some(({ kind }) => kind === 'input'))
@@ -38,30 +112,24 @@ export function concatAt({ frame: { activation } }: Machine, node: TS.Expression
 }
 
 /** Ends the current path with a value. */
-export function finish(machine: Machine, value: Value, node?: TS.Expression): void {
-  const { frame } = machine;
+export function finish(engine: Engine, value: Value, node?: TS.Expression): void {
+  const { frame } = engine;
   const { activation, checks, entry } = frame;
   if (checks.subjects !== entry.subjects) {
     value = stampResult(value, checks, entry, frame.firstId);
   }
-  if (node) activation.returns = grown(activation.returns, { node, value });
+  activation.exits = grown(activation.exits, { node, value, condition: frame.condition });
   activation.result = union(activation.result, value);
   if (!frame.doomed) frame.exits = grown(frame.exits, checks);
   frame.alive = false;
 }
 
 /** Runs what was put off to the end of the function, and returns from it if it has not. */
-export function leave(machine: Machine): void {
-  const { frame } = machine;
-  if (frame.alive) finish(machine, UNDEFINED);
+export function leave(engine: Engine): void {
+  const { frame } = engine;
+  if (frame.alive) finish(engine, UNDEFINED);
   for (let finisher = frame.finishers?.shift(); finisher; finisher = frame.finishers?.shift()) {
     frame.alive = true;
     finisher();
   }
-}
-
-/** Says that the analysis stopped short here, so that silence is not taken for a clean result. */
-export function noteGap(machine: Machine, node: TS.Node, message: string): void {
-  const [file, position] = [node.getSourceFile().fileName, node.parent ? node.getStart() : 0];
-  machine.memory.notices.push({ file, position, kind: 'skipped', message });
 }

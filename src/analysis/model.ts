@@ -1,8 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { HandlerKind } from '../catalog/registration.js';
 import type { Notice, Project } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
-import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Value } from './types.js';
+import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Place, Value } from './types.js';
 
 export interface Handler {
   readonly kind: HandlerKind;
@@ -11,9 +10,9 @@ export interface Handler {
   /** The JSON-RPC method that it answers, where it is a low-level handler. */
   readonly method: string | undefined;
   /** Where it is named or, failing that, registered. */
-  readonly node: TS.Node;
+  readonly node: Place;
   /** The call or assignment that registered it, if one did. */
-  readonly registration: TS.Node | undefined;
+  readonly registration: Place | undefined;
   /** False for a dispatcher's default branch, a completion and the like: analysed, but no tool of their own. */
   readonly listed: boolean;
   /** Whatever it returns becomes the result, without a `content` envelope. */
@@ -49,9 +48,9 @@ export interface Model {
   /** Every library call and write that was seen, start-up code included, by the path of its callee or target. */
   usesOf(path: string): readonly (LibraryCall | LibraryWrite)[];
   /** Every call of a project function that was seen, start-up code included. Dead code and tests are not seen. */
-  callsTo(fn: TS.Node): readonly Call[];
+  callsTo(fn: Place): readonly Call[];
   /** Everything that was seen to happen at a node, start-up code included. */
-  eventsAt(node: TS.Node): readonly Event[];
+  eventsAt(node: Place): readonly Event[];
   /** The handlers that reach any of these activations, of those that `among` accepts. */
   reachOf(activations: Iterable<Activation>, among?: (handler: Handler) => boolean): Reach | undefined;
   /** The activations that one handler can cause. */

@@ -1,7 +1,10 @@
 // What the engine works with. Values, variables and events refer to each other, so their types stand together.
 import type { Api, BulkKind, Tag } from '../catalog/types.js';
 import type { TS } from '../project/typescript.js';
+import type { Language } from './language.js';
 import type { Checks, Clearance } from './taint/checks.js';
+
+export type Place = TS.Node;
 
 /** Everything that an expression may be. A promise is the value that it resolves to. */
 export type Value = readonly Atom[];
@@ -23,7 +26,7 @@ export interface Constant {
   /** What had been checked where it was chosen, as when a validator returns `true` or `null`. */
   readonly under?: Checks;
   /** The literal that spells a string. */
-  readonly node?: TS.Node;
+  readonly node?: Place;
 }
 
 /** A string put together from parts, not all of them constant. */
@@ -60,7 +63,7 @@ export interface ObjectValue {
   readonly id: number;
   readonly shape: 'plain' | 'array' | 'map' | 'set' | 'class' | 'module';
   /** The expression that made it. */
-  readonly node: TS.Node;
+  readonly node: Place;
   /** Named properties; for a map, the entries with a constant key. */
   readonly properties: Map<string, Cell>;
   /** What was stored under keys that are not known. */
@@ -104,7 +107,7 @@ export interface Native {
   readonly id: number;
   /** What it was bound from. */
   readonly target: Value;
-  readonly run: (args: readonly Value[], node: TS.Node, via: Call['via']) => Value;
+  readonly run: (args: readonly Value[], node: Place, via: Call['via']) => Value;
 }
 
 export interface LibraryValue {
@@ -196,23 +199,28 @@ export interface Task {
   /** What it runs. Without this it cannot be done again. */
   readonly work: TS.Statement | { readonly given: Value; readonly repeat: (order: number) => void } | undefined;
   /** The functions that it was the first to run, each by its node and by its closure. */
-  readonly entered: (TS.Node | Atom)[];
+  readonly entered: (Place | Atom)[];
   /** The other tasks whose variables or objects it changed. */
   readonly changed: Set<Task>;
   /** It left a trace that cannot be taken back. */
   isSealed: boolean;
   isUndone: boolean;
+  /** For a statement: the path condition that it leaves. */
+  condition?: PathCondition;
 }
 
 /** One function, or one module's top level, as analysed for one set of arguments. Callers with like arguments share it. */
 export interface Activation {
   readonly node: TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
+  readonly language: Language;
   readonly args: readonly Value[];
   /** What it does, in source order. */
   events: Event[];
   callers: Call[];
-  /** Each returned expression that can be reached. */
-  returns: { node: TS.Expression; value: Value }[];
+  /** Each way in which it returns. */
+  exits: Exit[];
+  /** Its assignments, and its additions to lists of its own, in source order. */
+  writes: Write[];
   /** Each template and `+` that has an input in it, with the values of its pieces in order. */
   texts: { node: TS.Expression; parts: readonly Value[] }[] | undefined;
   result: Value;
@@ -222,12 +230,36 @@ export interface Activation {
   stale: boolean;
 }
 
-interface Occurrence {
+/** A `return`, or the end of a function. */
+export interface Exit {
+  /** The returned expression. */
+  readonly node: Place | undefined;
+  readonly value: Value;
+  readonly condition: PathCondition;
+}
+
+/** An assignment to a variable or a named member, or an addition to a list. */
+export interface Write {
+  readonly node: Place;
+  readonly activation: Activation;
+  readonly target: Storage;
+  readonly value: Value;
+  readonly condition: PathCondition;
+}
+
+/** `returned`: its function hands the promise on. `dropped`: the work runs on, and nothing waits for it. */
+export type Fate = 'awaited' | 'returned' | 'dropped';
+
+export interface Occurrence {
   readonly activation: Activation;
   /** The innermost loop around it in the same activation. */
   readonly loop: Loop | undefined;
   /** What has been checked of the data on every path to here. */
   readonly checks: Checks;
+  /** Which way each test went on the way here, since the function was entered. */
+  readonly condition: PathCondition;
+  /** What becomes of its promise, if it gives one. */
+  readonly fate: Fate;
   /** Undefined in a request. */
   readonly task: Task | undefined;
 }
@@ -236,7 +268,7 @@ interface Occurrence {
 export interface Call extends Occurrence {
   readonly kind: 'call';
   /** The call, `new`, tagged template or getter read. For a callback, the call that was given it. */
-  readonly node: TS.Node;
+  readonly node: Place;
   readonly callee: Activation;
   readonly args: readonly Value[];
   /**
@@ -253,19 +285,21 @@ export interface Call extends Occurrence {
 /** A call of something outside the project: a package, a Node module or a global such as `fetch` or `Promise.all`. */
 export interface LibraryCall extends Occurrence {
   readonly kind: 'library';
-  readonly node: TS.Node;
+  readonly node: Place;
   /** `callee.path` names it, and `callee.origin` is the call that made its receiver. */
   readonly callee: LibraryValue;
   readonly api: Api;
   readonly args: readonly Value[];
   /** Later calls on what it returned, or on members of that, such as `child.kill()`. */
   readonly uses: LibraryCall[];
+  /** The options that come from the input, where that is handed over whole. */
+  chosen: Chosen | undefined;
 }
 
 /** An assignment to a member of a library value, such as `axios.defaults.timeout = 5`. */
 export interface LibraryWrite extends Occurrence {
   readonly kind: 'write';
-  readonly node: TS.Node;
+  readonly node: Place;
   readonly target: LibraryValue;
   readonly value: Value;
 }
@@ -273,7 +307,7 @@ export interface LibraryWrite extends Occurrence {
 /** A loop statement, or a call such as `list.map(f)`. */
 export interface Loop extends Occurrence {
   readonly kind: 'loop';
-  readonly node: TS.Node;
+  readonly node: Place;
   /** What it iterates over; empty for `while` and counting loops. */
   readonly over: Value;
   /** The smaller and then the larger side of each `<` or `>` in its condition. A bare `n--` counts as `0 < n`. */
@@ -283,7 +317,7 @@ export interface Loop extends Occurrence {
 /** A call whose target is not known. */
 export interface Unfollowed extends Occurrence {
   readonly kind: 'unfollowed';
-  readonly node: TS.Node;
+  readonly node: Place;
 }
 
 export type Event = Call | LibraryCall | LibraryWrite | Loop | Unfollowed;
@@ -293,4 +327,79 @@ export interface Variables {
   readonly parent: Variables | undefined;
   readonly variables: Map<string, Cell>;
   find(name: string): Cell | undefined;
+}
+
+/** The members of the input that a call takes as options. */
+export interface Chosen {
+  readonly address: { name: string; member: Input }[];
+  /** The inputs that stand where an address may, and are options. */
+  readonly records: Input[];
+  /** The `*` members that a copy made key by key holds. */
+  readonly copied: Value;
+  readonly options: Map<string, Value>;
+}
+
+/** What had to be so for control to get somewhere. `conditions/evaluator.ts` answers questions about these. */
+export type PathCondition = Constant | Decision | { readonly kind: 'or'; readonly operands: readonly PathCondition[] };
+
+/** A test that the engine could not decide, and the way that one path took. */
+export interface Decision {
+  readonly kind: 'decision';
+  /** The test, the `case`, or the `catch`, which is true where something was thrown. */
+  readonly node: Place;
+  readonly activation: Activation;
+  readonly outcome: boolean;
+  /** The handler's caller has a say in it. */
+  readonly isTainted: boolean;
+  readonly previous: PathCondition;
+  /** How many decisions lie on the path, this one included. */
+  readonly depth: number;
+}
+
+/** An expression in a test, in no language's syntax. A front end gives an unnamed `symbol` for whatever else it meets. */
+export type Term =
+  | Constant
+  | Decision
+  | SymbolTerm
+  | { readonly kind: 'and' | 'or'; readonly operands: readonly Term[] }
+  | { readonly kind: 'not'; readonly operand: Term }
+  | { readonly kind: 'typeof'; readonly operand: Term }
+  | Comparison
+  /** The name of any item of a list starts with `*`. */
+  | { readonly kind: 'member'; readonly owner: Term; readonly name: string; readonly storage?: Storage }
+  | { readonly kind: 'record'; readonly member: (name: string) => Term | undefined }
+  | { readonly kind: 'choice'; readonly options: readonly Option[] };
+
+/** A variable, or the result of a call. Symbols with one key have one value. */
+export interface SymbolTerm {
+  readonly kind: 'symbol';
+  readonly key: string;
+  /** A variable's name. */
+  readonly name?: string;
+  readonly call?: { readonly callee: Term; readonly args: readonly Term[] };
+  /** Set where other functions assign it. */
+  readonly storage?: Storage;
+  /** What it stands for: an initializer, an argument, or whatever the callee returns. */
+  readonly definition?: () => Term | undefined;
+}
+
+export interface Comparison {
+  readonly kind: 'compare';
+  /** `==` takes null and undefined for the same. */
+  readonly operator: '===' | '==' | '<';
+  readonly left: Term;
+  readonly right: Term;
+}
+
+export interface Option {
+  readonly when: Term;
+  readonly value: Term;
+}
+
+/** A variable or a member that code assigns. Its reads and its writes have one key. */
+export interface Storage {
+  readonly key: string;
+  readonly name: string;
+  /** It has a value before the first assignment. */
+  readonly isInitialised: boolean;
 }

@@ -1,12 +1,13 @@
 import type { Model } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
+import { readLoopAround } from '../javascript/language/messages.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { FanOut } from '../queries/fan-out.js';
-import { readLoopAround } from '../queries/serial.js';
-import { findDeep } from '../queries/waiting.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { isVariableName } from '../syntax/mentions.js';
-import { contains, findInBody } from '../syntax/nodes.js';
+import { findInBody } from '../syntax/nodes.js';
 import { outlineOf } from '../syntax/outline.js';
+import { findDeep } from '../syntax/patterns.js';
 import { Draft } from './kit/draft.js';
 import type { Helper } from './kit/helper.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';

@@ -1,6 +1,5 @@
 import { codeIn, idOf } from '../analysis/domain/code.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
-import { outerFrame } from '../analysis/state/frame.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
 import type { Machine } from '../javascript/machine.js';
@@ -60,7 +59,8 @@ export function reading(machine: Machine, { sources }: Start, work: () => Regist
   const file = sources[0]?.file ?? project.files.find((one) => project.source(one));
   const tree = file && project.source(file);
   let found: Registered[] = [];
-  if (tree) machine.atStartup(() => machine.attempt(outerFrame(tree), 'The project', tree, () => (found = work())));
+  if (tree)
+    machine.atStartup(() => machine.attempt(machine.outerFrame(tree), 'The project', tree, () => (found = work())));
   return found;
 }
 

@@ -1,4 +1,5 @@
 import type { Handler, Model } from '../analysis/model.js';
+import { compareNodes } from '../analysis/places.js';
 import { Reachability } from '../analysis/reach.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Call, Event } from '../analysis/types.js';
@@ -7,7 +8,6 @@ import { Interpreter } from '../javascript/interpreter/interpreter.js';
 import { append, perObject } from '../project/memo.js';
 import type { Project, Settings } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
-import { compareNodes } from '../syntax/nodes.js';
 import { findHandlers, settle } from './find.js';
 import { surveyOf } from './surveys.js';
 

@@ -2,8 +2,8 @@ import { refresh } from '../analysis/calls/refresh.js';
 import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../analysis/domain/values.js';
 import { leave } from '../analysis/events.js';
 import type { Handler } from '../analysis/model.js';
-import { outerFrame } from '../analysis/state/frame.js';
 import { newRecord } from '../analysis/state/heap.js';
+import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
 import { newInput } from '../analysis/taint/data.js';
 import type { Activation, Input, ObjectValue, Value } from '../analysis/types.js';
@@ -11,7 +11,7 @@ import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
 import { bind } from '../javascript/interpreter/bindings.js';
 import { guessedIn } from '../javascript/interpreter/guesses.js';
-import type { Machine, Request } from '../javascript/machine.js';
+import type { Machine } from '../javascript/machine.js';
 import { declareAll } from '../javascript/objects/variables.js';
 import { plainInput } from '../javascript/schemas/schemas.js';
 import { forget } from '../project/memo.js';
@@ -129,7 +129,7 @@ function analyse(machine: Machine, run: Run): void {
   const statement = written?.statement;
   const surroundings = statement && machine.memory.watched.get(statement);
   const owner = (statement && enclosingFunction(statement)) ?? run.node.getSourceFile();
-  const frame = outerFrame(owner, new Scope(surroundings?.scope), surroundings?.home);
+  const frame = machine.outerFrame(owner, new Scope(surroundings?.scope), surroundings?.home);
   machine.during(request, () =>
     machine.attempt(frame, subjectOf(run), run.node, () => {
       if (given) giveRequest(machine, run, given);

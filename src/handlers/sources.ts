@@ -1,4 +1,5 @@
 import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
+import { SERVER } from '../catalog/heuristics.js';
 import type { Machine } from '../javascript/machine.js';
 import { append } from '../project/memo.js';
 import { skipped } from '../project/parse.js';
@@ -32,7 +33,7 @@ function sourcesOf(machine: Machine, files: readonly string[]): Source[] {
 
 /** Names such as `use` and `update` are everywhere, and are found by following values alone. */
 export const distinctNamesOf = ({ registrationNames }: Catalog): string[] =>
-  [...registrationNames].filter((name) => /tool|prompt|resource|handler|server/i.test(name));
+  [...registrationNames].filter((name) => SERVER.registration.test(name));
 
 /** The words in the names of the functions that the settings speak of. */
 const namesInSettings = ({ guards, limiters, handlers, registrars }: Settings): string[] =>

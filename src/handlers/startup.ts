@@ -1,4 +1,5 @@
 import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
+import { SERVER } from '../catalog/heuristics.js';
 import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
@@ -7,8 +8,6 @@ import { spellingOf } from '../syntax/words.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 import { Sweeper } from './sweep.js';
-
-const ASIDE = /\/(?:scripts|bench(?:marks?)?|examples?)\//;
 
 type Fn = TS.FunctionLikeDeclaration;
 
@@ -43,7 +42,7 @@ function importsServer({ outline, tree }: Source): boolean {
     const statement = tree.statements.find(
       (one) => ts.isImportDeclaration(one) && literalName(one.moduleSpecifier) === specifier,
     );
-    return !statement || /server|tool|resource|prompt|mcp(?:agent|app|module)|fastmcp|\*/i.test(statement.getText());
+    return !statement || SERVER.imports.test(statement.getText());
   });
 }
 
@@ -81,7 +80,7 @@ export function mayBeCalled(machine: Machine, fn: Fn): boolean {
   const name = functionName(fn);
   if (name === undefined || !(ts.isFunctionDeclaration(fn) || ts.isVariableDeclaration(fn.parent))) return true;
   const { fileName } = fn.getSourceFile();
-  if (hasModifier(fn, ts.SyntaxKind.DefaultKeyword) || /^(?:GET|POST|handler)$/.test(name)) return true;
+  if (hasModifier(fn, ts.SyntaxKind.DefaultKeyword) || SERVER.hostEntry.test(name)) return true;
   if (
     machine.project.packageOf(fileName).entries.includes(fileName) &&
     !machine.project.packageOf(fileName).commands.includes(fileName)
@@ -108,7 +107,7 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
       memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
     );
   const isAside = ({ file }: Source): boolean =>
-    ASIDE.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);
+    SERVER.aside.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);
   for (const source of entries) if (!isAside(source)) machine.load(source.file);
   // A script that only uses the server's code adds nothing to it.
   const hasServer = servingPackages().size > 0;

@@ -1,5 +1,4 @@
 import { UNKNOWN } from '../analysis/domain/values.js';
-import { outerFrame } from '../analysis/state/frame.js';
 import type { Activation, Atom, Task, Value } from '../analysis/types.js';
 import { instancesOfType } from '../javascript/interpreter/annotations.js';
 import type { Machine } from '../javascript/machine.js';
@@ -133,7 +132,7 @@ export class Sweeper {
     const { machine } = this;
     const { closures, tasks } = machine.memory;
     if (closures.has(fn)) this.tried.add(fn);
-    const frame = outerFrame(fn.getSourceFile());
+    const frame = machine.outerFrame(fn.getSourceFile());
     const given: Atom[] = [];
     const task = tasks.add({ given, repeat: (place) => this.call(fn, accepts, place) }, order);
     const work = (): void => {

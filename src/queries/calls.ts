@@ -2,11 +2,10 @@ import { originsOf } from '../analysis/domain/objects.js';
 import { spellings } from '../analysis/domain/text.js';
 import { atomsOf, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import type { LibraryCall, Value } from '../analysis/types.js';
+import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import type { Package } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
 
 export const methodOf = ({ callee }: LibraryCall): string => lastMemberOf(callee.path);
 
@@ -21,5 +20,4 @@ export const requestsIn = (value: Value = NOTHING): LibraryCall[] =>
 export const hrefsOf = (value: Value): string[] =>
   spellings(value.flatMap((atom) => (atom.kind === 'url' ? atom.href : [atom])));
 
-export const packageAt = ({ project }: Model, node: TS.Node): Package =>
-  project.packageOf(node.getSourceFile().fileName);
+export const packageAt = ({ project }: Model, node: Place): Package => project.packageOf(node.getSourceFile().fileName);

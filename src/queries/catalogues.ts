@@ -1,13 +1,12 @@
 import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, union, unionOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
+import { isModule } from '../analysis/places.js';
 import { answersOf } from '../analysis/reach.js';
-import type { Atom, LibraryCall, Loop, ObjectValue, Value } from '../analysis/types.js';
-import { ts, type TS } from '../project/typescript.js';
-import { consumerOf, enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
+import type { Atom, LibraryCall, Loop, ObjectValue, Place, Value } from '../analysis/types.js';
+import { PAGING } from '../catalog/heuristics.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { oversizedIn } from './sizes.js';
-import { findDeep } from './waiting.js';
 
 const LISTS: Readonly<Record<string, string>> = {
   'tools/list': 'tools',
@@ -19,7 +18,7 @@ const LISTS: Readonly<Record<string, string>> = {
 /** Why a list has no end. `node` is where it comes from. */
 export interface Source {
   kind: 'database' | 'servers' | 'description' | 'folder';
-  node: TS.Node;
+  node: Place;
 }
 
 const walksFolder = ({ api: { walks }, args }: LibraryCall): boolean =>
@@ -40,14 +39,11 @@ function sourceOfAtom(model: Model, atom: Atom): Source | undefined {
 const sourceIn = (model: Model, value: Value): Source | undefined =>
   value.map((atom) => sourceOfAtom(model, atom)).find(Boolean);
 
-function sourceOfLoop(model: Model, { node, over }: Loop): Source | undefined {
-  const head =
-    ts.isForOfStatement(node) || ts.isForInStatement(node) || ts.isCallExpression(node) ? node.expression : undefined;
+function sourceOfLoop(model: Model, { node, over, activation }: Loop): Source | undefined {
+  const { subject } = activation.language.shapeOf(node);
   const lists = atomsOf(over, 'object');
   if (lists.some(({ capped }) => capped)) return undefined;
-  // An OpenAPI description keeps its operations under `paths`.
-  if (head && /(?:spec|api|swagger|doc|schema|description)\w*[!?]?\.paths\b/i.test(head.getText()))
-    return { kind: 'description', node };
+  if (subject && PAGING.operations.test(subject.getText())) return { kind: 'description', node };
   return sourceIn(model, union(over, unionOf(lists, itemsOf)));
 }
 
@@ -55,14 +51,13 @@ const MAX_STEPS = 12;
 
 /** The source of the loop that makes an entry: around it, around a call of its function, or behind the list looped over. */
 function sourceOfEntry(model: Model, entry: ObjectValue): Source | undefined {
-  const places = new Set<TS.Node>([entry.node]);
+  const places = new Set<Place>([entry.node]);
   for (const place of places) {
     if (places.size > MAX_STEPS) break;
-    for (let node: TS.Node | undefined = place; node; node = node.parent) {
-      if (isFunctionNode(node) && !ts.isCallExpression(node.parent)) {
-        for (const call of model.callsTo(node)) if (call.via !== 'handler') places.add(call.node);
-        break;
-      }
+    for (let node: Place | undefined = place; node; node = node.parent) {
+      const calls = model.callsTo(node).filter(({ via }) => via === 'direct' || via === 'handler');
+      for (const call of calls) if (call.via === 'direct') places.add(call.node);
+      if (calls.length > 0) break;
       for (const loop of model.eventsAt(node)) {
         if (loop.kind !== 'loop') continue;
         const source = sourceOfLoop(model, loop);
@@ -92,12 +87,8 @@ function leastBytes(value: Value, sizes: Map<Atom, number>): number {
   return value.length === 0 ? 0 : Math.min(...value.map(of));
 }
 
-/** Whether the code names this variable or property. A comment does not. */
-const mentions = (root: TS.Node, name: string): boolean =>
-  root.getText().includes(name) && findDeep(root, (node) => literalName(node) === name) !== undefined;
-
 /** A list handler's answer that has no cursor. */
-export type Catalogue = { node: TS.Node } & ({ source: Source } | { bytes: number });
+export type Catalogue = { node: Place } & ({ source: Source } | { bytes: number });
 
 export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | undefined {
   const property = LISTS[handler.method ?? ''];
@@ -107,7 +98,7 @@ export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | 
     properties.has(property),
   );
   const isPaged = [...model.activationsOf(handler)].some(
-    ({ node }) => mentions(node, 'nextCursor') && mentions(node, 'cursor'),
+    ({ node, language }) => language.mentions(node, PAGING.nextCursor) && language.mentions(node, PAGING.cursor),
   );
   if (isPaged || answers.some(({ properties }) => properties.has('nextCursor'))) return undefined;
   for (const answer of answers) {
@@ -132,17 +123,15 @@ export function firstPagesOf(model: Model): LibraryCall[] {
     events.filter((event) => event.kind === 'library'),
   );
   return [...model.libraryCalls, ...atStartup].filter(({ api, node, activation }) => {
-    if (api.listsCatalogue !== 'page' || !ts.isCallExpression(node)) return false;
-    const consumer = consumerOf(node);
+    const { language, callers } = activation;
+    if (api.listsCatalogue !== 'page') return false;
     // A call whose answer is thrown away only checks the connection.
-    if (ts.isExpressionStatement(ts.isAwaitExpression(consumer) ? consumer.parent : consumer)) return false;
-    const around = [
-      enclosingFunction(node) ?? node.getSourceFile(),
-      ...activation.callers.map((call) => call.activation.node),
-    ];
+    const answer = language.useOf(node).kind === 'awaited' ? language.waitFor(node)! : node;
+    if (language.useOf(answer).kind === 'discarded') return false;
+    const around = [activation.node, ...callers.map((call) => call.activation.node)];
     return (
-      !/cursor|params/i.test(node.arguments[0]?.getText() ?? '') &&
-      !around.some((fn) => isFunctionNode(fn) && mentions(fn, 'nextCursor'))
+      !PAGING.passesCursor.test(language.argumentsOf(node)[0]?.getText() ?? '') &&
+      !around.some((fn) => !isModule(fn) && language.mentions(fn, PAGING.nextCursor))
     );
   });
 }

@@ -1,15 +1,16 @@
+import { Evaluator, type Assumption } from '../analysis/conditions/evaluator.js';
+import { literal } from '../analysis/conditions/paths.js';
 import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { HOLE, onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { hasTag } from '../analysis/taint/data.js';
-import type { Bulk, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
+import type { Bulk, LibraryCall, LibraryValue, Term, Value } from '../analysis/types.js';
+import { SIZE } from '../catalog/heuristics.js';
 import type { QueryApi } from '../catalog/types.js';
 import { perObject } from '../project/memo.js';
-import { findInBody, literalName } from '../syntax/nodes.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf } from './options.js';
-import { isUnderStage } from './stages.js';
 
 const LIMITED_SQL =
   /\blimit\s|\btop\s*[\d(@\0]|\bfetch\s+(?:first|next)\b|\brownum\b|\bwhere\s+[\w."`]*\bid["`]?\s*=\s*\S+\s*;?\s*$/i;
@@ -69,8 +70,6 @@ function holdsLimit(value: Value, limits: readonly string[], depth = 0): boolean
   );
 }
 
-/** `id` or `_id`, perhaps behind a table's name. */
-const KEY = /(?:^|\.)_?id$/;
 /** The ways in which the libraries say "is this one" or "is one of these". */
 const MATCHES = /^\$?(?:=|eq|equals|in|inArray)$/;
 const KEY_CONDITION = /^\s*(?:\w+\.)?id\s*(?:=|in\b)/i;
@@ -79,15 +78,17 @@ function comparesKey({ origin }: LibraryValue): boolean {
   if (!origin) return false;
   if (methodOf(origin) === 'and') return atomsOf(merge(origin.args), 'library').some(comparesKey);
   const columns = atomsOf(origin.args[0] ?? NOTHING, 'library');
-  return MATCHES.test(methodOf(origin)) && columns.some(({ path }) => KEY.test(path));
+  return MATCHES.test(methodOf(origin)) && columns.some(({ path }) => SIZE.key.test(path));
 }
 
 /** Whether a filter asks for rows by their id: `{ id }`, `('id', x)`, `('id = ?', x)` or `eq(table.id, x)`. */
-function isLookUp(args: readonly Value[]): boolean {
+function isLookUp({ args, activation }: LibraryCall): boolean {
   const [first = NOTHING, second] = args;
   const text = onlyString(first);
   if (text !== undefined)
-    return KEY_CONDITION.test(text) || (KEY.test(text) && (args.length < 3 || MATCHES.test(onlyString(second) ?? '')));
+    return (
+      KEY_CONDITION.test(text) || (SIZE.key.test(text) && (args.length < 3 || MATCHES.test(onlyString(second) ?? '')))
+    );
   const spelt = unionOf(['filter', 'expr'], (name) => peek(atomsOf(first, 'object'), name));
   if (spellings(spelt).some((form) => KEY_CONDITION.test(form))) return true;
   const conditions = merge([first, definedPart(peek(atomsOf(first, 'object'), 'where'))]);
@@ -98,13 +99,26 @@ function isLookUp(args: readonly Value[]): boolean {
   return conditions.some((atom) => {
     if (atom.kind === 'library') return comparesKey(atom);
     // A callback is handed the table and the operators, which cannot be followed.
-    if (atom.kind === 'function') return findInBody(atom.node, (node) => KEY.test(literalName(node) ?? ''));
-    return atom.kind === 'object' && [...atom.properties].some(([name, cell]) => KEY.test(name) && isMatch(cell.value));
+    if (atom.kind === 'function') return activation.language.mentions(atom.node, SIZE.key);
+    return (
+      atom.kind === 'object' && [...atom.properties].some(([name, cell]) => SIZE.key.test(name) && isMatch(cell.value))
+    );
   });
 }
 
+/** Whether a call runs only once a test has found one of these stages, such as `$out`, in a pipeline. */
+function isUnderStage({ condition }: LibraryCall, stages: readonly string[]): boolean {
+  const isStage = (term: Term): boolean => term.kind === 'constant' && stages.includes(String(term.value));
+  const isAbsent: Assumption = (term) => {
+    if (term.kind === 'member') return stages.includes(term.name) ? literal(undefined) : undefined;
+    const sought = term.kind === 'compare' ? [term.left, term.right] : term.kind === 'symbol' ? term.call?.args : [];
+    return sought?.some(isStage) ? literal(false) : undefined;
+  };
+  return stages.length > 0 && !new Evaluator(isAbsent).mayHold(condition);
+}
+
 /** Whether nothing limits the rows that this call gives. */
-export function mayGiveManyRows(model: Model, source: LibraryCall): boolean {
+export function mayGiveManyRows(source: LibraryCall): boolean {
   const lineage = lineageOf(source);
   const runner = lineage.find(({ api }) => api.query);
   const query = runner?.api.query;
@@ -113,10 +127,10 @@ export function mayGiveManyRows(model: Model, source: LibraryCall): boolean {
   const isLimit = (step: LibraryCall): boolean =>
     limits.includes(methodOf(step)) ||
     (limits.length > 0 && holdsLimit(merge(step.args), limits)) ||
-    (filters.includes(methodOf(step)) && isLookUp(step.args));
+    (filters.includes(methodOf(step)) && isLookUp(step));
   if ([...lineage, ...stepsOf(source)].some(isLimit)) return false;
   const stages = limits.filter((name) => name.startsWith('$'));
-  if (lineage.some((step) => isStep(step) && isUnderStage(model, step, stages))) return false;
+  if (lineage.some((step) => isStep(step) && isUnderStage(step, stages))) return false;
   return query.sql.length === 0 || isOpenSql(sqlOf(lineage.find(({ api }) => api.prepares) ?? runner, query));
 }
 

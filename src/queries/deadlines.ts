@@ -9,8 +9,6 @@ import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { parentOf } from '../catalog/paths.js';
 import type { Deadline } from '../catalog/types.js';
 import { append, perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { consumerOf, findInBody, isAssignmentOperator, literalName } from '../syntax/nodes.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf, spellsOption } from './options.js';
@@ -98,14 +96,12 @@ const isRace = (event: Event): boolean =>
 
 /** Whether every path to this call waits for it in a race, so that the handler answers even if the work goes on. */
 function isRaced(model: Model, event: Event, depth = 0): boolean {
-  const consumer = consumerOf(event.node);
-  const { events, callers } = event.activation;
-  const taker = ts.isArrayLiteralExpression(consumer) ? consumerOf(consumer) : consumer;
+  const { events, callers, language } = event.activation;
+  const use = language.useOf(event.node);
   const races = (other: Event): boolean => isRace(other) || (other.kind === 'call' && other.callee.events.some(isRace));
-  if (ts.isCallExpression(taker) && events.some((other) => other.node === taker && races(other))) return true;
+  if (use.kind === 'argument' && events.some((other) => other.node === use.call && races(other))) return true;
   // A promise that is kept in a variable, or made by a callback, is raced a little later.
-  if (!ts.isAwaitExpression(consumer) && (ts.isVariableDeclaration(consumer) || depth > 0) && events.some(isRace))
-    return true;
+  if (use.kind !== 'awaited' && (use.kind === 'stored' || depth > 0) && events.some(isRace)) return true;
   const live = callers.filter((call) => model.reachOf([call.activation]));
   return depth < 3 && live.length > 0 && live.every((call) => isRaced(model, call, depth + 1));
 }
@@ -132,13 +128,13 @@ function setsOption(hook: Event, names: readonly (string | undefined)[]): boolea
   const callbacks = hook.activation.events.flatMap((it) =>
     it.kind === 'call' && it.library === hook ? it.callee : [],
   );
-  const writes = (node: TS.Node): boolean => {
-    const target = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind) ? node.left : node;
-    if (target !== node) return ts.isPropertyAccessExpression(target) && names.includes(target.name.text);
-    const spreadsOptions = ts.isObjectLiteralExpression(node) && node.properties.some(ts.isSpreadAssignment);
-    return spreadsOptions && node.properties.some(({ name }) => name && names.includes(literalName(name)));
-  };
-  return [...causedBy(callbacks)].some(({ node }) => findInBody(node, writes));
+  const givesCopy = ({ result, language }: Activation): boolean =>
+    atomsOf(result, 'object').some(
+      (object) => language.formOf(object) === 'copy' && names.some((name) => name && language.propertyOf(object, name)),
+    );
+  return [...causedBy(callbacks)].some(
+    (it) => it.writes.some(({ target }) => names.includes(target.name)) || givesCopy(it),
+  );
 }
 
 const UNDER_TIMEOUT = /(?:^|&&|;)\s*(?:sudo\s+)?timeout\s/;

@@ -1,8 +1,8 @@
 import type { Handler, Model } from '../analysis/model.js';
+import { isModule } from '../analysis/places.js';
 import { causedBy } from '../analysis/trace.js';
-import type { Activation } from '../analysis/types.js';
+import type { Activation, Place } from '../analysis/types.js';
 import { perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
 
 /** Everything that runs without a request. */
 export const startupActivationsOf: (model: Model) => ReadonlySet<Activation> = perObject((model) =>
@@ -10,7 +10,7 @@ export const startupActivationsOf: (model: Model) => ReadonlySet<Activation> = p
 );
 
 /** The top level of each module that was loaded. */
-export const modulesOf: (model: Model) => ReadonlyMap<TS.Node, Activation> = perObject(
+export const modulesOf: (model: Model) => ReadonlyMap<Place, Activation> = perObject(
   (model) => new Map(model.startup.toReversed().map((activation) => [activation.node, activation])),
 );
 
@@ -19,10 +19,8 @@ export const handWrittenTools = (model: Model): Handler[] =>
   model.handlers.filter(({ method, result }) => method === 'tools/call' && !result);
 
 /** Each analysis of a function, or of a module's top level, that start-up code led to. */
-export function startupRunsOf(model: Model, owner: TS.Node): Activation[] {
-  const runs = ts.isSourceFile(owner)
-    ? [modulesOf(model).get(owner)]
-    : model.callsTo(owner).map(({ callee }) => callee);
+export function startupRunsOf(model: Model, owner: Place): Activation[] {
+  const runs = isModule(owner) ? [modulesOf(model).get(owner)] : model.callsTo(owner).map(({ callee }) => callee);
   return [...new Set(runs)].filter(
     (run): run is Activation => run !== undefined && startupActivationsOf(model).has(run),
   );

@@ -1,16 +1,15 @@
+import { describeCallee } from '../analysis/describe.js';
 import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
 import { dataIn, isUnbounded } from '../analysis/taint/data.js';
-import type { Activation, Event, Input, LibraryCall, Loop, Value } from '../analysis/types.js';
+import type { Activation, Event, Input, LibraryCall, Loop, Place, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
-import { ts, type TS } from '../project/typescript.js';
-import { declarationOf } from '../syntax/declarations.js';
-import { contains, findInBody, isAsync, unwrap } from '../syntax/nodes.js';
+import { QUEUE } from '../catalog/heuristics.js';
+import { lastMemberOf } from '../catalog/paths.js';
 import { agentOptions, agentsOf } from './agents.js';
-import { capacityOf, isLimiter, makerOf } from './locks.js';
-import { callsMethod, lastNameOf, referenceOf, targetOf } from './syntax.js';
-import { fateOf, findDeep } from './waiting.js';
+import { capacityOf, makerOf } from './locks.js';
 
 /** Work that starts for every item of the caller's list at once. */
 export interface FanOut {
@@ -20,10 +19,8 @@ export interface FanOut {
   /** What each item does. */
   work: LibraryCall;
   /** The `map` or the loop that starts it. */
-  starter: TS.Node;
+  starter: Place;
 }
-
-const PACES = /^(?:acquire|throttle\w*|rateLimit\w*|waitFor(?:Slot|Token|Turn)|takeTurn|inTurn)$/i;
 
 const combines = ({ api, callee }: LibraryCall): boolean =>
   api.combines ?? /^Promise\.(?:all|allSettled|any|race)$/.test(callee.path);
@@ -43,14 +40,15 @@ function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | u
     // A limiter that is made for one item limits nothing.
     if (event.kind === 'library' && event.api.limits)
       return capacityOf(event) !== Infinity && !seen.has(makerOf(event));
-    const callee = ts.isCallExpression(event.node) ? event.node.expression : event.node;
-    return PACES.test(lastNameOf(callee)) || (event.kind === 'call' && isLimiter(event.callee.node));
+    const { language } = event.activation;
+    if (event.kind === 'call' && language.locks.kindOf(event.callee.node)) return true;
+    return event.kind !== 'loop' && QUEUE.paces.test(lastMemberOf(describeCallee(event)));
   };
   const search = (events: readonly Event[]): LibraryCall | 'limited' | undefined => {
     for (const event of events) {
       seen.add(event);
       // What an item starts and leaves, such as telemetry, is not its work.
-      const isLeft = events !== start && fateOf(event.node) === 'dropped';
+      const isLeft = events !== start && event.fate === 'dropped';
       if (!isLeft && waitsItsTurn(event)) return 'limited';
       if (event.kind === 'library' && isWork(model, event)) return event;
       if (event.kind !== 'call' || event.via === 'import' || isLeft || seen.has(event.callee)) continue;
@@ -75,34 +73,13 @@ function eventsIn(loop: Loop): Event[] {
   return loop.activation.events.filter(isInside);
 }
 
-/** Whether what a loop makes ends up in an expression: directly, through a variable, or by being pushed onto it. */
-function feeds(node: TS.Node, expression: TS.Node, depth = 0): boolean {
-  const isFed = (inner: TS.Node): boolean => {
-    const declaration = ts.isIdentifier(inner) && depth < 2 ? declarationOf(inner) : undefined;
-    if (!declaration || !ts.isVariableDeclaration(declaration)) return false;
-    const isIt = (owner: TS.Expression): boolean => referenceOf(owner) === lastNameOf(inner);
-    const fills = (other: TS.Node): boolean =>
-      callsMethod(other, 'push', 'add', 'set', 'unshift') && isIt(other.expression.expression);
-    const assigns = (other: TS.Node): boolean =>
-      ts.isElementAccessExpression(other) && isIt(other.expression) && targetOf(other.parent) === other;
-    return (
-      findDeep(node, (other) => fills(other) || assigns(other)) !== undefined ||
-      (declaration.initializer !== undefined && feeds(node, declaration.initializer, depth + 1))
-    );
-  };
-  return contains(expression, node) || findInBody(expression, isFed) !== undefined;
-}
-
 /** A list that is filled item by item and used inside another loop is one batch of many. */
 function isBatch(loop: Loop, combiner: LibraryCall): boolean {
-  const isFilled = atomsOf(loop.over, 'object').some(
-    ({ node, sizedBy }) => sizedBy.length > 0 && ts.isArrayLiteralExpression(node) && node.elements.length === 0,
-  );
+  const { language } = loop.activation;
+  const isFilled = atomsOf(loop.over, 'object').some((it) => it.sizedBy.length > 0 && language.formOf(it) === 'empty');
   const isRepeated = combiner.loop !== undefined || combiner.activation.callers.some((call) => call.loop);
   // A loop that waits for something as it goes is a pool, or takes one item at a time.
-  const waits =
-    ts.isIterationStatement(loop.node, false) && findInBody(loop.node.statement, ts.isAwaitExpression) !== undefined;
-  return waits || (isFilled && isRepeated);
+  return language.shapeOf(loop.node).waits === 'each' || (isFilled && isRepeated);
 }
 
 function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
@@ -115,10 +92,11 @@ function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
 }
 
 function ofCombiner(model: Model, call: LibraryCall): FanOut | undefined {
-  const [argument] = ts.isCallExpression(call.node) ? call.node.arguments : [];
+  const { language } = call.activation;
+  const [argument] = language.argumentsOf(call.node);
   const lists = atomsOf(call.args[0] ?? NOTHING, 'object');
   const own = call.activation.events.filter(
-    (event): event is Loop => event.kind === 'loop' && argument !== undefined && feeds(event.node, argument),
+    (event): event is Loop => event.kind === 'loop' && argument !== undefined && language.feeds(event.node, argument),
   );
   const subject = openInput(sizeOf(lists), call)?.subject;
   const elsewhere = lists
@@ -145,10 +123,7 @@ function ofMapper(model: Model, call: LibraryCall): FanOut | undefined {
 }
 
 /** `list.forEach(async …)` starts everything at once too, and waits for none of it. */
-function startsAll({ node }: Loop): boolean {
-  const [callback] = callsMethod(node, 'forEach') ? node.arguments : [];
-  return callback !== undefined && isAsync(unwrap(callback));
-}
+const startsAll = ({ node, activation }: Loop): boolean => activation.language.shapeOf(node).waits === 'none';
 
 export function fanOutsOf(model: Model): FanOut[] {
   const calls = model.libraryCalls.flatMap(

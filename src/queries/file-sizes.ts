@@ -3,18 +3,11 @@ import { atomsOf, merge, NOTHING, SETTING, stringsOf, UNKNOWN } from '../analysi
 import type { Model } from '../analysis/model.js';
 import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/data.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
+import { SIZE } from '../catalog/heuristics.js';
 import { perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { literalName } from '../syntax/nodes.js';
 import { hrefsOf, lineageOf, methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';
-import { callsMethod } from './syntax.js';
-
-/** A fixed document beside the code is as small as its author keeps it, and so are the system's settings. */
-const DOCUMENT = /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i;
-/** Such a folder, and as much of the path below it as is spelled out. */
-const SHIPPED = new RegExp(`(?<=^|/)(?:docs?|guides|prompts|templates|assets)(?=/)(?:/[^/${HOLE}]+(?=/|$))*`);
 
 /** Whether a path starts in a folder that its user picks, as by a setting, and not in the package. */
 const startsElsewhere = (path: Value = NOTHING): boolean =>
@@ -56,7 +49,7 @@ const appends = (call: LibraryCall): boolean =>
 
 /** Whether the package has the file or folder that a path names, with nothing large in it, and the server adds nothing. */
 function isShipped(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
-  const [tail] = SHIPPED.exec(spelling) ?? [];
+  const [tail] = SIZE.shippedFolder.exec(spelling) ?? [];
   if (tail === undefined || startsElsewhere(read.args[0])) return false;
   const isInside = (written: string): boolean => `/${written}/`.includes(`/${tail}/`);
   const fills = ({ path, spellings }: Write): boolean => spellings.some(isInside) && !startsElsewhere(path);
@@ -65,9 +58,6 @@ function isShipped(model: Model, read: LibraryCall, spelling: string, limit: num
 }
 
 const MAX_NESTING = 3;
-
-const isTime = (property: TS.Node): boolean =>
-  ts.isPropertyAssignment(property) && callsMethod(property.initializer, 'toISOString', 'getTime');
 
 /** Whether it is no more than constants, the arguments of one request, identifiers and times. */
 function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
@@ -82,11 +72,10 @@ function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
       case 'library':
         return atom.origin !== undefined && lineageOf(atom.origin).some(({ api }) => api.makesId ?? api.clock);
       case 'object': {
-        const times = ts.isObjectLiteralExpression(atom.node) ? atom.node.properties.filter(isTime) : [];
+        const isTime = (name: string): boolean =>
+          SIZE.time.test(write.activation.language.propertyOf(atom, name)?.getText() ?? '');
         const cells = [...atom.properties]
-          .flatMap(([name, cell]) =>
-            !cell.first && times.some((time) => literalName(time.name) === name) ? [] : [cell.value],
-          )
+          .flatMap(([name, cell]) => (!cell.first && isTime(name) ? [] : [cell.value]))
           .concat([atom.others.value]);
         const isFresh = !atom.shared && atom.shape === 'plain' && atom.fallback.length === 0;
         return isFresh && cells.every((cell) => cell.length === 0 || inner(cell));
@@ -143,7 +132,7 @@ export function isOpenFile(model: Model, read: LibraryCall, limit: number): bool
   if (atomsOf(merge(options), 'object').some(({ properties }) => properties.has('end'))) return false;
   const isSmall = (spelling: string): boolean => {
     const written = writtenSize(model, spelling);
-    return written ? written === 'short' : DOCUMENT.test(spelling) || isShipped(model, read, spelling, limit);
+    return written ? written === 'short' : SIZE.document.test(spelling) || isShipped(model, read, spelling, limit);
   };
   return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
 }

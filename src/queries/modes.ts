@@ -1,108 +1,70 @@
-import { perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { literalName, unwrap } from '../syntax/nodes.js';
-import { alwaysEnds, guardsOf, isJump, outwardFrom } from './branches.js';
-import { findAllInBody, initializerOf, isNegation, lastNameOf, testsEquality } from './syntax.js';
+// What the settings of a process are taken to be where it serves over stdio.
 
-/** `stdio`: it is true where the process serves over stdio. `other`: only where it does something else. */
-type Mode = 'stdio' | 'other' | undefined;
+import { Evaluator, lastNameIn } from '../analysis/conditions/evaluator.js';
+import { decisionsOf, literal } from '../analysis/conditions/paths.js';
+import { itemsOf } from '../analysis/domain/objects.js';
+import { atomsOf, merge, NOTHING, onlyConstant, stringsOf, union, unionOf } from '../analysis/domain/values.js';
+import type { Decision, Event, PathCondition, Term, Value } from '../analysis/types.js';
+import { MODE } from '../catalog/heuristics.js';
 
-const OTHER_TRANSPORT = /^(?:--)?(?:http|sse|streamable.?(?:http)?|http.?stream(?:able)?|ws|websocket|remote|cli)$/i;
-const OTHER_COMMAND = /^(?:-h|-v|(?:--)?(?:help|version))$/i;
-const STDIO_FLAG = /stdio|^(?:is|in)_?mcp|mcp_?mode/i;
-const OTHER_FLAG =
-  /^(?:is|use|in|show|wants?)?_?(?:tty|serverless|browser|http|sse|cli|interactive|help|version)_?(?:mode|transport|requested)?$/i;
-const TEST_FLAG = /^(?:VITEST|JEST_WORKER_ID)$/;
-
-function modeOfChoice(subject: TS.Node, choice: TS.Node): Mode {
-  const name = lastNameOf(choice);
-  if (/^(?:--)?stdio$/i.test(name)) return 'stdio';
-  if (name === 'test') return /env/i.test(subject.getText()) ? 'other' : undefined;
-  const names = OTHER_TRANSPORT.test(name)
-    ? /transport|mode|\barg/i
-    : OTHER_COMMAND.test(name) && /arg|command|cmd|flag/i;
-  return names && names.test(subject.getText()) ? 'other' : undefined;
+/** Whether a setting has the value that it is compared with, or searched for. */
+function choiceOf(setting: Term, choice: Term, evaluator: Evaluator): boolean | undefined {
+  const name = choice.kind === 'symbol' && choice.call ? '' : lastNameIn(choice);
+  if (MODE.stdio.test(name)) return true;
+  const kind = MODE.otherTransport.test(name)
+    ? MODE.transportSetting
+    : MODE.otherCommand.test(name)
+      ? MODE.commandSetting
+      : name === 'test' && MODE.environment;
+  return kind && evaluator.wordsOf(setting).some((word) => kind.test(word)) ? false : undefined;
 }
 
-const MAX_ALIASES = 2;
+function flagOf(term: Term): boolean | undefined {
+  const name = term.kind === 'constant' || (term.kind === 'symbol' && term.call?.args.length) ? '' : lastNameIn(term);
+  return MODE.stdioFlag.test(name) || (MODE.otherFlag.test(name) ? false : undefined);
+}
 
-/** Whether a condition that comes out this way shows that the process does not serve over stdio. */
-function rulesOutStdio(condition: TS.Expression, outcome: boolean, depth = 0): boolean {
-  const node = unwrap(condition);
-  const judge = (mode: Mode, holds = outcome): boolean => mode === (holds ? 'other' : 'stdio');
-  if (ts.isPrefixUnaryExpression(node)) return rulesOutStdio(node.operand, !outcome, depth);
-  if (ts.isBinaryExpression(node)) {
-    const operator = node.operatorToken.getText();
-    const sides = [node.left, node.right];
-    if (operator === '&&' || operator === '||')
-      return sides[(operator === '&&') === outcome ? 'some' : 'every']((side) => rulesOutStdio(side, outcome, depth));
-    const equality = testsEquality(node);
-    if (equality === undefined) return false;
-    const holds = outcome === equality;
-    if (node.right.kind === ts.SyntaxKind.TrueKeyword || ['true', '1'].includes(literalName(node.right) ?? ''))
-      return rulesOutStdio(node.left, holds, depth);
-    return judge(modeOfChoice(node.left, node.right) ?? modeOfChoice(node.right, node.left), holds);
+const isYes = (term: Term): boolean => term.kind === 'constant' && /^(?:true|1)$/.test(String(term.value));
+
+/** No other transport, no terminal, no test run, and no `--help` or its kin. */
+function inStdioMode(term: Term, evaluator: Evaluator): boolean | undefined {
+  if (term.kind === 'compare') {
+    const { operator, left, right } = term;
+    if (operator === '<') return undefined;
+    return isYes(right) ? flagOf(left) : (choiceOf(left, right, evaluator) ?? choiceOf(right, left, evaluator));
   }
-  if (ts.isCallExpression(node) && node.arguments[0]) return judge(modeOfChoice(node.expression, node.arguments[0]));
-  const name = lastNameOf(ts.isCallExpression(node) ? node.expression : node);
-  if (TEST_FLAG.test(name)) return judge('other');
-  if (STDIO_FLAG.test(name) || OTHER_FLAG.test(name)) return judge(STDIO_FLAG.test(name) ? 'stdio' : 'other');
-  const initializer = depth < MAX_ALIASES ? initializerOf(node) : undefined;
-  return initializer !== undefined && rulesOutStdio(initializer, outcome, depth + 1);
+  const call = term.kind === 'symbol' ? term.call : undefined;
+  return call?.args[0] ? choiceOf(call.callee, call.args[0], evaluator) : flagOf(term);
 }
 
-/** Whether the conditions around a node name another transport, a terminal, a test run, or `--help` and its kin. */
-export const isForOtherMode: (node: TS.Node) => boolean = perObject((node) =>
-  guardsOf(node).some(([test, outcome]) =>
-    typeof outcome === 'boolean' ? rulesOutStdio(test, outcome) : modeOfChoice(test, outcome) === 'other',
-  ),
-);
-
-/** The options that a function spells out, as `new Logger({ enabled: false })` does. */
-export const optionsIn = (fn: TS.Node): [name: string, value: TS.Expression][] =>
-  findAllInBody(fn, ts.isPropertyAssignment)
-    .filter(({ parent }) => ts.isCallOrNewExpression(parent.parent))
-    .map(({ name, initializer }) => [lastNameOf(name), initializer]);
-
-const namesConsole = (node: TS.Node): boolean => ts.isStringLiteral(node) && ['console', 'stdout'].includes(node.text);
-
-/**
- * Whether these options switch off the code at a node. One logger often serves two transports, each of which sets it
- * up in its own way, and its fields then seem to hold both settings.
- */
-export function isSwitchedOff(node: TS.Node, options: ReadonlyMap<string, TS.Expression>): boolean {
-  return guardsOf(node).some(([test, outcome]) => {
-    if (typeof outcome !== 'boolean') {
-      const chosen = options.get(lastNameOf(test)) ?? options.get(`${lastNameOf(test)}s`);
-      const choices = !chosen ? [] : ts.isArrayLiteralExpression(chosen) ? [...chosen.elements] : [chosen];
-      return (
-        namesConsole(outcome) &&
-        choices.length > 0 &&
-        choices.every((one) => ts.isStringLiteral(one) && !namesConsole(one))
-      );
-    }
-    const field = isNegation(test) ? test.operand : test;
-    const off = outcome === (field === test) ? ts.SyntaxKind.FalseKeyword : ts.SyntaxKind.TrueKeyword;
-    return ts.isPropertyAccessExpression(field) && options.get(field.name.text)?.kind === off;
-  });
-}
-
-/** Whether it lies in a branch that tests the command line and then returns, as a subcommand does. */
-export function isInSubcommand(node: TS.Node): boolean {
-  return [...outwardFrom(node)].some((inner) => {
-    const { parent } = inner;
-    const isArm = ts.isIfStatement(parent) && inner === parent.thenStatement && alwaysEnds(inner, isJump);
-    const isCase = ts.isCaseClause(inner) && inner.statements.some((one) => alwaysEnds(one, isJump));
-    const test = isArm ? parent.expression : isCase ? inner.parent.parent.expression : undefined;
-    return test !== undefined && /\barg[sv]?\b|command\b|\bcmd\b|['"]--\w/i.test(test.getText());
-  });
-}
-
-/** Whether it runs only where its file is the program, and not where the file is imported. */
-export function isMainOnly(node: TS.Node): boolean {
-  return [...outwardFrom(node)].some(
-    ({ parent }) =>
-      ts.isIfStatement(parent) &&
-      /require\.main|import\.meta|argv\[1\]|module\.parent|main|entry|direct/i.test(parent.expression.getText()),
+/** The constant options that these calls are given, by name, as in `new Logger({ enabled: false })`. */
+export function optionsGivenTo(events: readonly Event[]): Map<string, Value> {
+  const records = events.flatMap((event) => ('args' in event ? atomsOf(merge(event.args), 'object') : []));
+  const written = records.filter(({ shape, inherits }) => shape === 'plain' && inherits.length === 0);
+  return new Map(
+    written.flatMap(({ properties }) => Array.from(properties, ([name, cell]) => [name, cell.first ?? cell.value])),
   );
 }
+
+/** One logger often serves two transports, each of which sets it up in its own way. Its fields then hold both settings. */
+function asConfigured(term: Term, evaluator: Evaluator, options: ReadonlyMap<string, Value>): boolean | undefined {
+  if (term.kind === 'member') {
+    const given = onlyConstant(options.get(term.name) ?? NOTHING)?.value;
+    return typeof given === 'boolean' && !term.storage ? given : undefined;
+  }
+  if (term.kind !== 'compare' || !MODE.console.test(lastNameIn(term.right))) return undefined;
+  const given = unionOf(evaluator.wordsOf(term.left), (word) => options.get(word) ?? NOTHING);
+  const outputs = stringsOf(union(given, unionOf(atomsOf(given, 'object'), itemsOf)));
+  return outputs.length > 0 ? outputs.some((output) => MODE.console.test(output)) : undefined;
+}
+
+/** Evaluates conditions for a process that serves over stdio, and was set up with these options. */
+export const stdioEvaluator = (options: ReadonlyMap<string, Value> = new Map()): Evaluator =>
+  new Evaluator((term, evaluator) => {
+    const value = inStdioMode(term, evaluator) ?? asConfigured(term, evaluator, options);
+    return value === undefined ? undefined : literal(value);
+  });
+
+/** The tests that came out true on the way to a place, and whose words match. */
+export const decisionsAbout = (pattern: RegExp, condition: PathCondition, evaluator: Evaluator): Decision[] =>
+  decisionsOf(condition).filter((it) => it.outcome && pattern.test(evaluator.wordsOf(evaluator.testOf(it)).join(' ')));

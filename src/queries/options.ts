@@ -1,21 +1,19 @@
 import { originsOf, peek, peekPath } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, UNKNOWN } from '../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
+import { OPTIONS_ARGUMENT } from '../catalog/heuristics.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import { ts } from '../project/typescript.js';
 import { requestsIn } from './calls.js';
 
-const OPTIONS_NAME = /opt|conf|init|request|settings/i;
-
 /** The objects that a call's own options may be. */
-function ownOptions({ api, args, node }: LibraryCall): Value {
+function ownOptions({ api, args, node, activation }: LibraryCall): Value {
   const positions = (api.request ?? api.process)?.options ?? args.keys();
-  const written = ts.isCallExpression(node) ? node.arguments : [];
+  const written = activation.language.argumentsOf(node);
   const last = api.request?.options.at(-1) ?? api.process?.options.at(-1);
   return merge(
     [...positions].map((position) => {
       // In a position that may also be a URL or an argument list, an unknown value is options only if it is named so.
-      const mayBeUnknown = position === last || OPTIONS_NAME.test(written[position]?.getText() ?? '');
+      const mayBeUnknown = position === last || OPTIONS_ARGUMENT.test(written[position]?.getText() ?? '');
       const isOptions = (atom: Atom): boolean =>
         atom.kind === 'object'
           ? atom.shape === 'plain'

@@ -11,10 +11,11 @@ import {
   UNKNOWN,
 } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
+import { isModule } from '../analysis/places.js';
 import type { Event, LibraryCall, Value } from '../analysis/types.js';
+import { SENDER } from '../catalog/heuristics.js';
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
-import { enclosingFunction, functionName } from '../syntax/nodes.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';
@@ -84,23 +85,25 @@ const isSilenced = (model: Model, { api }: LibraryCall): boolean =>
 const MESSAGE = new RegExp(`^\\s*(?:$|[{"${HOLE}]|\\[(?![a-z])|Content-(?:Length|Type))`, 'i');
 
 /** Whether it may be how the server sends its messages, which must stay on stdout. */
-function mayBeProtocol({ node, args, api }: LibraryCall, stdio: StdioProcess): boolean {
+function mayBeProtocol({ node, args, api, activation }: LibraryCall, stdio: StdioProcess): boolean {
   const isLine = !api.prints?.onlyLogs && args.length > 0;
-  const fn = enclosingFunction(node);
+  const { node: fn, language } = activation;
   const sends =
-    stdio.isHandWritten || /jsonrpc/i.test((fn ?? node).getText()) || /\.send$/.test((fn && functionName(fn)) ?? '');
+    stdio.framing === 'by hand' ||
+    SENDER.mentions.test((isModule(fn) ? node : fn).getText()) ||
+    SENDER.method.test(language.functionName(fn) ?? '');
   return isLine && sends && spellings(args[0]!).some((text) => MESSAGE.test(text));
 }
 
 /** Whether a stray write could be part of a message after all, so that moving it would leave the client waiting. */
 export function resemblesProtocol({ node, args, api }: LibraryCall, stdio: StdioProcess): boolean {
-  if (api.process) return stdio.isHandWritten;
+  if (api.process) return stdio.framing === 'by hand';
   const [first] = args;
-  if (!first) return stdio.isHandWritten && !api.prints?.logger;
+  if (!first) return stdio.framing === 'by hand' && !api.prints?.logger;
   const texts = spellings(first);
-  if (stdio.isHandWritten) return texts.some((text) => MESSAGE.test(text) || /^\s*%[sj]/.test(text));
+  if (stdio.framing === 'by hand') return texts.some((text) => MESSAGE.test(text) || /^\s*%[sj]/.test(text));
   const isBare = args.length === 1 && texts.some((text) => text.trim() === HOLE);
-  return isBare && /\bjsonrpc['"]?\s*:/.test(node.getSourceFile().text);
+  return isBare && SENDER.buildsMessage.test(node.getSourceFile().text);
 }
 
 /** The writes to stdout that a stdio server makes, besides its messages. */
@@ -118,7 +121,8 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
     // Start-up code that still calls the original ran before the replacement.
     const isRedirected = isConsole && (isAllRedirected || (isLate && isReplaced(path)));
     if (isRedirected || (isFiltered && output !== 'child' && output !== 'logger')) return;
-    const isMessage = output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.isHandWritten;
+    const isMessage =
+      output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.framing === 'by hand';
     if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event)) strays.set(event, output);
   };
   for (const call of model.libraryCalls) consider(call, true);

@@ -2,11 +2,10 @@ import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
-import { ts } from '../project/typescript.js';
-import { consumerOf } from '../syntax/nodes.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
+import { isStream } from './repetition.js';
 
 const END_EVENT = /^(?:close|exit|end)$/;
 
@@ -19,7 +18,7 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
   const takesCallback = args.some((value) => value.some(isFunction));
   if (!api.process?.streams && !takesCallback && !api.process?.callsBack) {
     const isDetached = onlyConstant(optionOf(call, 'detached'))?.value === true;
-    return !isDetached && !ts.isExpressionStatement(consumerOf(node)) && !ts.isVoidExpression(consumerOf(node));
+    return !isDetached && call.activation.language.useOf(node).kind !== 'discarded';
   }
 
   const isChild = ({ origin }: { origin: LibraryCall | undefined }): boolean => origin?.node === node;
@@ -31,9 +30,7 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
         atomsOf(use.args[0] ?? [], 'library').some(isChild) &&
         END_EVENT.test(onlyString(use.args[1]) ?? ''),
     );
-  const reads = model.loops.some(
-    (loop) => ts.isForOfStatement(loop.node) && loop.node.awaitModifier && atomsOf(loop.over, 'library').some(isChild),
-  );
+  const reads = model.loops.some((loop) => isStream(loop) && atomsOf(loop.over, 'library').some(isChild));
   if (waits || reads) return true;
 
   const listeners = new Set([call, ...uses]);

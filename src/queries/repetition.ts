@@ -1,15 +1,14 @@
 import type { Model } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
 import { causedBy } from '../analysis/trace.js';
-import type { Activation, Event } from '../analysis/types.js';
+import type { Activation, Event, Loop } from '../analysis/types.js';
 import { perObject } from '../project/memo.js';
-import { ts } from '../project/typescript.js';
-import { isFunctionNode } from '../syntax/nodes.js';
 
 /** Whether a loop in its own function may run it many times. What a loop returns is run once. */
-function isInLoop({ loop, node }: Event): boolean {
+function isInLoop({ loop, node, activation }: Event): boolean {
   if (!loop) return false;
-  const isReturned = ts.findAncestor(node, (outer) =>
-    outer === loop.node || isFunctionNode(outer) ? 'quit' : ts.isReturnStatement(outer),
+  const isReturned = activation.exits.some(
+    (exit) => exit.node && contains(exit.node, node) && !contains(exit.node, loop.node),
   );
   return !isReturned || loop.loop !== undefined;
 }
@@ -29,3 +28,6 @@ const repeatedIn: (model: Model) => ReadonlySet<Activation> = perObject((model) 
 /** Whether one request may run it many times: it lies in a loop or a recursion, here or in a caller. */
 export const isRepeated = (model: Model, event: Event): boolean =>
   isInLoop(event) || repeatedIn(model).has(event.activation);
+
+/** Whether a loop awaits each item of what it goes through. */
+export const isStream = ({ node, activation }: Loop): boolean => activation.language.shapeOf(node).form === 'stream';

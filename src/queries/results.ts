@@ -1,17 +1,16 @@
 import { itemsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, onlyConstant, unionOf } from '../analysis/domain/values.js';
+import type { Language } from '../analysis/language.js';
 import type { Handler, Model, Reach } from '../analysis/model.js';
 import { answersOf } from '../analysis/reach.js';
 import { bulksIn } from '../analysis/taint/data.js';
-import type { Activation, Bulk, ObjectValue, Value } from '../analysis/types.js';
+import type { Activation, Bulk, ObjectValue, Place, Value } from '../analysis/types.js';
 import { append, perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { literalName, unwrap } from '../syntax/nodes.js';
 
 /** A place where a value enters a result. */
 export interface Payload {
   /** The property that holds it, or the expression that is returned bare. */
-  readonly node: TS.Node;
+  readonly node: Place;
   readonly value: Value;
   /** The data was assigned later, or the item is a copy of another, so it may have entered elsewhere first. */
   readonly isEcho?: boolean;
@@ -27,32 +26,27 @@ const FORMS = Object.entries({ text: 'text', data: 'binary', blob: 'binary' } as
 const ENVELOPES = ['content', 'contents', 'messages'];
 
 /** Where a property was written; the object's own place if it was spread in or assigned later. */
-function placeOf({ node }: ObjectValue, name: string): TS.Node {
-  return (
-    (ts.isObjectLiteralExpression(node)
-      ? node.properties.findLast((property) => literalName(property.name) === name)
-      : undefined) ?? node
-  );
-}
+const placeOf = (language: Language, object: ObjectValue, name: string): Place =>
+  language.propertyOf(object, name) ?? object.node;
 
 /** Adds the payloads in content items. A dispatcher's branches share most of them. */
-function addItems(value: Value, found: Map<ObjectValue, Payload[]>, depth = 0): void {
+function addItems(language: Language, value: Value, found: Map<ObjectValue, Payload[]>, depth = 0): void {
   if (depth > 4) return;
   for (const item of value) {
     if (item.kind !== 'object' || found.has(item)) continue;
-    const { node, properties } = item;
+    const { properties } = item;
     if (item.shape === 'array') {
-      addItems(itemsOf(item), found, depth + 1);
+      addItems(language, itemsOf(item), found, depth + 1);
       continue;
     }
-    const isCopy = ts.isObjectLiteralExpression(node) && node.properties.some(ts.isSpreadAssignment);
+    const isCopy = language.formOf(item) === 'copy';
     const own = FORMS.filter(([name]) => properties.has(name)).map(([name, form]): Payload => {
       const { value, first } = properties.get(name)!;
       const isEcho = isCopy || (first && bulksIn(first).length === 0);
-      return { node: placeOf(item, name), value, form, first, isEcho };
+      return { node: placeOf(language, item, name), value, form, first, isEcho };
     });
     found.set(item, own);
-    for (const name of ['resource', 'content']) addItems(properties.get(name)?.value ?? [], found, depth + 1);
+    for (const name of ['resource', 'content']) addItems(language, properties.get(name)?.value ?? [], found, depth + 1);
   }
 }
 
@@ -63,9 +57,10 @@ const isEnvelope = (object: ObjectValue): boolean =>
     object.properties.get(name)?.value.some((atom) => atom.kind === 'object' && atom.shape === 'array'),
   );
 
-function inEnvelope(envelope: ObjectValue): Payload[] {
+function inEnvelope(language: Language, envelope: ObjectValue): Payload[] {
   const found = new Map<ObjectValue, Payload[]>();
   addItems(
+    language,
     unionOf(ENVELOPES, (name) => envelope.properties.get(name)?.value ?? []),
     found,
   );
@@ -77,23 +72,20 @@ function inEnvelope(envelope: ObjectValue): Payload[] {
   const sent = new Set(items.flatMap(({ value }) => subjectsIn(value)));
   const isNew = subjectsIn(structured).some((subject) => !sent.has(subject));
   return isNew
-    ? [...items, { node: placeOf(envelope, 'structuredContent'), value: structured, form: 'structured' }]
+    ? [...items, { node: placeOf(language, envelope, 'structuredContent'), value: structured, form: 'structured' }]
     : items;
 }
 
 /** The returns of the function that is the tool's own, past wrappers that only hand on what their parameter gives. */
 function bareReturns(activation: Activation, depth = 0): Payload[] {
-  return activation.returns.flatMap(({ node, value }): Payload[] => {
+  return activation.exits.flatMap(({ node, value }): Payload[] => {
     const bare = value.filter((atom) => atom.kind !== 'object' || !isEnvelope(atom));
     const subjects = new Set(bulksIn(bare).map((bulk) => bulk.subject));
-    if (subjects.size === 0) return [];
+    if (!node || subjects.size === 0) return [];
     const inner = activation.events.flatMap((event) => {
-      if (event.kind !== 'call' || event.via !== 'direct' || !ts.isCallExpression(event.node) || depth > 4) return [];
-      const isWrapped = ts.isIdentifier(unwrap(event.node.expression)) && ts.isCallExpression(event.callee.node.parent);
-      const isProperty =
-        ts.isPropertyAssignment(event.callee.node.parent) &&
-        event.callee.node.parent.parent.properties.some(({ name }) => literalName(name) === 'name');
-      return (isWrapped || isProperty) && bulksIn(event.callee.result).some((bulk) => subjects.has(bulk.subject))
+      if (event.kind !== 'call' || event.via !== 'direct' || depth > 4) return [];
+      return activation.language.callsWrapped(event) &&
+        bulksIn(event.callee.result).some((bulk) => subjects.has(bulk.subject))
         ? bareReturns(event.callee, depth + 1)
         : [];
     });
@@ -126,10 +118,11 @@ function distinct(payloads: readonly Payload[]): Payload[] {
 
 /** Everything that a handler sends back. */
 export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) => {
-  if (handler.kind === 'request') return [];
+  const language = handler.roots[0]?.language;
+  if (!language || handler.kind === 'request') return [];
   const answers = atomsOf(answersOf(handler), 'object');
   const results = handler.result ? answers : [...answers, ...atomsOf(peek(answers, 'result'), 'object')];
-  const enveloped = withoutEchoes(distinct(results.filter(isEnvelope).flatMap(inEnvelope)));
+  const enveloped = withoutEchoes(distinct(results.filter(isEnvelope).flatMap((it) => inEnvelope(language, it))));
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
 
@@ -146,7 +139,7 @@ export function resultSitesOf(
   model: Model,
   pick: (value: Value, payload: Payload) => Bulk | undefined,
 ): { payload: Payload; bulk: Bulk; reach: Reach; senders: Handler[] }[] {
-  const places = new Map<TS.Node, { payload: Payload; bulks: Map<Handler, Bulk> }>();
+  const places = new Map<Place, { payload: Payload; bulks: Map<Handler, Bulk> }>();
   for (const handler of model.handlers) {
     const payloads = payloadsOf(handler);
     for (const payload of payloads) {

@@ -1,11 +1,11 @@
 import { itemsOf } from '../analysis/domain/objects.js';
-import { concat, HOLE, spellings } from '../analysis/domain/text.js';
+import { concat, spellings } from '../analysis/domain/text.js';
 import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
 import { isRecord } from '../analysis/schemas/shapes.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/data.js';
+import { isAbsent } from '../analysis/taint/guards.js';
 import type { Atom, Input, LibraryCall, Value } from '../analysis/types.js';
-import { chosenFor, isAbsent } from '../javascript/libraries/input-options.js';
 import { perObject } from '../project/memo.js';
 import { optionOf } from './options.js';
 
@@ -20,7 +20,7 @@ const isOn = (value: Value): boolean =>
   );
 
 function mayUseShell(call: LibraryCall): boolean {
-  const chosen = chosenFor(call);
+  const chosen = call.chosen;
   const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
   // A guard that leaves no choice has refused a shell.
   const isFixed = ({ subject }: Input): boolean =>
@@ -54,7 +54,7 @@ function shellStringsOf(call: LibraryCall): Value {
   return unionOf(isShell ? lists : [], (list) => {
     const flag = list.items.findIndex((item) => stringsOf(item).some((text) => RUNS_NEXT.test(text)));
     // With a program that is not known, only a leading `-c` marks it as a shell.
-    if (flag < 0 || (names.length === 0 && (flag > 0 || !/shell|sh\b/i.test(call.node.getText())))) return NOTHING;
+    if (flag < 0 || (names.length === 0 && flag > 0)) return NOTHING;
     // A POSIX shell takes what follows the script as plain values; the Windows shells parse it all.
     const parsesRest = names.some((name) => /cmd|powershell|pwsh/i.test(name));
     return parsesRest ? commandLine(list.items.slice(flag + 1)) : (list.items[flag + 1] ?? NOTHING);
@@ -139,15 +139,12 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
   return found;
 });
 
-const COMMAND_NAME = /command|cmd|script|code|shell|program|exec|line|input/i;
+/** The argument, where a program goes, or as a shell's script, with no fixed word after it in that command. */
+const WHOLE_COMMAND =
+  /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell)(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000[\s\0\uE000"']*(?:$|[;&|\n)<]|\d?>)/i;
 
-/** Whether the caller is meant to write the command: it stands where the program goes, and nothing narrows it. */
-export function isAnyCommand(call: LibraryCall, { input, starts, sanitizers }: Injection): boolean {
+/** Whether the caller is meant to write the command: nothing narrows it, and the server adds no word of its own. */
+export function isAnyCommand(call: LibraryCall, { input, sanitizers }: Injection): boolean {
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix)) return false;
-  const isNamed = COMMAND_NAME.test(input.path.findLast((name) => name !== '*') ?? 'input');
-  const isWholeString = spellings(shellStringsOf(call)).includes(HOLE);
-  const isHandedOn = spellings(shellStringsOf(call)).some((text) =>
-    /^\S*(?:sh|cmd|powershell)(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?\0/i.test(text),
-  );
-  return (starts && (isNamed || isWholeString)) || (isNamed && isHandedOn);
+  return spellings(shellStringsOf(call), new Map([[input, ['\uE000']]])).some((text) => WHOLE_COMMAND.test(text));
 }

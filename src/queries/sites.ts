@@ -1,18 +1,17 @@
 import type { Model, Reach } from '../analysis/model.js';
-import type { Event } from '../analysis/types.js';
+import type { Event, Place } from '../analysis/types.js';
 import { append } from '../project/memo.js';
-import type { TS } from '../project/typescript.js';
 
 /** A place in the code, with every way in which requests get there. */
 export interface Site<E extends Event> {
-  readonly node: TS.Node;
+  readonly node: Place;
   /** The first is the one that the chain leads to. */
   readonly events: readonly [E, ...E[]];
   readonly reach: Reach;
 }
 
-export function byNode<E extends Event>(events: Iterable<E>): Map<TS.Node, [E, ...E[]]> {
-  const groups = new Map<TS.Node, [E, ...E[]]>();
+export function byNode<E extends Event>(events: Iterable<E>): Map<Place, [E, ...E[]]> {
+  const groups = new Map<Place, [E, ...E[]]>();
   for (const event of events) append(groups, event.node, event);
   return groups;
 }
@@ -43,6 +42,6 @@ export function faultSitesOf<E extends Event, Fault>(
 }
 
 /** The last of those that share a node. */
-export const onePerNode = <T extends { node: TS.Node }>(all: readonly T[]): T[] => [
+export const onePerNode = <T extends { node: Place }>(all: readonly T[]): T[] => [
   ...new Map(all.map((one) => [one.node, one])).values(),
 ];

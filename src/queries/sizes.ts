@@ -1,18 +1,17 @@
+import { Evaluator, lastNameIn, type Assumption } from '../analysis/conditions/evaluator.js';
+import { literal } from '../analysis/conditions/paths.js';
 import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/checks.js';
 import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/data.js';
 import { limitOf } from '../analysis/taint/guards.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
+import { SIZE } from '../catalog/heuristics.js';
 import { memo, perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { isOperation, unwrap } from '../syntax/nodes.js';
-import { outwardFrom } from './branches.js';
 import { lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';
 import { isOpenFile } from './file-sizes.js';
 import { optionOf } from './options.js';
-import { isNegation, lastNameOf, testsEquality } from './syntax.js';
 import { choosersOf } from './urls.js';
 
 /** The request whose reply this is. */
@@ -21,46 +20,26 @@ export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk
 const isWithin = (cap: Value, limit: number): boolean =>
   cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
 
-/** Whether a condition that comes out this way shows that a request failed. */
-function showsFailure(condition: TS.Expression, outcome: boolean): boolean {
-  const node = unwrap(condition);
-  if (isNegation(node)) return showsFailure(node.operand, !outcome);
-  if (!ts.isBinaryExpression(node)) return !outcome && lastNameOf(node) === 'ok';
-  if (!ts.isNumericLiteral(node.right) || !/status(?:Code)?$/i.test(lastNameOf(unwrap(node.left)))) {
-    const isLogical =
-      isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken) || isOperation(node, ts.SyntaxKind.BarBarToken);
-    return isLogical && (showsFailure(node.left, outcome) || showsFailure(node.right, outcome));
-  }
-  const [status, equality] = [Number(node.right.text), testsEquality(node)];
-  if (equality !== undefined) return equality === outcome ? status >= 400 : status < 300;
-  return status >= 299 && node.operatorToken.getText().startsWith(outcome ? '>' : '<');
-}
+const succeeds: Assumption = (term) => {
+  const name = term.kind === 'symbol' && term.definition?.() ? '' : lastNameIn(term);
+  return SIZE.success.test(name) ? literal(true) : SIZE.status.test(name) ? literal(200) : undefined;
+};
 
-/** `if (!response.ok) { … await response.text() }` reads an error message. */
-export const isErrorBody = (node: TS.Node): boolean =>
-  [...outwardFrom(node)].some((inner) => {
-    const { parent } = inner;
-    return (
-      ts.isIfStatement(parent) &&
-      inner !== parent.expression &&
-      showsFailure(parent.expression, inner === parent.thenStatement)
-    );
-  });
-
-const WHOLE_DOCUMENT =
-  /\b(?:body|documentElement)\b[^;\n]*\.(?:innerText|textContent|innerHTML|outerHTML|cloneNode)|TreeWalker|outerHTML/;
+/** Whether a body is read only where its request failed, as under `if (!response.ok)`. It is then an error message. */
+export const isErrorBody: (read: LibraryCall) => boolean = perObject(
+  ({ condition }) => !new Evaluator(succeeds, 'local').mayHold(condition),
+);
 
 function isOpenBody(bulk: Bulk, limit: number): boolean {
   const { source } = bulk;
   const request = requestOf(bulk);
   const sizeOption = request?.api.request?.client.sizeOption;
-  if (isErrorBody(source.node) || (request && sizeOption && isWithin(optionOf(request, sizeOption), limit)))
-    return false;
+  if (isErrorBody(source) || (request && sizeOption && isWithin(optionOf(request, sizeOption), limit))) return false;
   if (source.api.callbacks === 'never') {
     const scripts = source.args.flat().filter(isFunction);
     return (
       inputsIn(source.args[0] ?? NOTHING).length > 0 ||
-      scripts.some((script) => script.kind === 'function' && WHOLE_DOCUMENT.test(script.node.getText()))
+      scripts.some((script) => script.kind === 'function' && SIZE.wholeDocument.test(script.node.getText()))
     );
   }
   const isParsed = bulk.what === 'reply' || hasTag(bulk, 'parsed');
@@ -68,7 +47,7 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
   if (choosersOf(request).length > 0) return true;
   // A service that is sent an address answers with the page at that address.
   const isProxy = inputsIn(merge(request.args)).some(({ path }) =>
-    /^urls?$/i.test(path.findLast((name) => name !== '*') ?? ''),
+    SIZE.address.test(path.findLast((name) => name !== '*') ?? ''),
   );
   return isProxy || (!isParsed && inputsIn(merge(request.args)).length > 0);
 }
@@ -88,7 +67,7 @@ function isOpen(model: Model, bulk: Bulk, limit: number): boolean {
     case 'output':
       return isOpenOutput(bulk, limit);
     case 'rows':
-      return mayGiveManyRows(model, bulk.source);
+      return mayGiveManyRows(bulk.source);
     default:
       return isOpenBody(bulk, limit);
   }

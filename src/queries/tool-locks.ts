@@ -1,14 +1,13 @@
 import type { Handler, Model } from '../analysis/model.js';
-import type { Activation, Event } from '../analysis/types.js';
+import type { Activation, Event, Place } from '../analysis/types.js';
 import { append } from '../project/memo.js';
-import type { TS } from '../project/typescript.js';
 import { packageAt } from './calls.js';
 import { lockAround } from './serial.js';
 import { awaitedUnder, takesTime } from './waiting.js';
 
 /** A lock that every tool of a server waits for. */
 export interface ToolLock {
-  node: TS.Node;
+  node: Place;
   tools: Handler[];
   /** Its tools change files, run programs or drive something that we do not know, which may be why it is there. */
   guardsState: boolean;
@@ -17,11 +16,11 @@ export interface ToolLock {
 const MAX_DEPTH = 3;
 
 /** The lock that a tool takes on entry, and the work that it holds it for. */
-function entryLock({ roots }: Handler): { node: TS.Node; work: Event[] } | undefined {
+function entryLock({ roots }: Handler): { node: Place; work: Event[] } | undefined {
   let level: readonly Activation[] = roots;
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
     const events = level.flatMap((activation) => activation.events.filter(({ kind }) => kind !== 'loop'));
-    const node = events.reduce((lock: TS.Node | undefined, event) => lock ?? lockAround(event), undefined);
+    const node = events.reduce((lock: Place | undefined, event) => lock ?? lockAround(event), undefined);
     if (node) return { node, work: awaitedUnder(events.filter((event) => lockAround(event) === node)) };
     level = [
       ...new Set(events.flatMap((event) => (event.kind === 'call' && event.via !== 'import' ? event.callee : []))),
@@ -39,10 +38,10 @@ function isStateful(event: Event): boolean {
 
 export function toolLocksOf(model: Model): ToolLock[] {
   // Tools with one root share a dispatcher or a wrapper. A lock that each takes for itself guards something of its own.
-  const byRoot = new Map<TS.Node, Handler[]>();
+  const byRoot = new Map<Place, Handler[]>();
   const listed = model.handlers.filter(({ kind, listed, result }) => kind === 'tool' && listed && result);
   for (const tool of listed) for (const { node } of tool.roots) append(byRoot, node, tool);
-  const folderOf = (node: TS.Node): string => packageAt(model, node).folder;
+  const folderOf = (node: Place): string => packageAt(model, node).folder;
 
   return [...byRoot.values()].flatMap((tools) => {
     const first = tools.length > 1 ? entryLock(tools[0]!) : undefined;

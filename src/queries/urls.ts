@@ -17,7 +17,6 @@ import { clearanceOf } from '../analysis/taint/data.js';
 import type { Input, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import { chosenFor } from '../javascript/libraries/input-options.js';
 import { perObject } from '../project/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { hrefsOf, packageAt, requestsIn } from './calls.js';
@@ -28,11 +27,11 @@ const asAddress = (name: string, value: Value): Value =>
 
 /** What was copied from the input key by key counts only under its own name. */
 const withoutCopied = (call: LibraryCall, value: Value): Value =>
-  value.filter((atom) => !chosenFor(call)?.copied.includes(atom));
+  value.filter((atom) => !call.chosen?.copied.includes(atom));
 
 function ownAddress(call: LibraryCall): Value {
   const { api, args } = call;
-  const { address = [], records = NOTHING } = chosenFor(call) ?? {};
+  const { address = [], records = NOTHING } = call.chosen ?? {};
   const written = merge(
     (api.request?.url ?? []).map(([position, name]) => {
       const argument = args.at(position) ?? NOTHING;
@@ -48,7 +47,7 @@ function ownAddress(call: LibraryCall): Value {
 
 /** The base addresses that come with the input as a whole. They count unless the call has a full address. */
 function chosenBases(call: LibraryCall): Value {
-  const options = chosenFor(call)?.options;
+  const options = call.chosen?.options;
   if (!options) return NOTHING;
   const isFull = (): boolean => {
     const own = ownAddress(call).filter(

@@ -1,19 +1,16 @@
+import { decisionsBeyond } from '../analysis/conditions/paths.js';
 import { itemsOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
 import type { Activation, Event, LibraryCall, Value } from '../analysis/types.js';
 import { DEADLINE, EXPLAIN_TIMEOUT, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
 import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
 import { perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
-import { contains, findInBody } from '../syntax/nodes.js';
-import { alwaysEnds, outwardFrom } from './branches.js';
 import { methodOf } from './calls.js';
 import { isPartOfQuery } from './database-queries.js';
 import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
-import { callsGlobal } from './syntax.js';
-import { fateOf } from './waiting.js';
 import { callsThrough, makerOf, timedCallsAt, workOf } from './work.js';
 
 /** How a deadline that is there falls short. */
@@ -62,12 +59,12 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
       event.kind === 'library' &&
       event.callee.path === 'timers.clearTimeout' &&
       atomsOf(event.args[0] ?? NOTHING, 'library').some(({ origin }) => origin && timers.has(origin)) &&
-      ![...outwardFrom(event.node)].some((outer) => ts.isCatchClause(outer) || ts.isIfStatement(outer)),
+      !decisionsBeyond(event.condition, call.condition).some(({ outcome }) => outcome),
   );
   const [clear] = clears;
   if (!clear || timers.size > 1 || reads.length === 0) return false;
-  const isCovered = ({ node }: Event): boolean =>
-    call.node.pos <= node.pos && node.end <= clear.node.pos && typeof fateOf(node) === 'object';
+  const isCovered = ({ node, fate }: Event): boolean =>
+    call.node.pos <= node.pos && node.end <= clear.node.pos && fate === 'awaited';
   // A helper that is called in time reads the body in time.
   const helpers = call.activation.events.filter((event) => event.kind === 'call' && isCovered(event));
   const readers = new Set(helpers.flatMap((event) => (event.kind === 'call' ? event.callee.node : [])));
@@ -78,33 +75,9 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
 
 /** Whether the body is read by a method of the call's own promise, with no `await` between the two. */
 const isReadInChain = ({ node, uses }: LibraryCall): boolean =>
-  uses.some((use) => use.api.yields && ts.isCallExpression(use.node) && use.node.expression === node.parent);
+  uses.some((use) => use.api.yields && use.node.pos === node.pos && contains(use.node, node));
 
-/** Whether its own function turns a failure of this call into a value. */
-function isCaught(node: TS.Node): boolean {
-  const answers = ({ block }: TS.CatchClause): boolean =>
-    !alwaysEnds(block, ts.isThrowStatement) || findInBody(block, ts.isReturnStatement) !== undefined;
-  const fate = fateOf(node);
-  return (
-    [...outwardFrom(node)].some((inner) => {
-      const { parent } = inner;
-      if (ts.isPropertyAccessExpression(parent) && parent.expression === inner)
-        return (
-          parent.name.text === 'catch' ||
-          (parent.name.text === 'then' && ts.isCallExpression(parent.parent) && parent.parent.arguments.length > 1)
-        );
-      if (callsGlobal(parent, 'Promise.allSettled')) return true;
-      // `try { return work(); }` catches nothing that `work` rejects with.
-      return (
-        ts.isTryStatement(parent) &&
-        inner === parent.tryBlock &&
-        fate !== 'returned' &&
-        parent.catchClause !== undefined &&
-        answers(parent.catchClause)
-      );
-    }) || fate === 'dropped'
-  );
-}
+const isCaught = ({ node, activation }: Event): boolean => activation.language.catches(node);
 
 /** The activations whose failure a low-level `tools/call` handler passes on to its framework. */
 const uncaughtIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
@@ -113,7 +86,7 @@ const uncaughtIn: (model: Model) => ReadonlySet<Activation> = perObject((model) 
   );
   for (const { events } of all) {
     for (const event of events)
-      if (event.kind === 'call' && event.via !== 'import' && event.via !== 'callback' && !isCaught(event.node))
+      if (event.kind === 'call' && event.via !== 'import' && event.via !== 'callback' && !isCaught(event))
         all.add(event.callee);
   }
   return all;
@@ -163,7 +136,7 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
   )
     return { cause: 'headersOnly' };
   if (isClearedEarly(model, call)) return { cause: 'clearedEarly' };
-  const escapes = uncaughtIn(model).has(call.activation) && !isCaught(call.node) && !isReported(model, call);
+  const escapes = uncaughtIn(model).has(call.activation) && !isCaught(call) && !isReported(model, call);
   return escapes ? { cause: 'escapes' } : undefined;
 }
 

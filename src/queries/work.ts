@@ -3,19 +3,20 @@ import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/data.js';
-import type { LibraryCall, Value } from '../analysis/types.js';
+import type { LibraryCall, Place, Value } from '../analysis/types.js';
+import { TIMEOUT_OPTION } from '../catalog/heuristics.js';
 import { PASSES_RESPONSE_ON, READS_BYTES, RESPONSE } from '../catalog/libraries/fetch.js';
 import { READ_METHOD, TEXT_RESPONSE_TYPE } from '../catalog/timeouts.js';
 import { perObject } from '../project/memo.js';
-import { ts, type TS } from '../project/typescript.js';
 import { deadlineOf, usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';
+import { isStream } from './repetition.js';
 
 /** `transfer` is a stream, a download or a long poll. `service` is a query, or a call of a vendor's client. */
 export type Work = 'read' | 'write' | 'transfer' | 'command' | 'service';
 
 /** Every time that a node was seen to start work that can have a deadline: for any tool, and at start-up. */
-export const timedCallsAt = (model: Model, node: TS.Node): LibraryCall[] =>
+export const timedCallsAt = (model: Model, node: Place): LibraryCall[] =>
   model.eventsAt(node).filter((event): event is LibraryCall => event.kind === 'library' && !!deadlineOf(event));
 
 /** The call that made this one's client. */
@@ -37,10 +38,8 @@ function isRead(call: LibraryCall): boolean {
 }
 
 /** The requests whose reply a `for await` runs over, or whose response or stream a library is given. */
-const streamedIn = perObject((model: Model): ReadonlySet<TS.Node | undefined> => {
-  const iterated = model.loops.flatMap(({ node, over }) =>
-    ts.isForOfStatement(node) && node.awaitModifier ? atomsOf(over, 'library') : [],
-  );
+const streamedIn = perObject((model: Model): ReadonlySet<Place | undefined> => {
+  const iterated = model.loops.filter(isStream).flatMap(({ over }) => atomsOf(over, 'library'));
   const given = model.libraryCalls.flatMap(({ callee, args }) =>
     PASSES_RESPONSE_ON.test(callee.path)
       ? []
@@ -52,7 +51,7 @@ const streamedIn = perObject((model: Model): ReadonlySet<TS.Node | undefined> =>
 
 /** Whether the tool's caller says how long the other side is to wait. */
 const passesTimeout = ({ args }: LibraryCall): boolean =>
-  inputsIn(merge(args)).some(({ path }) => /timeout/i.test(path.at(-1) ?? ''));
+  inputsIn(merge(args)).some(({ path }) => TIMEOUT_OPTION.test(path.at(-1) ?? ''));
 
 function isTransfer(model: Model, call: LibraryCall): boolean {
   if (/\.stream\b/.test(call.callee.path) || call.api.callbackReceives || passesTimeout(call)) return true;

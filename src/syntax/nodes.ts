@@ -75,9 +75,6 @@ export function hasModifier(node: TS.Node, kind: TS.SyntaxKind): boolean {
 
 export const isAsync = (node: TS.Node): boolean => hasModifier(node, ts.SyntaxKind.AsyncKeyword);
 
-export const contains = (outer: TS.Node, inner: TS.Node): boolean =>
-  outer.pos <= inner.pos && inner.end <= outer.end && outer.getSourceFile() === inner.getSourceFile();
-
 const namingOf = byKind({
   literal: ['Identifier', 'PrivateIdentifier', 'StringLiteral', 'NoSubstitutionTemplateLiteral', 'NumericLiteral'],
 });
@@ -107,14 +104,6 @@ export function functionName(node: TS.Node): string | undefined {
   if (name === undefined || ts.isPropertyAccessExpression(holder)) return undefined;
   const owner = ts.isClassLike(holder.parent) ? holder.parent.name?.text : undefined;
   return owner ? `${owner}.${name}` : name;
-}
-
-/** Orders nodes by file, then by position. */
-export function compareNodes(a: TS.Node, b: TS.Node): number {
-  if (a === b) return 0;
-  const first = a.getSourceFile().fileName;
-  const second = b.getSourceFile().fileName;
-  return first === second ? a.pos - b.pos : first < second ? -1 : 1;
 }
 
 /** Whether this generator is the body of an async function that a compiler has rewritten. */

@@ -1,5 +1,5 @@
-import type { Machine } from '../../javascript/machine.js';
 import { atomsOf, isReference, merge } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import { dataIn, hasTag, newInput } from '../taint/data.js';
 import { causedBy } from '../trace.js';
 import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../types.js';
@@ -17,9 +17,9 @@ export const newProbe = (): Value => [newInput(PROBE, [], [])];
 export const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.subject.startsWith(PROBE);
 
 /** Notes that the running function changes a value, which the probe cannot stand in for. */
-export function noteUse(machine: Machine, value: Value): void {
+export function noteUse(engine: Engine, value: Value): void {
   if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'parsed') && !hasTag(atom as Input, 'json')))
-    machine.memory.usesArguments.add(machine.frame.activation);
+    engine.memory.usesArguments.add(engine.frame.activation);
 }
 
 /** Whether it is only strings, numbers, data and new records of them. */
@@ -84,11 +84,11 @@ export const mayBeBlind = (sample: Activation): boolean =>
   !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
-export function isBlindTo(machine: Machine, probed: Activation, sample: Activation): boolean {
+export function isBlindTo(engine: Engine, probed: Activation, sample: Activation): boolean {
   const tellsSomething = (atom: Atom): boolean =>
     atom.kind === 'test' || (atom.kind === 'constant' && (typeof atom.value === 'string' || atom.under !== undefined));
   if (probed.result.some(tellsSomething) || dataIn(probed.result).some(isProbe)) return false;
-  if ([...causedBy([probed])].some((activation) => machine.memory.usesArguments.has(activation))) return false;
+  if ([...causedBy([probed])].some((activation) => engine.memory.usesArguments.has(activation))) return false;
   // The probe takes every branch, so it must find no hazard that real arguments avoid.
   const usual = new Set(eventsUnder(sample).map(({ node }) => node));
   return eventsUnder(probed).every((event) => !isSwayed(event) && (!isHazard(event) || usual.has(event.node)));

@@ -1,22 +1,22 @@
-import type { Invocation, Machine } from '../../javascript/machine.js';
-import type { TS } from '../../project/typescript.js';
 import { holdsCode } from '../domain/code.js';
 import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
+import type { Invocation } from '../state/memory.js';
 import { dataIn } from '../taint/data.js';
-import type { Activation, Atom, Value } from '../types.js';
+import type { Activation, Atom, Place, Value } from '../types.js';
 
 /** The frames of this function on the stack, the innermost first. */
-export function framesOf(machine: Machine, node: TS.Node): Frame[] {
+export function framesOf(engine: Engine, node: Place): Frame[] {
   const frames: Frame[] = [];
-  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent)
+  for (let frame: Frame | undefined = engine.frame; frame; frame = frame.parent)
     if (frame.activation.node === node) frames.push(frame);
   return frames;
 }
 
 /** Notes that the running code has come back to the function of this activation. */
-export function noteRecursion(machine: Machine, activation: Activation): void {
-  for (let frame: Frame | undefined = machine.frame; frame; frame = frame.parent) {
+export function noteRecursion(engine: Engine, activation: Activation): void {
+  for (let frame: Frame | undefined = engine.frame; frame; frame = frame.parent) {
     frame.activation.recursive = true;
     if (frame.activation === activation) break;
   }

@@ -1,6 +1,6 @@
-import type { Machine } from '../../javascript/machine.js';
 import { append } from '../../project/memo.js';
 import { NOTHING } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
 import { dataIn } from '../taint/data.js';
 import { withCallers } from '../trace.js';
@@ -22,7 +22,7 @@ function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<u
 }
 
 /** The activations whose callers shared them only because a member of the input, which is read now, was not. */
-function wronglyShared({ memory }: Machine, lateReaders: ReadonlyMap<string, Activation[]>): Activation[] {
+function wronglyShared({ memory }: Engine, lateReaders: ReadonlyMap<string, Activation[]>): Activation[] {
   return [...lateReaders].flatMap(([subject, readers]) =>
     [...withCallers(readers)].filter((activation) => {
       const latent = memory.reruns.get(activation)?.latent;
@@ -36,8 +36,8 @@ function wronglyShared({ memory }: Machine, lateReaders: ReadonlyMap<string, Act
  * One tool may open a connection that another has already been seen to use. This analyses such readers again, and their
  * callers where that gives them something new. It returns the outermost activations that it could not redo.
  */
-export function refresh(machine: Machine): Set<Activation> {
-  const { outdated, reruns } = machine.memory;
+export function refresh(engine: Engine): Set<Activation> {
+  const { outdated, reruns } = engine.memory;
   const rounds = new Map<Activation, number>();
   const outermost = new Set<Activation>();
   const lateReaders = new Map<string, Activation[]>();
@@ -50,7 +50,7 @@ export function refresh(machine: Machine): Set<Activation> {
 
     const before = substanceOf(activation.result);
     const { size } = before;
-    activation.events.length = activation.returns.length = 0;
+    activation.events.length = activation.exits.length = activation.writes.length = 0;
     activation.texts = undefined;
     Object.assign(activation, { result: NOTHING, stale: false });
     const read = rerun.latent.reads();
@@ -59,7 +59,7 @@ export function refresh(machine: Machine): Set<Activation> {
     if (substanceOf(activation.result, before).size > size)
       for (const call of activation.callers) outdated.add(call.activation);
   }
-  for (const activation of withCallers(wronglyShared(machine, lateReaders))) {
+  for (const activation of withCallers(wronglyShared(engine, lateReaders))) {
     activation.stale = true;
     if (!reruns.has(activation)) outermost.add(activation);
   }

@@ -1,5 +1,5 @@
-import type { Request } from '../../javascript/machine.js';
 import { copyObject } from '../state/heap.js';
+import type { Request } from '../state/memory.js';
 import type { Checks, Clearance } from '../taint/checks.js';
 import { bulksIn, cleared, stamp, withChecks } from '../taint/data.js';
 import type { Atom, ObjectValue, Value } from '../types.js';

@@ -1,7 +1,8 @@
-import type { Effort, Invocation, Machine } from '../../javascript/machine.js';
 import { codeIn, holdsCode } from '../domain/code.js';
-import { merge, onlyConstant } from '../domain/values.js';
+import { merge, NOTHING, onlyConstant } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
+import type { Effort, Invocation } from '../state/memory.js';
 import { dataIn } from '../taint/data.js';
 import { isHazardous } from './blind.js';
 import type { Sensitivity } from './signature.js';
@@ -10,15 +11,15 @@ export const isCostly = (effort: Effort | undefined, limit: number): effort is E
   effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;
 
 /** How finely the calls of a function are still worth telling apart, given what it has cost so far. */
-export function sensitivityFor(machine: Machine, effort: Effort, { args, self, node }: Invocation): Sensitivity {
-  if (!machine.request) {
+export function sensitivityFor(engine: Engine, effort: Effort, { args, self, node }: Invocation): Sensitivity {
+  if (!engine.request) {
     // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
     const isSpent =
       effort.contexts >= 2 && isCostly(effort, LIMITS.exactStartupSteps) && !holdsCode(effort.last?.result ?? []);
     return isSpent && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
   }
   // The constants that a function without hazards is given matter least, whichever handler calls it.
-  const overall = machine.memory.requestEfforts.get(node);
+  const overall = engine.memory.requestEfforts.get(node);
   if (
     isCostly(overall, LIMITS.probeSteps) &&
     overall.last?.running === false &&
@@ -46,4 +47,10 @@ export function hasNewArguments(effort: Effort, { args, self, callee }: Invocati
   for (const one of dataIn(merge(args)))
     data.add(one.kind === 'bulk' ? one.source.node : `${one.subject} ${one.cleared !== undefined}`);
   return code.size + data.size > known;
+}
+
+/** Whether the call names the code that its function is to pick. */
+export function picksCode({ memory, request }: Engine, { node, args }: Invocation): boolean {
+  const position = request ? memory.pickers.get(node) : undefined;
+  return position !== undefined && onlyConstant(args[position] ?? NOTHING) !== undefined;
 }

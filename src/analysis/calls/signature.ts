@@ -1,9 +1,9 @@
+import { SHAPING_OPTION, TIMEOUT_OPTION } from '../../catalog/heuristics.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
-import type { Machine } from '../../javascript/machine.js';
 import { perObject } from '../../project/memo.js';
-import { namesIn } from '../../syntax/declarations.js';
 import { idOf } from '../domain/code.js';
 import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import { copyObject } from '../state/heap.js';
 import { both, NO_CHECKS, restricted, type Checks } from '../taint/checks.js';
@@ -26,7 +26,7 @@ function mix(hash: number, value: number): number {
 const LANE = 2 ** 26;
 const MASK = LANE - 1;
 
-const isToolName = ({ request }: Machine, atom: Atom): boolean =>
+const isToolName = ({ request }: Engine, atom: Atom): boolean =>
   atom.kind === 'constant' && atom.value !== undefined && atom.value === request?.name;
 
 /** What the coarse form leaves out. */
@@ -78,7 +78,7 @@ export class Signature {
   private objects = 0;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly engine: Engine,
     private readonly sensitivity: Sensitivity,
     { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
     { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
@@ -86,11 +86,11 @@ export class Signature {
     this.coarse = sensitivity !== 'exact';
     const met = (this.met = checks.subjects.size + latent.checks.subjects.size > 0 ? new Set() : undefined);
     let key = mix(
-      mix(SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!machine.request), this.ofAtom(callee, 0)),
+      mix(SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!engine.request), this.ofAtom(callee, 0)),
       this.ofArgument(self, 1),
     );
     for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
-    const wholes = machine.request?.wholes;
+    const wholes = engine.request?.wholes;
     const isSorted = met !== undefined && !this.isPartial;
     this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
     this.latent = !isSorted
@@ -108,7 +108,7 @@ export class Signature {
   }
 
   private intern(text: string): number {
-    const { signatures } = this.machine.memory;
+    const { signatures } = this.engine.memory;
     let id = signatures.get(text);
     if (id === undefined) signatures.set(text, (id = nextId()));
     return id;
@@ -142,7 +142,7 @@ export class Signature {
 
   /** Whether it was there before the work in hand began, so that there are only so many like it. */
   private isOld(id: number): boolean {
-    return this.machine.request !== undefined && id < this.machine.request.firstId;
+    return this.engine.request !== undefined && id < this.engine.request.firstId;
   }
 
   private ofData(data: Data): number {
@@ -154,7 +154,7 @@ export class Signature {
     const { coarse } = this;
     switch (atom.kind) {
       case 'constant':
-        if (isToolName(this.machine, atom)) return mix(3, this.intern(String(atom.value)));
+        if (isToolName(this.engine, atom)) return mix(3, this.intern(String(atom.value)));
         if (this.sensitivity === 'bare') return IGNORED;
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
@@ -197,11 +197,11 @@ export class Signature {
 
   /** A request's closure is known by its code and by what it has captured, unless it may change that. */
   private ofClosure({ id, node, scope }: Closure, depth: number): number {
-    if (this.isOld(id) || !this.machine.request) return mix(8, id);
+    if (this.isOld(id) || !this.engine.request) return mix(8, id);
     this.isPartial = true;
     if (!this.coarse || depth > MAX_DEPTH) return mix(8, id);
     let hash = mix(8, idOf(node));
-    for (const name of namesIn(node)) {
+    for (const name of this.engine.language.freeNamesIn(node)) {
       const cell = scope.find(name);
       if (!cell || cell.shared || cell.lazy) continue;
       hash = mix(hash, cell.mutable && !cell.owner ? id : this.ofValue(cell.value, depth + 1));
@@ -261,27 +261,22 @@ export class Signature {
   }
 }
 
-/** Options whose mere presence changes what a rule or a fix concludes. */
-const SHAPING_OPTION = /timeout|method|max|limit/i;
-/** A function that only builds a request's options has no hazard, yet decides whether the request has a deadline. */
-const TIMEOUT_OPTION = /timeout/i;
-
 const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'constant' && (typeof atom.value === 'string' || typeof atom.value === 'number')) ||
   (atom.kind === 'text' && atom.data.length === 0);
 
 /** Forgets what the coarse signature ignores, so that the shared analysis is right for every caller. */
-export function widen(machine: Machine, value: Value, sensitivity: Sensitivity, depth = 0): Value {
+export function widen(engine: Engine, value: Value, sensitivity: Sensitivity, depth = 0): Value {
   if (sensitivity === 'exact') return value;
   return unionOf(value, (atom) => {
-    if (isToolName(machine, atom)) return [atom];
+    if (isToolName(engine, atom)) return [atom];
     if (sensitivity === 'bare' && atom.kind === 'constant') return UNKNOWN;
     if (isLiteral(atom) || atom.kind === 'unknown') return atom.kind === 'unknown' ? [atom] : PRIMITIVE;
     if (atom.kind !== 'object' || atom.inherits.length > 0 || depth >= MAX_DEPTH) return [atom];
-    if (atom.shared && machine.request) return [atom];
+    if (atom.shared && engine.request) return [atom];
     // A list that is still being filled must stay the caller's own.
     if (atom.shape !== 'plain' && !(atom.shape === 'array' && atom.exact && atom.items.length > 0)) return [atom];
-    const copy = copyObject(atom, (inner) => widen(machine, inner, sensitivity, depth + 1));
+    const copy = copyObject(atom, (inner) => widen(engine, inner, sensitivity, depth + 1));
     if (atom.shape === 'plain') copy.fallback = copy.fallback.length > 0 ? copy.fallback : LATER;
     return [copy];
   });

@@ -61,11 +61,11 @@ function joined(starts: readonly string[], ends: readonly string[]): string[] {
   return texts;
 }
 
-/** The ways in which a string may read, with `HOLE` for each part that is not known. */
+/** The ways in which a string may read, with `HOLE` for each part that is not known and not in `known`. */
 export function spellings(value: Value, known = new Map<Atom, string[]>()): string[] {
   const all = value.flatMap((atom) => {
     if (atom.kind === 'constant') return [String(atom.value)];
-    if (atom.kind !== 'text') return [HOLE];
+    if (atom.kind !== 'text') return known.get(atom) ?? [HOLE];
     let texts = known.get(atom);
     if (texts) return texts;
     texts = [''];

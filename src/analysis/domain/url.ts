@@ -76,8 +76,7 @@ class Reader {
     if (hasTag(input, 'scheme') || next.startsWith('://')) return ['scheme'];
     if (hasTag(input, 'url-part') || hasTag(input, 'json')) return ['fixed'];
     const inHost = stage === 'authority' || stage === 'host';
-    if (isNumeric(input) || (stage === 'host' && /port$/i.test(input.path.at(-1) ?? '')))
-      return [inHost ? 'host' : 'fixed'];
+    if (isNumeric(input)) return [inHost ? 'host' : 'fixed'];
     if (stage === 'host' && passed(input, this.checks, Sanitizer.rooted)) return ['fixed'];
     // Without delimiters it is a relative path, or one label of a fixed domain.
     if (isHarmless(input, this.checks) && (!inHost || /^[\w-]*\.[\w-]+\.?\w/.test(next)))

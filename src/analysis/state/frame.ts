@@ -1,15 +1,17 @@
 import { grown } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
-import { nextId, NOTHING, UNDEFINED, union, unionOf } from '../domain/values.js';
-import { NO_CHECKS, oneOf, type Checks } from '../taint/checks.js';
+import { noteChoice, type Choice } from '../conditions/choices.js';
+import { ALWAYS, decided, joinPaths } from '../conditions/paths.js';
+import { nextId, NOTHING, union, unionOf } from '../domain/values.js';
+import type { Language } from '../language.js';
+import { oneOf, type Checks } from '../taint/checks.js';
 import { stamp } from '../taint/data.js';
-import { Latent } from '../taint/latent.js';
-import type { Activation, Atom, Cell, Loop, ObjectValue, Value } from '../types.js';
-import { Scope } from './scope.js';
+import type { Latent } from '../taint/latent.js';
+import type { Activation, Atom, Cell, Loop, ObjectValue, PathCondition, Place, Value } from '../types.js';
+import type { Scope } from './scope.js';
 
 /** Where `break` and `continue` go. */
 export interface JumpTarget {
-  readonly node: TS.Node;
+  readonly node: Place;
   readonly exit: Fork;
   readonly repeat?: Fork;
 }
@@ -25,6 +27,9 @@ export class Frame {
   doomed = false;
   /** What holds on each path that has returned. */
   exits: Checks[] = [];
+  condition: PathCondition = ALWAYS;
+  /** The values that a test chose between. */
+  choices: Map<Value, Choice> | undefined;
   callee: Atom | undefined;
   loop: Loop | undefined;
   yielded: Value = NOTHING;
@@ -56,6 +61,18 @@ export class Frame {
     cell.value = value;
   }
 
+  /** The path that goes on from here where a test comes out this way, and leaves these checks. */
+  pathIf(node: Place, outcome: `${boolean}`, checks = this.checks): PathCondition {
+    const { condition, activation } = this;
+    return decided(condition, { node, activation, outcome: outcome === 'true', isTainted: checks !== this.checks });
+  }
+
+  /** Ends a turn of a loop. Its tests may go otherwise in the next turn, so they say nothing of what follows. */
+  endTurn(before: PathCondition): void {
+    this.condition = before;
+    this.choices = undefined;
+  }
+
   /** Runs `work` with another scope. */
   within<T>(scope: Scope, work: () => T): T {
     const outer = this.scope;
@@ -66,13 +83,15 @@ export class Frame {
   }
 }
 
-export function newActivation(node: Activation['node'], args: readonly Value[]): Activation {
+export function newActivation(language: Language, node: Activation['node'], args: readonly Value[]): Activation {
   return {
     node,
+    language,
     args,
     events: [],
     callers: [],
-    returns: [],
+    exits: [],
+    writes: [],
     texts: undefined,
     result: NOTHING,
     recursive: false,
@@ -80,12 +99,8 @@ export function newActivation(node: Activation['node'], args: readonly Value[]):
   };
 }
 
-/** A frame for work that no code of the project starts. */
-export function outerFrame(node: Activation['node'], scope = new Scope(undefined), home?: ObjectValue): Frame {
-  return new Frame(undefined, newActivation(node, []), scope, UNDEFINED, home, NO_CHECKS, new Latent());
-}
-
 interface Outcome {
+  readonly condition: PathCondition;
   readonly checks: Checks;
   readonly doomed: boolean;
   readonly changes: Map<Cell, Value> | undefined;
@@ -93,18 +108,21 @@ interface Outcome {
 
 const isDoomed = ({ doomed }: Outcome): boolean => doomed;
 const checksOf = ({ checks }: Outcome): Checks => checks;
+const conditionOf = ({ condition }: Outcome): PathCondition => condition;
 const hasChanges = ({ changes }: Outcome): boolean => changes !== undefined;
 
 /** A point where paths part. Each is followed in turn and saved, and `join` goes on with all that they may have done. */
 export class Fork {
   private readonly mark: number;
   private readonly checks: Checks;
+  private readonly condition: PathCondition;
   private readonly doomed: boolean;
   private outcomes: Outcome[] = [];
 
   constructor(private readonly frame: Frame) {
     this.mark = frame.trail.length;
     this.checks = frame.checks;
+    this.condition = frame.condition;
     this.doomed = frame.doomed;
   }
 
@@ -120,19 +138,20 @@ export class Fork {
   /** Ends the current path here, if it has not ended already. */
   save(): void {
     const { frame } = this;
-    if (frame.alive)
-      this.outcomes = grown(this.outcomes, { checks: frame.checks, doomed: frame.doomed, changes: this.changes() });
+    const { alive, checks, condition, doomed } = frame;
+    if (alive) this.outcomes = grown(this.outcomes, { checks, condition, doomed, changes: this.changes() });
     frame.alive = false;
   }
 
   /** Starts another path from the fork. */
-  restart(checks: Checks = this.checks): void {
+  restart(checks = this.checks, condition = this.condition): void {
     const { frame } = this;
     while (frame.trail.length > this.mark) {
       const { cell, previous } = frame.trail.pop()!;
       cell.value = previous;
     }
     frame.checks = checks;
+    frame.condition = condition;
     frame.doomed = this.doomed;
     frame.alive = true;
   }
@@ -148,6 +167,7 @@ export class Fork {
     frame.doomed = surviving.length === 0;
     frame.checks = outcomes.length === 1 ? outcomes[0]!.checks : oneOf(outcomes.map(checksOf));
 
+    frame.condition = joinPaths(this.condition, outcomes.map(conditionOf));
     if (outcomes.some(hasChanges)) this.merge(outcomes);
     this.outcomes = [];
   }
@@ -157,26 +177,39 @@ export class Fork {
     for (const { changes } of outcomes) {
       for (const cell of changes?.keys() ?? []) {
         if (merged.has(cell)) continue;
-        const valueIn = ({ changes, checks }: Outcome): Value =>
-          stamp(changes?.get(cell) ?? cell.value, checks, this.checks);
-        merged.set(cell, unionOf(outcomes, valueIn));
+        const options = outcomes.map(({ changes, checks, condition }) => ({
+          condition,
+          value: stamp(changes?.get(cell) ?? cell.value, checks, this.checks),
+        }));
+        const joined = unionOf(options, ({ value }) => value);
+        merged.set(cell, noteChoice(this.frame, joined, { fork: this.condition, options }));
       }
     }
     merged.forEach((value, cell) => this.frame.assign(cell, value));
   }
 }
 
+/** One side of a branch. It has a `condition` where a test chooses it. */
+interface Arm {
+  readonly checks: Checks;
+  readonly condition?: PathCondition;
+  readonly run: () => Value | void;
+}
+
 /** Follows each arm under its own checks, and gives whatever any of them may give. */
-export function branch(frame: Frame, arms: readonly { checks: Checks; run: () => Value | void }[]): Value {
+export function branch(frame: Frame, arms: readonly Arm[]): Value {
   const fork = new Fork(frame);
-  const before = frame.checks;
+  const { checks: before, condition: start } = frame;
   let result = NOTHING;
-  arms.forEach(({ checks, run }) => {
-    fork.restart(checks);
-    const value = run();
-    if (value) result = union(result, stamp(value, frame.checks, before));
+  let options: Choice['options'][number][] = [];
+  arms.forEach(({ checks, condition, run }) => {
+    fork.restart(checks, condition);
+    const given = run();
+    const value = given && stamp(given, frame.checks, before);
+    if (value) result = union(result, value);
+    if (value && condition) options = grown(options, { condition, value });
     fork.save();
   });
   fork.join();
-  return result;
+  return options.length > 1 ? noteChoice(frame, result, { fork: start, options }) : result;
 }

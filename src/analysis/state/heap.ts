@@ -1,14 +1,12 @@
-import type { Machine } from '../../javascript/machine.js';
 import { append } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
-import { namesIn } from '../../syntax/declarations.js';
 import { isProbe } from '../calls/blind.js';
 import { itemsOf, settled } from '../domain/objects.js';
 import { constant, nextId, NOTHING, union } from '../domain/values.js';
+import type { Engine } from '../engine.js';
 import { bulksIn } from '../taint/data.js';
-import type { Atom, Cell, Closure, Input, ObjectValue, Value } from '../types.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, Place, Value } from '../types.js';
 
-export function newObject(machine: Machine, shape: ObjectValue['shape'], node: TS.Node): ObjectValue {
+export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): ObjectValue {
   return {
     kind: 'object',
     id: nextId(),
@@ -21,19 +19,19 @@ export function newObject(machine: Machine, shape: ObjectValue['shape'], node: T
     exact: true,
     sizedBy: NOTHING,
     capped: false,
-    shared: !machine.request,
+    shared: !engine.request,
     inherits: NOTHING,
   };
 }
 
-export function newRecord(machine: Machine, node: TS.Node, properties: Record<string, Value>): Value {
-  const object = newObject(machine, 'plain', node);
+export function newRecord(engine: Engine, node: Place, properties: Record<string, Value>): Value {
+  const object = newObject(engine, 'plain', node);
   for (const [name, value] of Object.entries(properties)) object.properties.set(name, { value });
   return [object];
 }
 
-export function newArray(machine: Machine, node: TS.Node, items: readonly Value[], exact = false): ObjectValue {
-  const array = newObject(machine, 'array', node);
+export function newArray(engine: Engine, node: Place, items: readonly Value[], exact = false): ObjectValue {
+  const array = newObject(engine, 'array', node);
   array.items = items.slice();
   array.exact = exact;
   return array;
@@ -52,19 +50,19 @@ export function copyObject(object: ObjectValue, change?: (value: Value) => Value
 
 const READERS_PER_SWEEP = 16;
 
-export function noteRead(machine: Machine, cell: Cell): void {
-  if (!machine.request) return;
-  const { activation } = machine.frame;
+export function noteRead(engine: Engine, cell: Cell): void {
+  if (!engine.request) return;
+  const { activation } = engine.frame;
   const readers = (cell.readers ??= []);
   if (readers.at(-1) === activation) return;
   // A reader that is out of date needs no telling, and in an editor there are ever more of them.
   if (readers.push(activation) % READERS_PER_SWEEP === 0) cell.readers = readers.filter(({ stale }) => !stale);
 }
 
-export function invalidate(machine: Machine, cell: Cell): void {
+export function invalidate(engine: Engine, cell: Cell): void {
   for (const reader of cell.readers ?? []) {
     reader.stale = true;
-    machine.memory.outdated.add(reader);
+    engine.memory.outdated.add(reader);
   }
   cell.readers = undefined;
 }
@@ -89,7 +87,7 @@ const hasMembers = (input: Input): boolean =>
   input.tags.length === 0 && (input.path.length === 0 || input.schema.length > 0) && !isProbe(input);
 
 /** From here on any function may get at the input, so the checks on its members bear on every call. */
-export function keepWhole({ request, frame }: Machine, input: Input): void {
+export function keepWhole({ request, frame }: Engine, input: Input): void {
   if (!request) return;
   request.stored.add(input);
   (request.wholes ??= new Set()).add(input.subject);
@@ -97,21 +95,21 @@ export function keepWhole({ request, frame }: Machine, input: Input): void {
 }
 
 /** A job that is queued after a check runs under that check, whoever takes it up. */
-function keepCaptured(machine: Machine, { id, node, scope }: Closure): void {
-  const { request, frame } = machine;
+function keepCaptured(engine: Engine, { id, node, scope }: Closure): void {
+  const { request, frame } = engine;
   if (!request || id < request.firstId || frame.checks.subjects.size + frame.latent.checks.subjects.size === 0) return;
-  for (const name of namesIn(node))
-    for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(machine, atom);
+  for (const name of engine.language.freeNamesIn(node))
+    for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(engine, atom);
 }
 
-function share(machine: Machine, value: Value): void {
+function share(engine: Engine, value: Value): void {
   const pending = [...value];
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
-    if (atom.kind === 'input' || atom.kind === 'text') machine.request?.stored.add(atom);
+    if (atom.kind === 'input' || atom.kind === 'text') engine.request?.stored.add(atom);
     // A checked member counts too, or the code that takes it out would seem safe to a caller that does not check.
-    if (atom.kind === 'input' && (hasMembers(atom) || machine.frame.checks.subjects.has(atom.subject)))
-      keepWhole(machine, atom);
-    else if (atom.kind === 'function') keepCaptured(machine, atom);
+    if (atom.kind === 'input' && (hasMembers(atom) || engine.frame.checks.subjects.has(atom.subject)))
+      keepWhole(engine, atom);
+    else if (atom.kind === 'function') keepCaptured(engine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
     atom.shared = true;
     pending.push(...itemsOf(atom));
@@ -131,16 +129,16 @@ export function haveSameSite(a: Atom, b: Atom): boolean {
 }
 
 /** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
-function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
+function handOver(engine: Engine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
   const wholesIn = (value: Value, theirs: Value = NOTHING): Value => {
     let wholes = NOTHING;
     for (const atom of value) {
       if (atom.kind === 'input' && hasMembers(atom)) wholes = union(wholes, [atom]);
-      else if (atom.kind === 'function') keepCaptured(machine, atom);
+      else if (atom.kind === 'function') keepCaptured(engine, atom);
       else if (atom.kind === 'object' && !atom.shared && depth < 2) {
         // Callers of one helper each make their own record.
         const inner = theirs.find((other) => other.kind === 'object');
-        if (inner) handOver(machine, atom, inner, depth + 1);
+        if (inner) handOver(engine, atom, inner, depth + 1);
       }
     }
     return wholes;
@@ -148,14 +146,14 @@ function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, dept
   record.properties.forEach(({ value }, name) => {
     const cell = twin.properties.get(name);
     const wholes = wholesIn(value, cell?.value);
-    if (cell && wholes.length > 0) accumulate(machine, cell, wholes, twin);
+    if (cell && wholes.length > 0) accumulate(engine, cell, wholes, twin);
   });
   const items = record.items.flatMap((item, index) => wholesIn(item, twin.items[index]));
-  if (items.length > 0) addItem(machine, twin, items);
+  if (items.length > 0) addItem(engine, twin, items);
   const open = wholesIn(record.fallback);
   if (open.length === 0) return;
-  share(machine, open);
-  alter(machine, twin, 'fallback', union(twin.fallback, open));
+  share(engine, open);
+  alter(engine, twin, 'fallback', union(twin.fallback, open));
 }
 
 /**
@@ -163,23 +161,23 @@ function handOver(machine: Machine, record: ObjectValue, twin: ObjectValue, dept
  * stops growing, and whoever read it or its `owner` before it gained something to call, or to branch on, is analysed again.
  */
 export function accumulate(
-  machine: Machine,
+  engine: Engine,
   cell: Cell,
   value: Value,
   owner?: ObjectValue,
   watched = owner?.others ?? cell,
 ): void {
-  const { memory, request, frame } = machine;
+  const { memory, request, frame } = engine;
   append(memory.stores, frame.activation, { cell, owner, value });
   if (!request) memory.tasks.seal();
   const before = cell.value;
   const added = value.filter((atom) => {
     const twin = before.find((known) => haveSameSite(known, atom));
-    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(machine, atom, twin);
+    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(engine, atom, twin);
     return !twin;
   });
   cell.value = union(before, added);
-  share(machine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
+  share(engine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
   if (cell.value === before) return;
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
@@ -192,12 +190,12 @@ export function accumulate(
     isNews: wasDecided || holdsCallable(added),
   };
   if (request) memory.changes.push(change);
-  if (change.isNews) invalidate(machine, change.watched);
+  if (change.isNews) invalidate(engine, change.watched);
 }
 
 /** Changes what is known of an object as a whole. What a request does to a shared one can be compared and wound back. */
 export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
-  { memory, request, frame }: Machine,
+  { memory, request, frame }: Engine,
   object: ObjectValue,
   field: Field,
   value: ObjectValue[Field],
@@ -212,10 +210,10 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
 }
 
 /** Notes that the running functions change an object that they did not make. */
-export function noteMutation(machine: Machine, object: ObjectValue): void {
-  if (object.shared) return machine.memory.tasks.noteChangeOf(object);
+export function noteMutation(engine: Engine, object: ObjectValue): void {
+  if (object.shared) return engine.memory.tasks.noteChangeOf(object);
   for (
-    let frame: Machine['frame'] | undefined = machine.frame;
+    let frame: Engine['frame'] | undefined = engine.frame;
     frame && frame.firstId > object.id;
     frame = frame.parent
   ) {
@@ -224,9 +222,9 @@ export function noteMutation(machine: Machine, object: ObjectValue): void {
 }
 
 /** Adds a value that an object may hold in this cell. */
-export function store(machine: Machine, object: ObjectValue, cell: Cell, value: Value): void {
-  noteMutation(machine, object);
-  if (object.shared && machine.request) accumulate(machine, cell, value, object);
+export function store(engine: Engine, object: ObjectValue, cell: Cell, value: Value): void {
+  noteMutation(engine, object);
+  if (object.shared && engine.request) accumulate(engine, cell, value, object);
   else cell.value = union(withoutReplaced(cell.value, value), value);
 }
 
@@ -244,10 +242,9 @@ function withoutReplaced(before: Value, value: Value): Value {
 
 const MAX_ITEMS = 5000;
 
-export function addItem(machine: Machine, list: ObjectValue, value: Value): void {
-  alter(machine, list, 'exact', false);
-  if ((list.shared && machine.request) || list.items.length >= MAX_ITEMS)
-    return store(machine, list, list.others, value);
-  noteMutation(machine, list);
+export function addItem(engine: Engine, list: ObjectValue, value: Value): void {
+  alter(engine, list, 'exact', false);
+  if ((list.shared && engine.request) || list.items.length >= MAX_ITEMS) return store(engine, list, list.others, value);
+  noteMutation(engine, list);
   list.items.push(value);
 }

@@ -1,7 +1,7 @@
 import { effectsOf } from '../../analysis/describe.js';
 import type { Handler } from '../../analysis/model.js';
+import { compareNodes } from '../../analysis/places.js';
 import type { TS } from '../../project/typescript.js';
-import { compareNodes } from '../../syntax/nodes.js';
 import { isFinding, isGap, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { fileOf, lineOf, placeOf, relative, shown } from '../paths.js';

@@ -1,10 +1,10 @@
 // The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
-import { calleeText } from '../../analysis/describe.js';
 import type { Handler, Model } from '../../analysis/model.js';
+import { compareNodes } from '../../analysis/places.js';
 import { causedBy } from '../../analysis/trace.js';
+import { calleeText } from '../../javascript/language/names.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
-import { compareNodes } from '../../syntax/nodes.js';
 import { Draft } from '../kit/draft.js';
 import { namesVariable } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';

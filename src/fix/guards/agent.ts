@@ -2,7 +2,6 @@
 import { definedPart, isFunction, isInstance, merge, NOTHING } from '../../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
 import type { AgentOption, AgentSetup } from '../../catalog/libraries/guards.js';
-import { chosenFor } from '../../javascript/libraries/input-options.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { optionOf } from '../../queries/options.js';
 import type { Draft } from '../kit/draft.js';
@@ -62,7 +61,7 @@ export function addPublicAgent(
   const [{ agents, bypasses, proxyOption }] = setups as [AgentSetup];
   const schemes = setups.flatMap(({ scheme }) => scheme ?? []);
   if (setups.length > 1 && schemes.length < setups.length) throw new Blocked('it may call one of several libraries');
-  if (calls.some((call) => chosenFor(call)?.records.length)) throw new Blocked('the caller chooses its options too');
+  if (calls.some((call) => call.chosen?.records.length)) throw new Blocked('the caller chooses its options too');
   const taken = [...Object.keys(agents), ...bypasses, ...(proxyOption ? [proxyOption] : [])].find((name) =>
     calls.some((call) => optionOf(call, name).length > 0),
   );

@@ -5,6 +5,7 @@ import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
+import { expressionOf } from '../../syntax/places.js';
 import { referencesTo } from '../kit/names.js';
 import { propertyIn } from '../kit/options.js';
 
@@ -64,7 +65,7 @@ function fromCalls(calls: readonly Call[], keys: readonly string[]): Step[] {
   return calls.flatMap(({ via, callee }) => {
     // What a built-in's callback returns is an item of the list that comes of it.
     const inner = via === 'inline' && keys[0] === ITEM ? keys.slice(1) : keys;
-    return callee.returns.map(({ node }): Step => [node, inner]);
+    return callee.exits.flatMap((exit) => expressionOf(exit) ?? []).map((node): Step => [node, inner]);
   });
 }
 

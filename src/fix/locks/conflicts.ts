@@ -1,8 +1,8 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import type { Activation } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { contains } from '../../syntax/nodes.js';
 import { alwaysExits, areExclusive } from '../references/branches.js';
 import type { Step, Steps } from './steps.js';
 import { CHANGES, Use, type Resource } from './types.js';

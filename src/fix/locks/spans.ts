@@ -1,8 +1,9 @@
 // The code that one lock goes around. It must be able to become a function, and hold up no other work.
+import { contains } from '../../analysis/places.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, namesDeclaredBy } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
-import { contains, enclosingFunction, findInBody, isFunctionNode, isWritten } from '../../syntax/nodes.js';
+import { enclosingFunction, findInBody, isFunctionNode, isWritten } from '../../syntax/nodes.js';
 import { statementsAround } from '../kit/statements.js';
 import { isTyped } from '../kit/style.js';
 import { alwaysExits, areExclusive } from '../references/branches.js';

@@ -1,11 +1,12 @@
 // How a lock is written around a span.
 import { spellings } from '../../analysis/domain/text.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import { LOCK } from '../../catalog/libraries/support.js';
 import { append } from '../../project/memo.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { contains, enclosingFunction, findInBody, isFunctionNode } from '../../syntax/nodes.js';
+import { enclosingFunction, findInBody, isFunctionNode } from '../../syntax/nodes.js';
 import type { Chain } from '../async/chain/chain.js';
 import type { Draft } from '../kit/draft.js';
 import { copyIn, type Helper } from '../kit/helper.js';

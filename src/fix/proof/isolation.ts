@@ -1,7 +1,8 @@
 // The third condition of a safe fix: all code of the request is on a whitelist, and so shares nothing with another.
-import { calleeText } from '../../analysis/describe.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import { isSynchronousMethod, purityOf } from '../../catalog/purity.js';
+import { calleeText } from '../../javascript/language/names.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';
@@ -9,7 +10,6 @@ import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import {
   consumerOf,
-  contains,
   isAsync,
   isFunctionNode,
   isOperation,

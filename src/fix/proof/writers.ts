@@ -1,7 +1,7 @@
 // The second condition of a safe fix: the operation commutes, since nothing in the server can write what it reads.
-import { calleeText } from '../../analysis/describe.js';
 import type { Model } from '../../analysis/model.js';
 import { leavesFilesAlone, loadsEnvironment } from '../../catalog/purity.js';
+import { calleeText } from '../../javascript/language/names.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isWritten, literalName } from '../../syntax/nodes.js';

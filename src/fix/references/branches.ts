@@ -1,6 +1,7 @@
 // Which parts of a function never run in the same call, as the tools of a dispatcher do not.
+import { contains } from '../../analysis/places.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { contains, isFunctionNode } from '../../syntax/nodes.js';
+import { isFunctionNode } from '../../syntax/nodes.js';
 import { statementsAround } from '../kit/statements.js';
 
 function endsWith(statements: readonly TS.Statement[], isEnd: (last: TS.Statement) => boolean): boolean {

@@ -79,16 +79,16 @@ function placesIn(model: Model, handler: Handler, node: TS.Node): { returned: TS
   const subjects = new Set(payloads.flatMap(({ value }) => value.flatMap((atom) => subjectsOf(model, atom))));
   const holdsData = (value: Value): boolean =>
     value.some((atom) => subjectsOf(model, atom).some((subject) => subjects.has(subject)));
-  const returns = handler.roots.flatMap((root) => root.returns).filter(({ value }) => holdsData(value));
+  const returns = handler.roots.flatMap((root) => root.exits).filter(({ value }) => holdsData(value));
   if (!handler.result || returns.length === 0) throw new Blocked('the result is not returned by its handler');
   const envelopes = atomsOf(handler.result, 'object').filter((object) => holdsData([object]));
-  return { returned: returns.map((it) => it.node), envelopes: envelopes.map((it) => it.node) };
+  return { returned: returns.flatMap((it) => it.node ?? []), envelopes: envelopes.map((it) => it.node) };
 }
 
 /** All that each returned expression may be, for any tool. */
 const returnedBy = perObject((model: Model) => {
   const values = new Map<TS.Node, Value[]>();
-  for (const { returns } of model.activations) for (const { node, value } of returns) append(values, node, value);
+  for (const { exits } of model.activations) for (const { node, value } of exits) if (node) append(values, node, value);
   return values;
 });
 

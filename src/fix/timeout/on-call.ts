@@ -2,6 +2,7 @@
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import type { LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { TIMEOUT_FACTS, type TimeoutFacts } from '../../catalog/timeouts.js';
@@ -11,7 +12,6 @@ import { requestsIn } from '../../queries/calls.js';
 import { deadlineOf, isTimedSignal, usesOf } from '../../queries/deadlines.js';
 import { optionOf } from '../../queries/options.js';
 import { takesMethodFirst } from '../../queries/work.js';
-import { contains } from '../../syntax/nodes.js';
 import type { Draft } from '../kit/draft.js';
 import { bindsLoosely, isSimple, literalIn, propertyIn, propertyText } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';

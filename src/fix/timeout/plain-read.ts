@@ -1,6 +1,7 @@
 // Whether a request is spelled out as a plain GET or HEAD, whose body is read at once or not at all.
 import { isStringOrUrl, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import { causedBy } from '../../analysis/trace.js';
 import type { Event, LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
@@ -10,7 +11,6 @@ import { missingDeadline } from '../../queries/deadlines.js';
 import { configurationsOf } from '../../queries/options.js';
 import {
   consumerOf,
-  contains,
   enclosingFunction,
   findInBody,
   isFunctionNode,

@@ -16,11 +16,14 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
+import { callsMethod } from '../../syntax/patterns.js';
 import { isSelector, offerNames } from '../interpreter/comparisons.js';
+import { storageOf } from '../language/terms.js';
 import { functionsIn } from '../libraries/calls.js';
 import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
@@ -57,6 +60,8 @@ function runQueued(machine: Machine, list: ObjectValue, item: Value, node: Metho
 
 function add({ machine, receiver, name, args, node }: MethodCall): Value {
   const { loop } = machine.frame;
+  const storage = callsMethod(node, 'push') && storageOf(node.expression.expression);
+  if (storage) recordWrite(machine, node, storage, receiver);
   noteUse(machine, receiver);
   for (const list of atomsOf(receiver, 'object')) {
     for (const item of name === 'splice' ? args.slice(2) : args) {

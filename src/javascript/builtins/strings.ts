@@ -21,6 +21,7 @@ import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest 
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
+import { SIZE } from '../../catalog/heuristics.js';
 import { escapePattern } from '../../syntax/words.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
@@ -127,11 +128,9 @@ export function search({ receiver, name, args: [operand = UNKNOWN] }: MethodCall
   return isList ? equalityTest(operand) : opaqueTest(operand);
 }
 
-const WHOLE_PAGE = /body|html|main|article|content/i;
-
 /** `$('body')` or `document.querySelector('main')` is about as large as the page; a title or a link is not. */
 export function selectedFrom(bulk: Bulk, [selector = UNKNOWN]: readonly Value[]): Value {
-  return stringsOf(selector).some((text) => WHOLE_PAGE.test(text)) ? [tagged(bulk, 'converted')] : UNKNOWN;
+  return stringsOf(selector).some((text) => SIZE.wholePage.test(text)) ? [tagged(bulk, 'converted')] : UNKNOWN;
 }
 
 function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: MethodCall): Value {

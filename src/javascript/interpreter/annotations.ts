@@ -1,6 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
-import { outerFrame } from '../../analysis/state/frame.js';
 import { newObject } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -41,7 +40,7 @@ export function instancesOf(machine: Machine, cls: ObjectValue): Value {
   if (!instances.has(cls)) {
     instances.set(cls, []);
     const node = cls.node as TS.ClassLikeDeclaration;
-    const frame = outerFrame(node);
+    const frame = machine.outerFrame(node);
     const args = Array<Value>(MAX_INJECTED).fill(UNKNOWN);
     machine.atStartup(() => machine.attempt(frame, 'This class', node, () => machine.construct([cls], args, node)));
   }

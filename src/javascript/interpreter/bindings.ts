@@ -1,10 +1,12 @@
 import { exactList } from '../../analysis/domain/objects.js';
 import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { recordWrite } from '../../analysis/events.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { spreadInto } from '../builtins/objects.js';
+import { storageOf } from '../language/terms.js';
 import type { Machine } from '../machine.js';
 import { setMember } from '../objects/assignment.js';
 import { elementsOf, isIterable } from '../objects/iteration.js';
@@ -115,6 +117,8 @@ function partOf(machine: Machine, node: TS.Expression | TS.ObjectLiteralElementL
 
 export function assign(machine: Machine, expression: TS.Expression, value: Value): void {
   const target = unwrap(expression);
+  const storage = storageOf(target);
+  if (storage) recordWrite(machine, target, storage, value);
   if (ts.isIdentifier(target)) {
     const cell = machine.frame.scope.find(target.text);
     if (cell) writeVariable(machine, cell, value);

@@ -1,7 +1,8 @@
 import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { noteGap, record } from '../../analysis/events.js';
+import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { branch } from '../../analysis/state/frame.js';
+import type { Site } from '../../analysis/state/memory.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { grown } from '../../project/memo.js';
@@ -11,7 +12,7 @@ import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
 import { selectedFrom } from '../builtins/strings.js';
 import { callLibrary, runCallbacks } from '../libraries/calls.js';
-import type { Machine, Site } from '../machine.js';
+import type { Machine } from '../machine.js';
 import { findMethod, patchedPrototype } from '../objects/methods.js';
 import { instantiate, instantiateFunction } from './classes.js';
 import { callClosure } from './functions.js';
@@ -55,7 +56,7 @@ const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'l
 export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
   if (callee.length >= LIMITS.references) {
     const count = LIMITS.references.toLocaleString('en');
-    noteGap(machine, site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
+    machine.noteGap(site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
   }
   const resolved = concrete(machine, callee, site.node);
   const targets = resolved.every(isCallable) ? resolved : resolved.filter(isCallable);

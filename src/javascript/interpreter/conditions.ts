@@ -30,10 +30,12 @@ export function condition(machine: Machine, expression: TS.Expression): Truth {
   const left = condition(machine, node.left);
   const onward = isAnd ? left.whenTrue : left.whenFalse;
   if (!onward) return left;
-  const { checks, doomed } = frame;
+  const { checks, condition: before, doomed } = frame;
+  if (left.whenTrue && left.whenFalse) frame.condition = frame.pathIf(node.left, `${isAnd}`, onward);
   frame.checks = onward;
   const right = condition(machine, node.right);
   frame.checks = checks;
+  frame.condition = before;
   frame.doomed = doomed;
   return isAnd
     ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
@@ -41,13 +43,19 @@ export function condition(machine: Machine, expression: TS.Expression): Truth {
 }
 
 /** Follows whichever sides can be taken. */
-export function choose(machine: Machine, sides: Truth, ifTrue: () => Value | void, ifFalse: () => Value | void): Value {
+export function choose(
+  machine: Machine,
+  test: TS.Node,
+  sides: Truth,
+  ifTrue: () => Value | void,
+  ifFalse: () => Value | void,
+): Value {
   const { frame } = machine;
   const { whenTrue, whenFalse } = sides;
   if (whenTrue && whenFalse) {
     return branch(frame, [
-      { checks: whenTrue, run: ifTrue },
-      { checks: whenFalse, run: ifFalse },
+      { checks: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },
+      { checks: whenFalse, condition: frame.pathIf(test, 'false', whenFalse), run: ifFalse },
     ]);
   }
   frame.checks = whenTrue ?? whenFalse ?? frame.checks;
@@ -72,7 +80,14 @@ function partOf(value: Value, truthy: boolean): Value {
 }
 
 /** `left && right`, `left || right` or `left ?? right`. */
-export function logical(machine: Machine, operator: '&&' | '||' | '??', left: Value, right: () => Value): Value {
+export function logical(
+  machine: Machine,
+  node: TS.BinaryExpression,
+  operator: '&&' | '||' | '??',
+  right: () => Value,
+): Value {
+  const left = machine.evaluate(node.left);
+  const test = operator === '??' ? node.operatorToken : node.left;
   const sides = sidesOf(machine, operator === '??' ? decide(left, isPresent) : truthOf(left));
   const { checks } = machine.frame;
   const second = (): Value => {
@@ -91,7 +106,7 @@ export function logical(machine: Machine, operator: '&&' | '||' | '??', left: Va
         )
       : value;
   };
-  if (operator === '&&') return choose(machine, sides, second, () => partOf(left, false));
+  if (operator === '&&') return choose(machine, test, sides, second, () => partOf(left, false));
   const first = (): Value => (operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, true));
-  return choose(machine, sides, first, second);
+  return choose(machine, test, sides, first, second);
 }

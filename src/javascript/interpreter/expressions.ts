@@ -79,6 +79,7 @@ function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
 function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): Value {
   return choose(
     machine,
+    node.condition,
     condition(machine, node.condition),
     () => machine.evaluate(node.whenTrue),
     () => machine.evaluate(node.whenFalse),

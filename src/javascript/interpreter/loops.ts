@@ -4,13 +4,13 @@ import type { Atom, Loop, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { loopCondition } from '../../syntax/patterns.js';
 import { ownKeys } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
 import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
 import { inScopeOf } from '../objects/variables.js';
 import { assign, bind } from './bindings.js';
 import { condition } from './conditions.js';
-import { loopCondition } from './operators.js';
 
 export function withJumpTarget(
   machine: Machine,
@@ -62,7 +62,9 @@ const isFlag = (atom: Atom): boolean =>
 
 /** One turn and, unless it is sure to be taken, the path that skips it. */
 function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, body: () => void): void {
-  const skip = new Fork(machine.frame);
+  const { frame } = machine;
+  const { condition: before } = frame;
+  const skip = new Fork(frame);
   if (!isSure) skip.save();
   skip.restart();
   withJumpTarget(machine, node, true, ({ repeat }) => {
@@ -70,6 +72,7 @@ function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, bo
     repeat?.join();
   });
   skip.join();
+  frame.endTurn(before);
 }
 
 function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStatement): void {

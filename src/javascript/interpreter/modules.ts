@@ -1,7 +1,6 @@
 import { peek } from '../../analysis/domain/objects.js';
 import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { leave, link } from '../../analysis/events.js';
-import { outerFrame } from '../../analysis/state/frame.js';
 import { newObject, newRecord } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
@@ -148,7 +147,7 @@ function open(machine: Machine, source: TS.SourceFile): Opened {
   const { memory } = machine;
   const commonJs = new Scope(undefined);
   const scope = new Scope(commonJs);
-  const frame = outerFrame(source, scope);
+  const frame = machine.outerFrame(source, scope);
   const exports = [newObject(machine, 'plain', source)];
   const holder = newRecord(machine, source, { exports })[0] as ObjectValue;
   holder.fallback = UNKNOWN;
@@ -171,7 +170,11 @@ export function executeTask(machine: Machine, module: Module, statement: TS.Stat
   const { tasks } = machine.memory;
   const task = tasks.add(statement, order);
   module.tasks.set(statement, task);
+  const { condition } = module.frame;
   tasks.within(task, () => machine.execute(statement));
+  // One that may end the process is part of the path conditions of all that follow it.
+  if (module.frame.condition !== condition) task.isSealed = true;
+  task.condition = module.frame.condition;
   if (!module.frame.alive) module.endsEarly = true;
 }
 

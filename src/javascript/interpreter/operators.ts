@@ -6,6 +6,7 @@ import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
+import { loopCondition } from '../../syntax/patterns.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
@@ -41,11 +42,6 @@ function noteOperands(machine: Machine, node: TS.Node, left: Value, right: Value
   const { loop } = machine.frame;
   const test = loop && ts.isIterationStatement(loop.node, false) ? loopCondition(loop.node) : undefined;
   if (test && test.pos <= node.pos && node.end <= test.end) loop?.operands.push(left, right);
-}
-
-export function loopCondition(node: TS.IterationStatement): TS.Expression | undefined {
-  if (ts.isForStatement(node)) return node.condition;
-  return ts.isWhileStatement(node) || ts.isDoStatement(node) ? node.expression : undefined;
 }
 
 /** Whether it is `options.url` of a copy of the input. Code that cleans a copy asks for a type to learn what was sent. */
@@ -122,7 +118,7 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
     case '&&':
     case '||':
     case '??':
-      return logical(machine, operator, machine.evaluate(node.left), () => stored(machine.evaluate(node.right)));
+      return logical(machine, node, operator, () => stored(machine.evaluate(node.right)));
     case '==':
     case '===':
       return equality(machine, node, operator === '==');

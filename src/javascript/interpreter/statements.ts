@@ -1,10 +1,11 @@
+import { joinPaths } from '../../analysis/conditions/paths.js';
 import { PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newObject } from '../../analysis/state/heap.js';
 import { either, forked, type Checks } from '../../analysis/taint/checks.js';
 import { truthOf } from '../../analysis/taint/guards.js';
-import type { Value } from '../../analysis/types.js';
+import type { PathCondition, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
@@ -30,25 +31,35 @@ function declareVariables(machine: Machine, { declarations, flags }: TS.Variable
   }
 }
 
-/** The checks under which each clause is jumped to, and those under which none is. */
+/** What holds on one way into a piece of code. */
+interface Entry {
+  readonly checks: Checks;
+  readonly condition: PathCondition;
+}
+
+/** What holds where each clause is jumped to, and where none is. */
 function switchEntries(
   machine: Machine,
   node: TS.SwitchStatement,
-): { entries: (Checks | undefined)[]; unmatched: Checks | undefined } {
+): { entries: (Entry | undefined)[]; unmatched: Entry | undefined } {
   const { frame } = machine;
   const subject = machine.evaluate(node.expression);
   const { clauses } = node.caseBlock;
-  const entries: (Checks | undefined)[] = [];
-  let unmatched: Checks | undefined = frame.checks;
+  const entries: (Entry | undefined)[] = [];
+  let unmatched: Entry | undefined = { checks: frame.checks, condition: frame.condition };
   for (const [index, clause] of clauses.entries()) {
     if (!unmatched) break;
     if (ts.isDefaultClause(clause)) continue;
-    frame.checks = unmatched;
-    const sides = sidesOf(
+    frame.checks = unmatched.checks;
+    frame.condition = unmatched.condition;
+    const { whenTrue, whenFalse } = sidesOf(
       machine,
       truthOf(equals(machine, subject, machine.evaluate(clause.expression), clause.expression)),
     );
-    [entries[index], unmatched] = [sides.whenTrue, sides.whenFalse];
+    const entry = (checks: Checks | undefined, outcome: `${boolean}`): Entry | undefined =>
+      checks && { checks, condition: whenTrue && whenFalse ? frame.pathIf(clause, outcome, checks) : frame.condition };
+    entries[index] = entry(whenTrue, 'true');
+    unmatched = entry(whenFalse, 'false');
   }
   const fallback = clauses.findIndex(ts.isDefaultClause);
   if (fallback >= 0) entries[fallback] = unmatched;
@@ -58,16 +69,21 @@ function switchEntries(
 function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
   const { frame } = machine;
   const { clauses } = node.caseBlock;
-  const { checks } = frame;
+  const { checks, condition } = frame;
   const { entries, unmatched } = switchEntries(machine, node);
   frame.checks = checks;
+  frame.condition = condition;
+  const eitherEntry = (a: Entry, b: Entry): Entry => ({
+    checks: either(a.checks, b.checks),
+    condition: joinPaths(condition, [a.condition, b.condition]),
+  });
   withJumpTarget(machine, node, false, ({ exit }) => {
-    let pending: Checks | undefined;
+    let pending: Entry | undefined;
     for (const [index, { statements }] of clauses.entries()) {
       const entry = entries[index];
-      if (entry) pending = pending ? either(pending, entry) : entry;
+      if (entry) pending = pending ? eitherEntry(pending, entry) : entry;
       if (!pending || (statements.length === 0 && index < clauses.length - 1)) continue;
-      exit.restart(pending);
+      exit.restart(pending.checks, pending.condition);
       pending = undefined;
       inScopeOf(machine, node.caseBlock, () => {
         for (let next = index; frame.alive && next < clauses.length; next++)
@@ -75,20 +91,23 @@ function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
       });
       exit.save();
     }
-    if (unmatched) exit.restart(unmatched);
+    if (unmatched) exit.restart(unmatched.checks, unmatched.condition);
   });
 }
 
 function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: TS.TryStatement): void {
   const { frame } = machine;
-  const { checks } = frame;
+  const { checks, condition: before } = frame;
   const fork = new Fork(frame);
+  const thrown = catchClause && frame.pathIf(catchClause, 'true');
+  // The block's own events are taken for those of a run in which nothing is thrown.
+  if (catchClause) frame.condition = frame.pathIf(catchClause, 'false');
   machine.execute(tryBlock);
   if (catchClause) {
     const changes = fork.changes();
     fork.save();
     // The error may come before any check or assignment in the block, or after all of them.
-    fork.restart(forked(checks));
+    fork.restart(forked(checks), thrown);
     for (const [cell, value] of changes ?? []) frame.assign(cell, union(cell.value, value));
     inScopeOf(machine, catchClause, () => {
       if (catchClause.variableDeclaration) bind(machine, catchClause.variableDeclaration.name, UNKNOWN);
@@ -97,9 +116,11 @@ function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: T
     fork.join();
   }
   if (!finallyBlock) return;
-  const { alive } = frame;
+  const { alive, condition: after } = frame;
   frame.alive = true;
+  frame.condition = before;
   machine.execute(finallyBlock);
+  frame.condition = after;
   frame.alive &&= alive;
 }
 
@@ -152,6 +173,7 @@ function executeBlock(machine: Machine, node: TS.Block): void {
 function executeIf(machine: Machine, { expression, thenStatement, elseStatement }: TS.IfStatement): void {
   choose(
     machine,
+    expression,
     condition(machine, expression),
     () => machine.execute(thenStatement),
     () => elseStatement && machine.execute(elseStatement),

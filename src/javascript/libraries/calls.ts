@@ -15,8 +15,9 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { keep } from '../../analysis/events.js';
+import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { newRecord } from '../../analysis/state/heap.js';
+import type { Site } from '../../analysis/state/memory.js';
 import { Sanitizer } from '../../analysis/taint/checks.js';
 import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
 import { test } from '../../analysis/taint/guards.js';
@@ -25,7 +26,7 @@ import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
-import type { Machine, Site } from '../machine.js';
+import type { Machine } from '../machine.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { formOf, wrappedResult } from './forms.js';
 import { noteChosen } from './input-options.js';
@@ -76,16 +77,22 @@ export function runCallbacks(machine: Machine, args: readonly Value[], received:
   const { tasks } = machine.memory;
   if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(site.node))) {
     // A route or a listener fires only once start-up has wired everything.
-    const { checks, loop } = frame;
+    const { checks, condition, loop } = frame;
     machine.postponed.push(
       tasks.carry(() => {
         machine.frame = frame;
-        Object.assign(frame, { alive: true, checks, loop });
+        Object.assign(frame, { alive: true, checks, condition, loop });
         run();
       }),
     );
-  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) (frame.finishers ??= []).push(tasks.carry(run));
-  else return run();
+  } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) {
+    const { condition } = frame;
+    const finisher = (): void => {
+      frame.condition = condition;
+      run();
+    };
+    (frame.finishers ??= []).push(tasks.carry(finisher));
+  } else return run();
   return NOTHING;
 }
 
@@ -160,24 +167,13 @@ function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   return machine.catalog.isKnown(callee.path) ? [] : [[newLibraryValue(machine, `${callee.path}(callback)`, call)]];
 }
 
-function newLibraryCall(
-  { frame, memory }: Machine,
-  callee: LibraryValue,
-  args: readonly Value[],
-  node: TS.Node,
-): LibraryCall {
-  const { activation, loop, checks } = frame;
-  const task = memory.tasks.current;
-  return { kind: 'library', node, callee, api: callee.api, args, uses: [], activation, loop, checks, task };
-}
-
 export function recordLibraryCall(
   machine: Machine,
   callee: LibraryValue,
   args: readonly Value[],
   node: TS.Node,
 ): LibraryCall {
-  const call = keep(machine, newLibraryCall(machine, callee, args, node));
+  const call = keep(machine, new RecordedLibraryCall(machine, callee, args, node));
   callee.origin?.uses.push(call);
   // An emitter keeps its listeners.
   if (call.task && callee.origin && !call.api.registers && args.some((value) => value.some(isFunction)))
@@ -197,7 +193,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
       : parseWith(machine, first, method, args[1] ?? UNKNOWN, node);
     if (parsed) return parsed;
     // Building a schema does nothing that a rule asks about, and servers build thousands.
-    const step = newLibraryCall(machine, callee, args, node);
+    const step = new RecordedLibraryCall(machine, callee, args, node);
     return [newLibraryValue(machine, `${/^[^.(]*/.exec(path)?.[0]}.schema`, step)];
   }
 

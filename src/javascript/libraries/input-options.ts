@@ -4,27 +4,11 @@ import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
 import { allowsMember, isRecord } from '../../analysis/schemas/shapes.js';
 import { both, checked, EXACT, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
 import { clearanceOf } from '../../analysis/taint/data.js';
-import type { Atom, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
+import { isAbsent, withdrawal } from '../../analysis/taint/guards.js';
+import type { Atom, Chosen, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-
-/** The members of the input that a call takes as options. */
-interface Chosen {
-  readonly address: { name: string; member: Input }[];
-  /** The inputs that stand where an address may, and are options. */
-  readonly records: Input[];
-  /** The `*` members that a copy made key by key holds. */
-  readonly copied: Value;
-  readonly options: Map<string, Value>;
-}
-
-const choices = new WeakMap<LibraryCall, Chosen>();
-
-export const chosenFor = (call: LibraryCall): Chosen | undefined => choices.get(call);
-
-/** Not the member's own subject, as what was read from it before is still the caller's. */
-const withdrawal = (member: string, isCopy: boolean): string => `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
 
 /** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
 export function withdraw({ frame }: Machine, { subject }: Input, name: string, isCopy: boolean): void {
@@ -33,12 +17,6 @@ export function withdraw({ frame }: Machine, { subject }: Input, name: string, i
   // This is what stays where the path joins one on which it was not sent.
   if (name !== '*') frame.checks = both(frame.checks, checked([member], Sanitizer.absent));
 }
-
-/** Whether this path knows that the member with this subject was not sent, or is false or empty. */
-export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
-  ((known?.sanitizers ?? 0) & Sanitizer.absent) !== 0 &&
-  !subjects.has(withdrawal(member, false)) &&
-  !subjects.has(withdrawal(member, true));
 
 function isWithdrawn(checks: Checks, { subject }: Input, name: string, isCopy: boolean): boolean {
   const member = `${subject}.${name}`;
@@ -121,7 +99,7 @@ export function noteChosen(machine: Machine, call: LibraryCall): void {
   if (![...args, ...configurations].some((value) => value.some(holdsInput))) return;
   const copied = atomsOf([...args, ...configurations].flat(), 'object').flatMap(copiedInto);
   const chosen: Chosen = { address: [], records: [], copied, options: new Map() };
-  choices.set(call, chosen);
+  call.chosen = chosen;
   chooseAddress(machine, call, chosen);
   const positions = (api.request ?? api.process)?.options ?? [];
   // An earlier position may also hold an address or a list of arguments.

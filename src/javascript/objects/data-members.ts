@@ -3,19 +3,16 @@ import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
 import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
+import { SIZE } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-
-/** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
-const BULKY_MEMBER =
-  /^(?:data|body|value|result|results|items|rows|records?|recordsets?|documents|stdout|stderr|all|output|buffer|window|document|documentElement|(?:raw_?|text_?|inner|outer|full_?)?(?:text|contents?|html|markdown))$/i;
 
 export function bulkMember(bulk: Bulk, name: string): Value {
   if (name === 'length') return [tagged(bulk, 'length')];
   if (name === 'byteLength') return [tagged(tagged(bulk, 'length'), 'number')];
   if (name === '0' && bulk.source.api.query?.pair && bulk.tags.length === 0) return [tagged(bulk, 'converted')];
-  if (!BULKY_MEMBER.test(name)) return UNKNOWN;
+  if (!SIZE.bulkyMember.test(name)) return UNKNOWN;
   const isEnvelope = !hasTag(bulk, 'item') && !hasTag(bulk, 'parsed') && bulk.what !== 'reply';
   return [isEnvelope ? bulk : tagged(bulk, 'picked')];
 }

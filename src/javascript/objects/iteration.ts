@@ -19,6 +19,7 @@ import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody } from '../../syntax/nodes.js';
+import { isOrdering } from '../../syntax/patterns.js';
 import type { Machine } from '../machine.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
@@ -158,21 +159,13 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
 /** Records a loop, and runs `work` inside it. */
 export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => T): T {
   const { frame } = machine;
-  const outer = frame.loop;
+  const { loop: outer, condition } = frame;
   frame.loop = record<Loop>(machine, { kind: 'loop', node, over, operands: [] });
   const result = work(frame.loop);
   frame.loop = outer;
+  if (frame.condition !== condition) frame.endTurn(condition);
   return result;
 }
-
-const isOrdering = (node: TS.Node): node is TS.BinaryExpression =>
-  ts.isBinaryExpression(node) &&
-  [
-    ts.SyntaxKind.LessThanToken,
-    ts.SyntaxKind.LessThanEqualsToken,
-    ts.SyntaxKind.GreaterThanToken,
-    ts.SyntaxKind.GreaterThanEqualsToken,
-  ].includes(node.operatorToken.kind);
 
 /** Whether code that takes one piece at a time compares a count with something other than zero, and so may stop. */
 export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {

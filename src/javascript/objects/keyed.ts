@@ -1,13 +1,13 @@
 // What requests put in a shared map under keys that are known, as a container that makes its services on demand does.
 import { holdsCode } from '../../analysis/domain/code.js';
-import { isInstance, NOTHING, onlyConstant, union, unionOf } from '../../analysis/domain/values.js';
+import { isInstance, NOTHING, union, unionOf } from '../../analysis/domain/values.js';
 import type { Frame } from '../../analysis/state/frame.js';
 import { accumulate, noteRead, store } from '../../analysis/state/heap.js';
 import type { Atom, Cell, ObjectValue, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { ts } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
-import type { Invocation, Machine } from '../machine.js';
+import type { Machine } from '../machine.js';
 
 /** The map's `others` has it all as well, for code that goes through the map or knows no key. */
 interface Entries {
@@ -88,10 +88,4 @@ export function notePick(machine: Machine, key: Value, picked: Value): void {
       args.findIndex((value) => value[0] === only),
     );
   }
-}
-
-/** Whether the call names the code that its function is to pick. */
-export function picksCode({ memory, request }: Machine, { node, args }: Invocation): boolean {
-  const position = request ? memory.pickers.get(node) : undefined;
-  return position !== undefined && onlyConstant(args[position] ?? NOTHING) !== undefined;
 }

@@ -1,4 +1,5 @@
 import { isProbe } from '../../analysis/calls/blind.js';
+import { narrowed } from '../../analysis/conditions/choices.js';
 import { settled } from '../../analysis/domain/objects.js';
 import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
@@ -122,6 +123,7 @@ export function ownData(machine: Machine, value: Value): Value {
 export function readVariable(machine: Machine, cell: Cell): Value {
   let value = cell.lazy ? settled(cell) : cell.value;
   if (value.length === 0) value = UNKNOWN;
+  else if (machine.frame.choices) value = narrowed(machine.frame, value);
   if (!machine.request) machine.memory.tasks.noteRead(value, cell);
   if (cell.mutable) {
     if (cell.owner !== machine.frame) value = union(value, LATER);

@@ -1,12 +1,12 @@
 import { idOf } from '../../analysis/domain/code.js';
 import { HOLE } from '../../analysis/domain/text.js';
 import { isFunction } from '../../analysis/domain/values.js';
+import type { Memory } from '../../analysis/state/memory.js';
 import type { Tasks } from '../../analysis/state/tasks.js';
 import { isNumeric } from '../../analysis/taint/data.js';
 import type { Activation, Atom, LibraryCall, Task, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { namesIn } from '../../syntax/declarations.js';
-import type { Memory } from '../machine.js';
 
 const MAX_DEPTH = 5;
 

@@ -1,3 +1,4 @@
+import { ALWAYS } from '../../analysis/conditions/paths.js';
 import { NOTHING } from '../../analysis/domain/values.js';
 import { leave } from '../../analysis/events.js';
 import type { Event, Task, Value } from '../../analysis/types.js';
@@ -80,13 +81,15 @@ function jobsIn(machine: Machine, source: TS.SourceFile, module: Module): Job[] 
   const present = new Set<TS.Statement>(source.statements);
   for (const statement of tasks.keys()) if (!present.has(statement)) tasks.delete(statement);
   let previous: number | undefined;
+  let latest = ALWAYS;
   return source.statements.flatMap((statement, index) => {
     const task = known[index];
+    const condition = (latest = task?.condition ?? latest);
     const order = task?.order ?? between(previous, known.slice(index).find(Boolean) ?? loading);
     previous = task ? machine.memory.tasks.endOf(task) : order;
     if (task && !task.isUndone) return [];
     const work = (): void => {
-      Object.assign(frame, { alive: true, doomed: false });
+      Object.assign(frame, { alive: true, doomed: false, condition });
       executeTask(machine, module, statement, order);
       leave(machine);
     };

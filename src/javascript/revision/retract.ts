@@ -1,7 +1,7 @@
 import { NOTHING } from '../../analysis/domain/values.js';
+import type { Memory } from '../../analysis/state/memory.js';
 import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
 import { forget } from '../../project/memo.js';
-import type { Memory } from '../machine.js';
 
 export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
   let length = 0;
@@ -44,7 +44,7 @@ export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
     const effort = memory.requestEfforts.get(activation.node);
     if (effort?.last && gone.has(effort.last.activation)) memory.requestEfforts.delete(activation.node);
     // Shared state may still name it, which should not keep all that it caused alive.
-    activation.returns.length = 0;
+    activation.exits.length = activation.writes.length = 0;
     Object.assign(activation, { result: NOTHING, stale: true });
   }
   for (const summaries of [memory.summaries, memory.blind]) {

@@ -1,10 +1,10 @@
 // The asynchronous form of one blocking call.
-import { calleeText } from '../../../analysis/describe.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
 import type { Model } from '../../../analysis/model.js';
 import type { LibraryCall } from '../../../analysis/types.js';
 import { asyncFormOf, OLD_SPELLING, type AsyncForm } from '../../../catalog/async-forms.js';
 import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
+import { calleeText } from '../../../javascript/language/names.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
 import { consumerOf, unwrap } from '../../../syntax/nodes.js';

@@ -1,6 +1,6 @@
-import { calleeText } from '../../../analysis/describe.js';
 import type { Model } from '../../../analysis/model.js';
 import { LOCK } from '../../../catalog/libraries/support.js';
+import { calleeText } from '../../../javascript/language/names.js';
 import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { enclosingFunction, findInBody, literalName, unwrap } from '../../../syntax/nodes.js';

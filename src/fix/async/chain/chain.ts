@@ -1,9 +1,10 @@
 // The call chain of a new `await`: the functions that turn async, and all that follows them.
 import type { Model } from '../../../analysis/model.js';
+import { contains } from '../../../analysis/places.js';
 import { causedBy } from '../../../analysis/trace.js';
 import type { Event } from '../../../analysis/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
-import { consumerOf, contains, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
+import { consumerOf, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
 import { perPair } from '../../kit/per-pair.js';
 import { fileIn, placeIn } from '../../kit/place.js';

@@ -1,9 +1,10 @@
 // A suite's own function cannot wait under most test runners, so what it works out first moves to a hook.
+import { contains } from '../../../analysis/places.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { namesDeclaredBy } from '../../../syntax/declarations.js';
 import { mentionsIn } from '../../../syntax/mentions.js';
-import { consumerOf, contains, enclosingFunction, isFunctionNode } from '../../../syntax/nodes.js';
+import { consumerOf, enclosingFunction, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
 import { indentLines } from '../../kit/indent.js';
 import { indentOf, isTyped } from '../../kit/style.js';

@@ -1,6 +1,6 @@
-import { calleeText } from '../../../analysis/describe.js';
 import type { Model } from '../../../analysis/model.js';
 import { CALLED_IMPLICITLY } from '../../../catalog/names.js';
+import { calleeText } from '../../../javascript/language/names.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { isFunctionNode, isOperation, literalName, unwrap } from '../../../syntax/nodes.js';

@@ -1,6 +1,6 @@
 import { ts, type TS } from '../project/typescript.js';
-import { declarationOf } from '../syntax/declarations.js';
-import { findInBody, isAssignmentOperator, literalName, unwrap } from '../syntax/nodes.js';
+import { declarationOf } from './declarations.js';
+import { findInBody, isAssignmentOperator, isFunctionNode, literalName, unwrap } from './nodes.js';
 
 /** Every node at or under `root` that passes the test, leaving out nested functions. */
 export function findAllInBody<Found extends TS.Node>(root: TS.Node, test: (node: TS.Node) => node is Found): Found[];
@@ -114,3 +114,34 @@ export function directionOf(node: TS.Node): 1 | -1 | 0 {
   const { kind } = (isSpelledOut ? value : node).operatorToken;
   return kind === PlusEqualsToken || kind === PlusToken ? 1 : kind === MinusEqualsToken || kind === MinusToken ? -1 : 0;
 }
+
+/** The first node at or under `root` that passes the test, nested functions included. */
+export function findDeep(root: TS.Node, test: (node: TS.Node) => boolean): TS.Node | undefined {
+  return test(root) ? root : ts.forEachChild(root, (child) => findDeep(child, test));
+}
+
+export function loopCondition(node: TS.IterationStatement): TS.Expression | undefined {
+  if (ts.isForStatement(node)) return node.condition;
+  return ts.isWhileStatement(node) || ts.isDoStatement(node) ? node.expression : undefined;
+}
+
+/** The node and those around it, up to its function or file. */
+export function* outwardFrom(node: TS.Node): Generator<TS.Node> {
+  for (let inner = node; inner.parent; inner = inner.parent) {
+    yield inner;
+    if (isFunctionNode(inner.parent)) return;
+  }
+}
+
+/** Whether every path through a statement comes to one that `isEnd` accepts. */
+export function alwaysEnds(statement: TS.Node | undefined, isEnd: (statement: TS.Node) => boolean): boolean {
+  if (!statement) return false;
+  const ends = (inner: TS.Node | undefined): boolean => alwaysEnds(inner, isEnd);
+  if (ts.isBlock(statement)) return statement.statements.some(ends);
+  if (ts.isIfStatement(statement)) return ends(statement.thenStatement) && ends(statement.elseStatement);
+  if (!ts.isTryStatement(statement)) return isEnd(statement);
+  const { tryBlock, catchClause, finallyBlock } = statement;
+  return ends(finallyBlock) || (ends(tryBlock) && (!catchClause || ends(catchClause.block)));
+}
+
+export const isJump = (node: TS.Node): boolean => ts.isReturnStatement(node) || ts.isThrowStatement(node);

@@ -1,0 +1,40 @@
+// A value that a test chose is narrowed again under a later test of the same thing, as in `if (!known) run(label)`.
+
+import type { Frame } from '../state/frame.js';
+import { inputsIn } from '../taint/data.js';
+import type { Decision, Input, PathCondition, Value } from '../types.js';
+import { Evaluator } from './evaluator.js';
+import { decisionsBeyond } from './paths.js';
+
+export interface Choice {
+  /** The path on which the options parted. */
+  readonly fork: PathCondition;
+  readonly options: readonly { readonly condition: PathCondition; readonly value: Value }[];
+}
+
+/** The value that joins these options. The frame remembers them where they differ in the input that they hold. */
+export function noteChoice(frame: Frame, joined: Value, choice: Choice): Value {
+  const { fork, options } = choice;
+  if (options.length !== 2 || options.some(({ condition }) => condition === fork)) return joined;
+  const [first, second] = options.map(({ value }) => inputsIn(value)) as [Input[], Input[]];
+  if (first.length === second.length && first.every((input) => second.includes(input))) return joined;
+  // The join may be one of the options itself, which other variables hold too.
+  const value = joined.slice();
+  (frame.choices ??= new Map()).set(value, choice);
+  return value;
+}
+
+const namesTestedIn = (decisions: readonly Decision[]): string[] =>
+  decisions.flatMap(({ node, activation }) => activation.language.freeNamesIn(node));
+
+/** The value without the options that cannot have been chosen on the frame's path. */
+export function narrowed({ choices, condition }: Frame, value: Value): Value {
+  const choice = choices?.get(value);
+  if (!choice || condition === choice.fork) return value;
+  const { fork, options } = choice;
+  const tested = namesTestedIn(decisionsBeyond(options[0]!.condition, fork));
+  if (!namesTestedIn(decisionsBeyond(condition, fork)).some((name) => tested.includes(name))) return value;
+  const evaluator = new Evaluator(undefined, 'local');
+  const possible = options.filter((option) => evaluator.mayHold(option.condition, condition));
+  return possible.length === 1 ? possible[0]!.value : value;
+}
