@@ -342,7 +342,7 @@ export interface Chosen {
 /** What had to be so for control to get somewhere. `conditions/evaluator.ts` answers questions about these. */
 export type PathCondition = Constant | Decision | { readonly kind: 'or'; readonly operands: readonly PathCondition[] };
 
-/** A test that the engine could not decide, and the way that one path took. */
+/** A test, and the way that one path took. One that the engine decides by itself is mostly left out. */
 export interface Decision {
   readonly kind: 'decision';
   /** The test, the `case`, or the `catch`, which is true where something was thrown. */

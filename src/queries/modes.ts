@@ -50,7 +50,7 @@ export function optionsGivenTo(events: readonly Event[]): Map<string, Value> {
 function asConfigured(term: Term, evaluator: Evaluator, options: ReadonlyMap<string, Value>): boolean | undefined {
   if (term.kind === 'member') {
     const given = onlyConstant(options.get(term.name) ?? NOTHING)?.value;
-    return typeof given === 'boolean' && !term.storage ? given : undefined;
+    return typeof given === 'boolean' ? given : undefined;
   }
   if (term.kind !== 'compare' || !MODE.console.test(lastNameIn(term.right))) return undefined;
   const given = unionOf(evaluator.wordsOf(term.left), (word) => options.get(word) ?? NOTHING);

@@ -1,6 +1,6 @@
 import { itemsOf } from '../analysis/domain/objects.js';
 import { concat, spellings } from '../analysis/domain/text.js';
-import { atomsOf, constant, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
+import { atomsOf, constant, merge, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
 import { isRecord } from '../analysis/schemas/shapes.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/checks.js';
 import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/data.js';
@@ -43,11 +43,9 @@ function shellStringsOf(call: LibraryCall): Value {
   const lists = atomsOf([...first, ...second], 'object').filter(({ shape }) => shape === 'array');
   const program = first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
   if (api.process?.shell === 'option' && mayUseShell(call)) {
-    return commandLine([
-      program,
-      ...lists.flatMap((list) => [...list.items, list.others.value]),
-      atomsOf(second, 'input').filter((input) => !isRecord(input)),
-    ]);
+    const given = atomsOf(second, 'input').filter((input) => !isRecord(input));
+    const lines = lists.map((list) => commandLine([program, ...list.items, list.others.value]));
+    return merge(given.length > 0 || lists.length === 0 ? [...lines, commandLine([program, given])] : lines);
   }
   const names = stringsOf(program);
   const isShell = names.length === 0 || names.some((name) => SHELL.test(name));
@@ -141,10 +139,11 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
 
 /** The argument, where a program goes, or as a shell's script, with no fixed word after it in that command. */
 const WHOLE_COMMAND =
-  /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell)(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000[\s\0\uE000"']*(?:$|[;&|\n)<]|\d?>)/i;
+  /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell|[\0\uE000])(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000[\s\0\uE000"']*(?:$|[;&|\n)<]|\d?>)/i;
 
 /** Whether the caller is meant to write the command: nothing narrows it, and the server adds no word of its own. */
-export function isAnyCommand(call: LibraryCall, { input, sanitizers }: Injection): boolean {
+export function isAnyCommand(call: LibraryCall, { input, sanitizers, starts }: Injection): boolean {
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix)) return false;
-  return spellings(shellStringsOf(call), new Map([[input, ['\uE000']]])).some((text) => WHOLE_COMMAND.test(text));
+  const texts = spellings(shellStringsOf(call), new Map([[input, ['\uE000']]])).filter((it) => it.includes('\uE000'));
+  return texts.length > 0 ? texts.some((text) => WHOLE_COMMAND.test(text)) : starts;
 }

@@ -3,12 +3,14 @@ import { hasTag, isNumeric, passed } from '../taint/data.js';
 import type { Atom, Input, Value } from '../types.js';
 import { LATER, SETTING } from './values.js';
 
-/** How far a URL has got: nothing yet, within its scheme, after one slash, at or within its host, or past the host. */
-type Stage = 'start' | 'scheme' | 'slash' | 'authority' | 'host' | 'fixed';
+/** How far a URL has got: nothing yet, within its scheme, after one slash, at or within its host, at its port, or past these. */
+type Stage = 'start' | 'scheme' | 'slash' | 'authority' | 'host' | 'port' | 'fixed';
+
+const isInAuthority = (stage: Stage): boolean => stage === 'authority' || stage === 'host' || stage === 'port';
 
 function afterText(stage: Stage, text: string): Stage {
   if (stage === 'fixed' || text === '') return stage;
-  if (stage === 'authority' || stage === 'host') return /[/?#\\]/.test(text) ? 'fixed' : 'host';
+  if (isInAuthority(stage)) return /[/?#\\]/.test(text) ? 'fixed' : text.endsWith(':') ? 'port' : 'host';
   const whole = (stage === 'slash' ? '/' : stage === 'scheme' ? 'x' : '') + text;
   const rest = /^(?:[a-z][\w+.-]*:)?\/\/(.*)$/is.exec(whole)?.[1];
   if (rest !== undefined) return afterText('authority', rest);
@@ -75,11 +77,11 @@ class Reader {
   private readInput(input: Input, stage: Stage, next: string): Stage[] {
     if (hasTag(input, 'scheme') || next.startsWith('://')) return ['scheme'];
     if (hasTag(input, 'url-part') || hasTag(input, 'json')) return ['fixed'];
-    const inHost = stage === 'authority' || stage === 'host';
+    const inHost = isInAuthority(stage);
     if (isNumeric(input)) return [inHost ? 'host' : 'fixed'];
-    if (stage === 'host' && passed(input, this.checks, Sanitizer.rooted)) return ['fixed'];
-    // Without delimiters it is a relative path, or one label of a fixed domain.
-    if (isHarmless(input, this.checks) && (!inHost || /^[\w-]*\.[\w-]+\.?\w/.test(next)))
+    if (inHost && stage !== 'authority' && passed(input, this.checks, Sanitizer.rooted)) return ['fixed'];
+    // Without delimiters it is a relative path, a port, or one label of a fixed domain.
+    if (isHarmless(input, this.checks) && (!inHost || stage === 'port' || /^[\w-]*\.[\w-]+\.?\w/.test(next)))
       return [inHost ? 'host' : 'fixed'];
     this.choosers.add(input);
     return ['fixed'];

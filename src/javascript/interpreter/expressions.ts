@@ -3,6 +3,7 @@ import {
   constant,
   FALSE,
   merge,
+  NOTHING,
   NULL,
   PRIMITIVE,
   TRUE,
@@ -12,11 +13,12 @@ import {
 } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { bulksIn, hasTag } from '../../analysis/taint/data.js';
-import type { Value } from '../../analysis/types.js';
+import { bulksIn, dataIn, hasTag, mapData, tagged } from '../../analysis/taint/data.js';
+import type { Data, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { unwrap } from '../../syntax/nodes.js';
+import { literalName, unwrap } from '../../syntax/nodes.js';
+import { testsEquality } from '../../syntax/patterns.js';
 import { copiedInto, withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
@@ -77,12 +79,22 @@ function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
 }
 
 function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): Value {
+  let converted = NOTHING;
+  // In `typeof port === 'string' ? Number(port) : port`, what is no string is a number already.
+  const alike = (data: Data): Data =>
+    dataIn(converted).some((it) => it.subject === data.subject && hasTag(it, 'number')) ? tagged(data, 'number') : data;
+  const test = unwrap(node.condition);
+  const asksType =
+    ts.isBinaryExpression(test) &&
+    ts.isTypeOfExpression(test.left) &&
+    testsEquality(test) &&
+    literalName(test.right) === 'string';
   return choose(
     machine,
     node.condition,
     condition(machine, node.condition),
-    () => machine.evaluate(node.whenTrue),
-    () => machine.evaluate(node.whenFalse),
+    () => (converted = machine.evaluate(node.whenTrue)),
+    () => (asksType ? mapData(machine.evaluate(node.whenFalse), alike) : machine.evaluate(node.whenFalse)),
   );
 }
 

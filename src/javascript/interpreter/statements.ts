@@ -8,6 +8,7 @@ import { truthOf } from '../../analysis/taint/guards.js';
 import type { PathCondition, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
+import { alwaysEnds, isJump, isNegation } from '../../syntax/patterns.js';
 import type { Machine } from '../machine.js';
 import { setMember } from '../objects/assignment.js';
 import { annotate, initialise, inScopeOf, newClosure } from '../objects/variables.js';
@@ -57,7 +58,7 @@ function switchEntries(
       truthOf(equals(machine, subject, machine.evaluate(clause.expression), clause.expression)),
     );
     const entry = (checks: Checks | undefined, outcome: `${boolean}`): Entry | undefined =>
-      checks && { checks, condition: whenTrue && whenFalse ? frame.pathIf(clause, outcome, checks) : frame.condition };
+      checks && { checks, condition: whenTrue ? frame.pathIf(clause, outcome, checks) : frame.condition };
     entries[index] = entry(whenTrue, 'true');
     unmatched = entry(whenFalse, 'false');
   }
@@ -171,13 +172,21 @@ function executeBlock(machine: Machine, node: TS.Block): void {
 }
 
 function executeIf(machine: Machine, { expression, thenStatement, elseStatement }: TS.IfStatement): void {
+  const { frame } = machine;
+  const sides = condition(machine, expression);
+  const before = frame.condition;
+  // A field that decides the test may be that of another instance of a singleton, so the path keeps the test.
+  const isField = ts.isPropertyAccessExpression(isNegation(expression) ? expression.operand : expression);
+  const taken = isField && !(sides.whenTrue && sides.whenFalse) && frame.pathIf(expression, `${!sides.whenFalse}`);
+  if (taken) frame.condition = taken;
   choose(
     machine,
     expression,
-    condition(machine, expression),
+    sides,
     () => machine.execute(thenStatement),
     () => elseStatement && machine.execute(elseStatement),
   );
+  if (frame.condition === taken && (sides.whenTrue ?? !alwaysEnds(thenStatement, isJump))) frame.condition = before;
 }
 
 function executeLabelled(machine: Machine, node: TS.LabeledStatement): void {

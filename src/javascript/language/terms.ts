@@ -255,10 +255,17 @@ export class Terms {
   #argument(parameter: TS.ParameterDeclaration): Term | undefined {
     const [call, ...others] = this.reach === 'local' ? [] : this.activation.callers;
     const node = call && nodeOf(call);
-    if (!node || others.length > 0 || !ts.isCallExpression(node) || node.arguments.some(ts.isSpreadElement))
+    if (
+      !node ||
+      others.some((it) => it.node !== node || (it.via === 'direct' && it.activation !== call.activation)) ||
+      !ts.isCallExpression(node) ||
+      node.arguments.some(ts.isSpreadElement)
+    )
       return undefined;
     const [caller, position] = [this.#in(call.activation), parameter.parent.parameters.indexOf(parameter)];
     if (call.via === 'direct' && !callsMethod(node, 'call', 'apply')) return caller.#of(node.arguments[position]);
+    const isItem = call.via === 'inline' && position === 0 && ts.isPropertyAccessExpression(node.expression);
+    if (isItem) return memberTerm(caller.#of(node.expression.expression), `*${idOf(this.activation)}`);
     const isFulfilled = callsMethod(node, 'then') && node.arguments[0] === parameter.parent;
     return isFulfilled ? caller.#of(node.expression.expression) : undefined;
   }
