@@ -1,8 +1,6 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
-import { fixBlockingCall } from '../src/fix/async/plan.js';
-import { fixSleep } from '../src/fix/loops/fix.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Rule } from './rule.js';
@@ -39,7 +37,7 @@ export const noBlockingCall: Rule<MessageId> = {
   hasSuggestions: true,
   hasStrictOption: true,
   messages,
-  check(model, { strict }) {
+  check({ model, fixers, strict }) {
     const blocks = (call: LibraryCall): boolean => {
       const cost = call.api.blocks;
       // SQLite's drivers are synchronous by design, and most queries take microseconds.
@@ -51,7 +49,7 @@ export const noBlockingCall: Rule<MessageId> = {
       messageId: call.api.blocks!,
       data: { call: describeCallee(call), reach: describeReach(reach) },
       cost: COSTS[call.api.blocks!],
-      fix: (scope) => (call.api.blocks === 'sleep' ? fixSleep : fixBlockingCall)(model, node, scope),
+      fix: (scope) => (call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope)),
     }));
   },
 };

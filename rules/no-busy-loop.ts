@@ -1,5 +1,4 @@
 import { describeInput, describeReach } from '../src/analysis/describe.js';
-import { fixBusyLoop } from '../src/fix/loops/fix.js';
 import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-loops.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
@@ -23,7 +22,7 @@ export const noBusyLoop: Rule<MessageId> = {
   fixable: true,
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding<MessageId> => {
       const input = busy.kind === 'count' ? describeInput(busy.input) : '';
       return {
@@ -32,13 +31,20 @@ export const noBusyLoop: Rule<MessageId> = {
         messageId: busy.kind,
         data: { input, reach: describeReach(reach) },
         cost: 90,
-        fix: (scope) => fixBusyLoop(model, node, scope),
+        fix: (scope) => fixers.freeEventLoop(node, scope),
       };
     });
     const recursions = faultSitesOf(model, busyRecursionsOf(model), busyRecursion).map(
       ({ node, fault, reach }): Finding<MessageId> => {
         const data = { input: describeInput(fault), reach: describeReach(reach) };
-        return { node, reach, messageId: 'recursion', data, cost: 90, fix: (scope) => fixBusyLoop(model, node, scope) };
+        return {
+          node,
+          reach,
+          messageId: 'recursion',
+          data,
+          cost: 90,
+          fix: (scope) => fixers.freeEventLoop(node, scope),
+        };
       },
     );
     return [...loops, ...recursions];

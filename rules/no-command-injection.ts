@@ -2,7 +2,6 @@ import { describeCallee, describeInput, describeReach } from '../src/analysis/de
 import { Sanitizer } from '../src/analysis/taint/checks.js';
 import { hasTag } from '../src/analysis/taint/data.js';
 import type { LibraryCall } from '../src/analysis/types.js';
-import { fixShell } from '../src/fix/exec-file.js';
 import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
@@ -40,7 +39,7 @@ export const noCommandInjection: Rule<MessageId> = {
   hasStrictOption: true,
   hasSuggestions: true,
   messages,
-  check(model, { strict }) {
+  check({ model, fixers, strict }) {
     const injectionOf = (call: LibraryCall): Injection | undefined => {
       const injections = call.api.process ? injectionsOf(call) : [];
       // Whoever may write the command gains nothing by injecting into the rest of it.
@@ -60,7 +59,7 @@ export const noCommandInjection: Rule<MessageId> = {
           remedy: call.api.process?.remote ? REMOTE_REMEDY : LOCAL_REMEDY,
         },
         cost: 95,
-        fix: (scope) => fixShell(model, call, scope),
+        fix: (scope) => fixers.avoidShell(call, scope),
       }),
     );
   },

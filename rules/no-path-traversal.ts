@@ -1,5 +1,4 @@
 import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
-import { fixTraversal } from '../src/fix/guards/path.js';
 import { pathFaultsOf } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
@@ -26,7 +25,7 @@ export const noPathTraversal: Rule<MessageId> = {
   hasStrictOption: true,
   hasSuggestions: true,
   messages,
-  check(model, { strict }) {
+  check({ model, fixers, strict }) {
     const faults = pathFaultsOf(model, strict);
     return sitesOf(model, faults.keys()).map(({ node, events, reach }): Finding<MessageId> => {
       const [call] = events;
@@ -42,7 +41,7 @@ export const noPathTraversal: Rule<MessageId> = {
           guarded: precedent ? describePlace(precedent.node) : '',
         },
         cost: call.api.file?.writes ? 85 : 75,
-        fix: (scope) => fixTraversal(model, events, scope),
+        fix: (scope) => fixers.guardPath(events, scope),
       };
     });
   },

@@ -15,7 +15,7 @@ export const noRawApiResult: Rule<MessageId> = {
   severity: 'warn',
   preset: 'strict',
   messages,
-  check(model) {
+  check({ model }) {
     const limit = model.project.settings.limits.resultBytes;
     return resultSitesOf(model, (value) => rawRepliesIn(model, value, limit)[0]).map(({ payload, bulk, reach }) => ({
       node: payload.node,

@@ -1,6 +1,5 @@
 import { describeReach } from '../src/analysis/describe.js';
 import type { Handler, Reach } from '../src/analysis/model.js';
-import { fixSerialLoop } from '../src/fix/concurrency.js';
 import { handWrittenTools } from '../src/queries/dispatchers.js';
 import { bottlenecksOf } from '../src/queries/serial.js';
 import { onePerNode } from '../src/queries/sites.js';
@@ -25,7 +24,7 @@ export const noSerialDispatch: Rule<MessageId> = {
   hasStrictOption: true,
   hasSuggestions: true,
   messages,
-  check(model, { strict }) {
+  check({ model, fixers, strict }) {
     const slowAmong = (tools: readonly Handler[]): Reach | undefined => {
       const slow = new Set(tools.filter(({ roots }) => roots.some(isSlow)));
       return model.reachOf(
@@ -44,7 +43,7 @@ export const noSerialDispatch: Rule<MessageId> = {
         messageId: kind,
         data: dataOf(reach),
         cost: 90,
-        fix: kind === 'loop' ? (scope) => fixSerialLoop(model, node, scope) : undefined,
+        fix: kind === 'loop' ? (scope) => fixers.dispatchConcurrently(node, scope) : undefined,
       };
     });
     const locks = toolLocksOf(model)

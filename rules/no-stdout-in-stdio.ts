@@ -1,5 +1,4 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
-import { fixStdout } from '../src/fix/stderr.js';
 import { startupActivationsOf } from '../src/queries/dispatchers.js';
 import { preventedBy } from '../src/queries/flags.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
@@ -27,7 +26,7 @@ export const noStdoutInStdio: Rule<MessageId> = {
   fixable: true,
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const stdio = stdioProcessOf(model);
     if (!stdio) return [];
     const strays = straysIn(model, stdio);
@@ -49,8 +48,7 @@ export const noStdoutInStdio: Rule<MessageId> = {
         },
         cost: reach ? 70 : 55,
         fix: (scope) =>
-          fixStdout(
-            model,
+          fixers.writeToStderr(
             call,
             {
               otherUse: stdio.otherUseOf(model.eventsAt(node)),

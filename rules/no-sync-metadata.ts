@@ -1,5 +1,4 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
-import { fixBlockingCall } from '../src/fix/async/plan.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Rule } from './rule.js';
@@ -19,7 +18,7 @@ export const noSyncMetadata: Rule<MessageId> = {
   fixable: true,
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const calls = model.libraryCalls.filter(({ api }) => api.blocks === 'metadata');
     return sitesOf(model, calls)
       .filter(({ events }) => !events.some((call) => isRepeated(model, call)))
@@ -29,7 +28,7 @@ export const noSyncMetadata: Rule<MessageId> = {
         messageId: 'metadata',
         data: { call: describeCallee(call), reach: describeReach(reach) },
         cost: 10,
-        fix: (scope) => fixBlockingCall(model, node, scope),
+        fix: (scope) => fixers.awaitCall(node, scope),
       }));
   },
 };

@@ -1,5 +1,4 @@
 import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
-import { fixFanOut } from '../src/fix/concurrency.js';
 import { fanOutsOf } from '../src/queries/fan-out.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
@@ -18,7 +17,7 @@ export const noUnboundedConcurrency: Rule<MessageId> = {
   preset: 'recommended',
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const fanOuts = new Map(fanOutsOf(model).map((fanOut) => [fanOut.event, fanOut]));
     return sitesOf(model, fanOuts.keys()).map(({ node, events, reach }): Finding<MessageId> => {
       const fanOut = fanOuts.get(events[0])!;
@@ -34,7 +33,7 @@ export const noUnboundedConcurrency: Rule<MessageId> = {
           reach: describeReach(reach),
         },
         cost: api.process ? 65 : api.file ? 30 : 50,
-        fix: (scope) => fixFanOut(model, fanOut, scope),
+        fix: (scope) => fixers.limitFanOut(fanOut, scope),
       };
     });
   },

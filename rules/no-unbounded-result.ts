@@ -1,7 +1,6 @@
 import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Bulk, Value } from '../src/analysis/types.js';
 import type { BulkKind } from '../src/catalog/types.js';
-import { fixResultSize } from '../src/fix/size/fix.js';
 import { resultSitesOf, type Payload } from '../src/queries/results.js';
 import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
 import type { Finding, Rule } from './rule.js';
@@ -35,7 +34,7 @@ export const noUnboundedResult: Rule<MessageId> = {
   preset: 'recommended',
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const limit = model.project.settings.limits.resultBytes;
     // What is sent as an error for being no JSON is an error's body.
     const pick = (value: Value, { isError }: Payload): Bulk | undefined =>
@@ -60,7 +59,7 @@ export const noUnboundedResult: Rule<MessageId> = {
       const finding = { node, reach, messageId, data, cost: 45 };
       // A cut would corrupt a picture, and a refusal would lose one that most clients do receive.
       if (payload.form === 'binary') return finding;
-      return { ...finding, fix: (scope) => fixResultSize(model, node, senders, scope) };
+      return { ...finding, fix: (scope) => fixers.cutResult(node, senders, scope) };
     });
   },
 };

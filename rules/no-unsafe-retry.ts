@@ -19,7 +19,7 @@ export const noUnsafeRetry: Rule<MessageId> = {
   severity: 'warn',
   preset: 'strict',
   messages,
-  check(model) {
+  check({ model }) {
     const sites = faultSitesOf(model, model.libraryCalls, (call) => unsafeRetryOf(model, call));
     return sites.map(({ node, events: [call], fault: { verb, retrier, freshKey }, reach }): Finding<MessageId> => ({
       node,

@@ -1,6 +1,5 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
 import { Sanitizer } from '../src/analysis/taint/checks.js';
-import { fixOpenHost } from '../src/fix/guards/url.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';
 import type { Rule } from './rule.js';
@@ -31,7 +30,7 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
   preset: 'recommended',
   hasSuggestions: true,
   messages,
-  check(model) {
+  check({ model, fixers }) {
     const sites = faultSitesOf(model, model.libraryCalls, (call) => call.api.request && openHostsOf(model, call)[0]);
     return sites.map(({ node, events, fault: { input, sanitizers }, reach }) => ({
       node,
@@ -39,7 +38,7 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
       messageId: WEAK_CHECKS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
       data: { input: describeInput(input), call: describeCallee(events[0]), reach: describeReach(reach) },
       cost: 85,
-      fix: (scope) => fixOpenHost(model, events, scope),
+      fix: (scope) => fixers.guardHost(events, scope),
     }));
   },
 };

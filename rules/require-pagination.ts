@@ -27,7 +27,7 @@ export const requirePagination: Rule<MessageId> = {
   severity: 'warn',
   preset: 'strict',
   messages,
-  check(model) {
+  check({ model }) {
     const lists = model.handlers.flatMap((handler): Finding<MessageId>[] => {
       const catalogue = unpagedCatalogueOf(model, handler);
       if (!catalogue) return [];

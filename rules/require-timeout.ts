@@ -1,12 +1,11 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
-import type { Model } from '../src/analysis/model.js';
 import type { LibraryCall } from '../src/analysis/types.js';
-import { fixTimeout, timeoutsAt } from '../src/fix/timeout/fix.js';
+import type { Fixers } from '../src/fix/types.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { isServiceCall, weaknessOf, type Weakness } from '../src/queries/weak-deadlines.js';
-import type { Finding, Rule } from './rule.js';
+import type { Finding, Rule, RuleContext } from './rule.js';
 
 const property = (path: string, value: string): string =>
   path
@@ -24,11 +23,11 @@ function remedyFor(call: LibraryCall, ms: number): string {
 
 /** What a message says of the deadline to add, with the numbers that the fixes write. */
 function remedyData(
-  model: Model,
+  fixers: Fixers,
   call: LibraryCall,
   { coversBody }: { coversBody: boolean },
 ): Record<'remedy' | 'client' | 'limit', string> {
-  const { call: ms, client = ms } = timeoutsAt(model, call.node, { coversBody });
+  const { call: ms, client = ms } = fixers.timeoutsAt(call.node, { coversBody });
   return {
     remedy: remedyFor(call, ms),
     client: client === ms ? '' : `, or give its client ${client / 1000} s`,
@@ -37,7 +36,7 @@ function remedyData(
 }
 
 /** The deadlines that only `strict` asks for, or finds wanting. */
-function strictFindings(model: Model): Finding<MessageId>[] {
+function strictFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
   const faultOf = (call: LibraryCall): Weakness | { cause: 'query' | 'vendor' } | undefined =>
     isServiceCall(model, call) && missingDeadline(model, call)
       ? { cause: call.api.query ? 'query' : 'vendor' }
@@ -47,7 +46,7 @@ function strictFindings(model: Model): Finding<MessageId>[] {
       const data = {
         call: describeCallee(call),
         reach: describeReach(reach),
-        ...remedyData(model, call, { coversBody: true }),
+        ...remedyData(fixers, call, { coversBody: true }),
         option: deadlineOf(call)?.options?.[0] ?? '',
         advice: deadlineOf(call)?.advice ?? '',
         vendor: call.api.vendor?.name ?? '',
@@ -55,7 +54,7 @@ function strictFindings(model: Model): Finding<MessageId>[] {
         maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
       };
       if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
-      const fix: Finding['fix'] = (scope) => fixTimeout(model, node, scope, { coversBody: true });
+      const fix: Finding['fix'] = (scope) => fixers.addDeadline(node, scope, { coversBody: true });
       const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
       return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
     },
@@ -94,14 +93,14 @@ export const requireTimeout: Rule<MessageId> = {
   fixable: true,
   hasSuggestions: true,
   messages,
-  check(model, { strict }) {
+  check({ model, fixers, strict }) {
     const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
       const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
       return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
     };
     const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
       ({ node, events: [call], fault: missing, reach }): Finding<MessageId> => {
-        const { remedy, client, limit } = remedyData(model, call, { coversBody: strict });
+        const { remedy, client, limit } = remedyData(fixers, call, { coversBody: strict });
         const advice = deadlineOf(call)?.advice ?? '';
         const unfixable = advice ? 'noOption' : 'impossible';
         return {
@@ -119,11 +118,13 @@ export const requireTimeout: Rule<MessageId> = {
             option: 'option' in missing ? missing.option : '',
           },
           cost: call.api.process ? 55 : 70,
-          fix: (scope) => fixTimeout(model, node, scope, { coversBody: strict }),
+          fix: (scope) => fixers.addDeadline(node, scope, { coversBody: strict }),
         };
       },
     );
     const reported = new Set(findings.map(({ node }) => node));
-    return strict ? [...findings, ...strictFindings(model).filter(({ node }) => !reported.has(node))] : findings;
+    return strict
+      ? [...findings, ...strictFindings({ model, fixers, strict }).filter(({ node }) => !reported.has(node))]
+      : findings;
   },
 };

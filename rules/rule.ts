@@ -1,6 +1,6 @@
 import type { Model, Reach } from '../src/analysis/model.js';
 import type { Place } from '../src/analysis/types.js';
-import type { FixPlan, FixScope } from '../src/fix/types.js';
+import type { Fixers, FixPlan, FixScope } from '../src/fix/types.js';
 
 export interface Finding<MessageId extends string = string> {
   /** Where it is reported. One node gets one finding from a rule. */
@@ -21,6 +21,11 @@ export interface RuleOptions {
   strict: boolean;
 }
 
+export interface RuleContext extends RuleOptions {
+  model: Model;
+  fixers: Fixers;
+}
+
 export interface Rule<MessageId extends string = string> {
   /** Without the `mcp-lint/` prefix. */
   name: string;
@@ -37,5 +42,5 @@ export interface Rule<MessageId extends string = string> {
   hasSuggestions?: true;
   messages: Readonly<Record<MessageId, string>>;
   /** Every finding in the project. */
-  check(model: Model, options: RuleOptions): Finding<MessageId>[];
+  check(context: RuleContext): Finding<MessageId>[];
 }

@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { HandlerKind } from '../catalog/registration.js';
-import type { Notice, Project } from '../project/types.js';
+import type { Notice, ProjectFacts } from '../project/facts.js';
 import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Place, Value } from './types.js';
 
 export interface Handler {
@@ -35,7 +35,7 @@ export interface Reach {
 
 /** What the rules and the fixes know of a project. */
 export interface Model {
-  readonly project: Project;
+  readonly project: ProjectFacts;
   readonly catalog: Catalog;
   readonly handlers: readonly Handler[];
   /** Every activation that a request can cause. */

@@ -1,10 +1,26 @@
 // What the engine works with. Values, variables and events refer to each other, so their types stand together.
 import type { Api, BulkKind, Tag } from '../catalog/types.js';
-import type { TS } from '../project/typescript.js';
 import type { Language } from './language.js';
 import type { Checks, Clearance } from './taint/checks.js';
 
-export type Place = TS.Node;
+/** A piece of code, of which the core sees only the extent and the text. Each front end gives its own syntax nodes. */
+export interface Place {
+  /** Its offsets in the file. `pos` may lie before the blanks and comments that lead it. */
+  readonly pos: number;
+  readonly end: number;
+  /** Undefined for a whole file. */
+  readonly parent: Place | undefined;
+  getStart(): number;
+  getText(): string;
+  getSourceFile(): SourceFile;
+}
+
+export interface SourceFile extends Place {
+  readonly fileName: string;
+  readonly text: string;
+  /** Both count from 0. */
+  getLineAndCharacterOfPosition(position: number): { line: number; character: number };
+}
 
 /** Everything that an expression may be. A promise is the value that it resolves to. */
 export type Value = readonly Atom[];
@@ -93,7 +109,7 @@ export interface ObjectValue {
 export interface Closure {
   readonly kind: 'function';
   readonly id: number;
-  readonly node: TS.FunctionLikeDeclaration;
+  readonly node: Place;
   readonly scope: Variables;
   /** The class that a method belongs to. */
   readonly home: ObjectValue | undefined;
@@ -107,7 +123,7 @@ export interface Native {
   readonly id: number;
   /** What it was bound from. */
   readonly target: Value;
-  readonly run: (args: readonly Value[], node: Place, via: Call['via']) => Value;
+  run(args: readonly Value[], node: Place, via: Call['via']): Value;
 }
 
 export interface LibraryValue {
@@ -160,7 +176,7 @@ export type Data = Input | Bulk;
 /** A value known only by its type annotation. */
 export interface Typed {
   readonly kind: 'typed';
-  readonly type: TS.TypeNode;
+  readonly type: Place;
 }
 
 /** A member of whichever module a computed import loads. */
@@ -184,7 +200,7 @@ export interface Cell {
   /** Code that has not run yet may change it, so its value never decides a branch for other functions. */
   mutable?: boolean;
   /** Its annotation, which stands in where nothing better is known. */
-  type?: TS.TypeNode;
+  type?: Place;
   /** It outlives a request. */
   shared?: boolean;
   /** The activations that have read it since it last changed in a way that matters. */
@@ -197,7 +213,7 @@ export interface Cell {
 export interface Task {
   readonly order: number;
   /** What it runs. Without this it cannot be done again. */
-  readonly work: TS.Statement | { readonly given: Value; readonly repeat: (order: number) => void } | undefined;
+  readonly work: Place | { readonly given: Value; readonly repeat: (order: number) => void } | undefined;
   /** The functions that it was the first to run, each by its node and by its closure. */
   readonly entered: (Place | Atom)[];
   /** The other tasks whose variables or objects it changed. */
@@ -211,7 +227,7 @@ export interface Task {
 
 /** One function, or one module's top level, as analysed for one set of arguments. Callers with like arguments share it. */
 export interface Activation {
-  readonly node: TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
+  readonly node: Place;
   readonly language: Language;
   readonly args: readonly Value[];
   /** What it does, in source order. */
@@ -222,7 +238,7 @@ export interface Activation {
   /** Its assignments, and its additions to lists of its own, in source order. */
   writes: Write[];
   /** Each template and `+` that has an input in it, with the values of its pieces in order. */
-  texts: { node: TS.Expression; parts: readonly Value[] }[] | undefined;
+  texts: { node: Place; parts: readonly Value[] }[] | undefined;
   result: Value;
   /** It lies on a cycle of calls. */
   recursive: boolean;

@@ -1,4 +1,4 @@
-import type { Place } from './registration.js';
+import type { ArgumentPath } from './registration.js';
 
 /** Calling it writes to stdout. */
 export interface Prints {
@@ -103,7 +103,7 @@ export interface HttpClient {
 export interface RequestApi {
   client: HttpClient;
   /** Where the URL, or the host, may stand. */
-  url: readonly Place[];
+  url: readonly ArgumentPath[];
   /** The arguments that may be the options object. */
   options: readonly number[];
   /** Upper case. Absent where the `method` option says, with GET as the default. */
@@ -138,7 +138,7 @@ export interface ProcessApi {
 
 export interface QueryApi {
   /** Where the SQL text may stand, in this call or in the one that prepared it. Empty for a query builder. */
-  sql: readonly Place[];
+  sql: readonly ArgumentPath[];
   deadline: Deadline;
   /** Options, methods of its chain and functions in its arguments that leave few rows: a limit, a count, a write. */
   limits?: readonly string[];

@@ -1,4 +1,4 @@
-import type { Place } from './registration.js';
+import type { ArgumentPath } from './registration.js';
 import type { Api, QueryApi, RequestApi } from './types.js';
 
 export type Rows = Record<string, Api>;
@@ -13,9 +13,9 @@ export function verbRows(owner: string, request: RequestApi, facts: Api, verbs: 
 }
 
 /** An argument that is the URL, or an object that has it under one of these names. */
-export const urlOrOption = (argument: number, ...names: string[]): Place[] => [
+export const urlOrOption = (argument: number, ...names: string[]): ArgumentPath[] => [
   [argument],
-  ...names.map((name): Place => [argument, name]),
+  ...names.map((name): ArgumentPath => [argument, name]),
 ];
 
 /** A query whose value is its rows. */

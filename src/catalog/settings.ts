@@ -1,4 +1,4 @@
-import type { Settings } from '../project/types.js';
+import type { Settings } from '../project/facts.js';
 import type { Api, Library } from './types.js';
 
 /** The blocking and requesting APIs that a project declares, as catalog rows. */

@@ -1,5 +1,5 @@
 import type { Deadline, FileApi, Prints, ProcessApi, QueryApi, RequestApi } from './operations.js';
-import type { FolderConvention, Registration, Place } from './registration.js';
+import type { ArgumentPath, FolderConvention, Registration } from './registration.js';
 
 export type * from './operations.js';
 
@@ -152,7 +152,7 @@ export interface Api {
   /** It is the schema of this JSON-RPC method. */
   method?: string;
   /** Using it serves MCP over stdio, unless the value at `unless.at` is a string other than `unless.isNot`. */
-  servesStdio?: true | { unless: { at: Place; isNot: string } };
+  servesStdio?: true | { unless: { at: ArgumentPath; isNot: string } };
 }
 
 /** `metadata` touches one directory entry and costs microseconds. */

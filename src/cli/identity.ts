@@ -1,5 +1,6 @@
 import type { Problem } from '../linter/problem.js';
 import { ts, type TS } from '../project/typescript.js';
+import { nodeOf } from '../syntax/places.js';
 
 /** What tells a finding from its neighbours in a file, and stays the same when lines move or a formatter runs. */
 export interface Identity {
@@ -41,9 +42,9 @@ function codeOf(node: TS.Node): string {
 
 export function identityOf({ rule, finding }: Problem): Identity {
   const names: string[] = [];
-  for (let node = finding.node.parent; node && !ts.isSourceFile(node); node = node.parent) {
+  for (let node = nodeOf(finding).parent; node && !ts.isSourceFile(node); node = node.parent) {
     const name = nameOf(node);
     if (name !== undefined) names.unshift(name);
   }
-  return { rule: rule.name, within: names.join('.'), code: codeOf(finding.node) };
+  return { rule: rule.name, within: names.join('.'), code: codeOf(nodeOf(finding)) };
 }

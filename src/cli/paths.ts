@@ -1,20 +1,20 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import type { Place } from '../analysis/types.js';
 import { printable } from '../linter/text.js';
 import { ancestors, isWithin, normalizePath } from '../project/paths.js';
-import type { TS } from '../project/typescript.js';
 
 export const relative = (folder: string, file: string): string => path.relative(folder, file).replaceAll(path.sep, '/');
 
 /** A path for people to read. */
 export const shown = (file: string): string => printable(relative(process.cwd(), file) || '.');
 
-export const lineOf = (node: TS.Node): number =>
+export const lineOf = (node: Place): number =>
   node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
 
-export const fileOf = (node: TS.Node): string => node.getSourceFile().fileName;
+export const fileOf = (node: Place): string => node.getSourceFile().fileName;
 
-export const placeOf = (node: TS.Node): string => `${shown(fileOf(node))}:${lineOf(node)}`;
+export const placeOf = (node: Place): string => `${shown(fileOf(node))}:${lineOf(node)}`;
 
 /** The nearest folder, from `start` upwards, that holds any of these names. */
 export function folderWith(names: readonly string[], start: string): string | undefined {

@@ -1,5 +1,6 @@
 import { describeCall } from '../analysis/describe.js';
 import type { Handler, Reach } from '../analysis/model.js';
+import type { Place } from '../analysis/types.js';
 import type { CompileError } from '../fix/compile/errors.js';
 import type { Fix } from '../fix/types.js';
 import type { Analysis } from '../linter/analysis.js';
@@ -7,7 +8,6 @@ import { appliedLevels } from '../linter/fixes.js';
 import type { Severity } from '../linter/levels.js';
 import type { Problem } from '../linter/problem.js';
 import { printable } from '../linter/text.js';
-import type { TS } from '../project/typescript.js';
 import type { Entry } from './lint.js';
 import { repositoryOf, shown } from './paths.js';
 
@@ -53,7 +53,7 @@ export const baseOf = ({ projects }: Report): string =>
   repositoryOf(projects[0]?.analysis.project.root ?? process.cwd());
 
 /** How a node's code begins, on one line. */
-export const excerptOf = (node: TS.Node): string => printable(node.getText().slice(0, 400).replace(/\s+/g, ' '));
+export const excerptOf = (node: Place): string => printable(node.getText().slice(0, 400).replace(/\s+/g, ' '));
 
 export function labelOf({ kind, name, method }: Handler): string {
   if (name !== undefined) return printable(`${kind} ${name}`);
@@ -61,7 +61,7 @@ export function labelOf({ kind, name, method }: Handler): string {
 }
 
 /** The way from a handler to a finding: the handler, then each call on the way. */
-export function stepsOf({ handlers, chain }: Reach): { label: string; node: TS.Node }[] {
+export function stepsOf({ handlers, chain }: Reach): { label: string; node: Place }[] {
   return [
     ...handlers.slice(0, 1).map((handler) => ({ label: labelOf(handler), node: handler.node })),
     ...chain.map((call) => ({ label: printable(describeCall(call)), node: call.node })),

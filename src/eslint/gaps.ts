@@ -1,5 +1,6 @@
+import type { Notice } from '../project/facts.js';
 import { nameOf } from '../project/paths.js';
-import type { Notice, Project } from '../project/types.js';
+import type { Project } from '../project/types.js';
 import { ts } from '../project/typescript.js';
 
 /**

@@ -1,8 +1,8 @@
 import type { Linter } from 'eslint';
 import { allRules, levelsOf, type Preset } from '../linter/levels.js';
 import { NAMESPACE, ruleId } from '../linter/package.js';
-import type { Settings } from '../project/types.js';
-import { SettingsError, findRoot, readSettings } from '../project/workspace.js';
+import type { Settings } from '../project/facts.js';
+import { findRoot, readSettings, SettingsError } from '../project/workspace.js';
 import { fingerprint } from './fingerprint.js';
 
 /** ESLint fixes severities in its configuration, so the levels in the settings are read as that loads. */

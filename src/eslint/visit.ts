@@ -1,16 +1,17 @@
 import type { RuleContext } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule, RuleOptions } from '../../rules/rule.js';
+import type { Place } from '../analysis/types.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
 import { withoutSuppressedFixes } from '../linter/covers.js';
 import { disabledAmong } from '../linter/directives.js';
+import { reportFixesFor, type FixOptions, type ReportFixes } from '../linter/fixes.js';
 import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
-import { reportFixesFor, type ReportFixes, type FixOptions } from '../linter/fixes.js';
 import type { Problem } from '../linter/problem.js';
 import { causeOf, internalError, sentence } from '../linter/text.js';
+import type { Notice } from '../project/facts.js';
 import { memo } from '../project/memo.js';
-import type { Notice, Project } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
+import type { Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { compileFailures } from './compiling.js';
 import { gapsIn } from './gaps.js';
@@ -40,7 +41,7 @@ function noticesOn(file: string, project: Project, notices: readonly Notice[]): 
 function keepingDisabledCode(file: string, problemsIn: (file: string) => Problem[]): Problem[] {
   const [problems, disabled] = [new Map<string, Problem[]>(), new Map<string, Set<Problem>>()];
   const listed = (path: string): Problem[] => memo(problems, path, () => problemsIn(path));
-  const problemsAt = (node: TS.Node): Problem[] =>
+  const problemsAt = (node: Place): Problem[] =>
     listed(node.getSourceFile().fileName).filter(({ finding }) => finding.node === node);
   const isDisabled = (problem: Problem): boolean =>
     memo(disabled, problem.file, () => disabledAmong(problem.source, listed(problem.file))).has(problem);

@@ -1,5 +1,5 @@
-import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
+import type { JsModel } from '../handlers/model.js';
 import { readLoopAround } from '../javascript/language/messages.js';
 import { ts, type TS } from '../project/typescript.js';
 import type { FanOut } from '../queries/fan-out.js';
@@ -8,6 +8,7 @@ import { isVariableName } from '../syntax/mentions.js';
 import { findInBody } from '../syntax/nodes.js';
 import { outlineOf } from '../syntax/outline.js';
 import { findDeep } from '../syntax/patterns.js';
+import { asNode } from '../syntax/places.js';
 import { Draft } from './kit/draft.js';
 import type { Helper } from './kit/helper.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
@@ -50,7 +51,8 @@ function limitMapper(draft: Draft, call: TS.CallExpression, option: string): voi
 }
 
 /** Wraps the callback that starts each item's work. The list of promises, and so the order of results, stays as it is. */
-export function fixFanOut({ project }: Model, { event, starter }: FanOut, scope: FixScope): FixPlan {
+export function fixFanOut({ project }: JsModel, fanOut: FanOut, scope: FixScope): FixPlan {
+  const [starter, { event }] = [asNode(fanOut.starter), fanOut];
   return planOf(() => {
     const draft = new Draft(project, scope);
     if (!ts.isCallExpression(starter)) throw new Blocked('a loop starts the work');
@@ -108,7 +110,7 @@ function jumpsOutOf(statement: TS.Node): TS.Node[] {
 }
 
 /** Moves the rest of the loop's body, from the `await` on, into a function that the loop starts and does not wait for. */
-export function fixSerialLoop({ project }: Model, wait: TS.Node, scope: FixScope): FixPlan {
+export function fixSerialLoop({ project }: JsModel, wait: TS.Node, scope: FixScope): FixPlan {
   return planOf(() => {
     const draft = new Draft(project, scope);
     const body = readLoopAround(wait)?.statement;

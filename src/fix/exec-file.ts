@@ -1,10 +1,11 @@
 import { HOLE, spellings } from '../analysis/domain/text.js';
-import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
+import type { JsModel } from '../handlers/model.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { enclosingFunction, hasModifier, isOperation, unwrap } from '../syntax/nodes.js';
+import { nodeOf } from '../syntax/places.js';
 import { bindingsOf } from './kit/bindings.js';
 import { Draft } from './kit/draft.js';
 import { referencesTo } from './kit/names.js';
@@ -113,7 +114,9 @@ function dropShellOption(draft: Draft, call: TS.CallExpression): void {
 const LIST_FORMS: Readonly<Record<string, string>> = { exec: 'execFile', execSync: 'execFileSync' };
 
 /** Runs the same program with an argument list, where the command is only words. */
-export function fixShell(model: Model, { node, callee, api }: LibraryCall, scope: FixScope): FixPlan {
+export function fixShell(model: JsModel, made: LibraryCall, scope: FixScope): FixPlan {
+  const { callee, api } = made;
+  const node = nodeOf(made);
   return planOf(() => {
     const draft = new Draft(model.project, scope);
     const [argument] = ts.isCallExpression(node) ? node.arguments : [];

@@ -1,11 +1,11 @@
-import type { Model } from '../analysis/model.js';
+import type { JsModel } from '../handlers/model.js';
 import { modulesOf } from '../queries/dispatchers.js';
 import { perPair } from './kit/per-pair.js';
 import { actionsIn } from './references/body.js';
 import { dependentsOf, isTestFile } from './references/modules.js';
 
 /** A command or a script that imports this file and has nothing to do with MCP, so that it was never analysed. */
-export const unanalysedProgramOf = perPair((model: Model, file: string): string | undefined => {
+export const unanalysedProgramOf = perPair((model: JsModel, file: string): string | undefined => {
   const { project } = model;
   return [...dependentsOf(project, file)].find((importer) => {
     const isCommand = project.packageOf(importer).commands.includes(importer);

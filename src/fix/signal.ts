@@ -1,9 +1,10 @@
 // How a fix names the request's cancel signal, and where work must not be cancelled.
-import type { Handler, Model } from '../analysis/model.js';
+import type { Handler } from '../analysis/model.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation } from '../analysis/types.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { LOCK } from '../catalog/libraries/support.js';
+import type { JsModel } from '../handlers/model.js';
 import { memo, perObject } from '../project/memo.js';
 import { childrenOf } from '../project/tokens.js';
 import { ts, type TS } from '../project/typescript.js';
@@ -23,12 +24,12 @@ export const CANCEL_CAVEAT = 'A cancelled request now stops it, and skips the st
 /** `signal`, or `signal: extra.signal`. */
 export const signalProperty = (signal: string): string => (signal === 'signal' ? signal : `signal: ${signal}`);
 
-const lockedIn = perObject((model: Model): ReadonlySet<Activation> => {
+const lockedIn = perObject((model: JsModel): ReadonlySet<Activation> => {
   const calls = model.activations.flatMap(({ events }) => events.filter((event) => event.kind === 'call'));
   return causedBy(calls.filter(({ library }) => library?.callee.path === LOCK).map(({ callee }) => callee));
 });
 
-const isUnderLock = (model: Model, node: TS.Node): boolean =>
+const isUnderLock = (model: JsModel, node: TS.Node): boolean =>
   model.eventsAt(node).some(({ activation }) => lockedIn(model).has(activation));
 
 /** Clean-up must also run for a cancelled request, whose signal would stop it at once. */
@@ -48,7 +49,7 @@ function spell(name: TS.BindingName, path: readonly string[]): { root: TS.Identi
 const isVisible = (root: TS.Identifier, at: TS.Node): boolean => declarationAt(at, root.text) === root.parent;
 
 /** A parameter that is declared as a signal, or that every caller gives the request's. */
-function givenSignal(model: Model, fn: Fn, at: TS.Node): string | undefined {
+function givenSignal(model: JsModel, fn: Fn, at: TS.Node): string | undefined {
   const calls = model.callsTo(fn);
   const isSignal = ({ type }: TS.ParameterDeclaration, index: number): boolean =>
     type
@@ -64,7 +65,7 @@ function givenSignal(model: Model, fn: Fn, at: TS.Node): string | undefined {
 }
 
 /** Gives a handler the context parameter that it lacks. */
-function addContext(draft: Draft, model: Model, fn: Fn, { parameter, path }: Place): string {
+function addContext(draft: Draft, model: JsModel, fn: Fn, { parameter, path }: Place): string {
   // A test that takes handlers from a fake server mostly calls them with no context.
   const isOptional = testsWithFakeServer(model.project, fn.getSourceFile().fileName).length > 0;
   const isUnpacked = path === 'signal' && !isOptional && !isMentioned(fn, 'signal');
@@ -82,7 +83,7 @@ function addContext(draft: Draft, model: Model, fn: Fn, { parameter, path }: Pla
 /** For each handler that has gained a parameter, the signal's spelling. Several calls in one handler share it. */
 const addedIn = perObject<Draft, Map<TS.Node, string>>(() => new Map());
 
-function signalOfHandler(draft: Draft, model: Model, fn: Fn, at: TS.Node): string | undefined {
+function signalOfHandler(draft: Draft, model: JsModel, fn: Fn, at: TS.Node): string | undefined {
   const places = model.handlers.filter(({ roots }) => roots.some(({ node }) => node === fn)).map((it) => it.signal);
   const [place] = places;
   const isAgreed = places.every((other) => other?.parameter === place?.parameter && other?.path === place?.path);
@@ -105,14 +106,14 @@ function signalOfHandler(draft: Draft, model: Model, fn: Fn, at: TS.Node): strin
 }
 
 /** Whether the code around a callback runs it before going on, as `map` does, so that it is part of the same work. */
-const runsInPlace = (model: Model, fn: Fn): boolean =>
+const runsInPlace = (model: JsModel, fn: Fn): boolean =>
   model.callsTo(fn).every(({ via }) => via === 'inline' || via === 'direct');
 
 /**
  * The request's cancel signal, as code, for work that the request waits for at a node. A handler that is written in
  * place gains the parameter for it. Undefined where it is not in scope, in clean-up, and under a lock.
  */
-export function signalAt(draft: Draft, model: Model, node: TS.Node): string | undefined {
+export function signalAt(draft: Draft, model: JsModel, node: TS.Node): string | undefined {
   if (isUnderLock(model, node)) return undefined;
   for (let fn = enclosingFunction(node); fn && !isCleanUp(node, fn); fn = ts.findAncestor(fn.parent, isFunctionNode)) {
     const signal = givenSignal(model, fn, node) ?? signalOfHandler(draft, model, fn, node);

@@ -1,20 +1,21 @@
 import { describePlace } from '../analysis/describe.js';
-import type { Model } from '../analysis/model.js';
 import { withCallers } from '../analysis/trace.js';
 import type { LibraryCall } from '../analysis/types.js';
 import { lastMemberOf } from '../catalog/paths.js';
+import type { JsModel } from '../handlers/model.js';
 import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
 import { startupActivationsOf } from '../queries/dispatchers.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
 import { findDeep, initializerOf } from '../syntax/patterns.js';
+import { asNode, nodeOf } from '../syntax/places.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';
 import { braced, quoted } from './kit/style.js';
 import { unanalysedProgramOf } from './programs.js';
-import type { FixPlan, FixScope } from './types.js';
+import type { FixPlan, FixScope, StdoutReaders } from './types.js';
 
 /** The expressions in a call that may spell what prints: its callee, and its arguments as in `.then(console.log)`. */
 const operandsOf = (call: TS.CallExpression | TS.NewExpression): TS.Expression[] =>
@@ -72,7 +73,9 @@ function redirectLogger(draft: Draft, call: TS.CallExpression | TS.NewExpression
   addArgument(draft, call, first ? 1 : 0, 'process.stderr');
 }
 
-function redirect(draft: Draft, { node, api, callee }: LibraryCall): void {
+function redirect(draft: Draft, call: LibraryCall): void {
+  const { api, callee } = call;
+  const node = nodeOf(call);
   if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) throw new Blocked('it is not a plain call');
   const shadow = ['console', 'process'].find((name) => isShadowed(node, name));
   if (shadow) throw new Blocked(`\`${shadow}\` means something else here`);
@@ -111,7 +114,9 @@ function namesOwnProgram(code: TS.Node, depth = 0): boolean {
 }
 
 /** Whether a child may be the one that serves, as when a server launches itself again with other flags. */
-function mayBeServer(model: Model, { node, api }: LibraryCall): boolean {
+function mayBeServer(model: JsModel, call: LibraryCall): boolean {
+  const { api } = call;
+  const node = nodeOf(call);
   if (!api.process || !ts.isCallOrNewExpression(node)) return false;
   if (node.arguments?.slice(0, 2).some((it) => !literalIn(it) && namesOwnProgram(it))) return true;
   if (api.blocks) return false;
@@ -128,16 +133,9 @@ function replacesStderr(fn: TS.Node): boolean {
   );
 }
 
-/** Who may be reading what a call writes. */
-interface StdoutReaders {
-  /** A call that leads to it from code which does not serve. */
-  otherUse: TS.Node | undefined;
-  mayBeMessage: boolean;
-}
-
 /** Sends a write to stderr. */
 export function fixStdout(
-  model: Model,
+  model: JsModel,
   call: LibraryCall,
   { otherUse, mayBeMessage }: StdoutReaders,
   scope: FixScope,
@@ -145,7 +143,7 @@ export function fixStdout(
   const { project } = model;
   return planOf(() => {
     const draft = new Draft(project, scope);
-    if ([...withCallers([call.activation])].some(({ node }) => replacesStderr(node)))
+    if ([...withCallers([call.activation])].some(({ node }) => replacesStderr(asNode(node))))
       throw new Blocked('it runs in place of a write to stderr, which would then call itself');
     redirect(draft, call);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
@@ -155,7 +153,7 @@ export function fixStdout(
       return { ...fix, safety: 'unsafe', caveat: 'If this child serves in our place, it needs our stdin and stdout.' };
     // What a top-level statement prints is no command's output.
     const program =
-      otherUse || ts.isSourceFile(call.activation.node)
+      otherUse || ts.isSourceFile(nodeOf(call.activation))
         ? undefined
         : unanalysedProgramOf(model, call.node.getSourceFile().fileName);
     const other = otherUse ? describePlace(otherUse) : program && nameOf(program);

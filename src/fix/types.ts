@@ -1,4 +1,6 @@
-import type { TS } from '../project/typescript.js';
+import type { Handler } from '../analysis/model.js';
+import type { LibraryCall, Place } from '../analysis/types.js';
+import type { FanOut } from '../queries/fan-out.js';
 
 /** Replaces `start` to `end` of a file's text, counted without a BOM. A file that does not exist is created. */
 export interface Edit {
@@ -20,7 +22,7 @@ export interface Fix {
   caveat?: string;
   edits: Edit[];
   /** The nodes of the other findings that it also changes. */
-  covers?: TS.Node[];
+  covers?: Place[];
   /** It can change a type, as by turning a function async, so the plugin compiles it before ESLint may apply it. */
   retypes?: true;
 }
@@ -33,3 +35,32 @@ export type FixPlan = { fixes: Fix[] } | { blocked: string };
  * do, for a note about it, so that the fixes come without their edits.
  */
 export type FixScope = 'file' | 'project' | 'preview';
+
+/** Who may be reading what a call writes. */
+export interface StdoutReaders {
+  /** A call that leads to it from code which does not serve. */
+  otherUse: Place | undefined;
+  mayBeMessage: boolean;
+}
+
+export interface Coverage {
+  /** The deadline must also end a body that keeps trickling. */
+  coversBody: boolean;
+}
+
+/** The fixes that a rule may ask for. Each language has its own. */
+export interface Fixers {
+  awaitCall(call: Place, scope: FixScope): FixPlan;
+  awaitSleep(call: Place, scope: FixScope): FixPlan;
+  freeEventLoop(loop: Place, scope: FixScope): FixPlan;
+  addDeadline(call: Place, scope: FixScope, coverage: Coverage): FixPlan;
+  /** The milliseconds that `addDeadline` gives a call, and its client. */
+  timeoutsAt(call: Place, coverage: Coverage): { call: number; client: number | undefined };
+  guardHost(calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan;
+  guardPath(calls: readonly LibraryCall[], scope: FixScope): FixPlan;
+  avoidShell(call: LibraryCall, scope: FixScope): FixPlan;
+  cutResult(payload: Place, senders: readonly Handler[], scope: FixScope): FixPlan;
+  limitFanOut(fanOut: FanOut, scope: FixScope): FixPlan;
+  dispatchConcurrently(wait: Place, scope: FixScope): FixPlan;
+  writeToStderr(call: LibraryCall, readers: StdoutReaders, scope: FixScope): FixPlan;
+}

@@ -1,9 +1,8 @@
 import { itemsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, LATER, union } from '../analysis/domain/values.js';
 import { answersOf } from '../analysis/reach.js';
-import type { Value } from '../analysis/types.js';
+import type { Place, Value } from '../analysis/types.js';
 import type { Project } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
 import type { Registered } from './registrations.js';
 import type { Run, Variant } from './run.js';
 
@@ -21,7 +20,7 @@ export interface Runner {
 
 /** What a server says that it offers. `complete`: every entry's name is known. */
 interface Listing {
-  readonly entries: Map<string, { name: string; node: TS.Node }>;
+  readonly entries: Map<string, { name: string; node: Place }>;
   readonly complete: boolean;
 }
 

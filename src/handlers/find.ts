@@ -3,9 +3,10 @@ import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
 import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
 import type { Machine } from '../javascript/machine.js';
-import type { Notice } from '../project/types.js';
+import type { Notice } from '../project/facts.js';
 import type { TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
+import { nodeOf } from '../syntax/places.js';
 import { runAll } from './dispatch.js';
 import { registeredByHand, type Dispatch } from './hand-written.js';
 import { registeredByConvention, registeredBySettings, registeredIn, type Registered } from './registrations.js';
@@ -48,7 +49,10 @@ export function passedToRegistrars(
     return events.flatMap((event) => {
       if (event.kind !== 'call' || event.via === 'outside' || !registrars.has(event.callee.node)) return [];
       const [toolName, callee] = [nameArgument, handlerArgument].map((place) => event.args.at(place) ?? UNKNOWN);
-      return registeredBySettings(machine, toolName!, callee!, UNDEFINED, event.node).map((one) => ({ ...one, event }));
+      return registeredBySettings(machine, toolName!, callee!, UNDEFINED, nodeOf(event)).map((one) => ({
+        ...one,
+        event,
+      }));
     });
   });
 }
@@ -133,7 +137,7 @@ function sweepHandlers(sweeper: Sweeper, runs: readonly Run[]): void {
   const callees = runs.flatMap(({ roots, registered }) =>
     roots.some((root) => leading.has(root)) ? registered.callee : [],
   );
-  const nodesOf = (activations: Iterable<Activation>): TS.Node[] => Array.from(activations, ({ node }) => node);
+  const nodesOf = (activations: Iterable<Activation>): TS.Node[] => Array.from(activations, (it) => nodeOf(it));
   sweeper.sweepHandlers(new Set(nodesOf(live)), new Set([...nodesOf(leading), ...callees]));
 }
 

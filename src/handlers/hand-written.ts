@@ -3,6 +3,7 @@ import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt, declarationOf } from '../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../syntax/nodes.js';
+import { nodeOf } from '../syntax/places.js';
 import { kindOf, type Registered, type Written } from './registrations.js';
 import type { Source } from './sources.js';
 import { selfOf } from './sweep.js';
@@ -141,9 +142,11 @@ export function registeredByHand(machine: Machine, dispatches: readonly Dispatch
           written: { bindings, statement: unit as TS.Statement },
         },
       ];
-    const parameters = closure.node.parameters.map((_, index) =>
+    const parameters = nodeOf(closure).parameters.map((_, index) =>
       bindings.size === 0 && index === 0 ? 'request' : 'other',
     );
-    return [{ ...common, callee: [closure], self: selfOf(machine, closure.node), parameters, written: { bindings } }];
+    return [
+      { ...common, callee: [closure], self: selfOf(machine, nodeOf(closure)), parameters, written: { bindings } },
+    ];
   });
 }

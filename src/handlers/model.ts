@@ -2,14 +2,19 @@ import type { Handler, Model } from '../analysis/model.js';
 import { compareNodes } from '../analysis/places.js';
 import { Reachability } from '../analysis/reach.js';
 import { causedBy } from '../analysis/trace.js';
-import type { Call, Event } from '../analysis/types.js';
+import type { Call, Event, Place } from '../analysis/types.js';
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../javascript/interpreter/interpreter.js';
+import type { Settings } from '../project/facts.js';
 import { append, perObject } from '../project/memo.js';
-import type { Project, Settings } from '../project/types.js';
-import type { TS } from '../project/typescript.js';
+import type { Project } from '../project/types.js';
 import { findHandlers, settle } from './find.js';
 import { surveyOf } from './surveys.js';
+
+/** The model with the syntax trees behind it, which the fixes edit. */
+export interface JsModel extends Model {
+  readonly project: Project;
+}
 
 let builtIn: Catalog | undefined;
 
@@ -39,7 +44,7 @@ function indexOf<Key, Found extends Event>(
 }
 
 /** A model of a project that is being edited is good only until the next one is built. */
-export function buildModel(project: Project): Model {
+export function buildModel(project: Project): JsModel {
   const survey = surveyOf(project, () => findHandlers(new Interpreter(project, catalogFor(project.settings))));
   const { machine, sweeper } = survey;
   const unfollowed = settle(survey);
@@ -48,7 +53,7 @@ export function buildModel(project: Project): Model {
   const activations = [...reachability.live];
   const live = activations.flatMap((activation) => activation.events);
   const { events, notices } = machine.memory;
-  const callsTo = indexOf<TS.Node, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
+  const callsTo = indexOf<Place, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
   const distinctNotices = new Map(
     [...notices, ...unfollowed].map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]),
   );
@@ -64,7 +69,7 @@ export function buildModel(project: Project): Model {
       event.kind === 'library' ? event.callee.path : event.kind === 'write' ? event.target.path : undefined,
     ),
     // In source order, so that a fix does not depend on which handler was analysed last.
-    callsTo: perObject((fn: TS.Node) => callsTo(fn).toSorted((a, b) => compareNodes(a.node, b.node))),
+    callsTo: perObject((fn: Place) => callsTo(fn).toSorted((a, b) => compareNodes(a.node, b.node))),
     eventsAt: indexOf(events, (event) => event.node),
     reachOf: (among, accepts) => reachability.of(among, accepts),
     activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),

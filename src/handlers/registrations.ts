@@ -11,17 +11,18 @@ import {
   UNKNOWN,
 } from '../analysis/domain/values.js';
 import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
-import type { FolderConvention, HandlerKind, Parameter, Place, Registration } from '../catalog/registration.js';
+import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
 import { glimpse } from '../javascript/interpreter/guesses.js';
 import { exportsOf } from '../javascript/interpreter/modules.js';
 import type { Machine } from '../javascript/machine.js';
 import { anyMember } from '../javascript/objects/members.js';
+import type { Package } from '../project/facts.js';
 import { perObject } from '../project/memo.js';
-import type { Package } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { hasModifier } from '../syntax/nodes.js';
+import { asNode, nodeOf } from '../syntax/places.js';
 
 /** A function that a framework will call, before it has been analysed. */
 export interface Registered {
@@ -74,7 +75,7 @@ export const kindOf = (method: string | undefined): HandlerKind => KINDS[method 
 /** Requests that a server sends, so that only a client handles them. */
 const CLIENT_METHOD = /^(?:sampling|elicitation|roots)\//;
 
-function valueAt(machine: Machine, { args, node }: Site, [index, ...names]: Place): Value {
+function valueAt(machine: Machine, { args, node }: Site, [index, ...names]: ArgumentPath): Value {
   const step = (value: Value, name: string): Value => {
     if (definedPart(value).length === 0) return UNDEFINED;
     return name === '*' ? anyMember(machine, value, node) : machine.member(value, name, node);
@@ -89,7 +90,7 @@ function isSchema(atom: Atom): boolean {
   return values.length === 0 || values.some((value) => value.kind !== 'constant');
 }
 
-function schemaOf(machine: Machine, site: Site, places: readonly Place[] = []): Value | undefined {
+function schemaOf(machine: Machine, site: Site, places: readonly ArgumentPath[] = []): Value | undefined {
   const values = places.map((place) => definedPart(valueAt(machine, site, place)));
   const named = values.find((value, index) => value.length > 0 && places[index]!.length > 1);
   return named ?? values.find((value) => value.some(isSchema)) ?? values.find((value) => value.includes(UNKNOWN[0]!));
@@ -105,7 +106,7 @@ const stemOf = (file: string): string => basename(file, extname(file));
 const isCode = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'guess';
 
 function read(machine: Machine, row: Registration, site: Site, callee: Value): Registered[] {
-  const at = (place: Place): Value => valueAt(machine, site, place);
+  const at = (place: ArgumentPath): Value => valueAt(machine, site, place);
   const methodValue = row.method ? at(row.method) : NOTHING;
   const method = onlyString(methodValue) ?? atomsOf(methodValue, 'library').find(({ api }) => api.method)?.api.method;
   if (CLIENT_METHOD.test(method ?? '')) return [];
@@ -118,7 +119,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
     method,
     server: site.server,
     callee,
-    self: row.handler.length > 1 ? at(row.handler.slice(0, -1) as unknown as Place) : UNDEFINED,
+    self: row.handler.length > 1 ? at(row.handler.slice(0, -1) as unknown as ArgumentPath) : UNDEFINED,
     parameters: isFixed ? row.whenString!.parameters : schema ? row.parameters : (row.withoutSchema ?? row.parameters),
     schema: schema ?? NOTHING,
     signal: row.signal,
@@ -133,7 +134,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
     return names.map((atom) => ({
       ...common,
       name: String(atom.value),
-      node: atom.node ?? site.node,
+      node: asNode(atom.node ?? site.node),
       isBlurred: names.length > 1,
     }));
   const name = row.namedByFile ? kebabCase(stemOf(site.node.getSourceFile().fileName)) : site.defaultName;
@@ -143,7 +144,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
 /** Applies the rows whose handler is a function or, where none is, the first whose handler is something unknown. */
 function apply(machine: Machine, rows: readonly Registration[], site: Site): Registered[] {
   const matches = rows.flatMap((row) => {
-    const container = row.each && valueAt(machine, site, row.each.slice(0, -1) as unknown as Place);
+    const container = row.each && valueAt(machine, site, row.each.slice(0, -1) as unknown as ArgumentPath);
     const sites = container
       ? pairsOf(machine, container, site.node).map(([key, value]) => ({
           ...site,
@@ -183,22 +184,22 @@ export function subclassesIn({ memory: { classes } }: Machine): { cls: ObjectVal
   const extended = new Set([...classes.values()].flatMap((cls) => cls.inherits));
   return [...classes.values()].flatMap((cls) => {
     const rows = atomsOf(libraryBases(cls), 'library').flatMap(({ api }) => api.subclasses ?? []);
-    if (rows.length === 0 || extended.has(cls) || hasModifier(cls.node, ts.SyntaxKind.AbstractKeyword)) return [];
+    if (rows.length === 0 || extended.has(cls) || hasModifier(nodeOf(cls), ts.SyntaxKind.AbstractKeyword)) return [];
     return { cls, rows };
   });
 }
 
 function fromClasses(machine: Machine): Registered[] {
   const subclasses = subclassesIn(machine).flatMap(({ cls, rows }) =>
-    apply(machine, rows, { args: [instancesOf(machine, cls).slice(0, 1)], node: cls.node }).filter(({ callee }) =>
+    apply(machine, rows, { args: [instancesOf(machine, cls).slice(0, 1)], node: nodeOf(cls) }).filter(({ callee }) =>
       callee.some(isCode),
     ),
   );
   const methods = machine.memory.decorated.flatMap(({ owner, name, decorator, inputAt }) => {
     const self = instancesOf(machine, owner).slice(0, 1);
     const site = {
-      args: [machine.member(self, name, decorator.node), ...decorator.args],
-      node: decorator.node,
+      args: [machine.member(self, name, nodeOf(decorator)), ...decorator.args],
+      node: nodeOf(decorator),
       defaultName: name,
     };
     const parameters =
@@ -223,7 +224,7 @@ function folderIn(machine: Machine, owner: Package, { folder, movedBy }: FolderC
       .find((path) => machine.project.files.includes(path));
   const module = file === undefined ? undefined : glimpse(machine, file);
   const moved =
-    module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: module.activation.node }, movedBy!.at));
+    module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: nodeOf(module.activation) }, movedBy!.at));
   return join(owner.folder, moved ?? folder, '/');
 }
 
@@ -239,10 +240,14 @@ function fromFolders(machine: Machine): Registered[] {
       if (!module) return [];
       const args = [exportsOf(module)];
       const place = atomsOf(
-        valueAt(machine, { args, node: module.activation.node }, registration.handler),
+        valueAt(machine, { args, node: nodeOf(module.activation) }, registration.handler),
         'function',
       )[0]?.node;
-      return apply(machine, [registration], { args, node: place ?? module.activation.node, defaultName: stemOf(file) });
+      return apply(machine, [registration], {
+        args,
+        node: asNode(place ?? module.activation.node),
+        defaultName: stemOf(file),
+      });
     });
   });
 }
@@ -257,7 +262,7 @@ export function registeredIn(machine: Machine, events: readonly Event[]): Regist
   return events.flatMap((event) => {
     const rows = event.kind === 'library' ? event.api.registers : event.kind === 'write' && event.target.api.registers;
     if (!rows) return [];
-    const { node, activation } = event;
+    const [node, { activation }] = [nodeOf(event), event];
     const site =
       event.kind === 'library'
         ? { args: event.args, node, server: event.callee.origin ?? activation }

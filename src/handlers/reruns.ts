@@ -2,6 +2,7 @@ import type { Machine } from '../javascript/machine.js';
 import type { DirtySet } from '../javascript/revision/dirty-set.js';
 import type { Replay } from '../javascript/revision/replay.js';
 import { append, forget } from '../project/memo.js';
+import { nodeOf } from '../syntax/places.js';
 import type { Registered } from './registrations.js';
 import { newRun, type Run, type Variant } from './run.js';
 
@@ -44,7 +45,7 @@ export class Reruns {
   #keepNames(old: Run, fresh: Run): void {
     const { names } = fresh.request!;
     for (const [name, offer] of old.request!.names) {
-      if (names.has(name) || this.dirty.isEdited(offer.node)) continue;
+      if (names.has(name) || this.dirty.isEdited(nodeOf(offer))) continue;
       names.set(name, offer);
       this.isUnsure ||= offer.decisive;
     }

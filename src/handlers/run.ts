@@ -6,7 +6,7 @@ import { newRecord } from '../analysis/state/heap.js';
 import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
 import { newInput } from '../analysis/taint/data.js';
-import type { Activation, Input, ObjectValue, Value } from '../analysis/types.js';
+import type { Activation, Input, ObjectValue, Place, Value } from '../analysis/types.js';
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
 import { bind } from '../javascript/interpreter/bindings.js';
@@ -17,12 +17,13 @@ import { plainInput } from '../javascript/schemas/schemas.js';
 import { forget } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction } from '../syntax/nodes.js';
+import { nodeOf } from '../syntax/places.js';
 import type { Registered } from './registrations.js';
 
 /** One way of calling a registered function. */
 export interface Variant {
   readonly name: string | undefined;
-  readonly node: TS.Node;
+  readonly node: Place;
   readonly listed: boolean;
   /** The name or URI that the request asks for. Without one, the run finds out which the dispatcher knows. */
   readonly selector?: string;
@@ -51,7 +52,8 @@ function openRecord(machine: Machine, node: TS.Node, properties: Record<string, 
 }
 
 function requestValue(machine: Machine, run: Run): Value {
-  const { node, method, variant } = run;
+  const { method, variant } = run;
+  const node = nodeOf(run);
   const input = (name: string, path: string[] = [name]): Input => plainInput(machine, name, path);
   const chosen = variant.selector === undefined ? undefined : constant(variant.selector);
   const params = {
@@ -74,7 +76,7 @@ function argumentFor(machine: Machine, run: Run, parameter: Parameter, position:
   switch (parameter) {
     case 'input': {
       const schema = unionOf(run.registered.schema, (atom) =>
-        atom.kind === 'guess' && module ? guessedIn(machine, atom, module, run.node) : [atom],
+        atom.kind === 'guess' && module ? guessedIn(machine, atom, module, nodeOf(run)) : [atom],
       );
       const subject = position === 0 ? 'args' : `argument ${position}`;
       return [schema.length > 0 ? newInput(subject, [], schema) : plainInput(machine, subject, [])];

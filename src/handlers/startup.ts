@@ -4,6 +4,7 @@ import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
+import { nodeOf } from '../syntax/places.js';
 import { spellingOf } from '../syntax/words.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
@@ -104,7 +105,9 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   const folderOf = (node: TS.Node): string => project.packageOf(node.getSourceFile().fileName).folder;
   const servingPackages = (): Set<string> =>
     new Set(
-      memory.events.flatMap((event) => (event.kind === 'library' && event.api.registers ? folderOf(event.node) : [])),
+      memory.events.flatMap((event) =>
+        event.kind === 'library' && event.api.registers ? folderOf(nodeOf(event)) : [],
+      ),
     );
   const isAside = ({ file }: Source): boolean =>
     SERVER.aside.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);

@@ -5,6 +5,7 @@ import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier } from '../syntax/nodes.js';
 import { outlineOf } from '../syntax/outline.js';
+import { nodeOf } from '../syntax/places.js';
 
 /** Servers that one shared function may make. */
 const MAX_CLOSURES = 64;
@@ -47,7 +48,7 @@ export function selfOf(machine: Machine, fn: Fn): Value {
   const member = ts.isPropertyDeclaration(fn.parent) ? fn.parent : fn;
   const cls = ts.isClassLike(member.parent) ? machine.memory.classes.get(member.parent) : undefined;
   if (!cls) return UNKNOWN;
-  return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, cls.node);
+  return hasModifier(member, ts.SyntaxKind.StaticKeyword) ? [cls] : instancesOfType(machine, nodeOf(cls));
 }
 
 /** The closures of a function that start-up code has made and not called. */

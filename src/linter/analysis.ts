@@ -1,8 +1,8 @@
 import type { Rule, RuleOptions } from '../../rules/rule.js';
-import type { Model } from '../analysis/model.js';
-import { buildModel } from '../handlers/model.js';
+import { fixersFor } from '../fix/index.js';
+import { buildModel, type JsModel } from '../handlers/model.js';
 import { mayServeMcp } from '../handlers/sources.js';
-import type { Notice } from '../project/types.js';
+import type { Notice } from '../project/facts.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';
 import { problemOf, type Problem } from './problem.js';
@@ -33,7 +33,7 @@ export class Analysis {
   private constructor(
     readonly project: Snapshot,
     /** Undefined where no file mentions MCP, and then no code is parsed. */
-    readonly model: Model | undefined,
+    readonly model: JsModel | undefined,
   ) {}
 
   get notices(): readonly Notice[] {
@@ -62,7 +62,7 @@ export class Analysis {
   #check(rule: Rule, options: RuleOptions): Problem[] {
     const { model } = this;
     try {
-      const findings = model ? rule.check(model, options) : [];
+      const findings = model ? rule.check({ ...options, model, fixers: fixersFor(model) }) : [];
       return findings.map((finding) => problemOf(rule, finding));
     } catch (error) {
       this.crashes.set(rule, error);

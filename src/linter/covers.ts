@@ -1,11 +1,11 @@
 // Keeps a fix away from the suppressed findings that it would change along with its own.
+import type { Place } from '../analysis/types.js';
 import type { Fix } from '../fix/types.js';
-import type { TS } from '../project/typescript.js';
 import type { Problem } from './problem.js';
 
 export const CHANGES_SUPPRESSED = 'its fix would also change a suppressed finding';
 
-export type ProblemsAt = (node: TS.Node) => readonly Problem[];
+export type ProblemsAt = (node: Place) => readonly Problem[];
 
 /** The other findings that a fix changes. Where several rules report one node, it is the finding of the fix's own rule. */
 export function coveredBy({ covers = [] }: Fix, problem: Problem, problemsAt: ProblemsAt): Problem[] {

@@ -1,6 +1,6 @@
 import { rules } from '../../rules/index.js';
 import type { Rule } from '../../rules/rule.js';
-import type { Settings } from '../project/types.js';
+import type { Settings } from '../project/facts.js';
 
 export type Preset = Rule['preset'];
 export type Severity = Rule['severity'];

@@ -1,6 +1,8 @@
 import type { Finding, Rule } from '../../rules/rule.js';
+import type { Place } from '../analysis/types.js';
 import type { FixPlan, FixScope } from '../fix/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { asNode, nodeOf } from '../syntax/places.js';
 import { causeOf, printable } from './text.js';
 
 /** Lines and columns count from 1, as in ESLint's messages. */
@@ -32,7 +34,8 @@ function endOfMark(node: TS.Node, start: number): number {
   return Math.min(node.end, source.getLineEndOfPosition(start));
 }
 
-export function spanOf(node: TS.Node): Span {
+export function spanOf(place: Place): Span {
+  const node = asNode(place);
   const source = node.getSourceFile();
   const start = node.getStart(source);
   const from = source.getLineAndCharacterOfPosition(start);
@@ -51,7 +54,7 @@ function planOf(finding: Finding, scope: FixScope): FixPlan | undefined {
 }
 
 export function problemOf(rule: Rule, finding: Finding): Problem {
-  const source = finding.node.getSourceFile();
+  const source = nodeOf(finding).getSourceFile();
   const data = Object.fromEntries(Object.entries(finding.data).map(([key, value]) => [key, printable(value)]));
   const template = rule.messages[finding.messageId];
   if (template === undefined) throw new Error(`${rule.name} has no message "${finding.messageId}"`);
@@ -61,7 +64,7 @@ export function problemOf(rule: Rule, finding: Finding): Problem {
     finding,
     source,
     file: source.fileName,
-    start: finding.node.getStart(source),
+    start: finding.node.getStart(),
     span: spanOf(finding.node),
     data,
     message: template.replace(/\{\{([^{}]+)\}\}/g, (whole, key: string) => data[key.trim()] ?? whole),

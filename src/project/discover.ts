@@ -12,24 +12,24 @@ import {
   TOOLING_PATH,
 } from './conventions.js';
 import type { Entry } from './disk.js';
+import type { Notice } from './facts.js';
 import { isGenerated } from './output.js';
 import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { skipped } from './parse.js';
 import {
+  childOf,
   CODE_FILE,
   DECLARATION_FILE,
-  TYPESCRIPT_FILE,
-  childOf,
   folderOf,
   isWithin,
   pathBelow,
   resolvePath,
+  TYPESCRIPT_FILE,
   withoutExtension,
 } from './paths.js';
 import { isPackage } from './root.js';
 import { SETTINGS_FILE } from './settings.js';
 import { Tsconfigs } from './tsconfig.js';
-import type { Notice } from './types.js';
 import type { View } from './view.js';
 
 /** `ignored` is by the settings or by git; `other` is a dependency, a declaration file, or not code in the project. */

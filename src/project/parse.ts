@@ -1,8 +1,8 @@
 import { createContext, Script, type Context } from 'node:vm';
+import type { Notice } from './facts.js';
 import { MAX_PARSE_SECONDS, MAX_TREE_DEPTH, MINIFIED } from './limits.js';
 import { TYPESCRIPT_FILE } from './paths.js';
 import { withPromptOptimiser } from './tuning.js';
-import type { Notice } from './types.js';
 import { ts, type TS } from './typescript.js';
 
 export type Parsed = { tree: TS.SourceFile; notice?: undefined } | { tree?: undefined; notice: Notice };

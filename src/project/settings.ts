@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import type * as AjvModule from 'ajv';
 import { closest, distance } from 'fastest-levenshtein';
+import type { FunctionName, Settings } from './facts.js';
 import { folderOf, resolvePath } from './paths.js';
-import type { FunctionName, Settings } from './types.js';
 import { fieldsOf, parseJson, type View } from './view.js';
 
 const require = createRequire(import.meta.url);

@@ -1,12 +1,13 @@
 import { TOOLING_PATH } from './conventions.js';
 import { ignoreRules, Layout, type FileKind } from './discover.js';
+import type { Notice, Package, Settings } from './facts.js';
 import { manifestName } from './manifests.js';
 import { memo } from './memo.js';
 import { commandsOf, dependenciesOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { bundlesSdk, isMinified, skipped, type Parsed } from './parse.js';
 import {
-  CODE_FILE,
   ancestors,
+  CODE_FILE,
   folderOf,
   isWithin,
   normalizePath,
@@ -19,7 +20,7 @@ import { findSettings } from './settings.js';
 import { largestFileAt } from './shipped.js';
 import type { Content, FileText } from './text.js';
 import type { Trees } from './trees.js';
-import type { Compilation, Reparse, Notice, Package, Project, Settings } from './types.js';
+import type { Compilation, Project, Reparse } from './types.js';
 import type { TS } from './typescript.js';
 import { stringsOf, type View } from './view.js';
 

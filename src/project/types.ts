@@ -1,14 +1,5 @@
+import type { Notice, ProjectFacts } from './facts.js';
 import type { TS } from './typescript.js';
-
-/** Something that could not be analysed. Every front end shows these, so that silence means clean. */
-export interface Notice {
-  file: string;
-  /** Offset in the file's text. */
-  position: number;
-  /** `syntax`: the file does not parse. `skipped`: unreadable, or past a limit. */
-  kind: 'syntax' | 'skipped';
-  message: string;
-}
 
 /** A tsconfig's `compilerOptions`, with those of its bases. */
 export interface Compilation {
@@ -19,44 +10,6 @@ export interface Compilation {
   isWhole: boolean;
 }
 
-export interface Package {
-  folder: string;
-  name: string | undefined;
-  /** The version range of every package named in any kind of dependency list. */
-  dependencies: ReadonlyMap<string, string>;
-  /** The source files behind `main`, `module` and `exports`: code outside the project may call what they export. */
-  entries: readonly string[];
-  /** The source files behind `bin`. */
-  commands: readonly string[];
-}
-
-/** A project function named in the settings, as `name`, `Class.method` or either behind `path/to/file.ts#`. */
-export interface FunctionName {
-  /** Absolute. */
-  file?: string;
-  name: string;
-}
-
-export interface Settings {
-  /** Functions to treat as tool handlers. Their first parameter is the caller's input. */
-  handlers: readonly FunctionName[];
-  /** Functions that register a tool, with the positions of its name and its handler. */
-  registrars: readonly (FunctionName & { nameArgument: number; handlerArgument: number })[];
-  /** Functions trusted to refuse a bad URL, path or command, whatever their body looks like. */
-  guards: readonly FunctionName[];
-  /** Functions trusted to return something small enough for a result. */
-  limiters: readonly FunctionName[];
-  /** Library calls that block, as `package.member`. */
-  blocking: readonly string[];
-  /** Library calls that make an HTTP request, as `package.member`. */
-  requests: readonly { call: string; urlArgument: number; optionsArgument: number; timeoutOption?: string }[];
-  limits: { resultBytes: number; timeoutMs: number; longTimeoutMs: number; maxTimeoutMs: number };
-  rules: Readonly<Record<string, 'off' | 'warn' | 'error'>>;
-  ignore: readonly string[];
-  /** `--fix` and `eslint --fix` also apply the unsafe fixes. */
-  unsafeFixes: boolean;
-}
-
 /** An edit that was made in the file's syntax tree itself. */
 export interface Reparse {
   source: TS.SourceFile;
@@ -65,9 +18,7 @@ export interface Reparse {
 }
 
 /** One unchanging view of a project's files. All paths are absolute and use forward slashes. */
-export interface Project {
-  root: string;
-  settings: Settings;
+export interface Project extends ProjectFacts {
   /** The code to analyse, sorted: no tests, declaration files, dependencies, or build output that was not asked for. */
   files: readonly string[];
   /** Tests, mocks and code that the settings ignore, sorted. They get no findings, but may call what a fix changes. */
@@ -92,12 +43,6 @@ export interface Project {
   importsOf(file: string): readonly string[];
   /** Those of `files` whose text matches. Nothing is parsed. */
   filesMatching(pattern: RegExp): readonly string[];
-  packageOf(file: string): Package;
-  /**
-   * The bytes of the largest file at or below a relative path, tried from each folder of a package that leads to code.
-   * Undefined where there is none.
-   */
-  largestFileAt(packageFolder: string, path: string): number | undefined;
   compilationOf(tsconfig: string): Compilation;
   /** The name that a JSON or YAML manifest gives to a module that is loaded by a computed import. */
   manifestNameOf(file: string): string | undefined;

@@ -1,10 +1,11 @@
 import { Disk } from './disk.js';
+import type { Settings } from './facts.js';
 import { normalizePath } from './paths.js';
 import { findSettings } from './settings.js';
 import { Snapshot } from './snapshot.js';
 import { sameContent, unsavedContent, type Content } from './text.js';
 import { Trees } from './trees.js';
-import type { Reparse, Settings } from './types.js';
+import type { Reparse } from './types.js';
 import { View } from './view.js';
 
 export type { FileKind } from './discover.js';

@@ -5,7 +5,7 @@ import type { Model } from '../analysis/model.js';
 import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import type { Package } from '../project/types.js';
+import type { Package } from '../project/facts.js';
 
 export const methodOf = ({ callee }: LibraryCall): string => lastMemberOf(callee.path);
 

@@ -137,9 +137,9 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
   return found;
 });
 
-/** The argument, where a program goes, or as a shell's script, with no fixed word after it in that command. */
+/** The argument, where a program goes, or as a shell's script, with no fixed word to end that command. */
 const WHOLE_COMMAND =
-  /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell|[\0\uE000])(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000[\s\0\uE000"']*(?:$|[;&|\n)<]|\d?>)/i;
+  /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell|[\0\uE000])(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000(?:(?: [-/]\w+)*[\s"']*[\0\uE000])*[\s"']*(?:$|[;&|\n)<]|\d?>)/i;
 
 /** Whether the caller is meant to write the command: nothing narrows it, and the server adds no word of its own. */
 export function isAnyCommand(call: LibraryCall, { input, sanitizers, starts }: Injection): boolean {

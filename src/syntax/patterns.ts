@@ -53,12 +53,6 @@ export function initializerOf(node: TS.Node): TS.Expression | undefined {
   return declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
 }
 
-const KEYWORDS = new Map<TS.SyntaxKind, boolean | null>([
-  [ts.SyntaxKind.TrueKeyword, true],
-  [ts.SyntaxKind.FalseKeyword, false],
-  [ts.SyntaxKind.NullKeyword, null],
-]);
-
 /** The value of a constant that is written out. */
 export function literalOf(
   expression: TS.Expression,
@@ -68,7 +62,10 @@ export function literalOf(
   if (ts.isStringLiteralLike(node)) return { value: node.text };
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.MinusToken)
     return ts.isNumericLiteral(node.operand) ? { value: -Number(node.operand.text) } : undefined;
-  return KEYWORDS.has(node.kind) || referenceOf(node) === 'undefined' ? { value: KEYWORDS.get(node.kind) } : undefined;
+  const { TrueKeyword, FalseKeyword, NullKeyword } = ts.SyntaxKind;
+  if (node.kind === TrueKeyword || node.kind === FalseKeyword) return { value: node.kind === TrueKeyword };
+  if (node.kind === NullKeyword) return { value: null };
+  return ts.isIdentifier(node) && node.text === 'undefined' ? { value: undefined } : undefined;
 }
 
 export const isNegation = (node: TS.Node): node is TS.PrefixUnaryExpression =>
@@ -120,7 +117,7 @@ export function findDeep(root: TS.Node, test: (node: TS.Node) => boolean): TS.No
   return test(root) ? root : ts.forEachChild(root, (child) => findDeep(child, test));
 }
 
-export function loopCondition(node: TS.IterationStatement): TS.Expression | undefined {
+export function loopCondition(node: TS.Node): TS.Expression | undefined {
   if (ts.isForStatement(node)) return node.condition;
   return ts.isWhileStatement(node) || ts.isDoStatement(node) ? node.expression : undefined;
 }

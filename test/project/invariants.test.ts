@@ -37,6 +37,5 @@ test('`ts` is used only inside functions, so that an import does not load the co
   const isDeferred = (node: ts.Node) => ts.isFunctionLike(node) || ts.isPropertyDeclaration(node);
   const isEager = (node: ts.Node) =>
     ts.isPropertyAccessExpression(node) && node.expression.getText() === 'ts' && !ts.findAncestor(node, isDeferred);
-  // The table of keywords in this file is still built on import.
-  expect(placesOf(isEager).filter((place) => !place.includes('queries/syntax.ts'))).toEqual([]);
+  expect(placesOf(isEager)).toEqual([]);
 });

@@ -12,7 +12,7 @@ export const DECLARATIONS = {
 /** A rule that reports each statement that `pattern` matches. `fix` is the code of the fields of its fix. */
 export const fakeRule = (name: string, pattern: RegExp, fix: string) => `{
   name: '${name}', description: '', severity: 'error', preset: 'recommended', fixable: true, messages: { old: 'Old.' },
-  check: ({ project }) => project.files.flatMap((file) =>
+  check: ({ model: { project } }) => project.files.flatMap((file) =>
     (project.source(file)?.statements ?? []).filter((node) => ${pattern}.test(node.getText())).map((node) => {
       const [start, code, { statements }] = [node.getStart(), node.getText(), node.parent];
       const replace = (text, at = start) => ({ file, start: at, end: at + 3, text });

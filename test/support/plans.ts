@@ -1,4 +1,5 @@
 import { rules } from '../../rules/index.js';
+import { fixersFor } from '../../src/fix/index.js';
 import { applyEdits } from '../../src/linter/edits.js';
 import { buildModel } from '../../src/handlers/model.js';
 import { Workspace } from '../../src/project/workspace.js';
@@ -42,7 +43,8 @@ export function outcomesOf(
     Object.fromEntries(keys.map((key, index) => [`src/case${index}.ts`, fileOf(cases[key]!)])),
   );
   const findingsByCase = () => {
-    const findings = rule.check(buildModel(new Workspace(project.root).snapshot()), { strict });
+    const model = buildModel(new Workspace(project.root).snapshot());
+    const findings = rule.check({ model, fixers: fixersFor(model), strict });
     return keys.map((_, index) =>
       findings.filter(({ node }) => node.getSourceFile().fileName.endsWith(`/case${index}.ts`)),
     );

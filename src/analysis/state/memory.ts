@@ -1,5 +1,5 @@
+import type { Notice } from '../../project/facts.js';
 import { memo } from '../../project/memo.js';
-import type { Notice } from '../../project/types.js';
 import type { Checks } from '../taint/checks.js';
 import type { Latent } from '../taint/latent.js';
 import type {

@@ -1,14 +1,14 @@
-import type { HandlerKind, Place, Registration } from '../registration.js';
+import type { ArgumentPath, HandlerKind, Registration } from '../registration.js';
 import type { Rows } from '../rows.js';
 import type { Library } from '../types.js';
 
 /** A tool or prompt whose first parameter is the caller's input if it has a schema, and else the context. */
-export function withOptionalSchema(kind: HandlerKind, handler: Place, ...schema: Place[]): Registration {
+export function withOptionalSchema(kind: HandlerKind, handler: ArgumentPath, ...schema: ArgumentPath[]): Registration {
   return { kind, name: [[0]], handler, schema, parameters: ['input', 'context'], withoutSchema: ['context'] };
 }
 
 /** A resource that is fixed if a string stands at `uri`, and else has a template. */
-export function resourceAt(uri: Place, handler: Place): Registration {
+export function resourceAt(uri: ArgumentPath, handler: ArgumentPath): Registration {
   return {
     kind: 'resource',
     name: [[0]],

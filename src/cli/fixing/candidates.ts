@@ -1,9 +1,9 @@
 // Which fixes a pass may try.
 import { rules } from '../../../rules/index.js';
+import type { Place } from '../../analysis/types.js';
 import type { Edit, Fix } from '../../fix/types.js';
 import type { Problem } from '../../linter/problem.js';
 import { memo, perObject } from '../../project/memo.js';
-import type { TS } from '../../project/typescript.js';
 import { fileOf } from '../paths.js';
 
 /** One fix, with every finding that brings it. */
@@ -36,7 +36,7 @@ export function candidatesOf(fixes: ReadonlyMap<Problem, Fix>): Candidate[] {
 
 /** Where fixes of several rules change one node, only the first rule's. The others are planned again on its result. */
 export function firstAtEachNode(candidates: readonly Candidate[]): Candidate[] {
-  const placeOf = (node: TS.Node): string => `${fileOf(node)} ${node.getStart()}`;
+  const placeOf = (node: Place): string => `${fileOf(node)} ${node.getStart()}`;
   const ranked = candidates.map((candidate) => ({
     candidate,
     rank: rankOf(candidate),

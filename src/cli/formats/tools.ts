@@ -1,7 +1,7 @@
 import { effectsOf } from '../../analysis/describe.js';
 import type { Handler } from '../../analysis/model.js';
 import { compareNodes } from '../../analysis/places.js';
-import type { TS } from '../../project/typescript.js';
+import type { Place } from '../../analysis/types.js';
 import { isFinding, isGap, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { fileOf, lineOf, placeOf, relative, shown } from '../paths.js';
@@ -38,7 +38,7 @@ function rowsOf({ projects, entries }: Report): Row[] {
 }
 
 export function toolsAsJson(report: Report, { verbose }: { verbose: boolean }): string {
-  const place = (node: TS.Node): object => ({ file: relative(process.cwd(), fileOf(node)), line: lineOf(node) });
+  const place = (node: Place): object => ({ file: relative(process.cwd(), fileOf(node)), line: lineOf(node) });
   const describe = ({ handler: { kind, name, node }, effects, findings, unfollowed }: Row): object => ({
     kind,
     name: name ?? null,

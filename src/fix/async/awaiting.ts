@@ -1,5 +1,5 @@
 // What every fix that adds an `await` ends with: the call chain, the locks, and the verdict.
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import type { TS } from '../../project/typescript.js';
 import type { Draft } from '../kit/draft.js';
 import { fileIn, placeIn } from '../kit/place.js';
@@ -37,7 +37,7 @@ const unless = (reason: string | undefined): Verdict => (reason === undefined ? 
 /** Ends a draft that waits at some nodes. Throws `Blocked` where their callers cannot. */
 export function awaitingFix(
   draft: Draft,
-  model: Model,
+  model: JsModel,
   nodes: readonly TS.Node[],
   title: string,
   known: AwaitingOptions = {},

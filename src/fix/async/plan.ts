@@ -1,10 +1,13 @@
 // The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
-import type { Handler, Model } from '../../analysis/model.js';
+import type { Handler } from '../../analysis/model.js';
 import { compareNodes } from '../../analysis/places.js';
 import { causedBy } from '../../analysis/trace.js';
+import type { Place } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { calleeText } from '../../javascript/language/names.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import { namesVariable } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
@@ -24,7 +27,7 @@ import { blockingCallsAt, type Rewrite } from './calls/sites.js';
 import { Chain } from './chain/chain.js';
 
 /** A call's new form, if it has one and its callers can wait. */
-const conversionAt = perPair((model: Model, node: TS.Node): Outcome<Rewrite> =>
+const conversionAt = perPair((model: JsModel, node: TS.Node): Outcome<Rewrite> =>
   attempt(() => {
     const rewrite = rewriteOf(model, node);
     const logger = [...Chain.above(model, [node]).functions].find((fn) => isLogger(model, fn));
@@ -36,20 +39,20 @@ const conversionAt = perPair((model: Model, node: TS.Node): Outcome<Rewrite> =>
 
 /** A call that blocks for long and has no fix, in one handler's requests. */
 const unfixableSlowCallOf = perPair(
-  (model: Model, handler: Handler): TS.Node | undefined =>
+  (model: JsModel, handler: Handler): Place | undefined =>
     [...causedBy(handler.roots)]
       .flatMap(({ events }) => events)
       .find(
         (it) =>
           it.kind === 'library' &&
           /^(?:process|network|cpu)$/.test(it.api.blocks ?? '') &&
-          !substitutionFor(model, it.node) &&
-          !conversionAt(model, it.node).ok,
+          !substitutionFor(model, nodeOf(it)) &&
+          !conversionAt(model, nodeOf(it)).ok,
       )?.node,
 );
 
 /** A file call gains nothing from a wait while every tool that makes it goes on blocking for far longer. */
-function refuseBesideSlowerCall(model: Model, { site: { calls } }: Rewrite): void {
+function refuseBesideSlowerCall(model: JsModel, { site: { calls } }: Rewrite): void {
   if (!calls[0]!.api.file) return;
   const blockers = (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []).map((it) =>
     unfixableSlowCallOf(model, it),
@@ -57,28 +60,28 @@ function refuseBesideSlowerCall(model: Model, { site: { calls } }: Rewrite): voi
   const [first] = blockers;
   if (first && !blockers.includes(undefined))
     throw new Blocked(
-      `\`${calleeText(first)}\` at ${placeIn(model.project, first)} blocks the same requests for longer, and stays`,
+      `\`${calleeText(asNode(first))}\` at ${placeIn(model.project, asNode(first))} blocks the same requests for longer, and stays`,
     );
 }
 
 /** The working directory belongs to the whole process, and no lock keeps other requests from using it. */
-function checkDirectory(model: Model, { site: { calls } }: Rewrite): void {
+function checkDirectory(model: JsModel, { site: { calls } }: Rewrite): void {
   const changes = model.usesOf('process.chdir').filter(({ task }) => task === undefined);
   const handlers = changes.length > 0 ? (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []) : [];
   const change = changes.find(({ activation }) => handlers.some((it) => model.activationsOf(it).has(activation)));
   if (change)
     throw new Blocked(
-      `the request changes the working directory at ${placeIn(model.project, change.node)}; pass \`cwd\` instead`,
+      `the request changes the working directory at ${placeIn(model.project, nodeOf(change))}; pass \`cwd\` instead`,
     );
 }
 
 /** A request that is proven to share nothing needs no lock. */
-const locksAt = perPair((model: Model, node: TS.Node): Lock[] =>
+const locksAt = perPair((model: JsModel, node: TS.Node): Lock[] =>
   proveWait(model, [node]).safe ? [] : locksFor(model, [node]),
 );
 
 /** The calls that change with one: those on its descriptor, and all that use what its locks guard. */
-function groupAround(model: Model, start: Rewrite): { rewrites: Rewrite[]; locks: Lock[] } {
+function groupAround(model: JsModel, start: Rewrite): { rewrites: Rewrite[]; locks: Lock[] } {
   const rewrites = new Set([start]);
   const locks = new Set<Lock>();
   for (const { site, companions = [] } of rewrites) {
@@ -97,7 +100,7 @@ function groupAround(model: Model, start: Rewrite): { rewrites: Rewrite[]; locks
   return { rewrites: [...rewrites].sort((a, b) => compareNodes(a.site.node, b.site.node)), locks: [...locks] };
 }
 
-function fixGroup(model: Model, rewrites: readonly Rewrite[], locks: readonly Lock[], scope: FixScope): Fix {
+function fixGroup(model: JsModel, rewrites: readonly Rewrite[], locks: readonly Lock[], scope: FixScope): Fix {
   const draft = new Draft(model.project, scope);
   const written = rewrites.map((rewrite) => {
     const { node, calls } = rewrite.site;
@@ -126,9 +129,9 @@ function fixGroup(model: Model, rewrites: readonly Rewrite[], locks: readonly Lo
 }
 
 /** The findings of one group share one fix, which is planned once for each scope. */
-const groupFixesIn = perObject<Model, Map<string, Outcome<Fix>>>(() => new Map());
+const groupFixesIn = perObject<JsModel, Map<string, Outcome<Fix>>>(() => new Map());
 
-function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
+function convert(model: JsModel, node: TS.Node, scope: FixScope): Fix {
   const rewrite = valueOrThrow(conversionAt(model, node));
   checkDirectory(model, rewrite);
   refuseBesideSlowerCall(model, rewrite);
@@ -141,7 +144,7 @@ function convert(model: Model, node: TS.Node, scope: FixScope): Fix {
 }
 
 /** Calls the project's own async counterpart of a function above the blocking call, which then stays as it is. */
-function substitute(model: Model, node: TS.Node, substitution: Substitution, scope: FixScope): Fix {
+function substitute(model: JsModel, node: TS.Node, substitution: Substitution, scope: FixScope): Fix {
   const {
     counterpart: { name },
     calls,
@@ -154,7 +157,7 @@ function substitute(model: Model, node: TS.Node, substitution: Substitution, sco
   return awaitingFix(draft, model, calls, `Await the project's own ${name}`, { unawaited: calls, risk });
 }
 
-export function fixBlockingCall(model: Model, node: TS.Node, scope: FixScope): FixPlan {
+export function fixBlockingCall(model: JsModel, node: TS.Node, scope: FixScope): FixPlan {
   return planOf(() => {
     const substitution = substitutionFor(model, node);
     // Under a lock the call stays the one that the model has seen.

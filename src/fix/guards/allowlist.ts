@@ -1,11 +1,12 @@
 import { peek } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { LibraryCall, Value } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';
 import { optionOf } from '../../queries/options.js';
+import { nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import type { Helper } from '../kit/helper.js';
 import { literalIn, propertyIn } from '../kit/options.js';
@@ -44,8 +45,9 @@ interface Address {
   isHost: boolean;
 }
 
-function addressesOf(model: Model, call: LibraryCall): Address[] {
-  const { node, args, checks, api, callee } = call;
+function addressesOf(model: JsModel, call: LibraryCall): Address[] {
+  const { args, checks, api, callee } = call;
+  const node = nodeOf(call);
   const written = (it: TS.Node, position: number): TS.Expression | undefined =>
     ts.isCallOrNewExpression(it) ? it.arguments?.at(position) : undefined;
   const isChosen = (value: Value): boolean => hostChoosers(value, checks).length > 0;
@@ -55,7 +57,9 @@ function addressesOf(model: Model, call: LibraryCall): Address[] {
       const property = literal && isChosen(peek([object], name)) ? propertyIn(literal, name) : undefined;
       return property ? { node: property, isHost: name.startsWith('host') } : [];
     });
-  const inArgument = ({ node: made, args: given }: LibraryCall, position: number): Address[] => {
+  const inArgument = (call: LibraryCall, position: number): Address[] => {
+    const { args: given } = call;
+    const made = nodeOf(call);
     const argument = written(made, position);
     return argument && isChosen(given.at(position) ?? NOTHING) ? [{ node: argument, isHost: false }] : [];
   };
@@ -74,7 +78,7 @@ function addressesOf(model: Model, call: LibraryCall): Address[] {
 }
 
 /** No fix can know the intended hosts, so this is a start for the author to finish. */
-export function suggestAllowlist(model: Model, calls: readonly LibraryCall[]): Fix {
+export function suggestAllowlist(model: JsModel, calls: readonly LibraryCall[]): Fix {
   const draft = new Draft(model.project, 'file');
   const source = calls[0]?.node.getSourceFile();
   const addresses = new Map(

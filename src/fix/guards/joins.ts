@@ -1,8 +1,8 @@
 // Finds the places where an argument that reaches a file call is joined to a folder.
 import { merge, NOTHING } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import { inputsIn } from '../../analysis/taint/data.js';
 import type { LibraryCall, Value } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { canLeaveFolder } from '../../queries/paths.js';
@@ -24,29 +24,29 @@ export interface Join {
   piece: Piece;
 }
 
-const textsOf = perObject((model: Model) => {
+const textsOf = perObject((model: JsModel) => {
   const texts = new Map<TS.Node, (readonly Value[])[]>();
   for (const activation of model.activations)
     for (const { node, parts } of activation.texts ?? []) append(texts, node, parts);
   return texts;
 });
 
-function pieceOf(model: Model, text: TS.Node, node: TS.Expression, index: number): Piece {
+function pieceOf(model: JsModel, text: TS.Node, node: TS.Expression, index: number): Piece {
   const seen = textsOf(model).get(text) ?? [];
   return { node, value: merge(seen.map((parts) => parts[index]!)), starts: seen.map((parts) => parts.slice(0, index)) };
 }
 
-function operandsOf(model: Model, sum: TS.BinaryExpression): Piece[] {
+function operandsOf(model: JsModel, sum: TS.BinaryExpression): Piece[] {
   const { left, right } = sum;
   const before = isOperation(left, ts.SyntaxKind.PlusToken) ? operandsOf(model, left) : [pieceOf(model, sum, left, 0)];
   return [...before, pieceOf(model, sum, right, 1)];
 }
 
-export const libraryCallsAt = (model: Model, node: TS.Node): LibraryCall[] =>
+export const libraryCallsAt = (model: JsModel, node: TS.Node): LibraryCall[] =>
   model.eventsAt(node).filter((event) => event.kind === 'library');
 
 /** The arguments of a call that gives a path in the folder that it is given. */
-function argumentsOf(model: Model, call: TS.CallExpression): Piece[] {
+function argumentsOf(model: JsModel, call: TS.CallExpression): Piece[] {
   const calls = libraryCallsAt(model, call);
   if (!calls.every(({ api }) => api.passes === 'normalised' || api.keepsFolder)) return [];
   const spread = call.arguments.findIndex(ts.isSpreadElement);
@@ -58,7 +58,7 @@ function argumentsOf(model: Model, call: TS.CallExpression): Piece[] {
 }
 
 /** The pieces of a path in order, and whether the first of them begins it. */
-function piecesOf(model: Model, node: TS.Expression): { pieces: Piece[]; isFirstLeading: boolean } {
+function piecesOf(model: JsModel, node: TS.Expression): { pieces: Piece[]; isFirstLeading: boolean } {
   if (ts.isTemplateExpression(node)) {
     const pieces = node.templateSpans.map(({ expression }, index) => pieceOf(model, node, expression, 2 * index + 1));
     return { pieces, isFirstLeading: node.head.text === '' };
@@ -71,7 +71,7 @@ function piecesOf(model: Model, node: TS.Expression): { pieces: Piece[]; isFirst
  * The joins that put an input with one of these subjects into a path. Only the piece that begins a path is followed
  * further back: a guard within a later piece would measure against the working folder, and not the real one.
  */
-export function joinsOf(model: Model, paths: readonly TS.Expression[], subjects: ReadonlySet<string>): Join[] {
+export function joinsOf(model: JsModel, paths: readonly TS.Expression[], subjects: ReadonlySet<string>): Join[] {
   const isLoose = ({ value }: Piece): boolean =>
     inputsIn(value).some((input) => subjects.has(input.subject) && canLeaveFolder(input));
   const joins: Join[] = [];

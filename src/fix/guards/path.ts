@@ -1,11 +1,12 @@
 // Keeps an argument inside the folder that it is joined to.
 import { concat, HOLE, spellings } from '../../analysis/domain/text.js';
-import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loosePartsOf } from '../../queries/paths.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { unwrap } from '../../syntax/nodes.js';
+import { writtenArgumentsOf } from '../../syntax/places.js';
 import { bindingsOf } from '../kit/bindings.js';
 import { Draft } from '../kit/draft.js';
 import type { Helper } from '../kit/helper.js';
@@ -27,7 +28,7 @@ function isNativePath(callee: TS.Expression): boolean {
   return /^(?:node:)?path$/.test(binding?.specifier ?? '') && !/posix|win32/.test(binding?.exported + callee.getText());
 }
 
-function guardCall(model: Model, draft: Draft, call: TS.CallExpression, name: TS.Expression): void {
+function guardCall(model: JsModel, draft: Draft, call: TS.CallExpression, name: TS.Expression): void {
   const helper = GUARDED[[...new Set(libraryCallsAt(model, call).map(({ callee }) => callee.path))].join()];
   const folder = call.arguments.slice(0, call.arguments.indexOf(name));
   if (!helper || !isNativePath(call.expression) || folder.some(ts.isSpreadElement))
@@ -53,7 +54,7 @@ function splitTemplate(draft: Draft, span: TS.TemplateSpan): void {
   draft.replaceRange(span, { start: expression.end, end: template.end }, '');
 }
 
-function guardText(model: Model, draft: Draft, { node, piece }: Join): void {
+function guardText(model: JsModel, draft: Draft, { node, piece }: Join): void {
   // After a part that is not known, only a slash shows where the folder ends.
   const showsFolder = (start: string): boolean =>
     start.lastIndexOf('/') > start.lastIndexOf(HOLE) || !start.includes(HOLE);
@@ -69,13 +70,11 @@ function guardText(model: Model, draft: Draft, { node, piece }: Join): void {
   draft.wrap(node, `${draft.helper(node, appendInside)}(`, ')');
 }
 
-function confine(model: Model, calls: readonly LibraryCall[], scope: FixScope): Fix {
+function confine(model: JsModel, calls: readonly LibraryCall[], scope: FixScope): Fix {
   const parts = calls.flatMap(loosePartsOf);
   if (parts.some(({ leads }) => leads)) throw new Blocked('the caller chooses the folder too');
-  const call = calls[0]?.node;
-  const paths = parts.flatMap(
-    ({ position }) => (call && ts.isCallOrNewExpression(call) && call.arguments?.[position]) || [],
-  );
+  const written = calls[0] ? writtenArgumentsOf(calls[0]) : [];
+  const paths = parts.flatMap(({ position }) => written[position] ?? []);
   const joins = joinsOf(model, [...new Set(paths)], new Set(parts.map(({ input }) => input.subject)));
   if (joins.length === 0) throw new Blocked('the place where it is joined to its folder was not found');
 
@@ -94,6 +93,6 @@ function confine(model: Model, calls: readonly LibraryCall[], scope: FixScope): 
 }
 
 /** Puts a guard where the folder and the argument meet, which may be far from these file calls. */
-export function fixTraversal(model: Model, calls: readonly LibraryCall[], scope: FixScope): FixPlan {
+export function fixTraversal(model: JsModel, calls: readonly LibraryCall[], scope: FixScope): FixPlan {
   return planOf(() => confine(model, calls, scope));
 }

@@ -1,11 +1,11 @@
 // Follows a value backwards through the code, to the expressions that make it.
-import type { Model } from '../../analysis/model.js';
 import type { Call } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
-import { expressionOf } from '../../syntax/places.js';
+import { expressionOf, nodeOf } from '../../syntax/places.js';
 import { referencesTo } from '../kit/names.js';
 import { propertyIn } from '../kit/options.js';
 
@@ -27,12 +27,14 @@ function receiverOf(call: TS.Node): TS.Expression | undefined {
   return callee && ts.isPropertyAccessExpression(callee) ? callee.expression : undefined;
 }
 
-function givenBy({ node, via }: Call, position: number, keys: readonly string[]): Step[] {
+function givenBy(call: Call, position: number, keys: readonly string[]): Step[] {
+  const { via } = call;
+  const node = nodeOf(call);
   if (via === 'inline' && position === 0) return [[receiverOf(node), [ITEM, ...keys]]];
   return via === 'direct' && ts.isCallOrNewExpression(node) ? [[node.arguments?.[position], keys]] : [];
 }
 
-function fromDeclaration(model: Model, declaration: TS.Node, keys: readonly string[]): Step[] {
+function fromDeclaration(model: JsModel, declaration: TS.Node, keys: readonly string[]): Step[] {
   if (ts.isBindingElement(declaration)) {
     const { parent, propertyName = declaration.name, initializer } = declaration;
     const key = ts.isArrayBindingPattern(parent) ? ITEM : (literalName(propertyName) ?? ITEM);
@@ -48,7 +50,7 @@ function fromDeclaration(model: Model, declaration: TS.Node, keys: readonly stri
   return [ts.isForOfStatement(holder) ? [holder.expression, [ITEM, ...keys]] : [declaration.initializer, keys]];
 }
 
-function fromVariable(model: Model, variable: TS.Identifier, keys: readonly string[]): Step[] {
+function fromVariable(model: JsModel, variable: TS.Identifier, keys: readonly string[]): Step[] {
   const declaration = declarationOf(variable);
   const name = declaration && ts.getNameOfDeclaration(declaration);
   if (!name || !ts.isIdentifier(name)) return [];
@@ -70,7 +72,7 @@ function fromCalls(calls: readonly Call[], keys: readonly string[]): Step[] {
 }
 
 /** Where an expression takes its value from; undefined where it makes the value itself. */
-function stepsFrom(model: Model, node: TS.Expression, keys: readonly string[]): Step[] | undefined {
+function stepsFrom(model: JsModel, node: TS.Expression, keys: readonly string[]): Step[] | undefined {
   const [key = '', ...inner] = keys;
   if (ts.isIdentifier(node)) return fromVariable(model, node, keys);
   if (ts.isAwaitExpression(node)) return [[node.expression, keys]];
@@ -92,7 +94,7 @@ function stepsFrom(model: Model, node: TS.Expression, keys: readonly string[]): 
 }
 
 /** The expressions whose value this one may have, as far as variables, calls, records and lists can be followed. */
-export function sourcesOf(model: Model, expression: TS.Expression): Set<TS.Expression> {
+export function sourcesOf(model: JsModel, expression: TS.Expression): Set<TS.Expression> {
   const sources = new Set<TS.Expression>();
   const seen = new Map<TS.Node, Set<string>>();
   const steps: Step[] = [[expression, []]];

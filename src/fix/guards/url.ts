@@ -1,13 +1,14 @@
 // Keeps a request whose host the caller chooses on the public internet.
 import { SETTING } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { Atom, LibraryCall } from '../../analysis/types.js';
 import { AGENT_SETUPS, GLOBAL_FETCH } from '../../catalog/libraries/guards.js';
 import { rootOf } from '../../catalog/paths.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { addressOf } from '../../queries/urls.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { unwrap } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import { attempt, Blocked } from '../kit/plan.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
@@ -38,7 +39,9 @@ function replaceFetch(draft: Draft, call: TS.CallExpression): string[] {
   return [REBINDING, MOCKS];
 }
 
-function refusePrivate(model: Model, { node, api }: LibraryCall, scope: FixScope): Fix {
+function refusePrivate(model: JsModel, made: LibraryCall, scope: FixScope): Fix {
+  const { api } = made;
+  const node = nodeOf(made);
   if (api.request?.navigates) throw new Blocked('a browser follows redirects and loads more by itself');
   // The guard holds for every use of the call, and not only for those that were reported.
   const calls = model.eventsAt(node).filter((event) => event.kind === 'library');
@@ -58,7 +61,7 @@ function refusePrivate(model: Model, { node, api }: LibraryCall, scope: FixScope
 }
 
 /** The guard that needs no list of hosts, and beside it the allowlist for an editor to offer. */
-export function fixOpenHost(model: Model, calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan {
+export function fixOpenHost(model: JsModel, calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan {
   const guard = attempt(() => refusePrivate(model, calls[0], scope));
   const allowlist = attempt(() => suggestAllowlist(model, calls));
   if (guard.ok) return { fixes: allowlist.ok ? [guard.value, allowlist.value] : [guard.value] };

@@ -1,7 +1,7 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
-import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import type { Activation } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysExits, areExclusive } from '../references/branches.js';
 import type { Step, Steps } from './steps.js';
@@ -101,7 +101,7 @@ class Placement {
   readonly #found = new Map<Activation, Conflict[] | undefined>();
 
   constructor(
-    private readonly model: Model,
+    private readonly model: JsModel,
     private readonly steps: Steps,
     private readonly family: string,
     private readonly total: number,
@@ -170,7 +170,7 @@ class Placement {
 }
 
 /** Every conflict among the requests of a model. */
-export function conflictsIn(model: Model, steps: Steps): Conflict[] {
+export function conflictsIn(model: JsModel, steps: Steps): Conflict[] {
   const totals = new Map<string, number>();
   for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))
     uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));

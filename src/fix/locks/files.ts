@@ -2,14 +2,15 @@
 import { peek } from '../../analysis/domain/objects.js';
 import { spellings } from '../../analysis/domain/text.js';
 import { atomsOf, definedPart, NOTHING, onlyConstant } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { Atom, LibraryCall, LibraryValue, Text, Value } from '../../analysis/types.js';
 import { lockOfCommand } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
+import type { JsModel } from '../../handlers/model.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
+import { nodeOf } from '../../syntax/places.js';
 import { openerOf } from '../async/calls/sites.js';
 import { Use, type Access, type Resource } from './types.js';
 
@@ -20,9 +21,9 @@ const MAKES_NAME = /\.(?:mkdtemp(?:Sync)?|random(?:UUID|Bytes)?)$/;
 
 const PROGRAM_USES = { writes: Use.Write, holds: Use.Read, looks: Use.Named };
 
-const resourcesIn = perObject<Model, Map<string, Resource>>(() => new Map());
+const resourcesIn = perObject<JsModel, Map<string, Resource>>(() => new Map());
 
-const resourceOf = (model: Model, key: string, resource: Resource): Resource =>
+const resourceOf = (model: JsModel, key: string, resource: Resource): Resource =>
   memo(resourcesIn(model), `${resource.kind} ${key}`, () => resource);
 
 /** Texts share their parts, so each is looked into once. */
@@ -68,7 +69,7 @@ export function clocksInTemporaryName({ args: [path = NOTHING] }: LibraryCall): 
   const values = libraryValuesIn(path);
   const isTemporary =
     values.some((it) => it.path === 'os.tmpdir()') || patternsOf(path).every((it) => it.startsWith('/tmp/'));
-  const clocks = values.flatMap(({ origin }) => (origin?.callee.path === 'Date.now' ? origin.node : []));
+  const clocks = values.flatMap(({ origin }) => (origin?.callee.path === 'Date.now' ? nodeOf(origin) : []));
   return isTemporary ? clocks.filter(({ parent }) => ts.isTemplateSpan(parent)) : [];
 }
 
@@ -88,7 +89,7 @@ function useOf({ api, args, callee }: LibraryCall, position: number): number {
 }
 
 /** The folders in which requests write files by names that are not known. Any file there may be one of those. */
-const openFoldersIn = perObject((model: Model): ReadonlySet<string> => {
+const openFoldersIn = perObject((model: JsModel): ReadonlySet<string> => {
   const paths = model.libraryCalls.flatMap(({ api, args }) => (api.file?.puts ? patternsOf(args[0] ?? NOTHING) : []));
   return new Set(paths.map(familyOf).filter((it) => it.endsWith('/*')));
 });
@@ -103,7 +104,7 @@ function isRandom(argument: TS.Node | undefined, depth = 0): boolean {
   );
 }
 
-function fileAt(model: Model, pattern: string): Resource {
+function fileAt(model: JsModel, pattern: string): Resource {
   const [own, folder] = [familyOf(pattern), familyOf(pattern.replace(/[^\\/]*$/, '<>'))];
   const family = openFoldersIn(model).has(folder) ? folder : own;
   // One request may use several files of a family, and only uses of the same one conflict.
@@ -116,9 +117,9 @@ function fileAt(model: Model, pattern: string): Resource {
   });
 }
 
-function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
+function fileAccessesOf(model: JsModel, call: LibraryCall): Access[] {
   const opener = openerOf(call.args[0]);
-  if (opener && opener !== call) return fileAccessesOf(model, opener).map((it) => ({ ...it, node: call.node }));
+  if (opener && opener !== call) return fileAccessesOf(model, opener).map((it) => ({ ...it, node: nodeOf(call) }));
   return call.api.file!.paths.flatMap((position): Access[] => {
     const path = call.args[position] ?? NOTHING;
     const use = useOf(call, position);
@@ -135,14 +136,13 @@ function fileAccessesOf(model: Model, call: LibraryCall): Access[] {
     const files = patternsOf(path).map((it) => fileAt(model, use === Use.List ? `${it}/<>` : it));
     // A path that a setting may replace goes by its default.
     const named = files.filter(({ family }) => family !== 'files');
-    return (named.length > 0 ? named : files).map((resource) => ({ node: call.node, use, resource }));
+    return (named.length > 0 ? named : files).map((resource) => ({ node: nodeOf(call), use, resource }));
   });
 }
 
-function programAccessesOf(
-  model: Model,
-  { api, args: [program = NOTHING, list = NOTHING], node }: LibraryCall,
-): Access[] {
+function programAccessesOf(model: JsModel, call: LibraryCall): Access[] {
+  const [node, { api }] = [nodeOf(call), call];
+  const [program = NOTHING, list = NOTHING] = call.args;
   const lists = api.process!.shell === 'always' ? [] : atomsOf(list, 'object').filter(({ shape }) => shape === 'array');
   const tails = lists.length > 0 ? lists.map(({ items }) => items.map((item) => patternsOf(item).join('|'))) : [[]];
   const commands = patternsOf(program)
@@ -163,7 +163,7 @@ function programAccessesOf(
   });
 }
 
-export function accessesOf(model: Model, call: LibraryCall): Access[] {
+export function accessesOf(model: JsModel, call: LibraryCall): Access[] {
   if (call.api.process) return programAccessesOf(model, call);
   return call.api.file ? fileAccessesOf(model, call) : [];
 }

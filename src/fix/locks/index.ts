@@ -1,11 +1,12 @@
 // The locks that keep a server right once its blocking calls wait. They appear only where the model sees a conflict.
-import type { Model } from '../../analysis/model.js';
 import type { Activation, LibraryCall } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import { perPair } from '../kit/per-pair.js';
 import { processFilesOf } from '../references/processes.js';
 import { conflictsIn, type Conflict } from './conflicts.js';
@@ -122,7 +123,7 @@ function nestingOf(steps: Steps, sections: Map<TS.Node, Section[]>, locks: Parti
     visited.add(activation);
     for (const { node, blocks, callees } of steps.of(activation)) {
       const now = [...held];
-      for (const section of sections.get(activation.node)?.filter(({ span }) => holds(span, node)) ?? []) {
+      for (const section of sections.get(nodeOf(activation))?.filter(({ span }) => holds(span, node)) ?? []) {
         const lock = locks.find(section.family);
         if (now.includes(lock)) {
           if (held.includes(lock)) nesting.retaken.add(lock);
@@ -158,7 +159,7 @@ function isKeyed(group: readonly Section[], { retaken }: Nesting, name: string):
   return !retaken.has(name) && group.every(hasKey);
 }
 
-function findLocks(model: Model, steps: Steps): Lock[] {
+function findLocks(model: JsModel, steps: Steps): Lock[] {
   const conflicts = new Map<TS.Node, Conflict[]>();
   for (const conflict of conflictsIn(model, steps)) append(conflicts, enclosingFunction(conflict.first)!, conflict);
   if (conflicts.size === 0) return [];
@@ -201,10 +202,10 @@ function findLocks(model: Model, steps: Steps): Lock[] {
 }
 
 /** The locks of each server, by the handlers that it has. */
-const locksIn = perObject<Model, Map<string, Lock[]>>(() => new Map());
+const locksIn = perObject<JsModel, Map<string, Lock[]>>(() => new Map());
 
 /** The handlers that may run in one process with a file. */
-const neighboursOf = perPair((model: Model, source: TS.SourceFile) => {
+const neighboursOf = perPair((model: JsModel, source: TS.SourceFile) => {
   const files = new Set(processFilesOf(model, source));
   const areNear = model.handlers.map(({ roots }) => roots.some(({ node }) => files.has(node.getSourceFile().fileName)));
   const startup = model.startup.filter(({ node }) => files.has(node.getSourceFile().fileName));
@@ -216,7 +217,7 @@ const neighboursOf = perPair((model: Model, source: TS.SourceFile) => {
 });
 
 /** The locks that a new wait at these nodes calls for. */
-export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
+export function locksFor(model: JsModel, nodes: readonly TS.Node[]): Lock[] {
   const pauses = nodes.filter((node) => !model.eventsAt(node).some((it) => it.kind === 'library' && it.api.blocks));
   const { key, roots, startup } = neighboursOf(model, nodes[0]!.getSourceFile());
   const find = (): Lock[] => findLocks(model, Steps.from(model, roots, startup, pauses));
@@ -229,7 +230,7 @@ export function locksFor(model: Model, nodes: readonly TS.Node[]): Lock[] {
 }
 
 /** The families of files whose content the server reads, at start-up too. */
-const readIn = perObject((model: Model): ReadonlySet<string> => {
+const readIn = perObject((model: JsModel): ReadonlySet<string> => {
   const activations = [...startupActivationsOf(model), ...model.activations];
   const calls = activations.flatMap(({ events }) => events.filter((it) => it.kind === 'library'));
   const reads = calls.flatMap((call) => accessesOf(model, call)).filter(({ use }) => use & Use.Read);
@@ -237,7 +238,7 @@ const readIn = perObject((model: Model): ReadonlySet<string> => {
 });
 
 /** Whether the server also reads a file that one of these calls writes. */
-export const isReadBack = (model: Model, calls: readonly LibraryCall[]): boolean =>
+export const isReadBack = (model: JsModel, calls: readonly LibraryCall[]): boolean =>
   calls.some((call) =>
     accessesOf(model, call).some(({ resource }) => readIn(model).has(resource.family + resource.shape)),
   );

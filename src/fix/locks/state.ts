@@ -1,11 +1,12 @@
 // The shared variables and fields that a function reads and writes in its own code.
-import type { Model } from '../../analysis/model.js';
 import { CHANGING_METHOD } from '../../catalog/purity.js';
+import type { JsModel } from '../../handlers/model.js';
 import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isFunctionNode, isOperation, isWritten, unwrap } from '../../syntax/nodes.js';
+import { asNode } from '../../syntax/places.js';
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { declarationBehind } from '../references/definitions.js';
@@ -14,10 +15,10 @@ import { Use, type Access, type Resource } from './types.js';
 
 const SIZE = /^(?:length|size)$/;
 
-const resourcesIn = perObject<Model, Map<TS.Node | string, Resource>>(() => new Map());
+const resourcesIn = perObject<JsModel, Map<TS.Node | string, Resource>>(() => new Map());
 
 /** Whether each run of the code at a place has a variable of its own: it declares it, or a request made it. */
-function isLocal(model: Model, declaration: TS.Node, place: TS.Node): boolean {
+function isLocal(model: JsModel, declaration: TS.Node, place: TS.Node): boolean {
   const fn = enclosingFunction(declaration);
   return (
     fn !== undefined && (fn === enclosingFunction(place) || model.callsTo(fn).some(({ task }) => task === undefined))
@@ -25,15 +26,16 @@ function isLocal(model: Model, declaration: TS.Node, place: TS.Node): boolean {
 }
 
 /** Whether some instance of a class outlives a request: start-up makes it, or a request stores it. */
-const hasSharedInstance = perPair((model: Model, type: TS.ClassLikeDeclaration): boolean => {
+const hasSharedInstance = perPair((model: JsModel, type: TS.ClassLikeDeclaration): boolean => {
   const made = [type, ...type.members.filter(ts.isConstructorDeclaration)].flatMap((it) => model.callsTo(it));
   return (
-    made.length === 0 || made.some(({ task, node }) => task !== undefined || ts.isBinaryExpression(consumerOf(node)))
+    made.length === 0 ||
+    made.some(({ task, node }) => task !== undefined || ts.isBinaryExpression(consumerOf(asNode(node))))
   );
 });
 
 /** Whether the object that an expression gives is one that other requests use too. */
-function isShared(model: Model, expression: TS.Expression, depth = 0): boolean {
+function isShared(model: JsModel, expression: TS.Expression, depth = 0): boolean {
   const node = unwrap(expression);
   if (isAccess(node)) return isShared(model, node.expression, depth);
   if (ts.isCallExpression(node))
@@ -57,7 +59,7 @@ function isShared(model: Model, expression: TS.Expression, depth = 0): boolean {
 }
 
 /** A field goes by its name alone, so that it is one resource however its object is reached. */
-function resourceAt(model: Model, node: TS.Expression): Resource | undefined {
+function resourceAt(model: JsModel, node: TS.Expression): Resource | undefined {
   const variable = ts.isIdentifier(node) ? declarationBehind(model, node) : undefined;
   const isVariable = variable && (ts.isVariableDeclaration(variable) || ts.isBindingElement(variable));
   const field =
@@ -108,7 +110,7 @@ function keyAt({ parent }: TS.Node): string | undefined {
   return isSteady ? key.text : undefined;
 }
 
-export const stateAccessesIn = perPair((model: Model, fn: TS.Node): Access[] => {
+export const stateAccessesIn = perPair((model: JsModel, fn: TS.Node): Access[] => {
   const accesses: Access[] = [];
   const visit = (node: TS.Node): void => {
     if (isFunctionNode(node) || ts.isTypeNode(node) || ts.isClassLike(node)) return;

@@ -1,12 +1,13 @@
 // Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
 import { onlyString } from '../../analysis/domain/text.js';
-import type { Model } from '../../analysis/model.js';
 import { causedBy } from '../../analysis/trace.js';
 import type { Activation, Call } from '../../analysis/types.js';
 import { LOCK } from '../../catalog/libraries/support.js';
+import type { JsModel } from '../../handlers/model.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, isAsync, isFunctionNode } from '../../syntax/nodes.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { isLogger } from '../async/calls/loggers.js';
 import { isHandedOn, isWaitedFor } from '../async/chain/waiting.js';
 import { referencesTo } from '../kit/names.js';
@@ -24,7 +25,8 @@ interface Summary {
 
 /** Whether a function gives a promise: it is async, or hands on the result of one that is. */
 const givesPromise = ({ node, events }: Activation): boolean =>
-  isAsync(node) || events.some((it) => it.kind === 'call' && isAsync(it.callee.node) && isHandedOn(it.node));
+  isAsync(asNode(node)) ||
+  events.some((it) => it.kind === 'call' && isAsync(nodeOf(it.callee)) && isHandedOn(nodeOf(it)));
 
 export interface Step extends Summary {
   node: TS.Node;
@@ -74,7 +76,7 @@ export class Steps {
   readonly #summaries = new Map<Activation, Summary>();
 
   private constructor(
-    private readonly model: Model,
+    private readonly model: JsModel,
     /** Where each request and each timer starts. */
     readonly roots: readonly Activation[],
     /** All that they run. */
@@ -86,7 +88,7 @@ export class Steps {
 
   /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
   static from(
-    model: Model,
+    model: JsModel,
     handlers: readonly Activation[],
     startup: readonly Activation[],
     pauses: readonly TS.Node[],
@@ -105,7 +107,7 @@ export class Steps {
     return memo(this.#steps, activation, () => {
       const steps = this.#find(activation);
       if (!this.tasks.has(activation)) return steps;
-      const [name, release] = [this.tasks.get(activation), releaseIn(activation.node)];
+      const [name, release] = [this.tasks.get(activation), releaseIn(nodeOf(activation))];
       const names = new Set(this.tasks.values());
       for (const { family } of steps.flatMap(({ node, uses }) => (node.end <= release ? [...uses.keys()] : [])))
         if (name !== undefined) this.guarded.set(family, names.has(family) ? family : name);
@@ -135,21 +137,21 @@ export class Steps {
     const steps = new Map<TS.Node, Step>();
     const stepAt = (node: TS.Node): Step =>
       memo(steps, node, () => ({ node, uses: new Map(), blocks: false, waits: false, callees: [], isCall: false }));
-    if (isLogger(model, activation.node)) return [];
-    for (const { node, resource, use, key } of stateAccessesIn(model, activation.node)) {
+    if (isLogger(model, nodeOf(activation))) return [];
+    for (const { node, resource, use, key } of stateAccessesIn(model, nodeOf(activation))) {
       add(stepAt(node).uses, resource, use);
       stepAt(node).key = key;
     }
     for (const pause of this.pauses) if (enclosingFunction(pause) === activation.node) stepAt(pause).blocks = true;
     for (const event of activation.events) {
-      if (event.kind === 'call' && isPartOfCaller(event)) this.#addCall(stepAt(event.node), event);
+      if (event.kind === 'call' && isPartOfCaller(event)) this.#addCall(stepAt(nodeOf(event)), event);
       if (event.kind !== 'library' && event.kind !== 'unfollowed') continue;
       const accesses = event.kind === 'library' ? accessesOf(model, event) : [];
       const blocks = event.kind === 'library' && event.api.blocks !== undefined;
       const isQuick = event.kind === 'library' && (event.api.file !== undefined || event.callee.path === LOCK);
-      const waits = !blocks && !isQuick && isWaitedFor(event.node);
+      const waits = !blocks && !isQuick && isWaitedFor(nodeOf(event));
       if (accesses.length === 0 && !blocks && !waits) continue;
-      const step = stepAt(event.node);
+      const step = stepAt(nodeOf(event));
       for (const { resource, use } of accesses) add(step.uses, resource, use);
       step.blocks ||= blocks;
       step.waits ||= waits;
@@ -158,7 +160,9 @@ export class Steps {
     return withOutputs([...steps.values()].sort((a, b) => a.node.end - b.node.end || b.node.pos - a.node.pos));
   }
 
-  #addCall(step: Step, { callee, library, node, via }: Call): void {
+  #addCall(step: Step, call: Call): void {
+    const { callee, library, via } = call;
+    const node = nodeOf(call);
     const { uses, blocks, waits } = this.summaryOf(callee);
     const isTask = library?.callee.path === LOCK;
     uses.forEach((use, resource) => add(step.uses, resource, use));

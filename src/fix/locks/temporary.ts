@@ -1,12 +1,13 @@
 // A temporary file that is named by the clock was one request's own only while requests ran one at a time.
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
+import { asNode } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
 import { clocksInTemporaryName } from './files.js';
 
-const namingIn = perObject((model: Model) =>
+const namingIn = perObject((model: JsModel) =>
   model.libraryCalls
     .filter(({ api }) => api.file?.writes)
     .map((call) => ({ activation: call.activation, clocks: clocksInTemporaryName(call) }))
@@ -14,11 +15,11 @@ const namingIn = perObject((model: Model) =>
 );
 
 /** The readings of the clock that name a temporary file of a request that reaches one of these nodes. */
-export function clocksSharedWith(model: Model, nodes: readonly TS.Node[]): TS.Node[] {
+export function clocksSharedWith(model: JsModel, nodes: readonly TS.Node[]): TS.Node[] {
   const naming = namingIn(model);
   const functions = new Set<TS.Node | undefined>(nodes.map(enclosingFunction));
   const handlers = naming.length > 0 ? model.handlers.map((it) => model.activationsOf(it)) : [];
-  const reaching = handlers.filter((activations) => [...activations].some(({ node }) => functions.has(node)));
+  const reaching = handlers.filter((activations) => [...activations].some(({ node }) => functions.has(asNode(node))));
   const shared = naming.filter(({ activation }) => reaching.some((it) => it.has(activation)));
   return [...new Set(shared.flatMap(({ clocks }) => clocks))];
 }

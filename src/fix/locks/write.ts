@@ -1,12 +1,13 @@
 // How a lock is written around a span.
 import { spellings } from '../../analysis/domain/text.js';
-import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import { LOCK } from '../../catalog/libraries/support.js';
+import type { JsModel } from '../../handlers/model.js';
 import { append } from '../../project/memo.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, findInBody, isFunctionNode } from '../../syntax/nodes.js';
+import { sourceFileOf } from '../../syntax/places.js';
 import type { Chain } from '../async/chain/chain.js';
 import type { Draft } from '../kit/draft.js';
 import { copyIn, type Helper } from '../kit/helper.js';
@@ -51,7 +52,7 @@ async function withLock<Result>(resource: string, task: (unlock: () => void) => 
 };
 
 /** Throws `Blocked` where a lock cannot be written around its spans. */
-export function checkLock(model: Model, { name, spans }: Lock): void {
+export function checkLock(model: JsModel, { name, spans }: Lock): void {
   const { project } = model;
   const wide = spans.find(({ stranger }) => stranger)?.stranger;
   if (wide)
@@ -61,7 +62,7 @@ export function checkLock(model: Model, { name, spans }: Lock): void {
   if (inGenerator) throw new Blocked(`it needs a lock in the generator at ${placeIn(project, inGenerator)}`);
   // Each copy of the helper has locks of its own.
   const taken = model.usesOf(LOCK).filter((it) => it.kind === 'library' && spellings(it.args[0] ?? []).includes(name));
-  const sources = new Set([...starts, ...taken.map(({ node }) => node)].map((it) => it.getSourceFile()));
+  const sources = new Set([...starts, ...taken.map(({ node }) => node)].map(sourceFileOf));
   const homes = new Set(
     [...sources].map((it) => (!copyIn(it, WITH_LOCK) && sharedModuleFor(project, it)) || it.fileName),
   );

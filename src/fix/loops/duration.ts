@@ -1,4 +1,4 @@
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isWritten, unwrap } from '../../syntax/nodes.js';
@@ -7,7 +7,7 @@ import { referencesTo } from '../kit/names.js';
 
 const GIVES_NUMBER = /^(?:Number(?:\.parse\w+)?|parseInt|parseFloat|Math\.\w+)$/;
 
-function isSurelyNumber(model: Model, expression: TS.Expression, depth = 0): boolean {
+function isSurelyNumber(model: JsModel, expression: TS.Expression, depth = 0): boolean {
   const node = unwrap(expression);
   const isNumber = (inner: TS.Expression): boolean => depth < 8 && isSurelyNumber(model, inner, depth + 1);
   if (ts.isCallExpression(node)) return GIVES_NUMBER.test(node.expression.getText());
@@ -25,5 +25,5 @@ function isSurelyNumber(model: Model, expression: TS.Expression, depth = 0): boo
 }
 
 /** A blocking wait takes `'500'` from the environment, or null from a file of settings. A timer refuses both. */
-export const needsNumber = (draft: Draft, model: Model, ms: TS.Expression): boolean =>
+export const needsNumber = (draft: Draft, model: JsModel, ms: TS.Expression): boolean =>
   !draft.styleAt(ms).typed && !isSurelyNumber(model, ms);

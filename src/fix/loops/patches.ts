@@ -1,7 +1,8 @@
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';
+import { asNode } from '../../syntax/places.js';
 import { fileIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 
@@ -14,11 +15,11 @@ const patchedIn = perObject((module: TS.Node): string[] =>
 );
 
 /** A worker has the language's built-ins as they come, without what the server has added to them or replaced. */
-export function refusePatched(model: Model, code: readonly TS.Node[]): void {
+export function refusePatched(model: JsModel, code: readonly TS.Node[]): void {
   const members = new Set(code.flatMap((it) => it.getText().match(/(?<=\.)\w+/g) ?? []));
   if (members.has('stringify')) members.add('toJSON');
   for (const module of modulesOf(model).keys()) {
-    const name = patchedIn(module).find((it) => members.has(it));
+    const name = patchedIn(asNode(module)).find((it) => members.has(it));
     if (name)
       throw new Blocked(
         `a worker would lack the \`${name}\` that ${fileIn(model.project, module.getSourceFile().fileName)} sets`,

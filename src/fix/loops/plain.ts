@@ -5,6 +5,7 @@ import type { Activation, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isAssignmentOperator, isWritten, unwrap } from '../../syntax/nodes.js';
+import { asType } from '../../syntax/places.js';
 import { referencesTo } from '../kit/names.js';
 import { isFresh, type OuterDependencies } from './closed.js';
 
@@ -27,7 +28,7 @@ export function plainnessOfValue(value: Value, depth = 0): Plainness {
         case 'unknown':
           return atom.primitive ? 'primitive' : undefined;
         case 'typed':
-          return plainnessOfType(atom.type);
+          return plainnessOfType(asType(atom.type));
         case 'input':
           // What has been converted may be a Buffer, which arrives as a bare Uint8Array.
           return isNumeric(atom) ? 'primitive' : atom.tags.includes('converted') ? undefined : 'data';

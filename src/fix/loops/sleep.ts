@@ -1,4 +1,4 @@
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { consumerOf, unwrap } from '../../syntax/nodes.js';
@@ -44,7 +44,7 @@ function privateArray(array: TS.Expression | undefined): { spent?: TS.VariableSt
 }
 
 /** `Atomics.wait` on an array that nothing notifies, or a library's sleep. */
-export function awaitInsteadOfSleeping(model: Model, call: TS.Node, scope: FixScope): Fix {
+export function awaitInsteadOfSleeping(model: JsModel, call: TS.Node, scope: FixScope): Fix {
   if (!ts.isCallExpression(call)) throw new Blocked('it is not written as a plain call');
   const draft = new Draft(model.project, scope);
   const [array, , expected] = call.arguments;

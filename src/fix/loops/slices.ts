@@ -1,4 +1,4 @@
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { awaitingFix } from '../async/awaiting.js';
@@ -14,7 +14,7 @@ import { beginIterationsWith } from './iterations.js';
 const RISK = 'the loop now reads the clock and gives way between its iterations';
 
 /** Lets the event loop turn after each slice of a loop's work. */
-export function yieldBySlices(model: Model, loop: TS.Node, scope: FixScope): Fix {
+export function yieldBySlices(model: JsModel, loop: TS.Node, scope: FixScope): Fix {
   const fn = enclosingFunction(loop);
   if (!ts.isIterationStatement(loop, false) || !fn)
     throw new Blocked('only a loop statement can pause between iterations');

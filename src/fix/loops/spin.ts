@@ -1,4 +1,4 @@
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { childrenOf, isNode, type Token } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isWritten } from '../../syntax/nodes.js';
@@ -66,7 +66,7 @@ export function isSpin(loop: TS.Node): loop is Spin {
 }
 
 /** A wait for a time becomes one timer. A wait for anything else looks again every few milliseconds. */
-export function awaitInsteadOfSpinning(model: Model, loop: Spin, scope: FixScope): Fix {
+export function awaitInsteadOfSpinning(model: JsModel, loop: Spin, scope: FixScope): Fix {
   const condition = conditionOf(loop);
   const draft = new Draft(model.project, scope);
   const { semicolon, newline, indent } = draft.styleAt(loop);

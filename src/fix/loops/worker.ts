@@ -1,10 +1,11 @@
 import { describePlace } from '../../analysis/describe.js';
 import { merge } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { Activation, Call } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, isWritten, unwrap } from '../../syntax/nodes.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { awaitingFix } from '../async/awaiting.js';
 import { awaitKeywordAt, wait } from '../async/chain/waiting.js';
 import { Draft } from '../kit/draft.js';
@@ -32,16 +33,16 @@ const TITLE = 'Run it in a worker thread';
 /** Packages that run where there are no threads. */
 const EDGE_RUNTIMES = ['wrangler', 'agents', '@cloudflare/workers-types'];
 
-const runsOf = (model: Model, fn: TS.Node): Activation[] => model.activations.filter(({ node }) => node === fn);
+const runsOf = (model: JsModel, fn: TS.Node): Activation[] => model.activations.filter(({ node }) => node === fn);
 
 /** The calls that requests make to a function, leaving out those from `within`. */
-const callsFrom = (model: Model, fn: TS.Node, within: readonly TS.Node[]): Call[] =>
+const callsFrom = (model: JsModel, fn: TS.Node, within: readonly TS.Node[]): Call[] =>
   runsOf(model, fn)
     .flatMap(({ callers }) => callers)
     .filter(
       (call) =>
         model.activations.includes(call.activation) &&
-        !within.some((outer) => ts.findAncestor(call.node, (it) => it === outer)),
+        !within.some((outer) => ts.findAncestor(nodeOf(call), (it) => it === outer)),
     );
 
 /** Starting a worker takes tens of milliseconds, which a loop around it would multiply. */
@@ -71,7 +72,7 @@ function checkData(
 }
 
 /** The arguments after the task and its data. */
-function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: OuterDependencies): string {
+function optionsText(draft: Draft, model: JsModel, at: TS.Node, { functions }: OuterDependencies): string {
   if (EDGE_RUNTIMES.some((name) => model.project.packageOf(at.getSourceFile().fileName).dependencies.has(name))) {
     throw new Blocked('its runtime has no worker threads');
   }
@@ -87,7 +88,7 @@ function optionsText(draft: Draft, model: Model, at: TS.Node, { functions }: Out
 }
 
 /** `fib(n)` as `await runInWorker(fib, [n])`. The function itself stays as it is. */
-function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixScope): Fix {
+function offloadCalls(model: JsModel, fn: TS.FunctionLikeDeclaration, scope: FixScope): Fix {
   if (!ts.isFunctionDeclaration(fn) && !ts.isVariableDeclaration(fn.parent))
     throw new Blocked('it is not a plain function');
   const needs = outerDependenciesOf([fn]);
@@ -99,7 +100,7 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
   refusePatched(model, [fn, ...needs.functions]);
 
   const draft = new Draft(model.project, scope);
-  const sites = [...new Set(calls.map(({ node }) => node))];
+  const sites = [...new Set(calls.map((call) => nodeOf(call)))];
   for (const site of sites) {
     const here = calls.filter(({ node }) => node === site);
     const isOnlyTarget = model
@@ -145,12 +146,12 @@ function offloadCalls(model: Model, fn: TS.FunctionLikeDeclaration, scope: FixSc
     wait(draft, site);
   }
   return awaitingFix(draft, model, sites, TITLE, {
-    isCancelled: sites.some((it) => signalAt(draft, model, it) !== undefined),
+    isCancelled: sites.some((it) => signalAt(draft, model, asNode(it)) !== undefined),
   });
 }
 
 /** The loop, with what prepares it, as the body of a task. */
-function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
+function offloadRegion(model: JsModel, loop: TS.Statement, scope: FixScope): Fix {
   const { statements, needs, inputs, outputs, returns } = regionAround(loop);
   const fn = enclosingFunction(loop) as TS.Node;
   const runs = runsOf(model, fn);
@@ -164,7 +165,7 @@ function offloadRegion(model: Model, loop: TS.Statement, scope: FixScope): Fix {
   };
   const laterUses = [
     ...outputs.flatMap(referencesTo).filter((use) => !isInside(statements, use)),
-    ...(returns ? model.callsTo(fn).map(({ node }) => node) : []),
+    ...(returns ? model.callsTo(fn).map((call) => nodeOf(call)) : []),
   ];
   checkData(
     needs,
@@ -203,7 +204,7 @@ function outermostLoop(node: TS.Node): TS.Statement | undefined {
 }
 
 /** Moves the work at a node to a worker: its whole function, else its loop, else the loop that calls its function. */
-export function offload(model: Model, node: TS.Node, scope: FixScope, depth = 0): Fix {
+export function offload(model: JsModel, node: TS.Node, scope: FixScope, depth = 0): Fix {
   const fn = ts.findAncestor(node, isFunctionNode);
   const loop = outermostLoop(node);
   if (!fn) throw new Blocked('it is not in a function');
@@ -212,6 +213,6 @@ export function offload(model: Model, node: TS.Node, scope: FixScope, depth = 0)
   return firstOf(
     () => offloadCalls(model, fn, scope),
     ...(loop ? [() => offloadRegion(model, loop, scope)] : []),
-    ...(isNear && others.length === 0 && depth < 4 ? [() => offload(model, caller, scope, depth + 1)] : []),
+    ...(isNear && others.length === 0 && depth < 4 ? [() => offload(model, asNode(caller), scope, depth + 1)] : []),
   );
 }

@@ -1,5 +1,5 @@
 // The first condition of a safe fix: closed callers.
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, enclosingFunction, isAsync } from '../../syntax/nodes.js';
@@ -12,7 +12,7 @@ type Fn = TS.FunctionLikeDeclaration;
 /** Every use of a function, where each is a direct call or its registration. */
 type Callers = { calls: TS.CallExpression[]; isHandler: boolean } | { reason: string };
 
-export function callersOf(model: Model, fn: Fn): Callers {
+export function callersOf(model: JsModel, fn: Fn): Callers {
   const found = callsOf(model, fn);
   if (!found.ok) return { reason: found.reason };
   const calls = found.value;
@@ -41,7 +41,7 @@ export interface CallPaths {
 }
 
 /** Whether each way to these nodes leads up to a handler, through direct calls that wait. It fills `ways`. */
-export function haveClosedCallers(model: Model, nodes: readonly TS.Node[], { entries, callees }: CallPaths): Verdict {
+export function haveClosedCallers(model: JsModel, nodes: readonly TS.Node[], { entries, callees }: CallPaths): Verdict {
   const sites = new Set(nodes);
   for (const site of sites) {
     const fn = enclosingFunction(site);

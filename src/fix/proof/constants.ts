@@ -1,6 +1,6 @@
 // The constants that cannot change, which every request may therefore share.
-import type { Model } from '../../analysis/model.js';
 import { MATCHING_METHOD, PRIMITIVE_METHOD, purityOf, READING_METHOD } from '../../catalog/purity.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import {
   consumerOf,
@@ -19,7 +19,7 @@ import { isAccess, memberName, outermost } from '../references/mentions.js';
 const MAX_DEPTH = 12;
 
 /** Whether the value is a primitive, whatever it took to work it out. */
-export function isPrimitive(model: Model, expression: TS.Expression, depth = 0): boolean {
+export function isPrimitive(model: JsModel, expression: TS.Expression, depth = 0): boolean {
   const node = unwrap(expression);
   const is = (it: TS.Expression): boolean => depth < MAX_DEPTH && isPrimitive(model, it, depth + 1);
   // Only these flags give a pattern state.
@@ -49,7 +49,7 @@ export function isPrimitive(model: Model, expression: TS.Expression, depth = 0):
 }
 
 /** The members of a record, list, set or map that is written out in full, each with its key if it has one. */
-function membersOf(model: Model, expression: TS.Expression): [string | undefined, TS.Expression][] | undefined {
+function membersOf(model: JsModel, expression: TS.Expression): [string | undefined, TS.Expression][] | undefined {
   const node = unwrap(expression);
   if (ts.isArrayLiteralExpression(node)) return node.elements.map((it) => [undefined, it]);
   if (ts.isObjectLiteralExpression(node)) {
@@ -73,7 +73,7 @@ function membersOf(model: Model, expression: TS.Expression): [string | undefined
 }
 
 /** Whether a use of one of these values neither changes it nor lets anything that could keep a part of it. */
-function onlyReads(model: Model, node: TS.Node, values: readonly TS.Expression[]): boolean {
+function onlyReads(model: JsModel, node: TS.Node, values: readonly TS.Expression[]): boolean {
   const use = outermost(node);
   if (isWritten(use)) return false;
   const { expression: matcher } = use.parent as Partial<TS.CallExpression>;
@@ -113,7 +113,7 @@ function onlyReads(model: Model, node: TS.Node, values: readonly TS.Expression[]
 }
 
 /** Whether a variable holds a primitive, or plain data that all its uses only read. */
-export const cannotChange = perPair((model: Model, declaration: TS.Declaration): boolean => {
+export const cannotChange = perPair((model: JsModel, declaration: TS.Declaration): boolean => {
   const { project } = model;
   if (ts.isEnumDeclaration(declaration)) return true;
   if (ts.isBindingElement(declaration)) {
@@ -132,7 +132,7 @@ export const cannotChange = perPair((model: Model, declaration: TS.Declaration):
 });
 
 /** The function that `logger.info` calls, where `logger` is a record that is used for nothing but such calls. */
-export function functionOfRecord(model: Model, callee: TS.Node): TS.FunctionLikeDeclaration | undefined {
+export function functionOfRecord(model: JsModel, callee: TS.Node): TS.FunctionLikeDeclaration | undefined {
   const declaration = isAccess(callee) ? declarationBehind(model, callee.expression) : undefined;
   const record = declaration && valueOf(model.project, declaration);
   if (!record || !ts.isObjectLiteralExpression(record) || !record.properties.every(({ name }) => literalName(name)))

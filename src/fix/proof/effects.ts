@@ -1,8 +1,8 @@
 // What one library call does to files and programs, as far as its own text and the catalog show.
 import { HOLE } from '../../analysis/domain/text.js';
-import type { Model } from '../../analysis/model.js';
 import { readOnlyCommand, type ReadOnlyCommand } from '../../catalog/commands.js';
 import type { Api } from '../../catalog/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isFunctionNode, literalName, unwrap } from '../../syntax/nodes.js';
 import { declarationBehind, valueOf } from '../references/definitions.js';
@@ -23,7 +23,7 @@ export interface Effect {
 }
 
 /** The keys of options that are written out in place or in a constant; undefined where there may be others. */
-export function keysOf(model: Model, options: TS.Expression | undefined): string[] | undefined {
+export function keysOf(model: JsModel, options: TS.Expression | undefined): string[] | undefined {
   if (!options) return [];
   const declaration = declarationBehind(model, options);
   const isLocal = declaration && ts.findAncestor(declaration, isFunctionNode) !== undefined;
@@ -54,7 +54,7 @@ function commandsIn(line: string): string[][] | undefined {
 }
 
 function effectOfCommand(
-  model: Model,
+  model: JsModel,
   call: TS.CallExpression,
   { shell, remote }: NonNullable<Api['process']>,
 ): Effect | undefined {
@@ -78,7 +78,7 @@ function effectOfCommand(
 }
 
 /** Undefined where the call may do anything, as an unknown command may. */
-export function effectOf(model: Model, call: TS.CallExpression, path: string): Effect | undefined {
+export function effectOf(model: JsModel, call: TS.CallExpression, path: string): Effect | undefined {
   const { file, process, probes, yields } = model.catalog.api(path);
   if (call.arguments.some(ts.isSpreadElement)) return undefined;
   if (process) return effectOfCommand(model, call, process);

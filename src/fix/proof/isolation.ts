@@ -1,7 +1,7 @@
 // The third condition of a safe fix: all code of the request is on a whitelist, and so shares nothing with another.
-import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import { isSynchronousMethod, purityOf } from '../../catalog/purity.js';
+import type { JsModel } from '../../handlers/model.js';
 import { calleeText } from '../../javascript/language/names.js';
 import { firstTokenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -73,7 +73,7 @@ const callAt = (callee: TS.Node): TS.CallExpression | TS.NewExpression | undefin
 const SHARED_MEMBER = /^(?:constructor|prototype|__proto__)$/;
 
 /** Whether a function, class or schema is only put to work here. It is an object too, in which state could be kept. */
-function isOnlyCalled(model: Model, use: TS.Node): boolean {
+function isOnlyCalled(model: JsModel, use: TS.Node): boolean {
   const [user, taker] = [consumerOf(use), takerOf(outermost(use))];
   if (callAt(use) || ts.isHeritageClause(user) || isOperation(user, ts.SyntaxKind.InstanceOfKeyword)) return true;
   if (isAccess(user)) return callAt(user) !== undefined;
@@ -88,7 +88,7 @@ class Whitelist {
   #skipped: readonly TS.Node[] = [];
 
   constructor(
-    private readonly model: Model,
+    private readonly model: JsModel,
     private readonly callPaths: CallPaths,
     private readonly replaced: readonly TS.Node[],
   ) {}
@@ -251,7 +251,7 @@ const OTHER_KEYWORDS = new Set(['import', 'static', 'accessor']);
 const isPlainToken = (node: TS.Node): boolean => ts.isToken(node) && !OTHER_KEYWORDS.has(node.getText());
 
 /** The functions by which schemas convert their input. They run for a request, and may hand it anything. */
-function conversionsBeside(model: Model, handler: TS.Node): TS.Node[] {
+function conversionsBeside(model: JsModel, handler: TS.Node): TS.Node[] {
   const calls = processFilesOf(model, handler.getSourceFile()).flatMap((file) => {
     const source = model.project.source(file);
     return source ? ['transform', 'preprocess'].flatMap((name) => outlineOf(source).calls.get(name) ?? []) : [];
@@ -263,7 +263,7 @@ function conversionsBeside(model: Model, handler: TS.Node): TS.Node[] {
 
 /** Whether the requests that reach these places of a handler are isolated. `replaced` is code that the fix removes. */
 export function isIsolated(
-  model: Model,
+  model: JsModel,
   handler: TS.FunctionLikeDeclaration,
   callPaths: CallPaths,
   replaced: readonly TS.Node[],

@@ -1,6 +1,6 @@
 // Every way in which a path or a command may read. The model shares analyses between callers, and may list too few.
 import { HOLE } from '../../analysis/domain/text.js';
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isHeldTo } from '../../queries/schemas.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
@@ -23,7 +23,7 @@ function combinations<Item>(lists: readonly (readonly Item[][])[]): Item[][] | u
 }
 
 /** The expressions that a variable, or a parameter of a function with closed callers, gets its value from. */
-export function sourcesOf(model: Model, declaration: TS.Declaration): TS.Expression[] | undefined {
+export function sourcesOf(model: JsModel, declaration: TS.Declaration): TS.Expression[] | undefined {
   const value = valueOf(model.project, declaration);
   if (value) return [value];
   if (!ts.isParameter(declaration) || declaration.dotDotDotToken || declaration.initializer) return undefined;
@@ -35,7 +35,7 @@ export function sourcesOf(model: Model, declaration: TS.Declaration): TS.Express
 }
 
 /** Whether it is a handler's argument that the schema holds to a number. */
-function isNumericArgument(model: Model, declaration: TS.Declaration): boolean {
+function isNumericArgument(model: JsModel, declaration: TS.Declaration): boolean {
   if (!ts.isBindingElement(declaration) || declaration.initializer) return false;
   const [parameter, name] = [declaration.parent.parent, literalName(declaration.propertyName ?? declaration.name)];
   if (!ts.isParameter(parameter) || parameter.parent.parameters[0] !== parameter || name === undefined) return false;
@@ -46,7 +46,7 @@ function isNumericArgument(model: Model, declaration: TS.Declaration): boolean {
 }
 
 /** The ways in which a string may read, with `HOLE` for any text. */
-export function spellingsOf(model: Model, expression: TS.Expression, depth = 0): string[] {
+export function spellingsOf(model: JsModel, expression: TS.Expression, depth = 0): string[] {
   const node = unwrap(expression);
   const of = (it: TS.Expression): string[] => (depth < MAX_DEPTH ? spellingsOf(model, it, depth + 1) : [HOLE]);
   const joined = (parts: readonly string[][], gap = ''): string[] =>
@@ -72,7 +72,7 @@ export function spellingsOf(model: Model, expression: TS.Expression, depth = 0):
 }
 
 /** The ways in which a list of strings may read; undefined where even its length is not known. */
-export function listsOf(model: Model, expression: TS.Expression, depth = 0): string[][] | undefined {
+export function listsOf(model: JsModel, expression: TS.Expression, depth = 0): string[][] | undefined {
   const node = unwrap(expression);
   if (depth > MAX_DEPTH) return undefined;
   const all = (lists: (string[][] | undefined)[] | undefined): string[][][] | undefined =>

@@ -1,6 +1,6 @@
 // The second condition of a safe fix: the operation commutes, since nothing in the server can write what it reads.
-import type { Model } from '../../analysis/model.js';
 import { leavesFilesAlone, loadsEnvironment } from '../../catalog/purity.js';
+import type { JsModel } from '../../handlers/model.js';
 import { calleeText } from '../../javascript/language/names.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn } from '../../syntax/mentions.js';
@@ -24,7 +24,7 @@ interface Writers {
 }
 
 /** Whether a name is imported from data, or from a module of the project, whose own text is searched. */
-function isOfProject({ project }: Model, name: TS.Expression): boolean {
+function isOfProject({ project }: JsModel, name: TS.Expression): boolean {
   const specifier = ts.isIdentifier(name) ? importOf(name)?.specifier : loadedBy(name);
   return (
     specifier !== undefined &&
@@ -33,7 +33,7 @@ function isOfProject({ project }: Model, name: TS.Expression): boolean {
 }
 
 /** Whether a variable takes a library's value under names that are each judged where they are used. */
-function isRenaming(model: Model, use: TS.Node): boolean {
+function isRenaming(model: JsModel, use: TS.Node): boolean {
   const value = ts.isCallExpression(use.parent) && promisifiedBy(model, use.parent) === use ? use.parent : use;
   const variable = ts.isAwaitExpression(value.parent) ? consumerOf(value.parent) : consumerOf(value);
   if (!ts.isVariableDeclaration(variable)) return false;
@@ -47,7 +47,7 @@ function isRenaming(model: Model, use: TS.Node): boolean {
 }
 
 /** The longest chain of members that starts at a node and still names a library's value. */
-function libraryUseAt(model: Model, start: TS.Expression): { use: TS.Node; path: string | undefined } | undefined {
+function libraryUseAt(model: JsModel, start: TS.Expression): { use: TS.Node; path: string | undefined } | undefined {
   let [use, definition] = [outermost(start), definitionOf(model, start)];
   if (!definition) return isOfProject(model, start) ? undefined : { use, path: undefined };
   for (let next; isAccess(use.parent) && use.parent.expression === use; use = outermost(use.parent)) {
@@ -57,7 +57,7 @@ function libraryUseAt(model: Model, start: TS.Expression): { use: TS.Node; path:
   return 'path' in definition ? { use, path: definition.path } : undefined;
 }
 
-function noteUse(model: Model, writers: Writers, start: TS.Expression): void {
+function noteUse(model: JsModel, writers: Writers, start: TS.Expression): void {
   const found = libraryUseAt(model, start);
   if (!found) return;
   const { use, path = '' } = found;
@@ -87,7 +87,7 @@ function noteUse(model: Model, writers: Writers, start: TS.Expression): void {
   if (isLate && !api.process) writers.process ??= call ?? use;
 }
 
-function isUse(model: Model, mention: TS.Identifier): boolean {
+function isUse(model: JsModel, mention: TS.Identifier): boolean {
   const { parent } = mention;
   const isDeclared = (parent as TS.NamedDeclaration).name === mention;
   if (isDeclared && !ts.isShorthandPropertyAssignment(parent) && !ts.isExportSpecifier(parent)) return false;
@@ -100,7 +100,7 @@ function isUse(model: Model, mention: TS.Identifier): boolean {
 }
 
 /** Found in a file's text, so that code which the model does not reach counts too. */
-const writersOf = perPair((model: Model, source: TS.SourceFile): Writers => {
+const writersOf = perPair((model: JsModel, source: TS.SourceFile): Writers => {
   const writers: Writers = { files: [] };
   const loads = [...outlineOf(source).actions.values()]
     .flatMap(({ calls }) => calls)
@@ -115,7 +115,11 @@ const writersOf = perPair((model: Model, source: TS.SourceFile): Writers => {
 });
 
 /** The first answer for a file of the process that runs a node. A file that does not parse may do anything. */
-function findWriter(model: Model, node: TS.Node, pick: (writers: Writers) => TS.Node | undefined): string | undefined {
+function findWriter(
+  model: JsModel,
+  node: TS.Node,
+  pick: (writers: Writers) => TS.Node | undefined,
+): string | undefined {
   for (const file of processFilesOf(model, node.getSourceFile())) {
     const source = model.project.source(file);
     if (!source) return fileIn(model.project, file);
@@ -145,10 +149,11 @@ function mayContain(outer: Target, inner: Target): boolean {
 /** Paths differ only where both are known and differ. */
 const mayOverlap = (a: Target, b: Target): boolean => mayContain(a, b) || mayContain(b, a);
 
-const describe = ({ project }: Model, node: TS.Node): string => `\`${calleeText(node)}\` at ${placeIn(project, node)}`;
+const describe = ({ project }: JsModel, node: TS.Node): string =>
+  `\`${calleeText(node)}\` at ${placeIn(project, node)}`;
 
 /** Whether no request can change the environment or the working directory under the code at a node. */
-export function hasConstantEnvironment(model: Model, node: TS.Node): Verdict {
+export function hasConstantEnvironment(model: JsModel, node: TS.Node): Verdict {
   const writer = findWriter(model, node, ({ process }) => process);
   if (writer === undefined) return SAFE;
   return unproven(
@@ -157,7 +162,7 @@ export function hasConstantEnvironment(model: Model, node: TS.Node): Verdict {
 }
 
 /** Whether a call with this effect gives the same whenever it runs, and leaves the same for others. */
-export function commutes(model: Model, call: TS.Node, effect: Effect | undefined): Verdict {
+export function commutes(model: JsModel, call: TS.Node, effect: Effect | undefined): Verdict {
   if (!effect) return unproven(`${describe(model, call)} is not known to change nothing`);
   if (effect.writes.length > 0) return unproven(`${describe(model, call)} may write a file`);
   const writer = findWriter(

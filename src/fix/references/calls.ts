@@ -1,10 +1,11 @@
 // Every call of a function, found by its references. The model's calls prove nothing, since it may miss some.
-import type { Model } from '../../analysis/model.js';
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
+import type { JsModel } from '../../handlers/model.js';
 import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, literalName } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import { spellingOf } from '../../syntax/words.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
@@ -32,7 +33,7 @@ const computedLoadIn = perObject((project: Project): TS.Node | undefined => {
 });
 
 /** The places in each file that read a member of some name. Undefined for a file that may, and does not parse. */
-const accessesIn = perPair(({ project }: Model, name: string) => {
+const accessesIn = perPair(({ project }: JsModel, name: string) => {
   const byFile = new Map<string, TS.Node[] | undefined>();
   return (file: string): TS.Node[] | undefined =>
     memo(byFile, file, () => {
@@ -51,7 +52,7 @@ const accessesIn = perPair(({ project }: Model, name: string) => {
 class Search {
   readonly #seen = new Set<TS.Node>();
 
-  constructor(private readonly model: Model) {}
+  constructor(private readonly model: JsModel) {}
 
   callsOf(fn: Fn): TS.CallExpression[] {
     const name = fn.name && ts.isIdentifier(fn.name) ? fn.name : undefined;
@@ -59,7 +60,7 @@ class Search {
       ? this.#ofMember(fn, fn)
       : [...(name ? this.#ofVariable(name, fn) : []), ...(name && !ts.isExpression(fn) ? [] : this.#ofValue(fn, fn))];
     const other = this.model.callsTo(fn).find(({ via, node }) => via !== 'handler' && !calls.some((it) => it === node));
-    if (other) throw new Blocked(`a function above it is called indirectly at ${this.#place(other.node)}`);
+    if (other) throw new Blocked(`a function above it is called indirectly at ${this.#place(nodeOf(other))}`);
     return calls;
   }
 
@@ -145,4 +146,4 @@ class Search {
 }
 
 /** The calls of a function, apart from a framework's. Its `reason` says why there may be others. */
-export const callsOf = perPair((model: Model, fn: Fn) => attempt(() => new Search(model).callsOf(fn)));
+export const callsOf = perPair((model: JsModel, fn: Fn) => attempt(() => new Search(model).callsOf(fn)));

@@ -1,5 +1,5 @@
 // What a name stands for, by the code alone. The model may miss a use, and so can prove nothing of one.
-import type { Model } from '../../analysis/model.js';
+import type { JsModel } from '../../handlers/model.js';
 import { supportPathOf } from '../../javascript/support.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -47,13 +47,13 @@ export function functionOf(project: Project, declaration: TS.Declaration): TS.Fu
   return value && isFunctionNode(value) && isNeverAssigned(project, declaration) ? value : undefined;
 }
 
-function moduleAt({ project, catalog }: Model, specifier: string, importer: TS.Node): Definition | undefined {
+function moduleAt({ project, catalog }: JsModel, specifier: string, importer: TS.Node): Definition | undefined {
   const module = project.resolve(specifier, importer.getSourceFile().fileName);
   if (module !== undefined) return { module };
   return specifier.startsWith('.') ? undefined : { path: catalog.modulePath(specifier) };
 }
 
-function exportOf(model: Model, module: string, name: string, seen: Set<string>): Definition | undefined {
+function exportOf(model: JsModel, module: string, name: string, seen: Set<string>): Definition | undefined {
   const source = model.project.source(module);
   if (!source || seen.has(module)) return undefined;
   seen.add(module);
@@ -73,26 +73,26 @@ function exportOf(model: Model, module: string, name: string, seen: Set<string>)
   return undefined;
 }
 
-function memberOf(model: Model, owner: Definition, name: string, seen = new Set<string>()): Definition | undefined {
+function memberOf(model: JsModel, owner: Definition, name: string, seen = new Set<string>()): Definition | undefined {
   if ('module' in owner) return exportOf(model, owner.module, name, seen);
   if (!('path' in owner)) return undefined;
   return name === 'default' ? owner : { path: model.catalog.canonical(`${owner.path}.${name}`) };
 }
 
 /** The catalog's path for one of the helpers that our fixes write. */
-export function helperPathOf({ catalog }: Model, node: TS.Node): string | undefined {
+export function helperPathOf({ catalog }: JsModel, node: TS.Node): string | undefined {
   const comment = ts.isFunctionDeclaration(node) ? node.getFullText().slice(0, node.getLeadingTriviaWidth()) : '';
   const path = supportPathOf(node, comment);
   return path !== undefined && catalog.isKnown(path) ? path : undefined;
 }
 
 /** The argument of `promisify(…)`. */
-export function promisifiedBy(model: Model, value: TS.Expression | undefined): TS.Expression | undefined {
+export function promisifiedBy(model: JsModel, value: TS.Expression | undefined): TS.Expression | undefined {
   const isCall = value !== undefined && ts.isCallExpression(value);
   return isCall && pathOf(model, value.expression) === 'util.promisify' ? value.arguments[0] : undefined;
 }
 
-function definitionOfImport(model: Model, declaration: TS.Declaration): Definition | undefined {
+function definitionOfImport(model: JsModel, declaration: TS.Declaration): Definition | undefined {
   const { specifier, name } = importedAs(declaration)!;
   const whole = wholeOf(declaration);
   const isNested = ts.isBindingElement(declaration) && declaration.parent.parent !== whole;
@@ -104,7 +104,7 @@ function definitionOfImport(model: Model, declaration: TS.Declaration): Definiti
 }
 
 /** What a variable is another name for, as after `const disk = fs.promises` or `promisify(exec)`. */
-function libraryBehind(model: Model, declaration: TS.Declaration): Definition | undefined {
+function libraryBehind(model: JsModel, declaration: TS.Declaration): Definition | undefined {
   const isUnpacked = ts.isBindingElement(declaration) && !declaration.initializer && !declaration.dotDotDotToken;
   const variable = isUnpacked ? declaration.parent.parent : declaration;
   const value = ts.isVariableDeclaration(variable) && variable.initializer ? unwrap(variable.initializer) : undefined;
@@ -119,7 +119,7 @@ function libraryBehind(model: Model, declaration: TS.Declaration): Definition | 
 
 const resolving = new Set<TS.Declaration>();
 
-const definitionAt = perPair((model: Model, declaration: TS.Declaration): Definition | undefined => {
+const definitionAt = perPair((model: JsModel, declaration: TS.Declaration): Definition | undefined => {
   // Constants and imports may name each other in a circle.
   if (resolving.has(declaration)) return undefined;
   resolving.add(declaration);
@@ -134,7 +134,7 @@ const definitionAt = perPair((model: Model, declaration: TS.Declaration): Defini
 });
 
 /** What a name, or a chain of members of a module or a library, stands for. */
-export function definitionOf(model: Model, expression: TS.Expression): Definition | undefined {
+export function definitionOf(model: JsModel, expression: TS.Expression): Definition | undefined {
   const node = unwrap(expression);
   if (isAccess(node)) {
     const [owner, name] = [definitionOf(model, node.expression), memberName(node)];
@@ -149,12 +149,12 @@ export function definitionOf(model: Model, expression: TS.Expression): Definitio
   return { path: model.catalog.globalPath(node.text) ?? model.catalog.canonical(node.text) };
 }
 
-export function pathOf(model: Model, expression: TS.Expression): string | undefined {
+export function pathOf(model: JsModel, expression: TS.Expression): string | undefined {
   const definition = definitionOf(model, expression);
   return definition && 'path' in definition ? definition.path : undefined;
 }
 
-export function declarationBehind(model: Model, expression: TS.Expression): TS.Declaration | undefined {
+export function declarationBehind(model: JsModel, expression: TS.Expression): TS.Declaration | undefined {
   const definition = definitionOf(model, expression);
   return definition && 'declaration' in definition ? definition.declaration : undefined;
 }

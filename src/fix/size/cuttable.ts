@@ -1,8 +1,8 @@
 // Tells which large parts of a result are strings that a cut can shorten.
 import { itemsOf } from '../../analysis/domain/objects.js';
-import type { Model } from '../../analysis/model.js';
 import { hasTag } from '../../analysis/taint/data.js';
 import type { Atom, Bulk, Value } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { oversizedIn } from '../../queries/sizes.js';
 
 /** The properties that `limitResult` leaves alone, as they may hold base64. */
@@ -13,7 +13,7 @@ const isString = (bulk: Bulk): boolean =>
   (bulk.what !== 'rows' && bulk.what !== 'reply' && !hasTag(bulk, 'parsed') && !hasTag(bulk, 'lines'));
 
 /** Whether a result may be too large for another reason than long texts: a picture, or many rows or items. */
-export function hasUncuttablePart(model: Model, result: Value): boolean {
+export function hasUncuttablePart(model: JsModel, result: Value): boolean {
   const isLarge = (value: Value): boolean =>
     oversizedIn(model, value, model.project.settings.limits.resultBytes).length > 0;
   const seen = new Set<Atom>();

@@ -1,11 +1,13 @@
 import { atomsOf } from '../../analysis/domain/values.js';
-import type { Handler, Model } from '../../analysis/model.js';
+import type { Handler } from '../../analysis/model.js';
 import { bulksIn } from '../../analysis/taint/data.js';
 import type { Atom, Value } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../syntax/nodes.js';
+import { expressionOf, nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import { literalIn } from '../kit/options.js';
 import { perPair } from '../kit/per-pair.js';
@@ -71,10 +73,10 @@ function returnOf(envelope: TS.Node, draft: Draft): TS.Node | undefined {
   return ts.isReturnStatement(consumer) ? consumer.expression : consumer === fn ? fn.body : undefined;
 }
 
-const subjectsOf = perPair((_: Model, atom: Atom) => bulksIn([atom]).map(({ subject }) => subject));
+const subjectsOf = perPair((_: JsModel, atom: Atom) => bulksIn([atom]).map(({ subject }) => subject));
 
 /** Where a handler's result holds the data of a finding: as the handler returns it, and as it is put together. */
-function placesIn(model: Model, handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
+function placesIn(model: JsModel, handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
   const payloads = payloadsOf(handler).filter((payload) => payload.node === node);
   const subjects = new Set(payloads.flatMap(({ value }) => value.flatMap((atom) => subjectsOf(model, atom))));
   const holdsData = (value: Value): boolean =>
@@ -82,18 +84,18 @@ function placesIn(model: Model, handler: Handler, node: TS.Node): { returned: TS
   const returns = handler.roots.flatMap((root) => root.exits).filter(({ value }) => holdsData(value));
   if (!handler.result || returns.length === 0) throw new Blocked('the result is not returned by its handler');
   const envelopes = atomsOf(handler.result, 'object').filter((object) => holdsData([object]));
-  return { returned: returns.flatMap((it) => it.node ?? []), envelopes: envelopes.map((it) => it.node) };
+  return { returned: returns.flatMap((it) => expressionOf(it) ?? []), envelopes: envelopes.map((it) => nodeOf(it)) };
 }
 
 /** All that each returned expression may be, for any tool. */
-const returnedBy = perObject((model: Model) => {
+const returnedBy = perObject((model: JsModel) => {
   const values = new Map<TS.Node, Value[]>();
   for (const { exits } of model.activations) for (const { node, value } of exits) if (node) append(values, node, value);
   return values;
 });
 
 /** The expressions to limit. A handler's own returns are best, since nothing is added to the result after them. */
-function resultsOf(model: Model, handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
+function resultsOf(model: JsModel, handlers: readonly Handler[], node: TS.Node, draft: Draft): TS.Node[] {
   const isEditable = (place: TS.Node | undefined): place is TS.Node =>
     place !== undefined && (draft.scope !== 'file' || place.getSourceFile() === node.getSourceFile());
   // A limit around what it cannot cut would only hide that finding.
@@ -114,7 +116,7 @@ function resultsOf(model: Model, handlers: readonly Handler[], node: TS.Node, dr
   throw new Blocked(far ? `the result is completed at ${placeIn(model.project, far)}` : NOT_TEXT);
 }
 
-function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope: FixScope): Fix {
+function limit(model: JsModel, node: TS.Node, handlers: readonly Handler[], scope: FixScope): Fix {
   const draft = new Draft(model.project, scope);
   const { limitText, limitResult } = sizeHelpers(model.project.settings.limits.resultBytes);
   if (isSoleText(node)) {
@@ -135,6 +137,6 @@ function limit(model: Model, node: TS.Node, handlers: readonly Handler[], scope:
 }
 
 /** Keeps what enters the results of these handlers at a node within the limit on a message. */
-export function fixResultSize(model: Model, node: TS.Node, handlers: readonly Handler[], scope: FixScope): FixPlan {
+export function fixResultSize(model: JsModel, node: TS.Node, handlers: readonly Handler[], scope: FixScope): FixPlan {
   return planOf(() => limit(model, node, handlers, scope));
 }

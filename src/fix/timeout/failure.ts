@@ -1,11 +1,12 @@
 // Where the error of a missed deadline goes, from a request up to its handlers.
 import { peek } from '../../analysis/domain/objects.js';
 import { onlyConstant } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, enclosingFunction, findInBody, isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { alwaysEnds, callsGlobal, findAllInBody, outwardFrom } from '../../syntax/patterns.js';
+import { nodeOf } from '../../syntax/places.js';
 import { literalIn, propertyIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
 import { callsOf } from '../references/calls.js';
@@ -54,14 +55,14 @@ function promiseUseOf(promise: TS.Node): PromiseUse {
 }
 
 /** The project's functions that a node calls. Empty unless it calls nothing else. */
-function calleesAt(model: Model, node: TS.Node): Activation[] {
+function calleesAt(model: JsModel, node: TS.Node): Activation[] {
   const events = model.eventsAt(node);
   return events.every((it): it is Call => it.kind === 'call' && it.via === 'direct')
     ? events.map((it) => it.callee)
     : [];
 }
 
-function isErrorResult(model: Model, expression: TS.Expression): boolean {
+function isErrorResult(model: JsModel, expression: TS.Expression): boolean {
   const literal = literalIn(expression);
   if (!literal) {
     const callees = calleesAt(model, unwrap(expression));
@@ -74,22 +75,22 @@ function isErrorResult(model: Model, expression: TS.Expression): boolean {
 }
 
 /** A `throw`, or the call of a function that does nothing else in the end. */
-function throws(model: Model, node: TS.Node): boolean {
+function throws(model: JsModel, node: TS.Node): boolean {
   if (ts.isThrowStatement(node)) return true;
   const call = ts.isExpressionStatement(node) || ts.isReturnStatement(node) ? node.expression : undefined;
   const callees = call ? calleesAt(model, unwrap(call)) : [];
-  const alwaysThrows = ({ node: fn }: Activation): boolean =>
+  const alwaysThrows = (fn: TS.Node): boolean =>
     isFunctionNode(fn) &&
     !(ts.getCombinedModifierFlags(fn) & ts.ModifierFlags.Async) &&
     !findInBody(fn, ts.isReturnStatement) &&
     alwaysEnds(fn.body, ts.isThrowStatement);
-  return callees.length > 0 && callees.every(alwaysThrows);
+  return callees.length > 0 && callees.every((callee) => alwaysThrows(nodeOf(callee)));
 }
 
 const leavesBlock = (node: TS.Node): boolean => ts.isReturnStatement(node) || ts.isBreakOrContinueStatement(node);
 
 /** What a catcher makes of an error, on all paths. `result`: on some, an error result. */
-function outcomeOf(model: Model, catcher: TS.Node): 'error' | 'result' | undefined {
+function outcomeOf(model: JsModel, catcher: TS.Node): 'error' | 'result' | undefined {
   const body = ts.isCatchClause(catcher) ? catcher.block : isFunctionNode(catcher) ? catcher.body : undefined;
   if (!body) return undefined;
   if (!ts.isBlock(body)) return isErrorResult(model, body) ? 'result' : undefined;
@@ -111,7 +112,7 @@ interface FailurePath {
 
 /** Whether a failure of the promise at a node is tried once, and reaches the client as an error. */
 export function failureVerdict(
-  model: Model,
+  model: JsModel,
   node: TS.Node,
   path: FailurePath = { below: [], isResult: false, judged: [new Set(), new Set()] },
 ): Verdict {
@@ -154,15 +155,15 @@ export function isWaitedFor(calls: readonly LibraryCall[]): boolean {
     if (event.kind === 'call' && event.via === 'handler') continue;
     const isInPlace = event.kind === 'library' || ['direct', 'inline', 'continuation'].includes(event.via);
     if (!isInPlace) return false;
-    const consumer = consumerOf(event.node);
-    if (!promiseUseOf(callsGlobal(consumer, 'Promise.all') ? consumer : event.node).end) return false;
+    const consumer = consumerOf(nodeOf(event));
+    if (!promiseUseOf(callsGlobal(consumer, 'Promise.all') ? consumer : nodeOf(event)).end) return false;
     for (const caller of event.activation.callers) events.add(caller);
   }
   return true;
 }
 
 /** The functions that a framework calls, and that an error of these calls may leave. */
-export function exitsOf(model: Model, calls: readonly LibraryCall[]): Set<Activation> {
+export function exitsOf(model: JsModel, calls: readonly LibraryCall[]): Set<Activation> {
   const swallows = (catcher: TS.Node): boolean =>
     ts.isCatchClause(catcher) && !findInBody(catcher, (it) => throws(model, it));
   const events = new Set<LibraryCall | Call>(calls);
@@ -170,9 +171,9 @@ export function exitsOf(model: Model, calls: readonly LibraryCall[]): Set<Activa
   for (const event of events) {
     if (event.kind === 'call' && event.via === 'handler') exits.add(event.callee);
     else if (event.kind === 'library' || (event.via !== 'import' && event.via !== 'outside')) {
-      const { end, catchers } = promiseUseOf(event.node);
+      const { end, catchers } = promiseUseOf(nodeOf(event));
       // `try { return work(); }` catches nothing that `work` rejects with.
-      if ((end ? catchers : catchClausesAround(event.node)).some(swallows)) continue;
+      if ((end ? catchers : catchClausesAround(nodeOf(event))).some(swallows)) continue;
       for (const caller of event.activation.callers) events.add(caller);
     }
   }

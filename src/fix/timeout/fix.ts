@@ -1,18 +1,19 @@
 // The fixes of `require-timeout`: a deadline where the client is made, and one on the call.
-import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import type { TS } from '../../project/typescript.js';
 import { deadlineOf } from '../../queries/deadlines.js';
 import { callsThrough, makerOf, timedCallsAt, workOf, type Work } from '../../queries/work.js';
+import { nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import { placeIn } from '../kit/place.js';
 import { Blocked, planOf } from '../kit/plan.js';
 import { proveWait } from '../proof/index.js';
 import { CANCEL_CAVEAT } from '../signal.js';
-import type { Fix, FixPlan, FixScope } from '../types.js';
+import type { Coverage, Fix, FixPlan, FixScope } from '../types.js';
 import { judgedFix, unproven } from '../verdict.js';
 import { durationText, limitAt, type Limit } from './limits.js';
-import { CallDeadline, factsOf, optionFor, type Coverage } from './on-call.js';
+import { CallDeadline, factsOf, optionFor } from './on-call.js';
 import { statedTimeout } from './own-limits.js';
 import { readVerdict } from './plain-read.js';
 import { addressText, messageProperty, reportInHandlers } from './reporting.js';
@@ -43,7 +44,7 @@ interface Client {
   limit: Limit;
 }
 
-function clientOf(model: Model, calls: readonly LibraryCall[], coverage: Coverage): Client | undefined {
+function clientOf(model: JsModel, calls: readonly LibraryCall[], coverage: Coverage): Client | undefined {
   const first = calls[0] as LibraryCall;
   const deadline = deadlineOf(first) ?? {};
   const maker = makerOf(first);
@@ -55,12 +56,12 @@ function clientOf(model: Model, calls: readonly LibraryCall[], coverage: Coverag
   const overrides = ({ api, args }: LibraryCall): boolean =>
     api.request?.options.some((place) => holds(args[place] ?? [], onCall)) === true;
   if (first.api.request && (!factsOf(first).messageOption || uses.some(overrides))) return undefined;
-  const limit = limitAt(model.project, maker.node, workOf(model, uses));
+  const limit = limitAt(model.project, nodeOf(maker), workOf(model, uses));
   return { maker, uses, limit, option: deadline.onInstance ?? onCall };
 }
 
-function fixClient(model: Model, node: TS.Node, { maker, option, uses, limit }: Client, scope: FixScope): Fix {
-  const place = placeIn(model.project, maker.node);
+function fixClient(model: JsModel, node: TS.Node, { maker, option, uses, limit }: Client, scope: FixScope): Fix {
+  const place = placeIn(model.project, nodeOf(maker));
   if (scope === 'file' && maker.node.getSourceFile() !== node.getSourceFile())
     throw new Blocked(`its client is made at ${place}`);
   const draft = new Draft(model.project, scope);
@@ -68,11 +69,11 @@ function fixClient(model: Model, node: TS.Node, { maker, option, uses, limit }: 
     model.eventsAt(maker.node).filter((it) => it.kind === 'library'),
     [maker.api.configures ?? 0],
   );
-  const text = draft.helper(maker.node, limit.constant);
+  const text = draft.helper(nodeOf(maker), limit.constant);
   const { messageOption } = factsOf(uses[0] as LibraryCall);
   const isWorded = messageOption && !holds(slot.value, messageOption) && !holds(slot.value, option);
   const beside = isWorded
-    ? [messageProperty(draft, maker.node, messageOption, addressText(draft, uses, slot), text)]
+    ? [messageProperty(draft, nodeOf(maker), messageOption, addressText(draft, uses, slot), text)]
     : [];
   setOption(draft, slot, { path: option.split('.'), text, beside });
   if (messageOption) reportInHandlers(draft, model, uses, node);
@@ -84,20 +85,20 @@ function fixClient(model: Model, node: TS.Node, { maker, option, uses, limit }: 
 }
 
 /** The limit for the calls at one node. A number that the code states there stands in for ours. */
-function limitOf(model: Model, calls: readonly LibraryCall[]): Limit {
-  const limit = limitAt(model.project, (calls[0] as LibraryCall).node, workOf(model, calls));
+function limitOf(model: JsModel, calls: readonly LibraryCall[]): Limit {
+  const limit = limitAt(model.project, nodeOf(calls[0] as LibraryCall), workOf(model, calls));
   return { ...limit, ms: statedTimeout(calls)?.ms ?? limit.ms };
 }
 
-function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, coverage: Coverage): Fix {
+function fixCall(model: JsModel, calls: readonly LibraryCall[], scope: FixScope, coverage: Coverage): Fix {
   const draft = new Draft(model.project, scope);
   const limit = limitOf(model, calls);
   const verdict = limit.work === 'read' ? readVerdict(model, calls) : unproven(NO_PLAIN_READ[limit.work]);
   // A cancelled read skips what follows it, which is harmless only where the request changes nothing.
-  const mayCancel = !verdict.safe || scope === 'preview' || proveWait(model, [(calls[0] as LibraryCall).node]).safe;
+  const mayCancel = !verdict.safe || scope === 'preview' || proveWait(model, [nodeOf(calls[0] as LibraryCall)]).safe;
   const deadline = new CallDeadline(draft, model, calls, limit, mayCancel ? 'in scope' : 'never');
   deadline.write(coverage);
-  if (limit.work !== 'service') reportInHandlers(draft, model, calls, (calls[0] as LibraryCall).node);
+  if (limit.work !== 'service') reportInHandlers(draft, model, calls, nodeOf(calls[0] as LibraryCall));
 
   const time = durationText(limit.ms);
   const differences = [DIFFERENCES[limit.work](time), ...(deadline.isCancellable ? [CANCEL_CAVEAT] : [])];
@@ -106,7 +107,7 @@ function fixCall(model: Model, calls: readonly LibraryCall[], scope: FixScope, c
 
 /** The milliseconds that the fixes give the call at a node, and its client. */
 export function timeoutsAt(
-  model: Model,
+  model: JsModel,
   node: TS.Node,
   coverage: Coverage,
 ): { call: number; client: number | undefined } {
@@ -115,7 +116,7 @@ export function timeoutsAt(
 }
 
 /** Gives the request, query or child process at a node a deadline, in the form that works for its library. */
-export function fixTimeout(model: Model, node: TS.Node, scope: FixScope, coverage: Coverage): FixPlan {
+export function fixTimeout(model: JsModel, node: TS.Node, scope: FixScope, coverage: Coverage): FixPlan {
   const calls = timedCallsAt(model, node);
   const client = clientOf(model, calls, coverage);
   const onCall = (): Fix => fixCall(model, calls, scope, coverage);

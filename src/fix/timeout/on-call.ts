@@ -1,22 +1,24 @@
 // Gives one request or command a deadline, in the form that its library obeys.
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import type { LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { TIMEOUT_FACTS, type TimeoutFacts } from '../../catalog/timeouts.js';
 import type { Deadline, QueryApi } from '../../catalog/types.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { requestsIn } from '../../queries/calls.js';
 import { deadlineOf, isTimedSignal, usesOf } from '../../queries/deadlines.js';
 import { optionOf } from '../../queries/options.js';
 import { takesMethodFirst } from '../../queries/work.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
 import { bindsLoosely, isSimple, literalIn, propertyIn, propertyText } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { braced } from '../kit/style.js';
 import { signalAt } from '../signal.js';
+import type { Coverage } from '../types.js';
 import { isWaitedFor } from './failure.js';
 import { deadline } from './helpers.js';
 import type { Limit } from './limits.js';
@@ -26,11 +28,6 @@ import { holds, setOption, type Setting } from './set-option.js';
 import { slotOf, writtenCall, type Slot } from './slot.js';
 
 export const factsOf = ({ api }: LibraryCall): TimeoutFacts => TIMEOUT_FACTS[api.request?.client.name ?? ''] ?? {};
-
-export interface Coverage {
-  /** The deadline must also end a body that keeps trickling. */
-  coversBody: boolean;
-}
 
 /** The option for milliseconds, unless a signal is the better form. */
 export function optionFor(
@@ -48,7 +45,7 @@ export class CallDeadline {
 
   constructor(
     private readonly draft: Draft,
-    private readonly model: Model,
+    private readonly model: JsModel,
     private readonly calls: readonly LibraryCall[],
     private readonly limit: Limit,
     /** Where the call gets the request's cancel signal. */
@@ -60,7 +57,7 @@ export class CallDeadline {
 
   write(coverage: Coverage): void {
     const { draft, calls } = this;
-    const { api, node } = this.#first;
+    const [node, { api }] = [nodeOf(this.#first), this.#first];
     const { signal, methods, stops, signalOverrides } = this.#deadline;
     const formOf = (call: LibraryCall): string =>
       JSON.stringify([deadlineOf(call), (call.api.request ?? call.api.process)?.options]);
@@ -87,7 +84,7 @@ export class CallDeadline {
   }
 
   #ms(): string {
-    return this.draft.helper(this.#first.node, this.limit.constant);
+    return this.draft.helper(nodeOf(this.#first), this.limit.constant);
   }
 
   #isGiven(option: string): boolean {
@@ -106,7 +103,7 @@ export class CallDeadline {
       !isWaitedFor(this.calls)
     )
       return undefined;
-    const signal = signalAt(this.draft, this.model, this.#first.node);
+    const signal = signalAt(this.draft, this.model, nodeOf(this.#first));
     this.isCancellable = signal !== undefined;
     return signal;
   }
@@ -142,7 +139,7 @@ export class CallDeadline {
 
   #asSignal(option: string): void {
     const { draft, calls } = this;
-    const { api, node } = this.#first;
+    const [node, { api }] = [nodeOf(this.#first), this.#first];
     const isPositional =
       api.request?.positional && !calls.some(({ args }) => atomsOf(args[0] ?? [], 'object').length > 0);
     const slot = isPositional ? undefined : this.#slot();

@@ -7,6 +7,7 @@ import { TIME_LIMIT_FLAG } from '../../catalog/timeouts.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { deadlineOf } from '../../queries/deadlines.js';
 import { optionOf } from '../../queries/options.js';
+import { writtenArgumentsOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
 import { isSimple, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
@@ -34,7 +35,7 @@ export function commandLimit(draft: Draft, calls: readonly LibraryCall[], ms: nu
   )
     ? 1
     : 0;
-  const words = ts.isCallExpression(call.node) ? call.node.arguments[index] : undefined;
+  const words = writtenArgumentsOf(call)[index];
   if (!words || !isSimple(words))
     throw new Blocked('the command is given a time limit, which a deadline could cut short');
   return `${draft.helper(words, unlessTimed)}(${words.getText()}, ${text})`;
@@ -55,7 +56,7 @@ export function statedTimeout(calls: readonly LibraryCall[]): StatedTimeout | un
   const { ignored, headersOnly, options } = deadlineOf(first) ?? {};
   const isIgnored = first.api.returns === RESPONSE && ignored?.includes('timeout') === true;
   const isPartial = headersOnly === true && options?.[0] === 'timeout';
-  const literal = ts.isCallExpression(first.node) ? literalIn(first.node.arguments.at(-1)) : undefined;
+  const literal = literalIn(writtenArgumentsOf(first).at(-1));
   const property = literal && (isIgnored || isPartial) ? propertyIn(literal, 'timeout') : undefined;
   if (!property || !(ts.isPropertyAssignment(property) || ts.isShorthandPropertyAssignment(property))) return undefined;
   const values = calls.map((call) => optionOf(call, 'timeout'));

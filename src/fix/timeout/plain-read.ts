@@ -1,11 +1,11 @@
 // Whether a request is spelled out as a plain GET or HEAD, whose body is read at once or not at all.
 import { isStringOrUrl, NOTHING } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import { causedBy } from '../../analysis/trace.js';
 import type { Event, LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { BODY_READERS, READ_METHOD, RESPONSE_HEAD, TIMEOUT_FACTS } from '../../catalog/timeouts.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { missingDeadline } from '../../queries/deadlines.js';
 import { configurationsOf } from '../../queries/options.js';
@@ -18,13 +18,14 @@ import {
   literalName,
   unwrap,
 } from '../../syntax/nodes.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { referencesTo } from '../kit/names.js';
 import { literalIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
 import { allOf, SAFE, unproven, type Verdict } from '../verdict.js';
 import { failureVerdict, methodCallOn } from './failure.js';
 
-function optionsVerdict(model: Model, options: TS.Expression | undefined, plain: readonly string[]): Verdict {
+function optionsVerdict(model: JsModel, options: TS.Expression | undefined, plain: readonly string[]): Verdict {
   if (!options) return SAFE;
   const at = placeIn(model.project, options);
   const literal = literalIn(options);
@@ -42,21 +43,27 @@ function optionsVerdict(model: Model, options: TS.Expression | undefined, plain:
 }
 
 /** Whether the first argument is surely an address, and no `Request` or record of options. */
-export function takesAddress({ node, args: [address = NOTHING] }: LibraryCall): boolean {
+export function takesAddress(call: LibraryCall): boolean {
+  const {
+    args: [address = NOTHING],
+  } = call;
+  const node = nodeOf(call);
   const [first] = ts.isCallExpression(node) ? node.arguments.map(unwrap) : [];
   if (first && (ts.isTemplateExpression(first) || isOperation(first, ts.SyntaxKind.PlusToken))) return true;
   return address.every((it) => isStringOrUrl(it) || it.kind === 'input' || (it.kind === 'unknown' && it.primitive));
 }
 
-function requestVerdict(model: Model, call: LibraryCall): Verdict {
-  const { node, api } = call;
+function requestVerdict(model: JsModel, call: LibraryCall): Verdict {
+  const { api } = call;
+  const node = nodeOf(call);
   const name = api.request?.client.name ?? '';
   const { plainOptions, extensions = [], messageOption } = TIMEOUT_FACTS[name] ?? {};
   if (!plainOptions || !ts.isCallExpression(node) || !(messageOption ?? api.returns === RESPONSE)) {
     return unproven(`this call of ${name} is not known to be sent once and read whole`);
   }
   const [extension] = extensions.flatMap((path) => model.usesOf(path));
-  if (extension) return unproven(`code at ${placeIn(model.project, extension.node)} may retry it or catch its failure`);
+  if (extension)
+    return unproven(`code at ${placeIn(model.project, nodeOf(extension))} may retry it or catch its failure`);
   if (!missingDeadline(model, call)) return unproven('the code already sets a limit for it, which may be longer');
   const [first, ...rest] = node.arguments;
   const configurations = configurationsOf(call).flatMap((it) => (it.call.node as TS.CallExpression).arguments);
@@ -84,14 +91,14 @@ function mentionsOf(request: TS.Node): readonly TS.Node[] {
 const blocks = (event: Event): boolean => event.kind === 'library' && event.api.blocks !== undefined;
 
 /** Whether time may pass at a node, which the deadline would count. */
-function takesTime(model: Model, node: TS.Node): boolean {
+function takesTime(model: JsModel, node: TS.Node): boolean {
   if (ts.isAwaitExpression(node) || ts.isIterationStatement(node, false)) return true;
   const events = ts.isCallOrNewExpression(node) ? model.eventsAt(node) : [];
   const callees = causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])));
   return events.some(blocks) || [...callees].some((it) => it.events.some(blocks));
 }
 
-function bodyVerdict(model: Model, request: TS.Node): Verdict {
+function bodyVerdict(model: JsModel, request: TS.Node): Verdict {
   const at = (node: TS.Node): string => placeIn(model.project, node);
   const reads: TS.Node[] = [];
   for (const mention of mentionsOf(request)) {
@@ -117,11 +124,11 @@ function bodyVerdict(model: Model, request: TS.Node): Verdict {
 }
 
 /** Whether a deadline on a read can only turn a long wait into an error that the client gets. */
-export function readVerdict(model: Model, calls: readonly LibraryCall[]): Verdict {
+export function readVerdict(model: JsModel, calls: readonly LibraryCall[]): Verdict {
   const { node, api } = calls[0] as LibraryCall;
   return allOf(
     ...calls.map((call) => () => requestVerdict(model, call)),
-    () => failureVerdict(model, node),
-    () => (api.returns === RESPONSE ? bodyVerdict(model, node) : SAFE),
+    () => failureVerdict(model, asNode(node)),
+    () => (api.returns === RESPONSE ? bodyVerdict(model, asNode(node)) : SAFE),
   );
 }

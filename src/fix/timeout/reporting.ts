@@ -2,14 +2,15 @@
 import { peek } from '../../analysis/domain/objects.js';
 import { HOLE, spellings } from '../../analysis/domain/text.js';
 import { NOTHING } from '../../analysis/domain/values.js';
-import type { Model } from '../../analysis/model.js';
 import type { LibraryCall } from '../../analysis/types.js';
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
 import { SUPPORT } from '../../catalog/libraries/support.js';
+import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hrefsOf, requestsIn } from '../../queries/calls.js';
 import { optionOf } from '../../queries/options.js';
 import { consumerOf, enclosingFunction, isAsync, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
 import { isSimple, literalIn } from '../kit/options.js';
 import { placeIn } from '../kit/place.js';
@@ -72,7 +73,7 @@ export function addressText(draft: Draft, calls: readonly LibraryCall[], maker?:
   const address = maker
     ? base && (ts.isPropertyAssignment(base) ? base.initializer : (base.name as TS.Identifier))
     : addressIn(calls);
-  const style = draft.styleAt(maker?.call ?? (calls[0] as LibraryCall).node);
+  const style = draft.styleAt(maker?.call ?? nodeOf(calls[0]!));
   return (address && baseIn(address)?.getText()) ?? quoted(subjectOf(calls), style);
 }
 
@@ -82,7 +83,7 @@ function addressIn(calls: readonly LibraryCall[]): TS.Expression | undefined {
     call.api.request?.url[0]?.join() === '0' &&
     takesAddress(call) &&
     !call.api.request.client.bases?.some(({ option }) => optionOf(call, option).length > 0);
-  const { node } = calls[0] as LibraryCall;
+  const node = nodeOf(calls[0]!);
   return ts.isCallExpression(node) && calls.every(isWhole) ? node.arguments[0] : undefined;
 }
 
@@ -101,14 +102,14 @@ export const givesPromise = ({ api, callee, args }: LibraryCall): boolean =>
 
 /** The promise that fails with a call: its own, or the one in whose executor it is made. */
 function promiseOf(call: LibraryCall): TS.Node | undefined {
-  const fn = enclosingFunction(call.node);
+  const fn = enclosingFunction(nodeOf(call));
   if (call.api.blocks) return undefined;
   if (!givesPromise(call)) {
     return fn && ts.isNewExpression(fn.parent) && literalName(fn.parent.expression) === 'Promise'
       ? fn.parent
       : undefined;
   }
-  let promise = call.node;
+  let promise = nodeOf(call);
   for (let next = methodCallOn(promise); next; next = methodCallOn(promise)) {
     if (['then', 'catch', 'finally'].includes(next.name)) return promise;
     promise = next.call;
@@ -132,13 +133,13 @@ export function explainFailure(draft: Draft, calls: readonly LibraryCall[], ms: 
 }
 
 /** Wraps each low-level `tools/call` handler that the error may leave, where it would be a protocol error. */
-export function reportInHandlers(draft: Draft, model: Model, calls: readonly LibraryCall[], from: TS.Node): void {
+export function reportInHandlers(draft: Draft, model: JsModel, calls: readonly LibraryCall[], from: TS.Node): void {
   const dispatchers = model.handlers.filter(({ method, result }) => method === 'tools/call' && result);
   const exits = exitsOf(model, dispatchers.length > 0 ? calls : []);
   const registrations = dispatchers.flatMap(
     (it) => (it.roots.some((root) => exits.has(root)) && it.registration) || [],
   );
-  for (const registration of new Set(registrations)) {
+  for (const registration of new Set(registrations.map(asNode))) {
     const handler = ts.isCallExpression(registration) ? registration.arguments.at(-1) : undefined;
     if (!handler || ts.isSpreadElement(handler)) continue;
     if (model.eventsAt(handler).some((it) => it.kind === 'library' && it.callee.path === REPORT_TIMEOUTS)) continue;

@@ -10,6 +10,7 @@ import {
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { nodeOf } from '../../syntax/places.js';
 import { literalIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 
@@ -44,7 +45,7 @@ function roleOf(argument: TS.Expression, value: Value): Role {
 
 /** The call as it is written, where its arguments are those that the library receives. */
 export function writtenCall(calls: readonly LibraryCall[]): TS.CallExpression | TS.NewExpression {
-  const node = calls[0]?.node;
+  const node = calls[0] && nodeOf(calls[0]);
   if (!node || !ts.isCallOrNewExpression(node)) throw new Blocked('it is not written as a plain call');
   const written: readonly TS.Expression[] = node.arguments ?? [];
   if (written.some(ts.isSpreadElement)) throw new Blocked('its arguments are spread from a list');

@@ -17,6 +17,7 @@ import {
 import { newArray, newObject, newRecord } from '../../analysis/state/heap.js';
 import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { callLibrary, recordLibraryCall } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { addTrap, setMember, setProperty } from '../objects/assignment.js';
@@ -46,7 +47,7 @@ function descriptorOf(machine: Machine, object: ObjectValue, name: string, node:
   const cell = object.properties.get(name);
   const trap = object.traps?.get(`get ${name}`);
   const held = trap ? NOTHING : cell ? settled(cell) : method ? [method] : NOTHING;
-  const get = trap ?? held.filter((atom) => atom.kind === 'function' && ts.isGetAccessor(atom.node));
+  const get = trap ?? held.filter((atom) => atom.kind === 'function' && ts.isGetAccessor(nodeOf(atom)));
   const set = object.traps?.get(`set ${name}`) ?? (setter ? [setter] : NOTHING);
   if (get.length + set.length === 0 && !holdsCode(held, 0)) return UNKNOWN;
   const parts = Object.entries(get.length + set.length > 0 ? { get, set } : { value: held });
@@ -128,7 +129,7 @@ function proxy({ machine, callee, args: given, node }: BuiltinCall): Value {
     const trap = machine.member(handler, name, node).filter(isFunction);
     const run: Native['run'] = (args, place, via) =>
       machine.request
-        ? machine.call(trap, handler, [target, ...argumentsOf(args, place)], { node: place, via })
+        ? machine.call(trap, handler, [target, ...argumentsOf(args, asNode(place))], { node: place, via })
         : machine.call(atStartup, UNDEFINED, args, { node: place, via });
     return trap.length > 0 ? [{ kind: 'native', id: nextId(), target: merge([trap, atStartup]), run }] : [];
   };

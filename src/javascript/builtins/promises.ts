@@ -14,6 +14,7 @@ import { newArray, newRecord } from '../../analysis/state/heap.js';
 import { forked } from '../../analysis/taint/checks.js';
 import type { Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
+import { asNode } from '../../syntax/places.js';
 import { recordLibraryCall } from '../libraries/calls.js';
 import { newLibraryValue } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
@@ -51,7 +52,7 @@ function newPromise({ machine, callee, args, node }: BuiltinCall): Value {
   const settler = (name: 'resolve' | 'reject'): Value => {
     const method = newLibraryValue(machine, `Promise().${name}`, promise);
     return native([method], ([value = UNDEFINED], place) => {
-      recordLibraryCall(machine, method, [], place);
+      recordLibraryCall(machine, method, [], asNode(place));
       if (name === 'resolve') resolved = union(resolved, value);
       // Whatever settles this promise must run again for another.
       for (let frame: Frame | undefined = machine.frame; frame && frame.firstId > id; frame = frame.parent)

@@ -22,6 +22,7 @@ import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/pa
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
+import { nodeOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
@@ -137,7 +138,7 @@ function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: 
   const streams = atomsOf(receiver, 'bulk');
   if (!/^(?:data|line)$/.test(onlyString(event) ?? '')) return streams;
   for (const callback of listener) {
-    const stops = callback.kind === 'function' && keepsCount(callback.node);
+    const stops = callback.kind === 'function' && keepsCount(nodeOf(callback));
     if (!stops) machine.call([callback], UNKNOWN, [streams], { node, via: 'callback' });
   }
   return streams;

@@ -20,6 +20,7 @@ import type { Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
 import { elementsOf, inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
@@ -36,7 +37,7 @@ function visit(
   const [callback = NOTHING] = args;
   const arity = arityOf(callback);
   const stops = (): boolean =>
-    call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(fn.node));
+    call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(nodeOf(fn)));
   return inLoop(machine, node, receiver, () => {
     const visited = [];
     const skip = new Fork(machine.frame);
@@ -59,7 +60,7 @@ function visit(
 /** Arguments that a callback does not name would only keep its calls apart. */
 function arityOf(callback: Value): number {
   return callback.reduce((most, atom) => {
-    const parameters = atom.kind === 'function' ? atom.node.parameters : [];
+    const parameters = atom.kind === 'function' ? nodeOf(atom).parameters : [];
     return Math.max(most, parameters.at(-1)?.dotDotDotToken ? 3 : parameters.length);
   }, 1);
 }
@@ -93,7 +94,7 @@ function matching(call: MethodCall, first: boolean): { elements: Value[]; truth:
 function narrowed({ machine, receiver, args: [callback = NOTHING], node }: MethodCall): Value {
   const name = machine.request?.name;
   const [fn] = atomsOf(callback, 'function');
-  const property = fn && comparedProperty(fn.node);
+  const property = fn && comparedProperty(nodeOf(fn));
   if (name === undefined || !fn || !property || receiver.some((atom) => atom.kind !== 'object')) return receiver;
   if (onlyString(machine.frame.within(fn.scope, () => machine.evaluate(property.other))) !== name) return receiver;
   const mayMatch = (element: Value): boolean => (onlyString(peek(element, property.name)) ?? name) === name;
@@ -141,7 +142,7 @@ const testsKey = perObject(({ parameters: [entry], body }: TS.FunctionLikeDeclar
 /** A copy of some of the input's entries is not known to have any one option. */
 function noteEntries({ machine, args: [callback] }: MethodCall, elements: readonly Value[]): void {
   const fn = callback?.[0];
-  if (fn?.kind !== 'function' || !testsKey(fn.node)) return;
+  if (fn?.kind !== 'function' || !testsKey(nodeOf(fn))) return;
   for (const { parent } of atomsOf(
     elements.flatMap((pair) => exactList(pair)?.items[0] ?? []),
     'input',

@@ -4,6 +4,7 @@ import { newObject } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
+import { asType, nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { annotate, readVariable } from '../objects/variables.js';
 import { heritageOf, subtypesOf, targetOf } from './type-names.js';
@@ -36,7 +37,7 @@ export function noteAnnotated(machine: Machine, type: TS.TypeNode | undefined, v
 /** The instances that start-up code made, or else one whose constructor gets what its annotations say. */
 export function instancesOf(machine: Machine, cls: ObjectValue): Value {
   const { instances, consulted } = machine.memory;
-  consulted.add(cls.node);
+  consulted.add(nodeOf(cls));
   if (!instances.has(cls)) {
     instances.set(cls, []);
     const node = cls.node as TS.ClassLikeDeclaration;
@@ -98,7 +99,7 @@ function expandNamed(machine: Machine, type: TS.TypeNode): Value {
   const [first, second] = (type as TS.TypeReferenceNode).typeArguments ?? [];
   if (name === 'ReturnType' && first) {
     return unionOf(expand(machine, first), (fn) => {
-      if (fn.kind === 'function') return fn.node.type ? expand(machine, fn.node.type) : NOTHING;
+      if (fn.kind === 'function') return unionOf([nodeOf(fn).type ?? []].flat(), (it) => expand(machine, it));
       return fn.kind === 'library' ? machine.library(fn.api.returns ?? `${fn.path}()`) : NOTHING;
     });
   }
@@ -137,7 +138,7 @@ function expandOnce(machine: Machine, type: TS.TypeNode): Value {
   if (ts.isTypeQueryNode(type)) return expandQuery(machine, type);
   if (ts.isIndexedAccessTypeNode(type) && ts.isLiteralTypeNode(type.indexType)) {
     const member = machine.member(expand(machine, type.objectType), literalName(type.indexType.literal) ?? '', type);
-    return unionOf(member, (atom) => (atom.kind === 'typed' ? expand(machine, atom.type) : [atom]));
+    return unionOf(member, (atom) => (atom.kind === 'typed' ? expand(machine, asType(atom.type)) : [atom]));
   }
   return expandNamed(machine, type);
 }

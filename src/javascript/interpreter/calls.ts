@@ -7,6 +7,7 @@ import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { grown } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { nodeOf } from '../../syntax/places.js';
 import { builtinOf } from '../builtins/globals.js';
 import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
@@ -58,18 +59,18 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
     const count = LIMITS.references.toLocaleString('en');
     machine.noteGap(site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
   }
-  const resolved = concrete(machine, callee, site.node);
+  const resolved = concrete(machine, callee, nodeOf(site));
   const targets = resolved.every(isCallable) ? resolved : resolved.filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     const isLost =
       callee.includes(UNKNOWN[0]!) || (callee.some((atom) => atom.kind === 'guess') && resolved.includes(UNKNOWN[0]!));
-    return isLost ? callUnknown(machine, args, site.node, true) : callee.every(isNullish) ? UNDEFINED : UNKNOWN;
+    return isLost ? callUnknown(machine, args, nodeOf(site), true) : callee.every(isNullish) ? UNDEFINED : UNKNOWN;
   }
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'function') return callClosure(machine, atom, self, args, site);
     if (atom.kind === 'native') return atom.run(args, site.node, site.via);
-    if (atom.kind === 'library') return callOutside(machine, atom, args, site.node);
+    if (atom.kind === 'library') return callOutside(machine, atom, args, nodeOf(site));
     return atom.kind === 'bulk' ? selectedFrom(atom, args) : UNKNOWN;
   });
 }

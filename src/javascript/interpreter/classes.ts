@@ -6,6 +6,7 @@ import { Scope } from '../../analysis/state/scope.js';
 import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { addTrap, setProperty } from '../objects/assignment.js';
 import { namesOf, patchedMember, staticsOf, throughGetters } from '../objects/members.js';
@@ -152,7 +153,7 @@ export function instantiate(machine: Machine, cls: ObjectValue, args: readonly V
     const { instances, consulted, tasks } = machine.memory;
     const known = instances.get(cls) ?? [];
     if (!machine.request && known.length < MAX_REMEMBERED_INSTANCES) instances.set(cls, [...known, instance]);
-    if (consulted.has(cls.node)) tasks.seal();
+    if (consulted.has(nodeOf(cls))) tasks.seal();
     initialise(machine, cls, instance, given);
     const { activation } = machine.frame;
     activation.result = activation.result.filter(isReference);

@@ -24,7 +24,7 @@ import {
   truthOf,
   type Truth,
 } from '../../analysis/taint/guards.js';
-import type { Atom, Constant, Value } from '../../analysis/types.js';
+import type { Atom, Constant, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
@@ -45,7 +45,7 @@ export const isSelector = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'input' && atom.selects && atom.tags.every((tag) => tag === 'converted'));
 
 /** Notes names that a dispatcher knows. Each is then analysed as a tool of its own, so here the name is none of them. */
-export function offerNames(machine: Machine, names: Iterable<string>, node: TS.Node, decisive: boolean): void {
+export function offerNames(machine: Machine, names: Iterable<string>, node: Place, decisive: boolean): void {
   const known = machine.request?.names;
   for (const name of names) {
     if (!known?.has(name) || (decisive && !known.get(name)?.decisive)) known?.set(name, { node, decisive });

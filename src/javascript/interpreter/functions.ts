@@ -10,6 +10,7 @@ import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isCompiledAwait } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { annotate, declareAll } from '../objects/variables.js';
 import { supportPathOf } from '../support.js';
@@ -85,7 +86,8 @@ export function callClosure(
   args: readonly Value[],
   site: Site,
 ): Value {
-  const { node, scope, home } = callee;
+  const { scope, home } = callee;
+  const node = nodeOf(callee);
   const { usesThis, support, marked } = traitsOf(node);
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
   const self = usesThis ? receiver : UNDEFINED;

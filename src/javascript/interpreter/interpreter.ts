@@ -5,6 +5,7 @@ import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
+import { asType } from '../../syntax/places.js';
 import { javascriptOf } from '../language/index.js';
 import { newLibraryValue } from '../libraries/values.js';
 import { JsMemory, type Machine, type Module } from '../machine.js';
@@ -75,6 +76,6 @@ export class Interpreter extends Engine implements Machine {
   }
 
   expand(typed: Typed): Value {
-    return expand(this, typed.type);
+    return expand(this, asType(typed.type));
   }
 }

@@ -5,6 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { loopCondition } from '../../syntax/patterns.js';
+import { nodeOf } from '../../syntax/places.js';
 import { ownKeys } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
 import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
@@ -29,7 +30,9 @@ export function withJumpTarget(
 export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void {
   const { frame } = machine;
   const repeats = ts.isContinueStatement(node);
-  const target = frame.jumps.findLast(({ node: place, repeat }) => {
+  const target = frame.jumps.findLast((it) => {
+    const { repeat } = it;
+    const place = nodeOf(it);
     if (repeats && !repeat) return false;
     if (!node.label) return !ts.isLabeledStatement(place);
     const labelled = repeats ? place.parent : place;

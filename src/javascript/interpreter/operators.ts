@@ -7,6 +7,7 @@ import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { loopCondition } from '../../syntax/patterns.js';
+import { nodeOf } from '../../syntax/places.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
@@ -40,7 +41,7 @@ function instanceOf(value: Value, [cls, ...others]: Value): Value {
 /** Tells the loop whose condition this is what is compared. */
 function noteOperands(machine: Machine, node: TS.Node, left: Value, right: Value): void {
   const { loop } = machine.frame;
-  const test = loop && ts.isIterationStatement(loop.node, false) ? loopCondition(loop.node) : undefined;
+  const test = loop && loopCondition(nodeOf(loop));
   if (test && test.pos <= node.pos && node.end <= test.end) loop?.operands.push(left, right);
 }
 

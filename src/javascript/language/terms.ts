@@ -96,7 +96,7 @@ export class Terms {
     }
     if (ts.isObjectLiteralExpression(node)) return { kind: 'record', member: (name) => this.#property(node, name) };
     const isNamed = node.kind === ts.SyntaxKind.ThisKeyword || ts.isMetaProperty(node);
-    return isNamed ? { ...this.#opaque(this.activation.node), name: node.getText() } : this.#opaque(node);
+    return isNamed ? { ...this.#opaque(nodeOf(this.activation)), name: node.getText() } : this.#opaque(node);
   }
 
   #binary(node: TS.BinaryExpression): Term {

@@ -26,6 +26,7 @@ import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { formOf, wrappedResult } from './forms.js';
@@ -35,7 +36,7 @@ import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
 /** The functions that outside code is handed, directly or in an options object. */
 export function functionsIn(value: Value, depth = 2): Value {
   return unionOf(value, (atom) => {
-    if (isFunction(atom)) return atom.kind === 'function' && ts.isGetAccessor(atom.node) ? NOTHING : [atom];
+    if (isFunction(atom)) return atom.kind === 'function' && ts.isGetAccessor(nodeOf(atom)) ? NOTHING : [atom];
     if (atom.kind !== 'object' || depth === 0 || atom.inherits.length > 0) return NOTHING;
     if (atom.shape === 'array') return functionsIn(itemsOf(atom), depth - 1);
     // A record that holds many functions is a service, and the library will not call them all.
@@ -75,7 +76,7 @@ export function runCallbacks(machine: Machine, args: readonly Value[], received:
   };
   const { frame } = machine;
   const { tasks } = machine.memory;
-  if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(site.node))) {
+  if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(nodeOf(site)))) {
     // A route or a listener fires only once start-up has wired everything.
     const { checks, condition, loop } = frame;
     machine.postponed.push(
@@ -203,7 +204,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.registers) {
     machine.memory.registrations++;
     for (const fn of machine.request ? [] : atomsOf(functionsIn(merge(args), 1), 'function'))
-      machine.memory.handedOver.add(fn.node);
+      machine.memory.handedOver.add(nodeOf(fn));
     machine.memory.distinctRegistrations.add(`${idOf(node)} ${stringsOf(union(first, peek(first, 'name'))).join()}`);
   }
   if (api.returnsArgument !== undefined) return args.at(api.returnsArgument) ?? UNKNOWN;

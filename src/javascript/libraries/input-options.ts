@@ -7,6 +7,7 @@ import { clearanceOf } from '../../analysis/taint/data.js';
 import { isAbsent, withdrawal } from '../../analysis/taint/guards.js';
 import type { Atom, Chosen, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
 
@@ -56,7 +57,9 @@ const holdsInput = (atom: Atom): boolean =>
   atom.kind === 'object' ? atom.fallback.length + atom.others.value.length > 0 : atom.kind === 'input';
 
 /** The members that give the address, and the inputs that are thereby known to be no address themselves. */
-function chooseAddress(machine: Machine, { api, args, node, checks }: LibraryCall, chosen: Chosen): void {
+function chooseAddress(machine: Machine, call: LibraryCall, chosen: Chosen): void {
+  const { api, args, checks } = call;
+  const node = nodeOf(call);
   const places = api.request?.url ?? [];
   const named = places.filter((place) => place.length > 1);
   for (const [index, [position, name = '']] of named.entries()) {
@@ -92,7 +95,8 @@ function membersOf(machine: Machine, layers: readonly Value[], name: string, nod
 
 /** Notes the options that say where a request goes, or whether there is a shell, and that the caller chooses. */
 export function noteChosen(machine: Machine, call: LibraryCall): void {
-  const { api, args, callee, node } = call;
+  const { api, args, callee } = call;
+  const node = nodeOf(call);
   const configurations = originsOf(callee).flatMap(({ api: { configures }, args: given }) =>
     configures === undefined ? [] : [given.at(configures) ?? NOTHING],
   );

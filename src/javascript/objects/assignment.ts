@@ -19,6 +19,7 @@ import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js'
 import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { nodeOf } from '../../syntax/places.js';
 import { runCallbacks } from '../libraries/calls.js';
 import { withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
@@ -35,7 +36,7 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   const { frame } = machine;
   const isConstructing =
     frame.self[0] === object &&
-    (ts.isConstructorDeclaration(frame.activation.node) || ts.isClassLike(frame.activation.node));
+    (ts.isConstructorDeclaration(nodeOf(frame.activation)) || ts.isClassLike(nodeOf(frame.activation)));
   const isOwn = object.id > frame.firstId && !(object.shared && machine.request);
   const replaces = certain && (isConstructing || isOwn);
   machine.memory.tasks.noteChangeOf(object);
@@ -48,8 +49,8 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
     const unset = isSent
       ? unionOf(object.fallback, (atom) =>
           atom.kind === 'input'
-            ? memberOfInput(machine, atom, name, object.node)
-            : machine.member([atom], name, object.node),
+            ? memberOfInput(machine, atom, name, nodeOf(object))
+            : machine.member([atom], name, nodeOf(object)),
         )
       : replaces || machine.request
         ? UNDEFINED

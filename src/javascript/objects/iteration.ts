@@ -20,6 +20,7 @@ import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody } from '../../syntax/nodes.js';
 import { isOrdering } from '../../syntax/patterns.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
@@ -136,8 +137,8 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
       !first.properties.has('name') &&
       !holdsCode([first], 1)
     ) {
-      if (!shapes.has(first.node) || holdsData()) own.push(element);
-      shapes.add(first.node);
+      if (!shapes.has(nodeOf(first)) || holdsData()) own.push(element);
+      shapes.add(nodeOf(first));
     } else if (
       isDefinition(element, wantsNames || (isFew && first?.kind === 'object')) ||
       isEntry(element) ||
@@ -149,7 +150,7 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
       const isNew = (atom: Atom): boolean =>
         atom.kind !== 'object' ||
         dataIn([atom]).length > 0 ||
-        (!shapes.has(atom.node) && Boolean(shapes.add(atom.node)));
+        (!shapes.has(nodeOf(atom)) && Boolean(shapes.add(nodeOf(atom))));
       rest = union(rest, element.filter(isNew));
     }
   }

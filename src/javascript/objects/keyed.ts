@@ -7,6 +7,7 @@ import type { Atom, Cell, ObjectValue, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { ts } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 
 /** The map's `others` has it all as well, for code that goes through the map or knows no key. */
@@ -34,8 +35,8 @@ const isService = (value: Value): boolean => value.some(isInstance) || holdsCode
 /** A record counts by the methods that its maker wrote. One that was only handed a callback is state, such as a pool. */
 function isMadeToServe(atom: Atom): boolean {
   if (atom.kind !== 'object' || isInstance(atom)) return isService([atom]);
-  const maker = enclosingFunction(atom.node) ?? atom.node;
-  const isOwn = (one: Atom): boolean => one.kind === 'function' && !!ts.findAncestor(one.node, (it) => it === maker);
+  const maker = enclosingFunction(nodeOf(atom)) ?? atom.node;
+  const isOwn = (one: Atom): boolean => one.kind === 'function' && !!ts.findAncestor(nodeOf(one), (it) => it === maker);
   for (const { value } of atom.properties.values()) if (value.some(isOwn)) return true;
   return false;
 }

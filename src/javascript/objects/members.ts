@@ -20,10 +20,11 @@ import {
 import { COST_OF, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { tagged, withChecks } from '../../analysis/taint/data.js';
-import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
+import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
+import { nodeOf } from '../../syntax/places.js';
 import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
@@ -33,7 +34,7 @@ import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { annotate, ownData, readVariable } from './variables.js';
 
-const isGetter = (atom: Atom): boolean => atom.kind === 'function' && atom.node.kind === ts.SyntaxKind.GetAccessor;
+const isGetter = (atom: Atom): boolean => atom.kind === 'function' && nodeOf(atom).kind === ts.SyntaxKind.GetAccessor;
 
 export function throughGetters(machine: Machine, value: Value, self: Value, node: TS.Node): Value {
   if (!value.some(isGetter)) return value;
@@ -113,7 +114,7 @@ function unkeyed(machine: Machine, others: Value, name: string, node: TS.Node): 
 const makesCalls = perObject((fn: TS.Node) => findInBody(fn, ts.isCallOrNewExpression) !== undefined);
 
 /** A getter that only hands a value on, as a compiled export's does, need not run again in each request. */
-const doesWork = (atom: Atom): boolean => atom.kind === 'function' && makesCalls(atom.node);
+const doesWork = (atom: Atom): boolean => atom.kind === 'function' && makesCalls(nodeOf(atom));
 
 /** What a getter or a proxy's trap gives. Undefined where the object has none for this key. */
 function trapped(machine: Machine, object: ObjectValue, name: string | undefined, node: TS.Node): Value | undefined {
@@ -175,7 +176,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
     case 'url':
       return urlMember(machine, atom, name);
     case 'function':
-      if (name === 'name') return constant(literalName(atom.node.name) ?? '');
+      if (name === 'name') return constant(literalName(nodeOf(atom).name) ?? '');
       return name === 'length' ? PRIMITIVE : objectMember(machine, staticsOf(machine, atom), name, node);
     case 'typed':
       return machine.member(machine.expand(atom), name, node);
@@ -252,8 +253,9 @@ export function namesOf(key: Value): string[] | undefined {
   return isCounter ? undefined : atomsOf(known, 'constant').map((atom) => String(atom.value));
 }
 
-function cellPlace(table: ObjectValue, name: string, value: Value): TS.Node | undefined {
-  const written = ts.isObjectLiteralExpression(table.node) ? table.node.properties : [];
+function cellPlace(table: ObjectValue, name: string, value: Value): Place | undefined {
+  const node = nodeOf(table);
+  const written = ts.isObjectLiteralExpression(node) ? node.properties : [];
   return (
     written.find((property) => literalName(property.name) === name) ??
     value.find((atom) => atom.kind === 'function' || atom.kind === 'object')?.node

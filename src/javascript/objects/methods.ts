@@ -6,6 +6,7 @@ import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
 import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { asNode, sourceFileOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
 import type { Machine } from '../machine.js';
 
@@ -69,7 +70,7 @@ const quotedIn = perObject(({ text }: TS.SourceFile) => new Set(text.match(/(?<=
 
 /** Whether a file of the running code has this string, as the list of a schema's or a guard's choices would. */
 function isQuotedNearby(frame: Frame | undefined, name: string): boolean {
-  for (; frame; frame = frame.parent) if (quotedIn(frame.activation.node.getSourceFile()).has(name)) return true;
+  for (; frame; frame = frame.parent) if (quotedIn(sourceFileOf(frame.activation.node)).has(name)) return true;
   return false;
 }
 
@@ -88,6 +89,6 @@ export function methodsFitting({ frame }: Machine, value: Value, key: Value): Va
     methodNamesOf(inherits)
       .filter((name) => !name.startsWith('#') && tests.some((fits) => fits(name)))
       .flatMap((name) => findMethod(inherits, name) ?? [])
-      .filter(({ node }) => !ts.isAccessor(node)),
+      .filter(({ node }) => !ts.isAccessor(asNode(node))),
   );
 }

@@ -5,11 +5,12 @@ import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
 import { withChecks } from '../../analysis/taint/data.js';
-import type { Atom, Cell, Closure, ObjectValue, Value } from '../../analysis/types.js';
+import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { asType } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { noteReset } from './singletons.js';
 
@@ -31,7 +32,7 @@ const typedOf: (type: TS.TypeNode) => Value = perObject((type) =>
 );
 
 /** Lets an annotation speak for a value of which nothing useful is known. */
-export function annotate(machine: Machine, value: Value, type: TS.TypeNode | undefined): Value {
+export function annotate(machine: Machine, value: Value, type: Place | undefined): Value {
   if (!type) return value;
   let vague = false;
   for (const atom of value) {
@@ -42,7 +43,7 @@ export function annotate(machine: Machine, value: Value, type: TS.TypeNode | und
     if (atom.kind === 'library' && (atom.api.schema || atom.known)) return value;
     vague ||= atom === UNKNOWN[0] || atom === LATER[0] || atom.kind === 'library' || atom.kind === 'typed';
   }
-  return vague ? union(value, typedOf(type)) : value;
+  return vague ? union(value, typedOf(asType(type))) : value;
 }
 
 interface Slot {

@@ -1,6 +1,8 @@
+import { isModule } from '../../analysis/places.js';
 import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { asNode, nodeOf, sourceFileOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { atomsWithin } from './footprint.js';
 import { Invalidation } from './invalidation.js';
@@ -56,7 +58,7 @@ export class DirtySet {
 
   /** Whether start-up made it, and would not make it just so again. */
   readonly isStale = (atom: Atom): boolean => {
-    if (atom.kind === 'object' && ts.isSourceFile(atom.node)) return this.invalidation.exports.has(atom.node);
+    if (atom.kind === 'object' && isModule(atom.node)) return this.invalidation.exports.has(sourceFileOf(atom.node));
     return this.tasks.size > 0 && this.tasks.has(this.machine.memory.tasks.makerOf(atom)!);
   };
 
@@ -65,14 +67,14 @@ export class DirtySet {
     const { memory } = this.machine;
     for (const task of memory.tasks.all) {
       const { work } = task;
-      if (work && ('given' in work ? work.given.some(this.isStale) : this.invalidation.statements.has(work)))
+      if (work && ('given' in work ? work.given.some(this.isStale) : this.invalidation.statements.has(asNode(work))))
         tasks.add(task);
     }
     for (const { changed } of tasks) for (const maker of changed) tasks.add(maker);
     for (const event of memory.events) {
-      if (event.kind !== 'call' || ts.isSourceFile(event.callee.node)) continue;
+      if (event.kind !== 'call' || ts.isSourceFile(nodeOf(event.callee))) continue;
       const isUndone = event.task !== undefined && tasks.has(event.task) && event.callee.callers[0] === event;
-      if (isUndone || this.isEdited(event.callee.node)) activations.add(event.callee);
+      if (isUndone || this.isEdited(nodeOf(event.callee))) activations.add(event.callee);
     }
     for (const activation of activations) {
       for (const call of activation.callers) {
@@ -82,7 +84,7 @@ export class DirtySet {
       for (const event of activation.events)
         if (event.kind === 'call' && !event.task && this.#wouldMislead(event)) activations.add(event.callee);
     }
-    this.invalidation.spreadFrom([...tasks].flatMap(({ work }) => (work && 'kind' in work ? work : [])));
+    this.invalidation.spreadFrom([...tasks].flatMap(({ work }) => (work && 'pos' in work ? asNode(work) : [])));
   }
 
   #wouldMislead(call: Call): boolean {
@@ -98,9 +100,9 @@ export class DirtySet {
 
   #isOld(atom: Atom): boolean {
     if (this.isStale(atom)) return true;
-    if (atom.kind === 'typed') return this.isEdited(atom.type);
+    if (atom.kind === 'typed') return this.isEdited(asNode(atom.type));
     if (atom.kind === 'library')
       return atom.origin !== undefined && atom.known && this.activations.has(atom.origin.activation);
-    return 'node' in atom && atom.node !== undefined && this.isEdited(atom.node);
+    return 'node' in atom && atom.node !== undefined && this.isEdited(asNode(atom.node));
   }
 }

@@ -7,6 +7,7 @@ import { isNumeric } from '../../analysis/taint/data.js';
 import type { Activation, Atom, LibraryCall, Task, Value } from '../../analysis/types.js';
 import { memo } from '../../project/memo.js';
 import { namesIn } from '../../syntax/declarations.js';
+import { nodeOf } from '../../syntax/places.js';
 
 const MAX_DEPTH = 5;
 
@@ -29,7 +30,7 @@ function partsOf(atom: Atom): readonly Part[] {
     case 'bulk':
       return isNumeric(atom) ? [] : partsOfCall(atom.source);
     case 'function':
-      return namesIn(atom.node).map((name) => {
+      return namesIn(nodeOf(atom)).map((name) => {
         const cell = atom.scope.find(name);
         return [name, cell && !cell.shared ? cell.value : []];
       });

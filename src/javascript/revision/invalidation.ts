@@ -3,6 +3,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { namesDeclaredBy, scopeAt } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, hasModifier, isFunctionNode, literalName } from '../../syntax/nodes.js';
+import { asNode } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 
 type Names = Map<TS.SourceFile, Set<string>>;
@@ -125,8 +126,8 @@ export class Invalidation {
       specifier !== undefined &&
       project.resolve(literalName(specifier) ?? '', specifier.getSourceFile().fileName) === file;
     for (const { node } of memory.modules.get(file)?.activation.callers ?? []) {
-      const isStatic = ts.isImportDeclaration(node) || ts.isExportDeclaration(node);
-      if (!isStatic && mayTake(node, name)) this.#pending.push(node);
+      const isStatic = ts.isImportDeclaration(asNode(node)) || ts.isExportDeclaration(asNode(node));
+      if (!isStatic && mayTake(asNode(node), name)) this.#pending.push(asNode(node));
     }
     for (const importer of memory.outlines.keys()) {
       if (!project.importsOf(importer.fileName).includes(file)) continue;

@@ -4,6 +4,7 @@ import { leave } from '../../analysis/events.js';
 import type { Event, Task, Value } from '../../analysis/types.js';
 import { forget } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { asNode, nodeOf } from '../../syntax/places.js';
 import { declareModule, executeTask, exportsOf } from '../interpreter/modules.js';
 import { subtypesOf } from '../interpreter/type-names.js';
 import type { Machine, Module } from '../machine.js';
@@ -32,7 +33,7 @@ function subtypesHold(machine: Machine): boolean {
 function undo(machine: Machine, { tasks, isStale, isEdited }: DirtySet): boolean {
   const { memory, startupEfforts } = machine;
   const { instances, annotated, consulted } = memory;
-  const lists = [...Array.from(instances, ([cls, made]) => [cls.node, [cls, ...made]] as const), ...annotated];
+  const lists = [...Array.from(instances, ([cls, made]) => [nodeOf(cls), [cls, ...made]] as const), ...annotated];
   if (lists.some(([type, atoms]) => consulted.has(type) && atoms.some(isStale))) return false;
   for (const [fn, closures] of memory.closures) if (closures.some(isStale)) memory.requestEfforts.delete(fn);
   for (const made of [instances, annotated, memory.closures] as Map<object, Value>[]) {
@@ -108,7 +109,8 @@ function reorder(events: Event[], latest: ReadonlySet<Event>): void {
   }
 }
 
-const isLink = ({ node }: Event): boolean => ts.isImportDeclaration(node) || ts.isExportDeclaration(node);
+const isLink = ({ node }: Event): boolean =>
+  ts.isImportDeclaration(asNode(node)) || ts.isExportDeclaration(asNode(node));
 
 /**
  * Undoes the dirty pieces of start-up, and runs them again together with new statements. Gives the new tasks, or

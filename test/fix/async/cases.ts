@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { rules } from '../../../rules/index.js';
+import { fixersFor } from '../../../src/fix/index.js';
 import { buildModel } from '../../../src/handlers/model.js';
 import { Workspace } from '../../../src/project/workspace.js';
 import { Scratch } from '../../support/scratch.js';
@@ -72,7 +73,7 @@ function caveatsIn({ root }: Scratch) {
   const model = buildModel(new Workspace(root).snapshot());
   return rules
     .filter(({ name }) => RULES.includes(name))
-    .flatMap((rule) => rule.check(model, { strict: false }))
+    .flatMap((rule) => rule.check({ model, fixers: fixersFor(model), strict: false }))
     .flatMap(({ node, fix }) => {
       const plan = fix?.('preview');
       return plan && 'fixes' in plan ? { file: node.getSourceFile().fileName, caveat: plan.fixes[0]!.caveat } : [];

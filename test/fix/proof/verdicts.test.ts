@@ -1,6 +1,7 @@
 // Which new waits are proven safe. Each unsafe case differs from a safe one in the one thing that its reason names.
 import { describe, expect, test } from 'vitest';
 import { rules } from '../../../rules/index.js';
+import { fixersFor } from '../../../src/fix/index.js';
 import { buildModel } from '../../../src/handlers/model.js';
 import { projectWith, type Files } from '../../support/files.js';
 
@@ -28,7 +29,7 @@ function verdictOn(files: Files, tool = 'judged') {
   const model = buildModel(projectWith({ 'package.json': { type: 'module', private: true }, ...files }));
   const findings = rules
     .filter(({ name }) => /^no-(?:blocking-call|sync-metadata|busy-loop)$/.test(name))
-    .flatMap((rule) => rule.check(model, { strict: false }))
+    .flatMap((rule) => rule.check({ model, fixers: fixersFor(model), strict: false }))
     .filter(({ reach }) => reach!.handlers.some(({ name }) => name === tool))
     .sort((a, b) => a.node.pos - b.node.pos);
   const plan = findings[0]!.fix!('project');

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { rules } from '../../../rules/index.js';
+import { fixersFor } from '../../../src/fix/index.js';
 import { buildModel } from '../../../src/handlers/model.js';
 import { Workspace } from '../../../src/project/workspace.js';
 import { Scratch } from '../../support/scratch.js';
@@ -132,7 +133,8 @@ function fixesIn(files: Record<string, string | object>, scope: 'file' | 'projec
   const project = new Scratch(files);
   try {
     const rule = rules.find(({ name }) => name === 'require-timeout')!;
-    const findings = rule.check(buildModel(new Workspace(project.root).snapshot()), { strict: false });
+    const model = buildModel(new Workspace(project.root).snapshot());
+    const findings = rule.check({ model, fixers: fixersFor(model), strict: false });
     return findings.map(({ fix, data }) => ({ data, fixes: [], ...fix!(scope) }));
   } finally {
     project.remove();

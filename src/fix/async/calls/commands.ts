@@ -2,13 +2,14 @@
 import { itemsOf } from '../../../analysis/domain/objects.js';
 import { spellings } from '../../../analysis/domain/text.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
-import type { Model } from '../../../analysis/model.js';
 import { withCallers } from '../../../analysis/trace.js';
 import type { Atom, LibraryCall } from '../../../analysis/types.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
 import { consumerOf, findInBody, isOperation, literalName } from '../../../syntax/nodes.js';
+import { asNode } from '../../../syntax/places.js';
 import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';
 import { addArgument, addProperty, bindsLoosely, literalIn, propertyIn, removeProperty } from '../../kit/options.js';
@@ -58,14 +59,14 @@ function onlyForwards({ variableDeclaration: caught }: TS.CatchClause): boolean 
 }
 
 /** Whether anything looks at more of a failure than its message. A low-level server sends its `code` to the client. */
-function hasInspectedErrors(model: Model, { calls }: Site): boolean {
+function hasInspectedErrors(model: JsModel, { calls }: Site): boolean {
   const activations = withCallers(calls.map(({ activation }) => activation));
   const inspects = (node: TS.Node): boolean =>
     ts.isCatchClause(node) ? !onlyForwards(node) : isAccess(node) && memberName(node) === 'catch';
   const handlers = model.reachOf(activations)?.handlers ?? [];
   return (
     handlers.some(({ kind, method }) => kind !== 'tool' || method !== undefined) ||
-    [...new Set([...activations].map(({ node }) => node))].some((fn) => findInBody(fn, inspects))
+    [...new Set([...activations].map(({ node }) => node))].some((fn) => findInBody(asNode(fn), inspects))
   );
 }
 
@@ -79,7 +80,7 @@ function decodingOf(call: TS.CallExpression): TS.CallExpression | undefined {
 }
 
 /** Whether the call uses nothing in which Node's two forms differ. */
-function isPromisifiable(model: Model, site: Site, options: TS.Expression | undefined): boolean {
+function isPromisifiable(model: JsModel, site: Site, options: TS.Expression | undefined): boolean {
   const { node, path } = site;
   const literal = literalIn(options);
   const keys = literal?.properties.map(({ name }) => literalName(name) ?? '') ?? (options ? [''] : []);
@@ -117,7 +118,7 @@ function editOptions(
   }
 }
 
-export function rewriteOfCommand(model: Model, site: Site): Rewrite {
+export function rewriteOfCommand(model: JsModel, site: Site): Rewrite {
   const { node, calls, path, module } = site;
   const name = lastMemberOf(path);
   const isShell = name === 'execSync';

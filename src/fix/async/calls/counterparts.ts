@@ -1,12 +1,13 @@
 // The asynchronous forms that the project has written for itself.
-import type { Model } from '../../../analysis/model.js';
 import { counterpartNamesOf } from '../../../catalog/names.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { perObject } from '../../../project/memo.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt } from '../../../syntax/declarations.js';
 import { enclosingFunction, functionName, isAsync, literalName, unwrap } from '../../../syntax/nodes.js';
+import { nodeOf } from '../../../syntax/places.js';
 import { bindingsOf } from '../../kit/bindings.js';
 import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';
@@ -122,12 +123,12 @@ export interface Substitution {
 }
 
 /** The nearest function above a blocking call that every request passes, and whose counterpart does not block there. */
-export function substitutionFor(model: Model, node: TS.Node): Substitution | undefined {
+export function substitutionFor(model: JsModel, node: TS.Node): Substitution | undefined {
   const seen = new Set<Fn>();
   for (let fn = enclosingFunction(node); fn && !isAsync(fn) && !seen.has(fn);) {
     seen.add(fn);
     const live = model.callsTo(fn).filter(({ task }) => task === undefined);
-    const calls = [...new Set(live.map((it) => it.node))];
+    const calls = [...new Set(live.map((it) => nodeOf(it)))];
     if (live.length === 0 || live.some(({ via }) => via !== 'direct') || !calls.every(ts.isCallExpression))
       return undefined;
     const counterpart = counterpartOf(fn);

@@ -1,6 +1,6 @@
 // A descriptor that stays in its function becomes a `FileHandle`, with all its calls at once.
-import type { Model } from '../../../analysis/model.js';
 import { asyncFormOf } from '../../../catalog/async-forms.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isOperation } from '../../../syntax/nodes.js';
@@ -12,7 +12,7 @@ import { blockingCallsAt, type Rewrite, type Site } from './sites.js';
 
 const OPEN = 'fs.openSync';
 
-const pathAt = (model: Model, node: TS.Node | undefined): string =>
+const pathAt = (model: JsModel, node: TS.Node | undefined): string =>
   (node && blockingCallsAt(model, node)[0]?.callee.path) ?? '';
 
 /** The variable that a call fills with a descriptor, or takes one from. */
@@ -27,7 +27,7 @@ function variableOf({ node, path }: Site): TS.VariableDeclaration | undefined {
 }
 
 /** The calls that open or use a variable's descriptor; undefined where anything else needs it as a number. */
-function callsOn(model: Model, { name, initializer }: TS.VariableDeclaration): TS.Node[] | undefined {
+function callsOn(model: JsModel, { name, initializer }: TS.VariableDeclaration): TS.Node[] | undefined {
   const isEmpty = (value: TS.Node | undefined): boolean => !value || /^(?:null|undefined)$/.test(value.getText());
   const values = [initializer];
   const calls: TS.Node[] = [];
@@ -43,7 +43,7 @@ function callsOn(model: Model, { name, initializer }: TS.VariableDeclaration): T
   return openers.length > 0 && openers.every((it) => pathAt(model, it) === OPEN) ? [...openers, ...calls] : undefined;
 }
 
-export function rewriteOnHandle(model: Model, site: Site): Rewrite | undefined {
+export function rewriteOnHandle(model: JsModel, site: Site): Rewrite | undefined {
   const { node, path, module } = site;
   const { ofHandle, field } = asyncFormOf(path)!;
   const variable = path === OPEN || ofHandle ? variableOf(site) : undefined;

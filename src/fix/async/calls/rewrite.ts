@@ -1,9 +1,9 @@
 // The asynchronous form of one blocking call.
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
-import type { Model } from '../../../analysis/model.js';
 import type { LibraryCall } from '../../../analysis/types.js';
 import { asyncFormOf, OLD_SPELLING, type AsyncForm } from '../../../catalog/async-forms.js';
 import { lastMemberOf, rootOf as rootOfPath } from '../../../catalog/paths.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { calleeText } from '../../../javascript/language/names.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { optionOf } from '../../../queries/options.js';
@@ -52,7 +52,7 @@ const hasOption = (call: LibraryCall, name: string): boolean =>
 const IS_INDIRECT = /(?:^|\.)(?:call|apply|map|flatMap|filter|find|findIndex|some|every|forEach|then)$/;
 
 /** Throws `Blocked` unless the node plainly calls the library, so that its callee can be replaced. */
-function siteAt(model: Model, node: TS.Node): Site {
+function siteAt(model: JsModel, node: TS.Node): Site {
   const calls = blockingCallsAt(model, node);
   const { path } = calls[0]!.callee;
   if (!ts.isCallExpression(node) || !(asyncFormOf(path) ?? path.startsWith('child_process.')))
@@ -82,7 +82,7 @@ const isReplaceable = ({ node, calls, path }: Site): boolean =>
   calls.every((call) => optionOf(call, 'flag').length === 0 || !isPlainObject(calls, 2)) &&
   node.arguments.length <= 3;
 
-function rewriteByForm(model: Model, site: Site, usual: AsyncForm): Rewrite {
+function rewriteByForm(model: JsModel, site: Site, usual: AsyncForm): Rewrite {
   const { node, calls, path, module } = site;
   const first = definedPart(merge(calls.map(({ args }) => args[0] ?? NOTHING)));
   const isStream = numbersOf(first).length > 0 || /\.fd$/.test(node.arguments[0]?.getText() ?? '');
@@ -125,7 +125,7 @@ function rewriteByForm(model: Model, site: Site, usual: AsyncForm): Rewrite {
 }
 
 /** Throws `Blocked` where the call has no asynchronous form that keeps its contract. */
-export function rewriteOf(model: Model, node: TS.Node): Rewrite {
+export function rewriteOf(model: JsModel, node: TS.Node): Rewrite {
   const site = siteAt(model, node);
   const form = asyncFormOf(site.path);
   return form ? (rewriteOnHandle(model, site) ?? rewriteByForm(model, site, form)) : rewriteOfCommand(model, site);

@@ -1,6 +1,6 @@
 import { atomsOf, merge, NOTHING } from '../../../analysis/domain/values.js';
-import type { Model } from '../../../analysis/model.js';
 import type { LibraryCall, Value } from '../../../analysis/types.js';
+import type { JsModel } from '../../../handlers/model.js';
 import type { TS } from '../../../project/typescript.js';
 import type { Draft } from '../../kit/draft.js';
 
@@ -40,7 +40,7 @@ export interface Rewrite {
   write(draft: Draft, context: RewriteContext): Written;
 }
 
-export const blockingCallsAt = (model: Model, node: TS.Node): LibraryCall[] =>
+export const blockingCallsAt = (model: JsModel, node: TS.Node): LibraryCall[] =>
   model.eventsAt(node).filter((it): it is LibraryCall => it.kind === 'library' && it.api.blocks !== undefined);
 
 export const isPlainObject = (calls: readonly LibraryCall[], position: number): boolean =>

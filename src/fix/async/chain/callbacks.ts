@@ -1,5 +1,6 @@
-import type { Model } from '../../../analysis/model.js';
+import type { Place } from '../../../analysis/types.js';
 import { LOCK } from '../../../catalog/libraries/support.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { calleeText } from '../../../javascript/language/names.js';
 import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
@@ -12,10 +13,10 @@ import { CONTINUATION } from './promises.js';
 
 export type Fn = TS.FunctionLikeDeclaration;
 
-const loadedIn = perObject((model: Model) => new Set<TS.Node>(model.startup.map(({ node }) => node)));
+const loadedIn = perObject((model: JsModel) => new Set<Place>(model.startup.map(({ node }) => node)));
 
 /** Whether the model has been through the function, or the file's top level, that holds a node. */
-export function hasRun(model: Model, node: TS.Node): boolean {
+export function hasRun(model: JsModel, node: TS.Node): boolean {
   const fn = enclosingFunction(node);
   if (!fn) return loadedIn(model).has(node.getSourceFile());
   return model.callsTo(fn).length > 0 || (ts.isConstructorDeclaration(fn) && model.callsTo(fn.parent).length > 0);
@@ -29,7 +30,7 @@ const ROUTE = /^(?:get|post|put|patch|delete|all|use|listen|close|action)$/;
 const LAST_EVENT = /^(?:exit|uncaughtExceptionMonitor)$/;
 
 /** What may differ where a call outside the project is given a callback that turns async. */
-export function judgeCallback(model: Model, call: TS.CallExpression | TS.NewExpression, fn: Fn): string | undefined {
+export function judgeCallback(model: JsModel, call: TS.CallExpression | TS.NewExpression, fn: Fn): string | undefined {
   const callee = unwrap(call.expression);
   const name = literalName(ts.isPropertyAccessExpression(callee) ? callee.name : callee) ?? '';
   const event = call.arguments?.[0] && ts.isStringLiteralLike(call.arguments[0]) ? call.arguments[0].text : '';

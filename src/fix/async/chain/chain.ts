@@ -1,8 +1,8 @@
 // The call chain of a new `await`: the functions that turn async, and all that follows them.
-import type { Model } from '../../../analysis/model.js';
 import { contains } from '../../../analysis/places.js';
 import { causedBy } from '../../../analysis/trace.js';
 import type { Event } from '../../../analysis/types.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, enclosingFunction, isAsync, isFunctionNode } from '../../../syntax/nodes.js';
 import type { Draft } from '../../kit/draft.js';
@@ -30,7 +30,7 @@ import { canAwait, frameOf, isHandedOn, isWaitedFor, obstacleAt, wait } from './
 const SERVES = /\.(?:connect|listen|start|serve|serveStdio)$/;
 
 /** Where a frame's server starts to listen. From there on, a request may come during any wait of the set-up. */
-const servingStartIn = perPair((model: Model, frame: TS.Node): number => {
+const servingStartIn = perPair((model: JsModel, frame: TS.Node): number => {
   const serves = (event: Event): boolean => event.kind === 'library' && SERVES.test(event.callee.path);
   const starts = (call: TS.Node): boolean => {
     const events = model.eventsAt(call).filter(({ task }) => task !== undefined);
@@ -71,10 +71,10 @@ export class Chain {
   readonly #returnTypes = new Set<TS.Node>();
   readonly #renamings = new Map<string, Renaming>();
 
-  private constructor(private readonly model: Model) {}
+  private constructor(private readonly model: JsModel) {}
 
   /** `locked` are places that only need their function to be async. Throws `Blocked` where something cannot change. */
-  static above(model: Model, nodes: readonly TS.Node[], locked: readonly TS.Node[] = []): Chain {
+  static above(model: JsModel, nodes: readonly TS.Node[], locked: readonly TS.Node[] = []): Chain {
     const { project } = model;
     const chain = new Chain(model);
     const limit = MAX_FUNCTIONS * nodes.length;

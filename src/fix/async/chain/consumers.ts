@@ -1,4 +1,4 @@
-import type { Model } from '../../../analysis/model.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { enclosingFunction, isOperation } from '../../../syntax/nodes.js';
 import { outermost } from '../../references/mentions.js';
@@ -11,7 +11,7 @@ export const takerOf = (value: TS.Node): TS.Node =>
   ts.findAncestor(value.parent, (it) => !ts.isObjectLiteralElement(it) && !isLiteral(it))!;
 
 /** Whether it is given to a framework as a handler, alone or in a definition. */
-export function isRegistered(model: Model, value: TS.Node, fn: TS.Node): boolean {
+export function isRegistered(model: JsModel, value: TS.Node, fn: TS.Node): boolean {
   // A definition may hold other functions too, such as a test of access, for which nothing waits.
   if (!model.callsTo(fn).some(({ via }) => via === 'handler')) return false;
   const taker = takerOf(value);

@@ -1,5 +1,5 @@
 // Start-up code that must stay synchronous, such as a library's server factory, is handed what it waited for.
-import type { Model } from '../../../analysis/model.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction } from '../../../syntax/nodes.js';
@@ -27,7 +27,7 @@ function siteAt(call: TS.CallExpression): Hoist['sites'][number] {
   return { call, ahead: isCallback ? ts.findAncestor(fn, ts.isStatement) : undefined };
 }
 
-export function hoistAt(model: Model, node: TS.Node): Hoist | undefined {
+export function hoistAt(model: JsModel, node: TS.Node): Hoist | undefined {
   const [fn, variable] = [enclosingFunction(node), node.parent];
   if (!ts.isCallExpression(node) || node.arguments.length > 0 || !ts.isIdentifier(node.expression)) return undefined;
   if (!fn || !ts.isFunctionDeclaration(fn) || !fn.name || !ts.isVariableDeclaration(variable)) return undefined;

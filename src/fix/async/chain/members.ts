@@ -1,4 +1,4 @@
-import type { Model } from '../../../analysis/model.js';
+import type { JsModel } from '../../../handlers/model.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../../syntax/nodes.js';
@@ -86,7 +86,7 @@ class Search {
   readonly family: Set<TS.Node>;
 
   constructor(
-    private readonly model: Model,
+    private readonly model: JsModel,
     private readonly name: string,
     private readonly member: TS.Node,
     private readonly fn: TS.Node,
@@ -191,7 +191,7 @@ class Search {
 }
 
 /** A call such as `this[name]()` in a class, where the model does not know which methods it reaches. */
-function unresolvedLookUpIn(model: Model, owner: TS.Node): Read | undefined {
+function unresolvedLookUpIn(model: JsModel, owner: TS.Node): Read | undefined {
   if (!ts.isClassLike(owner)) return undefined;
   let found: Read | undefined;
   walkMatches(owner, /\bthis(?: as [^)]+\)|\?\.)?\[/g, (node) => {
@@ -203,7 +203,7 @@ function unresolvedLookUpIn(model: Model, owner: TS.Node): Read | undefined {
 }
 
 /** `member` is the declaration, or the assignment, that puts `fn` under a name. */
-export function relatedMembersOf(model: Model, name: string, member: TS.Node, fn: TS.Node): RelatedMembers {
+export function relatedMembersOf(model: JsModel, name: string, member: TS.Node, fn: TS.Node): RelatedMembers {
   const { reads, declared } = membersNear(model.project, name, member);
   const search = new Search(model, name, member, fn, reads, declared);
   search.widen();

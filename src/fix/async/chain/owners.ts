@@ -1,5 +1,5 @@
 // An object that goes to code outside the project takes its functions along, and nothing says that they are awaited.
-import type { Model } from '../../../analysis/model.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { mentionsOf } from '../../references/definitions.js';
 import { dottedName, isFromLibrary, outermost } from '../../references/mentions.js';
@@ -10,13 +10,13 @@ const CALLS_NOTHING =
   /^(?:Object\.(?:keys|values|entries|freeze|assign|hasOwn)|JSON\.stringify|console\.\w+|Promise\.resolve|Map|Set)$/;
 
 /** The expressions that make a member's object. */
-function makersOf(model: Model, { parent: owner }: TS.Node): TS.Node[] {
+function makersOf(model: JsModel, { parent: owner }: TS.Node): TS.Node[] {
   if (ts.isObjectLiteralExpression(owner)) return [owner];
   const mentions = ts.isClassDeclaration(owner) && owner.name ? mentionsOf(model.project, owner.name).nodes : [];
   return [...mentions].map(({ parent }) => parent).filter(ts.isNewExpression);
 }
 
-function isForeign(model: Model, call: TS.CallExpression | TS.NewExpression): boolean {
+function isForeign(model: JsModel, call: TS.CallExpression | TS.NewExpression): boolean {
   const events = model.eventsAt(call);
   if (CALLS_NOTHING.test(dottedName(call.expression))) return false;
   if (events.some((it) => it.kind === 'library' && (it.api.registers ?? it.api.returnsArgument !== undefined)))
@@ -25,7 +25,7 @@ function isForeign(model: Model, call: TS.CallExpression | TS.NewExpression): bo
 }
 
 /** A call of a library or of the language that is given a member's object, straight or from a variable. */
-export function libraryCallGiven(model: Model, member: TS.Node): TS.CallExpression | TS.NewExpression | undefined {
+export function libraryCallGiven(model: JsModel, member: TS.Node): TS.CallExpression | TS.NewExpression | undefined {
   const values = new Set(makersOf(model, member));
   for (const value of values) {
     const taker = takerOf(value);

@@ -1,9 +1,10 @@
 // Which values and functions give a promise already.
-import type { Model } from '../../../analysis/model.js';
 import type { Event } from '../../../analysis/types.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { isAsync, isCompiledAwait, unwrap } from '../../../syntax/nodes.js';
+import { nodeOf } from '../../../syntax/places.js';
 import { actionsIn } from '../../references/body.js';
 import { dottedName, isAccess, memberName } from '../../references/mentions.js';
 
@@ -19,7 +20,7 @@ function sourceOfPromise(expression: TS.Expression): TS.Expression {
 }
 
 /** Whether a value is surely a promise of something outside the project. */
-function isPending(model: Model, expression: TS.Expression): boolean {
+function isPending(model: JsModel, expression: TS.Expression): boolean {
   const source = sourceOfPromise(expression);
   const isAsyncApi = (event: Event): boolean =>
     event.kind === 'library' &&
@@ -32,9 +33,9 @@ function isPending(model: Model, expression: TS.Expression): boolean {
 
 /** Answers a question about a function and those that it calls. A cycle adds nothing to the answer. */
 function transitive(
-  ask: (model: Model, fn: TS.Node, of: (callee: TS.Node) => boolean) => boolean,
-): (model: Model, fn: TS.Node) => boolean {
-  const answers = perObject<Model, Map<TS.Node, boolean>>(() => new Map());
+  ask: (model: JsModel, fn: TS.Node, of: (callee: TS.Node) => boolean) => boolean,
+): (model: JsModel, fn: TS.Node) => boolean {
+  const answers = perObject<JsModel, Map<TS.Node, boolean>>(() => new Map());
   return (model, fn) => {
     const known = answers(model);
     const seen = new Set<TS.Node>();
@@ -55,7 +56,7 @@ export const givesPromise = transitive((model, fn, of) => {
     const callee = ts.isCallOrNewExpression(source) ? source.expression.getText() : '';
     const direct = model
       .eventsAt(source)
-      .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.node : []));
+      .flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? nodeOf(it.callee) : []));
     // A wrapper gives whatever it is handed, and is awaited with the rest.
     const isPassedOn = direct.length > 0 && direct.every(of);
     return (
@@ -68,9 +69,9 @@ export const givesPromise = transitive((model, fn, of) => {
 });
 
 /** Whether a call gives a promise, of a library or of the project. */
-export function isPromise(model: Model, call: TS.Expression): boolean {
+export function isPromise(model: JsModel, call: TS.Expression): boolean {
   const isOwn = (it: Event): boolean =>
-    it.kind === 'call' && it.via === 'direct' && givesPromise(model, it.callee.node);
+    it.kind === 'call' && it.via === 'direct' && givesPromise(model, nodeOf(it.callee));
   const isBuiltIn = ts.isCallOrNewExpression(call) && /^Promise(?:\.(?!with)|$)/.test(dottedName(call.expression));
   return isBuiltIn || sourceOfPromise(call) !== call || isPending(model, call) || model.eventsAt(call).some(isOwn);
 }

@@ -1,10 +1,11 @@
 import { isBuiltin } from 'node:module';
 import { atomsOf } from '../../../analysis/domain/values.js';
-import type { Model } from '../../../analysis/model.js';
 import type { Atom, LibraryCall, LibraryValue } from '../../../analysis/types.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isAsync, isFunctionNode, unwrap } from '../../../syntax/nodes.js';
+import { nodeOf } from '../../../syntax/places.js';
 import { perPair } from '../../kit/per-pair.js';
 import { actionsIn } from '../../references/body.js';
 import { isAccess, isFromLibrary, memberName } from '../../references/mentions.js';
@@ -18,7 +19,8 @@ export interface Thenable {
 }
 
 /** Whether its value has been awaited by the time that other code holds it. */
-function isSettled({ node }: LibraryCall): boolean {
+function isSettled(call: LibraryCall): boolean {
+  const node = nodeOf(call);
   if (ts.isAwaitExpression(consumerOf(node)) || ts.isYieldExpression(consumerOf(node))) return true;
   const fn = enclosingFunction(node);
   return fn !== undefined && isAsync(fn) && (ts.isReturnStatement(consumerOf(node)) || consumerOf(node) === fn);
@@ -34,7 +36,8 @@ function isOfPlatform(path: string): boolean {
 
 function ofLibrary({ origin, path }: LibraryValue): Thenable | undefined {
   if (!origin || isSettled(origin)) return undefined;
-  const { api, callee, node } = origin;
+  const { api, callee } = origin;
+  const node = nodeOf(origin);
   if (!path.endsWith(')')) return /promise$/i.test(path) ? { node, isSure: false } : undefined;
   if (api.blocks ?? api.schema ?? api.makesId ?? api.process?.streams ?? api.process?.callsBack) return undefined;
   if (api.query ?? api.buildsQuery ?? api.process ?? api.vendor ?? api.fansOut ?? api.timesOut ?? api.retries)
@@ -50,7 +53,7 @@ function ofAtom(atom: Atom): Thenable | undefined {
   if (atom.kind !== 'object') return undefined;
   const hasThen =
     atom.properties.has('then') || atomsOf(atom.inherits, 'object').some((it) => it.definition?.methods.has('then'));
-  return hasThen ? { node: atom.node, isSure: true } : undefined;
+  return hasThen ? { node: nodeOf(atom), isSure: true } : undefined;
 }
 
 /** The expressions that a returned one may get its value from, by way of variables and fields. */
@@ -74,7 +77,7 @@ function sourcesOf(fn: Fn): Set<TS.Expression> {
 }
 
 /** The model takes an unknown library's `find` for an array's. One that is given no function is not that. */
-function isUnseenQuery(model: Model, call: TS.CallExpression | TS.NewExpression): boolean {
+function isUnseenQuery(model: JsModel, call: TS.CallExpression | TS.NewExpression): boolean {
   const isFind = isAccess(call.expression) && /^(?:find|filter)$/.test(memberName(call.expression) ?? '');
   const [first] = call.arguments ?? [];
   const isTest = first && (isFunctionNode(unwrap(first)) || first.getText() === 'Boolean');
@@ -97,7 +100,7 @@ function isPlainType(type: TS.TypeNode): boolean {
  * A promise, a query builder or a child that a synchronous function may return. An async function cannot hand one
  * over: its caller gets what the thing resolves to, once it has run.
  */
-export const thenableOf = perPair((model: Model, fn: Fn): Thenable | undefined => {
+export const thenableOf = perPair((model: JsModel, fn: Fn): Thenable | undefined => {
   if (fn.type && isPlainType(fn.type)) return undefined;
   const calls = [...sourcesOf(fn)].filter(ts.isCallOrNewExpression);
   const promise = calls.find((it) => isPromise(model, it));

@@ -1,9 +1,10 @@
-import type { Model } from '../../../analysis/model.js';
 import { CALLED_IMPLICITLY } from '../../../catalog/names.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { calleeText } from '../../../javascript/language/names.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { isFunctionNode, isOperation, literalName, unwrap } from '../../../syntax/nodes.js';
+import { asNode, nodeOf } from '../../../syntax/places.js';
 import { jsonIn } from '../../kit/json.js';
 import { walk } from '../../kit/names.js';
 import { perPair } from '../../kit/per-pair.js';
@@ -44,12 +45,12 @@ export class Uses {
   readonly #escapes: TS.Node[] = [];
 
   private constructor(
-    private readonly model: Model,
+    private readonly model: JsModel,
     private readonly fn: Fn,
   ) {}
 
   /** Throws `Blocked` where a use cannot follow. */
-  static find(model: Model, fn: Fn): Uses {
+  static find(model: JsModel, fn: Fn): Uses {
     const uses = new Uses(model, fn);
     uses.#collect();
     return uses;
@@ -79,7 +80,8 @@ export class Uses {
 
   #addSeenCalls(): void {
     let isFollowed = false;
-    for (const { node, via } of this.model.callsTo(this.fn)) {
+    for (const event of this.model.callsTo(this.fn)) {
+      const [node, { via }] = [nodeOf(event), event];
       if (via === 'outside') {
         if ([...this.calls].some((call) => !this.#isInTest(call))) continue;
         throw new Blocked(`code outside the project calls the function at ${this.#place(this.fn)}`);
@@ -282,7 +284,7 @@ export class Uses {
     if (takers.size === 0 && !isStored) return this.#callback(call);
     this.#fit(inner);
     if (takers.size === 0) this.#escapes.push(value);
-    for (const taker of takers) {
+    for (const taker of [...takers].map(asNode)) {
       const parameters = isFunctionNode(taker) ? taker.parameters.filter((it) => it.name.getText() !== 'this') : [];
       const parameter = parameters[call.arguments!.indexOf(value as TS.Expression)];
       const isPlain = parameter && !parameter.dotDotDotToken && !ts.isParameterPropertyDeclaration(parameter, taker);
@@ -305,8 +307,8 @@ export class Uses {
   }
 }
 
-const known = perPair((model: Model, fn: Fn) => attempt(() => Uses.find(model, fn)));
+const known = perPair((model: JsModel, fn: Fn) => attempt(() => Uses.find(model, fn)));
 
-export function usesOf(model: Model, fn: Fn): Uses {
+export function usesOf(model: JsModel, fn: Fn): Uses {
   return valueOrThrow(known(model, fn));
 }

@@ -1,4 +1,4 @@
-import type { Model } from '../../../analysis/model.js';
+import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationOf } from '../../../syntax/declarations.js';
 import { consumerOf, findInBody, isWritten, unwrap } from '../../../syntax/nodes.js';
@@ -33,7 +33,7 @@ function isMadeBy(expression: TS.Expression, spelling: RegExp): boolean {
 }
 
 /** Throws `Blocked` where a helper that awaits each item would not visit as the array method does. */
-export function checkVisit(model: Model, call: TS.CallExpression, fn: Fn): void {
+export function checkVisit(model: JsModel, call: TS.CallExpression, fn: Fn): void {
   const { expression: list, name: method } = unwrap(call.expression) as TS.PropertyAccessExpression;
   const name = method.text;
   const extra = name === 'reduce' ? 1 : 0;
@@ -56,7 +56,7 @@ const namesBoundBy = (name: TS.BindingName): TS.Identifier[] =>
     : name.elements.flatMap((it) => (ts.isBindingElement(it) ? namesBoundBy(it.name) : []));
 
 /** The callback of a `forEach` over a list, where it can be the body of a `for…of` as it is. */
-export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunction | undefined {
+export function bodyOfLoop(model: JsModel, call: TS.CallExpression): TS.ArrowFunction | undefined {
   const [fn] = call.arguments;
   const isStatement = ts.isExpressionStatement(call.parent) && call.expression.getText().endsWith('.forEach');
   if (!isStatement || !fn || !ts.isArrowFunction(fn) || !ts.isBlock(fn.body) || fn.parameters.length !== 1)
@@ -80,7 +80,7 @@ export function bodyOfLoop(model: Model, call: TS.CallExpression): TS.ArrowFunct
 }
 
 /** `list.forEach(f)` becomes a loop where it can, and `list.map(f)` becomes `mapInOrder(list, f)`. */
-export function writeVisit(draft: Draft, model: Model, call: TS.CallExpression): { isLoop: boolean } {
+export function writeVisit(draft: Draft, model: JsModel, call: TS.CallExpression): { isLoop: boolean } {
   const { expression: list, name } = call.expression as TS.PropertyAccessExpression;
   const body = bodyOfLoop(model, call);
   if (body) {
