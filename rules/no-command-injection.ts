@@ -1,6 +1,6 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
-import { Sanitizer } from '../src/analysis/taint/checks.js';
-import { hasTag } from '../src/analysis/taint/data.js';
+import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
+import { hasTag } from '../src/analysis/taint/taints.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';

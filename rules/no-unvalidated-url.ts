@@ -1,5 +1,5 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
-import { Sanitizer } from '../src/analysis/taint/checks.js';
+import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { openHostsOf } from '../src/queries/urls.js';
 import type { Rule } from './rule.js';

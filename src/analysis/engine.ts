@@ -5,8 +5,8 @@ import { fileOf, isModule } from './places.js';
 import { Frame, newActivation } from './state/frame.js';
 import type { Effort, Memory, Request } from './state/memory.js';
 import { Scope } from './state/scope.js';
-import { NO_CHECKS } from './taint/checks.js';
-import { Latent } from './taint/latent.js';
+import { Latent } from './taint/deferred-guards.js';
+import { NO_CHECKS } from './taint/sanitizers.js';
 import type { Activation, ObjectValue, Place } from './types.js';
 
 const STEPS_PER_CHECK = 16;

@@ -1,12 +1,12 @@
 import type { Api } from '../catalog/types.js';
-import { grown } from '../project/memo.js';
 import type { TS } from '../project/typescript.js';
+import { grown } from '../util/memo.js';
 import { stampResult } from './calls/results.js';
 import { concat } from './domain/text.js';
 import { UNDEFINED, union } from './domain/values.js';
 import type { Engine } from './engine.js';
 import type { Site } from './state/memory.js';
-import type { Checks } from './taint/checks.js';
+import type { Checks } from './taint/sanitizers.js';
 import type {
   Activation,
   Call,

@@ -1,6 +1,6 @@
-import { append } from '../project/memo.js';
+import { append } from '../util/memo.js';
+import { causedBy } from './call-graph.js';
 import type { Handler, Reach } from './model.js';
-import { causedBy } from './trace.js';
 import type { Activation, Call, Value } from './types.js';
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */

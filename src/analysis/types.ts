@@ -1,7 +1,7 @@
 // What the engine works with. Values, variables and events refer to each other, so their types stand together.
 import type { Api, BulkKind, Tag } from '../catalog/types.js';
 import type { Language } from './language.js';
-import type { Checks, Clearance } from './taint/checks.js';
+import type { Checks, Clearance } from './taint/sanitizers.js';
 
 /** A piece of code, of which the core sees only the extent and the text. Each front end gives its own syntax nodes. */
 export interface Place {

@@ -1,4 +1,4 @@
-import { append } from '../project/memo.js';
+import { append } from '../util/memo.js';
 
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {

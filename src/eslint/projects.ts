@@ -2,10 +2,10 @@ import path from 'node:path';
 import { mayServeMcp } from '../handlers/sources.js';
 import { rootOf } from '../linter/root.js';
 import { Disk } from '../project/disk.js';
-import { memo } from '../project/memo.js';
 import { CODE_FILE, folderOf, normalizePath } from '../project/paths.js';
 import { View } from '../project/view.js';
 import { Workspace, type Snapshot } from '../project/workspace.js';
+import { memo } from '../util/memo.js';
 
 /** An editor may live for weeks, so it keeps only the projects that it used last. */
 const KEPT_WORKSPACES = 16;

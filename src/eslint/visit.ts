@@ -10,9 +10,9 @@ import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels
 import type { Problem } from '../linter/problem.js';
 import { causeOf, internalError, sentence } from '../linter/text.js';
 import type { Notice } from '../project/facts.js';
-import { memo } from '../project/memo.js';
 import type { Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
+import { memo } from '../util/memo.js';
 import { compileFailures } from './compiling.js';
 import { gapsIn } from './gaps.js';
 import { parser } from './parser.js';

@@ -1,15 +1,15 @@
 // How a fix names the request's cancel signal, and where work must not be cancelled.
+import { causedBy } from '../analysis/call-graph.js';
 import type { Handler } from '../analysis/model.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Activation } from '../analysis/types.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { LOCK } from '../catalog/libraries/support.js';
 import type { JsModel } from '../handlers/model.js';
-import { memo, perObject } from '../project/memo.js';
 import { childrenOf } from '../project/tokens.js';
 import { ts, type TS } from '../project/typescript.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { enclosingFunction, isFunctionNode, literalName } from '../syntax/nodes.js';
+import { memo, perObject } from '../util/memo.js';
 import { testsWithFakeServer } from './async/calls/mocks.js';
 import type { Draft } from './kit/draft.js';
 import { isMentioned } from './kit/names.js';

@@ -1,5 +1,5 @@
+import { withCallers } from '../analysis/call-graph.js';
 import { describePlace } from '../analysis/describe.js';
-import { withCallers } from '../analysis/trace.js';
 import type { LibraryCall } from '../analysis/types.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import type { JsModel } from '../handlers/model.js';
@@ -7,8 +7,8 @@ import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
 import { startupActivationsOf } from '../queries/dispatchers.js';
 import { declarationAt } from '../syntax/declarations.js';
+import { findDeep, initializerOf } from '../syntax/expressions.js';
 import { consumerOf, enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
-import { findDeep, initializerOf } from '../syntax/patterns.js';
 import { asNode, nodeOf } from '../syntax/places.js';
 import { Draft } from './kit/draft.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';

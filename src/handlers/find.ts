@@ -1,6 +1,6 @@
+import { causedBy } from '../analysis/call-graph.js';
 import { codeIn, idOf } from '../analysis/domain/code.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event } from '../analysis/types.js';
 import type { Machine } from '../javascript/machine.js';
 import type { Notice } from '../project/facts.js';
@@ -8,12 +8,12 @@ import type { TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { runAll } from './dispatch.js';
+import { selfOf, type Sweeper } from './entry-points.js';
 import { registeredByHand, type Dispatch } from './hand-written.js';
 import { registeredByConvention, registeredBySettings, registeredIn, type Registered } from './registrations.js';
 import { catchUp, newRun, type Run, type Variant } from './run.js';
 import { functionsNamed, type Source } from './sources.js';
 import { startOf, startUp, type Start } from './startup.js';
-import { selfOf, type Sweeper } from './sweep.js';
 
 /** The project's handlers, each as analysed, with all that is needed to analyse some of them again. */
 export interface Survey {

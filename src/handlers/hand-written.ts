@@ -4,9 +4,9 @@ import { ts, type TS } from '../project/typescript.js';
 import { declarationAt, declarationOf } from '../syntax/declarations.js';
 import { consumerOf, enclosingFunction, isFunctionNode, literalName, unwrap } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
+import { selfOf } from './entry-points.js';
 import { kindOf, type Registered, type Written } from './registrations.js';
 import type { Source } from './sources.js';
-import { selfOf } from './sweep.js';
 
 /** A place where code picks what to do by a JSON-RPC method's name. */
 export interface Dispatch {

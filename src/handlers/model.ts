@@ -1,15 +1,15 @@
+import { causedBy } from '../analysis/call-graph.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { compareNodes } from '../analysis/places.js';
 import { Reachability } from '../analysis/reach.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Call, Event, Place } from '../analysis/types.js';
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../javascript/interpreter/interpreter.js';
 import type { Settings } from '../project/facts.js';
-import { append, perObject } from '../project/memo.js';
 import type { Project } from '../project/types.js';
+import { append, perObject } from '../util/memo.js';
 import { findHandlers, settle } from './find.js';
-import { surveyOf } from './surveys.js';
+import { surveyOf } from './revision/index.js';
 
 /** The model with the syntax trees behind it, which the fixes edit. */
 export interface JsModel extends Model {

@@ -19,10 +19,10 @@ import { exportsOf } from '../javascript/interpreter/modules.js';
 import type { Machine } from '../javascript/machine.js';
 import { anyMember } from '../javascript/objects/members.js';
 import type { Package } from '../project/facts.js';
-import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { hasModifier } from '../syntax/nodes.js';
 import { asNode, nodeOf } from '../syntax/places.js';
+import { perObject } from '../util/memo.js';
 
 /** A function that a framework will call, before it has been analysed. */
 export interface Registered {

@@ -5,7 +5,7 @@ import type { Handler } from '../analysis/model.js';
 import { newRecord } from '../analysis/state/heap.js';
 import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
-import { newInput } from '../analysis/taint/data.js';
+import { newInput } from '../analysis/taint/taints.js';
 import type { Activation, Input, ObjectValue, Place, Value } from '../analysis/types.js';
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
@@ -14,10 +14,10 @@ import { guessedIn } from '../javascript/interpreter/guesses.js';
 import type { Machine } from '../javascript/machine.js';
 import { declareAll } from '../javascript/objects/variables.js';
 import { plainInput } from '../javascript/schemas/schemas.js';
-import { forget } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
+import { forget } from '../util/memo.js';
 import type { Registered } from './registrations.js';
 
 /** One way of calling a registered function. */

@@ -2,13 +2,13 @@ import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
 import { SERVER } from '../catalog/heuristics.js';
 import type { Machine } from '../javascript/machine.js';
 import type { FunctionName, Settings } from '../project/facts.js';
-import { append } from '../project/memo.js';
 import { skipped } from '../project/parse.js';
 import type { Project } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { functionName, isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
 import { escapePattern } from '../syntax/words.js';
+import { append } from '../util/memo.js';
 
 export interface Source {
   readonly file: string;

@@ -6,9 +6,9 @@ import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { spellingOf } from '../syntax/words.js';
+import { Sweeper } from './entry-points.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
-import { Sweeper } from './sweep.js';
 
 type Fn = TS.FunctionLikeDeclaration;
 

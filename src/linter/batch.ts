@@ -1,10 +1,10 @@
 import { codeAfter, CONTINUES } from '../fix/kit/statements.js';
 import type { Edit } from '../fix/types.js';
-import { perObject } from '../project/memo.js';
 import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
-import { applyEdits, inOrder, isSameEdit } from './edits.js';
+import { perObject } from '../util/memo.js';
 import { EditedFile } from './edited-file.js';
+import { applyEdits, inOrder, isSameEdit } from './edits.js';
 
 const overlapsItself = (edits: readonly Edit[]): boolean =>
   inOrder(edits).some((edit, index, sorted) => edit.start < (sorted[index - 1]?.end ?? 0));

@@ -1,11 +1,11 @@
 import { namesVariable } from '../fix/kit/names.js';
 import type { Range } from '../fix/kit/splices.js';
 import type { Edit } from '../fix/types.js';
-import { perObject } from '../project/memo.js';
 import { syntaxErrorsOf, treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
 import { mentionsIn } from '../syntax/mentions.js';
 import { isFunctionNode } from '../syntax/nodes.js';
+import { perObject } from '../util/memo.js';
 import { applyEdits } from './edits.js';
 
 const isWithin = (inner: Range, outer: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;

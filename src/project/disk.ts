@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { memo } from './memo.js';
+import { memo } from '../util/memo.js';
 import { childOf, normalizePath } from './paths.js';
 import { readContent, sameContent, unreadable, type Content } from './text.js';
 

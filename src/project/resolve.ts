@@ -1,13 +1,13 @@
 import { isBuiltin } from 'node:module';
+import { memo } from '../util/memo.js';
 import { BUILD_FOLDER, SOURCE_FOLDERS } from './conventions.js';
 import type { Layout } from './discover.js';
-import { memo } from './memo.js';
 import { dependenciesOf, exportsOf, matchPatterns, readPackageJson } from './package-json.js';
 import {
-  CODE_FILE,
-  DECLARATION_FILE,
   ancestors,
   childOf,
+  CODE_FILE,
+  DECLARATION_FILE,
   folderOf,
   isWithin,
   pathBelow,

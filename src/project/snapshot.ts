@@ -1,8 +1,8 @@
+import { memo } from '../util/memo.js';
 import { TOOLING_PATH } from './conventions.js';
 import { ignoreRules, Layout, type FileKind } from './discover.js';
 import type { Notice, Package, Settings } from './facts.js';
 import { manifestName } from './manifests.js';
-import { memo } from './memo.js';
 import { commandsOf, dependenciesOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { bundlesSdk, isMinified, skipped, type Parsed } from './parse.js';
 import {

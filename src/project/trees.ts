@@ -1,6 +1,6 @@
-import { reparse } from './reparse.js';
-import { forget } from './memo.js';
+import { forget } from '../util/memo.js';
 import { parse, parseAll, type Parsed } from './parse.js';
+import { reparse } from './reparse.js';
 import type { Reparse } from './types.js';
 import { ts, type TS } from './typescript.js';
 

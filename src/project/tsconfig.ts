@@ -1,5 +1,5 @@
 // Gives TypeScript's reader of tsconfig.json our view of the files, in which a workspace package counts as installed.
-import { memo } from './memo.js';
+import { memo } from '../util/memo.js';
 import { treeOf } from './parse.js';
 import { childOf, folderOf, resolvePath } from './paths.js';
 import type { Compilation } from './types.js';

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import stripJsonComments from 'strip-json-comments';
 import type * as Yaml from 'yaml';
+import { memo } from '../util/memo.js';
 import type { Disk, Entry, Extent, Listing } from './disk.js';
-import { memo } from './memo.js';
 import { ancestors, childOf, folderOf, isWithin, nameOf, pathBelow } from './paths.js';
 import type { Content } from './text.js';
 

@@ -2,7 +2,7 @@ import { decisionsOf } from '../analysis/conditions/paths.js';
 import { atomsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { dataIn, hasTag, inputsIn, isUnbounded } from '../analysis/taint/data.js';
+import { dataIn, hasTag, inputsIn, isUnbounded } from '../analysis/taint/taints.js';
 import type { Call, Event, Input, Loop, Value } from '../analysis/types.js';
 import { letsOthersRun } from './yielding.js';
 

@@ -4,11 +4,11 @@ import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { HOLE, onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { hasTag } from '../analysis/taint/data.js';
+import { hasTag } from '../analysis/taint/taints.js';
 import type { Bulk, LibraryCall, LibraryValue, Term, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import type { QueryApi } from '../catalog/types.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf } from './options.js';
 

@@ -1,14 +1,14 @@
+import { causedBy, withCallers } from '../analysis/call-graph.js';
 import { originsOf, peekPath } from '../analysis/domain/objects.js';
 import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, LATER, merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { causedBy, withCallers } from '../analysis/trace.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { parentOf } from '../catalog/paths.js';
 import type { Deadline } from '../catalog/types.js';
-import { append, perObject } from '../project/memo.js';
+import { append, perObject } from '../util/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf, spellsOption } from './options.js';

@@ -1,8 +1,8 @@
+import { causedBy } from '../analysis/call-graph.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { isModule } from '../analysis/places.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Activation, Place } from '../analysis/types.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 
 /** Everything that runs without a request. */
 export const startupActivationsOf: (model: Model) => ReadonlySet<Activation> = perObject((model) =>

@@ -3,7 +3,7 @@ import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { dataIn, isUnbounded } from '../analysis/taint/data.js';
+import { dataIn, isUnbounded } from '../analysis/taint/taints.js';
 import type { Activation, Event, Input, LibraryCall, Loop, Place, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { QUEUE } from '../catalog/heuristics.js';

@@ -1,10 +1,10 @@
 import { HOLE } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING, SETTING, stringsOf, UNKNOWN } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/data.js';
+import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/taints.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { hrefsOf, lineageOf, methodOf, packageAt } from './calls.js';
 import { startupActivationsOf } from './dispatchers.js';
 import { optionOf } from './options.js';

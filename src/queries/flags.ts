@@ -1,11 +1,11 @@
 // Reaching definitions for shared flags: whether a handler has set one that keeps an event from happening.
 
+import { withCallers } from '../analysis/call-graph.js';
 import { Evaluator } from '../analysis/conditions/evaluator.js';
 import { ALWAYS, decisionsBeyond, decisionsOf } from '../analysis/conditions/paths.js';
 import { onlyConstant } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
-import { inputsIn } from '../analysis/taint/data.js';
-import { withCallers } from '../analysis/trace.js';
+import { inputsIn } from '../analysis/taint/taints.js';
 import type {
   Activation,
   Call,
@@ -17,7 +17,7 @@ import type {
   Term,
   Write,
 } from '../analysis/types.js';
-import { append, perObject } from '../project/memo.js';
+import { append, perObject } from '../util/memo.js';
 import { startupActivationsOf } from './dispatchers.js';
 
 /** `restores` gives the flag a value that is not known, as code does that puts back what it found. */

@@ -1,6 +1,6 @@
 import { originsOf, peek } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, onlyConstant } from '../analysis/domain/values.js';
-import { inputsIn } from '../analysis/taint/data.js';
+import { inputsIn } from '../analysis/taint/taints.js';
 import type { Event, LibraryCall } from '../analysis/types.js';
 import { QUEUE } from '../catalog/heuristics.js';
 import { methodOf } from './calls.js';

@@ -1,9 +1,9 @@
 import { NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { NO_CHECKS, Sanitizer } from '../analysis/taint/checks.js';
-import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../analysis/taint/data.js';
+import { NO_CHECKS, Sanitizer } from '../analysis/taint/sanitizers.js';
+import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../analysis/taint/taints.js';
 import type { Activation, Atom, Input, LibraryCall, Text, Value } from '../analysis/types.js';
-import { append, memo, perObject } from '../project/memo.js';
+import { append, memo, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
 
 /** An argument within a path. */

@@ -1,10 +1,10 @@
 import { atomsOf, merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { Sanitizer } from '../analysis/taint/checks.js';
-import { bulksIn, hasTag, isNumeric } from '../analysis/taint/data.js';
+import { Sanitizer } from '../analysis/taint/sanitizers.js';
+import { bulksIn, hasTag, isNumeric } from '../analysis/taint/taints.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { isErrorBody, oversizedIn, requestOf } from './sizes.js';
 import { addressOf } from './urls.js';

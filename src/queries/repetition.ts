@@ -1,8 +1,8 @@
+import { causedBy } from '../analysis/call-graph.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event, Loop } from '../analysis/types.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 
 /** Whether a loop in its own function may run it many times. What a loop returns is run once. */
 function isInLoop({ loop, node, activation }: Event): boolean {

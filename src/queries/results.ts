@@ -3,9 +3,9 @@ import { atomsOf, definedPart, onlyConstant, unionOf } from '../analysis/domain/
 import type { Language } from '../analysis/language.js';
 import type { Handler, Model, Reach } from '../analysis/model.js';
 import { answersOf } from '../analysis/reach.js';
-import { bulksIn } from '../analysis/taint/data.js';
+import { bulksIn } from '../analysis/taint/taints.js';
 import type { Activation, Bulk, ObjectValue, Place, Value } from '../analysis/types.js';
-import { append, perObject } from '../project/memo.js';
+import { append, perObject } from '../util/memo.js';
 
 /** A place where a value enters a result. */
 export interface Payload {

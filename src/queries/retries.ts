@@ -6,7 +6,7 @@ import { contains, isModule } from '../analysis/places.js';
 import type { Activation, Call, Event, LibraryCall, Place, Value } from '../analysis/types.js';
 import { RETRY } from '../catalog/heuristics.js';
 import { lastMemberOf } from '../catalog/paths.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
 import { usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';

@@ -3,7 +3,7 @@ import type { Bottleneck } from '../analysis/language.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
 import type { Activation, Event, Place } from '../analysis/types.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf } from './dispatchers.js';
 import { takesLock } from './locks.js';
 import { awaitedUnder, isSlow, takesTime } from './waiting.js';

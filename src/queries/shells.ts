@@ -2,11 +2,11 @@ import { itemsOf } from '../analysis/domain/objects.js';
 import { concat, spellings } from '../analysis/domain/text.js';
 import { atomsOf, constant, merge, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
 import { isRecord } from '../analysis/schemas/shapes.js';
-import { EXACT, lacking, Sanitizer } from '../analysis/taint/checks.js';
-import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/data.js';
 import { isAbsent } from '../analysis/taint/guards.js';
+import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
+import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/taints.js';
 import type { Atom, Input, LibraryCall, Value } from '../analysis/types.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { optionOf } from './options.js';
 
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;

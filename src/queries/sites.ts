@@ -1,6 +1,6 @@
 import type { Model, Reach } from '../analysis/model.js';
 import type { Event, Place } from '../analysis/types.js';
-import { append } from '../project/memo.js';
+import { append } from '../util/memo.js';
 
 /** A place in the code, with every way in which requests get there. */
 export interface Site<E extends Event> {

@@ -2,12 +2,12 @@ import { Evaluator, lastNameIn, type Assumption } from '../analysis/conditions/e
 import { literal } from '../analysis/conditions/paths.js';
 import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { Sanitizer } from '../analysis/taint/checks.js';
-import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/data.js';
 import { limitOf } from '../analysis/taint/guards.js';
+import { Sanitizer } from '../analysis/taint/sanitizers.js';
+import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/taints.js';
 import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
-import { memo, perObject } from '../project/memo.js';
+import { memo, perObject } from '../util/memo.js';
 import { lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';
 import { isOpenFile } from './file-sizes.js';

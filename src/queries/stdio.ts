@@ -1,13 +1,13 @@
+import { causedBy, withCallers } from '../analysis/call-graph.js';
 import { Evaluator } from '../analysis/conditions/evaluator.js';
 import { allOf, ALWAYS, anyOf, decisionsOf, literal } from '../analysis/conditions/paths.js';
 import { peek } from '../analysis/domain/objects.js';
 import { definedPart, isNullish, NOTHING, onlyConstant, stringsOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { contains, fileOf } from '../analysis/places.js';
-import { causedBy, withCallers } from '../analysis/trace.js';
 import type { Activation, Call, Event, Exit, LibraryCall, Place, Term, Value, Write } from '../analysis/types.js';
 import { MODE } from '../catalog/heuristics.js';
-import { append, perObject } from '../project/memo.js';
+import { append, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
 import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf, startupRunsOf } from './dispatchers.js';
 import { assignmentsIn, storageIn } from './flags.js';

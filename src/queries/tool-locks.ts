@@ -1,6 +1,6 @@
 import type { Handler, Model } from '../analysis/model.js';
 import type { Activation, Event, Place } from '../analysis/types.js';
-import { append } from '../project/memo.js';
+import { append } from '../util/memo.js';
 import { packageAt } from './calls.js';
 import { lockAround } from './serial.js';
 import { awaitedUnder, takesTime } from './waiting.js';

@@ -12,12 +12,12 @@ import {
   unionOf,
 } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { Sanitizer } from '../analysis/taint/checks.js';
-import { clearanceOf } from '../analysis/taint/data.js';
+import { Sanitizer } from '../analysis/taint/sanitizers.js';
+import { clearanceOf } from '../analysis/taint/taints.js';
 import type { Input, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { hrefsOf, packageAt, requestsIn } from './calls.js';
 import { configurationsOf, optionOf } from './options.js';

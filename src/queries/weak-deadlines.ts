@@ -6,7 +6,7 @@ import { contains } from '../analysis/places.js';
 import type { Activation, Event, LibraryCall, Value } from '../analysis/types.js';
 import { DEADLINE, EXPLAIN_TIMEOUT, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
 import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { methodOf } from './calls.js';
 import { isPartOfQuery } from './database-queries.js';
 import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from './deadlines.js';

@@ -2,12 +2,12 @@
 import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { inputsIn } from '../analysis/taint/data.js';
+import { inputsIn } from '../analysis/taint/taints.js';
 import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { TIMEOUT_OPTION } from '../catalog/heuristics.js';
 import { PASSES_RESPONSE_ON, READS_BYTES, RESPONSE } from '../catalog/libraries/fetch.js';
 import { READ_METHOD, TEXT_RESPONSE_TYPE } from '../catalog/timeouts.js';
-import { perObject } from '../project/memo.js';
+import { perObject } from '../util/memo.js';
 import { deadlineOf, usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';
 import { isStream } from './repetition.js';

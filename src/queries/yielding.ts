@@ -1,5 +1,5 @@
+import { causedBy } from '../analysis/call-graph.js';
 import { contains } from '../analysis/places.js';
-import { causedBy } from '../analysis/trace.js';
 import type { Activation, Event, Place } from '../analysis/types.js';
 
 const IMMEDIATE = /^(?:Promise\b|JSON\.|console\.|process\.nextTick|queueMicrotask|crypto\.create(?:Hash|Hmac)|Math\.)/;

@@ -1,5 +1,5 @@
-import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { perObject } from '../util/memo.js';
 import { byKind, FUNCTION_KINDS, LOOP_KINDS } from './by-kind.js';
 import { isFunctionNode } from './nodes.js';
 

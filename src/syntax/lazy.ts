@@ -1,5 +1,5 @@
-import { perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { perObject } from '../util/memo.js';
 import { isFunctionNode, isOperation, unwrap } from './nodes.js';
 
 const operatorOf = ({ operatorToken }: TS.BinaryExpression): string => ts.tokenToString(operatorToken.kind) ?? '';

@@ -1,5 +1,5 @@
-import { append, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { append, perObject } from '../util/memo.js';
 import { byKind } from './by-kind.js';
 
 const holderOfName = byKind({

@@ -1,5 +1,5 @@
-import { grown, perObject } from '../project/memo.js';
 import { ts, type TS } from '../project/typescript.js';
+import { grown, perObject } from '../util/memo.js';
 import { byKind, FUNCTION_KINDS } from './by-kind.js';
 import { declarationOf } from './declarations.js';
 import { enclosingFunction, isAssignmentOperator, isFunctionNode, literalName, unwrap } from './nodes.js';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { buildModel } from '../../src/handlers/model.js';
 import { Workspace } from '../../src/project/workspace.js';
 import { functionName } from '../../src/syntax/nodes.js';
-import { causedBy } from '../../src/analysis/trace.js';
+import { causedBy } from '../../src/analysis/call-graph.js';
 import { SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 

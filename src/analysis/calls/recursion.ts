@@ -3,7 +3,7 @@ import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from '
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import type { Invocation } from '../state/memory.js';
-import { dataIn } from '../taint/data.js';
+import { dataIn } from '../taint/taints.js';
 import type { Activation, Atom, Place, Value } from '../types.js';
 
 /** The frames of this function on the stack, the innermost first. */

@@ -1,9 +1,9 @@
-import { append } from '../../project/memo.js';
+import { append } from '../../util/memo.js';
+import { withCallers } from '../call-graph.js';
 import { NOTHING } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
-import { dataIn } from '../taint/data.js';
-import { withCallers } from '../trace.js';
+import { dataIn } from '../taint/taints.js';
 import type { Activation, Value } from '../types.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */

@@ -1,7 +1,7 @@
 import { copyObject } from '../state/heap.js';
 import type { Request } from '../state/memory.js';
-import type { Checks, Clearance } from '../taint/checks.js';
-import { bulksIn, cleared, stamp, withChecks } from '../taint/data.js';
+import type { Checks, Clearance } from '../taint/sanitizers.js';
+import { bulksIn, cleared, stamp, withChecks } from '../taint/taints.js';
 import type { Atom, ObjectValue, Value } from '../types.js';
 
 const MAX_DEPTH = 4;

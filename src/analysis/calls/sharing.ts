@@ -3,9 +3,9 @@ import { merge, NOTHING, onlyConstant } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
 import type { Effort, Invocation } from '../state/memory.js';
-import { dataIn } from '../taint/data.js';
-import { isHazardous } from './blind.js';
-import type { Sensitivity } from './signature.js';
+import { dataIn } from '../taint/taints.js';
+import type { Sensitivity } from './context-key.js';
+import { isHazardous } from './insensitive.js';
 
 export const isCostly = (effort: Effort | undefined, limit: number): effort is Effort =>
   effort !== undefined && effort.steps > limit && effort.steps > effort.contexts * LIMITS.cheapSteps;

@@ -1,7 +1,7 @@
 // A value that a test chose is narrowed again under a later test of the same thing, as in `if (!known) run(label)`.
 
 import type { Frame } from '../state/frame.js';
-import { inputsIn } from '../taint/data.js';
+import { inputsIn } from '../taint/taints.js';
 import type { Decision, Input, PathCondition, Value } from '../types.js';
 import { Evaluator } from './evaluator.js';
 import { decisionsBeyond } from './paths.js';

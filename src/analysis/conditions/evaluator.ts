@@ -1,6 +1,6 @@
 // The one evaluator of path conditions: whether some run can satisfy them, perhaps under assumptions.
 
-import { memo } from '../../project/memo.js';
+import { memo } from '../../util/memo.js';
 import { idOf } from '../domain/code.js';
 import type { Comparison, Decision, Option, Primitive, SymbolTerm, Term } from '../types.js';
 import { compound, isSatisfiable, type Formula } from './formulas.js';

@@ -1,6 +1,6 @@
 // Propositional formulas, and a quick test of whether one can be true.
 
-import { memo } from '../../project/memo.js';
+import { memo } from '../../util/memo.js';
 
 /** A fact, or its denial. Of the facts with one `subject`, such as `mode === 'a'` and `mode === 'b'`, one holds at most. */
 interface Literal {

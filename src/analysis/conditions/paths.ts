@@ -1,6 +1,6 @@
 // Makes path conditions, and takes them apart.
 
-import { perObject } from '../../project/memo.js';
+import { perObject } from '../../util/memo.js';
 import type { Constant, Decision, PathCondition, Primitive, Term } from '../types.js';
 
 export const ALWAYS: PathCondition = { kind: 'constant', value: true };

@@ -1,6 +1,6 @@
 // Reads objects without running any of their code.
 
-import { tagged } from '../taint/data.js';
+import { tagged } from '../taint/taints.js';
 import type { Cell, LibraryCall, LibraryValue, ObjectValue, Value } from '../types.js';
 import { isReference, LATER, merge, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
 

@@ -1,4 +1,4 @@
-import { dataIn, newText } from '../taint/data.js';
+import { dataIn, newText } from '../taint/taints.js';
 import type { Atom, Value } from '../types.js';
 import { constant, onlyConstant, stringsOf, unionOf } from './values.js';
 

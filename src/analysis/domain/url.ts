@@ -1,5 +1,5 @@
-import { Sanitizer, type Checks } from '../taint/checks.js';
-import { hasTag, isNumeric, passed } from '../taint/data.js';
+import { Sanitizer, type Checks } from '../taint/sanitizers.js';
+import { hasTag, isNumeric, passed } from '../taint/taints.js';
 import type { Atom, Input, Value } from '../types.js';
 import { LATER, SETTING } from './values.js';
 

@@ -1,6 +1,6 @@
-import { grown } from '../../project/memo.js';
+import { grown } from '../../util/memo.js';
 import { LIMITS, workDone } from '../limits.js';
-import type { Data, Native, Closure, ObjectValue, Constant, Primitive, Atom, Value } from '../types.js';
+import type { Atom, Closure, Constant, Data, Native, ObjectValue, Primitive, Value } from '../types.js';
 
 export const NOTHING: Value = [];
 export const UNKNOWN: Value = [{ kind: 'unknown', primitive: false }];

@@ -1,5 +1,5 @@
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
-import { perObject } from '../../project/memo.js';
+import { perObject } from '../../util/memo.js';
 import { onlyString } from '../domain/text.js';
 import { atomsOf, merge, NOTHING, unionOf } from '../domain/values.js';
 import type { Atom, LibraryValue, ObjectValue, Value } from '../types.js';

@@ -1,11 +1,11 @@
-import { grown } from '../../project/memo.js';
+import { grown } from '../../util/memo.js';
 import { noteChoice, type Choice } from '../conditions/choices.js';
 import { ALWAYS, decided, joinPaths } from '../conditions/paths.js';
 import { nextId, NOTHING, union, unionOf } from '../domain/values.js';
 import type { Language } from '../language.js';
-import { oneOf, type Checks } from '../taint/checks.js';
-import { stamp } from '../taint/data.js';
-import type { Latent } from '../taint/latent.js';
+import type { Latent } from '../taint/deferred-guards.js';
+import { oneOf, type Checks } from '../taint/sanitizers.js';
+import { stamp } from '../taint/taints.js';
 import type { Activation, Atom, Cell, Loop, ObjectValue, PathCondition, Place, Value } from '../types.js';
 import type { Scope } from './scope.js';
 

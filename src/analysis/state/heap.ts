@@ -1,9 +1,9 @@
-import { append } from '../../project/memo.js';
-import { isProbe } from '../calls/blind.js';
+import { append } from '../../util/memo.js';
+import { isProbe } from '../calls/insensitive.js';
 import { itemsOf, settled } from '../domain/objects.js';
 import { constant, nextId, NOTHING, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { bulksIn } from '../taint/data.js';
+import { bulksIn } from '../taint/taints.js';
 import type { Atom, Cell, Closure, Input, ObjectValue, Place, Value } from '../types.js';
 
 export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): ObjectValue {

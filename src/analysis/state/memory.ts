@@ -1,7 +1,7 @@
 import type { Notice } from '../../project/facts.js';
-import { memo } from '../../project/memo.js';
-import type { Checks } from '../taint/checks.js';
-import type { Latent } from '../taint/latent.js';
+import { memo } from '../../util/memo.js';
+import type { Latent } from '../taint/deferred-guards.js';
+import type { Checks } from '../taint/sanitizers.js';
 import type {
   Activation,
   Atom,

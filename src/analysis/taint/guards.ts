@@ -2,6 +2,7 @@ import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
 import type { Atom, Data, Value } from '../types.js';
+import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch } from './patterns.js';
 import {
   ABSENT,
   both,
@@ -13,9 +14,8 @@ import {
   NO_CHECKS,
   Sanitizer,
   type Checks,
-} from './checks.js';
-import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from './data.js';
-import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch } from './patterns.js';
+} from './sanitizers.js';
+import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from './taints.js';
 import { wireBytes } from './wire.js';
 
 /** The sanitizers on one piece of data where a test succeeds, and where it fails. */

@@ -1,6 +1,6 @@
 // What a regular expression establishes of the strings that it tests or rewrites. A whole pattern is never run.
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
-import { lacking, SHELL_CHARACTERS, Sanitizer } from './checks.js';
+import { lacking, Sanitizer, SHELL_CHARACTERS } from './sanitizers.js';
 
 /** A part of a pattern that matches one character. */
 type Unit = AST.Character | AST.CharacterSet | AST.CharacterClass | AST.ExpressionCharacterClass;

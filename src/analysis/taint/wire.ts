@@ -1,7 +1,7 @@
 import { peek } from '../domain/objects.js';
 import { stringsOf } from '../domain/values.js';
 import type { Bulk } from '../types.js';
-import { hasTag } from './data.js';
+import { hasTag } from './taints.js';
 
 /** The most bytes that JSON spends on one UTF-16 unit: a control character takes six, and anything serialised three. */
 const WORST_TEXT = 6;

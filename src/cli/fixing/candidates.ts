@@ -3,7 +3,7 @@ import { rules } from '../../../rules/index.js';
 import type { Place } from '../../analysis/types.js';
 import type { Edit, Fix } from '../../fix/types.js';
 import type { Problem } from '../../linter/problem.js';
-import { memo, perObject } from '../../project/memo.js';
+import { memo, perObject } from '../../util/memo.js';
 import { fileOf } from '../paths.js';
 
 /** One fix, with every finding that brings it. */

@@ -5,13 +5,13 @@ import { Batch } from '../../linter/batch.js';
 import { coveredBy, type ProblemsAt } from '../../linter/covers.js';
 import { applyEdits } from '../../linter/edits.js';
 import type { Problem } from '../../linter/problem.js';
-import { memo } from '../../project/memo.js';
+import { memo } from '../../util/memo.js';
 import { isFinding, problemsAtIn, type Entry, type Lint } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { plural, progress } from '../screen.js';
 import { candidatesOf, firstAtEachNode, type Candidate } from './candidates.js';
 import { refusalOf, type Change } from './disk.js';
-import { compileRegression, lintRegression, outcomeOf, type Regression, type Outcome } from './regressions.js';
+import { compileRegression, lintRegression, outcomeOf, type Outcome, type Regression } from './regressions.js';
 import type { Review } from './review.js';
 import { carriedOver, movedStart, withMovedPlaces } from './tracking.js';
 

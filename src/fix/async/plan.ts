@@ -1,13 +1,13 @@
 // The fix of a blocking call: its awaited form, together with the calls that must change at the same time.
+import { causedBy } from '../../analysis/call-graph.js';
 import type { Handler } from '../../analysis/model.js';
 import { compareNodes } from '../../analysis/places.js';
-import { causedBy } from '../../analysis/trace.js';
 import type { Place } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { calleeText } from '../../javascript/language/names.js';
-import { memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { asNode, nodeOf } from '../../syntax/places.js';
+import { memo, perObject } from '../../util/memo.js';
 import { Draft } from '../kit/draft.js';
 import { namesVariable } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';

@@ -1,8 +1,8 @@
 // Finds the compiler options of each file, with TypeScript's own reader of tsconfig.json.
-import { memo } from '../../project/memo.js';
 import { ancestors, childOf, DECLARATION_FILE, folderOf, isWithin } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { memo } from '../../util/memo.js';
 
 export interface Config {
   folder: string;

@@ -1,8 +1,8 @@
 // Whether fixed code still compiles: the compiler's errors before and after, compared.
-import { append } from '../../project/memo.js';
 import { CODE_FILE, TYPESCRIPT_FILE } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { append } from '../../util/memo.js';
 import { fileIn } from '../kit/place.js';
 import type { Fix } from '../types.js';
 import { groupByConfig, type Config } from './config.js';

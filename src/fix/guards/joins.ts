@@ -1,12 +1,12 @@
 // Finds the places where an argument that reaches a file call is joined to a folder.
 import { merge, NOTHING } from '../../analysis/domain/values.js';
-import { inputsIn } from '../../analysis/taint/data.js';
+import { inputsIn } from '../../analysis/taint/taints.js';
 import type { LibraryCall, Value } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
-import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { canLeaveFolder } from '../../queries/paths.js';
 import { isOperation } from '../../syntax/nodes.js';
+import { append, perObject } from '../../util/memo.js';
 import { sourcesOf } from './sources.js';
 
 /** An expression within a path, with the values that it is appended to. */

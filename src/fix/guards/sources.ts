@@ -1,11 +1,11 @@
 // Follows a value backwards through the code, to the expressions that make it.
 import type { Call } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
-import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { expressionOf, nodeOf } from '../../syntax/places.js';
+import { memo } from '../../util/memo.js';
 import { referencesTo } from '../kit/names.js';
 import { propertyIn } from '../kit/options.js';
 

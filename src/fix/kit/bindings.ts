@@ -1,6 +1,6 @@
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
+import { perObject } from '../../util/memo.js';
 import { endOf } from './statements.js';
 import { lineStart } from './style.js';
 

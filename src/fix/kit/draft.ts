@@ -1,6 +1,6 @@
-import { memo } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { memo } from '../../util/memo.js';
 import type { Edit, FixScope } from '../types.js';
 import { bindingsOf } from './bindings.js';
 import { emptySource, FileDraft } from './file-draft.js';

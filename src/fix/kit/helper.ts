@@ -1,6 +1,6 @@
-import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { mentionsIn } from '../../syntax/mentions.js';
+import { memo, perObject } from '../../util/memo.js';
 import { withTypesInComments } from './jsdoc.js';
 import { walk } from './names.js';
 import { perPair } from './per-pair.js';

@@ -1,7 +1,7 @@
-import { memo, perObject } from '../../project/memo.js';
 import { childOf } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { fieldsOf, parseJson } from '../../project/view.js';
+import { memo, perObject } from '../../util/memo.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,8 +1,8 @@
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { scopeAt } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { perObject } from '../../util/memo.js';
 
 /** Visits `root` and everything under it, in source order. */
 export function walk(root: TS.Node, visit: (node: TS.Node) => void): void {

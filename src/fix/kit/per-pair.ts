@@ -1,4 +1,4 @@
-import { perObject } from '../../project/memo.js';
+import { perObject } from '../../util/memo.js';
 
 /** Remembers a function's answer for each subject, for as long as its owner lives: a model, a project or a tree. */
 export function perPair<Owner extends object, Subject, Answer>(

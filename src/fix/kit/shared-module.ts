@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { TOOLING_PATH } from '../../project/conventions.js';
-import { perObject } from '../../project/memo.js';
 import { ancestors, childOf, CODE_FILE, folderOf, isWithin, pathBelow, TYPESCRIPT_FILE } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
 import { stringsOf } from '../../project/view.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { perObject } from '../../util/memo.js';
 import { bindingsOf } from './bindings.js';
 import { jsonIn } from './json.js';
 import { perPair } from './per-pair.js';

@@ -1,8 +1,8 @@
-import { perObject } from '../../project/memo.js';
 import { TYPESCRIPT_FILE } from '../../project/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { byKind } from '../../syntax/by-kind.js';
 import { hasModifier } from '../../syntax/nodes.js';
+import { perObject } from '../../util/memo.js';
 import { walk } from './names.js';
 
 /** How a file is written, by the majority of its own code. */

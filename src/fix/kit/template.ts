@@ -1,8 +1,8 @@
-import { perObject } from '../../project/memo.js';
 import { treeOf } from '../../project/parse.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import { literalName } from '../../syntax/nodes.js';
+import { perObject } from '../../util/memo.js';
 import { walk } from './names.js';
 import { linesOf, rangeOf, Splices } from './splices.js';
 import { quoted, takesSemicolon, type Style } from './style.js';

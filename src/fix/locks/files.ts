@@ -6,11 +6,11 @@ import type { Atom, LibraryCall, LibraryValue, Text, Value } from '../../analysi
 import { lockOfCommand } from '../../catalog/commands.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import type { JsModel } from '../../handlers/model.js';
-import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { nodeOf } from '../../syntax/places.js';
+import { memo, perObject } from '../../util/memo.js';
 import { openerOf } from '../async/calls/sites.js';
 import { Use, type Access, type Resource } from './types.js';
 

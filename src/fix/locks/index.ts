@@ -1,12 +1,12 @@
 // The locks that keep a server right once its blocking calls wait. They appear only where the model sees a conflict.
 import type { Activation, LibraryCall } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
-import { append, memo, perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { startupActivationsOf } from '../../queries/dispatchers.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
+import { append, memo, perObject } from '../../util/memo.js';
 import { perPair } from '../kit/per-pair.js';
 import { processFilesOf } from '../references/processes.js';
 import { conflictsIn, type Conflict } from './conflicts.js';

@@ -1,12 +1,12 @@
 // The shared variables and fields that a function reads and writes in its own code.
 import { CHANGING_METHOD } from '../../catalog/purity.js';
 import type { JsModel } from '../../handlers/model.js';
-import { memo, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { isVariableName } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isFunctionNode, isOperation, isWritten, unwrap } from '../../syntax/nodes.js';
 import { asNode } from '../../syntax/places.js';
+import { memo, perObject } from '../../util/memo.js';
 import { referencesTo } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { declarationBehind } from '../references/definitions.js';

@@ -1,13 +1,13 @@
 // Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
+import { causedBy } from '../../analysis/call-graph.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { causedBy } from '../../analysis/trace.js';
 import type { Activation, Call } from '../../analysis/types.js';
 import { LOCK } from '../../catalog/libraries/support.js';
 import type { JsModel } from '../../handlers/model.js';
-import { memo } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, isAsync, isFunctionNode } from '../../syntax/nodes.js';
 import { asNode, nodeOf } from '../../syntax/places.js';
+import { memo } from '../../util/memo.js';
 import { isLogger } from '../async/calls/loggers.js';
 import { isHandedOn, isWaitedFor } from '../async/chain/waiting.js';
 import { referencesTo } from '../kit/names.js';

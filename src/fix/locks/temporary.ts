@@ -1,9 +1,9 @@
 // A temporary file that is named by the clock was one request's own only while requests ran one at a time.
 import type { JsModel } from '../../handlers/model.js';
-import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { asNode } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import type { Draft } from '../kit/draft.js';
 import { clocksInTemporaryName } from './files.js';
 

@@ -1,8 +1,8 @@
 import type { JsModel } from '../../handlers/model.js';
-import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
 import { modulesOf } from '../../queries/dispatchers.js';
 import { asNode } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import { fileIn } from '../kit/place.js';
 import { Blocked } from '../kit/plan.js';
 

@@ -1,8 +1,8 @@
 // The loops that only let a fixed time pass.
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { findInBody, unwrap } from '../../syntax/nodes.js';
+import { perObject } from '../../util/memo.js';
 import { referencesTo, walk } from '../kit/names.js';
 import { statementsAround } from '../kit/statements.js';
 

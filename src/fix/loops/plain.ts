@@ -1,6 +1,6 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { isReference, merge, UNDEFINED } from '../../analysis/domain/values.js';
-import { isNumeric } from '../../analysis/taint/data.js';
+import { isNumeric } from '../../analysis/taint/taints.js';
 import type { Activation, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';

@@ -1,8 +1,8 @@
 // The first condition of a safe fix: closed callers.
 import type { JsModel } from '../../handlers/model.js';
-import { append } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf, enclosingFunction, isAsync } from '../../syntax/nodes.js';
+import { append } from '../../util/memo.js';
 import { placeIn } from '../kit/place.js';
 import { callsOf } from '../references/calls.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';

@@ -1,12 +1,12 @@
 // Every call of a function, found by its references. The model's calls prove nothing, since it may miss some.
 import { REPORT_TIMEOUTS } from '../../catalog/libraries/deadline-support.js';
 import type { JsModel } from '../../handlers/model.js';
-import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { enclosingFunction, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { spellingOf } from '../../syntax/words.js';
+import { memo, perObject } from '../../util/memo.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';

@@ -1,8 +1,8 @@
-import { append, perObject } from '../../project/memo.js';
 import { CODE_FILE, withoutExtension } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { append, perObject } from '../../util/memo.js';
 import { walk } from '../kit/names.js';
 
 /** A load whose argument is more than a plain string. */

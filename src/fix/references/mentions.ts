@@ -1,10 +1,10 @@
-import { append, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isOperation, isWrapper, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { spellingOf } from '../../syntax/words.js';
+import { append, perObject } from '../../util/memo.js';
 import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
 import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';

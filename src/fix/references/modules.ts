@@ -1,10 +1,10 @@
 import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
-import { memo, perObject } from '../../project/memo.js';
 import { targetsOf } from '../../project/package-json.js';
 import { CODE_FILE, resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
+import { memo, perObject } from '../../util/memo.js';
 import { jsonIn } from '../kit/json.js';
 import { walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';

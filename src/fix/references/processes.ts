@@ -1,8 +1,8 @@
 // Which files may run in one process. Two servers of one repository never held each other up.
 import type { Handler } from '../../analysis/model.js';
 import type { JsModel } from '../../handlers/model.js';
-import { perObject } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { perObject } from '../../util/memo.js';
 import { perPair } from '../kit/per-pair.js';
 import { dependentsOf } from './modules.js';
 

@@ -1,6 +1,6 @@
 // Tells which large parts of a result are strings that a cut can shorten.
 import { itemsOf } from '../../analysis/domain/objects.js';
-import { hasTag } from '../../analysis/taint/data.js';
+import { hasTag } from '../../analysis/taint/taints.js';
 import type { Atom, Bulk, Value } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { oversizedIn } from '../../queries/sizes.js';

@@ -1,13 +1,13 @@
 import { atomsOf } from '../../analysis/domain/values.js';
 import type { Handler } from '../../analysis/model.js';
-import { bulksIn } from '../../analysis/taint/data.js';
+import { bulksIn } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
-import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { payloadsOf } from '../../queries/results.js';
 import { consumerOf, enclosingFunction, findInBody, literalName, unwrap } from '../../syntax/nodes.js';
 import { expressionOf, nodeOf } from '../../syntax/places.js';
+import { append, perObject } from '../../util/memo.js';
 import { Draft } from '../kit/draft.js';
 import { literalIn } from '../kit/options.js';
 import { perPair } from '../kit/per-pair.js';

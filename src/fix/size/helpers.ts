@@ -1,5 +1,5 @@
 // The code that the size fix writes into a project.
-import { memo } from '../../project/memo.js';
+import { memo } from '../../util/memo.js';
 import type { Helper } from '../kit/helper.js';
 
 function helpersFor(maxBytes: number): { limitText: Helper; limitResult: Helper } {

@@ -1,9 +1,9 @@
 // How long each kind of work may take, as the named constant that a fix writes once.
-import { memo, perObject } from '../../project/memo.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { Work } from '../../queries/work.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
+import { memo, perObject } from '../../util/memo.js';
 import { copyIn, type Helper } from '../kit/helper.js';
 import { sharedModuleFor } from '../kit/shared-module.js';
 

@@ -1,7 +1,7 @@
 // Whether a request is spelled out as a plain GET or HEAD, whose body is read at once or not at all.
+import { causedBy } from '../../analysis/call-graph.js';
 import { isStringOrUrl, NOTHING } from '../../analysis/domain/values.js';
 import { contains } from '../../analysis/places.js';
-import { causedBy } from '../../analysis/trace.js';
 import type { Event, LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
 import { BODY_READERS, READ_METHOD, RESPONSE_HEAD, TIMEOUT_FACTS } from '../../catalog/timeouts.js';

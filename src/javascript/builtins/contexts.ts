@@ -1,7 +1,7 @@
 import { LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import type { Cell, LibraryCall, Value } from '../../analysis/types.js';
-import { memo } from '../../project/memo.js';
+import { memo } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 import { ownData } from '../objects/variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';

@@ -1,9 +1,9 @@
 import { settled } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import { newObject } from '../../analysis/state/heap.js';
-import { Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/data.js';
 import { limitOf } from '../../analysis/taint/guards.js';
+import { Sanitizer, type Clearance } from '../../analysis/taint/sanitizers.js';
+import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Bulk, Value } from '../../analysis/types.js';
 import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';

@@ -17,9 +17,9 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../../analysis/taint/data.js';
 import { truthOf } from '../../analysis/taint/guards.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { recordLibraryCall } from '../libraries/calls.js';

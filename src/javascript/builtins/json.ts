@@ -1,4 +1,4 @@
-import { isProbe } from '../../analysis/calls/blind.js';
+import { isProbe } from '../../analysis/calls/insensitive.js';
 import {
   constant,
   isFunction,
@@ -12,7 +12,7 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { copyObject } from '../../analysis/state/heap.js';
-import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/data.js';
+import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { recordLibraryCall } from '../libraries/calls.js';

@@ -1,4 +1,4 @@
-import { noteUse } from '../../analysis/calls/blind.js';
+import { noteUse } from '../../analysis/calls/insensitive.js';
 import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
 import {
@@ -18,10 +18,10 @@ import {
 } from '../../analysis/domain/values.js';
 import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
+import { dataIn, hasTag } from '../../analysis/taint/taints.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
-import { callsMethod } from '../../syntax/patterns.js';
+import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
 import { functionsIn } from '../libraries/calls.js';

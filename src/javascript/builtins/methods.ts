@@ -10,11 +10,11 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import { patternMatch, patternOf } from '../../analysis/taint/guards.js';
+import { dataIn, hasTag } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
-import { append } from '../../project/memo.js';
 import type { TS } from '../../project/typescript.js';
+import { append } from '../../util/memo.js';
 import { parseWith } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { elementsOf } from '../objects/iteration.js';

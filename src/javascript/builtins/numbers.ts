@@ -1,7 +1,7 @@
 import { constant, merge, numbersOf, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, isNumeric, isUnbounded, tagged } from '../../analysis/taint/data.js';
 import { limitOf, numberTest } from '../../analysis/taint/guards.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { cleared, dataIn, isNumeric, isUnbounded, tagged } from '../../analysis/taint/taints.js';
 import type { Data, Value } from '../../analysis/types.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 

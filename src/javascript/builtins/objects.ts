@@ -1,4 +1,4 @@
-import { noteUse } from '../../analysis/calls/blind.js';
+import { noteUse } from '../../analysis/calls/insensitive.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import {
@@ -17,8 +17,8 @@ import {
 } from '../../analysis/domain/values.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
 import { alter, newArray, newObject, noteMutation, store } from '../../analysis/state/heap.js';
-import { dataIn } from '../../analysis/taint/data.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
+import { dataIn } from '../../analysis/taint/taints.js';
 import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest, isSelector } from '../interpreter/comparisons.js';

@@ -11,7 +11,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { branch, type Frame } from '../../analysis/state/frame.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
-import { forked } from '../../analysis/taint/checks.js';
+import { forked } from '../../analysis/taint/sanitizers.js';
 import type { Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { asNode } from '../../syntax/places.js';

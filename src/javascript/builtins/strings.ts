@@ -15,10 +15,10 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/data.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';

@@ -13,14 +13,14 @@ import {
 } from '../../analysis/domain/values.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { both, either, NO_CHECKS, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
-import { cleared, mapData, withChecks } from '../../analysis/taint/data.js';
 import { truthOf, type Truth } from '../../analysis/taint/guards.js';
+import { both, either, NO_CHECKS, Sanitizer, type Checks } from '../../analysis/taint/sanitizers.js';
+import { cleared, mapData, withChecks } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
 import { elementsOf, inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';

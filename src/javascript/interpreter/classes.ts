@@ -1,4 +1,4 @@
-import { activate } from '../../analysis/calls/activate.js';
+import { activate } from '../../analysis/calls/summarise.js';
 import { atomsOf, isReference, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { newObject } from '../../analysis/state/heap.js';

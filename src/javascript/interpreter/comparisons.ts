@@ -11,8 +11,6 @@ import {
   TRUE,
   unionOf,
 } from '../../analysis/domain/values.js';
-import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/checks.js';
-import { dataIn, hasTag } from '../../analysis/taint/data.js';
 import {
   boundTest,
   decide,
@@ -24,6 +22,8 @@ import {
   truthOf,
   type Truth,
 } from '../../analysis/taint/guards.js';
+import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { dataIn, hasTag } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { siftedBy } from '../libraries/input-options.js';

@@ -1,7 +1,7 @@
 import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union } from '../../analysis/domain/values.js';
 import { branch } from '../../analysis/state/frame.js';
-import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../../analysis/taint/checks.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
+import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../../analysis/taint/sanitizers.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';

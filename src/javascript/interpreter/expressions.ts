@@ -13,12 +13,12 @@ import {
 } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { bulksIn, dataIn, hasTag, mapData, tagged } from '../../analysis/taint/data.js';
+import { bulksIn, dataIn, hasTag, mapData, tagged } from '../../analysis/taint/taints.js';
 import type { Data, Value } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { testsEquality } from '../../syntax/expressions.js';
 import { literalName, unwrap } from '../../syntax/nodes.js';
-import { testsEquality } from '../../syntax/patterns.js';
+import { perObject } from '../../util/memo.js';
 import { copiedInto, withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';

@@ -1,4 +1,4 @@
-import { newProbe } from '../../analysis/calls/blind.js';
+import { newProbe } from '../../analysis/calls/insensitive.js';
 import { Engine } from '../../analysis/engine.js';
 import type { Site } from '../../analysis/state/memory.js';
 import type { LibraryValue, Typed, Value } from '../../analysis/types.js';

@@ -1,12 +1,12 @@
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
-import { inputsIn, isNumeric } from '../../analysis/taint/data.js';
 import { numberTest, stringTest } from '../../analysis/taint/guards.js';
+import { inputsIn, isNumeric } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { loopCondition } from '../../syntax/expressions.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
-import { loopCondition } from '../../syntax/patterns.js';
 import { nodeOf } from '../../syntax/places.js';
 import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';

@@ -3,12 +3,12 @@ import { PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/valu
 import { finish } from '../../analysis/events.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newObject } from '../../analysis/state/heap.js';
-import { either, forked, type Checks } from '../../analysis/taint/checks.js';
 import { truthOf } from '../../analysis/taint/guards.js';
+import { either, forked, type Checks } from '../../analysis/taint/sanitizers.js';
 import type { PathCondition, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { alwaysEnds, isJump, isNegation } from '../../syntax/expressions.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
-import { alwaysEnds, isJump, isNegation } from '../../syntax/patterns.js';
 import type { Machine } from '../machine.js';
 import { setMember } from '../objects/assignment.js';
 import { annotate, initialise, inScopeOf, newClosure } from '../objects/variables.js';

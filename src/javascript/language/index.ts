@@ -2,12 +2,12 @@
 
 import type { Language } from '../../analysis/language.js';
 import type { Call, ObjectValue } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { namesIn } from '../../syntax/declarations.js';
+import { findAllInBody, findDeep } from '../../syntax/expressions.js';
 import { functionName, isAsync, isFunctionNode, literalName, unwrap } from '../../syntax/nodes.js';
-import { findAllInBody, findDeep } from '../../syntax/patterns.js';
 import { nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import type { JsMemory } from '../machine.js';
 import { LOCKS } from './locks.js';
 import { countdownOf, feeds, isArrayMaker, isCounted, shapeOf, spinOf } from './loops.js';

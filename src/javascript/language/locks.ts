@@ -3,10 +3,8 @@
 import type { Locks } from '../../analysis/language.js';
 import { contains } from '../../analysis/places.js';
 import { QUEUE } from '../../catalog/heuristics.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { enclosingFunction, findInBody, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import {
   callsGlobal,
   callsMethod,
@@ -17,7 +15,9 @@ import {
   referenceOf,
   resolverOf,
   type MethodCall,
-} from '../../syntax/patterns.js';
+} from '../../syntax/expressions.js';
+import { enclosingFunction, findInBody, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
+import { perObject } from '../../util/memo.js';
 
 /** Whether a variable or field outlives the function at `place`, which gives it a new value from `position` on. */
 function isRenewed(target: TS.Expression, place: TS.Node, position: number): boolean {

@@ -1,15 +1,12 @@
 // What the form of a loop or a recursion says of how it ends.
 
+import { causedBy } from '../../analysis/call-graph.js';
 import type { LoopShape } from '../../analysis/language.js';
 import { contains } from '../../analysis/places.js';
-import { causedBy } from '../../analysis/trace.js';
 import type { Call, Event, Loop } from '../../analysis/types.js';
 import { STATE_QUERY } from '../../catalog/heuristics.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { findInBody, isAsync, isOperation, unwrap } from '../../syntax/nodes.js';
-import { outlineOf } from '../../syntax/outline.js';
 import {
   callsGlobal,
   callsMethod,
@@ -22,8 +19,11 @@ import {
   loopCondition,
   referenceOf,
   targetOf,
-} from '../../syntax/patterns.js';
+} from '../../syntax/expressions.js';
+import { findInBody, isAsync, isOperation, unwrap } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import { nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import { keepsCount } from '../objects/iteration.js';
 
 const leavesLoop = (node: TS.Node): boolean => ts.isBreakStatement(node) || isJump(node);

@@ -5,16 +5,6 @@ import { contains } from '../../analysis/places.js';
 import { MESSAGE_LOOP } from '../../catalog/heuristics.js';
 import { ts, type TS } from '../../project/typescript.js';
 import {
-  consumerOf,
-  enclosingFunction,
-  findInBody,
-  functionName,
-  isFunctionNode,
-  isOperation,
-  literalName,
-} from '../../syntax/nodes.js';
-import { outlineOf } from '../../syntax/outline.js';
-import {
   callsGlobal,
   callsMethod,
   directionOf,
@@ -25,7 +15,17 @@ import {
   referenceOf,
   resolverOf,
   targetOf,
-} from '../../syntax/patterns.js';
+} from '../../syntax/expressions.js';
+import {
+  consumerOf,
+  enclosingFunction,
+  findInBody,
+  functionName,
+  isFunctionNode,
+  isOperation,
+  literalName,
+} from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import { hasBusyFlag, joinsChain } from './locks.js';
 import { fateOf, waitFor } from './waits.js';
 

@@ -5,8 +5,8 @@ import { contains } from '../../analysis/places.js';
 import type { Event } from '../../analysis/types.js';
 import { RETRY } from '../../catalog/heuristics.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { alwaysEnds, findAllInBody, isJump, outwardFrom } from '../../syntax/expressions.js';
 import { findInBody } from '../../syntax/nodes.js';
-import { alwaysEnds, findAllInBody, isJump, outwardFrom } from '../../syntax/patterns.js';
 import { nodeOf } from '../../syntax/places.js';
 
 const isExit = (node: TS.Node): boolean => ts.isReturnStatement(node) || ts.isBreakStatement(node);

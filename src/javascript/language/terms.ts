@@ -4,14 +4,14 @@ import { allOf, anyOf, literal, negated } from '../../analysis/conditions/paths.
 import { idOf } from '../../analysis/domain/code.js';
 import { fileOf } from '../../analysis/places.js';
 import type { Activation, Call, Comparison, Storage, SymbolTerm, Term, Write } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { callsGlobal, callsMethod, isNegation, lastNameOf, literalOf, referenceOf } from '../../syntax/expressions.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
-import { callsGlobal, callsMethod, isNegation, lastNameOf, literalOf, referenceOf } from '../../syntax/patterns.js';
 import { expressionOf, nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import type { JsMemory } from '../machine.js';
 
 /** The variable or the member that an expression assigns or reads. */

@@ -3,11 +3,11 @@
 import type { Use, Wait } from '../../analysis/language.js';
 import { contains } from '../../analysis/places.js';
 import type { Fate } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
+import { alwaysEnds, callsGlobal, findAllInBody, outwardFrom, referenceOf } from '../../syntax/expressions.js';
 import { consumerOf, enclosingFunction, findInBody, isFunctionNode, unwrap } from '../../syntax/nodes.js';
-import { alwaysEnds, callsGlobal, findAllInBody, outwardFrom, referenceOf } from '../../syntax/patterns.js';
+import { perObject } from '../../util/memo.js';
 
 /** What becomes of a promise: the `await` that waits for it, or that its function hands it back or lets it run on. */
 type Outcome = TS.AwaitExpression | 'returned' | 'dropped';

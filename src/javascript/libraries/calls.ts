@@ -18,9 +18,9 @@ import {
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { Site } from '../../analysis/state/memory.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/data.js';
 import { test } from '../../analysis/taint/guards.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/taints.js';
 import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';

@@ -2,9 +2,9 @@
 import { originsOf } from '../../analysis/domain/objects.js';
 import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
 import { allowsMember, isRecord } from '../../analysis/schemas/shapes.js';
-import { both, checked, EXACT, Sanitizer, type Checks } from '../../analysis/taint/checks.js';
-import { clearanceOf } from '../../analysis/taint/data.js';
 import { isAbsent, withdrawal } from '../../analysis/taint/guards.js';
+import { both, checked, EXACT, Sanitizer, type Checks } from '../../analysis/taint/sanitizers.js';
+import { clearanceOf } from '../../analysis/taint/taints.js';
 import type { Atom, Chosen, Input, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';

@@ -1,7 +1,7 @@
 import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
 import { shapesOf } from '../../analysis/schemas/shapes.js';
 import { newObject } from '../../analysis/state/heap.js';
-import { newBulk, tagged } from '../../analysis/taint/data.js';
+import { newBulk, tagged } from '../../analysis/taint/taints.js';
 import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';

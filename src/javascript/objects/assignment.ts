@@ -1,4 +1,4 @@
-import { noteUse } from '../../analysis/calls/blind.js';
+import { noteUse } from '../../analysis/calls/insensitive.js';
 import { settled } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
 import {
@@ -15,8 +15,8 @@ import {
 import { record } from '../../analysis/events.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
 import { alter, store } from '../../analysis/state/heap.js';
-import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/checks.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
+import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { clearanceOf, inputsIn } from '../../analysis/taint/taints.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';

@@ -1,7 +1,7 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { dataIn, hasTag, tagged } from '../../analysis/taint/data.js';
+import { dataIn, hasTag, tagged } from '../../analysis/taint/taints.js';
 import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';

@@ -13,14 +13,14 @@ import {
 } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';
-import { Sanitizer } from '../../analysis/taint/checks.js';
-import { bulksIn, cleared, dataIn, hasTag, mapData, withChecks } from '../../analysis/taint/data.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { bulksIn, cleared, dataIn, hasTag, mapData, withChecks } from '../../analysis/taint/taints.js';
 import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { isOrdering } from '../../syntax/expressions.js';
 import { findInBody } from '../../syntax/nodes.js';
-import { isOrdering } from '../../syntax/patterns.js';
 import { nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';

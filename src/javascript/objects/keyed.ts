@@ -4,10 +4,10 @@ import { isInstance, NOTHING, union, unionOf } from '../../analysis/domain/value
 import type { Frame } from '../../analysis/state/frame.js';
 import { accumulate, noteRead, store } from '../../analysis/state/heap.js';
 import type { Atom, Cell, ObjectValue, Value } from '../../analysis/types.js';
-import { memo } from '../../project/memo.js';
 import { ts } from '../../project/typescript.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
+import { memo } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 
 /** The map's `others` has it all as well, for code that goes through the map or knows no key. */

@@ -19,12 +19,12 @@ import {
 } from '../../analysis/domain/values.js';
 import { COST_OF, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
-import { tagged, withChecks } from '../../analysis/taint/data.js';
+import { tagged, withChecks } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
+import { perObject } from '../../util/memo.js';
 import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';

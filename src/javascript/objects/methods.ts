@@ -1,13 +1,13 @@
 import { HOLE, spellings } from '../../analysis/domain/text.js';
 import { atomsOf, definedPart, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import type { Frame } from '../../analysis/state/frame.js';
-import { EXACT } from '../../analysis/taint/checks.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/data.js';
+import { EXACT } from '../../analysis/taint/sanitizers.js';
+import { clearanceOf, inputsIn } from '../../analysis/taint/taints.js';
 import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
-import { perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, sourceFileOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
+import { perObject } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 
 export function findMethod(classes: Value, name: string): Closure | undefined {

@@ -1,3 +1,4 @@
+import { withCallers } from '../../analysis/call-graph.js';
 import { codeIn } from '../../analysis/domain/code.js';
 import { spellings } from '../../analysis/domain/text.js';
 import {
@@ -12,7 +13,6 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { haveSameSite } from '../../analysis/state/heap.js';
-import { withCallers } from '../../analysis/trace.js';
 import type { Activation, Atom, Cell, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { isLazyAssignment, takesNothing } from '../../syntax/lazy.js';

@@ -1,16 +1,16 @@
-import { isProbe } from '../../analysis/calls/blind.js';
+import { isProbe } from '../../analysis/calls/insensitive.js';
 import { narrowed } from '../../analysis/conditions/choices.js';
 import { settled } from '../../analysis/domain/objects.js';
 import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import { withChecks } from '../../analysis/taint/data.js';
+import { withChecks } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
-import { append, perObject } from '../../project/memo.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { asType } from '../../syntax/places.js';
+import { append, perObject } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 import { noteReset } from './singletons.js';
 

@@ -1,10 +1,10 @@
 import { itemsOf, peek } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { hasStep, schemaOfItems, stepsOf, type Step } from '../../analysis/schemas/steps.js';
-import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/checks.js';
-import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../../analysis/taint/guards.js';
 import { sanitizersOfHostMatch } from '../../analysis/taint/patterns.js';
+import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/sanitizers.js';
+import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/taints.js';
 import type { Data, Input, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import type { TS } from '../../project/typescript.js';

@@ -3,7 +3,7 @@ import { atomsOf, LATER, NOTHING, union } from '../../analysis/domain/values.js'
 import { hasParts, schemaOfMember } from '../../analysis/schemas/shapes.js';
 import { isJsonSchema, stepsOf } from '../../analysis/schemas/steps.js';
 import { copyObject } from '../../analysis/state/heap.js';
-import { cleared, newInput, tagged, viewOf } from '../../analysis/taint/data.js';
+import { cleared, newInput, tagged, viewOf } from '../../analysis/taint/taints.js';
 import type { Input, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';

@@ -1,8 +1,8 @@
 // The asynchronous form of `execSync`, `execFileSync` and `spawnSync`: the least code that keeps the call's contract.
+import { withCallers } from '../../../analysis/call-graph.js';
 import { itemsOf } from '../../../analysis/domain/objects.js';
 import { spellings } from '../../../analysis/domain/text.js';
 import { definedPart, merge, NOTHING, numbersOf } from '../../../analysis/domain/values.js';
-import { withCallers } from '../../../analysis/trace.js';
 import type { Atom, LibraryCall } from '../../../analysis/types.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
 import type { JsModel } from '../../../handlers/model.js';

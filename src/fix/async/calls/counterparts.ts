@@ -2,12 +2,12 @@
 import { counterpartNamesOf } from '../../../catalog/names.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
 import type { JsModel } from '../../../handlers/model.js';
-import { perObject } from '../../../project/memo.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt } from '../../../syntax/declarations.js';
 import { enclosingFunction, functionName, isAsync, literalName, unwrap } from '../../../syntax/nodes.js';
 import { nodeOf } from '../../../syntax/places.js';
+import { perObject } from '../../../util/memo.js';
 import { bindingsOf } from '../../kit/bindings.js';
 import type { Draft } from '../../kit/draft.js';
 import { referencesTo } from '../../kit/names.js';

@@ -1,5 +1,5 @@
 // A logger is called from everywhere and gives nothing back. Awaiting it would turn the whole program async.
-import { causedBy } from '../../../analysis/trace.js';
+import { causedBy } from '../../../analysis/call-graph.js';
 import type { JsModel } from '../../../handlers/model.js';
 import type { TS } from '../../../project/typescript.js';
 import { isAsync, isFunctionNode } from '../../../syntax/nodes.js';

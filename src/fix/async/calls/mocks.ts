@@ -1,7 +1,7 @@
 import { lastMemberOf } from '../../../catalog/paths.js';
-import { append, perObject } from '../../../project/memo.js';
 import { childOf, nameOf } from '../../../project/paths.js';
 import type { Project } from '../../../project/types.js';
+import { append, perObject } from '../../../util/memo.js';
 import { perPair } from '../../kit/per-pair.js';
 import { dependentsOf } from '../../references/modules.js';
 

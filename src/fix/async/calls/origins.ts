@@ -1,9 +1,9 @@
 // Where a blocking call's function comes from, and how its asynchronous form is named there.
 import type { AsyncForm } from '../../../catalog/async-forms.js';
-import { memo, perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { declarationAt, declarationOf, wholeOf } from '../../../syntax/declarations.js';
 import { unwrap } from '../../../syntax/nodes.js';
+import { memo, perObject } from '../../../util/memo.js';
 import type { Draft } from '../../kit/draft.js';
 import { globalAt } from '../../kit/names.js';
 import { quoted } from '../../kit/style.js';

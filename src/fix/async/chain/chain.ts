@@ -1,6 +1,6 @@
 // The call chain of a new `await`: the functions that turn async, and all that follows them.
+import { causedBy } from '../../../analysis/call-graph.js';
 import { contains } from '../../../analysis/places.js';
-import { causedBy } from '../../../analysis/trace.js';
 import type { Event } from '../../../analysis/types.js';
 import type { JsModel } from '../../../handlers/model.js';
 import { ts, type TS } from '../../../project/typescript.js';

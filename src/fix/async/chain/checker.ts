@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { memo, perObject } from '../../../project/memo.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { enclosingFunction } from '../../../syntax/nodes.js';
+import { memo, perObject } from '../../../util/memo.js';
 
 /** The language's own declarations, which are parsed once for all projects. */
 const libraries = new Map<string, TS.SourceFile>();

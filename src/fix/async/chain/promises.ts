@@ -1,10 +1,10 @@
 // Which values and functions give a promise already.
 import type { Event } from '../../../analysis/types.js';
 import type { JsModel } from '../../../handlers/model.js';
-import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { isAsync, isCompiledAwait, unwrap } from '../../../syntax/nodes.js';
 import { nodeOf } from '../../../syntax/places.js';
+import { perObject } from '../../../util/memo.js';
 import { actionsIn } from '../../references/body.js';
 import { dottedName, isAccess, memberName } from '../../references/mentions.js';
 

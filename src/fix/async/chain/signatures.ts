@@ -1,6 +1,6 @@
-import { perObject } from '../../../project/memo.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { hasModifier } from '../../../syntax/nodes.js';
+import { perObject } from '../../../util/memo.js';
 import type { Draft } from '../../kit/draft.js';
 import { globalAt } from '../../kit/names.js';
 import { rangeOf } from '../../kit/splices.js';

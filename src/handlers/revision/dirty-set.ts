@@ -1,9 +1,9 @@
 import { isModule } from '../../analysis/places.js';
 import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
-import { memo } from '../../project/memo.js';
+import type { Machine } from '../../javascript/machine.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, nodeOf, sourceFileOf } from '../../syntax/places.js';
-import type { Machine } from '../machine.js';
+import { memo } from '../../util/memo.js';
 import { atomsWithin } from './footprint.js';
 import { Invalidation } from './invalidation.js';
 

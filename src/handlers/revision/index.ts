@@ -1,7 +1,7 @@
-import { INHERITS } from '../javascript/interpreter/type-names.js';
-import type { Project } from '../project/types.js';
-import type { Survey } from './find.js';
-import { premisesOf } from './premises.js';
+import { INHERITS } from '../../javascript/interpreter/type-names.js';
+import type { Project } from '../../project/types.js';
+import type { Survey } from '../find.js';
+import { premisesOf } from './dependencies.js';
 import { revise } from './revise.js';
 
 /** Revisions leave a little behind, which an analysis from the start clears away. */

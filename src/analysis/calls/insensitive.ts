@@ -1,7 +1,7 @@
+import { causedBy } from '../call-graph.js';
 import { atomsOf, isReference, merge } from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { dataIn, hasTag, newInput } from '../taint/data.js';
-import { causedBy } from '../trace.js';
+import { dataIn, hasTag, newInput } from '../taint/taints.js';
 import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../types.js';
 
 /*

@@ -1,13 +1,13 @@
-import { importsRunBy } from '../javascript/interpreter/modules.js';
-import type { Machine } from '../javascript/machine.js';
-import { isSameList, isSameSet } from '../javascript/revision/same.js';
-import { ts, type TS } from '../project/typescript.js';
-import { isFunctionNode } from '../syntax/nodes.js';
-import { outlineOf, type Outline } from '../syntax/outline.js';
-import { subclassesIn, type Registered } from './registrations.js';
-import { functionsNamed } from './sources.js';
-import { mayBeCalled, type Start } from './startup.js';
-import { idleClosuresOf, leadingTo } from './sweep.js';
+import { importsRunBy } from '../../javascript/interpreter/modules.js';
+import type { Machine } from '../../javascript/machine.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { isFunctionNode } from '../../syntax/nodes.js';
+import { outlineOf, type Outline } from '../../syntax/outline.js';
+import { idleClosuresOf, leadingTo } from '../entry-points.js';
+import { subclassesIn, type Registered } from '../registrations.js';
+import { functionsNamed } from '../sources.js';
+import { mayBeCalled, type Start } from '../startup.js';
+import { isSameList, isSameSet } from './same.js';
 
 /** The names in an outline that bear on every file. */
 const SHARED_NAMES = ['assignedProperties', 'methodNames'] as const;

@@ -1,6 +1,6 @@
 import type { Input } from '../types.js';
-import { NO_CHECKS, restricted, type Checks } from './checks.js';
-import { cleared } from './data.js';
+import { NO_CHECKS, restricted, type Checks } from './sanitizers.js';
+import { cleared } from './taints.js';
 
 /**
  * The checks that callers made on members of an input which they handed over whole. One takes effect only when code

@@ -3,11 +3,11 @@ import { HOLE } from '../../analysis/domain/text.js';
 import { isFunction } from '../../analysis/domain/values.js';
 import type { Memory } from '../../analysis/state/memory.js';
 import type { Tasks } from '../../analysis/state/tasks.js';
-import { isNumeric } from '../../analysis/taint/data.js';
+import { isNumeric } from '../../analysis/taint/taints.js';
 import type { Activation, Atom, LibraryCall, Task, Value } from '../../analysis/types.js';
-import { memo } from '../../project/memo.js';
 import { namesIn } from '../../syntax/declarations.js';
 import { nodeOf } from '../../syntax/places.js';
+import { memo } from '../../util/memo.js';
 
 const MAX_DEPTH = 5;
 

@@ -1,7 +1,7 @@
 import { invalidate } from '../../analysis/state/heap.js';
 import type { Change } from '../../analysis/state/memory.js';
 import type { Activation, Cell } from '../../analysis/types.js';
-import type { Machine } from '../machine.js';
+import type { Machine } from '../../javascript/machine.js';
 
 /**
  * Winds shared state back, so that work can be done again with the state that it found the first time. A handler would

@@ -1,9 +1,9 @@
 import type { BulkKind, Tag } from '../../catalog/types.js';
-import { perObject } from '../../project/memo.js';
+import { perObject } from '../../util/memo.js';
 import { isData, nextId, NOTHING } from '../domain/values.js';
-import { workDone, COST_OF } from '../limits.js';
+import { COST_OF, workDone } from '../limits.js';
 import type { Atom, Bulk, Cell, Data, Input, LibraryCall, ObjectValue, Text, Url, Value } from '../types.js';
-import { both, bothClearances, Sanitizer, type Checks, type Clearance } from './checks.js';
+import { both, bothClearances, Sanitizer, type Checks, type Clearance } from './sanitizers.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: Input): Input {
   const views = new Map<string, Data>();

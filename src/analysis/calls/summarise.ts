@@ -8,15 +8,15 @@ import { Frame, newActivation } from '../state/frame.js';
 import { keepWhole } from '../state/heap.js';
 import type { Effort, Invocation, Site, Summary } from '../state/memory.js';
 import { Scope } from '../state/scope.js';
-import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../taint/checks.js';
-import { dataIn } from '../taint/data.js';
-import { Latent } from '../taint/latent.js';
+import { Latent } from '../taint/deferred-guards.js';
+import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../taint/sanitizers.js';
+import { dataIn } from '../taint/taints.js';
 import type { Activation, Place, Value } from '../types.js';
-import { isBlindTo, isPlain, mayBeBlind } from './blind.js';
+import { Signature, widen, type Sensitivity } from './context-key.js';
+import { isBlindTo, isPlain, mayBeBlind } from './insensitive.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from './results.js';
 import { hasNewArguments, isCostly, picksCode, rebuilds, sensitivityFor } from './sharing.js';
-import { Signature, widen, type Sensitivity } from './signature.js';
 
 function applyEffects(engine: Engine, summary: Summary, site: Site): void {
   const { frame, language } = engine;

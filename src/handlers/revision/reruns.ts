@@ -1,10 +1,10 @@
-import type { Machine } from '../javascript/machine.js';
-import type { DirtySet } from '../javascript/revision/dirty-set.js';
-import type { Replay } from '../javascript/revision/replay.js';
-import { append, forget } from '../project/memo.js';
-import { nodeOf } from '../syntax/places.js';
-import type { Registered } from './registrations.js';
-import { newRun, type Run, type Variant } from './run.js';
+import type { Machine } from '../../javascript/machine.js';
+import { nodeOf } from '../../syntax/places.js';
+import { append, forget } from '../../util/memo.js';
+import type { Registered } from '../registrations.js';
+import { newRun, type Run, type Variant } from '../run.js';
+import type { DirtySet } from './dirty-set.js';
+import type { Replay } from './replay.js';
 
 const keyOf = ({ kind, method }: Registered, { name, selector, module }: Variant): string =>
   JSON.stringify([kind, method, name, selector, module]);

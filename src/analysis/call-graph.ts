@@ -1,4 +1,4 @@
-import type { Event, Activation } from './types.js';
+import type { Activation, Event } from './types.js';
 
 /** The activations that these can cause, themselves included. */
 export function causedBy(roots: Iterable<Activation>): Set<Activation> {

@@ -1,20 +1,20 @@
-import { causedBy } from '../analysis/trace.js';
-import type { Activation, Task } from '../analysis/types.js';
-import { DirtySet } from '../javascript/revision/dirty-set.js';
-import { footprintOf } from '../javascript/revision/footprint.js';
-import { Replay } from '../javascript/revision/replay.js';
-import { restart } from '../javascript/revision/restart.js';
-import { forgetChains, retract, saveEfforts } from '../javascript/revision/retract.js';
-import { isSameList, isSameSet } from '../javascript/revision/same.js';
-import { forget } from '../project/memo.js';
-import type { TS } from '../project/typescript.js';
-import { runAll } from './dispatch.js';
-import { passedToRegistrars, reading, withoutRepeats, type Survey } from './find.js';
-import { outlinesHold, premisesOf } from './premises.js';
-import { registeredIn, type Registered } from './registrations.js';
+import { causedBy } from '../../analysis/call-graph.js';
+import type { Activation, Task } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { forget } from '../../util/memo.js';
+import { runAll } from '../dispatch.js';
+import { passedToRegistrars, reading, withoutRepeats, type Survey } from '../find.js';
+import { registeredIn, type Registered } from '../registrations.js';
+import { catchUp, type Run } from '../run.js';
+import { startOf } from '../startup.js';
+import { outlinesHold, premisesOf } from './dependencies.js';
+import { DirtySet } from './dirty-set.js';
+import { footprintOf } from './footprint.js';
+import { Replay } from './replay.js';
 import { Reruns } from './reruns.js';
-import { catchUp, type Run } from './run.js';
-import { startOf } from './startup.js';
+import { restart } from './restart.js';
+import { forgetChains, retract, saveEfforts } from './retract.js';
+import { isSameList, isSameSet } from './same.js';
 
 const activationsOf = (runs: readonly Run[]): Set<Activation> => causedBy(runs.flatMap(({ entry }) => entry ?? []));
 

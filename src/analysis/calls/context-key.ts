@@ -1,13 +1,13 @@
 import { SHAPING_OPTION, TIMEOUT_OPTION } from '../../catalog/heuristics.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
-import { perObject } from '../../project/memo.js';
+import { perObject } from '../../util/memo.js';
 import { idOf } from '../domain/code.js';
 import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import { copyObject } from '../state/heap.js';
-import { both, NO_CHECKS, restricted, type Checks } from '../taint/checks.js';
-import { bulksIn, inputsIn } from '../taint/data.js';
+import { both, NO_CHECKS, restricted, type Checks } from '../taint/sanitizers.js';
+import { bulksIn, inputsIn } from '../taint/taints.js';
 import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../types.js';
 
 const MAX_DEPTH = 3;

@@ -1,10 +1,10 @@
-import { memo } from '../../project/memo.js';
+import type { Machine } from '../../javascript/machine.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { namesDeclaredBy, scopeAt } from '../../syntax/declarations.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, hasModifier, isFunctionNode, literalName } from '../../syntax/nodes.js';
 import { asNode } from '../../syntax/places.js';
-import type { Machine } from '../machine.js';
+import { memo } from '../../util/memo.js';
 
 type Names = Map<TS.SourceFile, Set<string>>;
 

@@ -1,7 +1,7 @@
 import { NOTHING } from '../../analysis/domain/values.js';
 import type { Memory } from '../../analysis/state/memory.js';
 import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
-import { forget } from '../../project/memo.js';
+import { forget } from '../../util/memo.js';
 
 export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
   let length = 0;
