@@ -26,7 +26,7 @@ export const noPathTraversal: Rule<MessageId> = {
   hasSuggestions: true,
   messages,
   check({ model, fixers, strict }) {
-    const faults = pathFaultsOf(model, strict);
+    const faults = pathFaultsOf(model, { anywhere: strict });
     return sitesOf(model, faults.keys()).map(({ node, events, reach }): Finding<MessageId> => {
       const [call] = events;
       const { input, escape, precedent } = faults.get(call)!;

@@ -14,12 +14,14 @@ export function answersOf({ result, roots }: Handler): Value {
 
 /** Answers which handlers reach an activation, by walking back through its callers. */
 export class Reachability {
-  readonly live: ReadonlySet<Activation>;
   private readonly handlersByRoot = new Map<Activation, Handler[]>();
   private readonly order: ReadonlyMap<Handler, number>;
 
-  constructor(handlers: readonly Handler[]) {
-    this.live = causedBy(handlers.flatMap((handler) => handler.roots));
+  /** `live` has all that the handlers cause. */
+  constructor(
+    handlers: readonly Handler[],
+    private readonly live: ReadonlySet<Activation>,
+  ) {
     this.order = new Map(handlers.map((handler, index) => [handler, index]));
     for (const handler of handlers) {
       for (const root of handler.roots) append(this.handlersByRoot, root, handler);

@@ -28,10 +28,13 @@ export type Value = readonly Atom[];
 export type Atom =
   Unknown | Constant | Text | Url | Test | ObjectValue | Closure | Native | LibraryValue | Input | Bulk | Typed | Guess;
 
-/** `primitive` is surely no object, so nothing is lost by not following its methods. */
 export interface Unknown {
   readonly kind: 'unknown';
-  readonly primitive: boolean;
+  /**
+   * `primitive` is surely no object, so nothing is lost by not following its methods. `setting` is a string from the
+   * environment. `later` is what other code may yet assign: it keeps both sides of a branch alive, and means nothing to a rule.
+   */
+  readonly sort: 'any' | 'primitive' | 'setting' | 'later';
 }
 
 export type Primitive = string | number | boolean | null | undefined | RegExp;

@@ -1,5 +1,5 @@
 import { itemsOf, peek } from '../analysis/domain/objects.js';
-import { atomsOf, definedPart, LATER, union } from '../analysis/domain/values.js';
+import { atomsOf, definedPart, isUnknown, union } from '../analysis/domain/values.js';
 import { answersOf } from '../analysis/reach.js';
 import type { Place, Value } from '../analysis/types.js';
 import type { Project } from '../project/types.js';
@@ -36,7 +36,7 @@ function listingOf(listers: readonly Run[], property: string, key: string): List
   let complete = lists.length > 0 && lists.every((atom) => atom.kind === 'object' || atom.kind === 'typed');
   for (const list of atomsOf(lists, 'object')) {
     for (const item of [...list.items, itemsOf({ ...list, items: [] })].flat()) {
-      if (item === LATER[0] || item.kind === 'constant') continue;
+      if (isUnknown(item, 'later') || item.kind === 'constant') continue;
       const stringsAt = (name: string): Value => definedPart(peek([item], name));
       for (const atom of stringsAt(key)) {
         if (atom.kind !== 'constant') complete = false;

@@ -61,19 +61,13 @@ export class Sweeper {
   /** Handlers, and what only they call. Names such as `connect` make many look like leads, so they wait for proof. */
   private readonly putOff = new Set<Fn>();
   private readonly tried = new Set<Fn>();
-  private readonly leads: Leads;
-  private readonly urgent: Leads;
 
-  /** `sites` may register a handler. `wanted` must be reached whether or not they do. */
+  /** `leads` may register a handler. The `urgent` must be reached whether or not they do. */
   constructor(
     private readonly machine: Machine,
-    sources: readonly TS.SourceFile[],
-    sites: readonly TS.Node[],
-    wanted: readonly TS.Node[],
-  ) {
-    this.leads = leadingTo(sites, sources);
-    this.urgent = leadingTo(wanted, sources);
-  }
+    private readonly leads: Leads,
+    private readonly urgent: Leads,
+  ) {}
 
   get swept(): Activation[] {
     for (const task of this.calls.keys()) if (task.isUndone) this.calls.delete(task);

@@ -74,7 +74,9 @@ function collect(machine: Machine, { suspects, dispatches }: Start): Registered[
   const conventional = registeredByConvention(machine);
   const framed = [...registeredIn(machine, [...memory.events]), ...conventional];
   const served = new Set(framed.map(folderOf));
-  const written = dispatches.flatMap((inFile) => registeredByHand(machine, inFile, served.has(folderOf(inFile[0]!))));
+  const written = dispatches.flatMap((inFile) =>
+    registeredByHand(machine, inFile, { framed: served.has(folderOf(inFile[0]!)) }),
+  );
   return [
     ...framed,
     ...written,

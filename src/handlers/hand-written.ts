@@ -116,7 +116,11 @@ export function findDispatches({ outline }: Source): Dispatch[] {
 }
 
 /** `framed`: a framework serves this package, so a lone test for `tools/call` is middleware and no dispatcher. */
-export function registeredByHand(machine: Machine, dispatches: readonly Dispatch[], framed: boolean): Registered[] {
+export function registeredByHand(
+  machine: Machine,
+  dispatches: readonly Dispatch[],
+  { framed }: { framed: boolean },
+): Registered[] {
   const ownerOf = ({ node }: Dispatch): TS.Node => enclosingFunction(node) ?? node.getSourceFile();
   const listers = new Set(dispatches.filter(({ method }) => method === 'tools/list').map(ownerOf));
   return dispatches.flatMap((dispatch): Registered[] => {

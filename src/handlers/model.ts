@@ -49,8 +49,9 @@ export function buildModel(project: Project): JsModel {
   const { machine, sweeper } = survey;
   const unfollowed = settle(survey);
   const handlers = survey.runs.toSorted((a, b) => compareNodes(a.node, b.node));
-  const reachability = new Reachability(handlers);
-  const activations = [...reachability.live];
+  const caused = causedBy(handlers.flatMap(({ roots }) => roots));
+  const reachability = new Reachability(handlers, caused);
+  const activations = [...caused];
   const live = activations.flatMap((activation) => activation.events);
   const { events, notices } = machine.memory;
   const callsTo = indexOf<Place, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));

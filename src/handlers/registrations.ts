@@ -5,10 +5,11 @@ import {
   constant,
   definedPart,
   isFunction,
+  isUnknown,
+  mayBeUnknown,
   NOTHING,
   stringsOf,
   UNDEFINED,
-  UNKNOWN,
 } from '../analysis/domain/values.js';
 import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
@@ -93,7 +94,7 @@ function isSchema(atom: Atom): boolean {
 function schemaOf(machine: Machine, site: Site, places: readonly ArgumentPath[] = []): Value | undefined {
   const values = places.map((place) => definedPart(valueAt(machine, site, place)));
   const named = values.find((value, index) => value.length > 0 && places[index]!.length > 1);
-  return named ?? values.find((value) => value.some(isSchema)) ?? values.find((value) => value.includes(UNKNOWN[0]!));
+  return named ?? values.find((value) => value.some(isSchema)) ?? values.find((value) => mayBeUnknown(value, 'any'));
 }
 
 const kebabCase = (text: string): string =>
@@ -166,7 +167,7 @@ function apply(machine: Machine, rows: readonly Registration[], site: Site): Reg
     });
   });
   const followed = matches.filter(({ callee }) => callee.some(isCode));
-  const isVague = (atom: Atom): boolean => atom === UNKNOWN[0] || (atom.kind === 'library' && !atom.api.schema);
+  const isVague = (atom: Atom): boolean => isUnknown(atom, 'any') || (atom.kind === 'library' && !atom.api.schema);
   const lost = matches.filter(({ row, callee }) => !row.auxiliary && callee.some(isVague)).slice(0, 1);
   return (followed.length > 0 ? followed : lost).flatMap(({ row, site: one, callee }) =>
     read(machine, row, one, callee),

@@ -6,7 +6,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { spellingOf } from '../syntax/words.js';
-import { Sweeper } from './entry-points.js';
+import { leadingTo, Sweeper } from './entry-points.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 
@@ -30,7 +30,7 @@ export interface Start {
   readonly sources: readonly Source[];
 }
 
-function registrationSites({ catalog }: Machine, { outline }: Source, inServer: boolean): TS.Node[] {
+function registrationSites({ catalog }: Machine, { outline }: Source, { inServer }: { inServer: boolean }): TS.Node[] {
   return distinctNamesOf(catalog)
     .filter((name) => inServer || catalog.globalPath(name) !== undefined)
     .flatMap((name) => outline.calls.get(name)?.filter((call) => call.arguments?.length) ?? []);
@@ -67,7 +67,7 @@ export function startOf(machine: Machine): Start {
     ...project.settings.registrars.flatMap((name) => functionsNamed(suspects, name).map((fn) => fn.body ?? fn)),
   ];
   const sitesIn = (source: Source): TS.Node[] => [
-    ...registrationSites(machine, source, serverPackages.has(project.packageOf(source.file).folder)),
+    ...registrationSites(machine, source, { inServer: serverPackages.has(project.packageOf(source.file).folder) }),
     ...wanted.filter((node) => node.getSourceFile() === source.tree),
   ];
   const sites = new Map(suspects.map((source) => [source.file, sitesIn(source)]));
@@ -117,7 +117,7 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   for (const source of entries) if (!hasServer || sites.get(source.file)?.length) machine.load(source.file);
 
   const loaded = project.files.flatMap((file) => (memory.modules.has(file) && project.source(file)) || []);
-  const sweeper = new Sweeper(machine, loaded, [...sites.values()].flat(), wanted);
+  const sweeper = new Sweeper(machine, leadingTo([...sites.values()].flat(), loaded), leadingTo(wanted, loaded));
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);
     return !fn || memory.entered.has(fn);

@@ -1,7 +1,7 @@
 import { causedBy, withCallers } from '../analysis/call-graph.js';
 import { originsOf, peekPath } from '../analysis/domain/objects.js';
 import { onlyString, spellings } from '../analysis/domain/text.js';
-import { atomsOf, definedPart, LATER, merge } from '../analysis/domain/values.js';
+import { atomsOf, definedPart, isUnknown, merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
@@ -78,7 +78,7 @@ const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.
 export function isTimedSignal(model: Model, signal: Value): boolean {
   return signal.some((atom) => {
     if (atom.kind === 'library') return atom.origin ? isTimedSource(model, atom.origin) : !isCancelSignal(atom);
-    return atom.kind === 'unknown' && atom !== LATER[0];
+    return atom.kind === 'unknown' && !isUnknown(atom, 'later');
   });
 }
 
@@ -199,7 +199,7 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   if (off ?? isGloballyOff) return { cause: 'off', option: off?.name ?? 'timeout' };
   const ignored = deadline.ignored?.find((name) =>
     optionOf(call, name).some(
-      (atom) => atom !== LATER[0] && !isOff(atom) && (atom.kind !== 'unknown' || atom.primitive),
+      (atom) => !isUnknown(atom, 'later') && !isOff(atom) && (atom.kind !== 'unknown' || atom.sort !== 'any'),
     ),
   );
   if (ignored !== undefined) return { cause: 'ignored', option: ignored };

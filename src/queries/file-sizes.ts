@@ -1,5 +1,5 @@
 import { HOLE } from '../analysis/domain/text.js';
-import { atomsOf, merge, NOTHING, SETTING, stringsOf, UNKNOWN } from '../analysis/domain/values.js';
+import { atomsOf, isUnknown, merge, NOTHING, stringsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/taints.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
@@ -16,7 +16,7 @@ const startsElsewhere = (path: Value = NOTHING): boolean =>
     if (atom.kind === 'url') return startsElsewhere(atom.base ?? atom.href);
     if (atom.kind === 'constant') return /^(?:[/~]|\w:)/.test(String(atom.value));
     if (atom.kind === 'library') return !atom.origin?.api.passes || startsElsewhere(atom.origin.args[0]);
-    return atom === SETTING[0] || atom === UNKNOWN[0];
+    return isUnknown(atom, 'setting') || isUnknown(atom, 'any');
   });
 
 const allCallsIn: (model: Model) => readonly LibraryCall[] = perObject((model) => [

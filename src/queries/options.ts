@@ -1,5 +1,5 @@
 import { originsOf, peek, peekPath } from '../analysis/domain/objects.js';
-import { atomsOf, definedPart, merge, NOTHING, UNKNOWN } from '../analysis/domain/values.js';
+import { atomsOf, definedPart, isUnknown, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
 import { OPTIONS_ARGUMENT } from '../catalog/heuristics.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
@@ -13,11 +13,11 @@ function ownOptions({ api, args, node, activation }: LibraryCall): Value {
   return merge(
     [...positions].map((position) => {
       // In a position that may also be a URL or an argument list, an unknown value is options only if it is named so.
-      const mayBeUnknown = position === last || OPTIONS_ARGUMENT.test(written[position]?.getText() ?? '');
+      const takesUnknown = position === last || OPTIONS_ARGUMENT.test(written[position]?.getText() ?? '');
       const isOptions = (atom: Atom): boolean =>
         atom.kind === 'object'
           ? atom.shape === 'plain'
-          : mayBeUnknown && (atom === UNKNOWN[0] || (atom.kind === 'library' && atom.path !== REQUEST));
+          : takesUnknown && (isUnknown(atom, 'any') || (atom.kind === 'library' && atom.path !== REQUEST));
       return (args[position] ?? NOTHING).filter(isOptions);
     }),
   );

@@ -34,22 +34,22 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
       parts.push(part);
       isChosen ||= part.leads && !isConfined(part);
     };
-    const read = (value: Value, leads: boolean): void => {
+    const read = (value: Value, { leads }: { leads: boolean }): void => {
       for (const atom of value) {
         if (atom.kind === 'input') add({ input: atom, sanitizers: sanitizersOf(atom, call), leads });
-        else if (atom.kind === 'url') read(atom.href, leads && !atom.base);
+        else if (atom.kind === 'url') read(atom.href, { leads: leads && !atom.base });
         if (atom.kind !== 'text' || atom.data.length === 0 || visited.has(atom)) continue;
         visited.add(atom);
         let isOpen = leads;
         for (const part of atom.parts) {
-          read(part, isOpen);
+          read(part, { leads: isOpen });
           // Past an argument that chooses the folder, nothing is fixed any more.
           if (isChosen) continue;
           isOpen &&= part.every((inner) => isNoFolder(inner, atom));
         }
       }
     };
-    read(call.args.at(position) ?? NOTHING, true);
+    read(call.args.at(position) ?? NOTHING, { leads: true });
     return parts;
   }),
 );
@@ -80,7 +80,7 @@ export const canLeaveFolder = (input: Input): boolean =>
 /** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
 
-function escapeOf({ sanitizers, leads }: PathPart, isOpen: boolean): Escape {
+function escapeOf({ sanitizers, leads }: PathPart, { isOpen }: { isOpen: boolean }): Escape {
   if (sanitizers & (Sanitizer.folder | Sanitizer.sibling))
     return sanitizers & Sanitizer.sibling ? 'separator' : 'unresolved';
   if (sanitizers & Sanitizer.descending) return leads ? 'anywhere' : 'absolute';
@@ -100,7 +100,7 @@ const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
     const loose = parts.filter((part) => !isConfined(part));
     // `isAbsolute(x) ? x : join(root, x)` takes any path by design.
     const isOpen = loose.some(({ leads }) => leads);
-    const escapes = loose.map((part) => escapeOf(part, isOpen));
+    const escapes = loose.map((part) => escapeOf(part, { isOpen }));
     // Where the caller may choose the folder too, a weak check of the rest loses nothing.
     const isAnywhere = loose.some(({ leads }, index) => leads && escapes[index] === 'anywhere');
     return loose.map(({ input }, index) => ({ input, escape: isAnywhere ? 'anywhere' : escapes[index]! }));
@@ -123,7 +123,7 @@ function bySubject(
 }
 
 /** The file calls that an argument can take out of their folder. `anywhere`: also those that never had one. */
-export function pathFaultsOf(model: Model, anywhere: boolean): Map<LibraryCall, Traversal> {
+export function pathFaultsOf(model: Model, { anywhere }: { anywhere: boolean }): Map<LibraryCall, Traversal> {
   const calls = model.libraryCalls.filter(({ api }) => api.file && !api.probes);
   const folderOf = ({ node }: LibraryCall): string => packageAt(model, node).folder;
   const fenced = bySubject(calls, fencedInputsOf);

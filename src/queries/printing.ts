@@ -3,12 +3,12 @@ import { HOLE, spellings } from '../analysis/domain/text.js';
 import {
   atomsOf,
   definedPart,
+  mayBeUnknown,
   merge,
   NOTHING,
   numbersOf,
   stringsOf,
   unionOf,
-  UNKNOWN,
 } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { isModule } from '../analysis/places.js';
@@ -38,10 +38,10 @@ function sharesStdout(call: LibraryCall): boolean {
 
 /** Whether options have one of these properties set, or may have. */
 function maySet(value: Value, names: readonly string[], depth = 0): boolean {
-  if (depth === 0 && value.includes(UNKNOWN[0]!)) return true;
+  if (depth === 0 && mayBeUnknown(value, 'any')) return true;
   return atomsOf(value, 'object').some(
     ({ properties, fallback }) =>
-      fallback.includes(UNKNOWN[0]!) ||
+      mayBeUnknown(fallback, 'any') ||
       [...properties].some(([name, { value: inner }]) =>
         names.includes(name) ? !isOurs(inner) : depth < 2 && maySet(inner, names, depth + 1),
       ),
@@ -113,7 +113,7 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
     model.usesOf(path).some((use) => use.kind === 'write' && stdio.has(use));
   const isFiltered = isReplaced('process.stdout.write');
   const isAllRedirected = isReplaced('console');
-  const consider = (event: Event, isLate: boolean): void => {
+  const consider = (event: Event, { isLate }: { isLate: boolean }): void => {
     const output = event.kind === 'library' ? outputOf(model, event) : undefined;
     if (!output || event.kind !== 'library') return;
     const { path } = event.callee;
@@ -125,7 +125,7 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
       output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.framing === 'by hand';
     if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event)) strays.set(event, output);
   };
-  for (const call of model.libraryCalls) consider(call, true);
-  for (const { events } of startupActivationsOf(model)) for (const event of events) consider(event, false);
+  for (const call of model.libraryCalls) consider(call, { isLate: true });
+  for (const { events } of startupActivationsOf(model)) for (const event of events) consider(event, { isLate: false });
   return strays;
 }

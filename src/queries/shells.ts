@@ -1,6 +1,14 @@
 import { itemsOf } from '../analysis/domain/objects.js';
 import { concat, spellings } from '../analysis/domain/text.js';
-import { atomsOf, constant, merge, NOTHING, stringsOf, unionOf } from '../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isUnknownPrimitive,
+  merge,
+  NOTHING,
+  stringsOf,
+  unionOf,
+} from '../analysis/domain/values.js';
 import { isRecord } from '../analysis/schemas/shapes.js';
 import { isAbsent } from '../analysis/taint/guards.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
@@ -14,9 +22,7 @@ const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
 
 const isOn = (value: Value): boolean =>
   value.some((atom) =>
-    atom.kind === 'constant'
-      ? Boolean(atom.value)
-      : atom.kind === 'input' || (atom.kind === 'unknown' && atom.primitive),
+    atom.kind === 'constant' ? Boolean(atom.value) : atom.kind === 'input' || isUnknownPrimitive(atom),
   );
 
 function mayUseShell(call: LibraryCall): boolean {

@@ -10,14 +10,18 @@ export function takesNothing(node: TS.Expression): boolean {
 }
 
 /** Whether a condition comes out as `outcome` because `target` is not set. `isSole`: and for no other reason. */
-function asksIfUnset(condition: TS.Expression, target: string, outcome: boolean, isSole: boolean): boolean {
+function asksIfUnset(
+  condition: TS.Expression,
+  target: string,
+  { outcome, isSole }: { outcome: boolean; isSole: boolean },
+): boolean {
   const node = unwrap(condition);
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
-    return asksIfUnset(node.operand, target, !outcome, isSole);
+    return asksIfUnset(node.operand, target, { outcome: !outcome, isSole });
   if (!ts.isBinaryExpression(node)) return !outcome && node.getText() === target;
   const operator = operatorOf(node);
   if (operator === '&&' || operator === '||') {
-    const asks = (operand: TS.Expression): boolean => asksIfUnset(operand, target, outcome, isSole);
+    const asks = (operand: TS.Expression): boolean => asksIfUnset(operand, target, { outcome, isSole });
     const isEitherEnough = outcome === (operator === '||');
     return isSole && isEitherEnough ? asks(node.left) && asks(node.right) : asks(node.left) || asks(node.right);
   }
@@ -40,11 +44,14 @@ export const isLazyAssignment: (node: TS.BinaryExpression) => boolean = perObjec
     (isOperation(node, ts.SyntaxKind.QuestionQuestionToken) || isOperation(node, ts.SyntaxKind.BarBarToken)) &&
     node.left.getText() === target;
   const leavesIfSet = (node: TS.Statement): boolean =>
-    ts.isIfStatement(node) && returns(node.thenStatement) && asksIfUnset(node.expression, target, false, isSole);
+    ts.isIfStatement(node) &&
+    returns(node.thenStatement) &&
+    asksIfUnset(node.expression, target, { outcome: false, isSole });
   const isGuarded = (node: TS.Node): boolean | 'quit' => {
     const { parent } = node;
     if (!parent || isFunctionNode(node)) return 'quit';
-    if (ts.isIfStatement(parent)) return asksIfUnset(parent.expression, target, node === parent.thenStatement, isSole);
+    if (ts.isIfStatement(parent))
+      return asksIfUnset(parent.expression, target, { outcome: node === parent.thenStatement, isSole });
     return ts.isBlock(parent)
       ? parent.statements.some((it) => it.end <= node.pos && leavesIfSet(it))
       : fallsBack(parent);

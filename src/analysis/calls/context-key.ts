@@ -2,7 +2,7 @@ import { SHAPING_OPTION, TIMEOUT_OPTION } from '../../catalog/heuristics.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
 import { perObject } from '../../util/memo.js';
 import { idOf } from '../domain/code.js';
-import { isFunction, LATER, merge, nextId, PRIMITIVE, SETTING, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
+import { isExactly, isFunction, LATER, merge, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import { copyObject } from '../state/heap.js';
@@ -63,48 +63,60 @@ function withSources(hash: number, value: Value): number {
 }
 
 /** Tells apart the calls that need an analysis of their own. */
-export class Signature {
-  key: number;
+export interface Signature {
+  readonly key: number;
   /** The caller's checks that can matter to the callee, and those that do only if it reads a member of its input. */
   readonly checks: Checks;
   readonly latent: Checks;
   /** Which objects it has, where the key goes only by their contents. */
+  readonly identity: number;
+}
+
+export function signatureOf(
+  engine: Engine,
+  sensitivity: Sensitivity,
+  { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
+  frame: Pick<Frame, 'checks' | 'latent'>,
+): Signature {
+  const met = frame.checks.subjects.size + frame.latent.checks.subjects.size > 0 ? new Set<string>() : undefined;
+  const hasher = new Hasher(engine, sensitivity, met);
+  const phase = SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!engine.request);
+  let key = mix(mix(phase, hasher.ofAtom(callee, 0)), hasher.ofArgument(self, 1));
+  for (const argument of args) key = mix(key, hasher.ofArgument(argument, 0));
+  let checks = met ? frame.checks : NO_CHECKS;
+  let latent = frame.latent.checks;
+  if (met && !hasher.isPartial) {
+    const wholes = engine.request?.wholes;
+    latent = both(
+      restricted(latent, (it) => bearingOn(met, it, wholes) !== undefined),
+      restricted(checks, (it) => bearingOn(met, it, wholes) === 'latent'),
+    );
+    checks = restricted(checks, (it) => bearingOn(met, it) === 'now');
+  }
+  if (checks.subjects.size > 0) key = mix(key, hasher.ofChecks(checks));
+  return { key, checks, latent, identity: hasher.identity };
+}
+
+/** The key that also tells it apart from the calls that differ only in their latent checks. */
+export function withLatent(engine: Engine, signature: Signature): Signature {
+  const latent = new Hasher(engine, 'exact', undefined).ofChecks(signature.latent);
+  return { ...signature, key: mix(mix(signature.key, 14), latent) };
+}
+
+class Hasher {
   identity = 0;
-  /** The subjects that it has met, where there are checks that could bear on them. */
-  private readonly met: Set<string> | undefined;
-  /** It may hold data that the key does not show. */
-  private isPartial = false;
+  /** The values may hold data that their hash does not show. */
+  isPartial = false;
   private readonly coarse: boolean;
   private objects = 0;
 
   constructor(
     private readonly engine: Engine,
     private readonly sensitivity: Sensitivity,
-    { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
-    { checks, latent }: Pick<Frame, 'checks' | 'latent'>,
+    /** Collects the subjects that it meets, where there are checks that could bear on them. */
+    private readonly met: Set<string> | undefined,
   ) {
     this.coarse = sensitivity !== 'exact';
-    const met = (this.met = checks.subjects.size + latent.checks.subjects.size > 0 ? new Set() : undefined);
-    let key = mix(
-      mix(SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!engine.request), this.ofAtom(callee, 0)),
-      this.ofArgument(self, 1),
-    );
-    for (const argument of args) key = mix(key, this.ofArgument(argument, 0));
-    const wholes = engine.request?.wholes;
-    const isSorted = met !== undefined && !this.isPartial;
-    this.checks = !met ? NO_CHECKS : isSorted ? restricted(checks, (it) => bearingOn(met, it) === 'now') : checks;
-    this.latent = !isSorted
-      ? latent.checks
-      : both(
-          restricted(latent.checks, (it) => bearingOn(met, it, wholes) !== undefined),
-          restricted(checks, (it) => bearingOn(met, it, wholes) === 'latent'),
-        );
-    this.key = this.checks.subjects.size === 0 ? key : mix(key, this.ofChecks(this.checks));
-  }
-
-  /** Tells it apart from the calls that differ only in their latent checks. */
-  countLatent(): void {
-    this.key = mix(mix(this.key, 14), this.ofChecks(this.latent));
   }
 
   private intern(text: string): number {
@@ -114,14 +126,14 @@ export class Signature {
     return id;
   }
 
-  private ofChecks({ subjects }: Checks): number {
+  ofChecks({ subjects }: Checks): number {
     let sum = 0;
     for (const [subject, { sanitizers, limit }] of subjects)
       sum = (sum + mix(mix(this.intern(subject), sanitizers), limit)) % (LANE * LANE);
     return sum;
   }
 
-  private ofArgument(value: Value, depth: number): number {
+  ofArgument(value: Value, depth: number): number {
     this.objects = 0;
     const hash = this.ofValue(value, depth);
     return this.objects > MAX_OBJECTS && this.coarse ? withSources(hash, value) : hash;
@@ -150,7 +162,7 @@ export class Signature {
     return mix(2, data.id);
   }
 
-  private ofAtom(atom: Atom, depth: number): number {
+  ofAtom(atom: Atom, depth: number): number {
     const { coarse } = this;
     switch (atom.kind) {
       case 'constant':
@@ -159,7 +171,7 @@ export class Signature {
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
-        return coarse ? IGNORED : mix(5, atom === LATER[0] ? 0 : atom === SETTING[0] ? 1 : atom.primitive ? 2 : 3);
+        return coarse ? IGNORED : mix(5, this.intern(atom.sort));
       case 'test':
         return coarse ? IGNORED : mix(mix(6, this.ofChecks(atom.whenTrue)), this.ofChecks(atom.whenFalse));
       case 'input':
@@ -239,7 +251,7 @@ export class Signature {
       let timeouts = 0;
       properties.forEach((cell, name) => {
         held.push(...cell.value);
-        if (cell.value !== UNDEFINED && TIMEOUT_OPTION.test(name)) timeouts++;
+        if (!isExactly(cell.value, undefined) && TIMEOUT_OPTION.test(name)) timeouts++;
       });
       return this.ofValue(held, depth + 1) + timeouts;
     }

@@ -1,5 +1,5 @@
 import { holdsCode } from '../domain/code.js';
-import { atomsOf, isReference, isString, LATER, merge, UNDEFINED, union } from '../domain/values.js';
+import { atomsOf, isReference, isString, LATER, mayBeUnknown, merge, UNDEFINED, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import type { Invocation } from '../state/memory.js';
@@ -51,7 +51,7 @@ export function reentryWith({ args }: Invocation, frames: readonly Frame[]): Val
   if (pairs.every(({ isCovered }) => isCovered)) return undefined;
   return pairs.map(({ old, value, isCovered }) => {
     const isCounter = value.some((atom) => atom.kind === 'constant' && typeof atom.value === 'number');
-    const wasOpen = old.includes(LATER[0]!);
+    const wasOpen = mayBeUnknown(old, 'later');
     const opens = wasOpen || frames.length > 2 || (!isCovered && (isCounter || frames.length > 1));
     // A shared analysis tells flags apart, and overlooks what is unknown.
     const flags = atomsOf(old, 'constant').filter((atom) => typeof atom.value === 'boolean');

@@ -12,7 +12,7 @@ import { Latent } from '../taint/deferred-guards.js';
 import { both, EXACT, NO_CHECKS, oneOf, type Checks } from '../taint/sanitizers.js';
 import { dataIn } from '../taint/taints.js';
 import type { Activation, Place, Value } from '../types.js';
-import { Signature, widen, type Sensitivity } from './context-key.js';
+import { signatureOf, widen, withLatent, type Sensitivity, type Signature } from './context-key.js';
 import { isBlindTo, isPlain, mayBeBlind } from './insensitive.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from './results.js';
@@ -92,12 +92,17 @@ function usableAt({ memory, request }: Engine, key: number): Summary | undefined
   return summary.running || !summary.activation.stale ? summary : undefined;
 }
 
-/** The analysis of a like call. Where there is none, the signature is left with the key for a new one. */
-function summaryFor(engine: Engine, signature: Signature): Summary | undefined {
-  const first = usableAt(engine, signature.key);
-  if (!first || first.latent.admit(signature.latent)) return first;
-  signature.countLatent();
-  return usableAt(engine, signature.key);
+/** The analysis of a like call or, where there is none, the signature for a new one. */
+function lookUp(
+  engine: Engine,
+  sensitivity: Sensitivity,
+  invocation: Invocation,
+): { signature: Signature; summary: Summary | undefined } {
+  const plain = signatureOf(engine, sensitivity, invocation, engine.frame);
+  const first = usableAt(engine, plain.key);
+  if (!first || first.latent.admit(plain.latent)) return { signature: plain, summary: first };
+  const signature = withLatent(engine, plain);
+  return { signature, summary: usableAt(engine, signature.key) };
 }
 
 /** An analysis that ignores the plain arguments, where they have been shown not to matter. */
@@ -107,7 +112,7 @@ function blindSummary(engine: Engine, invocation: Invocation, sample: Activation
   const given = invocation.args.map((value) => (isPlain(value) ? probe : value));
   const length = engine.language.parameterCount(node) ?? given.length;
   const args = Array.from({ length }, (_, index) => given[index] ?? probe);
-  const { key } = new Signature(engine, 'coarse', { callee, self, args }, { checks: NO_CHECKS, latent: new Latent() });
+  const { key } = signatureOf(engine, 'coarse', { callee, self, args }, { checks: NO_CHECKS, latent: new Latent() });
   if (blind.has(key) && !blind.get(key)?.activation.stale) return blind.get(key);
   const effort = effortOn(engine.memory.requestEfforts, node);
   if ((effort.failedProbes ?? 0) >= LIMITS.probes || !mayBeBlind(sample)) return undefined;
@@ -213,12 +218,11 @@ function enter(
 }
 
 /** Enters a function, or reuses its analysis for like arguments. */
-export function activate(engine: Engine, invocation: Invocation, site: Site, isReentry = false): Value {
+export function activate(engine: Engine, invocation: Invocation, site: Site, { isReentry = false } = {}): Value {
   const { node, args } = invocation;
   const { memory, request } = engine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
-  let signature = new Signature(engine, 'exact', invocation, engine.frame);
-  let summary = summaryFor(engine, signature);
+  let { signature, summary } = lookUp(engine, 'exact', invocation);
   if (isReusable && summary && (summary.changed ?? signature.identity) === signature.identity)
     return reuse(engine, summary, args, site);
 
@@ -230,7 +234,7 @@ export function activate(engine: Engine, invocation: Invocation, site: Site, isR
     const opened = frames.length <= LIMITS.reentries ? reentryWith(invocation, frames) : undefined;
     if (!opened) return reuse(engine, { ...newSummary(innermost.activation, 0), latent: innermost.latent }, args, site);
     noteRecursion(engine, innermost.activation);
-    return activate(engine, { ...invocation, args: opened }, site, true);
+    return activate(engine, { ...invocation, args: opened }, site, { isReentry: true });
   }
   const mayShare = isReusable && !picks && site.via !== 'handler' && !request?.lists;
   const overall =
@@ -246,8 +250,7 @@ export function activate(engine: Engine, invocation: Invocation, site: Site, isR
   const isDeep = frames.length > 1 && !args.some((value) => holdsCode(value));
   const sensitivity = !mayShare ? 'exact' : isDeep ? 'coarse' : sensitivityFor(engine, effort, invocation);
   if (sensitivity !== 'exact') {
-    signature = new Signature(engine, sensitivity, invocation, engine.frame);
-    summary = summaryFor(engine, signature);
+    ({ signature, summary } = lookUp(engine, sensitivity, invocation));
     if (summary) return reuse(engine, summary, args, site);
   }
   const isSpent = effort.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts);

@@ -2,7 +2,17 @@
 
 import { tagged } from '../taint/taints.js';
 import type { Cell, LibraryCall, LibraryValue, ObjectValue, Value } from '../types.js';
-import { isReference, LATER, merge, UNDEFINED, union, unionOf, UNKNOWN } from './values.js';
+import {
+  isExactly,
+  isReference,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from './values.js';
 
 /** A cell's value, with no regard to who reads it. */
 export function settled(cell: Cell): Value {
@@ -11,7 +21,7 @@ export function settled(cell: Cell): Value {
   cell.lazy = undefined;
   const value = lazy();
   // An import in a cycle, or of a variable, may read differently next time.
-  if (value.includes(UNKNOWN[0]!) || value.includes(LATER[0]!) || value === UNDEFINED) cell.lazy = lazy;
+  if (mayBeUnknown(value, 'any') || mayBeUnknown(value, 'later') || isExactly(value, undefined)) cell.lazy = lazy;
   else cell.value = value;
   return value;
 }
@@ -19,7 +29,7 @@ export function settled(cell: Cell): Value {
 /** A property as a library would find it, without running getters. Open values give themselves back as unknown. */
 export function peek(value: Value, name: string, depth = 0): Value {
   return unionOf(value, (atom) => {
-    if (atom.kind === 'constant' || atom === LATER[0]) return UNDEFINED;
+    if (atom.kind === 'constant' || isUnknown(atom, 'later')) return UNDEFINED;
     if (atom.kind !== 'object')
       return atom.kind === 'text' || atom.kind === 'url' || isReference(atom) ? UNDEFINED : UNKNOWN;
     const cell = atom.properties.get(name);

@@ -1,7 +1,7 @@
 import { Sanitizer, type Checks } from '../taint/sanitizers.js';
 import { hasTag, isNumeric, passed } from '../taint/taints.js';
 import type { Atom, Input, Value } from '../types.js';
-import { LATER, SETTING } from './values.js';
+import { isUnknown } from './values.js';
 
 /** How far a URL has got: nothing yet, within its scheme, after one slash, at or within its host, at its port, or past these. */
 type Stage = 'start' | 'scheme' | 'slash' | 'authority' | 'host' | 'port' | 'fixed';
@@ -50,10 +50,10 @@ class Reader {
           return ['fixed'];
         });
       default:
-        if (atom === LATER[0]) return [];
+        if (isUnknown(atom, 'later')) return [];
         if (next.startsWith('://')) return ['scheme'];
         // A configured base address often has no path. Of any other unknown part nothing can be said.
-        return atom === SETTING[0] || stage === 'authority' ? ['host'] : ['fixed'];
+        return isUnknown(atom, 'setting') || stage === 'authority' ? ['host'] : ['fixed'];
     }
   }
 

@@ -1,14 +1,12 @@
 import { grown } from '../../util/memo.js';
 import { LIMITS, workDone } from '../limits.js';
-import type { Atom, Closure, Constant, Data, Native, ObjectValue, Primitive, Value } from '../types.js';
+import type { Atom, Closure, Constant, Data, Native, ObjectValue, Primitive, Unknown, Value } from '../types.js';
 
 export const NOTHING: Value = [];
-export const UNKNOWN: Value = [{ kind: 'unknown', primitive: false }];
-export const PRIMITIVE: Value = [{ kind: 'unknown', primitive: true }];
-/** A string from the environment. */
-export const SETTING: Value = [{ kind: 'unknown', primitive: true }];
-/** Stands for what other code may yet assign. It keeps both sides of a branch alive and means nothing to a rule. */
-export const LATER: Value = [{ kind: 'unknown', primitive: true }];
+export const UNKNOWN: Value = [{ kind: 'unknown', sort: 'any' }];
+export const PRIMITIVE: Value = [{ kind: 'unknown', sort: 'primitive' }];
+export const SETTING: Value = [{ kind: 'unknown', sort: 'setting' }];
+export const LATER: Value = [{ kind: 'unknown', sort: 'later' }];
 export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
 export const NULL: Value = [{ kind: 'constant', value: null }];
 export const TRUE: Value = [{ kind: 'constant', value: true }];
@@ -99,6 +97,21 @@ export const isData = (atom: Atom): atom is Data => atom.kind === 'input' || ato
 export const isReference = (atom: Atom): atom is ObjectValue | Closure | Native =>
   atom.kind === 'object' || atom.kind === 'function' || atom.kind === 'native';
 
+export const isUnknown = (atom: Atom, sort: Unknown['sort']): boolean => atom.kind === 'unknown' && atom.sort === sort;
+
+export const isUnknownPrimitive = (atom: Atom): boolean => atom.kind === 'unknown' && atom.sort !== 'any';
+
+export function mayBeUnknown(value: Value, sort: Unknown['sort']): boolean {
+  for (let index = 0; index < value.length; index++) if (isUnknown(value[index]!, sort)) return true;
+  return false;
+}
+
+/** Whether it is this constant, and says nothing of the guards under which it was chosen. */
+export function isExactly(value: Value, wanted: Primitive): boolean {
+  const only = value.length === 1 ? value[0] : undefined;
+  return only?.kind === 'constant' && only.value === wanted && !only.under;
+}
+
 export const isFunction = (atom: Atom): atom is Closure | Native => atom.kind === 'function' || atom.kind === 'native';
 
 export const isString = (atom: Atom): boolean =>
@@ -135,7 +148,7 @@ export function onlyConstant(value: Value): Constant | undefined {
 /** What it is where it is set at all. */
 export const definedPart = (value: Value): Value => (value.every(isDefined) ? value : value.filter(isDefined));
 
-const isDefined = (atom: Atom): boolean => !isNullish(atom) && atom !== LATER[0];
+const isDefined = (atom: Atom): boolean => !isNullish(atom) && !isUnknown(atom, 'later');
 
 /** An instance of one of the project's classes, or a class that extends another. */
 export const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inherits.length > 0;

@@ -2,7 +2,7 @@
 
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { itemsOf, peek } from '../domain/objects.js';
-import { atomsOf, definedPart, merge, onlyConstant, union, unionOf, UNKNOWN } from '../domain/values.js';
+import { atomsOf, definedPart, mayBeUnknown, merge, onlyConstant, union, unionOf } from '../domain/values.js';
 import type { Atom, Input, ObjectValue, Value } from '../types.js';
 import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
 
@@ -33,7 +33,7 @@ export function isRecord({ schema, path }: Input): boolean {
 }
 
 /** Whether a key that the schema does not name is dropped or refused. */
-function isClosed(schema: Atom, isWhole: boolean): boolean {
+function isClosed(schema: Atom, { isWhole }: { isWhole: boolean }): boolean {
   const steps = stepsOf([schema]);
   if (schema.kind === 'object' && isJsonSchema(schema))
     return onlyConstant(peek([schema], 'additionalProperties'))?.value === false;
@@ -41,7 +41,7 @@ function isClosed(schema: Atom, isWhole: boolean): boolean {
   const mayOpen = ({ name, args }: Step): boolean =>
     SCHEMA_WORDS.opening.has(name) ||
     SCHEMA_WORDS.reshaping.has(name) ||
-    (SCHEMA_WORDS.objects.has(name) && merge(args).includes(UNKNOWN[0]!));
+    (SCHEMA_WORDS.objects.has(name) && mayBeUnknown(merge(args), 'any'));
   return SCHEMA_WORDS.closedLibraries.has(schema.path.split('.')[0]!) && steps.some(hasParts) && !steps.some(mayOpen);
 }
 
@@ -50,7 +50,7 @@ export function allowsMember({ schema, path }: Input, name: string): 'named' | '
   const shapes = shapesOf(schema);
   if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
   const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);
-  return isSeen && schema.some((atom) => isClosed(atom, path.length === 0)) ? undefined : 'unnamed';
+  return isSeen && schema.some((atom) => isClosed(atom, { isWhole: path.length === 0 })) ? undefined : 'unnamed';
 }
 
 export const hasParts = (step: Step): boolean =>

@@ -30,7 +30,7 @@ export function newRecord(engine: Engine, node: Place, properties: Record<string
   return [object];
 }
 
-export function newArray(engine: Engine, node: Place, items: readonly Value[], exact = false): ObjectValue {
+export function newArray(engine: Engine, node: Place, items: readonly Value[], { exact = false } = {}): ObjectValue {
   const array = newObject(engine, 'array', node);
   array.items = items.slice();
   array.exact = exact;

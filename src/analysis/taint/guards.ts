@@ -270,10 +270,11 @@ export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
 }
 
 /** Not the member's own subject, as what was read from it before is still the caller's. */
-export const withdrawal = (member: string, isCopy: boolean): string => `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
+export const withdrawal = (member: string, { isCopy }: { isCopy: boolean }): string =>
+  `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
 
 /** Whether this path knows that the member with this subject was not sent, or is false or empty. */
 export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
   ((known?.sanitizers ?? 0) & Sanitizer.absent) !== 0 &&
-  !subjects.has(withdrawal(member, false)) &&
-  !subjects.has(withdrawal(member, true));
+  !subjects.has(withdrawal(member, { isCopy: false })) &&
+  !subjects.has(withdrawal(member, { isCopy: true }));

@@ -108,7 +108,7 @@ export function sanitizersOfAbsence(pattern: RegExp): number {
 }
 
 /** What is known of a string once a pattern's matches are gone. One pass over `....//` leaves `../`. */
-export function sanitizersOfRemoval(pattern: RegExp, isNormalised: boolean): number {
+export function sanitizersOfRemoval(pattern: RegExp, { isNormalised }: { isNormalised: boolean }): number {
   const sanitizers = sanitizersOfAbsence(pattern);
   // A normalised path has `..` only at its start.
   if (isNormalised && /^\^\(.*\)[+*]$/.test(pattern.source)) return sanitizers & Sanitizer.descending;

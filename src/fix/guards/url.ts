@@ -1,5 +1,5 @@
 // Keeps a request whose host the caller chooses on the public internet.
-import { SETTING } from '../../analysis/domain/values.js';
+import { isUnknown } from '../../analysis/domain/values.js';
 import type { Atom, LibraryCall } from '../../analysis/types.js';
 import { AGENT_SETUPS, GLOBAL_FETCH } from '../../catalog/libraries/guards.js';
 import { rootOf } from '../../catalog/paths.js';
@@ -28,7 +28,7 @@ const LOCAL_HOST = /^\w+:\/\/(?:\[|(?:[\d.]+|[\w-]+|[\w.-]+\.(?:localhost|local|
 function mayBeLocalBase(atom: Atom): boolean {
   if (atom.kind === 'text') return atom.parts[0]?.some(mayBeLocalBase) === true;
   if (atom.kind === 'url') return [...atom.href, ...(atom.base ?? [])].some(mayBeLocalBase);
-  return atom === SETTING[0] || (atom.kind === 'constant' && LOCAL_HOST.test(String(atom.value)));
+  return isUnknown(atom, 'setting') || (atom.kind === 'constant' && LOCAL_HOST.test(String(atom.value)));
 }
 
 function replaceFetch(draft: Draft, call: TS.CallExpression): string[] {

@@ -26,7 +26,7 @@ export function plainnessOfValue(value: Value, depth = 0): Plainness {
         case 'test':
           return 'primitive';
         case 'unknown':
-          return atom.primitive ? 'primitive' : undefined;
+          return atom.sort !== 'any' ? 'primitive' : undefined;
         case 'typed':
           return plainnessOfType(asType(atom.type));
         case 'input':

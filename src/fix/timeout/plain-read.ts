@@ -1,6 +1,6 @@
 // Whether a request is spelled out as a plain GET or HEAD, whose body is read at once or not at all.
 import { causedBy } from '../../analysis/call-graph.js';
-import { isStringOrUrl, NOTHING } from '../../analysis/domain/values.js';
+import { isStringOrUrl, isUnknownPrimitive, NOTHING } from '../../analysis/domain/values.js';
 import { contains } from '../../analysis/places.js';
 import type { Event, LibraryCall } from '../../analysis/types.js';
 import { RESPONSE } from '../../catalog/libraries/fetch.js';
@@ -50,7 +50,7 @@ export function takesAddress(call: LibraryCall): boolean {
   const node = nodeOf(call);
   const [first] = ts.isCallExpression(node) ? node.arguments.map(unwrap) : [];
   if (first && (ts.isTemplateExpression(first) || isOperation(first, ts.SyntaxKind.PlusToken))) return true;
-  return address.every((it) => isStringOrUrl(it) || it.kind === 'input' || (it.kind === 'unknown' && it.primitive));
+  return address.every((it) => isStringOrUrl(it) || it.kind === 'input' || isUnknownPrimitive(it));
 }
 
 function requestVerdict(model: JsModel, call: LibraryCall): Verdict {

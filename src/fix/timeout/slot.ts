@@ -3,8 +3,8 @@ import {
   isFunction,
   isInstance,
   isStringOrUrl,
+  isUnknown,
   merge,
-  SETTING,
   UNDEFINED,
 } from '../../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
@@ -37,7 +37,7 @@ function roleOf(argument: TS.Expression, value: Value): Role {
   if (value.some(isRecord)) return 'options';
   const text = argument.getText();
   if (ts.isStringLiteralLike(argument) || ts.isTemplateExpression(argument)) return 'other';
-  if (definedPart(value).some((atom) => atom === SETTING[0])) return 'other';
+  if (definedPart(value).some((atom) => isUnknown(atom, 'setting'))) return 'other';
   if (OPTIONS_NAME.test(text)) return 'options';
   if (CALLBACK_NAME.test(text)) return 'callback';
   return definedPart(value).some((atom) => /^(?:text|url|constant|object)$/.test(atom.kind)) ? 'other' : 'unclear';

@@ -20,21 +20,23 @@ export class DirtySet {
    * something that the old code made, and would be taken for the same with what the new code makes.
    */
   readonly activations = new Set<Activation>();
-  readonly #sanitizers = new Map<TS.Node, boolean>();
+  readonly #edited = new Map<TS.Node, boolean>();
 
-  constructor(
-    private readonly machine: Machine,
-    changed: readonly TS.Node[],
-  ) {
+  private constructor(private readonly machine: Machine) {
     this.invalidation = new Invalidation(machine);
-    this.invalidation.spreadFrom(changed);
-    const { functions, statements } = this.invalidation;
-    const size = (): number => functions.size + statements.size + this.tasks.size;
-    for (let before = 0; before < size() && this.isReparable;) {
+  }
+
+  static after(machine: Machine, changed: readonly TS.Node[]): DirtySet {
+    const dirty = new DirtySet(machine);
+    dirty.invalidation.spreadFrom(changed);
+    const { functions, statements } = dirty.invalidation;
+    const size = (): number => functions.size + statements.size + dirty.tasks.size;
+    for (let before = 0; before < size() && dirty.isReparable;) {
       before = size();
-      this.#sanitizers.clear();
-      this.#spread();
+      dirty.#edited.clear();
+      dirty.#spread();
     }
+    return dirty;
   }
 
   /** False where only a new analysis will do. */
@@ -51,7 +53,7 @@ export class DirtySet {
   }
 
   readonly isEdited = (node: TS.Node): boolean =>
-    memo(this.#sanitizers, node, () => {
+    memo(this.#edited, node, () => {
       const { functions, statements } = this.invalidation;
       return functions.has(node) || statements.has(node) || (node.parent !== undefined && this.isEdited(node.parent));
     });

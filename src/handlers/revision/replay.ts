@@ -13,24 +13,28 @@ export class Replay {
   readonly #lastTurn: number;
   #next = 0;
 
-  constructor(private readonly machine: Machine) {
-    const { memory } = machine;
-    [this.#changes, this.#lastTurn] = [memory.changes, memory.turn];
-    [memory.changes, memory.turn] = [[], 0];
+  private constructor(private readonly machine: Machine) {
+    [this.#changes, this.#lastTurn] = [machine.memory.changes, machine.memory.turn];
     this.#readers = new Map(this.#changes.map(({ watched }) => [watched, watched.readers]));
-    for (const { target, before, watched } of this.#changes.toReversed()) {
+  }
+
+  static rewind(machine: Machine): Replay {
+    const replay = new Replay(machine);
+    [machine.memory.changes, machine.memory.turn] = [[], 0];
+    for (const { target, before, watched } of replay.#changes.toReversed()) {
       Object.assign(target, before);
       watched.readers = undefined;
     }
+    return replay;
   }
 
   /** Goes on to the end of a turn, in which `work` takes the place of what was done. New work has no turn of its own. */
   pass(turn: number | undefined, work?: () => void): void {
     const { memory } = this.machine;
     memory.turn = Math.max(turn ?? 0, memory.turn);
-    this.#advance(memory.turn - 1, true);
+    this.#advance(memory.turn - 1, { alerts: true });
     work?.();
-    this.#advance(memory.turn, !work);
+    this.#advance(memory.turn, { alerts: !work });
   }
 
   finish(): void {
@@ -44,7 +48,7 @@ export class Replay {
       watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
   }
 
-  #advance(to: number, alerts: boolean): void {
+  #advance(to: number, { alerts }: { alerts: boolean }): void {
     for (let change; (change = this.#changes[this.#next]) && change.turn <= to; this.#next++) {
       Object.assign(change.target, change.after);
       if (alerts && change.isNews) invalidate(this.machine, change.watched);

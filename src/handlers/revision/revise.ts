@@ -48,7 +48,7 @@ function repair(survey: Survey, dirty: DirtySet): Pick<Survey, 'found' | 'runs'>
   const beneath = causedBy([...dirty.activations, ...Array.from(outdated, ({ entry }) => entry!)]);
   retract(dirty.activations, memory);
 
-  const replay = new Replay(machine);
+  const replay = Replay.rewind(machine);
   const tasks = restart(machine, dirty);
   const found = tasks && registeredAfter(survey, tasks, dirty);
   if (!found) return undefined;
@@ -88,7 +88,7 @@ export function revise(survey: Survey, premises: readonly unknown[], changed: re
   const { memory } = machine;
   // A notice has a position, which an edit may have moved.
   if (memory.notices.length > 0) return undefined;
-  const dirty = new DirtySet(machine, changed);
+  const dirty = DirtySet.after(machine, changed);
   if (!dirty.isReparable || !outlinesHold(machine, dirty.isEdited)) return undefined;
   const start = startOf(machine);
   const repaired = repair({ ...survey, start }, dirty);

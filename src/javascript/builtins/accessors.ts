@@ -102,7 +102,8 @@ function defineProperty({ machine, callee, args, node }: BuiltinCall): Value {
     // Defining is not assigning: it runs no setter and no trap.
     const hasTraps = (atom: Atom): atom is ObjectValue => atom.kind === 'object' && atom.traps !== undefined;
     if (name !== undefined)
-      for (const object of target.filter(hasTraps)) setProperty(machine, object, name, value, target.length === 1);
+      for (const object of target.filter(hasTraps))
+        setProperty(machine, object, name, value, { certain: target.length === 1 });
     const others = target.filter((atom) => !hasTraps(atom));
     setMember(machine, others, name, value, node);
     return target;
@@ -136,7 +137,11 @@ function proxy({ machine, callee, args: given, node }: BuiltinCall): Value {
   const traps = new Map(['get', 'set'].map((name) => [name, trapOf(name, (args) => [...args, target])]));
   const hasTraps = [...traps.values()].some((trap) => trap.length > 0);
   const hidden = hasTraps ? NOTHING : target.filter((atom) => isFunction(atom) || atom.kind === 'library');
-  const applies = trapOf('apply', (args, place) => [UNDEFINED, [newArray(machine, place, args, true)]], hidden);
+  const applies = trapOf(
+    'apply',
+    (args, place) => [UNDEFINED, [newArray(machine, place, args, { exact: true })]],
+    hidden,
+  );
   // What it inherits keeps it from being taken for any other empty object.
   const stand = { ...newObject(machine, 'plain', node), inherits: handler };
   if (hasTraps) return merge([[{ ...stand, traps, proxied: target }], target, applies]);

@@ -140,7 +140,7 @@ const BUILTINS: Builtins = {
       sizedBy: dataIn(merge(args)).map((data) => (isNumeric(data) ? data : tagged(data, 'number'))),
     },
   ],
-  'Array.of': ({ machine, args, node }) => [newArray(machine, node, args, true)],
+  'Array.of': ({ machine, args, node }) => [newArray(machine, node, args, { exact: true })],
   'Array.isArray': isArray,
   ...alike('Array.from Array.fromAsync', arrayFrom),
   ...alike('Set WeakSet', newSet),

@@ -84,7 +84,7 @@ function slice(call: MethodCall): Value {
   const exact = exactList(receiver);
   const bounds = args.map((argument) => onlyConstant(argument)?.value);
   if (exact && bounds.every((bound) => typeof bound === 'number'))
-    return [newArray(machine, node, exact.items.slice(...bounds), true)];
+    return [newArray(machine, node, exact.items.slice(...bounds), { exact: true })];
   const elements = elementsOf(machine, receiver, node);
   if (unitsKept(args) === Infinity) return [derived(call, elements)];
   const list = derived(call, elements.map(someItems));
@@ -103,7 +103,7 @@ function join({ machine, receiver, args: [separator = constant(',')], node }: Me
 function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: MethodCall): Value {
   const elements = elementsOf(machine, receiver, node);
   if (isSelector(sought)) {
-    offerNames(machine, elements.flatMap(stringsOf), node, false);
+    offerNames(machine, elements.flatMap(stringsOf), node, { decisive: false });
     return PRIMITIVE;
   }
   const text = onlyString(sought);
@@ -163,7 +163,7 @@ export const LIST_METHODS: Methods = {
     derived(
       call,
       elementsOf(call.machine, call.receiver, call.node).map((element) => [
-        newArray(call.machine, call.node, [PRIMITIVE, element], true),
+        newArray(call.machine, call.node, [PRIMITIVE, element], { exact: true }),
       ]),
     ),
   ],

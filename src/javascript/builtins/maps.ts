@@ -5,6 +5,7 @@ import {
   atomsOf,
   isInstance,
   isReference,
+  isUnknown,
   LATER,
   merge,
   NOTHING,
@@ -59,7 +60,7 @@ function set(call: MethodCall): Value {
       // An object that one request makes stands for those of all others, so it is no key of its own.
       // A variable that other code assigns may hold more keys than are known yet.
       const firstId = machine.request?.firstId ?? 0;
-      const isFixed = !key.some((atom) => atom === LATER[0] || (isReference(atom) && atom.id > firstId));
+      const isFixed = !key.some((atom) => isUnknown(atom, 'later') || (isReference(atom) && atom.id > firstId));
       storeEntry(machine, map, isFixed ? names : undefined, value);
       continue;
     }

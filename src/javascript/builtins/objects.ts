@@ -32,7 +32,7 @@ import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A value whose properties cannot be listed. */
 const isOpen = (atom: Atom): boolean =>
-  atom.kind === 'unknown' ? !atom.primitive : ['input', 'bulk', 'library', 'typed', 'guess'].includes(atom.kind);
+  atom.kind === 'unknown' ? atom.sort === 'any' : ['input', 'bulk', 'library', 'typed', 'guess'].includes(atom.kind);
 
 /** What a copy of the input puts over a property. */
 const sentAs = (machine: Machine, input: Input, name: string, node: TS.Node): Value =>
@@ -133,7 +133,7 @@ function assign({ machine, args: [target = UNKNOWN, ...sources], node }: Builtin
       spreadInto(machine, copy, source, node);
       for (const [name, { value }] of copy.properties) {
         if (setterOf(object, name) ?? object.traps?.get('set')?.length) setMember(machine, [object], name, value, node);
-        else setProperty(machine, object, name, value, source.length === 1);
+        else setProperty(machine, object, name, value, { certain: source.length === 1 });
       }
       if (copy.others.value.length > 0) store(machine, object, object.others, copy.others.value);
       if (copy.fallback.length === 0) continue;

@@ -4,6 +4,7 @@ import {
   constant,
   definedPart,
   isData,
+  isUnknownPrimitive,
   merge,
   numbersOf,
   onlyConstant,
@@ -30,9 +31,7 @@ import { alike, type MethodCall, type Methods } from './builtin.js';
 /** Changes the data in a string. What held no data becomes an unknown string. */
 function changed(receiver: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
   const kept = receiver.map((atom) =>
-    isData(atom) || atom.kind === 'text' || atom.kind === 'url' || (atom.kind === 'unknown' && atom.primitive)
-      ? atom
-      : PRIMITIVE[0]!,
+    isData(atom) || atom.kind === 'text' || atom.kind === 'url' || isUnknownPrimitive(atom) ? atom : PRIMITIVE[0]!,
   );
   return mapData(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
 }
@@ -47,7 +46,7 @@ function converted({ machine, receiver, args }: MethodCall): Value {
 }
 
 /** How many units `slice(start, end)` keeps at most: 0 where that is set elsewhere, Infinity where nothing limits it. */
-export function unitsKept([start = UNDEFINED, end]: readonly Value[], isLength = false): number {
+export function unitsKept([start = UNDEFINED, end]: readonly Value[], { isLength = false } = {}): number {
   const [from] = numbersOf(start);
   if (!end || definedPart(end).length === 0) {
     if (from !== undefined && start.length === 1) return from < 0 ? -from : Infinity;
@@ -61,7 +60,7 @@ export function unitsKept([start = UNDEFINED, end]: readonly Value[], isLength =
 }
 
 function slice({ machine, receiver, name, args }: MethodCall): Value {
-  const units = unitsKept(args, name === 'substr');
+  const units = unitsKept(args, { isLength: name === 'substr' });
   return changed(
     receiver,
     (data) => {
@@ -91,7 +90,7 @@ function replace({
   const found = sought ? new RegExp(escapePattern(sought), 'g') : pattern;
   const sanitizersFor = (data: Data): number => {
     if (data.kind === 'bulk' || !found || text === undefined) return 0;
-    if (/^[\w -]*$/.test(text)) return sanitizersOfRemoval(found, hasTag(data, 'normalised'));
+    if (/^[\w -]*$/.test(text)) return sanitizersOfRemoval(found, { isNormalised: hasTag(data, 'normalised') });
     return found.global ? sanitizersOfEscape(found, text) : 0;
   };
   const own = changed(receiver, (data) => {
@@ -208,7 +207,9 @@ export function folded({ machine, receiver, name, args, node }: MethodCall): Val
         text,
         operands.map((operand) => operand?.value),
       );
-      return Array.isArray(result) ? [newArray(machine, node, result.map(constant), true)] : constant(result);
+      return Array.isArray(result)
+        ? [newArray(machine, node, result.map(constant), { exact: true })]
+        : constant(result);
     }),
   );
 }

@@ -67,7 +67,7 @@ function arityOf(callback: Value): number {
 
 const isSurelyTrue = (result: Value): boolean => result.length > 0 && !truthOf(result).whenFalse;
 
-function matching(call: MethodCall, first: boolean): { elements: Value[]; truth: Truth } {
+function matching(call: MethodCall, { first }: { first: boolean }): { elements: Value[]; truth: Truth } {
   const elements: Value[] = [];
   let whenTrue: Checks | undefined;
   let whenFalse: Checks | undefined = NO_CHECKS;
@@ -99,7 +99,7 @@ function narrowed({ machine, receiver, args: [callback = NOTHING], node }: Metho
   if (onlyString(machine.frame.within(fn.scope, () => machine.evaluate(property.other))) !== name) return receiver;
   const mayMatch = (element: Value): boolean => (onlyString(peek(element, property.name)) ?? name) === name;
   const matches = elementsOf(machine, receiver, node).filter(mayMatch);
-  return matches.length > 0 ? [newArray(machine, node, matches, true)] : receiver;
+  return matches.length > 0 ? [newArray(machine, node, matches, { exact: true })] : receiver;
 }
 
 /** The two sides of `(item) => item.name === other`, where `other` is a plain name or a chain of them. */
@@ -110,7 +110,7 @@ const comparedProperty = perObject((fn: TS.FunctionLikeDeclaration) => {
 });
 
 function find(call: MethodCall): Value {
-  const { elements, truth } = matching({ ...call, receiver: narrowed(call) }, true);
+  const { elements, truth } = matching({ ...call, receiver: narrowed(call) }, { first: true });
   const found = withoutItems(merge(elements));
   if (
     truth.whenTrue?.subjects.size &&
@@ -147,7 +147,7 @@ function noteEntries({ machine, args: [callback] }: MethodCall, elements: readon
     elements.flatMap((pair) => exactList(pair)?.items[0] ?? []),
     'input',
   ))
-    if (parent) withdraw(machine, parent, '*', true);
+    if (parent) withdraw(machine, parent, '*', { isCopy: true });
 }
 
 function filter(call: MethodCall): Value {
@@ -157,7 +157,7 @@ function filter(call: MethodCall): Value {
     keepsAll
       ? element
       : mapData(element, (data) => (isLine(data) ? cleared(data, { sanitizers: Sanitizer.short, limit: 0 }) : data));
-  const { elements } = matching(call, false);
+  const { elements } = matching(call, { first: false });
   noteEntries(call, elements);
   return [derived(call, elements.map(picked))];
 }
@@ -208,7 +208,7 @@ export const VISITING_METHODS: Methods = {
   ],
   filter,
   every,
-  some: (call) => booleanOf(matching(call, true).truth),
+  some: (call) => booleanOf(matching(call, { first: true }).truth),
   ...alike('find findLast', find),
   ...alike('findIndex findLastIndex', (call: MethodCall) => (visit(call), PRIMITIVE)),
   ...alike('reduce reduceRight', reduce),

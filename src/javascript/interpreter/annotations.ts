@@ -1,5 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
-import { atomsOf, LATER, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, isUnknown, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { newObject } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -149,7 +149,7 @@ export function expand(machine: Machine, type: TS.TypeNode): Value {
   let value = expansions.get(type);
   if (!value) {
     expansions.set(type, NOTHING);
-    value = expandOnce(machine, type).filter((atom) => atom !== LATER[0] && atom.kind !== 'typed');
+    value = expandOnce(machine, type).filter((atom) => !isUnknown(atom, 'later') && atom.kind !== 'typed');
     // Start-up may yet make the instances.
     if (machine.request || atomsOf(value, 'library').length === value.length) expansions.set(type, value);
     else expansions.delete(type);

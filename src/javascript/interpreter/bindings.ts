@@ -52,11 +52,16 @@ function indexed(machine: Machine, value: Value, node: TS.Node, count: number): 
     const isInOrder = atom.exact && atom.others.value.length === 0 && elements.length >= count;
     // A generator gives all that it yields as one element.
     const isMixed = count > 1 && atom.shape === 'plain' && elements.some((element) => element.length > 1);
-    return newArray(machine, node, isMixed && !isInOrder ? [UNKNOWN] : elements, isInOrder);
+    return newArray(machine, node, isMixed && !isInOrder ? [UNKNOWN] : elements, { exact: isInOrder });
   });
 }
 
-function destructure(machine: Machine, whole: Value, parts: readonly (Part | undefined)[], isList: boolean): void {
+function destructure(
+  machine: Machine,
+  whole: Value,
+  parts: readonly (Part | undefined)[],
+  { isList }: { isList: boolean },
+): void {
   const first = isList && whole.some(isIndexless) ? parts.find(Boolean) : undefined;
   const value = first ? indexed(machine, whole, first.node.parent, parts.length) : whole;
   const taken: string[] = [];
@@ -67,7 +72,9 @@ function destructure(machine: Machine, whole: Value, parts: readonly (Part | und
     if (rest && isList) {
       const exact = exactList(value);
       take([
-        newArray(machine, node, exact?.items.slice(index) ?? elementsOf(machine, value, node), exact !== undefined),
+        newArray(machine, node, exact?.items.slice(index) ?? elementsOf(machine, value, node), {
+          exact: exact !== undefined,
+        }),
       ]);
     } else if (rest) {
       const remainder = newObject(machine, 'plain', node);
@@ -96,7 +103,7 @@ export function bind(machine: Machine, name: TS.BindingName, bound: Value): void
     const take = (inner: Value): void => bind(machine, element.name, inner);
     return { node: element, key, rest: element.dotDotDotToken !== undefined, initializer: element.initializer, take };
   });
-  destructure(machine, value, parts, isList);
+  destructure(machine, value, parts, { isList });
 }
 
 function partOf(machine: Machine, node: TS.Expression | TS.ObjectLiteralElementLike): Part | undefined {
@@ -133,14 +140,14 @@ export function assign(machine: Machine, expression: TS.Expression, value: Value
       machine,
       value,
       target.elements.map((element) => partOf(machine, element)),
-      true,
+      { isList: true },
     );
   } else if (ts.isObjectLiteralExpression(target)) {
     destructure(
       machine,
       value,
       target.properties.map((property) => partOf(machine, property)),
-      false,
+      { isList: false },
     );
   }
 }

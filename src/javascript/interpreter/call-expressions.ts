@@ -62,7 +62,7 @@ export function evaluateTaggedTemplate(machine: Machine, node: TS.TaggedTemplate
   const tag = machine.evaluate(node.tag);
   const parts = templateParts(machine, node.template);
   const site = { node, via: 'direct' } as const;
-  const strings = [newArray(machine, node, parts.strings, true)];
+  const strings = [newArray(machine, node, parts.strings, { exact: true })];
   return unionOf(tag, (atom) => {
     if (atom.kind !== 'library') return machine.call([atom], UNDEFINED, [strings, ...parts.values], site);
     // A library's tag is a query or a command that quotes its values, or else only tidies the text.

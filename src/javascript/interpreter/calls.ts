@@ -1,4 +1,13 @@
-import { isFunction, isNullish, LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isFunction,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  NOTHING,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { branch } from '../../analysis/state/frame.js';
@@ -43,7 +52,12 @@ function callOutside(machine: Machine, callee: LibraryValue, args: readonly Valu
   return builtin ? builtin({ machine, callee, args, node }) : callLibrary(machine, callee, args, node);
 }
 
-function callUnknown(machine: Machine, args: readonly Value[], node: TS.Node, isWorthSaying: boolean): Value {
+function callUnknown(
+  machine: Machine,
+  args: readonly Value[],
+  node: TS.Node,
+  { isWorthSaying }: { isWorthSaying: boolean },
+): Value {
   if (isWorthSaying) record<Unfollowed>(machine, { kind: 'unfollowed', node });
   const returned = runCallbacks(machine, args, [], { node, via: 'callback' });
   return union(
@@ -64,8 +78,12 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     const isLost =
-      callee.includes(UNKNOWN[0]!) || (callee.some((atom) => atom.kind === 'guess') && resolved.includes(UNKNOWN[0]!));
-    return isLost ? callUnknown(machine, args, nodeOf(site), true) : callee.every(isNullish) ? UNDEFINED : UNKNOWN;
+      mayBeUnknown(callee, 'any') || (callee.some((atom) => atom.kind === 'guess') && mayBeUnknown(resolved, 'any'));
+    return isLost
+      ? callUnknown(machine, args, nodeOf(site), { isWorthSaying: true })
+      : callee.every(isNullish)
+        ? UNDEFINED
+        : UNKNOWN;
   }
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'function') return callClosure(machine, atom, self, args, site);
@@ -79,7 +97,7 @@ export function construct(machine: Machine, callee: Value, args: readonly Value[
   const targets = concrete(machine, callee, node).filter(
     (atom) => isCallable(atom) || (atom.kind === 'object' && atom.shape === 'class'),
   );
-  if (targets.length === 0) return callUnknown(machine, args, node, callee.includes(UNKNOWN[0]!));
+  if (targets.length === 0) return callUnknown(machine, args, node, { isWorthSaying: mayBeUnknown(callee, 'any') });
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'object') return instantiate(machine, atom, args, node);
     if (atom.kind === 'function') return instantiateFunction(machine, atom, args, node);
@@ -153,7 +171,9 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
   const builtin = rest.length > 0 ? builtinMethod(machine, rest, name, args, node) : undefined;
   return (
     builtin ??
-    callMissing(machine, name, args, node, rest.includes(UNKNOWN[0]!) || rest.every((atom) => atom === LATER[0]))
+    callMissing(machine, name, args, node, {
+      isLost: mayBeUnknown(rest, 'any') || rest.every((atom) => isUnknown(atom, 'later')),
+    })
   );
 }
 
@@ -170,7 +190,7 @@ function callOwnMethod(
   const place = ts.isCallExpression(node) ? node.expression : node;
 
   let calls: (() => Value)[] = [];
-  let isLost = rest.includes(UNKNOWN[0]!);
+  let isLost = mayBeUnknown(rest, 'any');
   let intercepted: Value | undefined;
   for (const owner of owners) {
     if (intercepted?.includes(owner)) continue;
@@ -194,12 +214,18 @@ function callOwnMethod(
       builtin ?? NOTHING,
       eachOf(machine, calls, (run) => run()),
     );
-  return builtin ?? callMissing(machine, name, args, node, isLost);
+  return builtin ?? callMissing(machine, name, args, node, { isLost });
 }
 
 /** A call of a method that was not found. `isLost`: the receiver may be one that could not be followed. */
-function callMissing(machine: Machine, name: string, args: readonly Value[], node: TS.Node, isLost: boolean): Value {
+function callMissing(
+  machine: Machine,
+  name: string,
+  args: readonly Value[],
+  node: TS.Node,
+  { isLost }: { isLost: boolean },
+): Value {
   const server = isLost ? assumedServer(machine, name, args, node) : undefined;
   if (server) return call(machine, server, UNKNOWN, args, { node, via: 'direct' });
-  return callUnknown(machine, args, node, isLost && machine.memory.methodNames.has(name));
+  return callUnknown(machine, args, node, { isWorthSaying: isLost && machine.memory.methodNames.has(name) });
 }

@@ -168,7 +168,7 @@ export function instantiateFunction(machine: Machine, fn: Closure, args: readonl
   instance.fallback = machine.member([staticsOf(machine, fn)], 'prototype', node);
   // Marks it as an instance, so that it is never copied or mistaken for another.
   instance.inherits = [fn];
-  setProperty(machine, instance, 'constructor', [fn], true);
+  setProperty(machine, instance, 'constructor', [fn], { certain: true });
   const returned = callClosure(machine, fn, [instance], args, { node, via: 'direct' }).filter(isReference);
   return returned.length > 0 ? returned : [instance];
 }

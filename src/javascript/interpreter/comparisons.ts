@@ -45,7 +45,12 @@ export const isSelector = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'input' && atom.selects && atom.tags.every((tag) => tag === 'converted'));
 
 /** Notes names that a dispatcher knows. Each is then analysed as a tool of its own, so here the name is none of them. */
-export function offerNames(machine: Machine, names: Iterable<string>, node: Place, decisive: boolean): void {
+export function offerNames(
+  machine: Machine,
+  names: Iterable<string>,
+  node: Place,
+  { decisive }: { decisive: boolean },
+): void {
   const known = machine.request?.names;
   for (const name of names) {
     if (!known?.has(name) || (decisive && !known.get(name)?.decisive)) known?.set(name, { node, decisive });
@@ -59,7 +64,12 @@ export function choiceTest(machine: Machine, value: Value): Value | undefined {
   return value.length > 0 && value.every(isChoice) ? booleanOf(truthOf(value)) : undefined;
 }
 
-function equalsConstant(machine: Machine, atom: Atom, other: Constant, loose: boolean): boolean | Value | undefined {
+function equalsConstant(
+  machine: Machine,
+  atom: Atom,
+  other: Constant,
+  { loose }: { loose: boolean },
+): boolean | Value | undefined {
   if (atom.kind === 'constant') {
     if (loose && isNullish(other)) return isNullish(atom);
     return atom.value === other.value || (loose && typeof atom.value !== typeof other.value ? undefined : false);
@@ -76,7 +86,7 @@ function equalsConstant(machine: Machine, atom: Atom, other: Constant, loose: bo
   return equalityTest([atom], siftedBy(machine, stringsOf([other])));
 }
 
-export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, loose = false): Value {
+export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, { loose = false } = {}): Value {
   const first = left[0];
   const second = right[0];
   if (!loose && left.length + right.length === 2 && first?.kind === 'constant' && second?.kind === 'constant') {
@@ -84,14 +94,15 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
   }
   if (isSelector(right) || (onlyConstant(left) && !onlyConstant(right))) [left, right] = [right, left];
   if (isSelector(left) && stringsOf(right).some(Boolean)) {
-    for (const atom of atomsOf(right, 'constant')) offerNames(machine, stringsOf([atom]), atom.node ?? node, true);
+    for (const atom of atomsOf(right, 'constant'))
+      offerNames(machine, stringsOf([atom]), atom.node ?? node, { decisive: true });
     return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
   }
   const other = onlyConstant(right);
-  if (other) return booleanOf(decide(left, (atom) => equalsConstant(machine, atom, other, loose)));
+  if (other) return booleanOf(decide(left, (atom) => equalsConstant(machine, atom, other, { loose })));
   if (!loose && [...left, ...right].every((atom) => atom.kind === 'constant')) {
     return unionOf(right as Constant[], (one) =>
-      booleanOf(decide(left, (atom) => equalsConstant(machine, atom, one, false))),
+      booleanOf(decide(left, (atom) => equalsConstant(machine, atom, one, { loose: false }))),
     );
   }
   const holdsData = (value: Value): boolean =>
@@ -111,7 +122,7 @@ function sameAsDerived(left: Value, right: Value): Value {
 }
 
 /** `small < large`, or `<=`. */
-export function lessThan(machine: Machine, small: Value, large: Value, orEqual: boolean): Value {
+export function lessThan(machine: Machine, small: Value, large: Value, { orEqual }: { orEqual: boolean }): Value {
   const [a, b] = [onlyConstant(small)?.value, onlyConstant(large)?.value];
   if (typeof a === 'number' && typeof b === 'number') return a < b || (orEqual && a === b) ? TRUE : FALSE;
   // The position that `indexOf` gave, against 0 or -1.

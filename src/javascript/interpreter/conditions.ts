@@ -1,4 +1,4 @@
-import { FALSE, isNullish, isReference, PRIMITIVE, TRUE, union } from '../../analysis/domain/values.js';
+import { FALSE, isNullish, isReference, isUnknown, TRUE, union } from '../../analysis/domain/values.js';
 import { branch } from '../../analysis/state/frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
 import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../../analysis/taint/sanitizers.js';
@@ -71,7 +71,7 @@ const isPresent = (atom: Atom): boolean | Value | undefined => {
 };
 
 /** The alternatives of a value that are truthy, or that are falsy. */
-function partOf(value: Value, truthy: boolean): Value {
+function partOf(value: Value, { truthy }: { truthy: boolean }): Value {
   return value.flatMap((atom) => {
     if (atom.kind === 'constant') return Boolean(atom.value) === truthy ? [atom] : [];
     if (atom.kind === 'test') return truthy ? TRUE : FALSE;
@@ -98,15 +98,16 @@ export function logical(
       return union(value, [{ kind: 'constant', value: false, under: now }]);
     if (now.subjects === checks.subjects || !left.some((atom) => atom.kind === 'test')) return value;
     // An opaque boolean still speaks for the tests before it.
-    const opaque = value.filter((atom) => atom === PRIMITIVE[0]);
+    const opaque = value.filter((atom) => isUnknown(atom, 'primitive'));
     return opaque.length > 0
       ? union(
-          value.filter((atom) => atom !== PRIMITIVE[0]),
+          value.filter((atom) => !isUnknown(atom, 'primitive')),
           [...TRUE, ...FALSE],
         )
       : value;
   };
-  if (operator === '&&') return choose(machine, test, sides, second, () => partOf(left, false));
-  const first = (): Value => (operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, true));
+  if (operator === '&&') return choose(machine, test, sides, second, () => partOf(left, { truthy: false }));
+  const first = (): Value =>
+    operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, { truthy: true });
   return choose(machine, test, sides, first, second);
 }

@@ -46,7 +46,7 @@ function globalValue(machine: Machine, node: TS.Identifier): Value {
     case '__filename':
       return PRIMITIVE;
     case 'arguments':
-      return [newArray(machine, node, machine.frame.activation.args, true)];
+      return [newArray(machine, node, machine.frame.activation.args, { exact: true })];
     default:
       return globalNamed(machine, node);
   }
@@ -114,13 +114,13 @@ function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): 
     inputs.push(...copiedInto(object).flatMap(({ parent }) => parent ?? []));
     if (!isCopyOfInput(object)) {
       if (cell) noteReset(machine, cell, UNDEFINED);
-    } else if (isOwn) setProperty(machine, object, target.name.text, UNDEFINED, true);
+    } else if (isOwn) setProperty(machine, object, target.name.text, UNDEFINED, { certain: true });
     else inputs.push(...atomsOf(object.fallback, 'input'));
   }
   if (inputs.length === 0) return PRIMITIVE;
   const names = isNamed ? [target.name.text] : (namesOf(machine.evaluate(target.argumentExpression)) ?? []);
   for (const name of names.filter((it) => machine.catalog.choices.has(it)))
-    for (const input of inputs) withdraw(machine, input, name, !owners.includes(input));
+    for (const input of inputs) withdraw(machine, input, name, { isCopy: !owners.includes(input) });
   return PRIMITIVE;
 }
 

@@ -1,5 +1,5 @@
 import { activate } from '../../analysis/calls/summarise.js';
-import { merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { isExactly, merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
 import type { Site } from '../../analysis/state/memory.js';
@@ -24,7 +24,7 @@ export function bindParameters(machine: Machine, node: TS.FunctionLikeDeclaratio
   for (const parameter of node.parameters) {
     if (ts.isIdentifier(parameter.name) && parameter.name.text === 'this') continue;
     const given = parameter.dotDotDotToken
-      ? [newArray(machine, parameter, args.slice(position), true)]
+      ? [newArray(machine, parameter, args.slice(position), { exact: true })]
       : (args[position++] ?? UNDEFINED);
     bind(machine, parameter.name, annotate(machine, orDefault(machine, given, parameter.initializer), parameter.type));
   }
@@ -92,7 +92,7 @@ export function callClosure(
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
   const self = usesThis ? receiver : UNDEFINED;
   const run = (given: readonly Value[]): void => {
-    if (usesThis) machine.frame.scope.variables.set('this', { value: self === UNDEFINED ? UNKNOWN : self });
+    if (usesThis) machine.frame.scope.variables.set('this', { value: isExactly(self, undefined) ? UNKNOWN : self });
     bindParameters(machine, node, given);
     runBody(machine, node);
   };

@@ -39,7 +39,7 @@ export function evaluateObject(machine: Machine, node: TS.ObjectLiteralExpressio
 }
 
 export function evaluateArray(machine: Machine, node: TS.ArrayLiteralExpression): Value {
-  const array = newArray(machine, node, [], true);
+  const array = newArray(machine, node, [], { exact: true });
   for (const element of node.elements) {
     if (!ts.isSpreadElement(element)) {
       array.items = grown(array.items, ts.isOmittedExpression(element) ? UNDEFINED : machine.evaluate(element));

@@ -1,4 +1,4 @@
-import { constant, LATER, union } from '../../analysis/domain/values.js';
+import { constant, isUnknown, LATER, mayBeUnknown, union } from '../../analysis/domain/values.js';
 import { Fork, type JumpTarget } from '../../analysis/state/frame.js';
 import type { Atom, Loop, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -16,7 +16,7 @@ import { condition } from './conditions.js';
 export function withJumpTarget(
   machine: Machine,
   node: TS.Node,
-  repeats: boolean,
+  { repeats }: { repeats: boolean },
   work: (target: JumpTarget) => void,
 ): void {
   const { frame } = machine;
@@ -51,11 +51,11 @@ function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Lo
   const names = outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? [];
   const cells = [...names]
     .flatMap((name) => frame.scope.find(name) ?? [])
-    .filter((cell) => cell.owner === frame && cell.value.length > 0 && !cell.value.includes(LATER[0]!));
+    .filter((cell) => cell.owner === frame && cell.value.length > 0 && !mayBeUnknown(cell.value, 'later'));
   for (const cell of cells) frame.assign(cell, union(cell.value, LATER));
   inLoop(machine, node, over, work);
   for (const cell of cells) {
-    const assigned = cell.value.filter((atom) => atom !== LATER[0]);
+    const assigned = cell.value.filter((atom) => !isUnknown(atom, 'later'));
     if (assigned.length > 1 && assigned.every(isFlag)) frame.assign(cell, assigned);
   }
 }
@@ -64,13 +64,13 @@ const isFlag = (atom: Atom): boolean =>
   atom.kind === 'test' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** One turn and, unless it is sure to be taken, the path that skips it. */
-function turn(machine: Machine, node: TS.IterationStatement, isSure: boolean, body: () => void): void {
+function turn(machine: Machine, node: TS.IterationStatement, { isSure }: { isSure: boolean }, body: () => void): void {
   const { frame } = machine;
   const { condition: before } = frame;
   const skip = new Fork(frame);
   if (!isSure) skip.save();
   skip.restart();
-  withJumpTarget(machine, node, true, ({ repeat }) => {
+  withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => {
     body();
     repeat?.join();
   });
@@ -90,7 +90,7 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
     isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
   repeating(machine, node, over, () => {
     for (const element of turnsOf(machine, over, node)) {
-      turn(machine, node, isSure, () =>
+      turn(machine, node, { isSure }, () =>
         inScopeOf(machine, node, () => {
           take(itemsTaken(element, () => keepsCount(statement)));
           machine.execute(statement);
@@ -121,13 +121,13 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
     };
     const { checks } = frame;
     const run = (): void =>
-      withJumpTarget(machine, node, true, ({ repeat }) => {
+      withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => {
         body();
         repeat?.join();
         step();
       });
     if (isEndless) return run();
-    turn(machine, node, false, run);
+    turn(machine, node, { isSure: false }, run);
     if (frame.checks.subjects === checks.subjects) frame.checks = checks;
   });
 }

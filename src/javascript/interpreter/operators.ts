@@ -51,7 +51,7 @@ function isInCopy(machine: Machine, node: TS.Expression): boolean {
   return owner !== undefined && atomsOf(machine.evaluate(owner), 'object').some(isCopyOfInput);
 }
 
-function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): Value {
+function equality(machine: Machine, node: TS.BinaryExpression, { loose }: { loose: boolean }): Value {
   const subject = unwrap(node.left);
   if (ts.isTypeOfExpression(subject)) {
     const [operand, right] = [machine.evaluate(subject.expression), machine.evaluate(node.right)];
@@ -61,7 +61,7 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
       (type === 'undefined' || (/^(?:string|boolean)$/.test(type) && isInCopy(machine, subject.expression))) &&
       choiceTest(machine, operand);
     if (presence) return type === 'undefined' ? not(presence) : presence;
-    return equals(machine, typeOf(operand), right, node, loose);
+    return equals(machine, typeOf(operand), right, node, { loose });
   }
   const callee = ts.isCallExpression(subject) && subject.arguments.length === 1 ? subject.expression : subject;
   if (
@@ -76,7 +76,7 @@ function equality(machine: Machine, node: TS.BinaryExpression, loose: boolean): 
     return stringTest(text!, 'startsWith', start!);
   }
   const [left, right] = [machine.evaluate(node.left), machine.evaluate(node.right)];
-  return equals(machine, left, right, node, loose);
+  return equals(machine, left, right, node, { loose });
 }
 
 function compute(machine: Machine, operator: string, left: Value, right: Value, node: TS.Expression): Value {
@@ -88,11 +88,11 @@ function compute(machine: Machine, operator: string, left: Value, right: Value, 
     case '<':
     case '<=':
       noteOperands(machine, node, left, right);
-      return lessThan(machine, left, right, operator === '<=');
+      return lessThan(machine, left, right, { orEqual: operator === '<=' });
     case '>':
     case '>=':
       noteOperands(machine, node, right, left);
-      return lessThan(machine, right, left, operator === '>=');
+      return lessThan(machine, right, left, { orEqual: operator === '>=' });
     case 'in':
       return hasKey(machine, right, left, node);
     case 'instanceof':
@@ -122,10 +122,10 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
       return logical(machine, node, operator, () => stored(machine.evaluate(node.right)));
     case '==':
     case '===':
-      return equality(machine, node, operator === '==');
+      return equality(machine, node, { loose: operator === '==' });
     case '!=':
     case '!==':
-      return not(equality(machine, node, operator === '!='));
+      return not(equality(machine, node, { loose: operator === '!=' }));
     default:
       return stored(compute(machine, operator, machine.evaluate(node.left), machine.evaluate(node.right), node));
   }

@@ -78,7 +78,7 @@ function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
     checks: either(a.checks, b.checks),
     condition: joinPaths(condition, [a.condition, b.condition]),
   });
-  withJumpTarget(machine, node, false, ({ exit }) => {
+  withJumpTarget(machine, node, { repeats: false }, ({ exit }) => {
     let pending: Entry | undefined;
     for (const [index, { statements }] of clauses.entries()) {
       const entry = entries[index];
@@ -190,7 +190,7 @@ function executeIf(machine: Machine, { expression, thenStatement, elseStatement 
 }
 
 function executeLabelled(machine: Machine, node: TS.LabeledStatement): void {
-  withJumpTarget(machine, node, false, () => machine.execute(node.statement));
+  withJumpTarget(machine, node, { repeats: false }, () => machine.execute(node.statement));
 }
 
 export function execute(machine: Machine, node: TS.Statement): void {

@@ -12,17 +12,22 @@ import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
 
 /** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
-export function withdraw({ frame }: Machine, { subject }: Input, name: string, isCopy: boolean): void {
+export function withdraw({ frame }: Machine, { subject }: Input, name: string, { isCopy }: { isCopy: boolean }): void {
   const member = `${subject}.${name}`;
-  frame.checks = both(frame.checks, checked([withdrawal(member, isCopy)], EXACT));
+  frame.checks = both(frame.checks, checked([withdrawal(member, { isCopy })], EXACT));
   // This is what stays where the path joins one on which it was not sent.
   if (name !== '*') frame.checks = both(frame.checks, checked([member], Sanitizer.absent));
 }
 
-function isWithdrawn(checks: Checks, { subject }: Input, name: string, isCopy: boolean): boolean {
+function isWithdrawn(checks: Checks, { subject }: Input, name: string, { isCopy }: { isCopy: boolean }): boolean {
   const member = `${subject}.${name}`;
-  const isTaken = (fromCopy: boolean): boolean => checks.subjects.has(withdrawal(member, fromCopy));
-  return isTaken(false) || (isCopy && isTaken(true)) || (name !== '*' && isAbsent(checks, member));
+  const isTaken = ({ fromCopy }: { fromCopy: boolean }): boolean =>
+    checks.subjects.has(withdrawal(member, { isCopy: fromCopy }));
+  return (
+    isTaken({ fromCopy: false }) ||
+    (isCopy && isTaken({ fromCopy: true })) ||
+    (name !== '*' && isAbsent(checks, member))
+  );
 }
 
 const SIFTED = { address: Sanitizer.notAddress, setting: Sanitizer.notSetting, none: 0 };
@@ -46,10 +51,12 @@ function sourcesOf(machine: Machine, value: Value, name: string, checks: Checks,
     // Keys and values have one subject, so what a test has shown of the keys is known of the values.
     const sifted = siftedBy(machine, [name]);
     const copied = copiedInto(atom).flatMap(({ cleared, parent }) =>
-      parent && !((cleared?.sanitizers ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', true) ? [parent] : [],
+      parent && !((cleared?.sanitizers ?? 0) & sifted) && !isWithdrawn(checks, parent, '*', { isCopy: true })
+        ? [parent]
+        : [],
     );
     const sources = [...sourcesOf(machine, atom.fallback, name, checks, depth + 1), ...copied];
-    return sources.filter((input) => !isWithdrawn(checks, input, name, true));
+    return sources.filter((input) => !isWithdrawn(checks, input, name, { isCopy: true }));
   });
 }
 
@@ -67,7 +74,7 @@ function chooseAddress(machine: Machine, call: LibraryCall, chosen: Chosen): voi
     const mayBeAddress = places.some((place) => place[0] === position && place.length === 1);
     for (const input of sourcesOf(machine, argument, name, checks)) {
       const isOptions = !mayBeAddress || !argument.includes(input) || isRecord(input);
-      const isGone = isWithdrawn(checks, input, name, false);
+      const isGone = isWithdrawn(checks, input, name, { isCopy: false });
       if (isOptions || isGone) chosen.records.push(input);
       // The first name overrides the others, which then count only where the schema offers them.
       const allowed = !isGone && allowsMember(input, name);
@@ -86,7 +93,7 @@ function membersOf(machine: Machine, layers: readonly Value[], name: string, nod
   const members: Input[] = [];
   for (const options of layers) {
     for (const input of sourcesOf(machine, options, name, checks))
-      if (!isWithdrawn(checks, input, name, false) && allowsMember(input, name))
+      if (!isWithdrawn(checks, input, name, { isCopy: false }) && allowsMember(input, name))
         members.push(inputMember(machine, input, name, node));
     if (atomsOf(options, 'object').some(({ properties }) => properties.has(name))) break;
   }

@@ -32,7 +32,13 @@ import { noteReset } from './singletons.js';
 export const isCopyOfInput = ({ shared, fallback }: ObjectValue): boolean =>
   !shared && fallback.length > 0 && fallback.some(({ kind }) => kind === 'input');
 
-export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value, certain: boolean): void {
+export function setProperty(
+  machine: Machine,
+  object: ObjectValue,
+  name: string,
+  value: Value,
+  { certain }: { certain: boolean },
+): void {
   const { frame } = machine;
   const isConstructing =
     frame.self[0] === object &&
@@ -86,7 +92,7 @@ function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): 
 function replaceInput(machine: Machine, input: Input, name: string, value: Value): void {
   const { frame } = machine;
   const inputs = inputsIn(value);
-  if (inputs.length === 0 && machine.catalog.choices.has(name)) withdraw(machine, input, name, false);
+  if (inputs.length === 0 && machine.catalog.choices.has(name)) withdraw(machine, input, name, { isCopy: false });
   // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
   const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Sanitizer.bounded : 0;
   const sanitizers = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.sanitizers ?? 0), known);
@@ -119,7 +125,7 @@ export function setMember(
       else if (name === undefined || object.shape === 'array') {
         alter(machine, object, 'exact', false);
         if (name !== 'length') store(machine, object, object.others, value);
-      } else setProperty(machine, object, name, value, certain);
+      } else setProperty(machine, object, name, value, { certain });
     } else if (object.kind === 'library' && name !== undefined) {
       const [slot] = atomsOf(libraryMember(machine, { ...object, members: undefined }, name, node), 'library');
       if (slot) record<LibraryWrite>(machine, { kind: 'write', node, target: slot, value });

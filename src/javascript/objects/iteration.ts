@@ -5,7 +5,7 @@ import {
   constant,
   isNullish,
   isReference,
-  LATER,
+  isUnknown,
   NOTHING,
   union,
   unionOf,
@@ -27,7 +27,7 @@ import { findMethod } from './methods.js';
 import { ownData } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [
-  newArray(machine, node, [key, value], true),
+  newArray(machine, node, [key, value], { exact: true }),
 ];
 
 /** A map's keys and values. Entries whose key is not known come last, as one. */
@@ -61,7 +61,7 @@ function iterated(machine: Machine, object: ObjectValue, node: TS.Node): readonl
 }
 
 function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value[] {
-  if (isNullish(atom) || atom === LATER[0]) return [];
+  if (isNullish(atom) || isUnknown(atom, 'later')) return [];
   if (atom.kind === 'typed') return elementsOf(machine, machine.expand(atom), node);
   if (atom.kind !== 'object') return [anyMember(machine, [atom], node)];
   if (atom.shape === 'map') return pairsOfMap(machine, atom).map(([key, item]) => pairOf(machine, node, key, item));
@@ -93,15 +93,15 @@ export const isFilled = (value: Value): boolean =>
 const MAX_TURNS_ON_RECORDS = 6;
 
 /** Whether it may define a tool or lead to one: it is code, a name, or a record or pair that has either. */
-function isDefinition(value: Value, wantsNames: boolean, depth = 0): boolean {
+function isDefinition(value: Value, { wantsNames }: { wantsNames: boolean }, depth = 0): boolean {
   return value.some((atom) => {
     if (atom.kind === 'constant') return wantsNames && typeof atom.value === 'string' && value.length <= 2;
     if (atom.kind !== 'object') return isReference(atom);
     if (atom.shape === 'class' || atom.shape === 'module' || atom.inherits.length > 0) return true;
     if (depth >= 2) return false;
     for (const cell of atom.properties.values())
-      if (isDefinition(cell.value, wantsNames || atom.shared, depth + 1)) return true;
-    return atom.items.some((item) => isDefinition(item, wantsNames, depth + 1));
+      if (isDefinition(cell.value, { wantsNames: wantsNames || atom.shared }, depth + 1)) return true;
+    return atom.items.some((item) => isDefinition(item, { wantsNames }, depth + 1));
   });
 }
 
@@ -140,7 +140,7 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
       if (!shapes.has(nodeOf(first)) || holdsData()) own.push(element);
       shapes.add(nodeOf(first));
     } else if (
-      isDefinition(element, wantsNames || (isFew && first?.kind === 'object')) ||
+      isDefinition(element, { wantsNames: wantsNames || (isFew && first?.kind === 'object') }) ||
       isEntry(element) ||
       (isFew && holdsData())
     )

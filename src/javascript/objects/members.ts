@@ -4,10 +4,14 @@ import {
   atomsOf,
   constant,
   definedPart,
+  isExactly,
   isFunction,
   isInstance,
   isNullish,
+  isUnknown,
+  isUnknownPrimitive,
   LATER,
+  mayBeUnknown,
   merge,
   NOTHING,
   numbersOf,
@@ -80,7 +84,7 @@ function openMember(machine: Machine, object: ObjectValue, name: string, node: T
   if (fallback.length === 0) return UNDEFINED;
   // Modules may re-export each other in a ring.
   object.fallback = NOTHING;
-  const found = unionOf(fallback, (atom) => (atom === LATER[0] ? LATER : machine.member([atom], name, node)));
+  const found = unionOf(fallback, (atom) => (isUnknown(atom, 'later') ? LATER : machine.member([atom], name, node)));
   object.fallback = fallback;
   // The members of an input that this request stored are its own too.
   const stored = object.shared ? machine.request?.stored : undefined;
@@ -144,7 +148,8 @@ function objectMember(machine: Machine, object: ObjectValue, name: string, node:
   if (mayChange && (object.shared ? !isNameOrCode(value) : isFlagLike(value))) value = union(value, LATER);
   if (object.shared) value = ownData(machine, value);
   // A field that nothing is seen to assign is filled in from outside, by a decorator or a container.
-  if (cell?.type) value = annotate(machine, value === UNDEFINED && !mayChange ? union(value, LATER) : value, cell.type);
+  if (cell?.type)
+    value = annotate(machine, isExactly(value, undefined) && !mayChange ? union(value, LATER) : value, cell.type);
   return value;
 }
 
@@ -188,7 +193,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
     case 'test':
       return name === 'index' || name === 'length' ? PRIMITIVE : (atom.groups ?? NOTHING);
     default:
-      return atom.kind === 'unknown' && atom.primitive ? [atom] : UNKNOWN;
+      return isUnknownPrimitive(atom) ? [atom] : UNKNOWN;
   }
 }
 
@@ -216,7 +221,7 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
       if (atom.traps?.has('get')) return trapped(machine, atom, undefined, node)!;
       if (atom.shared) noteRead(machine, atom.others);
       const named = unionOf(keysOf(atom), (name) => objectMember(machine, atom, name, node));
-      const open = atom.fallback.filter((inner) => inner.kind !== 'object' && inner !== LATER[0]);
+      const open = atom.fallback.filter((inner) => inner.kind !== 'object' && !isUnknown(inner, 'later'));
       const methods = atom.inherits.length > 0 || open.length > 0 ? anyMember(machine, open, node) : NOTHING;
       return ownData(machine, union(union(named, itemsOf(atom)), methods));
     }
@@ -232,7 +237,7 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
       );
     return isNullish(atom) || atom.kind === 'test'
       ? NOTHING
-      : atom.kind === 'constant' || (atom.kind === 'unknown' && atom.primitive)
+      : atom.kind === 'constant' || isUnknownPrimitive(atom)
         ? PRIMITIVE
         : UNKNOWN;
   });
@@ -249,7 +254,7 @@ export function namesOf(key: Value): string[] | undefined {
   if (iterator) return [iterator];
   const known = definedPart(key);
   if (known.length === 0 || known.some((atom) => atom.kind !== 'constant')) return undefined;
-  const isCounter = key.includes(LATER[0]!) && numbersOf(known).length > 0;
+  const isCounter = mayBeUnknown(key, 'later') && numbersOf(known).length > 0;
   return isCounter ? undefined : atomsOf(known, 'constant').map((atom) => String(atom.value));
 }
 
@@ -269,10 +274,11 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
     const entry = table.properties.get(name);
     const value = entry ? settled(entry) : NOTHING;
     const place = cellPlace(table, name, value) ?? node;
-    offerNames(machine, [name], place, holdsCode(value) || value.some(isInstance));
+    offerNames(machine, [name], place, { decisive: holdsCode(value) || value.some(isInstance) });
   }
-  for (const cls of atomsOf(table.inherits, 'object')) offerNames(machine, ownMethodNames(cls), node, false);
-  const open = table.fallback.filter((atom) => atom.kind !== 'object' && atom !== LATER[0]);
+  for (const cls of atomsOf(table.inherits, 'object'))
+    offerNames(machine, ownMethodNames(cls), node, { decisive: false });
+  const open = table.fallback.filter((atom) => atom.kind !== 'object' && !isUnknown(atom, 'later'));
   const unknownKeys = union(table.others.value, open.length > 0 ? anyMember(machine, open, node) : NOTHING);
   return union(union(unknownKeys, UNDEFINED), LATER);
 }

@@ -3,9 +3,8 @@ import { codeIn } from '../../analysis/domain/code.js';
 import { spellings } from '../../analysis/domain/text.js';
 import {
   atomsOf,
-  FALSE,
+  isExactly,
   isReference,
-  NULL,
   PRIMITIVE,
   UNDEFINED,
   union,
@@ -104,7 +103,7 @@ const resetters = new WeakMap<Cell, Set<Activation>>();
 /** Once start-up has emptied a variable or a property, what it held stands for no later instance. */
 export function noteReset(machine: Machine, cell: Cell, value: Value): void {
   if (machine.request) return;
-  if (value === UNDEFINED || value === NULL || value === FALSE) {
+  if (isExactly(value, undefined) || isExactly(value, null) || isExactly(value, false)) {
     resetters.set(cell, (resetters.get(cell) ?? new Set<Activation>()).add(machine.frame.activation));
     const takers = cell.value.flatMap((atom) => kept.get(atom)?.takers ?? []);
     for (const atom of cell.value) kept.delete(atom);

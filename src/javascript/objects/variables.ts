@@ -1,7 +1,16 @@
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { narrowed } from '../../analysis/conditions/choices.js';
 import { settled } from '../../analysis/domain/objects.js';
-import { isReference, LATER, nextId, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isExactly,
+  isReference,
+  isUnknown,
+  LATER,
+  nextId,
+  NOTHING,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
 import { withChecks } from '../../analysis/taint/taints.js';
@@ -41,7 +50,7 @@ export function annotate(machine: Machine, value: Value, type: Place | undefined
     if (isProbe(atom)) vague = true;
     else if (isReference(atom) || atom.kind === 'input') return value;
     if (atom.kind === 'library' && (atom.api.schema || atom.known)) return value;
-    vague ||= atom === UNKNOWN[0] || atom === LATER[0] || atom.kind === 'library' || atom.kind === 'typed';
+    vague ||= isUnknown(atom, 'any') || isUnknown(atom, 'later') || atom.kind === 'library' || atom.kind === 'typed';
   }
   return vague ? union(value, typedOf(asType(type))) : value;
 }
@@ -154,6 +163,6 @@ export function initialise(machine: Machine, name: string, value: Value): void {
   const cell = machine.frame.scope.find(name);
   if (!cell) return;
   cell.task ??= machine.memory.tasks.current;
-  if (cell.value.length === 0 || cell.value === UNDEFINED) cell.value = value;
+  if (cell.value.length === 0 || isExactly(cell.value, undefined)) cell.value = value;
   else writeVariable(machine, cell, value);
 }

@@ -90,7 +90,7 @@ function sanitizersOfResult(result: Value): number {
   const shown = result.flatMap((atom) => {
     if (atom.kind === 'constant' || atom.kind === 'test') return EXACT;
     // These stand beside the data that they were worked out from.
-    if (atom.kind === 'unknown' ? atom.primitive : atom.kind === 'library' && atom.origin?.api.passes) return [];
+    if (atom.kind === 'unknown' ? atom.sort !== 'any' : atom.kind === 'library' && atom.origin?.api.passes) return [];
     const data = dataIn([atom]).map(sanitizersOfData);
     const isFew = atom.kind === 'object' && atom.shape === 'array' && atom.exact;
     return (data.length > 0 ? data.reduce(eitherSanitizers) : 0) | (isFew ? Sanitizer.short : 0);

@@ -45,7 +45,7 @@ function closeStdin(
 
 const hasOption = (call: LibraryCall, name: string): boolean =>
   optionOf(call, name).some((atom) =>
-    atom.kind === 'constant' ? Boolean(atom.value) : atom.kind !== 'unknown' || atom.primitive,
+    atom.kind === 'constant' ? Boolean(atom.value) : atom.kind !== 'unknown' || atom.sort !== 'any',
   );
 
 /** `paths.filter(existsSync)` has its finding at the method. */
