@@ -84,29 +84,44 @@ export interface ObjectValue {
   /** The expression that made it. */
   readonly node: Place;
   /** Named properties; for a map, the entries with a constant key. */
-  readonly properties: Map<string, Cell>;
+  readonly properties: ReadonlyMap<string, Readonly<Cell>>;
   /** What was stored under keys that are not known. */
-  readonly others: Cell;
+  readonly others: Readonly<Cell>;
   /** Where missing properties are looked up: open values spread into it, a prototype, a library base class. */
-  fallback: Value;
+  readonly fallback: Value;
   /** An array's or set's elements, one entry for each place that adds one. */
-  items: Value[];
+  readonly items: readonly Value[];
   /** The items are exactly its elements, in order. */
-  exact: boolean;
+  readonly exact: boolean;
   /** The data that decides how many elements it has. */
-  sizedBy: Value;
+  readonly sizedBy: Value;
   /** It was cut to a number of elements. */
-  capped: boolean;
+  readonly capped: boolean;
   /** It outlives a request. */
-  shared: boolean;
+  readonly shared: boolean;
   /** An instance's class, or what a class extends. */
-  inherits: Value;
+  readonly inherits: Value;
   /** What runs when a property is used: under `get name` and `set name`, or `get` and `set` for a proxy. */
-  traps?: Map<string, Value>;
+  readonly traps?: ReadonlyMap<string, Value>;
   /** A proxy's target. */
-  proxied?: Value;
+  readonly proxied?: Value;
   /** A class's scope and instance methods. Its `prototype` has as properties only what was put there later. */
-  definition?: { scope: Variables; methods: Map<string, Closure>; prototype: ObjectValue };
+  readonly definition?: { scope: Variables; methods: Map<string, Closure>; prototype: ObjectValue };
+}
+
+/** An object that may be changed. Only its maker has one, and those who ask `state/heap.ts`, which tells revision. */
+export interface OwnObject extends ObjectValue {
+  readonly properties: Map<string, Cell>;
+  readonly others: Cell;
+  fallback: Value;
+  items: Value[];
+  exact: boolean;
+  sizedBy: Value;
+  capped: boolean;
+  shared: boolean;
+  inherits: Value;
+  traps?: ReadonlyMap<string, Value>;
+  definition?: ObjectValue['definition'];
 }
 
 export interface Closure {

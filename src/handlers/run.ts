@@ -6,7 +6,7 @@ import { newRecord } from '../analysis/state/heap.js';
 import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
 import { newInput } from '../analysis/taint/taints.js';
-import type { Activation, Input, ObjectValue, Place, Value } from '../analysis/types.js';
+import type { Activation, Input, Place, Value } from '../analysis/types.js';
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
 import { bind } from '../javascript/interpreter/bindings.js';
@@ -45,11 +45,8 @@ export interface Run extends Handler {
   readonly variant: Variant;
 }
 
-function openRecord(machine: Machine, node: TS.Node, properties: Record<string, Value>): Value {
-  const record = newRecord(machine, node, properties);
-  (record[0] as ObjectValue).fallback = UNKNOWN;
-  return record;
-}
+const openRecord = (machine: Machine, node: TS.Node, properties: Record<string, Value>): Value =>
+  newRecord(machine, node, properties, UNKNOWN);
 
 function requestValue(machine: Machine, run: Run): Value {
   const { method, variant } = run;
@@ -64,10 +61,10 @@ function requestValue(machine: Machine, run: Run): Value {
   // A table's entry may be given the request, or only its parameters.
   const own = run.registered.written?.bindings.size === 0 ? params : {};
   const envelope = { jsonrpc: constant('2.0'), method: method === undefined ? PRIMITIVE : constant(method) };
-  const parameters = openRecord(machine, node, params);
   // A method that the protocol does not define has parameters of its own.
-  if (run.kind === 'request' && !/^(?:tools|prompts|resources|logging|tasks)\/|^initialize$/.test(method ?? ''))
-    (parameters[0] as ObjectValue).fallback = [input('params', [])];
+  const isOwn =
+    run.kind === 'request' && !/^(?:tools|prompts|resources|logging|tasks)\/|^initialize$/.test(method ?? '');
+  const parameters = newRecord(machine, node, params, isOwn ? [input('params', [])] : UNKNOWN);
   return openRecord(machine, node, { ...own, ...envelope, params: parameters });
 }
 

@@ -9,6 +9,7 @@ import type {
   LibraryCall,
   LibraryValue,
   ObjectValue,
+  OwnObject,
   Task,
   Typed,
   Value,
@@ -21,7 +22,7 @@ import { outlineOf, type Outline } from '../syntax/outline.js';
 export interface Module {
   readonly activation: Activation;
   readonly scope: Scope;
-  readonly namespace: ObjectValue;
+  readonly namespace: OwnObject;
   /** CommonJS's `module`. */
   readonly holder: ObjectValue;
   readonly frame: Frame;
@@ -71,6 +72,8 @@ export class JsMemory extends Memory {
   readonly typeTargets = new Map<TS.Node, TS.Node | string | undefined>();
   /** The classes that extend or implement each class or interface. */
   subtypes: Map<TS.Node | string, TS.ClassLikeDeclaration[]> | undefined;
+  /** The objects whose fallbacks are being searched for a member. */
+  readonly searching = new Set<ObjectValue>();
   readonly decorated: Decorated[] = [];
   /** Functions that the settings vouch for. */
   readonly trusted = new Map<TS.Node, 'guard' | 'limiter'>();

@@ -2,7 +2,7 @@ import { copyObject } from '../state/heap.js';
 import type { Request } from '../state/memory.js';
 import type { Checks, Clearance } from '../taint/sanitizers.js';
 import { bulksIn, cleared, stamp, withChecks } from '../taint/taints.js';
-import type { Atom, ObjectValue, Value } from '../types.js';
+import type { Atom, ObjectValue, OwnObject, Value } from '../types.js';
 
 const MAX_DEPTH = 4;
 
@@ -30,7 +30,8 @@ function withSizes(value: Value, checks: Checks, copies: Map<Atom, Atom>, depth:
 export function stampResult(value: Value, checks: Checks, before: Checks, firstId: number): Value {
   for (const atom of value) {
     if (!isRecord(atom) || atom.id < firstId || atom.shared) continue;
-    for (const cell of atom.properties.values()) cell.value = stamp(cell.value, checks, before);
+    // The function made the record, so it is still its own.
+    for (const cell of (atom as OwnObject).properties.values()) cell.value = stamp(cell.value, checks, before);
   }
   const isNewSize = ([subject, clearance]: [string, Clearance]): boolean =>
     subject.startsWith('#') && before.subjects.get(subject) !== clearance;

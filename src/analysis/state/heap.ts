@@ -4,9 +4,9 @@ import { itemsOf, settled } from '../domain/objects.js';
 import { constant, nextId, NOTHING, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { bulksIn } from '../taint/taints.js';
-import type { Atom, Cell, Closure, Input, ObjectValue, Place, Value } from '../types.js';
+import type { Atom, Cell, Closure, Input, ObjectValue, OwnObject, Place, Value } from '../types.js';
 
-export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): ObjectValue {
+export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): OwnObject {
   return {
     kind: 'object',
     id: nextId(),
@@ -24,20 +24,21 @@ export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Pla
   };
 }
 
-export function newRecord(engine: Engine, node: Place, properties: Record<string, Value>): Value {
+export function newRecord(engine: Engine, node: Place, properties: Record<string, Value>, fallback = NOTHING): Value {
   const object = newObject(engine, 'plain', node);
+  object.fallback = fallback;
   for (const [name, value] of Object.entries(properties)) object.properties.set(name, { value });
   return [object];
 }
 
-export function newArray(engine: Engine, node: Place, items: readonly Value[], { exact = false } = {}): ObjectValue {
+export function newArray(engine: Engine, node: Place, items: readonly Value[], { exact = false } = {}): OwnObject {
   const array = newObject(engine, 'array', node);
   array.items = items.slice();
   array.exact = exact;
   return array;
 }
 
-export function copyObject(object: ObjectValue, change?: (value: Value) => Value): ObjectValue {
+export function copyObject(object: ObjectValue, change?: (value: Value) => Value): OwnObject {
   const properties = new Map<string, Cell>();
   object.properties.forEach((cell, name) => {
     const value = cell.lazy ? settled(cell) : cell.value;
@@ -111,7 +112,7 @@ function share(engine: Engine, value: Value): void {
       keepWhole(engine, atom);
     else if (atom.kind === 'function') keepCaptured(engine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
-    atom.shared = true;
+    (atom as OwnObject).shared = true;
     pending.push(...itemsOf(atom));
     for (const open of atom.fallback) if (open.kind === 'input') pending.push(open);
     for (const cell of atom.properties.values()) pending.push(...cell.value);
@@ -201,7 +202,7 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
   value: ObjectValue[Field],
 ): void {
   const { others, shared, [field]: old } = object;
-  object[field] = value;
+  Object.assign(object, { [field]: value });
   if (!shared || !request) return;
   append(memory.stores, frame.activation, { cell: others, owner: object, value: constant(field) });
   const [before, after] = [{ [field]: old }, { [field]: value }];
@@ -209,9 +210,15 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
     memory.changes.push({ turn: memory.turn, target: object, before, after, watched: others, isNews: false });
 }
 
-/** Notes that the running functions change an object that they did not make. */
-export function noteMutation(engine: Engine, object: ObjectValue): void {
-  if (object.shared) return engine.memory.tasks.noteChangeOf(object);
+/** Gives leave to change an object, and notes that an edit which undoes the running task must undo its maker too. */
+export function opened(engine: Engine, object: ObjectValue): OwnObject {
+  engine.memory.tasks.noteChangeOf(object);
+  return object as OwnObject;
+}
+
+/** As `opened`. It also notes that the running functions change an object that they did not make. */
+export function noteMutation(engine: Engine, object: ObjectValue): OwnObject {
+  if (object.shared) return opened(engine, object);
   for (
     let frame: Engine['frame'] | undefined = engine.frame;
     frame && frame.firstId > object.id;
@@ -219,6 +226,7 @@ export function noteMutation(engine: Engine, object: ObjectValue): void {
   ) {
     frame.impure = true;
   }
+  return object as OwnObject;
 }
 
 /** Adds a value that an object may hold in this cell. */
@@ -245,6 +253,5 @@ const MAX_ITEMS = 5000;
 export function addItem(engine: Engine, list: ObjectValue, value: Value): void {
   alter(engine, list, 'exact', false);
   if ((list.shared && engine.request) || list.items.length >= MAX_ITEMS) return store(engine, list, list.others, value);
-  noteMutation(engine, list);
-  list.items.push(value);
+  noteMutation(engine, list).items.push(value);
 }

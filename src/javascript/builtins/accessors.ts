@@ -14,7 +14,7 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { newArray, newObject, newRecord } from '../../analysis/state/heap.js';
+import { newArray, newObject, newRecord, opened } from '../../analysis/state/heap.js';
 import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, nodeOf } from '../../syntax/places.js';
@@ -35,9 +35,11 @@ export function defineExport(
 ): void {
   const { tasks } = machine.memory;
   const read = (): Value => machine.call(getter(), [object], [], { node, via: 'import' });
-  tasks.noteChangeOf(object);
   // Its result outlives the task that happens to read it first.
-  object.properties.set(name, { value: [], lazy: () => machine.atStartup(() => tasks.within(tasks.add(), read)) });
+  opened(machine, object).properties.set(name, {
+    value: [],
+    lazy: () => machine.atStartup(() => tasks.within(tasks.add(), read)),
+  });
 }
 
 /** The descriptor of a property, which takes its accessors along and runs none. */
@@ -51,9 +53,7 @@ function descriptorOf(machine: Machine, object: ObjectValue, name: string, node:
   const set = object.traps?.get(`set ${name}`) ?? (setter ? [setter] : NOTHING);
   if (get.length + set.length === 0 && !holdsCode(held, 0)) return UNKNOWN;
   const parts = Object.entries(get.length + set.length > 0 ? { get, set } : { value: held });
-  const descriptor = newRecord(machine, node, Object.fromEntries(parts.filter(([, part]) => part.length > 0)));
-  (descriptor[0] as ObjectValue).fallback = LATER;
-  return descriptor;
+  return newRecord(machine, node, Object.fromEntries(parts.filter(([, part]) => part.length > 0)), LATER);
 }
 
 /** A compiled module's re-export asks for descriptors too, and is followed better without them. */

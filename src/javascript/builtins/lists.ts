@@ -20,7 +20,7 @@ import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { dataIn, hasTag } from '../../analysis/taint/taints.js';
-import type { ObjectValue, Value } from '../../analysis/types.js';
+import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, offerNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
@@ -32,7 +32,7 @@ import { alike, type MethodCall, type Methods } from './builtin.js';
 import { unitsKept } from './strings.js';
 
 /** A new list that is as long as the receiver, or shorter. */
-export function derived({ machine, receiver, node }: MethodCall, items: readonly Value[]): ObjectValue {
+export function derived({ machine, receiver, node }: MethodCall, items: readonly Value[]): OwnObject {
   const list = newArray(machine, node, items);
   list.sizedBy = sizeOf(receiver);
   list.capped = receiver.some((atom) => atom.kind === 'object' && atom.capped);
@@ -69,8 +69,7 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
       addItem(machine, list, item);
     }
     if (!loop || list.shared || list.node.pos > loop.node.pos) continue;
-    noteMutation(machine, list);
-    list.sizedBy = merge([
+    noteMutation(machine, list).sizedBy = merge([
       list.sizedBy,
       sizeOf(loop.over),
       dataIn(merge(loop.operands)).filter((data) => data.kind === 'input'),

@@ -64,9 +64,8 @@ function set(call: MethodCall): Value {
       storeEntry(machine, map, isFixed ? names : undefined, value);
       continue;
     }
-    noteMutation(machine, map);
-    for (const name of names)
-      map.properties.set(name, { value: union(map.properties.get(name)?.value ?? NOTHING, value) });
+    const { properties } = noteMutation(machine, map);
+    for (const name of names) properties.set(name, { value: union(properties.get(name)?.value ?? NOTHING, value) });
   }
   return receiver;
 }

@@ -16,10 +16,10 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
-import { alter, newArray, newObject, noteMutation, store } from '../../analysis/state/heap.js';
+import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
 import { dataIn } from '../../analysis/taint/taints.js';
-import type { Atom, Input, ObjectValue, Value } from '../../analysis/types.js';
+import type { Atom, Input, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest, isSelector } from '../interpreter/comparisons.js';
 import { siftedBy } from '../libraries/input-options.js';
@@ -39,10 +39,10 @@ const sentAs = (machine: Machine, input: Input, name: string, node: TS.Node): Va
   allowsMember(input, name) ? machine.member([input], name, node) : NOTHING;
 
 /** `{ ...source }` into an object that is being built. */
-export function spreadInto(machine: Machine, target: ObjectValue, source: Value, node: TS.Node): void {
+export function spreadInto(machine: Machine, into: ObjectValue, source: Value, node: TS.Node): void {
   const objects = atomsOf(source, 'object');
   const isSure = source.length === 1;
-  machine.memory.tasks.noteChangeOf(target);
+  const target = opened(machine, into);
   for (const input of atomsOf(source, 'input')) {
     for (const [name, cell] of target.properties) cell.value = union(cell.value, sentAs(machine, input, name, node));
   }
@@ -173,7 +173,7 @@ export const OBJECT_BUILTINS: Builtins = {
   'Object.keys': (call) => ownKeys(call.machine, first(call), call.node),
   ...alike('Object.getOwnPropertyNames Reflect.ownKeys', (call: BuiltinCall) => {
     const { machine, node } = call;
-    const [keys] = ownKeys(machine, first(call), node) as [ObjectValue];
+    const [keys] = ownKeys(machine, first(call), node) as [OwnObject];
     // A request takes all names in one turn of a loop, which would bind every method under every name.
     if (machine.request && !machine.request.lists) return [keys];
     for (const name of atomsOf(first(call), 'object').flatMap(writtenNamesOf)) keys.items.push(constant(name));

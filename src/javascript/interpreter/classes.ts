@@ -1,9 +1,9 @@
 import { activate } from '../../analysis/calls/summarise.js';
 import { atomsOf, isReference, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
-import { newObject } from '../../analysis/state/heap.js';
+import { newObject, opened } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
+import type { Closure, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { hasModifier } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -24,7 +24,7 @@ function withThis<T>(machine: Machine, parent: Scope, self: ObjectValue, work: (
   return machine.frame.within(scope, work);
 }
 
-function defineField(machine: Machine, owner: ObjectValue, field: TS.PropertyDeclaration): void {
+function defineField(machine: Machine, owner: OwnObject, field: TS.PropertyDeclaration): void {
   const [name] = namesOf(keyOf(machine, field.name)) ?? [];
   if (name === undefined) return;
   const value = field.initializer && machine.evaluate(field.initializer);
@@ -75,7 +75,7 @@ const constructorOf = (node: TS.ClassLikeDeclaration): TS.ConstructorDeclaration
 function constructBase(
   machine: Machine,
   cls: ObjectValue,
-  instance: ObjectValue,
+  instance: OwnObject,
   args: readonly Value[],
   node: TS.Node,
 ): void {
@@ -99,7 +99,7 @@ function entryOf(cls: ObjectValue): {
 }
 
 /** Runs one class's field initialisers and constructor on an instance, in the current frame. */
-function initialise(machine: Machine, cls: ObjectValue, instance: ObjectValue, args: readonly Value[]): void {
+function initialise(machine: Machine, cls: ObjectValue, instance: OwnObject, args: readonly Value[]): void {
   const { frame } = machine;
   const node = cls.node as TS.ClassLikeDeclaration;
   const constructor = constructorOf(node);
@@ -129,7 +129,7 @@ function initialise(machine: Machine, cls: ObjectValue, instance: ObjectValue, a
 export function callSuper(machine: Machine, args: readonly Value[], node: TS.Node): Value {
   const { home, self, afterSuper } = machine.frame;
   const [instance] = atomsOf(self, 'object');
-  if (home && instance) constructBase(machine, home, instance, args, node);
+  if (home && instance) constructBase(machine, home, opened(machine, instance), args, node);
   afterSuper?.();
   return self;
 }

@@ -1,7 +1,7 @@
 import { exactList, itemsOf, peek, settled } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, merge, numbersOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
-import { newObject, newRecord } from '../../analysis/state/heap.js';
+import { newObject, newRecord, opened } from '../../analysis/state/heap.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { defineExport } from '../builtins/accessors.js';
@@ -35,9 +35,9 @@ const runAsync: Helper = (machine, args, node) => {
   return machine.call(args.at(-1) ?? UNKNOWN, self, exactList(given)?.items ?? [], { node, via: 'direct' });
 };
 
-const reExport: Helper = ({ memory }, [source = UNKNOWN, target = UNDEFINED]) => {
-  memory.tasks.seal();
-  for (const exports of atomsOf(target, 'object')) exports.fallback = union(exports.fallback, source);
+const reExport: Helper = (machine, [source = UNKNOWN, target = UNDEFINED]) => {
+  machine.memory.tasks.seal();
+  for (const exports of atomsOf(target, 'object')) opened(machine, exports).fallback = union(exports.fallback, source);
   return UNDEFINED;
 };
 
@@ -50,7 +50,7 @@ const mergeInto: Helper = (machine, [target = UNKNOWN, ...sources], node) => {
 /** esbuild's `__export(target, { name: () => value })`. */
 const defineExports: Helper = (machine, [target = UNKNOWN, getters = UNKNOWN], node) => {
   for (const exports of atomsOf(target, 'object')) {
-    exports.properties.set('__esModule', { value: UNKNOWN });
+    opened(machine, exports).properties.set('__esModule', { value: UNKNOWN });
     for (const [name, cell] of atomsOf(getters, 'object')[0]?.properties ?? [])
       defineExport(machine, exports, name, () => settled(cell), node);
   }

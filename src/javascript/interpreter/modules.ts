@@ -3,7 +3,7 @@ import { constant, NOTHING, stringsOf, union, unionOf, UNKNOWN } from '../../ana
 import { leave, link } from '../../analysis/events.js';
 import { newObject, newRecord } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import type { ObjectValue, Value } from '../../analysis/types.js';
+import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
@@ -56,7 +56,7 @@ function exportedNames(statement: TS.Statement, container: TS.SourceFile | TS.Mo
 }
 
 /** Exports are the variables themselves, so they are there before the module has run, as an import cycle needs. */
-export function declareExports(container: TS.SourceFile | TS.ModuleBlock, scope: Scope, namespace: ObjectValue): void {
+export function declareExports(container: TS.SourceFile | TS.ModuleBlock, scope: Scope, namespace: OwnObject): void {
   const share = (exported: string, local: string): void => {
     const cell = scope.variables.get(local);
     if (cell) namespace.properties.set(exported, cell);
@@ -149,8 +149,7 @@ function open(machine: Machine, source: TS.SourceFile): Opened {
   const scope = new Scope(commonJs);
   const frame = machine.outerFrame(source, scope);
   const exports = [newObject(machine, 'plain', source)];
-  const holder = newRecord(machine, source, { exports })[0] as ObjectValue;
-  holder.fallback = UNKNOWN;
+  const holder = newRecord(machine, source, { exports }, UNKNOWN)[0] as ObjectValue;
   commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
   const namespace = newObject(machine, 'module', source);
   const loading = memory.tasks.current!;

@@ -14,7 +14,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
-import { alter, store } from '../../analysis/state/heap.js';
+import { alter, opened, store } from '../../analysis/state/heap.js';
 import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { clearanceOf, inputsIn } from '../../analysis/taint/taints.js';
 import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
@@ -45,8 +45,8 @@ export function setProperty(
     (ts.isConstructorDeclaration(nodeOf(frame.activation)) || ts.isClassLike(nodeOf(frame.activation)));
   const isOwn = object.id > frame.firstId && !(object.shared && machine.request);
   const replaces = certain && (isConstructing || isOwn);
-  machine.memory.tasks.noteChangeOf(object);
-  let cell = object.properties.get(name);
+  const { properties } = opened(machine, object);
+  let cell = properties.get(name);
   if (!cell) {
     const method = findMethod(object.inherits, name);
     // A path that does not assign it keeps what the caller sent, without the checks of the path that does.
@@ -61,7 +61,7 @@ export function setProperty(
       : replaces || machine.request
         ? UNDEFINED
         : NOTHING;
-    object.properties.set(name, (cell = { value: method ? [method] : unset }));
+    properties.set(name, (cell = { value: method ? [method] : unset }));
   }
   if (cell.lazy) [cell.value, cell.lazy] = [settled(cell), undefined];
   cell.first ??= cell.value;
@@ -71,9 +71,9 @@ export function setProperty(
 }
 
 export function addTrap(machine: Machine, object: ObjectValue, key: string, code: Value): void {
-  machine.memory.tasks.noteChangeOf(object);
+  const { traps: own } = opened(machine, object);
   // Only a request's change is ever wound back, so start-up need not copy them.
-  const traps = (!machine.request && object.traps) || new Map(object.traps);
+  const traps = (!machine.request && (own as Map<string, Value> | undefined)) || new Map(own);
   alter(machine, object, 'traps', traps.set(key, code));
 }
 

@@ -81,11 +81,12 @@ function inherited(machine: Machine, object: ObjectValue, name: string, node: TS
 
 function openMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
   const { fallback } = object;
-  if (fallback.length === 0) return UNDEFINED;
+  const { searching } = machine.memory;
   // Modules may re-export each other in a ring.
-  object.fallback = NOTHING;
+  if (fallback.length === 0 || searching.has(object)) return UNDEFINED;
+  searching.add(object);
   const found = unionOf(fallback, (atom) => (isUnknown(atom, 'later') ? LATER : machine.member([atom], name, node)));
-  object.fallback = fallback;
+  searching.delete(object);
   // The members of an input that this request stored are its own too.
   const stored = object.shared ? machine.request?.stored : undefined;
   if (stored?.size && fallback.some((atom) => stored.has(atom))) for (const atom of found) stored.add(atom);
@@ -155,8 +156,8 @@ function objectMember(machine: Machine, object: ObjectValue, name: string, node:
 
 export function staticsOf(machine: Machine, closure: Closure): ObjectValue {
   if (!closure.statics) {
-    closure.statics = newObject(machine, 'plain', closure.node);
-    closure.statics.properties.set('prototype', { value: [newObject(machine, 'plain', closure.node)] });
+    const statics = (closure.statics = newObject(machine, 'plain', closure.node));
+    statics.properties.set('prototype', { value: [newObject(machine, 'plain', closure.node)] });
   }
   return closure.statics;
 }

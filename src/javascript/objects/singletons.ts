@@ -11,7 +11,7 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { haveSameSite } from '../../analysis/state/heap.js';
+import { haveSameSite, opened } from '../../analysis/state/heap.js';
 import type { Activation, Atom, Cell, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { isLazyAssignment, takesNothing } from '../../syntax/lazy.js';
@@ -60,8 +60,10 @@ function absorb(machine: Machine, twin: Atom, atom: Atom): void {
     const news = cell ? value.filter((inner) => isNews(inner, cell.value, 1)) : [];
     if (!cell || news.length === 0) return;
     const open = news.some(isReference) ? UNKNOWN : PRIMITIVE;
-    machine.memory.tasks.noteChangeOf(twin);
-    cell.value = union(cell.value, cell.value.length < MAX_SETTINGS ? news : open);
+    opened(machine, twin).properties.get(name)!.value = union(
+      cell.value,
+      cell.value.length < MAX_SETTINGS ? news : open,
+    );
   });
 }
 
