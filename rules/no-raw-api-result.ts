@@ -17,11 +17,15 @@ export const noRawApiResult: Rule<MessageId> = {
   messages,
   check({ model }) {
     const limit = model.project.settings.limits.resultBytes;
-    return resultSitesOf(model, (value) => rawRepliesIn(model, value, limit)[0]).map(({ payload, bulk, reach }) => ({
+    return resultSitesOf(model, (value) => rawRepliesIn(model, value, limit)[0]).map(({ payload, taint, reach }) => ({
       node: payload.node,
       reach,
       messageId: 'raw',
-      data: { call: describeCallee(bulk.source), place: describePlace(bulk.source.node), reach: describeReach(reach) },
+      data: {
+        call: describeCallee(taint.source),
+        place: describePlace(taint.source.node),
+        reach: describeReach(reach),
+      },
       cost: 20,
     }));
   },

@@ -1,5 +1,5 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
-import { startupActivationsOf } from '../src/queries/dispatchers.js';
+import { startupSummariesOf } from '../src/queries/dispatchers.js';
 import { preventedBy } from '../src/queries/flags.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
 import { byNode } from '../src/queries/sites.js';
@@ -32,11 +32,11 @@ export const noStdoutInStdio: Rule<MessageId> = {
     const strays = straysIn(model, stdio);
     return [...byNode(strays.keys())].flatMap(([node, calls]): Finding<MessageId> | [] => {
       const [call] = calls;
-      const activations = calls.map(({ activation }) => activation);
+      const summaries = calls.map(({ summary }) => summary);
       const isSilent = preventedBy(model, calls);
-      const reach = model.reachOf(activations, (handler) => stdio.serves(handler) && !isSilent(handler));
-      const startup = startupActivationsOf(model);
-      if (!reach && model.reachOf(activations, isSilent) && !activations.some((one) => startup.has(one))) return [];
+      const reach = model.reachOf(summaries, (handler) => stdio.serves(handler) && !isSilent(handler));
+      const startup = startupSummariesOf(model);
+      if (!reach && model.reachOf(summaries, isSilent) && !summaries.some((one) => startup.has(one))) return [];
       return {
         node,
         reach,

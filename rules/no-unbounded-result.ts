@@ -1,13 +1,13 @@
 import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
-import type { Bulk, Value } from '../src/analysis/types.js';
-import type { BulkKind } from '../src/catalog/types.js';
+import type { SizeTaint, Value } from '../src/analysis/types.js';
+import type { SizeKind } from '../src/catalog/types.js';
 import { resultSitesOf, type Payload } from '../src/queries/results.js';
 import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
 import type { Finding, Rule } from './rule.js';
 
 const MEBIBYTE = 1024 * 1024;
 
-const NOUNS: Readonly<Record<BulkKind, string>> = {
+const NOUNS: Readonly<Record<SizeKind, string>> = {
   file: 'A whole file',
   page: 'A whole page',
   reply: 'A whole reply',
@@ -37,23 +37,23 @@ export const noUnboundedResult: Rule<MessageId> = {
   check({ model, fixers }) {
     const limit = model.project.settings.limits.resultBytes;
     // What is sent as an error for being no JSON is an error's body.
-    const pick = (value: Value, { isError }: Payload): Bulk | undefined =>
-      oversizedIn(model, value, limit).find((bulk) => !isError || !isUnparsedReply(bulk, value));
-    return resultSitesOf(model, pick).map(({ payload, bulk, reach, senders }): Finding<MessageId> => {
+    const pick = (value: Value, { isError }: Payload): SizeTaint | undefined =>
+      oversizedIn(model, value, limit).find((taint) => !isError || !isUnparsedReply(taint, value));
+    return resultSitesOf(model, pick).map(({ payload, taint, reach, senders }): Finding<MessageId> => {
       const { node } = payload;
       const data = {
-        what: NOUNS[bulk.what],
-        source: `\`${describeCallee(bulk.source)}\` (${describePlace(bulk.source.node)})`,
+        what: NOUNS[taint.what],
+        source: `\`${describeCallee(taint.source)}\` (${describePlace(taint.source.node)})`,
         reach: describeReach(reach),
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
-        bytes: bulk.cleared?.limit ? bulk.cleared.limit.toLocaleString('en') : '',
+        bytes: taint.sanitized?.limit ? taint.sanitized.limit.toLocaleString('en') : '',
       };
       const messageId: MessageId =
         payload.form === 'binary'
           ? 'binary'
-          : bulk.cleared?.limit
+          : taint.sanitized?.limit
             ? 'looseCut'
-            : bulk.what === 'rows'
+            : taint.what === 'rows'
               ? 'rows'
               : 'whole';
       const finding = { node, reach, messageId, data, cost: 45 };

@@ -7,8 +7,8 @@ import type { Rule } from './rule.js';
 const CHOOSES = 'The argument `{{input}}` of {{reach}} chooses the host of `{{call}}`';
 const REMEDY = 'Compare the parsed hostname with an allowlist, or check the resolved address.';
 
-/** The checks that fall short, the one that comes closest first. */
-const WEAK_CHECKS = ['denylist', 'suffix', 'prefix', 'substring', 'pattern', 'scheme', 'format'] as const;
+/** The guards that fall short, the one that comes closest first. */
+const WEAK_GUARDS = ['denylist', 'suffix', 'prefix', 'substring', 'pattern', 'scheme', 'format'] as const;
 
 const messages = {
   unchecked: `${CHOOSES}, which opens the private network to the caller. ${REMEDY}`,
@@ -35,7 +35,7 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
     return sites.map(({ node, events, fault: { input, sanitizers }, reach }) => ({
       node,
       reach,
-      messageId: WEAK_CHECKS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
+      messageId: WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
       data: { input: describeInput(input), call: describeCallee(events[0]), reach: describeReach(reach) },
       cost: 85,
       fix: (scope) => fixers.guardHost(events, scope),

@@ -42,7 +42,7 @@ export const requirePagination: Rule<MessageId> = {
     });
     const pages = [...byNode(firstPagesOf(model))].map(([node, calls]): Finding<MessageId> => ({
       node,
-      reach: model.reachOf(calls.map(({ activation }) => activation)),
+      reach: model.reachOf(calls.map(({ summary }) => summary)),
       messageId: 'firstPage',
       data: { call: describeCallee(calls[0]) },
     }));

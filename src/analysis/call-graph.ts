@@ -1,16 +1,16 @@
-import type { Activation, Event } from './types.js';
+import type { Event, Summary } from './types.js';
 
-/** The activations that these can cause, themselves included. */
-export function causedBy(roots: Iterable<Activation>): Set<Activation> {
+/** The summaries that these can cause, themselves included. */
+export function causedBy(roots: Iterable<Summary>): Set<Summary> {
   const all = new Set(roots);
   const follow = (event: Event): unknown => event.kind === 'call' && event.via !== 'import' && all.add(event.callee);
   all.forEach(({ events }) => events.forEach(follow));
   return all;
 }
 
-/** These activations and all that lead to them. */
-export function withCallers(activations: Iterable<Activation>): Set<Activation> {
-  const all = new Set(activations);
-  for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.activation);
+/** These summaries and all that lead to them. */
+export function withCallers(summaries: Iterable<Summary>): Set<Summary> {
+  const all = new Set(summaries);
+  for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.summary);
   return all;
 }

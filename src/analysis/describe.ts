@@ -2,10 +2,10 @@ import { basename } from 'node:path/posix';
 import type { Api } from '../catalog/types.js';
 import type { Handler, Model, Reach } from './model.js';
 import { compareNodes } from './places.js';
-import type { Call, Event, Input, Place } from './types.js';
+import type { Call, Event, InputTaint, Place } from './types.js';
 
 /** What a call is called in the code. */
-export const describeCallee = ({ node, activation }: Event): string => activation.language.calleeName(node);
+export const describeCallee = ({ node, summary }: Event): string => summary.language.calleeName(node);
 
 /** One step of a call chain. */
 export function describeCall(call: Call): string {
@@ -33,7 +33,7 @@ export function describeReach({ handlers }: Reach): string {
 }
 
 /** The name of the caller's argument: `options.url`, `urls[]`. */
-export function describeInput({ path }: Input): string {
+export function describeInput({ path }: InputTaint): string {
   return path.length === 0 ? 'input' : path.join('.').replaceAll('.*', '[]').replace(/^\*/, 'input[]');
 }
 
@@ -48,7 +48,7 @@ const EFFECTS: Readonly<Record<Effect, (api: Api) => unknown>> = {
 
 /** What a handler does outside the process, and the calls on its paths that could not be followed. */
 export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; unfollowed: Place[] } {
-  const events = [...model.activationsOf(handler)].flatMap((activation) => activation.events);
+  const events = [...model.summariesOf(handler)].flatMap((summary) => summary.events);
   const apis = new Set(events.flatMap((event) => (event.kind === 'library' ? event.api : [])));
   const followed = new Set(
     events.flatMap((event) =>

@@ -2,12 +2,12 @@ import { UNDEFINED } from './domain/values.js';
 import type { Language } from './language.js';
 import { COST_OF, LimitExceeded, LIMITS, workDone } from './limits.js';
 import { fileOf, isModule } from './places.js';
-import { Frame, newActivation } from './state/frame.js';
-import type { Effort, Memory, Request } from './state/memory.js';
+import { Frame, newSummary } from './state/frame.js';
+import type { Cost, Memory, Request } from './state/memory.js';
 import { Scope } from './state/scope.js';
-import { Latent } from './taint/deferred-guards.js';
-import { NO_CHECKS } from './taint/sanitizers.js';
-import type { Activation, ObjectValue, Place } from './types.js';
+import { DeferredGuards } from './taint/deferred-guards.js';
+import { NO_GUARDS } from './taint/sanitizers.js';
+import type { ObjectValue, Place, Summary } from './types.js';
 
 const STEPS_PER_CHECK = 16;
 
@@ -18,8 +18,8 @@ export abstract class Engine {
   frame!: Frame;
   /** Undefined during start-up. */
   request: Request | undefined;
-  efforts = new Map<Place, Effort>();
-  readonly startupEfforts = this.efforts;
+  costs = new Map<Place, Cost>();
+  readonly startupCosts = this.costs;
   steps = 0;
   depth = 0;
   /** Work put off until the stack is empty. */
@@ -36,15 +36,15 @@ export abstract class Engine {
 
   /** Runs `work` as this request, or as start-up code. */
   during<T>(request: Request | undefined, work: () => T): T {
-    const { request: outer, efforts } = this;
+    const { request: outer, costs } = this;
     this.request = request;
-    this.efforts = request ? new Map<Place, Effort>() : this.startupEfforts;
+    this.costs = request ? new Map<Place, Cost>() : this.startupCosts;
     const { tasks } = this.memory;
     try {
       return tasks.within(request ? undefined : (tasks.current ?? tasks.add()), work);
     } finally {
       this.request = outer;
-      this.efforts = efforts;
+      this.costs = costs;
     }
   }
 
@@ -52,7 +52,7 @@ export abstract class Engine {
   attempt(frame: Frame, subject: string, place: Place, work: () => void): void {
     const { frame: outer, depth, spent, allowance, lastStep, postponed } = this;
     // A module's listeners fire only once its importers have run too.
-    const waitsForImporter = this.attempts++ > 0 && outer?.activation.node.parent === undefined && !this.request;
+    const waitsForImporter = this.attempts++ > 0 && outer?.summary.node.parent === undefined && !this.request;
     if (!waitsForImporter) this.postponed = [];
     this.frame = frame;
     this.allowance = this.spentInAll > LIMITS.projectSteps ? LIMITS.lateSteps : LIMITS.steps;
@@ -76,9 +76,9 @@ export abstract class Engine {
   }
 
   /** A frame for work that no code of the project starts. */
-  outerFrame(node: Activation['node'], scope = new Scope(undefined), home?: ObjectValue): Frame {
-    const activation = newActivation(this.language, node, []);
-    return new Frame(undefined, activation, scope, UNDEFINED, home, NO_CHECKS, new Latent());
+  outerFrame(node: Summary['node'], scope = new Scope(undefined), home?: ObjectValue): Frame {
+    const summary = newSummary(this.language, node, []);
+    return new Frame(undefined, summary, scope, UNDEFINED, home, NO_GUARDS, new DeferredGuards());
   }
 
   private get spent(): number {

@@ -6,9 +6,8 @@ import { concat } from './domain/text.js';
 import { UNDEFINED, union } from './domain/values.js';
 import type { Engine } from './engine.js';
 import type { Site } from './state/memory.js';
-import type { Checks } from './taint/sanitizers.js';
+import type { Guards } from './taint/sanitizers.js';
 import type {
-  Activation,
   Call,
   Chosen,
   Event,
@@ -20,15 +19,16 @@ import type {
   PathCondition,
   Place,
   Storage,
+  Summary,
   Task,
   Value,
 } from './types.js';
 
 /** What every event takes from the place where the engine stands. */
 class Recorded implements Occurrence {
-  readonly activation: Activation;
+  readonly summary: Summary;
   readonly loop: Loop | undefined;
-  readonly checks: Checks;
+  readonly guards: Guards;
   readonly condition: PathCondition;
   readonly task: Task | undefined;
 
@@ -36,15 +36,15 @@ class Recorded implements Occurrence {
     { frame, memory }: Engine,
     readonly node: Place,
   ) {
-    this.activation = frame.activation;
+    this.summary = frame.summary;
     this.loop = frame.loop;
-    this.checks = frame.checks;
+    this.guards = frame.guards;
     this.condition = frame.condition;
     this.task = memory.tasks.current;
   }
 
   get fate(): Fate {
-    return this.activation.language.fateOf(this.node);
+    return this.summary.language.fateOf(this.node);
   }
 }
 
@@ -55,7 +55,7 @@ class RecordedCall extends Recorded implements Call {
 
   constructor(
     engine: Engine,
-    readonly callee: Activation,
+    readonly callee: Summary,
     readonly args: readonly Value[],
     site: Site,
   ) {
@@ -83,7 +83,7 @@ export class RecordedLibraryCall extends Recorded implements LibraryCall {
 }
 
 export function keep<E extends Event>({ memory }: Engine, event: E): E {
-  event.activation.events = grown(event.activation.events, event);
+  event.summary.events = grown(event.summary.events, event);
   memory.events.push(event);
   return event;
 }
@@ -93,34 +93,34 @@ export function record<E extends Event>(engine: Engine, detail: Omit<E, keyof Oc
   return keep(engine, Object.assign(new Recorded(engine, detail.node), detail) as unknown as E);
 }
 
-export function link(engine: Engine, callee: Activation, args: readonly Value[], site: Site): void {
+export function link(engine: Engine, callee: Summary, args: readonly Value[], site: Site): void {
   callee.callers = grown(callee.callers, keep(engine, new RecordedCall(engine, callee, args, site)));
 }
 
 export function recordWrite({ frame }: Engine, node: Place, target: Storage, value: Value): void {
-  const { activation, condition } = frame;
-  activation.writes = grown(activation.writes, { node, activation, target, value, condition });
+  const { summary, condition } = frame;
+  summary.writes = grown(summary.writes, { node, summary, target, value, condition });
 }
 
 /** Puts a string together, and notes where an input goes into it, so that a fix can guard that place. */
-export function concatAt({ frame: { activation } }: Engine, node: TS.Expression, parts: readonly Value[]): Value {
+export function concatAt({ frame: { summary } }: Engine, node: TS.Expression, parts: readonly Value[]): Value {
   const value = concat(parts);
   const [text] = value;
   if (text?.kind === 'text' && text.data.some(({ kind }) => kind === 'input'))
-    activation.texts = grown(activation.texts ?? [], { node, parts });
+    summary.texts = grown(summary.texts ?? [], { node, parts });
   return value;
 }
 
 /** Ends the current path with a value. */
 export function finish(engine: Engine, value: Value, node?: TS.Expression): void {
   const { frame } = engine;
-  const { activation, checks, entry } = frame;
-  if (checks.subjects !== entry.subjects) {
-    value = stampResult(value, checks, entry, frame.firstId);
+  const { summary, guards, entry } = frame;
+  if (guards.subjects !== entry.subjects) {
+    value = stampResult(value, guards, entry, frame.firstId);
   }
-  activation.exits = grown(activation.exits, { node, value, condition: frame.condition });
-  activation.result = union(activation.result, value);
-  if (!frame.doomed) frame.exits = grown(frame.exits, checks);
+  summary.exits = grown(summary.exits, { node, value, condition: frame.condition });
+  summary.result = union(summary.result, value);
+  if (!frame.neverReturns) frame.exits = grown(frame.exits, guards);
   frame.alive = false;
 }
 

@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.js';
 import type { HandlerKind } from '../catalog/registration.js';
 import type { Notice, ProjectFacts } from '../project/facts.js';
-import type { Activation, Call, Event, LibraryCall, LibraryWrite, Loop, Place, Value } from './types.js';
+import type { Call, Event, LibraryCall, LibraryWrite, Loop, Place, Summary, Value } from './types.js';
 
 export interface Handler {
   readonly kind: HandlerKind;
@@ -19,8 +19,8 @@ export interface Handler {
   readonly bare: boolean;
   /** Where the request's cancel signal is: a parameter's position and a dotted path within it. */
   readonly signal: { parameter: number; path: string } | undefined;
-  /** The registered function's activations; several where it may be one of several functions. */
-  readonly roots: readonly Activation[];
+  /** The registered function's summaries; several where it may be one of several functions. */
+  readonly roots: readonly Summary[];
   /** What it answers with. A dispatcher written by hand sends its answer itself, and then this is undefined. */
   readonly result: Value | undefined;
 }
@@ -38,23 +38,23 @@ export interface Model {
   readonly project: ProjectFacts;
   readonly catalog: Catalog;
   readonly handlers: readonly Handler[];
-  /** Every activation that a request can cause. */
-  readonly activations: readonly Activation[];
-  /** Their library calls. One node has an entry for each activation that reaches it. */
+  /** Every summary that a request can cause. */
+  readonly summaries: readonly Summary[];
+  /** Their library calls. One node has an entry for each summary that reaches it. */
   readonly libraryCalls: readonly LibraryCall[];
   readonly loops: readonly Loop[];
   /** Each module's top level, and the exported functions that only outside code would call. */
-  readonly startup: readonly Activation[];
+  readonly startup: readonly Summary[];
   /** Every library call and write that was seen, start-up code included, by the path of its callee or target. */
   usesOf(path: string): readonly (LibraryCall | LibraryWrite)[];
   /** Every call of a project function that was seen, start-up code included. Dead code and tests are not seen. */
   callsTo(fn: Place): readonly Call[];
   /** Everything that was seen to happen at a node, start-up code included. */
   eventsAt(node: Place): readonly Event[];
-  /** The handlers that reach any of these activations, of those that `among` accepts. */
-  reachOf(activations: Iterable<Activation>, among?: (handler: Handler) => boolean): Reach | undefined;
-  /** The activations that one handler can cause. */
-  activationsOf(handler: Handler): ReadonlySet<Activation>;
+  /** The handlers that reach any of these summaries, of those that `among` accepts. */
+  reachOf(summaries: Iterable<Summary>, among?: (handler: Handler) => boolean): Reach | undefined;
+  /** The summaries that one handler can cause. */
+  summariesOf(handler: Handler): ReadonlySet<Summary>;
   /** The project's notices, and the handlers that were cut short by a limit. */
   readonly notices: readonly Notice[];
 }

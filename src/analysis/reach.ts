@@ -1,7 +1,7 @@
 import { append } from '../util/memo.js';
 import { causedBy } from './call-graph.js';
 import type { Handler, Reach } from './model.js';
-import type { Activation, Call, Value } from './types.js';
+import type { Call, Summary, Value } from './types.js';
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
 export function answersOf({ result, roots }: Handler): Value {
@@ -12,15 +12,15 @@ export function answersOf({ result, roots }: Handler): Value {
   return [...new Set([...roots.flatMap((root) => root.result), ...sent])].filter((atom) => atom.kind === 'object');
 }
 
-/** Answers which handlers reach an activation, by walking back through its callers. */
+/** Answers which handlers reach a summary, by walking back through its callers. */
 export class Reachability {
-  private readonly handlersByRoot = new Map<Activation, Handler[]>();
+  private readonly handlersByRoot = new Map<Summary, Handler[]>();
   private readonly order: ReadonlyMap<Handler, number>;
 
   /** `live` has all that the handlers cause. */
   constructor(
     handlers: readonly Handler[],
-    private readonly live: ReadonlySet<Activation>,
+    private readonly live: ReadonlySet<Summary>,
   ) {
     this.order = new Map(handlers.map((handler, index) => [handler, index]));
     for (const handler of handlers) {
@@ -28,19 +28,19 @@ export class Reachability {
     }
   }
 
-  of(activations: Iterable<Activation>, among: (handler: Handler) => boolean = () => true): Reach | undefined {
-    const onward = new Map<Activation, Call | undefined>();
-    for (const activation of activations) if (this.live.has(activation)) onward.set(activation, undefined);
-    const entries = new Map<Handler, Activation>();
+  of(summaries: Iterable<Summary>, among: (handler: Handler) => boolean = () => true): Reach | undefined {
+    const onward = new Map<Summary, Call | undefined>();
+    for (const summary of summaries) if (this.live.has(summary)) onward.set(summary, undefined);
+    const entries = new Map<Handler, Summary>();
     const climb = (call: Call): void => {
-      if (call.via !== 'import' && !onward.has(call.activation) && this.live.has(call.activation))
-        onward.set(call.activation, call);
+      if (call.via !== 'import' && !onward.has(call.summary) && this.live.has(call.summary))
+        onward.set(call.summary, call);
     };
-    onward.forEach((_, activation) => {
+    onward.forEach((_, summary) => {
       this.handlersByRoot
-        .get(activation)
-        ?.forEach((handler) => !entries.has(handler) && among(handler) && entries.set(handler, activation));
-      activation.callers.forEach(climb);
+        .get(summary)
+        ?.forEach((handler) => !entries.has(handler) && among(handler) && entries.set(handler, summary));
+      summary.callers.forEach(climb);
     });
     const rank = ({ name, kind, listed }: Handler): number =>
       (name === undefined ? 4 : 0) + (kind === 'tool' ? 0 : 2) + (listed ? 0 : 1);

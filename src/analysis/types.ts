@@ -1,7 +1,7 @@
 // What the engine works with. Values, variables and events refer to each other, so their types stand together.
-import type { Api, BulkKind, Tag } from '../catalog/types.js';
+import type { Api, SizeKind, Tag } from '../catalog/types.js';
 import type { Language } from './language.js';
-import type { Checks, Clearance } from './taint/sanitizers.js';
+import type { Guards, Sanitization } from './taint/sanitizers.js';
 
 /** A piece of code, of which the core sees only the extent and the text. Each front end gives its own syntax nodes. */
 export interface Place {
@@ -26,7 +26,19 @@ export interface SourceFile extends Place {
 export type Value = readonly Atom[];
 
 export type Atom =
-  Unknown | Constant | Text | Url | Test | ObjectValue | Closure | Native | LibraryValue | Input | Bulk | Typed | Guess;
+  | Unknown
+  | Constant
+  | Text
+  | Url
+  | BarrierGuard
+  | ObjectValue
+  | Closure
+  | Native
+  | LibraryValue
+  | InputTaint
+  | SizeTaint
+  | Typed
+  | Guess;
 
 export interface Unknown {
   readonly kind: 'unknown';
@@ -43,7 +55,7 @@ export interface Constant {
   readonly kind: 'constant';
   readonly value: Primitive;
   /** What had been checked where it was chosen, as when a validator returns `true` or `null`. */
-  readonly under?: Checks;
+  readonly under?: Guards;
   /** The literal that spells a string. */
   readonly node?: Place;
 }
@@ -53,11 +65,11 @@ export interface Text {
   readonly kind: 'text';
   readonly parts: readonly Value[];
   /** All the data in its parts, at any depth. */
-  readonly data: readonly Data[];
+  readonly data: readonly Taint[];
   /** How many levels of texts lie within its parts. */
   readonly nesting: number;
-  signature: number | undefined;
-  coarseSignature: number | undefined;
+  contextKey: number | undefined;
+  coarseKey: number | undefined;
 }
 
 /** `new URL(href, base)`. */
@@ -68,10 +80,10 @@ export interface Url {
 }
 
 /** A boolean that says something of data. */
-export interface Test {
-  readonly kind: 'test';
-  readonly whenTrue: Checks;
-  readonly whenFalse: Checks;
+export interface BarrierGuard {
+  readonly kind: 'guard';
+  readonly whenTrue: Guards;
+  readonly whenFalse: Guards;
   /** For a pattern's match: what its groups hold. */
   readonly groups?: Value;
 }
@@ -159,37 +171,37 @@ export interface LibraryValue {
   members?: Map<string, Value>;
 }
 
-interface Traced {
+interface TaintView {
   readonly id: number;
   /** What it is a view of. A check on one view holds for every view with the same subject. */
   readonly subject: string;
   readonly tags: readonly Tag[];
   /** What was checked of it before it met values from other branches. */
-  readonly cleared: Clearance | undefined;
+  readonly sanitized: Sanitization | undefined;
   /** Every view of the subject made so far, so that equal views are one atom. */
-  readonly views: Map<string, Data>;
+  readonly views: Map<string, Taint>;
 }
 
 /** Data that the caller of a handler chose. Handlers with a like argument share the atom, and so their analyses. */
-export interface Input extends Traced {
+export interface InputTaint extends TaintView {
   readonly kind: 'input';
   /** Its place among the arguments, such as `['options', 'url']`. */
   readonly path: readonly string[];
   readonly schema: Value;
   /** The input that it is a member of. */
-  readonly parent?: Input;
+  readonly parent?: InputTaint;
   /** It is the name by which a dispatcher picks a tool. */
   readonly selects: boolean;
 }
 
 /** Data of any size: a file, a page, a process's output, rows. */
-export interface Bulk extends Traced {
-  readonly kind: 'bulk';
-  readonly what: BulkKind;
+export interface SizeTaint extends TaintView {
+  readonly kind: 'size';
+  readonly what: SizeKind;
   readonly source: LibraryCall;
 }
 
-export type Data = Input | Bulk;
+export type Taint = InputTaint | SizeTaint;
 
 /** A value known only by its type annotation. */
 export interface Typed {
@@ -221,8 +233,8 @@ export interface Cell {
   type?: Place;
   /** It outlives a request. */
   shared?: boolean;
-  /** The activations that have read it since it last changed in a way that matters. */
-  readers?: Activation[];
+  /** The summaries that have read it since it last changed in a way that matters. */
+  readers?: Summary[];
   /** For a variable: the task that gave it its first value. */
   task?: Task;
 }
@@ -244,7 +256,7 @@ export interface Task {
 }
 
 /** One function, or one module's top level, as analysed for one set of arguments. Callers with like arguments share it. */
-export interface Activation {
+export interface Summary {
   readonly node: Place;
   readonly language: Language;
   readonly args: readonly Value[];
@@ -275,7 +287,7 @@ export interface Exit {
 /** An assignment to a variable or a named member, or an addition to a list. */
 export interface Write {
   readonly node: Place;
-  readonly activation: Activation;
+  readonly summary: Summary;
   readonly target: Storage;
   readonly value: Value;
   readonly condition: PathCondition;
@@ -285,11 +297,11 @@ export interface Write {
 export type Fate = 'awaited' | 'returned' | 'dropped';
 
 export interface Occurrence {
-  readonly activation: Activation;
-  /** The innermost loop around it in the same activation. */
+  readonly summary: Summary;
+  /** The innermost loop around it in the same summary. */
   readonly loop: Loop | undefined;
   /** What has been checked of the data on every path to here. */
-  readonly checks: Checks;
+  readonly guards: Guards;
   /** Which way each test went on the way here, since the function was entered. */
   readonly condition: PathCondition;
   /** What becomes of its promise, if it gives one. */
@@ -303,7 +315,7 @@ export interface Call extends Occurrence {
   readonly kind: 'call';
   /** The call, `new`, tagged template or getter read. For a callback, the call that was given it. */
   readonly node: Place;
-  readonly callee: Activation;
+  readonly callee: Summary;
   readonly args: readonly Value[];
   /**
    * `direct`: the node calls it. `inline`: a built-in calls it before returning (`map`, a promise's executor).
@@ -365,9 +377,9 @@ export interface Variables {
 
 /** The members of the input that a call takes as options. */
 export interface Chosen {
-  readonly address: { name: string; member: Input }[];
+  readonly address: { name: string; member: InputTaint }[];
   /** The inputs that stand where an address may, and are options. */
-  readonly records: Input[];
+  readonly records: InputTaint[];
   /** The `*` members that a copy made key by key holds. */
   readonly copied: Value;
   readonly options: Map<string, Value>;
@@ -381,7 +393,7 @@ export interface Decision {
   readonly kind: 'decision';
   /** The test, the `case`, or the `catch`, which is true where something was thrown. */
   readonly node: Place;
-  readonly activation: Activation;
+  readonly summary: Summary;
   readonly outcome: boolean;
   /** The handler's caller has a say in it. */
   readonly isTainted: boolean;

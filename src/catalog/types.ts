@@ -67,13 +67,13 @@ export interface Api {
   /** It makes or refines a query, which a later call on its value runs. */
   buildsQuery?: true;
   /** Calling it gives data of any size: as its value, or to a callback after the error. */
-  yields?: BulkKind;
+  yields?: SizeKind;
   /** With `yields`: the data is text, and not bytes. */
   asText?: true;
   /** With `yields`: it reads one element of a page, which is taken to be small. */
   readsElement?: true;
   /** This member is, or streams, data of any size. */
-  holds?: BulkKind;
+  holds?: SizeKind;
   /** Its value is made from its arguments and receiver, in this way. */
   passes?: Tag;
   /** With `passes`: an absolute argument drops those before it. */
@@ -159,7 +159,7 @@ export interface Api {
 export type BlockingCost = 'metadata' | 'file' | 'process' | 'cpu' | 'sleep' | 'network' | 'database';
 
 /** `page` is a body read as text or bytes; `reply` is a body parsed as JSON. */
-export type BulkKind = 'file' | 'page' | 'reply' | 'output' | 'rows';
+export type SizeKind = 'file' | 'page' | 'reply' | 'output' | 'rows';
 
 /** What has been done to a piece of data on its way. */
 export type Tag =

@@ -1,7 +1,7 @@
 // How a fix names the request's cancel signal, and where work must not be cancelled.
 import { causedBy } from '../analysis/call-graph.js';
 import type { Handler } from '../analysis/model.js';
-import type { Activation } from '../analysis/types.js';
+import type { Summary } from '../analysis/types.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { LOCK } from '../catalog/libraries/support.js';
 import type { JsModel } from '../handlers/model.js';
@@ -24,13 +24,13 @@ export const CANCEL_CAVEAT = 'A cancelled request now stops it, and skips the st
 /** `signal`, or `signal: extra.signal`. */
 export const signalProperty = (signal: string): string => (signal === 'signal' ? signal : `signal: ${signal}`);
 
-const lockedIn = perObject((model: JsModel): ReadonlySet<Activation> => {
-  const calls = model.activations.flatMap(({ events }) => events.filter((event) => event.kind === 'call'));
+const lockedIn = perObject((model: JsModel): ReadonlySet<Summary> => {
+  const calls = model.summaries.flatMap(({ events }) => events.filter((event) => event.kind === 'call'));
   return causedBy(calls.filter(({ library }) => library?.callee.path === LOCK).map(({ callee }) => callee));
 });
 
 const isUnderLock = (model: JsModel, node: TS.Node): boolean =>
-  model.eventsAt(node).some(({ activation }) => lockedIn(model).has(activation));
+  model.eventsAt(node).some(({ summary }) => lockedIn(model).has(summary));
 
 /** Clean-up must also run for a cancelled request, whose signal would stop it at once. */
 const isCleanUp = (node: TS.Node, fn: Fn): boolean =>

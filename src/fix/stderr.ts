@@ -5,7 +5,7 @@ import { lastMemberOf } from '../catalog/paths.js';
 import type { JsModel } from '../handlers/model.js';
 import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
-import { startupActivationsOf } from '../queries/dispatchers.js';
+import { startupSummariesOf } from '../queries/dispatchers.js';
 import { declarationAt } from '../syntax/declarations.js';
 import { findDeep, initializerOf } from '../syntax/expressions.js';
 import { consumerOf, enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
@@ -120,7 +120,7 @@ function mayBeServer(model: JsModel, call: LibraryCall): boolean {
   if (!api.process || !ts.isCallOrNewExpression(node)) return false;
   if (node.arguments?.slice(0, 2).some((it) => !literalIn(it) && namesOwnProgram(it))) return true;
   if (api.blocks) return false;
-  const isAtStartup = model.eventsAt(node).some(({ activation }) => startupActivationsOf(model).has(activation));
+  const isAtStartup = model.eventsAt(node).some(({ summary }) => startupSummariesOf(model).has(summary));
   return isAtStartup || /\b(?:process|Deno)\.exit\b/.test(enclosingFunction(node)?.getText() ?? '');
 }
 
@@ -143,7 +143,7 @@ export function fixStdout(
   const { project } = model;
   return planOf(() => {
     const draft = new Draft(project, scope);
-    if ([...withCallers([call.activation])].some(({ node }) => replacesStderr(asNode(node))))
+    if ([...withCallers([call.summary])].some(({ node }) => replacesStderr(asNode(node))))
       throw new Blocked('it runs in place of a write to stderr, which would then call itself');
     redirect(draft, call);
     const fix = { title: 'Write to stderr', edits: draft.edits() };
@@ -153,7 +153,7 @@ export function fixStdout(
       return { ...fix, safety: 'unsafe', caveat: 'If this child serves in our place, it needs our stdin and stdout.' };
     // What a top-level statement prints is no command's output.
     const program =
-      otherUse || ts.isSourceFile(nodeOf(call.activation))
+      otherUse || ts.isSourceFile(nodeOf(call.summary))
         ? undefined
         : unanalysedProgramOf(model, call.node.getSourceFile().fileName);
     const other = otherUse ? describePlace(otherUse) : program && nameOf(program);

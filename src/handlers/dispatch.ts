@@ -77,9 +77,9 @@ function dispatch(runner: Runner, registered: Registered, listing: Listing): Run
   const general = withModules(runner, registered, { name: undefined, node, listed: !auxiliary });
   const variants = new Map<string, Variant>();
   for (const [selector, entry] of listing.entries) variants.set(selector, { ...entry, selector, listed: true });
-  for (const [name, offer] of general[0]!.request?.names ?? []) {
-    if (variants.has(name) || (listing.complete && !offer.decisive)) continue;
-    variants.set(name, { name, node: offer.node, selector: name, listed: offer.decisive && !listing.complete });
+  for (const [name, candidate] of general[0]!.request?.names ?? []) {
+    if (variants.has(name) || (listing.complete && !candidate.decisive)) continue;
+    variants.set(name, { name, node: candidate.node, selector: name, listed: candidate.decisive && !listing.complete });
   }
   const named = [...variants.values()].flatMap((variant) => withModules(runner, registered, variant));
   general[0]!.listed &&= !named.some(({ listed }) => listed) && (kind === 'tool' || listing.entries.size === 0);

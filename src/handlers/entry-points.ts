@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../analysis/domain/values.js';
-import type { Activation, Atom, Task, Value } from '../analysis/types.js';
+import type { Atom, Summary, Task, Value } from '../analysis/types.js';
 import { instancesOfType } from '../javascript/interpreter/annotations.js';
 import type { Machine } from '../javascript/machine.js';
 import { ts, type TS } from '../project/typescript.js';
@@ -56,8 +56,8 @@ export const idleClosuresOf = ({ memory }: Machine, fn: Fn): Value =>
   memory.closures.get(fn)?.filter((closure) => !memory.entered.has(closure)) ?? [];
 
 /** Calls the functions that may lead to a registration, and that no start-up code was seen to call. */
-export class Sweeper {
-  private readonly calls = new Map<Task, Activation>();
+export class EntryPoints {
+  private readonly calls = new Map<Task, Summary>();
   /** Handlers, and what only they call. Names such as `connect` make many look like leads, so they wait for proof. */
   private readonly putOff = new Set<Fn>();
   private readonly tried = new Set<Fn>();
@@ -69,12 +69,12 @@ export class Sweeper {
     private readonly urgent: Leads,
   ) {}
 
-  get swept(): Activation[] {
+  get discovered(): Summary[] {
     for (const task of this.calls.keys()) if (task.isUndone) this.calls.delete(task);
-    return [...this.calls].sort(([a], [b]) => a.order - b.order).map(([, activation]) => activation);
+    return [...this.calls].sort(([a], [b]) => a.order - b.order).map(([, summary]) => summary);
   }
 
-  sweep(accepts: (fn: Fn, calls: TS.Node[]) => boolean): void {
+  discover(accepts: (fn: Fn, calls: TS.Node[]) => boolean): void {
     this.visit((fn, calls) => {
       if (this.isHandlerCode(fn, calls)) this.putOff.add(fn);
       else if (accepts(fn, calls)) this.call(fn);
@@ -85,7 +85,7 @@ export class Sweeper {
    * Calls the code that was put off and does register, and that which requests were not seen to reach. `registering`
    * has the nodes on the way from a request to a registration, and the closures at which those requests began.
    */
-  sweepHandlers(reached: ReadonlySet<TS.Node>, registering: ReadonlySet<TS.Node | Atom>): void {
+  discoverInHandlers(reached: ReadonlySet<TS.Node>, registering: ReadonlySet<TS.Node | Atom>): void {
     const { entered, handedOver } = this.machine.memory;
     const isRun = (call: TS.Node): boolean => [reached, entered].some((all) => all.has(enclosingFunction(call)!));
     this.visit((fn, calls) => {
@@ -139,7 +139,7 @@ export class Sweeper {
       for (const self of selves) machine.call(idle, [self], args, { node: fn, via: 'outside' });
     };
     tasks.within(task, () => machine.attempt(frame, 'This function', fn, work));
-    this.calls.set(task, frame.activation);
+    this.calls.set(task, frame.summary);
     return task;
   }
 }

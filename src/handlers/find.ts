@@ -1,14 +1,14 @@
 import { causedBy } from '../analysis/call-graph.js';
 import { codeIn, idOf } from '../analysis/domain/code.js';
 import { nextId, UNDEFINED, UNKNOWN } from '../analysis/domain/values.js';
-import type { Activation, Event } from '../analysis/types.js';
+import type { Event, Summary } from '../analysis/types.js';
 import type { Machine } from '../javascript/machine.js';
 import type { Notice } from '../project/facts.js';
 import type { TS } from '../project/typescript.js';
 import { isFunctionNode } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { runAll } from './dispatch.js';
-import { selfOf, type Sweeper } from './entry-points.js';
+import { selfOf, type EntryPoints } from './entry-points.js';
 import { registeredByHand, type Dispatch } from './hand-written.js';
 import { registeredByConvention, registeredBySettings, registeredIn, type Registered } from './registrations.js';
 import { catchUp, newRun, type Run, type Variant } from './run.js';
@@ -16,10 +16,10 @@ import { functionsNamed, type Source } from './sources.js';
 import { startOf, startUp, type Start } from './startup.js';
 
 /** The project's handlers, each as analysed, with all that is needed to analyse some of them again. */
-export interface Survey {
+export interface AnalysisResult {
   readonly machine: Machine;
   readonly start: Start;
-  readonly sweeper: Sweeper;
+  readonly entryPoints: EntryPoints;
   /** What start-up registered, repeats included. */
   readonly found: readonly Registered[];
   /** What handlers registered in turn, round by round. */
@@ -88,20 +88,20 @@ function collect(machine: Machine, { suspects, dispatches }: Start): Registered[
 /** A server that is built once for each transport registers everything again. */
 export function withoutRepeats(registrations: readonly Registered[]): Registered[] {
   const groups = new Map<string, { first: Registered; code?: Set<number> }>();
-  const sharpFirst = registrations.toSorted((a, b) => Number(a.isBlurred ?? false) - Number(b.isBlurred ?? false));
+  const sharpFirst = registrations.toSorted((a, b) => Number(a.isAmbiguous ?? false) - Number(b.isAmbiguous ?? false));
   return sharpFirst.filter((registered) => {
-    const { kind, name, method, node, callee, isBlurred } = registered;
+    const { kind, name, method, node, callee, isAmbiguous } = registered;
     const key = [kind, name, method, idOf(node)].join();
     const group = groups.get(key);
     if (!group) return groups.set(key, { first: registered });
-    if (isBlurred) return false;
+    if (isAmbiguous) return false;
     const { size } = (group.code ??= codeIn(group.first.callee, new Set()));
     return codeIn(callee, group.code).size > size;
   });
 }
 
 /** Lists each tool once, and gives a notice for each that could not be followed. */
-export function settle({ machine, runs }: Survey): Notice[] {
+export function settle({ machine, runs }: AnalysisResult): Notice[] {
   const notices: Notice[] = [];
   const seen = new Set<string>();
   const named = new Set(
@@ -130,21 +130,20 @@ export function settle({ machine, runs }: Survey): Notice[] {
   return notices;
 }
 
-function sweepHandlers(sweeper: Sweeper, runs: readonly Run[]): void {
+function discoverInHandlers(entryPoints: EntryPoints, runs: readonly Run[]): void {
   const live = causedBy(runs.flatMap(({ roots }) => roots));
   const registers = (event: Event): boolean => event.kind === 'library' && event.api.registers !== undefined;
   const leading = new Set([...live].filter(({ events }) => events.some(registers)));
-  for (const { callers } of leading)
-    for (const { activation } of callers) if (live.has(activation)) leading.add(activation);
+  for (const { callers } of leading) for (const { summary } of callers) if (live.has(summary)) leading.add(summary);
   const callees = runs.flatMap(({ roots, registered }) =>
     roots.some((root) => leading.has(root)) ? registered.callee : [],
   );
-  const nodesOf = (activations: Iterable<Activation>): TS.Node[] => Array.from(activations, (it) => nodeOf(it));
-  sweeper.sweepHandlers(new Set(nodesOf(live)), new Set([...nodesOf(leading), ...callees]));
+  const nodesOf = (summaries: Iterable<Summary>): TS.Node[] => Array.from(summaries, (it) => nodeOf(it));
+  entryPoints.discoverInHandlers(new Set(nodesOf(live)), new Set([...nodesOf(leading), ...callees]));
 }
 
 /** Runs the start-up code, and then every handler that it registered. */
-export function findHandlers(machine: Machine): Survey {
+export function findHandlers(machine: Machine): AnalysisResult {
   const { memory, project } = machine;
   const start = startOf(machine);
   const { suspects, dispatches } = start;
@@ -152,12 +151,12 @@ export function findHandlers(machine: Machine): Survey {
   for (const name of guards) for (const fn of functionsNamed(suspects, name)) memory.trusted.set(fn, 'guard');
   for (const name of limiters) for (const fn of functionsNamed(suspects, name)) memory.trusted.set(fn, 'limiter');
   for (const { unit } of dispatches.flat()) if (!isFunctionNode(unit)) memory.watched.set(unit, undefined);
-  const sweeper = startUp(machine, start);
+  const entryPoints = startUp(machine, start);
   const found = reading(machine, start, () => collect(machine, start));
   const registrations = withoutRepeats(found);
   const firstRequestId = nextId();
   const runOf = (registered: Registered, variant: Variant): Run => {
-    memory.turn++;
+    memory.epoch++;
     return newRun(machine, registered, variant);
   };
   const runs = runAll({ project, runOf }, registrations);
@@ -167,14 +166,14 @@ export function findHandlers(machine: Machine): Survey {
   const late: Registered[][] = [];
   for (let latest = runs; latest.length > 0;) {
     const seen = memory.events.length;
-    sweepHandlers(sweeper, runs);
-    const swept = new Set(reading(machine, start, () => registeredIn(machine, memory.events.slice(seen))));
-    const added = withoutRepeats([...registrations, ...swept]).filter((registered) => swept.has(registered));
+    discoverInHandlers(entryPoints, runs);
+    const discovered = new Set(reading(machine, start, () => registeredIn(machine, memory.events.slice(seen))));
+    const added = withoutRepeats([...registrations, ...discovered]).filter((registered) => discovered.has(registered));
     registrations.push(...added);
     late.push(added);
     latest = runAll({ project, runOf }, added);
     runs.push(...latest);
     catchUp(machine, runs);
   }
-  return { machine, start, sweeper, found, late, firstRequestId, runs };
+  return { machine, start, entryPoints, found, late, firstRequestId, runs };
 }

@@ -9,7 +9,7 @@ import type { Settings } from '../project/facts.js';
 import type { Project } from '../project/types.js';
 import { append, perObject } from '../util/memo.js';
 import { findHandlers, settle } from './find.js';
-import { surveyOf } from './revision/index.js';
+import { analysisOf } from './revision/index.js';
 
 /** The model with the syntax trees behind it, which the fixes edit. */
 export interface JsModel extends Model {
@@ -45,14 +45,14 @@ function indexOf<Key, Found extends Event>(
 
 /** A model of a project that is being edited is good only until the next one is built. */
 export function buildModel(project: Project): JsModel {
-  const survey = surveyOf(project, () => findHandlers(new Interpreter(project, catalogFor(project.settings))));
-  const { machine, sweeper } = survey;
-  const unfollowed = settle(survey);
-  const handlers = survey.runs.toSorted((a, b) => compareNodes(a.node, b.node));
+  const analysis = analysisOf(project, () => findHandlers(new Interpreter(project, catalogFor(project.settings))));
+  const { machine, entryPoints } = analysis;
+  const unfollowed = settle(analysis);
+  const handlers = analysis.runs.toSorted((a, b) => compareNodes(a.node, b.node));
   const caused = causedBy(handlers.flatMap(({ roots }) => roots));
   const reachability = new Reachability(handlers, caused);
-  const activations = [...caused];
-  const live = activations.flatMap((activation) => activation.events);
+  const summaries = [...caused];
+  const live = summaries.flatMap((summary) => summary.events);
   const { events, notices } = machine.memory;
   const callsTo = indexOf<Place, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
   const distinctNotices = new Map(
@@ -62,8 +62,8 @@ export function buildModel(project: Project): JsModel {
     project,
     catalog: machine.catalog,
     handlers,
-    activations,
-    startup: [...Array.from(machine.memory.modules.values(), ({ activation }) => activation), ...sweeper.swept],
+    summaries,
+    startup: [...Array.from(machine.memory.modules.values(), ({ summary }) => summary), ...entryPoints.discovered],
     libraryCalls: live.filter((event) => event.kind === 'library'),
     loops: live.filter((event) => event.kind === 'loop'),
     usesOf: indexOf(events, (event) =>
@@ -73,7 +73,7 @@ export function buildModel(project: Project): JsModel {
     callsTo: perObject((fn: Place) => callsTo(fn).toSorted((a, b) => compareNodes(a.node, b.node))),
     eventsAt: indexOf(events, (event) => event.node),
     reachOf: (among, accepts) => reachability.of(among, accepts),
-    activationsOf: perObject((handler: Handler) => causedBy(handler.roots)),
+    summariesOf: perObject((handler: Handler) => causedBy(handler.roots)),
     notices: [...project.notices(), ...distinctNotices.values()],
   };
 }

@@ -15,7 +15,7 @@ import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
-import { glimpse } from '../javascript/interpreter/guesses.js';
+import { readExport } from '../javascript/interpreter/guesses.js';
 import { exportsOf } from '../javascript/interpreter/modules.js';
 import type { Machine } from '../javascript/machine.js';
 import { anyMember } from '../javascript/objects/members.js';
@@ -44,7 +44,7 @@ export interface Registered {
   readonly bare?: true;
   readonly auxiliary?: true;
   /** One call registered it under any of several names, so its function may be any of theirs. */
-  readonly isBlurred?: boolean;
+  readonly isAmbiguous?: boolean;
   /** For a dispatcher written by hand. */
   readonly written?: Written;
   /** The call or assignment that registered it. */
@@ -136,7 +136,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
       ...common,
       name: String(atom.value),
       node: asNode(atom.node ?? site.node),
-      isBlurred: names.length > 1,
+      isAmbiguous: names.length > 1,
     }));
   const name = row.namedByFile ? kebabCase(stemOf(site.node.getSourceFile().fileName)) : site.defaultName;
   return [{ ...common, name, node: site.node }];
@@ -223,9 +223,9 @@ function folderIn(machine: Machine, owner: Package, { folder, movedBy }: FolderC
     ['ts', 'js', 'mjs']
       .map((end) => `${owner.folder}/${movedBy.file}.${end}`)
       .find((path) => machine.project.files.includes(path));
-  const module = file === undefined ? undefined : glimpse(machine, file);
+  const module = file === undefined ? undefined : readExport(machine, file);
   const moved =
-    module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: nodeOf(module.activation) }, movedBy!.at));
+    module && onlyString(valueAt(machine, { args: [exportsOf(module)], node: nodeOf(module.summary) }, movedBy!.at));
   return join(owner.folder, moved ?? folder, '/');
 }
 
@@ -237,16 +237,16 @@ function fromFolders(machine: Machine): Registered[] {
     return project.files.flatMap((file) => {
       const owner = project.packageOf(file);
       const module =
-        owner.dependencies.has(dependency) && file.startsWith(folderOf(owner)) ? glimpse(machine, file) : undefined;
+        owner.dependencies.has(dependency) && file.startsWith(folderOf(owner)) ? readExport(machine, file) : undefined;
       if (!module) return [];
       const args = [exportsOf(module)];
       const place = atomsOf(
-        valueAt(machine, { args, node: nodeOf(module.activation) }, registration.handler),
+        valueAt(machine, { args, node: nodeOf(module.summary) }, registration.handler),
         'function',
       )[0]?.node;
       return apply(machine, [registration], {
         args,
-        node: asNode(place ?? module.activation.node),
+        node: asNode(place ?? module.summary.node),
         defaultName: stemOf(file),
       });
     });
@@ -263,10 +263,10 @@ export function registeredIn(machine: Machine, events: readonly Event[]): Regist
   return events.flatMap((event) => {
     const rows = event.kind === 'library' ? event.api.registers : event.kind === 'write' && event.target.api.registers;
     if (!rows) return [];
-    const [node, { activation }] = [nodeOf(event), event];
+    const [node, { summary }] = [nodeOf(event), event];
     const site =
       event.kind === 'library'
-        ? { args: event.args, node, server: event.callee.origin ?? activation }
+        ? { args: event.args, node, server: event.callee.origin ?? summary }
         : { args: [(event as LibraryWrite).value], node };
     return apply(machine, rows, site).map((registered) => ({ ...registered, event }));
   });

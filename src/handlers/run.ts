@@ -6,7 +6,7 @@ import { newRecord } from '../analysis/state/heap.js';
 import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
 import { newInput } from '../analysis/taint/taints.js';
-import type { Activation, Input, Place, Value } from '../analysis/types.js';
+import type { InputTaint, Place, Summary, Value } from '../analysis/types.js';
 import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
 import { bind } from '../javascript/interpreter/bindings.js';
@@ -34,13 +34,13 @@ export interface Variant {
 /** A handler, and what is needed to analyse it again. */
 export interface Run extends Handler {
   listed: boolean;
-  roots: Activation[];
+  roots: Summary[];
   result: Value | undefined;
   request: Request | undefined;
   /** The framework's own part, which calls the roots. */
-  entry?: Activation;
-  /** When it was first analysed, as `Memory.turn` counts. */
-  readonly turn: number;
+  entry?: Summary;
+  /** When it was first analysed, as `Memory.epoch` counts. */
+  readonly epoch: number;
   readonly registered: Registered;
   readonly variant: Variant;
 }
@@ -51,7 +51,7 @@ const openRecord = (machine: Machine, node: TS.Node, properties: Record<string, 
 function requestValue(machine: Machine, run: Run): Value {
   const { method, variant } = run;
   const node = nodeOf(run);
-  const input = (name: string, path: string[] = [name]): Input => plainInput(machine, name, path);
+  const input = (name: string, path: string[] = [name]): InputTaint => plainInput(machine, name, path);
   const chosen = variant.selector === undefined ? undefined : constant(variant.selector);
   const params = {
     name: chosen ?? [{ ...newInput('name', ['name'], []), selects: run.kind === 'tool' || run.kind === 'prompt' }],
@@ -138,11 +138,11 @@ function analyse(machine: Machine, run: Run): void {
       run.result = written ? undefined : result;
     }),
   );
-  [run.request, run.entry] = [request, frame.activation];
-  const called = frame.activation.events.flatMap((event) =>
+  [run.request, run.entry] = [request, frame.summary];
+  const called = frame.summary.events.flatMap((event) =>
     event.kind === 'call' && event.via !== 'import' ? event.callee : [],
   );
-  run.roots = statement ? [frame.activation] : [...new Set(called)];
+  run.roots = statement ? [frame.summary] : [...new Set(called)];
 }
 
 export function newRun(machine: Machine, registered: Registered, variant: Variant): Run {
@@ -160,7 +160,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     roots: [],
     result: undefined,
     request: undefined,
-    turn: machine.memory.turn,
+    epoch: machine.memory.epoch,
     registered,
     variant,
   };
@@ -170,7 +170,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
 
 /** Analyses again whatever read shared state before another handler put something of use there. */
 export function catchUp(machine: Machine, runs: readonly Run[]): void {
-  machine.memory.turn++;
+  machine.memory.epoch++;
   const outdated = refresh(machine);
   const behind = runs.filter(({ entry }) => entry && outdated.has(entry));
   for (const run of behind) analyse(machine, run);

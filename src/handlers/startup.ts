@@ -6,7 +6,7 @@ import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { spellingOf } from '../syntax/words.js';
-import { leadingTo, Sweeper } from './entry-points.js';
+import { EntryPoints, leadingTo } from './entry-points.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
 
@@ -98,7 +98,7 @@ export function mayBeCalled(machine: Machine, fn: Fn): boolean {
  * Runs the project's start-up code: each module that leads to an MCP framework, and then the functions that lead to a
  * registration and that only a host, a framework or a call that was not followed would run.
  */
-export function startUp(machine: Machine, { serverPackages, wanted, sites, entries, sources }: Start): Sweeper {
+export function startUp(machine: Machine, { serverPackages, wanted, sites, entries, sources }: Start): EntryPoints {
   const { memory, project } = machine;
   for (const folder of serverPackages) memory.serverPackages.add(folder);
   for (const { tree } of sources) memory.learn(tree);
@@ -117,15 +117,19 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   for (const source of entries) if (!hasServer || sites.get(source.file)?.length) machine.load(source.file);
 
   const loaded = project.files.flatMap((file) => (memory.modules.has(file) && project.source(file)) || []);
-  const sweeper = new Sweeper(machine, leadingTo([...sites.values()].flat(), loaded), leadingTo(wanted, loaded));
+  const entryPoints = new EntryPoints(
+    machine,
+    leadingTo([...sites.values()].flat(), loaded),
+    leadingTo(wanted, loaded),
+  );
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);
     return !fn || memory.entered.has(fn);
   };
-  sweeper.sweep((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn));
-  sweeper.sweep((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
+  entryPoints.discover((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn));
+  entryPoints.discover((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
   // A package that only offers its tools to others has nothing but such functions.
   const serving = servingPackages();
-  sweeper.sweep((fn) => !serving.has(folderOf(fn)));
-  return sweeper;
+  entryPoints.discover((fn) => !serving.has(folderOf(fn)));
+  return entryPoints;
 }

@@ -3,13 +3,13 @@ import type { Frame } from '../analysis/state/frame.js';
 import { Memory, type Site } from '../analysis/state/memory.js';
 import type { Scope } from '../analysis/state/scope.js';
 import type {
-  Activation,
   Cell,
   Closure,
   LibraryCall,
   LibraryValue,
   ObjectValue,
   OwnObject,
+  Summary,
   Task,
   Typed,
   Value,
@@ -20,7 +20,7 @@ import type { TS } from '../project/typescript.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
 
 export interface Module {
-  readonly activation: Activation;
+  readonly summary: Summary;
   readonly scope: Scope;
   readonly namespace: OwnObject;
   /** CommonJS's `module`. */
@@ -58,7 +58,7 @@ export class JsMemory extends Memory {
   /** The files in which a module or a type was looked for, whether or not they could be parsed. */
   readonly sought = new Set<string>();
   /** Exports that were read without an import: one name, or else any, of each of some files. */
-  readonly glimpses: { files: readonly string[]; name?: string }[] = [];
+  readonly exportReads: { files: readonly string[]; name?: string }[] = [];
   /** What each `AsyncLocalStorage` holds, by the call that made it. */
   readonly contexts = new Map<LibraryCall, Cell>();
   /** The closures that start-up code made of each function. */

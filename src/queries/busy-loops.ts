@@ -2,40 +2,41 @@ import { decisionsOf } from '../analysis/conditions/paths.js';
 import { atomsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { dataIn, hasTag, inputsIn, isUnbounded } from '../analysis/taint/taints.js';
-import type { Call, Event, Input, Loop, Value } from '../analysis/types.js';
+import { hasTag, inputsIn, isUnbounded, taintsIn } from '../analysis/taint/taints.js';
+import type { Call, Event, InputTaint, Loop, Value } from '../analysis/types.js';
 import { letsOthersRun } from './yielding.js';
 
 /** Why a loop holds the event loop: it waits for the clock or a flag, or an argument sets its count. */
-export type Busy = { kind: 'clock' | 'flag' } | { kind: 'count'; input: Input };
+export type Busy = { kind: 'clock' | 'flag' } | { kind: 'count'; input: InputTaint };
 
 /** A field of what a library made from the input, such as a document's page count, is no number that the caller sent. */
-const isMeasured = (input: Input): boolean => hasTag(input, 'converted') && hasTag(input, 'picked') && !input.cleared;
+const isMeasured = (input: InputTaint): boolean =>
+  hasTag(input, 'converted') && hasTag(input, 'picked') && !input.sanitized;
 
-const countIn = (value: Value, { checks }: Event): Input | undefined =>
+const countIn = (value: Value, { guards }: Event): InputTaint | undefined =>
   inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
-    (input) => isUnbounded(input, checks) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input),
+    (input) => isUnbounded(input, guards) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input),
   );
 
 function counted(loop: Loop): Busy | undefined {
   const limits = loop.operands.filter((_, index) => index % 2 === 1);
   const inputs = limits.map((limit) => countIn(limit, loop));
   const [input] = inputs;
-  const followsData = limits.some((limit) => dataIn(limit).some((data) => hasTag(data, 'length')));
+  const followsData = limits.some((limit) => taintsIn(limit).some((data) => hasTag(data, 'length')));
   if (!input || inputs.includes(undefined) || followsData) return undefined;
-  return loop.activation.language.isCounted(loop.node) ? { kind: 'count', input } : undefined;
+  return loop.summary.language.isCounted(loop.node) ? { kind: 'count', input } : undefined;
 }
 
 /** `Array.from({ length: n }, …)`, or a pass over `Array(n)`. */
 function generated(loop: Loop): Busy | undefined {
   const lists = atomsOf(loop.over, 'object').filter(
-    (list) => contains(loop.node, list.node) && loop.activation.language.formOf(list) === 'sized',
+    (list) => contains(loop.node, list.node) && loop.summary.language.formOf(list) === 'sized',
   );
   const input = countIn(
     lists.flatMap((list) => list.sizedBy),
     loop,
   );
-  const callbacks = loop.activation.events.flatMap((event) =>
+  const callbacks = loop.summary.events.flatMap((event) =>
     event.kind === 'call' && event.loop === loop ? event.callee : [],
   );
   return input && !callbacks.some((callback) => letsOthersRun(callback, callback.node))
@@ -44,30 +45,30 @@ function generated(loop: Loop): Busy | undefined {
 }
 
 export function busyLoop(loop: Loop): Busy | undefined {
-  const { node, activation } = loop;
-  const { language } = activation;
+  const { node, summary } = loop;
+  const { language } = summary;
   if (language.shapeOf(node).form !== 'test')
     return loop.over.some((atom) => atom.kind === 'object' && atom.sizedBy.length > 0) ? generated(loop) : undefined;
   const count = counted(loop);
   const spin = count ? undefined : language.spinOf(loop);
   const busy = count ?? (spin && { kind: spin });
-  return busy && !letsOthersRun(activation, node) ? busy : undefined;
+  return busy && !letsOthersRun(summary, node) ? busy : undefined;
 }
 
 /** The argument that sets how deep a function calls itself, where it counts down with no yield and nothing else ends it. */
-export function busyRecursion(call: Call): Input | undefined {
-  const { activation, callee, loop, condition } = call;
-  const { language } = activation;
-  if (callee.node !== activation.node || loop) return undefined;
+export function busyRecursion(call: Call): InputTaint | undefined {
+  const { summary, callee, loop, condition } = call;
+  const { language } = summary;
+  if (callee.node !== summary.node || loop) return undefined;
   const isRetry = decisionsOf(condition).some((decision) => decision.outcome && language.isCatch(decision));
   const position = isRetry ? undefined : language.countdownOf(call);
   const input = position === undefined ? undefined : countIn(call.args[position] ?? [], call);
-  return input && !letsOthersRun(activation, activation.node) ? input : undefined;
+  return input && !letsOthersRun(summary, summary.node) ? input : undefined;
 }
 
 /** The first such call in each function: `fib(n - 1) + fib(n - 2)` is one fault. */
 export function busyRecursionsOf(model: Model): Call[] {
-  const calls = model.activations
+  const calls = model.summaries
     .flatMap(({ events }) => events.filter((event) => event.kind === 'call'))
     .filter(busyRecursion);
   return calls.filter(

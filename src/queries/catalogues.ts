@@ -5,7 +5,7 @@ import { isModule } from '../analysis/places.js';
 import { answersOf } from '../analysis/reach.js';
 import type { Atom, LibraryCall, Loop, ObjectValue, Place, Value } from '../analysis/types.js';
 import { PAGING } from '../catalog/heuristics.js';
-import { startupActivationsOf } from './dispatchers.js';
+import { startupSummariesOf } from './dispatchers.js';
 import { oversizedIn } from './sizes.js';
 
 const LISTS: Readonly<Record<string, string>> = {
@@ -25,7 +25,7 @@ const walksFolder = ({ api: { walks }, args }: LibraryCall): boolean =>
   typeof walks === 'object' ? definedPart(peek(args[1] ?? [], walks.option)).length > 0 : walks === true;
 
 function sourceOfAtom(model: Model, atom: Atom): Source | undefined {
-  if (atom.kind === 'bulk')
+  if (atom.kind === 'size')
     return atom.what === 'rows' && oversizedIn(model, [atom], 0).length > 0
       ? { kind: 'database', node: atom.source.node }
       : undefined;
@@ -39,8 +39,8 @@ function sourceOfAtom(model: Model, atom: Atom): Source | undefined {
 const sourceIn = (model: Model, value: Value): Source | undefined =>
   value.map((atom) => sourceOfAtom(model, atom)).find(Boolean);
 
-function sourceOfLoop(model: Model, { node, over, activation }: Loop): Source | undefined {
-  const { subject } = activation.language.shapeOf(node);
+function sourceOfLoop(model: Model, { node, over, summary }: Loop): Source | undefined {
+  const { subject } = summary.language.shapeOf(node);
   const lists = atomsOf(over, 'object');
   if (lists.some(({ capped }) => capped)) return undefined;
   if (subject && PAGING.operations.test(subject.getText())) return { kind: 'description', node };
@@ -97,7 +97,7 @@ export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | 
   const answers = atomsOf(union(sent, peek(sent, 'result')), 'object').filter(({ properties }) =>
     properties.has(property),
   );
-  const isPaged = [...model.activationsOf(handler)].some(
+  const isPaged = [...model.summariesOf(handler)].some(
     ({ node, language }) => language.mentions(node, PAGING.nextCursor) && language.mentions(node, PAGING.cursor),
   );
   if (isPaged || answers.some(({ properties }) => properties.has('nextCursor'))) return undefined;
@@ -119,16 +119,16 @@ export function unpagedCatalogueOf(model: Model, handler: Handler): Catalogue | 
 
 /** The calls that take the first page of another server's list for all of it. */
 export function firstPagesOf(model: Model): LibraryCall[] {
-  const atStartup = [...startupActivationsOf(model)].flatMap(({ events }) =>
+  const atStartup = [...startupSummariesOf(model)].flatMap(({ events }) =>
     events.filter((event) => event.kind === 'library'),
   );
-  return [...model.libraryCalls, ...atStartup].filter(({ api, node, activation }) => {
-    const { language, callers } = activation;
+  return [...model.libraryCalls, ...atStartup].filter(({ api, node, summary }) => {
+    const { language, callers } = summary;
     if (api.listsCatalogue !== 'page') return false;
-    // A call whose answer is thrown away only checks the connection.
+    // A call whose answer is thrown away only guards the connection.
     const answer = language.useOf(node).kind === 'awaited' ? language.waitFor(node)! : node;
     if (language.useOf(answer).kind === 'discarded') return false;
-    const around = [activation.node, ...callers.map((call) => call.activation.node)];
+    const around = [summary.node, ...callers.map((call) => call.summary.node)];
     return (
       !PAGING.passesCursor.test(language.argumentsOf(node)[0]?.getText() ?? '') &&
       !around.some((fn) => !isModule(fn) && language.mentions(fn, PAGING.nextCursor))

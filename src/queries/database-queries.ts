@@ -5,7 +5,7 @@ import { HOLE, onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { hasTag } from '../analysis/taint/taints.js';
-import type { Bulk, LibraryCall, LibraryValue, Term, Value } from '../analysis/types.js';
+import type { LibraryCall, LibraryValue, SizeTaint, Term, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import type { QueryApi } from '../catalog/types.js';
 import { perObject } from '../util/memo.js';
@@ -23,7 +23,8 @@ function isOpenSql(sql: Value): boolean {
   const forms = spellings(sql);
   if (forms.some((form) => LIMITED_SQL.test(form))) return false;
   const inputs = atomsOf(sql, 'input');
-  if (inputs.some(({ cleared }) => !cleared?.sanitizers) || (inputs.length > 0 && forms.includes(HOLE))) return true;
+  if (inputs.some(({ sanitized }) => !sanitized?.sanitizers) || (inputs.length > 0 && forms.includes(HOLE)))
+    return true;
   // Two parts that are not known at the end may be a condition and a limit.
   return forms.some(
     (form) => READING_SQL.test(form) && !SMALL_SQL.test(form) && !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),
@@ -82,7 +83,7 @@ function comparesKey({ origin }: LibraryValue): boolean {
 }
 
 /** Whether a filter asks for rows by their id: `{ id }`, `('id', x)`, `('id = ?', x)` or `eq(table.id, x)`. */
-function isLookUp({ args, activation }: LibraryCall): boolean {
+function isLookUp({ args, summary }: LibraryCall): boolean {
   const [first = NOTHING, second] = args;
   const text = onlyString(first);
   if (text !== undefined)
@@ -99,7 +100,7 @@ function isLookUp({ args, activation }: LibraryCall): boolean {
   return conditions.some((atom) => {
     if (atom.kind === 'library') return comparesKey(atom);
     // A callback is handed the table and the operators, which cannot be followed.
-    if (atom.kind === 'function') return activation.language.mentions(atom.node, SIZE.key);
+    if (atom.kind === 'function') return summary.language.mentions(atom.node, SIZE.key);
     return (
       atom.kind === 'object' && [...atom.properties].some(([name, cell]) => SIZE.key.test(name) && isMatch(cell.value))
     );
@@ -135,9 +136,9 @@ export function mayGiveManyRows(source: LibraryCall): boolean {
 }
 
 /** Whether the first half of `[rows, fields]` is a single row after all, because an option asked for bare rows. */
-export function isFirstRow(bulk: Bulk): boolean {
-  const pair = bulk.source.api.query?.pair;
-  return typeof pair === 'object' && hasTag(bulk, 'converted') && optionOf(bulk.source, pair.unless).length > 0;
+export function isFirstRow(taint: SizeTaint): boolean {
+  const pair = taint.source.api.query?.pair;
+  return typeof pair === 'object' && hasTag(taint, 'converted') && optionOf(taint.source, pair.unless).length > 0;
 }
 
 /** The calls that make a value which another query is given, as a subquery or a fragment is. */

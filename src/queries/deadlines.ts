@@ -3,7 +3,7 @@ import { originsOf, peekPath } from '../analysis/domain/objects.js';
 import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, isUnknown, merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import type { Activation, Atom, Event, LibraryCall, LibraryWrite, Value } from '../analysis/types.js';
+import type { Atom, Event, LibraryCall, LibraryWrite, Summary, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST_CONTEXT } from '../catalog/frameworks/sdk.js';
 import { parentOf } from '../catalog/paths.js';
@@ -29,10 +29,10 @@ export const usesOf = (model: Model, call: LibraryCall): readonly LibraryCall[] 
 
 const MAX_CALLBACK_DEPTH = 4;
 
-/** The library calls whose callbacks lead to this activation. */
-export function triggersOf(activation: Activation, depth = 0): LibraryCall[] {
+/** The library calls whose callbacks lead to this summary. */
+export function triggersOf(summary: Summary, depth = 0): LibraryCall[] {
   if (depth >= MAX_CALLBACK_DEPTH) return [];
-  return [...new Set(activation.callers.map((call) => call.library ?? call.activation))].flatMap((source) =>
+  return [...new Set(summary.callers.map((call) => call.library ?? call.summary))].flatMap((source) =>
     'kind' in source ? [source] : triggersOf(source, depth + 1),
   );
 }
@@ -48,8 +48,8 @@ function isTimer(model: Model, call: LibraryCall): boolean {
   );
 }
 
-const runsOnTimer = (model: Model, { activation }: Event): boolean =>
-  triggersOf(activation).some((call) => isTimer(model, call));
+const runsOnTimer = (model: Model, { summary }: Event): boolean =>
+  triggersOf(summary).some((call) => isTimer(model, call));
 
 const judging = new Set<LibraryCall>();
 
@@ -84,25 +84,25 @@ export function isTimedSignal(model: Model, signal: Value): boolean {
 
 const isOff = (atom: Atom): boolean => atom.kind === 'constant' && (!atom.value || atom.value === Infinity);
 
-const setsTimer = perObject((activation: Activation) =>
-  [...causedBy([activation])].some(({ events }) =>
+const setsTimer = perObject((summary: Summary) =>
+  [...causedBy([summary])].some(({ events }) =>
     events.some((event) => event.kind === 'library' && /(?:setT|\.t)imeout$/.test(event.callee.path)),
   ),
 );
 
 const isRace = (event: Event): boolean =>
   event.kind === 'library' &&
-  (event.api.timesOut ?? (event.callee.path === 'Promise.race' && setsTimer(event.activation)));
+  (event.api.timesOut ?? (event.callee.path === 'Promise.race' && setsTimer(event.summary)));
 
 /** Whether every path to this call waits for it in a race, so that the handler answers even if the work goes on. */
 function isRaced(model: Model, event: Event, depth = 0): boolean {
-  const { events, callers, language } = event.activation;
+  const { events, callers, language } = event.summary;
   const use = language.useOf(event.node);
   const races = (other: Event): boolean => isRace(other) || (other.kind === 'call' && other.callee.events.some(isRace));
   if (use.kind === 'argument' && events.some((other) => other.node === use.call && races(other))) return true;
   // A promise that is kept in a variable, or made by a callback, is raced a little later.
   if (use.kind !== 'awaited' && (use.kind === 'stored' || depth > 0) && events.some(isRace)) return true;
-  const live = callers.filter((call) => model.reachOf([call.activation]));
+  const live = callers.filter((call) => model.reachOf([call.summary]));
   return depth < 3 && live.length > 0 && live.every((call) => isRaced(model, call, depth + 1));
 }
 
@@ -125,10 +125,8 @@ const timeIn = (given: Value, { options = [] }: Deadline): Value =>
 
 /** Whether a function that sees the options of every call, or one that it calls, writes one of these. */
 function setsOption(hook: Event, names: readonly (string | undefined)[]): boolean {
-  const callbacks = hook.activation.events.flatMap((it) =>
-    it.kind === 'call' && it.library === hook ? it.callee : [],
-  );
-  const givesCopy = ({ result, language }: Activation): boolean =>
+  const callbacks = hook.summary.events.flatMap((it) => (it.kind === 'call' && it.library === hook ? it.callee : []));
+  const givesCopy = ({ result, language }: Summary): boolean =>
     atomsOf(result, 'object').some(
       (object) => language.formOf(object) === 'copy' && names.some((name) => name && language.propertyOf(object, name)),
     );
@@ -151,8 +149,8 @@ function isEndedByOtherMeans(model: Model, call: LibraryCall, { clientStops, sto
 
 /** Whether the timer is set on the way to the call, unlike one that closes idle clients. */
 function isArmedWith(model: Model, stop: Event, call: LibraryCall): boolean {
-  const near = withCallers([call.activation]);
-  return triggersOf(stop.activation).some((timer) => isTimer(model, timer) && near.has(timer.activation));
+  const near = withCallers([call.summary]);
+  return triggersOf(stop.summary).some((timer) => isTimer(model, timer) && near.has(timer.summary));
 }
 
 /** Why a call may wait without end. `option` is the one at fault. */
@@ -209,8 +207,8 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
 /** The places that settle the promises which this call's listeners settle, or in whose executor it is made. */
 export function settlersAround(model: Model, call: LibraryCall): LibraryCall[] {
   const listeners = new Set([call, ...usesOf(model, call)]);
-  const executors = call.activation.callers.flatMap((caller) =>
-    caller.via === 'inline' ? caller.activation.events.filter(({ node }) => node === caller.node) : [],
+  const executors = call.summary.callers.flatMap((caller) =>
+    caller.via === 'inline' ? caller.summary.events.filter(({ node }) => node === caller.node) : [],
   );
   const settledByListener = [...listeners].flatMap((listener) => promisesByCause(model).get(listener) ?? []);
   const promises = [...executors, ...settledByListener].filter(
@@ -231,10 +229,10 @@ const promisesByCause = perObject((model: Model) => {
 
 /** What makes this `resolve` or `reject` run: the call that was given it, or given a callback that leads to it. */
 export function causesOf(settler: LibraryCall): LibraryCall[] {
-  const direct = settler.activation.events.filter(
+  const direct = settler.summary.events.filter(
     (event): event is LibraryCall => event.kind === 'library' && event !== settler && event.node === settler.node,
   );
-  return direct.length > 0 ? direct : triggersOf(settler.activation);
+  return direct.length > 0 ? direct : triggersOf(settler.summary);
 }
 
 function isSettledByTimer(model: Model, call: LibraryCall): boolean {

@@ -3,8 +3,8 @@ import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { dataIn, isUnbounded } from '../analysis/taint/taints.js';
-import type { Activation, Event, Input, LibraryCall, Loop, Place, Value } from '../analysis/types.js';
+import { isUnbounded, taintsIn } from '../analysis/taint/taints.js';
+import type { Event, InputTaint, LibraryCall, Loop, Place, Summary, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { QUEUE } from '../catalog/heuristics.js';
 import { lastMemberOf } from '../catalog/paths.js';
@@ -15,7 +15,7 @@ import { capacityOf, makerOf } from './locks.js';
 export interface FanOut {
   /** The `Promise.all` or its kin. */
   event: Event;
-  input: Input;
+  input: InputTaint;
   /** What each item does. */
   work: LibraryCall;
   /** The `map` or the loop that starts it. */
@@ -35,12 +35,12 @@ function isWork(model: Model, call: LibraryCall): boolean {
 
 /** The first request, process or file operation under these events, unless something before it makes it wait its turn. */
 function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | undefined {
-  const seen = new Set<Event | Activation>();
+  const seen = new Set<Event | Summary>();
   const waitsItsTurn = (event: Event): boolean => {
     // A limiter that is made for one item limits nothing.
     if (event.kind === 'library' && event.api.limits)
       return capacityOf(event) !== Infinity && !seen.has(makerOf(event));
-    const { language } = event.activation;
+    const { language } = event.summary;
     if (event.kind === 'call' && language.locks.kindOf(event.callee.node)) return true;
     return event.kind !== 'loop' && QUEUE.paces.test(lastMemberOf(describeCallee(event)));
   };
@@ -65,19 +65,19 @@ function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | u
   return found === 'limited' ? undefined : found;
 }
 
-const openInput = (size: Value, { checks }: Event): Input | undefined =>
-  dataIn(size).find((data): data is Input => isUnbounded(data, checks));
+const openInput = (size: Value, { guards }: Event): InputTaint | undefined =>
+  taintsIn(size).find((data): data is InputTaint => isUnbounded(data, guards));
 
 function eventsIn(loop: Loop): Event[] {
   const isInside = ({ loop: around }: Event): boolean => around !== undefined && (around === loop || isInside(around));
-  return loop.activation.events.filter(isInside);
+  return loop.summary.events.filter(isInside);
 }
 
 /** A list that is filled item by item and used inside another loop is one batch of many. */
 function isBatch(loop: Loop, combiner: LibraryCall): boolean {
-  const { language } = loop.activation;
+  const { language } = loop.summary;
   const isFilled = atomsOf(loop.over, 'object').some((it) => it.sizedBy.length > 0 && language.formOf(it) === 'empty');
-  const isRepeated = combiner.loop !== undefined || combiner.activation.callers.some((call) => call.loop);
+  const isRepeated = combiner.loop !== undefined || combiner.summary.callers.some((call) => call.loop);
   // A loop that waits for something as it goes is a pool, or takes one item at a time.
   return language.shapeOf(loop.node).waits === 'each' || (isFilled && isRepeated);
 }
@@ -92,15 +92,15 @@ function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
 }
 
 function ofCombiner(model: Model, call: LibraryCall): FanOut | undefined {
-  const { language } = call.activation;
+  const { language } = call.summary;
   const [argument] = language.argumentsOf(call.node);
   const lists = atomsOf(call.args[0] ?? NOTHING, 'object');
-  const own = call.activation.events.filter(
+  const own = call.summary.events.filter(
     (event): event is Loop => event.kind === 'loop' && argument !== undefined && language.feeds(event.node, argument),
   );
   const subject = openInput(sizeOf(lists), call)?.subject;
   const elsewhere = lists
-    .flatMap(({ node }) => (subject && !contains(call.activation.node, node) ? model.eventsAt(node) : []))
+    .flatMap(({ node }) => (subject && !contains(call.summary.node, node) ? model.eventsAt(node) : []))
     .filter((event) => event.kind === 'loop');
   for (const loop of [...own, ...elsewhere]) {
     const fanOut = isBatch(loop, call) ? undefined : ofLoop(model, loop, call);
@@ -117,13 +117,13 @@ function ofMapper(model: Model, call: LibraryCall): FanOut | undefined {
     input &&
     unlimitedWorkIn(
       model,
-      call.activation.events.filter((event) => event.kind === 'call' && event.library === call),
+      call.summary.events.filter((event) => event.kind === 'call' && event.library === call),
     );
   return work && { event: call, input, work, starter: call.node };
 }
 
 /** `list.forEach(async …)` starts everything at once too, and waits for none of it. */
-const startsAll = ({ node, activation }: Loop): boolean => activation.language.shapeOf(node).waits === 'none';
+const startsAll = ({ node, summary }: Loop): boolean => summary.language.shapeOf(node).waits === 'none';
 
 export function fanOutsOf(model: Model): FanOut[] {
   const calls = model.libraryCalls.flatMap(

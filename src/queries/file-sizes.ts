@@ -1,12 +1,12 @@
 import { HOLE } from '../analysis/domain/text.js';
 import { atomsOf, isUnknown, merge, NOTHING, stringsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { bulksIn, dataIn, hasTag, isNumeric } from '../analysis/taint/taints.js';
+import { hasTag, isNumeric, sizeTaintsIn, taintsIn } from '../analysis/taint/taints.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import { perObject } from '../util/memo.js';
 import { hrefsOf, lineageOf, methodOf, packageAt } from './calls.js';
-import { startupActivationsOf } from './dispatchers.js';
+import { startupSummariesOf } from './dispatchers.js';
 import { optionOf } from './options.js';
 
 /** Whether a path starts in a folder that its user picks, as by a setting, and not in the package. */
@@ -21,7 +21,7 @@ const startsElsewhere = (path: Value = NOTHING): boolean =>
 
 const allCallsIn: (model: Model) => readonly LibraryCall[] = perObject((model) => [
   ...model.libraryCalls,
-  ...[...startupActivationsOf(model)].flatMap(({ events }) => events.filter((event) => event.kind === 'library')),
+  ...[...startupSummariesOf(model)].flatMap(({ events }) => events.filter((event) => event.kind === 'library')),
 ]);
 
 interface Write {
@@ -67,13 +67,13 @@ function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
       case 'constant':
         return true;
       case 'input':
-      case 'bulk':
+      case 'size':
         return atom.kind === 'input' || isNumeric(atom);
       case 'library':
         return atom.origin !== undefined && lineageOf(atom.origin).some(({ api }) => api.makesId ?? api.clock);
       case 'object': {
         const isTime = (name: string): boolean =>
-          SIZE.time.test(write.activation.language.propertyOf(atom, name)?.getText() ?? '');
+          SIZE.time.test(write.summary.language.propertyOf(atom, name)?.getText() ?? '');
         const cells = [...atom.properties]
           .flatMap(([name, cell]) => (!cell.first && isTime(name) ? [] : [cell.value]))
           .concat([atom.others.value]);
@@ -83,10 +83,10 @@ function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
       case 'text': {
         if (!atom.data.some((data) => hasTag(data, 'json'))) return atom.parts.every(inner);
         // Serialised text keeps only its data, so the record is judged where it was serialised.
-        const records = write.activation.events.flatMap((event) =>
+        const records = write.summary.events.flatMap((event) =>
           event.kind === 'library' && event.callee.path === 'JSON.stringify' ? event.args.slice(0, 1) : [],
         );
-        return bulksIn([atom]).length === 0 && inner(merge(records));
+        return sizeTaintsIn([atom]).length === 0 && inner(merge(records));
       }
       default:
         return false;
@@ -134,5 +134,5 @@ export function isOpenFile(model: Model, read: LibraryCall, limit: number): bool
     const written = writtenSize(model, spelling);
     return written ? written === 'short' : SIZE.document.test(spelling) || isShipped(model, read, spelling, limit);
   };
-  return dataIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
+  return taintsIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
 }

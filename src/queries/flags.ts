@@ -6,31 +6,21 @@ import { ALWAYS, decisionsBeyond, decisionsOf } from '../analysis/conditions/pat
 import { onlyConstant } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/taints.js';
-import type {
-  Activation,
-  Call,
-  Decision,
-  Event,
-  PathCondition,
-  Place,
-  Storage,
-  Term,
-  Write,
-} from '../analysis/types.js';
+import type { Call, Decision, Event, PathCondition, Place, Storage, Summary, Term, Write } from '../analysis/types.js';
 import { append, perObject } from '../util/memo.js';
-import { startupActivationsOf } from './dispatchers.js';
+import { startupSummariesOf } from './dispatchers.js';
 
 /** `restores` gives the flag a value that is not known, as code does that puts back what it found. */
 type Effect = 'blocks' | 'allows' | 'restores';
 
 /** A place in a function, on one path through it. */
-type Point = Pick<Event, 'node' | 'activation' | 'condition'>;
+type Point = Pick<Event, 'node' | 'summary' | 'condition'>;
 
 /** Every assignment that was seen, by the key of its variable or member. */
 export const assignmentsIn: (model: Model) => ReadonlyMap<string, Write[]> = perObject((model) => {
   const writes = new Map<string, Write[]>();
-  for (const activation of new Set([...model.activations, ...startupActivationsOf(model)]))
-    for (const write of activation.writes) append(writes, write.target.key, write);
+  for (const summary of new Set([...model.summaries, ...startupSummariesOf(model)]))
+    for (const write of summary.writes) append(writes, write.target.key, write);
   return writes;
 });
 
@@ -39,27 +29,27 @@ export const storageIn = (term: Term): Storage | undefined => ('storage' in term
 /** A variable or a member that one decision reads. */
 class Flag {
   readonly #paths = new Evaluator();
-  readonly #effects = new Map<Activation, Effect | undefined>();
+  readonly #effects = new Map<Summary, Effect | undefined>();
 
   constructor(
     private readonly key: string,
     private readonly decision: Decision,
-    /** The activations that assign it, or lead to one that does. */
-    private readonly writers: ReadonlySet<Activation>,
+    /** The summaries that assign it, or lead to one that does. */
+    private readonly writers: ReadonlySet<Summary>,
   ) {}
 
   /** Whether, on every way from the handler to the decision, the flag has a value that decides otherwise. */
-  blocks({ roots }: Handler, own: ReadonlySet<Activation>): boolean {
+  blocks({ roots }: Handler, own: ReadonlySet<Summary>): boolean {
     if (!roots.some((root) => this.writers.has(root))) return false;
     const points = new Set<Point | Call>([{ ...this.decision, condition: this.decision }]);
     for (const point of points) {
-      const effect = this.#reaching(point.activation, point.condition, point.node);
+      const effect = this.#reaching(point.summary, point.condition, point.node);
       // A timer fires once the function that set it has ended.
       const isLate = 'via' in point && point.library?.api.callbacks === 'later';
       if (effect === 'allows' || (isLate && roots.some((root) => this.#effectOf(root) !== 'blocks'))) return false;
       if (effect === 'blocks') continue;
-      if (roots.includes(point.activation)) return false;
-      for (const call of point.activation.callers) if (own.has(call.activation)) points.add(call);
+      if (roots.includes(point.summary)) return false;
+      for (const call of point.summary.callers) if (own.has(call.summary)) points.add(call);
     }
     return true;
   }
@@ -72,32 +62,32 @@ class Flag {
   }
 
   /** What a call leaves behind; undefined where that is what it found. */
-  #effectOf(activation: Activation): Effect | undefined {
-    if (!this.#effects.has(activation)) {
-      this.#effects.set(activation, undefined);
-      const effect = this.#reaching(activation, activation.exits.at(-1)?.condition ?? ALWAYS);
+  #effectOf(summary: Summary): Effect | undefined {
+    if (!this.#effects.has(summary)) {
+      this.#effects.set(summary, undefined);
+      const effect = this.#reaching(summary, summary.exits.at(-1)?.condition ?? ALWAYS);
       // A setter that is handed the earlier value restores for its caller; any other function, for itself.
-      const isSetter = this.#writesOf(activation).length === 1;
-      this.#effects.set(activation, effect === 'restores' && !isSetter ? undefined : effect);
+      const isSetter = this.#writesOf(summary).length === 1;
+      this.#effects.set(summary, effect === 'restores' && !isSetter ? undefined : effect);
     }
-    return this.#effects.get(activation);
+    return this.#effects.get(summary);
   }
 
-  #writesOf({ writes }: Activation): Write[] {
+  #writesOf({ writes }: Summary): Write[] {
     return writes.filter(({ target }) => target.key === this.key);
   }
 
   /** The last change on a path that counts before `goal`, or before the function ends. */
-  #reaching(activation: Activation, path: PathCondition, goal?: Place): Effect | undefined {
-    if (!this.writers.has(activation)) return undefined;
-    const calls = activation.events.filter((it): it is Call => it.kind === 'call' && this.writers.has(it.callee));
-    const changes = [...this.#writesOf(activation), ...calls]
+  #reaching(summary: Summary, path: PathCondition, goal?: Place): Effect | undefined {
+    if (!this.writers.has(summary)) return undefined;
+    const calls = summary.events.filter((it): it is Call => it.kind === 'call' && this.writers.has(it.callee));
+    const changes = [...this.#writesOf(summary), ...calls]
       .filter(({ node, condition }) => (!goal || node.end <= goal.pos) && this.#paths.mayHold(condition, path))
       .sort((a, b) => b.node.end - a.node.end);
     for (const change of changes) {
       const effect = 'callee' in change ? this.#effectOf(change.callee) : this.#effectOfWrite(change);
       // A branch that a setting or the flag itself decides is taken to be meant. One that the caller decides is not.
-      const branches = decisionsBeyond(change.condition, path).filter((it) => !activation.language.isCatch(it));
+      const branches = decisionsBeyond(change.condition, path).filter((it) => !summary.language.isCatch(it));
       const isChosen = branches.some(({ isTainted }) => isTainted);
       if (!effect || (effect === 'blocks' && isChosen)) continue;
       return effect === 'blocks' || isChosen || branches.length === 0 ? effect : 'restores';
@@ -111,7 +101,7 @@ function flagsAt(model: Model, decision: Decision): Flag[] {
   new Evaluator((term) => void keys.add(storageIn(term)?.key)).mayHold({ ...decision, previous: ALWAYS });
   return [...keys].flatMap((key) => {
     const writes = key === undefined ? undefined : assignmentsIn(model).get(key);
-    return writes ? new Flag(key!, decision, withCallers(writes.map(({ activation }) => activation))) : [];
+    return writes ? new Flag(key!, decision, withCallers(writes.map(({ summary }) => summary))) : [];
   });
 }
 
@@ -120,8 +110,8 @@ export function preventedBy(model: Model, events: readonly Event[]): (handler: H
   const flags = perObject((event: Event) => decisionsOf(event.condition).flatMap((it) => flagsAt(model, it)));
   return (handler) => {
     if (events.every((event) => flags(event).length === 0)) return false;
-    const own = model.activationsOf(handler);
-    const reached = events.filter(({ activation }) => own.has(activation));
+    const own = model.summariesOf(handler);
+    const reached = events.filter(({ summary }) => own.has(summary));
     return reached.length > 0 && reached.every((event) => flags(event).some((flag) => flag.blocks(handler, own)));
   };
 }

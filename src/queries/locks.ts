@@ -20,7 +20,7 @@ export function capacityOf(call: LibraryCall): number | undefined {
 
 /** Whether this call takes a lock that lets one caller in at a time. */
 export function takesLock(event: Event): boolean {
-  const { locks } = event.activation.language;
+  const { locks } = event.summary.language;
   if (event.kind === 'library') {
     const isTaking = event.api.limits && event.callee.origin && !QUEUE.releases.test(methodOf(event));
     return (

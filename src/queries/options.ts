@@ -6,9 +6,9 @@ import { REQUEST } from '../catalog/libraries/fetch.js';
 import { requestsIn } from './calls.js';
 
 /** The objects that a call's own options may be. */
-function ownOptions({ api, args, node, activation }: LibraryCall): Value {
+function ownOptions({ api, args, node, summary }: LibraryCall): Value {
   const positions = (api.request ?? api.process)?.options ?? args.keys();
-  const written = activation.language.argumentsOf(node);
+  const written = summary.language.argumentsOf(node);
   const last = api.request?.options.at(-1) ?? api.process?.options.at(-1);
   return merge(
     [...positions].map((position) => {

@@ -1,14 +1,14 @@
 import { NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { NO_CHECKS, Sanitizer } from '../analysis/taint/sanitizers.js';
-import { clearanceOf, hasTag, inputsIn, isNumeric, passed } from '../analysis/taint/taints.js';
-import type { Activation, Atom, Input, LibraryCall, Text, Value } from '../analysis/types.js';
+import { NO_GUARDS, Sanitizer } from '../analysis/taint/sanitizers.js';
+import { hasTag, inputsIn, isNumeric, passed, sanitizationOf } from '../analysis/taint/taints.js';
+import type { Atom, InputTaint, LibraryCall, Summary, Text, Value } from '../analysis/types.js';
 import { append, memo, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
 
 /** An argument within a path. */
 interface PathPart {
-  input: Input;
+  input: InputTaint;
   sanitizers: number;
   /** It is the start of the path, or follows only the working folder, the home folder or another such argument. */
   leads: boolean;
@@ -22,7 +22,8 @@ function isNoFolder(atom: Atom, { data }: Text): boolean {
   return isResolved && atom.kind === 'library' && atom.api.isUserFolder === true;
 }
 
-const sanitizersOf = (input: Input, { checks }: LibraryCall): number => clearanceOf(input, checks)?.sanitizers ?? 0;
+const sanitizersOf = (input: InputTaint, { guards }: LibraryCall): number =>
+  sanitizationOf(input, guards)?.sanitizers ?? 0;
 
 /** The arguments in each of a file call's paths. */
 const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
@@ -74,8 +75,8 @@ export const loosePartsOf = (call: LibraryCall): (PathPart & { position: number 
   );
 
 /** Whether an argument could leave a folder that it is joined to, by what it carries with it. */
-export const canLeaveFolder = (input: Input): boolean =>
-  !isConfined({ input, sanitizers: input.cleared?.sanitizers ?? 0, leads: true });
+export const canLeaveFolder = (input: InputTaint): boolean =>
+  !isConfined({ input, sanitizers: input.sanitized?.sanitizers ?? 0, leads: true });
 
 /** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
 export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
@@ -88,7 +89,7 @@ function escapeOf({ sanitizers, leads }: PathPart, { isOpen }: { isOpen: boolean
 }
 
 export interface Traversal {
-  input: Input;
+  input: InputTaint;
   escape: Escape;
   /** With `anywhere`: a call in the same server whose path is kept in a folder. */
   precedent?: LibraryCall;
@@ -108,14 +109,14 @@ const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
 );
 
 /** The arguments that are checked, before this call, to lie in a folder that the server chose. */
-const fencedInputsOf = (call: LibraryCall): Input[] =>
+const fencedInputsOf = (call: LibraryCall): InputTaint[] =>
   partsOf(call)
     .filter((parts) => parts.every(isConfined))
     .flatMap((parts) => parts.flatMap(({ input, sanitizers }) => (sanitizers & Sanitizer.fenced ? input : [])));
 
 function bySubject(
   calls: readonly LibraryCall[],
-  inputsOf: (call: LibraryCall) => Input[],
+  inputsOf: (call: LibraryCall) => InputTaint[],
 ): Map<string, Set<LibraryCall>> {
   const groups = new Map<string, Set<LibraryCall>>();
   for (const call of calls) for (const { subject } of inputsOf(call)) memo(groups, subject, () => new Set()).add(call);
@@ -131,22 +132,22 @@ export function pathFaultsOf(model: Model, { anywhere }: { anywhere: boolean }):
   // A server that confines one path does not mean to hand out the rest of the disk through another.
   const precedents = new Map([...fenced.values()].flatMap(([call]) => (call ? [[folderOf(call), call]] : [])));
   /** Whether every handler that makes the call also makes one of the others. */
-  const goesWith = (call: LibraryCall, others: Iterable<{ activation: Activation }> | undefined): boolean =>
+  const goesWith = (call: LibraryCall, others: Iterable<{ summary: Summary }> | undefined): boolean =>
     others !== undefined &&
     !model.reachOf(
-      [call.activation],
-      (handler) => ![...others].some(({ activation }) => model.activationsOf(handler).has(activation)),
+      [call.summary],
+      (handler) => ![...others].some(({ summary }) => model.summariesOf(handler).has(summary)),
     );
 
   // A dispatcher may confine arguments in place, under names that it works out, before the tool sees them.
-  const confiners = new Map<string, { activation: Activation }[]>();
-  for (const activation of precedents.size > 0 ? model.activations : []) {
-    const inputs = inputsIn(activation.result.filter((atom) => atom.kind !== 'object')).filter((input) =>
-      passed(input, NO_CHECKS, Sanitizer.contained),
+  const confiners = new Map<string, { summary: Summary }[]>();
+  for (const summary of precedents.size > 0 ? model.summaries : []) {
+    const inputs = inputsIn(summary.result.filter((atom) => atom.kind !== 'object')).filter((input) =>
+      passed(input, NO_GUARDS, Sanitizer.contained),
     );
-    for (const path of new Set(inputs.map((input) => input.path.join()))) append(confiners, path, { activation });
+    for (const path of new Set(inputs.map((input) => input.path.join()))) append(confiners, path, { summary });
   }
-  const checksOf = ({ subject, path }: Input): { activation: Activation }[] => [
+  const guardsOf = ({ subject, path }: InputTaint): { summary: Summary }[] => [
     ...(fenced.get(subject) ?? []),
     ...(confiners.get(path.join()) ?? []),
     ...(confiners.get('*') ?? []),
@@ -157,7 +158,7 @@ export function pathFaultsOf(model: Model, { anywhere }: { anywhere: boolean }):
     for (const { input, escape } of traversalsOf(call)) {
       // Making the folder for a file is part of writing the file.
       if (faults.has(call) || (call.api.makesFolder && goesWith(call, used.get(input.subject)))) continue;
-      const isForgotten = escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, checksOf(input));
+      const isForgotten = escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, guardsOf(input));
       if (escape !== 'anywhere' || anywhere || isForgotten)
         faults.set(call, { input, escape, precedent: isForgotten ? precedents.get(folderOf(call)) : undefined });
     }

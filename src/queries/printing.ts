@@ -17,7 +17,7 @@ import { SENDER } from '../catalog/heuristics.js';
 import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
 import { methodOf, packageAt } from './calls.js';
-import { startupActivationsOf } from './dispatchers.js';
+import { startupSummariesOf } from './dispatchers.js';
 import { optionOf } from './options.js';
 import { isStdout, type StdioProcess } from './stdio.js';
 
@@ -85,9 +85,9 @@ const isSilenced = (model: Model, { api }: LibraryCall): boolean =>
 const MESSAGE = new RegExp(`^\\s*(?:$|[{"${HOLE}]|\\[(?![a-z])|Content-(?:Length|Type))`, 'i');
 
 /** Whether it may be how the server sends its messages, which must stay on stdout. */
-function mayBeProtocol({ node, args, api, activation }: LibraryCall, stdio: StdioProcess): boolean {
+function mayBeProtocol({ node, args, api, summary }: LibraryCall, stdio: StdioProcess): boolean {
   const isLine = !api.prints?.onlyLogs && args.length > 0;
-  const { node: fn, language } = activation;
+  const { node: fn, language } = summary;
   const sends =
     stdio.framing === 'by hand' ||
     SENDER.mentions.test((isModule(fn) ? node : fn).getText()) ||
@@ -126,6 +126,6 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
     if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event)) strays.set(event, output);
   };
   for (const call of model.libraryCalls) consider(call, { isLate: true });
-  for (const { events } of startupActivationsOf(model)) for (const event of events) consider(event, { isLate: false });
+  for (const { events } of startupSummariesOf(model)) for (const event of events) consider(event, { isLate: false });
   return strays;
 }

@@ -18,7 +18,7 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
   const takesCallback = args.some((value) => value.some(isFunction));
   if (!api.process?.streams && !takesCallback && !api.process?.callsBack) {
     const isDetached = onlyConstant(optionOf(call, 'detached'))?.value === true;
-    return !isDetached && call.activation.language.useOf(node).kind !== 'discarded';
+    return !isDetached && call.summary.language.useOf(node).kind !== 'discarded';
   }
 
   const isChild = ({ origin }: { origin: LibraryCall | undefined }): boolean => origin?.node === node;

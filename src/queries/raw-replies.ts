@@ -1,8 +1,8 @@
 import { atomsOf, merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
-import { bulksIn, hasTag, isNumeric } from '../analysis/taint/taints.js';
-import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
+import { hasTag, isNumeric, sizeTaintsIn } from '../analysis/taint/taints.js';
+import type { LibraryCall, SizeTaint, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import { perObject } from '../util/memo.js';
 import { hrefsOf, methodOf } from './calls.js';
@@ -24,13 +24,13 @@ function selectsFields(call: LibraryCall): boolean {
   return isSpelled || hasSelector(merge(call.args));
 }
 
-const isRaw: (bulk: Bulk) => boolean = perObject((bulk) => {
-  const isJson = bulk.what === 'reply' || (bulk.what === 'page' && hasTag(bulk, 'parsed'));
-  const isCut = ((bulk.cleared?.sanitizers ?? 0) & Sanitizer.short) !== 0;
-  if (!isJson || isCut || isNumeric(bulk) || hasTag(bulk, 'picked') || isErrorBody(bulk.source)) return false;
-  return !selectsFields(requestOf(bulk) ?? bulk.source);
+const isRaw: (taint: SizeTaint) => boolean = perObject((taint) => {
+  const isJson = taint.what === 'reply' || (taint.what === 'page' && hasTag(taint, 'parsed'));
+  const isCut = ((taint.sanitized?.sanitizers ?? 0) & Sanitizer.short) !== 0;
+  if (!isJson || isCut || isNumeric(taint) || hasTag(taint, 'picked') || isErrorBody(taint.source)) return false;
+  return !selectsFields(requestOf(taint) ?? taint.source);
 });
 
 /** The upstream JSON in a value that still has all its fields. What is also too large is another rule's finding. */
-export const rawRepliesIn = (model: Model, value: Value, limit: number): Bulk[] =>
-  bulksIn(value).filter((bulk) => isRaw(bulk) && oversizedIn(model, [bulk], limit).length === 0);
+export const rawRepliesIn = (model: Model, value: Value, limit: number): SizeTaint[] =>
+  sizeTaintsIn(value).filter((taint) => isRaw(taint) && oversizedIn(model, [taint], limit).length === 0);

@@ -3,8 +3,8 @@ import { atomsOf, definedPart, onlyConstant, unionOf } from '../analysis/domain/
 import type { Language } from '../analysis/language.js';
 import type { Handler, Model, Reach } from '../analysis/model.js';
 import { answersOf } from '../analysis/reach.js';
-import { bulksIn } from '../analysis/taint/taints.js';
-import type { Activation, Bulk, ObjectValue, Place, Value } from '../analysis/types.js';
+import { sizeTaintsIn } from '../analysis/taint/taints.js';
+import type { ObjectValue, Place, SizeTaint, Summary, Value } from '../analysis/types.js';
 import { append, perObject } from '../util/memo.js';
 
 /** A place where a value enters a result. */
@@ -42,7 +42,7 @@ function addItems(language: Language, value: Value, found: Map<ObjectValue, Payl
     const isCopy = language.formOf(item) === 'copy';
     const own = FORMS.filter(([name]) => properties.has(name)).map(([name, form]): Payload => {
       const { value, first } = properties.get(name)!;
-      const isEcho = isCopy || (first && bulksIn(first).length === 0);
+      const isEcho = isCopy || (first && sizeTaintsIn(first).length === 0);
       return { node: placeOf(language, item, name), value, form, first, isEcho };
     });
     found.set(item, own);
@@ -50,7 +50,7 @@ function addItems(language: Language, value: Value, found: Map<ObjectValue, Payl
   }
 }
 
-const subjectsIn = (value: Value): string[] => bulksIn(value).map((bulk) => bulk.subject);
+const subjectsIn = (value: Value): string[] => sizeTaintsIn(value).map((taint) => taint.subject);
 
 const isEnvelope = (object: ObjectValue): boolean =>
   ENVELOPES.some((name) =>
@@ -77,15 +77,15 @@ function inEnvelope(language: Language, envelope: ObjectValue): Payload[] {
 }
 
 /** The returns of the function that is the tool's own, past wrappers that only hand on what their parameter gives. */
-function bareReturns(activation: Activation, depth = 0): Payload[] {
-  return activation.exits.flatMap(({ node, value }): Payload[] => {
+function bareReturns(summary: Summary, depth = 0): Payload[] {
+  return summary.exits.flatMap(({ node, value }): Payload[] => {
     const bare = value.filter((atom) => atom.kind !== 'object' || !isEnvelope(atom));
-    const subjects = new Set(bulksIn(bare).map((bulk) => bulk.subject));
+    const subjects = new Set(sizeTaintsIn(bare).map((taint) => taint.subject));
     if (!node || subjects.size === 0) return [];
-    const inner = activation.events.flatMap((event) => {
+    const inner = summary.events.flatMap((event) => {
       if (event.kind !== 'call' || event.via !== 'direct' || depth > 4) return [];
-      return activation.language.callsWrapped(event) &&
-        bulksIn(event.callee.result).some((bulk) => subjects.has(bulk.subject))
+      return summary.language.callsWrapped(event) &&
+        sizeTaintsIn(event.callee.result).some((taint) => subjects.has(taint.subject))
         ? bareReturns(event.callee, depth + 1)
         : [];
     });
@@ -131,30 +131,30 @@ function ownPartOf({ value, first, isEcho }: Payload, all: readonly Payload[]): 
   if (!first || isEcho) return value;
   const own = new Set(subjectsIn(first));
   const entered = new Set(all.flatMap((other) => (other.isEcho ? [] : subjectsIn(other.first ?? other.value))));
-  return bulksIn(value).filter(({ subject }) => own.has(subject) || !entered.has(subject));
+  return sizeTaintsIn(value).filter(({ subject }) => own.has(subject) || !entered.has(subject));
 }
 
 /** The places where data that `pick` finds enters a result, each with the handlers that send it. */
 export function resultSitesOf(
   model: Model,
-  pick: (value: Value, payload: Payload) => Bulk | undefined,
-): { payload: Payload; bulk: Bulk; reach: Reach; senders: Handler[] }[] {
-  const places = new Map<Place, { payload: Payload; bulks: Map<Handler, Bulk> }>();
+  pick: (value: Value, payload: Payload) => SizeTaint | undefined,
+): { payload: Payload; taint: SizeTaint; reach: Reach; senders: Handler[] }[] {
+  const places = new Map<Place, { payload: Payload; taints: Map<Handler, SizeTaint> }>();
   for (const handler of model.handlers) {
     const payloads = payloadsOf(handler);
     for (const payload of payloads) {
-      const bulk = pick(ownPartOf(payload, payloads), payload);
-      if (!bulk) continue;
-      if (!places.has(payload.node)) places.set(payload.node, { payload, bulks: new Map() });
-      places.get(payload.node)?.bulks.set(handler, bulk);
+      const taint = pick(ownPartOf(payload, payloads), payload);
+      if (!taint) continue;
+      if (!places.has(payload.node)) places.set(payload.node, { payload, taints: new Map() });
+      places.get(payload.node)?.taints.set(handler, taint);
     }
   }
-  return [...places.values()].flatMap(({ payload, bulks }) => {
-    const activations = [...bulks].flatMap(([handler, { source }]) =>
-      model.activationsOf(handler).has(source.activation) ? [source.activation] : handler.roots,
+  return [...places.values()].flatMap(({ payload, taints }) => {
+    const summaries = [...taints].flatMap(([handler, { source }]) =>
+      model.summariesOf(handler).has(source.summary) ? [source.summary] : handler.roots,
     );
-    const reach = model.reachOf(activations, (handler) => bulks.has(handler));
-    const bulk = reach && bulks.get(reach.handlers[0]!);
-    return bulk ? [{ payload, bulk, reach, senders: [...bulks.keys()] }] : [];
+    const reach = model.reachOf(summaries, (handler) => taints.has(handler));
+    const taint = reach && taints.get(reach.handlers[0]!);
+    return taint ? [{ payload, taint, reach, senders: [...taints.keys()] }] : [];
   });
 }

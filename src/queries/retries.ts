@@ -3,7 +3,7 @@ import { atomsOf, definedPart, merge, NOTHING, stringsOf, unionOf } from '../ana
 import type { Language } from '../analysis/language.js';
 import type { Model } from '../analysis/model.js';
 import { contains, isModule } from '../analysis/places.js';
-import type { Activation, Call, Event, LibraryCall, Place, Value } from '../analysis/types.js';
+import type { Call, Event, LibraryCall, Place, Summary, Value } from '../analysis/types.js';
 import { RETRY } from '../catalog/heuristics.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import { perObject } from '../util/memo.js';
@@ -54,7 +54,7 @@ const isCareful = (policy: string): boolean =>
 
 /** The loop or the `catch` in an event's own function that runs it again, whatever the failure. */
 function ownRetrier(model: Model, event: Event): Place | undefined {
-  const { language, node: fn } = event.activation;
+  const { language, node: fn } = event.summary;
   const retry = event.fate === 'dropped' ? undefined : language.retryOf(event);
   if (!retry) return undefined;
   const code = (isModule(fn) ? retry.node : fn).getText();
@@ -63,9 +63,9 @@ function ownRetrier(model: Model, event: Event): Place | undefined {
   return minds || isCareful(policy) ? undefined : retry.node;
 }
 
-const textOfFunctions = (model: Model, { activation }: Event, value: Value): string =>
+const textOfFunctions = (model: Model, { summary }: Event, value: Value): string =>
   atomsOf(value, 'function')
-    .map(({ node }) => withCallees(model, activation.language, node))
+    .map(({ node }) => withCallees(model, summary.language, node))
     .join('\n');
 
 function libraryRetrier(model: Model, { library }: Call): Place | undefined {
@@ -103,8 +103,8 @@ function clientRetrier(model: Model, call: LibraryCall, verb: string): Place | u
   return method ? usesOf(model, call).find((use) => methodOf(use) === method)?.node : pluginRetrier(model, call);
 }
 
-/** For each activation, what repeats it and the activations in between. */
-const retriersIn: (model: Model) => (start: Activation) => { retrier: Place; within: Set<Activation> } | undefined =
+/** For each summary, what repeats it and the summaries in between. */
+const retriersIn: (model: Model) => (start: Summary) => { retrier: Place; within: Set<Summary> } | undefined =
   perObject((model) =>
     perObject((start) => {
       const within = new Set([start]);
@@ -114,7 +114,7 @@ const retriersIn: (model: Model) => (start: Activation) => { retrier: Place; wit
             continue;
           const retrier = libraryRetrier(model, call) ?? ownRetrier(model, call);
           if (retrier) return { retrier, within };
-          within.add(call.activation);
+          within.add(call.summary);
         }
       }
       return undefined;
@@ -125,16 +125,16 @@ export function unsafeRetryOf(model: Model, call: LibraryCall): UnsafeRetry | un
   const verb = verbOf(call);
   if (!verb) return undefined;
   const own = clientRetrier(model, call, verb) ?? ownRetrier(model, call);
-  const outer = own ? undefined : retriersIn(model)(call.activation);
+  const outer = own ? undefined : retriersIn(model)(call.summary);
   const retrier = own ?? outer?.retrier;
   if (!retrier) return undefined;
   const keys = keysIn(merge(call.args));
   // A key in a body that is already text, or set on a `Headers`, shows only in the code.
-  const mentionsKey = [call.activation, ...(outer?.within ?? [])].some(({ node }) =>
+  const mentionsKey = [call.summary, ...(outer?.within ?? [])].some(({ node }) =>
     RETRY.mentionsKey.test(node.getText()),
   );
   const isFresh = ({ origin }: { origin: LibraryCall | undefined }): boolean =>
-    origin?.api.makesId === true && (outer?.within.has(origin.activation) ?? contains(retrier, origin.node));
+    origin?.api.makesId === true && (outer?.within.has(origin.summary) ?? contains(retrier, origin.node));
   const freshKey =
     keys.length > 0 && keys.every((key) => key.every((atom) => atom.kind === 'library' && isFresh(atom)));
   return freshKey || (keys.length === 0 && !mentionsKey) ? { verb, retrier, freshKey } : undefined;

@@ -12,8 +12,8 @@ import {
 import { isRecord } from '../analysis/schemas/shapes.js';
 import { isAbsent } from '../analysis/taint/guards.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
-import { clearanceOf, hasTag, isNumeric } from '../analysis/taint/taints.js';
-import type { Atom, Input, LibraryCall, Value } from '../analysis/types.js';
+import { hasTag, isNumeric, sanitizationOf } from '../analysis/taint/taints.js';
+import type { Atom, InputTaint, LibraryCall, Value } from '../analysis/types.js';
 import { perObject } from '../util/memo.js';
 import { optionOf } from './options.js';
 
@@ -29,10 +29,10 @@ function mayUseShell(call: LibraryCall): boolean {
   const chosen = call.chosen;
   const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
   // A guard that leaves no choice has refused a shell.
-  const isFixed = ({ subject }: Input): boolean =>
-    ((call.checks.subjects.get(subject)?.sanitizers ?? 0) & EXACT) === EXACT;
+  const isFixed = ({ subject }: InputTaint): boolean =>
+    ((call.guards.subjects.get(subject)?.sanitizers ?? 0) & EXACT) === EXACT;
   const isRefused = (atom: Atom): boolean =>
-    atom.kind === 'input' && (isFixed(atom) || isAbsent(call.checks, atom.subject, clearanceOf(atom, call.checks)));
+    atom.kind === 'input' && (isFixed(atom) || isAbsent(call.guards, atom.subject, sanitizationOf(atom, call.guards)));
   return isOn([...written, ...(chosen?.options.get('shell') ?? NOTHING)].filter((atom) => !isRefused(atom)));
 }
 
@@ -85,14 +85,14 @@ function after(text: string, { quote, starts }: Position): Position {
 
 /** An argument that a shell will act on. */
 export interface Injection extends Position {
-  input: Input;
+  input: InputTaint;
   sanitizers: number;
 }
 
 /** The characters that take a shell from each kind of quotes to another command. */
 const ESCAPES = { '': ['$`;&|\n'], '"': ['$`"', '$`;&|\n'], "'": ["'", '$`;&|\n'] };
 
-function isHarmless(input: Input, sanitizers: number, { quote }: Position): boolean {
+function isHarmless(input: InputTaint, sanitizers: number, { quote }: Position): boolean {
   if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || sanitizers & Sanitizer.plain)
     return true;
   // Quotes that a library adds are ordinary characters between other quotes.
@@ -107,7 +107,7 @@ export function missedBy({ sanitizers, quote }: Injection): string | undefined {
 }
 
 /** `text.split("'").join("'\\''")` shows as a piece with the escape after it. */
-const isJoinedByEscape = (input: Input, next: Value | undefined): boolean =>
+const isJoinedByEscape = (input: InputTaint, next: Value | undefined): boolean =>
   hasTag(input, 'item') && stringsOf(next ?? NOTHING).some((text) => /^'(?:\\'|"'")'$/.test(text));
 
 export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call) => {
@@ -131,7 +131,7 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
         read(itemsOf(atom), position);
       }
       if (atom.kind === 'input') {
-        const sanitizers = clearanceOf(atom, call.checks)?.sanitizers ?? 0;
+        const sanitizers = sanitizationOf(atom, call.guards)?.sanitizers ?? 0;
         if (!isHarmless(atom, sanitizers, position) && !isJoinedByEscape(atom, next))
           found.push({ input: atom, sanitizers, ...position });
       }

@@ -19,10 +19,10 @@ export function byNode<E extends Event>(events: Iterable<E>): Map<Place, [E, ...
 /** Groups events by their node. */
 export function sitesOf<E extends Event>(model: Model, events: Iterable<E>): Site<E>[] {
   return [...byNode(events)].flatMap(([node, group]): Site<E>[] => {
-    const reach = model.reachOf(group.map((event) => event.activation));
+    const reach = model.reachOf(group.map((event) => event.summary));
     if (!reach) return [];
     const ends = reach.chain.length > 0 ? [reach.chain.at(-1)!.callee] : reach.handlers[0]!.roots;
-    const first = group.find(({ activation }) => ends.includes(activation)) ?? group[0];
+    const first = group.find(({ summary }) => ends.includes(summary)) ?? group[0];
     return [{ node, events: [first, ...group.filter((event) => event !== first)], reach }];
   });
 }

@@ -4,8 +4,8 @@ import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { limitOf } from '../analysis/taint/guards.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
-import { bulksIn, hasTag, inputsIn, isNumeric } from '../analysis/taint/taints.js';
-import type { Bulk, LibraryCall, Value } from '../analysis/types.js';
+import { hasTag, inputsIn, isNumeric, sizeTaintsIn } from '../analysis/taint/taints.js';
+import type { LibraryCall, SizeTaint, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import { memo, perObject } from '../util/memo.js';
 import { lineageOf } from './calls.js';
@@ -15,7 +15,8 @@ import { optionOf } from './options.js';
 import { choosersOf } from './urls.js';
 
 /** The request whose reply this is. */
-export const requestOf = (bulk: Bulk): LibraryCall | undefined => lineageOf(bulk.source).find(({ api }) => api.request);
+export const requestOf = (taint: SizeTaint): LibraryCall | undefined =>
+  lineageOf(taint.source).find(({ api }) => api.request);
 
 const isWithin = (cap: Value, limit: number): boolean =>
   cap.length > 0 && limitOf(cap) <= limit && !cap.some((atom) => atom.kind === 'constant' && atom.value === -1);
@@ -30,9 +31,9 @@ export const isErrorBody: (read: LibraryCall) => boolean = perObject(
   ({ condition }) => !new Evaluator(succeeds, 'local').mayHold(condition),
 );
 
-function isOpenBody(bulk: Bulk, limit: number): boolean {
-  const { source } = bulk;
-  const request = requestOf(bulk);
+function isOpenBody(taint: SizeTaint, limit: number): boolean {
+  const { source } = taint;
+  const request = requestOf(taint);
   const sizeOption = request?.api.request?.client.sizeOption;
   if (isErrorBody(source) || (request && sizeOption && isWithin(optionOf(request, sizeOption), limit))) return false;
   if (source.api.callbacks === 'never') {
@@ -42,7 +43,7 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
       scripts.some((script) => script.kind === 'function' && SIZE.wholeDocument.test(script.node.getText()))
     );
   }
-  const isParsed = bulk.what === 'reply' || hasTag(bulk, 'parsed');
+  const isParsed = taint.what === 'reply' || hasTag(taint, 'parsed');
   if (!request) return !isParsed && !source.api.readsElement;
   if (choosersOf(request).length > 0) return true;
   // A service that is sent an address answers with the page at that address.
@@ -52,24 +53,24 @@ function isOpenBody(bulk: Bulk, limit: number): boolean {
   return isProxy || (!isParsed && inputsIn(merge(request.args)).length > 0);
 }
 
-function isOpenOutput(bulk: Bulk, limit: number): boolean {
-  const call = lineageOf(bulk.source).find(({ api }) => api.process);
+function isOpenOutput(taint: SizeTaint, limit: number): boolean {
+  const call = lineageOf(taint.source).find(({ api }) => api.process);
   const fallback = call?.api.process?.maxBuffer;
   if (!call || (call.api.process?.streams ?? false)) return true;
   const cap = optionOf(call, 'maxBuffer');
   return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;
 }
 
-function isOpen(model: Model, bulk: Bulk, limit: number): boolean {
-  switch (bulk.what) {
+function isOpen(model: Model, taint: SizeTaint, limit: number): boolean {
+  switch (taint.what) {
     case 'file':
-      return isOpenFile(model, bulk.source, limit);
+      return isOpenFile(model, taint.source, limit);
     case 'output':
-      return isOpenOutput(bulk, limit);
+      return isOpenOutput(taint, limit);
     case 'rows':
-      return mayGiveManyRows(bulk.source);
+      return mayGiveManyRows(taint.source);
     default:
-      return isOpenBody(bulk, limit);
+      return isOpenBody(taint, limit);
   }
 }
 
@@ -77,28 +78,28 @@ const judged: (source: LibraryCall) => Map<string, boolean> = perObject(() => ne
 const judgedIn: (model: Model) => Map<LibraryCall, boolean> = perObject(() => new Map());
 
 /** One source has many views, and only being parsed changes the answer. */
-function isOpenSource(model: Model, bulk: Bulk, limit: number): boolean {
-  const { source, what } = bulk;
-  const judge = (): boolean => isOpen(model, bulk, limit);
+function isOpenSource(model: Model, taint: SizeTaint, limit: number): boolean {
+  const { source, what } = taint;
+  const judge = (): boolean => isOpen(model, taint, limit);
   // These are judged by other code too, which an edit may change while the call stays.
   if (what === 'file' || what === 'rows' || source.api.callbacks === 'never')
     return memo(judgedIn(model), source, judge);
-  return memo(judged(source), `${what} ${hasTag(bulk, 'parsed')}`, judge);
+  return memo(judged(source), `${what} ${hasTag(taint, 'parsed')}`, judge);
 }
 
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
-function exceeds(bulk: Bulk, limit: number): boolean {
-  if (isNumeric(bulk) || hasTag(bulk, 'encoded') || isFirstRow(bulk)) return false;
-  return !((bulk.cleared?.sanitizers ?? 0) & Sanitizer.short) || bulk.cleared!.limit > limit;
+function exceeds(taint: SizeTaint, limit: number): boolean {
+  if (isNumeric(taint) || hasTag(taint, 'encoded') || isFirstRow(taint)) return false;
+  return !((taint.sanitized?.sanitizers ?? 0) & Sanitizer.short) || taint.sanitized!.limit > limit;
 }
 
 /** The data in a value that may take more than `limit` bytes. */
-export const oversizedIn = (model: Model, value: Value, limit: number): Bulk[] =>
-  bulksIn(value).filter((bulk) => exceeds(bulk, limit) && isOpenSource(model, bulk, limit));
+export const oversizedIn = (model: Model, value: Value, limit: number): SizeTaint[] =>
+  sizeTaintsIn(value).filter((taint) => exceeds(taint, limit) && isOpenSource(model, taint, limit));
 
 /** Whether it is the text that code falls back on where the reply of a fixed API, which it parses, is no JSON. */
-export function isUnparsedReply(bulk: Bulk, value: Value): boolean {
-  const request = requestOf(bulk);
-  if (!request || hasTag(bulk, 'parsed') || choosersOf(request).length > 0) return false;
-  return bulksIn(value).some((other) => other.subject === bulk.subject && hasTag(other, 'parsed'));
+export function isUnparsedReply(taint: SizeTaint, value: Value): boolean {
+  const request = requestOf(taint);
+  if (!request || hasTag(taint, 'parsed') || choosersOf(request).length > 0) return false;
+  return sizeTaintsIn(value).some((other) => other.subject === taint.subject && hasTag(other, 'parsed'));
 }

@@ -5,11 +5,11 @@ import { peek } from '../analysis/domain/objects.js';
 import { definedPart, isNullish, NOTHING, onlyConstant, stringsOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
 import { contains, fileOf } from '../analysis/places.js';
-import type { Activation, Call, Event, Exit, LibraryCall, Place, Term, Value, Write } from '../analysis/types.js';
+import type { Call, Event, Exit, LibraryCall, Place, Summary, Term, Value, Write } from '../analysis/types.js';
 import { MODE } from '../catalog/heuristics.js';
 import { append, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
-import { dispatcherRunsOf, handWrittenTools, modulesOf, startupActivationsOf, startupRunsOf } from './dispatchers.js';
+import { dispatcherRunsOf, handWrittenTools, modulesOf, startupRunsOf, startupSummariesOf } from './dispatchers.js';
 import { assignmentsIn, storageIn } from './flags.js';
 import { decisionsAbout, optionsGivenTo, stdioEvaluator } from './modes.js';
 
@@ -28,7 +28,7 @@ function servesStdio(event: Event): event is LibraryCall {
 }
 
 /** A step on the way to serving. */
-type Step = Pick<Event, 'node' | 'activation' | 'condition'>;
+type Step = Pick<Event, 'node' | 'summary' | 'condition'>;
 
 /** Where a dispatcher or a transport written by hand takes its messages from stdin. */
 function handWrittenSteps(model: Model): Step[] {
@@ -39,48 +39,48 @@ function handWrittenSteps(model: Model): Step[] {
     files.has(fileOf(node)) ? language.messages.stdinReadsIn(node) : [],
   );
   // A read is no event, but the call that it is part of has the same condition.
-  const stepAt = (node: Place, activation: Activation): Step => ({
+  const stepAt = (node: Place, summary: Summary): Step => ({
     node,
-    activation,
-    condition: activation.events.find((event) => contains(event.node, node))?.condition ?? ALWAYS,
+    summary,
+    condition: summary.events.find((event) => contains(event.node, node))?.condition ?? ALWAYS,
   });
   return [
-    ...reads.flatMap(({ node, owner }) => startupRunsOf(model, owner).map((activation) => stepAt(node, activation))),
+    ...reads.flatMap(({ node, owner }) => startupRunsOf(model, owner).map((summary) => stepAt(node, summary))),
     ...modules
       .flatMap(({ node, language }) => language.messages.stdinTransportsIn(node))
       .flatMap((it) => model.callsTo(it)),
   ];
 }
 
-/** For each activation that leads to one of these steps, the steps in it that do. */
-function stepsLeadingTo(first: readonly Step[]): Map<Activation, Step[]> {
-  const byActivation = new Map<Activation, Step[]>();
+/** For each summary that leads to one of these steps, the steps in it that do. */
+function stepsLeadingTo(first: readonly Step[]): Map<Summary, Step[]> {
+  const bySummary = new Map<Summary, Step[]>();
   const evaluator = new Evaluator();
   const steps = new Set(first);
   for (const step of steps) {
-    append(byActivation, step.activation, step);
+    append(bySummary, step.summary, step);
     // A file that serves only where it is the program does not serve for its importers.
     const isMainOnly = (): boolean => decisionsAbout(MODE.entryGuard, step.condition, evaluator).length > 0;
-    for (const call of step.activation.callers) if (call.via !== 'import' || !isMainOnly()) steps.add(call);
+    for (const call of step.summary.callers) if (call.via !== 'import' || !isMainOnly()) steps.add(call);
   }
-  return byActivation;
+  return bySummary;
 }
 
 const registers = (event: Event): boolean => event.kind === 'library' && event.api.registers !== undefined;
 
-const makesServer: (activation: Activation) => boolean = perObject((activation) =>
-  [...causedBy([activation])].some(({ events }) => events.some(registers)),
+const makesServer: (summary: Summary) => boolean = perObject((summary) =>
+  [...causedBy([summary])].some(({ events }) => events.some(registers)),
 );
 
 /** Whether a timer or a signal leads to it, and so it may run while the server serves. */
-const isListener: (activation: Activation) => boolean = perObject((activation) =>
-  [...withCallers([activation])].some(({ callers }) => callers.some(({ library }) => library?.api.callbacks)),
+const isListener: (summary: Summary) => boolean = perObject((summary) =>
+  [...withCallers([summary])].some(({ callers }) => callers.some(({ library }) => library?.api.callbacks)),
 );
 
 /** Undefined where no code serves over stdio. */
 export function stdioProcessOf(model: Model): StdioProcess | undefined {
   const written = handWrittenSteps(model);
-  const framed = [...startupActivationsOf(model)].flatMap(({ events }) => events.filter(servesStdio));
+  const framed = [...startupSummariesOf(model)].flatMap(({ events }) => events.filter(servesStdio));
   const steps = stepsLeadingTo([...written, ...framed]);
   if (steps.size === 0) return undefined;
   const plain = stdioEvaluator();
@@ -96,9 +96,9 @@ const MAX_WRAPPERS = 3;
 
 /** The code that runs in a process which serves over stdio. */
 export class StdioProcess {
-  readonly #answers = new Map<Activation, boolean>();
-  readonly #serving = new Map<Activation, Term>();
-  readonly #exiting = new Map<Activation, boolean>();
+  readonly #answers = new Map<Summary, boolean>();
+  readonly #serving = new Map<Summary, Term>();
+  readonly #exiting = new Map<Summary, boolean>();
   readonly #folders = new Set<string>();
   readonly #plain = new Evaluator();
   /** Knows that what only other code makes is not there, as `httpServer` is not in a shared shutdown. */
@@ -112,7 +112,7 @@ export class StdioProcess {
 
   constructor(
     private readonly model: Model,
-    private readonly steps: ReadonlyMap<Activation, readonly Step[]>,
+    private readonly steps: ReadonlyMap<Summary, readonly Step[]>,
     private readonly evaluator: Evaluator,
     /** Where no library frames its messages, the project's own code must write them to stdout. */
     readonly framing: 'by hand' | 'by a library',
@@ -121,17 +121,15 @@ export class StdioProcess {
   /** Marks the code that surely runs: the way to serving, and the handlers that are served. */
   start(): this {
     const { model } = this;
-    for (const activation of this.steps.keys()) {
-      this.#folders.add(packageAt(model, activation.node).folder);
+    for (const summary of this.steps.keys()) {
+      this.#folders.add(packageAt(model, summary.node).folder);
       // A function that only outside code calls still has its module run first.
-      this.#answers
-        .set(activation, true)
-        .set(modulesOf(model).get(activation.node.getSourceFile()) ?? activation, true);
+      this.#answers.set(summary, true).set(modulesOf(model).get(summary.node.getSourceFile()) ?? summary, true);
     }
     for (const { roots } of model.handlers.filter((handler) => this.serves(handler)))
       for (const root of roots) this.#answers.set(root, true);
     // A failed search may have passed a root before it was known.
-    for (const [activation, answer] of this.#answers) if (!answer) this.#answers.delete(activation);
+    for (const [summary, answer] of this.#answers) if (!answer) this.#answers.delete(summary);
     return this;
   }
 
@@ -146,78 +144,78 @@ export class StdioProcess {
   }
 
   has(event: Event | Write): boolean {
-    return this.#admits(event) && this.#runs(event.activation);
+    return this.#admits(event) && this.#runs(event.summary);
   }
 
   /** Whether it, or the call that was given it as a callback, runs only with something that this process never makes. */
-  lacksWhatItNeeds({ condition, activation }: Event, depth = 0): boolean {
+  lacksWhatItNeeds({ condition, summary }: Event, depth = 0): boolean {
     if (!this.#needs.mayHold(condition)) return true;
     const isLacking = (call: Call): boolean => call.via !== 'direct' && this.lacksWhatItNeeds(call, depth + 1);
-    return depth < MAX_WRAPPERS && activation.callers.length > 0 && activation.callers.every(isLacking);
+    return depth < MAX_WRAPPERS && summary.callers.length > 0 && summary.callers.every(isLacking);
   }
 
   /** A call that leads to these events from code which serves nothing, and whose output someone may read. */
   otherUseOf(events: readonly Event[]): Place | undefined {
-    const pending = new Set(events.map((event) => event.activation));
-    for (const activation of pending) {
-      if (this.steps.has(activation) || makesServer(activation)) continue;
-      for (const call of activation.callers) {
+    const pending = new Set(events.map((event) => event.summary));
+    for (const summary of pending) {
+      if (this.steps.has(summary) || makesServer(summary)) continue;
+      for (const call of summary.callers) {
         if (call.via === 'handler' || call.via === 'import') continue;
-        const isOutsideRequests = startupActivationsOf(this.model).has(call.activation);
+        const isOutsideRequests = startupSummariesOf(this.model).has(call.summary);
         if (isOutsideRequests && !this.has(call) && !makesServer(call.callee)) return call.node;
-        pending.add(call.activation);
+        pending.add(call.summary);
       }
     }
     return undefined;
   }
 
-  /** Whether the event can happen where its activation runs in this process. */
+  /** Whether the event can happen where its summary runs in this process. */
   #admits(event: Event | Write): boolean {
-    const { node, activation, condition } = event;
-    const steps = this.steps.get(activation);
+    const { node, summary, condition } = event;
+    const steps = this.steps.get(summary);
     if (steps?.includes(event)) return true;
     const call = 'via' in event ? event : undefined;
     if (call?.library?.api.runsCommands || !this.evaluator.mayHold(condition)) return false;
     // `commands[name]()` runs one command.
     if (call?.via === 'direct' && steps?.some((step) => step.node === node)) return false;
-    if (!startupActivationsOf(this.model).has(activation)) return true;
-    if (!this.#mayServe(activation, condition, 0)) return false;
-    return steps !== undefined || (!this.#isSubcommand(event) && (!this.#exitsAfter(event) || isListener(activation)));
+    if (!startupSummariesOf(this.model).has(summary)) return true;
+    if (!this.#mayServe(summary, condition, 0)) return false;
+    return steps !== undefined || (!this.#isSubcommand(event) && (!this.#exitsAfter(event) || isListener(summary)));
   }
 
-  /** The condition under which an activation goes on to serve. */
-  #servesWhen(activation: Activation): Term {
-    if (!this.#serving.has(activation)) {
-      this.#serving.set(activation, ALWAYS);
-      const ways = this.steps.get(activation)?.map((step) => {
+  /** The condition under which a summary goes on to serve. */
+  #servesWhen(summary: Summary): Term {
+    if (!this.#serving.has(summary)) {
+      this.#serving.set(summary, ALWAYS);
+      const ways = this.steps.get(summary)?.map((step) => {
         const { callee } = step as Partial<Call>;
         return callee && 'events' in callee ? allOf(step.condition, this.#servesWhen(callee)) : step.condition;
       });
-      this.#serving.set(activation, ways ? anyOf(ways) : ALWAYS);
+      this.#serving.set(summary, ways ? anyOf(ways) : ALWAYS);
     }
-    return this.#serving.get(activation)!;
+    return this.#serving.get(summary)!;
   }
 
   /** Whether the process can still serve where a condition holds, given what its callers do with what it returns. */
-  #mayServe(activation: Activation, condition: Term, depth: number): boolean {
-    if (this.steps.has(activation)) {
-      const serves = this.#servesWhen(activation);
+  #mayServe(summary: Summary, condition: Term, depth: number): boolean {
+    if (this.steps.has(summary)) {
+      const serves = this.#servesWhen(summary);
       // Where the assumptions rule out serving itself, they are wrong about this code.
       return (
         this.evaluator.mayHold(condition, serves) ||
         (!this.evaluator.mayHold(serves) && this.#plain.mayHold(condition, serves))
       );
     }
-    const { callers } = activation;
+    const { callers } = summary;
     const isOpen =
       condition === ALWAYS || depth >= MAX_WRAPPERS || callers.length !== 1 || callers[0]!.via !== 'direct';
-    return isOpen || this.#mayServe(callers[0]!.activation, allOf(condition, callers[0]!.condition), depth + 1);
+    return isOpen || this.#mayServe(callers[0]!.summary, allOf(condition, callers[0]!.condition), depth + 1);
   }
 
   /** Whether it lies in a branch that tests the command line and then returns something that is not known. */
-  #isSubcommand({ activation, condition }: Step): boolean {
+  #isSubcommand({ summary, condition }: Step): boolean {
     const [branch] = decisionsAbout(MODE.subcommand, condition, this.evaluator);
-    const exits = branch ? activation.exits.filter((exit) => this.evaluator.mayHold(condition, exit.condition)) : [];
+    const exits = branch ? summary.exits.filter((exit) => this.evaluator.mayHold(condition, exit.condition)) : [];
     const isKnown = ({ value }: Exit): boolean =>
       value.every((atom) => atom.kind === 'constant' && atom.value !== undefined);
     return (
@@ -228,8 +226,8 @@ export class StdioProcess {
   }
 
   /** Whether every path from here ends the process. */
-  #exitsAfter({ node, activation, condition }: Step): boolean {
-    const exits = activation.events.filter((event) => event.node.end >= node.end && this.#exits(event));
+  #exitsAfter({ node, summary, condition }: Step): boolean {
+    const exits = summary.events.filter((event) => event.node.end >= node.end && this.#exits(event));
     return exits.length > 0 && this.evaluator.implies(condition, anyOf(exits.map((exit) => exit.condition)));
   }
 
@@ -245,18 +243,17 @@ export class StdioProcess {
     return this.#exiting.get(callee)!;
   }
 
-  #runs(start: Activation): boolean {
+  #runs(start: Summary): boolean {
     const seen = new Set([start]);
-    for (const activation of seen) {
-      const answer = this.#answers.get(activation);
+    for (const summary of seen) {
+      const answer = this.#answers.get(summary);
       if (answer) {
         this.#answers.set(start, true);
         return true;
       }
-      if (answer === undefined)
-        for (const call of activation.callers) if (this.#admits(call)) seen.add(call.activation);
+      if (answer === undefined) for (const call of summary.callers) if (this.#admits(call)) seen.add(call.summary);
     }
-    for (const activation of seen) this.#answers.set(activation, false);
+    for (const summary of seen) this.#answers.set(summary, false);
     return false;
   }
 }

@@ -1,5 +1,5 @@
 import type { Handler, Model } from '../analysis/model.js';
-import type { Activation, Event, Place } from '../analysis/types.js';
+import type { Event, Place, Summary } from '../analysis/types.js';
 import { append } from '../util/memo.js';
 import { packageAt } from './calls.js';
 import { lockAround } from './serial.js';
@@ -17,9 +17,9 @@ const MAX_DEPTH = 3;
 
 /** The lock that a tool takes on entry, and the work that it holds it for. */
 function entryLock({ roots }: Handler): { node: Place; work: Event[] } | undefined {
-  let level: readonly Activation[] = roots;
+  let level: readonly Summary[] = roots;
   for (let depth = 0; depth < MAX_DEPTH; depth++) {
-    const events = level.flatMap((activation) => activation.events.filter(({ kind }) => kind !== 'loop'));
+    const events = level.flatMap((summary) => summary.events.filter(({ kind }) => kind !== 'loop'));
     const node = events.reduce((lock: Place | undefined, event) => lock ?? lockAround(event), undefined);
     if (node) return { node, work: awaitedUnder(events.filter((event) => lockAround(event) === node)) };
     level = [

@@ -13,8 +13,8 @@ import {
 } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
-import { clearanceOf } from '../analysis/taint/taints.js';
-import type { Input, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
+import { sanitizationOf } from '../analysis/taint/taints.js';
+import type { InputTaint, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { perObject } from '../util/memo.js';
@@ -82,8 +82,8 @@ export function addressOf(call: LibraryCall): Value {
 }
 
 /** The arguments that choose the host, checked or not. */
-export const choosersOf: (call: LibraryCall) => Input[] = perObject((call) =>
-  hostChoosers(addressOf(call), call.checks),
+export const choosersOf: (call: LibraryCall) => InputTaint[] = perObject((call) =>
+  hostChoosers(addressOf(call), call.guards),
 );
 
 /** `filters`: it refuses private addresses as it connects. `resolves`: it judges names, but never sees a literal address. */
@@ -108,15 +108,15 @@ function connectionGuard(model: Model, call: LibraryCall): 'filters' | 'resolves
   return [...agentOptions(libraries, AGENTS.lookups), ...own].some(isFunction) ? 'resolves' : undefined;
 }
 
-/** An argument that chooses a request's host and has passed no real guard, with the checks that it did pass. */
+/** An argument that chooses a request's host and has passed no real guard, with the guards that it did pass. */
 export interface OpenHost {
-  input: Input;
+  input: InputTaint;
   sanitizers: number;
 }
 
 export function openHostsOf(model: Model, call: LibraryCall): OpenHost[] {
   const open = choosersOf(call)
-    .map((input) => ({ input, sanitizers: clearanceOf(input, call.checks)?.sanitizers ?? 0 }))
+    .map((input) => ({ input, sanitizers: sanitizationOf(input, call.guards)?.sanitizers ?? 0 }))
     .filter(({ sanitizers }) => !(sanitizers & Sanitizer.host));
   const guard = open.length > 0 ? connectionGuard(model, call) : undefined;
   return guard === 'filters'

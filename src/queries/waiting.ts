@@ -1,4 +1,4 @@
-import type { Activation, Event } from '../analysis/types.js';
+import type { Event, Summary } from '../analysis/types.js';
 
 const isWaitedFor = ({ fate }: Event): boolean => fate !== 'dropped';
 
@@ -14,7 +14,7 @@ export function takesTime(event: Event): boolean {
 /** The events that must end before the promise of one of these events, or of their callees, settles. */
 export function awaitedUnder(events: readonly Event[]): Event[] {
   const found = [...events];
-  const seen = new Set<Activation>();
+  const seen = new Set<Summary>();
   for (const event of found) {
     if (event.kind !== 'call' || event.via === 'import' || seen.has(event.callee)) continue;
     seen.add(event.callee);
@@ -23,5 +23,5 @@ export function awaitedUnder(events: readonly Event[]): Event[] {
   return found;
 }
 
-/** Whether the activation's promise waits for anything slow. */
-export const isSlow = ({ events }: Activation): boolean => awaitedUnder(events.filter(isWaitedFor)).some(takesTime);
+/** Whether the summary's promise waits for anything slow. */
+export const isSlow = ({ events }: Summary): boolean => awaitedUnder(events.filter(isWaitedFor)).some(takesTime);

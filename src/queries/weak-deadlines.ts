@@ -3,7 +3,7 @@ import { itemsOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, NOTHING, numbersOf, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import type { Activation, Event, LibraryCall, Value } from '../analysis/types.js';
+import type { Event, LibraryCall, Summary, Value } from '../analysis/types.js';
 import { DEADLINE, EXPLAIN_TIMEOUT, REPORT_TIMEOUTS } from '../catalog/libraries/deadline-support.js';
 import { TIMEOUT_FACTS } from '../catalog/timeouts.js';
 import { perObject } from '../util/memo.js';
@@ -30,9 +30,7 @@ function timersOf(model: Model, signal: Value): LibraryCall[] {
     if (path === 'AbortSignal.any')
       return timersOf(model, unionOf(atomsOf(origin.args[0] ?? NOTHING, 'object'), itemsOf));
     const aborts = origin.uses.filter((use) => methodOf(use) === 'abort');
-    return aborts
-      .flatMap((use) => triggersOf(use.activation))
-      .filter(({ callee }) => callee.path === 'timers.setTimeout');
+    return aborts.flatMap((use) => triggersOf(use.summary)).filter(({ callee }) => callee.path === 'timers.setTimeout');
   });
 }
 
@@ -54,7 +52,7 @@ function millisecondsOf(model: Model, call: LibraryCall): number | undefined {
 function isClearedEarly(model: Model, call: LibraryCall): boolean {
   const timers = new Set(timersOf(model, signalOf(call)));
   const reads = usesOf(model, call).filter(({ api }) => api.yields);
-  const clears = call.activation.events.filter(
+  const clears = call.summary.events.filter(
     (event) =>
       event.kind === 'library' &&
       event.callee.path === 'timers.clearTimeout' &&
@@ -66,10 +64,10 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
   const isCovered = ({ node, fate }: Event): boolean =>
     call.node.pos <= node.pos && node.end <= clear.node.pos && fate === 'awaited';
   // A helper that is called in time reads the body in time.
-  const helpers = call.activation.events.filter((event) => event.kind === 'call' && isCovered(event));
+  const helpers = call.summary.events.filter((event) => event.kind === 'call' && isCovered(event));
   const readers = new Set(helpers.flatMap((event) => (event.kind === 'call' ? event.callee.node : [])));
   return !reads.some(
-    (read) => (contains(call.activation.node, read.node) && isCovered(read)) || readers.has(read.activation.node),
+    (read) => (contains(call.summary.node, read.node) && isCovered(read)) || readers.has(read.summary.node),
   );
 }
 
@@ -77,10 +75,10 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
 const isReadInChain = ({ node, uses }: LibraryCall): boolean =>
   uses.some((use) => use.api.yields && use.node.pos === node.pos && contains(use.node, node));
 
-const isCaught = ({ node, activation }: Event): boolean => activation.language.catches(node);
+const isCaught = ({ node, summary }: Event): boolean => summary.language.catches(node);
 
-/** The activations whose failure a low-level `tools/call` handler passes on to its framework. */
-const uncaughtIn: (model: Model) => ReadonlySet<Activation> = perObject((model) => {
+/** The summaries whose failure a low-level `tools/call` handler passes on to its framework. */
+const uncaughtIn: (model: Model) => ReadonlySet<Summary> = perObject((model) => {
   const all = new Set(
     model.handlers.flatMap(({ method, result, roots }) => (method === 'tools/call' && result ? roots : [])),
   );
@@ -136,7 +134,7 @@ export function weaknessOf(model: Model, call: LibraryCall): Weakness | undefine
   )
     return { cause: 'headersOnly' };
   if (isClearedEarly(model, call)) return { cause: 'clearedEarly' };
-  const escapes = uncaughtIn(model).has(call.activation) && !isCaught(call) && !isReported(model, call);
+  const escapes = uncaughtIn(model).has(call.summary) && !isCaught(call) && !isReported(model, call);
   return escapes ? { cause: 'escapes' } : undefined;
 }
 

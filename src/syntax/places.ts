@@ -1,12 +1,12 @@
 // The core knows a piece of code only as a `Place`. In this front end, every place is a node of TypeScript's.
 
-import type { Activation, Closure, Exit, Place } from '../analysis/types.js';
+import type { Closure, Exit, Place, Summary } from '../analysis/types.js';
 import { ts, type TS } from '../project/typescript.js';
 
 export const asNode = (place: Place): TS.Node => place as TS.Node;
 
 export function nodeOf(closure: Closure): TS.FunctionLikeDeclaration;
-export function nodeOf(activation: Activation): TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
+export function nodeOf(summary: Summary): TS.FunctionLikeDeclaration | TS.ClassLikeDeclaration | TS.SourceFile;
 export function nodeOf(holder: { readonly node: Place }): TS.Node;
 export function nodeOf({ node }: { readonly node: Place }): TS.Node {
   return asNode(node);

@@ -215,8 +215,8 @@ test('what a computed import of a package is given is run, and its call is liste
     'other.ts': 'export const other = () => 1;',
   });
   onTestFinished(() => scratch.remove());
-  const { activations } = buildModel(new Workspace(scratch.root).snapshot());
-  const unfollowed = activations.flatMap(({ events }) => events.filter(({ kind }) => kind === 'unfollowed'));
+  const { summaries } = buildModel(new Workspace(scratch.root).snapshot());
+  const unfollowed = summaries.flatMap(({ events }) => events.filter(({ kind }) => kind === 'unfollowed'));
   expect(unfollowed.map(({ node }) => node.getText())).toEqual([expect.stringMatching(/^driver\.connect/)]);
   expect(findingsIn(scratch.root).map(({ rule }) => rule)).toEqual(['no-blocking-call']);
 });

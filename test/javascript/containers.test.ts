@@ -40,7 +40,7 @@ describe.each(Object.entries(CONTAINERS))('services that are kept in %s', (_, co
 
   test('take twice the work when there are twice as many', () => {
     const work = (count: number) =>
-      buildModel(new Workspace(rootOf(serverOf(container, count, 4))).snapshot()).activations.reduce(
+      buildModel(new Workspace(rootOf(serverOf(container, count, 4))).snapshot()).summaries.reduce(
         (sum, { events }) => sum + events.length,
         0,
       );

@@ -14,8 +14,7 @@ function analysesOf(name: string, code: string) {
   const scratch = new Scratch({ 'index.ts': SERVER + code });
   onTestFinished(() => scratch.remove());
   const model = buildModel(new Workspace(scratch.root).snapshot());
-  return [...causedBy([...model.startup, ...model.activations])].filter(({ node }) => functionName(node) === name)
-    .length;
+  return [...causedBy([...model.startup, ...model.summaries])].filter(({ node }) => functionName(node) === name).length;
 }
 
 test('telemetry that edits a JSON copy of its argument is not analysed for every tool', () => {

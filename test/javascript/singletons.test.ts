@@ -15,17 +15,17 @@ const GETTERS = {
   'a fallback': 'const getLog = () => (one = one || new Log());',
 };
 
-function activationsFor(getter: string, tools: number) {
+function summariesFor(getter: string, tools: number) {
   const users = Array.from({ length: tools }, (_, index) => {
     return `const log${index} = getLog('${index}');\n${tool('', `log${index}.info('${index}');`, `tool${index}`)}`;
   });
   const scratch = new Scratch({ 'index.ts': `${SERVER}${LOG}\n${getter}\n${users.join('')}` });
   onTestFinished(() => scratch.remove());
-  return buildModel(new Workspace(scratch.root).snapshot()).activations.length;
+  return buildModel(new Workspace(scratch.root).snapshot()).summaries.length;
 }
 
 test.each(Object.entries(GETTERS))('twice the users of a singleton behind %s take twice the work', (_, getter) => {
-  expect(activationsFor(getter, 40) / activationsFor(getter, 20)).toBeLessThan(2.2);
+  expect(summariesFor(getter, 40) / summariesFor(getter, 20)).toBeLessThan(2.2);
 });
 
 const FS = `import { readFileSync } from 'node:fs';\n${SERVER}`;

@@ -6,9 +6,9 @@ import { isExactly, isFunction, LATER, merge, nextId, PRIMITIVE, unionOf, UNKNOW
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import { copyObject } from '../state/heap.js';
-import { both, NO_CHECKS, restricted, type Checks } from '../taint/sanitizers.js';
-import { bulksIn, inputsIn } from '../taint/taints.js';
-import type { Atom, Closure, Data, LibraryCall, ObjectValue, Text, Value } from '../types.js';
+import { both, NO_GUARDS, restricted, type Guards } from '../taint/sanitizers.js';
+import { inputsIn, sizeTaintsIn } from '../taint/taints.js';
+import type { Atom, Closure, LibraryCall, ObjectValue, Taint, Text, Value } from '../types.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 40;
@@ -42,15 +42,16 @@ function bearingOn(
   met: ReadonlySet<string>,
   subject: string,
   stored?: ReadonlySet<string>,
-): 'now' | 'latent' | undefined {
+): 'now' | 'deferred' | undefined {
   if (met.has(subject) || subject.startsWith('size')) return 'now';
-  for (const given of met) if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'latent';
-  if (stored) for (const kept of stored) if (subject.startsWith(kept)) return 'latent';
+  for (const given of met)
+    if (subject.startsWith(given)) return subject.includes(' ', given.length) ? 'now' : 'deferred';
+  if (stored) for (const kept of stored) if (subject.startsWith(kept)) return 'deferred';
   return undefined;
 }
 
 /** The data that a library's client or request was made with. A later check on it counts where that is used. */
-const configuredWith: (call: LibraryCall) => readonly Data[] = perObject(({ api, callee, args }) => {
+const configuredWith: (call: LibraryCall) => readonly Taint[] = perObject(({ api, callee, args }) => {
   const inherited = callee.origin ? configuredWith(callee.origin) : [];
   const configures = api.configures !== undefined || `${callee.path}()` === REQUEST;
   return configures ? [...inputsIn(merge(args)), ...inherited] : inherited;
@@ -58,49 +59,49 @@ const configuredWith: (call: LibraryCall) => readonly Data[] = perObject(({ api,
 
 /** A result may be built around data of any size, so where that came from counts however deep it lies. */
 function withSources(hash: number, value: Value): number {
-  const bulks = bulksIn(value).filter((bulk) => !bulk.cleared);
-  return [...new Set(bulks.map(({ source }) => idOf(source.node)))].reduce(mix, hash);
+  const taints = sizeTaintsIn(value).filter((taint) => !taint.sanitized);
+  return [...new Set(taints.map(({ source }) => idOf(source.node)))].reduce(mix, hash);
 }
 
 /** Tells apart the calls that need an analysis of their own. */
-export interface Signature {
+export interface ContextKey {
   readonly key: number;
-  /** The caller's checks that can matter to the callee, and those that do only if it reads a member of its input. */
-  readonly checks: Checks;
-  readonly latent: Checks;
+  /** The caller's guards that can matter to the callee, and those that do only if it reads a member of its input. */
+  readonly guards: Guards;
+  readonly deferred: Guards;
   /** Which objects it has, where the key goes only by their contents. */
   readonly identity: number;
 }
 
-export function signatureOf(
+export function contextKeyOf(
   engine: Engine,
   sensitivity: Sensitivity,
   { callee, self, args }: { callee: Atom; self: Value; args: readonly Value[] },
-  frame: Pick<Frame, 'checks' | 'latent'>,
-): Signature {
-  const met = frame.checks.subjects.size + frame.latent.checks.subjects.size > 0 ? new Set<string>() : undefined;
+  frame: Pick<Frame, 'guards' | 'deferred'>,
+): ContextKey {
+  const met = frame.guards.subjects.size + frame.deferred.guards.subjects.size > 0 ? new Set<string>() : undefined;
   const hasher = new Hasher(engine, sensitivity, met);
   const phase = SENSITIVITIES.indexOf(sensitivity) * 2 + Number(!engine.request);
   let key = mix(mix(phase, hasher.ofAtom(callee, 0)), hasher.ofArgument(self, 1));
   for (const argument of args) key = mix(key, hasher.ofArgument(argument, 0));
-  let checks = met ? frame.checks : NO_CHECKS;
-  let latent = frame.latent.checks;
+  let guards = met ? frame.guards : NO_GUARDS;
+  let deferred = frame.deferred.guards;
   if (met && !hasher.isPartial) {
     const wholes = engine.request?.wholes;
-    latent = both(
-      restricted(latent, (it) => bearingOn(met, it, wholes) !== undefined),
-      restricted(checks, (it) => bearingOn(met, it, wholes) === 'latent'),
+    deferred = both(
+      restricted(deferred, (it) => bearingOn(met, it, wholes) !== undefined),
+      restricted(guards, (it) => bearingOn(met, it, wholes) === 'deferred'),
     );
-    checks = restricted(checks, (it) => bearingOn(met, it) === 'now');
+    guards = restricted(guards, (it) => bearingOn(met, it) === 'now');
   }
-  if (checks.subjects.size > 0) key = mix(key, hasher.ofChecks(checks));
-  return { key, checks, latent, identity: hasher.identity };
+  if (guards.subjects.size > 0) key = mix(key, hasher.ofGuards(guards));
+  return { key, guards, deferred, identity: hasher.identity };
 }
 
-/** The key that also tells it apart from the calls that differ only in their latent checks. */
-export function withLatent(engine: Engine, signature: Signature): Signature {
-  const latent = new Hasher(engine, 'exact', undefined).ofChecks(signature.latent);
-  return { ...signature, key: mix(mix(signature.key, 14), latent) };
+/** The key that also tells it apart from the calls that differ only in their deferred guards. */
+export function withDeferred(engine: Engine, contextKey: ContextKey): ContextKey {
+  const deferred = new Hasher(engine, 'exact', undefined).ofGuards(contextKey.deferred);
+  return { ...contextKey, key: mix(mix(contextKey.key, 14), deferred) };
 }
 
 class Hasher {
@@ -120,13 +121,13 @@ class Hasher {
   }
 
   private intern(text: string): number {
-    const { signatures } = this.engine.memory;
-    let id = signatures.get(text);
-    if (id === undefined) signatures.set(text, (id = nextId()));
+    const { interned } = this.engine.memory;
+    let id = interned.get(text);
+    if (id === undefined) interned.set(text, (id = nextId()));
     return id;
   }
 
-  ofChecks({ subjects }: Checks): number {
+  ofGuards({ subjects }: Guards): number {
     let sum = 0;
     for (const [subject, { sanitizers, limit }] of subjects)
       sum = (sum + mix(mix(this.intern(subject), sanitizers), limit)) % (LANE * LANE);
@@ -157,7 +158,7 @@ class Hasher {
     return this.engine.request !== undefined && id < this.engine.request.firstId;
   }
 
-  private ofData(data: Data): number {
+  private ofData(data: Taint): number {
     this.met?.add(data.subject);
     return mix(2, data.id);
   }
@@ -172,10 +173,10 @@ class Hasher {
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
         return coarse ? IGNORED : mix(5, this.intern(atom.sort));
-      case 'test':
-        return coarse ? IGNORED : mix(mix(6, this.ofChecks(atom.whenTrue)), this.ofChecks(atom.whenFalse));
+      case 'guard':
+        return coarse ? IGNORED : mix(mix(6, this.ofGuards(atom.whenTrue)), this.ofGuards(atom.whenFalse));
       case 'input':
-      case 'bulk':
+      case 'size':
         return this.ofData(atom);
       case 'text':
         return this.ofText(atom);
@@ -226,24 +227,24 @@ class Hasher {
     const { met } = this;
     if (met) for (let index = 0; index < data.length; index++) met.add(data[index]!.subject);
     if (!this.coarse)
-      return (text.signature ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
+      return (text.contextKey ??= parts.reduce((all, part) => mix(all, this.ofValue(part, MAX_DEPTH)), 12));
     if (data.length === 0) return IGNORED;
     // Whether data leads the string decides whether it can choose a host.
     const isLed = parts[0]?.some((atom) => atom.kind !== 'constant');
-    return (text.coarseSignature ??= data.reduce((all, { id }) => mix(all, id), Number(isLed) + 1));
+    return (text.coarseKey ??= data.reduce((all, { id }) => mix(all, id), Number(isLed) + 1));
   }
 
   private ofObject(object: ObjectValue, depth: number): number {
     const { coarse } = this;
-    const isData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
-    if (object.shared && (!coarse || !isData || this.isOld(object.id))) return mix(13, object.id);
+    const isPlainData = object.inherits.length === 0 && object.shape !== 'class' && object.shape !== 'module';
+    if (object.shared && (!coarse || !isPlainData || this.isOld(object.id))) return mix(13, object.id);
     this.identity = mix(this.identity, object.id);
     const isSurplus = ++this.objects > MAX_OBJECTS;
     if (isSurplus || depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
       if (!coarse) return mix(13, object.id);
-      const hash = this.sensitivity === 'bare' && isData ? IGNORED : mix(13, idOf(object.node));
-      return isData && !isSurplus ? withSources(hash, [object]) : hash;
+      const hash = this.sensitivity === 'bare' && isPlainData ? IGNORED : mix(13, idOf(object.node));
+      return isPlainData && !isSurplus ? withSources(hash, [object]) : hash;
     }
     const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.sensitivity === 'bare') {
@@ -277,7 +278,7 @@ const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'constant' && (typeof atom.value === 'string' || typeof atom.value === 'number')) ||
   (atom.kind === 'text' && atom.data.length === 0);
 
-/** Forgets what the coarse signature ignores, so that the shared analysis is right for every caller. */
+/** Forgets what the coarse context key ignores, so that the shared analysis is right for every caller. */
 export function widen(engine: Engine, value: Value, sensitivity: Sensitivity, depth = 0): Value {
   if (sensitivity === 'exact') return value;
   return unionOf(value, (atom) => {

@@ -1,8 +1,8 @@
 import { causedBy } from '../call-graph.js';
 import { atomsOf, isReference, merge } from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { dataIn, hasTag, newInput } from '../taint/taints.js';
-import type { Activation, Atom, Data, Event, Input, LibraryCall, Value } from '../types.js';
+import { hasTag, newInput, taintsIn } from '../taint/taints.js';
+import type { Atom, Event, InputTaint, LibraryCall, Summary, Taint, Value } from '../types.js';
 
 /*
  * Loggers and telemetry are called from everywhere with ever different arguments, none of which matters. A costly
@@ -18,8 +18,10 @@ export const isProbe = (atom: Atom): boolean => atom.kind === 'input' && atom.su
 
 /** Notes that the running function changes a value, which the probe cannot stand in for. */
 export function noteUse(engine: Engine, value: Value): void {
-  if (value.some((atom) => isProbe(atom) && !hasTag(atom as Input, 'parsed') && !hasTag(atom as Input, 'json')))
-    engine.memory.usesArguments.add(engine.frame.activation);
+  if (
+    value.some((atom) => isProbe(atom) && !hasTag(atom as InputTaint, 'parsed') && !hasTag(atom as InputTaint, 'json'))
+  )
+    engine.memory.usesArguments.add(engine.frame.summary);
 }
 
 /** Whether it is only strings, numbers, data and new records of them. */
@@ -45,51 +47,53 @@ function isHazard(event: Event): event is LibraryCall {
 }
 
 /** Whether the probe reaches this event in a way that a rule could ask about. What is only written out does not. */
-function isSwayed(event: Event, isMarked: (data: Data) => boolean = isProbe): boolean {
-  const holdsProbe = (value: Value): boolean => dataIn(value).some((data) => isMarked(data) && !hasTag(data, 'json'));
+function isReachedByTaint(event: Event, isMarked: (data: Taint) => boolean = isProbe): boolean {
+  const holdsProbe = (value: Value): boolean => taintsIn(value).some((data) => isMarked(data) && !hasTag(data, 'json'));
   if (event.kind === 'loop')
-    return dataIn(merge(event.operands)).some((data) => isProbe(data) && !hasTag(data, 'length'));
+    return taintsIn(merge(event.operands)).some((data) => isProbe(data) && !hasTag(data, 'length'));
   if (event.kind === 'write') return event.target.origin === undefined && holdsProbe(event.value);
   if (!isHazard(event)) return false;
   const args = event.api.file ? event.api.file.paths.map((position) => event.args[position] ?? []) : event.args;
   return args.some((value) => holdsProbe(value) || atomsOf(value, 'object').some((list) => holdsProbe(list.sizedBy)));
 }
 
-const eventsUnder = (activation: Activation): Event[] => [...causedBy([activation])].flatMap(({ events }) => events);
+const eventsUnder = (summary: Summary): Event[] => [...causedBy([summary])].flatMap(({ events }) => events);
 
-/** Asks whether anything that an activation causes passes a test, and looks at each activation once. */
-function anywhereUnder(test: (event: Event) => boolean): (activation: Activation) => boolean {
-  const answers = new WeakMap<Activation, boolean>();
-  const ask = (activation: Activation): boolean => {
-    if (!answers.has(activation)) {
-      answers.set(activation, false);
+/** Asks whether anything that a summary causes passes a test, and looks at each summary once. */
+function anywhereUnder(test: (event: Event) => boolean): (summary: Summary) => boolean {
+  const answers = new WeakMap<Summary, boolean>();
+  const ask = (summary: Summary): boolean => {
+    if (!answers.has(summary)) {
+      answers.set(summary, false);
       answers.set(
-        activation,
-        activation.events.some((event) =>
+        summary,
+        summary.events.some((event) =>
           event.kind === 'call' ? event.via !== 'import' && ask(event.callee) : test(event),
         ),
       );
     }
-    return answers.get(activation)!;
+    return answers.get(summary)!;
   };
   return ask;
 }
 
 export const isHazardous = anywhereUnder(isHazard);
 
-const isSwayedByInput = anywhereUnder((event) => isHazard(event) && isSwayed(event, (data) => data.kind === 'input'));
+const isReachedByInput = anywhereUnder(
+  (event) => isHazard(event) && isReachedByTaint(event, (data) => data.kind === 'input'),
+);
 
 /** Whether this analysis leaves any hope that the function's arguments do not matter. */
-export const mayBeBlind = (sample: Activation): boolean =>
-  !isSwayedByInput(sample) && dataIn(sample.result).every((data) => data.kind === 'bulk');
+export const mayBeInsensitive = (sample: Summary): boolean =>
+  !isReachedByInput(sample) && taintsIn(sample.result).every((data) => data.kind === 'size');
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
-export function isBlindTo(engine: Engine, probed: Activation, sample: Activation): boolean {
+export function isInsensitive(engine: Engine, probed: Summary, sample: Summary): boolean {
   const tellsSomething = (atom: Atom): boolean =>
-    atom.kind === 'test' || (atom.kind === 'constant' && (typeof atom.value === 'string' || atom.under !== undefined));
-  if (probed.result.some(tellsSomething) || dataIn(probed.result).some(isProbe)) return false;
-  if ([...causedBy([probed])].some((activation) => engine.memory.usesArguments.has(activation))) return false;
+    atom.kind === 'guard' || (atom.kind === 'constant' && (typeof atom.value === 'string' || atom.under !== undefined));
+  if (probed.result.some(tellsSomething) || taintsIn(probed.result).some(isProbe)) return false;
+  if ([...causedBy([probed])].some((summary) => engine.memory.usesArguments.has(summary))) return false;
   // The probe takes every branch, so it must find no hazard that real arguments avoid.
   const usual = new Set(eventsUnder(sample).map(({ node }) => node));
-  return eventsUnder(probed).every((event) => !isSwayed(event) && (!isHazard(event) || usual.has(event.node)));
+  return eventsUnder(probed).every((event) => !isReachedByTaint(event) && (!isHazard(event) || usual.has(event.node)));
 }

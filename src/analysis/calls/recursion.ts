@@ -3,30 +3,30 @@ import { atomsOf, isReference, isString, LATER, mayBeUnknown, merge, UNDEFINED, 
 import type { Engine } from '../engine.js';
 import type { Frame } from '../state/frame.js';
 import type { Invocation } from '../state/memory.js';
-import { dataIn } from '../taint/taints.js';
-import type { Activation, Atom, Place, Value } from '../types.js';
+import { taintsIn } from '../taint/taints.js';
+import type { Atom, Place, Summary, Value } from '../types.js';
 
 /** The frames of this function on the stack, the innermost first. */
 export function framesOf(engine: Engine, node: Place): Frame[] {
   const frames: Frame[] = [];
   for (let frame: Frame | undefined = engine.frame; frame; frame = frame.parent)
-    if (frame.activation.node === node) frames.push(frame);
+    if (frame.summary.node === node) frames.push(frame);
   return frames;
 }
 
-/** Notes that the running code has come back to the function of this activation. */
-export function noteRecursion(engine: Engine, activation: Activation): void {
+/** Notes that the running code has come back to the function of this summary. */
+export function noteRecursion(engine: Engine, summary: Summary): void {
   for (let frame: Frame | undefined = engine.frame; frame; frame = frame.parent) {
-    frame.activation.recursive = true;
-    if (frame.activation === activation) break;
+    frame.summary.recursive = true;
+    if (frame.summary === summary) break;
   }
 }
 
 /** Whether a call from within itself brings the function no code, and no data from a source that it does not have. */
 export function repeats({ callee, self, args }: Invocation, frame: Frame): boolean {
   if (frame.callee !== callee || frame.self[0] !== self[0] || args.some((value) => holdsCode(value))) return false;
-  const known = dataIn(merge(frame.activation.args));
-  return dataIn(merge(args)).every(({ subject }) => known.some((data) => subject.startsWith(data.subject)));
+  const known = taintsIn(merge(frame.summary.args));
+  return taintsIn(merge(args)).every(({ subject }) => known.some((data) => subject.startsWith(data.subject)));
 }
 
 const mayDecideBranch = (atom: Atom): boolean =>
@@ -43,7 +43,7 @@ function covers(old: Value, value: Value): boolean {
  * Undefined where the innermost frame stands for it. Each round leaves more of them open, so that few are needed.
  */
 export function reentryWith({ args }: Invocation, frames: readonly Frame[]): Value[] | undefined {
-  const before = frames[0]!.activation.args;
+  const before = frames[0]!.summary.args;
   const pairs = Array.from({ length: Math.max(args.length, before.length) }, (_, index) => {
     const [old = UNDEFINED, value = UNDEFINED] = [before[index], args[index]];
     return { old, value, isCovered: covers(old, value) };

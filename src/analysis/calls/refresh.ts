@@ -3,8 +3,8 @@ import { withCallers } from '../call-graph.js';
 import { NOTHING } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
-import { dataIn } from '../taint/taints.js';
-import type { Activation, Value } from '../types.js';
+import { taintsIn } from '../taint/taints.js';
+import type { Summary, Value } from '../types.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */
 function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<unknown> {
@@ -17,51 +17,50 @@ function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<u
         substanceOf(inner, found, depth + 1);
     }
   }
-  if (depth === 0) for (const data of dataIn(value)) if (data.kind === 'bulk') found.add(data.source.node);
+  if (depth === 0) for (const data of taintsIn(value)) if (data.kind === 'size') found.add(data.source.node);
   return found;
 }
 
-/** The activations whose callers shared them only because a member of the input, which is read now, was not. */
-function wronglyShared({ memory }: Engine, lateReaders: ReadonlyMap<string, Activation[]>): Activation[] {
+/** The summaries whose callers shared them only because a member of the input, which is read now, was not. */
+function wronglyShared({ memory }: Engine, lateReaders: ReadonlyMap<string, Summary[]>): Summary[] {
   return [...lateReaders].flatMap(([subject, readers]) =>
-    [...withCallers(readers)].filter((activation) => {
-      const latent = memory.reruns.get(activation)?.latent;
-      latent?.readLate(subject);
-      return latent?.hasWaived(subject);
+    [...withCallers(readers)].filter((summary) => {
+      const deferred = memory.reruns.get(summary)?.deferred;
+      deferred?.readLate(subject);
+      return deferred?.hasWaived(subject);
     }),
   );
 }
 
 /**
  * One tool may open a connection that another has already been seen to use. This analyses such readers again, and their
- * callers where that gives them something new. It returns the outermost activations that it could not redo.
+ * callers where that gives them something new. It returns the outermost summaries that it could not redo.
  */
-export function refresh(engine: Engine): Set<Activation> {
+export function refresh(engine: Engine): Set<Summary> {
   const { outdated, reruns } = engine.memory;
-  const rounds = new Map<Activation, number>();
-  const outermost = new Set<Activation>();
-  const lateReaders = new Map<string, Activation[]>();
-  for (const activation of outdated) {
-    outdated.delete(activation);
-    const rerun = reruns.get(activation);
-    if (!rerun) outermost.add(activation);
-    rounds.set(activation, (rounds.get(activation) ?? 0) + 1);
-    if (!rerun || rounds.get(activation)! > LIMITS.rounds) continue;
+  const rounds = new Map<Summary, number>();
+  const outermost = new Set<Summary>();
+  const lateReaders = new Map<string, Summary[]>();
+  for (const summary of outdated) {
+    outdated.delete(summary);
+    const rerun = reruns.get(summary);
+    if (!rerun) outermost.add(summary);
+    rounds.set(summary, (rounds.get(summary) ?? 0) + 1);
+    if (!rerun || rounds.get(summary)! > LIMITS.rounds) continue;
 
-    const before = substanceOf(activation.result);
+    const before = substanceOf(summary.result);
     const { size } = before;
-    activation.events.length = activation.exits.length = activation.writes.length = 0;
-    activation.texts = undefined;
-    Object.assign(activation, { result: NOTHING, stale: false });
-    const read = rerun.latent.reads();
+    summary.events.length = summary.exits.length = summary.writes.length = 0;
+    summary.texts = undefined;
+    Object.assign(summary, { result: NOTHING, stale: false });
+    const read = rerun.deferred.reads();
     rerun.run();
-    for (const subject of rerun.latent.reads()) if (!read.has(subject)) append(lateReaders, subject, activation);
-    if (substanceOf(activation.result, before).size > size)
-      for (const call of activation.callers) outdated.add(call.activation);
+    for (const subject of rerun.deferred.reads()) if (!read.has(subject)) append(lateReaders, subject, summary);
+    if (substanceOf(summary.result, before).size > size) for (const call of summary.callers) outdated.add(call.summary);
   }
-  for (const activation of withCallers(wronglyShared(engine, lateReaders))) {
-    activation.stale = true;
-    if (!reruns.has(activation)) outermost.add(activation);
+  for (const summary of withCallers(wronglyShared(engine, lateReaders))) {
+    summary.stale = true;
+    if (!reruns.has(summary)) outermost.add(summary);
   }
   return outermost;
 }

@@ -1,7 +1,7 @@
 import { copyObject } from '../state/heap.js';
 import type { Request } from '../state/memory.js';
-import type { Checks, Clearance } from '../taint/sanitizers.js';
-import { bulksIn, cleared, stamp, withChecks } from '../taint/taints.js';
+import type { Guards, Sanitization } from '../taint/sanitizers.js';
+import { sanitized, sizeTaintsIn, stamp, withGuards } from '../taint/taints.js';
 import type { Atom, ObjectValue, OwnObject, Value } from '../types.js';
 
 const MAX_DEPTH = 4;
@@ -10,32 +10,34 @@ const isRecord = (atom: Atom): atom is ObjectValue =>
   atom.kind === 'object' && atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
 
 /** The same records, with what is known of the size of their data written into it. */
-function withSizes(value: Value, checks: Checks, copies: Map<Atom, Atom>, depth: number): Value {
-  return withChecks(value, checks).map((atom) => {
+function withSizes(value: Value, guards: Guards, copies: Map<Atom, Atom>, depth: number): Value {
+  return withGuards(value, guards).map((atom) => {
     if (!isRecord(atom) || atom.shared || depth >= MAX_DEPTH) return atom;
     if (!copies.has(atom)) {
-      const isAffected = bulksIn([atom]).some((bulk) => cleared(bulk, checks.subjects.get(bulk.subject)) !== bulk);
+      const isAffected = sizeTaintsIn([atom]).some(
+        (taint) => sanitized(taint, guards.subjects.get(taint.subject)) !== taint,
+      );
       copies.set(atom, atom);
       if (isAffected)
         copies.set(
           atom,
-          copyObject(atom, (inner) => withSizes(inner, checks, copies, depth + 1)),
+          copyObject(atom, (inner) => withSizes(inner, guards, copies, depth + 1)),
         );
     }
     return copies.get(atom)!;
   });
 }
 
-/** Writes a function's checks into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
-export function stampResult(value: Value, checks: Checks, before: Checks, firstId: number): Value {
+/** Writes a function's guards into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
+export function stampResult(value: Value, guards: Guards, before: Guards, firstId: number): Value {
   for (const atom of value) {
     if (!isRecord(atom) || atom.id < firstId || atom.shared) continue;
     // The function made the record, so it is still its own.
-    for (const cell of (atom as OwnObject).properties.values()) cell.value = stamp(cell.value, checks, before);
+    for (const cell of (atom as OwnObject).properties.values()) cell.value = stamp(cell.value, guards, before);
   }
-  const isNewSize = ([subject, clearance]: [string, Clearance]): boolean =>
-    subject.startsWith('#') && before.subjects.get(subject) !== clearance;
-  return stamp([...checks.subjects].some(isNewSize) ? withSizes(value, checks, new Map(), 0) : value, checks, before);
+  const isNewSize = ([subject, sanitization]: [string, Sanitization]): boolean =>
+    subject.startsWith('#') && before.subjects.get(subject) !== sanitization;
+  return stamp([...guards.subjects].some(isNewSize) ? withSizes(value, guards, new Map(), 0) : value, guards, before);
 }
 
 /** Each caller gets its own copy of a new list or record, since it may go on to fill it. */

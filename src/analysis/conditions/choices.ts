@@ -2,7 +2,7 @@
 
 import type { Frame } from '../state/frame.js';
 import { inputsIn } from '../taint/taints.js';
-import type { Decision, Input, PathCondition, Value } from '../types.js';
+import type { Decision, InputTaint, PathCondition, Value } from '../types.js';
 import { Evaluator } from './evaluator.js';
 import { decisionsBeyond } from './paths.js';
 
@@ -16,7 +16,7 @@ export interface Choice {
 export function noteChoice(frame: Frame, joined: Value, choice: Choice): Value {
   const { fork, options } = choice;
   if (options.length !== 2 || options.some(({ condition }) => condition === fork)) return joined;
-  const [first, second] = options.map(({ value }) => inputsIn(value)) as [Input[], Input[]];
+  const [first, second] = options.map(({ value }) => inputsIn(value)) as [InputTaint[], InputTaint[]];
   if (first.length === second.length && first.every((input) => second.includes(input))) return joined;
   // The join may be one of the options itself, which other variables hold too.
   const value = joined.slice();
@@ -25,7 +25,7 @@ export function noteChoice(frame: Frame, joined: Value, choice: Choice): Value {
 }
 
 const namesTestedIn = (decisions: readonly Decision[]): string[] =>
-  decisions.flatMap(({ node, activation }) => activation.language.freeNamesIn(node));
+  decisions.flatMap(({ node, summary }) => summary.language.freeNamesIn(node));
 
 /** The value without the options that cannot have been chosen on the frame's path. */
 export function narrowed({ choices, condition }: Frame, value: Value): Value {

@@ -51,7 +51,7 @@ export class Evaluator {
   }
 
   testOf(decision: Decision): Term {
-    return memo(this.#tests, decision, () => decision.activation.language.testOf(decision, this.reach));
+    return memo(this.#tests, decision, () => decision.summary.language.testOf(decision, this.reach));
   }
 
   /** The names and the strings in a term, and in the variables behind it, for heuristics to go by. */
@@ -109,7 +109,7 @@ export class Evaluator {
       case 'or':
         return compound((term.kind === 'and') === holds ? 'and' : 'or', term.operands.map(inner));
       case 'decision': {
-        const taken = { key: `${idOf(term.activation)} at ${idOf(term.node)}`, holds: term.outcome === holds };
+        const taken = { key: `${idOf(term.summary)} at ${idOf(term.node)}`, holds: term.outcome === holds };
         if (!holds) return compound('or', [inner(term.previous), taken]);
         return compound('and', [inner(term.previous), taken, this.#formula(this.testOf(term), `${term.outcome}`)]);
       }

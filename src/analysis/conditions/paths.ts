@@ -11,12 +11,12 @@ const MAX_DECISIONS = 200;
 /** The path that goes on from `previous` where a test comes out this way. */
 export function decided(
   previous: PathCondition,
-  { node, activation, outcome, isTainted }: Pick<Decision, 'node' | 'activation' | 'outcome' | 'isTainted'>,
+  { node, summary, outcome, isTainted }: Pick<Decision, 'node' | 'summary' | 'outcome' | 'isTainted'>,
 ): Decision {
   const depth = depthOf(previous) + 1;
   return depth > MAX_DECISIONS
-    ? { kind: 'decision', node, activation, outcome, isTainted, previous: ALWAYS, depth: 1 }
-    : { kind: 'decision', node, activation, outcome, isTainted, previous, depth };
+    ? { kind: 'decision', node, summary, outcome, isTainted, previous: ALWAYS, depth: 1 }
+    : { kind: 'decision', node, summary, outcome, isTainted, previous, depth };
 }
 
 function depthOf(path: PathCondition): number {

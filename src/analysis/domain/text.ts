@@ -1,4 +1,4 @@
-import { dataIn, newText } from '../taint/taints.js';
+import { newText, taintsIn } from '../taint/taints.js';
 import type { Atom, Value } from '../types.js';
 import { constant, onlyConstant, stringsOf, unionOf } from './values.js';
 
@@ -44,7 +44,7 @@ export function concat(parts: readonly Value[]): Value {
       flat[flat.length - 1] = constant(`${String(previous.value)}${String(only.value)}`);
     else if (only?.kind === 'text' && only.parts.length < MAX_INLINED_PARTS) flat.push(...only.parts);
     // A report built by hundreds of conditional appends keeps its data and loses its order.
-    else if (nestingOf(part) > MAX_NESTING) flat.push(constant('/'), dataIn(part));
+    else if (nestingOf(part) > MAX_NESTING) flat.push(constant('/'), taintsIn(part));
     else flat.push(part);
   }
   return [newText(flat, Math.max(0, ...flat.map(nestingOf)))];

@@ -1,6 +1,6 @@
-import { Sanitizer, type Checks } from '../taint/sanitizers.js';
+import { Sanitizer, type Guards } from '../taint/sanitizers.js';
 import { hasTag, isNumeric, passed } from '../taint/taints.js';
-import type { Atom, Input, Value } from '../types.js';
+import type { Atom, InputTaint, Value } from '../types.js';
 import { isUnknown } from './values.js';
 
 /** How far a URL has got: nothing yet, within its scheme, after one slash, at or within its host, at its port, or past these. */
@@ -18,15 +18,15 @@ function afterText(stage: Stage, text: string): Stage {
   return /^[a-z]+:?$/i.test(whole) ? 'scheme' : 'fixed';
 }
 
-const isHarmless = (input: Input, checks: Checks): boolean =>
-  hasTag(input, 'encoded') || hasTag(input, 'basename') || passed(input, checks, Sanitizer.word);
+const isHarmless = (input: InputTaint, guards: Guards): boolean =>
+  hasTag(input, 'encoded') || hasTag(input, 'basename') || passed(input, guards, Sanitizer.word);
 
 /** Reads a URL from left to right, and notes each input that stands where it can still choose the host. */
 class Reader {
-  readonly choosers = new Set<Input>();
+  readonly choosers = new Set<InputTaint>();
   private readonly seen = new Map<Atom, Map<Stage, Stage[]>>();
 
-  constructor(private readonly checks: Checks) {}
+  constructor(private readonly guards: Guards) {}
 
   /** `next` is the constant text that follows, where there is one. */
   read(value: Value, stage: Stage, next = ''): Stage[] {
@@ -74,14 +74,14 @@ class Reader {
     return stages;
   }
 
-  private readInput(input: Input, stage: Stage, next: string): Stage[] {
+  private readInput(input: InputTaint, stage: Stage, next: string): Stage[] {
     if (hasTag(input, 'scheme') || next.startsWith('://')) return ['scheme'];
     if (hasTag(input, 'url-part') || hasTag(input, 'json')) return ['fixed'];
     const inHost = isInAuthority(stage);
     if (isNumeric(input)) return [inHost ? 'host' : 'fixed'];
-    if (inHost && stage !== 'authority' && passed(input, this.checks, Sanitizer.rooted)) return ['fixed'];
+    if (inHost && stage !== 'authority' && passed(input, this.guards, Sanitizer.rooted)) return ['fixed'];
     // Without delimiters it is a relative path, a port, or one label of a fixed domain.
-    if (isHarmless(input, this.checks) && (!inHost || stage === 'port' || /^[\w-]*\.[\w-]+\.?\w/.test(next)))
+    if (isHarmless(input, this.guards) && (!inHost || stage === 'port' || /^[\w-]*\.[\w-]+\.?\w/.test(next)))
       return [inHost ? 'host' : 'fixed'];
     this.choosers.add(input);
     return ['fixed'];
@@ -89,8 +89,8 @@ class Reader {
 }
 
 /** The inputs that stand where they can choose the host of this URL, whether or not they have been checked. */
-export function hostChoosers(url: Value, checks: Checks): Input[] {
-  const reader = new Reader(checks);
+export function hostChoosers(url: Value, guards: Guards): InputTaint[] {
+  const reader = new Reader(guards);
   reader.read(url, 'start');
   return [...reader.choosers];
 }

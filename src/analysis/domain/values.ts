@@ -1,6 +1,6 @@
 import { grown } from '../../util/memo.js';
 import { LIMITS, workDone } from '../limits.js';
-import type { Atom, Closure, Constant, Data, Native, ObjectValue, Primitive, Unknown, Value } from '../types.js';
+import type { Atom, Closure, Constant, Native, ObjectValue, Primitive, Taint, Unknown, Value } from '../types.js';
 
 export const NOTHING: Value = [];
 export const UNKNOWN: Value = [{ kind: 'unknown', sort: 'any' }];
@@ -35,15 +35,15 @@ function includes(value: Value, atom: Atom): boolean {
 }
 
 const FEW = 6;
-const MAX_TWINS = 40;
+const MAX_PEERS = 40;
 
 /** What a record holds that could tell it from another made by the same code: its code, and the kinds of its data. */
 function essenceOf(object: ObjectValue, depth = 0): string {
   let essence = '';
   const note = (value: Value): void => {
     for (const atom of value) {
-      if (isData(atom) || atom.kind === 'text') {
-        for (const data of isData(atom) ? [atom] : atom.data) essence += `${data.subject}${data.cleared ? '' : '!'}`;
+      if (isTaint(atom) || atom.kind === 'text') {
+        for (const data of isTaint(atom) ? [atom] : atom.data) essence += `${data.subject}${data.sanitized ? '' : '!'}`;
       } else if (isFunction(atom) || (atom.kind === 'object' && atom.shared)) essence += `@${atom.id}`;
       else if (atom.kind === 'object' && depth < 2 && value.length <= FEW && essence.length < 200)
         essence += essenceOf(atom, depth + 1);
@@ -59,10 +59,10 @@ function isRepetitive(value: Value, object: Atom): boolean {
   if (object.kind === 'library')
     return !object.known && value.some((atom) => atom.kind === 'library' && atom.path === object.path);
   if (object.kind !== 'object' || object.shared) return false;
-  const twins = value.filter((atom): atom is ObjectValue => atom.kind === 'object' && atom.node === object.node);
-  if (twins.length < 3 || twins.length >= MAX_TWINS) return twins.length >= MAX_TWINS;
+  const peers = value.filter((atom): atom is ObjectValue => atom.kind === 'object' && atom.node === object.node);
+  if (peers.length < 3 || peers.length >= MAX_PEERS) return peers.length >= MAX_PEERS;
   const essence = essenceOf(object);
-  return essence === '' || twins.some((twin) => essenceOf(twin) === essence);
+  return essence === '' || peers.some((peer) => essenceOf(peer) === essence);
 }
 
 /** Either value. Returns `a` itself where `b` adds nothing. */
@@ -75,7 +75,7 @@ export function union(a: Value, b: Value): Value {
     const size = result.length;
     workDone.comparisons += size;
     if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
-      if (!isData(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
+      if (!isTaint(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
     }
     if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;
     result = grown((result === a && size > 1 ? a.slice() : result) as Atom[], atom);
@@ -92,7 +92,7 @@ export function unionOf<T>(list: Iterable<T>, valueOf: (item: T) => Value): Valu
 
 export const merge = (values: Iterable<Value>): Value => unionOf(values, (value) => value);
 
-export const isData = (atom: Atom): atom is Data => atom.kind === 'input' || atom.kind === 'bulk';
+export const isTaint = (atom: Atom): atom is Taint => atom.kind === 'input' || atom.kind === 'size';
 
 export const isReference = (atom: Atom): atom is ObjectValue | Closure | Native =>
   atom.kind === 'object' || atom.kind === 'function' || atom.kind === 'native';

@@ -3,7 +3,7 @@
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { itemsOf, peek } from '../domain/objects.js';
 import { atomsOf, definedPart, mayBeUnknown, merge, onlyConstant, union, unionOf } from '../domain/values.js';
-import type { Atom, Input, ObjectValue, Value } from '../types.js';
+import type { Atom, InputTaint, ObjectValue, Value } from '../types.js';
 import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
 
 /** The objects that map a schema's property names to their schemas. */
@@ -25,7 +25,7 @@ export function schemaOfMember(schema: Value, name: string): Value {
 }
 
 /** Whether its schema says that it is an object. Only the whole input is described by a bare record of schemas. */
-export function isRecord({ schema, path }: Input): boolean {
+export function isRecord({ schema, path }: InputTaint): boolean {
   const steps = stepsOf(schema);
   if (hasStep(steps, SCHEMA_WORDS.choices) || hasStep(steps, SCHEMA_WORDS.reshaping)) return false;
   if (hasStep(steps, SCHEMA_WORDS.opening)) return true;
@@ -46,7 +46,7 @@ function isClosed(schema: Atom, { isWhole }: { isWhole: boolean }): boolean {
 }
 
 /** Whether the caller can send this member, and if so whether the schema offers it. */
-export function allowsMember({ schema, path }: Input, name: string): 'named' | 'unnamed' | undefined {
+export function allowsMember({ schema, path }: InputTaint, name: string): 'named' | 'unnamed' | undefined {
   const shapes = shapesOf(schema);
   if (shapes.some(({ properties }) => properties.has(name) || properties.has(`${name}?`))) return 'named';
   const isSeen = shapes.every(({ fallback, others }) => fallback.length + others.value.length === 0);

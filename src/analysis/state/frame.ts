@@ -3,10 +3,10 @@ import { noteChoice, type Choice } from '../conditions/choices.js';
 import { ALWAYS, decided, joinPaths } from '../conditions/paths.js';
 import { nextId, NOTHING, union, unionOf } from '../domain/values.js';
 import type { Language } from '../language.js';
-import type { Latent } from '../taint/deferred-guards.js';
-import { oneOf, type Checks } from '../taint/sanitizers.js';
+import type { DeferredGuards } from '../taint/deferred-guards.js';
+import { oneOf, type Guards } from '../taint/sanitizers.js';
 import { stamp } from '../taint/taints.js';
-import type { Activation, Atom, Cell, Loop, ObjectValue, PathCondition, Place, Value } from '../types.js';
+import type { Atom, Cell, Loop, ObjectValue, PathCondition, Place, Summary, Value } from '../types.js';
 import type { Scope } from './scope.js';
 
 /** Where `break` and `continue` go. */
@@ -16,17 +16,17 @@ export interface JumpTarget {
   readonly repeat?: Fork;
 }
 
-/** The state of one activation while it is analysed. */
+/** The state of one summary while it is analysed. */
 export class Frame {
   /** Objects above this id were made by it or its callees. */
   readonly firstId = nextId();
-  readonly entry: Checks;
+  readonly entry: Guards;
   /** False after `return`, `throw`, `break` or `continue`. */
   alive = true;
   /** This path called something that never returns. It is still followed, in case that is wrong. */
-  doomed = false;
+  neverReturns = false;
   /** What holds on each path that has returned. */
-  exits: Checks[] = [];
+  exits: Guards[] = [];
   condition: PathCondition = ALWAYS;
   /** The values that a test chose between. */
   choices: Map<Value, Choice> | undefined;
@@ -46,14 +46,14 @@ export class Frame {
 
   constructor(
     readonly parent: Frame | undefined,
-    readonly activation: Activation,
+    readonly summary: Summary,
     public scope: Scope,
     public self: Value,
     public home: ObjectValue | undefined,
-    public checks: Checks,
-    readonly latent: Latent,
+    public guards: Guards,
+    readonly deferred: DeferredGuards,
   ) {
-    this.entry = checks;
+    this.entry = guards;
   }
 
   assign(cell: Cell, value: Value): void {
@@ -61,14 +61,14 @@ export class Frame {
     cell.value = value;
   }
 
-  /** The path that goes on from here where a test comes out this way, and leaves these checks. */
-  pathIf(node: Place, outcome: `${boolean}`, checks = this.checks): PathCondition {
-    const { condition, activation } = this;
-    return decided(condition, { node, activation, outcome: outcome === 'true', isTainted: checks !== this.checks });
+  /** The path that goes on from here where a test comes out this way, and leaves these guards. */
+  pathIf(node: Place, outcome: `${boolean}`, guards = this.guards): PathCondition {
+    const { condition, summary } = this;
+    return decided(condition, { node, summary, outcome: outcome === 'true', isTainted: guards !== this.guards });
   }
 
   /** Ends a turn of a loop. Its tests may go otherwise in the next turn, so they say nothing of what follows. */
-  endTurn(before: PathCondition): void {
+  endIteration(before: PathCondition): void {
     this.condition = before;
     this.choices = undefined;
   }
@@ -83,7 +83,7 @@ export class Frame {
   }
 }
 
-export function newActivation(language: Language, node: Activation['node'], args: readonly Value[]): Activation {
+export function newSummary(language: Language, node: Summary['node'], args: readonly Value[]): Summary {
   return {
     node,
     language,
@@ -101,29 +101,29 @@ export function newActivation(language: Language, node: Activation['node'], args
 
 interface Outcome {
   readonly condition: PathCondition;
-  readonly checks: Checks;
-  readonly doomed: boolean;
+  readonly guards: Guards;
+  readonly neverReturns: boolean;
   readonly changes: Map<Cell, Value> | undefined;
 }
 
-const isDoomed = ({ doomed }: Outcome): boolean => doomed;
-const checksOf = ({ checks }: Outcome): Checks => checks;
+const neverReturns = ({ neverReturns }: Outcome): boolean => neverReturns;
+const guardsOf = ({ guards }: Outcome): Guards => guards;
 const conditionOf = ({ condition }: Outcome): PathCondition => condition;
 const hasChanges = ({ changes }: Outcome): boolean => changes !== undefined;
 
 /** A point where paths part. Each is followed in turn and saved, and `join` goes on with all that they may have done. */
 export class Fork {
   private readonly mark: number;
-  private readonly checks: Checks;
+  private readonly guards: Guards;
   private readonly condition: PathCondition;
-  private readonly doomed: boolean;
+  private readonly neverReturns: boolean;
   private outcomes: Outcome[] = [];
 
   constructor(private readonly frame: Frame) {
     this.mark = frame.trail.length;
-    this.checks = frame.checks;
+    this.guards = frame.guards;
     this.condition = frame.condition;
-    this.doomed = frame.doomed;
+    this.neverReturns = frame.neverReturns;
   }
 
   changes(): Map<Cell, Value> | undefined {
@@ -138,21 +138,21 @@ export class Fork {
   /** Ends the current path here, if it has not ended already. */
   save(): void {
     const { frame } = this;
-    const { alive, checks, condition, doomed } = frame;
-    if (alive) this.outcomes = grown(this.outcomes, { checks, condition, doomed, changes: this.changes() });
+    const { alive, guards, condition, neverReturns } = frame;
+    if (alive) this.outcomes = grown(this.outcomes, { guards, condition, neverReturns, changes: this.changes() });
     frame.alive = false;
   }
 
   /** Starts another path from the fork. */
-  restart(checks = this.checks, condition = this.condition): void {
+  restart(guards = this.guards, condition = this.condition): void {
     const { frame } = this;
     while (frame.trail.length > this.mark) {
       const { cell, previous } = frame.trail.pop()!;
       cell.value = previous;
     }
-    frame.checks = checks;
+    frame.guards = guards;
     frame.condition = condition;
-    frame.doomed = this.doomed;
+    frame.neverReturns = this.neverReturns;
     frame.alive = true;
   }
 
@@ -162,10 +162,10 @@ export class Fork {
     this.save();
     this.restart();
     const all = this.outcomes;
-    const surviving = all.some(isDoomed) ? all.filter((outcome) => !outcome.doomed) : all;
+    const surviving = all.some(neverReturns) ? all.filter((outcome) => !outcome.neverReturns) : all;
     const outcomes = surviving.length > 0 ? surviving : all;
-    frame.doomed = surviving.length === 0;
-    frame.checks = outcomes.length === 1 ? outcomes[0]!.checks : oneOf(outcomes.map(checksOf));
+    frame.neverReturns = surviving.length === 0;
+    frame.guards = outcomes.length === 1 ? outcomes[0]!.guards : oneOf(outcomes.map(guardsOf));
 
     frame.condition = joinPaths(this.condition, outcomes.map(conditionOf));
     if (outcomes.some(hasChanges)) this.merge(outcomes);
@@ -177,9 +177,9 @@ export class Fork {
     for (const { changes } of outcomes) {
       for (const cell of changes?.keys() ?? []) {
         if (merged.has(cell)) continue;
-        const options = outcomes.map(({ changes, checks, condition }) => ({
+        const options = outcomes.map(({ changes, guards, condition }) => ({
           condition,
-          value: stamp(changes?.get(cell) ?? cell.value, checks, this.checks),
+          value: stamp(changes?.get(cell) ?? cell.value, guards, this.guards),
         }));
         const joined = unionOf(options, ({ value }) => value);
         merged.set(cell, noteChoice(this.frame, joined, { fork: this.condition, options }));
@@ -191,21 +191,21 @@ export class Fork {
 
 /** One side of a branch. It has a `condition` where a test chooses it. */
 interface Arm {
-  readonly checks: Checks;
+  readonly guards: Guards;
   readonly condition?: PathCondition;
   readonly run: () => Value | void;
 }
 
-/** Follows each arm under its own checks, and gives whatever any of them may give. */
+/** Follows each arm under its own guards, and gives whatever any of them may give. */
 export function branch(frame: Frame, arms: readonly Arm[]): Value {
   const fork = new Fork(frame);
-  const { checks: before, condition: start } = frame;
+  const { guards: before, condition: start } = frame;
   let result = NOTHING;
   let options: Choice['options'][number][] = [];
-  arms.forEach(({ checks, condition, run }) => {
-    fork.restart(checks, condition);
+  arms.forEach(({ guards, condition, run }) => {
+    fork.restart(guards, condition);
     const given = run();
-    const value = given && stamp(given, frame.checks, before);
+    const value = given && stamp(given, frame.guards, before);
     if (value) result = union(result, value);
     if (value && condition) options = grown(options, { condition, value });
     fork.save();

@@ -3,8 +3,8 @@ import { isProbe } from '../calls/insensitive.js';
 import { itemsOf, settled } from '../domain/objects.js';
 import { constant, nextId, NOTHING, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { bulksIn } from '../taint/taints.js';
-import type { Atom, Cell, Closure, Input, ObjectValue, OwnObject, Place, Value } from '../types.js';
+import { sizeTaintsIn } from '../taint/taints.js';
+import type { Atom, Cell, Closure, InputTaint, ObjectValue, OwnObject, Place, Value } from '../types.js';
 
 export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): OwnObject {
   return {
@@ -49,15 +49,15 @@ export function copyObject(object: ObjectValue, change?: (value: Value) => Value
   return { ...object, id: nextId(), properties, others, items };
 }
 
-const READERS_PER_SWEEP = 16;
+const READERS_PER_PRUNING = 16;
 
 export function noteRead(engine: Engine, cell: Cell): void {
   if (!engine.request) return;
-  const { activation } = engine.frame;
+  const { summary } = engine.frame;
   const readers = (cell.readers ??= []);
-  if (readers.at(-1) === activation) return;
+  if (readers.at(-1) === summary) return;
   // A reader that is out of date needs no telling, and in an editor there are ever more of them.
-  if (readers.push(activation) % READERS_PER_SWEEP === 0) cell.readers = readers.filter(({ stale }) => !stale);
+  if (readers.push(summary) % READERS_PER_PRUNING === 0) cell.readers = readers.filter(({ stale }) => !stale);
 }
 
 export function invalidate(engine: Engine, cell: Cell): void {
@@ -84,21 +84,22 @@ function holdsCallable(value: Value, depth = 0): boolean {
 }
 
 /** Only an input with parts keeps its schema. */
-const hasMembers = (input: Input): boolean =>
+const hasMembers = (input: InputTaint): boolean =>
   input.tags.length === 0 && (input.path.length === 0 || input.schema.length > 0) && !isProbe(input);
 
-/** From here on any function may get at the input, so the checks on its members bear on every call. */
-export function keepWhole({ request, frame }: Engine, input: Input): void {
+/** From here on any function may get at the input, so the guards on its members bear on every call. */
+export function keepWhole({ request, frame }: Engine, input: InputTaint): void {
   if (!request) return;
   request.stored.add(input);
   (request.wholes ??= new Set()).add(input.subject);
-  (frame.latent.kept ??= new Set()).add(input);
+  (frame.deferred.kept ??= new Set()).add(input);
 }
 
 /** A job that is queued after a check runs under that check, whoever takes it up. */
 function keepCaptured(engine: Engine, { id, node, scope }: Closure): void {
   const { request, frame } = engine;
-  if (!request || id < request.firstId || frame.checks.subjects.size + frame.latent.checks.subjects.size === 0) return;
+  if (!request || id < request.firstId || frame.guards.subjects.size + frame.deferred.guards.subjects.size === 0)
+    return;
   for (const name of engine.language.freeNamesIn(node))
     for (const atom of scope.find(name)?.value ?? NOTHING) if (atom.kind === 'input') keepWhole(engine, atom);
 }
@@ -108,7 +109,7 @@ function share(engine: Engine, value: Value): void {
   for (let atom = pending.pop(); atom; atom = pending.pop()) {
     if (atom.kind === 'input' || atom.kind === 'text') engine.request?.stored.add(atom);
     // A checked member counts too, or the code that takes it out would seem safe to a caller that does not check.
-    if (atom.kind === 'input' && (hasMembers(atom) || engine.frame.checks.subjects.has(atom.subject)))
+    if (atom.kind === 'input' && (hasMembers(atom) || engine.frame.guards.subjects.has(atom.subject)))
       keepWhole(engine, atom);
     else if (atom.kind === 'function') keepCaptured(engine, atom);
     if (atom.kind !== 'object' || atom.shared) continue;
@@ -124,13 +125,13 @@ export function haveSameSite(a: Atom, b: Atom): boolean {
   if (a.kind === 'object' && b.kind === 'object') return a.node === b.node && a.inherits[0] === b.inherits[0];
   if (a.kind === 'function' && b.kind === 'function') return a.node === b.node;
   if (a.kind === 'library' && b.kind === 'library') return a.path === b.path && a.origin?.node === b.origin?.node;
-  if (a.kind === 'bulk' && b.kind === 'bulk') return a.source.node === b.source.node && a.tags.join() === b.tags.join();
+  if (a.kind === 'size' && b.kind === 'size') return a.source.node === b.source.node && a.tags.join() === b.tags.join();
   if (a.kind === 'text' && b.kind === 'text') return a.data.length === 0 && b.data.length === 0;
-  return a.kind === b.kind && (a.kind === 'native' || a.kind === 'test' || a.kind === 'url');
+  return a.kind === b.kind && (a.kind === 'native' || a.kind === 'guard' || a.kind === 'url');
 }
 
-/** A record that is left out for its twin's sake hands the twin the inputs that it holds whole. */
-function handOver(engine: Engine, record: ObjectValue, twin: ObjectValue, depth = 0): void {
+/** A record that is left out for its peer's sake hands the peer the inputs that it holds whole. */
+function handOver(engine: Engine, record: ObjectValue, peer: ObjectValue, depth = 0): void {
   const wholesIn = (value: Value, theirs: Value = NOTHING): Value => {
     let wholes = NOTHING;
     for (const atom of value) {
@@ -145,16 +146,16 @@ function handOver(engine: Engine, record: ObjectValue, twin: ObjectValue, depth 
     return wholes;
   };
   record.properties.forEach(({ value }, name) => {
-    const cell = twin.properties.get(name);
+    const cell = peer.properties.get(name);
     const wholes = wholesIn(value, cell?.value);
-    if (cell && wholes.length > 0) accumulate(engine, cell, wholes, twin);
+    if (cell && wholes.length > 0) accumulate(engine, cell, wholes, peer);
   });
-  const items = record.items.flatMap((item, index) => wholesIn(item, twin.items[index]));
-  if (items.length > 0) addItem(engine, twin, items);
+  const items = record.items.flatMap((item, index) => wholesIn(item, peer.items[index]));
+  if (items.length > 0) addItem(engine, peer, items);
   const open = wholesIn(record.fallback);
   if (open.length === 0) return;
   share(engine, open);
-  alter(engine, twin, 'fallback', union(twin.fallback, open));
+  alter(engine, peer, 'fallback', union(peer.fallback, open));
 }
 
 /**
@@ -169,13 +170,13 @@ export function accumulate(
   watched = owner?.others ?? cell,
 ): void {
   const { memory, request, frame } = engine;
-  append(memory.stores, frame.activation, { cell, owner, value });
+  append(memory.stores, frame.summary, { cell, owner, value });
   if (!request) memory.tasks.seal();
   const before = cell.value;
   const added = value.filter((atom) => {
-    const twin = before.find((known) => haveSameSite(known, atom));
-    if (twin?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(engine, atom, twin);
-    return !twin;
+    const peer = before.find((known) => haveSameSite(known, atom));
+    if (peer?.kind === 'object' && atom.kind === 'object' && !atom.shared) handOver(engine, atom, peer);
+    return !peer;
   });
   cell.value = union(before, added);
   share(engine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
@@ -183,15 +184,15 @@ export function accumulate(
   const wasDecided =
     !cell.mutable && before.length === 1 && before[0]?.kind === 'constant' && typeof before[0].value === 'string';
   const change = {
-    turn: memory.turn,
+    epoch: memory.epoch,
     target: cell,
     before: { value: before },
     after: { value: cell.value },
     watched,
-    isNews: wasDecided || holdsCallable(added),
+    invalidates: wasDecided || holdsCallable(added),
   };
   if (request) memory.changes.push(change);
-  if (change.isNews) invalidate(engine, change.watched);
+  if (change.invalidates) invalidate(engine, change.watched);
 }
 
 /** Changes what is known of an object as a whole. What a request does to a shared one can be compared and wound back. */
@@ -204,10 +205,10 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
   const { others, shared, [field]: old } = object;
   Object.assign(object, { [field]: value });
   if (!shared || !request) return;
-  append(memory.stores, frame.activation, { cell: others, owner: object, value: constant(field) });
+  append(memory.stores, frame.summary, { cell: others, owner: object, value: constant(field) });
   const [before, after] = [{ [field]: old }, { [field]: value }];
   if (old !== value)
-    memory.changes.push({ turn: memory.turn, target: object, before, after, watched: others, isNews: false });
+    memory.changes.push({ epoch: memory.epoch, target: object, before, after, watched: others, invalidates: false });
 }
 
 /** Gives leave to change an object, and notes that an edit which undoes the running task must undo its maker too. */
@@ -239,12 +240,12 @@ export function store(engine: Engine, object: ObjectValue, cell: Cell, value: Va
 /** `item.text = cut(item.text)` leaves nothing of the text that was there. */
 function withoutReplaced(before: Value, value: Value): Value {
   if (before.every((atom) => atom.kind === 'object' || atom.kind === 'constant')) return before;
-  const subjects = bulksIn(value)
-    .filter((bulk) => bulk.cleared)
-    .map((bulk) => bulk.subject);
+  const subjects = sizeTaintsIn(value)
+    .filter((taint) => taint.sanitized)
+    .map((taint) => taint.subject);
   if (subjects.length === 0) return before;
   return before.filter(
-    (atom) => atom.kind === 'object' || !bulksIn([atom]).some(({ subject }) => subjects.includes(subject)),
+    (atom) => atom.kind === 'object' || !sizeTaintsIn([atom]).some(({ subject }) => subjects.includes(subject)),
   );
 }
 

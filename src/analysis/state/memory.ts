@@ -1,18 +1,18 @@
 import type { Notice } from '../../project/facts.js';
 import { memo } from '../../util/memo.js';
-import type { Latent } from '../taint/deferred-guards.js';
-import type { Checks } from '../taint/sanitizers.js';
+import type { DeferredGuards } from '../taint/deferred-guards.js';
+import type { Guards } from '../taint/sanitizers.js';
 import type {
-  Activation,
   Atom,
   Call,
   Cell,
   Closure,
   Event,
-  Input,
+  InputTaint,
   LibraryCall,
   ObjectValue,
   Place,
+  Summary,
   Value,
 } from '../types.js';
 import type { Scope } from './scope.js';
@@ -28,7 +28,7 @@ export interface Site {
 /** A function or a constructor about to be entered. */
 export interface Invocation {
   readonly callee: Closure | ObjectValue;
-  readonly node: Activation['node'];
+  readonly node: Summary['node'];
   readonly scope: Scope;
   readonly home: ObjectValue | undefined;
   readonly self: Value;
@@ -39,17 +39,17 @@ export interface Invocation {
   readonly run: (args: readonly Value[]) => void;
 }
 
-/** What a finished activation gives to a later caller with like arguments. */
-export interface Summary {
-  readonly activation: Activation;
+/** What a finished summary gives to a later caller with like arguments. */
+export interface CacheEntry {
+  readonly summary: Summary;
   readonly firstId: number;
   result: Value;
   /** What it checked; undefined if nothing. */
-  establishes: Checks | undefined;
+  establishes: Guards | undefined;
   /** It never returns normally. */
-  dooms: boolean;
+  neverReturns: boolean;
   running: boolean;
-  readonly latent: Latent;
+  readonly deferred: DeferredGuards;
   /** The request whose instances or closures are in its result. Another request needs its own. */
   privateTo?: { request: Request | undefined };
   /** Which of its caller's objects it changed. Others that only look alike must get their changes too. */
@@ -59,10 +59,10 @@ export interface Summary {
 }
 
 /** How much has been spent on one function. */
-export interface Effort {
+export interface Cost {
   contexts: number;
   steps: number;
-  last?: Summary;
+  last?: CacheEntry;
   failedProbes?: number;
   /** The code and the data that it has been given since it reached its limit of analyses. */
   given?: { code: Set<number>; data: Set<unknown>; walked: Set<Atom> };
@@ -74,7 +74,7 @@ export interface Effort {
 export interface Request {
   /** The input that it has put in long-lived state. Any other input there is another request's. */
   readonly stored: Set<Atom>;
-  /** The subjects of those among them whose checks count in every call. */
+  /** The subjects of those among them whose guards count in every call. */
   wholes?: Set<string>;
   /** Objects and closures below this id were made before it. */
   readonly firstId: number;
@@ -93,7 +93,7 @@ export interface Request {
 
 /** A request adds to what a shared cell may hold, or makes less known of a shared object. */
 export interface Change {
-  readonly turn: number;
+  readonly epoch: number;
   readonly target: Cell | ObjectValue;
   /** The fields that change. */
   readonly before: Partial<Cell | ObjectValue>;
@@ -101,35 +101,35 @@ export interface Change {
   /** The cell that knows who has read it. */
   readonly watched: Cell;
   /** Those readers must be analysed again. */
-  readonly isNews: boolean;
+  readonly invalidates: boolean;
 }
 
 /** What the engine has learnt so far. */
 export class Memory {
-  readonly inputs = new Map<string, Input>();
-  readonly summaries = new Map<number, Summary>();
+  readonly inputs = new Map<string, InputTaint>();
+  readonly cache = new Map<number, CacheEntry>();
   /** Analyses on the probe; undefined where the arguments turned out to matter. */
-  readonly blind = new Map<number, Summary | undefined>();
-  /** The activations that change the probe. */
-  readonly usesArguments = new Set<Activation>();
+  readonly insensitive = new Map<number, CacheEntry | undefined>();
+  /** The summaries that change the probe. */
+  readonly usesArguments = new Set<Summary>();
   /** What all handlers together have spent on each function. */
-  readonly requestEfforts = new Map<Place, Effort>();
+  readonly requestCosts = new Map<Place, Cost>();
   /** The functions that pick code by one of their arguments, with its position. */
   readonly pickers = new Map<Place, number>();
-  /** The activations that read shared state before it gained something to call. */
-  readonly outdated = new Set<Activation>();
-  /** How to analyse each activation of a request again, in place. */
-  readonly reruns = new Map<Activation, { run: () => void; latent: Latent }>();
+  /** The summaries that read shared state before it gained something to call. */
+  readonly outdated = new Set<Summary>();
+  /** How to analyse each summary of a request again, in place. */
+  readonly reruns = new Map<Summary, { run: () => void; deferred: DeferredGuards }>();
   readonly #changedTexts = new Map<string, WeakMap<Atom, Atom>>();
-  readonly signatures = new Map<string, number>();
+  readonly interned = new Map<string, number>();
   /** Every event, in the order seen. */
   readonly events: Event[] = [];
-  /** What each activation has put in shared state, or would have, had the like not been there. */
-  readonly stores = new Map<Activation, { cell: Cell; owner: ObjectValue | undefined; value: Value }[]>();
+  /** What each summary has put in shared state, or would have, had the like not been there. */
+  readonly stores = new Map<Summary, { cell: Cell; owner: ObjectValue | undefined; value: Value }[]>();
   /** Each time that shared state grew, in order. */
   changes: Change[] = [];
   /** Counts the pieces of work that may change shared state, such as the analysis of one handler. */
-  turn = 0;
+  epoch = 0;
   readonly tasks = new Tasks();
   /** The functions that start-up code has run, each by its node and by its closure. */
   readonly entered = new Set<Place | Atom>();

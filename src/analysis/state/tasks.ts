@@ -23,11 +23,11 @@ export class Tasks {
 
   within<Result>(task: Task | undefined, work: () => Result): Result {
     const outer = this.current;
-    this.#turnTo(task);
+    this.#switchTo(task);
     try {
       return work();
     } finally {
-      this.#turnTo(outer);
+      this.#switchTo(outer);
       if (outer && task && this.endOf(task) > this.endOf(outer)) this.#ends.set(outer.order, this.endOf(task));
     }
   }
@@ -86,7 +86,7 @@ export class Tasks {
     if (isDeclaredLater || (from && isLater(from)) || value.some(isLater)) this.seal();
   }
 
-  #turnTo(task: Task | undefined): void {
+  #switchTo(task: Task | undefined): void {
     if (task !== this.current) this.#timeline.push({ from: nextId(), task });
     this.current = task;
   }

@@ -1,51 +1,51 @@
-import type { Input } from '../types.js';
-import { NO_CHECKS, restricted, type Checks } from './sanitizers.js';
-import { cleared } from './taints.js';
+import type { InputTaint } from '../types.js';
+import { NO_GUARDS, restricted, type Guards } from './sanitizers.js';
+import { sanitized } from './taints.js';
 
 /**
- * The checks that callers made on members of an input which they handed over whole. One takes effect only when code
+ * The guards that callers made on members of an input which they handed over whole. One takes effect only when code
  * reads its member, so callers that differ in a member that is never read share an analysis.
  */
-export class Latent {
+export class DeferredGuards {
   isOver = false;
-  /** The inputs that the activation and its callees have put in shared state, and whose checks go with them. */
-  kept: Set<Input> | undefined;
-  /** The members that the activation and its callees have read. */
+  /** The inputs that the summary and its callees have put in shared state, and whose guards go with them. */
+  kept: Set<InputTaint> | undefined;
+  /** The members that the summary and its callees have read. */
   #read: Set<string> | undefined;
   /** The callees that might still read more when they were called: recursive ones, and those that were put off. */
-  #pending: Set<Latent> | undefined;
+  #pending: Set<DeferredGuards> | undefined;
 
-  /** The members in whose checks its callers differ. */
+  /** The members in whose guards its callers differ. */
   #waived: Set<string> | undefined;
 
-  constructor(public checks: Checks = NO_CHECKS) {}
+  constructor(public guards: Guards = NO_GUARDS) {}
 
-  read(member: Input): Input {
+  read(member: InputTaint): InputTaint {
     (this.#read ??= new Set()).add(member.subject);
-    const clearance = this.checks.subjects.get(member.subject);
-    return clearance ? cleared(member, clearance) : member;
+    const sanitization = this.guards.subjects.get(member.subject);
+    return sanitization ? sanitized(member, sanitization) : member;
   }
 
-  takeIn(callee: Latent): void {
+  takeIn(callee: DeferredGuards): void {
     callee.kept?.forEach((input) => (this.kept ??= new Set()).add(input));
     if (!callee.isOver || callee.#pending) (this.#pending ??= new Set()).add(callee);
     else callee.#read?.forEach((subject) => (this.#read ??= new Set()).add(subject));
   }
 
-  /** Takes on a further caller, if the analysis would be the same under its checks. */
-  admit(other: Checks): boolean {
-    const { checks } = this;
-    if (checks.subjects === other.subjects) return true;
+  /** Takes on a further caller, if the analysis would be the same under its guards. */
+  admit(other: Guards): boolean {
+    const { guards } = this;
+    if (guards.subjects === other.subjects) return true;
     const isAlike = (subject: string): boolean => {
-      const [ours, theirs] = [checks.subjects.get(subject), other.subjects.get(subject)];
+      const [ours, theirs] = [guards.subjects.get(subject), other.subjects.get(subject)];
       return ours?.sanitizers === theirs?.sanitizers && ours?.limit === theirs?.limit;
     };
-    const differing = [...checks.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
+    const differing = [...guards.subjects.keys(), ...other.subjects.keys()].filter((subject) => !isAlike(subject));
     if (differing.length === 0) return true;
     if (this.#mayRead(differing)) return false;
     for (const subject of differing) (this.#waived ??= new Set()).add(subject);
     // Should it be run again and read more, it may count only on what holds for every caller.
-    this.checks = restricted(checks, isAlike);
+    this.guards = restricted(guards, isAlike);
     return true;
   }
 
@@ -68,8 +68,8 @@ export class Latent {
   }
 
   /** Itself, and the pending callees at any depth. */
-  #readers(): Latent[] {
-    const readers = new Set<Latent>([this]);
+  #readers(): DeferredGuards[] {
+    const readers = new Set<DeferredGuards>([this]);
     for (const reader of readers) reader.#pending?.forEach((callee) => readers.add(callee));
     return [...readers];
   }

@@ -1,59 +1,59 @@
 import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
-import type { Atom, Data, Value } from '../types.js';
+import type { Atom, Taint, Value } from '../types.js';
 import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch } from './patterns.js';
 import {
   ABSENT,
   both,
-  checked,
   eitherOfSeveral,
   EXACT,
   forked,
+  guarded,
   lacking,
-  NO_CHECKS,
+  NO_GUARDS,
   Sanitizer,
-  type Checks,
+  type Guards,
 } from './sanitizers.js';
-import { cleared, dataIn, hasTag, inputsIn, isNumeric, isUnbounded, passed, tagged } from './taints.js';
+import { hasTag, inputsIn, isNumeric, isUnbounded, passed, sanitized, tagged, taintsIn } from './taints.js';
 import { wireBytes } from './wire.js';
 
 /** The sanitizers on one piece of data where a test succeeds, and where it fails. */
-type Judge = (data: Data) => readonly [whenTrue: number, whenFalse: number];
+type Judge = (data: Taint) => readonly [whenTrue: number, whenFalse: number];
 
-const isHost = (data: Data): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
+const isHost = (data: Taint): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
 
 /** Whether it is still the whole of what the caller sent. */
-const isWhole = (data: Data): boolean =>
+const isWhole = (data: Taint): boolean =>
   data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
 
 /** That a list made from some of the caller's items is empty says nothing of how many they sent. */
-const isPartialCount = (data: Data): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
+const isPartialCount = (data: Taint): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
 
-function testedData(value: Value): readonly Data[] {
-  if (value.length === 1 && value[0]!.kind !== 'object' && value[0]!.kind !== 'url') return dataIn(value);
+function testedData(value: Value): readonly Taint[] {
+  if (value.length === 1 && value[0]!.kind !== 'object' && value[0]!.kind !== 'url') return taintsIn(value);
   const direct = value.filter((atom) => atom.kind !== 'object');
-  return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_CHECKS) : dataIn(direct);
+  return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_GUARDS) : taintsIn(direct);
 }
 
 /** The boolean that a test of this value gives. */
-export function test(value: Value, judge: Judge, limit: (data: Data) => number = () => 0): Value {
+export function test(value: Value, judge: Judge, limit: (data: Taint) => number = () => 0): Value {
   const tested = testedData(value);
   if (tested.length === 0) return PRIMITIVE;
-  let whenTrue = forked(NO_CHECKS);
-  let whenFalse = forked(NO_CHECKS);
+  let whenTrue = forked(NO_GUARDS);
+  let whenFalse = forked(NO_GUARDS);
   for (const data of tested) {
     // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
     const resolved = hasTag(data, 'address')
       ? Sanitizer.host
       : isHost(data)
-        ? (data.cleared?.sanitizers ?? 0) & Sanitizer.host
+        ? (data.sanitized?.sanitizers ?? 0) & Sanitizer.host
         : 0;
     const [ifTrue, ifFalse] = judge(data);
-    if (ifTrue | resolved) whenTrue = both(whenTrue, checked([data.subject], ifTrue | resolved, limit(data)));
-    if (ifFalse | resolved) whenFalse = both(whenFalse, checked([data.subject], ifFalse | resolved, limit(data)));
+    if (ifTrue | resolved) whenTrue = both(whenTrue, guarded([data.subject], ifTrue | resolved, limit(data)));
+    if (ifFalse | resolved) whenFalse = both(whenFalse, guarded([data.subject], ifFalse | resolved, limit(data)));
   }
-  return [{ kind: 'test', whenTrue, whenFalse }];
+  return [{ kind: 'guard', whenTrue, whenFalse }];
 }
 
 /** A boolean that depends on the data in some way that shows nothing. */
@@ -62,7 +62,7 @@ export const opaqueTest = (value: Value): Value => test(value, () => [0, 0]);
 /** The value equals, or is among, values that the caller does not choose. `otherwise`: what a key that is none has shown. */
 export function equalityTest(value: Value, otherwise = 0): Value {
   return test(value, (data) => {
-    if (data.kind === 'bulk' || isPartialCount(data)) return [0, 0];
+    if (data.kind === 'size' || isPartialCount(data)) return [0, 0];
     if (isHost(data)) return [Sanitizer.host, Sanitizer.denylist];
     if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
     if (hasTag(data, 'relative')) return [Sanitizer.contained, 0];
@@ -76,7 +76,7 @@ export function equalityTest(value: Value, otherwise = 0): Value {
 }
 
 /** Where no `..` is found in it. Folding a path under a folder has removed every `..`, and then that shows nothing. */
-function withoutParent(data: Data, value: Value): number {
+function withoutParent(data: Taint, value: Value): number {
   if (hasTag(data, 'relative')) return Sanitizer.contained;
   return hasTag(data, 'normalised') && !value.includes(data) ? 0 : Sanitizer.descending;
 }
@@ -84,7 +84,7 @@ function withoutParent(data: Data, value: Value): number {
 /** A segment of a path is `..`. */
 export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
-export function truthinessTest(data: Data): Value {
+export function truthinessTest(data: Taint): Value {
   const absent = hasTag(data, 'length') ? Sanitizer.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
   return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
 }
@@ -98,21 +98,21 @@ export function limitOf(bound: Value): number {
 }
 
 /** `value <= bound`. */
-export function boundTest(value: Value, bound: Value, checks: Checks): Value {
+export function boundTest(value: Value, bound: Value, guards: Guards): Value {
   if (value.every((atom) => atom.kind === 'unknown' || atom.kind === 'constant')) return PRIMITIVE;
   const limit = limitOf(bound);
-  const isOpen = dataIn(bound).some((data) => isUnbounded(data, checks));
+  const isOpen = taintsIn(bound).some((data) => isUnbounded(data, guards));
   const judge: Judge = (data) => {
     const isSmall =
-      passed(data, NO_CHECKS, Sanitizer.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
+      passed(data, NO_GUARDS, Sanitizer.bounded) || (numbersOf(bound).length === bound.length && limit <= 1);
     if (limit === Infinity || (isPartialCount(data) && isSmall)) return [0, 0];
-    if (data.kind === 'bulk') return [isNumeric(data) ? Sanitizer.short : 0, 0];
+    if (data.kind === 'size') return [isNumeric(data) ? Sanitizer.short : 0, 0];
     return [isOpen ? 0 : hasTag(data, 'length') ? Sanitizer.short : Sanitizer.bounded, 0];
   };
-  return test(value, judge, (data) => (data.kind === 'bulk' && limit < Infinity ? wireBytes(data, limit) : 0));
+  return test(value, judge, (data) => (data.kind === 'size' && limit < Infinity ? wireBytes(data, limit) : 0));
 }
 
-function judgePrefix(data: Data, prefixes: readonly string[], value: Value): ReturnType<Judge> {
+function judgePrefix(data: Taint, prefixes: readonly string[], value: Value): ReturnType<Judge> {
   const all = (pattern: RegExp): boolean => prefixes.every((prefix) => pattern.test(prefix));
   if (hasTag(data, 'relative')) return [0, all(/^\.\./) ? Sanitizer.contained | Sanitizer.fenced : 0];
   if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
@@ -137,13 +137,13 @@ function judgePrefix(data: Data, prefixes: readonly string[], value: Value): Ret
   return [all(/^[a-z]+:?\/*$/) && !namesFolder ? Sanitizer.scheme : prefix, 0];
 }
 
-function judgeSuffix(data: Data, suffixes: readonly string[]): ReturnType<Judge> {
+function judgeSuffix(data: Taint, suffixes: readonly string[]): ReturnType<Judge> {
   if (!isHost(data)) return [0, 0];
   const atLabel = suffixes.every((suffix) => suffix.startsWith('.'));
   return [atLabel ? Sanitizer.host : Sanitizer.suffix, Sanitizer.denylist];
 }
 
-function judgeSubstring(data: Data, parts: readonly string[], value: Value): ReturnType<Judge> {
+function judgeSubstring(data: Taint, parts: readonly string[], value: Value): ReturnType<Judge> {
   if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
   if (isWhole(data) && parts.every((part) => part === '/')) return [0, Sanitizer.contained];
   // A list of characters that is tried in one turn refuses each of them.
@@ -157,9 +157,9 @@ function judgeSubstring(data: Data, parts: readonly string[], value: Value): Ret
 const STRING_JUDGES = { startsWith: judgePrefix, endsWith: judgeSuffix, includes: judgeSubstring };
 
 export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, operand: Value): Value {
-  const inOperand = dataIn(operand).map(({ subject }) => subject);
+  const inOperand = taintsIn(operand).map(({ subject }) => subject);
   // A folder that another argument names still holds the path that is resolved against it.
-  const isJudged = (data: Data): boolean =>
+  const isJudged = (data: Taint): boolean =>
     inOperand.length === 0 || (hasTag(data, 'normalised') && !inOperand.includes(data.subject));
   return test(value, (data) =>
     data.kind === 'input' && isJudged(data) ? STRING_JUDGES[method](data, spellings(operand), value) : [0, 0],
@@ -173,7 +173,7 @@ export function patternOf(value: Value): RegExp | undefined {
 
 export function patternTest(value: Value, pattern: RegExp | undefined): Value {
   return test(value, (data) => {
-    if (data.kind === 'bulk') return [0, 0];
+    if (data.kind === 'size') return [0, 0];
     if (!pattern) return [Sanitizer.pattern, 0];
     if (isHost(data)) return [sanitizersOfHostMatch(pattern), Sanitizer.denylist];
     if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
@@ -188,11 +188,11 @@ export const numberTest = (value: Value): Value =>
 
 /** What holds on each side of a condition; undefined for a side that cannot be taken. */
 export interface Truth {
-  readonly whenTrue: Checks | undefined;
-  readonly whenFalse: Checks | undefined;
+  readonly whenTrue: Guards | undefined;
+  readonly whenFalse: Guards | undefined;
 }
 
-const orElse = (known: Checks | undefined, added: Checks): Checks => (known ? eitherOfSeveral(known, added) : added);
+const orElse = (known: Guards | undefined, added: Guards): Guards => (known ? eitherOfSeveral(known, added) : added);
 
 type Answer = boolean | Value | undefined;
 
@@ -203,13 +203,13 @@ function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; ans
   for (const atom of value) {
     const answer = ask(atom);
     const added = atom.kind === 'input' && typeof answer === 'object' ? answer[0] : undefined;
-    const twin =
-      added && answers.find(({ atom: other }) => other.kind === 'input' && other.subject !== (atom as Data).subject);
-    const known = typeof twin?.answer === 'object' ? twin.answer[0] : undefined;
-    if (twin && known?.kind === 'test' && added?.kind === 'test') {
-      twin.answer = [
+    const peer =
+      added && answers.find(({ atom: other }) => other.kind === 'input' && other.subject !== (atom as Taint).subject);
+    const known = typeof peer?.answer === 'object' ? peer.answer[0] : undefined;
+    if (peer && known?.kind === 'guard' && added?.kind === 'guard') {
+      peer.answer = [
         {
-          kind: 'test',
+          kind: 'guard',
           whenTrue: both(known.whenTrue, added.whenTrue),
           whenFalse: both(known.whenFalse, added.whenFalse),
         },
@@ -221,15 +221,15 @@ function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; ans
 
 /** Splits a value by a question that each atom answers with yes, no, a test, or undefined for "either". */
 export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
-  let whenTrue: Checks | undefined;
-  let whenFalse: Checks | undefined;
+  let whenTrue: Guards | undefined;
+  let whenFalse: Guards | undefined;
   for (const { atom, answer } of answersOf(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
-    const under = (atom.kind === 'constant' && atom.under) || NO_CHECKS;
-    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'test' ? outcome.whenTrue : under);
-    if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'test' ? outcome.whenFalse : under);
+    const under = (atom.kind === 'constant' && atom.under) || NO_GUARDS;
+    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'guard' ? outcome.whenTrue : under);
+    if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'guard' ? outcome.whenFalse : under);
   }
-  if (value.length === 0) return { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+  if (value.length === 0) return { whenTrue: NO_GUARDS, whenFalse: NO_GUARDS };
   if (!whenTrue || !whenFalse || whenTrue === whenFalse) return { whenTrue, whenFalse };
   return { whenTrue: forked(whenTrue), whenFalse: forked(whenFalse) };
 }
@@ -243,19 +243,19 @@ function isTruthy(atom: Atom): boolean | Value | undefined {
     case 'native':
     case 'url':
       return true;
-    case 'test':
+    case 'guard':
       return [atom];
     case 'input':
-    case 'bulk':
+    case 'size':
       return truthinessTest(atom);
     default:
       return undefined;
   }
 }
 
-const ALWAYS: Truth = { whenTrue: NO_CHECKS, whenFalse: undefined };
-const NEVER: Truth = { whenTrue: undefined, whenFalse: NO_CHECKS };
-const EITHER: Truth = { whenTrue: NO_CHECKS, whenFalse: NO_CHECKS };
+const ALWAYS: Truth = { whenTrue: NO_GUARDS, whenFalse: undefined };
+const NEVER: Truth = { whenTrue: undefined, whenFalse: NO_GUARDS };
+const EITHER: Truth = { whenTrue: NO_GUARDS, whenFalse: NO_GUARDS };
 
 export function truthOf(value: Value): Truth {
   if (value === TRUE || value === FALSE) return value === TRUE ? ALWAYS : NEVER;
@@ -264,9 +264,9 @@ export function truthOf(value: Value): Truth {
 
 /** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */
 export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
-  const clearance = { sanitizers: pattern ? sanitizersOfGroups(pattern) : EXACT, limit: 0 };
-  const groups = inputsIn(value).map((input) => cleared(tagged(input, 'picked'), clearance));
-  return patternTest(value, pattern).map((atom) => (atom.kind === 'test' ? { ...atom, groups } : atom));
+  const sanitization = { sanitizers: pattern ? sanitizersOfGroups(pattern) : EXACT, limit: 0 };
+  const groups = inputsIn(value).map((input) => sanitized(tagged(input, 'picked'), sanitization));
+  return patternTest(value, pattern).map((atom) => (atom.kind === 'guard' ? { ...atom, groups } : atom));
 }
 
 /** Not the member's own subject, as what was read from it before is still the caller's. */
@@ -274,7 +274,7 @@ export const withdrawal = (member: string, { isCopy }: { isCopy: boolean }): str
   `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
 
 /** Whether this path knows that the member with this subject was not sent, or is false or empty. */
-export const isAbsent = ({ subjects }: Checks, member: string, known = subjects.get(member)): boolean =>
+export const isAbsent = ({ subjects }: Guards, member: string, known = subjects.get(member)): boolean =>
   ((known?.sanitizers ?? 0) & Sanitizer.absent) !== 0 &&
   !subjects.has(withdrawal(member, { isCopy: false })) &&
   !subjects.has(withdrawal(member, { isCopy: true }));

@@ -59,28 +59,28 @@ export const ABSENT = SOUND_SANITIZERS;
 /** What holds of data that has passed one of two checks. */
 export const eitherSanitizers = (a: number, b: number): number => (a & b) | ((a | b) & ~SOUND_SANITIZERS);
 
-export interface Clearance {
+export interface Sanitization {
   readonly sanitizers: number;
   /** With `short`: the most bytes that it takes on the wire, or 0 where it is not a constant. */
   readonly limit: number;
 }
 
 /** What is known of each subject at a point in the code. Each branch on data makes a new link. */
-export interface Checks {
-  readonly previous: Checks | undefined;
+export interface Guards {
+  readonly previous: Guards | undefined;
   readonly depth: number;
-  readonly subjects: ReadonlyMap<string, Clearance>;
+  readonly subjects: ReadonlyMap<string, Sanitization>;
 }
 
-export const NO_CHECKS: Checks = { previous: undefined, depth: 0, subjects: new Map() };
+export const NO_GUARDS: Guards = { previous: undefined, depth: 0, subjects: new Map() };
 
-const after = (previous: Checks, subjects: Checks['subjects']): Checks => ({
+const after = (previous: Guards, subjects: Guards['subjects']): Guards => ({
   previous,
   depth: previous.depth + 1,
   subjects,
 });
 
-export function bothClearances(a: Clearance | undefined, b: Clearance | undefined): Clearance | undefined {
+export function bothSanitizations(a: Sanitization | undefined, b: Sanitization | undefined): Sanitization | undefined {
   if (!a || !b) return a ?? b;
   // Of two cuts, one whose length is not a constant is taken to be the tighter.
   const limit = a.sanitizers & b.sanitizers & Sanitizer.short ? Math.min(a.limit, b.limit) : a.limit || b.limit;
@@ -89,35 +89,35 @@ export function bothClearances(a: Clearance | undefined, b: Clearance | undefine
 }
 
 /** A branch that depends on data and establishes nothing. */
-export const forked = (checks: Checks): Checks => after(checks, checks.subjects);
+export const forked = (guards: Guards): Guards => after(guards, guards.subjects);
 
-export function checked(subjects: Iterable<string>, sanitizers: number, limit = 0): Checks {
-  const map = new Map<string, Clearance>();
+export function guarded(subjects: Iterable<string>, sanitizers: number, limit = 0): Guards {
+  const map = new Map<string, Sanitization>();
   if (sanitizers) for (const subject of subjects) map.set(subject, { sanitizers, limit });
-  return after(NO_CHECKS, map);
+  return after(NO_GUARDS, map);
 }
 
 /** Only what is known of some subjects. */
-export function restricted(checks: Checks, keeps: (subject: string) => boolean): Checks {
-  if (checks.subjects.size === 0) return NO_CHECKS;
-  const kept = new Map<string, Clearance>();
-  checks.subjects.forEach((clearance, subject) => keeps(subject) && kept.set(subject, clearance));
-  return kept.size === checks.subjects.size ? checks : kept.size === 0 ? NO_CHECKS : after(NO_CHECKS, kept);
+export function restricted(guards: Guards, keeps: (subject: string) => boolean): Guards {
+  if (guards.subjects.size === 0) return NO_GUARDS;
+  const kept = new Map<string, Sanitization>();
+  guards.subjects.forEach((sanitization, subject) => keeps(subject) && kept.set(subject, sanitization));
+  return kept.size === guards.subjects.size ? guards : kept.size === 0 ? NO_GUARDS : after(NO_GUARDS, kept);
 }
 
 /** Both hold. */
-export function both(a: Checks, b: Checks): Checks {
-  if (b === NO_CHECKS || a === b) return a;
-  let subjects: Map<string, Clearance> | undefined;
-  for (const [subject, clearance] of b.subjects) {
+export function both(a: Guards, b: Guards): Guards {
+  if (b === NO_GUARDS || a === b) return a;
+  let subjects: Map<string, Sanitization> | undefined;
+  for (const [subject, sanitization] of b.subjects) {
     const known = a.subjects.get(subject);
-    const combined = bothClearances(known, clearance)!;
+    const combined = bothSanitizations(known, sanitization)!;
     if (combined !== known) (subjects ??= new Map(a.subjects)).set(subject, combined);
   }
   return after(a, subjects ?? a.subjects);
 }
 
-function commonAncestor(a: Checks, b: Checks): Checks {
+function commonAncestor(a: Guards, b: Guards): Guards {
   while (a !== b) {
     if (a.depth >= b.depth) a = a.previous!;
     else b = b.previous!;
@@ -129,12 +129,12 @@ function commonAncestor(a: Checks, b: Checks): Checks {
  * One of the two holds. Where the paths parted on something that the caller cannot choose, such as a setting that
  * switches a guard off, the guarded path counts.
  */
-export function either(a: Checks, b: Checks): Checks {
+export function either(a: Guards, b: Guards): Guards {
   const common = commonAncestor(a, b);
   if (common === a) return b;
   if (common === b) return a;
   if (a.subjects === b.subjects) return a.subjects === common.subjects ? common : after(common, a.subjects);
-  const subjects = new Map<string, Clearance>();
+  const subjects = new Map<string, Sanitization>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
     const sanitizers = eitherSanitizers(left?.sanitizers ?? 0, right?.sanitizers ?? 0);
@@ -144,17 +144,17 @@ export function either(a: Checks, b: Checks): Checks {
 }
 
 /** As `either`, for two of several paths. What they join into has still branched on data, and so yields to no other. */
-export function eitherOfSeveral(a: Checks, b: Checks): Checks {
+export function eitherOfSeveral(a: Guards, b: Guards): Guards {
   const joined = either(a, b);
   return joined.depth < Math.min(a.depth, b.depth) ? forked(joined) : joined;
 }
 
 const MAX_COMPARED_PATHS = 16;
 
-/** One of them holds. As in `either`, a path that another only adds checks to does not count, whatever their order. */
-export function oneOf(paths: readonly Checks[]): Checks {
+/** One of them holds. As in `either`, a path that another only adds guards to does not count, whatever their order. */
+export function oneOf(paths: readonly Guards[]): Guards {
   if (paths.length <= 2) return paths.length === 1 ? paths[0]! : either(paths[0]!, paths[1]!);
-  const isExtended = (path: Checks): boolean =>
+  const isExtended = (path: Guards): boolean =>
     paths.some((other) => other.depth > path.depth && commonAncestor(path, other) === path);
   const counted = paths.length <= MAX_COMPARED_PATHS ? paths.filter((path) => !isExtended(path)) : paths;
   return counted.reduce((all, path, index) => (index < counted.length - 1 ? eitherOfSeveral : either)(all, path));

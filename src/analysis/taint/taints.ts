@@ -1,18 +1,18 @@
-import type { BulkKind, Tag } from '../../catalog/types.js';
+import type { SizeKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../util/memo.js';
-import { isData, nextId, NOTHING } from '../domain/values.js';
+import { isTaint, nextId, NOTHING } from '../domain/values.js';
 import { COST_OF, workDone } from '../limits.js';
-import type { Atom, Bulk, Cell, Data, Input, LibraryCall, ObjectValue, Text, Url, Value } from '../types.js';
-import { both, bothClearances, Sanitizer, type Checks, type Clearance } from './sanitizers.js';
+import type { Atom, Cell, InputTaint, LibraryCall, ObjectValue, SizeTaint, Taint, Text, Url, Value } from '../types.js';
+import { both, bothSanitizations, Sanitizer, type Guards, type Sanitization } from './sanitizers.js';
 
-export function newInput(subject: string, path: readonly string[], schema: Value, parent?: Input): Input {
-  const views = new Map<string, Data>();
+export function newInput(subject: string, path: readonly string[], schema: Value, parent?: InputTaint): InputTaint {
+  const views = new Map<string, Taint>();
   return {
     kind: 'input',
     id: nextId(),
     subject,
     tags: NO_TAGS,
-    cleared: undefined,
+    sanitized: undefined,
     views,
     path,
     schema,
@@ -21,16 +21,16 @@ export function newInput(subject: string, path: readonly string[], schema: Value
   };
 }
 
-export function newBulk(what: BulkKind, source: LibraryCall, subject = `#${nextId()}`): Bulk {
-  return { kind: 'bulk', id: nextId(), subject, tags: NO_TAGS, cleared: undefined, views: new Map(), what, source };
+export function newSizeTaint(what: SizeKind, source: LibraryCall, subject = `#${nextId()}`): SizeTaint {
+  return { kind: 'size', id: nextId(), subject, tags: NO_TAGS, sanitized: undefined, views: new Map(), what, source };
 }
 
-/** The same data with other tags or another clearance. */
-export function viewOf<T extends Data>(data: T, tags: readonly Tag[], cleared: Clearance | undefined): T {
-  if (tags === data.tags && cleared === data.cleared) return data;
-  const key = cleared ? keyWith(tags, cleared) : keyOf(tags);
+/** The same data with other tags or another sanitization. */
+export function viewOf<T extends Taint>(data: T, tags: readonly Tag[], sanitized: Sanitization | undefined): T {
+  if (tags === data.tags && sanitized === data.sanitized) return data;
+  const key = sanitized ? keyWith(tags, sanitized) : keyOf(tags);
   let view = data.views.get(key);
-  if (!view) data.views.set(key, (view = { ...data, id: nextId(), tags, cleared }));
+  if (!view) data.views.set(key, (view = { ...data, id: nextId(), tags, sanitized }));
   return view as T;
 }
 
@@ -38,11 +38,11 @@ const NO_TAGS: readonly Tag[] = [];
 const keyOf = perObject((tags: readonly Tag[]) => tags.join());
 const longerLists: (tags: readonly Tag[]) => Map<Tag, readonly Tag[]> = perObject(() => new Map<Tag, readonly Tag[]>());
 
-const clearedKeys = perObject<readonly Tag[], Map<number, string>>(() => new Map());
+const sanitizedKeys = perObject<readonly Tag[], Map<number, string>>(() => new Map());
 
-function keyWith(tags: readonly Tag[], { sanitizers, limit }: Clearance): string {
+function keyWith(tags: readonly Tag[], { sanitizers, limit }: Sanitization): string {
   if (limit) return `${keyOf(tags)}|${sanitizers}|${limit}`;
-  const keys = clearedKeys(tags);
+  const keys = sanitizedKeys(tags);
   if (!keys.has(sanitizers)) keys.set(sanitizers, `${keyOf(tags)}|${sanitizers}`);
   return keys.get(sanitizers)!;
 }
@@ -53,49 +53,49 @@ function withTag(tags: readonly Tag[], tag: Tag): readonly Tag[] {
   return lists.get(tag)!;
 }
 
-export const hasTag = (data: Data, tag: Tag): boolean => data.tags.includes(tag);
+export const hasTag = (data: Taint, tag: Tag): boolean => data.tags.includes(tag);
 
-export const isNumeric = (data: Data): boolean => hasTag(data, 'number') || hasTag(data, 'length');
+export const isNumeric = (data: Taint): boolean => hasTag(data, 'number') || hasTag(data, 'length');
 
-export function tagged<T extends Data>(data: T, tag: Tag): T {
-  return hasTag(data, tag) ? data : viewOf(data, withTag(data.tags, tag), data.cleared);
+export function tagged<T extends Taint>(data: T, tag: Tag): T {
+  return hasTag(data, tag) ? data : viewOf(data, withTag(data.tags, tag), data.sanitized);
 }
 
-export function cleared<T extends Data>(data: T, clearance: Clearance | undefined): T {
-  return viewOf(data, data.tags, bothClearances(data.cleared, clearance));
+export function sanitized<T extends Taint>(data: T, sanitization: Sanitization | undefined): T {
+  return viewOf(data, data.tags, bothSanitizations(data.sanitized, sanitization));
 }
 
-/** All that is known of the data at a point where these checks hold. */
-export function clearanceOf(data: Data, checks: Checks): Clearance | undefined {
-  return bothClearances(data.cleared, checks.subjects.get(data.subject));
+/** All that is known of the data at a point where these guards hold. */
+export function sanitizationOf(data: Taint, guards: Guards): Sanitization | undefined {
+  return bothSanitizations(data.sanitized, guards.subjects.get(data.subject));
 }
 
-export function passed(data: Data, checks: Checks, sanitizers: number): boolean {
-  return ((clearanceOf(data, checks)?.sanitizers ?? 0) & sanitizers) !== 0;
+export function passed(data: Taint, guards: Guards, sanitizers: number): boolean {
+  return ((sanitizationOf(data, guards)?.sanitizers ?? 0) & sanitizers) !== 0;
 }
 
 /** Whether the caller can make this number as large as they like. */
-export function isUnbounded(data: Data, checks: Checks): boolean {
-  return data.kind === 'input' && !passed(data, checks, hasTag(data, 'length') ? Sanitizer.short : Sanitizer.bounded);
+export function isUnbounded(data: Taint, guards: Guards): boolean {
+  return data.kind === 'input' && !passed(data, guards, hasTag(data, 'length') ? Sanitizer.short : Sanitizer.bounded);
 }
 
 /** Objects looked into for the data of one value, the nearest first. */
 const MAX_OBJECTS = 300;
-const NO_DATA: readonly Data[] = [];
+const NO_TAINTS: readonly Taint[] = [];
 
-function collect(value: Value): readonly Data[] {
-  const found = new Set<Data>();
+function collect(value: Value): readonly Taint[] {
+  const found = new Set<Taint>();
   const seen = new Set<Atom>();
   const texts = new Set<Atom>();
   const holders: (ObjectValue | Url)[] = [];
   /** For each holder, whether it lies in a list that was cut. */
   const cuts: boolean[] = [];
   let isCut = false;
-  const take = (data: Data): void => {
-    if (!isCut || data.kind !== 'bulk' || !hasTag(data, 'item')) found.add(data);
+  const take = (data: Taint): void => {
+    if (!isCut || data.kind !== 'size' || !hasTag(data, 'item')) found.add(data);
   };
   const look = (atom: Atom): void => {
-    if (atom.kind === 'input' || atom.kind === 'bulk') take(atom);
+    if (atom.kind === 'input' || atom.kind === 'size') take(atom);
     else if (atom.kind === 'text') {
       if (atom.data.length > 0 && !texts.has(atom)) atom.data.forEach(take);
       if (atom.data.length > 1 && !isCut) texts.add(atom);
@@ -124,69 +124,69 @@ function collect(value: Value): readonly Data[] {
     }
   }
   workDone.comparisons += holders.length * COST_OF.object;
-  return found.size > 0 ? [...found] : NO_DATA;
+  return found.size > 0 ? [...found] : NO_TAINTS;
 }
 
 /** All the data in a value, within strings and objects too. */
-export function dataIn(value: Value): readonly Data[] {
-  if (value.length !== 1) return value.some(mayHoldData) ? collect(value) : NO_DATA;
+export function taintsIn(value: Value): readonly Taint[] {
+  if (value.length !== 1) return value.some(mayHoldTaint) ? collect(value) : NO_TAINTS;
   const atom = value[0]!;
   if (atom.kind === 'text') return atom.data;
-  return isData(atom) ? [atom] : mayHoldData(atom) ? collect(value) : NO_DATA;
+  return isTaint(atom) ? [atom] : mayHoldTaint(atom) ? collect(value) : NO_TAINTS;
 }
 
-const mayHoldData = (atom: Atom): boolean => atom.kind === 'object' || atom.kind === 'url' || carriesData(atom);
+const mayHoldTaint = (atom: Atom): boolean => atom.kind === 'object' || atom.kind === 'url' || carriesTaint(atom);
 
-export const inputsIn = (value: Value): Input[] => dataIn(value).filter((data) => data.kind === 'input');
+export const inputsIn = (value: Value): InputTaint[] => taintsIn(value).filter((data) => data.kind === 'input');
 
-export const bulksIn = (value: Value): Bulk[] => dataIn(value).filter((data) => data.kind === 'bulk');
+export const sizeTaintsIn = (value: Value): SizeTaint[] => taintsIn(value).filter((data) => data.kind === 'size');
 
-function indexOfView(data: readonly Data[], one: Data): number {
-  const { views, tags, cleared } = one;
+function indexOfView(data: readonly Taint[], one: Taint): number {
+  const { views, tags, sanitized } = one;
   for (let index = 0; index < data.length; index++) {
     const other = data[index]!;
-    if (other.tags === tags && other.views === views && (!other.cleared || !cleared || other === one)) return index;
+    if (other.tags === tags && other.views === views && (!other.sanitized || !sanitized || other === one)) return index;
   }
   return -1;
 }
 
 /** Of the views that differ only in what was checked, the least checked speaks for all. */
 export function newText(parts: readonly Value[], nesting = 0): Text {
-  const data: Data[] = [];
+  const data: Taint[] = [];
   for (const part of parts) {
-    for (const one of dataIn(part)) {
+    for (const one of taintsIn(part)) {
       const index = indexOfView(data, one);
-      if (index < 0 && data.length < MAX_DATA_IN_TEXT) data.push(one);
-      else if (index >= 0 && !one.cleared) data[index] = one;
+      if (index < 0 && data.length < MAX_TAINTS_IN_TEXT) data.push(one);
+      else if (index >= 0 && !one.sanitized) data[index] = one;
     }
   }
   return textOf(parts, data, nesting);
 }
 
-function textOf(parts: readonly Value[], data: readonly Data[], nesting: number): Text {
-  return { kind: 'text', parts, data, nesting, signature: undefined, coarseSignature: undefined };
+function textOf(parts: readonly Value[], data: readonly Taint[], nesting: number): Text {
+  return { kind: 'text', parts, data, nesting, contextKey: undefined, coarseKey: undefined };
 }
 
-const MAX_DATA_IN_TEXT = 64;
+const MAX_TAINTS_IN_TEXT = 64;
 
-function mapText(text: Text, change: (data: Data) => Data, done: WeakMap<Atom, Atom>): Atom {
-  const data = mapData(text.data, change, done) as readonly Data[];
+function mapText(text: Text, change: (data: Taint) => Taint, done: WeakMap<Atom, Atom>): Atom {
+  const data = mapTaints(text.data, change, done) as readonly Taint[];
   if (data === text.data) return text;
-  const parts = text.parts.map((part) => mapData(part, change, done));
+  const parts = text.parts.map((part) => mapTaints(part, change, done));
   return textOf(parts, data, text.nesting);
 }
 
 /** Changes the data in a value and in its strings, and keeps everything else. Texts share their parts, hence `done`. */
-export function mapData(value: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
+export function mapTaints(value: Value, change: (data: Taint) => Taint, done?: WeakMap<Atom, Atom>): Value {
   let result: Atom[] | undefined;
   let mayRepeat = false;
   for (let index = 0; index < value.length; index++) {
     const atom = value[index]!;
     const { kind } = atom;
-    if (kind === 'text' ? atom.data.length === 0 : kind !== 'input' && kind !== 'bulk') continue;
+    if (kind === 'text' ? atom.data.length === 0 : kind !== 'input' && kind !== 'size') continue;
     let changed = done?.get(atom);
     if (!changed) {
-      changed = kind === 'text' ? mapText(atom, change, (done ??= new Map())) : change(atom as Data);
+      changed = kind === 'text' ? mapText(atom, change, (done ??= new Map())) : change(atom as Taint);
       done?.set(atom, changed);
     }
     if (changed === atom) continue;
@@ -196,28 +196,29 @@ export function mapData(value: Value, change: (data: Data) => Data, done?: WeakM
   return mayRepeat ? [...new Set(result)] : (result ?? value);
 }
 
-/** The texts that each set of checks has been written into. A variable is read many times under the same checks. */
-const bakings = new WeakMap<Checks['subjects'], Map<Atom, Atom>>();
+/** The texts that each set of guards has been written into. A variable is read many times under the same guards. */
+const guardedTexts = new WeakMap<Guards['subjects'], Map<Atom, Atom>>();
 
-const carriesData = (atom: Atom): boolean => isData(atom) || (atom.kind === 'text' && atom.data.length > 0);
+const carriesTaint = (atom: Atom): boolean => isTaint(atom) || (atom.kind === 'text' && atom.data.length > 0);
 
 /** Writes what has been checked into the data itself, so that it is not lost when paths meet. */
-export function withChecks(value: Value, checks: Checks): Value {
-  if (checks.subjects.size === 0 || !value.some(carriesData)) return value;
-  const { subjects } = checks;
-  if (!bakings.has(subjects)) bakings.set(subjects, new Map());
-  const bake = (data: Data): Data => (subjects.has(data.subject) ? cleared(data, subjects.get(data.subject)) : data);
-  return mapData(value, bake, bakings.get(subjects));
+export function withGuards(value: Value, guards: Guards): Value {
+  if (guards.subjects.size === 0 || !value.some(carriesTaint)) return value;
+  const { subjects } = guards;
+  if (!guardedTexts.has(subjects)) guardedTexts.set(subjects, new Map());
+  const sanitize = (data: Taint): Taint =>
+    subjects.has(data.subject) ? sanitized(data, subjects.get(data.subject)) : data;
+  return mapTaints(value, sanitize, guardedTexts.get(subjects));
 }
 
-/** As `withChecks`; a flag or a null also remembers the checks, made since `before`, under which it was chosen. */
-export function stamp(value: Value, checks: Checks, before: Checks): Value {
-  if (checks.subjects === before.subjects) return value;
-  return withChecks(value, checks).map((atom) => {
-    if (atom.kind === 'test') {
-      return { ...atom, whenTrue: both(checks, atom.whenTrue), whenFalse: both(checks, atom.whenFalse) };
+/** As `withGuards`; a flag or a null also remembers the guards, made since `before`, under which it was chosen. */
+export function stamp(value: Value, guards: Guards, before: Guards): Value {
+  if (guards.subjects === before.subjects) return value;
+  return withGuards(value, guards).map((atom) => {
+    if (atom.kind === 'guard') {
+      return { ...atom, whenTrue: both(guards, atom.whenTrue), whenFalse: both(guards, atom.whenFalse) };
     }
     const isFlag = atom.kind === 'constant' && (typeof atom.value === 'boolean' || !atom.value);
-    return isFlag ? { ...atom, under: atom.under ? both(checks, atom.under) : checks } : atom;
+    return isFlag ? { ...atom, under: atom.under ? both(guards, atom.under) : guards } : atom;
   });
 }

@@ -44,7 +44,7 @@ export interface Conversion {
   /** Options that keep only some rows or pages. */
   keepsSome?: readonly string[];
   /** The one member of its value that is as large as the input. */
-  bulkIn?: string;
+  sizedIn?: string;
 }
 
 /** By path. The input and the options are given to the call, or to the one that made the converter. */
@@ -54,5 +54,5 @@ export const CONVERSIONS: Readonly<Record<string, Conversion>> = {
   'csv-parse.parse': { keepsSome: ['to', 'to_line', 'toLine'] },
   'pdf-parse': { keepsSome: ['max'] },
   'pdf-parse.PDFParse().getText': { keepsSome: ['first', 'last', 'partial'] },
-  'gray-matter': { bulkIn: 'content' },
+  'gray-matter': { sizedIn: 'content' },
 };

@@ -54,7 +54,7 @@ const unfixableSlowCallOf = perPair(
 /** A file call gains nothing from a wait while every tool that makes it goes on blocking for far longer. */
 function refuseBesideSlowerCall(model: JsModel, { site: { calls } }: Rewrite): void {
   if (!calls[0]!.api.file) return;
-  const blockers = (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []).map((it) =>
+  const blockers = (model.reachOf(calls.map((it) => it.summary))?.handlers ?? []).map((it) =>
     unfixableSlowCallOf(model, it),
   );
   const [first] = blockers;
@@ -67,8 +67,8 @@ function refuseBesideSlowerCall(model: JsModel, { site: { calls } }: Rewrite): v
 /** The working directory belongs to the whole process, and no lock keeps other requests from using it. */
 function checkDirectory(model: JsModel, { site: { calls } }: Rewrite): void {
   const changes = model.usesOf('process.chdir').filter(({ task }) => task === undefined);
-  const handlers = changes.length > 0 ? (model.reachOf(calls.map((it) => it.activation))?.handlers ?? []) : [];
-  const change = changes.find(({ activation }) => handlers.some((it) => model.activationsOf(it).has(activation)));
+  const handlers = changes.length > 0 ? (model.reachOf(calls.map((it) => it.summary))?.handlers ?? []) : [];
+  const change = changes.find(({ summary }) => handlers.some((it) => model.summariesOf(it).has(summary)));
   if (change)
     throw new Blocked(
       `the request changes the working directory at ${placeIn(model.project, nodeOf(change))}; pass \`cwd\` instead`,

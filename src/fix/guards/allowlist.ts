@@ -46,11 +46,11 @@ interface Address {
 }
 
 function addressesOf(model: JsModel, call: LibraryCall): Address[] {
-  const { args, checks, api, callee } = call;
+  const { args, guards, api, callee } = call;
   const node = nodeOf(call);
   const written = (it: TS.Node, position: number): TS.Expression | undefined =>
     ts.isCallOrNewExpression(it) ? it.arguments?.at(position) : undefined;
-  const isChosen = (value: Value): boolean => hostChoosers(value, checks).length > 0;
+  const isChosen = (value: Value): boolean => hostChoosers(value, guards).length > 0;
   const inOption = (value: Value, name: string): Address[] =>
     atomsOf(value, 'object').flatMap((object) => {
       const literal = literalIn(object.node as TS.Expression);

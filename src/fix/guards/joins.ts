@@ -26,8 +26,7 @@ export interface Join {
 
 const textsOf = perObject((model: JsModel) => {
   const texts = new Map<TS.Node, (readonly Value[])[]>();
-  for (const activation of model.activations)
-    for (const { node, parts } of activation.texts ?? []) append(texts, node, parts);
+  for (const summary of model.summaries) for (const { node, parts } of summary.texts ?? []) append(texts, node, parts);
   return texts;
 });
 

@@ -1,6 +1,6 @@
 // The runs of steps that must stay in one piece once their blocking calls wait.
 import { contains } from '../../analysis/places.js';
-import type { Activation } from '../../analysis/types.js';
+import type { Summary } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysExits, areExclusive } from '../references/branches.js';
@@ -80,9 +80,9 @@ function editsBefore(step: Step, steps: readonly Step[]): Step[] {
 /** The families on which some function shows a conflict. `totals` is what requests do with each, taken together. */
 function contendedIn(steps: Steps, totals: ReadonlyMap<string, number>): Set<string> {
   const contended = new Set([...steps.guarded.keys()].filter((family) => totals.get(family)! & CHANGES));
-  for (const activation of steps.activations) {
-    const own = steps.of(activation);
-    for (const [resource, use] of steps.summaryOf(activation).uses) {
+  for (const summary of steps.summaries) {
+    const own = steps.of(summary);
+    for (const [resource, use] of steps.effectsOf(summary).uses) {
       const { kind, family, isFixed } = resource;
       const total = totals.get(family)!;
       if (contended.has(family) || !(total & CHANGES)) continue;
@@ -98,7 +98,7 @@ function contendedIn(steps: Steps, totals: ReadonlyMap<string, number>): Set<str
 
 /** Finds where one family's lock must be taken: around each run, at the lowest function that holds all of it. */
 class Placement {
-  readonly #found = new Map<Activation, Conflict[] | undefined>();
+  readonly #found = new Map<Summary, Conflict[] | undefined>();
 
   constructor(
     private readonly model: JsModel,
@@ -108,12 +108,12 @@ class Placement {
   ) {}
 
   /** Undefined where the function also serves other resources, so that its callers must take the lock. */
-  below(activation: Activation): Conflict[] | undefined {
-    if (!this.#found.has(activation)) {
-      this.#found.set(activation, []);
-      this.#found.set(activation, this.#find(activation));
+  below(summary: Summary): Conflict[] | undefined {
+    if (!this.#found.has(summary)) {
+      this.#found.set(summary, []);
+      this.#found.set(summary, this.#find(summary));
     }
-    return this.#found.get(activation);
+    return this.#found.get(summary);
   }
 
   #resourcesOf({ uses }: Pick<Step, 'uses'>): Resource[] {
@@ -124,8 +124,8 @@ class Placement {
     return this.#resourcesOf(step).reduce((all, it) => all | step.uses.get(it)!, 0);
   }
 
-  #find(activation: Activation): Conflict[] | undefined {
-    const steps = this.steps.of(activation);
+  #find(summary: Summary): Conflict[] | undefined {
+    const steps = this.steps.of(summary);
     const [own, inner]: [Conflict[], Conflict[]] = [[], []];
     const uses = (step: Step): boolean => this.#useAt(step) !== 0;
     for (const run of [...runsOf(steps, uses), ...steps.filter((it) => it.waits && uses(it)).map((it) => [it])]) {
@@ -152,27 +152,27 @@ class Placement {
         continue;
       }
       for (const step of run) {
-        const below = step.callees.filter((it) => this.#useAt(this.steps.summaryOf(it))).map((it) => this.below(it));
+        const below = step.callees.filter((it) => this.#useAt(this.steps.effectsOf(it))).map((it) => this.below(it));
         if (below.length > 0 && below.every((it) => it !== undefined)) inner.push(...below.flat());
         else if (below.length > 0 || needsLock(step)) own.push(conflictOn(this.family, [step]));
       }
     }
-    return own.length > 0 && this.#isGeneral(activation) ? undefined : [...new Set([...own, ...inner])];
+    return own.length > 0 && this.#isGeneral(summary) ? undefined : [...new Set([...own, ...inner])];
   }
 
   /** Whether other callers make the function use other files or commands, as a `readJson` or a `git` helper is. */
-  #isGeneral(activation: Activation): boolean {
-    const summary = this.steps.summaryOf(activation);
-    const calls = this.model.callsTo(activation.node).filter(({ task }) => task === undefined);
-    if (this.#resourcesOf(summary)[0]?.kind === 'state' || calls.some(({ via }) => via !== 'direct')) return false;
-    return calls.some(({ callee }) => (this.#useAt(this.steps.summaryOf(callee)) & ~Use.Named) === 0);
+  #isGeneral(summary: Summary): boolean {
+    const effects = this.steps.effectsOf(summary);
+    const calls = this.model.callsTo(summary.node).filter(({ task }) => task === undefined);
+    if (this.#resourcesOf(effects)[0]?.kind === 'state' || calls.some(({ via }) => via !== 'direct')) return false;
+    return calls.some(({ callee }) => (this.#useAt(this.steps.effectsOf(callee)) & ~Use.Named) === 0);
   }
 }
 
 /** Every conflict among the requests of a model. */
 export function conflictsIn(model: JsModel, steps: Steps): Conflict[] {
   const totals = new Map<string, number>();
-  for (const { uses } of steps.activations.flatMap((it) => steps.of(it)))
+  for (const { uses } of steps.summaries.flatMap((it) => steps.of(it)))
     uses.forEach((use, { family }) => totals.set(family, (totals.get(family) ?? 0) | use));
   return [...contendedIn(steps, totals)].flatMap((family) => {
     const placement = new Placement(model, steps, family, totals.get(family)!);

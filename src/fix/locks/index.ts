@@ -1,8 +1,8 @@
 // The locks that keep a server right once its blocking calls wait. They appear only where the model sees a conflict.
-import type { Activation, LibraryCall } from '../../analysis/types.js';
+import type { LibraryCall, Summary } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import type { TS } from '../../project/typescript.js';
-import { startupActivationsOf } from '../../queries/dispatchers.js';
+import { startupSummariesOf } from '../../queries/dispatchers.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import { enclosingFunction } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -115,15 +115,15 @@ interface Nesting {
 
 function nestingOf(steps: Steps, sections: Map<TS.Node, Section[]>, locks: Partition): Nesting {
   const nesting: Nesting = { needed: new Set(), retaken: new Set(), inside: new Map(), outer: new Map() };
-  const seen = new Map<string, Set<Activation>>();
-  const queue = steps.roots.map((it): [Activation, string[]] => [it, []]);
-  for (const [activation, held] of queue) {
+  const seen = new Map<string, Set<Summary>>();
+  const queue = steps.roots.map((it): [Summary, string[]] => [it, []]);
+  for (const [summary, held] of queue) {
     const visited = memo(seen, held.toSorted().join('\0'), () => new Set());
-    if (visited.has(activation)) continue;
-    visited.add(activation);
-    for (const { node, blocks, callees } of steps.of(activation)) {
+    if (visited.has(summary)) continue;
+    visited.add(summary);
+    for (const { node, blocks, callees } of steps.of(summary)) {
       const now = [...held];
-      for (const section of sections.get(nodeOf(activation))?.filter(({ span }) => holds(span, node)) ?? []) {
+      for (const section of sections.get(nodeOf(summary))?.filter(({ span }) => holds(span, node)) ?? []) {
         const lock = locks.find(section.family);
         if (now.includes(lock)) {
           if (held.includes(lock)) nesting.retaken.add(lock);
@@ -163,8 +163,8 @@ function findLocks(model: JsModel, steps: Steps): Lock[] {
   const conflicts = new Map<TS.Node, Conflict[]>();
   for (const conflict of conflictsIn(model, steps)) append(conflicts, enclosingFunction(conflict.first)!, conflict);
   if (conflicts.size === 0) return [];
-  const own = new Map<TS.Node, Activation[]>();
-  for (const activation of steps.activations) append(own, activation.node, activation);
+  const own = new Map<TS.Node, Summary[]>();
+  for (const summary of steps.summaries) append(own, summary.node, summary);
   const stepsIn = (fn: TS.Node): Step[] => own.get(fn)?.flatMap((it) => steps.of(it)) ?? [];
   const sections = new Map([...conflicts].map(([fn, made]) => [fn, sectionsOf(made, stepsIn(fn))]));
   const partition = partitionBySpans([...sections.values()].flat());
@@ -194,7 +194,7 @@ function findLocks(model: JsModel, steps: Steps): Lock[] {
     });
   }
   for (const [id, lock] of locks) nesting.outer.get(id)?.forEach((it) => lock.outer.add(locks.get(it)!));
-  for (const { node, uses, blocks, isCall } of steps.activations.flatMap((it) => steps.of(it))) {
+  for (const { node, uses, blocks, isCall } of steps.summaries.flatMap((it) => steps.of(it))) {
     for (const [{ family }, use] of blocks && isCall ? uses : [])
       if (use !== Use.Named) locks.get(partition.find(family))?.users.add(node);
   }
@@ -231,8 +231,8 @@ export function locksFor(model: JsModel, nodes: readonly TS.Node[]): Lock[] {
 
 /** The families of files whose content the server reads, at start-up too. */
 const readIn = perObject((model: JsModel): ReadonlySet<string> => {
-  const activations = [...startupActivationsOf(model), ...model.activations];
-  const calls = activations.flatMap(({ events }) => events.filter((it) => it.kind === 'library'));
+  const summaries = [...startupSummariesOf(model), ...model.summaries];
+  const calls = summaries.flatMap(({ events }) => events.filter((it) => it.kind === 'library'));
   const reads = calls.flatMap((call) => accessesOf(model, call)).filter(({ use }) => use & Use.Read);
   return new Set(reads.map(({ resource }) => resource.family + resource.shape));
 });

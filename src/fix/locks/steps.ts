@@ -1,7 +1,7 @@
 // Each analysed function as a row of steps, with a summary of what each step uses and whether it waits.
 import { causedBy } from '../../analysis/call-graph.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import type { Activation, Call } from '../../analysis/types.js';
+import type { Call, Summary } from '../../analysis/types.js';
 import { LOCK } from '../../catalog/libraries/support.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -15,7 +15,7 @@ import { accessesOf } from './files.js';
 import { stateAccessesIn } from './state.js';
 import { Use, type Resource, type Uses } from './types.js';
 
-interface Summary {
+interface Effects {
   uses: Uses;
   /** It blocks, and so may come to wait. */
   blocks: boolean;
@@ -24,13 +24,13 @@ interface Summary {
 }
 
 /** Whether a function gives a promise: it is async, or hands on the result of one that is. */
-const givesPromise = ({ node, events }: Activation): boolean =>
+const givesPromise = ({ node, events }: Summary): boolean =>
   isAsync(asNode(node)) ||
   events.some((it) => it.kind === 'call' && isAsync(nodeOf(it.callee)) && isHandedOn(nodeOf(it)));
 
-export interface Step extends Summary {
+export interface Step extends Effects {
   node: TS.Node;
-  callees: Activation[];
+  callees: Summary[];
   /** It is a library call itself. */
   isCall: boolean;
   /** The entry of a map that it uses. */
@@ -58,8 +58,8 @@ function withOutputs(steps: Step[]): Step[] {
 }
 
 /** The timers that some code sets. Each runs beside the requests, as one of them does. */
-const timersIn = (activations: Iterable<Activation>): Activation[] =>
-  [...activations].flatMap(({ events }) =>
+const timersIn = (summaries: Iterable<Summary>): Summary[] =>
+  [...summaries].flatMap(({ events }) =>
     events.flatMap((it) => (it.kind === 'call' && it.library?.api.callbacks === 'later' ? it.callee : [])),
   );
 
@@ -72,42 +72,42 @@ function releaseIn(task: TS.Node): number {
 export class Steps {
   /** For each family of resources that a lock in the code guards already, that lock's name. */
   readonly guarded = new Map<string, string>();
-  readonly #steps = new Map<Activation, Step[]>();
-  readonly #summaries = new Map<Activation, Summary>();
+  readonly #steps = new Map<Summary, Step[]>();
+  readonly #summaries = new Map<Summary, Effects>();
 
   private constructor(
     private readonly model: JsModel,
     /** Where each request and each timer starts. */
-    readonly roots: readonly Activation[],
+    readonly roots: readonly Summary[],
     /** All that they run. */
-    readonly activations: readonly Activation[],
+    readonly summaries: readonly Summary[],
     /** The task of each lock in the code, with that lock's name. */
-    private readonly tasks: ReadonlyMap<Activation, string | undefined>,
+    private readonly tasks: ReadonlyMap<Summary, string | undefined>,
     private readonly pauses: readonly TS.Node[],
   ) {}
 
   /** `pauses` are the places that come to wait beside the blocking calls, such as a loop. */
   static from(
     model: JsModel,
-    handlers: readonly Activation[],
-    startup: readonly Activation[],
+    handlers: readonly Summary[],
+    startup: readonly Summary[],
     pauses: readonly TS.Node[],
   ): Steps {
     const roots = [...handlers, ...timersIn(causedBy([...handlers, ...startup]))];
-    const activations = [...causedBy(roots)];
-    const tasks = new Map<Activation, string | undefined>();
-    for (const event of activations.flatMap(({ events }) => events))
+    const summaries = [...causedBy(roots)];
+    const tasks = new Map<Summary, string | undefined>();
+    for (const event of summaries.flatMap(({ events }) => events))
       if (event.kind === 'call' && event.library?.callee.path === LOCK)
         tasks.set(event.callee, onlyString(event.library.args[0]));
-    return new Steps(model, roots, activations, tasks, pauses);
+    return new Steps(model, roots, summaries, tasks, pauses);
   }
 
   /** In the order in which they end. Those that a lock in the code guards are left out. */
-  of(activation: Activation): Step[] {
-    return memo(this.#steps, activation, () => {
-      const steps = this.#find(activation);
-      if (!this.tasks.has(activation)) return steps;
-      const [name, release] = [this.tasks.get(activation), releaseIn(nodeOf(activation))];
+  of(summary: Summary): Step[] {
+    return memo(this.#steps, summary, () => {
+      const steps = this.#find(summary);
+      if (!this.tasks.has(summary)) return steps;
+      const [name, release] = [this.tasks.get(summary), releaseIn(nodeOf(summary))];
       const names = new Set(this.tasks.values());
       for (const { family } of steps.flatMap(({ node, uses }) => (node.end <= release ? [...uses.keys()] : [])))
         if (name !== undefined) this.guarded.set(family, names.has(family) ? family : name);
@@ -115,35 +115,35 @@ export class Steps {
     });
   }
 
-  summaryOf(activation: Activation): Summary {
-    const known = this.#summaries.get(activation);
+  effectsOf(summary: Summary): Effects {
+    const known = this.#summaries.get(summary);
     if (known) return known;
     // A recursive call finds it as far as it has come.
-    const summary: Summary = { uses: new Map(), blocks: false, waits: false };
-    this.#summaries.set(activation, summary);
-    for (const { uses, blocks, waits } of this.of(activation)) {
-      uses.forEach((use, resource) => add(summary.uses, resource, use));
-      summary.blocks ||= blocks;
-      summary.waits ||= waits;
+    const effects: Effects = { uses: new Map(), blocks: false, waits: false };
+    this.#summaries.set(summary, effects);
+    for (const { uses, blocks, waits } of this.of(summary)) {
+      uses.forEach((use, resource) => add(effects.uses, resource, use));
+      effects.blocks ||= blocks;
+      effects.waits ||= waits;
     }
     // A function that reads a variable and writes it is whole by itself, and its callers may call it at any time.
-    for (const [resource, use] of summary.uses)
-      if (resource.kind === 'state' && use & Use.Read && use !== Use.Read) summary.uses.set(resource, Use.Cache);
-    return summary;
+    for (const [resource, use] of effects.uses)
+      if (resource.kind === 'state' && use & Use.Read && use !== Use.Read) effects.uses.set(resource, Use.Cache);
+    return effects;
   }
 
-  #find(activation: Activation): Step[] {
+  #find(summary: Summary): Step[] {
     const { model } = this;
     const steps = new Map<TS.Node, Step>();
     const stepAt = (node: TS.Node): Step =>
       memo(steps, node, () => ({ node, uses: new Map(), blocks: false, waits: false, callees: [], isCall: false }));
-    if (isLogger(model, nodeOf(activation))) return [];
-    for (const { node, resource, use, key } of stateAccessesIn(model, nodeOf(activation))) {
+    if (isLogger(model, nodeOf(summary))) return [];
+    for (const { node, resource, use, key } of stateAccessesIn(model, nodeOf(summary))) {
       add(stepAt(node).uses, resource, use);
       stepAt(node).key = key;
     }
-    for (const pause of this.pauses) if (enclosingFunction(pause) === activation.node) stepAt(pause).blocks = true;
-    for (const event of activation.events) {
+    for (const pause of this.pauses) if (enclosingFunction(pause) === summary.node) stepAt(pause).blocks = true;
+    for (const event of summary.events) {
       if (event.kind === 'call' && isPartOfCaller(event)) this.#addCall(stepAt(nodeOf(event)), event);
       if (event.kind !== 'library' && event.kind !== 'unfollowed') continue;
       const accesses = event.kind === 'library' ? accessesOf(model, event) : [];
@@ -163,7 +163,7 @@ export class Steps {
   #addCall(step: Step, call: Call): void {
     const { callee, library, via } = call;
     const node = nodeOf(call);
-    const { uses, blocks, waits } = this.summaryOf(callee);
+    const { uses, blocks, waits } = this.effectsOf(callee);
     const isTask = library?.callee.path === LOCK;
     uses.forEach((use, resource) => add(step.uses, resource, use));
     step.blocks ||= blocks || isTask;

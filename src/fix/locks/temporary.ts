@@ -10,7 +10,7 @@ import { clocksInTemporaryName } from './files.js';
 const namingIn = perObject((model: JsModel) =>
   model.libraryCalls
     .filter(({ api }) => api.file?.writes)
-    .map((call) => ({ activation: call.activation, clocks: clocksInTemporaryName(call) }))
+    .map((call) => ({ summary: call.summary, clocks: clocksInTemporaryName(call) }))
     .filter(({ clocks }) => clocks.length > 0),
 );
 
@@ -18,9 +18,9 @@ const namingIn = perObject((model: JsModel) =>
 export function clocksSharedWith(model: JsModel, nodes: readonly TS.Node[]): TS.Node[] {
   const naming = namingIn(model);
   const functions = new Set<TS.Node | undefined>(nodes.map(enclosingFunction));
-  const handlers = naming.length > 0 ? model.handlers.map((it) => model.activationsOf(it)) : [];
-  const reaching = handlers.filter((activations) => [...activations].some(({ node }) => functions.has(asNode(node))));
-  const shared = naming.filter(({ activation }) => reaching.some((it) => it.has(activation)));
+  const handlers = naming.length > 0 ? model.handlers.map((it) => model.summariesOf(it)) : [];
+  const reaching = handlers.filter((summaries) => [...summaries].some(({ node }) => functions.has(asNode(node))));
+  const shared = naming.filter(({ summary }) => reaching.some((it) => it.has(summary)));
   return [...new Set(shared.flatMap(({ clocks }) => clocks))];
 }
 

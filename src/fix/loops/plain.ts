@@ -1,7 +1,7 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { isReference, merge, UNDEFINED } from '../../analysis/domain/values.js';
 import { isNumeric } from '../../analysis/taint/taints.js';
-import type { Activation, Value } from '../../analysis/types.js';
+import type { Summary, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
 import { consumerOf, isAssignmentOperator, isWritten, unwrap } from '../../syntax/nodes.js';
@@ -23,7 +23,7 @@ export function plainnessOfValue(value: Value, depth = 0): Plainness {
       switch (atom.kind) {
         case 'constant':
         case 'text':
-        case 'test':
+        case 'guard':
           return 'primitive';
         case 'unknown':
           return atom.sort !== 'any' ? 'primitive' : undefined;
@@ -75,10 +75,10 @@ export const isNumber = (uses: readonly TS.Node[], value: Value): boolean =>
   !uses.some((use) => ts.isPropertyAccessExpression(use.parent)) &&
   !value.some((atom) => isReference(atom) || (atom.kind === 'library' && !atom.api.clock && !atom.origin?.api.clock));
 
-/** What an expression is in these activations of the function around it, as far as its spelling shows. */
-export function plainnessOf(expression: TS.Expression, activations: readonly Activation[], depth = 0): Plainness {
+/** What an expression is in these summaries of the function around it, as far as its spelling shows. */
+export function plainnessOf(expression: TS.Expression, summaries: readonly Summary[], depth = 0): Plainness {
   const node = unwrap(expression);
-  const of = (inner: TS.Expression): Plainness => (depth < 8 ? plainnessOf(inner, activations, depth + 1) : undefined);
+  const of = (inner: TS.Expression): Plainness => (depth < 8 ? plainnessOf(inner, summaries, depth + 1) : undefined);
   if (ts.isRegularExpressionLiteral(node)) return undefined;
   if (ts.isLiteralExpression(node) || ts.isTemplateExpression(node) || ts.isPrefixUnaryExpression(node))
     return 'primitive';
@@ -109,7 +109,7 @@ export function plainnessOf(expression: TS.Expression, activations: readonly Act
   if (isReassigned || (fallback && !of(fallback))) return undefined;
   if (ts.isVariableDeclaration(holder)) return holder.initializer && of(holder.initializer);
   const index = holder.parent.parameters.indexOf(holder);
-  const runs = activations.filter((activation) => activation.node === holder.parent);
+  const runs = summaries.filter((summary) => summary.node === holder.parent);
   return runs.length > 0 ? plainnessOfValue(merge(runs.map(({ args }) => args[index] ?? UNDEFINED))) : undefined;
 }
 

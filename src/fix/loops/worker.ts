@@ -1,6 +1,6 @@
 import { describePlace } from '../../analysis/describe.js';
 import { merge } from '../../analysis/domain/values.js';
-import type { Activation, Call } from '../../analysis/types.js';
+import type { Call, Summary } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt, declarationOf } from '../../syntax/declarations.js';
@@ -33,7 +33,7 @@ const TITLE = 'Run it in a worker thread';
 /** Packages that run where there are no threads. */
 const EDGE_RUNTIMES = ['wrangler', 'agents', '@cloudflare/workers-types'];
 
-const runsOf = (model: JsModel, fn: TS.Node): Activation[] => model.activations.filter(({ node }) => node === fn);
+const runsOf = (model: JsModel, fn: TS.Node): Summary[] => model.summaries.filter(({ node }) => node === fn);
 
 /** The calls that requests make to a function, leaving out those from `within`. */
 const callsFrom = (model: JsModel, fn: TS.Node, within: readonly TS.Node[]): Call[] =>
@@ -41,17 +41,17 @@ const callsFrom = (model: JsModel, fn: TS.Node, within: readonly TS.Node[]): Cal
     .flatMap(({ callers }) => callers)
     .filter(
       (call) =>
-        model.activations.includes(call.activation) &&
+        model.summaries.includes(call.summary) &&
         !within.some((outer) => ts.findAncestor(nodeOf(call), (it) => it === outer)),
     );
 
 /** Starting a worker takes tens of milliseconds, which a loop around it would multiply. */
-function refuseRepeated(calls: readonly Call[], seen = new Set<Activation>()): void {
-  for (const { loop, activation, node } of calls) {
-    if (loop ?? activation.recursive) throw new Blocked(`it is called repeatedly at ${describePlace(node)}`);
-    if (seen.has(activation)) continue;
-    seen.add(activation);
-    refuseRepeated(activation.callers, seen);
+function refuseRepeated(calls: readonly Call[], seen = new Set<Summary>()): void {
+  for (const { loop, summary, node } of calls) {
+    if (loop ?? summary.recursive) throw new Blocked(`it is called repeatedly at ${describePlace(node)}`);
+    if (seen.has(summary)) continue;
+    seen.add(summary);
+    refuseRepeated(summary.callers, seen);
   }
 }
 
@@ -126,7 +126,7 @@ function offloadCalls(model: JsModel, fn: TS.FunctionLikeDeclaration, scope: Fix
         plainnessOfType(parameter?.type) ??
         plainnessOf(
           argument,
-          here.map(({ activation }) => activation),
+          here.map(({ summary }) => summary),
         ) ??
         plainnessOfValue(value);
       const uses = parameter && ts.isIdentifier(parameter.name) ? referencesTo(parameter.name) : [];

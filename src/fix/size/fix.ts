@@ -1,6 +1,6 @@
 import { atomsOf } from '../../analysis/domain/values.js';
 import type { Handler } from '../../analysis/model.js';
-import { bulksIn } from '../../analysis/taint/taints.js';
+import { sizeTaintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -73,7 +73,7 @@ function returnOf(envelope: TS.Node, draft: Draft): TS.Node | undefined {
   return ts.isReturnStatement(consumer) ? consumer.expression : consumer === fn ? fn.body : undefined;
 }
 
-const subjectsOf = perPair((_: JsModel, atom: Atom) => bulksIn([atom]).map(({ subject }) => subject));
+const subjectsOf = perPair((_: JsModel, atom: Atom) => sizeTaintsIn([atom]).map(({ subject }) => subject));
 
 /** Where a handler's result holds the data of a finding: as the handler returns it, and as it is put together. */
 function placesIn(model: JsModel, handler: Handler, node: TS.Node): { returned: TS.Node[]; envelopes: TS.Node[] } {
@@ -90,7 +90,7 @@ function placesIn(model: JsModel, handler: Handler, node: TS.Node): { returned: 
 /** All that each returned expression may be, for any tool. */
 const returnedBy = perObject((model: JsModel) => {
   const values = new Map<TS.Node, Value[]>();
-  for (const { exits } of model.activations) for (const { node, value } of exits) if (node) append(values, node, value);
+  for (const { exits } of model.summaries) for (const { node, value } of exits) if (node) append(values, node, value);
   return values;
 });
 

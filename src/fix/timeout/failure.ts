@@ -1,7 +1,7 @@
 // Where the error of a missed deadline goes, from a request up to its handlers.
 import { peek } from '../../analysis/domain/objects.js';
 import { onlyConstant } from '../../analysis/domain/values.js';
-import type { Activation, Call, LibraryCall } from '../../analysis/types.js';
+import type { Call, LibraryCall, Summary } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, callsGlobal, findAllInBody, outwardFrom } from '../../syntax/expressions.js';
@@ -55,7 +55,7 @@ function promiseUseOf(promise: TS.Node): PromiseUse {
 }
 
 /** The project's functions that a node calls. Empty unless it calls nothing else. */
-function calleesAt(model: JsModel, node: TS.Node): Activation[] {
+function calleesAt(model: JsModel, node: TS.Node): Summary[] {
   const events = model.eventsAt(node);
   return events.every((it): it is Call => it.kind === 'call' && it.via === 'direct')
     ? events.map((it) => it.callee)
@@ -157,24 +157,24 @@ export function isWaitedFor(calls: readonly LibraryCall[]): boolean {
     if (!isInPlace) return false;
     const consumer = consumerOf(nodeOf(event));
     if (!promiseUseOf(callsGlobal(consumer, 'Promise.all') ? consumer : nodeOf(event)).end) return false;
-    for (const caller of event.activation.callers) events.add(caller);
+    for (const caller of event.summary.callers) events.add(caller);
   }
   return true;
 }
 
 /** The functions that a framework calls, and that an error of these calls may leave. */
-export function exitsOf(model: JsModel, calls: readonly LibraryCall[]): Set<Activation> {
+export function exitsOf(model: JsModel, calls: readonly LibraryCall[]): Set<Summary> {
   const swallows = (catcher: TS.Node): boolean =>
     ts.isCatchClause(catcher) && !findInBody(catcher, (it) => throws(model, it));
   const events = new Set<LibraryCall | Call>(calls);
-  const exits = new Set<Activation>();
+  const exits = new Set<Summary>();
   for (const event of events) {
     if (event.kind === 'call' && event.via === 'handler') exits.add(event.callee);
     else if (event.kind === 'library' || (event.via !== 'import' && event.via !== 'outside')) {
       const { end, catchers } = promiseUseOf(nodeOf(event));
       // `try { return work(); }` catches nothing that `work` rejects with.
       if ((end ? catchers : catchClausesAround(nodeOf(event))).some(swallows)) continue;
-      for (const caller of event.activation.callers) events.add(caller);
+      for (const caller of event.summary.callers) events.add(caller);
     }
   }
   return exits;

@@ -57,8 +57,8 @@ function loadOrderOf({ memory, project }: Machine): string[] {
   return [...order];
 }
 
-/** All that decided which code was run at start-up. With the same premises, a new analysis would choose the same. */
-export function premisesOf(machine: Machine, start: Start, found: readonly Registered[]): unknown[] {
+/** All that decided which code was run at start-up. With the same dependencies, a new analysis would choose the same. */
+export function dependenciesOf(machine: Machine, start: Start, found: readonly Registered[]): unknown[] {
   const { memory, project } = machine;
   const { serverPackages, suspects, dispatches, wanted, sites, entries, sources } = start;
   const { guards, limiters } = project.settings;
@@ -68,7 +68,7 @@ export function premisesOf(machine: Machine, start: Start, found: readonly Regis
   );
   return [
     ...loadOrderOf(machine),
-    ...Array.from(memory.modules.values(), ({ activation }) => activation.callers.length > 0),
+    ...Array.from(memory.modules.values(), ({ summary }) => summary.callers.length > 0),
     ...subclassesIn(machine).map(({ cls }) => cls.node),
     ...serverPackages,
     ...new Set(found.map(({ node }) => project.packageOf(node.getSourceFile().fileName).folder)),

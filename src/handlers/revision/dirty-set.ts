@@ -1,5 +1,5 @@
 import { isModule } from '../../analysis/places.js';
-import type { Activation, Atom, Call, Task, Value } from '../../analysis/types.js';
+import type { Atom, Call, Summary, Task, Value } from '../../analysis/types.js';
 import type { Machine } from '../../javascript/machine.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, nodeOf, sourceFileOf } from '../../syntax/places.js';
@@ -7,7 +7,7 @@ import { memo } from '../../util/memo.js';
 import { atomsWithin } from './footprint.js';
 import { Invalidation } from './invalidation.js';
 
-/** Past this many activations, a repair of most of an analysis would cost as much as a new one. */
+/** Past this many summaries, a repair of most of an analysis would cost as much as a new one. */
 const ALWAYS_REPAIRED = 500;
 
 /** What no longer holds of an analysis once some nodes have been taken out of the code or put in. */
@@ -16,10 +16,10 @@ export class DirtySet {
   /** The pieces of start-up that must be undone. */
   readonly tasks = new Set<Task>();
   /**
-   * The activations of edited functions and of those tasks, their callers, and the activations that were analysed with
+   * The summaries of edited functions and of those tasks, their callers, and the summaries that were analysed with
    * something that the old code made, and would be taken for the same with what the new code makes.
    */
-  readonly activations = new Set<Activation>();
+  readonly summaries = new Set<Summary>();
   readonly #edited = new Map<TS.Node, boolean>();
 
   private constructor(private readonly machine: Machine) {
@@ -42,13 +42,16 @@ export class DirtySet {
   /** False where only a new analysis will do. */
   get isReparable(): boolean {
     const { exports, isBoundless } = this.invalidation;
-    const isGlimpsed = ([{ fileName }, names]: [TS.SourceFile, Set<string>]): boolean =>
-      this.machine.memory.glimpses.some(
+    const isReadWithoutImport = ([{ fileName }, names]: [TS.SourceFile, Set<string>]): boolean =>
+      this.machine.memory.exportReads.some(
         ({ files, name }) => (name === undefined || names.has(name)) && files.includes(fileName),
       );
-    const isVast = this.activations.size > Math.max(this.machine.memory.summaries.size / 2, ALWAYS_REPAIRED);
+    const isVast = this.summaries.size > Math.max(this.machine.memory.cache.size / 2, ALWAYS_REPAIRED);
     return (
-      !isBoundless && !isVast && ![...this.tasks].some(({ isSealed }) => isSealed) && ![...exports].some(isGlimpsed)
+      !isBoundless &&
+      !isVast &&
+      ![...this.tasks].some(({ isSealed }) => isSealed) &&
+      ![...exports].some(isReadWithoutImport)
     );
   }
 
@@ -65,7 +68,7 @@ export class DirtySet {
   };
 
   #spread(): void {
-    const { tasks, activations } = this;
+    const { tasks, summaries } = this;
     const { memory } = this.machine;
     for (const task of memory.tasks.all) {
       const { work } = task;
@@ -76,26 +79,26 @@ export class DirtySet {
     for (const event of memory.events) {
       if (event.kind !== 'call' || ts.isSourceFile(nodeOf(event.callee))) continue;
       const isUndone = event.task !== undefined && tasks.has(event.task) && event.callee.callers[0] === event;
-      if (isUndone || this.isEdited(nodeOf(event.callee))) activations.add(event.callee);
+      if (isUndone || this.isEdited(nodeOf(event.callee))) summaries.add(event.callee);
     }
-    for (const activation of activations) {
-      for (const call of activation.callers) {
+    for (const summary of summaries) {
+      for (const call of summary.callers) {
         if (call.task) tasks.add(call.task);
-        else activations.add(call.activation);
+        else summaries.add(call.summary);
       }
-      for (const event of activation.events)
-        if (event.kind === 'call' && !event.task && this.#wouldMislead(event)) activations.add(event.callee);
+      for (const event of summary.events)
+        if (event.kind === 'call' && !event.task && this.#wouldMislead(event)) summaries.add(event.callee);
     }
     this.invalidation.spreadFrom([...tasks].flatMap(({ work }) => (work && 'pos' in work ? asNode(work) : [])));
   }
 
   #wouldMislead(call: Call): boolean {
     const { args, result, callers } = call.callee;
-    if (call.via === 'import' || callers[0] !== call || this.activations.has(call.callee)) return false;
+    if (call.via === 'import' || callers[0] !== call || this.summaries.has(call.callee)) return false;
     const within = (values: readonly Value[]): Atom[] => [...atomsWithin(values, this.machine.memory.tasks)];
-    // Data that lies deep in an argument is no part of a signature, so new data would get the old data's result.
+    // Data that lies deep in an argument is no part of a context key, so new data would get the old data's result.
     return (
-      within(args).some((atom) => atom.kind === 'bulk' || this.#isOld(atom)) ||
+      within(args).some((atom) => atom.kind === 'size' || this.#isOld(atom)) ||
       within([result]).some((atom) => this.#isOld(atom))
     );
   }
@@ -104,7 +107,7 @@ export class DirtySet {
     if (this.isStale(atom)) return true;
     if (atom.kind === 'typed') return this.isEdited(asNode(atom.type));
     if (atom.kind === 'library')
-      return atom.origin !== undefined && atom.known && this.activations.has(atom.origin.activation);
+      return atom.origin !== undefined && atom.known && this.summaries.has(atom.origin.summary);
     return 'node' in atom && atom.node !== undefined && this.isEdited(asNode(atom.node));
   }
 }

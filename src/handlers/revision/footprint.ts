@@ -4,7 +4,7 @@ import { isFunction } from '../../analysis/domain/values.js';
 import type { Memory } from '../../analysis/state/memory.js';
 import type { Tasks } from '../../analysis/state/tasks.js';
 import { isNumeric } from '../../analysis/taint/taints.js';
-import type { Activation, Atom, LibraryCall, Task, Value } from '../../analysis/types.js';
+import type { Atom, LibraryCall, Summary, Task, Value } from '../../analysis/types.js';
 import { namesIn } from '../../syntax/declarations.js';
 import { nodeOf } from '../../syntax/places.js';
 import { memo } from '../../util/memo.js';
@@ -27,7 +27,7 @@ function partsOf(atom: Atom): readonly Part[] {
       return [['target', atom.target]];
     case 'library':
       return atom.origin ? partsOfCall(atom.origin) : [];
-    case 'bulk':
+    case 'size':
       return isNumeric(atom) ? [] : partsOfCall(atom.source);
     case 'function':
       return namesIn(nodeOf(atom)).map((name) => {
@@ -69,10 +69,10 @@ function traitOf(atom: Atom): string {
       return `function ${idOf(atom.node)}`;
     case 'library':
       return `${atom.path} ${atom.origin ? idOf(atom.origin.node) : ''}`;
-    case 'bulk':
+    case 'size':
       return isNumeric(atom)
         ? ''
-        : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.cleared?.sanitizers} ${atom.cleared?.limit}`;
+        : `${idOf(atom.source.node)} ${atom.tags.join()} ${atom.sanitized?.sanitizers} ${atom.sanitized?.limit}`;
     default:
       return '';
   }
@@ -90,29 +90,29 @@ function contentsOf(atom: Atom): string[] {
 }
 
 /**
- * What these activations leave for other requests to find: what they keep in shared state, the listeners that they add
+ * What these summaries leave for other requests to find: what they keep in shared state, the listeners that they add
  * to shared objects, the modules that they load and the handlers that they register. Two analyses with one footprint are
- * alike to every other handler. What `own` tasks made is left out, as only these activations get at it. Undefined if they
+ * alike to every other handler. What `own` tasks made is left out, as only these summaries get at it. Undefined if they
  * leave something stale.
  */
 export function footprintOf(
-  activations: ReadonlySet<Activation>,
+  summaries: ReadonlySet<Summary>,
   { stores, tasks }: Memory,
   own: ReadonlySet<Task | undefined>,
   isStale: (atom: Atom) => boolean,
 ): Set<string> | undefined {
   const left = new Map<object, Value[]>();
   const leave = (place: object, ...values: Value[]): unknown => memo(left, place, (): Value[] => []).push(...values);
-  for (const activation of activations) {
-    for (const { cell, owner, value } of stores.get(activation) ?? []) {
+  for (const summary of summaries) {
+    for (const { cell, owner, value } of stores.get(summary) ?? []) {
       const maker = owner ? tasks.makerOf(owner) : cell.task;
       if (!own.has(maker)) leave(owner && !maker ? owner.node : cell, value);
     }
-    for (const event of activation.events) {
+    for (const event of summary.events) {
       if (event.kind === 'call' && event.via === 'import') leave(event.callee);
       if (event.kind !== 'library') continue;
       const origin = event.args.some((value) => value.some(isFunction)) && event.callee.origin;
-      if (origin && !activations.has(origin.activation) && !own.has(origin.task)) leave(origin, ...event.args);
+      if (origin && !summaries.has(origin.summary) && !own.has(origin.task)) leave(origin, ...event.args);
       if (event.api.registers) leave(event.node, ...event.args);
     }
   }

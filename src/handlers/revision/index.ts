@@ -1,7 +1,7 @@
 import { INHERITS } from '../../javascript/interpreter/type-names.js';
 import type { Project } from '../../project/types.js';
-import type { Survey } from '../find.js';
-import { premisesOf } from './dependencies.js';
+import type { AnalysisResult } from '../find.js';
+import { dependenciesOf } from './dependencies.js';
 import { revise } from './revise.js';
 
 /** Revisions leave a little behind, which an analysis from the start clears away. */
@@ -11,18 +11,18 @@ const MAX_REVISIONS = 200;
 const MAX_CHANGES = 1000;
 
 interface Latest {
-  readonly survey: Survey;
+  readonly analysis: AnalysisResult;
   readonly texts: ReadonlyMap<string, string | undefined>;
-  readonly premises: readonly unknown[];
+  readonly dependencies: readonly unknown[];
   readonly revisions: number;
 }
 
-/** The latest survey of each project that is being edited, by its list of reparses. */
+/** The latest analysis of each project that is being edited, by its list of reparses. */
 const latest = new WeakMap<object, Latest>();
 
-function revised({ survey, texts, premises, revisions }: Latest, project: Project): Survey | undefined {
+function revised({ analysis, texts, dependencies, revisions }: Latest, project: Project): AnalysisResult | undefined {
   const { files, reparses = [] } = project;
-  const { outlines, glimpses, consulted, sought } = survey.machine.memory;
+  const { outlines, exportReads, consulted, sought } = analysis.machine.memory;
   const read = new Set(Array.from(outlines.keys(), ({ fileName }) => fileName));
   const isCovered = (file: string): boolean => {
     const [before, after] = [texts.get(file), project.text(file)];
@@ -32,28 +32,28 @@ function revised({ survey, texts, premises, revisions }: Latest, project: Projec
     if (tree !== false) return reparses.some(({ source }) => source === tree);
     // No server imports it, but a computed import or a type may yet lead there.
     const mayInherit = consulted.size > 0 && [before, after].some((text) => INHERITS.test(text ?? ''));
-    return !mayInherit && !sought.has(file) && !glimpses.some((glimpse) => glimpse.files.includes(file));
+    return !mayInherit && !sought.has(file) && !exportReads.some((readExport) => readExport.files.includes(file));
   };
   if (revisions >= MAX_REVISIONS || files.length !== texts.size || !files.every(isCovered)) return undefined;
   // A snapshot has notices only of the files that it is asked for.
   for (const file of sought) project.source(file);
   const changed = reparses.flatMap((reparse) => reparse.changed);
-  survey.machine.project = project;
-  return changed.length <= MAX_CHANGES ? revise(survey, premises, changed) : undefined;
+  analysis.machine.project = project;
+  return changed.length <= MAX_CHANGES ? revise(analysis, dependencies, changed) : undefined;
 }
 
-/** The project's last survey brought up to date or, where that cannot be done, a new one. */
-export function surveyOf(project: Project, anew: () => Survey): Survey {
+/** The project's last analysis brought up to date or, where that cannot be done, a new one. */
+export function analysisOf(project: Project, anew: () => AnalysisResult): AnalysisResult {
   const { reparses } = project;
   if (!reparses) return anew();
   const last = latest.get(reparses);
   latest.delete(reparses);
   const revisions = (last?.revisions ?? 0) + 1;
   const kept = last && revised(last, project);
-  const survey = kept ?? anew();
+  const analysis = kept ?? anew();
   reparses.length = 0;
   const texts = new Map(project.files.map((file) => [file, project.text(file)]));
-  const premises = kept ? last.premises : premisesOf(survey.machine, survey.start, survey.found);
-  latest.set(reparses, { survey, texts, premises, revisions: kept ? revisions : 0 });
-  return survey;
+  const dependencies = kept ? last.dependencies : dependenciesOf(analysis.machine, analysis.start, analysis.found);
+  latest.set(reparses, { analysis, texts, dependencies, revisions: kept ? revisions : 0 });
+  return analysis;
 }

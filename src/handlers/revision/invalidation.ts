@@ -125,7 +125,7 @@ export class Invalidation {
     const isOfFile = (specifier: TS.Node | undefined): boolean =>
       specifier !== undefined &&
       project.resolve(literalName(specifier) ?? '', specifier.getSourceFile().fileName) === file;
-    for (const { node } of memory.modules.get(file)?.activation.callers ?? []) {
+    for (const { node } of memory.modules.get(file)?.summary.callers ?? []) {
       const isStatic = ts.isImportDeclaration(asNode(node)) || ts.isExportDeclaration(asNode(node));
       if (!isStatic && mayTake(asNode(node), name)) this.#pending.push(asNode(node));
     }

@@ -1,6 +1,6 @@
 import { invalidate } from '../../analysis/state/heap.js';
 import type { Change } from '../../analysis/state/memory.js';
-import type { Activation, Cell } from '../../analysis/types.js';
+import type { Cell, Summary } from '../../analysis/types.js';
 import type { Machine } from '../../javascript/machine.js';
 
 /**
@@ -9,18 +9,18 @@ import type { Machine } from '../../javascript/machine.js';
  */
 export class Replay {
   readonly #changes: readonly Change[];
-  readonly #readers: ReadonlyMap<Cell, Activation[] | undefined>;
-  readonly #lastTurn: number;
+  readonly #readers: ReadonlyMap<Cell, Summary[] | undefined>;
+  readonly #lastEpoch: number;
   #next = 0;
 
   private constructor(private readonly machine: Machine) {
-    [this.#changes, this.#lastTurn] = [machine.memory.changes, machine.memory.turn];
+    [this.#changes, this.#lastEpoch] = [machine.memory.changes, machine.memory.epoch];
     this.#readers = new Map(this.#changes.map(({ watched }) => [watched, watched.readers]));
   }
 
   static rewind(machine: Machine): Replay {
     const replay = new Replay(machine);
-    [machine.memory.changes, machine.memory.turn] = [[], 0];
+    [machine.memory.changes, machine.memory.epoch] = [[], 0];
     for (const { target, before, watched } of replay.#changes.toReversed()) {
       Object.assign(target, before);
       watched.readers = undefined;
@@ -29,29 +29,29 @@ export class Replay {
   }
 
   /** Goes on to the end of a turn, in which `work` takes the place of what was done. New work has no turn of its own. */
-  pass(turn: number | undefined, work?: () => void): void {
+  pass(epoch: number | undefined, work?: () => void): void {
     const { memory } = this.machine;
-    memory.turn = Math.max(turn ?? 0, memory.turn);
-    this.#advance(memory.turn - 1, { alerts: true });
+    memory.epoch = Math.max(epoch ?? 0, memory.epoch);
+    this.#advance(memory.epoch - 1, { alerts: true });
     work?.();
-    this.#advance(memory.turn, { alerts: !work });
+    this.#advance(memory.epoch, { alerts: !work });
   }
 
   finish(): void {
     const { memory } = this.machine;
-    this.pass(this.#lastTurn);
-    // What has been stored before stands, as other activations hold it.
+    this.pass(this.#lastEpoch);
+    // What has been stored before stands, as other summaries hold it.
     const known = new Set(this.#changes.map(({ target }) => target));
     const added = memory.changes.filter(({ target }) => !known.has(target));
-    memory.changes = [...this.#changes, ...added].sort((a, b) => a.turn - b.turn);
+    memory.changes = [...this.#changes, ...added].sort((a, b) => a.epoch - b.epoch);
     for (const [watched, earlier = []] of this.#readers)
       watched.readers = [...earlier.filter(({ stale }) => !stale), ...(watched.readers ?? [])];
   }
 
   #advance(to: number, { alerts }: { alerts: boolean }): void {
-    for (let change; (change = this.#changes[this.#next]) && change.turn <= to; this.#next++) {
+    for (let change; (change = this.#changes[this.#next]) && change.epoch <= to; this.#next++) {
       Object.assign(change.target, change.after);
-      if (alerts && change.isNews) invalidate(this.machine, change.watched);
+      if (alerts && change.invalidates) invalidate(this.machine, change.watched);
     }
   }
 }

@@ -30,12 +30,12 @@ export class Reruns {
     const own = alike.findIndex((run) => run.registered === registered);
     const index = own >= 0 ? own : alike.findIndex((run) => run.registered.event?.task?.isUndone);
     const [old] = index >= 0 ? alike.splice(index, 1) : [];
-    if (old && own >= 0 && !this.dirty.activations.has(old.entry!)) {
-      this.replay.pass(old.turn);
+    if (old && own >= 0 && !this.dirty.summaries.has(old.entry!)) {
+      this.replay.pass(old.epoch);
       if (old.node !== variant.node) forget([old]);
       return Object.assign(old, { variant, node: variant.node, listed: variant.listed });
     }
-    this.replay.pass(old?.turn, () => this.fresh.push(newRun(this.machine, registered, variant)));
+    this.replay.pass(old?.epoch, () => this.fresh.push(newRun(this.machine, registered, variant)));
     const run = this.fresh.at(-1)!;
     if (old && variant.name === undefined) this.#keepNames(old, run);
     return run;
@@ -44,10 +44,10 @@ export class Reruns {
   /** A helper that was not run again has not offered its names again. */
   #keepNames(old: Run, fresh: Run): void {
     const { names } = fresh.request!;
-    for (const [name, offer] of old.request!.names) {
-      if (names.has(name) || this.dirty.isEdited(nodeOf(offer))) continue;
-      names.set(name, offer);
-      this.isUnsure ||= offer.decisive;
+    for (const [name, candidate] of old.request!.names) {
+      if (names.has(name) || this.dirty.isEdited(nodeOf(candidate))) continue;
+      names.set(name, candidate);
+      this.isUnsure ||= candidate.decisive;
     }
   }
 }

@@ -31,11 +31,11 @@ function subtypesHold(machine: Machine): boolean {
 
 /** Makes the machine forget what these tasks made. False if handlers have relied on that without naming it. */
 function undo(machine: Machine, { tasks, isStale, isEdited }: DirtySet): boolean {
-  const { memory, startupEfforts } = machine;
+  const { memory, startupCosts } = machine;
   const { instances, annotated, consulted } = memory;
   const lists = [...Array.from(instances, ([cls, made]) => [nodeOf(cls), [cls, ...made]] as const), ...annotated];
   if (lists.some(([type, atoms]) => consulted.has(type) && atoms.some(isStale))) return false;
-  for (const [fn, closures] of memory.closures) if (closures.some(isStale)) memory.requestEfforts.delete(fn);
+  for (const [fn, closures] of memory.closures) if (closures.some(isStale)) memory.requestCosts.delete(fn);
   for (const made of [instances, annotated, memory.closures] as Map<object, Value>[]) {
     for (const [key, atoms] of made) {
       const staying = atoms.filter((atom) => !isStale(atom));
@@ -49,7 +49,7 @@ function undo(machine: Machine, { tasks, isStale, isEdited }: DirtySet): boolean
   memory.distinctRegistrations.clear();
 
   for (const task of tasks) {
-    for (const entered of task.entered.splice(0)) startupEfforts.delete(entered as TS.Node);
+    for (const entered of task.entered.splice(0)) startupCosts.delete(entered as TS.Node);
     task.isUndone = true;
     memory.tasks.all.delete(task);
   }
@@ -90,7 +90,7 @@ function jobsIn(machine: Machine, source: TS.SourceFile, module: Module): Job[] 
     previous = task ? machine.memory.tasks.endOf(task) : order;
     if (task && !task.isUndone) return [];
     const work = (): void => {
-      Object.assign(frame, { alive: true, doomed: false, condition });
+      Object.assign(frame, { alive: true, neverReturns: false, condition });
       executeTask(machine, module, statement, order);
       leave(machine);
     };
@@ -125,15 +125,15 @@ export function restart(machine: Machine, dirty: DirtySet): Set<Task> | undefine
     return module ? { source, module, exports: exportsOf(module)[0] } : [];
   });
   if (modules.some(({ module }) => module.endsEarly) || !undo(machine, dirty)) return undefined;
-  const relinked = new Set(modules.map(({ module }) => module.activation));
-  dropEvents(memory, (event) => event.task?.isUndone === true || (relinked.has(event.activation) && isLink(event)));
+  const relinked = new Set(modules.map(({ module }) => module.summary));
+  dropEvents(memory, (event) => event.task?.isUndone === true || (relinked.has(event.summary) && isLink(event)));
 
   const [before, seen] = [new Set(memory.tasks.all), memory.events.length];
   const links = modules.flatMap(({ source, module }) => relink(machine, source, module, names.get(source)!));
-  const sweeps = [...dirty.tasks].flatMap(({ work, order }) =>
+  const entries = [...dirty.tasks].flatMap(({ work, order }) =>
     work && 'repeat' in work ? { order, run: () => work.repeat(order) } : [],
   );
-  const jobs = [...modules.flatMap(({ source, module }) => jobsIn(machine, source, module)), ...sweeps];
+  const jobs = [...modules.flatMap(({ source, module }) => jobsIn(machine, source, module)), ...entries];
   for (const link of links) link();
   for (const { run } of jobs.sort((a, b) => a.order - b.order)) run();
 

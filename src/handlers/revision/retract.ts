@@ -1,6 +1,6 @@
 import { NOTHING } from '../../analysis/domain/values.js';
 import type { Memory } from '../../analysis/state/memory.js';
-import type { Activation, Event, LibraryCall } from '../../analysis/types.js';
+import type { Event, LibraryCall, Summary } from '../../analysis/types.js';
 import { forget } from '../../util/memo.js';
 
 export function keepIf<Item>(list: Item[], keeps: (item: Item) => boolean): void {
@@ -26,7 +26,7 @@ export function dropEvents({ events }: Memory, isGone: (event: Event) => boolean
   const lists = new Map<Event[], object>();
   keepIf(events, (event) => !isGone(event) || !gone.add(event));
   for (const event of gone) {
-    lists.set(event.activation.events, event.activation);
+    lists.set(event.summary.events, event.summary);
     if (event.kind === 'call') lists.set(event.callee.callers, event.callee);
     else if (event.kind === 'library' && event.callee.origin) lists.set(event.callee.origin.uses, event.callee.origin);
   }
@@ -35,20 +35,20 @@ export function dropEvents({ events }: Memory, isGone: (event: Event) => boolean
   forgetChains(gone);
 }
 
-/** Takes activations out of what the machine has learnt, as if they had never been analysed. */
-export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
+/** Takes summaries out of what the machine has learnt, as if they had never been analysed. */
+export function retract(gone: ReadonlySet<Summary>, memory: Memory): void {
   if (gone.size === 0) return;
-  dropEvents(memory, ({ activation }) => gone.has(activation));
-  for (const activation of gone) {
-    for (const facts of [memory.reruns, memory.stores, memory.usesArguments]) facts.delete(activation);
-    const effort = memory.requestEfforts.get(activation.node);
-    if (effort?.last && gone.has(effort.last.activation)) memory.requestEfforts.delete(activation.node);
+  dropEvents(memory, ({ summary }) => gone.has(summary));
+  for (const summary of gone) {
+    for (const facts of [memory.reruns, memory.stores, memory.usesArguments]) facts.delete(summary);
+    const cost = memory.requestCosts.get(summary.node);
+    if (cost?.last && gone.has(cost.last.summary)) memory.requestCosts.delete(summary.node);
     // Shared state may still name it, which should not keep all that it caused alive.
-    activation.exits.length = activation.writes.length = 0;
-    Object.assign(activation, { result: NOTHING, stale: true });
+    summary.exits.length = summary.writes.length = 0;
+    Object.assign(summary, { result: NOTHING, stale: true });
   }
-  for (const summaries of [memory.summaries, memory.blind]) {
-    summaries.forEach((summary, key) => summary && gone.has(summary.activation) && summaries.delete(key));
+  for (const cache of [memory.cache, memory.insensitive]) {
+    cache.forEach((cached, key) => cached && gone.has(cached.summary) && cache.delete(key));
   }
 }
 
@@ -56,7 +56,7 @@ export function retract(gone: ReadonlySet<Activation>, memory: Memory): void {
  * Gives a function that puts back what functions have cost so far. That decides how their calls are shared, so one
  * revision would otherwise make the next one leave other values in shared state.
  */
-export function saveEfforts({ requestEfforts }: Memory): () => void {
-  const saved = Array.from(requestEfforts.values(), (effort) => [effort, { ...effort }] as const);
-  return () => saved.forEach(([effort, before]) => Object.assign(effort, before));
+export function saveCosts({ requestCosts }: Memory): () => void {
+  const saved = Array.from(requestCosts.values(), (cost) => [cost, { ...cost }] as const);
+  return () => saved.forEach(([cost, before]) => Object.assign(cost, before));
 }

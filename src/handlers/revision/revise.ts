@@ -1,26 +1,30 @@
 import { causedBy } from '../../analysis/call-graph.js';
-import type { Activation, Task } from '../../analysis/types.js';
+import type { Summary, Task } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { forget } from '../../util/memo.js';
 import { runAll } from '../dispatch.js';
-import { passedToRegistrars, reading, withoutRepeats, type Survey } from '../find.js';
+import { passedToRegistrars, reading, withoutRepeats, type AnalysisResult } from '../find.js';
 import { registeredIn, type Registered } from '../registrations.js';
 import { catchUp, type Run } from '../run.js';
 import { startOf } from '../startup.js';
-import { outlinesHold, premisesOf } from './dependencies.js';
+import { dependenciesOf, outlinesHold } from './dependencies.js';
 import { DirtySet } from './dirty-set.js';
 import { footprintOf } from './footprint.js';
 import { Replay } from './replay.js';
 import { Reruns } from './reruns.js';
 import { restart } from './restart.js';
-import { forgetChains, retract, saveEfforts } from './retract.js';
+import { forgetChains, retract, saveCosts } from './retract.js';
 import { isSameList, isSameSet } from './same.js';
 
-const activationsOf = (runs: readonly Run[]): Set<Activation> => causedBy(runs.flatMap(({ entry }) => entry ?? []));
+const summariesOf = (runs: readonly Run[]): Set<Summary> => causedBy(runs.flatMap(({ entry }) => entry ?? []));
 
 /** What start-up registers once these tasks have replaced the undone ones. Undefined if that cannot be told. */
-function registeredAfter(survey: Survey, tasks: ReadonlySet<Task>, dirty: DirtySet): readonly Registered[] | undefined {
-  const { machine, start, found, late } = survey;
+function registeredAfter(
+  analysis: AnalysisResult,
+  tasks: ReadonlySet<Task>,
+  dirty: DirtySet,
+): readonly Registered[] | undefined {
+  const { machine, start, found, late } = analysis;
   if (tasks.size + dirty.tasks.size === 0) return found;
   const isUndone = ({ event }: Registered): boolean => event?.task?.isUndone === true;
   const kept = found.filter((registered) => !isUndone(registered));
@@ -32,67 +36,71 @@ function registeredAfter(survey: Survey, tasks: ReadonlySet<Task>, dirty: DirtyS
     ...passedToRegistrars(machine, start.suspects, events),
   ]);
   const orderOf = ({ event }: Registered): number => event?.task?.order ?? Number.MAX_SAFE_INTEGER;
-  if (added.some((registered) => orderOf(registered) > survey.firstRequestId)) return undefined;
+  if (added.some((registered) => orderOf(registered) > analysis.firstRequestId)) return undefined;
   return [...kept, ...added].sort((a, b) => orderOf(a) - orderOf(b));
 }
 
 /** Runs again the dirty part of start-up, and the handlers that it concerns. Undefined if others would feel that. */
-function repair(survey: Survey, dirty: DirtySet): Pick<Survey, 'found' | 'runs'> | undefined {
-  const { machine } = survey;
+function repair(analysis: AnalysisResult, dirty: DirtySet): Pick<AnalysisResult, 'found' | 'runs'> | undefined {
+  const { machine } = analysis;
   const { memory } = machine;
   const isOutdated = ({ entry, registered }: Run): boolean =>
-    dirty.activations.has(entry!) || dirty.tasks.has(registered.event?.task as Task);
-  const outdated = new Set(survey.runs.filter(isOutdated));
-  const left = footprintOf(activationsOf([...outdated]), memory, dirty.tasks, dirty.isStale);
+    dirty.summaries.has(entry!) || dirty.tasks.has(registered.event?.task as Task);
+  const outdated = new Set(analysis.runs.filter(isOutdated));
+  const left = footprintOf(summariesOf([...outdated]), memory, dirty.tasks, dirty.isStale);
   if (!left) return undefined;
-  const beneath = causedBy([...dirty.activations, ...Array.from(outdated, ({ entry }) => entry!)]);
-  retract(dirty.activations, memory);
+  const beneath = causedBy([...dirty.summaries, ...Array.from(outdated, ({ entry }) => entry!)]);
+  retract(dirty.summaries, memory);
 
   const replay = Replay.rewind(machine);
   const tasks = restart(machine, dirty);
-  const found = tasks && registeredAfter(survey, tasks, dirty);
+  const found = tasks && registeredAfter(analysis, tasks, dirty);
   if (!found) return undefined;
-  const restoreEfforts = saveEfforts(memory);
-  const reruns = new Reruns(machine, replay, dirty, survey.runs);
-  const runs = [withoutRepeats(found), ...survey.late].flatMap((batch) =>
+  const restoreCosts = saveCosts(memory);
+  const reruns = new Reruns(machine, replay, dirty, analysis.runs);
+  const runs = [withoutRepeats(found), ...analysis.late].flatMap((batch) =>
     runAll({ project: machine.project, runOf: reruns.runOf }, batch),
   );
   replay.finish();
   catchUp(machine, runs);
-  restoreEfforts();
+  restoreCosts();
   if (reruns.isUnsure || memory.notices.length > 0) return undefined;
 
   const staying = new Set(runs);
-  const dropped = activationsOf(survey.runs.filter((run) => !staying.has(run) && !outdated.has(run)));
-  const [leftToo, leaves] = [dropped, activationsOf(reruns.fresh)].map((activations) =>
-    footprintOf(activations, memory, tasks, dirty.isStale),
+  const dropped = summariesOf(analysis.runs.filter((run) => !staying.has(run) && !outdated.has(run)));
+  const [leftToo, leaves] = [dropped, summariesOf(reruns.fresh)].map((summaries) =>
+    footprintOf(summaries, memory, tasks, dirty.isStale),
   );
   if (!leftToo || !leaves || !isSameSet(new Set([...left, ...leftToo]), leaves)) return undefined;
 
-  const live = activationsOf(runs);
-  const isDead = (activation: Activation): boolean => !live.has(activation) && !activation.callers[0]?.task;
+  const live = summariesOf(runs);
+  const isDead = (summary: Summary): boolean => !live.has(summary) && !summary.callers[0]?.task;
   retract(new Set([...beneath, ...dropped].filter(isDead)), memory);
-  // What was worked out from an activation's callers may have changed, however far up.
-  const fresh = [...activationsOf(reruns.fresh)];
+  // What was worked out from a summary's callers may have changed, however far up.
+  const fresh = [...summariesOf(reruns.fresh)];
   forget([...beneath, ...dropped, ...fresh]);
   forgetChains(fresh.flatMap(({ events }) => events));
   return { found, runs };
 }
 
 /**
- * Brings a survey up to date with the nodes that edits took out or put in. It gives undefined wherever they may reach
- * further than can be followed, and the old survey is then spent.
+ * Brings a analysis up to date with the nodes that edits took out or put in. It gives undefined wherever they may reach
+ * further than can be followed, and the old analysis is then spent.
  */
-export function revise(survey: Survey, premises: readonly unknown[], changed: readonly TS.Node[]): Survey | undefined {
-  const { machine } = survey;
+export function revise(
+  analysis: AnalysisResult,
+  dependencies: readonly unknown[],
+  changed: readonly TS.Node[],
+): AnalysisResult | undefined {
+  const { machine } = analysis;
   const { memory } = machine;
   // A notice has a position, which an edit may have moved.
   if (memory.notices.length > 0) return undefined;
   const dirty = DirtySet.after(machine, changed);
   if (!dirty.isReparable || !outlinesHold(machine, dirty.isEdited)) return undefined;
   const start = startOf(machine);
-  const repaired = repair({ ...survey, start }, dirty);
+  const repaired = repair({ ...analysis, start }, dirty);
   if (!repaired) return undefined;
-  const isAlike = isSameList(premises, premisesOf(machine, start, repaired.found));
-  return isAlike ? { ...survey, ...repaired, start } : undefined;
+  const isAlike = isSameList(dependencies, dependenciesOf(machine, start, repaired.found));
+  return isAlike ? { ...analysis, ...repaired, start } : undefined;
 }

@@ -3,7 +3,7 @@ import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import type { Cell, LibraryCall, Value } from '../../analysis/types.js';
 import { memo } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
-import { ownData } from '../objects/variables.js';
+import { ownTaints } from '../objects/variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 const cellOf = ({ memory }: Machine, storage: LibraryCall): Cell =>
@@ -23,7 +23,7 @@ function run(call: BuiltinCall): Value {
 function getStore({ machine, callee }: BuiltinCall): Value {
   const cell = callee.origin && cellOf(machine, callee.origin);
   if (cell) noteRead(machine, cell);
-  return cell?.value.length ? union(ownData(machine, cell.value), LATER) : UNKNOWN;
+  return cell?.value.length ? union(ownTaints(machine, cell.value), LATER) : UNKNOWN;
 }
 
 const STORAGE = 'async_hooks.AsyncLocalStorage()';

@@ -2,10 +2,10 @@ import { settled } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import { newObject } from '../../analysis/state/heap.js';
 import { limitOf } from '../../analysis/taint/guards.js';
-import { Sanitizer, type Clearance } from '../../analysis/taint/sanitizers.js';
-import { cleared, dataIn, mapData, tagged } from '../../analysis/taint/taints.js';
+import { Sanitizer, type Sanitization } from '../../analysis/taint/sanitizers.js';
+import { mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
-import type { Bulk, Value } from '../../analysis/types.js';
+import type { SizeTaint, Value } from '../../analysis/types.js';
 import { CONVERSIONS, type Conversion } from '../../catalog/libraries/converters.js';
 import { expand } from '../../catalog/paths.js';
 import { callLibrary } from '../libraries/calls.js';
@@ -21,24 +21,24 @@ function limitIn(given: Value, option: string): Value {
   return value.filter((atom) => atom.kind !== 'constant' || (Number(atom.value) > 0 && atom.value !== Infinity));
 }
 
-function cutOf({ cutsAt, keepsSome = [] }: Conversion, given: Value, bulk: Bulk): Clearance | undefined {
+function cutOf({ cutsAt, keepsSome = [] }: Conversion, given: Value, taint: SizeTaint): Sanitization | undefined {
   if (keepsSome.some((option) => limitIn(given, option).length > 0)) return { sanitizers: Sanitizer.short, limit: 0 };
   const length = cutsAt === undefined ? NOTHING : limitIn(given, cutsAt);
   if (length.length === 0 || limitOf(length) === Infinity) return undefined;
-  return { sanitizers: Sanitizer.short, limit: wireBytes(tagged(bulk, 'converted'), limitOf(length)) };
+  return { sanitizers: Sanitizer.short, limit: wireBytes(tagged(taint, 'converted'), limitOf(length)) };
 }
 
 function convert(conversion: Conversion, { machine, callee, args, node }: BuiltinCall): Value {
   const earlier = merge(callee.origin?.args ?? []);
   const given = merge([...args, earlier]);
-  const shortened = (callee.origin ? [...args, dataIn(earlier)] : args).map((value) =>
-    mapData(value, (data) => (data.kind === 'bulk' ? cleared(data, cutOf(conversion, given, data)) : data)),
+  const shortened = (callee.origin ? [...args, taintsIn(earlier)] : args).map((value) =>
+    mapTaints(value, (data) => (data.kind === 'size' ? sanitized(data, cutOf(conversion, given, data)) : data)),
   );
   const result = callLibrary(machine, callee, shortened, node);
-  if (conversion.bulkIn === undefined) return result;
+  if (conversion.sizedIn === undefined) return result;
   const parts = newObject(machine, 'plain', node);
-  parts.properties.set(conversion.bulkIn, { value: result });
-  parts.fallback = result.filter((atom) => atom.kind !== 'bulk');
+  parts.properties.set(conversion.sizedIn, { value: result });
+  parts.fallback = result.filter((atom) => atom.kind !== 'size');
   return [parts];
 }
 

@@ -5,8 +5,8 @@ import {
   constant,
   definedPart,
   FALSE,
-  isData,
   isFunction,
+  isTaint,
   merge,
   NOTHING,
   PRIMITIVE,
@@ -19,7 +19,7 @@ import {
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import { truthOf } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { dataIn, hasTag, isNumeric, mapData, newInput, tagged } from '../../analysis/taint/taints.js';
+import { hasTag, isNumeric, mapTaints, newInput, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { recordLibraryCall } from '../libraries/calls.js';
@@ -40,7 +40,7 @@ function arrayFrom(call: BuiltinCall): Value {
   const source = first(call);
   const records = atomsOf(source, 'object').filter((object) => object.shape === 'plain');
   const list = newArray(machine, node, elementsOf(machine, source, node));
-  list.sizedBy = union(sizeOf(source), dataIn(peek(records, 'length')));
+  list.sizedBy = union(sizeOf(source), taintsIn(peek(records, 'length')));
   return args[1] ? machine.callMethod([list], 'map', [args[1]], node) : [list];
 }
 
@@ -72,16 +72,16 @@ function newPattern({ args: [source, flags] }: BuiltinCall): Value {
 }
 
 function encode(call: BuiltinCall): Value {
-  const encoded = mapData(first(call), (data) => tagged(data, 'encoded'));
+  const encoded = mapTaints(first(call), (data) => tagged(data, 'encoded'));
   return unionOf(encoded, (atom) =>
-    isData(atom) ? [atom] : atom.kind === 'text' ? union(PRIMITIVE, atom.data) : PRIMITIVE,
+    isTaint(atom) ? [atom] : atom.kind === 'text' ? union(PRIMITIVE, atom.data) : PRIMITIVE,
   );
 }
 
 /** A check for `..` or `/` that was made before decoding says nothing of what comes out. */
 function decode(call: BuiltinCall): Value {
-  const data = dataIn(first(call)).map((one) => {
-    const sanitizers = one.cleared?.sanitizers ?? 0;
+  const data = taintsIn(first(call)).map((one) => {
+    const sanitizers = one.sanitized?.sanitizers ?? 0;
     const isUndone = sanitizers & (Sanitizer.descending | Sanitizer.contained) && !(sanitizers & Sanitizer.plain);
     if (one.kind !== 'input' || !isUndone || hasTag(one, 'normalised')) return tagged(one, 'converted');
     if (!one.views.has('decoded')) one.views.set('decoded', newInput(`${one.subject} decoded`, one.path, NOTHING));
@@ -94,7 +94,10 @@ function format({ args: [template = UNKNOWN, ...values] }: BuiltinCall): Value {
   const pieces = onlyString(template)
     ?.split(/%[sdifjoO]/)
     .map(constant) ?? [template];
-  const parts = values.flatMap((value, index) => [union(PRIMITIVE, dataIn(value)), pieces[index + 1] ?? constant(' ')]);
+  const parts = values.flatMap((value, index) => [
+    union(PRIMITIVE, taintsIn(value)),
+    pieces[index + 1] ?? constant(' '),
+  ]);
   return concat([pieces[0]!, ...parts]);
 }
 
@@ -128,7 +131,7 @@ const BUILTINS: Builtins = {
   ...JSON_BUILTINS,
   String: (call) =>
     unionOf(first(call), (atom) =>
-      isData(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'unknown'
+      isTaint(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'unknown'
         ? [atom]
         : concat([[atom]]),
     ),
@@ -137,7 +140,7 @@ const BUILTINS: Builtins = {
   Array: ({ machine, args, node }) => [
     {
       ...newArray(machine, node, [UNKNOWN]),
-      sizedBy: dataIn(merge(args)).map((data) => (isNumeric(data) ? data : tagged(data, 'number'))),
+      sizedBy: taintsIn(merge(args)).map((data) => (isNumeric(data) ? data : tagged(data, 'number'))),
     },
   ],
   'Array.of': ({ machine, args, node }) => [newArray(machine, node, args, { exact: true })],

@@ -12,7 +12,7 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { copyObject } from '../../analysis/state/heap.js';
-import { bulksIn, dataIn, inputsIn, newText, tagged, withChecks } from '../../analysis/taint/taints.js';
+import { inputsIn, newText, sizeTaintsIn, tagged, taintsIn, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { recordLibraryCall } from '../libraries/calls.js';
@@ -56,7 +56,7 @@ function stringify({ machine, callee, args, node }: BuiltinCall): Value {
   const { methodNames, assignedProperties } = machine.memory;
   const mayConvert = methodNames.has('toJSON') || assignedProperties.has('toJSON');
   const value = mayConvert ? serialised(machine, given, node, new Map()) : given;
-  const data = dataIn(value).map((one) => tagged(one, 'json'));
+  const data = taintsIn(value).map((one) => tagged(one, 'json'));
   if (data.length === 0) return PRIMITIVE;
   recordLibraryCall(machine, callee, args, node);
   const opening = constant('"');
@@ -66,9 +66,9 @@ function stringify({ machine, callee, args, node }: BuiltinCall): Value {
 
 /** The input and the records around it, as they come out of a round trip. */
 function revived(machine: Machine, value: Value, depth = 0): Value {
-  return withChecks(value, machine.frame.checks).flatMap((atom): Value => {
+  return withGuards(value, machine.frame.guards).flatMap((atom): Value => {
     if (atom.kind === 'input' && isProbe(atom)) return [tagged(atom, 'parsed')];
-    if (atom.kind !== 'object') return isFunction(atom) || bulksIn([atom]).length > 0 ? UNKNOWN : [atom];
+    if (atom.kind !== 'object') return isFunction(atom) || sizeTaintsIn([atom]).length > 0 ? UNKNOWN : [atom];
     const isRecord = atom.inherits.length === 0 && (atom.shape === 'plain' || atom.shape === 'array');
     if (!isRecord || atom.shared || depth >= MAX_DEPTH) {
       const inputs = inputsIn([atom]).map((one) => tagged(tagged(one, 'json'), 'parsed'));
@@ -94,11 +94,11 @@ function parse({ machine, args: [text = UNDEFINED, reviver] }: BuiltinCall): Val
     const copy = revived(machine, source.value);
     // The record may have lost an input since it was written.
     const kept = new Set(inputsIn(copy).map(({ subject }) => subject));
-    const others = dataIn([atom]).filter(({ kind, subject }) => kind === 'bulk' || !kept.has(subject));
+    const others = taintsIn([atom]).filter(({ kind, subject }) => kind === 'size' || !kept.has(subject));
     copies = merge([copies, copy, others.map((one) => tagged(one, 'parsed'))]);
     return false;
   });
-  const data = dataIn(rest).map((one) => tagged(one, 'parsed'));
+  const data = taintsIn(rest).map((one) => tagged(one, 'parsed'));
   return union(union(UNKNOWN, data), copies);
 }
 

@@ -19,10 +19,10 @@ import {
 import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
-import { dataIn, hasTag } from '../../analysis/taint/taints.js';
+import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
-import { isSelector, offerNames } from '../interpreter/comparisons.js';
+import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
 import { functionsIn } from '../libraries/calls.js';
 import { siftedBy } from '../libraries/input-options.js';
@@ -40,7 +40,7 @@ export function derived({ machine, receiver, node }: MethodCall, items: readonly
 }
 
 export const withoutItems = (value: Value): Value =>
-  value.filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+  value.filter((atom) => atom.kind !== 'size' || !hasTag(atom, 'item'));
 
 export function flattened({ machine, node }: MethodCall, values: readonly Value[]): Value[] {
   return values.flatMap((value) => {
@@ -72,7 +72,7 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
     noteMutation(machine, list).sizedBy = merge([
       list.sizedBy,
       sizeOf(loop.over),
-      dataIn(merge(loop.operands)).filter((data) => data.kind === 'input'),
+      taintsIn(merge(loop.operands)).filter((data) => data.kind === 'input'),
     ]);
   }
   return name === 'add' || name === 'fill' ? receiver : PRIMITIVE;
@@ -88,7 +88,7 @@ function slice(call: MethodCall): Value {
   if (unitsKept(args) === Infinity) return [derived(call, elements)];
   const list = derived(call, elements.map(someItems));
   list.capped = true;
-  list.sizedBy = dataIn(args[1] ?? NOTHING).filter((data) => data.kind === 'input' && !hasTag(data, 'length'));
+  list.sizedBy = taintsIn(args[1] ?? NOTHING).filter((data) => data.kind === 'input' && !hasTag(data, 'length'));
   return [list];
 }
 
@@ -102,21 +102,21 @@ function join({ machine, receiver, args: [separator = constant(',')], node }: Me
 function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: MethodCall): Value {
   const elements = elementsOf(machine, receiver, node);
   if (isSelector(sought)) {
-    offerNames(machine, elements.flatMap(stringsOf), node, { decisive: false });
+    noteToolNames(machine, elements.flatMap(stringsOf), node, { decisive: false });
     return PRIMITIVE;
   }
   const text = onlyString(sought);
-  if (text === '..' && dataIn(merge(elements)).length > 0) return parentTest(merge(elements));
+  if (text === '..' && taintsIn(merge(elements)).length > 0) return parentTest(merge(elements));
   const isFixed =
     receiver.every((atom) => atom.kind === 'object' && atom.exact) &&
     elements.length > 0 &&
     elements.every(onlyConstant);
   if (text !== undefined && isFixed && receiver.length === 1 && name !== 'indexOf')
     return elements.some((element) => onlyString(element) === text) ? TRUE : FALSE;
-  const subjects = dataIn(sought).map((data) => data.subject);
+  const subjects = taintsIn(sought).map((data) => data.subject);
   // A set of what has been seen so far allows nothing.
   const isSeen =
-    dataIn(merge(elements)).length > 0 ||
+    taintsIn(merge(elements)).length > 0 ||
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
   if (subjects.length === 0 || isSeen) return opaqueTest(sought);
   return equalityTest(sought, siftedBy(machine, elements.flatMap(stringsOf)));

@@ -21,7 +21,7 @@ import { isSelector } from '../interpreter/comparisons.js';
 import { inLoop, pairOf, pairsOfMap } from '../objects/iteration.js';
 import { notePick, storedUnder, storeEntry } from '../objects/keyed.js';
 import { lookUpSelector, namesOf } from '../objects/members.js';
-import { ownData } from '../objects/variables.js';
+import { ownTaints } from '../objects/variables.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { hasKey } from './objects.js';
 
@@ -46,7 +46,7 @@ function get(call: MethodCall): Value {
     // A registry keeps what start-up put in it; a cache may have lost it.
     if (names && cells.every(Boolean) && (holdsCode(named) || named.some(isInstance)))
       return union(named, machine.request ? NOTHING : LATER);
-    const found = ownData(machine, union(named, stored));
+    const found = ownTaints(machine, union(named, stored));
     return merge([found, UNDEFINED, map.properties.size === 0 && found.length === 0 ? UNKNOWN : LATER]);
   });
 }

@@ -11,7 +11,7 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { patternMatch, patternOf } from '../../analysis/taint/guards.js';
-import { dataIn, hasTag } from '../../analysis/taint/taints.js';
+import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { append } from '../../util/memo.js';
@@ -22,7 +22,7 @@ import { alike, native, type MethodCall, type Methods } from './builtin.js';
 import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';
 import { hasKey } from './objects.js';
-import { BULK_METHODS, folded, search, STRING_METHODS } from './strings.js';
+import { folded, search, SIZED_METHODS, STRING_METHODS } from './strings.js';
 import { VISITING_METHODS } from './visits.js';
 
 const FUNCTION_METHODS: Methods = {
@@ -79,16 +79,16 @@ function tableOf(atom: Atom, name: string, args: readonly Value[]): Methods | un
   if (own(FUNCTION_METHODS, name))
     return isFunction(atom) || atom.kind === 'library' || atom.kind === 'guess' ? FUNCTION_METHODS : undefined;
   if (takesCallback) return VISITING_METHODS;
-  if (atom.kind === 'bulk' && own(BULK_METHODS, name)) return BULK_METHODS;
+  if (atom.kind === 'size' && own(SIZED_METHODS, name)) return SIZED_METHODS;
   // Rows are a list, whatever else a slice may be of.
   if (
     LIST_ONLY.has(name) ||
-    (name === 'slice' && atom.kind === 'bulk' && (atom.what === 'rows' || hasTag(atom, 'parsed')))
+    (name === 'slice' && atom.kind === 'size' && (atom.what === 'rows' || hasTag(atom, 'parsed')))
   )
     return LIST_METHODS;
   if (own(STRING_METHODS, name)) return STRING_METHODS;
-  const isData = dataIn(args[0] ?? NOTHING).length > 0 || atom.kind === 'constant';
-  return own(COMMON_METHODS, name) && isData ? COMMON_METHODS : undefined;
+  const isPlainData = taintsIn(args[0] ?? NOTHING).length > 0 || atom.kind === 'constant';
+  return own(COMMON_METHODS, name) && isPlainData ? COMMON_METHODS : undefined;
 }
 
 /** Calls a method that the language gives to these values; undefined where it gives them none of that name. */
@@ -112,12 +112,12 @@ export function builtinMethod(
   }
   // Beside a real list or map, a vague alternative is only more of the same.
   const strings = groups.get(STRING_METHODS);
-  if (strings && groups.size > 1 && dataIn(strings).length === 0) groups.delete(STRING_METHODS);
+  if (strings && groups.size > 1 && taintsIn(strings).length === 0) groups.delete(STRING_METHODS);
   if (groups.size > 1) groups.delete(COMMON_METHODS);
   if (groups.size > 0) return unionOf(groups, ([table, atoms]) => table[name]!({ ...call, receiver: atoms }));
   if (name === 'toString') return PRIMITIVE;
   // A parsed address stands for the test that is made of it.
-  if (receiver.some((atom) => atom.kind === 'test')) return receiver.filter((atom) => atom.kind === 'test');
+  if (receiver.some((atom) => atom.kind === 'guard')) return receiver.filter((atom) => atom.kind === 'guard');
   // A schema that could not be followed still gives back what it parsed.
   return args[0]?.some((atom) => atom.kind === 'input') ? parseWith(machine, NOTHING, name, args[0], node) : undefined;
 }

@@ -1,8 +1,8 @@
 import { constant, merge, numbersOf, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { limitOf, numberTest } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { cleared, dataIn, isNumeric, isUnbounded, tagged } from '../../analysis/taint/taints.js';
-import type { Data, Value } from '../../analysis/types.js';
+import { isNumeric, isUnbounded, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { Taint, Value } from '../../analysis/types.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
@@ -14,14 +14,14 @@ const OPERATIONS: Readonly<Record<string, (a: number, b: number) => number>> = {
   '<<': (a, b) => a << b,
 };
 
-const bounded = (data: Data): Data => cleared(data, { sanitizers: Sanitizer.bounded | Sanitizer.short, limit: 0 });
+const bounded = (data: Taint): Taint => sanitized(data, { sanitizers: Sanitizer.bounded | Sanitizer.short, limit: 0 });
 
 /** It is small, and a test of it says nothing of how large the caller's number is. */
-const remainder = (data: Data): Data => bounded(data.kind === 'input' ? tagged(data, 'picked') : data);
+const remainder = (data: Taint): Taint => bounded(data.kind === 'input' ? tagged(data, 'picked') : data);
 
 /** The data in a value, as numbers. A number read out of a file or a page is no longer its bulk. */
-function numericData(value: Value): Data[] {
-  const direct = dataIn(value.filter((atom) => atom.kind !== 'object'));
+function numericData(value: Value): Taint[] {
+  const direct = taintsIn(value.filter((atom) => atom.kind !== 'object'));
   return direct.flatMap((data) => (isNumeric(data) ? data : data.kind === 'input' ? tagged(data, 'number') : []));
 }
 
@@ -60,16 +60,16 @@ function toNumber({ args: [value = UNKNOWN] }: BuiltinCall): Value {
 }
 
 function minimum({ machine, args }: BuiltinCall): Value {
-  const { checks } = machine.frame;
+  const { guards } = machine.frame;
   const isCeiling = (value: Value): boolean =>
     limitOf(value) < Infinity &&
-    numericData(value).every((data) => (data.kind === 'input' ? !isUnbounded(data, checks) : data.cleared));
+    numericData(value).every((data) => (data.kind === 'input' ? !isUnbounded(data, guards) : data.sanitized));
   const data = numericData(merge(args));
   // The caller's number caps a length too, though nothing caps it in turn.
   const hasInput = data.some((one) => one.kind === 'input');
   return union(
     PRIMITIVE,
-    data.map((one) => (args.some(isCeiling) || (one.kind === 'bulk' && hasInput) ? bounded(one) : one)),
+    data.map((one) => (args.some(isCeiling) || (one.kind === 'size' && hasInput) ? bounded(one) : one)),
   );
 }
 

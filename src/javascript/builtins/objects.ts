@@ -18,8 +18,8 @@ import {
 import { allowsMember } from '../../analysis/schemas/shapes.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
-import { dataIn } from '../../analysis/taint/taints.js';
-import type { Atom, Input, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
+import { taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom, InputTaint, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest, isSelector } from '../interpreter/comparisons.js';
 import { siftedBy } from '../libraries/input-options.js';
@@ -32,10 +32,10 @@ import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 
 /** A value whose properties cannot be listed. */
 const isOpen = (atom: Atom): boolean =>
-  atom.kind === 'unknown' ? atom.sort === 'any' : ['input', 'bulk', 'library', 'typed', 'guess'].includes(atom.kind);
+  atom.kind === 'unknown' ? atom.sort === 'any' : ['input', 'size', 'library', 'typed', 'guess'].includes(atom.kind);
 
 /** What a copy of the input puts over a property. */
-const sentAs = (machine: Machine, input: Input, name: string, node: TS.Node): Value =>
+const sentAs = (machine: Machine, input: InputTaint, name: string, node: TS.Node): Value =>
   allowsMember(input, name) ? machine.member([input], name, node) : NOTHING;
 
 /** `{ ...source }` into an object that is being built. */
@@ -101,7 +101,7 @@ export function hasKey(machine: Machine, owner: Value, key: Value, node: TS.Node
   }
   const name = onlyString(key);
   if (name === undefined) {
-    if (dataIn(key).length === 0 || dataIn(owner).length > 0) return PRIMITIVE;
+    if (taintsIn(key).length === 0 || taintsIn(owner).length > 0) return PRIMITIVE;
     const keys = atomsOf(owner, 'object').flatMap((table) => keysOf(table));
     return equalityTest(key, siftedBy(machine, keys));
   }

@@ -38,10 +38,10 @@ export function continuation(
   }
   const [onValue, onError] = name === 'then' ? args : [undefined, args[0]];
   const result = onValue ? run(onValue, value) : NOTHING;
-  const { checks } = frame;
+  const { guards } = frame;
   // The handler of an error establishes nothing for the code that follows.
-  const recovered = onError ? branch(frame, [{ checks: forked(checks), run: () => run(onError, UNKNOWN) }]) : NOTHING;
-  frame.checks = checks;
+  const recovered = onError ? branch(frame, [{ guards: forked(guards), run: () => run(onError, UNKNOWN) }]) : NOTHING;
+  frame.guards = guards;
   return union(result.length > 0 ? result : onValue?.some(isFunction) ? UNKNOWN : value, recovered);
 }
 

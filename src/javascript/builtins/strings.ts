@@ -3,7 +3,7 @@ import {
   atomsOf,
   constant,
   definedPart,
-  isData,
+  isTaint,
   isUnknownPrimitive,
   merge,
   numbersOf,
@@ -19,9 +19,9 @@ import { newArray } from '../../analysis/state/heap.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { cleared, dataIn, hasTag, isNumeric, mapData, tagged } from '../../analysis/taint/taints.js';
+import { hasTag, isNumeric, mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
-import type { Atom, Bulk, Data, Value } from '../../analysis/types.js';
+import type { Atom, SizeTaint, Taint, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import { nodeOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
@@ -29,11 +29,11 @@ import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 
 /** Changes the data in a string. What held no data becomes an unknown string. */
-function changed(receiver: Value, change: (data: Data) => Data, done?: WeakMap<Atom, Atom>): Value {
+function changed(receiver: Value, change: (data: Taint) => Taint, done?: WeakMap<Atom, Atom>): Value {
   const kept = receiver.map((atom) =>
-    isData(atom) || atom.kind === 'text' || atom.kind === 'url' || isUnknownPrimitive(atom) ? atom : PRIMITIVE[0]!,
+    isTaint(atom) || atom.kind === 'text' || atom.kind === 'url' || isUnknownPrimitive(atom) ? atom : PRIMITIVE[0]!,
   );
-  return mapData(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
+  return mapTaints(kept.length > 1 ? [...new Set(kept)] : kept, change, done);
 }
 
 function converted({ machine, receiver, args }: MethodCall): Value {
@@ -51,10 +51,10 @@ export function unitsKept([start = UNDEFINED, end]: readonly Value[], { isLength
   if (!end || definedPart(end).length === 0) {
     if (from !== undefined && start.length === 1) return from < 0 ? -from : Infinity;
     // A start that is worked out, as `length - n` or `-n` is, keeps the tail.
-    return definedPart(start).length === 0 || start.some((atom) => atom.kind === 'test') ? Infinity : 0;
+    return definedPart(start).length === 0 || start.some((atom) => atom.kind === 'guard') ? Infinity : 0;
   }
   if (numbersOf(end).some((number) => number < 0) && onlyConstant(end)) return Infinity;
-  if (end.every((atom) => atom.kind === 'bulk' && !atom.cleared)) return Infinity;
+  if (end.every((atom) => atom.kind === 'size' && !atom.sanitized)) return Infinity;
   const limit = limitOf(end);
   return isLength || limit === Infinity ? limit : Math.max(0, limit - (from ?? 0));
 }
@@ -64,9 +64,9 @@ function slice({ machine, receiver, name, args }: MethodCall): Value {
   return changed(
     receiver,
     (data) => {
-      if (units === Infinity) return data.kind === 'bulk' ? data : tagged(data, 'picked');
-      const limit = data.kind === 'bulk' ? wireBytes(data, units) : 0;
-      return cleared(data.kind === 'bulk' ? data : tagged(data, 'picked'), { sanitizers: Sanitizer.short, limit });
+      if (units === Infinity) return data.kind === 'size' ? data : tagged(data, 'picked');
+      const limit = data.kind === 'size' ? wireBytes(data, units) : 0;
+      return sanitized(data.kind === 'size' ? data : tagged(data, 'picked'), { sanitizers: Sanitizer.short, limit });
     },
     machine.memory.changedBy(`cut to ${units}`),
   );
@@ -88,18 +88,18 @@ function replace({
   const text = onlyString(replacement);
   const sought = isGlobal ? onlyString(search) : undefined;
   const found = sought ? new RegExp(escapePattern(sought), 'g') : pattern;
-  const sanitizersFor = (data: Data): number => {
-    if (data.kind === 'bulk' || !found || text === undefined) return 0;
+  const sanitizersFor = (data: Taint): number => {
+    if (data.kind === 'size' || !found || text === undefined) return 0;
     if (/^[\w -]*$/.test(text)) return sanitizersOfRemoval(found, { isNormalised: hasTag(data, 'normalised') });
     return found.global ? sanitizersOfEscape(found, text) : 0;
   };
   const own = changed(receiver, (data) => {
     const sanitizers = sanitizersFor(data);
-    return cleared(tagged(data, 'converted'), sanitizers ? { sanitizers, limit: 0 } : undefined);
+    return sanitized(tagged(data, 'converted'), sanitizers ? { sanitizers, limit: 0 } : undefined);
   });
   // `replace(/\/?$/, '/')` makes sure of a separator at the end.
   if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);
-  const added = dataIn(inserted);
+  const added = taintsIn(inserted);
   // Where the placeholder stood is not known, so it is taken to lie past the host.
   return added.length > 0 ? concat([own, constant('/'), added]) : own;
 }
@@ -109,11 +109,11 @@ function split({ machine, receiver, args, node }: MethodCall): Value {
   // One segment of a path names no other folder, though several put together again may.
   const isLast =
     separator.includes('/') && /^\.(?:pop|at)\(/.test(node.getSourceFile().text.slice(node.end, node.end + 5));
-  const pieces = dataIn(receiver).map((data) =>
-    tagged(data.kind === 'bulk' ? tagged(data, 'lines') : isLast ? tagged(data, 'basename') : data, 'item'),
+  const pieces = taintsIn(receiver).map((data) =>
+    tagged(data.kind === 'size' ? tagged(data, 'lines') : isLast ? tagged(data, 'basename') : data, 'item'),
   );
   const list = newArray(machine, node, [union(PRIMITIVE, pieces)]);
-  list.sizedBy = dataIn(receiver).flatMap((data) =>
+  list.sizedBy = taintsIn(receiver).flatMap((data) =>
     data.kind === 'input' && args.length < 2 ? tagged(data, 'length') : [],
   );
   list.capped = args.length > 1;
@@ -121,7 +121,7 @@ function split({ machine, receiver, args, node }: MethodCall): Value {
 }
 
 export function search({ receiver, name, args: [operand = UNKNOWN] }: MethodCall): Value {
-  if (dataIn(receiver).length > 0)
+  if (taintsIn(receiver).length > 0)
     return stringTest(receiver, name === 'startsWith' || name === 'endsWith' ? name : 'includes', operand);
   // What is searched for data, and is not a string in the code, is a list from elsewhere.
   const isList = (name === 'includes' || name === 'indexOf' || name === 'has') && stringsOf(receiver).length === 0;
@@ -129,12 +129,12 @@ export function search({ receiver, name, args: [operand = UNKNOWN] }: MethodCall
 }
 
 /** `$('body')` or `document.querySelector('main')` is about as large as the page; a title or a link is not. */
-export function selectedFrom(bulk: Bulk, [selector = UNKNOWN]: readonly Value[]): Value {
-  return stringsOf(selector).some((text) => SIZE.wholePage.test(text)) ? [tagged(bulk, 'converted')] : UNKNOWN;
+export function selectedFrom(taint: SizeTaint, [selector = UNKNOWN]: readonly Value[]): Value {
+  return stringsOf(selector).some((text) => SIZE.wholePage.test(text)) ? [tagged(taint, 'converted')] : UNKNOWN;
 }
 
 function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: MethodCall): Value {
-  const streams = atomsOf(receiver, 'bulk');
+  const streams = atomsOf(receiver, 'size');
   if (!/^(?:data|line)$/.test(onlyString(event) ?? '')) return streams;
   for (const callback of listener) {
     const stops = callback.kind === 'function' && keepsCount(nodeOf(callback));
@@ -161,13 +161,13 @@ export const STRING_METHODS: Methods = {
 };
 
 /** Methods of a file, page or stream that give the same content in another form. */
-export const BULK_METHODS: Methods = {
+export const SIZED_METHODS: Methods = {
   ...alike(
     'text html json buffer arrayBuffer parse serialize toArray getReader read pipe pipeThrough setEncoding root',
-    ({ receiver }: MethodCall) => atomsOf(receiver, 'bulk').flatMap((bulk) => (isNumeric(bulk) ? [] : bulk)),
+    ({ receiver }: MethodCall) => atomsOf(receiver, 'size').flatMap((taint) => (isNumeric(taint) ? [] : taint)),
   ),
   ...alike('querySelector getElementById', ({ receiver, args }: MethodCall) =>
-    unionOf(atomsOf(receiver, 'bulk'), (bulk) => selectedFrom(bulk, args)),
+    unionOf(atomsOf(receiver, 'size'), (taint) => selectedFrom(taint, args)),
   ),
   ...alike('on once addListener', listen),
 };
@@ -215,4 +215,4 @@ export function folded({ machine, receiver, name, args, node }: MethodCall): Val
 }
 
 /** Whether this is one line or piece of a text that was split. */
-export const isLine = (data: Data): boolean => data.kind === 'bulk' && hasTag(data, 'lines');
+export const isLine = (data: Taint): boolean => data.kind === 'size' && hasTag(data, 'lines');

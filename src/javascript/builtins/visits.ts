@@ -14,8 +14,8 @@ import {
 import { Fork } from '../../analysis/state/frame.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { truthOf, type Truth } from '../../analysis/taint/guards.js';
-import { both, either, NO_CHECKS, Sanitizer, type Checks } from '../../analysis/taint/sanitizers.js';
-import { cleared, mapData, withChecks } from '../../analysis/taint/taints.js';
+import { both, either, NO_GUARDS, Sanitizer, type Guards } from '../../analysis/taint/sanitizers.js';
+import { mapTaints, sanitized, withGuards } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
@@ -23,7 +23,7 @@ import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
-import { elementsOf, inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
+import { elementsOf, inLoop, isFilled, itemsTaken, iterationsOf, keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { copy, derived, flattened, withoutItems } from './lists.js';
 import { isLine } from './strings.js';
@@ -43,7 +43,7 @@ function visit(
     const skip = new Fork(machine.frame);
     if (!isFilled(receiver)) skip.save();
     skip.restart();
-    for (const element of turnsOf(machine, receiver, node)) {
+    for (const element of iterationsOf(machine, receiver, node)) {
       const given = callback.some(isReference) ? [itemsTaken(element, stops), PRIMITIVE, receiver] : [element];
       const result = machine.call(callback, args[1] ?? UNDEFINED, given.slice(0, arity), {
         node,
@@ -69,12 +69,12 @@ const isSurelyTrue = (result: Value): boolean => result.length > 0 && !truthOf(r
 
 function matching(call: MethodCall, { first }: { first: boolean }): { elements: Value[]; truth: Truth } {
   const elements: Value[] = [];
-  let whenTrue: Checks | undefined;
-  let whenFalse: Checks | undefined = NO_CHECKS;
+  let whenTrue: Guards | undefined;
+  let whenFalse: Guards | undefined = NO_GUARDS;
   for (const { element, result } of visit(call, first ? isSurelyTrue : undefined)) {
     const truth = truthOf(result);
     if (truth.whenTrue) {
-      elements.push(withChecks(element, truth.whenTrue));
+      elements.push(withGuards(element, truth.whenTrue));
       whenTrue = whenTrue ? either(whenTrue, truth.whenTrue) : truth.whenTrue;
     }
     whenFalse = whenFalse && truth.whenFalse && both(whenFalse, truth.whenFalse);
@@ -86,7 +86,7 @@ function matching(call: MethodCall, { first }: { first: boolean }): { elements: 
   );
   return {
     elements,
-    truth: isSettled ? { whenTrue, whenFalse } : { whenTrue: whenTrue ?? NO_CHECKS, whenFalse: whenFalse ?? NO_CHECKS },
+    truth: isSettled ? { whenTrue, whenFalse } : { whenTrue: whenTrue ?? NO_GUARDS, whenFalse: whenFalse ?? NO_GUARDS },
   };
 }
 
@@ -128,8 +128,8 @@ function find(call: MethodCall): Value {
 
 function every(call: MethodCall): Value {
   const truths = visit(call).map(({ result }) => truthOf(result));
-  const whenTrue = truths.reduce((all, truth) => both(all, truth.whenTrue ?? NO_CHECKS), NO_CHECKS);
-  return booleanOf({ whenTrue, whenFalse: truths.find((truth) => truth.whenFalse)?.whenFalse ?? NO_CHECKS });
+  const whenTrue = truths.reduce((all, truth) => both(all, truth.whenTrue ?? NO_GUARDS), NO_GUARDS);
+  return booleanOf({ whenTrue, whenFalse: truths.find((truth) => truth.whenFalse)?.whenFalse ?? NO_GUARDS });
 }
 
 /** Whether it is `([key]) => …`, and looks at the key. */
@@ -156,7 +156,9 @@ function filter(call: MethodCall): Value {
   const picked = (element: Value): Value =>
     keepsAll
       ? element
-      : mapData(element, (data) => (isLine(data) ? cleared(data, { sanitizers: Sanitizer.short, limit: 0 }) : data));
+      : mapTaints(element, (data) =>
+          isLine(data) ? sanitized(data, { sanitizers: Sanitizer.short, limit: 0 }) : data,
+        );
   const { elements } = matching(call, { first: false });
   noteEntries(call, elements);
   return [derived(call, elements.map(picked))];
@@ -164,10 +166,10 @@ function filter(call: MethodCall): Value {
 
 function reduce({ machine, receiver, args: [callback = NOTHING, initial], node }: MethodCall): Value {
   return inLoop(machine, node, receiver, () => {
-    const turns = turnsOf(machine, receiver, node);
-    const isUnrolled = turns.length > 1 || exactList(receiver) !== undefined;
-    let total = initial ?? turns[0] ?? UNKNOWN;
-    for (const element of turns) {
+    const iterations = iterationsOf(machine, receiver, node);
+    const isUnrolled = iterations.length > 1 || exactList(receiver) !== undefined;
+    let total = initial ?? iterations[0] ?? UNKNOWN;
+    for (const element of iterations) {
       const next = machine.call(callback, UNDEFINED, [isUnrolled ? total : union(total, LATER), element, PRIMITIVE], {
         node,
         via: 'inline',

@@ -34,7 +34,7 @@ function eachOf<T>(machine: Machine, alternatives: readonly T[], run: (one: T) =
   const { frame } = machine;
   return branch(
     frame,
-    alternatives.map((one) => ({ checks: frame.checks, run: () => run(one) })),
+    alternatives.map((one) => ({ guards: frame.guards, run: () => run(one) })),
   );
 }
 
@@ -66,7 +66,7 @@ function callUnknown(
   );
 }
 
-const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'library' || atom.kind === 'bulk';
+const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'library' || atom.kind === 'size';
 
 export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
   if (callee.length >= LIMITS.references) {
@@ -89,7 +89,7 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
     if (atom.kind === 'function') return callClosure(machine, atom, self, args, site);
     if (atom.kind === 'native') return atom.run(args, site.node, site.via);
     if (atom.kind === 'library') return callOutside(machine, atom, args, nodeOf(site));
-    return atom.kind === 'bulk' ? selectedFrom(atom, args) : UNKNOWN;
+    return atom.kind === 'size' ? selectedFrom(atom, args) : UNKNOWN;
   });
 }
 

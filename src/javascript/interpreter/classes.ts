@@ -1,4 +1,4 @@
-import { activate } from '../../analysis/calls/summarise.js';
+import { summarise } from '../../analysis/calls/summarise.js';
 import { atomsOf, isReference, NOTHING, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { newObject, opened } from '../../analysis/state/heap.js';
@@ -83,7 +83,7 @@ function constructBase(
     if (base.kind === 'object' && base.definition) {
       const run = (given: readonly Value[]): void => initialise(machine, base, instance, given);
       const invocation = { ...entryOf(base), self: [instance], args, run, unique: true } as const;
-      activate(machine, invocation, { node, via: 'direct' });
+      summarise(machine, invocation, { node, via: 'direct' });
     } else instance.fallback = union(instance.fallback, machine.construct([base], args, node));
   }
 }
@@ -155,11 +155,11 @@ export function instantiate(machine: Machine, cls: ObjectValue, args: readonly V
     if (!machine.request && known.length < MAX_REMEMBERED_INSTANCES) instances.set(cls, [...known, instance]);
     if (consulted.has(nodeOf(cls))) tasks.seal();
     initialise(machine, cls, instance, given);
-    const { activation } = machine.frame;
-    activation.result = activation.result.filter(isReference);
+    const { summary } = machine.frame;
+    summary.result = summary.result.filter(isReference);
     finish(machine, [instance]);
   };
-  return activate(machine, { ...entryOf(cls), self: UNDEFINED, args, run }, { node, via: 'direct' });
+  return summarise(machine, { ...entryOf(cls), self: UNDEFINED, args, run }, { node, via: 'direct' });
 }
 
 /** `new` on a plain function, whose methods are on its `prototype`. */

@@ -2,9 +2,9 @@ import {
   atomsOf,
   constant,
   FALSE,
-  isData,
   isNullish,
   isReference,
+  isTaint,
   onlyConstant,
   PRIMITIVE,
   stringsOf,
@@ -22,8 +22,8 @@ import {
   truthOf,
   type Truth,
 } from '../../analysis/taint/guards.js';
-import { both, NO_CHECKS, Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { dataIn, hasTag } from '../../analysis/taint/taints.js';
+import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { siftedBy } from '../libraries/input-options.js';
@@ -32,7 +32,7 @@ import type { Machine } from '../machine.js';
 /** The boolean with these two sides. */
 export function booleanOf({ whenTrue, whenFalse }: Truth): Value {
   if (!whenTrue || !whenFalse) return whenTrue ? TRUE : FALSE;
-  return whenTrue === NO_CHECKS && whenFalse === NO_CHECKS ? PRIMITIVE : [{ kind: 'test', whenTrue, whenFalse }];
+  return whenTrue === NO_GUARDS && whenFalse === NO_GUARDS ? PRIMITIVE : [{ kind: 'guard', whenTrue, whenFalse }];
 }
 
 export function not(value: Value): Value {
@@ -45,7 +45,7 @@ export const isSelector = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'input' && atom.selects && atom.tags.every((tag) => tag === 'converted'));
 
 /** Notes names that a dispatcher knows. Each is then analysed as a tool of its own, so here the name is none of them. */
-export function offerNames(
+export function noteToolNames(
   machine: Machine,
   names: Iterable<string>,
   node: Place,
@@ -75,13 +75,13 @@ function equalsConstant(
     return atom.value === other.value || (loose && typeof atom.value !== typeof other.value ? undefined : false);
   }
   if (isReference(atom) || atom.kind === 'url') return false;
-  if (atom.kind === 'test') {
+  if (atom.kind === 'guard') {
     // `indexOf` and `match` give tests too, so -1, 0 and null are a no.
     return other.value && other.value !== -1 ? [atom] : not([atom]);
   }
-  if (isNullish(other)) return atom.kind === 'text' ? false : isData(atom) ? not(truthinessTest(atom)) : undefined;
+  if (isNullish(other)) return atom.kind === 'text' ? false : isTaint(atom) ? not(truthinessTest(atom)) : undefined;
   if (atom.kind === 'text') return opaqueTest([atom]);
-  if (!isData(atom)) return undefined;
+  if (!isTaint(atom)) return undefined;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
   return equalityTest([atom], siftedBy(machine, stringsOf([other])));
 }
@@ -95,7 +95,7 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
   if (isSelector(right) || (onlyConstant(left) && !onlyConstant(right))) [left, right] = [right, left];
   if (isSelector(left) && stringsOf(right).some(Boolean)) {
     for (const atom of atomsOf(right, 'constant'))
-      offerNames(machine, stringsOf([atom]), atom.node ?? node, { decisive: true });
+      noteToolNames(machine, stringsOf([atom]), atom.node ?? node, { decisive: true });
     return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
   }
   const other = onlyConstant(right);
@@ -106,7 +106,7 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
     );
   }
   const holdsData = (value: Value): boolean =>
-    value.some((atom) => atom.kind !== 'object' && dataIn([atom]).length > 0);
+    value.some((atom) => atom.kind !== 'object' && taintsIn([atom]).length > 0);
   const [inLeft, inRight] = [holdsData(left), holdsData(right)];
   if (inLeft && inRight) return sameAsDerived(left, right);
   if (!inLeft && !inRight) return PRIMITIVE;
@@ -116,7 +116,7 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
 /** `name === basename(name)` shows that a name has no folder in it. */
 function sameAsDerived(left: Value, right: Value): Value {
   const tested = [...left, ...right];
-  return dataIn(tested).some((data) => hasTag(data, 'basename'))
+  return taintsIn(tested).some((data) => hasTag(data, 'basename'))
     ? test(tested, () => [Sanitizer.contained, 0])
     : opaqueTest(tested);
 }
@@ -126,11 +126,11 @@ export function lessThan(machine: Machine, small: Value, large: Value, { orEqual
   const [a, b] = [onlyConstant(small)?.value, onlyConstant(large)?.value];
   if (typeof a === 'number' && typeof b === 'number') return a < b || (orEqual && a === b) ? TRUE : FALSE;
   // The position that `indexOf` gave, against 0 or -1.
-  if (small[0]?.kind === 'test' && b !== undefined) return not(small);
-  if (large[0]?.kind === 'test' && a !== undefined) return large;
-  const { checks } = machine.frame;
-  const [below, above] = [boundTest(small, large, checks)[0], boundTest(large, small, checks)[0]];
-  if (below?.kind !== 'test' && above?.kind !== 'test') return PRIMITIVE;
+  if (small[0]?.kind === 'guard' && b !== undefined) return not(small);
+  if (large[0]?.kind === 'guard' && a !== undefined) return large;
+  const { guards } = machine.frame;
+  const [below, above] = [boundTest(small, large, guards)[0], boundTest(large, small, guards)[0]];
+  if (below?.kind !== 'guard' && above?.kind !== 'guard') return PRIMITIVE;
   const [first, second] = [truthOf([below!]), truthOf([above!])];
   return booleanOf({
     whenTrue: both(first.whenTrue!, second.whenFalse!),

@@ -1,19 +1,19 @@
 import { FALSE, isNullish, isReference, isUnknown, TRUE, union } from '../../analysis/domain/values.js';
 import { branch } from '../../analysis/state/frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
-import { both, eitherOfSeveral, NO_CHECKS, type Checks } from '../../analysis/taint/sanitizers.js';
+import { both, eitherOfSeveral, NO_GUARDS, type Guards } from '../../analysis/taint/sanitizers.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
 
-const anyOf = (a: Checks | undefined, b: Checks | undefined): Checks | undefined =>
+const anyOf = (a: Guards | undefined, b: Guards | undefined): Guards | undefined =>
   a && b ? eitherOfSeveral(a, b) : (a ?? b);
 
 /** All that holds on each side of a test, with what was known before it. */
 export function sidesOf(machine: Machine, { whenTrue, whenFalse }: Truth): Truth {
-  const { checks } = machine.frame;
-  return { whenTrue: whenTrue && both(checks, whenTrue), whenFalse: whenFalse && both(checks, whenFalse) };
+  const { guards } = machine.frame;
+  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse) };
 }
 
 /** Evaluates a condition, and gives all that holds on each side of it. */
@@ -30,13 +30,13 @@ export function condition(machine: Machine, expression: TS.Expression): Truth {
   const left = condition(machine, node.left);
   const onward = isAnd ? left.whenTrue : left.whenFalse;
   if (!onward) return left;
-  const { checks, condition: before, doomed } = frame;
+  const { guards, condition: before, neverReturns } = frame;
   if (left.whenTrue && left.whenFalse) frame.condition = frame.pathIf(node.left, `${isAnd}`, onward);
-  frame.checks = onward;
+  frame.guards = onward;
   const right = condition(machine, node.right);
-  frame.checks = checks;
+  frame.guards = guards;
   frame.condition = before;
-  frame.doomed = doomed;
+  frame.neverReturns = neverReturns;
   return isAnd
     ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
     : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
@@ -54,11 +54,11 @@ export function choose(
   const { whenTrue, whenFalse } = sides;
   if (whenTrue && whenFalse) {
     return branch(frame, [
-      { checks: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },
-      { checks: whenFalse, condition: frame.pathIf(test, 'false', whenFalse), run: ifFalse },
+      { guards: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },
+      { guards: whenFalse, condition: frame.pathIf(test, 'false', whenFalse), run: ifFalse },
     ]);
   }
-  frame.checks = whenTrue ?? whenFalse ?? frame.checks;
+  frame.guards = whenTrue ?? whenFalse ?? frame.guards;
   return (whenTrue ? ifTrue() : ifFalse()) ?? [];
 }
 
@@ -67,14 +67,14 @@ const isInput = ({ kind }: Atom): boolean => kind === 'input';
 const isPresent = (atom: Atom): boolean | Value | undefined => {
   if (atom.kind === 'constant') return !isNullish(atom);
   if (atom.kind === 'input') return truthinessTest(atom);
-  return isReference(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'test' || undefined;
+  return isReference(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'guard' || undefined;
 };
 
 /** The alternatives of a value that are truthy, or that are falsy. */
 function partOf(value: Value, { truthy }: { truthy: boolean }): Value {
   return value.flatMap((atom) => {
     if (atom.kind === 'constant') return Boolean(atom.value) === truthy ? [atom] : [];
-    if (atom.kind === 'test') return truthy ? TRUE : FALSE;
+    if (atom.kind === 'guard') return truthy ? TRUE : FALSE;
     return truthy ? [atom] : isReference(atom) || atom.kind === 'url' ? [] : FALSE;
   });
 }
@@ -89,14 +89,14 @@ export function logical(
   const left = machine.evaluate(node.left);
   const test = operator === '??' ? node.operatorToken : node.left;
   const sides = sidesOf(machine, operator === '??' ? decide(left, isPresent) : truthOf(left));
-  const { checks } = machine.frame;
+  const { guards } = machine.frame;
   const second = (): Value => {
     const value = right();
-    const now = machine.frame.checks;
+    const now = machine.frame.guards;
     // `name && test` is also false where the name is given, so being false does not show that it is absent.
-    if (operator === '&&' && left.some(isInput) && truthOf(value).whenFalse === NO_CHECKS)
+    if (operator === '&&' && left.some(isInput) && truthOf(value).whenFalse === NO_GUARDS)
       return union(value, [{ kind: 'constant', value: false, under: now }]);
-    if (now.subjects === checks.subjects || !left.some((atom) => atom.kind === 'test')) return value;
+    if (now.subjects === guards.subjects || !left.some((atom) => atom.kind === 'guard')) return value;
     // An opaque boolean still speaks for the tests before it.
     const opaque = value.filter((atom) => isUnknown(atom, 'primitive'));
     return opaque.length > 0

@@ -13,8 +13,8 @@ import {
 } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { bulksIn, dataIn, hasTag, mapData, tagged } from '../../analysis/taint/taints.js';
-import type { Data, Value } from '../../analysis/types.js';
+import { hasTag, mapTaints, sizeTaintsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { Taint, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { testsEquality } from '../../syntax/expressions.js';
 import { literalName, unwrap } from '../../syntax/nodes.js';
@@ -46,7 +46,7 @@ function globalValue(machine: Machine, node: TS.Identifier): Value {
     case '__filename':
       return PRIMITIVE;
     case 'arguments':
-      return [newArray(machine, node, machine.frame.activation.args, { exact: true })];
+      return [newArray(machine, node, machine.frame.summary.args, { exact: true })];
     default:
       return globalNamed(machine, node);
   }
@@ -66,8 +66,8 @@ function evaluateElement(machine: Machine, node: TS.ElementAccessExpression): Va
   const value = computedMember(machine, owner, key, node);
   if (namesOf(key)) return value;
   // An index takes every item only in a loop that runs to the length.
-  const lengths = bulksIn(merge(machine.frame.loop?.operands ?? []));
-  return lengths.some((bulk) => hasTag(bulk, 'length') && !bulk.cleared) ? value : someItems(value);
+  const lengths = sizeTaintsIn(merge(machine.frame.loop?.operands ?? []));
+  return lengths.some((taint) => hasTag(taint, 'length') && !taint.sanitized) ? value : someItems(value);
 }
 
 function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
@@ -81,8 +81,10 @@ function evaluateYield(machine: Machine, node: TS.YieldExpression): Value {
 function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): Value {
   let converted = NOTHING;
   // In `typeof port === 'string' ? Number(port) : port`, what is no string is a number already.
-  const alike = (data: Data): Data =>
-    dataIn(converted).some((it) => it.subject === data.subject && hasTag(it, 'number')) ? tagged(data, 'number') : data;
+  const alike = (data: Taint): Taint =>
+    taintsIn(converted).some((it) => it.subject === data.subject && hasTag(it, 'number'))
+      ? tagged(data, 'number')
+      : data;
   const test = unwrap(node.condition);
   const asksType =
     ts.isBinaryExpression(test) &&
@@ -94,7 +96,7 @@ function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): 
     node.condition,
     condition(machine, node.condition),
     () => (converted = machine.evaluate(node.whenTrue)),
-    () => (asksType ? mapData(machine.evaluate(node.whenFalse), alike) : machine.evaluate(node.whenFalse)),
+    () => (asksType ? mapTaints(machine.evaluate(node.whenFalse), alike) : machine.evaluate(node.whenFalse)),
   );
 }
 

@@ -1,10 +1,10 @@
-import { activate } from '../../analysis/calls/summarise.js';
+import { summarise } from '../../analysis/calls/summarise.js';
 import { isExactly, merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
 import type { Site } from '../../analysis/state/memory.js';
-import { both, checked, EXACT } from '../../analysis/taint/sanitizers.js';
-import { bulksIn, cleared, inputsIn, mapData } from '../../analysis/taint/taints.js';
+import { both, EXACT, guarded } from '../../analysis/taint/sanitizers.js';
+import { inputsIn, mapTaints, sanitized, sizeTaintsIn } from '../../analysis/taint/taints.js';
 import type { Closure, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isCompiledAwait } from '../../syntax/nodes.js';
@@ -45,7 +45,7 @@ function runBody(machine: Machine, node: TS.FunctionLikeDeclaration): void {
   executeAll(machine, body.statements);
   if (!node.asteriskToken || isCompiledAwait(node)) return;
   const { frame } = machine;
-  frame.activation.result = [];
+  frame.summary.result = [];
   finish(machine, [newArray(machine, node, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
 
@@ -73,10 +73,10 @@ const traitsOf = perObject((node: TS.Node): Traits => {
 
 /** What the settings promise of a function, whatever its body does. */
 function applyTrust(machine: Machine, trust: 'guard' | 'limiter', args: readonly Value[], result: Value): Value {
-  if (trust === 'limiter') return bulksIn(result).length > 0 ? UNKNOWN : result;
+  if (trust === 'limiter') return sizeTaintsIn(result).length > 0 ? UNKNOWN : result;
   const subjects = inputsIn(merge(args)).map((input) => input.subject);
-  machine.frame.checks = both(machine.frame.checks, checked(subjects, EXACT));
-  return mapData(result, (data) => (data.kind === 'input' ? cleared(data, { sanitizers: EXACT, limit: 0 }) : data));
+  machine.frame.guards = both(machine.frame.guards, guarded(subjects, EXACT));
+  return mapTaints(result, (data) => (data.kind === 'input' ? sanitized(data, { sanitizers: EXACT, limit: 0 }) : data));
 }
 
 export function callClosure(
@@ -96,7 +96,7 @@ export function callClosure(
     bindParameters(machine, node, given);
     runBody(machine, node);
   };
-  const result = activate(machine, { callee, node, scope, home, self, args, run }, site);
+  const result = summarise(machine, { callee, node, scope, home, self, args, run }, site);
   noteAnnotated(machine, node.type, result);
   const trust = machine.memory.trusted.get(node) ?? marked;
   return trust ? applyTrust(machine, trust, args, result) : annotate(machine, result, node.type);

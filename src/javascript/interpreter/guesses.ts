@@ -30,14 +30,14 @@ export function guessModule(machine: Machine, specifier: Value, node: TS.Node): 
 const exportOf = ([name]: Guess['path']): string | undefined => (name === '*' ? undefined : name);
 
 /** Loads a module to read one of its exports, or any, where no import names it. */
-export function glimpse(machine: Machine, file: string, name?: string): Module | undefined {
-  machine.memory.glimpses.push({ files: [file], name });
+export function readExport(machine: Machine, file: string, name?: string): Module | undefined {
+  machine.memory.exportReads.push({ files: [file], name });
   return machine.load(file);
 }
 
 /** What the guess is, if the import loaded this file. */
 export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file: string, node: TS.Node): Value {
-  const module = glimpse(machine, file, exportOf(path));
+  const module = readExport(machine, file, exportOf(path));
   if (!module) return NOTHING;
   const exports =
     module.namespace.properties.size > 0 ? [module.namespace] : machine.member([module.holder], 'exports', node);
@@ -51,7 +51,7 @@ export function guessedIn(machine: Machine, { path }: Pick<Guess, 'path'>, file:
 function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
   const names = guess.path.filter((name) => name !== 'default' && name !== '*');
   if (names.length === 0 && !guess.narrowed) return [];
-  machine.memory.glimpses.push({ files: guess.candidates, name: exportOf(guess.path) });
+  machine.memory.exportReads.push({ files: guess.candidates, name: exportOf(guess.path) });
   return guess.candidates.filter((file) => {
     const text = machine.project.text(file) ?? '';
     const mayExport = guess.narrowed || text.includes(names[0]!);

@@ -8,7 +8,7 @@ import { outlineOf } from '../../syntax/outline.js';
 import { nodeOf } from '../../syntax/places.js';
 import { ownKeys } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
-import { inLoop, isFilled, itemsTaken, keepsCount, turnsOf } from '../objects/iteration.js';
+import { inLoop, isFilled, itemsTaken, iterationsOf, keepsCount } from '../objects/iteration.js';
 import { inScopeOf } from '../objects/variables.js';
 import { assign, bind } from './bindings.js';
 import { condition } from './conditions.js';
@@ -44,7 +44,7 @@ export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void 
 
 /**
  * Runs a loop. Its body is analysed once for many turns, so what it assigns may already have changed when it starts.
- * Afterwards a flag holds only what was assigned to it, and so still speaks for the checks that led there.
+ * Afterwards a flag holds only what was assigned to it, and so still speaks for the guards that led there.
  */
 function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => void): void {
   const { frame } = machine;
@@ -61,10 +61,15 @@ function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Lo
 }
 
 const isFlag = (atom: Atom): boolean =>
-  atom.kind === 'test' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
+  atom.kind === 'guard' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** One turn and, unless it is sure to be taken, the path that skips it. */
-function turn(machine: Machine, node: TS.IterationStatement, { isSure }: { isSure: boolean }, body: () => void): void {
+function iterate(
+  machine: Machine,
+  node: TS.IterationStatement,
+  { isSure }: { isSure: boolean },
+  body: () => void,
+): void {
   const { frame } = machine;
   const { condition: before } = frame;
   const skip = new Fork(frame);
@@ -75,7 +80,7 @@ function turn(machine: Machine, node: TS.IterationStatement, { isSure }: { isSur
     repeat?.join();
   });
   skip.join();
-  frame.endTurn(before);
+  frame.endIteration(before);
 }
 
 function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStatement): void {
@@ -89,8 +94,8 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
   const isSure =
     isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
   repeating(machine, node, over, () => {
-    for (const element of turnsOf(machine, over, node)) {
-      turn(machine, node, { isSure }, () =>
+    for (const element of iterationsOf(machine, over, node)) {
+      iterate(machine, node, { isSure }, () =>
         inScopeOf(machine, node, () => {
           take(itemsTaken(element, () => keepsCount(statement)));
           machine.execute(statement);
@@ -108,7 +113,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
     const check = (): void => {
       if (!test || !frame.alive) return;
       // What holds in the body is what a comparison shows; what holds after the loop says nothing of the caller's data.
-      if (findInBody(test, ts.isBinaryExpression)) frame.checks = condition(machine, test).whenTrue ?? frame.checks;
+      if (findInBody(test, ts.isBinaryExpression)) frame.guards = condition(machine, test).whenTrue ?? frame.guards;
       else loop.operands.push(constant(0), machine.evaluate(test));
     };
     const body = (): void => {
@@ -119,7 +124,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
       if (ts.isDoStatement(node)) check();
       else if (ts.isForStatement(node) && node.incrementor && frame.alive) machine.evaluate(node.incrementor);
     };
-    const { checks } = frame;
+    const { guards } = frame;
     const run = (): void =>
       withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => {
         body();
@@ -127,8 +132,8 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
         step();
       });
     if (isEndless) return run();
-    turn(machine, node, { isSure: false }, run);
-    if (frame.checks.subjects === checks.subjects) frame.checks = checks;
+    iterate(machine, node, { isSure: false }, run);
+    if (frame.guards.subjects === guards.subjects) frame.guards = guards;
   });
 }
 

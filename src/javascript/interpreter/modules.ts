@@ -29,7 +29,7 @@ export function importValue(machine: Machine, specifier: Value, node: TS.Node): 
     if (file === undefined)
       return LOCAL_SPECIFIER.test(name) ? UNKNOWN : machine.library(machine.catalog.modulePath(name));
     const module = machine.load(file);
-    if (module) link(machine, module.activation, [], { node, via: 'import' });
+    if (module) link(machine, module.summary, [], { node, via: 'import' });
     return module ? exportsOf(module) : UNKNOWN;
   });
 }
@@ -153,7 +153,7 @@ function open(machine: Machine, source: TS.SourceFile): Opened {
   commonJs.variables.set('module', { value: [holder] }).set('exports', { value: exports });
   const namespace = newObject(machine, 'module', source);
   const loading = memory.tasks.current!;
-  const module: Module = { activation: frame.activation, scope, holder, namespace, frame, loading, tasks: new Map() };
+  const module: Module = { summary: frame.summary, scope, holder, namespace, frame, loading, tasks: new Map() };
   memory.modules.set(source.fileName, module);
 
   let imports: Opened['imports'] = [];

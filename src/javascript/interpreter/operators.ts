@@ -1,5 +1,5 @@
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, FALSE, isData, isStringOrUrl, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
+import { atomsOf, FALSE, isStringOrUrl, isTaint, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
 import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import { inputsIn, isNumeric } from '../../analysis/taint/taints.js';
@@ -18,7 +18,7 @@ import { choiceTest, equals, lessThan, not, typeOf } from './comparisons.js';
 import { logical } from './conditions.js';
 
 const isNumber = (atom: Atom): boolean =>
-  (atom.kind === 'constant' && typeof atom.value === 'number') || (isData(atom) && isNumeric(atom));
+  (atom.kind === 'constant' && typeof atom.value === 'number') || (isTaint(atom) && isNumeric(atom));
 
 function add(machine: Machine, left: Value, right: Value, node: TS.Expression): Value {
   const atoms = [...left, ...right];
@@ -141,7 +141,7 @@ export function evaluateUnary(machine: Machine, node: TS.PrefixUnaryExpression |
     case ts.SyntaxKind.PlusToken:
       return arithmetic('*', operand, [{ kind: 'constant', value: 1 }]);
     case ts.SyntaxKind.TildeToken:
-      return operand.some((atom) => atom.kind === 'test') ? operand : arithmetic('~', operand, PRIMITIVE);
+      return operand.some((atom) => atom.kind === 'guard') ? operand : arithmetic('~', operand, PRIMITIVE);
     default: {
       const value = arithmetic('+', operand, PRIMITIVE);
       assign(machine, node.operand, value);

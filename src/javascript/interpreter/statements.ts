@@ -4,7 +4,7 @@ import { finish } from '../../analysis/events.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newObject } from '../../analysis/state/heap.js';
 import { truthOf } from '../../analysis/taint/guards.js';
-import { either, forked, type Checks } from '../../analysis/taint/sanitizers.js';
+import { either, forked, type Guards } from '../../analysis/taint/sanitizers.js';
 import type { PathCondition, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, isJump, isNegation } from '../../syntax/expressions.js';
@@ -34,7 +34,7 @@ function declareVariables(machine: Machine, { declarations, flags }: TS.Variable
 
 /** What holds on one way into a piece of code. */
 interface Entry {
-  readonly checks: Checks;
+  readonly guards: Guards;
   readonly condition: PathCondition;
 }
 
@@ -47,18 +47,18 @@ function switchEntries(
   const subject = machine.evaluate(node.expression);
   const { clauses } = node.caseBlock;
   const entries: (Entry | undefined)[] = [];
-  let unmatched: Entry | undefined = { checks: frame.checks, condition: frame.condition };
+  let unmatched: Entry | undefined = { guards: frame.guards, condition: frame.condition };
   for (const [index, clause] of clauses.entries()) {
     if (!unmatched) break;
     if (ts.isDefaultClause(clause)) continue;
-    frame.checks = unmatched.checks;
+    frame.guards = unmatched.guards;
     frame.condition = unmatched.condition;
     const { whenTrue, whenFalse } = sidesOf(
       machine,
       truthOf(equals(machine, subject, machine.evaluate(clause.expression), clause.expression)),
     );
-    const entry = (checks: Checks | undefined, outcome: `${boolean}`): Entry | undefined =>
-      checks && { checks, condition: whenTrue ? frame.pathIf(clause, outcome, checks) : frame.condition };
+    const entry = (guards: Guards | undefined, outcome: `${boolean}`): Entry | undefined =>
+      guards && { guards, condition: whenTrue ? frame.pathIf(clause, outcome, guards) : frame.condition };
     entries[index] = entry(whenTrue, 'true');
     unmatched = entry(whenFalse, 'false');
   }
@@ -70,12 +70,12 @@ function switchEntries(
 function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
   const { frame } = machine;
   const { clauses } = node.caseBlock;
-  const { checks, condition } = frame;
+  const { guards, condition } = frame;
   const { entries, unmatched } = switchEntries(machine, node);
-  frame.checks = checks;
+  frame.guards = guards;
   frame.condition = condition;
   const eitherEntry = (a: Entry, b: Entry): Entry => ({
-    checks: either(a.checks, b.checks),
+    guards: either(a.guards, b.guards),
     condition: joinPaths(condition, [a.condition, b.condition]),
   });
   withJumpTarget(machine, node, { repeats: false }, ({ exit }) => {
@@ -84,7 +84,7 @@ function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
       const entry = entries[index];
       if (entry) pending = pending ? eitherEntry(pending, entry) : entry;
       if (!pending || (statements.length === 0 && index < clauses.length - 1)) continue;
-      exit.restart(pending.checks, pending.condition);
+      exit.restart(pending.guards, pending.condition);
       pending = undefined;
       inScopeOf(machine, node.caseBlock, () => {
         for (let next = index; frame.alive && next < clauses.length; next++)
@@ -92,13 +92,13 @@ function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
       });
       exit.save();
     }
-    if (unmatched) exit.restart(unmatched.checks, unmatched.condition);
+    if (unmatched) exit.restart(unmatched.guards, unmatched.condition);
   });
 }
 
 function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: TS.TryStatement): void {
   const { frame } = machine;
-  const { checks, condition: before } = frame;
+  const { guards, condition: before } = frame;
   const fork = new Fork(frame);
   const thrown = catchClause && frame.pathIf(catchClause, 'true');
   // The block's own events are taken for those of a run in which nothing is thrown.
@@ -108,7 +108,7 @@ function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: T
     const changes = fork.changes();
     fork.save();
     // The error may come before any check or assignment in the block, or after all of them.
-    fork.restart(forked(checks), thrown);
+    fork.restart(forked(guards), thrown);
     for (const [cell, value] of changes ?? []) frame.assign(cell, union(cell.value, value));
     inScopeOf(machine, catchClause, () => {
       if (catchClause.variableDeclaration) bind(machine, catchClause.variableDeclaration.name, UNKNOWN);

@@ -54,7 +54,7 @@ export const javascriptOf = (memory: JsMemory): Language => ({
   parameterCount: (fn: TS.Node) =>
     isFunctionNode(fn) && !fn.parameters.at(-1)?.dotDotDotToken ? fn.parameters.length : undefined,
   isAsync,
-  testOf: (decision, reach) => new Terms(memory, decision.activation, reach).ofTest(nodeOf(decision)),
+  testOf: (decision, reach) => new Terms(memory, decision.summary, reach).ofTest(nodeOf(decision)),
   isCatch: (decision) => ts.isCatchClause(nodeOf(decision)),
   fateOf,
   waitFor,

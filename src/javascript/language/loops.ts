@@ -37,8 +37,8 @@ function exitTests(node: TS.IterationStatement): TS.Expression[] {
   return breaking.map(({ expression }) => expression);
 }
 
-const eventsUnder = ({ activation }: Loop, root: TS.Node): Event[] =>
-  activation.events.filter((event) => contains(root, event.node) && event.kind !== 'loop');
+const eventsUnder = ({ summary }: Loop, root: TS.Node): Event[] =>
+  summary.events.filter((event) => contains(root, event.node) && event.kind !== 'loop');
 
 function readsClock(loop: Loop, root: TS.Node): boolean {
   const events = eventsUnder(loop, root);
@@ -83,7 +83,7 @@ export function spinOf(loop: Loop): 'clock' | 'flag' | undefined {
   if (sources.some((source) => !readsClock(loop, source)) || tests.some((test) => findInBody(test, drains)))
     return undefined;
   if ([...tests, ...sources].some((place) => readsClock(loop, place))) {
-    const sleeps = [...causedBy([loop.activation])].some(({ events }) =>
+    const sleeps = [...causedBy([loop.summary])].some(({ events }) =>
       events.some((event) => event.kind === 'library' && event.api.blocks === 'sleep'),
     );
     return sleeps ? undefined : 'clock';
@@ -92,7 +92,7 @@ export function spinOf(loop: Loop): 'clock' | 'flag' | undefined {
     callsGlobal(call, 'Promise.resolve') ||
     callsGlobal(call, 'Atomics.load') ||
     (ts.isCallExpression(call) && call.arguments.length === 0 && STATE_QUERY.test(lastNameOf(call.expression))) ||
-    loop.activation.events.some(
+    loop.summary.events.some(
       (event) => event.node === call && event.kind === 'library' && event.api.blocks === 'metadata',
     );
   const changesState = (inner: TS.Node): boolean => {

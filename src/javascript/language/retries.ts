@@ -13,14 +13,14 @@ const isExit = (node: TS.Node): boolean => ts.isReturnStatement(node) || ts.isBr
 
 /** The loop or the `catch` in an event's own function that runs it again when it fails. */
 export function retryOf(event: Event): Retry | undefined {
-  const [node, { activation }] = [nodeOf(event), event];
+  const [node, { summary }] = [nodeOf(event), event];
   const around = [...outwardFrom(node)];
   for (const [index, block] of around.entries()) {
     const { parent: statement } = block;
     if (!ts.isTryStatement(statement) || block !== statement.tryBlock || !statement.catchClause) continue;
     const { catchClause } = statement;
-    const again = activation.events.find(
-      (it) => it.kind === 'call' && it.callee.node === activation.node && contains(catchClause, it.node),
+    const again = summary.events.find(
+      (it) => it.kind === 'call' && it.callee.node === summary.node && contains(catchClause, it.node),
     );
     const loop = around.slice(index).find((outer) => ts.isIterationStatement(outer, false));
     const isCounted = loop && (!ts.isForOfStatement(loop) || RETRY.schedule.test(loop.expression.getText()));

@@ -3,7 +3,7 @@
 import { allOf, anyOf, literal, negated } from '../../analysis/conditions/paths.js';
 import { idOf } from '../../analysis/domain/code.js';
 import { fileOf } from '../../analysis/places.js';
-import type { Activation, Call, Comparison, Storage, SymbolTerm, Term, Write } from '../../analysis/types.js';
+import type { Call, Comparison, Storage, Summary, SymbolTerm, Term, Write } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import { callsGlobal, callsMethod, isNegation, lastNameOf, literalOf, referenceOf } from '../../syntax/expressions.js';
@@ -48,11 +48,11 @@ const eitherTerm = (test: Term, whenTrue: Term, whenFalse: Term): Term => ({
   ],
 });
 
-/** Reads expressions as one activation ran them. */
+/** Reads expressions as one summary ran them. */
 export class Terms {
   constructor(
     private readonly memory: JsMemory,
-    private readonly activation: Activation,
+    private readonly summary: Summary,
     private readonly reach: 'local' | 'project',
   ) {}
 
@@ -64,12 +64,12 @@ export class Terms {
     return ts.isCatchClause(node) ? this.#opaque(node) : this.#of(node as TS.Expression);
   }
 
-  #in(activation: Activation): Terms {
-    return new Terms(this.memory, activation, this.reach);
+  #in(summary: Summary): Terms {
+    return new Terms(this.memory, summary, this.reach);
   }
 
   #opaque(node: TS.Node): SymbolTerm {
-    return { kind: 'symbol', key: `${idOf(this.activation)} ${idOf(node)}` };
+    return { kind: 'symbol', key: `${idOf(this.summary)} ${idOf(node)}` };
   }
 
   #compare(operator: Comparison['operator'], left: TS.Expression, right: TS.Expression): Term {
@@ -96,7 +96,7 @@ export class Terms {
     }
     if (ts.isObjectLiteralExpression(node)) return { kind: 'record', member: (name) => this.#property(node, name) };
     const isNamed = node.kind === ts.SyntaxKind.ThisKeyword || ts.isMetaProperty(node);
-    return isNamed ? { ...this.#opaque(nodeOf(this.activation)), name: node.getText() } : this.#opaque(node);
+    return isNamed ? { ...this.#opaque(nodeOf(this.summary)), name: node.getText() } : this.#opaque(node);
   }
 
   #binary(node: TS.BinaryExpression): Term {
@@ -155,7 +155,7 @@ export class Terms {
 
   /** What a call gives: whatever its one callee returns, or for a search, nothing unless its callback agrees. */
   #result(node: TS.CallExpression): Term | undefined {
-    const calls = this.activation.events.filter((event): event is Call => event.kind === 'call' && event.node === node);
+    const calls = this.summary.events.filter((event): event is Call => event.kind === 'call' && event.node === node);
     const returned = ({ callee }: Call): Term => ({
       kind: 'choice',
       options: callee.exits.map((exit) => ({ when: exit.condition, value: this.#in(callee).#of(expressionOf(exit)) })),
@@ -182,12 +182,12 @@ export class Terms {
     const owner = this.#ownerOf(declaration);
     const key = owner ? this.#in(owner).#opaque(declaration).key : `${idOf(declaration)}`;
     const assigned = outlineOf(node.getSourceFile()).reassigned.get(declaration);
-    if (this.reach === 'local' && (assigned || owner !== this.activation))
+    if (this.reach === 'local' && (assigned || owner !== this.summary))
       return assigned ? this.#opaque(node) : { kind: 'symbol', key, name };
     const terms = owner && this.#in(owner);
     if (!assigned) return { kind: 'symbol', key, name, definition: terms && (() => terms.#declared(declaration)) };
     const storage = storageOf(node)!;
-    if (assigned === 'elsewhere' || !terms || owner !== this.activation) return { kind: 'symbol', key, name, storage };
+    if (assigned === 'elsewhere' || !terms || owner !== this.summary) return { kind: 'symbol', key, name, storage };
     const writes = owner.writes.filter(({ target, node: place }) => target.key === storage.key && place.pos < node.pos);
     const isInLoop = ts.findAncestor(
       node,
@@ -202,14 +202,14 @@ export class Terms {
     };
   }
 
-  /** The activation in which a variable lives. */
-  #ownerOf(declaration: TS.Node): Activation | undefined {
+  /** The summary in which a variable lives. */
+  #ownerOf(declaration: TS.Node): Summary | undefined {
     const owner = enclosingFunction(declaration);
-    if (!owner) return this.memory.modules.get(fileOf(declaration))?.activation;
-    const seen = new Set([this.activation]);
-    for (const activation of seen) {
-      if (activation.node === owner) return activation;
-      if (activation.callers[0]) seen.add(activation.callers[0].activation);
+    if (!owner) return this.memory.modules.get(fileOf(declaration))?.summary;
+    const seen = new Set([this.summary]);
+    for (const summary of seen) {
+      if (summary.node === owner) return summary;
+      if (summary.callers[0]) seen.add(summary.callers[0].summary);
     }
     return undefined;
   }
@@ -253,19 +253,19 @@ export class Terms {
 
   /** What the only caller gives for a parameter. */
   #argument(parameter: TS.ParameterDeclaration): Term | undefined {
-    const [call, ...others] = this.reach === 'local' ? [] : this.activation.callers;
+    const [call, ...others] = this.reach === 'local' ? [] : this.summary.callers;
     const node = call && nodeOf(call);
     if (
       !node ||
-      others.some((it) => it.node !== node || (it.via === 'direct' && it.activation !== call.activation)) ||
+      others.some((it) => it.node !== node || (it.via === 'direct' && it.summary !== call.summary)) ||
       !ts.isCallExpression(node) ||
       node.arguments.some(ts.isSpreadElement)
     )
       return undefined;
-    const [caller, position] = [this.#in(call.activation), parameter.parent.parameters.indexOf(parameter)];
+    const [caller, position] = [this.#in(call.summary), parameter.parent.parameters.indexOf(parameter)];
     if (call.via === 'direct' && !callsMethod(node, 'call', 'apply')) return caller.#of(node.arguments[position]);
     const isItem = call.via === 'inline' && position === 0 && ts.isPropertyAccessExpression(node.expression);
-    if (isItem) return memberTerm(caller.#of(node.expression.expression), `*${idOf(this.activation)}`);
+    if (isItem) return memberTerm(caller.#of(node.expression.expression), `*${idOf(this.summary)}`);
     const isFulfilled = callsMethod(node, 'then') && node.arguments[0] === parameter.parent;
     return isFulfilled ? caller.#of(node.expression.expression) : undefined;
   }
@@ -279,12 +279,12 @@ export class Terms {
         (ts.isReturnStatement(mention.parent) || ['push', 'length'].includes(lastNameOf(mention.parent))));
     if (
       this.reach === 'local' ||
-      !mentionsIn(nodeOf(this.activation))
+      !mentionsIn(nodeOf(this.summary))
         .get(name ?? '')
         ?.every(isPlainUse)
     )
       return undefined;
-    const pushes = this.activation.writes.filter(({ target }) => target.key === `${idOf(declaration)}`);
+    const pushes = this.summary.writes.filter(({ target }) => target.key === `${idOf(declaration)}`);
     return this.#list(declaration, anyOf(pushes.map(({ condition }) => condition)));
   }
 }

@@ -20,8 +20,8 @@ import { newRecord } from '../../analysis/state/heap.js';
 import type { Site } from '../../analysis/state/memory.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { cleared, dataIn, mapData, newBulk, tagged } from '../../analysis/taint/taints.js';
-import type { Data, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
+import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { LibraryCall, LibraryValue, ObjectValue, Taint, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -78,11 +78,11 @@ export function runCallbacks(machine: Machine, args: readonly Value[], received:
   const { tasks } = machine.memory;
   if (!machine.request && site.node.parent && ts.isExpressionStatement(consumerOf(nodeOf(site)))) {
     // A route or a listener fires only once start-up has wired everything.
-    const { checks, condition, loop } = frame;
+    const { guards, condition, loop } = frame;
     machine.postponed.push(
       tasks.carry(() => {
         machine.frame = frame;
-        Object.assign(frame, { alive: true, checks, condition, loop });
+        Object.assign(frame, { alive: true, guards, condition, loop });
         run();
       }),
     );
@@ -114,8 +114,8 @@ export function parseWith(
 function yielded(machine: Machine, call: LibraryCall): Value {
   const { yields } = call.api;
   if (!yields || !machine.request) return NOTHING;
-  const sizeCheck = call.checks.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
-  return [cleared(newBulk(yields, call), yields === 'rows' || yields === 'output' ? undefined : sizeCheck)];
+  const sizeCheck = call.guards.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
+  return [sanitized(newSizeTaint(yields, call), yields === 'rows' || yields === 'output' ? undefined : sizeCheck)];
 }
 
 /** The data that a call hands on from its arguments. */
@@ -128,9 +128,9 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
     const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
     // Nothing lies above the root, so every `..` is folded away.
     const cleaned = onlyString(args[0]) === '/' ? { sanitizers: Sanitizer.descending, limit: 0 } : undefined;
-    return mapData(
+    return mapTaints(
       joined,
-      (data) => cleared(tagged(data, passes), cleaned),
+      (data) => sanitized(tagged(data, passes), cleaned),
       memory.changedBy(cleaned ? 'rooted' : passes),
     );
   }
@@ -138,21 +138,21 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
   if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
   if (passes === 'normalised' || api.keepsFolder) {
     const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
-      atom.kind === 'text' && atom.data.length > 0 ? [atom] : dataIn([atom]),
+      atom.kind === 'text' && atom.data.length > 0 ? [atom] : taintsIn([atom]),
     );
-    return mapData(holding, (data) => tagged(data, passes), memory.changedBy(passes));
+    return mapTaints(holding, (data) => tagged(data, passes), memory.changedBy(passes));
   }
   // The length that a library measures is in bytes.
-  const counted = (data: Data): Data => (passes === 'length' && data.kind === 'bulk' ? tagged(data, 'number') : data);
-  return dataIn(merge(args)).map((data) => counted(tagged(data, passes)));
+  const counted = (data: Taint): Taint => (passes === 'length' && data.kind === 'size' ? tagged(data, 'number') : data);
+  return taintsIn(merge(args)).map((data) => counted(tagged(data, passes)));
 }
 
 /** A path that is known to lie in a folder. What also chooses the folder is not confined by that. */
 function confinedTo(folder: Value, path: Value): Value {
-  const inFolder = new Set(dataIn(folder).map(({ subject }) => subject));
-  const clearance = { sanitizers: Sanitizer.contained, limit: 0 };
-  return mapData(path, (data) =>
-    data.kind === 'bulk' || inFolder.has(data.subject) ? data : cleared(data, clearance),
+  const inFolder = new Set(taintsIn(folder).map(({ subject }) => subject));
+  const sanitization = { sanitizers: Sanitizer.contained, limit: 0 };
+  return mapTaints(path, (data) =>
+    data.kind === 'size' || inFolder.has(data.subject) ? data : sanitized(data, sanitization),
   );
 }
 
@@ -161,7 +161,7 @@ function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   if (api.callbackReceives) {
     return api.callbackReceives.map((path) => {
       const value = newLibraryValue(machine, path, call);
-      return value.api.holds && machine.request ? [value, newBulk(value.api.holds, call)] : [value];
+      return value.api.holds && machine.request ? [value, newSizeTaint(value.api.holds, call)] : [value];
     });
   }
   if (data.length > 0) return [UNKNOWN, data, api.process ? data : UNKNOWN];
@@ -200,7 +200,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
 
   const call = recordLibraryCall(machine, callee, args, node);
   if (api.request ?? api.process?.shell === 'option') noteChosen(machine, call);
-  if (api.exits) machine.frame.doomed = true;
+  if (api.exits) machine.frame.neverReturns = true;
   if (api.registers) {
     machine.memory.registrations++;
     for (const fn of machine.request ? [] : atomsOf(functionsIn(merge(args), 1), 'function'))
@@ -219,7 +219,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
 
   const data = union(yielded(machine, call), passedOn(machine, call));
   const result = newLibraryValue(machine, api.returns ?? `${path}()`, call);
-  const streamed = result.api.holds && machine.request && !api.yields ? [newBulk(result.api.holds, call)] : NOTHING;
+  const streamed =
+    result.api.holds && machine.request && !api.yields ? [newSizeTaint(result.api.holds, call)] : NOTHING;
   const isIdle = api.callbacks === 'never' || (api.callbacks === 'apart' && machine.request !== undefined);
   if (api.registers || isIdle) return merge([[result], data]);
 

@@ -1,8 +1,8 @@
 import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
 import { shapesOf } from '../../analysis/schemas/shapes.js';
 import { newObject } from '../../analysis/state/heap.js';
-import { newBulk, tagged } from '../../analysis/taint/taints.js';
-import type { Bulk, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
+import { newSizeTaint, tagged } from '../../analysis/taint/taints.js';
+import type { LibraryCall, LibraryValue, SizeTaint, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 
@@ -30,8 +30,8 @@ export function newLibraryValue(machine: Machine, spelling: string, origin: Libr
 /** The subject of a size that was looked up before reading: a file's from `stat`, a body's from its header. */
 export const DECLARED_SIZE = { file: 'size of the file', body: 'size of the body' } as const;
 
-export function declaredSize(subject: string, source: LibraryCall): Bulk {
-  return tagged(tagged(newBulk('file', source, subject), 'length'), 'number');
+export function declaredSize(subject: string, source: LibraryCall): SizeTaint {
+  return tagged(tagged(newSizeTaint('file', source, subject), 'length'), 'number');
 }
 
 const CONSTANTS: Readonly<Record<string, Value>> = {
@@ -58,7 +58,7 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
   const [value] = origin ? [newLibraryValue(machine, spelling, origin)] : machine.library(spelling);
   if (value.api.equals !== undefined) return constant(value.api.equals);
   if (Object.hasOwn(CONSTANTS, value.path)) return CONSTANTS[value.path]!;
-  return value.api.holds && origin ? union([value], [newBulk(value.api.holds, origin)]) : [value];
+  return value.api.holds && origin ? union([value], [newSizeTaint(value.api.holds, origin)]) : [value];
 }
 
 export function libraryMember(machine: Machine, library: LibraryValue, name: string, node: TS.Node): Value {

@@ -15,9 +15,9 @@ import {
 import { record } from '../../analysis/events.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
 import { alter, opened, store } from '../../analysis/state/heap.js';
-import { both, checked, EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/taints.js';
-import type { Input, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
+import { both, EXACT, guarded, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { inputsIn, sanitizationOf } from '../../analysis/taint/taints.js';
+import type { InputTaint, LibraryWrite, ObjectValue, Url, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
 import { runCallbacks } from '../libraries/calls.js';
@@ -42,14 +42,14 @@ export function setProperty(
   const { frame } = machine;
   const isConstructing =
     frame.self[0] === object &&
-    (ts.isConstructorDeclaration(nodeOf(frame.activation)) || ts.isClassLike(nodeOf(frame.activation)));
+    (ts.isConstructorDeclaration(nodeOf(frame.summary)) || ts.isClassLike(nodeOf(frame.summary)));
   const isOwn = object.id > frame.firstId && !(object.shared && machine.request);
   const replaces = certain && (isConstructing || isOwn);
   const { properties } = opened(machine, object);
   let cell = properties.get(name);
   if (!cell) {
     const method = findMethod(object.inherits, name);
-    // A path that does not assign it keeps what the caller sent, without the checks of the path that does.
+    // A path that does not assign it keeps what the caller sent, without the guards of the path that does.
     const isSent =
       replaces && isCopyOfInput(object) && atomsOf(object.fallback, 'input').some((it) => allowsMember(it, name));
     const unset = isSent
@@ -89,14 +89,14 @@ function setUrlPart({ memory }: Machine, url: Url, name: string, value: Value): 
 }
 
 /** After `args.count = Math.min(args.count, 100)`, all that is known of the new value holds for the argument. */
-function replaceInput(machine: Machine, input: Input, name: string, value: Value): void {
+function replaceInput(machine: Machine, input: InputTaint, name: string, value: Value): void {
   const { frame } = machine;
   const inputs = inputsIn(value);
   if (inputs.length === 0 && machine.catalog.choices.has(name)) withdraw(machine, input, name, { isCopy: false });
   // A constant is a clamp where it is a number. Anything else is a default, for when the caller sends nothing.
   const known = inputs.length > 0 ? EXACT : numbersOf(value).length > 0 ? Sanitizer.bounded : 0;
-  const sanitizers = inputs.reduce((all, data) => all & (clearanceOf(data, frame.checks)?.sanitizers ?? 0), known);
-  if (sanitizers) frame.checks = both(frame.checks, checked([`${input.subject}.${name}`], sanitizers));
+  const sanitizers = inputs.reduce((all, data) => all & (sanitizationOf(data, frame.guards)?.sanitizers ?? 0), known);
+  if (sanitizers) frame.guards = both(frame.guards, guarded([`${input.subject}.${name}`], sanitizers));
 }
 
 /** `target.name = value`; an undefined name is a key that is not known. */

@@ -1,23 +1,23 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { dataIn, hasTag, tagged } from '../../analysis/taint/taints.js';
-import type { Bulk, Input, ObjectValue, Url, Value } from '../../analysis/types.js';
+import { hasTag, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { InputTaint, ObjectValue, SizeTaint, Url, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
 
-export function bulkMember(bulk: Bulk, name: string): Value {
-  if (name === 'length') return [tagged(bulk, 'length')];
-  if (name === 'byteLength') return [tagged(tagged(bulk, 'length'), 'number')];
-  if (name === '0' && bulk.source.api.query?.pair && bulk.tags.length === 0) return [tagged(bulk, 'converted')];
+export function memberOfSized(taint: SizeTaint, name: string): Value {
+  if (name === 'length') return [tagged(taint, 'length')];
+  if (name === 'byteLength') return [tagged(tagged(taint, 'length'), 'number')];
+  if (name === '0' && taint.source.api.query?.pair && taint.tags.length === 0) return [tagged(taint, 'converted')];
   if (!SIZE.bulkyMember.test(name)) return UNKNOWN;
-  const isEnvelope = !hasTag(bulk, 'item') && !hasTag(bulk, 'parsed') && bulk.what !== 'reply';
-  return [isEnvelope ? bulk : tagged(bulk, 'picked')];
+  const isEnvelope = !hasTag(taint, 'item') && !hasTag(taint, 'parsed') && taint.what !== 'reply';
+  return [isEnvelope ? taint : tagged(taint, 'picked')];
 }
 
-export function memberOfInput(machine: Machine, input: Input, name: string, node: TS.Node): Value {
+export function memberOfInput(machine: Machine, input: InputTaint, name: string, node: TS.Node): Value {
   if (name === 'length') return [tagged(input, 'length')];
   const isStructured = input.tags.every((tag) => tag === 'parsed');
   return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
@@ -33,7 +33,7 @@ export function urlMember(machine: Machine, url: Url, name: string): Value {
         : name === 'origin'
           ? name
           : 'url-part';
-  const inputs = tag === 'url-part' ? dataIn([url]) : hostChoosers([url], machine.frame.checks);
+  const inputs = tag === 'url-part' ? taintsIn([url]) : hostChoosers([url], machine.frame.guards);
   return inputs.length > 0 ? inputs.map((input) => tagged(input, tag)) : PRIMITIVE;
 }
 
@@ -46,13 +46,13 @@ export function listMember(list: ObjectValue, name: string): Value | undefined {
     );
     for (const item of [list.others.value, ...list.items]) {
       for (const atom of item)
-        if (atom.kind === 'bulk') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
+        if (atom.kind === 'size') length = union(length, [tagged(tagged(atom, 'length'), 'number')]);
     }
     return length;
   }
   if (list.shape !== 'array' || !/^\d+$/.test(name)) return undefined;
   if (list.exact) return list.items[Number(name)] ?? UNDEFINED;
   // One line or row out of many is not the bulk of them.
-  const items = itemsOf(list).filter((atom) => atom.kind !== 'bulk' || !hasTag(atom, 'item'));
+  const items = itemsOf(list).filter((atom) => atom.kind !== 'size' || !hasTag(atom, 'item'));
   return union(items, items.length > 0 ? LATER : UNKNOWN);
 }

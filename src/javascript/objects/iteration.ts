@@ -14,7 +14,7 @@ import {
 import { record } from '../../analysis/events.js';
 import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { bulksIn, cleared, dataIn, hasTag, mapData, withChecks } from '../../analysis/taint/taints.js';
+import { hasTag, mapTaints, sanitized, sizeTaintsIn, taintsIn, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOrdering } from '../../syntax/expressions.js';
@@ -24,7 +24,7 @@ import { perObject } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
-import { ownData } from './variables.js';
+import { ownTaints } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [
   newArray(machine, node, [key, value], { exact: true }),
@@ -37,8 +37,8 @@ export function pairsOfMap(machine: Machine, map: ObjectValue): [key: Value, val
     name.startsWith(HOLE) ? UNKNOWN : constant(name),
     settled(cell),
   ]);
-  for (const atom of ownData(machine, map.others.value)) if (isReference(atom)) pairs.push([UNKNOWN, [atom]]);
-  const rest = ownData(machine, map.others.value).filter((atom) => !isReference(atom));
+  for (const atom of ownTaints(machine, map.others.value)) if (isReference(atom)) pairs.push([UNKNOWN, [atom]]);
+  const rest = ownTaints(machine, map.others.value).filter((atom) => !isReference(atom));
   return rest.length > 0 ? [...pairs, [UNKNOWN, rest]] : pairs;
 }
 
@@ -68,7 +68,7 @@ function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value
   if (atom.shape !== 'array' && atom.shape !== 'set') return iterated(machine, atom, node);
   if (atom.shared) noteRead(machine, atom.others);
   const all = atom.others.value.length > 0 ? [...atom.items, atom.others.value] : atom.items;
-  const own = atom.shared ? all.map((item) => ownData(machine, item)) : all;
+  const own = atom.shared ? all.map((item) => ownTaints(machine, item)) : all;
   return atom.capped ? own.map(someRecords) : own;
 }
 
@@ -76,7 +76,7 @@ function elementsIn(machine: Machine, atom: Atom, node: TS.Node): readonly Value
 export function elementsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements: Value[] = [];
   for (const atom of value) elementsIn(machine, atom, node).forEach((element) => elements.push(element));
-  return (value.length > 1 ? distinct(elements) : elements).map((element) => withChecks(element, machine.frame.checks));
+  return (value.length > 1 ? distinct(elements) : elements).map((element) => withGuards(element, machine.frame.guards));
 }
 
 /** After `list = list.filter(…)` a property may be either list. Their elements would double each time that it runs. */
@@ -90,7 +90,7 @@ export const isFilled = (value: Value): boolean =>
   value.length > 0 &&
   value.every((atom) => atom.kind === 'object' && atom.shape === 'array' && atom.exact && atom.items.length > 0);
 
-const MAX_TURNS_ON_RECORDS = 6;
+const MAX_ITERATIONS_ON_RECORDS = 6;
 
 /** Whether it may define a tool or lead to one: it is code, a name, or a record or pair that has either. */
 function isDefinition(value: Value, { wantsNames }: { wantsNames: boolean }, depth = 0): boolean {
@@ -119,16 +119,16 @@ function apart(machine: Machine, element: Value): Value[] {
 const isEntry = (element: Value): boolean => onlyString(exactList(element)?.items[0]) !== undefined;
 
 /** The turns to analyse. Each definition gets its own, and the other elements share one. */
-export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
+export function iterationsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
   if (elements.length <= 1) return elements.length === 0 ? [UNKNOWN] : elements;
   const wantsNames = machine.request?.lists ?? true;
-  const isFew = elements.length <= MAX_TURNS_ON_RECORDS;
+  const isFew = elements.length <= MAX_ITERATIONS_ON_RECORDS;
   const own: Value[] = [];
   const shapes = new Set<TS.Node>();
   let rest = NOTHING;
   for (const element of elements) {
-    const holdsData = (): boolean => element.some((atom) => atom.kind === 'object' && dataIn([atom]).length > 0);
+    const holdsData = (): boolean => element.some((atom) => atom.kind === 'object' && taintsIn([atom]).length > 0);
     const [first] = element;
     if (
       machine.request &&
@@ -149,7 +149,7 @@ export function turnsOf(machine: Machine, value: Value, node: TS.Node): Value[] 
       // Of records that the same code made and that hold nothing of note, one stands for all.
       const isNew = (atom: Atom): boolean =>
         atom.kind !== 'object' ||
-        dataIn([atom]).length > 0 ||
+        taintsIn([atom]).length > 0 ||
         (!shapes.has(nodeOf(atom)) && Boolean(shapes.add(nodeOf(atom))));
       rest = union(rest, element.filter(isNew));
     }
@@ -164,7 +164,7 @@ export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (l
   frame.loop = record<Loop>(machine, { kind: 'loop', node, over, operands: [] });
   const result = work(frame.loop);
   frame.loop = outer;
-  if (frame.condition !== condition) frame.endTurn(condition);
+  if (frame.condition !== condition) frame.endIteration(condition);
   return result;
 }
 
@@ -180,8 +180,8 @@ export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {
 
 /** The value as it is once only some of the items are taken. */
 export const someItems = (value: Value): Value =>
-  mapData(value, (data) =>
-    data.kind === 'bulk' && hasTag(data, 'item') ? cleared(data, { sanitizers: Sanitizer.short, limit: 0 }) : data,
+  mapTaints(value, (data) =>
+    data.kind === 'size' && hasTag(data, 'item') ? sanitized(data, { sanitizers: Sanitizer.short, limit: 0 }) : data,
   );
 
 /** An element as a loop takes it. Whether the loop `stops` early is costly to tell, and seldom matters. */
@@ -193,7 +193,7 @@ export function itemsTaken(element: Value, stops: () => boolean): Value {
 /** As `someItems`, for the fields of records too. */
 function someRecords(value: Value): Value {
   return someItems(value).map((atom) =>
-    atom.kind === 'object' && atom.inherits.length === 0 && bulksIn([atom]).length > 0
+    atom.kind === 'object' && atom.inherits.length === 0 && sizeTaintsIn([atom]).length > 0
       ? copyObject(atom, someItems)
       : atom,
   );

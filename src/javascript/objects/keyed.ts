@@ -80,10 +80,10 @@ export function storedUnder(machine: Machine, map: ObjectValue, names: string[] 
 export function notePick(machine: Machine, key: Value, picked: Value): void {
   const [only] = key;
   if (!machine.request || key.length !== 1 || only?.kind !== 'constant' || typeof only.value !== 'string') return;
-  const wasGiven = ({ activation }: Frame): boolean => activation.args.some((value) => value[0] === only);
+  const wasGiven = ({ summary }: Frame): boolean => summary.args.some((value) => value[0] === only);
   if (!wasGiven(machine.frame) || !isService(picked)) return;
   for (let frame: Frame | undefined = machine.frame; frame && wasGiven(frame); frame = frame.parent) {
-    const { node, args } = frame.activation;
+    const { node, args } = frame.summary;
     machine.memory.pickers.set(
       node,
       args.findIndex((value) => value[0] === only),

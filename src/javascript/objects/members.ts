@@ -23,20 +23,20 @@ import {
 } from '../../analysis/domain/values.js';
 import { COST_OF, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
-import { tagged, withChecks } from '../../analysis/taint/taints.js';
+import { tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
-import { isSelector, offerNames } from '../interpreter/comparisons.js';
+import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-import { bulkMember, listMember, memberOfInput, urlMember } from './data-members.js';
+import { listMember, memberOfInput, memberOfSized, urlMember } from './data-members.js';
 import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
-import { annotate, ownData, readVariable } from './variables.js';
+import { annotate, ownTaints, readVariable } from './variables.js';
 
 const isGetter = (atom: Atom): boolean => atom.kind === 'function' && nodeOf(atom).kind === ts.SyntaxKind.GetAccessor;
 
@@ -147,7 +147,7 @@ function objectMember(machine: Machine, object: ObjectValue, name: string, node:
   }
   value = throughGetters(machine, value, [object], node);
   if (mayChange && (object.shared ? !isNameOrCode(value) : isFlagLike(value))) value = union(value, LATER);
-  if (object.shared) value = ownData(machine, value);
+  if (object.shared) value = ownTaints(machine, value);
   // A field that nothing is seen to assign is filled in from outside, by a decorator or a container.
   if (cell?.type)
     value = annotate(machine, isExactly(value, undefined) && !mayChange ? union(value, LATER) : value, cell.type);
@@ -170,8 +170,8 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
       return libraryMember(machine, atom, name, node);
     case 'input':
       return memberOfInput(machine, atom, name, node);
-    case 'bulk':
-      return bulkMember(atom, name);
+    case 'size':
+      return memberOfSized(atom, name);
     case 'text':
       return name === 'length'
         ? union(
@@ -191,7 +191,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
     case 'constant':
       if (isNullish(atom)) return ts.isOptionalChain(node) ? [atom] : NOTHING;
       return name === 'length' && typeof atom.value === 'string' ? constant(atom.value.length) : PRIMITIVE;
-    case 'test':
+    case 'guard':
       return name === 'index' || name === 'length' ? PRIMITIVE : (atom.groups ?? NOTHING);
     default:
       return isUnknownPrimitive(atom) ? [atom] : UNKNOWN;
@@ -203,7 +203,7 @@ export function member(machine: Machine, value: Value, name: string, node: TS.No
   for (let index = 0; index < value.length; index++)
     result = union(result, atomMember(machine, value[index]!, name, node));
   if (!machine.request) machine.memory.tasks.noteRead(result);
-  return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
+  return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 
 /** The names of an object's own properties, with those that a module re-exports. */
@@ -224,10 +224,10 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
       const named = unionOf(keysOf(atom), (name) => objectMember(machine, atom, name, node));
       const open = atom.fallback.filter((inner) => inner.kind !== 'object' && !isUnknown(inner, 'later'));
       const methods = atom.inherits.length > 0 || open.length > 0 ? anyMember(machine, open, node) : NOTHING;
-      return ownData(machine, union(union(named, itemsOf(atom)), methods));
+      return ownTaints(machine, union(union(named, itemsOf(atom)), methods));
     }
     if (atom.kind === 'input') return memberOfInput(machine, atom, '*', node);
-    if (atom.kind === 'bulk') return [tagged(atom, 'item')];
+    if (atom.kind === 'size') return [tagged(atom, 'item')];
     if (atom.kind === 'library') return libraryElement(machine, atom);
     if (atom.kind === 'typed') return anyMember(machine, machine.expand(atom), node);
     if (atom.kind === 'guess') return [{ ...atom, path: [...atom.path, '*'] }];
@@ -236,13 +236,13 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
         PRIMITIVE,
         atom.data.map((data) => tagged(data, 'item')),
       );
-    return isNullish(atom) || atom.kind === 'test'
+    return isNullish(atom) || atom.kind === 'guard'
       ? NOTHING
       : atom.kind === 'constant' || isUnknownPrimitive(atom)
         ? PRIMITIVE
         : UNKNOWN;
   });
-  return result.length > 0 ? withChecks(result, machine.frame.checks) : UNKNOWN;
+  return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 
 /** The methods that make an object iterable are kept under the names of their symbols. */
@@ -275,10 +275,10 @@ export function lookUpSelector(machine: Machine, table: ObjectValue, node: TS.No
     const entry = table.properties.get(name);
     const value = entry ? settled(entry) : NOTHING;
     const place = cellPlace(table, name, value) ?? node;
-    offerNames(machine, [name], place, { decisive: holdsCode(value) || value.some(isInstance) });
+    noteToolNames(machine, [name], place, { decisive: holdsCode(value) || value.some(isInstance) });
   }
   for (const cls of atomsOf(table.inherits, 'object'))
-    offerNames(machine, ownMethodNames(cls), node, { decisive: false });
+    noteToolNames(machine, ownMethodNames(cls), node, { decisive: false });
   const open = table.fallback.filter((atom) => atom.kind !== 'object' && !isUnknown(atom, 'later'));
   const unknownKeys = union(table.others.value, open.length > 0 ? anyMember(machine, open, node) : NOTHING);
   return union(union(unknownKeys, UNDEFINED), LATER);

@@ -2,7 +2,7 @@ import { HOLE, spellings } from '../../analysis/domain/text.js';
 import { atomsOf, definedPart, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import type { Frame } from '../../analysis/state/frame.js';
 import { EXACT } from '../../analysis/taint/sanitizers.js';
-import { clearanceOf, inputsIn } from '../../analysis/taint/taints.js';
+import { inputsIn, sanitizationOf } from '../../analysis/taint/taints.js';
 import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, sourceFileOf } from '../../syntax/places.js';
@@ -70,7 +70,7 @@ const quotedIn = perObject(({ text }: TS.SourceFile) => new Set(text.match(/(?<=
 
 /** Whether a file of the running code has this string, as the list of a schema's or a guard's choices would. */
 function isQuotedNearby(frame: Frame | undefined, name: string): boolean {
-  for (; frame; frame = frame.parent) if (quotedIn(sourceFileOf(frame.activation.node)).has(name)) return true;
+  for (; frame; frame = frame.parent) if (quotedIn(sourceFileOf(frame.summary.node)).has(name)) return true;
   return false;
 }
 
@@ -79,7 +79,7 @@ export function methodsFitting({ frame }: Machine, value: Value, key: Value): Va
   const instances = atomsOf(value, 'object').filter(({ inherits, shape }) => inherits.length > 0 && shape !== 'class');
   if (instances.length === 0) return NOTHING;
   const inputs = inputsIn(key);
-  const isFree = inputs.some((input) => ((clearanceOf(input, frame.checks)?.sanitizers ?? 0) & EXACT) !== EXACT);
+  const isFree = inputs.some((input) => ((sanitizationOf(input, frame.guards)?.sanitizers ?? 0) & EXACT) !== EXACT);
   const tests = spellings(definedPart(key)).map((spelling): ((name: string) => boolean) => {
     if (!/\w/.test(spelling)) return (name) => isFree || (inputs.length > 0 && isQuotedNearby(frame, name));
     const pattern = new RegExp(`^${spelling.split(HOLE).map(escapePattern).join('.*')}$`);

@@ -12,7 +12,7 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { haveSameSite, opened } from '../../analysis/state/heap.js';
-import type { Activation, Atom, Cell, Value } from '../../analysis/types.js';
+import type { Atom, Cell, Summary, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { isLazyAssignment, takesNothing } from '../../syntax/lazy.js';
 import type { Machine } from '../machine.js';
@@ -28,7 +28,7 @@ interface Kept {
   readonly node: TS.Node;
   readonly code: ReadonlySet<number>;
   /** The calls that were given it in place of their own. */
-  readonly takers: Activation[];
+  readonly takers: Summary[];
 }
 
 const kept = new WeakMap<Atom, Kept>();
@@ -40,29 +40,29 @@ function codeOf(atom: Atom): Set<number> {
 }
 
 /** Whether an atom has a constant, in it or in its fields, that none of the known ones has there. */
-function isNews(atom: Atom, known: Value, depth = 0): boolean {
+function hasNewConstant(atom: Atom, known: Value, depth = 0): boolean {
   if (known.includes(atom)) return false;
   if (atom.kind === 'constant') return !atomsOf(known, 'constant').some(({ value }) => value === atom.value);
   if (atom.kind === 'text') return spellings([atom]).some((text) => !spellings(known).includes(text));
   if (atom.kind !== 'object' || depth > MAX_DEPTH) return false;
   return atomsOf(known, 'object').every(({ properties }) =>
     [...atom.properties].some(([name, { value }]) =>
-      value.some((inner) => isNews(inner, properties.get(name)?.value ?? UNDEFINED, depth + 1)),
+      value.some((inner) => hasNewConstant(inner, properties.get(name)?.value ?? UNDEFINED, depth + 1)),
     ),
   );
 }
 
 /** Lets one instance stand for another, whose file a fix must not take for a different one. */
-function absorb(machine: Machine, twin: Atom, atom: Atom): void {
-  if (twin.kind !== 'object' || atom.kind !== 'object') return;
+function absorb(machine: Machine, peer: Atom, atom: Atom): void {
+  if (peer.kind !== 'object' || atom.kind !== 'object') return;
   atom.properties.forEach(({ value }, name) => {
-    const cell = twin.properties.get(name);
-    const news = cell ? value.filter((inner) => isNews(inner, cell.value, 1)) : [];
-    if (!cell || news.length === 0) return;
-    const open = news.some(isReference) ? UNKNOWN : PRIMITIVE;
-    opened(machine, twin).properties.get(name)!.value = union(
+    const cell = peer.properties.get(name);
+    const added = cell ? value.filter((inner) => hasNewConstant(inner, cell.value, 1)) : [];
+    if (!cell || added.length === 0) return;
+    const open = added.some(isReference) ? UNKNOWN : PRIMITIVE;
+    opened(machine, peer).properties.get(name)!.value = union(
       cell.value,
-      cell.value.length < MAX_SETTINGS ? news : open,
+      cell.value.length < MAX_SETTINGS ? added : open,
     );
   });
 }
@@ -77,36 +77,36 @@ export function asSingleton(machine: Machine, node: TS.BinaryExpression, value: 
   const held = machine.evaluate(node.left);
   return unionOf(value, (atom) => {
     if (!('node' in atom) || !isReference(atom) || held.includes(atom)) return [atom];
-    const twins = held.filter((other) => kept.get(other)?.node === node && haveSameSite(other, atom));
+    const peers = held.filter((other) => kept.get(other)?.node === node && haveSameSite(other, atom));
     const code = codeOf(atom);
-    const isKnown = (place: number): boolean => twins.some((twin) => kept.get(twin)!.code.has(place));
+    const isKnown = (place: number): boolean => peers.some((peer) => kept.get(peer)!.code.has(place));
     const isEnough =
-      twins.length >= MAX_VARIANTS || (twins.length > 0 && takesNothing(node.right) && !isNews(atom, twins));
+      peers.length >= MAX_VARIANTS || (peers.length > 0 && takesNothing(node.right) && !hasNewConstant(atom, peers));
     if (!isEnough || ![...code].every(isKnown)) {
       kept.set(atom, { node, code, takers: [] });
       return [atom];
     }
-    if (twins.length >= MAX_VARIANTS && isNews(atom, twins)) absorb(machine, twins.at(-1)!, atom);
-    kept.get(twins[0]!)!.takers.push(machine.frame.activation);
-    return twins;
+    if (peers.length >= MAX_VARIANTS && hasNewConstant(atom, peers)) absorb(machine, peers.at(-1)!, atom);
+    kept.get(peers[0]!)!.takers.push(machine.frame.summary);
+    return peers;
   });
 }
 
 /** Makes later calls like these, and like their callers, be analysed anew. */
-function forgetCalls({ memory: { summaries } }: Machine, activations: Iterable<Activation>): void {
-  const all = withCallers(activations);
+function forgetCalls({ memory: { cache } }: Machine, summaries: Iterable<Summary>): void {
+  const all = withCallers(summaries);
   if (all.size === 0) return;
-  for (const [key, { activation, running }] of summaries) if (!running && all.has(activation)) summaries.delete(key);
+  for (const [key, { summary, running }] of cache) if (!running && all.has(summary)) cache.delete(key);
 }
 
 /** The calls that have emptied a variable or a property since it was last given an instance. */
-const resetters = new WeakMap<Cell, Set<Activation>>();
+const resetters = new WeakMap<Cell, Set<Summary>>();
 
 /** Once start-up has emptied a variable or a property, what it held stands for no later instance. */
 export function noteReset(machine: Machine, cell: Cell, value: Value): void {
   if (machine.request) return;
   if (isExactly(value, undefined) || isExactly(value, null) || isExactly(value, false)) {
-    resetters.set(cell, (resetters.get(cell) ?? new Set<Activation>()).add(machine.frame.activation));
+    resetters.set(cell, (resetters.get(cell) ?? new Set<Summary>()).add(machine.frame.summary));
     const takers = cell.value.flatMap((atom) => kept.get(atom)?.takers ?? []);
     for (const atom of cell.value) kept.delete(atom);
     forgetCalls(machine, takers);

@@ -13,7 +13,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import { withChecks } from '../../analysis/taint/taints.js';
+import { withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
@@ -108,7 +108,7 @@ export function inScopeOf<T>(machine: Machine, node: TS.Node, work: () => T): T 
 }
 
 /** Leaves out the input of other requests, which shared state may have kept. */
-export function ownData(machine: Machine, value: Value): Value {
+export function ownTaints(machine: Machine, value: Value): Value {
   const stored = machine.request?.stored;
   const isForeign = (atom: Atom): boolean =>
     atom.kind === 'text'
@@ -124,7 +124,7 @@ export function ownData(machine: Machine, value: Value): Value {
   // A member of the input that comes back from shared state is read as much as one taken from the input itself.
   return own.map((atom) => {
     if (atom.kind !== 'input') return atom;
-    const member = machine.frame.latent.read(atom);
+    const member = machine.frame.deferred.read(atom);
     stored.add(member);
     return member;
   });
@@ -139,11 +139,11 @@ export function readVariable(machine: Machine, cell: Cell): Value {
     if (cell.owner !== machine.frame) value = union(value, LATER);
     if (cell.shared) {
       noteRead(machine, cell);
-      value = ownData(machine, value);
+      value = ownTaints(machine, value);
     }
     value = annotate(machine, value, cell.type);
   }
-  return withChecks(value, machine.frame.checks);
+  return withGuards(value, machine.frame.guards);
 }
 
 export function writeVariable(machine: Machine, cell: Cell, value: Value): void {

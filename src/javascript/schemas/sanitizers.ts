@@ -3,9 +3,9 @@ import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../..
 import { hasStep, schemaOfItems, stepsOf, type Step } from '../../analysis/schemas/steps.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../../analysis/taint/guards.js';
 import { sanitizersOfHostMatch } from '../../analysis/taint/patterns.js';
-import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Clearance } from '../../analysis/taint/sanitizers.js';
-import { cleared, dataIn, hasTag, isNumeric, tagged } from '../../analysis/taint/taints.js';
-import type { Data, Input, Value } from '../../analysis/types.js';
+import { ABSENT, eitherSanitizers, EXACT, Sanitizer, type Sanitization } from '../../analysis/taint/sanitizers.js';
+import { hasTag, isNumeric, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { InputTaint, Taint, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
@@ -15,7 +15,7 @@ const allowsOnlyFalse = (allowed: Value): boolean =>
   onlyConstant(unionOf(allowed, (atom) => (atom.kind === 'object' ? itemsOf(atom) : [atom])))?.value === false;
 
 /** What a step shows of the input that passed it. */
-function sanitizersOf(machine: Machine, input: Input, { name, args }: Step, node: TS.Node): number {
+function sanitizersOf(machine: Machine, input: InputTaint, { name, args }: Step, node: TS.Node): number {
   const [first = UNDEFINED] = args;
   const passing = (value: Value): number => truthOf(value).whenTrue?.subjects.get(input.subject)?.sanitizers ?? 0;
   if (SCHEMA_WORDS.fixedSets.has(name)) return allowsOnlyFalse(first) ? ABSENT : EXACT;
@@ -51,7 +51,7 @@ const SIZED = Sanitizer.bounded | Sanitizer.short;
 const HARMLESS = EXACT & ~SIZED;
 
 /** What all the steps of a schema show. The last call comes first, and `or` offers a way around those before it. */
-function sanitizersOfAll(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+function sanitizersOfAll(machine: Machine, input: InputTaint, steps: readonly Step[], node: TS.Node): number {
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
   const common = index < 0 ? steps : steps.slice(0, index);
   const sanitizers = common.reduce((all, step) => all | sanitizersOf(machine, input, step, node), 0);
@@ -66,32 +66,35 @@ function sanitizersOfAll(machine: Machine, input: Input, steps: readonly Step[],
 }
 
 /** For one side of `or`, or an item. A number is harmless in every way but its size. */
-function sanitizersOfWay(machine: Machine, input: Input, way: readonly Step[], node: TS.Node): number {
+function sanitizersOfWay(machine: Machine, input: InputTaint, way: readonly Step[], node: TS.Node): number {
   const own = sanitizersOfAll(machine, input, way, node) | (isNumberSchema(machine, input, way, node) ? HARMLESS : 0);
   const result = convertedBy(machine, input, way, node);
   return result ? own | sanitizersOfResult(result) : own;
 }
 
 /** What the schema's last step of conversion makes of the input that passed the steps before it. */
-function convertedBy(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): Value | undefined {
+function convertedBy(machine: Machine, input: InputTaint, steps: readonly Step[], node: TS.Node): Value | undefined {
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.conversions.has(name));
   if (index < 0 || hasStep(steps.slice(0, index), SCHEMA_WORDS.alternatives)) return undefined;
-  const given = cleared(input, { sanitizers: sanitizersOfWay(machine, input, steps.slice(index + 1), node), limit: 0 });
+  const given = sanitized(input, {
+    sanitizers: sanitizersOfWay(machine, input, steps.slice(index + 1), node),
+    limit: 0,
+  });
   return machine.call(merge(steps[index]!.args), UNDEFINED, [[given], UNKNOWN], { node, via: 'callback' });
 }
 
 /** A result that is not known may be the input itself. */
 function sanitizersOfResult(result: Value): number {
-  const sanitizersOfData = (data: Data): number => {
-    const known = data.cleared?.sanitizers ?? 0;
+  const sanitizersOfData = (data: Taint): number => {
+    const known = data.sanitized?.sanitizers ?? 0;
     if (isNumeric(data)) return HARMLESS | (known & Sanitizer.bounded ? SIZED : 0);
     return known | (hasTag(data, 'basename') || hasTag(data, 'encoded') ? Sanitizer.contained : 0);
   };
   const shown = result.flatMap((atom) => {
-    if (atom.kind === 'constant' || atom.kind === 'test') return EXACT;
+    if (atom.kind === 'constant' || atom.kind === 'guard') return EXACT;
     // These stand beside the data that they were worked out from.
     if (atom.kind === 'unknown' ? atom.sort !== 'any' : atom.kind === 'library' && atom.origin?.api.passes) return [];
-    const data = dataIn([atom]).map(sanitizersOfData);
+    const data = taintsIn([atom]).map(sanitizersOfData);
     const isFew = atom.kind === 'object' && atom.shape === 'array' && atom.exact;
     return (data.length > 0 ? data.reduce(eitherSanitizers) : 0) | (isFew ? Sanitizer.short : 0);
   });
@@ -99,12 +102,12 @@ function sanitizersOfResult(result: Value): number {
 }
 
 /** A list is as harmless as its items, but for its length. A record's keys are the caller's. */
-function sanitizersOfItems(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): number {
+function sanitizersOfItems(machine: Machine, input: InputTaint, steps: readonly Step[], node: TS.Node): number {
   if (!hasStep(steps, SCHEMA_WORDS.containers) || hasStep(steps, SCHEMA_WORDS.opening)) return 0;
   return sanitizersOfWay(machine, input, stepsOf(schemaOfItems(steps)), node) & HARMLESS;
 }
 
-function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], node: TS.Node): boolean {
+function isNumberSchema(machine: Machine, input: InputTaint, steps: readonly Step[], node: TS.Node): boolean {
   const keepsNumber = ({ name, args }: Step): boolean => {
     if (!SCHEMA_WORDS.alternatives.has(name)) return true;
     const way = stepsOf(merge(args));
@@ -112,19 +115,19 @@ function isNumberSchema(machine: Machine, input: Input, steps: readonly Step[], 
     if (isFixed || isNumberSchema(machine, input, way, node)) return true;
     // Beside a number, a conversion that is not known is there to make one.
     const result = convertedBy(machine, input, way, node);
-    return result !== undefined && dataIn(result).every(isNumeric);
+    return result !== undefined && taintsIn(result).every(isNumeric);
   };
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.numbers.has(name));
   return index >= 0 && steps.slice(0, index).every(keepsNumber);
 }
 
 /** The input as it is once its schema has accepted it. */
-export function validated(machine: Machine, input: Input, node: TS.Node): Input {
+export function validated(machine: Machine, input: InputTaint, node: TS.Node): InputTaint {
   if (input.schema.length === 0) return input;
   const steps = stepsOf(input.schema);
   const isNumber = isNumberSchema(machine, input, steps, node);
   let sanitizers = sanitizersOfAll(machine, input, steps, node);
   if (isNumber && sanitizers & Sanitizer.short) sanitizers |= Sanitizer.bounded;
-  const clearance: Clearance | undefined = sanitizers ? { sanitizers, limit: 0 } : undefined;
-  return cleared(isNumber ? tagged(input, 'number') : input, clearance);
+  const sanitization: Sanitization | undefined = sanitizers ? { sanitizers, limit: 0 } : undefined;
+  return sanitized(isNumber ? tagged(input, 'number') : input, sanitization);
 }

@@ -60,13 +60,13 @@ function onlyForwards({ variableDeclaration: caught }: TS.CatchClause): boolean 
 
 /** Whether anything looks at more of a failure than its message. A low-level server sends its `code` to the client. */
 function hasInspectedErrors(model: JsModel, { calls }: Site): boolean {
-  const activations = withCallers(calls.map(({ activation }) => activation));
+  const summaries = withCallers(calls.map(({ summary }) => summary));
   const inspects = (node: TS.Node): boolean =>
     ts.isCatchClause(node) ? !onlyForwards(node) : isAccess(node) && memberName(node) === 'catch';
-  const handlers = model.reachOf(activations)?.handlers ?? [];
+  const handlers = model.reachOf(summaries)?.handlers ?? [];
   return (
     handlers.some(({ kind, method }) => kind !== 'tool' || method !== undefined) ||
-    [...new Set([...activations].map(({ node }) => node))].some((fn) => findInBody(asNode(fn), inspects))
+    [...new Set([...summaries].map(({ node }) => node))].some((fn) => findInBody(asNode(fn), inspects))
   );
 }
 

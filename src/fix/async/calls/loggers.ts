@@ -30,8 +30,8 @@ export const isLogger = perPair((model: JsModel, fn: TS.Node): boolean => {
   // `info` and `warn` hand their lines to one function, and their calls count as its own.
   const [levels, sites] = [new Set<TS.Node>([fn]), new Set<TS.Node>()];
   for (const level of levels) {
-    for (const { node, activation } of model.callsTo(level)) {
-      if (onlyAppends(model, nodeOf(activation))) levels.add(nodeOf(activation));
+    for (const { node, summary } of model.callsTo(level)) {
+      if (onlyAppends(model, nodeOf(summary))) levels.add(nodeOf(summary));
       else sites.add(asNode(node));
     }
   }
