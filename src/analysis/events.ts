@@ -1,5 +1,4 @@
 import type { Api } from '../catalog/types.js';
-import type { TS } from '../project/typescript.js';
 import { grown } from '../util/memo.js';
 import { stampResult } from './calls/results.js';
 import { concat } from './domain/text.js';
@@ -103,7 +102,7 @@ export function recordWrite({ frame }: Engine, node: Place, target: Storage, val
 }
 
 /** Puts a string together, and notes where an input goes into it, so that a fix can guard that place. */
-export function concatAt({ frame: { summary } }: Engine, node: TS.Expression, parts: readonly Value[]): Value {
+export function concatAt({ frame: { summary } }: Engine, node: Place, parts: readonly Value[]): Value {
   const value = concat(parts);
   const [text] = value;
   if (text?.kind === 'text' && text.data.some(({ kind }) => kind === 'input'))
@@ -112,7 +111,7 @@ export function concatAt({ frame: { summary } }: Engine, node: TS.Expression, pa
 }
 
 /** Ends the current path with a value. */
-export function finish(engine: Engine, value: Value, node?: TS.Expression): void {
+export function finish(engine: Engine, value: Value, node?: Place): void {
   const { frame } = engine;
   const { summary, guards, entry } = frame;
   if (guards.subjects !== entry.subjects) {

@@ -1,6 +1,8 @@
 // Every guess that rests on what the project's author called something. A guess may add a finding, or silence a rule
 // about speed or size. None silences a security rule, and none makes a fix safe.
 
+import { isBlockingName } from './async-forms.js';
+
 /** How a process is told what to do. */
 export const MODE = {
   stdio: /^(?:--)?stdio$/i,
@@ -24,8 +26,16 @@ export const MODE = {
 /** Code that sends the protocol's messages. */
 export const SENDER = { mentions: /jsonrpc/i, method: /\.send$/, buildsMessage: /\bjsonrpc['"]?\s*:/ } as const;
 
-/** An argument that holds options, where its value is not known. */
-export const OPTIONS_ARGUMENT = /opt|conf|init|request|settings/i;
+/** What an argument is, where its value is not known. */
+export const ARGUMENT = {
+  /** It may hold a deadline, so none is reported missing. */
+  mayBeOptions: /opt|conf|init|request|settings/i,
+  /** A fix, which is then unsafe, may spread it or put options before it. */
+  options: /(?:opt(?:ion)?s?|config|cfg|init|settings)\W*$/i,
+  callback: /(?:\bcb|callback|done|handler|listener|resolve)$/i,
+  /** A part of a command that is quoted already, or is several words. */
+  quoted: /\.join\(|quote|escape|\.replace/i,
+} as const;
 
 /** Options whose mere presence changes what a rule or a fix concludes. */
 export const SHAPING_OPTION = /timeout|method|max|limit/i;
@@ -113,3 +123,27 @@ export const SERVER = {
   /** A function that a host calls by its name. */
   hostEntry: /^(?:GET|POST|handler)$/,
 } as const;
+
+/** The methods that the language and common libraries call, without waiting. */
+export const CALLED_IMPLICITLY =
+  /^(?:toJSON|toString|valueOf|then|next|inspect|handleEvent|_(?:read|write|writev|transform|flush))$/;
+
+/** After these words `Sync` is a noun: the function synchronises something. */
+const SYNCHRONISES =
+  /(?:^|(?<=[a-z]))(?:start|stop|trigger|perform|do|force|schedule|handle|full|auto|last|is|in|on|should|needs)Sync$/i;
+
+/** What a function should be called once it is async, where its name says that it is not. */
+export function asyncNameFor(name: string): string | undefined {
+  const [stem] = /^[\w$]*[a-z\d]Sync(?=$|[A-Z])/.exec(name) ?? [];
+  if (stem === undefined || isBlockingName(name)) return undefined;
+  // Within a name it counts only as a part of a library's name, as in `execFileSyncSafe`.
+  const isMark = stem === name ? !SYNCHRONISES.test(name) : isBlockingName(stem);
+  const shorter = stem.slice(0, -'Sync'.length) + name.slice(stem.length);
+  return isMark && !/^(?:import|export|delete|new|switch|return|throw|try|catch)$/.test(shorter) ? shorter : undefined;
+}
+
+/** The names that the async counterpart of a function may have. */
+export function counterpartNamesOf(name: string): string[] {
+  const stem = name.replace(/Sync$/, '');
+  return [`${stem}Async`, ...(stem === name ? [] : [stem])];
+}

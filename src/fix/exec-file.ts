@@ -1,5 +1,6 @@
 import { HOLE, spellings } from '../analysis/domain/text.js';
 import type { LibraryCall } from '../analysis/types.js';
+import { ARGUMENT } from '../catalog/heuristics.js';
 import type { JsModel } from '../handlers/model.js';
 import { ts, type TS } from '../project/typescript.js';
 import { optionOf } from '../queries/options.js';
@@ -65,7 +66,7 @@ function argumentsFor(draft: Draft, command: TS.Expression, calls: readonly Libr
   const isSplitAlike = calls.every(({ args }) =>
     spellings(args[0] ?? []).every((one) => wordsOf(one)?.length === words.length),
   );
-  if (!isSplitAlike || holes.some((hole) => /\.join\(|quote|escape|\.replace/i.test(hole.getText())))
+  if (!isSplitAlike || holes.some((hole) => ARGUMENT.quoted.test(hole.getText())))
     throw new Blocked('a part of the command is quoted already, or may be several words');
 
   const [first, ...rest] = words.map((word) => {

@@ -1,7 +1,7 @@
 import { originsOf, peek, peekPath } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, isUnknown, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../analysis/types.js';
-import { OPTIONS_ARGUMENT } from '../catalog/heuristics.js';
+import { ARGUMENT } from '../catalog/heuristics.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
 import { requestsIn } from './calls.js';
 
@@ -13,7 +13,7 @@ function ownOptions({ api, args, node, summary }: LibraryCall): Value {
   return merge(
     [...positions].map((position) => {
       // In a position that may also be a URL or an argument list, an unknown value is options only if it is named so.
-      const takesUnknown = position === last || OPTIONS_ARGUMENT.test(written[position]?.getText() ?? '');
+      const takesUnknown = position === last || ARGUMENT.mayBeOptions.test(written[position]?.getText() ?? '');
       const isOptions = (atom: Atom): boolean =>
         atom.kind === 'object'
           ? atom.shape === 'plain'

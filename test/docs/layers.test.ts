@@ -25,10 +25,20 @@ test('imports run down the layers that the architecture page lists', () => {
   expect(imports.filter(([file, target]) => depthOf(target) < depthOf(file))).toEqual([]);
 });
 
-test('the core imports no parser, and only its types name a syntax node', () => {
-  const parsing = imports.filter(
-    ([file, target]) => file.startsWith('src/analysis/') && /^src\/(?:syntax\/|project\/(?!memo))/.test(target),
+test('the core, the queries and the rules import no parser, not even for its types', () => {
+  const reached = new Set(files.filter((file) => /^(?:src\/(?:analysis|queries)|rules)\//.test(file)));
+  for (const file of reached)
+    for (const [importer, target] of imports) if (importer === file) reached.add(target.replace(/\.js$/, '.ts'));
+  const packages = [...reached].flatMap((file) =>
+    ts.preProcessFile(read(file)).importedFiles.flatMap(({ fileName }) => (fileName.startsWith('.') ? [] : fileName)),
   );
-  expect(parsing).toEqual([['src/analysis/types.ts', 'src/project/typescript.js']]);
-  expect(read('src/analysis/types.ts')).toContain('import type { TS }');
+  expect([...reached].filter((file) => /^src\/(?:javascript|syntax|handlers)\//.test(file))).toEqual([]);
+  // regexpp reads the patterns that guards test with, in any language.
+  expect(new Set(packages)).toEqual(new Set(['@eslint-community/regexpp', 'node:path/posix']));
+});
+
+test('revision has one way in', () => {
+  const isInside = (file: string) => file.startsWith('src/handlers/revision/');
+  const entries = imports.filter(([file, target]) => isInside(target) && !isInside(file));
+  expect(entries).toEqual([['src/handlers/model.ts', 'src/handlers/revision/index.js']]);
 });

@@ -11,7 +11,7 @@ const FUNCTIONS = ['a', 'b', 'c'].map((name) => `export function ${name}() { ret
 
 /** Lints a.ts with a rule whose safe fix turns each function async, and awaits nothing. */
 async function lintWith(files: Files, { fix = false, retypes = true } = {}) {
-  const spy = vi.spyOn(noBlockingCall, 'check').mockImplementation(({ project }: any) => {
+  const spy = vi.spyOn(noBlockingCall, 'check').mockImplementation(({ model: { project } }: any) => {
     const file = `${project.root}/a.ts`;
     const functions = project
       .source(file)

@@ -8,6 +8,7 @@ import {
   UNDEFINED,
 } from '../../analysis/domain/values.js';
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
+import { ARGUMENT } from '../../catalog/heuristics.js';
 import { REQUEST } from '../../catalog/libraries/fetch.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -26,9 +27,6 @@ export interface Slot {
 
 type Role = 'options' | 'callback' | 'other' | 'unclear';
 
-const OPTIONS_NAME = /(?:opt(?:ion)?s?|config|cfg|init|settings)\W*$/i;
-const CALLBACK_NAME = /(?:\bcb|callback|done|handler|listener|resolve)$/i;
-
 const isRecord = (atom: Atom): boolean => atom.kind === 'object' && atom.shape === 'plain';
 
 function roleOf(argument: TS.Expression, value: Value): Role {
@@ -38,8 +36,8 @@ function roleOf(argument: TS.Expression, value: Value): Role {
   const text = argument.getText();
   if (ts.isStringLiteralLike(argument) || ts.isTemplateExpression(argument)) return 'other';
   if (definedPart(value).some((atom) => isUnknown(atom, 'setting'))) return 'other';
-  if (OPTIONS_NAME.test(text)) return 'options';
-  if (CALLBACK_NAME.test(text)) return 'callback';
+  if (ARGUMENT.options.test(text)) return 'options';
+  if (ARGUMENT.callback.test(text)) return 'callback';
   return definedPart(value).some((atom) => /^(?:text|url|constant|object)$/.test(atom.kind)) ? 'other' : 'unclear';
 }
 

@@ -1,5 +1,5 @@
 // The asynchronous forms that the project has written for itself.
-import { counterpartNamesOf } from '../../../catalog/names.js';
+import { counterpartNamesOf } from '../../../catalog/heuristics.js';
 import { lastMemberOf } from '../../../catalog/paths.js';
 import type { JsModel } from '../../../handlers/model.js';
 import type { Project } from '../../../project/types.js';

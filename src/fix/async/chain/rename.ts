@@ -1,5 +1,5 @@
 // A function that turns async loses the `Sync` in its name.
-import { asyncNameFor } from '../../../catalog/names.js';
+import { asyncNameFor } from '../../../catalog/heuristics.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { functionName, isFunctionNode } from '../../../syntax/nodes.js';

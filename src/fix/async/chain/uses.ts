@@ -1,4 +1,4 @@
-import { CALLED_IMPLICITLY } from '../../../catalog/names.js';
+import { CALLED_IMPLICITLY } from '../../../catalog/heuristics.js';
 import type { JsModel } from '../../../handlers/model.js';
 import { calleeText } from '../../../javascript/language/names.js';
 import { ts, type TS } from '../../../project/typescript.js';
