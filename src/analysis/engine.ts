@@ -1,6 +1,6 @@
 import { UNDEFINED } from './domain/values.js';
 import type { Language } from './language.js';
-import { COST_OF, LimitExceeded, LIMITS, workDone } from './limits.js';
+import { COMPARISONS_PER, LimitExceeded, LIMITS, workDone } from './limits.js';
 import { fileOf, isModule } from './places.js';
 import { Frame, newSummary } from './state/frame.js';
 import type { Cost, Memory, Request } from './state/memory.js';
@@ -82,7 +82,7 @@ export abstract class Engine {
   }
 
   private get spent(): number {
-    return this.steps + workDone.comparisons / COST_OF.step;
+    return this.steps + workDone.comparisons / COMPARISONS_PER.step;
   }
 
   /** Counts a step, one level further down. */

@@ -4,7 +4,7 @@ import { stampResult } from './calls/results.js';
 import { concat } from './domain/text.js';
 import { UNDEFINED, union } from './domain/values.js';
 import type { Engine } from './engine.js';
-import type { Site } from './state/memory.js';
+import type { CallSite } from './state/memory.js';
 import type { Guards } from './taint/sanitizers.js';
 import type {
   Call,
@@ -56,7 +56,7 @@ class RecordedCall extends Recorded implements Call {
     engine: Engine,
     readonly callee: Summary,
     readonly args: readonly Value[],
-    site: Site,
+    site: CallSite,
   ) {
     super(engine, site.node);
     this.via = site.via;
@@ -92,7 +92,7 @@ export function record<E extends Event>(engine: Engine, detail: Omit<E, keyof Oc
   return keep(engine, Object.assign(new Recorded(engine, detail.node), detail) as unknown as E);
 }
 
-export function link(engine: Engine, callee: Summary, args: readonly Value[], site: Site): void {
+export function link(engine: Engine, callee: Summary, args: readonly Value[], site: CallSite): void {
   callee.callers = grown(callee.callers, keep(engine, new RecordedCall(engine, callee, args, site)));
 }
 

@@ -20,7 +20,7 @@ export interface Language {
 
   /** What a decision tested. `local` follows only constants of the same function, and is sound while the engine runs. */
   testOf(decision: Decision, reach: 'local' | 'project'): Term;
-  /** Whether a decision is about an exception. */
+  /** Whether it is that of a `try`. Its outcome is true in the `catch`, and false in the block. */
   isCatch(decision: Decision): boolean;
 
   fateOf(call: Place): Fate;

@@ -17,7 +17,7 @@ export const LIMITS = {
   /** Steps spent on one function, over all handlers, before it is tried whether its arguments matter at all. */
   probeSteps: 300,
   probes: 2,
-  /** Steps spent on a function without hazards, over all handlers, before only its data and code tell its calls apart. */
+  /** Steps spent on a function that reaches no file, process or network, over all handlers, before only its data and code tell its calls apart. */
   coarseSteps: 2_000,
   /** Registrations that make a piece of start-up code a server, which need not be built a third time. */
   serverSize: 8,
@@ -34,7 +34,7 @@ export const LIMITS = {
 export const workDone = { comparisons: 0 };
 
 /** How many comparisons take as long as a step, as looking up a property, and as looking into an object. */
-export const COST_OF = { step: 200, property: 100, object: 20 } as const;
+export const COMPARISONS_PER = { step: 200, property: 100, object: 20 } as const;
 
 export class LimitExceeded extends Error {
   override readonly name = 'LimitExceeded';

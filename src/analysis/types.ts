@@ -173,7 +173,7 @@ export interface LibraryValue {
 
 interface TaintView {
   readonly id: number;
-  /** What it is a view of. A check on one view holds for every view with the same subject. */
+  /** What it is a view of. A guard on one view holds for every view with the same subject. */
   readonly subject: string;
   readonly tags: readonly Tag[];
   /** What was checked of it before it met values from other branches. */

@@ -1,6 +1,6 @@
 import type { Engine } from '../analysis/engine.js';
 import type { Frame } from '../analysis/state/frame.js';
-import { Memory, type Site } from '../analysis/state/memory.js';
+import { Memory, type CallSite } from '../analysis/state/memory.js';
 import type { Scope } from '../analysis/state/scope.js';
 import type {
   Cell,
@@ -109,7 +109,7 @@ export interface Machine extends Engine {
 
   evaluate(node: TS.Expression): Value;
   execute(node: TS.Statement): void;
-  call(callee: Value, self: Value, args: readonly Value[], site: Site): Value;
+  call(callee: Value, self: Value, args: readonly Value[], site: CallSite): Value;
   callMethod(receiver: Value, name: string, args: readonly Value[], node: TS.Node): Value;
   construct(callee: Value, args: readonly Value[], node: TS.Node): Value;
   member(value: Value, name: string, node: TS.Node): Value;

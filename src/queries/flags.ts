@@ -11,7 +11,7 @@ import { append, perObject } from '../util/memo.js';
 import { startupSummariesOf } from './dispatchers.js';
 
 /** `restores` gives the flag a value that is not known, as code does that puts back what it found. */
-type Effect = 'blocks' | 'allows' | 'restores';
+type Effect = 'prevents' | 'allows' | 'restores';
 
 /** A place in a function, on one path through it. */
 type Point = Pick<Event, 'node' | 'summary' | 'condition'>;
@@ -39,15 +39,15 @@ class Flag {
   ) {}
 
   /** Whether, on every way from the handler to the decision, the flag has a value that decides otherwise. */
-  blocks({ roots }: Handler, own: ReadonlySet<Summary>): boolean {
+  prevents({ roots }: Handler, own: ReadonlySet<Summary>): boolean {
     if (!roots.some((root) => this.writers.has(root))) return false;
     const points = new Set<Point | Call>([{ ...this.decision, condition: this.decision }]);
     for (const point of points) {
       const effect = this.#reaching(point.summary, point.condition, point.node);
       // A timer fires once the function that set it has ended.
       const isLate = 'via' in point && point.library?.api.callbacks === 'later';
-      if (effect === 'allows' || (isLate && roots.some((root) => this.#effectOf(root) !== 'blocks'))) return false;
-      if (effect === 'blocks') continue;
+      if (effect === 'allows' || (isLate && roots.some((root) => this.#effectOf(root) !== 'prevents'))) return false;
+      if (effect === 'prevents') continue;
       if (roots.includes(point.summary)) return false;
       for (const call of point.summary.callers) if (own.has(call.summary)) points.add(call);
     }
@@ -58,7 +58,7 @@ class Flag {
     const known = onlyConstant(value);
     if (!known) return inputsIn(value).length > 0 ? 'allows' : 'restores';
     const evaluator = new Evaluator((term) => (storageIn(term)?.key === this.key ? known : undefined));
-    return evaluator.mayHold({ ...this.decision, previous: ALWAYS }) ? 'allows' : 'blocks';
+    return evaluator.mayHold({ ...this.decision, previous: ALWAYS }) ? 'allows' : 'prevents';
   }
 
   /** What a call leaves behind; undefined where that is what it found. */
@@ -89,8 +89,8 @@ class Flag {
       // A branch that a setting or the flag itself decides is taken to be meant. One that the caller decides is not.
       const branches = decisionsBeyond(change.condition, path).filter((it) => !summary.language.isCatch(it));
       const isChosen = branches.some(({ isTainted }) => isTainted);
-      if (!effect || (effect === 'blocks' && isChosen)) continue;
-      return effect === 'blocks' || isChosen || branches.length === 0 ? effect : 'restores';
+      if (!effect || (effect === 'prevents' && isChosen)) continue;
+      return effect === 'prevents' || isChosen || branches.length === 0 ? effect : 'restores';
     }
     return undefined;
   }
@@ -112,6 +112,6 @@ export function preventedBy(model: Model, events: readonly Event[]): (handler: H
     if (events.every((event) => flags(event).length === 0)) return false;
     const own = model.summariesOf(handler);
     const reached = events.filter(({ summary }) => own.has(summary));
-    return reached.length > 0 && reached.every((event) => flags(event).some((flag) => flag.blocks(handler, own)));
+    return reached.length > 0 && reached.every((event) => flags(event).some((flag) => flag.prevents(handler, own)));
   };
 }

@@ -19,7 +19,7 @@ function choiceOf(setting: Term, choice: Term, evaluator: Evaluator): boolean | 
   return kind && evaluator.wordsOf(setting).some((word) => kind.test(word)) ? false : undefined;
 }
 
-function flagOf(term: Term): boolean | undefined {
+function switchOf(term: Term): boolean | undefined {
   const name = term.kind === 'constant' || (term.kind === 'symbol' && term.call?.args.length) ? '' : lastNameIn(term);
   return MODE.stdioFlag.test(name) || (MODE.otherFlag.test(name) ? false : undefined);
 }
@@ -31,10 +31,10 @@ function inStdioMode(term: Term, evaluator: Evaluator): boolean | undefined {
   if (term.kind === 'compare') {
     const { operator, left, right } = term;
     if (operator === '<') return undefined;
-    return isYes(right) ? flagOf(left) : (choiceOf(left, right, evaluator) ?? choiceOf(right, left, evaluator));
+    return isYes(right) ? switchOf(left) : (choiceOf(left, right, evaluator) ?? choiceOf(right, left, evaluator));
   }
   const call = term.kind === 'symbol' ? term.call : undefined;
-  return call?.args[0] ? choiceOf(call.callee, call.args[0], evaluator) : flagOf(term);
+  return call?.args[0] ? choiceOf(call.callee, call.args[0], evaluator) : switchOf(term);
 }
 
 /** The constant options that these calls are given, by name, as in `new Logger({ enabled: false })`. */

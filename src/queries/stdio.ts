@@ -98,10 +98,10 @@ const MAX_WRAPPERS = 3;
 export class StdioProcess {
   readonly #answers = new Map<Summary, boolean>();
   readonly #serving = new Map<Summary, Term>();
-  readonly #exiting = new Map<Summary, boolean>();
+  readonly #endings = new Map<Summary, boolean>();
   readonly #folders = new Set<string>();
   readonly #plain = new Evaluator();
-  /** Knows that what only other code makes is not there, as `httpServer` is not in a shared shutdown. */
+  /** Takes a variable for unset if only other code assigns it, as `httpServer` is in a shutdown that both transports share. */
   readonly #needs = new Evaluator((term) => {
     const storage = storageIn(term);
     const writes = storage && !storage.isInitialised ? assignmentsIn(this.model).get(storage.key) : undefined;
@@ -180,7 +180,9 @@ export class StdioProcess {
     if (call?.via === 'direct' && steps?.some((step) => step.node === node)) return false;
     if (!startupSummariesOf(this.model).has(summary)) return true;
     if (!this.#mayServe(summary, condition, 0)) return false;
-    return steps !== undefined || (!this.#isSubcommand(event) && (!this.#exitsAfter(event) || isListener(summary)));
+    return (
+      steps !== undefined || (!this.#isSubcommand(event) && (!this.#endsProcessAfter(event) || isListener(summary)))
+    );
   }
 
   /** The condition under which a summary goes on to serve. */
@@ -226,21 +228,21 @@ export class StdioProcess {
   }
 
   /** Whether every path from here ends the process. */
-  #exitsAfter({ node, summary, condition }: Step): boolean {
-    const exits = summary.events.filter((event) => event.node.end >= node.end && this.#exits(event));
-    return exits.length > 0 && this.evaluator.implies(condition, anyOf(exits.map((exit) => exit.condition)));
+  #endsProcessAfter({ node, summary, condition }: Step): boolean {
+    const endings = summary.events.filter((event) => event.node.end >= node.end && this.#endsProcess(event));
+    return endings.length > 0 && this.evaluator.implies(condition, anyOf(endings.map((it) => it.condition)));
   }
 
-  #exits(event: Event): boolean {
+  #endsProcess(event: Event): boolean {
     if (event.kind !== 'call') return event.kind === 'library' && event.api.exits === true;
     const { callee, via, fate } = event;
     if (via !== 'direct' || (fate === 'dropped' && callee.language.isAsync(callee.node))) return false;
-    if (!this.#exiting.has(callee)) {
-      this.#exiting.set(callee, false);
-      const exits = callee.events.filter((inner) => this.#exits(inner)).map(({ condition }) => condition);
-      this.#exiting.set(callee, exits.length > 0 && this.evaluator.implies(ALWAYS, anyOf(exits)));
+    if (!this.#endings.has(callee)) {
+      this.#endings.set(callee, false);
+      const endings = callee.events.filter((inner) => this.#endsProcess(inner)).map(({ condition }) => condition);
+      this.#endings.set(callee, endings.length > 0 && this.evaluator.implies(ALWAYS, anyOf(endings)));
     }
-    return this.#exiting.get(callee)!;
+    return this.#endings.get(callee)!;
   }
 
   #runs(start: Summary): boolean {

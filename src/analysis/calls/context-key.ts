@@ -37,7 +37,7 @@ export type Sensitivity = 'exact' | 'coarse' | 'bare';
 
 const SENSITIVITIES: readonly Sensitivity[] = ['exact', 'coarse', 'bare'];
 
-/** How a check on a subject bears on a call that is given this data, or may find it in shared state. */
+/** How a guard on a subject bears on a call that is given this data, or may find it in shared state. */
 function bearingOn(
   met: ReadonlySet<string>,
   subject: string,
@@ -50,7 +50,7 @@ function bearingOn(
   return undefined;
 }
 
-/** The data that a library's client or request was made with. A later check on it counts where that is used. */
+/** The data that a library's client or request was made with. A later guard on it counts where that is used. */
 const configuredWith: (call: LibraryCall) => readonly Taint[] = perObject(({ api, callee, args }) => {
   const inherited = callee.origin ? configuredWith(callee.origin) : [];
   const configures = api.configures !== undefined || `${callee.path}()` === REQUEST;
@@ -114,7 +114,7 @@ class Hasher {
   constructor(
     private readonly engine: Engine,
     private readonly sensitivity: Sensitivity,
-    /** Collects the subjects that it meets, where there are checks that could bear on them. */
+    /** Collects the subjects that it meets, where there are guards that could bear on them. */
     private readonly met: Set<string> | undefined,
   ) {
     this.coarse = sensitivity !== 'exact';

@@ -6,7 +6,7 @@ import { LIMITS } from '../limits.js';
 import { isModule } from '../places.js';
 import { Frame, newSummary } from '../state/frame.js';
 import { keepWhole } from '../state/heap.js';
-import type { CacheEntry, Cost, Invocation, Site } from '../state/memory.js';
+import type { CacheEntry, CallSite, Cost, Invocation } from '../state/memory.js';
 import { Scope } from '../state/scope.js';
 import { DeferredGuards } from '../taint/deferred-guards.js';
 import { both, EXACT, NO_GUARDS, oneOf, type Guards } from '../taint/sanitizers.js';
@@ -18,7 +18,7 @@ import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from './results.js';
 import { hasNewArguments, isCostly, picksCode, rebuilds, sensitivityFor } from './sharing.js';
 
-function applyEffects(engine: Engine, cached: CacheEntry, site: Site): void {
+function applyEffects(engine: Engine, cached: CacheEntry, site: CallSite): void {
   const { frame, language } = engine;
   frame.guesses ||= cached.guesses;
   if (site.via === 'callback' || !(cached.establishes ?? cached.neverReturns)) return;
@@ -27,7 +27,7 @@ function applyEffects(engine: Engine, cached: CacheEntry, site: Site): void {
   if (cached.neverReturns && site.via === 'direct') frame.neverReturns = true;
 }
 
-function reuse(engine: Engine, cached: CacheEntry, args: readonly Value[], site: Site): Value {
+function reuse(engine: Engine, cached: CacheEntry, args: readonly Value[], site: CallSite): Value {
   link(engine, cached.summary, args, site);
   engine.frame.deferred.takeIn(cached.deferred);
   cached.deferred.kept?.forEach((input) => keepWhole(engine, input));
@@ -92,7 +92,7 @@ function usableAt({ memory, request }: Engine, key: number): CacheEntry | undefi
   return cached.running || !cached.summary.stale ? cached : undefined;
 }
 
-/** The analysis of a like call or, where there is none, the context key for a new one. */
+/** The summary of a like call or, where there is none, the context key for a new one. */
 function lookUp(
   engine: Engine,
   sensitivity: Sensitivity,
@@ -105,7 +105,7 @@ function lookUp(
   return { contextKey, cached: usableAt(engine, contextKey.key) };
 }
 
-/** An analysis that ignores the plain arguments, where they have been shown not to matter. */
+/** A summary that ignores the plain arguments, where they have been shown not to matter. */
 function insensitiveEntry(engine: Engine, invocation: Invocation, sample: Summary): CacheEntry | undefined {
   const { insensitive, probe } = engine.memory;
   const { callee, node, self } = invocation;
@@ -119,7 +119,7 @@ function insensitiveEntry(engine: Engine, invocation: Invocation, sample: Summar
     { guards: NO_GUARDS, deferred: new DeferredGuards() },
   );
   if (insensitive.has(key) && !insensitive.get(key)?.summary.stale) return insensitive.get(key);
-  const cost = costOn(engine.memory.requestCosts, node);
+  const cost = costOf(engine.memory.requestCosts, node);
   if ((cost.failedProbes ?? 0) >= LIMITS.probes || !mayBeInsensitive(sample)) return undefined;
   insensitive.set(key, undefined);
   const cached = newCacheEntry(newSummary(engine.language, node, args), nextId());
@@ -134,14 +134,14 @@ function insensitiveEntry(engine: Engine, invocation: Invocation, sample: Summar
 }
 
 /** A call that was put off has given its caller nothing. That matters if it had code or data to give. */
-function noteLostValue(engine: Engine, result: Value, { node }: Site): void {
+function noteLostValue(engine: Engine, result: Value, { node }: CallSite): void {
   if (isModule(node) || engine.language.useOf(node).kind === 'discarded') return;
   if (!holdsCode(result) && taintsIn(result).length === 0) return;
   const cause = `it lies under more than ${LIMITS.depth} nested calls, statements and expressions`;
   engine.noteGap(node, `What this call returns was not followed: ${cause}.`);
 }
 
-function costOn(costs: Map<Place, Cost>, node: Place): Cost {
+function costOf(costs: Map<Place, Cost>, node: Place): Cost {
   let cost = costs.get(node);
   if (!cost) costs.set(node, (cost = { contexts: 0, steps: 0, last: undefined }));
   return cost;
@@ -151,7 +151,7 @@ function costOn(costs: Map<Place, Cost>, node: Place): Cost {
 function enter(
   engine: Engine,
   invocation: Invocation,
-  site: Site,
+  site: CallSite,
   { key, guards, deferred, identity }: ContextKey,
   sensitivity: Sensitivity,
 ): Value {
@@ -167,8 +167,8 @@ function enter(
   memory.cache.set(key, cached);
   if (!request) memory.entered.add(node).add(invocation.callee);
   memory.tasks.current?.entered.push(node, invocation.callee);
-  const costs = [costOn(engine.costs, node)];
-  if (request) costs.push(costOn(memory.requestCosts, node));
+  const costs = [costOf(engine.costs, node)];
+  if (request) costs.push(costOf(memory.requestCosts, node));
   for (const cost of costs) {
     cost.contexts++;
     cost.last = cached;
@@ -221,8 +221,8 @@ function enter(
   return summary.result.length > 0 ? summary.result : UNKNOWN;
 }
 
-/** Enters a function, or reuses its analysis for like arguments. */
-export function summarise(engine: Engine, invocation: Invocation, site: Site, { isReentry = false } = {}): Value {
+/** Enters a function, or reuses its summary for like arguments. */
+export function summarise(engine: Engine, invocation: Invocation, site: CallSite, { isReentry = false } = {}): Value {
   const { node, args } = invocation;
   const { memory, request } = engine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
@@ -230,7 +230,7 @@ export function summarise(engine: Engine, invocation: Invocation, site: Site, { 
   if (isReusable && cached && (cached.changed ?? contextKey.identity) === contextKey.identity)
     return reuse(engine, cached, args, site);
 
-  const cost = costOn(engine.costs, node);
+  const cost = costOf(engine.costs, node);
   const picks = cost.contexts < LIMITS.requestContexts && picksCode(engine, invocation);
   const frames = cost.contexts > 0 && !picks ? framesOf(engine, node) : [];
   const innermost = frames[0];

@@ -1,4 +1,4 @@
-import { workDone, COST_OF } from '../limits.js';
+import { COMPARISONS_PER, workDone } from '../limits.js';
 import type { Atom, Value } from '../types.js';
 import { isFunction, isReference, nextId } from './values.js';
 
@@ -17,7 +17,7 @@ export function holdsCode(value: Value, depth = 2): boolean {
     if (atom.kind !== 'object') continue;
     if (atom.shape === 'class') return true;
     if (depth === 0) continue;
-    workDone.comparisons += COST_OF.object;
+    workDone.comparisons += COMPARISONS_PER.object;
     for (const cell of atom.properties.values()) if (holdsCode(cell.value, depth - 1)) return true;
     for (const item of atom.items) if (holdsCode(item, depth - 1)) return true;
   }

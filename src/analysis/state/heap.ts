@@ -95,7 +95,7 @@ export function keepWhole({ request, frame }: Engine, input: InputTaint): void {
   (frame.deferred.kept ??= new Set()).add(input);
 }
 
-/** A job that is queued after a check runs under that check, whoever takes it up. */
+/** A job that is queued after a guard runs under that guard, whoever takes it up. */
 function keepCaptured(engine: Engine, { id, node, scope }: Closure): void {
   const { request, frame } = engine;
   if (!request || id < request.firstId || frame.guards.subjects.size + frame.deferred.guards.subjects.size === 0)
@@ -211,7 +211,7 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
     memory.changes.push({ epoch: memory.epoch, target: object, before, after, watched: others, invalidates: false });
 }
 
-/** Gives leave to change an object, and notes that an edit which undoes the running task must undo its maker too. */
+/** Opens an object for change, and notes that an edit which undoes the running task must undo its maker too. */
 export function opened(engine: Engine, object: ObjectValue): OwnObject {
   engine.memory.tasks.noteChangeOf(object);
   return object as OwnObject;

@@ -19,7 +19,7 @@ import type { Scope } from './scope.js';
 import { Tasks } from './tasks.js';
 
 /** Where and how a call is made. */
-export interface Site {
+export interface CallSite {
   readonly node: Place;
   readonly via: Call['via'];
   readonly library?: LibraryCall;

@@ -3,7 +3,7 @@ import { NO_GUARDS, restricted, type Guards } from './sanitizers.js';
 import { sanitized } from './taints.js';
 
 /**
- * The guards that callers made on members of an input which they handed over whole. One takes effect only when code
+ * The guards that hold, in the callers, of members of an input which they handed over whole. One takes effect only when code
  * reads its member, so callers that differ in a member that is never read share an analysis.
  */
 export class DeferredGuards {

@@ -44,14 +44,14 @@ export function test(value: Value, judge: Judge, limit: (data: Taint) => number 
   let whenFalse = forked(NO_GUARDS);
   for (const data of tested) {
     // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
-    const resolved = hasTag(data, 'address')
+    const lookedUp = hasTag(data, 'address')
       ? Sanitizer.host
       : isHost(data)
         ? (data.sanitized?.sanitizers ?? 0) & Sanitizer.host
         : 0;
     const [ifTrue, ifFalse] = judge(data);
-    if (ifTrue | resolved) whenTrue = both(whenTrue, guarded([data.subject], ifTrue | resolved, limit(data)));
-    if (ifFalse | resolved) whenFalse = both(whenFalse, guarded([data.subject], ifFalse | resolved, limit(data)));
+    if (ifTrue | lookedUp) whenTrue = both(whenTrue, guarded([data.subject], ifTrue | lookedUp, limit(data)));
+    if (ifFalse | lookedUp) whenFalse = both(whenFalse, guarded([data.subject], ifFalse | lookedUp, limit(data)));
   }
   return [{ kind: 'guard', whenTrue, whenFalse }];
 }
@@ -197,7 +197,7 @@ const orElse = (known: Guards | undefined, added: Guards): Guards => (known ? ei
 type Answer = boolean | Value | undefined;
 
 /** A test of `first ?? second` speaks for whichever argument the value is, so those of different inputs become one. */
-function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; answer: Answer }[] {
+function answersByAtom(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; answer: Answer }[] {
   if (value.length === 1) return [{ atom: value[0]!, answer: ask(value[0]!) }];
   const answers: { atom: Atom; answer: Answer }[] = [];
   for (const atom of value) {
@@ -223,7 +223,7 @@ function answersOf(value: Value, ask: (atom: Atom) => Answer): { atom: Atom; ans
 export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
   let whenTrue: Guards | undefined;
   let whenFalse: Guards | undefined;
-  for (const { atom, answer } of answersOf(value, ask)) {
+  for (const { atom, answer } of answersByAtom(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
     const under = (atom.kind === 'constant' && atom.under) || NO_GUARDS;
     if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'guard' ? outcome.whenTrue : under);
@@ -269,7 +269,7 @@ export function patternMatch(value: Value, pattern: RegExp | undefined): Value {
   return patternTest(value, pattern).map((atom) => (atom.kind === 'guard' ? { ...atom, groups } : atom));
 }
 
-/** Not the member's own subject, as what was read from it before is still the caller's. */
+/** The subject of the fact that a member was deleted. It has one of its own, since a value read earlier is still tainted. */
 export const withdrawal = (member: string, { isCopy }: { isCopy: boolean }): string =>
   `${member} ${isCopy ? 'uncopied' : 'withdrawn'}`;
 

@@ -1,4 +1,4 @@
-/** What a check has established. The first group makes data safe for some use; the second only looks as if it did. */
+/** What a guard has established. The first group makes data safe for some use; the second only looks as if it did. */
 export const Sanitizer = {
   /** Its host is on an allowlist, or resolves to a public address. */
   host: 1 << 0,
@@ -39,7 +39,7 @@ export const Sanitizer = {
   sibling: 1 << 28,
   /** It starts with a folder's name, but may go on with `..`. */
   folder: 1 << 29,
-  /** With `contained`: it was compared with a folder, and not merely stripped of separators. */
+  /** No sanitizer by itself. With `contained`: it was compared with a folder, and not merely stripped of separators. */
   fenced: 1 << 30,
 } as const;
 
@@ -56,7 +56,7 @@ export const lacking = (characters: string): number =>
 export const EXACT = SOUND_SANITIZERS & ~Sanitizer.absent;
 export const ABSENT = SOUND_SANITIZERS;
 
-/** What holds of data that has passed one of two checks. */
+/** What holds of data that has passed one of two guards. */
 export const eitherSanitizers = (a: number, b: number): number => (a & b) | ((a | b) & ~SOUND_SANITIZERS);
 
 export interface Sanitization {

@@ -1,7 +1,7 @@
 import type { SizeKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../util/memo.js';
 import { isTaint, nextId, NOTHING } from '../domain/values.js';
-import { COST_OF, workDone } from '../limits.js';
+import { COMPARISONS_PER, workDone } from '../limits.js';
 import type { Atom, Cell, InputTaint, LibraryCall, ObjectValue, SizeTaint, Taint, Text, Url, Value } from '../types.js';
 import { both, bothSanitizations, Sanitizer, type Guards, type Sanitization } from './sanitizers.js';
 
@@ -123,7 +123,7 @@ function collect(value: Value): readonly Taint[] {
       lookInto(holder.fallback);
     }
   }
-  workDone.comparisons += holders.length * COST_OF.object;
+  workDone.comparisons += holders.length * COMPARISONS_PER.object;
   return found.size > 0 ? [...found] : NO_TAINTS;
 }
 

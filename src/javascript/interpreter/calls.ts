@@ -11,7 +11,7 @@ import {
 import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { branch } from '../../analysis/state/frame.js';
-import type { Site } from '../../analysis/state/memory.js';
+import type { CallSite } from '../../analysis/state/memory.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -68,7 +68,7 @@ function callUnknown(
 
 const isCallable = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'library' || atom.kind === 'size';
 
-export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: Site): Value {
+export function call(machine: Machine, callee: Value, self: Value, args: readonly Value[], site: CallSite): Value {
   if (callee.length >= LIMITS.references) {
     const count = LIMITS.references.toLocaleString('en');
     machine.noteGap(site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
@@ -186,7 +186,7 @@ function callOwnMethod(
   args: readonly Value[],
   node: TS.Node,
 ): Value {
-  const site: Site = { node, via: 'direct' };
+  const site: CallSite = { node, via: 'direct' };
   const place = ts.isCallExpression(node) ? node.expression : node;
 
   let calls: (() => Value)[] = [];

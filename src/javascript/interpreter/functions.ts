@@ -2,7 +2,7 @@ import { summarise } from '../../analysis/calls/summarise.js';
 import { isExactly, merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
-import type { Site } from '../../analysis/state/memory.js';
+import type { CallSite } from '../../analysis/state/memory.js';
 import { both, EXACT, guarded } from '../../analysis/taint/sanitizers.js';
 import { inputsIn, mapTaints, sanitized, sizeTaintsIn } from '../../analysis/taint/taints.js';
 import type { Closure, Value } from '../../analysis/types.js';
@@ -84,7 +84,7 @@ export function callClosure(
   callee: Closure,
   receiver: Value,
   args: readonly Value[],
-  site: Site,
+  site: CallSite,
 ): Value {
   const { scope, home } = callee;
   const node = nodeOf(callee);

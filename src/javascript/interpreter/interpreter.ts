@@ -1,6 +1,6 @@
 import { newProbe } from '../../analysis/calls/insensitive.js';
 import { Engine } from '../../analysis/engine.js';
-import type { Site } from '../../analysis/state/memory.js';
+import type { CallSite } from '../../analysis/state/memory.js';
 import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
@@ -41,7 +41,7 @@ export class Interpreter extends Engine implements Machine {
     this.depth--;
   }
 
-  call(callee: Value, self: Value, args: readonly Value[], site: Site): Value {
+  call(callee: Value, self: Value, args: readonly Value[], site: CallSite): Value {
     return call(this, callee, self, args, site);
   }
 

@@ -17,7 +17,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { newRecord } from '../../analysis/state/heap.js';
-import type { Site } from '../../analysis/state/memory.js';
+import type { CallSite } from '../../analysis/state/memory.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
@@ -60,7 +60,12 @@ const MAX_OPTION_CALLBACKS = 12;
 const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 
 /** Runs the functions among `args` as outside code would, and gives what they return. */
-export function runCallbacks(machine: Machine, args: readonly Value[], received: readonly Value[], site: Site): Value {
+export function runCallbacks(
+  machine: Machine,
+  args: readonly Value[],
+  received: readonly Value[],
+  site: CallSite,
+): Value {
   if (!args.some((value) => value.some(isReference))) return NOTHING;
   const given = merge(args);
   const direct = given.filter(isFunction);
@@ -224,7 +229,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   const isIdle = api.callbacks === 'never' || (api.callbacks === 'apart' && machine.request !== undefined);
   if (api.registers || isIdle) return merge([[result], data]);
 
-  const site: Site = { node, via: 'callback', library: call };
+  const site: CallSite = { node, via: 'callback', library: call };
   const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);
   if (api.passes && data.some((atom) => atom.kind === 'text' || atom.kind === 'constant')) return data;
   if (api.returnsCallback && returned.length > 0) return returned;

@@ -21,7 +21,7 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { COST_OF, workDone } from '../../analysis/limits.js';
+import { COMPARISONS_PER, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
@@ -130,7 +130,7 @@ function trapped(machine: Machine, object: ObjectValue, name: string | undefined
 }
 
 function objectMember(machine: Machine, object: ObjectValue, name: string, node: TS.Node): Value {
-  workDone.comparisons += COST_OF.property;
+  workDone.comparisons += COMPARISONS_PER.property;
   const computed = object.traps && trapped(machine, object, name, node);
   if (computed) return computed;
   const isCollection = object.shape === 'array' || object.shape === 'set' || object.shape === 'map';
