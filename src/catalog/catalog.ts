@@ -51,6 +51,12 @@ export class Catalog {
     return this.canonical(this.claimed(name) ?? name);
   }
 
+  /** For a module with several names, the first that is known: a fork is often installed under its original's name. */
+  libraryPath(names: readonly string[]): string {
+    const paths = names.map((name) => this.modulePath(name));
+    return paths.find((path) => this.isKnown(path) || this.roots.has(path)) ?? paths[0]!;
+  }
+
   globalPath(name: string): string | undefined {
     const path = this.globals.get(name);
     return path === undefined ? undefined : this.canonical(path);

@@ -9,6 +9,7 @@ import { ruleId } from '../linter/package.js';
 import type { Problem, Span } from '../linter/problem.js';
 import { sentence } from '../linter/text.js';
 import type { Notice } from '../project/facts.js';
+import { CODE_FILE } from '../project/paths.js';
 import type { Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
@@ -26,6 +27,8 @@ export interface Entry {
   message: string;
   problem?: Problem;
   suppression?: Suppression;
+  /** It concerns the whole project, whichever paths were named. */
+  isConfiguration?: true;
 }
 
 export type FindingEntry = Entry & { problem: Problem };
@@ -74,7 +77,10 @@ function levelsFor({ settings }: Project, { preset, rule: only }: Selection): Ma
   return new Map([...[...levels].filter(([name]) => name === unanalysedCode.name), ...chosen]);
 }
 
-function noticeEntry({ file, position, kind, message }: Notice, project: Project): Omit<Entry, 'severity'> {
+function noticeEntry(
+  { file, position, kind, message, isConfiguration }: Notice,
+  project: Project,
+): Omit<Entry, 'severity'> {
   const before = position === 0 ? [''] : (project.text(file) ?? '').slice(0, position).split(/\r\n|[\n\r\u2028\u2029]/);
   const [line, column] = [before.length, (before.at(-1)?.length ?? 0) + 1];
   const span = { line, column, endLine: line, endColumn: column };
@@ -84,6 +90,7 @@ function noticeEntry({ file, position, kind, message }: Notice, project: Project
     kind,
     ruleId: kind === 'syntax' ? null : ruleId(unanalysedCode.name),
     message: sentence(message),
+    isConfiguration,
   };
 }
 
@@ -127,6 +134,7 @@ export function lint(project: Snapshot, selection: Selection): Lint {
         : [];
     };
     const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
+    if (!CODE_FILE.test(file)) return plain;
     const source = mayHaveDirectives(project.text(file) ?? '', { hasItems: plain.length > 0 }) && project.source(file);
     const applied = source && applyDirectives({ source, levels, itemsOf });
     if (!applied) return plain;

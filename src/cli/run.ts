@@ -92,7 +92,11 @@ function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary
 }
 
 function reportOf(checked: readonly Checked[], lintOf: (checked: Checked) => Lint, options: Options): Report {
-  const all = checked.flatMap((it) => lintOf(it).entries.filter(({ file }) => it.target.covers(file))).sort(byPlace);
+  const all = checked
+    .flatMap((it) =>
+      lintOf(it).entries.filter(({ file, isConfiguration }) => isConfiguration ?? it.target.covers(file)),
+    )
+    .sort(byPlace);
   const open = all.filter(({ suppression }) => !suppression);
   return {
     projects: checked.map((it) => {

@@ -1,3 +1,6 @@
+import { posix } from 'node:path';
+import { mayServeMcp } from '../handlers/sources.js';
+import type { Analysis } from '../linter/analysis.js';
 import type { Notice } from '../project/facts.js';
 import { nameOf } from '../project/paths.js';
 import type { Project } from '../project/types.js';
@@ -9,7 +12,9 @@ import { ts } from '../project/typescript.js';
  */
 export function gapsIn(file: string, project: Project, notices: readonly Notice[]): Notice[] {
   const own = notices.filter((notice) => notice.file === file);
-  const skipped = notices.filter((notice) => notice.kind === 'skipped' && !project.source(notice.file));
+  const skipped = notices.filter(
+    (notice) => notice.kind === 'skipped' && !notice.isConfiguration && !project.source(notice.file),
+  );
   const importsSkipped = (): boolean =>
     project.importsOf(file).some((target) => skipped.some((it) => it.file === target));
   if (skipped.length === 0 || !importsSkipped() || !project.source(file)) return own;
@@ -22,4 +27,17 @@ export function gapsIn(file: string, project: Project, notices: readonly Notice[
       .map((notice) => ({ ...notice, file, position: pos, message: `${nameOf(notice.file)}: ${notice.message}` }));
   });
   return [...own, ...imported];
+}
+
+/** ESLint lints no configuration, so a broken one is named in the files that have handlers, or that might have had. */
+export function configGapsIn(file: string, { project, model, notices }: Analysis): Notice[] {
+  const faults = notices.filter((notice) => notice.isConfiguration && notice.file !== file);
+  if (faults.length === 0) return [];
+  const homes = model?.handlers.map(({ node }) => node.getSourceFile().fileName) ?? [];
+  if (!(homes.length > 0 ? homes : project.filesMatching(mayServeMcp)).includes(file)) return [];
+  return faults.map((notice) => {
+    const line = (project.text(notice.file) ?? '').slice(0, notice.position).split('\n').length;
+    const message = `${posix.relative(project.root, notice.file)}:${line}: ${notice.message}`;
+    return { ...notice, file, position: 0, message };
+  });
 }

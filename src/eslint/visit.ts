@@ -14,7 +14,7 @@ import type { Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
 import { memo } from '../util/memo.js';
 import { compileFailures } from './compiling.js';
-import { gapsIn } from './gaps.js';
+import { configGapsIn, gapsIn } from './gaps.js';
 import { parser } from './parser.js';
 import { fileOf, snapshotWith, type LintedText } from './projects.js';
 
@@ -141,7 +141,7 @@ export class Visit {
     return {
       fixes: problems.length > 0 ? reportFixesFor(problems, options) : new Map(),
       notices: [
-        ...noticesOn(file, project, analysis.notices),
+        ...noticesOn(file, project, [...analysis.notices, ...configGapsIn(file, analysis)]),
         ...crashes.map(([{ name }, error]) => ({
           rule: name,
           position: 0,

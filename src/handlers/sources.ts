@@ -1,8 +1,10 @@
 import { FRAMEWORK_PACKAGES, type Catalog } from '../catalog/catalog.js';
 import { SERVER } from '../catalog/heuristics.js';
 import type { Machine } from '../javascript/machine.js';
+import { MCP_WORD } from '../project/conventions.js';
 import type { FunctionName, Settings } from '../project/facts.js';
 import { skipped } from '../project/parse.js';
+import { REGISTRY_PREFIX } from '../project/specifiers.js';
 import type { Project } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { functionName, isFunctionNode } from '../syntax/nodes.js';
@@ -44,15 +46,16 @@ const anyOf = (words: readonly string[]): string => words.map(escapePattern).joi
 
 /** A project none of whose files matches this has no handlers, unless its settings name some. */
 export const mayServeMcp = new RegExp(
-  `mcp|modelcontextprotocol|tools/call|(?:register|set)(?:Tool|RequestHandler)|(?:from|import|require)[ (]*['"](?:${anyOf(FRAMEWORK_PACKAGES)})[/'"]`,
+  `${MCP_WORD.source}|(?:from|import|require)[ (]*['"]${REGISTRY_PREFIX}?(?:${anyOf(FRAMEWORK_PACKAGES)})[/@?'"]`,
   'i',
 );
 
 /** The files whose text says that they may register or dispatch, or that the settings may name. */
 export function suspectsOf(machine: Machine): Source[] {
   const { project, catalog } = machine;
+  const frameworks = [...FRAMEWORK_PACKAGES, ...project.aliasesOf(FRAMEWORK_PACKAGES)];
   const hints = [
-    `['"\`](?:${anyOf([...FRAMEWORK_PACKAGES, 'tools/call'])})[/'"\`]`,
+    `['"\`](?:${REGISTRY_PREFIX}|[./]+node_modules/)?(?:${anyOf([...frameworks, 'tools/call'])})[/@?'"\`]`,
     `\\b(?:${anyOf(distinctNamesOf(catalog))})(?:\\s*[(<!?)/]|\\s+as\\b)`,
     ...namesInSettings(project.settings).map(escapePattern),
   ];
@@ -73,8 +76,10 @@ export function functionsNamed(sources: readonly Source[], { file, name }: Funct
   return found;
 }
 
-const targetsOf = (project: Project, { file, outline }: Source): string[] =>
-  outline.specifiers.flatMap((specifier) => project.resolve(specifier, file) ?? []);
+const targetsOf = (project: Project, { file, outline }: Source): string[] => [
+  ...outline.specifiers.flatMap((specifier) => project.resolve(specifier, file) ?? []),
+  ...project.autoImportedBy(file),
+];
 
 /** The files among `seeds` and all that import them, those that nothing imports first, as a real start would take them. */
 export function withImporters(machine: Machine, seeds: readonly Source[]): Source[] {

@@ -36,10 +36,15 @@ function registrationSites({ catalog }: Machine, { outline }: Source, { inServer
     .flatMap((name) => outline.calls.get(name)?.filter((call) => call.arguments?.length) ?? []);
 }
 
+const frameworkSpecifiersOf = ({ project }: Machine, { file, outline }: Source): string[] =>
+  outline.specifiers.filter((specifier) =>
+    project.libraryNamesOf(specifier, file).some((name) => FRAMEWORK_PACKAGES.includes(packageNameOf(name))),
+  );
+
 /** Whether it imports a part of a framework that may lead to handlers, and not only its client or its browser side. */
-function importsServer({ outline, tree }: Source): boolean {
-  const specifiers = outline.specifiers.filter((name) => FRAMEWORK_PACKAGES.includes(packageNameOf(name)));
-  return specifiers.some((specifier) => {
+function importsServer(machine: Machine, source: Source): boolean {
+  const { tree } = source;
+  return frameworkSpecifiersOf(machine, source).some((specifier) => {
     const statement = tree.statements.find(
       (one) => ts.isImportDeclaration(one) && literalName(one.moduleSpecifier) === specifier,
     );
@@ -56,7 +61,7 @@ export function startOf(machine: Machine): Start {
       [...dependencies.keys()].some(isFramework),
     ),
     ...suspects
-      .filter(({ outline }) => outline.specifiers.map(packageNameOf).some(isFramework))
+      .filter((source) => frameworkSpecifiersOf(machine, source).length > 0)
       .map(({ file }) => project.packageOf(file)),
   ];
   const serverPackages = new Set(packages.map(({ folder }) => folder));
@@ -71,7 +76,7 @@ export function startOf(machine: Machine): Start {
     ...wanted.filter((node) => node.getSourceFile() === source.tree),
   ];
   const sites = new Map(suspects.map((source) => [source.file, sitesIn(source)]));
-  const seeds = suspects.filter((source) => sites.get(source.file)!.length > 0 || importsServer(source));
+  const seeds = suspects.filter((source) => sites.get(source.file)!.length > 0 || importsServer(machine, source));
   const entries = withImporters(machine, seeds);
   return { suspects, serverPackages, dispatches, wanted, sites, entries, sources: withImports(machine, entries) };
 }

@@ -29,3 +29,9 @@ export const TEST_FILE = /\.(?:test|spec|e2e|e2e-spec|test-d|evals?|mocks?|fixtu
 
 /** Code that supports development. It is analysed, but what it imports does not thereby become part of a server. */
 export const TOOLING_PATH = /(?:^|\/)(?:scripts?|bench(?:marks?)?)\/|\.(?:config|setup|workspace)\.[^/]+$/;
+
+/** A specifier that lacks all of these leads to no test. */
+export const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
+
+/** A file that has one of these may be where a server starts. */
+export const MCP_WORD = /mcp|modelcontextprotocol|tools\/call|(?:register|set)(?:Tool|RequestHandler)/i;

@@ -1,4 +1,4 @@
-import ignore, { type Ignore } from 'ignore';
+import { memo } from '../util/memo.js';
 import {
   BUILD_FILE,
   BUILD_FOLDER,
@@ -13,42 +13,36 @@ import {
 } from './conventions.js';
 import type { Entry } from './disk.js';
 import type { Notice } from './facts.js';
+import { Git, matchesRules, type GitScope, type IgnoreRules } from './git.js';
 import { isGenerated } from './output.js';
 import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { skipped } from './parse.js';
 import {
+  ancestors,
   childOf,
   CODE_FILE,
   DECLARATION_FILE,
   folderOf,
   isWithin,
+  nameOf,
   pathBelow,
   resolvePath,
   TYPESCRIPT_FILE,
   withoutExtension,
 } from './paths.js';
-import { isPackage } from './root.js';
+import { startsPackage } from './root.js';
 import { SETTINGS_FILE } from './settings.js';
-import { Tsconfigs } from './tsconfig.js';
+import { outDirsOf } from './tsconfig-files.js';
 import type { View } from './view.js';
 
 /** `ignored` is by the settings or by git; `other` is a dependency, a declaration file, or not code in the project. */
 export type FileKind = 'source' | 'test' | 'build' | 'ignored' | 'other';
 
-export interface IgnoreRules {
-  folder: string;
-  rules: Ignore;
-}
-
-export function ignoreRules(folder: string, patterns: string | readonly string[]): IgnoreRules {
-  return { folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) };
-}
-
 interface Place {
   kind: FileKind;
   /** How many folders lie between here and the package. */
   depth: number;
-  gitignores: readonly IgnoreRules[];
+  git: GitScope;
 }
 
 /** Walks a project and sorts its files by kind. */
@@ -60,7 +54,10 @@ export class Layout {
   readonly packages: string[] = [];
   readonly dataFiles: string[] = [];
   readonly notices: Notice[] = [];
-  readonly #tsconfigs: Tsconfigs;
+  /** The files and folders that are left out only because git ignores them. */
+  readonly gitIgnored = new Set<string>();
+  readonly #git: Git;
+  readonly #outDirs = new Map<string, string[]>();
 
   private constructor(
     private readonly view: View,
@@ -68,38 +65,48 @@ export class Layout {
     private readonly include: readonly string[],
     private readonly ignored: IgnoreRules | undefined,
   ) {
-    this.#tsconfigs = new Tsconfigs(view);
+    this.#git = new Git(view);
   }
 
   static discover(view: View, root: string, include: readonly string[], ignored: IgnoreRules | undefined): Layout {
     const layout = new Layout(view, root, include, ignored);
-    layout.#walk(root, { kind: 'source', depth: 0, gitignores: layout.#outerGitignores() });
+    layout.#walk(root, { kind: 'source', depth: 0, git: layout.#git.around(root) });
     return layout;
   }
 
-  /** The rules of the repository around the project, unless they ignore the project as a whole. */
-  #outerGitignores(): IgnoreRules[] {
-    const [, ...outer] = this.view.upToRepository(this.root);
-    if (!outer.some((folder) => this.view.has(folder, '.git'))) return [];
-    const gitignores = outer.flatMap((folder) => this.#gitignoreIn(folder));
-    return isIgnored(gitignores, `${this.root}/`) ? [] : gitignores;
+  filesOfKind(wanted: FileKind): string[] {
+    const files: string[] = [];
+    for (const [file, kind] of this.kinds) if (kind === wanted) files.push(file);
+    return files;
   }
 
-  #gitignoreIn(folder: string): IgnoreRules[] {
-    const text = this.view.text(childOf(folder, '.gitignore'));
-    return text === undefined ? [] : [ignoreRules(folder, text)];
+  /** Makes a test, or a file that only git ignores, a source file. False for any other. */
+  adopt(file: string): boolean {
+    const isAdopted = this.kinds.get(file) === 'test' || this.#isOnlyGitIgnored(file);
+    if (isAdopted) this.kinds.set(file, 'source');
+    return isAdopted;
+  }
+
+  #isOnlyGitIgnored(file: string): boolean {
+    const leftOut = [...ancestors(file)].find((path) => this.kinds.has(path)) ?? file;
+    if (!this.gitIgnored.has(leftOut) || this.kinds.get(leftOut) !== 'ignored') return false;
+    const names = pathBelow(folderOf(leftOut), file).split('/');
+    if (names.some((name) => FOREIGN_FOLDER.test(name) || TOOL_OUTPUT_FOLDER.test(name))) return false;
+    const isOutput =
+      leftOut !== file && this.packages.includes(folderOf(leftOut)) && this.#isOutput(leftOut, nameOf(leftOut));
+    return !isOutput && !BUILD_FILE.test(nameOf(file)) && !this.#isIgnoredBySettings(file);
   }
 
   /** Returns the source files found. */
   #walk(folder: string, outer: Place): string[] {
     const { entries, problem } = this.view.list(folder);
     if (problem && outer.kind === 'source') this.notices.push(skipped(folder, problem));
-    const startsPackage = folder === this.root || isPackage(this.view, folder);
-    if (startsPackage) this.packages.push(folder);
+    const isPackage = folder === this.root || startsPackage(this.view, folder);
+    if (isPackage) this.packages.push(folder);
     const place: Place = {
       kind: outer.kind,
-      depth: startsPackage ? 0 : outer.depth,
-      gitignores: [...this.#gitignoreIn(folder), ...outer.gitignores],
+      depth: isPackage ? 0 : outer.depth,
+      git: this.#git.enter(folder, outer.git),
     };
 
     const sources: string[][] = [];
@@ -121,23 +128,23 @@ export class Layout {
     return [...written, ...shipped];
   }
 
-  #enter(folder: string, kind: FileKind, { depth, gitignores }: Place): string[] {
+  #enter(folder: string, kind: FileKind, { depth, git }: Place): string[] {
     if (this.include.includes(folder) && !this.#isIgnoredBySettings(`${folder}/`)) {
       // Rules that ignore the named folder would ignore everything in it.
-      const remaining = gitignores.filter((rules) => !isIgnored([rules], `${folder}/`));
-      return this.#walk(folder, { kind: 'source', depth: depth + 1, gitignores: remaining });
+      const rules = git.rules.filter((it) => !matchesRules([it], `${folder}/`));
+      return this.#walk(folder, { kind: 'source', depth: depth + 1, git: { ...git, rules } });
     }
     const leadsToNamedPath = this.include.some((path) => isWithin(folder, path));
     if (kind !== 'source' && kind !== 'test') this.kinds.set(folder, kind);
     if (kind !== 'source' && kind !== 'test' && !leadsToNamedPath) return [];
-    return this.#walk(folder, { kind, depth: depth + 1, gitignores });
+    return this.#walk(folder, { kind, depth: depth + 1, git });
   }
 
   #folderKind(folder: string, name: string, entry: Entry, place: Place): FileKind {
     // As in git, a link to a folder is not followed: it may loop, or repeat what is listed elsewhere.
     if (FOREIGN_FOLDER.test(name) || entry.target) return 'other';
     if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
-    if (isIgnored(place.gitignores, `${folder}/`)) return 'ignored';
+    if (this.#git.ignores(place.git, `${folder}/`)) return this.#ignoredByGit(folder);
     const isOutput = TOOL_OUTPUT_FOLDER.test(name) || (place.depth === 0 && this.#isOutput(folder, name));
     if (isOutput) return 'build';
     return place.kind === 'test' || this.#holdsTests(folder, name, place.depth) ? 'test' : 'source';
@@ -153,8 +160,7 @@ export class Layout {
     return (
       (BUILD_FOLDER.test(name) && !isQualified) ||
       (name === 'lib' && this.#entriesOf(parent).some((entry) => this.#hasSourceInSrc(entry, folder))) ||
-      (this.#tsconfigs.mayEmitTo(parent, name) &&
-        this.#tsconfigs.in(parent).some(({ outDir }) => outDir !== undefined && isWithin(folder, outDir)))
+      memo(this.#outDirs, parent, () => outDirsOf(this.view, parent)).some((outDir) => isWithin(folder, outDir))
     );
   }
 
@@ -198,7 +204,7 @@ export class Layout {
   }
 
   #addDataFile(file: string, name: string, place: Place): void {
-    if (LOCK_FILE.test(name) || isIgnored(place.gitignores, file) || this.#isIgnoredBySettings(file)) return;
+    if (LOCK_FILE.test(name) || this.#git.ignores(place.git, file) || this.#isIgnoredBySettings(file)) return;
     // Hidden folders configure other tools.
     if (!/(?:^|\/)\./.test(pathBelow(this.root, file))) this.dataFiles.push(file);
     if (name === SETTINGS_FILE && folderOf(file) !== this.root) {
@@ -217,9 +223,14 @@ export class Layout {
     if (entry.target && isWithin(this.root, entry.target)) return 'other';
     // Editors and macOS leave lock and metadata files that keep the extension.
     if (/^\.[_#]/.test(name)) return 'other';
-    if (isIgnored(place.gitignores, file)) return 'ignored';
+    if (this.#git.ignores(place.git, file)) return this.#ignoredByGit(file);
     if (BUILD_FILE.test(name) || this.#isCompiledInPlace(file)) return 'build';
     return TEST_FILE.test(name) ? 'test' : place.kind;
+  }
+
+  #ignoredByGit(path: string): FileKind {
+    this.gitIgnored.add(path);
+    return 'ignored';
   }
 
   #isCompiledInPlace(file: string): boolean {
@@ -228,15 +239,6 @@ export class Layout {
   }
 
   #isIgnoredBySettings(path: string): boolean {
-    return this.ignored !== undefined && isIgnored([this.ignored], path);
+    return this.ignored !== undefined && matchesRules([this.ignored], path);
   }
-}
-
-/** The nearest rules that say anything decide. A folder's path ends in a slash. */
-function isIgnored(nearestFirst: readonly IgnoreRules[], path: string): boolean {
-  for (const { folder, rules } of nearestFirst) {
-    const { ignored, unignored } = rules.test(pathBelow(folder, path));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
 }

@@ -1,6 +1,7 @@
-import { readdirSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { memo } from '../util/memo.js';
+import { trackedPathsIn } from './git-index.js';
 import { childOf, normalizePath } from './paths.js';
 import { readContent, sameContent, unreadable, type Content } from './text.js';
 
@@ -26,7 +27,7 @@ interface Observed<Value> {
 }
 
 /** Other files, such as logs and editors' swap files, may come and go unnoticed. */
-const RELEVANT_FILE = /\.(?:[cm]?[jt]sx?|json|ya?ml|git|gitignore)$/;
+const RELEVANT_FILE = /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|git|gitignore)$/;
 
 const FILE: Entry = { isFolder: false };
 const FOLDER: Entry = { isFolder: true };
@@ -43,7 +44,9 @@ export class Disk {
   );
   /** For files of any kind whose size alone matters. */
   readonly extents = new Watched<Extent>(readExtent, unmeasurable, isDeepStrictEqual);
-  readonly #all = [this.files, this.folders, this.entries, this.extents];
+  /** The paths in each of git's indexes. */
+  readonly indexes = new Watched<readonly string[]>(readIndex, () => undefined, isDeepStrictEqual);
+  readonly #all = [this.files, this.folders, this.entries, this.extents, this.indexes];
 
   get size(): number {
     return this.files.size + this.folders.size + this.extents.size;
@@ -117,6 +120,8 @@ function statOf(path: string): Stats | undefined {
 function sameStats(a: Stats | undefined, b: Stats | undefined): boolean {
   return a?.ctimeMs === b?.ctimeMs && a?.mtimeMs === b?.mtimeMs && a?.size === b?.size && a?.ino === b?.ino;
 }
+
+const readIndex = (path: string, stats: Stats): string[] => (stats.isFile() ? trackedPathsIn(readFileSync(path)) : []);
 
 const readExtent = (path: string, stats: Stats): Extent =>
   stats.isDirectory() ? readdirSync(path).filter((name) => !name.startsWith('.')) : stats.size;

@@ -8,12 +8,14 @@ export interface Notice {
   /** `syntax`: the file does not parse. `skipped`: unreadable, or past a limit. */
   kind: 'syntax' | 'skipped';
   message: string;
+  /** The file is a configuration, so the notice concerns other files. */
+  isConfiguration?: true;
 }
 
 export interface Package {
   folder: string;
   name: string | undefined;
-  /** The version range of every package named in any kind of dependency list. */
+  /** The version range of every package named in a dependency list, an import map or a specifier, by its real name too. */
   dependencies: ReadonlyMap<string, string>;
   /** The source files behind `main`, `module` and `exports`: code outside the project may call what they export. */
   entries: readonly string[];

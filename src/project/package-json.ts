@@ -3,16 +3,22 @@ import { fieldsOf, stringsOf, type View } from './view.js';
 
 export type PackageJson = Record<string, unknown>;
 
-const DEPENDENCY_LISTS = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies'];
 const OTHER_RUNTIMES = new Set(['browser', 'react-native']);
 
 export function readPackageJson(view: View, folder: string): PackageJson {
   return fieldsOf(view.data(childOf(folder, 'package.json')));
 }
 
-/** Version ranges by package name. */
-export function dependenciesOf(json: PackageJson): Map<string, unknown> {
-  return new Map(DEPENDENCY_LISTS.flatMap((list) => Object.entries(fieldsOf(json[list]))));
+export function denoConfigIn(view: View, folder: string): string | undefined {
+  const name = ['deno.json', 'deno.jsonc'].find((it) => view.has(folder, it));
+  return name && childOf(folder, name);
+}
+
+/** A folder's package.json, with the name and exports of its deno.json where it has none. */
+export function readManifest(view: View, folder: string): PackageJson {
+  const [json, deno] = [readPackageJson(view, folder), denoConfigIn(view, folder)];
+  const { name, exports } = fieldsOf(deno && view.data(deno));
+  return deno ? { name, exports, ...json } : json;
 }
 
 /** The package's public modules by subpath, with `main` and `module` under `.`. */

@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as AjvModule from 'ajv';
 import { closest, distance } from 'fastest-levenshtein';
+import { parseJson } from './data.js';
 import type { FunctionName, Settings } from './facts.js';
 import { folderOf, resolvePath } from './paths.js';
-import { fieldsOf, parseJson, type View } from './view.js';
+import { fieldsOf, type View } from './view.js';
 
 const require = createRequire(import.meta.url);
 

@@ -25,7 +25,8 @@ export function readContent(file: string, stats: Stats): Content {
   try {
     const bytes = readFileSync(file);
     const marked = ENCODING_OF_BOM[bytes.toString('hex', 0, 2)];
-    return textContent({ text: new TextDecoder(marked).decode(bytes), bom: marked !== undefined, utf8: isUtf8(bytes) });
+    const text = marked ? new TextDecoder(marked).decode(bytes) : bytes.toString();
+    return textContent({ text, bom: marked !== undefined, utf8: isUtf8(bytes) });
   } catch (error) {
     return unreadable(error);
   }

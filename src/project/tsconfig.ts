@@ -1,7 +1,9 @@
 // Gives TypeScript's reader of tsconfig.json our view of the files, in which a workspace package counts as installed.
 import { memo } from '../util/memo.js';
 import { treeOf } from './parse.js';
-import { childOf, folderOf, resolvePath } from './paths.js';
+import { folderOf, resolvePath } from './paths.js';
+import { splitSpecifier } from './specifiers.js';
+import { tsconfigsIn, type FindPackage } from './tsconfig-files.js';
 import type { Compilation } from './types.js';
 import { ts, type TS } from './typescript.js';
 import type { View } from './view.js';
@@ -11,17 +13,17 @@ export interface Tsconfig {
   baseUrl?: string;
   outDir?: string;
   rootDir?: string;
+  rootDirs?: readonly string[];
   paths?: { folder: string; patterns: Record<string, unknown> };
   references: readonly string[];
 }
 
-const CONFIG_FILE = /^[jt]sconfig(?:\..+)?\.json$/;
 const INSTALLED = /^(.*)\/node_modules\/(.+)$/;
 
 /** The errors that leave options out: a base that cannot be read, that is not found, or that leads back to itself. */
 const LOST_BASE = new Set([5083, 6053, 18000]);
 
-function hostOf(view: View, findPackage: (name: string) => string | undefined): TS.ParseConfigHost {
+function hostOf(view: View, findPackage: FindPackage): TS.ParseConfigHost {
   const locate = (path: string): string | undefined => {
     const [, folder, specifier] = INSTALLED.exec(path) ?? [];
     if (folder === undefined || specifier === undefined) return path;
@@ -48,13 +50,14 @@ function hostOf(view: View, findPackage: (name: string) => string | undefined): 
 
 export class Tsconfigs {
   readonly #byFolder = new Map<string, Tsconfig[]>();
+  readonly #around = new Map<string, Tsconfig[]>();
   readonly #compilations = new Map<string, Compilation>();
   readonly #bases = new Map<string, TS.ExtendedConfigCacheEntry>();
   readonly #host: TS.ParseConfigHost;
 
   constructor(
     private readonly view: View,
-    findPackage: (name: string) => string | undefined = () => undefined,
+    findPackage: FindPackage,
   ) {
     this.#host = hostOf(view, findPackage);
   }
@@ -62,7 +65,7 @@ export class Tsconfigs {
   /** The configurations in a folder, the main one first, and those that they refer to. */
   in(folder: string): Tsconfig[] {
     return memo(this.#byFolder, folder, () => {
-      const files = this.#filesIn(folder);
+      const files = tsconfigsIn(this.view, folder);
       const own = files.map((file) => this.#locationsIn(file));
       // A reference to a folder is another project, whose files find their configuration there.
       const referenced = [...new Set(own.flatMap(({ references }) => references))].filter(
@@ -73,15 +76,10 @@ export class Tsconfigs {
   }
 
   /** The configurations that may govern a folder's files, nearest first. */
-  around(folder: string): Tsconfig[] {
-    return [...this.view.upToRepository(folder)].flatMap((ancestor) => this.in(ancestor));
-  }
-
-  /** Whether a folder's configurations may have an `outDir` with this name. It spares most projects the compiler's load. */
-  mayEmitTo(folder: string, name: string): boolean {
-    return this.#filesIn(folder).some((file) => {
-      const text = this.view.text(file) ?? '';
-      return (text.includes('outDir') && text.includes(name)) || /"(?:extends|references)"/.test(text);
+  around(folder: string): readonly Tsconfig[] {
+    return memo(this.#around, folder, () => {
+      const above = this.view.above(folder);
+      return [...this.in(folder), ...(above ? this.around(above) : [])];
     });
   }
 
@@ -90,19 +88,12 @@ export class Tsconfigs {
     return memo(this.#compilations, file, () => this.#read(file, undefined));
   }
 
-  #filesIn(folder: string): string[] {
-    const names = this.view.isInProject(folder)
-      ? [...this.view.list(folder).entries.keys()].filter((name) => CONFIG_FILE.test(name))
-      : ['tsconfig.json', 'jsconfig.json'].filter((name) => this.view.has(folder, name));
-    return names.sort((a, b) => a.length - b.length || (a < b ? 1 : -1)).map((name) => childOf(folder, name));
-  }
-
   #locationsIn(file: string): Tsconfig {
     const { options, references } = this.#read(file, this.#bases);
     // The reader adds `pathsBasePath`: the folder of the configuration that wrote `paths`, which may be a base.
-    const { baseUrl, outDir, rootDir, paths, pathsBasePath } = options;
+    const { baseUrl, outDir, rootDir, rootDirs, paths, pathsBasePath } = options;
     const folder = typeof pathsBasePath === 'string' ? pathsBasePath : folderOf(file);
-    return { baseUrl, outDir, rootDir, paths: paths && { folder, patterns: paths }, references };
+    return { baseUrl, outDir, rootDir, rootDirs, paths: paths && { folder, patterns: paths }, references };
   }
 
   #read(file: string, bases: Map<string, TS.ExtendedConfigCacheEntry> | undefined): Compilation {
@@ -124,10 +115,4 @@ export class Tsconfigs {
       return { options: {}, references: [], isWhole: false };
     }
   }
-}
-
-/** `@scope/name/a/b` as the package's name and `./a/b`. */
-export function splitSpecifier(specifier: string): { name: string; subpath: string } {
-  const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
-  return { name, subpath: `.${specifier.slice(name.length)}` };
 }

@@ -17,6 +17,12 @@ export interface Reparse {
   changed: readonly TS.Node[];
 }
 
+/** An export that a framework lets other files use without importing it. */
+export interface AutoImport {
+  file: string;
+  name: string;
+}
+
 /** One unchanging view of a project's files. All paths are absolute and use forward slashes. */
 export interface Project extends ProjectFacts {
   /** The code to analyse, sorted: no tests, declaration files, dependencies, or build output that was not asked for. */
@@ -39,6 +45,17 @@ export interface Project extends ProjectFacts {
   prepare(files: readonly string[]): void;
   /** The project file that an import names; it may lie outside `files`. Undefined for a library or a missing file. */
   resolve(specifier: string, importer: string): string | undefined;
+  /**
+   * The names of the library behind an import that is no project file, as Node would spell them: its real name, then any
+   * alias. With `"nf": "npm:node-fetch@3"`, `nf` gives `node-fetch` and `nf`. Nuxt's `#imports` gives `globalThis`.
+   */
+  libraryNamesOf(specifier: string, importer: string): readonly string[];
+  /** The starts of the specifiers that a package.json or an import map gives to any of these packages. */
+  aliasesOf(packages: readonly string[]): readonly string[];
+  /** What a name stands for in a file that does not declare it. */
+  autoImportOf(name: string, file: string): AutoImport | undefined;
+  /** The files whose exports a file seems to use without an import. `importsOf` has them too. */
+  autoImportedBy(file: string): readonly string[];
   /** The project files that a file seems to import. Nothing is parsed, so an import in a comment counts too. */
   importsOf(file: string): readonly string[];
   /** Those of `files` whose text matches. Nothing is parsed. */

@@ -1,19 +1,17 @@
-import { createRequire } from 'node:module';
-import stripJsonComments from 'strip-json-comments';
-import type * as Yaml from 'yaml';
-import { memo } from '../util/memo.js';
+import { memo, perObject } from '../util/memo.js';
+import { parseData, type Data } from './data.js';
 import type { Disk, Entry, Extent, Listing } from './disk.js';
 import { ancestors, childOf, folderOf, isWithin, nameOf, pathBelow } from './paths.js';
-import type { Content } from './text.js';
+import type { Content, FileText } from './text.js';
 
-const require = createRequire(import.meta.url);
+const parsesOf = perObject<FileText, Map<string, Data>>(() => new Map());
 
 /** The disk with unsaved text laid over it. Whatever it has answered once, it answers for good. */
 export class View {
   readonly #contents = new Map<string, Content | undefined>();
   readonly #listings = new Map<string, Listing>();
   readonly #extents = new Map<string, Extent | undefined>();
-  readonly #data = new Map<string, unknown>();
+  readonly #data = new Map<string, Data>();
 
   constructor(
     private readonly disk: Disk,
@@ -26,23 +24,30 @@ export class View {
     return memo(this.#contents, file, () => this.unsaved.get(file) ?? this.disk.files.get(file));
   }
 
+  /** Undefined if the file is missing, unreadable, binary or too large. */
+  content(file: string): FileText | undefined {
+    const content = this.read(file);
+    return content && 'text' in content ? content : undefined;
+  }
+
   text(file: string): string | undefined {
-    const content = this.isFile(file) ? this.read(file) : undefined;
-    return content && 'text' in content ? content.text : undefined;
+    return this.isFile(file) ? this.content(file)?.text : undefined;
   }
 
   /** What a JSON or YAML file holds; undefined if it is missing or broken. */
   data(file: string): unknown {
+    return this.parsed(file).value;
+  }
+
+  parsed(file: string): Data {
     return memo(this.#data, file, () => {
-      const text = this.text(file);
-      if (text === undefined) return undefined;
-      try {
-        if (!/\.ya?ml$/.test(file)) return parseJson(text);
-        return (require('yaml') as typeof Yaml).parse(text, { logLevel: 'error' }) as unknown;
-      } catch {
-        return undefined;
-      }
+      const content = this.isFile(file) ? this.content(file) : undefined;
+      return content ? memo(parsesOf(content), file, () => parseData(file, content.text)) : {};
     });
+  }
+
+  trackedPaths(index: string): readonly string[] {
+    return this.disk.indexes.get(index) ?? [];
   }
 
   list(folder: string): Listing {
@@ -76,7 +81,13 @@ export class View {
   }
 
   has(folder: string, name: string): boolean {
+    if (this.isInProject(folder)) return this.list(folder).entries.has(name);
     return this.entry(childOf(folder, name)) !== undefined;
+  }
+
+  /** The folder above this one, unless this is the top of a git repository or of the disk. */
+  above(folder: string): string | undefined {
+    return folderOf(folder) === folder || this.has(folder, '.git') ? undefined : folderOf(folder);
   }
 
   /** The folder and those above it, as far as the top of its git repository. */
@@ -91,11 +102,6 @@ export class View {
     for (const folder of this.upToRepository(start)) if (this.has(folder, name)) return childOf(folder, name);
     return undefined;
   }
-}
-
-/** JSON that may have comments and trailing commas. */
-export function parseJson(text: string): unknown {
-  return JSON.parse(stripJsonComments(text, { trailingCommas: true }));
 }
 
 /** The members of a value from a data file; none if it is not an object. */

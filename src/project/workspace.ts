@@ -3,6 +3,7 @@ import type { Settings } from './facts.js';
 import { normalizePath } from './paths.js';
 import { findSettings } from './settings.js';
 import { Snapshot } from './snapshot.js';
+import { Structure } from './structure.js';
 import { sameContent, unsavedContent, type Content } from './text.js';
 import { Trees } from './trees.js';
 import type { Reparse } from './types.js';
@@ -20,6 +21,12 @@ const ALWAYS_CHECKED_PATHS = 100;
 /** While ESLint works through a list of files, checking the disk takes at most one part in this many of the time. */
 const CHECK_RATIO = 200;
 
+interface Latest {
+  snapshot: Snapshot;
+  structure: Structure;
+  view: View;
+}
+
 /** A project's settings, without reading the rest of it. Throws a `SettingsError` if they are wrong. */
 export function readSettings(root: string): Settings {
   return findSettings(new View(new Disk()), normalizePath(root)).settings;
@@ -34,7 +41,7 @@ export class Workspace {
   readonly #trees = new Trees();
   /** The paths that have changed on disk since the latest snapshot. */
   readonly #changed = new Set<string>();
-  #latest: { snapshot: Snapshot; view: View } | undefined;
+  #latest: Latest | undefined;
   readonly #lintedSinceCheck = new Set<string>();
   #trustedUntil = 0;
 
@@ -73,23 +80,22 @@ export class Workspace {
 
     this.#latest = undefined;
     this.#changed.clear();
-    this.#disk.forgetMissing();
     const view = new View(this.#disk, this.root, unsaved);
-    this.#trees.keepOnly((file) => view.isFile(file));
-    const snapshot = Snapshot.take(
-      this.root,
-      this.#include,
-      view,
-      this.#trees,
-      this.#reparsesAfter(latest?.snapshot, changed),
-    );
-    this.#latest = { view, snapshot };
+    const structure = latest?.structure.holdsIn(view, changed) ? latest.structure : this.#findStructure(view);
+    const snapshot = Snapshot.take(this.root, structure, view, this.#trees, this.#reparsesAfter(latest, changed));
+    this.#latest = { view, structure, snapshot };
     return snapshot;
   }
 
-  #reparsesAfter(latest: Snapshot | undefined, changed: readonly string[]): Reparse[] | undefined {
+  #findStructure(view: View): Structure {
+    this.#disk.forgetMissing();
+    this.#trees.keepOnly((file) => view.isFile(file));
+    return Structure.find(this.root, this.#include, view);
+  }
+
+  #reparsesAfter(latest: Latest | undefined, changed: readonly string[]): Reparse[] | undefined {
     if (!this.#isEdited) return undefined;
-    return latest && changed.every((path) => latest.files.includes(path)) ? latest.reparses : [];
+    return latest && changed.every((path) => latest.structure.isPlainSource(path)) ? latest.snapshot.reparses : [];
   }
 
   /** A run lints each file once, in quick succession. An editor or a fix comes back to the same file. */

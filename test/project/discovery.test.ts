@@ -140,6 +140,7 @@ describe('findRoot', () => {
     ['yarn', { 'package.json': { workspaces: { packages: ['packages/**'] } } }, ''],
     ['pnpm', { 'pnpm-workspace.yaml': "packages:\n  - 'packages/*'" }, ''],
     ['an excluded member', { 'pnpm-workspace.yaml': "packages: ['packages/*', '!packages/a']" }, '/packages/a'],
+    ['Deno', { 'deno.json': { workspace: { members: ['./packages/a'] } } }, ''],
     ['no monorepo', { 'package.json': {} }, '/packages/a'],
   ])('%s', (_name, files, expected) => {
     const top = folderWith({

@@ -21,16 +21,20 @@ test.each([
   ['a missing base', { extends: ['@tsconfig/node22/tsconfig.json', './missing'], references: [{ path: '../no' }] }],
   ['itself as its base', { extends: './tsconfig.json', references: [{ path: '.' }] }],
   ['values of the wrong types', { extends: 1, references: [null], compilerOptions: { paths: { '*': 1 }, outDir: [] } }],
-  ['a merge conflict', '<<<<<<< HEAD\n{}\n=======\n'],
 ])('a tsconfig with %s changes nothing', async (_, tsconfig) => {
   await expectDemoFindings(demoWith({ 'tsconfig.json': tsconfig }));
 });
 
-test.each([
-  ['does not parse', '{ "name": '],
-  ['has values of the wrong types', { name: 1, main: [], bin: [1], exports: 0, workspaces: 'a', dependencies: null }],
-])('a package.json that %s changes nothing', async (_, manifest) => {
+test('a package.json with values of the wrong types changes nothing', async () => {
+  const manifest = { name: 1, main: [], bin: [1], exports: 0, workspaces: 'a', dependencies: null };
   await expectDemoFindings(demoWith({ 'package.json': manifest }));
+});
+
+test.each([
+  ['tsconfig.json', '<<<<<<< HEAD\n{}\n=======\n'],
+  ['package.json', '{ "name": '],
+])('a %s that does not parse is named, and changes no finding', async (file, text) => {
+  await expectDemoFindings(demoWith({ [file]: text }), [`${file}:1 no-unanalysed-code`]);
 });
 
 test.skipIf(process.platform === 'win32')('odd neighbours are named, change no finding, and stop no fix', async () => {

@@ -90,13 +90,26 @@ test('mentions looks only at the files to analyse', () => {
 });
 
 test('TypeScript is loaded only to parse', () => {
-  const { root, a } = open();
+  const root = folderWith({
+    'package.json': { main: 'lib/a.js', workspaces: ['ui'] },
+    'tsconfig.json': { extends: './base.json', references: [{ path: 'ui' }] },
+    'base.json': '{ "compilerOptions": { "outDir": "lib" "strict": true } }',
+    'vite.config.ts': `export default { resolve: { alias: { '@': 'src' } } };`,
+    '.gitignore': 'logs',
+    'src/a.ts': `import './mocks/b.js'; import '@/logs/c'; import '@/testing';`,
+    'src/mocks/b.ts': '',
+    'src/logs/c.ts': '',
+    'lib/a.js': '',
+  });
+  const a = `${root}/src/a.ts`;
   const script = `
     import { createRequire } from 'node:module';
     import { Workspace } from '${new URL('../../dist/src/project/workspace.js', import.meta.url)}';
     const loaded = () => Object.keys(createRequire(import.meta.url).cache).some((file) => file.endsWith('typescript.js'));
     const project = new Workspace(process.argv[1]).snapshot();
     project.mentions(/mcp/);
+    project.notices();
+    project.packageOf(process.argv[2]);
     const before = loaded();
     project.source(process.argv[2]);
     console.log(JSON.stringify([before, loaded()]));`;

@@ -37,7 +37,7 @@ const process: Library = {
 const path: Library = {
   name: 'node:path',
   docs: docs('path'),
-  modules: { '{path/posix,path/win32,pathe,upath}': 'path' },
+  modules: { '{path/posix,path/win32,pathe,upath,@std/path{,/posix,/windows}}': 'path' },
   api: {
     'path.{posix,win32}': { is: 'path' },
     'path.{join,resolve,normalize}': { passes: 'normalised' },

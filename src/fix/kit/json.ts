@@ -1,6 +1,7 @@
 import { childOf } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
-import { fieldsOf, parseJson } from '../../project/view.js';
+import { parseJson } from '../../project/data.js';
+import { fieldsOf } from '../../project/view.js';
 import { memo, perObject } from '../../util/memo.js';
 
 type Fields = Readonly<Record<string, unknown>>;

@@ -50,7 +50,8 @@ export function functionOf(project: Project, declaration: TS.Declaration): TS.Fu
 function moduleAt({ project, catalog }: JsModel, specifier: string, importer: TS.Node): Definition | undefined {
   const module = project.resolve(specifier, importer.getSourceFile().fileName);
   if (module !== undefined) return { module };
-  return specifier.startsWith('.') ? undefined : { path: catalog.modulePath(specifier) };
+  const names = project.libraryNamesOf(specifier, importer.getSourceFile().fileName);
+  return specifier.startsWith('.') ? undefined : { path: catalog.libraryPath(names) };
 }
 
 function exportOf(model: JsModel, module: string, name: string, seen: Set<string>): Definition | undefined {
@@ -146,6 +147,8 @@ export function definitionOf(model: JsModel, expression: TS.Expression): Definit
   }
   const declaration = declarationOf(node);
   if (declaration) return definitionAt(model, declaration);
+  const automatic = model.project.autoImportOf(node.text, node.getSourceFile().fileName);
+  if (automatic) return memberOf(model, { module: automatic.file }, automatic.name);
   return { path: model.catalog.globalPath(node.text) ?? model.catalog.canonical(node.text) };
 }
 

@@ -7,7 +7,7 @@ import { spellingOf } from '../../syntax/words.js';
 import { append, perObject } from '../../util/memo.js';
 import { referencesTo, walkMatches } from '../kit/names.js';
 import { perPair } from '../kit/per-pair.js';
-import { exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
+import { automaticUsesOf, exportedName, isExportsObject, isPublicModule, loadsOf, type Load } from './modules.js';
 
 export type Access = TS.PropertyAccessExpression | TS.ElementAccessExpression;
 
@@ -141,6 +141,10 @@ export class Mentions {
     this.isPublic ||= isPublicModule(this.project, source.fileName);
     for (const access of exportsIn(source).get(name) ?? []) this.#add(access);
     for (const load of loadsOf(this.project, source.fileName)) this.#addLoad(load, name);
+    for (const use of automaticUsesOf(this.project, source.fileName, name)) {
+      if (ts.isImportSpecifier(use.parent)) this.addVariable(use.parent.name);
+      else this.#add(use);
+    }
     return this;
   }
 
@@ -292,6 +296,7 @@ export function isFromLibrary(project: Project, expression: TS.Expression): bool
   const root = rootOf(expression);
   if (!ts.isIdentifier(root)) return false;
   if (outlineOf(root.getSourceFile()).types.has(root.text)) return false;
+  if (project.autoImportOf(root.text, root.getSourceFile().fileName)) return false;
   if (!declarationOf(root)) return !/^(?:exports|module|require|global|globalThis)$/.test(root.text);
   const specifier = importOf(root)?.specifier;
   return specifier !== undefined && project.resolve(specifier, root.getSourceFile().fileName) === undefined;

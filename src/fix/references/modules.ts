@@ -1,8 +1,10 @@
 import { TEST_FILE, TEST_FOLDER } from '../../project/conventions.js';
 import { targetsOf } from '../../project/package-json.js';
 import { CODE_FILE, resolvePath } from '../../project/paths.js';
+import { AUTO_IMPORTS_MODULE } from '../../project/toolchains.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import { hasModifier, literalName, unwrap } from '../../syntax/nodes.js';
 import { memo, perObject } from '../../util/memo.js';
 import { jsonIn } from '../kit/json.js';
@@ -112,6 +114,33 @@ export const loadsOf = perPair((project: Project, file: string): readonly Load[]
     ].map(({ node }) => node),
   ),
 );
+
+/** Every name that stands for an export because a framework imports it, and every import of it from `#imports`. */
+export function automaticUsesOf(project: Project, file: string, name: string): TS.Identifier[] {
+  const importers = importersOf(project, file).filter((importer) => project.autoImportedBy(importer).includes(file));
+  return importers.flatMap((importer) => {
+    const uses: TS.Identifier[] = [];
+    const visit = (node: TS.Node): void => {
+      const found = ts.isIdentifier(node) ? project.autoImportOf(node.text, importer) : undefined;
+      if (found?.file === file && found.name === name && isAutomaticUse(node as TS.Identifier))
+        uses.push(node as TS.Identifier);
+      ts.forEachChild(node, visit);
+    };
+    visit(sourceOf(project, importer));
+    return uses;
+  });
+}
+
+function isAutomaticUse(node: TS.Identifier): boolean {
+  const { parent } = node;
+  if (ts.isImportSpecifier(parent)) {
+    const isImported = (parent.propertyName ?? parent.name) === node;
+    return isImported && literalName(parent.parent.parent.parent.moduleSpecifier) === AUTO_IMPORTS_MODULE;
+  }
+  const { name, propertyName } = parent as TS.BindingElement;
+  const isKey = (name === node || propertyName === node) && !ts.isShorthandPropertyAssignment(parent);
+  return !isKey && !declarationOf(node);
+}
 
 /** Whether code outside the project may import this module. A command's `main` only starts the command. */
 export function isPublicModule(project: Project, file: string): boolean {

@@ -33,6 +33,7 @@ import { defineClass, superMember } from './classes.js';
 import { typeOf } from './comparisons.js';
 import { choose, condition } from './conditions.js';
 import { evaluateArray, evaluateObject, evaluatePattern, interleave, templateParts } from './literals.js';
+import { autoImported } from './modules.js';
 import { evaluateBinary, evaluateUnary } from './operators.js';
 
 function globalValue(machine: Machine, node: TS.Identifier): Value {
@@ -48,7 +49,7 @@ function globalValue(machine: Machine, node: TS.Identifier): Value {
     case 'arguments':
       return [newArray(machine, node, machine.frame.summary.args, { exact: true })];
     default:
-      return globalNamed(machine, node);
+      return autoImported(machine, node.text, node) ?? globalNamed(machine, node);
   }
 }
 

@@ -4,13 +4,14 @@ import { leave, link } from '../../analysis/events.js';
 import { newObject, newRecord } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
 import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
+import { AUTO_IMPORTS_MODULE } from '../../project/toolchains.js';
 import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
 import type { Machine, Module } from '../machine.js';
 import { declareAll } from '../objects/variables.js';
-import { guessModule } from './guesses.js';
+import { guessModule, readExport } from './guesses.js';
 import { asNamespace } from './interop.js';
 import { seek } from './type-names.js';
 
@@ -25,13 +26,25 @@ export function exportsOf(module: Module): Value {
 export function importValue(machine: Machine, specifier: Value, node: TS.Node): Value {
   if (specifier.some((atom) => atom.kind !== 'constant')) return guessModule(machine, specifier, node);
   return unionOf(stringsOf(specifier), (name) => {
-    const file = machine.project.resolve(name, node.getSourceFile().fileName);
-    if (file === undefined)
-      return LOCAL_SPECIFIER.test(name) ? UNKNOWN : machine.library(machine.catalog.modulePath(name));
+    const { fileName } = node.getSourceFile();
+    const file = machine.project.resolve(name, fileName);
+    if (file === undefined) {
+      const names = machine.project.libraryNamesOf(name, fileName);
+      return LOCAL_SPECIFIER.test(names[0]!) ? UNKNOWN : machine.library(machine.catalog.libraryPath(names));
+    }
     const module = machine.load(file);
     if (module) link(machine, module.summary, [], { node, via: 'import' });
     return module ? exportsOf(module) : UNKNOWN;
   });
+}
+
+/** The export that a framework gives to a file under this name, with no import. */
+export function autoImported(machine: Machine, name: string, node: TS.Node): Value | undefined {
+  const found = machine.project.autoImportOf(name, node.getSourceFile().fileName);
+  if (!found) return undefined;
+  const module = readExport(machine, found.file, found.name);
+  if (module) link(machine, module.summary, [], { node, via: 'import' });
+  return module ? machine.member(exportsOf(module), found.name, node) : UNKNOWN;
 }
 
 function isTypeOnly(node: TS.ImportDeclaration | TS.ExportDeclaration): boolean {
@@ -91,8 +104,11 @@ function linkImport(
     (imported ??= machine.atStartup(() =>
       asNamespace(machine, machine.importValue(constant(literalName(node.moduleSpecifier)), node), node),
     ));
+  const isAutomatic = literalName(node.moduleSpecifier) === AUTO_IMPORTS_MODULE;
   const lazily = (name: string | undefined) => (): Value =>
-    name === undefined ? source() : machine.member(source(), name, node);
+    name === undefined
+      ? source()
+      : ((isAutomatic ? autoImported(machine, name, node) : undefined) ?? machine.member(source(), name, node));
   const define = (local: string, name: string | undefined): void => {
     const cell = ts.isImportDeclaration(node) ? scope.variables.get(local) : undefined;
     if (cell) cell.lazy = lazily(name);

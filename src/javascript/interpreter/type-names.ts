@@ -16,9 +16,11 @@ export function seek({ memory, project }: Machine, file: string): TS.SourceFile 
 function moduleOf(machine: Machine, node: TS.Node, specifier: TS.Node | undefined): TypeTarget {
   const name = literalName(specifier);
   if (name === undefined) return undefined;
-  const file = machine.project.resolve(name, node.getSourceFile().fileName);
-  if (file === undefined) return name.startsWith('.') ? undefined : machine.catalog.modulePath(name);
-  return seek(machine, file);
+  const { fileName } = node.getSourceFile();
+  const file = machine.project.resolve(name, fileName);
+  if (file !== undefined) return seek(machine, file);
+  const names = machine.project.libraryNamesOf(name, fileName);
+  return names[0]!.startsWith('.') ? undefined : machine.catalog.libraryPath(names);
 }
 
 function exported(machine: Machine, module: TypeTarget, name: string, seen: Set<TS.Node>): TypeTarget {
