@@ -17,13 +17,17 @@ export interface App {
 }
 
 const EXTENSIONS = ['.ts', '.js', '.mts', '.mjs', '.cts', '.cjs'];
-const CONFIG_NAMES = new Set(TOOLCHAINS.flatMap(({ configs }) => configs));
+const CONFIG_FILES = new Set(
+  TOOLCHAINS.flatMap(({ configs }) => configs).flatMap((name) => EXTENSIONS.map((extension) => name + extension)),
+);
 
-export const isToolchainConfig = (file: string): boolean => CONFIG_NAMES.has(withoutExtension(nameOf(file)));
+export const isToolchainConfig = (file: string): boolean => CONFIG_FILES.has(nameOf(file));
 
-export function toolchainConfigsIn(view: View, folder: string, names: Iterable<string> = CONFIG_NAMES): string[] {
-  const files = [...names].flatMap((name) => EXTENSIONS.map((extension) => name + extension));
-  return files.filter((file) => view.has(folder, file)).map((file) => childOf(folder, file));
+export function toolchainConfigsIn(view: View, folder: string): string[] {
+  const names = view.isInProject(folder)
+    ? [...view.list(folder).entries.keys()].filter((name) => CONFIG_FILES.has(name))
+    : [...CONFIG_FILES].filter((name) => view.has(folder, name));
+  return names.map((name) => childOf(folder, name));
 }
 
 const parsesOf = perObject<FileText, Map<string, Parsed>>(() => new Map());
@@ -63,20 +67,22 @@ export class Apps {
   }
 
   #appsIn(folder: string): readonly App[] {
-    return memo(this.#in, folder, () =>
-      TOOLCHAINS.flatMap((toolchain) => {
-        const { configs, packages = [] } = toolchain;
-        const isUsed =
-          toolchainConfigsIn(this.view, folder, configs.slice(0, packages.length > 0 ? 1 : undefined)).length > 0 ||
-          packages.some((name) => this.dependencies.declaredIn(folder).has(name));
-        return isUsed ? this.#read(toolchain, folder) : [];
-      }),
-    );
+    return memo(this.#in, folder, () => {
+      const files = toolchainConfigsIn(this.view, folder);
+      const declared = this.dependencies.declaredIn(folder);
+      if (files.length === 0 && declared.size === 0) return [];
+      const named = (name: string): string[] => files.filter((file) => withoutExtension(nameOf(file)) === name);
+      return TOOLCHAINS.flatMap((toolchain) => {
+        const { configs, alsoReads = [], packages = [] } = toolchain;
+        const isUsed = configs.flatMap(named).length > 0 || packages.some((name) => declared.has(name));
+        return isUsed ? this.#read(toolchain, folder, [...configs, ...alsoReads].flatMap(named)) : [];
+      });
+    });
   }
 
-  #read({ configs, folders = {}, aliases = {}, autoImports, layers }: Toolchain, folder: string): App {
+  #read({ folders = {}, aliases = {}, autoImports, layers }: Toolchain, folder: string, files: readonly string[]): App {
     const { view } = this;
-    const trees = toolchainConfigsIn(view, folder, configs).flatMap((file) => parseAside(view, file)?.tree ?? []);
+    const trees = files.flatMap((file) => parseAside(view, file)?.tree ?? []);
     const config = trees.map(configIn);
     const written = (key: string): string[] => settingsAt(config, key).flatMap(stringsOf);
 

@@ -17,6 +17,8 @@ export interface Package {
   name: string | undefined;
   /** The version range of every package named in a dependency list, an import map or a specifier, by its real name too. */
   dependencies: ReadonlyMap<string, string>;
+  /** It has a deno.json, an import map or Deno's specifiers, so an import must name its file exactly. */
+  isDeno: boolean;
   /** The source files behind `main`, `module` and `exports`: code outside the project may call what they export. */
   entries: readonly string[];
   /** The source files behind `bin`. */

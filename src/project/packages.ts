@@ -36,12 +36,14 @@ export class Packages {
       });
     const findCommands = (): string[] =>
       commandsOf(json).flatMap((bin) => resolver.moduleAt(resolvePath(folder, bin)) ?? []);
+    const prefixed = this.#prefixedSpecifiersIn(folder);
     let entries: string[] | undefined;
     let commands: string[] | undefined;
     return {
       folder,
       name: stringsOf(json.name)[0],
-      dependencies: resolver.dependencies.of(folder, this.#prefixedSpecifiersIn(folder)),
+      dependencies: resolver.dependencies.of(folder, prefixed),
+      isDeno: resolver.importMaps.around(folder).length > 0 || prefixed.some((it) => !it.startsWith('http')),
       // These take the package's tsconfig to find, and most packages of a large repository are never asked.
       get entries() {
         return (entries ??= [...new Set(findEntries())]);

@@ -13,6 +13,7 @@ import {
   DECLARATION_FILE,
   folderOf,
   isWithin,
+  nameOf,
   pathBelow,
   resolvePath,
   withoutExtension,
@@ -24,17 +25,20 @@ import { Tsconfigs, type Tsconfig } from './tsconfig.js';
 import { fieldsOf, stringsOf, type View } from './view.js';
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs', '.cts', '.cjs'];
+const INDEXES = EXTENSIONS.map((extension) => `index${extension}`);
+const CONFIGURATION = /\.jsonc?$|\.config\./;
 
 /** Finds the source file behind an import, whether or not the project is installed or built. */
 export class Resolver {
   readonly tsconfigs: Tsconfigs;
   readonly dependencies: Dependencies;
   readonly apps: Apps;
-  readonly #importMaps: ImportMaps;
+  readonly importMaps: ImportMaps;
   /** By folder, then by specifier. */
   readonly #resolved = new Map<string, Map<string, string | undefined>>();
   readonly #libraryNames = new Map<string, readonly string[]>();
   readonly #packageFolders = new Map<string, string>();
+  readonly #configuredFolders = new Map<string, string>();
   #memberFolders: string[] | undefined;
   #members: Map<unknown, string> | undefined;
 
@@ -44,17 +48,29 @@ export class Resolver {
     private readonly layout: Layout,
   ) {
     this.tsconfigs = new Tsconfigs(view, (name) => this.member(name));
-    this.#importMaps = new ImportMaps(view);
-    this.dependencies = new Dependencies(view, this.#importMaps);
+    this.importMaps = new ImportMaps(view);
+    this.dependencies = new Dependencies(view, this.importMaps);
     this.apps = new Apps(view, this.dependencies);
   }
 
   resolve(specifier: string, importer: string): string | undefined {
-    const folder = folderOf(importer);
+    const isRelative = RELATIVE.test(specifier);
+    const folder = isRelative ? folderOf(importer) : this.#configuredFolder(folderOf(importer));
     const known = memo(this.#resolved, folder, () => new Map<string, string | undefined>());
     return memo(known, specifier, () => {
-      const file = RELATIVE.test(specifier) ? this.#relative(specifier, folder) : this.#bare(specifier, folder);
+      const file = isRelative ? this.#relative(specifier, folder) : this.#bare(specifier, folder);
       return file && this.#canonical(file);
+    });
+  }
+
+  /** The nearest folder that may have a configuration. A bare specifier leads to the same file from all below it. */
+  #configuredFolder(folder: string): string {
+    return memo(this.#configuredFolders, folder, () => {
+      const { view } = this;
+      const above = view.above(folder);
+      if (!above || !view.isInProject(above) || this.importMaps.around(folder).length > 0) return folder;
+      const isConfigured = [...view.list(folder).entries.keys()].some((name) => CONFIGURATION.test(name));
+      return isConfigured ? folder : this.#configuredFolder(above);
     });
   }
 
@@ -65,7 +81,8 @@ export class Resolver {
       const isGlobal = (): boolean => this.apps.around(folder).some(({ autoImportGlobs }) => autoImportGlobs);
       if (specifier === AUTO_IMPORTS_MODULE && isGlobal()) return ['globalThis'];
       const installed = [specifier, ...this.#pathTargets(specifier, folder)].flatMap(
-        (path) => /.*\/node_modules\/(?!@types\/)(.+)/.exec(path)?.[1] ?? [],
+        // The project itself may lie in a node_modules.
+        (path) => /.*\/node_modules\/(?!@types\/)(.+)/.exec(path.replace(this.root, ''))?.[1] ?? [],
       );
       return [...installed.map(moduleOfFile), ...this.#renamed(specifier, folder)];
     });
@@ -77,7 +94,7 @@ export class Resolver {
       [
         ...[...this.dependencies.declaredIn(folder)].flatMap(([name, range]) => (registryImportOf(range) ? name : [])),
         ...Object.keys(fieldsOf(readPackageJson(this.view, folder).imports)),
-        ...this.#importMaps.around(folder).flatMap((map) => [...map.keys()]),
+        ...this.importMaps.around(folder).flatMap((map) => [...map.keys()]),
       ].filter((key) => {
         const names = this.#renamed(key.replace(/\/$/, '/*'), folder);
         return names.some((name) => packages.includes(splitSpecifier(name).name));
@@ -89,7 +106,7 @@ export class Resolver {
   /** The specifier as each of its aliases rewrites it, the last of them first. */
   #renamed(specifier: string, folder: string): string[] {
     const isLibrary = (target: string): boolean => !RELATIVE.test(target);
-    const mapped = [this.#importMaps.targetOf(specifier, folder) ?? [], this.#subpathTargets(specifier, folder)].flat();
+    const mapped = [this.importMaps.targetOf(specifier, folder) ?? [], this.#subpathTargets(specifier, folder)].flat();
     const target = mapped.find(isLibrary) ?? specifier;
     const names = [this.dependencies.aliasTarget(target, folder) ?? target, target, specifier];
     return [...new Set(names.map((name) => registryImportOf(name)?.specifier ?? name))];
@@ -159,7 +176,7 @@ export class Resolver {
     const own = this.packageFolder(folder);
     const follow = (target: string): string | undefined =>
       RELATIVE.test(target) ? this.#relative(target, own) : this.#inPackage(target, own);
-    const mapped = this.#importMaps.targetOf(specifier, folder);
+    const mapped = this.importMaps.targetOf(specifier, folder);
     if (mapped !== undefined) return follow(mapped);
     if (isBuiltin(specifier)) return undefined;
     for (const tsconfig of this.tsconfigs.around(folder)) {
@@ -218,17 +235,21 @@ export class Resolver {
 
   /** The module at a path, with any extension or as an index. No configuration is read. */
   probe(path: string): string | undefined {
-    const isCode = (file: string): boolean =>
-      CODE_FILE.test(file) && !DECLARATION_FILE.test(file) && this.view.isFile(file);
     if (this.layout.kinds.get(path) === 'source') return path;
-    const typeScript = path.replace(/\.([cm]?)jsx?$/, '.$1ts');
-    const stem = withoutExtension(path);
-    // Most imports end here, at the first guess.
-    const likeliest = stem === path ? `${stem}.ts` : typeScript;
-    if (this.layout.kinds.get(likeliest) === 'source') return likeliest;
-    const file = [typeScript, `${typeScript}x`, path, ...EXTENSIONS.map((extension) => stem + extension)].find(isCode);
-    if (file || !this.view.entry(path)?.isFolder) return file;
-    return EXTENSIONS.map((extension) => `${path}/index${extension}`).find(isCode);
+    const [folder, name] = [folderOf(path), nameOf(path)];
+    const typeScript = name.replace(/\.([cm]?)jsx?$/, '.$1ts');
+    const stem = withoutExtension(name);
+    const file = this.#firstCodeIn(folder, [typeScript, `${typeScript}x`, name, ...EXTENSIONS.map((it) => stem + it)]);
+    return file ?? (this.view.entry(path)?.isFolder ? this.#firstCodeIn(path, INDEXES) : undefined);
+  }
+
+  #firstCodeIn(folder: string, names: readonly string[]): string | undefined {
+    const { view } = this;
+    const entries = view.isInProject(folder) ? view.list(folder).entries : undefined;
+    const isFile = (name: string): boolean =>
+      entries ? entries.get(name)?.isFolder === false : view.isFile(childOf(folder, name));
+    const found = names.find((name) => isFile(name) && CODE_FILE.test(name) && !DECLARATION_FILE.test(name));
+    return found && childOf(folder, found);
   }
 
   /** The path under which the project lists a file, or undefined for a dependency's file. */

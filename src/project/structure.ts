@@ -112,7 +112,10 @@ export class Structure {
     const ignoredNames = new Set(Array.from(layout.gitIgnored, (path) => withoutExtension(nameOf(path))));
     const mayLeadOut = (specifier: string): boolean =>
       TEST_WORD.test(specifier) ||
-      (ignoredNames.size > 0 && specifier.split('/').some((name) => ignoredNames.has(withoutExtension(name))));
+      (ignoredNames.size > 0 &&
+        withoutExtension(specifier)
+          .split('/')
+          .some((name) => ignoredNames.has(name)));
     const adopted = new Set<string>();
     for (const importer of sources) {
       for (const specifier of specifiersIn(view.content(importer))) {

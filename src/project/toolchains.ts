@@ -3,7 +3,9 @@
 export interface Toolchain {
   /** Its configuration files, without their extensions. */
   configs: readonly string[];
-  /** The packages that show its use. Without any, a configuration file does. */
+  /** Those of other toolchains that may hold its settings. */
+  alsoReads?: readonly string[];
+  /** The packages that show its use where it has no configuration file. */
   packages?: readonly string[];
   /** Each with the setting that moves it, and its defaults, of which the first that exists counts. */
   folders?: Readonly<Record<string, { setting: string; defaults: readonly string[] }>>;
@@ -28,7 +30,8 @@ const UNJS_ALIASES = { '~': '{src}', '@': '{src}', '~~': '.', '@@': '.' };
 
 export const TOOLCHAINS: readonly Toolchain[] = [
   {
-    configs: ['svelte.config', 'vite.config'],
+    configs: ['svelte.config'],
+    alsoReads: ['vite.config'],
     packages: ['@sveltejs/kit'],
     folders: {
       src: { setting: 'files.src', defaults: ['src'] },

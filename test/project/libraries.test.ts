@@ -1,7 +1,7 @@
 // The names and versions of libraries, however a project spells them.
 import { describe, expect, test } from 'vitest';
-import { BLOCKS, work } from '../support/command.js';
-import { projectWith, type Files } from '../support/files.js';
+import { BLOCKS, contentsOf, findings, work } from '../support/command.js';
+import { folderWith, projectWith, type Files } from '../support/files.js';
 import { blocksIn, findingsIn, SDK, serverImporting, serverOf } from './servers.js';
 
 function nameOf(specifier: string, files: Files = {}) {
@@ -99,6 +99,16 @@ describe('Deno', () => {
   ])('a server is found through %s', async (sdk, files) => {
     const server = serverOf(`import { work } from './a.ts';`, 'await work();', sdk);
     expect(await findingsIn({ 'server.ts': server, 'a.ts': work(BLOCKS), ...files })).toEqual([blocksIn('a.ts')]);
+  });
+
+  test('a fix imports its support module by its real name', async () => {
+    const root = folderWith({
+      'deno.json': { imports: { a: './lib/a.ts' } },
+      'server.ts': serverImporting('a'),
+      'lib/a.ts': work(`await fetch('https://a.example');`),
+    });
+    await findings(root, '--fix', '--unsafe-fixes');
+    expect(contentsOf(root)['lib/a.ts']).toContain(`/mcp-support.ts'`);
   });
 
   const member = { 'deno.json': { workspace: ['./app', './lib'] }, 'app/deno.json': {} };

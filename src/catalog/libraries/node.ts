@@ -20,6 +20,8 @@ const timers: Library = {
 const process: Library = {
   name: 'node:process',
   docs: docs('process'),
+  // SvelteKit's ways to the environment.
+  modules: { '$env/dynamic/{private,public}': 'process', '$env/static/{private,public}': 'process.env' },
   api: {
     'process.{on,once,addListener,prependListener,prependOnceListener}': { callbacks: 'apart' },
     'process.{off,removeListener}': { callbacks: 'never' },

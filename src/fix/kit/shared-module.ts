@@ -32,7 +32,8 @@ const examplesIn = perPair((project: Project, file: string): { loaded: string[];
   const source = project.source(file);
   if (!source) return { loaded: [], erased: [] };
   const isAlike = (it: string): boolean =>
-    it.startsWith('.') && extensionOf(project.resolve(it, file) ?? '') === extensionOf(file);
+    (it.startsWith('.') || TYPESCRIPT_FILE.test(it)) &&
+    extensionOf(project.resolve(it, file) ?? '') === extensionOf(file);
   const erased = bindingsOf(source).flatMap(({ typeOnly, specifier }) => (typeOnly ? specifier : []));
   const loaded = outlineOf(source).specifiers.filter((it) => !erased.includes(it));
   return { loaded: loaded.filter(isAlike), erased: erased.filter(isAlike) };
@@ -130,5 +131,5 @@ export function specifierFor(project: Project, importer: TS.SourceFile, module: 
     erased ??= examples.erased.find(hasExtension);
   }
   if (bare !== undefined) return compiled.replace(/\.js$/, '');
-  return TYPESCRIPT_FILE.test(erased ?? '') ? relative : compiled;
+  return TYPESCRIPT_FILE.test(erased ?? '') || project.packageOf(fileName).isDeno ? relative : compiled;
 }
