@@ -2,6 +2,17 @@ import type { Model, Reach } from '../src/analysis/model.js';
 import type { Place } from '../src/analysis/types.js';
 import type { Fixers, FixPlan, FixScope } from '../src/fix/types.js';
 
+/** What several findings have in common. Those that hold the same object are reported as one. */
+export interface Cause<MessageId extends string = string> {
+  /** Where it can be mended once. Without one, it is reported at the first of its findings. */
+  node: Place | undefined;
+  /** Its message may use `{{places}}`, as in "3 calls", and `{{reach}}`. Both count what is not suppressed. */
+  messageId: MessageId;
+  data: Record<string, string>;
+  /** What each of its findings is: "call". */
+  noun: string;
+}
+
 export interface Finding<MessageId extends string = string> {
   /** Where it is reported. One node gets one finding from a rule. */
   node: Place;
@@ -12,6 +23,7 @@ export interface Finding<MessageId extends string = string> {
   reach?: Reach;
   /** How much harm it does beside others of its rule, from 0 to 100, for putting the costliest first. Default 50. */
   cost?: number;
+  cause?: Cause<MessageId>;
   /** Worked out only when asked for. */
   fix?: (scope: FixScope) => FixPlan;
 }

@@ -6,7 +6,7 @@ import { normalizePath } from '../project/paths.js';
 import type { Options } from './arguments.js';
 import { UserError, reasonOf } from './errors.js';
 import { identityOf, type Identity } from './identity.js';
-import { isFinding, type Entry, type Lint } from './lint.js';
+import { isChosen, isFinding, type Entry, type Lint } from './lint.js';
 import { compare, groupBy, sumOf } from './lists.js';
 import { folderWith, relative, shown } from './paths.js';
 
@@ -94,7 +94,7 @@ export class Baseline {
   /** Accepts every finding that is still reported, and returns the lint as it now stands. */
   accept(lint: Lint, covers: (file: string) => boolean): Lint {
     const entries = lint.entries.map((entry) => {
-      if (!isFinding(entry) || entry.suppression || !covers(entry.file)) return entry;
+      if (!isFinding(entry) || entry.suppression || !isChosen(entry, covers)) return entry;
       this.#add({ ...this.#describe(entry.problem), count: 1 });
       return { ...entry, suppression: ACCEPTED };
     });

@@ -7,7 +7,7 @@ import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
 import type { Review } from './fixing/review.js';
-import { isGap, lint, keepingSuppressedCode, type Entry, type Lint } from './lint.js';
+import { isChosen, isGap, lint, keepingSuppressedCode, type Entry, type Lint } from './lint.js';
 import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
@@ -45,7 +45,7 @@ export async function check(
   if (!options.fix && !options.diff) return { ...checked, fixed: undefined };
 
   const { fixInMemory } = await import('./fixing/passes.js');
-  const wants = ({ file, severity }: Entry): boolean => target.covers(file) && !(options.quiet && severity === 'warn');
+  const wants = (entry: Entry): boolean => isChosen(entry, target.covers) && !(options.quiet && entry.severity === 'warn');
   const allowed = appliedLevels({ unsafeFixes: unsafeFixes || review !== undefined });
   return { ...checked, fixed: await fixInMemory({ lintWith, wants, allowed, review }, original) };
 }

@@ -2,6 +2,7 @@ import { rules } from '../../rules/index.js';
 import type { RuleOptions } from '../../rules/rule.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
+import { Causes } from '../linter/causes.js';
 import { withoutSuppressedFixes, type ProblemsAt } from '../linter/covers.js';
 import { applyDirectives, mayHaveDirectives, type Suppression } from '../linter/directives.js';
 import { levelsOf, unanalysedCode, type Severity } from '../linter/levels.js';
@@ -27,6 +28,8 @@ export interface Entry {
   message: string;
   problem?: Problem;
   suppression?: Suppression;
+  /** The file of its cause, where it is reported together with others. */
+  causeFile?: string;
   /** It concerns the whole project, whichever paths were named. */
   isConfiguration?: true;
 }
@@ -34,6 +37,10 @@ export interface Entry {
 export type FindingEntry = Entry & { problem: Problem };
 
 export const isFinding = (entry: Entry): entry is FindingEntry => entry.problem !== undefined;
+
+/** Whether paths that choose these files choose the entry. */
+export const isChosen = ({ file, causeFile, isConfiguration }: Entry, covers: (file: string) => boolean): boolean =>
+  isConfiguration ?? (covers(file) || (causeFile !== undefined && covers(causeFile)));
 
 /** Whether it tells of code that does not parse, or that a limit cut off. */
 export const isGap = ({ kind }: Entry): boolean => kind === 'syntax' || kind === 'skipped';
@@ -43,8 +50,9 @@ export interface Lint {
   analysis: Analysis;
   /** The names of the rules that ran. */
   ran: ReadonlySet<string>;
-  /** By file and position. */
+  /** By file and position. Each place of a shared cause has its own. */
   entries: Entry[];
+  causes: Causes;
 }
 
 export const problemsOf = ({ entries }: Lint): Problem[] => entries.filter(isFinding).map(({ problem }) => problem);
@@ -114,10 +122,13 @@ export function lint(project: Snapshot, selection: Selection): Lint {
   const analysis = Analysis.of(project);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';
-  for (const rule of rules.filter(({ name }) => levels.has(name))) {
-    progress.show(`Checking ${rule.name}`);
-    analysis.problems(rule, { strict });
-  }
+  const problems = rules
+    .filter(({ name }) => levels.has(name))
+    .flatMap((rule) => {
+      progress.show(`Checking ${rule.name}`);
+      return [...analysis.problems(rule, { strict }).values()].flat();
+    });
+  const causes = new Causes(problems, project.files);
 
   const noticesByFile = groupBy(analysis.notices, ({ file }) => file);
   const entriesOf = (file: string): Entry[] => {
@@ -125,13 +136,14 @@ export function lint(project: Snapshot, selection: Selection): Lint {
     const broken = notices.filter(({ kind }) => kind === 'syntax');
     if (broken.length > 0) return broken.map((entry) => ({ ...entry, severity: 'error' }));
 
+    const wholes = causes.lyingIn(file);
     const itemsOf = (name: string, options: Partial<RuleOptions> = {}): Omit<Entry, 'severity'>[] => {
       if (name === unanalysedCode.name) return notices;
       const rule = rules.find((candidate) => candidate.name === name);
       const isOff = selection.rule ? !levels.has(name) : project.settings.rules[name] === 'off';
-      return rule && !isOff
-        ? (analysis.problems(rule, { strict: options.strict ?? strict }).get(file) ?? []).map(findingEntry)
-        : [];
+      if (!rule || isOff) return [];
+      const own = analysis.problems(rule, { strict: options.strict ?? strict }).get(file) ?? [];
+      return [...own, ...wholes.filter((whole) => whole.rule === rule)].map(findingEntry);
     };
     const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
     if (!CODE_FILE.test(file)) return plain;
@@ -145,5 +157,28 @@ export function lint(project: Snapshot, selection: Selection): Lint {
   };
 
   const files = new Set([...project.files, ...noticesByFile.keys()]);
-  return { analysis, ran: new Set(levels.keys()), entries: [...files].flatMap(entriesOf).sort(byPlace) };
+  // A cause was among the items only so that a comment on it counts as used.
+  const entries = [...files].flatMap(entriesOf).flatMap((entry): Entry[] => {
+    const { problem, suppression } = entry;
+    if (!problem?.finding.cause) return [entry];
+    if (problem.parts) return [];
+    return [{ ...entry, suppression: suppression ?? causes.suppressionOf(problem), causeFile: causes.fileOf(problem) }];
+  });
+  return { analysis, ran: new Set(levels.keys()), entries: entries.sort(byPlace), causes };
+}
+
+/** What is not suppressed in the files that `covers` has, with one entry for each cause. */
+export function openEntries({ entries, causes }: Lint, covers: (file: string) => boolean): Entry[] {
+  const open = entries.filter((entry) => isChosen(entry, covers) && !entry.suppression);
+  const findings = open.filter(isFinding);
+  const errors = new Set(findings.filter(({ severity }) => severity === 'error').map(({ problem }) => problem));
+  const problems = causes.join(
+    findings.map(({ problem }) => problem),
+    covers,
+  );
+  const entryOf = (problem: Problem): Entry => ({
+    ...findingEntry(problem),
+    severity: (problem.parts ?? [problem]).some((part) => errors.has(part)) ? 'error' : 'warn',
+  });
+  return [...open.filter((entry) => !isFinding(entry)), ...problems.map(entryOf)];
 }

@@ -6,7 +6,7 @@ import type { Fix } from '../fix/types.js';
 import type { Analysis } from '../linter/analysis.js';
 import { appliedLevels } from '../linter/fixes.js';
 import type { Severity } from '../linter/levels.js';
-import type { Problem } from '../linter/problem.js';
+import { relatedTo, type Problem } from '../linter/problem.js';
 import { printable } from '../linter/text.js';
 import type { Entry } from './lint.js';
 import { repositoryOf, shown } from './paths.js';
@@ -68,6 +68,21 @@ export function stepsOf({ handlers, chain }: Reach): { label: string; node: Plac
   ];
 }
 
+const FEW_RELATED = 3;
+
+/** `Affects a.ts:3, b.ts:8, b.ts:12 and 9 more`; undefined where it affects no other place. */
+export function relatedText(
+  problem: Problem,
+  nameOf: (file: string) => string,
+  most = FEW_RELATED,
+): string | undefined {
+  const related = relatedTo(problem);
+  const listed = related.slice(0, most).map(({ file, span }) => `${nameOf(file)}:${span.line}`);
+  const more = related.length > most ? ` and ${related.length - most} more` : '';
+  const verb = related.length === problem.parts?.length ? 'Affects' : 'Also at';
+  return related.length > 0 ? `${verb} ${listed.join(', ')}${more}` : undefined;
+}
+
 export const isUtf8 = (file: string, projects: readonly Linted[]): boolean =>
   projects.every(({ analysis }) => analysis.project.read(file)?.utf8 !== false);
 
@@ -78,6 +93,11 @@ export const appliesUnsafeFixes = (file: string, projects: readonly Linted[]): b
 export type Remedy = { by: 'fix' | 'unsafe-fixes'; fix: Fix } | { by: 'person'; reason: string | undefined };
 
 export function remedyOf(problem: Problem, report: Report): Remedy {
+  if (problem.parts) {
+    // It is gone only once its hardest part is.
+    const remedies = problem.parts.map((part) => remedyOf(part, report));
+    return remedies.find(({ by }) => by === 'person') ?? remedies.find(({ by }) => by !== 'fix') ?? remedies[0]!;
+  }
   const refusal = report.fixes?.refusals.get(problem);
   if (refusal !== undefined) return { by: 'person', reason: refusal };
   const plan = problem.plan('project');

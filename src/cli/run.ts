@@ -7,7 +7,7 @@ import { check, requireHandlers, type Checked } from './check.js';
 import { pageText, renderPage } from './explain.js';
 import { loadFormat } from './formats/index.js';
 import { summaryOf } from './formats/summary.js';
-import { byPlace, type Lint } from './lint.js';
+import { byPlace, openEntries, type Lint } from './lint.js';
 import { compare, sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { countOf, type FixSummary, type Report } from './report.js';
@@ -92,12 +92,8 @@ function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary
 }
 
 function reportOf(checked: readonly Checked[], lintOf: (checked: Checked) => Lint, options: Options): Report {
-  const all = checked
-    .flatMap((it) =>
-      lintOf(it).entries.filter(({ file, isConfiguration }) => isConfiguration ?? it.target.covers(file)),
-    )
-    .sort(byPlace);
-  const open = all.filter(({ suppression }) => !suppression);
+  const all = checked.flatMap((it) => lintOf(it).entries.filter(({ file }) => it.target.covers(file))).sort(byPlace);
+  const open = checked.flatMap((it) => openEntries(lintOf(it), it.target.covers)).sort(byPlace);
   return {
     projects: checked.map((it) => {
       const [{ analysis }, { covers }] = [lintOf(it), it.target];

@@ -7,12 +7,18 @@ import { workspaceAt } from './projects.js';
 
 const digests = new WeakMap<Analysis, string>();
 
+const directivesIn = ({ fileName, text }: { fileName: string; text: string }): string =>
+  `${fileName} ${[...text.matchAll(/eslint[\s-].*/g)].map((match) => `${match.index} ${match[0]}`).join()}`;
+
 function digestOf(analysis: Analysis): string {
   const hash = createHash('sha256').update(JSON.stringify([analysis.notices, analysis.project.settings]));
   for (const rule of rules) {
     for (const strict of [false, true]) {
-      for (const { file, start, message } of [...analysis.problems(rule, { strict }).values()].flat()) {
+      for (const { file, start, message, finding } of [...analysis.problems(rule, { strict }).values()].flat()) {
         hash.update(JSON.stringify([rule.name, strict, file, start, message]));
+        // A comment at one place of a cause changes what is reported at another.
+        for (const node of finding.cause ? [finding.node, finding.cause.node] : [])
+          if (node) hash.update(directivesIn(node.getSourceFile()));
       }
     }
   }

@@ -1,18 +1,15 @@
 import type { RuleContext } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule, RuleOptions } from '../../rules/rule.js';
-import type { Place } from '../analysis/types.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
-import { withoutSuppressedFixes } from '../linter/covers.js';
-import { disabledAmong } from '../linter/directives.js';
 import { reportFixesFor, type FixOptions, type ReportFixes } from '../linter/fixes.js';
 import { invalidSettings, unanalysedCode, type RuleInfo } from '../linter/levels.js';
 import type { Problem } from '../linter/problem.js';
+import { reportsIn } from '../linter/reports.js';
 import { causeOf, internalError, sentence } from '../linter/text.js';
 import type { Notice } from '../project/facts.js';
 import type { Project } from '../project/types.js';
 import { SettingsError, type Snapshot } from '../project/workspace.js';
-import { memo } from '../util/memo.js';
 import { compileFailures } from './compiling.js';
 import { configGapsIn, gapsIn } from './gaps.js';
 import { parser } from './parser.js';
@@ -35,17 +32,6 @@ const isOn = ({ name }: RuleInfo, { settings }: Project): boolean => settings.ru
 function noticesOn(file: string, project: Project, notices: readonly Notice[]): RuleNotice[] {
   const gaps = isOn(unanalysedCode, project) ? gapsIn(file, project, notices) : [];
   return gaps.map(({ position, message }) => ({ rule: unanalysedCode.name, position, cause: sentence(message) }));
-}
-
-/** ESLint drops a disabled report's own fix, but not the fix of another report that changes the same code. */
-function keepingDisabledCode(file: string, problemsIn: (file: string) => Problem[]): Problem[] {
-  const [problems, disabled] = [new Map<string, Problem[]>(), new Map<string, Set<Problem>>()];
-  const listed = (path: string): Problem[] => memo(problems, path, () => problemsIn(path));
-  const problemsAt = (node: Place): Problem[] =>
-    listed(node.getSourceFile().fileName).filter(({ finding }) => finding.node === node);
-  const isDisabled = (problem: Problem): boolean =>
-    memo(disabled, problem.file, () => disabledAmong(problem.source, listed(problem.file))).has(problem);
-  return listed(file).map((problem) => withoutSuppressedFixes(problem, problemsAt, isDisabled));
 }
 
 /**
@@ -127,11 +113,10 @@ export class Visit {
 
   #check(file: string, project: Snapshot): Outcome {
     const analysis = Analysis.of(project);
-    const problemsIn = (path: string): Problem[] =>
-      [...this.#checks].flatMap(([rule, strict]) =>
-        isOn(rule, project) ? (analysis.problems(rule, { strict }).get(path) ?? []) : [],
-      );
-    const problems = keepingDisabledCode(file, problemsIn);
+    const byRule = [...this.#checks].flatMap(([rule, strict]) =>
+      isOn(rule, project) ? [analysis.problems(rule, { strict })] : [],
+    );
+    const problems = reportsIn(file, byRule, project.files);
     const options: FixOptions = {
       isUtf8: project.read(file)?.utf8 !== false,
       unsafeFixes: project.settings.unsafeFixes,

@@ -106,11 +106,23 @@ export function applyDirectives<Item extends { span: Span }>({
   return { results, directiveProblems };
 }
 
-/** Those of one file's problems that its comments suppress. */
-export function disabledAmong(source: TS.SourceFile, problems: readonly Problem[]): Set<Problem> {
-  if (!mayHaveDirectives(source.text, { hasItems: true })) return new Set();
+/** What silences each of one file's problems that is silenced: a disable comment, or one that turns its rule `off`. */
+export function verdictsOn(source: TS.SourceFile, problems: readonly Problem[]): Map<Problem, Suppression | 'off'> {
+  if (!mayHaveDirectives(source.text, { hasItems: true })) return new Map();
   const levels = new Map(problems.map(({ rule }) => [rule.name, 'error' as const]));
   const itemsOf = (name: string): Problem[] => problems.filter(({ rule }) => rule.name === name);
-  const results = applyDirectives({ source, levels, itemsOf })?.results ?? [];
-  return new Set(results.filter(({ suppression }) => suppression).map(({ item }) => item));
+  const results = applyDirectives({ source, levels, itemsOf })?.results;
+  const verdicts = new Map<Problem, Suppression | 'off'>(results && problems.map((problem) => [problem, 'off']));
+  for (const { item, suppression } of results ?? []) {
+    if (suppression) verdicts.set(item, suppression);
+    else verdicts.delete(item);
+  }
+  return verdicts;
 }
+
+/** Whether a disable comment is written for a problem's line alone. */
+export const hasLineDirective = ({ source, span }: Problem): boolean =>
+  commentsIn(source).some(({ value, loc }) => {
+    const [directive, next] = /^\s*eslint-disable-(next-)?line\b/.exec(value) ?? [];
+    return directive !== undefined && loc.end.line + (next ? 1 : 0) === span.line;
+  });

@@ -23,9 +23,18 @@ export interface Problem {
   readonly span: Span;
   readonly data: Readonly<Record<string, string>>;
   readonly message: string;
+  /** The problems that it stands for, where it is one cause of them. */
+  readonly parts?: Parts;
   /** Undefined where the rule has no fix for this kind of finding. */
   plan(scope: FixScope): FixPlan | undefined;
 }
+
+/** By place. */
+export type Parts = readonly [Problem, ...Problem[]];
+
+/** The other places that a problem affects. */
+export const relatedTo = ({ parts, finding }: Problem): Problem[] =>
+  parts?.filter((part) => part.finding.node !== finding.node) ?? [];
 
 /** A statement may run for pages, so only its first line is marked. */
 function endOfMark(node: TS.Node, start: number): number {

@@ -5,6 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { ESLint } from 'eslint';
 import { folderWith, type Files } from './files.js';
 import { ENVIRONMENT, mcpLint, type Setting } from './in-process.js';
+import { affectedBy } from './related.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(REPOSITORY, 'dist/src/bundle/main.js');
@@ -35,10 +36,12 @@ export function spawnMcpLint(cwd: string, args: string[] = [], { env, before }: 
 /** `file:line rule` for each message. */
 export function placesIn(root: string, results: ESLint.LintResult[]) {
   return results.flatMap(({ filePath, messages }) =>
-    messages.map(({ line, ruleId }) => {
-      const file = relative(root, filePath).replaceAll('\\', '/');
-      return `${file}:${line} ${ruleId?.replace('mcp-lint/', '') ?? '-'}`;
-    }),
+    messages.flatMap((message) =>
+      affectedBy({ ...message, filePath }).map((place) => {
+        const file = relative(root, place.filePath).replaceAll('\\', '/');
+        return `${file}:${place.line} ${message.ruleId?.replace('mcp-lint/', '') ?? '-'}`;
+      }),
+    ),
   );
 }
 

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { mcpLint } from './in-process.js';
+import { affectedBy } from './related.js';
 import { Scratch } from './scratch.js';
 
 /** A project's files, or the text of its one file. */
@@ -20,13 +21,15 @@ export async function messagesOf(root: string, rule: string, ...flags: string[])
   const { status, stdout, stderr } = await mcpLint(root, ['--format', 'json', '--rule', rule, ...flags]);
   if ((status !== 0 && status !== 1) || stdout === '') throw new Error(`mcp-lint exited with ${status}: ${stderr}`);
   return JSON.parse(stdout).flatMap(({ filePath, messages }: any) =>
-    messages.map((message: any) => ({ ...message, file: relative(root, filePath) })),
+    messages.map((message: any) => ({ ...message, filePath, file: relative(root, filePath) })),
   );
 }
 
+const MARK = /\/\/ !(strict)? (\w+)$/;
+
 /**
  * A test for each sample, which is a project of its own. A line that ends in `// ! messageId` must be reported, one
- * that ends in `// !strict messageId` only under `strict`, and no other.
+ * that ends in `// !strict messageId` only under `strict`, and no other. A related place may have any id.
  */
 export function testSamples(rule: string, samples: Record<string, Sample>) {
   const projects = Object.entries(samples).map(([title, sample], index) => {
@@ -56,15 +59,19 @@ export function testSamples(rule: string, samples: Record<string, Sample>) {
         String(text)
           .split('\n')
           .flatMap((line, index) => {
-            const [, strict, id] = /\/\/ !(strict)? (\w+)$/.exec(line) ?? [];
+            const [, strict, id] = MARK.exec(line) ?? [];
             return id && (!strict || preset === 'strict') ? `${name}:${index + 1} ${id} ${line.trim()}` : [];
           }),
       );
       const actual = messages
         .filter(({ file }) => file.startsWith(`${folder}/`))
-        .map(
-          ({ file, line, messageId, message }) =>
-            `${file}:${line} ${messageId ?? message} ${scratch.read(file).split('\n')[line - 1]!.trim()}`,
+        .flatMap((message) =>
+          affectedBy(message).map(({ filePath, line }) => {
+            const file = relative(scratch.root, filePath);
+            const code = scratch.read(file).split('\n')[line - 1]!.trim();
+            const id = message.related ? MARK.exec(code)?.[2] : message.messageId;
+            return `${file}:${line} ${id ?? message.message} ${code}`;
+          }),
         );
       expect(actual.sort(), preset).toEqual(expected.sort());
     }

@@ -2,7 +2,7 @@ import { NAMESPACE } from '../../linter/package.js';
 import { printable } from '../../linter/text.js';
 import type { Entry } from '../lint.js';
 import { fileOf, lineOf, relative } from '../paths.js';
-import { baseOf, byCost, levelOf, stepsOf, type Report } from '../report.js';
+import { baseOf, byCost, levelOf, relatedText, stepsOf, type Report } from '../report.js';
 
 const escapeText = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const escapeProperty = (text: string): string => printable(text.replace(/[%\r\n:,]/g, encodeURIComponent));
@@ -19,7 +19,8 @@ function annotationOf({ file, span, severity, ruleId, message, problem }: Entry,
     const where = printable(relative(repository, fileOf(node)));
     return `${index === 0 ? '' : '→ '}${label} (${where}:${lineOf(node)})`;
   });
-  return `::${levelOf(severity)} ${properties}::${escapeText([message, ...chain].join('\n'))}`;
+  const related = (problem && relatedText(problem, (other) => printable(relative(repository, other)))) ?? [];
+  return `::${levelOf(severity)} ${properties}::${escapeText([message, related, chain].flat().join('\n'))}`;
 }
 
 /** Workflow commands for GitHub Actions. It shows only a step's first few annotations, so the costliest come first. */

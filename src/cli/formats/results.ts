@@ -1,14 +1,26 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
 import { reportFixesFor, type ReportFixes, type FixOptions } from '../../linter/fixes.js';
+import { relatedTo } from '../../linter/problem.js';
 import { isFinding, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { appliesUnsafeFixes, isUtf8, type Report } from '../report.js';
 
+interface RelatedPlace {
+  filePath: string;
+  line: number;
+  column: number;
+}
+
 function messageOf(
   { ruleId, severity, message, span, kind, problem }: Entry,
   reportFixes?: ReportFixes,
-): Linter.LintMessage {
+): Linter.LintMessage & { related?: RelatedPlace[] } {
+  const related = (problem ? relatedTo(problem) : []).map(({ file, span: { line, column } }) => ({
+    filePath: path.normalize(file),
+    line,
+    column,
+  }));
   return {
     ruleId,
     severity: severity === 'error' ? 2 : 1,
@@ -16,6 +28,7 @@ function messageOf(
     ...span,
     ...(kind === 'syntax' && { fatal: true }),
     ...(problem && { messageId: problem.finding.messageId }),
+    ...(related.length > 0 && { related }),
     ...(reportFixes?.fix && { fix: reportFixes.fix }),
     ...(reportFixes?.suggestions.length && { suggestions: reportFixes.suggestions }),
   };

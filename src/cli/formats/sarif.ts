@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Location, Log, Message, ReportingDescriptor, Result } from 'sarif';
+import { describeReach } from '../../analysis/describe.js';
 import { allRules, unanalysedCode, type RuleInfo } from '../../linter/levels.js';
 import { NAMESPACE, ruleId, version } from '../../linter/package.js';
-import { spanOf, type Span } from '../../linter/problem.js';
-import { sentence } from '../../linter/text.js';
+import { relatedTo, spanOf, type Span } from '../../linter/problem.js';
+import { printable, sentence } from '../../linter/text.js';
 import { pageText } from '../explain.js';
 import { identityOf } from '../identity.js';
 import type { Entry } from '../lint.js';
@@ -65,12 +66,19 @@ export function sarifReport(report: Report): string {
   const resultOf = (entry: Entry): Result => {
     const location = locationOf(entry.file, entry.span);
     const reach = entry.problem?.finding.reach;
+    // The chain leads to the first place that a cause affects.
+    const end = entry.problem?.parts?.[0] ?? entry;
+    const related = (entry.problem ? relatedTo(entry.problem) : []).map(({ file, span, finding }, index) => ({
+      id: index + 1,
+      ...locationOf(file, span),
+      ...(finding.reach && { message: messageOf(`Affects ${printable(describeReach(finding.reach))}.`) }),
+    }));
     const steps = reach && [
       ...stepsOf(reach).map(({ label, node }) => ({
         ...locationOf(fileOf(node), spanOf(node)),
         message: messageOf(label),
       })),
-      { ...location, message: messageOf(entry.message) },
+      { ...locationOf(end.file, end.span), message: messageOf(end.message) },
     ];
     return {
       ruleId: ruleOf(entry),
@@ -78,6 +86,7 @@ export function sarifReport(report: Report): string {
       level: levelOf(entry.severity),
       message: messageOf(entry.message),
       locations: [location],
+      ...(related.length > 0 && { relatedLocations: related }),
       partialFingerprints: { 'mcpLintIdentity/v1': fingerprintOf(entry) },
       ...(steps && { codeFlows: [{ threadFlows: [{ locations: steps.map((step) => ({ location: step })) }] }] }),
     };
