@@ -1,11 +1,17 @@
-import { describeCallee, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
+import { rootOf } from '../src/catalog/paths.js';
 import type { Fixers } from '../src/fix/types.js';
+import { packageAt } from '../src/queries/calls.js';
+import { isClientSeen, wrapperOf } from '../src/queries/clients.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
+import { ownOptionOf } from '../src/queries/options.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
-import { faultSitesOf } from '../src/queries/sites.js';
-import { isServiceCall, weaknessOf, type Weakness } from '../src/queries/weak-deadlines.js';
-import type { Finding, Rule, RuleContext } from './rule.js';
+import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
+import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
+import { makerOf, makersOf } from '../src/queries/work.js';
+import { keyAt, withCauses } from './causes.js';
+import type { Cause, Finding, Rule, RuleContext } from './rule.js';
 
 const property = (path: string, value: string): string =>
   path
@@ -35,28 +41,136 @@ function remedyData(
   };
 }
 
-/** The deadlines that only `strict` asks for, or finds wanting. */
-function strictFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
-  const faultOf = (call: LibraryCall): Weakness | { cause: 'query' | 'vendor' } | undefined =>
-    isServiceCall(model, call) && missingDeadline(model, call)
-      ? { cause: call.api.query ? 'query' : 'vendor' }
-      : weaknessOf(model, call);
-  return faultSitesOf(model, model.libraryCalls, faultOf).map(
+/** A call with no deadline. */
+interface Unlimited {
+  call: LibraryCall;
+  /** Where its client may have been made. */
+  makers: readonly LibraryCall[];
+  missing: MissingDeadline;
+  finding: Finding<MessageId>;
+}
+
+/** The one step that gives all these calls through a client a deadline, or else what each needs. */
+function adviceFor({ fixers, strict }: RuleContext, calls: readonly LibraryCall[], missing: MissingDeadline): string {
+  const call = calls[0] as LibraryCall;
+  const { advice, onInstance, options, prefersSignal, perCall } = deadlineOf(call) ?? {};
+  const limits = calls.map(({ node }) => fixers.timeoutsAt(node, { coversBody: strict }));
+  const ms = Math.max(...limits.map((limit) => limit.client ?? limit.call));
+  const option = onInstance ?? (call.api.query || prefersSignal || perCall ? undefined : options?.[0]);
+  const step = option
+    ? `Give the client \`${property(option, String(ms))}\``
+    : `Add \`${remedyFor(call, ms)}\` to each call`;
+  return `${missing.cause === 'ignored' ? `Its \`${missing.option}\` option ends no call. ` : ''}${advice ?? step}`;
+}
+
+function clientCause(context: RuleContext, group: readonly [Unlimited, ...Unlimited[]]): Cause<MessageId> {
+  const [{ call, makers, missing }] = group;
+  const [maker, ...others] = makers;
+  const also = others.length > 0 ? ` (also made at ${others.map(({ node }) => describePlace(node)).join(', ')})` : '';
+  const data = {
+    client: maker ? `The client from \`${describeCallee(maker)}\`${also}` : `The client of \`${describeCallee(call)}\``,
+    stall: call.api.query ? 'a slow or locked query' : 'a silent server',
+    advice: adviceFor(
+      context,
+      group.map((it) => it.call),
+      missing,
+    ),
+  };
+  return { node: maker?.node, messageId: 'client', data, noun: 'call' };
+}
+
+/** Requests and commands. Several requests through one client, or in one wrapper, are one finding. */
+function requestFindings(context: RuleContext): Finding<MessageId>[] {
+  const { model, fixers, strict } = context;
+  const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
+    const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
+    return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
+  };
+  const all = faultSitesOf(model, model.libraryCalls, missingOf).map(
+    ({ node, events: [call], fault: missing, reach }): Unlimited => {
+      const { remedy, client, limit } = remedyData(fixers, call, { coversBody: strict });
+      const advice = deadlineOf(call)?.advice ?? '';
+      const unfixable = advice ? 'noOption' : 'impossible';
+      const finding: Finding<MessageId> = {
+        node,
+        reach,
+        messageId: remedy === '' ? unfixable : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
+        data: {
+          call: describeCallee(call),
+          reach: describeReach(reach),
+          remedy,
+          client,
+          limit,
+          advice,
+          option: 'option' in missing ? missing.option : '',
+        },
+        cost: call.api.process ? 55 : 70,
+        fix: (scope) => fixers.addDeadline(node, scope, { coversBody: strict }),
+      };
+      return { call, makers: makersOf([call]), missing, finding };
+    },
+  );
+  const keyOf = ({ call, missing, finding }: Unlimited): string | undefined => {
+    if (!call.api.request || call.api.request.navigates || finding.data.remedy === '') return undefined;
+    // What a call says for itself, its client cannot mend.
+    if ('option' in missing && ownOptionOf(call, missing.option).length > 0) return undefined;
+    const [maker, wrapper] = [makerOf(call), wrapperOf(model, call)];
+    return maker ? keyAt(maker.node) : wrapper && `${keyAt(wrapper[0])} ${wrapper[1]}`;
+  };
+  return withCauses(all, keyOf, (group): Cause<MessageId> | undefined => {
+    const [{ call, finding }] = group;
+    if (group.length === 1) return undefined;
+    return makerOf(call)
+      ? clientCause(context, group)
+      : { node: undefined, messageId: 'wrapper', data: finding.data, noun: 'call' };
+  });
+}
+
+/** Queries and calls of vendors' clients, one finding a client. */
+function serviceFindings(context: RuleContext): Finding<MessageId>[] {
+  const { model, fixers, strict } = context;
+  const isAsked = (call: LibraryCall): boolean => strict || (!deadlineOf(call)?.isAwkward && isClientSeen(call));
+  const missingOf = (call: LibraryCall): MissingDeadline | undefined =>
+    isServiceCall(model, call) && isAsked(call) ? missingDeadline(model, call) : undefined;
+  const all = faultSitesOf(model, model.libraryCalls, missingOf).map(
+    ({ node, events, fault: missing, reach }): Unlimited => {
+      const [call] = events;
+      const { advice, signalMethod } = deadlineOf(call) ?? {};
+      const data = {
+        call: describeCallee(call),
+        reach: describeReach(reach),
+        vendor: call.api.vendor?.name ?? '',
+        advice: adviceFor(context, [call], missing),
+      };
+      const finding: Finding<MessageId> = {
+        node,
+        reach,
+        messageId: call.api.query ? 'query' : 'vendor',
+        data,
+        cost: 50,
+      };
+      if (!advice && !signalMethod) finding.fix = (scope) => fixers.addDeadline(node, scope, { coversBody: true });
+      return { call, makers: makersOf(events), missing, finding };
+    },
+  );
+  const keyOf = ({ call, makers }: Unlimited): string =>
+    makers.map(({ node }) => keyAt(node)).join() || `${packageAt(model, call.node).folder} ${rootOf(call.callee.path)}`;
+  return withCauses(all, keyOf, (group) => clientCause(context, group));
+}
+
+/** The deadlines that `strict` finds wanting. */
+function weakFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
+  return faultSitesOf(model, model.libraryCalls, (call) => weaknessOf(model, call)).map(
     ({ node, events: [call], fault, reach }): Finding<MessageId> => {
       const data = {
         call: describeCallee(call),
         reach: describeReach(reach),
-        ...remedyData(fixers, call, { coversBody: true }),
         option: deadlineOf(call)?.options?.[0] ?? '',
-        advice: deadlineOf(call)?.advice ?? '',
-        vendor: call.api.vendor?.name ?? '',
         seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
         maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
       };
-      if (data.advice) return { node, reach, messageId: 'noOption', data, cost: 30 };
       const fix: Finding['fix'] = (scope) => fixers.addDeadline(node, scope, { coversBody: true });
-      const isFixable = ['query', 'vendor', 'headersOnly'].includes(fault.cause) && !deadlineOf(call)?.signalMethod;
-      return { node, reach, messageId: fault.cause, data, cost: 30, ...(isFixable && { fix }) };
+      return { node, reach, messageId: fault.cause, data, cost: 30, ...(fault.cause === 'headersOnly' && { fix }) };
     },
   );
 }
@@ -70,8 +184,11 @@ const messages = {
   noOption: '`{{call}}` has no deadline and no option for one, so {{reach}} can hang. {{advice}}.',
   cancelOnly:
     "`{{call}}` has only the request's cancel signal, which is no deadline, so {{reach}} can hang. Add a {{limit}} s timeout to it{{client}}.",
-  query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. Add `{{remedy}}`.',
-  vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. Add `{{remedy}}`.',
+  query: '`{{call}}` has no deadline, so a slow or locked query hangs {{reach}}. {{advice}}.',
+  vendor: '{{vendor}} sets no deadline on `{{call}}`, so a silent server hangs {{reach}}. {{advice}}.',
+  client: '{{client}} has no deadline, so {{stall}} can hang {{places}}, in {{reach}}. {{advice}}.',
+  wrapper:
+    '`{{call}}` has no deadline in {{places}} of this function, so a silent server hangs {{reach}}. Add `{{remedy}}` to each.',
   tooLong:
     '`{{call}}` may wait {{seconds}} s, and by then the client has given up on {{reach}}. Keep it within {{maximum}} s.',
   headersOnly:
@@ -86,45 +203,16 @@ type MessageId = keyof typeof messages;
 
 export const requireTimeout: Rule<MessageId> = {
   name: 'require-timeout',
-  description: 'Require a deadline on HTTP requests and awaited child processes in MCP handlers',
+  description: 'Require a deadline on requests, queries and awaited child processes in MCP handlers',
   hasStrictOption: true,
   severity: 'error',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
   messages,
-  check({ model, fixers, strict }) {
-    const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
-      const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
-      return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
-    };
-    const findings = faultSitesOf(model, model.libraryCalls, missingOf).map(
-      ({ node, events: [call], fault: missing, reach }): Finding<MessageId> => {
-        const { remedy, client, limit } = remedyData(fixers, call, { coversBody: strict });
-        const advice = deadlineOf(call)?.advice ?? '';
-        const unfixable = advice ? 'noOption' : 'impossible';
-        return {
-          node,
-          reach,
-          messageId:
-            remedy === '' ? unfixable : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
-          data: {
-            call: describeCallee(call),
-            reach: describeReach(reach),
-            remedy,
-            client,
-            limit,
-            advice,
-            option: 'option' in missing ? missing.option : '',
-          },
-          cost: call.api.process ? 55 : 70,
-          fix: (scope) => fixers.addDeadline(node, scope, { coversBody: strict }),
-        };
-      },
-    );
-    const reported = new Set(findings.map(({ node }) => node));
-    return strict
-      ? [...findings, ...strictFindings({ model, fixers, strict }).filter(({ node }) => !reported.has(node))]
-      : findings;
+  check(context) {
+    // One node gets one finding, and the first of these kinds wins.
+    const kinds = [requestFindings, serviceFindings, ...(context.strict ? [weakFindings] : [])];
+    return onePerNode(kinds.flatMap((kind) => kind(context)).reverse()).reverse();
   },
 };

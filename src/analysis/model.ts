@@ -19,6 +19,8 @@ export interface Handler {
   readonly bare: boolean;
   /** Where the request's cancel signal is: a parameter's position and a dotted path within it. */
   readonly signal: { parameter: number; path: string } | undefined;
+  /** Its framework answers for it once a time is up. */
+  readonly isTimed: boolean;
   /** The registered function's summaries; several where it may be one of several functions. */
   readonly roots: readonly Summary[];
   /** What it answers with. A dispatcher written by hand sends its answer itself, and then this is undefined. */

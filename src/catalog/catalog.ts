@@ -1,6 +1,6 @@
 import { FRAMEWORKS } from './frameworks/index.js';
 import { LIBRARIES } from './libraries/index.js';
-import { expand, lastMemberOf, packageNameOf, parentOf, prefixesOf, rootOf } from './paths.js';
+import { expand, lastMemberOf, lastWordOf, packageNameOf, parentOf, prefixesOf, rootOf } from './paths.js';
 import type { FolderConvention } from './registration.js';
 import type { Api, Library } from './types.js';
 
@@ -70,7 +70,7 @@ export class Catalog {
   api(path: string): Api {
     let api = this.answers.get(path);
     if (!api) {
-      const general = this.roots.get(rootOf(path));
+      const general = this.underRoot(path);
       const own = this.rows.get(path);
       api = general && own ? { ...general, ...own } : (own ?? general ?? NO_FACTS);
       this.answers.set(path, api);
@@ -98,7 +98,17 @@ export class Catalog {
 
   private otherMember(path: string): string | undefined {
     const dot = path.lastIndexOf('.');
-    return dot < 0 || /[)\]]$/.test(path) ? undefined : this.rows.get(path.slice(0, dot))?.otherMembers;
+    const owner = path.slice(0, dot);
+    if (dot < 0 || !this.prefixes.has(owner) || /[)\]]$/.test(path)) return undefined;
+    return this.rows.get(owner)?.otherMembers ?? this.rows.get(`${owner}.*${lastWordOf(path)}`)?.is;
+  }
+
+  private underRoot(path: string): Api | undefined {
+    const root = rootOf(path);
+    const general = this.roots.get(root);
+    if (!general) return undefined;
+    const endings = [path.split('.').slice(-2).join('.'), lastMemberOf(path), `*${lastWordOf(path)}`];
+    return endings.map((ending) => this.roots.get(`${root}.${ending}`)).find(Boolean) ?? general;
   }
 
   private claimed(specifier: string): string | undefined {

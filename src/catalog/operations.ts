@@ -27,6 +27,8 @@ export interface Prints {
 export interface FileApi {
   /** The arguments that are paths. */
   paths: readonly number[];
+  /** The path is this option of each, and not the argument itself. */
+  option?: string;
   writes: boolean;
   /** `whole`: argument 1 becomes the file's content. `more`: it adds to the file. */
   puts?: 'whole' | 'more';
@@ -52,8 +54,14 @@ export interface Deadline {
   clientStops?: readonly string[];
   /** The option whose function is handed the means to end the work. */
   stopOption?: string;
-  /** What to do, where the library has no option for a deadline. */
+  /** What to do, where adding one option is not the way. No fix is offered then. */
   advice?: string;
+  /** Its library offers no direct way, so that only `strict` asks for one. */
+  isAwkward?: true;
+  /** The options work only on a call, and its client ignores them. */
+  perCall?: true;
+  /** What sets one, or shows it needless, in a string of its client's or in any statement that the project runs. */
+  inText?: RegExp;
   /** Paths to assign or call that set one for every call, such as `axios.defaults.timeout`. */
   globals?: readonly string[];
   /** Paths to call with a function that may change the options of every call. */
@@ -79,8 +87,8 @@ export interface Deadline {
 export interface HttpClient {
   name: string;
   deadline: Deadline;
-  /** Options that hold a base address, and whether an absolute URL overrides it. */
-  bases?: readonly { option: string; overridable: boolean | { unlessFalse: string } }[];
+  /** Options that hold a base address, and whether an absolute URL overrides it. `by object`: only a `URL` does, and no string. */
+  bases?: readonly { option: string; overridable: boolean | 'by object' | { unlessFalse: string } }[];
   /** Dotted options that take an agent or dispatcher which this client really uses. */
   agents?: readonly string[];
   /** The option that caps the size of a response, in bytes. */
@@ -124,6 +132,8 @@ export interface ProcessApi {
   /** The arguments that may be the options object. */
   options: readonly number[];
   deadline: Deadline;
+  /** The option that it hands to `spawn`, where `shell` and `stdio` then stand. */
+  spawnOptions?: string;
   /** It returns a running child. Its callers wait only if they listen for its end. */
   streams?: true;
   /** It gives no promise: a caller learns of the end through a callback or an event. */

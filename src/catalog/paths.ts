@@ -40,5 +40,8 @@ export function rootOf(path: string): string {
 
 export const lastMemberOf = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
 
+/** `Api` for `v1.LogsApi`. */
+export const lastWordOf = (path: string): string => /[A-Z][a-z]+$/.exec(path)?.[0] ?? '';
+
 export const packageNameOf = (specifier: string): string =>
   specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');

@@ -23,11 +23,13 @@ export interface Registration {
   withoutSchema?: readonly Parameter[];
   /** The parameters where a string stands at this place, as the URI of a fixed resource does. */
   whenString?: { at: ArgumentPath; parameters: readonly Parameter[] };
+  /** It replaces the handler of what its receiver registered, and has that one's parameters unless it brings a schema. */
+  replaces?: true;
   /** Where the JSON-RPC method, or its schema, stands. It then decides the kind. */
   method?: ArgumentPath;
   /** The request's cancel signal, as a dotted path within the context parameter. */
   signal?: string;
-  /** The milliseconds after which the framework aborts that signal. */
+  /** The milliseconds after which the framework aborts that signal, and answers with an error. */
   timeout?: ArgumentPath;
   /** The row applies only where the string at this place starts so. */
   onlyWhen?: { at: ArgumentPath; startsWith: string };

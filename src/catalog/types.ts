@@ -16,9 +16,15 @@ export interface Library {
   modules?: Readonly<Record<string, string>>;
   /** Global name to path. */
   globals?: Readonly<Record<string, string>>;
-  /** Path to facts. `a.{b,c}` stands for `a.b` and `a.c`. Rows for one path are merged. */
+  /**
+   * Path to facts. `a.{b,c}` stands for `a.b` and `a.c`. Rows for one path are merged. With `is`, `a.*Api` stands for
+   * each member of `a` whose last word is `Api`.
+   */
   api?: Readonly<Record<string, Api>>;
-  /** Facts for every path under these roots, such as `{ cheerio: { passes: 'converted' } }`. */
+  /**
+   * Facts for every path under these roots, such as `{ cheerio: { passes: 'converted' } }`. Beside a root, `root.b.c`,
+   * `root.c` and `root.*Word` give other facts to the paths under it that end so, at any depth.
+   */
   everything?: Readonly<Record<string, Api>>;
   /** It serves MCP: a project that imports none of these and never spells out `tools/call` has no handlers. */
   framework?: true;
@@ -46,6 +52,8 @@ export interface Api {
   callbacks?: 'never' | 'apart' | 'later';
   /** The argument whose options the returned instance keeps for its calls. */
   configures?: number;
+  /** Where it is given a client or a configuration, whose options hold for it too. */
+  clientAt?: ArgumentPath;
   /** Called with nothing but options, it does no work and gives itself with those options kept. */
   binds?: true;
   /** What holds instead where it is given a callback, or `async: true`. */
@@ -138,6 +146,8 @@ export interface Api {
   dispatches?: true;
   /** It fetches another server's catalogue: one page of it, or all. */
   listsCatalogue?: 'page' | 'all';
+  /** It sends this argument to the client, as the result of a task. */
+  sendsResult?: number;
   /** It runs a tool of another server. */
   callsTool?: true;
 

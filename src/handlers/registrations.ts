@@ -268,7 +268,13 @@ export function registeredIn(machine: Machine, events: readonly Event[]): Regist
       event.kind === 'library'
         ? { args: event.args, node, server: event.callee.origin ?? summary }
         : { args: [(event as LibraryWrite).value], node };
-    return apply(machine, rows, site).map((registered) => ({ ...registered, event }));
+    const origin = event.kind === 'library' && rows.some(({ replaces }) => replaces) ? event.callee.origin : undefined;
+    const [replaced] = origin ? registeredIn(machine, [origin]) : [];
+    return apply(machine, rows, site).map((registered) => ({
+      ...registered,
+      ...(replaced && registered.schema.length === 0 && { parameters: replaced.parameters, schema: replaced.schema }),
+      event,
+    }));
   });
 }
 

@@ -157,6 +157,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     listed: variant.listed,
     bare: bare === true,
     signal: signal !== undefined && position >= 0 ? { parameter: position, path: signal } : undefined,
+    isTimed: registered.timed === true,
     roots: [],
     result: undefined,
     request: undefined,

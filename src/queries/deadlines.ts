@@ -11,7 +11,7 @@ import type { Deadline } from '../catalog/types.js';
 import { append, perObject } from '../util/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { lineageOf, methodOf } from './calls.js';
-import { optionOf, spellsOption } from './options.js';
+import { configurationsOf, optionOf, ownOptionOf, spelledOption } from './options.js';
 
 export const deadlineOf = ({ api }: LibraryCall): Deadline | undefined =>
   api.request?.client.deadline ?? api.process?.deadline ?? api.query?.deadline ?? api.vendor?.deadline;
@@ -118,9 +118,9 @@ function appliesTo(call: LibraryCall, use: LibraryCall | LibraryWrite): boolean 
 }
 
 /** What a setter of defaults is given: a time, or options that may hold one. */
-const timeIn = (given: Value, { options = [] }: Deadline): Value =>
+const timeIn = (given: Value, { options = [], ofDriver = [] }: Deadline): Value =>
   given.flatMap((atom) =>
-    atom.kind === 'object' ? options.flatMap((name) => definedPart(peekPath([atom], name))) : atom,
+    atom.kind === 'object' ? [...options, ...ofDriver].flatMap((name) => definedPart(peekPath([atom], name))) : atom,
   );
 
 /** Whether a function that sees the options of every call, or one that it calls, writes one of these. */
@@ -133,6 +133,18 @@ function setsOption(hook: Event, names: readonly (string | undefined)[]): boolea
   return [...causedBy(callbacks)].some(
     (it) => it.writes.some(({ target }) => names.includes(target.name)) || givesCopy(it),
   );
+}
+
+/** The strings that a call is given, directly or as options. */
+const textsOf = perObject(({ args }: LibraryCall): string[] => {
+  const options = atomsOf(merge(args), 'object').flatMap(({ properties }) => [...properties.values()]);
+  return [...args, ...options.map(({ value }) => value)].flatMap((value) => spellings(value));
+});
+
+function isSetInText(model: Model, call: LibraryCall, { inText }: Deadline): boolean {
+  if (!inText) return false;
+  const calls = [...configurationsOf(call).map((it) => it.call), ...model.usesOf(call.callee.path)];
+  return calls.some((it) => it.kind === 'library' && textsOf(it).some((text) => inText.test(text)));
 }
 
 const UNDER_TIMEOUT = /(?:^|&&|;)\s*(?:sudo\s+)?timeout\s/;
@@ -161,11 +173,12 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   const deadline = deadlineOf(call);
   if (!deadline) return undefined;
   const options = (deadline.options ?? [])
-    .map((name) => ({ name, value: optionOf(call, name) }))
+    .map((name) => ({ name, value: (deadline.perCall ? ownOptionOf : optionOf)(call, name) }))
     .filter(({ value }) => value.length > 0);
   if (options.some(({ value }) => !value.every(isOff))) return undefined;
   const signal = deadline.signal ? optionOf(call, deadline.signal) : [];
-  if (isTimedSignal(model, signal) || deadline.ofDriver?.some((name) => spellsOption(call, name))) return undefined;
+  if (isTimedSignal(model, signal) || isSetInText(model, call, deadline)) return undefined;
+  if (deadline.ofDriver?.some((name) => !spelledOption(call, name).every(isOff))) return undefined;
 
   const hooks = deadline.hooks?.flatMap((path) => model.usesOf(path)).filter((use) => appliesTo(call, use));
   if (hooks?.some((hook) => setsOption(hook, [...(deadline.options ?? []), deadline.signal]))) return undefined;
@@ -191,6 +204,8 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
     hasTimedDispatcher(model, call) ||
     isRaced(model, call)
   )
+    return undefined;
+  if (model.handlers.some(({ isTimed }) => isTimed) && !model.reachOf([call.summary], ({ isTimed }) => !isTimed))
     return undefined;
   if (isSettledByTimer(model, call) || isEndedByOtherMeans(model, call, deadline)) return undefined;
 

@@ -23,14 +23,29 @@ function ownOptions({ api, args, node, summary }: LibraryCall): Value {
   );
 }
 
+/** The calls that made a call's receiver, and those that made a client which it or they were given. */
+export function ancestorsOf(call: LibraryCall): LibraryCall[] {
+  const origins = originsOf(call.callee);
+  const given = [call, ...origins].flatMap(({ api: { clientAt }, args }) => {
+    if (!clientAt) return [];
+    const [position, name] = clientAt;
+    const argument = args[position] ?? NOTHING;
+    return atomsOf(name === undefined ? argument : peekPath(argument, name), 'library').flatMap(originsOf);
+  });
+  return [...origins, ...given];
+}
+
 /** The calls that configured the client of this call, the nearest first, each with its options. */
-export function configurationsOf({ callee, args }: LibraryCall): { call: LibraryCall; options: Value }[] {
-  const request = requestsIn(args[0]);
-  return [...request, ...originsOf(callee)].flatMap((call) => {
+export function configurationsOf(own: LibraryCall): { call: LibraryCall; options: Value }[] {
+  const request = requestsIn(own.args[0]);
+  return [...request, ...ancestorsOf(own)].flatMap((call) => {
     const position = request.includes(call) ? 1 : call.api.configures;
     return position === undefined ? [] : [{ call, options: definedPart(call.args.at(position) ?? NOTHING) }];
   });
 }
+
+/** What a dotted option may be set to on the call itself. */
+export const ownOptionOf = (call: LibraryCall, name: string): Value => definedPart(peekPath(ownOptions(call), name));
 
 /** What a dotted option may be set to, on the call or else on its client. Empty where it is surely not set. */
 export function optionOf(call: LibraryCall, name: string): Value {
@@ -41,9 +56,14 @@ export function optionOf(call: LibraryCall, name: string): Value {
   return NOTHING;
 }
 
-/** Whether the code that made the client writes this dotted option out. */
-export const spellsOption = (call: LibraryCall, name: string): boolean =>
-  configurationsOf(call).some(
-    ({ options }) =>
-      name.split('.').reduce((value, step) => definedPart(peek(atomsOf(value, 'object'), step)), options).length > 0,
+/** What an option of Node's `spawn` may be set to, wherever the call's library takes those. */
+export function spawnOptionOf(call: LibraryCall, name: string): Value {
+  const under = call.api.process?.spawnOptions;
+  return optionOf(call, under === undefined ? name : `${under}.${name}`);
+}
+
+/** What the code that made the client writes out for this dotted option. */
+export const spelledOption = (call: LibraryCall, name: string): Value =>
+  configurationsOf(call).flatMap(({ options }) =>
+    name.split('.').reduce((value, step) => definedPart(peek(atomsOf(value, 'object'), step)), options),
   );

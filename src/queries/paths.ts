@@ -1,4 +1,5 @@
-import { NOTHING } from '../analysis/domain/values.js';
+import { peek } from '../analysis/domain/objects.js';
+import { atomsOf, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { NO_GUARDS, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, passed, sanitizationOf } from '../analysis/taint/taints.js';
@@ -50,7 +51,8 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
         }
       }
     };
-    read(call.args.at(position) ?? NOTHING, { leads: true });
+    const [argument, option] = [call.args.at(position) ?? NOTHING, call.api.file?.option];
+    read(option === undefined ? argument : peek(atomsOf(argument, 'object'), option), { leads: true });
     return parts;
   }),
 );

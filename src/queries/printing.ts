@@ -18,7 +18,7 @@ import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupSummariesOf } from './dispatchers.js';
-import { optionOf } from './options.js';
+import { optionOf, spawnOptionOf } from './options.js';
 import { isStdout, type StdioProcess } from './stdio.js';
 
 /** `call` prints; `stream` is handed stdout; `child` shares it; `logger` will print; `library` prints as it works. */
@@ -28,7 +28,7 @@ const isOurs = (value: Value): boolean =>
   isStdout(value) || stringsOf(value).includes('inherit') || numbersOf(value).includes(1);
 
 function sharesStdout(call: LibraryCall): boolean {
-  const stdio = optionOf(call, 'stdio');
+  const stdio = spawnOptionOf(call, 'stdio');
   const second = unionOf(atomsOf(stdio, 'object'), (list) => list.items[1] ?? NOTHING);
   const own = optionOf(call, 'stdout');
   if (isOurs(merge([stdio, second, own, ...atomsOf(own, 'object').map(itemsOf)]))) return true;

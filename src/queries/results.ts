@@ -4,7 +4,7 @@ import type { Language } from '../analysis/language.js';
 import type { Handler, Model, Reach } from '../analysis/model.js';
 import { answersOf } from '../analysis/reach.js';
 import { sizeTaintsIn } from '../analysis/taint/taints.js';
-import type { ObjectValue, Place, SizeTaint, Summary, Value } from '../analysis/types.js';
+import type { LibraryCall, ObjectValue, Place, SizeTaint, Summary, Value } from '../analysis/types.js';
 import { append, perObject } from '../util/memo.js';
 
 /** A place where a value enters a result. */
@@ -126,6 +126,17 @@ export const payloadsOf: (handler: Handler) => Payload[] = perObject((handler) =
   return handler.bare ? [...enveloped, ...handler.roots.flatMap((root) => bareReturns(root))] : enveloped;
 });
 
+/** What a handler's tasks hand in as their results. */
+function storedBy(model: Model, handler: Handler, stores: readonly LibraryCall[]): Payload[] {
+  return stores
+    .filter(({ summary }) => model.summariesOf(handler).has(summary))
+    .flatMap(({ api, args, summary }) =>
+      atomsOf(args[api.sendsResult ?? 0] ?? [], 'object')
+        .filter(isEnvelope)
+        .flatMap((result) => inEnvelope(summary.language, result)),
+    );
+}
+
 /** A later assignment mixes the texts of all the results that it may meet. What entered at another stays theirs. */
 function ownPartOf({ value, first, isEcho }: Payload, all: readonly Payload[]): Value {
   if (!first || isEcho) return value;
@@ -140,8 +151,9 @@ export function resultSitesOf(
   pick: (value: Value, payload: Payload) => SizeTaint | undefined,
 ): { payload: Payload; taint: SizeTaint; reach: Reach; senders: Handler[] }[] {
   const places = new Map<Place, { payload: Payload; taints: Map<Handler, SizeTaint> }>();
+  const stores = model.libraryCalls.filter(({ api }) => api.sendsResult !== undefined);
   for (const handler of model.handlers) {
-    const payloads = payloadsOf(handler);
+    const payloads = [...payloadsOf(handler), ...storedBy(model, handler, stores)];
     for (const payload of payloads) {
       const taint = pick(ownPartOf(payload, payloads), payload);
       if (!taint) continue;

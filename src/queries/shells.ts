@@ -15,7 +15,7 @@ import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, isNumeric, sanitizationOf } from '../analysis/taint/taints.js';
 import type { Atom, InputTaint, LibraryCall, Value } from '../analysis/types.js';
 import { perObject } from '../util/memo.js';
-import { optionOf } from './options.js';
+import { spawnOptionOf } from './options.js';
 
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
@@ -26,8 +26,8 @@ const isOn = (value: Value): boolean =>
   );
 
 function mayUseShell(call: LibraryCall): boolean {
-  const chosen = call.chosen;
-  const written = optionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
+  const chosen = call.api.process?.spawnOptions === undefined ? call.chosen : undefined;
+  const written = spawnOptionOf(call, 'shell').filter((atom) => !chosen?.copied.includes(atom));
   // A guard that leaves no choice has refused a shell.
   const isFixed = ({ subject }: InputTaint): boolean =>
     ((call.guards.subjects.get(subject)?.sanitizers ?? 0) & EXACT) === EXACT;

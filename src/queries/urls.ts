@@ -56,7 +56,9 @@ function chosenBases(call: LibraryCall): Value {
     return own.length > 0 && hrefsOf(own).every((href) => href.startsWith(HOLE) || /^(?:\w+:)?\/\//.test(href));
   };
   return unionOf(call.api.request?.client.bases ?? [], ({ option, overridable }) =>
-    options.get(option)?.length && !(overridable && isFull()) ? options.get(option)! : NOTHING,
+    options.get(option)?.length && !(overridable && overridable !== 'by object' && isFull())
+      ? options.get(option)!
+      : NOTHING,
   );
 }
 
@@ -67,18 +69,16 @@ export function addressOf(call: LibraryCall): Value {
     .filter(({ value }) => value.length > 0);
   const isPinned = bases.some(
     ({ overridable }) =>
-      !overridable || (overridable !== true && onlyConstant(optionOf(call, overridable.unlessFalse))?.value === false),
+      !overridable ||
+      (typeof overridable === 'object' && onlyConstant(optionOf(call, overridable.unlessFalse))?.value === false),
   );
+  const own = ownAddress(call);
+  const overriding = bases.some(({ overridable }) => overridable === 'by object') ? atomsOf(own, 'url') : own;
   // A client that takes its options second takes its address first.
   const fromClient = configurationsOf(call).flatMap(({ call: made }) =>
     made.api.configures === 1 ? made.args.slice(0, 1) : [],
   );
-  return merge([
-    isPinned ? NOTHING : ownAddress(call),
-    ...bases.map(({ value }) => value),
-    ...fromClient,
-    chosenBases(call),
-  ]);
+  return merge([isPinned ? NOTHING : overriding, ...bases.map(({ value }) => value), ...fromClient, chosenBases(call)]);
 }
 
 /** The arguments that choose the host, checked or not. */

@@ -2,6 +2,7 @@
 import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
+import { compareNodes } from '../analysis/places.js';
 import { inputsIn } from '../analysis/taint/taints.js';
 import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { TIMEOUT_OPTION } from '../catalog/heuristics.js';
@@ -11,6 +12,7 @@ import { perObject } from '../util/memo.js';
 import { deadlineOf, usesOf } from './deadlines.js';
 import { configurationsOf, optionOf } from './options.js';
 import { isStream } from './repetition.js';
+import { onePerNode } from './sites.js';
 
 /** `transfer` is a stream, a download or a long poll. `service` is a query, or a call of a vendor's client. */
 export type Work = 'read' | 'write' | 'transfer' | 'command' | 'service';
@@ -19,9 +21,17 @@ export type Work = 'read' | 'write' | 'transfer' | 'command' | 'service';
 export const timedCallsAt = (model: Model, node: Place): LibraryCall[] =>
   model.eventsAt(node).filter((event): event is LibraryCall => event.kind === 'library' && !!deadlineOf(event));
 
-/** The call that made this one's client. */
-export const makerOf = (call: LibraryCall): LibraryCall | undefined =>
-  configurationsOf(call).find((it) => it.call.api.configures !== undefined)?.call;
+/** The call that made this one's client. An HTTP client that extends another is one of its own; a cursor or a chat is not. */
+export function makerOf(call: LibraryCall): LibraryCall | undefined {
+  const makers = configurationsOf(call)
+    .map((it) => it.call)
+    .filter(({ api }) => api.configures !== undefined && !api.buildsQuery);
+  return makers.at((call.api.query ?? call.api.vendor) ? -1 : 0);
+}
+
+/** One call for each place that makes a client of these, in source order. */
+export const makersOf = (calls: readonly LibraryCall[]): LibraryCall[] =>
+  onePerNode(calls.flatMap((call) => makerOf(call) ?? [])).sort((a, b) => compareNodes(a.node, b.node));
 
 /** As in `superagent('POST', url)`. */
 export const takesMethodFirst = ({ api: { request }, args }: LibraryCall): boolean =>

@@ -5,10 +5,10 @@ ${SERVER}${tool('', `await new Client({}).search();${mark}`)}`;
 const elasticAt = (version: string) => ({ dependencies: { '@elastic/elasticsearch': version } });
 
 testSamples('require-timeout', {
-  'Elasticsearch 9': { 'package.json': elasticAt('^9.0.0'), 'index.ts': ELASTIC(' // !strict vendor') },
+  'Elasticsearch 9': { 'package.json': elasticAt('^9.0.0'), 'index.ts': ELASTIC(' // ! vendor') },
   'Elasticsearch 8': { 'package.json': elasticAt('^8.15.0'), 'index.ts': ELASTIC('') },
   'a client with no option for a deadline': `import ollama from 'ollama';
-    ${SERVER}${tool('', 'await ollama.list(); // !strict noOption')}`,
+    ${SERVER}${tool('', 'await ollama.list(); // ! vendor')}`,
   'a timer that closes only an idle SSH client': `import { NodeSSH } from 'node-ssh';
     ${SERVER}const ssh = new NodeSSH();
     function closeLater() { setTimeout(() => ssh.dispose(), 600_000); }

@@ -36,7 +36,7 @@ test('a table is no thenable, so a helper that returns one turns async', () => {
 });
 
 test('the remedy for a missing deadline is one that every version takes', async () => {
-  const [{ message, fix }] = await messagesOf(scratch.root, 'require-timeout', '--preset', 'strict', 'select.ts');
-  expect(message).toMatch(/Add `\.abortSignal\(AbortSignal\.timeout\(600000\)\)`\.$/);
+  const [{ message, fix }] = await messagesOf(scratch.root, 'require-timeout', 'select.ts');
+  expect(message).toMatch(/Add `\.abortSignal\(AbortSignal\.timeout\(600000\)\)` to each call\.$/);
   expect(fix).toBeUndefined();
 });

@@ -76,7 +76,7 @@ testSamples('require-timeout', {
     'index.ts': given(`await ky.get(URL, { timeout: 5000 }).json(); // !strict headersOnly`),
   },
   'defaults of googleapis that hold no timeout': given(
-    `await google.gmail('v1').users.getProfile({}); // !strict vendor`,
+    `await google.gmail('v1').users.getProfile({}); // ! vendor`,
     `google.options({ auth: 'key' });\n`,
   ),
   'defaults of googleapis that hold one': given(
@@ -84,12 +84,12 @@ testSamples('require-timeout', {
     `google.options({ auth: 'key', timeout: 5000 });\n`,
   ),
   'queries and vendor clients': given(`
-    await new pg.Pool().query('select 1'); // !strict query
+    await new pg.Pool().query('select 1'); // ! query
     await new pg.Pool({ statement_timeout: 5000 }).query('select 1');
     new Database('a.db').prepare('select 1').get();
-    await new Octokit().rest.repos.get({ owner: 'a' }); // !strict vendor
+    await new Octokit().rest.repos.get({ owner: 'a' }); // ! vendor
     await new Octokit().rest.repos.get({ request: { signal: AbortSignal.timeout(5000) } });
-    await google.drive('v3').files.list({}); // !strict vendor
+    await google.drive('v3').files.list({}); // ! vendor
     await google.drive({ version: 'v3', timeout: 5000 }).files.list({});
     await new OpenAI().models.list();`),
   'timeouts that escape a low-level handler': lowLevel(`

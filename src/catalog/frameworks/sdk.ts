@@ -29,17 +29,30 @@ function serverRows(root: string, signal?: string): Rows {
   const prompt = { returns: `${root}.RegisteredPrompt()` };
   const resource = { returns: `${root}.RegisteredResource()` };
   const taskStep = (step: string): Registration => withOptionalSchema('tool', [2, step], [1, 'inputSchema']);
-  const update = { name: [[0, 'name']], handler: [0, 'callback'], auxiliary: true } as const;
+  const update = { name: [[0, 'name']], handler: [0, 'callback'], auxiliary: true, replaces: true } as const;
+  const challenge = (options: number): Registration => ({
+    kind: 'request',
+    name: [[0]],
+    handler: [options, 'scopeChallenge'],
+    parameters: ['other'],
+    auxiliary: true,
+  });
   const completion = { parameters: ['input', 'input'], auxiliary: true } as const;
   const request = { kind: 'request', parameters: ['request', 'context'] } as const;
 
   return {
     [`${server}.tool`]: { ...tool, ...registers(withOptionalSchema('tool', [-1], [1], [2])) },
-    [`${server}.registerTool`]: { ...tool, ...registers(withOptionalSchema('tool', [2], [1, 'inputSchema'])) },
+    [`${server}.registerTool`]: {
+      ...tool,
+      ...registers(withOptionalSchema('tool', [2], [1, 'inputSchema']), challenge(1)),
+    },
     [`${server}.prompt`]: { ...prompt, ...registers(withOptionalSchema('prompt', [-1], [1], [2])) },
-    [`${server}.registerPrompt`]: { ...prompt, ...registers(withOptionalSchema('prompt', [2], [1, 'argsSchema'])) },
+    [`${server}.registerPrompt`]: {
+      ...prompt,
+      ...registers(withOptionalSchema('prompt', [2], [1, 'argsSchema']), challenge(1)),
+    },
     [`${server}.resource`]: { ...resource, ...registers(resourceAt([1], [-1])) },
-    [`${server}.registerResource`]: { ...resource, ...registers(resourceAt([1], [3])) },
+    [`${server}.registerResource`]: { ...resource, ...registers(resourceAt([1], [3]), challenge(2)) },
     [`${server}.experimental.tasks.registerToolTask`]: {
       ...tool,
       ...registers(
@@ -122,7 +135,11 @@ export const sdkV1: Library = {
   docs: 'https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.x',
   framework: true,
   modules: { '@modelcontextprotocol/sdk{,/*}': 'mcp-v1' },
-  api: { ...serverRows('mcp-v1', 'signal'), ...schemaRows('mcp-v1') },
+  api: {
+    ...serverRows('mcp-v1', 'signal'),
+    ...schemaRows('mcp-v1'),
+    'mcp-v1.{InMemory,Request,}TaskStore().storeTaskResult': { sendsResult: 2 },
+  },
 };
 
 const V2_SIGNAL = 'mcpReq.signal';
@@ -136,6 +153,8 @@ export const sdkV2: Library = {
   api: {
     ...serverRows('mcp-v2', V2_SIGNAL),
     ...schemaRows('mcp-v2'),
+    'mcp-v2.TasksExtension().handle': { returns: 'mcp-v2.TaskHandle()' },
+    'mcp-v2.TaskHandle().complete': { sendsResult: 0 },
     'mcp-v2.serveStdio': { servesStdio: true },
     'mcp-v2.Server().{notification,sendLoggingMessage,sendResourceUpdated,send{Tool,Prompt,Resource}ListChanged}': {},
     'mcp-v2.McpServer().sendLoggingMessage': {},
@@ -156,8 +175,12 @@ export const sdkV2: Library = {
     },
     'mcp-v2.EventsExtension().registerEvent': {
       registers: [
-        { ...event, handler: [1, 'check'] },
-        { ...event, handler: [1, 'onSubscribe'] },
+        ...['check', 'onSubscribe', 'onUnsubscribe'].map((hook): Registration => ({ ...event, handler: [1, hook] })),
+        ...['match', 'transform'].map((hook): Registration => ({
+          ...event,
+          handler: [1, hook],
+          parameters: ['context', 'other', 'input'],
+        })),
       ],
     },
   },
@@ -177,6 +200,7 @@ export const eitherSdk: Library = {
   api: {
     ...serverRows('mcp'),
     [`{${REQUEST_CONTEXT},${TIMED_CONTEXT}}.{signal,abortSignal,mcpReq.signal}`]: {},
+    [`${REQUEST_CONTEXT}.taskStore.storeTaskResult`]: { sendsResult: 2 },
     [`${REQUEST_CONTEXT}.mcpReq.{notify,log}`]: {},
   },
 };

@@ -1,5 +1,5 @@
-import type { Deadline, Library } from '../types.js';
-import { vendor, vendorCall } from './vendors.js';
+import type { Library } from '../types.js';
+import { clientOf, rootFor, vendor, vendorCall } from './vendor-rows.js';
 
 const OLLAMA_CALLS =
   'chat,generate,embed,embeddings,create,pull,push,delete,copy,list,show,ps,version,webSearch,webFetch';
@@ -14,18 +14,7 @@ const ollama: Library = {
     [`ollama{,.Ollama()}.{${OLLAMA_CALLS}}`]: vendorCall('Ollama', {
       ofDriver: ['fetch'],
       clientStops: ['abort'],
-      advice: 'Give the client a `fetch` that adds a timeout signal',
-    }),
-  },
-};
-
-const voyage: Library = {
-  name: 'Voyage AI',
-  docs: 'https://github.com/voyage-ai/typescript-sdk#timeouts',
-  api: {
-    'voyageai.VoyageAIClient().{embed,rerank,multimodalEmbed,contextualizedEmbed}': vendorCall('Voyage AI', {
-      signal: 'abortSignal',
-      defaultMs: 60_000,
+      advice: 'Use `new Ollama({ fetch })`, with a `fetch` that adds `AbortSignal.timeout(…)` to each request',
     }),
   },
 };
@@ -49,13 +38,13 @@ const generativeAi: Library = {
   },
 };
 
-const cohere: Deadline = { signal: 'abortSignal', defaultMs: 300_000 };
-const mistral: Deadline = { options: ['timeoutMs'], defaultMs: 300_000 };
+const genai = vendor({
+  name: 'Gemini',
+  docs: 'https://github.com/googleapis/js-genai',
+  makers: '@google/genai.GoogleGenAI',
+  deadline: { options: ['httpOptions.timeout', 'config.httpOptions.timeout'], signal: 'config.abortSignal' },
+  local: 'getHistory',
+  everything: { [`${rootFor('Gemini')}.chats.create`]: { configures: 0, returns: clientOf('Gemini') } },
+});
 
-export const aiServices: readonly Library[] = [
-  ollama,
-  voyage,
-  generativeAi,
-  vendor('Cohere', 'https://github.com/cohere-ai/cohere-typescript', 'cohere-ai.CohereClient{,V2}', cohere, 'value'),
-  vendor('Mistral', 'https://github.com/mistralai/client-ts', '@mistralai/mistralai.Mistral', mistral, 'value'),
-];
+export const aiServices: readonly Library[] = [ollama, generativeAi, genai];

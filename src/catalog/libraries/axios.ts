@@ -33,7 +33,7 @@ function clientRows(owner: string): Rows {
   return {
     [`${owner}{,.request}`]: { request: { client, url: urlOrOption(0, 'url'), options: [0, 1] }, returns },
     ...verbRows(owner, { client, url: [[0]], options: [1] }, { returns }, ['get', 'head', 'options', 'delete']),
-    ...verbRows(owner, withBody, { returns }, ['post', 'put', 'patch']),
+    ...verbRows(owner, withBody, { returns }, ['post', 'put', 'patch', 'query']),
     [`${owner}.postForm`]: { is: `${owner}.post` },
     [`${owner}.putForm`]: { is: `${owner}.put` },
     [`${owner}.patchForm`]: { is: `${owner}.patch` },

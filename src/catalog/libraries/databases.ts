@@ -1,6 +1,8 @@
 import { givesRows, urlOrOption as textOrOption, type Rows } from '../rows.js';
 import type { Api, Library, QueryApi } from '../types.js';
 
+const STATEMENT_TIMEOUT = /\bstatement_timeout\s*(?:=|%3D|to\b)/i;
+
 const PG = 'pg.Client()';
 
 const pg: Library = {
@@ -10,10 +12,15 @@ const pg: Library = {
     'pg.{Client,Pool}': { configures: 0, returns: PG },
     'pg.{PoolClient,ClientBase}': { returns: PG },
     [`${PG}.connect`]: { returns: PG, callbackReceives: ['Error()', PG] },
+    [`${PG}.on`]: { callbackReceives: [PG] },
     [`${PG}.query`]: {
       query: {
         sql: textOrOption(0, 'text'),
-        deadline: { options: ['query_timeout', 'statement_timeout'], onInstance: 'query_timeout' },
+        deadline: {
+          options: ['query_timeout', 'statement_timeout'],
+          onInstance: 'query_timeout',
+          inText: STATEMENT_TIMEOUT,
+        },
       },
       returns: 'pg.QueryResult()',
       callbackReceives: ['Error()', 'pg.QueryResult()'],
@@ -24,7 +31,12 @@ const pg: Library = {
 
 const postgresQuery = givesRows({
   sql: [[0]],
-  deadline: { options: ['connection.statement_timeout'], onInstance: 'connection.statement_timeout' },
+  deadline: {
+    options: ['connection.statement_timeout'],
+    onInstance: 'connection.statement_timeout',
+    ofDriver: ['query_timeout'],
+    inText: STATEMENT_TIMEOUT,
+  },
 });
 
 const postgres: Library = {
@@ -38,8 +50,14 @@ const postgres: Library = {
   },
 };
 
+const MAX_TIME = /\bmax_(?:execution|statement)_time\s*[=(]/i;
+
 function mysqlRows(root: string, differences: Partial<QueryApi> = {}): Rows {
-  const query: QueryApi = { sql: textOrOption(0, 'sql'), deadline: { options: ['timeout'] }, ...differences };
+  const query: QueryApi = {
+    sql: textOrOption(0, 'sql'),
+    deadline: { options: ['timeout'], perCall: true, inText: MAX_TIME },
+    ...differences,
+  };
   const connection = `${root}.Connection()`;
   return {
     [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { configures: 0, returns: connection },
@@ -56,7 +74,9 @@ const mysql: Library = {
   api: {
     ...mysqlRows('mysql2', { pair: true }),
     ...mysqlRows('mysql'),
-    ...mysqlRows('mariadb', { deadline: { options: ['timeout', 'queryTimeout'] } }),
+    ...mysqlRows('mariadb', {
+      deadline: { options: ['timeout', 'queryTimeout'], onInstance: 'queryTimeout', inText: MAX_TIME },
+    }),
     'mysql2.Connection().promise': { returns: 'mysql2.Connection()' },
   },
 };
@@ -89,7 +109,11 @@ const oracle: Library = {
     'oracledb.{createPool,getPool}': { returns: 'oracledb.Pool()' },
     'oracledb{,.Pool()}.getConnection': { returns: ORACLE },
     [`${ORACLE}.execute`]: {
-      query: { sql: [[0]], deadline: { globals: [`${ORACLE}.callTimeout`] }, limits: ['maxRows'] },
+      query: {
+        sql: [[0]],
+        deadline: { globals: [`${ORACLE}.callTimeout`], advice: 'Set `callTimeout` on each connection' },
+        limits: ['maxRows'],
+      },
       returns: 'oracledb.Result()',
     },
     'oracledb.Result().rows': { holds: 'rows' },

@@ -146,8 +146,8 @@ const kyRequest: RequestApi = {
       total: 'totalTimeout',
     },
     bases: [
-      { option: 'prefixUrl', overridable: false },
-      { option: 'prefix', overridable: false },
+      { option: 'prefixUrl', overridable: 'by object' },
+      { option: 'prefix', overridable: 'by object' },
       { option: 'baseUrl', overridable: true },
     ],
     agents: ['dispatcher'],

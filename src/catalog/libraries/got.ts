@@ -1,7 +1,7 @@
 import { urlOrOption, verbRows, type Rows } from '../rows.js';
 import type { Api, Library, RequestApi } from '../types.js';
 
-const VERBS = ['get', 'head', 'delete', 'post', 'put', 'patch'];
+const VERBS = ['get', 'head', 'delete', 'post', 'put', 'patch', 'query'];
 const RESPONSE = 'got.Response()';
 
 /** got itself, or an instance of it that another package exports. */
@@ -10,7 +10,7 @@ function instanceRows(root: string, facts: Api = {}, defaultMs?: number): Rows {
     client: {
       name: 'got',
       deadline: { options: ['timeout.request', 'timeout.response', 'timeout.socket'], signal: 'signal', defaultMs },
-      bases: [{ option: 'prefixUrl', overridable: true }],
+      bases: [{ option: 'prefixUrl', overridable: { unlessFalse: 'allowAbsoluteUrls' } }],
       agents: ['agent.http', 'agent.https'],
       retry: { methodsOption: 'retry.methods' },
     },
@@ -24,17 +24,19 @@ function instanceRows(root: string, facts: Api = {}, defaultMs?: number): Rows {
     ...verbRows(root, request, buffered, VERBS),
     [`${root}.stream`]: { ...streamed, request },
     ...verbRows(`${root}.stream`, request, streamed, VERBS),
+    [`${root}.paginate{,.each,.all}`]: { ...facts, request, yields: 'reply' },
     [`${root}.extend`]: { configures: 0, returns: root },
   };
 }
 
-/** Before version 12, `timeout` may be a number, and there is no `signal`. */
+/** Before version 12, `timeout` may be a number, there is no `signal`, and any address is joined to `prefixUrl`. */
 function withOlderRows(rows: Rows): Rows {
   const withOlder = (api: Api): Api => {
     if (!api.request) return api;
     const { client } = api.request;
     const deadline = { options: [...(client.deadline.options ?? []), 'timeout'] };
-    const older = { ...api, request: { ...api.request, client: { ...client, deadline } } };
+    const bases = [{ option: 'prefixUrl', overridable: false }];
+    const older = { ...api, request: { ...api.request, client: { ...client, deadline, bases } } };
     return { ...api, before: { package: 'got', major: 12, api: older } };
   };
   return Object.fromEntries(Object.entries(rows).map(([path, api]) => [path, withOlder(api)]));

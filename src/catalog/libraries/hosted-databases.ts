@@ -23,7 +23,14 @@ const neon: Library = {
     [`${NEON}.Client`]: { is: 'pg.Client' },
     [`${NEON}.Pool`]: { is: 'pg.Pool' },
     [`${NEON}.neon`]: { configures: 1, returns: `${NEON}.NeonQueryFunction()` },
-    [`${NEON}.NeonQueryFunction(){,.query}`]: givesRows({ sql: [[0]], deadline: { signal: 'fetchOptions.signal' } }),
+    [`${NEON}.NeonQueryFunction(){,.query}`]: givesRows({
+      sql: [[0]],
+      deadline: {
+        signal: 'fetchOptions.signal',
+        globals: [`${NEON}.neonConfig.fetchFunction`],
+        advice: 'Set `neonConfig.fetchFunction` to a function that adds `AbortSignal.timeout(…)` to each request',
+      },
+    }),
   },
 };
 

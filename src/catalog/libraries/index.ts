@@ -8,10 +8,12 @@ import { childProcess } from './child-process.js';
 import { converters } from './converters.js';
 import { databases } from './databases.js';
 import { deadlineSupport } from './deadline-support.js';
+import { discord } from './discord.js';
 import { emitters } from './emitters.js';
 import { fetchClients } from './fetch.js';
 import { fsExtra } from './fs-extra.js';
 import { fs } from './fs.js';
+import { generatedClients } from './generated-clients.js';
 import { got } from './got.js';
 import { guards } from './guards.js';
 import { hostedDatabases } from './hosted-databases.js';
@@ -43,10 +45,12 @@ export const LIBRARIES: readonly Library[] = [
   converters,
   databases,
   deadlineSupport,
+  discord,
   emitters,
   fetchClients,
   fs,
   fsExtra,
+  generatedClients,
   got,
   guards,
   hostedDatabases,

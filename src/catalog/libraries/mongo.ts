@@ -10,7 +10,9 @@ const deadline: Deadline = {
   options: ['maxTimeMS', 'timeoutMS', 'socketTimeoutMS'],
   signal: 'signal',
   methods: ['maxTimeMS'],
-  onInstance: 'timeoutMS',
+  // Version 7.10 ignores `timeoutMS`.
+  onInstance: 'socketTimeoutMS',
+  inText: /[?&](?:socket)?timeoutMS=/i,
 };
 const CURSOR = 'mongodb.FindCursor()';
 const CURSOR_STEPS =

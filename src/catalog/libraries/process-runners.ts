@@ -53,12 +53,18 @@ const plain: ProcessApi = {
   deadline: { options: ['timeout'], signal: 'signal' },
 };
 
+const tiny = (api: ProcessApi): ProcessApi => ({
+  ...api,
+  spawnOptions: 'nodeOptions',
+  deadline: { ...api.deadline, options: ['timeout', 'nodeOptions.timeout'] },
+});
+
 const small: Library = {
   name: 'tinyexec, nano-spawn',
   docs: 'https://github.com/tinylibs/tinyexec',
   api: {
-    'tinyexec.{x,exec}': { process: { ...plain, shell: 'never' } },
-    'tinyexec.{xSync,execSync}': { process: { ...SPAWN_SYNC, shell: 'never' }, blocks: 'process' },
+    'tinyexec.{x,exec}': { process: tiny(plain) },
+    'tinyexec.{xSync,execSync}': { process: tiny(SPAWN_SYNC), blocks: 'process' },
     'tinyexec.{x,exec,xSync,execSync}().{stdout,stderr}': { holds: 'output' },
     'nano-spawn': { process: plain },
     'nano-spawn().{stdout,stderr,output}': { holds: 'output' },
@@ -111,6 +117,7 @@ const shelljs: Library = {
 /** Its templates quote each value that they are given. */
 const zxRun: ProcessApi = {
   shell: 'never',
+  stdout: 'option',
   options: [],
   deadline: {
     options: ['timeout'],

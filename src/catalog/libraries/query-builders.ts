@@ -41,7 +41,9 @@ const KNEX_CLAUSES =
 
 const knexDeadline: Deadline = {
   methods: ['timeout'],
-  ofDriver: ['connection.statement_timeout', 'connection.query_timeout'],
+  ofDriver: ['connection.statement_timeout', 'connection.query_timeout', 'connection.requestTimeout'],
+  // SQLite needs none, and the driver of SQL Server has a default.
+  inText: /^(?:(?:better-)?sqlite3?|mssql)$|\b(?:statement_timeout|max_execution_time)\s*(?:=|to\b)/i,
 };
 const knexQuery: QueryApi = {
   sql: [],

@@ -22,9 +22,12 @@ export const SCHEMA_WORDS = {
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),
   fixedSets: words('enum enum_ nativeEnum literal picklist oneOf boolean const null undefined Literal Enum Boolean'),
-  maxima: words('max lte lt length maxValue maxLength maxItems maximum exclusiveMaximum lessThan tuple'),
-  /** Formats that have only letters, digits and dashes. */
-  words: words('uuid uuidv4 uuidv6 uuidv7 guid cuid cuid2 ulid nanoid hex'),
+  maxima: words('max lte lt length maxValue maxLength maxItems maximum exclusiveMaximum lessThan'),
+  /** A list of fixed length, unless it has a second argument or one of `rests`. */
+  tuples: words('tuple'),
+  rests: words('rest'),
+  /** Formats that have only letters, digits and dashes. In zod 3, `cuid` takes any character but white space and a dash. */
+  words: words('uuid uuidv4 uuidv6 uuidv7 guid cuid2 ulid nanoid hex'),
   parsers: words('parse parseAsync assert validateSync'),
   /** These give `{ success, data }` in place of throwing. */
   safeParsers: words('safeParse safeParseAsync spa'),

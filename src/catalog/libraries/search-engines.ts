@@ -1,51 +1,47 @@
 import { givesRows } from '../rows.js';
-import type { Api, Deadline, Library } from '../types.js';
-import { REPLY, vendor, vendorCall } from './vendors.js';
+import type { Deadline, Library } from '../types.js';
+import { clientOf, REPLY, rootFor, vendor, vendorCall } from './vendor-rows.js';
 
 const milvusDeadline: Deadline = { options: ['timeout'], defaultMs: 15_000 };
-const milvus = vendor(
-  'Milvus',
-  'https://github.com/milvus-io/milvus-sdk-node',
-  '@zilliz/milvus2-sdk-node.MilvusClient',
-  milvusDeadline,
-  'value',
-);
 
 const ELASTIC = '@elastic/elasticsearch';
 const elasticDeadline: Deadline = { options: ['requestTimeout'], signal: 'signal' };
-const elasticCall = (deadline: Deadline): Api => vendorCall('Elasticsearch', deadline);
 
 export const searchEngines: readonly Library[] = [
-  {
-    ...milvus,
+  vendor({
+    name: 'Milvus',
+    docs: 'https://github.com/milvus-io/milvus-sdk-node',
+    makers: '@zilliz/milvus2-sdk-node.MilvusClient',
+    deadline: milvusDeadline,
     api: {
-      ...milvus.api,
       // A search has a limit by default, and a query has none.
-      'Milvus-client.query': {
+      [`${clientOf('Milvus')}.query`]: {
         ...givesRows({ sql: [], deadline: milvusDeadline, limits: ['limit', 'ids'], filters: ['query'] }),
         returns: 'Milvus-rows',
       },
     },
-  },
-  vendor(
-    'Qdrant',
-    'https://github.com/qdrant/qdrant-js',
-    '@qdrant/js-client-rest.QdrantClient',
-    { defaultMs: 300_000 },
-    'value',
-  ),
-  {
+  }),
+  vendor({
+    name: 'Qdrant',
+    docs: 'https://github.com/qdrant/qdrant-js',
+    makers: '@qdrant/js-client-rest.QdrantClient',
+    deadline: { defaultMs: 300_000 },
+  }),
+  vendor({
     name: 'Elasticsearch',
     docs: 'https://github.com/elastic/elasticsearch-js',
+    makers: `${ELASTIC}.Client`,
+    deadline: elasticDeadline,
     everything: {
-      'Elasticsearch-client': {
-        ...elasticCall(elasticDeadline),
-        before: { package: ELASTIC, major: 9, api: elasticCall({ ...elasticDeadline, defaultMs: 600_000 }) },
+      [rootFor('Elasticsearch')]: {
+        ...vendorCall('Elasticsearch', elasticDeadline),
+        before: {
+          package: ELASTIC,
+          major: 9,
+          api: vendorCall('Elasticsearch', { ...elasticDeadline, defaultMs: 600_000 }),
+        },
       },
     },
-    api: {
-      [`${ELASTIC}.Client`]: { configures: 0, returns: 'Elasticsearch-client' },
-      'Elasticsearch-client.{child,close,diagnostic,connectionPool,serializer,helpers}': { is: REPLY },
-    },
-  },
+    api: { [`${clientOf('Elasticsearch')}.{child,close,diagnostic,connectionPool,serializer,helpers}`]: { is: REPLY } },
+  }),
 ];

@@ -2,12 +2,12 @@
 import type { LibraryCall } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import type { TS } from '../../project/typescript.js';
-import { deadlineOf } from '../../queries/deadlines.js';
-import { callsThrough, makerOf, timedCallsAt, workOf, type Work } from '../../queries/work.js';
+import { deadlineOf, missingDeadline } from '../../queries/deadlines.js';
+import { callsThrough, makerOf, makersOf, timedCallsAt, workOf, type Work } from '../../queries/work.js';
 import { nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
 import { placeIn } from '../kit/place.js';
-import { Blocked, planOf } from '../kit/plan.js';
+import { planOf } from '../kit/plan.js';
 import { proveWait } from '../proof/index.js';
 import { CANCEL_CAVEAT } from '../signal.js';
 import type { Coverage, Fix, FixPlan, FixScope } from '../types.js';
@@ -38,7 +38,8 @@ const NO_PLAIN_READ: Record<Exclude<Work, 'read'>, string> = {
 
 /** A client that can be given the deadline once, for all its calls. */
 interface Client {
-  maker: LibraryCall;
+  /** A service's client may be made in several places, as when it is made again with a new key. */
+  makers: [LibraryCall, ...LibraryCall[]];
   option: string;
   uses: LibraryCall[];
   limit: Limit;
@@ -47,24 +48,21 @@ interface Client {
 function clientOf(model: JsModel, calls: readonly LibraryCall[], coverage: Coverage): Client | undefined {
   const first = calls[0] as LibraryCall;
   const deadline = deadlineOf(first) ?? {};
-  const maker = makerOf(first);
+  const [maker, ...others] = makersOf(calls.filter((call) => call.api.request ?? missingDeadline(model, call)));
   const onCall = first.api.query ? deadline.onInstance : optionFor(deadline, coverage);
-  if (!maker || !onCall || first.api.process || calls.some((call) => makerOf(call)?.node !== maker.node))
-    return undefined;
-  const uses = [...new Set([...calls, ...callsThrough(model, maker)])];
+  if (!maker || !onCall || first.api.process || others.some(({ api }) => api !== maker.api)) return undefined;
+  if (first.api.request && (others.length > 0 || !calls.every(makerOf))) return undefined;
+  const makers: Client['makers'] = [maker, ...others];
+  const uses = [...new Set([...calls, ...makers.flatMap((it) => callsThrough(model, it))])];
   // An HTTP client must word its error once for all calls, so none may have a timeout of its own.
   const overrides = ({ api, args }: LibraryCall): boolean =>
     api.request?.options.some((place) => holds(args[place] ?? [], onCall)) === true;
   if (first.api.request && (!factsOf(first).messageOption || uses.some(overrides))) return undefined;
   const limit = limitAt(model.project, nodeOf(maker), workOf(model, uses));
-  return { maker, uses, limit, option: deadline.onInstance ?? onCall };
+  return { makers, uses, limit, option: deadline.onInstance ?? onCall };
 }
 
-function fixClient(model: JsModel, node: TS.Node, { maker, option, uses, limit }: Client, scope: FixScope): Fix {
-  const place = placeIn(model.project, nodeOf(maker));
-  if (scope === 'file' && maker.node.getSourceFile() !== node.getSourceFile())
-    throw new Blocked(`its client is made at ${place}`);
-  const draft = new Draft(model.project, scope);
+function setOnClient(draft: Draft, model: JsModel, maker: LibraryCall, { option, uses, limit }: Client): void {
   const slot = slotOf(
     model.eventsAt(maker.node).filter((it) => it.kind === 'library'),
     [maker.api.configures ?? 0],
@@ -76,8 +74,15 @@ function fixClient(model: JsModel, node: TS.Node, { maker, option, uses, limit }
     ? [messageProperty(draft, nodeOf(maker), messageOption, addressText(draft, uses, slot), text)]
     : [];
   setOption(draft, slot, { path: option.split('.'), text, beside });
-  if (messageOption) reportInHandlers(draft, model, uses, node);
+  if (messageOption) reportInHandlers(draft, model, uses, nodeOf(maker));
+}
 
+function fixClient(model: JsModel, node: TS.Node, client: Client, scope: FixScope): Fix {
+  const { makers, uses, limit } = client;
+  const draft = new Draft(model.project, scope);
+  for (const maker of makers) setOnClient(draft, model, maker, client);
+
+  const place = makers.map((maker) => placeIn(model.project, nodeOf(maker))).join(' and ');
   const time = durationText(limit.ms);
   const verdict = unproven(`it changes every call through the client that is made at ${place}`);
   const fix = judgedFix(`Give the client a ${time} timeout`, verdict, [DIFFERENCES[limit.work](time)], draft.edits());
@@ -120,5 +125,7 @@ export function fixTimeout(model: JsModel, node: TS.Node, scope: FixScope, cover
   const calls = timedCallsAt(model, node);
   const client = clientOf(model, calls, coverage);
   const onCall = (): Fix => fixCall(model, calls, scope, coverage);
-  return client ? planOf(() => fixClient(model, node, client, scope), onCall) : planOf(onCall);
+  if (!client) return planOf(onCall);
+  const onClient = (): Fix => fixClient(model, node, client, scope);
+  return calls.some(({ api }) => api.vendor) ? planOf(onClient) : planOf(onClient, onCall);
 }

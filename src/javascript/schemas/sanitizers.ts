@@ -54,7 +54,13 @@ const HARMLESS = EXACT & ~SIZED;
 function sanitizersOfAll(machine: Machine, input: InputTaint, steps: readonly Step[], node: TS.Node): number {
   const index = steps.findIndex(({ name }) => SCHEMA_WORDS.alternatives.has(name));
   const common = index < 0 ? steps : steps.slice(0, index);
-  const sanitizers = common.reduce((all, step) => all | sanitizersOf(machine, input, step, node), 0);
+  const isFixedList =
+    common.some(({ name, args }) => SCHEMA_WORDS.tuples.has(name) && stepsOf(args[1] ?? []).length === 0) &&
+    !hasStep(common, SCHEMA_WORDS.rests);
+  const sanitizers = common.reduce(
+    (all, step) => all | sanitizersOf(machine, input, step, node),
+    isFixedList ? Sanitizer.short : 0,
+  );
   if (index < 0) return sanitizers | sanitizersOfItems(machine, input, steps, node);
   const ways = [steps.slice(index + 1), stepsOf(merge(steps[index]!.args))];
   const hasList = ways.some((way) => hasStep(way, SCHEMA_WORDS.containers));
