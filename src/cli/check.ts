@@ -45,7 +45,8 @@ export async function check(
   if (!options.fix && !options.diff) return { ...checked, fixed: undefined };
 
   const { fixInMemory } = await import('./fixing/passes.js');
-  const wants = (entry: Entry): boolean => isChosen(entry, target.covers) && !(options.quiet && entry.severity === 'warn');
+  const wants = (entry: Entry): boolean =>
+    isChosen(entry, target.covers) && !(options.quiet && entry.severity === 'warn');
   const allowed = appliedLevels({ unsafeFixes: unsafeFixes || review !== undefined });
   return { ...checked, fixed: await fixInMemory({ lintWith, wants, allowed, review }, original) };
 }
