@@ -72,3 +72,17 @@ testSamples('no-unvalidated-url', {
     `const port = typeof args.port === 'string' ? Number(args.port) : args.port;\n${PROBE}`,
   ),
 });
+
+const printing = (setUp: string) => `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+${SERVER}${setUp}
+${tool('', `if (options.verbose) console.log('running'); // ! `)}
+await server.connect(new StdioServerTransport());`;
+
+testSamples('no-stdout-in-stdio', {
+  'a member that is defined by itself': printing(
+    'const read = () => ({ verbose: process.env.A ? options.verbose : false });\nconst options = read();',
+  ),
+  'a test that depends on its own outcome': printing(
+    'function pick() { if (level === 1) return 2; return 1; }\nconst level = pick();\nconst options = { verbose: level === 2 };',
+  ),
+});

@@ -32,7 +32,7 @@ export class Evaluator {
   readonly #formulas = { true: new Map<Term, Formula>(), false: new Map<Term, Formula>() };
   readonly #tests = new Map<Decision, Term>();
   readonly #definitions = new Map<string, Term | undefined>();
-  /** The symbols whose definitions are being followed. */
+  /** The symbols and members whose definitions are being followed. */
   readonly #open = new Set<string>();
 
   constructor(
@@ -89,7 +89,12 @@ export class Evaluator {
 
   /** The formula that is true where a term comes out as `outcome`. */
   #formula(term: Term, outcome: `${boolean}`): Formula {
-    return memo(this.#formulas[outcome], term, () => this.#translate(term, outcome));
+    const formulas = this.#formulas[outcome];
+    return memo(formulas, term, () => {
+      // A test may depend on its own earlier outcome, of which nothing is known.
+      formulas.set(term, true);
+      return this.#translate(term, outcome);
+    });
   }
 
   #translate(term: Term, outcome: `${boolean}`): Formula {
@@ -182,7 +187,13 @@ export class Evaluator {
       case 'member':
         return within(this.#optionsOf(term.owner), (owner) => {
           const written = owner.kind === 'record' ? owner.member(term.name) : undefined;
-          return written ? this.#optionsOf(written) : only({ ...term, owner });
+          // A record may take a member from its earlier self, as in `state = { done: state.done }`.
+          const key = keyOf(term);
+          if (!written || this.#open.has(key)) return only({ ...term, owner });
+          this.#open.add(key);
+          const options = this.#optionsOf(written);
+          this.#open.delete(key);
+          return options;
         });
       case 'typeof':
         return within(this.#optionsOf(term.operand), (operand) =>
