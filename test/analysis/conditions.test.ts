@@ -73,14 +73,18 @@ testSamples('no-unvalidated-url', {
   ),
 });
 
-const printing = (setUp: string) => `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+const printing = (
+  setUp: string,
+  mark = '',
+) => `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 ${SERVER}${setUp}
-${tool('', `if (options.verbose) console.log('running'); // ! `)}
+${tool('', `if (options.verbose) console.log('running');${mark}`)}
 await server.connect(new StdioServerTransport());`;
 
 testSamples('no-stdout-in-stdio', {
   'a member that is defined by itself': printing(
     'const read = () => ({ verbose: process.env.A ? options.verbose : false });\nconst options = read();',
+    ' // ! call',
   ),
   'a test that depends on its own outcome': printing(
     'function pick() { if (level === 1) return 2; return 1; }\nconst level = pick();\nconst options = { verbose: level === 2 };',
