@@ -114,7 +114,7 @@ export function concatAt({ frame: { summary } }: Engine, node: Place, parts: rea
 export function finish(engine: Engine, value: Value, node?: Place): void {
   const { frame } = engine;
   const { summary, guards, entry } = frame;
-  if (guards.subjects !== entry.subjects) {
+  if (guards !== entry) {
     value = stampResult(value, guards, entry, frame.firstId);
   }
   summary.exits = grown(summary.exits, { node, value, condition: frame.condition });

@@ -47,7 +47,12 @@ export interface Unknown {
    * environment. `later` is what other code may yet assign: it keeps both sides of a branch alive, and means nothing to a rule.
    */
   readonly sort: 'any' | 'primitive' | 'setting' | 'later';
+  /** Set where a setting decides it. */
+  readonly byDefault?: Default;
 }
+
+/** What a value is where nothing is configured: a primitive, a list of so many empty texts, or not there at all. */
+export type Default = { readonly value: Primitive } | { readonly blanks: number } | 'never';
 
 export type Primitive = string | number | boolean | null | undefined | RegExp;
 
@@ -109,6 +114,8 @@ export interface ObjectValue {
   readonly sizedBy: Value;
   /** It was cut to a number of elements. */
   readonly capped: boolean;
+  /** For a list that is made from a setting. */
+  readonly byDefault?: Default;
   /** It outlives a request. */
   readonly shared: boolean;
   /** An instance's class, or what a class extends. */

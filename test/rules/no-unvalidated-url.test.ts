@@ -5,6 +5,7 @@ const guarded = (guard: string, before = '', mark = '') =>
   open(`${guard}\nawait fetch(args.url);${mark && ` // ! ${mark}`}`, before);
 const HOST = 'const { hostname } = new URL(args.url);';
 const ALLOWED = `const ALLOWED = ['a.example', 'b.example'];`;
+const CHECK = `function check(url: string) { if (new URL(url).hostname !== 'a.example') throw new Error('no'); }`;
 const DNS = `import { lookup } from 'node:dns/promises';\nimport net from 'node:net';
 const isPrivate = (ip: string) => { const [a, b] = ip.split('.').map(Number); return a === 10 || a === 127 || (a === 192 && b === 168); };`;
 
@@ -122,6 +123,119 @@ if (ips.some(isPrivate)) throw new Error('no');`,
     DNS,
   ),
   'a look-up whose answer is not judged': guarded(`${HOST} await lookup(hostname);`, DNS, 'unchecked'),
+  'a look-up whose answer is only there': guarded(
+    `${HOST} const all = await lookup(hostname, { all: true });
+if (!all || all.length === 0 || all[0].family !== 4 || !net.isIP(all[0].address)) throw new Error('no');`,
+    DNS,
+    'denylist',
+  ),
+  'a private address that is found among the answers': guarded(
+    `${HOST} const bad = (await lookup(hostname, { all: true })).find((one) => /^10\\./.test(one.address));
+if (bad) throw new Error('no');`,
+    DNS,
+  ),
+  'ranges that only a literal address is tested for': guarded(
+    `${HOST} if (inner(hostname)) throw new Error('no');`,
+    `${DNS}\nfunction inner(host: string) { if (!net.isIPv4(host)) return false; return isPrivate(host); }`,
+    'denylist',
+  ),
+  'a weak check that excuses from a good one': guarded(
+    `if (!fine(args.url)) throw new Error('no');`,
+    `${ALLOWED}\nfunction fine(url: string) { if (url.endsWith('.pdf')) return true; return ALLOWED.includes(new URL(url).hostname); }`,
+    'unchecked',
+  ),
+  'two weak checks': guarded(
+    `${HOST} if (!hostname.endsWith('a.example') || hostname === 'localhost') throw new Error('no');`,
+    '',
+    'denylist',
+  ),
+  'a guard that lets other schemes by': guarded(
+    `await admit(args.url);`,
+    `${DNS}\nasync function admit(url: string) { const { protocol, hostname } = new URL(url);
+if (!['http:', 'https:'].includes(protocol)) return;
+for (const { address } of await lookup(hostname, { all: true })) { if (!net.isIP(address)) continue; if (isPrivate(address)) throw new Error('no'); } }`,
+  ),
+  'a guard that lets one of the two schemes by': guarded(
+    `${HOST} if (new URL(args.url).protocol === 'http:' && hostname !== 'a.example') throw new Error('no');`,
+    '',
+    'scheme',
+  ),
+  'a refusal that is thrown again': guarded(
+    `${HOST} try { if (isPrivate((await lookup(hostname)).address)) throw new RangeError('no'); }
+catch (error) { if (error instanceof RangeError) throw error; }`,
+    DNS,
+  ),
+  'a refusal that is swallowed': guarded(
+    `${HOST} try { if (isPrivate((await lookup(hostname)).address)) throw new RangeError('no'); } catch (error) { console.error(error); }`,
+    DNS,
+    'unchecked',
+  ),
+  ...Object.fromEntries(
+    [
+      [`d.startsWith('.') ? hostname.endsWith(d) : hostname === d`],
+      [`d.startsWith('*.') && hostname.endsWith(d.slice(1))`],
+      [`{ const suffix = d[0] === '.' ? d : '.' + d; return hostname.endsWith(suffix); }`],
+      [`d.startsWith('*.') && hostname.endsWith(d.slice(2))`, 'suffix'],
+      [`!d.startsWith('.') && hostname.endsWith(d)`, 'suffix'],
+    ].map(([match, mark]) => [
+      `a suffix: ${match}`,
+      guarded(`${HOST} if (!process.env.HOSTS.split(',').some((d) => ${match})) throw new Error('no');`, '', mark),
+    ]),
+  ),
+  ...Object.fromEntries(
+    [
+      [`(process.env.HOSTS ?? '').split(',').map((h) => h.trim()).filter(Boolean)`, 'unchecked'],
+      [`process.env.HOSTS?.split(',') ?? []`, 'unchecked'],
+      [`process.env.HOSTS ? process.env.HOSTS.split(',') : []`, 'unchecked'],
+      [`(() => { const raw = process.env.HOSTS?.trim(); if (!raw) return []; return raw.split(','); })()`, 'unchecked'],
+      [`(process.env.HOSTS || 'a.example').split(',').filter(Boolean)`],
+      [`process.env.HOSTS?.split(',') ?? ['a.example']`],
+    ].map(([list, mark]) => [
+      `an allowlist that is skipped when empty: ${list}`,
+      guarded(
+        `${HOST} if (config.hosts.length > 0 && !config.hosts.includes(hostname)) throw new Error('no');`,
+        `const config = { hosts: ${list} };`,
+        mark,
+      ),
+    ]),
+  ),
+  ...Object.fromEntries(
+    [
+      [`if (hosts.size === 0) return true; return hosts.has(host);`, 'unchecked'],
+      [`return !hosts.size || hosts.has(host);`, 'unchecked'],
+      [`if (process.env.STRICT !== 'true') return true; return host === 'a.example';`, 'unchecked'],
+      [`return isOn(process.env.STRICT) ? host === 'a.example' : true;`, 'unchecked'],
+      [`if (hosts.size === 0) return false; return hosts.has(host);`],
+      [`if (process.env.STRICT === 'false') return true; return host === 'a.example';`],
+      [`return isOn(process.env.OPEN) || host === 'a.example';`],
+      [`if (process.env.DEBUG) console.error(host); return host === 'a.example';`],
+    ].map(([body, mark]) => [
+      `a predicate that depends on a setting: ${body}`,
+      guarded(
+        `${HOST} if (!fine(hostname)) throw new Error('no');`,
+        `const hosts = new Set((process.env.HOSTS ?? '').split(',').filter((h) => h !== ''));
+const isOn = (value?: string) => ['1', 'true'].includes((value ?? '').toLowerCase());
+function fine(host: string) { ${body} }`,
+        mark,
+      ),
+    ]),
+  ),
+  'a check behind a flag that is off': guarded(
+    `if (STRICT) check(args.url);`,
+    `const STRICT = process.env.STRICT === '1';\n${CHECK}`,
+    'unchecked',
+  ),
+  'a check behind a flag that is on': guarded(
+    `if (STRICT) check(args.url);`,
+    `const STRICT = process.env.STRICT !== '0';\n${CHECK}`,
+  ),
+  'an address that is parsed and put together again': open(
+    `await fetch('https://a.example' + format(parse('/items/{id}'.replace('{id}', args.url))));
+await fetch(format({ protocol: 'https', host: 'a.example', pathname: args.url }));
+await fetch(format({ protocol: 'https', hostname: args.url })); // ! unchecked
+await fetch(format(parse(args.url))); // ! unchecked`,
+    `import { format, parse } from 'node:url';`,
+  ),
   'a default that is filled in': guarded(`if (!args.url) args.url = 'https://a.example';`, '', 'unchecked'),
   'a scheme check': guarded(`if (new URL(args.url).protocol !== 'https:') throw new Error('no');`, '', 'scheme'),
   'a bare prefix': guarded(`if (!args.url.startsWith('https://a.example')) throw new Error('no');`, '', 'prefix'),

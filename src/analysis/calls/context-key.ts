@@ -172,7 +172,7 @@ class Hasher {
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
-        return coarse ? IGNORED : mix(5, this.intern(atom.sort));
+        return coarse ? IGNORED : mix(5, idOf(atom));
       case 'guard':
         return coarse ? IGNORED : mix(mix(6, this.ofGuards(atom.whenTrue)), this.ofGuards(atom.whenFalse));
       case 'input':

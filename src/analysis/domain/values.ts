@@ -5,7 +5,7 @@ import type { Atom, Closure, Constant, Native, ObjectValue, Primitive, Taint, Un
 export const NOTHING: Value = [];
 export const UNKNOWN: Value = [{ kind: 'unknown', sort: 'any' }];
 export const PRIMITIVE: Value = [{ kind: 'unknown', sort: 'primitive' }];
-export const SETTING: Value = [{ kind: 'unknown', sort: 'setting' }];
+export const SETTING: Value = [{ kind: 'unknown', sort: 'setting', byDefault: { value: undefined } }];
 export const LATER: Value = [{ kind: 'unknown', sort: 'later' }];
 export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
 export const NULL: Value = [{ kind: 'constant', value: null }];

@@ -4,7 +4,7 @@ import { ALWAYS, decided, joinPaths } from '../conditions/paths.js';
 import { nextId, NOTHING, union, unionOf } from '../domain/values.js';
 import type { Language } from '../language.js';
 import type { DeferredGuards } from '../taint/deferred-guards.js';
-import { oneOf, type Guards } from '../taint/sanitizers.js';
+import { lastBranch, oneOf, type Guards } from '../taint/sanitizers.js';
 import { stamp } from '../taint/taints.js';
 import type { Atom, Cell, Loop, ObjectValue, PathCondition, Place, Summary, Value } from '../types.js';
 import type { Scope } from './scope.js';
@@ -64,7 +64,8 @@ export class Frame {
   /** The path that goes on from here where a test comes out this way, and leaves these guards. */
   pathIf(node: Place, outcome: `${boolean}`, guards = this.guards): PathCondition {
     const { condition, summary } = this;
-    return decided(condition, { node, summary, outcome: outcome === 'true', isTainted: guards !== this.guards });
+    const isTainted = lastBranch(guards) !== lastBranch(this.guards);
+    return decided(condition, { node, summary, outcome: outcome === 'true', isTainted });
   }
 
   /** Ends a turn of a loop. Its tests may go otherwise in the next turn, so they say nothing of what follows. */

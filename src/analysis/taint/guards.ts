@@ -1,3 +1,4 @@
+import { truthByDefault } from '../domain/defaults.js';
 import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
@@ -6,11 +7,13 @@ import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitiz
 import {
   ABSENT,
   both,
+  BY_DEFAULT,
   eitherOfSeveral,
   EXACT,
   forked,
   guarded,
   lacking,
+  lastBranch,
   NO_GUARDS,
   Sanitizer,
   type Guards,
@@ -36,6 +39,11 @@ function testedData(value: Value): readonly Taint[] {
   return direct.some((atom) => atom.kind === 'url') ? hostChoosers(direct, NO_GUARDS) : taintsIn(direct);
 }
 
+/** Ranges are compared in too many ways to read, so any test of what DNS gave counts, but for its presence and its form. */
+const judgesAddress = (data: Taint, judge: Judge): boolean =>
+  hasTag(data, 'address') &&
+  (hasTag(data, 'length') ? isPartialCount(data) : judge !== judgePresence && judge !== judgeAddressForm);
+
 /** The boolean that a test of this value gives. */
 export function test(value: Value, judge: Judge, limit: (data: Taint) => number = () => 0): Value {
   const tested = testedData(value);
@@ -43,10 +51,9 @@ export function test(value: Value, judge: Judge, limit: (data: Taint) => number 
   let whenTrue = forked(NO_GUARDS);
   let whenFalse = forked(NO_GUARDS);
   for (const data of tested) {
-    // Ranges are compared in too many ways to read. Code that branches on what DNS gave is taken to check it.
-    const lookedUp = hasTag(data, 'address')
+    const lookedUp = judgesAddress(data, judge)
       ? Sanitizer.host
-      : isHost(data)
+      : isHost(data) || hasTag(data, 'address')
         ? (data.sanitized?.sanitizers ?? 0) & Sanitizer.host
         : 0;
     const [ifTrue, ifFalse] = judge(data);
@@ -84,9 +91,19 @@ function withoutParent(data: Taint, value: Value): number {
 /** A segment of a path is `..`. */
 export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
-export function truthinessTest(data: Taint): Value {
+function judgePresence(data: Taint): ReturnType<Judge> {
   const absent = hasTag(data, 'length') ? Sanitizer.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
-  return test([data], () => [0, isPartialCount(data) ? 0 : absent]);
+  return [0, isPartialCount(data) ? 0 : absent];
+}
+
+export const truthinessTest = (data: Taint): Value => test([data], judgePresence);
+
+/**
+ * Whether it is written as an address. A host that is needs no resolving, and the code that asks goes on to judge it.
+ * What DNS gave always is, so only the side that is never taken is safe.
+ */
+export function judgeAddressForm(data: Taint): ReturnType<Judge> {
+  return hasTag(data, 'address') ? [0, Sanitizer.host] : [Sanitizer.host, 0];
 }
 
 /** The largest that a limit may be; 0 where it is not a constant, and Infinity where it is none. */
@@ -174,7 +191,8 @@ export function patternOf(value: Value): RegExp | undefined {
 export function patternTest(value: Value, pattern: RegExp | undefined): Value {
   return test(value, (data) => {
     if (data.kind === 'size') return [0, 0];
-    if (!pattern) return [Sanitizer.pattern, 0];
+    // A pattern that cannot be read is the operator's, as a list from elsewhere is.
+    if (!pattern) return hasTag(data, 'host') ? [Sanitizer.host, Sanitizer.denylist] : [Sanitizer.pattern, 0];
     if (isHost(data)) return [sanitizersOfHostMatch(pattern), Sanitizer.denylist];
     if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
     if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Sanitizer.contained : 0];
@@ -190,6 +208,8 @@ export const numberTest = (value: Value): Value =>
 export interface Truth {
   readonly whenTrue: Guards | undefined;
   readonly whenFalse: Guards | undefined;
+  /** Where a setting decides: the side that is taken unless something is configured. */
+  readonly byDefault?: boolean;
 }
 
 const orElse = (known: Guards | undefined, added: Guards): Guards => (known ? eitherOfSeveral(known, added) : added);
@@ -226,11 +246,14 @@ export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
   for (const { atom, answer } of answersByAtom(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
     const under = (atom.kind === 'constant' && atom.under) || NO_GUARDS;
-    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'guard' ? outcome.whenTrue : under);
+    // As the left of `isOff || test`, a flag that is true by default does not yield to the test.
+    const ifTrue = atom.kind === 'unknown' && truthByDefault([atom]) ? BY_DEFAULT : under;
+    if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'guard' ? outcome.whenTrue : ifTrue);
     if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'guard' ? outcome.whenFalse : under);
   }
   if (value.length === 0) return { whenTrue: NO_GUARDS, whenFalse: NO_GUARDS };
   if (!whenTrue || !whenFalse || whenTrue === whenFalse) return { whenTrue, whenFalse };
+  if (lastBranch(whenTrue) === NO_GUARDS && lastBranch(whenFalse) === NO_GUARDS) return EITHER;
   return { whenTrue: forked(whenTrue), whenFalse: forked(whenFalse) };
 }
 
@@ -259,7 +282,9 @@ const EITHER: Truth = { whenTrue: NO_GUARDS, whenFalse: NO_GUARDS };
 
 export function truthOf(value: Value): Truth {
   if (value === TRUE || value === FALSE) return value === TRUE ? ALWAYS : NEVER;
-  return value.every((atom) => atom.kind === 'unknown') ? EITHER : decide(value, isTruthy);
+  const truth = value.every((atom) => atom.kind === 'unknown') ? EITHER : decide(value, isTruthy);
+  const byDefault = truth.whenTrue && truth.whenTrue === truth.whenFalse ? truthByDefault(value) : undefined;
+  return byDefault === undefined ? truth : { ...EITHER, byDefault };
 }
 
 /** `pattern.exec(value)`: a test, whose groups are pieces of the input that has passed it. */

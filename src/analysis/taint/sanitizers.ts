@@ -70,6 +70,8 @@ export interface Guards {
   readonly previous: Guards | undefined;
   readonly depth: number;
   readonly subjects: ReadonlyMap<string, Sanitization>;
+  /** The link is no branch on data, but the side of a test that the default configuration takes. */
+  readonly isDefault?: true;
 }
 
 export const NO_GUARDS: Guards = { previous: undefined, depth: 0, subjects: new Map() };
@@ -90,6 +92,19 @@ export function bothSanitizations(a: Sanitization | undefined, b: Sanitization |
 
 /** A branch that depends on data and establishes nothing. */
 export const forked = (guards: Guards): Guards => after(guards, guards.subjects);
+
+/** The side that is taken unless something is configured. Unlike the other side, it does not yield to a guarded path. */
+export const takenByDefault = (guards: Guards): Guards => ({ ...forked(guards), isDefault: true });
+
+/** What a flag remembers where the default configuration chose it, and where a branch on data did. */
+export const BY_DEFAULT = takenByDefault(NO_GUARDS);
+export const BY_DATA = forked(NO_GUARDS);
+
+/** The last link that is a branch on data. */
+export function lastBranch(guards: Guards): Guards {
+  while (guards.isDefault) guards = guards.previous!;
+  return guards;
+}
 
 export function guarded(subjects: Iterable<string>, sanitizers: number, limit = 0): Guards {
   const map = new Map<string, Sanitization>();
@@ -126,11 +141,12 @@ function commonAncestor(a: Guards, b: Guards): Guards {
 }
 
 /**
- * One of the two holds. Where the paths parted on something that the caller cannot choose, such as a setting that
- * switches a guard off, the guarded path counts.
+ * One of the two holds. Where the paths parted on something that the caller cannot choose, the guarded path counts, unless
+ * the other is `takenByDefault`.
  */
 export function either(a: Guards, b: Guards): Guards {
   const common = commonAncestor(a, b);
+  if (lastBranch(a) === lastBranch(b)) return common;
   if (common === a) return b;
   if (common === b) return a;
   if (a.subjects === b.subjects) return a.subjects === common.subjects ? common : after(common, a.subjects);

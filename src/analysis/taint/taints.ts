@@ -2,8 +2,29 @@ import type { SizeKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../util/memo.js';
 import { isTaint, nextId, NOTHING } from '../domain/values.js';
 import { COMPARISONS_PER, workDone } from '../limits.js';
-import type { Atom, Cell, InputTaint, LibraryCall, ObjectValue, SizeTaint, Taint, Text, Url, Value } from '../types.js';
-import { both, bothSanitizations, Sanitizer, type Guards, type Sanitization } from './sanitizers.js';
+import type {
+  Atom,
+  Cell,
+  Constant,
+  InputTaint,
+  LibraryCall,
+  ObjectValue,
+  SizeTaint,
+  Taint,
+  Text,
+  Url,
+  Value,
+} from '../types.js';
+import {
+  both,
+  bothSanitizations,
+  BY_DATA,
+  BY_DEFAULT,
+  lastBranch,
+  Sanitizer,
+  type Guards,
+  type Sanitization,
+} from './sanitizers.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: InputTaint): InputTaint {
   const views = new Map<string, Taint>();
@@ -211,9 +232,19 @@ export function withGuards(value: Value, guards: Guards): Value {
   return mapTaints(value, sanitize, guardedTexts.get(subjects));
 }
 
+const isVerdict = (atom: Atom): atom is Constant =>
+  atom.kind === 'constant' && !atom.under && (typeof atom.value === 'boolean' || atom.value === null);
+
+/** A validator's early `return true` has checked nothing, and must not yield to a later answer that has. */
+function withBranch(value: Value, guards: Guards, before: Guards): Value {
+  if (!value.some(isVerdict)) return value;
+  const under = lastBranch(guards) === lastBranch(before) ? BY_DEFAULT : BY_DATA;
+  return value.map((atom) => (isVerdict(atom) ? { ...atom, under } : atom));
+}
+
 /** As `withGuards`; a flag or a null also remembers the guards, made since `before`, under which it was chosen. */
 export function stamp(value: Value, guards: Guards, before: Guards): Value {
-  if (guards.subjects === before.subjects) return value;
+  if (guards.subjects === before.subjects) return guards === before ? value : withBranch(value, guards, before);
   return withGuards(value, guards).map((atom) => {
     if (atom.kind === 'guard') {
       return { ...atom, whenTrue: both(guards, atom.whenTrue), whenFalse: both(guards, atom.whenFalse) };

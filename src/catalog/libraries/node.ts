@@ -65,7 +65,7 @@ const url: Library = {
   docs: docs('url'),
   globals: { URL: 'url.URL', URLSearchParams: 'url.URLSearchParams' },
   api: {
-    'url.{fileURLToPath,pathToFileURL,format,resolve,domainToASCII,domainToUnicode}': { passes: 'converted' },
+    'url.{fileURLToPath,pathToFileURL,resolve,domainToASCII,domainToUnicode}': { passes: 'converted' },
     'url.fileURLToPath': { keepsSlash: true },
     'url.URLSearchParams': { passes: 'encoded' },
     '{querystring,qs,query-string}.stringify': { passes: 'encoded' },

@@ -28,6 +28,7 @@ import { ACCESSOR_BUILTINS } from './accessors.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
 import { CONTEXT_BUILTINS } from './contexts.js';
 import { CONVERTER_BUILTINS } from './converters.js';
+import { defaultAfter } from './defaults.js';
 import { JSON_BUILTINS } from './json.js';
 import { NUMBER_BUILTINS } from './numbers.js';
 import { fromPairs, OBJECT_BUILTINS } from './objects.js';
@@ -48,7 +49,8 @@ function newSet(call: BuiltinCall): Value {
   const { machine, args, node } = call;
   const items = elementsOf(machine, first(call), node);
   const exact = args.length === 0 || exactList(first(call)) !== undefined;
-  return [{ ...newObject(machine, 'set', node), items: [...items], exact, sizedBy: sizeOf(first(call)) }];
+  const byDefault = defaultAfter('values', first(call));
+  return [{ ...newObject(machine, 'set', node), items: [...items], exact, sizedBy: sizeOf(first(call)), byDefault }];
 }
 
 function isArray(call: BuiltinCall): Value {
@@ -60,6 +62,17 @@ function isArray(call: BuiltinCall): Value {
 
 function newUrl({ args: [href = UNKNOWN, base] }: BuiltinCall): Value {
   return [{ kind: 'url', href, base: base && definedPart(base).length > 0 ? base : undefined }];
+}
+
+/** `url.format` keeps each part in its place, so what filled a path is still past the host. */
+function formatUrl(call: BuiltinCall): Value {
+  return unionOf(first(call), (atom) => {
+    if (atom.kind !== 'object') return [atom];
+    const host = definedPart(union(peek([atom], 'host'), peek([atom], 'hostname')));
+    const path = [constant('/'), union(PRIMITIVE, taintsIn([atom]))];
+    const spread = atom.fallback.filter((inner) => inner.kind === 'url' || inner.kind === 'input');
+    return union(spread, concat(host.length > 0 ? [constant('//'), host, ...path] : path));
+  });
 }
 
 function newPattern({ args: [source, flags] }: BuiltinCall): Value {
@@ -149,6 +162,7 @@ const BUILTINS: Builtins = {
   ...alike('Set WeakSet', newSet),
   ...alike('Map WeakMap', (call: BuiltinCall) => fromPairs(call.machine, 'map', first(call), call.node)),
   ...alike('url.URL url.URL.parse url.parse', newUrl),
+  'url.format': formatUrl,
   RegExp: newPattern,
   encodeURIComponent: encode,
   decodeURIComponent: decode,

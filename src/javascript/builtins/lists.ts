@@ -19,6 +19,7 @@ import {
 import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
+import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
@@ -119,7 +120,8 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
     taintsIn(merge(elements)).length > 0 ||
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
   if (subjects.length === 0 || isSeen) return opaqueTest(sought);
-  return equalityTest(sought, siftedBy(machine, elements.flatMap(stringsOf)));
+  const texts = elements.flatMap(stringsOf);
+  return withOtherScheme(equalityTest(sought, siftedBy(machine, texts)), sought, texts, machine.frame.guards);
 }
 
 /** After this, nothing is known of which element stands where. */

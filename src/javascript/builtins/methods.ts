@@ -19,6 +19,7 @@ import { parseWith } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { elementsOf } from '../objects/iteration.js';
 import { alike, native, type MethodCall, type Methods } from './builtin.js';
+import { withDefault } from './defaults.js';
 import { LIST_METHODS } from './lists.js';
 import { MAP_METHODS } from './maps.js';
 import { hasKey } from './objects.js';
@@ -104,7 +105,7 @@ export function builtinMethod(
   if (constantResult) return constantResult;
 
   const only = receiver.length === 1 ? tableOf(receiver[0]!, name, args) : undefined;
-  if (only && own(only, name)) return only[name]!(call);
+  if (only && own(only, name)) return withDefault(call, only[name]!(call));
   const groups = new Map<Methods, Atom[]>();
   for (const atom of receiver) {
     const table = tableOf(atom, name, args);
@@ -114,7 +115,11 @@ export function builtinMethod(
   const strings = groups.get(STRING_METHODS);
   if (strings && groups.size > 1 && taintsIn(strings).length === 0) groups.delete(STRING_METHODS);
   if (groups.size > 1) groups.delete(COMMON_METHODS);
-  if (groups.size > 0) return unionOf(groups, ([table, atoms]) => table[name]!({ ...call, receiver: atoms }));
+  if (groups.size > 0)
+    return withDefault(
+      call,
+      unionOf(groups, ([table, atoms]) => table[name]!({ ...call, receiver: atoms })),
+    );
   if (name === 'toString') return PRIMITIVE;
   // A parsed address stands for the test that is made of it.
   if (receiver.some((atom) => atom.kind === 'guard')) return receiver.filter((atom) => atom.kind === 'guard');

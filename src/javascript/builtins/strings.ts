@@ -27,6 +27,7 @@ import { nodeOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
+import { withTestedPrefix } from './tested-prefixes.js';
 
 /** Changes the data in a string. What held no data becomes an unknown string. */
 function changed(receiver: Value, change: (data: Taint) => Taint, done?: WeakMap<Atom, Atom>): Value {
@@ -120,7 +121,9 @@ function split({ machine, receiver, args, node }: MethodCall): Value {
   return [list];
 }
 
-export function search({ receiver, name, args: [operand = UNKNOWN] }: MethodCall): Value {
+export function search(call: MethodCall): Value {
+  const { receiver, name, args } = call;
+  const operand = name === 'endsWith' ? withTestedPrefix(call, args[0] ?? UNKNOWN) : (args[0] ?? UNKNOWN);
   if (taintsIn(receiver).length > 0)
     return stringTest(receiver, name === 'startsWith' || name === 'endsWith' ? name : 'includes', operand);
   // What is searched for data, and is not a string in the code, is a list from elsewhere.

@@ -1,3 +1,4 @@
+import { defaultingTo } from '../../analysis/domain/defaults.js';
 import {
   atomsOf,
   constant,
@@ -23,6 +24,7 @@ import {
   type Truth,
 } from '../../analysis/taint/guards.js';
 import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
@@ -30,14 +32,15 @@ import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
 
 /** The boolean with these two sides. */
-export function booleanOf({ whenTrue, whenFalse }: Truth): Value {
+export function booleanOf({ whenTrue, whenFalse, byDefault }: Truth): Value {
+  if (byDefault !== undefined) return defaultingTo(byDefault);
   if (!whenTrue || !whenFalse) return whenTrue ? TRUE : FALSE;
   return whenTrue === NO_GUARDS && whenFalse === NO_GUARDS ? PRIMITIVE : [{ kind: 'guard', whenTrue, whenFalse }];
 }
 
 export function not(value: Value): Value {
-  const { whenTrue, whenFalse } = truthOf(value);
-  return booleanOf({ whenTrue: whenFalse, whenFalse: whenTrue });
+  const { whenTrue, whenFalse, byDefault } = truthOf(value);
+  return byDefault === undefined ? booleanOf({ whenTrue: whenFalse, whenFalse: whenTrue }) : defaultingTo(!byDefault);
 }
 
 /** Whether this is the tool's name as a dispatcher receives it. */
@@ -83,7 +86,8 @@ function equalsConstant(
   if (atom.kind === 'text') return opaqueTest([atom]);
   if (!isTaint(atom)) return undefined;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
-  return equalityTest([atom], siftedBy(machine, stringsOf([other])));
+  const texts = stringsOf([other]);
+  return withOtherScheme(equalityTest([atom], siftedBy(machine, texts)), [atom], texts, machine.frame.guards);
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, { loose = false } = {}): Value {

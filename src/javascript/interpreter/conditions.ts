@@ -1,7 +1,8 @@
+import { asConfigured } from '../../analysis/domain/defaults.js';
 import { FALSE, isNullish, isReference, isUnknown, TRUE, union } from '../../analysis/domain/values.js';
 import { branch } from '../../analysis/state/frame.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
-import { both, eitherOfSeveral, NO_GUARDS, type Guards } from '../../analysis/taint/sanitizers.js';
+import { both, eitherOfSeveral, NO_GUARDS, takenByDefault, type Guards } from '../../analysis/taint/sanitizers.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
@@ -11,8 +12,10 @@ const anyOf = (a: Guards | undefined, b: Guards | undefined): Guards | undefined
   a && b ? eitherOfSeveral(a, b) : (a ?? b);
 
 /** All that holds on each side of a test, with what was known before it. */
-export function sidesOf(machine: Machine, { whenTrue, whenFalse }: Truth): Truth {
+export function sidesOf(machine: Machine, { whenTrue, whenFalse, byDefault }: Truth): Truth {
   const { guards } = machine.frame;
+  if (byDefault !== undefined && machine.request)
+    return { whenTrue: guards, whenFalse: guards, [byDefault ? 'whenTrue' : 'whenFalse']: takenByDefault(guards) };
   return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse) };
 }
 
@@ -108,6 +111,6 @@ export function logical(
   };
   if (operator === '&&') return choose(machine, test, sides, second, () => partOf(left, { truthy: false }));
   const first = (): Value =>
-    operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, { truthy: true });
+    asConfigured(operator === '??' ? left.filter((atom) => !isNullish(atom)) : partOf(left, { truthy: true }));
   return choose(machine, test, sides, first, second);
 }

@@ -1,9 +1,10 @@
+import { compared } from '../../analysis/domain/defaults.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, FALSE, isStringOrUrl, isTaint, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
 import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import { inputsIn, isNumeric } from '../../analysis/taint/taints.js';
-import type { Atom, Value } from '../../analysis/types.js';
+import type { Atom, Primitive, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loopCondition } from '../../syntax/expressions.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
@@ -76,7 +77,13 @@ function equality(machine: Machine, node: TS.BinaryExpression, { loose }: { loos
     return stringTest(text!, 'startsWith', start!);
   }
   const [left, right] = [machine.evaluate(node.left), machine.evaluate(node.right)];
-  return equals(machine, left, right, node, { loose });
+  const isSame = (a: Primitive, b: Primitive): boolean => (loose ? (a ?? null) === (b ?? null) : a === b);
+  return compared(equals(machine, left, right, node, { loose }), [left, right], isSame);
+}
+
+function ordered(machine: Machine, small: Value, large: Value, { orEqual }: { orEqual: boolean }): Value {
+  const isLess = (a: Primitive, b: Primitive): boolean => Number(a) < Number(b) || (orEqual && a === b);
+  return compared(lessThan(machine, small, large, { orEqual }), [small, large], isLess);
 }
 
 function compute(machine: Machine, operator: string, left: Value, right: Value, node: TS.Expression): Value {
@@ -88,11 +95,11 @@ function compute(machine: Machine, operator: string, left: Value, right: Value, 
     case '<':
     case '<=':
       noteOperands(machine, node, left, right);
-      return lessThan(machine, left, right, { orEqual: operator === '<=' });
+      return ordered(machine, left, right, { orEqual: operator === '<=' });
     case '>':
     case '>=':
       noteOperands(machine, node, right, left);
-      return lessThan(machine, right, left, { orEqual: operator === '>=' });
+      return ordered(machine, right, left, { orEqual: operator === '>=' });
     case 'in':
       return hasKey(machine, right, left, node);
     case 'instanceof':

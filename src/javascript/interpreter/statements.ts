@@ -8,7 +8,7 @@ import { either, forked, type Guards } from '../../analysis/taint/sanitizers.js'
 import type { PathCondition, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { alwaysEnds, isJump, isNegation } from '../../syntax/expressions.js';
-import { hasModifier, literalName } from '../../syntax/nodes.js';
+import { findInBody, hasModifier, literalName } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
 import { setMember } from '../objects/assignment.js';
 import { annotate, initialise, inScopeOf, newClosure } from '../objects/variables.js';
@@ -96,6 +96,14 @@ function executeSwitch(machine: Machine, node: TS.SwitchStatement): void {
   });
 }
 
+/** A `catch` that throws some errors again is taken to pass a guard's refusal on, and to swallow only other failures. */
+function rethrows({ variableDeclaration, block }: TS.CatchClause): boolean {
+  const name = literalName(variableDeclaration?.name);
+  const throwsIt = (node: TS.Node): boolean =>
+    ts.isThrowStatement(node) && ts.isIdentifier(node.expression) && node.expression.text === name;
+  return findInBody(block, throwsIt) !== undefined;
+}
+
 function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: TS.TryStatement): void {
   const { frame } = machine;
   const { guards, condition: before } = frame;
@@ -108,7 +116,7 @@ function executeTry(machine: Machine, { tryBlock, catchClause, finallyBlock }: T
     const changes = fork.changes();
     fork.save();
     // The error may come before any check or assignment in the block, or after all of them.
-    fork.restart(forked(guards), thrown);
+    fork.restart(rethrows(catchClause) ? guards : forked(guards), thrown);
     for (const [cell, value] of changes ?? []) frame.assign(cell, union(cell.value, value));
     inScopeOf(machine, catchClause, () => {
       if (catchClause.variableDeclaration) bind(machine, catchClause.variableDeclaration.name, UNKNOWN);

@@ -18,7 +18,7 @@ import {
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
-import { test } from '../../analysis/taint/guards.js';
+import { judgeAddressForm, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { LibraryCall, LibraryValue, ObjectValue, Taint, Value } from '../../analysis/types.js';
@@ -216,8 +216,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.confinesPath) return confinedTo(first, args[1] ?? UNKNOWN);
   if (api.wraps) return wrappedResult(machine, api.wraps, args, node);
   if (api.classifiesAddress) return test(first, () => [Sanitizer.denylist, Sanitizer.denylist]);
-  // A host that is an address already needs no resolving, and the code that asks goes on to judge it.
-  if (api.recognisesAddress) return test(first, () => [Sanitizer.host, 0]);
+  if (api.recognisesAddress) return test(first, judgeAddressForm);
   if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);
   if (api.testsPath) return test(merge(args), () => [Sanitizer.contained | Sanitizer.fenced, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];

@@ -19,6 +19,7 @@ export function memberOfSized(taint: SizeTaint, name: string): Value {
 
 export function memberOfInput(machine: Machine, input: InputTaint, name: string, node: TS.Node): Value {
   if (name === 'length') return [tagged(input, 'length')];
+  if (name === 'family' && hasTag(input, 'address')) return PRIMITIVE;
   const isStructured = input.tags.every((tag) => tag === 'parsed');
   return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
 }

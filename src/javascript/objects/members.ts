@@ -1,4 +1,5 @@
 import { holdsCode } from '../../analysis/domain/code.js';
+import { lengthByDefault } from '../../analysis/domain/defaults.js';
 import { itemsOf, settled } from '../../analysis/domain/objects.js';
 import {
   atomsOf,
@@ -203,6 +204,7 @@ export function member(machine: Machine, value: Value, name: string, node: TS.No
   for (let index = 0; index < value.length; index++)
     result = union(result, atomMember(machine, value[index]!, name, node));
   if (!machine.request) machine.memory.tasks.noteRead(result);
+  if (name === 'length' || name === 'size') result = lengthByDefault(value) ?? result;
   return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 
