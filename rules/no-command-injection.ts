@@ -1,8 +1,10 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import type { Model } from '../src/analysis/model.js';
 import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
 import { hasTag } from '../src/analysis/taint/taints.js';
 import type { LibraryCall } from '../src/analysis/types.js';
-import { injectionsOf, isAnyCommand, missedBy, type Injection } from '../src/queries/shells.js';
+import { optionInjectionsOf, type OptionInjection } from '../src/queries/command-options.js';
+import { isAnyCommand, missedBy, shellFaultsOf, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
@@ -13,6 +15,7 @@ const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
 function messageFor(call: LibraryCall, injection: Injection): MessageId {
   const { input, quote, sanitizers } = injection;
   if (isAnyCommand(call, injection)) return 'anyCommand';
+  if (injection.isInner) return 'innerShell';
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix) && injection.starts) return 'firstWord';
   if (missedBy(injection)) return 'filter';
   if (quote === '"' || hasTag(input, 'json')) return 'doubleQuotes';
@@ -25,11 +28,36 @@ const messages = {
   singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. {{remedy}}`,
   filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. {{remedy}}`,
   firstWord: `${REACHES}. A check of how it starts also passes "…; any command". {{remedy}}`,
+  innerShell: `${REACHES}. It is quoted for that shell, but not for the one that the line starts. Quote it for each.`,
+  splitLine:
+    'The argument `{{input}}` of {{reach}} is in a line that is split on spaces for `{{call}}`, so a space in it adds options. Build the list of arguments directly.',
+  option:
+    'The argument `{{input}}` of {{reach}} starts a word of the command that `{{call}}` runs, so it can be an option such as `{{example}}`. Refuse a value that starts with "-", or end the options before it.',
   anyCommand:
     'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
 };
 
 type MessageId = keyof typeof messages;
+
+function optionFindings(model: Model, { strict }: { strict: boolean }): Finding<MessageId>[] {
+  const faultOf = (call: LibraryCall): OptionInjection | undefined => {
+    if (!call.api.process || shellFaultsOf(call).injections.length > 0) return undefined;
+    const faults = [...optionInjectionsOf(call), ...shellFaultsOf(call).options];
+    return faults.find(({ option }) => option?.isGrave !== false) ?? (strict ? faults[0] : undefined);
+  };
+  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }) => ({
+    node,
+    reach,
+    messageId: fault.option ? 'option' : 'splitLine',
+    data: {
+      input: describeInput(fault.input),
+      call: describeCallee(call),
+      reach: describeReach(reach),
+      example: fault.option?.example ?? '',
+    },
+    cost: 80,
+  }));
+}
 
 export const noCommandInjection: Rule<MessageId> = {
   name: 'no-command-injection',
@@ -41,12 +69,12 @@ export const noCommandInjection: Rule<MessageId> = {
   messages,
   check({ model, fixers, strict }) {
     const injectionOf = (call: LibraryCall): Injection | undefined => {
-      const injections = call.api.process ? injectionsOf(call) : [];
+      const injections = call.api.process ? shellFaultsOf(call).injections : [];
       // Whoever may write the command gains nothing by injecting into the rest of it.
       const whole = injections.find((injection) => isAnyCommand(call, injection));
       return !whole ? injections[0] : strict ? whole : undefined;
     };
-    return faultSitesOf(model, model.libraryCalls, injectionOf).map(
+    const findings = faultSitesOf(model, model.libraryCalls, injectionOf).map(
       ({ node, events: [call], fault: injection, reach }): Finding<MessageId> => ({
         node,
         reach,
@@ -62,5 +90,7 @@ export const noCommandInjection: Rule<MessageId> = {
         fix: (scope) => fixers.avoidShell(call, scope),
       }),
     );
+    const reported = new Set(findings.map(({ node }) => node));
+    return [...findings, ...optionFindings(model, { strict }).filter(({ node }) => !reported.has(node))];
   },
 };

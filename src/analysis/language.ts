@@ -17,6 +17,8 @@ export interface Language {
   /** Undefined where a function takes any number. */
   parameterCount(fn: Place): number | undefined;
   isAsync(fn: Place): boolean;
+  /** Whether a call's value is only tested, with no wait for it. */
+  isOnlyTested(call: Place): boolean;
 
   /** What a decision tested. `local` follows only constants of the same function, and is sound while the engine runs. */
   testOf(decision: Decision, reach: 'local' | 'project'): Term;

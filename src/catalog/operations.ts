@@ -30,6 +30,12 @@ export interface FileApi {
   /** The path is this option of each, and not the argument itself. */
   option?: string;
   writes: boolean;
+  /** With `writes`: the path that is only read, as the source of a copy is. */
+  source?: number;
+  /** The argument whose flags, such as `'w'`, may open the file for writing. */
+  flags?: number;
+  /** It sends the file to another machine. */
+  uploads?: true;
   /** `whole`: argument 1 becomes the file's content. `more`: it adds to the file. */
   puts?: 'whole' | 'more';
 }

@@ -100,6 +100,10 @@ export interface Api {
   filtersAddresses?: true;
   /** `inside`: it tells whether a path lies in a folder. `absolute`: whether a path is absolute. */
   testsPath?: 'inside' | 'absolute';
+  /** With `testsPath` or `passes`: the argument that is the folder. A check confines nothing that chooses it. */
+  folderAt?: number;
+  /** `resolves`: it gives the path that a link leads to. `detects`: it tells whether a path is a link. */
+  links?: 'resolves' | 'detects';
   /** It gives back the path in argument 1, and throws unless that lies in the folder in argument 0. */
   confinesPath?: true;
   /** It is the working or the home folder, which a user's relative paths start from. */
@@ -178,6 +182,8 @@ export type Tag =
   | 'length'
   | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
   | 'quoted' // quoted for a shell
+  | 'requoted' // escaped a second time, for a shell within a shell
+  | 'word' // a piece of a line that was built around it and then split on spaces
   | 'json' // serialised
   | 'parsed'
   | 'item' // one of a list's many
@@ -190,5 +196,7 @@ export type Tag =
   | 'address' // what DNS gave for it
   | 'normalised' // a path with `..` folded away
   | 'resolved' // given to `path.resolve`, which drops the folder before an absolute path
+  | 'real' // a path with its links resolved
+  | 'relinked' // its links were resolved after its folder was checked
   | 'relative' // a path relative to a folder
   | 'basename';

@@ -142,6 +142,15 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   return [{ ...common, name, node: site.node }];
 }
 
+/** A framework that looks for its callback among the arguments ignores the options that follow it. */
+function upToCallback(site: Site): Site {
+  const last = site.args.findLastIndex((value) => value.some(isFunction));
+  const isOptions = (value: Value): boolean => definedPart(value).every((atom) => atom.kind === 'object');
+  return last >= 0 && site.args.slice(last + 1).every(isOptions)
+    ? { ...site, args: site.args.slice(0, last + 1) }
+    : site;
+}
+
 /** Applies the rows whose handler is a function or, where none is, the first whose handler is something unknown. */
 function apply(machine: Machine, rows: readonly Registration[], site: Site): Registered[] {
   const matches = rows.flatMap((row) => {
@@ -152,7 +161,7 @@ function apply(machine: Machine, rows: readonly Registration[], site: Site): Reg
           args: [value],
           defaultName: onlyString(key),
         }))
-      : [site];
+      : [row.handler.join() === '-1' ? upToCallback(site) : site];
     return sites.flatMap((one) => {
       // Definitions that met in one value are still separate tools.
       const [definition = NOTHING, ...rest] = one.args;

@@ -1,11 +1,11 @@
-import { peek } from '../analysis/domain/objects.js';
-import { atomsOf, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { NO_GUARDS, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, passed, sanitizationOf } from '../analysis/taint/taints.js';
-import type { Atom, InputTaint, LibraryCall, Summary, Text, Value } from '../analysis/types.js';
+import type { Atom, Call, InputTaint, LibraryCall, Summary, Text, Value } from '../analysis/types.js';
 import { append, memo, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
+import { pathAt, uploadsOf, writesAt } from './file-uses.js';
+import { unawaitedChecksOf } from './unawaited-checks.js';
 
 /** An argument within a path. */
 interface PathPart {
@@ -14,6 +14,13 @@ interface PathPart {
   /** It is the start of the path, or follows only the working folder, the home folder or another such argument. */
   leads: boolean;
 }
+
+/** It starts the path, and nothing even tries to keep it in a folder. */
+const choosesFolder = (part: PathPart): boolean =>
+  part.leads &&
+  !isConfined(part) &&
+  !(part.sanitizers & (Sanitizer.folder | Sanitizer.sibling)) &&
+  !hasTag(part.input, 'relinked');
 
 /** Whether it names no folder that the server means to keep its caller in. */
 function isNoFolder(atom: Atom, { data }: Text): boolean {
@@ -34,7 +41,7 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
     let isChosen = false;
     const add = (part: PathPart): void => {
       parts.push(part);
-      isChosen ||= part.leads && !isConfined(part);
+      isChosen ||= choosesFolder(part);
     };
     const read = (value: Value, { leads }: { leads: boolean }): void => {
       for (const atom of value) {
@@ -51,8 +58,7 @@ const partsOf: (call: LibraryCall) => PathPart[][] = perObject((call) =>
         }
       }
     };
-    const [argument, option] = [call.args.at(position) ?? NOTHING, call.api.file?.option];
-    read(option === undefined ? argument : peek(atomsOf(argument, 'object'), option), { leads: true });
+    read(pathAt(call, position), { leads: true });
     return parts;
   }),
 );
@@ -80,33 +86,43 @@ export const loosePartsOf = (call: LibraryCall): (PathPart & { position: number 
 export const canLeaveFolder = (input: InputTaint): boolean =>
   !isConfined({ input, sanitizers: input.sanitized?.sanitizers ?? 0, leads: true });
 
-/** How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. */
-export type Escape = 'anywhere' | 'joined' | 'separator' | 'unresolved' | 'absolute';
+/**
+ * How an argument gets out. `anywhere`: it is the whole path, and nothing tries to keep it in a folder. `root`: it is the
+ * folder that the rest of the path is kept in.
+ */
+export type Escape = 'anywhere' | 'root' | 'joined' | 'separator' | 'unresolved' | 'absolute' | 'link';
 
-function escapeOf({ sanitizers, leads }: PathPart, { isOpen }: { isOpen: boolean }): Escape {
+function escapeOf({ input, sanitizers }: PathPart): Escape {
   if (sanitizers & (Sanitizer.folder | Sanitizer.sibling))
     return sanitizers & Sanitizer.sibling ? 'separator' : 'unresolved';
-  if (sanitizers & Sanitizer.descending) return leads ? 'anywhere' : 'absolute';
-  return isOpen ? 'anywhere' : 'joined';
+  if (hasTag(input, 'relinked')) return 'link';
+  return sanitizers & Sanitizer.descending ? 'absolute' : 'joined';
 }
 
 export interface Traversal {
   input: InputTaint;
   escape: Escape;
+  /** What the call does with this path. */
+  use: 'reads' | 'writes' | 'uploads';
   /** With `anywhere`: a call in the same server whose path is kept in a folder. */
   precedent?: LibraryCall;
+  /** A check of the argument that nothing waits for. */
+  unawaited?: Call;
 }
 
 /** The arguments that can take a file call out of its folder. */
 const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
-  partsOf(call).flatMap((parts) => {
+  partsOf(call).flatMap((parts, index): Traversal[] => {
+    const use = writesAt(call, call.api.file!.paths[index]!) ? 'writes' : 'reads';
     const loose = parts.filter((part) => !isConfined(part));
-    // `isAbsolute(x) ? x : join(root, x)` takes any path by design.
-    const isOpen = loose.some(({ leads }) => leads);
-    const escapes = loose.map((part) => escapeOf(part, { isOpen }));
-    // Where the caller may choose the folder too, a weak check of the rest loses nothing.
-    const isAnywhere = loose.some(({ leads }, index) => leads && escapes[index] === 'anywhere');
-    return loose.map(({ input }, index) => ({ input, escape: isAnywhere ? 'anywhere' : escapes[index]! }));
+    // Where the caller may choose the folder too, as in `isAbsolute(x) ? x : join(root, x)`, a weak check of the rest loses nothing.
+    const chooser = loose.find(choosesFolder);
+    if (!chooser) return loose.map((part) => ({ input: part.input, escape: escapeOf(part), use }));
+    const isRoot = parts
+      .slice(parts.indexOf(chooser))
+      .some(({ input, sanitizers }) => input.subject !== chooser.input.subject && sanitizers & Sanitizer.fenced);
+    const escape = isRoot && use === 'writes' ? 'root' : 'anywhere';
+    return [chooser, ...loose.filter((part) => part !== chooser)].map(({ input }) => ({ input, escape, use }));
   }),
 );
 
@@ -125,7 +141,7 @@ function bySubject(
   return groups;
 }
 
-/** The file calls that an argument can take out of their folder. `anywhere`: also those that never had one. */
+/** The file calls that an argument can take out of their folder. `anywhere`: also the reads that never had one. */
 export function pathFaultsOf(model: Model, { anywhere }: { anywhere: boolean }): Map<LibraryCall, Traversal> {
   const calls = model.libraryCalls.filter(({ api }) => api.file && !api.probes);
   const folderOf = ({ node }: LibraryCall): string => packageAt(model, node).folder;
@@ -155,15 +171,36 @@ export function pathFaultsOf(model: Model, { anywhere }: { anywhere: boolean }):
     ...(confiners.get('*') ?? []),
   ];
 
+  const linkTests = model.libraryCalls.filter(({ api }) => api.links === 'detects');
+  const unawaited = unawaitedChecksOf(model);
+  const uploads = uploadsOf(model);
+
+  const faultOf = (call: LibraryCall, traversal: Traversal): Traversal | undefined => {
+    const { input, escape } = traversal;
+    // Making the folder for a file is part of writing the file.
+    if (call.api.makesFolder && goesWith(call, used.get(input.subject))) return undefined;
+    if (escape === 'link' && refusesLinks(call, input)) return undefined;
+    const check = unawaited.get(input.subject)?.find((one) => goesWith(call, [one]));
+    if (check) return { ...traversal, unawaited: check };
+    if (escape !== 'anywhere') return traversal;
+    const precedent = precedents.get(folderOf(call));
+    // A handler that confines the argument somewhere may have done so in a way that is lost on the way here.
+    if (precedent && goesWith(call, guardsOf(input))) return anywhere ? traversal : undefined;
+    if (precedent) return { ...traversal, precedent };
+    const use = uploads.has(call) ? 'uploads' : traversal.use;
+    return anywhere || use !== 'reads' ? { ...traversal, use } : undefined;
+  };
+  const refusesLinks = (call: LibraryCall, { path }: InputTaint): boolean =>
+    goesWith(
+      call,
+      linkTests.filter(({ args }) => inputsIn(args[0] ?? []).some((input) => input.path.join() === path.join())),
+    );
+
   const faults = new Map<LibraryCall, Traversal>();
   for (const call of calls) {
-    for (const { input, escape } of traversalsOf(call)) {
-      // Making the folder for a file is part of writing the file.
-      if (faults.has(call) || (call.api.makesFolder && goesWith(call, used.get(input.subject)))) continue;
-      const isForgotten = escape === 'anywhere' && precedents.has(folderOf(call)) && !goesWith(call, guardsOf(input));
-      if (escape !== 'anywhere' || anywhere || isForgotten)
-        faults.set(call, { input, escape, precedent: isForgotten ? precedents.get(folderOf(call)) : undefined });
-    }
+    const found = traversalsOf(call).flatMap((traversal) => faultOf(call, traversal) ?? []);
+    const fault = found.find(({ escape, use }) => escape !== 'anywhere' || use !== 'reads') ?? found[0];
+    if (fault) faults.set(call, fault);
   }
   return faults;
 }

@@ -15,7 +15,9 @@ import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, isNumeric, sanitizationOf } from '../analysis/taint/taints.js';
 import type { Atom, InputTaint, LibraryCall, Value } from '../analysis/types.js';
 import { perObject } from '../util/memo.js';
+import { optionInjectionOf, type OptionInjection } from './command-options.js';
 import { spawnOptionOf } from './options.js';
+import { after, afterValue, START, type Position } from './shell-syntax.js';
 
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 const RUNS_NEXT = /^(?:-[a-z]*c|\/[ck]|-command)$/i;
@@ -65,39 +67,33 @@ function shellStringsOf(call: LibraryCall): Value {
   });
 }
 
-/** Where a shell is as it reads: within which quotes, and whether the next word names a program. */
-interface Position {
-  quote: '' | "'" | '"';
-  starts: boolean;
-}
-
-function after(text: string, { quote, starts }: Position): Position {
-  for (let index = 0; index < text.length; index++) {
-    const character = text[index]!;
-    if (character === '\\' && quote !== "'") index++;
-    else if (character === quote) quote = '';
-    else if (quote === '' && (character === '"' || character === "'")) quote = character;
-    else if (/[;&|\n]/.test(character) && quote === '') starts = true;
-    else if (/\S/.test(character)) starts = false;
-  }
-  return { quote, starts };
-}
-
 /** An argument that a shell will act on. */
 export interface Injection extends Position {
   input: InputTaint;
   sanitizers: number;
+  /** The first shell hands it on unharmed, to one that acts on it. */
+  isInner: boolean;
 }
 
 /** The characters that take a shell from each kind of quotes to another command. */
 const ESCAPES = { '': ['$`;&|\n'], '"': ['$`"', '$`;&|\n'], "'": ["'", '$`;&|\n'] };
 
+const isPlain = (input: InputTaint, sanitizers: number): boolean =>
+  isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || (sanitizers & Sanitizer.plain) !== 0;
+
 function isHarmless(input: InputTaint, sanitizers: number, { quote }: Position): boolean {
-  if (isNumeric(input) || hasTag(input, 'encoded') || hasTag(input, 'scheme') || sanitizers & Sanitizer.plain)
-    return true;
+  if (isPlain(input, sanitizers)) return true;
   // Quotes that a library adds are ordinary characters between other quotes.
-  if (hasTag(input, 'quoted')) return quote === '';
+  if (hasTag(input, 'quoted') && quote === '') return true;
   return ESCAPES[quote].some((characters) => (lacking(characters) & ~sanitizers) === 0);
+}
+
+/** For an argument that the outer shell leaves alone. An escape is used up by the first shell that reads it. */
+function isHarmlessWithin(input: InputTaint, sanitizers: number, { quote, inner }: Position): boolean {
+  // What a library quoted is no longer seen in the line that it stood in.
+  if (!inner || isPlain(input, sanitizers) || (hasTag(input, 'quoted') && quote === '')) return true;
+  const isUsedUp = inner.quote === quote && hasTag(input, 'converted') && !hasTag(input, 'requoted');
+  return !isUsedUp && isHarmless(input, sanitizers, inner);
 }
 
 /** A character that a filter of shell characters still lets through; undefined where there is no such filter. */
@@ -110,8 +106,14 @@ export function missedBy({ sanitizers, quote }: Injection): string | undefined {
 const isJoinedByEscape = (input: InputTaint, next: Value | undefined): boolean =>
   hasTag(input, 'item') && stringsOf(next ?? NOTHING).some((text) => /^'(?:\\'|"'")'$/.test(text));
 
-export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call) => {
-  const found: Injection[] = [];
+interface ShellFaults {
+  injections: Injection[];
+  /** The arguments that are safe from the shell, and may still be options of its program. */
+  options: OptionInjection[];
+}
+
+export const shellFaultsOf: (call: LibraryCall) => ShellFaults = perObject((call) => {
+  const found: ShellFaults = { injections: [], options: [] };
   const visited = new Map<Atom, Position>();
   const read = (value: Value, position: Position, next?: Value): Position => {
     const ends = value.map((atom): Position => {
@@ -123,23 +125,27 @@ export const injectionsOf: (call: LibraryCall) => Injection[] = perObject((call)
         const end =
           visited.get(atom) ?? atom.parts.reduce((at, part, index) => read(part, at, atom.parts[index + 1]), position);
         visited.set(atom, end);
-        return isJson ? { ...position, starts: false } : end;
+        return isJson ? afterValue(position) : end;
       }
       if (atom.kind === 'url') read(atom.href, position);
       if (atom.kind === 'object' && atom.shape === 'array' && !visited.has(atom)) {
         visited.set(atom, position);
         read(itemsOf(atom), position);
       }
-      if (atom.kind === 'input') {
+      if (atom.kind === 'input' && !isJoinedByEscape(atom, next)) {
         const sanitizers = sanitizationOf(atom, call.guards)?.sanitizers ?? 0;
-        if (!isHarmless(atom, sanitizers, position) && !isJoinedByEscape(atom, next))
-          found.push({ input: atom, sanitizers, ...position });
+        if (!isHarmless(atom, sanitizers, position))
+          found.injections.push({ input: atom, sanitizers, isInner: false, ...position });
+        else if (!isHarmlessWithin(atom, sanitizers, position))
+          found.injections.push({ input: atom, sanitizers, isInner: true, ...position.inner! });
+        else if (position.word === '' && !hasTag(atom, 'quoted'))
+          found.options.push(...optionInjectionOf(call, atom, position.words));
       }
-      return { ...position, starts: false };
+      return afterValue(position);
     });
     return ends[0] ?? position;
   };
-  read(shellStringsOf(call), { quote: '', starts: true });
+  read(shellStringsOf(call), START);
   return found;
 });
 
@@ -148,8 +154,9 @@ const WHOLE_COMMAND =
   /(?:^|[;&|\n(])\s*(?:\S*(?:sh|cmd|powershell|[\0\uE000])(?:\.exe)? (?:-\w+ )*(?:-\w*c|\/c|-command) ["']?)?\uE000(?:(?: [-/]\w+)*[\s"']*[\0\uE000])*[\s"']*(?:$|[;&|\n)<]|\d?>)/i;
 
 /** Whether the caller is meant to write the command: nothing narrows it, and the server adds no word of its own. */
-export function isAnyCommand(call: LibraryCall, { input, sanitizers, starts }: Injection): boolean {
+export function isAnyCommand(call: LibraryCall, { input, sanitizers, starts, isInner }: Injection): boolean {
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix)) return false;
+  if (isInner) return starts;
   const texts = spellings(shellStringsOf(call), new Map([[input, ['\uE000']]])).filter((it) => it.includes('\uE000'));
   return texts.length > 0 ? texts.some((text) => WHOLE_COMMAND.test(text)) : starts;
 }

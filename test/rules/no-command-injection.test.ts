@@ -99,7 +99,7 @@ testSamples('no-command-injection', {
     await run(´echo #{Buffer.from(args.x).toString('base64')} | base64 -d´);
     await run(´curl "https://example.org/?q=#{encodeURIComponent(args.x)}"´);`),
   'no shell': text(String.raw`
-    execFile('git', ['log', args.x]);
+    execFile('git', ['log', '--', args.x]);
     spawn('git', ['-c', args.x, 'log'], { shell: false });
     spawn('grep', ['-c', args.x]);
     execFile('sh', ['-c', 'cat "$1"', 'sh', args.x]);
@@ -199,4 +199,94 @@ testSamples('no-command-injection', {
     switch (args.x) { case 'a': case 'b': await run('id ' + args.x); }
     const match = /^(\d+)$/.exec(args.x);
     if (match) await run('kill ' + match[1]);`),
+  'a shell within a shell': text(String.raw`
+    const single = (word) => "'" + word.replace(/'/g, "'\\''") + "'";
+    await run(´su kiosk -c #{single(´say #{single(args.x)}´)}´);
+    await run(´docker exec box sh -c #{single(´say #{quote([args.x])}´)}´);
+    await run(´wrap #{single(['say', ...args.list].map(single).join(' '))}´);
+    await run(´grep -c #{single(´say #{args.x}´)} notes´);
+    await run(´su kiosk -c #{single(´say #{args.x}´)}´); // ! innerShell
+    await run(´docker exec box bash -lc #{single(´say '#{args.x}'´)}´); // ! innerShell
+    await run(´docker exec box sh -c #{single(args.x)}´); // !strict anyCommand`),
+  'a line that is split on spaces': given(
+    'x: z.string(), n: z.number(), id: z.uuid()',
+    String.raw`
+    const [program, ...words] = ´kubectl logs pod/#{args.x}´.split(' ');
+    spawn(program, words); // ! splitLine
+    const parts = ('convert -resize ' + args.x).trim().split(/\s+/).filter(Boolean);
+    execFile(parts[0], parts.slice(1)); // ! splitLine
+    spawn('kubectl', ´logs --tail=#{args.n} #{args.id}´.split(' '));
+    spawn('convert', ´a,#{args.x}´.split(','));
+    spawn('convert', args.x.split(' '));`,
+  ),
+  'a value that can be an option': text(String.raw`
+    execFile('git', ['log', args.x]); // ! option
+    execFile('/usr/bin/git', ['-C', '/srv', 'diff', '--stat', ´#{args.x}..HEAD´]); // ! option
+    await execa('git', ['diff', ...args.list]); // ! option
+    const words = ['clone'];
+    words.push(args.x);
+    spawn('git', words); // ! option
+    Bun.spawn(['ssh', args.x, 'uptime']); // ! option
+    await run(´git show '#{args.x.replace(/'/g, '')}'´); // ! option
+    execFile('kubectl', ['get', 'pod', args.x]); // !strict option
+    execFile('git', ['checkout', args.x]); // !strict option`),
+  'a value that cannot be an option': given(
+    'x: z.string(), a: z.string(), b: z.string(), c: z.string().regex(/^\\w.*$/), url: z.url(), n: z.number()',
+    String.raw`
+    execFile('git', ['log', '--end-of-options', args.x]);
+    execFile('git', ['log', '--author', args.x, ´--grep=#{args.x}´, ´origin/#{args.x}´, String(args.n)]);
+    execFile('git', ['commit', '-m', args.x]);
+    execFile('git', ['clone', args.url]);
+    execFile('echo', [args.x]);
+    if (args.a.startsWith('-') || /^-/.test(args.b)) throw new Error('bad');
+    execFile('git', ['diff', args.a, args.b, args.c]);`,
+  ),
+  "an item of the caller's list": given(
+    'list: z.array(z.string()), rows: z.array(z.object({ name: z.string() })), n: z.number(), kinds: z.array(z.enum(["a"]))',
+    String.raw`
+    await run('ls ' + args.list[args.n]); // ! unquoted
+    await run('ls ' + args.list[0]); // ! unquoted
+    await run('ls ' + args.list.at(-1)); // ! unquoted
+    await run('ls ' + args.rows[args.rows.length - 1].name); // ! unquoted
+    for (let index = 0; index < args.list.length; index++) await run('ls ' + args.list[index]); // ! unquoted
+    await run('ls ' + args.list.slice(1)[args.n]); // ! unquoted
+    await run('ls ' + args.list.map((it) => it.trim())[0]); // ! unquoted
+    await run('ls ' + args.list[args.rows.findIndex((row) => row.name === 'a')]); // ! unquoted
+    const [first, ...others] = args.list ?? [];
+    await run('ls ' + first); // ! unquoted
+    await run('ls ' + others[args.n]); // ! unquoted
+    let next = 0;
+    const work = async () => { while (next < args.list.length) {
+      await run('ls ' + args.list[next++]); // ! unquoted
+    } };
+    await Promise.all(Array.from({ length: 4 }, work));
+    await run('ls ' + [...new Set(args.list)][args.n]); // ! unquoted
+    await run('ls ' + Array.from(args.list)[0]); // ! unquoted
+    await run('ls ' + [...args.list][1]); // ! unquoted
+    await run('ls ' + args.list.filter(Boolean)[1]); // ! unquoted
+    await run('ls ' + ['a', 'b'][args.n] + args.kinds[args.n] + args.kinds[0]);`,
+  ),
+  'a value and a call that depend on one field': `${IMPORTS}
+    class Job {
+      known = false;
+      async load() { this.known = Math.random() > 0.5; }
+      async start(name) {
+        const app = this.known ? { name } : { name: 'new' };
+        if (!this.known && app) execSync('tool ' + app.name);
+        if (this.known) execSync('tool ' + app.name); // ! unquoted
+      }
+      async restart(name) {
+        const app = this.known ? { name } : { name: 'new' };
+        await this.load();
+        if (!this.known) execSync('tool ' + app.name); // ! unquoted
+      }
+    }
+    ${tool('x: z.string()', 'const job = new Job();\nawait job.load();\nawait job.start(args.x);\nawait job.restart(args.x);')}`,
+  'options after the callback': `${IMPORTS}
+    server.tool('a', 'Lists', { x: z.string() }, async ({ x }) => {
+      await run('ls ' + x); // ! unquoted
+    }, { title: 'List' });
+    server.prompt('b', { y: z.string() }, ({ y }) => {
+      execSync('ls ' + y); // ! unquoted
+    }, {});`,
 });

@@ -185,4 +185,98 @@ testSamples('no-path-traversal', {
     `await readFile(upath.toUnix(upath.normalizeSafe(upath.joinSafe(ROOT, x)))); // ! joined`,
   )}`,
   'joined to the working folder': each(`await readFile(path.join(process.cwd(), x)); // ! joined`),
+  'a check that nobody awaits': `${IMPORTS}
+    async function inside(file) { return path.resolve(file).startsWith(ROOT + path.sep); }
+    async function assertInside(file) { if (!(await inside(file))) throw new Error('no'); }
+    const wrapped = (file) => inside(file);
+    const asserted = (file) => assertInside(file);
+    ${each(
+      `const full = path.join(ROOT, x);\nif (!inside(full)) throw new Error('no');\nawait readFile(full); // ! unawaited`,
+      `const ok = wrapped(x);\nif (ok === false) return;\nawait readFile(x); // ! unawaited`,
+      `if (x && inside(x)) { // ! unawaitedCheck\nawait readFile(x); // ! unawaited\nawait rm(x); // ! unawaited\n}`,
+      `const full = path.join(ROOT, x);\nif (![full].every(async (it) => inside(it))) return;\nawait readFile(full); // ! joined`,
+      `const full = path.join(ROOT, x);\nasserted(full);\nawait readFile(full); // ! joined`,
+    ).replace(IMPORTS, '')}`,
+  'a check that is awaited later': `${IMPORTS}
+    async function inside(file) { return path.resolve(file).startsWith(ROOT + path.sep); }
+    async function assertInside(file) { if (!(await inside(file))) throw new Error('no'); }
+    ${each(
+      `const ok = inside(x);\nif (!(await ok)) return;\nawait rm(x);`,
+      `const checks = [];\nchecks.push(assertInside(x));\nawait Promise.all(checks);\nawait rm(x);`,
+      `try { await assertInside(x); } catch (error) { console.error(error); throw error; }\nawait rm(x);`,
+      `try { await assertInside(x); } catch (error) { console.error(error); }\nawait rm(path.join(ROOT, x)); // ! joined`,
+    ).replace(IMPORTS, '')}`,
+  'a comparison with null': each(
+    `const note = (a, b, c) => Boolean(a === null && b !== null && c);\nnote(x, null);\nawait rm(path.join(ROOT, x)); // ! joined`,
+    `const odd = (a) => { if (a == null) return false; return Math.random() > 0.5 && false; };\nif (!odd(x)) await rm(path.join(ROOT, x)); // ! joined`,
+    `if (x === null || x === undefined) await rm(path.join(ROOT, String(x)));`,
+  ),
+  'links that are resolved after the check': each(
+    `${checked('!full.startsWith(ROOT + path.sep)')}\nawait readFile(await realpath(full)); // ! link`,
+    `${checked(`rel.startsWith('..')`)}\nawait readFile(path.join(fs.realpathSync(path.dirname(full)), 'index')); // ! link`,
+    `${checked('!full.startsWith(ROOT + path.sep)')}\nconst real = await realpath(full);\nif (real.startsWith(ROOT + path.sep)) await readFile(real);`,
+    `${checked('!full.startsWith(ROOT + path.sep)')}\nconst real = await realpath(full);\nif (real === full) await readFile(real);`,
+    `${checked('!full.startsWith(ROOT + path.sep)')}\nif (!fs.lstatSync(full).isSymbolicLink()) await readFile(await realpath(full));`,
+    `const real = await realpath(x);\nif (real.startsWith(ROOT + path.sep)) await readFile(await realpath(real));`,
+  ),
+  'a whole path that is written, removed or sent': each(
+    `await writeFile(x, ''); // ! written`,
+    `await rm(path.resolve(process.cwd(), x), { recursive: true }); // ! written`,
+    `await mkdir(x);\nfs.createWriteStream(path.join(x, 'shot.png')); // ! written`,
+    `fs.openSync(x, 'w'); // ! written\nfs.openSync(x, 'r'); // !strict anywhere`,
+    `fs.copyFileSync('/tmp/shot.png', x); // ! written\nfs.copyFileSync(x, '/tmp/input'); // !strict anywhere`,
+    `if (x.includes('..')) return;\nawait writeFile(x, ''); // ! written`,
+    `const body = await readFile(x); // ! uploaded\nawait fetch('https://example.org', { method: 'PUT', body });`,
+    `const form = new FormData();\nform.append('file', new Blob([await readFile(x)])); // ! uploaded\nawait fetch('https://example.org', { method: 'POST', body: form });`,
+    `const data = await readFile(x, 'base64'); // ! uploaded\nawait fetch('https://example.org', { method: 'POST', body: JSON.stringify({ data }) });`,
+    `const text = await readFile(x, 'utf8'); // !strict anywhere\nawait fetch('https://example.org/?size=' + text.length);`,
+  ),
+  'a root that the caller chooses too': given(
+    'x: z.string(), y: z.string(), folder: z.string(), other: z.string(), kept: z.string()',
+    `const under = (root, name) => {
+      const full = path.resolve(root, name);
+      if (path.relative(root, full).startsWith('..')) throw new Error('no');
+      return full;
+    };
+    await writeFile(under(args.folder || ROOT, args.x), ''); // ! root
+    const full = path.join(args.other, args.y);
+    if (isPathInside(full, args.other)) await rm(full); // ! root
+    await writeFile(under(under(ROOT, args.kept), args.x), '');`,
+  ),
+  'two weak checks': given(
+    'x: z.string(), folder: z.string()',
+    `if (!args.folder.startsWith(ROOT + '/')) return;
+    await readFile(path.join(args.folder, args.x)); // ! unresolved`,
+  ),
+  'validator objects in a list': `${IMPORTS}
+    class Plain {
+      constructor(private field: string) {}
+      check(input) { if (!input || !input[this.field]) return null; return /[\\\\/]/.test(input[this.field]) ? new Error('bad') : null; }
+    }
+    const rules = ['a', 'b'].map((field) => new Plain(field)).concat(new Plain('c'), new Plain('d'));
+    const faultIn = (input) => { for (const rule of rules) { const fault = rule.check(input); if (fault) return fault; } };
+    ${tool(
+      'c: z.string(), d: z.string(), e: z.string()',
+      `if (faultIn(args)) return;
+      await rm(path.join(ROOT, args.c, args.d));
+      await rm(path.join(ROOT, args.e)); // ! joined`,
+    )}`,
+  'validators that answer with a record': `${IMPORTS}
+    const plain = (field) => (input) => { if (input[field].includes('/')) return { ok: false }; return { ok: true }; };
+    function firstFailure(input) {
+      for (const rule of [plain('a'), plain('b')]) { const result = rule(input); if (result.ok) continue; return result; }
+      return { ok: true };
+    }
+    ${tool(
+      'a: z.string(), b: z.string(), c: z.string()',
+      `if (!firstFailure(args).ok) return;
+      await rm(path.join(ROOT, args.a, args.b));
+      await rm(path.join(ROOT, args.c)); // ! joined`,
+    )}`,
+  "a name in another service's reply": `import axios from 'axios';\n${each(
+    `const { name } = await (await fetch('https://example.org')).json();\nawait writeFile(path.join(ROOT, name), ''); // !strict upstream`,
+    `const { data } = await axios.get('https://example.org');\nfor (const file of data.files) await writeFile(\`\${ROOT}/\${file.path}\`, ''); // !strict upstream`,
+    `const reply = await fetch('https://example.org');\nconst { name } = await reply.json();\nawait writeFile(path.join(ROOT, path.basename(name) + reply.status), name);`,
+    `const { name } = await (await fetch('https://example.org')).json();\nconst full = path.join(ROOT, name);\nif (full.startsWith(ROOT + path.sep)) await writeFile(full, '');`,
+  )}`,
 });

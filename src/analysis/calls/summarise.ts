@@ -11,6 +11,7 @@ import { Scope } from '../state/scope.js';
 import { DeferredGuards } from '../taint/deferred-guards.js';
 import { both, EXACT, NO_GUARDS, oneOf, type Guards } from '../taint/sanitizers.js';
 import { taintsIn } from '../taint/taints.js';
+import { isUnawaited } from '../taint/unawaited.js';
 import type { Place, Summary, Value } from '../types.js';
 import { contextKeyOf, widen, withDeferred, type ContextKey, type Sensitivity } from './context-key.js';
 import { isInsensitive, isPlain, mayBeInsensitive } from './insensitive.js';
@@ -19,10 +20,10 @@ import { freshCopy, holdsNewState } from './results.js';
 import { hasNewArguments, isCostly, picksCode, rebuilds, sensitivityFor } from './sharing.js';
 
 function applyEffects(engine: Engine, cached: CacheEntry, site: CallSite): void {
-  const { frame, language } = engine;
+  const { frame } = engine;
   frame.guesses ||= cached.guesses;
   if (site.via === 'callback' || !(cached.establishes ?? cached.neverReturns)) return;
-  if (language.isAsync(cached.summary.node) && language.useOf(site.node).kind === 'discarded') return;
+  if (isUnawaited(cached.summary, site.node)) return;
   if (cached.establishes) frame.guards = both(frame.guards, cached.establishes);
   if (cached.neverReturns && site.via === 'direct') frame.neverReturns = true;
 }

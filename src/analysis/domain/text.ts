@@ -1,3 +1,4 @@
+import { memo } from '../../util/memo.js';
 import { newText, taintsIn } from '../taint/taints.js';
 import type { Atom, Value } from '../types.js';
 import { constant, onlyConstant, stringsOf, unionOf } from './values.js';
@@ -48,6 +49,16 @@ export function concat(parts: readonly Value[]): Value {
     else flat.push(part);
   }
   return [newText(flat, Math.max(0, ...flat.map(nestingOf)))];
+}
+
+/** Changes the constant parts of the texts in a value. */
+export function mapConstants(value: Value, change: (part: string) => string, done = new Map<Atom, Atom>()): Value {
+  return value.map((atom) => {
+    if (atom.kind === 'constant' && typeof atom.value === 'string') return constant(change(atom.value))[0]!;
+    if (atom.kind !== 'text') return atom;
+    const changedParts = (): Value[] => atom.parts.map((part) => mapConstants(part, change, done));
+    return memo(done, atom, () => newText(changedParts(), atom.nesting));
+  });
 }
 
 /** Marks the place of a part that is not a constant, in what `spellings` gives. */

@@ -1,3 +1,4 @@
+import type { Tag } from '../../catalog/types.js';
 import { truthByDefault } from '../domain/defaults.js';
 import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
@@ -15,6 +16,7 @@ import {
   lacking,
   lastBranch,
   NO_GUARDS,
+  restricted,
   Sanitizer,
   type Guards,
 } from './sanitizers.js';
@@ -26,9 +28,10 @@ type Judge = (data: Taint) => readonly [whenTrue: number, whenFalse: number];
 
 const isHost = (data: Taint): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
 
+const WHOLE = new Set<Tag>(['converted', 'normalised', 'resolved', 'real', 'relinked', 'requoted', 'number']);
+
 /** Whether it is still the whole of what the caller sent. */
-const isWhole = (data: Taint): boolean =>
-  data.tags.every((tag) => tag === 'converted' || tag === 'normalised' || tag === 'resolved' || tag === 'number');
+const isWhole = (data: Taint): boolean => data.tags.every((tag) => WHOLE.has(tag));
 
 /** That a list made from some of the caller's items is empty says nothing of how many they sent. */
 const isPartialCount = (data: Taint): boolean => data.kind === 'input' && isNumeric(data) && hasTag(data, 'picked');
@@ -147,6 +150,7 @@ function judgePrefix(data: Taint, prefixes: readonly string[], value: Value): Re
       unrooted,
     ];
   }
+  if (all(/^-/)) return [0, prefixes.includes('-') && !hasTag(data, 'picked') ? Sanitizer.notOption : 0];
   if (!isWhole(data)) return [0, 0];
   const prefix = Sanitizer.prefix | (namesFolder ? Sanitizer.folder : 0);
   if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Sanitizer.host | prefix, 0];
@@ -214,6 +218,12 @@ export interface Truth {
 
 const orElse = (known: Guards | undefined, added: Guards): Guards => (known ? eitherOfSeveral(known, added) : added);
 
+/** An outcome that also comes about in another way does not show that an argument is missing. */
+function withoutAbsence(guards: Guards): Guards {
+  if (guards.subjects.size === 0) return guards;
+  return restricted(guards, (subject) => !(guards.subjects.get(subject)!.sanitizers & Sanitizer.absent));
+}
+
 type Answer = boolean | Value | undefined;
 
 /** A test of `first ?? second` speaks for whichever argument the value is, so those of different inputs become one. */
@@ -243,6 +253,7 @@ function answersByAtom(value: Value, ask: (atom: Atom) => Answer): { atom: Atom;
 export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
   let whenTrue: Guards | undefined;
   let whenFalse: Guards | undefined;
+  let [isTrueAnyway, isFalseAnyway] = [false, false];
   for (const { atom, answer } of answersByAtom(value, ask)) {
     const outcome = typeof answer === 'object' ? answer[0] : undefined;
     const under = (atom.kind === 'constant' && atom.under) || NO_GUARDS;
@@ -250,7 +261,12 @@ export function decide(value: Value, ask: (atom: Atom) => Answer): Truth {
     const ifTrue = atom.kind === 'unknown' && truthByDefault([atom]) ? BY_DEFAULT : under;
     if (answer !== false) whenTrue = orElse(whenTrue, outcome?.kind === 'guard' ? outcome.whenTrue : ifTrue);
     if (answer !== true) whenFalse = orElse(whenFalse, outcome?.kind === 'guard' ? outcome.whenFalse : under);
+    if (outcome?.kind === 'guard' || under !== NO_GUARDS) continue;
+    isTrueAnyway ||= answer !== false;
+    isFalseAnyway ||= answer !== true;
   }
+  if (whenTrue && isTrueAnyway) whenTrue = withoutAbsence(whenTrue);
+  if (whenFalse && isFalseAnyway) whenFalse = withoutAbsence(whenFalse);
   if (value.length === 0) return { whenTrue: NO_GUARDS, whenFalse: NO_GUARDS };
   if (!whenTrue || !whenFalse || whenTrue === whenFalse) return { whenTrue, whenFalse };
   if (lastBranch(whenTrue) === NO_GUARDS && lastBranch(whenFalse) === NO_GUARDS) return EITHER;

@@ -27,12 +27,13 @@ const isUnit = (node: AST.Node): node is Unit => /^(?:Expression)?Character(?:Se
 const isOpen = (node: AST.Node): boolean =>
   node.type === 'Backreference' || ('negate' in node && node.negate) || ('kind' in node && node.kind === 'any');
 
-function specialsIn(parts: readonly AST.Node[], { flags }: RegExp): string {
-  const matches = (unit: Unit, character: string): boolean =>
-    unit.type === 'Character'
-      ? unit.value === character.charCodeAt(0)
-      : new RegExp(unit.raw, flags.replace(/[gy]/g, '')).test(character);
-  return SPECIAL.filter((character) => parts.some((it) => isUnit(it) && matches(it, character))).join('');
+const matches = (unit: Unit, character: string, { flags }: RegExp): boolean =>
+  unit.type === 'Character'
+    ? unit.value === character.charCodeAt(0)
+    : new RegExp(unit.raw, flags.replace(/[gy]/g, '')).test(character);
+
+function specialsIn(parts: readonly AST.Node[], pattern: RegExp): string {
+  return SPECIAL.filter((character) => parts.some((it) => isUnit(it) && matches(it, character, pattern))).join('');
 }
 
 /** The special characters that some parts can match; undefined where one is open. */
@@ -50,6 +51,14 @@ function sanitizersOfAlphabet(alphabet: string | undefined): number {
 
 const isAnchored = ({ alternatives }: AST.Pattern): boolean =>
   alternatives.every(({ elements }) => elements[0]?.raw === '^' && elements.at(-1)?.raw === '$');
+
+/** Whether all that it matches starts the string, and with something other than a dash. */
+function startsWithoutDash({ elements: [start, first] }: AST.Alternative, pattern: RegExp): boolean {
+  if (start?.raw !== '^' || !first) return false;
+  if (first.type === 'Assertion') return /^\(\?!\\?-\)$/.test(first.raw);
+  const mayBeDash = (it: AST.Node): boolean => isUnit(it) && matches(it, '-', pattern);
+  return (first.type !== 'Quantifier' || first.min > 0) && !partsOf(first).some(mayBeDash);
+}
 
 const NAMED_HOST = /[a-z\d)]\\\.\(?(?:\?:)?[a-z]{2}|localhost/i;
 
@@ -73,7 +82,9 @@ export function sanitizersOfMatch(pattern: RegExp): number {
   }
   const rooted = source.startsWith('^\\/') ? Sanitizer.rooted : 0;
   const alphabet = !multiline && isAnchored(tree) ? alphabetOf(partsOf(tree), pattern) : undefined;
-  return rooted | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
+  const notOption =
+    !multiline && tree.alternatives.every((it) => startsWithoutDash(it, pattern)) ? Sanitizer.notOption : 0;
+  return rooted | notOption | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */
@@ -103,6 +114,7 @@ export function sanitizersOfAbsence(pattern: RegExp): number {
     lacking(refused + (has(/^\\\$\\\($/) ? '$' : '')) |
     (refused.includes('/') ? Sanitizer.contained : 0) |
     (has(/\\\.\\\.|\\\.\{2/) || refused.includes('.') ? Sanitizer.descending : 0) |
+    (has(/^\^(?:\\s\*)?\\?-(?:\+|-\?)?$/) ? Sanitizer.notOption : 0) |
     (has(/^\^(?:\\\/|\[[\\/]+\])\+?$/) ? Sanitizer.unrooted : 0)
   );
 }
@@ -112,7 +124,8 @@ export function sanitizersOfRemoval(pattern: RegExp, { isNormalised }: { isNorma
   const sanitizers = sanitizersOfAbsence(pattern);
   // A normalised path has `..` only at its start.
   if (isNormalised && /^\^\(.*\)[+*]$/.test(pattern.source)) return sanitizers & Sanitizer.descending;
-  if (!pattern.global) return pattern.source.endsWith('+') ? sanitizers & Sanitizer.unrooted : 0;
+  if (!pattern.global)
+    return pattern.source.endsWith('+') ? sanitizers & (Sanitizer.unrooted | Sanitizer.notOption) : 0;
   return /\\\.\\\.[[(\\]/.test(pattern.source) ? sanitizers & ~Sanitizer.descending : sanitizers;
 }
 

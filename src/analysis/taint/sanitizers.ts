@@ -23,6 +23,8 @@ export const Sanitizer = {
   notAddress: 1 << 17,
   /** As a key of the input, it is not the option that gives a base or a shell. */
   notSetting: 1 << 18,
+  /** As a word of a command, it starts with no dash. A key is never such a word, so the two share a bit. */
+  notOption: 1 << 18,
   /** It was not sent, or is false or empty. */
   absent: 1 << 19,
 
@@ -140,6 +142,16 @@ function commonAncestor(a: Guards, b: Guards): Guards {
   return a;
 }
 
+/** What one path knows of a subject. The members of a record that was not sent are absent too. */
+function sanitizersOn({ subjects }: Guards, subject: string): number {
+  const own = subjects.get(subject)?.sanitizers ?? 0;
+  for (let end = subject.indexOf('.'); end >= 0; end = subject.indexOf('.', end + 1)) {
+    const isOwnerAbsent = (subjects.get(subject.slice(0, end))?.sanitizers ?? 0) & Sanitizer.absent;
+    if (isOwnerAbsent && !subject.includes(' ', end)) return own | ABSENT;
+  }
+  return own;
+}
+
 /**
  * One of the two holds. Where the paths parted on something that the caller cannot choose, the guarded path counts, unless
  * the other is `takenByDefault`.
@@ -153,7 +165,7 @@ export function either(a: Guards, b: Guards): Guards {
   const subjects = new Map<string, Sanitization>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
-    const sanitizers = eitherSanitizers(left?.sanitizers ?? 0, right?.sanitizers ?? 0);
+    const sanitizers = eitherSanitizers(sanitizersOn(a, subject), sanitizersOn(b, subject));
     if (sanitizers) subjects.set(subject, { sanitizers, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);

@@ -1,5 +1,5 @@
 import type { Library } from '../types.js';
-import { fsRows, MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
+import { COPIES, fsRows, MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
 
 export const fsExtra: Library = {
   name: 'fs-extra',
@@ -11,7 +11,8 @@ export const fsExtra: Library = {
       ['readJson,readJSON', 'file', { ...reads(0), yields: 'file' }],
       ['writeJson,writeJSON,outputJson,outputJSON,outputFile', 'file', REPLACES],
       ['remove,emptyDir,emptydir', 'file', writes(0)],
-      ['copy,move', 'file', writes(0, 1)],
+      ['copy', 'file', COPIES],
+      ['move', 'file', writes(0, 1)],
       ['pathExists', 'metadata', PROBES],
       ['ensureDir,mkdirp,mkdirs', 'metadata', MAKES_FOLDER],
       ['ensureFile,createFile', 'metadata', writes(0)],

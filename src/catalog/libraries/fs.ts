@@ -5,6 +5,9 @@ export const reads = (...paths: number[]): Api => ({ file: { paths, writes: fals
 export const writes = (...paths: number[]): Api => ({ file: { paths, writes: true } });
 
 export const PROBES: Api = { ...reads(0), probes: true };
+export const REAL_PATH: Api = { ...PROBES, passes: 'normalised', links: 'resolves' };
+export const COPIES: Api = { file: { paths: [0, 1], writes: true, source: 0 } };
+export const UPLOADS: Api = { file: { paths: [0], writes: false, uploads: true } };
 export const WALKS: Api = { ...reads(0), walks: true };
 export const REPLACES: Api = { file: { paths: [0], writes: true, puts: 'whole' } };
 const ADDS: Api = { file: { paths: [0], writes: true, puts: 'more' } };
@@ -20,11 +23,13 @@ const BY_PATH: Operations = [
   ['writeFile', 'file', REPLACES],
   ['appendFile', 'file', ADDS],
   ['truncate,rm', 'file', writes(0)],
-  ['copyFile,cp', 'file', writes(0, 1)],
-  ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
+  ['copyFile,cp', 'file', COPIES],
+  ['stat', 'metadata', { ...PROBES, measures: true }],
+  ['lstat', 'metadata', { ...PROBES, measures: true, links: 'detects' }],
   ['access,statfs,readlink', 'metadata', PROBES],
-  ['opendir,open', 'metadata', reads(0)],
-  ['realpath', 'metadata', { ...PROBES, passes: 'normalised' }],
+  ['opendir', 'metadata', reads(0)],
+  ['open', 'metadata', { file: { paths: [0], writes: false, flags: 1 } }],
+  ['realpath', 'metadata', REAL_PATH],
   ['mkdir', 'metadata', MAKES_FOLDER],
   ['mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
   ['rename,link,symlink', 'metadata', writes(0, 1)],
@@ -53,8 +58,8 @@ export function operationRows(root: string, operations: Operations): Rows {
 export function fsRows(root: string): Rows {
   return {
     ...operationRows(root, [...BY_PATH, ...WITHOUT_PROMISES]),
-    [`${root}.realpath.native`]: { ...PROBES, passes: 'normalised' },
-    [`${root}.realpathSync.native`]: { ...PROBES, passes: 'normalised', blocks: 'metadata' },
+    [`${root}.realpath.native`]: REAL_PATH,
+    [`${root}.realpathSync.native`]: { ...REAL_PATH, blocks: 'metadata' },
     [`${root}.createReadStream`]: { ...reads(0), yields: 'file' },
     [`${root}.createWriteStream`]: ADDS,
     [`${root}.{watch,watchFile}`]: { ...reads(0), callbacks: 'later' },

@@ -1,5 +1,5 @@
 import type { Library, ProcessApi } from '../types.js';
-import { MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
+import { COPIES, MAKES_FOLDER, operationRows, PROBES, reads, REAL_PATH, REPLACES, writes } from './fs.js';
 
 const spawn: ProcessApi = {
   shell: 'never',
@@ -47,11 +47,11 @@ const deno: Library = {
       ['readDir', 'file', reads(0)],
       ['writeTextFile,writeFile', 'file', REPLACES],
       ['truncate,remove', 'file', writes(0)],
-      ['copyFile', 'file', writes(0, 1)],
+      ['copyFile', 'file', COPIES],
       ['stat,lstat', 'metadata', { ...PROBES, measures: true }],
       ['open', 'metadata', reads(0)],
       ['readLink', 'metadata', PROBES],
-      ['realPath', 'metadata', { ...PROBES, passes: 'normalised' }],
+      ['realPath', 'metadata', REAL_PATH],
       ['mkdir', 'metadata', MAKES_FOLDER],
       ['create,chmod,chown,utime', 'metadata', writes(0)],
       ['makeTempDir,makeTempFile', 'metadata', writes()],

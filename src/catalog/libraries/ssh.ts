@@ -1,5 +1,5 @@
 import type { Deadline, Library, ProcessApi } from '../types.js';
-import { reads, writes } from './fs.js';
+import { UPLOADS, writes } from './fs.js';
 
 const CLIENT = 'ssh2.Client()';
 const CHANNEL = 'ssh2.ClientChannel()';
@@ -30,7 +30,7 @@ const ssh2: Library = {
     [`${CHANNEL}.{on,once}`]: { returns: CHANNEL },
     [`${CLIENT}.sftp`]: { callbackReceives: [FAILURE, SFTP] },
     [`${SFTP}.{readFile,createReadStream}`]: { yields: 'file' },
-    [`${SFTP}.fastPut`]: reads(0),
+    [`${SFTP}.fastPut`]: UPLOADS,
     [`${SFTP}.fastGet`]: writes(1),
   },
 };
@@ -48,7 +48,7 @@ const nodeSsh: Library = {
     // It quotes the list in argument 1, and not the command before it.
     [`${SESSION}.exec`]: { process: { ...sessionCommand, options: [2] }, yields: 'output', asText: true },
     [`${SESSION}.requestSFTP`]: { returns: SFTP },
-    [`${SESSION}.{putFile,putDirectory}`]: reads(0),
+    [`${SESSION}.{putFile,putDirectory}`]: UPLOADS,
     [`${SESSION}.{getFile,getDirectory}`]: writes(0),
   },
 };

@@ -1,4 +1,4 @@
-import { concat, onlyString } from '../../analysis/domain/text.js';
+import { concat, mapConstants, onlyString, spellings } from '../../analysis/domain/text.js';
 import {
   atomsOf,
   constant,
@@ -94,9 +94,14 @@ function replace({
     if (/^[\w -]*$/.test(text)) return sanitizersOfRemoval(found, { isNormalised: hasTag(data, 'normalised') });
     return found.global ? sanitizersOfEscape(found, text) : 0;
   };
-  const own = changed(receiver, (data) => {
+  const escapes = found?.global && text !== undefined && isTame(found) ? sanitizersOfEscape(found, text) : 0;
+  // The quotes that a line already has are escaped with its data.
+  const line = escapes ? mapConstants(receiver, (part) => part.replace(found!, text!)) : receiver;
+  const own = changed(line, (data) => {
     const sanitizers = sanitizersFor(data);
-    return sanitized(tagged(data, 'converted'), sanitizers ? { sanitizers, limit: 0 } : undefined);
+    const isAgain = (escapes & (data.sanitized?.sanitizers ?? 0)) !== 0 && data.kind === 'input';
+    const view = tagged(isAgain ? tagged(data, 'requoted') : data, 'converted');
+    return sanitized(view, sanitizers ? { sanitizers, limit: 0 } : undefined);
   });
   // `replace(/\/?$/, '/')` makes sure of a separator at the end.
   if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);
@@ -113,7 +118,11 @@ function split({ machine, receiver, args, node }: MethodCall): Value {
   const pieces = taintsIn(receiver).map((data) =>
     tagged(data.kind === 'size' ? tagged(data, 'lines') : isLast ? tagged(data, 'basename') : data, 'item'),
   );
-  const list = newArray(machine, node, [union(PRIMITIVE, pieces)]);
+  // A line with words of the server's own was not meant to get further words from its data.
+  const isBuilt =
+    /^(?: |\\s|\[(?: |\\[st])+\])[+*]?$/.test(separator) && spellings(receiver).every((it) => /\w/.test(it));
+  const words = pieces.map((data) => (isBuilt && data.kind === 'input' ? tagged(data, 'word') : data));
+  const list = newArray(machine, node, [union(PRIMITIVE, words)]);
   list.sizedBy = taintsIn(receiver).flatMap((data) =>
     data.kind === 'input' && args.length < 2 ? tagged(data, 'length') : [],
   );

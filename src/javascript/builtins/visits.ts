@@ -18,7 +18,7 @@ import { both, either, NO_GUARDS, Sanitizer, type Guards } from '../../analysis/
 import { mapTaints, sanitized, withGuards } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { findInBody, literalName } from '../../syntax/nodes.js';
+import { findInBody, isAsync, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import { booleanOf } from '../interpreter/comparisons.js';
@@ -36,6 +36,8 @@ function visit(
   const { machine, receiver, args, node } = call;
   const [callback = NOTHING] = args;
   const arity = arityOf(callback);
+  // `some`, `every`, `filter` and `find` wait for no answer.
+  const testsPromises = !/map$/i.test(call.name) && atomsOf(callback, 'function').some((fn) => isAsync(nodeOf(fn)));
   const stops = (): boolean =>
     call.name === 'forEach' && atomsOf(callback, 'function').some((fn) => keepsCount(nodeOf(fn)));
   return inLoop(machine, node, receiver, () => {
@@ -49,8 +51,8 @@ function visit(
         node,
         via: 'inline',
       });
-      visited.push({ element, result: result.length > 0 ? result : UNKNOWN });
-      if (isDone(result)) break;
+      visited.push({ element, result: result.length > 0 && !testsPromises ? result : UNKNOWN });
+      if (!testsPromises && isDone(result)) break;
     }
     skip.join();
     return visited;

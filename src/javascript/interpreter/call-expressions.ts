@@ -1,6 +1,7 @@
 import { concat } from '../../analysis/domain/text.js';
-import { isNullish, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { isNullish, PRIMITIVE, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
+import { testsPromise } from '../../analysis/taint/unawaited.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { unwrap } from '../../syntax/nodes.js';
@@ -50,6 +51,9 @@ function callExpression(machine: Machine, node: TS.CallExpression): Value {
 
 export function evaluateCall(machine: Machine, node: TS.CallExpression): Value {
   const value = callExpression(machine, node);
+  const last = machine.frame.summary.events.at(-1);
+  if (last?.kind === 'call' && last.node === node && last.via === 'direct' && testsPromise(last.callee, node))
+    return PRIMITIVE;
   // `container.resolve<Store>(token)` names what it gives.
   return annotate(machine, value.length > 0 ? value : UNKNOWN, node.typeArguments?.[0]);
 }

@@ -117,10 +117,10 @@ export function equals(machine: Machine, left: Value, right: Value, node: TS.Nod
   return equalityTest(inLeft ? left : right, siftedBy(machine, stringsOf(inLeft ? right : left)));
 }
 
-/** `name === basename(name)` shows that a name has no folder in it. */
+/** `name === basename(name)` shows that a name has no folder in it, and `real === checked` that no link led away. */
 function sameAsDerived(left: Value, right: Value): Value {
   const tested = [...left, ...right];
-  return taintsIn(tested).some((data) => hasTag(data, 'basename'))
+  return taintsIn(tested).some((data) => hasTag(data, 'basename') || hasTag(data, 'relinked'))
     ? test(tested, () => [Sanitizer.contained, 0])
     : opaqueTest(tested);
 }

@@ -20,6 +20,7 @@ import { choose, condition, sidesOf } from './conditions.js';
 import { executeAll } from './functions.js';
 import { executeLoop, jump, withJumpTarget } from './loops.js';
 import { declareExports } from './modules.js';
+import { withoutRuledOut } from './narrowing.js';
 
 function declareVariables(machine: Machine, { declarations, flags }: TS.VariableDeclarationList): void {
   for (const { name, initializer, type } of declarations) {
@@ -222,7 +223,8 @@ export function execute(machine: Machine, node: TS.Statement): void {
       return executeIf(machine, node as TS.IfStatement);
     case SyntaxKind.ReturnStatement: {
       const { expression } = node as TS.ReturnStatement;
-      return finish(machine, expression ? machine.evaluate(expression) : UNDEFINED, expression);
+      const value = expression ? withoutRuledOut(machine, expression, machine.evaluate(expression)) : UNDEFINED;
+      return finish(machine, value, expression);
     }
     case SyntaxKind.ThrowStatement:
       machine.evaluate((node as TS.ThrowStatement).expression);

@@ -15,7 +15,7 @@ import { MESSAGE_LOOPS } from './messages.js';
 import { calleeText } from './names.js';
 import { retryOf } from './retries.js';
 import { Terms } from './terms.js';
-import { fateOf, isCaught, useOf, waitFor, waitsIn } from './waits.js';
+import { fateOf, isCaught, isOnlyTested, useOf, waitFor, waitsIn } from './waits.js';
 
 function formOf(object: ObjectValue): ReturnType<Language['formOf']> {
   const node = nodeOf(object);
@@ -59,6 +59,7 @@ export const javascriptOf = (memory: JsMemory): Language => ({
   fateOf,
   waitFor,
   useOf,
+  isOnlyTested,
   waitsIn,
   catches: isCaught,
   shapeOf,

@@ -48,6 +48,18 @@ const eitherTerm = (test: Term, whenTrue: Term, whenFalse: Term): Term => ({
   ],
 });
 
+const MAX_CALLEES = 200;
+
+/** Whether a function, or one that it has called so far, may have assigned a member of this name. */
+function assigns(summary: Summary, name: string): boolean {
+  const reached = new Set([summary]);
+  for (const { writes, events } of reached) {
+    if (reached.size > MAX_CALLEES || writes.some(({ target }) => target.name === name)) return true;
+    for (const event of events) if (event.kind === 'call') reached.add(event.callee);
+  }
+  return false;
+}
+
 /** Reads expressions as one summary ran them. */
 export class Terms {
   constructor(
@@ -130,12 +142,12 @@ export class Terms {
 
   #member(node: TS.AccessExpression, name: string): Term {
     const isAssigned = this.memory.assignedProperties.has(name);
-    if (isAssigned && this.reach === 'local') return this.#opaque(node);
+    if (isAssigned && this.reach === 'local' && assigns(this.summary, name)) return this.#opaque(node);
     return {
       kind: 'member',
       owner: this.#of(node.expression),
       name,
-      storage: isAssigned ? storageOf(node) : undefined,
+      storage: isAssigned && this.reach !== 'local' ? storageOf(node) : undefined,
     };
   }
 

@@ -5,8 +5,16 @@ import { contains } from '../../analysis/places.js';
 import type { Fate } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { alwaysEnds, callsGlobal, findAllInBody, outwardFrom, referenceOf } from '../../syntax/expressions.js';
-import { consumerOf, enclosingFunction, findInBody, isFunctionNode, unwrap } from '../../syntax/nodes.js';
+import {
+  alwaysEnds,
+  callsGlobal,
+  findAllInBody,
+  findDeep,
+  outwardFrom,
+  referenceOf,
+  testsEquality,
+} from '../../syntax/expressions.js';
+import { consumerOf, enclosingFunction, findInBody, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import { perObject } from '../../util/memo.js';
 
 /** What becomes of a promise: the `await` that waits for it, or that its function hands it back or lets it run on. */
@@ -41,6 +49,28 @@ export function waitFor(node: TS.Node): TS.Node | undefined {
   const outcome = node.parent && outcomeOf(node);
   return typeof outcome === 'object' ? outcome : undefined;
 }
+
+/** Whether nothing is asked of an expression but whether it is truthy, which a promise always is. */
+export const isOnlyTested: (node: TS.Node) => boolean = perObject((node) => {
+  const consumer = consumerOf(node);
+  if (ts.isIfStatement(consumer) || ts.isWhileStatement(consumer) || callsGlobal(consumer, 'Boolean')) return true;
+  if (ts.isPrefixUnaryExpression(consumer)) return consumer.operator === ts.SyntaxKind.ExclamationToken;
+  if (ts.isConditionalExpression(consumer)) return contains(consumer.condition, node);
+  if (isOperation(consumer, ts.SyntaxKind.AmpersandAmpersandToken))
+    return contains(consumer.left, node) || isOnlyTested(consumer);
+  if (isOperation(consumer, ts.SyntaxKind.BarBarToken)) return isOnlyTested(consumer);
+  if (ts.isBinaryExpression(consumer)) return testsEquality(consumer) === true;
+  if (!ts.isVariableDeclaration(consumer) || !ts.isIdentifier(consumer.name)) return false;
+  const { name } = consumer;
+  const body = enclosingFunction(consumer);
+  let isTested = false;
+  const isOtherUse = (inner: TS.Node): boolean => {
+    if (!ts.isIdentifier(inner) || inner.text !== name.text || inner === name) return false;
+    isTested = true;
+    return inner.pos < consumer.end || !isOnlyTested(inner);
+  };
+  return body !== undefined && !findDeep(body, isOtherUse) && isTested;
+});
 
 export function useOf(node: TS.Node): Use {
   if (!node.parent) return { kind: 'other' };

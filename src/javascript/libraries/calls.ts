@@ -18,6 +18,7 @@ import {
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
+import { comparedWithFolder, withLinksResolved } from '../../analysis/taint/folders.js';
 import { judgeAddressForm, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
@@ -124,9 +125,11 @@ function yielded(machine: Machine, call: LibraryCall): Value {
 }
 
 /** The data that a call hands on from its arguments. */
-function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
+function passedOn({ memory }: Machine, call: LibraryCall): Value {
+  const { api, args } = call;
   const { passes } = api;
   if (!passes) return NOTHING;
+  if (api.folderAt !== undefined) return mapTaints(comparedWithFolder(call), (data) => tagged(data, passes));
   if (passes === 'normalised' && args.length > 1 && !api.file) {
     const later = (part: Value): Value =>
       api.restartsAtRoot ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom)) : part;
@@ -145,7 +148,8 @@ function passedOn({ memory }: Machine, { api, args }: LibraryCall): Value {
     const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
       atom.kind === 'text' && atom.data.length > 0 ? [atom] : taintsIn([atom]),
     );
-    return mapTaints(holding, (data) => tagged(data, passes), memory.changedBy(passes));
+    const path = mapTaints(holding, (data) => tagged(data, passes), memory.changedBy(passes));
+    return api.links === 'resolves' ? withLinksResolved(path, call) : path;
   }
   // The length that a library measures is in bytes.
   const counted = (data: Taint): Taint => (passes === 'length' && data.kind === 'size' ? tagged(data, 'number') : data);
@@ -218,7 +222,7 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.classifiesAddress) return test(first, () => [Sanitizer.denylist, Sanitizer.denylist]);
   if (api.recognisesAddress) return test(first, judgeAddressForm);
   if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);
-  if (api.testsPath) return test(merge(args), () => [Sanitizer.contained | Sanitizer.fenced, 0]);
+  if (api.testsPath) return test(comparedWithFolder(call), () => [Sanitizer.contained | Sanitizer.fenced, 0]);
   if (origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
 
   const data = union(yielded(machine, call), passedOn(machine, call));

@@ -1,7 +1,7 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { hasTag, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import { hasTag, sanitizationOf, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { InputTaint, ObjectValue, SizeTaint, Url, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
@@ -21,7 +21,12 @@ export function memberOfInput(machine: Machine, input: InputTaint, name: string,
   if (name === 'length') return [tagged(input, 'length')];
   if (name === 'family' && hasTag(input, 'address')) return PRIMITIVE;
   const isStructured = input.tags.every((tag) => tag === 'parsed');
-  return [isStructured ? inputMember(machine, input, name, node) : tagged(input, 'picked')];
+  if (!isStructured) return [tagged(input, 'picked')];
+  const member = inputMember(machine, input, name, node);
+  if (!/^\d+$/.test(name)) return [member];
+  // What holds of every item holds of this one.
+  const any = inputMember(machine, input, '*', node);
+  return [sanitized(any.tags.reduce(tagged, member), sanitizationOf(any, machine.frame.guards))];
 }
 
 export function urlMember(machine: Machine, url: Url, name: string): Value {

@@ -118,6 +118,11 @@ function apart(machine: Machine, element: Value): Value[] {
 /** A key with its value. Code that copies entries one by one must keep each value under its own key. */
 const isEntry = (element: Value): boolean => onlyString(exactList(element)?.items[0]) !== undefined;
 
+const MAX_VALIDATORS = 24;
+
+const namesField = ({ properties }: ObjectValue): boolean =>
+  [...properties.values()].some(({ value }) => onlyString(value) !== undefined);
+
 /** The turns to analyse. Each definition gets its own, and the other elements share one. */
 export function iterationsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
@@ -137,7 +142,9 @@ export function iterationsOf(machine: Machine, value: Value, node: TS.Node): Val
       !first.properties.has('name') &&
       !holdsCode([first], 1)
     ) {
-      if (!shapes.has(nodeOf(first)) || holdsData()) own.push(element);
+      // A few instances of one class may each be set up for another field, as validators are.
+      if (!shapes.has(nodeOf(first)) || holdsData() || (elements.length <= MAX_VALIDATORS && namesField(first)))
+        own.push(element);
       shapes.add(nodeOf(first));
     } else if (
       isDefinition(element, { wantsNames: wantsNames || (isFew && first?.kind === 'object') }) ||

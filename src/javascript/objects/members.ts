@@ -24,7 +24,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { COMPARISONS_PER, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
-import { tagged, withGuards } from '../../analysis/taint/taints.js';
+import { inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
@@ -217,6 +217,8 @@ export function keysOf(object: ObjectValue, seen = new Set<ObjectValue>()): stri
   return [...new Set([...keys, ...starred.filter((name) => name !== 'default')])];
 }
 
+const holdsInput = (atom: Atom): boolean => atom.kind !== 'object' && inputsIn([atom]).length > 0;
+
 /** Whatever any key or position may give. */
 export function anyMember(machine: Machine, value: Value, node: TS.Node): Value {
   const result = unionOf(value, (atom) => {
@@ -226,7 +228,9 @@ export function anyMember(machine: Machine, value: Value, node: TS.Node): Value 
       const named = unionOf(keysOf(atom), (name) => objectMember(machine, atom, name, node));
       const open = atom.fallback.filter((inner) => inner.kind !== 'object' && !isUnknown(inner, 'later'));
       const methods = atom.inherits.length > 0 || open.length > 0 ? anyMember(machine, open, node) : NOTHING;
-      return ownTaints(machine, union(union(named, itemsOf(atom)), methods));
+      const held = ownTaints(machine, union(union(named, itemsOf(atom)), methods));
+      // A list that this request made holds no other request's input.
+      return atom.shared || atom.shape !== 'array' ? held : union(held, itemsOf(atom).filter(holdsInput));
     }
     if (atom.kind === 'input') return memberOfInput(machine, atom, '*', node);
     if (atom.kind === 'size') return [tagged(atom, 'item')];
