@@ -1,9 +1,10 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
+import { comparesLongTexts } from '../src/queries/comparisons.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
-import type { Rule } from './rule.js';
+import type { Finding, Rule } from './rule.js';
 
 const COSTS: Readonly<Record<BlockingCost, number>> = {
   sleep: 95,
@@ -20,6 +21,8 @@ const messages = {
   process: '`{{call}}` in {{reach}} blocks every client while it waits for the command. Await the asynchronous form.',
   network: '`{{call}}` in {{reach}} blocks every client while it waits for the network. Await `fetch` instead.',
   cpu: '`{{call}}` in {{reach}} blocks every client while it computes. Await the asynchronous form.',
+  compare:
+    '`{{call}}` in {{reach}} blocks every client while it compares two texts of any length. Limit them, or run it in a worker.',
   sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
   database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
   metadata:
@@ -43,13 +46,24 @@ export const noBlockingCall: Rule<MessageId> = {
       // SQLite's drivers are synchronous by design, and most queries take microseconds.
       return cost === 'metadata' ? isRepeated(model, call) : cost === 'database' ? strict : cost !== undefined;
     };
-    return sitesOf(model, model.libraryCalls.filter(blocks)).map(({ node, events: [call], reach }) => ({
+    const comparing = model.libraryCalls.filter((call) => comparesLongTexts(model, call));
+    const comparisons = sitesOf(model, comparing).map(({ node, events: [call], reach }): Finding<MessageId> => ({
       node,
       reach,
-      messageId: call.api.blocks!,
+      messageId: 'compare',
       data: { call: describeCallee(call), reach: describeReach(reach) },
-      cost: COSTS[call.api.blocks!],
-      fix: (scope) => (call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope)),
+      cost: COSTS.cpu,
     }));
+    const waits = sitesOf(model, model.libraryCalls.filter(blocks)).map(
+      ({ node, events: [call], reach }): Finding<MessageId> => ({
+        node,
+        reach,
+        messageId: call.api.blocks!,
+        data: { call: describeCallee(call), reach: describeReach(reach) },
+        cost: COSTS[call.api.blocks!],
+        fix: (scope) => (call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope)),
+      }),
+    );
+    return [...waits, ...comparisons];
   },
 };

@@ -62,6 +62,7 @@ function optionFindings(model: Model, { strict }: { strict: boolean }): Finding<
 export const noCommandInjection: Rule<MessageId> = {
   name: 'no-command-injection',
   description: "Disallow a handler's arguments in the commands that a shell runs",
+  security: { cwe: [78, 88], severity: 9.8 },
   severity: 'error',
   preset: 'recommended',
   hasStrictOption: true,

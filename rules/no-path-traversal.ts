@@ -78,6 +78,7 @@ function upstreamFindings(model: Model): Finding<MessageId>[] {
 export const noPathTraversal: Rule<MessageId> = {
   name: 'no-path-traversal',
   description: "Disallow file paths that a handler's argument can take out of their folder",
+  security: { cwe: [22, 73], severity: 7.5 },
   severity: 'error',
   preset: 'recommended',
   hasStrictOption: true,

@@ -2,7 +2,7 @@ import { describeCallee, describePlace, describeReach } from '../src/analysis/de
 import { contains } from '../src/analysis/places.js';
 import type { SizeTaint, Value } from '../src/analysis/types.js';
 import type { SizeKind } from '../src/catalog/types.js';
-import { resultSitesOf, type Payload } from '../src/queries/results.js';
+import { resultSitesOf } from '../src/queries/results.js';
 import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
 import { keyAt, withCauses } from './causes.js';
 import type { Cause, Finding, Rule } from './rule.js';
@@ -62,9 +62,8 @@ export const noUnboundedResult: Rule<MessageId> = {
   messages,
   check({ model, fixers }) {
     const limit = model.project.settings.limits.resultBytes;
-    // What is sent as an error for being no JSON is an error's body.
-    const pick = (value: Value, { isError }: Payload): SizeTaint | undefined =>
-      oversizedIn(model, value, limit).find((taint) => !isError || !isUnparsedReply(taint, value));
+    const pick = (value: Value): SizeTaint | undefined =>
+      oversizedIn(model, value, limit).find((taint) => !isUnparsedReply(taint, value));
     const results = resultSitesOf(model, pick).map(({ payload, taint, reach, senders }): Result => {
       const { node } = payload;
       const data = {

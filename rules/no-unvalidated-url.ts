@@ -26,6 +26,7 @@ type MessageId = keyof typeof messages;
 export const noUnvalidatedUrl: Rule<MessageId> = {
   name: 'no-unvalidated-url',
   description: "Disallow requests and page loads whose host a handler's argument chooses",
+  security: { cwe: [918], severity: 8.6 },
   severity: 'error',
   preset: 'recommended',
   hasSuggestions: true,

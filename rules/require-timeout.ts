@@ -2,10 +2,12 @@ import { describeCallee, describePlace, describeReach } from '../src/analysis/de
 import type { LibraryCall } from '../src/analysis/types.js';
 import { rootOf } from '../src/catalog/paths.js';
 import type { Fixers } from '../src/fix/types.js';
+import { isWaitedFor } from '../src/queries/background.js';
 import { packageAt } from '../src/queries/calls.js';
 import { isClientSeen, wrapperOf } from '../src/queries/clients.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { ownOptionOf } from '../src/queries/options.js';
+import { endlessPollOf, repeatersOf } from '../src/queries/polls.js';
 import { isAwaitedProcess } from '../src/queries/processes.js';
 import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
 import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
@@ -84,7 +86,9 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
   const { model, fixers, strict } = context;
   const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
     const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
-    return missing && (!call.api.process || isAwaitedProcess(model, call)) ? missing : undefined;
+    return missing && (!call.api.process || isAwaitedProcess(model, call)) && isWaitedFor(model, call)
+      ? missing
+      : undefined;
   };
   const all = faultSitesOf(model, model.libraryCalls, missingOf).map(
     ({ node, events: [call], fault: missing, reach }): Unlimited => {
@@ -111,6 +115,7 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
     },
   );
   const keyOf = ({ call, missing, finding }: Unlimited): string | undefined => {
+    if (call.api.process?.program) return `${packageAt(model, call.node).folder} ${call.callee.path}`;
     if (!call.api.request || call.api.request.navigates || finding.data.remedy === '') return undefined;
     // What a call says for itself, its client cannot mend.
     if ('option' in missing && ownOptionOf(call, missing.option).length > 0) return undefined;
@@ -120,6 +125,7 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
   return withCauses(all, keyOf, (group): Cause<MessageId> | undefined => {
     const [{ call, finding }] = group;
     if (group.length === 1) return undefined;
+    if (call.api.process) return { node: undefined, messageId: 'runner', data: finding.data, noun: 'call' };
     return makerOf(call)
       ? clientCause(context, group)
       : { node: undefined, messageId: 'wrapper', data: finding.data, noun: 'call' };
@@ -131,7 +137,7 @@ function serviceFindings(context: RuleContext): Finding<MessageId>[] {
   const { model, fixers, strict } = context;
   const isAsked = (call: LibraryCall): boolean => strict || (!deadlineOf(call)?.isAwkward && isClientSeen(call));
   const missingOf = (call: LibraryCall): MissingDeadline | undefined =>
-    isServiceCall(model, call) && isAsked(call) ? missingDeadline(model, call) : undefined;
+    isServiceCall(model, call) && isAsked(call) && isWaitedFor(model, call) ? missingDeadline(model, call) : undefined;
   const all = faultSitesOf(model, model.libraryCalls, missingOf).map(
     ({ node, events, fault: missing, reach }): Unlimited => {
       const [call] = events;
@@ -160,19 +166,29 @@ function serviceFindings(context: RuleContext): Finding<MessageId>[] {
 
 /** The deadlines that `strict` finds wanting. */
 function weakFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
-  return faultSitesOf(model, model.libraryCalls, (call) => weaknessOf(model, call)).map(
-    ({ node, events: [call], fault, reach }): Finding<MessageId> => {
-      const data = {
-        call: describeCallee(call),
-        reach: describeReach(reach),
-        option: deadlineOf(call)?.options?.[0] ?? '',
-        seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
-        maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
-      };
-      const fix: Finding['fix'] = (scope) => fixers.addDeadline(node, scope, { coversBody: true });
-      return { node, reach, messageId: fault.cause, data, cost: 30, ...(fault.cause === 'headersOnly' && { fix }) };
-    },
-  );
+  return faultSitesOf(model, model.libraryCalls, (call) =>
+    call.api.request && isWaitedFor(model, call) ? weaknessOf(model, call) : undefined,
+  ).map(({ node, events: [call], fault, reach }): Finding<MessageId> => {
+    const data = {
+      call: describeCallee(call),
+      reach: describeReach(reach),
+      option: deadlineOf(call)?.options?.[0] ?? '',
+      seconds: String(fault.cause === 'tooLong' ? fault.ms / 1000 : ''),
+      maximum: String(fault.cause === 'tooLong' ? fault.maximum / 1000 : ''),
+    };
+    const fix: Finding['fix'] = (scope) => fixers.addDeadline(node, scope, { coversBody: true });
+    return { node, reach, messageId: fault.cause, data, cost: 30, ...(fault.cause === 'headersOnly' && { fix }) };
+  });
+}
+
+function pollFindings({ model }: RuleContext): Finding<MessageId>[] {
+  return faultSitesOf(model, repeatersOf(model), (it) => endlessPollOf(model, it)).map(({ node, fault, reach }) => ({
+    node,
+    reach,
+    messageId: 'poll',
+    data: { call: describeCallee(fault), place: describePlace(fault.node), reach: describeReach(reach) },
+    cost: 60,
+  }));
 }
 
 const messages = {
@@ -189,6 +205,8 @@ const messages = {
   client: '{{client}} has no deadline, so {{stall}} can hang {{places}}, in {{reach}}. {{advice}}.',
   wrapper:
     '`{{call}}` has no deadline in {{places}} of this function, so a silent server hangs {{reach}}. Add `{{remedy}}` to each.',
+  runner: '`{{call}}` has no deadline in {{places}}, so a command that never ends hangs {{reach}}. {{advice}}.',
+  poll: 'This repeats `{{call}}` ({{place}}) until the answer changes, so {{reach}} can wait for ever. Limit the tries, or the time that they take together.',
   tooLong:
     '`{{call}}` may wait {{seconds}} s, and by then the client has given up on {{reach}}. Keep it within {{maximum}} s.',
   headersOnly:
@@ -212,7 +230,7 @@ export const requireTimeout: Rule<MessageId> = {
   messages,
   check(context) {
     // One node gets one finding, and the first of these kinds wins.
-    const kinds = [requestFindings, serviceFindings, ...(context.strict ? [weakFindings] : [])];
+    const kinds = [requestFindings, serviceFindings, pollFindings, ...(context.strict ? [weakFindings] : [])];
     return onePerNode(kinds.flatMap((kind) => kind(context)).reverse()).reverse();
   },
 };

@@ -46,6 +46,8 @@ export interface Rule<MessageId extends string = string> {
   severity: 'error' | 'warn';
   /** The mildest preset that switches it on. */
   preset: 'recommended' | 'strict';
+  /** Set for a security rule: its weaknesses by CWE number, and its severity on the CVSS scale. */
+  security?: { cwe: readonly number[]; severity: number };
   /** It reports more under `strict`, so it takes that option. */
   hasStrictOption?: true;
   /** Some of its findings have a safe fix. */

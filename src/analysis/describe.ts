@@ -1,8 +1,7 @@
-import { basename } from 'node:path/posix';
 import type { Api } from '../catalog/types.js';
 import type { Handler, Model, Reach } from './model.js';
 import { compareNodes } from './places.js';
-import type { Call, Event, InputTaint, Place } from './types.js';
+import type { Call, Event, InputTaint, Place, ProjectFile } from './types.js';
 
 /** What a call is called in the code. */
 export const describeCallee = ({ node, summary }: Event): string => summary.language.calleeName(node);
@@ -64,8 +63,8 @@ export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; 
   };
 }
 
-/** `store.ts:12`. */
+/** `src/store.ts:12`. */
 export function describePlace(node: Place): string {
-  const source = node.getSourceFile();
-  return `${basename(source.fileName)}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
+  const source: ProjectFile = node.getSourceFile();
+  return `${source.pathFromRoot ?? source.fileName}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
 }

@@ -22,6 +22,8 @@ export interface Language {
 
   /** What a decision tested. `local` follows only constants of the same function, and is sound while the engine runs. */
   testOf(decision: Decision, reach: 'local' | 'project'): Term;
+  /** What a call's callee is, where a test may choose it. */
+  calleeOf(call: Event): Term | undefined;
   /** Whether it is that of a `try`. Its outcome is true in the `catch`, and false in the block. */
   isCatch(decision: Decision): boolean;
 
@@ -29,6 +31,10 @@ export interface Language {
   /** The `await` for a call's promise, which may come after the promise was kept in a variable. */
   waitFor(call: Place): Place | undefined;
   useOf(expression: Place): Use;
+  /** The statement that makes a call and keeps nothing of its promise, with any `then` or `catch` on it. */
+  discardOf(call: Place): Place | undefined;
+  /** The calls whose value an expression is a part or a filtered copy of, as `(await search()).ids` is. */
+  originsOf(expression: Place): readonly Place[];
   /** The places where a piece of code suspends, leaving out nested functions. */
   waitsIn(code: Place): readonly Wait[];
   /** Whether its own function turns a failure of this call into a value. */
@@ -39,6 +45,10 @@ export interface Language {
   spinOf(loop: Loop): 'clock' | 'flag' | undefined;
   /** Whether only a counter that moves in steps ends a loop. */
   isCounted(loop: Place): boolean;
+  /** Whether a count, a clock, a timer or a list that runs out may end a loop, or a function's calls of itself. */
+  isLimited(repeater: Loop | Call): boolean;
+  /** Whether one turn of a loop leaves something for the next: a cursor, or what it has gathered. */
+  advances(loop: Loop): boolean;
   /** The argument with which a function that calls itself counts down, where nothing else ends the recursion. */
   countdownOf(call: Call): number | undefined;
   /** Whether what a loop makes ends up in an expression: directly, through a variable, or by being pushed onto it. */

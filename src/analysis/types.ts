@@ -22,6 +22,11 @@ export interface SourceFile extends Place {
   getLineAndCharacterOfPosition(position: number): { line: number; character: number };
 }
 
+/** A file as a project gives it. */
+export interface ProjectFile extends SourceFile {
+  readonly pathFromRoot?: string;
+}
+
 /** Everything that an expression may be. A promise is the value that it resolves to. */
 export type Value = readonly Atom[];
 

@@ -79,6 +79,8 @@ export const RETRY = {
 export const PAGING = {
   cursor: /^cursor$/,
   nextCursor: /^nextCursor$/,
+  /** An argument that says how many items a service is to give. */
+  pageSize: /^(?:n|k|top_?[kn]?|first|num\w*|max\w*|\w*(?:count|limit|per_?page)|(?:page_?|batch_?)?size)$/i,
   passesCursor: /cursor|params/i,
   /** An OpenAPI description keeps its operations under `paths`. */
   operations: /(?:spec|api|swagger|doc|schema|description)\w*[!?]?\.paths\b/i,
@@ -89,6 +91,8 @@ export const SIZE = {
   /** Members that hold the bulk of what they belong to. Any other named field is taken to be short. */
   bulkyMember:
     /^(?:data|body|value|result|results|items|rows|records?|recordsets?|documents|stdout|stderr|all|output|buffer|window|document|documentElement|(?:raw_?|text_?|inner|outer|full_?)?(?:text|contents?|html|markdown))$/i,
+  /** Members under which an API wraps its whole answer. */
+  envelope: /^(?:data|results?|items|records?)$/,
   /** A selector for about all of a page. */
   wholePage: /body|html|main|article|content/i,
   /** In a browser's script that gives about all of a page. */

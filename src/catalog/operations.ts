@@ -133,6 +133,8 @@ export interface RequestApi {
 export interface ProcessApi {
   /** `always`: argument 0 is a shell string. `option`: only with the `shell` option. */
   shell: 'always' | 'option' | 'never';
+  /** The one program that it runs. Argument 0 is then that program's script, and no command line. */
+  program?: string;
   /** It runs on another machine, which takes a command only as a string for its shell. */
   remote?: true;
   /** The arguments that may be the options object. */

@@ -64,6 +64,8 @@ export interface Api {
   wraps?: { argument: number; as: 'text' | 'json' };
 
   blocks?: BlockingCost;
+  /** It compares its first two arguments, in time that grows with the product of their lengths. */
+  compares?: true;
   file?: FileApi;
   request?: RequestApi;
   process?: ProcessApi;
@@ -110,6 +112,8 @@ export interface Api {
   isUserFolder?: true;
   /** It tells of a directory entry, and neither reads its content nor changes it. */
   probes?: true;
+  /** It lists the entries of one folder. */
+  lists?: true;
   /** It lists every file under a folder: always, or where this option is set. */
   walks?: true | { option: string };
   /** It makes a folder. */
@@ -180,6 +184,7 @@ export type Tag =
   | 'converted' // changed in form only
   | 'number'
   | 'length'
+  | 'ceiling' // a count that only cuts a list shorter
   | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
   | 'quoted' // quoted for a shell
   | 'requoted' // escaped a second time, for a shell within a shell

@@ -3,7 +3,6 @@ import { describePlace } from '../analysis/describe.js';
 import type { LibraryCall } from '../analysis/types.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import type { JsModel } from '../handlers/model.js';
-import { nameOf } from '../project/paths.js';
 import { ts, type TS } from '../project/typescript.js';
 import { startupSummariesOf } from '../queries/dispatchers.js';
 import { declarationAt } from '../syntax/declarations.js';
@@ -11,6 +10,7 @@ import { findDeep, initializerOf } from '../syntax/expressions.js';
 import { consumerOf, enclosingFunction, isOperation, unwrap } from '../syntax/nodes.js';
 import { asNode, nodeOf } from '../syntax/places.js';
 import { Draft } from './kit/draft.js';
+import { fileIn } from './kit/place.js';
 import { addArgument, addProperty, literalIn, propertyIn } from './kit/options.js';
 import { Blocked, planOf } from './kit/plan.js';
 import { braced, quoted } from './kit/style.js';
@@ -156,7 +156,7 @@ export function fixStdout(
       otherUse || ts.isSourceFile(nodeOf(call.summary))
         ? undefined
         : unanalysedProgramOf(model, call.node.getSourceFile().fileName);
-    const other = otherUse ? describePlace(otherUse) : program && nameOf(program);
+    const other = otherUse ? describePlace(otherUse) : program && fileIn(model.project, program);
     return other === undefined
       ? { ...fix, safety: 'safe' }
       : { ...fix, safety: 'unsafe', caveat: `It also prints for ${other}, whose output moves to stderr too.` };

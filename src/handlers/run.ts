@@ -151,7 +151,8 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
   const run: Run = {
     kind,
     method,
-    name: variant.name,
+    // The empty string is what code falls back on where it has no name.
+    name: variant.name === '' ? undefined : variant.name,
     node: variant.node,
     registration: registered.event?.node,
     listed: variant.listed,

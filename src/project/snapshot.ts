@@ -1,3 +1,4 @@
+import { relative } from 'node:path/posix';
 import { memo } from '../util/memo.js';
 import type { FileKind } from './discover.js';
 import type { Notice, Package, Settings } from './facts.js';
@@ -52,7 +53,9 @@ export class Snapshot implements Project {
     return memo(this.#parsed, file, () => {
       const notice = this.#whyNotParsed(file);
       if (notice) return { notice };
-      return this.trees.of(file, (this.view.read(file) as FileText).text, this.reparses);
+      const parsed = this.trees.of(file, (this.view.read(file) as FileText).text, this.reparses);
+      if (parsed.tree) Object.assign(parsed.tree, { pathFromRoot: relative(this.root, file) });
+      return parsed;
     }).tree;
   }
 

@@ -15,7 +15,12 @@ const isMeasured = (input: InputTaint): boolean =>
 
 const countIn = (value: Value, { guards }: Event): InputTaint | undefined =>
   inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
-    (input) => isUnbounded(input, guards) && !hasTag(input, 'length') && !hasTag(input, 'item') && !isMeasured(input),
+    (input) =>
+      isUnbounded(input, guards) &&
+      !hasTag(input, 'length') &&
+      !hasTag(input, 'item') &&
+      !hasTag(input, 'ceiling') &&
+      !isMeasured(input),
   );
 
 function counted(loop: Loop): Busy | undefined {

@@ -106,6 +106,11 @@ function isRaced(model: Model, event: Event, depth = 0): boolean {
   return depth < 3 && live.length > 0 && live.every((call) => isRaced(model, call, depth + 1));
 }
 
+/** Whether a race or the framework answers for every handler that waits here, once the time is up. */
+export const isCutShort = (model: Model, event: Event): boolean =>
+  isRaced(model, event) ||
+  (model.handlers.some(({ isTimed }) => isTimed) && !model.reachOf([event.summary], ({ isTimed }) => !isTimed));
+
 const hasTimedDispatcher = (model: Model, call: LibraryCall): boolean =>
   usesDispatcher(call) &&
   agentOptions(agentsOf(model, call), [AGENTS.deadlineOption]).some((atom) => !isOff(atom) && atom.kind !== 'library');
@@ -202,10 +207,8 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   if (
     uses.some((use) => onlyString(use.args[0]) === 'timeout') ||
     hasTimedDispatcher(model, call) ||
-    isRaced(model, call)
+    isCutShort(model, call)
   )
-    return undefined;
-  if (model.handlers.some(({ isTimed }) => isTimed) && !model.reachOf([call.summary], ({ isTimed }) => !isTimed))
     return undefined;
   if (isSettledByTimer(model, call) || isEndedByOtherMeans(model, call, deadline)) return undefined;
 

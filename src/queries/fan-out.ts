@@ -3,13 +3,14 @@ import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { isUnbounded, taintsIn } from '../analysis/taint/taints.js';
+import { inputsIn, isUnbounded, taintsIn } from '../analysis/taint/taints.js';
 import type { Event, InputTaint, LibraryCall, Loop, Place, Summary, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
-import { QUEUE } from '../catalog/heuristics.js';
+import { PAGING, QUEUE } from '../catalog/heuristics.js';
 import { lastMemberOf } from '../catalog/paths.js';
 import { agentOptions, agentsOf } from './agents.js';
 import { capacityOf, makerOf } from './locks.js';
+import { awaitedUnder } from './waiting.js';
 
 /** Work that starts for every item of the caller's list at once. */
 export interface FanOut {
@@ -82,10 +83,25 @@ function isBatch(loop: Loop, combiner: LibraryCall): boolean {
   return language.shapeOf(loop.node).waits === 'each' || (isFilled && isRepeated);
 }
 
+/** The argument that says how many items a service gives, where a loop goes through its reply. */
+function pageSizeOf(loop: Loop): InputTaint | undefined {
+  const { node, summary, over } = loop;
+  const { subject } = summary.language.shapeOf(node);
+  if (!subject || atomsOf(over, 'object').some(({ capped }) => capped)) return undefined;
+  const origins = summary.language.originsOf(subject);
+  const calls = summary.events.filter((event) => 'args' in event && origins.includes(event.node));
+  const requests = awaitedUnder(calls).filter(
+    (it): it is LibraryCall => it.kind === 'library' && !!(it.api.request ?? it.api.vendor),
+  );
+  return requests
+    .flatMap(({ args, guards }) => inputsIn(merge(args)).filter((input) => isUnbounded(input, guards)))
+    .find((input) => isUnbounded(input, loop.guards) && PAGING.pageSize.test(input.path.at(-1) ?? ''));
+}
+
 function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
   const ends = loop.operands.filter((_, index) => index % 2 === 1);
   const input = ends.every((end) => openInput(end, loop))
-    ? openInput(merge([sizeOf(loop.over), ...ends]), loop)
+    ? (openInput(merge([sizeOf(loop.over), ...ends]), loop) ?? pageSizeOf(loop))
     : undefined;
   const work = input && unlimitedWorkIn(model, eventsIn(loop));
   return work && { event, input, work, starter: loop.node };

@@ -65,6 +65,20 @@ export const stdioEvaluator = (options: ReadonlyMap<string, Value> = new Map()):
     return value === undefined ? undefined : literal(value);
   });
 
+const STDERR: Term = { kind: 'record', member: () => literal(false) };
+
+/** Whether a test of the transport picks stderr for a call that may print, as in `(isStdio ? console.error : console.log)(…)`. */
+export function picksStderr(call: Event): boolean {
+  const callee = call.summary.language.calleeOf(call);
+  const evaluator = new Evaluator((term, self) => {
+    const name = term.kind === 'member' ? `${lastNameIn(term.owner)}.${term.name}` : '';
+    if (name === 'process.stderr') return STDERR;
+    const value = /^console\.(?:error|warn)$/.test(name) ? false : inStdioMode(term, self);
+    return value === undefined ? undefined : literal(value);
+  });
+  return callee !== undefined && !evaluator.mayHold(call.condition, callee) && evaluator.mayHold(call.condition);
+}
+
 /** The tests that came out true on the way to a place, and whose words match. */
 export const decisionsAbout = (pattern: RegExp, condition: PathCondition, evaluator: Evaluator): Decision[] =>
   decisionsOf(condition).filter((it) => it.outcome && pattern.test(evaluator.wordsOf(evaluator.testOf(it)).join(' ')));

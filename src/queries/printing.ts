@@ -18,6 +18,7 @@ import { rootOf } from '../catalog/paths.js';
 import type { Prints } from '../catalog/types.js';
 import { methodOf, packageAt } from './calls.js';
 import { startupSummariesOf } from './dispatchers.js';
+import { picksStderr } from './modes.js';
 import { optionOf, spawnOptionOf } from './options.js';
 import { isStdout, type StdioProcess } from './stdio.js';
 
@@ -123,7 +124,8 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
     if (isRedirected || (isFiltered && output !== 'child' && output !== 'logger')) return;
     const isMessage =
       output === 'call' ? mayBeProtocol(event, stdio) : output === 'stream' && stdio.framing === 'by hand';
-    if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event)) strays.set(event, output);
+    if (!isMessage && stdio.has(event) && !stdio.lacksWhatItNeeds(event) && !picksStderr(event))
+      strays.set(event, output);
   };
   for (const call of model.libraryCalls) consider(call, { isLate: true });
   for (const { events } of startupSummariesOf(model)) for (const event of events) consider(event, { isLate: false });

@@ -50,7 +50,9 @@ function isOpenBody(taint: SizeTaint, limit: number): boolean {
   const isProxy = inputsIn(merge(request.args)).some(({ path }) =>
     SIZE.address.test(path.findLast((name) => name !== '*') ?? ''),
   );
-  return isProxy || (!isParsed && inputsIn(merge(request.args)).length > 0);
+  // Where the code also reads it as JSON, the text is the same API's reply in another form.
+  const isFallback = request.uses.some((use) => use.api.yields === 'reply' && !isErrorBody(use));
+  return isProxy || (!isParsed && !isFallback && inputsIn(merge(request.args)).length > 0);
 }
 
 function isOpenOutput(taint: SizeTaint, limit: number): boolean {

@@ -8,6 +8,7 @@ import { contains, fileOf } from '../analysis/places.js';
 import type { Call, Event, Exit, LibraryCall, Place, Summary, Term, Value, Write } from '../analysis/types.js';
 import { MODE } from '../catalog/heuristics.js';
 import { append, perObject } from '../util/memo.js';
+import { giversOf, isIndirect, makersOf } from './callbacks.js';
 import { packageAt } from './calls.js';
 import { dispatcherRunsOf, handWrittenTools, modulesOf, startupRunsOf, startupSummariesOf } from './dispatchers.js';
 import { assignmentsIn, storageIn } from './flags.js';
@@ -99,6 +100,7 @@ export class StdioProcess {
   readonly #answers = new Map<Summary, boolean>();
   readonly #serving = new Map<Summary, Term>();
   readonly #endings = new Map<Summary, boolean>();
+  readonly #foreign = new Map<Call, boolean>();
   readonly #folders = new Set<string>();
   readonly #plain = new Evaluator();
   /** Takes a variable for unset if only other code assigns it, as `httpServer` is in a shutdown that both transports share. */
@@ -245,6 +247,19 @@ export class StdioProcess {
     return this.#endings.get(callee)!;
   }
 
+  /** Whether its callee is only made, or only handed in, by code that this process does not run. */
+  #callsForeignHook(call: Call): boolean {
+    if (!this.#foreign.has(call)) {
+      this.#foreign.set(call, false);
+      if (!isIndirect(call)) return false;
+      const isForeign = (summary: Summary): boolean => !makesServer(summary) && !this.#runs(summary);
+      const [makers, givers] = [makersOf(this.model, call), giversOf(this.model, call)];
+      const isMadeElsewhere = makers.length > 0 && makers.every(isForeign);
+      this.#foreign.set(call, isMadeElsewhere || (givers.length > 0 && !givers.some((giver) => this.has(giver))));
+    }
+    return this.#foreign.get(call)!;
+  }
+
   #runs(start: Summary): boolean {
     const seen = new Set([start]);
     for (const summary of seen) {
@@ -253,7 +268,9 @@ export class StdioProcess {
         this.#answers.set(start, true);
         return true;
       }
-      if (answer === undefined) for (const call of summary.callers) if (this.#admits(call)) seen.add(call.summary);
+      if (answer === undefined)
+        for (const call of summary.callers)
+          if (this.#admits(call) && !this.#callsForeignHook(call)) seen.add(call.summary);
     }
     for (const summary of seen) this.#answers.set(summary, false);
     return false;

@@ -11,6 +11,7 @@ import { methodOf } from './calls.js';
 import { isPartOfQuery } from './database-queries.js';
 import { deadlineOf, isTimedSignal, missingDeadline, triggersOf, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
+import { awaitedUnder } from './waiting.js';
 import { callsThrough, makerOf, timedCallsAt, workOf } from './work.js';
 
 /** How a deadline that is there falls short. */
@@ -65,7 +66,7 @@ function isClearedEarly(model: Model, call: LibraryCall): boolean {
     call.node.pos <= node.pos && node.end <= clear.node.pos && fate === 'awaited';
   // A helper that is called in time reads the body in time.
   const helpers = call.summary.events.filter((event) => event.kind === 'call' && isCovered(event));
-  const readers = new Set(helpers.flatMap((event) => (event.kind === 'call' ? event.callee.node : [])));
+  const readers = new Set(awaitedUnder(helpers).flatMap((event) => (event.kind === 'call' ? event.callee.node : [])));
   return !reads.some(
     (read) => (contains(call.summary.node, read.node) && isCovered(read)) || readers.has(read.summary.node),
   );

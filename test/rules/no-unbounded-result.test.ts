@@ -242,7 +242,7 @@ ${tool('path: z.string(), n: z.number()', `const result = await read(args.path, 
   'a pipeline with no targets': aggregates('targets.length === 0', 'rows'),
   'a pipeline that writes or matches': aggregates('pipeline.some((stage) => stage.$out || stage.$match)', 'rows'),
   'a status that is sent as an error, JSON or not': statusOf(JOB, 'isError: true,'),
-  'a reply that is sent as the answer, JSON or not': statusOf(JOB, '', 'whole'),
+  'a reply that is sent as the answer, JSON or not': statusOf(JOB, ''),
   "a reply from the caller's host that is sent as an error": statusOf('args.id', 'isError: true,', 'whole'),
   "the system's settings": returns(`const all = await readFile('/etc/hostname', 'utf8');`, 'all'),
   'a shared helper is reported once': `${IMPORTS}${SERVER}const text = (value: string) => ({ content: [{ type: 'text', text: value }] }); // ! whole

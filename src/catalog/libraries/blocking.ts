@@ -70,6 +70,15 @@ const bcrypt: Library = {
   },
 };
 
+const distances: Library = {
+  name: 'fastest-levenshtein, fast-levenshtein, js-levenshtein, leven, damerau-levenshtein, natural, diff',
+  docs: 'https://github.com/ka-weihe/fastest-levenshtein',
+  api: {
+    '{fastest-levenshtein.distance,fast-levenshtein.get,js-levenshtein,leven,damerau-levenshtein}': { compares: true },
+    '{natural.LevenshteinDistance,natural.DamerauLevenshteinDistance,diff.diffChars}': { compares: true },
+  },
+};
+
 const timeout = { options: ['timeout'] };
 
 const syncHttp: Library = {
@@ -103,4 +112,4 @@ const sleeps: Library = {
   },
 };
 
-export const blocking: readonly Library[] = [globs, files, archives, bcrypt, syncHttp, sleeps];
+export const blocking: readonly Library[] = [globs, files, archives, bcrypt, distances, syncHttp, sleeps];

@@ -18,7 +18,7 @@ export type Operations = readonly (readonly [names: string, cost: BlockingCost, 
 
 const BY_PATH: Operations = [
   ['readFile', 'file', { ...reads(0), yields: 'file' }],
-  ['readdir', 'file', { ...reads(0), walks: { option: 'recursive' } }],
+  ['readdir', 'file', { ...reads(0), lists: true, walks: { option: 'recursive' } }],
   ['glob', 'file', WALKS],
   ['writeFile', 'file', REPLACES],
   ['appendFile', 'file', ADDS],
@@ -63,7 +63,7 @@ export function fsRows(root: string): Rows {
     [`${root}.createReadStream`]: { ...reads(0), yields: 'file' },
     [`${root}.createWriteStream`]: ADDS,
     [`${root}.{watch,watchFile}`]: { ...reads(0), callbacks: 'later' },
-    [`${root}.opendir{,Sync}`]: { returns: 'fs.Dir()' },
+    [`${root}.opendir{,Sync}`]: { lists: true, returns: 'fs.Dir()' },
   };
 }
 
@@ -77,7 +77,7 @@ export const fs: Library = {
     ...fsRows('fs'),
     ...Object.fromEntries(BY_PATH.map(([names, , facts]) => [`fs.promises.{${names}}`, facts])),
     'fs.promises.open': { returns: HANDLE },
-    'fs.promises.opendir': { returns: 'fs.Dir()' },
+    'fs.promises.opendir': { lists: true, returns: 'fs.Dir()' },
     'fs.Dir().{read,close}Sync': { ...reads(), blocks: 'metadata' },
     [`${HANDLE}.{readFile,createReadStream,readLines,readableWebStream}`]: { ...reads(), yields: 'file' },
     [`${HANDLE}.{read,readv}`]: reads(),

@@ -8,6 +8,7 @@ import { childProcess } from './child-process.js';
 import { converters } from './converters.js';
 import { databases } from './databases.js';
 import { deadlineSupport } from './deadline-support.js';
+import { devtools } from './devtools.js';
 import { discord } from './discord.js';
 import { emitters } from './emitters.js';
 import { fetchClients } from './fetch.js';
@@ -45,6 +46,7 @@ export const LIBRARIES: readonly Library[] = [
   converters,
   databases,
   deadlineSupport,
+  devtools,
   discord,
   emitters,
   fetchClients,

@@ -146,6 +146,26 @@ const zx: Library = {
   },
 };
 
+const appleScript: Library = {
+  name: 'run-applescript',
+  docs: 'https://github.com/sindresorhus/run-applescript',
+  api: {
+    'run-applescript{,.runAppleScript,.runAppleScriptAsync}': {
+      process: {
+        program: 'osascript',
+        shell: 'never',
+        options: [1],
+        deadline: {
+          ofDriver: ['signal'],
+          advice: 'Pass `signal: AbortSignal.timeout(…)`, which needs version 7.1 of run-applescript',
+        },
+      },
+    },
+    // It gives up after half a second.
+    'run-applescript.runAppleScriptSync': { blocks: 'process' },
+  },
+};
+
 const simpleGit: Library = {
   name: 'simple-git',
   docs: 'https://github.com/steveukx/git-js',
@@ -172,6 +192,7 @@ export const processRunners: readonly Library[] = [
   teenProcess,
   shelljs,
   zx,
+  appleScript,
   simpleGit,
   quoting,
 ];

@@ -44,7 +44,7 @@ const deno: Library = {
     ...operationRows('Deno', [
       ['readFile', 'file', { ...reads(0), yields: 'file' }],
       ['readTextFile', 'file', { ...reads(0), yields: 'file', asText: true }],
-      ['readDir', 'file', reads(0)],
+      ['readDir', 'file', { ...reads(0), lists: true }],
       ['writeTextFile,writeFile', 'file', REPLACES],
       ['truncate,remove', 'file', writes(0)],
       ['copyFile', 'file', COPIES],

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Location, Log, Message, ReportingDescriptor, Result } from 'sarif';
+import type { Location, Log, Message, PropertyBag, ReportingDescriptor, Result } from 'sarif';
 import { describeReach } from '../../analysis/describe.js';
 import { allRules, unanalysedCode, type RuleInfo } from '../../linter/levels.js';
 import { NAMESPACE, ruleId, version } from '../../linter/package.js';
@@ -24,7 +24,13 @@ const messageOf = (text: string): Message => ({
   text: escapeBraces(text.includes('](') ? text.replace(/[[\]\\]/g, '\\$&') : text),
 });
 
-function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity'>): ReportingDescriptor {
+/** Code scanning lists a rule's results as security alerts, and ranks them, by these. */
+const securityPropertiesOf = ({ cwe, severity }: NonNullable<RuleInfo['security']>): PropertyBag => ({
+  tags: ['security', ...cwe.map((id) => `external/cwe/cwe-${String(id).padStart(3, '0')}`)],
+  'security-severity': severity.toFixed(1),
+});
+
+function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity' | 'security'>): ReportingDescriptor {
   const text = sentence(rule.description);
   const page = rule.name === DISABLE_COMMENTS.name ? undefined : pageText(rule.name);
   return {
@@ -34,6 +40,7 @@ function descriptorOf(rule: Pick<RuleInfo, 'name' | 'description' | 'severity'>)
     fullDescription: { text },
     help: page === undefined ? { text } : { text: page, markdown: page },
     defaultConfiguration: { level: levelOf(rule.severity) },
+    ...(rule.security && { properties: securityPropertiesOf(rule.security) }),
   };
 }
 

@@ -20,7 +20,7 @@ import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
-import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
+import { hasTag, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
@@ -89,7 +89,9 @@ function slice(call: MethodCall): Value {
   if (unitsKept(args) === Infinity) return [derived(call, elements)];
   const list = derived(call, elements.map(someItems));
   list.capped = true;
-  list.sizedBy = taintsIn(args[1] ?? NOTHING).filter((data) => data.kind === 'input' && !hasTag(data, 'length'));
+  list.sizedBy = taintsIn(args[1] ?? NOTHING).flatMap((data) =>
+    data.kind === 'input' && !hasTag(data, 'length') ? tagged(data, 'ceiling') : [],
+  );
   return [list];
 }
 

@@ -56,6 +56,8 @@ export function noteToolNames(
 ): void {
   const known = machine.request?.names;
   for (const name of names) {
+    // A test for the empty string asks whether there is a name at all.
+    if (name === '') continue;
     if (!known?.has(name) || (decisive && !known.get(name)?.decisive)) known?.set(name, { node, decisive });
   }
 }

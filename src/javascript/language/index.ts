@@ -9,13 +9,15 @@ import { functionName, isAsync, isFunctionNode, literalName, unwrap } from '../.
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import type { JsMemory } from '../machine.js';
+import { advances, isLimited } from './endings.js';
 import { LOCKS } from './locks.js';
 import { countdownOf, feeds, isArrayMaker, isCounted, shapeOf, spinOf } from './loops.js';
 import { MESSAGE_LOOPS } from './messages.js';
 import { calleeText } from './names.js';
+import { originsOf } from './origins.js';
 import { retryOf } from './retries.js';
 import { Terms } from './terms.js';
-import { fateOf, isCaught, isOnlyTested, useOf, waitFor, waitsIn } from './waits.js';
+import { discardOf, fateOf, isCaught, isOnlyTested, useOf, waitFor, waitsIn } from './waits.js';
 
 function formOf(object: ObjectValue): ReturnType<Language['formOf']> {
   const node = nodeOf(object);
@@ -55,16 +57,24 @@ export const javascriptOf = (memory: JsMemory): Language => ({
     isFunctionNode(fn) && !fn.parameters.at(-1)?.dotDotDotToken ? fn.parameters.length : undefined,
   isAsync,
   testOf: (decision, reach) => new Terms(memory, decision.summary, reach).ofTest(nodeOf(decision)),
+  calleeOf: (call) => {
+    const node = nodeOf(call);
+    return ts.isCallExpression(node) ? new Terms(memory, call.summary, 'project').ofTest(node.expression) : undefined;
+  },
   isCatch: (decision) => ts.isCatchClause(nodeOf(decision)),
   fateOf,
   waitFor,
   useOf,
   isOnlyTested,
+  discardOf,
+  originsOf,
   waitsIn,
   catches: isCaught,
   shapeOf,
   spinOf,
   isCounted,
+  isLimited,
+  advances,
   countdownOf,
   feeds,
   retryOf,

@@ -26,7 +26,7 @@ import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import { keepsCount } from '../objects/iteration.js';
 
-const leavesLoop = (node: TS.Node): boolean => ts.isBreakStatement(node) || isJump(node);
+export const leavesLoop = (node: TS.Node): boolean => ts.isBreakStatement(node) || isJump(node);
 
 /** The conditions that decide when it ends. */
 function exitTests(node: TS.IterationStatement): TS.Expression[] {
@@ -37,10 +37,10 @@ function exitTests(node: TS.IterationStatement): TS.Expression[] {
   return breaking.map(({ expression }) => expression);
 }
 
-const eventsUnder = ({ summary }: Loop, root: TS.Node): Event[] =>
+const eventsUnder = ({ summary }: Event, root: TS.Node): Event[] =>
   summary.events.filter((event) => contains(root, event.node) && event.kind !== 'loop');
 
-function readsClock(loop: Loop, root: TS.Node): boolean {
+export function readsClock(loop: Event, root: TS.Node): boolean {
   const events = eventsUnder(loop, root);
   const inner = [...causedBy(events.flatMap((event) => (event.kind === 'call' ? event.callee : [])))];
   const reached = [...events, ...(inner.length <= 2 ? inner.flatMap((one) => one.events) : [])];
@@ -58,7 +58,7 @@ function sourcesOf(loop: TS.Node, variable: TS.Identifier): TS.Node[] {
   return isInBody ? [...updates, declaration] : updates;
 }
 
-const variablesIn = (root: TS.Node): TS.Identifier[] =>
+export const variablesIn = (root: TS.Node): TS.Identifier[] =>
   findAllInBody(root, ts.isIdentifier).filter(
     (node) => !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node),
   );
@@ -66,7 +66,7 @@ const variablesIn = (root: TS.Node): TS.Identifier[] =>
 const readsMember = (node: TS.Node, ...names: string[]): boolean =>
   ts.isPropertyAccessExpression(node) && names.includes(node.name.text);
 
-const drains = (node: TS.Node): boolean => readsMember(node, 'length', 'size', 'shift', 'pop', 'next', 'exec');
+export const drains = (node: TS.Node): boolean => readsMember(node, 'length', 'size', 'shift', 'pop', 'next', 'exec');
 
 /** `list.length < n`, in a loop that fills the list. */
 const waitsToFill = (node: TS.Node): boolean =>

@@ -8,6 +8,7 @@ import { declarationOf } from '../../syntax/declarations.js';
 import {
   alwaysEnds,
   callsGlobal,
+  callsMethod,
   findAllInBody,
   findDeep,
   outwardFrom,
@@ -80,6 +81,14 @@ export function useOf(node: TS.Node): Use {
   if (ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer)) return { kind: 'discarded' };
   const taker = ts.isArrayLiteralExpression(consumer) ? consumerOf(consumer) : consumer;
   return ts.isCallExpression(taker) ? { kind: 'argument', call: taker } : { kind: 'other' };
+}
+
+export function discardOf(node: TS.Node): TS.Node | undefined {
+  if (!node.parent) return undefined;
+  const consumer = consumerOf(node);
+  if (ts.isExpressionStatement(consumer) || ts.isVoidExpression(consumer)) return consumer;
+  const isChained = ts.isPropertyAccessExpression(consumer) && callsMethod(consumer.parent, 'then', 'catch', 'finally');
+  return isChained ? discardOf(consumer.parent) : undefined;
 }
 
 function awaitedBy(node: TS.AwaitExpression | TS.YieldExpression | TS.ForOfStatement): Wait['on'] {

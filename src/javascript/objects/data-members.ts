@@ -14,7 +14,8 @@ export function memberOfSized(taint: SizeTaint, name: string): Value {
   if (name === '0' && taint.source.api.query?.pair && taint.tags.length === 0) return [tagged(taint, 'converted')];
   if (!SIZE.bulkyMember.test(name)) return UNKNOWN;
   const isEnvelope = !hasTag(taint, 'item') && !hasTag(taint, 'parsed') && taint.what !== 'reply';
-  return [isEnvelope ? taint : tagged(taint, 'picked')];
+  const isUnwrapped = !hasTag(taint, 'item') && SIZE.envelope.test(name);
+  return [isEnvelope || isUnwrapped ? taint : tagged(taint, 'picked')];
 }
 
 export function memberOfInput(machine: Machine, input: InputTaint, name: string, node: TS.Node): Value {

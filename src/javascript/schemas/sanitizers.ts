@@ -25,7 +25,15 @@ function sanitizersOf(machine: Machine, input: InputTaint, { name, args }: Step,
     const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
     const isFixed = (way: Step[]): boolean =>
       hasStep(way, SCHEMA_WORDS.fixedSets) && (sanitizersOfAll(machine, input, way, node) & EXACT) === EXACT;
-    return options.length > 0 && options.map(stepsOf).every(isFixed) ? EXACT : 0;
+    const ways = options.map(stepsOf);
+    if (ways.length > 0 && ways.every(isFixed)) return EXACT;
+    const lists = ways.filter((way) => hasStep(way, SCHEMA_WORDS.containers));
+    // Beside a list, one item is few.
+    const isFew = (way: Step[]): boolean =>
+      lists.includes(way)
+        ? (sanitizersOfAll(machine, input, way, node) & Sanitizer.short) !== 0
+        : way.length > 0 && !hasStep(way, SCHEMA_WORDS.conversions);
+    return lists.length > 0 && ways.every(isFew) ? Sanitizer.short : 0;
   }
   switch (name) {
     case 'regex':
