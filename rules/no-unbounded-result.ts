@@ -1,13 +1,18 @@
-import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { numbersOf } from '../src/analysis/domain/values.js';
 import { contains } from '../src/analysis/places.js';
+import { inputsIn } from '../src/analysis/taint/taints.js';
 import type { SizeTaint, Value } from '../src/analysis/types.js';
 import type { SizeKind } from '../src/catalog/types.js';
-import { resultSitesOf } from '../src/queries/results.js';
-import { isUnparsedReply, oversizedIn } from '../src/queries/sizes.js';
+import { resultSitesOf, type Payload } from '../src/queries/results.js';
+import { isUnparsedReply, overHostLimitIn, oversizedIn } from '../src/queries/sizes.js';
 import { keyAt, withCauses } from './causes.js';
 import type { Cause, Finding, Rule } from './rule.js';
 
 const MEBIBYTE = 1024 * 1024;
+
+/** Claude Code takes 25,000 tokens of a result, which is about this much text. */
+const HOST_BYTES = 100_000;
 
 const NOUNS: Readonly<Record<SizeKind, string>> = {
   file: 'A whole file',
@@ -15,18 +20,25 @@ const NOUNS: Readonly<Record<SizeKind, string>> = {
   reply: 'A whole reply',
   output: "A command's whole output",
   rows: 'Every row of a query',
+  picture: 'A whole picture',
+  built: 'Data',
+  pages: 'Every page',
 };
 
 const messages = {
-  whole:
-    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut or page it.',
-  rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: limit or page the query.',
+  whole: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: cut or page it.',
+  rows: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: limit or page the query.',
   binary:
-    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} it can be lost in transit: scale it down, or return a resource link.',
-  helper:
-    '{{what}} from {{source}} goes into {{places}}, of {{reach}}. Past {{limit}} it can be lost in transit: {{remedy}}.',
+    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: scale it down, or return a resource link.',
+  pages:
+    '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: stop at a limit, and return a cursor.',
+  asked:
+    'The caller of {{reach}} sets the size of its result with `{{input}}` ({{place}}). Past {{limit}} {{harm}}: give the argument a maximum.',
+  built:
+    'The result of {{reach}} is built to at least {{bytes}} bytes ({{place}}). Past {{limit}} {{harm}}: cut or page it.',
+  helper: '{{what}} from {{source}} goes into {{places}}, of {{reach}}. Past {{limit}} {{harm}}: {{remedy}}.',
   looseCut:
-    'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} it can be lost in transit: cut it shorter.',
+    'The cut on {{source}} still lets {{bytes}} bytes into the result of {{reach}}. Past {{limit}} {{harm}}: cut it shorter.',
 };
 
 type MessageId = keyof typeof messages;
@@ -39,8 +51,16 @@ interface Result {
 const REMEDIES: Readonly<Partial<Record<MessageId, string>>> = {
   whole: 'cut or page it',
   rows: 'limit or page the query',
+  pages: 'stop at a limit, and return a cursor',
   binary: 'scale it down, or return a resource link',
 };
+
+function messageIdOf({ what, source, sanitized }: SizeTaint, { form }: Payload): MessageId {
+  if (what === 'built' && !sanitized?.limit) return inputsIn(source.args[0] ?? []).length > 0 ? 'asked' : 'built';
+  if (form === 'binary' || what === 'picture') return 'binary';
+  if (sanitized?.limit) return 'looseCut';
+  return what === 'rows' || what === 'pages' ? what : 'whole';
+}
 
 /** Results share a cause where another function than theirs reads their data, and nothing cuts it. */
 function helperKeyOf({ taint: { source }, finding: { node, messageId } }: Result): string | undefined {
@@ -58,33 +78,41 @@ export const noUnboundedResult: Rule<MessageId> = {
   description: 'Disallow whole files, pages, process output and unlimited queries in MCP results',
   severity: 'warn',
   preset: 'recommended',
+  hasStrictOption: true,
   hasSuggestions: true,
   messages,
-  check({ model, fixers }) {
-    const limit = model.project.settings.limits.resultBytes;
-    const pick = (value: Value): SizeTaint | undefined =>
-      oversizedIn(model, value, limit).find((taint) => !isUnparsedReply(taint, value));
+  check({ model, fixers, strict }) {
+    const { resultBytes } = model.project.settings.limits;
+    // A limit that the settings change is the project's own word on what its hosts take.
+    const hostBytes = strict && resultBytes === MEBIBYTE ? HOST_BYTES : undefined;
+    const overTransport = (value: Value): SizeTaint | undefined =>
+      oversizedIn(model, value, resultBytes).find((taint) => !isUnparsedReply(taint, value));
+    // Hosts count a picture by its pixels, and not by its bytes.
+    const overHost = (value: Value, { form }: Payload): SizeTaint | undefined =>
+      hostBytes && form !== 'binary'
+        ? overHostLimitIn(model, value, hostBytes).find((taint) => !isUnparsedReply(taint, value))
+        : undefined;
+    const pick = (value: Value, payload: Payload): SizeTaint | undefined =>
+      overTransport(value) ?? overHost(value, payload);
     const results = resultSitesOf(model, pick).map(({ payload, taint, reach, senders }): Result => {
-      const { node } = payload;
+      const { node, form } = payload;
+      const limit = form === 'binary' ? resultBytes : (hostBytes ?? resultBytes);
+      const [size = []] = taint.what === 'built' ? taint.source.args : [];
+      const [input] = inputsIn(size);
       const data = {
         what: NOUNS[taint.what],
         source: `\`${describeCallee(taint.source)}\` (${describePlace(taint.source.node)})`,
+        place: describePlace(taint.source.node),
+        input: input ? describeInput(input) : '',
         reach: describeReach(reach),
         limit: limit % MEBIBYTE === 0 ? `${limit / MEBIBYTE} MiB` : `${limit.toLocaleString('en')} bytes`,
-        bytes: taint.sanitized?.limit ? taint.sanitized.limit.toLocaleString('en') : '',
+        harm: limit === resultBytes ? 'it can be lost in transit' : 'hosts cut or refuse it',
+        bytes: ((taint.sanitized?.limit ?? 0) || numbersOf(size)[0])?.toLocaleString('en') ?? '',
       };
-      const messageId: MessageId =
-        payload.form === 'binary'
-          ? 'binary'
-          : taint.sanitized?.limit
-            ? 'looseCut'
-            : taint.what === 'rows'
-              ? 'rows'
-              : 'whole';
-      const finding = { node, reach, messageId, data, cost: 45 };
+      const finding = { node, reach, messageId: messageIdOf(taint, payload), data, cost: 45 };
       // A cut would corrupt a picture, and a refusal would lose one that most clients do receive.
-      if (payload.form === 'binary') return { taint, finding };
-      return { taint, finding: { ...finding, fix: (scope) => fixers.cutResult(node, senders, scope) } };
+      if (form === 'binary' || taint.what === 'picture') return { taint, finding };
+      return { taint, finding: { ...finding, fix: (scope) => fixers.cutResult(node, senders, scope, limit) } };
     });
     return withCauses(results, helperKeyOf, helperCause);
   },

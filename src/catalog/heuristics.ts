@@ -100,8 +100,8 @@ export const SIZE = {
     /\b(?:body|documentElement)\b[^;\n]*\.(?:innerText|textContent|innerHTML|outerHTML|cloneNode)|TreeWalker|outerHTML/,
   /** An argument that a service is sent, and answers with the page at. */
   address: /^urls?$/i,
-  /** A fixed document beside the code is as small as its author keeps it, and so are the system's settings. */
-  document: /\.(?:md|html|json|ya?ml|js|css|svg|png)$|^\/(?:proc|sys|etc|(?:var\/)?run)\//i,
+  /** The system's settings and state, which it keeps short. */
+  systemFile: /^\/(?:proc|sys|etc|(?:var\/)?run)\//,
   /** A folder that comes with the package, and as much of the path below it as is spelled out. */
   shippedFolder: /(?<=^|\/)(?:docs?|guides|prompts|templates|assets)(?=\/)(?:\/[^/\0]+(?=\/|$))*/,
   /** A property that is set to a time. */

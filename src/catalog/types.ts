@@ -82,6 +82,10 @@ export interface Api {
   asText?: true;
   /** With `yields`: it reads one element of a page, which is taken to be small. */
   readsElement?: true;
+  /** With `yields: 'picture'`: options that keep it small, unless it has the option `despite` too. */
+  shrinks?: { options: readonly string[]; despite?: string };
+  /** It gives as many bytes as argument 0 says. */
+  allocates?: true;
   /** This member is, or streams, data of any size. */
   holds?: SizeKind;
   /** Its value is made from its arguments and receiver, in this way. */
@@ -176,8 +180,11 @@ export interface Api {
 /** `metadata` touches one directory entry and costs microseconds. */
 export type BlockingCost = 'metadata' | 'file' | 'process' | 'cpu' | 'sleep' | 'network' | 'database';
 
-/** `page` is a body read as text or bytes; `reply` is a body parsed as JSON. */
-export type SizeKind = 'file' | 'page' | 'reply' | 'output' | 'rows';
+/**
+ * `page` is a body read as text or bytes; `reply` is a body parsed as JSON. `built` is made to a size that a count sets,
+ * and `pages` is what a loop gathers from one page of an API after another.
+ */
+export type SizeKind = 'file' | 'page' | 'reply' | 'output' | 'rows' | 'picture' | 'built' | 'pages';
 
 /** What has been done to a piece of data on its way. */
 export type Tag =

@@ -21,7 +21,7 @@ export const fixersFor = (model: JsModel): Fixers => ({
   guardHost: (calls, scope) => fixOpenHost(model, calls, scope),
   guardPath: (calls, scope) => fixTraversal(model, calls, scope),
   avoidShell: (call, scope) => fixShell(model, call, scope),
-  cutResult: (payload, senders, scope) => fixResultSize(model, asNode(payload), senders, scope),
+  cutResult: (payload, senders, scope, maxBytes) => fixResultSize(model, asNode(payload), senders, scope, maxBytes),
   limitFanOut: (fanOut, scope) => fixFanOut(model, fanOut, scope),
   dispatchConcurrently: (wait, scope) => fixSerialLoop(model, asNode(wait), scope),
   writeToStderr: (call, readers, scope) => fixStdout(model, call, readers, scope),

@@ -59,7 +59,7 @@ export interface Fixers {
   guardHost(calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan;
   guardPath(calls: readonly LibraryCall[], scope: FixScope): FixPlan;
   avoidShell(call: LibraryCall, scope: FixScope): FixPlan;
-  cutResult(payload: Place, senders: readonly Handler[], scope: FixScope): FixPlan;
+  cutResult(payload: Place, senders: readonly Handler[], scope: FixScope, maxBytes: number): FixPlan;
   limitFanOut(fanOut: FanOut, scope: FixScope): FixPlan;
   dispatchConcurrently(wait: Place, scope: FixScope): FixPlan;
   writeToStderr(call: LibraryCall, readers: StdoutReaders, scope: FixScope): FixPlan;

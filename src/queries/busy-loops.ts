@@ -2,35 +2,12 @@ import { decisionsOf } from '../analysis/conditions/paths.js';
 import { atomsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
-import { hasTag, inputsIn, isUnbounded, taintsIn } from '../analysis/taint/taints.js';
-import type { Call, Event, InputTaint, Loop, Value } from '../analysis/types.js';
+import { countIn, turnsOf } from '../analysis/taint/counts.js';
+import type { Call, InputTaint, Loop } from '../analysis/types.js';
 import { letsOthersRun } from './yielding.js';
 
 /** Why a loop holds the event loop: it waits for the clock or a flag, or an argument sets its count. */
 export type Busy = { kind: 'clock' | 'flag' } | { kind: 'count'; input: InputTaint };
-
-/** A field of what a library made from the input, such as a document's page count, is no number that the caller sent. */
-const isMeasured = (input: InputTaint): boolean =>
-  hasTag(input, 'converted') && hasTag(input, 'picked') && !input.sanitized;
-
-const countIn = (value: Value, { guards }: Event): InputTaint | undefined =>
-  inputsIn(value.filter((atom) => atom.kind !== 'object')).find(
-    (input) =>
-      isUnbounded(input, guards) &&
-      !hasTag(input, 'length') &&
-      !hasTag(input, 'item') &&
-      !hasTag(input, 'ceiling') &&
-      !isMeasured(input),
-  );
-
-function counted(loop: Loop): Busy | undefined {
-  const limits = loop.operands.filter((_, index) => index % 2 === 1);
-  const inputs = limits.map((limit) => countIn(limit, loop));
-  const [input] = inputs;
-  const followsData = limits.some((limit) => taintsIn(limit).some((data) => hasTag(data, 'length')));
-  if (!input || inputs.includes(undefined) || followsData) return undefined;
-  return loop.summary.language.isCounted(loop.node) ? { kind: 'count', input } : undefined;
-}
 
 /** `Array.from({ length: n }, …)`, or a pass over `Array(n)`. */
 function generated(loop: Loop): Busy | undefined {
@@ -54,7 +31,8 @@ export function busyLoop(loop: Loop): Busy | undefined {
   const { language } = summary;
   if (language.shapeOf(node).form !== 'test')
     return loop.over.some((atom) => atom.kind === 'object' && atom.sizedBy.length > 0) ? generated(loop) : undefined;
-  const count = counted(loop);
+  const input = turnsOf(loop);
+  const count: Busy | undefined = input && { kind: 'count', input };
   const spin = count ? undefined : language.spinOf(loop);
   const busy = count ?? (spin && { kind: spin });
   return busy && !letsOthersRun(summary, node) ? busy : undefined;

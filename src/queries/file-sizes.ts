@@ -122,8 +122,24 @@ function writtenSize(model: Model, spelling: string): 'short' | 'grows' | undefi
   const hasContent = ({ args: [, content = NOTHING] }: LibraryCall): boolean =>
     content.some((atom) => atom.kind !== 'constant' || atom.value !== '');
   if (!own.some(hasContent) || !writes.every(isShort)) return undefined;
-  const isHandedOn = allCallsIn(model).some((call) => mayFill(call) && call.args.some((one) => mentions(one, name)));
-  return isHandedOn ? undefined : 'short';
+  return isHandedOn(model, name) ? undefined : 'short';
+}
+
+const isHandedOn = (model: Model, name: string): boolean =>
+  allCallsIn(model).some((call) => mayFill(call) && call.args.some((one) => mentions(one, name)));
+
+/** Whether only the package's author writes it: it lies beside the code, and neither the server nor what it runs fills it. */
+function isAuthored(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
+  const segments = spelling.split('/').filter((it) => it !== '.' && it !== '..');
+  const isBesideCode = segments[0] === HOLE;
+  const rest = isBesideCode ? segments.slice(segments.findIndex((it) => it !== HOLE)) : segments;
+  const name = rest.at(-1) ?? '';
+  if (startsElsewhere(read.args[0]) || rest.some((it) => it === '' || it.includes(HOLE)) || name === '') return false;
+  const isWritten = writesIn(model).some(({ spellings }) => spellings.some((one) => `/${one}`.endsWith(`/${name}`)));
+  if (isWritten || isHandedOn(model, name)) return false;
+  const bytes = model.project.largestFileAt(packageAt(model, read.node).folder, rest.join('/'));
+  // What is missing beside the code is made by its build.
+  return bytes === undefined ? isBesideCode : bytes <= limit;
 }
 
 /** Whether the file that a call reads may be larger than `limit` bytes. */
@@ -132,7 +148,11 @@ export function isOpenFile(model: Model, read: LibraryCall, limit: number): bool
   if (atomsOf(merge(options), 'object').some(({ properties }) => properties.has('end'))) return false;
   const isSmall = (spelling: string): boolean => {
     const written = writtenSize(model, spelling);
-    return written ? written === 'short' : SIZE.document.test(spelling) || isShipped(model, read, spelling, limit);
+    return written
+      ? written === 'short'
+      : SIZE.systemFile.test(spelling) ||
+          isShipped(model, read, spelling, limit) ||
+          isAuthored(model, read, spelling, limit);
   };
   return taintsIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
 }

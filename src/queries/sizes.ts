@@ -1,10 +1,11 @@
 import { Evaluator, lastNameIn, type Assumption } from '../analysis/conditions/evaluator.js';
 import { literal } from '../analysis/conditions/paths.js';
-import { isFunction, merge, NOTHING } from '../analysis/domain/values.js';
+import { atomsOf, isFunction, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { limitOf } from '../analysis/taint/guards.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, sizeTaintsIn } from '../analysis/taint/taints.js';
+import { widestUnitOf } from '../analysis/taint/wire.js';
 import type { LibraryCall, SizeTaint, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
 import { memo, perObject } from '../util/memo.js';
@@ -63,6 +64,14 @@ function isOpenOutput(taint: SizeTaint, limit: number): boolean {
   return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;
 }
 
+function isWholePicture(call: LibraryCall): boolean {
+  const { options = [], despite } = call.api.shrinks ?? {};
+  const records = atomsOf(merge(call.args), 'object');
+  const has = (name: string): boolean =>
+    records.some(({ properties }) => properties.get(name)?.value.some((it) => it.kind !== 'constant' || it.value));
+  return !options.some(has) || (despite !== undefined && has(despite));
+}
+
 function isOpen(model: Model, taint: SizeTaint, limit: number): boolean {
   switch (taint.what) {
     case 'file':
@@ -71,22 +80,28 @@ function isOpen(model: Model, taint: SizeTaint, limit: number): boolean {
       return isOpenOutput(taint, limit);
     case 'rows':
       return mayGiveManyRows(taint.source);
+    case 'picture':
+      return isWholePicture(taint.source);
+    case 'built':
+      return numbersOf(taint.source.args[0] ?? NOTHING).every((bytes) => bytes > limit);
+    case 'pages':
+      return true;
     default:
       return isOpenBody(taint, limit);
   }
 }
 
 const judged: (source: LibraryCall) => Map<string, boolean> = perObject(() => new Map());
-const judgedIn: (model: Model) => Map<LibraryCall, boolean> = perObject(() => new Map());
+const judgedIn: (model: Model) => Map<LibraryCall, Map<string, boolean>> = perObject(() => new Map());
 
 /** One source has many views, and only being parsed changes the answer. */
 function isOpenSource(model: Model, taint: SizeTaint, limit: number): boolean {
   const { source, what } = taint;
   const judge = (): boolean => isOpen(model, taint, limit);
   // These are judged by other code too, which an edit may change while the call stays.
-  if (what === 'file' || what === 'rows' || source.api.callbacks === 'never')
-    return memo(judgedIn(model), source, judge);
-  return memo(judged(source), `${what} ${hasTag(taint, 'parsed')}`, judge);
+  const isShared = what === 'file' || what === 'rows' || source.api.callbacks === 'never';
+  const answers = isShared ? memo(judgedIn(model), source, () => new Map<string, boolean>()) : judged(source);
+  return memo(answers, `${what} ${hasTag(taint, 'parsed')} ${limit}`, judge);
 }
 
 /** Whether it still has the size of its source, or was cut to no less than the limit. */
@@ -99,9 +114,15 @@ function exceeds(taint: SizeTaint, limit: number): boolean {
 export const oversizedIn = (model: Model, value: Value, limit: number): SizeTaint[] =>
   sizeTaintsIn(value).filter((taint) => exceeds(taint, limit) && isOpenSource(model, taint, limit));
 
+/** As `oversizedIn`, for a host's limit. A host counts characters, so a cut need not allow for their longest encoding. */
+export const overHostLimitIn = (model: Model, value: Value, limit: number): SizeTaint[] =>
+  sizeTaintsIn(value).filter(
+    (taint) => exceeds(taint, limit * widestUnitOf(taint)) && isOpenSource(model, taint, limit),
+  );
+
 /** Whether it is the text that code falls back on where the reply of a fixed API, which it parses, is no JSON. */
 export function isUnparsedReply(taint: SizeTaint, value: Value): boolean {
   const request = requestOf(taint);
-  if (!request || hasTag(taint, 'parsed') || choosersOf(request).length > 0) return false;
+  if (!request || taint.what === 'pages' || hasTag(taint, 'parsed') || choosersOf(request).length > 0) return false;
   return sizeTaintsIn(value).some((other) => other.subject === taint.subject && hasTag(other, 'parsed'));
 }

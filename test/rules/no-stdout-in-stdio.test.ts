@@ -268,3 +268,32 @@ testSamples('no-stdout-in-stdio', {
     if (dryRun) console.log('would serve');
     if (!dryRun) await serve();`),
 });
+
+const HOOKS = `let sink; const install = (options) => { sink = options.sink; };
+const hooks = []; process.on('SIGINT', () => { hooks.forEach((hook) => hook()); sink?.(); });`;
+const withHook = (mode: string, install: string, before = '') =>
+  atStartup(
+    `${HOOKS}\n${before}\nfunction setUp() {\n${install}\n}\nif (process.env.TRANSPORT === '${mode}') setUp();\nif (process.env.TRANSPORT !== 'http') await serve();`,
+  );
+
+testSamples('no-stdout-in-stdio', {
+  'a hook that the HTTP mode makes': withHook('http', `hooks.push(() => console.log('bye'));`),
+  'a hook that the stdio mode makes': withHook('stdio', `hooks.push(() => console.log('bye')); // ! call`),
+  'a function that the HTTP mode hands in': withHook(
+    'http',
+    'install({ sink: bye });',
+    `function bye() { console.log('bye'); }`,
+  ),
+  'a function that the stdio mode hands in': withHook(
+    'stdio',
+    'install({ sink: bye });',
+    `function bye() { console.log('bye'); } // ! call`,
+  ),
+  'a writer that the transport picks': atStartup(`const onStdio = process.env.TRANSPORT !== 'http';
+    const log = onStdio ? console.error : console.log;
+    log('a');
+    (onStdio ? process.stderr : process.stdout).write('a');
+    (onStdio ? console.log : console.error)('a'); // ! call
+    (process.env.QUIET ? console.error : console.log)('a'); // ! call
+    await serve();`),
+});

@@ -78,6 +78,10 @@ export const hasTag = (data: Taint, tag: Tag): boolean => data.tags.includes(tag
 
 export const isNumeric = (data: Taint): boolean => hasTag(data, 'number') || hasTag(data, 'length');
 
+/** Whether it is the size to which a text or a list was built. */
+export const isGrown = (atom: Atom): boolean =>
+  atom.kind === 'size' && (atom.what === 'built' || atom.what === 'pages');
+
 export function tagged<T extends Taint>(data: T, tag: Tag): T {
   return hasTag(data, tag) ? data : viewOf(data, withTag(data.tags, tag), data.sanitized);
 }
@@ -138,6 +142,7 @@ function collect(value: Value): readonly Taint[] {
     if (holder.kind === 'url') [holder.href, holder.base ?? NOTHING].forEach(lookInto);
     else if (holder.shape !== 'class' && holder.shape !== 'module') {
       isCut ||= holder.capped;
+      if (holder.sizedBy.length > 0 && !isCut) lookInto(holder.sizedBy.filter(isGrown));
       holder.items.forEach(lookInto);
       holder.properties.forEach(lookIntoCell);
       lookIntoCell(holder.others);

@@ -19,3 +19,6 @@ export function wireBytes(data: SizeTaint, count: number): number {
   if (hasTag(data, 'json')) return count * WORST_SERIALISED;
   return isText(data) ? count * WORST_TEXT : count;
 }
+
+/** The most bytes that a cut of this data may have counted for one character, whatever was done to it since. */
+export const widestUnitOf = (data: SizeTaint): number => (isText(data) ? WORST_TEXT : wireBytes(data, 1));

@@ -13,6 +13,8 @@ const navigation = (name: string, globals: string[], signal?: string): Api => ({
 
 const IN_BROWSER: Api = { callbacks: 'never' };
 const PAGE_TEXT: Api = { yields: 'page', asText: true };
+const SCREENSHOT: Api = { yields: 'picture', shrinks: { options: ['clip', 'quality'], despite: 'fullPage' } };
+const PICTURE: Api = { yields: 'picture' };
 const LOCATORS = 'locator,getByRole,getByText,getByLabel,getByTestId,getByPlaceholder,getByAltText,getByTitle';
 
 /** A browser and what it leads to. One that was connected to runs elsewhere, so its pages have a root of their own. */
@@ -32,6 +34,8 @@ function playwrightRows(root: string): Rows {
     [`${page}.{evaluate,$eval,$$eval}`]: { ...IN_BROWSER, yields: 'page' },
     [`${page}.{evaluateHandle,waitForFunction}`]: IN_BROWSER,
     [`${page}.{content,innerText,innerHTML,textContent,ariaSnapshot,accessibility.snapshot}`]: PAGE_TEXT,
+    [`${page}.screenshot`]: SCREENSHOT,
+    [`${page}.pdf`]: PICTURE,
     [`${page}.{${LOCATORS},frameLocator,$,waitForSelector}`]: { returns: 'playwright.Locator()' },
     [`${page}.$$()[]`]: { is: 'playwright.Locator()' },
   };
@@ -108,6 +112,8 @@ function puppeteerRows(root: string): Rows {
     [`${page}.{evaluate,$eval,$$eval}`]: { ...IN_BROWSER, yields: 'page' },
     [`${page}.{evaluateHandle,evaluateOnNewDocument,waitForFunction}`]: IN_BROWSER,
     [`${page}.{content,accessibility.snapshot}`]: PAGE_TEXT,
+    [`${page}.screenshot`]: SCREENSHOT,
+    [`${page}.pdf`]: PICTURE,
     [`${page}.{$,waitForSelector}`]: { returns: 'puppeteer.ElementHandle()' },
     [`${page}.$$()[]`]: { is: 'puppeteer.ElementHandle()' },
   };
@@ -152,9 +158,17 @@ const selenium: Library = {
         navigates: true,
       },
     },
+    [`${DRIVER}.takeScreenshot`]: PICTURE,
     [`${DRIVER}.getPageSource`]: PAGE_TEXT,
     [`${DRIVER}.{executeScript,executeAsyncScript}`]: { ...IN_BROWSER, yields: 'page' },
   },
 };
 
-export const browsers: readonly Library[] = [playwright, puppeteer, selenium];
+const screens: Library = {
+  name: 'screenshot-desktop',
+  docs: 'https://github.com/bencevans/screenshot-desktop',
+  // With a file's name it gives that name back.
+  api: { 'screenshot-desktop': { ...PICTURE, shrinks: { options: ['filename'] } } },
+};
+
+export const browsers: readonly Library[] = [playwright, puppeteer, selenium, screens];

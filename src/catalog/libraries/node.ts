@@ -100,6 +100,7 @@ const crypto: Library = {
   docs: docs('crypto'),
   api: {
     'crypto.{pbkdf2,scrypt,hkdf,argon2,generateKey,generateKeyPair,generatePrime,checkPrime}Sync': { blocks: 'cpu' },
+    'crypto.randomBytes': { allocates: true },
     'crypto.hash': { passes: 'encoded' },
   },
 };
@@ -111,6 +112,7 @@ const bytes: Library = {
   modules: { 'stream/consumers': 'stream.consumers' },
   api: {
     'buffer.Buffer.{from,concat}': { passes: 'converted' },
+    'buffer.Buffer.{alloc,allocUnsafe}': { allocates: true },
     'buffer.Buffer.byteLength': { passes: 'length' },
     '{Uint8Array,Uint8Array.from,atob,btoa,decodeURI,encodeURI,structuredClone}': {
       passes: 'converted',

@@ -116,9 +116,9 @@ function resultsOf(model: JsModel, handlers: readonly Handler[], node: TS.Node, 
   throw new Blocked(far ? `the result is completed at ${placeIn(model.project, far)}` : NOT_TEXT);
 }
 
-function limit(model: JsModel, node: TS.Node, handlers: readonly Handler[], scope: FixScope): Fix {
+function limit(model: JsModel, node: TS.Node, handlers: readonly Handler[], scope: FixScope, maxBytes: number): Fix {
   const draft = new Draft(model.project, scope);
-  const { limitText, limitResult } = sizeHelpers(model.project.settings.limits.resultBytes);
+  const { limitText, limitResult } = sizeHelpers(maxBytes);
   if (isSoleText(node)) {
     const name = draft.helper(node, limitText);
     if (ts.isPropertyAssignment(node)) draft.wrap(node.initializer, `${name}(`, ')');
@@ -137,6 +137,12 @@ function limit(model: JsModel, node: TS.Node, handlers: readonly Handler[], scop
 }
 
 /** Keeps what enters the results of these handlers at a node within the limit on a message. */
-export function fixResultSize(model: JsModel, node: TS.Node, handlers: readonly Handler[], scope: FixScope): FixPlan {
-  return planOf(() => limit(model, node, handlers, scope));
+export function fixResultSize(
+  model: JsModel,
+  node: TS.Node,
+  handlers: readonly Handler[],
+  scope: FixScope,
+  maxBytes: number,
+): FixPlan {
+  return planOf(() => limit(model, node, handlers, scope, maxBytes));
 }

@@ -23,6 +23,7 @@ import { hasTag, isNumeric, mapTaints, newInput, tagged, taintsIn } from '../../
 import type { Value } from '../../analysis/types.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { recordLibraryCall } from '../libraries/calls.js';
+import { builtFrom } from '../objects/growth.js';
 import { elementsOf } from '../objects/iteration.js';
 import { ACCESSOR_BUILTINS } from './accessors.js';
 import { alike, type BuiltinCall, type Builtins } from './builtin.js';
@@ -41,7 +42,8 @@ function arrayFrom(call: BuiltinCall): Value {
   const source = first(call);
   const records = atomsOf(source, 'object').filter((object) => object.shape === 'plain');
   const list = newArray(machine, node, elementsOf(machine, source, node));
-  list.sizedBy = union(sizeOf(source), taintsIn(peek(records, 'length')));
+  const length = peek(records, 'length');
+  list.sizedBy = merge([sizeOf(source), taintsIn(length), builtFrom(machine, node, length)]);
   return args[1] ? machine.callMethod([list], 'map', [args[1]], node) : [list];
 }
 
@@ -153,7 +155,10 @@ const BUILTINS: Builtins = {
   Array: ({ machine, args, node }) => [
     {
       ...newArray(machine, node, [UNKNOWN]),
-      sizedBy: taintsIn(merge(args)).map((data) => (isNumeric(data) ? data : tagged(data, 'number'))),
+      sizedBy: union(
+        taintsIn(merge(args)).map((data) => (isNumeric(data) ? data : tagged(data, 'number'))),
+        args.length === 1 ? builtFrom(machine, node, args[0]) : NOTHING,
+      ),
     },
   ],
   'Array.of': ({ machine, args, node }) => [newArray(machine, node, args, { exact: true })],

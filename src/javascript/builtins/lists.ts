@@ -20,7 +20,7 @@ import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
-import { hasTag, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import { hasTag, isGrown, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
@@ -28,6 +28,7 @@ import { storageOf } from '../language/terms.js';
 import { functionsIn } from '../libraries/calls.js';
 import { siftedBy } from '../libraries/input-options.js';
 import type { Machine } from '../machine.js';
+import { growthOf } from '../objects/growth.js';
 import { elementsOf, someItems } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { unitsKept } from './strings.js';
@@ -72,7 +73,8 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
     if (!loop || list.shared || list.node.pos > loop.node.pos) continue;
     noteMutation(machine, list).sizedBy = merge([
       list.sizedBy,
-      sizeOf(loop.over),
+      sizeOf(loop.over).filter((atom) => !isGrown(atom)),
+      list.sizedBy.some(isGrown) ? NOTHING : growthOf(machine, list.node, node),
       taintsIn(merge(loop.operands)).filter((data) => data.kind === 'input'),
     ]);
   }
@@ -98,7 +100,7 @@ function slice(call: MethodCall): Value {
 function join({ machine, receiver, args: [separator = constant(',')], node }: MethodCall): Value {
   const isCapped = receiver.some((atom) => atom.kind === 'object' && atom.capped);
   const elements = elementsOf(machine, receiver, node).map((element) => (isCapped ? someItems(element) : element));
-  const parts = exactList(receiver) ? elements : [...elements, PRIMITIVE];
+  const parts = exactList(receiver) ? elements : [...elements, union(PRIMITIVE, sizeOf(receiver).filter(isGrown))];
   return concat(parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part])));
 }
 

@@ -25,6 +25,7 @@ import type { Atom, SizeTaint, Taint, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import { nodeOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
+import { builtFrom } from '../objects/growth.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { withTestedPrefix } from './tested-prefixes.js';
@@ -155,10 +156,12 @@ function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: 
   return streams;
 }
 
+const withGrowth = (text: Value, growth: Value): Value => (growth.length > 0 ? concat([text, growth]) : text);
+
 /** Methods of strings and numbers, and of data that may be either. */
 export const STRING_METHODS: Methods = {
   ...alike(
-    'toString valueOf trim trimStart trimEnd toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase normalize padStart padEnd toWellFormed toFixed toJSON',
+    'toString valueOf trim trimStart trimEnd toLowerCase toUpperCase toLocaleLowerCase toLocaleUpperCase normalize toWellFormed toFixed toJSON',
     converted,
   ),
   ...alike('slice substring substr subarray', slice),
@@ -168,7 +171,14 @@ export const STRING_METHODS: Methods = {
   ...alike('match search', ({ receiver, args }: MethodCall) => patternMatch(receiver, patternOf(args[0] ?? UNKNOWN))),
   split,
   concat: ({ receiver, args }) => concat([receiver, ...args]),
-  repeat: ({ receiver }) => changed(receiver, (data) => data),
+  repeat: ({ machine, receiver, args, node }) =>
+    withGrowth(
+      changed(receiver, (data) => data),
+      builtFrom(machine, node, args[0], receiver),
+    ),
+  ...alike('padStart padEnd', (call: MethodCall) =>
+    withGrowth(converted(call), builtFrom(call.machine, call.node, call.args[0])),
+  ),
   matchAll: () => UNKNOWN,
 };
 

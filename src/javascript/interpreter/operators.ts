@@ -13,6 +13,7 @@ import { arithmetic } from '../builtins/numbers.js';
 import { hasKey } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput } from '../objects/assignment.js';
+import { accumulated } from '../objects/growth.js';
 import { asSingleton } from '../objects/singletons.js';
 import { assign } from './bindings.js';
 import { choiceTest, equals, lessThan, not, typeOf } from './comparisons.js';
@@ -116,7 +117,7 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
   const operator = assigns ? token.slice(0, -1) : token;
   const stored = (computed: Value): Value => {
     if (!assigns) return computed;
-    const value = asSingleton(machine, node, computed);
+    const value = asSingleton(machine, node, accumulated(machine, node, computed));
     assign(machine, node.left, value);
     return value;
   };

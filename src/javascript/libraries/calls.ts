@@ -29,6 +29,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
+import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { formOf, wrappedResult } from './forms.js';
 import { noteChosen } from './input-options.js';
@@ -118,10 +119,16 @@ export function parseWith(
 }
 
 function yielded(machine: Machine, call: LibraryCall): Value {
-  const { yields } = call.api;
+  const { yields, allocates } = call.api;
+  if (allocates) return builtFrom(machine, call.node, call.args[0]);
   if (!yields || !machine.request) return NOTHING;
   const sizeCheck = call.guards.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
-  return [sanitized(newSizeTaint(yields, call), yields === 'rows' || yields === 'output' ? undefined : sizeCheck)];
+  return [
+    sanitized(
+      newSizeTaint(yields, call),
+      yields === 'rows' || yields === 'output' || yields === 'picture' ? undefined : sizeCheck,
+    ),
+  ];
 }
 
 /** The data that a call hands on from its arguments. */

@@ -49,7 +49,13 @@ export function listMember(list: ObjectValue, name: string): Value | undefined {
     // It may hold only some of the caller's items, as a list of errors does.
     let length = union(
       PRIMITIVE,
-      list.sizedBy.map((atom) => (atom.kind === 'input' ? tagged(atom, 'picked') : atom)),
+      list.sizedBy.map((atom) =>
+        atom.kind === 'input'
+          ? tagged(atom, 'picked')
+          : atom.kind === 'size'
+            ? tagged(tagged(atom, 'length'), 'number')
+            : atom,
+      ),
     );
     for (const item of [list.others.value, ...list.items]) {
       for (const atom of item)
