@@ -95,10 +95,12 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
       const { remedy, client, limit } = remedyData(fixers, call, { coversBody: strict });
       const advice = deadlineOf(call)?.advice ?? '';
       const unfixable = advice ? 'noOption' : 'impossible';
+      const isAdvised = call.api.process?.program !== undefined;
+      const fixable = missing.cause === 'none' && call.api.process ? 'process' : missing.cause;
       const finding: Finding<MessageId> = {
         node,
         reach,
-        messageId: remedy === '' ? unfixable : missing.cause === 'none' && call.api.process ? 'process' : missing.cause,
+        messageId: isAdvised ? 'advised' : remedy === '' ? unfixable : fixable,
         data: {
           call: describeCallee(call),
           reach: describeReach(reach),
@@ -109,8 +111,8 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
           option: 'option' in missing ? missing.option : '',
         },
         cost: call.api.process ? 55 : 70,
-        fix: (scope) => fixers.addDeadline(node, scope, { coversBody: strict }),
       };
+      if (!isAdvised) finding.fix = (scope) => fixers.addDeadline(node, scope, { coversBody: strict });
       return { call, makers: makersOf([call]), missing, finding };
     },
   );
@@ -205,6 +207,7 @@ const messages = {
   client: '{{client}} has no deadline, so {{stall}} can hang {{places}}, in {{reach}}. {{advice}}.',
   wrapper:
     '`{{call}}` has no deadline in {{places}} of this function, so a silent server hangs {{reach}}. Add `{{remedy}}` to each.',
+  advised: '`{{call}}` has no deadline, so a command that never ends hangs {{reach}}. {{advice}}.',
   runner: '`{{call}}` has no deadline in {{places}}, so a command that never ends hangs {{reach}}. {{advice}}.',
   poll: 'This repeats `{{call}}` ({{place}}) until the answer changes, so {{reach}} can wait for ever. Limit the tries, or the time that they take together.',
   tooLong:

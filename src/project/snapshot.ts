@@ -96,8 +96,10 @@ export class Snapshot implements Project {
   largestFileAt(packageFolder: string, path: string): number | undefined {
     return memo(this.#sizes, `${packageFolder}\0${path}`, () => {
       const folders = new Set(this.files.flatMap((file) => [...ancestors(folderOf(file))]));
+      // A listing has every folder, but of the files only those that may be code.
+      const mayHave = (folder: string): boolean => !path.includes('/') || this.view.has(folder, path.split('/')[0]!);
       const sizes = [...folders]
-        .filter((folder) => isWithin(packageFolder, folder) && this.view.has(folder, path.split('/')[0]!))
+        .filter((folder) => isWithin(packageFolder, folder) && mayHave(folder))
         .flatMap((folder) => largestFileAt(this.view, resolvePath(folder, path)) ?? []);
       return sizes.length > 0 ? Math.max(...sizes) : undefined;
     });

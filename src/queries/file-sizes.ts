@@ -131,8 +131,8 @@ const isHandedOn = (model: Model, name: string): boolean =>
 /** Whether only the package's author writes it: it lies beside the code, and neither the server nor what it runs fills it. */
 function isAuthored(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
   const segments = spelling.split('/').filter((it) => it !== '.' && it !== '..');
-  const isBesideCode = segments[0] === HOLE;
-  const rest = isBesideCode ? segments.slice(segments.findIndex((it) => it !== HOLE)) : segments;
+  const isBesideCode = segments[0] === HOLE || atomsOf(read.args[0] ?? NOTHING, 'url').some(({ base }) => base);
+  const rest = segments.slice(segments.findIndex((it) => it !== HOLE));
   const name = rest.at(-1) ?? '';
   if (startsElsewhere(read.args[0]) || rest.some((it) => it === '' || it.includes(HOLE)) || name === '') return false;
   const isWritten = writesIn(model).some(({ spellings }) => spellings.some((one) => `/${one}`.endsWith(`/${name}`)));

@@ -63,7 +63,7 @@ describe('a request that a tool starts', () =>
 describe('libraries with no deadline', () =>
   testSamples('require-timeout', {
     AppleScript: run(
-      `await runAppleScript('beep'); // ! noOption\nawait runAppleScript('beep', { signal: AbortSignal.timeout(9000) });`,
+      `await runAppleScript('beep'); // ! advised\nawait runAppleScript('beep', { signal: AbortSignal.timeout(9000) });`,
       `import { runAppleScript } from 'run-applescript';`,
     ),
     DevTools: run(

@@ -156,7 +156,8 @@ const appleScript: Library = {
         shell: 'never',
         options: [1],
         deadline: {
-          ofDriver: ['signal'],
+          signal: 'signal',
+          signalMayBeMissing: true,
           advice: 'Pass `signal: AbortSignal.timeout(…)`, which needs version 7.1 of run-applescript',
         },
       },

@@ -60,6 +60,21 @@ describe('--format sarif', () => {
     expect(steps).toEqual(['my%20server/server.ts:4', 'my%20server/server.ts:5', 'my%20server/a.ts:3']);
   });
 
+  test('marks the security rules, and no other', async () => {
+    const { rules } = (await sarifOf(serverWith({ 'a.ts': work(BLOCKS) }))).runs[0].tool.driver;
+    const marked = rules.filter((it) => it.properties);
+    expect(marked.map((it) => it.name).sort()).toEqual([
+      'no-command-injection',
+      'no-path-traversal',
+      'no-unvalidated-url',
+    ]);
+    for (const { properties, help } of marked) {
+      const [tag, ...weaknesses] = properties.tags;
+      expect([tag, properties['security-severity']]).toEqual(['security', expect.stringMatching(/^\d\.\d$/)]);
+      for (const it of weaknesses) expect(help.text).toContain(it.replace(/^external\/cwe\/cwe-0*/, 'CWE-'));
+    }
+  });
+
   test('has fingerprints that differ between twins and survive moved lines and a formatter', async () => {
     const fingerprints = async (code: string) =>
       (await sarifOf(serverWith({ 'a.ts': code }))).runs[0].results.map(
