@@ -15,6 +15,7 @@ export const noSyncMetadata: Rule<MessageId> = {
   description: 'Disallow synchronous calls that touch one directory entry in MCP handlers',
   severity: 'warn',
   preset: 'recommended',
+  formerly: 'no-blocking-call',
   fixable: true,
   hasSuggestions: true,
   messages,

@@ -46,6 +46,8 @@ export interface Rule<MessageId extends string = string> {
   severity: 'error' | 'warn';
   /** The mildest preset that switches it on. */
   preset: 'recommended' | 'strict';
+  /** The rule under which an earlier release made some of its findings, and under which a baseline may list them. */
+  formerly?: string;
   /** Set for a security rule: its weaknesses by CWE number, and its severity on the CVSS scale. */
   security?: { cwe: readonly number[]; severity: number };
   /** It reports more under `strict`, so it takes that option. */

@@ -110,7 +110,7 @@ export class Baseline {
     const listed = new Set([...this.#accepted.values()].map(({ rule }) => rule));
     // Under the strict option, since the baseline may have been written with it.
     const problems = rules
-      .filter(({ name }) => ran.has(name) && listed.has(name))
+      .filter(({ name, formerly = name }) => ran.has(name) && (listed.has(name) || listed.has(formerly)))
       .flatMap((rule) => [...analysis.problems(rule, { strict: true }).values()].flat())
       .filter(
         (it) => !disabled.some(({ problem }) => problem.rule === it.rule && problem.finding.node === it.finding.node),
@@ -138,7 +138,10 @@ export class Baseline {
   }
 
   #describe(problem: Problem): Omit<Accepted, 'count'> {
-    return { file: relative(this.#folder, problem.file), ...identityOf(problem) };
+    const own = { file: relative(this.#folder, problem.file), ...identityOf(problem) };
+    const { formerly } = problem.rule;
+    const earlier = formerly === undefined || this.#accepted.has(keyOf(own)) ? undefined : { ...own, rule: formerly };
+    return earlier && this.#accepted.has(keyOf(earlier)) ? earlier : own;
   }
 
   #add(accepted: Accepted): void {

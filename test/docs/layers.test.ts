@@ -34,7 +34,7 @@ test('the core, the queries and the rules import no parser, not even for its typ
   );
   expect([...reached].filter((file) => /^src\/(?:javascript|syntax|handlers)\//.test(file))).toEqual([]);
   // regexpp reads the patterns that guards test with, in any language.
-  expect(new Set(packages)).toEqual(new Set(['@eslint-community/regexpp', 'node:path/posix']));
+  expect(new Set(packages)).toEqual(new Set(['@eslint-community/regexpp']));
 });
 
 test('revision has one way in', () => {

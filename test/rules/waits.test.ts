@@ -93,6 +93,10 @@ describe('a fan-out', () =>
     'over a page with a maximum': fansOut('limit: z.number().max(9)', `(await ask('?n=' + args.limit)).hits`),
     'over a part of a page': fansOut('limit: z.number()', `(await ask('?n=' + args.limit)).hits.slice(0, 5)`),
     "over one record's parts": fansOut('id: z.number()', `(await ask('/' + args.id)).parts`),
+    'over the pieces of a text that quotes an argument': fansOut(
+      'topic: z.string()',
+      `[]; const all = args.topic + (await ask('a')).story; for (let at = 0; at < all.length; at += 900) list.push(all.slice(at, at + 900))`,
+    ),
     'over one item or a few': fansOut('ids: z.union([z.array(z.string()).max(3), z.string()])', 'args.ids'),
     'over one item or any number': fansOut(
       'ids: z.union([z.array(z.string()), z.string().max(3)])',

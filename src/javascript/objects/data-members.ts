@@ -1,8 +1,9 @@
 import { itemsOf } from '../../analysis/domain/objects.js';
 import { hostChoosers } from '../../analysis/domain/url.js';
 import { LATER, PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { hasTag, sanitizationOf, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { InputTaint, ObjectValue, SizeTaint, Url, Value } from '../../analysis/types.js';
+import type { InputTaint, ObjectValue, SizeTaint, Text, Url, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
@@ -28,6 +29,16 @@ export function memberOfInput(machine: Machine, input: InputTaint, name: string,
   // What holds of every item holds of this one.
   const any = inputMember(machine, input, '*', node);
   return [sanitized(any.tags.reduce(tagged, member), sanitizationOf(any, machine.frame.guards))];
+}
+
+/** An argument that is only a part of a text does not say how long that is. */
+export function lengthOfText({ data }: Text): Value {
+  const lengths = data.map((it) => tagged(it, 'length'));
+  const few = { sanitizers: Sanitizer.short, limit: 0 };
+  return union(
+    PRIMITIVE,
+    lengths.map((it) => (it.kind === 'input' ? sanitized(it, few) : it)),
+  );
 }
 
 export function urlMember(machine: Machine, url: Url, name: string): Value {

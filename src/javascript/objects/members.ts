@@ -34,7 +34,7 @@ import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-import { listMember, memberOfInput, memberOfSized, urlMember } from './data-members.js';
+import { listMember, lengthOfText, memberOfInput, memberOfSized, urlMember } from './data-members.js';
 import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { annotate, ownTaints, readVariable } from './variables.js';
@@ -174,12 +174,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
     case 'size':
       return memberOfSized(atom, name);
     case 'text':
-      return name === 'length'
-        ? union(
-            PRIMITIVE,
-            atom.data.map((data) => tagged(data, 'length')),
-          )
-        : PRIMITIVE;
+      return name === 'length' ? lengthOfText(atom) : PRIMITIVE;
     case 'url':
       return urlMember(machine, atom, name);
     case 'function':
