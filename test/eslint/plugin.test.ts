@@ -42,8 +42,8 @@ describe('ESLint and the command give the same messages, fixes and suggestions',
     const command = messagesOf(JSON.parse((await mcpLint(root, ['--format', 'json', '--preset', 'strict'])).stdout));
     expect(command).not.toEqual([]);
     const results = await eslintIn(root, [typescript, plugin.configs.strict]).lintFiles('.');
-    // In a folder of packages, a caveat's path starts at the folder for the command, and at the package for ESLint.
-    const unrooted = (message: string) => message.replace(/(?<= )(?:[\w.-]+\/)+(?=[\w.-]+\.\w+)/g, '');
+    // In a folder of packages, a path in a message starts at the folder for the command, and at the package for ESLint.
+    const unrooted = (message: string) => message.replace(/(?<=[ (])(?:[\w.-]+\/)+(?=[\w.-]+\.\w+)/g, '');
     expect(messagesOf(results).map(unrooted)).toEqual(command.map(unrooted));
   });
 

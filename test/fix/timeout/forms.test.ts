@@ -169,7 +169,7 @@ function run(timeout?: number) {
     has: `await explainTimeout(run('/usr/bin/git', ['log'], { timeout: COMMAND_TIMEOUT_MS, signal: extra.signal }), 'git did not finish', COMMAND_TIMEOUT_MS)`,
   },
   'a request that is not awaited, which outlives a cancelled call': {
-    body: `void fetch(${URL}).catch(() => {});`,
+    body: `const pending: Promise<unknown>[] = []; pending.push(fetch(${URL}).catch(() => {}));`,
     verdict: 'unsafe',
     has: `deadline(${HOST}, READ_TIMEOUT_MS) }`,
   },

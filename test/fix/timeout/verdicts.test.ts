@@ -78,7 +78,7 @@ const CALLERS: Record<string, Row> = {
     'repeat it',
   ],
   'a stored promise': [`${LOAD}\nlet cached;`, 'cached ??= load(); await cached;', STORED],
-  'a dropped promise': [LOAD, 'load();', STORED],
+  'a dropped promise': [LOAD, 'load(); await load();', STORED],
   'settled promises': [LOAD, 'await Promise.allSettled([load()]);', STORED],
   'a call at start-up': [`${LOAD}\nawait load();`, 'await load();', 'outside any request'],
   'a listener': [`${LOAD}\nprocess.on('SIGHUP', load);`, 'await load();', HANDED],
