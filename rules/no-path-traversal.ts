@@ -24,7 +24,7 @@ const messages = {
   link: `${REACHES}. Its links are resolved after its folder is checked, so a link leads out. Check the result of \`realpath\`.`,
   unawaited: `${REACHES}. Nothing waits for the async check at {{check}}, so it refuses nothing. Await it.`,
   unawaitedCheck:
-    '`{{call}}` is async, and its promise is always truthy, so this check refuses no path. That leaves {{places}} open, in {{reach}}. Await it.',
+    '`{{call}}` is async and nothing waits for it, so this check refuses no path. That leaves {{places}} open, in {{reach}}. Await it.',
   sameArgument: `The argument \`{{input}}\` of {{reach}} chooses the path of {{places}}, and can change any file on the machine. ${CONFINE}`,
   upstream:
     'The field `{{field}}` of another service\'s reply reaches the path of `{{call}}` in {{reach}}, where "../" in it leaves the folder. Take its `path.basename`, or check the resolved path.',

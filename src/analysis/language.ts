@@ -19,6 +19,8 @@ export interface Language {
   isAsync(fn: Place): boolean;
   /** Whether a call's value is only tested, with no wait for it. */
   isOnlyTested(call: Place): boolean;
+  /** Whether a handler on a call's promise lets the code go on after a failure. */
+  isSwallowed(call: Place): boolean;
 
   /** What a decision tested. `local` follows only constants of the same function, and is sound while the engine runs. */
   testOf(decision: Decision, reach: 'local' | 'project'): Term;

@@ -54,6 +54,8 @@ export function harmfulOptionAfter([program = '', ...words]: readonly string[]):
   if (/^-[^=]*$/.test(previous) && !SWITCHES.has(previous) && !/^-\d+$/.test(previous)) return undefined;
   const operands = words.filter((word, index) => !word.startsWith('-') && !LEADING_OPTIONS.has(words[index - 1] ?? ''));
   const name = nameOf(program);
+  // tar's first word is options though it has no dash, as in `tar czf`.
+  if (name === 'tar' && words.length === 1 && previous.includes('f')) return undefined;
   // What follows the host or the image belongs to the command that is run there.
   if (operands.length > (name === 'ssh' ? 0 : /^(?:docker|podman)$/.test(name) ? 1 : Infinity)) return undefined;
   return /^\w+$/.test(name)

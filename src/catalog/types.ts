@@ -196,6 +196,7 @@ export type Tag =
   | 'quoted' // quoted for a shell
   | 'requoted' // escaped a second time, for a shell within a shell
   | 'word' // a piece of a line that was built around it and then split on spaces
+  | 'initial' // its first character
   | 'json' // serialised
   | 'parsed'
   | 'item' // one of a list's many

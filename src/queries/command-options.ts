@@ -69,7 +69,7 @@ export function optionInjectionsOf(call: LibraryCall): OptionInjection[] {
         hasTag(input, 'word') &&
         !isNumeric(input) &&
         !hasTag(input, 'encoded') &&
-        !passed(input, call.guards, Sanitizer.plain),
+        !passed(input, call.guards, Sanitizer.plain | Sanitizer.unspaced),
     );
     if (split.length > 0) return split.map((input): OptionInjection => ({ input, option: undefined }));
     const words = command.map(spellingOf);

@@ -1,7 +1,8 @@
+import { atomsOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { NO_GUARDS, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, passed, sanitizationOf } from '../analysis/taint/taints.js';
-import type { Atom, Call, InputTaint, LibraryCall, Summary, Text, Value } from '../analysis/types.js';
+import type { Atom, Call, InputTaint, LibraryCall, Summary, Taint, Text, Value } from '../analysis/types.js';
 import { append, memo, perObject } from '../util/memo.js';
 import { packageAt } from './calls.js';
 import { pathAt, uploadsOf, writesAt } from './file-uses.js';
@@ -113,14 +114,17 @@ export interface Traversal {
 /** The arguments that can take a file call out of its folder. */
 const traversalsOf: (call: LibraryCall) => Traversal[] = perObject((call) =>
   partsOf(call).flatMap((parts, index): Traversal[] => {
-    const use = writesAt(call, call.api.file!.paths[index]!) ? 'writes' : 'reads';
+    const position = call.api.file!.paths[index]!;
+    const use = writesAt(call, position) ? 'writes' : 'reads';
     const loose = parts.filter((part) => !isConfined(part));
-    // Where the caller may choose the folder too, as in `isAbsolute(x) ? x : join(root, x)`, a weak check of the rest loses nothing.
+    // Where the caller may choose the folder, as in `isAbsolute(x) ? x : join(root, x)`, no other check matters.
     const chooser = loose.find(choosesFolder);
     if (!chooser) return loose.map((part) => ({ input: part.input, escape: escapeOf(part), use }));
-    const isRoot = parts
-      .slice(parts.indexOf(chooser))
-      .some(({ input, sanitizers }) => input.subject !== chooser.input.subject && sanitizers & Sanitizer.fenced);
+    const isFenced = (data: Taint): boolean =>
+      data.subject !== chooser.input.subject && passed(data, call.guards, Sanitizer.fenced);
+    const isRoot = atomsOf(pathAt(call, position), 'text').some(
+      ({ data }) => data.includes(chooser.input) && data.some(isFenced),
+    );
     const escape = isRoot && use === 'writes' ? 'root' : 'anywhere';
     return [chooser, ...loose.filter((part) => part !== chooser)].map(({ input }) => ({ input, escape, use }));
   }),

@@ -241,6 +241,17 @@ testSamples('no-command-injection', {
     if (args.a.startsWith('-') || /^-/.test(args.b)) throw new Error('bad');
     execFile('git', ['diff', args.a, args.b, args.c]);`,
   ),
+  'other ways to refuse an option or a space': given(
+    'a: z.string(), b: z.string(), c: z.string(), d: z.string(), e: z.string().regex(/^\\S+$/), x: z.string()',
+    String.raw`
+    if (args.a[0] === '-' || args.b.charAt(0) === '-' || /\s/.test(args.c) || args.d.includes(' ')) return;
+    execFile('git', ['diff', args.a, args.b]);
+    spawn('kubectl', ´logs pod/#{args.c} job/#{args.d} set/#{args.e}´.split(' '));
+    execFile('tar', ['czf', args.x, '.']);
+    await run('ls ' + args.x.charAt(0));
+    if (args.x[1] === '-' || args.x.charAt(0) === '.') return;
+    execFile('git', ['diff', args.x]); // ! option`,
+  ),
   "an item of the caller's list": given(
     'list: z.array(z.string()), rows: z.array(z.object({ name: z.string() })), n: z.number(), kinds: z.array(z.enum(["a"]))',
     String.raw`

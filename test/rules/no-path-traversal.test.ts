@@ -175,7 +175,7 @@ testSamples('no-path-traversal', {
       `await assertInside(args.from);
       fs.copyFileSync(path.join(ROOT, args.from), path.join(ROOT, args.to)); // ! joined
       assertInside(args.other);
-      await readFile(path.join(ROOT, args.other)); // ! joined
+      await readFile(path.join(ROOT, args.other)); // ! unawaited
       if (args.coded.includes('..')) throw new Error('no');
       await readFile(path.join(ROOT, decodeURIComponent(args.coded))); // ! joined
       for (const { name } of args.files) await rm(path.join(ROOT, ...name.split('/'))); // ! joined`,
@@ -195,13 +195,18 @@ testSamples('no-path-traversal', {
       `const ok = wrapped(x);\nif (ok === false) return;\nawait readFile(x); // ! unawaited`,
       `if (x && inside(x)) { // ! unawaitedCheck\nawait readFile(x); // ! unawaited\nawait rm(x); // ! unawaited\n}`,
       `const full = path.join(ROOT, x);\nif (![full].every(async (it) => inside(it))) return;\nawait readFile(full); // ! joined`,
-      `const full = path.join(ROOT, x);\nasserted(full);\nawait readFile(full); // ! joined`,
+      `const pending = assertInside(x);\nawait readFile(path.join(ROOT, x)); // ! unawaited`,
+      `assertInside(x).catch(report);\nawait readFile(path.join(ROOT, x)); // ! unawaited`,
+      `await assertInside(x).catch((error) => console.error(error));\nawait readFile(path.join(ROOT, x)); // ! joined`,
+      `const full = path.join(ROOT, x);\nasserted(full);\nawait readFile(full); // ! unawaited`,
     ).replace(IMPORTS, '')}`,
   'a check that is awaited later': `${IMPORTS}
     async function inside(file) { return path.resolve(file).startsWith(ROOT + path.sep); }
     async function assertInside(file) { if (!(await inside(file))) throw new Error('no'); }
     ${each(
       `const ok = inside(x);\nif (!(await ok)) return;\nawait rm(x);`,
+      `await assertInside(x).catch((cause) => { throw new Error('no', { cause }); });\nawait rm(x);`,
+      `await assertInside(x).then(() => rm(x));`,
       `const checks = [];\nchecks.push(assertInside(x));\nawait Promise.all(checks);\nawait rm(x);`,
       `try { await assertInside(x); } catch (error) { console.error(error); throw error; }\nawait rm(x);`,
       `try { await assertInside(x); } catch (error) { console.error(error); }\nawait rm(path.join(ROOT, x)); // ! joined`,
@@ -241,6 +246,7 @@ testSamples('no-path-traversal', {
     await writeFile(under(args.folder || ROOT, args.x), ''); // ! root
     const full = path.join(args.other, args.y);
     if (isPathInside(full, args.other)) await rm(full); // ! root
+    await writeFile(args.folder || under(ROOT, args.x), ''); // ! forgotten
     await writeFile(under(under(ROOT, args.kept), args.x), '');`,
   ),
   'two weak checks': given(

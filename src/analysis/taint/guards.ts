@@ -109,6 +109,13 @@ export function judgeAddressForm(data: Taint): ReturnType<Judge> {
   return hasTag(data, 'address') ? [0, Sanitizer.host] : [Sanitizer.host, 0];
 }
 
+/** The first character of a string is a dash. Undefined for any other data. */
+export function dashTest(data: Taint): Value | undefined {
+  const isIndexed = data.kind === 'input' && data.path.at(-1) === '0';
+  const whole = hasTag(data, 'initial') ? data : isIndexed ? data.parent : undefined;
+  return whole && test([whole], () => [0, Sanitizer.notOption]);
+}
+
 /** The largest that a limit may be; 0 where it is not a constant, and Infinity where it is none. */
 export function limitOf(bound: Value): number {
   const numbers = numbersOf(bound);
@@ -150,7 +157,8 @@ function judgePrefix(data: Taint, prefixes: readonly string[], value: Value): Re
       unrooted,
     ];
   }
-  if (all(/^-/)) return [0, prefixes.includes('-') && !hasTag(data, 'picked') ? Sanitizer.notOption : 0];
+  if (all(/^-/))
+    return [0, prefixes.some((it) => /^--?$/.test(it)) && !hasTag(data, 'picked') ? Sanitizer.notOption : 0];
   if (!isWhole(data)) return [0, 0];
   const prefix = Sanitizer.prefix | (namesFolder ? Sanitizer.folder : 0);
   if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Sanitizer.host | prefix, 0];
@@ -167,6 +175,7 @@ function judgeSuffix(data: Taint, suffixes: readonly string[]): ReturnType<Judge
 function judgeSubstring(data: Taint, parts: readonly string[], value: Value): ReturnType<Judge> {
   if (parts.every((part) => /^\.\.\/?$/.test(part))) return [0, withoutParent(data, value)];
   if (isWhole(data) && parts.every((part) => part === '/')) return [0, Sanitizer.contained];
+  if (isWhole(data) && parts.every((part) => part === ' ')) return [0, Sanitizer.unspaced];
   // A list of characters that is tried in one turn refuses each of them.
   const characters = parts.filter((part) => part.length === 1 || part === '$(').join('');
   if (isWhole(data) && lacking(characters))

@@ -84,7 +84,9 @@ export function sanitizersOfMatch(pattern: RegExp): number {
   const alphabet = !multiline && isAnchored(tree) ? alphabetOf(partsOf(tree), pattern) : undefined;
   const notOption =
     !multiline && tree.alternatives.every((it) => startsWithoutDash(it, pattern)) ? Sanitizer.notOption : 0;
-  return rooted | notOption | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
+  const hasSpace = partsOf(tree).some((it) => isUnit(it) && matches(it, ' ', pattern));
+  const unspaced = !multiline && isAnchored(tree) && !hasSpace ? Sanitizer.unspaced : 0;
+  return rooted | notOption | unspaced | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */
@@ -111,6 +113,7 @@ export function sanitizersOfAbsence(pattern: RegExp): number {
   const has = (form: RegExp): boolean => options.some(({ raw }) => form.test(raw));
   return (
     listed |
+    (units.some((unit) => matches(unit, ' ', pattern)) ? Sanitizer.unspaced : 0) |
     lacking(refused + (has(/^\\\$\\\($/) ? '$' : '')) |
     (refused.includes('/') ? Sanitizer.contained : 0) |
     (has(/\\\.\\\.|\\\.\{2/) || refused.includes('.') ? Sanitizer.descending : 0) |

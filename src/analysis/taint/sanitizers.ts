@@ -21,6 +21,8 @@ export const Sanitizer = {
   // The bits from 9 to 16 are those of `lacking`.
   /** As a key of the input, it is not the option that gives the address. */
   notAddress: 1 << 17,
+  /** As a part of a command, it has no space in it. A key is never such a part, so the two share a bit. */
+  unspaced: 1 << 17,
   /** As a key of the input, it is not the option that gives a base or a shell. */
   notSetting: 1 << 18,
   /** As a word of a command, it starts with no dash. A key is never such a word, so the two share a bit. */

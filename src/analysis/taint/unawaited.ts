@@ -22,5 +22,9 @@ export const testsPromise = (callee: Summary, call: Place): boolean =>
   call.parent !== undefined && callee.language.isOnlyTested(call) && givesPromise(callee);
 
 /** Whether the code after this call runs whatever the callee goes on to decide. */
-export const isUnawaited = (callee: Summary, call: Place): boolean =>
-  (callee.language.useOf(call).kind === 'discarded' && givesPromise(callee)) || testsPromise(callee, call);
+export function isUnawaited(callee: Summary, call: Place): boolean {
+  const { language } = callee;
+  const isDropped =
+    call.parent !== undefined && (language.useOf(call).kind === 'discarded' || language.isSwallowed(call));
+  return isDropped ? givesPromise(callee) : testsPromise(callee, call);
+}

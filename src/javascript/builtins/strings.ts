@@ -18,7 +18,7 @@ import {
 import { newArray } from '../../analysis/state/heap.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
-import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { hasTag, isNumeric, mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, SizeTaint, Taint, Value } from '../../analysis/types.js';
@@ -111,6 +111,13 @@ function replace({
   return added.length > 0 ? concat([own, constant('/'), added]) : own;
 }
 
+/** One character can do no harm, but a test of the first says how the string starts. */
+function charAt({ receiver, args: [index = UNKNOWN] }: MethodCall): Value {
+  const inputs = onlyConstant(index)?.value === 0 ? atomsOf(receiver, 'input') : [];
+  if (inputs.length === 0) return PRIMITIVE;
+  return inputs.map((input) => sanitized(tagged(input, 'initial'), { sanitizers: EXACT, limit: 0 }));
+}
+
 function split({ machine, receiver, args, node }: MethodCall): Value {
   const separator = onlyString(args[0]) ?? patternOf(args[0] ?? UNKNOWN)?.source ?? '';
   // One segment of a path names no other folder, though several put together again may.
@@ -167,8 +174,9 @@ export const STRING_METHODS: Methods = {
   ...alike('slice substring substr subarray', slice),
   ...alike('replace replaceAll', replace),
   ...alike('startsWith endsWith includes indexOf lastIndexOf', search),
-  ...alike('charAt charCodeAt codePointAt localeCompare toLocaleString toISOString getTime', () => PRIMITIVE),
+  ...alike('charCodeAt codePointAt localeCompare toLocaleString toISOString getTime', () => PRIMITIVE),
   ...alike('match search', ({ receiver, args }: MethodCall) => patternMatch(receiver, patternOf(args[0] ?? UNKNOWN))),
+  charAt,
   split,
   concat: ({ receiver, args }) => concat([receiver, ...args]),
   repeat: ({ machine, receiver, args, node }) =>

@@ -14,6 +14,7 @@ import {
 } from '../../analysis/domain/values.js';
 import {
   boundTest,
+  dashTest,
   decide,
   equalityTest,
   opaqueTest,
@@ -87,6 +88,8 @@ function equalsConstant(
   if (isNullish(other)) return atom.kind === 'text' ? false : isTaint(atom) ? not(truthinessTest(atom)) : undefined;
   if (atom.kind === 'text') return opaqueTest([atom]);
   if (!isTaint(atom)) return undefined;
+  const dash = other.value === '-' ? dashTest(atom) : undefined;
+  if (dash) return dash;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
   const texts = stringsOf([other]);
   return withOtherScheme(equalityTest([atom], siftedBy(machine, texts)), [atom], texts, machine.frame.guards);

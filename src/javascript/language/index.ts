@@ -17,7 +17,7 @@ import { calleeText } from './names.js';
 import { originsOf } from './origins.js';
 import { retryOf } from './retries.js';
 import { Terms } from './terms.js';
-import { discardOf, fateOf, isCaught, isOnlyTested, useOf, waitFor, waitsIn } from './waits.js';
+import { discardOf, fateOf, isCaught, isOnlyTested, isSwallowed, useOf, waitFor, waitsIn } from './waits.js';
 
 function formOf(object: ObjectValue): ReturnType<Language['formOf']> {
   const node = nodeOf(object);
@@ -68,6 +68,7 @@ export const javascriptOf = (memory: JsMemory): Language => ({
   isOnlyTested,
   discardOf,
   originsOf,
+  isSwallowed,
   waitsIn,
   catches: isCaught,
   shapeOf,

@@ -64,14 +64,30 @@ export const isOnlyTested: (node: TS.Node) => boolean = perObject((node) => {
   if (!ts.isVariableDeclaration(consumer) || !ts.isIdentifier(consumer.name)) return false;
   const { name } = consumer;
   const body = enclosingFunction(consumer);
-  let isTested = false;
   const isOtherUse = (inner: TS.Node): boolean => {
     if (!ts.isIdentifier(inner) || inner.text !== name.text || inner === name) return false;
-    isTested = true;
     return inner.pos < consumer.end || !isOnlyTested(inner);
   };
-  return body !== undefined && !findDeep(body, isOtherUse) && isTested;
+  return body !== undefined && !findDeep(body, isOtherUse);
 });
+
+/** Whether `call().catch(…)` stands as a statement, and the code after it runs though the call has failed. */
+export function isSwallowed(node: TS.Node): boolean {
+  const access = consumerOf(node);
+  if (!ts.isPropertyAccessExpression(access) || access.name.text !== 'catch') return false;
+  const { parent: call } = access;
+  const consumer = consumerOf(call);
+  if (!ts.isAwaitExpression(consumer)) return useOf(call).kind === 'discarded';
+  const handler = ts.isCallExpression(call) ? call.arguments[0] : undefined;
+  if (!handler || useOf(consumer).kind !== 'discarded') return false;
+  // Any other call in the handler may throw, and an assignment may be tested afterwards.
+  const isLog = (callee: TS.Expression): boolean => referenceOf(callee)?.startsWith('console.') === true;
+  const mayStop = (inner: TS.Node): boolean =>
+    ts.isThrowStatement(inner) ||
+    isOperation(inner, ts.SyntaxKind.EqualsToken) ||
+    (ts.isCallExpression(inner) && !isLog(inner.expression));
+  return isFunctionNode(handler) ? !findDeep(handler, mayStop) : isLog(handler);
+}
 
 export function useOf(node: TS.Node): Use {
   if (!node.parent) return { kind: 'other' };
