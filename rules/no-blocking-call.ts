@@ -26,7 +26,7 @@ const messages = {
   sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
   database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
   metadata:
-    '`{{call}}` runs in a loop or recursion of {{reach}}, and blocks every client each time. Await the asynchronous form.',
+    '`{{call}}` runs any number of times in {{reach}}, and blocks every client each time. Await the asynchronous form.',
 };
 
 type MessageId = keyof typeof messages;

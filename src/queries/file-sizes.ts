@@ -130,14 +130,22 @@ const isHandedOn = (model: Model, name: string): boolean =>
 
 /** Whether only the package's author writes it: it lies beside the code, and neither the server nor what it runs fills it. */
 function isAuthored(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
+  const [path = NOTHING] = read.args;
   const segments = spelling.split('/').filter((it) => it !== '.' && it !== '..');
-  const isBesideCode = segments[0] === HOLE || atomsOf(read.args[0] ?? NOTHING, 'url').some(({ base }) => base);
-  const rest = segments.slice(segments.findIndex((it) => it !== HOLE));
-  const name = rest.at(-1) ?? '';
-  if (startsElsewhere(read.args[0]) || rest.some((it) => it === '' || it.includes(HOLE)) || name === '') return false;
-  const isWritten = writesIn(model).some(({ spellings }) => spellings.some((one) => `/${one}`.endsWith(`/${name}`)));
+  if (startsElsewhere(path) || segments.includes('') || spelling === HOLE) return false;
+  const isBesideCode = segments[0] === HOLE || atomsOf(path, 'url').some(({ base }) => base);
+  const writes = writesIn(model);
+  const start = segments.findIndex((it) => !it.includes(HOLE));
+  // Nothing says which of the package's files it is, so any that the server writes may be it.
+  if (start < 0) return isBesideCode && writes.every((write) => startsElsewhere(write.path));
+  // Whatever lies in a folder may have been put there by anyone.
+  if (segments.at(-1) === HOLE) return false;
+  const end = segments.findIndex((it, index) => index > start && it.includes(HOLE));
+  const spelled = segments.slice(start, end < 0 ? undefined : end);
+  const name = spelled.at(-1)!;
+  const isWritten = writes.some(({ spellings }) => spellings.some((one) => `/${one}/`.includes(`/${name}/`)));
   if (isWritten || isHandedOn(model, name)) return false;
-  const bytes = model.project.largestFileAt(packageAt(model, read.node).folder, rest.join('/'));
+  const bytes = model.project.largestFileAt(packageAt(model, read.node).folder, spelled.join('/'));
   // What is missing beside the code is made by its build.
   return bytes === undefined ? isBesideCode : bytes <= limit;
 }

@@ -43,12 +43,15 @@ export function endlessPollOf(model: Model, repeater: Loop | Call): LibraryCall 
     (it) => it.kind !== 'loop' && (isLoop ? contains(node, it.node) : it.node !== node),
   );
   const waited = turn.filter(({ fate }) => fate !== 'dropped');
-  const request = awaitedUnder(waited).filter(isLibraryCall).find(asks);
+  const calls = awaitedUnder(waited).filter(isLibraryCall);
+  const request = calls.find(asks);
   if (!request || !waited.some(isPause) || language.isLimited(repeater)) return undefined;
   const isExcused =
     (isLoop && language.advances(repeater)) ||
     // A helper that is called for its own sake may throw once the time is up.
     turn.some((it) => it.kind === 'call' && it.fate === 'dropped' && checksClock(it)) ||
+    // What it races against may be the end of the whole wait.
+    calls.some(({ callee }) => callee.path === 'Promise.race') ||
     sharesSignal(request, turn) ||
     isCutShort(model, repeater);
   return isExcused || !isWaitedFor(model, repeater) ? undefined : request;

@@ -102,6 +102,15 @@ describe('a file is judged by who writes it', () =>
       `writeFileSync(join(__dirname, 'a.json'), JSON.stringify(await get('/')));`,
       '! whole',
     ),
+    "the author's, picked by the code": {
+      'topics/a.md': 'a',
+      'index.ts': file(`join(__dirname, 'topics', pick() + '.md')`, `const pick = () => String(Math.random());`),
+    },
+    "the server's, in a folder that it fills": file(
+      `join(__dirname, 'cache', Math.random() + '.md')`,
+      `writeFileSync(join(__dirname, 'cache', args.title), JSON.stringify(await get('/')));`,
+      '! whole',
+    ),
     "someone else's": file(`join(homedir(), 'notes.md')`, '', '! whole'),
   }));
 

@@ -37,6 +37,9 @@ describe('a poll', () =>
       `const signal = AbortSignal.timeout(9000); while (!(await ask(args.id, signal)).done) await pause(500);`,
     ),
     'in a race': run(`const until = async () => { for (;;) { ${TURN} } }; await Promise.race([until(), pause(9000)]);`),
+    'that races each pause against one end': run(
+      `const end = pause(9000).then(() => 'late'); for (;;) { if ((await ask(args.id)).done || (await Promise.race([pause(500), end]))) break; await pause(1); }`,
+    ),
     'that nobody waits for': run(`const until = async () => { for (;;) { ${TURN} } }; void until();`),
     'that turns pages': run(`let next = args.id; while (next) { next = (await ask(next)).cursor; await pause(500); }`),
   }));

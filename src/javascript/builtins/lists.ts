@@ -21,7 +21,7 @@ import { addItem, alter, newArray, noteMutation } from '../../analysis/state/hea
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { hasTag, isGrown, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { ObjectValue, OwnObject, Value } from '../../analysis/types.js';
+import type { ObjectValue, OwnObject, Taint, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
@@ -60,6 +60,9 @@ function runQueued(machine: Machine, list: ObjectValue, item: Value, node: Metho
   machine.call(jobs, UNKNOWN, [UNKNOWN, UNKNOWN], { node, via: 'callback' });
 }
 
+/** The length of what a library made from an argument, such as a report that quotes it, is not that argument's. */
+const isDocumentLength = (data: Taint): boolean => hasTag(data, 'length') && hasTag(data, 'converted');
+
 function add({ machine, receiver, name, args, node }: MethodCall): Value {
   const { loop } = machine.frame;
   const storage = callsMethod(node, 'push') && storageOf(node.expression.expression);
@@ -75,7 +78,7 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
       list.sizedBy,
       sizeOf(loop.over).filter((atom) => !isGrown(atom)),
       list.sizedBy.some(isGrown) ? NOTHING : growthOf(machine, list.node, node),
-      taintsIn(merge(loop.operands)).filter((data) => data.kind === 'input'),
+      taintsIn(merge(loop.operands)).filter((data) => data.kind === 'input' && !isDocumentLength(data)),
     ]);
   }
   return name === 'add' || name === 'fill' ? receiver : PRIMITIVE;
