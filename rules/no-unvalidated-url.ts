@@ -1,10 +1,14 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import type { Reach } from '../src/analysis/model.js';
 import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
-import { faultSitesOf } from '../src/queries/sites.js';
-import { openHostsOf } from '../src/queries/urls.js';
-import type { Rule } from './rule.js';
+import { isArgument } from '../src/analysis/taint/sources.js';
+import type { InputTaint, LibraryCall } from '../src/analysis/types.js';
+import { startupCallsOf } from '../src/queries/client-hosts.js';
+import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
+import { openHostsOf, redirectedHostOf, type OpenHost } from '../src/queries/urls.js';
+import type { Finding, Rule, RuleContext } from './rule.js';
 
-const CHOOSES = 'The argument `{{input}}` of {{reach}} chooses the host of `{{call}}`';
+const CHOOSES = '{{source}} chooses the host of `{{call}}`';
 const REMEDY = 'Compare the parsed hostname with an allowlist, or check the resolved address.';
 
 /** The guards that fall short, the one that comes closest first. */
@@ -19,9 +23,55 @@ const messages = {
   pattern: `${CHOOSES}. The pattern that it must match does not fix the host. ${REMEDY}`,
   scheme: `${CHOOSES}. A scheme check also passes "http://localhost". ${REMEDY}`,
   format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
+  secret: `${CHOOSES}, which is also given a secret of the server's. Fix the host, or compare it with an allowlist.`,
+  redirects: `${CHOOSES}. It is checked, but a redirect can lead anywhere. Set \`{{off}}\`, and check each hop.`,
 };
 
 type MessageId = keyof typeof messages;
+
+function describeSource(input: InputTaint, reach: Reach | undefined): string {
+  const name = `\`${describeInput(input)}\``;
+  if (!reach) return `The client's ${name}`;
+  return `The ${isArgument(input) ? `argument ${name} of` : `client's ${name} in`} ${describeReach(reach)}`;
+}
+
+function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Reach): Finding<MessageId> {
+  const weak = WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]);
+  return {
+    node: call.node,
+    reach,
+    messageId: (call.api.request ?? call.api.connects) ? (weak ?? 'unchecked') : 'secret',
+    data: { source: describeSource(input, reach), call: describeCallee(call) },
+    cost: 85,
+  };
+}
+
+function openFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
+  const sites = faultSitesOf(model, model.libraryCalls, (call) => openHostsOf(model, call)[0]);
+  return sites.map(({ events, fault, reach }) => ({
+    ...wording(events[0], fault, reach),
+    fix: events[0].api.request && ((scope) => fixers.guardHost(events, scope)),
+  }));
+}
+
+/** The clients that a route makes for the server that it builds. */
+function routeFindings({ model }: RuleContext): Finding<MessageId>[] {
+  return startupCallsOf(model).flatMap((call) => {
+    const [open] = call.api.request ? [] : openHostsOf(model, call);
+    return open ? [wording(call, open)] : [];
+  });
+}
+
+function redirectFindings({ model }: RuleContext): Finding<MessageId>[] {
+  const sites = faultSitesOf(model, model.libraryCalls, (call) => redirectedHostOf(model, call));
+  return sites.map(({ node, events, fault: { input, off }, reach }) => ({
+    node,
+    reach,
+    messageId: 'redirects',
+    data: { source: describeSource(input, reach), call: describeCallee(events[0]), off },
+    cost: 40,
+  }));
+}
 
 export const noUnvalidatedUrl: Rule<MessageId> = {
   name: 'no-unvalidated-url',
@@ -29,17 +79,12 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
   security: { cwe: [918], severity: 8.6 },
   severity: 'error',
   preset: 'recommended',
+  hasStrictOption: true,
   hasSuggestions: true,
   messages,
-  check({ model, fixers }) {
-    const sites = faultSitesOf(model, model.libraryCalls, (call) => call.api.request && openHostsOf(model, call)[0]);
-    return sites.map(({ node, events, fault: { input, sanitizers }, reach }) => ({
-      node,
-      reach,
-      messageId: WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]) ?? 'unchecked',
-      data: { input: describeInput(input), call: describeCallee(events[0]), reach: describeReach(reach) },
-      cost: 85,
-      fix: (scope) => fixers.guardHost(events, scope),
-    }));
+  check(context) {
+    // Where a call has several faults, the last is the gravest.
+    const kinds = [...(context.strict ? [redirectFindings] : []), routeFindings, openFindings];
+    return onePerNode(kinds.flatMap((findingsOf) => findingsOf(context)));
   },
 };

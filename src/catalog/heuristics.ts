@@ -37,6 +37,13 @@ export const ARGUMENT = {
   quoted: /\.join\(|quote|escape|\.replace/i,
 } as const;
 
+/** The options by which any library is told where to send a secret. `url` is more often what a service is asked about. */
+export const CREDENTIALS = {
+  hosts: ['host', 'hostname', 'baseUrl', 'baseURL', 'apiUrl', 'apiHost', 'serverUrl', 'serverURL', 'endpoint'],
+  secret:
+    /^(?:token|auth|credentials?)$|(?:access|api|auth|private|bearer|oauth)_?(?:token|key)$|(?:password|secret)$/i,
+} as const;
+
 /** Options whose mere presence changes what a rule or a fix concludes. */
 export const SHAPING_OPTION = /timeout|method|max|limit/i;
 export const TIMEOUT_OPTION = /timeout/i;

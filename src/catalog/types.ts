@@ -68,6 +68,8 @@ export interface Api {
   compares?: true;
   file?: FileApi;
   request?: RequestApi;
+  /** It makes a client of the server whose address stands here. */
+  connects?: ArgumentPath;
   process?: ProcessApi;
   query?: QueryApi;
   /** Its first argument is the SQL of the queries that its value runs. */
@@ -171,10 +173,25 @@ export interface Api {
   decorates?: Registration;
   /** As a parameter decorator it marks the caller's input. */
   marksInput?: true;
+  /** This member is, or this call gives, something that the client sent. */
+  holdsInput?: ClientData;
+  givesInput?: ClientData;
   /** It is the schema of this JSON-RPC method. */
   method?: string;
   /** Using it serves MCP over stdio, unless the value at `unless.at` is a string other than `unless.isNot`. */
   servesStdio?: true | { unless: { at: ArgumentPath; isNot: string } };
+}
+
+/** What a client sends besides a handler's arguments. */
+export interface ClientData {
+  /** What messages call it. */
+  name: string;
+  /** It is a part of the HTTP request. */
+  overHttp?: true;
+  /** The call's first argument, if any, names the member that is wanted. */
+  byKey?: true;
+  /** Where the call that asks for it is given the schema that it must match. */
+  schema?: ArgumentPath;
 }
 
 /** `metadata` touches one directory entry and costs microseconds. */

@@ -11,6 +11,7 @@ import { REQUEST_CONTEXT, TIMED_CONTEXT } from '../catalog/frameworks/sdk.js';
 import type { Parameter } from '../catalog/registration.js';
 import { bind } from '../javascript/interpreter/bindings.js';
 import { guessedIn } from '../javascript/interpreter/guesses.js';
+import { clientInput } from '../javascript/libraries/client-data.js';
 import type { Machine } from '../javascript/machine.js';
 import { declareAll } from '../javascript/objects/variables.js';
 import { plainInput } from '../javascript/schemas/schemas.js';
@@ -57,6 +58,7 @@ function requestValue(machine: Machine, run: Run): Value {
     name: chosen ?? [{ ...newInput('name', ['name'], []), selects: run.kind === 'tool' || run.kind === 'prompt' }],
     uri: chosen ?? [input('uri')],
     arguments: [input('args', [])],
+    _meta: [clientInput(machine, { name: '_meta' })],
   };
   // A table's entry may be given the request, or only its parameters.
   const own = run.registered.written?.bindings.size === 0 ? params : {};

@@ -11,15 +11,19 @@ import {
   onlyConstant,
   unionOf,
 } from '../analysis/domain/values.js';
-import type { Model } from '../analysis/model.js';
-import { Sanitizer } from '../analysis/taint/sanitizers.js';
-import { sanitizationOf } from '../analysis/taint/taints.js';
-import type { InputTaint, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
+import type { Handler, Model } from '../analysis/model.js';
+import { EXACT, Sanitizer } from '../analysis/taint/sanitizers.js';
+import { isFromHttp } from '../analysis/taint/sources.js';
+import { passed, sanitizationOf } from '../analysis/taint/taints.js';
+import type { Atom, Event, InputTaint, LibraryCall, LibraryValue, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
 import { REQUEST } from '../catalog/libraries/fetch.js';
+import { rootOf } from '../catalog/paths.js';
+import { REDIRECTS } from '../catalog/redirects.js';
 import { perObject } from '../util/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { hrefsOf, packageAt, requestsIn } from './calls.js';
+import { serverAddressOf } from './client-hosts.js';
 import { configurationsOf, optionOf } from './options.js';
 
 const asAddress = (name: string, value: Value): Value =>
@@ -83,7 +87,7 @@ export function addressOf(call: LibraryCall): Value {
 
 /** The arguments that choose the host, checked or not. */
 export const choosersOf: (call: LibraryCall) => InputTaint[] = perObject((call) =>
-  hostChoosers(addressOf(call), call.guards),
+  hostChoosers(call.api.request ? addressOf(call) : serverAddressOf(call), call.guards),
 );
 
 /** `filters`: it refuses private addresses as it connects. `resolves`: it judges names, but never sees a literal address. */
@@ -114,12 +118,46 @@ export interface OpenHost {
   sanitizers: number;
 }
 
+/** Whether the route that built the server had checked this part of its request by then. */
+function isCheckedByRoute(model: Model, call: LibraryCall, input: InputTaint): boolean {
+  if (!isFromHttp(input)) return false;
+  const seen = new Set<Event>();
+  const isCheckedAt = (event: Event): boolean => {
+    if (seen.has(event) || passed(input, event.guards, Sanitizer.host)) return true;
+    const { callers } = event.summary;
+    seen.add(event);
+    const isChecked = callers.length > 0 && callers.every(isCheckedAt);
+    if (!isChecked) seen.delete(event);
+    return isChecked;
+  };
+  const isBuiltAfterCheck = ({ registration }: Handler): boolean =>
+    registration !== undefined && model.eventsAt(registration).some(isCheckedAt);
+  return model.reachOf([call.summary])?.handlers.every(isBuiltAfterCheck) ?? isCheckedAt(call);
+}
+
 export function openHostsOf(model: Model, call: LibraryCall): OpenHost[] {
   const open = choosersOf(call)
     .map((input) => ({ input, sanitizers: sanitizationOf(input, call.guards)?.sanitizers ?? 0 }))
-    .filter(({ sanitizers }) => !(sanitizers & Sanitizer.host));
+    .filter(({ input, sanitizers }) => !(sanitizers & Sanitizer.host) && !isCheckedByRoute(model, call, input));
   const guard = open.length > 0 ? connectionGuard(model, call) : undefined;
   return guard === 'filters'
     ? []
     : open.filter(({ sanitizers }) => !(guard === 'resolves' && sanitizers & Sanitizer.denylist));
+}
+
+/** An address that has passed its check, in a request that then follows redirects, with the option that stops them. */
+export function redirectedHostOf(model: Model, call: LibraryCall): { input: InputTaint; off: string } | undefined {
+  const redirects = REDIRECTS.get(call.callee.path) ?? REDIRECTS.get(rootOf(call.callee.path));
+  // One of a few fixed addresses is the server's own choice.
+  const isFree = (input: InputTaint): boolean => {
+    const sanitizers = sanitizationOf(input, call.guards)?.sanitizers ?? 0;
+    return (sanitizers & Sanitizer.host) !== 0 && (sanitizers & EXACT) !== EXACT;
+  };
+  const input = redirects && call.api.request && choosersOf(call).find(isFree);
+  if (!input || connectionGuard(model, call)) return undefined;
+  const { option, follows, hook, off } = redirects;
+  if (hook !== undefined && optionOf(call, hook).length > 0) return undefined;
+  const isOn = (atom: Atom): boolean =>
+    atom.kind === 'constant' && (follows === undefined ? Boolean(atom.value) : atom.value === follows);
+  return optionOf(call, option).every(isOn) ? { input, off } : undefined;
 }

@@ -1,3 +1,4 @@
+import { CREDENTIALS } from '../../catalog/heuristics.js';
 import { causedBy } from '../call-graph.js';
 import { atomsOf, isReference, merge } from '../domain/values.js';
 import type { Engine } from '../engine.js';
@@ -37,12 +38,18 @@ export function isPlain(value: Value, depth = 0): boolean {
   });
 }
 
+const namesHostAndSecret = (atom: Atom): boolean =>
+  atom.kind === 'object' &&
+  CREDENTIALS.hosts.some((name) => atom.properties.has(name)) &&
+  [...atom.properties.keys()].some((name) => CREDENTIALS.secret.test(name));
+
 function isHazard(event: Event): event is LibraryCall {
   if (event.kind !== 'library') return false;
-  const { blocks, file, request, process, query, vendor, exits } = event.api;
+  const { blocks, file, request, connects, process, query, vendor, exits } = event.api;
   return (
-    Boolean(blocks ?? file ?? request ?? process ?? query ?? vendor ?? exits) ||
-    event.callee.path.startsWith('Promise.all')
+    Boolean(blocks ?? file ?? request ?? connects ?? process ?? query ?? vendor ?? exits) ||
+    event.callee.path.startsWith('Promise.all') ||
+    event.args.some((value) => value.some(namesHostAndSecret))
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Library } from '../types.js';
 import { agents } from './agents.js';
 import { claudeAgentSdk } from './claude-agent-sdk.js';
+import { clientData } from './client-data.js';
 import { extApps } from './ext-apps.js';
 import { fastmcp } from './fastmcp.js';
 import { mastra } from './mastra.js';
@@ -20,6 +21,7 @@ export const FRAMEWORKS: readonly Library[] = [
   eitherSdk,
   agents,
   claudeAgentSdk,
+  ...clientData,
   extApps,
   fastmcp,
   mastra,

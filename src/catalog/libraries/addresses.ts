@@ -24,4 +24,11 @@ const filters: Library = {
   },
 };
 
-export const addresses: readonly Library[] = [classifiers, filters];
+/** Clients that take their server's address by position, where no option's name gives it away. */
+const clients: Library = {
+  name: '@hackmd/api',
+  docs: 'https://github.com/hackmdio/api-client',
+  api: { '@hackmd/api{,.API}': { connects: [1] } },
+};
+
+export const addresses: readonly Library[] = [classifiers, filters, clients];

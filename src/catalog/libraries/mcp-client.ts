@@ -13,6 +13,7 @@ export const mcpClient: Library = {
     [`${CLIENTS}.callTool`]: { callsTool: true },
     [`mcp-v1.Client().{${LISTS}}`]: { listsCatalogue: 'page' },
     [`mcp-v2-client.Client().{${LISTS}}`]: { listsCatalogue: 'all' },
+    '{mcp-v1,mcp-v2-client}.{StreamableHTTP,SSE,WebSocket}ClientTransport': { connects: [0] },
     // These answer a server's requests, not a model's.
     [`${CLIENTS}.{setRequestHandler,setNotificationHandler}`]: { callbacks: 'never' },
   },

@@ -31,8 +31,9 @@ import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
 import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
+import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
-import { noteChosen } from './input-options.js';
+import { noteChosen, noteHostOptions } from './input-options.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
 
 /** The functions that outside code is handed, directly or in an options object. */
@@ -216,6 +217,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
 
   const call = recordLibraryCall(machine, callee, args, node);
   if (api.request ?? api.process?.shell === 'option') noteChosen(machine, call);
+  else noteHostOptions(machine, call);
+  if (api.givesInput) return inputGivenBy(machine, api.givesInput, call);
   if (api.exits) machine.frame.neverReturns = true;
   if (api.registers) {
     machine.memory.registrations++;

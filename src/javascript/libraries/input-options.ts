@@ -6,6 +6,7 @@ import { isAbsent, withdrawal } from '../../analysis/taint/guards.js';
 import { both, EXACT, guarded, Sanitizer, type Guards } from '../../analysis/taint/sanitizers.js';
 import { sanitizationOf } from '../../analysis/taint/taints.js';
 import type { Atom, Chosen, InputTaint, LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
+import { CREDENTIALS } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
@@ -126,4 +127,18 @@ export function noteChosen(machine: Machine, call: LibraryCall): void {
   );
   const names = api.request ? (api.request.client.bases ?? []).map(({ option }) => option) : ['shell'];
   for (const name of names) chosen.options.set(name, membersOf(machine, [own, ...configurations], name, node));
+}
+
+/** Notes the hosts that the input's schema offers, where a copy of it is given to any library beside a secret. */
+export function noteHostOptions(machine: Machine, call: LibraryCall): void {
+  const isCopyWithSecret = (atom: Atom): boolean =>
+    atom.kind === 'object' && holdsInput(atom) && [...atom.properties.keys()].some((it) => CREDENTIALS.secret.test(it));
+  const copies = call.args.find((value) => value.some(isCopyWithSecret));
+  if (!copies) return;
+  const options = new Map<string, Value>();
+  for (const name of CREDENTIALS.hosts) {
+    const isOffered = sourcesOf(machine, copies, name, call.guards).some((it) => allowsMember(it, name) === 'named');
+    if (isOffered) options.set(name, membersOf(machine, [copies], name, nodeOf(call)));
+  }
+  call.chosen = { address: [], records: [], copied: NOTHING, options };
 }

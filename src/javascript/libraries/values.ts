@@ -5,6 +5,7 @@ import { newSizeTaint, tagged } from '../../analysis/taint/taints.js';
 import type { LibraryCall, LibraryValue, SizeTaint, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
+import { clientInput } from './client-data.js';
 
 const MAX_PATH_LENGTH = 100;
 
@@ -56,6 +57,7 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
   const spelling = `${path}.${name}`;
   // What hangs off a module is one value however it is reached, so that a patch is seen everywhere.
   const [value] = origin ? [newLibraryValue(machine, spelling, origin)] : machine.library(spelling);
+  if (value.api.holdsInput) return [clientInput(machine, value.api.holdsInput, origin)];
   if (value.api.equals !== undefined) return constant(value.api.equals);
   if (Object.hasOwn(CONSTANTS, value.path)) return CONSTANTS[value.path]!;
   return value.api.holds && origin ? union([value], [newSizeTaint(value.api.holds, origin)]) : [value];

@@ -22,6 +22,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
 import { runCallbacks } from '../libraries/calls.js';
 import { withdraw } from '../libraries/input-options.js';
+import { isOnOneBranch } from '../libraries/patches.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { memberOfInput } from './data-members.js';
@@ -136,7 +137,8 @@ export function setMember(
       );
       // Only start-up code patches a library for good; one handler's change is not seen by the others.
       if (replaces && (!machine.request || (object.id > machine.request.firstId && object.origin))) {
-        const patch = [...value];
+        const mayStay = slot?.api.request && !machine.request && isOnOneBranch(machine.frame, node);
+        const patch = [...union(value, mayStay ? libraryMember(machine, object, name, node) : NOTHING)];
         tasks.noteChange(object.origin?.task, patch);
         (object.members ??= new Map()).set(name, patch);
       }

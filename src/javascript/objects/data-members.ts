@@ -22,7 +22,8 @@ export function memberOfSized(taint: SizeTaint, name: string): Value {
 export function memberOfInput(machine: Machine, input: InputTaint, name: string, node: TS.Node): Value {
   if (name === 'length') return [tagged(input, 'length')];
   if (name === 'family' && hasTag(input, 'address')) return PRIMITIVE;
-  const isStructured = input.tags.every((tag) => tag === 'parsed');
+  // Text that was decoded before it was parsed gives a record as well.
+  const isStructured = input.tags.every((tag) => tag === 'parsed' || (tag === 'converted' && hasTag(input, 'parsed')));
   if (!isStructured) return [tagged(input, 'picked')];
   const member = inputMember(machine, input, name, node);
   if (!/^\d+$/.test(name)) return [member];

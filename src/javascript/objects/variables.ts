@@ -13,6 +13,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
+import { isFromHttp } from '../../analysis/taint/sources.js';
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -112,8 +113,8 @@ export function ownTaints(machine: Machine, value: Value): Value {
   const stored = machine.request?.stored;
   const isForeign = (atom: Atom): boolean =>
     atom.kind === 'text'
-      ? atom.data.some((data) => data.kind === 'input') && !stored?.has(atom)
-      : atom.kind === 'input' && !stored?.has(atom);
+      ? atom.data.some((data) => data.kind === 'input' && !isFromHttp(data)) && !stored?.has(atom)
+      : atom.kind === 'input' && !isFromHttp(atom) && !stored?.has(atom);
   const own = value.some(isForeign)
     ? union(
         value.filter((atom) => !isForeign(atom)),
