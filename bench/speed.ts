@@ -57,8 +57,13 @@ const afterEdits =
   };
 
 const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
-  command: (lab, { project }) => project.flatMap(besideBaseline('command', lab, { cpu: 0.85, memory: 0.8 })),
-  plugin: (lab, { project }) => project.flatMap(besideBaseline('plugin', lab, { cpu: 1.6 })),
+  command: (lab, { project }) => project.flatMap(besideBaseline('command', lab, { cpu: 0.6, memory: 0.8 })),
+  plugin: (lab, { project }) => project.flatMap(besideBaseline('plugin', lab, { cpu: 1.5 })),
+  large: (lab) => besideBaseline('command', lab, { cpu: 0.7 })('large-repository'),
+  'one-file': (lab, { project }) =>
+    project.flatMap((it) =>
+      compare('one unrelated file / command', it, lab.cold('one file', it), lab.cold('command', it), { cpu: 0.3 }),
+    ),
   'no-mcp': (lab) => besideBaseline('plugin', lab, { cpu: 1.1 })('no-mcp'),
   'no-sync': (lab, { project }) => project.flatMap(besideBaseline('n/no-sync', lab, {})),
   warm: (lab, { project }) => project.flatMap(afterEdits(lab, 'function', 'edit in a function')),

@@ -15,11 +15,13 @@ export interface Usage {
   memory: number;
 }
 
-export type Linter = 'baseline' | 'n/no-sync' | 'plugin' | 'command';
+export type Linter = 'baseline' | 'n/no-sync' | 'plugin' | 'command' | 'one file';
 
 const MODULES = join(import.meta.dirname, '../../node_modules');
 const PLUGIN = `import mcpLint from '${new URL('../../dist/src/bundle/plugin.js', import.meta.url).href}';`;
 const TYPED = 'typed.json';
+/** A file that no server imports. */
+const UNRELATED = 'release.js';
 const TIMEOUT_MS = 30 * 60_000;
 
 const withBaseline = (imports: string, more: string): string => `import parser from '@typescript-eslint/parser';
@@ -66,6 +68,7 @@ export class Lab {
       subjects[subject].write(root);
       const compilerOptions = { allowJs: true, module: 'nodenext', target: 'es2022', types: [] };
       writeFileSync(join(root, TYPED), JSON.stringify({ compilerOptions, include: [subjects[subject].folder] }));
+      writeFileSync(join(root, UNRELATED), 'console.log(process.argv);\n');
       this.written.add(subject);
     }
     return root;
@@ -97,16 +100,24 @@ export class Lab {
 
   #lint(linter: Linter, subject: SubjectName): Usage & { findings: number } {
     const config = this.#script(linter === 'n/no-sync' ? 'n' : linter);
-    const program = linter === 'command' ? [COMMAND] : [join(MODULES, 'eslint/bin/eslint.js'), '--config', config];
+    const program =
+      linter === 'command' || linter === 'one file'
+        ? [COMMAND]
+        : [join(MODULES, 'eslint/bin/eslint.js'), '--config', config];
     const { folder, hasFindings } = subjects[subject];
-    const { stdout, usage } = this.#node(subject, [...program, '--format', 'json', folder], [0, 1], TIMEOUT_MS);
+    const { stdout, usage } = this.#node(
+      subject,
+      [...program, '--format', 'json', linter === 'one file' ? UNRELATED : folder],
+      [0, 1],
+      TIMEOUT_MS,
+    );
 
     // A run that skipped its work would look fast.
     const messages = (JSON.parse(stdout) as ESLint.LintResult[]).flatMap((result) => result.messages);
     const gap = messages.find(({ fatal, ruleId }) => fatal ?? /unanalysed-code|invalid-settings/.test(ruleId ?? ''));
     if (gap) throw new Error(`${linter} did not analyse all of ${subject}: ${gap.message}`);
     const findings = messages.filter(({ ruleId }) => /^(?:mcp-lint|n)\//.test(ruleId ?? '')).length;
-    if (linter !== 'baseline' && hasFindings && findings === 0)
+    if (linter !== 'baseline' && linter !== 'one file' && hasFindings && findings === 0)
       throw new Error(`${linter} found nothing in ${subject}`);
     return { cpu: (usage.userCPUTime + usage.systemCPUTime) / 1e6, memory: usage.maxRSS / 1024, findings };
   }

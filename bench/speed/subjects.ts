@@ -48,6 +48,13 @@ export const subjects = {
   },
   generated: generated({}),
   'no-mcp': generated({ mcp: false }),
+  'large-repository': {
+    ...generated({}),
+    write(root) {
+      generated({}).write(root);
+      for (const name of ['a', 'b', 'c']) generated({ groups: GROUPS * 3, mcp: false }).write(join(root, 'src', name));
+    },
+  },
   'ten-times-code': generated({ groups: GROUPS * 10 }),
   'ten-times-tools': generated({ toolsPerGroup: 40 }),
 } satisfies Record<string, Subject>;

@@ -1,6 +1,5 @@
 import type { Api } from '../catalog/types.js';
 import type { Handler, Model, Reach } from './model.js';
-import { compareNodes } from './places.js';
 import type { Call, Event, InputTaint, Place, ProjectFile } from './types.js';
 
 /** What a call is called in the code. */
@@ -45,22 +44,11 @@ const EFFECTS: Readonly<Record<Effect, (api: Api) => unknown>> = {
   database: (api) => api.query ?? api.blocks === 'database',
 };
 
-/** What a handler does outside the process, and the calls on its paths that could not be followed. */
-export function effectsOf(model: Model, handler: Handler): { effects: Effect[]; unfollowed: Place[] } {
+/** What a handler does outside the process. */
+export function effectsOf(model: Model, handler: Handler): Effect[] {
   const events = [...model.summariesOf(handler)].flatMap((summary) => summary.events);
-  const apis = new Set(events.flatMap((event) => (event.kind === 'library' ? event.api : [])));
-  const followed = new Set(
-    events.flatMap((event) =>
-      event.kind === 'library' || (event.kind === 'call' && event.via === 'direct') ? event.node : [],
-    ),
-  );
-  const unfollowed = new Set(
-    events.flatMap((event) => (event.kind === 'unfollowed' && !followed.has(event.node) ? event.node : [])),
-  );
-  return {
-    effects: (Object.keys(EFFECTS) as Effect[]).filter((effect) => [...apis].some(EFFECTS[effect])),
-    unfollowed: [...unfollowed].sort(compareNodes),
-  };
+  const apis = [...new Set(events.flatMap((event) => (event.kind === 'library' ? event.api : [])))];
+  return (Object.keys(EFFECTS) as Effect[]).filter((effect) => apis.some(EFFECTS[effect]));
 }
 
 /** `src/store.ts:12`. */

@@ -1,6 +1,8 @@
+import { Budget } from './budget.js';
+import { describePlace } from './describe.js';
 import { UNDEFINED } from './domain/values.js';
 import type { Language } from './language.js';
-import { COMPARISONS_PER, LimitExceeded, LIMITS, workDone } from './limits.js';
+import { COMPARISONS_PER, LimitExceeded, LIMITS, setWidth, workDone } from './limits.js';
 import { fileOf, isModule } from './places.js';
 import { Frame, newSummary } from './state/frame.js';
 import type { Cost, Memory, Request } from './state/memory.js';
@@ -20,13 +22,18 @@ export abstract class Engine {
   request: Request | undefined;
   costs = new Map<Place, Cost>();
   readonly startupCosts = this.costs;
+  /** Set while the start-up of a large program runs a listener or a route that serves no MCP. */
+  isAside = false;
   steps = 0;
   depth = 0;
   /** Work put off until the stack is empty. */
   postponed: (() => void)[] = [];
-  private lastStep = Infinity;
-  private allowance: number = LIMITS.steps;
-  private spentInAll = 0;
+  readonly budgets = { startup: new Budget(LIMITS.startupSteps), requests: new Budget(LIMITS.requestSteps) };
+  /** What the innermost attempt may still spend, and what it began with. */
+  private left = Infinity;
+  private allowance = Infinity;
+  /** The work done when a budget was last charged. */
+  private charged = this.work;
   private attempts = 0;
 
   /** Runs `work` as start-up code, even in the middle of a request. */
@@ -48,15 +55,17 @@ export abstract class Engine {
     }
   }
 
-  /** Runs `work` in a frame and with a budget of its own. Past a limit it stops, and a notice names `subject`. */
+  /** Runs `work` in a frame and with an allowance from its budget. Past a limit it stops, and a notice names `subject`. */
   attempt(frame: Frame, subject: string, place: Place, work: () => void): void {
-    const { frame: outer, depth, spent, allowance, lastStep, postponed } = this;
+    if (this.attempts > 0) this.charge();
+    else this.charged = this.work;
+    const { frame: outer, depth, left, allowance, postponed } = this;
     // A module's listeners fire only once its importers have run too.
     const waitsForImporter = this.attempts++ > 0 && outer?.summary.node.parent === undefined && !this.request;
     if (!waitsForImporter) this.postponed = [];
+    setWidth('usual');
     this.frame = frame;
-    this.allowance = this.spentInAll > LIMITS.projectSteps ? LIMITS.lateSteps : LIMITS.steps;
-    this.lastStep = spent + this.allowance;
+    this.left = this.allowance = this.budget.allowance;
     try {
       work();
       if (!waitsForImporter) for (const later of this.postponed) later();
@@ -65,8 +74,9 @@ export abstract class Engine {
       const cause = error instanceof RangeError ? 'its code is nested too deeply' : error.message;
       this.noteGap(place, `${subject} was analysed only in part: ${cause}.`);
     }
-    if (--this.attempts === 0) this.spentInAll += this.spent - spent;
-    Object.assign(this, { frame: outer, depth, postponed, allowance, lastStep: lastStep + this.spent - spent });
+    this.attempts--;
+    setWidth('usual');
+    Object.assign(this, { frame: outer, depth, postponed, allowance, left });
   }
 
   /** Says that the analysis stopped short here, so that silence is not taken for a clean result. */
@@ -81,14 +91,48 @@ export abstract class Engine {
     return new Frame(undefined, summary, scope, UNDEFINED, home, NO_GUARDS, new DeferredGuards());
   }
 
-  private get spent(): number {
+  get work(): number {
     return this.steps + workDone.comparisons / COMPARISONS_PER.step;
+  }
+
+  /** So much has been spent on requests that the analysis gives up detail. */
+  get isUnderPressure(): boolean {
+    const isDear = this.spentOnAttempt > LIMITS.exactRequest || this.budgets.requests.spent > LIMITS.exactRequests;
+    return isDear && this.request !== undefined;
+  }
+
+  private get spentOnAttempt(): number {
+    return this.allowance - this.left;
   }
 
   /** Counts a step, one level further down. */
   protected enter(): void {
     this.depth++;
-    if (++this.steps % STEPS_PER_CHECK === 0 && this.spent > this.lastStep)
-      throw new LimitExceeded(`it takes over ${this.allowance.toLocaleString('en')} steps`);
+    if (++this.steps % STEPS_PER_CHECK !== 0) return;
+    this.charge();
+    setWidth(this.isUnderPressure && !this.request?.lists ? 'narrow' : 'usual');
+    // An attempt also ends once those nested in it have used up their common budget.
+    const isShared = this.budget.allowance === LIMITS.lateSteps && this.spentOnAttempt > LIMITS.lateSteps;
+    if (this.left < 0 || isShared) throw new LimitExceeded(this.excuse());
+  }
+
+  private get budget(): Budget {
+    return this.request ? this.budgets.requests : this.budgets.startup;
+  }
+
+  private charge(): void {
+    const { work } = this;
+    this.budget.charge(this.frame.summary.node, work - this.charged);
+    this.left -= work - this.charged;
+    this.charged = work;
+  }
+
+  private excuse(): string {
+    const { costliest } = this.budget;
+    const name = this.language.functionName(costliest);
+    const culprit = `${name === undefined ? 'the code' : `\`${name}\``} at ${describePlace(costliest)}`;
+    if (this.spentOnAttempt >= LIMITS.steps)
+      return `it takes over ${LIMITS.steps.toLocaleString('en')} steps, most of all in ${culprit}`;
+    return `${this.request ? 'the handlers have' : 'start-up has'} used up all steps, most of all in ${culprit}`;
   }
 }

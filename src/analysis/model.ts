@@ -57,6 +57,8 @@ export interface Model {
   reachOf(summaries: Iterable<Summary>, among?: (handler: Handler) => boolean): Reach | undefined;
   /** The summaries that one handler can cause. */
   summariesOf(handler: Handler): ReadonlySet<Summary>;
+  /** The package that a call goes into, where the catalog does not say what happens there. */
+  packageHiding(call: LibraryCall): string | undefined;
   /** The project's notices, and the handlers that were cut short by a limit. */
   readonly notices: readonly Notice[];
 }

@@ -54,6 +54,8 @@ export interface Unknown {
   readonly sort: 'any' | 'primitive' | 'setting' | 'later';
   /** Set where a setting decides it. */
   readonly byDefault?: Default;
+  /** The import that it comes from, which does not resolve. */
+  readonly missing?: string;
 }
 
 /** What a value is where nothing is configured: a primitive, a list of so many empty texts, or not there at all. */
@@ -127,6 +129,8 @@ export interface ObjectValue {
   readonly inherits: Value;
   /** What runs when a property is used: under `get name` and `set name`, or `get` and `set` for a proxy. */
   readonly traps?: ReadonlyMap<string, Value>;
+  /** For a shared object: the taints that were last found under it. */
+  known: { readonly version: number; readonly taints: readonly Taint[] };
   /** A proxy's target. */
   readonly proxied?: Value;
   /** A class's scope and instance methods. Its `prototype` has as properties only what was put there later. */
@@ -227,6 +231,8 @@ export interface Guess {
   readonly candidates: readonly string[];
   /** The specifier spells out a folder, so the candidates are more than a shot in the dark. */
   readonly narrowed: boolean;
+  /** The name of the tool is part of the specifier. */
+  readonly isNamed: boolean;
   readonly path: readonly string[];
 }
 
@@ -376,6 +382,8 @@ export interface Loop extends Occurrence {
 export interface Unfollowed extends Occurrence {
   readonly kind: 'unfollowed';
   readonly node: Place;
+  /** The import that does not resolve, where that is the cause. */
+  readonly missing: string | undefined;
 }
 
 export type Event = Call | LibraryCall | LibraryWrite | Loop | Unfollowed;

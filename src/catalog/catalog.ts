@@ -30,6 +30,7 @@ export class Catalog {
   private readonly rows = new Map<string, Api>();
   private readonly roots = new Map<string, Api>();
   private readonly prefixes = new Set<string>();
+  private readonly plain: readonly string[];
   private readonly answers = new Map<string, Api>();
 
   /** The rows of `extra` may be spelled as a user would import them, and win over the built-in ones. */
@@ -40,6 +41,7 @@ export class Catalog {
 
     const all = [...builtIn, ...extra];
     this.folders = all.flatMap((library) => library.folders ?? []);
+    this.plain = all.flatMap((library) => library.plain ?? []);
     const names = new Set<string>();
     this.rows.forEach((api, path) => api.registers && names.add(lastMemberOf(path)));
     this.registrationNames = names;
@@ -81,6 +83,14 @@ export class Catalog {
   /** The path has a row, or leads to one. */
   isKnown(path: string): boolean {
     return this.prefixes.has(path);
+  }
+
+  /** Whether calls into the package at this path do things of which nothing is known. */
+  hides(path: string, name: string): boolean {
+    if (this.isKnown(path) || this.isKnown(rootOf(path)) || this.roots.has(rootOf(path))) return false;
+    const fits = (plain: string): boolean =>
+      plain === name || (plain.endsWith('*') && name.startsWith(plain.slice(0, -1)));
+    return !this.plain.flatMap(expand).some(fits);
   }
 
   private add(library: Library, spell: (path: string) => string): void {

@@ -26,6 +26,8 @@ export interface Library {
    * `root.c` and `root.*Word` give other facts to the paths under it that end so, at any depth.
    */
   everything?: Readonly<Record<string, Api>>;
+  /** Packages that hide nothing from the rules. A name may end in `*`. */
+  plain?: readonly string[];
   /** It serves MCP: a project that imports none of these and never spells out `tools/call` has no handlers. */
   framework?: true;
   /** Handlers that are found by where their file lies. */
@@ -142,6 +144,14 @@ export interface Api {
   prints?: Prints;
   /** It is this process's stdout. */
   isStdout?: true;
+  /** It gives out instances by their class, a token or a type. */
+  isContainer?: true;
+  /** The functions that it holds get what it is fed as this member of their argument. */
+  delivers?: string;
+  /** It runs the function in argument 1 for each job on the queue that argument 0 names. */
+  consumes?: true;
+  /** It puts its last data on the queue that its maker named, which the calls of this path consume. */
+  feeds?: string;
   /** It parses a command line, and runs one of the callbacks that it is given. */
   runsCommands?: true;
   /** It makes work wait its turn. How much runs at once is its maker's first argument or `option`; for a `mutex`, one. */

@@ -1,13 +1,12 @@
 import { Analysis } from '../linter/analysis.js';
 import { appliedLevels } from '../linter/fixes.js';
-import { restrainOptimiser } from '../project/tuning.js';
-import { SETTINGS_FILE, Workspace, findRoot } from '../project/workspace.js';
+import { findRoot, SETTINGS_FILE, Workspace } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
 import type { Review } from './fixing/review.js';
-import { isChosen, isGap, lint, keepingSuppressedCode, type Entry, type Lint } from './lint.js';
+import { isChosen, isGap, keepingSuppressedCode, lint, type Entry, type Lint } from './lint.js';
 import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
@@ -32,12 +31,11 @@ export async function check(
   review: Review | undefined,
 ): Promise<Checked> {
   const lintWith = (overlay?: ReadonlyMap<string, string>): Lint => {
-    const result = lint(target.workspace.snapshot(overlay), options);
+    const result = lint(target.workspace.snapshot(overlay), options, target);
     return keepingSuppressedCode(baseline ? { ...result, entries: baseline.suppress(result.entries) } : result);
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();
-  restrainOptimiser();
   progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
   const original = lintWith();
   const unsafeFixes = options.unsafeFixes ?? project.settings.unsafeFixes;
@@ -61,7 +59,7 @@ function isServerNearby(checked: readonly Checked[]): boolean {
 /** With no handler, no findings would prove nothing. */
 export function requireHandlers(checked: readonly Checked[]): void {
   const analyses = checked.map(({ original }) => original.analysis);
-  if (analyses.some(hasHandlers) || isServerNearby(checked)) return;
+  if (analyses.some((it) => it.skipped ?? hasHandlers(it)) || isServerNearby(checked)) return;
 
   const count = sumOf(analyses, ({ project }) => project.files.length);
   const where = analyses.map(({ project }) => project.root).join(', ');

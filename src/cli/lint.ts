@@ -16,6 +16,7 @@ import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
 import { compare, groupBy } from './lists.js';
 import { progress } from './screen.js';
+import type { Target } from './targets.js';
 
 /** One line of a report. */
 export interface Entry {
@@ -114,12 +115,16 @@ export const byPlace = (a: Entry, b: Entry): number =>
   compare(a.ruleId ?? '', b.ruleId ?? '') ||
   compare(a.message, b.message);
 
-export function lint(project: Snapshot, selection: Selection): Lint {
-  // The model parses only what a server leads to, but a file that does not parse is an error anywhere.
-  const parsed = project.mentions(mayServeMcp) ? project.files : [];
+export function lint(
+  project: Snapshot,
+  selection: Selection,
+  { paths, onlyFiles }: Pick<Target, 'paths' | 'onlyFiles'> = { paths: [], onlyFiles: false },
+): Lint {
+  // The model parses only what a server leads to. A file that was named must parse as well.
+  const parsed = project.mentions(mayServeMcp) ? project.files.filter((file) => paths.includes(file)) : [];
   project.prepare(parsed);
   for (const file of parsed) project.source(file);
-  const analysis = Analysis.of(project);
+  const analysis = onlyFiles ? Analysis.ofFiles(project, paths) : Analysis.of(project);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';
   const problems = rules

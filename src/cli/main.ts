@@ -1,6 +1,13 @@
 #!/usr/bin/env node
-import { fail, runCommand } from './command.js';
-import { UserError, reasonOf } from './errors.js';
+import module from 'node:module';
+import { restrainOptimiser } from '../project/tuning.js';
+
+// V8 takes cached code only under the flags that it was made with, so those come first. Node 20 has no cache.
+restrainOptimiser();
+(module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+
+const { fail, runCommand } = await import('./command.js');
+const { UserError, reasonOf } = await import('./errors.js');
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader that has seen enough, as `head` has, is no failure.

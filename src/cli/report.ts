@@ -89,6 +89,15 @@ export const isUtf8 = (file: string, projects: readonly Linted[]): boolean =>
 export const appliesUnsafeFixes = (file: string, projects: readonly Linted[]): boolean =>
   projects.some((project) => project.unsafeFixes && project.covers(file));
 
+/** The summaries past which planning the fixes takes a good part of a run. */
+const LARGE_PROGRAM = 1500;
+
+/** Whether a report says what --fix would do, which in a large program it works out only on request. */
+export const plansFixes = ({ projects, fixes }: Report, { verbose }: { verbose: boolean }): boolean =>
+  verbose ||
+  fixes !== undefined ||
+  projects.every(({ analysis }) => (analysis.model?.summaries.length ?? 0) <= LARGE_PROGRAM);
+
 /** Who can mend a finding: `--fix`, `--unsafe-fixes`, or only a person, perhaps for a known reason. */
 export type Remedy = { by: 'fix' | 'unsafe-fixes'; fix: Fix } | { by: 'person'; reason: string | undefined };
 

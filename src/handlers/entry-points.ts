@@ -21,7 +21,11 @@ function callName(fn: Fn): string | undefined {
 }
 
 /** The functions from which a chain of calls, judged by names alone, leads to one of the sites. */
-export function leadingTo(sites: readonly TS.Node[], sources: readonly TS.SourceFile[]): Leads {
+export function leadingTo(
+  sites: readonly TS.Node[],
+  sources: readonly TS.SourceFile[],
+  isDone?: (fn: Fn) => boolean,
+): Leads {
   const found: Leads = new Map();
   const callsByName = new Map<string, TS.Node[]>();
   const add = (node: TS.Node): void => {
@@ -30,7 +34,7 @@ export function leadingTo(sites: readonly TS.Node[], sources: readonly TS.Source
   sites.forEach(add);
   for (const fn of found.keys()) {
     const name = callName(fn);
-    if (name === undefined) continue;
+    if (name === undefined || isDone?.(fn)) continue;
     if (!callsByName.has(name)) {
       callsByName.set(
         name,

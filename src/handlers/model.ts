@@ -5,10 +5,12 @@ import { Reachability } from '../analysis/reach.js';
 import type { Call, Event, Place } from '../analysis/types.js';
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../javascript/interpreter/interpreter.js';
+import { packageHidingIn } from '../javascript/libraries/packages.js';
 import type { Settings } from '../project/facts.js';
 import type { Project } from '../project/types.js';
 import { append, perObject } from '../util/memo.js';
 import { findHandlers, settle } from './find.js';
+import { noticesOfLeftOut } from './left-out.js';
 import { analysisOf } from './revision/index.js';
 
 /** The model with the syntax trees behind it, which the fixes edit. */
@@ -18,8 +20,8 @@ export interface JsModel extends Model {
 
 let builtIn: Catalog | undefined;
 
-function catalogFor(settings: Settings): Catalog {
-  const isPlain = settings.blocking.length === 0 && settings.requests.length === 0;
+export function catalogFor(settings: Settings): Catalog {
+  const isPlain = [settings.blocking, settings.requests, settings.plain].every((list) => list.length === 0);
   return isPlain ? (builtIn ??= new Catalog()) : new Catalog([libraryOfSettings(settings)]);
 }
 
@@ -56,7 +58,10 @@ export function buildModel(project: Project): JsModel {
   const { events, notices } = machine.memory;
   const callsTo = indexOf<Place, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
   const distinctNotices = new Map(
-    [...notices, ...unfollowed].map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]),
+    [...notices, ...unfollowed, ...noticesOfLeftOut(machine)].map((notice) => [
+      `${notice.file}:${notice.position}:${notice.message}`,
+      notice,
+    ]),
   );
   return {
     project,
@@ -74,6 +79,7 @@ export function buildModel(project: Project): JsModel {
     eventsAt: indexOf(events, (event) => event.node),
     reachOf: (among, accepts) => reachability.of(among, accepts),
     summariesOf: perObject((handler: Handler) => causedBy(handler.roots)),
+    packageHiding: packageHidingIn(machine),
     notices: [...project.notices(), ...distinctNotices.values()],
   };
 }

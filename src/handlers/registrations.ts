@@ -1,17 +1,7 @@
 import { basename, extname, join } from 'node:path/posix';
-import { onlyString } from '../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  definedPart,
-  isFunction,
-  isUnknown,
-  mayBeUnknown,
-  NOTHING,
-  stringsOf,
-  UNDEFINED,
-} from '../analysis/domain/values.js';
-import type { Atom, Event, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
+import { onlyString, spellings } from '../analysis/domain/text.js';
+import { atomsOf, constant, definedPart, isFunction, isUnknown, mayBeUnknown, merge, NOTHING, stringsOf, UNDEFINED } from '../analysis/domain/values.js';
+import type { Atom, Event, Guess, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
@@ -45,6 +35,8 @@ export interface Registered {
   readonly auxiliary?: true;
   /** One call registered it under any of several names, so its function may be any of theirs. */
   readonly isAmbiguous?: boolean;
+  /** Its name is an export of whichever module a computed import loads. */
+  readonly guessedName?: Guess;
   /** For a dispatcher written by hand. */
   readonly written?: Written;
   /** The call or assignment that registered it. */
@@ -106,6 +98,12 @@ const stemOf = (file: string): string => basename(file, extname(file));
 
 const isCode = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'guess';
 
+/** A name that only a prefix or a suffix from a setting keeps from being known. */
+function spelledPartOf(name: Value): string | undefined {
+  const parts = new Set(spellings(definedPart(name)).map((text) => /^\0*[_.-]?(\w[\w.-]*\w)\0*$/.exec(text)?.[1]));
+  return name.some(({ kind }) => kind === 'text') && parts.size === 1 ? [...parts][0] : undefined;
+}
+
 function read(machine: Machine, row: Registration, site: Site, callee: Value): Registered[] {
   const at = (place: ArgumentPath): Value => valueAt(machine, site, place);
   const methodValue = row.method ? at(row.method) : NOTHING;
@@ -138,8 +136,12 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
       node: asNode(atom.node ?? site.node),
       isAmbiguous: names.length > 1,
     }));
-  const name = row.namedByFile ? kebabCase(stemOf(site.node.getSourceFile().fileName)) : site.defaultName;
-  return [{ ...common, name, node: site.node }];
+  const given = merge((row.name ?? []).map(at));
+  const [guessedName] = atomsOf(given, 'guess');
+  const name = row.namedByFile
+    ? kebabCase(stemOf(site.node.getSourceFile().fileName))
+    : (site.defaultName ?? spelledPartOf(given));
+  return [{ ...common, name, guessedName, node: site.node }];
 }
 
 /** A framework that looks for its callback among the arguments ignores the options that follow it. */

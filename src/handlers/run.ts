@@ -1,5 +1,5 @@
 import { refresh } from '../analysis/calls/refresh.js';
-import { constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../analysis/domain/values.js';
+import { atomsOf, constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../analysis/domain/values.js';
 import { leave } from '../analysis/events.js';
 import type { Handler } from '../analysis/model.js';
 import { newRecord } from '../analysis/state/heap.js';
@@ -112,6 +112,12 @@ function runStatement(machine: Machine, statement: TS.Statement): void {
 const subjectOf = ({ kind, name }: Run): string =>
   name === undefined ? 'This handler' : `The ${kind === 'request' ? 'handler' : kind} "${name}"`;
 
+function takeGuessedName(machine: Machine, run: Run): void {
+  const [{ guessedName, node }, { module }] = [run.registered, run.variant];
+  const [name] = guessedName && module ? atomsOf(guessedIn(machine, guessedName, module, node), 'constant') : [];
+  if (typeof name?.value === 'string') Object.assign(run, { name: name.value, node: name.node ?? run.node });
+}
+
 /** Analyses a handler as one request would run it. */
 function analyse(machine: Machine, run: Run): void {
   const { callee, self, parameters, written } = run.registered;
@@ -133,6 +139,7 @@ function analyse(machine: Machine, run: Run): void {
   const frame = machine.outerFrame(owner, new Scope(surroundings?.scope), surroundings?.home);
   machine.during(request, () =>
     machine.attempt(frame, subjectOf(run), run.node, () => {
+      takeGuessedName(machine, run);
       if (given) giveRequest(machine, run, given);
       if (statement) return runStatement(machine, statement);
       const args = parameters.map((parameter, position) => argumentFor(machine, run, parameter, position));

@@ -51,17 +51,18 @@ export const mayServeMcp = new RegExp(
 );
 
 /** The files whose text says that they may register or dispatch, or that the settings may name. */
-export function suspectsOf(machine: Machine): Source[] {
-  const { project, catalog } = machine;
+export function suspectFilesOf(project: Project, catalog: Catalog): readonly string[] {
   const frameworks = [...FRAMEWORK_PACKAGES, ...project.aliasesOf(FRAMEWORK_PACKAGES)];
   const hints = [
     `['"\`](?:${REGISTRY_PREFIX}|[./]+node_modules/)?(?:${anyOf([...frameworks, 'tools/call'])})[/@?'"\`]`,
     `\\b(?:${anyOf(distinctNamesOf(catalog))})(?:\\s*[(<!?)/]|\\s+as\\b)`,
     ...namesInSettings(project.settings).map(escapePattern),
   ];
-  const hint = new RegExp(hints.join('|'));
-  return sourcesOf(machine, project.filesMatching(hint));
+  return project.filesMatching(new RegExp(hints.join('|')));
 }
+
+export const suspectsOf = (machine: Machine): Source[] =>
+  sourcesOf(machine, suspectFilesOf(machine.project, machine.catalog));
 
 /** The functions that a name in the settings stands for. */
 export function functionsNamed(sources: readonly Source[], { file, name }: FunctionName): TS.FunctionLikeDeclaration[] {

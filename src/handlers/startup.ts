@@ -1,11 +1,15 @@
+import { LIMITS } from '../analysis/limits.js';
 import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
 import { SERVER } from '../catalog/heuristics.js';
 import { packageNameOf } from '../catalog/paths.js';
 import type { Machine } from '../javascript/machine.js';
+import type { Project } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { enclosingFunction, functionName, hasModifier, literalName } from '../syntax/nodes.js';
+import { declarationOf } from '../syntax/declarations.js';
+import { enclosingFunction, functionName, hasModifier, literalName, unwrap } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
 import { spellingOf } from '../syntax/words.js';
+import { perObject } from '../util/memo.js';
 import { EntryPoints, leadingTo } from './entry-points.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
@@ -30,10 +34,35 @@ export interface Start {
   readonly sources: readonly Source[];
 }
 
-function registrationSites({ catalog }: Machine, { outline }: Source, { inServer }: { inServer: boolean }): TS.Node[] {
+/** Whether a call with a registration's name may be one, unlike the project's own `tool(…)` or `inquirer.prompt(…)`. */
+function mayRegister(
+  project: Project,
+  file: string,
+  { expression, arguments: args }: TS.CallExpression | TS.NewExpression,
+): boolean {
+  if (!args?.some((argument) => !ts.isStringLiteralLike(argument) && !ts.isTemplateExpression(argument))) return false;
+  const callee = unwrap(expression);
+  const root = ts.isPropertyAccessExpression(callee) ? callee.expression : callee;
+  const declaration = ts.isIdentifier(root) ? declarationOf(root) : undefined;
+  const specifier = literalName(ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier);
+  if (specifier === undefined) return root !== callee || !declaration || !ts.isFunctionDeclaration(declaration);
+  const names = project.libraryNamesOf(specifier, file);
+  if (names.some((name) => name === 'globalThis' || FRAMEWORK_PACKAGES.includes(packageNameOf(name)))) return true;
+  // A server may be imported from a file of the project, or from a package of the same repository.
+  if (root !== callee) return !/^[\w-]+$/.test(specifier) || ts.isImportSpecifier(declaration!);
+  // A framework's function may be exported again.
+  const source = project.resolve(specifier, file);
+  return source !== undefined && !project.text(source)?.includes(`function ${callee.getText()}`);
+}
+
+function registrationSites(
+  { catalog, project }: Machine,
+  { file, outline }: Source,
+  { inServer }: { inServer: boolean },
+): TS.Node[] {
   return distinctNamesOf(catalog)
     .filter((name) => inServer || catalog.globalPath(name) !== undefined)
-    .flatMap((name) => outline.calls.get(name)?.filter((call) => call.arguments?.length) ?? []);
+    .flatMap((name) => outline.calls.get(name)?.filter((call) => mayRegister(project, file, call)) ?? []);
 }
 
 const frameworkSpecifiersOf = ({ project }: Machine, { file, outline }: Source): string[] =>
@@ -107,6 +136,13 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   const { memory, project } = machine;
   for (const folder of serverPackages) memory.serverPackages.add(folder);
   for (const { tree } of sources) memory.learn(tree);
+  const leads = perObject(() =>
+    leadingTo(
+      [...sites.values()].flat(),
+      entries.map(({ tree }) => tree),
+    ),
+  );
+  memory.mayRegister = (fn) => leads(machine).has(fn as Fn);
   const folderOf = (node: TS.Node): string => project.packageOf(node.getSourceFile().fileName).folder;
   const servingPackages = (): Set<string> =>
     new Set(
@@ -121,10 +157,14 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   const hasServer = servingPackages().size > 0;
   for (const source of entries) if (!hasServer || sites.get(source.file)?.length) machine.load(source.file);
 
-  const loaded = project.files.flatMap((file) => (memory.modules.has(file) && project.source(file)) || []);
+  // A call of the same name in a file that imports no server is a call of something else.
+  const loaded = entries.flatMap(({ file, tree }) => (memory.modules.has(file) ? tree : []));
+  // In a large program, a function that has run and takes nothing is not worth running for each of its other callers.
+  const isLarge = machine.budgets.startup.spent > LIMITS.exactStartup;
+  const isDone = (fn: Fn): boolean => isLarge && fn.parameters.length === 0 && memory.entered.has(fn);
   const entryPoints = new EntryPoints(
     machine,
-    leadingTo([...sites.values()].flat(), loaded),
+    leadingTo([...sites.values()].flat(), loaded, isDone),
     leadingTo(wanted, loaded),
   );
   const isRun = (call: TS.Node): boolean => {

@@ -2,18 +2,7 @@ import type { Engine } from '../analysis/engine.js';
 import type { Frame } from '../analysis/state/frame.js';
 import { Memory, type CallSite } from '../analysis/state/memory.js';
 import type { Scope } from '../analysis/state/scope.js';
-import type {
-  Cell,
-  Closure,
-  LibraryCall,
-  LibraryValue,
-  ObjectValue,
-  OwnObject,
-  Summary,
-  Task,
-  Typed,
-  Value,
-} from '../analysis/types.js';
+import type { Cell, Closure, LibraryCall, LibraryValue, ObjectValue, OwnObject, Place, Summary, Task, Typed, Value } from '../analysis/types.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
@@ -53,6 +42,12 @@ export interface Decorated {
 export class JsMemory extends Memory {
   readonly modules = new Map<string, Module>();
   readonly libraries = new Map<string, Value>();
+  /** The name of the package at each path that was imported. */
+  readonly packages = new Map<string, string>();
+  /** What stands for each import that does not resolve. */
+  readonly missing = new Map<string, Value>();
+  /** The start-up code that takes the items off each long-lived list. */
+  readonly consumers = new Map<ObjectValue, Map<Place, Frame>>();
   /** The classes and types for which start-up's objects have been taken to stand. */
   readonly consulted = new Set<TS.Node>();
   /** The files in which a module or a type was looked for, whether or not they could be parsed. */
@@ -74,6 +69,12 @@ export class JsMemory extends Memory {
   subtypes: Map<TS.Node | string, TS.ClassLikeDeclaration[]> | undefined;
   /** The objects whose fallbacks are being searched for a member. */
   readonly searching = new Set<ObjectValue>();
+  /** The files that each computed import may load. */
+  readonly candidates = new Map<string, readonly string[]>();
+  /** Whether a function may lead to a registration, judged by names. */
+  mayRegister: (fn: TS.Node) => boolean = () => true;
+  /** The functions that start-up left out, as they only do the work of a listener or a route. */
+  readonly leftOut = new Set<TS.Node>();
   readonly decorated: Decorated[] = [];
   /** Functions that the settings vouch for. */
   readonly trusted = new Map<TS.Node, 'guard' | 'limiter'>();

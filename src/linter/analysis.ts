@@ -2,6 +2,7 @@ import type { Rule, RuleOptions } from '../../rules/rule.js';
 import { fixersFor } from '../fix/index.js';
 import { buildModel, type JsModel } from '../handlers/model.js';
 import { mayServeMcp } from '../handlers/sources.js';
+import { areUnrelated } from '../handlers/unrelated.js';
 import type { Notice } from '../project/facts.js';
 import { checkRuleNames, type Snapshot } from '../project/workspace.js';
 import { allRules } from './levels.js';
@@ -18,11 +19,22 @@ export class Analysis {
     return analysis;
   }
 
-  static #build(project: Snapshot): Analysis {
+  /** The same, or one with no model where no server can lead to the files that were named. */
+  static ofFiles(project: Snapshot, files: readonly string[]): Analysis {
+    if (!areUnrelated(project, files)) return Analysis.of(project);
+    Analysis.#checkSettings(project);
+    return new Analysis(project, undefined, 'unrelated');
+  }
+
+  static #checkSettings(project: Snapshot): void {
     checkRuleNames(
       project,
       allRules.map(({ name }) => name),
     );
+  }
+
+  static #build(project: Snapshot): Analysis {
+    Analysis.#checkSettings(project);
     return new Analysis(project, project.mentions(mayServeMcp) ? buildModel(project) : undefined);
   }
 
@@ -34,10 +46,12 @@ export class Analysis {
     readonly project: Snapshot,
     /** Undefined where no file mentions MCP, and then no code is parsed. */
     readonly model: JsModel | undefined,
+    /** Why a project that may have a server has no model. */
+    readonly skipped?: 'unrelated',
   ) {}
 
   get notices(): readonly Notice[] {
-    return this.model?.notices ?? [];
+    return this.model?.notices ?? (this.skipped ? this.project.notices() : []);
   }
 
   /** A rule's problems by file, each list in source order. */

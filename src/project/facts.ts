@@ -43,6 +43,8 @@ export interface Settings {
   limiters: readonly FunctionName[];
   /** Library calls that block, as `package.member`. */
   blocking: readonly string[];
+  /** Packages whose calls need no checking. */
+  plain: readonly string[];
   /** Library calls that make an HTTP request, as `package.member`. */
   requests: readonly { call: string; urlArgument: number; optionsArgument: number; timeoutOption?: string }[];
   limits: { resultBytes: number; timeoutMs: number; longTimeoutMs: number; maxTimeoutMs: number };

@@ -76,6 +76,8 @@ const SHARED_SECONDS = 1;
 /** Each file's tree, or why the parser could not finish it. */
 export function createTrees(jobs: readonly Job[]): (TS.SourceFile | string)[] {
   const trees: (TS.SourceFile | string)[] = [];
+  // The compiler is loaded under the flags that its cached code was made with.
+  if (jobs.length > 0) void ts.version;
   const parseSome = (): void => {
     const until = performance.now() + SHARED_SECONDS * 1000;
     do trees.push(treeOf(jobs[trees.length]!));

@@ -17,6 +17,7 @@ const DEFAULT_SETTINGS: Settings = {
   limiters: [],
   blocking: [],
   requests: [],
+  plain: [],
   limits: { resultBytes: 1_048_576, timeoutMs: 30_000, longTimeoutMs: 600_000, maxTimeoutMs: 60_000 },
   rules: {},
   ignore: [],
@@ -37,7 +38,7 @@ export class SettingsError extends Error {
 
 /** The file's contents once the schema has checked them and filled in its defaults. */
 interface Written extends Partial<
-  Pick<Settings, 'blocking' | 'requests' | 'limits' | 'rules' | 'ignore' | 'unsafeFixes'>
+  Pick<Settings, 'blocking' | 'requests' | 'plain' | 'limits' | 'rules' | 'ignore' | 'unsafeFixes'>
 > {
   handlers?: string[];
   guards?: string[];
@@ -68,6 +69,7 @@ function settingsIn(view: View, file: string): Settings {
     limiters: (written.limiters ?? []).map(functionName),
     blocking: written.blocking ?? [],
     requests: written.requests ?? [],
+    plain: written.plain ?? [],
     limits: written.limits ?? DEFAULT_SETTINGS.limits,
     rules: Object.fromEntries(levels.map(([rule, level]) => [rule.replace(/^mcp-lint\//, ''), level])),
     // In .gitignore a leading `./` matches nothing, which nobody means.

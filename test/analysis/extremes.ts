@@ -72,7 +72,7 @@ export const FOLLOWED: Record<string, () => Files> = {
   'long chains of calls': () => ({
     'calls/index.ts': working(
       'await f0(url);',
-      `${lines(400, (i) => `function f${i}(url) { f${i + 1}(url); }`)}\nfunction f400(url) { ${FAULTS} }`,
+      `${lines(400, (i) => `function f${i}(url) { return f${i + 1}(url); }`)}\nfunction f400(url) { ${FAULTS} }`,
     ),
     'longest/index.ts': working(`url = url${' + url'.repeat(450)}; ${FAULTS}`),
   }),
@@ -107,9 +107,11 @@ export const FOLLOWED: Record<string, () => Files> = {
     ),
     'clique/index.ts': working(
       'await f0(url);',
-      lines(12, (i) => `function f${i}(url) { ${lines(12, (j) => `if (url.length > ${j}) f${j}(url + '${j}');`)} }`) +
-        `\nfunction f12(url) { ${FAULTS} }`,
-    ).replace('function f11(url) {', '$& f12(url);'),
+      lines(
+        12,
+        (i) => `function f${i}(url) { ${lines(12, (j) => `if (url.length > ${j}) return f${j}(url + '${j}');`)} }`,
+      ) + `\nfunction f12(url) { ${FAULTS} }`,
+    ).replace('function f11(url) {', '$& if (!url) return f12(url);'),
     'cycle/index.ts': `import { other } from './other.js';\nexport const work = (url) => other(url);\nexport const n = 1;`,
     'cycle/other.ts': `${IMPORT}import { n, work } from './index.js';
       export function other(url) { if (url.length > n) return work(url.slice(n)); ${FAULTS} }`,

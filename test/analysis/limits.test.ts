@@ -139,10 +139,11 @@ test('a few steps on very many objects count as many, and a project has only so 
     'last/index.ts': working(BLOCKS),
   });
   const { places, messages } = lintCapped(root);
-  expect(messages.flatMap((message) => /"\w" was analysed only in part.*steps/.exec(message) ?? [])).toEqual([
-    ...['a', 'b', 'c'].map((name) => `"${name}" was analysed only in part: it takes over 2,000,000 steps`),
-    '"d" was analysed only in part: it takes over 5,000 steps',
-  ]);
+  expect(messages).toContainEqual(
+    expect.stringMatching(
+      /"d" was analysed only in part: the handlers have used up all steps, most of all in `work` at \w\/index/,
+    ),
+  );
   expect(withoutLines(places)).toContain('last no-blocking-call');
 });
 
@@ -153,7 +154,9 @@ test('the manual states the limits', () => {
     MINIFIED.characters,
     MINIFIED.averageLineLength,
     LIMITS.steps,
-    LIMITS.projectSteps,
+    LIMITS.requestSteps,
+    LIMITS.exactStartup,
+    LIMITS.exactRequest,
     LIMITS.lateSteps,
     LIMITS.depth,
     LIMITS.references,

@@ -61,9 +61,9 @@ describe('bad input gives a cause, what to try, and exit 2', () => {
   });
 });
 
-test('a file that does not parse is reported, and the rest is linted', async () => {
+test('a named file that does not parse is reported, and the rest is linted', async () => {
   const root = demoWith({ 'src/draft.ts': 'const a = 1;\nconst = ;' });
-  const { status, stdout } = await mcpLint(root, ['--format', 'json']);
+  const { status, stdout } = await mcpLint(root, ['--format', 'json', '.', 'src/draft.ts']);
   expect(status).toBe(1);
   expect(placesIn(root, JSON.parse(stdout))).toEqual(['src/draft.ts:2 -', ...DEMO_FINDINGS]);
   expect(JSON.parse(stdout)[0]).toMatchObject({ fatalErrorCount: 1, messages: [{ fatal: true, severity: 2 }] });

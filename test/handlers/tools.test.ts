@@ -192,7 +192,7 @@ test('a server is followed through imports that have comments in them, and its w
   onTestFinished(() => scratch.remove());
   const { handlers, notices } = buildModel(new Workspace(scratch.root).snapshot());
   expect([handlers.map(({ name }) => name), notices]).toEqual([['read'], []]);
-  expect(findingsIn(scratch.root).map(({ file }) => file)).toEqual(['page.tsx']);
+  expect(findingsIn(scratch.root)).toEqual([]);
 });
 
 test("a definition keeps its name through the SDK's schema", () => {

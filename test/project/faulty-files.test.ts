@@ -39,7 +39,7 @@ test.each([
 
 test.skipIf(process.platform === 'win32')('odd neighbours are named, change no finding, and stop no fix', async () => {
   const root = demoWith({
-    'src/broken.ts': 'export function (',
+    'src/broken.ts': `import './server.js';\nexport function (`,
     'src/conflict.ts': '<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n',
     'src/empty.ts': '',
     'src/vendor.js': BUNDLE,
@@ -54,7 +54,7 @@ test.skipIf(process.platform === 'win32')('odd neighbours are named, change no f
   execFileSync('mkfifo', [join(root, 'src/pipe.ts')]);
 
   const skipped = ['dangling.ts', 'loop.ts', 'pipe.ts', 'vendor.js', 'video.ts'];
-  const named = ['src/broken.ts:1 -', 'src/conflict.ts:1 -', ...skipped.map((it) => `src/${it}:1 no-unanalysed-code`)];
+  const named = ['src/broken.ts:2 -', ...skipped.map((it) => `src/${it}:1 no-unanalysed-code`)];
   await expectDemoFindings(root, named);
   const left = await findings(root, '--fix');
   expect(left).toEqual(expect.arrayContaining(named));

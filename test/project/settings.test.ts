@@ -24,6 +24,7 @@ test("the manual's example is read", () => {
     limiters: [{ name: 'summarise' }],
     blocking: ['legacy-pdf.render'],
     requests: [{ call: '@acme/http.send', urlArgument: 0, optionsArgument: 1, timeoutOption: 'deadline' }],
+    plain: ['@acme/format', '@acme/utils-*'],
     limits: { resultBytes: 262144, timeoutMs: 30000, longTimeoutMs: 600000, maxTimeoutMs: 60000 },
     rules: { 'no-sync-metadata': 'off' },
     ignore: ['examples/'],

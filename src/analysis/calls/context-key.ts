@@ -26,7 +26,7 @@ function mix(hash: number, value: number): number {
 const LANE = 2 ** 26;
 const MASK = LANE - 1;
 
-const isToolName = ({ request }: Engine, atom: Atom): boolean =>
+export const isToolName = ({ request }: Engine, atom: Atom): boolean =>
   atom.kind === 'constant' && atom.value !== undefined && atom.value === request?.name;
 
 /** What the coarse form leaves out. */
@@ -110,6 +110,8 @@ class Hasher {
   isPartial = false;
   private readonly coarse: boolean;
   private objects = 0;
+  /** The argument in hand has records that were not looked into. */
+  private isCut = false;
 
   constructor(
     private readonly engine: Engine,
@@ -136,8 +138,9 @@ class Hasher {
 
   ofArgument(value: Value, depth: number): number {
     this.objects = 0;
+    this.isCut = false;
     const hash = this.ofValue(value, depth);
-    return this.objects > MAX_OBJECTS && this.coarse ? withSources(hash, value) : hash;
+    return this.isCut ? withSources(hash, value) : hash;
   }
 
   private ofValue(value: Value, depth: number): number {
@@ -172,7 +175,7 @@ class Hasher {
         if (typeof atom.value === 'string') return coarse ? IGNORED : mix(3, this.intern(atom.value));
         return coarse && typeof atom.value === 'number' ? IGNORED : mix(4, this.intern(String(atom.value)));
       case 'unknown':
-        return coarse ? IGNORED : mix(5, idOf(atom));
+        return coarse && !atom.missing ? IGNORED : mix(5, idOf(atom));
       case 'guard':
         return coarse ? IGNORED : mix(mix(6, this.ofGuards(atom.whenTrue)), this.ofGuards(atom.whenFalse));
       case 'input':
@@ -216,7 +219,12 @@ class Hasher {
     let hash = mix(8, idOf(node));
     for (const name of this.engine.language.freeNamesIn(node)) {
       const cell = scope.find(name);
-      if (!cell || cell.shared || cell.lazy) continue;
+      if (!cell || cell.lazy) continue;
+      // A wrapper that start-up applied to each tool has its own variables for each.
+      if (cell.shared) {
+        hash = mix(hash, idOf(cell));
+        continue;
+      }
       hash = mix(hash, cell.mutable && !cell.owner ? id : this.ofValue(cell.value, depth + 1));
     }
     return hash;
@@ -243,8 +251,8 @@ class Hasher {
     if (isSurplus || depth >= MAX_DEPTH || object.properties.size + object.items.length > MAX_ENTRIES) {
       this.isPartial = true;
       if (!coarse) return mix(13, object.id);
-      const hash = this.sensitivity === 'bare' && isPlainData ? IGNORED : mix(13, idOf(object.node));
-      return isPlainData && !isSurplus ? withSources(hash, [object]) : hash;
+      this.isCut ||= isPlainData;
+      return this.sensitivity === 'bare' && isPlainData ? IGNORED : mix(13, idOf(object.node));
     }
     const { properties, items, others, fallback, sizedBy, inherits } = object;
     if (this.sensitivity === 'bare') {
@@ -279,7 +287,13 @@ const isLiteral = (atom: Atom): boolean =>
   (atom.kind === 'text' && atom.data.length === 0);
 
 /** Forgets what the coarse context key ignores, so that the shared analysis is right for every caller. */
-export function widen(engine: Engine, value: Value, sensitivity: Sensitivity, depth = 0): Value {
+export function widen(
+  engine: Engine,
+  value: Value,
+  sensitivity: Sensitivity,
+  depth = 0,
+  copies = new Map<Atom, Atom>(),
+): Value {
   if (sensitivity === 'exact') return value;
   return unionOf(value, (atom) => {
     if (isToolName(engine, atom)) return [atom];
@@ -289,7 +303,9 @@ export function widen(engine: Engine, value: Value, sensitivity: Sensitivity, de
     if (atom.shared && engine.request) return [atom];
     // A list that is still being filled must stay the caller's own.
     if (atom.shape !== 'plain' && !(atom.shape === 'array' && atom.exact && atom.items.length > 0)) return [atom];
-    const copy = copyObject(atom, (inner) => widen(engine, inner, sensitivity, depth + 1));
+    if (copies.has(atom) || copies.size >= MAX_OBJECTS) return [copies.get(atom) ?? atom];
+    const copy = copyObject(atom, (inner) => widen(engine, inner, sensitivity, depth + 1, copies));
+    copies.set(atom, copy);
     if (atom.shape === 'plain') copy.fallback = copy.fallback.length > 0 ? copy.fallback : LATER;
     return [copy];
   });

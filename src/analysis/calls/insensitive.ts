@@ -1,7 +1,10 @@
 import { CREDENTIALS } from '../../catalog/heuristics.js';
+import { perObject } from '../../util/memo.js';
 import { causedBy } from '../call-graph.js';
+import { holdsCode } from '../domain/code.js';
 import { atomsOf, isReference, merge } from '../domain/values.js';
 import type { Engine } from '../engine.js';
+import { EXACT, type Guards } from '../taint/sanitizers.js';
 import { hasTag, newInput, taintsIn } from '../taint/taints.js';
 import type { Atom, Event, InputTaint, LibraryCall, Summary, Taint, Value } from '../types.js';
 
@@ -86,21 +89,26 @@ function anywhereUnder(test: (event: Event) => boolean): (summary: Summary) => b
 
 export const isHazardous = anywhereUnder(isHazard);
 
-const isReachedByInput = anywhereUnder(
+export const isReachedByInput = anywhereUnder(
   (event) => isHazard(event) && isReachedByTaint(event, (data) => data.kind === 'input'),
 );
 
 /** Whether this analysis leaves any hope that the function's arguments do not matter. */
-export const mayBeInsensitive = (sample: Summary): boolean =>
-  !isReachedByInput(sample) && taintsIn(sample.result).every((data) => data.kind === 'size');
+export const mayBeInsensitive: (sample: Summary) => boolean = perObject(
+  (sample) => !isReachedByInput(sample) && taintsIn(sample.result).every((data) => data.kind === 'size'),
+);
 
 /** Whether an analysis on the probe shows all that one on real arguments, such as `sample`, would. */
 export function isInsensitive(engine: Engine, probed: Summary, sample: Summary): boolean {
   const tellsSomething = (atom: Atom): boolean =>
     atom.kind === 'guard' || (atom.kind === 'constant' && (typeof atom.value === 'string' || atom.under !== undefined));
-  if (probed.result.some(tellsSomething) || taintsIn(probed.result).some(isProbe)) return false;
+  if (probed.result.some(tellsSomething) || holdsCode(probed.result) || taintsIn(probed.result).some(isProbe))
+    return false;
   if ([...causedBy([probed])].some((summary) => engine.memory.usesArguments.has(summary))) return false;
   // The probe takes every branch, so it must find no hazard that real arguments avoid.
   const usual = new Set(eventsUnder(sample).map(({ node }) => node));
   return eventsUnder(probed).every((event) => !isReachedByTaint(event) && (!isHazard(event) || usual.has(event.node)));
 }
+
+export const guardsAnything = (guards: Guards | undefined): boolean =>
+  [...(guards?.subjects.values() ?? [])].some(({ sanitizers }) => sanitizers & EXACT);

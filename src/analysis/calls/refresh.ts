@@ -4,7 +4,7 @@ import { NOTHING } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
 import { taintsIn } from '../taint/taints.js';
-import type { Summary, Value } from '../types.js';
+import type { Place, Summary, Value } from '../types.js';
 
 /** What a caller could do something new with: the code, library values and sources of data in a result. */
 function substanceOf(value: Value, found = new Set<unknown>(), depth = 0): Set<unknown> {
@@ -38,15 +38,18 @@ function wronglyShared({ memory }: Engine, lateReaders: ReadonlyMap<string, Summ
  */
 export function refresh(engine: Engine): Set<Summary> {
   const { outdated, reruns } = engine.memory;
-  const rounds = new Map<Summary, number>();
+  const rounds = new Map<Summary | Place, number>();
+  // In a large program, a few summaries of each function show what it has gained.
+  const isLarge = engine.budgets.requests.spent > LIMITS.exactRequests * 2;
   const outermost = new Set<Summary>();
   const lateReaders = new Map<string, Summary[]>();
   for (const summary of outdated) {
     outdated.delete(summary);
     const rerun = reruns.get(summary);
     if (!rerun) outermost.add(summary);
-    rounds.set(summary, (rounds.get(summary) ?? 0) + 1);
-    if (!rerun || rounds.get(summary)! > LIMITS.rounds) continue;
+    const counted = isLarge ? summary.node : summary;
+    rounds.set(counted, (rounds.get(counted) ?? 0) + 1);
+    if (!rerun || rounds.get(counted)! > LIMITS.rounds) continue;
 
     const before = substanceOf(summary.result);
     const { size } = before;

@@ -4,6 +4,7 @@ import type { Engine } from '../engine.js';
 import { LIMITS } from '../limits.js';
 import type { Cost, Invocation } from '../state/memory.js';
 import { taintsIn } from '../taint/taints.js';
+import type { Value } from '../types.js';
 import type { Sensitivity } from './context-key.js';
 import { isHazardous } from './insensitive.js';
 
@@ -14,9 +15,9 @@ export const isCostly = (cost: Cost | undefined, limit: number): cost is Cost =>
 export function sensitivityFor(engine: Engine, cost: Cost, { args, self, node }: Invocation): Sensitivity {
   if (!engine.request) {
     // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
-    const isSpent =
+    const isWorn =
       cost.contexts >= 2 && isCostly(cost, LIMITS.exactStartupSteps) && !holdsCode(cost.last?.result ?? []);
-    return isSpent && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
+    return isWorn && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
   }
   // The constants that a function without hazards is given matter least, whichever handler calls it.
   const overall = engine.memory.requestCosts.get(node);
@@ -35,13 +36,39 @@ export function rebuilds(cost: Cost, { args, self, callee }: Invocation): boolea
   return codeIn([callee, ...self, ...args.flat()], new Set(cost.builtFrom)).size === cost.builtFrom.size;
 }
 
-/** Whether a call brings code or data that no other has since the function reached its limit. There is only so much. */
-export function hasNewArguments(cost: Cost, { args, self, callee }: Invocation): boolean {
+/** Whether a function has had so many summaries that only new arguments earn it another. */
+export function isSpent({ request, budgets }: Engine, cost: Cost, { unique }: Invocation): boolean {
+  // The calls of a recursion are all still running, and so have not been charged.
+  if (cost.last!.summary.recursive && cost.contexts >= LIMITS.recursiveContexts) return true;
+  if (request) return cost.contexts >= LIMITS.requestContexts;
+  if (cost.contexts >= LIMITS.startupContexts) return true;
+  if (!unique && budgets.startup.spent > LIMITS.exactStartup && isCostly(cost, LIMITS.probeSteps)) return true;
+  if (unique || cost.contexts < LIMITS.costlyStartupContexts) return false;
+  return isCostly(cost, LIMITS.exactStartupSteps);
+}
+
+/** Adds the strings in a value and in its records. One that is worked out, and so may come without end, only on request. */
+function noteStrings(value: Value, found: Set<unknown>, which: 'all' | 'literals', depth = 0): void {
+  for (const atom of value) {
+    if (atom.kind === 'constant' && typeof atom.value === 'string' && (atom.node ?? which === 'all'))
+      found.add(atom.value);
+    if (atom.kind !== 'object' || depth >= 2 || atom.inherits.length > 0) continue;
+    for (const cell of atom.properties.values()) noteStrings(cell.value, found, which, depth + 1);
+    for (const item of atom.items.slice(0, 4)) noteStrings(item, found, which, depth + 1);
+  }
+}
+
+/** Whether a call brings code or data that no other has since the function was spent. There is only so much. */
+export function hasNewArguments({ request }: Engine, cost: Cost, { args, self, callee }: Invocation): boolean {
   const { code, data, walked } = (cost.given ??= { code: new Set(), data: new Set(), walked: new Set() });
   const known = code.size + data.size;
   codeIn([callee, ...self, ...args.flat()], code, walked);
   for (const one of taintsIn(merge(args)))
     data.add(one.kind === 'size' ? one.source.node : `${one.subject} ${one.sanitized !== undefined}`);
+  // Start-up code that is handed code, or gives some, may be wiring up a tool or a service by its name.
+  const { summary } = cost.last!;
+  const isWiring = !request && (cost.givesCode ?? args.some((value) => holdsCode(value)));
+  if (isWiring) for (const value of args) noteStrings(value, data, summary.recursive ? 'literals' : 'all');
   return code.size + data.size > known;
 }
 

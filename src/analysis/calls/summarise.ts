@@ -1,5 +1,5 @@
 import { codeIn, holdsCode } from '../domain/code.js';
-import { merge, nextId, union, UNKNOWN } from '../domain/values.js';
+import { isInstance, isNullish, isReference, merge, nextId, union, UNKNOWN } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { leave, link } from '../events.js';
 import { LIMITS } from '../limits.js';
@@ -9,15 +9,16 @@ import { keepWhole } from '../state/heap.js';
 import type { CacheEntry, CallSite, Cost, Invocation } from '../state/memory.js';
 import { Scope } from '../state/scope.js';
 import { DeferredGuards } from '../taint/deferred-guards.js';
-import { both, EXACT, NO_GUARDS, oneOf, type Guards } from '../taint/sanitizers.js';
-import { taintsIn } from '../taint/taints.js';
+import { both, NO_GUARDS, oneOf, type Guards } from '../taint/sanitizers.js';
+import { inputsIn, taintsIn } from '../taint/taints.js';
 import { isUnawaited } from '../taint/unawaited.js';
 import type { Place, Summary, Value } from '../types.js';
-import { contextKeyOf, widen, withDeferred, type ContextKey, type Sensitivity } from './context-key.js';
-import { isInsensitive, isPlain, mayBeInsensitive } from './insensitive.js';
+import { contextKeyOf, isToolName, widen, withDeferred, type ContextKey, type Sensitivity } from './context-key.js';
+import { guardsAnything, isInsensitive, isPlain, mayBeInsensitive } from './insensitive.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
 import { freshCopy, holdsNewState } from './results.js';
-import { hasNewArguments, isCostly, picksCode, rebuilds, sensitivityFor } from './sharing.js';
+import { hasNewArguments, isCostly, isSpent, picksCode, rebuilds, sensitivityFor } from './sharing.js';
+import { shapeOfCall, signatureOf, standsForOtherTaints, withTaintsOf } from './signature.js';
 
 function applyEffects(engine: Engine, cached: CacheEntry, site: CallSite): void {
   const { frame } = engine;
@@ -58,7 +59,7 @@ function analyse(
     leave(engine);
   } catch (error) {
     // Cut short by a limit: what it found so far stands, and no other handler may rely on it.
-    summary.stale = true;
+    summary.stale = cached.isCut = true;
     throw error;
   } finally {
     engine.frame = outer;
@@ -89,6 +90,8 @@ function newCacheEntry(summary: Summary, firstId: number, deferred?: Guards): Ca
 
 function usableAt({ memory, request }: Engine, key: number): CacheEntry | undefined {
   const cached = memory.cache.get(key);
+  // One that is out of date is brought up to date in place, and so for all its callers.
+  if (cached?.isCommon) return !cached.summary.stale || memory.outdated.has(cached.summary) ? cached : undefined;
   if (!cached || (cached.privateTo && cached.privateTo.request !== request)) return undefined;
   return cached.running || !cached.summary.stale ? cached : undefined;
 }
@@ -110,7 +113,9 @@ function lookUp(
 function insensitiveEntry(engine: Engine, invocation: Invocation, sample: Summary): CacheEntry | undefined {
   const { insensitive, probe } = engine.memory;
   const { callee, node, self } = invocation;
-  const given = invocation.args.map((value) => (isPlain(value) ? probe : value));
+  const given = invocation.args.map((value) =>
+    isPlain(value) && !value.some((atom) => isToolName(engine, atom)) ? probe : value,
+  );
   const length = engine.language.parameterCount(node) ?? given.length;
   const args = Array.from({ length }, (_, index) => given[index] ?? probe);
   const { key } = contextKeyOf(
@@ -126,10 +131,8 @@ function insensitiveEntry(engine: Engine, invocation: Invocation, sample: Summar
   const cached = newCacheEntry(newSummary(engine.language, node, args), nextId());
   const frame = analyse(engine, invocation, cached, engine.frame, NO_GUARDS);
   const isPure = !frame.impure && !frame.guesses && !holdsNewState(cached.result, cached.firstId, engine.request);
-  const guardsNothing = ![...(cached.establishes?.subjects.values() ?? [])].some(
-    ({ sanitizers }) => sanitizers & EXACT,
-  );
-  if (isPure && guardsNothing && isInsensitive(engine, cached.summary, sample)) insensitive.set(key, cached);
+  if (isPure && !guardsAnything(cached.establishes) && isInsensitive(engine, cached.summary, sample))
+    insensitive.set(key, cached);
   else cost.failedProbes = (cost.failedProbes ?? 0) + 1;
   return insensitive.get(key);
 }
@@ -148,6 +151,8 @@ function costOf(costs: Map<Place, Cost>, node: Place): Cost {
   return cost;
 }
 
+const holdsFreshObject = (value: Value): boolean => value.some((atom) => atom.kind === 'object' && !atom.shared);
+
 /** Analyses a function for arguments that it has not had before. */
 function enter(
   engine: Engine,
@@ -155,6 +160,7 @@ function enter(
   site: CallSite,
   { key, guards, deferred, identity }: ContextKey,
   sensitivity: Sensitivity,
+  keep?: (entry: CacheEntry) => void,
 ): Value {
   const { node, args } = invocation;
   const { memory, request, frame: caller } = engine;
@@ -166,6 +172,7 @@ function enter(
   const cached = newCacheEntry(summary, nextId(), deferred);
   link(engine, summary, args, site);
   memory.cache.set(key, cached);
+  keep?.(cached);
   if (!request) memory.entered.add(node).add(invocation.callee);
   memory.tasks.current?.entered.push(node, invocation.callee);
   const costs = [costOf(engine.costs, node)];
@@ -197,11 +204,11 @@ function enter(
     );
     return UNKNOWN;
   }
-  const { steps } = engine;
+  const { work } = engine;
   const { registrations } = memory;
   const distinct = memory.distinctRegistrations.size;
   const frame = analyse(engine, invocation, cached, caller, guards);
-  if (registrations === memory.registrations) for (const cost of costs) cost.steps += engine.steps - steps;
+  if (registrations === memory.registrations) for (const cost of costs) cost.steps += engine.work - work;
   else if (
     memory.registrations - registrations >= LIMITS.serverSize &&
     distinct === memory.distinctRegistrations.size
@@ -211,10 +218,16 @@ function enter(
       costs[0]!.builtFrom ?? new Set(),
     );
   }
+  if (!request && (holdsCode(summary.result) || summary.result.some(isInstance))) costs[0]!.givesCode = true;
   if (sensitivity !== 'bare' && holdsNewState(summary.result, cached.firstId, request)) cached.privateTo = { request };
   // What it wrote into one request's objects is of no use to another.
   if (frame.impure && (sensitivity === 'exact' || taintsIn(merge(args)).length > 0)) cached.privateTo = { request };
   if (frame.impure && sensitivity === 'exact') cached.changed = identity;
+  const isDear = engine.work - work > LIMITS.commonSteps;
+  if (request && isDear && !holdsCode(summary.result) && !(frame.impure && args.some(holdsFreshObject))) {
+    cached.isCommon = true;
+    cached.changed = undefined;
+  }
   // Each registry that start-up code makes is its own.
   if (frame.guesses || (!request && sensitivity === 'exact' && cached.privateTo)) memory.cache.delete(key);
   caller.deferred.takeIn(cached.deferred);
@@ -222,11 +235,43 @@ function enter(
   return summary.result.length > 0 ? summary.result : UNKNOWN;
 }
 
+function bySignature(engine: Engine, invocation: Invocation, site: CallSite, total: Cost): Value {
+  const { args } = invocation;
+  const summaries = (total.bySignature ??= new Map<string, CacheEntry>());
+  const usable = (key: string): CacheEntry | undefined =>
+    [summaries.get(key)].find((it) => it && !it.isCut && !it.guesses);
+  const shape = shapeOfCall(engine, invocation);
+  const like = usable(shape);
+  if (like && standsForOtherTaints(like, summaries.size)) return withTaintsOf(args, reuse(engine, like, args, site));
+  const signature = signatureOf(engine, engine.request!, invocation);
+  const same = usable(signature);
+  if (same) return reuse(engine, same, args, site);
+  return enter(
+    engine,
+    invocation,
+    site,
+    contextKeyOf(engine, 'coarse', invocation, engine.frame),
+    'coarse',
+    (entry) => {
+      summaries.set(signature, entry);
+      // Only a summary that was given input shows where input leads.
+      if (!like || inputsIn(merge(args)).length > 0) summaries.set(shape, entry);
+    },
+  );
+}
+
 /** Enters a function, or reuses its summary for like arguments. */
 export function summarise(engine: Engine, invocation: Invocation, site: CallSite, { isReentry = false } = {}): Value {
   const { node, args } = invocation;
   const { memory, request } = engine;
   const isReusable = !invocation.unique && !(site.via === 'handler' && request?.given);
+  const total = request && isReusable && site.via !== 'handler' ? memory.requestCosts.get(node) : undefined;
+  const isWorn = engine.isUnderPressure && isCostly(total, LIMITS.signatureSteps) && !picksCode(engine, invocation);
+  // A list of tools needs each name.
+  const mayName = (): boolean =>
+    request!.lists && (total!.last?.result.every(isNullish) !== true || args.some((value) => holdsCode(value)));
+  if (isWorn && !mayName() && framesOf(engine, node).length === 0) return bySignature(engine, invocation, site, total);
+
   let { contextKey, cached } = lookUp(engine, 'exact', invocation);
   if (isReusable && cached && (cached.changed ?? contextKey.identity) === contextKey.identity)
     return reuse(engine, cached, args, site);
@@ -259,10 +304,10 @@ export function summarise(engine: Engine, invocation: Invocation, site: CallSite
     ({ contextKey, cached } = lookUp(engine, sensitivity, invocation));
     if (cached) return reuse(engine, cached, args, site);
   }
-  const isSpent = cost.contexts >= (request ? LIMITS.requestContexts : LIMITS.startupContexts);
-  if (isSpent && cost.last && !hasNewArguments(cost, invocation)) {
+  if (cost.last && isSpent(engine, cost, invocation) && !hasNewArguments(engine, cost, invocation)) {
     link(engine, cost.last.summary, args, site);
-    return UNKNOWN;
+    // At start-up its objects stand for those that it would have made.
+    return request ? UNKNOWN : union(UNKNOWN, cost.last.result.filter(isReference));
   }
   return enter(engine, invocation, site, contextKey, sensitivity);
 }

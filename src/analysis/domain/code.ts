@@ -28,7 +28,7 @@ const MAX_CAPTURE_DEPTH = 5;
 
 /**
  * Adds the places of the code that a value is, holds or has captured. Two builds of one server agree in these, and two
- * servers do not. `walked` has the long-lived objects whose code is in `found` already.
+ * servers do not. `walked` has the closures and long-lived instances whose code is in `found` already.
  */
 export function codeIn(value: Value, found: Set<number>, walked?: Set<Atom>): Set<number> {
   const depths = new Map<Atom, number>(value.map((atom) => [atom, 0]));
@@ -39,6 +39,7 @@ export function codeIn(value: Value, found: Set<number>, walked?: Set<Atom>): Se
     };
     if (atom.kind === 'native') look(atom.target);
     else if (atom.kind === 'function') {
+      if (walked && walked.size === walked.add(atom).size) continue;
       found.add(idOf(atom.node));
       // The last two scopes are the module's, which every closure in it shares.
       for (let scope = atom.scope; scope.parent?.parent; scope = scope.parent)
@@ -46,7 +47,7 @@ export function codeIn(value: Value, found: Set<number>, walked?: Set<Atom>): Se
     } else if (atom.kind === 'object') {
       if (atom.inherits.length > 0 || atom.shape === 'class') found.add(idOf(atom.node));
       if (atom.shape === 'class' || (atom.inherits.length > 0 && depth > 0)) continue;
-      if (atom.shared && walked && walked.size === walked.add(atom).size) continue;
+      if (atom.shared && atom.inherits.length > 0 && walked && walked.size === walked.add(atom).size) continue;
       for (const item of atom.items) look(item);
       for (const cell of atom.properties.values()) look(cell.value);
     }

@@ -1,5 +1,5 @@
-import { grown } from '../../util/memo.js';
-import { LIMITS, workDone } from '../limits.js';
+import { grown, perObject } from '../../util/memo.js';
+import { LIMITS, width, workDone } from '../limits.js';
 import type { Atom, Closure, Constant, Native, ObjectValue, Primitive, Taint, Unknown, Value } from '../types.js';
 
 export const NOTHING: Value = [];
@@ -11,9 +11,6 @@ export const UNDEFINED: Value = [{ kind: 'constant', value: undefined }];
 export const NULL: Value = [{ kind: 'constant', value: null }];
 export const TRUE: Value = [{ kind: 'constant', value: true }];
 export const FALSE: Value = [{ kind: 'constant', value: false }];
-
-/** Past this many alternatives, further constants and data add nothing that a rule could use. */
-const MAX_ALTERNATIVES = 48;
 
 let lastId = 0;
 export const nextId = (): number => ++lastId;
@@ -65,6 +62,34 @@ function isRepetitive(value: Value, object: Atom): boolean {
   return essence === '' || peers.some((peer) => essenceOf(peer) === essence);
 }
 
+/** 2 where a value may define a tool, by a function or a name. 1 where it holds a taint or an instance. */
+function weightOf(value: Value, depth: number): number {
+  let weight = 0;
+  for (const atom of value.slice(0, FEW)) {
+    if (isFunction(atom) || atom.kind === 'guess') return 2;
+    if (isTaint(atom) || (atom.kind === 'text' && atom.data.length > 0) || (atom.kind === 'library' && atom.known))
+      weight = 1;
+    if (atom.kind !== 'object') continue;
+    const name = (atom.properties.get('name') ?? atom.properties.get('uri'))?.value;
+    if (atom.shape === 'class' || atom.shape === 'module' || (name?.length === 1 && isString(name[0]!))) return 2;
+    if (isInstance(atom)) weight = 1;
+    if (depth === 0 || (isInstance(atom) && depth < 2)) continue;
+    for (const item of atom.items.slice(0, FEW)) weight = Math.max(weight, weightOf(item, depth - 1));
+    for (const cell of atom.properties.values()) weight = Math.max(weight, weightOf(cell.value, depth - 1));
+    if (weight === 2) break;
+  }
+  return weight;
+}
+
+const weightOfObject = perObject((object: ObjectValue) => weightOf([object], 2));
+
+/** Whether a wide value can do without an object. Each of its members would be as wide again, and so would theirs. */
+function isSurplus(value: Value, object: ObjectValue): boolean {
+  const weight = weightOfObject(object);
+  if (weight !== 1) return weight === 0;
+  return value.filter((atom) => atom.kind === 'object' && atom.node === object.node).length >= width.peers;
+}
+
 /** Either value. Returns `a` itself where `b` adds nothing. */
 export function union(a: Value, b: Value): Value {
   if (a === b || b.length === 0) return a;
@@ -74,9 +99,10 @@ export function union(a: Value, b: Value): Value {
     let atom = b[index]!;
     const size = result.length;
     workDone.comparisons += size;
-    if (size >= MAX_ALTERNATIVES && (size >= LIMITS.references || !isReference(atom))) {
-      if (!isTaint(atom) || size >= MAX_ALTERNATIVES * 2) atom = UNKNOWN[0]!;
-    }
+    if (size >= width.alternatives && (size >= LIMITS.references || !isReference(atom))) {
+      if (!isTaint(atom) || size >= width.alternatives * 2) atom = UNKNOWN[0]!;
+    } else if (size >= width.records && atom.kind === 'object' && !result.includes(atom) && isSurplus(result, atom))
+      atom = UNKNOWN[0]!;
     if (includes(result, atom) || (size >= FEW && isRepetitive(result, atom))) continue;
     result = grown((result === a && size > 1 ? a.slice() : result) as Atom[], atom);
   }
@@ -152,3 +178,6 @@ const isDefined = (atom: Atom): boolean => !isNullish(atom) && !isUnknown(atom, 
 
 /** An instance of one of the project's classes, or a class that extends another. */
 export const isInstance = (atom: Atom): boolean => atom.kind === 'object' && atom.inherits.length > 0;
+
+/** It comes from an import that does not resolve. */
+export const isMissing = (atom: Atom): atom is Unknown => atom.kind === 'unknown' && atom.missing !== undefined;

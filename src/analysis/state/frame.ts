@@ -32,6 +32,8 @@ export class Frame {
   choices: Map<Value, Choice> | undefined;
   callee: Atom | undefined;
   loop: Loop | undefined;
+  /** How many times the loops around this place, in its callers too, have their bodies analysed. */
+  unrolled: number;
   yielded: Value = NOTHING;
   /** It changed an object of its caller's, so another caller cannot reuse it. */
   impure = false;
@@ -54,6 +56,7 @@ export class Frame {
     readonly deferred: DeferredGuards,
   ) {
     this.entry = guards;
+    this.unrolled = parent?.unrolled ?? 1;
   }
 
   assign(cell: Cell, value: Value): void {

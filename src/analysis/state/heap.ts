@@ -3,8 +3,10 @@ import { isProbe } from '../calls/insensitive.js';
 import { itemsOf, settled } from '../domain/objects.js';
 import { constant, nextId, NOTHING, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { sizeTaintsIn } from '../taint/taints.js';
+import { noteSharedTaint, sizeTaintsIn, taintsIn } from '../taint/taints.js';
 import type { Atom, Cell, Closure, InputTaint, ObjectValue, OwnObject, Place, Value } from '../types.js';
+
+const NOT_SEARCHED: ObjectValue['known'] = { version: -1, taints: [] };
 
 export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Place): OwnObject {
   return {
@@ -21,6 +23,7 @@ export function newObject(engine: Engine, shape: ObjectValue['shape'], node: Pla
     capped: false,
     shared: !engine.request,
     inherits: NOTHING,
+    known: NOT_SEARCHED,
   };
 }
 
@@ -46,7 +49,7 @@ export function copyObject(object: ObjectValue, change?: (value: Value) => Value
   });
   const others = { value: change ? change(object.others.value) : object.others.value };
   const items = change ? object.items.map(change) : object.items.slice();
-  return { ...object, id: nextId(), properties, others, items };
+  return { ...object, id: nextId(), properties, others, items, known: NOT_SEARCHED };
 }
 
 const READERS_PER_PRUNING = 16;
@@ -179,6 +182,7 @@ export function accumulate(
     return !peer;
   });
   cell.value = union(before, added);
+  if (cell.value !== before && taintsIn(added).length > 0) noteSharedTaint();
   share(engine, cell.value === before ? value.filter((atom) => atom.kind !== 'object') : added);
   if (cell.value === before) return;
   const wasDecided =
@@ -205,6 +209,7 @@ export function alter<Field extends 'exact' | 'fallback' | 'traps'>(
   const { others, shared, [field]: old } = object;
   Object.assign(object, { [field]: value });
   if (!shared || !request) return;
+  if (field === 'fallback' && old !== value) noteSharedTaint();
   append(memory.stores, frame.summary, { cell: others, owner: object, value: constant(field) });
   const [before, after] = [{ [field]: old }, { [field]: value }];
   if (old !== value)

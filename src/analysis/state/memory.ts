@@ -2,19 +2,7 @@ import type { Notice } from '../../project/facts.js';
 import { memo } from '../../util/memo.js';
 import type { DeferredGuards } from '../taint/deferred-guards.js';
 import type { Guards } from '../taint/sanitizers.js';
-import type {
-  Atom,
-  Call,
-  Cell,
-  Closure,
-  Event,
-  InputTaint,
-  LibraryCall,
-  ObjectValue,
-  Place,
-  Summary,
-  Value,
-} from '../types.js';
+import type { Atom, Call, Cell, Closure, Event, InputTaint, LibraryCall, ObjectValue, Place, Summary, Value } from '../types.js';
 import type { Scope } from './scope.js';
 import { Tasks } from './tasks.js';
 
@@ -52,6 +40,10 @@ export interface CacheEntry {
   readonly deferred: DeferredGuards;
   /** The request whose instances or closures are in its result. Another request needs its own. */
   privateTo?: { request: Request | undefined };
+  /** A limit ended its analysis. */
+  isCut?: true;
+  /** It cost so much that other requests share it all the same. */
+  isCommon?: true;
   /** Which of its caller's objects it changed. Others that only look alike must get their changes too. */
   changed?: number;
   /** It depends on which module a computed import loads. */
@@ -64,6 +56,10 @@ export interface Cost {
   steps: number;
   last?: CacheEntry;
   failedProbes?: number;
+  /** Its summaries by the signatures of their calls. */
+  bySignature?: Map<string, CacheEntry>;
+  /** At start-up it has returned a function or an instance. */
+  givesCode?: true;
   /** The code and the data that it has been given since it reached its limit of analyses. */
   given?: { code: Set<number>; data: Set<unknown>; walked: Set<Atom> };
   /** The code that it was given when it last registered many handlers, none of them new. */

@@ -2,29 +2,8 @@ import type { SizeKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../util/memo.js';
 import { isTaint, nextId, NOTHING } from '../domain/values.js';
 import { COMPARISONS_PER, workDone } from '../limits.js';
-import type {
-  Atom,
-  Cell,
-  Constant,
-  InputTaint,
-  LibraryCall,
-  ObjectValue,
-  SizeTaint,
-  Taint,
-  Text,
-  Url,
-  Value,
-} from '../types.js';
-import {
-  both,
-  bothSanitizations,
-  BY_DATA,
-  BY_DEFAULT,
-  lastBranch,
-  Sanitizer,
-  type Guards,
-  type Sanitization,
-} from './sanitizers.js';
+import type { Atom, Cell, Constant, InputTaint, LibraryCall, ObjectValue, SizeTaint, Taint, Text, Url, Value } from '../types.js';
+import { both, bothSanitizations, BY_DATA, BY_DEFAULT, lastBranch, Sanitizer, type Guards, type Sanitization } from './sanitizers.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: InputTaint): InputTaint {
   const views = new Map<string, Taint>();
@@ -108,7 +87,18 @@ export function isUnbounded(data: Taint, guards: Guards): boolean {
 const MAX_OBJECTS = 300;
 const NO_TAINTS: readonly Taint[] = [];
 
-function collect(value: Value): readonly Taint[] {
+/** Counts the times that a request has put a taint in shared state, or that shared state was wound back. */
+let sharedVersion = 0;
+export const noteSharedTaint = (): number => ++sharedVersion;
+
+/** The taints under a shared object. Services hold each other and go everywhere, and hardly ever hold one. */
+function taintsUnder(object: ObjectValue): readonly Taint[] {
+  const { known } = object;
+  return known.version === sharedVersion ? known.taints : collect([object], object);
+}
+
+/** `root` is set where the value is that shared object. */
+function collect(value: Value, root?: ObjectValue): readonly Taint[] {
   const found = new Set<Taint>();
   const seen = new Set<Atom>();
   const texts = new Set<Atom>();
@@ -124,6 +114,8 @@ function collect(value: Value): readonly Taint[] {
     else if (atom.kind === 'text') {
       if (atom.data.length > 0 && !texts.has(atom)) atom.data.forEach(take);
       if (atom.data.length > 1 && !isCut) texts.add(atom);
+    } else if (atom.kind === 'object' && atom.shared && (!root || atom.known.version === sharedVersion)) {
+      taintsUnder(atom).forEach(take);
     } else if ((atom.kind === 'object' || atom.kind === 'url') && seen.size < MAX_OBJECTS && !seen.has(atom)) {
       seen.add(atom);
       holders.push(atom);
@@ -150,7 +142,12 @@ function collect(value: Value): readonly Taint[] {
     }
   }
   workDone.comparisons += holders.length * COMPARISONS_PER.object;
-  return found.size > 0 ? [...found] : NO_TAINTS;
+  const taints = found.size > 0 ? [...found] : NO_TAINTS;
+  if (root) {
+    const known = { version: sharedVersion, taints: taints.slice(0, MAX_TAINTS_IN_TEXT) };
+    for (const holder of taints === NO_TAINTS ? holders : [root]) if (holder.kind === 'object') holder.known = known;
+  }
+  return root ? root.known.taints : taints;
 }
 
 /** All the data in a value, within strings and objects too. */

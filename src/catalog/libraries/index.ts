@@ -17,6 +17,8 @@ import { fs } from './fs.js';
 import { generatedClients } from './generated-clients.js';
 import { got } from './got.js';
 import { guards } from './guards.js';
+import { helpers } from './helpers.js';
+import { holders } from './holders.js';
 import { hostedDatabases } from './hosted-databases.js';
 import { httpClients } from './http-clients.js';
 import { mcpClient } from './mcp-client.js';
@@ -55,6 +57,8 @@ export const LIBRARIES: readonly Library[] = [
   generatedClients,
   got,
   guards,
+  helpers,
+  holders,
   hostedDatabases,
   httpClients,
   mcpClient,

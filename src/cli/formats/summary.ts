@@ -4,9 +4,10 @@ import { sentence } from '../../linter/text.js';
 import { isFinding } from '../lint.js';
 import { compare, groupBy, sumOf } from '../lists.js';
 import { shown } from '../paths.js';
-import { byCost, countOf, labelOf, remedyOf, type FixSummary, type Report } from '../report.js';
+import { byCost, countOf, labelOf, plansFixes, remedyOf, type FixSummary, type Report } from '../report.js';
 import { pad, plural, widest, widthOf, wrap, type Screen } from '../screen.js';
 import { caveatsOf } from './caveats.js';
+import { coverageText, uncheckedText } from './coverage.js';
 
 /** Things of one kind are listed up to this many, unless --verbose is given. */
 const MOST = 6;
@@ -122,7 +123,11 @@ function fixLines(
   ];
 }
 
-function fixableText(report: Report): string | undefined {
+function fixableText(report: Report, view: { verbose: boolean }): string | undefined {
+  if (!plansFixes(report, view))
+    return report.entries.some(({ problem }) => problem?.finding.fix)
+      ? '--diff shows what --fix would mend.'
+      : undefined;
   const remedies = report.entries.filter(isFinding).map(({ problem }) => remedyOf(problem, report).by);
   const [safe, unsafe] = [
     remedies.filter((by) => by === 'fix').length,
@@ -146,20 +151,6 @@ function leftOutTexts({ suppressed, hidden, stale }: Report): string[] {
   ].filter((text) => text !== false);
 }
 
-export function coverageText({ projects }: Report): string {
-  const handlers = projects.flatMap(({ analysis }) => analysis.model?.handlers ?? []);
-  // A dispatcher's default branch is no handler of its own, unless there is nothing else.
-  const count = handlers.filter(({ listed }) => listed).length || handlers.length;
-  const read = sumOf(projects, ({ analysis }) => analysis.project.files.length);
-  const chosen = sumOf(projects, ({ files }) => files.length);
-  const incomplete = new Set(projects.flatMap(({ analysis }) => analysis.notices.map(({ file }) => file))).size;
-  return [
-    `${plural(count, 'handler')} found, ${plural(read, 'file')} read`,
-    chosen < read ? `, ${chosen} reported on` : '',
-    incomplete > 0 ? `, ${incomplete} not fully analysed.` : '.',
-  ].join('');
-}
-
 function verdictText({ entries, fixes }: Report): string {
   const left = !fixes?.made.length ? '' : fixes.written ? ' left' : ' would be left';
   if (entries.length === 0) return `No problems${left}.`;
@@ -172,10 +163,11 @@ export function summaryOf(report: Report, screen: Screen, view: { verbose: boole
   const { entries, fixes } = report;
   const colour = countOf(entries, 'error') > 0 ? 'red' : entries.length > 0 ? 'yellow' : 'green';
   const notes = [
-    fixes ? undefined : fixableText(report),
+    fixes ? undefined : fixableText(report, view),
     view.abridged ? '--verbose shows each in full; --explain <rule> says why it matters.' : undefined,
     ...leftOutTexts(report),
     coverageText(report),
+    uncheckedText(report),
   ];
   return [
     ...(fixes ? fixLines(report, fixes, screen, view) : []),

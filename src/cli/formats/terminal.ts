@@ -5,7 +5,7 @@ import { printable, sentence } from '../../linter/text.js';
 import { byPlace, isFinding, type Entry, type FindingEntry } from '../lint.js';
 import { groupBy } from '../lists.js';
 import { placeOf, shown } from '../paths.js';
-import { byCost, excerptOf, levelOf, relatedText, remedyOf, stepsOf, type Report } from '../report.js';
+import { byCost, excerptOf, levelOf, plansFixes, relatedText, remedyOf, stepsOf, type Report } from '../report.js';
 import { clip, pad, plural, widest, widthOf, wrap, type Screen, type Style } from '../screen.js';
 import { frameOf } from './frame.js';
 import { summaryOf } from './summary.js';
@@ -59,7 +59,7 @@ function inFull(entry: Entry, report: Report, screen: Screen, { verbose }: { ver
   const lines = [...headingOf(entry, screen), ...wrap(entry.message, screen, '  ')];
   if (!isFinding(entry)) return lines;
   const { reach } = entry.problem.finding;
-  const remedy = remedyText(entry, report);
+  const remedy = plansFixes(report, { verbose }) && remedyText(entry, report);
   const related = relatedText(entry.problem, shown, verbose ? Infinity : undefined);
   return [
     ...lines,

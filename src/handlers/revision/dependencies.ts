@@ -64,7 +64,7 @@ export function dependenciesOf(machine: Machine, start: Start, found: readonly R
   const { guards, limiters } = project.settings;
   const leads = leadingTo(
     [...sites.values()].flat(),
-    sources.map(({ tree }) => tree),
+    entries.map(({ tree }) => tree),
   );
   return [
     ...loadOrderOf(machine),

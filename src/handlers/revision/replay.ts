@@ -1,5 +1,6 @@
 import { invalidate } from '../../analysis/state/heap.js';
 import type { Change } from '../../analysis/state/memory.js';
+import { noteSharedTaint } from '../../analysis/taint/taints.js';
 import type { Cell, Summary } from '../../analysis/types.js';
 import type { Machine } from '../../javascript/machine.js';
 
@@ -25,6 +26,7 @@ export class Replay {
       Object.assign(target, before);
       watched.readers = undefined;
     }
+    noteSharedTaint();
     return replay;
   }
 
@@ -51,6 +53,7 @@ export class Replay {
   #advance(to: number, { alerts }: { alerts: boolean }): void {
     for (let change; (change = this.#changes[this.#next]) && change.epoch <= to; this.#next++) {
       Object.assign(change.target, change.after);
+      noteSharedTaint();
       if (alerts && change.invalidates) invalidate(this.machine, change.watched);
     }
   }

@@ -42,6 +42,7 @@ export function retract(gone: ReadonlySet<Summary>, memory: Memory): void {
   for (const summary of gone) {
     for (const facts of [memory.reruns, memory.stores, memory.usesArguments]) facts.delete(summary);
     const cost = memory.requestCosts.get(summary.node);
+    cost?.bySignature?.forEach((cached, signature, all) => gone.has(cached.summary) && all.delete(signature));
     if (cost?.last && gone.has(cost.last.summary)) memory.requestCosts.delete(summary.node);
     // Shared state may still name it, which should not keep all that it caused alive.
     summary.exits.length = summary.writes.length = 0;

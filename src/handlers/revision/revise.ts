@@ -96,6 +96,7 @@ export function revise(
   const { memory } = machine;
   // A notice has a position, which an edit may have moved.
   if (memory.notices.length > 0) return undefined;
+  for (const budget of Object.values(machine.budgets)) budget.reset();
   const dirty = DirtySet.after(machine, changed);
   if (!dirty.isReparable || !outlinesHold(machine, dirty.isEdited)) return undefined;
   const start = startOf(machine);

@@ -1,36 +1,21 @@
 import { noteUse } from '../../analysis/calls/insensitive.js';
 import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  FALSE,
-  LATER,
-  merge,
-  NOTHING,
-  onlyConstant,
-  PRIMITIVE,
-  stringsOf,
-  TRUE,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, FALSE, LATER, merge, NOTHING, onlyConstant, PRIMITIVE, stringsOf, TRUE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { hasTag, isGrown, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { ObjectValue, OwnObject, Taint, Value } from '../../analysis/types.js';
+import type { OwnObject, Taint, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
 import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
-import { functionsIn } from '../libraries/calls.js';
 import { siftedBy } from '../libraries/input-options.js';
-import type { Machine } from '../machine.js';
 import { growthOf } from '../objects/growth.js';
 import { elementsOf, someItems } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
+import { noteConsumer, runQueued } from './queues.js';
 import { unitsKept } from './strings.js';
 
 /** A new list that is as long as the receiver, or shorter. */
@@ -52,13 +37,6 @@ export function flattened({ machine, node }: MethodCall, values: readonly Value[
   });
 }
 
-/** Work that a request puts in a long-lived queue is its own, whoever drains the queue. */
-function runQueued(machine: Machine, list: ObjectValue, item: Value, node: MethodCall['node']): void {
-  const { request } = machine;
-  if (!request || !list.shared) return;
-  const jobs = atomsOf(functionsIn(item, 1), 'function').filter((job) => job.id > request.firstId);
-  machine.call(jobs, UNKNOWN, [UNKNOWN, UNKNOWN], { node, via: 'callback' });
-}
 
 /** The length of what a library made from an argument, such as a report that quotes it, is not that argument's. */
 const isDocumentLength = (data: Taint): boolean => hasTag(data, 'length') && hasTag(data, 'converted');
@@ -70,8 +48,8 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
   noteUse(machine, receiver);
   for (const list of atomsOf(receiver, 'object')) {
     for (const item of name === 'splice' ? args.slice(2) : args) {
-      runQueued(machine, list, item, node);
       addItem(machine, list, item);
+      runQueued(machine, list, item, node);
     }
     if (!loop || list.shared || list.node.pos > loop.node.pos) continue;
     noteMutation(machine, list).sizedBy = merge([
@@ -143,6 +121,7 @@ function disorder({ machine, receiver }: MethodCall): Value {
 function one(call: MethodCall): Value {
   const { machine, receiver, node } = call;
   disorder(call);
+  if (call.name !== 'at') noteConsumer(machine, receiver);
   const elements = withoutItems(merge(elementsOf(machine, receiver, node)));
   return union(elements, elements.length > 0 ? LATER : UNKNOWN);
 }
@@ -158,7 +137,11 @@ export const LIST_METHODS: Methods = {
   ...alike('delete clear', disorder),
   slice,
   join,
-  splice: (call) => (add(call), slice({ ...call, args: [constant(0), call.args[1] ?? UNDEFINED] })),
+  splice: (call) => (
+    add(call),
+    noteConsumer(call.machine, call.receiver),
+    slice({ ...call, args: [constant(0), call.args[1] ?? UNDEFINED] })
+  ),
   flat: (call) => [derived(call, flattened(call, elementsOf(call.machine, call.receiver, call.node)))],
   concat: (call) => [
     derived(call, [...elementsOf(call.machine, call.receiver, call.node), ...flattened(call, call.args)]),

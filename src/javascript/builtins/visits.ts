@@ -1,27 +1,17 @@
-import { exactList, peek } from '../../analysis/domain/objects.js';
+import { exactList, peekPath } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  isReference,
-  LATER,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, definedPart, isReference, LATER, merge, NOTHING, PRIMITIVE, stringsOf, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { truthOf, type Truth } from '../../analysis/taint/guards.js';
 import { both, either, NO_GUARDS, Sanitizer, type Guards } from '../../analysis/taint/sanitizers.js';
 import { mapTaints, sanitized, withGuards } from '../../analysis/taint/taints.js';
-import type { Value } from '../../analysis/types.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isAsync, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
-import { booleanOf } from '../interpreter/comparisons.js';
+import { booleanOf, isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
 import { elementsOf, inLoop, isFilled, itemsTaken, iterationsOf, keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
@@ -92,23 +82,36 @@ function matching(call: MethodCall, { first }: { first: boolean }): { elements: 
   };
 }
 
-/** For `tools.find((tool) => tool.name === name)` with a known name, the list without the tools that are named otherwise. */
+/** For `tools.find((tool) => tool.name === name)` in a dispatcher, the list without the tools that are named otherwise. */
 function narrowed({ machine, receiver, args: [callback = NOTHING], node }: MethodCall): Value {
-  const name = machine.request?.name;
   const [fn] = atomsOf(callback, 'function');
   const property = fn && comparedProperty(nodeOf(fn));
-  if (name === undefined || !fn || !property || receiver.some((atom) => atom.kind !== 'object')) return receiver;
-  if (onlyString(machine.frame.within(fn.scope, () => machine.evaluate(property.other))) !== name) return receiver;
-  const mayMatch = (element: Value): boolean => (onlyString(peek(element, property.name)) ?? name) === name;
-  const matches = elementsOf(machine, receiver, node).filter(mayMatch);
-  return matches.length > 0 ? [newArray(machine, node, matches, { exact: true })] : receiver;
+  if (!machine.request || !fn || !property || !receiver.some(isReference)) return receiver;
+  const { name } = machine.request;
+  const sought = machine.frame.within(fn.scope, () => machine.evaluate(property.other));
+  if (name === undefined ? !isSelector(sought) : onlyString(sought) !== name) return receiver;
+  const mayMatch = (atom: Atom): boolean => {
+    const [own, ...others] = definedPart(peekPath([atom], property.path));
+    if (own?.kind !== 'constant' || others.length > 0) return own !== undefined;
+    if (name === undefined) noteToolNames(machine, stringsOf([own]), own.node ?? node, { decisive: true });
+    return own.value === name;
+  };
+  const matches = [...new Set(elementsOf(machine, receiver, node).flat())].filter(mayMatch);
+  return [
+    newArray(
+      machine,
+      node,
+      matches.map((atom) => [atom]),
+      { exact: true },
+    ),
+  ];
 }
 
 /** The two sides of `(item) => item.name === other`, where `other` is a plain name or a chain of them. */
 const comparedProperty = perObject((fn: TS.FunctionLikeDeclaration) => {
-  const [, parameter, name] = /^(\w+)\.(\w+) ===? [\w.]+$/.exec(fn.body?.getText() ?? '') ?? [];
-  const isOwn = name !== undefined && literalName(fn.parameters[0]?.name) === parameter;
-  return isOwn ? { name, other: (fn.body as TS.BinaryExpression).right } : undefined;
+  const [, parameter, path] = /^(\w+)\.([\w.]+) ===? [\w.]+$/.exec(fn.body?.getText() ?? '') ?? [];
+  const isOwn = path !== undefined && literalName(fn.parameters[0]?.name) === parameter;
+  return isOwn ? { path, other: (fn.body as TS.BinaryExpression).right } : undefined;
 });
 
 function find(call: MethodCall): Value {

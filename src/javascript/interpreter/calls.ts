@@ -1,13 +1,4 @@
-import {
-  isFunction,
-  isNullish,
-  isUnknown,
-  mayBeUnknown,
-  NOTHING,
-  UNDEFINED,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, isFunction, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { branch } from '../../analysis/state/frame.js';
@@ -22,6 +13,8 @@ import { builtinMethod, isBuiltinMethod } from '../builtins/methods.js';
 import { continuation } from '../builtins/promises.js';
 import { selectedFrom } from '../builtins/strings.js';
 import { callLibrary, runCallbacks } from '../libraries/calls.js';
+import { isFedBy } from '../libraries/held.js';
+import { providedBy } from '../libraries/providers.js';
 import type { Machine } from '../machine.js';
 import { findMethod, patchedPrototype } from '../objects/methods.js';
 import { instantiate, instantiateFunction } from './classes.js';
@@ -39,10 +32,10 @@ function eachOf<T>(machine: Machine, alternatives: readonly T[], run: (one: T) =
 }
 
 /** What the types and computed imports in a value stand for, in their place. */
-function concrete(machine: Machine, value: Value, node: TS.Node): Value {
+function concrete(machine: Machine, value: Value, args: readonly Value[], node: TS.Node): Value {
   if (!value.some((atom) => atom.kind === 'typed' || atom.kind === 'guess')) return value;
   return value.reduce((all: Value, atom) => {
-    if (atom.kind === 'guess') return union(all, resolveGuess(machine, atom, node));
+    if (atom.kind === 'guess') return union(all, resolveGuess(machine, atom, args, node));
     return union(all, atom.kind === 'typed' ? machine.expand(atom) : [atom]);
   }, NOTHING);
 }
@@ -52,16 +45,19 @@ function callOutside(machine: Machine, callee: LibraryValue, args: readonly Valu
   return builtin ? builtin({ machine, callee, args, node }) : callLibrary(machine, callee, args, node);
 }
 
+/** `from` is what is known of the callee or its receiver. */
 function callUnknown(
   machine: Machine,
+  from: Value,
   args: readonly Value[],
   node: TS.Node,
   { isWorthSaying }: { isWorthSaying: boolean },
 ): Value {
-  if (isWorthSaying) record<Unfollowed>(machine, { kind: 'unfollowed', node });
+  const lost = from.find(isMissing);
+  if (isWorthSaying || lost) record<Unfollowed>(machine, { kind: 'unfollowed', node, missing: lost?.missing });
   const returned = runCallbacks(machine, args, [], { node, via: 'callback' });
   return union(
-    UNKNOWN,
+    lost ? [lost] : UNKNOWN,
     returned.filter((atom) => atom.kind !== 'constant'),
   );
 }
@@ -73,14 +69,14 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
     const count = LIMITS.references.toLocaleString('en');
     machine.noteGap(site.node, `This call was analysed only in part: it has over ${count} possible targets.`);
   }
-  const resolved = concrete(machine, callee, nodeOf(site));
+  const resolved = concrete(machine, callee, args, nodeOf(site));
   const targets = resolved.every(isCallable) ? resolved : resolved.filter(isCallable);
   if (targets.length === 0) {
     if (site.via !== 'direct' || callee.length === 0) return NOTHING;
     const isLost =
       mayBeUnknown(callee, 'any') || (callee.some((atom) => atom.kind === 'guess') && mayBeUnknown(resolved, 'any'));
     return isLost
-      ? callUnknown(machine, args, nodeOf(site), { isWorthSaying: true })
+      ? callUnknown(machine, callee, args, nodeOf(site), { isWorthSaying: true })
       : callee.every(isNullish)
         ? UNDEFINED
         : UNKNOWN;
@@ -94,10 +90,11 @@ export function call(machine: Machine, callee: Value, self: Value, args: readonl
 }
 
 export function construct(machine: Machine, callee: Value, args: readonly Value[], node: TS.Node): Value {
-  const targets = concrete(machine, callee, node).filter(
+  const targets = concrete(machine, callee, args, node).filter(
     (atom) => isCallable(atom) || (atom.kind === 'object' && atom.shape === 'class'),
   );
-  if (targets.length === 0) return callUnknown(machine, args, node, { isWorthSaying: mayBeUnknown(callee, 'any') });
+  if (targets.length === 0)
+    return callUnknown(machine, callee, args, node, { isWorthSaying: mayBeUnknown(callee, 'any') });
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'object') return instantiate(machine, atom, args, node);
     if (atom.kind === 'function') return instantiateFunction(machine, atom, args, node);
@@ -120,7 +117,7 @@ function hasOwnMethod(machine: Machine, atom: Atom, name: string, node: TS.Node)
         atom.fallback.some((inner) => inner.kind === 'library' && hasOwnMethod(machine, inner, name, node))
       );
     case 'library': {
-      if (!isBuiltinMethod(name) || atom.members?.get(name)?.some(isFunction)) return true;
+      if (!isBuiltinMethod(name) || isFedBy(atom, name) || atom.members?.get(name)?.some(isFunction)) return true;
       const path = machine.catalog.canonical(`${atom.path}.${name}`);
       const { schema, vendor } = machine.catalog.api(path);
       return machine.catalog.isKnown(path) || builtinOf(path) !== undefined || schema === true || vendor !== undefined;
@@ -148,7 +145,7 @@ function withTypesExpanded(machine: Machine, value: Value, node: TS.Node): Value
   if (!value.some(isTyped)) return value;
   return union(
     value.filter((atom) => !isTyped(atom)),
-    concrete(machine, value.filter(isTyped), node),
+    concrete(machine, value.filter(isTyped), [], node),
   );
 }
 
@@ -159,6 +156,8 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
   ) {
     return continuation(machine, value, name, args, node);
   }
+  const provided = providedBy(machine, value, name, args, node);
+  if (provided) return provided;
   let owners: Atom[] = [];
   let rest: Atom[] = [];
   const receivers = withTypesExpanded(machine, value, node);
@@ -171,7 +170,7 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
   const builtin = rest.length > 0 ? builtinMethod(machine, rest, name, args, node) : undefined;
   return (
     builtin ??
-    callMissing(machine, name, args, node, {
+    callMissing(machine, rest, name, args, node, {
       isLost: mayBeUnknown(rest, 'any') || rest.every((atom) => isUnknown(atom, 'later')),
     })
   );
@@ -214,12 +213,23 @@ function callOwnMethod(
       builtin ?? NOTHING,
       eachOf(machine, calls, (run) => run()),
     );
-  return builtin ?? callMissing(machine, name, args, node, { isLost });
+  return (
+    builtin ??
+    callMissing(
+      machine,
+      merge([rest, ...atomsOf(owners, 'object').map(({ fallback }) => fallback)]),
+      name,
+      args,
+      node,
+      { isLost },
+    )
+  );
 }
 
 /** A call of a method that was not found. `isLost`: the receiver may be one that could not be followed. */
 function callMissing(
   machine: Machine,
+  receiver: Value,
   name: string,
   args: readonly Value[],
   node: TS.Node,
@@ -227,5 +237,9 @@ function callMissing(
 ): Value {
   const server = isLost ? assumedServer(machine, name, args, node) : undefined;
   if (server) return call(machine, server, UNKNOWN, args, { node, via: 'direct' });
-  return callUnknown(machine, args, node, { isWorthSaying: isLost && machine.memory.methodNames.has(name) });
+  // Other methods of an unknown value are mostly those of plain data.
+  const mayDoWork = (): boolean =>
+    machine.memory.methodNames.has(name) ||
+    (machine.request !== undefined && machine.language.fateOf(node) === 'awaited');
+  return callUnknown(machine, receiver, args, node, { isWorthSaying: isLost && mayDoWork() });
 }

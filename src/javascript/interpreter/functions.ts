@@ -7,7 +7,7 @@ import { both, EXACT, guarded } from '../../analysis/taint/sanitizers.js';
 import { inputsIn, mapTaints, sanitized, sizeTaintsIn } from '../../analysis/taint/taints.js';
 import type { Closure, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
-import { isCompiledAwait } from '../../syntax/nodes.js';
+import { isAsync, isCompiledAwait } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
@@ -90,6 +90,10 @@ export function callClosure(
   const node = nodeOf(callee);
   const { usesThis, support, marked } = traitsOf(node);
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
+  if (machine.isAside && !machine.request && site.via === 'direct' && isAsync(node)) {
+    machine.memory.leftOut.add(node);
+    return UNKNOWN;
+  }
   const self = usesThis ? receiver : UNDEFINED;
   const run = (given: readonly Value[]): void => {
     if (usesThis) machine.frame.scope.variables.set('this', { value: isExactly(self, undefined) ? UNKNOWN : self });

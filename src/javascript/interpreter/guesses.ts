@@ -1,9 +1,13 @@
 import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
-import { isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
-import type { Guess, Value } from '../../analysis/types.js';
+import { atomsOf, isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom, Guess, Value } from '../../analysis/types.js';
+import { SERVER } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
+import { memo } from '../../util/memo.js';
 import type { Machine, Module } from '../machine.js';
 import { anyMember } from '../objects/members.js';
+import { isSelector } from './comparisons.js';
 
 const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
 
@@ -18,13 +22,17 @@ export function guessModule(machine: Machine, specifier: Value, node: TS.Node): 
       .slice(0, -1)
       .filter((segment) => !segment.includes(HOLE) && !BUILD_FOLDER.test(segment)),
   );
-  const candidates = project.files.filter((file) => {
-    if (file === importer || project.packageOf(file).folder !== folder) return false;
-    return hints.some((segments) => segments.every((segment) => file.includes(`/${segment}/`, folder.length)));
-  });
-  return candidates.length > 0
-    ? [{ kind: 'guess', candidates, narrowed: hints.every((hint) => hint.length > 0), path: [] }]
-    : UNKNOWN;
+  const narrowed = hints.every((hint) => hint.length > 0);
+  const candidates = memo(machine.memory.candidates, JSON.stringify([importer, hints]), () =>
+    project.files.filter((file) => {
+      if (file === importer || project.packageOf(file).folder !== folder) return false;
+      return hints.some((segments) => segments.every((segment) => file.includes(`/${segment}/`, folder.length)));
+    }),
+  );
+  const name = machine.request?.name;
+  const isNamed =
+    isSelector(taintsIn(specifier)) || (name !== undefined && spellings(specifier).some((it) => it.includes(name)));
+  return candidates.length > 0 ? [{ kind: 'guess', candidates, narrowed, isNamed, path: [] }] : UNKNOWN;
 }
 
 const exportOf = ([name]: Guess['path']): string | undefined => (name === '*' ? undefined : name);
@@ -59,6 +67,25 @@ function filesOf(machine: Machine, guess: Guess, node: TS.Node): string[] {
   });
 }
 
+/** Whether start-up hands a module something to register with, or calls a member that is named for tools. */
+function mayLoadTools({ request, memory }: Machine, { path }: Guess, args: readonly Value[]): boolean {
+  const isServer = (atom: Atom): boolean =>
+    (atom.kind === 'library' && atom.origin !== undefined && atom.known) || isReference(atom);
+  return (
+    !request &&
+    memory.serverPackages.size > 0 &&
+    (args.flat().some(isServer) || path.some((it) => SERVER.registration.test(it)))
+  );
+}
+
+/** Whether a value is the tool's whole input, or a record that has it as a member. */
+function isWholeInput(value: Value): boolean {
+  const members = atomsOf(value, 'object').flatMap(({ properties }) =>
+    [...properties.values()].flatMap((cell) => cell.value),
+  );
+  return atomsOf([...value, ...members], 'input').some(({ path }) => path.length === 0);
+}
+
 /** The name that stands beside the guessed function in this file. */
 function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node): string | undefined {
   const beside = path.length > 0 ? guessedIn(machine, { path: [...path.slice(0, -1), 'name'] }, file, node) : NOTHING;
@@ -66,11 +93,15 @@ function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node):
 }
 
 /**
- * Start-up code uses every module that fits. A request uses one, so each is then analysed as a tool of its own. Where
- * none fits, the import loads a package, which is as unknown to one request as to another.
+ * Where a dispatcher hands a module the tool's input, or picks it by the tool's name, each module that fits is analysed
+ * as a tool of its own. Other code uses every module in a folder that it spells out. Any other import may load anything.
  */
-export function resolveGuess(machine: Machine, guess: Guess, node: TS.Node): Value {
-  const { request, frame } = machine;
+export function resolveGuess(machine: Machine, guess: Guess, args: readonly Value[], node: TS.Node): Value {
+  const { frame } = machine;
+  const isHandlerItself = machine.request?.name === undefined && frame.summary.callers[0]?.via === 'handler';
+  const isDispatch = guess.isNamed || isHandlerItself || args.some(isWholeInput);
+  const request = isDispatch ? machine.request : undefined;
+  if (!request && !guess.narrowed && !mayLoadTools(machine, guess, args)) return UNKNOWN;
   const codeIn = (file: string): Value => guessedIn(machine, guess, file, node).filter(isReference);
   const chosen =
     request?.module !== undefined && guess.candidates.includes(request.module) ? codeIn(request.module) : NOTHING;

@@ -9,6 +9,8 @@ import type { Project } from '../../project/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { hasModifier, literalName } from '../../syntax/nodes.js';
+import { memo } from '../../util/memo.js';
+import { packagePath } from '../libraries/packages.js';
 import type { Machine, Module } from '../machine.js';
 import { declareAll } from '../objects/variables.js';
 import { guessModule, readExport } from './guesses.js';
@@ -16,7 +18,7 @@ import { asNamespace } from './interop.js';
 import { seek } from './type-names.js';
 
 /** Specifiers that name no package: what they do not resolve to is missing, not a library. */
-const LOCAL_SPECIFIER = /^(?:[./#~]|@\/)/;
+const LOCAL_SPECIFIER = /^(?:[./#~$]|@\/)/;
 
 export function exportsOf(module: Module): Value {
   const { namespace, holder } = module;
@@ -30,7 +32,8 @@ export function importValue(machine: Machine, specifier: Value, node: TS.Node): 
     const file = machine.project.resolve(name, fileName);
     if (file === undefined) {
       const names = machine.project.libraryNamesOf(name, fileName);
-      return LOCAL_SPECIFIER.test(names[0]!) ? UNKNOWN : machine.library(machine.catalog.libraryPath(names));
+      if (!LOCAL_SPECIFIER.test(names[0]!)) return machine.library(packagePath(machine, names));
+      return memo(machine.memory.missing, name, (): Value => [{ kind: 'unknown', sort: 'any', missing: name }]);
     }
     const module = machine.load(file);
     if (module) link(machine, module.summary, [], { node, via: 'import' });

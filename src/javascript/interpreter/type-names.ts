@@ -2,6 +2,8 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import { literalName } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
+import { append } from '../../util/memo.js';
+import { packagePath } from '../libraries/packages.js';
 import type { Machine } from '../machine.js';
 
 /** A declaration in the project, a whole module, or the path of something in a library. */
@@ -20,7 +22,7 @@ function moduleOf(machine: Machine, node: TS.Node, specifier: TS.Node | undefine
   const file = machine.project.resolve(name, fileName);
   if (file !== undefined) return seek(machine, file);
   const names = machine.project.libraryNamesOf(name, fileName);
-  return names[0]!.startsWith('.') ? undefined : machine.catalog.libraryPath(names);
+  return names[0]!.startsWith('.') ? undefined : packagePath(machine, names);
 }
 
 function exported(machine: Machine, module: TypeTarget, name: string, seen: Set<TS.Node>): TypeTarget {
@@ -109,7 +111,7 @@ export function heritageOf(node: TS.ClassLikeDeclaration | TS.InterfaceDeclarati
 export const INHERITS = /\b(?:extends|implements)\b/;
 
 /** The project's classes that extend or implement a type, at any remove. */
-export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.ClassLikeDeclaration[] {
+export function subtypesOf(machine: Machine, target: TS.Node | string): readonly TS.ClassLikeDeclaration[] {
   if (!machine.memory.subtypes) {
     const subtypes = (machine.memory.subtypes = new Map<TS.Node | string, TS.ClassLikeDeclaration[]>());
     for (const cls of machine.project.filesMatching(INHERITS).flatMap((file) => classesIn(machine, file))) {
@@ -120,6 +122,7 @@ export function subtypesOf(machine: Machine, target: TS.Node): readonly TS.Class
         for (const base of heritageOf(ancestor)) {
           const found = targetOf(machine, base);
           if (typeof found === 'object') ancestors.add(found);
+          else if (found !== undefined) append(subtypes, found, cls);
         }
       }
     }

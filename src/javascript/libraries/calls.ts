@@ -1,28 +1,16 @@
 import { idOf } from '../../analysis/domain/code.js';
 import { itemsOf, peek } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  isFunction,
-  isReference,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  stringsOf,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, isFunction, isReference, merge, NOTHING, PRIMITIVE, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
+import { LIMITS } from '../../analysis/limits.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import { comparedWithFolder, withLinksResolved } from '../../analysis/taint/folders.js';
 import { judgeAddressForm, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { LibraryCall, LibraryValue, ObjectValue, Taint, Value } from '../../analysis/types.js';
+import type { Atom, LibraryCall, LibraryValue, ObjectValue, Taint, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -33,6 +21,7 @@ import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
+import { runHeld } from './held.js';
 import { noteChosen, noteHostOptions } from './input-options.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
 
@@ -91,7 +80,14 @@ export function runCallbacks(
       tasks.carry(() => {
         machine.frame = frame;
         Object.assign(frame, { alive: true, guards, condition, loop });
-        run();
+        const { isAside, budgets, memory } = machine;
+        const leads = (atom: Atom): boolean => atom.kind !== 'function' || memory.mayRegister(nodeOf(atom));
+        machine.isAside = budgets.startup.spent > LIMITS.exactStartup && ![...direct, ...nested].some(leads);
+        try {
+          run();
+        } finally {
+          machine.isAside = isAside;
+        }
       }),
     );
   } else if (FINAL_EVENTS.test(onlyString(args[0]) ?? '')) {
@@ -219,6 +215,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   if (api.request ?? api.process?.shell === 'option') noteChosen(machine, call);
   else noteHostOptions(machine, call);
   if (api.givesInput) return inputGivenBy(machine, api.givesInput, call);
+  // No handler is known to depend on a consumer, so an edit to one starts afresh.
+  if (api.consumes) machine.memory.tasks.seal();
   if (api.exits) machine.frame.neverReturns = true;
   if (api.registers) {
     machine.memory.registrations++;
@@ -246,11 +244,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: readon
   const returned = runCallbacks(machine, args, receivedBy(machine, call, data), site);
   if (api.passes && data.some((atom) => atom.kind === 'text' || atom.kind === 'constant')) return data;
   if (api.returnsCallback && returned.length > 0) return returned;
+  const wrapped = runHeld(machine, call, site);
   if (machine.catalog.isKnown(path)) return merge([[result], data, streamed]);
-
-  // An unknown library that was given a function and is now called is taken to be a wrapper: a cache, a limiter.
-  const isWrapper = origin && path === `${origin.callee.path}()`;
-  const wrapped = isWrapper ? machine.call(merge(origin.args).filter(isFunction), UNKNOWN, args, site) : NOTHING;
   const results = union(returned, wrapped).filter((atom) => atom.kind !== 'constant');
   return merge([[result], data, results]);
 }

@@ -1,17 +1,9 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { exactList, settled } from '../../analysis/domain/objects.js';
 import { HOLE, onlyString } from '../../analysis/domain/text.js';
-import {
-  constant,
-  isNullish,
-  isReference,
-  isUnknown,
-  NOTHING,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { constant, isInstance, isNullish, isReference, isUnknown, merge, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
+import { LIMITS, width } from '../../analysis/limits.js';
 import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { hasTag, mapTaints, sanitized, sizeTaintsIn, taintsIn, withGuards } from '../../analysis/taint/taints.js';
@@ -125,6 +117,20 @@ const namesField = ({ properties }: ObjectValue): boolean =>
 
 /** The turns to analyse. Each definition gets its own, and the other elements share one. */
 export function iterationsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
+  const all = distinctIterationsOf(machine, value, node);
+  const { frame } = machine;
+  // Nested loops multiply, so past a limit only code and taints still get an iteration of its own.
+  const isPlain = (element: Value): boolean =>
+    !holdsCode(element) && !element.some(isInstance) && taintsIn(element).length === 0;
+  const isNested = frame.unrolled > 1 && all.length * frame.unrolled > LIMITS.iterations;
+  const isTable = all.length > width.records && machine.request?.lists === false;
+  const plain = isNested || isTable ? all.filter(isPlain) : [];
+  const iterations = plain.length > 1 ? [...all.filter((element) => !isPlain(element)), merge(plain)] : all;
+  frame.unrolled *= iterations.length;
+  return iterations;
+}
+
+function distinctIterationsOf(machine: Machine, value: Value, node: TS.Node): Value[] {
   const elements = elementsOf(machine, value, node).flatMap((element) => apart(machine, element));
   if (elements.length <= 1) return elements.length === 0 ? [UNKNOWN] : elements;
   const wantsNames = machine.request?.lists ?? true;
@@ -167,10 +173,11 @@ export function iterationsOf(machine: Machine, value: Value, node: TS.Node): Val
 /** Records a loop, and runs `work` inside it. */
 export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => T): T {
   const { frame } = machine;
-  const { loop: outer, condition } = frame;
+  const { loop: outer, condition, unrolled } = frame;
   frame.loop = record<Loop>(machine, { kind: 'loop', node, over, operands: [] });
   const result = work(frame.loop);
   frame.loop = outer;
+  frame.unrolled = unrolled;
   if (frame.condition !== condition) frame.endIteration(condition);
   return result;
 }

@@ -1,27 +1,7 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { lengthByDefault } from '../../analysis/domain/defaults.js';
 import { itemsOf, settled } from '../../analysis/domain/objects.js';
-import {
-  atomsOf,
-  constant,
-  definedPart,
-  isExactly,
-  isFunction,
-  isInstance,
-  isNullish,
-  isUnknown,
-  isUnknownPrimitive,
-  LATER,
-  mayBeUnknown,
-  merge,
-  NOTHING,
-  numbersOf,
-  PRIMITIVE,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, definedPart, isExactly, isFunction, isInstance, isMissing, isNullish, isUnknown, isUnknownPrimitive, LATER, mayBeUnknown, merge, NOTHING, numbersOf, PRIMITIVE, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { COMPARISONS_PER, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
@@ -34,7 +14,7 @@ import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { inputMember } from '../schemas/schemas.js';
-import { listMember, lengthOfText, memberOfInput, memberOfSized, urlMember } from './data-members.js';
+import { lengthOfText, listMember, memberOfInput, memberOfSized, urlMember } from './data-members.js';
 import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
 import { annotate, ownTaints, readVariable } from './variables.js';
@@ -190,7 +170,7 @@ function atomMember(machine: Machine, atom: Atom, name: string, node: TS.Node): 
     case 'guard':
       return name === 'index' || name === 'length' ? PRIMITIVE : (atom.groups ?? NOTHING);
     default:
-      return isUnknownPrimitive(atom) ? [atom] : UNKNOWN;
+      return isUnknownPrimitive(atom) || isMissing(atom) ? [atom] : UNKNOWN;
   }
 }
 
@@ -200,6 +180,9 @@ export function member(machine: Machine, value: Value, name: string, node: TS.No
     result = union(result, atomMember(machine, value[index]!, name, node));
   if (!machine.request) machine.memory.tasks.noteRead(result);
   if (name === 'length' || name === 'size') result = lengthByDefault(value) ?? result;
+  // A definition that may yet be replaced still has its name.
+  if (name === 'name' && mayBeUnknown(value, 'later') && stringsOf(result).some(Boolean))
+    result = result.filter((atom) => !isUnknown(atom, 'later'));
   return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 

@@ -29,7 +29,7 @@ describe('--format sarif', () => {
     const validate = ajv.compile({ ...schema, $schema: undefined, id: undefined });
     const log = await sarifOf(
       demoWith({
-        'src/dräft #1.ts': 'const = ;',
+        'src/dräft #1.ts': `import './server.js';\nconst = ;`,
         'src/video.ts': Buffer.alloc(100),
         'src/idle.ts': '// eslint-disable-next-line mcp-lint/require-timeout\nexport {};',
       }),

@@ -1,0 +1,34 @@
+import { INHERITS } from '../javascript/interpreter/type-names.js';
+import type { Project } from '../project/types.js';
+import { append } from '../util/memo.js';
+import { catalogFor } from './model.js';
+import { suspectFilesOf } from './sources.js';
+
+const COMPUTED_IMPORT =
+  /\b(?:import|require)\s*\((?!\s*(?:'[^']*'|"[^"]*"|`[^`$]*`)\s*[,)])|\bimport\.meta\.glob\b|\bcreateRequire\b/;
+
+/** Whether the project may have a server, and the text alone shows that it leads to none of these files. */
+export function areUnrelated(project: Project, files: readonly string[]): boolean {
+  const catalog = catalogFor(project.settings);
+  const related = new Set(suspectFilesOf(project, catalog));
+  const hasConvention = (file: string): boolean =>
+    catalog.folders.some(({ dependency }) => project.packageOf(file).dependencies.has(dependency));
+  if (related.size === 0 || files.some((file) => related.has(file) || hasConvention(file))) return false;
+
+  const importers = new Map<string, string[]>();
+  for (const file of project.files) for (const target of project.importsOf(file)) append(importers, target, file);
+  for (const file of related) for (const importer of importers.get(file) ?? []) related.add(importer);
+  // A subclass may be reached through its base's type, with no import of its own.
+  const heirs = new Set(project.filesMatching(INHERITS).filter((file) => /\bclass\b/.test(project.text(file) ?? '')));
+  for (const file of related) {
+    for (const other of [...project.importsOf(file), ...(importers.get(file) ?? []).filter((it) => heirs.has(it))])
+      related.add(other);
+  }
+  const loaders = project.filesMatching(COMPUTED_IMPORT).filter((file) => related.has(file));
+  const mayBeLoaded = (file: string): boolean =>
+    loaders.some((loader) => project.packageOf(loader) === project.packageOf(file));
+  return !files.some(
+    (file) =>
+      related.has(file) || mayBeLoaded(file) || (heirs.has(file) && /\bDurableObject\b/.test(project.text(file) ?? '')),
+  );
+}

@@ -1,0 +1,36 @@
+// Work that a request puts in a long-lived list is its own, whoever takes it off.
+
+import { atomsOf, UNKNOWN } from '../../analysis/domain/values.js';
+import type { Frame } from '../../analysis/state/frame.js';
+import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import type { TS } from '../../project/typescript.js';
+import { memo } from '../../util/memo.js';
+import { functionsIn } from '../libraries/calls.js';
+import type { Machine } from '../machine.js';
+
+/** Whether the function goes on after start-up: in a loop with no list to end it, or whenever a timer calls it. */
+const runsOn = ({ loop, summary }: Frame): boolean => loop?.over.length === 0 || summary.callers[0]?.via === 'callback';
+
+/** Remembers the start-up code that takes items off a list. */
+export function noteConsumer({ request, frame, memory }: Machine, lists: Value): void {
+  if (request) return;
+  let consumer: Frame | undefined = frame;
+  while (consumer && !runsOn(consumer)) consumer = consumer.parent;
+  if (consumer?.callee?.kind !== 'function') return;
+  for (const list of atomsOf(lists, 'object')) {
+    // A list that the consumer made itself is gone when it returns.
+    if (list.id > consumer.firstId) continue;
+    memory.tasks.noteChangeOf(list);
+    memo(memory.consumers, list, () => new Map<Place, Frame>()).set(consumer.summary.node, consumer);
+  }
+}
+
+/** Runs a job that is a function, and the consumers that start-up left waiting. */
+export function runQueued(machine: Machine, list: ObjectValue, item: Value, node: TS.Node): void {
+  const { request, memory } = machine;
+  if (!request || !list.shared) return;
+  const jobs = atomsOf(functionsIn(item, 1), 'function').filter((job) => job.id > request.firstId);
+  machine.call(jobs, UNKNOWN, [UNKNOWN, UNKNOWN], { node, via: 'callback' });
+  for (const { callee, self, summary } of memory.consumers.get(list)?.values() ?? [])
+    machine.call([callee!], self, summary.args, { node, via: 'callback' });
+}

@@ -1,0 +1,58 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { buildModel } from '../../src/handlers/model.js';
+import { Workspace } from '../../src/project/workspace.js';
+import { messagesOf, SERVER, tool } from '../support/marked.js';
+import { Scratch } from '../support/scratch.js';
+import { lines } from './extremes.js';
+
+function rootOf(files: Record<string, string>): string {
+  const scratch = new Scratch({ 'package.json': { type: 'module' }, ...files });
+  onTestFinished(() => scratch.remove());
+  return scratch.root;
+}
+
+const namesIn = (root: string) =>
+  buildModel(new Workspace(root).snapshot()).handlers.flatMap(({ listed, name }) => (listed ? [name] : []));
+
+const LOW_LEVEL = `import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { execSync } from 'node:child_process';
+const server = new Server({ name: 'sample', version: '1.0.0' });
+`;
+
+test('each tool of a list with nested, prefixed names reaches only its own code', async () => {
+  const root = rootOf({
+    'index.ts': `${LOW_LEVEL}const own = [${lines(60, (i) => `{ mcp: { name: 't${i}' }, fn() { execSync('job ${i}'); } },`)}];
+export function rename(tool) { tool.mcp = { name: process.argv[2] }; }
+const tools = own.map((tool) => ({ ...tool, mcp: { name: \`git_\${tool.mcp.name}\` } }));
+function find(name) { ${'name ? 1 : 2;'.repeat(40)} return tools.find((tool) => tool.mcp.name === name); }
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => find(params.name).fn());`,
+  });
+  const reached = (await messagesOf(root, 'no-blocking-call')).map(
+    ({ message }) => /tools? "\w+"(?: and)?/.exec(message)?.[0],
+  );
+  expect(reached).toEqual(Array.from({ length: 60 }, (_, i) => `tool "git_t${i}"`));
+});
+
+test('a computed import in a helper is no table of tools', () => {
+  const root = rootOf({
+    'index.ts': `${LOW_LEVEL}async function build(kind, { folder }) { return (await import(\`./kinds/\${kind}.js\`)).build(folder); }
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => build(process.env.KIND, params.arguments));`,
+    'kinds/astro.ts': "export const name = 'Astro';\nexport function build() {}",
+  });
+  expect(namesIn(root)).toEqual([undefined]);
+});
+
+test('once calls go by their signature, callbacks are still reached, and only unguarded input is reported', async () => {
+  const busy = lines(60, (i) =>
+    tool(`a${i}: z.string()`, `${lines(6, (n) => `work(args.a${i}, () => ${n});`)}`, `t${i}`),
+  );
+  const root = rootOf({
+    'index.ts': `${SERVER}import { execSync } from 'node:child_process';
+function work(text, next) { ${'text ? 1 : 2;'.repeat(300)} next(text); }
+${busy}${tool('ref: z.string()', 'work(args.ref, (ref) => execSync(`git log ${ref}`));', 'open')}
+${tool('ref: z.string()', 'if (!/^\\w+$/.test(args.ref)) return;\nwork(args.ref, (ref) => execSync(`git show ${ref}`));', 'guarded')}`,
+  });
+  const messages = await messagesOf(root, 'no-command-injection');
+  expect(messages.map(({ message }) => /tool "\w+"/.exec(message)?.[0])).toEqual(['tool "open"']);
+});
