@@ -79,3 +79,14 @@ program.command('other').action((options) => { parsed = options; execSync('git l
     'parsed.describe(args.ref);',
   ),
 });
+
+const wrapper = (name: string, mark: string) =>
+  sample(
+    `import Client from '${name}';\nconst client = new Client({ fetch: (url, init) =>\nfetch(url, { ...init, keepalive: true }),${mark}\n});`,
+    'return client.models.list();',
+  );
+
+testSamples('require-timeout', {
+  'a fetch that an unknown client is given needs a deadline of its own': wrapper('acme-sdk', ' // ! none'),
+  'one that a client with a deadline is given does not': wrapper('openai', ''),
+});

@@ -1,7 +1,21 @@
 import { noteUse } from '../../analysis/calls/insensitive.js';
 import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, LATER, merge, NOTHING, onlyConstant, PRIMITIVE, stringsOf, TRUE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  LATER,
+  merge,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
@@ -36,7 +50,6 @@ export function flattened({ machine, node }: MethodCall, values: readonly Value[
     return [...elementsOf(machine, lists, node), ...(rest.length > 0 ? [rest] : [])];
   });
 }
-
 
 /** The length of what a library made from an argument, such as a report that quotes it, is not that argument's. */
 const isDocumentLength = (data: Taint): boolean => hasTag(data, 'length') && hasTag(data, 'converted');

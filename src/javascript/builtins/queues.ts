@@ -5,7 +5,7 @@ import type { Frame } from '../../analysis/state/frame.js';
 import type { ObjectValue, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { memo } from '../../util/memo.js';
-import { functionsIn } from '../libraries/calls.js';
+import { functionsIn } from '../libraries/given.js';
 import type { Machine } from '../machine.js';
 
 /** Whether the function goes on after start-up: in a loop with no list to end it, or whenever a timer calls it. */

@@ -98,7 +98,9 @@ function nameIn(machine: Machine, { path }: Guess, file: string, node: TS.Node):
  */
 export function resolveGuess(machine: Machine, guess: Guess, args: readonly Value[], node: TS.Node): Value {
   const { frame } = machine;
-  const isHandlerItself = machine.request?.name === undefined && frame.summary.callers[0]?.via === 'handler';
+  const isHandlerItself =
+    (machine.request?.name === undefined || machine.request.module !== undefined) &&
+    frame.summary.callers[0]?.via === 'handler';
   const isDispatch = guess.isNamed || isHandlerItself || args.some(isWholeInput);
   const request = isDispatch ? machine.request : undefined;
   if (!request && !guess.narrowed && !mayLoadTools(machine, guess, args)) return UNKNOWN;

@@ -1,7 +1,19 @@
 import { idOf } from '../../analysis/domain/code.js';
-import { itemsOf, peek } from '../../analysis/domain/objects.js';
+import { peek } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, isFunction, isReference, merge, NOTHING, PRIMITIVE, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isFunction,
+  isReference,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  stringsOf,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { newRecord } from '../../analysis/state/heap.js';
@@ -21,24 +33,10 @@ import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
+import { functionsIn } from './given.js';
 import { runHeld } from './held.js';
 import { noteChosen, noteHostOptions } from './input-options.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
-
-/** The functions that outside code is handed, directly or in an options object. */
-export function functionsIn(value: Value, depth = 2): Value {
-  return unionOf(value, (atom) => {
-    if (isFunction(atom)) return atom.kind === 'function' && ts.isGetAccessor(nodeOf(atom)) ? NOTHING : [atom];
-    if (atom.kind !== 'object' || depth === 0 || atom.inherits.length > 0) return NOTHING;
-    if (atom.shape === 'array') return functionsIn(itemsOf(atom), depth - 1);
-    // A record that holds many functions is a service, and the library will not call them all.
-    const held =
-      atom.shape === 'plain'
-        ? unionOf(atom.properties.values(), (cell) => functionsIn(cell.value, depth - 1))
-        : NOTHING;
-    return held.length > MAX_OPTION_CALLBACKS ? NOTHING : held;
-  });
-}
 
 /** A tool's definition, given to a container or a logger, is stored and not run. */
 function holdsNamedDefinition(object: ObjectValue): boolean {
@@ -48,7 +46,6 @@ function holdsNamedDefinition(object: ObjectValue): boolean {
   );
 }
 
-const MAX_OPTION_CALLBACKS = 12;
 const FINAL_EVENTS = /^(?:close|end|exit|finish|error)$/;
 
 /** Runs the functions among `args` as outside code would, and gives what they return. */
