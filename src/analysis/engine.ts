@@ -22,8 +22,8 @@ export abstract class Engine {
   request: Request | undefined;
   costs = new Map<Place, Cost>();
   readonly startupCosts = this.costs;
-  /** Set while the start-up of a large program runs a listener or a route that serves no MCP. */
-  isAside = false;
+  /** Set while start-up runs a listener or a route. It tells whether that serves no MCP. */
+  isAside: (() => boolean) | undefined;
   steps = 0;
   depth = 0;
   /** Work put off until the stack is empty. */
@@ -97,7 +97,9 @@ export abstract class Engine {
 
   /** So much has been spent on requests that the analysis gives up detail. */
   get isUnderPressure(): boolean {
-    const isDear = this.spentOnAttempt > LIMITS.exactRequest || this.budgets.requests.spent > LIMITS.exactRequests;
+    const { startup, requests } = this.budgets;
+    const isDear =
+      this.spentOnAttempt > LIMITS.exactRequest || Math.max(startup.spent, requests.spent) > LIMITS.exactRequests;
     return isDear && this.request !== undefined;
   }
 

@@ -11,10 +11,10 @@ export const LIMITS = {
   /** Once one handler, or all together, have taken this many, a function that has cost `signatureSteps` goes by its signature. */
   exactRequest: 40_000,
   exactRequests: 200_000,
-  signatureSteps: 500,
+  signatureSteps: 200,
   /** Signatures of one function past which taints earn no summary where they reach no sink, and past which they earn none. */
   idleSignatures: 2,
-  signatures: 32,
+  signatures: 16,
   /** Nested evaluations. A call below this depth is analysed afterwards on a fresh stack, and its value is unknown. */
   depth: 400,
   /** Functions and objects that one value may be. A call that has more targets is reported. */

@@ -135,7 +135,10 @@ export function lint(
     });
   const causes = new Causes(problems, project.files);
 
-  const noticesByFile = groupBy(analysis.notices, ({ file }) => file);
+  const noticesByFile = groupBy(
+    new Set([...analysis.notices, ...project.notices().filter(({ file }) => parsed.includes(file))]),
+    ({ file }) => file,
+  );
   const entriesOf = (file: string): Entry[] => {
     const notices = (noticesByFile.get(file) ?? []).map((notice) => noticeEntry(notice, project));
     const broken = notices.filter(({ kind }) => kind === 'syntax');

@@ -6,12 +6,14 @@ import type { Call, Event, Place } from '../analysis/types.js';
 import { Catalog, libraryOfSettings } from '../catalog/catalog.js';
 import { Interpreter } from '../javascript/interpreter/interpreter.js';
 import { packageHidingIn } from '../javascript/libraries/packages.js';
+import type { Machine } from '../javascript/machine.js';
 import type { Settings } from '../project/facts.js';
 import type { Project } from '../project/types.js';
 import { append, perObject } from '../util/memo.js';
 import { findHandlers, settle } from './find.js';
 import { noticesOfLeftOut } from './left-out.js';
 import { analysisOf } from './revision/index.js';
+import { mayServeMcp } from './sources.js';
 
 /** The model with the syntax trees behind it, which the fixes edit. */
 export interface JsModel extends Model {
@@ -44,6 +46,12 @@ function indexOf<Key, Found extends Event>(
     return index.get(wanted) ?? NONE;
   };
 }
+
+/** Whether a file that does not parse may be part of a server, and was not only read in a search. */
+const concernsServer = ({ project, memory }: Machine, file: string): boolean =>
+  memory.imported.has(file) ||
+  mayServeMcp.test(project.text(file) ?? '') ||
+  project.importsOf(file).some((it) => memory.modules.has(it));
 
 /** A model of a project that is being edited is good only until the next one is built. */
 export function buildModel(project: Project): JsModel {
@@ -80,6 +88,9 @@ export function buildModel(project: Project): JsModel {
     reachOf: (among, accepts) => reachability.of(among, accepts),
     summariesOf: perObject((handler: Handler) => causedBy(handler.roots)),
     packageHiding: packageHidingIn(machine),
-    notices: [...project.notices(), ...distinctNotices.values()],
+    notices: [
+      ...project.notices().filter((notice) => notice.kind !== 'syntax' || concernsServer(machine, notice.file)),
+      ...distinctNotices.values(),
+    ],
   };
 }

@@ -2,7 +2,19 @@ import type { Engine } from '../analysis/engine.js';
 import type { Frame } from '../analysis/state/frame.js';
 import { Memory, type CallSite } from '../analysis/state/memory.js';
 import type { Scope } from '../analysis/state/scope.js';
-import type { Cell, Closure, LibraryCall, LibraryValue, ObjectValue, OwnObject, Place, Summary, Task, Typed, Value } from '../analysis/types.js';
+import type {
+  Cell,
+  Closure,
+  LibraryCall,
+  LibraryValue,
+  ObjectValue,
+  OwnObject,
+  Place,
+  Summary,
+  Task,
+  Typed,
+  Value,
+} from '../analysis/types.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Project } from '../project/types.js';
 import type { TS } from '../project/typescript.js';
@@ -52,6 +64,8 @@ export class JsMemory extends Memory {
   readonly consulted = new Set<TS.Node>();
   /** The files in which a module or a type was looked for, whether or not they could be parsed. */
   readonly sought = new Set<string>();
+  /** Those among them that code runs, and is not only searched for a class. */
+  readonly imported = new Set<string>();
   /** Exports that were read without an import: one name, or else any, of each of some files. */
   readonly exportReads: { files: readonly string[]; name?: string }[] = [];
   /** What each `AsyncLocalStorage` holds, by the call that made it. */

@@ -56,3 +56,11 @@ ${tool('ref: z.string()', 'if (!/^\\w+$/.test(args.ref)) return;\nwork(args.ref,
   const messages = await messagesOf(root, 'no-command-injection');
   expect(messages.map(({ message }) => /tool "\w+"/.exec(message)?.[0])).toEqual(['tool "open"']);
 });
+
+test('the last of very many results is still checked', async () => {
+  const answer = (text: string) => `return { content: [{ type: 'text', text: ${text} }] };`;
+  const body = `${lines(30, (i) => `if (args.action === 'a${i}') ${answer(`'${i}'`)}`)}
+${answer('await (await fetch(args.url)).text()')}`;
+  const root = rootOf({ 'index.ts': SERVER + tool('action: z.string(), url: z.string()', body) });
+  expect(await messagesOf(root, 'no-unbounded-result')).toHaveLength(1);
+});

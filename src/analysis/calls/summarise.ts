@@ -1,5 +1,5 @@
 import { codeIn, holdsCode } from '../domain/code.js';
-import { isInstance, isNullish, isReference, merge, nextId, union, UNKNOWN } from '../domain/values.js';
+import { isInstance, isReference, isString, merge, nextId, union, UNKNOWN } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { leave, link } from '../events.js';
 import { LIMITS } from '../limits.js';
@@ -12,7 +12,7 @@ import { DeferredGuards } from '../taint/deferred-guards.js';
 import { both, NO_GUARDS, oneOf, type Guards } from '../taint/sanitizers.js';
 import { inputsIn, taintsIn } from '../taint/taints.js';
 import { isUnawaited } from '../taint/unawaited.js';
-import type { Place, Summary, Value } from '../types.js';
+import type { Atom, Place, Summary, Value } from '../types.js';
 import { contextKeyOf, isToolName, widen, withDeferred, type ContextKey, type Sensitivity } from './context-key.js';
 import { guardsAnything, isInsensitive, isPlain, mayBeInsensitive } from './insensitive.js';
 import { framesOf, noteRecursion, reentryWith, repeats } from './recursion.js';
@@ -260,6 +260,8 @@ function bySignature(engine: Engine, invocation: Invocation, site: CallSite, tot
   );
 }
 
+const mayHoldName = (atom: Atom): boolean => isString(atom) || (atom.kind === 'object' && !isInstance(atom));
+
 /** Enters a function, or reuses its summary for like arguments. */
 export function summarise(engine: Engine, invocation: Invocation, site: CallSite, { isReentry = false } = {}): Value {
   const { node, args } = invocation;
@@ -269,7 +271,7 @@ export function summarise(engine: Engine, invocation: Invocation, site: CallSite
   const isWorn = engine.isUnderPressure && isCostly(total, LIMITS.signatureSteps) && !picksCode(engine, invocation);
   // A list of tools needs each name.
   const mayName = (): boolean =>
-    request!.lists && (total!.last?.result.every(isNullish) !== true || args.some((value) => holdsCode(value)));
+    request!.lists && (total!.last?.result.some(mayHoldName) !== false || args.some((value) => holdsCode(value)));
   if (isWorn && !mayName() && framesOf(engine, node).length === 0) return bySignature(engine, invocation, site, total);
 
   let { contextKey, cached } = lookUp(engine, 'exact', invocation);

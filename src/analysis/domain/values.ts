@@ -81,7 +81,17 @@ function weightOf(value: Value, depth: number): number {
   return weight;
 }
 
-const weightOfObject = perObject((object: ObjectValue) => weightOf([object], 2));
+/** Whether a taint lies deeper in it, as in the text of a result's content. */
+function holdsTaint(value: Value, depth: number): boolean {
+  return value.slice(0, FEW).some((atom) => {
+    if (atom.kind !== 'object') return isTaint(atom) || (atom.kind === 'text' && atom.data.length > 0);
+    if (depth === 0 || atom.shared || isInstance(atom)) return false;
+    const inner = [...atom.items.slice(0, FEW), ...Array.from(atom.properties.values(), (cell) => cell.value)];
+    return inner.some((one) => holdsTaint(one, depth - 1));
+  });
+}
+
+const weightOfObject = perObject((object: ObjectValue) => weightOf([object], 2) || Number(holdsTaint([object], 4)));
 
 /** Whether a wide value can do without an object. Each of its members would be as wide again, and so would theirs. */
 function isSurplus(value: Value, object: ObjectValue): boolean {

@@ -196,8 +196,11 @@ export function executeTask(machine: Machine, module: Module, statement: TS.Stat
   if (!module.frame.alive) module.endsEarly = true;
 }
 
-const unopened = (machine: Machine, file: string | undefined): TS.SourceFile | undefined =>
-  file === undefined || machine.memory.modules.has(file) ? undefined : seek(machine, file);
+function unopened(machine: Machine, file: string | undefined): TS.SourceFile | undefined {
+  if (file === undefined || machine.memory.modules.has(file)) return undefined;
+  machine.memory.imported.add(file);
+  return seek(machine, file);
+}
 
 /** Runs each module after its imports. A chain of imports may be longer than the call stack is deep. */
 function run(machine: Machine, root: Opened): void {

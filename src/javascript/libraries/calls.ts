@@ -15,7 +15,6 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { keep, RecordedLibraryCall } from '../../analysis/events.js';
-import { LIMITS } from '../../analysis/limits.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import { comparedWithFolder, withLinksResolved } from '../../analysis/taint/folders.js';
@@ -33,7 +32,7 @@ import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
-import { functionsIn } from './given.js';
+import { functionsIn, runTransports } from './given.js';
 import { runHeld } from './held.js';
 import { noteChosen, noteHostOptions } from './input-options.js';
 import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
@@ -65,7 +64,13 @@ export function runCallbacks(
   const nested = functionsIn(fresh);
   if (direct.length === 0 && nested.length === 0) return NOTHING;
   const run = (): Value => {
-    machine.call(nested, UNKNOWN, [UNKNOWN, UNKNOWN, UNKNOWN], site);
+    const transports = machine.request ? runTransports(machine, fresh, site) : NOTHING;
+    machine.call(
+      nested.filter((fn) => !transports.includes(fn)),
+      UNKNOWN,
+      [UNKNOWN, UNKNOWN, UNKNOWN],
+      site,
+    );
     return machine.call(direct, UNKNOWN, [...received, UNKNOWN, UNKNOWN, UNKNOWN], site);
   };
   const { frame } = machine;
@@ -77,9 +82,9 @@ export function runCallbacks(
       tasks.carry(() => {
         machine.frame = frame;
         Object.assign(frame, { alive: true, guards, condition, loop });
-        const { isAside, budgets, memory } = machine;
+        const { isAside, memory } = machine;
         const leads = (atom: Atom): boolean => atom.kind !== 'function' || memory.mayRegister(nodeOf(atom));
-        machine.isAside = budgets.startup.spent > LIMITS.exactStartup && ![...direct, ...nested].some(leads);
+        machine.isAside = () => ![...direct, ...nested].some(leads);
         try {
           run();
         } finally {

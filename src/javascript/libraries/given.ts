@@ -1,8 +1,11 @@
-import { itemsOf } from '../../analysis/domain/objects.js';
-import { isFunction, NOTHING, unionOf } from '../../analysis/domain/values.js';
+import { itemsOf, peek } from '../../analysis/domain/objects.js';
+import { atomsOf, isFunction, NOTHING, PRIMITIVE, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { newRecord } from '../../analysis/state/heap.js';
+import type { CallSite } from '../../analysis/state/memory.js';
 import type { Value } from '../../analysis/types.js';
 import { ts } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
+import type { Machine } from '../machine.js';
 
 const MAX_OPTION_CALLBACKS = 12;
 
@@ -19,4 +22,19 @@ export function functionsIn(value: Value, depth = 2): Value {
         : NOTHING;
     return held.length > MAX_OPTION_CALLBACKS ? NOTHING : held;
   });
+}
+
+/** Runs the `fetch` in an unknown client's options, which is not known to get a deadline. Gives what it ran. */
+export function runTransports(machine: Machine, options: Value, site: CallSite): Value {
+  const { library, node } = site;
+  if (!library || library.api.vendor || library.callee.known) return NOTHING;
+  const transports = peek(atomsOf(options, 'object'), 'fetch').filter(isFunction);
+  if (transports.length === 0) return NOTHING;
+  machine.call(
+    transports,
+    UNKNOWN,
+    [PRIMITIVE, newRecord(machine, node, { method: PRIMITIVE, headers: UNKNOWN, body: UNKNOWN })],
+    site,
+  );
+  return transports;
 }

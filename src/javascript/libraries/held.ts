@@ -1,24 +1,14 @@
 // A library keeps the functions that it is given, and runs them when what it gave back is called.
 
-import { peek } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  isFunction,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, isFunction, merge, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import type { Atom, LibraryCall, LibraryValue, Value } from '../../analysis/types.js';
 import { HOLDER_WORDS } from '../../catalog/libraries/holders.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import type { Machine } from '../machine.js';
-import { functionsIn } from './given.js';
+import { functionsIn, runTransports } from './given.js';
 
 const MAX_DEPTH = 5;
 
@@ -141,11 +131,7 @@ export function runHeld(machine: Machine, call: LibraryCall, site: CallSite): Va
   const selected = selectedBy(path.slice(origin.callee.path.length).match(/[\w$]+/g) ?? [], withNested(given));
   if (selected) return run(heldIn(selected), args);
   const options = given.filter((atom) => !isFunction(atom));
-  // A known client passes its deadline to the `fetch` that it is given. Another is not known to have one.
-  const transports: Value =
-    api.vendor || callee.known ? NOTHING : peek(atomsOf(options, 'object'), 'fetch').filter(isFunction);
-  if (transports.length > 0)
-    run(transports, [PRIMITIVE, newRecord(machine, call.node, { method: PRIMITIVE, headers: UNKNOWN, body: UNKNOWN })]);
+  const transports = runTransports(machine, options, site);
   run(
     heldIn(options).filter((fn) => !transports.includes(fn)),
     [],

@@ -53,7 +53,7 @@ test('nothing is said where every call was followed, unless a configuration does
 });
 
 test('a file that does not parse counts only where a server leads to it, or it is named', async () => {
-  const files = { 'index.ts': SERVER + tool('', ''), 'draft.ts': 'const = ;' };
+  const files = { 'index.ts': SERVER + tool('', ''), 'draft.ts': 'class A extends B { tool() { const = ; } }' };
   const status = async (more: object, ...paths: string[]) =>
     (await mcpLint(rootOf({ ...files, ...more }), paths)).status;
   expect(await status({})).toBe(0);
