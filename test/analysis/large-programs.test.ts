@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { buildModel } from '../../src/handlers/model.js';
 import { Workspace } from '../../src/project/workspace.js';
+import { mcpLint } from '../support/in-process.js';
 import { messagesOf, SERVER, tool } from '../support/marked.js';
 import { Scratch } from '../support/scratch.js';
 import { lines } from './extremes.js';
@@ -63,4 +64,15 @@ test('the last of very many results is still checked', async () => {
 ${answer('await (await fetch(args.url)).text()')}`;
   const root = rootOf({ 'index.ts': SERVER + tool('action: z.string(), url: z.string()', body) });
   expect(await messagesOf(root, 'no-unbounded-result')).toHaveLength(1);
+});
+
+test('a large program has its fixes planned only on request', async () => {
+  const root = rootOf({
+    'index.ts': `${SERVER}${lines(1500, (i) => `function f${i}() {}`)}
+${tool('', `${lines(1500, (i) => `f${i}();`)}\nawait fetch('https://example.com');`)}`,
+  });
+  const hasFix = async (...flags: string[]) =>
+    (await messagesOf(root, 'require-timeout', ...flags)).map((it) => Boolean(it.fix ?? it.suggestions));
+  expect([await hasFix(), await hasFix('--verbose')]).toEqual([[false], [true]]);
+  expect((await mcpLint(root, [])).stdout).toContain('--diff shows what --fix would mend.');
 });

@@ -7,7 +7,7 @@ import type { Screen } from '../screen.js';
 
 export type Format = (report: Report, screen: Screen) => string | Promise<string>;
 
-async function loadEslintFormat({ format: name, maxWarnings = Infinity }: Options): Promise<Format> {
+async function loadEslintFormat({ format: name, maxWarnings = Infinity, verbose = false }: Options): Promise<Format> {
   const [{ ESLint }, { resultsOf }, { ruleModules }] = await Promise.all([
     import('eslint'),
     import('./results.js'),
@@ -25,7 +25,7 @@ async function loadEslintFormat({ format: name, maxWarnings = Infinity }: Option
     );
   });
   return (report, screen) => {
-    const results = resultsOf(report);
+    const results = resultsOf(report, { verbose });
     if (!name.includes('json')) for (const result of results) result.filePath = printable(result.filePath);
     const foundWarnings = countOf([...report.entries, ...report.hidden], 'warn');
     const excess = foundWarnings > maxWarnings && { maxWarningsExceeded: { maxWarnings, foundWarnings } };
@@ -48,7 +48,7 @@ export async function loadFormat(options: Options): Promise<Format> {
     }
     case 'json': {
       const { resultsOf } = await import('./results.js');
-      return (report) => JSON.stringify(resultsOf(report));
+      return (report) => JSON.stringify(resultsOf(report, { verbose }));
     }
     case 'sarif':
       return (await import('./sarif.js')).sarifReport;

@@ -1,10 +1,10 @@
 import type { ESLint, Linter } from 'eslint';
 import path from 'node:path';
-import { reportFixesFor, type ReportFixes, type FixOptions } from '../../linter/fixes.js';
+import { reportFixesFor, type FixOptions, type ReportFixes } from '../../linter/fixes.js';
 import { relatedTo } from '../../linter/problem.js';
 import { isFinding, type Entry } from '../lint.js';
 import { groupBy } from '../lists.js';
-import { appliesUnsafeFixes, isUtf8, type Report } from '../report.js';
+import { appliesUnsafeFixes, isUtf8, plansFixes, type Report } from '../report.js';
 
 interface RelatedPlace {
   filePath: string;
@@ -38,11 +38,11 @@ function resultOf(
   file: string,
   entries: readonly Entry[],
   suppressed: readonly Entry[],
-  fixOptions: FixOptions,
+  fixOptions: FixOptions | undefined,
 ): ESLint.LintResult {
   const problems = entries.filter(isFinding).map(({ problem }) => problem);
-  const fixes = reportFixesFor(problems, fixOptions);
-  const messages = entries.map((entry) => messageOf(entry, entry.problem && fixes.get(entry.problem)));
+  const fixes = fixOptions && reportFixesFor(problems, fixOptions);
+  const messages = entries.map((entry) => messageOf(entry, entry.problem && fixes?.get(entry.problem)));
   const count = (test: (message: Linter.LintMessage) => unknown): number => messages.filter(test).length;
   return {
     filePath: path.normalize(file),
@@ -62,7 +62,9 @@ function resultOf(
 }
 
 /** The report as ESLint would give it with the plugin: a result for each file, clean or not. */
-export function resultsOf({ projects, entries, suppressed }: Report): ESLint.LintResult[] {
+export function resultsOf(report: Report, view: { verbose: boolean }): ESLint.LintResult[] {
+  const { projects, entries, suppressed } = report;
+  const hasFixes = plansFixes(report, view);
   const [shown, silenced] = [groupBy(entries, ({ file }) => file), groupBy(suppressed, ({ file }) => file)];
   const files = new Set([...projects.flatMap((project) => project.files), ...shown.keys()]);
   const termsFor = (file: string): FixOptions => ({
@@ -71,5 +73,7 @@ export function resultsOf({ projects, entries, suppressed }: Report): ESLint.Lin
   });
   return [...files]
     .sort()
-    .map((file) => resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], termsFor(file)));
+    .map((file) =>
+      resultOf(file, shown.get(file) ?? [], silenced.get(file) ?? [], hasFixes ? termsFor(file) : undefined),
+    );
 }
