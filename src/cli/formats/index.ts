@@ -7,7 +7,7 @@ import type { Screen } from '../screen.js';
 
 export type Format = (report: Report, screen: Screen) => string | Promise<string>;
 
-async function loadEslintFormat({ format: name, maxWarnings = Infinity, verbose = false }: Options): Promise<Format> {
+async function loadEslintFormat({ format: name, maxWarnings = Infinity, verbose }: Options): Promise<Format> {
   const [{ ESLint }, { resultsOf }, { ruleModules }] = await Promise.all([
     import('eslint'),
     import('./results.js'),
@@ -25,7 +25,7 @@ async function loadEslintFormat({ format: name, maxWarnings = Infinity, verbose 
     );
   });
   return (report, screen) => {
-    const results = resultsOf(report, { verbose });
+    const results = resultsOf(report, { verbose: verbose === true });
     if (!name.includes('json')) for (const result of results) result.filePath = printable(result.filePath);
     const foundWarnings = countOf([...report.entries, ...report.hidden], 'warn');
     const excess = foundWarnings > maxWarnings && { maxWarningsExceeded: { maxWarnings, foundWarnings } };
