@@ -4,6 +4,7 @@ import type { Place } from './types.js';
 /** What start-up, or all requests together, may spend. Neither can use up the other's. */
 export class Budget {
   spent = 0;
+  #atFirst: number | undefined;
   /** The steps in each function's own code, to say where they went. */
   readonly #byFunction = new Map<Place, number>();
 
@@ -23,9 +24,9 @@ export class Budget {
     return [...this.#byFunction].reduce((most, one) => (one[1] > most[1] ? one : most))[0];
   }
 
-  /** An editor's revisions would otherwise add up. */
+  /** Goes back to what the first analysis spent. An editor's revisions would otherwise add up. */
   reset(): void {
-    this.spent = 0;
+    this.spent = this.#atFirst ??= this.spent;
     this.#byFunction.clear();
   }
 }

@@ -112,7 +112,8 @@ export abstract class Engine {
     this.depth++;
     if (++this.steps % STEPS_PER_CHECK !== 0) return;
     this.charge();
-    setWidth(this.isUnderPressure && !this.request?.lists ? 'narrow' : 'usual');
+    const isLarge = this.request ? this.isUnderPressure : this.budgets.startup.spent > LIMITS.exactStartup;
+    setWidth(!isLarge ? 'usual' : this.request?.lists === false ? 'narrow' : 'reduced');
     // An attempt also ends once those nested in it have used up their common budget.
     const isShared = this.budget.allowance === LIMITS.lateSteps && this.spentOnAttempt > LIMITS.lateSteps;
     if (this.left < 0 || isShared) throw new LimitExceeded(this.excuse());

@@ -31,8 +31,6 @@ export const LIMITS = {
   probes: 2,
   /** Steps spent on a function that reaches no file, process or network, over all handlers, before only its data and code tell its calls apart. */
   coarseSteps: 2_000,
-  /** Steps for one summary past which requests share it, though it made an instance or read what has since changed. */
-  commonSteps: 5_000,
   /** Registrations that make a piece of start-up code a server, which need not be built a third time. */
   serverSize: 8,
   /** A function that takes no more than this for one call is always worth analysing exactly. */
@@ -49,7 +47,9 @@ export const LIMITS = {
 
 /** How many alternatives a value keeps: of constants and taints, of plain records, and of records from one place. */
 const WIDTHS = {
-  usual: { alternatives: 48, records: 16, peers: 6 },
+  usual: { alternatives: 48, records: Infinity, peers: Infinity },
+  /** For the code of a large program that may name tools. */
+  reduced: { alternatives: 48, records: 16, peers: 6 },
   narrow: { alternatives: 8, records: 4, peers: 2 },
 } as const;
 

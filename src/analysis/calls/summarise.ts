@@ -90,8 +90,6 @@ function newCacheEntry(summary: Summary, firstId: number, deferred?: Guards): Ca
 
 function usableAt({ memory, request }: Engine, key: number): CacheEntry | undefined {
   const cached = memory.cache.get(key);
-  // One that is out of date is brought up to date in place, and so for all its callers.
-  if (cached?.isCommon) return !cached.summary.stale || memory.outdated.has(cached.summary) ? cached : undefined;
   if (!cached || (cached.privateTo && cached.privateTo.request !== request)) return undefined;
   return cached.running || !cached.summary.stale ? cached : undefined;
 }
@@ -150,8 +148,6 @@ function costOf(costs: Map<Place, Cost>, node: Place): Cost {
   if (!cost) costs.set(node, (cost = { contexts: 0, steps: 0, last: undefined }));
   return cost;
 }
-
-const holdsFreshObject = (value: Value): boolean => value.some((atom) => atom.kind === 'object' && !atom.shared);
 
 /** Analyses a function for arguments that it has not had before. */
 function enter(
@@ -223,11 +219,6 @@ function enter(
   // What it wrote into one request's objects is of no use to another.
   if (frame.impure && (sensitivity === 'exact' || taintsIn(merge(args)).length > 0)) cached.privateTo = { request };
   if (frame.impure && sensitivity === 'exact') cached.changed = identity;
-  const isDear = engine.work - work > LIMITS.commonSteps;
-  if (request && isDear && !holdsCode(summary.result) && !(frame.impure && args.some(holdsFreshObject))) {
-    cached.isCommon = true;
-    cached.changed = undefined;
-  }
   // Each registry that start-up code makes is its own.
   if (frame.guesses || (!request && sensitivity === 'exact' && cached.privateTo)) memory.cache.delete(key);
   caller.deferred.takeIn(cached.deferred);

@@ -2,7 +2,19 @@ import type { Notice } from '../../project/facts.js';
 import { memo } from '../../util/memo.js';
 import type { DeferredGuards } from '../taint/deferred-guards.js';
 import type { Guards } from '../taint/sanitizers.js';
-import type { Atom, Call, Cell, Closure, Event, InputTaint, LibraryCall, ObjectValue, Place, Summary, Value } from '../types.js';
+import type {
+  Atom,
+  Call,
+  Cell,
+  Closure,
+  Event,
+  InputTaint,
+  LibraryCall,
+  ObjectValue,
+  Place,
+  Summary,
+  Value,
+} from '../types.js';
 import type { Scope } from './scope.js';
 import { Tasks } from './tasks.js';
 
@@ -42,8 +54,6 @@ export interface CacheEntry {
   privateTo?: { request: Request | undefined };
   /** A limit ended its analysis. */
   isCut?: true;
-  /** It cost so much that other requests share it all the same. */
-  isCommon?: true;
   /** Which of its caller's objects it changed. Others that only look alike must get their changes too. */
   changed?: number;
   /** It depends on which module a computed import loads. */
