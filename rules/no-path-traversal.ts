@@ -18,14 +18,14 @@ const messages = {
   absolute: `${REACHES}. Refusing ".." still lets an absolute path replace the folder. ${REMEDY}`,
   forgotten: `${REACHES} without the folder check that guards {{guarded}}. Check it in the same way.`,
   anywhere: `${REACHES}, and can name any file on the machine. ${CONFINE}`,
-  written: `${REACHES}, and can change any file on the machine. ${CONFINE}`,
+  written: `${REACHES}, and can change a file anywhere on the machine. ${CONFINE}`,
   uploaded: `${REACHES}, and can send any file on the machine to another. ${CONFINE}`,
   root: `${REACHES}, and chooses the folder that the rest of the path is checked against. ${CONFINE}`,
   link: `${REACHES}. Its links are resolved after its folder is checked, so a link leads out. Check the result of \`realpath\`.`,
   unawaited: `${REACHES}. Nothing waits for the async check at {{check}}, so it refuses nothing. Await it.`,
   unawaitedCheck:
     '`{{call}}` is async and nothing waits for it, so this check refuses no path. That leaves {{places}} open, in {{reach}}. Await it.',
-  sameArgument: `The argument \`{{input}}\` of {{reach}} chooses the path of {{places}}, and can change any file on the machine. ${CONFINE}`,
+  sameArgument: `The argument \`{{input}}\` of {{reach}} chooses the path of {{places}}, and can change a file anywhere on the machine. ${CONFINE}`,
   upstream:
     'The field `{{field}}` of another service\'s reply reaches the path of `{{call}}` in {{reach}}, where "../" in it leaves the folder. Take its `path.basename`, or check the resolved path.',
 };

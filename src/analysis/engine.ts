@@ -103,6 +103,11 @@ export abstract class Engine {
     return isDear && this.request !== undefined;
   }
 
+  /** The same, for start-up too. */
+  get isLarge(): boolean {
+    return this.request ? this.isUnderPressure : this.budgets.startup.spent > LIMITS.exactStartup;
+  }
+
   private get spentOnAttempt(): number {
     return this.allowance - this.left;
   }
@@ -112,8 +117,7 @@ export abstract class Engine {
     this.depth++;
     if (++this.steps % STEPS_PER_CHECK !== 0) return;
     this.charge();
-    const isLarge = this.request ? this.isUnderPressure : this.budgets.startup.spent > LIMITS.exactStartup;
-    setWidth(!isLarge ? 'usual' : this.request?.lists === false ? 'narrow' : 'reduced');
+    setWidth(!this.isLarge ? 'usual' : this.request?.lists === false ? 'narrow' : 'reduced');
     // An attempt also ends once those nested in it have used up their common budget.
     const isShared = this.budget.allowance === LIMITS.lateSteps && this.spentOnAttempt > LIMITS.lateSteps;
     if (this.left < 0 || isShared) throw new LimitExceeded(this.excuse());

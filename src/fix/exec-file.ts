@@ -103,7 +103,7 @@ function dropShellOption(draft: Draft, call: TS.CallExpression): void {
   const [program, list] = call.arguments;
   const literal = literalIn(call.arguments.at(-1));
   const property = literal && propertyIn(literal, 'shell');
-  if (!property || !ts.isPropertyAssignment(property)) throw new Blocked('its shell is not chosen in the call');
+  if (!property || !ts.isPropertyAssignment(property)) throw new Blocked('it has no `shell` option to turn off');
   const isPlain = (word: TS.Expression): boolean => wordsOf(skeletonOf(word).text)?.join(' ') === skeletonOf(word).text;
   const isList =
     program && list && ts.isStringLiteralLike(program) && /^[\w./-]+$/.test(program.text) && list !== literal;

@@ -200,11 +200,13 @@ function enter(
     );
     return UNKNOWN;
   }
-  const { work } = engine;
+  const { steps, work } = engine;
   const { registrations } = memory;
   const distinct = memory.distinctRegistrations.size;
   const frame = analyse(engine, invocation, cached, caller, guards);
-  if (registrations === memory.registrations) for (const cost of costs) cost.steps += engine.work - work;
+  // Work on wide values depends on what is cached, and so would make a revision share otherwise than the first analysis.
+  const spent = engine.isLarge ? engine.work - work : engine.steps - steps;
+  if (registrations === memory.registrations) for (const cost of costs) cost.steps += spent;
   else if (
     memory.registrations - registrations >= LIMITS.serverSize &&
     distinct === memory.distinctRegistrations.size

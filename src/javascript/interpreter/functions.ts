@@ -1,7 +1,6 @@
 import { summarise } from '../../analysis/calls/summarise.js';
 import { isExactly, merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
-import { LIMITS } from '../../analysis/limits.js';
 import { newArray } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import { both, EXACT, guarded } from '../../analysis/taint/sanitizers.js';
@@ -91,8 +90,7 @@ export function callClosure(
   const node = nodeOf(callee);
   const { usesThis, support, marked } = traitsOf(node);
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
-  const isLarge = !machine.request && machine.budgets.startup.spent > LIMITS.exactStartup;
-  if (isLarge && site.via === 'direct' && isAsync(node) && machine.isAside?.()) {
+  if (!machine.request && machine.isLarge && site.via === 'direct' && isAsync(node) && machine.isAside?.()) {
     machine.memory.leftOut.add(node);
     return UNKNOWN;
   }
