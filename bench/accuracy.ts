@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Argument, Command } from 'commander';
-import type { ESLint } from 'eslint';
+import type { ESLint, Linter } from 'eslint';
 import { COMMAND, CORPUS, servers, unpack } from './corpus.js';
 import { table } from './table.js';
 
@@ -22,10 +22,11 @@ interface Place {
 
 interface Finding {
   rule: string;
-  /** Absolute. */
-  file: string;
-  line: number;
+  /** Where it is reported, and then its related places. The files are absolute. */
+  places: [Place, ...Place[]];
 }
+
+type Message = Linter.LintMessage & { related?: { filePath: string; line: number }[] };
 
 /** A finding is `true`, `false` or `unscored`. A label that asks for one is `found` or `missed`. */
 interface Outcome {
@@ -42,10 +43,11 @@ function findingsIn(root: string, folder: string): Finding[] {
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, [COMMAND, '-f', 'json', folder], options);
   if (status !== 0 && status !== 1) throw new Error(`mcp-lint ended with ${status ?? signal} in ${root}\n${stderr}`);
   return (JSON.parse(stdout) as ESLint.LintResult[]).flatMap(({ filePath, messages }) =>
-    messages.flatMap(({ ruleId, line }) => {
+    messages.flatMap(({ ruleId, line, related = [] }: Message): Finding[] => {
       // The labels do not tell the two apart.
       const rule = (ruleId ?? '').replace('mcp-lint/', '').replace('no-sync-metadata', 'no-blocking-call');
-      return RULES.includes(rule) ? { rule, file: filePath, line } : [];
+      const others = related.map((it) => ({ file: it.filePath, line: it.line }));
+      return RULES.includes(rule) ? [{ rule, places: [{ file: filePath, line }, ...others] }] : [];
     }),
   );
 }
@@ -56,16 +58,16 @@ function score(name: string): Outcome[] {
   const findings = findingsIn(root, servers[name]!.lint);
   const matches = (finding: Finding, { rule, at }: Label): boolean =>
     finding.rule === rule &&
-    at.some(
-      ({ file, line, endLine = line }) =>
-        join(root, file) === finding.file && line <= finding.line && finding.line <= endLine,
+    at.some(({ file, line, endLine = line }) =>
+      finding.places.some((it) => join(root, file) === it.file && line <= it.line && it.line <= endLine),
     );
 
   const ofFindings = findings.map((finding): Outcome => {
     const hits = labels.filter((label) => matches(finding, label));
     const has = (expected: Label['expect']): boolean => hits.some(({ expect }) => expect === expected);
     const verdict = has('report') ? 'true' : has('either') ? 'unscored' : 'false';
-    return { rule: finding.rule, verdict, note: `${finding.file}:${finding.line} ${hits[0]?.why ?? 'no label'}` };
+    const [{ file, line }] = finding.places;
+    return { rule: finding.rule, verdict, note: `${file}:${line} ${hits[0]?.why ?? 'no label'}` };
   });
   const ofLabels = labels
     .filter(({ expect }) => expect === 'report')

@@ -1,4 +1,5 @@
 import { causedBy, withCallers } from '../analysis/call-graph.js';
+import { decisionsOf } from '../analysis/conditions/paths.js';
 import { itemsOf, originsOf, sizeOf } from '../analysis/domain/objects.js';
 import { merge } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
@@ -70,23 +71,39 @@ const leadsToProbe: (model: Model) => ReadonlySet<Summary> = perObject((model) =
   withCallers(model.libraryCalls.flatMap(({ api, summary }) => (api.blocks === 'metadata' ? summary : []))),
 );
 
-const repeatedIn: (model: Model) => ReadonlySet<Summary> = perObject((model) =>
-  causedBy(
+/** Whether it runs only while a variable is unset that the same branch sets, as lazy set-up does. */
+function runsOnce({ condition, summary }: Event): boolean {
+  return decisionsOf(condition).some((decision) => {
+    const test = summary.language.testOf(decision, 'project');
+    const tested = decision.outcome ? (test.kind === 'not' ? test.operand : undefined) : test;
+    const key = tested && 'storage' in tested ? tested.storage?.key : undefined;
+    return summary.writes.some((write) => write.target.key === key && decisionsOf(write.condition).includes(decision));
+  });
+}
+
+const repeatedIn: (model: Model) => ReadonlySet<Summary> = perObject((model) => {
+  const calleesOf = ({ events }: Summary, among: (call: Event) => boolean): Summary[] =>
+    events.flatMap((event) =>
+      event.kind === 'call' &&
+      event.via !== 'import' &&
+      leadsToProbe(model).has(event.callee) &&
+      among(event) &&
+      !runsOnce(event)
+        ? event.callee
+        : [],
+    );
+  const repeated = new Set(
     model.summaries.flatMap((summary) =>
-      summary.recursive && listsFolder(summary.events)
-        ? [summary]
-        : summary.events.flatMap((event) =>
-            event.kind === 'call' && event.via !== 'import' && leadsToProbe(model).has(event.callee) && isInLoop(event)
-              ? event.callee
-              : [],
-          ),
+      summary.recursive && listsFolder(summary.events) ? [summary] : calleesOf(summary, isInLoop),
     ),
-  ),
-);
+  );
+  for (const summary of repeated) for (const callee of calleesOf(summary, () => true)) repeated.add(callee);
+  return repeated;
+});
 
 /** Whether one request may run a metadata call any number of times: it lies in a walk or a loop of unbounded size, here or in a caller. */
 export const isRepeated = (model: Model, event: Event): boolean =>
-  isInLoop(event) || repeatedIn(model).has(event.summary);
+  (isInLoop(event) || repeatedIn(model).has(event.summary)) && !runsOnce(event);
 
 /** Whether a loop awaits each item of what it goes through. */
 export const isStream = ({ node, summary }: Loop): boolean => summary.language.shapeOf(node).form === 'stream';

@@ -12,6 +12,11 @@ const samples = (once: string, many: string) => {
       `isFolder('a'); args.names.map(isFolder);`,
       `const isFolder = (name: string) => fs.statSync(name).isDirectory();${many}`,
     ),
+    'lazy set-up under a loop': fs(
+      `args.names.map(open);`,
+      `let log;\nconst prepare = () => fs.mkdirSync('logs');${once}
+function open(name) { if (!log) { prepare(); log = fs.createWriteStream('logs/a'); }\nfs.statSync(name);${many}\n}`,
+    ),
     recursion: fs(
       `up('a');`,
       `function up(name: string): string {\nreturn fs.existsSync(name) ? name : up(name + '/..');${once}\n}`,
