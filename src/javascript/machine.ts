@@ -64,7 +64,7 @@ export class JsMemory extends Memory {
   readonly consulted = new Set<TS.Node>();
   /** The files in which a module or a type was looked for, whether or not they could be parsed. */
   readonly sought = new Set<string>();
-  /** Those among them that code runs, and is not only searched for a class. */
+  /** Those among them that an import names. The rest were only searched for a class. */
   readonly imported = new Set<string>();
   /** Exports that were read without an import: one name, or else any, of each of some files. */
   readonly exportReads: { files: readonly string[]; name?: string }[] = [];

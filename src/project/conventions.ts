@@ -25,6 +25,10 @@ export const TEST_FOLDER = /^__(?:tests?|mocks?|fixtures?|snapshots|evals?)__$/;
 export const LIKELY_TEST_FOLDER =
   /^(?:tests?|specs?|e2e|mocks?|evals?|fixtures?|testdata|cypress|.+[-_]tests|(?:e2e|unit|integration|smoke)[-_]test|test[-_]?(?:utils?|helpers?|support|fixtures))$/i;
 
+/** A tool may be called `run_test` too, so such a file is a test only if it has a suite. */
+export const LIKELY_TEST_FILE = /_(?:test|spec)\.[cm]?[jt]sx?$/;
+export const SUITE = /^(?:describe|it|test|Deno\.test)\(/m;
+
 export const TEST_FILE = /\.(?:test|spec|e2e|e2e-spec|test-d|evals?|mocks?|fixtures?|bench|stories|cy)\.[cm]?[jt]sx?$/;
 
 /** Code that supports development. It is analysed, but what it imports does not thereby become part of a server. */

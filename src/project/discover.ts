@@ -3,9 +3,11 @@ import {
   BUILD_FILE,
   BUILD_FOLDER,
   FOREIGN_FOLDER,
+  LIKELY_TEST_FILE,
   LIKELY_TEST_FOLDER,
   LOCK_FILE,
   QUALIFIED_DIST,
+  SUITE,
   TEST_FILE,
   TEST_FOLDER,
   TOOL_OUTPUT_FOLDER,
@@ -225,7 +227,9 @@ export class Layout {
     if (/^\.[_#]/.test(name)) return 'other';
     if (this.#git.ignores(place.git, file)) return this.#ignoredByGit(file);
     if (BUILD_FILE.test(name) || this.#isCompiledInPlace(file)) return 'build';
-    return TEST_FILE.test(name) ? 'test' : place.kind;
+    const isTest =
+      TEST_FILE.test(name) || (LIKELY_TEST_FILE.test(name) && SUITE.test(this.view.content(file)?.text ?? ''));
+    return isTest ? 'test' : place.kind;
   }
 
   #ignoredByGit(path: string): FileKind {

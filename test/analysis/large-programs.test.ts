@@ -76,3 +76,11 @@ ${tool('', `${lines(1500, (i) => `f${i}();`)}\nawait fetch('https://example.com'
   expect([await hasFix(), await hasFix('--verbose')]).toEqual([[false], [true]]);
   expect((await mcpLint(root, [])).stdout).toContain('--diff shows what --fix would mend.');
 });
+
+test('a file that is named like a test adds no tool if it has a suite', () => {
+  const root = rootOf({
+    'run_test.ts': SERVER + tool('', '', 'run_test'),
+    'server_spec.ts': `${SERVER}describe('server', () => {\n${tool('', '', 'fake')}});`,
+  });
+  expect(namesIn(root)).toEqual(['run_test']);
+});

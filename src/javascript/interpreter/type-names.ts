@@ -20,7 +20,10 @@ function moduleOf(machine: Machine, node: TS.Node, specifier: TS.Node | undefine
   if (name === undefined) return undefined;
   const { fileName } = node.getSourceFile();
   const file = machine.project.resolve(name, fileName);
-  if (file !== undefined) return seek(machine, file);
+  if (file !== undefined) {
+    machine.memory.imported.add(file);
+    return seek(machine, file);
+  }
   const names = machine.project.libraryNamesOf(name, fileName);
   return names[0]!.startsWith('.') ? undefined : packagePath(machine, names);
 }

@@ -284,7 +284,7 @@ it.for([
   ['beside it', server(chainOf(5000, "'a'"), `f5000() + ${READ}`), /nested too deeply|asynchronous form\.$/],
 ] as const)('a chain of 5,000 calls gives no internal error where it is %s', async ([, text, ending]) => {
   const project = new Scratch({ 'src/server.ts': text });
-  const findings = await project.lint('--rule', 'no-blocking-call');
+  const findings = await project.lint('--rule', 'no-blocking-call', '--verbose');
   project.remove();
   expect(findings.find(({ rule }) => rule === 'no-blocking-call')?.message).toMatch(ending);
 });
