@@ -1,6 +1,17 @@
 import { basename, extname, join } from 'node:path/posix';
 import { onlyString, spellings } from '../analysis/domain/text.js';
-import { atomsOf, constant, definedPart, isFunction, isUnknown, mayBeUnknown, merge, NOTHING, stringsOf, UNDEFINED } from '../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  stringsOf,
+  UNDEFINED,
+} from '../analysis/domain/values.js';
 import type { Atom, Event, Guess, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';

@@ -2,8 +2,29 @@ import type { SizeKind, Tag } from '../../catalog/types.js';
 import { perObject } from '../../util/memo.js';
 import { isTaint, nextId, NOTHING } from '../domain/values.js';
 import { COMPARISONS_PER, workDone } from '../limits.js';
-import type { Atom, Cell, Constant, InputTaint, LibraryCall, ObjectValue, SizeTaint, Taint, Text, Url, Value } from '../types.js';
-import { both, bothSanitizations, BY_DATA, BY_DEFAULT, lastBranch, Sanitizer, type Guards, type Sanitization } from './sanitizers.js';
+import type {
+  Atom,
+  Cell,
+  Constant,
+  InputTaint,
+  LibraryCall,
+  ObjectValue,
+  SizeTaint,
+  Taint,
+  Text,
+  Url,
+  Value,
+} from '../types.js';
+import {
+  both,
+  bothSanitizations,
+  BY_DATA,
+  BY_DEFAULT,
+  lastBranch,
+  Sanitizer,
+  type Guards,
+  type Sanitization,
+} from './sanitizers.js';
 
 export function newInput(subject: string, path: readonly string[], schema: Value, parent?: InputTaint): InputTaint {
   const views = new Map<string, Taint>();

@@ -1,6 +1,18 @@
 import { exactList, peekPath } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, definedPart, isReference, LATER, merge, NOTHING, PRIMITIVE, stringsOf, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  definedPart,
+  isReference,
+  LATER,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  stringsOf,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { truthOf, type Truth } from '../../analysis/taint/guards.js';

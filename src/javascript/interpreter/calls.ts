@@ -1,4 +1,16 @@
-import { atomsOf, isFunction, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  isFunction,
+  isMissing,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  UNDEFINED,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { branch } from '../../analysis/state/frame.js';

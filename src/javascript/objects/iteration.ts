@@ -1,7 +1,18 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { exactList, settled } from '../../analysis/domain/objects.js';
 import { HOLE, onlyString } from '../../analysis/domain/text.js';
-import { constant, isInstance, isNullish, isReference, isUnknown, merge, NOTHING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isInstance,
+  isNullish,
+  isReference,
+  isUnknown,
+  merge,
+  NOTHING,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { LIMITS, width } from '../../analysis/limits.js';
 import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';

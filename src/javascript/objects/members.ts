@@ -1,7 +1,29 @@
 import { holdsCode } from '../../analysis/domain/code.js';
 import { lengthByDefault } from '../../analysis/domain/defaults.js';
 import { itemsOf, settled } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, definedPart, isExactly, isFunction, isInstance, isMissing, isNullish, isUnknown, isUnknownPrimitive, LATER, mayBeUnknown, merge, NOTHING, numbersOf, PRIMITIVE, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isExactly,
+  isFunction,
+  isInstance,
+  isMissing,
+  isNullish,
+  isUnknown,
+  isUnknownPrimitive,
+  LATER,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  numbersOf,
+  PRIMITIVE,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { COMPARISONS_PER, workDone } from '../../analysis/limits.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
