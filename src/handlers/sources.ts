@@ -82,11 +82,17 @@ const targetsOf = (project: Project, { file, outline }: Source): string[] => [
   ...project.autoImportedBy(file),
 ];
 
+/** The files that may import each file, by their text alone. */
+export function importersIn(project: Project): Map<string, string[]> {
+  const importers = new Map<string, string[]>();
+  for (const file of project.files) for (const target of project.importsOf(file)) append(importers, target, file);
+  return importers;
+}
+
 /** The files among `seeds` and all that import them, those that nothing imports first, as a real start would take them. */
 export function withImporters(machine: Machine, seeds: readonly Source[]): Source[] {
   const { project } = machine;
-  const mayImport = new Map<string, string[]>();
-  for (const file of project.files) for (const target of project.importsOf(file)) append(mayImport, target, file);
+  const mayImport = importersIn(project);
   const all = new Map(seeds.map((source) => [source.file, source]));
   const imported = new Set<string>();
   for (const file of all.keys()) {

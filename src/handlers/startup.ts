@@ -1,4 +1,3 @@
-import { LIMITS } from '../analysis/limits.js';
 import { FRAMEWORK_PACKAGES } from '../catalog/catalog.js';
 import { SERVER } from '../catalog/heuristics.js';
 import { packageNameOf } from '../catalog/paths.js';
@@ -160,7 +159,7 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   // A call of the same name in a file that imports no server is a call of something else.
   const loaded = entries.flatMap(({ file, tree }) => (memory.modules.has(file) ? tree : []));
   // In a large program, a function that has run and takes nothing is not worth running for each of its other callers.
-  const isLarge = machine.budgets.startup.spent > LIMITS.exactStartup;
+  const { isLarge } = machine;
   const isDone = (fn: Fn): boolean => isLarge && fn.parameters.length === 0 && memory.entered.has(fn);
   const entryPoints = new EntryPoints(
     machine,

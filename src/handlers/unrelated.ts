@@ -1,8 +1,7 @@
 import { INHERITS } from '../javascript/interpreter/type-names.js';
 import type { Project } from '../project/types.js';
-import { append } from '../util/memo.js';
 import { catalogFor } from './model.js';
-import { suspectFilesOf } from './sources.js';
+import { importersIn, suspectFilesOf } from './sources.js';
 
 const COMPUTED_IMPORT =
   /\b(?:import|require)\s*\((?!\s*(?:'[^']*'|"[^"]*"|`[^`$]*`)\s*[,)])|\bimport\.meta\.glob\b|\bcreateRequire\b/;
@@ -15,8 +14,7 @@ export function areUnrelated(project: Project, files: readonly string[]): boolea
     catalog.folders.some(({ dependency }) => project.packageOf(file).dependencies.has(dependency));
   if (related.size === 0 || files.some((file) => related.has(file) || hasConvention(file))) return false;
 
-  const importers = new Map<string, string[]>();
-  for (const file of project.files) for (const target of project.importsOf(file)) append(importers, target, file);
+  const importers = importersIn(project);
   for (const file of related) for (const importer of importers.get(file) ?? []) related.add(importer);
   // A subclass may be reached through its base's type, with no import of its own.
   const heirs = new Set(project.filesMatching(INHERITS).filter((file) => /\bclass\b/.test(project.text(file) ?? '')));

@@ -37,12 +37,12 @@ export function rebuilds(cost: Cost, { args, self, callee }: Invocation): boolea
 }
 
 /** Whether a function has had so many summaries that only new arguments earn it another. */
-export function isSpent({ request, budgets }: Engine, cost: Cost, { unique }: Invocation): boolean {
+export function isSpent({ request, isLarge }: Engine, cost: Cost, { unique }: Invocation): boolean {
   // The calls of a recursion are all still running, and so have not been charged.
   if (cost.last!.summary.recursive && cost.contexts >= LIMITS.recursiveContexts) return true;
   if (request) return cost.contexts >= LIMITS.requestContexts;
   if (cost.contexts >= LIMITS.startupContexts) return true;
-  if (!unique && budgets.startup.spent > LIMITS.exactStartup && isCostly(cost, LIMITS.probeSteps)) return true;
+  if (!unique && isLarge && isCostly(cost, LIMITS.probeSteps)) return true;
   if (unique || cost.contexts < LIMITS.costlyStartupContexts) return false;
   return isCostly(cost, LIMITS.exactStartupSteps);
 }
