@@ -13,6 +13,9 @@ import { noUnvalidatedUrl } from './no-unvalidated-url.js';
 import { requirePagination } from './require-pagination.js';
 import { requireTimeout } from './require-timeout.js';
 import type { Rule } from './rule.js';
+import { inputRules } from './sets/inputs.js';
+import { contractRules } from './sets/contracts.js';
+import { servingRules } from './sets/serving.js';
 
 export const rules: readonly Rule[] = [
   noBlockingCall,
@@ -29,4 +32,7 @@ export const rules: readonly Rule[] = [
   noRawApiResult,
   requirePagination,
   noUnsafeRetry,
+  ...servingRules,
+  ...contractRules,
+  ...inputRules,
 ];

@@ -1,5 +1,8 @@
 // What the core and the queries ask a front end about a piece of code, where an event does not say.
 
+import type { ServingSyntax } from './syntax/serving.js';
+import type { ContractSyntax } from './syntax/contracts.js';
+import type { InputSyntax } from './syntax/inputs.js';
 import type { Call, Decision, Event, Fate, Loop, ObjectValue, Place, Term } from './types.js';
 
 export interface Language {
@@ -67,6 +70,9 @@ export interface Language {
 
   readonly locks: Locks;
   readonly messages: MessageLoops;
+  readonly inputs: InputSyntax;
+  readonly contracts: ContractSyntax;
+  readonly serving: ServingSyntax;
 }
 
 /** What takes an expression's value. */

@@ -1,3 +1,6 @@
+import type { ServingFacts } from './serving.js';
+import type { ContractFacts } from './contracts.js';
+import type { InputFacts } from './inputs.js';
 import type { Deadline, FileApi, Prints, ProcessApi, QueryApi, RequestApi } from './operations.js';
 import type { ArgumentPath, FolderConvention, Registration } from './registration.js';
 
@@ -34,7 +37,7 @@ export interface Library {
   folders?: readonly FolderConvention[];
 }
 
-export interface Api {
+export interface Api extends ServingFacts, ContractFacts, InputFacts {
   /** Another spelling of this path. */
   is?: string;
   /** The path of every member that has no row, where a user's own names are members, as a database's tables are. */

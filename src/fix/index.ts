@@ -2,6 +2,9 @@ import type { JsModel } from '../handlers/model.js';
 import { asNode } from '../syntax/places.js';
 import { fixBlockingCall } from './async/plan.js';
 import { fixFanOut, fixSerialLoop } from './concurrency.js';
+import { servingFixersFor } from './serving/index.js';
+import { contractFixersFor } from './contracts/index.js';
+import { inputFixersFor } from './inputs/index.js';
 import { fixShell } from './exec-file.js';
 import { fixTraversal } from './guards/path.js';
 import { fixOpenHost } from './guards/url.js';
@@ -25,4 +28,7 @@ export const fixersFor = (model: JsModel): Fixers => ({
   limitFanOut: (fanOut, scope) => fixFanOut(model, fanOut, scope),
   dispatchConcurrently: (wait, scope) => fixSerialLoop(model, asNode(wait), scope),
   writeToStderr: (call, readers, scope) => fixStdout(model, call, readers, scope),
+  ...servingFixersFor(model),
+  ...contractFixersFor(model),
+  ...inputFixersFor(model),
 });

@@ -1,6 +1,9 @@
 import type { Handler } from '../analysis/model.js';
 import type { LibraryCall, Place } from '../analysis/types.js';
 import type { FanOut } from '../queries/fan-out.js';
+import type { ServingFixers } from './serving/types.js';
+import type { ContractFixers } from './contracts/types.js';
+import type { InputFixers } from './inputs/types.js';
 
 /** Replaces `start` to `end` of a file's text, counted without a BOM. A file that does not exist is created. */
 export interface Edit {
@@ -49,7 +52,7 @@ export interface Coverage {
 }
 
 /** The fixes that a rule may ask for. Each language has its own. */
-export interface Fixers {
+export interface Fixers extends ServingFixers, ContractFixers, InputFixers {
   awaitCall(call: Place, scope: FixScope): FixPlan;
   awaitSleep(call: Place, scope: FixScope): FixPlan;
   freeEventLoop(loop: Place, scope: FixScope): FixPlan;

@@ -21,6 +21,9 @@ import { helpers } from './helpers.js';
 import { holders } from './holders.js';
 import { hostedDatabases } from './hosted-databases.js';
 import { httpClients } from './http-clients.js';
+import { serving } from './serving.js';
+import { contracts } from './contracts.js';
+import { inputs } from './inputs.js';
 import { mcpClient } from './mcp-client.js';
 import { mongo } from './mongo.js';
 import { node } from './node.js';
@@ -78,4 +81,7 @@ export const LIBRARIES: readonly Library[] = [
   support,
   sentry,
   vendors,
+  serving,
+  contracts,
+  inputs,
 ].flat();

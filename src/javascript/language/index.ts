@@ -9,6 +9,9 @@ import { functionName, isAsync, isFunctionNode, literalName, unwrap } from '../.
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import type { JsMemory } from '../machine.js';
+import { contracts } from './contracts.js';
+import { inputs } from './inputs.js';
+import { serving } from './serving.js';
 import { advances, isLimited } from './endings.js';
 import { LOCKS } from './locks.js';
 import { countdownOf, feeds, isArrayMaker, isCounted, shapeOf, spinOf } from './loops.js';
@@ -84,4 +87,7 @@ export const javascriptOf = (memory: JsMemory): Language => ({
   callsWrapped,
   locks: LOCKS,
   messages: MESSAGE_LOOPS,
+  serving,
+  contracts,
+  inputs,
 });

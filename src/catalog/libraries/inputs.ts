@@ -1,0 +1,3 @@
+import type { Library } from '../types.js';
+
+export const inputs: readonly Library[] = [];

@@ -1,0 +1,3 @@
+import type { ContractSyntax } from '../../analysis/syntax/contracts.js';
+
+export const contracts: ContractSyntax = {};

@@ -1,0 +1,3 @@
+import type { InputSyntax } from '../../analysis/syntax/inputs.js';
+
+export const inputs: InputSyntax = {};

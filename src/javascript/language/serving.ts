@@ -1,0 +1,3 @@
+import type { ServingSyntax } from '../../analysis/syntax/serving.js';
+
+export const serving: ServingSyntax = {};
