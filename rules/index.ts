@@ -13,8 +13,8 @@ import { noUnvalidatedUrl } from './no-unvalidated-url.js';
 import { requirePagination } from './require-pagination.js';
 import { requireTimeout } from './require-timeout.js';
 import type { Rule } from './rule.js';
-import { inputRules } from './sets/inputs.js';
 import { contractRules } from './sets/contracts.js';
+import { inputRules } from './sets/inputs.js';
 import { servingRules } from './sets/serving.js';
 
 export const rules: readonly Rule[] = [
@@ -36,3 +36,6 @@ export const rules: readonly Rule[] = [
   ...contractRules,
   ...inputRules,
 ];
+
+const PYTHON_RULES = new Set(['no-blocking-call','no-sync-metadata','no-busy-loop','require-timeout','no-unvalidated-url','no-unbounded-result','no-unbounded-concurrency','no-stdout-in-stdio','no-command-injection','no-path-traversal','no-code-injection','no-sql-injection']);
+export const readsPython = (rule: Rule): boolean => PYTHON_RULES.has(rule.name);

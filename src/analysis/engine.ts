@@ -1,3 +1,4 @@
+import type { Catalog } from '../catalog/catalog.js';
 import { Budget } from './budget.js';
 import { describePlace } from './describe.js';
 import { UNDEFINED } from './domain/values.js';
@@ -9,7 +10,7 @@ import type { Cost, Memory, Request } from './state/memory.js';
 import { Scope } from './state/scope.js';
 import { DeferredGuards } from './taint/deferred-guards.js';
 import { NO_GUARDS } from './taint/sanitizers.js';
-import type { ObjectValue, Place, Summary } from './types.js';
+import type { ObjectValue, Place, Summary, Value } from './types.js';
 
 const STEPS_PER_CHECK = 16;
 
@@ -17,6 +18,7 @@ const STEPS_PER_CHECK = 16;
 export abstract class Engine {
   abstract readonly memory: Memory;
   abstract readonly language: Language;
+  abstract readonly catalog: Catalog;
   frame!: Frame;
   /** Undefined during start-up. */
   request: Request | undefined;
@@ -35,6 +37,9 @@ export abstract class Engine {
   /** The work done when a budget was last charged. */
   private charged = this.work;
   private attempts = 0;
+
+  /** Calls a function as a library would that was given it. */
+  abstract callBack(callee: Value, args: readonly Value[], node: Place): Value;
 
   /** Runs `work` as start-up code, even in the middle of a request. */
   atStartup<T>(work: () => T): T {

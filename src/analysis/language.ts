@@ -1,8 +1,8 @@
 // What the core and the queries ask a front end about a piece of code, where an event does not say.
 
-import type { ServingSyntax } from './syntax/serving.js';
 import type { ContractSyntax } from './syntax/contracts.js';
 import type { InputSyntax } from './syntax/inputs.js';
+import type { ServingSyntax } from './syntax/serving.js';
 import type { Call, Decision, Event, Fate, Loop, ObjectValue, Place, Term } from './types.js';
 
 export interface Language {
@@ -52,6 +52,8 @@ export interface Language {
   isCounted(loop: Place): boolean;
   /** Whether a count, a clock, a timer or a list that runs out may end a loop, or a function's calls of itself. */
   isLimited(repeater: Loop | Call): boolean;
+  /** Whether a loop compares a count with something other than zero, and so may stop before its items run out. */
+  keepsCount(loop: Place): boolean;
   /** Whether one turn of a loop leaves something for the next: a cursor, or what it has gathered. */
   advances(loop: Loop): boolean;
   /** The argument with which a function that calls itself counts down, where nothing else ends the recursion. */

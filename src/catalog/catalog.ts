@@ -34,8 +34,7 @@ export class Catalog {
   private readonly answers = new Map<string, Api>();
 
   /** The rows of `extra` may be spelled as a user would import them, and win over the built-in ones. */
-  constructor(extra: readonly Library[] = []) {
-    const builtIn = [...FRAMEWORKS, ...LIBRARIES];
+  constructor(extra: readonly Library[] = [], builtIn: readonly Library[] = [...FRAMEWORKS, ...LIBRARIES]) {
     for (const library of builtIn) this.add(library, (path) => path);
     for (const library of extra) this.add(library, (path) => this.resolve(path));
 

@@ -6,7 +6,7 @@ import type { Baseline } from './baseline.js';
 import { UserError } from './errors.js';
 import type { Fixed } from './fixing/passes.js';
 import type { Review } from './fixing/review.js';
-import { isChosen, isGap, keepingSuppressedCode, lint, type Entry, type Lint } from './lint.js';
+import { isChosen, isGap, keepingSuppressedCode, lint, pythonFor, type Entry, type Lint } from './lint.js';
 import { sumOf } from './lists.js';
 import { shown } from './paths.js';
 import { plural, progress } from './screen.js';
@@ -22,7 +22,7 @@ export interface Checked {
   fixed: Fixed | undefined;
 }
 
-const hasHandlers = ({ model }: Analysis): boolean => model !== undefined && model.handlers.length > 0;
+const hasHandlers = ({ models }: Analysis): boolean => models.some(({ handlers }) => handlers.length > 0);
 
 export async function check(
   target: Target,
@@ -31,12 +31,13 @@ export async function check(
   review: Review | undefined,
 ): Promise<Checked> {
   const lintWith = (overlay?: ReadonlyMap<string, string>): Lint => {
-    const result = lint(target.workspace.snapshot(overlay), options, target);
+    const result = lint(target.workspace.snapshot(overlay), options, target, python);
     return keepingSuppressedCode(baseline ? { ...result, entries: baseline.suppress(result.entries) } : result);
   };
   progress.show('Finding files');
   const project = target.workspace.snapshot();
-  progress.show(`Following handlers through ${plural(project.files.length, 'file')}`);
+  const python = await pythonFor(project, target.paths);
+  progress.show(`Following handlers through ${plural(project.files.length + project.pythonFiles.length, 'file')}`);
   const original = lintWith();
   const unsafeFixes = options.unsafeFixes ?? project.settings.unsafeFixes;
   const checked = { target, baseline, original, unsafeFixes };
@@ -61,11 +62,11 @@ export function requireHandlers(checked: readonly Checked[]): void {
   const analyses = checked.map(({ original }) => original.analysis);
   if (analyses.some((it) => it.skipped ?? hasHandlers(it)) || isServerNearby(checked)) return;
 
-  const count = sumOf(analyses, ({ project }) => project.files.length);
+  const count = sumOf(analyses, ({ files }) => files.length);
   const where = analyses.map(({ project }) => project.root).join(', ');
   const cause = `Found no MCP handler in ${where} (${plural(count, 'file')} read)`;
   const [gap, ...others] = checked.flatMap(({ original }) => original.entries.filter(isGap));
-  const [unread] = analyses.flatMap(({ project }) => project.notices());
+  const [unread] = analyses.flatMap(({ project, python }) => [...project.notices(), ...(python?.model.notices ?? [])]);
   const more = others.length > 0 ? ` (and ${others.length} more)` : '';
   if (gap) throw new UserError(cause, `Mend ${shown(gap.file)}:${gap.span.line}${more} first. ${gap.message}`);
   if (unread) throw new UserError(cause, `Look at ${shown(unread.file)} first. ${unread.message}`);

@@ -1,6 +1,7 @@
+import { dialectOf } from '../analysis/dialect.js';
 import type { Problem } from '../linter/problem.js';
 import { ts, type TS } from '../project/typescript.js';
-import { nodeOf } from '../syntax/places.js';
+import { asNode } from '../syntax/places.js';
 
 /** What tells a finding from its neighbours in a file, and stays the same when lines move or a formatter runs. */
 export interface Identity {
@@ -30,8 +31,8 @@ function headOf(node: TS.Node): string {
   return first ? `${upTo(first.end)})` : upTo(node.end);
 }
 
-function codeOf(node: TS.Node): string {
-  return headOf(node)
+function codeOf(head: string): string {
+  return head
     .replace(/[\s;]+/g, '')
     .replaceAll('"', "'")
     .replace(/,(?=[)\]}])/g, '')
@@ -40,11 +41,17 @@ function codeOf(node: TS.Node): string {
     .replace(/\p{Surrogate}$/u, '');
 }
 
-export function identityOf({ rule, finding }: Problem): Identity {
+function namesAround({ parent }: TS.Node): string[] {
   const names: string[] = [];
-  for (let node = nodeOf(finding).parent; node && !ts.isSourceFile(node); node = node.parent) {
+  for (let node = parent; node && !ts.isSourceFile(node); node = node.parent) {
     const name = nameOf(node);
     if (name !== undefined) names.unshift(name);
   }
-  return { rule: rule.name, within: names.join('.'), code: codeOf(nodeOf(finding)) };
+  return names;
+}
+
+export function identityOf({ rule, finding: { node } }: Problem): Identity {
+  const dialect = dialectOf(node);
+  const names = dialect?.namesAround(node) ?? namesAround(asNode(node));
+  return { rule: rule.name, within: names.join('.'), code: codeOf(dialect?.headOf(node) ?? headOf(asNode(node))) };
 }

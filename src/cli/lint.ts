@@ -1,5 +1,6 @@
 import { rules } from '../../rules/index.js';
 import type { RuleOptions } from '../../rules/rule.js';
+import type { Program } from '../fix/types.js';
 import { mayServeMcp } from '../handlers/sources.js';
 import { Analysis } from '../linter/analysis.js';
 import { Causes } from '../linter/causes.js';
@@ -10,7 +11,7 @@ import { ruleId } from '../linter/package.js';
 import type { Problem, Span } from '../linter/problem.js';
 import { sentence } from '../linter/text.js';
 import type { Notice } from '../project/facts.js';
-import { CODE_FILE } from '../project/paths.js';
+import { CODE_FILE, isPython, isWithin } from '../project/paths.js';
 import type { Project } from '../project/types.js';
 import type { Snapshot } from '../project/workspace.js';
 import type { Options } from './arguments.js';
@@ -115,16 +116,30 @@ export const byPlace = (a: Entry, b: Entry): number =>
   compare(a.ruleId ?? '', b.ruleId ?? '') ||
   compare(a.message, b.message);
 
+export type PythonFrontEnd = (project: Snapshot, named: readonly string[]) => Program;
+
+const holdsAny = (paths: readonly string[], files: readonly string[]): boolean =>
+  files.some((file) => paths.some((path) => isWithin(path, file)));
+
+/** The Python front end, where the paths have any work for it. Other runs never load it. */
+export async function pythonFor(project: Snapshot, paths: readonly string[]): Promise<PythonFrontEnd | undefined> {
+  const isNeeded = holdsAny(paths, [...project.pythonFiles, ...project.pythonTests]);
+  return isNeeded ? (await import('../python/index.js')).analysePython : undefined;
+}
+
 export function lint(
   project: Snapshot,
   selection: Selection,
   { paths, onlyFiles }: Pick<Target, 'paths' | 'onlyFiles'> = { paths: [], onlyFiles: false },
+  analysePython?: PythonFrontEnd,
 ): Lint {
   // The model parses only what a server leads to. A file that was named must parse as well.
   const parsed = project.mentions(mayServeMcp) ? project.files.filter((file) => paths.includes(file)) : [];
   project.prepare(parsed);
   for (const file of parsed) project.source(file);
-  const analysis = onlyFiles ? Analysis.ofFiles(project, paths) : Analysis.of(project);
+  const python = analysePython && ((): Program => analysePython(project, paths));
+  const isOnlyPython = python && !holdsAny(paths, project.files);
+  const analysis = isOnlyPython ? Analysis.ofPython(project, python) : onlyFiles ? Analysis.ofFiles(project, paths, python) : Analysis.of(project, python);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';
   const problems = rules
@@ -133,7 +148,7 @@ export function lint(
       progress.show(`Checking ${rule.name}`);
       return [...analysis.problems(rule, { strict }).values()].flat();
     });
-  const causes = new Causes(problems, project.files);
+  const causes = new Causes(problems, analysis.files);
 
   const noticesByFile = groupBy(
     new Set([...analysis.notices, ...project.notices().filter(({ file }) => parsed.includes(file))]),
@@ -154,8 +169,8 @@ export function lint(
       return [...own, ...wholes.filter((whole) => whole.rule === rule)].map(findingEntry);
     };
     const plain = [...levels].flatMap(([name, severity]) => itemsOf(name).map((item) => ({ ...item, severity })));
-    if (!CODE_FILE.test(file)) return plain;
-    const source = mayHaveDirectives(project.text(file) ?? '', { hasItems: plain.length > 0 }) && project.source(file);
+    if (!CODE_FILE.test(file) && !isPython(file)) return plain;
+    const source = mayHaveDirectives(project.text(file) ?? '', { hasItems: plain.length > 0 }) && analysis.source(file);
     const applied = source && applyDirectives({ source, levels, itemsOf });
     if (!applied) return plain;
     return [
@@ -164,7 +179,7 @@ export function lint(
     ];
   };
 
-  const files = new Set([...project.files, ...noticesByFile.keys()]);
+  const files = new Set([...analysis.files, ...noticesByFile.keys()]);
   // A cause was among the items only so that a comment on it counts as used.
   const entries = [...files].flatMap(entriesOf).flatMap((entry): Entry[] => {
     const { problem, suppression } = entry;

@@ -96,7 +96,7 @@ const LARGE_PROGRAM = 1500;
 export const plansFixes = ({ projects, fixes }: Report, { verbose }: { verbose: boolean }): boolean =>
   verbose ||
   fixes !== undefined ||
-  projects.every(({ analysis }) => (analysis.model?.summaries.length ?? 0) <= LARGE_PROGRAM);
+  projects.every(({ analysis }) => analysis.models.every(({ summaries }) => summaries.length <= LARGE_PROGRAM));
 
 /** Who can mend a finding: `--fix`, `--unsafe-fixes`, or only a person, perhaps for a known reason. */
 export type Remedy = { by: 'fix' | 'unsafe-fixes'; fix: Fix } | { by: 'person'; reason: string | undefined };

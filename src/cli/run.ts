@@ -78,7 +78,7 @@ function fixSummaryOf(checked: readonly Checked[], written: boolean): FixSummary
   const fixed = checked.flatMap((it) => it.fixed ?? []);
   const made = fixed.flatMap(({ made, lint }) =>
     made.map(({ offset, ...rest }) => {
-      const line = lint.analysis.project.source(rest.file)?.getLineAndCharacterOfPosition(offset).line ?? 0;
+      const line = lint.analysis.source(rest.file)?.getLineAndCharacterOfPosition(offset).line ?? 0;
       return { ...rest, line: line + 1 };
     }),
   );
@@ -97,7 +97,7 @@ function reportOf(checked: readonly Checked[], lintOf: (checked: Checked) => Lin
   return {
     projects: checked.map((it) => {
       const [{ analysis }, { covers }] = [lintOf(it), it.target];
-      return { analysis, covers, unsafeFixes: it.unsafeFixes, files: analysis.project.files.filter(covers) };
+      return { analysis, covers, unsafeFixes: it.unsafeFixes, files: analysis.files.filter(covers) };
     }),
     entries: options.quiet ? open.filter(({ severity }) => severity === 'error') : open,
     hidden: options.quiet ? open.filter(({ severity }) => severity === 'warn') : [],
@@ -124,7 +124,7 @@ export async function run(options: Options): Promise<number> {
   const checked = await checkAll(options);
   progress.clear();
   if (options.paths.length > 0) {
-    for (const { target, original } of checked) pathsLeftOut(target, original.analysis.project).forEach(note);
+    for (const { target, original } of checked) pathsLeftOut(target, original.analysis).forEach(note);
   }
 
   const changes = checked.flatMap(({ fixed }) => fixed?.changes ?? []);

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
+import type { Analysis } from '../linter/analysis.js';
 import { rootOf } from '../linter/root.js';
 import { isWithin, normalizePath } from '../project/paths.js';
-import { Workspace, type FileKind, type Snapshot } from '../project/workspace.js';
-import { UserError, reasonOf } from './errors.js';
+import { Workspace, type FileKind } from '../project/workspace.js';
+import { reasonOf, UserError } from './errors.js';
 import { compare, groupBy } from './lists.js';
 import { shown } from './paths.js';
 
@@ -52,8 +53,8 @@ const LEFT_OUT: Readonly<Record<FileKind, string>> = {
 };
 
 /** A sentence for each named path that nothing is reported on. */
-export function pathsLeftOut({ paths }: Target, project: Snapshot): string[] {
+export function pathsLeftOut({ paths }: Target, { project, files }: Analysis): string[] {
   return paths
-    .filter((path) => !project.files.some((file) => isWithin(path, file)))
+    .filter((path) => !files.some((file) => isWithin(path, file)))
     .map((path) => `Left out ${shown(path)}: ${LEFT_OUT[project.kindOf(path)]}.`);
 }

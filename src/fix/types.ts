@@ -1,9 +1,9 @@
-import type { Handler } from '../analysis/model.js';
-import type { LibraryCall, Place } from '../analysis/types.js';
+import type { Handler, Model } from '../analysis/model.js';
+import type { LibraryCall, Place, SourceFile } from '../analysis/types.js';
 import type { FanOut } from '../queries/fan-out.js';
-import type { ServingFixers } from './serving/types.js';
 import type { ContractFixers } from './contracts/types.js';
 import type { InputFixers } from './inputs/types.js';
+import type { ServingFixers } from './serving/types.js';
 
 /** Replaces `start` to `end` of a file's text, counted without a BOM. A file that does not exist is created. */
 export interface Edit {
@@ -66,4 +66,13 @@ export interface Fixers extends ServingFixers, ContractFixers, InputFixers {
   limitFanOut(fanOut: FanOut, scope: FixScope): FixPlan;
   dispatchConcurrently(wait: Place, scope: FixScope): FixPlan;
   writeToStderr(call: LibraryCall, readers: StdoutReaders, scope: FixScope): FixPlan;
+}
+
+/** A project's code in a language other than JavaScript, analysed. */
+export interface Program {
+  readonly model: Model;
+  readonly fixers: Fixers;
+  /** The files that it reports on. */
+  readonly files: readonly string[];
+  source(file: string): SourceFile | undefined;
 }

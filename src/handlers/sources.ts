@@ -9,8 +9,8 @@ import type { Project } from '../project/types.js';
 import { ts, type TS } from '../project/typescript.js';
 import { functionName, isFunctionNode } from '../syntax/nodes.js';
 import { outlineOf, type Outline } from '../syntax/outline.js';
-import { escapePattern } from '../syntax/words.js';
 import { append } from '../util/memo.js';
+import { escapePattern } from '../util/words.js';
 
 export interface Source {
   readonly file: string;

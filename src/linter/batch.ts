@@ -1,7 +1,10 @@
+import { dialectOf } from '../analysis/dialect.js';
+import type { SourceFile } from '../analysis/types.js';
 import { codeAfter, CONTINUES } from '../fix/kit/statements.js';
 import type { Edit } from '../fix/types.js';
 import { treeOf } from '../project/parse.js';
 import { ts, type TS } from '../project/typescript.js';
+import { asNode } from '../syntax/places.js';
 import { perObject } from '../util/memo.js';
 import { EditedFile } from './edited-file.js';
 import { applyEdits, inOrder, isSameEdit } from './edits.js';
@@ -23,6 +26,19 @@ function declareAlike(source: TS.SourceFile, a: Edit, b: Edit): boolean {
   };
   const name = nameDeclaredBy(a);
   return name !== undefined && name === nameDeclaredBy(b) && blockAt(source, a.start) === blockAt(source, b.start);
+}
+
+/** A file of another language after some edits. Whether it parses shows when it is linted again. */
+interface PlainlyEdited {
+  readonly original: SourceFile;
+  readonly edits: readonly Edit[];
+}
+
+/** Edits that touch could come out in the wrong order, so the later fix is planned again. */
+function joinPlainly({ original, edits }: PlainlyEdited, own: readonly Edit[]): PlainlyEdited | undefined {
+  const fresh = own.filter((edit) => !edits.some((made) => isSameEdit(made, edit)));
+  const clashes = fresh.some((a) => edits.some((b) => a.start <= b.end && b.start <= a.end));
+  return clashes ? undefined : { original, edits: [...edits, ...fresh] };
 }
 
 /** The file with more edits, unless they clash with those that it has. */
@@ -53,12 +69,12 @@ export type Admission = 'added' | 'later' | 'broken';
 
 /** Fixes that were each planned alone against one snapshot, and that can be made together. */
 export class Batch {
-  readonly #files = new Map<string, EditedFile>();
+  readonly #files = new Map<string, PlainlyEdited>();
   /** Findings that are fixed together each bring the same list. */
   readonly #added = new Set<readonly Edit[]>();
 
   /** `sourceOf` gives undefined for a file that a fix creates. */
-  constructor(private readonly sourceOf: (file: string) => TS.SourceFile | undefined) {}
+  constructor(private readonly sourceOf: (file: string) => SourceFile | undefined) {}
 
   /** Adds all the edits of one fix, or none. */
   add(edits: readonly Edit[]): Admission {
@@ -75,20 +91,25 @@ export class Batch {
     return typeof changed === 'string' ? changed : 'added';
   }
 
-  #filesEditedBy(edits: readonly Edit[]): Map<string, EditedFile> | Admission {
+  #filesEditedBy(edits: readonly Edit[]): Map<string, PlainlyEdited> | Admission {
     if (this.#added.has(edits)) return 'added';
-    const changed = new Map<string, EditedFile>();
+    const changed = new Map<string, PlainlyEdited>();
     for (const file of new Set(edits.map((edit) => edit.file))) {
       const own = edits.filter((edit) => edit.file === file);
       if (overlapsItself(own)) return 'broken';
       const state = this.#files.get(file);
-      const next = state
-        ? join(state, own)
-        : new EditedFile(this.sourceOf(file) ?? treeOf({ file, text: '' }), own, own);
-      if (!next?.parses) return state ? 'later' : 'broken';
+      const next = this.#edited(file, state, own);
+      if (!next) return state ? 'later' : 'broken';
       changed.set(file, next);
     }
     return changed;
+  }
+
+  #edited(file: string, state: PlainlyEdited | undefined, own: readonly Edit[]): PlainlyEdited | undefined {
+    const original = state?.original ?? this.sourceOf(file) ?? treeOf({ file, text: '' });
+    if (dialectOf(original)) return joinPlainly(state ?? { original, edits: [] }, own);
+    const next = state ? join(state as EditedFile, own) : new EditedFile(asNode(original).getSourceFile(), own, own);
+    return next?.parses ? next : undefined;
   }
 
   editsOf(file: string): readonly Edit[] {

@@ -2,7 +2,6 @@
 import type { Cause } from '../../rules/rule.js';
 import { describeReach } from '../analysis/describe.js';
 import type { Place } from '../analysis/types.js';
-import { asNode } from '../syntax/places.js';
 import { append, memo } from '../util/memo.js';
 import { hasLineDirective, verdictsOn, type Suppression } from './directives.js';
 import { jointPlan } from './joint-plan.js';
@@ -18,7 +17,7 @@ function joined(cause: Cause, node: Place, parts: Parts): Problem {
     places: `${parts.length} ${cause.noun}${parts.length === 1 ? '' : 's'}`,
     reach: reach ? describeReach(reach) : '',
   };
-  const fix = parts.some((part) => part.finding.fix) ? jointPlan(parts, asNode(node).getSourceFile()) : undefined;
+  const fix = parts.some((part) => part.finding.fix) ? jointPlan(parts, node.getSourceFile()) : undefined;
   return { ...problemOf(rule, { ...finding, node, messageId: cause.messageId, data, reach, fix }), parts };
 }
 

@@ -1,4 +1,7 @@
+import { dialectOf } from '../analysis/dialect.js';
+import type { SourceFile } from '../analysis/types.js';
 import { ts, type TS } from '../project/typescript.js';
+import { asNode } from '../syntax/places.js';
 
 interface Position {
   line: number;
@@ -37,23 +40,24 @@ function literalsIn(source: TS.SourceFile): [start: number, end: number][] {
   return literals.sort(([a], [b]) => a - b);
 }
 
-export function commentsIn(source: TS.SourceFile): Comment[] {
-  const positionOf = (offset: number): Position => {
+function located(source: SourceFile, type: Comment['type'], value: string, range: Located['range']): Comment {
+  const [start, end] = range.map((offset): Position => {
     const { line, character } = source.getLineAndCharacterOfPosition(offset);
     return { line: line + 1, column: character };
-  };
+  });
+  return { type, value, range, loc: { start: start!, end: end! } };
+}
+
+/** Of another language's comments, only those that disable rules. */
+export function commentsIn(file: SourceFile): Comment[] {
+  const others = dialectOf(file)?.disableCommentsIn(file);
+  if (others) return others.map(({ start, end, value }) => located(file, 'Line', value, [start, end]));
+  const source = asNode(file).getSourceFile();
   const comments: Comment[] = [];
   let from = ts.getShebang(source.text)?.length ?? 0;
   for (const [to, next] of [...literalsIn(source), [source.end, source.end] as const]) {
-    for (const match of source.text.slice(from, to).matchAll(/\/\/(.*)|\/\*([^]*?)\*\//g)) {
-      const range: [number, number] = [from + match.index, from + match.index + match[0].length];
-      comments.push({
-        type: match[1] === undefined ? 'Block' : 'Line',
-        value: match[1] ?? match[2] ?? '',
-        range,
-        loc: { start: positionOf(range[0]), end: positionOf(range[1]) },
-      });
-    }
+    for (const { index, 0: whole, 1: line, 2: block = '' } of source.text.slice(from, to).matchAll(/\/\/(.*)|\/\*([^]*?)\*\//g))
+      comments.push(located(source, line === undefined ? 'Block' : 'Line', line ?? block, [from + index, from + index + whole.length]));
     from = next;
   }
   return comments;

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import type { Linter, Rule } from 'eslint';
 import type { RuleOptions } from '../../rules/rule.js';
-import type { TS } from '../project/typescript.js';
+import { dialectOf } from '../analysis/dialect.js';
+import type { SourceFile } from '../analysis/types.js';
 import { commentsIn, programOf } from './comments.js';
 import { allRules, type Severity } from './levels.js';
 import { NAMESPACE, ruleId } from './package.js';
@@ -29,7 +30,7 @@ export interface DirectiveProblem {
 }
 
 interface DirectiveInput<Item> {
-  source: TS.SourceFile;
+  source: SourceFile;
   levels: ReadonlyMap<string, Severity>;
   /** What a rule reports in this file. A comment may switch on a rule or its `strict` option. */
   itemsOf: (rule: string, options?: Partial<RuleOptions>) => readonly Item[];
@@ -40,7 +41,7 @@ const FOR_EVERY_RULE = /^\s*eslint-(?:disable|enable)(?:-next-line|-line)?\s*(?:
 
 /** A cheap test, which spares most files the search for comments. */
 export const mayHaveDirectives = (text: string, { hasItems }: { hasItems: boolean }): boolean =>
-  text.includes(OURS) || (hasItems && text.includes('eslint-disable'));
+  text.includes(OURS) || text.includes(`${NAMESPACE}:`) || (hasItems && text.includes('eslint-disable'));
 
 function directiveProblemsOf(message: Linter.LintMessage, ran: ReadonlySet<string>): DirectiveProblem[] {
   const { line, column, endLine = line, endColumn = column } = message;
@@ -103,11 +104,12 @@ export function applyDirectives<Item extends { span: Span }>({
     if (item) results.push({ item, severity: message.severity === 2 ? 'error' : 'warn', suppression });
     else if (!suppression) directiveProblems.push(...directiveProblemsOf(message, ran));
   }
+  if (dialectOf(source)) for (const it of directiveProblems) it.message = it.message.replace('eslint-disable directive', 'disable comment');
   return { results, directiveProblems };
 }
 
 /** What silences each of one file's problems that is silenced: a disable comment, or one that turns its rule `off`. */
-export function verdictsOn(source: TS.SourceFile, problems: readonly Problem[]): Map<Problem, Suppression | 'off'> {
+export function verdictsOn(source: SourceFile, problems: readonly Problem[]): Map<Problem, Suppression | 'off'> {
   if (!mayHaveDirectives(source.text, { hasItems: true })) return new Map();
   const levels = new Map(problems.map(({ rule }) => [rule.name, 'error' as const]));
   const itemsOf = (name: string): Problem[] => problems.filter(({ rule }) => rule.name === name);

@@ -1,13 +1,13 @@
 // The fixes of a problem that stands for several.
+import type { SourceFile } from '../analysis/types.js';
 import type { Fix, FixPlan, FixScope } from '../fix/types.js';
-import type { TS } from '../project/typescript.js';
 import { append } from '../util/memo.js';
 import { Batch } from './batch.js';
 import type { Parts } from './problem.js';
 import { sentence } from './text.js';
 
 /** As many of these fixes as go together. They are equally safe, and have one title. */
-function merged(fixes: readonly [Fix, ...Fix[]], source: TS.SourceFile): Fix[] {
+function merged(fixes: readonly [Fix, ...Fix[]], source: SourceFile): Fix[] {
   const batch = new Batch(() => source);
   const made = fixes.filter(({ edits }) => batch.add(edits) === 'added');
   if (made.length <= 1) return made;
@@ -24,7 +24,7 @@ function merged(fixes: readonly [Fix, ...Fix[]], source: TS.SourceFile): Fix[] {
 
 /** ESLint takes one fix a report, so like fixes within its file become one. The command fixes each part by itself. */
 export const jointPlan =
-  (parts: Parts, source: TS.SourceFile) =>
+  (parts: Parts, source: SourceFile) =>
   (scope: FixScope): FixPlan => {
     const plans = parts.flatMap((part) => part.plan(scope) ?? []);
     const fixes = plans.flatMap((plan) => ('fixes' in plan ? plan.fixes : []));

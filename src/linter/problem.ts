@@ -1,8 +1,9 @@
 import type { Finding, Rule } from '../../rules/rule.js';
-import type { Place } from '../analysis/types.js';
+import { dialectOf } from '../analysis/dialect.js';
+import type { Place, SourceFile } from '../analysis/types.js';
 import type { FixPlan, FixScope } from '../fix/types.js';
 import { ts, type TS } from '../project/typescript.js';
-import { asNode, nodeOf } from '../syntax/places.js';
+import { asNode } from '../syntax/places.js';
 import { causeOf, printable } from './text.js';
 
 /** Lines and columns count from 1, as in ESLint's messages. */
@@ -17,7 +18,7 @@ export interface Span {
 export interface Problem {
   readonly rule: Rule;
   readonly finding: Finding;
-  readonly source: TS.SourceFile;
+  readonly source: SourceFile;
   readonly file: string;
   readonly start: number;
   readonly span: Span;
@@ -37,18 +38,15 @@ export const relatedTo = ({ parts, finding }: Problem): Problem[] =>
   parts?.filter((part) => part.finding.node !== finding.node) ?? [];
 
 /** A statement may run for pages, so only its first line is marked. */
-function endOfMark(node: TS.Node, start: number): number {
-  if (!ts.isStatement(node)) return node.end;
-  const source = node.getSourceFile();
-  return Math.min(node.end, source.getLineEndOfPosition(start));
+function endOfMark(node: TS.Node): number {
+  return ts.isStatement(node) ? Math.min(node.end, node.getSourceFile().getLineEndOfPosition(node.getStart())) : node.end;
 }
 
-export function spanOf(place: Place): Span {
-  const node = asNode(place);
+export function spanOf(node: Place): Span {
   const source = node.getSourceFile();
-  const start = node.getStart(source);
+  const start = node.getStart();
   const from = source.getLineAndCharacterOfPosition(start);
-  const to = source.getLineAndCharacterOfPosition(endOfMark(node, start));
+  const to = source.getLineAndCharacterOfPosition(dialectOf(node)?.endOfMark(node) ?? endOfMark(asNode(node)));
   return { line: from.line + 1, column: from.character + 1, endLine: to.line + 1, endColumn: to.character + 1 };
 }
 
@@ -63,10 +61,12 @@ function planOf(finding: Finding, scope: FixScope): FixPlan | undefined {
 }
 
 export function problemOf(rule: Rule, finding: Finding): Problem {
-  const source = nodeOf(finding).getSourceFile();
+  const source = finding.node.getSourceFile();
   const data = Object.fromEntries(Object.entries(finding.data).map(([key, value]) => [key, printable(value)]));
-  const template = rule.messages[finding.messageId];
-  if (template === undefined) throw new Error(`${rule.name} has no message "${finding.messageId}"`);
+  const usual = rule.messages[finding.messageId];
+  if (usual === undefined) throw new Error(`${rule.name} has no message "${finding.messageId}"`);
+  const remedy = dialectOf(source)?.remedies[rule.name]?.[finding.messageId];
+  const template = remedy === undefined ? usual : usual.slice(0, usual.lastIndexOf('. ') + 2) + remedy;
   const plans = new Map<FixScope, FixPlan | undefined>();
   return {
     rule,

@@ -39,3 +39,11 @@ export const TEST_WORD = /test|spec|e2e|mock|eval|fixture|bench|stories/i;
 
 /** A file that has one of these may be where a server starts. */
 export const MCP_WORD = /mcp|modelcontextprotocol|tools\/call|(?:register|set)(?:Tool|RequestHandler)/i;
+
+/** What marks the top of a Python package. */
+export const PYTHON_MANIFESTS = ['pyproject.toml', 'setup.py', 'requirements.txt'];
+
+export const PYTHON_TEST_FILE = /^(?:test_.*|.*_test|tests|conftest)\.py$/;
+
+/** Copies of a project's Python code that its tools leave behind. */
+export const PYTHON_OUTPUT_PATH = /(?:^|\/)(?:build\/(?:lib|bdist)[^/]*|dist|\.\w+|__pypackages__)\//;

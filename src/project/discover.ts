@@ -1,37 +1,12 @@
 import { memo } from '../util/memo.js';
-import {
-  BUILD_FILE,
-  BUILD_FOLDER,
-  FOREIGN_FOLDER,
-  LIKELY_TEST_FILE,
-  LIKELY_TEST_FOLDER,
-  LOCK_FILE,
-  QUALIFIED_DIST,
-  SUITE,
-  TEST_FILE,
-  TEST_FOLDER,
-  TOOL_OUTPUT_FOLDER,
-  TOOLING_PATH,
-} from './conventions.js';
+import { BUILD_FILE, BUILD_FOLDER, FOREIGN_FOLDER, LIKELY_TEST_FILE, LIKELY_TEST_FOLDER, LOCK_FILE, PYTHON_OUTPUT_PATH, PYTHON_TEST_FILE, QUALIFIED_DIST, SUITE, TEST_FILE, TEST_FOLDER, TOOL_OUTPUT_FOLDER, TOOLING_PATH } from './conventions.js';
 import type { Entry } from './disk.js';
 import type { Notice } from './facts.js';
 import { Git, matchesRules, type GitScope, type IgnoreRules } from './git.js';
 import { isGenerated } from './output.js';
 import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { skipped } from './parse.js';
-import {
-  ancestors,
-  childOf,
-  CODE_FILE,
-  DECLARATION_FILE,
-  folderOf,
-  isWithin,
-  nameOf,
-  pathBelow,
-  resolvePath,
-  TYPESCRIPT_FILE,
-  withoutExtension,
-} from './paths.js';
+import { ancestors, childOf, CODE_FILE, DECLARATION_FILE, folderOf, isPython, isWithin, nameOf, pathBelow, resolvePath, TYPESCRIPT_FILE, withoutExtension } from './paths.js';
 import { startsPackage } from './root.js';
 import { SETTINGS_FILE } from './settings.js';
 import { outDirsOf } from './tsconfig-files.js';
@@ -51,6 +26,7 @@ interface Place {
 export class Layout {
   /** The kind of every code file that was seen, and of every folder that was not entered. */
   readonly kinds = new Map<string, FileKind>();
+  readonly pythonKinds = new Map<string, FileKind>();
   /** Code that the settings ignore. It is not analysed, but it may call code that is. */
   readonly ignoredCode: string[] = [];
   readonly packages: string[] = [];
@@ -76,9 +52,9 @@ export class Layout {
     return layout;
   }
 
-  filesOfKind(wanted: FileKind): string[] {
+  filesOfKind(wanted: FileKind, kinds = this.kinds): string[] {
     const files: string[] = [];
-    for (const [file, kind] of this.kinds) if (kind === wanted) files.push(file);
+    for (const [file, kind] of kinds) if (kind === wanted) files.push(file);
     return files;
   }
 
@@ -147,6 +123,8 @@ export class Layout {
     if (FOREIGN_FOLDER.test(name) || entry.target) return 'other';
     if (place.kind !== 'source' && place.kind !== 'test') return place.kind;
     if (this.#git.ignores(place.git, `${folder}/`)) return this.#ignoredByGit(folder);
+    // Python's environments may have any name.
+    if (this.view.has(folder, 'pyvenv.cfg') || this.view.has(folder, 'conda-meta')) return 'other';
     const isOutput = TOOL_OUTPUT_FOLDER.test(name) || (place.depth === 0 && this.#isOutput(folder, name));
     if (isOutput) return 'build';
     return place.kind === 'test' || this.#holdsTests(folder, name, place.depth) ? 'test' : 'source';
@@ -192,6 +170,7 @@ export class Layout {
   }
 
   #addFile(file: string, name: string, entry: Entry, place: Place): FileKind {
+    if (isPython(name)) this.pythonKinds.set(file, this.#pythonKind(file, name, entry, place));
     if (!CODE_FILE.test(name)) {
       if (place.kind === 'source' && /\.(?:json|ya?ml)$/.test(name)) this.#addDataFile(file, name, place);
       return 'other';
@@ -230,6 +209,14 @@ export class Layout {
     const isTest =
       TEST_FILE.test(name) || (LIKELY_TEST_FILE.test(name) && SUITE.test(this.view.content(file)?.text ?? ''));
     return isTest ? 'test' : place.kind;
+  }
+
+  #pythonKind(file: string, name: string, entry: Entry, place: Place): FileKind {
+    const start = this.include.findLast((path) => isWithin(path, file)) ?? this.root;
+    if (start !== file && PYTHON_OUTPUT_PATH.test(pathBelow(start, file))) return 'build';
+    const kind = this.#fileKind(file, name, entry, place);
+    if (kind !== 'source' && kind !== 'test') return kind;
+    return this.#isIgnoredBySettings(file) ? 'ignored' : PYTHON_TEST_FILE.test(name) ? 'test' : kind;
   }
 
   #ignoredByGit(path: string): FileKind {

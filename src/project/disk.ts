@@ -27,7 +27,7 @@ interface Observed<Value> {
 }
 
 /** Other files, such as logs and editors' swap files, may come and go unnoticed. */
-const RELEVANT_FILE = /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|git|gitignore)$/;
+const RELEVANT_FILE = /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|git|gitignore|py)$|^(?:pyproject\.toml|requirements\.txt|pyvenv\.cfg|(?:uv|poetry|pdm)\.lock)$/;
 
 const FILE: Entry = { isFolder: false };
 const FOLDER: Entry = { isFolder: true };

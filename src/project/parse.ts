@@ -9,7 +9,7 @@ export type Parsed = { tree: TS.SourceFile; notice?: undefined } | { tree?: unde
 
 /** Octal literals and escapes such as `0755` and `\033`, which Node runs outside strict mode. */
 const LEGACY_OCTAL_ERRORS = new Set([1121, 1487, 1488, 1489]);
-const TOO_DEEP = `its code is nested or chained more than ${MAX_TREE_DEPTH} levels deep`;
+export const TOO_DEEP = `its code is nested or chained more than ${MAX_TREE_DEPTH} levels deep`;
 const TOO_SLOW = `it takes over ${MAX_PARSE_SECONDS} seconds to parse`;
 
 export function skipped(file: string, reason: string, position = 0): Notice {

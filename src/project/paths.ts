@@ -45,3 +45,5 @@ export function pathBelow(folder: string, file: string): string {
 export function withoutExtension(file: string): string {
   return file.replace(/(?:\.d)?\.[cm]?[jt]sx?$/, '');
 }
+
+export const isPython = (file: string): boolean => file.endsWith('.py');

@@ -31,7 +31,8 @@ export function findRoot(path: string, view = new View(new Disk())): string {
   const folders = [...view.upToRepository(start)];
   const nearest =
     folders.find((folder) => isPackage(view, folder) || view.has(folder, SETTINGS_FILE)) ??
-    folders.find((folder) => OTHER_MARKERS.some((name) => view.has(folder, name)));
+    folders.find((folder) => OTHER_MARKERS.some((name) => view.has(folder, name))) ??
+    folders.find((folder) => view.has(folder, 'pyproject.toml'));
   if (nearest === undefined) return start;
   return folders
     .slice(folders.indexOf(nearest) + 1)

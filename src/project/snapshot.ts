@@ -28,7 +28,7 @@ export class Snapshot implements Project {
 
   private constructor(
     readonly root: string,
-    private readonly view: View,
+    readonly view: View,
     private readonly trees: Trees,
     readonly reparses: Reparse[] | undefined,
     structure: Structure,
@@ -47,6 +47,16 @@ export class Snapshot implements Project {
       if (notice) snapshot.#parsed.set(file, { notice });
     }
     return snapshot;
+  }
+
+  get pythonFiles(): readonly string[] {
+    const { layout } = this.#structure;
+    return layout.filesOfKind('source', layout.pythonKinds).sort();
+  }
+
+  get pythonTests(): readonly string[] {
+    const { layout } = this.#structure;
+    return layout.filesOfKind('test', layout.pythonKinds);
   }
 
   source(file: string): TS.SourceFile | undefined {
@@ -95,7 +105,7 @@ export class Snapshot implements Project {
 
   largestFileAt(packageFolder: string, path: string): number | undefined {
     return memo(this.#sizes, `${packageFolder}\0${path}`, () => {
-      const folders = new Set(this.files.flatMap((file) => [...ancestors(folderOf(file))]));
+      const folders = new Set([...this.files, ...this.pythonFiles].flatMap((file) => [...ancestors(folderOf(file))]));
       // A listing has every folder, but of the files only those that may be code.
       const mayHave = (folder: string): boolean => !path.includes('/') || this.view.has(folder, path.split('/')[0]!);
       const sizes = [...folders]
@@ -138,7 +148,8 @@ export class Snapshot implements Project {
   /** `source` for exactly the paths in `files`; otherwise why the path is left out. */
   kindOf(file: string): FileKind {
     for (const path of ancestors(normalizePath(file))) {
-      const kind = this.#structure.layout.kinds.get(path);
+      const { kinds, pythonKinds } = this.#structure.layout;
+      const kind = kinds.get(path) ?? pythonKinds.get(path);
       if (kind) return kind;
     }
     return 'other';

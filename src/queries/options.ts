@@ -18,7 +18,7 @@ function ownOptions({ api, args, node, summary }: LibraryCall): Value {
         atom.kind === 'object'
           ? atom.shape === 'plain'
           : takesUnknown && (isUnknown(atom, 'any') || (atom.kind === 'library' && atom.path !== REQUEST));
-      return (args[position] ?? NOTHING).filter(isOptions);
+      return (args.at(position) ?? NOTHING).filter(isOptions);
     }),
   );
 }

@@ -133,8 +133,8 @@ class Fixer {
   }
 
   #newBatch(): Batch {
-    const { project } = this.#lint.analysis;
-    return new Batch((file) => (project.text(file) === undefined ? undefined : project.source(file)));
+    const { analysis } = this.#lint;
+    return new Batch((file) => (analysis.project.text(file) === undefined ? undefined : analysis.source(file)));
   }
 
   /** The candidates that the review lets through. A fix is shown only on the code that it will be applied to. */

@@ -1,8 +1,7 @@
 // Follows offsets and findings through the edits of a pass.
 import type { Edit, Fix } from '../../fix/types.js';
 import type { Batch } from '../../linter/batch.js';
-import { inOrder } from '../../linter/edits.js';
-import { applyEdits } from '../../linter/edits.js';
+import { applyEdits, inOrder } from '../../linter/edits.js';
 import type { Problem } from '../../linter/problem.js';
 import { resolvePath } from '../../project/paths.js';
 import type { Project } from '../../project/types.js';
@@ -67,11 +66,11 @@ export function carriedOver<Value>(
 export function withMovedPlaces(fix: Fix, before: Project, batch: Batch): Fix {
   const caveat = fix.caveat?.replace(/(?<= )([^\s`]+):(\d+)\b/g, (place, name: string, line: string) => {
     const file = resolvePath(before.root, name);
-    const [edits, source] = [batch.editsOf(file), batch.editsOf(file).length > 0 ? before.source(file) : undefined];
-    const start = source?.getLineStarts()[Number(line) - 1];
-    if (!source || start === undefined) return place;
-    const code = start + source.text.slice(start).search(/\S|$/);
-    return `${name}:${applyEdits(source.text, edits).slice(0, movedStart(code, edits)).split('\n').length}`;
+    const [edits, text] = [batch.editsOf(file), batch.editsOf(file).length > 0 ? before.text(file) : undefined];
+    const start = text && [...text.matchAll(/(?<=^|\n)/g)][Number(line) - 1]?.index;
+    if (!text || typeof start !== 'number') return place;
+    const code = start + text.slice(start).search(/\S|$/);
+    return `${name}:${applyEdits(text, edits).slice(0, movedStart(code, edits)).split('\n').length}`;
   });
   return caveat === undefined ? fix : { ...fix, caveat };
 }

@@ -19,9 +19,8 @@ export interface Coverage {
 
 /** How much was seen of each tool, resource and prompt in the chosen paths. */
 export function coverageOf({ projects }: Report): Coverage[] {
-  return projects.flatMap((project) => {
-    const { model } = project.analysis;
-    if (!model) return [];
+  const programs = projects.flatMap((project) => project.analysis.models.map((model) => ({ project, model })));
+  return programs.flatMap(({ project, model }) => {
     const isChosen = ({ node, roots }: Handler): boolean =>
       [node, ...roots.map((root) => root.node)].some((part) => project.covers(fileOf(part)));
     const gaps = groupBy(model.notices, ({ file }) => file);
@@ -69,10 +68,10 @@ export function uncheckedText(report: Report): string | undefined {
 
 export function coverageText({ projects }: Report): string {
   if (projects.every(({ analysis }) => analysis.skipped)) return 'No server leads to the files that were named.';
-  const handlers = projects.flatMap(({ analysis }) => analysis.model?.handlers ?? []);
+  const handlers = projects.flatMap(({ analysis }) => analysis.models.flatMap((model) => model.handlers));
   // A dispatcher's default branch is no handler of its own, unless there is nothing else.
   const count = handlers.filter(({ listed }) => listed).length || handlers.length;
-  const read = sumOf(projects, ({ analysis }) => analysis.project.files.length);
+  const read = sumOf(projects, ({ analysis }) => analysis.files.length);
   const chosen = sumOf(projects, ({ files }) => files.length);
   const incomplete = new Set(projects.flatMap(({ analysis }) => analysis.notices.map(({ file }) => file))).size;
   return [

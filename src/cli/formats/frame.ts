@@ -10,7 +10,7 @@ const visible = (code: string): string => printable(code.replaceAll('\t', '  '))
 
 /** The line of a finding, marked, with the line before it and the one after. */
 export function frameOf({ source, span }: Problem, style: Style, screen: Screen): string[] {
-  const starts = source.getLineStarts();
+  const starts = (source as any).getLineStarts();
   const textOf = (line: number): string => source.text.slice(starts[line - 1] ?? source.end, starts[line]).trimEnd();
   const gutter = String(span.line + 1).length;
   const room = screen.columns - gutter - 7;

@@ -1,20 +1,5 @@
 import { concat, mapConstants, onlyString, spellings } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  definedPart,
-  isTaint,
-  isUnknownPrimitive,
-  merge,
-  numbersOf,
-  onlyConstant,
-  PRIMITIVE,
-  stringsOf,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, definedPart, isTaint, isUnknownPrimitive, merge, numbersOf, onlyConstant, PRIMITIVE, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
 import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
@@ -24,7 +9,7 @@ import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, SizeTaint, Taint, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import { nodeOf } from '../../syntax/places.js';
-import { escapePattern } from '../../syntax/words.js';
+import { escapePattern } from '../../util/words.js';
 import { builtFrom } from '../objects/growth.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';

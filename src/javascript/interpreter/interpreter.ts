@@ -1,7 +1,8 @@
 import { newProbe } from '../../analysis/calls/insensitive.js';
+import { UNDEFINED } from '../../analysis/domain/values.js';
 import { Engine } from '../../analysis/engine.js';
 import type { CallSite } from '../../analysis/state/memory.js';
-import type { LibraryValue, Typed, Value } from '../../analysis/types.js';
+import type { LibraryValue, Place, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
@@ -43,6 +44,10 @@ export class Interpreter extends Engine implements Machine {
 
   call(callee: Value, self: Value, args: readonly Value[], site: CallSite): Value {
     return call(this, callee, self, args, site);
+  }
+
+  callBack(callee: Value, args: readonly Value[], node: Place): Value {
+    return call(this, callee, UNDEFINED, args, { node, via: 'callback' });
   }
 
   callMethod(receiver: Value, name: string, args: readonly Value[], node: TS.Node): Value {

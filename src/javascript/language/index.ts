@@ -9,16 +9,17 @@ import { functionName, isAsync, isFunctionNode, literalName, unwrap } from '../.
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
 import type { JsMemory } from '../machine.js';
+import { keepsCount } from '../objects/iteration.js';
 import { contracts } from './contracts.js';
-import { inputs } from './inputs.js';
-import { serving } from './serving.js';
 import { advances, isLimited } from './endings.js';
+import { inputs } from './inputs.js';
 import { LOCKS } from './locks.js';
 import { countdownOf, feeds, isArrayMaker, isCounted, shapeOf, spinOf } from './loops.js';
 import { MESSAGE_LOOPS } from './messages.js';
 import { calleeText } from './names.js';
 import { originsOf } from './origins.js';
 import { retryOf } from './retries.js';
+import { serving } from './serving.js';
 import { Terms } from './terms.js';
 import { discardOf, fateOf, isCaught, isOnlyTested, isSwallowed, useOf, waitFor, waitsIn } from './waits.js';
 
@@ -78,6 +79,7 @@ export const javascriptOf = (memory: JsMemory): Language => ({
   spinOf,
   isCounted,
   isLimited,
+  keepsCount,
   advances,
   countdownOf,
   feeds,

@@ -6,8 +6,8 @@ import { inputsIn, sanitizationOf } from '../../analysis/taint/taints.js';
 import type { Closure, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, sourceFileOf } from '../../syntax/places.js';
-import { escapePattern } from '../../syntax/words.js';
 import { perObject } from '../../util/memo.js';
+import { escapePattern } from '../../util/words.js';
 import type { Machine } from '../machine.js';
 
 export function findMethod(classes: Value, name: string): Closure | undefined {

@@ -2,19 +2,10 @@ import type { JsModel } from '../../../handlers/model.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap } from '../../../syntax/nodes.js';
-import { spellingOf } from '../../../syntax/words.js';
+import { spellingOf } from '../../../util/words.js';
 import { walkMatches } from '../../kit/names.js';
 import { isTyped } from '../../kit/style.js';
-import {
-  isAccess,
-  isFromLibrary,
-  isUnpacking,
-  memberName,
-  membersNamed,
-  nameNodeOf,
-  outermost,
-  type Members,
-} from '../../references/mentions.js';
+import { isAccess, isFromLibrary, isUnpacking, memberName, membersNamed, nameNodeOf, outermost, type Members } from '../../references/mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from '../../references/modules.js';
 import { hasRun } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';

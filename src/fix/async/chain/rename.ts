@@ -3,7 +3,7 @@ import { asyncNameFor } from '../../../catalog/heuristics.js';
 import type { Project } from '../../../project/types.js';
 import { ts, type TS } from '../../../project/typescript.js';
 import { functionName, isFunctionNode } from '../../../syntax/nodes.js';
-import { spellingOf } from '../../../syntax/words.js';
+import { spellingOf } from '../../../util/words.js';
 import type { Draft } from '../../kit/draft.js';
 import { walkMatches } from '../../kit/names.js';
 import { exportAt, isFromLibrary } from '../../references/mentions.js';

@@ -1,0 +1,51 @@
+// Libraries that read, write or convert whole documents.
+
+import type { PythonApi, PythonLibrary } from './types.js';
+
+const reads: PythonApi = { blocks: 'file', file: { paths: [0], writes: false } };
+const writes: PythonApi = { blocks: 'file', file: { paths: [0], writes: true } };
+const readsAll: PythonApi = { ...reads, yields: 'file', asText: true };
+
+export const documents: readonly PythonLibrary[] = [
+  {
+    name: 'PDF readers',
+    docs: 'https://pypdf.readthedocs.io',
+    modules: { PyPDF2: 'pypdf', fitz: 'pymupdf' },
+    api: { '{pypdf.PdfReader,pymupdf.{open,Document},pdfplumber.open,pdfminer.high_level.extract_text,pymupdf4llm.to_markdown}': readsAll },
+  },
+  {
+    name: 'Office files',
+    docs: 'https://openpyxl.readthedocs.io',
+    api: {
+      'openpyxl.{workbook,reader,excel}': { is: 'openpyxl' },
+      'openpyxl.load_workbook': { ...reads, parameters: ['filename'], returns: 'openpyxl.Workbook()' },
+      '{docx.Document,pptx.Presentation}': { ...reads, needsArgument: true },
+      '{openpyxl.Workbook,docx.Document,pptx.Presentation}().save': writes,
+      'markitdown.MarkItDown().convert': readsAll,
+    },
+  },
+  {
+    name: 'tables and pictures',
+    docs: 'https://pandas.pydata.org/docs/',
+    api: {
+      '{pandas,polars}.read_{csv,excel,json,parquet,table}': { ...reads, returns: 'pandas.DataFrame()' },
+      'pandas.read_sql{,_query}': { parameters: ['sql'], blocks: 'network', query: { sql: [[0]], deadline: {} }, returns: 'pandas.DataFrame()' },
+      'pandas.DataFrame().to_{excel,parquet}': writes,
+      'PIL.Image.open().save': writes,
+    },
+  },
+  {
+    name: 'HTML converters',
+    docs: 'https://www.crummy.com/software/BeautifulSoup/bs4/doc/',
+    api: {
+      '{bs4.BeautifulSoup,markdownify.markdownify,html2text.{html2text,HTML2Text().handle},trafilatura.extract,markdown.markdown}': { passes: 'converted' },
+      // It runs Node, where that is installed.
+      'readabilipy.{,simple_json.}simple_json_from_html_string': { passes: 'converted', blocks: 'process', onlyWith: 'use_readability' },
+    },
+  },
+  {
+    name: 'aiofiles',
+    docs: 'https://github.com/Tinche/aiofiles',
+    api: { '{aiofiles.open,anyio.open_file}': { parameters: ['file', 'mode'], file: reads.file, yields: 'file', whenWriting: { returns: 'io.File()' } } },
+  },
+];

@@ -1,0 +1,34 @@
+import type { Settings } from '../../project/facts.js';
+import { Catalog } from '../catalog.js';
+import { libraryOfSettings } from '../settings.js';
+import { databases } from './databases.js';
+import { documents } from './documents.js';
+import { frameworks } from './frameworks.js';
+import { httpClients } from './http.js';
+import { standard } from './standard.js';
+import { KEYWORDS, type PythonLibrary } from './types.js';
+import { typing } from './typing.js';
+import { vendors } from './vendors.js';
+
+/** Packages that only compute, log or configure. */
+const plain: PythonLibrary = {
+  name: 'packages that hide nothing',
+  docs: 'docs/python.md',
+  plain: 'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt'.split(' '),
+};
+
+const LIBRARIES: readonly PythonLibrary[] = [...frameworks, ...typing, standard, ...httpClients, ...databases, ...documents, ...vendors, plain];
+
+let builtIn: Catalog | undefined;
+
+/** In Python a request's options are its keywords, whatever position the settings give. */
+export function pythonCatalogFor({ blocking, requests, plain }: Settings): Catalog {
+  if ([blocking, requests, plain].every((list) => list.length === 0)) return (builtIn ??= new Catalog([], LIBRARIES));
+  const spelled = requests.map((it) => ({ ...it, optionsArgument: KEYWORDS, timeoutOption: it.timeoutOption ?? 'timeout' }));
+  return new Catalog([libraryOfSettings({ blocking, requests: spelled, plain })], LIBRARIES);
+}
+
+const FRAMEWORK_AND_STANDARD = new Set([...standard.plain!, 'mcp', 'fastmcp']);
+
+/** Whether a module comes with Python or is a framework, so that a file of the same name is not what an import means. */
+export const isKnownModule = (top: string): boolean => FRAMEWORK_AND_STANDARD.has(top);

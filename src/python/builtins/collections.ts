@@ -1,0 +1,86 @@
+// The methods of lists, sets and dictionaries.
+
+import { sizeOf } from '../../analysis/domain/objects.js';
+import { constant, isUnknown, LATER, merge, NOTHING, NULL, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { growthOf } from '../../analysis/operations/growth.js';
+import { contains } from '../../analysis/places.js';
+import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
+import { withGuards } from '../../analysis/taint/taints.js';
+import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import { elementsOf, entriesOf, entryOf, itemAt, keysIn, setItem, valuesIn } from '../interpreter/items.js';
+import { joinedLists, joinedTables } from '../interpreter/operators.js';
+import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
+
+type CollectionCall = BuiltinCall & { self: ObjectValue };
+
+/** Notes that a list has as many items as the loops around this place have turns. */
+function noteGrowth(machine: Machine, list: ObjectValue, added: Value, node: Place): void {
+  if (list.shared) return;
+  let size = union(added, growthOf(machine, list.node, node));
+  for (let { loop } = machine.frame; loop && !contains(loop.node, list.node); loop = loop.loop) size = union(size, sizeOf(loop.over).filter((it) => it.kind === 'input'));
+  if (size.length > 0) noteMutation(machine, list).sizedBy = union(list.sizedBy, size);
+}
+
+function add(machine: Machine, list: ObjectValue, item: Value, node: Place): void {
+  addItem(machine, list, item);
+  noteGrowth(machine, list, NOTHING, node);
+}
+
+export function extend(machine: Machine, list: ObjectValue, more: Value, node: Place): void {
+  for (const element of elementsOf(machine, more, node)) addItem(machine, list, element);
+  noteGrowth(machine, list, sizeOf(more), node);
+}
+
+function update({ machine, self, args, node }: CollectionCall): Value {
+  if (self.shape !== 'plain') extend(machine, self, merge(args.positional), node);
+  else {
+    const added = joinedTables(machine, [...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)], node);
+    added.properties.forEach(({ value }, name) => setItem(machine, [self], constant(name), value));
+    if (added.others.value.length > 0) setItem(machine, [self], UNKNOWN, added.others.value);
+    if (added.fallback.length > 0) alter(machine, noteMutation(machine, self), 'fallback', union(self.fallback, added.fallback));
+  }
+  return NULL;
+}
+
+/** What `get` and `pop` give: the entry, and the default unless the entry is surely there. */
+function lookUp({ machine, self, first, second = NULL, node }: CollectionCall): Value {
+  if (self.shape !== 'plain') return union(itemAt(machine, [self], UNKNOWN, node), LATER);
+  const isThere = keysIn(first)?.every((name) => self.properties.has(name)) === true;
+  return withGuards(union(entryOf(machine, self, first, node), isThere ? NOTHING : second), machine.frame.guards);
+}
+
+const listOf = (machine: Machine, node: Place, self: ObjectValue, items: readonly Value[]): Value => {
+  const isWhole = self.others.value.length + self.fallback.length === 0;
+  return [{ ...newArray(machine, node, items, { exact: isWhole && !self.shared }), sizedBy: self.sizedBy }];
+};
+
+const METHODS: Builtins<{ self: ObjectValue }> = {
+  ...alike('append add appendleft put put_nowait', ({ machine, self, first, node }: CollectionCall) => (add(machine, self, first, node), NULL)),
+  insert: ({ machine, self, second = UNKNOWN, node }) => (add(machine, self, second, node), NULL),
+  ...alike('extend update', update),
+  ...alike('get pop popleft get_nowait', lookUp),
+  setdefault(call) {
+    const { machine, self, first, second = NULL } = call;
+    setItem(machine, [self], first, union(lookUp(call).filter((atom) => !isUnknown(atom, 'later')), second));
+    return lookUp(call);
+  },
+  keys: ({ machine, self, node }) => [joinedTables(machine, [[self]], node)],
+  values: ({ machine, self, node }) => listOf(machine, node, self, valuesIn(machine, self, node)),
+  items: ({ machine, self, node }) =>
+    listOf(machine, node, self, entriesOf(machine, self, node).map((pair) => [newArray(machine, node, pair, { exact: true })])),
+  ...alike('copy union difference intersection', ({ machine, self, args, node }: CollectionCall) => [
+    (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
+  ]),
+  ...alike('remove discard clear sort reverse', ({ machine, self }: CollectionCall) => (alter(machine, self, 'exact', false), NULL)),
+  ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
+  ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),
+};
+
+export const isCollectionMethod = (name: string): boolean => Object.hasOwn(METHODS, name);
+
+export function collectionMethod(call: BuiltinCall, self: ObjectValue, name: string): Value {
+  const own = self.properties.get(name)?.value;
+  // A library's record, or a `SimpleNamespace`, may hold a function.
+  if (own && !isCollectionMethod(name)) return call.machine.call(own, call.args, call.site);
+  return isCollectionMethod(name) ? METHODS[name]!({ ...call, self }) : UNKNOWN;
+}

@@ -1,0 +1,106 @@
+// `value.name`, read and assigned.
+
+import { isProbe } from '../../analysis/calls/insensitive.js';
+import { constant, isFunction, isInstance, LATER, NOTHING, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { ownTaints } from '../../analysis/operations/data.js';
+import { newObject, noteMutation, noteRead, store } from '../../analysis/state/heap.js';
+import { withGuards } from '../../analysis/taint/taints.js';
+import type { Atom, Cell, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
+import { memo } from '../../util/memo.js';
+import { isCollectionMethod } from '../builtins/collections.js';
+import { dataAttribute } from '../builtins/data.js';
+import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
+import { given, type Machine } from '../machine.js';
+import type { Definition, Of } from '../syntax/nodes.js';
+import { methodValue } from './calls.js';
+import { bound, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf } from './classes.js';
+import { dumped, fieldsOfClass, modelMethod } from './models.js';
+import { moduleAttribute } from './modules.js';
+import { annotated } from './variables.js';
+
+/** A list, a tuple, a set or a dictionary. */
+export const isCollection = (atom: Atom): atom is ObjectValue & { shape: 'array' | 'set' | 'plain' } =>
+  atom.kind === 'object' && atom.inherits.length === 0 && atom.shape !== 'class' && atom.shape !== 'module';
+
+const isNameOrCode = (value: Value): boolean =>
+  value.every((atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''));
+
+/** A value from an object, as this request may find it. Code that has not run yet may change what is shared. */
+export function asFound(machine: Machine, object: ObjectValue, value: Value, { mayChange }: { mayChange: boolean }): Value {
+  if (!object.shared) return value;
+  if (mayChange) noteRead(machine, object.others);
+  return ownTaints(machine, mayChange && !isNameOrCode(value) ? union(value, LATER) : value);
+}
+
+function classAttribute(machine: Machine, owner: ObjectValue, name: string, node: Place): Value | undefined {
+  const classes = owner.shape === 'class' ? [owner] : classesIn(owner.inherits);
+  const cell = classCellOf(classes, name);
+  if (cell) {
+    const holder = classesIn(classes.flatMap(lineageOf)).find(({ properties }) => properties.get(name) === cell)!;
+    const value = asFound(machine, holder, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) });
+    return annotated(machine, bound(machine, value, owner, node), cell.type);
+  }
+  if (name === '__class__') return classes;
+  if (name === '__name__') return constant((classes[0]!.node as Of<'ClassDef'>).name);
+  if (name === '__dict__') return dumped(machine, [owner], node);
+  return classes.some((cls) => roleOf(cls)) ? modelMethod(machine, owner, name) : undefined;
+}
+
+function instanceAttribute(machine: Machine, object: ObjectValue, name: string, node: Place): Value {
+  const cell = object.properties.get(name);
+  if (cell && cell.value.length > 0)
+    return annotated(machine, asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) }), cell.type);
+  if (object.shared) noteRead(machine, object.others);
+  const inherited = classAttribute(machine, object, name, node);
+  if (inherited) return inherited;
+  if (object.fallback.length > 0 && !machine.memory.assignedAttributes.has(name)) return attribute(machine, object.fallback, name, node);
+  const hook = name.startsWith('__') ? undefined : classCellOf(object.inherits, '__getattr__');
+  if (hook) return machine.call(hook.value, given([object], constant(name)), { node, via: 'direct' });
+  const field = classesIn(object.inherits).flatMap(fieldsOfClass).find(({ target }) => target.id === name);
+  return annotated(machine, union(UNKNOWN, object.others.value), field?.annotation);
+}
+
+function functionAttribute(machine: Machine, fn: Closure | Native, name: string, node: Place): Value {
+  const [wrapped, own] = [machine.memory.wrapped.get(fn), fn.kind === 'function' ? fn.statics?.properties.get(name) : undefined];
+  if (own) return own.value;
+  if (name === '__wrapped__') return wrapped ?? UNKNOWN;
+  // FastMCP 2's decorators give an object that has the function as `fn`.
+  if (name === 'fn') return [fn];
+  if (name !== '__name__') return name.startsWith('__') ? PRIMITIVE : UNKNOWN;
+  if (wrapped ?? fn.kind === 'native') return attribute(machine, wrapped ?? (fn as Native).target.slice(0, 1), name, node);
+  return constant((fn as Closure & { node: Partial<Definition> }).node.name ?? '<lambda>');
+}
+
+function attributeOf(machine: Machine, atom: Atom, name: string, node: Place): Value {
+  if (atom.kind === 'library') return libraryAttribute(machine, atom, name);
+  if (isFunction(atom)) return functionAttribute(machine, atom, name, node);
+  if (atom.kind !== 'object') return dataAttribute(machine, atom, name, node);
+  if (atom.shape === 'module') return moduleAttribute(machine, atom, name, node);
+  if (atom.shape === 'class') return classAttribute(machine, atom, name, node) ?? attribute(machine, libraryBasesOf(atom), name, node);
+  if (isInstance(atom)) return instanceAttribute(machine, atom, name, node);
+  return atom.properties.get(name)?.value ?? (isCollectionMethod(name) ? methodValue(machine, [atom], name) : UNKNOWN);
+}
+
+export function attribute(machine: Machine, value: Value, name: string, node: Place): Value {
+  const result = unionOf(value, (atom) => attributeOf(machine, atom, name, node));
+  return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
+}
+
+/** Stores a value under a name or a constant key. An object that this function made has only the latest. */
+export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value): Cell {
+  const { frame } = machine;
+  const cell = memo(noteMutation(machine, object).properties, name, (): Cell => ({ value: NOTHING }));
+  const isOwn = !object.shared && object.id > frame.firstId && cell.value.length > 0 && !frame.loop;
+  if (isOwn) frame.assign(cell, value);
+  else store(machine, object, cell, value);
+  return cell;
+}
+
+export function setAttribute(machine: Machine, owner: Value, { name, node, annotation }: { name: string; node: Place; annotation?: Place }, value: Value): void {
+  for (const atom of owner) {
+    if (isProbe(atom)) machine.memory.usesArguments.add(machine.frame.summary);
+    else if (atom.kind === 'library') setLibraryAttribute(machine, atom, name, value, node);
+    else if (atom.kind === 'function') setProperty(machine, (atom.statics ??= newObject(machine, 'plain', atom.node)), name, value);
+    else if (atom.kind === 'object') setProperty(machine, atom, name, value).type ??= annotation;
+  }
+}

@@ -1,0 +1,135 @@
+// Tests. Unlike in JavaScript, an empty collection is false.
+
+import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
+import { mapConstants, onlyString } from '../../analysis/domain/text.js';
+import { atomsOf, constant, FALSE, isNullish, isString, isTaint, isUnknown, merge, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../../analysis/domain/values.js';
+import { choose, eitherWay, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
+import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { contains } from '../../analysis/places.js';
+import { equalityTest, opaqueTest, stringTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
+import { both } from '../../analysis/taint/sanitizers.js';
+import { withOtherScheme } from '../../analysis/taint/schemes.js';
+import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
+import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import { hasMode, type Machine } from '../machine.js';
+import { is, type Expression, type Of } from '../syntax/nodes.js';
+import { isCollection } from './attributes.js';
+import { elementsOf, itemAt, noteKeys } from './items.js';
+
+/** A value with each collection replaced by what its truth depends on. */
+function asTested(value: Value): Value {
+  if (!value.some(isCollection)) return value;
+  return unionOf(value, (atom) => {
+    if (!isCollection(atom)) return [atom];
+    if (atom.byDefault) return defaultingTo(false);
+    const isFull = atom.exact && atom.items.length + atom.properties.size > 0;
+    // A list of faults that is empty shows that each check before it has passed, which only the path knows.
+    return isFull && atom.shape !== 'plain' ? TRUE : PRIMITIVE;
+  });
+}
+
+export const truthIn = (value: Value): Truth => truthOf(asTested(value));
+
+export const negation = (value: Value): Value => not(asTested(value));
+
+/** Evaluates a condition, and gives all that holds on each side of it. */
+export function condition(machine: Machine, node: Expression): Truth {
+  if (is(node, 'UnaryOp') && node.op.nodeType === 'Not') {
+    const { whenTrue, whenFalse } = condition(machine, node.operand);
+    return { whenTrue: whenFalse, whenFalse: whenTrue };
+  }
+  if (!is(node, 'BoolOp')) return sidesOf(machine, truthIn(machine.evaluate(node)));
+  const operator = node.op.nodeType === 'And' ? 'and' : 'or';
+  const from = (index: number): Truth => {
+    const left = condition(machine, node.values[index]!);
+    return index + 1 < node.values.length ? shortCircuit(machine, operator, node.values[index]!, left, () => from(index + 1)) : left;
+  };
+  return from(0);
+}
+
+/** The value of `a and b` or `a or b`. */
+export function logical(machine: Machine, node: Of<'BoolOp'>, index = 0): Value {
+  const operand = node.values[index]!;
+  const left = machine.evaluate(operand);
+  if (index === node.values.length - 1) return left;
+  const sides = sidesOf(machine, truthIn(left));
+  const next = (): Value => logical(machine, node, index + 1);
+  if (node.op.nodeType === 'And') return choose(machine, operand, sides, next, () => partOf(asTested(left), { truthy: false }));
+  return choose(machine, operand, sides, () => asConfigured(partOf(left, { truthy: true })), next);
+}
+
+/** The core spells a scheme with its colon. */
+const withColons = (tested: Value, texts: Value): Value =>
+  taintsIn(tested).some((data) => hasTag(data, 'scheme')) ? mapConstants(texts, (text) => `${text}:`) : texts;
+
+export function equal(machine: Machine, left: Value, right: Value, node: Place): Value {
+  // A path is compared with a folder by its text, and a collection by its content, of which nothing follows.
+  if ([...left, ...right].some(isCollection) && !onlyConstant(right)) return PRIMITIVE;
+  const result = equals(machine, left, withColons(left, right), node, { loose: right.every(isNullish) });
+  return compared(result, [left, right], (a, b) => (a ?? null) === (b ?? null));
+}
+
+function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node: Place): Value {
+  const isTable = collection.shape === 'plain';
+  const elements = merge(elementsOf(machine, [collection], node));
+  const isClosed = collection.exact && elements.every((atom) => atom.kind === 'constant');
+  if (isSelector(sought)) {
+    if (isTable) noteKeys(machine, collection, node);
+    else for (const it of atomsOf(elements, 'constant')) noteToolNames(machine, stringsOf([it]), it.node ?? node, { decisive: false });
+    return isClosed ? FALSE : PRIMITIVE;
+  }
+  const wanted = onlyConstant(sought);
+  if (wanted && isClosed) {
+    const isThere = atomsOf(elements, 'constant').some(({ value }) => String(value) === String(wanted.value));
+    // What is shared may yet be filled.
+    if (isThere || (!collection.shared && !machine.frame.loop) || wanted.value === machine.request?.name) return constant(isThere);
+  }
+  if (taintsIn(sought).length > 0) {
+    if (taintsIn(elements).length > 0) return opaqueTest(sought);
+    return withOtherScheme(equalityTest(sought), sought, stringsOf(withColons(sought, elements)), machine.frame.guards);
+  }
+  const tested = elements.filter(isTaint);
+  return tested.length > 0 ? equals(machine, tested, sought, node) : PRIMITIVE;
+}
+
+/** `sought in container`. */
+function membership(machine: Machine, sought: Value, container: Value, node: Place): Value {
+  const outcomes = unionOf(container.filter((atom) => !isNullish(atom) && !isUnknown(atom, 'later')), (atom) => {
+    if (isCollection(atom)) return isAmong(machine, sought, atom, node);
+    if (atom.kind === 'input' && atom.path.length === 0) return booleanOf(truthOf(itemAt(machine, [atom], sought, node)));
+    if (taintsIn([atom]).length > 0) return stringTest([atom], 'includes', sought);
+    const [text, part] = [onlyString([atom]), onlyString(sought)];
+    if (text !== undefined && part !== undefined) return constant(text.includes(part));
+    // What is searched for data, and is not a string in the code, is a list from elsewhere.
+    return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
+  });
+  return outcomes.length > 0 ? outcomes : PRIMITIVE;
+}
+
+function comparison(machine: Machine, operator: string, left: Value, right: Value, node: Place): Value {
+  if (operator === 'In') return membership(machine, left, right, node);
+  if (operator === 'NotIn') return not(membership(machine, left, right, node));
+  if (operator === 'Eq' || operator === 'Is') return equal(machine, left, right, node);
+  if (operator === 'NotEq' || operator === 'IsNot') return not(equal(machine, left, right, node));
+  const [small, large] = operator.startsWith('Lt') ? [left, right] : [right, left];
+  return lessThan(machine, small, large, { orEqual: operator.endsWith('E') });
+}
+
+/** A comparison, or a chain such as `0 < n <= 100`. */
+export function compare(machine: Machine, node: Of<'Compare'>): Value {
+  const values = [node.left, ...node.comparators].map((operand) => machine.evaluate(operand));
+  const { loop } = machine.frame;
+  const outcomes = node.ops.map(({ nodeType }, index) => {
+    const [left, right] = [values[index]!, values[index + 1]!];
+    if (is(loop?.node, 'While') && contains(loop.node.test, node) && /^[LG]t/.test(nodeType) && countsTurns(machine))
+      loop.operands.push(...(nodeType.startsWith('Lt') ? [left, right] : [right, left]));
+    return comparison(machine, nodeType, left, right, node.comparators[index]!);
+  });
+  return outcomes.reduce((all, next) => {
+    const [a, b] = [truthOf(all), truthOf(next)];
+    return booleanOf({ whenTrue: a.whenTrue && b.whenTrue && both(a.whenTrue, b.whenTrue), whenFalse: eitherWay(a.whenFalse, b.whenFalse) });
+  });
+}
+
+/** A loop in a thread holds up nobody, however many turns it takes. */
+export const countsTurns = ({ frame }: Machine): boolean => !hasMode(frame.self, 'thread');

@@ -1,0 +1,98 @@
+import { sizeOf } from '../../analysis/domain/objects.js';
+import { atomsOf, constant, NOTHING, PRIMITIVE, union } from '../../analysis/domain/values.js';
+import { choose } from '../../analysis/operations/branches.js';
+import { itemsTaken } from '../../analysis/operations/data.js';
+import { inLoop, isFilled, iterate, repeating, withJumpTarget } from '../../analysis/operations/loops.js';
+import { branch } from '../../analysis/state/frame.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
+import { Scope } from '../../analysis/state/scope.js';
+import { withGuards } from '../../analysis/taint/taints.js';
+import type { Place, Value } from '../../analysis/types.js';
+import { PYTHON } from '../language/index.js';
+import { isRange } from '../language/loops.js';
+import type { Machine } from '../machine.js';
+import { bindingsOf } from '../syntax/names.js';
+import { is, ownNodesOf, type Comprehension, type Expression, type Of } from '../syntax/nodes.js';
+import { assign } from './assignment.js';
+import { condition, countsTurns } from './conditions.js';
+import { setItem, turnsOver } from './items.js';
+
+/** The count of a loop over `range(…)`, which has no items to speak of. */
+function countOf(machine: Machine, iterable: Expression, over: Value): Value[] {
+  const [range] = isRange(iterable) && countsTurns(machine) ? atomsOf(over, 'object') : [];
+  return range ? [constant(0), range.sizedBy.length > 0 ? range.sizedBy : PRIMITIVE] : [];
+}
+
+const assignedIn = (loop: Place): Iterable<string> => bindingsOf(loop).own.keys();
+
+function executeFor(machine: Machine, node: Of<'For' | 'AsyncFor'>): void {
+  const over = machine.evaluate(node.iter);
+  const isSure = isFilled(over) && !ownNodesOf(node).some((it) => is(it, 'Return', 'Raise'));
+  repeating(machine, { node, over, assigned: assignedIn(node) }, (loop) => {
+    loop.operands.push(...countOf(machine, node.iter, over));
+    for (const element of turnsOver(machine, over, node)) {
+      iterate(machine, node, { isSure }, () => {
+        assign(machine, node.target, itemsTaken(element, () => PYTHON.keepsCount(node)));
+        machine.execute(node.body);
+      });
+    }
+  });
+}
+
+function executeWhile(machine: Machine, node: Of<'While'>): void {
+  const { frame } = machine;
+  repeating(machine, { node, over: NOTHING, assigned: assignedIn(node) }, () => {
+    const { guards } = frame;
+    const turn = (): void => {
+      // What holds in the body is what the test shows; what holds after the loop says nothing of the caller's data.
+      frame.guards = condition(machine, node.test).whenTrue ?? frame.guards;
+      machine.execute(node.body);
+    };
+    if (!is(node.test, 'Constant')) iterate(machine, node, { isSure: false }, turn);
+    else withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => (turn(), repeat?.join()));
+    if (frame.guards.subjects === guards.subjects) frame.guards = guards;
+  });
+}
+
+export function executeLoop(machine: Machine, node: Of<'For' | 'AsyncFor' | 'While'>): void {
+  if (is(node, 'While')) executeWhile(machine, node);
+  else executeFor(machine, node);
+  if (node.orelse.length === 0 || !machine.frame.alive) return;
+  const { guards } = machine.frame;
+  // A `break` skips the `else`.
+  branch(machine.frame, [{ guards, run: () => machine.execute(node.orelse) }, { guards, run: () => undefined }]);
+}
+
+export function jump({ frame }: Machine, node: Of<'Break' | 'Continue'>): void {
+  const target = frame.jumps.at(-1);
+  (is(node, 'Continue') ? target?.repeat : target?.exit)?.save();
+  frame.alive = false;
+}
+
+export function comprehend(machine: Machine, node: Comprehension): Value {
+  const { frame } = machine;
+  const result = is(node, 'DictComp') ? newObject(machine, 'plain', node) : newArray(machine, node, []);
+  const take = (): void => {
+    if (is(node, 'DictComp')) setItem(machine, [result], machine.evaluate(node.key), machine.evaluate(node.value));
+    else result.items.push(withGuards(machine.evaluate(node.elt), frame.guards));
+  };
+  const nest = ([clause, ...inner]: Comprehension['generators']): void => {
+    if (!clause) return take();
+    const over = machine.evaluate(clause.iter);
+    const [source] = atomsOf(over, 'object');
+    result.sizedBy = union(result.sizedBy, sizeOf(over));
+    if (source?.byDefault) Object.assign(result, { byDefault: source.byDefault });
+    inLoop(machine, node, over, (loop) => {
+      loop.operands.push(...countOf(machine, clause.iter, over));
+      for (const element of turnsOver(machine, over, node)) {
+        for (const it of ownNodesOf(clause.target)) if (is(it, 'Name')) frame.scope.variables.set(it.id, { value: NOTHING, owner: frame });
+        assign(machine, clause.target, element);
+        filtered(clause.ifs, () => nest(inner));
+      }
+    });
+  };
+  const filtered = ([test, ...others]: readonly Expression[], body: () => void): void =>
+    test ? void choose(machine, test, condition(machine, test), () => filtered(others, body), () => undefined) : body();
+  frame.within(new Scope(frame.scope), () => nest(node.generators));
+  return [result];
+}

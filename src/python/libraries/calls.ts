@@ -1,0 +1,94 @@
+// Calls that the catalog describes.
+
+import { exactList } from '../../analysis/domain/objects.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
+import { atomsOf, definedPart, isInstance, isUnknownPrimitive, merge, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { RecordedLibraryCall } from '../../analysis/events.js';
+import { plainInput } from '../../analysis/operations/data.js';
+import { confinedTo, DECLARED_SIZE, declaredSize, newLibraryValue, passedOn, recordLibraryCall, yielded } from '../../analysis/operations/libraries.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
+import { test } from '../../analysis/taint/guards.js';
+import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { subjectOfClientData } from '../../analysis/taint/sources.js';
+import { mapTaints, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { LibraryCall, LibraryValue, Place, Value } from '../../analysis/types.js';
+import { parentOf } from '../../catalog/paths.js';
+import type { PythonApi, Runs } from '../../catalog/python/types.js';
+import { joinedPath } from '../builtins/paths.js';
+import { noteMount, noteServer, register } from '../handlers/registrations.js';
+import { runCallbacks } from '../interpreter/calls.js';
+import { elementsOf } from '../interpreter/items.js';
+import { apiOf, argumentAt, given, made, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
+import { eventArguments, formOf } from './forms.js';
+import { setLibraryAttribute } from './values.js';
+
+/** Runs the function that a thread, a pool or a task group is given, with the arguments that follow it. */
+function runGiven(machine: Machine, call: LibraryCall, { at, name, thread, takes = 'following' }: Runs, args: Arguments, site: Site): Value {
+  const { node } = site;
+  const callee = argumentAt(args, at, name) ?? NOTHING;
+  const following = args.positional.slice(at + 1);
+  const modes = withMode(machine, modesAt(machine, site), 'thread', thread ? 'on' : 'off');
+  const run = (own: Arguments, place = node): Value => machine.call(callee, own, { node: place, via: 'callback', library: call, modes });
+  if (takes === 'later') return [made(callee, (own, later) => run(own, later.node))];
+  if (takes === 'following') return run({ ...args, positional: following, keywords: new Map([...args.keywords].filter(([key]) => key !== name)) });
+  if (takes === 'items') return [newArray(machine, node, [run(given(...following.map((list) => merge(elementsOf(machine, list, node)))))])];
+  const keywords = atomsOf(args.keywords.get('kwargs') ?? NOTHING, 'object').flatMap(({ properties }) => [...properties]);
+  run({ ...given(...(exactList(args.keywords.get('args') ?? NOTHING)?.items ?? [])), keywords: new Map(keywords.map(([key, cell]) => [key, cell.value])) });
+  return UNKNOWN;
+}
+
+/** A record of the protocol's, such as `TextContent(…)`, is as plain as a dictionary. */
+function recordOf(machine: Machine, api: PythonApi, args: Arguments, node: Place): Value {
+  const named = (api.parameters ?? []).flatMap((name, index): [string, Value][] => (args.positional[index] ? [[name, args.positional[index]]] : []));
+  return newRecord(machine, node, Object.fromEntries([...named, ...args.keywords]), args.open);
+}
+
+/** The data that a call hands on. A path that holds none stays as it was. */
+function handedOn(machine: Machine, call: LibraryCall, args: Arguments): Value {
+  const first = args.positional[0] ?? merge(args.keywords.values());
+  const data = passedOn(machine, new RecordedLibraryCall(machine, call.callee, [first], call.node));
+  if (apiOf(call).encodesInput) return mapTaints(data, (it) => (it.kind === 'input' ? tagged(it, 'encoded') : it));
+  if (call.api.passes !== 'normalised') return data;
+  return union(data, definedPart(first).flatMap((atom) => (taintsIn([atom]).length > 0 ? [] : atom.kind === 'constant' || isUnknownPrimitive(atom) ? [atom] : concat([[atom], PRIMITIVE]))));
+}
+
+function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Site): Value {
+  const { callee } = call;
+  const api = apiOf(call);
+  const [first = UNKNOWN] = call.args;
+  if (api.handles) return register(machine, call, api.handles, args);
+  if (api.framework) noteServer(machine, call, args);
+  if (api.mounts) noteMount(machine, args);
+  if (api.runs) return runGiven(machine, call, api.runs, args, site);
+  if (api.returnsArgument !== undefined) return call.args[api.returnsArgument] ?? UNKNOWN;
+  if (api.givesInput) return [plainInput(machine, subjectOfClientData(api.givesInput), [api.givesInput.name])];
+  if (api.confinesPath) return confinedTo(first, joinedPath(machine, args.positional, site.node));
+  if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);
+  if (api.measures === true && api.returns === undefined) return [declaredSize(DECLARED_SIZE.file, call)];
+  if (callee.origin && /^content-length$/i.test(onlyString(first) ?? '')) return [declaredSize(DECLARED_SIZE.body, call)];
+
+  const data = union(yielded(machine, call), api.passes ? handedOn(machine, call, args) : NOTHING);
+  if (data.length > 0 && api.returns === undefined) return data;
+  if (api.givesText) return PRIMITIVE;
+  const result = newLibraryValue(machine, api.returns ?? `${callee.path}()`, call);
+  // What a library is not known to do with a function, it is taken to do off the loop.
+  const returned = callee.known ? NOTHING : runCallbacks(machine, args, { ...site, library: call });
+  return merge([[result], data, returned]);
+}
+
+export function callLibrary(machine: Machine, target: LibraryValue, args: Arguments, site: Site): Value {
+  const { node } = site;
+  if (apiOf(target).isRecord) return recordOf(machine, target.api, args, node);
+  // An error, or a built-in function that nothing depends on.
+  if (!target.known && target.path.startsWith('builtins.')) return UNKNOWN;
+  let callee = formOf(machine, target, args, modesAt(machine, site));
+  const api = apiOf(callee);
+  // A pool of threads is there before the call, and limits it.
+  if (api.runs?.thread && !callee.origin) callee = { ...callee, origin: new RecordedLibraryCall(machine, callee, [], node) };
+  const call = recordLibraryCall(machine, callee, eventArguments(machine, api, args, node), node);
+  if (api.exits) machine.frame.neverReturns = true;
+  // An adapter of the project's own may give every request a timeout.
+  if (api.extendsClient && callee.origin && args.positional.some((value) => value.some(isInstance)))
+    setLibraryAttribute(machine, newLibraryValue(machine, parentOf(callee.path), callee.origin), api.extendsClient, UNKNOWN, node);
+  return resultOf(machine, call, args, site);
+}
