@@ -1,6 +1,6 @@
 // A project's Python files, and where their imports lead.
 import { relative } from 'node:path/posix';
-import { isKnownModule } from '../catalog/python/index.js';
+import { isInCatalog, isKnownModule } from '../catalog/python/index.js';
 import { PYTHON_MANIFESTS } from '../project/conventions.js';
 import type { Notice, Package, ProjectFacts, Settings } from '../project/facts.js';
 import { skipped } from '../project/parse.js';
@@ -114,7 +114,7 @@ export class PythonProject implements ProjectFacts {
 
   /** The folder on `sys.path` that has a top-level module: beside the importer or a package around it, or in `src`. */
   #baseOf(top: string, importer: string): string | undefined {
-    const isLibrary = isKnownModule(top) || this.packageOf(importer).dependencies.has(top);
+    const isLibrary = isKnownModule(top) || isInCatalog(top) || this.packageOf(importer).dependencies.has(top);
     const around = [...ancestors(folderOf(importer))].filter((it) => isWithin(this.root, it) || this.#isPackage(childOf(it, top)));
     const has = (folder: string): boolean => {
       const found = this.moduleAt(childOf(folder, top));

@@ -36,7 +36,7 @@ function mongoRows(root: string, makers: string, blocks?: BlockingCost): PythonR
     [database]: { otherMembers: collection, itemsAre: collection },
     [`${database}.get_collection`]: { returns: collection },
     [`{${root}.Client().list_database_names,${database}.{command,list_collection_names}}`]: { blocks },
-    [`${collection}.{find,aggregate}`]: { blocks, query, returns: cursor },
+    [`${collection}.{find,aggregate}`]: { blocks, query, returns: cursor, isLazy: true },
     [`${cursor}.{sort,skip,limit}`]: { buildsQuery: true, returns: cursor },
     [`${cursor}.__iter__`]: { yields: 'rows' },
     [`${collection}.{find_one,find_one_and_update,count_documents,distinct,{insert,update,delete}_{one,many},replace_one,bulk_write,create_index}`]: { blocks, query },

@@ -44,6 +44,7 @@ export const httpClients: readonly PythonLibrary[] = [
       ...requestRows('httpx', HTTPX, { ...viaHttpx, blocks: 'network' }, 'request,stream'),
       ...requestRows('httpx.Client()', HTTPX, { ...viaHttpx, blocks: 'network' }, 'request,stream'),
       ...requestRows('httpx.AsyncClient()', HTTPX, viaHttpx, 'request,stream'),
+      'httpx.{,Client().}stream': { isLazy: true },
       'httpx.{Client,AsyncClient}': { configures: KEYWORDS, noneIsOff: true },
       'httpx.Response().{text,content}': { holds: 'page' },
       'httpx.Response().json': { yields: 'reply' },

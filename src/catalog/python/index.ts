@@ -21,9 +21,11 @@ const LIBRARIES: readonly PythonLibrary[] = [...frameworks, ...typing, standard,
 
 let builtIn: Catalog | undefined;
 
+const builtInCatalog = (): Catalog => (builtIn ??= new Catalog([], LIBRARIES));
+
 /** In Python a request's options are its keywords, whatever position the settings give. */
 export function pythonCatalogFor({ blocking, requests, plain }: Settings): Catalog {
-  if ([blocking, requests, plain].every((list) => list.length === 0)) return (builtIn ??= new Catalog([], LIBRARIES));
+  if ([blocking, requests, plain].every((list) => list.length === 0)) return builtInCatalog();
   const spelled = requests.map((it) => ({ ...it, optionsArgument: KEYWORDS, timeoutOption: it.timeoutOption ?? 'timeout' }));
   return new Catalog([libraryOfSettings({ blocking, requests: spelled, plain })], LIBRARIES);
 }
@@ -32,3 +34,7 @@ const FRAMEWORK_AND_STANDARD = new Set([...standard.plain!, 'mcp', 'fastmcp']);
 
 /** Whether a module comes with Python or is a framework, so that a file of the same name is not what an import means. */
 export const isKnownModule = (top: string): boolean => FRAMEWORK_AND_STANDARD.has(top);
+
+export const isInCatalog = (top: string): boolean => builtInCatalog().isKnown(builtInCatalog().modulePath(top));
+
+export const isStandardModule = (top: string): boolean => standard.plain!.includes(top);

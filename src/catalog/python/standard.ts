@@ -9,7 +9,7 @@ export const PATH = 'pathlib.Path()';
 const reading: FileApi = { paths: [0], writes: false };
 const writing: FileApi = { paths: [0], writes: true };
 const probe: PythonApi = { blocks: 'metadata', file: reading, probes: true, givesText: true };
-const opens: PythonApi = { parameters: ['file', 'mode'], blocks: 'file', file: reading, yields: 'file', whenWriting: { returns: 'io.File()' } };
+const opens: PythonApi = { parameters: ['file', 'mode'], blocks: 'file', file: reading, yields: 'file', isLazy: true, whenWriting: { returns: 'io.File()' } };
 const converts: PythonApi = { passes: 'converted' };
 
 const files: PythonRows = {
@@ -25,7 +25,8 @@ const files: PythonRows = {
   'os.stat_result().st_size': { measured: true },
   'os.path.getsize': { ...probe, measures: true },
   [`{${PATH}.{iterdir,glob},os.{listdir,scandir},glob.{glob,iglob}}`]: { blocks: 'metadata', file: reading, lists: true, returns: 'os.Entries()' },
-  [`{${PATH}.{rglob,walk},os.walk}`]: { blocks: 'file', file: reading, walks: true, returns: 'os.Entries()' },
+  [`{${PATH}.{iterdir,glob},os.scandir,glob.iglob}`]: { isLazy: true },
+  [`{${PATH}.{rglob,walk},os.walk}`]: { blocks: 'file', file: reading, walks: true, isLazy: true, returns: 'os.Entries()' },
   [`{${PATH}.mkdir,os.{mkdir,makedirs}}`]: { blocks: 'metadata', file: writing, makesFolder: true, givesText: true },
   [`{${PATH}.{unlink,rmdir,touch,chmod},os.{remove,unlink,rmdir,chmod}}`]: { blocks: 'metadata', file: writing, givesText: true },
   [`{${PATH}.{rename,replace},os.{rename,replace}}`]: { blocks: 'metadata', file: { paths: [0, 1], writes: true }, givesText: true },
@@ -104,6 +105,7 @@ const network: PythonRows = {
     parameters: ['url', 'data', 'timeout'], blocks: 'network',
     request: { client: URLLIB, url: [[0], [0, 'url']], options: [KEYWORDS] },
     returns: 'http.client.HTTPResponse()',
+    isLazy: true,
   },
   'urllib.request.Request': { isRecord: true, parameters: ['url', 'data'] },
   'urllib.request.urlretrieve': {

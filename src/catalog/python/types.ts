@@ -56,6 +56,8 @@ export interface PythonApi extends Api {
   extendsClient?: string;
   /** What it gives is a string or a number. */
   givesText?: true;
+  /** What it gives does its work later, as it is read or iterated. */
+  isLazy?: true;
   /** As a method, only a path has it. */
   isDistinctive?: true;
   /** With `passes`: what it makes of an input has only harmless characters. */

@@ -48,6 +48,8 @@ export const vendors: readonly PythonLibrary[] = [
       'git.Repo().git.{diff,show,log,status,blame,grep,ls_files}': { ...git, yields: 'output' },
       'git.Repo().{iter_commits,is_dirty,create_head,create_tag,blame,archive,index.{add,commit,reset,remove}}': git,
       'git.Repo().{remote(),remotes.origin}.{fetch,pull,push}': git,
+      'git.Repo().iter_commits': { isLazy: true },
+      'git.exc': {},
       'git.Repo().commit': { returns: 'git.Commit()' },
       'git.Repo().head.commit': { is: 'git.Commit()' },
       'git.Commit().parents': { itemsAre: 'git.Commit()' },
@@ -57,7 +59,7 @@ export const vendors: readonly PythonLibrary[] = [
   {
     name: 'arxiv',
     docs: 'https://lukasschwab.me/arxiv.py/',
-    api: { 'arxiv.{Client().results,Search().results,Result().download_pdf}': { blocks: 'network', vendor: { name: 'arXiv', deadline: {} } } },
+    api: { 'arxiv.{Client().results,Search().results,Result().download_pdf}': { blocks: 'network', isLazy: true, vendor: { name: 'arXiv', deadline: {} } } },
   },
   client({ name: 'boto3', docs: 'https://boto3.amazonaws.com/v1/documentation/api/latest/', makers: 'boto3.{,Session().,session.Session().}{client,resource}', narrows: 'get_paginator,get_waiter,Table,Bucket,Object,Queue', local: 'generate_presigned_url,generate_presigned_post,can_paginate,meta' }),
   client({ name: 'OpenAI', docs: 'https://github.com/openai/openai-python', makers: '{openai.{,Azure}OpenAI,groq.Groq}', narrows: 'with_options,copy' }),

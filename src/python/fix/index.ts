@@ -1,4 +1,25 @@
-import type { Fixers } from '../../fix/types.js';
+import type { Fixers, FixPlan } from '../../fix/types.js';
 import type { PythonModel } from '../handlers/model.js';
+import { fixBlocking } from './offload.js';
+import { fixResultSize } from './size.js';
+import { fixStdout } from './stderr.js';
+import { fixTimeout, timeoutAt } from './timeout.js';
+import { fixOpenHost } from './url.js';
 
-export const pythonFixersFor = (model: PythonModel): Fixers => new Proxy({}, {get: (_, k) => k === 'timeoutsAt' ? () => ({call: 30000, client: undefined}) : () => ({fixes: model ? [] : []})}) as Fixers;
+/** For a fault whose remedy is its author's to choose. The message says what that is. */
+const advise = (): FixPlan => ({ fixes: [] });
+
+export const pythonFixersFor = (model: PythonModel): Fixers => ({
+  awaitCall: (call) => fixBlocking(model, call),
+  awaitSleep: (call) => fixBlocking(model, call),
+  addDeadline: (call) => fixTimeout(model, call),
+  timeoutsAt: (call) => ({ call: timeoutAt(model, call), client: undefined }),
+  guardHost: ([call]) => fixOpenHost(model, call),
+  cutResult: (payload, senders, _, maxBytes) => fixResultSize(payload, senders, maxBytes),
+  writeToStderr: fixStdout,
+  freeEventLoop: advise,
+  guardPath: advise,
+  avoidShell: advise,
+  limitFanOut: advise,
+  dispatchConcurrently: advise,
+});

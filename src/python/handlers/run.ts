@@ -2,8 +2,7 @@
 
 import type { Selection } from '../../analysis/dispatch.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, definedPart, isFunction, nextId, NOTHING, NULL, union } from '../../analysis/domain/values.js';
+import { atomsOf, constant, definedPart, isFunction, nextId, NOTHING, NULL, stringsOf, union } from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
 import type { Handler } from '../../analysis/model.js';
 import { plainInput } from '../../analysis/operations/data.js';
@@ -134,8 +133,9 @@ export function nameOfHandler(machine: Machine, { handles, options, callee, even
   if (handles.parameters) return undefined;
   const written = options.keywords.get('name') ?? (handles.kind === 'resource' ? undefined : options.positional[0]);
   const own = written && definedPart(written).length > 0 ? definedPart(written) : machine.attribute(callee, '__name__', event.node);
-  const name = onlyString(own);
-  return name === undefined ? undefined : (machine.memory.prefixes.get(event.callee.origin) ?? '') + name;
+  // A name that a setting may prefix is given as it is by default.
+  const [name, other] = stringsOf(own);
+  return name === undefined || other !== undefined ? undefined : (machine.memory.prefixes.get(event.callee.origin) ?? '') + name;
 }
 
 export function newRun(machine: Machine, registered: Registered, selection?: Selection): Run {

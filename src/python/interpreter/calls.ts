@@ -99,7 +99,7 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
   const owners = receiver.filter(hasAttributes);
   const collections = receiver.filter(isCollection);
   // An unknown alternative says nothing new beside one that has the method.
-  const isSurplus = (atom: Atom): boolean => atom.kind === 'unknown' && owners.length + collections.length > 0;
+  const isSurplus = (atom: Atom): boolean => atom.kind === 'unknown' && (owners.length > 0 || (collections.length > 0 && atom.sort === 'later'));
   const data = receiver.filter((atom) => atom.kind !== 'object' && !hasAttributes(atom) && !isNullish(atom) && !isSurplus(atom));
   const ways: (() => Value)[] = collections.map((one) => () => collectionMethod(builtinCall(machine, args, site), one, name));
   if (owners.length > 0) {
@@ -109,7 +109,7 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
   if (data.length > 0) {
     const isLost = mayBeUnknown(data, 'any') || data.every((atom) => isUnknown(atom, 'later'));
     // Other methods of an unknown value are mostly those of plain data.
-    const isWorthSaying = isLost && (machine.memory.functionNames.has(name) || is(site.node.parent, 'Await'));
+    const isWorthSaying = isLost && collections.length === 0 && (machine.memory.functionNames.has(name) || is(site.node.parent, 'Await'));
     ways.push(() => dataMethod(builtinCall(machine, args, site), data, name) ?? callUnknown(machine, data, args, site, { isWorthSaying }));
   }
   const result = ways.length > 0 ? eachOf(machine, ways, (way) => way()) : NOTHING;

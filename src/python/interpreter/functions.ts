@@ -12,10 +12,11 @@ import { Scope } from '../../analysis/state/scope.js';
 import type { Closure, Place, Summary, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/python/frameworks.js';
 import type { FunctionName, Settings } from '../../project/facts.js';
+import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
 import { enterLibrary } from '../libraries/values.js';
 import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { functionAround, is, isCallable, isDefinition, isGenerator, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import { docstringOf, functionAround, is, isCallable, isDefinition, isGenerator, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
 import { argumentsOf } from './calls.js';
 import { classCellOf } from './classes.js';
 import { itemAt } from './items.js';
@@ -157,8 +158,11 @@ export function callClosure(machine: Machine, callee: Closure, args: Arguments, 
 export const isNamedBy = (fn: Callable, names: readonly FunctionName[]): boolean =>
   names.some(({ file = fileOf(fn), name }) => name === PYTHON.functionName(fn) && file === fileOf(fn));
 
+/** A function's docstring may say what the settings could. */
+const markOf = perObject((fn: Callable) => /@mcp-lint (guard|limiter)\b/.exec(docstringOf(fn)?.getText() ?? '')?.[1] as 'guard' | 'limiter' | undefined);
+
 const trustIn = ({ guards, limiters }: Settings, fn: Callable): 'guard' | 'limiter' | undefined =>
-  isNamedBy(fn, guards) ? 'guard' : isNamedBy(fn, limiters) ? 'limiter' : undefined;
+  isNamedBy(fn, guards) ? 'guard' : isNamedBy(fn, limiters) ? 'limiter' : markOf(fn);
 
 /** What `with` binds: the result of `__enter__`, or what a generator yields. */
 export function entered(machine: Machine, manager: Value, node: Place): Value {

@@ -110,3 +110,8 @@ export const isGenerator: (fn: Callable) => boolean = perObject((fn) =>
 /** Whether it is `if __name__ == "__main__":`. */
 export const isMainGuard = (node: Place): node is Of<'If'> =>
   is(node, 'If') && /^(?:__name__\s*==\s*(["'])__main__\1|(["'])__main__\2\s*==\s*__name__)$/.test(node.test.getText());
+
+export function docstringOf(code: Callable | Module): Statement | undefined {
+  const [first] = is(code, 'Lambda') ? [] : code.body;
+  return is(first, 'Expr') && stringIn(first.value) !== undefined ? first : undefined;
+}

@@ -1,0 +1,52 @@
+// Whether a handler is the framework's alone, and so may turn async.
+
+import { describePlace } from '../../analysis/describe.js';
+import { contains, fileOf } from '../../analysis/places.js';
+import type { Place } from '../../analysis/types.js';
+import { Blocked } from '../../fix/kit/plan.js';
+import { isWithin, pathBelow } from '../../project/paths.js';
+import { spellingOf } from '../../util/words.js';
+import type { PythonModel } from '../handlers/model.js';
+import { threaded } from '../interpreter/functions.js';
+import { scopeOf } from '../syntax/names.js';
+import { is, isDefinition, isGenerator, lastNameOf, nodesUnder, stringIn, type Definition, type Expression } from '../syntax/nodes.js';
+import type { Draft } from './draft.js';
+
+const isRegistration = (decorator: Expression): boolean =>
+  /^(?:mcp_)?(?:tool|resource|prompt|call_tool|get_prompt|read_resource)$/.test(lastNameOf(is(decorator, 'Call') ? decorator.func : decorator));
+
+/** The files, tests among them, that may use a function by its name. */
+export function mentionersOf({ project }: PythonModel, fn: Definition): string[] {
+  const source = fn.getSourceFile();
+  const isOwnMention = nodesUnder(source).some((it) => lastNameOf(it) === fn.name && (is(it, 'Attribute') || !is(fn.parent, 'ClassDef')));
+  const others = [...project.files, ...project.snapshot.pythonTests].filter(
+    (file) => file !== source.fileName && spellingOf(fn.name).test(project.text(file)) && project.importsOf(file).some((name) => isWithinModule(project.resolve(name, file) ?? file, source.fileName)),
+  );
+  return [...(isOwnMention ? [source.fileName] : []), ...others];
+}
+
+/** A package may hand on the names of its modules. */
+const isWithinModule = (imported: string, file: string): boolean => isWithin(imported.replace(/\/__init__\.py$/, ''), file);
+
+/** Whether nothing but a framework can call it: a decorator registers it, and its name is used nowhere. */
+export const isClosed = (model: PythonModel, fn: Place): boolean =>
+  isDefinition(fn) && fn.decorator_list.length > 0 && fn.decorator_list.every(isRegistration) && mentionersOf(model, fn).length === 0 && !nodesUnder(fn.getSourceFile()).some((it) => stringIn(it) === fn.name && !fn.decorator_list.some((decorator) => contains(decorator, it)));
+
+/** Makes a handler's `def` an `async def`. Gives what may break for it. */
+export function makeAsync(model: PythonModel, draft: Draft, fn: Place): string[] {
+  if (is(fn, 'AsyncFunctionDef')) return [];
+  if (!isDefinition(fn)) throw new Blocked('the handler is a lambda');
+  const name = `\`${fn.name}\``;
+  const caller = model.callsTo(fn).find(({ via }) => via !== 'handler');
+  if (caller) throw new Blocked(`${name} is also called without \`await\` at ${describePlace(caller.node)}`);
+  if (!model.handlers.some(({ definition }) => definition === fn) || !fn.decorator_list.every(isRegistration))
+    throw new Blocked(`a decorator that expects a plain function wraps the handler at ${describePlace(fn)}`);
+  if (isGenerator(fn)) throw new Blocked(`${name} is a generator`);
+  // In a thread it may block as it likes, and on the loop it may not.
+  if (model.callsTo(fn).some(({ callee }) => threaded.has(callee))) throw new Blocked(`${name} also runs in a thread`);
+  const call = nodesUnder(fn.getSourceFile()).find((it) => is(it, 'Call') && is(it.func, 'Name') && it.func.id === fn.name && scopeOf(fn.name, it) === scopeOf(fn.name, fn));
+  if (call) throw new Blocked(`${name} is also called without \`await\` at ${describePlace(call)}`);
+  draft.insert(fn, fn.pos, 'async ');
+  const others = mentionersOf(model, fn).filter((file) => file !== fileOf(fn));
+  return others.slice(0, 1).map((file) => `${name} is now async, so ${pathBelow(model.project.root, file)} must await it`);
+}
