@@ -2,7 +2,7 @@ import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
 import { comparesLongTexts } from '../src/queries/comparisons.js';
-import { isRepeated } from '../src/queries/repetition.js';
+import { isRepeated, walksAround } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
@@ -55,11 +55,14 @@ export const noBlockingCall: Rule<MessageId> = {
       cost: COSTS.cpu,
     }));
     const waits = sitesOf(model, model.libraryCalls.filter(blocks)).map(
-      ({ node, events: [call], reach }): Finding<MessageId> => ({
+      ({ node, events, events: [call], reach }): Finding<MessageId> => ({
         node,
         reach,
         messageId: call.api.blocks!,
-        data: { call: describeCallee(call), reach: describeReach(reach) },
+        data: {
+          call: describeCallee(call),
+          reach: describeReach((call.api.blocks === 'metadata' && model.reachOf(walksAround(events))) || reach),
+        },
         cost: COSTS[call.api.blocks!],
         fix: (scope) => (call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope)),
       }),

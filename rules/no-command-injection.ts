@@ -1,20 +1,22 @@
-import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeNames, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
 import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
 import { hasTag } from '../src/analysis/taint/taints.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { optionInjectionsOf, type OptionInjection } from '../src/queries/command-options.js';
-import { isAnyCommand, missedBy, shellFaultsOf, type Injection } from '../src/queries/shells.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
+import { isCheckedAsParsed, isOpenCommand } from '../src/queries/open-commands.js';
+import { missedBy, shellFaultsOf, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, Rule } from './rule.js';
 
-const REACHES = 'The argument `{{input}}` of {{reach}} reaches the shell of `{{call}}`';
+const REACHES = 'The argument {{input}} of {{reach}} reaches the shell of `{{call}}`';
 const LOCAL_REMEDY = 'Run the program with an argument list and no shell.';
 const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
 
 function messageFor(call: LibraryCall, injection: Injection): MessageId {
   const { input, quote, sanitizers } = injection;
-  if (isAnyCommand(call, injection)) return 'anyCommand';
+  if (isOpenCommand(call, injection)) return 'anyCommand';
   if (injection.isInner) return 'innerShell';
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix) && injection.starts) return 'firstWord';
   if (missedBy(injection)) return 'filter';
@@ -30,11 +32,11 @@ const messages = {
   firstWord: `${REACHES}. A check of how it starts also passes "…; any command". {{remedy}}`,
   innerShell: `${REACHES}. It is quoted for that shell, but not for the one that the line starts. Quote it for each.`,
   splitLine:
-    'The argument `{{input}}` of {{reach}} is in a line that is split on spaces for `{{call}}`, so a space in it adds options. Build the list of arguments directly.',
+    'The argument {{input}} of {{reach}} is in a line that is split on spaces for `{{call}}`, so a space in it adds options. Build the list of arguments directly.',
   option:
-    'The argument `{{input}}` of {{reach}} starts a word of the command that `{{call}}` runs, so it can be an option such as `{{example}}`. Refuse a value that starts with "-", or end the options before it.',
+    'The argument {{input}} of {{reach}} starts a word of the command that `{{call}}` runs, so it can be an option such as `{{example}}`. Refuse a value that starts with "-", or end the options before it.',
   anyCommand:
-    'The argument `{{input}}` of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
+    'The argument {{input}} of {{reach}} is the command that `{{call}}` runs, so a prompt injection can run anything. Offer fixed commands, or run it in a sandbox.',
 };
 
 type MessageId = keyof typeof messages;
@@ -45,13 +47,13 @@ function optionFindings(model: Model, { strict }: { strict: boolean }): Finding<
     const faults = [...optionInjectionsOf(call), ...shellFaultsOf(call).options];
     return faults.find(({ option }) => option?.isGrave !== false) ?? (strict ? faults[0] : undefined);
   };
-  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events: [call], fault, reach }) => ({
+  return faultSitesOf(model, model.libraryCalls, faultOf).map(({ node, events, fault, faults, reach }) => ({
     node,
     reach,
     messageId: fault.option ? 'option' : 'splitLine',
     data: {
-      input: describeInput(fault.input),
-      call: describeCallee(call),
+      input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!.input)),
+      call: describeCallee(events[0]),
       reach: describeReach(reach),
       example: fault.option?.example ?? '',
     },
@@ -72,16 +74,16 @@ export const noCommandInjection: Rule<MessageId> = {
     const injectionOf = (call: LibraryCall): Injection | undefined => {
       const injections = call.api.process ? shellFaultsOf(call).injections : [];
       // Whoever may write the command gains nothing by injecting into the rest of it.
-      const whole = injections.find((injection) => isAnyCommand(call, injection));
-      return !whole ? injections[0] : strict ? whole : undefined;
+      const whole = injections.find((injection) => isOpenCommand(call, injection));
+      return !whole ? injections.find((it) => !isCheckedAsParsed(model, it)) : strict ? whole : undefined;
     };
     const findings = faultSitesOf(model, model.libraryCalls, injectionOf).map(
-      ({ node, events: [call], fault: injection, reach }): Finding<MessageId> => ({
+      ({ node, events, events: [call], fault: injection, faults, reach }): Finding<MessageId> => ({
         node,
         reach,
         messageId: messageFor(call, injection),
         data: {
-          input: describeInput(injection.input),
+          input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!.input)),
           call: describeCallee(call),
           missed: JSON.stringify(missedBy(injection) ?? ''),
           reach: describeReach(reach),

@@ -1,15 +1,18 @@
-import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeNames, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { pathFaultsOf, type Traversal } from '../src/queries/paths.js';
 import { sitesOf } from '../src/queries/sites.js';
 import { upstreamPathsOf } from '../src/queries/upstream-paths.js';
 import { keyAt, withCauses } from './causes.js';
 import type { Cause, Finding, Rule } from './rule.js';
 
-const REACHES = 'The argument `{{input}}` of {{reach}} reaches the path of `{{call}}`';
+const REACHES = 'The argument {{input}} of {{reach}} reaches the path of `{{call}}`';
 const REMEDY = 'Resolve the path, and check that it starts with the folder and a separator.';
 
 const CONFINE = 'Keep it inside the folders that the user allows.';
+
+const CHANGES = 'change a file';
 
 const messages = {
   joined: `${REACHES}, where "../" in it leaves the folder. ${REMEDY}`,
@@ -18,14 +21,14 @@ const messages = {
   absolute: `${REACHES}. Refusing ".." still lets an absolute path replace the folder. ${REMEDY}`,
   forgotten: `${REACHES} without the folder check that guards {{guarded}}. Check it in the same way.`,
   anywhere: `${REACHES}, and can name any file on the machine. ${CONFINE}`,
-  written: `${REACHES}, and can change a file anywhere on the machine. ${CONFINE}`,
+  written: `${REACHES}, and can {{harm}} anywhere on the machine. ${CONFINE}`,
   uploaded: `${REACHES}, and can send any file on the machine to another. ${CONFINE}`,
   root: `${REACHES}, and chooses the folder that the rest of the path is checked against. ${CONFINE}`,
   link: `${REACHES}. Its links are resolved after its folder is checked, so a link leads out. Check the result of \`realpath\`.`,
   unawaited: `${REACHES}. Nothing waits for the async check at {{check}}, so it refuses nothing. Await it.`,
   unawaitedCheck:
     '`{{call}}` is async and nothing waits for it, so this check refuses no path. That leaves {{places}} open, in {{reach}}. Await it.',
-  sameArgument: `The argument \`{{input}}\` of {{reach}} chooses the path of {{places}}, and can change a file anywhere on the machine. ${CONFINE}`,
+  sameArgument: `The argument {{input}} of {{reach}} chooses the path of {{places}}, and can {{harm}} anywhere on the machine. ${CONFINE}`,
   upstream:
     'The field `{{field}}` of another service\'s reply reaches the path of `{{call}}` in {{reach}}, where "../" in it leaves the folder. Take its `path.basename`, or check the resolved path.',
 };
@@ -51,9 +54,11 @@ function keyOf({ traversal: { unawaited, input }, finding: { messageId, reach } 
   return messageId === 'written' ? `${input.subject} ${handlers?.join()}` : undefined;
 }
 
-function causeOf([{ traversal }, ...others]: readonly [Item, ...Item[]]): Cause<MessageId> | undefined {
-  const { unawaited, input } = traversal;
-  if (others.length === 0) return undefined;
+function causeOf(group: readonly [Item, ...Item[]]): Cause<MessageId> | undefined {
+  const [{ traversal, finding }] = group;
+  const { unawaited } = traversal;
+  if (group.length === 1) return undefined;
+  const { data } = group.find((it) => it.finding.data.harm === CHANGES)?.finding ?? finding;
   return unawaited
     ? {
         node: unawaited.node,
@@ -61,7 +66,7 @@ function causeOf([{ traversal }, ...others]: readonly [Item, ...Item[]]): Cause<
         data: { call: describeCallee(unawaited) },
         noun: 'file call',
       }
-    : { node: undefined, messageId: 'sameArgument', data: { input: describeInput(input) }, noun: 'file call' };
+    : { node: undefined, messageId: 'sameArgument', data, noun: 'file call' };
 }
 
 function upstreamFindings(model: Model): Finding<MessageId>[] {
@@ -89,13 +94,14 @@ export const noPathTraversal: Rule<MessageId> = {
     const items = sitesOf(model, faults.keys()).map(({ node, events, reach }): Item => {
       const [call] = events;
       const traversal = faults.get(call)!;
-      const { input, precedent, unawaited } = traversal;
+      const { precedent, unawaited } = traversal;
       const finding: Finding<MessageId> = {
         node,
         reach,
         messageId: messageFor(traversal),
         data: {
-          input: describeInput(input),
+          input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!.input)),
+          harm: call.api.makesFolder ? 'make a folder' : CHANGES,
           call: describeCallee(call),
           reach: describeReach(reach),
           guarded: precedent ? describePlace(precedent.node) : '',

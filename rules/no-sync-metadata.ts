@@ -1,11 +1,15 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
+import { packageAt } from '../src/queries/calls.js';
 import { isRepeated } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
-import type { Rule } from './rule.js';
+import { withCauses } from './causes.js';
+import type { Cause, Finding, Rule } from './rule.js';
 
 const messages = {
   metadata:
     '`{{call}}` is synchronous in {{reach}}. It is quick on a local disk, but stalls every client on a slow one. Await the asynchronous form.',
+  several:
+    'Synchronous metadata calls run at {{places}}, in {{reach}}. Each is quick on a local disk, but stalls every client on a slow one. Await the asynchronous forms.',
 };
 
 type MessageId = keyof typeof messages;
@@ -21,15 +25,23 @@ export const noSyncMetadata: Rule<MessageId> = {
   messages,
   check({ model, fixers }) {
     const calls = model.libraryCalls.filter(({ api }) => api.blocks === 'metadata');
-    return sitesOf(model, calls)
+    const items = sitesOf(model, calls)
       .filter(({ events }) => !events.some((call) => isRepeated(model, call)))
-      .map(({ node, events: [call], reach }) => ({
-        node,
-        reach,
-        messageId: 'metadata',
-        data: { call: describeCallee(call), reach: describeReach(reach) },
-        cost: 10,
-        fix: (scope) => fixers.awaitCall(node, scope),
+      .map(({ node, events: [call], reach }): { finding: Finding<MessageId> } => ({
+        finding: {
+          node,
+          reach,
+          messageId: 'metadata',
+          data: { call: describeCallee(call), reach: describeReach(reach) },
+          cost: 10,
+          fix: (scope) => fixers.awaitCall(node, scope),
+        },
       }));
+    // Whether its disk may be slow is one decision for a whole server.
+    return withCauses(
+      items,
+      ({ finding }) => packageAt(model, finding.node).folder,
+      (): Cause<MessageId> => ({ node: undefined, messageId: 'several', data: {}, noun: 'place' }),
+    );
   },
 };

@@ -1,9 +1,10 @@
-import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeEither, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { numbersOf } from '../src/analysis/domain/values.js';
 import { contains } from '../src/analysis/places.js';
 import { inputsIn } from '../src/analysis/taint/taints.js';
 import type { SizeTaint, Value } from '../src/analysis/types.js';
 import type { SizeKind } from '../src/catalog/types.js';
+import { methodOf } from '../src/queries/calls.js';
 import { resultSitesOf, type Payload } from '../src/queries/results.js';
 import { isUnparsedReply, overHostLimitIn, oversizedIn } from '../src/queries/sizes.js';
 import { keyAt, withCauses } from './causes.js';
@@ -24,6 +25,15 @@ const NOUNS: Readonly<Record<SizeKind, string>> = {
   built: 'Data',
   pages: 'Every page',
 };
+
+function nounOf({ what, source }: SizeTaint): string {
+  if (what === 'picture' && /pdf$/i.test(methodOf(source) ?? '')) return 'A whole PDF';
+  // A script in the browser may return anything.
+  return what === 'page' && source.api.callbacks === 'never' ? "A script's whole result" : NOUNS[what];
+}
+
+const describeSource = ({ source }: SizeTaint): string =>
+  `\`${describeCallee(source)}\` (${describePlace(source.node)})`;
 
 const messages = {
   whole: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: cut or page it.',
@@ -63,9 +73,9 @@ function messageIdOf({ what, source, sanitized }: SizeTaint, { form }: Payload):
 }
 
 /** Results share a cause where another function than theirs reads their data, and nothing cuts it. */
-function helperKeyOf({ taint: { source }, finding: { node, messageId } }: Result): string | undefined {
+function helperKeyOf({ taint: { source }, finding: { node, messageId, data } }: Result): string | undefined {
   const isShared = messageId in REMEDIES && !contains(source.summary.node, node);
-  return isShared ? `${keyAt(source.node)} ${messageId}` : undefined;
+  return isShared ? `${keyAt(source.node)} ${messageId} ${data.source}` : undefined;
 }
 
 function helperCause([{ taint, finding }, ...others]: readonly [Result, ...Result[]]): Cause<MessageId> | undefined {
@@ -94,14 +104,14 @@ export const noUnboundedResult: Rule<MessageId> = {
         : undefined;
     const pick = (value: Value, payload: Payload): SizeTaint | undefined =>
       overTransport(value) ?? overHost(value, payload);
-    const results = resultSitesOf(model, pick).map(({ payload, taint, reach, senders }): Result => {
+    const results = resultSitesOf(model, pick).map(({ payload, taint, taints, reach, senders }): Result => {
       const { node, form } = payload;
       const limit = form === 'binary' ? resultBytes : (hostBytes ?? resultBytes);
       const [size = []] = taint.what === 'built' ? taint.source.args : [];
       const [input] = inputsIn(size);
       const data = {
-        what: NOUNS[taint.what],
-        source: `\`${describeCallee(taint.source)}\` (${describePlace(taint.source.node)})`,
+        what: new Set(taints.map(nounOf)).size === 1 ? nounOf(taint) : 'Data of any size',
+        source: describeEither([...new Set(taints.map(describeSource))]),
         place: describePlace(taint.source.node),
         input: input ? describeInput(input) : '',
         reach: describeReach(reach),

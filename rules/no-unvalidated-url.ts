@@ -1,9 +1,10 @@
-import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describeNames, describeReach } from '../src/analysis/describe.js';
 import type { Reach } from '../src/analysis/model.js';
 import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
 import { isArgument } from '../src/analysis/taint/sources.js';
 import type { InputTaint, LibraryCall } from '../src/analysis/types.js';
 import { startupCallsOf } from '../src/queries/client-hosts.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
 import { openHostsOf, redirectedHostOf, type OpenHost } from '../src/queries/urls.js';
 import type { Finding, Rule, RuleContext } from './rule.js';
@@ -29,27 +30,27 @@ const messages = {
 
 type MessageId = keyof typeof messages;
 
-function describeSource(input: InputTaint, reach: Reach | undefined): string {
-  const name = `\`${describeInput(input)}\``;
+function describeSource(input: InputTaint, reach: Reach | undefined, names = [describeInput(input)]): string {
+  const name = describeNames(names);
   if (!reach) return `The client's ${name}`;
   return `The ${isArgument(input) ? `argument ${name} of` : `client's ${name} in`} ${describeReach(reach)}`;
 }
 
-function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Reach): Finding<MessageId> {
+function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Reach, names?: string[]): Finding<MessageId> {
   const weak = WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]);
   return {
     node: call.node,
     reach,
     messageId: (call.api.request ?? call.api.connects) ? (weak ?? 'unchecked') : 'secret',
-    data: { source: describeSource(input, reach), call: describeCallee(call) },
+    data: { source: describeSource(input, reach, names), call: describeCallee(call) },
     cost: 85,
   };
 }
 
 function openFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
   const sites = faultSitesOf(model, model.libraryCalls, (call) => openHostsOf(model, call)[0]);
-  return sites.map(({ events, fault, reach }) => ({
-    ...wording(events[0], fault, reach),
+  return sites.map(({ events, fault, faults, reach }) => ({
+    ...wording(events[0], fault, reach, inputNamesAt(model, events, (event) => faults.get(event)!.input)),
     fix: events[0].api.request && ((scope) => fixers.guardHost(events, scope)),
   }));
 }

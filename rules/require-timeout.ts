@@ -8,7 +8,7 @@ import { isClientSeen, wrapperOf } from '../src/queries/clients.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { ownOptionOf } from '../src/queries/options.js';
 import { endlessPollOf, repeatersOf } from '../src/queries/polls.js';
-import { isAwaitedProcess } from '../src/queries/processes.js';
+import { isAwaitedProcess, isInstantProcess } from '../src/queries/processes.js';
 import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
 import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
 import { makerOf, makersOf } from '../src/queries/work.js';
@@ -85,6 +85,7 @@ function clientCause(context: RuleContext, group: readonly [Unlimited, ...Unlimi
 function requestFindings(context: RuleContext): Finding<MessageId>[] {
   const { model, fixers, strict } = context;
   const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
+    if (!strict && call.api.process && isInstantProcess(call)) return undefined;
     const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
     return missing && (!call.api.process || isAwaitedProcess(model, call)) && isWaitedFor(model, call)
       ? missing

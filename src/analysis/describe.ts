@@ -35,6 +35,16 @@ export function describeInput({ path }: InputTaint): string {
   return path.length === 0 ? 'input' : path.join('.').replaceAll('.*', '[]').replace(/^\*/, 'input[]');
 }
 
+/** `a`, `a or b`, or `a, b or 3 more`. */
+export function describeEither([first = '', second, ...rest]: readonly string[]): string {
+  if (second === undefined) return first;
+  if (rest.length === 0) return `${first} or ${second}`;
+  return `${first}, ${second} or ${rest.length === 1 ? rest[0] : `${rest.length} more`}`;
+}
+
+/** Names as code, one of which holds for each handler. */
+export const describeNames = (names: readonly string[]): string => describeEither(names.map((name) => `\`${name}\``));
+
 export type Effect = 'files' | 'processes' | 'network' | 'database';
 
 const EFFECTS: Readonly<Record<Effect, (api: Api) => unknown>> = {

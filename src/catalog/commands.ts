@@ -111,3 +111,14 @@ export function lockOfCommand([head = '', ...words]: readonly string[]):
     SUBCOMMANDS.get(name)?.reading.has(subcommand) || GIT_LOCK_FREE.has(subcommand) || GIT_LISTING.test(rest.join(' '));
   return { name, use: looks ? 'looks' : 'writes' };
 }
+
+/** They only ask the kernel, or signal a process: none waits for a file, the network, a lock or stdin. */
+const INSTANT = wordsIn('pwd whoami id uname arch hostname nproc sw_vers printenv date uptime ps tasklist kill taskkill');
+
+export const endsAtOnce = (program: string): boolean => INSTANT.has(programOf(program));
+
+/** Whether these words are programs such as `sudo`, with their flags, so that the next word starts a command. */
+export const runsRestOfLine = (words: readonly string[]): boolean =>
+  /^(?:(?:sudo|doas|nohup|exec|time)(?: -[ESHknib]+| --)* )+$/.test(`${words.map(programOf).join(' ')} `);
+
+export const SHELL_PARSER = 'shell-quote.parse';

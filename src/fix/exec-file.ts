@@ -60,6 +60,7 @@ function argumentsFor(draft: Draft, command: TS.Expression, calls: readonly Libr
   const words = wordsOf(text);
   if (!words) throw new Blocked('the command uses pipes, redirection or other shell syntax');
   const [program = HOLE] = words;
+  if (text === HOLE) throw new Blocked('the command is put together elsewhere');
   if (program.includes(HOLE)) throw new Blocked('the program is not written in the call');
   if (BUILT_IN.test(program) || /(?:^|\/)(?:\w{0,2}sh|cmd|powershell|pwsh|ssh)$/.test(program))
     throw new Blocked(`\`${program}\` needs or starts a shell`);

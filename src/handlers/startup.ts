@@ -7,8 +7,8 @@ import { ts, type TS } from '../project/typescript.js';
 import { declarationOf } from '../syntax/declarations.js';
 import { enclosingFunction, functionName, hasModifier, literalName, unwrap } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
-import { spellingOf } from '../syntax/words.js';
 import { perObject } from '../util/memo.js';
+import { deadCodeIn, isMentioned } from './dead-code.js';
 import { EntryPoints, leadingTo } from './entry-points.js';
 import { findDispatches, type Dispatch } from './hand-written.js';
 import { distinctNamesOf, functionsNamed, suspectsOf, withImporters, withImports, type Source } from './sources.js';
@@ -120,11 +120,7 @@ export function mayBeCalled(machine: Machine, fn: Fn): boolean {
     !machine.project.packageOf(fileName).commands.includes(fileName)
   )
     return true;
-  const mention = spellingOf(name);
-  return machine.project.files.some((file) => {
-    const text = machine.project.text(file) ?? '';
-    return text.includes(name) && (text.match(mention)?.length ?? 0) > (file === fileName ? 1 : 0);
-  });
+  return isMentioned(machine.project, name, fileName);
 }
 
 /**
@@ -161,17 +157,19 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   // In a large program, a function that has run and takes nothing is not worth running for each of its other callers.
   const { isLarge } = machine;
   const isDone = (fn: Fn): boolean => isLarge && fn.parameters.length === 0 && memory.entered.has(fn);
-  const entryPoints = new EntryPoints(
-    machine,
-    leadingTo([...sites.values()].flat(), loaded, isDone),
-    leadingTo(wanted, loaded),
-  );
+  const named = leadingTo(wanted, loaded);
+  const entryPoints = new EntryPoints(machine, leadingTo([...sites.values()].flat(), loaded, isDone), named);
   const isRun = (call: TS.Node): boolean => {
     const fn = enclosingFunction(call);
     return !fn || memory.entered.has(fn);
   };
-  entryPoints.discover((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn));
-  entryPoints.discover((fn, calls) => calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn)));
+  const isDead = deadCodeIn(machine, servingPackages());
+  const isCalled = (fn: Fn, calls: TS.Node[]): boolean =>
+    calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn));
+  // What the settings name, or a dispatcher written by hand, shows no registration by which to tell that it is started.
+  const isLive = (fn: Fn): boolean => named.has(fn) || !isDead(fn);
+  entryPoints.discover((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn) && isLive(fn));
+  entryPoints.discover((fn, calls) => isCalled(fn, calls) && isLive(fn));
   // A package that only offers its tools to others has nothing but such functions.
   const serving = servingPackages();
   entryPoints.discover((fn) => !serving.has(folderOf(fn)));

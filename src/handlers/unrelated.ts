@@ -1,10 +1,9 @@
 import { INHERITS } from '../javascript/interpreter/type-names.js';
 import type { Project } from '../project/types.js';
 import { catalogFor } from './model.js';
-import { importersIn, suspectFilesOf } from './sources.js';
+import { COMPUTED_IMPORT, importersIn, suspectFilesOf } from './sources.js';
 
-const COMPUTED_IMPORT =
-  /\b(?:import|require)\s*\((?!\s*(?:'[^']*'|"[^"]*"|`[^`$]*`)\s*[,)])|\bimport\.meta\.glob\b|\bcreateRequire\b/;
+const LOADER = new RegExp(`${COMPUTED_IMPORT.source}|\\bcreateRequire\\b`);
 
 /** Whether the project may have a server, and the text alone shows that it leads to none of these files. */
 export function areUnrelated(project: Project, files: readonly string[]): boolean {
@@ -22,7 +21,7 @@ export function areUnrelated(project: Project, files: readonly string[]): boolea
     for (const other of [...project.importsOf(file), ...(importers.get(file) ?? []).filter((it) => heirs.has(it))])
       related.add(other);
   }
-  const loaders = project.filesMatching(COMPUTED_IMPORT).filter((file) => related.has(file));
+  const loaders = project.filesMatching(LOADER).filter((file) => related.has(file));
   const mayBeLoaded = (file: string): boolean =>
     loaders.some((loader) => project.packageOf(loader) === project.packageOf(file));
   return !files.some(

@@ -1,7 +1,8 @@
-import { onlyString } from '../analysis/domain/text.js';
+import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
+import { endsAtOnce } from '../catalog/commands.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
@@ -43,4 +44,13 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
     causes.some((cause) => END_EVENT.test(eventOf(cause))) &&
     !causes.some((cause) => /^(?:data|spawn|message)$/.test(eventOf(cause)))
   );
+}
+
+/** Whether it runs one program that ends at once. In a line for a shell, all its words must be known. */
+export function isInstantProcess(call: LibraryCall): boolean {
+  const { api, args } = call;
+  const lines = spellings(args[0] ?? []);
+  const hasShell = optionOf(call, 'shell').some((atom) => atom.kind === 'constant' && atom.value);
+  const isInstant = (line: string): boolean => /^[\w ./=,:%+-]+$/.test(line) && endsAtOnce(line.split(' ')[0]!);
+  return api.process !== undefined && !api.process.remote && !hasShell && lines.length > 0 && lines.every(isInstant);
 }

@@ -17,6 +17,8 @@ function listsFolder(start: readonly Event[]): boolean {
   return all.some((event) => event.kind === 'library' && (event.api.lists ?? event.api.walks));
 }
 
+const isWalk = ({ recursive, events }: Summary): boolean => recursive && listsFolder(events);
+
 const MAX_ATOMS = 200;
 
 /** Whether a list is, or was made from, a folder's entries, a query's rows or the content of a file or a reply. */
@@ -94,7 +96,7 @@ const repeatedIn: (model: Model) => ReadonlySet<Summary> = perObject((model) => 
     );
   const repeated = new Set(
     model.summaries.flatMap((summary) =>
-      summary.recursive && listsFolder(summary.events) ? [summary] : calleesOf(summary, isInLoop),
+      isWalk(summary) ? [summary] : calleesOf(summary, isInLoop),
     ),
   );
   for (const summary of repeated) for (const callee of calleesOf(summary, () => true)) repeated.add(callee);
@@ -104,6 +106,16 @@ const repeatedIn: (model: Model) => ReadonlySet<Summary> = perObject((model) => 
 /** Whether one request may run a metadata call any number of times: it lies in a walk or a loop of unbounded size, here or in a caller. */
 export const isRepeated = (model: Model, event: Event): boolean =>
   (isInLoop(event) || repeatedIn(model).has(event.summary)) && !runsOnce(event);
+
+/** The summaries whose walk or loop repeats these metadata calls. A handler that gets to them another way runs them once. */
+export function walksAround(events: readonly Event[]): Summary[] {
+  const above = withCallers(events.map(({ summary }) => summary));
+  const leadsThere = (event: Event): boolean =>
+    event.kind === 'call' ? above.has(event.callee) : events.includes(event);
+  return [...above].filter(
+    (summary) => isWalk(summary) || summary.events.some((event) => leadsThere(event) && isInLoop(event)),
+  );
+}
 
 /** Whether a loop awaits each item of what it goes through. */
 export const isStream = ({ node, summary }: Loop): boolean => summary.language.shapeOf(node).form === 'stream';

@@ -145,11 +145,11 @@ function ownPartOf({ value, first, isEcho }: Payload, all: readonly Payload[]): 
   return sizeTaintsIn(value).filter(({ subject }) => own.has(subject) || !entered.has(subject));
 }
 
-/** The places where data that `pick` finds enters a result, each with the handlers that send it. */
+/** The places where data that `pick` finds enters a result, each with the handlers that send it and what each sends. */
 export function resultSitesOf(
   model: Model,
   pick: (value: Value, payload: Payload) => SizeTaint | undefined,
-): { payload: Payload; taint: SizeTaint; reach: Reach; senders: Handler[] }[] {
+): { payload: Payload; taint: SizeTaint; taints: SizeTaint[]; reach: Reach; senders: Handler[] }[] {
   const places = new Map<Place, { payload: Payload; taints: Map<Handler, SizeTaint> }>();
   const stores = model.libraryCalls.filter(({ api }) => api.sendsResult !== undefined);
   for (const handler of model.handlers) {
@@ -166,7 +166,8 @@ export function resultSitesOf(
       model.summariesOf(handler).has(source.summary) ? [source.summary] : handler.roots,
     );
     const reach = model.reachOf(summaries, (handler) => taints.has(handler));
-    const taint = reach && taints.get(reach.handlers[0]!);
-    return taint ? [{ payload, taint, reach, senders: [...taints.keys()] }] : [];
+    const sent = reach?.handlers.flatMap((handler) => taints.get(handler) ?? []) ?? [];
+    const [taint] = sent;
+    return reach && taint ? [{ payload, taint, taints: sent, reach, senders: [...taints.keys()] }] : [];
   });
 }

@@ -27,18 +27,18 @@ export function sitesOf<E extends Event>(model: Model, events: Iterable<E>): Sit
   });
 }
 
-/** The places where `faultOf` finds something, each with the fault of the event that its chain leads to. */
+/** The places where `faultOf` finds something, each with the fault of the event that its chain leads to, and those of all events. */
 export function faultSitesOf<E extends Event, Fault>(
   model: Model,
   events: Iterable<E>,
   faultOf: (event: E) => Fault | undefined,
-): (Site<E> & { fault: Fault })[] {
+): (Site<E> & { fault: Fault; faults: ReadonlyMap<E, Fault> })[] {
   const faults = new Map<E, Fault>();
   for (const event of events) {
     const fault = faultOf(event);
     if (fault !== undefined) faults.set(event, fault);
   }
-  return sitesOf(model, faults.keys()).map((site) => ({ ...site, fault: faults.get(site.events[0])! }));
+  return sitesOf(model, faults.keys()).map((site) => ({ ...site, fault: faults.get(site.events[0])!, faults }));
 }
 
 /** The last of those that share a node. */

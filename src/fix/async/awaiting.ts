@@ -34,6 +34,17 @@ const capitalised = (text: string): string => text.charAt(0).toUpperCase() + tex
 
 const unless = (reason: string | undefined): Verdict => (reason === undefined ? SAFE : unproven(reason));
 
+/** What stops only the code that shares a lock with these nodes is not said of the nodes themselves. */
+function chainAbove(model: JsModel, nodes: readonly TS.Node[], locked: readonly TS.Node[]): Chain {
+  try {
+    return Chain.above(model, nodes, locked);
+  } catch (error) {
+    if (!(error instanceof Blocked) || locked.length === 0) throw error;
+    Chain.above(model, nodes, []);
+    throw new Blocked(`other code would have to wait for its lock, and cannot: ${error.message}`);
+  }
+}
+
 /** Ends a draft that waits at some nodes. Throws `Blocked` where their callers cannot. */
 export function awaitingFix(
   draft: Draft,
@@ -49,7 +60,7 @@ export function awaitingFix(
   const locks = known.locks ?? (proof.safe ? [] : locksFor(model, nodes));
   const spans = locks.flatMap((lock) => lock.spans);
   for (const lock of locks) checkLock(model, lock);
-  const chain = Chain.above(
+  const chain = chainAbove(
     model,
     nodes,
     spans.map((span) => span.nodes[0]!),

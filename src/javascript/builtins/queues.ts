@@ -3,7 +3,10 @@
 import { atomsOf, UNKNOWN } from '../../analysis/domain/values.js';
 import type { Frame } from '../../analysis/state/frame.js';
 import type { ObjectValue, Place, Value } from '../../analysis/types.js';
-import type { TS } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { callsMethod } from '../../syntax/expressions.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { nodeOf } from '../../syntax/places.js';
 import { memo } from '../../util/memo.js';
 import { functionsIn } from '../libraries/given.js';
 import type { Machine } from '../machine.js';
@@ -11,9 +14,19 @@ import type { Machine } from '../machine.js';
 /** Whether the function goes on after start-up: in a loop with no list to end it, or whenever a timer calls it. */
 const runsOn = ({ loop, summary }: Frame): boolean => loop?.over.length === 0 || summary.callers[0]?.via === 'callback';
 
+/** Whether a function takes items only to drop them from the middle of a list, as `list.splice(index, 1);` does. */
+function onlyPrunes({ summary }: Frame): boolean {
+  const fn = nodeOf(summary);
+  const calls = outlineOf(fn.getSourceFile()).actions.get(fn)?.calls ?? [];
+  const takes = calls.filter((call) => ['shift', 'pop', 'splice'].some((name) => callsMethod(call, name)));
+  const prunes = ({ parent, arguments: [start] }: TS.CallExpression): boolean =>
+    ts.isExpressionStatement(parent) && start !== undefined && !ts.isNumericLiteral(start);
+  return takes.length > 0 && takes.every(prunes);
+}
+
 /** Remembers the start-up code that takes items off a list. */
 export function noteConsumer({ request, frame, memory }: Machine, lists: Value): void {
-  if (request) return;
+  if (request || onlyPrunes(frame)) return;
   let consumer: Frame | undefined = frame;
   while (consumer && !runsOn(consumer)) consumer = consumer.parent;
   if (consumer?.callee?.kind !== 'function') return;

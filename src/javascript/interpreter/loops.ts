@@ -1,5 +1,6 @@
 import { constant, isUnknown, LATER, mayBeUnknown, union } from '../../analysis/domain/values.js';
 import { Fork, type JumpTarget } from '../../analysis/state/frame.js';
+import { oneOf } from '../../analysis/taint/sanitizers.js';
 import type { Atom, Loop, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loopCondition } from '../../syntax/expressions.js';
@@ -105,6 +106,15 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
   });
 }
 
+/** The end of its body leads only to another turn. So where only `return` leaves it, the guards of those returns hold. */
+function runEndless({ frame }: Machine, node: TS.IterationStatement, run: () => void): void {
+  const before = frame.exits.length;
+  run();
+  const returns = frame.exits.slice(before);
+  if (frame.alive && returns.length > 0 && !findInBody(node.statement, ts.isBreakStatement))
+    frame.guards = oneOf(returns);
+}
+
 function executeWhile(machine: Machine, node: TS.IterationStatement): void {
   const { frame } = machine;
   const test = loopCondition(node);
@@ -131,7 +141,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
         repeat?.join();
         step();
       });
-    if (isEndless) return run();
+    if (isEndless) return runEndless(machine, node, run);
     iterate(machine, node, { isSure: false }, run);
     if (frame.guards.subjects === guards.subjects) frame.guards = guards;
   });

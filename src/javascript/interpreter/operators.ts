@@ -6,6 +6,7 @@ import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import { inputsIn, isNumeric } from '../../analysis/taint/taints.js';
 import type { Atom, Primitive, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import { loopCondition } from '../../syntax/expressions.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -110,6 +111,12 @@ function compute(machine: Machine, operator: string, left: Value, right: Value, 
   }
 }
 
+/** The request, for the variable that a dispatcher reads it into: `let request; try { request = JSON.parse(line) }`. */
+function givenTo({ request }: Machine, target: TS.Expression): Value | undefined {
+  const declaration = request?.given && ts.isIdentifier(target) ? declarationOf(target) : undefined;
+  return declaration && request?.given?.get(ts.getNameOfDeclaration(declaration) ?? target);
+}
+
 export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Value {
   const { kind } = node.operatorToken;
   const token = ts.tokenToString(kind) ?? '';
@@ -117,7 +124,7 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
   const operator = assigns ? token.slice(0, -1) : token;
   const stored = (computed: Value): Value => {
     if (!assigns) return computed;
-    const value = asSingleton(machine, node, accumulated(machine, node, computed));
+    const value = givenTo(machine, node.left) ?? asSingleton(machine, node, accumulated(machine, node, computed));
     assign(machine, node.left, value);
     return value;
   };

@@ -53,10 +53,10 @@ const GUARDED = {
 };
 
 const BLOCKED = {
-  'a folder that the caller chooses': { body: `await readFile(path.join(s, 'a', s));`, why: 'chooses the folder too' },
+  'a folder that the caller chooses': { body: `await readFile(path.join(s, 'a', s));`, why: 'can be a whole path' },
   'a path that may be absolute by design': {
     body: 'await readFile(path.isAbsolute(s) ? s : path.join(ROOT, s));',
-    why: 'chooses the folder too',
+    why: 'can be a whole path',
   },
   'a start that may not end in a slash': { body: 'await readFile(ROOT + s);', why: 'no slash shows' },
   'a join for another platform': { body: 'await readFile(path.posix.join(ROOT, s));', why: 'not made by a plain join' },
