@@ -1,7 +1,7 @@
 import { describeCallee, describeEither, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { numbersOf } from '../src/analysis/domain/values.js';
 import { contains } from '../src/analysis/places.js';
-import { inputsIn } from '../src/analysis/taint/taints.js';
+import { hasTag, inputsIn } from '../src/analysis/taint/taints.js';
 import type { SizeTaint, Value } from '../src/analysis/types.js';
 import type { SizeKind } from '../src/catalog/types.js';
 import { methodOf } from '../src/queries/calls.js';
@@ -26,10 +26,24 @@ const NOUNS: Readonly<Record<SizeKind, string>> = {
   pages: 'Every page',
 };
 
-function nounOf({ what, source }: SizeTaint): string {
+/** For lines, matches or fields that were taken from it, with no limit on how many. */
+const PARTS: Readonly<Partial<Record<SizeKind, string>>> = {
+  file: 'Any amount of a file',
+  page: 'Any amount of a page',
+  output: "Any amount of a command's output",
+};
+
+function nounOf(taint: SizeTaint): string {
+  const { what, source } = taint;
   if (what === 'picture' && /pdf$/i.test(methodOf(source) ?? '')) return 'A whole PDF';
   // A script in the browser may return anything.
-  return what === 'page' && source.api.callbacks === 'never' ? "A script's whole result" : NOUNS[what];
+  if (what === 'page' && source.api.callbacks === 'never') return "A script's whole result";
+  return (hasTag(taint, 'item') || hasTag(taint, 'picked') ? PARTS[what] : undefined) ?? NOUNS[what];
+}
+
+function sharedNounOf(first: SizeTaint, all: readonly SizeTaint[]): string {
+  if (all.every((taint) => nounOf(taint) === nounOf(first))) return nounOf(first);
+  return (all.every(({ what }) => what === first.what) ? PARTS[first.what] : undefined) ?? 'Data of any size';
 }
 
 const describeSource = ({ source }: SizeTaint): string =>
@@ -110,7 +124,7 @@ export const noUnboundedResult: Rule<MessageId> = {
       const [size = []] = taint.what === 'built' ? taint.source.args : [];
       const [input] = inputsIn(size);
       const data = {
-        what: new Set(taints.map(nounOf)).size === 1 ? nounOf(taint) : 'Data of any size',
+        what: sharedNounOf(taint, taints),
         source: describeEither([...new Set(taints.map(describeSource))]),
         place: describePlace(taint.source.node),
         input: input ? describeInput(input) : '',

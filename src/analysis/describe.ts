@@ -1,5 +1,6 @@
 import type { Api } from '../catalog/types.js';
-import type { Handler, Model, Reach } from './model.js';
+import type { Handler, Model } from './model.js';
+import type { CountedReach } from './reach.js';
 import type { Call, Event, InputTaint, Place, ProjectFile } from './types.js';
 
 /** What a call is called in the code. */
@@ -20,10 +21,10 @@ function describeHandler({ kind, name, method }: Handler): string {
 }
 
 /** `tool "a"`, `tools "a" and "b"`, or `tool "a" and 4 more`. */
-export function describeReach({ handlers }: Reach): string {
+export function describeReach({ handlers, isUpperBound }: CountedReach): string {
   const [first, second] = handlers as readonly [Handler, Handler?];
   if (!second) return describeHandler(first);
-  if (handlers.length > 2) return `${describeHandler(first)} and ${handlers.length - 1} more`;
+  if (handlers.length > 2) return `${describeHandler(first)} and ${isUpperBound ? 'up to ' : ''}${handlers.length - 1} more`;
   const areTools = [first, second].every(({ kind, name }) => kind === 'tool' && name !== undefined);
   return areTools
     ? `tools ${JSON.stringify(first.name)} and ${JSON.stringify(second.name)}`

@@ -1,5 +1,7 @@
 import { append } from '../util/memo.js';
 import { causedBy } from './call-graph.js';
+import { decisionsOf } from './conditions/paths.js';
+import { onlyConstant } from './domain/values.js';
 import type { Handler, Reach } from './model.js';
 import type { Call, Summary, Value } from './types.js';
 
@@ -10,6 +12,22 @@ export function answersOf({ result, roots }: Handler): Value {
     events.flatMap((event) => (event.kind === 'library' ? event.args.flat() : [])),
   );
   return [...new Set([...roots.flatMap((root) => root.result), ...sent])].filter((atom) => atom.kind === 'object');
+}
+
+export interface CountedReach extends Reach {
+  /** Some of its handlers may never take the branch that leads there. */
+  readonly isUpperBound?: boolean;
+}
+
+/** Whether calls that differ in a constant share a summary, which branches before `next` or, without one, at all. */
+function mixesBranches({ callers, events }: Summary, next: Call | undefined): boolean {
+  const [first] = callers;
+  const differs = (value: Value, index: number): boolean =>
+    onlyConstant(value)?.value !== onlyConstant(first?.args[index] ?? [])?.value;
+  return (
+    callers.some(({ args }) => args.some(differs)) &&
+    (next ? [next] : events).some(({ condition }) => decisionsOf(condition).length > 0)
+  );
 }
 
 /** Answers which handlers reach a summary, by walking back through its callers. */
@@ -28,7 +46,7 @@ export class Reachability {
     }
   }
 
-  of(summaries: Iterable<Summary>, among: (handler: Handler) => boolean = () => true): Reach | undefined {
+  of(summaries: Iterable<Summary>, among: (handler: Handler) => boolean = () => true): CountedReach | undefined {
     const onward = new Map<Summary, Call | undefined>();
     for (const summary of summaries) if (this.live.has(summary)) onward.set(summary, undefined);
     const entries = new Map<Handler, Summary>();
@@ -58,6 +76,12 @@ export class Reachability {
         .map((handler) => [handler.name === undefined ? handler : `${handler.kind} ${handler.name}`, handler]),
     );
     const kept = new Set(distinct.values());
-    return { handlers: handlers.filter((handler) => kept.has(handler) && !isEcho(handler)), chain };
+    return {
+      handlers: handlers.filter((handler) => kept.has(handler) && !isEcho(handler)),
+      chain,
+      get isUpperBound() {
+        return [...onward].some(([summary, next]) => mixesBranches(summary, next));
+      },
+    };
   }
 }

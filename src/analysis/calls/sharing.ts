@@ -11,12 +11,17 @@ import { isHazardous } from './insensitive.js';
 export const isCostly = (cost: Cost | undefined, limit: number): cost is Cost =>
   cost !== undefined && cost.steps > limit && cost.steps > cost.contexts * LIMITS.cheapSteps;
 
+/** Whether its last call loaded a module, which its arguments may have named. */
+const loadsModule = ({ last }: Cost): boolean =>
+  last?.summary.events.some((event) => event.kind === 'call' && event.via === 'import') === true;
+
 /** How finely the calls of a function are still worth telling apart, given what it has cost so far. */
 export function sensitivityFor(engine: Engine, cost: Cost, { args, self, node }: Invocation): Sensitivity {
   if (!engine.request) {
     // Start-up code that is handed functions, or makes them, is wiring tools up, and their names are in its strings.
     const isWorn =
       cost.contexts >= 2 && isCostly(cost, LIMITS.exactStartupSteps) && !holdsCode(cost.last?.result ?? []);
+    if (isWorn && !engine.isLarge && loadsModule(cost)) return 'exact';
     return isWorn && !args.some((value) => holdsCode(value)) && !holdsCode(self, 0) ? 'coarse' : 'exact';
   }
   // The constants that a function without hazards is given matter least, whichever handler calls it.
@@ -67,7 +72,7 @@ export function hasNewArguments({ request }: Engine, cost: Cost, { args, self, c
     data.add(one.kind === 'size' ? one.source.node : `${one.subject} ${one.sanitized !== undefined}`);
   // Start-up code that is handed code, or gives some, may be wiring up a tool or a service by its name.
   const { summary } = cost.last!;
-  const isWiring = !request && (cost.givesCode ?? args.some((value) => holdsCode(value)));
+  const isWiring = !request && ((cost.givesCode ?? args.some((value) => holdsCode(value))) || loadsModule(cost));
   if (isWiring) for (const value of args) noteStrings(value, data, summary.recursive ? 'literals' : 'all');
   return code.size + data.size > known;
 }

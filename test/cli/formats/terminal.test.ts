@@ -34,7 +34,7 @@ test('sixty findings do not flood the screen, and errors come first', async () =
   });
   const { stdout } = await mcpLint(root);
   expect(stdout.split('\n').length).toBeLessThan(130);
-  expect(stdout).toContain('24 more no-sync-metadata warnings');
+  expect(stdout).toContain('27 more no-blocking-call errors');
   expect(stdout).toMatch(/place to start:\n(.*\n)* {2}30 no-blocking-call +b\.ts:3:3\n(.*\n){2,9}$/);
   expect(stdout.lastIndexOf('\nerror ')).toBeLessThan(stdout.indexOf('\nwarning '));
   expect(tooWide(stdout)).toEqual([]);

@@ -1,0 +1,124 @@
+// Every part of a message holds for every tool that it names.
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { messagesOf, SERVER, testSamples, tool } from '../support/marked.js';
+import { Scratch } from '../support/scratch.js';
+
+const IMPORTS = `import fs from 'node:fs';
+import path from 'node:path';
+import { exec, execFileSync, execSync } from 'node:child_process';
+${SERVER}`;
+
+async function said(rule: string, code: string): Promise<string[]> {
+  const scratch = new Scratch({ 'package.json': { type: 'module' }, 'index.ts': IMPORTS + code });
+  onTestFinished(() => scratch.remove());
+  return (await messagesOf(scratch.root, rule)).map(({ message }) => message);
+}
+
+test.for([
+  ['no-unvalidated-url', 'fetch(it)'],
+  ['no-path-traversal', `fs.promises.writeFile(it, '')`],
+  ['no-command-injection', `exec('ls ' + it)`],
+] as const)('%s names the argument of each tool', async ([rule, call]) => {
+  const tools = tool('one: z.string()', 'await use(args.one);', 'a') + tool('two: z.string()', 'await use(args.two);', 'b');
+  expect(await said(rule, `const use = (it) => ${call};\n${tools}`)).toEqual([
+    expect.stringContaining('The argument `one` or `two` of tools "a" and "b"'),
+  ]);
+});
+
+test('a result that tools share names the source of each', async () => {
+  const code = `const reply = (text) => ({ content: [{ type: 'text', text }] });
+${tool('file: z.string()', `return reply(fs.readFileSync(args.file, 'utf8'));`, 'a')}
+${tool('url: z.string()', 'const page = await fetch(args.url);\nreturn reply(await page.text());', 'b')}`;
+  const [message] = await said('no-unbounded-result', code);
+  expect(message).toMatch(/^Data of any size from `fs.readFileSync` \(.*\) or `page.text` .* tools "a" and "b"/);
+});
+
+test('matching lines are not a whole file', async () => {
+  const body = `const found = [];
+for (const line of fs.readFileSync(args.file, 'utf8').split('\\n')) if (line.includes('a')) found.push(line);
+return { content: [{ type: 'text', text: found.join() }] };`;
+  const [message] = await said('no-unbounded-result', tool('file: z.string()', body));
+  expect(message).toMatch(/^Any amount of a file/);
+});
+
+test('making a folder changes no file', async () => {
+  const [message] = await said('no-path-traversal', tool('dir: z.string()', 'fs.mkdirSync(args.dir);'));
+  expect(message).toContain('can make a folder anywhere');
+});
+
+test('a metadata call is repeated only in the tools that loop', async () => {
+  const code = `const has = (it) => fs.existsSync(it);
+${tool('', `has('a');`, 'once')}${tool('names: z.array(z.string())', `args.names.forEach(() => has('a'));`, 'many')}`;
+  expect(await said('no-blocking-call', code)).toEqual([expect.stringContaining('times in tool "many", and')]);
+});
+
+test("a server's single metadata calls are one warning", async () => {
+  const code = tool('', `fs.existsSync('a');\nfs.mkdirSync('a');`, 'a') + tool('', `fs.statSync('a');`, 'b');
+  expect(await said('no-sync-metadata', code)).toEqual([expect.stringContaining('3 places, in tools "a" and "b"')]);
+});
+
+test('a count is an upper bound where tools share an analysis that their constants would tell apart', async () => {
+  const tools = Array.from({ length: 12 }, (_, index) => tool('', `check(${index % 2 === 0}, ${index});`, `t${index}`));
+  const code = `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+function check(isLoud, id) {\n${'String(id + 1);\n'.repeat(40)}if (isLoud) console.log('checked');\n}
+${tools.join('')}await server.connect(new StdioServerTransport());`;
+  expect(await said('no-stdout-in-stdio', code)).toEqual([expect.stringMatching(/"t0" and up to \d+ more/)]);
+});
+
+test('what stops other code from waiting is not said of this call', async () => {
+  const code = `let notes = [];
+const reset = () => { notes = []; };
+class Session { constructor() { reset(); } }
+${tool('', 'new Session();', 'a')}
+${tool('', `const before = notes;\nfs.writeFileSync('a.json', JSON.stringify(before));\nnotes = [...before, 1];`, 'b')}`;
+  expect(await said('no-blocking-call', code)).toEqual([
+    expect.stringContaining('other code would have to wait for its lock, and cannot: called from a constructor'),
+  ]);
+});
+
+const walkUp = (check: string, mark: string): string => `${IMPORTS}async function check(file) {
+  let at = path.resolve(file);
+  while (true) {
+    try {
+      const real = await fs.promises.realpath(at);
+      ${check}
+      return;
+    } catch (error) {
+      if (error.code !== 'ENOENT') throw error;
+      at = path.dirname(at);
+    }
+  }
+}
+${tool('name: z.string()', `const file = path.join('/data', args.name);\nawait check(file);\nfs.writeFileSync(file, '');${mark}`)}`;
+
+describe('a loop that only a return leaves', () =>
+  testSamples('no-path-traversal', {
+    'guards by what it checked': walkUp(`if (!real.startsWith('/data' + path.sep)) throw new Error('outside');`, ''),
+    'guards nothing without a check': walkUp('', ' // ! joined'),
+  }));
+
+describe('commands that the caller is meant to write', () =>
+  testSamples('no-command-injection', {
+    'after sudo': IMPORTS + tool('line: z.string()', 'exec(`sudo -S ${args.line}`); // !strict anyCommand'),
+    'as the user of sudo': IMPORTS + tool('user: z.string()', 'exec(`sudo -u ${args.user} ls`); // ! unquoted'),
+    'after a program under sudo': IMPORTS + tool('dir: z.string()', 'exec(`sudo ls ${args.dir}`); // ! unquoted'),
+    "checked with a shell's parser": `import { parse } from 'shell-quote';\n${IMPORTS}${tool(
+      'line: z.string()',
+      `if (!parse(args.line).every((it) => typeof it === 'string') || !args.line.startsWith('git ')) throw new Error();\nexec(args.line);`,
+    )}`,
+  }));
+
+describe('commands that end at once', () =>
+  testSamples('require-timeout', {
+    'need a deadline only under strict':
+      IMPORTS + tool('pid: z.number()', `execSync('pwd'); // !strict process\nexecFileSync('kill', [String(args.pid)]); // !strict process`),
+    'are alone in their line':
+      IMPORTS + tool('rest: z.string()', "execSync('pwd && make'); // ! process\nexecSync(`ps ${args.rest}`); // ! process"),
+  }));
+
+describe('a timer that drops items from a list', () =>
+  testSamples('no-blocking-call', {
+    'is no part of the request that adds one': `${IMPORTS}const open = [];
+setInterval(() => { for (let at = 0; at < open.length; at++) if (!fs.readFileSync(open[at]).length) open.splice(at, 1); }, 1000);
+${tool('', `open.push('a');`)}`,
+  }));
