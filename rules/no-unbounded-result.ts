@@ -1,4 +1,10 @@
-import { describeCallee, describeEither, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import {
+  describeCallee,
+  describeEither,
+  describeInput,
+  describePlace,
+  describeReach,
+} from '../src/analysis/describe.js';
 import { numbersOf } from '../src/analysis/domain/values.js';
 import { contains } from '../src/analysis/places.js';
 import { hasTag, inputsIn } from '../src/analysis/taint/taints.js';

@@ -36,7 +36,12 @@ function describeSource(input: InputTaint, reach: Reach | undefined, names = [de
   return `The ${isArgument(input) ? `argument ${name} of` : `client's ${name} in`} ${describeReach(reach)}`;
 }
 
-function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Reach, names?: string[]): Finding<MessageId> {
+function wording(
+  call: LibraryCall,
+  { input, sanitizers }: OpenHost,
+  reach?: Reach,
+  names?: string[],
+): Finding<MessageId> {
   const weak = WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]);
   return {
     node: call.node,
@@ -50,7 +55,12 @@ function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Rea
 function openFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
   const sites = faultSitesOf(model, model.libraryCalls, (call) => openHostsOf(model, call)[0]);
   return sites.map(({ events, fault, faults, reach }) => ({
-    ...wording(events[0], fault, reach, inputNamesAt(model, events, (event) => faults.get(event)!.input)),
+    ...wording(
+      events[0],
+      fault,
+      reach,
+      inputNamesAt(model, events, (event) => faults.get(event)!.input),
+    ),
     fix: events[0].api.request && ((scope) => fixers.guardHost(events, scope)),
   }));
 }

@@ -24,7 +24,8 @@ function describeHandler({ kind, name, method }: Handler): string {
 export function describeReach({ handlers, isUpperBound }: CountedReach): string {
   const [first, second] = handlers as readonly [Handler, Handler?];
   if (!second) return describeHandler(first);
-  if (handlers.length > 2) return `${describeHandler(first)} and ${isUpperBound ? 'up to ' : ''}${handlers.length - 1} more`;
+  if (handlers.length > 2)
+    return `${describeHandler(first)} and ${isUpperBound ? 'up to ' : ''}${handlers.length - 1} more`;
   const areTools = [first, second].every(({ kind, name }) => kind === 'tool' && name !== undefined);
   return areTools
     ? `tools ${JSON.stringify(first.name)} and ${JSON.stringify(second.name)}`

@@ -113,7 +113,9 @@ export function lockOfCommand([head = '', ...words]: readonly string[]):
 }
 
 /** They only ask the kernel, or signal a process: none waits for a file, the network, a lock or stdin. */
-const INSTANT = wordsIn('pwd whoami id uname arch hostname nproc sw_vers printenv date uptime ps pgrep tasklist kill pkill taskkill');
+const INSTANT = wordsIn(
+  'pwd whoami id uname arch hostname nproc sw_vers printenv date uptime ps pgrep tasklist kill pkill taskkill',
+);
 
 export const endsAtOnce = (program: string): boolean => INSTANT.has(programOf(program));
 

@@ -45,10 +45,7 @@ function offersEntry(tree: TS.SourceFile): boolean {
  * Tells whether nothing can call a function, once each module's top level has run. `applications` are the packages that
  * have registered a handler by then: in any other, whoever uses the package is the caller.
  */
-export function deadCodeIn(
-  { project, memory }: Machine,
-  applications: ReadonlySet<string>,
-): (fn: TS.Node) => boolean {
+export function deadCodeIn({ project, memory }: Machine, applications: ReadonlySet<string>): (fn: TS.Node) => boolean {
   const importers = perObject(importersIn);
   const known = new Map<string, { isLoaded: boolean; isPublic: boolean }>();
   const serves = (file: string): boolean => {

@@ -82,7 +82,8 @@ const targetsOf = (project: Project, { file, outline }: Source): string[] => [
   ...project.autoImportedBy(file),
 ];
 
-export const COMPUTED_IMPORT = /\b(?:import|require)\s*\((?!\s*(?:'[^']*'|"[^"]*"|`[^`$]*`)\s*[,)])|\bimport\.meta\.glob\b/;
+export const COMPUTED_IMPORT =
+  /\b(?:import|require)\s*\((?!\s*(?:'[^']*'|"[^"]*"|`[^`$]*`)\s*[,)])|\bimport\.meta\.glob\b/;
 
 /** The files that may import each file, by their text alone. */
 export function importersIn(project: Project): Map<string, string[]> {

@@ -166,7 +166,7 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
   const isDead = deadCodeIn(machine, servingPackages());
   const isCalled = (fn: Fn, calls: TS.Node[]): boolean =>
     calls.some(isRun) || (calls.length > 0 && ts.isMethodDeclaration(fn));
-  // What the settings name, or a dispatcher written by hand, shows no registration by which to tell that it is started.
+  // What the settings name is wanted. A dispatcher written by hand makes no registration to show that it is started.
   const isLive = (fn: Fn): boolean => named.has(fn) || !isDead(fn);
   entryPoints.discover((fn, calls) => calls.length === 0 && mayBeCalled(machine, fn) && isLive(fn));
   entryPoints.discover((fn, calls) => isCalled(fn, calls) && isLive(fn));

@@ -95,9 +95,7 @@ const repeatedIn: (model: Model) => ReadonlySet<Summary> = perObject((model) => 
         : [],
     );
   const repeated = new Set(
-    model.summaries.flatMap((summary) =>
-      isWalk(summary) ? [summary] : calleesOf(summary, isInLoop),
-    ),
+    model.summaries.flatMap((summary) => (isWalk(summary) ? [summary] : calleesOf(summary, isInLoop))),
   );
   for (const summary of repeated) for (const callee of calleesOf(summary, () => true)) repeated.add(callee);
   return repeated;

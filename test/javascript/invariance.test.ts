@@ -5,6 +5,7 @@ import { format } from 'prettier';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { mcpLint } from '../support/command.js';
 import { folderWith } from '../support/files.js';
+import { affectedBy } from '../support/related.js';
 import { HOMES, ROUTES, TOOLS, rename, write, type Move } from './programs.js';
 
 /** Names that suggest a fault or its cure, and must count for nothing. */
@@ -73,12 +74,15 @@ test.each([
   const { samples, files } = await sampleServer([...changes], perTool);
   const root = folderWith(files);
   const results: any[] = JSON.parse((await mcpLint(root, ['--format', 'json'])).stdout);
-  const rulesIn = (names: string[]) =>
-    results
-      .filter(({ filePath }) => names.includes(filePath.slice(root.length + 1)))
-      .flatMap(({ messages }) =>
-        messages.map(({ ruleId, message }: any) => ruleId?.replace('mcp-lint/', '') ?? message),
-      );
+  const places = results.flatMap(({ filePath, messages }) =>
+    messages.flatMap((message: any) =>
+      affectedBy({ ...message, filePath }).map((place) => ({
+        file: place.filePath.slice(root.length + 1),
+        rule: message.ruleId?.replace('mcp-lint/', '') ?? message.message,
+      })),
+    ),
+  );
+  const rulesIn = (names: string[]) => places.filter(({ file }) => names.includes(file)).map(({ rule }) => rule);
   expect(rulesIn(['server.ts'])).toEqual([]);
   for (const { rules, files } of samples) {
     expect.soft(rulesIn(Object.keys(files)), JSON.stringify(files, undefined, 2)).toEqual(rules);

@@ -19,7 +19,8 @@ test.for([
   ['no-path-traversal', `fs.promises.writeFile(it, '')`],
   ['no-command-injection', `exec('ls ' + it)`],
 ] as const)('%s names the argument of each tool', async ([rule, call]) => {
-  const tools = tool('one: z.string()', 'await use(args.one);', 'a') + tool('two: z.string()', 'await use(args.two);', 'b');
+  const tools =
+    tool('one: z.string()', 'await use(args.one);', 'a') + tool('two: z.string()', 'await use(args.two);', 'b');
   expect(await said(rule, `const use = (it) => ${call};\n${tools}`)).toEqual([
     expect.stringContaining('The argument `one` or `two` of tools "a" and "b"'),
   ]);
@@ -111,9 +112,14 @@ describe('commands that the caller is meant to write', () =>
 describe('commands that end at once', () =>
   testSamples('require-timeout', {
     'need a deadline only under strict':
-      IMPORTS + tool('pid: z.number()', `execSync('pwd'); // !strict process\nexecFileSync('kill', [String(args.pid)]); // !strict process`),
+      IMPORTS +
+      tool(
+        'pid: z.number()',
+        `execSync('pwd'); // !strict process\nexecFileSync('kill', [String(args.pid)]); // !strict process`,
+      ),
     'are alone in their line':
-      IMPORTS + tool('rest: z.string()', "execSync('pwd && make'); // ! process\nexecSync(`ps ${args.rest}`); // ! process"),
+      IMPORTS +
+      tool('rest: z.string()', "execSync('pwd && make'); // ! process\nexecSync(`ps ${args.rest}`); // ! process"),
   }));
 
 describe('a timer that drops items from a list', () =>

@@ -72,7 +72,8 @@ function guardText(model: JsModel, draft: Draft, { node, piece }: Join): void {
 
 function confine(model: JsModel, calls: readonly LibraryCall[], scope: FixScope): Fix {
   const parts = calls.flatMap(loosePartsOf);
-  if (parts.some(({ leads }) => leads)) throw new Blocked('the argument can be a whole path, and not only a name in a folder');
+  if (parts.some(({ leads }) => leads))
+    throw new Blocked('the argument can be a whole path, and not only a name in a folder');
   const written = calls[0] ? writtenArgumentsOf(calls[0]) : [];
   const paths = parts.flatMap(({ position }) => written[position] ?? []);
   const joins = joinsOf(model, [...new Set(paths)], new Set(parts.map(({ input }) => input.subject)));
