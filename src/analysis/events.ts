@@ -4,6 +4,7 @@ import { stampResult } from './calls/results.js';
 import { concat } from './domain/text.js';
 import { UNDEFINED, union } from './domain/values.js';
 import type { Engine } from './engine.js';
+import { isModule } from './places.js';
 import type { CallSite } from './state/memory.js';
 import type { Guards } from './taint/sanitizers.js';
 import type {
@@ -99,6 +100,13 @@ export function link(engine: Engine, callee: Summary, args: readonly Value[], si
 export function recordWrite({ frame }: Engine, node: Place, target: Storage, value: Value): void {
   const { summary, condition } = frame;
   summary.writes = grown(summary.writes, { node, summary, target, value, condition });
+}
+
+/** Notes what a function stores by key at start-up or, without a value, what it removes. */
+export function recordEntry({ frame: { summary }, request }: Engine, node: Place, holders: Value, value?: Value): void {
+  if (request || isModule(summary.node)) return;
+  for (const holder of holders)
+    if (holder.kind === 'object') summary.entries = grown(summary.entries ?? [], { node, summary, holder, value });
 }
 
 /** Puts a string together, and notes where an input goes into it, so that a fix can guard that place. */

@@ -287,7 +287,13 @@ export interface Summary {
   writes: Write[];
   /** Each template and `+` that has an input in it, with the values of its pieces in order. */
   texts: { node: Place; parts: readonly Value[] }[] | undefined;
+  /** In a function that start-up ran: what it puts into maps and records by key, and takes out of them. */
+  entries: EntryChange[] | undefined;
+  /** At start-up: which way each test that a setting decides goes while nothing is configured. */
+  defaults: Map<Place, boolean> | undefined;
   result: Value;
+  /** It calls a function that start-up left out. */
+  isPartial: boolean;
   /** It lies on a cycle of calls. */
   recursive: boolean;
   /** Shared state that it read has changed since, so it must be analysed again. */
@@ -309,6 +315,14 @@ export interface Write {
   readonly target: Storage;
   readonly value: Value;
   readonly condition: PathCondition;
+}
+
+/** `map.set(key, value)` or `record[key] = value`, or the removal of a key, which has no value. */
+export interface EntryChange {
+  readonly node: Place;
+  readonly summary: Summary;
+  readonly holder: ObjectValue;
+  readonly value: Value | undefined;
 }
 
 /** `returned`: its function hands the promise on. `dropped`: the work runs on, and nothing waits for it. */

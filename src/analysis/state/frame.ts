@@ -97,7 +97,10 @@ export function newSummary(language: Language, node: Summary['node'], args: read
     exits: [],
     writes: [],
     texts: undefined,
+    entries: undefined,
+    defaults: undefined,
     result: NOTHING,
+    isPartial: false,
     recursive: false,
     stale: false,
   };

@@ -1,1 +1,29 @@
-export interface ServingSyntax {}
+import type { Place } from '../types.js';
+
+/** A test, and the way that it must go. */
+export interface Branch {
+  readonly test: Place;
+  readonly outcome: boolean;
+}
+
+/** A place where a function stops short, or answers with an error. */
+export interface Stop {
+  readonly node: Place;
+  readonly how: 'returns' | 'fails';
+  /** The HTTP status that is written there. */
+  readonly status?: number;
+}
+
+/** A response is often a value that nothing is known of, so that what is done to it leaves no event. */
+export interface ServingSyntax {
+  /** The tests in its own function that decide whether a place is reached: those around it, and early exits before it. */
+  branchesTo(place: Place): readonly Branch[];
+  isInCatch(place: Place): boolean;
+  stopsIn(fn: Place): readonly Stop[];
+  /** The request headers that a piece of code reads, and the calls in it, with those behind its variables. */
+  readsOf(code: Place): { readonly headers: readonly string[]; readonly calls: readonly Place[] };
+  /** The calls with these last names in a file, whether or not they were seen to run, each with its function or module. */
+  callsNamed(file: Place, names: readonly string[]): readonly { readonly node: Place; readonly owner: Place }[];
+  /** Where an assignment fills its target only on first use: the declaration of that variable, or of its owner. */
+  lazyHolderOf(target: Place): Place | undefined;
+}

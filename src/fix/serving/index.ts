@@ -1,4 +1,7 @@
 import type { JsModel } from '../../handlers/model.js';
+import { fixLingering } from './lingering.js';
 import type { ServingFixers } from './types.js';
 
-export const servingFixersFor = (_model: JsModel): ServingFixers => ({});
+export const servingFixersFor = (model: JsModel): ServingFixers => ({
+  endWithStdin: (calls, server, scope) => fixLingering(model, calls, server, scope),
+});

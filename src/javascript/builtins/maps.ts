@@ -15,6 +15,7 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { recordEntry } from '../../analysis/events.js';
 import { newArray, noteMutation } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
 import { isSelector } from '../interpreter/comparisons.js';
@@ -56,6 +57,7 @@ function set(call: MethodCall): Value {
   const [key = UNKNOWN, value = UNDEFINED] = args;
   for (const map of mapsOf(call)) {
     const names = slotsOf(key);
+    if (!names) recordEntry(machine, call.node, [map], value);
     if (!names || (map.shared && machine.request)) {
       // An object that one request makes stands for those of all others, so it is no key of its own.
       // A variable that other code assigns may hold more keys than are known yet.
@@ -103,5 +105,8 @@ export const MAP_METHODS: Methods = {
     'entries Symbol.iterator',
     listing(([key, value], { machine, node }) => pairOf(machine, node, key, value)),
   ),
-  ...alike('delete clear', () => PRIMITIVE),
+  ...alike('delete clear', ({ machine, receiver, node }: MethodCall) => {
+    recordEntry(machine, node, receiver);
+    return PRIMITIVE;
+  }),
 };

@@ -1,6 +1,6 @@
 import { exactList } from '../../analysis/domain/objects.js';
 import { constant, isReference, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
-import { recordWrite } from '../../analysis/events.js';
+import { recordEntry, recordWrite } from '../../analysis/events.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -134,6 +134,7 @@ export function assign(machine: Machine, expression: TS.Expression, value: Value
   } else if (ts.isElementAccessExpression(target)) {
     const owner = machine.evaluate(target.expression);
     const names = namesOf(machine.evaluate(target.argumentExpression));
+    if (!names) recordEntry(machine, target, owner, value);
     for (const name of names ?? [undefined]) setMember(machine, owner, name, value, target);
   } else if (ts.isArrayLiteralExpression(target)) {
     destructure(

@@ -16,15 +16,15 @@ export function sidesOf(machine: Machine, { whenTrue, whenFalse, byDefault }: Tr
   const { guards } = machine.frame;
   if (byDefault !== undefined && machine.request)
     return { whenTrue: guards, whenFalse: guards, [byDefault ? 'whenTrue' : 'whenFalse']: takenByDefault(guards) };
-  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse) };
+  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse), byDefault };
 }
 
 /** Evaluates a condition, and gives all that holds on each side of it. */
 export function condition(machine: Machine, expression: TS.Expression): Truth {
   const node = unwrap(expression);
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken) {
-    const { whenTrue, whenFalse } = condition(machine, node.operand);
-    return { whenTrue: whenFalse, whenFalse: whenTrue };
+    const { whenTrue, whenFalse, byDefault } = condition(machine, node.operand);
+    return { whenTrue: whenFalse, whenFalse: whenTrue, byDefault: byDefault === undefined ? undefined : !byDefault };
   }
   const isAnd = isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken);
   if (!isAnd && !isOperation(node, ts.SyntaxKind.BarBarToken)) return sidesOf(machine, truthOf(machine.evaluate(node)));
@@ -40,9 +40,15 @@ export function condition(machine: Machine, expression: TS.Expression): Truth {
   frame.guards = guards;
   frame.condition = before;
   frame.neverReturns = neverReturns;
+  // Either operand can settle it. The other outcome takes both.
+  const byDefault = [left.byDefault, right.byDefault].includes(!isAnd)
+    ? !isAnd
+    : left.byDefault === right.byDefault
+      ? left.byDefault
+      : undefined;
   return isAnd
-    ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
-    : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
+    ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse), byDefault }
+    : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse, byDefault };
 }
 
 /** Follows whichever sides can be taken. */
@@ -54,7 +60,9 @@ export function choose(
   ifFalse: () => Value | void,
 ): Value {
   const { frame } = machine;
-  const { whenTrue, whenFalse } = sides;
+  const { whenTrue, whenFalse, byDefault } = sides;
+  if (byDefault === undefined) frame.summary.defaults?.delete(test);
+  else (frame.summary.defaults ??= new Map()).set(test, byDefault);
   if (whenTrue && whenFalse) {
     return branch(frame, [
       { guards: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },

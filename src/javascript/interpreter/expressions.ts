@@ -11,7 +11,7 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { concatAt } from '../../analysis/events.js';
+import { concatAt, recordEntry } from '../../analysis/events.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { hasTag, mapTaints, sizeTaintsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Taint, Value } from '../../analysis/types.js';
@@ -101,9 +101,11 @@ function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): 
   );
 }
 
-/** It matters where it takes a key out of the input or a copy of it, or resets a singleton. */
+/** It matters where it takes a key out of the input, a copy of it or a table of start-up's, or resets a singleton. */
 function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): Value {
   const target = unwrap(expression);
+  if (!machine.request && ts.isElementAccessExpression(target))
+    recordEntry(machine, target, machine.evaluate(target.expression));
   const isNamed = ts.isPropertyAccessExpression(target);
   if (!isNamed && !(machine.request && ts.isElementAccessExpression(target))) return PRIMITIVE;
   const holder = unwrap(target.expression);

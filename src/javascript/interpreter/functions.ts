@@ -92,6 +92,7 @@ export function callClosure(
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
   if (!machine.request && machine.isLarge && site.via === 'direct' && isAsync(node) && machine.isAside?.()) {
     machine.memory.leftOut.add(node);
+    machine.frame.summary.isPartial = true;
     return UNKNOWN;
   }
   const self = usesThis ? receiver : UNDEFINED;

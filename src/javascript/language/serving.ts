@@ -1,3 +1,149 @@
-import type { ServingSyntax } from '../../analysis/syntax/serving.js';
+// How code that handles an HTTP request reads it and turns it away.
 
-export const serving: ServingSyntax = {};
+import type { Branch, ServingSyntax, Stop } from '../../analysis/syntax/serving.js';
+import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import {
+  alwaysEnds,
+  callsMethod,
+  findAllInBody,
+  initializerOf,
+  isJump,
+  lastNameOf,
+  literalOf,
+  outwardFrom,
+} from '../../syntax/expressions.js';
+import { isLazyAssignment } from '../../syntax/lazy.js';
+import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
+import { perObject } from '../../util/memo.js';
+
+function earlyExitOf(statement: TS.Node): Branch[] {
+  if (!ts.isIfStatement(statement)) return [];
+  const { expression: test, thenStatement, elseStatement } = statement;
+  if (alwaysEnds(thenStatement, isJump)) return [{ test, outcome: false }];
+  return alwaysEnds(elseStatement, isJump) ? [{ test, outcome: true }] : [];
+}
+
+function branchesAt(node: TS.Node): Branch[] {
+  const { parent } = node;
+  if (ts.isIfStatement(parent) && node !== parent.expression)
+    return [{ test: parent.expression, outcome: node === parent.thenStatement }];
+  if (ts.isConditionalExpression(parent) && node !== parent.condition)
+    return [{ test: parent.condition, outcome: node === parent.whenTrue }];
+  const isAnd = isOperation(parent, ts.SyntaxKind.AmpersandAmpersandToken);
+  if (isAnd || isOperation(parent, ts.SyntaxKind.BarBarToken))
+    return node === parent.right ? [{ test: parent.left, outcome: isAnd }] : [];
+  if (!ts.isBlock(parent) && !ts.isCaseOrDefaultClause(parent)) return [];
+  const exits = parent.statements.flatMap((statement) => (statement.end <= node.pos ? earlyExitOf(statement) : []));
+  return ts.isCaseClause(parent) ? [...exits, { test: parent.expression, outcome: true }] : exits;
+}
+
+/** A number that is handed over or stored, as in `res.status(403)` and `{ status: 403 }`, and not only compared. */
+function errorStatusAt(node: TS.Node): number | undefined {
+  if (!ts.isNumericLiteral(node) && !ts.isIdentifier(node)) return undefined;
+  const user = consumerOf(node);
+  const isGiven =
+    ts.isCallOrNewExpression(user) ||
+    ts.isConditionalExpression(user) ||
+    isOperation(user, ts.SyntaxKind.EqualsToken) ||
+    (ts.isPropertyAssignment(user) && /^(?:status(?:Code)?|code)$/.test(literalName(user.name) ?? ''));
+  const status = isGiven ? literalOf(initializerOf(node) ?? node)?.value : undefined;
+  return typeof status === 'number' && status >= 400 && status <= 503 ? status : undefined;
+}
+
+const stopsIn: (fn: TS.Node) => Stop[] = perObject((fn) => {
+  const stops: Stop[] = [];
+  findAllInBody(fn, (node) => {
+    const status = errorStatusAt(node);
+    const isError = ts.isNewExpression(node) && /(?:Error|Exception)$/.test(lastNameOf(node.expression));
+    if (status !== undefined || isError || ts.isThrowStatement(node) || callsMethod(node, 'destroy'))
+      stops.push({ node, how: 'fails', status });
+    else if (ts.isReturnStatement(node)) stops.push({ node, how: 'returns' });
+    return false;
+  });
+  return stops;
+});
+
+function isHeaders(expression: TS.Expression): boolean {
+  const node = unwrap(expression);
+  return [node, unwrap(initializerOf(node) ?? node)].some((it) => lastNameOf(it) === 'headers');
+}
+
+function keyOf(expression: TS.Expression | undefined): string | undefined {
+  const value = expression && literalOf(initializerOf(unwrap(expression)) ?? expression)?.value;
+  return typeof value === 'string' ? value : undefined;
+}
+
+const isParameter = (node: TS.Expression): boolean =>
+  ts.isIdentifier(node) && declarationOf(node)?.kind === ts.SyntaxKind.Parameter;
+
+/** The header that this very node reads. */
+function headerAt(node: TS.Node): string | undefined {
+  if (ts.isElementAccessExpression(node)) return isHeaders(node.expression) ? keyOf(node.argumentExpression) : undefined;
+  if (callsMethod(node, 'get', 'has', 'header')) {
+    const { expression: owner, name } = node.expression;
+    const isRequest = name.text === 'header' || isHeaders(owner) || isParameter(unwrap(owner));
+    return isRequest && node.arguments.length === 1 ? keyOf(node.arguments[0]) : undefined;
+  }
+  if (ts.isBindingElement(node)) {
+    const whole = node.parent.parent;
+    const isFromHeaders = ts.isBindingElement(whole)
+      ? literalName(whole.propertyName) === 'headers'
+      : whole.initializer && isHeaders(whole.initializer);
+    return isFromHeaders ? literalName(node.propertyName ?? node.name) : undefined;
+  }
+  if (!ts.isPropertyAccessExpression(node) || callsMethod(node.parent, node.name.text)) return undefined;
+  if (isHeaders(node.expression)) return node.name.text;
+  // Express and Fastify parse the Host header.
+  return /^host(?:name)?$/.test(node.name.text) && isParameter(unwrap(node.expression)) ? 'host' : undefined;
+}
+
+/** A request's URL is often parsed against its Host header, which has no say in these parts. */
+const isPartOfPath = (name: TS.Node): boolean => /^(?:pathname|search|searchParams)$/.test(literalName(name) ?? '');
+
+const readsOf: (code: TS.Node) => ReturnType<ServingSyntax['readsOf']> = perObject((code) => {
+  const headers: string[] = [];
+  const calls: TS.Node[] = [];
+  const followed = new Set<TS.Node>();
+  const follow = (declaration: TS.Node | undefined): void => {
+    if (!declaration || followed.has(declaration) || !enclosingFunction(declaration)) return;
+    followed.add(declaration);
+    if (ts.isVariableDeclaration(declaration) && declaration.initializer) visit(declaration.initializer);
+    if (!ts.isBindingElement(declaration) || isPartOfPath(declaration.propertyName ?? declaration.name)) return;
+    const header = headerAt(declaration);
+    if (header === undefined) follow(declaration.parent.parent);
+    else headers.push(header);
+  };
+  const visit = (node: TS.Node): void => {
+    const header = headerAt(node);
+    if (header !== undefined) return void headers.push(header);
+    if (ts.isCallExpression(node)) calls.push(node);
+    if (ts.isIdentifier(node)) follow(declarationOf(node));
+    else if (!ts.isPropertyAccessExpression(node)) ts.forEachChild(node, visit);
+    else if (!isPartOfPath(node.name)) visit(node.expression);
+  };
+  visit(code);
+  return { headers, calls };
+});
+
+function lazyHolderOf(target: TS.Node): TS.Node | undefined {
+  const assignment = consumerOf(target);
+  if (!ts.isBinaryExpression(assignment) || !isLazyAssignment(assignment)) return undefined;
+  let root = unwrap(assignment.left);
+  while (ts.isPropertyAccessExpression(root)) root = unwrap(root.expression);
+  if (!ts.isIdentifier(root)) return undefined;
+  return declarationOf(root) ?? (/^global(?:This)?$/.test(root.text) ? root.getSourceFile() : undefined);
+}
+
+export const serving: ServingSyntax = {
+  branchesTo: (place: TS.Node) => [...outwardFrom(place)].flatMap(branchesAt),
+  isInCatch: (place: TS.Node) => [...outwardFrom(place)].some(ts.isCatchClause),
+  stopsIn,
+  readsOf,
+  callsNamed: (file: TS.SourceFile, names) =>
+    names
+      .flatMap((name) => outlineOf(file).calls.get(name) ?? [])
+      .map((node) => ({ node, owner: enclosingFunction(node) ?? file })),
+  lazyHolderOf,
+};

@@ -1,0 +1,233 @@
+// Timers, listeners and watchers that keep a stdio server's process alive once its client has gone.
+
+import { causedBy, withCallers } from '../../analysis/call-graph.js';
+import { decisionsOf } from '../../analysis/conditions/paths.js';
+import { originsOf, peek } from '../../analysis/domain/objects.js';
+import { atomsOf, definedPart, isExactly, merge, NOTHING } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
+import type { Call, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
+import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
+import { lastMemberOf, rootOf } from '../../catalog/paths.js';
+import { lineageOf, methodOf, packageAt } from '../calls.js';
+import { stdioProcessOf, type StdioProcess } from '../stdio.js';
+import { makersOf, routesOf } from './routes.js';
+import {
+  callbacksOf,
+  eventNameOf,
+  giverOf,
+  hookOf,
+  isOneOf,
+  isReached,
+  libraryCallsIn,
+  runsOf,
+  startupCallsOf,
+  type Step,
+} from './triggers.js';
+
+/** A stdio server that outlives its client. */
+export interface Lingering {
+  readonly stdio: StdioProcess;
+  /** The calls that keep it alive. */
+  readonly handles: readonly LibraryCall[];
+  /** The calls that start to serve. None in a server written by hand. */
+  readonly transports: readonly LibraryCall[];
+  /** A signal whose listener cleans up and ends the process. */
+  readonly signal: string | undefined;
+}
+
+const isUnconditional = ({ condition, summary }: Event): boolean =>
+  decisionsOf(condition).every((it) => !it.outcome && summary.language.isCatch(it));
+
+/** Whether a timer's callback always sets it again. */
+function rearms(timer: LibraryCall): boolean {
+  const { node } = timer.summary;
+  const callsBack = (event: Event): boolean =>
+    event.kind === 'call' && event.callee.node === node && isUnconditional(event);
+  return (
+    isUnconditional(timer) &&
+    callbacksOf(timer).some(({ callee }) => callee.node === node || callee.events.some(callsBack))
+  );
+}
+
+function keepsAlive(call: LibraryCall): boolean {
+  const { api, args } = call;
+  if (!api.keepsAlive) return false;
+  if (api.keepsAlive === 'timeout') return rearms(call);
+  const options = (name: string): Value => definedPart(peek(atomsOf(merge(args), 'object'), name));
+  if (api.keepsAliveWith !== undefined && options(api.keepsAliveWith).length === 0) return false;
+  const persistent = options('persistent');
+  return options('signal').length === 0 && (persistent.length === 0 || isExactly(persistent, true));
+}
+
+const isStdin = (value: Value): boolean => atomsOf(value, 'library').some(({ path }) => path === 'process.stdin');
+
+/** Whether a call waits for the end of stdin, of a reader of it, or of the session of a framework that watches it. */
+function awaitsEndOfInput(call: LibraryCall): boolean {
+  const { callee, args } = call;
+  if (isStdin(args[0] ?? NOTHING)) return /^(?:once|finished)$/.test(methodOf(call));
+  if (!isOneOf<string>(SERVING_WORDS.listens, methodOf(call))) return false;
+  if (!isOneOf<string>(SERVING_WORDS.endEvents, eventNameOf(call))) return false;
+  const readsStdin = ({ args: [source = NOTHING], uses }: LibraryCall): boolean =>
+    isStdin(source) || isStdin(peek(source, 'input')) || uses.some(({ api }) => api.closesWithStdin);
+  return callee.path.startsWith('process.stdin.') || originsOf(callee).some(readsStdin);
+}
+
+/** What runs in a stdio server's process after its client has closed stdin. */
+class Aftermath {
+  readonly #ends: readonly LibraryCall[];
+  /** The `onclose` hooks run: SDK v2 closes its transport by itself, and v1 only if told to. */
+  readonly #closes: boolean;
+
+  constructor(
+    private readonly model: Model,
+    private readonly calls: readonly LibraryCall[],
+    private readonly transports: readonly LibraryCall[],
+  ) {
+    this.#ends = calls.filter(awaitsEndOfInput);
+    this.#closes = this.#ends.length > 0 || transports.some(({ api }) => api.closesWithStdin);
+  }
+
+  /** Whether the process may end by itself, whatever keeps it alive. */
+  mayExit(handle: LibraryCall): boolean {
+    const folderOf = ({ node }: Step): string => packageAt(this.model, node).folder;
+    // Another server of the same repository has a process of its own.
+    const isOurs = (step: Step): boolean =>
+      folderOf(step) === folderOf(handle) ||
+      ![step, handle].every((it) => this.transports.some((transport) => folderOf(transport) === folderOf(it)));
+    const exits = this.calls.filter((call) => (call.api.exits ?? call.api.signals) && isOurs(call));
+    return (
+      this.#ends.filter(isOurs).some((end) => this.#isOpenEnded(end)) ||
+      (this.#closes && this.#hasOpenEndedHook()) ||
+      exits.some((exit) => this.#followsEnd(exit))
+    );
+  }
+
+  /** Whether something may release a handle, at the end of input or in the course of its own work. */
+  mayRelease(handle: LibraryCall): boolean {
+    const own = withCallers([handle.summary]);
+    const judge = ({ node, summary }: Step, call: Call | undefined): boolean | undefined => {
+      const giver = call && giverOf(call);
+      // No further request comes, so another tool will not do it.
+      if (call?.via === 'handler' || call?.via === 'outside') return own.has(call.callee);
+      if (giver && this.#ends.includes(giver)) return true;
+      if (rootOf(giver?.callee.path ?? '') === 'process' || eventNameOf(giver) === 'error') return false;
+      const hook = call && hookOf(call);
+      if (hook === 'onclose' || hook === 'onerror') return hook === 'onclose' && this.#closes;
+      if (call?.via === 'callback') return true;
+      // To stop the previous one before starting anew leaves the last one running.
+      const isRestart = summary === handle.summary && node.end <= handle.node.pos && call?.via !== 'inline';
+      return isRestart || summary.language.serving.isInCatch(node) ? false : undefined;
+    };
+    return releasesOf(this.model, handle, this.calls).some((step) => step === 'unseen' || isReached(step, judge, { atStart: true }));
+  }
+
+  /** Whether we lose sight of what follows: a promise is resolved, or code runs that was not followed. */
+  #isOpenEnded(end: LibraryCall): boolean {
+    const callbacks = callbacksOf(end);
+    return callbacks.length === 0 || callbacks.some(({ callee }) => isOpenEnded(callee));
+  }
+
+  #hasOpenEndedHook(): boolean {
+    const writes = this.transports.flatMap(({ callee }) =>
+      ['Server', 'StdioServerTransport'].flatMap((owner) => this.model.usesOf(`${rootOf(callee.path)}.${owner}().onclose`)),
+    );
+    return writes.some((write) => {
+      const hooks = write.summary.events.filter((it): it is Call => it.kind === 'call' && it.node === write.node);
+      return hooks.length === 0 || hooks.some(({ callee }) => isOpenEnded(callee));
+    });
+  }
+
+  #followsEnd(exit: LibraryCall): boolean {
+    const judge = ({ node, summary }: Step, call: Call | undefined): boolean | undefined => {
+      const giver = call && giverOf(call);
+      if (call && hookOf(call)) return hookOf(call) === 'onclose' && this.#closes;
+      // A watchdog ends the process once its parent has gone, or after a time of silence.
+      if (giver && (this.#ends.includes(giver) || (keepsAlive(giver) && giver.api.keepsAlive !== 'listener'))) return true;
+      if (call?.via === 'handler' || rootOf(giver?.callee.path ?? '') === 'process') return false;
+      if (summary.language.serving.isInCatch(node)) return false;
+      const readsToEnd = (event: Event): boolean =>
+        event.kind === 'loop' && event.node.end <= node.pos && summary.language.shapeOf(event.node).form === 'stream';
+      return summary.events.some(readsToEnd) || undefined;
+    };
+    return isReached(exit, judge, { atStart: false });
+  }
+}
+
+const isOpenEnded = (summary: Summary): boolean =>
+  [...causedBy([summary])].some(
+    ({ isPartial, events, language, node }) =>
+      isPartial ||
+      events.some(({ kind }) => kind === 'unfollowed') ||
+      // A plain call with no event is that of a promise's `resolve`.
+      language.callsIn(node).some((call) => !language.calleeName(call).includes('.') && !events.some((it) => it.node === call)),
+  );
+
+/** The steps that may release a handle. `unseen` stands for one that may run where the engine did not follow. */
+function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCall[]): (Step | 'unseen')[] {
+  const { node, summary, api } = handle;
+  const { language } = summary;
+  const isTimer = api.keepsAlive === 'interval' || api.keepsAlive === 'timeout';
+  const names = SERVING_WORDS.releases[isTimer ? 'timer' : 'other'];
+  // A server is closed through the value that `listen` was called on, or through the one that it gave.
+  const own = new Set(lineageOf(handle).map((call) => call.node));
+  const isOwn = (maker: LibraryCall): boolean => lineageOf(maker).some((call) => own.has(call.node));
+  const subjectsOf = ({ api, args, callee }: LibraryCall): LibraryCall[] => makersOf(api.cancels ? args[0] : [callee]);
+  const isRelease = (call: LibraryCall): boolean => call.api.cancels ?? isOneOf<string>(names, methodOf(call));
+
+  const known = calls.filter((call) => isRelease(call) && subjectsOf(call).some(isOwn));
+  // A function that is given one handle after another is analysed for the first only.
+  const helpers = summary.events.filter((it): it is Call => it.kind === 'call' && makersOf(merge(it.args)).some(isOwn));
+  const helped = helpers.filter(({ callee }) => libraryCallsIn([callee]).some(isRelease));
+  const vague = language.serving.callsNamed(node.getSourceFile(), names).flatMap((call): (Step | 'unseen')[] => {
+    const isOfAnother = (event: Event): boolean =>
+      event.kind === 'call' || (event.kind === 'library' && subjectsOf(event).length > 0);
+    if (language.useOf(node).kind === 'discarded' && isTimer) return [];
+    if (model.eventsAt(call.node).some(isOfAnother)) return [];
+    const runs = runsOf(model, call.owner);
+    return runs.length > 0 ? runs.map((run) => ({ node: call.node, summary: run })) : lostCallsOf(model, call.owner, handle);
+  });
+  return [...known, ...helped, ...vague];
+}
+
+/** Where a function that was not seen to run may yet be called. */
+function lostCallsOf(model: Model, fn: Place, { summary, task }: LibraryCall): (Step | 'unseen')[] {
+  const { language } = summary;
+  const name = language.functionName(fn);
+  // A request's own closure may have been handed to anything.
+  if (!task && contains(summary.node, fn)) return ['unseen'];
+  if (name === undefined) return [];
+  return model.startup
+    .filter(({ node }) => node.parent === undefined)
+    .flatMap(({ node }) => language.serving.callsNamed(node, [lastMemberOf(name)]))
+    .flatMap((call) => model.eventsAt(call.node).filter(({ kind }) => kind === 'unfollowed'));
+}
+
+function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[]): string | undefined {
+  const ends = (call: LibraryCall): boolean =>
+    libraryCallsIn(causedBy(callbacksOf(call).map(({ callee }) => callee))).some(({ api }) => api.exits);
+  return SERVING_WORDS.signals.find((signal) =>
+    calls.some(
+      (call) => rootOf(call.callee.path) === 'process' && eventNameOf(call) === signal && ends(call) && stdio.has(call),
+    ),
+  );
+}
+
+/** Undefined where no stdio server is kept alive. */
+export function lingeringOf(model: Model): Lingering | undefined {
+  const started = [...startupCallsOf(model).filter(keepsAlive), ...model.libraryCalls.filter(keepsAlive)];
+  if (started.length === 0) return undefined;
+  const calls = [...new Set([...startupCallsOf(model), ...model.libraryCalls])];
+  const transports = startupCallsOf(model).filter(({ api }) => api.servesStdio);
+  const aftermath = new Aftermath(model, calls, transports);
+  const routes = routesOf(model);
+  const held = [...new Set(started)].filter(
+    (call) => routes.to(call).length === 0 && !aftermath.mayRelease(call) && !aftermath.mayExit(call),
+  );
+  const stdio = held.length > 0 ? stdioProcessOf(model) : undefined;
+  if (!stdio) return undefined;
+  // A process that serves MCP over HTTP as well has other clients to stay for.
+  const servesHttp = routes.endpoints.some((endpoint) => stdio.has(endpoint));
+  const handles = held.filter((call) => stdio.has(call) && !(servesHttp && call.api.keepsAlive === 'listener'));
+  return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signal: signalOf(stdio, calls) };
+}

@@ -1,0 +1,90 @@
+// Tables of sessions, and what takes a session out of one.
+
+import { causedBy } from '../../analysis/call-graph.js';
+import { definedPart, isUnknown } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
+import type { Call, EntryChange, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
+import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
+import { rootOf } from '../../catalog/paths.js';
+import { methodOf } from '../calls.js';
+import { startupSummariesOf } from '../dispatchers.js';
+import { hasSessions, isMount, routesOf } from './routes.js';
+import { makersWithin } from './sharing.js';
+import { callbacksOf, giverOf, hookOf, isReached, isTimer, runsOf, startupCallsOf, type Step } from './triggers.js';
+
+export interface SessionTable {
+  /** Where a session goes in. */
+  readonly store: EntryChange;
+  readonly leaves: 'onRequest' | 'never';
+}
+
+const entriesIn = (summaries: Iterable<Summary>): EntryChange[] => [...summaries].flatMap(({ entries }) => entries ?? []);
+
+/** A hook is analysed while its transport is still being made, so that the variable for that is not yet known. */
+const mayBeSession = (value: Value): boolean =>
+  value.some((atom) => ['object', 'typed', 'library'].includes(atom.kind) || isUnknown(atom, 'any')) ||
+  definedPart(value).length === 0;
+
+/** Where the sessions of a transport are put into tables that outlast the request. */
+function storesOf(model: Model, endpoint: LibraryCall): EntryChange[] {
+  const routes = routesOf(model);
+  const inHooks = entriesIn(causedBy(callbacksOf(endpoint).map(({ callee }) => callee)));
+  const inRoutes = entriesIn(new Set(routes.to(endpoint).flatMap(({ code }) => [...code])));
+  return [
+    ...inRoutes.filter(({ value }) => value && makersWithin(value).includes(endpoint)),
+    ...inHooks.filter(({ value }) => value && mayBeSession(value)),
+  ].filter(({ holder }) => !routes.isLocal(holder.node));
+}
+
+/** Whether a step runs without the client's asking for it, and not only as the process ends or after a failure. */
+function happensUnasked(first: Step): boolean {
+  const judge = ({ node, summary }: Step, call: Call | undefined): boolean | undefined => {
+    const giver = call && giverOf(call);
+    if (isTimer(giver)) return true;
+    if (giver?.api.endpoint || (call && hookOf(call)) || rootOf(giver?.callee.path ?? '') === 'process') return false;
+    if (isMount(giver) && giver.api.mounts !== 'plugin') return methodOf(giver) !== 'delete';
+    const { language } = summary;
+    const isDelete = language.serving.branchesTo(node).some((it) => it.outcome && language.mentions(it.test, /^DELETE$/));
+    return isDelete || language.serving.isInCatch(node) ? false : undefined;
+  };
+  return isReached(first, judge, { atStart: false });
+}
+
+/** Whether something other than its client may end a session. */
+function mayExpire(model: Model, endpoint: LibraryCall, stores: readonly EntryChange[], removals: readonly Step[]): boolean {
+  const { serving } = endpoint.summary.language;
+  const closes = endpoint.uses.filter((use) => methodOf(use) === 'close');
+  if ([...removals, ...closes].some(happensUnasked)) return true;
+
+  // What comes back out of a table is often not known, and then closing it leaves no event.
+  const mayClose = ({ node }: Summary): boolean =>
+    serving.callsNamed(node.getSourceFile(), ['close']).some((call) => {
+      const isOther = (event: Event): boolean =>
+        event.kind === 'call' || (event.kind === 'library' && rootOf(event.callee.path) !== rootOf(endpoint.callee.path));
+      const events = model.eventsAt(call.node);
+      return call.owner === node && (events.length === 0 || !events.every(isOther));
+    });
+  const timed = causedBy(startupCallsOf(model).filter(isTimer).flatMap(callbacksOf).map(({ callee }) => callee));
+  if ([...timed].some((summary) => summary.isPartial || mayClose(summary))) return true;
+
+  const files = new Set([endpoint, ...stores, ...stores.map(({ holder }) => holder)].map(({ node }) => node.getSourceFile()));
+  const isUnseen = ({ owner }: { owner: Place }): boolean => !runsOf(model, owner).some((run) => startupSummariesOf(model).has(run));
+  return [...files].some((file) => serving.callsNamed(file, SERVING_WORDS.timers).some(isUnseen));
+}
+
+/** The tables in which a session stays after its client has gone. */
+export function lastingSessionsIn(model: Model): SessionTable[] {
+  const routes = routesOf(model);
+  return routes.endpoints.flatMap((endpoint): SessionTable | [] => {
+    const isSse = endpoint.api.endpoint?.kind === 'sse';
+    if (!(isSse || hasSessions(endpoint)) || routes.to(endpoint).length === 0) return [];
+    const stores = storesOf(model, endpoint);
+    if (stores.length === 0) return [];
+    const removals = entriesIn(startupSummariesOf(model)).filter(
+      ({ holder, value }) => !value && stores.some((store) => store.holder.node === holder.node),
+    );
+    // An SSE transport closes with its connection, so that any removal will do.
+    if ((isSse && removals.length > 0) || mayExpire(model, endpoint, stores, removals)) return [];
+    return { store: stores[0]!, leaves: removals.length > 0 ? 'onRequest' : 'never' };
+  });
+}

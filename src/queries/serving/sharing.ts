@@ -1,0 +1,102 @@
+// Servers and transports that one request after another is given.
+
+import { Evaluator } from '../../analysis/conditions/evaluator.js';
+import { atomsOf, merge } from '../../analysis/domain/values.js';
+import type { Model } from '../../analysis/model.js';
+import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
+import { startupSummariesOf } from '../dispatchers.js';
+import { storageIn } from '../flags.js';
+import { byNode } from '../sites.js';
+import { hasSessions, makersOf, routesOf, stepsTo, type Route, type Routes } from './routes.js';
+import { libraryCallsIn, startupCallsOf } from './triggers.js';
+
+export interface Sharing {
+  /** Where a request gets it. */
+  readonly node: Place;
+  readonly maker: LibraryCall;
+  /** `server`: connected to each request's transport. `factory`: what a handler is given for each request. */
+  readonly kind: 'server' | 'factory' | 'stateless' | 'session';
+}
+
+/** The calls that made a value, its base class or one of its fields. */
+export function makersWithin(value: Value, depth = 2): LibraryCall[] {
+  const inner = depth === 0 ? [] : atomsOf(value, 'object');
+  const held = inner.flatMap(({ fallback, properties }) => [fallback, ...Array.from(properties.values(), (it) => it.value)]);
+  return [...makersOf(value), ...(held.length > 0 ? makersWithin(merge(held), depth - 1) : [])];
+}
+
+/** Whether the first request makes it for all that follow. */
+function isKeptFromFirstUse(routes: Routes, maker: LibraryCall): boolean {
+  const writes = routes.to(maker).flatMap(({ code }) => [...code].flatMap((summary) => summary.writes));
+  return writes.some(({ node, summary, value }) => {
+    const holder = summary.language.serving.lazyHolderOf(node);
+    return holder !== undefined && !routes.isLocal(holder) && makersWithin(value).includes(maker);
+  });
+}
+
+function isMadeOnce(model: Model, maker: LibraryCall, route: Route): boolean {
+  const routes = routesOf(model);
+  if (routes.to(maker).length > 0) return isKeptFromFirstUse(routes, maker);
+  // An instance may only stand in for one that is known by its type.
+  const isLost = (event: Event): boolean => event.kind === 'unfollowed' && event.missing !== undefined;
+  const makesAnother = libraryCallsIn(route.code).some(({ node }) => node === maker.node);
+  return (
+    startupSummariesOf(model).has(maker.summary) &&
+    !makesAnother &&
+    ![...route.code].some(({ events }) => events.some(isLost))
+  );
+}
+
+/** Whether a flag that requests set decides if this happens, as where only the first client is connected. */
+function dependsOnEarlierRequests(call: LibraryCall, route: Route): boolean {
+  const read = new Set<string | undefined>();
+  const evaluator = new Evaluator((term) => void read.add(storageIn(term)?.key));
+  for (const { condition } of stepsTo(call, route)) evaluator.mayHold(condition);
+  return [...route.code].some(({ writes }) => writes.some(({ target }) => read.has(target.key)));
+}
+
+/** The places where every call that a request makes has a receiver that is made once. */
+function usesOfShared(model: Model, calls: readonly LibraryCall[], accepts: (call: LibraryCall, route: Route) => boolean) {
+  const routes = routesOf(model);
+  const inRequests = calls.filter((call) => call.callee.origin && routes.to(call).length > 0);
+  return [...byNode(inRequests)].flatMap(([node, group]) => {
+    const isShared = (call: LibraryCall): boolean =>
+      routes.to(call).some((route) => isMadeOnce(model, call.callee.origin!, route) && accepts(call, route));
+    return group.every(isShared) ? { node, maker: group[0].callee.origin! } : [];
+  });
+}
+
+function sharedServers(model: Model): Sharing[] {
+  const connects = startupCallsOf(model).filter(
+    ({ api, callee, args }) =>
+      api.attaches && callee.origin?.api.makesServer && makersWithin(args[0] ?? []).some((it) => it.api.endpoint),
+  );
+  return usesOfShared(model, connects, (call, route) => !dependsOnEarlierRequests(call, route)).map((use) => ({
+    ...use,
+    kind: 'server',
+  }));
+}
+
+function sharedTransports(model: Model): Sharing[] {
+  const handovers = startupCallsOf(model).filter(
+    ({ api, callee }) => api.takesRequest && callee.origin?.api.endpoint?.kind === 'streamable',
+  );
+  return usesOfShared(model, handovers, () => true).map((use) => ({
+    ...use,
+    kind: hasSessions(use.maker) ? 'session' : 'stateless',
+  }));
+}
+
+function sharedByFactories(model: Model): Sharing[] {
+  return routesOf(model).all.flatMap((route): Sharing | [] => {
+    const { call, mount } = route;
+    const makers = mount?.api.endpoint ? makersWithin(call.callee.result, 1).filter(({ api }) => api.makesServer) : [];
+    const isShared = makers.length > 0 && makers.every((maker) => isMadeOnce(model, maker, route));
+    return isShared ? { node: call.node, maker: makers[0]!, kind: 'factory' } : [];
+  });
+}
+
+export function sharingIn(model: Model): Sharing[] {
+  if (routesOf(model).all.length === 0) return [];
+  return [...sharedServers(model), ...sharedTransports(model), ...sharedByFactories(model)];
+}
