@@ -34,7 +34,7 @@ const sdk: Library = {
     '{mcp-v1,mcp-v2}.connect': { attaches: true },
     '{mcp-v1,mcp-v2,hono-mcp}.handleRequest': { takesRequest: true },
     'mcp-v2.createMcpHandler': { endpoint: { kind: 'handler' } },
-    'mcp-v2.{createMcpHandler().fetch,createMcpHandler()()}': { takesRequest: true },
+    'mcp-v2.createMcpHandler(){,.fetch}': { takesRequest: true },
     'mcp-v2.toNodeHandler': { returnsArgument: 0 },
     '{mcp-v1,mcp-v2}.{{hostHeader,origin,localhostHost,localhostOrigin}Validation{,(),Response},validate{Host,Origin}Header}':
       { checksHost: true },

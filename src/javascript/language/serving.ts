@@ -5,6 +5,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
 import {
   alwaysEnds,
+  callsGlobal,
   callsMethod,
   findAllInBody,
   initializerOf,
@@ -18,11 +19,14 @@ import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from 
 import { outlineOf } from '../../syntax/outline.js';
 import { perObject } from '../../util/memo.js';
 
+const isEnd = (statement: TS.Node): boolean =>
+  isJump(statement) || (ts.isExpressionStatement(statement) && callsGlobal(statement.expression, 'process.exit'));
+
 function earlyExitOf(statement: TS.Node): Branch[] {
   if (!ts.isIfStatement(statement)) return [];
   const { expression: test, thenStatement, elseStatement } = statement;
-  if (alwaysEnds(thenStatement, isJump)) return [{ test, outcome: false }];
-  return alwaysEnds(elseStatement, isJump) ? [{ test, outcome: true }] : [];
+  if (alwaysEnds(thenStatement, isEnd)) return [{ test, outcome: false }];
+  return alwaysEnds(elseStatement, isEnd) ? [{ test, outcome: true }] : [];
 }
 
 function branchesAt(node: TS.Node): Branch[] {
@@ -34,7 +38,7 @@ function branchesAt(node: TS.Node): Branch[] {
   const isAnd = isOperation(parent, ts.SyntaxKind.AmpersandAmpersandToken);
   if (isAnd || isOperation(parent, ts.SyntaxKind.BarBarToken))
     return node === parent.right ? [{ test: parent.left, outcome: isAnd }] : [];
-  if (!ts.isBlock(parent) && !ts.isCaseOrDefaultClause(parent)) return [];
+  if (!ts.isBlock(parent) && !ts.isSourceFile(parent) && !ts.isCaseOrDefaultClause(parent)) return [];
   const exits = parent.statements.flatMap((statement) => (statement.end <= node.pos ? earlyExitOf(statement) : []));
   return ts.isCaseClause(parent) ? [...exits, { test: parent.expression, outcome: true }] : exits;
 }

@@ -44,7 +44,7 @@ const partsOf = (value: Value, depth = 0): Value =>
 /** The middleware, handlers and routers that a call is given, without its path and a plugin's options. */
 function mountedBy({ api, args }: LibraryCall): Value {
   if (api.mounts === 'plugin') return args[0] ?? NOTHING;
-  const isPath = (atom: Atom): boolean => atom.kind === 'unknown' && args.length > 1;
+  const isPath = (atom: Atom): boolean => args.length > 1 && (api.mounts === 'route' || atom.kind === 'unknown') && !isFunction(atom);
   return partsOf(merge(args.map((value, index) => (index === 0 ? value.filter((atom) => !isPath(atom)) : value))));
 }
 
@@ -84,13 +84,13 @@ function comesBefore(call: LibraryCall, target: LibraryCall): boolean {
 
 const defaultOf = ({ test }: Branch, { defaults }: Summary): boolean | undefined => defaults?.get(test);
 
-/** The tests on the way to a step that only a setting makes go its way. */
-const settingsFor = ({ node, summary }: Step): Place[] =>
+/** The tests on the way to a step that only a setting makes go its way, each as what it tests. */
+const settingsFor = ({ node, summary }: Step): string[] =>
   summary.defaults
     ? summary.language.serving
         .branchesTo(node)
         .filter((branch) => defaultOf(branch, summary) === !branch.outcome)
-        .map(({ test }) => test)
+        .map(({ test }) => test.getText().replace(/^!+/, ''))
     : [];
 
 /** Whether an application of the SDK checks the Host header with these options, while nothing is configured. */
@@ -142,7 +142,7 @@ class Gate {
     this.application = applicationOf(listeners[0] ?? mount);
     const serving = [...chain, ...listeners];
     const above = [...withCallers(serving.map(({ summary }) => summary))].flatMap(({ callers }) => callers);
-    this.#given = new Set([...way, ...serving, ...above].flatMap(settingsFor).map((test) => test.getText()));
+    this.#given = new Set([...way, ...serving, ...above].flatMap(settingsFor));
 
     for (const call of applications) if (checksByItself(call)) this.checks.push({ ...stepOf(call), of: 'host' });
     for (const call of own.filter(isMount)) {
@@ -157,7 +157,7 @@ class Gate {
   }
 
   #isOptional(step: Step): boolean {
-    return settingsFor(step).some((test) => !this.#given.has(test.getText()));
+    return settingsFor(step).some((test) => !this.#given.has(test));
   }
 
   /** Whether every chain of calls to a step needs a setting. */

@@ -154,14 +154,11 @@ class Aftermath {
   }
 }
 
+const leadsElsewhere = (event: Event): boolean =>
+  event.kind === 'unfollowed' || (event.kind === 'library' && rootOf(event.callee.path) === 'Promise' && !!event.callee.origin);
+
 const isOpenEnded = (summary: Summary): boolean =>
-  [...causedBy([summary])].some(
-    ({ isPartial, events, language, node }) =>
-      isPartial ||
-      events.some(({ kind }) => kind === 'unfollowed') ||
-      // A plain call with no event is that of a promise's `resolve`.
-      language.callsIn(node).some((call) => !language.calleeName(call).includes('.') && !events.some((it) => it.node === call)),
-  );
+  [...causedBy([summary])].some(({ isPartial, events }) => isPartial || events.some(leadsElsewhere));
 
 /** The steps that may release a handle. `unseen` stands for one that may run where the engine did not follow. */
 function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCall[]): (Step | 'unseen')[] {

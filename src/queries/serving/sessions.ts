@@ -28,12 +28,14 @@ const mayBeSession = (value: Value): boolean =>
 /** Where the sessions of a transport are put into tables that outlast the request. */
 function storesOf(model: Model, endpoint: LibraryCall): EntryChange[] {
   const routes = routesOf(model);
-  const inHooks = entriesIn(causedBy(callbacksOf(endpoint).map(({ callee }) => callee)));
+  const lasts = ({ holder }: EntryChange): boolean => !routes.isLocal(holder.node);
   const inRoutes = entriesIn(new Set(routes.to(endpoint).flatMap(({ code }) => [...code])));
-  return [
-    ...inRoutes.filter(({ value }) => value && makersWithin(value).includes(endpoint)),
-    ...inHooks.filter(({ value }) => value && mayBeSession(value)),
-  ].filter(({ holder }) => !routes.isLocal(holder.node));
+  const sure = inRoutes.filter((it) => it.value && makersWithin(it.value).includes(endpoint) && lasts(it));
+  // The function nearest to the hook that stores anything. Those further down belong to a logger or the like.
+  const inHooks = [...causedBy(callbacksOf(endpoint).map(({ callee }) => callee))]
+    .map((summary) => entriesIn([summary]).filter((it) => it.value && mayBeSession(it.value) && lasts(it)))
+    .find((stores) => stores.length > 0);
+  return sure.length > 0 ? sure : (inHooks ?? []);
 }
 
 /** Whether a step runs without the client's asking for it, and not only as the process ends or after a failure. */
@@ -53,7 +55,10 @@ function happensUnasked(first: Step): boolean {
 /** Whether something other than its client may end a session. */
 function mayExpire(model: Model, endpoint: LibraryCall, stores: readonly EntryChange[], removals: readonly Step[]): boolean {
   const { serving } = endpoint.summary.language;
-  const closes = endpoint.uses.filter((use) => methodOf(use) === 'close');
+  // One variable may hold either kind of transport, and it is the stateless one that is closed with its response.
+  const isOfStateless = (event: Event): boolean =>
+    event.kind === 'library' && event.callee.origin?.api.endpoint?.kind === 'streamable' && hasSessions(event.callee.origin) === false;
+  const closes = endpoint.uses.filter((use) => methodOf(use) === 'close' && !model.eventsAt(use.node).some(isOfStateless));
   if ([...removals, ...closes].some(happensUnasked)) return true;
 
   // What comes back out of a table is often not known, and then closing it leaves no event.
