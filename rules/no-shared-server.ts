@@ -25,7 +25,12 @@ export const noSharedServer: Rule<MessageId> = {
   messages,
   check({ model }) {
     const items = onePerNode(sharingIn(model)).map(({ node, maker, kind }) => {
-      const finding: Finding<MessageId> = { node, messageId: kind, data: { made: describePlace(maker.node) }, cost: 80 };
+      const finding: Finding<MessageId> = {
+        node,
+        messageId: kind,
+        data: { made: describePlace(maker.node) },
+        cost: 80,
+      };
       return { finding, maker };
     });
     return withCauses(
@@ -34,7 +39,12 @@ export const noSharedServer: Rule<MessageId> = {
       ([{ finding, maker }]) => {
         // A server is often made by a function that is right as it is.
         const isTransport = maker.api.endpoint !== undefined;
-        return { node: isTransport ? maker.node : undefined, messageId: finding.messageId, data: finding.data, noun: 'call' };
+        return {
+          node: isTransport ? maker.node : undefined,
+          messageId: finding.messageId,
+          data: finding.data,
+          noun: 'call',
+        };
       },
     );
   },

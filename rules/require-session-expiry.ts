@@ -16,5 +16,7 @@ export const requireSessionExpiry: Rule<keyof typeof messages> = {
   preset: 'recommended',
   messages,
   check: ({ model }) =>
-    onePerNode(lastingSessionsIn(model).map(({ store, leaves }) => ({ node: store.node, messageId: leaves, data: {} }))),
+    onePerNode(
+      lastingSessionsIn(model).map(({ store, leaves }) => ({ node: store.node, messageId: leaves, data: {} })),
+    ),
 };

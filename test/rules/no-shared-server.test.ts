@@ -8,14 +8,18 @@ const route = (connect: string) => `app.post('/mcp', async (req, res) => {
 });`;
 
 testSamples('no-shared-server', {
-  'a server of the module': withExpress(`const server = build();\n${route('await server.connect(transport); // ! server')}`),
+  'a server of the module': withExpress(
+    `const server = build();\n${route('await server.connect(transport); // ! server')}`,
+  ),
   'a server for each request': withExpress(route('await build().connect(transport);')),
   'one for each request, beside one for stdio': withExpress(`
     import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
     const attach = (server, transport) => server.connect(transport);
     await attach(build(), new StdioServerTransport());
     ${route('await attach(build(), transport);')}`),
-  'its low-level server': withExpress(`const { server } = build();\n${route('await server.connect(transport); // ! server')}`),
+  'its low-level server': withExpress(
+    `const { server } = build();\n${route('await server.connect(transport); // ! server')}`,
+  ),
   'closed before each use': withExpress(
     `const server = build();\n${route('await server.close();\nawait server.connect(transport); // ! server')}`,
   ),
@@ -28,7 +32,9 @@ testSamples('no-shared-server', {
   "made on first use within the request's own object": withExpress(
     route('const context = {};\ncontext.server ??= build();\nawait context.server.connect(transport);'),
   ),
-  'a variable that each request fills anew': withExpress(`let server;\n${route('server = build();\nawait server.connect(transport);')}`),
+  'a variable that each request fills anew': withExpress(
+    `let server;\n${route('server = build();\nawait server.connect(transport);')}`,
+  ),
   'SSE, on two routes': withExpress(`const server = build();
     app.get('/sse', (req, res) => server.connect(new SSEServerTransport('/messages', res))); // ! server
     ${route('await server.connect(transport); // ! server')}`),
@@ -52,7 +58,8 @@ testSamples('no-shared-server', {
     const server = new Own({ name: 'own', version: '1' });
     server.registerTool('own', {}, async () => ({ content: [] }));
     ${route('await server.connect(transport); // ! server')}`),
-  'a wrapper for each request': withExpress(`class Wrapper { inner = build(); attach(it) { return this.inner.connect(it); } }
+  'a wrapper for each request':
+    withExpress(`class Wrapper { inner = build(); attach(it) { return this.inner.connect(it); } }
     new Wrapper();
     ${route('await new Wrapper().attach(transport);')}`),
   'node:http, once the body is read': `${V1}const server = build();
@@ -101,7 +108,8 @@ testSamples('no-shared-server', {
         await server.connect(new SSEServerTransport('/messages', res)); // ! server
       });`,
   },
-  'one stateless transport': withExpress(`const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined }); // ! stateless
+  'one stateless transport':
+    withExpress(`const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined }); // ! stateless
     await build().connect(transport);
     app.post('/mcp', (req, res) => transport.handleRequest(req, res, req.body)); // ! stateless
     app.get('/mcp', (req, res) => transport.handleRequest(req, res)); // ! stateless`),

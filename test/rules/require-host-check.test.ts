@@ -12,14 +12,20 @@ const behind = (middleware: string, mark = '', options = '') =>
   withExpress(`${serve(mark, options)}${middleware}\napp.post('/mcp', serve);`);
 const plain = (check: string, mark = '') =>
   `${V1}${serve(mark)}createServer(async (req, res) => {\n${check}\nawait serve(req, res);\n}).listen(3000);`;
-const sdkApp = (options: string, mark = '') => `import { createMcpExpressApp } from '@modelcontextprotocol/sdk/server/express.js';
+const sdkApp = (
+  options: string,
+  mark = '',
+) => `import { createMcpExpressApp } from '@modelcontextprotocol/sdk/server/express.js';
   ${V1}${serve(mark)}const app = createMcpExpressApp(${options});\napp.post('/mcp', serve);\napp.listen(3000);`;
 const fastify = (code: string, mark = '', options = '{}') => `import Fastify from 'fastify';\n${V1}${serve(mark)}
   const app = Fastify();
   app.post('/mcp', ${options}, (request, reply) => serve(request.raw, reply.raw));
   ${code}
   await app.listen({ port: 3000 });`;
-const hono = (code: string, mark = '') => `import { serve } from '@hono/node-server';\nimport { Hono } from 'hono';\n${V2}
+const hono = (
+  code: string,
+  mark = '',
+) => `import { serve } from '@hono/node-server';\nimport { Hono } from 'hono';\n${V2}
   const handler = createMcpHandler(build);${mark && ` // ! ${mark}`}
   const app = new Hono();
   ${code}
@@ -48,8 +54,12 @@ testSamples('require-host-check', {
     });`,
     'unchecked',
   ),
-  'CORS with a function that may refuse': behind(`import cors from 'cors';\napp.use(cors({ origin: (origin, done) => done(origin ? new Error('no') : null) }));`),
-  'a check of Host': behind(`app.use((req, res, next) => (req.hostname === 'localhost' ? next() : res.sendStatus(404)));`),
+  'CORS with a function that may refuse': behind(
+    `import cors from 'cors';\napp.use(cors({ origin: (origin, done) => done(origin ? new Error('no') : null) }));`,
+  ),
+  'a check of Host': behind(
+    `app.use((req, res, next) => (req.hostname === 'localhost' ? next() : res.sendStatus(404)));`,
+  ),
   'a token': behind(`${TOKEN}app.use(guard);`),
   'a token on the route': withExpress(`${TOKEN}${serve()}app.post('/mcp', [guard], serve);`),
   'a token on another path': behind(`${TOKEN}app.use('/admin', guard);\napp.post('/login', guard);`, 'unchecked'),
@@ -60,9 +70,12 @@ testSamples('require-host-check', {
     router.post('/', serve);\napp.use('/mcp', router);`),
   'a token on an earlier step of the route': withExpress(`${TOKEN}${serve()}app.route('/mcp').all(guard).post(serve);`),
   'a token for all methods': behind(`${TOKEN}app.all('/mcp', guard);`),
-  'a key in the query': behind(`app.use((req, res, next) => (req.query.key === process.env.KEY ? next() : res.sendStatus(403)));`),
+  'a key in the query': behind(
+    `app.use((req, res, next) => (req.query.key === process.env.KEY ? next() : res.sendStatus(403)));`,
+  ),
   "a library's middleware": behind(`import { auth } from 'express-oauth2-jwt-bearer';\napp.use(auth());`),
-  "the SDK's bearer middleware": behind(`import { requireBearerAuth } from '@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js';
+  "the SDK's bearer middleware":
+    behind(`import { requireBearerAuth } from '@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js';
     app.use('/mcp', requireBearerAuth({ verifier: {} }));`),
   'middleware that does not resolve': behind(`import { guard } from './missing.js';\napp.use(guard);`),
   'a library that is handed the application': behind(`import { protect } from 'some-gateway';\nprotect(app);`),
@@ -99,9 +112,21 @@ testSamples('require-host-check', {
   "the transport's options": behind('', '', "enableDnsRebindingProtection: true, allowedHosts: ['localhost:3000']"),
   'a list without the flag': behind('', 'noFlag', "allowedHosts: ['localhost:3000']"),
   'the flag without a list': behind(`${TOKEN}app.use(guard);`, 'noList', 'enableDnsRebindingProtection: true'),
-  'a flag that is off by default': behind('', 'optIn', "enableDnsRebindingProtection: process.env.SAFE === 'true', allowedHosts: ['a']"),
-  'a flag that is on by default': behind('', '', "enableDnsRebindingProtection: process.env.SAFE !== 'false', allowedHosts: ['a']"),
-  'a list that is empty by default': behind('', 'optIn', "enableDnsRebindingProtection: true, allowedHosts: process.env.HOSTS?.split(',') ?? []"),
+  'a flag that is off by default': behind(
+    '',
+    'optIn',
+    "enableDnsRebindingProtection: process.env.SAFE === 'true', allowedHosts: ['a']",
+  ),
+  'a flag that is on by default': behind(
+    '',
+    '',
+    "enableDnsRebindingProtection: process.env.SAFE !== 'false', allowedHosts: ['a']",
+  ),
+  'a list that is empty by default': behind(
+    '',
+    'optIn',
+    "enableDnsRebindingProtection: true, allowedHosts: process.env.HOSTS?.split(',') ?? []",
+  ),
   'options that are not known': behind(`import { options } from 'some-config';`, '', '...options'),
   "the SDK's application": sdkApp(''),
   "the SDK's application on every address": sdkApp("{ host: '0.0.0.0' }", 'unchecked'),
@@ -119,8 +144,12 @@ testSamples('require-host-check', {
     if (url.pathname !== '/mcp' || !req.headers['mcp-session-id']) return res.writeHead(404).end();`,
     'unchecked',
   ),
-  'node:http, with a check in a helper': plain(`const isOwn = (it) => /^localhost:/.test(it.headers.host);\nif (!isOwn(req)) return res.end();`),
-  'node:http, with a helper that throws': plain(`function check({ headers: { origin } }) { if (origin) throw new Error('foreign'); }\ncheck(req);`),
+  'node:http, with a check in a helper': plain(
+    `const isOwn = (it) => /^localhost:/.test(it.headers.host);\nif (!isOwn(req)) return res.end();`,
+  ),
+  'node:http, with a helper that throws': plain(
+    `function check({ headers: { origin } }) { if (origin) throw new Error('foreign'); }\ncheck(req);`,
+  ),
   'node:http, with a library that is asked': plain(`const { verify } = await import('some-auth');\nawait verify(req);`),
   'node:http, listening to requests': `${V1}${serve('unchecked')}const http = createServer();\nhttp.on('request', serve);\nhttp.listen(3000);`,
   'node:http around Express': `import express from 'express';\n${V1}${serve('unchecked')}
@@ -131,14 +160,26 @@ testSamples('require-host-check', {
     createServer((req, res) => (req.headers.origin ? res.writeHead(403).end() : app(req, res))).listen(3000);`,
   'an application that a host serves': `import express from 'express';\n${V1}${serve()}export default express().post('/mcp', serve);`,
   Fastify: fastify(`import cors from '@fastify/cors';\nawait app.register(cors, { origin: true });`, 'unchecked'),
-  'Fastify, with a hook': fastify(`app.addHook('onRequest', async (request, reply) => { if (request.headers.origin) reply.code(403).send(); });`),
-  "Fastify, with a route's own hook": fastify('', '', `{ preHandler: async (request) => { if (!request.headers['x-key']) throw new Error('no'); } }`),
-  'Fastify, with a plugin': fastify(`import bearer from '@fastify/bearer-auth';\napp.register(bearer, { keys: ['k'] });`),
+  'Fastify, with a hook': fastify(
+    `app.addHook('onRequest', async (request, reply) => { if (request.headers.origin) reply.code(403).send(); });`,
+  ),
+  "Fastify, with a route's own hook": fastify(
+    '',
+    '',
+    `{ preHandler: async (request) => { if (!request.headers['x-key']) throw new Error('no'); } }`,
+  ),
+  'Fastify, with a plugin': fastify(
+    `import bearer from '@fastify/bearer-auth';\napp.register(bearer, { keys: ['k'] });`,
+  ),
   'Fastify, with a plugin of its own': fastify(`import fp from 'fastify-plugin';
     app.register(fp(async (scope) => { scope.addHook('onRequest', async (request, reply) => reply.code(401).send()); }));`),
   'v2 on Hono': hono(`import { cors } from 'hono/cors';\napp.use('*', cors());`, 'unchecked'),
-  'v2 on Hono, with its middleware': hono(`import { localhostHostValidation } from '@modelcontextprotocol/hono';\napp.use('*', localhostHostValidation());`),
-  'v2 on Hono, with a token': hono(`app.use('/mcp/*', async (c, next) => (c.req.header('x-key') ? next() : c.text('no', 400)));`),
+  'v2 on Hono, with its middleware': hono(
+    `import { localhostHostValidation } from '@modelcontextprotocol/hono';\napp.use('*', localhostHostValidation());`,
+  ),
+  'v2 on Hono, with a token': hono(
+    `app.use('/mcp/*', async (c, next) => (c.req.header('x-key') ? next() : c.text('no', 400)));`,
+  ),
   'v2 on node:http': `${V2}createServer(toNodeHandler(createMcpHandler(build))).listen(3000); // ! unchecked`,
   'v2 on node:http, with its guard': `import { localhostHostValidation } from '@modelcontextprotocol/node';\n${V2}
     const [handle, isOwn] = [toNodeHandler(createMcpHandler(build)), localhostHostValidation()];

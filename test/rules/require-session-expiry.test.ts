@@ -37,10 +37,20 @@ testSamples('require-session-expiry', {
     `app.delete('/mcp', (req, res) => { open.get(req.get('mcp-session-id')).close(); open.delete(req.get('mcp-session-id')); });
     process.on('SIGINT', () => { for (const [id, it] of open) { it.close(); open.delete(id); } });`,
   ),
-  'a timer that does other work': sessions('onRequest', `const hits = new Map();\nsetInterval(() => hits.clear(), 1000);`),
+  'a timer that does other work': sessions(
+    'onRequest',
+    `const hits = new Map();\nsetInterval(() => hits.clear(), 1000);`,
+  ),
+  'a timer that closes something else': sessions(
+    'onRequest',
+    'const pages = [];\nsetInterval(() => pages.pop()?.close(), 1000);',
+  ),
   'a limit that only refuses': sessions('onRequest', '', `${CLOSES}\nif (open.size > 99) return res.sendStatus(503);`),
   'a sweep': sessions('', 'setInterval(() => { for (const id of open.keys()) open.delete(id); }, 1000);'),
-  'a sweep that only closes': sessions('', 'const sweep = () => open.forEach((it) => it.close());\nsetInterval(sweep, 1000);'),
+  'a sweep that only closes': sessions(
+    '',
+    'const sweep = () => open.forEach((it) => it.close());\nsetInterval(sweep, 1000);',
+  ),
   'a scheduled sweep': sessions('', `import cron from 'node-cron';\ncron.schedule('* * * * *', () => open.clear());`),
   'a timer for each session': sessions('', '', `${CLOSES}\nsetTimeout(() => transport.close(), 900_000);`),
   'the oldest makes room': sessions('', '', `${CLOSES}\nif (open.size > 99) open.delete(open.keys().next().value);`),

@@ -24,6 +24,8 @@ export interface ServingSyntax {
   readsOf(code: Place): { readonly headers: readonly string[]; readonly calls: readonly Place[] };
   /** The calls with these last names in a file, whether or not they were seen to run, each with its function or module. */
   callsNamed(file: Place, names: readonly string[]): readonly { readonly node: Place; readonly owner: Place }[];
+  /** Whether a function has the name by which a store into a table knows that table. */
+  namesTableOf(fn: Place, store: Place): boolean;
   /** Where an assignment fills its target only on first use: the declaration of that variable, or of its owner. */
   lazyHolderOf(target: Place): Place | undefined;
 }

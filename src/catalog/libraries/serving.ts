@@ -28,7 +28,10 @@ const APP: Api = { checksHost: 'onLoopback' };
 const sdk: Library = {
   name: 'MCP SDK transports and adapters',
   docs: 'https://github.com/modelcontextprotocol/typescript-sdk',
-  modules: { '@modelcontextprotocol/{node,express,hono,fastify,server-legacy}{,/*}': 'mcp-v2', '@hono/mcp': 'hono-mcp' },
+  modules: {
+    '@modelcontextprotocol/{node,express,hono,fastify,server-legacy}{,/*}': 'mcp-v2',
+    '@hono/mcp': 'hono-mcp',
+  },
   everything: {
     '{mcp-v1,mcp-v2,hono-mcp}': {},
     '{mcp-v1,mcp-v2}.connect': { attaches: true },

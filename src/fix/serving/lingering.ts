@@ -2,23 +2,38 @@
 
 import { describePlace } from '../../analysis/describe.js';
 import { fileOf } from '../../analysis/places.js';
-import type { LibraryCall } from '../../analysis/types.js';
+import type { LibraryCall, Place } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts } from '../../project/typescript.js';
 import { packageAt } from '../../queries/calls.js';
 import type { Lingering } from '../../queries/serving/handles.js';
+import { routesOf } from '../../queries/serving/routes.js';
+import type { StdioProcess } from '../../queries/stdio.js';
 import { declarationAt } from '../../syntax/declarations.js';
 import { outwardFrom } from '../../syntax/expressions.js';
 import { nodeOf } from '../../syntax/places.js';
 import { Draft } from '../kit/draft.js';
+import { fileIn } from '../kit/place.js';
 import { Blocked, planOf } from '../kit/plan.js';
 import { isTyped, quoted } from '../kit/style.js';
+import { unanalysedProgramOf } from '../programs.js';
 import { importedAs } from '../references/mentions.js';
 import type { Fix, FixPlan, FixScope } from '../types.js';
-import { allOf, judgedFix, SAFE, unproven } from '../verdict.js';
+import { allOf, judgedFix, SAFE, unproven, type Verdict } from '../verdict.js';
 import { onlyTidiesMemory } from './tidying.js';
 
 type Calls = readonly [LibraryCall, ...LibraryCall[]];
+
+/** Another program may need the timer to stay alive, or run where a timer is a number. */
+function runsOnlyInServer(model: JsModel, timer: Place, stdio: StdioProcess): Verdict {
+  const isHosted =
+    routesOf(model).all.some(({ mount }) => !mount) || packageAt(model, timer).dependencies.has('wrangler');
+  if (isHosted) return unproven('the server also runs under a host, whose timers may have no unref');
+  const other = stdio.otherUseOf(model.eventsAt(timer));
+  if (other) return unproven(`code that does not serve starts it too, at ${describePlace(other)}`);
+  const program = unanalysedProgramOf(model, fileOf(timer));
+  return program === undefined ? SAFE : unproven(`${fileIn(model.project, program)} loads it too`);
+}
 
 function unref(model: JsModel, calls: Calls, { stdio }: Lingering, scope: FixScope): Fix {
   const node = nodeOf(calls[0]);
@@ -28,12 +43,14 @@ function unref(model: JsModel, calls: Calls, { stdio }: Lingering, scope: FixSco
   draft.wrap(node, '', '.unref()');
   const verdict = allOf(
     () => onlyTidiesMemory(model, calls),
-    () => {
-      const other = stdio.otherUseOf(model.eventsAt(node));
-      return other ? unproven(`code that does not serve starts it too, at ${describePlace(other)}`) : SAFE;
-    },
+    () => runsOnlyInServer(model, node, stdio),
   );
-  const fix = judgedFix('Unref the timer', verdict, ['The process may end before the timer has run again'], draft.edits());
+  const fix = judgedFix(
+    'Unref the timer',
+    verdict,
+    ['The process may end before the timer has run again'],
+    draft.edits(),
+  );
   // The DOM's types take a timer for a number.
   return isTyped(node) && !dependencies.has('@types/node') ? { ...fix, retypes: true } : fix;
 }
@@ -55,7 +72,8 @@ function exitAtEnd(model: JsModel, [handle]: Calls, { transports, signal }: Ling
     if (own && !/^(?:node:)?process$/.test(importedAs(own)?.specifier ?? ''))
       throw new Blocked('`process` is a variable there');
     const style = draft.styleAt(node);
-    const ending = signal === undefined ? 'process.exit(0)' : `process.emit(${quoted(signal, style)}, ${quoted(signal, style)})`;
+    const ending =
+      signal === undefined ? 'process.exit(0)' : `process.emit(${quoted(signal, style)}, ${quoted(signal, style)})`;
     draft.before(statement, `process.stdin.once(${quoted('end', style)}, () => ${ending})${style.semicolon}`);
   }
   return {

@@ -14,7 +14,8 @@ import { actionsIn } from '../references/body.js';
 import { declarationBehind, functionOf } from '../references/definitions.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
 
-const PLAIN_GLOBALS = /^(?:Date(?:\.now)?|Math\.\w+|Object\.(?:keys|values|entries)|Array\.from|console\.(?:error|warn))$/;
+const PLAIN_GLOBALS =
+  /^(?:Date(?:\.now)?|Math\.\w+|Object\.(?:keys|values|entries)|Array\.from|console\.(?:error|warn))$/;
 /** What a map, a list or a date has. With no arguments, or with a function that is written out and so checked too. */
 const READERS = ['keys', 'values', 'entries', 'getTime'];
 const VISITORS = ['forEach', 'filter'];
@@ -23,13 +24,15 @@ function isPlainCall(model: JsModel, call: TS.CallExpression | TS.NewExpression,
   const events = summary.events.filter((event) => event.node === call);
   const name = referenceOf(call.expression) ?? '';
   const root = call.expression.getFirstToken() ?? call.expression;
-  if (PLAIN_GLOBALS.test(name) && ts.isIdentifier(root) && !declarationOf(root)) return true;
+  const maps = name === 'Array.from' && call.arguments?.length !== 1;
+  if (PLAIN_GLOBALS.test(name) && !maps && ts.isIdentifier(root) && !declarationOf(root)) return true;
   if (events.some(({ kind }) => kind !== 'call' && kind !== 'loop')) return false;
   const followed = events.filter((event) => event.kind === 'call');
   if (followed.some(({ via }) => via === 'direct')) {
     // A variable or a member may also hold a function that was not seen.
     const declaration = declarationBehind(model, call.expression);
-    const isOwnMethod = /^this\.[#\w$]+$/.test(name) && followed.every(({ callee }) => ts.isMethodDeclaration(nodeOf(callee)));
+    const isOwnMethod =
+      /^this\.[#\w$]+$/.test(name) && followed.every(({ callee }) => ts.isMethodDeclaration(nodeOf(callee)));
     return isOwnMethod || (declaration !== undefined && functionOf(model.project, declaration) !== undefined);
   }
   if (summary.entries?.some(({ node }) => node === call)) return true;
@@ -47,7 +50,10 @@ export function onlyTidiesMemory(model: JsModel, timers: readonly LibraryCall[])
       ts.isTaggedTemplateExpression(node) ||
       ts.isThrowStatement(node) ||
       (ts.isCallOrNewExpression(node) && !isPlainCall(model, node, summary));
-    const [open] = [...findAllInBody(fn, isOpen), ...summary.events.flatMap((it) => (it.kind === 'write' ? it.node : []))];
+    const [open] = [
+      ...findAllInBody(fn, isOpen),
+      ...summary.events.flatMap((it) => (it.kind === 'write' ? it.node : [])),
+    ];
     if (open) return unproven(`it may do more than tidy memory, at ${describePlace(open)}`);
   }
   const changes = (summary: Summary): boolean => !!summary.entries || actionsIn(nodeOf(summary)).assignments.length > 0;

@@ -8,6 +8,7 @@ import {
   callsGlobal,
   callsMethod,
   findAllInBody,
+  findDeep,
   initializerOf,
   isJump,
   lastNameOf,
@@ -84,7 +85,8 @@ const isParameter = (node: TS.Expression): boolean =>
 
 /** The header that this very node reads. */
 function headerAt(node: TS.Node): string | undefined {
-  if (ts.isElementAccessExpression(node)) return isHeaders(node.expression) ? keyOf(node.argumentExpression) : undefined;
+  if (ts.isElementAccessExpression(node))
+    return isHeaders(node.expression) ? keyOf(node.argumentExpression) : undefined;
   if (callsMethod(node, 'get', 'has', 'header')) {
     const { expression: owner, name } = node.expression;
     const isRequest = name.text === 'header' || isHeaders(owner) || isParameter(unwrap(owner));
@@ -140,6 +142,13 @@ function lazyHolderOf(target: TS.Node): TS.Node | undefined {
   return declarationOf(root) ?? (/^global(?:This)?$/.test(root.text) ? root.getSourceFile() : undefined);
 }
 
+function namesTableOf(fn: TS.Node, store: TS.Node): boolean {
+  const access = ts.isCallExpression(store) ? unwrap(store.expression) : store;
+  const isAccess = ts.isPropertyAccessExpression(access) || ts.isElementAccessExpression(access);
+  const name = isAccess ? lastNameOf(unwrap(access.expression)) : '';
+  return name === '' || findDeep(fn, (node) => literalName(node) === name) !== undefined;
+}
+
 export const serving: ServingSyntax = {
   branchesTo: (place: TS.Node) => [...outwardFrom(place)].flatMap(branchesAt),
   isInCatch: (place: TS.Node) => [...outwardFrom(place)].some(ts.isCatchClause),
@@ -149,5 +158,6 @@ export const serving: ServingSyntax = {
     names
       .flatMap((name) => outlineOf(file).calls.get(name) ?? [])
       .map((node) => ({ node, owner: enclosingFunction(node) ?? file })),
+  namesTableOf,
   lazyHolderOf,
 };

@@ -4,7 +4,15 @@ import { causedBy, withCallers } from '../../analysis/call-graph.js';
 import { byDefault, truthByDefault } from '../../analysis/domain/defaults.js';
 import { itemsOf, originsOf, peek } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { definedPart, isFunction, isUnknown, merge, NOTHING, numbersOf, unionOf } from '../../analysis/domain/values.js';
+import {
+  definedPart,
+  isFunction,
+  isUnknown,
+  merge,
+  NOTHING,
+  numbersOf,
+  unionOf,
+} from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
 import type { Branch, Stop } from '../../analysis/syntax/serving.js';
 import { isFromHttp } from '../../analysis/taint/sources.js';
@@ -44,7 +52,8 @@ const partsOf = (value: Value, depth = 0): Value =>
 /** The middleware, handlers and routers that a call is given, without its path and a plugin's options. */
 function mountedBy({ api, args }: LibraryCall): Value {
   if (api.mounts === 'plugin') return args[0] ?? NOTHING;
-  const isPath = (atom: Atom): boolean => args.length > 1 && (api.mounts === 'route' || atom.kind === 'unknown') && !isFunction(atom);
+  const isPath = (atom: Atom): boolean =>
+    args.length > 1 && (api.mounts === 'route' || atom.kind === 'unknown') && !isFunction(atom);
   return partsOf(merge(args.map((value, index) => (index === 0 ? value.filter((atom) => !isPath(atom)) : value))));
 }
 
@@ -152,7 +161,8 @@ class Gate {
     // A library that is handed the application may add anything to it.
     for (const call of calls) {
       const isHanded = (): boolean => holdersIn(merge(call.args)).some((it) => applications.has(it));
-      if (model.packageHiding(call) && !call.api.admitsAll && isHanded()) this.#add(call, [{ ...stepOf(call), of: 'other' }]);
+      if (model.packageHiding(call) && !call.api.admitsAll && isHanded())
+        this.#add(call, [{ ...stepOf(call), of: 'other' }]);
     }
   }
 
@@ -188,10 +198,14 @@ class Gate {
     const code = [...causedBy([root])];
     const onTheWay = new Set([root, ...this.way.map(({ summary }) => summary)]);
     const checks = code.flatMap((summary): Check[] => {
-      const stops = summary.language.serving.stopsIn(summary.node).filter(({ how }) => how === 'fails' || onTheWay.has(summary));
+      const stops = summary.language.serving
+        .stopsIn(summary.node)
+        .filter(({ how }) => how === 'fails' || onTheWay.has(summary));
       return [
         ...stops.flatMap((stop) => checkAt(stop, summary) ?? []),
-        ...this.way.flatMap((step) => (step.summary === summary ? (checkAt({ node: step.node, how: 'returns' }, summary) ?? []) : [])),
+        ...this.way.flatMap((step) =>
+          step.summary === summary ? (checkAt({ node: step.node, how: 'returns' }, summary) ?? []) : [],
+        ),
         ...summary.events.flatMap((event) => this.#checkIn(event) ?? []),
         ...(summary.isPartial ? [{ node: summary.node, summary, of: 'other' } as const] : []),
       ];
@@ -216,7 +230,8 @@ class Gate {
     if (event.kind !== 'library' && event.kind !== 'call') return undefined;
     if (event.kind === 'library' && event.api.checksHost === true) return { ...step, of: 'host' };
     const given = merge(event.args);
-    if (numbersOf(given).some((status) => isOneOf<number>(SERVING_WORDS.refusals, status))) return { ...step, of: 'other' };
+    if (numbersOf(given).some((status) => isOneOf<number>(SERVING_WORDS.refusals, status)))
+      return { ...step, of: 'other' };
     if (event.kind === 'call' || event.api.admitsAll) return undefined;
     const isRequest = (atom: Atom): boolean =>
       atom.kind === 'input' ? isFromHttp(atom) : atom.kind === 'library' && isMount(atom.origin);
@@ -235,7 +250,9 @@ function checkOf({ api, origin, path }: LibraryValue, mount: LibraryCall): Check
   if (admits === true) return undefined;
   if (admits) {
     const options = merge([...(origin?.args ?? []), ...(mount.api.mounts === 'plugin' ? mount.args.slice(1) : [])]);
-    const decides = [...options, ...peek(options, admits.unless)].some((atom) => isFunction(atom) || isUnknown(atom, 'any'));
+    const decides = [...options, ...peek(options, admits.unless)].some(
+      (atom) => isFunction(atom) || isUnknown(atom, 'any'),
+    );
     return decides ? { ...step, of: 'other' } : undefined;
   }
   // Another router has routes of its own, and the endpoint is what is being guarded.
@@ -259,14 +276,18 @@ function checkAt({ node, status }: Stop, summary: Summary): Check | undefined {
     .flatMap(({ test }) => headersBehind(test, summary))
     .filter((name) => !SERVING_WORDS.plainHeader.test(name));
   if (headers.some((name) => SERVING_WORDS.hostHeader.test(name))) return { node, summary, of: 'host' };
-  return headers.length > 0 || isOneOf<number>(SERVING_WORDS.refusals, status) ? { node, summary, of: 'other' } : undefined;
+  return headers.length > 0 || isOneOf<number>(SERVING_WORDS.refusals, status)
+    ? { node, summary, of: 'other' }
+    : undefined;
 }
 
 /** Each way by which a new client gets to an endpoint. Undefined for one that a host serves, of which we see no gate. */
 function gatesOf(model: Model, endpoint: LibraryCall): (Gate | undefined)[] {
   const routes = routesOf(model);
   const gatesTo = (step: LibraryCall): (Gate | undefined)[] =>
-    routes.to(step).map((route: Route) => (isMount(route.mount) ? new Gate(model, route.mount, stepsTo(step, route)) : undefined));
+    routes
+      .to(step)
+      .map((route: Route) => (isMount(route.mount) ? new Gate(model, route.mount, stepsTo(step, route)) : undefined));
   if (routes.to(endpoint).length > 0) return gatesTo(endpoint);
   const handovers = endpoint.uses.filter(({ api }) => api.takesRequest);
   const mounts = startupCallsOf(model).filter((call) => isMount(call) && holdersIn(mountedBy(call)).includes(endpoint));

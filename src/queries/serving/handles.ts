@@ -19,6 +19,7 @@ import {
   hookOf,
   isOneOf,
   isReached,
+  isTimer,
   libraryCallsIn,
   runsOf,
   startupCallsOf,
@@ -60,6 +61,9 @@ function keepsAlive(call: LibraryCall): boolean {
   return options('signal').length === 0 && (persistent.length === 0 || isExactly(persistent, true));
 }
 
+/** A timeout that each request sets anew, unlike one that only lets a last answer out before an exit. */
+const isIdleTimer = ({ node, summary }: LibraryCall): boolean => summary.language.useOf(node).kind !== 'discarded';
+
 const isStdin = (value: Value): boolean => atomsOf(value, 'library').some(({ path }) => path === 'process.stdin');
 
 /** Whether a call waits for the end of stdin, of a reader of it, or of the session of a framework that watches it. */
@@ -89,7 +93,7 @@ class Aftermath {
   }
 
   /** Whether the process may end by itself, whatever keeps it alive. */
-  mayExit(handle: LibraryCall): boolean {
+  mayExit(handle: LibraryCall, stdio: StdioProcess): boolean {
     const folderOf = ({ node }: Step): string => packageAt(this.model, node).folder;
     // Another server of the same repository has a process of its own.
     const isOurs = (step: Step): boolean =>
@@ -99,7 +103,7 @@ class Aftermath {
     return (
       this.#ends.filter(isOurs).some((end) => this.#isOpenEnded(end)) ||
       (this.#closes && this.#hasOpenEndedHook()) ||
-      exits.some((exit) => this.#followsEnd(exit))
+      exits.some((exit) => this.#followsEnd(exit, stdio))
     );
   }
 
@@ -119,7 +123,9 @@ class Aftermath {
       const isRestart = summary === handle.summary && node.end <= handle.node.pos && call?.via !== 'inline';
       return isRestart || summary.language.serving.isInCatch(node) ? false : undefined;
     };
-    return releasesOf(this.model, handle, this.calls).some((step) => step === 'unseen' || isReached(step, judge, { atStart: true }));
+    return releasesOf(this.model, handle, this.calls).some(
+      (step) => step === 'unseen' || isReached(step, judge, { atStart: true }),
+    );
   }
 
   /** Whether we lose sight of what follows: a promise is resolved, or code runs that was not followed. */
@@ -130,7 +136,9 @@ class Aftermath {
 
   #hasOpenEndedHook(): boolean {
     const writes = this.transports.flatMap(({ callee }) =>
-      ['Server', 'StdioServerTransport'].flatMap((owner) => this.model.usesOf(`${rootOf(callee.path)}.${owner}().onclose`)),
+      ['Server', 'StdioServerTransport'].flatMap((owner) =>
+        this.model.usesOf(`${rootOf(callee.path)}.${owner}().onclose`),
+      ),
     );
     return writes.some((write) => {
       const hooks = write.summary.events.filter((it): it is Call => it.kind === 'call' && it.node === write.node);
@@ -138,12 +146,14 @@ class Aftermath {
     });
   }
 
-  #followsEnd(exit: LibraryCall): boolean {
+  #followsEnd(exit: LibraryCall, stdio: StdioProcess): boolean {
     const judge = ({ node, summary }: Step, call: Call | undefined): boolean | undefined => {
       const giver = call && giverOf(call);
       if (call && hookOf(call)) return hookOf(call) === 'onclose' && this.#closes;
+      if (giver && this.#ends.includes(giver)) return true;
       // A watchdog ends the process once its parent has gone, or after a time of silence.
-      if (giver && (this.#ends.includes(giver) || (keepsAlive(giver) && giver.api.keepsAlive !== 'listener'))) return true;
+      if (giver && isTimer(giver) && keepsAlive(giver)) return stdio.has(giver);
+      if (giver && isTimer(giver) && isIdleTimer(giver) && this.model.reachOf([giver.summary])) return true;
       if (call?.via === 'handler' || rootOf(giver?.callee.path ?? '') === 'process') return false;
       if (summary.language.serving.isInCatch(node)) return false;
       const readsToEnd = (event: Event): boolean =>
@@ -155,7 +165,8 @@ class Aftermath {
 }
 
 const leadsElsewhere = (event: Event): boolean =>
-  event.kind === 'unfollowed' || (event.kind === 'library' && rootOf(event.callee.path) === 'Promise' && !!event.callee.origin);
+  event.kind === 'unfollowed' ||
+  (event.kind === 'library' && rootOf(event.callee.path) === 'Promise' && !!event.callee.origin);
 
 const isOpenEnded = (summary: Summary): boolean =>
   [...causedBy([summary])].some(({ isPartial, events }) => isPartial || events.some(leadsElsewhere));
@@ -164,8 +175,8 @@ const isOpenEnded = (summary: Summary): boolean =>
 function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCall[]): (Step | 'unseen')[] {
   const { node, summary, api } = handle;
   const { language } = summary;
-  const isTimer = api.keepsAlive === 'interval' || api.keepsAlive === 'timeout';
-  const names = SERVING_WORDS.releases[isTimer ? 'timer' : 'other'];
+  const isNodeTimer = api.keepsAlive === 'interval' || api.keepsAlive === 'timeout';
+  const names = SERVING_WORDS.releases[isNodeTimer ? 'timer' : 'other'];
   // A server is closed through the value that `listen` was called on, or through the one that it gave.
   const own = new Set(lineageOf(handle).map((call) => call.node));
   const isOwn = (maker: LibraryCall): boolean => lineageOf(maker).some((call) => own.has(call.node));
@@ -179,10 +190,12 @@ function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCa
   const vague = language.serving.callsNamed(node.getSourceFile(), names).flatMap((call): (Step | 'unseen')[] => {
     const isOfAnother = (event: Event): boolean =>
       event.kind === 'call' || (event.kind === 'library' && subjectsOf(event).length > 0);
-    if (language.useOf(node).kind === 'discarded' && isTimer) return [];
+    if (language.useOf(node).kind === 'discarded' && isNodeTimer) return [];
     if (model.eventsAt(call.node).some(isOfAnother)) return [];
     const runs = runsOf(model, call.owner);
-    return runs.length > 0 ? runs.map((run) => ({ node: call.node, summary: run })) : lostCallsOf(model, call.owner, handle);
+    return runs.length > 0
+      ? runs.map((run) => ({ node: call.node, summary: run }))
+      : lostCallsOf(model, call.owner, handle);
   });
   return [...known, ...helped, ...vague];
 }
@@ -218,13 +231,13 @@ export function lingeringOf(model: Model): Lingering | undefined {
   const transports = startupCallsOf(model).filter(({ api }) => api.servesStdio);
   const aftermath = new Aftermath(model, calls, transports);
   const routes = routesOf(model);
-  const held = [...new Set(started)].filter(
-    (call) => routes.to(call).length === 0 && !aftermath.mayRelease(call) && !aftermath.mayExit(call),
-  );
+  const held = [...new Set(started)].filter((call) => routes.to(call).length === 0 && !aftermath.mayRelease(call));
   const stdio = held.length > 0 ? stdioProcessOf(model) : undefined;
   if (!stdio) return undefined;
   // A process that serves MCP over HTTP as well has other clients to stay for.
   const servesHttp = routes.endpoints.some((endpoint) => stdio.has(endpoint));
-  const handles = held.filter((call) => stdio.has(call) && !(servesHttp && call.api.keepsAlive === 'listener'));
+  const handles = held.filter(
+    (call) => stdio.has(call) && !aftermath.mayExit(call, stdio) && !(servesHttp && call.api.keepsAlive === 'listener'),
+  );
   return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signal: signalOf(stdio, calls) };
 }

@@ -1,7 +1,7 @@
 // Tables of sessions, and what takes a session out of one.
 
 import { causedBy } from '../../analysis/call-graph.js';
-import { definedPart, isUnknown } from '../../analysis/domain/values.js';
+import { definedPart, isUnknown, merge } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
 import type { Call, EntryChange, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
@@ -18,7 +18,8 @@ export interface SessionTable {
   readonly leaves: 'onRequest' | 'never';
 }
 
-const entriesIn = (summaries: Iterable<Summary>): EntryChange[] => [...summaries].flatMap(({ entries }) => entries ?? []);
+const entriesIn = (summaries: Iterable<Summary>): EntryChange[] =>
+  [...summaries].flatMap(({ entries }) => entries ?? []);
 
 /** A hook is analysed while its transport is still being made, so that the variable for that is not yet known. */
 const mayBeSession = (value: Value): boolean =>
@@ -46,34 +47,66 @@ function happensUnasked(first: Step): boolean {
     if (giver?.api.endpoint || (call && hookOf(call)) || rootOf(giver?.callee.path ?? '') === 'process') return false;
     if (isMount(giver) && giver.api.mounts !== 'plugin') return methodOf(giver) !== 'delete';
     const { language } = summary;
-    const isDelete = language.serving.branchesTo(node).some((it) => it.outcome && language.mentions(it.test, /^DELETE$/));
+    const isDelete = language.serving
+      .branchesTo(node)
+      .some((it) => it.outcome && language.mentions(it.test, /^DELETE$/));
     return isDelete || language.serving.isInCatch(node) ? false : undefined;
   };
   return isReached(first, judge, { atStart: false });
 }
 
+/** What comes back out of a table is often not known, and then closing it leaves no event. */
+function mayCloseSessions(
+  model: Model,
+  timer: LibraryCall,
+  endpoint: LibraryCall,
+  stores: readonly EntryChange[],
+): boolean {
+  const { language } = timer.summary;
+  const code = [...causedBy(callbacksOf(timer).map(({ callee }) => callee))];
+  const isOther = (event: Event): boolean =>
+    event.kind === 'call' || (event.kind === 'library' && rootOf(event.callee.path) !== rootOf(endpoint.callee.path));
+  const closes = ({ node }: Summary): boolean =>
+    language.serving.callsNamed(node.getSourceFile(), ['close']).some((call) => {
+      const events = call.owner === node && model.eventsAt(call.node);
+      return events && (events.length === 0 || !events.every(isOther));
+    });
+  const hasTable = ({ node, args, events }: Summary): boolean => {
+    const values = merge([...args, ...events.flatMap((event) => (event.kind === 'loop' ? [event.over] : []))]);
+    return stores.some((store) => values.includes(store.holder) || language.serving.namesTableOf(node, store.node));
+  };
+  const isForEachSession = routesOf(model)
+    .to(endpoint)
+    .some((route) => route.code.has(timer.summary));
+  return code.some(({ isPartial }) => isPartial) || (code.some(closes) && (isForEachSession || code.some(hasTable)));
+}
+
 /** Whether something other than its client may end a session. */
-function mayExpire(model: Model, endpoint: LibraryCall, stores: readonly EntryChange[], removals: readonly Step[]): boolean {
+function mayExpire(
+  model: Model,
+  endpoint: LibraryCall,
+  stores: readonly EntryChange[],
+  removals: readonly Step[],
+): boolean {
   const { serving } = endpoint.summary.language;
   // One variable may hold either kind of transport, and it is the stateless one that is closed with its response.
   const isOfStateless = (event: Event): boolean =>
-    event.kind === 'library' && event.callee.origin?.api.endpoint?.kind === 'streamable' && hasSessions(event.callee.origin) === false;
-  const closes = endpoint.uses.filter((use) => methodOf(use) === 'close' && !model.eventsAt(use.node).some(isOfStateless));
+    event.kind === 'library' &&
+    event.callee.origin?.api.endpoint?.kind === 'streamable' &&
+    hasSessions(event.callee.origin) === false;
+  const closes = endpoint.uses.filter(
+    (use) => methodOf(use) === 'close' && !model.eventsAt(use.node).some(isOfStateless),
+  );
   if ([...removals, ...closes].some(happensUnasked)) return true;
 
-  // What comes back out of a table is often not known, and then closing it leaves no event.
-  const mayClose = ({ node }: Summary): boolean =>
-    serving.callsNamed(node.getSourceFile(), ['close']).some((call) => {
-      const isOther = (event: Event): boolean =>
-        event.kind === 'call' || (event.kind === 'library' && rootOf(event.callee.path) !== rootOf(endpoint.callee.path));
-      const events = model.eventsAt(call.node);
-      return call.owner === node && (events.length === 0 || !events.every(isOther));
-    });
-  const timed = causedBy(startupCallsOf(model).filter(isTimer).flatMap(callbacksOf).map(({ callee }) => callee));
-  if ([...timed].some((summary) => summary.isPartial || mayClose(summary))) return true;
+  if (startupCallsOf(model).some((call) => isTimer(call) && mayCloseSessions(model, call, endpoint, stores)))
+    return true;
 
-  const files = new Set([endpoint, ...stores, ...stores.map(({ holder }) => holder)].map(({ node }) => node.getSourceFile()));
-  const isUnseen = ({ owner }: { owner: Place }): boolean => !runsOf(model, owner).some((run) => startupSummariesOf(model).has(run));
+  const files = new Set(
+    [endpoint, ...stores, ...stores.map(({ holder }) => holder)].map(({ node }) => node.getSourceFile()),
+  );
+  const isUnseen = ({ owner }: { owner: Place }): boolean =>
+    !runsOf(model, owner).some((run) => startupSummariesOf(model).has(run));
   return [...files].some((file) => serving.callsNamed(file, SERVING_WORDS.timers).some(isUnseen));
 }
 

@@ -21,7 +21,10 @@ export interface Sharing {
 /** The calls that made a value, its base class or one of its fields. */
 export function makersWithin(value: Value, depth = 2): LibraryCall[] {
   const inner = depth === 0 ? [] : atomsOf(value, 'object');
-  const held = inner.flatMap(({ fallback, properties }) => [fallback, ...Array.from(properties.values(), (it) => it.value)]);
+  const held = inner.flatMap(({ fallback, properties }) => [
+    fallback,
+    ...Array.from(properties.values(), (it) => it.value),
+  ]);
   return [...makersOf(value), ...(held.length > 0 ? makersWithin(merge(held), depth - 1) : [])];
 }
 
@@ -56,7 +59,11 @@ function dependsOnEarlierRequests(call: LibraryCall, route: Route): boolean {
 }
 
 /** The places where every call that a request makes has a receiver that is made once. */
-function usesOfShared(model: Model, calls: readonly LibraryCall[], accepts: (call: LibraryCall, route: Route) => boolean) {
+function usesOfShared(
+  model: Model,
+  calls: readonly LibraryCall[],
+  accepts: (call: LibraryCall, route: Route) => boolean,
+) {
   const routes = routesOf(model);
   const inRequests = calls.filter((call) => call.callee.origin && routes.to(call).length > 0);
   return [...byNode(inRequests)].flatMap(([node, group]) => {

@@ -31,7 +31,9 @@ export const giverOf = ({ via, library, summary, node }: Call): LibraryCall | un
 
 /** The calls of the functions that a library call was given. */
 export const callbacksOf = ({ summary, node }: LibraryCall): Call[] =>
-  summary.events.filter((event): event is Call => event.kind === 'call' && event.via === 'callback' && event.node === node);
+  summary.events.filter(
+    (event): event is Call => event.kind === 'call' && event.via === 'callback' && event.node === node,
+  );
 
 /** The event that a call listens to. */
 export const eventNameOf = (call: LibraryCall | undefined): string | undefined => onlyString(call?.args[0]);
