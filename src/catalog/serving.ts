@@ -13,6 +13,8 @@ export interface ServingFacts {
   takesRequest?: true;
   /** With `servesStdio`: the transport closes, and so calls the `onclose` hooks, when stdin ends. */
   closesWithStdin?: true;
+  /** With `servesStdio`: it ends the process when stdin ends. */
+  exitsWithStdin?: true;
 
   /**
    * It adds what it is given to an HTTP application. A `route` answers some requests, `middleware` sees those of later
@@ -21,6 +23,10 @@ export interface ServingFacts {
   mounts?: 'route' | 'middleware' | 'hook' | 'plugin' | 'server';
   /** With `mounts`: only where argument 0 names this event. */
   mountsOn?: string;
+  /** It gives the routes of its router, as middleware. */
+  givesRoutes?: true;
+  /** The server that it makes speaks only HTTPS. */
+  usesTls?: true;
   /** What it gives lets every well-formed request through, unless this option is a function. */
   admitsAll?: true | { unless: string };
   /** It checks the credentials of the request that it is given, or gives what does. */

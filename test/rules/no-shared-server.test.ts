@@ -122,6 +122,12 @@ testSamples('no-shared-server', {
       }
       await transport.handleRequest(req, res, req.body); // ! session
     });`),
+  'a server and a transport that are both shared': withExpress(`const server = build();
+    const transport = new StreamableHTTPServerTransport({}); // ! stateless
+    app.all('/mcp', async (req, res) => {
+      if (!server.isConnected()) await server.connect(transport);
+      await transport.handleRequest(req, res); // ! stateless
+    });`),
   'a transport for each session': withExpress(`const open = new Map();
     app.all('/mcp', async (req, res) => {
       let transport = open.get(req.get('mcp-session-id'));

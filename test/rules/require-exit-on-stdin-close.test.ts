@@ -81,6 +81,16 @@ testSamples('require-exit-on-stdin-close', {
     `import { watch } from 'node:fs';\nlet watcher;\n${tool('', 'watcher?.close();', 'stop')}`,
     "watcher = watch('a', () => {}); // ! handle",
   ),
+  "a transport's subclass that watches stdin": v1(`${TIMER}
+    export class Own extends StdioServerTransport { async start() { process.stdin.on('end', () => process.exit(0)); } }`),
+  'a listener that a library closes':
+    v1(`import { createServer } from 'node:http';\nimport { closeLater } from 'some-closer';
+    closeLater({ server: createServer().listen(9090) });`),
+  'tmcp, which exits by itself': `import { McpServer } from 'tmcp';\nimport { StdioTransport } from '@tmcp/transport-stdio';
+    const server = new McpServer({ name: 'sample' }, {});
+    server.tool({ name: 'run' }, async () => ({ content: [] }));
+    setInterval(() => {}, 1000);
+    new StdioTransport(server).listen();`,
   fastmcp: `import { FastMCP } from 'fastmcp';
     const server = new FastMCP({ name: 'sample', version: '1.0.0' });
     server.addTool({ name: 'run', execute: async () => 'done' });

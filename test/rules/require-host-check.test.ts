@@ -190,5 +190,25 @@ testSamples('require-host-check', {
   'v2 on Bun, with its check': `import { hostHeaderValidationResponse } from '@modelcontextprotocol/server';\n${V2}
     const handler = createMcpHandler(build);
     Bun.serve({ fetch: (request) => hostHeaderValidationResponse(request, ['localhost']) ?? handler.fetch(request) });`,
+  'a secret in the path': withExpress(
+    `${serve()}app.post('/mcp/:key', (req, res) => (req.params.key === process.env.KEY ? serve(req, res) : res.sendStatus(404)));`,
+  ),
+  'a token that is made up where none is set': behind(
+    `${TOKEN}const token = process.env.TOKEN || randomUUID();\nif (token) app.use(guard);`,
+  ),
+  "a class's bound check":
+    behind(`class Auth { check(req, res, next) { next(req.get('x-key') ? undefined : this.refuse(res)); } refuse(res) { res.statusCode = 401; } }
+    const auth = new Auth();\napp.use(auth.check.bind(auth));`),
+  'a verifier that throws': behind(
+    `import jwt from 'jsonwebtoken';\napp.use((req, res, next) => { jwt.verify(req.headers.authorization, 'k'); next(); });`,
+  ),
+  'a path from the command line': withExpress(
+    `import { parseArgs } from 'node:util';\n${serve('unchecked')}app.post(parseArgs({}).values.path, serve);`,
+  ),
+  'only HTTPS': `import https from 'node:https';\n${V1}${serve()}https.createServer({}, serve).listen(443);`,
+  'only a socket file': `${V1}${serve()}createServer(serve).listen('/run/mcp.sock');`,
+  Koa: `import Koa from 'koa';\nimport Router from '@koa/router';\n${V1}${serve('unchecked')}
+    const router = new Router().post('/mcp', (context) => serve(context.req, context.res));
+    new Koa().use(router.routes()).listen(3000);`,
   'only stdio': `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';\n${BUILD}await build().connect(new StdioServerTransport());`,
 });

@@ -20,7 +20,7 @@ export interface ServingSyntax {
   branchesTo(place: Place): readonly Branch[];
   isInCatch(place: Place): boolean;
   stopsIn(fn: Place): readonly Stop[];
-  /** The request headers that a piece of code reads, and the calls in it, with those behind its variables. */
+  /** The headers and URL parameters that a piece of code reads, and its calls, with those behind its variables. */
   readsOf(code: Place): { readonly headers: readonly string[]; readonly calls: readonly Place[] };
   /** The calls with these last names in a file, whether or not they were seen to run, each with its function or module. */
   callsNamed(file: Place, names: readonly string[]): readonly { readonly node: Place; readonly owner: Place }[];

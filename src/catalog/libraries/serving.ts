@@ -17,7 +17,7 @@ export const SERVING_WORDS = {
   hostHeader: /^(?:(?:x-forwarded-)?host|origin)$/i,
   /** The headers that say nothing of who the caller is. */
   plainHeader:
-    /^(?:mcp-.*|accept.*|content-.*|access-control-.*|last-event-id|user-agent|upgrade|connection|(?:x-)?(?:request|session|correlation)-id)$/i,
+    /^(?:mcp-.*|accept.*|content-.*|access-control-.*|last-event-id|user-agent|x-forwarded-(?:for|proto)|x-real-ip|traceparent|upgrade|connection|(?:x-)?(?:request|session|correlation)[-_]?id)$/i,
   loopback: ['127.0.0.1', 'localhost', '::1'],
 } as const;
 
@@ -51,6 +51,7 @@ const sdk: Library = {
     'hono-mcp.StreamableHTTPTransport': STREAMABLE,
     '{mcp-v1,mcp-v2}.SSEServerTransport': { endpoint: { kind: 'sse', options: 2 } },
     '{mcp-v2.StdioServerTransport,mcp-v2.serveStdio,fastmcp.FastMCP().start}': { closesWithStdin: true },
+    'tmcp-stdio.StdioTransport': { exitsWithStdin: true },
     '{mcp-v1,mcp-v2}.createMcpExpressApp': { ...APP, returns: 'express()' },
     'mcp-v2.createMcpHonoApp': { ...APP, returns: 'hono.Hono()' },
     'mcp-v2.createMcpFastifyApp': { ...APP, returns: 'fastify()' },
@@ -67,15 +68,18 @@ const applications: Library = {
     '{koa,@koa/router,koa-router,polka,http,https,http2,net}': {},
     [`${ROUTERS}.{get,post,put,delete,all,route}`]: { mounts: 'route' },
     [`${ROUTERS}.use`]: { mounts: 'middleware' },
+    '{@koa/router,koa-router}.{routes,middleware,allowedMethods}': { givesRoutes: true },
     'hono.{on,mount}': { mounts: 'route' },
     'fastify.addHook': { mounts: 'hook' },
     'fastify.register': { mounts: 'plugin' },
     '{http,https}.on': { mounts: 'server', mountsOn: 'request' },
-    'http2.create{,Secure}Server': { mounts: 'server' },
+    'http2.createServer': { mounts: 'server' },
+    'http2.createSecureServer': { mounts: 'server', usesTls: true },
     '{express,fastify,koa,polka,http,https,http2,net}.listen': LISTENER,
   },
   api: {
     '{http,https}.createServer': { mounts: 'server' },
+    'https.createServer': { usesTls: true },
     '{@hono/node-server.serve,Bun.serve,Deno.serve}': { ...LISTENER, mounts: 'server' },
     '{express-async-handler,fastify-plugin}': { returnsArgument: 0 },
     'ws.{WebSocketServer,Server,WebSocket.Server}': { ...LISTENER, keepsAliveWith: 'port' },

@@ -6,7 +6,7 @@ import type { LibraryCall, Summary } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { callbacksOf } from '../../queries/serving/triggers.js';
-import { declarationOf } from '../../syntax/declarations.js';
+import { declarationAt } from '../../syntax/declarations.js';
 import { callsMethod, findAllInBody, referenceOf } from '../../syntax/expressions.js';
 import { isFunctionNode, unwrap } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -23,9 +23,8 @@ const VISITORS = ['forEach', 'filter'];
 function isPlainCall(model: JsModel, call: TS.CallExpression | TS.NewExpression, summary: Summary): boolean {
   const events = summary.events.filter((event) => event.node === call);
   const name = referenceOf(call.expression) ?? '';
-  const root = call.expression.getFirstToken() ?? call.expression;
   const maps = name === 'Array.from' && call.arguments?.length !== 1;
-  if (PLAIN_GLOBALS.test(name) && !maps && ts.isIdentifier(root) && !declarationOf(root)) return true;
+  if (PLAIN_GLOBALS.test(name) && !maps && !declarationAt(call, name.split('.')[0]!)) return true;
   if (events.some(({ kind }) => kind !== 'call' && kind !== 'loop')) return false;
   const followed = events.filter((event) => event.kind === 'call');
   if (followed.some(({ via }) => via === 'direct')) {

@@ -18,7 +18,6 @@ import {
 import { isLazyAssignment } from '../../syntax/lazy.js';
 import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
-import { perObject } from '../../util/memo.js';
 
 const isEnd = (statement: TS.Node): boolean =>
   isJump(statement) || (ts.isExpressionStatement(statement) && callsGlobal(statement.expression, 'process.exit'));
@@ -57,7 +56,7 @@ function errorStatusAt(node: TS.Node): number | undefined {
   return typeof status === 'number' && status >= 400 && status <= 503 ? status : undefined;
 }
 
-const stopsIn: (fn: TS.Node) => Stop[] = perObject((fn) => {
+function stopsIn(fn: TS.Node): Stop[] {
   const stops: Stop[] = [];
   findAllInBody(fn, (node) => {
     const status = errorStatusAt(node);
@@ -68,20 +67,26 @@ const stopsIn: (fn: TS.Node) => Stop[] = perObject((fn) => {
     return false;
   });
   return stops;
-});
+}
 
+const isParameter = (node: TS.Expression): boolean =>
+  ts.isIdentifier(node) && declarationOf(node)?.kind === ts.SyntaxKind.Parameter;
+
+/** A request's headers, or the parts of its URL that may hold a secret as they do. */
 function isHeaders(expression: TS.Expression): boolean {
+  const holds = (node: TS.Expression): boolean =>
+    /^(?:headers|searchParams)$/.test(lastNameOf(node)) ||
+    (ts.isPropertyAccessExpression(node) &&
+      /^(?:query|params|cookies)$/.test(node.name.text) &&
+      isParameter(node.expression));
   const node = unwrap(expression);
-  return [node, unwrap(initializerOf(node) ?? node)].some((it) => lastNameOf(it) === 'headers');
+  return holds(node) || holds(unwrap(initializerOf(node) ?? node));
 }
 
 function keyOf(expression: TS.Expression | undefined): string | undefined {
   const value = expression && literalOf(initializerOf(unwrap(expression)) ?? expression)?.value;
   return typeof value === 'string' ? value : undefined;
 }
-
-const isParameter = (node: TS.Expression): boolean =>
-  ts.isIdentifier(node) && declarationOf(node)?.kind === ts.SyntaxKind.Parameter;
 
 /** The header that this very node reads. */
 function headerAt(node: TS.Node): string | undefined {
@@ -108,7 +113,7 @@ function headerAt(node: TS.Node): string | undefined {
 /** A request's URL is often parsed against its Host header, which has no say in these parts. */
 const isPartOfPath = (name: TS.Node): boolean => /^(?:pathname|search|searchParams)$/.test(literalName(name) ?? '');
 
-const readsOf: (code: TS.Node) => ReturnType<ServingSyntax['readsOf']> = perObject((code) => {
+function readsOf(code: TS.Node): ReturnType<ServingSyntax['readsOf']> {
   const headers: string[] = [];
   const calls: TS.Node[] = [];
   const followed = new Set<TS.Node>();
@@ -131,7 +136,7 @@ const readsOf: (code: TS.Node) => ReturnType<ServingSyntax['readsOf']> = perObje
   };
   visit(code);
   return { headers, calls };
-});
+}
 
 function lazyHolderOf(target: TS.Node): TS.Node | undefined {
   const assignment = consumerOf(target);

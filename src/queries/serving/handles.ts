@@ -10,8 +10,9 @@ import type { Call, Event, LibraryCall, Place, Summary, Value } from '../../anal
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
 import { lastMemberOf, rootOf } from '../../catalog/paths.js';
 import { lineageOf, methodOf, packageAt } from '../calls.js';
+import { modulesOf } from '../dispatchers.js';
 import { stdioProcessOf, type StdioProcess } from '../stdio.js';
-import { makersOf, routesOf } from './routes.js';
+import { makersOf, makersWithin, routesOf } from './routes.js';
 import {
   callbacksOf,
   eventNameOf,
@@ -70,8 +71,8 @@ const isStdin = (value: Value): boolean => atomsOf(value, 'library').some(({ pat
 function awaitsEndOfInput(call: LibraryCall): boolean {
   const { callee, args } = call;
   if (isStdin(args[0] ?? NOTHING)) return /^(?:once|finished)$/.test(methodOf(call));
-  if (!isOneOf<string>(SERVING_WORDS.listens, methodOf(call))) return false;
-  if (!isOneOf<string>(SERVING_WORDS.endEvents, eventNameOf(call))) return false;
+  if (!isOneOf(SERVING_WORDS.listens, methodOf(call))) return false;
+  if (!isOneOf(SERVING_WORDS.endEvents, eventNameOf(call))) return false;
   const readsStdin = ({ args: [source = NOTHING], uses }: LibraryCall): boolean =>
     isStdin(source) || isStdin(peek(source, 'input')) || uses.some(({ api }) => api.closesWithStdin);
   return callee.path.startsWith('process.stdin.') || originsOf(callee).some(readsStdin);
@@ -101,6 +102,8 @@ class Aftermath {
       ![step, handle].every((it) => this.transports.some((transport) => folderOf(transport) === folderOf(it)));
     const exits = this.calls.filter((call) => (call.api.exits ?? call.api.signals) && isOurs(call));
     return (
+      this.transports.some((transport) => transport.api.exitsWithStdin && isOurs(transport)) ||
+      this.#hasUnseenListener(isOurs) ||
       this.#ends.filter(isOurs).some((end) => this.#isOpenEnded(end)) ||
       (this.#closes && this.#hasOpenEndedHook()) ||
       exits.some((exit) => this.#followsEnd(exit, stdio))
@@ -132,6 +135,22 @@ class Aftermath {
   #isOpenEnded(end: LibraryCall): boolean {
     const callbacks = callbacksOf(end);
     return callbacks.length === 0 || callbacks.some(({ callee }) => isOpenEnded(callee));
+  }
+
+  /** Only a library may call it, as the SDK calls the `start` of a transport's subclass. */
+  #hasUnseenListener(isOurs: (step: Step) => boolean): boolean {
+    return [...modulesOf(this.model).values()].some((module) => {
+      const { node, language } = module;
+      const listensUnseen = (call: Place): boolean =>
+        this.model.eventsAt(call).every(({ kind }) => kind !== 'library') &&
+        language.calleeName(call).includes('stdin.') &&
+        language
+          .argumentsOf(call)
+          .slice(0, 1)
+          .some((name) => language.mentions(name, /^(?:end|close)$/));
+      const calls = language.serving.callsNamed(node.getSourceFile(), SERVING_WORDS.listens);
+      return calls.some((call) => listensUnseen(call.node)) && isOurs({ node, summary: module });
+    });
   }
 
   #hasOpenEndedHook(): boolean {
@@ -181,7 +200,7 @@ function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCa
   const own = new Set(lineageOf(handle).map((call) => call.node));
   const isOwn = (maker: LibraryCall): boolean => lineageOf(maker).some((call) => own.has(call.node));
   const subjectsOf = ({ api, args, callee }: LibraryCall): LibraryCall[] => makersOf(api.cancels ? args[0] : [callee]);
-  const isRelease = (call: LibraryCall): boolean => call.api.cancels ?? isOneOf<string>(names, methodOf(call));
+  const isRelease = (call: LibraryCall): boolean => call.api.cancels ?? isOneOf(names, methodOf(call));
 
   const known = calls.filter((call) => isRelease(call) && subjectsOf(call).some(isOwn));
   // A function that is given one handle after another is analysed for the first only.
@@ -197,7 +216,13 @@ function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCa
       ? runs.map((run) => ({ node: call.node, summary: run }))
       : lostCallsOf(model, call.owner, handle);
   });
-  return [...known, ...helped, ...vague];
+  // What a request has put away may come back, unknown, in any file.
+  const isLost = (call: LibraryCall): boolean =>
+    methodOf(call) === 'clearInterval' && subjectsOf(call).length === 0 && language.useOf(node).kind !== 'discarded';
+  const far = api.keepsAlive === 'interval' && !handle.task ? calls.filter(isLost) : [];
+  const isHandedOver = (call: LibraryCall): boolean =>
+    !isNodeTimer && makersWithin(call.args.flat(), 1).some(isOwn) && model.packageHiding(call) !== undefined;
+  return [...known, ...helped, ...vague, ...far, ...(calls.some(isHandedOver) ? (['unseen'] as const) : [])];
 }
 
 /** Where a function that was not seen to run may yet be called. */
@@ -207,10 +232,12 @@ function lostCallsOf(model: Model, fn: Place, { summary, task }: LibraryCall): (
   // A request's own closure may have been handed to anything.
   if (!task && contains(summary.node, fn)) return ['unseen'];
   if (name === undefined) return [];
-  return model.startup
-    .filter(({ node }) => node.parent === undefined)
-    .flatMap(({ node }) => language.serving.callsNamed(node, [lastMemberOf(name)]))
-    .flatMap((call) => model.eventsAt(call.node).filter(({ kind }) => kind === 'unfollowed'));
+  return [...modulesOf(model).keys()]
+    .flatMap((module) => language.serving.callsNamed(module.getSourceFile(), [lastMemberOf(name)]))
+    .flatMap(({ node, owner }) => [
+      ...model.eventsAt(node).filter(({ kind }) => kind === 'unfollowed'),
+      ...runsOf(model, owner).flatMap((run) => (run.isPartial ? { node, summary: run } : [])),
+    ]);
 }
 
 function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[]): string | undefined {

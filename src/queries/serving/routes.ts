@@ -2,7 +2,7 @@
 
 import { causedBy, withCallers } from '../../analysis/call-graph.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf, definedPart, NOTHING } from '../../analysis/domain/values.js';
+import { atomsOf, definedPart, merge, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
 import { contains } from '../../analysis/places.js';
 import type { Call, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
@@ -24,6 +24,16 @@ export const isMount = (call: LibraryCall | undefined): call is LibraryCall =>
 /** The calls that made the library values among these. */
 export const makersOf = (value: Value = NOTHING): LibraryCall[] =>
   atomsOf(value, 'library').flatMap(({ origin }) => origin ?? []);
+
+/** The calls that made a value, its base class or one of its fields. */
+export function makersWithin(value: Value, depth = 2): LibraryCall[] {
+  const inner = depth === 0 ? [] : atomsOf(value, 'object');
+  const held = inner.flatMap(({ fallback, properties }) => [
+    fallback,
+    ...Array.from(properties.values(), (it) => it.value),
+  ]);
+  return [...makersOf(value), ...(held.length > 0 ? makersWithin(merge(held), depth - 1) : [])];
+}
 
 /** What an option of an endpoint may be. */
 export const endpointOption = ({ api, args }: LibraryCall, name: string): Value =>

@@ -8,8 +8,7 @@ import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
 import { rootOf } from '../../catalog/paths.js';
 import { methodOf } from '../calls.js';
 import { startupSummariesOf } from '../dispatchers.js';
-import { hasSessions, isMount, routesOf } from './routes.js';
-import { makersWithin } from './sharing.js';
+import { hasSessions, isMount, makersWithin, routesOf } from './routes.js';
 import { callbacksOf, giverOf, hookOf, isReached, isTimer, runsOf, startupCallsOf, type Step } from './triggers.js';
 
 export interface SessionTable {

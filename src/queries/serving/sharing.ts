@@ -1,13 +1,12 @@
 // Servers and transports that one request after another is given.
 
 import { Evaluator } from '../../analysis/conditions/evaluator.js';
-import { atomsOf, merge } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
-import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
+import type { Event, LibraryCall, Place } from '../../analysis/types.js';
 import { startupSummariesOf } from '../dispatchers.js';
 import { storageIn } from '../flags.js';
 import { byNode } from '../sites.js';
-import { hasSessions, makersOf, routesOf, stepsTo, type Route, type Routes } from './routes.js';
+import { hasSessions, makersWithin, routesOf, stepsTo, type Route, type Routes } from './routes.js';
 import { libraryCallsIn, startupCallsOf } from './triggers.js';
 
 export interface Sharing {
@@ -16,16 +15,6 @@ export interface Sharing {
   readonly maker: LibraryCall;
   /** `server`: connected to each request's transport. `factory`: what a handler is given for each request. */
   readonly kind: 'server' | 'factory' | 'stateless' | 'session';
-}
-
-/** The calls that made a value, its base class or one of its fields. */
-export function makersWithin(value: Value, depth = 2): LibraryCall[] {
-  const inner = depth === 0 ? [] : atomsOf(value, 'object');
-  const held = inner.flatMap(({ fallback, properties }) => [
-    fallback,
-    ...Array.from(properties.values(), (it) => it.value),
-  ]);
-  return [...makersOf(value), ...(held.length > 0 ? makersWithin(merge(held), depth - 1) : [])];
 }
 
 /** Whether the first request makes it for all that follow. */
@@ -62,8 +51,8 @@ function dependsOnEarlierRequests(call: LibraryCall, route: Route): boolean {
 function usesOfShared(
   model: Model,
   calls: readonly LibraryCall[],
-  accepts: (call: LibraryCall, route: Route) => boolean,
-) {
+  accepts: (call: LibraryCall, route: Route) => boolean = () => true,
+): Omit<Sharing, 'kind'>[] {
   const routes = routesOf(model);
   const inRequests = calls.filter((call) => call.callee.origin && routes.to(call).length > 0);
   return [...byNode(inRequests)].flatMap(([node, group]) => {
@@ -74,9 +63,13 @@ function usesOfShared(
 }
 
 function sharedServers(model: Model): Sharing[] {
+  const routes = routesOf(model);
+  // Where the transport is shared too, that is the fault.
+  const isNew = (maker: LibraryCall): boolean =>
+    maker.api.endpoint !== undefined && routes.to(maker).length > 0 && !isKeptFromFirstUse(routes, maker);
   const connects = startupCallsOf(model).filter(
     ({ api, callee, args }) =>
-      api.attaches && callee.origin?.api.makesServer && makersWithin(args[0] ?? []).some((it) => it.api.endpoint),
+      api.attaches && callee.origin?.api.makesServer && makersWithin(args[0] ?? []).some(isNew),
   );
   return usesOfShared(model, connects, (call, route) => !dependsOnEarlierRequests(call, route)).map((use) => ({
     ...use,
@@ -88,7 +81,7 @@ function sharedTransports(model: Model): Sharing[] {
   const handovers = startupCallsOf(model).filter(
     ({ api, callee }) => api.takesRequest && callee.origin?.api.endpoint?.kind === 'streamable',
   );
-  return usesOfShared(model, handovers, () => true).map((use) => ({
+  return usesOfShared(model, handovers).map((use) => ({
     ...use,
     kind: hasSessions(use.maker) ? 'session' : 'stateless',
   }));
