@@ -79,7 +79,7 @@ const isListener: (summary: Summary) => boolean = perObject((summary) =>
 );
 
 /** Undefined where no code serves over stdio. */
-export function stdioProcessOf(model: Model): StdioProcess | undefined {
+export const stdioProcessOf: (model: Model) => StdioProcess | undefined = perObject((model) => {
   const written = handWrittenSteps(model);
   const framed = [...startupSummariesOf(model)].flatMap(({ events }) => events.filter(servesStdio));
   const steps = stepsLeadingTo([...written, ...framed]);
@@ -90,7 +90,7 @@ export function stdioProcessOf(model: Model): StdioProcess | undefined {
   );
   const evaluator = stdioEvaluator(optionsGivenTo(setUp));
   return new StdioProcess(model, steps, evaluator, written.length > 0 ? 'by hand' : 'by a library').start();
-}
+});
 
 /** How many callers up the value that a function returns is followed. */
 const MAX_WRAPPERS = 3;

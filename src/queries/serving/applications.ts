@@ -5,6 +5,7 @@ import { onlyString } from '../../analysis/domain/text.js';
 import { isFunction, merge, NOTHING, unionOf } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
 import type { Atom, LibraryCall, Value } from '../../analysis/types.js';
+import { perObject } from '../../util/memo.js';
 import { methodOf } from '../calls.js';
 import { isMount } from './routes.js';
 import { callbacksOf, startupCallsOf } from './triggers.js';
@@ -33,9 +34,13 @@ export function mountedBy({ api, args }: LibraryCall): Value {
 export const holdersIn = (value: Value): LibraryCall[] =>
   value.flatMap((atom) => (atom.kind === 'library' && atom.origin ? applicationOf(atom.origin) : []));
 
+export const mountsIn: (model: Model) => readonly LibraryCall[] = perObject((model) =>
+  startupCallsOf(model).filter(isMount),
+);
+
 /** The calls that mount a route: its own, and then those that add its router to another, up to the server. */
 export function mountsAbove(model: Model, first: LibraryCall): LibraryCall[] {
-  const mounts = startupCallsOf(model).filter(isMount);
+  const mounts = mountsIn(model);
   const found = new Set([first]);
   for (const inner of found) {
     const application = applicationOf(inner);

@@ -48,6 +48,7 @@ function checkByLibrary({ api, origin, path }: LibraryValue, mount: LibraryCall)
 
 /** Finds the checks of one model. Many routes run the same code, which is read once. */
 export class Checks {
+  readonly #ofHelpers = new Map<Summary, Check[]>();
   readonly #stops = new Map<Place, readonly Stop[]>();
   readonly #headers = new Map<Place, readonly string[]>();
 
@@ -67,17 +68,22 @@ export class Checks {
 
   #runBy(root: Summary, way: readonly Step[]): Check[] {
     return [...causedBy([root])].flatMap((summary) => {
-      const { node, events, isPartial } = summary;
       const steps = way.filter((step) => step.summary === summary);
-      // A helper's `return` ends only the helper.
-      const stops = this.#stopsIn(summary).filter(({ how }) => how === 'fails' || summary === root || steps.length > 0);
-      const checks = [
-        ...[...stops, ...steps].flatMap((stop) => this.#decidedAt(stop, summary) ?? []),
-        ...events.flatMap((event) => this.#madeBy(event) ?? []),
-        ...(isPartial ? [checkAt({ node, summary }, 'other')] : []),
-      ];
-      return checks.length > 0 ? [...checks, ...this.#failuresByDefault(summary)] : [];
+      const endsRequest = summary === root || steps.length > 0;
+      return endsRequest ? this.#in(summary, steps) : memo(this.#ofHelpers, summary, () => this.#in(summary));
     });
+  }
+
+  /** Without `steps` it is a helper, whose `return` ends only itself. */
+  #in(summary: Summary, steps?: readonly Step[]): Check[] {
+    const { node, events, isPartial } = summary;
+    const stops = this.#stopsIn(summary).filter(({ how }) => how === 'fails' || steps);
+    const checks = [
+      ...[...stops, ...(steps ?? [])].flatMap((stop) => this.#decidedAt(stop, summary) ?? []),
+      ...events.flatMap((event) => this.#madeBy(event) ?? []),
+      ...(isPartial ? [checkAt({ node, summary }, 'other')] : []),
+    ];
+    return checks.length > 0 ? [...checks, ...this.#failuresByDefault(summary)] : [];
   }
 
   #stopsIn({ node, language }: Summary): readonly Stop[] {

@@ -7,7 +7,16 @@ import { definedPart, isUnknown, merge, NOTHING } from '../../analysis/domain/va
 import type { Model } from '../../analysis/model.js';
 import type { LibraryCall, Summary, Value } from '../../analysis/types.js';
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
-import { applicationOf, comesBefore, holdersIn, isOpenToPages, mountedBy, mountsAbove } from './applications.js';
+import { perObject } from '../../util/memo.js';
+import {
+  applicationOf,
+  comesBefore,
+  holdersIn,
+  isOpenToPages,
+  mountedBy,
+  mountsAbove,
+  mountsIn,
+} from './applications.js';
 import { checkAt, Checks, type Check } from './checks.js';
 import { endpointOption, isMount, routesOf, stepsTo } from './routes.js';
 import { isOneOf, startupCallsOf, type Step } from './triggers.js';
@@ -70,23 +79,31 @@ function needsSetting(step: Step, given: ReadonlySet<string>, seen = new Set<Sum
   return callers.length > 0 && callers.every((call) => needsSetting(call, given, seen));
 }
 
+/** The calls into packages of which nothing is known. */
+const foreignCallsIn: (model: Model) => readonly LibraryCall[] = perObject((model) =>
+  startupCallsOf(model).filter((call) => !call.callee.known && call.args.length > 0 && model.packageHiding(call)),
+);
+
 /** `way` has the steps within the route that lead to the endpoint. Undefined where no page can get to it. */
 function gateOf(model: Model, reader: Checks, mount: LibraryCall, way: readonly Step[]): Gate | undefined {
   const chain = mountsAbove(model, mount);
   const applications = new Set(chain.map(applicationOf));
-  const calls = startupCallsOf(model);
-  const own = calls.filter((call) => applications.has(applicationOf(call)));
-  const listeners = own.filter((call) => call.api.keepsAlive === 'listener' && isOpenToPages(call));
+  const listeners = startupCallsOf(model).filter(
+    (call) => call.api.keepsAlive === 'listener' && applications.has(applicationOf(call)) && isOpenToPages(call),
+  );
   if (listeners.length === 0) return undefined;
 
   const isOnTheWay = (call: LibraryCall): boolean =>
-    isMount(call) && chain.some((it) => applicationOf(it) === applicationOf(call) && comesBefore(call, it));
+    chain.some((it) => applicationOf(it) === applicationOf(call) && comesBefore(call, it));
   // A library that is handed the application may add anything to it.
-  const isHandedOver = (call: LibraryCall): boolean =>
-    holdersIn(call.args.flat()).some((it) => applications.has(it)) && model.packageHiding(call) !== undefined;
+  const isHandedOver = (call: LibraryCall): boolean => holdersIn(call.args.flat()).some((it) => applications.has(it));
   const sources = [
-    ...own.filter(isOnTheWay).map((call) => ({ call, found: reader.mountedBy(call, way) })),
-    ...calls.filter(isHandedOver).map((call) => ({ call, found: [checkAt(call, 'other')] })),
+    ...mountsIn(model)
+      .filter(isOnTheWay)
+      .map((call) => ({ call, found: reader.mountedBy(call, way) })),
+    ...foreignCallsIn(model)
+      .filter(isHandedOver)
+      .map((call) => ({ call, found: [checkAt(call, 'other')] })),
   ].filter(({ found }) => found.length > 0);
 
   // What must be set for the endpoint to be served at all is set for its checks too.
@@ -111,7 +128,7 @@ function gatesOf(model: Model, reader: Checks, endpoint: LibraryCall): Gate[] {
       .flatMap((route) => (isMount(route.mount) && gateOf(model, reader, route.mount, stepsTo(step, route))) || []);
   if (routes.to(endpoint).length > 0) return gatesTo(endpoint);
   const handovers = endpoint.uses.filter(({ api }) => api.takesRequest);
-  const mounts = startupCallsOf(model).filter((call) => isMount(call) && holdersIn(mountedBy(call)).includes(endpoint));
+  const mounts = mountsIn(model).filter((call) => holdersIn(mountedBy(call)).includes(endpoint));
   return [...handovers.flatMap(gatesTo), ...mounts.flatMap((mount) => gateOf(model, reader, mount, []) ?? [])];
 }
 

@@ -5,14 +5,17 @@ import { decisionsOf } from '../../analysis/conditions/paths.js';
 import { originsOf, peek } from '../../analysis/domain/objects.js';
 import { atomsOf, definedPart, isExactly, merge, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
-import { contains } from '../../analysis/places.js';
 import type { Call, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
-import { lastMemberOf, rootOf } from '../../catalog/paths.js';
-import { lineageOf, methodOf, packageAt } from '../calls.js';
+import { rootOf } from '../../catalog/paths.js';
+import type { Package } from '../../project/facts.js';
+import { memo } from '../../util/memo.js';
+import { methodOf, packageAt } from '../calls.js';
 import { modulesOf } from '../dispatchers.js';
 import { stdioProcessOf, type StdioProcess } from '../stdio.js';
-import { makersOf, makersWithin, routesOf } from './routes.js';
+import { applicationOf, mountsAbove } from './applications.js';
+import { Releases } from './releases.js';
+import { isMount, routesOf } from './routes.js';
 import {
   callbacksOf,
   eventNameOf,
@@ -22,7 +25,6 @@ import {
   isReached,
   isTimer,
   libraryCallsIn,
-  runsOf,
   startupCallsOf,
   type Step,
 } from './triggers.js';
@@ -70,8 +72,9 @@ const isStdin = (value: Value): boolean => atomsOf(value, 'library').some(({ pat
 /** Whether a call waits for the end of stdin, of a reader of it, or of the session of a framework that watches it. */
 function awaitsEndOfInput(call: LibraryCall): boolean {
   const { callee, args } = call;
-  if (isStdin(args[0] ?? NOTHING)) return /^(?:once|finished)$/.test(methodOf(call));
-  if (!isOneOf(SERVING_WORDS.listens, methodOf(call))) return false;
+  const method = methodOf(call);
+  if ((method === 'once' || method === 'finished') && isStdin(args[0] ?? NOTHING)) return true;
+  if (!isOneOf(SERVING_WORDS.listens, method)) return false;
   if (!isOneOf(SERVING_WORDS.endEvents, eventNameOf(call))) return false;
   const readsStdin = ({ args: [source = NOTHING], uses }: LibraryCall): boolean =>
     isStdin(source) || isStdin(peek(source, 'input')) || uses.some(({ api }) => api.closesWithStdin);
@@ -80,6 +83,7 @@ function awaitsEndOfInput(call: LibraryCall): boolean {
 
 /** What runs in a stdio server's process after its client has closed stdin. */
 class Aftermath {
+  readonly #releases: Releases;
   readonly #ends: readonly LibraryCall[];
   /** The `onclose` hooks run: SDK v2 closes its transport by itself, and v1 only if told to. */
   readonly #closes: boolean;
@@ -89,6 +93,7 @@ class Aftermath {
     private readonly calls: readonly LibraryCall[],
     private readonly transports: readonly LibraryCall[],
   ) {
+    this.#releases = new Releases(model, calls);
     this.#ends = calls.filter(awaitsEndOfInput);
     this.#closes = this.#ends.length > 0 || transports.some(({ api }) => api.closesWithStdin);
   }
@@ -126,9 +131,9 @@ class Aftermath {
       const isRestart = summary === handle.summary && node.end <= handle.node.pos && call?.via !== 'inline';
       return isRestart || summary.language.serving.isInCatch(node) ? false : undefined;
     };
-    return releasesOf(this.model, handle, this.calls).some(
-      (step) => step === 'unseen' || isReached(step, judge, { atStart: true }),
-    );
+    for (const step of this.#releases.of(handle))
+      if (step === 'unseen' || isReached(step, judge, { atStart: true })) return true;
+    return false;
   }
 
   /** Whether we lose sight of what follows: a promise is resolved, or code runs that was not followed. */
@@ -190,56 +195,6 @@ const leadsElsewhere = (event: Event): boolean =>
 const isOpenEnded = (summary: Summary): boolean =>
   [...causedBy([summary])].some(({ isPartial, events }) => isPartial || events.some(leadsElsewhere));
 
-/** The steps that may release a handle. `unseen` stands for one that may run where the engine did not follow. */
-function releasesOf(model: Model, handle: LibraryCall, calls: readonly LibraryCall[]): (Step | 'unseen')[] {
-  const { node, summary, api } = handle;
-  const { language } = summary;
-  const isNodeTimer = api.keepsAlive === 'interval' || api.keepsAlive === 'timeout';
-  const names = SERVING_WORDS.releases[isNodeTimer ? 'timer' : 'other'];
-  // A server is closed through the value that `listen` was called on, or through the one that it gave.
-  const own = new Set(lineageOf(handle).map((call) => call.node));
-  const isOwn = (maker: LibraryCall): boolean => lineageOf(maker).some((call) => own.has(call.node));
-  const subjectsOf = ({ api, args, callee }: LibraryCall): LibraryCall[] => makersOf(api.cancels ? args[0] : [callee]);
-  const isRelease = (call: LibraryCall): boolean => call.api.cancels ?? isOneOf(names, methodOf(call));
-
-  const known = calls.filter((call) => isRelease(call) && subjectsOf(call).some(isOwn));
-  // A function that is given one handle after another is analysed for the first only.
-  const helpers = summary.events.filter((it): it is Call => it.kind === 'call' && makersOf(merge(it.args)).some(isOwn));
-  const helped = helpers.filter(({ callee }) => libraryCallsIn([callee]).some(isRelease));
-  const vague = language.serving.callsNamed(node.getSourceFile(), names).flatMap((call): (Step | 'unseen')[] => {
-    const isOfAnother = (event: Event): boolean =>
-      event.kind === 'call' || (event.kind === 'library' && subjectsOf(event).length > 0);
-    if (language.useOf(node).kind === 'discarded' && isNodeTimer) return [];
-    if (model.eventsAt(call.node).some(isOfAnother)) return [];
-    const runs = runsOf(model, call.owner);
-    return runs.length > 0
-      ? runs.map((run) => ({ node: call.node, summary: run }))
-      : lostCallsOf(model, call.owner, handle);
-  });
-  // What a request has put away may come back, unknown, in any file.
-  const isLost = (call: LibraryCall): boolean =>
-    methodOf(call) === 'clearInterval' && subjectsOf(call).length === 0 && language.useOf(node).kind !== 'discarded';
-  const far = api.keepsAlive === 'interval' && !handle.task ? calls.filter(isLost) : [];
-  const isHandedOver = (call: LibraryCall): boolean =>
-    !isNodeTimer && makersWithin(call.args.flat(), 1).some(isOwn) && model.packageHiding(call) !== undefined;
-  return [...known, ...helped, ...vague, ...far, ...(calls.some(isHandedOver) ? (['unseen'] as const) : [])];
-}
-
-/** Where a function that was not seen to run may yet be called. */
-function lostCallsOf(model: Model, fn: Place, { summary, task }: LibraryCall): (Step | 'unseen')[] {
-  const { language } = summary;
-  const name = language.functionName(fn);
-  // A request's own closure may have been handed to anything.
-  if (!task && contains(summary.node, fn)) return ['unseen'];
-  if (name === undefined) return [];
-  return [...modulesOf(model).keys()]
-    .flatMap((module) => language.serving.callsNamed(module.getSourceFile(), [lastMemberOf(name)]))
-    .flatMap(({ node, owner }) => [
-      ...model.eventsAt(node).filter(({ kind }) => kind === 'unfollowed'),
-      ...runsOf(model, owner).flatMap((run) => (run.isPartial ? { node, summary: run } : [])),
-    ]);
-}
-
 function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[]): string | undefined {
   const ends = (call: LibraryCall): boolean =>
     libraryCallsIn(causedBy(callbacksOf(call).map(({ callee }) => callee))).some(({ api }) => api.exits);
@@ -252,19 +207,29 @@ function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[]): string | 
 
 /** Undefined where no stdio server is kept alive. */
 export function lingeringOf(model: Model): Lingering | undefined {
-  const started = [...startupCallsOf(model).filter(keepsAlive), ...model.libraryCalls.filter(keepsAlive)];
-  if (started.length === 0) return undefined;
-  const calls = [...new Set([...startupCallsOf(model), ...model.libraryCalls])];
+  const routes = routesOf(model);
+  // A process that serves MCP over HTTP as well has other clients to stay for.
+  const mounts = routes.all.flatMap(({ mount }) => (isMount(mount) ? mountsAbove(model, mount) : []));
+  const applications = new Set(mounts.map(applicationOf));
+  const isHandle = (call: LibraryCall): boolean =>
+    keepsAlive(call) && !applications.has(applicationOf(call)) && routes.to(call).length === 0;
+  const started = new Set([...startupCallsOf(model).filter(isHandle), ...model.libraryCalls.filter(isHandle)]);
+  if (started.size === 0) return undefined;
+
+  const calls = [...startupCallsOf(model), ...model.libraryCalls];
   const transports = startupCallsOf(model).filter(({ api }) => api.servesStdio);
   const aftermath = new Aftermath(model, calls, transports);
-  const routes = routesOf(model);
-  const held = [...new Set(started)].filter((call) => routes.to(call).length === 0 && !aftermath.mayRelease(call));
+  const held = [...started].filter((call) => !aftermath.mayRelease(call));
   const stdio = held.length > 0 ? stdioProcessOf(model) : undefined;
   if (!stdio) return undefined;
-  // A process that serves MCP over HTTP as well has other clients to stay for.
   const servesHttp = routes.endpoints.some((endpoint) => stdio.has(endpoint));
+  const exits = new Map<Package, boolean>();
   const handles = held.filter(
-    (call) => stdio.has(call) && !aftermath.mayExit(call, stdio) && !(servesHttp && call.api.keepsAlive === 'listener'),
+    (call) =>
+      !(servesHttp && call.api.keepsAlive === 'listener') &&
+      stdio.has(call) &&
+      !memo(exits, packageAt(model, call.node), () => aftermath.mayExit(call, stdio)),
   );
+  if (handles.length === 0) return undefined;
   return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signal: signalOf(stdio, calls) };
 }
