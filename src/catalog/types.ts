@@ -225,6 +225,14 @@ export type Tag =
   | 'encoded' // percent-encoded, hashed or otherwise reduced to harmless characters
   | 'quoted' // quoted for a shell
   | 'requoted' // escaped a second time, for a shell within a shell
+  | 'single-quotes' // each `'` in it was replaced
+  | 'double-quotes' // each `"` was
+  | 'backticks' // each backtick was
+  | 'backslashes' // each backslash was, and before any quote was given one
+  | 'escaped' // a quote that was replaced is still there, doubled or behind a backslash
+  | 'ungrouped' // each `(` was replaced, so that as a pattern it has no group
+  | 'wildcards' // parts of it were replaced by a pattern's syntax, as a glob's `*` is
+  | 'templated' // given to a library's template tag, which may bind or escape it
   | 'word' // a piece of a line that was built around it and then split on spaces
   | 'initial' // its first character
   | 'json' // serialised

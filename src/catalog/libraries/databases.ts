@@ -58,12 +58,17 @@ function mysqlRows(root: string, differences: Partial<QueryApi> = {}): Rows {
     deadline: { options: ['timeout'], perCall: true, inText: MAX_TIME },
     ...differences,
   };
+  const sql: Api['sql'] = { hasBackslashEscapes: true, parameters: { mark: '?', given: 'list' } };
   const connection = `${root}.Connection()`;
   return {
     [`${root}.{createConnection,createPool,Pool,PoolConnection}`]: { configures: 0, returns: connection },
     [`${connection}.getConnection`]: { returns: connection, callbackReceives: ['Error()', connection] },
     // A callback is given the rows and the fields apart.
-    [`${connection}.{query,execute}`]: { ...givesRows(query), whenAsync: givesRows({ ...query, pair: undefined }) },
+    [`${connection}.{query,execute}`]: {
+      ...givesRows(query),
+      sql,
+      whenAsync: { ...givesRows({ ...query, pair: undefined }), sql },
+    },
   };
 }
 
