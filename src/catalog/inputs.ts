@@ -7,7 +7,7 @@ export type SourceLanguage = 'sql' | 'javascript' | 'python' | 'applescript' | '
 export interface SqlApi {
   /** Where the text may stand, in place of `query.sql`. Empty where its arguments are only values. */
   at?: readonly ArgumentPath[];
-  /** The text is a piece of a query, such as a condition, and so need not start as a statement does. */
+  /** The text is a piece of a query, such as a condition. */
   isFragment?: true;
   /** In its database's strings, a backslash escapes the next character. */
   hasBackslashEscapes?: true;
@@ -22,6 +22,10 @@ export interface InputFacts {
   sql?: SqlApi;
   /** It runs a string as source code. */
   evaluates?: { language: SourceLanguage; at: readonly ArgumentPath[] };
+  /** This member is the path of the program with this name. */
+  namesProgram?: string;
+  /** This response, or that of this request, has its whole body in memory when it arrives. */
+  isBuffered?: true;
   /** It compiles argument 0 for a regular expression engine that backtracks. */
   compilesPattern?: true;
   /** It tells whether the pattern in argument 0 can backtrack without end. */

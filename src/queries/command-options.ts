@@ -45,13 +45,13 @@ function leadersOf(word: Value, depth = 0): InputTaint[] {
 }
 
 /** Of the ways in which a word may read, an option says most about the next. */
-function spellingOf(word: Value): string {
+export function spellingOf(word: Value): string {
   const texts = spellings(definedPart(word));
   return texts.find((text) => text.startsWith('-')) ?? texts.find((text) => text !== HOLE) ?? HOLE;
 }
 
 /** The program and its arguments, for each list that the call may be given. */
-function commandsOf({ args: [first = NOTHING, second = NOTHING] }: LibraryCall): Value[][] {
+export function commandsOf({ args: [first = NOTHING, second = NOTHING] }: LibraryCall): Value[][] {
   const listsIn = (value: Value): Value[][] =>
     atomsOf(value, 'object').flatMap((list) =>
       list.shape === 'array' ? [list.others.value.length > 0 ? [...list.items, itemsOf(list)] : [...list.items]] : [],

@@ -4,13 +4,14 @@ import { itemsOf, originsOf, peek } from '../analysis/domain/objects.js';
 import { HOLE, onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, definedPart, merge, NOTHING, unionOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import { hasTag } from '../analysis/taint/taints.js';
-import type { LibraryCall, LibraryValue, SizeTaint, Term, Value } from '../analysis/types.js';
+import { Sanitizer, type Guards } from '../analysis/taint/sanitizers.js';
+import { hasTag, passed } from '../analysis/taint/taints.js';
+import type { InputTaint, LibraryCall, LibraryValue, SizeTaint, Term, Value } from '../analysis/types.js';
 import { SIZE } from '../catalog/heuristics.js';
-import type { QueryApi } from '../catalog/types.js';
 import { perObject } from '../util/memo.js';
 import { lineageOf, methodOf } from './calls.js';
 import { optionOf } from './options.js';
+import { textAt } from './pastes.js';
 
 const LIMITED_SQL =
   /\blimit\s|\btop\s*[\d(@\0]|\bfetch\s+(?:first|next)\b|\brownum\b|\bwhere\s+[\w."`]*\bid["`]?\s*=\s*\S+\s*;?\s*$/i;
@@ -19,10 +20,12 @@ const SMALL_SQL =
 const READING_SQL = /^[\s(]*(?:(?:select|with)\b[^]*\bfrom|match\b[^]*\breturn)\b/i;
 const AGGREGATE_SQL = /^\s*(?:count|sum|avg|min|max)\s*\(/i;
 
-function isOpenSql(sql: Value): boolean {
+function isOpenSql(sql: Value, guards: Guards): boolean {
+  const isRowless = (input: InputTaint): boolean => passed(input, guards, Sanitizer.rowless);
   const forms = spellings(sql);
   if (forms.some((form) => LIMITED_SQL.test(form))) return false;
   const inputs = atomsOf(sql, 'input');
+  if (inputs.length > 0 && inputs.length === definedPart(sql).length && inputs.every(isRowless)) return false;
   if (inputs.some(({ sanitized }) => !sanitized?.sanitizers) || (inputs.length > 0 && forms.includes(HOLE)))
     return true;
   // Two parts that are not known at the end may be a condition and a limit.
@@ -30,14 +33,6 @@ function isOpenSql(sql: Value): boolean {
     (form) => READING_SQL.test(form) && !SMALL_SQL.test(form) && !form.trimEnd().endsWith(` ${HOLE}${HOLE}`),
   );
 }
-
-const sqlOf = ({ args }: LibraryCall, { sql }: QueryApi): Value =>
-  unionOf(sql, ([position, name]) => {
-    const argument = args[position] ?? NOTHING;
-    return name === undefined
-      ? argument.filter((atom) => atom.kind !== 'object')
-      : unionOf(atomsOf(argument, 'object'), (object) => object.properties.get(name)?.value ?? NOTHING);
-  });
 
 const isStep = ({ api }: LibraryCall): boolean => (api.query ?? api.buildsQuery) !== undefined;
 
@@ -132,7 +127,7 @@ export function mayGiveManyRows(source: LibraryCall): boolean {
   if ([...lineage, ...stepsOf(source)].some(isLimit)) return false;
   const stages = limits.filter((name) => name.startsWith('$'));
   if (lineage.some((step) => isStep(step) && isUnderStage(step, stages))) return false;
-  return query.sql.length === 0 || isOpenSql(sqlOf(lineage.find(({ api }) => api.prepares) ?? runner, query));
+  return query.sql.length === 0 || isOpenSql(textAt(lineage.find(({ api }) => api.prepares) ?? runner, query.sql), runner.guards);
 }
 
 /** Whether the first half of `[rows, fields]` is a single row after all, because an option asked for bare rows. */

@@ -72,7 +72,7 @@ function isTimedSource(model: Model, origin: LibraryCall): boolean {
   return timed;
 }
 
-const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
+export const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
 
 /** Whether a signal may abort by itself. One that cannot be followed is given the benefit of the doubt. */
 export function isTimedSignal(model: Model, signal: Value): boolean {

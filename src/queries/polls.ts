@@ -11,10 +11,10 @@ import { awaitedUnder } from './waiting.js';
 
 const isLibraryCall = (event: Event): event is LibraryCall => event.kind === 'library';
 
-const asks = ({ api }: LibraryCall): boolean => Boolean(api.request ?? api.vendor ?? api.process ?? api.query);
+export const asks = ({ api }: LibraryCall): boolean => Boolean(api.request ?? api.vendor ?? api.process ?? api.query);
 
 /** A timer that nothing but a promise waits for. One that aborts a request is no pause. */
-function isPause(event: Event): boolean {
+export function isPause(event: Event): boolean {
   const under = event.kind === 'call' ? [...causedBy([event.callee])].flatMap(({ events }) => events) : [event];
   const calls = under.filter(isLibraryCall);
   return (

@@ -110,10 +110,12 @@ interface ShellFaults {
   injections: Injection[];
   /** The arguments that are safe from the shell, and may still be options of its program. */
   options: OptionInjection[];
+  /** The arguments that the shell hands on as they are, each with the command up to it. */
+  handedOn: (Position & { input: InputTaint })[];
 }
 
 export const shellFaultsOf: (call: LibraryCall) => ShellFaults = perObject((call) => {
-  const found: ShellFaults = { injections: [], options: [] };
+  const found: ShellFaults = { injections: [], options: [], handedOn: [] };
   const visited = new Map<Atom, Position>();
   const read = (value: Value, position: Position, next?: Value): Position => {
     const ends = value.map((atom): Position => {
@@ -140,6 +142,7 @@ export const shellFaultsOf: (call: LibraryCall) => ShellFaults = perObject((call
           found.injections.push({ input: atom, sanitizers, isInner: true, ...position.inner! });
         else if (position.word === '' && !hasTag(atom, 'quoted'))
           found.options.push(...optionInjectionOf(call, atom, position.words));
+        if (isHarmless(atom, sanitizers, position)) found.handedOn.push({ input: atom, ...position });
       }
       return afterValue(position);
     });

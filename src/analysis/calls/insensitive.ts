@@ -48,9 +48,10 @@ const namesHostAndSecret = (atom: Atom): boolean =>
 
 function isHazard(event: Event): event is LibraryCall {
   if (event.kind !== 'library') return false;
-  const { blocks, file, request, connects, process, query, vendor, exits } = event.api;
+  const { blocks, file, request, connects, process, query, vendor, exits, prepares, sql, evaluates } = event.api;
   return (
     Boolean(blocks ?? file ?? request ?? connects ?? process ?? query ?? vendor ?? exits) ||
+    Boolean(prepares ?? sql ?? evaluates) ||
     event.callee.path.startsWith('Promise.all') ||
     event.args.some((value) => value.some(namesHostAndSecret))
   );

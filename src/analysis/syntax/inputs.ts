@@ -1,1 +1,8 @@
-export interface InputSyntax {}
+import type { Loop, Place } from '../types.js';
+
+export interface InputSyntax {
+  /** Whether a loop compares no count with a limit, and so takes every chunk of a stream. */
+  takesAll(loop: Loop): boolean;
+  /** Whether it is in a `catch` or a `finally` of its function, which must also run for a cancelled request. */
+  isCleanUp(place: Place): boolean;
+}

@@ -4,7 +4,7 @@ import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
 import type { Atom, Taint, Value } from '../types.js';
-import { sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch } from './patterns.js';
+import { REPLACED, sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch, seeksQuantifier } from './patterns.js';
 import {
   ABSENT,
   both,
@@ -20,6 +20,7 @@ import {
   Sanitizer,
   type Guards,
 } from './sanitizers.js';
+import { kindsIn, withStatementKind } from './statements.js';
 import { hasTag, inputsIn, isNumeric, isUnbounded, passed, sanitized, tagged, taintsIn } from './taints.js';
 import { wireBytes } from './wire.js';
 
@@ -28,7 +29,10 @@ type Judge = (data: Taint) => readonly [whenTrue: number, whenFalse: number];
 
 const isHost = (data: Taint): boolean => hasTag(data, 'host') || hasTag(data, 'origin');
 
-const WHOLE = new Set<Tag>(['converted', 'normalised', 'resolved', 'real', 'relinked', 'requoted', 'number']);
+const WHOLE = new Set<Tag>([
+  ...(['converted', 'normalised', 'resolved', 'real', 'relinked', 'requoted', 'number'] as const),
+  ...(['escaped', 'wildcards', 'templated', ...Object.values(REPLACED)] as const),
+]);
 
 /** Whether it is still the whole of what the caller sent. */
 const isWhole = (data: Taint): boolean => data.tags.every((tag) => WHOLE.has(tag));
@@ -191,9 +195,10 @@ export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, ope
   // A folder that another argument names still holds the path that is resolved against it.
   const isJudged = (data: Taint): boolean =>
     inOperand.length === 0 || (hasTag(data, 'normalised') && !inOperand.includes(data.subject));
-  return test(value, (data) =>
+  const outcome = test(value, (data) =>
     data.kind === 'input' && isJudged(data) ? STRING_JUDGES[method](data, spellings(operand), value) : [0, 0],
   );
+  return method === 'startsWith' && outcome !== PRIMITIVE ? withStatementKind(outcome, value, spellings(operand)) : outcome;
 }
 
 export function patternOf(value: Value): RegExp | undefined {
@@ -202,15 +207,18 @@ export function patternOf(value: Value): RegExp | undefined {
 }
 
 export function patternTest(value: Value, pattern: RegExp | undefined): Value {
-  return test(value, (data) => {
+  const outcome = test(value, (data) => {
     if (data.kind === 'size') return [0, 0];
     // A pattern that cannot be read is the operator's, as a list from elsewhere is.
     if (!pattern) return hasTag(data, 'host') ? [Sanitizer.host, Sanitizer.denylist] : [Sanitizer.pattern, 0];
     if (isHost(data)) return [sanitizersOfHostMatch(pattern), Sanitizer.denylist];
     if (hasTag(data, 'scheme')) return [Sanitizer.scheme, 0];
     if (hasTag(data, 'relative')) return [0, pattern.source.includes('\\.\\.') ? Sanitizer.contained : 0];
-    return isWhole(data) ? [sanitizersOfMatch(pattern), sanitizersOfAbsence(pattern)] : [0, 0];
+    if (hasTag(data, 'item')) return [sanitizersOfMatch(pattern) & Sanitizer.plain ? Sanitizer.piece : 0, 0];
+    const vetted = seeksQuantifier(pattern) ? Sanitizer.vetted : 0;
+    return isWhole(data) ? [sanitizersOfMatch(pattern), sanitizersOfAbsence(pattern) | vetted] : [0, 0];
   });
+  return pattern && outcome !== PRIMITIVE ? withStatementKind(outcome, value, kindsIn(pattern)) : outcome;
 }
 
 /** The value is a number, which no shell, path or URL can misread. */

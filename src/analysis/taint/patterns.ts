@@ -1,5 +1,6 @@
 // What a regular expression establishes of the strings that it tests or rewrites. A whole pattern is never run.
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
+import type { Tag } from '../../catalog/types.js';
 import { lacking, Sanitizer, SHELL_CHARACTERS } from './sanitizers.js';
 
 /** A part of a pattern that matches one character. */
@@ -154,3 +155,36 @@ export function sanitizersOfGroups(pattern: RegExp): number {
     (isShort ? Sanitizer.bounded | Sanitizer.short : 0)
   );
 }
+
+/** The tag of data in which each of these characters has been replaced. */
+export const REPLACED = {
+  "'": 'single-quotes',
+  '"': 'double-quotes',
+  '`': 'backticks',
+  '\\': 'backslashes',
+  '(': 'ungrouped',
+} as const satisfies Record<string, Tag>;
+
+/**
+ * The tags that data with `tags` gains once every match of a pattern is replaced. `replacement` is undefined where it
+ * is worked out, which is taken to be done well.
+ */
+export function tagsOfReplacement(pattern: RegExp, replacement: string | undefined, tags: readonly Tag[]): Tag[] {
+  // A shell uses its own escape up, and hands the quote on.
+  if (/^'(?:\\'|"'")'$/.test(replacement ?? '')) return [];
+  const units = optionsOf(treeOf(pattern)).flatMap(soleUnitOf);
+  const replaced = Object.entries(REPLACED).filter(
+    ([character, tag]) =>
+      units.some((unit) => matches(unit, character, pattern)) && !(tag === 'backslashes' && tags.includes('escaped')),
+  );
+  const keeps = (quote: string): boolean =>
+    /['"]/.test(quote) && replacement !== undefined && (replacement.includes(quote) || /\$[&1]/.test(replacement));
+  return [
+    ...replaced.map(([, tag]) => tag),
+    ...(replaced.some(([character]) => keeps(character)) ? (['escaped'] as const) : []),
+    ...(/^\.[*+]|\][*+]|\\[sw][*+]|^\|$/.test(replacement ?? '') ? (['wildcards'] as const) : []),
+  ];
+}
+
+/** Whether it looks for a quantifier, as a check of another pattern for backtracking does. */
+export const seeksQuantifier = ({ source }: RegExp): boolean => /\\[()]/.test(source) && /\[[^\]]*[*+]{2}|\\[*+]/.test(source);

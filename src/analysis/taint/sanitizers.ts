@@ -8,6 +8,8 @@ export const Sanitizer = {
   plain: 1 << 2,
   /** As a number, it has a maximum. */
   bounded: 1 << 3,
+  /** As SQL, it is of a kind that gives no rows. A statement is never a number, so the two share a bit. */
+  rowless: 1 << 3,
   /** As a list or text, it has a maximum length. */
   short: 1 << 4,
   /** It has no character that ends a host name or a path segment. */
@@ -34,6 +36,8 @@ export const Sanitizer = {
   prefix: 1 << 21,
   substring: 1 << 22,
   suffix: 1 << 23,
+  /** As a pattern, it was searched for what backtracks. A host is never a pattern, so the two share a bit. */
+  vetted: 1 << 23,
   denylist: 1 << 24,
   pattern: 1 << 25,
   format: 1 << 26,

@@ -1,4 +1,4 @@
-// The calls that read a string as SQL, as source code or as a pattern.
+// The calls that read a string as SQL, as source code or as a pattern, and the clients that buffer a body.
 import type { SourceLanguage, SqlApi } from '../inputs.js';
 import type { ArgumentPath } from '../registration.js';
 import type { Api, Library } from '../types.js';
@@ -54,6 +54,7 @@ const code: Library = {
       'javascript',
       [0],
     ),
+    'process.execPath': { namesProgram: 'node' },
     Function: runs('javascript', [-1]),
     [`${PAGES}.Page().{evaluate,evaluateHandle,waitForFunction}`]: runs('javascript', [0]),
     [`${PAGES}.Page().{$eval,$$eval}`]: runs('javascript', [1]),
@@ -81,4 +82,15 @@ const patterns: Library = {
   },
 };
 
-export const inputs: readonly Library[] = [sql, sqlParsers, code, patterns];
+// superagent is left out, since it stops at 200 MB by itself.
+const bodies: Library = {
+  name: 'buffered bodies',
+  docs: 'https://axios-http.com/docs/req_config',
+  api: {
+    '{axios.AxiosResponse(),got.Response(),gaxios.GaxiosResponse(),needle.NeedleResponse(),ofetch,ofetch.raw}': {
+      isBuffered: true,
+    },
+  },
+};
+
+export const inputs: readonly Library[] = [sql, sqlParsers, code, patterns, bodies];

@@ -19,7 +19,7 @@ import {
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import { truthOf } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { hasTag, isNumeric, mapTaints, newInput, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import { hasTag, inputsIn, isNumeric, mapTaints, newInput, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Value } from '../../analysis/types.js';
 import { booleanOf } from '../interpreter/comparisons.js';
 import { recordLibraryCall } from '../libraries/calls.js';
@@ -77,7 +77,9 @@ function formatUrl(call: BuiltinCall): Value {
   });
 }
 
-function newPattern({ args: [source, flags] }: BuiltinCall): Value {
+function newPattern({ machine, callee, args, node }: BuiltinCall): Value {
+  const [source = UNDEFINED, flags] = args;
+  if (inputsIn(source).length > 0) recordLibraryCall(machine, callee, args, node);
   const text = onlyString(source);
   try {
     return text === undefined ? UNKNOWN : constant(new RegExp(text, onlyString(flags)));

@@ -20,6 +20,7 @@ import { recordWrite } from '../../analysis/events.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
+import { withStatementKind } from '../../analysis/taint/statements.js';
 import { hasTag, isGrown, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { OwnObject, Taint, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
@@ -119,7 +120,8 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
   if (subjects.length === 0 || isSeen) return opaqueTest(sought);
   const texts = elements.flatMap(stringsOf);
-  return withOtherScheme(equalityTest(sought, siftedBy(machine, texts)), sought, texts, machine.frame.guards);
+  const outcome = withStatementKind(equalityTest(sought, siftedBy(machine, texts)), sought, texts);
+  return withOtherScheme(outcome, sought, texts, machine.frame.guards);
 }
 
 /** After this, nothing is known of which element stands where. */

@@ -3,6 +3,7 @@ import {
   atomsOf,
   constant,
   definedPart,
+  isString,
   isTaint,
   isUnknownPrimitive,
   merge,
@@ -17,14 +18,15 @@ import {
 } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
-import { sanitizersOfEscape, sanitizersOfRemoval } from '../../analysis/taint/patterns.js';
+import { sanitizersOfEscape, sanitizersOfRemoval, tagsOfReplacement } from '../../analysis/taint/patterns.js';
 import { EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { hasTag, isNumeric, mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import { hasTag, inputsIn, isNumeric, mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
 import type { Atom, SizeTaint, Taint, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
 import { nodeOf } from '../../syntax/places.js';
 import { escapePattern } from '../../syntax/words.js';
+import { recordLibraryCall } from '../libraries/calls.js';
 import { builtFrom } from '../objects/growth.js';
 import { keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
@@ -102,7 +104,8 @@ function replace({
     const sanitizers = sanitizersFor(data);
     const isAgain = (escapes & (data.sanitized?.sanitizers ?? 0)) !== 0 && data.kind === 'input';
     const view = tagged(isAgain ? tagged(data, 'requoted') : data, 'converted');
-    return sanitized(view, sanitizers ? { sanitizers, limit: 0 } : undefined);
+    const gained = found?.global && data.kind === 'input' ? tagsOfReplacement(found, text, data.tags) : [];
+    return sanitized(gained.reduce(tagged, view), sanitizers ? { sanitizers, limit: 0 } : undefined);
   });
   // `replace(/\/?$/, '/')` makes sure of a separator at the end.
   if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(pattern?.source ?? '')) return concat([own, replacement]);
@@ -163,6 +166,14 @@ function listen({ machine, receiver, args: [event, listener = UNKNOWN], node }: 
   return streams;
 }
 
+/** `text.match(string)` compiles the string. An object of any other kind may have a method of the same name. */
+function noteImplicitPattern({ machine, receiver, args: [pattern = UNKNOWN], node }: MethodCall): void {
+  const source = pattern.filter((atom) => atom.kind === 'input' || atom.kind === 'text');
+  if (inputsIn(source).length === 0) return;
+  if (receiver.some((atom) => isString(atom) || isTaint(atom) || isUnknownPrimitive(atom)))
+    recordLibraryCall(machine, machine.library('RegExp')[0], [source], node);
+}
+
 const withGrowth = (text: Value, growth: Value): Value => (growth.length > 0 ? concat([text, growth]) : text);
 
 /** Methods of strings and numbers, and of data that may be either. */
@@ -175,7 +186,10 @@ export const STRING_METHODS: Methods = {
   ...alike('replace replaceAll', replace),
   ...alike('startsWith endsWith includes indexOf lastIndexOf', search),
   ...alike('charCodeAt codePointAt localeCompare toLocaleString toISOString getTime', () => PRIMITIVE),
-  ...alike('match search', ({ receiver, args }: MethodCall) => patternMatch(receiver, patternOf(args[0] ?? UNKNOWN))),
+  ...alike('match search', (call: MethodCall) => {
+    noteImplicitPattern(call);
+    return patternMatch(call.receiver, patternOf(call.args[0] ?? UNKNOWN));
+  }),
   charAt,
   split,
   concat: ({ receiver, args }) => concat([receiver, ...args]),
@@ -187,7 +201,7 @@ export const STRING_METHODS: Methods = {
   ...alike('padStart padEnd', (call: MethodCall) =>
     withGrowth(converted(call), builtFrom(call.machine, call.node, call.args[0])),
   ),
-  matchAll: () => UNKNOWN,
+  matchAll: (call) => (noteImplicitPattern(call), UNKNOWN),
 };
 
 /** Methods of a file, page or stream that give the same content in another form. */

@@ -1,6 +1,7 @@
 import { concat } from '../../analysis/domain/text.js';
 import { isNullish, PRIMITIVE, UNDEFINED, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
+import { mapTaints, tagged } from '../../analysis/taint/taints.js';
 import { testsPromise } from '../../analysis/taint/unawaited.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -62,6 +63,9 @@ export function evaluateNew(machine: Machine, node: TS.NewExpression): Value {
   return machine.construct(machine.evaluate(node.expression), evaluateArguments(machine, node.arguments), node);
 }
 
+const templated = (value: Value): Value =>
+  mapTaints(value, (data) => (data.kind === 'input' ? tagged(data, 'templated') : data));
+
 export function evaluateTaggedTemplate(machine: Machine, node: TS.TaggedTemplateExpression): Value {
   const tag = machine.evaluate(node.tag);
   const parts = templateParts(machine, node.template);
@@ -71,7 +75,8 @@ export function evaluateTaggedTemplate(machine: Machine, node: TS.TaggedTemplate
     if (atom.kind !== 'library') return machine.call([atom], UNDEFINED, [strings, ...parts.values], site);
     // A library's tag is a query or a command that quotes its values, or else only tidies the text.
     const isKnown = atom.api.query ?? atom.api.process;
-    const text = concat(interleave(isKnown ? { ...parts, values: parts.values.map(() => UNKNOWN) } : parts));
+    const given = (value: Value): Value => (isKnown ? UNKNOWN : atom.api.pastesValues ? value : templated(value));
+    const text = concat(interleave({ ...parts, values: parts.values.map(given) }));
     return isKnown ? machine.call([atom], UNDEFINED, [text], site) : text;
   });
 }

@@ -26,6 +26,7 @@ import {
 } from '../../analysis/taint/guards.js';
 import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
+import { withStatementKind } from '../../analysis/taint/statements.js';
 import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, Place, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
@@ -92,7 +93,8 @@ function equalsConstant(
   if (dash) return dash;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
   const texts = stringsOf([other]);
-  return withOtherScheme(equalityTest([atom], siftedBy(machine, texts)), [atom], texts, machine.frame.guards);
+  const outcome = withStatementKind(equalityTest([atom], siftedBy(machine, texts)), [atom], texts);
+  return withOtherScheme(outcome, [atom], texts, machine.frame.guards);
 }
 
 export function equals(machine: Machine, left: Value, right: Value, node: TS.Node, { loose = false } = {}): Value {

@@ -1,0 +1,47 @@
+import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import { sitesOf } from '../src/queries/sites.js';
+import { wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
+import type { Rule } from './rule.js';
+
+const messages = {
+  body: '`{{call}}` holds a whole body in memory, from a host that the argument `{{input}}` of {{reach}} names, so a large one ends the server. {{remedy}}',
+  anyOutput:
+    'All the output of `{{call}}` is held in memory, and the argument `{{input}}` of {{reach}} is the command, so one that keeps printing ends the server. {{remedy}}',
+  output:
+    'All the output of `{{call}}` is held in memory before {{reach}} cuts it, so a large one ends the server. {{remedy}}',
+};
+
+function remedyFor({ source: { api }, isGathered }: WholeRead): string {
+  if (isGathered) return 'Count the chunks as they come, and stop at a limit.';
+  const option = api.process ? 'maxBuffer' : api.request?.client.sizeOption;
+  return option ? `Set \`${option}\` to a finite size.` : 'Read it as a stream, and stop at a limit.';
+}
+
+export const noUnboundedRead: Rule<keyof typeof messages> = {
+  name: 'no-unbounded-read',
+  description: "Disallow holding a whole body or a command's whole output in memory with no limit",
+  severity: 'warn',
+  preset: 'recommended',
+  messages,
+  check({ model }) {
+    const reads = new Map(
+      model.libraryCalls.flatMap((call) => wholeReadOf(model, call) ?? []).map((read) => [read.reader, read]),
+    );
+    return sitesOf(model, reads.keys()).map(({ node, events: [reader], reach }) => {
+      const read = reads.get(reader)!;
+      const { source, input } = read;
+      return {
+        node,
+        reach,
+        messageId: source.api.request ? 'body' : input ? 'anyOutput' : 'output',
+        data: {
+          call: describeCallee(reader),
+          input: input ? describeInput(input) : '',
+          reach: describeReach(reach),
+          remedy: remedyFor(read),
+        },
+        cost: 40,
+      };
+    });
+  },
+};

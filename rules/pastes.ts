@@ -1,0 +1,59 @@
+// What the rules about pasted arguments share: one finding for each call that parses the text.
+import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import type { Model } from '../src/analysis/model.js';
+import type { Call, InputTaint, LibraryCall } from '../src/analysis/types.js';
+import { handOversOf } from '../src/queries/paste-sites.js';
+import { byNode, sitesOf } from '../src/queries/sites.js';
+import type { Cause, Finding } from './rule.js';
+
+export interface PasteFault<MessageId extends string> {
+  input: InputTaint;
+  messageId: MessageId;
+  data?: Record<string, string>;
+  /** The caller is meant to write the text, so that only `strict` reports it. */
+  isByDesign: boolean;
+}
+
+/**
+ * Where several callers hand their texts to one helper, each has a finding, and the helper's call is their cause, with
+ * the message `helper`. Messages may use `input`, `call`, `reach` and `via`.
+ */
+export function pasteFindings<MessageId extends string>(
+  { model, strict }: { model: Model; strict: boolean },
+  faultOf: (call: LibraryCall) => PasteFault<MessageId> | undefined,
+  fixOf?: (giver: Call | LibraryCall, sink: LibraryCall) => Finding['fix'],
+): Finding<MessageId | 'helper'>[] {
+  const faults = new Map<LibraryCall, PasteFault<MessageId>>();
+  for (const call of model.libraryCalls) {
+    const fault = faultOf(call);
+    if (fault && (strict || !fault.isByDesign)) faults.set(call, fault);
+  }
+  const findings = [...byNode(faults.keys())].flatMap(([sinkNode, calls]) => {
+    const pasted = calls.filter((call) => !faults.get(call)!.isByDesign);
+    const sinks = new Map(
+      (pasted.length > 0 ? pasted : calls).flatMap((call) =>
+        handOversOf(model, call, faults.get(call)!.input).map((giver) => [giver, call] as const),
+      ),
+    );
+    const sites = sitesOf(model, sinks.keys());
+    const call = describeCallee(calls[0]);
+    const cause: Cause<'helper'> | undefined =
+      sites.length > 1 ? { node: sinkNode, messageId: 'helper', data: { call }, noun: 'call' } : undefined;
+    return sites.map(({ node, events: [giver], reach }): Finding<MessageId | 'helper'> => {
+      const sink = sinks.get(giver)!;
+      const { input, messageId, data, isByDesign } = faults.get(sink)!;
+      const via = cause || node === sinkNode ? '' : ` (from ${describePlace(node)})`;
+      return {
+        node: cause ? node : sinkNode,
+        reach,
+        messageId,
+        data: { ...data, input: describeInput(input), call, via, reach: describeReach(reach) },
+        cost: isByDesign ? 50 : 90,
+        cause,
+        fix: isByDesign ? undefined : fixOf?.(giver, sink),
+      };
+    });
+  });
+  // A helper may hand one text to either of two calls.
+  return findings.filter(({ node }, index) => findings.findIndex((other) => other.node === node) === index);
+}
