@@ -1,6 +1,6 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
-import { sitesOf } from '../src/queries/sites.js';
-import { wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
+import { byNode } from '../src/queries/sites.js';
+import { overflowsResult, wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
 import type { Rule } from './rule.js';
 
 const messages = {
@@ -27,7 +27,11 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
     const reads = new Map(
       model.libraryCalls.flatMap((call) => wholeReadOf(model, call) ?? []).map((read) => [read.reader, read]),
     );
-    return sitesOf(model, reads.keys()).map(({ node, events: [reader], reach }) => {
+    return [...byNode(reads.keys())].flatMap(([node, readers]) => {
+      const summaries = readers.map(({ summary }) => summary);
+      const reach = model.reachOf(summaries, (it) => !overflowsResult(model, it, reads.get(readers[0])!.source));
+      if (!reach) return [];
+      const reader = readers.find(({ summary }) => model.summariesOf(reach.handlers[0]!).has(summary)) ?? readers[0];
       const read = reads.get(reader)!;
       const { source, input } = read;
       return {

@@ -1,7 +1,7 @@
 // What the rules about pasted arguments share: one finding for each call that parses the text.
 import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
-import type { Call, InputTaint, LibraryCall } from '../src/analysis/types.js';
+import type { Call, InputTaint, LibraryCall, Place } from '../src/analysis/types.js';
 import { handOversOf } from '../src/queries/paste-sites.js';
 import { byNode, sitesOf } from '../src/queries/sites.js';
 import type { Cause, Finding } from './rule.js';
@@ -28,14 +28,16 @@ export function pasteFindings<MessageId extends string>(
     const fault = faultOf(call);
     if (fault && (strict || !fault.isByDesign)) faults.set(call, fault);
   }
-  const findings = [...byNode(faults.keys())].flatMap(([sinkNode, calls]) => {
+  // A helper may hand one text to any of several drivers.
+  const reported = new Set<Place>();
+  return [...byNode(faults.keys())].flatMap(([sinkNode, calls]) => {
     const pasted = calls.filter((call) => !faults.get(call)!.isByDesign);
-    const sinks = new Map(
-      (pasted.length > 0 ? pasted : calls).flatMap((call) =>
-        handOversOf(model, call, faults.get(call)!.input).map((giver) => [giver, call] as const),
-      ),
+    const sinks = new Map<Call | LibraryCall, LibraryCall>(
+      pasted.length > 0
+        ? pasted.flatMap((call) => handOversOf(model, call, faults.get(call)!.input).map((it) => [it, call] as const))
+        : calls.map((call) => [call, call]),
     );
-    const sites = sitesOf(model, sinks.keys());
+    const sites = sitesOf(model, sinks.keys()).filter(({ node }) => !reported.has(node) && reported.add(node));
     const call = describeCallee(calls[0]);
     const cause: Cause<'helper'> | undefined =
       sites.length > 1 ? { node: sinkNode, messageId: 'helper', data: { call }, noun: 'call' } : undefined;
@@ -54,6 +56,4 @@ export function pasteFindings<MessageId extends string>(
       };
     });
   });
-  // A helper may hand one text to either of two calls.
-  return findings.filter(({ node }, index) => findings.findIndex((other) => other.node === node) === index);
 }

@@ -8,7 +8,7 @@ import type { Finding, Rule } from './rule.js';
 
 const messages = {
   call: "`{{call}}` runs on for up to {{seconds}} s after the client cancels {{reach}}. Pass the request's signal as `{{option}}`.",
-  poll: "This loop keeps polling after the client cancels {{reach}}. Check the request's signal in each turn.",
+  poll: "This loop keeps pausing and asking again after the client cancels {{reach}}. Check the request's signal in each turn.",
 };
 
 type MessageId = keyof typeof messages;

@@ -1,5 +1,5 @@
 // Long work that a request waits for, and that its cancel signal does not stop.
-import { withCallers } from '../analysis/call-graph.js';
+import { causedBy, withCallers } from '../analysis/call-graph.js';
 import { itemsOf } from '../analysis/domain/objects.js';
 import { atomsOf, isUnknown, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
@@ -16,6 +16,9 @@ import { awaitedUnder } from './waiting.js';
 
 /** Work is long where its own code allows it more than a plain read gets. */
 const LONG_MS = 30_000;
+
+/** Where the end of a poll is not known, a pause this long shows that it expects slow work. */
+const SLOW_POLL_MS = 1000;
 
 const MAX_NESTING = 2;
 
@@ -51,11 +54,14 @@ function isCancellable(model: Model, event: Event): boolean {
 const delayOf = ({ callee, args }: LibraryCall): number[] =>
   callee.path.startsWith('timers.') || callee.path === 'AbortSignal.timeout' ? args.flatMap(numbersOf) : [];
 
-/** The times after which a timer calls one of these methods on what a call made. */
-const timesOfStops = (model: Model, call: LibraryCall, stops: readonly string[]): number[] =>
-  usesOf(model, call)
+/** The times after which a timer calls one of these methods on what a call made. Another tool's timer is no deadline. */
+function timesOfStops(model: Model, call: LibraryCall, stops: readonly string[]): number[] {
+  const isNear = ({ summary }: LibraryCall): boolean =>
+    withCallers([call.summary]).has(summary) || causedBy([call.summary]).has(summary);
+  return usesOf(model, call)
     .filter((use) => stops.includes(methodOf(use)))
-    .flatMap((use) => triggersOf(use.summary).flatMap(delayOf));
+    .flatMap((use) => triggersOf(use.summary).filter(isNear).flatMap(delayOf));
+}
 
 /** The longest time that the code is seen to allow a call. Work with no deadline at all is another rule's finding. */
 function allowedMs(model: Model, call: LibraryCall): number {
@@ -97,15 +103,17 @@ export function isUncancelledPoll(model: Model, loop: Loop): boolean {
   const under = awaitedUnder(turn);
   const calls = under.filter((it) => it.kind === 'library');
   const pauses = turn.filter(isPause);
-  if (pauses.length === 0 || !calls.some(asks) || !language.isLimited(loop) || language.advances(loop)) return false;
-  const pauseMs = awaitedUnder(pauses).flatMap((it) => (it.kind === 'call' ? it.callee.events : [it]));
-  const longestPause = Math.max(0, ...pauseMs.flatMap((it) => (it.kind === 'library' ? delayOf(it) : [])));
+  if (pauses.length === 0 || !calls.some(asks) || !language.isLimited(loop)) return false;
+  const inPauses = awaitedUnder(pauses).flatMap((it) => (it.kind === 'call' ? it.callee.events : [it]));
+  const pauseMs = Math.max(0, ...inPauses.flatMap((it) => (it.kind === 'library' ? delayOf(it) : [])));
   const bound = Math.max(0, ...numbersOf(merge(operands)));
-  const isShort = language.isCounted(node) ? bound * longestPause <= LONG_MS : bound > 0 && bound <= LONG_MS;
+  const own = summary.events.filter((it) => contains(node, it.node));
+  const goesByClock = own.some((it) => it.kind === 'library' && it.api.clock);
+  const isLong = !goesByClock ? bound * pauseMs > LONG_MS : bound > 0 ? bound > LONG_MS : pauseMs >= SLOW_POLL_MS;
   return (
-    !isShort &&
+    isLong &&
     !language.mentions(node, /^(?:aborted|throwIfAborted)$/) &&
-    ![...under, ...summary.events.filter((it) => contains(node, it.node))].some(isGivenSignal) &&
+    ![...under, ...own].some(isGivenSignal) &&
     isCancellable(model, loop)
   );
 }

@@ -1,5 +1,5 @@
 // Arguments in the text of a query.
-import { HOLE, spellings } from '../analysis/domain/text.js';
+import { spellings } from '../analysis/domain/text.js';
 import { merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
@@ -21,11 +21,10 @@ export function sqlTextOf(call: LibraryCall): Value {
 /** What an argument stands for in a query. The caller is meant to write the SQL of a `statement` or a `clause`. */
 export type Role = 'value' | 'name' | 'clause' | 'statement';
 
-const STATEMENT_STARTS = new RegExp(
-  `(?:^|[;${HOLE}]\\s|;|\\bexplain\\b[\\w\\s(),=${HOLE}]*|\\bprofile|\\b(?:from|as|exists|copy)\\s*\\(|\\b(?:view|table)\\s+\\S+\\s+as|\\bcursor\\s+for)\\s*$`,
-  'i',
-);
-const CLAUSE_STARTS = /\b(?:where|having|and|or|on|set|check)[\s(]*$/i;
+const STATEMENT_STARTS =
+  /(?:(?:^|;)[\s\0]*|\bexplain(?:\([^)]*\)|[\s\0]|analy[sz]e|verbose|query plan|format\s*=\s*\w+)*|\bprofile|\b(?:from|as|exists|copy)\s*\(|\b(?:view|table)\s+\S+\s+as|\bcursor\s+for)\s*$/i;
+/** A condition, a list of assignments, or a column's type and constraints. */
+const CLAUSE_STARTS = /\b(?:where|having|and|or|on|set|check)[\s(]*$|\b(?:create|alter)\s+table\b[^]*(?:[(,]|\bcolumn)\s*\S*\0\S*\s+$/i;
 const OPERATOR = /^\s*(?:[=<>!.]|(?:not\s+)?(?:i?like|in|is|between)\b)/i;
 const VALUE_STARTS = /(?:[=<>]|\b(?:i?like|limit|offset|top|between|default))\s*$|\b(?:in|values)\s*\([^()]*$/i;
 
@@ -33,10 +32,8 @@ export function roleOf({ closer, before, after }: Paste): Role {
   if (closer !== '') return closer === "'" || VALUE_STARTS.test(before.replace(/"[^"]*$/, '')) ? 'value' : 'name';
   if (VALUE_STARTS.test(before)) return 'value';
   if (OPERATOR.test(after)) return 'name';
-  if (CLAUSE_STARTS.test(before)) return 'clause';
-  // After a part that is not known, only the end of the text may be a statement.
-  const isOpen = STATEMENT_STARTS.test(before) && !(before.trimEnd().endsWith(HOLE) && after.trim() !== '');
-  return isOpen && !/[\w"`]\s+\0\s*$/.test(before) ? 'statement' : 'name';
+  if (CLAUSE_STARTS.test(before) && !/\bindex\b[^;]*\bon\s+$/i.test(before)) return 'clause';
+  return STATEMENT_STARTS.test(before) ? 'statement' : 'name';
 }
 
 const LIST_OF_TABLES = /\b(?:information_schema\.tables|sqlite_(?:master|schema)|pg_(?:tables|class)|sys\.tables)\b/i;

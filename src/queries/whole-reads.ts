@@ -1,12 +1,13 @@
 // Bodies and output that are held whole in memory, where the caller has a say in how large they are.
 import { onlyString } from '../analysis/domain/text.js';
-import { atomsOf, NOTHING, numbersOf } from '../analysis/domain/values.js';
-import type { Model } from '../analysis/model.js';
+import { atomsOf, definedPart, NOTHING, numbersOf, stringsOf } from '../analysis/domain/values.js';
+import type { Handler, Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
 import { limitOf } from '../analysis/taint/guards.js';
 import { EXACT, Sanitizer } from '../analysis/taint/sanitizers.js';
-import { inputsIn, isNumeric, sanitizationOf, sizeTaintsIn } from '../analysis/taint/taints.js';
+import { inputsIn, isNumeric, passed, sanitizationOf, sizeTaintsIn } from '../analysis/taint/taints.js';
 import type { InputTaint, LibraryCall, SizeTaint, Summary, Write } from '../analysis/types.js';
+import { RESPONSE } from '../catalog/libraries/fetch.js';
 import { perObject } from '../util/memo.js';
 import { lineageOf } from './calls.js';
 import { usesOf } from './deadlines.js';
@@ -55,19 +56,24 @@ const gatheredIn = perObject((model: Model): ReadonlySet<LibraryCall | undefined
   );
 });
 
-/** The requests and commands whose data enters a result: `uncut`, which is another rule's finding, or `cut`. */
-const sentIn = perObject((model: Model) => {
-  const values = [...new Set(model.handlers.flatMap(payloadsOf).map(({ value }) => value))];
-  const { resultBytes } = model.project.settings.limits;
-  const nodesOf = (taints: SizeTaint[]): Set<unknown> => new Set(taints.map((taint) => sourceOf(taint)?.node));
-  // A short cut is a snippet for a message, and says nothing of how much is expected.
-  const isCut = (taint: SizeTaint): boolean =>
-    !isNumeric(taint) && taint.sanitized !== undefined && !(taint.sanitized.limit > 0 && taint.sanitized.limit < 20_000);
-  return {
-    uncut: nodesOf(values.flatMap((value) => oversizedIn(model, value, resultBytes))),
-    cut: nodesOf(values.flatMap((value) => sizeTaintsIn(value).filter(isCut))),
-  };
-});
+/** A short cut is a snippet for a message, and says nothing of how much is expected. */
+const SNIPPET_BYTES = 20_000;
+
+const isCut = (taint: SizeTaint): boolean =>
+  !isNumeric(taint) && taint.sanitized !== undefined && (taint.sanitized.limit || Infinity) >= SNIPPET_BYTES;
+
+/** Whether a handler that runs a command sends a part of its output. */
+const isSentCut = (model: Model, { node, summary }: LibraryCall): boolean =>
+  model.reachOf([summary], (handler) =>
+    payloadsOf(handler).some(({ value }) => sizeTaintsIn(value).some((it) => isCut(it) && sourceOf(it)?.node === node)),
+  ) !== undefined;
+
+/** Whether a handler's result is too large on account of this request or command, which is another rule's finding. */
+export const overflowsResult = (model: Model, handler: Handler, { node }: LibraryCall): boolean =>
+  payloadsOf(handler).some(({ value }) => {
+    const [named] = oversizedIn(model, value, model.project.settings.limits.resultBytes);
+    return named !== undefined && sourceOf(named)?.node === node;
+  });
 
 const resolvesNames = perObject((model: Model) => model.libraryCalls.some(({ api }) => api.passes === 'address'));
 
@@ -93,7 +99,13 @@ function readerOf(model: Model, request: LibraryCall): LibraryCall | undefined {
   const { api } = request;
   if (/^HEAD$/i.test(api.request?.method ?? onlyString(optionOf(request, 'method')) ?? '')) return undefined;
   const buffers = model.catalog.api(api.returns ?? '').isBuffered ?? api.isBuffered;
-  if (!buffers) return request.uses.find((use) => use.api.yields && !isErrorBody(use));
+  if (!buffers) {
+    const uses = request.uses.filter(({ callee }) => callee.path.startsWith(RESPONSE));
+    // Beside a stream, a whole read is for a response that has no body.
+    if (uses.some(({ callee }) => callee.path.startsWith(`${RESPONSE}.body.`))) return undefined;
+    const reads = uses.filter((use) => use.api.yields && !isErrorBody(use));
+    return reads.find(({ summary }) => summary === request.summary) ?? reads.at(-1);
+  }
   const isStreamed = optionOf(request, 'isStream').length > 0 || onlyString(optionOf(request, 'responseType')) === 'stream';
   return isStreamed ? undefined : request;
 }
@@ -108,19 +120,18 @@ function bodyReadOf(model: Model, source: LibraryCall): WholeRead | undefined {
 
 function commandChooserOf(call: LibraryCall): InputTaint | undefined {
   const whole = shellFaultsOf(call).injections.find((it) => isAnyCommand(call, it));
-  const isFree = (input: InputTaint): boolean => !sanitizationOf(input, call.guards)?.sanitizers;
-  return whole?.input ?? atomsOf(call.args[0] ?? NOTHING, 'input').find(isFree);
+  const program = definedPart(call.args[0] ?? NOTHING);
+  const free = atomsOf(program, 'input').filter((input) => !passed(input, call.guards, Sanitizer.word));
+  return whole?.input ?? (stringsOf(program).length === 0 ? free[0] : undefined);
 }
 
 function outputReadOf(model: Model, source: LibraryCall): WholeRead | undefined {
   const isGathered = source.api.process?.streams === true;
   if (isGathered ? !gatheredIn(model).has(source) : limitOf(optionOf(source, 'maxBuffer')) < Infinity) return undefined;
   const input = source.args.some((it) => inputsIn(it).length > 0) ? commandChooserOf(source) : undefined;
-  return input || sentIn(model).cut.has(source.node) ? { source, reader: source, input, isGathered } : undefined;
+  return input || isSentCut(model, source) ? { source, reader: source, input, isGathered } : undefined;
 }
 
-/** Undefined too where the whole of it goes into a result. */
 export function wholeReadOf(model: Model, call: LibraryCall): WholeRead | undefined {
-  const read = call.api.request ? bodyReadOf(model, call) : call.api.process && outputReadOf(model, call);
-  return read && !sentIn(model).uncut.has(call.node) ? read : undefined;
+  return call.api.request ? bodyReadOf(model, call) : call.api.process && outputReadOf(model, call);
 }

@@ -1,4 +1,5 @@
 // Escapes the arguments that are pasted into a regular expression.
+import { withCallers } from '../../analysis/call-graph.js';
 import { atomsOf } from '../../analysis/domain/values.js';
 import { inputsIn } from '../../analysis/taint/taints.js';
 import type { LibraryCall } from '../../analysis/types.js';
@@ -29,7 +30,7 @@ export function fixOpenPattern(
   return planOf(() => {
     const draft = new Draft(model.project, scope);
     const [argument] = writtenCall(calls).arguments ?? [];
-    const summaries = calls.map(({ summary }) => summary);
+    const summaries = [...withCallers(calls.map(({ summary }) => summary))];
     const open = (argument ? piecesOf(writtenText(argument), summaries) : [])
       .filter((piece) => 'hole' in piece)
       .filter(({ value }) => inputsIn(value).some((input) => calls.some((call) => mayBacktrack(call, input))));

@@ -3,7 +3,7 @@ import { merge } from '../../analysis/domain/values.js';
 import type { Summary, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { enclosingFunction, isOperation, unwrap } from '../../syntax/nodes.js';
+import { isOperation, unwrap } from '../../syntax/nodes.js';
 import { referencesTo } from '../kit/names.js';
 
 export type Literal = TS.StringLiteralLike | TS.TemplateHead | TS.TemplateMiddle | TS.TemplateTail;
@@ -28,11 +28,9 @@ export function piecesOf(expression: TS.Expression, summaries: readonly Summary[
   return [...piecesOf(node.left, summaries, partAt(0)), ...piecesOf(node.right, summaries, partAt(1))];
 }
 
-/** What an argument is written as: itself, or the value of a constant of the same function that nothing else uses. */
+/** What an argument is written as: itself, or the value of a constant that nothing else uses. */
 export function writtenText(argument: TS.Expression): TS.Expression {
   const declaration = ts.isIdentifier(argument) ? declarationOf(argument) : undefined;
   if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return argument;
-  const isOwn =
-    enclosingFunction(declaration) === enclosingFunction(argument) && referencesTo(declaration.name).length === 1;
-  return (isOwn && declaration.initializer) || argument;
+  return (referencesTo(declaration.name).length === 1 && declaration.initializer) || argument;
 }
