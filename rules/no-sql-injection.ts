@@ -48,10 +48,10 @@ export const noSqlInjection: Rule<MessageId> = {
             messageId: messageFor(injection),
             data: { remedy },
             isByDesign: isByDesign(injection),
+            fix: injection.role === 'value' ? (giver, scope) => fixers.bindParameters(giver, call, scope) : undefined,
           }
         );
       },
-      (giver, sink) => (scope) => fixers.bindParameters(giver, sink, scope),
     );
   },
 };

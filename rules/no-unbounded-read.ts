@@ -1,4 +1,5 @@
 import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import type { Handler } from '../src/analysis/model.js';
 import { byNode } from '../src/queries/sites.js';
 import { overflowsResult, wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
 import type { Rule } from './rule.js';
@@ -29,7 +30,11 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
     );
     return [...byNode(reads.keys())].flatMap(([node, readers]) => {
       const summaries = readers.map(({ summary }) => summary);
-      const reach = model.reachOf(summaries, (it) => !overflowsResult(model, it, reads.get(readers[0])!.source));
+      const { source: work } = reads.get(readers[0])!;
+      const isReported = (handler: Handler): boolean => overflowsResult(model, handler, work);
+      // `no-unbounded-result` names a shared command at the very same place.
+      if (work.api.process && model.reachOf(summaries, isReported)) return [];
+      const reach = model.reachOf(summaries, (handler) => !isReported(handler));
       if (!reach) return [];
       const reader = readers.find(({ summary }) => model.summariesOf(reach.handlers[0]!).has(summary)) ?? readers[0];
       const read = reads.get(reader)!;

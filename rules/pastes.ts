@@ -2,6 +2,7 @@
 import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
 import type { Call, InputTaint, LibraryCall, Place } from '../src/analysis/types.js';
+import type { FixPlan, FixScope } from '../src/fix/types.js';
 import { handOversOf } from '../src/queries/paste-sites.js';
 import { byNode, sitesOf } from '../src/queries/sites.js';
 import type { Cause, Finding } from './rule.js';
@@ -12,6 +13,7 @@ export interface PasteFault<MessageId extends string> {
   data?: Record<string, string>;
   /** The caller is meant to write the text, so that only `strict` reports it. */
   isByDesign: boolean;
+  fix?: (giver: Call | LibraryCall, scope: FixScope) => FixPlan;
 }
 
 /**
@@ -21,7 +23,6 @@ export interface PasteFault<MessageId extends string> {
 export function pasteFindings<MessageId extends string>(
   { model, strict }: { model: Model; strict: boolean },
   faultOf: (call: LibraryCall) => PasteFault<MessageId> | undefined,
-  fixOf?: (giver: Call | LibraryCall, sink: LibraryCall) => Finding['fix'],
 ): Finding<MessageId | 'helper'>[] {
   const faults = new Map<LibraryCall, PasteFault<MessageId>>();
   for (const call of model.libraryCalls) {
@@ -43,7 +44,7 @@ export function pasteFindings<MessageId extends string>(
       sites.length > 1 ? { node: sinkNode, messageId: 'helper', data: { call }, noun: 'call' } : undefined;
     return sites.map(({ node, events: [giver], reach }): Finding<MessageId | 'helper'> => {
       const sink = sinks.get(giver)!;
-      const { input, messageId, data, isByDesign } = faults.get(sink)!;
+      const { input, messageId, data, isByDesign, fix } = faults.get(sink)!;
       const via = cause || node === sinkNode ? '' : ` (from ${describePlace(node)})`;
       return {
         node: cause ? node : sinkNode,
@@ -52,7 +53,7 @@ export function pasteFindings<MessageId extends string>(
         data: { ...data, input: describeInput(input), call, via, reach: describeReach(reach) },
         cost: isByDesign ? 50 : 90,
         cause,
-        fix: isByDesign ? undefined : fixOf?.(giver, sink),
+        fix: fix && ((scope) => fix(giver, scope)),
       };
     });
   });

@@ -32,3 +32,11 @@ export function languageAfter(words: readonly string[]): SourceLanguage | undefi
   if (language !== 'sql' && words.some((word) => /^-m$|\.(?:py|[cm]?[jt]s|rb|pl|php)$/.test(word))) return undefined;
   return language === 'applescript' && words.includes('JavaScript') ? 'javascript' : language;
 }
+
+/** The language in which a command reads its stdin, if that is source: it names no script of its own. */
+export function languageOfInput([program = '', ...words]: readonly string[]): SourceLanguage | undefined {
+  const [, , language] = INTERPRETERS.find(([name]) => name.test(nameOf(program))) ?? [];
+  if (language === 'sql') return words.some((word) => /^(?:-[ce]|--command|--execute)$/.test(word)) ? undefined : language;
+  if (!words.every((word) => /^(?:-u?|-l|JavaScript|AppleScript)$/.test(word))) return undefined;
+  return language === 'applescript' && words.includes('JavaScript') ? 'javascript' : language;
+}

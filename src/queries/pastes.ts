@@ -62,7 +62,13 @@ export function pastesIn(text: Value, language: SourceLanguage | undefined, star
   const isEscaping = ({ input, before, after }: Paste): boolean =>
     /(?<!\\)\\$/.test(before) || (hasTag(input, 'item') && /^(?:\\['"`]|''|""|``)$/.test(after));
   const escaped = new Set(pastes.filter(isEscaping).map(({ input }) => input.subject));
-  return pastes.filter(({ input }) => !escaped.has(input.subject));
+  // Code that quotes a value on one branch leaves it bare on another because it is no string there.
+  const isNoString = ({ input, closer, before }: Paste): boolean =>
+    closer === '' &&
+    pastes.some(
+      (it) => it.input.subject === input.subject && it.closer !== '' && before.endsWith(it.before.replace(/[EN]?['"]$/, '')),
+    );
+  return pastes.filter((paste) => !escaped.has(paste.input.subject) && !isNoString(paste));
 }
 
 /** Whether nothing in it means anything to a parser. */

@@ -1,11 +1,12 @@
 // Arguments in source code that a call runs, in this process, in a browser or through an interpreter.
 import { concat, HOLE } from '../analysis/domain/text.js';
-import { atomsOf, constant, NOTHING, stringsOf } from '../analysis/domain/values.js';
+import { atomsOf, constant, merge, NOTHING, stringsOf } from '../analysis/domain/values.js';
 import { inputsIn } from '../analysis/taint/taints.js';
 import type { LibraryCall, Value } from '../analysis/types.js';
 import type { SourceLanguage } from '../catalog/inputs.js';
-import { languageAfter } from '../catalog/interpreters.js';
+import { languageAfter, languageOfInput } from '../catalog/interpreters.js';
 import { commandsOf, spellingOf } from './command-options.js';
+import { optionOf } from './options.js';
 import { breakoutOf, pastesIn, textAt, type Breakout, type Paste } from './pastes.js';
 import { shellFaultsOf } from './shells.js';
 
@@ -21,9 +22,21 @@ const namesOf = (program: Value): string[] => [
   ...atomsOf(program, 'library').flatMap(({ api }) => api.namesProgram ?? []),
 ];
 
-/** The scripts with an argument in them on a program's command line. One that a shell acts on is that shell's fault. */
-export function scriptsOfCommand(call: LibraryCall): Script[] {
-  if (!call.api.process || call.api.evaluates || !call.args.some((it) => inputsIn(it).length > 0)) return [];
+/** The scripts with an argument in them that are written to an interpreter's stdin. */
+function scriptsOnStdin(call: LibraryCall): Script[] {
+  const written = call.uses.filter(({ callee }) => /\.stdin\.(?:write|end)$/.test(callee.path));
+  const text = merge([optionOf(call, 'input'), ...written.map(({ args }) => args[0] ?? NOTHING)]);
+  if (inputsIn(text).length === 0) return [];
+  const lists = commandsOf(call);
+  const commands = lists.flatMap(([program = NOTHING, ...rest]) => namesOf(program).map((it) => [it, ...rest.map(spellingOf)]));
+  const lines = lists.length > 0 ? [] : namesOf(call.args[0] ?? NOTHING).map((line) => line.split(' '));
+  const language = [...commands, ...lines].map(languageOfInput).find(Boolean);
+  return language ? [{ language, text }] : [];
+}
+
+/** Those on its command line. One that a shell acts on is that shell's fault. */
+function scriptsInWords(call: LibraryCall): Script[] {
+  if (!call.args.some((it) => inputsIn(it).length > 0)) return [];
   const { injections, handedOn } = shellFaultsOf(call);
   if (injections.length > 0) return [];
   const inLine = handedOn.flatMap(({ input, words, word }): Script[] => {
@@ -40,6 +53,9 @@ export function scriptsOfCommand(call: LibraryCall): Script[] {
   });
   return [...inLine, ...inList];
 }
+
+export const scriptsOfCommand = (call: LibraryCall): Script[] =>
+  call.api.process && !call.api.evaluates ? [...scriptsInWords(call), ...scriptsOnStdin(call)] : [];
 
 export interface CodeInjection {
   paste: Paste;

@@ -34,7 +34,7 @@ const FORMS: Record<string, [top: string, before: string, after: string]> = {
     "run(`SELECT 1 WHERE a = '${s}'`)",
     'blocked: the helper that runs the query does not hand parameters on',
   ],
-  'a name': [PG, 'db.query(`SELECT 1 FROM ${s}`)', 'blocked: the database takes no parameter in that place'],
+  'a name': [PG, "db.query(`SELECT 1 WHERE a = '${s}' ORDER BY ${s}`)", 'blocked: the database takes no parameter in that place'],
   'an interval': [PG, "db.query(`SELECT INTERVAL '${s}'`)", 'blocked: the database takes no parameter in that place'],
   'a definition': [PG, "db.query(`CREATE USER x PASSWORD '${s}'`)", 'blocked: this kind of statement takes no parameters'],
   'two statements': [PG, "db.query(`SELECT 1; SELECT 1 WHERE a = '${s}'`)", 'blocked: this kind of statement takes no parameters'],

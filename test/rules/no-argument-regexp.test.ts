@@ -31,6 +31,7 @@ function byHand(glob: string) {
     "new RegExp(args.list.map(escape).join('|')).test(text);",
     'new RegExp(escapeStringRegexp(args.a)).test(text);',
     'new RegExp(RegExp.escape(args.a)).test(text);',
+    "new RegExp(args.a.split(/\\W+/).join('|')).test(text);",
     'byHand(args.a).test(text);',
   ),
   globs: sample(

@@ -38,6 +38,12 @@ testSamples('no-code-injection', {
     "execFile('python3', ['tool.py', '-c', `name='${args.a}'`]);",
     "execFile('grep', ['-e', `\"${args.a}\"`]);",
   ),
+  'a script on stdin': sample(
+    CHILD.replace('exec,', 'execSync,'),
+    "spawn('python3', ['-']).stdin.end(`print('${args.a}')`); // ! quote",
+    "execSync('osascript', { input: `say \"${args.a}\"` }); // ! quote",
+    "spawn('python3', ['tool.py']).stdin.end(`name='${args.a}'`);",
+  ),
   'a line that is safe from its shell, and one that is not': sample(
     CHILD,
     'const script = `say "${args.a}"`;',

@@ -58,6 +58,7 @@ testSamples('no-sql-injection', {
     PG +
     tool(A, 'if (!/^[a-z_][\\w$]*$/i.test(args.a)) return;\nawait pool.query(`SELECT 1 FROM ${args.a}`);', 'pattern') +
     tool(A, "if (!['x', 'y'].includes(args.a)) return;\nawait pool.query(`SELECT 1 FROM ${args.a}`);", 'list') +
+    tool(A, "if (/^[^']+$/.test(args.a)) await pool.query(`SELECT 1 WHERE a = '${args.a}'`);", 'negation') +
     tool("a: z.enum(['x', 'y'])", 'await pool.query(`SELECT 1 FROM t ORDER BY ${args.a}`);', 'schema') +
     tool(
       A,
@@ -72,7 +73,7 @@ testSamples('no-sql-injection', {
     ),
   'escapes that hold, and one for the wrong quote':
     PG +
-    `const literal = (it: unknown) => (typeof it === 'number' ? String(it) : "'" + String(it).replaceAll("'", "''") + "'");\n` +
+    `const literal = (it: unknown) => (typeof it === 'string' ? "'" + it.replaceAll("'", "''") + "'" : String(it));\n` +
     lines(
       'await pool.query(`SELECT 1 FROM t WHERE a = ${literal(args.a)}`);',
       `await pool.query(\`SELECT 1 FROM t WHERE a = '\${args.a.split("'").join("''")}'\`);`,

@@ -87,7 +87,9 @@ export function sanitizersOfMatch(pattern: RegExp): number {
     !multiline && tree.alternatives.every((it) => startsWithoutDash(it, pattern)) ? Sanitizer.notOption : 0;
   const hasSpace = partsOf(tree).some((it) => isUnit(it) && matches(it, ' ', pattern));
   const unspaced = !multiline && isAnchored(tree) && !hasSpace ? Sanitizer.unspaced : 0;
-  return rooted | notOption | unspaced | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
+  // A negation lets much in, but not what it names.
+  const refused = !multiline && isAnchored(tree) ? lacking(SHELL_CHARACTERS) & ~lacking(specialsIn(partsOf(tree), pattern)) : 0;
+  return rooted | notOption | unspaced | refused | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */
