@@ -43,7 +43,8 @@ export const noArgumentRegexp: Rule<MessageId> = {
     return withCauses(
       items,
       ({ key }) => key,
-      ({ length }) => (length > 1 ? { node: undefined, messageId: 'several', data: {}, noun: 'regular expression' } : undefined),
+      ({ length }) =>
+        length > 1 ? { node: undefined, messageId: 'several', data: {}, noun: 'regular expression' } : undefined,
     );
   },
 };

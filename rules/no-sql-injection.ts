@@ -33,25 +33,22 @@ export const noSqlInjection: Rule<MessageId> = {
   hasSuggestions: true,
   messages,
   check({ model, fixers, strict }) {
-    return pasteFindings<MessageId>(
-      { model, strict },
-      (call) => {
-        const { query, prepares, sql, process } = call.api;
-        if (!(query ?? prepares ?? sql ?? process)) return undefined;
-        const injections = sqlInjectionsOf(model, call);
-        // Whoever may write SQL gains nothing by injecting into the rest of it.
-        const injection = injections.find(isByDesign) ?? injections[0];
-        const remedy = process ? 'Use a driver, and pass it as a parameter.' : 'Pass it as a parameter.';
-        return (
-          injection && {
-            input: injection.paste.input,
-            messageId: messageFor(injection),
-            data: { remedy },
-            isByDesign: isByDesign(injection),
-            fix: injection.role === 'value' ? (giver, scope) => fixers.bindParameters(giver, call, scope) : undefined,
-          }
-        );
-      },
-    );
+    return pasteFindings<MessageId>({ model, strict }, (call) => {
+      const { query, prepares, sql, process } = call.api;
+      if (!(query ?? prepares ?? sql ?? process)) return undefined;
+      const injections = sqlInjectionsOf(model, call);
+      // Whoever may write SQL gains nothing by injecting into the rest of it.
+      const injection = injections.find(isByDesign) ?? injections[0];
+      const remedy = process ? 'Use a driver, and pass it as a parameter.' : 'Pass it as a parameter.';
+      return (
+        injection && {
+          input: injection.paste.input,
+          messageId: messageFor(injection),
+          data: { remedy },
+          isByDesign: isByDesign(injection),
+          fix: injection.role === 'value' ? (giver, scope) => fixers.bindParameters(giver, call, scope) : undefined,
+        }
+      );
+    });
   },
 };

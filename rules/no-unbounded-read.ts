@@ -33,7 +33,7 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
       const { source: work } = reads.get(readers[0])!;
       const isReported = (handler: Handler): boolean => overflowsResult(model, handler, work);
       // `no-unbounded-result` names a shared command at the very same place.
-      if (work.api.process && model.reachOf(summaries, isReported)) return [];
+      if (work.api.process && model.handlers.some(isReported)) return [];
       const reach = model.reachOf(summaries, (handler) => !isReported(handler));
       if (!reach) return [];
       const reader = readers.find(({ summary }) => model.summariesOf(reach.handlers[0]!).has(summary)) ?? readers[0];

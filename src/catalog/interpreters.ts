@@ -26,8 +26,9 @@ export function languageAfter(words: readonly string[]): SourceLanguage | undefi
   const names = words.slice(0, -1).map(nameOf);
   const programs = LAUNCHERS.test(names[0] ?? '') ? names : names.slice(0, 1);
   const [, , language] =
-    INTERPRETERS.find(([program, option]) => option.test(words.at(-1) ?? '') && programs.some((it) => program.test(it))) ??
-    [];
+    INTERPRETERS.find(
+      ([program, option]) => option.test(words.at(-1) ?? '') && programs.some((it) => program.test(it)),
+    ) ?? [];
   // After a script's file or a module, the options are that script's own.
   if (language !== 'sql' && words.some((word) => /^-m$|\.(?:py|[cm]?[jt]s|rb|pl|php)$/.test(word))) return undefined;
   return language === 'applescript' && words.includes('JavaScript') ? 'javascript' : language;
@@ -36,7 +37,8 @@ export function languageAfter(words: readonly string[]): SourceLanguage | undefi
 /** The language in which a command reads its stdin, if that is source: it names no script of its own. */
 export function languageOfInput([program = '', ...words]: readonly string[]): SourceLanguage | undefined {
   const [, , language] = INTERPRETERS.find(([name]) => name.test(nameOf(program))) ?? [];
-  if (language === 'sql') return words.some((word) => /^(?:-[ce]|--command|--execute)$/.test(word)) ? undefined : language;
+  if (language === 'sql')
+    return words.some((word) => /^(?:-[ce]|--command|--execute)$/.test(word)) ? undefined : language;
   if (!words.every((word) => /^(?:-u?|-l|JavaScript|AppleScript)$/.test(word))) return undefined;
   return language === 'applescript' && words.includes('JavaScript') ? 'javascript' : language;
 }

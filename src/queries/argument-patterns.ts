@@ -38,7 +38,9 @@ function runsElsewhere(model: Model, { node, summary }: LibraryCall): boolean {
     return model.eventsAt(use.call).some((it) => it.kind === 'library' && it.callee.origin !== undefined);
   const asksDocuments = ({ summary: asker, api }: LibraryCall): boolean =>
     api.query?.sql.length === 0 && (asker === summary || summary.callers.some((call) => call.summary === asker));
-  return !summary.language.mentions(summary.node, /^(?:test|match|matchAll)$/) && model.libraryCalls.some(asksDocuments);
+  return (
+    !summary.language.mentions(summary.node, /^(?:test|match|matchAll)$/) && model.libraryCalls.some(asksDocuments)
+  );
 }
 
 const ANCHOR = /^[\^$()?:]*$/;

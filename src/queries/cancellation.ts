@@ -91,7 +91,8 @@ const isGivenSignal = (event: Event): boolean =>
     merge(event.args).some(
       (atom) =>
         (atom.kind === 'library' && mayCancel([atom])) ||
-        (atom.kind === 'object' && [...atom.properties.values()].some(({ value }) => mayCancel(atomsOf(value, 'library')))),
+        (atom.kind === 'object' &&
+          [...atom.properties.values()].some(({ value }) => mayCancel(atomsOf(value, 'library')))),
     ));
 
 /** Whether a loop asks again after each pause for a long time, and never looks at the signal. */

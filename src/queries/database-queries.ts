@@ -127,7 +127,10 @@ export function mayGiveManyRows(source: LibraryCall): boolean {
   if ([...lineage, ...stepsOf(source)].some(isLimit)) return false;
   const stages = limits.filter((name) => name.startsWith('$'));
   if (lineage.some((step) => isStep(step) && isUnderStage(step, stages))) return false;
-  return query.sql.length === 0 || isOpenSql(textAt(lineage.find(({ api }) => api.prepares) ?? runner, query.sql), runner.guards);
+  return (
+    query.sql.length === 0 ||
+    isOpenSql(textAt(lineage.find(({ api }) => api.prepares) ?? runner, query.sql), runner.guards)
+  );
 }
 
 /** Whether the first half of `[rows, fields]` is a single row after all, because an option asked for bare rows. */

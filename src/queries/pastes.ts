@@ -66,7 +66,8 @@ export function pastesIn(text: Value, language: SourceLanguage | undefined, star
   const isNoString = ({ input, closer, before }: Paste): boolean =>
     closer === '' &&
     pastes.some(
-      (it) => it.input.subject === input.subject && it.closer !== '' && before.endsWith(it.before.replace(/[EN]?['"]$/, '')),
+      (it) =>
+        it.input.subject === input.subject && it.closer !== '' && before.endsWith(it.before.replace(/[EN]?['"]$/, '')),
     );
   return pastes.filter((paste) => !escaped.has(paste.input.subject) && !isNoString(paste));
 }

@@ -28,7 +28,9 @@ function scriptsOnStdin(call: LibraryCall): Script[] {
   const text = merge([optionOf(call, 'input'), ...written.map(({ args }) => args[0] ?? NOTHING)]);
   if (inputsIn(text).length === 0) return [];
   const lists = commandsOf(call);
-  const commands = lists.flatMap(([program = NOTHING, ...rest]) => namesOf(program).map((it) => [it, ...rest.map(spellingOf)]));
+  const commands = lists.flatMap(([program = NOTHING, ...rest]) =>
+    namesOf(program).map((it) => [it, ...rest.map(spellingOf)]),
+  );
   const lines = lists.length > 0 ? [] : namesOf(call.args[0] ?? NOTHING).map((line) => line.split(' '));
   const language = [...commands, ...lines].map(languageOfInput).find(Boolean);
   return language ? [{ language, text }] : [];
@@ -65,7 +67,9 @@ export interface CodeInjection {
 }
 
 /** Where a statement or a whole expression starts. */
-const CODE_STARTS = new RegExp(`(?:^|[;{}\\n${HOLE}]|=>|\\b(?:return|await)|(?:^|[^\\w\\s)\\]]|\\b(?:return|await))\\s*\\()\\s*$`);
+const CODE_STARTS = new RegExp(
+  `(?:^|[;{}\\n${HOLE}]|=>|\\b(?:return|await)|(?:^|[^\\w\\s)\\]]|\\b(?:return|await))\\s*\\()\\s*$`,
+);
 const RUNS_STRING = /\b(?:eval|exec|compile|Function|JavaScript|run script)[ (]*r?['"`]*$/;
 
 const isCode = ({ closer, before, after }: Paste): boolean =>
@@ -73,7 +77,9 @@ const isCode = ({ closer, before, after }: Paste): boolean =>
 
 export function codeInjectionOf(call: LibraryCall): CodeInjection | undefined {
   const { evaluates } = call.api;
-  const scripts = evaluates ? [{ language: evaluates.language, text: textAt(call, evaluates.at) }] : scriptsOfCommand(call);
+  const scripts = evaluates
+    ? [{ language: evaluates.language, text: textAt(call, evaluates.at) }]
+    : scriptsOfCommand(call);
   const injections = scripts.flatMap(({ language, text }) =>
     (language === 'sql' ? [] : pastesIn(text, language)).flatMap((paste): CodeInjection[] => {
       const how = breakoutOf(call, paste, { hasBackslashEscapes: true });
@@ -81,5 +87,7 @@ export function codeInjectionOf(call: LibraryCall): CodeInjection | undefined {
     }),
   );
   // Whoever may write code gains nothing by injecting into the rest of it.
-  return injections.find(({ how }) => how === 'whole') ?? injections.find(({ how }) => how !== 'backslash') ?? injections[0];
+  return (
+    injections.find(({ how }) => how === 'whole') ?? injections.find(({ how }) => how !== 'backslash') ?? injections[0]
+  );
 }

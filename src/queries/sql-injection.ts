@@ -11,7 +11,7 @@ import { breakoutOf, pastesIn, textAt, type Breakout, type Paste } from './paste
 import { scriptsOfCommand } from './scripts.js';
 
 /** The SQL that a call is given. A statement that was prepared is given only values. */
-export function sqlTextOf(call: LibraryCall): Value {
+function sqlTextOf(call: LibraryCall): Value {
   const { sql, prepares, query, process } = call.api;
   if (process) return merge(scriptsOfCommand(call).flatMap(({ language, text }) => (language === 'sql' ? [text] : [])));
   if (sql?.at ?? prepares) return textAt(call, sql?.at ?? [[0]]);
@@ -24,11 +24,12 @@ export type Role = 'value' | 'name' | 'clause' | 'statement';
 const STATEMENT_STARTS =
   /(?:(?:^|;)[\s\0]*|\bexplain(?:\([^)]*\)|[\s\0]|analy[sz]e|verbose|query plan|format\s*=\s*\w+)*|\bprofile|\b(?:from|as|exists|copy)\s*\(|\b(?:view|table)\s+\S+\s+as|\bcursor\s+for)\s*$/i;
 /** A condition, a list of assignments, or a column's type and constraints. */
-const CLAUSE_STARTS = /\b(?:where|having|and|or|on|set|check)[\s(]*$|\b(?:create|alter)\s+table\b[^]*(?:[(,]|\bcolumn)\s*\S*\0\S*\s+$/i;
+const CLAUSE_STARTS =
+  /\b(?:where|having|and|or|on|set|check)[\s(]*$|\b(?:create|alter)\s+table\b[^]*(?:[(,]|\bcolumn)\s*\S*\0\S*\s+$/i;
 const OPERATOR = /^\s*(?:[=<>!.]|(?:not\s+)?(?:i?like|in|is|between)\b)/i;
 const VALUE_STARTS = /(?:[=<>]|\b(?:i?like|limit|offset|top|between|default))\s*$|\b(?:in|values)\s*\([^()]*$/i;
 
-export function roleOf({ closer, before, after }: Paste): Role {
+function roleOf({ closer, before, after }: Paste): Role {
   if (closer !== '') return closer === "'" || VALUE_STARTS.test(before.replace(/"[^"]*$/, '')) ? 'value' : 'name';
   if (VALUE_STARTS.test(before)) return 'value';
   if (OPERATOR.test(after)) return 'name';
@@ -41,7 +42,9 @@ const LIST_OF_TABLES = /\b(?:information_schema\.tables|sqlite_(?:master|schema)
 /** The queries that ask the database for a table by a name which they are given as a parameter. */
 const tableLookUpsIn = perObject((model: Model) =>
   model.libraryCalls.filter(
-    (call) => call.api.query && lineageOf(call).some((it) => spellings(sqlTextOf(it)).some((text) => LIST_OF_TABLES.test(text))),
+    (call) =>
+      call.api.query &&
+      lineageOf(call).some((it) => spellings(sqlTextOf(it)).some((text) => LIST_OF_TABLES.test(text))),
   ),
 );
 

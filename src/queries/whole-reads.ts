@@ -12,6 +12,7 @@ import { perObject } from '../util/memo.js';
 import { lineageOf } from './calls.js';
 import { usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
+import { isAwaitedProcess } from './processes.js';
 import { payloadsOf } from './results.js';
 import { isAnyCommand, shellFaultsOf } from './shells.js';
 import { isErrorBody, oversizedIn } from './sizes.js';
@@ -89,8 +90,8 @@ function isCapped(model: Model, request: LibraryCall): boolean {
   const { sizeOption } = request.api.request!.client;
   const cap = sizeOption === undefined ? NOTHING : optionOf(request, sizeOption);
   if (cap.length > 0 && limitOf(cap) < Infinity && !numbersOf(cap).some((bytes) => bytes <= 0)) return true;
-  return usesOf(model, request).some(
-    (use) => /^(?:content-length|downloadProgress)$/i.test(onlyString(use.args[0]) ?? ''),
+  return usesOf(model, request).some((use) =>
+    /^(?:content-length|downloadProgress)$/i.test(onlyString(use.args[0]) ?? ''),
   );
 }
 
@@ -106,7 +107,8 @@ function readerOf(model: Model, request: LibraryCall): LibraryCall | undefined {
     const reads = uses.filter((use) => use.api.yields && !isErrorBody(use));
     return reads.find(({ summary }) => summary === request.summary) ?? reads.at(-1);
   }
-  const isStreamed = optionOf(request, 'isStream').length > 0 || onlyString(optionOf(request, 'responseType')) === 'stream';
+  const isStreamed =
+    optionOf(request, 'isStream').length > 0 || onlyString(optionOf(request, 'responseType')) === 'stream';
   return isStreamed ? undefined : request;
 }
 
@@ -129,7 +131,9 @@ function outputReadOf(model: Model, source: LibraryCall): WholeRead | undefined 
   const isGathered = source.api.process?.streams === true;
   if (isGathered ? !gatheredIn(model).has(source) : limitOf(optionOf(source, 'maxBuffer')) < Infinity) return undefined;
   const input = source.args.some((it) => inputsIn(it).length > 0) ? commandChooserOf(source) : undefined;
-  return input || isSentCut(model, source) ? { source, reader: source, input, isGathered } : undefined;
+  return input || (isAwaitedProcess(model, source) && isSentCut(model, source))
+    ? { source, reader: source, input, isGathered }
+    : undefined;
 }
 
 export function wholeReadOf(model: Model, call: LibraryCall): WholeRead | undefined {

@@ -28,16 +28,32 @@ const FORMS: Record<string, [top: string, before: string, after: string]> = {
     "const text = `SELECT 1 WHERE a = '${s}'`; const one = db.prepare(text); one.get()",
     "const text = 'SELECT 1 WHERE a = ?'; const one = db.prepare(text); one.get(s)",
   ],
-  'a helper that hands parameters on': [HELPER, "run(`SELECT 1 WHERE a = '${s}'`)", "run('SELECT 1 WHERE a = $1', [s])"],
+  'a helper that hands parameters on': [
+    HELPER,
+    "run(`SELECT 1 WHERE a = '${s}'`)",
+    "run('SELECT 1 WHERE a = $1', [s])",
+  ],
   'a helper that does not': [
     `${PG}\nconst run = (text: string) => db.query(text);`,
     "run(`SELECT 1 WHERE a = '${s}'`)",
     'blocked: the helper that runs the query does not hand parameters on',
   ],
-  'a name': [PG, "db.query(`SELECT 1 WHERE a = '${s}' ORDER BY ${s}`)", 'blocked: the database takes no parameter in that place'],
+  'a name': [
+    PG,
+    "db.query(`SELECT 1 WHERE a = '${s}' ORDER BY ${s}`)",
+    'blocked: the database takes no parameter in that place',
+  ],
   'an interval': [PG, "db.query(`SELECT INTERVAL '${s}'`)", 'blocked: the database takes no parameter in that place'],
-  'a definition': [PG, "db.query(`CREATE USER x PASSWORD '${s}'`)", 'blocked: this kind of statement takes no parameters'],
-  'two statements': [PG, "db.query(`SELECT 1; SELECT 1 WHERE a = '${s}'`)", 'blocked: this kind of statement takes no parameters'],
+  'a definition': [
+    PG,
+    "db.query(`CREATE USER x PASSWORD '${s}'`)",
+    'blocked: this kind of statement takes no parameters',
+  ],
+  'two statements': [
+    PG,
+    "db.query(`SELECT 1; SELECT 1 WHERE a = '${s}'`)",
+    'blocked: this kind of statement takes no parameters',
+  ],
   'a list from elsewhere': [
     PG,
     "const all = [n]; db.query(`SELECT $1 WHERE a = '${s}'`, all)",

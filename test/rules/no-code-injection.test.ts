@@ -21,7 +21,7 @@ testSamples('no-code-injection', {
     "await page.evaluate(`JSON.parse('${JSON.stringify(args.a)}')`); // ! quote",
     'await page.evaluate(`find(${JSON.stringify(args.a)}, ${JSON.stringify({ a: args.a })}, ${args.n})`);',
     'await page.evaluate((selector) => document.querySelector(selector), args.a);',
-    "await page.$eval(`#${args.a}`, (it) => it.id);",
+    'await page.$eval(`#${args.a}`, (it) => it.id);',
     "await page.evaluate(`// it's fine\\nfind('${args.a.replace(/[\\\\']/g, '\\\\$&')}')`);",
   ),
   'the protocol of the developer tools': sample(
@@ -41,7 +41,7 @@ testSamples('no-code-injection', {
   'a script on stdin': sample(
     CHILD.replace('exec,', 'execSync,'),
     "spawn('python3', ['-']).stdin.end(`print('${args.a}')`); // ! quote",
-    "execSync('osascript', { input: `say \"${args.a}\"` }); // ! quote",
+    'execSync(\'osascript\', { input: `say "${args.a}"` }); // ! quote',
     "spawn('python3', ['tool.py']).stdin.end(`name='${args.a}'`);",
   ),
   'a line that is safe from its shell, and one that is not': sample(

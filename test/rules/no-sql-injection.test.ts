@@ -130,9 +130,13 @@ ${PG}${lines(
   "a database's own command": `import { execFile, exec } from 'node:child_process';\n${SERVER}${lines(
     "execFile('sqlite3', ['-json', 'x.db', `SELECT 1 FROM t WHERE a = '${args.a}'`]); // ! quoted",
     "execFile('sqlite3', ['-json', args.a, 'SELECT 1']);",
-    "exec(`sqlite3 x.db \"SELECT 1 FROM t WHERE a = '${args.a}'\"`);",
+    'exec(`sqlite3 x.db "SELECT 1 FROM t WHERE a = \'${args.a}\'"`);',
   )}`,
-  'a helper with one faulty caller': { ...HELPER, 'db.ts': HELPER['db.ts'].replace('helper', 'quoted'), 'index.ts': HELPER['index.ts'].replace('${args.b}`); // ! unquoted', '1`);').replace(' // ! quoted', '') },
+  'a helper with one faulty caller': {
+    ...HELPER,
+    'db.ts': HELPER['db.ts'].replace('helper', 'quoted'),
+    'index.ts': HELPER['index.ts'].replace('${args.b}`); // ! unquoted', '1`);').replace(' // ! quoted', ''),
+  },
 });
 
 test('the callers of one helper are one finding, with a place for each', async () => {

@@ -4,7 +4,14 @@ import { HOLE, spellings } from '../domain/text.js';
 import { hostChoosers } from '../domain/url.js';
 import { FALSE, numbersOf, PRIMITIVE, TRUE } from '../domain/values.js';
 import type { Atom, Taint, Value } from '../types.js';
-import { REPLACED, sanitizersOfAbsence, sanitizersOfGroups, sanitizersOfHostMatch, sanitizersOfMatch, seeksQuantifier } from './patterns.js';
+import {
+  REPLACED,
+  sanitizersOfAbsence,
+  sanitizersOfGroups,
+  sanitizersOfHostMatch,
+  sanitizersOfMatch,
+  seeksQuantifier,
+} from './patterns.js';
 import {
   ABSENT,
   both,
@@ -198,7 +205,9 @@ export function stringTest(value: Value, method: keyof typeof STRING_JUDGES, ope
   const outcome = test(value, (data) =>
     data.kind === 'input' && isJudged(data) ? STRING_JUDGES[method](data, spellings(operand), value) : [0, 0],
   );
-  return method === 'startsWith' && outcome !== PRIMITIVE ? withStatementKind(outcome, value, spellings(operand)) : outcome;
+  return method === 'startsWith' && outcome !== PRIMITIVE
+    ? withStatementKind(outcome, value, spellings(operand))
+    : outcome;
 }
 
 export function patternOf(value: Value): RegExp | undefined {

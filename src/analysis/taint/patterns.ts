@@ -88,7 +88,8 @@ export function sanitizersOfMatch(pattern: RegExp): number {
   const hasSpace = partsOf(tree).some((it) => isUnit(it) && matches(it, ' ', pattern));
   const unspaced = !multiline && isAnchored(tree) && !hasSpace ? Sanitizer.unspaced : 0;
   // A negation lets much in, but not what it names.
-  const refused = !multiline && isAnchored(tree) ? lacking(SHELL_CHARACTERS) & ~lacking(specialsIn(partsOf(tree), pattern)) : 0;
+  const refused =
+    !multiline && isAnchored(tree) ? lacking(SHELL_CHARACTERS) & ~lacking(specialsIn(partsOf(tree), pattern)) : 0;
   return rooted | notOption | unspaced | refused | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
@@ -189,4 +190,5 @@ export function tagsOfReplacement(pattern: RegExp, replacement: string | undefin
 }
 
 /** Whether it looks for a quantifier, as a check of another pattern for backtracking does. */
-export const seeksQuantifier = ({ source }: RegExp): boolean => /\\[()]/.test(source) && /\[[^\]]*[*+]{2}|\\[*+]/.test(source);
+export const seeksQuantifier = ({ source }: RegExp): boolean =>
+  /\\[()]/.test(source) && /\[[^\]]*[*+]{2}|\\[*+]/.test(source);

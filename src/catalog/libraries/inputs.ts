@@ -13,7 +13,9 @@ const sql: Library = {
   name: 'SQL text',
   docs: 'https://cheatsheetseries.owasp.org/cheatsheets/SQL_Injection_Prevention_Cheat_Sheet.html',
   api: {
-    '{pg.Client().query,postgres.Sql().unsafe,@neondatabase/serverless.NeonQueryFunction(){,.query}}': { sql: NUMBERED },
+    '{pg.Client().query,postgres.Sql().unsafe,@neondatabase/serverless.NeonQueryFunction(){,.query}}': {
+      sql: NUMBERED,
+    },
     'sqlite3.Database().{all,get,run,each}': { sql: IN_ORDER },
     '{better-sqlite3(),sqlite.DatabaseSync(),bun:sqlite.Database()}.prepare': { sql: ON_RUN },
     // Called as a function, `sql(name)` escapes a name.

@@ -27,7 +27,13 @@ function fixOf(draft: Draft, path: SignalPath, title: string): Fix {
 }
 
 /** Joins the request's signal to the one that a call has for its deadline. */
-function combine(draft: Draft, model: JsModel, calls: readonly LibraryCall[], own: TS.Expression, signal: Signal): void {
+function combine(
+  draft: Draft,
+  model: JsModel,
+  calls: readonly LibraryCall[],
+  own: TS.Expression,
+  signal: Signal,
+): void {
   const { code, isOptional } = signal;
   if (own.getText() === code) return;
   if (ts.isCallExpression(own) && callsGlobal(own, 'AbortSignal.timeout') && own.arguments.length === 1) {
@@ -44,12 +50,17 @@ function combine(draft: Draft, model: JsModel, calls: readonly LibraryCall[], ow
   draft.replace(own, isOptional ? `${code} ? ${both} : ${own.getText()}` : both);
 }
 
-export function fixUncancelledCall(model: JsModel, calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan {
+export function fixUncancelledCall(
+  model: JsModel,
+  calls: readonly [LibraryCall, ...LibraryCall[]],
+  scope: FixScope,
+): FixPlan {
   return planOf(() => {
     const [first] = calls;
     const [draft, node] = [new Draft(model.project, scope), nodeOf(first)];
     const { signal: option = '', stops } = deadlineOf(first) ?? {};
-    if (calls.some((call) => deadlineOf(call)?.signal !== option)) throw new Blocked('it may call one of several libraries');
+    if (calls.some((call) => deadlineOf(call)?.signal !== option))
+      throw new Blocked('it may call one of several libraries');
     const emitsError = first.api.process?.streams ?? stops?.includes('destroy');
     if (emitsError && !usesOf(model, first).some((use) => onlyString(use.args[0]) === 'error'))
       throw new Blocked('it has no error listener, so a cancel would end the process');
@@ -59,12 +70,16 @@ export function fixUncancelledCall(model: JsModel, calls: readonly [LibraryCall,
     const path = new SignalPath(draft, model, node);
     const signal = path.signalAt(node);
 
-    if (property && ts.isPropertyAssignment(property)) combine(draft, model, calls, unwrap(property.initializer), signal);
+    if (property && ts.isPropertyAssignment(property))
+      combine(draft, model, calls, unwrap(property.initializer), signal);
     else if (property) {
-      const isParameter = ts.isShorthandPropertyAssignment(property) && ts.isParameter(declarationOf(property.name) ?? property);
+      const isParameter =
+        ts.isShorthandPropertyAssignment(property) && ts.isParameter(declarationOf(property.name) ?? property);
       if (!isParameter || signal.code !== option) throw new Blocked('its signal is made elsewhere');
-    } else if (calls.some((call) => optionOf(call, option).length > 0)) throw new Blocked('its signal is set elsewhere');
-    else if (literal && !option.includes('.')) addProperty(draft, literal, signal.code === option ? option : `${option}: ${signal.code}`);
+    } else if (calls.some((call) => optionOf(call, option).length > 0))
+      throw new Blocked('its signal is set elsewhere');
+    else if (literal && !option.includes('.'))
+      addProperty(draft, literal, signal.code === option ? option : `${option}: ${signal.code}`);
     else setOption(draft, slot, { path: option.split('.'), text: signal.code });
     return fixOf(draft, path, "Pass the request's signal down");
   });

@@ -62,7 +62,8 @@ class Rewrite {
       const [before, after] = [old.slice(0, index), old.slice(index + token.length)];
       const own = holes.splice(0, token.split(HOLE).length - 1);
       if (/^(?:\?\d|[:@$][a-z])/i.test(token)) throw new Blocked('the query has named or numbered parameters');
-      if (token.startsWith(this.mark)) this.marks = token === '?' ? this.marks + 1 : Math.max(this.marks, Number(token.slice(1)));
+      if (token.startsWith(this.mark))
+        this.marks = token === '?' ? this.marks + 1 : Math.max(this.marks, Number(token.slice(1)));
       this.text += old.slice(done, index) + this.#replacement(token, own, before, after);
       done = index + token.length;
     }
@@ -74,23 +75,31 @@ class Rewrite {
     const { closer } = past(token.slice(0, Math.max(0, token.indexOf(HOLE))), BEGINNING, 'sql');
     if (!holes.some(({ value }) => this.#isOpen(value, closer))) {
       // A part that is worked out may hold placeholders, so that ours would take their values.
-      if (token === HOLE && this.given > 0 && this.mark === '?') throw new Blocked('other parts of the query are worked out');
+      if (token === HOLE && this.given > 0 && this.mark === '?')
+        throw new Blocked('other parts of the query are worked out');
       this.kept.push(...codes);
       return token;
     }
     const values = holes.flatMap(({ value }) => value);
     if (inputsIn(values).some((it) => hasTag(it, 'escaped'))) throw new Blocked('the value is escaped already');
-    if (token === HOLE && values.some((it) => it.kind !== 'input' && (it.kind !== 'constant' || typeof it.value === 'string')))
+    if (
+      token === HOLE &&
+      values.some((it) => it.kind !== 'input' && (it.kind !== 'constant' || typeof it.value === 'string'))
+    )
       throw new Blocked('a part of the query is put together elsewhere');
     if (token === HOLE && BEFORE_COUNT.test(before)) {
       // Some drivers refuse a parameter here.
       this.kept.push(`Number(${codes[0]})`);
       return token;
     }
-    const isValue = token === HOLE ? BEFORE_OPERAND.test(before) && !/^[\w.\0]/.test(after) : token.startsWith("'") && BEFORE_STRING.test(before);
+    const isValue =
+      token === HOLE
+        ? BEFORE_OPERAND.test(before) && !/^[\w.\0]/.test(after)
+        : token.startsWith("'") && BEFORE_STRING.test(before);
     if (!isValue || token.includes('\\')) throw new Blocked('the database takes no parameter in that place');
     const content = token === HOLE ? token : token.slice(1, -1).replaceAll("''", "'");
-    const code = content !== HOLE ? templateOf(content, codes) : this.#isString(values) ? codes[0]! : `String(${codes[0]})`;
+    const code =
+      content !== HOLE ? templateOf(content, codes) : this.#isString(values) ? codes[0]! : `String(${codes[0]})`;
     this.added.push({ code, index: this.mark === '?' ? this.marks : this.given, holes });
     return this.mark === '?' ? '?' : `$${this.given + this.added.length}`;
   }
@@ -106,7 +115,9 @@ class Rewrite {
   #isString(value: Value): boolean {
     const handlers = this.model.reachOf([this.sink.summary])?.handlers ?? [];
     const inputs = atomsOf(value, 'input');
-    return inputs.length === value.length && inputs.every(({ path }) => handlers.every((it) => isHeldTo(it, path, 'string')));
+    return (
+      inputs.length === value.length && inputs.every(({ path }) => handlers.every((it) => isHeldTo(it, path, 'string')))
+    );
   }
 }
 
@@ -125,7 +136,8 @@ function forwardsParameters({ callee }: Call, sink: LibraryCall): boolean {
   if (!ts.isFunctionLike(fn) || !ts.isCallExpression(call) || call.arguments.length !== 2) return false;
   return call.arguments.every((argument, index) => {
     const [name, parameter] = [unwrap(argument), fn.parameters[index]];
-    if (!ts.isIdentifier(name) || !parameter || parameter.dotDotDotToken || declarationOf(name) !== parameter) return false;
+    if (!ts.isIdentifier(name) || !parameter || parameter.dotDotDotToken || declarationOf(name) !== parameter)
+      return false;
     return !referencesTo(parameter.name as TS.Identifier).some(isWritten);
   });
 }
@@ -135,9 +147,12 @@ function canMove(hole: TS.Expression, to: TS.Node): boolean {
   if (findDeep(hole, (it) => ts.isAwaitExpression(it) || ts.isYieldExpression(it))) return false;
   return namesIn(hole).every((name) => {
     const declaration = declarationAt(hole, name);
-    const declared = (declaration as TS.NamedDeclaration | undefined)?.name;
+    const declared = declaration?.name;
     const isChanged = (use: TS.Node): boolean => isWritten(use) && use.pos >= hole.end;
-    return declaration === declarationAt(to, name) && !(declared && ts.isIdentifier(declared) && referencesTo(declared).some(isChanged));
+    return (
+      declaration === declarationAt(to, name) &&
+      !(declared && ts.isIdentifier(declared) && referencesTo(declared).some(isChanged))
+    );
   });
 }
 
@@ -151,7 +166,12 @@ function addParameters(draft: Draft, at: TS.Node, old: readonly TS.Expression[],
   }
 }
 
-export function fixPastedValues(model: JsModel, giver: Call | LibraryCall, sink: LibraryCall, scope: FixScope): FixPlan {
+export function fixPastedValues(
+  model: JsModel,
+  giver: Call | LibraryCall,
+  sink: LibraryCall,
+  scope: FixScope,
+): FixPlan {
   return planOf(() => {
     const draft = new Draft(model.project, scope);
     const call = nodeOf(giver);
@@ -162,7 +182,12 @@ export function fixPastedValues(model: JsModel, giver: Call | LibraryCall, sink:
       throw new Blocked('the helper that runs the query does not hand parameters on');
     const [argument, second] = call.arguments;
     const text = argument && writtenText(argument);
-    const pieces = text ? piecesOf(text, model.eventsAt(call).map(({ summary }) => summary)) : [];
+    const pieces = text
+      ? piecesOf(
+          text,
+          model.eventsAt(call).map(({ summary }) => summary),
+        )
+      : [];
     const old = pieces.map((piece) => ('hole' in piece ? HOLE : piece.literal.text)).join('');
     if (!text || pieces.length < 2) throw new Blocked('the query is put together elsewhere');
     if (!TAKES_PARAMETERS.test(old.replace(TOKEN, ''))) throw new Blocked('this kind of statement takes no parameters');
@@ -171,11 +196,17 @@ export function fixPastedValues(model: JsModel, giver: Call | LibraryCall, sink:
     const list = !isOnRun && second && ts.isArrayLiteralExpression(second) ? second : undefined;
     const given = isOnRun ? runner.arguments : (list?.elements ?? []);
     const isListed = isOnRun || !second || list !== undefined || ts.isFunctionLike(second);
-    if (!isListed || given.some((it) => ts.isSpreadElement(it) || ts.isObjectLiteralExpression(it) || ts.isArrayLiteralExpression(it)))
+    if (
+      !isListed ||
+      given.some((it) => ts.isSpreadElement(it) || ts.isObjectLiteralExpression(it) || ts.isArrayLiteralExpression(it))
+    )
       throw new Blocked('its parameters are not listed in the call');
 
     const rewrite = new Rewrite(model, sink, parameters.mark, given.length);
-    rewrite.run(old, pieces.filter((piece) => 'hole' in piece));
+    rewrite.run(
+      old,
+      pieces.filter((piece) => 'hole' in piece),
+    );
     if (rewrite.marks !== given.length) throw new Blocked('its parameters do not match its placeholders');
     if (rewrite.text === old && rewrite.kept.every((code) => !code.startsWith('Number(')))
       throw new Blocked('the query is put together elsewhere');
@@ -187,8 +218,10 @@ export function fixPastedValues(model: JsModel, giver: Call | LibraryCall, sink:
     const written = isPlain ? quoted(rewrite.text, style) : templateOf(rewrite.text, rewrite.kept);
     draft.replace(text, written.replace(/\r?\n/g, style.newline));
     if (isOnRun || list) addParameters(draft, list ?? runner, given, rewrite);
-    else if (rewrite.added.length > 0) addArgument(draft, call, 1, `[${rewrite.added.map(({ code }) => code).join(', ')}]`);
-    const caveat = 'Each value is now only a value, also for a caller that relied on SQL or on escapes in it. The database may infer another type for it.';
+    else if (rewrite.added.length > 0)
+      addArgument(draft, call, 1, `[${rewrite.added.map(({ code }) => code).join(', ')}]`);
+    const caveat =
+      'Each value is now only a value, also for a caller that relied on SQL or on escapes in it. The database may infer another type for it.';
     return { safety: 'unsafe', title: 'Pass the values as parameters', caveat, edits: draft.edits() };
   });
 }

@@ -50,7 +50,8 @@ export class SignalPath {
     if (!fn || model.callsTo(fn).some(({ via }) => via !== 'direct' && via !== 'outside'))
       throw new Blocked(`the request's signal is not in reach at ${this.#place(node)}`);
     if (!this.#names.has(fn)) {
-      if (this.#names.size >= MAX_FUNCTIONS) throw new Blocked('too many functions would need a parameter for the signal');
+      if (this.#names.size >= MAX_FUNCTIONS)
+        throw new Blocked('too many functions would need a parameter for the signal');
       this.#names.set(fn, code ?? this.#addParameter(fn));
       this.#supply(fn, code === undefined ? fn.parameters.length : declared);
     }
@@ -66,7 +67,11 @@ export class SignalPath {
   #ownerOf(node: TS.Node): Fn | undefined {
     const fn = enclosingFunction(node);
     const calls = fn ? this.model.callsTo(fn) : [];
-    const isInPlace = fn && functionName(fn) === undefined && calls.length > 0 && calls.every(({ via }) => via === 'inline' || via === 'direct');
+    const isInPlace =
+      fn &&
+      functionName(fn) === undefined &&
+      calls.length > 0 &&
+      calls.every(({ via }) => via === 'inline' || via === 'direct');
     return isInPlace ? this.#ownerOf(fn) : fn;
   }
 
@@ -82,7 +87,8 @@ export class SignalPath {
     const last = fn.parameters.at(-1);
     const gap = last && startsLine(last) ? draft.styleAt(fn).newline + indentOf(last) : ' ';
     if (!last) draft.replaceRange(fn, { start: fn.parameters.pos, end: fn.parameters.pos }, text);
-    else if (childrenOf(fn).some(({ kind }) => kind === ts.SyntaxKind.OpenParenToken)) draft.wrap(last, '', `,${gap}${text}`);
+    else if (childrenOf(fn).some(({ kind }) => kind === ts.SyntaxKind.OpenParenToken))
+      draft.wrap(last, '', `,${gap}${text}`);
     else draft.wrap(last, '(', `, ${text})`);
     return name;
   }
@@ -94,14 +100,18 @@ export class SignalPath {
     const position = index - (fn.parameters[0]?.name.getText() === 'this' ? 1 : 0);
     for (const node of new Set(calls.map((call) => nodeOf(call)))) {
       const own = calls.filter((call) => call.node === node);
-      const isGiven = own.every(({ args }) => args[position]?.some((it) => it.kind === 'library' && it.path.startsWith(REQUEST_CONTEXT)));
+      const isGiven = own.every(({ args }) =>
+        args[position]?.some((it) => it.kind === 'library' && it.path.startsWith(REQUEST_CONTEXT)),
+      );
       if (isGiven) continue;
       const isPlain =
         ts.isCallExpression(node) &&
         !node.arguments.some(ts.isSpreadElement) &&
         node.arguments.length <= position &&
         !/\.(?:call|apply)$/.test(node.expression.getText()) &&
-        model.eventsAt(node).every((it) => it.kind === 'call' && it.callee.node === fn && it.args.length === node.arguments.length);
+        model
+          .eventsAt(node)
+          .every((it) => it.kind === 'call' && it.callee.node === fn && it.args.length === node.arguments.length);
       if (!isPlain) throw new Blocked(`the call at ${this.#place(node)} cannot be given the signal`);
       addArgument(draft, node, position, this.signalAt(node).code);
     }

@@ -14,7 +14,9 @@ export type Piece = { literal: Literal } | { hole: TS.Expression; value: Value }
 export function piecesOf(expression: TS.Expression, summaries: readonly Summary[], value: Value = []): Piece[] {
   const node = unwrap(expression);
   const partAt = (index: number): Value =>
-    merge(summaries.flatMap(({ texts = [] }) => texts.flatMap((it) => (it.node === node ? [it.parts[index] ?? []] : []))));
+    merge(
+      summaries.flatMap(({ texts = [] }) => texts.flatMap((it) => (it.node === node ? [it.parts[index] ?? []] : []))),
+    );
   if (ts.isStringLiteralLike(node)) return [{ literal: node }];
   if (ts.isTemplateExpression(node)) {
     const spans = node.templateSpans.flatMap(({ expression: hole, literal }, index): Piece[] => [

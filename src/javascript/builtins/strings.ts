@@ -18,7 +18,12 @@ import {
 } from '../../analysis/domain/values.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { equalityTest, limitOf, opaqueTest, patternMatch, patternOf, stringTest } from '../../analysis/taint/guards.js';
-import { sanitizersOfAbsence, sanitizersOfEscape, sanitizersOfRemoval, tagsOfReplacement } from '../../analysis/taint/patterns.js';
+import {
+  sanitizersOfAbsence,
+  sanitizersOfEscape,
+  sanitizersOfRemoval,
+  tagsOfReplacement,
+} from '../../analysis/taint/patterns.js';
 import { EXACT, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, mapTaints, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import { wireBytes } from '../../analysis/taint/wire.js';
@@ -134,8 +139,11 @@ function split({ machine, receiver, args, node }: MethodCall): Value {
     /^(?: |\\s|\[(?: |\\[st])+\])[+*]?$/.test(separator) && spellings(receiver).every((it) => /\w/.test(it));
   const words = pieces.map((data) => (isBuilt && data.kind === 'input' ? tagged(data, 'word') : data));
   const pattern = patternOf(args[0] ?? UNKNOWN);
-  const isPlain = pattern && words.length > 0 && !pattern.source.includes('(') && sanitizersOfAbsence(pattern) & Sanitizer.plain;
-  const items = isPlain ? words.map((data) => (data.kind === 'input' ? sanitized(data, { sanitizers: Sanitizer.plain, limit: 0 }) : data)) : words;
+  const isPlain =
+    pattern && words.length > 0 && !pattern.source.includes('(') && sanitizersOfAbsence(pattern) & Sanitizer.plain;
+  const items = isPlain
+    ? words.map((data) => (data.kind === 'input' ? sanitized(data, { sanitizers: Sanitizer.plain, limit: 0 }) : data))
+    : words;
   const list = newArray(machine, node, [union(PRIMITIVE, items)]);
   list.sizedBy = taintsIn(receiver).flatMap((data) =>
     data.kind === 'input' && args.length < 2 ? tagged(data, 'length') : [],
