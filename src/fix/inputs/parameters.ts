@@ -147,7 +147,7 @@ function canMove(hole: TS.Expression, to: TS.Node): boolean {
   if (findDeep(hole, (it) => ts.isAwaitExpression(it) || ts.isYieldExpression(it))) return false;
   return namesIn(hole).every((name) => {
     const declaration = declarationAt(hole, name);
-    const declared = declaration?.name;
+    const declared = ts.getNameOfDeclaration(declaration);
     const isChanged = (use: TS.Node): boolean => isWritten(use) && use.pos >= hole.end;
     return (
       declaration === declarationAt(to, name) &&
