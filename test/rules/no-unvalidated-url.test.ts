@@ -256,7 +256,7 @@ await fetch(format(parse(args.url))); // ! unchecked`,
     `const fine = (url: string) => new URL(url).hostname === 'a.example';`,
     'unchecked',
   ),
-  'a guard that only warns': guarded(`${HOST} if (hostname !== 'a.example') console.error('odd');`, '', 'denylist'),
+  'a guard that only warns': guarded(`${HOST} if (hostname !== 'a.example') console.error('odd');`, '', 'unchecked'),
   'a guard that is not awaited': guarded(
     `check(args.url);`,
     `async function check(url: string) { if (new URL(url).hostname !== 'a.example') throw new Error('no'); }`,

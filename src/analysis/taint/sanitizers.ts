@@ -168,10 +168,13 @@ export function either(a: Guards, b: Guards): Guards {
   if (common === a) return b;
   if (common === b) return a;
   if (a.subjects === b.subjects) return a.subjects === common.subjects ? common : after(common, a.subjects);
+  // A test both of whose sides go on refuses nothing, so it is not even a guard that falls short.
+  const isRejoined = [a, b].every((side) => side.previous === common && !side.isDefault);
   const subjects = new Map<string, Sanitization>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
-    const sanitizers = eitherSanitizers(sanitizersOn(a, subject), sanitizersOn(b, subject));
+    const [ofA, ofB] = [sanitizersOn(a, subject), sanitizersOn(b, subject)];
+    const sanitizers = isRejoined ? ofA & ofB : eitherSanitizers(ofA, ofB);
     if (sanitizers) subjects.set(subject, { sanitizers, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);
