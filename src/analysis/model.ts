@@ -3,6 +3,14 @@ import type { HandlerKind } from '../catalog/registration.js';
 import type { Notice, ProjectFacts } from '../project/facts.js';
 import type { Call, Event, LibraryCall, LibraryWrite, Loop, Place, Summary, Value } from './types.js';
 
+export interface Declaration {
+  readonly call: LibraryCall;
+  /** The call's arguments or, where it registers a list, the one definition. */
+  readonly args: readonly Value[];
+  /** One call registered it under several names, so its schemas and its function may belong to different tools. */
+  readonly isAmbiguous: boolean;
+}
+
 export interface Handler {
   readonly kind: HandlerKind;
   /** Undefined where only running the server would tell. */
@@ -13,6 +21,8 @@ export interface Handler {
   readonly node: Place;
   /** The call or assignment that registered it, if one did. */
   readonly registration: Place | undefined;
+  /** The library call that declares its schemas, where the catalog says how. */
+  readonly declaration?: Declaration | undefined;
   /** False for a dispatcher's default branch, a completion and the like: analysed, but no tool of their own. */
   readonly listed: boolean;
   /** Whatever it returns becomes the result, without a `content` envelope. */

@@ -158,3 +158,16 @@ export function counterpartNamesOf(name: string): string[] {
   const stem = name.replace(/Sync$/, '');
   return [`${stem}Async`, ...(stem === name ? [] : [stem])];
 }
+
+/** What a result says of a caught error. */
+export const FAILURE = {
+  /** Words that own up to a failure. */
+  wording: /^\W*(?:\w+ ){0,3}(?:error|failed|failure|exception)\b|^\W*(?:could not|couldn't|unable to|cannot)\b|^\s*❌/i,
+  /** A tool that is asked whether something works, so that "no" is an answer. */
+  probe:
+    /validat|health|diagnos|doctor|(?:^|[_-])(?:ping|lint)(?:$|[_-])|(?:test|check|verify).*(?:connect|syntax|auth|install|setup)|(?:connection|auth|server)[_-]?status/i,
+  /** A property that gives such an answer. */
+  verdict: /^(?:is_?)?(?:valid|healthy|connected|reachable|available|exists|found|installed|authenticated|running|passed)$/i,
+  /** The members of an error that are a command's own output, or only tell errors apart. */
+  outcome: /^(?:stdout|stderr|code|status|exitCode|signal|killed)$/,
+} as const;

@@ -12,7 +12,8 @@ import {
   stringsOf,
   UNDEFINED,
 } from '../analysis/domain/values.js';
-import type { Atom, Event, Guess, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
+import type { Declaration } from '../analysis/model.js';
+import type { Atom, Event, Guess, LibraryCall, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
@@ -52,6 +53,7 @@ export interface Registered {
   readonly written?: Written;
   /** The call or assignment that registered it. */
   readonly event?: Event;
+  readonly declaration?: Declaration;
 }
 
 export interface Written {
@@ -66,6 +68,7 @@ interface Site {
   readonly args: readonly Value[];
   readonly node: TS.Node;
   readonly server?: unknown;
+  readonly call?: LibraryCall;
   readonly defaultName?: string;
 }
 
@@ -124,7 +127,12 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   const schema = schemaOf(machine, site, row.schema);
   const isFixed =
     row.whenString && at(row.whenString.at).some((atom) => atom.kind === 'text' || stringsOf([atom]).length > 0);
+  const names = (row.name ?? [])
+    .map((place) => atomsOf(at(place), 'constant').filter((atom) => typeof atom.value === 'string' && atom.value))
+    .find((found) => found.length > 0);
+  const { call, args } = site;
   const common = {
+    declaration: call?.api.declares && !row.auxiliary ? { call, args, isAmbiguous: (names?.length ?? 0) > 1 } : undefined,
     kind: row.method && !row.auxiliary ? kindOf(method) : row.kind,
     method,
     server: site.server,
@@ -137,9 +145,6 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
     bare: row.bare,
     auxiliary: row.auxiliary,
   };
-  const names = (row.name ?? [])
-    .map((place) => atomsOf(at(place), 'constant').filter((atom) => typeof atom.value === 'string' && atom.value))
-    .find((found) => found.length > 0);
   if (names)
     return names.map((atom) => ({
       ...common,
@@ -288,7 +293,7 @@ export function registeredIn(machine: Machine, events: readonly Event[]): Regist
     const [node, { summary }] = [nodeOf(event), event];
     const site =
       event.kind === 'library'
-        ? { args: event.args, node, server: event.callee.origin ?? summary }
+        ? { args: event.args, node, server: event.callee.origin ?? summary, call: event }
         : { args: [(event as LibraryWrite).value], node };
     const origin = event.kind === 'library' && rows.some(({ replaces }) => replaces) ? event.callee.origin : undefined;
     const [replaced] = origin ? registeredIn(machine, [origin]) : [];

@@ -164,6 +164,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     name: variant.name === '' ? undefined : variant.name,
     node: variant.node,
     registration: registered.event?.node,
+    declaration: registered.declaration,
     listed: variant.listed,
     bare: bare === true,
     signal: signal !== undefined && position >= 0 ? { parameter: position, path: signal } : undefined,

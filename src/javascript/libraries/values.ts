@@ -1,4 +1,5 @@
 import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+import { fieldsOf } from '../../analysis/schemas/fields.js';
 import { shapesOf } from '../../analysis/schemas/shapes.js';
 import { newObject } from '../../analysis/state/heap.js';
 import { newSizeTaint, tagged } from '../../analysis/taint/taints.js';
@@ -52,6 +53,8 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
     const shape = newObject(machine, 'plain', node);
     for (const { properties } of shapesOf([library]).reverse())
       for (const entry of properties) shape.properties.set(...entry);
+    const fields = fieldsOf(library);
+    for (const key of shape.properties.keys()) if (fields?.isWhole && !fields.named.has(key)) shape.properties.delete(key);
     return [shape];
   }
   const spelling = `${path}.${name}`;

@@ -1,0 +1,95 @@
+// The ways by which a tool's results get from where they are written to the framework.
+
+import { itemsOf, peek } from '../analysis/domain/objects.js';
+import { atomsOf, isNullish, isString, NOTHING } from '../analysis/domain/values.js';
+import type { Handler } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
+import { isClosedRecord } from '../analysis/schemas/fields.js';
+import type { Atom, Call, ObjectValue, Place, Summary, Value } from '../analysis/types.js';
+
+/** A call that gives the result or, last on its way, the expression that makes it. */
+export interface Hop {
+  readonly node: Place;
+  readonly summary: Summary;
+  readonly call?: Call;
+}
+
+/** One way to one result, from the handler inwards. */
+export type Trail = readonly [Hop, ...Hop[]];
+
+const MAX_HOPS = 10;
+const MAX_TRAILS = 200;
+
+const contentOf = (atom: Atom): ObjectValue[] =>
+  atom.kind === 'object' ? atomsOf(atom.properties.get('content')?.value ?? NOTHING, 'object').filter(({ shape }) => shape === 'array') : [];
+
+/** Whether a result surely does not have a property. */
+const lacks = (result: ObjectValue, name: string): boolean => isClosedRecord(result) && peek([result], name).every(isNullish);
+
+const isSuccess = (atom: Atom): atom is ObjectValue =>
+  atom.kind === 'object' &&
+  contentOf(atom).length > 0 &&
+  isClosedRecord(atom) &&
+  peek([atom], 'isError').every((flag) => flag.kind === 'constant' && !flag.value);
+
+/** The results that a tool answers with, that are surely no errors, and that lack a property. One for each place. */
+export function successesOf({ kind, result = NOTHING }: Handler, missing: string): ObjectValue[] {
+  const all = kind === 'tool' ? result.filter(isSuccess).filter((it) => lacks(it, missing)) : [];
+  return [...new Map(all.map((it) => [contentOf(it)[0]!.node, it])).values()];
+}
+
+export const textsOf = (result: ObjectValue): Value => peek(atomsOf(contentOf(result).flatMap(itemsOf), 'object'), 'text');
+
+/** What is followed from caller to callee. */
+interface Quarry {
+  readonly matches: (atom: Atom) => boolean;
+  /** Where an exit's value is written, if it is not a copy. `isGiven`: a call in the function gives the like. */
+  readonly madeAt: (atom: Atom, exit: Place, isGiven: boolean) => Place | undefined;
+  /** A function that looks at this may hand on only some of what it gets. */
+  readonly sortedBy: RegExp;
+}
+
+function trailsIn(summary: Summary, quarry: Quarry, above: readonly Summary[]): Trail[] {
+  const { language, exits, events } = summary;
+  if (above.includes(summary) || above.length > MAX_HOPS) return [];
+  const calls = events.filter((it): it is Call => it.kind === 'call' && it.callee.result.some(quarry.matches));
+  const isReturned = (call: Call): boolean => exits.some(({ node }) => node && contains(node, call.node));
+  const sources = new Set<Call>();
+  const own = new Set<Place>();
+  for (const { node, value } of exits) {
+    const atoms = value.filter(quarry.matches);
+    if (!node || atoms.length === 0) continue;
+    const direct = calls.filter((call) => contains(node, call.node));
+    const given = direct.length > 0 ? direct : calls.filter((call) => !isReturned(call) && language.useOf(call.node).kind !== 'discarded');
+    if (direct.length > 0 || given.length === 0 || !language.mentions(summary.node, quarry.sortedBy)) for (const call of given) sources.add(call);
+    for (const atom of atoms) {
+      const made = quarry.madeAt(atom, node, given.length > 0);
+      const isInCallee = (call: Call): boolean => made !== undefined && contains(call.callee.node, made);
+      if (made && contains(summary.node, made) && !calls.some(isInCallee)) own.add(made);
+    }
+  }
+  const inner = [...sources].flatMap((call) =>
+    trailsIn(call.callee, quarry, [...above, summary]).map((trail): Trail => [{ node: call.node, summary, call }, ...trail]),
+  );
+  return [...Array.from(own, (node): Trail => [{ node, summary }]), ...inner].slice(0, MAX_TRAILS);
+}
+
+/** The ways to a result that lacks a property. A wrapper's copy has the same content, and so counts as the same. */
+export function trailsTo({ roots }: Handler, result: ObjectValue, missing: string): Trail[] {
+  const lists = contentOf(result).map(({ node }) => node);
+  const isOriginal = (object: ObjectValue): boolean =>
+    roots[0]?.language.formOf(object) !== 'copy' || roots[0].language.propertyOf(object, 'content') !== undefined;
+  const quarry: Quarry = {
+    matches: (atom) => isSuccess(atom) && lacks(atom, missing) && contentOf(atom).some(({ node }) => lists.includes(node)),
+    madeAt: (atom) => (atom.kind === 'object' && isOriginal(atom) ? atom.node : undefined),
+    sortedBy: new RegExp(`^${missing}$`),
+  };
+  return roots.flatMap((root) => trailsIn(root, quarry, []));
+}
+
+/** The ways to the strings that a handler returns bare. */
+export function trailsToStrings({ roots, bare, kind, result = NOTHING }: Handler): Trail[] {
+  if (!bare || kind !== 'tool') return [];
+  const quarry: Quarry = { matches: (atom) => isString(atom) && result.includes(atom), madeAt: (_atom, exit, isGiven) => (isGiven ? undefined : exit), sortedBy: /^startsWith$/ };
+  return result.some(isString) ? roots.flatMap((root) => trailsIn(root, quarry, [])) : [];
+}

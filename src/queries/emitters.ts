@@ -1,0 +1,121 @@
+// Emitters that nothing listens to for `error`.
+
+import { causedBy } from '../analysis/call-graph.js';
+import { onlyString } from '../analysis/domain/text.js';
+import { NOTHING, onlyConstant } from '../analysis/domain/values.js';
+import type { Model, Reach } from '../analysis/model.js';
+import type { Destination } from '../analysis/syntax/contracts.js';
+import type { LibraryCall, Place } from '../analysis/types.js';
+import type { Emitter } from '../catalog/contracts.js';
+import { EMITTER_WORDS, EMITTERS } from '../catalog/libraries/contracts.js';
+import { perObject } from '../util/memo.js';
+import { methodOf, packageAt } from './calls.js';
+import { modulesOf } from './dispatchers.js';
+import { optionOf } from './options.js';
+import { byNode } from './sites.js';
+
+export interface Unheard {
+  readonly call: LibraryCall;
+  readonly emitter: Emitter;
+  readonly reach: Reach;
+  /** Every use of it was found, in the code itself. */
+  readonly isClosed: boolean;
+}
+
+const callsOf = (model: Model, path: string): LibraryCall[] => model.usesOf(path).filter((it) => it.kind === 'library');
+
+/** The packages whose process goes on after an uncaught exception. */
+function survivorsOf(model: Model): Set<string> {
+  const listeners = [...EMITTER_WORDS.listens].flatMap((name) => callsOf(model, `process.${name}`));
+  const lasting = listeners.filter(({ args, node }) => {
+    if (onlyString(args[0]) !== 'uncaughtException') return false;
+    const callbacks = model.eventsAt(node).flatMap((it) => (it.kind === 'call' ? it.callee : []));
+    return ![...causedBy(callbacks)].some(({ events }) => events.some((it) => it.kind === 'library' && it.api.exits));
+  });
+  return new Set(lasting.map(({ node }) => packageAt(model, node).folder));
+}
+
+/** Whether some listener for `error` is on something that the engine could not name. */
+const hasStrayListener: (model: Model) => boolean = perObject((model) =>
+  [...modulesOf(model)].some(
+    ([module, { language }]) =>
+      module.parent === undefined &&
+      language.contracts.errorListenersIn(module).some((call) => !model.eventsAt(call).some(({ kind }) => kind === 'library')),
+  ),
+);
+
+/** Where an emitter ends up, through the project's functions. */
+function endsOf(model: Model, { node, summary }: LibraryCall): Destination[] {
+  const { contracts } = summary.language;
+  const seen = new Set<Place>();
+  const follow = (destination: Destination): Destination[] => {
+    if (destination.kind === 'returned') {
+      if (seen.has(destination.from)) return [];
+      seen.add(destination.from);
+      const calls = model.callsTo(destination.from);
+      if (calls.length === 0 || calls.some(({ via }) => via !== 'direct')) return [{ kind: 'unknown' }];
+      return [...byNode(calls).keys()].flatMap((call) => contracts.destinationsOf(call).flatMap(follow));
+    }
+    if (destination.kind !== 'argument') return [destination];
+    const { call, index, method, isNested } = destination;
+    if (seen.has(call)) return [];
+    seen.add(call);
+    const events = model.eventsAt(call);
+    const callees = new Set(events.flatMap((it) => (it.kind === 'call' && it.via === 'direct' ? it.callee.node : [])));
+    if (callees.size > 0 && !isNested)
+      return [...callees].flatMap((fn) => contracts.destinationsOfParameter(fn, index).flatMap(follow));
+    // `pipe` gives its destination back, and takes none of its errors.
+    if (method === 'pipe' && index === 0) return contracts.destinationsOf(call).flatMap(follow);
+    return [{ kind: callees.size > 0 || (events.length === 0 && EMITTER_WORDS.stores.has(method)) ? 'shared' : 'unknown' }];
+  };
+  return contracts.destinationsOf(node).flatMap(follow);
+}
+
+/** The calls on an emitter, and on what its `on` gives back. */
+function usesOf(calls: readonly LibraryCall[]): LibraryCall[] {
+  const uses = new Set(calls.flatMap((call) => call.uses));
+  for (const use of uses) if (EMITTER_WORDS.listens.has(methodOf(use))) for (const later of use.uses) uses.add(later);
+  return [...uses];
+}
+
+const listensForError = (use: LibraryCall): boolean =>
+  EMITTER_WORDS.listens.has(methodOf(use)) && !/\.std(?:in|out|err)\./.test(use.callee.path) && onlyString(use.args[0]) === 'error';
+
+/** A shell starts whatever its command is, and reports a missing program by its status. */
+function mayNotStart(call: LibraryCall, { runsNode }: Emitter): boolean {
+  const program = call.args[0] ?? NOTHING;
+  const shell = optionOf(call, 'shell');
+  const isThere =
+    runsNode ??
+    ((shell.length > 0 && onlyConstant(shell)?.value !== false) ||
+      program.every((it) => (it.kind === 'library' ? it.path === 'process.execPath' : EMITTER_WORDS.present.test(onlyString([it]) ?? ''))));
+  const isChosen = optionOf(call, 'cwd').some(({ kind }) => kind === 'input' || kind === 'text');
+  return !isThere || isChosen;
+}
+
+function unheardAt(model: Model, calls: readonly [LibraryCall, ...LibraryCall[]], emitter: Emitter): Unheard | undefined {
+  const [call] = calls;
+  const uses = usesOf(calls);
+  if (uses.some(listensForError) || (emitter.unlessAwaited && call.fate !== 'dropped')) return undefined;
+  if (emitter.kind === 'child' && !calls.some((it) => mayNotStart(it, emitter))) return undefined;
+  // One that no request touches may belong to another command.
+  const reach = model.reachOf([...calls, ...uses].map(({ summary }) => summary));
+  if (!reach) return undefined;
+  // A connection that lasts for one request is seldom idle, and gives its error to the query.
+  const isBrief = ({ task, summary, uses: own }: LibraryCall): boolean =>
+    !task && own.some((use) => methodOf(use) === 'end' && use.summary.node === summary.node && !summary.language.contracts.recoveryAt(use.node, summary.node));
+  if ((emitter.kind === 'pool' || emitter.kind === 'connection') && calls.every(isBrief)) return undefined;
+
+  const kinds = new Set(endsOf(model, call).map(({ kind }) => kind));
+  if (kinds.has('listener') || kinds.has('unknown')) return undefined;
+  const isClosed = !kinds.has('shared');
+  return isClosed || (emitter.kind !== 'stream' && !hasStrayListener(model)) ? { call, emitter, reach, isClosed } : undefined;
+}
+
+export function unheardEmittersOf(model: Model): Unheard[] {
+  const found = [...EMITTERS].flatMap(([path, emitter]) =>
+    [...byNode(callsOf(model, path)).values()].flatMap((calls) => unheardAt(model, calls, emitter) ?? []),
+  );
+  const survivors = found.length > 0 ? survivorsOf(model) : undefined;
+  return found.filter(({ call, reach }) => ![call, ...reach.handlers].some(({ node }) => survivors?.has(packageAt(model, node).folder)));
+}
