@@ -3,7 +3,8 @@ import { unheardEmittersOf } from '../src/queries/emitters.js';
 import type { Rule } from './rule.js';
 
 const messages = {
-  unheard: 'Nothing listens for `error` on the {{kind}} that `{{call}}` makes for {{reach}}, so the whole server ends when {{fails}}. Add a listener.',
+  unheard:
+    'Nothing listens for `error` on the {{kind}} that `{{call}}` makes for {{reach}}, so the whole server ends when {{fails}}. Add a listener.',
 };
 
 export const requireErrorListener: Rule<keyof typeof messages> = {

@@ -28,7 +28,10 @@ export const requireIsError: Rule<MessageId> = {
     for (const failure of hiddenFailuresOf(model)) append(places, failure.node, failure);
     const items = [...places].flatMap(([node, failures]) => {
       const [first] = failures;
-      const reach = model.reachOf(failures.map(({ summary }) => summary), (handler) => failures.some((it) => it.handler === handler));
+      const reach = model.reachOf(
+        failures.map(({ summary }) => summary),
+        (handler) => failures.some((it) => it.handler === handler),
+      );
       if (!reach) return [];
       const finding: Finding<MessageId> = {
         node,
@@ -42,7 +45,10 @@ export const requireIsError: Rule<MessageId> = {
     return withCauses(
       items,
       ({ first: { helper } }) => helper && keyAt(helper),
-      (group) => (group.length > 1 ? { node: group[0].first.mark.node, messageId: 'helper', data: {}, noun: 'caught failure' } : undefined),
+      (group) =>
+        group.length > 1
+          ? { node: group[0].first.mark.node, messageId: 'helper', data: {}, noun: 'caught failure' }
+          : undefined,
     );
   },
 };

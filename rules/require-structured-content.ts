@@ -28,7 +28,10 @@ export const requireStructuredContent: Rule<MessageId> = {
     for (const result of textOnlyResultsOf(model)) append(places, result.hop.node, result);
     const items = [...places].flatMap(([node, results]) => {
       const [{ made, isBare }] = results;
-      const reach = model.reachOf(results.map(({ hop }) => hop.summary), (handler) => results.some((it) => it.handler === handler));
+      const reach = model.reachOf(
+        results.map(({ hop }) => hop.summary),
+        (handler) => results.some((it) => it.handler === handler),
+      );
       if (!reach) return [];
       const finding: Finding<MessageId> = {
         node,
@@ -43,7 +46,8 @@ export const requireStructuredContent: Rule<MessageId> = {
     return withCauses(
       items,
       ({ helper }) => helper && keyAt(helper),
-      (group) => (group.length > 1 ? { node: group[0].helper, messageId: 'helper', data: {}, noun: 'result' } : undefined),
+      (group) =>
+        group.length > 1 ? { node: group[0].helper, messageId: 'helper', data: {}, noun: 'result' } : undefined,
     );
   },
 };

@@ -162,12 +162,18 @@ export function counterpartNamesOf(name: string): string[] {
 /** What a result says of a caught error. */
 export const FAILURE = {
   /** Words that own up to a failure. */
-  wording: /^\W*(?:\w+ ){0,3}(?:error|failed|failure|exception)\b|^\W*(?:could not|couldn't|unable to|cannot)\b|^\s*❌/i,
+  wording:
+    /^\W*(?:\w+ ){0,3}(?:error|failed|failure|exception)\b|^\W*(?:could not|couldn't|unable to|cannot)\b|^\s*❌/i,
+  /** The property that is false in a record of a failure. */
+  flag: /^(?:success|ok)$/,
+  /** Words that say that the work was done all the same. */
+  partial: /\bbut\b|\bsucce(?:ssful|eded)|\bfall(?:ing )?back\b|\bcached\b|^\W*warning|^\s*✅/i,
   /** A tool that is asked whether something works, so that "no" is an answer. */
   probe:
-    /validat|health|diagnos|doctor|(?:^|[_-])(?:ping|lint)(?:$|[_-])|(?:test|check|verify).*(?:connect|syntax|auth|install|setup)|(?:connection|auth|server)[_-]?status/i,
+    /validat|health|diagnos|doctor|(?:^|[_-])(?:ping|lint)(?:$|[_-])|^test[_-]|(?:test|check|verify).*(?:connect|syntax|auth|install|setup)|(?:connection|auth|server)[_-]?status/i,
   /** A property that gives such an answer. */
-  verdict: /^(?:is_?)?(?:valid|healthy|connected|reachable|available|exists|found|installed|authenticated|running|passed)$/i,
+  verdict:
+    /^(?:is_?)?(?:valid|healthy|connected|reachable|available|exists|found|installed|authenticated|running|passed)$/i,
   /** The members of an error that are a command's own output, or only tell errors apart. */
   outcome: /^(?:stdout|stderr|code|status|exitCode|signal|killed)$/,
 } as const;

@@ -132,7 +132,8 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
     .find((found) => found.length > 0);
   const { call, args } = site;
   const common = {
-    declaration: call?.api.declares && !row.auxiliary ? { call, args, isAmbiguous: (names?.length ?? 0) > 1 } : undefined,
+    declaration:
+      call?.api.declares && !row.auxiliary ? { call, args, isAmbiguous: (names?.length ?? 0) > 1 } : undefined,
     kind: row.method && !row.auxiliary ? kindOf(method) : row.kind,
     method,
     server: site.server,

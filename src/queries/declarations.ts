@@ -25,7 +25,10 @@ export const entriesOf: (model: Model) => readonly Entry[] = perObject((model) =
     .flatMap((lister) => {
       const answers = atomsOf(answersOf(lister), 'object');
       const lists = atomsOf(peek(union(answers, atomsOf(peek(answers, 'result'), 'object')), 'tools'), 'object');
-      return atomsOf(lists.flatMap(({ items }) => items.flat()), 'object').map((record) => ({
+      return atomsOf(
+        lists.flatMap(({ items }) => items.flat()),
+        'object',
+      ).map((record) => ({
         record,
         lister,
         names: atomsOf(definedPart(peek([record], 'name')), 'constant').map(({ node }) => node ?? record.node),
@@ -50,6 +53,14 @@ export function outputSchemaOf(model: Model, { declaration, node, method }: Hand
   const place = declaration?.call.api.declares?.output;
   const entries = method === 'tools/call' ? (entriesByName(model).get(node) ?? []) : [];
   if (declaration?.isAmbiguous || entries.some(({ names }) => names.length > 1)) return undefined;
-  const schema = place ? declaredAt(declaration, place) : peek(entries.map(({ record }) => record), 'outputSchema');
-  return schema.length > 0 && schema.every(({ kind }) => kind === 'object' || kind === 'library') ? schema : undefined;
+  const schema = place
+    ? declaredAt(declaration, place)
+    : peek(
+        entries.map(({ record }) => record),
+        'outputSchema',
+      );
+  if (schema.length === 0 || !schema.every(({ kind }) => kind === 'object' || kind === 'library')) return undefined;
+  // The engine does not follow `delete`.
+  const owners = declaration ? [declaration.call.summary] : entries.flatMap(({ lister }) => lister.roots);
+  return owners.some((it) => it.language.contracts.usesMember(it.node, 'outputSchema', 'deletes')) ? undefined : schema;
 }

@@ -4,6 +4,7 @@ import { causedBy } from '../analysis/call-graph.js';
 import { onlyString } from '../analysis/domain/text.js';
 import { NOTHING, onlyConstant } from '../analysis/domain/values.js';
 import type { Model, Reach } from '../analysis/model.js';
+import { isModule } from '../analysis/places.js';
 import type { Destination } from '../analysis/syntax/contracts.js';
 import type { LibraryCall, Place } from '../analysis/types.js';
 import type { Emitter } from '../catalog/contracts.js';
@@ -39,8 +40,10 @@ function survivorsOf(model: Model): Set<string> {
 const hasStrayListener: (model: Model) => boolean = perObject((model) =>
   [...modulesOf(model)].some(
     ([module, { language }]) =>
-      module.parent === undefined &&
-      language.contracts.errorListenersIn(module).some((call) => !model.eventsAt(call).some(({ kind }) => kind === 'library')),
+      isModule(module) &&
+      language.contracts
+        .errorListenersIn(module)
+        .some((call) => !model.eventsAt(call).some(({ kind }) => kind === 'library')),
   ),
 );
 
@@ -66,7 +69,9 @@ function endsOf(model: Model, { node, summary }: LibraryCall): Destination[] {
       return [...callees].flatMap((fn) => contracts.destinationsOfParameter(fn, index).flatMap(follow));
     // `pipe` gives its destination back, and takes none of its errors.
     if (method === 'pipe' && index === 0) return contracts.destinationsOf(call).flatMap(follow);
-    return [{ kind: callees.size > 0 || (events.length === 0 && EMITTER_WORDS.stores.has(method)) ? 'shared' : 'unknown' }];
+    return [
+      { kind: callees.size > 0 || (events.length === 0 && EMITTER_WORDS.stores.has(method)) ? 'shared' : 'unknown' },
+    ];
   };
   return contracts.destinationsOf(node).flatMap(follow);
 }
@@ -79,7 +84,9 @@ function usesOf(calls: readonly LibraryCall[]): LibraryCall[] {
 }
 
 const listensForError = (use: LibraryCall): boolean =>
-  EMITTER_WORDS.listens.has(methodOf(use)) && !/\.std(?:in|out|err)\./.test(use.callee.path) && onlyString(use.args[0]) === 'error';
+  EMITTER_WORDS.listens.has(methodOf(use)) &&
+  !/\.std(?:in|out|err)\./.test(use.callee.path) &&
+  onlyString(use.args[0]) === 'error';
 
 /** A shell starts whatever its command is, and reports a missing program by its status. */
 function mayNotStart(call: LibraryCall, { runsNode }: Emitter): boolean {
@@ -88,12 +95,18 @@ function mayNotStart(call: LibraryCall, { runsNode }: Emitter): boolean {
   const isThere =
     runsNode ??
     ((shell.length > 0 && onlyConstant(shell)?.value !== false) ||
-      program.every((it) => (it.kind === 'library' ? it.path === 'process.execPath' : EMITTER_WORDS.present.test(onlyString([it]) ?? ''))));
+      program.every((it) =>
+        it.kind === 'library' ? it.path === 'process.execPath' : EMITTER_WORDS.present.test(onlyString([it]) ?? ''),
+      ));
   const isChosen = optionOf(call, 'cwd').some(({ kind }) => kind === 'input' || kind === 'text');
   return !isThere || isChosen;
 }
 
-function unheardAt(model: Model, calls: readonly [LibraryCall, ...LibraryCall[]], emitter: Emitter): Unheard | undefined {
+function unheardAt(
+  model: Model,
+  calls: readonly [LibraryCall, ...LibraryCall[]],
+  emitter: Emitter,
+): Unheard | undefined {
   const [call] = calls;
   const uses = usesOf(calls);
   if (uses.some(listensForError) || (emitter.unlessAwaited && call.fate !== 'dropped')) return undefined;
@@ -103,13 +116,21 @@ function unheardAt(model: Model, calls: readonly [LibraryCall, ...LibraryCall[]]
   if (!reach) return undefined;
   // A connection that lasts for one request is seldom idle, and gives its error to the query.
   const isBrief = ({ task, summary, uses: own }: LibraryCall): boolean =>
-    !task && own.some((use) => methodOf(use) === 'end' && use.summary.node === summary.node && !summary.language.contracts.recoveryAt(use.node, summary.node));
+    !task &&
+    own.some(
+      (use) =>
+        methodOf(use) === 'end' &&
+        use.summary.node === summary.node &&
+        !summary.language.contracts.recoveryAt(use.node, summary.node),
+    );
   if ((emitter.kind === 'pool' || emitter.kind === 'connection') && calls.every(isBrief)) return undefined;
 
   const kinds = new Set(endsOf(model, call).map(({ kind }) => kind));
   if (kinds.has('listener') || kinds.has('unknown')) return undefined;
   const isClosed = !kinds.has('shared');
-  return isClosed || (emitter.kind !== 'stream' && !hasStrayListener(model)) ? { call, emitter, reach, isClosed } : undefined;
+  return isClosed || (emitter.kind !== 'stream' && !hasStrayListener(model))
+    ? { call, emitter, reach, isClosed }
+    : undefined;
 }
 
 export function unheardEmittersOf(model: Model): Unheard[] {
@@ -117,5 +138,7 @@ export function unheardEmittersOf(model: Model): Unheard[] {
     [...byNode(callsOf(model, path)).values()].flatMap((calls) => unheardAt(model, calls, emitter) ?? []),
   );
   const survivors = found.length > 0 ? survivorsOf(model) : undefined;
-  return found.filter(({ call, reach }) => ![call, ...reach.handlers].some(({ node }) => survivors?.has(packageAt(model, node).folder)));
+  return found.filter(
+    ({ call, reach }) => ![call, ...reach.handlers].some(({ node }) => survivors?.has(packageAt(model, node).folder)),
+  );
 }

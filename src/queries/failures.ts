@@ -3,6 +3,7 @@
 import { spellings } from '../analysis/domain/text.js';
 import { atomsOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
+import type { Words } from '../analysis/syntax/contracts.js';
 import type { Place, Summary } from '../analysis/types.js';
 import { FAILURE } from '../catalog/heuristics.js';
 import { perObject } from '../util/memo.js';
@@ -21,23 +22,29 @@ export interface HiddenFailure {
   readonly mark: Hop;
 }
 
-const admitsFailure = ({ node, summary }: Hop): boolean =>
-  summary.language.contracts.wordsIn(node).strings.some((text) => FAILURE.wording.test(text));
+const wordsAt = ({ node, summary }: Hop): Words => summary.language.contracts.wordsIn(node);
+
+const admitsFailure = ({ strings, denied }: Words): boolean =>
+  strings.some((text) => FAILURE.wording.test(text)) || denied.some((key) => FAILURE.flag.test(key));
 
 /** Whether an expression reports what was caught, unlike a fallback or the answer to a question. */
 function reportsFailure(hop: Hop): boolean {
-  const { contracts } = hop.summary.language;
-  const recovery = contracts.recoveryAt(hop.node, hop.summary.node);
-  if (!recovery || contracts.wordsIn(hop.node).keys.some((key) => FAILURE.verdict.test(key))) return false;
-  if (admitsFailure(hop)) return true;
+  const recovery = hop.summary.language.contracts.recoveryAt(hop.node, hop.summary.node);
+  if (!recovery) return false;
+  const words = wordsAt(hop);
+  const opening = words.strings.find((text) => text !== 'text' && text !== '') ?? '';
+  if (words.denied.some((key) => FAILURE.verdict.test(key)) || FAILURE.partial.test(opening)) return false;
   // An error that was expected is quoted as a reason, unless a helper makes a result of it.
-  return recovery.quotesError && (!recovery.isSelective || hop.call !== undefined);
+  return admitsFailure(words) || (recovery.quotesError && (!recovery.isSelective || hop.call !== undefined));
 }
 
-function isForFailures(model: Model, { call }: Hop, next: Hop): boolean {
-  const fn = call!.callee.node;
-  const isRecovering = ({ node, summary }: Hop): boolean => summary.language.contracts.recoveryAt(node, summary.node) !== undefined;
-  return model.callsTo(fn).every(isRecovering) || (next.summary.exits.length === 1 && admitsFailure(next));
+/** Whether the function that a hop lies in is called only for failures, or says itself that it reports one. */
+function isForFailures(model: Model, hop: Hop): boolean {
+  const { node: fn, exits, language } = hop.summary;
+  if (model.callsTo(fn).every(({ node, summary }) => language.contracts.recoveryAt(node, summary.node))) return true;
+  const words = wordsAt(hop);
+  // A second parameter may choose the wording.
+  return exits.length === 1 && admitsFailure(language.parameterCount(fn) === 1 ? words : { ...words, strings: [] });
 }
 
 function failureOn(model: Model, handler: Handler, trail: Trail, form: 'result' | 'bare'): HiddenFailure[] {
@@ -46,14 +53,23 @@ function failureOn(model: Model, handler: Handler, trail: Trail, form: 'result' 
   const [hop, next] = [trail[index], trail[index + 1]];
   if (!hop) return [];
   const { node, summary } = hop;
-  const isInHelper = form === 'result' && next !== undefined && isForFailures(model, hop, next);
-  return [{ node, summary, handler, form, ...(isInHelper ? { helper: next.summary.node, mark: next } : { mark: hop }) }];
+  const isInHelper = form === 'result' && next !== undefined && isForFailures(model, next);
+  return [
+    { node, summary, handler, form, ...(isInHelper ? { helper: next.summary.node, mark: next } : { mark: hop }) },
+  ];
 }
 
 /** The strings that a `catch` returns, and that become the whole text of a success. */
 function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
-  const texts = atomsOf(successesOf(handler, 'isError').flatMap(textsOf), 'text').filter((text) => spellings([text]).every((it) => FAILURE.wording.test(it)));
-  if (texts.length === 0 || atomsOf(handler.result ?? [], 'object').some((it) => it.properties.has('isError') && texts.some((text) => textsOf(it).includes(text))))
+  const texts = atomsOf(successesOf(handler, 'isError').flatMap(textsOf), 'text').filter((text) =>
+    spellings([text]).every((it) => FAILURE.wording.test(it)),
+  );
+  if (
+    texts.length === 0 ||
+    atomsOf(handler.result ?? [], 'object').some(
+      (it) => it.properties.has('isError') && texts.some((text) => textsOf(it).includes(text)),
+    )
+  )
     return [];
   return [...model.summariesOf(handler)].flatMap((summary) =>
     summary.exits.flatMap(({ node, value }) =>
@@ -67,9 +83,13 @@ function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
 export const hiddenFailuresOf: (model: Model) => readonly HiddenFailure[] = perObject((model) =>
   model.handlers
     // A dispatcher's unnamed run takes the branches of all its tools.
-    .filter(({ kind, name, listed }) => kind === 'tool' && (listed || name !== undefined) && !FAILURE.probe.test(name ?? ''))
+    .filter(
+      ({ kind, name, listed }) => kind === 'tool' && (listed || name !== undefined) && !FAILURE.probe.test(name ?? ''),
+    )
     .flatMap((handler) => [
-      ...successesOf(handler, 'isError').flatMap((result) => trailsTo(handler, result, 'isError').flatMap((trail) => failureOn(model, handler, trail, 'result'))),
+      ...successesOf(handler, 'isError').flatMap((result) =>
+        trailsTo(handler, result, 'isError').flatMap((trail) => failureOn(model, handler, trail, 'result')),
+      ),
       ...trailsToStrings(handler).flatMap((trail) => failureOn(model, handler, trail, 'bare')),
       ...failedTextsOf(model, handler),
     ]),

@@ -86,7 +86,9 @@ const typeOf = (record: ObjectValue): string | undefined => onlyString(peek([rec
 const isPlainJson = (record: ObjectValue): boolean =>
   typeOf(record) === 'object' ||
   (schemasIn([record]).length === 0 &&
-    [...fieldsIn([record]).named.values()].some((field) => atomsOf(field, 'object').some((it) => typeOf(it) !== undefined)));
+    [...fieldsIn([record]).named.values()].some((field) =>
+      atomsOf(field, 'object').some((it) => typeOf(it) !== undefined),
+    ));
 
 const isSchemaLike = (value: Value): boolean =>
   schemasIn(value).length > 0 || atomsOf(value, 'object').some(isPlainJson);
@@ -95,7 +97,8 @@ const isSchemaLike = (value: Value): boolean =>
 function placeOf({ call, args }: Declaration, [index, key]: ArgumentPath): Place {
   const { language } = call.summary;
   const [record] = atomsOf(args[index] ?? NOTHING, 'object');
-  const written = key === undefined ? language.argumentsOf(call.node)[index] : record && language.propertyOf(record, key);
+  const written =
+    key === undefined ? language.argumentsOf(call.node)[index] : record && language.propertyOf(record, key);
   return written ?? call.node;
 }
 
@@ -103,7 +106,9 @@ function placeOf({ call, args }: Declaration, [index, key]: ArgumentPath): Place
 function ignoredKeyIn(declaration: Declaration, [index, wanted]: ArgumentPath): SchemaFault[] {
   const { named, isWhole } = fieldsIn(declaration.args[index]);
   if (wanted === undefined || !isWhole || named.has(wanted)) return [];
-  const keys = [...named].flatMap(([key, value]) => (!/^(?:outputSchema|annotations|_meta)$/.test(key) && isSchemaLike(value) ? key : []));
+  const keys = [...named].flatMap(([key, value]) =>
+    !/^(?:outputSchema|annotations|_meta)$/.test(key) && isSchemaLike(value) ? key : [],
+  );
   const name = keys.find((key) => SDK.foreignKeys.test(key)) ?? keys[0];
   if (name === undefined) return [];
   const value = named.get(name)!;
@@ -112,15 +117,26 @@ function ignoredKeyIn(declaration: Declaration, [index, wanted]: ArgumentPath): 
 }
 
 /** A fault for which the SDK cannot read the schema at all. */
-function refusalOf(model: Model, declaration: Declaration, place: ArgumentPath, { major, minor }: Sdk): SchemaFault | undefined {
+function refusalOf(
+  model: Model,
+  declaration: Declaration,
+  place: ArgumentPath,
+  { major, minor }: Sdk,
+): SchemaFault | undefined {
   const schema = declaredAt(declaration, place);
-  const fault = (kind: FaultKind, call?: LibraryCall): SchemaFault => ({ kind, call, node: placeOf(declaration, place), name: methodOf(declaration.call) });
+  const fault = (kind: FaultKind, call?: LibraryCall): SchemaFault => ({
+    kind,
+    call,
+    node: placeOf(declaration, place),
+    name: methodOf(declaration.call),
+  });
   if (atomsOf(schema, 'object').some(isPlainJson)) return fault('jsonSchema');
   const [first] = schemasIn(schema);
   const zod = first && zodMajorOf(model, first);
   if (major === 2 && zod === 3) return fault('oldZod');
   if (zod === 4 && (minor ?? Infinity) < SDK.takesZod4) return fault('oldSdk');
-  const wantsShape = major === 1 && (declaration.call.api.declares?.wantsShape ?? (minor ?? Infinity) < SDK.takesSchemas);
+  const wantsShape =
+    major === 1 && (declaration.call.api.declares?.wantsShape ?? (minor ?? Infinity) < SDK.takesSchemas);
   const whole = zodCallsIn(schema).find((call) => fieldsAfter(call) ?? rootOf(call, zod));
   return wantsShape && whole ? fault('wantsShape', whole) : undefined;
 }
@@ -128,14 +144,16 @@ function refusalOf(model: Model, declaration: Declaration, place: ArgumentPath, 
 /** Whether the server answers `tools/list` itself, in place of the SDK. */
 function isListedByHand(model: Model, { callee }: LibraryCall): boolean {
   const isSameServer = ({ registration }: Handler): boolean =>
-    registration !== undefined && model.eventsAt(registration).some((it) => it.kind === 'library' && it.callee.origin?.node === callee.origin?.node);
+    registration !== undefined &&
+    model.eventsAt(registration).some((it) => it.kind === 'library' && it.callee.origin?.node === callee.origin?.node);
   return model.handlers.some((it) => it.method === 'tools/list' && isSameServer(it));
 }
 
 function declaredFaults(model: Model, { kind }: Handler, declaration: Declaration, facts: Declares): SchemaFault[] {
   const { call } = declaration;
   if (facts.replacedBy) return [{ ...faultAt('removed', call), name: methodOf(call), wanted: facts.replacedBy }];
-  const isObject = (place: ArgumentPath): boolean => declaredAt(declaration, place).some((it) => it.kind === 'object' || it.kind === 'library');
+  const isObject = (place: ArgumentPath): boolean =>
+    declaredAt(declaration, place).some((it) => it.kind === 'object' || it.kind === 'library');
   const sdk = sdkOf(model, call);
   const isSdk = facts.converter !== 'zod';
   const faultsOn = (side: Side, place: ArgumentPath | undefined): SchemaFault[] => {
@@ -144,7 +162,8 @@ function declaredFaults(model: Model, { kind }: Handler, declaration: Declaratio
     const schema = declaredAt(declaration, place);
     const faults = [...(isSdk ? rootFaults(model, schema, side, sdk) : [])];
     // Version 1 converts nothing under a root that it cannot read.
-    if (faults.length === 0 || sdk.major !== 1) faults.push(...partFaults(model, schema, side, { isDraft7: sdk.major === 1 }));
+    if (faults.length === 0 || sdk.major !== 1)
+      faults.push(...partFaults(model, schema, side, { isDraft7: sdk.major === 1 }));
     return faults.length > 0 && isListedByHand(model, call) ? faults.filter((it) => it.kind === 'output') : faults;
   };
   return [
@@ -168,7 +187,8 @@ function arrayFaults(record: ObjectValue, seen: Set<ObjectValue>): SchemaFault[]
   ];
   const faults = atomsOf(inner, 'object').flatMap((it) => arrayFaults(it, seen));
   if (typeOf(record) !== 'array' || !isClosedRecord(record)) return faults;
-  if (at('items').some(({ shape }) => shape === 'array')) return [...faults, { kind: 'tuple', node: record.node, name: 'items: […]' }];
+  if (at('items').some(({ shape }) => shape === 'array'))
+    return [...faults, { kind: 'tuple', node: record.node, name: 'items: […]' }];
   const isBare = !['items', 'prefixItems', '$ref'].some((key) => record.properties.has(key));
   return isBare ? [...faults, { kind: 'noItems', node: record.node, name: "type: 'array'" }] : faults;
 }
@@ -179,7 +199,9 @@ function convertedFaults(model: Model, converter: LibraryCall, { isOld }: { isOl
   if (isOld && zodCallsIn(schema).some((call) => zodMajorOf(model, call) === 4))
     return [{ kind: 'oldConverter', node, name: converter.summary.language.calleeName(node) }];
   const roots = zodCallsIn(schema).flatMap((call) => rootOf(call, undefined) ?? []);
-  const untyped = roots.filter(({ kind }) => kind === 'choice' || kind === 'other').map(({ call }) => faultAt('untyped', call));
+  const untyped = roots
+    .filter(({ kind }) => kind === 'choice' || kind === 'other')
+    .map(({ call }) => faultAt('untyped', call));
   if (definedPart(peek(options, 'unrepresentable')).length > 0) return untyped;
   const side = isOld || onlyString(peek(options, 'io')) === 'input' ? 'input' : 'output';
   return [...untyped, ...partFaults(model, schema, side, { isDraft7: isOld })];
@@ -190,19 +212,31 @@ function listedFaults(model: Model, { record }: Entry, language: Language): Sche
   const node = language.propertyOf(record, 'inputSchema') ?? record.node;
   const converted = atomsOf(schema, 'library').flatMap(({ path, origin }): SchemaFault[] => {
     const isOld = ZOD.oldConverter.test(path);
-    if (origin && (isOld || origin.callee.path === 'zod.toJSONSchema')) return convertedFaults(model, origin, { isOld });
+    if (origin && (isOld || origin.callee.path === 'zod.toJSONSchema'))
+      return convertedFaults(model, origin, { isOld });
     // Beside other alternatives, it may be what a test has ruled out.
-    return origin && path === 'zod.schema' && schema.length === 1 && fieldsAfter(origin) ? [{ kind: 'unconverted', node, name: 'inputSchema' }] : [];
+    return origin && path === 'zod.schema' && schema.length === 1 && fieldsAfter(origin)
+      ? [{ kind: 'unconverted', node, name: 'inputSchema' }]
+      : [];
   });
-  const written = atomsOf(schema, 'object').filter(isClosedRecord).flatMap((json): SchemaFault[] => {
-    const isUntyped = schema.length === 1 && isExactly(peek([json], 'type'), undefined);
-    if (isUntyped) return [{ kind: schemasIn([json]).length > 0 ? 'unconverted' : 'untyped', node: json.node, name: 'inputSchema' }];
-    const choices = CHOICES.filter((name) => atomsOf(peek([json], name), 'object').length > 0);
-    return [
-      ...choices.map((name): SchemaFault => ({ kind: 'rootChoice', node: language.propertyOf(json, name) ?? json.node, name })),
-      ...arrayFaults(json, new Set()),
-    ];
-  });
+  const written = atomsOf(schema, 'object')
+    .filter(isClosedRecord)
+    .flatMap((json): SchemaFault[] => {
+      const isUntyped = schema.length === 1 && isExactly(peek([json], 'type'), undefined);
+      if (isUntyped)
+        return [
+          { kind: schemasIn([json]).length > 0 ? 'unconverted' : 'untyped', node: json.node, name: 'inputSchema' },
+        ];
+      const choices = CHOICES.filter((name) => atomsOf(peek([json], name), 'object').length > 0);
+      return [
+        ...choices.map((name): SchemaFault => ({
+          kind: 'rootChoice',
+          node: language.propertyOf(json, name) ?? json.node,
+          name,
+        })),
+        ...arrayFaults(json, new Set()),
+      ];
+    });
   return [...converted, ...written];
 }
 
@@ -211,11 +245,16 @@ export function schemaFaultsOf(model: Model): { fault: SchemaFault; handlers: re
   const declared = model.handlers.flatMap((handler) => {
     const { declaration } = handler;
     const facts = declaration?.call.api.declares;
-    return facts ? declaredFaults(model, handler, declaration, facts).map((fault) => ({ fault, handlers: [handler] })) : [];
+    return facts
+      ? declaredFaults(model, handler, declaration, facts).map((fault) => ({ fault, handlers: [handler] }))
+      : [];
   });
   const listed = entriesOf(model).flatMap((entry) => {
     const language = entry.lister.roots[0]?.language;
-    return (language ? listedFaults(model, entry, language) : []).map((fault) => ({ fault, handlers: handlersOf(model, entry) }));
+    return (language ? listedFaults(model, entry, language) : []).map((fault) => ({
+      fault,
+      handlers: handlersOf(model, entry),
+    }));
   });
   return [...declared, ...listed];
 }

@@ -30,10 +30,16 @@ function ownHopOf(trail: Trail): Hop {
   return trail.findLast(isOwn)!;
 }
 
+/** Code that takes a result apart and builds it anew leaves the data out where there is none, or on purpose. */
+const isRebuilt = ({ summary: { node, language } }: Hop): boolean =>
+  language.contracts.usesMember(node, 'structuredContent', 'reads');
+
 const keyOf = (trail: Trail): Place => ownHopOf(trail).node;
 
 const textOnlyTrailsOf: (handler: Handler) => Trail[] = perObject((handler) =>
-  successesOf(handler, 'structuredContent').flatMap((it) => trailsTo(handler, it, 'structuredContent')),
+  successesOf(handler, 'structuredContent')
+    .flatMap((it) => trailsTo(handler, it, 'structuredContent'))
+    .filter((trail) => !isRebuilt(trail.at(-1)!)),
 );
 
 const givesStructured = ({ result = [] }: Handler): boolean =>
@@ -45,7 +51,10 @@ export function textOnlyResultsOf(model: Model): TextOnly[] {
     if (!schema) return [];
     const resultsOn = (trails: readonly Trail[], { isBare }: { isBare: boolean }): (TextOnly & { trail: Trail })[] =>
       trails.map((trail) => ({ trail, hop: ownHopOf(trail), made: trail.at(-1)!.node, handler, schema, isBare }));
-    return [...resultsOn(textOnlyTrailsOf(handler), { isBare: false }), ...resultsOn(trailsToStrings(handler), { isBare: true })];
+    return [
+      ...resultsOn(textOnlyTrailsOf(handler), { isBare: false }),
+      ...resultsOn(trailsToStrings(handler), { isBare: true }),
+    ];
   });
   if (found.length === 0) return [];
   // A failure needs `isError` and no data, which another rule says.
@@ -55,7 +64,12 @@ export function textOnlyResultsOf(model: Model): TextOnly[] {
   const others = model.handlers.filter(
     (it) => it.registration && dispatchers.has(it.registration) && it.name !== undefined && !outputSchemaOf(model, it),
   );
-  const isMixed = (handler: Handler): boolean => new Set(textOnlyTrailsOf(handler).map(keyOf)).size > 1 || givesStructured(handler);
+  const isMixed = (handler: Handler): boolean =>
+    new Set(textOnlyTrailsOf(handler).map(keyOf)).size > 1 || givesStructured(handler);
   const theirs = new Set(others.flatMap(textOnlyTrailsOf).map(keyOf));
-  return found.filter(({ trail, handler }) => !trail.some(({ node }) => failures.has(node)) && !(handler.method && theirs.has(keyOf(trail)) && isMixed(handler)));
+  return found.filter(
+    ({ trail, handler }) =>
+      !trail.some(({ node }) => failures.has(node)) &&
+      !(handler.method && theirs.has(keyOf(trail)) && isMixed(handler)),
+  );
 }

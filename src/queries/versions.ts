@@ -9,7 +9,8 @@ import { packageAt } from './calls.js';
 import { modulesOf } from './dispatchers.js';
 
 const rangeAt = (model: Model, node: Place, name: string): string | undefined =>
-  packageAt(model, node).dependencies.get(name) ?? model.project.packageOf(`${model.project.root}/package.json`).dependencies.get(name);
+  packageAt(model, node).dependencies.get(name) ??
+  model.project.packageOf(`${model.project.root}/package.json`).dependencies.get(name);
 
 export interface Sdk {
   readonly major: 1 | 2 | undefined;

@@ -50,12 +50,15 @@ function operandsOf(call: LibraryCall, side: Side): LibraryCall[] {
   const [name, { callee, args }] = [methodOf(call), call];
   const fields = fieldsAfter(call);
   if (fields) return [...fields.named.values(), ...(name === 'catchall' ? args : [])].flatMap((it) => zodCallsIn(it));
-  if (ZOD.extracts.has(name) || ZOD.unrepresentable.has(name) && !callee.origin) return [];
+  if (ZOD.extracts.has(name) || (ZOD.unrepresentable.has(name) && !callee.origin)) return [];
   const receiver = callee.origin && isMethod(call) ? [callee.origin] : [];
-  const given = args.flatMap((value) => zodCallsIn(value.flatMap((it) => (it.kind === 'object' && it.shape === 'array' ? itemsOf(it) : it))));
+  const given = args.flatMap((value) =>
+    zodCallsIn(value.flatMap((it) => (it.kind === 'object' && it.shape === 'array' ? itemsOf(it) : it))),
+  );
   if (name === 'transform') return side === 'input' ? receiver : [];
   if (name === 'preprocess') return given;
-  if (name === 'pipe' || name === 'codec') return side === 'input' ? [...receiver, ...given].slice(0, 1) : given.slice(-1);
+  if (name === 'pipe' || name === 'codec')
+    return side === 'input' ? [...receiver, ...given].slice(0, 1) : given.slice(-1);
   // The functional forms of `pick` and `omit` drop some of their argument.
   return name === 'pick' || name === 'omit' || ZOD.extensions.has(name) ? [] : [...receiver, ...given];
 }
@@ -63,7 +66,8 @@ function operandsOf(call: LibraryCall, side: Side): LibraryCall[] {
 /** Whether a rule may ask about this part. Keeping only those keeps the lists short. */
 function isNotable(call: LibraryCall): boolean {
   const name = methodOf(call);
-  if (name === 'array') return [...zodCallsIn(call.args[0]), call.callee.origin].some((it) => it && ZOD.anything.has(methodOf(it)));
+  if (name === 'array')
+    return [...zodCallsIn(call.args[0]), call.callee.origin].some((it) => it && ZOD.anything.has(methodOf(it)));
   const isMaker = !call.callee.origin && !call.callee.path.startsWith('zod.iso.');
   return name === 'transform' || (isMaker && (name === 'tuple' || ZOD.unrepresentable.has(name)));
 }

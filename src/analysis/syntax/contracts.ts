@@ -8,13 +8,26 @@ export interface Recovery {
   readonly isSelective: boolean;
 }
 
+/** What is written in an expression and its variables. */
+export interface Words {
+  readonly strings: readonly string[];
+  /** The keys that are set to false. */
+  readonly denied: readonly string[];
+}
+
 /** Where the value of an expression goes, within its file. */
 export type Destination =
   /** Something takes its `error` events. */
   | { readonly kind: 'listener' }
   | { readonly kind: 'method'; readonly name: string; readonly call: Place }
   /** `method` is the callee's last name. `isNested`: it is in a record or a list that is the argument. */
-  | { readonly kind: 'argument'; readonly call: Place; readonly index: number; readonly method: string; readonly isNested: boolean }
+  | {
+      readonly kind: 'argument';
+      readonly call: Place;
+      readonly index: number;
+      readonly method: string;
+      readonly isNested: boolean;
+    }
   | { readonly kind: 'returned'; readonly from: Place }
   /** Other files may get at it: it is exported, or kept in a record. */
   | { readonly kind: 'shared' }
@@ -34,8 +47,9 @@ export interface ContractSyntax {
   specifiersIn(module: Place): readonly string[];
   /** The recovery that an expression lies in, within the function that it runs in. */
   recoveryAt(expression: Place, fn: Place): Recovery | undefined;
-  /** The strings and the keys that are written in a piece of code. */
-  wordsIn(code: Place): { readonly strings: readonly string[]; readonly keys: readonly string[] };
+  wordsIn(code: Place): Words;
+  /** Whether a piece of code does this with a member of that name, of anything. */
+  usesMember(code: Place, name: string, use: 'reads' | 'deletes'): boolean;
   /** Where an expression's value goes. */
   destinationsOf(expression: Place): readonly Destination[];
   /** The same for a function's parameter. */

@@ -11,7 +11,7 @@ import type { Draft } from '../kit/draft.js';
 import { Blocked } from '../kit/plan.js';
 import { render } from '../kit/template.js';
 import type { Fix } from '../types.js';
-import { judgedFix, SAFE, unproven } from '../verdict.js';
+import { allOf, judgedFix, SAFE, unproven } from '../verdict.js';
 
 const HELPER = `
 /** Whether two paths lead to one file. npm starts a command through a link. */
@@ -29,7 +29,8 @@ function pathWithin(expression: TS.Expression): TS.Expression | undefined {
   const node = unwrap(expression);
   if (ts.isTemplateExpression(node)) return node.templateSpans[0]?.expression;
   if (ts.isBinaryExpression(node)) return node.operatorToken.kind === ts.SyntaxKind.PlusToken ? node.right : undefined;
-  if (ts.isPropertyAccessExpression(node)) return ts.isMetaProperty(node.expression) ? undefined : pathWithin(node.expression);
+  if (ts.isPropertyAccessExpression(node))
+    return ts.isMetaProperty(node.expression) ? undefined : pathWithin(node.expression);
   if (!ts.isCallOrNewExpression(node)) return undefined;
   const [first] = node.arguments ?? [];
   const name = lastNameOf(node.expression);
@@ -46,23 +47,37 @@ export function compareRealPaths(model: JsModel, draft: Draft, { test, compariso
       const name = start.nameOf(side);
       return name && name.form !== 'name' ? { ...name, node: side } : [];
     });
-  const node = comparisons.map(asNode).find((it) => operandsOf(it).length === 2);
-  if (!node) throw new Blocked('it compares only a part of the path');
+  const exact = comparisons.map(asNode).find((it) => operandsOf(it).length === 2);
+  const node = exact ?? asNode(comparisons[0]!);
+  const source = node.getSourceFile();
+  const isOwn = source === test.getSourceFile() && !enclosingFunction(node)?.parameters.length;
+  const toPath = (url: string): string => `${draft.import(node, 'url', 'fileURLToPath')}(${url})`;
 
   const pathOf = ({ node: side, form, of }: ProgramName & { node: TS.Expression }): string => {
     const inner = form === 'url' ? pathWithin(side) : side;
     if (inner && start.nameOf(inner)?.form === 'path') return inner.getText();
     if (of === 'link') throw new Blocked('the URL of `argv[1]` is made elsewhere');
-    return `${draft.import(node, 'url', 'fileURLToPath')}(${side.getText()})`;
+    return toPath(side.getText());
   };
-  const source = node.getSourceFile();
-  const paths = operandsOf(node).map(pathOf);
+  const ownPath = (): string => {
+    const { modules, typed } = draft.styleAt(node);
+    // TypeScript's imports may be compiled to CommonJS.
+    const isModule = modules === 'esm' && (!typed || source.text.includes('import.meta'));
+    if (!isOwn || (!isModule && modules !== 'commonjs'))
+      throw new Blocked("it compares a part of the path, and the file's own is not at hand");
+    return isModule ? toPath('import.meta.url') : '__filename';
+  };
+  const paths = exact ? operandsOf(exact).map(pathOf) : ['process.argv[1]', ownPath()];
   const isSameFile = draft.freshName(source, 'isSameFile');
   const realpathSync = draft.import(source, 'fs', 'realpathSync');
   draft.declare(node, render(HELPER, draft.styleAt(node), { isSameFile, realpathSync }));
-  draft.replace(node, `${testsEquality(node as TS.BinaryExpression) ? '' : '!'}${isSameFile}(${paths.join(', ')})`);
+  const isNegated = ts.isBinaryExpression(node) && !testsEquality(node);
+  draft.replace(node, `${isNegated ? '!' : ''}${isSameFile}(${paths.join(', ')})`);
 
-  const isOwn = source === test.getSourceFile() && !enclosingFunction(node)?.parameters.length;
-  const verdict = isOwn ? SAFE : unproven('the comparison may serve other files too');
-  return judgedFix('Compare real paths', verdict, ['Each file that it guards then runs when it is started through a link'], draft.edits());
+  const verdict = allOf(
+    () => (isOwn ? SAFE : unproven('the comparison may serve other files too')),
+    () => (exact ? SAFE : unproven('a part of the path also matches other files, which then no longer start it')),
+  );
+  const difference = 'What it guards runs where this file is started, directly or through a link';
+  return { ...judgedFix('Compare real paths', verdict, [difference], draft.edits()), retypes: true };
 }

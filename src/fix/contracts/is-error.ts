@@ -12,14 +12,24 @@ import type { Fix } from '../types.js';
 const CAVEAT = 'Clients then treat the call as failed, which is wrong where this text is an answer in its own right.';
 
 /** Adds a property to a result, whether that is written out or comes from a call. */
-export function extendResult(draft: Draft, node: TS.Node, property: string, { givesPromise }: { givesPromise: boolean }): void {
+export function extendResult(
+  draft: Draft,
+  node: TS.Node,
+  property: string,
+  { givesPromise }: { givesPromise: boolean },
+): void {
   if (ts.isObjectLiteralExpression(node)) return addProperty(draft, node, property);
   const value = ts.isAwaitExpression(node.parent) ? node.parent : node;
-  if (!ts.isCallExpression(node) || (givesPromise && value === node)) throw new Blocked('the result is not yet there to be added to');
+  if (!ts.isCallExpression(node) || (givesPromise && value === node))
+    throw new Blocked('the result is not yet there to be added to');
   const { padding } = draft.styleAt(node);
   const [open, close] = ts.isArrowFunction(value.parent) ? '()' : ['', ''];
   const isLoose = value !== node;
-  draft.wrap(value, `${open}{${padding}...${isLoose ? '(' : ''}`, `${isLoose ? ')' : ''}, ${property}${padding}}${close}`);
+  draft.wrap(
+    value,
+    `${open}{${padding}...${isLoose ? '(' : ''}`,
+    `${isLoose ? ')' : ''}, ${property}${padding}}${close}`,
+  );
 }
 
 function throwInstead(draft: Draft, failures: readonly [HiddenFailure, ...HiddenFailure[]]): Fix {
@@ -40,9 +50,13 @@ export function markAsError(draft: Draft, failures: readonly [HiddenFailure, ...
   if (failures[0].form !== 'result') return throwInstead(draft, failures);
   const marks = new Map(failures.map(({ mark }) => [asNode(mark.node), mark]));
   for (const [node, { call }] of marks) {
-    if (ts.isObjectLiteralExpression(node) && propertyIn(node, 'isError')) throw new Blocked('it has an `isError` that is left unset');
-    if (call && (call.via !== 'direct' || ts.isPropertyAccessExpression(consumerOf(node)))) throw new Blocked('the result comes from a callback');
-    extendResult(draft, node, 'isError: true', { givesPromise: call !== undefined && isAsync(asNode(call.callee.node)) });
+    if (ts.isObjectLiteralExpression(node) && propertyIn(node, 'isError'))
+      throw new Blocked('it has an `isError` that is left unset');
+    if (call && (call.via !== 'direct' || ts.isPropertyAccessExpression(consumerOf(node))))
+      throw new Blocked('the result comes from a callback');
+    extendResult(draft, node, 'isError: true', {
+      givesPromise: call !== undefined && isAsync(asNode(call.callee.node)),
+    });
   }
   return { safety: 'unsafe', title: 'Add isError: true', caveat: CAVEAT, edits: draft.edits(), retypes: true };
 }

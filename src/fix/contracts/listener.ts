@@ -20,7 +20,9 @@ function holderOf(node: TS.Node): { statement: TS.Statement; name: string } | un
   if (ts.isVariableDeclaration(user) && ts.isIdentifier(user.name) && ts.isVariableStatement(user.parent.parent))
     return { statement: user.parent.parent, name: user.name.text };
   const isKept = isOperation(user, ts.SyntaxKind.EqualsToken) && isSimple(user.left);
-  return isKept && ts.isExpressionStatement(user.parent) ? { statement: user.parent, name: user.left.getText() } : undefined;
+  return isKept && ts.isExpressionStatement(user.parent)
+    ? { statement: user.parent, name: user.left.getText() }
+    : undefined;
 }
 
 /** What rejects the promise whose executor makes the emitter. It gains that parameter if need be. */
@@ -34,7 +36,8 @@ function rejecterAt(draft: Draft, node: TS.Node): string | undefined {
   }
   if (!resolve) return undefined;
   const name = draft.freshName(executor, 'reject');
-  const isBare = executor.getSourceFile().text[executor.parameters.pos - 1] !== '(' || executor.getStart() === resolve.getStart();
+  const isBare =
+    executor.getSourceFile().text[executor.parameters.pos - 1] !== '(' || executor.getStart() === resolve.getStart();
   draft.wrap(resolve, isBare ? '(' : '', `, ${name}${isBare ? ')' : ''}`);
   return name;
 }
@@ -54,7 +57,11 @@ export function listenForError(draft: Draft, { call, emitter, isClosed }: Unhear
     const end = comments?.at(-1)?.end ?? endOf(statement);
     const isLineEnd = /^[ \t]*(?:\r?\n|$)/.test(statement.getSourceFile().text.slice(end));
     if (!isLineEnd) throw new Blocked('other code follows on its line');
-    draft.replaceRange(statement, { start: end, end }, `${style.newline}${indentOf(statement)}${name}${listening}${style.semicolon}`);
+    draft.replaceRange(
+      statement,
+      { start: end, end },
+      `${style.newline}${indentOf(statement)}${name}${listening}${style.semicolon}`,
+    );
   } else if (ts.isNewExpression(node) && !node.arguments) draft.wrap(node, '', `()${listening}`);
   else draft.wrap(node, '', listening);
 
@@ -65,5 +72,8 @@ export function listenForError(draft: Draft, { call, emitter, isClosed }: Unhear
   const difference = rejecter
     ? 'The promise is rejected, and what else it started is not cleaned up'
     : 'The error is only logged, so code that waits for this may wait on, or report a success';
-  return { ...judgedFix('Listen for error', verdict, emitter.recovers ? [] : [difference], draft.edits()), retypes: true };
+  return {
+    ...judgedFix('Listen for error', verdict, emitter.recovers ? [] : [difference], draft.edits()),
+    retypes: true,
+  };
 }

@@ -39,31 +39,52 @@ const useArray: Mend = (draft, node) => {
   const [list, rest] = callsMethod(node, 'tuple') ? node.arguments : [];
   const items = list && !rest && ts.isArrayLiteralExpression(list) ? list.elements : [];
   const isUniform = new Set(items.map((it) => it.getText())).size === 1 && !items.some(ts.isSpreadElement);
-  if (!callsMethod(node, 'tuple') || !isUniform || !isOnlyWrapped(node) || !hasMethods(node) || /optional|nullish/.test(items[0]!.getText()))
+  if (
+    !callsMethod(node, 'tuple') ||
+    !isUniform ||
+    !isOnlyWrapped(node) ||
+    !hasMethods(node) ||
+    /optional|nullish/.test(items[0]!.getText())
+  )
     throw new Blocked('its items differ');
   draft.replace(node, `${node.expression.expression.getText()}.array(${items[0]!.getText()}).length(${items.length})`);
-  return { title: 'Use an array of a fixed length', caveat: 'It accepts the same values, but its type is no longer a tuple.' };
+  return {
+    title: 'Use an array of a fixed length',
+    caveat: 'It accepts the same values, but its type is no longer a tuple.',
+  };
 };
 
 const passShape: Mend = (draft, node, { call }) => {
   const written = ts.isPropertyAssignment(node) ? node.initializer : node;
   if (!call || !fieldsAfter(call)) throw new Blocked('the schema is no plain `z.object`');
   if (ts.isShorthandPropertyAssignment(written)) draft.wrap(written, '', `: ${written.name.text}.shape`);
-  else if (!ts.isExpression(written) || ts.isSpreadElement(written) || (written !== asNode(call.node) && !isSimple(unwrap(written))))
+  else if (
+    !ts.isExpression(written) ||
+    ts.isSpreadElement(written) ||
+    (written !== asNode(call.node) && !isSimple(unwrap(written)))
+  )
     throw new Blocked('the schema is not written in the call');
   else {
-    const shape = callsMethod(written, 'object') && written.arguments.length === 1 ? literalIn(written.arguments[0]) : undefined;
+    const shape =
+      callsMethod(written, 'object') && written.arguments.length === 1 ? literalIn(written.arguments[0]) : undefined;
     if (shape) draft.replace(written, shape.getText());
     else draft.wrap(unwrap(written), '', '.shape');
   }
-  return { title: 'Pass the shape', caveat: 'Checks on the object as a whole, such as `strict`, are not part of its shape.' };
+  return {
+    title: 'Pass the shape',
+    caveat: 'Checks on the object as a whole, such as `strict`, are not part of its shape.',
+  };
 };
 
 const renameKey: Mend = (draft, node, { name, wanted, isShape }) => {
   const isProperty = ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
-  if (!isProperty || !SDK.foreignKeys.test(name) || !isShape) throw new Blocked('it is not a zod schema of the whole input');
+  if (!isProperty || !SDK.foreignKeys.test(name) || !isShape)
+    throw new Blocked('it is not a zod schema of the whole input');
   draft.replace(node.name, ts.isPropertyAssignment(node) ? wanted! : `${wanted}: ${name}`);
-  return { title: `Rename it to ${wanted}`, caveat: 'The handler then gets the checked arguments first, and the context second.' };
+  return {
+    title: `Rename it to ${wanted}`,
+    caveat: 'The handler then gets the checked arguments first, and the context second.',
+  };
 };
 
 const MENDS: Partial<Record<FaultKind, Mend>> = {

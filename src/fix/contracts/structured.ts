@@ -35,7 +35,9 @@ function serialisedBy(text: TS.Expression | undefined): TS.Expression | undefine
 
 function textOf(result: TS.Node): TS.Expression | undefined {
   const content = ts.isObjectLiteralExpression(result) ? valueIn(result, 'content') : undefined;
-  return content && ts.isArrayLiteralExpression(content) && content.elements.length === 1 ? valueIn(literalIn(content.elements[0]), 'text') : undefined;
+  return content && ts.isArrayLiteralExpression(content) && content.elements.length === 1
+    ? valueIn(literalIn(content.elements[0]), 'text')
+    : undefined;
 }
 
 /** The data as the tool's own code has it: in the result, or among the arguments of the helper that makes that. */
@@ -65,21 +67,38 @@ function writtenKeysOf(data: TS.Expression): string[] | undefined {
 
 /** Every such call fails today, and the data is what the client was to get as text. */
 function verdictOn({ hop, handler, schema }: TextOnly, data: TS.Expression): Verdict {
-  const [declaration, written, wanted] = [ts.isIdentifier(data) && declarationOf(data), writtenKeysOf(data), keysOf(schema)];
+  const [declaration, written, wanted] = [
+    ts.isIdentifier(data) && declarationOf(data),
+    writtenKeysOf(data),
+    keysOf(schema),
+  ];
   const { registration, roots } = handler;
   const isUntouched = (): boolean =>
     !declaration ||
-    (!outlineOf(data.getSourceFile()).reassigned.has(declaration) && referencesTo((declaration as TS.VariableDeclaration).name as TS.Identifier).length === 1);
+    (!outlineOf(data.getSourceFile()).reassigned.has(declaration) &&
+      referencesTo((declaration as TS.VariableDeclaration).name as TS.Identifier).length === 1);
   return allOf(
-    () => (handler.declaration && !hop.call && registration && roots.includes(hop.summary) && consumerOf(asNode(hop.summary.node)) === registration && contains(registration, hop.node) ? SAFE : unproven('other code may get this result')),
-    () => (written && isUntouched() && written.toSorted().join() === wanted?.toSorted().join() ? SAFE : unproven("the data is not written out with the schema's keys")),
+    () =>
+      handler.declaration &&
+      !hop.call &&
+      registration &&
+      roots.includes(hop.summary) &&
+      consumerOf(asNode(hop.summary.node)) === registration &&
+      contains(registration, hop.node)
+        ? SAFE
+        : unproven('other code may get this result'),
+    () =>
+      written && isUntouched() && written.toSorted().join() === wanted?.toSorted().join()
+        ? SAFE
+        : unproven("the data is not written out with the schema's keys"),
   );
 }
 
 /** Gives data that is written in place a name, so that it is worked out once. */
 function named(draft: Draft, data: TS.Expression, node: TS.Node): string {
   const statement = consumerOf(node);
-  if (!ts.isReturnStatement(statement) || !contains(node, data)) throw new Blocked('the data has no name, and no statement to get one in');
+  if (!ts.isReturnStatement(statement) || !contains(node, data))
+    throw new Blocked('the data has no name, and no statement to get one in');
   const name = draft.freshName(enclosingFunction(node) ?? node, 'output', 'structuredContent');
   const surplus = indentOf(data).slice(indentOf(statement).length);
   // The lines of a template are part of its value.
@@ -93,16 +112,29 @@ export function addStructuredContent(draft: Draft, results: readonly [TextOnly, 
   const [first] = results;
   const [node, { call }] = [asNode(first.hop.node), first.hop];
   const isDirect = !call || contains(call.callee.node, first.made);
-  const data = first.isBare ? serialisedBy(node as TS.Expression) : isDirect ? dataOf(node, asNode(first.made)) : undefined;
-  if (!data || results.some(({ made }) => made !== first.made)) throw new Blocked('its text is not the JSON of one value');
+  const data = first.isBare
+    ? serialisedBy(node as TS.Expression)
+    : isDirect
+      ? dataOf(node, asNode(first.made))
+      : undefined;
+  if (!data || results.some(({ made }) => made !== first.made))
+    throw new Blocked('its text is not the JSON of one value');
   const [keys, written] = [keysOf(first.schema), writtenKeysOf(data)];
   if (keys && written?.some((key) => !keys.includes(key))) throw new Blocked('its data has keys that the schema lacks');
-  if (ts.isArrayLiteralExpression(unwrap(initializerOf(data) ?? data))) throw new Blocked('its data is a list, and the schema describes an object');
+  if (ts.isArrayLiteralExpression(unwrap(initializerOf(data) ?? data)))
+    throw new Blocked('its data is a list, and the schema describes an object');
   const difference = 'The call still fails unless the data fits the output schema';
   if (first.isBare) {
-    if (!contains(node, data) || call || !first.handler.roots.includes(first.hop.summary)) throw new Blocked('other code may expect the text');
+    if (!contains(node, data) || call || !first.handler.roots.includes(first.hop.summary))
+      throw new Blocked('other code may expect the text');
     draft.replace(node, ts.isArrowFunction(node.parent) && literalIn(data) ? `(${data.getText()})` : data.getText());
-    return { safety: 'unsafe', title: 'Return the data', caveat: `${difference}.`, edits: draft.edits(), retypes: true };
+    return {
+      safety: 'unsafe',
+      title: 'Return the data',
+      caveat: `${difference}.`,
+      edits: draft.edits(),
+      retypes: true,
+    };
   }
   const name = isSimple(data) ? data.getText() : named(draft, data, node);
   const property = name === 'structuredContent' ? name : `structuredContent: ${name}`;

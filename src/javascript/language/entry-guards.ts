@@ -4,7 +4,17 @@
 import type { EntryGuard } from '../../analysis/syntax/contracts.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf } from '../../syntax/declarations.js';
-import { alwaysEnds, callsMethod, findAllInBody, isNegation, lastNameOf, literalOf, referenceOf, testsEquality } from '../../syntax/expressions.js';
+import {
+  alwaysEnds,
+  callsGlobal,
+  callsMethod,
+  findAllInBody,
+  isNegation,
+  lastNameOf,
+  literalOf,
+  referenceOf,
+  testsEquality,
+} from '../../syntax/expressions.js';
 import { findInBody, isFunctionNode, isOperation, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 
@@ -68,10 +78,17 @@ export class LinkedStart {
       const [span, other] = node.templateSpans;
       return node.head.text.startsWith('file:') && !other ? this.#as('url', span?.expression) : undefined;
     }
-    const test = ts.isConditionalExpression(node) ? node.condition : isNegation(node) ? node.operand : undefined;
-    const truth = truthOf(this.valueOf(test));
-    if (truth && ts.isConditionalExpression(node)) return this.valueOf(truth.holds ? node.whenTrue : node.whenFalse);
+    if (ts.isConditionalExpression(node)) return this.#choice(node);
+    const truth = isNegation(node) ? truthOf(this.valueOf(node.operand)) : undefined;
     return truth && { ...truth, holds: !truth.holds };
+  }
+
+  #choice({ condition, whenTrue, whenFalse }: TS.ConditionalExpression): Known {
+    const truth = truthOf(this.valueOf(condition));
+    if (truth) return this.valueOf(truth.holds ? whenTrue : whenFalse);
+    // An empty value in a name's place equals no path either.
+    const fallback = literalOf(whenFalse);
+    return fallback && !fallback.value ? this.valueOf(whenTrue) : undefined;
   }
 
   #as(form: ProgramName['form'] | 'same', expression: TS.Expression | undefined): Known {
@@ -86,13 +103,16 @@ export class LinkedStart {
     if (ts.isParameter(declaration)) return this.#arguments.get(declaration) ?? this.valueOf(declaration.initializer);
     if (ts.isVariableDeclaration(declaration)) return this.valueOf(declaration.initializer);
     const { parent } = declaration;
-    const list = ts.isArrayBindingPattern(parent) && parent.elements[1] === declaration ? parent.parent.initializer : undefined;
+    const list =
+      ts.isArrayBindingPattern(parent) && parent.elements[1] === declaration ? parent.parent.initializer : undefined;
     return list && referenceOf(list) === 'process.argv' ? { of: 'link', form: 'path' } : undefined;
   }
 
   #member({ expression, name: { text } }: TS.PropertyAccessExpression): Known {
     if (!ts.isMetaProperty(expression))
-      return text === 'href' || text === 'pathname' ? this.#as(text === 'href' ? 'url' : 'path', expression) : undefined;
+      return text === 'href' || text === 'pathname'
+        ? this.#as(text === 'href' ? 'url' : 'path', expression)
+        : undefined;
     return text === 'url' || text === 'filename' ? { of: 'file', form: text === 'url' ? 'url' : 'path' } : undefined;
   }
 
@@ -122,9 +142,13 @@ export class LinkedStart {
   #result(statements: readonly TS.Statement[]): Known {
     for (const [index, statement] of statements.entries()) {
       if (ts.isReturnStatement(statement)) return this.valueOf(statement.expression);
-      if (ts.isTryStatement(statement)) return this.#result([...statement.tryBlock.statements, ...statements.slice(index + 1)]);
+      if (ts.isTryStatement(statement))
+        return this.#result([...statement.tryBlock.statements, ...statements.slice(index + 1)]);
       if (!findInBody(statement, ts.isReturnStatement)) continue;
-      const isSkipped = ts.isIfStatement(statement) && !statement.elseStatement && truthOf(this.valueOf(statement.expression))?.holds === false;
+      const isSkipped =
+        ts.isIfStatement(statement) &&
+        !statement.elseStatement &&
+        truthOf(this.valueOf(statement.expression))?.holds === false;
       if (!isSkipped) return undefined;
     }
     return undefined;
@@ -152,7 +176,8 @@ export class LinkedStart {
       return truth && { ...truth, holds: !isEqual };
     }
     const operator = ts.tokenToString(node.operatorToken.kind);
-    if (operator === '+') return String(literalOf(left)?.value).startsWith('file:') ? this.#as('url', right) : undefined;
+    if (operator === '+')
+      return String(literalOf(left)?.value).startsWith('file:') ? this.#as('url', right) : undefined;
     if (operator !== '&&' && operator !== '||' && operator !== '??') return undefined;
     const [first, second] = [this.valueOf(left), this.valueOf(right)];
     if (isName(first)) return operator === '&&' ? second : first;
@@ -166,10 +191,15 @@ export class LinkedStart {
   }
 }
 
-const runsSomething = (code: TS.Node | undefined): boolean => code !== undefined && findInBody(code, ts.isCallOrNewExpression) !== undefined;
+const isWork = (node: TS.Node): boolean =>
+  ts.isCallOrNewExpression(node) && !/^(?:process\.exit$|console\.)/.test(referenceOf(node.expression) ?? '');
+
+const runsSomething = (code: TS.Node | undefined): boolean =>
+  code !== undefined && findInBody(code, isWork) !== undefined;
 
 const stops = (statement: TS.Node): boolean =>
-  ts.isReturnStatement(statement) || (ts.isExpressionStatement(statement) && statement.getText().startsWith('process.exit('));
+  ts.isReturnStatement(statement) ||
+  (ts.isExpressionStatement(statement) && callsGlobal(statement.expression, 'process.exit'));
 
 /** The test of a statement that runs something, with the outcome on which it does not. */
 function gateOf(statement: TS.Node): { test: TS.Expression; skipsOn: boolean } | undefined {
@@ -193,7 +223,9 @@ export function entryGuardsIn(module: TS.Node, calleeOf: (call: TS.Node) => TS.N
     findAllInBody(body, ts.isStatement).flatMap((statement) => {
       const gate = gateOf(statement);
       const truth = gate && truthOf(start.valueOf(gate.test));
-      return gate && truth?.holds === gate.skipsOn && truth.comparisons.length > 0 ? { test: gate.test, comparisons: truth.comparisons } : [];
+      return gate && truth?.holds === gate.skipsOn && truth.comparisons.length > 0
+        ? { test: gate.test, comparisons: truth.comparisons }
+        : [];
     }),
   );
 }

@@ -5,7 +5,7 @@ import type { Recovery } from '../../analysis/syntax/contracts.js';
 import { FAILURE } from '../../catalog/heuristics.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, wholeOf } from '../../syntax/declarations.js';
-import { callsMethod, findDeep, initializerOf, targetOf } from '../../syntax/expressions.js';
+import { callsMethod, findDeep, initializerOf, literalOf, targetOf } from '../../syntax/expressions.js';
 import { isVariableName, mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, isFunctionNode, literalName } from '../../syntax/nodes.js';
 import { isErrorListener } from './handles.js';
@@ -38,32 +38,35 @@ function quotes(code: TS.Node, error: TS.Node, recovery: TS.Node, seen = new Set
 }
 
 export function recoveryAt(expression: TS.Node, fn: TS.Node): Recovery | undefined {
-  const recovery = ts.findAncestor(expression, (node) => ts.isCatchClause(node) || handlesFailure(node) || (node === fn && 'quit')) as
-    | TS.CatchClause
-    | TS.FunctionLikeDeclaration
-    | undefined;
+  const recovery = ts.findAncestor(
+    expression,
+    (node) => ts.isCatchClause(node) || handlesFailure(node) || (node === fn && 'quit'),
+  ) as TS.CatchClause | TS.FunctionLikeDeclaration | undefined;
   if (!recovery) return undefined;
   const error = ts.isCatchClause(recovery) ? recovery.variableDeclaration : recovery.parameters[0];
   const name = literalName(error?.name);
   const branch = ts.findAncestor(expression, (node) => (node === recovery ? 'quit' : ts.isIfStatement(node))) as
-    | TS.IfStatement
-    | undefined;
+    TS.IfStatement | undefined;
   return {
     quotesError: error !== undefined && quotes(expression, error, recovery),
     isSelective:
-      name !== undefined && branch !== undefined && contains(branch.thenStatement, expression) && mentionsIn(branch.expression).has(name),
+      name !== undefined &&
+      branch !== undefined &&
+      contains(branch.thenStatement, expression) &&
+      mentionsIn(branch.expression).has(name),
   };
 }
 
-export function wordsIn(code: TS.Node): { strings: string[]; keys: string[] } {
-  const [strings, keys] = [[] as string[], [] as string[]];
+export function wordsIn(code: TS.Node): { strings: string[]; denied: string[] } {
+  const [strings, denied] = [[] as string[], [] as string[]];
   const visit = (node: TS.Node, depth: number): void => {
     if (ts.isStringLiteralLike(node) || ts.isTemplateLiteralToken(node)) strings.push(node.text);
-    if (ts.isObjectLiteralElement(node)) keys.push(literalName(node.name) ?? '');
+    if (ts.isPropertyAssignment(node) && literalOf(node.initializer)?.value === false)
+      denied.push(literalName(node.name) ?? '');
     const value = depth === 0 && ts.isIdentifier(node) && isVariableName(node) ? initializerOf(node) : undefined;
     if (value && !isFunctionNode(value) && !contains(code, value)) visit(value, 1);
     ts.forEachChild(node, (child) => visit(child, depth));
   };
   visit(code, 0);
-  return { strings, keys };
+  return { strings, denied };
 }

@@ -4,7 +4,7 @@ import type { Destination } from '../../analysis/syntax/contracts.js';
 import { EMITTER_WORDS } from '../../catalog/libraries/contracts.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, scopeAt } from '../../syntax/declarations.js';
-import { findDeep, lastNameOf, literalOf } from '../../syntax/expressions.js';
+import { callsGlobal, findDeep, lastNameOf, literalOf } from '../../syntax/expressions.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { enclosingFunction, isFunctionNode, isWrapper, isWritten, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
@@ -47,8 +47,10 @@ class Flow {
     this.#seen.add(name);
     const found: Destination[] = [];
     findDeep(at.getSourceFile(), (node) => {
-      if (ts.isPropertyAccessExpression(node) && node.name.text === name && !isWritten(node)) found.push(...this.from(node));
-      if (ts.isBindingElement(node) && literalName(node.propertyName ?? node.name) === name) found.push(...this.variable(node));
+      if (ts.isPropertyAccessExpression(node) && node.name.text === name && !isWritten(node))
+        found.push(...this.from(node));
+      if (ts.isBindingElement(node) && literalName(node.propertyName ?? node.name) === name)
+        found.push(...this.variable(node));
       return false;
     });
     return found;
@@ -105,10 +107,15 @@ class Flow {
     if (ts.isExportSpecifier(parent) || ts.isExportAssignment(parent)) return [SHARED];
     if (ts.isReturnStatement(parent) || ts.isArrowFunction(parent)) {
       const from = enclosingFunction(node);
+      if (from && callsGlobal(from.parent, 'Promise')) return [];
       return from ? [{ kind: 'returned', from }] : UNKNOWN;
     }
     const isIdle =
-      ts.isStatement(parent) || ts.isPrefixUnaryExpression(parent) || ts.isVoidExpression(parent) || ts.isTypeOfExpression(parent) || ts.isTypeQueryNode(parent);
+      ts.isStatement(parent) ||
+      ts.isPrefixUnaryExpression(parent) ||
+      ts.isVoidExpression(parent) ||
+      ts.isTypeOfExpression(parent) ||
+      ts.isTypeQueryNode(parent);
     return isIdle ? [] : (this.#handedOn(node, { isNested: false }) ?? UNKNOWN);
   }
 }
@@ -116,6 +123,8 @@ class Flow {
 export const destinationsOf = (expression: TS.Node): Destination[] => new Flow().from(expression);
 
 export function destinationsOfParameter(fn: TS.Node, index: number): Destination[] {
-  const parameter = isFunctionNode(fn) ? fn.parameters.filter(({ name }) => literalName(name) !== 'this')[index] : undefined;
+  const parameter = isFunctionNode(fn)
+    ? fn.parameters.filter(({ name }) => literalName(name) !== 'this')[index]
+    : undefined;
   return parameter && !parameter.dotDotDotToken ? new Flow().variable(parameter) : UNKNOWN;
 }

@@ -54,7 +54,8 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
     for (const { properties } of shapesOf([library]).reverse())
       for (const entry of properties) shape.properties.set(...entry);
     const fields = fieldsOf(library);
-    for (const key of shape.properties.keys()) if (fields?.isWhole && !fields.named.has(key)) shape.properties.delete(key);
+    for (const key of shape.properties.keys())
+      if (fields?.isWhole && !fields.named.has(key)) shape.properties.delete(key);
     return [shape];
   }
   const spelling = `${path}.${name}`;
