@@ -18,7 +18,6 @@ export interface Hop {
 /** One way to one result, from the handler inwards. */
 export type Trail = readonly [Hop, ...Hop[]];
 
-const MAX_HOPS = 10;
 const MAX_TRAILS = 200;
 
 const contentOf = (atom: Atom): ObjectValue[] =>
@@ -56,9 +55,11 @@ interface Quarry {
   readonly sortedBy: string;
 }
 
-function trailsIn(summary: Summary, quarry: Quarry, above: readonly Summary[]): Trail[] {
+function trailsIn(summary: Summary, quarry: Quarry, known = new Map<Summary, Trail[]>()): Trail[] {
   const { language, exits, events } = summary;
-  if (above.includes(summary) || above.length > MAX_HOPS) return [];
+  if (known.has(summary)) return known.get(summary)!;
+  // A recursive call adds no way of its own.
+  known.set(summary, []);
   const calls = events.filter(
     (it): it is Call => it.kind === 'call' && it.callee.result.some(quarry.matches) && quarry.follows?.(it) !== false,
   );
@@ -82,12 +83,11 @@ function trailsIn(summary: Summary, quarry: Quarry, above: readonly Summary[]): 
     }
   }
   const inner = [...sources].flatMap((call) =>
-    trailsIn(call.callee, quarry, [...above, summary]).map((trail): Trail => [
-      { node: call.node, summary, call },
-      ...trail,
-    ]),
+    trailsIn(call.callee, quarry, known).map((trail): Trail => [{ node: call.node, summary, call }, ...trail]),
   );
-  return [...Array.from(own, (node): Trail => [{ node, summary }]), ...inner].slice(0, MAX_TRAILS);
+  const trails = [...Array.from(own, (node): Trail => [{ node, summary }]), ...inner].slice(0, MAX_TRAILS);
+  known.set(summary, trails);
+  return trails;
 }
 
 /** The ways to a result that lacks a property. A wrapper's copy has the same content, and so counts as the same. */
@@ -101,7 +101,7 @@ export function trailsTo({ roots }: Handler, result: ObjectValue, missing: strin
     madeAt: (atom) => (atom.kind === 'object' && isOriginal(atom) ? atom.node : undefined),
     sortedBy: missing,
   };
-  return roots.flatMap((root) => trailsIn(root, quarry, []));
+  return roots.flatMap((root) => trailsIn(root, quarry));
 }
 
 /** A string of which nothing tells where it comes from. */
@@ -124,5 +124,5 @@ export function trailsToStrings({ roots, bare, kind, result = NOTHING }: Handler
   ];
   return quarries
     .filter(({ matches }) => result.some(matches))
-    .flatMap((it) => roots.flatMap((root) => trailsIn(root, it, [])));
+    .flatMap((it) => roots.flatMap((root) => trailsIn(root, it)));
 }

@@ -2,11 +2,11 @@
 
 import { causedBy } from '../analysis/call-graph.js';
 import { onlyString } from '../analysis/domain/text.js';
-import { NOTHING, onlyConstant } from '../analysis/domain/values.js';
+import { atomsOf, mayBeUnknown, NOTHING, onlyConstant } from '../analysis/domain/values.js';
 import type { Model, Reach } from '../analysis/model.js';
 import { isModule } from '../analysis/places.js';
 import type { Destination } from '../analysis/syntax/contracts.js';
-import type { LibraryCall, Place } from '../analysis/types.js';
+import type { Atom, LibraryCall, ObjectValue, Place } from '../analysis/types.js';
 import type { Emitter } from '../catalog/contracts.js';
 import { EMITTER_WORDS, EMITTERS } from '../catalog/libraries/contracts.js';
 import { perObject } from '../util/memo.js';
@@ -89,17 +89,29 @@ const listensForError = (use: LibraryCall): boolean =>
   onlyString(use.args[0]) === 'error';
 
 /** A shell starts whatever its command is, and reports a missing program by its status. */
-function mayNotStart(call: LibraryCall, { runsNode }: Emitter): boolean {
-  const program = call.args[0] ?? NOTHING;
+function hasShell(call: LibraryCall): boolean {
   const shell = optionOf(call, 'shell');
-  const isThere =
-    runsNode ??
-    ((shell.length > 0 && onlyConstant(shell)?.value !== false) ||
-      program.every((it) =>
-        it.kind === 'library' ? it.path === 'process.execPath' : EMITTER_WORDS.present.test(onlyString([it]) ?? ''),
-      ));
-  const isChosen = optionOf(call, 'cwd').some(({ kind }) => kind === 'input' || kind === 'text');
-  return !isThere || isChosen;
+  const { language } = call.summary;
+  const isOnlyOnWindows = (options: ObjectValue): boolean => {
+    const written = language.propertyOf(options, 'shell');
+    return written !== undefined && mayBeUnknown(shell, 'primitive') && language.mentions(written, /^win32$/);
+  };
+  return (
+    shell.length > 0 &&
+    onlyConstant(shell)?.value !== false &&
+    !atomsOf(call.args.flat(), 'object').some(isOnlyOnWindows)
+  );
+}
+
+/** When a child fails to run. Undefined where it is sure to. */
+function failureOf(call: LibraryCall, { runsNode, fails }: Emitter): string | undefined {
+  const isPresent = (program: Atom): boolean =>
+    program.kind === 'library'
+      ? program.path === 'process.execPath'
+      : EMITTER_WORDS.present.test(onlyString([program]) ?? '');
+  const isThere = runsNode ?? (hasShell(call) || (call.args[0] ?? NOTHING).every(isPresent));
+  if (!isThere || optionOf(call, 'cwd').some(({ kind }) => kind === 'input' || kind === 'text')) return fails;
+  return atomsOf(optionOf(call, 'signal'), 'library').length > 0 ? 'its signal aborts it' : undefined;
 }
 
 function unheardAt(
@@ -110,7 +122,8 @@ function unheardAt(
   const [call] = calls;
   const uses = usesOf(calls);
   if (uses.some(listensForError) || (emitter.unlessAwaited && call.fate !== 'dropped')) return undefined;
-  if (emitter.kind === 'child' && !calls.some((it) => mayNotStart(it, emitter))) return undefined;
+  const fails = emitter.kind === 'child' ? calls.map((it) => failureOf(it, emitter)).find(Boolean) : emitter.fails;
+  if (fails === undefined) return undefined;
   // One that no request touches may belong to another command.
   const reach = model.reachOf([...calls, ...uses].map(({ summary }) => summary));
   if (!reach) return undefined;
@@ -129,7 +142,7 @@ function unheardAt(
   if (kinds.has('listener') || kinds.has('unknown')) return undefined;
   const isClosed = !kinds.has('shared');
   return isClosed || (emitter.kind !== 'stream' && !hasStrayListener(model))
-    ? { call, emitter, reach, isClosed }
+    ? { call, emitter: { ...emitter, fails }, reach, isClosed }
     : undefined;
 }
 

@@ -67,7 +67,7 @@ function operandsOf(call: LibraryCall, side: Side): LibraryCall[] {
 function isNotable(call: LibraryCall): boolean {
   const name = methodOf(call);
   if (name === 'array')
-    return [...zodCallsIn(call.args[0]), call.callee.origin].some((it) => it && ZOD.anything.has(methodOf(it)));
+    return [...zodCallsIn(call.args[0]), call.callee.origin].some((it) => it && methodOf(it) === 'any');
   const isMaker = !call.callee.origin && !call.callee.path.startsWith('zod.iso.');
   return name === 'transform' || (isMaker && (name === 'tuple' || ZOD.unrepresentable.has(name)));
 }

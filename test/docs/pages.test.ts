@@ -18,7 +18,7 @@ describe.each(rules)('the page of $name', ({ name, hasStrictOption }) => {
   const section = (title: string) => page.split(/^## /m).find((text) => text.startsWith(`${title}\n`)) ?? '';
   const rulesBrokenBy = (code: string) => {
     const server = /\bserver\./.test(code) ? SERVER : '';
-    const root = folderWith({ 'package.json': { type: 'module' }, 'index.ts': server + code });
+    const root = folderWith({ 'package.json': { type: 'module', bin: 'index.ts' }, 'index.ts': server + code });
     const chosen = rules.filter((rule) => rule.preset === 'recommended' || rule.name === name).map((rule) => rule.name);
     return [...new Set(findingsIn(root, { preset: 'recommended', rule: chosen }).map(({ rule }) => rule))];
   };

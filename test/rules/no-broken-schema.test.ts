@@ -144,7 +144,7 @@ server.registerPrompt('p', { argsSchema: z.object({ a: z.string() }) }, () => ({
     '^3.25.0',
     field('z.tuple([z.number(), z.number()])', '// !strict tuple') +
       field('z.array(z.any())', '// !strict noItems') +
-      field('z.array(z.string())'),
+      field('z.array(z.unknown())'),
   ),
   'a list that is written by hand': project(
     listing(

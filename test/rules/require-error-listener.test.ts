@@ -15,6 +15,8 @@ testSamples('require-error-listener', {
     child.stdout.on('error', () => {});
     child.on('close', () => {});
     spawn('xdg-open', [args.folder], { detached: true }).unref(); // ! unheard
+    spawn('npm', { shell: process.platform === 'win32' }); // ! unheard
+    spawn('sh', { signal: AbortSignal.timeout(1000) }); // ! unheard
     spawn('ls', { shell: true, cwd: args.folder }); // ! unheard`),
   'children that are heard, or sure to start': running(`spawn('git').on('close', () => {}).once('error', () => {});
     await once(spawn('git'), 'close');

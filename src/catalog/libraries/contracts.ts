@@ -71,7 +71,6 @@ export const ZOD = {
   /** What JSON Schema gives a type other than `object`. */
   nonObjects: words('string number int boolean array tuple enum literal'),
   records: words('record partialRecord looseRecord'),
-  anything: words('any unknown'),
   /** Methods that give a part of a schema, or something else altogether. */
   extracts: words('keyof unwrap innerType sourceType toJSONSchema apply'),
   /** The modules that fix the version, whichever is installed. */
