@@ -35,11 +35,9 @@ const isSuccess = (atom: Atom): atom is ObjectValue =>
   isClosedRecord(atom) &&
   peek([atom], 'isError').every((flag) => flag.kind === 'constant' && !flag.value);
 
-/** The results that a tool answers with, that are surely no errors, and that lack a property. One for each place. */
-export function successesOf({ kind, result = NOTHING }: Handler, missing: string): ObjectValue[] {
-  const all = kind === 'tool' ? result.filter(isSuccess).filter((it) => lacks(it, missing)) : [];
-  return [...new Map(all.map((it) => [contentOf(it)[0]!.node, it])).values()];
-}
+/** The results that a tool answers with, that are surely no errors, and that lack a property. */
+export const successesOf = ({ kind, result = NOTHING }: Handler, missing: string): ObjectValue[] =>
+  kind === 'tool' ? result.filter(isSuccess).filter((it) => lacks(it, missing)) : [];
 
 export const textsOf = (result: ObjectValue): Value =>
   peek(atomsOf(contentOf(result).flatMap(itemsOf), 'object'), 'text');
@@ -64,7 +62,7 @@ function trailsIn(summary: Summary, quarry: Quarry, known = new Map<Summary, Tra
     (it): it is Call => it.kind === 'call' && it.callee.result.some(quarry.matches) && quarry.follows?.(it) !== false,
   );
   const isReturned = (call: Call): boolean => exits.some(({ node }) => node && contains(node, call.node));
-  const sorts = language.contracts.usesMember(summary.node, quarry.sortedBy, 'reads');
+  const sorts = (): boolean => language.contracts.usesMember(summary.node, quarry.sortedBy, 'reads');
   const sources = new Set<Call>();
   const own = new Set<Place>();
   for (const { node, value } of exits) {
@@ -75,7 +73,7 @@ function trailsIn(summary: Summary, quarry: Quarry, known = new Map<Summary, Tra
       direct.length > 0
         ? direct
         : calls.filter((call) => !isReturned(call) && language.useOf(call.node).kind !== 'discarded');
-    if (direct.length > 0 || !sorts) for (const call of given) sources.add(call);
+    if (direct.length > 0 || (given.length > 0 && !sorts())) for (const call of given) sources.add(call);
     for (const atom of atoms) {
       const made = quarry.madeAt(atom, node, given.length > 0);
       const isInCallee = (call: Call): boolean => made !== undefined && contains(call.callee.node, made);
@@ -90,14 +88,19 @@ function trailsIn(summary: Summary, quarry: Quarry, known = new Map<Summary, Tra
   return trails;
 }
 
-/** The ways to a result that lacks a property. A wrapper's copy has the same content, and so counts as the same. */
-export function trailsTo({ roots }: Handler, result: ObjectValue, missing: string): Trail[] {
-  const lists = contentOf(result).map(({ node }) => node);
+/** The ways to the successes that lack a property. A wrapper's copy has the same content, and so counts as the same. */
+export function trailsToSuccesses(handler: Handler, missing: string): Trail[] {
+  const { roots } = handler;
+  const lists = new Set(
+    successesOf(handler, missing)
+      .flatMap(contentOf)
+      .map(({ node }) => node),
+  );
+  if (lists.size === 0) return [];
   const isOriginal = (object: ObjectValue): boolean =>
     roots[0]?.language.formOf(object) !== 'copy' || roots[0].language.propertyOf(object, 'content') !== undefined;
   const quarry: Quarry = {
-    matches: (atom) =>
-      isSuccess(atom) && lacks(atom, missing) && contentOf(atom).some(({ node }) => lists.includes(node)),
+    matches: (atom) => isSuccess(atom) && lacks(atom, missing) && contentOf(atom).some(({ node }) => lists.has(node)),
     madeAt: (atom) => (atom.kind === 'object' && isOriginal(atom) ? atom.node : undefined),
     sortedBy: missing,
   };

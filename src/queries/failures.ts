@@ -1,13 +1,13 @@
 // Caught failures that a tool answers with as if they were its result.
 
-import { spellings } from '../analysis/domain/text.js';
+import { onlyString } from '../analysis/domain/text.js';
 import { atomsOf } from '../analysis/domain/values.js';
 import type { Handler, Model } from '../analysis/model.js';
 import type { Words } from '../analysis/syntax/contracts.js';
 import type { Place, Summary } from '../analysis/types.js';
 import { FAILURE } from '../catalog/heuristics.js';
 import { perObject } from '../util/memo.js';
-import { successesOf, textsOf, trailsTo, trailsToStrings, type Hop, type Trail } from './answers.js';
+import { successesOf, textsOf, trailsToStrings, trailsToSuccesses, type Hop, type Trail } from './answers.js';
 
 export interface HiddenFailure {
   /** The expression in the `catch`. */
@@ -61,8 +61,8 @@ function failureOn(model: Model, handler: Handler, trail: Trail, form: 'result' 
 
 /** The strings that a `catch` returns, and that become the whole text of a success. */
 function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
-  const texts = atomsOf(successesOf(handler, 'isError').flatMap(textsOf), 'text').filter((text) =>
-    spellings([text]).every((it) => FAILURE.wording.test(it)),
+  const texts = atomsOf(successesOf(handler, 'isError').flatMap(textsOf), 'text').filter(({ parts }) =>
+    FAILURE.wording.test(onlyString(parts[0]) ?? ''),
   );
   if (
     texts.length === 0 ||
@@ -87,9 +87,7 @@ export const hiddenFailuresOf: (model: Model) => readonly HiddenFailure[] = perO
       ({ kind, name, listed }) => kind === 'tool' && (listed || name !== undefined) && !FAILURE.probe.test(name ?? ''),
     )
     .flatMap((handler) => [
-      ...successesOf(handler, 'isError').flatMap((result) =>
-        trailsTo(handler, result, 'isError').flatMap((trail) => failureOn(model, handler, trail, 'result')),
-      ),
+      ...trailsToSuccesses(handler, 'isError').flatMap((trail) => failureOn(model, handler, trail, 'result')),
       ...trailsToStrings(handler).flatMap((trail) => failureOn(model, handler, trail, 'bare')),
       ...failedTextsOf(model, handler),
     ]),

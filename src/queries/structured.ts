@@ -3,7 +3,7 @@
 import type { Handler, Model } from '../analysis/model.js';
 import type { Place, Value } from '../analysis/types.js';
 import { perObject } from '../util/memo.js';
-import { successesOf, trailsTo, trailsToStrings, type Hop, type Trail } from './answers.js';
+import { trailsToStrings, trailsToSuccesses, type Hop, type Trail } from './answers.js';
 import { outputSchemaOf } from './declarations.js';
 import { hiddenFailuresOf } from './failures.js';
 
@@ -37,9 +37,7 @@ const isRebuilt = ({ summary: { node, language } }: Hop): boolean =>
 const keyOf = (trail: Trail): Place => ownHopOf(trail).node;
 
 const textOnlyTrailsOf: (handler: Handler) => Trail[] = perObject((handler) =>
-  successesOf(handler, 'structuredContent')
-    .flatMap((it) => trailsTo(handler, it, 'structuredContent'))
-    .filter((trail) => !isRebuilt(trail.at(-1)!)),
+  trailsToSuccesses(handler, 'structuredContent').filter((trail) => !isRebuilt(trail.at(-1)!)),
 );
 
 const givesStructured = ({ result = [] }: Handler): boolean =>

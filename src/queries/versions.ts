@@ -26,7 +26,7 @@ export function sdkOf(model: Model, { api, node }: LibraryCall): Sdk {
   return { major, minor: minor === undefined ? undefined : Number(minor) };
 }
 
-const zodByFile = perObject((_model: Model) => new Map<string, number | undefined>());
+const zodByFile = perObject<Model, Map<string, number | undefined>>(() => new Map());
 
 /** The major version of the zod on which a chain of calls starts. */
 export function zodMajorOf(model: Model, call: LibraryCall): number | undefined {

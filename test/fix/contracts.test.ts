@@ -116,6 +116,11 @@ const CASES: Record<string, Record<string, Case>> = {
       `// @ts-expect-error It is not installed.\nimport pg from 'pg';\nconst pool = new pg.Pool(); // shared\n${plain('await pool.query(s);\n  return { content: [] };')}`,
       "// shared\npool.on('error', (error) => console.error('Pool error:', error.message));\n",
     ],
+    'a child that a promise waits for': [
+      'unsafe',
+      `import { spawn } from 'node:child_process';\n${plain("const child = spawn(s);\n  await new Promise((resolve) => {\n    child.on('close', resolve);\n  });\n  return { content: [] };")}`,
+      "(resolve, reject) => {\n    child.on('error', reject);\n    child.on('close'",
+    ],
     'a child in a promise': [
       'unsafe',
       `import { spawn } from 'node:child_process';\n${plain("await new Promise(done => spawn(s).on('close', done));\n  return { content: [] };")}`,

@@ -2,11 +2,11 @@
 import { ts, type TS } from '../../project/typescript.js';
 import type { Unheard } from '../../queries/emitters.js';
 import { declarationAt } from '../../syntax/declarations.js';
-import { callsGlobal } from '../../syntax/expressions.js';
-import { consumerOf, enclosingFunction, isOperation, literalName } from '../../syntax/nodes.js';
+import { callsGlobal, isJump } from '../../syntax/expressions.js';
+import { consumerOf, enclosingFunction, findInBody, isOperation, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
-import { globalAt } from '../kit/names.js';
+import { globalAt, isMentioned } from '../kit/names.js';
 import { isSimple } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import { endOf, statementsAround } from '../kit/statements.js';
@@ -42,16 +42,35 @@ function rejecterAt(draft: Draft, node: TS.Node): string | undefined {
   return name;
 }
 
+/** The first statement of the promise that waits for an emitter, where nothing else is waited for before it. */
+function waiterAfter(statement: TS.Statement, name: string): TS.Statement | undefined {
+  const later = statementsAround(statement)?.filter(({ pos }) => pos >= statement.end) ?? [];
+  const leaves = (node: TS.Node): boolean => ts.isAwaitExpression(node) || isJump(node) || callsGlobal(node, 'Promise');
+  const next = later.find((it) => findInBody(it, leaves));
+  const isPlain =
+    next && (ts.isExpressionStatement(next) || ts.isVariableStatement(next) || ts.isReturnStatement(next));
+  const promise = isPlain ? findInBody(next, (node) => callsGlobal(node, 'Promise')) : undefined;
+  const [executor] = promise && ts.isNewExpression(promise) ? (promise.arguments ?? []) : [];
+  if (!executor || !ts.isArrowFunction(executor) || !ts.isBlock(executor.body) || executor.parameters.length === 0)
+    return undefined;
+  const [first] = executor.body.statements;
+  return first && isMentioned(executor, name) && declarationAt(first, name) === declarationAt(statement, name)
+    ? first
+    : undefined;
+}
+
 export function listenForError(draft: Draft, { call, emitter, isClosed }: Unheard): Fix {
   const node = nodeOf(call);
   const style = draft.styleAt(node);
-  const rejecter = emitter.recovers ? undefined : rejecterAt(draft, node);
+  const holder = holderOf(node);
+  const waiter = holder && !emitter.recovers ? waiterAfter(holder.statement, holder.name) : undefined;
+  const rejecter = emitter.recovers ? undefined : rejecterAt(draft, waiter ?? node);
   const label = quoted(`${emitter.kind[0]!.toUpperCase()}${emitter.kind.slice(1)} error:`, style);
   // The whole error may hold the client, and with it a password.
   const listener = rejecter ?? `(error) => ${globalAt(node, 'console')}.error(${label}, error.message)`;
   const listening = `.on(${quoted('error', style)}, ${listener})`;
-  const holder = holderOf(node);
-  if (holder && statementsAround(holder.statement) && startsLine(holder.statement)) {
+  if (holder && waiter && rejecter) draft.before(waiter, `${holder.name}${listening}${style.semicolon}`);
+  else if (holder && statementsAround(holder.statement) && startsLine(holder.statement)) {
     const { statement, name } = holder;
     const comments = ts.getTrailingCommentRanges(statement.getSourceFile().text, endOf(statement));
     const end = comments?.at(-1)?.end ?? endOf(statement);
