@@ -1,7 +1,7 @@
 // The ways by which a tool's results get from where they are written to the framework.
 
 import { itemsOf, peek } from '../analysis/domain/objects.js';
-import { atomsOf, isNullish, isString, isTaint, isUnknown, NOTHING } from '../analysis/domain/values.js';
+import { atomsOf, isString, isTaint, isUnknown, NOTHING } from '../analysis/domain/values.js';
 import type { Handler } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
 import { isClosedRecord } from '../analysis/schemas/fields.js';
@@ -25,15 +25,12 @@ const contentOf = (atom: Atom): ObjectValue[] =>
     ? atomsOf(atom.properties.get('content')?.value ?? NOTHING, 'object').filter(({ shape }) => shape === 'array')
     : [];
 
-/** Whether a result surely does not have a property. */
+/** Whether a result surely has a property unset or false. */
 const lacks = (result: ObjectValue, name: string): boolean =>
-  isClosedRecord(result) && peek([result], name).every(isNullish);
+  isClosedRecord(result) && peek([result], name).every((it) => it.kind === 'constant' && !it.value);
 
 const isSuccess = (atom: Atom): atom is ObjectValue =>
-  atom.kind === 'object' &&
-  contentOf(atom).length > 0 &&
-  isClosedRecord(atom) &&
-  peek([atom], 'isError').every((flag) => flag.kind === 'constant' && !flag.value);
+  atom.kind === 'object' && contentOf(atom).length > 0 && lacks(atom, 'isError');
 
 /** The results that a tool answers with, that are surely no errors, and that lack a property. */
 export const successesOf = ({ kind, result = NOTHING }: Handler, missing: string): ObjectValue[] =>

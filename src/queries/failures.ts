@@ -33,9 +33,14 @@ function reportsFailure(hop: Hop): boolean {
   if (!recovery) return false;
   const words = wordsAt(hop);
   const opening = words.strings.find((text) => text !== 'text' && text !== '') ?? '';
-  if (words.denied.some((key) => FAILURE.verdict.test(key)) || FAILURE.partial.test(opening)) return false;
-  // An error that was expected is quoted as a reason, unless a helper makes a result of it.
-  return admitsFailure(words) || (recovery.quotesError && (!recovery.isSelective || hop.call !== undefined));
+  if (words.denied.some((key) => key === 'isError' || FAILURE.verdict.test(key)) || FAILURE.partial.test(opening))
+    return false;
+  if (admitsFailure(words)) return true;
+  const { call } = hop;
+  // A function that waits may use the error to try another way. An error that was expected is quoted as a reason.
+  return (
+    recovery.quotesError && (call ? call.callee.language.waitsIn(call.callee.node).length === 0 : !recovery.isSelective)
+  );
 }
 
 /** Whether the function that a hop lies in is called only for failures, or says itself that it reports one. */

@@ -41,6 +41,15 @@ testSamples('require-is-error', {
     catching('return text(error.stdout + error.stderr);', 'c') +
     catching('return text(`Saved, but the mail failed: ${error.message}`);', 'd') +
     catching('return text(`Error: ${error.message}`);', 'health_check'),
+  'a second attempt':
+    `${TOP}const retry = async (error) => text(await work(error.url));\n` +
+    catching('return retry(error);', 'a') +
+    catching('return text(await work(error.url));', 'b'),
+  'a flag that is false by default':
+    `${TOP}const reply = (words, isError = false) => ({ content: [{ type: 'text', text: words }], isError });\nreply('');\n` +
+    catching('return reply(error.message); // ! result', 'a') +
+    catching('return reply(error.message, true);', 'b') +
+    catching("return { content: [{ type: 'text', text: error.message }], isError: false };", 'c'),
   'a resource': `${TOP}server.registerResource('r', 'r://a', {}, async () => {\ntry { return await work(); } catch (error) { return text(error.message); }\n});`,
   fastmcp: `import { FastMCP } from 'fastmcp';
 import { work } from 'library';

@@ -51,7 +51,7 @@ export function markAsError(draft: Draft, failures: readonly [HiddenFailure, ...
   const marks = new Map(failures.map(({ mark }) => [asNode(mark.node), mark]));
   for (const [node, { call }] of marks) {
     if (ts.isObjectLiteralExpression(node) && propertyIn(node, 'isError'))
-      throw new Blocked('it has an `isError` that is left unset');
+      throw new Blocked('its `isError` comes from elsewhere');
     if (call && (call.via !== 'direct' || ts.isPropertyAccessExpression(consumerOf(node))))
       throw new Blocked('the result comes from a callback');
     extendResult(draft, node, 'isError: true', {

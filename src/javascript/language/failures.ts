@@ -22,6 +22,8 @@ function quotes(code: TS.Node, error: TS.Node, recovery: TS.Node, seen = new Set
   const leadsToError = (node: TS.Node): boolean => {
     const declaration = ts.isIdentifier(node) && isVariableName(node) ? declarationOf(node) : undefined;
     if (!declaration) return false;
+    // Work that is waited for, such as a second attempt, gives something other than the error.
+    if (ts.findAncestor(node, (it) => ts.isAwaitExpression(it) || (it === code && 'quit'))) return false;
     const user = consumerOf(node);
     const member = ts.isPropertyAccessExpression(user) ? user.name : (declaration as TS.BindingElement).name;
     if (FAILURE.outcome.test(literalName(member) ?? '')) return false;

@@ -26,7 +26,7 @@ class Flow {
   readonly #seen = new Set<TS.Node | string>();
 
   variable(declaration: TS.Declaration | undefined): Destination[] {
-    const name = declaration?.name;
+    const name = ts.getNameOfDeclaration(declaration);
     if (!declaration || !name || !ts.isIdentifier(name)) return UNKNOWN;
     if (this.#seen.has(declaration)) return [];
     this.#seen.add(declaration);
