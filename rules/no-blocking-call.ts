@@ -2,9 +2,11 @@ import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import type { BlockingCost } from '../src/catalog/types.js';
 import { comparesLongTexts } from '../src/queries/comparisons.js';
-import { isRepeated } from '../src/queries/repetition.js';
+import { isRepeated, walksAround } from '../src/queries/repetition.js';
 import { sitesOf } from '../src/queries/sites.js';
-import type { Finding, Rule } from './rule.js';
+import { makersOf } from '../src/queries/work.js';
+import { keyAt, withCauses } from './causes.js';
+import type { Cause, Finding, SharedRule } from './rule.js';
 
 const COSTS: Readonly<Record<BlockingCost, number>> = {
   sleep: 95,
@@ -25,13 +27,32 @@ const messages = {
     '`{{call}}` in {{reach}} blocks every client while it compares two texts of any length. Limit them, or run it in a worker.',
   sleep: '`{{call}}` in {{reach}} blocks every client while it sleeps. Await a timer instead.',
   database: '`{{call}}` in {{reach}} blocks every client while it waits for the query. Run slow queries in a worker.',
+  client:
+    'The client from `{{maker}}` is synchronous, so {{places}} through it, in {{reach}}, block every client of the server. Use an asynchronous one, or run it in a worker.',
   metadata:
     '`{{call}}` runs any number of times in {{reach}}, and blocks every client each time. Await the asynchronous form.',
 };
 
 type MessageId = keyof typeof messages;
 
-export const noBlockingCall: Rule<MessageId> = {
+interface Wait {
+  /** Where the client that it goes through may have been made. */
+  makers: readonly LibraryCall[];
+  finding: Finding<MessageId>;
+}
+
+function clientCause([
+  {
+    makers: [maker],
+  },
+  ...others
+]: readonly [Wait, ...Wait[]]): Cause<MessageId> | undefined {
+  return maker && others.length > 0
+    ? { node: maker.node, messageId: 'client', data: { maker: describeCallee(maker) }, noun: 'call' }
+    : undefined;
+}
+
+export const noBlockingCall: SharedRule<MessageId> = {
   name: 'no-blocking-call',
   description: 'Disallow synchronous I/O, child processes and heavy computation in MCP handlers',
   severity: 'error',
@@ -39,6 +60,7 @@ export const noBlockingCall: Rule<MessageId> = {
   fixable: true,
   hasSuggestions: true,
   hasStrictOption: true,
+  readsPython: true,
   messages,
   check({ model, fixers, strict }) {
     const blocks = (call: LibraryCall): boolean => {
@@ -55,15 +77,23 @@ export const noBlockingCall: Rule<MessageId> = {
       cost: COSTS.cpu,
     }));
     const waits = sitesOf(model, model.libraryCalls.filter(blocks)).map(
-      ({ node, events: [call], reach }): Finding<MessageId> => ({
-        node,
-        reach,
-        messageId: call.api.blocks!,
-        data: { call: describeCallee(call), reach: describeReach(reach) },
-        cost: COSTS[call.api.blocks!],
-        fix: (scope) => (call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope)),
+      ({ node, events, events: [call], reach }): Wait => ({
+        makers: makersOf(events),
+        finding: {
+          node,
+          reach,
+          messageId: call.api.query ? 'database' : call.api.blocks!,
+          data: {
+            call: describeCallee(call),
+            reach: describeReach((call.api.blocks === 'metadata' && model.reachOf(walksAround(events))) || reach),
+          },
+          cost: COSTS[call.api.blocks!],
+          fix: (scope) =>
+            call.api.blocks === 'sleep' ? fixers.awaitSleep(node, scope) : fixers.awaitCall(node, scope),
+        },
       }),
     );
-    return [...waits, ...comparisons];
+    const keyOf = ({ makers }: Wait): string | undefined => makers.map(({ node }) => keyAt(node)).join() || undefined;
+    return [...withCauses(waits, keyOf, clientCause), ...comparisons];
   },
 };

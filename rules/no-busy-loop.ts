@@ -1,7 +1,7 @@
 import { describeInput, describeReach } from '../src/analysis/describe.js';
 import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-loops.js';
 import { faultSitesOf } from '../src/queries/sites.js';
-import type { Finding, Rule } from './rule.js';
+import type { Finding, SharedRule } from './rule.js';
 
 const messages = {
   clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
@@ -14,13 +14,14 @@ const messages = {
 
 type MessageId = keyof typeof messages;
 
-export const noBusyLoop: Rule<MessageId> = {
+export const noBusyLoop: SharedRule<MessageId> = {
   name: 'no-busy-loop',
   description: 'Disallow loops that spin, or whose count the caller sets, without yielding in MCP handlers',
   severity: 'error',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check({ model, fixers }) {
     const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding<MessageId> => {

@@ -4,7 +4,7 @@ import { preventedBy } from '../src/queries/flags.js';
 import { resemblesProtocol, straysIn } from '../src/queries/printing.js';
 import { byNode } from '../src/queries/sites.js';
 import { stdioProcessOf } from '../src/queries/stdio.js';
-import type { Finding, Rule } from './rule.js';
+import type { Finding, SharedRule } from './rule.js';
 
 const HARM = 'which corrupts the messages of a stdio server.';
 
@@ -18,13 +18,14 @@ const messages = {
 
 type MessageId = keyof typeof messages;
 
-export const noStdoutInStdio: Rule<MessageId> = {
+export const noStdoutInStdio: SharedRule<MessageId> = {
   name: 'no-stdout-in-stdio',
   description: 'Disallow writing to stdout in a process that serves MCP over stdio',
   severity: 'error',
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check({ model, fixers }) {
     const stdio = stdioProcessOf(model);

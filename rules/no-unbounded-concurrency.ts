@@ -1,7 +1,7 @@
 import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fanOutsOf } from '../src/queries/fan-out.js';
 import { sitesOf } from '../src/queries/sites.js';
-import type { Finding, Rule } from './rule.js';
+import type { Finding, SharedRule } from './rule.js';
 
 const message = (work: string): string =>
   `\`{{call}}\` starts ${work} ({{source}}) for each of \`{{input}}\` at once, and the caller of {{reach}} sets how many. Give the argument a maximum, or limit how many run at a time.`;
@@ -10,12 +10,13 @@ const messages = { request: message('a request'), process: message('a process'),
 
 type MessageId = keyof typeof messages;
 
-export const noUnboundedConcurrency: Rule<MessageId> = {
+export const noUnboundedConcurrency: SharedRule<MessageId> = {
   name: 'no-unbounded-concurrency',
   description: 'Disallow starting I/O for every item of a list whose length the caller sets, all at once',
   severity: 'warn',
   preset: 'recommended',
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check({ model, fixers }) {
     const fanOuts = new Map(fanOutsOf(model).map((fanOut) => [fanOut.event, fanOut]));

@@ -1,13 +1,20 @@
-import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import {
+  describeCallee,
+  describeEither,
+  describeInput,
+  describePlace,
+  describeReach,
+} from '../src/analysis/describe.js';
 import { numbersOf } from '../src/analysis/domain/values.js';
 import { contains } from '../src/analysis/places.js';
-import { inputsIn } from '../src/analysis/taint/taints.js';
+import { hasTag, inputsIn } from '../src/analysis/taint/taints.js';
 import type { SizeTaint, Value } from '../src/analysis/types.js';
 import type { SizeKind } from '../src/catalog/types.js';
+import { methodOf } from '../src/queries/calls.js';
 import { resultSitesOf, type Payload } from '../src/queries/results.js';
 import { isUnparsedReply, overHostLimitIn, oversizedIn } from '../src/queries/sizes.js';
 import { keyAt, withCauses } from './causes.js';
-import type { Cause, Finding, Rule } from './rule.js';
+import type { Cause, Finding, SharedRule } from './rule.js';
 
 const MEBIBYTE = 1024 * 1024;
 
@@ -24,6 +31,29 @@ const NOUNS: Readonly<Record<SizeKind, string>> = {
   built: 'Data',
   pages: 'Every page',
 };
+
+/** For lines, matches or fields that were taken from it, with no limit on how many. */
+const PARTS: Readonly<Partial<Record<SizeKind, string>>> = {
+  file: 'Any amount of a file',
+  page: 'Any amount of a page',
+  output: "Any amount of a command's output",
+};
+
+function nounOf(taint: SizeTaint): string {
+  const { what, source } = taint;
+  if (what === 'picture' && /pdf$/i.test(methodOf(source) ?? '')) return 'A whole PDF';
+  // A script in the browser may return anything.
+  if (what === 'page' && source.api.callbacks === 'never') return "A script's whole result";
+  return (hasTag(taint, 'item') || hasTag(taint, 'picked') ? PARTS[what] : undefined) ?? NOUNS[what];
+}
+
+function sharedNounOf(first: SizeTaint, all: readonly SizeTaint[]): string {
+  if (all.every((taint) => nounOf(taint) === nounOf(first))) return nounOf(first);
+  return (all.every(({ what }) => what === first.what) ? PARTS[first.what] : undefined) ?? 'Data of any size';
+}
+
+const describeSource = ({ source }: SizeTaint): string =>
+  `\`${describeCallee(source)}\` (${describePlace(source.node)})`;
 
 const messages = {
   whole: '{{what}} from {{source}} goes into the result of {{reach}}. Past {{limit}} {{harm}}: cut or page it.',
@@ -63,9 +93,9 @@ function messageIdOf({ what, source, sanitized }: SizeTaint, { form }: Payload):
 }
 
 /** Results share a cause where another function than theirs reads their data, and nothing cuts it. */
-function helperKeyOf({ taint: { source }, finding: { node, messageId } }: Result): string | undefined {
+function helperKeyOf({ taint: { source }, finding: { node, messageId, data } }: Result): string | undefined {
   const isShared = messageId in REMEDIES && !contains(source.summary.node, node);
-  return isShared ? `${keyAt(source.node)} ${messageId}` : undefined;
+  return isShared ? `${keyAt(source.node)} ${messageId} ${data.source}` : undefined;
 }
 
 function helperCause([{ taint, finding }, ...others]: readonly [Result, ...Result[]]): Cause<MessageId> | undefined {
@@ -73,13 +103,14 @@ function helperCause([{ taint, finding }, ...others]: readonly [Result, ...Resul
   return others.length > 0 ? { node: taint.source.node, messageId: 'helper', data, noun: 'result' } : undefined;
 }
 
-export const noUnboundedResult: Rule<MessageId> = {
+export const noUnboundedResult: SharedRule<MessageId> = {
   name: 'no-unbounded-result',
   description: 'Disallow whole files, pages, process output and unlimited queries in MCP results',
   severity: 'warn',
   preset: 'recommended',
   hasStrictOption: true,
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check({ model, fixers, strict }) {
     const { resultBytes } = model.project.settings.limits;
@@ -94,14 +125,14 @@ export const noUnboundedResult: Rule<MessageId> = {
         : undefined;
     const pick = (value: Value, payload: Payload): SizeTaint | undefined =>
       overTransport(value) ?? overHost(value, payload);
-    const results = resultSitesOf(model, pick).map(({ payload, taint, reach, senders }): Result => {
+    const results = resultSitesOf(model, pick).map(({ payload, taint, taints, reach, senders }): Result => {
       const { node, form } = payload;
       const limit = form === 'binary' ? resultBytes : (hostBytes ?? resultBytes);
       const [size = []] = taint.what === 'built' ? taint.source.args : [];
       const [input] = inputsIn(size);
       const data = {
-        what: NOUNS[taint.what],
-        source: `\`${describeCallee(taint.source)}\` (${describePlace(taint.source.node)})`,
+        what: sharedNounOf(taint, taints),
+        source: describeEither([...new Set(taints.map(describeSource))]),
         place: describePlace(taint.source.node),
         input: input ? describeInput(input) : '',
         reach: describeReach(reach),

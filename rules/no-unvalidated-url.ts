@@ -1,12 +1,13 @@
-import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeInput, describeNames, describeReach } from '../src/analysis/describe.js';
 import type { Reach } from '../src/analysis/model.js';
 import { Sanitizer } from '../src/analysis/taint/sanitizers.js';
 import { isArgument } from '../src/analysis/taint/sources.js';
 import type { InputTaint, LibraryCall } from '../src/analysis/types.js';
 import { startupCallsOf } from '../src/queries/client-hosts.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
 import { openHostsOf, redirectedHostOf, type OpenHost } from '../src/queries/urls.js';
-import type { Finding, Rule, RuleContext } from './rule.js';
+import type { Finding, SharedContext, SharedRule } from './rule.js';
 
 const CHOOSES = '{{source}} chooses the host of `{{call}}`';
 const REMEDY = 'Compare the parsed hostname with an allowlist, or check the resolved address.';
@@ -29,40 +30,50 @@ const messages = {
 
 type MessageId = keyof typeof messages;
 
-function describeSource(input: InputTaint, reach: Reach | undefined): string {
-  const name = `\`${describeInput(input)}\``;
+function describeSource(input: InputTaint, reach: Reach | undefined, names = [describeInput(input)]): string {
+  const name = describeNames(names);
   if (!reach) return `The client's ${name}`;
   return `The ${isArgument(input) ? `argument ${name} of` : `client's ${name} in`} ${describeReach(reach)}`;
 }
 
-function wording(call: LibraryCall, { input, sanitizers }: OpenHost, reach?: Reach): Finding<MessageId> {
+function wording(
+  call: LibraryCall,
+  { input, sanitizers }: OpenHost,
+  reach?: Reach,
+  names?: string[],
+): Finding<MessageId> {
   const weak = WEAK_GUARDS.find((name) => sanitizers & Sanitizer[name]);
   return {
     node: call.node,
     reach,
     messageId: (call.api.request ?? call.api.connects) ? (weak ?? 'unchecked') : 'secret',
-    data: { source: describeSource(input, reach), call: describeCallee(call) },
+    data: { source: describeSource(input, reach, names), call: describeCallee(call) },
     cost: 85,
   };
 }
 
-function openFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
+function openFindings({ model, fixers }: SharedContext): Finding<MessageId>[] {
   const sites = faultSitesOf(model, model.libraryCalls, (call) => openHostsOf(model, call)[0]);
-  return sites.map(({ events, fault, reach }) => ({
-    ...wording(events[0], fault, reach),
+  return sites.map(({ events, fault, faults, reach }) => ({
+    ...wording(
+      events[0],
+      fault,
+      reach,
+      inputNamesAt(model, events, (event) => faults.get(event)!.input),
+    ),
     fix: events[0].api.request && ((scope) => fixers.guardHost(events, scope)),
   }));
 }
 
 /** The clients that a route makes for the server that it builds. */
-function routeFindings({ model }: RuleContext): Finding<MessageId>[] {
+function routeFindings({ model }: SharedContext): Finding<MessageId>[] {
   return startupCallsOf(model).flatMap((call) => {
     const [open] = call.api.request ? [] : openHostsOf(model, call);
     return open ? [wording(call, open)] : [];
   });
 }
 
-function redirectFindings({ model }: RuleContext): Finding<MessageId>[] {
+function redirectFindings({ model }: SharedContext): Finding<MessageId>[] {
   const sites = faultSitesOf(model, model.libraryCalls, (call) => redirectedHostOf(model, call));
   return sites.map(({ node, events, fault: { input, off }, reach }) => ({
     node,
@@ -73,7 +84,7 @@ function redirectFindings({ model }: RuleContext): Finding<MessageId>[] {
   }));
 }
 
-export const noUnvalidatedUrl: Rule<MessageId> = {
+export const noUnvalidatedUrl: SharedRule<MessageId> = {
   name: 'no-unvalidated-url',
   description: "Disallow requests and page loads whose host a handler's argument chooses",
   security: { cwe: [918], severity: 8.6 },
@@ -81,6 +92,7 @@ export const noUnvalidatedUrl: Rule<MessageId> = {
   preset: 'recommended',
   hasStrictOption: true,
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check(context) {
     // Where a call has several faults, the last is the gravest.

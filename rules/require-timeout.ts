@@ -1,43 +1,39 @@
 import { describeCallee, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { LibraryCall } from '../src/analysis/types.js';
 import { rootOf } from '../src/catalog/paths.js';
-import type { Fixers } from '../src/fix/types.js';
+import type { SharedFixers } from '../src/fix/types.js';
 import { isWaitedFor } from '../src/queries/background.js';
 import { packageAt } from '../src/queries/calls.js';
 import { isClientSeen, wrapperOf } from '../src/queries/clients.js';
 import { deadlineOf, missingDeadline, type MissingDeadline } from '../src/queries/deadlines.js';
 import { ownOptionOf } from '../src/queries/options.js';
 import { endlessPollOf, repeatersOf } from '../src/queries/polls.js';
-import { isAwaitedProcess } from '../src/queries/processes.js';
+import { isAwaitedProcess, isInstantProcess } from '../src/queries/processes.js';
 import { faultSitesOf, onePerNode } from '../src/queries/sites.js';
 import { isServiceCall, weaknessOf } from '../src/queries/weak-deadlines.js';
 import { makerOf, makersOf } from '../src/queries/work.js';
+import { spellOption } from '../src/util/options.js';
 import { keyAt, withCauses } from './causes.js';
-import type { Cause, Finding, Rule, RuleContext } from './rule.js';
-
-const property = (path: string, value: string): string =>
-  path
-    .split('.')
-    .reduceRight((inner, name, index) => (index === 0 ? `${name}: ${inner}` : `{ ${name}: ${inner} }`), value);
+import type { Cause, Finding, SharedContext, SharedRule } from './rule.js';
 
 /** The form that really works for this client; empty where there is none. */
-function remedyFor(call: LibraryCall, ms: number): string {
+function remedyFor(fixers: SharedFixers, call: LibraryCall, ms: number): string {
   const { options: [option] = [], signal, signalMethod, methods: [method] = [] } = deadlineOf(call) ?? {};
-  if (option) return property(option, String(ms));
-  if (signal) return property(signal, `AbortSignal.timeout(${ms})`);
+  if (option) return fixers.spellTimeout(option, ms);
+  if (signal) return spellOption(signal, `AbortSignal.timeout(${ms})`);
   if (signalMethod) return `.${signalMethod}(AbortSignal.timeout(${ms}))`;
   return method ? `.${method}(${ms})` : '';
 }
 
 /** What a message says of the deadline to add, with the numbers that the fixes write. */
 function remedyData(
-  fixers: Fixers,
+  fixers: SharedFixers,
   call: LibraryCall,
   { coversBody }: { coversBody: boolean },
 ): Record<'remedy' | 'client' | 'limit', string> {
   const { call: ms, client = ms } = fixers.timeoutsAt(call.node, { coversBody });
   return {
-    remedy: remedyFor(call, ms),
+    remedy: remedyFor(fixers, call, ms),
     client: client === ms ? '' : `, or give its client ${client / 1000} s`,
     limit: String(ms / 1000),
   };
@@ -53,19 +49,19 @@ interface Unlimited {
 }
 
 /** The one step that gives all these calls through a client a deadline, or else what each needs. */
-function adviceFor({ fixers, strict }: RuleContext, calls: readonly LibraryCall[], missing: MissingDeadline): string {
+function adviceFor({ fixers, strict }: SharedContext, calls: readonly LibraryCall[], missing: MissingDeadline): string {
   const call = calls[0] as LibraryCall;
   const { advice, onInstance, options, prefersSignal, perCall } = deadlineOf(call) ?? {};
   const limits = calls.map(({ node }) => fixers.timeoutsAt(node, { coversBody: strict }));
   const ms = Math.max(...limits.map((limit) => limit.client ?? limit.call));
   const option = onInstance ?? (call.api.query || prefersSignal || perCall ? undefined : options?.[0]);
   const step = option
-    ? `Give the client \`${property(option, String(ms))}\``
-    : `Add \`${remedyFor(call, ms)}\` to each call`;
+    ? `Give the client \`${fixers.spellTimeout(option, ms)}\``
+    : `Add \`${remedyFor(fixers, call, ms)}\` to each call`;
   return `${missing.cause === 'ignored' ? `Its \`${missing.option}\` option ends no call. ` : ''}${advice ?? step}`;
 }
 
-function clientCause(context: RuleContext, group: readonly [Unlimited, ...Unlimited[]]): Cause<MessageId> {
+function clientCause(context: SharedContext, group: readonly [Unlimited, ...Unlimited[]]): Cause<MessageId> {
   const [{ call, makers, missing }] = group;
   const [maker, ...others] = makers;
   const also = others.length > 0 ? ` (also made at ${others.map(({ node }) => describePlace(node)).join(', ')})` : '';
@@ -82,9 +78,10 @@ function clientCause(context: RuleContext, group: readonly [Unlimited, ...Unlimi
 }
 
 /** Requests and commands. Several requests through one client, or in one wrapper, are one finding. */
-function requestFindings(context: RuleContext): Finding<MessageId>[] {
+function requestFindings(context: SharedContext): Finding<MessageId>[] {
   const { model, fixers, strict } = context;
   const missingOf = (call: LibraryCall): MissingDeadline | undefined => {
+    if (!strict && call.api.process && isInstantProcess(call)) return undefined;
     const missing = (call.api.request ?? call.api.process) && missingDeadline(model, call);
     return missing && (!call.api.process || isAwaitedProcess(model, call)) && isWaitedFor(model, call)
       ? missing
@@ -135,7 +132,7 @@ function requestFindings(context: RuleContext): Finding<MessageId>[] {
 }
 
 /** Queries and calls of vendors' clients, one finding a client. */
-function serviceFindings(context: RuleContext): Finding<MessageId>[] {
+function serviceFindings(context: SharedContext): Finding<MessageId>[] {
   const { model, fixers, strict } = context;
   const isAsked = (call: LibraryCall): boolean => strict || (!deadlineOf(call)?.isAwkward && isClientSeen(call));
   const missingOf = (call: LibraryCall): MissingDeadline | undefined =>
@@ -167,7 +164,7 @@ function serviceFindings(context: RuleContext): Finding<MessageId>[] {
 }
 
 /** The deadlines that `strict` finds wanting. */
-function weakFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
+function weakFindings({ model, fixers }: SharedContext): Finding<MessageId>[] {
   return faultSitesOf(model, model.libraryCalls, (call) =>
     call.api.request && isWaitedFor(model, call) ? weaknessOf(model, call) : undefined,
   ).map(({ node, events: [call], fault, reach }): Finding<MessageId> => {
@@ -183,7 +180,7 @@ function weakFindings({ model, fixers }: RuleContext): Finding<MessageId>[] {
   });
 }
 
-function pollFindings({ model }: RuleContext): Finding<MessageId>[] {
+function pollFindings({ model }: SharedContext): Finding<MessageId>[] {
   return faultSitesOf(model, repeatersOf(model), (it) => endlessPollOf(model, it)).map(({ node, fault, reach }) => ({
     node,
     reach,
@@ -222,7 +219,7 @@ const messages = {
 
 type MessageId = keyof typeof messages;
 
-export const requireTimeout: Rule<MessageId> = {
+export const requireTimeout: SharedRule<MessageId> = {
   name: 'require-timeout',
   description: 'Require a deadline on requests, queries and awaited child processes in MCP handlers',
   hasStrictOption: true,
@@ -230,6 +227,7 @@ export const requireTimeout: Rule<MessageId> = {
   preset: 'recommended',
   fixable: true,
   hasSuggestions: true,
+  readsPython: true,
   messages,
   check(context) {
     // One node gets one finding, and the first of these kinds wins.

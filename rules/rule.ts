@@ -1,6 +1,6 @@
 import type { Model, Reach } from '../src/analysis/model.js';
 import type { Place } from '../src/analysis/types.js';
-import type { Fixers, FixPlan, FixScope } from '../src/fix/types.js';
+import type { Fixers, FixPlan, FixScope, SharedFixers } from '../src/fix/types.js';
 
 /** What several findings have in common. Those that hold the same object are reported as one. */
 export interface Cause<MessageId extends string = string> {
@@ -33,10 +33,12 @@ export interface RuleOptions {
   strict: boolean;
 }
 
-export interface RuleContext extends RuleOptions {
+export interface RuleContext<Available = Fixers> extends RuleOptions {
   model: Model;
-  fixers: Fixers;
+  fixers: Available;
 }
+
+export type SharedContext = RuleContext<SharedFixers>;
 
 export interface Rule<MessageId extends string = string> {
   /** Without the `mcp-lint/` prefix. */
@@ -60,3 +62,11 @@ export interface Rule<MessageId extends string = string> {
   /** Every finding in the project. */
   check(context: RuleContext): Finding<MessageId>[];
 }
+
+/** A rule that reads Python as well. */
+export interface SharedRule<MessageId extends string = string> extends Rule<MessageId> {
+  readsPython: true;
+  check(context: SharedContext): Finding<MessageId>[];
+}
+
+export const readsPython = (rule: Rule): rule is SharedRule => 'readsPython' in rule;

@@ -29,18 +29,25 @@ function indexOf<Key, Found extends Event>(
   };
 }
 
-
 /** What only a front end can say. */
-type Parts<Project> = Pick<Model, 'startup' | 'packageHiding' | 'notices'> & { project: Project; handlers: readonly Handler[] };
+type Parts<Project> = Pick<Model, 'startup' | 'packageHiding' | 'notices'> & {
+  project: Project;
+  handlers: readonly Handler[];
+};
 
-export function assemble<Project extends ProjectFacts>({ catalog, memory: { events } }: Engine, parts: Parts<Project>): Model & { project: Project } {
+export function assemble<Project extends ProjectFacts>(
+  { catalog, memory: { events } }: Engine,
+  parts: Parts<Project>,
+): Model & { project: Project } {
   const handlers = parts.handlers.toSorted((a, b) => compareNodes(a.node, b.node));
   const caused = causedBy(handlers.flatMap(({ roots }) => roots));
   const reachability = new Reachability(handlers, caused);
   const summaries = [...caused];
   const live = summaries.flatMap((summary) => summary.events);
   const callsTo = indexOf<Place, Call>(events, (event) => (event.kind === 'call' ? event.callee.node : undefined));
-  const distinct = new Map(parts.notices.map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]));
+  const distinct = new Map(
+    parts.notices.map((notice) => [`${notice.file}:${notice.position}:${notice.message}`, notice]),
+  );
   return {
     ...parts,
     catalog,

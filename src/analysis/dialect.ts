@@ -22,4 +22,5 @@ export interface Dialect {
 }
 
 /** Undefined for JavaScript and TypeScript. */
-export const dialectOf = (place: Place): Dialect | undefined => (place.getSourceFile() as { dialect?: Dialect }).dialect;
+export const dialectOf = (place: Place): Dialect | undefined =>
+  (place.getSourceFile() as { dialect?: Dialect }).dialect;

@@ -45,7 +45,6 @@ export function listingOf(listers: readonly Handler[], property: string, key: st
   return { entries, complete: complete && entries.size > 0 };
 }
 
-
 /** One name with which a dispatcher is analysed. `entry` is what the server's list says of it. */
 export interface Selection {
   readonly name: string;

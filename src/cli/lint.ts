@@ -139,7 +139,11 @@ export function lint(
   for (const file of parsed) project.source(file);
   const python = analysePython && ((): Program => analysePython(project, paths));
   const isOnlyPython = python && !holdsAny(paths, project.files);
-  const analysis = isOnlyPython ? Analysis.ofPython(project, python) : onlyFiles ? Analysis.ofFiles(project, paths, python) : Analysis.of(project, python);
+  const analysis = isOnlyPython
+    ? Analysis.ofPython(project, python)
+    : onlyFiles
+      ? Analysis.ofFiles(project, paths, python)
+      : Analysis.of(project, python);
   const levels = levelsFor(project, selection);
   const strict = selection.preset === 'strict';
   const problems = rules

@@ -3,10 +3,10 @@ import { RuleCreator } from '@typescript-eslint/utils/eslint-utils';
 import type { JSONSchema4 } from '@typescript-eslint/utils/json-schema';
 import type { ReportDescriptor } from '@typescript-eslint/utils/ts-eslint';
 import type { Rule as ESLintRule } from 'eslint';
-import { rules } from '../../rules/index.js';
+import { rules, rulesByHarm } from '../../rules/index.js';
 import type { RuleOptions } from '../../rules/rule.js';
-import { allRules, type RuleInfo } from '../linter/levels.js';
 import type { ReportFixes } from '../linter/fixes.js';
+import { allRules, type RuleInfo } from '../linter/levels.js';
 import { pageOf } from '../linter/package.js';
 import type { Problem } from '../linter/problem.js';
 import { Visit } from './visit.js';
@@ -35,6 +35,10 @@ function reportOf({ finding, span, data }: Problem, { fix, suggestions, note }: 
 }
 
 /** Rules report by position and never look at ESLint's tree, so any parser will do. */
+/** The rules about mcp-lint's own work prevent no harm in a server. */
+const harmOf = (info: RuleInfo): string =>
+  Object.entries(rulesByHarm).find(([, group]) => group.some((rule) => rule === info))?.[0] ?? 'The run itself';
+
 function adapt(info: RuleInfo): ESLintRule.RuleModule {
   const { name, description, preset, hasStrictOption } = info;
   const rule = rules.find((it) => it.name === name);
@@ -43,7 +47,12 @@ function adapt(info: RuleInfo): ESLintRule.RuleModule {
     name,
     meta: {
       type: 'problem',
-      docs: { description, recommended: preset === 'recommended' },
+      docs: {
+        description,
+        recommended: preset === 'recommended',
+        category: harmOf(info),
+        readsPython: 'readsPython' in info,
+      } as ESLintRule.RuleMetaData['docs'],
       messages: { ...Object.fromEntries(messages), notAnalysed: '{{cause}}', suggestion: '{{desc}}' },
       schema: hasStrictOption ? [STRICT_OPTION] : [],
       ...(hasStrictOption && { defaultOptions: [{ strict: false }] }),

@@ -1,14 +1,15 @@
 import type { JsModel } from '../handlers/model.js';
 import { asNode } from '../syntax/places.js';
+import { spellOption } from '../util/options.js';
 import { fixBlockingCall } from './async/plan.js';
 import { fixFanOut, fixSerialLoop } from './concurrency.js';
-import { servingFixersFor } from './serving/index.js';
 import { contractFixersFor } from './contracts/index.js';
-import { inputFixersFor } from './inputs/index.js';
 import { fixShell } from './exec-file.js';
 import { fixTraversal } from './guards/path.js';
 import { fixOpenHost } from './guards/url.js';
+import { inputFixersFor } from './inputs/index.js';
 import { fixBusyLoop, fixSleep } from './loops/fix.js';
+import { servingFixersFor } from './serving/index.js';
 import { fixResultSize } from './size/fix.js';
 import { fixStdout } from './stderr.js';
 import { fixTimeout, timeoutsAt } from './timeout/fix.js';
@@ -21,6 +22,7 @@ export const fixersFor = (model: JsModel): Fixers => ({
   freeEventLoop: (loop, scope) => fixBusyLoop(model, asNode(loop), scope),
   addDeadline: (call, scope, coverage) => fixTimeout(model, asNode(call), scope, coverage),
   timeoutsAt: (call, coverage) => timeoutsAt(model, asNode(call), coverage),
+  spellTimeout: (option, ms) => spellOption(option, String(ms)),
   guardHost: (calls, scope) => fixOpenHost(model, calls, scope),
   guardPath: (calls, scope) => fixTraversal(model, calls, scope),
   avoidShell: (call, scope) => fixShell(model, call, scope),

@@ -51,27 +51,33 @@ export interface Coverage {
   coversBody: boolean;
 }
 
-/** The fixes that a rule may ask for. Each language has its own. */
-export interface Fixers extends ServingFixers, ContractFixers, InputFixers {
+/** The fixes that each language has its own form of. */
+export interface SharedFixers extends Pick<InputFixers, 'bindParameters'> {
   awaitCall(call: Place, scope: FixScope): FixPlan;
   awaitSleep(call: Place, scope: FixScope): FixPlan;
   freeEventLoop(loop: Place, scope: FixScope): FixPlan;
   addDeadline(call: Place, scope: FixScope, coverage: Coverage): FixPlan;
   /** The milliseconds that `addDeadline` gives a call, and its client. */
   timeoutsAt(call: Place, coverage: Coverage): { call: number; client: number | undefined };
+  /** A dotted option with a time, as this language writes it in a call. */
+  spellTimeout(option: string, ms: number): string;
   guardHost(calls: readonly [LibraryCall, ...LibraryCall[]], scope: FixScope): FixPlan;
   guardPath(calls: readonly LibraryCall[], scope: FixScope): FixPlan;
   avoidShell(call: LibraryCall, scope: FixScope): FixPlan;
   cutResult(payload: Place, senders: readonly Handler[], scope: FixScope, maxBytes: number): FixPlan;
   limitFanOut(fanOut: FanOut, scope: FixScope): FixPlan;
-  dispatchConcurrently(wait: Place, scope: FixScope): FixPlan;
   writeToStderr(call: LibraryCall, readers: StdoutReaders, scope: FixScope): FixPlan;
+}
+
+/** The fixes for JavaScript and TypeScript. */
+export interface Fixers extends SharedFixers, ServingFixers, ContractFixers, InputFixers {
+  dispatchConcurrently(wait: Place, scope: FixScope): FixPlan;
 }
 
 /** A project's code in a language other than JavaScript, analysed. */
 export interface Program {
   readonly model: Model;
-  readonly fixers: Fixers;
+  readonly fixers: SharedFixers;
   /** The files that it reports on. */
   readonly files: readonly string[];
   source(file: string): SourceFile | undefined;

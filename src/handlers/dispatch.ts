@@ -3,14 +3,11 @@ import type { Project } from '../project/types.js';
 import type { Registered } from './registrations.js';
 import type { Run, Variant } from './run.js';
 
-
 export interface Runner {
   readonly project: Project;
   /** The analysis of one way of calling a registered function. */
   readonly runOf: (registered: Registered, variant: Variant) => Run;
 }
-
-
 
 /** A run, and one more for each module that a computed import in it may load. */
 function withModules({ project, runOf }: Runner, registered: Registered, variant: Variant): Run[] {
@@ -37,7 +34,9 @@ function withModules({ project, runOf }: Runner, registered: Registered, variant
 function dispatch(runner: Runner, registered: Registered, listing: Listing): Run[] {
   const { node, kind, auxiliary } = registered;
   const general = withModules(runner, registered, { name: undefined, node, listed: !auxiliary });
-  const named = selectionsOf(listing, general[0]!.request?.names).flatMap((variant) => withModules(runner, registered, variant));
+  const named = selectionsOf(listing, general[0]!.request?.names).flatMap((variant) =>
+    withModules(runner, registered, variant),
+  );
   general[0]!.listed &&= !named.some(({ listed }) => listed) && (kind === 'tool' || listing.entries.size === 0);
   return [...named, ...general];
 }

@@ -23,8 +23,6 @@ export function catalogFor(settings: Settings): Catalog {
   return isPlain ? (builtIn ??= new Catalog()) : new Catalog([libraryOfSettings(settings)]);
 }
 
-
-
 /** Whether a file that does not parse may be part of a server, and was not only read in a search. */
 const concernsServer = ({ project, memory }: Machine, file: string): boolean =>
   memory.imported.has(file) ||

@@ -2,6 +2,7 @@ import { refresh } from '../analysis/calls/refresh.js';
 import { atomsOf, constant, nextId, PRIMITIVE, unionOf, UNKNOWN } from '../analysis/domain/values.js';
 import { leave } from '../analysis/events.js';
 import type { Handler } from '../analysis/model.js';
+import { plainInput } from '../analysis/operations/data.js';
 import { newRecord } from '../analysis/state/heap.js';
 import type { Request } from '../analysis/state/memory.js';
 import { Scope } from '../analysis/state/scope.js';
@@ -14,7 +15,6 @@ import { guessedIn } from '../javascript/interpreter/guesses.js';
 import { clientInput } from '../javascript/libraries/client-data.js';
 import type { Machine } from '../javascript/machine.js';
 import { declareAll } from '../javascript/objects/variables.js';
-import { plainInput } from '../javascript/schemas/schemas.js';
 import { ts, type TS } from '../project/typescript.js';
 import { enclosingFunction } from '../syntax/nodes.js';
 import { nodeOf } from '../syntax/places.js';
@@ -164,6 +164,7 @@ export function newRun(machine: Machine, registered: Registered, variant: Varian
     name: variant.name === '' ? undefined : variant.name,
     node: variant.node,
     registration: registered.event?.node,
+    declaration: registered.declaration,
     listed: variant.listed,
     bare: bare === true,
     signal: signal !== undefined && position >= 0 ? { parameter: position, path: signal } : undefined,

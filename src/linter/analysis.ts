@@ -1,5 +1,4 @@
-import { readsPython } from '../../rules/index.js';
-import type { Rule, RuleOptions } from '../../rules/rule.js';
+import { readsPython, type Rule, type RuleOptions } from '../../rules/rule.js';
 import type { Model } from '../analysis/model.js';
 import type { SourceFile } from '../analysis/types.js';
 import { fixersFor } from '../fix/index.js';
@@ -26,7 +25,13 @@ export class Analysis {
 
   /** The same, or one with no model where no server can lead to the files that were named. */
   static ofFiles(project: Snapshot, files: readonly string[], python?: () => Program): Analysis {
-    if (!areUnrelated(project, files.filter((file) => !isPython(file)))) return Analysis.of(project, python);
+    if (
+      !areUnrelated(
+        project,
+        files.filter((file) => !isPython(file)),
+      )
+    )
+      return Analysis.of(project, python);
     Analysis.#checkSettings(project);
     return new Analysis(project, undefined, python?.(), python ? undefined : 'unrelated');
   }
@@ -63,7 +68,10 @@ export class Analysis {
   ) {}
 
   get notices(): readonly Notice[] {
-    return [...(this.model?.notices ?? (this.skipped ? this.project.notices() : [])), ...(this.python?.model.notices ?? [])];
+    return [
+      ...(this.model?.notices ?? (this.skipped ? this.project.notices() : [])),
+      ...(this.python?.model.notices ?? []),
+    ];
   }
 
   /** One for each language in which the project may have a server. */
@@ -103,7 +111,8 @@ export class Analysis {
     const { model, python } = this;
     try {
       const findings = model ? rule.check({ ...options, model, fixers: fixersFor(model) }) : [];
-      const others = python && readsPython(rule) ? rule.check({ ...options, model: python.model, fixers: python.fixers }) : [];
+      const others =
+        python && readsPython(rule) ? rule.check({ ...options, model: python.model, fixers: python.fixers }) : [];
       return [...findings, ...others].map((finding) => problemOf(rule, finding));
     } catch (error) {
       this.crashes.set(rule, error);

@@ -56,8 +56,15 @@ export function commentsIn(file: SourceFile): Comment[] {
   const comments: Comment[] = [];
   let from = ts.getShebang(source.text)?.length ?? 0;
   for (const [to, next] of [...literalsIn(source), [source.end, source.end] as const]) {
-    for (const { index, 0: whole, 1: line, 2: block = '' } of source.text.slice(from, to).matchAll(/\/\/(.*)|\/\*([^]*?)\*\//g))
-      comments.push(located(source, line === undefined ? 'Block' : 'Line', line ?? block, [from + index, from + index + whole.length]));
+    for (const { index, 0: whole, 1: line, 2: block = '' } of source.text
+      .slice(from, to)
+      .matchAll(/\/\/(.*)|\/\*([^]*?)\*\//g))
+      comments.push(
+        located(source, line === undefined ? 'Block' : 'Line', line ?? block, [
+          from + index,
+          from + index + whole.length,
+        ]),
+      );
     from = next;
   }
   return comments;

@@ -104,7 +104,8 @@ export function applyDirectives<Item extends { span: Span }>({
     if (item) results.push({ item, severity: message.severity === 2 ? 'error' : 'warn', suppression });
     else if (!suppression) directiveProblems.push(...directiveProblemsOf(message, ran));
   }
-  if (dialectOf(source)) for (const it of directiveProblems) it.message = it.message.replace('eslint-disable directive', 'disable comment');
+  if (dialectOf(source))
+    for (const it of directiveProblems) it.message = it.message.replace('eslint-disable directive', 'disable comment');
   return { results, directiveProblems };
 }
 

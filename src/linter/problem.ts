@@ -39,7 +39,9 @@ export const relatedTo = ({ parts, finding }: Problem): Problem[] =>
 
 /** A statement may run for pages, so only its first line is marked. */
 function endOfMark(node: TS.Node): number {
-  return ts.isStatement(node) ? Math.min(node.end, node.getSourceFile().getLineEndOfPosition(node.getStart())) : node.end;
+  return ts.isStatement(node)
+    ? Math.min(node.end, node.getSourceFile().getLineEndOfPosition(node.getStart()))
+    : node.end;
 }
 
 export function spanOf(node: Place): Span {

@@ -1,12 +1,40 @@
 import { memo } from '../util/memo.js';
-import { BUILD_FILE, BUILD_FOLDER, FOREIGN_FOLDER, LIKELY_TEST_FILE, LIKELY_TEST_FOLDER, LOCK_FILE, PYTHON_OUTPUT_PATH, PYTHON_TEST_FILE, QUALIFIED_DIST, SUITE, TEST_FILE, TEST_FOLDER, TOOL_OUTPUT_FOLDER, TOOLING_PATH } from './conventions.js';
+import {
+  BUILD_FILE,
+  BUILD_FOLDER,
+  FOREIGN_FOLDER,
+  LIKELY_TEST_FILE,
+  LIKELY_TEST_FOLDER,
+  LOCK_FILE,
+  PYTHON_OUTPUT_PATH,
+  PYTHON_TEST_FILE,
+  QUALIFIED_DIST,
+  SUITE,
+  TEST_FILE,
+  TEST_FOLDER,
+  TOOL_OUTPUT_FOLDER,
+  TOOLING_PATH,
+} from './conventions.js';
 import type { Entry } from './disk.js';
 import type { Notice } from './facts.js';
 import { Git, matchesRules, type GitScope, type IgnoreRules } from './git.js';
 import { isGenerated } from './output.js';
 import { commandsOf, exportsOf, readPackageJson, targetsOf } from './package-json.js';
 import { skipped } from './parse.js';
-import { ancestors, childOf, CODE_FILE, DECLARATION_FILE, folderOf, isPython, isWithin, nameOf, pathBelow, resolvePath, TYPESCRIPT_FILE, withoutExtension } from './paths.js';
+import {
+  ancestors,
+  childOf,
+  CODE_FILE,
+  DECLARATION_FILE,
+  folderOf,
+  isPython,
+  isWithin,
+  nameOf,
+  pathBelow,
+  resolvePath,
+  TYPESCRIPT_FILE,
+  withoutExtension,
+} from './paths.js';
 import { startsPackage } from './root.js';
 import { SETTINGS_FILE } from './settings.js';
 import { outDirsOf } from './tsconfig-files.js';

@@ -10,11 +10,20 @@ function disableCommentsIn(source: SourceFile): DisableComment[] {
   const strings = found.length > 0 ? nodesUnder(source).filter((node) => is(node, 'Constant')) : [];
   // Parts of one string may have comments between them, and then the constant spans lines of its own.
   const isText = (offset: number): boolean => strings.some(({ pos, end }) => pos <= offset && offset < end);
-  return found.filter(({ index }) => !isText(index)).map(({ index: start, 0: whole, 1: directive, 2: rest = '' }) => {
-    const [names = '', ...reason] = rest.split(/\s-{2,}\s/);
-    const ids = names.split(/[\s,]+/).filter(Boolean).map((name) => (name.includes('/') ? name : `mcp-lint/${name}`));
-    return { start, end: start + whole.length, value: [`eslint-${directive} ${ids.join(', ')}`, ...reason].join(' -- ') };
-  });
+  return found
+    .filter(({ index }) => !isText(index))
+    .map(({ index: start, 0: whole, 1: directive, 2: rest = '' }) => {
+      const [names = '', ...reason] = rest.split(/\s-{2,}\s/);
+      const ids = names
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .map((name) => (name.includes('/') ? name : `mcp-lint/${name}`));
+      return {
+        start,
+        end: start + whole.length,
+        value: [`eslint-${directive} ${ids.join(', ')}`, ...reason].join(' -- '),
+      };
+    });
 }
 
 function endOfMark(node: Place): number {
@@ -35,7 +44,6 @@ function namesAround(node: Place): string[] {
 }
 
 const TO_THREAD = 'Run it with `await asyncio.to_thread(…)`.';
-const AS_LIST = 'Pass the command as a list, with no shell.';
 
 export const PYTHON_DIALECT: Dialect = {
   endOfMark,
@@ -45,17 +53,23 @@ export const PYTHON_DIALECT: Dialect = {
   remedies: {
     'no-blocking-call': {
       ...alike('file process cpu database metadata', TO_THREAD),
-      ...alike('network client', 'Run it with `await asyncio.to_thread(…)`, or use an asynchronous client.'),
+      network: 'Run it with `await asyncio.to_thread(…)`, or use an asynchronous client.',
+      client: 'Use an asynchronous one, or run each call with `await asyncio.to_thread(…)`.',
       sleep: 'Await `asyncio.sleep` instead.',
     },
-    'no-sync-metadata': { metadata: TO_THREAD },
+    'no-sync-metadata': { metadata: TO_THREAD, several: 'Run them with `await asyncio.to_thread(…)`.' },
     'no-busy-loop': {
       clock: 'Await `asyncio.sleep` instead.',
       flag: 'Await `asyncio.sleep` or an event in it.',
       ...alike('count recursion', 'Give it a maximum with `Field(le=…)`, or move the work to a process pool.'),
     },
-    'no-unbounded-concurrency': alike('request process file', 'Give the argument a maximum with `Field(max_length=…)`, or take a semaphore for each.'),
-    'no-command-injection': alike('unquoted', AS_LIST),
-    'no-stdout-in-stdio': { child: 'Capture its output, or give it `stdout=sys.stderr`.', call: 'Write to `sys.stderr`.' },
+    'no-unbounded-concurrency': alike(
+      'request process file',
+      'Give the argument a maximum with `Field(max_length=…)`, or take a semaphore for each.',
+    ),
+    'no-stdout-in-stdio': {
+      child: 'Capture its output, or give it `stdout=sys.stderr`.',
+      call: 'Write to `sys.stderr`.',
+    },
   },
 };

@@ -11,7 +11,8 @@ export function analysePython(snapshot: Snapshot, named: readonly string[]): Pro
   const project = new PythonProject(snapshot);
   const model = buildPythonModel(project);
   const { modules } = model.memory;
-  if (model.handlers.length > 0) for (const file of project.files.filter((it) => named.includes(it))) project.source(file);
+  if (model.handlers.length > 0)
+    for (const file of project.files.filter((it) => named.includes(it))) project.source(file);
   // A module that the server imports is part of it, whatever its name suggests.
   const adopted = [...modules.keys()].filter((file) => snapshot.pythonTests.includes(file));
   return {

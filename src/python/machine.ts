@@ -2,7 +2,17 @@ import { nextId, NOTHING, UNKNOWN } from '../analysis/domain/values.js';
 import type { Engine } from '../analysis/engine.js';
 import { Memory, type CallSite } from '../analysis/state/memory.js';
 import type { Scope } from '../analysis/state/scope.js';
-import type { Atom, LibraryCall, LibraryValue, Native, ObjectValue, OwnObject, Place, Summary, Value } from '../analysis/types.js';
+import type {
+  Atom,
+  LibraryCall,
+  LibraryValue,
+  Native,
+  ObjectValue,
+  OwnObject,
+  Place,
+  Summary,
+  Value,
+} from '../analysis/types.js';
 import { expand } from '../catalog/paths.js';
 import { MODES, type Binding, type Handles, type PythonApi } from '../catalog/python/types.js';
 import type { Api } from '../catalog/types.js';
@@ -21,7 +31,12 @@ export interface Arguments {
 
 const NO_KEYWORDS: Arguments['keywords'] = new Map();
 
-export const given = (...positional: Value[]): Arguments => ({ positional, keywords: NO_KEYWORDS, rest: NOTHING, open: NOTHING });
+export const given = (...positional: Value[]): Arguments => ({
+  positional,
+  keywords: NO_KEYWORDS,
+  rest: NOTHING,
+  open: NOTHING,
+});
 
 /** An argument that may be given by its position or by its name. */
 export const argumentAt = ({ positional, keywords }: Arguments, position: number, name = ''): Value | undefined =>
@@ -40,7 +55,14 @@ export interface Made extends Native {
 }
 
 export function made(target: Value, apply: Made['apply'], bound?: Arguments): Made {
-  return { kind: 'native', id: nextId(), target, apply, bound, run: (args, node, via) => apply(given(...args), { node, via }) };
+  return {
+    kind: 'native',
+    id: nextId(),
+    target,
+    apply,
+    bound,
+    run: (args, node, via) => apply(given(...args), { node, via }),
+  };
 }
 
 export interface LoadedModule {
@@ -130,10 +152,18 @@ export type Builtins<Extra = unknown> = Readonly<Record<string, (call: BuiltinCa
 
 /** One implementation under several names. */
 export const alike = <Run>(names: string, run: Run): Record<string, Run> =>
-  Object.fromEntries(names.split(' ').flatMap(expand).map((name) => [name, run]));
+  Object.fromEntries(
+    names
+      .split(' ')
+      .flatMap(expand)
+      .map((name) => [name, run]),
+  );
 
 export const builtinCall = (machine: Machine, args: Arguments, site: Site): BuiltinCall => ({
-  machine, args, site, node: site.node,
+  machine,
+  args,
+  site,
+  node: site.node,
   first: args.positional[0] ?? (args.rest.length > 0 ? args.rest : UNKNOWN),
   second: args.positional[1],
 });

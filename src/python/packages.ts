@@ -4,7 +4,6 @@ import type { Package } from '../project/facts.js';
 import { childOf } from '../project/paths.js';
 import { fieldsOf, stringsOf, type View } from '../project/view.js';
 
-
 const LOCK_FILES = ['uv.lock', 'poetry.lock', 'pdm.lock'];
 const REQUIREMENT = /^\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([^;#)\\]*)/;
 
@@ -19,7 +18,8 @@ function tomlAt(view: View, file: string): Record<string, unknown> {
   }
 }
 
-const at = (table: unknown, path: string): unknown => path.split('.').reduce((inner, key) => fieldsOf(inner)[key], table);
+const at = (table: unknown, path: string): unknown =>
+  path.split('.').reduce((inner, key) => fieldsOf(inner)[key], table);
 
 /** A lock file may be megabytes, and only the frameworks' entries matter. */
 function lockedIn(text: string): [string, string][] {
@@ -32,7 +32,9 @@ export function readPackage(view: View, folder: string): Package {
   const textOf = (name: string): string => view.text(childOf(folder, name)) ?? '';
   const project = tomlAt(view, childOf(folder, 'pyproject.toml'));
   const requirements = [
-    ...(/install_requires\s*=\s*\[[^]*?["',\s]\]\s*[,)]/.exec(textOf('setup.py'))?.[0].match(/(?<=["'])[A-Za-z][^"']*(?=["'])/g) ?? []),
+    ...(/install_requires\s*=\s*\[[^]*?["',\s]\]\s*[,)]/
+      .exec(textOf('setup.py'))?.[0]
+      .match(/(?<=["'])[A-Za-z][^"']*(?=["'])/g) ?? []),
     ...Object.values(fieldsOf(at(project, 'project.optional-dependencies'))).flatMap(stringsOf),
     ...stringsOf(at(project, 'project.dependencies')),
     ...textOf('requirements.txt').split('\n'),
@@ -52,14 +54,18 @@ export function readPackage(view: View, folder: string): Package {
     dependencies: new Map(all.map(([name, range]) => [normalName(name), range])),
     isDeno: false,
     entries: [],
-    commands: ['project.scripts', 'tool.poetry.scripts'].flatMap((table) => stringsOf(Object.values(fieldsOf(at(project, table))))),
+    commands: ['project.scripts', 'tool.poetry.scripts'].flatMap((table) =>
+      stringsOf(Object.values(fieldsOf(at(project, table)))),
+    ),
   };
 }
 
 /** The lowest and the highest major version that a range such as `>=2.3,<3` allows. */
 export function majorsIn(range = ''): { lowest: number; highest: number } {
   let [lowest, highest] = [0, Infinity];
-  for (const [, operator = '==', digits, rest = ''] of range.matchAll(/(===?|~=|[<>]=?|!=|[~^])?\s*(\d+)((?:\.[\w*]+)*)/g)) {
+  for (const [, operator = '==', digits, rest = ''] of range.matchAll(
+    /(===?|~=|[<>]=?|!=|[~^])?\s*(\d+)((?:\.[\w*]+)*)/g,
+  )) {
     const major = Number(digits);
     if (!/^[<!]/.test(operator)) lowest = Math.max(lowest, major);
     if (operator === '<') highest = Math.min(highest, /^(?:\.0)*$/.test(rest) ? major - 1 : major);

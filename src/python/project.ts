@@ -13,7 +13,6 @@ import { readPackage } from './packages.js';
 import type { Module } from './syntax/nodes.js';
 import { parsePython } from './syntax/parse.js';
 
-
 const IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*\)|.*)|import[ \t]+(.*))/gm;
 
 /** The dotted names that a text seems to import. `from a import b` gives `a` and `a.b`. */
@@ -37,7 +36,9 @@ export class PythonProject implements ProjectFacts {
 
   constructor(readonly snapshot: Snapshot) {
     ({ root: this.root, settings: this.settings, pythonFiles: this.files } = snapshot);
-    this.#folders = new Set(this.files.flatMap((file) => [...ancestors(folderOf(file))].filter((it) => isWithin(this.root, it))));
+    this.#folders = new Set(
+      this.files.flatMap((file) => [...ancestors(folderOf(file))].filter((it) => isWithin(this.root, it))),
+    );
   }
 
   /** Undefined where the file cannot be analysed, and then `notices` says why. */
@@ -90,7 +91,9 @@ export class PythonProject implements ProjectFacts {
   /** What `__name__` is in a file that is imported. */
   nameOf(file: string): string {
     const top = [...ancestors(folderOf(file))].find((folder) => !this.#isPackage(folder))!;
-    return pathBelow(top, file).replace(/(?:\/__init__)?\.py$/, '').replaceAll('/', '.');
+    return pathBelow(top, file)
+      .replace(/(?:\/__init__)?\.py$/, '')
+      .replaceAll('/', '.');
   }
 
   packageOf(file: string): Package {
@@ -115,7 +118,9 @@ export class PythonProject implements ProjectFacts {
   /** The folder on `sys.path` that has a top-level module: beside the importer or a package around it, or in `src`. */
   #baseOf(top: string, importer: string): string | undefined {
     const isLibrary = isKnownModule(top) || isInCatalog(top) || this.packageOf(importer).dependencies.has(top);
-    const around = [...ancestors(folderOf(importer))].filter((it) => isWithin(this.root, it) || this.#isPackage(childOf(it, top)));
+    const around = [...ancestors(folderOf(importer))].filter(
+      (it) => isWithin(this.root, it) || this.#isPackage(childOf(it, top)),
+    );
     const has = (folder: string): boolean => {
       const found = this.moduleAt(childOf(folder, top));
       // A folder or a sibling in a package that is named like a library does not hide it.
@@ -126,7 +131,9 @@ export class PythonProject implements ProjectFacts {
     const ranked = [...near.filter((it) => !this.#isPackage(it)), ...(isLibrary ? [] : near)];
     // In a monorepo, another member's package is installed under its name.
     const installed = (): string[] =>
-      [...this.#folders].filter((it) => nameOf(it) === top && this.#isPackage(it) && !this.#isPackage(folderOf(it))).map(folderOf);
+      [...this.#folders]
+        .filter((it) => nameOf(it) === top && this.#isPackage(it) && !this.#isPackage(folderOf(it)))
+        .map(folderOf);
     return ranked.find(has) ?? installed().find(has);
   }
 }

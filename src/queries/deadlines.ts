@@ -72,7 +72,7 @@ function isTimedSource(model: Model, origin: LibraryCall): boolean {
   return timed;
 }
 
-const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
+export const isCancelSignal = (atom: Atom): boolean => atom.kind === 'library' && atom.path.startsWith(REQUEST_CONTEXT);
 
 /** Whether a signal may abort by itself. One that cannot be followed is given the benefit of the doubt. */
 export function isTimedSignal(model: Model, signal: Value): boolean {
@@ -207,7 +207,8 @@ export function missingDeadline(model: Model, call: LibraryCall): MissingDeadlin
   if (
     uses.some((use) => onlyString(use.args[0]) === 'timeout') ||
     hasTimedDispatcher(model, call) ||
-    isCutShort(model, call)
+    // No timer fires while the loop is blocked.
+    (!call.api.blocks && isCutShort(model, call))
   )
     return undefined;
   if (isSettledByTimer(model, call) || isEndedByOtherMeans(model, call, deadline)) return undefined;

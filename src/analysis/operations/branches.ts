@@ -12,7 +12,7 @@ export function sidesOf(engine: Engine, { whenTrue, whenFalse, byDefault }: Trut
   const { guards } = engine.frame;
   if (byDefault !== undefined && engine.request)
     return { whenTrue: guards, whenFalse: guards, [byDefault ? 'whenTrue' : 'whenFalse']: takenByDefault(guards) };
-  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse) };
+  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse), byDefault };
 }
 
 /** Follows whichever sides can be taken. */
@@ -24,7 +24,9 @@ export function choose(
   ifFalse: () => Value | void,
 ): Value {
   const { frame } = engine;
-  const { whenTrue, whenFalse } = sides;
+  const { whenTrue, whenFalse, byDefault } = sides;
+  if (byDefault === undefined) frame.summary.defaults?.delete(test);
+  else (frame.summary.defaults ??= new Map()).set(test, byDefault);
   if (whenTrue && whenFalse) {
     return branch(frame, [
       { guards: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },
@@ -44,13 +46,18 @@ export function partOf(value: Value, { truthy }: { truthy: boolean }): Value {
   });
 }
 
-
 /** What holds where control came by either of two ways, of which one may be impossible. */
 export const eitherWay = (a: Guards | undefined, b: Guards | undefined): Guards | undefined =>
   a && b ? eitherOfSeveral(a, b) : (a ?? b);
 
 /** The sides of `left and right` or `left or right`. The right is evaluated only where the left lets it be. */
-export function shortCircuit(engine: Engine, operator: 'and' | 'or', test: Place, left: Truth, evaluateRight: () => Truth): Truth {
+export function shortCircuit(
+  engine: Engine,
+  operator: 'and' | 'or',
+  test: Place,
+  left: Truth,
+  evaluateRight: () => Truth,
+): Truth {
   const { frame } = engine;
   const isAnd = operator === 'and';
   const onward = isAnd ? left.whenTrue : left.whenFalse;
@@ -62,13 +69,28 @@ export function shortCircuit(engine: Engine, operator: 'and' | 'or', test: Place
   frame.guards = guards;
   frame.condition = before;
   frame.neverReturns = neverReturns;
+  // Either operand can settle it. The other outcome takes both.
+  const byDefault = [left.byDefault, right.byDefault].includes(!isAnd)
+    ? !isAnd
+    : left.byDefault === right.byDefault
+      ? left.byDefault
+      : undefined;
   return isAnd
-    ? { whenTrue: right.whenTrue, whenFalse: eitherWay(left.whenFalse, right.whenFalse) }
-    : { whenTrue: eitherWay(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
+    ? { whenTrue: right.whenTrue, whenFalse: eitherWay(left.whenFalse, right.whenFalse), byDefault }
+    : { whenTrue: eitherWay(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse, byDefault };
 }
 
 /** Follows each alternative on a path of its own, since one may check or throw where another does not. */
 export function eachOf<T>({ frame }: Engine, alternatives: readonly T[], run: (one: T) => Value): Value {
   if (alternatives.length === 1) return run(alternatives[0]!);
-  return branch(frame, alternatives.map((one) => ({ guards: frame.guards, run: () => run(one) })));
+  return branch(
+    frame,
+    alternatives.map((one) => ({ guards: frame.guards, run: () => run(one) })),
+  );
 }
+
+export const opposite = ({ whenTrue, whenFalse, byDefault }: Truth): Truth => ({
+  whenTrue: whenFalse,
+  whenFalse: whenTrue,
+  byDefault: byDefault === undefined ? undefined : !byDefault,
+});

@@ -1,11 +1,34 @@
 // Comparisons, and the guards that they give.
 
 import { defaultingTo } from '../domain/defaults.js';
-import { atomsOf, FALSE, isNullish, isReference, isTaint, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../domain/values.js';
+import {
+  atomsOf,
+  FALSE,
+  isNullish,
+  isReference,
+  isTaint,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
+} from '../domain/values.js';
 import type { Engine } from '../engine.js';
-import { boundTest, dashTest, decide, equalityTest, opaqueTest, parentTest, test, truthinessTest, truthOf, type Truth } from '../taint/guards.js';
+import {
+  boundTest,
+  dashTest,
+  decide,
+  equalityTest,
+  opaqueTest,
+  parentTest,
+  test,
+  truthinessTest,
+  truthOf,
+  type Truth,
+} from '../taint/guards.js';
 import { both, NO_GUARDS, Sanitizer } from '../taint/sanitizers.js';
 import { withOtherScheme } from '../taint/schemes.js';
+import { withStatementKind } from '../taint/statements.js';
 import { hasTag, taintsIn } from '../taint/taints.js';
 import type { Atom, Constant, Place, Value } from '../types.js';
 
@@ -68,7 +91,8 @@ function equalsConstant(
   if (dash) return dash;
   if (other.value === '..' && hasTag(atom, 'item')) return parentTest([atom]);
   const texts = stringsOf([other]);
-  return withOtherScheme(equalityTest([atom], siftedBy(engine, texts)), [atom], texts, engine.frame.guards);
+  const outcome = withStatementKind(equalityTest([atom], siftedBy(engine, texts)), [atom], texts);
+  return withOtherScheme(outcome, [atom], texts, engine.frame.guards);
 }
 
 export function equals(engine: Engine, left: Value, right: Value, node: Place, { loose = false } = {}): Value {
@@ -122,4 +146,3 @@ export function lessThan(engine: Engine, small: Value, large: Value, { orEqual }
     whenFalse: both(first.whenFalse!, second.whenTrue!),
   });
 }
-

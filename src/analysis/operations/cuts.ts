@@ -1,6 +1,14 @@
 // Changes to a text as a whole, and how much of it a slice keeps.
 
-import { definedPart, isTaint, isUnknownPrimitive, numbersOf, onlyConstant, PRIMITIVE, UNDEFINED } from '../domain/values.js';
+import {
+  definedPart,
+  isTaint,
+  isUnknownPrimitive,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  UNDEFINED,
+} from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { limitOf } from '../taint/guards.js';
 import { Sanitizer } from '../taint/sanitizers.js';
@@ -34,12 +42,15 @@ export function unitsKept([start = UNDEFINED, end]: readonly Value[], { isLength
 export const isTame = ({ source }: RegExp): boolean =>
   !/\)[*+{]|\\\d/.test(source) && (source.match(/[*+{]/g) ?? []).length <= 1;
 
-
 /** A text of which this many units are kept, as `unitsKept` counts them. */
 export function cutTo({ memory }: Engine, text: Value, units: number): Value {
-  return changed(text, (data) => {
+  return changed(
+    text,
+    (data) => {
       if (units === Infinity) return data.kind === 'size' ? data : tagged(data, 'picked');
       const limit = data.kind === 'size' ? wireBytes(data, units) : 0;
       return sanitized(data.kind === 'size' ? data : tagged(data, 'picked'), { sanitizers: Sanitizer.short, limit });
-    }, memory.changedBy(`cut to ${units}`));
+    },
+    memory.changedBy(`cut to ${units}`),
+  );
 }

@@ -95,12 +95,7 @@ export function ownTaints(engine: Engine, value: Value): Value {
 }
 
 /** The one input with this subject and no schema. */
-export function plainInput(
-  engine: Engine,
-  subject: string,
-  path: readonly string[],
-  parent?: InputTaint,
-): InputTaint {
+export function plainInput(engine: Engine, subject: string, path: readonly string[], parent?: InputTaint): InputTaint {
   const { inputs } = engine.memory;
   if (!inputs.has(subject)) inputs.set(subject, newInput(subject, path, NOTHING, parent));
   return inputs.get(subject)!;
@@ -126,4 +121,3 @@ export function someRecords(value: Value): Value {
       : atom,
   );
 }
-

@@ -66,4 +66,3 @@ export function growthOf(engine: Engine, start: Place, node: Place): Value {
   }
   return NOTHING;
 }
-

@@ -105,4 +105,3 @@ export function recordLibraryCall(
     engine.memory.tasks.noteChange(callee.origin.task);
   return call;
 }
-

@@ -4,6 +4,7 @@ import { isUnknown, LATER, mayBeUnknown, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { record } from '../events.js';
 import { Fork, type JumpTarget } from '../state/frame.js';
+import { oneOf } from '../taint/sanitizers.js';
 import type { Atom, Loop, Place, Value } from '../types.js';
 
 /** Records a loop, and runs `work` inside it. */
@@ -41,12 +42,7 @@ const isFlag = (atom: Atom): boolean =>
   atom.kind === 'guard' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** One turn and, unless it is sure to be taken, the path that skips it. */
-export function iterate(
-  engine: Engine,
-  node: Place,
-  { isSure }: { isSure: boolean },
-  body: () => void,
-): void {
+export function iterate(engine: Engine, node: Place, { isSure }: { isSure: boolean }, body: () => void): void {
   const { frame } = engine;
   const { condition: before } = frame;
   const skip = new Fork(frame);
@@ -60,12 +56,15 @@ export function iterate(
   frame.endIteration(before);
 }
 
-
 /**
  * Runs a loop. Its body is analysed once for many turns, so the variables that it assigns may already have changed when it
  * starts. Afterwards a flag holds only what was assigned to it, and so still speaks for the guards that led there.
  */
-export function repeating(engine: Engine, { node, over, assigned }: { node: Place; over: Value; assigned: Iterable<string> }, work: (loop: Loop) => void): void {
+export function repeating(
+  engine: Engine,
+  { node, over, assigned }: { node: Place; over: Value; assigned: Iterable<string> },
+  work: (loop: Loop) => void,
+): void {
   const { frame } = engine;
   const cells = [...assigned]
     .flatMap((name) => frame.scope.find(name) ?? [])
@@ -76,4 +75,12 @@ export function repeating(engine: Engine, { node, over, assigned }: { node: Plac
     const known = cell.value.filter((atom) => !isUnknown(atom, 'later'));
     if (known.length > 1 && known.every(isFlag)) frame.assign(cell, known);
   }
+}
+
+/** The end of its body leads only to another turn. So where only `return` leaves it, the guards of those returns hold. */
+export function runEndless({ frame }: Engine, mayBreak: () => boolean, run: () => void): void {
+  const before = frame.exits.length;
+  run();
+  const returns = frame.exits.slice(before);
+  if (frame.alive && returns.length > 0 && !mayBreak()) frame.guards = oneOf(returns);
 }

@@ -4,13 +4,19 @@ import { concat, mapConstants, onlyString, spellings } from '../domain/text.js';
 import { constant, PRIMITIVE, union } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { newArray } from '../state/heap.js';
-import { sanitizersOfEscape, sanitizersOfRemoval } from '../taint/patterns.js';
+import { sanitizersOfAbsence, sanitizersOfEscape, sanitizersOfRemoval, tagsOfReplacement } from '../taint/patterns.js';
+import { Sanitizer } from '../taint/sanitizers.js';
 import { hasTag, sanitized, tagged, taintsIn } from '../taint/taints.js';
 import type { Place, Taint, Value } from '../types.js';
 import { changed, isTame } from './cuts.js';
 
 /** A text in which `found` has given way to `replacement`. `inserted` is all that may have been put in. */
-export function replacedIn(receiver: Value, found: RegExp | undefined, replacement: Value, inserted = replacement): Value {
+export function replacedIn(
+  receiver: Value,
+  found: RegExp | undefined,
+  replacement: Value,
+  inserted = replacement,
+): Value {
   const text = onlyString(replacement);
   const sanitizersFor = (data: Taint): number => {
     if (data.kind === 'size' || !found || text === undefined) return 0;
@@ -24,7 +30,8 @@ export function replacedIn(receiver: Value, found: RegExp | undefined, replaceme
     const sanitizers = sanitizersFor(data);
     const isAgain = (escapes & (data.sanitized?.sanitizers ?? 0)) !== 0 && data.kind === 'input';
     const view = tagged(isAgain ? tagged(data, 'requoted') : data, 'converted');
-    return sanitized(view, sanitizers ? { sanitizers, limit: 0 } : undefined);
+    const gained = found?.global && data.kind === 'input' ? tagsOfReplacement(found, text, data.tags) : [];
+    return sanitized(gained.reduce(tagged, view), sanitizers ? { sanitizers, limit: 0 } : undefined);
   });
   // `replace(/\/?$/, '/')` makes sure of a separator at the end.
   if (/^[/\\]$/.test(text ?? '') && /[?*]\$$/.test(found?.source ?? '')) return concat([own, replacement]);
@@ -34,8 +41,7 @@ export function replacedIn(receiver: Value, found: RegExp | undefined, replaceme
 }
 
 interface Split {
-  /** The separator, or the source of its pattern. */
-  separator: string;
+  separator: string | RegExp | undefined;
   /** Only the last piece is used. */
   isLast: boolean;
   /** There are at most so many pieces. */
@@ -43,7 +49,13 @@ interface Split {
 }
 
 /** The list of a text's pieces. */
-export function piecesOf(engine: Engine, receiver: Value, node: Place, { separator, isLast, isCapped }: Split): Value {
+export function piecesOf(
+  engine: Engine,
+  receiver: Value,
+  node: Place,
+  { separator: by = '', isLast, isCapped }: Split,
+): Value {
+  const separator = typeof by === 'string' ? by : by.source;
   // One segment of a path names no other folder, though several put together again may.
   const isName = isLast && separator.includes('/');
   const pieces = taintsIn(receiver).map((data) =>
@@ -53,8 +65,16 @@ export function piecesOf(engine: Engine, receiver: Value, node: Place, { separat
   const isBuilt =
     /^(?: |\\s|\[(?: |\\[st])+\])[+*]?$/.test(separator) && spellings(receiver).every((it) => /\w/.test(it));
   const words = pieces.map((data) => (isBuilt && data.kind === 'input' ? tagged(data, 'word') : data));
-  const list = newArray(engine, node, [union(PRIMITIVE, words)]);
-  list.sizedBy = taintsIn(receiver).flatMap((data) => (data.kind === 'input' && !isCapped ? tagged(data, 'length') : []));
+  // What a text is split on is in none of its pieces.
+  const isPlain =
+    typeof by !== 'string' && words.length > 0 && !separator.includes('(') && sanitizersOfAbsence(by) & Sanitizer.plain;
+  const items = isPlain
+    ? words.map((data) => (data.kind === 'input' ? sanitized(data, { sanitizers: Sanitizer.plain, limit: 0 }) : data))
+    : words;
+  const list = newArray(engine, node, [union(PRIMITIVE, items)]);
+  list.sizedBy = taintsIn(receiver).flatMap((data) =>
+    data.kind === 'input' && !isCapped ? tagged(data, 'length') : [],
+  );
   list.capped = isCapped;
   return [list];
 }

@@ -11,4 +11,3 @@ export function applyTrust(engine: Engine, trust: 'guard' | 'limiter', args: rea
   engine.frame.guards = both(engine.frame.guards, guarded(subjects, EXACT));
   return mapTaints(result, (data) => (data.kind === 'input' ? sanitized(data, { sanitizers: EXACT, limit: 0 }) : data));
 }
-

@@ -13,7 +13,6 @@ import type { InputTaint, Place, Taint, Value } from '../types.js';
 import { hasParts, schemaOfMember } from './shapes.js';
 import { hasStep, isJsonSchema, schemaOfItems, stepsOf, type Step } from './steps.js';
 
-
 /** As `literal(false)` and `enum: [false]` do. */
 const allowsOnlyFalse = (allowed: Value): boolean =>
   onlyConstant(unionOf(allowed, (atom) => (atom.kind === 'object' ? itemsOf(atom) : [atom])))?.value === false;
@@ -25,6 +24,7 @@ function sanitizersOf(engine: Engine, input: InputTaint, { name, args }: Step, n
   if (SCHEMA_WORDS.fixedSets.has(name)) return allowsOnlyFalse(first) ? ABSENT : EXACT;
   if (SCHEMA_WORDS.maxima.has(name)) return limitOf(first) === Infinity ? 0 : Sanitizer.short;
   if (SCHEMA_WORDS.words.has(name)) return Sanitizer.plain | Sanitizer.word | Sanitizer.contained;
+  if (SCHEMA_WORDS.plainFormats.has(name)) return Sanitizer.plain;
   if (SCHEMA_WORDS.choices.has(name)) {
     const options = atomsOf(merge(args), 'object').flatMap((list) => list.items);
     const isFixed = (way: Step[]): boolean =>

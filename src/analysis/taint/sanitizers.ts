@@ -8,6 +8,8 @@ export const Sanitizer = {
   plain: 1 << 2,
   /** As a number, it has a maximum. */
   bounded: 1 << 3,
+  /** As SQL, it is of a kind that gives no rows. A statement is never a number, so the two share a bit. */
+  rowless: 1 << 3,
   /** As a list or text, it has a maximum length. */
   short: 1 << 4,
   /** It has no character that ends a host name or a path segment. */
@@ -34,6 +36,8 @@ export const Sanitizer = {
   prefix: 1 << 21,
   substring: 1 << 22,
   suffix: 1 << 23,
+  /** As a pattern, it was searched for what backtracks. A host is never a pattern, so the two share a bit. */
+  vetted: 1 << 23,
   denylist: 1 << 24,
   pattern: 1 << 25,
   format: 1 << 26,
@@ -164,10 +168,13 @@ export function either(a: Guards, b: Guards): Guards {
   if (common === a) return b;
   if (common === b) return a;
   if (a.subjects === b.subjects) return a.subjects === common.subjects ? common : after(common, a.subjects);
+  // A test both of whose sides go on refuses nothing, so it is not even a guard that falls short.
+  const isRejoined = [a, b].every((side) => side.previous === common && !side.isDefault);
   const subjects = new Map<string, Sanitization>();
   for (const subject of new Set([...a.subjects.keys(), ...b.subjects.keys()])) {
     const [left, right] = [a.subjects.get(subject), b.subjects.get(subject)];
-    const sanitizers = eitherSanitizers(sanitizersOn(a, subject), sanitizersOn(b, subject));
+    const [ofA, ofB] = [sanitizersOn(a, subject), sanitizersOn(b, subject)];
+    const sanitizers = isRejoined ? ofA & ofB : eitherSanitizers(ofA, ofB);
     if (sanitizers) subjects.set(subject, { sanitizers, limit: Math.max(left?.limit ?? 0, right?.limit ?? 0) });
   }
   return subjects.size === 0 && common.subjects.size === 0 ? common : after(common, subjects);

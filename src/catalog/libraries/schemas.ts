@@ -28,6 +28,8 @@ export const SCHEMA_WORDS = {
   rests: words('rest'),
   /** Formats that have only letters, digits and dashes. In zod 3, `cuid` takes any character but white space and a dash. */
   words: words('uuid uuidv4 uuidv6 uuidv7 guid cuid2 ulid nanoid hex'),
+  /** Formats with no quote, space or other character that a shell or a query would act on. */
+  plainFormats: words('datetime date time duration ipv4 ipv6 base64'),
   parsers: words('parse parseAsync assert validateSync'),
   /** These give `{ success, data }` in place of throwing. */
   safeParsers: words('safeParse safeParseAsync spa'),

@@ -11,7 +11,10 @@ export const documents: readonly PythonLibrary[] = [
     name: 'PDF readers',
     docs: 'https://pypdf.readthedocs.io',
     modules: { PyPDF2: 'pypdf', fitz: 'pymupdf' },
-    api: { '{pypdf.PdfReader,pymupdf.{open,Document},pdfplumber.open,pdfminer.high_level.extract_text,pymupdf4llm.to_markdown}': readsAll },
+    api: {
+      '{pypdf.PdfReader,pymupdf.{open,Document},pdfplumber.open,pdfminer.high_level.extract_text,pymupdf4llm.to_markdown}':
+        readsAll,
+    },
   },
   {
     name: 'Office files',
@@ -29,7 +32,12 @@ export const documents: readonly PythonLibrary[] = [
     docs: 'https://pandas.pydata.org/docs/',
     api: {
       '{pandas,polars}.read_{csv,excel,json,parquet,table}': { ...reads, returns: 'pandas.DataFrame()' },
-      'pandas.read_sql{,_query}': { parameters: ['sql'], blocks: 'network', query: { sql: [[0]], deadline: {} }, returns: 'pandas.DataFrame()' },
+      'pandas.read_sql{,_query}': {
+        parameters: ['sql'],
+        blocks: 'network',
+        query: { sql: [[0]], deadline: {} },
+        returns: 'pandas.DataFrame()',
+      },
       'pandas.DataFrame().to_{excel,parquet}': writes,
       'PIL.Image.open().save': writes,
     },
@@ -38,14 +46,26 @@ export const documents: readonly PythonLibrary[] = [
     name: 'HTML converters',
     docs: 'https://www.crummy.com/software/BeautifulSoup/bs4/doc/',
     api: {
-      '{bs4.BeautifulSoup,markdownify.markdownify,html2text.{html2text,HTML2Text().handle},trafilatura.extract,markdown.markdown}': { passes: 'converted' },
+      '{bs4.BeautifulSoup,markdownify.markdownify,html2text.{html2text,HTML2Text().handle},trafilatura.extract,markdown.markdown}':
+        { passes: 'converted' },
       // It runs Node, where that is installed.
-      'readabilipy.{,simple_json.}simple_json_from_html_string': { passes: 'converted', blocks: 'process', onlyWith: 'use_readability' },
+      'readabilipy.{,simple_json.}simple_json_from_html_string': {
+        passes: 'converted',
+        blocks: 'process',
+        onlyWith: 'use_readability',
+      },
     },
   },
   {
     name: 'aiofiles',
     docs: 'https://github.com/Tinche/aiofiles',
-    api: { '{aiofiles.open,anyio.open_file}': { parameters: ['file', 'mode'], file: reads.file, yields: 'file', whenWriting: { returns: 'io.File()' } } },
+    api: {
+      '{aiofiles.open,anyio.open_file}': {
+        parameters: ['file', 'mode'],
+        file: reads.file,
+        yields: 'file',
+        whenWriting: { returns: 'io.File()' },
+      },
+    },
   },
 ];

@@ -20,7 +20,11 @@ export const ENVELOPES: Readonly<Partial<Record<string, string>>> = {
   'resources/list': 'resources',
 };
 
-export const KINDS: Readonly<Partial<Record<string, HandlerKind>>> = { 'tools/call': 'tool', 'prompts/get': 'prompt', 'resources/read': 'resource' };
+export const KINDS: Readonly<Partial<Record<string, HandlerKind>>> = {
+  'tools/call': 'tool',
+  'prompts/get': 'prompt',
+  'resources/read': 'resource',
+};
 
 /** Each low-level handler's method, and what SDK 1 calls it with. */
 const LOW_LEVEL: Readonly<Record<string, readonly [method: string, ...parameters: LowLevelParameter[]]>> = {
@@ -54,7 +58,7 @@ function serverRows(server: string, framework?: Framework): PythonRows {
     [`${server}.add_template`]: { handles: { kind: 'resource', framework, isDirect: true } },
     [`${server}.{run,run_async}`]: { parameters: ['transport'], servesStdio: { unless: { at: [0], isNot: 'stdio' } } },
     [`${server}.run_stdio_async`]: { servesStdio: true },
-    [`${server}.{mount,import_server}`]: { mounts: true },
+    [`${server}.{mount,import_server}`]: { adoptsServer: true },
     [`${server}.{_mcp_server,_lowlevel_server}`]: { is: 'mcp.Server()' },
     [`${server}.get_context`]: { returns: CONTEXT },
     // These run for no MCP request.
@@ -62,7 +66,8 @@ function serverRows(server: string, framework?: Framework): PythonRows {
   };
 }
 
-const RECORDS = 'Tool,Prompt,Resource,ResourceTemplate,PromptMessage,EmbeddedResource,{Text,Image,Audio}Content,{Text,Blob}ResourceContents,{CallTool,GetPrompt,ReadResource,ListTools,ListPrompts,ListResources}Result';
+const RECORDS =
+  'Tool,Prompt,Resource,ResourceTemplate,PromptMessage,EmbeddedResource,{Text,Image,Audio}Content,{Text,Blob}ResourceContents,{CallTool,GetPrompt,ReadResource,ListTools,ListPrompts,ListResources}Result';
 
 export const frameworks: readonly PythonLibrary[] = [
   {
@@ -75,9 +80,12 @@ export const frameworks: readonly PythonLibrary[] = [
       ...serverRows(ANY_SERVER),
       ...Object.fromEntries(lowLevelRows),
       // Each name is exported from several modules.
-      'mcp.{server,types,shared,stdio,fastmcp,mcpserver,lowlevel,context,tools,prompts,resources,base,utilities,helper_types}': { is: 'mcp' },
+      'mcp.{server,types,shared,stdio,fastmcp,mcpserver,lowlevel,context,tools,prompts,resources,base,utilities,helper_types}':
+        { is: 'mcp' },
       'mcp.Server': { framework: 'sdk-1', returns: 'mcp.Server()' },
-      'mcp.Server().add_request_handler': { handles: { kind: 'request', parameters: ['context', 'params'], framework: 'sdk-2', isDirect: true, at: 2 } },
+      'mcp.Server().add_request_handler': {
+        handles: { kind: 'request', parameters: ['context', 'params'], framework: 'sdk-2', isDirect: true, at: 2 },
+      },
       'mcp.Server().request_context': { is: CONTEXT },
       'mcp.stdio_server': { servesStdio: true },
       [`mcp.{${RECORDS}}`]: { isRecord: true },
@@ -97,13 +105,17 @@ export const frameworks: readonly PythonLibrary[] = [
     docs: 'https://gofastmcp.com',
     api: {
       ...serverRows('fastmcp.FastMCP()', 'fastmcp'),
-      'fastmcp.{server,tools,prompts,resources,context,dependencies,middleware,utilities,types,contrib,mcp_mixin,function_tool,base}': { is: 'fastmcp' },
+      'fastmcp.{server,tools,prompts,resources,context,dependencies,middleware,utilities,types,contrib,mcp_mixin,function_tool,base}':
+        { is: 'fastmcp' },
       'fastmcp.FastMCP.{from_openapi,from_fastapi,as_proxy}': { returns: 'fastmcp.FastMCP()' },
       'fastmcp.{tool,mcp_tool}': { handles: { kind: 'tool', framework: 'fastmcp' } },
       'fastmcp.{resource,mcp_resource}': { handles: { kind: 'resource', framework: 'fastmcp' } },
       'fastmcp.{prompt,mcp_prompt}': { handles: { kind: 'prompt', framework: 'fastmcp' } },
       // These are modules as well as decorators.
-      'fastmcp.{,tool.,prompt.,resource.}{,Function}{Tool,Prompt,Resource,ResourceTemplate}{,.from_function}': { isRecord: true, parameters: ['fn'] },
+      'fastmcp.{,tool.,prompt.,resource.}{,Function}{Tool,Prompt,Resource,ResourceTemplate}{,.from_function}': {
+        isRecord: true,
+        parameters: ['fn'],
+      },
       'fastmcp.{,tool.}ToolResult': { isRecord: true, parameters: ['content'] },
       'fastmcp.{Image,Audio,File}': { isRecord: true },
       'fastmcp.Context': { is: 'mcp.Context' },

@@ -13,9 +13,20 @@ function requestRows(owner: string, client: HttpClient, facts: PythonApi, genera
   };
 }
 
-const REQUESTS: HttpClient = { name: 'requests', deadline: { options: ['timeout'], perCall: true, globals: ['requests.Session().request'] } };
-const HTTPX: HttpClient = { name: 'httpx', deadline: { options: ['timeout'], defaultMs: 5000 }, bases: [{ option: 'base_url', overridable: true }] };
-const AIOHTTP: HttpClient = { name: 'aiohttp', deadline: { options: ['timeout'], defaultMs: 300_000 }, bases: [{ option: 'base_url', overridable: false }] };
+const REQUESTS: HttpClient = {
+  name: 'requests',
+  deadline: { options: ['timeout'], perCall: true, globals: ['requests.Session().request'] },
+};
+const HTTPX: HttpClient = {
+  name: 'httpx',
+  deadline: { options: ['timeout'], defaultMs: 5000 },
+  bases: [{ option: 'base_url', overridable: true }],
+};
+const AIOHTTP: HttpClient = {
+  name: 'aiohttp',
+  deadline: { options: ['timeout'], defaultMs: 300_000 },
+  bases: [{ option: 'base_url', overridable: false }],
+};
 const URLLIB3: HttpClient = { name: 'urllib3', deadline: { options: ['timeout'] } };
 
 const viaRequests: PythonApi = { blocks: 'network', returns: 'requests.Response()' };
@@ -29,7 +40,10 @@ export const httpClients: readonly PythonLibrary[] = [
       ...requestRows('requests', REQUESTS, viaRequests),
       ...requestRows('requests.Session()', REQUESTS, viaRequests),
       'requests.{sessions,api,models}': { is: 'requests' },
-      '{requests.{Session,session},cloudscraper.create_scraper,requests_oauthlib.OAuth{1,2}Session}': { configures: KEYWORDS, returns: 'requests.Session()' },
+      '{requests.{Session,session},cloudscraper.create_scraper,requests_oauthlib.OAuth{1,2}Session}': {
+        configures: KEYWORDS,
+        returns: 'requests.Session()',
+      },
       'requests.Session().mount': { extendsClient: 'request' },
       'requests.Response().{text,content}': { holds: 'page' },
       'requests.Response().json': { yields: 'reply' },
@@ -67,7 +81,9 @@ export const httpClients: readonly PythonLibrary[] = [
     api: {
       'urllib3.PoolManager': { configures: KEYWORDS },
       'urllib3.PoolManager().request': {
-        parameters: ['method', 'url'], blocks: 'network', returns: 'urllib3.HTTPResponse()',
+        parameters: ['method', 'url'],
+        blocks: 'network',
+        returns: 'urllib3.HTTPResponse()',
         request: { client: URLLIB3, url: [[1]], options: [KEYWORDS] },
       },
       'urllib3.HTTPResponse().data': { holds: 'page' },
@@ -79,13 +95,23 @@ export const httpClients: readonly PythonLibrary[] = [
     modules: { 'playwright.async_api': 'playwright' },
     api: {
       'playwright.{async_playwright,async_playwright().start}': { returns: 'playwright.Playwright()' },
-      'playwright.Playwright().{chromium,firefox,webkit}.{launch,connect,connect_over_cdp,launch_persistent_context}': { returns: 'playwright.Browser()' },
+      'playwright.Playwright().{chromium,firefox,webkit}.{launch,connect,connect_over_cdp,launch_persistent_context}': {
+        returns: 'playwright.Browser()',
+      },
       'playwright.BrowserContext': { is: 'playwright.Browser' },
       'playwright.Browser().new_context': { returns: 'playwright.Browser()' },
       'playwright.Browser().new_page': { returns: 'playwright.Page()' },
       'playwright.Page().goto': {
         parameters: ['url'],
-        request: { client: { name: 'playwright', deadline: { options: ['timeout'], defaultMs: 30_000 } }, url: [[0]], options: [KEYWORDS], navigates: true },
+        request: {
+          client: { name: 'playwright', deadline: { options: ['timeout'], defaultMs: 30_000 } },
+          url: [[0]],
+          options: [KEYWORDS],
+          navigates: true,
+        },
+      },
+      'playwright.Page().{evaluate,evaluate_handle,wait_for_function,add_init_script}': {
+        evaluates: { language: 'javascript', at: [[0]] },
       },
       'playwright.Page().content': { yields: 'page', asText: true },
     },

@@ -14,10 +14,22 @@ import { vendors } from './vendors.js';
 const plain: PythonLibrary = {
   name: 'packages that hide nothing',
   docs: 'docs/python.md',
-  plain: 'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt'.split(' '),
+  plain:
+    'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt'.split(
+      ' ',
+    ),
 };
 
-const LIBRARIES: readonly PythonLibrary[] = [...frameworks, ...typing, standard, ...httpClients, ...databases, ...documents, ...vendors, plain];
+const LIBRARIES: readonly PythonLibrary[] = [
+  ...frameworks,
+  ...typing,
+  standard,
+  ...httpClients,
+  ...databases,
+  ...documents,
+  ...vendors,
+  plain,
+];
 
 let builtIn: Catalog | undefined;
 
@@ -26,7 +38,11 @@ const builtInCatalog = (): Catalog => (builtIn ??= new Catalog([], LIBRARIES));
 /** In Python a request's options are its keywords, whatever position the settings give. */
 export function pythonCatalogFor({ blocking, requests, plain }: Settings): Catalog {
   if ([blocking, requests, plain].every((list) => list.length === 0)) return builtInCatalog();
-  const spelled = requests.map((it) => ({ ...it, optionsArgument: KEYWORDS, timeoutOption: it.timeoutOption ?? 'timeout' }));
+  const spelled = requests.map((it) => ({
+    ...it,
+    optionsArgument: KEYWORDS,
+    timeoutOption: it.timeoutOption ?? 'timeout',
+  }));
   return new Catalog([libraryOfSettings({ blocking, requests: spelled, plain })], LIBRARIES);
 }
 

@@ -9,7 +9,14 @@ export const PATH = 'pathlib.Path()';
 const reading: FileApi = { paths: [0], writes: false };
 const writing: FileApi = { paths: [0], writes: true };
 const probe: PythonApi = { blocks: 'metadata', file: reading, probes: true, givesText: true };
-const opens: PythonApi = { parameters: ['file', 'mode'], blocks: 'file', file: reading, yields: 'file', isLazy: true, whenWriting: { returns: 'io.File()' } };
+const opens: PythonApi = {
+  parameters: ['file', 'mode'],
+  blocks: 'file',
+  file: reading,
+  yields: 'file',
+  isLazy: true,
+  whenWriting: { returns: 'io.File()' },
+};
 const converts: PythonApi = { passes: 'converted' };
 
 const files: PythonRows = {
@@ -18,19 +25,47 @@ const files: PythonRows = {
   'io.File().{write,writelines,flush,close}': { givesText: true },
   [`${PATH}.read_text`]: { blocks: 'file', file: reading, yields: 'file', asText: true, isDistinctive: true },
   [`${PATH}.read_bytes`]: { blocks: 'file', file: reading, yields: 'file', isDistinctive: true },
-  [`${PATH}.write_{text,bytes}`]: { blocks: 'file', file: { ...writing, puts: 'whole' }, givesText: true, isDistinctive: true },
+  [`${PATH}.write_{text,bytes}`]: {
+    blocks: 'file',
+    file: { ...writing, puts: 'whole' },
+    givesText: true,
+    isDistinctive: true,
+  },
   [`{${PATH}.{exists,is_file,is_dir},os.{access,path.{exists,lexists,isfile,isdir,getmtime,getctime}}}`]: probe,
   [`{${PATH}.is_symlink,os.path.islink}`]: { ...probe, links: 'detects' },
   [`{${PATH},os}.{stat,lstat}`]: { ...probe, givesText: undefined, returns: 'os.stat_result()' },
   'os.stat_result().st_size': { measured: true },
   'os.path.getsize': { ...probe, measures: true },
-  [`{${PATH}.{iterdir,glob},os.{listdir,scandir},glob.{glob,iglob}}`]: { blocks: 'metadata', file: reading, lists: true, returns: 'os.Entries()' },
+  [`{${PATH}.{iterdir,glob},os.{listdir,scandir},glob.{glob,iglob}}`]: {
+    blocks: 'metadata',
+    file: reading,
+    lists: true,
+    returns: 'os.Entries()',
+  },
   [`{${PATH}.{iterdir,glob},os.scandir,glob.iglob}`]: { isLazy: true },
-  [`{${PATH}.{rglob,walk},os.walk}`]: { blocks: 'file', file: reading, walks: true, isLazy: true, returns: 'os.Entries()' },
+  [`{${PATH}.{rglob,walk},os.walk}`]: {
+    blocks: 'file',
+    file: reading,
+    walks: true,
+    isLazy: true,
+    returns: 'os.Entries()',
+  },
   [`{${PATH}.mkdir,os.{mkdir,makedirs}}`]: { blocks: 'metadata', file: writing, makesFolder: true, givesText: true },
-  [`{${PATH}.{unlink,rmdir,touch,chmod},os.{remove,unlink,rmdir,chmod}}`]: { blocks: 'metadata', file: writing, givesText: true },
-  [`{${PATH}.{rename,replace},os.{rename,replace}}`]: { blocks: 'metadata', file: { paths: [0, 1], writes: true }, givesText: true },
-  'shutil.{copy,copy2,copyfile,copytree}': { parameters: ['src', 'dst'], blocks: 'file', file: { paths: [0, 1], writes: true, source: 0 } },
+  [`{${PATH}.{unlink,rmdir,touch,chmod},os.{remove,unlink,rmdir,chmod}}`]: {
+    blocks: 'metadata',
+    file: writing,
+    givesText: true,
+  },
+  [`{${PATH}.{rename,replace},os.{rename,replace}}`]: {
+    blocks: 'metadata',
+    file: { paths: [0, 1], writes: true },
+    givesText: true,
+  },
+  'shutil.{copy,copy2,copyfile,copytree}': {
+    parameters: ['src', 'dst'],
+    blocks: 'file',
+    file: { paths: [0, 1], writes: true, source: 0 },
+  },
   'shutil.move': { parameters: ['src', 'dst'], blocks: 'file', file: { paths: [0, 1], writes: true } },
   'shutil.{rmtree,make_archive}': { blocks: 'file', file: writing },
   'shutil.unpack_archive': { blocks: 'file', file: { paths: [0, 1], writes: true, source: 0 } },
@@ -44,27 +79,62 @@ const files: PythonRows = {
 };
 
 const TIMEOUT: Deadline = { options: ['timeout'] };
-const command = (deadline: Deadline, shell: ProcessApi['shell'] = 'option'): ProcessApi => ({ shell, options: [KEYWORDS], deadline });
+const command = (deadline: Deadline, shell: ProcessApi['shell'] = 'option'): ProcessApi => ({
+  shell,
+  options: [KEYWORDS],
+  deadline,
+});
 const sharing = (process: ProcessApi): ProcessApi => ({ ...process, stdout: 'shared' });
 const USE_RUN: Deadline = { advice: 'Use `subprocess.run` with `timeout=`' };
 const WAIT_FOR: Deadline = { advice: 'Await it in `asyncio.wait_for`, and kill the process when the time is up' };
 
 const processes: PythonRows = {
-  'subprocess.{run,call,check_call}': { parameters: ['args'], blocks: 'process', process: sharing(command(TIMEOUT)), returns: 'subprocess.CompletedProcess()' },
+  'subprocess.{run,call,check_call}': {
+    parameters: ['args'],
+    blocks: 'process',
+    process: sharing(command(TIMEOUT)),
+    returns: 'subprocess.CompletedProcess()',
+  },
   'subprocess.CompletedProcess().{stdout,stderr}': { holds: 'output' },
   'subprocess.check_output': { parameters: ['args'], blocks: 'process', process: command(TIMEOUT), yields: 'output' },
-  '{subprocess.{getoutput,getstatusoutput},os.popen}': { blocks: 'process', process: command(USE_RUN, 'always'), yields: 'output' },
+  '{subprocess.{getoutput,getstatusoutput},os.popen}': {
+    blocks: 'process',
+    process: command(USE_RUN, 'always'),
+    yields: 'output',
+  },
   'os.system': { blocks: 'process', process: sharing(command(USE_RUN, 'always')), givesText: true },
   'subprocess.Popen': { parameters: ['args'], process: { ...sharing(command({})), streams: true } },
-  'subprocess.Popen().communicate': { parameters: ['input', 'timeout'], blocks: 'process', process: command(TIMEOUT, 'never'), yields: 'output', endsChild: true },
-  'subprocess.Popen().wait': { parameters: ['timeout'], blocks: 'process', process: command(TIMEOUT, 'never'), givesText: true },
+  'subprocess.Popen().communicate': {
+    parameters: ['input', 'timeout'],
+    blocks: 'process',
+    process: command(TIMEOUT, 'never'),
+    yields: 'output',
+    endsChild: true,
+  },
+  'subprocess.Popen().wait': {
+    parameters: ['timeout'],
+    blocks: 'process',
+    process: command(TIMEOUT, 'never'),
+    givesText: true,
+  },
   'asyncio.subprocess': { is: 'asyncio' },
-  'asyncio.create_subprocess_exec': { gathers: true, process: { ...sharing(command({}, 'never')), streams: true }, returns: 'asyncio.Process()' },
-  'asyncio.create_subprocess_shell': { parameters: ['cmd'], process: { ...sharing(command({}, 'always')), streams: true }, returns: 'asyncio.Process()' },
+  'asyncio.create_subprocess_exec': {
+    gathers: true,
+    process: { ...sharing(command({}, 'never')), streams: true },
+    returns: 'asyncio.Process()',
+  },
+  'asyncio.create_subprocess_shell': {
+    parameters: ['cmd'],
+    process: { ...sharing(command({}, 'always')), streams: true },
+    returns: 'asyncio.Process()',
+  },
   'asyncio.Process().communicate': { process: command(WAIT_FOR, 'never'), yields: 'output', endsChild: true },
   'asyncio.Process().wait': { process: command(WAIT_FOR, 'never'), givesText: true },
   '{subprocess.Popen,asyncio.Process}().{kill,terminate}': { endsChild: true },
-  'anyio.run_process': { process: command({ advice: 'Await it within `anyio.fail_after`' }), returns: 'subprocess.CompletedProcess()' },
+  'anyio.run_process': {
+    process: command({ advice: 'Await it within `anyio.fail_after`' }),
+    returns: 'subprocess.CompletedProcess()',
+  },
   '{sys.exit,os._exit,builtins.{exit,quit}}': { exits: true },
 };
 
@@ -73,7 +143,8 @@ const LOOP = 'asyncio.Loop()';
 const POOL = 'concurrent.futures.ThreadPoolExecutor()';
 
 const concurrency: PythonRows = {
-  '{asyncio.to_thread,anyio.to_thread.run_sync,{starlette,fastapi}.concurrency.run_in_threadpool,trio.to_thread.run_sync}': inThread({ at: 0, name: 'func' }),
+  '{asyncio.to_thread,anyio.to_thread.run_sync,{starlette,fastapi}.concurrency.run_in_threadpool,trio.to_thread.run_sync}':
+    inThread({ at: 0, name: 'func' }),
   '{asgiref.sync.sync_to_async,asyncer.asyncify}': inThread({ at: 0, takes: 'later' }),
   'asyncio.{get_event_loop,get_running_loop,new_event_loop}': { returns: LOOP },
   [`${LOOP}.run_in_executor`]: inThread({ at: 1 }),
@@ -82,15 +153,22 @@ const concurrency: PythonRows = {
   'concurrent.futures.ProcessPoolExecutor': { is: 'concurrent.futures.ThreadPoolExecutor' },
   [`${POOL}.submit`]: inThread({ at: 0 }),
   [`${POOL}.map`]: inThread({ at: 0, takes: 'items' }),
-  '{threading.Thread,multiprocessing.Process}': { ...inThread({ at: 1, name: 'target', takes: 'options' }), callbacks: 'later' },
+  '{threading.Thread,multiprocessing.Process}': {
+    ...inThread({ at: 1, name: 'target', takes: 'options' }),
+    callbacks: 'later',
+  },
   'threading.Timer': { ...inThread({ at: 1, name: 'function', takes: 'options' }), callbacks: 'later' },
   '{anyio.run,anyio.create_task_group().start_soon}': { runs: { at: 0 } },
-  [`{asyncio.{run,create_task,ensure_future,shield,wrap_future,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]: { returnsArgument: 0 },
+  [`{asyncio.{run,create_task,ensure_future,shield,wrap_future,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:
+    { returnsArgument: 0 },
   'asyncio.wait_for': { parameters: ['fut', 'timeout'], returnsArgument: 0, timesOut: true },
   '{asyncio.{timeout,timeout_at},anyio.{fail_after,move_on_after},async_timeout.timeout}': { timesOut: true },
   'asyncio.gather': { gathers: true, combines: true, returnsArgument: 0 },
   'asyncio.{as_completed,wait}': { combines: true, returnsArgument: 0 },
-  '{asyncio.{Semaphore,BoundedSemaphore},anyio.{Semaphore,CapacityLimiter}}': { limits: { default: 1 }, returns: 'asyncio.Semaphore()' },
+  '{asyncio.{Semaphore,BoundedSemaphore},anyio.{Semaphore,CapacityLimiter}}': {
+    limits: { default: 1 },
+    returns: 'asyncio.Semaphore()',
+  },
   '{asyncio,anyio}.Lock': { limits: { mutex: true }, returns: 'asyncio.Semaphore()' },
   'asyncio.Semaphore().acquire': { limits: {} },
   '{asyncio,anyio}.sleep': { sleeps: { argument: 0 }, givesText: true },
@@ -98,27 +176,44 @@ const concurrency: PythonRows = {
   '{time.{time,monotonic,perf_counter}{,_ns},datetime.datetime.{now,utcnow}}': { clock: true, givesText: true },
 };
 
-const URLLIB: HttpClient = { name: 'urllib', deadline: { options: ['timeout'], globals: ['socket.setdefaulttimeout'] } };
+const URLLIB: HttpClient = {
+  name: 'urllib',
+  deadline: { options: ['timeout'], globals: ['socket.setdefaulttimeout'] },
+};
 
 const network: PythonRows = {
   'urllib.request.{urlopen,build_opener().open}': {
-    parameters: ['url', 'data', 'timeout'], blocks: 'network',
+    parameters: ['url', 'data', 'timeout'],
+    blocks: 'network',
     request: { client: URLLIB, url: [[0], [0, 'url']], options: [KEYWORDS] },
     returns: 'http.client.HTTPResponse()',
     isLazy: true,
   },
   'urllib.request.Request': { isRecord: true, parameters: ['url', 'data'] },
   'urllib.request.urlretrieve': {
-    parameters: ['url'], blocks: 'network',
-    request: { client: { name: 'urllib', deadline: { advice: 'Use `urlopen` with `timeout=`', globals: URLLIB.deadline.globals } }, url: [[0]], options: [] },
+    parameters: ['url'],
+    blocks: 'network',
+    request: {
+      client: {
+        name: 'urllib',
+        deadline: { advice: 'Use `urlopen` with `timeout=`', globals: URLLIB.deadline.globals },
+      },
+      url: [[0]],
+      options: [],
+    },
   },
   'http.client.HTTPResponse().read': { yields: 'page' },
   'http.client.{HTTP,HTTPS}Connection().request': { blocks: 'network' },
   'socket.{getaddrinfo,gethostbyname,gethostbyname_ex}': { parameters: ['host'], blocks: 'network', passes: 'address' },
-  '{socket.{create_connection,socket().{connect,connect_ex,recv,sendall}},smtplib.SMTP{,_SSL},imaplib.IMAP4{,_SSL},ftplib.FTP{,_TLS}}': { blocks: 'network' },
+  '{socket.{create_connection,socket().{connect,connect_ex,recv,sendall}},smtplib.SMTP{,_SSL},imaplib.IMAP4{,_SSL},ftplib.FTP{,_TLS}}':
+    { blocks: 'network' },
 };
 
-const prints = (stream: PythonApi['stream'], facts: Prints = {}): PythonApi => ({ prints: facts, stream, givesText: true });
+const prints = (stream: PythonApi['stream'], facts: Prints = {}): PythonApi => ({
+  prints: facts,
+  stream,
+  givesText: true,
+});
 
 const output: PythonRows = {
   'sys.{stdout,__stdout__}': { isStdout: true },
@@ -130,10 +225,14 @@ const output: PythonRows = {
 };
 
 const data: PythonRows = {
-  '{json.{load,loads},orjson.loads,tomllib.{load,loads},yaml.{safe_load,load},ast.literal_eval,pickle.{load,loads},csv.{reader,DictReader}}': { passes: 'parsed' },
-  '{io.{BytesIO,StringIO,TextIOWrapper},html.{escape,unescape},unicodedata.normalize,urllib.parse.unquote{,_plus},base64.{,urlsafe_}b64decode,{gzip,zlib}.decompress}': converts,
+  '{json.{load,loads},orjson.loads,tomllib.{load,loads},yaml.{safe_load,load},ast.literal_eval,pickle.{load,loads},csv.{reader,DictReader}}':
+    { passes: 'parsed' },
+  '{io.{BytesIO,StringIO,TextIOWrapper},html.{escape,unescape},unicodedata.normalize,urllib.parse.unquote{,_plus},base64.{,urlsafe_}b64decode,{gzip,zlib}.decompress}':
+    converts,
   'base64.{,urlsafe_,standard_}b64encode': { passes: 'converted', encodesInput: true },
   'urllib.parse.{quote,quote_plus,urlencode}': { passes: 'encoded' },
+  'builtins.{eval,exec}': { evaluates: { language: 'python', at: [[0]] } },
+  'builtins.compile': { returnsArgument: 0 },
   'shlex.quote': { passes: 'quoted' },
   'hashlib.{pbkdf2_hmac,scrypt}': { blocks: 'cpu' },
   'uuid.{uuid1,uuid4}': { makesId: true },
@@ -152,13 +251,26 @@ unicodedata urllib uuid warnings weakref webbrowser xml zipfile zlib zoneinfo __
 export const standard: PythonLibrary = {
   name: 'the standard library',
   docs: 'https://docs.python.org/3/library/',
-  api: { ...files, ...processes, ...concurrency, ...network, ...output, ...data, [MODES.thread]: {}, [MODES.muted]: {} },
+  api: {
+    ...files,
+    ...processes,
+    ...concurrency,
+    ...network,
+    ...output,
+    ...data,
+    [MODES.thread]: {},
+    [MODES.muted]: {},
+  },
   plain: MODULES.split(/\s+/),
 };
 
 /** How data of any size is turned into the same content in another form. */
 export const CONTENT = {
-  methods: new Set('read read_text getvalue extract_text get_text prettify text_content to_dict to_json to_csv to_string to_markdown tolist to_pylist fetchall all mappings scalars dict model_dump'.split(' ')),
+  methods: new Set(
+    'read read_text getvalue extract_text get_text prettify text_content to_dict to_json to_csv to_string to_markdown tolist to_pylist fetchall all mappings scalars dict model_dump'.split(
+      ' ',
+    ),
+  ),
   attributes: new Set('pages paragraphs slides shapes diff values'.split(' ')),
   /** These give all of a page only for a selector such as `body`. */
   selectors: new Set(['find', 'select_one']),

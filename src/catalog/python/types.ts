@@ -90,7 +90,7 @@ export interface PythonApi extends Api {
   framework?: Framework;
   handles?: Handles;
   /** It adds another server's handlers under a prefix. */
-  mounts?: true;
+  adoptsServer?: true;
   /** Each `on_…` method of a subclass runs for requests. */
   hasHooks?: true;
   /** As an annotation, it asks for the request's context. */

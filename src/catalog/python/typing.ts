@@ -3,7 +3,14 @@
 import type { PythonLibrary } from './types.js';
 
 /** The options of `Field` and its kin, by the keyword that the core knows each under. */
-export const FIELD_LIMITS = { le: 'maximum', lt: 'exclusiveMaximum', max_length: 'maxLength', max_items: 'maxItems', pattern: 'regex', regex: 'regex' } as const;
+export const FIELD_LIMITS = {
+  le: 'maximum',
+  lt: 'exclusiveMaximum',
+  max_length: 'maxLength',
+  max_items: 'maxItems',
+  pattern: 'regex',
+  regex: 'regex',
+} as const;
 
 export const typing: readonly PythonLibrary[] = [
   {
@@ -13,11 +20,15 @@ export const typing: readonly PythonLibrary[] = [
     api: {
       'typing.{Optional,Union,ClassVar,Final,Required,NotRequired,Awaitable}': { typing: 'union' },
       'typing.Annotated': { typing: 'annotated' },
-      'typing.{Any,Callable,Type,Iterator,AsyncIterator,Generator,AsyncGenerator,Coroutine,Generic,Protocol}': { typing: 'other' },
+      'typing.{Any,Callable,Type,Iterator,AsyncIterator,Generator,AsyncGenerator,Coroutine,Generic,Protocol}': {
+        typing: 'other',
+      },
       'builtins.{object,type}': { typing: 'other' },
       'typing.Literal': { schemaType: 'enum' },
       'typing.TypedDict': { base: 'dict' },
-      '{builtins.{list,set,frozenset,tuple},typing.{List,Set,FrozenSet,Tuple,Sequence,Iterable,Collection}}': { schemaType: 'array' },
+      '{builtins.{list,set,frozenset,tuple},typing.{List,Set,FrozenSet,Tuple,Sequence,Iterable,Collection}}': {
+        schemaType: 'array',
+      },
       '{builtins.dict,typing.{Dict,Mapping,MutableMapping}}': { schemaType: 'record' },
       '{builtins.{str,bytes},pathlib.{Path,PurePath}}': { schemaType: 'string' },
       'builtins.int': { schemaType: 'integer' },

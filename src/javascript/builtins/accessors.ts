@@ -14,11 +14,12 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { recordLibraryCall } from '../../analysis/operations/libraries.js';
 import { newArray, newObject, newRecord, opened } from '../../analysis/state/heap.js';
 import type { Atom, Native, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { asNode, nodeOf } from '../../syntax/places.js';
-import { callLibrary, recordLibraryCall } from '../libraries/calls.js';
+import { callLibrary } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { addTrap, setMember, setProperty } from '../objects/assignment.js';
 import { keysOf } from '../objects/members.js';

@@ -1,9 +1,9 @@
 import { LATER, NOTHING, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { ownTaints } from '../../analysis/operations/data.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import type { Cell, LibraryCall, Value } from '../../analysis/types.js';
 import { memo } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
-import { ownTaints } from '../objects/variables.js';
 import type { BuiltinCall, Builtins } from './builtin.js';
 
 const cellOf = ({ memory }: Machine, storage: LibraryCall): Cell =>

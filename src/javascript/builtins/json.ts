@@ -11,11 +11,11 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { recordLibraryCall } from '../../analysis/operations/libraries.js';
 import { copyObject } from '../../analysis/state/heap.js';
 import { inputsIn, newText, sizeTaintsIn, tagged, taintsIn, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
-import { recordLibraryCall } from '../libraries/calls.js';
 import type { Machine } from '../machine.js';
 import { findMethod } from '../objects/methods.js';
 import type { BuiltinCall, Builtins } from './builtin.js';

@@ -17,20 +17,21 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { recordWrite } from '../../analysis/events.js';
+import { isSelector, noteToolNames, siftedBy } from '../../analysis/operations/comparisons.js';
+import { unitsKept } from '../../analysis/operations/cuts.js';
+import { someItems } from '../../analysis/operations/data.js';
+import { growthOf } from '../../analysis/operations/growth.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
+import { withStatementKind } from '../../analysis/taint/statements.js';
 import { hasTag, isGrown, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { OwnObject, Taint, Value } from '../../analysis/types.js';
 import { callsMethod } from '../../syntax/expressions.js';
-import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { storageOf } from '../language/terms.js';
-import { siftedBy } from '../libraries/input-options.js';
-import { growthOf } from '../objects/growth.js';
-import { elementsOf, someItems } from '../objects/iteration.js';
+import { elementsOf } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { noteConsumer, runQueued } from './queues.js';
-import { unitsKept } from './strings.js';
 
 /** A new list that is as long as the receiver, or shorter. */
 export function derived({ machine, receiver, node }: MethodCall, items: readonly Value[]): OwnObject {
@@ -119,7 +120,8 @@ function includes({ machine, receiver, args: [sought = UNKNOWN], name, node }: M
     (elements.length === 0 && receiver.every((atom) => atom.kind === 'object' && !atom.shared));
   if (subjects.length === 0 || isSeen) return opaqueTest(sought);
   const texts = elements.flatMap(stringsOf);
-  return withOtherScheme(equalityTest(sought, siftedBy(machine, texts)), sought, texts, machine.frame.guards);
+  const outcome = withStatementKind(equalityTest(sought, siftedBy(machine, texts)), sought, texts);
+  return withOtherScheme(outcome, sought, texts, machine.frame.guards);
 }
 
 /** After this, nothing is known of which element stands where. */

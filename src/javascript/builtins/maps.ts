@@ -15,13 +15,15 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { recordEntry } from '../../analysis/events.js';
+import { isSelector } from '../../analysis/operations/comparisons.js';
+import { ownTaints } from '../../analysis/operations/data.js';
+import { inLoop } from '../../analysis/operations/loops.js';
 import { newArray, noteMutation } from '../../analysis/state/heap.js';
 import type { ObjectValue, Value } from '../../analysis/types.js';
-import { isSelector } from '../interpreter/comparisons.js';
-import { inLoop, pairOf, pairsOfMap } from '../objects/iteration.js';
+import { pairOf, pairsOfMap } from '../objects/iteration.js';
 import { notePick, storedUnder, storeEntry } from '../objects/keyed.js';
 import { lookUpSelector, namesOf } from '../objects/members.js';
-import { ownTaints } from '../objects/variables.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { hasKey } from './objects.js';
 
@@ -56,6 +58,7 @@ function set(call: MethodCall): Value {
   const [key = UNKNOWN, value = UNDEFINED] = args;
   for (const map of mapsOf(call)) {
     const names = slotsOf(key);
+    if (!names) recordEntry(machine, call.node, [map], value);
     if (!names || (map.shared && machine.request)) {
       // An object that one request makes stands for those of all others, so it is no key of its own.
       // A variable that other code assigns may hold more keys than are known yet.
@@ -103,5 +106,8 @@ export const MAP_METHODS: Methods = {
     'entries Symbol.iterator',
     listing(([key, value], { machine, node }) => pairOf(machine, node, key, value)),
   ),
-  ...alike('delete clear', () => PRIMITIVE),
+  ...alike('delete clear', ({ machine, receiver, node }: MethodCall) => {
+    recordEntry(machine, node, receiver);
+    return PRIMITIVE;
+  }),
 };

@@ -15,14 +15,14 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { isSelector, siftedBy } from '../../analysis/operations/comparisons.js';
 import { allowsMember } from '../../analysis/schemas/shapes.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
 import { taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, InputTaint, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
-import { choiceTest, isSelector } from '../interpreter/comparisons.js';
-import { siftedBy } from '../libraries/input-options.js';
+import { choiceTest } from '../interpreter/comparisons.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput, setMember, setProperty, setterOf } from '../objects/assignment.js';
 import { elementsOf, pairOf } from '../objects/iteration.js';

@@ -9,14 +9,13 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { newLibraryValue, recordLibraryCall } from '../../analysis/operations/libraries.js';
 import { branch, type Frame } from '../../analysis/state/frame.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import { forked } from '../../analysis/taint/sanitizers.js';
 import type { Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { asNode } from '../../syntax/places.js';
-import { recordLibraryCall } from '../libraries/calls.js';
-import { newLibraryValue } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { elementsOf } from '../objects/iteration.js';
 import { alike, native, type BuiltinCall, type Builtins } from './builtin.js';

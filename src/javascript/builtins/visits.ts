@@ -13,6 +13,9 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { booleanOf, isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { itemsTaken } from '../../analysis/operations/data.js';
+import { inLoop, isFilled } from '../../analysis/operations/loops.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { truthOf, type Truth } from '../../analysis/taint/guards.js';
@@ -23,9 +26,8 @@ import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, isAsync, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
-import { booleanOf, isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { withdraw } from '../libraries/input-options.js';
-import { elementsOf, inLoop, isFilled, itemsTaken, iterationsOf, keepsCount } from '../objects/iteration.js';
+import { elementsOf, iterationsOf, keepsCount } from '../objects/iteration.js';
 import { alike, type MethodCall, type Methods } from './builtin.js';
 import { copy, derived, flattened, withoutItems } from './lists.js';
 import { isLine } from './strings.js';

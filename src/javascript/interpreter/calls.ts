@@ -13,7 +13,7 @@ import {
 } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { LIMITS } from '../../analysis/limits.js';
-import { branch } from '../../analysis/state/frame.js';
+import { eachOf } from '../../analysis/operations/branches.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import type { Atom, LibraryValue, Unfollowed, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/frameworks/sdk.js';
@@ -32,16 +32,6 @@ import { findMethod, patchedPrototype } from '../objects/methods.js';
 import { instantiate, instantiateFunction } from './classes.js';
 import { callClosure } from './functions.js';
 import { resolveGuess } from './guesses.js';
-
-/** Follows each alternative on a path of its own, since one may check or throw where another does not. */
-function eachOf<T>(machine: Machine, alternatives: readonly T[], run: (one: T) => Value): Value {
-  if (alternatives.length === 1) return run(alternatives[0]!);
-  const { frame } = machine;
-  return branch(
-    frame,
-    alternatives.map((one) => ({ guards: frame.guards, run: () => run(one) })),
-  );
-}
 
 /** What the types and computed imports in a value stand for, in their place. */
 function concrete(machine: Machine, value: Value, args: readonly Value[], node: TS.Node): Value {

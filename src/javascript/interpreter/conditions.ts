@@ -1,68 +1,23 @@
 import { asConfigured } from '../../analysis/domain/defaults.js';
 import { FALSE, isNullish, isReference, isUnknown, TRUE, union } from '../../analysis/domain/values.js';
-import { branch } from '../../analysis/state/frame.js';
+import { choose, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { decide, truthinessTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
-import { both, eitherOfSeveral, NO_GUARDS, takenByDefault, type Guards } from '../../analysis/taint/sanitizers.js';
+import { NO_GUARDS } from '../../analysis/taint/sanitizers.js';
 import type { Atom, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOperation, unwrap } from '../../syntax/nodes.js';
 import type { Machine } from '../machine.js';
 
-const anyOf = (a: Guards | undefined, b: Guards | undefined): Guards | undefined =>
-  a && b ? eitherOfSeveral(a, b) : (a ?? b);
-
-/** All that holds on each side of a test, with what was known before it. */
-export function sidesOf(machine: Machine, { whenTrue, whenFalse, byDefault }: Truth): Truth {
-  const { guards } = machine.frame;
-  if (byDefault !== undefined && machine.request)
-    return { whenTrue: guards, whenFalse: guards, [byDefault ? 'whenTrue' : 'whenFalse']: takenByDefault(guards) };
-  return { whenTrue: whenTrue && both(guards, whenTrue), whenFalse: whenFalse && both(guards, whenFalse) };
-}
-
 /** Evaluates a condition, and gives all that holds on each side of it. */
 export function condition(machine: Machine, expression: TS.Expression): Truth {
   const node = unwrap(expression);
-  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken) {
-    const { whenTrue, whenFalse } = condition(machine, node.operand);
-    return { whenTrue: whenFalse, whenFalse: whenTrue };
-  }
+  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
+    return opposite(condition(machine, node.operand));
   const isAnd = isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken);
   if (!isAnd && !isOperation(node, ts.SyntaxKind.BarBarToken)) return sidesOf(machine, truthOf(machine.evaluate(node)));
-
-  const { frame } = machine;
-  const left = condition(machine, node.left);
-  const onward = isAnd ? left.whenTrue : left.whenFalse;
-  if (!onward) return left;
-  const { guards, condition: before, neverReturns } = frame;
-  if (left.whenTrue && left.whenFalse) frame.condition = frame.pathIf(node.left, `${isAnd}`, onward);
-  frame.guards = onward;
-  const right = condition(machine, node.right);
-  frame.guards = guards;
-  frame.condition = before;
-  frame.neverReturns = neverReturns;
-  return isAnd
-    ? { whenTrue: right.whenTrue, whenFalse: anyOf(left.whenFalse, right.whenFalse) }
-    : { whenTrue: anyOf(left.whenTrue, right.whenTrue), whenFalse: right.whenFalse };
-}
-
-/** Follows whichever sides can be taken. */
-export function choose(
-  machine: Machine,
-  test: TS.Node,
-  sides: Truth,
-  ifTrue: () => Value | void,
-  ifFalse: () => Value | void,
-): Value {
-  const { frame } = machine;
-  const { whenTrue, whenFalse } = sides;
-  if (whenTrue && whenFalse) {
-    return branch(frame, [
-      { guards: whenTrue, condition: frame.pathIf(test, 'true', whenTrue), run: ifTrue },
-      { guards: whenFalse, condition: frame.pathIf(test, 'false', whenFalse), run: ifFalse },
-    ]);
-  }
-  frame.guards = whenTrue ?? whenFalse ?? frame.guards;
-  return (whenTrue ? ifTrue() : ifFalse()) ?? [];
+  return shortCircuit(machine, isAnd ? 'and' : 'or', node.left, condition(machine, node.left), () =>
+    condition(machine, node.right),
+  );
 }
 
 const isInput = ({ kind }: Atom): boolean => kind === 'input';
@@ -72,15 +27,6 @@ const isPresent = (atom: Atom): boolean | Value | undefined => {
   if (atom.kind === 'input') return truthinessTest(atom);
   return isReference(atom) || atom.kind === 'text' || atom.kind === 'url' || atom.kind === 'guard' || undefined;
 };
-
-/** The alternatives of a value that are truthy, or that are falsy. */
-function partOf(value: Value, { truthy }: { truthy: boolean }): Value {
-  return value.flatMap((atom) => {
-    if (atom.kind === 'constant') return Boolean(atom.value) === truthy ? [atom] : [];
-    if (atom.kind === 'guard') return truthy ? TRUE : FALSE;
-    return truthy ? [atom] : isReference(atom) || atom.kind === 'url' ? [] : FALSE;
-  });
-}
 
 /** `left && right`, `left || right` or `left ?? right`. */
 export function logical(

@@ -11,7 +11,9 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { concatAt } from '../../analysis/events.js';
+import { concatAt, recordEntry } from '../../analysis/events.js';
+import { choose } from '../../analysis/operations/branches.js';
+import { someItems } from '../../analysis/operations/data.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { hasTag, mapTaints, sizeTaintsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Taint, Value } from '../../analysis/types.js';
@@ -23,7 +25,7 @@ import { copiedInto, withdraw } from '../libraries/input-options.js';
 import { libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { isCopyOfInput, setProperty } from '../objects/assignment.js';
-import { elementsOf, someItems } from '../objects/iteration.js';
+import { elementsOf } from '../objects/iteration.js';
 import { computedMember, namesOf } from '../objects/members.js';
 import { noteReset } from '../objects/singletons.js';
 import { annotate, newClosure, readVariable } from '../objects/variables.js';
@@ -31,7 +33,7 @@ import { noteAnnotated } from './annotations.js';
 import { evaluateCall, evaluateNew, evaluateTaggedTemplate } from './call-expressions.js';
 import { defineClass, superMember } from './classes.js';
 import { typeOf } from './comparisons.js';
-import { choose, condition } from './conditions.js';
+import { condition } from './conditions.js';
 import { evaluateArray, evaluateObject, evaluatePattern, interleave, templateParts } from './literals.js';
 import { autoImported } from './modules.js';
 import { evaluateBinary, evaluateUnary } from './operators.js';
@@ -101,9 +103,11 @@ function evaluateConditional(machine: Machine, node: TS.ConditionalExpression): 
   );
 }
 
-/** It matters where it takes a key out of the input or a copy of it, or resets a singleton. */
+/** It matters where it takes a key out of the input, a copy of it or a table of start-up's, or resets a singleton. */
 function evaluateDelete(machine: Machine, { expression }: TS.DeleteExpression): Value {
   const target = unwrap(expression);
+  if (!machine.request && ts.isElementAccessExpression(target))
+    recordEntry(machine, target, machine.evaluate(target.expression));
   const isNamed = ts.isPropertyAccessExpression(target);
   if (!isNamed && !(machine.request && ts.isElementAccessExpression(target))) return PRIMITIVE;
   const holder = unwrap(target.expression);

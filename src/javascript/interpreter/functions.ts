@@ -1,10 +1,9 @@
 import { summarise } from '../../analysis/calls/summarise.js';
-import { isExactly, merge, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
+import { isExactly, UNDEFINED, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
+import { applyTrust } from '../../analysis/operations/trust.js';
 import { newArray } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
-import { both, EXACT, guarded } from '../../analysis/taint/sanitizers.js';
-import { inputsIn, mapTaints, sanitized, sizeTaintsIn } from '../../analysis/taint/taints.js';
 import type { Closure, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isAsync, isCompiledAwait } from '../../syntax/nodes.js';
@@ -71,14 +70,6 @@ const traitsOf = perObject((node: TS.Node): Traits => {
   return { usesThis, support: supportPathOf(node, comment), marked };
 });
 
-/** What the settings promise of a function, whatever its body does. */
-function applyTrust(machine: Machine, trust: 'guard' | 'limiter', args: readonly Value[], result: Value): Value {
-  if (trust === 'limiter') return sizeTaintsIn(result).length > 0 ? UNKNOWN : result;
-  const subjects = inputsIn(merge(args)).map((input) => input.subject);
-  machine.frame.guards = both(machine.frame.guards, guarded(subjects, EXACT));
-  return mapTaints(result, (data) => (data.kind === 'input' ? sanitized(data, { sanitizers: EXACT, limit: 0 }) : data));
-}
-
 export function callClosure(
   machine: Machine,
   callee: Closure,
@@ -92,6 +83,7 @@ export function callClosure(
   if (support && machine.catalog.isKnown(support)) return machine.call(machine.library(support), UNDEFINED, args, site);
   if (!machine.request && machine.isLarge && site.via === 'direct' && isAsync(node) && machine.isAside?.()) {
     machine.memory.leftOut.add(node);
+    machine.frame.summary.isPartial = true;
     return UNKNOWN;
   }
   const self = usesThis ? receiver : UNDEFINED;

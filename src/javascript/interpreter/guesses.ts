@@ -1,5 +1,6 @@
 import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
 import { atomsOf, isReference, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { isSelector } from '../../analysis/operations/comparisons.js';
 import { taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, Guess, Value } from '../../analysis/types.js';
 import { SERVER } from '../../catalog/heuristics.js';
@@ -7,7 +8,6 @@ import type { TS } from '../../project/typescript.js';
 import { memo } from '../../util/memo.js';
 import type { Machine, Module } from '../machine.js';
 import { anyMember } from '../objects/members.js';
-import { isSelector } from './comparisons.js';
 
 const BUILD_FOLDER = /^(?:dist|build|out|lib|src|file:|\.{0,2})$/;
 

@@ -1,6 +1,7 @@
 import { newProbe } from '../../analysis/calls/insensitive.js';
 import { UNDEFINED } from '../../analysis/domain/values.js';
 import { Engine } from '../../analysis/engine.js';
+import { newLibraryValue } from '../../analysis/operations/libraries.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import type { LibraryValue, Place, Typed, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
@@ -8,7 +9,6 @@ import type { Project } from '../../project/types.js';
 import type { TS } from '../../project/typescript.js';
 import { asType } from '../../syntax/places.js';
 import { javascriptOf } from '../language/index.js';
-import { newLibraryValue } from '../libraries/values.js';
 import { JsMemory, type Machine, type Module } from '../machine.js';
 import { member } from '../objects/members.js';
 import { expand } from './annotations.js';

@@ -1,6 +1,7 @@
-import { constant, isUnknown, LATER, mayBeUnknown, union } from '../../analysis/domain/values.js';
-import { Fork, type JumpTarget } from '../../analysis/state/frame.js';
-import type { Atom, Loop, Value } from '../../analysis/types.js';
+import { constant } from '../../analysis/domain/values.js';
+import { itemsTaken } from '../../analysis/operations/data.js';
+import { isFilled, iterate, repeating, runEndless, withJumpTarget } from '../../analysis/operations/loops.js';
+import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { loopCondition } from '../../syntax/expressions.js';
 import { findInBody, unwrap } from '../../syntax/nodes.js';
@@ -8,24 +9,10 @@ import { outlineOf } from '../../syntax/outline.js';
 import { nodeOf } from '../../syntax/places.js';
 import { ownKeys } from '../builtins/objects.js';
 import type { Machine } from '../machine.js';
-import { inLoop, isFilled, itemsTaken, iterationsOf, keepsCount } from '../objects/iteration.js';
+import { iterationsOf, keepsCount } from '../objects/iteration.js';
 import { inScopeOf } from '../objects/variables.js';
 import { assign, bind } from './bindings.js';
 import { condition } from './conditions.js';
-
-export function withJumpTarget(
-  machine: Machine,
-  node: TS.Node,
-  { repeats }: { repeats: boolean },
-  work: (target: JumpTarget) => void,
-): void {
-  const { frame } = machine;
-  const target: JumpTarget = { node, exit: new Fork(frame), repeat: repeats ? new Fork(frame) : undefined };
-  frame.jumps.push(target);
-  work(target);
-  frame.jumps.pop();
-  target.exit.join();
-}
 
 export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void {
   const { frame } = machine;
@@ -42,46 +29,7 @@ export function jump(machine: Machine, node: TS.BreakOrContinueStatement): void 
   frame.alive = false;
 }
 
-/**
- * Runs a loop. Its body is analysed once for many turns, so what it assigns may already have changed when it starts.
- * Afterwards a flag holds only what was assigned to it, and so still speaks for the guards that led there.
- */
-function repeating(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => void): void {
-  const { frame } = machine;
-  const names = outlineOf(node.getSourceFile()).assignedInLoop.get(node) ?? [];
-  const cells = [...names]
-    .flatMap((name) => frame.scope.find(name) ?? [])
-    .filter((cell) => cell.owner === frame && cell.value.length > 0 && !mayBeUnknown(cell.value, 'later'));
-  for (const cell of cells) frame.assign(cell, union(cell.value, LATER));
-  inLoop(machine, node, over, work);
-  for (const cell of cells) {
-    const assigned = cell.value.filter((atom) => !isUnknown(atom, 'later'));
-    if (assigned.length > 1 && assigned.every(isFlag)) frame.assign(cell, assigned);
-  }
-}
-
-const isFlag = (atom: Atom): boolean =>
-  atom.kind === 'guard' || (atom.kind === 'constant' && typeof atom.value === 'boolean');
-
-/** One turn and, unless it is sure to be taken, the path that skips it. */
-function iterate(
-  machine: Machine,
-  node: TS.IterationStatement,
-  { isSure }: { isSure: boolean },
-  body: () => void,
-): void {
-  const { frame } = machine;
-  const { condition: before } = frame;
-  const skip = new Fork(frame);
-  if (!isSure) skip.save();
-  skip.restart();
-  withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => {
-    body();
-    repeat?.join();
-  });
-  skip.join();
-  frame.endIteration(before);
-}
+const assignedIn = (loop: TS.Node): Iterable<string> => outlineOf(loop.getSourceFile()).assignedInLoop.get(loop) ?? [];
 
 function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStatement): void {
   const subject = machine.evaluate(node.expression);
@@ -93,7 +41,7 @@ function executeForEach(machine: Machine, node: TS.ForOfStatement | TS.ForInStat
       : assign(machine, initializer, element);
   const isSure =
     isFilled(over) && !findInBody(statement, (inner) => ts.isReturnStatement(inner) || ts.isThrowStatement(inner));
-  repeating(machine, node, over, () => {
+  repeating(machine, { node, over, assigned: assignedIn(node) }, () => {
     for (const element of iterationsOf(machine, over, node)) {
       iterate(machine, node, { isSure }, () =>
         inScopeOf(machine, node, () => {
@@ -109,7 +57,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
   const { frame } = machine;
   const test = loopCondition(node);
   const isEndless = !test || unwrap(test).kind === ts.SyntaxKind.TrueKeyword;
-  repeating(machine, node, [], (loop) => {
+  repeating(machine, { node, over: [], assigned: assignedIn(node) }, (loop) => {
     const check = (): void => {
       if (!test || !frame.alive) return;
       // What holds in the body is what a comparison shows; what holds after the loop says nothing of the caller's data.
@@ -131,7 +79,7 @@ function executeWhile(machine: Machine, node: TS.IterationStatement): void {
         repeat?.join();
         step();
       });
-    if (isEndless) return run();
+    if (isEndless) return runEndless(machine, () => findInBody(node.statement, ts.isBreakStatement) !== undefined, run);
     iterate(machine, node, { isSure: false }, run);
     if (frame.guards.subjects === guards.subjects) frame.guards = guards;
   });

@@ -2,10 +2,12 @@ import { compared } from '../../analysis/domain/defaults.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import { atomsOf, FALSE, isStringOrUrl, isTaint, PRIMITIVE, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { concatAt } from '../../analysis/events.js';
+import { equals, lessThan, not } from '../../analysis/operations/comparisons.js';
 import { numberTest, stringTest } from '../../analysis/taint/guards.js';
 import { inputsIn, isNumeric } from '../../analysis/taint/taints.js';
 import type { Atom, Primitive, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
+import { declarationOf } from '../../syntax/declarations.js';
 import { loopCondition } from '../../syntax/expressions.js';
 import { isAssignmentOperator, unwrap } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
@@ -16,7 +18,7 @@ import { isCopyOfInput } from '../objects/assignment.js';
 import { accumulated } from '../objects/growth.js';
 import { asSingleton } from '../objects/singletons.js';
 import { assign } from './bindings.js';
-import { choiceTest, equals, lessThan, not, typeOf } from './comparisons.js';
+import { choiceTest, typeOf } from './comparisons.js';
 import { logical } from './conditions.js';
 
 const isNumber = (atom: Atom): boolean =>
@@ -110,6 +112,12 @@ function compute(machine: Machine, operator: string, left: Value, right: Value, 
   }
 }
 
+/** The request, for the variable that a dispatcher reads it into: `let request; try { request = JSON.parse(line) }`. */
+function givenTo({ request }: Machine, target: TS.Expression): Value | undefined {
+  const declaration = request?.given && ts.isIdentifier(target) ? declarationOf(target) : undefined;
+  return declaration && request?.given?.get(ts.getNameOfDeclaration(declaration) ?? target);
+}
+
 export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Value {
   const { kind } = node.operatorToken;
   const token = ts.tokenToString(kind) ?? '';
@@ -117,7 +125,7 @@ export function evaluateBinary(machine: Machine, node: TS.BinaryExpression): Val
   const operator = assigns ? token.slice(0, -1) : token;
   const stored = (computed: Value): Value => {
     if (!assigns) return computed;
-    const value = asSingleton(machine, node, accumulated(machine, node, computed));
+    const value = givenTo(machine, node.left) ?? asSingleton(machine, node, accumulated(machine, node, computed));
     assign(machine, node.left, value);
     return value;
   };

@@ -1,6 +1,9 @@
 import { joinPaths } from '../../analysis/conditions/paths.js';
 import { PRIMITIVE, UNDEFINED, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
+import { choose, sidesOf } from '../../analysis/operations/branches.js';
+import { equals } from '../../analysis/operations/comparisons.js';
+import { withJumpTarget } from '../../analysis/operations/loops.js';
 import { Fork } from '../../analysis/state/frame.js';
 import { newObject } from '../../analysis/state/heap.js';
 import { truthOf } from '../../analysis/taint/guards.js';
@@ -15,10 +18,9 @@ import { annotate, initialise, inScopeOf, newClosure } from '../objects/variable
 import { noteAnnotated } from './annotations.js';
 import { bind } from './bindings.js';
 import { defineClass } from './classes.js';
-import { equals } from './comparisons.js';
-import { choose, condition, sidesOf } from './conditions.js';
+import { condition } from './conditions.js';
 import { executeAll } from './functions.js';
-import { executeLoop, jump, withJumpTarget } from './loops.js';
+import { executeLoop, jump } from './loops.js';
 import { declareExports } from './modules.js';
 import { withoutRuledOut } from './narrowing.js';
 

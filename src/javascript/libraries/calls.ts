@@ -1,9 +1,8 @@
 import { idOf } from '../../analysis/domain/code.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { concat, onlyString } from '../../analysis/domain/text.js';
+import { onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
-  constant,
   isFunction,
   isReference,
   merge,
@@ -14,28 +13,35 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { keep, RecordedLibraryCall } from '../../analysis/events.js';
+import { RecordedLibraryCall } from '../../analysis/events.js';
+import {
+  confinedTo,
+  DECLARED_SIZE,
+  declaredSize,
+  newLibraryValue,
+  passedOn,
+  recordLibraryCall,
+  yielded,
+} from '../../analysis/operations/libraries.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
-import { comparedWithFolder, withLinksResolved } from '../../analysis/taint/folders.js';
+import { comparedWithFolder } from '../../analysis/taint/folders.js';
 import { judgeAddressForm, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { Atom, LibraryCall, LibraryValue, ObjectValue, Taint, Value } from '../../analysis/types.js';
+import { newSizeTaint } from '../../analysis/taint/taints.js';
+import type { Atom, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { lastMemberOf } from '../../catalog/paths.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
-import { builtFrom } from '../objects/growth.js';
 import { parsedBy } from '../schemas/schemas.js';
 import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
 import { functionsIn, runTransports } from './given.js';
 import { runHeld } from './held.js';
 import { noteChosen, noteHostOptions } from './input-options.js';
-import { DECLARED_SIZE, declaredSize, newLibraryValue } from './values.js';
 
 /** A tool's definition, given to a container or a logger, is stored and not run. */
 function holdsNamedDefinition(object: ObjectValue): boolean {
@@ -117,60 +123,6 @@ export function parseWith(
   return newRecord(machine, node, { success: PRIMITIVE, data, output: data, error: UNKNOWN, issues: UNKNOWN });
 }
 
-function yielded(machine: Machine, call: LibraryCall): Value {
-  const { yields, allocates } = call.api;
-  if (allocates) return builtFrom(machine, call.node, call.args[0]);
-  if (!yields || !machine.request) return NOTHING;
-  const sizeCheck = call.guards.subjects.get(yields === 'file' ? DECLARED_SIZE.file : DECLARED_SIZE.body);
-  return [
-    sanitized(
-      newSizeTaint(yields, call),
-      yields === 'rows' || yields === 'output' || yields === 'picture' ? undefined : sizeCheck,
-    ),
-  ];
-}
-
-/** The data that a call hands on from its arguments. */
-function passedOn({ memory }: Machine, call: LibraryCall): Value {
-  const { api, args } = call;
-  const { passes } = api;
-  if (!passes) return NOTHING;
-  if (api.folderAt !== undefined) return mapTaints(comparedWithFolder(call), (data) => tagged(data, passes));
-  if (passes === 'normalised' && args.length > 1 && !api.file) {
-    const later = (part: Value): Value =>
-      api.restartsAtRoot ? part.map((atom) => (atom.kind === 'input' ? tagged(atom, 'resolved') : atom)) : part;
-    const joined = concat(args.flatMap((part, index) => (index === 0 ? [part] : [constant('/'), later(part)])));
-    // Nothing lies above the root, so every `..` is folded away.
-    const cleaned = onlyString(args[0]) === '/' ? { sanitizers: Sanitizer.descending, limit: 0 } : undefined;
-    return mapTaints(
-      joined,
-      (data) => sanitized(tagged(data, passes), cleaned),
-      memory.changedBy(cleaned ? 'rooted' : passes),
-    );
-  }
-  const [href] = atomsOf(args[0] ?? NOTHING, 'url').map((url) => onlyString(url.href));
-  if (href?.endsWith('/') && api.keepsSlash) return concat([PRIMITIVE, constant('/')]);
-  if (passes === 'normalised' || api.keepsFolder) {
-    const holding = (args[0] ?? NOTHING).flatMap((atom): Value =>
-      atom.kind === 'text' && atom.data.length > 0 ? [atom] : taintsIn([atom]),
-    );
-    const path = mapTaints(holding, (data) => tagged(data, passes), memory.changedBy(passes));
-    return api.links === 'resolves' ? withLinksResolved(path, call) : path;
-  }
-  // The length that a library measures is in bytes.
-  const counted = (data: Taint): Taint => (passes === 'length' && data.kind === 'size' ? tagged(data, 'number') : data);
-  return taintsIn(merge(args)).map((data) => counted(tagged(data, passes)));
-}
-
-/** A path that is known to lie in a folder. What also chooses the folder is not confined by that. */
-function confinedTo(folder: Value, path: Value): Value {
-  const inFolder = new Set(taintsIn(folder).map(({ subject }) => subject));
-  const sanitization = { sanitizers: Sanitizer.contained, limit: 0 };
-  return mapTaints(path, (data) =>
-    data.kind === 'size' || inFolder.has(data.subject) ? data : sanitized(data, sanitization),
-  );
-}
-
 function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   const { api, callee } = call;
   if (api.callbackReceives) {
@@ -181,20 +133,6 @@ function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {
   }
   if (data.length > 0) return [UNKNOWN, data, api.process ? data : UNKNOWN];
   return machine.catalog.isKnown(callee.path) ? [] : [[newLibraryValue(machine, `${callee.path}(callback)`, call)]];
-}
-
-export function recordLibraryCall(
-  machine: Machine,
-  callee: LibraryValue,
-  args: readonly Value[],
-  node: TS.Node,
-): LibraryCall {
-  const call = keep(machine, new RecordedLibraryCall(machine, callee, args, node));
-  callee.origin?.uses.push(call);
-  // An emitter keeps its listeners.
-  if (call.task && callee.origin && !call.api.registers && args.some((value) => value.some(isFunction)))
-    machine.memory.tasks.noteChange(callee.origin.task);
-  return call;
 }
 
 export function callLibrary(machine: Machine, target: LibraryValue, args: readonly Value[], node: TS.Node): Value {

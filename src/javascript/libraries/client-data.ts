@@ -3,13 +3,14 @@
 import { peek } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import { NOTHING } from '../../analysis/domain/values.js';
+import { plainInput } from '../../analysis/operations/data.js';
+import { inputMember } from '../../analysis/schemas/validated.js';
 import { subjectOfClientData } from '../../analysis/taint/sources.js';
 import { newInput, withGuards } from '../../analysis/taint/taints.js';
 import type { InputTaint, LibraryCall, Value } from '../../analysis/types.js';
 import type { ClientData } from '../../catalog/types.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
-import { inputMember, plainInput } from '../schemas/schemas.js';
 
 /** `call` is the one that asked the client for it, if any did. */
 export function clientInput(machine: Machine, data: ClientData, call?: LibraryCall): InputTaint {

@@ -1,7 +1,9 @@
 // A library that is given the input, or a copy of it, as its options reads members that the project's code never names.
 import { originsOf } from '../../analysis/domain/objects.js';
 import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
+import { siftedBy } from '../../analysis/operations/comparisons.js';
 import { allowsMember, isRecord } from '../../analysis/schemas/shapes.js';
+import { inputMember } from '../../analysis/schemas/validated.js';
 import { isAbsent, withdrawal } from '../../analysis/taint/guards.js';
 import { both, EXACT, guarded, Sanitizer, type Guards } from '../../analysis/taint/sanitizers.js';
 import { sanitizationOf } from '../../analysis/taint/taints.js';
@@ -10,7 +12,6 @@ import { CREDENTIALS } from '../../catalog/heuristics.js';
 import type { TS } from '../../project/typescript.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
-import { inputMember } from '../schemas/schemas.js';
 
 /** Notes that this path has taken a member out of the input, or out of a copy. `*` is any that is copied key by key. */
 export function withdraw(
@@ -35,12 +36,6 @@ function isWithdrawn(guards: Guards, { subject }: InputTaint, name: string, { is
     (name !== '*' && isAbsent(guards, member))
   );
 }
-
-const SIFTED = { address: Sanitizer.notAddress, setting: Sanitizer.notSetting, none: 0 };
-
-/** What is known of a key of the input that has none of these names. */
-export const siftedBy = ({ catalog }: Machine, names: readonly string[]): number =>
-  names.reduce((sanitizers, name) => sanitizers | SIFTED[catalog.choices.get(name) ?? 'none'], 0);
 
 const MAX_DEPTH = 4;
 

@@ -1,39 +1,13 @@
-import { constant, nextId, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+import { constant, NOTHING, SETTING, union } from '../../analysis/domain/values.js';
+import { DECLARED_SIZE, declaredSize, newLibraryValue } from '../../analysis/operations/libraries.js';
+import { fieldsOf } from '../../analysis/schemas/fields.js';
 import { shapesOf } from '../../analysis/schemas/shapes.js';
 import { newObject } from '../../analysis/state/heap.js';
-import { newSizeTaint, tagged } from '../../analysis/taint/taints.js';
-import type { LibraryCall, LibraryValue, SizeTaint, Value } from '../../analysis/types.js';
+import { newSizeTaint } from '../../analysis/taint/taints.js';
+import type { LibraryValue, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
 import { clientInput } from './client-data.js';
-
-const MAX_PATH_LENGTH = 100;
-
-export function newLibraryValue(machine: Machine, spelling: string, origin: LibraryCall | undefined): LibraryValue {
-  // A long chain keeps its root and its end, so that a loop cannot make paths without end.
-  const short =
-    spelling.length > MAX_PATH_LENGTH
-      ? spelling.replace(/^([^.(]*).*(\.[^.]*)$/s, '$1.…$2').slice(0, MAX_PATH_LENGTH)
-      : spelling;
-  const path = machine.catalog.canonical(short);
-  return {
-    kind: 'library',
-    id: nextId(),
-    path,
-    api: machine.catalog.api(path),
-    known: machine.catalog.isKnown(path),
-    origin,
-    promisified: false,
-    members: undefined,
-  };
-}
-
-/** The subject of a size that was looked up before reading: a file's from `stat`, a body's from its header. */
-export const DECLARED_SIZE = { file: 'size of the file', body: 'size of the body' } as const;
-
-export function declaredSize(subject: string, source: LibraryCall): SizeTaint {
-  return tagged(tagged(newSizeTaint('file', source, subject), 'length'), 'number');
-}
 
 const CONSTANTS: Readonly<Record<string, Value>> = {
   'Number.MAX_SAFE_INTEGER': constant(Number.MAX_SAFE_INTEGER),
@@ -52,6 +26,9 @@ function newMember(machine: Machine, library: LibraryValue, name: string, node: 
     const shape = newObject(machine, 'plain', node);
     for (const { properties } of shapesOf([library]).reverse())
       for (const entry of properties) shape.properties.set(...entry);
+    const fields = fieldsOf(library);
+    for (const key of shape.properties.keys())
+      if (fields?.isWhole && !fields.named.has(key)) shape.properties.delete(key);
     return [shape];
   }
   const spelling = `${path}.${name}`;

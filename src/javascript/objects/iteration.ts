@@ -13,12 +13,11 @@ import {
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { record } from '../../analysis/events.js';
 import { LIMITS, width } from '../../analysis/limits.js';
-import { copyObject, newArray, noteRead } from '../../analysis/state/heap.js';
-import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { hasTag, mapTaints, sanitized, sizeTaintsIn, taintsIn, withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Loop, ObjectValue, Value } from '../../analysis/types.js';
+import { ownTaints, someRecords } from '../../analysis/operations/data.js';
+import { newArray, noteRead } from '../../analysis/state/heap.js';
+import { taintsIn, withGuards } from '../../analysis/taint/taints.js';
+import type { Atom, ObjectValue, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { isOrdering } from '../../syntax/expressions.js';
 import { findInBody } from '../../syntax/nodes.js';
@@ -27,7 +26,6 @@ import { perObject } from '../../util/memo.js';
 import type { Machine } from '../machine.js';
 import { anyMember, ITERATORS } from './members.js';
 import { findMethod } from './methods.js';
-import { ownTaints } from './variables.js';
 
 export const pairOf = (machine: Machine, node: TS.Node, key: Value, value: Value): Value => [
   newArray(machine, node, [key, value], { exact: true }),
@@ -87,11 +85,6 @@ function distinct(elements: readonly Value[]): Value[] {
   const seen = new Set<Atom | Value>();
   return elements.filter((element) => seen.size < seen.add(element.length === 1 ? element[0]! : element).size);
 }
-
-/** Whether it is surely a list with something in it. */
-export const isFilled = (value: Value): boolean =>
-  value.length > 0 &&
-  value.every((atom) => atom.kind === 'object' && atom.shape === 'array' && atom.exact && atom.items.length > 0);
 
 const MAX_ITERATIONS_ON_RECORDS = 6;
 
@@ -181,18 +174,6 @@ function distinctIterationsOf(machine: Machine, value: Value, node: TS.Node): Va
   return rest.length > 0 ? [...own, rest] : own;
 }
 
-/** Records a loop, and runs `work` inside it. */
-export function inLoop<T>(machine: Machine, node: TS.Node, over: Value, work: (loop: Loop) => T): T {
-  const { frame } = machine;
-  const { loop: outer, condition, unrolled } = frame;
-  frame.loop = record<Loop>(machine, { kind: 'loop', node, over, operands: [] });
-  const result = work(frame.loop);
-  frame.loop = outer;
-  frame.unrolled = unrolled;
-  if (frame.condition !== condition) frame.endIteration(condition);
-  return result;
-}
-
 /** Whether code that takes one piece at a time compares a count with something other than zero, and so may stop. */
 export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {
   const isTrivial = (side: TS.Expression): boolean => ts.isNumericLiteral(side) && Number(side.text) <= 1;
@@ -202,24 +183,3 @@ export const keepsCount: (body: TS.Node) => boolean = perObject((body) => {
     undefined
   );
 });
-
-/** The value as it is once only some of the items are taken. */
-export const someItems = (value: Value): Value =>
-  mapTaints(value, (data) =>
-    data.kind === 'size' && hasTag(data, 'item') ? sanitized(data, { sanitizers: Sanitizer.short, limit: 0 }) : data,
-  );
-
-/** An element as a loop takes it. Whether the loop `stops` early is costly to tell, and seldom matters. */
-export function itemsTaken(element: Value, stops: () => boolean): Value {
-  const some = someItems(element);
-  return some !== element && stops() ? some : element;
-}
-
-/** As `someItems`, for the fields of records too. */
-function someRecords(value: Value): Value {
-  return someItems(value).map((atom) =>
-    atom.kind === 'object' && atom.inherits.length === 0 && sizeTaintsIn([atom]).length > 0
-      ? copyObject(atom, someItems)
-      : atom,
-  );
-}

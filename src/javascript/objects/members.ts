@@ -25,6 +25,9 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { COMPARISONS_PER, workDone } from '../../analysis/limits.js';
+import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { lengthOfText, listMember, memberOfSized, ownTaints, urlMember } from '../../analysis/operations/data.js';
+import { inputMember } from '../../analysis/schemas/validated.js';
 import { newObject, noteRead } from '../../analysis/state/heap.js';
 import { inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
@@ -32,14 +35,12 @@ import { ts, type TS } from '../../project/typescript.js';
 import { findInBody, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import { perObject } from '../../util/memo.js';
-import { isSelector, noteToolNames } from '../interpreter/comparisons.js';
 import { libraryElement, libraryMember } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
-import { inputMember } from '../schemas/schemas.js';
-import { lengthOfText, listMember, memberOfInput, memberOfSized, urlMember } from './data-members.js';
+import { memberOfInput } from './data-members.js';
 import { notePick } from './keyed.js';
 import { findMethod, methodsFitting, ownMethodNames, patchedPrototype } from './methods.js';
-import { annotate, ownTaints, readVariable } from './variables.js';
+import { annotate, readVariable } from './variables.js';
 
 const isGetter = (atom: Atom): boolean => atom.kind === 'function' && nodeOf(atom).kind === ts.SyntaxKind.GetAccessor;
 

@@ -11,11 +11,11 @@ import {
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
+import { ownTaints } from '../../analysis/operations/data.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import { isFromHttp } from '../../analysis/taint/sources.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
+import type { Cell, Closure, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationsIn } from '../../syntax/declarations.js';
 import { outlineOf } from '../../syntax/outline.js';
@@ -106,29 +106,6 @@ export function inScopeOf<T>(machine: Machine, node: TS.Node, work: () => T): T 
   const scope = new Scope(machine.frame.scope);
   declareAll(machine, node, scope);
   return machine.frame.within(scope, work);
-}
-
-/** Leaves out the input of other requests, which shared state may have kept. */
-export function ownTaints(machine: Machine, value: Value): Value {
-  const stored = machine.request?.stored;
-  const isForeign = (atom: Atom): boolean =>
-    atom.kind === 'text'
-      ? atom.data.some((data) => data.kind === 'input' && !isFromHttp(data)) && !stored?.has(atom)
-      : atom.kind === 'input' && !isFromHttp(atom) && !stored?.has(atom);
-  const own = value.some(isForeign)
-    ? union(
-        value.filter((atom) => !isForeign(atom)),
-        UNKNOWN,
-      )
-    : value;
-  if (!stored?.size || !own.some((atom) => atom.kind === 'input')) return own;
-  // A member of the input that comes back from shared state is read as much as one taken from the input itself.
-  return own.map((atom) => {
-    if (atom.kind !== 'input') return atom;
-    const member = machine.frame.deferred.read(atom);
-    stored.add(member);
-    return member;
-  });
 }
 
 export function readVariable(machine: Machine, cell: Cell): Value {

@@ -1,48 +1,12 @@
 import { idOf } from '../../analysis/domain/code.js';
-import { atomsOf, LATER, NOTHING, union } from '../../analysis/domain/values.js';
-import { hasParts, schemaOfMember } from '../../analysis/schemas/shapes.js';
-import { isJsonSchema, stepsOf } from '../../analysis/schemas/steps.js';
+import { atomsOf, LATER, union } from '../../analysis/domain/values.js';
+import { schemaOfMember } from '../../analysis/schemas/shapes.js';
+import { validated } from '../../analysis/schemas/validated.js';
 import { copyObject } from '../../analysis/state/heap.js';
-import { newInput, sanitized, tagged, viewOf } from '../../analysis/taint/taints.js';
+import { newInput, sanitized, tagged } from '../../analysis/taint/taints.js';
 import type { InputTaint, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import type { Machine } from '../machine.js';
-import { validated } from './sanitizers.js';
-
-/** The one input with this subject and no schema. */
-export function plainInput(
-  machine: Machine,
-  subject: string,
-  path: readonly string[],
-  parent?: InputTaint,
-): InputTaint {
-  const { inputs } = machine.memory;
-  if (!inputs.has(subject)) inputs.set(subject, newInput(subject, path, NOTHING, parent));
-  return inputs.get(subject)!;
-}
-
-const MAX_PATH = 6;
-
-/** A property of the input; `*` is any item or property. */
-export function inputMember(machine: Machine, input: InputTaint, name: string, node: TS.Node): InputTaint {
-  if (input.path.length >= MAX_PATH) return input;
-  const key = `.${name}`;
-  let member = input.views.get(key) as InputTaint | undefined;
-  if (!member) {
-    const [subject, path, schema] = [input.subject + key, [...input.path, name], schemaOfMember(input.schema, name)];
-    member = validated(machine, newInput(subject, path, schema, input), node);
-    // Once a string or number has been validated, its schema has no more to say.
-    if (
-      (name !== '*' || input.schema.length === 0) &&
-      !stepsOf(schema).some(hasParts) &&
-      !schema.some((atom) => atom.kind === 'object' && !isJsonSchema(atom))
-    ) {
-      member = viewOf(plainInput(machine, subject, path, input), member.tags, member.sanitized);
-    }
-    input.views.set(key, member);
-  }
-  return machine.frame.deferred.read(member);
-}
 
 /** What `schema.parse(value)` gives. */
 export function parsedBy(machine: Machine, schema: Value, value: Value, node: TS.Node): Value {

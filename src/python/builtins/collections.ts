@@ -1,7 +1,17 @@
 // The methods of lists, sets and dictionaries.
 
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { constant, isUnknown, LATER, merge, NOTHING, NULL, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
 import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
@@ -17,7 +27,11 @@ type CollectionCall = BuiltinCall & { self: ObjectValue };
 function noteGrowth(machine: Machine, list: ObjectValue, added: Value, node: Place): void {
   if (list.shared) return;
   let size = union(added, growthOf(machine, list.node, node));
-  for (let { loop } = machine.frame; loop && !contains(loop.node, list.node); loop = loop.loop) size = union(size, sizeOf(loop.over).filter((it) => it.kind === 'input'));
+  for (let { loop } = machine.frame; loop && !contains(loop.node, list.node); loop = loop.loop)
+    size = union(
+      size,
+      sizeOf(loop.over).filter((it) => it.kind === 'input'),
+    );
   if (size.length > 0) noteMutation(machine, list).sizedBy = union(list.sizedBy, size);
 }
 
@@ -34,10 +48,15 @@ export function extend(machine: Machine, list: ObjectValue, more: Value, node: P
 function update({ machine, self, args, node }: CollectionCall): Value {
   if (self.shape !== 'plain') extend(machine, self, merge(args.positional), node);
   else {
-    const added = joinedTables(machine, [...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)], node);
+    const added = joinedTables(
+      machine,
+      [...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)],
+      node,
+    );
     added.properties.forEach(({ value }, name) => setItem(machine, [self], constant(name), value));
     if (added.others.value.length > 0) setItem(machine, [self], UNKNOWN, added.others.value);
-    if (added.fallback.length > 0) alter(machine, noteMutation(machine, self), 'fallback', union(self.fallback, added.fallback));
+    if (added.fallback.length > 0)
+      alter(machine, noteMutation(machine, self), 'fallback', union(self.fallback, added.fallback));
   }
   return NULL;
 }
@@ -55,23 +74,42 @@ const listOf = (machine: Machine, node: Place, self: ObjectValue, items: readonl
 };
 
 const METHODS: Builtins<{ self: ObjectValue }> = {
-  ...alike('append add appendleft put put_nowait', ({ machine, self, first, node }: CollectionCall) => (add(machine, self, first, node), NULL)),
+  ...alike(
+    'append add appendleft put put_nowait',
+    ({ machine, self, first, node }: CollectionCall) => (add(machine, self, first, node), NULL),
+  ),
   insert: ({ machine, self, second = UNKNOWN, node }) => (add(machine, self, second, node), NULL),
   ...alike('extend update', update),
   ...alike('get pop popleft get_nowait', lookUp),
   setdefault(call) {
     const { machine, self, first, second = NULL } = call;
-    setItem(machine, [self], first, union(lookUp(call).filter((atom) => !isUnknown(atom, 'later')), second));
+    setItem(
+      machine,
+      [self],
+      first,
+      union(
+        lookUp(call).filter((atom) => !isUnknown(atom, 'later')),
+        second,
+      ),
+    );
     return lookUp(call);
   },
   keys: ({ machine, self, node }) => [joinedTables(machine, [[self]], node)],
   values: ({ machine, self, node }) => listOf(machine, node, self, valuesIn(machine, self, node)),
   items: ({ machine, self, node }) =>
-    listOf(machine, node, self, entriesOf(machine, self, node).map((pair) => [newArray(machine, node, pair, { exact: true })])),
+    listOf(
+      machine,
+      node,
+      self,
+      entriesOf(machine, self, node).map((pair) => [newArray(machine, node, pair, { exact: true })]),
+    ),
   ...alike('copy union difference intersection', ({ machine, self, args, node }: CollectionCall) => [
     (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
   ]),
-  ...alike('remove discard clear sort reverse', ({ machine, self }: CollectionCall) => (alter(machine, self, 'exact', false), NULL)),
+  ...alike(
+    'remove discard clear sort reverse',
+    ({ machine, self }: CollectionCall) => (alter(machine, self, 'exact', false), NULL),
+  ),
   ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
   ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),
 };

@@ -3,7 +3,22 @@
 import { dependsOnSetting } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, NULL, PRIMITIVE, stringsOf, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isMissing,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  stringsOf,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
@@ -28,15 +43,22 @@ type DataCall = BuiltinCall & { receiver: Value };
 
 const MAX_FOLDED_LENGTH = 200;
 
-const title = (text: string): string => text.replace(/[a-z]+/gi, (word) => word[0]!.toUpperCase() + word.slice(1).toLowerCase());
+const title = (text: string): string =>
+  text.replace(/[a-z]+/gi, (word) => word[0]!.toUpperCase() + word.slice(1).toLowerCase());
 
 /** What the methods that names are made with give for constants. */
-const FOLDED: Readonly<Record<string, (text: string, first?: string, second?: string) => string | boolean | string[] | undefined>> = {
+const FOLDED: Readonly<
+  Record<string, (text: string, first?: string, second?: string) => string | boolean | string[] | undefined>
+> = {
   lower: (text) => text.toLowerCase(),
   upper: (text) => text.toUpperCase(),
   title,
-  strip: (text, first) => (first === undefined ? text.trim() : text.replace(new RegExp(`^[${escapePattern(first)}]+|[${escapePattern(first)}]+$`, 'g'), '')),
-  rstrip: (text, first) => (first === undefined ? text.trimEnd() : text.replace(new RegExp(`[${escapePattern(first)}]+$`), '')),
+  strip: (text, first) =>
+    first === undefined
+      ? text.trim()
+      : text.replace(new RegExp(`^[${escapePattern(first)}]+|[${escapePattern(first)}]+$`, 'g'), ''),
+  rstrip: (text, first) =>
+    first === undefined ? text.trimEnd() : text.replace(new RegExp(`[${escapePattern(first)}]+$`), ''),
   replace: (text, first = '', second = '') => text.replaceAll(first, () => second),
   removeprefix: (text, first = '') => (text.startsWith(first) ? text.slice(first.length) : text),
   startswith: (text, first = '') => text.startsWith(first),
@@ -46,7 +68,13 @@ const FOLDED: Readonly<Record<string, (text: string, first?: string, second?: st
 
 function folded({ machine, args, node }: BuiltinCall, atom: Atom, name: string): Value | undefined {
   const [text, operands] = [onlyString([atom]), args.positional.map(onlyString)];
-  if (text === undefined || text.length > MAX_FOLDED_LENGTH || operands.includes(undefined) || !Object.hasOwn(FOLDED, name)) return undefined;
+  if (
+    text === undefined ||
+    text.length > MAX_FOLDED_LENGTH ||
+    operands.includes(undefined) ||
+    !Object.hasOwn(FOLDED, name)
+  )
+    return undefined;
   const result = FOLDED[name]!(text, ...operands);
   if (result === undefined) return undefined;
   return Array.isArray(result) ? [newArray(machine, node, result.map(constant), { exact: true })] : constant(result);
@@ -57,7 +85,11 @@ const converted = ({ machine, receiver }: DataCall): Value =>
 
 function split({ machine, receiver, args, node }: DataCall): Value {
   const isLast = is(node.parent, 'Subscript') && node.parent.slice.getText() === '-1';
-  const pieces = piecesOf(machine, receiver, node, { separator: onlyString(args.positional[0]) ?? ' ', isLast, isCapped: args.positional.length > 1 });
+  const pieces = piecesOf(machine, receiver, node, {
+    separator: onlyString(args.positional[0]) ?? ' ',
+    isLast,
+    isCapped: args.positional.length > 1,
+  });
   // A list from a setting that is not set has nothing in it.
   const isUnset = receiver.some(dependsOnSetting) && stringsOf(receiver).every((text) => text === '');
   return isUnset ? atomsOf(pieces, 'object').map((list) => ({ ...list, byDefault: { blanks: 0 } })) : pieces;
@@ -65,28 +97,44 @@ function split({ machine, receiver, args, node }: DataCall): Value {
 
 function affixTest(method: 'startsWith' | 'endsWith'): (call: DataCall) => Value {
   return ({ machine, receiver, first, node }) => {
-    const affixes = unionOf(first, (atom) => (atom.kind === 'object' ? merge(elementsOf(machine, [atom], node)) : [atom]));
+    const affixes = unionOf(first, (atom) =>
+      atom.kind === 'object' ? merge(elementsOf(machine, [atom], node)) : [atom],
+    );
     return taintsIn(receiver).length > 0 ? stringTest(receiver, method, affixes) : opaqueTest(affixes);
   };
 }
 
-const matchTest = (pattern: RegExp) => ({ receiver }: DataCall): Value => patternTest(receiver, pattern);
+const matchTest =
+  (pattern: RegExp) =>
+  ({ receiver }: DataCall): Value =>
+    patternTest(receiver, pattern);
 
 const STRING_METHODS: Builtins<{ receiver: Value }> = {
-  ...alike('lower upper casefold title capitalize strip lstrip rstrip encode decode expandtabs zfill ljust rjust center removeprefix removesuffix translate get_secret_value', converted),
+  ...alike(
+    'lower upper casefold title capitalize strip lstrip rstrip encode decode expandtabs zfill ljust rjust center removeprefix removesuffix translate get_secret_value',
+    converted,
+  ),
   ...alike('split rsplit splitlines partition rpartition', split),
   startswith: affixTest('startsWith'),
   endswith: affixTest('endsWith'),
   ...alike('isdigit isdecimal isnumeric', matchTest(/^\d+$/)),
   ...alike('isalnum isalpha isidentifier', matchTest(/^\w+$/)),
-  ...alike('find rfind index rindex count isspace isupper islower isascii isoformat strftime hexdigest hex total_seconds', ({ receiver }: DataCall) => opaqueTest(receiver).map((it) => (it.kind === 'guard' ? PRIMITIVE[0]! : it))),
+  ...alike(
+    'find rfind index rindex count isspace isupper islower isascii isoformat strftime hexdigest hex total_seconds',
+    ({ receiver }: DataCall) => opaqueTest(receiver).map((it) => (it.kind === 'guard' ? PRIMITIVE[0]! : it)),
+  ),
   replace({ receiver, first, second = UNKNOWN }) {
     const sought = onlyString(first);
     return replacedIn(receiver, sought ? new RegExp(escapePattern(sought), 'g') : undefined, second);
   },
   ...alike('format format_map', (call: DataCall) => braceFormat(call, call.receiver)),
   join: (call) => joined(call, call.receiver),
-  ...alike('group groups groupdict', ({ receiver }: DataCall) => union(PRIMITIVE, atomsOf(receiver, 'guard').flatMap(({ groups = NOTHING }) => groups))),
+  ...alike('group groups groupdict', ({ receiver }: DataCall) =>
+    union(
+      PRIMITIVE,
+      atomsOf(receiver, 'guard').flatMap(({ groups = NOTHING }) => groups),
+    ),
+  ),
   // A future or a task is the value that it gives.
   ...alike('result copy geturl _replace unicode_string', ({ receiver }: DataCall) => receiver),
   get: ({ machine, receiver, first, second = NULL, node }) => union(itemAt(machine, receiver, first, node), second),
@@ -94,7 +142,14 @@ const STRING_METHODS: Builtins<{ receiver: Value }> = {
   ...alike('values keys', ({ receiver }: DataCall) => receiver),
   items: ({ machine, receiver, node }) => {
     const any = merge(elementsOf(machine, receiver, node));
-    return [{ ...newArray(machine, node, [[newArray(machine, node, [inputsIn(any).length > 0 ? any : UNKNOWN, any], { exact: true })]]), sizedBy: sizeOf(receiver) }];
+    return [
+      {
+        ...newArray(machine, node, [
+          [newArray(machine, node, [inputsIn(any).length > 0 ? any : UNKNOWN, any], { exact: true })],
+        ]),
+        sizedBy: sizeOf(receiver),
+      },
+    ];
   },
 };
 
@@ -110,7 +165,9 @@ function pathCall(machine: Machine, receiver: Value, name: string): LibraryValue
   const path = `${PATH}.${name}`;
   if (!machine.catalog.isKnown(path) || receiver.some((atom) => atom.kind === 'size')) return undefined;
   const [method] = machine.library(path);
-  return apiOf(method).isDistinctive || !receiver.every((atom) => isUnknown(atom, 'any') || isUnknown(atom, 'later')) ? method : undefined;
+  return apiOf(method).isDistinctive || !receiver.every((atom) => isUnknown(atom, 'any') || isUnknown(atom, 'later'))
+    ? method
+    : undefined;
 }
 
 /** Undefined where the receiver is not known to have the method. */
@@ -118,7 +175,10 @@ export function dataMethod(call: BuiltinCall, value: Value, name: string): Value
   const { machine, args, site } = call;
   const pattern = patternOf(value);
   // A pattern that is not known stands out by what is done with it.
-  if (Object.hasOwn(PATTERN_METHODS, name) && (pattern ?? (name !== 'split' && value.every((atom) => atom === PRIMITIVE[0]))))
+  if (
+    Object.hasOwn(PATTERN_METHODS, name) &&
+    (pattern ?? (name !== 'split' && value.every((atom) => atom === PRIMITIVE[0])))
+  )
     return PATTERN_METHODS[name]!(call, pattern, args.positional);
   const method = name === 'replace' && args.positional.length > 1 ? undefined : pathCall(machine, value, name);
   if (method) return callLibrary(machine, method, { ...args, positional: [value, ...args.positional] }, site);
@@ -144,11 +204,15 @@ export function dataAttribute(machine: Machine, atom: Atom, name: string, node: 
   }
   // An enum's member is its value.
   if (name === 'value' && atom.kind !== 'unknown') return [atom];
-  if (atom.kind === 'input' && ADDRESS_TESTS.test(name)) return test([atom], () => [Sanitizer.denylist, Sanitizer.denylist]);
+  if (atom.kind === 'input' && ADDRESS_TESTS.test(name))
+    return test([atom], () => [Sanitizer.denylist, Sanitizer.denylist]);
   if (atom.kind === 'input' && isUrlPart(name)) return partOfUrl(machine, urlOf([atom]), name);
   if (isUnknown(atom, 'any') || isUnknown(atom, 'later')) return [atom];
   if (pathCall(machine, [atom], name)) return methodValue(machine, [atom], name);
-  return pathAttribute(machine, [atom], name, node) ?? (atom.kind === 'input' ? itemAt(machine, [atom], constant(name), node) : PRIMITIVE);
+  return (
+    pathAttribute(machine, [atom], name, node) ??
+    (atom.kind === 'input' ? itemAt(machine, [atom], constant(name), node) : PRIMITIVE)
+  );
 }
 
 /** What `ipaddress` says of an address. It resolves no name. */

@@ -18,10 +18,12 @@ export function asText(value: Value): Value {
   });
 }
 
-export const textOf = (machine: Machine, node: Place, parts: readonly Value[]): Value => concatAt(machine, node, parts.map(asText));
+export const textOf = (machine: Machine, node: Place, parts: readonly Value[]): Value =>
+  concatAt(machine, node, parts.map(asText));
 
 /** `repr` puts a string in quotes, and escapes those within. */
-export const represented = (value: Value): Value => mapTaints(asText(value), (data) => tagged(data, data.kind === 'input' ? 'json' : 'converted'));
+export const represented = (value: Value): Value =>
+  mapTaints(asText(value), (data) => tagged(data, data.kind === 'input' ? 'json' : 'converted'));
 
 /** As for `JSON.stringify`, only the opening quote is kept. */
 export function serialised(value: Value): Value {
@@ -30,12 +32,21 @@ export function serialised(value: Value): Value {
 }
 
 /** Fills each constant template. `holes` has one group, which `valueOf` is given with the hole's number. */
-function filled(machine: Machine, node: Place, templates: Value, holes: RegExp, all: Value, valueOf: (name: string, index: number) => Value | undefined): Value {
+function filled(
+  machine: Machine,
+  node: Place,
+  templates: Value,
+  holes: RegExp,
+  all: Value,
+  valueOf: (name: string, index: number) => Value | undefined,
+): Value {
   return unionOf(templates, (template) => {
     const pieces = onlyString([template])?.split(holes);
     // Where the holes are is not known, so they are taken to lie past any host.
     if (!pieces) return textOf(machine, node, [[template], constant('/'), union(PRIMITIVE, all)]);
-    const parts = pieces.map((piece, index) => (index % 2 === 0 ? constant(piece) : (valueOf(piece ?? '', index >> 1) ?? union(PRIMITIVE, all))));
+    const parts = pieces.map((piece, index) =>
+      index % 2 === 0 ? constant(piece) : (valueOf(piece ?? '', index >> 1) ?? union(PRIMITIVE, all)),
+    );
     return textOf(machine, node, parts);
   });
 }
@@ -64,6 +75,10 @@ export function joined({ machine, first, node }: BuiltinCall, separator: Value):
     const items = elementsOf(machine, [list], node);
     const growth = sizeOf([list]).filter(isGrown);
     const parts = [...items, ...(exactList([list]) ? [] : [union(PRIMITIVE, growth)])];
-    return textOf(machine, node, parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part])));
+    return textOf(
+      machine,
+      node,
+      parts.flatMap((part, index) => (index === 0 ? [part] : [separator, part])),
+    );
   });
 }

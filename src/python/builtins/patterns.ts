@@ -11,11 +11,20 @@ import type { Place, Value } from '../../analysis/types.js';
 import { alike, type BuiltinCall, type Builtins } from '../machine.js';
 import { is, lastNameOf, ownNodesOf } from '../syntax/nodes.js';
 
-const FLAGS: Readonly<Record<string, string>> = { I: 'i', IGNORECASE: 'i', M: 'm', MULTILINE: 'm', S: 's', DOTALL: 's' };
+const FLAGS: Readonly<Record<string, string>> = {
+  I: 'i',
+  IGNORECASE: 'i',
+  M: 'm',
+  MULTILINE: 'm',
+  S: 's',
+  DOTALL: 's',
+};
 
 function translated(source: string, flags: string): RegExp | undefined {
   const [inline = '', letters = ''] = /^\(\?([ims]+)\)/.exec(source) ?? [];
-  const body = source.slice(inline.length).replace(/\(\?P<|\\./g, (it) => ({ '(?P<': '(?<', '\\A': '^', '\\Z': '$', '\\z': '$' })[it] ?? it);
+  const body = source
+    .slice(inline.length)
+    .replace(/\(\?P<|\\./g, (it) => ({ '(?P<': '(?<', '\\A': '^', '\\Z': '$', '\\z': '$' })[it] ?? it);
   try {
     return new RegExp(body, [...new Set(flags + letters)].join(''));
   } catch {
@@ -34,7 +43,9 @@ export function compiled(pattern: Value, flags = ''): Value {
 function flagsAt(node: Place): string | undefined {
   const written = is(node, 'Call') ? [...node.args.slice(1), ...node.keywords].flatMap((it) => ownNodesOf(it)) : [];
   const names = written.flatMap((it) => (is(it, 'Attribute') && lastNameOf(it.value) === 're' ? it.attr : []));
-  return names.some((name) => /^(?:X|VERBOSE)$/.test(name)) ? undefined : names.map((name) => FLAGS[name] ?? '').join('');
+  return names.some((name) => /^(?:X|VERBOSE)$/.test(name))
+    ? undefined
+    : names.map((name) => FLAGS[name] ?? '').join('');
 }
 
 function anchored(pattern: RegExp | undefined, end: '' | '$'): RegExp | undefined {
@@ -54,7 +65,7 @@ export const PATTERN_METHODS: Readonly<Record<string, PatternMethod>> = {
   sub: (_, pattern, [replacement = UNKNOWN, text = UNKNOWN]) =>
     replacedIn(text, pattern && new RegExp(pattern.source, `${pattern.flags}g`), replacement),
   split: ({ machine, node }, pattern, [text = UNKNOWN]) =>
-    piecesOf(machine, text, node, { separator: pattern?.source ?? '', isLast: false, isCapped: false }),
+    piecesOf(machine, text, node, { separator: pattern, isLast: false, isCapped: false }),
   ...alike('findall finditer', ({ machine, node }: BuiltinCall) => [newArray(machine, node, [UNKNOWN])]),
 };
 

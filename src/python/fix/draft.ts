@@ -7,7 +7,19 @@ import { Blocked } from '../../fix/kit/plan.js';
 import type { Edit } from '../../fix/types.js';
 import { memo } from '../../util/memo.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
-import { asNode, docstringOf, functionAround, is, isDefinition, nodesUnder, stringIn, type Definition, type Module, type Node, type Of } from '../syntax/nodes.js';
+import {
+  asNode,
+  docstringOf,
+  functionAround,
+  is,
+  isDefinition,
+  nodesUnder,
+  stringIn,
+  type Definition,
+  type Module,
+  type Node,
+  type Of,
+} from '../syntax/nodes.js';
 import { lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
 /** A function or a variable that a fix adds to a module, written with four spaces and double quotes. */
@@ -22,7 +34,8 @@ const importsAtTop = ({ body }: Module): Of<'Import' | 'ImportFrom'>[] => {
   return body.slice(0, end < 0 ? undefined : end).filter((it) => is(it, 'Import', 'ImportFrom'));
 };
 
-const moduleNameOf = (node: Of<'Import' | 'ImportFrom'>): string => (is(node, 'Import') ? node.names[0]!.name : node.level ? '.' : (node.module ?? ''));
+const moduleNameOf = (node: Of<'Import' | 'ImportFrom'>): string =>
+  is(node, 'Import') ? node.names[0]!.name : node.level ? '.' : (node.module ?? '');
 
 export class Draft {
   #edits: Edit[] = [];
@@ -32,7 +45,12 @@ export class Draft {
   replace(at: Place, start: number, end: number, text: string): void {
     const source = asNode(at).getSourceFile();
     const edit = { file: source.fileName, start, end, text: text.replace(/\r\n|\r|\n/g, styleOf(source).newline) };
-    if (!this.#edits.some((made) => made.file === edit.file && made.start === start && made.end === end && made.text === edit.text)) this.#edits.push(edit);
+    if (
+      !this.#edits.some(
+        (made) => made.file === edit.file && made.start === start && made.end === end && made.text === edit.text,
+      )
+    )
+      this.#edits.push(edit);
   }
 
   insert(at: Place, offset: number, text: string): void {
@@ -44,7 +62,10 @@ export class Draft {
     const { fileName, text } = at.getSourceFile();
     const isWithin = (edit: Edit): boolean => edit.file === fileName && start <= edit.start && edit.end <= end;
     const own = this.#edits.filter(isWithin).sort((a, b) => a.start - b.start || a.end - b.end);
-    const code = own.reduceRight((all, edit) => all.slice(0, edit.start - start) + edit.text + all.slice(edit.end - start), text.slice(start, end));
+    const code = own.reduceRight(
+      (all, edit) => all.slice(0, edit.start - start) + edit.text + all.slice(edit.end - start),
+      text.slice(start, end),
+    );
     this.#edits = this.#edits.filter((edit) => !isWithin(edit));
     this.replace(at, start, end, change(code));
   }
@@ -52,14 +73,22 @@ export class Draft {
   /** The name by which code at a place reaches a module of the standard library, which is imported if need be. */
   module(at: Place, module: string): string {
     const source = asNode(at).getSourceFile();
-    const aliases = source.body.flatMap((it) => (is(it, 'Import') && (functionAround(at) ?? it.end <= at.pos) ? it.names : []));
+    const aliases = source.body.flatMap((it) =>
+      is(it, 'Import') && (functionAround(at) ?? it.end <= at.pos) ? it.names : [],
+    );
     const alias = aliases.find(({ name }) => name === module);
     const [name, top] = [alias?.asname ?? module, (alias?.asname ?? module).split('.')[0]!];
     const scope = scopeOf(top, at);
     const binders = bindingsOf(scope).own.get(top) ?? [];
-    const isOwn = (binder: Node): boolean => is(binder, 'Alias') && is(binder.parent, 'Import') && (binder === alias || (!binder.asname && binder.name.split('.')[0] === top));
+    const isOwn = (binder: Node): boolean =>
+      is(binder, 'Alias') &&
+      is(binder.parent, 'Import') &&
+      (binder === alias || (!binder.asname && binder.name.split('.')[0] === top));
     // An import in the function itself makes the name local to all of it.
-    if (!binders.every(isOwn) || (scope !== source && !binders.some(({ end, parent }) => end <= at.pos && parent?.parent === scope)))
+    if (
+      !binders.every(isOwn) ||
+      (scope !== source && !binders.some(({ end, parent }) => end <= at.pos && parent?.parent === scope))
+    )
       throw new Blocked(`\`${top}\` names something else here`);
     if (!alias && scope === source) memo(this.#imports, source, () => new Set()).add(module);
     return name;
@@ -70,13 +99,18 @@ export class Draft {
     const source = asNode(at).getSourceFile();
     const [earlier, other] = bindingsOf(scopeOf(name, at)).own.get(name) ?? [];
     const isFunction = /^def /.test(code);
-    const isOurs = isFunction ? isDefinition(earlier) && /@mcp-lint/.test(docstringOf(earlier)?.getText() ?? '') : /\.Lock\(\)$/.test(earlier?.parent?.getText() ?? '');
+    const isOurs = isFunction
+      ? isDefinition(earlier) && /@mcp-lint/.test(docstringOf(earlier)?.getText() ?? '')
+      : /\.Lock\(\)$/.test(earlier?.parent?.getText() ?? '');
     if (earlier && (!isOurs || other)) throw new Blocked(`\`${name}\` names something else here`);
     if (earlier) return name;
     const { unit, quote } = styleOf(source);
-    const first = source.body.find((it) => isDefinition(it) || is(it, 'ClassDef') || contains(it, at)) ?? source.body.at(-1)!;
+    const first =
+      source.body.find((it) => isDefinition(it) || is(it, 'ClassDef') || contains(it, at)) ?? source.body.at(-1)!;
     const styled = code
-      .replace(/\{\{([\w.]+)\}\}/g, (_, module: string) => this.module(isDefinition(first) ? first.body[0]! : first, module))
+      .replace(/\{\{([\w.]+)\}\}/g, (_, module: string) =>
+        this.module(isDefinition(first) ? first.body[0]! : first, module),
+      )
       .replace(/^(?: {4})+/gm, (spaces) => unit.repeat(spaces.length / 4))
       .replace(/"""[^]*?"""|"/g, (mark) => (mark === '"' ? quote : mark));
     const before = source.body[source.body.indexOf(first) - 1];
@@ -91,7 +125,15 @@ export class Draft {
     const [alias, other] = bindingsOf(scopeOf(use.id, use)).own.get(use.id) ?? [];
     const statement = alias?.parent;
     const uses = nodesUnder(source).filter((it) => (is(it, 'Name') && it.id === use.id) || stringIn(it) === use.id);
-    if (other || uses.length > 1 || !is(statement, 'Import', 'ImportFrom') || statement.parent !== source || statement.names.length > 1 || !standsAlone(statement)) return;
+    if (
+      other ||
+      uses.length > 1 ||
+      !is(statement, 'Import', 'ImportFrom') ||
+      statement.parent !== source ||
+      statement.names.length > 1 ||
+      !standsAlone(statement)
+    )
+      return;
     const end = lineEndAt(source.text, statement.end);
     this.replace(use, lineStartAt(source.text, statement.pos), end + styleOf(source).newline.length, '');
   }
@@ -113,7 +155,8 @@ export class Draft {
   edits(): Edit[] {
     const made = this.#edits;
     this.#edits = [];
-    for (const [source, modules] of this.#imports) for (const module of [...modules].sort()) this.#addImport(source, module);
+    for (const [source, modules] of this.#imports)
+      for (const module of [...modules].sort()) this.#addImport(source, module);
     // An import goes ahead of a helper that is put in the same place.
     return [...this.#edits, ...made];
   }

@@ -1,4 +1,4 @@
-import type { Fixers, FixPlan } from '../../fix/types.js';
+import type { FixPlan, SharedFixers } from '../../fix/types.js';
 import type { PythonModel } from '../handlers/model.js';
 import { fixBlocking } from './offload.js';
 import { fixResultSize } from './size.js';
@@ -9,11 +9,12 @@ import { fixOpenHost } from './url.js';
 /** For a fault whose remedy is its author's to choose. The message says what that is. */
 const advise = (): FixPlan => ({ fixes: [] });
 
-export const pythonFixersFor = (model: PythonModel): Fixers => ({
+export const pythonFixersFor = (model: PythonModel): SharedFixers => ({
   awaitCall: (call) => fixBlocking(model, call),
   awaitSleep: (call) => fixBlocking(model, call),
   addDeadline: (call) => fixTimeout(model, call),
   timeoutsAt: (call) => ({ call: timeoutAt(model, call), client: undefined }),
+  spellTimeout: (option, ms) => `${option}=${ms / 1000}`,
   guardHost: ([call]) => fixOpenHost(model, call),
   cutResult: (payload, senders, _, maxBytes) => fixResultSize(payload, senders, maxBytes),
   writeToStderr: fixStdout,
@@ -21,5 +22,5 @@ export const pythonFixersFor = (model: PythonModel): Fixers => ({
   guardPath: advise,
   avoidShell: advise,
   limitFanOut: advise,
-  dispatchConcurrently: advise,
+  bindParameters: advise,
 });

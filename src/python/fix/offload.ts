@@ -14,7 +14,20 @@ import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../interpreter/functions.js';
 import { apiOf } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
-import { functionAround, is, isCallable, isGenerator, isLoop, keywordOf, nodesUnder, ownAncestorsOf, ownNodesOf, rootNameOf, type Node, type Of } from '../syntax/nodes.js';
+import {
+  functionAround,
+  is,
+  isCallable,
+  isGenerator,
+  isLoop,
+  keywordOf,
+  nodesUnder,
+  ownAncestorsOf,
+  ownNodesOf,
+  rootNameOf,
+  type Node,
+  type Of,
+} from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
 import { Draft } from './draft.js';
 import { makeAsync } from './handlers.js';
@@ -29,9 +42,11 @@ function boundariesOf(model: PythonModel, calls: readonly Event[]): Event[] {
   const found: Event[] = [];
   for (const event of pending) {
     const { node: fn, callers } = event.summary;
-    const isHandler = model.handlers.some(({ definition }) => definition === fn) && callers.some(({ via }) => via === 'handler');
+    const isHandler =
+      model.handlers.some(({ definition }) => definition === fn) && callers.some(({ via }) => via === 'handler');
     if (is(fn, 'AsyncFunctionDef') || isHandler) found.push(event);
-    else if (callers.some(({ via }) => via === 'handler')) throw new Blocked(`a decorator or a validator at ${describePlace(fn)} runs it as a plain function`);
+    else if (callers.some(({ via }) => via === 'handler'))
+      throw new Blocked(`a decorator or a validator at ${describePlace(fn)} runs it as a plain function`);
     else for (const call of callers) if (live.has(call.summary) && !threaded.has(call.summary)) pending.add(call);
   }
   return found;
@@ -45,27 +60,41 @@ const under = (events: readonly Event[]): Event[] => [
 /** Throws where work cannot run in another thread than the code around it. */
 function requireMovable(model: PythonModel, work: readonly Event[]): void {
   const inside = new Set(work.map(({ node }) => node));
-  const kept = [...model.memory.stores.values()].flat().flatMap(({ value }) => atomsOf(value, 'library').flatMap(originsOf));
+  const kept = [...model.memory.stores.values()]
+    .flat()
+    .flatMap(({ value }) => atomsOf(value, 'library').flatMap(originsOf));
   for (const event of work) {
-    if (event.kind === 'call' && event.via !== 'import' && is(event.callee.node, 'AsyncFunctionDef')) throw new Blocked(`it starts a coroutine at ${describePlace(event.node)}`);
+    if (event.kind === 'call' && event.via !== 'import' && is(event.callee.node, 'AsyncFunctionDef'))
+      throw new Blocked(`it starts a coroutine at ${describePlace(event.node)}`);
     if (event.kind !== 'library') continue;
-    if (/^(?:asyncio|anyio|signal|mcp\.Context)\b/.test(event.callee.path)) throw new Blocked(`\`${describeCallee(event)}\` at ${describePlace(event.node)} needs the event loop's thread`);
+    if (/^(?:asyncio|anyio|signal|mcp\.Context)\b/.test(event.callee.path))
+      throw new Blocked(`\`${describeCallee(event)}\` at ${describePlace(event.node)} needs the event loop's thread`);
     const maker = [event, ...originsOf(event.callee)].find((it) => apiOf(it).belongsToThread);
     const option = maker && apiOf(maker).belongsToThread?.unless;
     if (!maker || (option && onlyConstant(peek(maker.args.at(KEYWORDS)!, option))?.value === false)) continue;
-    const isConfined = inside.has(maker.node) && !maker.task && !kept.includes(maker) && usesOf(model, maker).every(({ node }) => inside.has(node));
-    if (!isConfined) throw new Blocked(`the connection from ${describePlace(maker.node)} belongs to the thread that made it`);
+    const isConfined =
+      inside.has(maker.node) &&
+      !maker.task &&
+      !kept.includes(maker) &&
+      usesOf(model, maker).every(({ node }) => inside.has(node));
+    if (!isConfined)
+      throw new Blocked(`the connection from ${describePlace(maker.node)} belongs to the thread that made it`);
   }
 }
 
 const needsParentheses = ({ parent, pos }: Node): boolean =>
-  (is(parent, 'Attribute', 'Subscript') && parent.value.pos === pos) || (is(parent, 'Call') && parent.func.pos === pos) || is(parent, 'Await');
+  (is(parent, 'Attribute', 'Subscript') && parent.value.pos === pos) ||
+  (is(parent, 'Call') && parent.func.pos === pos) ||
+  is(parent, 'Await');
 
 function offloadCall(draft: Draft, call: Of<'Call'>): void {
   const asyncio = draft.module(call, 'asyncio');
   const callee = call.getSourceFile().text.slice(call.pos, openingOf(call)).trimEnd();
   if (keywordOf(call, 'func')) throw new Blocked('`to_thread` takes the keyword `func` for itself');
-  changeArguments(draft, call, { opening: { text: `await ${asyncio}.to_thread`, first: callee }, isWrapped: needsParentheses(call) });
+  changeArguments(draft, call, {
+    opening: { text: `await ${asyncio}.to_thread`, first: callee },
+    isWrapped: needsParentheses(call),
+  });
 }
 
 /** A name that nothing in sight of a place uses. */
@@ -82,39 +111,66 @@ function offloadBlock(draft: Draft, block: Of<'With'>, wanted: string): void {
   const fn = functionAround(block)!;
   const nodes = ownNodesOf(block);
   const last = block.body.at(-1)!;
-  const leaves = (it: Node): boolean => is(it, 'Await', 'AsyncWith', 'AsyncFor', 'Yield', 'YieldFrom', 'Global', 'Nonlocal') || (is(it, 'Return') && it !== last) || (is(it, 'Break', 'Continue') && !contains(block, ownAncestorsOf(it).find(isLoop)!));
-  if (nodes.some(leaves) || !standsAlone(block) || !standsAlone(last) || bindingsOf(fn).outer.size > 0) throw new Blocked('its `with` block cannot run by itself in a thread');
+  const leaves = (it: Node): boolean =>
+    is(it, 'Await', 'AsyncWith', 'AsyncFor', 'Yield', 'YieldFrom', 'Global', 'Nonlocal') ||
+    (is(it, 'Return') && it !== last) ||
+    (is(it, 'Break', 'Continue') && !contains(block, ownAncestorsOf(it).find(isLoop)!));
+  if (nodes.some(leaves) || !standsAlone(block) || !standsAlone(last) || bindingsOf(fn).outer.size > 0)
+    throw new Blocked('its `with` block cannot run by itself in a thread');
   const reads = nodesUnder(fn).filter((it): it is Of<'Name'> => is(it, 'Name') && it.ctx.nodeType === 'Load');
   const targets = block.items.flatMap(({ optional_vars }) => (optional_vars ? namesUsedIn(optional_vars) : []));
   const bound = [...bindingsOf(block).own].filter(([name]) => !targets.includes(name));
   const given = bound.filter(([name]) => reads.some((it) => it.id === name && !contains(block, it)));
   // A variable that the block both takes and assigns would become the new function's own.
   const isPlain = ([name, [first]]: (typeof bound)[number]): boolean =>
-    is(first?.parent, 'Assign', 'AnnAssign') && first.parent.parent === block && !reads.some((it) => it.id === name && contains(block, it) && it.pos < first.parent!.end);
-  const isTaken = ([name, binders]: (typeof bound)[number]): boolean => binders.length < bindingsOf(fn).own.get(name)!.length;
-  const isUsedAfter = (name: string): boolean => reads.some((it) => it.id === name && !ownAncestorsOf(it).some((outer) => is(outer, 'With') && bindingsOf(outer).own.has(name)));
-  if (![...given, ...bound.filter(isTaken)].every(isPlain) || targets.some(isUsedAfter)) throw new Blocked('its `with` block shares variables with the code around it');
+    is(first?.parent, 'Assign', 'AnnAssign') &&
+    first.parent.parent === block &&
+    !reads.some((it) => it.id === name && contains(block, it) && it.pos < first.parent!.end);
+  const isTaken = ([name, binders]: (typeof bound)[number]): boolean =>
+    binders.length < bindingsOf(fn).own.get(name)!.length;
+  const isUsedAfter = (name: string): boolean =>
+    reads.some(
+      (it) =>
+        it.id === name && !ownAncestorsOf(it).some((outer) => is(outer, 'With') && bindingsOf(outer).own.has(name)),
+    );
+  if (![...given, ...bound.filter(isTaken)].every(isPlain) || targets.some(isUsedAfter))
+    throw new Blocked('its `with` block shares variables with the code around it');
 
   const source = block.getSourceFile();
   const [indent, name] = [indentAt(block), freeName(block, wanted)];
   const results = is(last, 'Return') ? '' : given.map(([it]) => it).join(', ');
-  const isLastResult = given.length === 1 && is(last, 'Assign') && last.targets.length === 1 && last.targets[0]!.getText() === results;
+  const isLastResult =
+    given.length === 1 && is(last, 'Assign') && last.targets.length === 1 && last.targets[0]!.getText() === results;
   if (isLastResult) draft.replace(block, last.pos, last.pos + last.getText().indexOf('=') + 1, 'return');
   const ending = results && !isLastResult ? `\n${indent}return ${results}` : '';
   const use = `${is(last, 'Return') ? 'return ' : results && `${results} = `}await ${draft.module(block, 'asyncio')}.to_thread(${name})`;
-  draft.rework(block, lineStartAt(source.text, block.pos), lineEndAt(source.text, block.end), (code) => `${indent}def ${name}():\n${indented(code + ending, styleOf(source).unit)}\n\n${indent}${use}`);
+  draft.rework(
+    block,
+    lineStartAt(source.text, block.pos),
+    lineEndAt(source.text, block.end),
+    (code) => `${indent}def ${name}():\n${indented(code + ending, styleOf(source).unit)}\n\n${indent}${use}`,
+  );
 }
 
 /** The call or the `with` statement that moves for a boundary. */
 function movedFor(event: Event): Of<'Call' | 'With'> {
   const { node, summary } = event;
-  const isGenerated = event.kind === 'call' ? isCallable(event.callee.node) && isGenerator(event.callee.node) : event.kind === 'library' && (apiOf(event).isLazy ?? ownOptionOf(event, 'stream').length > 0);
+  const isGenerated =
+    event.kind === 'call'
+      ? isCallable(event.callee.node) && isGenerator(event.callee.node)
+      : event.kind === 'library' && (apiOf(event).isLazy ?? ownOptionOf(event, 'stream').length > 0);
   const ancestors = ownAncestorsOf(node);
   const [item, statement] = ancestors;
-  if (ancestors.some((it) => is(it, 'With') && takesLock(it))) throw new Blocked(`a thread's lock is held at ${describePlace(node)}, so an \`await\` there could deadlock`);
+  if (ancestors.some((it) => is(it, 'With') && takesLock(it)))
+    throw new Blocked(`a thread's lock is held at ${describePlace(node)}, so an \`await\` there could deadlock`);
   if (is(item, 'WithItem') && is(statement, 'With') && (isGenerated || !is(node, 'Call'))) return statement;
-  const isPlain = is(node, 'Call') && functionAround(node) === summary.node && !ancestors.some((it) => is(it, 'GeneratorExp')) && !is(node.func, 'Call');
-  if (!isPlain || (event.kind === 'call' && event.via !== 'direct') || /\bsuper\(\)$/.test(node.getText())) throw new Blocked(`${describePlace(node)} does not run it by a plain call`);
+  const isPlain =
+    is(node, 'Call') &&
+    functionAround(node) === summary.node &&
+    !ancestors.some((it) => is(it, 'GeneratorExp')) &&
+    !is(node.func, 'Call');
+  if (!isPlain || (event.kind === 'call' && event.via !== 'direct') || /\bsuper\(\)$/.test(node.getText()))
+    throw new Blocked(`${describePlace(node)} does not run it by a plain call`);
   if (isGenerated) throw new Blocked(`what ${describePlace(node)} gives does its work later, on the loop`);
   return node;
 }
@@ -133,13 +189,15 @@ function offload(model: PythonModel, node: Place): Fix {
     const moved = own.filter((it) => (is(place, 'With') ? contains(place, it.node) : it.node === place));
     requireMovable(model, under(moved));
     const [first] = moved.filter((it) => it.kind === 'library');
-    if (is(place, 'With')) offloadBlock(draft, place, !first?.api.file ? 'run_block' : first.api.file.writes ? 'write_file' : 'read_file');
+    if (is(place, 'With'))
+      offloadBlock(draft, place, !first?.api.file ? 'run_block' : first.api.file.writes ? 'write_file' : 'read_file');
     else if (place === node && first?.api.blocks === 'sleep' && place.args.length === 1) sleepInstead(draft, place);
     else offloadCall(draft, place);
     caveats.push(riskOfWaiting(model, fn), ...makeAsync(model, draft, fn));
   }
   const caveat = [...new Set([...lockConflicts(model, draft, boundaries), ...caveats])].filter(Boolean).join('. ');
-  const isSleep = places.every((it) => it === node) && blocking.every((it) => it.kind === 'library' && it.api.blocks === 'sleep');
+  const isSleep =
+    places.every((it) => it === node) && blocking.every((it) => it.kind === 'library' && it.api.blocks === 'sleep');
   const title = isSleep ? 'Use await asyncio.sleep' : 'Run it in a thread';
   return { title, edits: draft.edits(), ...(caveat ? { safety: 'unsafe', caveat } : { safety: 'safe' }) };
 }

@@ -27,7 +27,16 @@ function isText(node: Place, senders: readonly Handler[]): boolean {
   const fn = functionAround(node);
   const values = senders.flatMap(payloadsOf).flatMap((payload) => (payload.node === node ? payload.value : []));
   const isDeclared = isDefinition(fn) && fn.returns?.getText() === 'str' && is(node.parent, 'Return');
-  return is(node, 'JoinedStr') || (isDeclared && !values.some((atom) => atom.kind === 'object' || isNullish(atom) || (atom.kind === 'size' && atom.what === 'rows' && atom.tags.length === 0)));
+  return (
+    is(node, 'JoinedStr') ||
+    (isDeclared &&
+      !values.some(
+        (atom) =>
+          atom.kind === 'object' ||
+          isNullish(atom) ||
+          (atom.kind === 'size' && atom.what === 'rows' && atom.tags.length === 0),
+      ))
+  );
 }
 
 function cut(node: Place, senders: readonly Handler[], maxBytes: number): Fix {
@@ -36,8 +45,10 @@ function cut(node: Place, senders: readonly Handler[], maxBytes: number): Fix {
   const draft = new Draft();
   draft.insert(node, text.pos, `${draft.helper(node, limitText(maxBytes))}(`);
   draft.insert(node, text.end, ')');
-  const caveat = 'A longer text now ends in a notice, and is no longer valid where it is JSON. Paging would let the model read the rest';
+  const caveat =
+    'A longer text now ends in a notice, and is no longer valid where it is JSON. Paging would let the model read the rest';
   return { safety: 'unsafe', title: 'Cut the text to fit', caveat, edits: draft.edits() };
 }
 
-export const fixResultSize = (node: Place, senders: readonly Handler[], maxBytes: number): FixPlan => planOf(() => cut(node, senders, maxBytes));
+export const fixResultSize = (node: Place, senders: readonly Handler[], maxBytes: number): FixPlan =>
+  planOf(() => cut(node, senders, maxBytes));

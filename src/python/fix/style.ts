@@ -19,10 +19,18 @@ const WIDTHS = [88, 100, 120];
 
 export const styleOf: (source: Module) => Style = perObject((source) => {
   const { text } = source;
-  const strings = nodesUnder(source).filter((node) => stringIn(node) !== undefined && !is(node.parent, 'Expr', 'JoinedStr'));
+  const strings = nodesUnder(source).filter(
+    (node) => stringIn(node) !== undefined && !is(node.parent, 'Expr', 'JoinedStr'),
+  );
   const singles = strings.filter(({ end }) => text[end - 1] === "'").length;
-  const lengths = text.split(/\r?\n/).filter((line) => /[,()]$/.test(line) && !/["'].{50,}["']/.test(line)).map(({ length }) => length);
-  const [body] = outlineOf(source).definitions.filter(({ parent }) => parent === source).map((fn) => indentAt(fn.body[0]!)).filter(Boolean);
+  const lengths = text
+    .split(/\r?\n/)
+    .filter((line) => /[,()]$/.test(line) && !/["'].{50,}["']/.test(line))
+    .map(({ length }) => length);
+  const [body] = outlineOf(source)
+    .definitions.filter(({ parent }) => parent === source)
+    .map((fn) => indentAt(fn.body[0]!))
+    .filter(Boolean);
   return {
     newline: /\r\n|\r|\n/.exec(text)?.[0] ?? '\n',
     unit: body ?? /:[ \t]*\r?\n([ \t]+)\S/.exec(text)?.[1] ?? '    ',
@@ -46,13 +54,20 @@ export function indentAt(node: Place, offset = node.pos): string {
 /** Whether a statement has its lines to itself, unlike the second of `if a: b` or `a; b`. */
 export function standsAlone(node: Place): boolean {
   const { text } = node.getSourceFile();
-  return /^\s*$/.test(text.slice(lineStartAt(text, node.pos), node.pos)) && /^\s*(?:#|$)/.test(text.slice(node.end, lineEndAt(text, node.end)));
+  return (
+    /^\s*$/.test(text.slice(lineStartAt(text, node.pos), node.pos)) &&
+    /^\s*(?:#|$)/.test(text.slice(node.end, lineEndAt(text, node.end)))
+  );
 }
 
 const STRING_OR_COMMENT = /#[^\r\n]*|("""|'''|"|')(?:\\[^]|(?!\1)[^\\])*\1/g;
 
 /** Code one level deeper. The lines within a string stay as they are. */
 export function indented(code: string, unit: string): string {
-  const strings = [...code.matchAll(STRING_OR_COMMENT)].map(({ index, 0: { length } }) => [index, index + length] as const);
-  return code.replace(/^(?=[^\r\n])/gm, (_, offset: number) => (strings.some(([start, end]) => start < offset && offset < end) ? '' : unit));
+  const strings = [...code.matchAll(STRING_OR_COMMENT)].map(
+    ({ index, 0: { length } }) => [index, index + length] as const,
+  );
+  return code.replace(/^(?=[^\r\n])/gm, (_, offset: number) =>
+    strings.some(([start, end]) => start < offset && offset < end) ? '' : unit,
+  );
 }

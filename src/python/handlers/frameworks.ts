@@ -27,8 +27,10 @@ const majorsOf = ({ project }: Machine, { event }: Registered, name: string): Re
 export function placementOf(machine: Machine, registered: Registered): Placement {
   const { handles, options } = registered;
   const framework = frameworkOf(machine, registered);
-  if (framework !== 'fastmcp' || handles.parameters) return framework === 'sdk-2' && !handles.parameters ? 'thread' : 'loop';
-  const isTemplate = handles.kind === 'resource' && spellings(argumentAt(options, 0, 'uri') ?? NOTHING).some((uri) => uri.includes('{'));
+  if (framework !== 'fastmcp' || handles.parameters)
+    return framework === 'sdk-2' && !handles.parameters ? 'thread' : 'loop';
+  const isTemplate =
+    handles.kind === 'resource' && spellings(argumentAt(options, 0, 'uri') ?? NOTHING).some((uri) => uri.includes('{'));
   if (isTemplate || onlyConstant(options.keywords.get('run_in_thread') ?? NOTHING)?.value === false) return 'loop';
   const { lowest, highest } = majorsOf(machine, registered, 'fastmcp');
   return lowest >= FASTMCP.firstWithThreads ? 'thread' : highest < FASTMCP.firstWithThreads ? 'loop' : 'unknown';

@@ -32,21 +32,36 @@ export interface PythonModel extends Model {
 function withoutRepeats(machine: Machine, all: readonly Registered[]): Registered[] {
   const keyOf = (it: Registered): string => {
     const { fn } = unwrapped(machine, it.callee);
-    return [idOf(it.event.node), it.handles.method, nameOfHandler(machine, it), fn && idOf(fn.node), stringsOf(merge(it.options.positional))].join();
+    return [
+      idOf(it.event.node),
+      it.handles.method,
+      nameOfHandler(machine, it),
+      fn && idOf(fn.node),
+      stringsOf(merge(it.options.positional)),
+    ].join();
   };
   return [...new Map(all.toReversed().map((it) => [keyOf(it), it])).values()].reverse();
 }
 
 function namedBySettings(machine: Machine): Registered[] {
   const { handlers } = machine.project.settings;
-  const functions = handlers.length === 0 ? [] : [...machine.memory.modules.values()].flatMap(({ scope }) => [...scope.variables.values()].flatMap(({ value }) => value));
-  const methods = classesIn(functions).flatMap(({ properties }) => [...properties.values()].flatMap(({ value }) => value));
-  return atomsOf([...functions, ...methods], 'function').filter(({ node }) => isNamedBy(node as Callable, handlers)).map((fn) => ({
-    handles: { kind: 'tool' },
-    callee: [fn],
-    options: given(),
-    event: new RecordedLibraryCall(machine, machine.library(`${ANY_SERVER}.tool`)[0], [], fn.node),
-  }));
+  const functions =
+    handlers.length === 0
+      ? []
+      : [...machine.memory.modules.values()].flatMap(({ scope }) =>
+          [...scope.variables.values()].flatMap(({ value }) => value),
+        );
+  const methods = classesIn(functions).flatMap(({ properties }) =>
+    [...properties.values()].flatMap(({ value }) => value),
+  );
+  return atomsOf([...functions, ...methods], 'function')
+    .filter(({ node }) => isNamedBy(node as Callable, handlers))
+    .map((fn) => ({
+      handles: { kind: 'tool' },
+      callee: [fn],
+      options: given(),
+      event: new RecordedLibraryCall(machine, machine.library(`${ANY_SERVER}.tool`)[0], [], fn.node),
+    }));
 }
 
 /** A low-level handler is analysed once to learn the names that it knows, and then once for each. */
@@ -56,7 +71,9 @@ function dispatch(machine: Machine, registered: Registered, others: readonly Run
   const own = listers.filter((run) => run.registered.event.callee.origin === registered.event.callee.origin);
   const listing = listingOf(own.length > 0 ? own : listers, property, key);
   const general = newRun(machine, registered);
-  const named = selectionsOf(listing, general.request?.names).map((selection) => newRun(machine, registered, selection));
+  const named = selectionsOf(listing, general.request?.names).map((selection) =>
+    newRun(machine, registered, selection),
+  );
   general.listed &&= !named.some(({ listed }) => listed) && (general.kind === 'tool' || listing.entries.size === 0);
   return [...named, general];
 }
@@ -70,18 +87,34 @@ function runAll(machine: Machine, registrations: readonly Registered[]): Run[] {
   for (const run of runs) if (run.entry && outdated.has(run.entry)) analyse(machine, run);
   const seen = new Set<string>();
   for (const run of runs.filter(({ listed, name }) => listed && name !== undefined))
-    run.listed = seen.size < seen.add(`${run.kind} ${run.name} ${machine.project.packageOf(fileOf(run.node)).folder} ${idOf(run.definition ?? run.node)}`).size;
+    run.listed =
+      seen.size <
+      seen.add(
+        `${run.kind} ${run.name} ${machine.project.packageOf(fileOf(run.node)).folder} ${idOf(run.definition ?? run.node)}`,
+      ).size;
   return runs;
 }
 
-const noticeAt = (node: Place, message: string): Notice => ({ file: fileOf(node), position: node.pos, kind: 'skipped', message });
+const noticeAt = (node: Place, message: string): Notice => ({
+  file: fileOf(node),
+  position: node.pos,
+  kind: 'skipped',
+  message,
+});
 
 function noticesOf(machine: Machine, runs: readonly Run[]): Notice[] {
-  const lost = runs.filter(({ listed, roots }) => listed && roots.length === 0).map(({ kind, name, node }) =>
-    noticeAt(node, `The handler of ${name === undefined ? `a ${kind}` : `the ${kind} "${name}"`} could not be followed, so it was not checked. Name it under "handlers" in mcp-lint.json.`));
+  const lost = runs
+    .filter(({ listed, roots }) => listed && roots.length === 0)
+    .map(({ kind, name, node }) =>
+      noticeAt(
+        node,
+        `The handler of ${name === undefined ? `a ${kind}` : `the ${kind} "${name}"`} could not be followed, so it was not checked. Name it under "handlers" in mcp-lint.json.`,
+      ),
+    );
   // A call that would block on the loop is marked as one that is waited for.
   const wouldBlock = ({ roots }: Run): boolean =>
-    roots.some((root) => threaded.has(root)) && [...causedBy(roots)].some(({ events }) => events.some((it) => it.kind === 'library' && it.callee.promisified));
+    roots.some((root) => threaded.has(root)) &&
+    [...causedBy(roots)].some(({ events }) => events.some((it) => it.kind === 'library' && it.callee.promisified));
   const doubtful = runs.filter((run) => placementOf(machine, run.registered) === 'unknown' && wouldBlock(run));
   const message = `The version of fastmcp is not known, so ${doubtful.length === 1 ? 'this `def` handler was' : `${doubtful.length} \`def\` handlers were`} not checked for blocking calls. FastMCP 2 runs those on the event loop, and 3 in a thread. Pin the major version, or commit a lock file.`;
   return [...lost, ...doubtful.slice(0, 1).map(({ node }) => noticeAt(node, message))];

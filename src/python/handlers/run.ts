@@ -2,7 +2,17 @@
 
 import type { Selection } from '../../analysis/dispatch.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, definedPart, isFunction, nextId, NOTHING, NULL, stringsOf, union } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  union,
+} from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
 import type { Handler } from '../../analysis/model.js';
 import { plainInput } from '../../analysis/operations/data.js';
@@ -35,8 +45,15 @@ export interface Run extends Handler {
 }
 
 /** The function under a handler's wrappers, with the arguments that a bound method or a `partial` gives it. */
-export function unwrapped(machine: Machine, [atom]: Value, depth = 0): { fn?: Closure; taken: number; named: string[] } {
-  const inner = atom && depth < LIMITS.reentries ? (machine.memory.wrapped.get(atom) ?? (atom.kind === 'native' ? atom.target : undefined)) : undefined;
+export function unwrapped(
+  machine: Machine,
+  [atom]: Value,
+  depth = 0,
+): { fn?: Closure; taken: number; named: string[] } {
+  const inner =
+    atom && depth < LIMITS.reentries
+      ? (machine.memory.wrapped.get(atom) ?? (atom.kind === 'native' ? atom.target : undefined))
+      : undefined;
   if (!inner) return { fn: atom?.kind === 'function' ? atom : undefined, taken: 0, named: [] };
   const { fn, taken, named } = unwrapped(machine, inner, depth + 1);
   const { positional = [], keywords = new Map<string, Value>() } = (atom as Made).bound ?? {};
@@ -83,13 +100,20 @@ function asResult(machine: Machine, { method, node }: Run, value: Value): Value 
   const property = ENVELOPES[method ?? ''];
   const lists = atomsOf(value, 'object').filter(({ shape }) => shape === 'array');
   if (property === undefined || lists.length === 0) return value;
-  return union(value.filter((atom) => !lists.some((it) => it === atom)), newRecord(machine, node, { [property]: lists }));
+  return union(
+    value.filter((atom) => !lists.some((it) => it === atom)),
+    newRecord(machine, node, { [property]: lists }),
+  );
 }
 
 /** A method that is registered in its class's body is called on an instance. */
 function calleeOf(machine: Machine, { callee, event }: Registered): Value {
   const { fn, taken } = unwrapped(machine, callee);
-  const isMethod = fn?.home && taken === 0 && is(fn.node.parent, 'ClassDef') && parametersOf(fn.node as Callable)[0]?.node.arg === 'self';
+  const isMethod =
+    fn?.home &&
+    taken === 0 &&
+    is(fn.node.parent, 'ClassDef') &&
+    parametersOf(fn.node as Callable)[0]?.node.arg === 'self';
   return isMethod ? [bind(machine, callee, given(instanceOf(machine, fn.home, event.node)))] : callee;
 }
 
@@ -118,33 +142,60 @@ export function analyse(machine: Machine, run: Run): void {
     machine.attempt(frame, subject, node, () => {
       const registered = { ...run.registered, callee: calleeOf(machine, run.registered) };
       const { parameters } = registered.handles;
-      const args = parameters ? argumentsByProtocol(machine, run, parameters) : argumentsBySignature(machine, registered);
+      const args = parameters
+        ? argumentsByProtocol(machine, run, parameters)
+        : argumentsBySignature(machine, registered);
       const callee = registered.callee.filter(isFunction);
-      run.result = asResult(machine, run, machine.call(callee, args, { node, via: 'handler', modes: modesOf(machine, registered) }));
+      run.result = asResult(
+        machine,
+        run,
+        machine.call(callee, args, { node, via: 'handler', modes: modesOf(machine, registered) }),
+      );
     }),
   );
   Object.assign(run, { request, entry: frame.summary });
   const calls = frame.summary.events.filter((event): event is Call => event.kind === 'call' && event.via !== 'import');
   // Validators run first, and give no result.
-  run.roots = [...new Set(calls.toSorted((a, b) => Number(b.via === 'handler') - Number(a.via === 'handler')).map(({ callee }) => callee))];
+  run.roots = [
+    ...new Set(
+      calls.toSorted((a, b) => Number(b.via === 'handler') - Number(a.via === 'handler')).map(({ callee }) => callee),
+    ),
+  ];
 }
 
 export function nameOfHandler(machine: Machine, { handles, options, callee, event }: Registered): string | undefined {
   if (handles.parameters) return undefined;
   const written = options.keywords.get('name') ?? (handles.kind === 'resource' ? undefined : options.positional[0]);
-  const own = written && definedPart(written).length > 0 ? definedPart(written) : machine.attribute(callee, '__name__', event.node);
+  const own =
+    written && definedPart(written).length > 0
+      ? definedPart(written)
+      : machine.attribute(callee, '__name__', event.node);
   // A name that a setting may prefix is given as it is by default.
   const [name, other] = stringsOf(own);
-  return name === undefined || other !== undefined ? undefined : (machine.memory.prefixes.get(event.callee.origin) ?? '') + name;
+  return name === undefined || other !== undefined
+    ? undefined
+    : (machine.memory.prefixes.get(event.callee.origin) ?? '') + name;
 }
 
 export function newRun(machine: Machine, registered: Registered, selection?: Selection): Run {
-  const { handles: { kind, method, parameters }, event, callee } = registered;
+  const {
+    handles: { kind, method, parameters },
+    event,
+    callee,
+  } = registered;
   const definition = unwrapped(machine, callee).fn?.node as Callable | undefined;
   const run: Run = {
-    kind, method, definition, registered, selection,
+    kind,
+    method,
+    definition,
+    registered,
+    selection,
     name: selection?.name ?? nameOfHandler(machine, registered),
-    node: selection?.node ?? (definition && definition.getSourceFile() === event.node.getSourceFile() && event.node.end <= definition.pos ? definition : event.node),
+    node:
+      selection?.node ??
+      (definition && definition.getSourceFile() === event.node.getSourceFile() && event.node.end <= definition.pos
+        ? definition
+        : event.node),
     registration: event.node,
     listed: selection?.listed ?? kind !== 'request',
     bare: !parameters || method === 'resources/read',

@@ -14,14 +14,28 @@ import { readName } from '../interpreter/variables.js';
 import { given, type LoadedModule, type Machine } from '../machine.js';
 import type { PythonProject } from '../project.js';
 import { bindingsOf, outlineOf } from '../syntax/names.js';
-import { functionAround, is, isDefinition, isMainGuard, lastNameOf, ownNodesOf, type Definition, type Module, type Node } from '../syntax/nodes.js';
+import {
+  functionAround,
+  is,
+  isDefinition,
+  isMainGuard,
+  lastNameOf,
+  ownNodesOf,
+  type Definition,
+  type Module,
+  type Node,
+} from '../syntax/nodes.js';
 
 /** The files that import a framework, and those that lead to one of them. */
 function serverFilesOf(project: PythonProject): string[] {
   const named = project.settings.handlers.flatMap(({ file }) => file ?? []);
   const importsFramework = (file: string): boolean =>
-    project.importsOf(file).some((name) => FRAMEWORK_IMPORT.test(name) && project.resolve(name.split('.')[0]!, file) === undefined);
-  const found = new Set(project.files.filter((file) => named.includes(file) || (/mcp/.test(project.text(file)) && importsFramework(file))));
+    project
+      .importsOf(file)
+      .some((name) => FRAMEWORK_IMPORT.test(name) && project.resolve(name.split('.')[0]!, file) === undefined);
+  const found = new Set(
+    project.files.filter((file) => named.includes(file) || (/mcp/.test(project.text(file)) && importsFramework(file))),
+  );
   if (found.size === 0) return [];
   const importers = new Map<string, string[]>();
   for (const file of project.files)
@@ -31,7 +45,8 @@ function serverFilesOf(project: PythonProject): string[] {
 }
 
 /** A call or a decorator that registers a handler or starts a server. */
-const SETS_UP = /\.(?:(?:add_)?(?:tool|resource|prompt)|call_tool|run(?:_\w+_async|_async)?)\b|\b(?:FastMCP|MCPServer|Server|stdio_server)\(/;
+const SETS_UP =
+  /\.(?:(?:add_)?(?:tool|resource|prompt)|call_tool|run(?:_\w+_async|_async)?)\b|\b(?:FastMCP|MCPServer|Server|stdio_server)\(/;
 
 export class Startup {
   /** The summaries of the code that nothing in the project runs. */
@@ -46,14 +61,20 @@ export class Startup {
     const files = serverFilesOf(project);
     for (const file of files) {
       const tree = project.source(file);
-      if (tree) machine.atStartup(() => machine.attempt(machine.outerFrame(tree), 'This module', tree, () => moduleAt(machine, file, tree)));
+      if (tree)
+        machine.atStartup(() =>
+          machine.attempt(machine.outerFrame(tree), 'This module', tree, () => moduleAt(machine, file, tree)),
+        );
     }
     this.#modules.push(...files.flatMap((file) => machine.memory.modules.get(file) ?? []));
     for (const module of this.#modules) this.#runMainBlocks(module);
-    const commands = files.flatMap((file) => project.packageOf(file).commands).map((command) => command.split(/[:.]/).at(-1));
+    const commands = files
+      .flatMap((file) => project.packageOf(file).commands)
+      .map((command) => command.split(/[:.]/).at(-1));
     this.#discover((fn) => fn.name === 'main' || commands.includes(fn.name));
     // A function that nothing mentions is dead code, unless it is all there is.
-    const isMentioned = ({ name }: Definition): boolean => project.files.reduce((count, file) => count + project.text(file).split(name).length - 1, 0) > 1;
+    const isMentioned = ({ name }: Definition): boolean =>
+      project.files.reduce((count, file) => count + project.text(file).split(name).length - 1, 0) > 1;
     const setsUp = (fn: Definition): boolean => SETS_UP.test(fn.getSourceFile().text.slice(fn.body[0]!.pos, fn.end));
     const registers = (fn: Definition): boolean => setsUp(fn) && ownNodesOf(fn).some((it) => this.#isRegistration(it));
     this.#discover((fn) => registers(fn) && isMentioned(fn));
@@ -63,7 +84,12 @@ export class Startup {
 
   #isRegistration(node: Node): boolean {
     const uses = isDefinition(node) ? node.decorator_list : is(node, 'Call') ? [node] : [];
-    return uses.some((it) => (isDefinition(node) ? /^(?:tool|resource|prompt|call_tool)$/ : /^(?:(?:add_)?(?:tool|resource|prompt)|stdio_server)$/).test(lastNameOf(is(it, 'Call') ? it.func : it)));
+    return uses.some((it) =>
+      (isDefinition(node)
+        ? /^(?:tool|resource|prompt|call_tool)$/
+        : /^(?:(?:add_)?(?:tool|resource|prompt)|stdio_server)$/
+      ).test(lastNameOf(is(it, 'Call') ? it.func : it)),
+    );
   }
 
   #within({ summary, scope }: LoadedModule, node: Place, work: () => void): void {
@@ -77,7 +103,8 @@ export class Startup {
     for (const block of (module.summary.node as Module).body.filter(isMainGuard)) {
       this.#within(module, block, () => {
         // What the block assigns is the module's, as a server that is made there is.
-        for (const name of bindingsOf(block).own.keys()) module.scope.variables.get(name)!.mutable = module.scope.variables.get(name)!.value.length > 0;
+        for (const name of bindingsOf(block).own.keys())
+          module.scope.variables.get(name)!.mutable = module.scope.variables.get(name)!.value.length > 0;
         this.machine.execute(block.body);
       });
     }
@@ -88,12 +115,19 @@ export class Startup {
     for (const module of this.#modules) {
       for (const fn of outlineOf(module.summary.node as Module).definitions) {
         const owner = is(fn.parent, 'ClassDef') ? fn.parent : undefined;
-        const isTaken = (): boolean => machine.memory.entered.has(fn) || machine.memory.registered.some(({ callee }) => callee.some((it) => it.kind === 'function' && it.node === fn));
+        const isTaken = (): boolean =>
+          machine.memory.entered.has(fn) ||
+          machine.memory.registered.some(({ callee }) => callee.some((it) => it.kind === 'function' && it.node === fn));
         if (functionAround(fn) || !wants(fn) || isTaken()) continue;
         this.#within(module, fn, () => {
           const named = readName(machine, (owner ?? fn).name, fn);
           const self = owner ? unionOf(classesIn(named), (cls) => instanceOf(machine, cls, fn)) : undefined;
-          if (!isTaken()) machine.call(self ? machine.attribute(self, fn.name, fn) : named, { ...given(), open: UNKNOWN }, { node: fn, via: 'outside' });
+          if (!isTaken())
+            machine.call(
+              self ? machine.attribute(self, fn.name, fn) : named,
+              { ...given(), open: UNKNOWN },
+              { node: fn, via: 'outside' },
+            );
         });
       }
     }

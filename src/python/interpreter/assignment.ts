@@ -35,11 +35,20 @@ export function assign(machine: Machine, target: Expression, value: Value, annot
     writeName(machine, target.id, value);
     const cell = annotation && machine.frame.scope.find(target.id);
     if (cell) cell.type = annotation;
-  } else if (is(target, 'Attribute')) setAttribute(machine, machine.evaluate(target.value), { name: target.attr, node: target, annotation }, value);
-  else if (is(target, 'Subscript')) setItem(machine, machine.evaluate(target.value), is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice), value);
+  } else if (is(target, 'Attribute'))
+    setAttribute(machine, machine.evaluate(target.value), { name: target.attr, node: target, annotation }, value);
+  else if (is(target, 'Subscript'))
+    setItem(
+      machine,
+      machine.evaluate(target.value),
+      is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice),
+      value,
+    );
   else if (is(target, 'Starred')) assign(machine, target.value, value);
   else if (is(target, 'Tuple', 'List'))
-    unpacked(machine, value, target.elts, target).forEach((part, index) => assign(machine, target.elts[index]!, part.length > 0 ? part : UNKNOWN));
+    unpacked(machine, value, target.elts, target).forEach((part, index) =>
+      assign(machine, target.elts[index]!, part.length > 0 ? part : UNKNOWN),
+    );
 }
 
 /** `target += value` and its kin. A list grows in place. */
@@ -50,7 +59,10 @@ export function augment(machine: Machine, node: Of<'AugAssign'>): void {
   for (const list of lists) extend(machine, list, added, node);
   if (lists.length > 0) return;
   const value = operate(machine, op.nodeType, before, added, node);
-  const start = is(target, 'Name') && value.some(isString) ? bindingsOf(scopeOf(target.id, target)).own.get(target.id)?.[0] : undefined;
+  const start =
+    is(target, 'Name') && value.some(isString)
+      ? bindingsOf(scopeOf(target.id, target)).own.get(target.id)?.[0]
+      : undefined;
   const growth = start ? growthOf(machine, start, node) : NOTHING;
   assign(machine, target, growth.length > 0 ? concat([value, growth]) : value);
 }

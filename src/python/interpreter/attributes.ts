@@ -1,7 +1,17 @@
 // `value.name`, read and assigned.
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import { constant, isFunction, isInstance, LATER, NOTHING, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isFunction,
+  isInstance,
+  LATER,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { ownTaints } from '../../analysis/operations/data.js';
 import { newObject, noteMutation, noteRead, store } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
@@ -23,10 +33,17 @@ export const isCollection = (atom: Atom): atom is ObjectValue & { shape: 'array'
   atom.kind === 'object' && atom.inherits.length === 0 && atom.shape !== 'class' && atom.shape !== 'module';
 
 const isNameOrCode = (value: Value): boolean =>
-  value.every((atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''));
+  value.every(
+    (atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''),
+  );
 
 /** A value from an object, as this request may find it. Code that has not run yet may change what is shared. */
-export function asFound(machine: Machine, object: ObjectValue, value: Value, { mayChange }: { mayChange: boolean }): Value {
+export function asFound(
+  machine: Machine,
+  object: ObjectValue,
+  value: Value,
+  { mayChange }: { mayChange: boolean },
+): Value {
   if (!object.shared) return value;
   if (mayChange) noteRead(machine, object.others);
   return ownTaints(machine, mayChange && !isNameOrCode(value) ? union(value, LATER) : value);
@@ -49,25 +66,36 @@ function classAttribute(machine: Machine, owner: ObjectValue, name: string, node
 function instanceAttribute(machine: Machine, object: ObjectValue, name: string, node: Place): Value {
   const cell = object.properties.get(name);
   if (cell && cell.value.length > 0)
-    return annotated(machine, asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) }), cell.type);
+    return annotated(
+      machine,
+      asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) }),
+      cell.type,
+    );
   if (object.shared) noteRead(machine, object.others);
   const inherited = classAttribute(machine, object, name, node);
   if (inherited) return inherited;
-  if (object.fallback.length > 0 && !machine.memory.assignedAttributes.has(name)) return attribute(machine, object.fallback, name, node);
+  if (object.fallback.length > 0 && !machine.memory.assignedAttributes.has(name))
+    return attribute(machine, object.fallback, name, node);
   const hook = name.startsWith('__') ? undefined : classCellOf(object.inherits, '__getattr__');
   if (hook) return machine.call(hook.value, given([object], constant(name)), { node, via: 'direct' });
-  const field = classesIn(object.inherits).flatMap(fieldsOfClass).find(({ target }) => target.id === name);
+  const field = classesIn(object.inherits)
+    .flatMap(fieldsOfClass)
+    .find(({ target }) => target.id === name);
   return annotated(machine, union(UNKNOWN, object.others.value), field?.annotation);
 }
 
 function functionAttribute(machine: Machine, fn: Closure | Native, name: string, node: Place): Value {
-  const [wrapped, own] = [machine.memory.wrapped.get(fn), fn.kind === 'function' ? fn.statics?.properties.get(name) : undefined];
+  const [wrapped, own] = [
+    machine.memory.wrapped.get(fn),
+    fn.kind === 'function' ? fn.statics?.properties.get(name) : undefined,
+  ];
   if (own) return own.value;
   if (name === '__wrapped__') return wrapped ?? UNKNOWN;
   // FastMCP 2's decorators give an object that has the function as `fn`.
   if (name === 'fn') return [fn];
   if (name !== '__name__') return name.startsWith('__') ? PRIMITIVE : UNKNOWN;
-  if (wrapped ?? fn.kind === 'native') return attribute(machine, wrapped ?? (fn as Native).target.slice(0, 1), name, node);
+  if (wrapped ?? fn.kind === 'native')
+    return attribute(machine, wrapped ?? (fn as Native).target.slice(0, 1), name, node);
   return constant((fn as Closure & { node: Partial<Definition> }).node.name ?? '<lambda>');
 }
 
@@ -76,7 +104,8 @@ function attributeOf(machine: Machine, atom: Atom, name: string, node: Place): V
   if (isFunction(atom)) return functionAttribute(machine, atom, name, node);
   if (atom.kind !== 'object') return dataAttribute(machine, atom, name, node);
   if (atom.shape === 'module') return moduleAttribute(machine, atom, name, node);
-  if (atom.shape === 'class') return classAttribute(machine, atom, name, node) ?? attribute(machine, libraryBasesOf(atom), name, node);
+  if (atom.shape === 'class')
+    return classAttribute(machine, atom, name, node) ?? attribute(machine, libraryBasesOf(atom), name, node);
   if (isInstance(atom)) return instanceAttribute(machine, atom, name, node);
   return atom.properties.get(name)?.value ?? (isCollectionMethod(name) ? methodValue(machine, [atom], name) : UNKNOWN);
 }
@@ -96,11 +125,17 @@ export function setProperty(machine: Machine, object: ObjectValue, name: string,
   return cell;
 }
 
-export function setAttribute(machine: Machine, owner: Value, { name, node, annotation }: { name: string; node: Place; annotation?: Place }, value: Value): void {
+export function setAttribute(
+  machine: Machine,
+  owner: Value,
+  { name, node, annotation }: { name: string; node: Place; annotation?: Place },
+  value: Value,
+): void {
   for (const atom of owner) {
     if (isProbe(atom)) machine.memory.usesArguments.add(machine.frame.summary);
     else if (atom.kind === 'library') setLibraryAttribute(machine, atom, name, value, node);
-    else if (atom.kind === 'function') setProperty(machine, (atom.statics ??= newObject(machine, 'plain', atom.node)), name, value);
+    else if (atom.kind === 'function')
+      setProperty(machine, (atom.statics ??= newObject(machine, 'plain', atom.node)), name, value);
     else if (atom.kind === 'object') setProperty(machine, atom, name, value).type ??= annotation;
   }
 }

@@ -1,5 +1,16 @@
 import { exactList } from '../../analysis/domain/objects.js';
-import { isFunction, isInstance, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isFunction,
+  isInstance,
+  isMissing,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { eachOf } from '../../analysis/operations/branches.js';
 import type { Atom, Cell, Unfollowed, Value } from '../../analysis/types.js';
@@ -7,7 +18,17 @@ import { collectionMethod } from '../builtins/collections.js';
 import { dataMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
 import { callLibrary } from '../libraries/calls.js';
-import { builtinCall, given, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import {
+  builtinCall,
+  given,
+  made,
+  modesAt,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Made,
+  type Site,
+} from '../machine.js';
 import { is, type Of } from '../syntax/nodes.js';
 import { isCollection } from './attributes.js';
 import { callSuper, classCellOf, instantiate } from './classes.js';
@@ -36,7 +57,8 @@ export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
           continue;
         }
         atom.properties.forEach((cell, name) => keywords.set(name, union(keywords.get(name) ?? NOTHING, cell.value)));
-        const unnamed = atom.others.value.length > 0 ? [{ ...atom, properties: new Map<string, Cell>() }] : atom.fallback;
+        const unnamed =
+          atom.others.value.length > 0 ? [{ ...atom, properties: new Map<string, Cell>() }] : atom.fallback;
         open = union(open, unnamed);
       }
     }
@@ -47,12 +69,16 @@ export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
 /** A function with some of its arguments given already. */
 export function bind(machine: Machine, target: Value, bound: Arguments): Made {
   const apply = (args: Arguments, site: Site): Value =>
-    machine.call(target, {
+    machine.call(
+      target,
+      {
         positional: [...bound.positional, ...args.positional],
         keywords: bound.keywords.size === 0 ? args.keywords : new Map([...bound.keywords, ...args.keywords]),
         rest: union(bound.rest, args.rest),
         open: union(bound.open, args.open),
-      }, site);
+      },
+      site,
+    );
   return made(merge([target, ...bound.positional, ...bound.keywords.values()]), apply, bound);
 }
 
@@ -62,18 +88,29 @@ export function runCallbacks(machine: Machine, { positional, keywords }: Argumen
   if (callbacks.length === 0) return NOTHING;
   const isCoroutine = callbacks.every((atom) => atom.kind === 'function' && is(atom.node, 'AsyncFunctionDef'));
   const modes = isCoroutine ? modesAt(machine, site) : withMode(machine, modesAt(machine, site), 'thread');
-  return machine.call(callbacks, given(), { ...site, via: 'callback', modes }).filter((atom) => atom.kind !== 'constant');
+  return machine
+    .call(callbacks, given(), { ...site, via: 'callback', modes })
+    .filter((atom) => atom.kind !== 'constant');
 }
 
 /** A call whose target is not known. `from` is what is known of it, or of its receiver. */
-export function callUnknown(machine: Machine, from: Value, args: Arguments, site: Site, { isWorthSaying = true } = {}): Value {
+export function callUnknown(
+  machine: Machine,
+  from: Value,
+  args: Arguments,
+  site: Site,
+  { isWorthSaying = true } = {},
+): Value {
   const lost = from.find(isMissing);
-  if (isWorthSaying || lost) record<Unfollowed>(machine, { kind: 'unfollowed', node: site.node, missing: lost?.missing });
+  if (isWorthSaying || lost)
+    record<Unfollowed>(machine, { kind: 'unfollowed', node: site.node, missing: lost?.missing });
   return union(lost ? [lost] : UNKNOWN, runCallbacks(machine, args, site));
 }
 
 const isCallee = (atom: Atom): boolean =>
-  isFunction(atom) || atom.kind === 'library' || (atom.kind === 'object' && (atom.shape === 'class' || isInstance(atom)));
+  isFunction(atom) ||
+  atom.kind === 'library' ||
+  (atom.kind === 'object' && (atom.shape === 'class' || isInstance(atom)));
 
 export function call(machine: Machine, callee: Value, args: Arguments, site: Site): Value {
   const targets = callee.filter(isCallee);
@@ -87,7 +124,9 @@ export function call(machine: Machine, callee: Value, args: Arguments, site: Sit
     }
     if (atom.kind !== 'object') return NOTHING;
     if (atom.shape === 'class') return instantiate(machine, atom, args, site);
-    return classCellOf(atom.inherits, '__call__') ? call(machine, machine.attribute([atom], '__call__', site.node), args, site) : UNKNOWN;
+    return classCellOf(atom.inherits, '__call__')
+      ? call(machine, machine.attribute([atom], '__call__', site.node), args, site)
+      : UNKNOWN;
   });
 }
 
@@ -99,9 +138,14 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
   const owners = receiver.filter(hasAttributes);
   const collections = receiver.filter(isCollection);
   // An unknown alternative says nothing new beside one that has the method.
-  const isSurplus = (atom: Atom): boolean => atom.kind === 'unknown' && (owners.length > 0 || (collections.length > 0 && atom.sort === 'later'));
-  const data = receiver.filter((atom) => atom.kind !== 'object' && !hasAttributes(atom) && !isNullish(atom) && !isSurplus(atom));
-  const ways: (() => Value)[] = collections.map((one) => () => collectionMethod(builtinCall(machine, args, site), one, name));
+  const isSurplus = (atom: Atom): boolean =>
+    atom.kind === 'unknown' && (owners.length > 0 || (collections.length > 0 && atom.sort === 'later'));
+  const data = receiver.filter(
+    (atom) => atom.kind !== 'object' && !hasAttributes(atom) && !isNullish(atom) && !isSurplus(atom),
+  );
+  const ways: (() => Value)[] = collections.map(
+    (one) => () => collectionMethod(builtinCall(machine, args, site), one, name),
+  );
   if (owners.length > 0) {
     const member = is(site.node, 'Call') ? site.node.func : site.node;
     ways.push(() => call(machine, machine.attribute(owners, name, member), args, site));
@@ -109,8 +153,13 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
   if (data.length > 0) {
     const isLost = mayBeUnknown(data, 'any') || data.every((atom) => isUnknown(atom, 'later'));
     // Other methods of an unknown value are mostly those of plain data.
-    const isWorthSaying = isLost && collections.length === 0 && (machine.memory.functionNames.has(name) || is(site.node.parent, 'Await'));
-    ways.push(() => dataMethod(builtinCall(machine, args, site), data, name) ?? callUnknown(machine, data, args, site, { isWorthSaying }));
+    const isWorthSaying =
+      isLost && collections.length === 0 && (machine.memory.functionNames.has(name) || is(site.node.parent, 'Await'));
+    ways.push(
+      () =>
+        dataMethod(builtinCall(machine, args, site), data, name) ??
+        callUnknown(machine, data, args, site, { isWorthSaying }),
+    );
   }
   const result = ways.length > 0 ? eachOf(machine, ways, (way) => way()) : NOTHING;
   return result.length > 0 ? result : UNKNOWN;

@@ -22,18 +22,24 @@ export const lineageOf: (cls: ObjectValue) => Value = perObject((cls) => {
   return [cls, ...all.filter((atom, index) => all.lastIndexOf(atom) === index)];
 });
 
-export const classesIn = (value: Value): ObjectValue[] => atomsOf(value, 'object').filter(({ shape }) => shape === 'class');
+export const classesIn = (value: Value): ObjectValue[] =>
+  atomsOf(value, 'object').filter(({ shape }) => shape === 'class');
 
 export const libraryBasesOf = (cls: ObjectValue): LibraryValue[] => atomsOf(lineageOf(cls), 'library');
 
 const cellAmong = (lineage: Value, name: string): Cell | undefined =>
-  classesIn(lineage).map(({ properties }) => properties.get(name)).find((cell) => cell && cell.value.length > 0);
+  classesIn(lineage)
+    .map(({ properties }) => properties.get(name))
+    .find((cell) => cell && cell.value.length > 0);
 
 /** Where a class, or one of its bases in the project, defines a name. */
 export const classCellOf = (classes: Value, name: string): Cell | undefined =>
   cellAmong(classesIn(classes).flatMap(lineageOf), name);
 
-export const roleOf = (cls: ObjectValue): PythonApi['base'] => libraryBasesOf(cls).map((it) => apiOf(it).base).find(Boolean);
+export const roleOf = (cls: ObjectValue): PythonApi['base'] =>
+  libraryBasesOf(cls)
+    .map((it) => apiOf(it).base)
+    .find(Boolean);
 
 /** Whether an instance inherits behaviour from it, as from a client or a server. */
 const isWorking = (base: LibraryValue): boolean => !apiOf(base).base && !/^(?:builtins|typing|abc)\./.test(base.path);

@@ -2,13 +2,28 @@
 
 import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
 import { mapConstants, onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, isNullish, isString, isTaint, isUnknown, merge, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../../analysis/domain/values.js';
-import { choose, eitherWay, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  merge,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
+} from '../../analysis/domain/values.js';
+import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';
 import { equalityTest, opaqueTest, stringTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
 import { both } from '../../analysis/taint/sanitizers.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
+import { withStatementKind } from '../../analysis/taint/statements.js';
 import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { ObjectValue, Place, Value } from '../../analysis/types.js';
 import { hasMode, type Machine } from '../machine.js';
@@ -34,15 +49,14 @@ export const negation = (value: Value): Value => not(asTested(value));
 
 /** Evaluates a condition, and gives all that holds on each side of it. */
 export function condition(machine: Machine, node: Expression): Truth {
-  if (is(node, 'UnaryOp') && node.op.nodeType === 'Not') {
-    const { whenTrue, whenFalse } = condition(machine, node.operand);
-    return { whenTrue: whenFalse, whenFalse: whenTrue };
-  }
+  if (is(node, 'UnaryOp') && node.op.nodeType === 'Not') return opposite(condition(machine, node.operand));
   if (!is(node, 'BoolOp')) return sidesOf(machine, truthIn(machine.evaluate(node)));
   const operator = node.op.nodeType === 'And' ? 'and' : 'or';
   const from = (index: number): Truth => {
     const left = condition(machine, node.values[index]!);
-    return index + 1 < node.values.length ? shortCircuit(machine, operator, node.values[index]!, left, () => from(index + 1)) : left;
+    return index + 1 < node.values.length
+      ? shortCircuit(machine, operator, node.values[index]!, left, () => from(index + 1))
+      : left;
   };
   return from(0);
 }
@@ -54,7 +68,8 @@ export function logical(machine: Machine, node: Of<'BoolOp'>, index = 0): Value 
   if (index === node.values.length - 1) return left;
   const sides = sidesOf(machine, truthIn(left));
   const next = (): Value => logical(machine, node, index + 1);
-  if (node.op.nodeType === 'And') return choose(machine, operand, sides, next, () => partOf(asTested(left), { truthy: false }));
+  if (node.op.nodeType === 'And')
+    return choose(machine, operand, sides, next, () => partOf(asTested(left), { truthy: false }));
   return choose(machine, operand, sides, () => asConfigured(partOf(left, { truthy: true })), next);
 }
 
@@ -75,18 +90,26 @@ function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node:
   const isClosed = collection.exact && elements.every((atom) => atom.kind === 'constant');
   if (isSelector(sought)) {
     if (isTable) noteKeys(machine, collection, node);
-    else for (const it of atomsOf(elements, 'constant')) noteToolNames(machine, stringsOf([it]), it.node ?? node, { decisive: false });
+    else
+      for (const it of atomsOf(elements, 'constant'))
+        noteToolNames(machine, stringsOf([it]), it.node ?? node, { decisive: false });
     return isClosed ? FALSE : PRIMITIVE;
   }
   const wanted = onlyConstant(sought);
   if (wanted && isClosed) {
     const isThere = atomsOf(elements, 'constant').some(({ value }) => String(value) === String(wanted.value));
     // What is shared may yet be filled.
-    if (isThere || (!collection.shared && !machine.frame.loop) || wanted.value === machine.request?.name) return constant(isThere);
+    if (isThere || (!collection.shared && !machine.frame.loop) || wanted.value === machine.request?.name)
+      return constant(isThere);
   }
   if (taintsIn(sought).length > 0) {
     if (taintsIn(elements).length > 0) return opaqueTest(sought);
-    return withOtherScheme(equalityTest(sought), sought, stringsOf(withColons(sought, elements)), machine.frame.guards);
+    return withOtherScheme(
+      withStatementKind(equalityTest(sought), sought, stringsOf(elements)),
+      sought,
+      stringsOf(withColons(sought, elements)),
+      machine.frame.guards,
+    );
   }
   const tested = elements.filter(isTaint);
   return tested.length > 0 ? equals(machine, tested, sought, node) : PRIMITIVE;
@@ -94,15 +117,19 @@ function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node:
 
 /** `sought in container`. */
 function membership(machine: Machine, sought: Value, container: Value, node: Place): Value {
-  const outcomes = unionOf(container.filter((atom) => !isNullish(atom) && !isUnknown(atom, 'later')), (atom) => {
-    if (isCollection(atom)) return isAmong(machine, sought, atom, node);
-    if (atom.kind === 'input' && atom.path.length === 0) return booleanOf(truthOf(itemAt(machine, [atom], sought, node)));
-    if (taintsIn([atom]).length > 0) return stringTest([atom], 'includes', sought);
-    const [text, part] = [onlyString([atom]), onlyString(sought)];
-    if (text !== undefined && part !== undefined) return constant(text.includes(part));
-    // What is searched for data, and is not a string in the code, is a list from elsewhere.
-    return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
-  });
+  const outcomes = unionOf(
+    container.filter((atom) => !isNullish(atom) && !isUnknown(atom, 'later')),
+    (atom) => {
+      if (isCollection(atom)) return isAmong(machine, sought, atom, node);
+      if (atom.kind === 'input' && atom.path.length === 0)
+        return booleanOf(truthOf(itemAt(machine, [atom], sought, node)));
+      if (taintsIn([atom]).length > 0) return stringTest([atom], 'includes', sought);
+      const [text, part] = [onlyString([atom]), onlyString(sought)];
+      if (text !== undefined && part !== undefined) return constant(text.includes(part));
+      // What is searched for data, and is not a string in the code, is a list from elsewhere.
+      return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
+    },
+  );
   return outcomes.length > 0 ? outcomes : PRIMITIVE;
 }
 
@@ -127,7 +154,10 @@ export function compare(machine: Machine, node: Of<'Compare'>): Value {
   });
   return outcomes.reduce((all, next) => {
     const [a, b] = [truthOf(all), truthOf(next)];
-    return booleanOf({ whenTrue: a.whenTrue && b.whenTrue && both(a.whenTrue, b.whenTrue), whenFalse: eitherWay(a.whenFalse, b.whenFalse) });
+    return booleanOf({
+      whenTrue: a.whenTrue && b.whenTrue && both(a.whenTrue, b.whenTrue),
+      whenFalse: eitherWay(a.whenFalse, b.whenFalse),
+    });
   });
 }
 

@@ -1,4 +1,13 @@
-import { constant, merge, NULL, numbersOf, onlyConstant, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  merge,
+  NULL,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { choose } from '../../analysis/operations/branches.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Value } from '../../analysis/types.js';
@@ -51,9 +60,15 @@ function dictionaryOf(machine: Machine, node: Of<'Dict'>): Value {
 function subscriptOf(machine: Machine, node: Of<'Subscript'>): Value {
   const value = machine.evaluate(node.value);
   const { slice } = node;
-  if (value.some((atom) => atom.kind === 'library' && (apiOf(atom).typing ?? apiOf(atom).schemaType))) return [{ kind: 'typed', type: node }];
+  if (value.some((atom) => atom.kind === 'library' && (apiOf(atom).typing ?? apiOf(atom).schemaType)))
+    return [{ kind: 'typed', type: node }];
   if (!is(slice, 'Slice')) return itemAt(machine, value, machine.evaluate(slice), node);
-  return sliced(machine, value, [slice.lower ? machine.evaluate(slice.lower) : NULL, slice.upper && machine.evaluate(slice.upper)], node);
+  return sliced(
+    machine,
+    value,
+    [slice.lower ? machine.evaluate(slice.lower) : NULL, slice.upper && machine.evaluate(slice.upper)],
+    node,
+  );
 }
 
 function unaryOf(machine: Machine, { op, operand }: Of<'UnaryOp'>): Value {
@@ -78,7 +93,11 @@ export function evaluate(machine: Machine, node: Expression): Value {
     case 'Starred':
       return machine.evaluate(node.value);
     case 'JoinedStr':
-      return textOf(machine, node, node.values.map((part) => machine.evaluate(part)));
+      return textOf(
+        machine,
+        node,
+        node.values.map((part) => machine.evaluate(part)),
+      );
     case 'FormattedValue':
       return node.conversion === REPR ? represented(machine.evaluate(node.value)) : machine.evaluate(node.value);
     case 'Subscript':
@@ -92,7 +111,13 @@ export function evaluate(machine: Machine, node: Expression): Value {
     case 'BinOp':
       return operate(machine, node.op.nodeType, machine.evaluate(node.left), machine.evaluate(node.right), node);
     case 'IfExp':
-      return choose(machine, node.test, condition(machine, node.test), () => machine.evaluate(node.body), () => machine.evaluate(node.orelse));
+      return choose(
+        machine,
+        node.test,
+        condition(machine, node.test),
+        () => machine.evaluate(node.body),
+        () => machine.evaluate(node.orelse),
+      );
     case 'List':
     case 'Tuple':
     case 'Set':

@@ -2,7 +2,23 @@
 
 import { summarise } from '../../analysis/calls/summarise.js';
 import { itemsOf, peek } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, isExactly, isInstance, isReference, mayBeUnknown, merge, nextId, NOTHING, NULL, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isExactly,
+  isInstance,
+  isReference,
+  mayBeUnknown,
+  merge,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { applyTrust } from '../../analysis/operations/trust.js';
 import { fileOf } from '../../analysis/places.js';
@@ -16,14 +32,29 @@ import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
 import { enterLibrary } from '../libraries/values.js';
 import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { docstringOf, functionAround, is, isCallable, isDefinition, isGenerator, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import {
+  docstringOf,
+  functionAround,
+  is,
+  isCallable,
+  isDefinition,
+  isGenerator,
+  parametersOf,
+  type Callable,
+  type Definition,
+  type Expression,
+} from '../syntax/nodes.js';
 import { argumentsOf } from './calls.js';
 import { classCellOf } from './classes.js';
 import { itemAt } from './items.js';
 import { annotated, declareAll, writeName } from './variables.js';
 
 export const newClosure = ({ frame }: Machine, node: Callable): Closure => ({
-  kind: 'function', id: nextId(), node, scope: enclosing(frame.scope), home: frame.home,
+  kind: 'function',
+  id: nextId(),
+  node,
+  scope: enclosing(frame.scope),
+  home: frame.home,
 });
 
 /** A class's body is not in sight of its methods. */
@@ -63,7 +94,12 @@ export function defineFunction(machine: Machine, node: Definition): void {
 }
 
 /** One value for each parameter, then for `*args` and `**kwargs`. `NOTHING` stands for one that was left out. */
-function matched(machine: Machine, fn: Callable, { positional, keywords, rest, open }: Arguments, node: Place): Value[] {
+function matched(
+  machine: Machine,
+  fn: Callable,
+  { positional, keywords, rest, open }: Arguments,
+  node: Place,
+): Value[] {
   const { vararg, kwarg, kwonlyargs } = fn.args;
   const parameters = parametersOf(fn);
   const count = parameters.length - kwonlyargs.length;
@@ -96,7 +132,8 @@ export function defaultOf(machine: Machine, fallback: Expression): Value {
     const [first = NOTHING] = maker.args.slice(0, -1);
     const option = (name: string): Value => peek(maker.args.at(-1)!, name).filter((it) => !isExactly([it], undefined));
     const factory = role === 'dependency' ? first : option('default_factory');
-    if (factory.length > 0) return entered(machine, machine.call(factory, given(), { node: fallback, via: 'direct' }), fallback);
+    if (factory.length > 0)
+      return entered(machine, machine.call(factory, given(), { node: fallback, via: 'direct' }), fallback);
     const value = union(first, option('default'));
     return role === 'field' && value.length > 0 && !stringsOf(value).includes('...') ? value : UNKNOWN;
   });
@@ -116,7 +153,9 @@ function bindParameters(machine: Machine, callee: Closure, fn: Callable, values:
     }
     bind(arg, annotated(machine, value, annotation));
   });
-  [fn.args.vararg, fn.args.kwarg].filter((it) => it !== undefined).forEach(({ arg }, index) => bind(arg, values[parameters.length + index]!));
+  [fn.args.vararg, fn.args.kwarg]
+    .filter((it) => it !== undefined)
+    .forEach(({ arg }, index) => bind(arg, values[parameters.length + index]!));
 }
 
 function runBody(machine: Machine, fn: Callable): void {
@@ -135,7 +174,8 @@ export function callClosure(machine: Machine, callee: Closure, args: Arguments, 
   const fn = callee.node as Callable;
   let modes = modesAt(machine, site);
   // A coroutine that a plain function returns is awaited by the framework, on its loop.
-  const isHandedBack = is(fn, 'AsyncFunctionDef') && is(site.node.parent, 'Return') && is(functionAround(site.node), 'FunctionDef');
+  const isHandedBack =
+    is(fn, 'AsyncFunctionDef') && is(site.node.parent, 'Return') && is(functionAround(site.node), 'FunctionDef');
   if (isHandedBack && machine.frame.parent?.parent === undefined) modes = withMode(machine, modes, 'thread', 'off');
   const run = (values: readonly Value[]): void => {
     if (hasMode(modes, 'thread')) threaded.add(machine.frame.summary);
@@ -144,7 +184,12 @@ export function callClosure(machine: Machine, callee: Closure, args: Arguments, 
   };
   const isConstructor = isDefinition(fn) && /^__(?:post_)?init__$/.test(fn.name);
   const invocation: Invocation = {
-    callee, node: fn, scope: callee.scope as Scope, home: callee.home, self: modes, run,
+    callee,
+    node: fn,
+    scope: callee.scope as Scope,
+    home: callee.home,
+    self: modes,
+    run,
     args: matched(machine, fn, args, site.node),
     unique: isConstructor || undefined,
   };
@@ -159,7 +204,10 @@ export const isNamedBy = (fn: Callable, names: readonly FunctionName[]): boolean
   names.some(({ file = fileOf(fn), name }) => name === PYTHON.functionName(fn) && file === fileOf(fn));
 
 /** A function's docstring may say what the settings could. */
-const markOf = perObject((fn: Callable) => /@mcp-lint (guard|limiter)\b/.exec(docstringOf(fn)?.getText() ?? '')?.[1] as 'guard' | 'limiter' | undefined);
+const markOf = perObject(
+  (fn: Callable) =>
+    /@mcp-lint (guard|limiter)\b/.exec(docstringOf(fn)?.getText() ?? '')?.[1] as 'guard' | 'limiter' | undefined,
+);
 
 const trustIn = ({ guards, limiters }: Settings, fn: Callable): 'guard' | 'limiter' | undefined =>
   isNamedBy(fn, guards) ? 'guard' : isNamedBy(fn, limiters) ? 'limiter' : markOf(fn);

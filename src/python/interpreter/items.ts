@@ -2,7 +2,24 @@
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { holdsCode } from '../../analysis/domain/code.js';
-import { atomsOf, constant, isInstance, isNullish, isReference, isUnknown, LATER, merge, NOTHING, NULL, numbersOf, onlyConstant, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isInstance,
+  isNullish,
+  isReference,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
 import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { cutTo, unitsKept } from '../../analysis/operations/cuts.js';
@@ -27,7 +44,8 @@ export function keysIn(key: Value): string[] | undefined {
 
 /** Whether an input is still what the caller sent, and so has items of its own. */
 const isStructured = ({ tags, path }: InputTaint): boolean =>
-  path.length < MAX_INPUT_DEPTH && tags.every((tag) => tag === 'parsed' || (tag === 'converted' && tags.includes('parsed')));
+  path.length < MAX_INPUT_DEPTH &&
+  tags.every((tag) => tag === 'parsed' || (tag === 'converted' && tags.includes('parsed')));
 
 function itemOfInput(machine: Machine, input: InputTaint, key: string | undefined, node: Place): Value {
   if (!isStructured(input)) return [tagged(input, 'picked')];
@@ -51,7 +69,8 @@ export function valuesIn(machine: Machine, object: ObjectValue, node: Place): Va
 /** Offers a table's keys as the names of tools. */
 export function noteKeys(machine: Machine, table: ObjectValue, node: Place): void {
   for (const [name, { value }] of table.properties) {
-    const place = PYTHON.propertyOf(table, name) ?? value.find(isReference as (atom: Atom) => atom is ObjectValue)?.node ?? node;
+    const place =
+      PYTHON.propertyOf(table, name) ?? value.find(isReference as (atom: Atom) => atom is ObjectValue)?.node ?? node;
     noteToolNames(machine, [name], place, { decisive: holdsCode(value) || value.some(isInstance) });
   }
 }
@@ -71,7 +90,8 @@ export function entryOf(machine: Machine, table: ObjectValue, key: Value, node: 
 
 function itemOfList(machine: Machine, list: ObjectValue, key: Value, node: Place): Value {
   const [index] = key.length === 1 ? numbersOf(key) : [];
-  if (list.exact && index !== undefined) return asFound(machine, list, list.items.at(index) ?? UNKNOWN, { mayChange: false });
+  if (list.exact && index !== undefined)
+    return asFound(machine, list, list.items.at(index) ?? UNKNOWN, { mayChange: false });
   // One line or row out of many is not the bulk of them.
   const items = merge(valuesIn(machine, list, node)).filter((atom) => atom.kind !== 'size' || !hasTag(atom, 'item'));
   return union(items, items.length > 0 ? LATER : UNKNOWN);
@@ -83,16 +103,22 @@ function itemOf(machine: Machine, atom: Atom, key: Value, node: Place): Value {
     case 'input':
       return unionOf(names ?? [undefined], (name) => itemOfInput(machine, atom, name, node));
     case 'size':
-      return names?.some((name) => !/^-?\d+$/.test(name)) ? unionOf(names, (name) => memberOfSized(atom, name)) : UNKNOWN;
+      return names?.some((name) => !/^-?\d+$/.test(name))
+        ? unionOf(names, (name) => memberOfSized(atom, name))
+        : UNKNOWN;
     case 'library':
       return libraryItem(machine, atom, names?.[0], node);
     case 'guard':
       return atom.groups?.length ? atom.groups : PRIMITIVE;
     case 'text':
-      return union(PRIMITIVE, inputsIn([atom]).map((input) => tagged(input, 'picked')));
+      return union(
+        PRIMITIVE,
+        inputsIn([atom]).map((input) => tagged(input, 'picked')),
+      );
     case 'object':
       if (atom.shape === 'class') return roleOf(atom) === 'enum' ? merge(membersOfEnum(atom)) : [atom];
-      if (!isInstance(atom)) return atom.shape === 'plain' ? entryOf(machine, atom, key, node) : itemOfList(machine, atom, key, node);
+      if (!isInstance(atom))
+        return atom.shape === 'plain' ? entryOf(machine, atom, key, node) : itemOfList(machine, atom, key, node);
       return classCellOf(atom.inherits, '__getitem__')
         ? machine.call(machine.attribute([atom], '__getitem__', node), given(key), { node, via: 'direct' })
         : UNKNOWN;
@@ -118,17 +144,29 @@ export function setItem(machine: Machine, owner: Value, key: Value, value: Value
 }
 
 /** `value[start:end]`. */
-export function sliced(machine: Machine, value: Value, bounds: readonly [start: Value, end: Value | undefined], node: Place): Value {
+export function sliced(
+  machine: Machine,
+  value: Value,
+  bounds: readonly [start: Value, end: Value | undefined],
+  node: Place,
+): Value {
   const units = unitsKept(bounds[1] ? [bounds[0], bounds[1]] : [bounds[0]]);
   const [from, to] = bounds.map((bound) => (bound ? onlyConstant(bound) : NULL[0]) as Constant | undefined);
   const range = from && to && ([from.value ?? undefined, to.value ?? undefined] as [number?, number?]);
   return unionOf(value, (atom) => {
-    if (atom.kind === 'constant' && typeof atom.value === 'string' && range) return constant(atom.value.slice(...range));
+    if (atom.kind === 'constant' && typeof atom.value === 'string' && range)
+      return constant(atom.value.slice(...range));
     if (atom.kind === 'library' || isNullish(atom)) return atom.kind === 'library' ? [atom] : NOTHING;
     if (atom.kind !== 'object') return isUnknown(atom, 'any') ? [atom] : cutTo(machine, [atom], units);
-    const list = newArray(machine, node, range && atom.exact ? atom.items.slice(...range) : valuesIn(machine, atom, node), { exact: atom.exact && !!range });
+    const list = newArray(
+      machine,
+      node,
+      range && atom.exact ? atom.items.slice(...range) : valuesIn(machine, atom, node),
+      { exact: atom.exact && !!range },
+    );
     list.capped = atom.capped || units < Infinity;
-    list.sizedBy = units < Infinity ? inputsIn(bounds[1] ?? NOTHING).map((input) => tagged(input, 'ceiling')) : atom.sizedBy;
+    list.sizedBy =
+      units < Infinity ? inputsIn(bounds[1] ?? NOTHING).map((input) => tagged(input, 'ceiling')) : atom.sizedBy;
     return [list];
   });
 }
@@ -141,7 +179,9 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
   if (atom.shape === 'class') return membersOfEnum(atom);
   if (isInstance(atom)) {
     const name = ['__aiter__', '__iter__'].find((it) => classCellOf(atom.inherits, it));
-    const iterator = name ? machine.call(machine.attribute([atom], name, node), given(), { node, via: 'direct' }) : UNKNOWN;
+    const iterator = name
+      ? machine.call(machine.attribute([atom], name, node), given(), { node, via: 'direct' })
+      : UNKNOWN;
     return iterator.flatMap((it) => (isInstance(it) ? [UNKNOWN] : elementsIn(machine, it, node)));
   }
   return atom.shape === 'plain' ? entriesOf(machine, atom, node).map(([key]) => key) : valuesIn(machine, atom, node);
@@ -165,7 +205,11 @@ export function turnsOver(machine: Machine, value: Value, node: Place): Value[] 
   const elements = elementsOf(machine, value, node);
   const wantsNames = (request?.lists ?? true) && elements.length * frame.unrolled <= LIMITS.iterations;
   const isApart = (element: Value): boolean =>
-    wantsNames || holdsCode(element) || element.some((atom) => atom.kind === 'object' && (isInstance(atom) || atom.shape === 'module' || elements.length <= FEW_TURNS));
+    wantsNames ||
+    holdsCode(element) ||
+    element.some(
+      (atom) => atom.kind === 'object' && (isInstance(atom) || atom.shape === 'module' || elements.length <= FEW_TURNS),
+    );
   const plain = merge(elements.filter((element) => !isApart(element)));
   const turns = [...elements.filter(isApart), ...(plain.length > 0 ? [plain] : [])];
   frame.unrolled *= turns.length || 1;

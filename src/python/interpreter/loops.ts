@@ -2,7 +2,7 @@ import { sizeOf } from '../../analysis/domain/objects.js';
 import { atomsOf, constant, NOTHING, PRIMITIVE, union } from '../../analysis/domain/values.js';
 import { choose } from '../../analysis/operations/branches.js';
 import { itemsTaken } from '../../analysis/operations/data.js';
-import { inLoop, isFilled, iterate, repeating, withJumpTarget } from '../../analysis/operations/loops.js';
+import { inLoop, isFilled, iterate, repeating, runEndless, withJumpTarget } from '../../analysis/operations/loops.js';
 import { branch } from '../../analysis/state/frame.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
@@ -32,7 +32,11 @@ function executeFor(machine: Machine, node: Of<'For' | 'AsyncFor'>): void {
     loop.operands.push(...countOf(machine, node.iter, over));
     for (const element of turnsOver(machine, over, node)) {
       iterate(machine, node, { isSure }, () => {
-        assign(machine, node.target, itemsTaken(element, () => PYTHON.keepsCount(node)));
+        assign(
+          machine,
+          node.target,
+          itemsTaken(element, () => PYTHON.keepsCount(node)),
+        );
         machine.execute(node.body);
       });
     }
@@ -49,7 +53,12 @@ function executeWhile(machine: Machine, node: Of<'While'>): void {
       machine.execute(node.body);
     };
     if (!is(node.test, 'Constant')) iterate(machine, node, { isSure: false }, turn);
-    else withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => (turn(), repeat?.join()));
+    else {
+      const mayBreak = (): boolean => ownNodesOf(node).some((it) => is(it, 'Break'));
+      runEndless(machine, mayBreak, () =>
+        withJumpTarget(machine, node, { repeats: true }, ({ repeat }) => (turn(), repeat?.join())),
+      );
+    }
     if (frame.guards.subjects === guards.subjects) frame.guards = guards;
   });
 }
@@ -60,7 +69,10 @@ export function executeLoop(machine: Machine, node: Of<'For' | 'AsyncFor' | 'Whi
   if (node.orelse.length === 0 || !machine.frame.alive) return;
   const { guards } = machine.frame;
   // A `break` skips the `else`.
-  branch(machine.frame, [{ guards, run: () => machine.execute(node.orelse) }, { guards, run: () => undefined }]);
+  branch(machine.frame, [
+    { guards, run: () => machine.execute(node.orelse) },
+    { guards, run: () => undefined },
+  ]);
 }
 
 export function jump({ frame }: Machine, node: Of<'Break' | 'Continue'>): void {
@@ -85,14 +97,23 @@ export function comprehend(machine: Machine, node: Comprehension): Value {
     inLoop(machine, node, over, (loop) => {
       loop.operands.push(...countOf(machine, clause.iter, over));
       for (const element of turnsOver(machine, over, node)) {
-        for (const it of ownNodesOf(clause.target)) if (is(it, 'Name')) frame.scope.variables.set(it.id, { value: NOTHING, owner: frame });
+        for (const it of ownNodesOf(clause.target))
+          if (is(it, 'Name')) frame.scope.variables.set(it.id, { value: NOTHING, owner: frame });
         assign(machine, clause.target, element);
         filtered(clause.ifs, () => nest(inner));
       }
     });
   };
   const filtered = ([test, ...others]: readonly Expression[], body: () => void): void =>
-    test ? void choose(machine, test, condition(machine, test), () => filtered(others, body), () => undefined) : body();
+    test
+      ? void choose(
+          machine,
+          test,
+          condition(machine, test),
+          () => filtered(others, body),
+          () => undefined,
+        )
+      : body();
   frame.within(new Scope(frame.scope), () => nest(node.generators));
   return [result];
 }

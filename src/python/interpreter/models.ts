@@ -17,7 +17,9 @@ import { itemAt } from './items.js';
 type Field = Of<'AnnAssign'> & { target: Of<'Name'> };
 
 export const fieldsOfClass: (cls: ObjectValue) => Field[] = perObject((cls) => {
-  const statements = classesIn(lineageOf(cls)).toReversed().flatMap(({ node }) => (node as Of<'ClassDef'>).body);
+  const statements = classesIn(lineageOf(cls))
+    .toReversed()
+    .flatMap(({ node }) => (node as Of<'ClassDef'>).body);
   const fields = statements.filter((it): it is Field => is(it, 'AnnAssign') && is(it.target, 'Name'));
   return [...new Map(fields.map((field) => [field.target.id, field])).values()];
 });
@@ -26,7 +28,9 @@ export const fieldsOfClass: (cls: ObjectValue) => Field[] = perObject((cls) => {
 function validatorsOf(cls: ObjectValue, decorator: RegExp): { name: string; fields: (string | undefined)[] }[] {
   const methods = classesIn(lineageOf(cls)).flatMap(({ node }) => (node as Of<'ClassDef'>).body.filter(isDefinition));
   return methods.flatMap(({ name, decorator_list }) =>
-    decorator_list.flatMap((it) => (is(it, 'Call') && decorator.test(lastNameOf(it.func)) ? { name, fields: it.args.map(stringIn) } : [])),
+    decorator_list.flatMap((it) =>
+      is(it, 'Call') && decorator.test(lastNameOf(it.func)) ? { name, fields: it.args.map(stringIn) } : [],
+    ),
   );
 }
 
@@ -42,7 +46,11 @@ export function fillFields(machine: Machine, instance: ObjectValue, args: Argume
     const spread = !written && args.open.length > 0 ? itemAt(machine, args.open, constant(name), node) : NOTHING;
     let value = written ?? spread;
     if (role === 'model') value = asAnnotated(machine, value, { annotation, fallback });
-    if (!written && fallback) value = union(value, inScopeOf(machine, fallback, () => defaultOf(machine, fallback)));
+    if (!written && fallback)
+      value = union(
+        value,
+        inScopeOf(machine, fallback, () => defaultOf(machine, fallback)),
+      );
     // Settings come from the environment where they are not given.
     if (!written && role === 'settings') value = union(fallback ? asConfigured(SETTING) : SETTING, value);
     for (const it of validators.filter(({ fields }) => fields.includes(name)))
@@ -58,7 +66,11 @@ export function fillFields(machine: Machine, instance: ObjectValue, args: Argume
 
 /** An instance's fields as a dictionary. */
 export const dumped = (machine: Machine, value: Value, node: Place): Value =>
-  value.map((atom) => (atom.kind === 'object' ? { ...copyObject(atom), inherits: NOTHING, fallback: NOTHING, node, shared: !machine.request } : atom));
+  value.map((atom) =>
+    atom.kind === 'object'
+      ? { ...copyObject(atom), inherits: NOTHING, fallback: NOTHING, node, shared: !machine.request }
+      : atom,
+  );
 
 /** What a model inherits from Pydantic. Undefined for any other name. */
 export function modelMethod(machine: Machine, owner: ObjectValue, name: string): Value | undefined {
@@ -67,7 +79,11 @@ export function modelMethod(machine: Machine, owner: ObjectValue, name: string):
     return method(({ positional: [data = UNKNOWN] }, site) => {
       const parsed = mapTaints(data, (it) => tagged(it, 'parsed'));
       // A model drops the fields that it does not name.
-      return machine.call(owner.shape === 'class' ? [owner] : owner.inherits, { ...given(), open: /json|raw/.test(name) ? parsed : data }, site);
+      return machine.call(
+        owner.shape === 'class' ? [owner] : owner.inherits,
+        { ...given(), open: /json|raw/.test(name) ? parsed : data },
+        site,
+      );
     });
   if (/^(?:model_dump|dict|_asdict)$/.test(name)) return method((_, { node }) => dumped(machine, [owner], node));
   if (/^(?:model_dump_json|json)$/.test(name)) return method(() => serialised([owner]));

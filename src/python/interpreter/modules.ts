@@ -1,7 +1,17 @@
 // Imports. A module's top level runs once, as start-up code, wherever it is first imported.
 
 import { holdsCode } from '../../analysis/domain/code.js';
-import { atomsOf, constant, LATER, merge, NOTHING, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  LATER,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { link } from '../../analysis/events.js';
 import { fileOf } from '../../analysis/places.js';
 import { newObject } from '../../analysis/state/heap.js';
@@ -60,7 +70,8 @@ export function moduleAt(machine: Machine, path: string, node: Place): Value {
     return [memo(machine.memory.namespaces, path, () => machine.atStartup(() => newObject(machine, 'module', node)))];
   // The packages around a module run before it.
   const outer = childOf(folderOf(path.replace(/\/__init__\.py$/, '')), '__init__.py');
-  if (!machine.memory.modules.has(outer) && machine.project.moduleAt(folderOf(outer)) === outer) moduleAt(machine, outer, node);
+  if (!machine.memory.modules.has(outer) && machine.project.moduleAt(folderOf(outer)) === outer)
+    moduleAt(machine, outer, node);
   const module = load(machine, path);
   if (!module) return missing(nameOf(path));
   link(machine, module.summary, [], { node, via: 'import' });

@@ -33,7 +33,9 @@ function executeTry(machine: Machine, { body, handlers, orelse, finalbody }: Of<
   const changes = fork.changes();
   machine.execute(orelse);
   // An import that is optional is taken to succeed, so that its stand-ins hide nothing.
-  const isImport = body.some((it) => is(it, 'Import', 'ImportFrom')) && handlers.every(({ type }) => /(?:Import|ModuleNotFound)Error/.test(type?.getText() ?? ''));
+  const isImport =
+    body.some((it) => is(it, 'Import', 'ImportFrom')) &&
+    handlers.every(({ type }) => /(?:Import|ModuleNotFound)Error/.test(type?.getText() ?? ''));
   const wasFound = isImport && frame.alive && [...(changes?.values() ?? [])].every((value) => !value.some(isMissing));
   (wasFound ? [] : handlers).forEach((handler, index) => {
     fork.save();
@@ -67,7 +69,11 @@ function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>
     if (target) assign(machine, target, value);
   }
   if (!swallows) machine.execute(body);
-  else branch(frame, [{ guards, run: () => machine.execute(body) }, { guards: forked(guards), run: () => undefined }]);
+  else
+    branch(frame, [
+      { guards, run: () => machine.execute(body) },
+      { guards: forked(guards), run: () => undefined },
+    ]);
   frame.self = modes;
 }
 
@@ -75,9 +81,14 @@ function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>
 function matches(machine: Machine, pattern: Node, subject: Value): Value {
   if (is(pattern, 'MatchValue')) return equal(machine, subject, machine.evaluate(pattern.value), pattern.value);
   if (is(pattern, 'MatchOr'))
-    return pattern.patterns.map((inner) => matches(machine, inner, subject)).reduce((all, next) => {
+    return pattern.patterns
+      .map((inner) => matches(machine, inner, subject))
+      .reduce((all, next) => {
         const [a, b] = [truthOf(all), truthOf(next)];
-        return booleanOf({ whenTrue: eitherWay(a.whenTrue, b.whenTrue), whenFalse: a.whenFalse && b.whenFalse && both(a.whenFalse, b.whenFalse) });
+        return booleanOf({
+          whenTrue: eitherWay(a.whenTrue, b.whenTrue),
+          whenFalse: a.whenFalse && b.whenFalse && both(a.whenFalse, b.whenFalse),
+        });
       });
   if (is(pattern, 'MatchAs')) {
     if (pattern.name) writeName(machine, pattern.name, subject);
@@ -85,7 +96,9 @@ function matches(machine: Machine, pattern: Node, subject: Value): Value {
   }
   const parts = itemAt(machine, subject, UNKNOWN, pattern);
   if (is(pattern, 'MatchMapping'))
-    pattern.keys.forEach((key, index) => matches(machine, pattern.patterns[index]!, itemAt(machine, subject, machine.evaluate(key), key)));
+    pattern.keys.forEach((key, index) =>
+      matches(machine, pattern.patterns[index]!, itemAt(machine, subject, machine.evaluate(key), key)),
+    );
   else for (const name of bindingsOf(pattern).own.keys()) writeName(machine, name, parts);
   return PRIMITIVE;
 }
@@ -95,13 +108,25 @@ function executeCases(machine: Machine, subject: Value, [first, ...others]: read
   const { pattern, guard, body } = first;
   const matched = sidesOf(machine, truthOf(matches(machine, pattern, subject)));
   const sides = guard ? shortCircuit(machine, 'and', pattern, matched, () => condition(machine, guard)) : matched;
-  choose(machine, pattern, sides, () => machine.execute(body), () => executeCases(machine, subject, others));
+  choose(
+    machine,
+    pattern,
+    sides,
+    () => machine.execute(body),
+    () => executeCases(machine, subject, others),
+  );
 }
 
 function executeIf(machine: Machine, node: Of<'If'>): void {
   // What is imported only for annotations is still needed to read those.
   if (lastNameOf(node.test) === 'TYPE_CHECKING') return machine.execute([...node.body, ...node.orelse]);
-  choose(machine, node.test, condition(machine, node.test), () => machine.execute(node.body), () => machine.execute(node.orelse));
+  choose(
+    machine,
+    node.test,
+    condition(machine, node.test),
+    () => machine.execute(node.body),
+    () => machine.execute(node.orelse),
+  );
 }
 
 export function execute(machine: Machine, node: Statement): void {
@@ -114,7 +139,10 @@ export function execute(machine: Machine, node: Statement): void {
       return node.targets.forEach((target) => assign(machine, target, value));
     }
     case 'AnnAssign':
-      return node.value && assign(machine, node.target, annotated(machine, machine.evaluate(node.value), node.annotation), node.annotation);
+      return (
+        node.value &&
+        assign(machine, node.target, annotated(machine, machine.evaluate(node.value), node.annotation), node.annotation)
+      );
     case 'AugAssign':
       return augment(machine, node);
     case 'TypeAlias':

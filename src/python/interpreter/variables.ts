@@ -1,6 +1,15 @@
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { narrowed } from '../../analysis/conditions/choices.js';
-import { atomsOf, isReference, isUnknown, LATER, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  isReference,
+  isUnknown,
+  LATER,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { ownTaints } from '../../analysis/operations/data.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
@@ -15,7 +24,14 @@ export function declareAll({ frame, request }: Machine, code: Place, scope = fra
   const { reassigned } = outlineOf(asNode(code).getSourceFile());
   for (const name of bindingsOf(code).own.keys()) {
     const mutable = reassigned.has(name) && !is(code, 'ClassDef');
-    scope.variables.set(name, { value: NOTHING, lazy: undefined, owner: frame, mutable, shared: !request, type: undefined });
+    scope.variables.set(name, {
+      value: NOTHING,
+      lazy: undefined,
+      owner: frame,
+      mutable,
+      shared: !request,
+      type: undefined,
+    });
   }
 }
 
@@ -23,14 +39,20 @@ const isVague = (atom: Atom): boolean =>
   isUnknown(atom, 'any') || isUnknown(atom, 'later') || isProbe(atom) || (atom.kind === 'library' && !atom.known);
 
 const isTelling = (atom: Atom): boolean =>
-  isReference(atom) || atom.kind === 'size' || (atom.kind === 'input' && !isProbe(atom)) || (atom.kind === 'library' && atom.known);
+  isReference(atom) ||
+  atom.kind === 'size' ||
+  (atom.kind === 'input' && !isProbe(atom)) ||
+  (atom.kind === 'library' && atom.known);
 
 /** Lets an annotation speak for a value of which nothing useful is known. */
 export function annotated(machine: Machine, value: Value, annotation: Place | undefined): Value {
   if (!annotation || !value.some(isVague) || value.some(isTelling)) return value;
   const typed = machine.expand(annotation);
   if (typed !== PRIMITIVE) return union(value, typed);
-  return union(value.filter((atom) => !isUnknown(atom, 'any')), PRIMITIVE);
+  return union(
+    value.filter((atom) => !isUnknown(atom, 'any')),
+    PRIMITIVE,
+  );
 }
 
 export function readCell(machine: Machine, cell: Cell): Value {
@@ -54,13 +76,16 @@ export function readName(machine: Machine, name: string, node: Place, scope: Var
   const cell = scope.find(name);
   if (cell && cell.value.length > 0) return readCell(machine, cell);
   // In a class's body, `name = name` reads the module's.
-  if (cell) return scope.parent && scope.variables.get(name) === cell ? readName(machine, name, node, scope.parent) : UNKNOWN;
+  if (cell)
+    return scope.parent && scope.variables.get(name) === cell ? readName(machine, name, node, scope.parent) : UNKNOWN;
   const starred = scope.find(STARRED)?.value ?? NOTHING;
   const own = atomsOf(starred, 'object').filter(({ properties }) => properties.has(name));
   if (own.length > 0) return machine.attribute(own, name, node);
   const builtin = machine.library(`builtins.${name}`);
   const libraries = atomsOf(starred, 'library');
-  return builtin[0].known || builtinOf(builtin[0].path) || libraries.length === 0 ? builtin : machine.attribute(libraries.slice(-1), name, node);
+  return builtin[0].known || builtinOf(builtin[0].path) || libraries.length === 0
+    ? builtin
+    : machine.attribute(libraries.slice(-1), name, node);
 }
 
 export function writeCell(machine: Machine, cell: Cell, value: Value): void {

@@ -3,7 +3,17 @@
 import type { Language } from '../../analysis/language.js';
 import type { Call, ObjectValue, Place } from '../../analysis/types.js';
 import { bindingsOf, freeNamesIn, initializerOf, scopeOf } from '../syntax/names.js';
-import { is, isCallable, isDefinition, keywordOf, lastNameOf, nodesUnder, ownNodesOf, parametersOf, stringIn } from '../syntax/nodes.js';
+import {
+  is,
+  isCallable,
+  isDefinition,
+  keywordOf,
+  lastNameOf,
+  nodesUnder,
+  ownNodesOf,
+  parametersOf,
+  stringIn,
+} from '../syntax/nodes.js';
 import { advances, countdownOf, feeds, isCounted, isLimited, keepsCount, shapeOf, spinOf } from './loops.js';
 import { termOf } from './terms.js';
 import { catches, discardOf, fateOf, isOnlyTested, offloadedBy, useOf, waitsIn } from './waits.js';
@@ -25,8 +35,13 @@ const MAX_ORIGINS = 4;
 
 function originsOf(expression: Place, depth = 0): Place[] {
   if (depth > MAX_ORIGINS) return [];
-  if (is(expression, 'Call')) return [expression, ...[expression.func, ...expression.args.slice(0, 1)].flatMap((it) => originsOf(it, depth + 1))];
-  const inner = is(expression, 'Name') ? initializerOf(expression) : is(expression, 'Attribute', 'Subscript', 'Await') ? expression.value : undefined;
+  if (is(expression, 'Call'))
+    return [expression, ...[expression.func, ...expression.args.slice(0, 1)].flatMap((it) => originsOf(it, depth + 1))];
+  const inner = is(expression, 'Name')
+    ? initializerOf(expression)
+    : is(expression, 'Attribute', 'Subscript', 'Await')
+      ? expression.value
+      : undefined;
   return inner ? originsOf(inner, depth + Number(is(expression, 'Name'))) : [];
 }
 
@@ -43,17 +58,27 @@ function formOfObject({ node }: ObjectValue): ReturnType<Language['formOf']> {
 /** Whether a decorator's wrapper calls the function that it was given. */
 function callsWrapped({ node, callee }: Call): boolean {
   const name = is(node, 'Call') ? (offloadedBy(node) ?? node.func) : undefined;
-  return is(name, 'Name') && isDefinition(callee.node) && name.id !== callee.node.name && is(bindingsOf(scopeOf(name.id, name)).own.get(name.id)?.[0], 'Arg');
+  return (
+    is(name, 'Name') &&
+    isDefinition(callee.node) &&
+    name.id !== callee.node.name &&
+    is(bindingsOf(scopeOf(name.id, name)).own.get(name.id)?.[0], 'Arg')
+  );
 }
 
 const none = (): never[] => [];
 const nothing = (): undefined => undefined;
 const never = (): boolean => false;
 
+function unasked(): never {
+  throw new Error('Only the rules that read no Python ask this.');
+}
+
 export const PYTHON: Language = {
   calleeName,
   functionName,
-  argumentsOf: (call) => (is(call, 'Call') ? call.args.slice(offloadedBy(call) ? call.args.indexOf(offloadedBy(call)!) + 1 : 0) : []),
+  argumentsOf: (call) =>
+    is(call, 'Call') ? call.args.slice(offloadedBy(call) ? call.args.indexOf(offloadedBy(call)!) + 1 : 0) : [],
   callsIn: (code) => ownNodesOf(code).filter((node) => is(node, 'Call')),
   freeNamesIn,
   mentions: (code, pattern) => nodesUnder(code).some((node) => pattern.test(stringIn(node) ?? lastNameOf(node))),
@@ -85,6 +110,21 @@ export const PYTHON: Language = {
   // Python's servers take their locks, their retries and their transports from libraries.
   retryOf: nothing,
   locks: { kindOf: nothing, joinsChain: never, chainWaitIn: nothing, isKeyed: never },
-  messages: { loopAround: nothing, stopsReading: never, readersOf: nothing, transportWaitsIn: none, stdinReadsIn: none, stdinTransportsIn: none },
-  serving: {}, contracts: {}, inputs: {},
+  messages: {
+    loopAround: nothing,
+    stopsReading: never,
+    readersOf: nothing,
+    transportWaitsIn: none,
+    stdinReadsIn: none,
+    stdinTransportsIn: none,
+  },
+  get serving() {
+    return unasked();
+  },
+  get contracts() {
+    return unasked();
+  },
+  get inputs() {
+    return unasked();
+  },
 };

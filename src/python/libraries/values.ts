@@ -21,16 +21,31 @@ function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: st
   if (measured && origin) return [declaredSize(DECLARED_SIZE.file, origin)];
   if (equals !== undefined) return constant(equals);
   if (!holds || !origin) return [value];
-  return machine.request ? [sanitized(newSizeTaint(holds, origin), holds === 'page' ? machine.frame.guards.subjects.get(DECLARED_SIZE.body) : undefined)] : PRIMITIVE;
+  return machine.request
+    ? [
+        sanitized(
+          newSizeTaint(holds, origin),
+          holds === 'page' ? machine.frame.guards.subjects.get(DECLARED_SIZE.body) : undefined,
+        ),
+      ]
+    : PRIMITIVE;
 }
 
 export function libraryAttribute(machine: Machine, library: LibraryValue, name: string): Value {
   const value = memo((library.members ??= new Map<string, Value>()), name, () => newAttribute(machine, library, name));
   const { lifespan } = machine.memory;
-  return lifespan.length > 0 && value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan) ? lifespan : value;
+  return lifespan.length > 0 && value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan)
+    ? lifespan
+    : value;
 }
 
-export function setLibraryAttribute(machine: Machine, library: LibraryValue, name: string, value: Value, node: Place): void {
+export function setLibraryAttribute(
+  machine: Machine,
+  library: LibraryValue,
+  name: string,
+  value: Value,
+  node: Place,
+): void {
   const [target] = atomsOf(newAttribute(machine, library, name), 'library');
   if (target?.api.isStdout) machine.memory.isStdoutReplaced = !value.includes(target);
   if (target) record<LibraryWrite>(machine, { kind: 'write', node, target, value });
@@ -43,7 +58,11 @@ export function libraryItem(machine: Machine, library: LibraryValue, key: string
   if (library.origin && /^content-length$/i.test(key ?? '')) return [declaredSize(DECLARED_SIZE.body, library.origin)];
   const { itemsAre } = apiOf(library);
   if (itemsAre) return [newLibraryValue(machine, itemsAre, library.origin)];
-  return isModule(node) ? UNKNOWN : memo((library.members ??= new Map<string, Value>()), '[]', () => [newLibraryValue(machine, `${library.path}[]`, library.origin)]);
+  return isModule(node)
+    ? UNKNOWN
+    : memo((library.members ??= new Map<string, Value>()), '[]', () => [
+        newLibraryValue(machine, `${library.path}[]`, library.origin),
+      ]);
 }
 
 /** What a loop over a library's value takes. A cursor gives its rows, and a lazy search sends its request. */

@@ -2,7 +2,22 @@
 
 import type { Place } from '../../analysis/types.js';
 import { append, perObject } from '../../util/memo.js';
-import { ancestorOf, asNode, functionAround, is, isCallable, isDefinition, nodesUnder, ownNodesOf, type Callable, type Definition, type Expression, type Module, type Node, type Of } from './nodes.js';
+import {
+  ancestorOf,
+  asNode,
+  functionAround,
+  is,
+  isCallable,
+  isDefinition,
+  nodesUnder,
+  ownNodesOf,
+  type Callable,
+  type Definition,
+  type Expression,
+  type Module,
+  type Node,
+  type Of,
+} from './nodes.js';
 
 /** The names that a node binds in the scope where it stands. */
 function namesBoundBy(node: Node): readonly (string | undefined)[] {
@@ -61,7 +76,11 @@ export interface Outline {
 }
 
 export const outlineOf: (module: Module) => Outline = perObject((module) => {
-  const outline = { reassigned: new Set<string>(), assignedAttributes: new Set<string>(), definitions: [] as Definition[] };
+  const outline = {
+    reassigned: new Set<string>(),
+    assignedAttributes: new Set<string>(),
+    definitions: [] as Definition[],
+  };
   for (const node of nodesUnder(module)) {
     const { nodeType } = node;
     if (nodeType === 'Global' || nodeType === 'Nonlocal') for (const name of node.names) outline.reassigned.add(name);

@@ -3,7 +3,6 @@ import type * as Ast from 'py-ast';
 import type { Place, ProjectFile } from '../../analysis/types.js';
 import { perObject } from '../../util/memo.js';
 
-
 interface Links {
   readonly parent: Node | undefined;
   getSourceFile(): Module;
@@ -39,11 +38,13 @@ export const asNode = (place: Place): Node => place as Node;
 export const is = <Wanted extends Kind>(node: Place | null | undefined, ...kinds: Wanted[]): node is Of<Wanted> =>
   (kinds as string[]).includes((node as Node | null | undefined)?.nodeType ?? '');
 
-export const isDefinition = (node: Place | undefined): node is Definition => is(node, 'FunctionDef', 'AsyncFunctionDef');
+export const isDefinition = (node: Place | undefined): node is Definition =>
+  is(node, 'FunctionDef', 'AsyncFunctionDef');
 export const isCallable = (node: Place | undefined): node is Callable => isDefinition(node) || is(node, 'Lambda');
 export const isComprehension = (node: Place | undefined): node is Comprehension =>
   is(node, 'ListComp', 'SetComp', 'DictComp', 'GeneratorExp');
-export const isLoop = (node: Place | undefined): node is Of<'For' | 'AsyncFor' | 'While'> => is(node, 'For', 'AsyncFor', 'While');
+export const isLoop = (node: Place | undefined): node is Of<'For' | 'AsyncFor' | 'While'> =>
+  is(node, 'For', 'AsyncFor', 'While');
 
 export const childrenOf = (node: Place): readonly Node[] => (node as Place & { children: Node[] }).children;
 
@@ -81,7 +82,8 @@ export function ownAncestorsOf(node: Place): Node[] {
 }
 
 /** `get` for `self.session.get`. */
-export const lastNameOf = (node: Place): string => (is(node, 'Name') ? node.id : is(node, 'Attribute') ? node.attr : '');
+export const lastNameOf = (node: Place): string =>
+  is(node, 'Name') ? node.id : is(node, 'Attribute') ? node.attr : '';
 
 /** `a` for `a.b[c].d()`. */
 export function rootNameOf(node: Place): Of<'Name'> | undefined {
@@ -96,12 +98,14 @@ export const keywordOf = (call: Of<'Call'>, name: string): Of<'Keyword'> | undef
   call.keywords.find(({ arg }) => arg === name);
 
 /** A function's named parameters in order, each with its default. */
-export const parametersOf: (fn: Callable) => readonly { node: Of<'Arg'>; fallback: Expression | undefined }[] = perObject(
-  ({ args: { posonlyargs, args, defaults, kwonlyargs, kw_defaults } }) => [
-    ...[...posonlyargs, ...args].map((node, index, all) => ({ node, fallback: defaults[index - all.length + defaults.length] })),
+export const parametersOf: (fn: Callable) => readonly { node: Of<'Arg'>; fallback: Expression | undefined }[] =
+  perObject(({ args: { posonlyargs, args, defaults, kwonlyargs, kw_defaults } }) => [
+    ...[...posonlyargs, ...args].map((node, index, all) => ({
+      node,
+      fallback: defaults[index - all.length + defaults.length],
+    })),
     ...kwonlyargs.map((node, index) => ({ node, fallback: kw_defaults[index] ?? undefined })),
-  ],
-);
+  ]);
 
 export const isGenerator: (fn: Callable) => boolean = perObject((fn) =>
   ownNodesOf(fn).some((node) => is(node, 'Yield', 'YieldFrom')),

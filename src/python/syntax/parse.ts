@@ -4,7 +4,6 @@ import { MAX_TREE_DEPTH } from '../../project/limits.js';
 import { skipped, TOO_DEEP } from '../../project/parse.js';
 import type { Module } from './nodes.js';
 
-
 /** Where the lines of a text start, and how the parser's positions become offsets. */
 class Lines {
   readonly starts = [0];
@@ -75,7 +74,11 @@ function link(raw: ASTNode, parent: LinkedNode | undefined, lines: Lines, depth:
   for (const key in raw) {
     if (POSITIONS.has(key)) continue;
     const value: unknown = raw[key as keyof ASTNode];
-    (node as unknown as Record<string, unknown>)[key] = UNLINKED.has(key) ? value : Array.isArray(value) ? value.map(linked) : linked(value);
+    (node as unknown as Record<string, unknown>)[key] = UNLINKED.has(key)
+      ? value
+      : Array.isArray(value)
+        ? value.map(linked)
+        : linked(value);
   }
   return node;
 }
@@ -84,17 +87,29 @@ function link(raw: ASTNode, parent: LinkedNode | undefined, lines: Lines, depth:
 const withOldExcepts = (text: string): string =>
   text.replace(/^[ \t]*except\*? [\w.]+(?:, *[\w.]+)+ *:/gm, (clause) => clause.replaceAll(',', '|'));
 
-export function parsePython(fileName: string, text: string): { tree: Module; notice?: undefined } | { tree?: undefined; notice: Notice } {
+export function parsePython(
+  fileName: string,
+  text: string,
+): { tree: Module; notice?: undefined } | { tree?: undefined; notice: Notice } {
   const lines = new Lines(text);
   try {
     const root = link(parse(withOldExcepts(text), { comments: false }), undefined, lines, 0);
     const getLineAndCharacterOfPosition = (offset: number): ReturnType<Lines['positionOf']> => lines.positionOf(offset);
-    return { tree: Object.assign(root, { fileName, text, getLineAndCharacterOfPosition, getLineStarts: () => lines.starts }) as unknown as Module };
+    return {
+      tree: Object.assign(root, {
+        fileName,
+        text,
+        getLineAndCharacterOfPosition,
+        getLineStarts: () => lines.starts,
+      }) as unknown as Module,
+    };
   } catch (error) {
     if (error instanceof RangeError) return { notice: skipped(fileName, TOO_DEEP) };
     const { message, lineno, col_offset = 0 } = error as Error & Partial<ASTNode>;
     const [place = '', line = 1, column = 0] = / at line (\d+)(?:, column (\d+))?/.exec(message) ?? [];
     const position = lines.offsetOf(lineno ?? Number(line), lineno ? col_offset : Number(column));
-    return { notice: { file: fileName, position, kind: 'syntax', message: `Parsing error: ${message.replace(place, '')}` } };
+    return {
+      notice: { file: fileName, position, kind: 'syntax', message: `Parsing error: ${message.replace(place, '')}` },
+    };
   }
 }

@@ -5,7 +5,16 @@ import { consumerOf, hasModifier, isAsync, isFunctionNode, isOperation, unwrap }
 import { spellingOf } from '../../../util/words.js';
 import { walkMatches } from '../../kit/names.js';
 import { isTyped } from '../../kit/style.js';
-import { isAccess, isFromLibrary, isUnpacking, memberName, membersNamed, nameNodeOf, outermost, type Members } from '../../references/mentions.js';
+import {
+  isAccess,
+  isFromLibrary,
+  isUnpacking,
+  memberName,
+  membersNamed,
+  nameNodeOf,
+  outermost,
+  type Members,
+} from '../../references/mentions.js';
 import { allFilesOf, dependentsOf, sourceOf } from '../../references/modules.js';
 import { hasRun } from './callbacks.js';
 import { checkerFor, declarationsOf } from './checker.js';
