@@ -42,17 +42,18 @@ const harmOf = (info: RuleInfo): string =>
 function adapt(info: RuleInfo): ESLintRule.RuleModule {
   const { name, description, preset, hasStrictOption } = info;
   const rule = rules.find((it) => it.name === name);
+  const docs = {
+    description,
+    recommended: preset === 'recommended',
+    category: harmOf(info),
+    readsPython: 'readsPython' in info,
+  };
   const messages = Object.entries(info.messages).map(([id, text]) => [id, `${text}{{fixNote}}`] as const);
   const module = createRule<[RuleOptions?], string>({
     name,
     meta: {
       type: 'problem',
-      docs: {
-        description,
-        recommended: preset === 'recommended',
-        category: harmOf(info),
-        readsPython: 'readsPython' in info,
-      } as ESLintRule.RuleMetaData['docs'],
+      docs,
       messages: { ...Object.fromEntries(messages), notAnalysed: '{{cause}}', suggestion: '{{desc}}' },
       schema: hasStrictOption ? [STRICT_OPTION] : [],
       ...(hasStrictOption && { defaultOptions: [{ strict: false }] }),
