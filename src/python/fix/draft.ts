@@ -1,5 +1,6 @@
 // The edits of one fix, with the imports and the helpers that they need.
 
+import { describePlace } from '../../analysis/describe.js';
 import { contains } from '../../analysis/places.js';
 import type { Place } from '../../analysis/types.js';
 import { isStandardModule } from '../../catalog/python/index.js';
@@ -7,20 +8,8 @@ import { Blocked } from '../../fix/kit/plan.js';
 import type { Edit } from '../../fix/types.js';
 import { memo } from '../../util/memo.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
-import {
-  asNode,
-  docstringOf,
-  functionAround,
-  is,
-  isDefinition,
-  nodesUnder,
-  stringIn,
-  type Definition,
-  type Module,
-  type Node,
-  type Of,
-} from '../syntax/nodes.js';
-import { lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
+import { asNode, docstringOf, functionAround, is, isDefinition, nodesUnder, stringIn, type Definition, type Module, type Node, type Of } from '../syntax/nodes.js';
+import { indentAt, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
 /** A function or a variable that a fix adds to a module, written with four spaces and double quotes. */
 export interface Helper {
@@ -34,8 +23,10 @@ const importsAtTop = ({ body }: Module): Of<'Import' | 'ImportFrom'>[] => {
   return body.slice(0, end < 0 ? undefined : end).filter((it) => is(it, 'Import', 'ImportFrom'));
 };
 
+export const specifierOf = ({ level = 0, module = '' }: Of<'ImportFrom'>): string => '.'.repeat(level) + module;
+
 const moduleNameOf = (node: Of<'Import' | 'ImportFrom'>): string =>
-  is(node, 'Import') ? node.names[0]!.name : node.level ? '.' : (node.module ?? '');
+  is(node, 'Import') ? node.names[0]!.name : specifierOf(node);
 
 export class Draft {
   #edits: Edit[] = [];
@@ -119,6 +110,19 @@ export class Draft {
     return name;
   }
 
+  /** Adds a name to an import, unless the module has it from there. */
+  importFrom(statement: Of<'ImportFrom'>, name: string): void {
+    const source = statement.getSourceFile();
+    const [earlier] = bindingsOf(source).own.get(name) ?? [];
+    if (earlier?.parent === statement) return;
+    const last = statement.names.at(-1)!;
+    if (earlier || last.name === '*') throw new Blocked(`\`${name}\` cannot be imported at ${describePlace(statement)}`);
+    const next = statement.names.find((it) => it.name > name);
+    const { pos } = next ?? last;
+    const separator = source.text.slice(lineStartAt(source.text, pos), pos).trim() === '' ? `,\n${indentAt(next ?? last)}` : ', ';
+    this.insert(statement, next ? pos : last.end, next ? name + separator : separator + name);
+  }
+
   /** Drops the import of a name whose only use is being replaced. */
   dropImportOf(use: Of<'Name'>): void {
     const source = use.getSourceFile();
@@ -143,8 +147,9 @@ export class Draft {
     const all = importsAtTop(source).filter((it) => moduleNameOf(it) !== '__future__');
     const isStandard = (it: Of<'Import' | 'ImportFrom'>): boolean => isStandardModule(moduleNameOf(it).split('.')[0]!);
     const standard = all.filter(isStandard);
-    const next = standard.find((it) => is(it, 'ImportFrom') || moduleNameOf(it) > module);
-    const last = standard.at(-1);
+    const plain = standard.filter((it) => is(it, 'Import'));
+    const next = plain.length > 0 ? plain.find((it) => moduleNameOf(it) > module) : standard[0];
+    const last = plain.at(-1);
     if (!next && last) return this.insert(source, lineEndAt(source.text, last.end), `\nimport ${module}`);
     const first = next ?? all[0] ?? source.body.find((it) => it !== docstringOf(source) && !is(it, 'ImportFrom'))!;
     const start = lineStartAt(source.text, ((first as Partial<Definition>).decorator_list?.[0] ?? first).pos);

@@ -17,7 +17,7 @@ export const pythonFixersFor = (model: PythonModel): SharedFixers => ({
   spellTimeout: (option, ms) => `${option}=${ms / 1000}`,
   guardHost: ([call]) => fixOpenHost(model, call),
   cutResult: (payload, senders, _, maxBytes) => fixResultSize(payload, senders, maxBytes),
-  writeToStderr: fixStdout,
+  writeToStderr: (call, readers) => fixStdout(model, call, readers),
   freeEventLoop: advise,
   guardPath: advise,
   avoidShell: advise,

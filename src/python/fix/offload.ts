@@ -2,36 +2,23 @@
 import { causedBy } from '../../analysis/call-graph.js';
 import { describeCallee, describePlace } from '../../analysis/describe.js';
 import { originsOf, peek } from '../../analysis/domain/objects.js';
-import { atomsOf, onlyConstant } from '../../analysis/domain/values.js';
+import { onlyConstant } from '../../analysis/domain/values.js';
 import { contains } from '../../analysis/places.js';
 import type { Event, Place } from '../../analysis/types.js';
 import { KEYWORDS } from '../../catalog/python/types.js';
 import { Blocked, planOf } from '../../fix/kit/plan.js';
 import type { Fix, FixPlan } from '../../fix/types.js';
 import { usesOf } from '../../queries/deadlines.js';
-import { ownOptionOf } from '../../queries/options.js';
 import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../interpreter/functions.js';
 import { apiOf } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
-import {
-  functionAround,
-  is,
-  isCallable,
-  isGenerator,
-  isLoop,
-  keywordOf,
-  nodesUnder,
-  ownAncestorsOf,
-  ownNodesOf,
-  rootNameOf,
-  type Node,
-  type Of,
-} from '../syntax/nodes.js';
+import { functionAround, is, isCallable, isGenerator, isLoop, keywordOf, nodesUnder, ownAncestorsOf, ownNodesOf, rootNameOf, type Node, type Of } from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
+import { isEntered, outlivesRequest, takesLock } from './conflicts.js';
 import { Draft } from './draft.js';
 import { makeAsync } from './handlers.js';
-import { lockConflicts, takesLock } from './locks.js';
+import { lockConflicts } from './locks.js';
 import { riskOfWaiting } from './proof.js';
 import { indentAt, indented, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
@@ -42,9 +29,7 @@ function boundariesOf(model: PythonModel, calls: readonly Event[]): Event[] {
   const found: Event[] = [];
   for (const event of pending) {
     const { node: fn, callers } = event.summary;
-    const isHandler =
-      model.handlers.some(({ definition }) => definition === fn) && callers.some(({ via }) => via === 'handler');
-    if (is(fn, 'AsyncFunctionDef') || isHandler) found.push(event);
+    if (isEntered(model, event.summary)) found.push(event);
     else if (callers.some(({ via }) => via === 'handler'))
       throw new Blocked(`a decorator or a validator at ${describePlace(fn)} runs it as a plain function`);
     else for (const call of callers) if (live.has(call.summary) && !threaded.has(call.summary)) pending.add(call);
@@ -60,9 +45,6 @@ const under = (events: readonly Event[]): Event[] => [
 /** Throws where work cannot run in another thread than the code around it. */
 function requireMovable(model: PythonModel, work: readonly Event[]): void {
   const inside = new Set(work.map(({ node }) => node));
-  const kept = [...model.memory.stores.values()]
-    .flat()
-    .flatMap(({ value }) => atomsOf(value, 'library').flatMap(originsOf));
   for (const event of work) {
     if (event.kind === 'call' && event.via !== 'import' && is(event.callee.node, 'AsyncFunctionDef'))
       throw new Blocked(`it starts a coroutine at ${describePlace(event.node)}`);
@@ -74,8 +56,7 @@ function requireMovable(model: PythonModel, work: readonly Event[]): void {
     if (!maker || (option && onlyConstant(peek(maker.args.at(KEYWORDS)!, option))?.value === false)) continue;
     const isConfined =
       inside.has(maker.node) &&
-      !maker.task &&
-      !kept.includes(maker) &&
+      !outlivesRequest(model, maker) &&
       usesOf(model, maker).every(({ node }) => inside.has(node));
     if (!isConfined)
       throw new Blocked(`the connection from ${describePlace(maker.node)} belongs to the thread that made it`);
@@ -158,7 +139,7 @@ function movedFor(event: Event): Of<'Call' | 'With'> {
   const isGenerated =
     event.kind === 'call'
       ? isCallable(event.callee.node) && isGenerator(event.callee.node)
-      : event.kind === 'library' && (apiOf(event).isLazy ?? ownOptionOf(event, 'stream').length > 0);
+      : event.kind === 'library' && (apiOf(event).isLazy ?? (event.api.request && is(node, 'Call') && keywordOf(node, 'stream')));
   const ancestors = ownAncestorsOf(node);
   const [item, statement] = ancestors;
   if (ancestors.some((it) => is(it, 'With') && takesLock(it)))
@@ -195,7 +176,7 @@ function offload(model: PythonModel, node: Place): Fix {
     else offloadCall(draft, place);
     caveats.push(riskOfWaiting(model, fn), ...makeAsync(model, draft, fn));
   }
-  const caveat = [...new Set([...lockConflicts(model, draft, boundaries), ...caveats])].filter(Boolean).join('. ');
+  const caveat = [...new Set([...lockConflicts(model, draft, places.map((it) => functionAround(it)!)), ...caveats])].filter(Boolean).join('. ');
   const isSleep =
     places.every((it) => it === node) && blocking.every((it) => it.kind === 'library' && it.api.blocks === 'sleep');
   const title = isSleep ? 'Use await asyncio.sleep' : 'Run it in a thread';

@@ -1,14 +1,28 @@
 import { describePlace } from '../../analysis/describe.js';
-import type { LibraryCall } from '../../analysis/types.js';
+import { fileOf } from '../../analysis/places.js';
+import type { LibraryCall, Place } from '../../analysis/types.js';
 import { Blocked, planOf } from '../../fix/kit/plan.js';
 import type { Fix, FixPlan, StdoutReaders } from '../../fix/types.js';
+import { pathBelow } from '../../project/paths.js';
+import { perObject } from '../../util/memo.js';
+import type { PythonModel } from '../handlers/model.js';
 import { offloadedBy } from '../language/waits.js';
 import { apiOf } from '../machine.js';
 import { is, keywordOf } from '../syntax/nodes.js';
 import { changeArguments, hasSpread } from './arguments.js';
 import { Draft } from './draft.js';
 
-function redirect(call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders): Fix {
+/** A program of the project's, other than a server, that may run a file's code. Nothing is known of what it calls. */
+function otherProgramOf({ project, memory, startup }: PythonModel, file: string): string | undefined {
+  const users = new Set([file]);
+  for (const used of users) for (const it of project.files) if (project.importsOf(it).some((name) => project.resolve(name, it) === used)) users.add(it);
+  const isUnrun = (it: string): boolean => /__name__\s*==|==\s*__name__/.test(project.text(it)) && startup.filter(({ node }) => fileOf(node) === it).length < 2;
+  return [...users].find((it) => !memory.modules.has(it) || isUnrun(it));
+}
+
+const otherProgramsIn = perObject((model: PythonModel) => perObject((source: Place) => otherProgramOf(model, fileOf(source))));
+
+function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders): Fix {
   const { node, api } = call;
   if (!is(node, 'Call') || offloadedBy(node) || hasSpread(node)) throw new Blocked('it is not written as a plain call');
   const draft = new Draft();
@@ -27,13 +41,10 @@ function redirect(call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders):
   const fix = { title: 'Write to stderr', edits: draft.edits() };
   if (mayBeMessage)
     return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout' };
-  if (otherUse)
-    return {
-      ...fix,
-      safety: 'unsafe',
-      caveat: `It also prints for ${describePlace(otherUse)}, whose output moves to stderr too`,
-    };
+  const program = otherProgramsIn(model)(node.getSourceFile());
+  const other = otherUse ? describePlace(otherUse) : program && pathBelow(model.project.root, program);
+  if (other) return { ...fix, safety: 'unsafe', caveat: `It may also print for ${other}, whose output moves to stderr too` };
   return { ...fix, safety: 'safe' };
 }
 
-export const fixStdout = (call: LibraryCall, readers: StdoutReaders): FixPlan => planOf(() => redirect(call, readers));
+export const fixStdout = (model: PythonModel, call: LibraryCall, readers: StdoutReaders): FixPlan => planOf(() => redirect(model, call, readers));
