@@ -24,19 +24,30 @@ export interface Access {
 
 /** `with lock:`, as opposed to `with open(…):`. */
 export const takesLock = (node: Place): node is Of<'With' | 'AsyncWith'> =>
-  is(node, 'With', 'AsyncWith') && node.items.some(({ context_expr, optional_vars }) => !optional_vars && is(context_expr, 'Name', 'Attribute'));
+  is(node, 'With', 'AsyncWith') &&
+  node.items.some(({ context_expr, optional_vars }) => !optional_vars && is(context_expr, 'Name', 'Attribute'));
 
 /** The calls that made the library values which requests leave in shared state. */
-const keptIn = perObject(({ memory }: PythonModel) =>
-  new Set([...memory.stores.values()].flat().flatMap(({ value }) => atomsOf(value, 'library').flatMap(originsOf)).map(({ node }) => node)));
+const keptIn = perObject(
+  ({ memory }: PythonModel) =>
+    new Set(
+      [...memory.stores.values()]
+        .flat()
+        .flatMap(({ value }) => atomsOf(value, 'library').flatMap(originsOf))
+        .map(({ node }) => node),
+    ),
+);
 
-export const outlivesRequest = (model: PythonModel, maker: LibraryCall): boolean => maker.task !== undefined || keptIn(model).has(maker.node);
+export const outlivesRequest = (model: PythonModel, maker: LibraryCall): boolean =>
+  maker.task !== undefined || keptIn(model).has(maker.node);
 
 function fileAccessesAt(call: LibraryCall, position: number): Access[] {
   const path = pathAt(call, position);
   const names = hrefsOf(path).map((it) => it.slice(it.lastIndexOf('/') + 1));
   // Of a path with nothing spelled out and nothing from the caller, such as a temporary file's, no conflict is seen.
-  return names.filter((name) => name !== HOLE || inputsIn(path).length > 0).map((resource) => ({ resource, writes: writesAt(call, position) }));
+  return names
+    .filter((name) => name !== HOLE || inputsIn(path).length > 0)
+    .map((resource) => ({ resource, writes: writesAt(call, position) }));
 }
 
 function accessesAt(model: PythonModel, call: LibraryCall): Access[] {
@@ -49,15 +60,21 @@ function accessesAt(model: PythonModel, call: LibraryCall): Access[] {
 
 /** Making a client twice, where two first calls meet, does no harm. */
 const isSetUp = (value: Value): boolean =>
-  value.some((atom) => atom.kind === 'library' || isInstance(atom)) && !value.some((atom) => isString(atom) || isTaint(atom) || isCollection(atom));
+  value.some((atom) => atom.kind === 'library' || isInstance(atom)) &&
+  !value.some((atom) => isString(atom) || isTaint(atom) || isCollection(atom));
 
 /** What a function itself changes of the state that requests share. */
 export const storesOf = ({ memory }: PythonModel, summary: Summary): Access[] =>
-  ownNodesOf(summary.node).some(takesLock) ? [] : (memory.stores.get(summary) ?? []).flatMap(({ cell, value }) => (isSetUp(value) ? [] : { resource: cell, writes: true }));
+  ownNodesOf(summary.node).some(takesLock)
+    ? []
+    : (memory.stores.get(summary) ?? []).flatMap(({ cell, value }) =>
+        isSetUp(value) ? [] : { resource: cell, writes: true },
+      );
 
 /** Whether a function is where the loop hands control to plain code: an `async def`, or a handler that can become one. */
 export const isEntered = (model: PythonModel, { node, callers }: Summary): boolean =>
-  is(node, 'AsyncFunctionDef') || (callers.some(({ via }) => via === 'handler') && model.handlers.some(({ definition }) => definition === node));
+  is(node, 'AsyncFunctionDef') ||
+  (callers.some(({ via }) => via === 'handler') && model.handlers.some(({ definition }) => definition === node));
 
 /** What an event touches before the loop gets control again, outside any lock. */
 export function accessesUnder(model: PythonModel, start: Event): Access[] {
@@ -95,14 +112,24 @@ const usersIn = perObject((model: PythonModel): User[] =>
     .filter((summary) => !threaded.has(summary) && isEntered(model, summary))
     .map((summary) => {
       const all = [...storesOf(model, summary), ...summary.events.flatMap((event) => accessesUnder(model, event))];
-      return { summary, accesses: all.filter((it, index) => all.findIndex(({ resource, writes }) => resource === it.resource && writes === it.writes) === index) };
+      return {
+        summary,
+        accesses: all.filter(
+          (it, index) =>
+            all.findIndex(({ resource, writes }) => resource === it.resource && writes === it.writes) === index,
+        ),
+      };
     }),
 );
 
 /** The functions that must take turns once these gain an `await`, through any chain of conflicts. */
 export function rivalsOf(model: PythonModel, functions: readonly Place[]): User[] {
   const all = usersIn(model);
-  const group = new Set(all.filter((user) => functions.includes(user.summary.node) && all.some((other) => conflict(user.accesses, other.accesses))));
+  const group = new Set(
+    all.filter(
+      (user) => functions.includes(user.summary.node) && all.some((other) => conflict(user.accesses, other.accesses)),
+    ),
+  );
   for (const user of group) for (const other of all) if (conflict(user.accesses, other.accesses)) group.add(other);
   return [...group];
 }

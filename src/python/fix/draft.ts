@@ -8,7 +8,19 @@ import { Blocked } from '../../fix/kit/plan.js';
 import type { Edit } from '../../fix/types.js';
 import { memo } from '../../util/memo.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
-import { asNode, docstringOf, functionAround, is, isDefinition, nodesUnder, stringIn, type Definition, type Module, type Node, type Of } from '../syntax/nodes.js';
+import {
+  asNode,
+  docstringOf,
+  functionAround,
+  is,
+  isDefinition,
+  nodesUnder,
+  stringIn,
+  type Definition,
+  type Module,
+  type Node,
+  type Of,
+} from '../syntax/nodes.js';
 import { indentAt, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
 /** A function or a variable that a fix adds to a module, written with four spaces and double quotes. */
@@ -116,10 +128,12 @@ export class Draft {
     const [earlier] = bindingsOf(source).own.get(name) ?? [];
     if (earlier?.parent === statement) return;
     const last = statement.names.at(-1)!;
-    if (earlier || last.name === '*') throw new Blocked(`\`${name}\` cannot be imported at ${describePlace(statement)}`);
+    if (earlier || last.name === '*')
+      throw new Blocked(`\`${name}\` cannot be imported at ${describePlace(statement)}`);
     const next = statement.names.find((it) => it.name > name);
     const { pos } = next ?? last;
-    const separator = source.text.slice(lineStartAt(source.text, pos), pos).trim() === '' ? `,\n${indentAt(next ?? last)}` : ', ';
+    const separator =
+      source.text.slice(lineStartAt(source.text, pos), pos).trim() === '' ? `,\n${indentAt(next ?? last)}` : ', ';
     this.insert(statement, next ? pos : last.end, next ? name + separator : separator + name);
   }
 
@@ -154,7 +168,8 @@ export class Draft {
     const first = next ?? all[0] ?? source.body.find((it) => it !== docstringOf(source) && !is(it, 'ImportFrom'))!;
     const start = lineStartAt(source.text, ((first as Partial<Definition>).decorator_list?.[0] ?? first).pos);
     const isLast = [...this.#imports.get(source)!].sort().at(-1) === module;
-    this.insert(source, start, `import ${module}\n${!next && isLast ? '\n' : ''}`);
+    const gap = isDefinition(first) || is(first, 'ClassDef') ? '\n\n' : '\n';
+    this.insert(source, start, `import ${module}\n${!next && isLast ? gap : ''}`);
   }
 
   edits(): Edit[] {

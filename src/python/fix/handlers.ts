@@ -27,10 +27,16 @@ const isRegistration = (decorator: Expression): boolean =>
   );
 
 /** The files, tests among them, that may use a function by its name. */
-export function mentionersOf({ project }: PythonModel, fn: Definition): string[] {
+function mentionersOf({ project, memory }: PythonModel, fn: Definition): string[] {
   const source = fn.getSourceFile();
+  // `re.search` is no mention of a tool named `search`.
+  const isLibrary = (owner: Expression): boolean => {
+    const isGlobal = is(owner, 'Name') && scopeOf(owner.id, owner) === source;
+    const value = (isGlobal && memory.modules.get(source.fileName)?.scope.find(owner.id)?.value) || [];
+    return value.length > 0 && value.every(({ kind }) => kind === 'library');
+  };
   const isOwnMention = nodesUnder(source).some(
-    (it) => lastNameOf(it) === fn.name && (is(it, 'Attribute') || !is(fn.parent, 'ClassDef')),
+    (it) => lastNameOf(it) === fn.name && (is(it, 'Attribute') ? !isLibrary(it.value) : !is(fn.parent, 'ClassDef')),
   );
   const others = [...project.files, ...project.snapshot.pythonTests].filter(
     (file) =>

@@ -13,7 +13,20 @@ import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../interpreter/functions.js';
 import { apiOf } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
-import { functionAround, is, isCallable, isGenerator, isLoop, keywordOf, nodesUnder, ownAncestorsOf, ownNodesOf, rootNameOf, type Node, type Of } from '../syntax/nodes.js';
+import {
+  functionAround,
+  is,
+  isCallable,
+  isGenerator,
+  isLoop,
+  keywordOf,
+  nodesUnder,
+  ownAncestorsOf,
+  ownNodesOf,
+  rootNameOf,
+  type Node,
+  type Of,
+} from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
 import { isEntered, outlivesRequest, takesLock } from './conflicts.js';
 import { Draft } from './draft.js';
@@ -139,7 +152,8 @@ function movedFor(event: Event): Of<'Call' | 'With'> {
   const isGenerated =
     event.kind === 'call'
       ? isCallable(event.callee.node) && isGenerator(event.callee.node)
-      : event.kind === 'library' && (apiOf(event).isLazy ?? (event.api.request && is(node, 'Call') && keywordOf(node, 'stream')));
+      : event.kind === 'library' &&
+        (apiOf(event).isLazy ?? (event.api.request && is(node, 'Call') && keywordOf(node, 'stream')));
   const ancestors = ownAncestorsOf(node);
   const [item, statement] = ancestors;
   if (ancestors.some((it) => is(it, 'With') && takesLock(it)))
@@ -176,7 +190,18 @@ function offload(model: PythonModel, node: Place): Fix {
     else offloadCall(draft, place);
     caveats.push(riskOfWaiting(model, fn), ...makeAsync(model, draft, fn));
   }
-  const caveat = [...new Set([...lockConflicts(model, draft, places.map((it) => functionAround(it)!)), ...caveats])].filter(Boolean).join('. ');
+  const caveat = [
+    ...new Set([
+      ...lockConflicts(
+        model,
+        draft,
+        places.map((it) => functionAround(it)!),
+      ),
+      ...caveats,
+    ]),
+  ]
+    .filter(Boolean)
+    .join('. ');
   const isSleep =
     places.every((it) => it === node) && blocking.every((it) => it.kind === 'library' && it.api.blocks === 'sleep');
   const title = isSleep ? 'Use await asyncio.sleep' : 'Run it in a thread';

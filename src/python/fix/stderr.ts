@@ -15,12 +15,18 @@ import { Draft } from './draft.js';
 /** A program of the project's, other than a server, that may run a file's code. Nothing is known of what it calls. */
 function otherProgramOf({ project, memory, startup }: PythonModel, file: string): string | undefined {
   const users = new Set([file]);
-  for (const used of users) for (const it of project.files) if (project.importsOf(it).some((name) => project.resolve(name, it) === used)) users.add(it);
-  const isUnrun = (it: string): boolean => /__name__\s*==|==\s*__name__/.test(project.text(it)) && startup.filter(({ node }) => fileOf(node) === it).length < 2;
+  for (const used of users)
+    for (const it of project.files)
+      if (project.importsOf(it).some((name) => project.resolve(name, it) === used)) users.add(it);
+  const isUnrun = (it: string): boolean =>
+    /__name__\s*==|==\s*__name__/.test(project.text(it)) &&
+    startup.filter(({ node }) => fileOf(node) === it).length < 2;
   return [...users].find((it) => !memory.modules.has(it) || isUnrun(it));
 }
 
-const otherProgramsIn = perObject((model: PythonModel) => perObject((source: Place) => otherProgramOf(model, fileOf(source))));
+const otherProgramsIn = perObject((model: PythonModel) =>
+  perObject((source: Place) => otherProgramOf(model, fileOf(source))),
+);
 
 function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders): Fix {
   const { node, api } = call;
@@ -43,8 +49,10 @@ function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessag
     return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout' };
   const program = otherProgramsIn(model)(node.getSourceFile());
   const other = otherUse ? describePlace(otherUse) : program && pathBelow(model.project.root, program);
-  if (other) return { ...fix, safety: 'unsafe', caveat: `It may also print for ${other}, whose output moves to stderr too` };
+  if (other)
+    return { ...fix, safety: 'unsafe', caveat: `It may also print for ${other}, whose output moves to stderr too` };
   return { ...fix, safety: 'safe' };
 }
 
-export const fixStdout = (model: PythonModel, call: LibraryCall, readers: StdoutReaders): FixPlan => planOf(() => redirect(model, call, readers));
+export const fixStdout = (model: PythonModel, call: LibraryCall, readers: StdoutReaders): FixPlan =>
+  planOf(() => redirect(model, call, readers));
