@@ -3,8 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // These install packages, and run by `npm run test:install`.
-    exclude: ['test/install/**'],
+    // These install packages or need Python, and run by `npm run test:install` and `npm run test:python`.
+    exclude: ['test/install/**', 'test/python-sdk/**'],
     // Files share a worker's modules, so that TypeScript and the engine are loaded and warmed up once.
     isolate: false,
     restoreMocks: true,

@@ -69,6 +69,14 @@ const ROWS: Record<string, (lab: Lab, options: Options) => Ratio[]> = {
   warm: (lab, { project }) => project.flatMap(afterEdits(lab, 'function', 'edit in a function')),
   top: (lab, { project }) => project.flatMap(afterEdits(lab, 'top level', 'edit at the top level')),
   anywhere: (lab, { project }) => project.flatMap(afterEdits(lab, 'anywhere', 'edit anywhere')),
+  python: (lab) =>
+    compare(
+      'command / command on as much TypeScript',
+      'python',
+      lab.cold('command', 'python'),
+      lab.cold('command', 'as-much-typescript'),
+      { cpu: 1 },
+    ),
   code: (lab) => scaled(lab, 'ten-times-code'),
   tools: (lab) => scaled(lab, 'ten-times-tools'),
   edits: (lab, { project, edits }) =>

@@ -7,20 +7,20 @@ export interface Shape {
 }
 
 /** A whole number from 0 up to, but not including, `below`. */
-type Random = (below: number) => number;
+export type Random = (below: number) => number;
 
-const SEED = 20_251;
-const METHODS = 4;
-const STEPS = 24;
-const SHARED_MODULES = 6;
-const SHARED_FUNCTIONS = 10;
+export const SEED = 20_251;
+export const METHODS = 4;
+export const STEPS = 24;
+export const SHARED_MODULES = 6;
+export const SHARED_FUNCTIONS = 10;
 
-function seeded(seed: number): Random {
+export function seeded(seed: number): Random {
   let state = seed;
   return (below) => (state = (state * 48_271) % 2_147_483_647) % below;
 }
 
-const times = (count: number, text: (index: number) => string): string =>
+export const times = (count: number, text: (index: number) => string): string =>
   Array.from({ length: count }, (_, index) => text(index)).join('\n');
 
 /** Ordinary code over a list of entries. It ends by calling `next`, so that calls form chains. */

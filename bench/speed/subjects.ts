@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unpack } from '../corpus.js';
+import { generatePython } from './generate-python.js';
 import { generate, type Shape } from './generate.js';
 
 /** A project to measure on. */
@@ -16,23 +17,28 @@ export interface Subject {
 /** About as many lines as desktop-commander has. */
 const GROUPS = 75;
 
+/** These give 20,000 lines in each language. */
+const GROUPS_FOR_PYTHON_ROW = { typescript: 57, python: 63 };
+
+function writeAll(root: string, files: ReadonlyMap<string, string>): void {
+  for (const [file, text] of files) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), text);
+  }
+}
+
 function generated(shape: Partial<Shape>): Subject {
   return {
     folder: 'src',
     hasFindings: shape.mcp !== false,
     edit: { file: 'src/group0/service.ts', after: 'find0(query: string, limit: number): Promise<string> {' },
-    write(root) {
-      for (const [file, text] of generate({ groups: GROUPS, toolsPerGroup: 4, mcp: true, ...shape })) {
-        mkdirSync(dirname(join(root, file)), { recursive: true });
-        writeFileSync(join(root, file), text);
-      }
-    },
+    write: (root) => writeAll(root, generate({ groups: GROUPS, toolsPerGroup: 4, mcp: true, ...shape })),
   };
 }
 
 export const codeIn = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /\.[jt]s$/.test(file))
+    .filter((file) => /\.(?:[jt]s|py)$/.test(file))
     .map((file) => join(folder, file));
 
 export const subjects = {
@@ -55,6 +61,8 @@ export const subjects = {
       for (const name of ['a', 'b', 'c']) generated({ groups: GROUPS * 3, mcp: false }).write(join(root, 'src', name));
     },
   },
+  python: { ...generated({}), write: (root) => writeAll(root, generatePython(GROUPS_FOR_PYTHON_ROW.python)) },
+  'as-much-typescript': generated({ groups: GROUPS_FOR_PYTHON_ROW.typescript }),
   'ten-times-code': generated({ groups: GROUPS * 10 }),
   'ten-times-tools': generated({ toolsPerGroup: 40 }),
 } satisfies Record<string, Subject>;

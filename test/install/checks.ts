@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { DEMO_FINDINGS, REPOSITORY, placesIn } from '../support/command.js';
-import { write } from '../support/files.js';
+import { contentsOf, DEMO_FINDINGS, REPOSITORY, placesIn } from '../support/command.js';
+import { folderWith, write } from '../support/files.js';
 import type { Host } from './host.js';
 
 const MANUAL = readFileSync(join(REPOSITORY, 'docs/installation.md'), 'utf8');
@@ -30,6 +30,18 @@ export function expectCommandToWork(host: Host) {
   expect(host.run('mcp-lint', '--explain', 'no-unanalysed-code').stdout).toContain('What it reports');
   write(host.root, { 'mcp-lint.json': {} });
   host.restoreServer();
+  expectPythonToBeLinted((folder) => host.run('mcp-lint', folder));
+}
+
+/** A folder with no `package.json`, and a comment that needs the host's ESLint. */
+export function expectPythonToBeLinted(
+  run: (folder: string) => { status: number | null; stdout: string; stderr: string },
+) {
+  const demo = contentsOf(join(REPOSITORY, 'fixtures/python-demo'), 'utf8');
+  const tides = demo['tides.py']!.replace('timeout=10)', '$&  # mcp-lint: disable-line no-blocking-call');
+  const { status, stdout, stderr } = run(folderWith({ ...demo, 'tides.py': tides }));
+  expect({ status, stderr }).toEqual({ status: 1, stderr: '' });
+  expect(stdout).toMatch(/no-blocking-call +\S*server\.py:11:9[^]*5 problems/);
 }
 
 export function expectEslintToWork(host: Host, ...flags: string[]) {

@@ -1,7 +1,14 @@
 import { expect, inject, test } from 'vitest';
 import { DEMO_FINDINGS } from '../support/command.js';
 import { write } from '../support/files.js';
-import { FIXED, expectCommandToWork, expectEslintToWork, expectPresetsToBeTyped, fromManual } from './checks.js';
+import {
+  FIXED,
+  expectCommandToWork,
+  expectEslintToWork,
+  expectPresetsToBeTyped,
+  expectPythonToBeLinted,
+  fromManual,
+} from './checks.js';
 import { Host } from './host.js';
 
 const { tarball } = inject('sources');
@@ -28,6 +35,10 @@ test('npm, tarball: ESLint 10, beside TypeScript 7', () => {
   expectCommandToWork(host);
   expectEslintToWork(host);
   expectPresetsToBeTyped(host);
+});
+
+test('npm, tarball: a global install, for a Python project', () => {
+  expectPythonToBeLinted(new Host({}).installGlobally(tarball));
 });
 
 test('pnpm, tarball: oxlint with no ESLint of its own, beside TypeScript 7', () => {

@@ -44,6 +44,19 @@ export class Host {
     expect(status, stdout + stderr).toBe(0);
   }
 
+  /** Installs the package as `npm install --global` does, under this folder. Gives a way to run its command elsewhere. */
+  installGlobally(source: string) {
+    const { status, stdout, stderr } = this.#spawn('npm', [
+      ...INSTALLERS.npm.slice(1),
+      '--global',
+      '--prefix',
+      'global',
+      source,
+    ]);
+    expect(status, stdout + stderr).toBe(0);
+    return (cwd: string) => this.#spawn(join(this.root, 'global/bin/mcp-lint'), [], cwd);
+  }
+
   versionOf(name: string): string {
     return JSON.parse(this.read(`node_modules/${name}/package.json`)).version;
   }
@@ -53,8 +66,8 @@ export class Host {
     return this.#spawn(join(this.root, 'node_modules/.bin', program), args);
   }
 
-  #spawn(command: string, args: string[]) {
-    const options = { cwd: this.root, env: ENVIRONMENT, encoding: 'utf8', timeout: 500_000 } as const;
+  #spawn(command: string, args: string[], cwd = this.root) {
+    const options = { cwd, env: ENVIRONMENT, encoding: 'utf8', timeout: 500_000 } as const;
     const { status, stdout, stderr, error } = spawnSync(command, args, options);
     if (error) throw error;
     return { status, stdout, stderr };
