@@ -18,7 +18,7 @@ export interface Subject {
 const GROUPS = 75;
 
 /** These give 20,000 lines in each language. */
-const GROUPS_FOR_PYTHON_ROW = { typescript: 57, python: 63 };
+const GROUPS_FOR_PYTHON_ROW = { typescript: 57, python: 62 };
 
 function writeAll(root: string, files: ReadonlyMap<string, string>): void {
   for (const [file, text] of files) {

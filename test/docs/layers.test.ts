@@ -32,7 +32,7 @@ test('the core, the queries and the rules import no parser, not even for its typ
   const packages = [...reached].flatMap((file) =>
     ts.preProcessFile(read(file)).importedFiles.flatMap(({ fileName }) => (fileName.startsWith('.') ? [] : fileName)),
   );
-  expect([...reached].filter((file) => /^src\/(?:javascript|syntax|handlers)\//.test(file))).toEqual([]);
+  expect([...reached].filter((file) => /^src\/(?:javascript|syntax|handlers|python)\//.test(file))).toEqual([]);
   // regexpp reads the patterns that guards test with, in any language.
   expect(new Set(packages)).toEqual(new Set(['@eslint-community/regexpp']));
 });
@@ -41,4 +41,11 @@ test('revision has one way in', () => {
   const isInside = (file: string) => file.startsWith('src/handlers/revision/');
   const entries = imports.filter(([file, target]) => isInside(target) && !isInside(file));
   expect(entries).toEqual([['src/handlers/model.ts', 'src/handlers/revision/index.js']]);
+});
+
+test('Python has one way in, which is loaded on demand', () => {
+  const isInside = (file: string) => /^src\/(?:catalog\/)?python\//.test(file);
+  const entries = imports.filter(([file, target]) => isInside(target) && !isInside(file));
+  expect(entries).toEqual([['src/cli/lint.ts', 'src/python/index.js']]);
+  expect(read('src/cli/lint.ts')).not.toMatch(/^import .*\/python\//m);
 });
