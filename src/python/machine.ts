@@ -96,6 +96,7 @@ export class PythonMemory extends Memory {
   readonly wrapped = new Map<Atom, Value>();
   /** The functions that a library has decorated, which may then give them arguments of its own. */
   readonly lent = new Set<Atom>();
+  readonly classes: ObjectValue[] = [];
   readonly instances = new Map<ObjectValue, ObjectValue>();
   /** What servers' lifespan functions yield. */
   lifespan: Value = NOTHING;

@@ -15,7 +15,7 @@ function dbApi(root: string, makers: string, blocks: BlockingCost | undefined, c
     [makers]: { configures: KEYWORDS, returns: connection, blocks: blocks === 'file' ? undefined : blocks, ...connect },
     [`${connection}.cursor`]: { returns: cursor },
     [`${connection}.{connection,getconn,get_connection,acquire,connect}`]: { returns: connection },
-    [`{${connection},${cursor}}.{execute,executemany,executescript,sql}`]: {
+    [`{${connection},${cursor}}.{execute,executemany,executescript,execute_async,execute_string,sql}`]: {
       parameters: SQL,
       blocks,
       query: QUERY,
@@ -63,7 +63,10 @@ export const databases: readonly PythonLibrary[] = [
     dbApi('sqlite3', 'sqlite3.connect', 'file', { belongsToThread: { unless: 'check_same_thread' } }),
   ),
   driver('aiosqlite', 'https://aiosqlite.omnilib.dev', dbApi('aiosqlite', 'aiosqlite.connect', undefined)),
-  driver('duckdb', 'https://duckdb.org/docs/stable/clients/python/overview', dbApi('duckdb', 'duckdb.connect', 'file')),
+  driver('duckdb', 'https://duckdb.org/docs/stable/clients/python/overview', {
+    ...dbApi('duckdb', 'duckdb.connect', 'file'),
+    'duckdb.{sql,query,execute}': { parameters: SQL, blocks: 'file', query: QUERY, returns: 'duckdb.Cursor()' },
+  }),
   driver(
     'psycopg',
     'https://www.psycopg.org',
@@ -109,6 +112,11 @@ export const databases: readonly PythonLibrary[] = [
       'sqlalchemy.{orm,engine,sql}': { is: 'sqlalchemy' },
       'sqlalchemy.create_engine': { configures: KEYWORDS, returns: ENGINE },
       [`{${ENGINE}.{connect,begin},sqlalchemy.{Connection,sessionmaker()}}`]: { returns: SESSION },
+      'sqlalchemy.ext.asyncio.{create_async_engine,AsyncEngine}': { returns: 'sqlalchemy.AsyncEngine()' },
+      'sqlalchemy.{AsyncEngine().{connect,begin},ext.asyncio.{AsyncSession,AsyncConnection,async_sessionmaker()}}': {
+        returns: 'sqlalchemy.AsyncSession()',
+      },
+      'sqlalchemy.AsyncSession().{execute,exec_driver_sql,scalars,scalar}': { parameters: ['statement'], query: QUERY, returns: RESULT },
       'sqlalchemy.text': { returnsArgument: 0 },
       [`${SESSION}.{execute,exec_driver_sql,exec,scalars,scalar}`]: {
         parameters: ['statement'],
@@ -133,7 +141,7 @@ export const databases: readonly PythonLibrary[] = [
       'redis.Redis()': { otherMembers: 'redis.command' },
       'redis.command': redisCall,
       'redis.Redis().{json,ft,ts,bf}': { returns: 'redis.Redis()' },
-      'redis.Redis().{close,pubsub,lock,connection_pool,pipeline}': {},
+      'redis.Redis().{close,pubsub,lock,connection_pool,pipeline,register_script,get_encoder}': {},
       'redis.Redis().pipeline().execute': redisCall,
       [`redis.Redis().{${WHOLE_KEYS}}`]: { ...redisCall, yields: 'rows' },
     },

@@ -55,6 +55,7 @@ function serverRows(server: string, framework?: Framework): PythonRows {
   return {
     ...Object.fromEntries(kinds),
     [server.slice(0, -'()'.length)]: { framework, returns: server },
+    [`${server}._tool_manager.{add_tool,_tools.[]=}`]: { handles: { kind: 'tool', framework, isDirect: true } },
     [`${server}.add_template`]: { handles: { kind: 'resource', framework, isDirect: true } },
     [`${server}.{run,run_async}`]: { parameters: ['transport'], servesStdio: { unless: { at: [0], isNot: 'stdio' } } },
     [`${server}.run_stdio_async`]: { servesStdio: true },
@@ -97,6 +98,8 @@ export const frameworks: readonly PythonLibrary[] = [
       [`${CONTEXT}.lifespan_context`]: { isLifespan: true },
       [`${CONTEXT}.request.headers`]: { holdsInput: { name: 'headers', overHttp: true } },
       [`${CONTEXT}.request.query_params`]: { holdsInput: { name: 'query', overHttp: true } },
+      [`${CONTEXT}.request.{state,app}`]: { holdsOwn: true },
+      [`${CONTEXT}.get_state`]: { givesOwn: true },
       [`${CONTEXT}.elicit`]: { givesInput: { name: 'answer' } },
     },
   },

@@ -1,4 +1,4 @@
-import type { HttpClient } from '../operations.js';
+import type { HttpClient, RequestApi } from '../operations.js';
 import { verbRows } from '../rows.js';
 import { KEYWORDS, type PythonApi, type PythonLibrary, type PythonRows } from './types.js';
 
@@ -29,8 +29,14 @@ const AIOHTTP: HttpClient = {
 };
 const URLLIB3: HttpClient = { name: 'urllib3', deadline: { options: ['timeout'] } };
 
+/** A request that was built beforehand. */
+const sent = (client: HttpClient): RequestApi => ({ client, url: [[0, 'url']], options: [KEYWORDS] });
+
 const viaRequests: PythonApi = { blocks: 'network', returns: 'requests.Response()' };
 const viaHttpx: PythonApi = { noneIsOff: true, returns: 'httpx.Response()' };
+
+const DRIVER = 'selenium.Driver()';
+const viaDriver: PythonApi = { blocks: 'network', vendor: { name: 'Selenium', deadline: {} } };
 
 export const httpClients: readonly PythonLibrary[] = [
   {
@@ -44,6 +50,9 @@ export const httpClients: readonly PythonLibrary[] = [
         configures: KEYWORDS,
         returns: 'requests.Session()',
       },
+      'requests.Request': { isRecord: true, parameters: ['method', 'url'] },
+      'requests.Session().prepare_request': { returnsArgument: 0 },
+      'requests.Session().send': { ...viaRequests, request: sent(REQUESTS) },
       'requests.Session().mount': { extendsClient: 'request' },
       'requests.Response().{text,content}': { holds: 'page' },
       'requests.Response().json': { yields: 'reply' },
@@ -58,6 +67,9 @@ export const httpClients: readonly PythonLibrary[] = [
       ...requestRows('httpx', HTTPX, { ...viaHttpx, blocks: 'network' }, 'request,stream'),
       ...requestRows('httpx.Client()', HTTPX, { ...viaHttpx, blocks: 'network' }, 'request,stream'),
       ...requestRows('httpx.AsyncClient()', HTTPX, viaHttpx, 'request,stream'),
+      'httpx.{Request,{Client,AsyncClient}().build_request}': { isRecord: true, parameters: ['method', 'url'] },
+      'httpx.{Client,AsyncClient}().send': { ...viaHttpx, request: sent(HTTPX) },
+      'httpx.Client().send': { blocks: 'network' },
       'httpx.{,Client().}stream': { isLazy: true },
       'httpx.{Client,AsyncClient}': { configures: KEYWORDS, noneIsOff: true },
       'httpx.Response().{text,content}': { holds: 'page' },
@@ -92,12 +104,14 @@ export const httpClients: readonly PythonLibrary[] = [
   {
     name: 'playwright',
     docs: 'https://playwright.dev/python/',
-    modules: { 'playwright.async_api': 'playwright' },
+    modules: { 'playwright.{async,sync}_api': 'playwright' },
     api: {
-      'playwright.{async_playwright,async_playwright().start}': { returns: 'playwright.Playwright()' },
+      // The synchronous form refuses to start on a running loop, and so never blocks one.
+      'playwright.{async,sync}_playwright': { returns: 'playwright.Playwright()' },
       'playwright.Playwright().{chromium,firefox,webkit}.{launch,connect,connect_over_cdp,launch_persistent_context}': {
         returns: 'playwright.Browser()',
       },
+      'playwright.Playwright().start': { returns: 'playwright.Playwright()' },
       'playwright.BrowserContext': { is: 'playwright.Browser' },
       'playwright.Browser().new_context': { returns: 'playwright.Browser()' },
       'playwright.Browser().new_page': { returns: 'playwright.Page()' },
@@ -114,6 +128,31 @@ export const httpClients: readonly PythonLibrary[] = [
         evaluates: { language: 'javascript', at: [[0]] },
       },
       'playwright.Page().content': { yields: 'page', asText: true },
+    },
+  },
+  {
+    name: 'Selenium',
+    docs: 'https://www.selenium.dev/selenium/docs/api/py/',
+    api: {
+      'selenium.webdriver.{Chrome,Firefox,Edge,Safari,Remote}': { blocks: 'process', configures: KEYWORDS, returns: DRIVER },
+      'selenium.webdriver.remote.webdriver.WebDriver': { returns: DRIVER },
+      [`{${DRIVER},selenium.command}`]: { otherMembers: 'selenium.command' },
+      'selenium.command': { ...viaDriver, returns: 'selenium.Reply()' },
+      // An element's methods are commands too, and a string's are not.
+      'selenium.Reply()': { otherMembers: 'selenium.element', itemsAre: 'selenium.Reply()' },
+      'selenium.element': {
+        ...viaDriver,
+        onlyNamed: /^(?:click|submit|send_keys|find_elements?|get_(?:dom_)?attribute|get_property|is_(?:displayed|enabled|selected)|screenshot)$/,
+        returns: 'selenium.Reply()',
+      },
+      [`${DRIVER}.{title,current_url,page_source,current_window_handle,window_handles,capabilities}`]: { holdsOwn: true },
+      [`${DRIVER}.get`]: {
+        parameters: ['url'],
+        blocks: 'network',
+        request: { client: { name: 'Selenium', deadline: { defaultMs: 300_000 } }, url: [[0]], options: [], navigates: true },
+      },
+      [`${DRIVER}.execute_{,async_}script`]: { ...viaDriver, evaluates: { language: 'javascript', at: [[0]] }, givesOwn: true },
+      'selenium.webdriver.support.{ui,wait}.WebDriverWait().until{,_not}': { ...viaDriver, returns: 'selenium.Reply()' },
     },
   },
 ];

@@ -8,14 +8,14 @@ import { httpClients } from './http.js';
 import { standard } from './standard.js';
 import { KEYWORDS, type PythonLibrary } from './types.js';
 import { typing } from './typing.js';
-import { vendors } from './vendors.js';
+import { VENDOR_ROOTS, vendors } from './vendors.js';
 
 /** Packages that only compute, log or configure. */
 const plain: PythonLibrary = {
   name: 'packages that hide nothing',
   docs: 'docs/python.md',
   plain:
-    'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt'.split(
+    'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt botocore cryptography sqlparse pglast sqlglot unidecode slugify chardet charset_normalizer regex colorama tqdm docstring_parser'.split(
       ' ',
     ),
 };
@@ -54,3 +54,6 @@ export const isKnownModule = (top: string): boolean => FRAMEWORK_AND_STANDARD.ha
 export const isInCatalog = (top: string): boolean => builtInCatalog().isKnown(builtInCatalog().modulePath(top));
 
 export const isStandardModule = (top: string): boolean => standard.plain!.includes(top);
+
+/** Whether a package is a service's, of which the catalog may know only a part. */
+export const isVendorRoot = (root: string): boolean => VENDOR_ROOTS.has(root);

@@ -6,6 +6,8 @@ import { KEYWORDS, MODES, type PythonApi, type PythonLibrary, type PythonRows, t
 /** The methods of a path have their rows under this, with the path as argument 0. */
 export const PATH = 'pathlib.Path()';
 
+export const FUTURE = 'concurrent.futures.Future()';
+
 const reading: FileApi = { paths: [0], writes: false };
 const writing: FileApi = { paths: [0], writes: true };
 const probe: PythonApi = { blocks: 'metadata', file: reading, probes: true, givesText: true };
@@ -22,6 +24,8 @@ const converts: PythonApi = { passes: 'converted' };
 const files: PythonRows = {
   '{builtins,io,codecs,gzip,bz2,lzma}.open': opens,
   [`${PATH}.open`]: opens,
+  [`${PATH}.{is_file,is_dir,iterdir,rglob}`]: { isDistinctive: true },
+  '{os.fdopen,tempfile.{Named,}TemporaryFile}': { blocks: 'file', isLazy: true, returns: 'io.File()' },
   'io.File().{write,writelines,flush,close}': { givesText: true },
   [`${PATH}.read_text`]: { blocks: 'file', file: reading, yields: 'file', asText: true, isDistinctive: true },
   [`${PATH}.read_bytes`]: { blocks: 'file', file: reading, yields: 'file', isDistinctive: true },
@@ -43,6 +47,13 @@ const files: PythonRows = {
     returns: 'os.Entries()',
   },
   [`{${PATH}.{iterdir,glob},os.scandir,glob.iglob}`]: { isLazy: true },
+  'os.Entries()': { itemsAre: 'os.Entry()' },
+  // A walk gives lists of names.
+  'os.Entry()': { isPath: true, itemsAre: 'os.Entry()' },
+  // These entries know their own kind.
+  'os.scandir': { returns: 'os.DirEntries()' },
+  'os.DirEntries()': { itemsAre: 'os.DirEntry()' },
+  'os.DirEntry().stat': { blocks: 'metadata', probes: true, returns: 'os.stat_result()' },
   [`{${PATH}.{rglob,walk},os.walk}`]: {
     blocks: 'file',
     file: reading,
@@ -151,15 +162,16 @@ const concurrency: PythonRows = {
   [`${LOOP}.time`]: { clock: true, givesText: true },
   [`${LOOP}.getaddrinfo`]: { passes: 'address' },
   'concurrent.futures.ProcessPoolExecutor': { is: 'concurrent.futures.ThreadPoolExecutor' },
-  [`${POOL}.submit`]: inThread({ at: 0 }),
+  [`${POOL}.submit`]: inThread({ at: 0, waits: true }),
   [`${POOL}.map`]: inThread({ at: 0, takes: 'items' }),
+  [`${FUTURE}.result`]: { isLazy: true },
   '{threading.Thread,multiprocessing.Process}': {
     ...inThread({ at: 1, name: 'target', takes: 'options' }),
     callbacks: 'later',
   },
   'threading.Timer': { ...inThread({ at: 1, name: 'function', takes: 'options' }), callbacks: 'later' },
   '{anyio.run,anyio.create_task_group().start_soon}': { runs: { at: 0 } },
-  [`{asyncio.{run,create_task,ensure_future,shield,wrap_future,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:
+  [`{asyncio.{run,create_task,ensure_future,shield,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:
     { returnsArgument: 0 },
   'asyncio.wait_for': { parameters: ['fut', 'timeout'], returnsArgument: 0, timesOut: true },
   '{asyncio.{timeout,timeout_at},anyio.{fail_after,move_on_after},async_timeout.timeout}': { timesOut: true },
@@ -180,6 +192,12 @@ const URLLIB: HttpClient = {
   name: 'urllib',
   deadline: { options: ['timeout'], globals: ['socket.setdefaulttimeout'] },
 };
+
+/** A client that connects as it is made, if it is given a host. */
+const session = (makers: string, methods: string): PythonRows => ({
+  [makers]: { blocks: 'network', needsArgument: true, configures: KEYWORDS },
+  [`${makers}().{${methods}}`]: { blocks: 'network' },
+});
 
 const network: PythonRows = {
   'urllib.request.{urlopen,build_opener().open}': {
@@ -205,8 +223,15 @@ const network: PythonRows = {
   'http.client.HTTPResponse().read': { yields: 'page' },
   'http.client.{HTTP,HTTPS}Connection().request': { blocks: 'network' },
   'socket.{getaddrinfo,gethostbyname,gethostbyname_ex}': { parameters: ['host'], blocks: 'network', passes: 'address' },
-  '{socket.{create_connection,socket().{connect,connect_ex,recv,sendall}},smtplib.SMTP{,_SSL},imaplib.IMAP4{,_SSL},ftplib.FTP{,_TLS}}':
-    { blocks: 'network' },
+  'socket.socket': { configures: KEYWORDS },
+  'socket.create_connection': { blocks: 'network', configures: KEYWORDS, returns: 'socket.socket()' },
+  'socket.socket().{connect,connect_ex,accept,recv,recv_into,recvfrom,sendall}': { blocks: 'network' },
+  ...session('smtplib.SMTP{,_SSL}', 'connect,starttls,login,sendmail,send_message'),
+  ...session('imaplib.IMAP4{,_SSL}', 'starttls,login,authenticate,list,select,search,fetch,store,copy,append,expunge,uid'),
+  ...session('ftplib.FTP{,_TLS}', 'connect,login,cwd,nlst,dir,retrbinary,retrlines,storbinary,storlines,delete,mkd'),
+  'xmlrpc.client.ServerProxy': { configures: KEYWORDS },
+  'xmlrpc.client.{ServerProxy(),method}': { otherMembers: 'xmlrpc.client.method' },
+  'xmlrpc.client.method': { blocks: 'network' },
 };
 
 const prints = (stream: PythonApi['stream'], facts: Prints = {}): PythonApi => ({
@@ -220,6 +245,9 @@ const output: PythonRows = {
   'builtins.print': prints({ name: 'file', byDefault: true }),
   'sys.stdout.{write,writelines}': { prints: {}, givesText: true },
   'pprint.pprint': prints({ name: 'stream', position: 1, byDefault: true }),
+  '{click,typer}.{echo,secho}': prints({ name: 'file', byDefault: true, unless: 'err' }),
+  'rich.print': prints({ name: 'file', byDefault: true }),
+  'loguru.logger.add': prints({ name: 'sink', position: 0, byDefault: false }, { logger: true }),
   'logging.StreamHandler': prints({ name: 'stream', position: 0, byDefault: false }, { logger: true }),
   'logging.basicConfig': prints({ name: 'stream', byDefault: false }, { logger: true }),
 };
@@ -246,7 +274,8 @@ fnmatch fractions ftplib functools gc getpass gettext glob graphlib gzip hashlib
 ipaddress itertools json keyword locale logging lzma math mimetypes multiprocessing numbers operator os pathlib pickle pkgutil
 platform plistlib posixpath pprint queue random re resource secrets select shlex shutil signal smtplib socket sqlite3 ssl stat
 statistics string struct subprocess sys tarfile tempfile textwrap threading time tokenize tomllib traceback types typing
-unicodedata urllib uuid warnings weakref webbrowser xml zipfile zlib zoneinfo __future__`;
+unicodedata urllib uuid warnings weakref webbrowser xml xmlrpc zipfile zlib zoneinfo __future__ cProfile faulthandler grp mmap
+ntpath optparse pstats pty pwd quopri reprlib site sysconfig termios timeit token tracemalloc tty wave winreg`;
 
 export const standard: PythonLibrary = {
   name: 'the standard library',

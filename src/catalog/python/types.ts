@@ -29,6 +29,8 @@ export interface Runs {
   thread?: true;
   /** The function's arguments: those that follow it, an item of each of those, `args=` and `kwargs=`, or those of a later call. */
   takes?: 'following' | 'items' | 'options' | 'later';
+  /** It gives a future, whose `result` waits for the thread. */
+  waits?: true;
 }
 
 export type Binding = 'static' | 'class' | 'property';
@@ -42,12 +44,14 @@ export interface PythonApi extends Api {
   noneIsOff?: true;
   /** It blocks only where this keyword is true. */
   onlyWith?: string;
+  /** It blocks only where it is called by such a name. */
+  onlyNamed?: RegExp;
   /** With no argument it makes something new, and touches no file. */
   needsArgument?: true;
   /** What holds as well where its `mode` opens the file for writing. */
   whenWriting?: Api;
-  /** The argument that says where its output goes, and whether that is stdout if it is left out. */
-  stream?: { name: string; position?: number; byDefault: boolean };
+  /** The argument that says where its output goes, whether that is stdout if it is left out, and a flag that sends it elsewhere. */
+  stream?: { name: string; position?: number; byDefault: boolean; unless?: string };
   /** It gives the rows of the last query that its cursor ran. */
   readsLastQuery?: true;
   /** After it, a child process has ended or is about to. */
@@ -58,6 +62,11 @@ export interface PythonApi extends Api {
   givesText?: true;
   /** What it gives does its work later, as it is read or iterated. */
   isLazy?: true;
+  /** It is a path. */
+  isPath?: true;
+  /** This attribute is, or this call gives, whatever the project put there. */
+  holdsOwn?: true;
+  givesOwn?: true;
   /** As a method, only a path has it. */
   isDistinctive?: true;
   /** With `passes`: what it makes of an input has only harmless characters. */

@@ -1,7 +1,8 @@
 // The synchronous clients of services. Each call through one waits for the network.
 
+import { expand, rootOf } from '../paths.js';
 import type { Library } from '../types.js';
-import { KEYWORDS, type PythonApi, type PythonLibrary } from './types.js';
+import { KEYWORDS, type PythonApi, type PythonLibrary, type PythonRows } from './types.js';
 
 interface Client {
   name: string;
@@ -15,13 +16,21 @@ interface Client {
   local?: string;
   /** The only methods that send, where the others build a request. */
   sends?: string;
+  /** The methods that send as well, on what it gives back. */
+  replies?: RegExp;
+  /** The paths that make its asynchronous twin. */
+  twins?: string;
+  /** Further rows. */
+  api?: PythonRows;
 }
 
+const sendsTo = (name: string): PythonApi => ({ blocks: 'network', vendor: { name, deadline: {} }, returns: 'vendor-reply()' });
+
 /** Every method of the client, at any depth, sends a request. */
-function client({ name, docs, makers, modules, narrows, local, sends }: Client): PythonLibrary {
+function client({ name, docs, makers, modules, narrows, local, sends, replies, twins, api: more }: Client): PythonLibrary {
   const root = `${name.replace(/\W+/g, '-')}-client`;
-  const [made, method] = [`${root}()`, `${root}.method`];
-  const call: PythonApi = { blocks: 'network', vendor: { name, deadline: {} }, returns: 'vendor-reply()' };
+  const [made, method, reply] = [`${root}()`, `${root}.method`, replies ? `${root}.Reply()` : 'vendor-reply()'];
+  const call: PythonApi = { ...sendsTo(name), returns: reply };
   const api: Record<string, PythonApi> = {
     [makers]: { configures: KEYWORDS, returns: made },
     [made]: { otherMembers: method },
@@ -30,7 +39,12 @@ function client({ name, docs, makers, modules, narrows, local, sends }: Client):
   };
   if (narrows) api[`{${made},${method}}.{${narrows}}`] = { returns: made };
   if (sends) api[`{${made},${method}}.{${sends}}`] = call;
-  return { name, docs, modules, api };
+  if (twins) api[twins] = { returns: 'async-client()' };
+  if (replies) {
+    api[reply] = { otherMembers: `${root}.member`, itemsAre: reply };
+    api[`${root}.member`] = { ...call, otherMembers: `${root}.member`, onlyNamed: replies, isLazy: true };
+  }
+  return { name, docs, modules, api: { ...api, ...more } };
 }
 
 const git: PythonApi = { blocks: 'process', vendor: { name: 'GitPython', deadline: {} } };
@@ -73,17 +87,21 @@ export const vendors: readonly PythonLibrary[] = [
     makers: 'boto3.{,Session().,session.Session().}{client,resource}',
     narrows: 'get_paginator,get_waiter,Table,Bucket,Object,Queue',
     local: 'generate_presigned_url,generate_presigned_post,can_paginate,meta',
+    api: { 'boto3.{,session.}Session().get_available_{regions,services}': {} },
   }),
   client({
     name: 'OpenAI',
     docs: 'https://github.com/openai/openai-python',
     makers: '{openai.{,Azure}OpenAI,groq.Groq}',
     narrows: 'with_options,copy',
+    twins: '{openai.Async{,Azure}OpenAI,groq.AsyncGroq}',
+    api: { 'openai.{chat.completions,embeddings,responses}.create': sendsTo('OpenAI') },
   }),
   client({
     name: 'Anthropic',
     docs: 'https://github.com/anthropics/anthropic-sdk-python',
     makers: 'anthropic.Anthropic{,Bedrock,Vertex}',
+    twins: 'anthropic.AsyncAnthropic{,Bedrock,Vertex}',
     narrows: 'with_options,copy',
   }),
   client({
@@ -91,6 +109,7 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://googleapis.github.io/google-api-python-client/docs/',
     makers: 'googleapiclient.discovery.build',
     sends: 'execute,next_chunk',
+    api: { 'googleapiclient.http.MediaIoBaseDownload().next_chunk': sendsTo('Google APIs') },
   }),
   client({
     name: 'Google Cloud',
@@ -98,9 +117,10 @@ export const vendors: readonly PythonLibrary[] = [
     modules: { 'google.cloud.{bigquery,storage}': 'google-cloud' },
     makers: 'google-cloud.Client{,.from_service_account_json}',
     narrows: 'bucket,blob,dataset,table',
+    replies: /^(?:result|to_dataframe|download_(?:as|to)_\w+|upload_from_\w+)$/,
   }),
-  client({ name: 'PyGithub', docs: 'https://pygithub.readthedocs.io', makers: 'github.Github' }),
-  client({ name: 'python-gitlab', docs: 'https://python-gitlab.readthedocs.io', makers: 'gitlab.Gitlab' }),
+  client({ name: 'PyGithub', docs: 'https://pygithub.readthedocs.io', makers: 'github.Github', replies: /^(?:(?:get|create|update|delete|add|remove)_\w+|edit|merge|compare)$/ }),
+  client({ name: 'python-gitlab', docs: 'https://python-gitlab.readthedocs.io', makers: 'gitlab.Gitlab', replies: /^(?:list|create|save|delete|merge|changes|repository_\w+)$/ }),
   client({
     name: 'Atlassian',
     docs: 'https://atlassian-python-api.readthedocs.io',
@@ -124,24 +144,33 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://elasticsearch-py.readthedocs.io',
     makers: '{elasticsearch.Elasticsearch,opensearchpy.OpenSearch}',
     narrows: 'options',
+    twins: '{elasticsearch.AsyncElasticsearch,opensearchpy.AsyncOpenSearch}',
   }),
   client({
     name: 'Kubernetes',
     docs: 'https://github.com/kubernetes-client/python',
-    makers: 'kubernetes.client.{{Core,Apps,Batch,Networking,RbacAuthorization,Storage}V1,CustomObjects}Api',
+    makers: 'kubernetes.client.{{Core,Apps,Batch,Networking,RbacAuthorization,Storage,Events,Policy,Apiextensions}V1,AutoscalingV{1,2},CustomObjects,Version,Core,Apis}Api',
+    local: 'api_client',
+    api: {
+      'kubernetes.config.{load_kube_config,load_incluster_config,new_client_from_config}': { blocks: 'file' },
+      'kubernetes.dynamic.DynamicClient': { configures: KEYWORDS },
+      'kubernetes.dynamic.DynamicClient().resources.get().{get,create,replace,patch,delete}': sendsTo('Kubernetes'),
+    },
   }),
-  client({ name: 'Docker', docs: 'https://docker-py.readthedocs.io', makers: 'docker.{from_env,DockerClient}' }),
-  client({ name: 'Qdrant', docs: 'https://python-client.qdrant.tech', makers: 'qdrant_client.QdrantClient' }),
+  client({ name: 'Docker', docs: 'https://docker-py.readthedocs.io', makers: 'docker.{from_env,DockerClient}', replies: /^(?:start|stop|restart|kill|remove|logs|exec_run|stats|wait|reload|pause|unpause)$/ }),
+  client({ name: 'Qdrant', docs: 'https://python-client.qdrant.tech', makers: 'qdrant_client.QdrantClient', twins: 'qdrant_client.AsyncQdrantClient' }),
   client({
     name: 'ClickHouse',
     docs: 'https://clickhouse.com/docs/integrations/python',
     makers: '{clickhouse_connect.get_client,clickhouse_driver.Client}',
+    api: { 'clickhouse_connect.driver.binding.format_query_value': { passes: 'encoded' } },
   }),
   client({
     name: 'Neo4j',
     docs: 'https://neo4j.com/docs/api/python-driver/current/',
     makers: 'neo4j.GraphDatabase.driver',
     narrows: 'session',
+    twins: 'neo4j.AsyncGraphDatabase.driver',
   }),
   client({ name: 'Stripe', docs: 'https://github.com/stripe/stripe-python', makers: 'stripe.StripeClient' }),
   client({ name: 'Spotipy', docs: 'https://spotipy.readthedocs.io', makers: 'spotipy.Spotify' }),
@@ -150,6 +179,7 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://ranaroussi.github.io/yfinance/',
     makers: 'yfinance.Ticker',
     sends: 'history,get_info,option_chain,get_news',
+    api: { 'yfinance.download': sendsTo('yfinance') },
   }),
   client({
     name: 'Paramiko',
@@ -157,4 +187,75 @@ export const vendors: readonly PythonLibrary[] = [
     makers: 'paramiko.SSHClient',
     sends: 'connect,exec_command,open_sftp',
   }),
+  client({
+    name: 'Azure DevOps',
+    docs: 'https://github.com/microsoft/azure-devops-python-api',
+    modules: { 'azure.devops': 'azure-devops' },
+    makers: 'azure-devops.connection.Connection',
+    replies: /^(?:get|create|update|delete|add|query|queue|run)_/,
+  }),
+  client({
+    name: 'Gemini',
+    docs: 'https://github.com/googleapis/python-genai',
+    modules: { 'google.genai': 'google-genai' },
+    makers: 'google-genai.Client',
+    sends: 'generate_content,generate_content_stream,generate_images,embed_content,count_tokens,send_message,upload',
+    api: { 'Gemini-client().aio': { is: 'async-client()' } },
+  }),
+  client({
+    name: 'Ollama',
+    docs: 'https://github.com/ollama/ollama-python',
+    makers: 'ollama.Client',
+    twins: 'ollama.AsyncClient',
+    api: { 'ollama.{chat,generate,embed,embeddings,list,show,pull}': sendsTo('Ollama') },
+  }),
+  client({ name: 'Tavily', docs: 'https://github.com/tavily-ai/tavily-python', makers: 'tavily.TavilyClient', twins: 'tavily.AsyncTavilyClient' }),
+  client({
+    name: 'Chroma',
+    docs: 'https://docs.trychroma.com/reference/python/client',
+    makers: 'chromadb.{Http,Cloud}Client',
+    replies: /^(?:add|query|upsert|delete|peek|modify)$/,
+  }),
+  client({
+    name: 'gspread',
+    docs: 'https://docs.gspread.org',
+    makers: 'gspread.{authorize,service_account,service_account_from_dict}',
+    local: 'set_timeout',
+    replies: /^(?:worksheets?|(?:get|add|del)_worksheet|get_(?:all_)?(?:values|records)|(?:row|col)_values|a?cell|(?:append|insert|delete)_rows?|update_a?cells?|batch_\w+|share)$/,
+  }),
+  client({
+    name: 'Twilio',
+    docs: 'https://github.com/twilio/twilio-python',
+    makers: 'twilio.rest.Client',
+    sends: 'create,fetch,list,update,delete',
+  }),
+  client({
+    name: 'Salesforce',
+    docs: 'https://github.com/simple-salesforce/simple-salesforce',
+    makers: 'simple_salesforce.Salesforce',
+    local: 'parse_api_usage,parse_result_to_json',
+  }),
+  client({
+    name: 'yt-dlp',
+    docs: 'https://github.com/yt-dlp/yt-dlp#embedding-yt-dlp',
+    makers: 'yt_dlp.YoutubeDL',
+    sends: 'extract_info,download',
+  }),
+  client({
+    name: 'YouTube transcripts',
+    docs: 'https://github.com/jdepoix/youtube-transcript-api',
+    makers: 'youtube_transcript_api.YouTubeTranscriptApi',
+    replies: /^fetch$/,
+    api: {
+      'youtube_transcript_api.YouTubeTranscriptApi.{get_transcript,list_transcripts}': sendsTo('YouTube'),
+      'youtube_transcript_api.formatters.{Text,JSON,SRT}Formatter().format_transcript': { passes: 'converted' },
+    },
+  }),
 ];
+
+/** The packages that these rows are for. The roots that stand for clients are no package's. */
+export const VENDOR_ROOTS: ReadonlySet<string> = new Set(
+  vendors
+    .flatMap(({ api = {} }) => Object.keys(api).flatMap(expand).map(rootOf))
+    .filter((root) => !root.endsWith('-client')),
+);

@@ -17,7 +17,8 @@ import { contains } from '../../analysis/places.js';
 import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { ObjectValue, Place, Value } from '../../analysis/types.js';
-import { elementsOf, entriesOf, entryOf, itemAt, keysIn, setItem, valuesIn } from '../interpreter/items.js';
+import { runKey } from '../interpreter/calls.js';
+import { elementsOf, entriesOf, entryOf, itemAt, keysIn, noteRemoval, setItem, valuesIn } from '../interpreter/items.js';
 import { joinedLists, joinedTables } from '../interpreter/operators.js';
 import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 
@@ -50,12 +51,13 @@ function update({ machine, self, args, node }: CollectionCall): Value {
   else {
     const added = joinedTables(
       machine,
-      [...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)],
+      [[self], ...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)],
       node,
     );
-    added.properties.forEach(({ value }, name) => setItem(machine, [self], constant(name), value));
-    if (added.others.value.length > 0) setItem(machine, [self], UNKNOWN, added.others.value);
-    if (added.fallback.length > 0)
+    for (const [name, { value }] of added.properties)
+      if (value !== self.properties.get(name)?.value) setItem(machine, [self], constant(name), value);
+    if (added.others.value !== self.others.value) setItem(machine, [self], UNKNOWN, added.others.value);
+    if (added.fallback.length > self.fallback.length)
       alter(machine, noteMutation(machine, self), 'fallback', union(self.fallback, added.fallback));
   }
   return NULL;
@@ -64,7 +66,7 @@ function update({ machine, self, args, node }: CollectionCall): Value {
 /** What `get` and `pop` give: the entry, and the default unless the entry is surely there. */
 function lookUp({ machine, self, first, second = NULL, node }: CollectionCall): Value {
   if (self.shape !== 'plain') return union(itemAt(machine, [self], UNKNOWN, node), LATER);
-  const isThere = keysIn(first)?.every((name) => self.properties.has(name)) === true;
+  const isThere = self.exact && keysIn(first)?.every((name) => self.properties.has(name)) === true;
   return withGuards(union(entryOf(machine, self, first, node), isThere ? NOTHING : second), machine.frame.guards);
 }
 
@@ -75,12 +77,17 @@ const listOf = (machine: Machine, node: Place, self: ObjectValue, items: readonl
 
 const METHODS: Builtins<{ self: ObjectValue }> = {
   ...alike(
-    'append add appendleft put put_nowait',
+    'append add appendleft put put_nowait set',
     ({ machine, self, first, node }: CollectionCall) => (add(machine, self, first, node), NULL),
   ),
   insert: ({ machine, self, second = UNKNOWN, node }) => (add(machine, self, second, node), NULL),
   ...alike('extend update', update),
-  ...alike('get pop popleft get_nowait', lookUp),
+  get: lookUp,
+  ...alike('pop popleft popitem get_nowait', (call: CollectionCall) => {
+    const value = lookUp(call);
+    noteRemoval(call.machine, [call.self]);
+    return value;
+  }),
   setdefault(call) {
     const { machine, self, first, second = NULL } = call;
     setItem(
@@ -107,9 +114,10 @@ const METHODS: Builtins<{ self: ObjectValue }> = {
     (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
   ]),
   ...alike(
-    'remove discard clear sort reverse',
-    ({ machine, self }: CollectionCall) => (alter(machine, self, 'exact', false), NULL),
+    'remove discard clear reverse',
+    ({ machine, self }: CollectionCall) => (noteRemoval(machine, [self]), NULL),
   ),
+  sort: ({ machine, self, args, site }) => (runKey(machine, [self], args, site), noteRemoval(machine, [self]), NULL),
   ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
   ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),
 };

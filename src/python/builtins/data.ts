@@ -23,7 +23,7 @@ import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { opaqueTest, patternOf, patternTest, stringTest, test } from '../../analysis/taint/guards.js';
+import { opaqueTest, patternTest, stringTest, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { inputsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, LibraryValue, Place, SizeTaint, Value } from '../../analysis/types.js';
@@ -37,7 +37,7 @@ import { alike, apiOf, type BuiltinCall, type Builtins, type Machine } from '../
 import { is } from '../syntax/nodes.js';
 import { braceFormat, joined } from './formats.js';
 import { isUrlPart, partOfUrl, PATH_METHODS, pathAttribute, urlOf } from './paths.js';
-import { PATTERN_METHODS } from './patterns.js';
+import { PATTERN_METHODS, patternsIn } from './patterns.js';
 
 type DataCall = BuiltinCall & { receiver: Value };
 
@@ -136,7 +136,7 @@ const STRING_METHODS: Builtins<{ receiver: Value }> = {
     ),
   ),
   // A future or a task is the value that it gives.
-  ...alike('result copy geturl _replace unicode_string', ({ receiver }: DataCall) => receiver),
+  ...alike('result copy geturl _replace unicode_string model_dump dict', ({ receiver }: DataCall) => receiver),
   get: ({ machine, receiver, first, second = NULL, node }) => union(itemAt(machine, receiver, first, node), second),
   pop: ({ machine, receiver, first, second = NOTHING, node }) => union(itemAt(machine, receiver, first, node), second),
   ...alike('values keys', ({ receiver }: DataCall) => receiver),
@@ -153,12 +153,17 @@ const STRING_METHODS: Builtins<{ receiver: Value }> = {
   },
 };
 
+export const isStringMethod = (name: string): boolean => Object.hasOwn(STRING_METHODS, name);
+
 function sizedMethod({ machine, first, args }: BuiltinCall, data: SizeTaint, name: string): Value | undefined {
   if (name === 'read' && args.positional.length > 0) return cutTo(machine, [data], unitsKept([NULL, first]));
   if (CONTENT.selectors.has(name)) return stringsOf(first).some((text) => SIZE.wholePage.test(text)) ? [data] : UNKNOWN;
   if (name === 'readlines') return [tagged(data, 'lines')];
   return CONTENT.methods.has(name) ? [data] : undefined;
 }
+
+export const isPathMethod = ({ catalog }: Machine, name: string): boolean =>
+  apiOf({ api: catalog.api(`${PATH}.${name}`) }).isDistinctive === true;
 
 /** A method that only a path has. Those that other things have too count only where the receiver is surely a text. */
 function pathCall(machine: Machine, receiver: Value, name: string): LibraryValue | undefined {
@@ -173,14 +178,16 @@ function pathCall(machine: Machine, receiver: Value, name: string): LibraryValue
 /** Undefined where the receiver is not known to have the method. */
 export function dataMethod(call: BuiltinCall, value: Value, name: string): Value | undefined {
   const { machine, args, site } = call;
-  const pattern = patternOf(value);
+  const [pattern] = patternsIn(value);
   // A pattern that is not known stands out by what is done with it.
   if (
     Object.hasOwn(PATTERN_METHODS, name) &&
     (pattern ?? (name !== 'split' && value.every((atom) => atom === PRIMITIVE[0])))
   )
-    return PATTERN_METHODS[name]!(call, pattern, args.positional);
-  const method = name === 'replace' && args.positional.length > 1 ? undefined : pathCall(machine, value, name);
+    return unionOf(patternsIn(value), (one) => PATTERN_METHODS[name]!(call, one, args.positional));
+  // Strings and dates have a `replace` too.
+  const isOther = name === 'replace' && (args.positional.length !== 1 || args.keywords.size > 0);
+  const method = isOther ? undefined : pathCall(machine, value, name);
   if (method) return callLibrary(machine, method, { ...args, positional: [value, ...args.positional] }, site);
   let known = NOTHING;
   const receiver = value.filter((atom) => {
@@ -207,8 +214,8 @@ export function dataAttribute(machine: Machine, atom: Atom, name: string, node: 
   if (atom.kind === 'input' && ADDRESS_TESTS.test(name))
     return test([atom], () => [Sanitizer.denylist, Sanitizer.denylist]);
   if (atom.kind === 'input' && isUrlPart(name)) return partOfUrl(machine, urlOf([atom]), name);
-  if (isUnknown(atom, 'any') || isUnknown(atom, 'later')) return [atom];
   if (pathCall(machine, [atom], name)) return methodValue(machine, [atom], name);
+  if (isUnknown(atom, 'any') || isUnknown(atom, 'later')) return [atom];
   return (
     pathAttribute(machine, [atom], name, node) ??
     (atom.kind === 'input' ? itemAt(machine, [atom], constant(name), node) : PRIMITIVE)

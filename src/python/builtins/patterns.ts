@@ -1,14 +1,14 @@
 // Python's regular expressions, in the syntax that the core judges.
 
 import { onlyString } from '../../analysis/domain/text.js';
-import { constant, PRIMITIVE, UNKNOWN } from '../../analysis/domain/values.js';
+import { constant, definedPart, isFunction, isUnknown, NOTHING, PRIMITIVE, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { patternMatch, patternOf } from '../../analysis/taint/guards.js';
 import { tagged } from '../../analysis/taint/taints.js';
 import type { Place, Value } from '../../analysis/types.js';
-import { alike, type BuiltinCall, type Builtins } from '../machine.js';
+import { alike, given, type BuiltinCall, type Builtins } from '../machine.js';
 import { is, lastNameOf, ownNodesOf } from '../syntax/nodes.js';
 
 const FLAGS: Readonly<Record<string, string>> = {
@@ -34,9 +34,18 @@ function translated(source: string, flags: string): RegExp | undefined {
 
 /** A pattern as a constant, where its source is known and means the same in JavaScript. */
 export function compiled(pattern: Value, flags = ''): Value {
-  const source = onlyString(pattern);
-  const known = patternOf(pattern) ?? (source === undefined ? undefined : translated(source, flags));
-  return known ? constant(known) : PRIMITIVE;
+  return unionOf(pattern, (atom) => {
+    if (isUnknown(atom, 'later')) return NOTHING;
+    const source = onlyString([atom]);
+    const known = patternOf([atom]) ?? (source === undefined ? undefined : translated(source, flags));
+    return known ? constant(known) : PRIMITIVE;
+  });
+}
+
+/** Each pattern that a value may be; undefined for one that is not known. */
+export function patternsIn(value: Value): (RegExp | undefined)[] {
+  const patterns = new Set(definedPart(value).map((atom) => patternOf([atom])));
+  return patterns.size > 0 ? [...patterns] : [undefined];
 }
 
 /** Undefined where a flag, such as `VERBOSE`, changes how the source reads. */
@@ -62,8 +71,12 @@ export const PATTERN_METHODS: Readonly<Record<string, PatternMethod>> = {
   search: (_, pattern, [text = UNKNOWN]) => patternMatch(text, pattern),
   match: (_, pattern, [text = UNKNOWN]) => patternMatch(text, anchored(pattern, '')),
   fullmatch: (_, pattern, [text = UNKNOWN]) => patternMatch(text, anchored(pattern, '$')),
-  sub: (_, pattern, [replacement = UNKNOWN, text = UNKNOWN]) =>
-    replacedIn(text, pattern && new RegExp(pattern.source, `${pattern.flags}g`), replacement),
+  sub({ machine, site }, pattern, [replacement = UNKNOWN, text = UNKNOWN]) {
+    const added = replacement.some(isFunction)
+      ? machine.call(replacement, given(UNKNOWN), { ...site, via: 'inline' })
+      : replacement;
+    return replacedIn(text, pattern && new RegExp(pattern.source, `${pattern.flags}g`), added);
+  },
   split: ({ machine, node }, pattern, [text = UNKNOWN]) =>
     piecesOf(machine, text, node, { separator: pattern, isLast: false, isCapped: false }),
   ...alike('findall finditer', ({ machine, node }: BuiltinCall) => [newArray(machine, node, [UNKNOWN])]),
@@ -80,7 +93,7 @@ export const PATTERN_FUNCTIONS: Builtins = {
   ...Object.fromEntries(
     Object.entries(PATTERN_METHODS).map(([name, run]) => [
       `re.${name}`,
-      (call: BuiltinCall) => run(call, patternOf(patternIn(call)), call.args.positional.slice(1)),
+      (call: BuiltinCall) => unionOf(patternsIn(patternIn(call)), (one) => run(call, one, call.args.positional.slice(1))),
     ]),
   ),
 };

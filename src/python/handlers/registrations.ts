@@ -16,9 +16,8 @@ import { RecordedLibraryCall } from '../../analysis/events.js';
 import type { LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import { KINDS } from '../../catalog/python/frameworks.js';
 import type { Handles } from '../../catalog/python/types.js';
-import { isCollection } from '../interpreter/attributes.js';
 import { classesIn, libraryBasesOf } from '../interpreter/classes.js';
-import { entered } from '../interpreter/functions.js';
+import { entered } from '../interpreter/contexts.js';
 import { elementsOf } from '../interpreter/items.js';
 import { apiOf, given, made, type Arguments, type Machine, type Registered, type Site } from '../machine.js';
 
@@ -41,7 +40,7 @@ function addDefinitions(
   subject: Value,
   options: Arguments,
 ): void {
-  const records = subject.filter(isCollection).filter(({ properties }) => properties.has('fn'));
+  const records = atomsOf(subject, 'object').filter(({ properties }) => properties.has('fn'));
   for (const { properties } of records) {
     const keywords = new Map(Array.from(properties, ([name, { value }]) => [name, value]));
     add(machine, { handles, event, callee: keywords.get('fn')!, options: { ...given(), keywords } });
@@ -96,7 +95,8 @@ export function noteMount({ memory }: Machine, { positional, keywords }: Argumen
   const prefix = stringsOf(
     merge([...positional, ...['prefix', 'namespace'].map((name) => keywords.get(name) ?? NOTHING)]),
   )[0];
-  if (prefix) for (const { origin } of atomsOf(all, 'library')) memory.prefixes.set(origin, `${prefix}_`);
+  const servers = all.flatMap((atom) => (atom.kind === 'object' ? atom.fallback : [atom]));
+  if (prefix) for (const { origin } of atomsOf(servers, 'library')) memory.prefixes.set(origin, `${prefix}_`);
 }
 
 /** A middleware's hooks run for every request. */

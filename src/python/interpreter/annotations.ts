@@ -21,7 +21,7 @@ import { FIELD_LIMITS } from '../../catalog/python/typing.js';
 import { compiled } from '../builtins/patterns.js';
 import { apiOf, given, type Machine } from '../machine.js';
 import { is, stringIn, type Expression } from '../syntax/nodes.js';
-import { instantiate, lineageOf, newInstance, roleOf } from './classes.js';
+import { conformsTo, instantiate, isAbstractClass, newInstance, roleOf } from './classes.js';
 import { fillFields } from './models.js';
 import { readName } from './variables.js';
 
@@ -41,6 +41,7 @@ interface Type {
 }
 
 const MAX_ALIASES = 8;
+const QUOTED_NAME = /^(?:Optional\[)?([\w.]+)(?:\]| *\| *None)?$/;
 
 const named = (machine: Machine, node: Expression): Value =>
   is(node, 'Name', 'Attribute', 'Call') ? inScopeOf(machine, node, () => machine.evaluate(node)) : NOTHING;
@@ -50,9 +51,11 @@ function typesOf(machine: Machine, annotation: Place, notes: readonly Expression
   const within = (inner: Place, more: readonly Expression[] = []): Type[] =>
     depth < MAX_ALIASES ? typesOf(machine, inner, [...notes, ...more], depth + 1) : [];
   if (is(node, 'BinOp')) return [node.left, node.right].flatMap((side) => within(side));
-  const quoted = /^\w+$/.exec(stringIn(node) ?? '')?.[0];
+  const quoted = QUOTED_NAME.exec(stringIn(node) ?? '')?.[1]!.split('.');
   const heads = quoted
-    ? inScopeOf(machine, node, () => readName(machine, quoted, node))
+    ? inScopeOf(machine, node, () =>
+        quoted.slice(1).reduce((owner, name) => machine.attribute(owner, name, node), readName(machine, quoted[0]!, node)),
+      )
     : named(machine, is(node, 'Subscript') ? node.value : node);
   const parameters = !is(node, 'Subscript') ? [] : is(node.slice, 'Tuple') ? node.slice.elts : [node.slice];
   return heads.flatMap((head) => {
@@ -79,11 +82,17 @@ export function valuesOfType(machine: Machine, annotation: Place): Value {
     : merge(values.filter((it) => it !== PRIMITIVE));
 }
 
+/** Past this many, a call through their base class is left unfollowed. */
+const MAX_IMPLEMENTATIONS = 4;
+
 /** The instances that start-up made of a class or its subclasses, or else one that is made with unknown arguments. */
 export function instanceOf(machine: Machine, cls: ObjectValue, node: Place): Value {
-  const { instances } = machine.memory;
-  const known = [...instances].flatMap(([other, instance]) => (lineageOf(other).includes(cls) ? instance : []));
+  const { classes, instances } = machine.memory;
+  const known = [...instances].flatMap(([other, instance]) => (conformsTo(other, cls) ? instance : []));
   if (known.length > 0 || roleOf(cls) === 'dict') return known;
+  const concrete = isAbstractClass(cls) ? classes.filter((it) => conformsTo(it, cls) && !isAbstractClass(it)) : [];
+  if (concrete.length > 0)
+    return concrete.length > MAX_IMPLEMENTATIONS ? NOTHING : unionOf(concrete, (it) => instanceOf(machine, it, node));
   let instance = NOTHING;
   machine.atStartup(() =>
     machine.attempt(machine.outerFrame(cls.node), 'This class', cls.node, () => {

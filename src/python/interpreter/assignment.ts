@@ -1,11 +1,12 @@
 import { exactList } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
-import { isInstance, isString, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, isInstance, isString, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { newArray } from '../../analysis/state/heap.js';
 import { hasTag } from '../../analysis/taint/taints.js';
 import type { Place, Value } from '../../analysis/types.js';
 import { extend } from '../builtins/collections.js';
+import { setLibraryItem } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
@@ -37,14 +38,11 @@ export function assign(machine: Machine, target: Expression, value: Value, annot
     if (cell) cell.type = annotation;
   } else if (is(target, 'Attribute'))
     setAttribute(machine, machine.evaluate(target.value), { name: target.attr, node: target, annotation }, value);
-  else if (is(target, 'Subscript'))
-    setItem(
-      machine,
-      machine.evaluate(target.value),
-      is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice),
-      value,
-    );
-  else if (is(target, 'Starred')) assign(machine, target.value, value);
+  else if (is(target, 'Subscript')) {
+    const owner = machine.evaluate(target.value);
+    setItem(machine, owner, is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice), value);
+    for (const library of atomsOf(owner, 'library')) setLibraryItem(machine, library, value, target);
+  } else if (is(target, 'Starred')) assign(machine, target.value, value);
   else if (is(target, 'Tuple', 'List'))
     unpacked(machine, value, target.elts, target).forEach((part, index) =>
       assign(machine, target.elts[index]!, part.length > 0 ? part : UNKNOWN),

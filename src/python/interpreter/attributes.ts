@@ -13,17 +13,19 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { ownTaints } from '../../analysis/operations/data.js';
-import { newObject, noteMutation, noteRead, store } from '../../analysis/state/heap.js';
+import { contains } from '../../analysis/places.js';
+import type { Frame } from '../../analysis/state/frame.js';
+import { newArray, newObject, noteMutation, noteRead, store } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { memo } from '../../util/memo.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { dataAttribute } from '../builtins/data.js';
 import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
-import { given, type Machine } from '../machine.js';
+import { apiOf, given, made, type Machine } from '../machine.js';
 import type { Definition, Of } from '../syntax/nodes.js';
 import { methodValue } from './calls.js';
-import { bound, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf } from './classes.js';
+import { bound, classCellOf, classesIn, libraryBasesOf, lineageOf, newInstance, roleOf } from './classes.js';
 import { dumped, fieldsOfClass, modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
 import { annotated } from './variables.js';
@@ -37,6 +39,17 @@ const isNameOrCode = (value: Value): boolean =>
     (atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''),
   );
 
+const isFixed = (value: Value): boolean => value.length > 0 && value.every((atom) => atom.kind === 'constant');
+
+/** A loop's body is analysed once, so an earlier turn may have changed an object that was made before the loop. */
+function outlivesTurn({ frame }: Machine, object: ObjectValue): boolean {
+  for (let outer: Frame | undefined = frame; outer; outer = outer.parent) {
+    if (outer.loop && !contains(outer.loop.node, object.node)) return true;
+    if (outer.firstId < object.id) break;
+  }
+  return false;
+}
+
 /** A value from an object, as this request may find it. Code that has not run yet may change what is shared. */
 export function asFound(
   machine: Machine,
@@ -44,10 +57,13 @@ export function asFound(
   value: Value,
   { mayChange }: { mayChange: boolean },
 ): Value {
-  if (!object.shared) return value;
+  if (!object.shared) return mayChange && isFixed(value) && outlivesTurn(machine, object) ? union(value, LATER) : value;
   if (mayChange) noteRead(machine, object.others);
   return ownTaints(machine, mayChange && !isNameOrCode(value) ? union(value, LATER) : value);
 }
+
+const subclassesOf = ({ memory }: Machine, cls: ObjectValue): Value[] =>
+  memory.classes.filter(({ inherits }) => inherits.includes(cls)).map((it) => [it]);
 
 function classAttribute(machine: Machine, owner: ObjectValue, name: string, node: Place): Value | undefined {
   const classes = owner.shape === 'class' ? [owner] : classesIn(owner.inherits);
@@ -60,17 +76,18 @@ function classAttribute(machine: Machine, owner: ObjectValue, name: string, node
   if (name === '__class__') return classes;
   if (name === '__name__') return constant((classes[0]!.node as Of<'ClassDef'>).name);
   if (name === '__dict__') return dumped(machine, [owner], node);
-  return classes.some((cls) => roleOf(cls)) ? modelMethod(machine, owner, name) : undefined;
+  if (name === '__new__') return [made(classes, (_, site) => classes.map((cls) => newInstance(machine, cls, site.node)))];
+  if (name === '__subclasses__') return [made(classes, () => [newArray(machine, node, subclassesOf(machine, owner))])];
+  return classes.some((cls) => roleOf(cls)) || name === '_asdict' ? modelMethod(machine, owner, name) : undefined;
 }
 
 function instanceAttribute(machine: Machine, object: ObjectValue, name: string, node: Place): Value {
   const cell = object.properties.get(name);
-  if (cell && cell.value.length > 0)
-    return annotated(
-      machine,
-      asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) }),
-      cell.type,
-    );
+  if (cell && cell.value.length > 0) {
+    const value = asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) });
+    // `setattr` with a name that is not known may have changed it.
+    return annotated(machine, object.others.value.length > 0 && isFixed(value) ? union(value, LATER) : value, cell.type);
+  }
   if (object.shared) noteRead(machine, object.others);
   const inherited = classAttribute(machine, object, name, node);
   if (inherited) return inherited;
@@ -100,14 +117,17 @@ function functionAttribute(machine: Machine, fn: Closure | Native, name: string,
 }
 
 function attributeOf(machine: Machine, atom: Atom, name: string, node: Place): Value {
-  if (atom.kind === 'library') return libraryAttribute(machine, atom, name);
+  if (atom.kind === 'library' && !apiOf(atom).isPath) return libraryAttribute(machine, atom, name);
+  if (atom.kind === 'library') return dataAttribute(machine, PRIMITIVE[0]!, name, node);
   if (isFunction(atom)) return functionAttribute(machine, atom, name, node);
   if (atom.kind !== 'object') return dataAttribute(machine, atom, name, node);
   if (atom.shape === 'module') return moduleAttribute(machine, atom, name, node);
   if (atom.shape === 'class')
     return classAttribute(machine, atom, name, node) ?? attribute(machine, libraryBasesOf(atom), name, node);
   if (isInstance(atom)) return instanceAttribute(machine, atom, name, node);
-  return atom.properties.get(name)?.value ?? (isCollectionMethod(name) ? methodValue(machine, [atom], name) : UNKNOWN);
+  const own = atom.properties.get(name)?.value;
+  if (own) return asFound(machine, atom, own, { mayChange: machine.memory.assignedAttributes.has(name) });
+  return isCollectionMethod(name) ? methodValue(machine, [atom], name) : UNKNOWN;
 }
 
 export function attribute(machine: Machine, value: Value, name: string, node: Place): Value {

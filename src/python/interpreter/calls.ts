@@ -1,39 +1,21 @@
 import { exactList } from '../../analysis/domain/objects.js';
-import {
-  isFunction,
-  isInstance,
-  isMissing,
-  isNullish,
-  isUnknown,
-  mayBeUnknown,
-  merge,
-  NOTHING,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { isFunction, isInstance, isMissing, isNullish, LATER, mayBeUnknown, merge, NOTHING, onlyConstant, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { eachOf } from '../../analysis/operations/branches.js';
+import { inLoop } from '../../analysis/operations/loops.js';
 import type { Atom, Cell, Unfollowed, Value } from '../../analysis/types.js';
 import { collectionMethod } from '../builtins/collections.js';
-import { dataMethod } from '../builtins/data.js';
+import { dataMethod, isPathMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
 import { callLibrary } from '../libraries/calls.js';
-import {
-  builtinCall,
-  given,
-  made,
-  modesAt,
-  withMode,
-  type Arguments,
-  type Machine,
-  type Made,
-  type Site,
-} from '../machine.js';
+import { apiOf, builtinCall, given, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
 import { is, type Of } from '../syntax/nodes.js';
 import { isCollection } from './attributes.js';
 import { callSuper, classCellOf, instantiate } from './classes.js';
 import { callClosure } from './functions.js';
-import { elementsOf } from './items.js';
+import { elementsOf, turnsOver } from './items.js';
+
+const isFlag = (atom: Atom): boolean => isNullish(atom) || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** Evaluates a call's arguments, and spreads those whose parts are known. */
 export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
@@ -56,7 +38,10 @@ export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
           if (atom.kind !== 'constant') open = union(open, [atom]);
           continue;
         }
-        atom.properties.forEach((cell, name) => keywords.set(name, union(keywords.get(name) ?? NOTHING, cell.value)));
+        // A key that only some paths add leaves a default to the others.
+        const unsure = atom.exact && atom.others.value.length === 0 ? NOTHING : LATER;
+        for (const [name, { value: own }] of atom.properties)
+          keywords.set(name, merge([keywords.get(name) ?? NOTHING, own, own.every(isFlag) ? unsure : NOTHING]));
         const unnamed =
           atom.others.value.length > 0 ? [{ ...atom, properties: new Map<string, Cell>() }] : atom.fallback;
         open = union(open, unnamed);
@@ -93,6 +78,18 @@ export function runCallbacks(machine: Machine, { positional, keywords }: Argumen
     .filter((atom) => atom.kind !== 'constant');
 }
 
+/** `sorted`, `max` and their kin call their `key` for each item. */
+export function runKey(machine: Machine, list: Value | undefined, { keywords }: Arguments, site: Site): void {
+  const key = keywords.get('key')?.filter((atom) => isFunction(atom) || atom.kind === 'library');
+  if (list && key?.length) mapped(machine, key, list, site);
+}
+
+/** What a function gives for each item of a list. */
+export const mapped = (machine: Machine, fn: Value, list: Value, site: Site): Value[] =>
+  inLoop(machine, site.node, list, () =>
+    turnsOver(machine, list, site.node).map((item) => machine.call(fn, given(item), { ...site, via: 'inline' })),
+  );
+
 /** A call whose target is not known. `from` is what is known of it, or of its receiver. */
 export function callUnknown(
   machine: Machine,
@@ -114,19 +111,21 @@ const isCallee = (atom: Atom): boolean =>
 
 export function call(machine: Machine, callee: Value, args: Arguments, site: Site): Value {
   const targets = callee.filter(isCallee);
-  if (targets.length === 0) return mayBeUnknown(callee, 'any') ? callUnknown(machine, callee, args, site) : UNKNOWN;
+  if (targets.length === 0) return callee.every(isNullish) ? UNKNOWN : callUnknown(machine, callee, args, site);
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'function') return callClosure(machine, atom, args, site);
     if (atom.kind === 'native') return (atom as Made).apply(args, site);
     if (atom.kind === 'library') {
       const builtin = builtinOf(atom.path);
-      return builtin ? builtin(builtinCall(machine, args, site)) : callLibrary(machine, atom, args, site);
+      if (!builtin) return callLibrary(machine, atom, args, site);
+      runKey(machine, args.positional[0], args, site);
+      return builtin(builtinCall(machine, args, site));
     }
     if (atom.kind !== 'object') return NOTHING;
     if (atom.shape === 'class') return instantiate(machine, atom, args, site);
     return classCellOf(atom.inherits, '__call__')
       ? call(machine, machine.attribute([atom], '__call__', site.node), args, site)
-      : UNKNOWN;
+      : call(machine, atom.fallback.length > 0 ? atom.fallback : UNKNOWN, args, site);
   });
 }
 
@@ -134,12 +133,21 @@ export function call(machine: Machine, callee: Value, args: Arguments, site: Sit
 const hasAttributes = (atom: Atom): boolean =>
   atom.kind === 'object' ? !isCollection(atom) : atom.kind === 'library' || isFunction(atom);
 
-function callMethod(machine: Machine, receiver: Value, name: string, args: Arguments, site: Site): Value {
+/** A folder's entry is a path. So is what a library gave, where it is asked what only a path can do. */
+function withPaths(machine: Machine, receiver: Value, name: string): Value {
+  const isPath = (atom: Atom): boolean =>
+    atom.kind === 'library' && (apiOf(atom).isPath ?? (!atom.known && isPathMethod(machine, name)));
+  return receiver.some(isPath) ? union(receiver.filter((atom) => !isPath(atom)), PRIMITIVE) : receiver;
+}
+
+function callMethod(machine: Machine, value: Value, name: string, args: Arguments, site: Site): Value {
+  const receiver = withPaths(machine, value, name);
   const owners = receiver.filter(hasAttributes);
   const collections = receiver.filter(isCollection);
   // An unknown alternative says nothing new beside one that has the method.
   const isSurplus = (atom: Atom): boolean =>
-    atom.kind === 'unknown' && (owners.length > 0 || (collections.length > 0 && atom.sort === 'later'));
+    atom.kind === 'unknown' &&
+    ((owners.length > 0 && receiver === value) || (collections.length > 0 && atom.sort === 'later'));
   const data = receiver.filter(
     (atom) => atom.kind !== 'object' && !hasAttributes(atom) && !isNullish(atom) && !isSurplus(atom),
   );
@@ -151,7 +159,7 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
     ways.push(() => call(machine, machine.attribute(owners, name, member), args, site));
   }
   if (data.length > 0) {
-    const isLost = mayBeUnknown(data, 'any') || data.every((atom) => isUnknown(atom, 'later'));
+    const isLost = mayBeUnknown(data, 'any') || data.every((atom) => atom.kind === 'unknown' || atom.kind === 'input');
     // Other methods of an unknown value are mostly those of plain data.
     const isWorthSaying =
       isLost && collections.length === 0 && (machine.memory.functionNames.has(name) || is(site.node.parent, 'Await'));
@@ -162,6 +170,8 @@ function callMethod(machine: Machine, receiver: Value, name: string, args: Argum
     );
   }
   const result = ways.length > 0 ? eachOf(machine, ways, (way) => way()) : NOTHING;
+  // The alternative that was left out may give another answer.
+  if (onlyConstant(result) && receiver.some(isSurplus)) return union(result, LATER);
   return result.length > 0 ? result : UNKNOWN;
 }
 

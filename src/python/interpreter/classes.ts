@@ -10,16 +10,24 @@ import type { PythonApi } from '../../catalog/python/types.js';
 import { memo, perObject } from '../../util/memo.js';
 import { registerHooks } from '../handlers/registrations.js';
 import { apiOf, given, type Arguments, type Machine, type Made, type Site } from '../machine.js';
-import { ancestorOf, is, isDefinition, parametersOf, type Definition, type Of } from '../syntax/nodes.js';
+import { ancestorOf, is, isDefinition, lastNameOf, parametersOf, type Definition, type Of } from '../syntax/nodes.js';
+import { setProperty } from './attributes.js';
 import { bind } from './calls.js';
 import { ClassScope, decorate } from './functions.js';
 import { fieldsOfClass, fillFields } from './models.js';
 import { declareAll, writeName } from './variables.js';
 
-/** A class and its bases in the order in which attributes are looked up. A shared base comes after all that extend it. */
+/** A class and its bases in the order in which attributes are looked up, which is Python's C3 linearisation. */
 export const lineageOf: (cls: ObjectValue) => Value = perObject((cls) => {
-  const all = cls.inherits.flatMap((base) => (base.kind === 'object' ? lineageOf(base) : [base]));
-  return [cls, ...all.filter((atom, index) => all.lastIndexOf(atom) === index)];
+  const lineage: Atom[] = [cls];
+  let lines = [...cls.inherits.map((base) => (base.kind === 'object' ? lineageOf(base) : [base])), cls.inherits];
+  while ((lines = lines.filter((line) => line.length > 0)).length > 0) {
+    const heads = lines.map(([head]) => head!);
+    const next = heads.find((head) => lines.every((line) => line.indexOf(head) <= 0)) ?? heads[0]!;
+    lineage.push(next);
+    lines = lines.map((line) => line.filter((it) => it !== next));
+  }
+  return lineage;
 });
 
 export const classesIn = (value: Value): ObjectValue[] =>
@@ -41,6 +49,23 @@ export const roleOf = (cls: ObjectValue): PythonApi['base'] =>
     .map((it) => apiOf(it).base)
     .find(Boolean);
 
+const isProtocol = ({ inherits }: ObjectValue): boolean =>
+  atomsOf(inherits, 'library').some(({ path }) => path === 'typing.Protocol');
+
+const methodsOf = ({ node }: ObjectValue): Definition[] => (node as Of<'ClassDef'>).body.filter(isDefinition);
+
+/** Whether a method only says that subclasses have one. */
+export const isAbstract = (fn: Definition, owner: ObjectValue | undefined): boolean =>
+  (fn.decorator_list.some((it) => lastNameOf(it) === 'abstractmethod') || (!!owner && isProtocol(owner))) &&
+  fn.body.every((it) => is(it, 'Pass', 'Raise') || (is(it, 'Expr') && is(it.value, 'Constant')));
+
+export const isAbstractClass = (cls: ObjectValue): boolean => methodsOf(cls).some((fn) => isAbstract(fn, cls));
+
+/** Whether one class extends another, or has all the methods of that protocol. */
+export const conformsTo = (cls: ObjectValue, wanted: ObjectValue): boolean =>
+  lineageOf(cls).includes(wanted) ||
+  (isProtocol(wanted) && isAbstractClass(wanted) && methodsOf(wanted).every(({ name }) => classCellOf([cls], name)));
+
 /** Whether an instance inherits behaviour from it, as from a client or a server. */
 const isWorking = (base: LibraryValue): boolean => !apiOf(base).base && !/^(?:builtins|typing|abc)\./.test(base.path);
 
@@ -56,6 +81,7 @@ export function defineClass(machine: Machine, node: Of<'ClassDef'>): void {
   frame.home = cls;
   frame.within(scope, () => machine.execute(node.body));
   frame.home = home;
+  machine.memory.classes.push(cls);
   writeName(machine, node.name, decorate(machine, node.decorator_list, [cls]));
 }
 
@@ -77,7 +103,11 @@ function initialise(machine: Machine, instance: ObjectValue, lineage: Value, arg
   const own = cellAmong(lineage, '__init__');
   if (own) return void bind(machine, own.value, given([instance])).apply(args, site);
   const base = atomsOf(lineage, 'library').find(isWorking);
-  if (base) alter(machine, instance, 'fallback', atomsOf(machine.call([base], args, site), 'library'));
+  if (!base) return;
+  const inherited = machine.call([base], args, site);
+  alter(machine, instance, 'fallback', atomsOf(inherited, 'library'));
+  for (const record of atomsOf(inherited, 'object'))
+    record.properties.forEach(({ value }, name) => setProperty(machine, instance, name, value));
 }
 
 export function instantiate(machine: Machine, cls: ObjectValue, args: Arguments, site: Site): Value {

@@ -2,21 +2,7 @@
 
 import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
 import { mapConstants, onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  FALSE,
-  isNullish,
-  isString,
-  isTaint,
-  isUnknown,
-  merge,
-  onlyConstant,
-  PRIMITIVE,
-  stringsOf,
-  TRUE,
-  unionOf,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, FALSE, isNullish, isString, isTaint, isUnknown, mayBeUnknown, merge, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../../analysis/domain/values.js';
 import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';
@@ -25,16 +11,22 @@ import { both } from '../../analysis/taint/sanitizers.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { withStatementKind } from '../../analysis/taint/statements.js';
 import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
-import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { hasMode, type Machine } from '../machine.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
 import { isCollection } from './attributes.js';
+import { classCellOf } from './classes.js';
 import { elementsOf, itemAt, noteKeys } from './items.js';
+
+/** Whether an instance answers a question in its own way. */
+const decides = (atom: Atom, method: string): boolean =>
+  atom.kind === 'object' && atom.shape !== 'class' && classCellOf(atom.inherits, method) !== undefined;
 
 /** A value with each collection replaced by what its truth depends on. */
 function asTested(value: Value): Value {
-  if (!value.some(isCollection)) return value;
+  if (!value.some((atom) => atom.kind === 'object')) return value;
   return unionOf(value, (atom) => {
+    if (decides(atom, '__bool__') || decides(atom, '__len__')) return PRIMITIVE;
     if (!isCollection(atom)) return [atom];
     if (atom.byDefault) return defaultingTo(false);
     const isFull = atom.exact && atom.items.length + atom.properties.size > 0;
@@ -80,8 +72,12 @@ const withColons = (tested: Value, texts: Value): Value =>
 export function equal(machine: Machine, left: Value, right: Value, node: Place): Value {
   // A path is compared with a folder by its text, and a collection by its content, of which nothing follows.
   if ([...left, ...right].some(isCollection) && !onlyConstant(right)) return PRIMITIVE;
+  if (left.some((atom) => decides(atom, '__eq__')) && !right.every(isNullish)) return PRIMITIVE;
+  // `True` is 1.
+  const [a, b] = [left, right].map((side) => typeof onlyConstant(side)?.value);
+  if (a !== b && [a, b].every((type) => type === 'boolean' || type === 'number')) return PRIMITIVE;
   const result = equals(machine, left, withColons(left, right), node, { loose: right.every(isNullish) });
-  return compared(result, [left, right], (a, b) => (a ?? null) === (b ?? null));
+  return compared(result, [left, right], (one, other) => (one ?? null) === (other ?? null));
 }
 
 function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node: Place): Value {
@@ -130,7 +126,9 @@ function membership(machine: Machine, sought: Value, container: Value, node: Pla
       return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
     },
   );
-  return outcomes.length > 0 ? outcomes : PRIMITIVE;
+  const namesTool = isSelector(sought) || (machine.request?.name ?? null) === onlyString(sought);
+  const mayDiffer = mayBeUnknown(container, 'later') && onlyConstant(outcomes) && !namesTool;
+  return outcomes.length > 0 && !mayDiffer ? outcomes : PRIMITIVE;
 }
 
 function comparison(machine: Machine, operator: string, left: Value, right: Value, node: Place): Value {

@@ -1,24 +1,8 @@
 // Defining functions, and entering them.
 
 import { summarise } from '../../analysis/calls/summarise.js';
-import { itemsOf, peek } from '../../analysis/domain/objects.js';
-import {
-  atomsOf,
-  constant,
-  isExactly,
-  isInstance,
-  isReference,
-  mayBeUnknown,
-  merge,
-  nextId,
-  NOTHING,
-  NULL,
-  stringsOf,
-  UNDEFINED,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { peek } from '../../analysis/domain/objects.js';
+import { atomsOf, constant, isExactly, isReference, mayBeUnknown, merge, nextId, NOTHING, NULL, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { applyTrust } from '../../analysis/operations/trust.js';
 import { fileOf } from '../../analysis/places.js';
@@ -30,22 +14,11 @@ import { ANY_SERVER } from '../../catalog/python/frameworks.js';
 import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
-import { enterLibrary } from '../libraries/values.js';
 import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import {
-  docstringOf,
-  functionAround,
-  is,
-  isCallable,
-  isDefinition,
-  isGenerator,
-  parametersOf,
-  type Callable,
-  type Definition,
-  type Expression,
-} from '../syntax/nodes.js';
-import { argumentsOf } from './calls.js';
-import { classCellOf } from './classes.js';
+import { docstringOf, functionAround, is, isDefinition, isGenerator, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import { argumentsOf, callUnknown } from './calls.js';
+import { isAbstract } from './classes.js';
+import { entered } from './contexts.js';
 import { itemAt } from './items.js';
 import { annotated, declareAll, writeName } from './variables.js';
 
@@ -70,7 +43,9 @@ export function decorate(machine: Machine, decorators: readonly Expression[], su
     const libraries = atomsOf(decorator, 'library');
     const binding = libraries.map((it) => apiOf(it).binding).find(Boolean);
     if (binding) for (const atom of inner) bindings.set(atom, binding);
-    const acting = decorator.filter((atom) => isReference(atom) || (atom.kind === 'library' && apiOf(atom).handles));
+    const acting = decorator.filter(
+      (atom) => isReference(atom) || (atom.kind === 'library' && (apiOf(atom).handles ?? apiOf(atom).runs)),
+    );
     const server = acting.length === 0 ? assumedServer(machine, decorator, node) : acting;
     if (server.length === 0 && !binding) for (const atom of inner) lent.add(atom);
     const result = server.length > 0 ? machine.call(server, given(inner), { node, via: 'direct' }) : NOTHING;
@@ -172,6 +147,7 @@ export const threaded = new WeakSet<Summary>();
 
 export function callClosure(machine: Machine, callee: Closure, args: Arguments, site: Site): Value {
   const fn = callee.node as Callable;
+  if (isDefinition(fn) && isAbstract(fn, callee.home)) return callUnknown(machine, UNKNOWN, args, site);
   let modes = modesAt(machine, site);
   // A coroutine that a plain function returns is awaited by the framework, on its loop.
   const isHandedBack =
@@ -211,14 +187,3 @@ const markOf = perObject(
 
 const trustIn = ({ guards, limiters }: Settings, fn: Callable): 'guard' | 'limiter' | undefined =>
   isNamedBy(fn, guards) ? 'guard' : isNamedBy(fn, limiters) ? 'limiter' : markOf(fn);
-
-/** What `with` binds: the result of `__enter__`, or what a generator yields. */
-export function entered(machine: Machine, manager: Value, node: Place): Value {
-  return unionOf(manager, (atom) => {
-    if (atom.kind === 'library') return enterLibrary(machine, atom, node);
-    if (atom.kind !== 'object') return [atom];
-    if (atom.shape === 'array' && isCallable(atom.node)) return itemsOf(atom);
-    const name = ['__aenter__', '__enter__'].find((it) => isInstance(atom) && classCellOf(atom.inherits, it));
-    return name ? machine.call(machine.attribute([atom], name, node), given(), { node, via: 'direct' }) : [atom];
-  });
-}

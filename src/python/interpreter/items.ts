@@ -25,7 +25,7 @@ import { isSelector, noteToolNames } from '../../analysis/operations/comparisons
 import { cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized, ownTaints, someRecords } from '../../analysis/operations/data.js';
 import { inputMember } from '../../analysis/schemas/validated.js';
-import { newArray, noteRead, store } from '../../analysis/state/heap.js';
+import { alter, newArray, noteRead, store } from '../../analysis/state/heap.js';
 import { hasTag, inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
@@ -134,9 +134,16 @@ export function itemAt(machine: Machine, value: Value, key: Value, node: Place):
   return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 
+/** Afterwards no item is sure to be there. */
+export function noteRemoval(machine: Machine, owner: Value): void {
+  for (const object of owner.filter(isCollection)) alter(machine, object, 'exact', false);
+}
+
 export function setItem(machine: Machine, owner: Value, key: Value, value: Value): void {
   if (owner.some(isProbe)) machine.memory.usesArguments.add(machine.frame.summary);
   for (const object of owner.filter(isCollection)) {
+    // A key that only some paths add, or an item that is replaced, is not sure.
+    if (!object.shared || object.shape !== 'plain') alter(machine, object, 'exact', false);
     const names = object.shape === 'plain' && !(object.shared && machine.request) ? keysIn(key) : undefined;
     if (names) for (const name of names) setProperty(machine, object, name, value);
     else store(machine, object, object.others, value);

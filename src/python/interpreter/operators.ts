@@ -1,17 +1,7 @@
+import { isProbe } from '../../analysis/calls/insensitive.js';
 import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  isString,
-  isTaint,
-  merge,
-  NOTHING,
-  onlyConstant,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, isString, isTaint, merge, NOTHING, onlyConstant, PRIMITIVE, union } from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { builtFrom } from '../../analysis/operations/growth.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
@@ -22,7 +12,7 @@ import { joinedPath } from '../builtins/paths.js';
 import { apiOf, type Machine } from '../machine.js';
 import { isCollection } from './attributes.js';
 import { classesIn } from './classes.js';
-import { elementsOf } from './items.js';
+import { elementsOf, itemAt } from './items.js';
 
 const ARITHMETIC: Readonly<Partial<Record<string, (a: number, b: number) => number>>> = {
   Add: (a, b) => a + b,
@@ -69,12 +59,18 @@ export function joinedLists(machine: Machine, parts: readonly Value[], node: Pla
 export function joinedTables(machine: Machine, parts: readonly Value[], node: Place): OwnObject {
   const table = newObject(machine, 'plain', node);
   for (const part of parts) {
+    // What has keys that are not known may replace any entry so far.
+    const open = part.flatMap((atom) => (atom.kind === 'object' ? atom.fallback : atom.kind === 'constant' ? [] : [atom]));
+    if (open.length > 0)
+      for (const [name, cell] of table.properties)
+        cell.value = union(cell.value, itemAt(machine, open, constant(name), node));
     for (const atom of part) {
+      if (part.length > 1 || (atom.kind === 'object' && !atom.exact)) table.exact = false;
       if (atom.kind !== 'object') table.fallback = union(table.fallback, atom.kind === 'constant' ? NOTHING : [atom]);
       else {
         for (const [name, { value }] of atom.properties)
           table.properties.set(name, {
-            value: part.length > 1 ? union(table.properties.get(name)?.value ?? NOTHING, value) : value,
+            value: part.length > 1 || !atom.exact ? union(table.properties.get(name)?.value ?? NOTHING, value) : value,
           });
         table.others.value = union(
           table.others.value,
@@ -105,12 +101,13 @@ export function operate(machine: Machine, operator: string, left: Value, right: 
     case 'Div':
       return operands.some((atom) => isString(atom) || atom.kind === 'input')
         ? joinedPath(machine, [left, right], node)
-        : UNKNOWN;
+        : PRIMITIVE;
     case 'Mod':
       return left.some(isString) ? percentFormat(machine, left, right, node) : PRIMITIVE;
     case 'Mult': {
       const [piece, count] = left.some(isNumber) ? [right, left] : [left, right];
-      const growth = builtFrom(machine, node, count, piece);
+      if (count.some(isProbe)) machine.memory.usesArguments.add(machine.frame.summary);
+      const growth = count.some(isProbe) ? NOTHING : builtFrom(machine, node, count, piece);
       if (piece.some(isList)) return [{ ...joinedLists(machine, [piece], node), exact: false, sizedBy: growth }];
       return piece.some(isString)
         ? concat([changed(piece, (data) => data), growth.length > 0 ? growth : PRIMITIVE])

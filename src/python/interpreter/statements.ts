@@ -1,19 +1,20 @@
-import { atomsOf, isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { choose, eitherWay, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
-import { branch, Fork } from '../../analysis/state/frame.js';
+import { Fork } from '../../analysis/state/frame.js';
 import { truthOf } from '../../analysis/taint/guards.js';
 import { both, forked } from '../../analysis/taint/sanitizers.js';
 import type { Value } from '../../analysis/types.js';
-import { apiOf, withMode, type Machine } from '../machine.js';
+import { type Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
 import { is, lastNameOf, ownNodesOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
 import { assign, augment } from './assignment.js';
 import { defineClass } from './classes.js';
 import { condition, equal } from './conditions.js';
-import { defineFunction, entered } from './functions.js';
-import { itemAt } from './items.js';
+import { executeWith } from './contexts.js';
+import { defineFunction } from './functions.js';
+import { itemAt, noteRemoval } from './items.js';
 import { executeLoop, jump } from './loops.js';
 import { executeImport } from './modules.js';
 import { annotated, writeName } from './variables.js';
@@ -54,27 +55,6 @@ function executeTry(machine: Machine, { body, handlers, orelse, finalbody }: Of<
   machine.execute(finalbody);
   frame.condition = after;
   frame.alive &&= alive;
-}
-
-function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>): void {
-  const { frame } = machine;
-  const { self: modes, guards } = frame;
-  let swallows = false;
-  for (const { context_expr: node, optional_vars: target } of items) {
-    const manager = machine.evaluate(node);
-    const makers = atomsOf(manager, 'library').flatMap(({ origin }) => (origin ? apiOf(origin) : []));
-    if (makers.some(({ mutes }) => mutes)) frame.self = withMode(machine, modes, 'muted');
-    swallows ||= makers.some((api) => api.swallows);
-    const value = entered(machine, manager, node);
-    if (target) assign(machine, target, value);
-  }
-  if (!swallows) machine.execute(body);
-  else
-    branch(frame, [
-      { guards, run: () => machine.execute(body) },
-      { guards: forked(guards), run: () => undefined },
-    ]);
-  frame.self = modes;
 }
 
 /** Binds a pattern's names, and gives the boolean that says whether it matches. */
@@ -145,6 +125,9 @@ export function execute(machine: Machine, node: Statement): void {
       );
     case 'AugAssign':
       return augment(machine, node);
+    case 'Delete':
+      for (const target of node.targets) if (is(target, 'Subscript')) noteRemoval(machine, machine.evaluate(target.value));
+      return;
     case 'TypeAlias':
       return assign(machine, node.name, [{ kind: 'typed', type: node.value }]);
     case 'Return':

@@ -22,7 +22,13 @@ import { startsTask } from './waits.js';
 export const isRange = (node: Place): boolean => is(node, 'Call') && is(node.func, 'Name') && node.func.id === 'range';
 
 const subjectOf = (loop: Place): Expression | undefined =>
-  is(loop, 'For', 'AsyncFor') ? loop.iter : isComprehension(loop) ? loop.generators[0]!.iter : undefined;
+  is(loop, 'For', 'AsyncFor')
+    ? loop.iter
+    : isComprehension(loop)
+      ? loop.generators[0]!.iter
+      : is(loop, 'Call')
+        ? (loop.args.at(-1) ?? loop.func)
+        : undefined;
 
 export function shapeOf(loop: Place): LoopShape {
   const subject = subjectOf(loop);
@@ -31,7 +37,7 @@ export function shapeOf(loop: Place): LoopShape {
       ? 'test'
       : is(loop, 'AsyncFor')
         ? 'stream'
-        : isComprehension(loop)
+        : isComprehension(loop) || is(loop, 'Call')
           ? 'method'
           : 'items';
   const nodes = ownNodesOf(loop);

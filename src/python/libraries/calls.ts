@@ -1,18 +1,7 @@
 // Calls that the catalog describes.
 
-import { exactList } from '../../analysis/domain/objects.js';
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  definedPart,
-  isInstance,
-  isUnknownPrimitive,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { definedPart, isInstance, isUnknownPrimitive, merge, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
 import { plainInput } from '../../analysis/operations/data.js';
 import {
@@ -24,64 +13,26 @@ import {
   recordLibraryCall,
   yielded,
 } from '../../analysis/operations/libraries.js';
-import { newArray, newRecord } from '../../analysis/state/heap.js';
+import { newRecord } from '../../analysis/state/heap.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { subjectOfClientData } from '../../analysis/taint/sources.js';
 import { mapTaints, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { LibraryCall, LibraryValue, Place, Value } from '../../analysis/types.js';
-import { parentOf } from '../../catalog/paths.js';
-import type { PythonApi, Runs } from '../../catalog/python/types.js';
+import { lastMemberOf, parentOf, rootOf } from '../../catalog/paths.js';
+import { isVendorRoot } from '../../catalog/python/index.js';
+import { CONTENT } from '../../catalog/python/standard.js';
+import type { PythonApi } from '../../catalog/python/types.js';
+import { isCollectionMethod } from '../builtins/collections.js';
+import { isStringMethod } from '../builtins/data.js';
 import { joinedPath } from '../builtins/paths.js';
 import { noteMount, noteServer, register } from '../handlers/registrations.js';
-import { runCallbacks } from '../interpreter/calls.js';
-import { elementsOf } from '../interpreter/items.js';
-import {
-  apiOf,
-  argumentAt,
-  given,
-  made,
-  modesAt,
-  withMode,
-  type Arguments,
-  type Machine,
-  type Site,
-} from '../machine.js';
+import { callUnknown, runCallbacks } from '../interpreter/calls.js';
+import { apiOf, type Arguments, type Machine, type Site } from '../machine.js';
+import { is } from '../syntax/nodes.js';
 import { eventArguments, formOf } from './forms.js';
+import { runGiven } from './threads.js';
 import { setLibraryAttribute } from './values.js';
-
-/** Runs the function that a thread, a pool or a task group is given, with the arguments that follow it. */
-function runGiven(
-  machine: Machine,
-  call: LibraryCall,
-  { at, name, thread, takes = 'following' }: Runs,
-  args: Arguments,
-  site: Site,
-): Value {
-  const { node } = site;
-  const callee = argumentAt(args, at, name) ?? NOTHING;
-  const following = args.positional.slice(at + 1);
-  const modes = withMode(machine, modesAt(machine, site), 'thread', thread ? 'on' : 'off');
-  const run = (own: Arguments, place = node): Value =>
-    machine.call(callee, own, { node: place, via: 'callback', library: call, modes });
-  if (takes === 'later') return [made(callee, (own, later) => run(own, later.node))];
-  if (takes === 'following')
-    return run({
-      ...args,
-      positional: following,
-      keywords: new Map([...args.keywords].filter(([key]) => key !== name)),
-    });
-  if (takes === 'items')
-    return [newArray(machine, node, [run(given(...following.map((list) => merge(elementsOf(machine, list, node)))))])];
-  const keywords = atomsOf(args.keywords.get('kwargs') ?? NOTHING, 'object').flatMap(({ properties }) => [
-    ...properties,
-  ]);
-  run({
-    ...given(...(exactList(args.keywords.get('args') ?? NOTHING)?.items ?? [])),
-    keywords: new Map(keywords.map(([key, cell]) => [key, cell.value])),
-  });
-  return UNKNOWN;
-}
 
 /** A record of the protocol's, such as `TextContent(…)`, is as plain as a dictionary. */
 function recordOf(machine: Machine, api: PythonApi, args: Arguments, node: Place): Value {
@@ -128,10 +79,18 @@ function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Si
   const data = union(yielded(machine, call), api.passes ? handedOn(machine, call, args) : NOTHING);
   if (data.length > 0 && api.returns === undefined) return data;
   if (api.givesText) return PRIMITIVE;
+  if (api.givesOwn) return UNKNOWN;
   const result = newLibraryValue(machine, api.returns ?? `${callee.path}()`, call);
   // What a library is not known to do with a function, it is taken to do off the loop.
-  const returned = callee.known ? NOTHING : runCallbacks(machine, args, { ...site, library: call });
+  const returned = callee.known && !api.vendor ? NOTHING : runCallbacks(machine, args, { ...site, library: call });
   return merge([[result], data, returned]);
+}
+
+/** A function of a vendor's package that has no row may send a request. One that is awaited holds up nobody. */
+function isUncharted({ known, path }: LibraryValue, { node }: Site): boolean {
+  if (known || !isVendorRoot(rootOf(path)) || is(node.parent, 'Await')) return false;
+  const name = lastMemberOf(path);
+  return /^[a-z]/.test(name) && !isStringMethod(name) && !isCollectionMethod(name) && !CONTENT.methods.has(name);
 }
 
 export function callLibrary(machine: Machine, target: LibraryValue, args: Arguments, site: Site): Value {
@@ -139,7 +98,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: Argume
   if (apiOf(target).isRecord) return recordOf(machine, target.api, args, node);
   // An error, or a built-in function that nothing depends on.
   if (!target.known && target.path.startsWith('builtins.')) return UNKNOWN;
-  let callee = formOf(machine, target, args, modesAt(machine, site));
+  if (isUncharted(target, site)) return callUnknown(machine, UNKNOWN, args, site);
+  let callee = formOf(machine, target, args, site);
   const api = apiOf(callee);
   // A pool of threads is there before the call, and limits it.
   if (api.runs?.thread && !callee.origin)

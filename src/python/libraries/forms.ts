@@ -1,18 +1,12 @@
 // A library's call as the queries read it: its arguments in their places, and the facts that hold for just this call.
 
-import {
-  constant,
-  FALSE,
-  isNullish,
-  NOTHING,
-  numbersOf,
-  onlyConstant,
-  stringsOf,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, FALSE, isNullish, NOTHING, numbersOf, onlyConstant, stringsOf } from '../../analysis/domain/values.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
-import type { LibraryValue, Place, Value } from '../../analysis/types.js';
+import type { Atom, LibraryValue, Place, Value } from '../../analysis/types.js';
 import type { PythonApi } from '../../catalog/python/types.js';
-import { apiOf, argumentAt, hasMode, type Arguments, type Machine } from '../machine.js';
+import { PYTHON } from '../language/index.js';
+import { apiOf, argumentAt, hasMode, modesAt, type Arguments, type Machine, type Site } from '../machine.js';
+import { is } from '../syntax/nodes.js';
 
 /** The positional arguments, those that were given by name among them, and last a record of all that have names. */
 export function eventArguments(
@@ -52,16 +46,18 @@ const without = (api: PythonApi, ...facts: (keyof PythonApi)[]): PythonApi =>
 function reachesStdout(machine: Machine, api: PythonApi, args: Arguments, modes: Value): boolean {
   if (hasMode(modes, 'muted') || (machine.memory.isStdoutReplaced && !api.process) || args.open.length > 0)
     return false;
-  if (args.keywords.get('capture_output')?.some((atom) => atom.kind !== 'constant' || atom.value)) return false;
-  const { name = 'stdout', position = Infinity, byDefault = true } = api.stream ?? {};
+  const { name = 'stdout', position = Infinity, byDefault = true, unless = 'capture_output' } = api.stream ?? {};
+  if (args.keywords.get(unless)?.some((atom) => atom.kind !== 'constant' || atom.value)) return false;
   const stream = argumentAt(args, position, name);
-  return stream
-    ? stream.some((atom) => (atom.kind === 'library' ? atom.api.isStdout : isNullish(atom) && byDefault))
-    : byDefault;
+  // Where a setting chooses between streams, stdout is the operator's own choice.
+  const isStdout = (atom: Atom): boolean =>
+    atom.kind === 'library' ? atom.api.isStdout === true : isNullish(atom) && byDefault;
+  return stream ? stream.some(isStdout) && atomsOf(stream, 'library').every(isStdout) : byDefault;
 }
 
 /** The callee with the facts that hold for this call, where they depend on its arguments, its modes or earlier calls. */
-export function formOf(machine: Machine, callee: LibraryValue, args: Arguments, modes: Value): LibraryValue {
+export function formOf(machine: Machine, callee: LibraryValue, args: Arguments, site: Site): LibraryValue {
+  const modes = modesAt(machine, site);
   let api = apiOf(callee);
   let { origin, promisified } = callee;
   const mode = api.whenWriting && stringsOf(argumentAt(args, 1, 'mode') ?? NOTHING).find((it) => /[wax]/.test(it));
@@ -71,6 +67,10 @@ export function formOf(machine: Machine, callee: LibraryValue, args: Arguments, 
       ...api.whenWriting,
       file: { paths: [0], writes: true, puts: mode.includes('a') ? 'more' : undefined },
     };
+  if (api.onlyNamed && !api.onlyNamed.test(PYTHON.calleeName(site.node).split('.').at(-1)!))
+    api = without(api, 'blocks', 'vendor');
+  // What is awaited is the asynchronous twin of the row, as the methods of `anyio.Path` are.
+  if (api.blocks && site.via === 'direct' && is(site.node.parent, 'Await')) api = without(api, 'blocks');
   if (api.onlyWith && !onlyConstant(args.keywords.get(api.onlyWith) ?? FALSE)?.value) api = without(api, 'blocks');
   if (api.needsArgument && args.positional.length + args.keywords.size === 0) api = without(api, 'blocks', 'file');
   if ((api.prints ?? api.process?.stdout) && !reachesStdout(machine, api, args, modes))

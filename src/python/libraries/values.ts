@@ -16,7 +16,8 @@ function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: st
   const spelling = `${path}.${name}`;
   // What hangs off a module is one value however it is reached.
   const [value] = origin ? [newLibraryValue(machine, spelling, origin)] : machine.library(spelling);
-  const { holds, equals, holdsInput, measured } = apiOf(value);
+  const { holds, equals, holdsInput, holdsOwn, measured } = apiOf(value);
+  if (holdsOwn) return UNKNOWN;
   if (holdsInput) return [plainInput(machine, subjectOfClientData(holdsInput), [holdsInput.name])];
   if (measured && origin) return [declaredSize(DECLARED_SIZE.file, origin)];
   if (equals !== undefined) return constant(equals);
@@ -33,10 +34,9 @@ function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: st
 
 export function libraryAttribute(machine: Machine, library: LibraryValue, name: string): Value {
   const value = memo((library.members ??= new Map<string, Value>()), name, () => newAttribute(machine, library, name));
+  if (!value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan)) return value;
   const { lifespan } = machine.memory;
-  return lifespan.length > 0 && value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan)
-    ? lifespan
-    : value;
+  return lifespan.length > 0 ? lifespan : UNKNOWN;
 }
 
 export function setLibraryAttribute(
@@ -51,6 +51,12 @@ export function setLibraryAttribute(
   if (target) record<LibraryWrite>(machine, { kind: 'write', node, target, value });
   // A method that is replaced mostly wraps the library's own, so that stays.
   if (!target?.known) (library.members ??= new Map()).set(name, union(value, LATER));
+}
+
+/** `table[key] = value`, which the catalog knows as the call `table.[]=`. */
+export function setLibraryItem(machine: Machine, library: LibraryValue, value: Value, node: Place): void {
+  const setter = newLibraryValue(machine, `${library.path}.[]=`, library.origin);
+  if (apiOf(setter).handles) callLibrary(machine, setter, given(value), { node, via: 'direct' });
 }
 
 export function libraryItem(machine: Machine, library: LibraryValue, key: string | undefined, node: Place): Value {

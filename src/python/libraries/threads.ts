@@ -1,0 +1,81 @@
+// Threads, pools and their futures.
+
+import { causedBy } from '../../analysis/call-graph.js';
+import { exactList } from '../../analysis/domain/objects.js';
+import { atomsOf, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { recordLibraryCall } from '../../analysis/operations/libraries.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
+import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
+import { FUTURE } from '../../catalog/python/standard.js';
+import type { Runs } from '../../catalog/python/types.js';
+import type { BlockingCost } from '../../catalog/types.js';
+import { elementsOf } from '../interpreter/items.js';
+import { argumentAt, given, hasMode, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+
+const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
+
+/** Waiting on the loop for a thread blocks it for as long as the thread's own work takes. */
+function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
+  if (hasMode(modesAt(machine, site), 'thread')) return;
+  const inner = causedBy(work.flatMap((event) => (event.kind === 'call' ? event.callee : [])));
+  const costs = [...work, ...[...inner].flatMap(({ events }) => events)].map(
+    (event) => event.kind === 'library' && event.callee.promisified && machine.catalog.api(event.callee.path).blocks,
+  );
+  const blocks = SLOW.find((cost) => costs.includes(cost));
+  const [result] = machine.library(`${FUTURE}.result`);
+  if (blocks) recordLibraryCall(machine, { ...result, api: { ...result.api, blocks } }, [newRecord(machine, site.node, {})], site.node);
+}
+
+/** What awaiting each future's `result` gives. */
+const awaiting = new WeakMap<object, () => Value>();
+
+function futureOf(machine: Machine, value: Value, work: readonly Event[], node: Place): Value {
+  let isOver = false;
+  const result: Made = made(NOTHING, (_, site) => (isOver || waitFor(machine, work, site), value));
+  awaiting.set(result, () => ((isOver = true), value));
+  return newRecord(machine, node, { result: [result] });
+}
+
+/** `asyncio.wrap_future`, after which a future's `result` waits no more. */
+export const awaitedFuture = (future: Value): Value =>
+  unionOf(future, (atom) => {
+    const [result] = atom.kind === 'object' ? (atom.properties.get('result')?.value ?? []) : [];
+    return (result && awaiting.get(result)?.()) ?? [atom];
+  });
+
+/** Runs the function that a thread, a pool or a task group is given, with the arguments that follow it. */
+export function runGiven(
+  machine: Machine,
+  call: LibraryCall,
+  { at, name, thread, takes = 'following', waits }: Runs,
+  args: Arguments,
+  site: Site,
+): Value {
+  const { node } = site;
+  const callee = argumentAt(args, at, name) ?? NOTHING;
+  const following = args.positional.slice(at + 1);
+  const modes = withMode(machine, modesAt(machine, site), 'thread', thread ? 'on' : 'off');
+  const run = (own: Arguments, place = node): Value =>
+    machine.call(callee, own, { node: place, via: 'callback', library: call, modes });
+  if (takes === 'later') return [made(callee, (own, later) => run(own, later.node))];
+  const { events } = machine.frame.summary;
+  const before = events.length;
+  if (takes === 'following') {
+    const keywords = new Map([...args.keywords].filter(([key]) => key !== name));
+    const value = run({ ...args, positional: following, keywords });
+    return waits ? futureOf(machine, value, events.slice(before), node) : value;
+  }
+  if (takes === 'items') {
+    const value = run(given(...following.map((list) => merge(elementsOf(machine, list, node)))));
+    waitFor(machine, events.slice(before), site);
+    return [newArray(machine, node, [value])];
+  }
+  const keywords = atomsOf(args.keywords.get('kwargs') ?? NOTHING, 'object').flatMap(({ properties }) => [
+    ...properties,
+  ]);
+  run({
+    ...given(...(exactList(args.keywords.get('args') ?? NOTHING)?.items ?? [])),
+    keywords: new Map(keywords.map(([key, cell]) => [key, cell.value])),
+  });
+  return UNKNOWN;
+}
