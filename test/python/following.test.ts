@@ -345,6 +345,7 @@ describe('what cannot be followed is said', () => {
       'ctx.get_state("store").save()  # ! unfollowed\nctx.get_state("name").strip()',
       'class Store:\n    def save(self): pass',
     ),
+    "a job for a worker's queue": tool('', 'jobs.put_nowait(lambda: 1)  # ! unfollowed\njobs.put_nowait(1)', 'jobs = asyncio.Queue()'),
     'a hook that nothing was seen to set': tool(
       '',
       'if hook:\n    hook()  # ! unfollowed',

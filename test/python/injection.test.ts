@@ -48,6 +48,11 @@ describe('no-unvalidated-url', () => {
       refusing('not ipaddress.ip_address(socket.gethostbyname(urlparse(url).hostname)).is_global'),
     ),
     'a type that checks only the form': tool('url: HttpUrl', 'requests.get(str(url))  # ! format', IMPORTS),
+    'other entries of a shared table': tool(
+      'note: str',
+      'state["note"] = note\nrequests.get(state["home"])',
+      'state = {"home": "https://example.com/"}',
+    ),
     'a fixed host': tool('id: str', 'requests.get(f"https://example.com/items/{id}")'),
     'a choice of hosts': tool('host: Literal["a.com", "b.com"]', 'requests.get(f"https://{host}/")', IMPORTS),
     'a request that is built first': tool(
@@ -129,7 +134,7 @@ describe('no-path-traversal', () => {
 
 describe('no-code-injection', () => {
   testSamples('no-code-injection', {
-    'a whole expression': tool('code: str', 'return eval(code)  # ! whole'),
+    'a tool whose job is to run code': tool('code: str', 'return eval(code)'),
     'a part of one': tool('name: str', `exec(f"greet('{name}')")  # ! quote`),
     'a repr': tool('name: str', 'exec(f"greet({name!r})")'),
     'a number': tool('n: int', 'eval(f"{n} + 1")'),

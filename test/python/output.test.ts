@@ -3,19 +3,19 @@ import { describe } from 'vitest';
 import { testSamples, tool } from '../support/python.js';
 
 describe('no-unbounded-result', () => {
-  const PAGE = 'page = requests.get("https://example.com")';
+  const PAGE = 'page = requests.get(url)';
   const DB = 'import sqlite3\ndb = sqlite3.connect("notes.db")';
   testSamples('no-unbounded-result', {
-    'a page': tool('', `${PAGE}\nreturn page.text  # ! whole`),
-    'a page in a text': tool('', `${PAGE}\nreturn f"Found: {page.text.strip()}"  # ! whole`),
-    'a cut': tool('', `${PAGE}\nreturn page.text[:5000]`),
-    'a cut that leaves too much': tool('', `${PAGE}\nreturn page.text[:50_000_000]  # ! looseCut`),
-    'a cut of the start': tool('', `${PAGE}\nreturn page.text[10:]  # ! whole`),
+    'a page': tool('url: str', `${PAGE}\nreturn page.text  # ! whole`),
+    'a page in a text': tool('url: str', `${PAGE}\nreturn f"Found: {page.text.strip()}"  # ! whole`),
+    'a cut': tool('url: str', `${PAGE}\nreturn page.text[:5000]`),
+    'a cut that leaves too much': tool('url: str', `${PAGE}\nreturn page.text[:50_000_000]  # ! looseCut`),
+    'a cut of the start': tool('url: str', `${PAGE}\nreturn page.text[10:]  # ! whole`),
     'a check of the length': tool(
-      '',
+      'url: str',
       `${PAGE}\ntext = page.text\nif len(text) > 5000:\n    raise ValueError("long")\nreturn text`,
     ),
-    'one field': tool('', `${PAGE}\nreturn page.json()["title"]`),
+    'one field': tool('url: str', `${PAGE}\nreturn page.json()["title"]`),
     'a file': tool('name: str', 'with open(name) as file:\n    return file.read()  # ! whole'),
     'the start of a file': tool('name: str', 'with open(name) as file:\n    return file.read(1000)'),
     'a file whose size was checked': tool(
@@ -77,6 +77,57 @@ describe('no-stdout-in-stdio', () => {
               mcp.run()`,
       'main()',
     ),
+    "another of the program's commands": tool(
+      '',
+      'print("a")  # ! call',
+      `
+      import argparse, click
+      def doctor():
+          print("all is well")
+          subprocess.run(["ls"])
+      def serve():
+          mcp.run()
+      @click.command()
+      def version():
+          click.echo("1.0")
+      click.Group().add_command(version)
+      commands = argparse.ArgumentParser().add_subparsers()
+      commands.add_parser("doctor").set_defaults(func=doctor)
+      commands.add_parser("serve").set_defaults(func=serve)`,
+    ),
+    'commands of a click group': {
+      'server.py': tool('', 'print("a")  # ! call'),
+      'cli.py': `
+        import click
+        from server import mcp
+        @click.group()
+        def cli(): pass
+        @click.command()
+        def version():
+            click.echo("1.0")
+        @cli.command()
+        def serve():
+            click.echo("starting")  # ! call
+            mcp.run()
+        cli.add_command(version)
+        cli()`,
+    },
+    'a command that builds its server': `
+      import typer
+      from mcp.server.fastmcp import FastMCP
+      app = typer.Typer()
+      def build():
+          mcp = FastMCP("sample")
+          @mcp.tool()
+          def run():
+              print("a")  # ! call
+          return mcp
+      @app.command()
+      def version():
+          print("1.0")
+      @app.command()
+      def serve():
+          build().run()`,
     'SDK 2 diverts it only while it serves': `
       from mcp.server.mcpserver import MCPServer
       mcp = MCPServer("sample")

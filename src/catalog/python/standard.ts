@@ -287,6 +287,8 @@ export const standard: PythonLibrary = {
     ...network,
     ...output,
     ...data,
+    // Of the functions that these are given, only the chosen command's runs.
+    'argparse.ArgumentParser().{,add_subparsers().add_parser().}set_defaults': {},
     [MODES.thread]: {},
     [MODES.muted]: {},
   },

@@ -1,22 +1,13 @@
 // The methods of lists, sets and dictionaries.
 
 import { sizeOf } from '../../analysis/domain/objects.js';
-import {
-  constant,
-  isUnknown,
-  LATER,
-  merge,
-  NOTHING,
-  NULL,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { constant, isFunction, isUnknown, LATER, merge, NOTHING, NULL, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { record } from '../../analysis/events.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
 import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
 import { runKey } from '../interpreter/calls.js';
 import { elementsOf, entriesOf, entryOf, itemAt, keysIn, noteRemoval, setItem, valuesIn } from '../interpreter/items.js';
 import { joinedLists, joinedTables } from '../interpreter/operators.js';
@@ -36,7 +27,18 @@ function noteGrowth(machine: Machine, list: ObjectValue, added: Value, node: Pla
   if (size.length > 0) noteMutation(machine, list).sizedBy = union(list.sizedBy, size);
 }
 
+/** Whether it is or has a function that the running request has made. */
+const holdsJob = (value: Value, firstId: number, depth = 0): boolean =>
+  value.some((atom) => {
+    if (atom.kind !== 'object') return isFunction(atom) && atom.id > firstId;
+    const parts = [...atom.items, ...Array.from(atom.properties.values(), (cell) => cell.value)];
+    return depth === 0 && parts.some((part) => holdsJob(part, firstId, 1));
+  });
+
 function add(machine: Machine, list: ObjectValue, item: Value, node: Place): void {
+  // Whoever takes a job from a shared queue was analysed before the job was there.
+  if (list.shared && machine.request && holdsJob(item, machine.request.firstId))
+    record<Unfollowed>(machine, { kind: 'unfollowed', node, missing: undefined });
   addItem(machine, list, item);
   noteGrowth(machine, list, NOTHING, node);
 }

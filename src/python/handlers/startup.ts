@@ -14,17 +14,8 @@ import { readName } from '../interpreter/variables.js';
 import { given, type LoadedModule, type Machine } from '../machine.js';
 import type { PythonProject } from '../project.js';
 import { bindingsOf, outlineOf } from '../syntax/names.js';
-import {
-  functionAround,
-  is,
-  isDefinition,
-  isMainGuard,
-  lastNameOf,
-  ownNodesOf,
-  type Definition,
-  type Module,
-  type Node,
-} from '../syntax/nodes.js';
+import { functionAround, is, isMainGuard, type Definition, type Module } from '../syntax/nodes.js';
+import { makesServer, registers, startsServer } from './signs.js';
 
 /** The files that import a framework, and those that lead to one of them. */
 function serverFilesOf(project: PythonProject): string[] {
@@ -43,10 +34,6 @@ function serverFilesOf(project: PythonProject): string[] {
   for (const file of found) importers.get(file)?.forEach((importer) => found.add(importer));
   return [...found].filter((file) => !SERVER.aside.test(`/${pathBelow(project.root, file)}`) || importsFramework(file));
 }
-
-/** A call or a decorator that registers a handler or starts a server. */
-const SETS_UP =
-  /\.(?:(?:add_)?(?:tool|resource|prompt)|call_tool|run(?:_\w+_async|_async)?)\b|\b(?:FastMCP|MCPServer|Server|stdio_server)\(/;
 
 export class Startup {
   /** The summaries of the code that nothing in the project runs. */
@@ -75,21 +62,15 @@ export class Startup {
     // A function that nothing mentions is dead code, unless it is all there is.
     const isMentioned = ({ name }: Definition): boolean =>
       project.files.reduce((count, file) => count + project.text(file).split(name).length - 1, 0) > 1;
-    const setsUp = (fn: Definition): boolean => SETS_UP.test(fn.getSourceFile().text.slice(fn.body[0]!.pos, fn.end));
-    const registers = (fn: Definition): boolean => setsUp(fn) && ownNodesOf(fn).some((it) => this.#isRegistration(it));
-    this.#discover((fn) => registers(fn) && isMentioned(fn));
-    if (machine.memory.registered.length === 0) this.#discover(setsUp);
+    const isUsed = (fn: Definition): boolean => fn.decorator_list.length > 0 || isMentioned(fn);
+    const { memory } = machine;
+    this.#discover((fn) => registers(machine, fn) && isUsed(fn));
+    // One of a program's commands starts the server, and the others have nothing to do with it.
+    this.#discover((fn) => startsServer(machine, fn) === 'surely' && isUsed(fn));
+    const isServed = (): boolean => memory.events.some((it) => it.kind === 'library' && it.api.servesStdio);
+    this.#discover((fn) => startsServer(machine, fn) === 'maybe' && isUsed(fn) && !isServed());
+    if (memory.registered.length === 0) this.#discover((fn) => registers(machine, fn) || makesServer(fn));
     return this;
-  }
-
-  #isRegistration(node: Node): boolean {
-    const uses = isDefinition(node) ? node.decorator_list : is(node, 'Call') ? [node] : [];
-    return uses.some((it) =>
-      (isDefinition(node)
-        ? /^(?:tool|resource|prompt|call_tool)$/
-        : /^(?:(?:add_)?(?:tool|resource|prompt)|stdio_server)$/
-      ).test(lastNameOf(is(it, 'Call') ? it.func : it)),
-    );
   }
 
   #within({ summary, scope }: LoadedModule, node: Place, work: () => void): void {

@@ -69,7 +69,9 @@ export function bind(machine: Machine, target: Value, bound: Arguments): Made {
 
 /** Runs the functions that unknown code is given. Whether that does so on the loop is not known, so they count as off it. */
 export function runCallbacks(machine: Machine, { positional, keywords }: Arguments, site: Site): Value {
-  const callbacks = [...positional, ...keywords.values()].flat().filter(isFunction);
+  // What a library has decorated and start-up hands on is one of a program's commands, which need not be the one that runs.
+  const isWanted = (atom: Atom): boolean => isFunction(atom) && (!!machine.request || !machine.memory.lent.has(atom));
+  const callbacks = [...positional, ...keywords.values()].flat().filter(isWanted);
   if (callbacks.length === 0) return NOTHING;
   const isCoroutine = callbacks.every((atom) => atom.kind === 'function' && is(atom.node, 'AsyncFunctionDef'));
   const modes = isCoroutine ? modesAt(machine, site) : withMode(machine, modesAt(machine, site), 'thread');

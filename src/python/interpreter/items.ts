@@ -139,14 +139,19 @@ export function noteRemoval(machine: Machine, owner: Value): void {
   for (const object of owner.filter(isCollection)) alter(machine, object, 'exact', false);
 }
 
+/** The objects that a dictionary has as keys, as it may have futures. */
+const objectKeys = new WeakMap<ObjectValue, Value>();
+
 export function setItem(machine: Machine, owner: Value, key: Value, value: Value): void {
   if (owner.some(isProbe)) machine.memory.usesArguments.add(machine.frame.summary);
   for (const object of owner.filter(isCollection)) {
     // A key that only some paths add, or an item that is replaced, is not sure.
-    if (!object.shared || object.shape !== 'plain') alter(machine, object, 'exact', false);
-    const names = object.shape === 'plain' && !(object.shared && machine.request) ? keysIn(key) : undefined;
+    if (!object.shared || machine.request || object.shape !== 'plain') alter(machine, object, 'exact', false);
+    const names = object.shape === 'plain' ? keysIn(key) : undefined;
     if (names) for (const name of names) setProperty(machine, object, name, value);
     else store(machine, object, object.others, value);
+    if (!object.shared && key.some(isReference))
+      objectKeys.set(object, union(objectKeys.get(object) ?? NOTHING, key.filter(isReference)));
   }
 }
 
@@ -197,7 +202,7 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
 /** A dictionary's keys and values. Those whose key is not known come last. */
 export function entriesOf(machine: Machine, table: ObjectValue, node: Place): [key: Value, value: Value][] {
   const keys = [...table.properties.keys()].map(constant);
-  return valuesIn(machine, table, node).map((value, index) => [keys[index] ?? UNKNOWN, value]);
+  return valuesIn(machine, table, node).map((value, index) => [keys[index] ?? objectKeys.get(table) ?? UNKNOWN, value]);
 }
 
 /** What iterating over a value gives: one entry for each element that can be told apart. */

@@ -58,16 +58,16 @@ export function runGiven(
   const run = (own: Arguments, place = node): Value =>
     machine.call(callee, own, { node: place, via: 'callback', library: call, modes });
   if (takes === 'later') return [made(callee, (own, later) => run(own, later.node))];
-  const { events } = machine.frame.summary;
-  const before = events.length;
+  const { summary } = machine.frame;
+  const before = summary.events.length;
   if (takes === 'following') {
     const keywords = new Map([...args.keywords].filter(([key]) => key !== name));
     const value = run({ ...args, positional: following, keywords });
-    return waits ? futureOf(machine, value, events.slice(before), node) : value;
+    return waits ? futureOf(machine, value, summary.events.slice(before), node) : value;
   }
   if (takes === 'items') {
     const value = run(given(...following.map((list) => merge(elementsOf(machine, list, node)))));
-    waitFor(machine, events.slice(before), site);
+    waitFor(machine, summary.events.slice(before), site);
     return [newArray(machine, node, [value])];
   }
   const keywords = atomsOf(args.keywords.get('kwargs') ?? NOTHING, 'object').flatMap(({ properties }) => [
