@@ -19,6 +19,12 @@ describe('imports', () => {
       'src/app/__init__.py': '',
       'src/app/clock.py': WAIT,
     },
+    'a module that is named after the package which it imports': {
+      'app/__init__.py': '',
+      'app/boto3.py': 'import boto3.session\ndef load():\n    boto3.client("s3").list_buckets()  # ! network',
+      'app/azure.py': 'from azure.devops.connection import Connection\ndef load():\n    Connection().clients.get_core_client()  # ! network',
+      'app/server.py': tool('', 'boto3.load()\nazure.load()', 'from . import azure, boto3'),
+    },
     'a star': { 'server.py': tool('', 'wait()', 'from clock import *'), 'clock.py': WAIT },
     'an import in a function': { 'server.py': tool('', 'from clock import wait as w\nw()'), 'clock.py': WAIT },
     'a ring': {
@@ -218,6 +224,104 @@ describe('objects', () => {
   });
 });
 
+describe('other forms', () => {
+  testSamples('no-blocking-call', {
+    'a singleton by __new__, with state on the class': tool(
+      '',
+      'Registry().items["a"]()',
+      `
+      class Registry:
+          _one = None
+          def __new__(cls):
+              if cls._one is None:
+                  cls._one = super().__new__(cls)
+                  cls._one.items = {}
+              return cls._one
+      Registry().items["a"] = lambda: time.sleep(1)  # ! sleep`,
+    ),
+    "a property's setter, and items that are set": tool(
+      '',
+      'store.value = 1\nstore["a"] = 1\n"a" in store',
+      `
+      class Store:
+          @property
+          def value(self): return 1
+          @value.setter
+          def value(self, new):
+              time.sleep(1)  # ! sleep
+          def __setitem__(self, key, value):
+              time.sleep(1)  # ! sleep
+          def __contains__(self, key):
+              time.sleep(1)  # ! sleep
+      store = Store()`,
+    ),
+    'a class as a decorator': tool(
+      '',
+      'slow()',
+      `
+      class Counted:
+          def __init__(self, fn):
+              self.fn = fn
+          def __call__(self, *args):
+              return self.fn(*args)
+      @Counted
+      def slow():
+          time.sleep(1)  # ! sleep`,
+    ),
+    'a delegate behind __getattr__': tool(
+      '',
+      'Proxy().get("https://example.com")  # ! network',
+      'class Proxy:\n    def __getattr__(self, name):\n        return getattr(requests.Session(), name)',
+    ),
+    "a client's method that is chosen by name": tool(
+      'verb: str',
+      'getattr(requests, "get")("https://example.com")  # ! network\ngetattr(requests, verb)("https://example.com")  # ! unfollowed',
+    ),
+    "any method of a vendor's client": tool('name: str', 'getattr(boto3.client("s3"), name)()  # ! network', 'import boto3'),
+    "a library's retries": tool(
+      '',
+      'slow()',
+      'import tenacity\nfrom functools import lru_cache\n@tenacity.retry(stop=3)\n@lru_cache\ndef slow():\n    time.sleep(1)  # ! sleep',
+    ),
+    'a dependency': `
+      import requests
+      from fastmcp import FastMCP
+      from fastmcp.dependencies import Depends
+      mcp = FastMCP("sample")
+      @mcp.tool
+      async def run(session=Depends(lambda: requests.Session())):
+          session.get("https://example.com")  # ! network`,
+    'a class pattern': tool(
+      '',
+      'match Job(Worker()):\n    case Job(worker=worker):\n        worker.go()',
+      `
+      from dataclasses import dataclass
+      class Worker:
+          def go(self): time.sleep(1)  # ! sleep
+      @dataclass
+      class Job:
+          worker: object`,
+    ),
+    "a subclass of a library's client": tool(
+      '',
+      'Api().load()',
+      `
+      class Api(requests.Session):
+          def load(self):
+              self.get("https://example.com")  # ! network`,
+    ),
+    'a callback on the loop': tool(
+      '',
+      'asyncio.get_running_loop().call_later(1, lambda: time.sleep(1))  # ! sleep',
+    ),
+    'a thread of its own class': tool(
+      '',
+      'Worker().start()  # ! unfollowed',
+      'import threading\nclass Worker(threading.Thread):\n    def run(self):\n        time.sleep(1)',
+    ),
+  });
+});
+
 describe('branches', () => {
   const live = (body: string, before = '') => tool('flag: bool, options: dict', body, before);
   testSamples('no-blocking-call', {
@@ -287,6 +391,27 @@ describe('branches', () => {
       if settings.wait:
           time.sleep(1)  # ! sleep`,
       'class Settings:\n    def __init__(self):\n        self.wait = False',
+    ),
+    "a model's aliases": live(
+      `
+      job = Job(endTime=time.time())
+      if job.end_time:
+          time.sleep(1)  # ! sleep
+      if job.error:
+          time.sleep(1)
+      if Job(lastError="a").error:
+          time.sleep(1)  # ! sleep
+      if "endTime" in job.model_dump(by_alias=True):
+          time.sleep(1)  # ! sleep`,
+      `
+      from pydantic import BaseModel, Field
+      class Job(BaseModel):
+          end_time: float | None = Field(None, alias="endTime")
+          error: str | None = None`,
+    ),
+    'a field that other code sets': live(
+      'if State().code:\n    time.sleep(1)  # ! sleep',
+      'class State:\n    def __init__(self):\n        self.code = None\ndef on_reply(state):\n    state.code = "a"',
     ),
     'a table that is filled later': live(
       'if config.get("github", {}).get("owner", ""):\n    time.sleep(1)  # ! sleep',

@@ -327,6 +327,21 @@ describe('low-level dispatch', () => {
     Object.fromEntries(Object.entries(dispatchers).map(([title, sample]) => [title, [['slow', 'quick'], sample]])),
   );
 
+  testHandlers({
+    'a table that is filled while the server runs': [
+      ['slow', 'quick'],
+      `${LOW_LEVEL}
+        schemas = {}
+        def reload(found):
+            global schemas
+            schemas = found
+        @app.call_tool()
+        async def call(name, arguments):
+            if name in schemas:
+                time.sleep(1)  # ! sleep`,
+    ],
+  });
+
   test.for(Object.entries(dispatchers))('%s names only the tool whose branch it is', async ([, sample]) => {
     const messages = await messagesIn(projectOf(sample).root, 'no-blocking-call');
     expect(messages.map(({ message }) => message)).toEqual([expect.stringContaining('in tool "slow" blocks')]);

@@ -3,6 +3,7 @@ import { testSamples, tool } from '../support/python.js';
 
 const CLIENTS: Record<string, [setUp: string, sends: string, ...local: string[]]> = {
   boto3: ['import boto3\nc = boto3.client("s3")', 'c.list_buckets()', 'c.generate_presigned_url("a")', 'c.get_paginator("a")'],
+  SQLAlchemy: ['from sqlalchemy.orm import sessionmaker\nc = sessionmaker()()', 'c.query(int).filter(1).order_by(2).all()', 'c.add(1)', 'c.query(int).limit(1)'],
   Redis: ['import redis\nc = redis.from_url("")', 'c.pipeline().execute()', 'c.pipeline().set("a", 1)', 'c.register_script("")'],
   OpenAI: ['import openai\nc = openai.OpenAI()', 'c.chat.completions.create().model_dump()', 'c.with_options(timeout=5)', 'asyncio.create_task(openai.AsyncOpenAI().responses.create())'],
   'Google APIs': ['from googleapiclient.discovery import build\nc = build("drive", "v3")', 'c.files().list().execute()', 'c.files().list()'],

@@ -55,6 +55,7 @@ function mongoRows(root: string, makers: string, blocks?: BlockingCost): PythonR
 }
 
 const [ENGINE, SESSION, RESULT] = ['sqlalchemy.Engine()', 'sqlalchemy.Session()', 'sqlalchemy.Result()'];
+const ORM_QUERY = 'sqlalchemy.Query()';
 
 export const databases: readonly PythonLibrary[] = [
   driver(
@@ -99,7 +100,10 @@ export const databases: readonly PythonLibrary[] = [
   driver(
     'other drivers of the DB-API',
     'https://peps.python.org/pep-0249/',
-    dbApi('dbapi', 'dbapi.connect', 'network'),
+    {
+      ...dbApi('dbapi', 'dbapi.connect', 'network'),
+      'dbutils.{pooled_db.PooledDB,persistent_db.PersistentDB}': { configures: KEYWORDS, returns: 'dbapi.Connection()' },
+    },
     {
       '{pyodbc,pymssql,oracledb,cx_Oracle,snowflake.connector,trino.dbapi,databricks.sql,redshift_connector,vertica_python}':
         'dbapi',
@@ -124,8 +128,9 @@ export const databases: readonly PythonLibrary[] = [
         query: QUERY,
         returns: RESULT,
       },
-      [`${SESSION}.{commit,query().{all,first,one,count,filter().{all,first,one,count},filter_by().{all,first,one,count}}}`]:
-        { blocks: 'network' },
+      'sqlalchemy.{sessionmaker,Session}': { configures: KEYWORDS },
+      [`{${SESSION}.query,${ORM_QUERY}.{filter,filter_by,where,join,outerjoin,options,order_by,group_by,having,distinct,limit,offset}}`]: { returns: ORM_QUERY },
+      [`{${SESSION}.{commit,flush,get,refresh},${ORM_QUERY}.{all,first,one,one_or_none,scalar,count,update,delete}}`]: { blocks: 'network' },
       [`${RESULT}.{mappings,scalars}`]: { returns: RESULT },
       [`${RESULT}.{fetchall,all,__iter__}`]: { yields: 'rows' },
     },

@@ -104,7 +104,7 @@ export const httpClients: readonly PythonLibrary[] = [
   {
     name: 'playwright',
     docs: 'https://playwright.dev/python/',
-    modules: { 'playwright.{async,sync}_api': 'playwright' },
+    modules: { '{playwright,patchright}.{async,sync}_api': 'playwright' },
     api: {
       // The synchronous form refuses to start on a running loop, and so never blocks one.
       'playwright.{async,sync}_playwright': { returns: 'playwright.Playwright()' },

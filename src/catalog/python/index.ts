@@ -15,7 +15,7 @@ const plain: PythonLibrary = {
   name: 'packages that hide nothing',
   docs: 'docs/python.md',
   plain:
-    'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt botocore cryptography sqlparse pglast sqlglot unidecode slugify chardet charset_normalizer regex colorama tqdm docstring_parser'.split(
+    'dotenv click typer rich loguru structlog dateutil pytz tzlocal numpy jinja2 jsonschema tabulate tenacity backoff cachetools certifi lxml defusedxml tiktoken opentelemetry uvicorn attr attrs packaging platformdirs humanize rapidfuzz toml tomli jwt botocore cryptography sqlparse pglast sqlglot unidecode slugify chardet charset_normalizer regex colorama tqdm docstring_parser jmespath prometheus_client'.split(
       ' ',
     ),
 };

@@ -159,6 +159,8 @@ const concurrency: PythonRows = {
   '{asgiref.sync.sync_to_async,asyncer.asyncify}': inThread({ at: 0, takes: 'later' }),
   'asyncio.{get_event_loop,get_running_loop,new_event_loop}': { returns: LOOP },
   [`${LOOP}.run_in_executor`]: inThread({ at: 1 }),
+  [`${LOOP}.call_soon{,_threadsafe}`]: { runs: { at: 0 }, callbacks: 'later' },
+  [`${LOOP}.call_{later,at}`]: { runs: { at: 1 }, callbacks: 'later' },
   [`${LOOP}.time`]: { clock: true, givesText: true },
   [`${LOOP}.getaddrinfo`]: { passes: 'address' },
   'concurrent.futures.ProcessPoolExecutor': { is: 'concurrent.futures.ThreadPoolExecutor' },
@@ -288,7 +290,7 @@ export const standard: PythonLibrary = {
     ...output,
     ...data,
     // Of the functions that these are given, only the chosen command's runs.
-    'argparse.ArgumentParser().{,add_subparsers().add_parser().}set_defaults': {},
+    '{argparse.ArgumentParser().{,add_subparsers().add_parser().}set_defaults,click.{option,Option,Group{,().add_command}}}': {},
     [MODES.thread]: {},
     [MODES.muted]: {},
   },

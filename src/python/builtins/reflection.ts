@@ -3,6 +3,7 @@
 import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
 import { atomsOf, constant, FALSE, isFunction, isInstance, isNullish, isReference, LATER, merge, NOTHING, NULL, PRIMITIVE, TRUE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { newLibraryValue } from '../../analysis/operations/libraries.js';
 import { fileOf } from '../../analysis/places.js';
 import { newArray, store } from '../../analysis/state/heap.js';
 import { numberTest } from '../../analysis/taint/guards.js';
@@ -60,7 +61,12 @@ function getAttribute({ machine, first, second = UNKNOWN, args, node }: BuiltinC
     );
     return union(fallback, LATER);
   }
-  const found = unionOf(fitting, (name) => machine.attribute(first, name, node));
+  // Every method of a vendor's client sends a request, whatever its name.
+  const any = known ? [] : atomsOf(first, 'library').filter(({ api }) => api.otherMembers);
+  const found = union(
+    unionOf(fitting, (name) => machine.attribute(first, name, node)),
+    any.map(({ api, origin }) => newLibraryValue(machine, api.otherMembers!, origin)),
+  );
   const isSure = known && found.length > 0 && found.every(isReference);
   return isSure ? found : merge([found, fallback, found.length > 0 ? NOTHING : UNKNOWN]);
 }

@@ -11,6 +11,7 @@ import type { Machine } from '../machine.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
 import { isCollection, setAttribute } from './attributes.js';
+import { callSpecial } from './classes.js';
 import { elementsOf, setItem } from './items.js';
 import { operate } from './operators.js';
 import { writeName } from './variables.js';
@@ -40,7 +41,9 @@ export function assign(machine: Machine, target: Expression, value: Value, annot
     setAttribute(machine, machine.evaluate(target.value), { name: target.attr, node: target, annotation }, value);
   else if (is(target, 'Subscript')) {
     const owner = machine.evaluate(target.value);
-    setItem(machine, owner, is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice), value);
+    const key = is(target.slice, 'Slice') ? UNKNOWN : machine.evaluate(target.slice);
+    setItem(machine, owner, key, value);
+    for (const atom of owner) callSpecial(machine, atom, '__setitem__', [key, value], target);
     for (const library of atomsOf(owner, 'library')) setLibraryItem(machine, library, value, target);
   } else if (is(target, 'Starred')) assign(machine, target.value, value);
   else if (is(target, 'Tuple', 'List'))

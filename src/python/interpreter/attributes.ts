@@ -1,17 +1,7 @@
 // `value.name`, read and assigned.
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import {
-  constant,
-  isFunction,
-  isInstance,
-  LATER,
-  NOTHING,
-  PRIMITIVE,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { constant, isFunction, isInstance, isNullish, LATER, NOTHING, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { ownTaints } from '../../analysis/operations/data.js';
 import { contains } from '../../analysis/places.js';
 import type { Frame } from '../../analysis/state/frame.js';
@@ -25,7 +15,7 @@ import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
 import { apiOf, given, made, type Machine } from '../machine.js';
 import type { Definition, Of } from '../syntax/nodes.js';
 import { methodValue } from './calls.js';
-import { bound, classCellOf, classesIn, libraryBasesOf, lineageOf, newInstance, roleOf } from './classes.js';
+import { bound, callSpecial, classCellOf, classesIn, libraryBasesOf, lineageOf, newInstance, roleOf, setterOf } from './classes.js';
 import { dumped, fieldsOfClass, modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
 import { annotated } from './variables.js';
@@ -85,8 +75,10 @@ function instanceAttribute(machine: Machine, object: ObjectValue, name: string, 
   const cell = object.properties.get(name);
   if (cell && cell.value.length > 0) {
     const value = asFound(machine, object, cell.value, { mayChange: machine.memory.assignedAttributes.has(name) });
-    // `setattr` with a name that is not known may have changed it.
-    return annotated(machine, object.others.value.length > 0 && isFixed(value) ? union(value, LATER) : value, cell.type);
+    // `setattr` with a name that is not known may have changed it, and code that was not followed may have set it.
+    const isStale = value.every(isNullish) && machine.memory.assignedAttributes.has(name);
+    const mayDiffer = isFixed(value) && (isStale || object.others.value.length > 0);
+    return annotated(machine, mayDiffer ? union(value, LATER) : value, cell.type);
   }
   if (object.shared) noteRead(machine, object.others);
   const inherited = classAttribute(machine, object, name, node);
@@ -156,6 +148,6 @@ export function setAttribute(
     else if (atom.kind === 'library') setLibraryAttribute(machine, atom, name, value, node);
     else if (atom.kind === 'function')
       setProperty(machine, (atom.statics ??= newObject(machine, 'plain', atom.node)), name, value);
-    else if (atom.kind === 'object') setProperty(machine, atom, name, value).type ??= annotation;
+    else if (atom.kind === 'object' && !callSpecial(machine, atom, setterOf(name), [value], node)) setProperty(machine, atom, name, value).type ??= annotation;
   }
 }

@@ -14,7 +14,7 @@ import { ancestorOf, is, isDefinition, lastNameOf, parametersOf, type Definition
 import { setProperty } from './attributes.js';
 import { bind } from './calls.js';
 import { ClassScope, decorate } from './functions.js';
-import { fieldsOfClass, fillFields } from './models.js';
+import { fieldsOfClass, fillFields, modelMethod } from './models.js';
 import { declareAll, writeName } from './variables.js';
 
 /** A class and its bases in the order in which attributes are looked up, which is Python's C3 linearisation. */
@@ -43,6 +43,15 @@ const cellAmong = (lineage: Value, name: string): Cell | undefined =>
 /** Where a class, or one of its bases in the project, defines a name. */
 export const classCellOf = (classes: Value, name: string): Cell | undefined =>
   cellAmong(classesIn(classes).flatMap(lineageOf), name);
+
+/** Calls a method that syntax stands for, such as `__getitem__`. Undefined where the value is no instance that has it. */
+export function callSpecial(machine: Machine, owner: Atom, name: string, args: readonly Value[], node: Place): Value | undefined {
+  if (owner.kind !== 'object' || owner.shape === 'class' || !classCellOf(owner.inherits, name)) return undefined;
+  return machine.call(machine.attribute([owner], name, node), given(...args), { node, via: 'direct' });
+}
+
+/** The name under which a class keeps a property's setter. */
+export const setterOf = (property: string): string => `${property}=`;
 
 export const roleOf = (cls: ObjectValue): PythonApi['base'] =>
   libraryBasesOf(cls)
@@ -114,7 +123,9 @@ export function instantiate(machine: Machine, cls: ObjectValue, args: Arguments,
   const role = roleOf(cls);
   if (role === 'enum') return chosenFrom(machine, args.positional[0] ?? UNKNOWN);
   if (role === 'dict') return newRecord(machine, site.node, Object.fromEntries(args.keywords), args.open);
-  const instance = newInstance(machine, cls, site.node);
+  const maker = classCellOf([cls], '__new__');
+  const kept = maker ? atomsOf(bind(machine, maker.value, given([cls])).apply(args, site), 'object') : [];
+  const instance = kept.find(({ inherits }) => inherits.includes(cls)) ?? newInstance(machine, cls, site.node);
   if (!classCellOf([cls], '__init__') && fieldsOfClass(cls).length > 0) fillFields(machine, instance, args, site);
   else initialise(machine, instance, lineageOf(cls), args, site);
   registerHooks(machine, instance, site);
@@ -139,7 +150,10 @@ export function callSuper(machine: Machine, name: string, args: Arguments, site:
     const cell = cellAmong(above, name);
     if (cell) return machine.call(bound(machine, cell.value, owner, site.node), args, site);
     if (name === '__new__') return owner.shape === 'class' ? [newInstance(machine, owner, site.node)] : NOTHING;
-    if (name !== '__init__') return machine.call(machine.attribute(owner.fallback, name, site.node), args, site);
+    if (name !== '__init__') {
+      const ofModel = home && roleOf(home) ? modelMethod(machine, owner, name) : undefined;
+      return machine.call(ofModel ?? machine.attribute(owner.fallback, name, site.node), args, site);
+    }
     if (home && roleOf(home) === 'model') fillFields(machine, owner, args, site);
     else initialise(machine, owner, above, args, site);
     return NULL;

@@ -15,7 +15,7 @@ import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { hasMode, type Machine } from '../machine.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
 import { isCollection } from './attributes.js';
-import { classCellOf } from './classes.js';
+import { callSpecial, classCellOf } from './classes.js';
 import { elementsOf, itemAt, noteKeys } from './items.js';
 
 /** Whether an instance answers a question in its own way. */
@@ -117,6 +117,8 @@ function membership(machine: Machine, sought: Value, container: Value, node: Pla
     container.filter((atom) => !isNullish(atom) && !isUnknown(atom, 'later')),
     (atom) => {
       if (isCollection(atom)) return isAmong(machine, sought, atom, node);
+      const own = callSpecial(machine, atom, '__contains__', [sought], node);
+      if (own) return own;
       if (atom.kind === 'input' && atom.path.length === 0)
         return booleanOf(truthOf(itemAt(machine, [atom], sought, node)));
       if (taintsIn([atom]).length > 0) return stringTest([atom], 'includes', sought);
@@ -126,7 +128,7 @@ function membership(machine: Machine, sought: Value, container: Value, node: Pla
       return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
     },
   );
-  const namesTool = isSelector(sought) || (machine.request?.name ?? null) === onlyString(sought);
+  const namesTool = (machine.request?.name ?? null) === onlyString(sought);
   const mayDiffer = mayBeUnknown(container, 'later') && onlyConstant(outcomes) && !namesTool;
   return outcomes.length > 0 && !mayDiffer ? outcomes : PRIMITIVE;
 }

@@ -1,21 +1,19 @@
 // Context managers.
 
 import { itemsOf } from '../../analysis/domain/objects.js';
-import { atomsOf, isInstance, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { branch } from '../../analysis/state/frame.js';
 import { forked } from '../../analysis/taint/sanitizers.js';
 import type { ObjectValue, Place, Value } from '../../analysis/types.js';
 import { enterLibrary } from '../libraries/values.js';
-import { apiOf, given, withMode, type Arguments, type Machine } from '../machine.js';
+import { apiOf, withMode, type Machine } from '../machine.js';
 import { isCallable, type Of } from '../syntax/nodes.js';
 import { assign } from './assignment.js';
-import { classCellOf } from './classes.js';
+import { callSpecial } from './classes.js';
 
 /** Calls `__enter__` or `__exit__`, in the form that the instance has. */
-function callHook(machine: Machine, owner: ObjectValue, hook: string, args: Arguments, node: Place): Value | undefined {
-  const name = [`__a${hook}__`, `__${hook}__`].find((it) => isInstance(owner) && classCellOf(owner.inherits, it));
-  return name ? machine.call(machine.attribute([owner], name, node), args, { node, via: 'direct' }) : undefined;
-}
+const callHook = (machine: Machine, owner: ObjectValue, hook: string, args: Value[], node: Place): Value | undefined =>
+  callSpecial(machine, owner, `__a${hook}__`, args, node) ?? callSpecial(machine, owner, `__${hook}__`, args, node);
 
 /** What `with` binds: the result of `__enter__`, or what a generator yields. */
 export function entered(machine: Machine, manager: Value, node: Place): Value {
@@ -23,7 +21,7 @@ export function entered(machine: Machine, manager: Value, node: Place): Value {
     if (atom.kind === 'library') return enterLibrary(machine, atom, node);
     if (atom.kind !== 'object') return [atom];
     if (atom.shape === 'array' && isCallable(atom.node)) return itemsOf(atom);
-    return callHook(machine, atom, 'enter', given(), node) ?? [atom];
+    return callHook(machine, atom, 'enter', [], node) ?? [atom];
   });
 }
 
@@ -50,7 +48,7 @@ export function executeWith(machine: Machine, { items, body }: Of<'With' | 'Asyn
   // They run however the block is left.
   const { alive } = frame;
   frame.alive = true;
-  for (const [object, node] of opened) callHook(machine, object, 'exit', given(UNKNOWN, UNKNOWN, UNKNOWN), node);
+  for (const [object, node] of opened) callHook(machine, object, 'exit', [UNKNOWN, UNKNOWN, UNKNOWN], node);
   frame.alive = alive;
   frame.self = modes;
 }

@@ -15,9 +15,9 @@ import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
 import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { docstringOf, functionAround, is, isDefinition, isGenerator, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import { docstringOf, functionAround, is, isDefinition, isGenerator, lastNameOf, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
 import { argumentsOf, callUnknown } from './calls.js';
-import { isAbstract } from './classes.js';
+import { isAbstract, setterOf } from './classes.js';
 import { entered } from './contexts.js';
 import { itemAt } from './items.js';
 import { annotated, declareAll, writeName } from './variables.js';
@@ -64,8 +64,10 @@ function assumedServer(machine: Machine, decorator: Value, node: Expression): Va
 
 export function defineFunction(machine: Machine, node: Definition): void {
   // The setter of a property leaves its getter in place.
-  if (node.decorator_list.some((it) => is(it, 'Attribute') && /^(?:setter|deleter)$/.test(it.attr))) return;
-  writeName(machine, node.name, decorate(machine, node.decorator_list, [newClosure(machine, node)]));
+  const part = node.decorator_list.map(lastNameOf).find((name) => name === 'setter' || name === 'deleter');
+  const closure = [newClosure(machine, node)];
+  if (part === 'setter') machine.frame.scope.variables.set(setterOf(node.name), { value: closure });
+  else if (!part) writeName(machine, node.name, decorate(machine, node.decorator_list, closure));
 }
 
 /** One value for each parameter, then for `*args` and `**kwargs`. `NOTHING` stands for one that was left out. */

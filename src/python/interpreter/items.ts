@@ -30,9 +30,9 @@ import { hasTag, inputsIn, tagged, withGuards } from '../../analysis/taint/taint
 import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
 import { libraryElement, libraryItem } from '../libraries/values.js';
-import { given, type Machine } from '../machine.js';
+import { type Machine } from '../machine.js';
 import { asFound, isCollection, setProperty } from './attributes.js';
-import { classCellOf, membersOfEnum, roleOf } from './classes.js';
+import { callSpecial, membersOfEnum, roleOf } from './classes.js';
 
 const MAX_INPUT_DEPTH = 6;
 
@@ -119,9 +119,7 @@ function itemOf(machine: Machine, atom: Atom, key: Value, node: Place): Value {
       if (atom.shape === 'class') return roleOf(atom) === 'enum' ? merge(membersOfEnum(atom)) : [atom];
       if (!isInstance(atom))
         return atom.shape === 'plain' ? entryOf(machine, atom, key, node) : itemOfList(machine, atom, key, node);
-      return classCellOf(atom.inherits, '__getitem__')
-        ? machine.call(machine.attribute([atom], '__getitem__', node), given(key), { node, via: 'direct' })
-        : UNKNOWN;
+      return callSpecial(machine, atom, '__getitem__', [key], node) ?? UNKNOWN;
     case 'constant':
       return isNullish(atom) ? NOTHING : PRIMITIVE;
     default:
@@ -190,10 +188,8 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
   if (atom.kind !== 'object') return [itemOf(machine, atom, UNKNOWN, node)];
   if (atom.shape === 'class') return membersOfEnum(atom);
   if (isInstance(atom)) {
-    const name = ['__aiter__', '__iter__'].find((it) => classCellOf(atom.inherits, it));
-    const iterator = name
-      ? machine.call(machine.attribute([atom], name, node), given(), { node, via: 'direct' })
-      : UNKNOWN;
+    const iterator =
+      callSpecial(machine, atom, '__aiter__', [], node) ?? callSpecial(machine, atom, '__iter__', [], node) ?? UNKNOWN;
     return iterator.flatMap((it) => (isInstance(it) ? [UNKNOWN] : elementsIn(machine, it, node)));
   }
   return atom.shape === 'plain' ? entriesOf(machine, atom, node).map(([key]) => key) : valuesIn(machine, atom, node);

@@ -1,14 +1,14 @@
 // Classes whose annotations are their fields: Pydantic's models, dataclasses and named tuples.
 
 import { asConfigured } from '../../analysis/domain/defaults.js';
-import { constant, NOTHING, PRIMITIVE, SETTING, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { constant, LATER, NOTHING, PRIMITIVE, SETTING, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { copyObject } from '../../analysis/state/heap.js';
 import { mapTaints, tagged } from '../../analysis/taint/taints.js';
 import type { ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
 import { perObject } from '../../util/memo.js';
 import { serialised } from '../builtins/formats.js';
 import { argumentAt, given, made, type Arguments, type Machine, type Made, type Site } from '../machine.js';
-import { is, isDefinition, lastNameOf, stringIn, type Of } from '../syntax/nodes.js';
+import { is, isDefinition, keywordOf, lastNameOf, stringIn, type Expression, type Of } from '../syntax/nodes.js';
 import { asAnnotated, inScopeOf } from './annotations.js';
 import { classCellOf, classesIn, lineageOf, roleOf } from './classes.js';
 import { defaultOf } from './functions.js';
@@ -34,6 +34,9 @@ function validatorsOf(cls: ObjectValue, decorator: RegExp): { name: string; fiel
   );
 }
 
+const aliasIn = (fallback: Expression | undefined): string | undefined =>
+  is(fallback, 'Call') ? stringIn(keywordOf(fallback, 'alias')?.value) : undefined;
+
 /** Gives an instance its fields. A model checks each against its annotation, and runs its validators. */
 export function fillFields(machine: Machine, instance: ObjectValue, args: Arguments, { node }: Site): void {
   const cls = classesIn(instance.inherits)[0]!;
@@ -41,8 +44,12 @@ export function fillFields(machine: Machine, instance: ObjectValue, args: Argume
   const site: Site = { node, via: 'direct' };
   const method = (name: string): Value => classCellOf([cls], name)?.value ?? NOTHING;
   const validators = role ? validatorsOf(cls, /^(?:field_)?validator$/) : [];
+  // A keyword that names no field may be an alias that the model works out.
+  const hasStrays = [...args.keywords.keys()].some(
+    (key) => !fieldsOfClass(cls).some(({ target, value }) => key === target.id || key === aliasIn(value)),
+  );
   fieldsOfClass(cls).forEach(({ target: { id: name }, annotation, value: fallback }, index) => {
-    const written = argumentAt(args, index, name);
+    const written = argumentAt(args, index, name) ?? args.keywords.get(aliasIn(fallback) ?? '');
     const spread = !written && args.open.length > 0 ? itemAt(machine, args.open, constant(name), node) : NOTHING;
     let value = written ?? spread;
     if (role === 'model') value = asAnnotated(machine, value, { annotation, fallback });
@@ -51,6 +58,7 @@ export function fillFields(machine: Machine, instance: ObjectValue, args: Argume
         value,
         inScopeOf(machine, fallback, () => defaultOf(machine, fallback)),
       );
+    if (!written && hasStrays) value = union(value, LATER);
     // Settings come from the environment where they are not given.
     if (!written && role === 'settings') value = union(fallback ? asConfigured(SETTING) : SETTING, value);
     for (const it of validators.filter(({ fields }) => fields.includes(name)))
@@ -64,11 +72,11 @@ export function fillFields(machine: Machine, instance: ObjectValue, args: Argume
   }
 }
 
-/** An instance's fields as a dictionary. */
+/** An instance's fields as a dictionary. Options may leave some out, or rename them. */
 export const dumped = (machine: Machine, value: Value, node: Place): Value =>
   value.map((atom) =>
     atom.kind === 'object'
-      ? { ...copyObject(atom), inherits: NOTHING, fallback: NOTHING, node, shared: !machine.request }
+      ? { ...copyObject(atom), inherits: NOTHING, fallback: LATER, exact: false, node, shared: !machine.request }
       : atom,
   );
 

@@ -85,7 +85,9 @@ export function importModule(machine: Machine, name: string, node: Place): Value
   const path = project.resolve(name, fileOf(node));
   if (path !== undefined) return moduleAt(machine, path, node);
   const [top = '', ...steps] = name.split('.');
-  if (top === '' || project.resolve(top, fileOf(node)) !== undefined) return missing(name);
+  // A plain module of the project's has no submodules, so a dotted name means the package that it is named after.
+  const own = top === '' ? undefined : project.resolve(top, fileOf(node));
+  if (top === '' || (own !== undefined && !/(?<!\/__init__)\.py$/.test(own))) return missing(name);
   const root = machine.library(top);
   memory.packages.set(root[0].path, top);
   return steps.reduce((value: Value, step) => machine.attribute(value, step, node), root);

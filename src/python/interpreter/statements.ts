@@ -80,6 +80,10 @@ function matches(machine: Machine, pattern: Node, subject: Value): Value {
       matches(machine, pattern.patterns[index]!, itemAt(machine, subject, machine.evaluate(key), key)),
     );
   else for (const name of bindingsOf(pattern).own.keys()) writeName(machine, name, parts);
+  if (is(pattern, 'MatchClass'))
+    pattern.kwd_attrs.forEach((name, index) =>
+      matches(machine, pattern.kwd_patterns[index]!, machine.attribute(subject, name, pattern)),
+    );
   return PRIMITIVE;
 }
 
