@@ -15,7 +15,7 @@ function dbApi(root: string, makers: string, blocks: BlockingCost | undefined, c
     [makers]: { configures: KEYWORDS, returns: connection, blocks: blocks === 'file' ? undefined : blocks, ...connect },
     [`${connection}.cursor`]: { returns: cursor },
     [`${connection}.{connection,getconn,get_connection,acquire,connect}`]: { returns: connection },
-    [`{${connection},${cursor}}.{execute,executemany,executescript,sql}`]: {
+    [`{${connection},${cursor}}.{execute,executemany,executescript,execute_async,execute_string,sql}`]: {
       parameters: SQL,
       blocks,
       query: QUERY,
@@ -55,6 +55,7 @@ function mongoRows(root: string, makers: string, blocks?: BlockingCost): PythonR
 }
 
 const [ENGINE, SESSION, RESULT] = ['sqlalchemy.Engine()', 'sqlalchemy.Session()', 'sqlalchemy.Result()'];
+const ORM_QUERY = 'sqlalchemy.Query()';
 
 export const databases: readonly PythonLibrary[] = [
   driver(
@@ -63,7 +64,10 @@ export const databases: readonly PythonLibrary[] = [
     dbApi('sqlite3', 'sqlite3.connect', 'file', { belongsToThread: { unless: 'check_same_thread' } }),
   ),
   driver('aiosqlite', 'https://aiosqlite.omnilib.dev', dbApi('aiosqlite', 'aiosqlite.connect', undefined)),
-  driver('duckdb', 'https://duckdb.org/docs/stable/clients/python/overview', dbApi('duckdb', 'duckdb.connect', 'file')),
+  driver('duckdb', 'https://duckdb.org/docs/stable/clients/python/overview', {
+    ...dbApi('duckdb', 'duckdb.connect', 'file'),
+    'duckdb.{sql,query,execute}': { parameters: SQL, blocks: 'file', query: QUERY, returns: 'duckdb.Cursor()' },
+  }),
   driver(
     'psycopg',
     'https://www.psycopg.org',
@@ -96,7 +100,10 @@ export const databases: readonly PythonLibrary[] = [
   driver(
     'other drivers of the DB-API',
     'https://peps.python.org/pep-0249/',
-    dbApi('dbapi', 'dbapi.connect', 'network'),
+    {
+      ...dbApi('dbapi', 'dbapi.connect', 'network'),
+      'dbutils.{pooled_db.PooledDB,persistent_db.PersistentDB}': { configures: KEYWORDS, returns: 'dbapi.Connection()' },
+    },
     {
       '{pyodbc,pymssql,oracledb,cx_Oracle,snowflake.connector,trino.dbapi,databricks.sql,redshift_connector,vertica_python}':
         'dbapi',
@@ -109,6 +116,11 @@ export const databases: readonly PythonLibrary[] = [
       'sqlalchemy.{orm,engine,sql}': { is: 'sqlalchemy' },
       'sqlalchemy.create_engine': { configures: KEYWORDS, returns: ENGINE },
       [`{${ENGINE}.{connect,begin},sqlalchemy.{Connection,sessionmaker()}}`]: { returns: SESSION },
+      'sqlalchemy.ext.asyncio.{create_async_engine,AsyncEngine}': { returns: 'sqlalchemy.AsyncEngine()' },
+      'sqlalchemy.{AsyncEngine().{connect,begin},ext.asyncio.{AsyncSession,AsyncConnection,async_sessionmaker()}}': {
+        returns: 'sqlalchemy.AsyncSession()',
+      },
+      'sqlalchemy.AsyncSession().{execute,exec_driver_sql,scalars,scalar}': { parameters: ['statement'], query: QUERY, returns: RESULT },
       'sqlalchemy.text': { returnsArgument: 0 },
       [`${SESSION}.{execute,exec_driver_sql,exec,scalars,scalar}`]: {
         parameters: ['statement'],
@@ -116,8 +128,9 @@ export const databases: readonly PythonLibrary[] = [
         query: QUERY,
         returns: RESULT,
       },
-      [`${SESSION}.{commit,query().{all,first,one,count,filter().{all,first,one,count},filter_by().{all,first,one,count}}}`]:
-        { blocks: 'network' },
+      'sqlalchemy.{sessionmaker,Session}': { configures: KEYWORDS },
+      [`{${SESSION}.query,${ORM_QUERY}.{filter,filter_by,where,join,outerjoin,options,order_by,group_by,having,distinct,limit,offset}}`]: { returns: ORM_QUERY },
+      [`{${SESSION}.{commit,flush,get,refresh},${ORM_QUERY}.{all,first,one,one_or_none,scalar,count,update,delete}}`]: { blocks: 'network' },
       [`${RESULT}.{mappings,scalars}`]: { returns: RESULT },
       [`${RESULT}.{fetchall,all,__iter__}`]: { yields: 'rows' },
     },
@@ -133,7 +146,7 @@ export const databases: readonly PythonLibrary[] = [
       'redis.Redis()': { otherMembers: 'redis.command' },
       'redis.command': redisCall,
       'redis.Redis().{json,ft,ts,bf}': { returns: 'redis.Redis()' },
-      'redis.Redis().{close,pubsub,lock,connection_pool,pipeline}': {},
+      'redis.Redis().{close,pubsub,lock,connection_pool,pipeline,register_script,get_encoder}': {},
       'redis.Redis().pipeline().execute': redisCall,
       [`redis.Redis().{${WHOLE_KEYS}}`]: { ...redisCall, yields: 'rows' },
     },

@@ -1,23 +1,15 @@
 // The methods of lists, sets and dictionaries.
 
 import { sizeOf } from '../../analysis/domain/objects.js';
-import {
-  constant,
-  isUnknown,
-  LATER,
-  merge,
-  NOTHING,
-  NULL,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { constant, isFunction, isUnknown, LATER, merge, NOTHING, NULL, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { record } from '../../analysis/events.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
 import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { ObjectValue, Place, Value } from '../../analysis/types.js';
-import { elementsOf, entriesOf, entryOf, itemAt, keysIn, setItem, valuesIn } from '../interpreter/items.js';
+import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
+import { runKey } from '../interpreter/calls.js';
+import { elementsOf, entriesOf, entryOf, itemAt, keysIn, noteRemoval, setItem, valuesIn } from '../interpreter/items.js';
 import { joinedLists, joinedTables } from '../interpreter/operators.js';
 import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 
@@ -35,7 +27,18 @@ function noteGrowth(machine: Machine, list: ObjectValue, added: Value, node: Pla
   if (size.length > 0) noteMutation(machine, list).sizedBy = union(list.sizedBy, size);
 }
 
+/** Whether it is or has a function that the running request has made. */
+const holdsJob = (value: Value, firstId: number, depth = 0): boolean =>
+  value.some((atom) => {
+    if (atom.kind !== 'object') return isFunction(atom) && atom.id > firstId;
+    const parts = [...atom.items, ...Array.from(atom.properties.values(), (cell) => cell.value)];
+    return depth === 0 && parts.some((part) => holdsJob(part, firstId, 1));
+  });
+
 function add(machine: Machine, list: ObjectValue, item: Value, node: Place): void {
+  // Whoever takes a job from a shared queue was analysed before the job was there.
+  if (list.shared && machine.request && holdsJob(item, machine.request.firstId))
+    record<Unfollowed>(machine, { kind: 'unfollowed', node, missing: undefined });
   addItem(machine, list, item);
   noteGrowth(machine, list, NOTHING, node);
 }
@@ -50,12 +53,13 @@ function update({ machine, self, args, node }: CollectionCall): Value {
   else {
     const added = joinedTables(
       machine,
-      [...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)],
+      [[self], ...args.positional, newRecord(machine, node, Object.fromEntries(args.keywords), args.open)],
       node,
     );
-    added.properties.forEach(({ value }, name) => setItem(machine, [self], constant(name), value));
-    if (added.others.value.length > 0) setItem(machine, [self], UNKNOWN, added.others.value);
-    if (added.fallback.length > 0)
+    for (const [name, { value }] of added.properties)
+      if (value !== self.properties.get(name)?.value) setItem(machine, [self], constant(name), value);
+    if (added.others.value !== self.others.value) setItem(machine, [self], UNKNOWN, added.others.value);
+    if (added.fallback.length > self.fallback.length)
       alter(machine, noteMutation(machine, self), 'fallback', union(self.fallback, added.fallback));
   }
   return NULL;
@@ -64,7 +68,7 @@ function update({ machine, self, args, node }: CollectionCall): Value {
 /** What `get` and `pop` give: the entry, and the default unless the entry is surely there. */
 function lookUp({ machine, self, first, second = NULL, node }: CollectionCall): Value {
   if (self.shape !== 'plain') return union(itemAt(machine, [self], UNKNOWN, node), LATER);
-  const isThere = keysIn(first)?.every((name) => self.properties.has(name)) === true;
+  const isThere = self.exact && keysIn(first)?.every((name) => self.properties.has(name)) === true;
   return withGuards(union(entryOf(machine, self, first, node), isThere ? NOTHING : second), machine.frame.guards);
 }
 
@@ -75,12 +79,17 @@ const listOf = (machine: Machine, node: Place, self: ObjectValue, items: readonl
 
 const METHODS: Builtins<{ self: ObjectValue }> = {
   ...alike(
-    'append add appendleft put put_nowait',
+    'append add appendleft put put_nowait set',
     ({ machine, self, first, node }: CollectionCall) => (add(machine, self, first, node), NULL),
   ),
   insert: ({ machine, self, second = UNKNOWN, node }) => (add(machine, self, second, node), NULL),
   ...alike('extend update', update),
-  ...alike('get pop popleft get_nowait', lookUp),
+  get: lookUp,
+  ...alike('pop popleft popitem get_nowait', (call: CollectionCall) => {
+    const value = lookUp(call);
+    noteRemoval(call.machine, [call.self]);
+    return value;
+  }),
   setdefault(call) {
     const { machine, self, first, second = NULL } = call;
     setItem(
@@ -107,9 +116,10 @@ const METHODS: Builtins<{ self: ObjectValue }> = {
     (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
   ]),
   ...alike(
-    'remove discard clear sort reverse',
-    ({ machine, self }: CollectionCall) => (alter(machine, self, 'exact', false), NULL),
+    'remove discard clear reverse',
+    ({ machine, self }: CollectionCall) => (noteRemoval(machine, [self]), NULL),
   ),
+  sort: ({ machine, self, args, site }) => (runKey(machine, [self], args, site), noteRemoval(machine, [self]), NULL),
   ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
   ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),
 };

@@ -25,14 +25,14 @@ import { isSelector, noteToolNames } from '../../analysis/operations/comparisons
 import { cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized, ownTaints, someRecords } from '../../analysis/operations/data.js';
 import { inputMember } from '../../analysis/schemas/validated.js';
-import { newArray, noteRead, store } from '../../analysis/state/heap.js';
+import { alter, newArray, noteRead, store } from '../../analysis/state/heap.js';
 import { hasTag, inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
 import { libraryElement, libraryItem } from '../libraries/values.js';
-import { given, type Machine } from '../machine.js';
+import { type Machine } from '../machine.js';
 import { asFound, isCollection, setProperty } from './attributes.js';
-import { classCellOf, membersOfEnum, roleOf } from './classes.js';
+import { callSpecial, membersOfEnum, roleOf } from './classes.js';
 
 const MAX_INPUT_DEPTH = 6;
 
@@ -119,9 +119,7 @@ function itemOf(machine: Machine, atom: Atom, key: Value, node: Place): Value {
       if (atom.shape === 'class') return roleOf(atom) === 'enum' ? merge(membersOfEnum(atom)) : [atom];
       if (!isInstance(atom))
         return atom.shape === 'plain' ? entryOf(machine, atom, key, node) : itemOfList(machine, atom, key, node);
-      return classCellOf(atom.inherits, '__getitem__')
-        ? machine.call(machine.attribute([atom], '__getitem__', node), given(key), { node, via: 'direct' })
-        : UNKNOWN;
+      return callSpecial(machine, atom, '__getitem__', [key], node) ?? UNKNOWN;
     case 'constant':
       return isNullish(atom) ? NOTHING : PRIMITIVE;
     default:
@@ -134,12 +132,24 @@ export function itemAt(machine: Machine, value: Value, key: Value, node: Place):
   return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
 }
 
+/** Afterwards no item is sure to be there. */
+export function noteRemoval(machine: Machine, owner: Value): void {
+  for (const object of owner.filter(isCollection)) alter(machine, object, 'exact', false);
+}
+
+/** The objects that a dictionary has as keys, as it may have futures. */
+const objectKeys = new WeakMap<ObjectValue, Value>();
+
 export function setItem(machine: Machine, owner: Value, key: Value, value: Value): void {
   if (owner.some(isProbe)) machine.memory.usesArguments.add(machine.frame.summary);
   for (const object of owner.filter(isCollection)) {
-    const names = object.shape === 'plain' && !(object.shared && machine.request) ? keysIn(key) : undefined;
+    // A key that only some paths add, or an item that is replaced, is not sure.
+    if (!object.shared || machine.request || object.shape !== 'plain') alter(machine, object, 'exact', false);
+    const names = object.shape === 'plain' ? keysIn(key) : undefined;
     if (names) for (const name of names) setProperty(machine, object, name, value);
     else store(machine, object, object.others, value);
+    if (!object.shared && key.some(isReference))
+      objectKeys.set(object, union(objectKeys.get(object) ?? NOTHING, key.filter(isReference)));
   }
 }
 
@@ -178,10 +188,8 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
   if (atom.kind !== 'object') return [itemOf(machine, atom, UNKNOWN, node)];
   if (atom.shape === 'class') return membersOfEnum(atom);
   if (isInstance(atom)) {
-    const name = ['__aiter__', '__iter__'].find((it) => classCellOf(atom.inherits, it));
-    const iterator = name
-      ? machine.call(machine.attribute([atom], name, node), given(), { node, via: 'direct' })
-      : UNKNOWN;
+    const iterator =
+      callSpecial(machine, atom, '__aiter__', [], node) ?? callSpecial(machine, atom, '__iter__', [], node) ?? UNKNOWN;
     return iterator.flatMap((it) => (isInstance(it) ? [UNKNOWN] : elementsIn(machine, it, node)));
   }
   return atom.shape === 'plain' ? entriesOf(machine, atom, node).map(([key]) => key) : valuesIn(machine, atom, node);
@@ -190,7 +198,7 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
 /** A dictionary's keys and values. Those whose key is not known come last. */
 export function entriesOf(machine: Machine, table: ObjectValue, node: Place): [key: Value, value: Value][] {
   const keys = [...table.properties.keys()].map(constant);
-  return valuesIn(machine, table, node).map((value, index) => [keys[index] ?? UNKNOWN, value]);
+  return valuesIn(machine, table, node).map((value, index) => [keys[index] ?? objectKeys.get(table) ?? UNKNOWN, value]);
 }
 
 /** What iterating over a value gives: one entry for each element that can be told apart. */
