@@ -3,7 +3,7 @@
 import { contains } from '../../analysis/places.js';
 import type { Place } from '../../analysis/types.js';
 import { Blocked } from '../../fix/kit/plan.js';
-import { ancestorOf, is, ownAncestorsOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
+import { is, ownAncestorsOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
 import type { Draft } from './draft.js';
 import { indentAt, lineEndAt, lineStartAt, styleOf } from './style.js';
 
@@ -37,10 +37,7 @@ export function changeArguments(draft: Draft, call: Of<'Call'>, { opening, last,
   const inner = text.slice(open + 1, close);
   const head = opening ? `${before}${opening.text}(` : text.slice(call.pos, open + 1);
   const indent = indentAt(call, open);
-  const isSimple =
-    !/[\r\n#]/.test(inner.replace(/^\s+|\s+$/g, '')) &&
-    !/,\s*$/.test(inner) &&
-    !ancestorOf(call, (it) => is(it, 'JoinedStr'));
+  const isSimple = !/[\r\n#]/.test(inner.replace(/^\s+|\s+$/g, '')) && !/,\s*$/.test(inner);
   const hasParentheses = all.some((it, index) =>
     /[()]/.test(text.slice(index === 0 ? open + 1 : all[index - 1]!.end, it.pos)),
   );
@@ -49,10 +46,11 @@ export function changeArguments(draft: Draft, call: Of<'Call'>, { opening, last,
     const lead = `${text.slice(lineStartAt(text, call.pos), call.pos)}${head}`.split(/\r?\n/).at(-1)!;
     const tail = text.slice(call.end, lineEndAt(text, call.end)).replace(/\s*#.*/, '');
     const line = items.join(', ');
-    // A call among others on its line is left on it, unless it is the last.
+    // Black breaks a line at its outermost bracket, so a call within an expression is left on its line.
+    const statement = is(call.parent, 'Await') ? call.parent.parent : call.parent;
     const fits =
       `${lead}${line})${after}${tail}`.length <= width ||
-      /[\w(]/.test(tail) ||
+      !is(statement, 'Expr', 'Assign', 'AnnAssign', 'Return', 'WithItem') ||
       /#/.test(text.slice(call.end, lineEndAt(text, call.end)));
     const body =
       fits && !/[\r\n]/.test(inner)

@@ -7,11 +7,11 @@ import { isStandardModule } from '../../catalog/python/index.js';
 import { Blocked } from '../../fix/kit/plan.js';
 import type { Edit } from '../../fix/types.js';
 import { memo } from '../../util/memo.js';
-import { bindingsOf, scopeOf } from '../syntax/names.js';
+import { bindingsOf, isComprehensionVariable, scopeOf } from '../syntax/names.js';
 import {
+  ancestorOf,
   asNode,
   docstringOf,
-  functionAround,
   is,
   isDefinition,
   nodesUnder,
@@ -46,6 +46,8 @@ export class Draft {
   readonly #imports = new Map<Module, Set<string>>();
 
   replace(at: Place, start: number, end: number, text: string): void {
+    // Before Python 3.12 it may hold no line break or quote of its own kind, and `{x=}` prints its code.
+    if (ancestorOf(at, (it) => is(it, 'JoinedStr'))) throw new Blocked('it stands within an f-string');
     const source = asNode(at).getSourceFile();
     const edit = { file: source.fileName, start, end, text: text.replace(/\r\n|\r|\n/g, styleOf(source).newline) };
     if (
@@ -76,9 +78,7 @@ export class Draft {
   /** The name by which code at a place reaches a module of the standard library, which is imported if need be. */
   module(at: Place, module: string): string {
     const source = asNode(at).getSourceFile();
-    const aliases = source.body.flatMap((it) =>
-      is(it, 'Import') && (functionAround(at) ?? it.end <= at.pos) ? it.names : [],
-    );
+    const aliases = source.body.flatMap((it) => (is(it, 'Import') && it.end <= at.pos ? it.names : []));
     const alias = aliases.find(({ name }) => name === module);
     const [name, top] = [alias?.asname ?? module, (alias?.asname ?? module).split('.')[0]!];
     const scope = scopeOf(top, at);
@@ -90,6 +90,7 @@ export class Draft {
     // An import in the function itself makes the name local to all of it.
     if (
       !binders.every(isOwn) ||
+      isComprehensionVariable(top, at) ||
       (scope !== source && !binders.some(({ end, parent }) => end <= at.pos && parent?.parent === scope))
     )
       throw new Blocked(`\`${top}\` names something else here`);
@@ -104,7 +105,7 @@ export class Draft {
     const isFunction = /^def /.test(code);
     const isOurs = isFunction
       ? isDefinition(earlier) && /@mcp-lint/.test(docstringOf(earlier)?.getText() ?? '')
-      : /\.Lock\(\)$/.test(earlier?.parent?.getText() ?? '');
+      : /\basyncio\.Lock\(\)$/.test(earlier?.parent?.getText() ?? '');
     if (earlier && (!isOurs || other)) throw new Blocked(`\`${name}\` names something else here`);
     if (earlier) return name;
     const { unit, quote } = styleOf(source);
@@ -149,7 +150,8 @@ export class Draft {
       !is(statement, 'Import', 'ImportFrom') ||
       statement.parent !== source ||
       statement.names.length > 1 ||
-      !standsAlone(statement)
+      !standsAlone(statement) ||
+      source.text.slice(statement.end, lineEndAt(source.text, statement.end)).trim() !== ''
     )
       return;
     const end = lineEndAt(source.text, statement.end);

@@ -4,7 +4,7 @@ import { describePlace } from '../../analysis/describe.js';
 import { contains, fileOf } from '../../analysis/places.js';
 import type { Place } from '../../analysis/types.js';
 import { Blocked } from '../../fix/kit/plan.js';
-import { isWithin, pathBelow } from '../../project/paths.js';
+import { pathBelow } from '../../project/paths.js';
 import { spellingOf } from '../../util/words.js';
 import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../interpreter/functions.js';
@@ -20,6 +20,7 @@ import {
   type Expression,
 } from '../syntax/nodes.js';
 import type { Draft } from './draft.js';
+import { usersOf } from './users.js';
 
 const isRegistration = (decorator: Expression): boolean =>
   /^(?:mcp_)?(?:tool|resource|prompt|call_tool|get_prompt|read_resource)$/.test(
@@ -38,21 +39,12 @@ function mentionersOf({ project, memory }: PythonModel, fn: Definition): string[
   const isOwnMention = nodesUnder(source).some(
     (it) => lastNameOf(it) === fn.name && (is(it, 'Attribute') ? !isLibrary(it.value) : !is(fn.parent, 'ClassDef')),
   );
-  const others = [...project.files, ...project.snapshot.pythonTests].filter(
-    (file) =>
-      file !== source.fileName &&
-      spellingOf(fn.name).test(project.text(file)) &&
-      project.importsOf(file).some((name) => isWithinModule(project.resolve(name, file) ?? file, source.fileName)),
-  );
+  const others = usersOf(project, source.fileName).filter((file) => spellingOf(fn.name).test(project.text(file)));
   return [...(isOwnMention ? [source.fileName] : []), ...others];
 }
 
-/** A package may hand on the names of its modules. */
-const isWithinModule = (imported: string, file: string): boolean =>
-  isWithin(imported.replace(/\/__init__\.py$/, ''), file);
-
 /** Whether nothing but a framework can call it: a decorator registers it, and its name is used nowhere. */
-export const isClosed = (model: PythonModel, fn: Place): boolean =>
+export const isClosed = (model: PythonModel, fn: Place): fn is Definition =>
   isDefinition(fn) &&
   fn.decorator_list.length > 0 &&
   fn.decorator_list.every(isRegistration) &&
@@ -61,9 +53,7 @@ export const isClosed = (model: PythonModel, fn: Place): boolean =>
     (it) => stringIn(it) === fn.name && !fn.decorator_list.some((decorator) => contains(decorator, it)),
   );
 
-/** Makes a handler's `def` an `async def`. Gives what may break for it. */
-export function makeAsync(model: PythonModel, draft: Draft, fn: Place): string[] {
-  if (is(fn, 'AsyncFunctionDef')) return [];
+function requirePlainHandler(model: PythonModel, fn: Place): asserts fn is Definition {
   if (!isDefinition(fn)) throw new Blocked('the handler is a lambda');
   const name = `\`${fn.name}\``;
   const caller = model.callsTo(fn).find(({ via }) => via !== 'handler');
@@ -78,9 +68,19 @@ export function makeAsync(model: PythonModel, draft: Draft, fn: Place): string[]
       is(it, 'Call') && is(it.func, 'Name') && it.func.id === fn.name && scopeOf(fn.name, it) === scopeOf(fn.name, fn),
   );
   if (call) throw new Blocked(`${name} is also called without \`await\` at ${describePlace(call)}`);
-  draft.insert(fn, fn.pos, 'async ');
-  const others = mentionersOf(model, fn).filter((file) => file !== fileOf(fn));
-  return others
-    .slice(0, 1)
-    .map((file) => `${name} is now async, so ${pathBelow(model.project.root, file)} must await it`);
+}
+
+/** Makes the `def` of some handlers an `async def`. Gives what may break for it. */
+export function makeAsync(model: PythonModel, draft: Draft, functions: readonly Place[]): string | undefined {
+  const caveats = [...new Set(functions)].flatMap((fn) => {
+    if (is(fn, 'AsyncFunctionDef')) return [];
+    requirePlainHandler(model, fn);
+    draft.insert(fn, fn.pos, 'async ');
+    const call = new RegExp(`(?<!\\w|def )${fn.name}\\(`);
+    const other = mentionersOf(model, fn).find((file) => file !== fileOf(fn) && call.test(model.project.text(file)));
+    return other
+      ? `\`${fn.name}\` is now async, and ${pathBelow(model.project.root, other)} may call it without \`await\``
+      : [];
+  });
+  return caveats.length > 1 ? `${caveats[0]}. The same holds for ${caveats.length - 1} more` : caveats[0];
 }

@@ -6,7 +6,6 @@ import { compareNodes, contains } from '../../analysis/places.js';
 import type { Call, Place } from '../../analysis/types.js';
 import { Blocked } from '../../fix/kit/plan.js';
 import type { PythonModel } from '../handlers/model.js';
-import { scopeOf } from '../syntax/names.js';
 import {
   docstringOf,
   is,
@@ -15,16 +14,14 @@ import {
   lastNameOf,
   ownAncestorsOf,
   ownNodesOf,
-  rootNameOf,
   type Definition,
   type Module,
   type Node,
   type Of,
   type Statement,
 } from '../syntax/nodes.js';
-import { accessesUnder, conflict, rivalsOf, storesOf, takesLock } from './conflicts.js';
+import { accessesUnder, conflict, isVariable, takesLock, variableAt, variablesOf, type User } from './conflicts.js';
 import { specifierOf, type Draft } from './draft.js';
-import { makeAsync } from './handlers.js';
 import { indentAt, indented, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
 const blocksOf = (node: Node): (readonly Statement[])[] =>
@@ -32,14 +29,18 @@ const blocksOf = (node: Node): (readonly Statement[])[] =>
     .map((field) => (node as unknown as Record<string, unknown>)[field])
     .filter((it): it is Statement[] => Array.isArray(it));
 
+const suspends = (code: Node): boolean =>
+  ownNodesOf(code).some((it) => is(it, 'Await', 'AsyncWith', 'AsyncFor', 'Yield'));
+
 /** The fewest statements of one block that hold all of some nodes; the whole body for no nodes. */
 function spanAround(fn: Definition, nodes: readonly Place[]): readonly Statement[] {
   const body = fn.body.filter((it) => it !== docstringOf(fn) && !is(it, 'Global', 'Nonlocal'));
   const holds = (block: readonly Statement[]): boolean =>
     block.length > 0 && nodes.every(({ pos, end }) => block[0]!.pos <= pos && end <= block.at(-1)!.end);
   // A lock within a loop would be given up between its turns, and an `elif` is no statement of its own.
+  const isAtomicLoop = (it: Node): boolean => isLoop(it) && !suspends(it);
   const candidates = ownNodesOf(fn)
-    .filter((it) => it !== fn && !isLoop(it) && !isCallable(it) && !ownAncestorsOf(it).some(isLoop))
+    .filter((it) => it !== fn && !isCallable(it) && ![it, ...ownAncestorsOf(it)].some(isAtomicLoop))
     .flatMap(blocksOf);
   const block =
     candidates.findLast((it) => holds(it) && standsAlone(it[0]!) && !it[0]!.getText().startsWith('elif')) ?? body;
@@ -47,21 +48,18 @@ function spanAround(fn: Definition, nodes: readonly Place[]): readonly Statement
   return nodes.length === 0 ? body : block.slice(block.findIndex(touches), block.findLastIndex(touches) + 1);
 }
 
-/** The assignments and the calls with which a function may change what is not its own. */
-function changesIn(fn: Definition): Node[] {
-  const isOuter = (name: Of<'Name'> | undefined): boolean =>
-    name !== undefined && (scopeOf(name.id, name) !== fn || name.id === 'self');
-  const names = ownNodesOf(fn).flatMap((it) => {
-    const isStore = is(it, 'Name', 'Attribute', 'Subscript') && it.ctx.nodeType !== 'Load';
-    const isChange =
-      isStore ||
-      (is(it, 'Attribute') &&
-        is(it.parent, 'Call') &&
-        /^(?:append|add|extend|insert|update|pop|remove|setdefault|clear)$/.test(it.attr));
-    return isChange && isOuter(rootNameOf(it)) ? rootNameOf(it)!.id : [];
-  });
-  // What it read of them before belongs to the change.
-  return ownNodesOf(fn).filter((it) => is(it, 'Name') && names.includes(it.id));
+/** Other requests already run at an `await`, and what it waits for may need the lock. So each stretch between two has its own. */
+function spansAround(fn: Definition, nodes: readonly Place[]): (readonly Statement[])[] {
+  const groups: Place[][] = nodes.length === 0 ? [[]] : [];
+  for (const node of nodes.toSorted(compareNodes)) {
+    const last = groups.at(-1);
+    if (last && !spanAround(fn, [...last, node]).some(suspends)) last.push(node);
+    else groups.push([node]);
+  }
+  const spans = groups.map((group) => spanAround(fn, group));
+  const waiting = spans.flat().find(suspends);
+  if (waiting) throw new Blocked(`it needs a lock, which would be held while ${describePlace(waiting)} waits`);
+  return spans;
 }
 
 /** Throws where a lock, which cannot be taken twice, would be. */
@@ -103,26 +101,34 @@ function homeOf({ project }: PythonModel, sources: readonly Module[]): Module {
   return home;
 }
 
-/** Call it last, since it takes in the draft's edits. Gives its caveats. */
-export function lockConflicts(model: PythonModel, draft: Draft, functions: readonly Place[]): string[] {
-  const rivals = rivalsOf(model, functions);
+/** Call it last, since it takes in the draft's edits. Gives its caveat. */
+export function lockConflicts(model: PythonModel, draft: Draft, rivals: readonly User[]): string | undefined {
   const contended = rivals.flatMap(({ accesses }) => accesses);
   const resource = contended.find(({ writes }) => writes)?.resource;
-  if (resource === undefined) return [];
+  if (resource === undefined) return undefined;
   const subject = typeof resource === 'string' ? 'files' : 'pos' in resource ? 'connection' : 'state';
   const name = `${subject}_lock`;
   const spans = rivals
-    .map(({ summary }) => {
+    .flatMap(({ summary }) => {
       const fn = summary.node as Definition;
       const steps = summary.events
         .filter((event) => conflict(accessesUnder(model, event), contended))
         .map(({ node }) => node);
-      const changes = storesOf(model, summary).length > 0 ? changesIn(fn) : undefined;
-      return spanAround(fn, changes?.length === 0 ? [] : [...steps, ...(changes ?? [])]);
+      const own = variablesOf(model, summary).filter((it) => conflict([it], contended));
+      const mentions = ownNodesOf(fn).filter(
+        (it) =>
+          own.some(({ resource }) => isVariable(resource) && resource.variable === variableAt(it)) &&
+          !ownAncestorsOf(it).some(takesLock),
+      );
+      // A change through another name could be anywhere in the function.
+      const isHidden =
+        own.some(({ writes }) => writes) &&
+        !variablesOf(model, summary).some(({ resource, writes }) => writes && isVariable(resource));
+      const nodes = [...steps, ...mentions];
+      return isHidden ? spansAround(fn, []) : nodes.length > 0 ? spansAround(fn, nodes) : [];
     })
     .sort((a, b) => compareNodes(a[0]!, b[0]!) || b.at(-1)!.end - a.at(-1)!.end);
   requireUnnested(model, name, spans);
-  const caveats = rivals.flatMap(({ summary }) => makeAsync(model, draft, summary.node));
   const home = homeOf(model, [...new Set(spans.map(([start]) => start!.getSourceFile()))]);
   draft.helper(spans.find(([start]) => start!.getSourceFile() === home)?.[0] ?? home.body.at(-1)!, {
     name,
@@ -152,8 +158,5 @@ export function lockConflicts(model: PythonModel, draft: Draft, functions: reado
       (code) => `${indentAt(start)}async with ${name}:\n${indented(code, styleOf(source).unit)}`,
     );
   }
-  return [
-    `The steps that use the same ${subject} take turns under \`${name}\`. A cancelled call gives it up while its thread runs on`,
-    ...caveats,
-  ];
+  return `The steps that use the same ${subject} take turns under \`${name}\`. A cancelled call gives it up while its thread runs on`;
 }

@@ -1,14 +1,9 @@
 // Moves blocking work off the loop, at the call in the handler. The functions below that call stay as they are.
-import { causedBy } from '../../analysis/call-graph.js';
-import { describeCallee, describePlace } from '../../analysis/describe.js';
-import { originsOf, peek } from '../../analysis/domain/objects.js';
-import { onlyConstant } from '../../analysis/domain/values.js';
-import { contains } from '../../analysis/places.js';
+import { describePlace } from '../../analysis/describe.js';
+import { contains, fileOf } from '../../analysis/places.js';
 import type { Event, Place } from '../../analysis/types.js';
-import { KEYWORDS } from '../../catalog/python/types.js';
 import { Blocked, planOf } from '../../fix/kit/plan.js';
 import type { Fix, FixPlan } from '../../fix/types.js';
-import { usesOf } from '../../queries/deadlines.js';
 import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../interpreter/functions.js';
 import { apiOf } from '../machine.js';
@@ -20,6 +15,7 @@ import {
   isGenerator,
   isLoop,
   keywordOf,
+  lastNameOf,
   nodesUnder,
   ownAncestorsOf,
   ownNodesOf,
@@ -28,12 +24,14 @@ import {
   type Of,
 } from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
-import { isEntered, outlivesRequest, takesLock } from './conflicts.js';
+import { isEntered, rivalsOf } from './conflicts.js';
 import { Draft } from './draft.js';
 import { makeAsync } from './handlers.js';
 import { lockConflicts } from './locks.js';
+import { requireMovable } from './movable.js';
 import { riskOfWaiting } from './proof.js';
 import { indentAt, indented, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
+import { usersOf } from './users.js';
 
 /** The last calls on the way to some blocking ones that lie in an `async def`, or in a handler that can become one. */
 function boundariesOf(model: PythonModel, calls: readonly Event[]): Event[] {
@@ -48,32 +46,6 @@ function boundariesOf(model: PythonModel, calls: readonly Event[]): Event[] {
     else for (const call of callers) if (live.has(call.summary) && !threaded.has(call.summary)) pending.add(call);
   }
   return found;
-}
-
-const under = (events: readonly Event[]): Event[] => [
-  ...events,
-  ...[...causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])))].flatMap((summary) => summary.events),
-];
-
-/** Throws where work cannot run in another thread than the code around it. */
-function requireMovable(model: PythonModel, work: readonly Event[]): void {
-  const inside = new Set(work.map(({ node }) => node));
-  for (const event of work) {
-    if (event.kind === 'call' && event.via !== 'import' && is(event.callee.node, 'AsyncFunctionDef'))
-      throw new Blocked(`it starts a coroutine at ${describePlace(event.node)}`);
-    if (event.kind !== 'library') continue;
-    if (/^(?:asyncio|anyio|signal|mcp\.Context)\b/.test(event.callee.path))
-      throw new Blocked(`\`${describeCallee(event)}\` at ${describePlace(event.node)} needs the event loop's thread`);
-    const maker = [event, ...originsOf(event.callee)].find((it) => apiOf(it).belongsToThread);
-    const option = maker && apiOf(maker).belongsToThread?.unless;
-    if (!maker || (option && onlyConstant(peek(maker.args.at(KEYWORDS)!, option))?.value === false)) continue;
-    const isConfined =
-      inside.has(maker.node) &&
-      !outlivesRequest(model, maker) &&
-      usesOf(model, maker).every(({ node }) => inside.has(node));
-    if (!isConfined)
-      throw new Blocked(`the connection from ${describePlace(maker.node)} belongs to the thread that made it`);
-  }
 }
 
 const needsParentheses = ({ parent, pos }: Node): boolean =>
@@ -107,6 +79,8 @@ function offloadBlock(draft: Draft, block: Of<'With'>, wanted: string): void {
   const last = block.body.at(-1)!;
   const leaves = (it: Node): boolean =>
     is(it, 'Await', 'AsyncWith', 'AsyncFor', 'Yield', 'YieldFrom', 'Global', 'Nonlocal') ||
+    /^(?:super|locals)$/.test(lastNameOf(it)) ||
+    (is(it, 'WithItem') && it.parent === block && !it.optional_vars) ||
     (is(it, 'Return') && it !== last) ||
     (is(it, 'Break', 'Continue') && !contains(block, ownAncestorsOf(it).find(isLoop)!));
   if (nodes.some(leaves) || !standsAlone(block) || !standsAlone(last) || bindingsOf(fn).outer.size > 0)
@@ -135,6 +109,9 @@ function offloadBlock(draft: Draft, block: Of<'With'>, wanted: string): void {
   const results = is(last, 'Return') ? '' : given.map(([it]) => it).join(', ');
   const isLastResult =
     given.length === 1 && is(last, 'Assign') && last.targets.length === 1 && last.targets[0]!.getText() === results;
+  // What it had assigned before an exception would be lost.
+  if (given.length > 0 && !isLastResult && ownAncestorsOf(block).some((it) => is(it, 'Try', 'TryStar', 'With')))
+    throw new Blocked('its `with` block shares variables with the code around it');
   if (isLastResult) draft.replace(block, last.pos, last.pos + last.getText().indexOf('=') + 1, 'return');
   const ending = results && !isLastResult ? `\n${indent}return ${results}` : '';
   const use = `${is(last, 'Return') ? 'return ' : results && `${results} = `}await ${draft.module(block, 'asyncio')}.to_thread(${name})`;
@@ -156,8 +133,6 @@ function movedFor(event: Event): Of<'Call' | 'With'> {
         (apiOf(event).isLazy ?? (event.api.request && is(node, 'Call') && keywordOf(node, 'stream')));
   const ancestors = ownAncestorsOf(node);
   const [item, statement] = ancestors;
-  if (ancestors.some((it) => is(it, 'With') && takesLock(it)))
-    throw new Blocked(`a thread's lock is held at ${describePlace(node)}, so an \`await\` there could deadlock`);
   if (is(item, 'WithItem') && is(statement, 'With') && (isGenerated || !is(node, 'Call'))) return statement;
   const isPlain =
     is(node, 'Call') &&
@@ -182,36 +157,34 @@ function offload(model: PythonModel, node: Place): Fix {
     const fn = functionAround(place)!;
     const own = model.callsTo(fn).flatMap(({ callee }) => callee.events);
     const moved = own.filter((it) => (is(place, 'With') ? contains(place, it.node) : it.node === place));
-    requireMovable(model, under(moved));
+    requireMovable(model, place, moved, own);
     const [first] = moved.filter((it) => it.kind === 'library');
     if (is(place, 'With'))
       offloadBlock(draft, place, !first?.api.file ? 'run_block' : first.api.file.writes ? 'write_file' : 'read_file');
-    else if (place === node && first?.api.blocks === 'sleep' && place.args.length === 1) sleepInstead(draft, place);
+    else if (place === node && first?.api.blocks === 'sleep' && place.args.length === 1)
+      sleepInstead(model, draft, place);
     else offloadCall(draft, place);
-    caveats.push(riskOfWaiting(model, fn), ...makeAsync(model, draft, fn));
+    caveats.push(riskOfWaiting(model, fn));
   }
-  const caveat = [
-    ...new Set([
-      ...lockConflicts(
-        model,
-        draft,
-        places.map((it) => functionAround(it)!),
-      ),
-      ...caveats,
-    ]),
-  ]
-    .filter(Boolean)
-    .join('. ');
+  const functions = places.map((it) => functionAround(it)!);
+  const rivals = rivalsOf(model, functions);
+  caveats.push(makeAsync(model, draft, [...functions, ...rivals.map(({ summary }) => summary.node)]));
+  caveats.unshift(lockConflicts(model, draft, rivals));
+  const caveat = [...new Set(caveats)].filter(Boolean).join('. ');
   const isSleep =
     places.every((it) => it === node) && blocking.every((it) => it.kind === 'library' && it.api.blocks === 'sleep');
   const title = isSleep ? 'Use await asyncio.sleep' : 'Run it in a thread';
   return { title, edits: draft.edits(), ...(caveat ? { safety: 'unsafe', caveat } : { safety: 'safe' }) };
 }
 
-function sleepInstead(draft: Draft, call: Of<'Call'>): void {
+function sleepInstead({ project }: PythonModel, draft: Draft, call: Of<'Call'>): void {
   draft.replace(call, call.pos, call.func.end, `await ${draft.module(call, 'asyncio')}.sleep`);
   const root = rootNameOf(call.func);
-  if (root) draft.dropImportOf(root);
+  if (!root) return;
+  // Another file may import the name from here, or patch it.
+  const use = new RegExp(`\\.${root.id}\\b|import\\s*\\*`);
+  const isUser = (file: string): boolean => use.test([project.text(file), ...project.importsOf(file)].join());
+  if (!usersOf(project, fileOf(call)).some(isUser)) draft.dropImportOf(root);
 }
 
 export const fixBlocking = (model: PythonModel, node: Place): FixPlan => planOf(() => offload(model, node));

@@ -7,13 +7,11 @@ import type { LibraryCall, Place } from '../../analysis/types.js';
 import { uncheckedBy } from '../../analysis/unchecked.js';
 import { READ_METHOD } from '../../catalog/timeouts.js';
 import type { PythonModel } from '../handlers/model.js';
-import { namesUsedIn, scopeOf } from '../syntax/names.js';
+import { isComprehensionVariable, scopeOf } from '../syntax/names.js';
 import {
   is,
-  isComprehension,
   isDefinition,
   nodesUnder,
-  ownAncestorsOf,
   parametersOf,
   type Definition,
   type Kind,
@@ -73,7 +71,7 @@ function isFixed(model: PythonModel, name: Of<'Name'>, seen: Set<Place>): boolea
 }
 
 /** Whether a function uses nothing but its parameters, its locals and things that cannot change. */
-function isIsolated(model: PythonModel, fn: Definition, seen: Set<Place>): boolean {
+export function isIsolated(model: PythonModel, fn: Definition, seen = new Set<Place>()): boolean {
   if (seen.size === seen.add(fn).size) return true;
   // A default is made once, and so is shared by all requests.
   const hasSharedDefault = parametersOf(fn).some(({ fallback }) => fallback && !is(fallback, 'Constant'));
@@ -85,10 +83,7 @@ function isIsolated(model: PythonModel, fn: Definition, seen: Set<Place>): boole
         if (IMPURE.has(node.nodeType) || isDefinition(node)) return false;
         if (is(node, 'Attribute') && node.ctx.nodeType === 'Store') return false;
         const isLocal = (name: Of<'Name'>): boolean =>
-          contains(fn, scopeOf(name.id, name)) ||
-          ownAncestorsOf(name).some(
-            (it) => isComprehension(it) && it.generators.some(({ target }) => namesUsedIn(target).includes(name.id)),
-          );
+          contains(fn, scopeOf(name.id, name)) || isComprehensionVariable(name.id, name);
         return !is(node, 'Name') || isLocal(node) || isFixed(model, node, seen);
       })
   );
@@ -111,15 +106,16 @@ function onlyReads(model: PythonModel): boolean {
 
 /** Why waiting in this function may let another request see or change something; undefined where it cannot. */
 export function riskOfWaiting(model: PythonModel, fn: Place): string | undefined {
-  if (!isDefinition(fn) || !isClosed(model, fn))
-    return 'Other requests now run during the call, and its callers may not expect that';
+  if (!isClosed(model, fn)) return 'Other requests now run during the call, and its callers may not expect that';
   const summaries = causedBy(model.callsTo(fn).map(({ callee }) => callee));
   const calls = [...summaries]
     .flatMap(({ events }) => events)
     .filter((it) => it.kind === 'library' || it.kind === 'unfollowed');
-  if (!isIsolated(model, fn, new Set()) || !calls.every((it) => it.kind === 'library' && isHarmless(it.callee.path)))
-    return 'Other requests now run during the call, and may use the same state';
+  if (!isIsolated(model, fn) || !calls.every((it) => it.kind === 'library' && isHarmless(it.callee.path)))
+    return 'The call now runs in another thread, while other requests may use the same state';
   const sends = calls.some((it) => it.kind === 'library' && it.api.request);
+  if (sends && calls.some((it) => it.kind === 'library' && it.api.sleeps))
+    return 'Calls now overlap, so a sleep no longer spaces their requests';
   return sends && !onlyReads(model)
     ? 'Other requests now run during the call, and may change what it reads'
     : undefined;

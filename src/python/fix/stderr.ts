@@ -11,21 +11,24 @@ import { apiOf } from '../machine.js';
 import { is, keywordOf } from '../syntax/nodes.js';
 import { changeArguments, hasSpread } from './arguments.js';
 import { Draft } from './draft.js';
+import { dependentsOf } from './users.js';
+
+const COMMAND_LINE = /\b(?:argv|argparse|optparse|getopt|click|typer|fire|docopt|cyclopts|absl)\b/;
 
 /** A program of the project's, other than a server, that may run a file's code. Nothing is known of what it calls. */
 function otherProgramOf({ project, memory, startup }: PythonModel, file: string): string | undefined {
-  const users = new Set([file]);
-  for (const used of users)
-    for (const it of project.files)
-      if (project.importsOf(it).some((name) => project.resolve(name, it) === used)) users.add(it);
   const isUnrun = (it: string): boolean =>
     /__name__\s*==|==\s*__name__/.test(project.text(it)) &&
     startup.filter(({ node }) => fileOf(node) === it).length < 2;
-  return [...users].find((it) => !memory.modules.has(it) || isUnrun(it));
+  return dependentsOf(project, file).find((it) => !memory.modules.has(it) || isUnrun(it));
 }
 
 const otherProgramsIn = perObject((model: PythonModel) =>
   perObject((source: Place) => otherProgramOf(model, fileOf(source))),
+);
+
+const readsCommandLine = perObject(({ project, memory }: PythonModel) =>
+  [...memory.modules.keys()].some((file) => COMMAND_LINE.test(project.text(file))),
 );
 
 function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders): Fix {
@@ -51,6 +54,12 @@ function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessag
   const other = otherUse ? describePlace(otherUse) : program && pathBelow(model.project.root, program);
   if (other)
     return { ...fix, safety: 'unsafe', caveat: `It may also print for ${other}, whose output moves to stderr too` };
+  if (model.eventsAt(node).some(({ task }) => task) && readsCommandLine(model))
+    return {
+      ...fix,
+      safety: 'unsafe',
+      caveat: 'It also moves where an option, such as `--version`, keeps the program from serving',
+    };
   return { ...fix, safety: 'safe' };
 }
 

@@ -13,7 +13,7 @@ import { functionAround, is, keywordOf, lastNameOf, ownAncestorsOf } from '../sy
 import { changeArguments, statementRunning } from './arguments.js';
 import { Draft } from './draft.js';
 import { isClosed } from './handlers.js';
-import { mayWrite } from './proof.js';
+import { isIsolated, mayWrite } from './proof.js';
 import { indentAt, styleOf } from './style.js';
 
 /** The milliseconds that a call is given: few for a request that only reads, and more for any other work. */
@@ -32,6 +32,7 @@ const isPlainRead = (model: PythonModel, call: LibraryCall): boolean =>
   !ownAncestorsOf(call.node).some((it) => is(it, 'Try', 'TryStar', 'With', 'AsyncWith')) &&
   isClosed(model, call.summary.node) &&
   // Work that was done before the request would be left half done.
+  isIsolated(model, call.summary.node) &&
   [...causedBy([call.summary])].every(({ events }) =>
     events.every((it) => it.kind !== 'unfollowed' && (it.kind !== 'library' || !mayWrite(model, it))),
   );

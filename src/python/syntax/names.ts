@@ -8,8 +8,10 @@ import {
   functionAround,
   is,
   isCallable,
+  isComprehension,
   isDefinition,
   nodesUnder,
+  ownAncestorsOf,
   ownNodesOf,
   type Callable,
   type Definition,
@@ -99,3 +101,9 @@ export function initializerOf(name: Of<'Name'>): Expression | undefined {
   const assignment = !other && !outlineOf(name.getSourceFile()).reassigned.has(name.id) ? only?.parent : undefined;
   return is(assignment, 'Assign', 'AnnAssign', 'NamedExpr') ? assignment.value : undefined;
 }
+
+/** Whether a name, at a place, is the variable of a comprehension around it. */
+export const isComprehensionVariable = (name: string, at: Place): boolean =>
+  ownAncestorsOf(at).some(
+    (it) => isComprehension(it) && it.generators.some(({ target }) => namesUsedIn(target).includes(name)),
+  );

@@ -159,6 +159,84 @@ const blocking = group('no-blocking-call', {
     code: `lock = threading.Lock()\n\n\n${tool(`with lock:\n    ${GET}`)}`,
     refusal: /could deadlock/,
   },
+  'a lock that is acquired by a call': {
+    imports: 'import threading\n\nimport requests',
+    code: `lock = threading.Lock()\n\n\n${tool(`lock.acquire()\n${GET}\nlock.release()`)}`,
+    refusal: /could deadlock/,
+  },
+  'a lock behind a context manager': {
+    imports: 'import contextlib\nimport threading\n\nimport requests',
+    code: `locks = {"a": threading.Lock()}\n\n\n@contextlib.contextmanager\ndef turn():\n    with locks["a"]:\n        yield 1\n\n\n${tool(`with turn() as number:\n    ${GET}`)}`,
+    refusal: /could deadlock/,
+  },
+  "a lock of the user's that has our name": {
+    imports: 'import threading\n\nimport requests',
+    code: `state_lock = threading.Lock()\n${COUNTER}`,
+    refusal: /names something else/,
+  },
+  'a change of folder': {
+    imports: 'import os\n\nimport requests',
+    code: tool(`os.chdir("/")\n${GET}`),
+    refusal: /changes the whole process/,
+  },
+  'a nested comprehension': {
+    code: tool(`return [[${GET}.ok for a in "ab"] for b in "ab"]`),
+    refusal: /nested comprehension/,
+  },
+  'an f-string': { code: tool(`return f'{${GET}.ok=}'`), refusal: /within an f-string/ },
+  'a helper that reports an exception': {
+    code: `def report():\n    ${GET}\n\n\n${tool('try:\n    return 1\nexcept ValueError:\n    report()')}`,
+    refusal: /would not see the exception/,
+  },
+  'a block whose failure is suppressed': {
+    imports: 'import contextlib',
+    code: tool(
+      'data = ""\nwith contextlib.suppress(OSError), open("a") as file:\n    data = file.read(9)\nreturn data',
+    ),
+    refusal: /cannot run by itself/,
+  },
+  'a block that may fail half way': {
+    code: tool(
+      'try:\n    with open("a") as file:\n        raw = file.read(9)\n        size = int(raw)\nexcept ValueError:\n    return raw\nreturn size',
+    ),
+    refusal: /shares variables/,
+  },
+  'a sleep that spaces requests': {
+    imports: 'import time\n\nimport requests',
+    code: tool(`time.sleep(1)\nreturn ${GET}.ok`),
+    safety: 'unsafe',
+    gives: ['    await asyncio.sleep(1)'],
+  },
+  'a tool that a test gets through a fixture': {
+    imports: 'import time',
+    code: tool('time.sleep(1)'),
+    files: { 'tests/test_run.py': 'def test_run(server, patch):\n    patch("server.time.sleep")\n    server.run()\n' },
+    safety: 'unsafe',
+    gives: ['import asyncio\nimport time', 'async def run() -> str:'],
+  },
+  'a variable behind a getter and a setter': {
+    code: `count = 0\n\n\ndef load():\n    return count\n\n\ndef save(value):\n    global count\n    count = value\n\n\n${tool(`seen = load()\n${GET}\nsave(seen + 1)`)}`,
+    safety: 'unsafe',
+    gives: ['    async with state_lock:\n        seen = load()', '        save(seen + 1)'],
+  },
+  'a reader of what is changed in two steps': {
+    code: `sums = {"a": 9, "b": 0}\n\n\n${tool(`sums["a"] -= 1\n${GET}\nsums["b"] += 1`)}\n\n${tool('return sums["a"] + sums["b"]', 'def total()')}`,
+    safety: 'unsafe',
+    gives: ['async def total():\n    async with state_lock:\n        return sums["a"] + sums["b"]'],
+  },
+  'a rival that waits between its steps': {
+    imports: 'import asyncio\n\nimport requests',
+    code: `${COUNTER}\n\n${tool('global count\ncount = 1\nawait asyncio.sleep(9)\ncount = 0', 'async def pulse()')}`,
+    safety: 'unsafe',
+    gives: [
+      '    async with state_lock:\n        count = 1\n    await asyncio.sleep(9)\n    async with state_lock:\n        count = 0',
+    ],
+  },
+  'a rival that waits for the state to change': {
+    imports: 'import asyncio\n\nimport requests',
+    code: `${COUNTER}\n\n${tool('while count == 0:\n    await asyncio.sleep(1)', 'async def watch()')}`,
+    refusal: /would be held while/,
+  },
   'a name that is taken': { code: tool(GET, 'def run(asyncio: str)'), refusal: /names something else/ },
 });
 
@@ -183,6 +261,11 @@ const timeouts = group('require-timeout', {
     safety: 'unsafe',
     gives: ['    kwargs.setdefault("timeout", 600)\n    return requests.request(verb, "https://a.example", **kwargs)'],
   },
+  'a read that would leave a flag set': {
+    code: `busy = False\n\n\n${tool('global busy\nbusy = True\nrequests.get("https://a.example")\nbusy = False')}`,
+    safety: 'unsafe',
+    gives: ['    requests.get("https://a.example", timeout=30)'],
+  },
   'a command': {
     imports: 'import subprocess',
     code: tool('subprocess.run(["make"], capture_output=True)'),
@@ -202,6 +285,22 @@ const prints = group('no-stdout-in-stdio', {
     code: tool('print("a", os.sep, time)'),
     safety: 'safe',
     gives: ['import os\nimport sys\nimport time', '    print("a", os.sep, time, file=sys.stderr)'],
+  },
+  'a print above a late import': {
+    imports: 'import os',
+    code: `def banner():\n    print(os.sep)\n\n\nbanner()\nimport sys\n\n\n${tool('return sys.version')}`,
+    safety: 'safe',
+    gives: ['import os\nimport sys'],
+  },
+  'a banner in a program with options': {
+    imports: 'import sys',
+    code: `print("sample 1.0")\nif "--version" in sys.argv:\n    sys.exit()\n\n\n${tool('return "a"')}`,
+    safety: 'unsafe',
+    gives: ['print("sample 1.0", file=sys.stderr)'],
+  },
+  'a comprehension that takes the name': {
+    code: tool('[print(sys) for sys in "ab"]'),
+    refusal: /names something else/,
   },
   'a logger': {
     imports: 'import logging\nimport sys',
