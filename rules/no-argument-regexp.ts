@@ -5,7 +5,7 @@ import { keyAt, withCauses } from './causes.js';
 import type { Finding, Rule } from './rule.js';
 
 const ARGUMENT = 'The argument `{{input}}` of {{reach}} is';
-const HARM = 'so one such as "(.*)*x" freezes the server';
+const HARM = 'so one such as "(.*)*x" can freeze the server';
 
 const messages = {
   pasted: `${ARGUMENT} pasted into a regular expression, ${HARM}. Escape it.`,

@@ -67,7 +67,7 @@ export const noBrokenSchema: Rule<FaultKind> = {
         reach,
         messageId: fault.kind,
         data: { name: fault.name, wanted: fault.wanted ?? '', reach: describeReach(reach) },
-        cost: STRICT_ONLY.has(fault.kind) ? 40 : 90,
+        cost: STRICT_ONLY.has(fault.kind) ? 40 : 92,
         fix: (scope) => fixers.mendSchema(fault, scope),
       };
       return { finding };

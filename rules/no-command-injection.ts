@@ -24,8 +24,15 @@ function messageFor(call: LibraryCall, injection: Injection): MessageId {
   return quote === "'" ? 'singleQuotes' : 'unquoted';
 }
 
+/** Where tools reach one call through different quotes or filters, the message says only what holds for all. */
+function sharedMessageFor(calls: readonly LibraryCall[], faults: ReadonlyMap<LibraryCall, Injection>): MessageId {
+  const [first, ...others] = new Set(calls.map((call) => messageFor(call, faults.get(call)!)));
+  return others.length === 0 ? first! : 'various';
+}
+
 const messages = {
   unquoted: `${REACHES}, where "; …" in it runs any command. {{remedy}}`,
+  various: `${REACHES}, where it can run any command. {{remedy}}`,
   doubleQuotes: `${REACHES}, and double quotes do not stop "$(…)". {{remedy}}`,
   singleQuotes: `${REACHES}, and a quote in it ends the quotes around it. {{remedy}}`,
   filter: `${REACHES}. The filter on it lets {{missed}} through, which starts another command. {{remedy}}`,
@@ -82,7 +89,7 @@ export const noCommandInjection: SharedRule<MessageId> = {
       ({ node, events, events: [call], fault: injection, faults, reach }): Finding<MessageId> => ({
         node,
         reach,
-        messageId: messageFor(call, injection),
+        messageId: sharedMessageFor(events, faults),
         data: {
           input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!.input)),
           call: describeCallee(call),

@@ -18,7 +18,7 @@ export const noFragileEntryGuard: Rule<keyof typeof messages> = {
       node: guard.test,
       messageId: 'link',
       data: {},
-      cost: 90,
+      cost: 92,
       fix: (scope) => fixers.compareRealPaths(guard, scope),
     })),
 };

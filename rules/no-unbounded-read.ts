@@ -2,15 +2,19 @@ import { describeCallee, describeInput, describeReach } from '../src/analysis/de
 import type { Handler } from '../src/analysis/model.js';
 import { byNode } from '../src/queries/sites.js';
 import { overflowsResult, wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
-import type { Rule } from './rule.js';
+import { keyAt, withCauses } from './causes.js';
+import type { Finding, Rule } from './rule.js';
 
 const messages = {
-  body: '`{{call}}` holds a whole body in memory, from a host that the argument `{{input}}` of {{reach}} names, so a large one ends the server. {{remedy}}',
+  body: '`{{call}}` holds a whole body in memory, from a host that the argument `{{input}}` of {{reach}} names, so a large one can end the server. {{remedy}}',
+  reads:
+    '{{places}} of the response of `{{call}}` hold a whole body in memory, from a host that the caller of {{reach}} names, so a large one can end the server. {{remedy}}',
   anyOutput:
-    'All the output of `{{call}}` is held in memory, and the argument `{{input}}` of {{reach}} is the command, so one that keeps printing ends the server. {{remedy}}',
-  output:
-    'All the output of `{{call}}` is held in memory before {{reach}} cuts it, so a large one ends the server. {{remedy}}',
+    'All the output of `{{call}}` is held in memory, and the argument `{{input}}` of {{reach}} is the command, so one that keeps printing can end the server. {{remedy}}',
+  output: 'All the output of `{{call}}` in {{reach}} is held in memory, so a large one can end the server. {{remedy}}',
 };
+
+type MessageId = keyof typeof messages;
 
 function remedyFor({ source: { api }, isGathered }: WholeRead): string {
   if (isGathered) return 'Count the chunks as they come, and stop at a limit.';
@@ -18,7 +22,7 @@ function remedyFor({ source: { api }, isGathered }: WholeRead): string {
   return option ? `Set \`${option}\` to a finite size.` : 'Read it as a stream, and stop at a limit.';
 }
 
-export const noUnboundedRead: Rule<keyof typeof messages> = {
+export const noUnboundedRead: Rule<MessageId> = {
   name: 'no-unbounded-read',
   description: "Disallow holding a whole body or a command's whole output in memory with no limit",
   severity: 'warn',
@@ -28,7 +32,7 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
     const reads = new Map(
       model.libraryCalls.flatMap((call) => wholeReadOf(model, call) ?? []).map((read) => [read.reader, read]),
     );
-    return [...byNode(reads.keys())].flatMap(([node, readers]) => {
+    const items = [...byNode(reads.keys())].flatMap(([node, readers]) => {
       const summaries = readers.map(({ summary }) => summary);
       const { source: work } = reads.get(readers[0])!;
       const isReported = (handler: Handler): boolean => overflowsResult(model, handler, work);
@@ -39,7 +43,7 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
       const reader = readers.find(({ summary }) => model.summariesOf(reach.handlers[0]!).has(summary)) ?? readers[0];
       const read = reads.get(reader)!;
       const { source, input } = read;
-      return {
+      const finding: Finding<MessageId> = {
         node,
         reach,
         messageId: source.api.request ? 'body' : input ? 'anyOutput' : 'output',
@@ -51,6 +55,20 @@ export const noUnboundedRead: Rule<keyof typeof messages> = {
         },
         cost: 40,
       };
+      return { finding, source };
     });
+    return withCauses(
+      items,
+      ({ source }) => keyAt(source.node),
+      ([{ source, finding }, ...others]) =>
+        others.length > 0
+          ? {
+              node: source.node,
+              messageId: 'reads',
+              data: { ...finding.data, call: describeCallee(source) },
+              noun: 'read',
+            }
+          : undefined,
+    );
   },
 };

@@ -51,7 +51,7 @@ export function pasteFindings<MessageId extends string>(
         reach,
         messageId,
         data: { ...data, input: describeInput(input), call, via, reach: describeReach(reach) },
-        cost: isByDesign ? 50 : 90,
+        cost: isByDesign ? 50 : 95,
         cause,
         fix: fix && ((scope) => fix(giver, scope)),
       };

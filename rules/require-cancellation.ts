@@ -40,7 +40,7 @@ export const requireCancellation: Rule<MessageId> = {
           option: deadlineOf(events[0])?.signal ?? '',
           reach: describeReach(reach),
         };
-        return [{ node, reach, messageId: 'call', data, fix: (scope) => fixers.passSignal(events, scope) }];
+        return [{ node, reach, messageId: 'call', data, cost: 30, fix: (scope) => fixers.passSignal(events, scope) }];
       },
     );
     const loops = model.loops.filter((loop) => isUncancelledPoll(model, loop));
@@ -48,7 +48,7 @@ export const requireCancellation: Rule<MessageId> = {
       const reach = signalledReach(model, events);
       if (!reach) return [];
       const data = { reach: describeReach(reach) };
-      return [{ node, reach, messageId: 'poll', data, fix: (scope) => fixers.checkSignal(events, scope) }];
+      return [{ node, reach, messageId: 'poll', data, cost: 30, fix: (scope) => fixers.checkSignal(events, scope) }];
     });
     return [...calls, ...polls];
   },

@@ -5,7 +5,7 @@ import { byNode } from '../src/queries/sites.js';
 import { withCauses } from './causes.js';
 import type { Cause, Finding, Rule } from './rule.js';
 
-const HARM = 'after the client has closed stdin, so a client that quits or crashes leaves the server running.';
+const HARM = 'after the client has closed stdin, so a client that quits or crashes can leave the server running.';
 
 const messages = {
   timer: `\`{{call}}\`{{when}} keeps the process alive ${HARM} Call \`unref()\` on the timer, or exit when stdin ends.`,

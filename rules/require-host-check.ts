@@ -27,7 +27,12 @@ export const requireHostCheck: Rule<MessageId> = {
   check({ model }) {
     const open = openEndpointsIn(model).map((it) => ({ ...it, node: it.endpoint.node }));
     const items = onePerNode(open).map(({ node, endpoint, application, fault }) => {
-      const finding: Finding<MessageId> = { node, messageId: fault, data: { call: describeCallee(endpoint) } };
+      const finding: Finding<MessageId> = {
+        node,
+        messageId: fault,
+        data: { call: describeCallee(endpoint) },
+        cost: 85,
+      };
       return { finding, application };
     });
     // One piece of middleware mends all the transports of an application.

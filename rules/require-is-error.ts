@@ -38,6 +38,7 @@ export const requireIsError: Rule<MessageId> = {
         reach,
         messageId: first.form,
         data: { reach: describeReach(reach) },
+        cost: 35,
         fix: (scope) => fixers.markAsError(failures, scope),
       };
       return { finding, first };

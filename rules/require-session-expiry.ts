@@ -17,6 +17,11 @@ export const requireSessionExpiry: Rule<keyof typeof messages> = {
   messages,
   check: ({ model }) =>
     onePerNode(
-      lastingSessionsIn(model).map(({ store, leaves }) => ({ node: store.node, messageId: leaves, data: {} })),
+      lastingSessionsIn(model).map(({ store, leaves }) => ({
+        node: store.node,
+        messageId: leaves,
+        data: {},
+        cost: 40,
+      })),
     ),
 };

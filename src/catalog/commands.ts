@@ -119,6 +119,11 @@ const INSTANT = wordsIn(
 
 export const endsAtOnce = (program: string): boolean => INSTANT.has(programOf(program));
 
+const LOCATORS = wordsIn('which where whereis');
+
+/** Whether its output stays far below a mebibyte, whatever its arguments. */
+export const printsLittle = (program: string): boolean => endsAtOnce(program) || LOCATORS.has(programOf(program));
+
 /** Whether these words are programs such as `sudo`, with their flags, so that the next word starts a command. */
 export const runsRestOfLine = (words: readonly string[]): boolean =>
   /^(?:(?:sudo|doas|nohup|exec|time)(?: -[ESHknib]+| --)* )+$/.test(`${words.map(programOf).join(' ')} `);

@@ -1,10 +1,11 @@
 // Arguments in the source of a regular expression.
 import { causedBy } from '../analysis/call-graph.js';
-import { merge, NOTHING } from '../analysis/domain/values.js';
+import { atomsOf, merge, NOTHING } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
+import { contains } from '../analysis/places.js';
 import { Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, passed } from '../analysis/taint/taints.js';
-import type { InputTaint, LibraryCall } from '../analysis/types.js';
+import type { Event, InputTaint, LibraryCall } from '../analysis/types.js';
 import { perObject } from '../util/memo.js';
 import { isInert, pastesIn } from './pastes.js';
 
@@ -36,6 +37,12 @@ function runsElsewhere(model: Model, { node, summary }: LibraryCall): boolean {
   if (use.kind === 'discarded') return true;
   if (use.kind === 'argument')
     return model.eventsAt(use.call).some((it) => it.kind === 'library' && it.callee.origin !== undefined);
+  const takesAsOption = (event: Event): boolean =>
+    event.kind === 'library' &&
+    event.callee.origin !== undefined &&
+    contains(event.node, node) &&
+    atomsOf(event.args.flat(), 'object').some((it) => contains(event.node, it.node) && contains(it.node, node));
+  if (summary.events.some(takesAsOption)) return true;
   const asksDocuments = ({ summary: asker, api }: LibraryCall): boolean =>
     api.query?.sql.length === 0 && (asker === summary || summary.callers.some((call) => call.summary === asker));
   return (

@@ -15,8 +15,12 @@ function isServersOwn(secret: Value): boolean {
   return inputsIn(secret).length === 0 && secret.some((atom) => atom.kind !== 'constant' && !isUnknown(atom, 'later'));
 }
 
-const hasSecret = ({ properties }: ObjectValue): boolean =>
-  [...properties].some(([name, cell]) => CREDENTIALS.secret.test(name) && isServersOwn(cell.value));
+const secretsIn = (value: Value): Value[] =>
+  atomsOf(value, 'object').flatMap(({ properties }) =>
+    [...properties].flatMap(([name, cell]) => (CREDENTIALS.secret.test(name) ? [cell.value] : [])),
+  );
+
+const hasSecret = (record: ObjectValue): boolean => secretsIn([record]).some(isServersOwn);
 
 function hostsBesideSecret({ api, args, chosen }: LibraryCall): Value {
   if (api.prints ?? api.query ?? api.process ?? api.registers ?? api.passes) return NOTHING;
@@ -28,6 +32,23 @@ function hostsBesideSecret({ api, args, chosen }: LibraryCall): Value {
     // A host may be given with its scheme or without.
     return name.startsWith('host') && value.length > 0 ? merge([value, concat([constant('//'), value])]) : value;
   });
+}
+
+/** Whether the caller's own secret was stored over each of the server's, as a tool that configures a connection does. */
+export function hasCallersSecret(model: Model, call: LibraryCall): boolean {
+  if (call.api.request ?? call.api.connects) return false;
+  const secrets = secretsIn(call.args.flat()).filter(isServersOwn);
+  const replaces = (secret: Value, stored: Value): boolean =>
+    !isServersOwn(stored) &&
+    inputsIn(stored).some(({ subject }) => inputsIn(secret).some((it) => it.subject === subject));
+  const isReplaced = (secret: Value): boolean =>
+    inputsIn(secret).length > 0 &&
+    model.summaries.some(({ writes }) =>
+      writes.some(({ value }) =>
+        [value.filter(({ kind }) => kind !== 'object'), ...secretsIn(value)].some((stored) => replaces(secret, stored)),
+      ),
+    );
+  return secrets.every(isReplaced);
 }
 
 /** Every value that can decide which server a client talks to. */

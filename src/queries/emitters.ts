@@ -1,10 +1,11 @@
 // Emitters that nothing listens to for `error`.
 
 import { causedBy } from '../analysis/call-graph.js';
-import { onlyString } from '../analysis/domain/text.js';
+import { decisionsOf } from '../analysis/conditions/paths.js';
+import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, mayBeUnknown, NOTHING, onlyConstant } from '../analysis/domain/values.js';
 import type { Model, Reach } from '../analysis/model.js';
-import { isModule } from '../analysis/places.js';
+import { contains, isModule } from '../analysis/places.js';
 import type { Destination } from '../analysis/syntax/contracts.js';
 import type { Atom, LibraryCall, ObjectValue, Place } from '../analysis/types.js';
 import type { Emitter } from '../catalog/contracts.js';
@@ -103,13 +104,30 @@ function hasShell(call: LibraryCall): boolean {
   );
 }
 
+const programOf = ({ args }: LibraryCall): string[] => spellings(args[0] ?? NOTHING).map((it) => it.split(' ')[0]!);
+
+/** Whether its function first tests the outcome of running the same program, as `if (!(await isDockerUp()))` does. */
+function isProbedFirst(call: LibraryCall): boolean {
+  const program = onlyString(call.args[0]);
+  if (program === undefined) return false;
+  const tests = decisionsOf(call.condition).map(({ node }) => node);
+  const probes = call.summary.events.flatMap((event) =>
+    event.kind === 'call' && tests.some((test) => contains(test, event.node)) && event.node.end <= call.node.pos
+      ? event.callee
+      : [],
+  );
+  return [...causedBy(probes)].some(({ events }) =>
+    events.some((it) => it.kind === 'library' && it.api.process && programOf(it).includes(program)),
+  );
+}
+
 /** When a child fails to run. Undefined where it is sure to. */
 function failureOf(call: LibraryCall, { runsNode, fails }: Emitter): string | undefined {
   const isPresent = (program: Atom): boolean =>
     program.kind === 'library'
       ? program.path === 'process.execPath'
       : EMITTER_WORDS.present.test(onlyString([program]) ?? '');
-  const isThere = runsNode ?? (hasShell(call) || (call.args[0] ?? NOTHING).every(isPresent));
+  const isThere = runsNode ?? (hasShell(call) || (call.args[0] ?? NOTHING).every(isPresent) || isProbedFirst(call));
   if (!isThere || optionOf(call, 'cwd').some(({ kind }) => kind === 'input' || kind === 'text')) return fails;
   return atomsOf(optionOf(call, 'signal'), 'library').length > 0 ? 'its signal aborts it' : undefined;
 }

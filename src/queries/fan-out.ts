@@ -3,6 +3,7 @@ import { peek, sizeOf } from '../analysis/domain/objects.js';
 import { atomsOf, definedPart, merge, NOTHING, numbersOf } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import { contains } from '../analysis/places.js';
+import { limitsOf } from '../analysis/taint/counts.js';
 import { inputsIn, isUnbounded, taintsIn } from '../analysis/taint/taints.js';
 import type { Event, InputTaint, LibraryCall, Loop, Place, Summary, Value } from '../analysis/types.js';
 import { AGENTS } from '../catalog/agents.js';
@@ -99,7 +100,7 @@ function pageSizeOf(loop: Loop): InputTaint | undefined {
 }
 
 function ofLoop(model: Model, loop: Loop, event: Event): FanOut | undefined {
-  const ends = loop.operands.filter((_, index) => index % 2 === 1);
+  const ends = limitsOf(loop);
   const input = ends.every((end) => openInput(end, loop))
     ? (openInput(merge([sizeOf(loop.over), ...ends]), loop) ?? pageSizeOf(loop))
     : undefined;

@@ -2,7 +2,7 @@ import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
 import type { LibraryCall } from '../analysis/types.js';
-import { endsAtOnce } from '../catalog/commands.js';
+import { endsAtOnce, printsLittle } from '../catalog/commands.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
@@ -46,11 +46,15 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
   );
 }
 
-/** Whether it runs one program that ends at once. In a line for a shell, all its words must be known. */
-export function isInstantProcess(call: LibraryCall): boolean {
+/** Whether it runs one program of some kind. In a line for a shell, all its words must be known. */
+function runsOnly(call: LibraryCall, isOfKind: (program: string) => boolean): boolean {
   const { api, args } = call;
   const lines = spellings(args[0] ?? []);
   const hasShell = optionOf(call, 'shell').some((atom) => atom.kind === 'constant' && atom.value);
-  const isInstant = (line: string): boolean => /^[\w ./=,:%+-]+$/.test(line) && endsAtOnce(line.split(' ')[0]!);
-  return api.process !== undefined && !api.process.remote && !hasShell && lines.length > 0 && lines.every(isInstant);
+  const isSuch = (line: string): boolean => /^[\w ./=,:%+-]+$/.test(line) && isOfKind(line.split(' ')[0]!);
+  return api.process !== undefined && !api.process.remote && !hasShell && lines.length > 0 && lines.every(isSuch);
 }
+
+export const isInstantProcess = (call: LibraryCall): boolean => runsOnly(call, endsAtOnce);
+
+export const hasShortOutput = (call: LibraryCall): boolean => runsOnly(call, printsLittle);

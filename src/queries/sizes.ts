@@ -13,6 +13,7 @@ import { lineageOf } from './calls.js';
 import { isFirstRow, mayGiveManyRows } from './database-queries.js';
 import { isOpenFile } from './file-sizes.js';
 import { optionOf } from './options.js';
+import { hasShortOutput } from './processes.js';
 import { choosersOf } from './urls.js';
 
 /** The request whose reply this is. */
@@ -56,9 +57,13 @@ function isOpenBody(taint: SizeTaint, limit: number): boolean {
   return isProxy || (!isParsed && !isFallback && inputsIn(merge(request.args)).length > 0);
 }
 
+/** A list of all processes can pass a host's limit, but not this one. */
+const SHORT_OUTPUT_BYTES = 1024 * 1024;
+
 function isOpenOutput(taint: SizeTaint, limit: number): boolean {
   const call = lineageOf(taint.source).find(({ api }) => api.process);
   const fallback = call?.api.process?.maxBuffer;
+  if (call && limit >= SHORT_OUTPUT_BYTES && hasShortOutput(call)) return false;
   if (!call || (call.api.process?.streams ?? false)) return true;
   const cap = optionOf(call, 'maxBuffer');
   return cap.length > 0 ? !isWithin(cap, limit + 1) : fallback === undefined || fallback > limit;

@@ -23,7 +23,7 @@ import { REDIRECTS } from '../catalog/redirects.js';
 import { perObject } from '../util/memo.js';
 import { agentOptions, agentsOf, usesDispatcher } from './agents.js';
 import { hrefsOf, packageAt, requestsIn } from './calls.js';
-import { serverAddressOf } from './client-hosts.js';
+import { hasCallersSecret, serverAddressOf } from './client-hosts.js';
 import { configurationsOf, optionOf } from './options.js';
 
 const asAddress = (name: string, value: Value): Value =>
@@ -139,6 +139,7 @@ export function openHostsOf(model: Model, call: LibraryCall): OpenHost[] {
   const open = choosersOf(call)
     .map((input) => ({ input, sanitizers: sanitizationOf(input, call.guards)?.sanitizers ?? 0 }))
     .filter(({ input, sanitizers }) => !(sanitizers & Sanitizer.host) && !isCheckedByRoute(model, call, input));
+  if (open.length > 0 && hasCallersSecret(model, call)) return [];
   const guard = open.length > 0 ? connectionGuard(model, call) : undefined;
   return guard === 'filters'
     ? []

@@ -12,7 +12,7 @@ import { perObject } from '../util/memo.js';
 import { lineageOf } from './calls.js';
 import { usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
-import { isAwaitedProcess } from './processes.js';
+import { hasShortOutput, isAwaitedProcess } from './processes.js';
 import { payloadsOf } from './results.js';
 import { isAnyCommand, shellFaultsOf } from './shells.js';
 import { isErrorBody, oversizedIn } from './sizes.js';
@@ -131,7 +131,7 @@ function outputReadOf(model: Model, source: LibraryCall): WholeRead | undefined 
   const isGathered = source.api.process?.streams === true;
   if (isGathered ? !gatheredIn(model).has(source) : limitOf(optionOf(source, 'maxBuffer')) < Infinity) return undefined;
   const input = source.args.some((it) => inputsIn(it).length > 0) ? commandChooserOf(source) : undefined;
-  return input || (isAwaitedProcess(model, source) && isSentCut(model, source))
+  return input || (!hasShortOutput(source) && isAwaitedProcess(model, source) && isSentCut(model, source))
     ? { source, reader: source, input, isGathered }
     : undefined;
 }

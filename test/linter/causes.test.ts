@@ -181,7 +181,7 @@ describe('other causes', () => {
   });
 
   test('a database client is reported where it is made, even for one call', async () => {
-    const code = `import pg from 'pg';\nconst pool = new pg.Pool();\nconst a = () => pool.query('SELECT 1');\n`;
+    const code = `import pg from 'pg';\nconst pool = new pg.Pool(); pool.on('error', report);\nconst a = () => pool.query('SELECT 1');\n`;
     expect(await lintOf(serving(['a'], code))).toEqual(['server.ts:2 server.ts:3']);
   });
 
@@ -189,8 +189,37 @@ describe('other causes', () => {
     const code = `import pg from 'pg';\nlet pool = new pg.Pool();\nconst a = () => pool.query('SELECT 1');
 const b = () => { pool = new pg.Pool({ max: 1 }); return a(); };\n`;
     const root = folderWith({ 'package.json': '{}', 'server.ts': serving(['a', 'b'], code) });
-    expect(await reported(root)).toMatchObject([{ line: 2, message: expect.stringContaining('made at server.ts:4') }]);
+    expect(await reported(root, '--rule', 'require-timeout')).toMatchObject([
+      { line: 2, message: expect.stringContaining('made at server.ts:4') },
+    ]);
     expect(await reported(root, '--fix', '--unsafe-fixes')).toEqual([]);
+  });
+
+  test('the calls through one synchronous client are one finding, and those through another are not part of it', async () => {
+    const code = `import Database from 'better-sqlite3';
+const db = new Database('a.db');
+const other = new Database('b.db');
+const a = () => db.prepare('SELECT 1').get();
+const b = () => db.exec('VACUUM');
+const c = () => other.exec('VACUUM');\n`;
+    const root = folderWith({ 'package.json': '{}', 'server.ts': serving(['a', 'b', 'c'], code) });
+    expect(await reported(root, '--rule', 'no-blocking-call')).toEqual([]);
+    const messages = await reported(root, '--preset', 'strict', '--rule', 'no-blocking-call');
+    expect(outline(messages)).toEqual(['server.ts:2 server.ts:4 server.ts:5', 'server.ts:6']);
+    expect(messages[0].message).toContain('`Database` is synchronous, so 2 calls through it, in tools "a" and "b"');
+  });
+
+  test('the reads of one response are one finding', async () => {
+    const code = `const get = async (url, isJson) => {
+const response = await fetch(url);
+return isJson ? (await response.json()).a.length : (await response.text()).length;
+};\n${SERVER}${tool('url: z.string()', 'await get(args.url, true);', 'a')}${tool('url: z.string()', 'await get(args.url, false);', 'b')}`;
+    const messages = await reported(
+      folderWith({ 'package.json': '{}', 'server.ts': code }),
+      '--rule',
+      'no-unbounded-read',
+    );
+    expect(messages).toMatchObject([{ line: 2, message: expect.stringMatching(/^2 reads of .* tools "a" and "b"/) }]);
   });
 
   test('a client that the project does not make is reported at its first call', async () => {

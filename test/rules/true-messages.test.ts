@@ -128,3 +128,116 @@ describe('a timer that drops items from a list', () =>
 setInterval(() => { for (let at = 0; at < open.length; at++) if (!fs.readFileSync(open[at]).length) open.splice(at, 1); }, 1000);
 ${tool('', `open.push('a');`)}`,
   }));
+
+describe('what a message claims is known', () => {
+  testSamples('no-unvalidated-url', {
+    "a password that the caller stores over the server's": `import { Client } from 'pg';
+${SERVER}class Settings {
+  config = { host: process.env.HOST, password: process.env.PASSWORD };
+  replace({ host, password }) { this.config = { host, password }; }
+  connect() { return new Client({ host: this.config.host, password: this.config.password }); }
+}
+const settings = new Settings();
+${tool('host: z.string(), password: z.string()', 'settings.replace(args);\nsettings.connect();')}`,
+    'a password that the caller stores field by field': `import { Client } from 'pg';
+${SERVER}const config = { host: process.env.HOST, password: process.env.PASSWORD };
+${tool('host: z.string(), password: z.string()', 'config.host = args.host;\nconfig.password = args.password;', 'set')}
+${tool('', 'new Client({ host: config.host, password: config.password });')}`,
+    "a stored password that falls back on the server's": `import { Client } from 'pg';
+${SERVER}let config = {};
+${tool(
+  'host: z.string(), password: z.string().optional()',
+  `config = { host: args.host, password: args.password ?? process.env.PASSWORD };
+new Client({ host: config.host, password: config.password }); // ! secret`,
+)}`,
+    'names that are allowed are no denylist': `${SERVER}${tool(
+      'a: z.string(), b: z.string(), c: z.string(), remote: z.boolean()',
+      `const isLocal = (host) => host === 'localhost' || host === '127.0.0.1';
+if (!args.remote && !isLocal(new URL(args.a).hostname)) return;
+await fetch(args.a); // ! unchecked
+const { hostname } = new URL(args.b);
+if (hostname !== 'localhost' && !hostname.endsWith('example.org')) return;
+await fetch(args.b); // ! suffix
+if (isLocal(new URL(args.c).hostname)) return;
+await fetch(args.c); // ! denylist`,
+    )}`,
+  });
+
+  const matched = (pattern: RegExp, mark = '') =>
+    IMPORTS +
+    tool(
+      'id: z.string()',
+      `if (!${pattern}.test(args.id)) return;\nfs.readFileSync(path.resolve('/data', args.id));${mark}`,
+    );
+  testSamples('no-path-traversal', {
+    'a pattern with single dots and inner slashes': matched(/^(\d{4}\.\d{4,5}|[a-z-]+\/\d{7})$/),
+    'a pattern of segments with an extension': matched(/^\w+(?:\/\w+)*(\.\w+)?$/),
+    'a pattern whose dots can meet': matched(/^\w+\/(?:\.\w*\/?)+$/, ' // ! joined'),
+    'a pattern that repeats a group by reference': matched(/^a\/(\.)\1\/\w+$/, ' // ! joined'),
+    'a pattern that can start with a slash': matched(/^\w*\/\w+\.txt$/, ' // ! absolute'),
+    "a link's source is not changed": `${IMPORTS}${tool(
+      'source: z.string(), target: z.string()',
+      `fs.symlinkSync(args.source, '/data/link');\nfs.symlinkSync('/data/file', args.target); // ! written`,
+    )}`,
+  });
+
+  test.for([
+    ['for (let i = args.start; i < args.start + args.count; i++) rows.push(`row ${i}`);'],
+    [
+      `const times = [];
+for (let at = args.start; at <= args.count && !rows.length; at++) times.push(at);
+for (let i = 0; i < times.length; i++) rows.push('row');`,
+    ],
+  ])('where a loop starts does not set its size: %s', async ([loop]) => {
+    const body = `const rows = [];\n${loop}\nreturn { content: [{ type: 'text', text: rows.join() }] };`;
+    expect(await said('no-unbounded-result', tool('start: z.number(), count: z.number()', body))).toEqual([
+      expect.stringContaining('with `count`'),
+    ]);
+  });
+
+  test('arguments that reach one shell in different quotes get the claim that holds for both', async () => {
+    const tools =
+      tool('a: z.string()', 'run(`ls ${args.a}`);', 'a') + tool('b: z.string()', 'run(`ls "${args.b}"`);', 'b');
+    expect(await said('no-command-injection', `const run = (line) => exec(line);\n${tools}`)).toEqual([
+      expect.stringContaining('where it can run any command'),
+    ]);
+  });
+
+  const printing = (program: string, text: string, marks = ['', '']) =>
+    `import { spawn } from 'node:child_process';\n${SERVER}${tool(
+      'name: z.string()',
+      `const out = await new Promise((resolve) => {
+const child = spawn('${program}', [args.name]);${marks[0]}
+let all = '';
+child.stdout.on('data', (chunk) => (all += chunk));
+child.on('close', () => resolve(all));
+});
+return { content: [{ type: 'text', text: ${text} }] };${marks[1]}`,
+    )}`;
+  const MATCHES = `out.split('\\n').filter((line) => line.includes('a')).join()`;
+  testSamples('no-unbounded-read', {
+    'a program that prints little': printing('pgrep', MATCHES),
+    'a program that prints much': printing('journalctl', MATCHES, [' // ! output', '']),
+  });
+  testSamples('no-unbounded-result', {
+    "a program's location": printing('which', 'out'),
+    "a program's log": printing('journalctl', 'out', ['', ' // ! whole']),
+  });
+
+  testSamples('no-argument-regexp', {
+    'an option of a locator runs in the browser': `import { chromium } from 'playwright';\n${SERVER}${tool(
+      'name: z.string()',
+      `const page = await (await chromium.launch()).newPage();
+await page.getByRole('button', { name: new RegExp(args.name, 'i') }).click();
+const own = { name: new RegExp(args.name) }; // ! whole
+own.name.test(await page.title());`,
+    )}`,
+  });
+
+  testSamples('require-error-listener', {
+    'a program that a test has just run is there': `import { execFile, spawn } from 'node:child_process';
+import { promisify } from 'node:util';
+const isUp = () => promisify(execFile)('docker', ['info']).then(() => true, () => false);
+${SERVER}${tool('', `if (!(await isUp())) return;\nspawn('docker', ['login']);\nspawn('podman', ['login']); // ! unheard`)}`,
+  });
+});

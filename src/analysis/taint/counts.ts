@@ -19,9 +19,18 @@ export const countIn = (value: Value, { guards }: { guards: Guards }): InputTain
       !isMeasured(input),
   );
 
+/** The limits in a loop's test, without the data that it also starts from, as `offset` is in `i < offset + count`. */
+export function limitsOf({ operands }: Loop): Value[] {
+  return operands.flatMap((limit, index) => {
+    if (index % 2 === 0) return [];
+    const starts = new Set(inputsIn(operands[index - 1]!).map(({ subject }) => subject));
+    return [limit.filter((atom) => atom.kind !== 'input' || !starts.has(atom.subject))];
+  });
+}
+
 /** The argument that alone sets how many turns a loop takes. */
 export function turnsOf(loop: Loop): InputTaint | undefined {
-  const limits = loop.operands.filter((_, index) => index % 2 === 1);
+  const limits = limitsOf(loop);
   const inputs = limits.map((limit) => countIn(limit, loop));
   const [input] = inputs;
   const followsData = limits.some((limit) => taintsIn(limit).some((data) => hasTag(data, 'length')));

@@ -61,6 +61,53 @@ function startsWithoutDash({ elements: [start, first] }: AST.Alternative, patter
   return (first.type !== 'Quantifier' || first.min > 0) && !partsOf(first).some(mayBeDash);
 }
 
+/** What the strings that a part of a pattern matches may do with some characters. */
+interface Edges {
+  isEmpty: boolean;
+  starts: boolean;
+  ends: boolean;
+  /** Two of them stand side by side. */
+  doubles: boolean;
+}
+
+const EMPTY: Edges = { isEmpty: true, starts: false, ends: false, doubles: false };
+
+function edgesOf(node: AST.Node, isOne: (unit: Unit) => boolean): Edges {
+  if (node.type === 'Assertion') return EMPTY;
+  if (isUnit(node)) return { isEmpty: false, starts: isOne(node), ends: isOne(node), doubles: false };
+  if (node.type === 'Quantifier') {
+    const { isEmpty, starts, ends, doubles } = edgesOf(node.element, isOne);
+    return { isEmpty: isEmpty || node.min === 0, starts, ends, doubles: doubles || (node.max > 1 && starts && ends) };
+  }
+  if (node.type === 'Alternative') {
+    return node.elements
+      .map((element) => edgesOf(element, isOne))
+      .reduce(
+        (a, b) => ({
+          isEmpty: a.isEmpty && b.isEmpty,
+          starts: a.starts || (a.isEmpty && b.starts),
+          ends: b.ends || (b.isEmpty && a.ends),
+          doubles: a.doubles || b.doubles || (a.ends && b.starts),
+        }),
+        EMPTY,
+      );
+  }
+  // A backreference may be anything.
+  const options = 'alternatives' in node ? node.alternatives.map((it) => edgesOf(it, isOne)) : undefined;
+  const may = (key: keyof Edges): boolean => options?.some((it) => it[key]) ?? true;
+  return { isEmpty: may('isEmpty'), starts: may('starts'), ends: may('ends'), doubles: may('doubles') };
+}
+
+/** What the order of an anchored pattern's parts shows of a path, though it may have dots and slashes in it. */
+function sanitizersOfOrder(tree: AST.Pattern, pattern: RegExp): number {
+  const edges = (...characters: string[]): Edges =>
+    edgesOf(tree, (unit) => characters.some((character) => matches(unit, character, pattern)));
+  const mayNameDrive = specialsIn(partsOf(tree), pattern).includes(':');
+  return (
+    (edges('.').doubles ? 0 : Sanitizer.descending) | (mayNameDrive || edges('/', '\\').starts ? 0 : Sanitizer.unrooted)
+  );
+}
+
 const NAMED_HOST = /[a-z\d)]\\\.\(?(?:\?:)?[a-z]{2}|localhost/i;
 
 /** What a match shows of a host name. */
@@ -90,7 +137,8 @@ export function sanitizersOfMatch(pattern: RegExp): number {
   // A negation lets much in, but not what it names.
   const refused =
     !multiline && isAnchored(tree) ? lacking(SHELL_CHARACTERS) & ~lacking(specialsIn(partsOf(tree), pattern)) : 0;
-  return rooted | notOption | unspaced | refused | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
+  const ordered = !multiline && isAnchored(tree) ? sanitizersOfOrder(tree, pattern) : 0;
+  return rooted | notOption | unspaced | refused | ordered | Sanitizer.pattern | sanitizersOfAlphabet(alphabet);
 }
 
 /** The alternatives of a pattern, with a group around them all taken off. */

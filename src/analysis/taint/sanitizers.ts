@@ -90,11 +90,14 @@ const after = (previous: Guards, subjects: Guards['subjects']): Guards => ({
   subjects,
 });
 
+/** A path that goes on because a name matched follows an allowlist, though other names on that list failed to match first. */
+const MATCHED = Sanitizer.host | Sanitizer.prefix | Sanitizer.suffix | Sanitizer.substring;
+
 export function bothSanitizations(a: Sanitization | undefined, b: Sanitization | undefined): Sanitization | undefined {
   if (!a || !b) return a ?? b;
   // Of two cuts, one whose length is not a constant is taken to be the tighter.
   const limit = a.sanitizers & b.sanitizers & Sanitizer.short ? Math.min(a.limit, b.limit) : a.limit || b.limit;
-  const sanitizers = a.sanitizers | b.sanitizers;
+  const sanitizers = (b.sanitizers & MATCHED ? a.sanitizers & ~Sanitizer.denylist : a.sanitizers) | b.sanitizers;
   return sanitizers === a.sanitizers && limit === a.limit ? a : { sanitizers, limit };
 }
 

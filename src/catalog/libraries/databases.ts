@@ -173,13 +173,15 @@ const syncSqlite: Library = {
   modules: { 'better-sqlite3-multiple-ciphers': 'better-sqlite3' },
   api: {
     ...syncSqliteRows('better-sqlite3()', 'better-sqlite3.Statement()'),
-    'better-sqlite3.Database': { returns: 'better-sqlite3()' },
+    'better-sqlite3': { configures: 1 },
+    'better-sqlite3.Database': { returns: 'better-sqlite3()', configures: 1 },
+    '{sqlite.DatabaseSync,bun:sqlite.Database}': { configures: 1 },
     'better-sqlite3().transaction': { returnsArgument: 0 },
     'better-sqlite3.Statement().{pluck,raw,expand,bind,safeIntegers}': { returns: 'better-sqlite3.Statement()' },
     // Specifiers lose `node:`, so Node's module shares its root with the `sqlite` package.
     ...syncSqliteRows('sqlite.DatabaseSync()', 'sqlite.StatementSync()'),
     ...syncSqliteRows('bun:sqlite.Database()', 'bun:sqlite.Statement()'),
-    'bun:sqlite': { returns: 'bun:sqlite.Database()' },
+    'bun:sqlite': { returns: 'bun:sqlite.Database()', configures: 1 },
     'bun:sqlite.Database().query': { is: 'bun:sqlite.Database().prepare' },
     'bun:sqlite.Database().run': { query: local, blocks: 'database' },
     'bun:sqlite.Database().transaction': { returnsArgument: 0 },

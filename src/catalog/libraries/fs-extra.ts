@@ -1,5 +1,5 @@
 import type { Library } from '../types.js';
-import { COPIES, fsRows, MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
+import { COPIES, fsRows, LINKS, MAKES_FOLDER, operationRows, PROBES, reads, REPLACES, writes } from './fs.js';
 
 export const fsExtra: Library = {
   name: 'fs-extra',
@@ -16,7 +16,7 @@ export const fsExtra: Library = {
       ['pathExists', 'metadata', PROBES],
       ['ensureDir,mkdirp,mkdirs', 'metadata', MAKES_FOLDER],
       ['ensureFile,createFile', 'metadata', writes(0)],
-      ['ensureLink,createLink,ensureSymlink,createSymlink', 'metadata', writes(0, 1)],
+      ['ensureLink,createLink,ensureSymlink,createSymlink', 'metadata', LINKS],
     ]),
     'fs-extra.promises': { is: 'fs.promises' },
   },

@@ -7,6 +7,8 @@ export const writes = (...paths: number[]): Api => ({ file: { paths, writes: tru
 export const PROBES: Api = { ...reads(0), probes: true };
 export const REAL_PATH: Api = { ...PROBES, passes: 'normalised', links: 'resolves' };
 export const COPIES: Api = { file: { paths: [0, 1], writes: true, source: 0 } };
+/** As a copy does, a new link leaves its source as it was. */
+export const LINKS: Api = { ...COPIES };
 export const UPLOADS: Api = { file: { paths: [0], writes: false, uploads: true } };
 export const WALKS: Api = { ...reads(0), walks: true };
 export const REPLACES: Api = { file: { paths: [0], writes: true, puts: 'whole' } };
@@ -32,7 +34,8 @@ const BY_PATH: Operations = [
   ['realpath', 'metadata', REAL_PATH],
   ['mkdir', 'metadata', MAKES_FOLDER],
   ['mkdtemp,rmdir,unlink,chmod,lchmod,chown,lchown,utimes,lutimes', 'metadata', writes(0)],
-  ['rename,link,symlink', 'metadata', writes(0, 1)],
+  ['rename', 'metadata', writes(0, 1)],
+  ['link,symlink', 'metadata', LINKS],
 ];
 
 /** These have no form in `fs.promises`. */

@@ -1,5 +1,5 @@
 import type { Library, ProcessApi } from '../types.js';
-import { COPIES, MAKES_FOLDER, operationRows, PROBES, reads, REAL_PATH, REPLACES, writes } from './fs.js';
+import { COPIES, LINKS, MAKES_FOLDER, operationRows, PROBES, reads, REAL_PATH, REPLACES, writes } from './fs.js';
 
 const spawn: ProcessApi = {
   shell: 'never',
@@ -55,7 +55,8 @@ const deno: Library = {
       ['mkdir', 'metadata', MAKES_FOLDER],
       ['create,chmod,chown,utime', 'metadata', writes(0)],
       ['makeTempDir,makeTempFile', 'metadata', writes()],
-      ['rename,link,symlink', 'metadata', writes(0, 1)],
+      ['rename', 'metadata', writes(0, 1)],
+      ['link,symlink', 'metadata', LINKS],
     ]),
     'Deno.Command': { configures: 1 },
     'Deno.Command().output': { process: command },

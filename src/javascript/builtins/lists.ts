@@ -22,6 +22,7 @@ import { unitsKept } from '../../analysis/operations/cuts.js';
 import { someItems } from '../../analysis/operations/data.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { addItem, alter, newArray, noteMutation } from '../../analysis/state/heap.js';
+import { limitsOf } from '../../analysis/taint/counts.js';
 import { equalityTest, opaqueTest, parentTest } from '../../analysis/taint/guards.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { withStatementKind } from '../../analysis/taint/statements.js';
@@ -70,7 +71,7 @@ function add({ machine, receiver, name, args, node }: MethodCall): Value {
       list.sizedBy,
       sizeOf(loop.over).filter((atom) => !isGrown(atom)),
       list.sizedBy.some(isGrown) ? NOTHING : growthOf(machine, list.node, node),
-      taintsIn(merge(loop.operands)).filter((data) => data.kind === 'input' && !isDocumentLength(data)),
+      taintsIn(merge(limitsOf(loop))).filter((data) => data.kind === 'input' && !isDocumentLength(data)),
     ]);
   }
   return name === 'add' || name === 'fill' ? receiver : PRIMITIVE;

@@ -64,9 +64,13 @@ describe('--format sarif', () => {
     const { rules } = (await sarifOf(serverWith({ 'a.ts': work(BLOCKS) }))).runs[0].tool.driver;
     const marked = rules.filter((it) => it.properties);
     expect(marked.map((it) => it.name).sort()).toEqual([
+      'no-argument-regexp',
+      'no-code-injection',
       'no-command-injection',
       'no-path-traversal',
+      'no-sql-injection',
       'no-unvalidated-url',
+      'require-host-check',
     ]);
     for (const { properties, help } of marked) {
       const [tag, ...weaknesses] = properties.tags;

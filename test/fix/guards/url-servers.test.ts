@@ -108,7 +108,9 @@ describe('a server whose requests were guarded', () => {
 
   it('keeps the findings of other rules and their fixes, and is then left alone', async () => {
     expect(await otherFindings()).toEqual(others);
-    expect((await project.lint('--fix', '--unsafe-fixes')).filter(({ file }) => file !== 'src/server.ts')).toEqual([]);
+    const left = (await project.lint('--fix', '--unsafe-fixes')).filter(({ file }) => file !== 'src/server.ts');
+    // A public host can still send a body of any size, and that finding has no fix.
+    expect(left).toMatchObject([{ rule: 'no-unbounded-read' }]);
     const fixed = project.texts();
     expect(fixed['src/send.ts']).toMatch(/fetchPublic\(input, .*signal/s);
     expect(await project.lint('--fix', '--unsafe-fixes', ...RULE)).toEqual([]);
