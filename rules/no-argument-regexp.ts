@@ -1,10 +1,11 @@
-import { describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeNames, describeReach } from '../src/analysis/describe.js';
 import { openPatternOf } from '../src/queries/argument-patterns.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import { keyAt, withCauses } from './causes.js';
 import type { Finding, Rule } from './rule.js';
 
-const ARGUMENT = 'The argument `{{input}}` of {{reach}} is';
+const ARGUMENT = 'The argument {{input}} of {{reach}} is';
 const HARM = 'so one such as "(.*)*x" can freeze the server';
 
 const messages = {
@@ -27,12 +28,15 @@ export const noArgumentRegexp: Rule<MessageId> = {
   check({ model, fixers }) {
     const calls = model.libraryCalls.filter(({ api }) => api.compilesPattern);
     const items = faultSitesOf(model, calls, (call) => openPatternOf(model, call)).map(
-      ({ node, events, fault: { input, form }, reach }) => {
+      ({ node, events, fault: { form }, faults, reach }) => {
         const finding: Finding<MessageId> = {
           node,
           reach,
           messageId: form,
-          data: { input: describeInput(input), reach: describeReach(reach) },
+          data: {
+            input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!.input)),
+            reach: describeReach(reach),
+          },
           cost: form === 'whole' ? 55 : 70,
           fix: form === 'pasted' ? (scope) => fixers.escapePattern(events, scope) : undefined,
         };

@@ -1,5 +1,6 @@
-import { describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeNames, describeReach } from '../src/analysis/describe.js';
 import { busyLoop, busyRecursion, busyRecursionsOf } from '../src/queries/busy-loops.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, SharedRule } from './rule.js';
 
@@ -7,9 +8,9 @@ const messages = {
   clock: 'This loop in {{reach}} spins on the clock, and blocks every client meanwhile. Await a timer instead.',
   flag: 'This loop in {{reach}} waits for a change, but nothing else runs while it spins. Await a timer or a promise in it.',
   count:
-    'The argument `{{input}}` of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
+    'The argument {{input}} of {{reach}} sets how long this loop blocks every client. Give it a maximum, or move the work to a worker.',
   recursion:
-    'The argument `{{input}}` of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
+    'The argument {{input}} of {{reach}} sets how long this recursion blocks every client. Give it a maximum, or move the work to a worker.',
 };
 
 type MessageId = keyof typeof messages;
@@ -24,20 +25,31 @@ export const noBusyLoop: SharedRule<MessageId> = {
   readsPython: true,
   messages,
   check({ model, fixers }) {
-    const loops = faultSitesOf(model, model.loops, busyLoop).map(({ node, fault: busy, reach }): Finding<MessageId> => {
-      const input = busy.kind === 'count' ? describeInput(busy.input) : '';
-      return {
-        node,
-        reach,
-        messageId: busy.kind,
-        data: { input, reach: describeReach(reach) },
-        cost: 90,
-        fix: (scope) => fixers.freeEventLoop(node, scope),
-      };
-    });
+    const loops = faultSitesOf(model, model.loops, busyLoop).map(
+      ({ node, events, fault: busy, faults, reach }): Finding<MessageId> => {
+        const counts = new Map(
+          events.flatMap((loop) => {
+            const it = faults.get(loop)!;
+            return it.kind === 'count' ? [[loop, it.input] as const] : [];
+          }),
+        );
+        const input = describeNames(inputNamesAt(model, [...counts.keys()], (loop) => counts.get(loop)!));
+        return {
+          node,
+          reach,
+          messageId: busy.kind,
+          data: { input, reach: describeReach(reach) },
+          cost: 90,
+          fix: (scope) => fixers.freeEventLoop(node, scope),
+        };
+      },
+    );
     const recursions = faultSitesOf(model, busyRecursionsOf(model), busyRecursion).map(
-      ({ node, fault, reach }): Finding<MessageId> => {
-        const data = { input: describeInput(fault), reach: describeReach(reach) };
+      ({ node, events, faults, reach }): Finding<MessageId> => {
+        const data = {
+          input: describeNames(inputNamesAt(model, events, (event) => faults.get(event)!)),
+          reach: describeReach(reach),
+        };
         return {
           node,
           reach,

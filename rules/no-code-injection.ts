@@ -3,14 +3,14 @@ import { codeInjectionOf } from '../src/queries/scripts.js';
 import { pasteFindings } from './pastes.js';
 import type { SharedRule } from './rule.js';
 
-const PASTED = 'The argument `{{input}}` of {{reach}} is pasted into the code that `{{call}}` runs{{via}}';
+const PASTED = 'The argument {{input}} of {{reach}} is pasted into the code that `{{call}}` runs{{via}}';
 
 const messages = {
   quote: `${PASTED}, where a quote in it ends the string and the rest runs. {{remedy}}`,
   bare: `${PASTED}, where it runs as code. {{remedy}}`,
   backslash: `${PASTED}. Its quotes are escaped, but a backslash before one undoes that. Escape backslashes first.`,
   whole:
-    'The argument `{{input}}` of {{reach}} is the code that `{{call}}` runs{{via}}, so a prompt injection can run anything there. Offer fixed operations, or run it in a sandbox.',
+    'The argument {{input}} of {{reach}} is the code that `{{call}}` runs{{via}}, so a prompt injection can run anything there. Offer fixed operations, or run it in a sandbox.',
   helper:
     'Arguments of {{reach}} are pasted into the code that {{places}} hand to `{{call}}`, where they can run. Keep the code fixed, and hand it the values as data.',
 };

@@ -2,7 +2,7 @@ import { isByDesign, sqlInjectionsOf, type SqlInjection } from '../src/queries/s
 import { pasteFindings } from './pastes.js';
 import type { SharedRule } from './rule.js';
 
-const ARGUMENT = 'The argument `{{input}}` of {{reach}} is';
+const ARGUMENT = 'The argument {{input}} of {{reach}} is';
 const PASTED = `${ARGUMENT} pasted into the query of \`{{call}}\`{{via}}`;
 
 const messages = {

@@ -1,10 +1,11 @@
-import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeNames, describePlace, describeReach } from '../src/analysis/describe.js';
 import { fanOutsOf } from '../src/queries/fan-out.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { sitesOf } from '../src/queries/sites.js';
 import type { Finding, SharedRule } from './rule.js';
 
 const message = (work: string): string =>
-  `\`{{call}}\` starts ${work} ({{source}}) for each of \`{{input}}\` at once, and the caller of {{reach}} sets how many. Give the argument a maximum, or limit how many run at a time.`;
+  `\`{{call}}\` starts ${work} ({{source}}) for each of {{input}} at once, and the caller of {{reach}} sets how many. Give the argument a maximum, or limit how many run at a time.`;
 
 const messages = { request: message('a request'), process: message('a process'), file: message('a file operation') };
 
@@ -30,7 +31,7 @@ export const noUnboundedConcurrency: SharedRule<MessageId> = {
         data: {
           call: describeCallee(events[0]),
           source: `\`${describeCallee(fanOut.work)}\`, ${describePlace(source)}`,
-          input: describeInput(fanOut.input),
+          input: describeNames(inputNamesAt(model, events, (event) => fanOuts.get(event)!.input)),
           reach: describeReach(reach),
         },
         cost: api.process ? 65 : api.file ? 30 : 50,

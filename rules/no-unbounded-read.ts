@@ -1,16 +1,18 @@
-import { describeCallee, describeInput, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeNames, describeReach } from '../src/analysis/describe.js';
 import type { Handler } from '../src/analysis/model.js';
+import type { LibraryCall } from '../src/analysis/types.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { byNode } from '../src/queries/sites.js';
 import { overflowsResult, wholeReadOf, type WholeRead } from '../src/queries/whole-reads.js';
 import { keyAt, withCauses } from './causes.js';
 import type { Finding, Rule } from './rule.js';
 
 const messages = {
-  body: '`{{call}}` holds a whole body in memory, from a host that the argument `{{input}}` of {{reach}} names, so a large one can end the server. {{remedy}}',
+  body: '`{{call}}` holds a whole body in memory, from a host that the argument {{input}} of {{reach}} names, so a large one can end the server. {{remedy}}',
   reads:
     '{{places}} of the response of `{{call}}` hold a whole body in memory, from a host that the caller of {{reach}} names, so a large one can end the server. {{remedy}}',
   anyOutput:
-    'All the output of `{{call}}` is held in memory, and the argument `{{input}}` of {{reach}} is the command, so one that keeps printing can end the server. {{remedy}}',
+    'All the output of `{{call}}` is held in memory, and the argument {{input}} of {{reach}} is the command, so one that keeps printing can end the server. {{remedy}}',
   output: 'All the output of `{{call}}` in {{reach}} is held in memory, so a large one can end the server. {{remedy}}',
 };
 
@@ -43,13 +45,16 @@ export const noUnboundedRead: Rule<MessageId> = {
       const reader = readers.find(({ summary }) => model.summariesOf(reach.handlers[0]!).has(summary)) ?? readers[0];
       const read = reads.get(reader)!;
       const { source, input } = read;
+      const isReached = ({ summary }: LibraryCall): boolean =>
+        reach.handlers.some((it) => model.summariesOf(it).has(summary));
+      const chosen = readers.filter((it) => reads.get(it)!.input && isReached(it));
       const finding: Finding<MessageId> = {
         node,
         reach,
         messageId: source.api.request ? 'body' : input ? 'anyOutput' : 'output',
         data: {
           call: describeCallee(reader),
-          input: input ? describeInput(input) : '',
+          input: describeNames(inputNamesAt(model, chosen, (it) => reads.get(it)!.input!)),
           reach: describeReach(reach),
           remedy: remedyFor(read),
         },

@@ -1,8 +1,9 @@
 // What the rules about pasted arguments share: one finding for each call that parses the text.
-import { describeCallee, describeInput, describePlace, describeReach } from '../src/analysis/describe.js';
+import { describeCallee, describeNames, describePlace, describeReach } from '../src/analysis/describe.js';
 import type { Model } from '../src/analysis/model.js';
 import type { Call, InputTaint, LibraryCall, Place } from '../src/analysis/types.js';
 import type { FixPlan, FixScope } from '../src/fix/types.js';
+import { inputNamesAt } from '../src/queries/input-names.js';
 import { handOversOf } from '../src/queries/paste-sites.js';
 import { byNode, sitesOf } from '../src/queries/sites.js';
 import type { Cause, Finding } from './rule.js';
@@ -42,15 +43,21 @@ export function pasteFindings<MessageId extends string>(
     const call = describeCallee(calls[0]);
     const cause: Cause<'helper'> | undefined =
       sites.length > 1 ? { node: sinkNode, messageId: 'helper', data: { call }, noun: 'call' } : undefined;
-    return sites.map(({ node, events: [giver], reach }): Finding<MessageId | 'helper'> => {
+    return sites.map(({ node, events, events: [giver], reach }): Finding<MessageId | 'helper'> => {
       const sink = sinks.get(giver)!;
-      const { input, messageId, data, isByDesign, fix } = faults.get(sink)!;
+      const { messageId, data, isByDesign, fix } = faults.get(sink)!;
       const via = cause || node === sinkNode ? '' : ` (from ${describePlace(node)})`;
       return {
         node: cause ? node : sinkNode,
         reach,
         messageId,
-        data: { ...data, input: describeInput(input), call, via, reach: describeReach(reach) },
+        data: {
+          ...data,
+          input: describeNames(inputNamesAt(model, events, (event) => faults.get(sinks.get(event)!)!.input)),
+          call,
+          via,
+          reach: describeReach(reach),
+        },
         cost: isByDesign ? 50 : 95,
         cause,
         fix: fix && ((scope) => fix(giver, scope)),

@@ -31,9 +31,10 @@ export const requireCancellation: Rule<MessageId> = {
   messages,
   check({ model, fixers }) {
     const calls = faultSitesOf(model, model.libraryCalls, (call) => uncancelledMsOf(model, call)).flatMap(
-      ({ node, events, fault: ms }): Finding<MessageId>[] => {
+      ({ node, events, faults }): Finding<MessageId>[] => {
         const reach = signalledReach(model, events);
         if (!reach) return [];
+        const ms = Math.max(...events.map((call) => faults.get(call)!));
         const data = {
           call: describeCallee(events[0]),
           seconds: String(Math.round(ms / 1000)),

@@ -26,6 +26,27 @@ test.for([
   ]);
 });
 
+test.for([
+  ['no-argument-regexp', 'z.string()', `new RegExp(it).test('a')`],
+  ['no-unbounded-read', 'z.string()', '(await (await fetch(it)).text()).length'],
+  ['no-code-injection', 'z.string()', 'eval(`show("${it}")`)'],
+  ['no-sql-injection', 'z.string()', "new (await import('pg')).Pool().query(`SELECT a FROM b WHERE c = '${it}'`)"],
+  ['no-unbounded-concurrency', 'z.array(z.string())', 'Promise.all(it.map((url) => fetch(url)))'],
+  ['no-busy-loop', 'z.number()', '{ for (let i = 0; i < it; i++) Math.sqrt(i); }'],
+] as const)('%s names the argument of each tool too', async ([rule, schema, body]) => {
+  const tools =
+    tool(`one: ${schema}`, 'await use(args.one);', 'a') + tool(`two: ${schema}`, 'await use(args.two);', 'b');
+  expect(await said(rule, `const use = async (it) => ${body};\n${tools}`)).toEqual([
+    expect.stringMatching(/`one` or `two`.* of tools "a" and "b"/),
+  ]);
+});
+
+test('work that is not cancelled runs on for the longest of its timeouts', async () => {
+  const code = `const run = (timeout) => fetch('https://a.example', { signal: AbortSignal.timeout(timeout) });
+${tool('', 'await run(60_000);', 'a')}${tool('', 'await run(300_000);', 'b')}`;
+  expect(await said('require-cancellation', code)).toEqual([expect.stringContaining('up to 300 s')]);
+});
+
 test('a result that tools share names the source of each', async () => {
   const code = `const reply = (text) => ({ content: [{ type: 'text', text }] });
 ${tool('file: z.string()', `return reply(fs.readFileSync(args.file, 'utf8'));`, 'a')}

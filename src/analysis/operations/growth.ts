@@ -10,7 +10,7 @@ import { contains } from '../places.js';
 import { countIn, turnsOf } from '../taint/counts.js';
 import { isGrown, newSizeTaint } from '../taint/taints.js';
 import type { Event, LibraryCall, Loop, Place, Value } from '../types.js';
-import { newLibraryValue } from './libraries.js';
+import { newLibraryValue } from './library-values.js';
 
 /** Rules and padding are far below any limit, and a taint on each would keep their summaries apart. */
 const MIN_BYTES = 10_000;

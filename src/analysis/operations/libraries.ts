@@ -1,7 +1,7 @@
 // Calls of libraries: their events, and the data that they give or hand on.
 
 import { concat, onlyString } from '../domain/text.js';
-import { atomsOf, constant, isFunction, merge, nextId, NOTHING, PRIMITIVE } from '../domain/values.js';
+import { atomsOf, constant, isFunction, merge, NOTHING, PRIMITIVE } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { keep, RecordedLibraryCall } from '../events.js';
 import { comparedWithFolder, withLinksResolved } from '../taint/folders.js';
@@ -10,26 +10,7 @@ import { mapTaints, newSizeTaint, sanitized, tagged, taintsIn } from '../taint/t
 import type { LibraryCall, LibraryValue, Place, SizeTaint, Taint, Value } from '../types.js';
 import { builtFrom } from './growth.js';
 
-const MAX_PATH_LENGTH = 100;
-
-export function newLibraryValue(engine: Engine, spelling: string, origin: LibraryCall | undefined): LibraryValue {
-  // A long chain keeps its root and its end, so that a loop cannot make paths without end.
-  const short =
-    spelling.length > MAX_PATH_LENGTH
-      ? spelling.replace(/^([^.(]*).*(\.[^.]*)$/s, '$1.…$2').slice(0, MAX_PATH_LENGTH)
-      : spelling;
-  const path = engine.catalog.canonical(short);
-  return {
-    kind: 'library',
-    id: nextId(),
-    path,
-    api: engine.catalog.api(path),
-    known: engine.catalog.isKnown(path),
-    origin,
-    promisified: false,
-    members: undefined,
-  };
-}
+export { newLibraryValue } from './library-values.js';
 
 /** The subject of a size that was looked up before reading: a file's from `stat`, a body's from its header. */
 export const DECLARED_SIZE = { file: 'size of the file', body: 'size of the body' } as const;
