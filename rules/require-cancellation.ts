@@ -31,16 +31,17 @@ export const requireCancellation: Rule<MessageId> = {
   messages,
   check({ model, fixers }) {
     const calls = faultSitesOf(model, model.libraryCalls, (call) => uncancelledMsOf(model, call)).flatMap(
-      ({ node, events, fault: ms }): Finding<MessageId>[] => {
+      ({ node, events, faults }): Finding<MessageId>[] => {
         const reach = signalledReach(model, events);
         if (!reach) return [];
+        const ms = Math.max(...events.map((call) => faults.get(call)!));
         const data = {
           call: describeCallee(events[0]),
           seconds: String(Math.round(ms / 1000)),
           option: deadlineOf(events[0])?.signal ?? '',
           reach: describeReach(reach),
         };
-        return [{ node, reach, messageId: 'call', data, fix: (scope) => fixers.passSignal(events, scope) }];
+        return [{ node, reach, messageId: 'call', data, cost: 30, fix: (scope) => fixers.passSignal(events, scope) }];
       },
     );
     const loops = model.loops.filter((loop) => isUncancelledPoll(model, loop));
@@ -48,7 +49,7 @@ export const requireCancellation: Rule<MessageId> = {
       const reach = signalledReach(model, events);
       if (!reach) return [];
       const data = { reach: describeReach(reach) };
-      return [{ node, reach, messageId: 'poll', data, fix: (scope) => fixers.checkSignal(events, scope) }];
+      return [{ node, reach, messageId: 'poll', data, cost: 30, fix: (scope) => fixers.checkSignal(events, scope) }];
     });
     return [...calls, ...polls];
   },
