@@ -14,3 +14,9 @@ export function withCallers(summaries: Iterable<Summary>): Set<Summary> {
   for (const { callers } of all) for (const call of callers) if (call.via !== 'import') all.add(call.summary);
   return all;
 }
+
+/** Some events, and all that they cause. */
+export const eventsUnder = (events: readonly Event[]): Event[] => [
+  ...events,
+  ...[...causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])))].flatMap((summary) => summary.events),
+];

@@ -1,6 +1,6 @@
 // Which code the event loop kept apart, and a new `await` would let interleave.
 
-import { causedBy } from '../../analysis/call-graph.js';
+import { eventsUnder } from '../../analysis/call-graph.js';
 import { originsOf } from '../../analysis/domain/objects.js';
 import { HOLE } from '../../analysis/domain/text.js';
 import { atomsOf, isInstance, isString, isTaint } from '../../analysis/domain/values.js';
@@ -13,8 +13,8 @@ import type { PythonModel } from '../handlers/model.js';
 import { isCollection } from '../interpreter/attributes.js';
 import { threaded } from '../interpreter/functions.js';
 import { apiOf } from '../machine.js';
-import { scopeOf } from '../syntax/names.js';
-import { functionAround, is, ownAncestorsOf, ownNodesOf, type Node, type Of } from '../syntax/nodes.js';
+import { is, ownAncestorsOf, ownNodesOf, type Definition, type Node, type Of } from '../syntax/nodes.js';
+import { changedBy, variableAt } from './variables.js';
 
 /** A variable, the call that made a connection, or a file by the end of its path. */
 type Resource = Cell | Variable | Place | string;
@@ -25,12 +25,9 @@ interface Variable {
 }
 
 const variables = new Map<string, Variable>();
-export const variableNamed = (variable: string): Variable => memo(variables, variable, () => ({ variable }));
+const variableNamed = (variable: string): Variable => memo(variables, variable, () => ({ variable }));
 
-export const isVariable = (resource: Resource): resource is Variable =>
-  typeof resource !== 'string' && 'variable' in resource;
-
-const MUTATOR = /^(?:append|add|extend|insert|update|pop|remove|setdefault|clear)$/;
+const isVariable = (resource: Resource): resource is Variable => typeof resource !== 'string' && 'variable' in resource;
 
 export interface Access {
   readonly resource: Resource;
@@ -80,41 +77,32 @@ const isSetUp = (value: Value): boolean =>
   value.some((atom) => atom.kind === 'library' || isInstance(atom)) &&
   !value.some((atom) => isString(atom) || isTaint(atom) || isCollection(atom));
 
-/** The name of a variable outside a function, or of a field, that a node mentions. */
-export function variableAt(node: Node): string | undefined {
-  if (is(node, 'Attribute')) return node.attr;
-  return is(node, 'Name') && scopeOf(node.id, node) !== functionAround(node) ? node.id : undefined;
+/** A call or a mention of a variable. A change that is made through another name has the whole function for its node. */
+export interface Step {
+  readonly node: Place;
+  readonly accesses: readonly Access[];
 }
 
-/** The variable whose value a node assigns or changes. */
-function changedBy(node: Node): string | undefined {
-  const isStore = is(node, 'Name', 'Attribute', 'Subscript') && node.ctx.nodeType !== 'Load';
-  const isMutator = is(node, 'Attribute') && is(node.parent, 'Call') && MUTATOR.test(node.attr);
-  if (!isStore && !isMutator) return undefined;
-  let target: Node = isMutator ? node.value : node;
-  while (is(target, 'Subscript')) target = target.value;
-  return variableAt(target);
-}
+const knownSteps = perObject((_: PythonModel) => new Map<Summary, Step[]>());
 
-/** What a function itself reads and changes of the state that requests share. */
-export const variablesOf = (model: PythonModel, summary: Summary): Access[] =>
-  memo(knownVariables(model), summary, () => findVariables(model, summary));
-
-const knownVariables = perObject((_: PythonModel) => new Map<Summary, Access[]>());
-
-function findVariables({ memory }: PythonModel, summary: Summary): Access[] {
-  const nodes = ownNodesOf(summary.node).filter((it) => !ownAncestorsOf(it).some(takesLock));
-  const cells = ownNodesOf(summary.node).some(takesLock)
-    ? []
-    : (memory.stores.get(summary) ?? []).filter(({ value }) => !isSetUp(value));
-  const named = (nameAt: typeof variableAt, writes: boolean): Access[] =>
-    [...new Set(nodes.flatMap((it) => nameAt(it) ?? []))].map((name) => ({ resource: variableNamed(name), writes }));
-  return [
-    ...cells.map(({ cell }) => ({ resource: cell, writes: true })),
-    ...(cells.length > 0 ? named(changedBy, true) : []),
-    ...named(variableAt, false),
-  ];
-}
+/** Where a function itself reads and changes the state that requests share. */
+const ownStepsOf = (model: PythonModel, summary: Summary): Step[] =>
+  memo(knownSteps(model), summary, () => {
+    const all = ownNodesOf(summary.node);
+    const stores = all.some(takesLock) ? [] : (model.memory.stores.get(summary) ?? []);
+    const cells = stores.flatMap(({ cell, value }) => (isSetUp(value) ? [] : { resource: cell, writes: true }));
+    const steps = all.flatMap((node) => {
+      const changed = cells.length > 0 ? changedBy(node) : undefined;
+      const name = changed ?? variableAt(node);
+      if (!name || ownAncestorsOf(node).some(takesLock)) return [];
+      return {
+        node,
+        accesses: [{ resource: variableNamed(name), writes: name === changed }, ...(changed ? cells : [])],
+      };
+    });
+    const isHidden = cells.length > 0 && !steps.some(({ accesses }) => accesses.length > 1);
+    return isHidden ? [...steps, { node: summary.node, accesses: cells }] : steps;
+  });
 
 /** Whether a function is where the loop hands control to plain code: an `async def`, or a handler that can become one. */
 export const isEntered = (model: PythonModel, { node, callers }: Summary): boolean =>
@@ -122,7 +110,7 @@ export const isEntered = (model: PythonModel, { node, callers }: Summary): boole
   (callers.some(({ via }) => via === 'handler') && model.handlers.some(({ definition }) => definition === node));
 
 /** What an event touches before the loop gets control again, outside any lock. */
-export function accessesUnder(model: PythonModel, start: Event): Access[] {
+function accessesUnder(model: PythonModel, start: Event): Access[] {
   const accesses: Access[] = [];
   const events = new Set([start]);
   const seen = new Set<Summary>();
@@ -131,7 +119,7 @@ export function accessesUnder(model: PythonModel, start: Event): Access[] {
     if (event.kind === 'library' && event.api.blocks) accesses.push(...accessesAt(model, event));
     if (event.kind !== 'call' || event.via === 'import' || seen.size === seen.add(event.callee).size) continue;
     if (threaded.has(event.callee) || is(event.callee.node, 'AsyncFunctionDef')) continue;
-    accesses.push(...variablesOf(model, event.callee));
+    accesses.push(...ownStepsOf(model, event.callee).flatMap((it) => it.accesses));
     for (const inner of event.callee.events) events.add(inner);
   }
   return accesses;
@@ -143,51 +131,66 @@ function maySame(a: Resource, b: Resource): boolean {
   return a === b || (a.includes(HOLE) && second.endsWith(first)) || (b.includes(HOLE) && first.endsWith(second));
 }
 
-export const conflict = (ours: readonly Access[], theirs: readonly Access[]): boolean =>
+const conflict = (ours: readonly Access[], theirs: readonly Access[]): boolean =>
   ours.some((a) => theirs.some((b) => (a.writes || b.writes) && maySame(a.resource, b.resource)));
 
-/** A function that the loop enters, with all that it touches from there. */
+/** A function that the loop enters, with its steps that may need a lock. */
 export interface User {
-  readonly summary: Summary;
-  readonly accesses: readonly Access[];
+  readonly fn: Definition;
+  readonly steps: readonly Step[];
 }
 
+export const suspends = (node: Node): boolean => is(node, 'Await', 'AsyncWith', 'AsyncFor', 'Yield');
+
+const mayBlock = (event: Event): boolean =>
+  eventsUnder([event]).some((it) => it.kind === 'library' && it.api.blocks !== undefined);
+
+/** The steps that a new `await` may part or move: those with no `await` between them and a blocking call. */
+function tornIn(fn: Place, steps: readonly Step[], blocking: readonly Event[]): Step[] {
+  const waits = ownNodesOf(fn).filter(suspends);
+  const stretchOf = ({ node }: Step | Event): number => waits.filter(({ end }) => end <= node.pos).length;
+  const stretches = new Set(blocking.map(stretchOf));
+  return steps.filter((step) => (step.node === fn ? stretches.size > 0 : stretches.has(stretchOf(step))));
+}
+
+function accessesIn(steps: readonly Step[]): Access[] {
+  const writes = new Map<Resource, boolean>();
+  for (const it of steps.flatMap(({ accesses }) => accesses))
+    writes.set(it.resource, it.writes || writes.get(it.resource) === true);
+  return Array.from(writes, ([resource, isWritten]) => ({ resource, writes: isWritten }));
+}
+
+/** The steps that conflict with some accesses, cut down to those conflicts. */
+const contending = (steps: readonly Step[], others: readonly Access[]): Step[] =>
+  steps
+    .map((step) => ({ ...step, accesses: accessesIn([step]).filter((it) => conflict([it], others)) }))
+    .filter(({ accesses }) => accesses.length > 0);
+
 const usersIn = perObject((model: PythonModel): User[] => {
-  const users = model.summaries
-    .filter((summary) => !threaded.has(summary) && isEntered(model, summary))
-    .map((summary) => {
-      const all = [...variablesOf(model, summary), ...summary.events.flatMap((event) => accessesUnder(model, event))];
-      const written = new Set(all.filter(({ writes }) => writes).map(({ resource }) => resource));
-      return {
-        summary,
-        accesses: [...new Set(all.map(({ resource }) => resource))].map((resource) => ({
-          resource,
-          writes: written.has(resource),
-        })),
-      };
-    });
-  // Only a writer that comes to wait can be seen half done, so no other makes a variable's readers take turns.
-  const waits = ({ summary }: User): boolean =>
-    [...causedBy([summary])].some(({ events }) => events.some((it) => it.kind === 'library' && it.api.blocks));
-  const torn = new Set(
-    users
-      .filter(waits)
-      .flatMap(({ accesses }) => accesses.flatMap(({ resource, writes }) => (writes ? [resource] : []))),
-  );
-  return users.map(({ summary, accesses }) => ({
-    summary,
-    accesses: accesses.filter(({ resource }) => !isVariable(resource) || torn.has(resource)),
-  }));
+  const entered = model.summaries.filter((summary) => !threaded.has(summary) && isEntered(model, summary));
+  const users = entered.map((summary) => {
+    const calls = summary.events.map((event) => ({ node: event.node, accesses: accessesUnder(model, event) }));
+    const steps = [...ownStepsOf(model, summary), ...calls];
+    return {
+      fn: summary.node as Definition,
+      steps,
+      torn: tornIn(summary.node, steps, summary.events.filter(mayBlock)),
+    };
+  });
+  // A variable is read at once, so only its writers can be seen half done.
+  const torn = accessesIn(users.flatMap((it) => it.torn)).filter((it) => it.writes || !isVariable(it.resource));
+  const all = accessesIn(users.flatMap(({ steps }) => steps));
+  const atStake = torn.filter((it) => conflict([it], all)).map(({ resource }) => ({ resource, writes: true }));
+  return users.map(({ fn, steps }) => ({ fn, steps: contending(steps, atStake) }));
 });
 
 /** The functions that must take turns once these gain an `await`, through any chain of conflicts. */
 export function rivalsOf(model: PythonModel, functions: readonly Place[]): User[] {
-  const all = usersIn(model);
+  const all = usersIn(model).map((user) => ({ ...user, accesses: accessesIn(user.steps) }));
   const group = new Set(
-    all.filter(
-      (user) => functions.includes(user.summary.node) && all.some((other) => conflict(user.accesses, other.accesses)),
-    ),
+    all.filter((user) => functions.includes(user.fn) && all.some((other) => conflict(user.accesses, other.accesses))),
   );
   for (const user of group) for (const other of all) if (conflict(user.accesses, other.accesses)) group.add(other);
-  return [...group];
+  const contended = accessesIn([...group].flatMap(({ steps }) => steps));
+  return [...group].map(({ fn, steps }) => ({ fn, steps: contending(steps, contended) }));
 }

@@ -20,7 +20,7 @@ import {
   type Of,
   type Statement,
 } from '../syntax/nodes.js';
-import { accessesUnder, conflict, isVariable, takesLock, variableAt, variablesOf, type User } from './conflicts.js';
+import { suspends, takesLock, type User } from './conflicts.js';
 import { specifierOf, type Draft } from './draft.js';
 import { indentAt, indented, lineEndAt, lineStartAt, standsAlone, styleOf } from './style.js';
 
@@ -29,35 +29,34 @@ const blocksOf = (node: Node): (readonly Statement[])[] =>
     .map((field) => (node as unknown as Record<string, unknown>)[field])
     .filter((it): it is Statement[] => Array.isArray(it));
 
-const suspends = (code: Node): boolean =>
-  ownNodesOf(code).some((it) => is(it, 'Await', 'AsyncWith', 'AsyncFor', 'Yield'));
+const waitsIn = (code: Node): boolean => ownNodesOf(code).some(suspends);
 
-/** The fewest statements of one block that hold all of some nodes; the whole body for no nodes. */
+/** The fewest statements of one block that hold all of some nodes, or the whole body. */
 function spanAround(fn: Definition, nodes: readonly Place[]): readonly Statement[] {
   const body = fn.body.filter((it) => it !== docstringOf(fn) && !is(it, 'Global', 'Nonlocal'));
   const holds = (block: readonly Statement[]): boolean =>
     block.length > 0 && nodes.every(({ pos, end }) => block[0]!.pos <= pos && end <= block.at(-1)!.end);
   // A lock within a loop would be given up between its turns, and an `elif` is no statement of its own.
-  const isAtomicLoop = (it: Node): boolean => isLoop(it) && !suspends(it);
+  const isAtomicLoop = (it: Node): boolean => isLoop(it) && !waitsIn(it);
   const candidates = ownNodesOf(fn)
     .filter((it) => it !== fn && !isCallable(it) && ![it, ...ownAncestorsOf(it)].some(isAtomicLoop))
     .flatMap(blocksOf);
   const block =
     candidates.findLast((it) => holds(it) && standsAlone(it[0]!) && !it[0]!.getText().startsWith('elif')) ?? body;
   const touches = (statement: Statement): boolean => nodes.some((node) => contains(statement, node));
-  return nodes.length === 0 ? body : block.slice(block.findIndex(touches), block.findLastIndex(touches) + 1);
+  return nodes.includes(fn) ? body : block.slice(block.findIndex(touches), block.findLastIndex(touches) + 1);
 }
 
 /** Other requests already run at an `await`, and what it waits for may need the lock. So each stretch between two has its own. */
 function spansAround(fn: Definition, nodes: readonly Place[]): (readonly Statement[])[] {
-  const groups: Place[][] = nodes.length === 0 ? [[]] : [];
+  const groups: Place[][] = [];
   for (const node of nodes.toSorted(compareNodes)) {
     const last = groups.at(-1);
-    if (last && !spanAround(fn, [...last, node]).some(suspends)) last.push(node);
+    if (last && !spanAround(fn, [...last, node]).some(waitsIn)) last.push(node);
     else groups.push([node]);
   }
   const spans = groups.map((group) => spanAround(fn, group));
-  const waiting = spans.flat().find(suspends);
+  const waiting = spans.flat().find(waitsIn);
   if (waiting) throw new Blocked(`it needs a lock, which would be held while ${describePlace(waiting)} waits`);
   return spans;
 }
@@ -103,30 +102,19 @@ function homeOf({ project }: PythonModel, sources: readonly Module[]): Module {
 
 /** Call it last, since it takes in the draft's edits. Gives its caveat. */
 export function lockConflicts(model: PythonModel, draft: Draft, rivals: readonly User[]): string | undefined {
-  const contended = rivals.flatMap(({ accesses }) => accesses);
-  const resource = contended.find(({ writes }) => writes)?.resource;
+  const resource = rivals
+    .flatMap(({ steps }) => steps.flatMap(({ accesses }) => accesses))
+    .find(({ writes }) => writes)?.resource;
   if (resource === undefined) return undefined;
   const subject = typeof resource === 'string' ? 'files' : 'pos' in resource ? 'connection' : 'state';
   const name = `${subject}_lock`;
   const spans = rivals
-    .flatMap(({ summary }) => {
-      const fn = summary.node as Definition;
-      const steps = summary.events
-        .filter((event) => conflict(accessesUnder(model, event), contended))
-        .map(({ node }) => node);
-      const own = variablesOf(model, summary).filter((it) => conflict([it], contended));
-      const mentions = ownNodesOf(fn).filter(
-        (it) =>
-          own.some(({ resource }) => isVariable(resource) && resource.variable === variableAt(it)) &&
-          !ownAncestorsOf(it).some(takesLock),
-      );
-      // A change through another name could be anywhere in the function.
-      const isHidden =
-        own.some(({ writes }) => writes) &&
-        !variablesOf(model, summary).some(({ resource, writes }) => writes && isVariable(resource));
-      const nodes = [...steps, ...mentions];
-      return isHidden ? spansAround(fn, []) : nodes.length > 0 ? spansAround(fn, nodes) : [];
-    })
+    .flatMap(({ fn, steps }) =>
+      spansAround(
+        fn,
+        steps.map(({ node }) => node),
+      ),
+    )
     .sort((a, b) => compareNodes(a[0]!, b[0]!) || b.at(-1)!.end - a.at(-1)!.end);
   requireUnnested(model, name, spans);
   const home = homeOf(model, [...new Set(spans.map(([start]) => start!.getSourceFile()))]);

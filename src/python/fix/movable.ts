@@ -1,6 +1,6 @@
 // Whether work can move to a thread, with an `await` in its place.
 
-import { causedBy } from '../../analysis/call-graph.js';
+import { eventsUnder } from '../../analysis/call-graph.js';
 import { describeCallee, describePlace } from '../../analysis/describe.js';
 import { originsOf, peek } from '../../analysis/domain/objects.js';
 import { onlyConstant } from '../../analysis/domain/values.js';
@@ -25,12 +25,6 @@ import {
 import { outlivesRequest } from './conflicts.js';
 
 const OF_THE_LOOP = /^(?:asyncio|anyio|signal|mcp\.Context)\b/;
-
-/** Some events, and all that they cause. */
-const under = (events: readonly Event[]): Event[] => [
-  ...events,
-  ...[...causedBy(events.flatMap((it) => (it.kind === 'call' ? it.callee : [])))].flatMap((summary) => summary.events),
-];
 
 function requireUnbound(model: PythonModel, work: readonly Event[]): void {
   const inside = new Set(work.map(({ node }) => node));
@@ -67,15 +61,18 @@ function holdAt(place: Node, others: readonly Event[]): Place | undefined {
   const ancestors = ownAncestorsOf(place);
   const items = ancestors.flatMap((it) => (is(it, 'With') ? it.items : []));
   const codeUnder = (events: readonly Event[]): Node[] =>
-    under(events).flatMap((it) =>
+    eventsUnder(events).flatMap((it) =>
       it.kind === 'call' && it.via !== 'import' && !threaded.has(it.callee) ? ownNodesOf(it.callee.node) : [],
     );
   const entering = others.filter(({ node }) => items.some(({ context_expr }) => contains(context_expr, node)));
   const holdsAcrossYield = (it: Node): boolean => isHold(it) && ownNodesOf(it).some((inner) => is(inner, 'Yield'));
+  const isKept = (it: Node): boolean =>
+    isAcquire(it) && !ownNodesOf(functionAround(it)!).some((other) => lastNameOf(other) === 'release');
   return (
     ancestors.find(isHold) ??
-    codeUnder(entering).find(holdsAcrossYield) ??
-    [...ownNodesOf(functionAround(place)!).filter((it) => !contains(place, it)), ...codeUnder(others)].find(isAcquire)
+    codeUnder(entering).find((it) => holdsAcrossYield(it) || isAcquire(it)) ??
+    ownNodesOf(functionAround(place)!).find((it) => isAcquire(it) && !contains(place, it)) ??
+    codeUnder(others).find(isKept)
   );
 }
 
@@ -88,7 +85,7 @@ export function requireMovable(model: PythonModel, place: Node, moved: readonly 
   );
   if (hold)
     throw new Blocked(`what ${describePlace(hold)} takes would be held across an \`await\`, which could deadlock`);
-  const change = under(own).find((it) => it.kind === 'library' && apiOf(it).changesProcess);
+  const change = eventsUnder(own).find((it) => it.kind === 'library' && apiOf(it).changesProcess);
   if (change)
     throw new Blocked(`${describePlace(change.node)} changes the whole process, which other requests would see`);
   if (ancestors.filter(isComprehension).length > 1)
@@ -100,5 +97,5 @@ export function requireMovable(model: PythonModel, place: Node, moved: readonly 
     throw new Blocked(`a thread would not see the exception that is handled at ${where}`);
   if (ancestors.some((it) => is(it, 'Try') && nodesUnder(it).some((inner) => lastNameOf(inner) === 'StopIteration')))
     throw new Blocked('`StopIteration` cannot come back from a thread');
-  requireUnbound(model, under(moved));
+  requireUnbound(model, eventsUnder(moved));
 }

@@ -168,7 +168,7 @@ function offload(model: PythonModel, node: Place): Fix {
   }
   const functions = places.map((it) => functionAround(it)!);
   const rivals = rivalsOf(model, functions);
-  caveats.push(makeAsync(model, draft, [...functions, ...rivals.map(({ summary }) => summary.node)]));
+  caveats.push(makeAsync(model, draft, [...functions, ...rivals.map(({ fn }) => fn)]));
   caveats.unshift(lockConflicts(model, draft, rivals));
   const caveat = [...new Set(caveats)].filter(Boolean).join('. ');
   const isSleep =
