@@ -22,7 +22,8 @@ describe('imports', () => {
     'a module that is named after the package which it imports': {
       'app/__init__.py': '',
       'app/boto3.py': 'import boto3.session\ndef load():\n    boto3.client("s3").list_buckets()  # ! network',
-      'app/azure.py': 'from azure.devops.connection import Connection\ndef load():\n    Connection().clients.get_core_client()  # ! network',
+      'app/azure.py':
+        'from azure.devops.connection import Connection\ndef load():\n    Connection().clients.get_core_client()  # ! network',
       'app/server.py': tool('', 'boto3.load()\nazure.load()', 'from . import azure, boto3'),
     },
     'a star': { 'server.py': tool('', 'wait()', 'from clock import *'), 'clock.py': WAIT },
@@ -277,7 +278,11 @@ describe('other forms', () => {
       'verb: str',
       'getattr(requests, "get")("https://example.com")  # ! network\ngetattr(requests, verb)("https://example.com")  # ! unfollowed',
     ),
-    "any method of a vendor's client": tool('name: str', 'getattr(boto3.client("s3"), name)()  # ! network', 'import boto3'),
+    "any method of a vendor's client": tool(
+      'name: str',
+      'getattr(boto3.client("s3"), name)()  # ! network',
+      'import boto3',
+    ),
     "a library's retries": tool(
       '',
       'slow()',
@@ -310,10 +315,7 @@ describe('other forms', () => {
           def load(self):
               self.get("https://example.com")  # ! network`,
     ),
-    'a callback on the loop': tool(
-      '',
-      'asyncio.get_running_loop().call_later(1, lambda: time.sleep(1))  # ! sleep',
-    ),
+    'a callback on the loop': tool('', 'asyncio.get_running_loop().call_later(1, lambda: time.sleep(1))  # ! sleep'),
     'a thread of its own class': tool(
       '',
       'Worker().start()  # ! unfollowed',
@@ -470,7 +472,11 @@ describe('what cannot be followed is said', () => {
       'ctx.get_state("store").save()  # ! unfollowed\nctx.get_state("name").strip()',
       'class Store:\n    def save(self): pass',
     ),
-    "a job for a worker's queue": tool('', 'jobs.put_nowait(lambda: 1)  # ! unfollowed\njobs.put_nowait(1)', 'jobs = asyncio.Queue()'),
+    "a job for a worker's queue": tool(
+      '',
+      'jobs.put_nowait(lambda: 1)  # ! unfollowed\njobs.put_nowait(1)',
+      'jobs = asyncio.Queue()',
+    ),
     'a hook that nothing was seen to set': tool(
       '',
       'if hook:\n    hook()  # ! unfollowed',

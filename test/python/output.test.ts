@@ -63,6 +63,10 @@ describe('no-stdout-in-stdio', () => {
       logging.StreamHandler()
       logging.StreamHandler(sys.stdout if os.getenv("LOG_TO_STDOUT") else sys.stderr)`,
     ),
+    'a function that is only looked at': serving(
+      'pass',
+      'import inspect\ndef noisy():\n    print("a")\ninspect.signature(noisy)',
+    ),
     'over HTTP': serving('print("a")', '', 'mcp.run(transport="streamable-http")'),
     'in the branch for HTTP': serving(
       'pass',

@@ -102,7 +102,10 @@ export const databases: readonly PythonLibrary[] = [
     'https://peps.python.org/pep-0249/',
     {
       ...dbApi('dbapi', 'dbapi.connect', 'network'),
-      'dbutils.{pooled_db.PooledDB,persistent_db.PersistentDB}': { configures: KEYWORDS, returns: 'dbapi.Connection()' },
+      'dbutils.{pooled_db.PooledDB,persistent_db.PersistentDB}': {
+        configures: KEYWORDS,
+        returns: 'dbapi.Connection()',
+      },
     },
     {
       '{pyodbc,pymssql,oracledb,cx_Oracle,snowflake.connector,trino.dbapi,databricks.sql,redshift_connector,vertica_python}':
@@ -120,7 +123,11 @@ export const databases: readonly PythonLibrary[] = [
       'sqlalchemy.{AsyncEngine().{connect,begin},ext.asyncio.{AsyncSession,AsyncConnection,async_sessionmaker()}}': {
         returns: 'sqlalchemy.AsyncSession()',
       },
-      'sqlalchemy.AsyncSession().{execute,exec_driver_sql,scalars,scalar}': { parameters: ['statement'], query: QUERY, returns: RESULT },
+      'sqlalchemy.AsyncSession().{execute,exec_driver_sql,scalars,scalar}': {
+        parameters: ['statement'],
+        query: QUERY,
+        returns: RESULT,
+      },
       'sqlalchemy.text': { returnsArgument: 0 },
       [`${SESSION}.{execute,exec_driver_sql,exec,scalars,scalar}`]: {
         parameters: ['statement'],
@@ -129,8 +136,11 @@ export const databases: readonly PythonLibrary[] = [
         returns: RESULT,
       },
       'sqlalchemy.{sessionmaker,Session}': { configures: KEYWORDS },
-      [`{${SESSION}.query,${ORM_QUERY}.{filter,filter_by,where,join,outerjoin,options,order_by,group_by,having,distinct,limit,offset}}`]: { returns: ORM_QUERY },
-      [`{${SESSION}.{commit,flush,get,refresh},${ORM_QUERY}.{all,first,one,one_or_none,scalar,count,update,delete}}`]: { blocks: 'network' },
+      [`{${SESSION}.query,${ORM_QUERY}.{filter,filter_by,where,join,outerjoin,options,order_by,group_by,having,distinct,limit,offset}}`]:
+        { returns: ORM_QUERY },
+      [`{${SESSION}.{commit,flush,get,refresh},${ORM_QUERY}.{all,first,one,one_or_none,scalar,count,update,delete}}`]: {
+        blocks: 'network',
+      },
       [`${RESULT}.{mappings,scalars}`]: { returns: RESULT },
       [`${RESULT}.{fetchall,all,__iter__}`]: { yields: 'rows' },
     },

@@ -39,7 +39,9 @@ export const documents: readonly PythonLibrary[] = [
         returns: 'pandas.DataFrame()',
       },
       'pandas.DataFrame().to_{excel,parquet}': writes,
-      'PIL.Image.{open,new,Image().{resize,crop,rotate,convert,copy,transpose,filter}}': { returns: 'PIL.Image.Image()' },
+      'PIL.Image.{open,new,Image().{resize,crop,rotate,convert,copy,transpose,filter}}': {
+        returns: 'PIL.Image.Image()',
+      },
       'PIL.Image.Image().save': writes,
       'pytesseract.image_to_{string,data,boxes}': { blocks: 'process', givesText: true },
     },

@@ -1,6 +1,7 @@
 import type { Settings } from '../../project/facts.js';
 import { Catalog } from '../catalog.js';
 import { libraryOfSettings } from '../settings.js';
+import { browsers } from './browsers.js';
 import { databases } from './databases.js';
 import { documents } from './documents.js';
 import { frameworks } from './frameworks.js';
@@ -25,6 +26,7 @@ const LIBRARIES: readonly PythonLibrary[] = [
   ...typing,
   standard,
   ...httpClients,
+  ...browsers,
   ...databases,
   ...documents,
   ...vendors,

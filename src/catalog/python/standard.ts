@@ -1,12 +1,11 @@
 // The standard library.
 
 import type { Deadline, FileApi, HttpClient, Prints, ProcessApi } from '../operations.js';
-import { KEYWORDS, MODES, type PythonApi, type PythonLibrary, type PythonRows, type Runs } from './types.js';
+import { concurrency } from './concurrency.js';
+import { KEYWORDS, MODES, type PythonApi, type PythonLibrary, type PythonRows } from './types.js';
 
 /** The methods of a path have their rows under this, with the path as argument 0. */
 export const PATH = 'pathlib.Path()';
-
-export const FUTURE = 'concurrent.futures.Future()';
 
 const reading: FileApi = { paths: [0], writes: false };
 const writing: FileApi = { paths: [0], writes: true };
@@ -149,47 +148,6 @@ const processes: PythonRows = {
   '{sys.exit,os._exit,builtins.{exit,quit}}': { exits: true },
 };
 
-const inThread = (runs: Runs): PythonApi => ({ runs: { ...runs, thread: true }, limits: { default: 32 } });
-const LOOP = 'asyncio.Loop()';
-const POOL = 'concurrent.futures.ThreadPoolExecutor()';
-
-const concurrency: PythonRows = {
-  '{asyncio.to_thread,anyio.to_thread.run_sync,{starlette,fastapi}.concurrency.run_in_threadpool,trio.to_thread.run_sync}':
-    inThread({ at: 0, name: 'func' }),
-  '{asgiref.sync.sync_to_async,asyncer.asyncify}': inThread({ at: 0, takes: 'later' }),
-  'asyncio.{get_event_loop,get_running_loop,new_event_loop}': { returns: LOOP },
-  [`${LOOP}.run_in_executor`]: inThread({ at: 1 }),
-  [`${LOOP}.call_soon{,_threadsafe}`]: { runs: { at: 0 }, callbacks: 'later' },
-  [`${LOOP}.call_{later,at}`]: { runs: { at: 1 }, callbacks: 'later' },
-  [`${LOOP}.time`]: { clock: true, givesText: true },
-  [`${LOOP}.getaddrinfo`]: { passes: 'address' },
-  'concurrent.futures.ProcessPoolExecutor': { is: 'concurrent.futures.ThreadPoolExecutor' },
-  [`${POOL}.submit`]: inThread({ at: 0, waits: true }),
-  [`${POOL}.map`]: inThread({ at: 0, takes: 'items' }),
-  [`${FUTURE}.result`]: { isLazy: true },
-  '{threading.Thread,multiprocessing.Process}': {
-    ...inThread({ at: 1, name: 'target', takes: 'options' }),
-    callbacks: 'later',
-  },
-  'threading.Timer': { ...inThread({ at: 1, name: 'function', takes: 'options' }), callbacks: 'later' },
-  '{anyio.run,anyio.create_task_group().start_soon}': { runs: { at: 0 } },
-  [`{asyncio.{run,create_task,ensure_future,shield,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:
-    { returnsArgument: 0 },
-  'asyncio.wait_for': { parameters: ['fut', 'timeout'], returnsArgument: 0, timesOut: true },
-  '{asyncio.{timeout,timeout_at},anyio.{fail_after,move_on_after},async_timeout.timeout}': { timesOut: true },
-  'asyncio.gather': { gathers: true, combines: true, returnsArgument: 0 },
-  'asyncio.{as_completed,wait}': { combines: true, returnsArgument: 0 },
-  '{asyncio.{Semaphore,BoundedSemaphore},anyio.{Semaphore,CapacityLimiter}}': {
-    limits: { default: 1 },
-    returns: 'asyncio.Semaphore()',
-  },
-  '{asyncio,anyio}.Lock': { limits: { mutex: true }, returns: 'asyncio.Semaphore()' },
-  'asyncio.Semaphore().acquire': { limits: {} },
-  '{asyncio,anyio}.sleep': { sleeps: { argument: 0 }, givesText: true },
-  'time.sleep': { blocks: 'sleep', sleeps: { argument: 0 }, givesText: true },
-  '{time.{time,monotonic,perf_counter}{,_ns},datetime.datetime.{now,utcnow}}': { clock: true, givesText: true },
-};
-
 const URLLIB: HttpClient = {
   name: 'urllib',
   deadline: { options: ['timeout'], globals: ['socket.setdefaulttimeout'] },
@@ -229,7 +187,10 @@ const network: PythonRows = {
   'socket.create_connection': { blocks: 'network', configures: KEYWORDS, returns: 'socket.socket()' },
   'socket.socket().{connect,connect_ex,accept,recv,recv_into,recvfrom,sendall}': { blocks: 'network' },
   ...session('smtplib.SMTP{,_SSL}', 'connect,starttls,login,sendmail,send_message'),
-  ...session('imaplib.IMAP4{,_SSL}', 'starttls,login,authenticate,list,select,search,fetch,store,copy,append,expunge,uid'),
+  ...session(
+    'imaplib.IMAP4{,_SSL}',
+    'starttls,login,authenticate,list,select,search,fetch,store,copy,append,expunge,uid',
+  ),
   ...session('ftplib.FTP{,_TLS}', 'connect,login,cwd,nlst,dir,retrbinary,retrlines,storbinary,storlines,delete,mkd'),
   'xmlrpc.client.ServerProxy': { configures: KEYWORDS },
   'xmlrpc.client.{ServerProxy(),method}': { otherMembers: 'xmlrpc.client.method' },
@@ -290,7 +251,8 @@ export const standard: PythonLibrary = {
     ...output,
     ...data,
     // Of the functions that these are given, only the chosen command's runs.
-    '{argparse.ArgumentParser().{,add_subparsers().add_parser().}set_defaults,click.{option,Option,Group{,().add_command}}}': {},
+    '{argparse.ArgumentParser().{,add_subparsers().add_parser().}set_defaults,click.{option,Option,Group{,().add_command}}}':
+      {},
     [MODES.thread]: {},
     [MODES.muted]: {},
   },

@@ -120,3 +120,6 @@ export const KEYWORDS = -1;
 
 /** Values that mark how code runs. No library has them. */
 export const MODES = { thread: 'mcp-lint.thread', muted: 'mcp-lint.muted' } as const;
+
+/** What a service answers. Its parts, and what their methods give, are the same value, which keeps summaries few. */
+export const REPLY = 'vendor-reply()';

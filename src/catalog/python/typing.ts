@@ -16,6 +16,8 @@ export const typing: readonly PythonLibrary[] = [
   {
     name: 'typing',
     docs: 'https://docs.python.org/3/library/typing.html',
+    // These only look at the functions that they are given.
+    everything: { '{typing,inspect,logging}': { callbacks: 'never' } },
     modules: { typing_extensions: 'typing', 'collections.abc': 'typing' },
     api: {
       'typing.{Optional,Union,ClassVar,Final,Required,NotRequired,Awaitable}': { typing: 'union' },

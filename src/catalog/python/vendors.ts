@@ -1,51 +1,8 @@
 // The synchronous clients of services. Each call through one waits for the network.
 
 import { expand, rootOf } from '../paths.js';
-import type { Library } from '../types.js';
-import { KEYWORDS, type PythonApi, type PythonLibrary, type PythonRows } from './types.js';
-
-interface Client {
-  name: string;
-  docs: string;
-  /** The paths that make a client. */
-  makers: string;
-  modules?: Library['modules'];
-  /** Methods that give a client again. */
-  narrows?: string;
-  /** Further methods that send nothing. */
-  local?: string;
-  /** The only methods that send, where the others build a request. */
-  sends?: string;
-  /** The methods that send as well, on what it gives back. */
-  replies?: RegExp;
-  /** The paths that make its asynchronous twin. */
-  twins?: string;
-  /** Further rows. */
-  api?: PythonRows;
-}
-
-const sendsTo = (name: string): PythonApi => ({ blocks: 'network', vendor: { name, deadline: {} }, returns: 'vendor-reply()' });
-
-/** Every method of the client, at any depth, sends a request. */
-function client({ name, docs, makers, modules, narrows, local, sends, replies, twins, api: more }: Client): PythonLibrary {
-  const root = `${name.replace(/\W+/g, '-')}-client`;
-  const [made, method, reply] = [`${root}()`, `${root}.method`, replies ? `${root}.Reply()` : 'vendor-reply()'];
-  const call: PythonApi = { ...sendsTo(name), returns: reply };
-  const api: Record<string, PythonApi> = {
-    [makers]: { configures: KEYWORDS, returns: made },
-    [made]: { otherMembers: method },
-    [method]: { otherMembers: method, ...(sends ? { returns: made } : call) },
-    [`{${made},${method}}.{close,exceptions,${local ?? 'close'}}`]: {},
-  };
-  if (narrows) api[`{${made},${method}}.{${narrows}}`] = { returns: made };
-  if (sends) api[`{${made},${method}}.{${sends}}`] = call;
-  if (twins) api[twins] = { returns: 'async-client()' };
-  if (replies) {
-    api[reply] = { otherMembers: `${root}.member`, itemsAre: reply };
-    api[`${root}.member`] = { ...call, otherMembers: `${root}.member`, onlyNamed: replies, isLazy: true };
-  }
-  return { name, docs, modules, api: { ...api, ...more } };
-}
+import { client, sendsTo } from './clients.js';
+import { KEYWORDS, type PythonApi, type PythonLibrary } from './types.js';
 
 const git: PythonApi = { blocks: 'process', vendor: { name: 'GitPython', deadline: {} } };
 
@@ -119,8 +76,18 @@ export const vendors: readonly PythonLibrary[] = [
     narrows: 'bucket,blob,dataset,table',
     replies: /^(?:result|to_dataframe|download_(?:as|to)_\w+|upload_from_\w+)$/,
   }),
-  client({ name: 'PyGithub', docs: 'https://pygithub.readthedocs.io', makers: 'github.Github', replies: /^(?:(?:get|create|update|delete|add|remove)_\w+|edit|merge|compare)$/ }),
-  client({ name: 'python-gitlab', docs: 'https://python-gitlab.readthedocs.io', makers: 'gitlab.Gitlab', replies: /^(?:list|create|save|delete|merge|changes|repository_\w+)$/ }),
+  client({
+    name: 'PyGithub',
+    docs: 'https://pygithub.readthedocs.io',
+    makers: 'github.Github',
+    replies: /^(?:(?:get|create|update|delete|add|remove)_\w+|edit|merge|compare)$/,
+  }),
+  client({
+    name: 'python-gitlab',
+    docs: 'https://python-gitlab.readthedocs.io',
+    makers: 'gitlab.Gitlab',
+    replies: /^(?:list|create|save|delete|merge|changes|repository_\w+)$/,
+  }),
   client({
     name: 'Atlassian',
     docs: 'https://atlassian-python-api.readthedocs.io',
@@ -149,7 +116,8 @@ export const vendors: readonly PythonLibrary[] = [
   client({
     name: 'Kubernetes',
     docs: 'https://github.com/kubernetes-client/python',
-    makers: 'kubernetes.client.{{Core,Apps,Batch,Networking,RbacAuthorization,Storage,Events,Policy,Apiextensions}V1,AutoscalingV{1,2},CustomObjects,Version,Core,Apis}Api',
+    makers:
+      'kubernetes.client.{{Core,Apps,Batch,Networking,RbacAuthorization,Storage,Events,Policy,Apiextensions}V1,AutoscalingV{1,2},CustomObjects,Version,Core,Apis}Api',
     local: 'api_client',
     api: {
       'kubernetes.config.{load_kube_config,load_incluster_config,new_client_from_config}': { blocks: 'file' },
@@ -157,8 +125,18 @@ export const vendors: readonly PythonLibrary[] = [
       'kubernetes.dynamic.DynamicClient().resources.get().{get,create,replace,patch,delete}': sendsTo('Kubernetes'),
     },
   }),
-  client({ name: 'Docker', docs: 'https://docker-py.readthedocs.io', makers: 'docker.{from_env,DockerClient}', replies: /^(?:start|stop|restart|kill|remove|logs|exec_run|stats|wait|reload|pause|unpause)$/ }),
-  client({ name: 'Qdrant', docs: 'https://python-client.qdrant.tech', makers: 'qdrant_client.QdrantClient', twins: 'qdrant_client.AsyncQdrantClient' }),
+  client({
+    name: 'Docker',
+    docs: 'https://docker-py.readthedocs.io',
+    makers: 'docker.{from_env,DockerClient}',
+    replies: /^(?:start|stop|restart|kill|remove|logs|exec_run|stats|wait|reload|pause|unpause)$/,
+  }),
+  client({
+    name: 'Qdrant',
+    docs: 'https://python-client.qdrant.tech',
+    makers: 'qdrant_client.QdrantClient',
+    twins: 'qdrant_client.AsyncQdrantClient',
+  }),
   client({
     name: 'ClickHouse',
     docs: 'https://clickhouse.com/docs/integrations/python',
@@ -209,7 +187,12 @@ export const vendors: readonly PythonLibrary[] = [
     twins: 'ollama.AsyncClient',
     api: { 'ollama.{chat,generate,embed,embeddings,list,show,pull}': sendsTo('Ollama') },
   }),
-  client({ name: 'Tavily', docs: 'https://github.com/tavily-ai/tavily-python', makers: 'tavily.TavilyClient', twins: 'tavily.AsyncTavilyClient' }),
+  client({
+    name: 'Tavily',
+    docs: 'https://github.com/tavily-ai/tavily-python',
+    makers: 'tavily.TavilyClient',
+    twins: 'tavily.AsyncTavilyClient',
+  }),
   client({
     name: 'Chroma',
     docs: 'https://docs.trychroma.com/reference/python/client',
@@ -221,7 +204,8 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://docs.gspread.org',
     makers: 'gspread.{authorize,service_account,service_account_from_dict}',
     local: 'set_timeout',
-    replies: /^(?:worksheets?|(?:get|add|del)_worksheet|get_(?:all_)?(?:values|records)|(?:row|col)_values|a?cell|(?:append|insert|delete)_rows?|update_a?cells?|batch_\w+|share)$/,
+    replies:
+      /^(?:worksheets?|(?:get|add|del)_worksheet|get_(?:all_)?(?:values|records)|(?:row|col)_values|a?cell|(?:append|insert|delete)_rows?|update_a?cells?|batch_\w+|share)$/,
   }),
   client({
     name: 'Twilio',

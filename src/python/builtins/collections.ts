@@ -1,7 +1,18 @@
 // The methods of lists, sets and dictionaries.
 
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { constant, isFunction, isUnknown, LATER, merge, NOTHING, NULL, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isFunction,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
@@ -9,7 +20,16 @@ import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysi
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
 import { runKey } from '../interpreter/calls.js';
-import { elementsOf, entriesOf, entryOf, itemAt, keysIn, noteRemoval, setItem, valuesIn } from '../interpreter/items.js';
+import {
+  elementsOf,
+  entriesOf,
+  entryOf,
+  itemAt,
+  keysIn,
+  noteRemoval,
+  setItem,
+  valuesIn,
+} from '../interpreter/items.js';
 import { joinedLists, joinedTables } from '../interpreter/operators.js';
 import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 
@@ -115,10 +135,7 @@ const METHODS: Builtins<{ self: ObjectValue }> = {
   ...alike('copy union difference intersection', ({ machine, self, args, node }: CollectionCall) => [
     (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
   ]),
-  ...alike(
-    'remove discard clear reverse',
-    ({ machine, self }: CollectionCall) => (noteRemoval(machine, [self]), NULL),
-  ),
+  ...alike('remove discard clear reverse', ({ machine, self }: CollectionCall) => (noteRemoval(machine, [self]), NULL)),
   sort: ({ machine, self, args, site }) => (runKey(machine, [self], args, site), noteRemoval(machine, [self]), NULL),
   ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
   ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),

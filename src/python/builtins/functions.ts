@@ -2,7 +2,23 @@
 
 import { asConfigured, lengthByDefault } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { constant, isNullish, isString, isTaint, isUnknown, LATER, merge, NOTHING, NULL, onlyConstant, PRIMITIVE, SETTING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  onlyConstant,
+  PRIMITIVE,
+  SETTING,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { cutTo } from '../../analysis/operations/cuts.js';
 import { lengthOfText, listMember } from '../../analysis/operations/data.js';
@@ -92,7 +108,9 @@ const same = ({ first }: BuiltinCall): Value => first;
 const FUNCTIONS: Builtins = {
   'builtins.len': lengthOf,
   ...alike('builtins.{str,bytes,format}', ({ first }: BuiltinCall) =>
-    asText(first).map((atom) => (isUnknown(atom, 'any') || (atom.kind === 'constant' && !isString(atom)) ? PRIMITIVE[0]! : atom)),
+    asText(first).map((atom) =>
+      isUnknown(atom, 'any') || (atom.kind === 'constant' && !isString(atom)) ? PRIMITIVE[0]! : atom,
+    ),
   ),
   'builtins.repr': ({ first }) => represented(first),
   ...alike('builtins.{int,float,abs,round}', asNumber),
@@ -117,17 +135,26 @@ const FUNCTIONS: Builtins = {
       ),
     ];
   }),
-  'collections.defaultdict': ({ machine, args: { positional: [factory] }, site }) => [
+  'collections.defaultdict': ({
+    machine,
+    args: {
+      positional: [factory],
+    },
+    site,
+  }) => [
     {
       ...newObject(machine, 'plain', site.node),
       others: { value: factory ? union(machine.call(factory, given(), site), LATER) : NOTHING },
     },
   ],
-  ...alike('cachetools.{,TTL,LRU,LFU}Cache weakref.Weak{Key,Value}Dictionary threading.local', ({ machine, node }: BuiltinCall) => [
-    newObject(machine, 'plain', node),
-  ]),
+  ...alike(
+    'cachetools.{,TTL,LRU,LFU}Cache weakref.Weak{Key,Value}Dictionary threading.local',
+    ({ machine, node }: BuiltinCall) => [newObject(machine, 'plain', node)],
+  ),
   // It gives any of the values that it was set to.
-  'contextvars.ContextVar': ({ machine, args, node }) => [newArray(machine, node, [args.keywords.get('default') ?? NOTHING])],
+  'contextvars.ContextVar': ({ machine, args, node }) => [
+    newArray(machine, node, [args.keywords.get('default') ?? NOTHING]),
+  ],
   'builtins.enumerate': ({ machine, first, node }) => zipped(machine, node, [undefined, first]),
   'builtins.zip': ({ machine, args, node }) => zipped(machine, node, args.positional),
   'builtins.range': ({ machine, first, second, node }) => [

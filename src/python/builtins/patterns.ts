@@ -1,7 +1,16 @@
 // Python's regular expressions, in the syntax that the core judges.
 
 import { onlyString } from '../../analysis/domain/text.js';
-import { constant, definedPart, isFunction, isUnknown, NOTHING, PRIMITIVE, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  definedPart,
+  isFunction,
+  isUnknown,
+  NOTHING,
+  PRIMITIVE,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
 import { newArray } from '../../analysis/state/heap.js';
@@ -93,7 +102,8 @@ export const PATTERN_FUNCTIONS: Builtins = {
   ...Object.fromEntries(
     Object.entries(PATTERN_METHODS).map(([name, run]) => [
       `re.${name}`,
-      (call: BuiltinCall) => unionOf(patternsIn(patternIn(call)), (one) => run(call, one, call.args.positional.slice(1))),
+      (call: BuiltinCall) =>
+        unionOf(patternsIn(patternIn(call)), (one) => run(call, one, call.args.positional.slice(1))),
     ]),
   ),
 };

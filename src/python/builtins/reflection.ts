@@ -1,7 +1,24 @@
 // The functions with which code looks at classes, attributes and modules.
 
 import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, isFunction, isInstance, isNullish, isReference, LATER, merge, NOTHING, NULL, PRIMITIVE, TRUE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isFunction,
+  isInstance,
+  isNullish,
+  isReference,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  TRUE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { newLibraryValue } from '../../analysis/operations/libraries.js';
 import { fileOf } from '../../analysis/places.js';

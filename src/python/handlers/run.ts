@@ -67,7 +67,7 @@ function argumentsBySignature(machine: Machine, { callee }: Registered): Argumen
   if (!fn) return { ...given(), open: [input] };
   const definition = fn.node as Callable;
   const keywords = new Map<string, Value>();
-  machine.frame.within(fn.scope as Scope, () => {
+  machine.frame.within(fn.scope, () => {
     for (const { node, fallback } of parametersOf(definition).slice(taken)) {
       const { arg, annotation } = node;
       if (named.includes(arg) || (is(fallback, 'Call') && PROVIDERS.test(lastNameOf(fallback.func)))) continue;

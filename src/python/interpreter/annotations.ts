@@ -54,7 +54,9 @@ function typesOf(machine: Machine, annotation: Place, notes: readonly Expression
   const quoted = QUOTED_NAME.exec(stringIn(node) ?? '')?.[1]!.split('.');
   const heads = quoted
     ? inScopeOf(machine, node, () =>
-        quoted.slice(1).reduce((owner, name) => machine.attribute(owner, name, node), readName(machine, quoted[0]!, node)),
+        quoted
+          .slice(1)
+          .reduce((owner, name) => machine.attribute(owner, name, node), readName(machine, quoted[0]!, node)),
       )
     : named(machine, is(node, 'Subscript') ? node.value : node);
   const parameters = !is(node, 'Subscript') ? [] : is(node.slice, 'Tuple') ? node.slice.elts : [node.slice];

@@ -1,7 +1,18 @@
 // `value.name`, read and assigned.
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import { constant, isFunction, isInstance, isNullish, LATER, NOTHING, PRIMITIVE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isFunction,
+  isInstance,
+  isNullish,
+  LATER,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { ownTaints } from '../../analysis/operations/data.js';
 import { contains } from '../../analysis/places.js';
 import type { Frame } from '../../analysis/state/frame.js';
@@ -15,7 +26,17 @@ import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
 import { apiOf, given, made, type Machine } from '../machine.js';
 import type { Definition, Of } from '../syntax/nodes.js';
 import { methodValue } from './calls.js';
-import { bound, callSpecial, classCellOf, classesIn, libraryBasesOf, lineageOf, newInstance, roleOf, setterOf } from './classes.js';
+import {
+  bound,
+  callSpecial,
+  classCellOf,
+  classesIn,
+  libraryBasesOf,
+  lineageOf,
+  newInstance,
+  roleOf,
+  setterOf,
+} from './classes.js';
 import { dumped, fieldsOfClass, modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
 import { annotated } from './variables.js';
@@ -66,7 +87,8 @@ function classAttribute(machine: Machine, owner: ObjectValue, name: string, node
   if (name === '__class__') return classes;
   if (name === '__name__') return constant((classes[0]!.node as Of<'ClassDef'>).name);
   if (name === '__dict__') return dumped(machine, [owner], node);
-  if (name === '__new__') return [made(classes, (_, site) => classes.map((cls) => newInstance(machine, cls, site.node)))];
+  if (name === '__new__')
+    return [made(classes, (_, site) => classes.map((cls) => newInstance(machine, cls, site.node)))];
   if (name === '__subclasses__') return [made(classes, () => [newArray(machine, node, subclassesOf(machine, owner))])];
   return classes.some((cls) => roleOf(cls)) || name === '_asdict' ? modelMethod(machine, owner, name) : undefined;
 }
@@ -148,6 +170,7 @@ export function setAttribute(
     else if (atom.kind === 'library') setLibraryAttribute(machine, atom, name, value, node);
     else if (atom.kind === 'function')
       setProperty(machine, (atom.statics ??= newObject(machine, 'plain', atom.node)), name, value);
-    else if (atom.kind === 'object' && !callSpecial(machine, atom, setterOf(name), [value], node)) setProperty(machine, atom, name, value).type ??= annotation;
+    else if (atom.kind === 'object' && !callSpecial(machine, atom, setterOf(name), [value], node))
+      setProperty(machine, atom, name, value).type ??= annotation;
   }
 }

@@ -1,5 +1,18 @@
 import { exactList } from '../../analysis/domain/objects.js';
-import { isFunction, isInstance, isMissing, isNullish, LATER, mayBeUnknown, merge, NOTHING, onlyConstant, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isFunction,
+  isInstance,
+  isMissing,
+  isNullish,
+  LATER,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { eachOf } from '../../analysis/operations/branches.js';
 import { inLoop } from '../../analysis/operations/loops.js';
@@ -8,14 +21,26 @@ import { collectionMethod } from '../builtins/collections.js';
 import { dataMethod, isPathMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
 import { callLibrary } from '../libraries/calls.js';
-import { apiOf, builtinCall, given, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import {
+  apiOf,
+  builtinCall,
+  given,
+  made,
+  modesAt,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Made,
+  type Site,
+} from '../machine.js';
 import { is, type Of } from '../syntax/nodes.js';
 import { isCollection } from './attributes.js';
 import { callSuper, classCellOf, instantiate } from './classes.js';
 import { callClosure } from './functions.js';
 import { elementsOf, turnsOver } from './items.js';
 
-const isFlag = (atom: Atom): boolean => isNullish(atom) || (atom.kind === 'constant' && typeof atom.value === 'boolean');
+const isFlag = (atom: Atom): boolean =>
+  isNullish(atom) || (atom.kind === 'constant' && typeof atom.value === 'boolean');
 
 /** Evaluates a call's arguments, and spreads those whose parts are known. */
 export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
@@ -139,7 +164,12 @@ const hasAttributes = (atom: Atom): boolean =>
 function withPaths(machine: Machine, receiver: Value, name: string): Value {
   const isPath = (atom: Atom): boolean =>
     atom.kind === 'library' && (apiOf(atom).isPath ?? (!atom.known && isPathMethod(machine, name)));
-  return receiver.some(isPath) ? union(receiver.filter((atom) => !isPath(atom)), PRIMITIVE) : receiver;
+  return receiver.some(isPath)
+    ? union(
+        receiver.filter((atom) => !isPath(atom)),
+        PRIMITIVE,
+      )
+    : receiver;
 }
 
 function callMethod(machine: Machine, value: Value, name: string, args: Arguments, site: Site): Value {

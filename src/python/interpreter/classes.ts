@@ -45,7 +45,13 @@ export const classCellOf = (classes: Value, name: string): Cell | undefined =>
   cellAmong(classesIn(classes).flatMap(lineageOf), name);
 
 /** Calls a method that syntax stands for, such as `__getitem__`. Undefined where the value is no instance that has it. */
-export function callSpecial(machine: Machine, owner: Atom, name: string, args: readonly Value[], node: Place): Value | undefined {
+export function callSpecial(
+  machine: Machine,
+  owner: Atom,
+  name: string,
+  args: readonly Value[],
+  node: Place,
+): Value | undefined {
   if (owner.kind !== 'object' || owner.shape === 'class' || !classCellOf(owner.inherits, name)) return undefined;
   return machine.call(machine.attribute([owner], name, node), given(...args), { node, via: 'direct' });
 }

@@ -2,7 +2,22 @@
 
 import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
 import { mapConstants, onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, isNullish, isString, isTaint, isUnknown, mayBeUnknown, merge, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
+} from '../../analysis/domain/values.js';
 import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';

@@ -52,4 +52,3 @@ export function executeWith(machine: Machine, { items, body }: Of<'With' | 'Asyn
   frame.alive = alive;
   frame.self = modes;
 }
-

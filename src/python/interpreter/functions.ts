@@ -2,7 +2,22 @@
 
 import { summarise } from '../../analysis/calls/summarise.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, isExactly, isReference, mayBeUnknown, merge, nextId, NOTHING, NULL, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isExactly,
+  isReference,
+  mayBeUnknown,
+  merge,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { applyTrust } from '../../analysis/operations/trust.js';
 import { fileOf } from '../../analysis/places.js';
@@ -15,7 +30,18 @@ import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
 import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { docstringOf, functionAround, is, isDefinition, isGenerator, lastNameOf, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import {
+  docstringOf,
+  functionAround,
+  is,
+  isDefinition,
+  isGenerator,
+  lastNameOf,
+  parametersOf,
+  type Callable,
+  type Definition,
+  type Expression,
+} from '../syntax/nodes.js';
 import { argumentsOf, callUnknown } from './calls.js';
 import { isAbstract, setterOf } from './classes.js';
 import { entered } from './contexts.js';
@@ -124,7 +150,7 @@ function bindParameters(machine: Machine, callee: Closure, fn: Callable, values:
   parameters.forEach(({ node: { arg, annotation }, fallback }, index) => {
     let value = values[index]!;
     if (value.length === 0 || value.includes(MAY_BE_LEFT_OUT[0]!)) {
-      const usual = fallback ? frame.within(callee.scope as Scope, () => defaultOf(machine, fallback)) : NOTHING;
+      const usual = fallback ? frame.within(callee.scope, () => defaultOf(machine, fallback)) : NOTHING;
       const isOpen = value.length === 0 && (!fallback || (memory.lent.has(callee) && !machine.request));
       value = merge([value.filter((atom) => atom !== MAY_BE_LEFT_OUT[0]), usual, isOpen ? UNKNOWN : NOTHING]);
     }
@@ -164,12 +190,13 @@ export function callClosure(machine: Machine, callee: Closure, args: Arguments, 
   const invocation: Invocation = {
     callee,
     node: fn,
-    scope: callee.scope as Scope,
+    scope: callee.scope,
     home: callee.home,
     self: modes,
     run,
     args: matched(machine, fn, args, site.node),
-    unique: isConstructor || undefined,
+    // One wrapper's code serves many functions, and shared, it would hand each of them another call's arguments.
+    unique: isConstructor || machine.memory.wrapped.has(callee) || undefined,
   };
   const result = summarise(machine, invocation, site);
   const trust = trustIn(machine.project.settings, fn);

@@ -1,7 +1,17 @@
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
-import { atomsOf, constant, isString, isTaint, merge, NOTHING, onlyConstant, PRIMITIVE, union } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isString,
+  isTaint,
+  merge,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+} from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { builtFrom } from '../../analysis/operations/growth.js';
 import { newArray, newObject } from '../../analysis/state/heap.js';
@@ -60,7 +70,9 @@ export function joinedTables(machine: Machine, parts: readonly Value[], node: Pl
   const table = newObject(machine, 'plain', node);
   for (const part of parts) {
     // What has keys that are not known may replace any entry so far.
-    const open = part.flatMap((atom) => (atom.kind === 'object' ? atom.fallback : atom.kind === 'constant' ? [] : [atom]));
+    const open = part.flatMap((atom) =>
+      atom.kind === 'object' ? atom.fallback : atom.kind === 'constant' ? [] : [atom],
+    );
     if (open.length > 0)
       for (const [name, cell] of table.properties)
         cell.value = union(cell.value, itemAt(machine, open, constant(name), node));

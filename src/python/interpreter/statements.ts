@@ -130,7 +130,8 @@ export function execute(machine: Machine, node: Statement): void {
     case 'AugAssign':
       return augment(machine, node);
     case 'Delete':
-      for (const target of node.targets) if (is(target, 'Subscript')) noteRemoval(machine, machine.evaluate(target.value));
+      for (const target of node.targets)
+        if (is(target, 'Subscript')) noteRemoval(machine, machine.evaluate(target.value));
       return;
     case 'TypeAlias':
       return assign(machine, node.name, [{ kind: 'typed', type: node.value }]);

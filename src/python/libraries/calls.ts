@@ -1,11 +1,19 @@
 // Calls that the catalog describes.
 
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import { definedPart, isInstance, isUnknownPrimitive, merge, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  definedPart,
+  isInstance,
+  isUnknownPrimitive,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
 import { plainInput } from '../../analysis/operations/data.js';
 import {
-  confinedTo,
   DECLARED_SIZE,
   declaredSize,
   newLibraryValue,
@@ -20,12 +28,12 @@ import { subjectOfClientData } from '../../analysis/taint/sources.js';
 import { mapTaints, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { LibraryCall, LibraryValue, Place, Value } from '../../analysis/types.js';
 import { lastMemberOf, parentOf, rootOf } from '../../catalog/paths.js';
+import { FRAMEWORK_IMPORT } from '../../catalog/python/frameworks.js';
 import { isVendorRoot } from '../../catalog/python/index.js';
 import { CONTENT } from '../../catalog/python/standard.js';
-import type { PythonApi } from '../../catalog/python/types.js';
+import { REPLY, type PythonApi } from '../../catalog/python/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { isStringMethod } from '../builtins/data.js';
-import { joinedPath } from '../builtins/paths.js';
 import { noteMount, noteServer, register } from '../handlers/registrations.js';
 import { callUnknown, runCallbacks } from '../interpreter/calls.js';
 import { apiOf, type Arguments, type Machine, type Site } from '../machine.js';
@@ -60,6 +68,10 @@ function handedOn(machine: Machine, call: LibraryCall, args: Arguments): Value {
   );
 }
 
+/** Whether a library may call the functions that it is given. A framework calls none while it is set up. */
+const callsBack = ({ request }: Machine, { api, callee: { known, path } }: LibraryCall): boolean =>
+  known ? api.vendor !== undefined : api.callbacks !== 'never' && (!!request || !FRAMEWORK_IMPORT.test(path));
+
 function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Site): Value {
   const { callee } = call;
   const api = apiOf(call);
@@ -70,7 +82,6 @@ function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Si
   if (api.runs) return runGiven(machine, call, api.runs, args, site);
   if (api.returnsArgument !== undefined) return call.args[api.returnsArgument] ?? UNKNOWN;
   if (api.givesInput) return [plainInput(machine, subjectOfClientData(api.givesInput), [api.givesInput.name])];
-  if (api.confinesPath) return confinedTo(first, joinedPath(machine, args.positional, site.node));
   if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);
   if (api.measures === true && api.returns === undefined) return [declaredSize(DECLARED_SIZE.file, call)];
   if (callee.origin && /^content-length$/i.test(onlyString(first) ?? ''))
@@ -81,9 +92,11 @@ function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Si
   if (api.givesText) return PRIMITIVE;
   if (api.givesOwn) return UNKNOWN;
   const result = newLibraryValue(machine, api.returns ?? `${callee.path}()`, call);
-  // What a library is not known to do with a function, it is taken to do off the loop.
-  const returned = callee.known && !api.vendor ? NOTHING : runCallbacks(machine, args, { ...site, library: call });
-  return merge([[result], data, returned]);
+  return merge([
+    [result],
+    data,
+    callsBack(machine, call) ? runCallbacks(machine, args, { ...site, library: call }) : NOTHING,
+  ]);
 }
 
 /** A function of a vendor's package that has no row may send a request. One that is awaited holds up nobody. */
@@ -96,6 +109,7 @@ function isUncharted({ known, path }: LibraryValue, { node }: Site): boolean {
 export function callLibrary(machine: Machine, target: LibraryValue, args: Arguments, site: Site): Value {
   const { node } = site;
   if (apiOf(target).isRecord) return recordOf(machine, target.api, args, node);
+  if (target.path === REPLY) return union([target], runCallbacks(machine, args, site));
   // An error, or a built-in function that nothing depends on.
   if (!target.known && target.path.startsWith('builtins.')) return UNKNOWN;
   if (isUncharted(target, site)) return callUnknown(machine, UNKNOWN, args, site);

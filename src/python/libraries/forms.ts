@@ -1,6 +1,15 @@
 // A library's call as the queries read it: its arguments in their places, and the facts that hold for just this call.
 
-import { atomsOf, constant, FALSE, isNullish, NOTHING, numbersOf, onlyConstant, stringsOf } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isNullish,
+  NOTHING,
+  numbersOf,
+  onlyConstant,
+  stringsOf,
+} from '../../analysis/domain/values.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { Atom, LibraryValue, Place, Value } from '../../analysis/types.js';
 import type { PythonApi } from '../../catalog/python/types.js';

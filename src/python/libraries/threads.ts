@@ -6,11 +6,22 @@ import { atomsOf, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain
 import { recordLibraryCall } from '../../analysis/operations/libraries.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
-import { FUTURE } from '../../catalog/python/standard.js';
+import { FUTURE } from '../../catalog/python/concurrency.js';
 import type { Runs } from '../../catalog/python/types.js';
 import type { BlockingCost } from '../../catalog/types.js';
 import { elementsOf } from '../interpreter/items.js';
-import { argumentAt, given, hasMode, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import {
+  argumentAt,
+  given,
+  hasMode,
+  made,
+  modesAt,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Made,
+  type Site,
+} from '../machine.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
@@ -23,7 +34,13 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
   );
   const blocks = SLOW.find((cost) => costs.includes(cost));
   const [result] = machine.library(`${FUTURE}.result`);
-  if (blocks) recordLibraryCall(machine, { ...result, api: { ...result.api, blocks } }, [newRecord(machine, site.node, {})], site.node);
+  if (blocks)
+    recordLibraryCall(
+      machine,
+      { ...result, api: { ...result.api, blocks } },
+      [newRecord(machine, site.node, {})],
+      site.node,
+    );
 }
 
 /** What awaiting each future's `result` gives. */

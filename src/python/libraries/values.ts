@@ -8,6 +8,7 @@ import { isModule } from '../../analysis/places.js';
 import { subjectOfClientData } from '../../analysis/taint/sources.js';
 import { mapTaints, newSizeTaint, sanitized, tagged } from '../../analysis/taint/taints.js';
 import type { LibraryValue, LibraryWrite, Place, Value } from '../../analysis/types.js';
+import { REPLY } from '../../catalog/python/types.js';
 import { memo } from '../../util/memo.js';
 import { apiOf, given, type Machine } from '../machine.js';
 import { callLibrary } from './calls.js';
@@ -33,6 +34,7 @@ function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: st
 }
 
 export function libraryAttribute(machine: Machine, library: LibraryValue, name: string): Value {
+  if (library.path === REPLY) return [library];
   const value = memo((library.members ??= new Map<string, Value>()), name, () => newAttribute(machine, library, name));
   if (!value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan)) return value;
   const { lifespan } = machine.memory;
@@ -60,6 +62,7 @@ export function setLibraryItem(machine: Machine, library: LibraryValue, value: V
 }
 
 export function libraryItem(machine: Machine, library: LibraryValue, key: string | undefined, node: Place): Value {
+  if (library.path === REPLY) return [library];
   if (library.path === 'os.environ') return SETTING;
   if (library.origin && /^content-length$/i.test(key ?? '')) return [declaredSize(DECLARED_SIZE.body, library.origin)];
   const { itemsAre } = apiOf(library);
