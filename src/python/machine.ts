@@ -114,6 +114,9 @@ export interface Machine extends Engine {
   evaluate(node: Expression): Value;
   execute(statements: readonly Statement[]): void;
   call(callee: Value, args: Arguments, site: Site): Value;
+  callMethod(receiver: Value, name: string, args: Arguments, site: Site): Value;
+  /** Whether the engine knows a library's function itself. */
+  isBuiltin(path: string): boolean;
   attribute(value: Value, name: string, node: Place): Value;
   /** What importing a dotted name from the file of `node` gives. */
   importModule(name: string, node: Place): Value;
@@ -127,6 +130,9 @@ export interface Machine extends Engine {
  * `self`, which Python has no use for, so that each mode has summaries of its own.
  */
 export type Mode = 'thread' | 'muted';
+
+/** The summaries that run in a thread. */
+export const threaded = new WeakSet<Summary>();
 
 export const modesAt = ({ frame }: Machine, site: Site): Value => site.modes ?? frame.self;
 

@@ -42,7 +42,7 @@ export const messagesIn = async (root: string, ...rules: string[]): Promise<any[
     messages.map((message: object) => ({ ...message, filePath })),
   );
 
-export const handlersIn = (root: string) => jsonOf(root, '--list-tools', '--verbose');
+const handlersIn = (root: string) => jsonOf(root, '--list-tools', '--verbose');
 
 const MARK = /# ! (\w+)$/;
 

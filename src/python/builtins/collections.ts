@@ -19,7 +19,7 @@ import { contains } from '../../analysis/places.js';
 import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
-import { runKey } from '../interpreter/calls.js';
+import { runKey } from '../interpreter/callbacks.js';
 import {
   elementsOf,
   entriesOf,

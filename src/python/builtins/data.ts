@@ -30,9 +30,8 @@ import type { Atom, LibraryValue, Place, SizeTaint, Value } from '../../analysis
 import { SIZE } from '../../catalog/heuristics.js';
 import { CONTENT, PATH } from '../../catalog/python/standard.js';
 import { escapePattern } from '../../util/words.js';
-import { methodValue } from '../interpreter/calls.js';
+import { methodValue } from '../interpreter/arguments.js';
 import { elementsOf, itemAt } from '../interpreter/items.js';
-import { callLibrary } from '../libraries/calls.js';
 import { alike, apiOf, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 import { is } from '../syntax/nodes.js';
 import { braceFormat, joined } from './formats.js';
@@ -188,7 +187,7 @@ export function dataMethod(call: BuiltinCall, value: Value, name: string): Value
   // Strings and dates have a `replace` too.
   const isOther = name === 'replace' && (args.positional.length !== 1 || args.keywords.size > 0);
   const method = isOther ? undefined : pathCall(machine, value, name);
-  if (method) return callLibrary(machine, method, { ...args, positional: [value, ...args.positional] }, site);
+  if (method) return machine.call([method], { ...args, positional: [value, ...args.positional] }, site);
   let known = NOTHING;
   const receiver = value.filter((atom) => {
     const result = atom.kind === 'size' ? sizedMethod(call, atom, name) : folded(call, atom, name);

@@ -28,7 +28,8 @@ import { judgeAddressForm, test, truthOf } from '../../analysis/taint/guards.js'
 import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { hasTag, inputsIn, isNumeric, isUnbounded, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Place, Value } from '../../analysis/types.js';
-import { bind, mapped } from '../interpreter/calls.js';
+import { bind } from '../interpreter/arguments.js';
+import { mapped } from '../interpreter/callbacks.js';
 import { truthIn } from '../interpreter/conditions.js';
 import { elementsOf, sliced } from '../interpreter/items.js';
 import { joinedLists, joinedTables } from '../interpreter/operators.js';

@@ -16,9 +16,9 @@ import { RecordedLibraryCall } from '../../analysis/events.js';
 import type { LibraryCall, ObjectValue, Value } from '../../analysis/types.js';
 import { KINDS } from '../../catalog/python/frameworks.js';
 import type { Handles } from '../../catalog/python/types.js';
-import { classesIn, libraryBasesOf } from '../interpreter/classes.js';
 import { entered } from '../interpreter/contexts.js';
 import { elementsOf } from '../interpreter/items.js';
+import { classesIn, libraryBasesOf } from '../interpreter/lineage.js';
 import { apiOf, given, made, type Arguments, type Machine, type Registered, type Site } from '../machine.js';
 
 function add({ memory, request }: Machine, registered: Registered): void {

@@ -8,7 +8,7 @@ import { FRAMEWORK_IMPORT } from '../../catalog/python/frameworks.js';
 import { pathBelow } from '../../project/paths.js';
 import { append } from '../../util/memo.js';
 import { instanceOf } from '../interpreter/annotations.js';
-import { classesIn } from '../interpreter/classes.js';
+import { classesIn } from '../interpreter/lineage.js';
 import { moduleAt } from '../interpreter/modules.js';
 import { readName } from '../interpreter/variables.js';
 import { given, type LoadedModule, type Machine } from '../machine.js';

@@ -21,8 +21,7 @@ import { FIELD_LIMITS } from '../../catalog/python/typing.js';
 import { compiled } from '../builtins/patterns.js';
 import { apiOf, given, type Machine } from '../machine.js';
 import { is, stringIn, type Expression } from '../syntax/nodes.js';
-import { conformsTo, instantiate, isAbstractClass, newInstance, roleOf } from './classes.js';
-import { fillFields } from './models.js';
+import { conformsTo, isAbstractClass, roleOf } from './lineage.js';
 import { readName } from './variables.js';
 
 /** Runs `work` with the names of the module that a node lies in, unless it lies in the running function. */
@@ -98,7 +97,7 @@ export function instanceOf(machine: Machine, cls: ObjectValue, node: Place): Val
   let instance = NOTHING;
   machine.atStartup(() =>
     machine.attempt(machine.outerFrame(cls.node), 'This class', cls.node, () => {
-      instance = instantiate(machine, cls, { ...given(), open: UNKNOWN }, { node, via: 'outside' });
+      instance = machine.call([cls], { ...given(), open: UNKNOWN }, { node, via: 'outside' });
     }),
   );
   return instance;
@@ -141,11 +140,8 @@ function inputAs(machine: Machine, input: InputTaint, types: readonly Type[], no
     input.path.length < MAX_NESTED_MODELS
       ? [head]
       : [];
-  const parsed = (cls: ObjectValue, data: InputTaint): Value => {
-    const instance = newInstance(machine, cls, node);
-    fillFields(machine, instance, { ...given(), open: [data] }, { node, via: 'direct' });
-    return [instance];
-  };
+  const parsed = (cls: ObjectValue, data: InputTaint): Value =>
+    machine.call([cls], { ...given(), open: [data] }, { node, via: 'direct' });
   const value = unionOf(types, (type) => {
     const [model] = modelOf(type);
     if (model) return parsed(model, input);

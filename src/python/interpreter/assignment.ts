@@ -10,9 +10,10 @@ import { setLibraryItem } from '../libraries/values.js';
 import type { Machine } from '../machine.js';
 import { bindingsOf, scopeOf } from '../syntax/names.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
-import { isCollection, setAttribute } from './attributes.js';
-import { callSpecial } from './classes.js';
+import { setAttribute } from './attributes.js';
 import { elementsOf, setItem } from './items.js';
+import { callSpecial } from './lineage.js';
+import { isCollection } from './objects.js';
 import { operate } from './operators.js';
 import { writeName } from './variables.js';
 

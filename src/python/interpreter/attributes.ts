@@ -7,71 +7,26 @@ import {
   isInstance,
   isNullish,
   LATER,
-  NOTHING,
   PRIMITIVE,
   union,
   unionOf,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { ownTaints } from '../../analysis/operations/data.js';
-import { contains } from '../../analysis/places.js';
-import type { Frame } from '../../analysis/state/frame.js';
-import { newArray, newObject, noteMutation, noteRead, store } from '../../analysis/state/heap.js';
+import { newArray, newObject, noteRead } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Cell, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
-import { memo } from '../../util/memo.js';
+import type { Atom, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { dataAttribute } from '../builtins/data.js';
 import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
 import { apiOf, given, made, type Machine } from '../machine.js';
 import type { Definition, Of } from '../syntax/nodes.js';
-import { methodValue } from './calls.js';
-import {
-  bound,
-  callSpecial,
-  classCellOf,
-  classesIn,
-  libraryBasesOf,
-  lineageOf,
-  newInstance,
-  roleOf,
-  setterOf,
-} from './classes.js';
+import { methodValue } from './arguments.js';
+import { bound, newInstance } from './classes.js';
+import { callSpecial, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf, setterOf } from './lineage.js';
 import { dumped, fieldsOfClass, modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
+import { asFound, isFixed, setProperty } from './objects.js';
 import { annotated } from './variables.js';
-
-/** A list, a tuple, a set or a dictionary. */
-export const isCollection = (atom: Atom): atom is ObjectValue & { shape: 'array' | 'set' | 'plain' } =>
-  atom.kind === 'object' && atom.inherits.length === 0 && atom.shape !== 'class' && atom.shape !== 'module';
-
-const isNameOrCode = (value: Value): boolean =>
-  value.every(
-    (atom) => isFunction(atom) || (atom.kind === 'constant' && typeof atom.value === 'string' && atom.value !== ''),
-  );
-
-const isFixed = (value: Value): boolean => value.length > 0 && value.every((atom) => atom.kind === 'constant');
-
-/** A loop's body is analysed once, so an earlier turn may have changed an object that was made before the loop. */
-function outlivesTurn({ frame }: Machine, object: ObjectValue): boolean {
-  for (let outer: Frame | undefined = frame; outer; outer = outer.parent) {
-    if (outer.loop && !contains(outer.loop.node, object.node)) return true;
-    if (outer.firstId < object.id) break;
-  }
-  return false;
-}
-
-/** A value from an object, as this request may find it. Code that has not run yet may change what is shared. */
-export function asFound(
-  machine: Machine,
-  object: ObjectValue,
-  value: Value,
-  { mayChange }: { mayChange: boolean },
-): Value {
-  if (!object.shared) return mayChange && isFixed(value) && outlivesTurn(machine, object) ? union(value, LATER) : value;
-  if (mayChange) noteRead(machine, object.others);
-  return ownTaints(machine, mayChange && !isNameOrCode(value) ? union(value, LATER) : value);
-}
 
 const subclassesOf = ({ memory }: Machine, cls: ObjectValue): Value[] =>
   memory.classes.filter(({ inherits }) => inherits.includes(cls)).map((it) => [it]);
@@ -147,16 +102,6 @@ function attributeOf(machine: Machine, atom: Atom, name: string, node: Place): V
 export function attribute(machine: Machine, value: Value, name: string, node: Place): Value {
   const result = unionOf(value, (atom) => attributeOf(machine, atom, name, node));
   return result.length > 0 ? withGuards(result, machine.frame.guards) : UNKNOWN;
-}
-
-/** Stores a value under a name or a constant key. An object that this function made has only the latest. */
-export function setProperty(machine: Machine, object: ObjectValue, name: string, value: Value): Cell {
-  const { frame } = machine;
-  const cell = memo(noteMutation(machine, object).properties, name, (): Cell => ({ value: NOTHING }));
-  const isOwn = !object.shared && object.id > frame.firstId && cell.value.length > 0 && !frame.loop;
-  if (isOwn) frame.assign(cell, value);
-  else store(machine, object, cell, value);
-  return cell;
 }
 
 export function setAttribute(

@@ -1,135 +1,29 @@
-import { exactList } from '../../analysis/domain/objects.js';
 import {
   isFunction,
   isInstance,
-  isMissing,
   isNullish,
   LATER,
   mayBeUnknown,
-  merge,
   NOTHING,
   onlyConstant,
   PRIMITIVE,
   union,
   UNKNOWN,
 } from '../../analysis/domain/values.js';
-import { record } from '../../analysis/events.js';
 import { eachOf } from '../../analysis/operations/branches.js';
-import { inLoop } from '../../analysis/operations/loops.js';
-import type { Atom, Cell, Unfollowed, Value } from '../../analysis/types.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { collectionMethod } from '../builtins/collections.js';
 import { dataMethod, isPathMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
 import { callLibrary } from '../libraries/calls.js';
-import {
-  apiOf,
-  builtinCall,
-  given,
-  made,
-  modesAt,
-  withMode,
-  type Arguments,
-  type Machine,
-  type Made,
-  type Site,
-} from '../machine.js';
+import { apiOf, builtinCall, type Arguments, type Machine, type Made, type Site } from '../machine.js';
 import { is, type Of } from '../syntax/nodes.js';
-import { isCollection } from './attributes.js';
-import { callSuper, classCellOf, instantiate } from './classes.js';
+import { argumentsOf } from './arguments.js';
+import { callUnknown, runKey } from './callbacks.js';
+import { callSuper, instantiate } from './classes.js';
 import { callClosure } from './functions.js';
-import { elementsOf, turnsOver } from './items.js';
-
-const isFlag = (atom: Atom): boolean =>
-  isNullish(atom) || (atom.kind === 'constant' && typeof atom.value === 'boolean');
-
-/** Evaluates a call's arguments, and spreads those whose parts are known. */
-export function argumentsOf(machine: Machine, node: Of<'Call'>): Arguments {
-  const positional: Value[] = [];
-  const keywords = new Map<string, Value>();
-  let [rest, open] = [NOTHING, NOTHING];
-  for (const argument of node.args) {
-    const isSpread = is(argument, 'Starred');
-    const value = machine.evaluate(isSpread ? argument.value : argument);
-    const items = isSpread ? exactList(value)?.items : [value];
-    if (items && rest.length === 0) positional.push(...items);
-    else rest = union(rest, merge(items ?? elementsOf(machine, value, argument)));
-  }
-  for (const { arg, value: written } of node.keywords) {
-    const value = machine.evaluate(written);
-    if (arg) keywords.set(arg, value);
-    else {
-      for (const atom of value) {
-        if (atom.kind !== 'object') {
-          if (atom.kind !== 'constant') open = union(open, [atom]);
-          continue;
-        }
-        // A key that only some paths add leaves a default to the others.
-        const unsure = atom.exact && atom.others.value.length === 0 ? NOTHING : LATER;
-        for (const [name, { value: own }] of atom.properties)
-          keywords.set(name, merge([keywords.get(name) ?? NOTHING, own, own.every(isFlag) ? unsure : NOTHING]));
-        const unnamed =
-          atom.others.value.length > 0 ? [{ ...atom, properties: new Map<string, Cell>() }] : atom.fallback;
-        open = union(open, unnamed);
-      }
-    }
-  }
-  return { positional, keywords, rest, open };
-}
-
-/** A function with some of its arguments given already. */
-export function bind(machine: Machine, target: Value, bound: Arguments): Made {
-  const apply = (args: Arguments, site: Site): Value =>
-    machine.call(
-      target,
-      {
-        positional: [...bound.positional, ...args.positional],
-        keywords: bound.keywords.size === 0 ? args.keywords : new Map([...bound.keywords, ...args.keywords]),
-        rest: union(bound.rest, args.rest),
-        open: union(bound.open, args.open),
-      },
-      site,
-    );
-  return made(merge([target, ...bound.positional, ...bound.keywords.values()]), apply, bound);
-}
-
-/** Runs the functions that unknown code is given. Whether that does so on the loop is not known, so they count as off it. */
-export function runCallbacks(machine: Machine, { positional, keywords }: Arguments, site: Site): Value {
-  // What a library has decorated and start-up hands on is one of a program's commands, which need not be the one that runs.
-  const isWanted = (atom: Atom): boolean => isFunction(atom) && (!!machine.request || !machine.memory.lent.has(atom));
-  const callbacks = [...positional, ...keywords.values()].flat().filter(isWanted);
-  if (callbacks.length === 0) return NOTHING;
-  const isCoroutine = callbacks.every((atom) => atom.kind === 'function' && is(atom.node, 'AsyncFunctionDef'));
-  const modes = isCoroutine ? modesAt(machine, site) : withMode(machine, modesAt(machine, site), 'thread');
-  return machine
-    .call(callbacks, given(), { ...site, via: 'callback', modes })
-    .filter((atom) => atom.kind !== 'constant');
-}
-
-/** `sorted`, `max` and their kin call their `key` for each item. */
-export function runKey(machine: Machine, list: Value | undefined, { keywords }: Arguments, site: Site): void {
-  const key = keywords.get('key')?.filter((atom) => isFunction(atom) || atom.kind === 'library');
-  if (list && key?.length) mapped(machine, key, list, site);
-}
-
-/** What a function gives for each item of a list. */
-export const mapped = (machine: Machine, fn: Value, list: Value, site: Site): Value[] =>
-  inLoop(machine, site.node, list, () =>
-    turnsOver(machine, list, site.node).map((item) => machine.call(fn, given(item), { ...site, via: 'inline' })),
-  );
-
-/** A call whose target is not known. `from` is what is known of it, or of its receiver. */
-export function callUnknown(
-  machine: Machine,
-  from: Value,
-  args: Arguments,
-  site: Site,
-  { isWorthSaying = true } = {},
-): Value {
-  const lost = from.find(isMissing);
-  if (isWorthSaying || lost)
-    record<Unfollowed>(machine, { kind: 'unfollowed', node: site.node, missing: lost?.missing });
-  return union(lost ? [lost] : UNKNOWN, runCallbacks(machine, args, site));
-}
+import { classCellOf } from './lineage.js';
+import { isCollection } from './objects.js';
 
 const isCallee = (atom: Atom): boolean =>
   isFunction(atom) ||
@@ -172,7 +66,7 @@ function withPaths(machine: Machine, receiver: Value, name: string): Value {
     : receiver;
 }
 
-function callMethod(machine: Machine, value: Value, name: string, args: Arguments, site: Site): Value {
+export function callMethod(machine: Machine, value: Value, name: string, args: Arguments, site: Site): Value {
   const receiver = withPaths(machine, value, name);
   const owners = receiver.filter(hasAttributes);
   const collections = receiver.filter(isCollection);
@@ -216,8 +110,3 @@ export function evaluateCall(machine: Machine, node: Of<'Call'>): Value {
     return callSuper(machine, func.attr, argumentsOf(machine, node), site);
   return callMethod(machine, machine.evaluate(owner), func.attr, argumentsOf(machine, node), site);
 }
-
-/** A method of a string, a path or a collection that is handed on uncalled, as to `to_thread`. */
-export const methodValue = (machine: Machine, receiver: Value, name: string): Value => [
-  made(receiver, (args, site) => callMethod(machine, receiver, name, args, site)),
-];

@@ -5,81 +5,17 @@ import { alter, newObject, newRecord } from '../../analysis/state/heap.js';
 import { equalityTest, truthOf } from '../../analysis/taint/guards.js';
 import { both, NO_GUARDS } from '../../analysis/taint/sanitizers.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Cell, LibraryValue, ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
-import type { PythonApi } from '../../catalog/python/types.js';
+import type { Atom, LibraryValue, ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
 import { memo, perObject } from '../../util/memo.js';
 import { registerHooks } from '../handlers/registrations.js';
 import { apiOf, given, type Arguments, type Machine, type Made, type Site } from '../machine.js';
-import { ancestorOf, is, isDefinition, lastNameOf, parametersOf, type Definition, type Of } from '../syntax/nodes.js';
-import { setProperty } from './attributes.js';
-import { bind } from './calls.js';
+import { ancestorOf, is, isDefinition, parametersOf, type Definition, type Of } from '../syntax/nodes.js';
+import { bind } from './arguments.js';
 import { ClassScope, decorate } from './functions.js';
+import { cellAmong, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf } from './lineage.js';
 import { fieldsOfClass, fillFields, modelMethod } from './models.js';
+import { setProperty } from './objects.js';
 import { declareAll, writeName } from './variables.js';
-
-/** A class and its bases in the order in which attributes are looked up, which is Python's C3 linearisation. */
-export const lineageOf: (cls: ObjectValue) => Value = perObject((cls) => {
-  const lineage: Atom[] = [cls];
-  let lines = [...cls.inherits.map((base) => (base.kind === 'object' ? lineageOf(base) : [base])), cls.inherits];
-  while ((lines = lines.filter((line) => line.length > 0)).length > 0) {
-    const heads = lines.map(([head]) => head!);
-    const next = heads.find((head) => lines.every((line) => line.indexOf(head) <= 0)) ?? heads[0]!;
-    lineage.push(next);
-    lines = lines.map((line) => line.filter((it) => it !== next));
-  }
-  return lineage;
-});
-
-export const classesIn = (value: Value): ObjectValue[] =>
-  atomsOf(value, 'object').filter(({ shape }) => shape === 'class');
-
-export const libraryBasesOf = (cls: ObjectValue): LibraryValue[] => atomsOf(lineageOf(cls), 'library');
-
-const cellAmong = (lineage: Value, name: string): Cell | undefined =>
-  classesIn(lineage)
-    .map(({ properties }) => properties.get(name))
-    .find((cell) => cell && cell.value.length > 0);
-
-/** Where a class, or one of its bases in the project, defines a name. */
-export const classCellOf = (classes: Value, name: string): Cell | undefined =>
-  cellAmong(classesIn(classes).flatMap(lineageOf), name);
-
-/** Calls a method that syntax stands for, such as `__getitem__`. Undefined where the value is no instance that has it. */
-export function callSpecial(
-  machine: Machine,
-  owner: Atom,
-  name: string,
-  args: readonly Value[],
-  node: Place,
-): Value | undefined {
-  if (owner.kind !== 'object' || owner.shape === 'class' || !classCellOf(owner.inherits, name)) return undefined;
-  return machine.call(machine.attribute([owner], name, node), given(...args), { node, via: 'direct' });
-}
-
-/** The name under which a class keeps a property's setter. */
-export const setterOf = (property: string): string => `${property}=`;
-
-export const roleOf = (cls: ObjectValue): PythonApi['base'] =>
-  libraryBasesOf(cls)
-    .map((it) => apiOf(it).base)
-    .find(Boolean);
-
-const isProtocol = ({ inherits }: ObjectValue): boolean =>
-  atomsOf(inherits, 'library').some(({ path }) => path === 'typing.Protocol');
-
-const methodsOf = ({ node }: ObjectValue): Definition[] => (node as Of<'ClassDef'>).body.filter(isDefinition);
-
-/** Whether a method only says that subclasses have one. */
-export const isAbstract = (fn: Definition, owner: ObjectValue | undefined): boolean =>
-  (fn.decorator_list.some((it) => lastNameOf(it) === 'abstractmethod') || (!!owner && isProtocol(owner))) &&
-  fn.body.every((it) => is(it, 'Pass', 'Raise') || (is(it, 'Expr') && is(it.value, 'Constant')));
-
-export const isAbstractClass = (cls: ObjectValue): boolean => methodsOf(cls).some((fn) => isAbstract(fn, cls));
-
-/** Whether one class extends another, or has all the methods of that protocol. */
-export const conformsTo = (cls: ObjectValue, wanted: ObjectValue): boolean =>
-  lineageOf(cls).includes(wanted) ||
-  (isProtocol(wanted) && isAbstractClass(wanted) && methodsOf(wanted).every(({ name }) => classCellOf([cls], name)));
 
 /** Whether an instance inherits behaviour from it, as from a client or a server. */
 const isWorking = (base: LibraryValue): boolean => !apiOf(base).base && !/^(?:builtins|typing|abc)\./.test(base.path);
@@ -99,10 +35,6 @@ export function defineClass(machine: Machine, node: Of<'ClassDef'>): void {
   machine.memory.classes.push(cls);
   writeName(machine, node.name, decorate(machine, node.decorator_list, [cls]));
 }
-
-/** The values of an enum's members. */
-export const membersOfEnum = (cls: ObjectValue): Value[] =>
-  [...cls.properties.values()].map(({ value }) => value).filter((value) => value.length > 0 && !value.some(isFunction));
 
 export function newInstance(machine: Machine, cls: ObjectValue, node: Place): OwnObject {
   const instance = newObject(machine, 'plain', node);

@@ -29,9 +29,9 @@ import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { hasMode, type Machine } from '../machine.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
-import { isCollection } from './attributes.js';
-import { callSpecial, classCellOf } from './classes.js';
 import { elementsOf, itemAt, noteKeys } from './items.js';
+import { callSpecial, classCellOf } from './lineage.js';
+import { isCollection } from './objects.js';
 
 /** Whether an instance answers a question in its own way. */
 const decides = (atom: Atom, method: string): boolean =>

@@ -24,12 +24,22 @@ import { fileOf } from '../../analysis/places.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { Invocation } from '../../analysis/state/memory.js';
 import { Scope } from '../../analysis/state/scope.js';
-import type { Closure, Place, Summary, Value } from '../../analysis/types.js';
+import type { Closure, Place, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/python/frameworks.js';
 import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
-import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
+import {
+  apiOf,
+  given,
+  hasMode,
+  modesAt,
+  threaded,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Site,
+} from '../machine.js';
 import {
   docstringOf,
   functionAround,
@@ -42,11 +52,14 @@ import {
   type Definition,
   type Expression,
 } from '../syntax/nodes.js';
-import { argumentsOf, callUnknown } from './calls.js';
-import { isAbstract, setterOf } from './classes.js';
+import { argumentsOf } from './arguments.js';
+import { callUnknown } from './callbacks.js';
 import { entered } from './contexts.js';
 import { itemAt } from './items.js';
+import { isAbstract, setterOf } from './lineage.js';
 import { annotated, declareAll, writeName } from './variables.js';
+
+export { threaded };
 
 export const newClosure = ({ frame }: Machine, node: Callable): Closure => ({
   kind: 'function',
@@ -169,9 +182,6 @@ function runBody(machine: Machine, fn: Callable): void {
   frame.summary.result = NOTHING;
   finish(machine, [newArray(machine, fn, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
-
-/** The summaries that run in a thread. */
-export const threaded = new WeakSet<Summary>();
 
 export function callClosure(machine: Machine, callee: Closure, args: Arguments, site: Site): Value {
   const fn = callee.node as Callable;

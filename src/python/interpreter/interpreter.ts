@@ -4,13 +4,14 @@ import { newLibraryValue } from '../../analysis/operations/libraries.js';
 import type { LibraryValue, Place, Value } from '../../analysis/types.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { memo } from '../../util/memo.js';
+import { builtinOf } from '../builtins/functions.js';
 import { PYTHON } from '../language/index.js';
 import { given, PythonMemory, type Arguments, type Machine, type Site } from '../machine.js';
 import type { PythonProject } from '../project.js';
 import type { Expression, Statement } from '../syntax/nodes.js';
 import { valuesOfType } from './annotations.js';
 import { attribute } from './attributes.js';
-import { call } from './calls.js';
+import { call, callMethod } from './calls.js';
 import { evaluate } from './expressions.js';
 import { importModule } from './modules.js';
 import { execute } from './statements.js';
@@ -46,6 +47,14 @@ export class PythonInterpreter extends Engine implements Machine {
 
   call(callee: Value, args: Arguments, site: Site): Value {
     return call(this, callee, args, site);
+  }
+
+  callMethod(receiver: Value, name: string, args: Arguments, site: Site): Value {
+    return callMethod(this, receiver, name, args, site);
+  }
+
+  isBuiltin(path: string): boolean {
+    return builtinOf(path) !== undefined;
   }
 
   callBack(callee: Value, args: readonly Value[], node: Place): Value {

@@ -31,8 +31,8 @@ import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../.
 import { PYTHON } from '../language/index.js';
 import { libraryElement, libraryItem } from '../libraries/values.js';
 import { type Machine } from '../machine.js';
-import { asFound, isCollection, setProperty } from './attributes.js';
-import { callSpecial, membersOfEnum, roleOf } from './classes.js';
+import { callSpecial, membersOfEnum, roleOf } from './lineage.js';
+import { asFound, isCollection, setProperty } from './objects.js';
 
 const MAX_INPUT_DEPTH = 6;
 

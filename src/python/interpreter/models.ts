@@ -10,9 +10,9 @@ import { serialised } from '../builtins/formats.js';
 import { argumentAt, given, made, type Arguments, type Machine, type Made, type Site } from '../machine.js';
 import { is, isDefinition, keywordOf, lastNameOf, stringIn, type Expression, type Of } from '../syntax/nodes.js';
 import { asAnnotated, inScopeOf } from './annotations.js';
-import { classCellOf, classesIn, lineageOf, roleOf } from './classes.js';
 import { defaultOf } from './functions.js';
 import { itemAt } from './items.js';
+import { classCellOf, classesIn, lineageOf, roleOf } from './lineage.js';
 
 type Field = Of<'AnnAssign'> & { target: Of<'Name'> };
 

@@ -26,7 +26,7 @@ import { is, type Of } from '../syntax/nodes.js';
 import { declareAll, readCell, readName, STARRED, writeName } from './variables.js';
 
 /** Runs a module, unless it has run or is running. Undefined where it does not parse. */
-export function load(machine: Machine, file: string): LoadedModule | undefined {
+function load(machine: Machine, file: string): LoadedModule | undefined {
   const { memory, project } = machine;
   const known = memory.modules.get(file);
   const tree = known ? undefined : project.source(file);

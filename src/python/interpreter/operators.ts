@@ -20,9 +20,9 @@ import type { Atom, ObjectValue, OwnObject, Place, Value } from '../../analysis/
 import { percentFormat, textOf } from '../builtins/formats.js';
 import { joinedPath } from '../builtins/paths.js';
 import { apiOf, type Machine } from '../machine.js';
-import { isCollection } from './attributes.js';
-import { classesIn } from './classes.js';
 import { elementsOf, itemAt } from './items.js';
+import { classesIn } from './lineage.js';
+import { isCollection } from './objects.js';
 
 const ARITHMETIC: Readonly<Partial<Record<string, (a: number, b: number) => number>>> = {
   Add: (a, b) => a + b,

@@ -1,18 +1,18 @@
-import { isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { choose, eitherWay, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
-import { Fork } from '../../analysis/state/frame.js';
+import { branch, Fork } from '../../analysis/state/frame.js';
 import { truthOf } from '../../analysis/taint/guards.js';
 import { both, forked } from '../../analysis/taint/sanitizers.js';
-import type { Value } from '../../analysis/types.js';
-import { type Machine } from '../machine.js';
+import type { ObjectValue, Place, Value } from '../../analysis/types.js';
+import { apiOf, withMode, type Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
 import { is, lastNameOf, ownNodesOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
 import { assign, augment } from './assignment.js';
 import { defineClass } from './classes.js';
 import { condition, equal } from './conditions.js';
-import { executeWith } from './contexts.js';
+import { entered, exited } from './contexts.js';
 import { defineFunction } from './functions.js';
 import { itemAt, noteRemoval } from './items.js';
 import { executeLoop, jump } from './loops.js';
@@ -55,6 +55,34 @@ function executeTry(machine: Machine, { body, handlers, orelse, finalbody }: Of<
   machine.execute(finalbody);
   frame.condition = after;
   frame.alive &&= alive;
+}
+
+function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>): void {
+  const { frame } = machine;
+  const { self: modes, guards } = frame;
+  const opened: [ObjectValue, Place][] = [];
+  let swallows = false;
+  for (const { context_expr: node, optional_vars: target } of items) {
+    const manager = machine.evaluate(node);
+    const makers = atomsOf(manager, 'library').flatMap(({ origin }) => (origin ? apiOf(origin) : []));
+    if (makers.some(({ mutes }) => mutes)) frame.self = withMode(machine, modes, 'muted');
+    swallows ||= makers.some((api) => api.swallows);
+    for (const object of atomsOf(manager, 'object')) opened.unshift([object, node]);
+    const value = entered(machine, manager, node);
+    if (target) assign(machine, target, value);
+  }
+  if (!swallows) machine.execute(body);
+  else
+    branch(frame, [
+      { guards, run: () => machine.execute(body) },
+      { guards: forked(guards), run: () => undefined },
+    ]);
+  // They run however the block is left.
+  const { alive } = frame;
+  frame.alive = true;
+  for (const [object, node] of opened) exited(machine, object, node);
+  frame.alive = alive;
+  frame.self = modes;
 }
 
 /** Binds a pattern's names, and gives the boolean that says whether it matches. */

@@ -14,7 +14,6 @@ import { ownTaints } from '../../analysis/operations/data.js';
 import { accumulate, noteRead } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
 import type { Atom, Cell, Place, Value, Variables } from '../../analysis/types.js';
-import { builtinOf } from '../builtins/functions.js';
 import type { Machine } from '../machine.js';
 import { bindingsOf, outlineOf } from '../syntax/names.js';
 import { asNode, is } from '../syntax/nodes.js';
@@ -83,12 +82,12 @@ export function readName(machine: Machine, name: string, node: Place, scope: Var
   if (own.length > 0) return machine.attribute(own, name, node);
   const builtin = machine.library(`builtins.${name}`);
   const libraries = atomsOf(starred, 'library');
-  return builtin[0].known || builtinOf(builtin[0].path) || libraries.length === 0
+  return builtin[0].known || machine.isBuiltin(builtin[0].path) || libraries.length === 0
     ? builtin
     : machine.attribute(libraries.slice(-1), name, node);
 }
 
-export function writeCell(machine: Machine, cell: Cell, value: Value): void {
+function writeCell(machine: Machine, cell: Cell, value: Value): void {
   const { frame } = machine;
   if (cell.owner === frame) frame.assign(cell, value);
   else if (cell.shared && machine.request) accumulate(machine, cell, value);

@@ -4,7 +4,7 @@ import type { LoopShape } from '../../analysis/language.js';
 import { contains } from '../../analysis/places.js';
 import type { Call, Loop, Place } from '../../analysis/types.js';
 import { perObject } from '../../util/memo.js';
-import { threaded } from '../interpreter/functions.js';
+import { threaded } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
 import {
   is,

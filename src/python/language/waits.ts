@@ -66,7 +66,7 @@ export const waitsIn = (code: Place): Wait[] =>
     .map((node) => ({ node, on: 'value' }));
 
 /** The `try` statements of its own function that have a node in their block. */
-export const triesAround = (node: Place): Of<'Try' | 'TryStar'>[] =>
+const triesAround = (node: Place): Of<'Try' | 'TryStar'>[] =>
   ownAncestorsOf(node).filter(
     (it): it is Of<'Try' | 'TryStar'> =>
       is(it, 'Try', 'TryStar') && it.handlers.length > 0 && node.pos < it.handlers[0]!.pos,

@@ -35,7 +35,7 @@ import { REPLY, type PythonApi } from '../../catalog/python/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { isStringMethod } from '../builtins/data.js';
 import { noteMount, noteServer, register } from '../handlers/registrations.js';
-import { callUnknown, runCallbacks } from '../interpreter/calls.js';
+import { callUnknown, runCallbacks } from '../interpreter/callbacks.js';
 import { apiOf, type Arguments, type Machine, type Site } from '../machine.js';
 import { is } from '../syntax/nodes.js';
 import { eventArguments, formOf } from './forms.js';

@@ -11,7 +11,6 @@ import type { LibraryValue, LibraryWrite, Place, Value } from '../../analysis/ty
 import { REPLY } from '../../catalog/python/types.js';
 import { memo } from '../../util/memo.js';
 import { apiOf, given, type Machine } from '../machine.js';
-import { callLibrary } from './calls.js';
 
 function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: string): Value {
   const spelling = `${path}.${name}`;
@@ -58,7 +57,7 @@ export function setLibraryAttribute(
 /** `table[key] = value`, which the catalog knows as the call `table.[]=`. */
 export function setLibraryItem(machine: Machine, library: LibraryValue, value: Value, node: Place): void {
   const setter = newLibraryValue(machine, `${library.path}.[]=`, library.origin);
-  if (apiOf(setter).handles) callLibrary(machine, setter, given(value), { node, via: 'direct' });
+  if (apiOf(setter).handles) machine.call([setter], given(value), { node, via: 'direct' });
 }
 
 export function libraryItem(machine: Machine, library: LibraryValue, key: string | undefined, node: Place): Value {
@@ -78,12 +77,12 @@ export function libraryItem(machine: Machine, library: LibraryValue, key: string
 export function libraryElement(machine: Machine, library: LibraryValue, node: Place): Value {
   const [iterator] = atomsOf(libraryAttribute(machine, library, '__iter__'), 'library');
   if (!iterator?.known) return libraryItem(machine, library, undefined, node);
-  return mapTaints(callLibrary(machine, iterator, given(), { node, via: 'direct' }), (data) => tagged(data, 'item'));
+  return mapTaints(machine.call([iterator], given(), { node, via: 'direct' }), (data) => tagged(data, 'item'));
 }
 
 /** `with value:` takes a lock or a semaphore, and gives most other things as they are. */
 export function enterLibrary(machine: Machine, library: LibraryValue, node: Place): Value {
   const [acquire] = atomsOf(libraryAttribute(machine, library, 'acquire'), 'library');
-  if (acquire?.api.limits) callLibrary(machine, acquire, given(), { node, via: 'direct' });
+  if (acquire?.api.limits) machine.call([acquire], given(), { node, via: 'direct' });
   return [library];
 }

@@ -46,7 +46,7 @@ export const isComprehension = (node: Place | undefined): node is Comprehension 
 export const isLoop = (node: Place | undefined): node is Of<'For' | 'AsyncFor' | 'While'> =>
   is(node, 'For', 'AsyncFor', 'While');
 
-export const childrenOf = (node: Place): readonly Node[] => (node as Place & { children: Node[] }).children;
+const childrenOf = (node: Place): readonly Node[] => (node as Place & { children: Node[] }).children;
 
 /** The nodes under one, in the order of their fields. `enters` says whose children count. */
 export function nodesUnder(root: Place, enters: (node: Node) => boolean = () => true, found: Node[] = []): Node[] {
