@@ -59,7 +59,7 @@ const CLIENTS: Record<string, [setUp: string, sends: string, ...local: string[]]
   ],
   gspread: ['import gspread\nc = gspread.service_account().open("a").sheet1', 'c.append_row([1])', 'c.title.strip()'],
   Twilio: ['from twilio.rest import Client\nc = Client()', 'c.messages("a").fetch()', 'c.messages("a")'],
-  Chroma: ['import chromadb\nc = chromadb.HttpClient().get_collection("a")', 'c.query().get("ids")'],
+  Chroma: ['import chromadb\nc = chromadb.HttpClient().get_collection("a")', 'c.get().get("ids")'],
   Ollama: ['import ollama', 'ollama.chat()', 'ollama.Client()'],
   Tavily: ['import tavily\nc = tavily.TavilyClient()', 'c.search("a").get("results")'],
   Salesforce: [

@@ -197,7 +197,13 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'Chroma',
     docs: 'https://docs.trychroma.com/reference/python/client',
     makers: 'chromadb.{Http,Cloud}Client',
-    replies: /^(?:add|query|upsert|delete|peek|modify)$/,
+    api: {
+      'Chroma-client().{get,create,get_or_create}_collection': {
+        ...sendsTo('Chroma'),
+        returns: 'chromadb.Collection()',
+      },
+      'chromadb.Collection().{add,get,query,count,peek,update,upsert,delete,modify}': sendsTo('Chroma'),
+    },
   }),
   client({
     name: 'gspread',
