@@ -1,7 +1,24 @@
 // The functions with which code looks at classes, attributes and modules.
 
 import { HOLE, onlyString, spellings } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, isFunction, isInstance, isNullish, isReference, LATER, merge, NOTHING, NULL, PRIMITIVE, TRUE, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isFunction,
+  isInstance,
+  isNullish,
+  isReference,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  TRUE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { newLibraryValue } from '../../analysis/operations/libraries.js';
 import { fileOf } from '../../analysis/places.js';
@@ -12,8 +29,8 @@ import type { Atom, Value } from '../../analysis/types.js';
 import { parentOf } from '../../catalog/paths.js';
 import { folderOf } from '../../project/paths.js';
 import { setAttribute } from '../interpreter/attributes.js';
-import { classesIn, lineageOf } from '../interpreter/classes.js';
 import { keysIn } from '../interpreter/items.js';
+import { classesIn, lineageOf } from '../interpreter/lineage.js';
 import { dumped } from '../interpreter/models.js';
 import { folderOfPackage } from '../interpreter/modules.js';
 import { alike, apiOf, argumentAt, type BuiltinCall, type Builtins } from '../machine.js';

@@ -19,13 +19,12 @@ import { plainInput } from '../../analysis/operations/data.js';
 import { inputMember } from '../../analysis/schemas/validated.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { Request } from '../../analysis/state/memory.js';
-import type { Scope } from '../../analysis/state/scope.js';
 import { newInput } from '../../analysis/taint/taints.js';
 import type { Call, Closure, Summary, Value } from '../../analysis/types.js';
 import { CONTEXT, ENVELOPES, PROVIDERS } from '../../catalog/python/frameworks.js';
 import type { LowLevelParameter } from '../../catalog/python/types.js';
 import { asAnnotated, instanceOf, isProvided } from '../interpreter/annotations.js';
-import { bind } from '../interpreter/calls.js';
+import { bind } from '../interpreter/arguments.js';
 import { given, withMode, type Arguments, type Machine, type Made, type Registered } from '../machine.js';
 import { is, lastNameOf, parametersOf, type Callable } from '../syntax/nodes.js';
 import { divertsStdout, placementOf } from './frameworks.js';
@@ -67,7 +66,7 @@ function argumentsBySignature(machine: Machine, { callee }: Registered): Argumen
   if (!fn) return { ...given(), open: [input] };
   const definition = fn.node as Callable;
   const keywords = new Map<string, Value>();
-  machine.frame.within(fn.scope as Scope, () => {
+  machine.frame.within(fn.scope, () => {
     for (const { node, fallback } of parametersOf(definition).slice(taken)) {
       const { arg, annotation } = node;
       if (named.includes(arg) || (is(fallback, 'Call') && PROVIDERS.test(lastNameOf(fallback.func)))) continue;

@@ -2,7 +2,22 @@
 
 import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
 import { mapConstants, onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, FALSE, isNullish, isString, isTaint, isUnknown, mayBeUnknown, merge, onlyConstant, PRIMITIVE, stringsOf, TRUE, unionOf } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
+} from '../../analysis/domain/values.js';
 import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';
@@ -14,9 +29,9 @@ import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { hasMode, type Machine } from '../machine.js';
 import { is, type Expression, type Of } from '../syntax/nodes.js';
-import { isCollection } from './attributes.js';
-import { callSpecial, classCellOf } from './classes.js';
 import { elementsOf, itemAt, noteKeys } from './items.js';
+import { callSpecial, classCellOf } from './lineage.js';
+import { isCollection } from './objects.js';
 
 /** Whether an instance answers a question in its own way. */
 const decides = (atom: Atom, method: string): boolean =>

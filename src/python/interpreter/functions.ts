@@ -2,25 +2,64 @@
 
 import { summarise } from '../../analysis/calls/summarise.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, isExactly, isReference, mayBeUnknown, merge, nextId, NOTHING, NULL, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isExactly,
+  isReference,
+  mayBeUnknown,
+  merge,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { applyTrust } from '../../analysis/operations/trust.js';
 import { fileOf } from '../../analysis/places.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { Invocation } from '../../analysis/state/memory.js';
 import { Scope } from '../../analysis/state/scope.js';
-import type { Closure, Place, Summary, Value } from '../../analysis/types.js';
+import type { Closure, Place, Value } from '../../analysis/types.js';
 import { ANY_SERVER } from '../../catalog/python/frameworks.js';
 import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
-import { apiOf, given, hasMode, modesAt, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { docstringOf, functionAround, is, isDefinition, isGenerator, lastNameOf, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
-import { argumentsOf, callUnknown } from './calls.js';
-import { isAbstract, setterOf } from './classes.js';
+import {
+  apiOf,
+  given,
+  hasMode,
+  modesAt,
+  threaded,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Site,
+} from '../machine.js';
+import {
+  docstringOf,
+  functionAround,
+  is,
+  isDefinition,
+  isGenerator,
+  lastNameOf,
+  parametersOf,
+  type Callable,
+  type Definition,
+  type Expression,
+} from '../syntax/nodes.js';
+import { argumentsOf } from './arguments.js';
+import { callUnknown } from './callbacks.js';
 import { entered } from './contexts.js';
 import { itemAt } from './items.js';
+import { isAbstract, setterOf } from './lineage.js';
 import { annotated, declareAll, writeName } from './variables.js';
+
+export { threaded };
 
 export const newClosure = ({ frame }: Machine, node: Callable): Closure => ({
   kind: 'function',
@@ -124,7 +163,7 @@ function bindParameters(machine: Machine, callee: Closure, fn: Callable, values:
   parameters.forEach(({ node: { arg, annotation }, fallback }, index) => {
     let value = values[index]!;
     if (value.length === 0 || value.includes(MAY_BE_LEFT_OUT[0]!)) {
-      const usual = fallback ? frame.within(callee.scope as Scope, () => defaultOf(machine, fallback)) : NOTHING;
+      const usual = fallback ? frame.within(callee.scope, () => defaultOf(machine, fallback)) : NOTHING;
       const isOpen = value.length === 0 && (!fallback || (memory.lent.has(callee) && !machine.request));
       value = merge([value.filter((atom) => atom !== MAY_BE_LEFT_OUT[0]), usual, isOpen ? UNKNOWN : NOTHING]);
     }
@@ -144,9 +183,6 @@ function runBody(machine: Machine, fn: Callable): void {
   finish(machine, [newArray(machine, fn, [frame.yielded.length > 0 ? frame.yielded : UNKNOWN])]);
 }
 
-/** The summaries that run in a thread. */
-export const threaded = new WeakSet<Summary>();
-
 export function callClosure(machine: Machine, callee: Closure, args: Arguments, site: Site): Value {
   const fn = callee.node as Callable;
   if (isDefinition(fn) && isAbstract(fn, callee.home)) return callUnknown(machine, UNKNOWN, args, site);
@@ -164,12 +200,13 @@ export function callClosure(machine: Machine, callee: Closure, args: Arguments, 
   const invocation: Invocation = {
     callee,
     node: fn,
-    scope: callee.scope as Scope,
+    scope: callee.scope,
     home: callee.home,
     self: modes,
     run,
     args: matched(machine, fn, args, site.node),
-    unique: isConstructor || undefined,
+    // One wrapper's code serves many functions, and shared, it would hand each of them another call's arguments.
+    unique: isConstructor || machine.memory.wrapped.has(callee) || undefined,
   };
   const result = summarise(machine, invocation, site);
   const trust = trustIn(machine.project.settings, fn);

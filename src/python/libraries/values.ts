@@ -8,9 +8,9 @@ import { isModule } from '../../analysis/places.js';
 import { subjectOfClientData } from '../../analysis/taint/sources.js';
 import { mapTaints, newSizeTaint, sanitized, tagged } from '../../analysis/taint/taints.js';
 import type { LibraryValue, LibraryWrite, Place, Value } from '../../analysis/types.js';
+import { REPLY } from '../../catalog/python/types.js';
 import { memo } from '../../util/memo.js';
 import { apiOf, given, type Machine } from '../machine.js';
-import { callLibrary } from './calls.js';
 
 function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: string): Value {
   const spelling = `${path}.${name}`;
@@ -33,6 +33,7 @@ function newAttribute(machine: Machine, { path, origin }: LibraryValue, name: st
 }
 
 export function libraryAttribute(machine: Machine, library: LibraryValue, name: string): Value {
+  if (library.path === REPLY) return [library];
   const value = memo((library.members ??= new Map<string, Value>()), name, () => newAttribute(machine, library, name));
   if (!value.some((atom) => atom.kind === 'library' && apiOf(atom).isLifespan)) return value;
   const { lifespan } = machine.memory;
@@ -56,10 +57,11 @@ export function setLibraryAttribute(
 /** `table[key] = value`, which the catalog knows as the call `table.[]=`. */
 export function setLibraryItem(machine: Machine, library: LibraryValue, value: Value, node: Place): void {
   const setter = newLibraryValue(machine, `${library.path}.[]=`, library.origin);
-  if (apiOf(setter).handles) callLibrary(machine, setter, given(value), { node, via: 'direct' });
+  if (apiOf(setter).handles) machine.call([setter], given(value), { node, via: 'direct' });
 }
 
 export function libraryItem(machine: Machine, library: LibraryValue, key: string | undefined, node: Place): Value {
+  if (library.path === REPLY) return [library];
   if (library.path === 'os.environ') return SETTING;
   if (library.origin && /^content-length$/i.test(key ?? '')) return [declaredSize(DECLARED_SIZE.body, library.origin)];
   const { itemsAre } = apiOf(library);
@@ -75,12 +77,12 @@ export function libraryItem(machine: Machine, library: LibraryValue, key: string
 export function libraryElement(machine: Machine, library: LibraryValue, node: Place): Value {
   const [iterator] = atomsOf(libraryAttribute(machine, library, '__iter__'), 'library');
   if (!iterator?.known) return libraryItem(machine, library, undefined, node);
-  return mapTaints(callLibrary(machine, iterator, given(), { node, via: 'direct' }), (data) => tagged(data, 'item'));
+  return mapTaints(machine.call([iterator], given(), { node, via: 'direct' }), (data) => tagged(data, 'item'));
 }
 
 /** `with value:` takes a lock or a semaphore, and gives most other things as they are. */
 export function enterLibrary(machine: Machine, library: LibraryValue, node: Place): Value {
   const [acquire] = atomsOf(libraryAttribute(machine, library, 'acquire'), 'library');
-  if (acquire?.api.limits) callLibrary(machine, acquire, given(), { node, via: 'direct' });
+  if (acquire?.api.limits) machine.call([acquire], given(), { node, via: 'direct' });
   return [library];
 }
