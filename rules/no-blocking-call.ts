@@ -78,7 +78,8 @@ export const noBlockingCall: SharedRule<MessageId> = {
     }));
     const waits = sitesOf(model, model.libraryCalls.filter(blocks)).map(
       ({ node, events, events: [call], reach }): Wait => ({
-        makers: makersOf(events),
+        // A call that connects belongs with the calls through what it makes.
+        makers: call.api.configures !== undefined && call.uses.some(blocks) ? [call] : makersOf(events),
         finding: {
           node,
           reach,

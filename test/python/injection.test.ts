@@ -72,6 +72,8 @@ describe('no-command-injection', () => {
       os.system("ls " + name)  # ! unquoted
       os.popen('ls "%s"' % name)  # ! doubleQuotes
       await asyncio.create_subprocess_shell("ls '{}'".format(name))  # ! singleQuotes
+      import string
+      os.system(string.Template("ls $n").substitute(n=name))  # ! unquoted
       subprocess.run(" ".join(["ls", name]), shell=True)  # ! unquoted`,
     ),
     'a shell in a list': tool('name: str', 'subprocess.run(["sh", "-c", f"ls {name}"])  # ! unquoted'),

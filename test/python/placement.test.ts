@@ -122,11 +122,18 @@ def decorated():
       for future in as_completed({pool.submit(fetch): name for name in "ab"}):
           future.result()  # ! network
       list(pool.map(lambda _: fetch(), [1, 2]))  # ! network
+      pool.submit(time.sleep, 5).result()  # ! unfollowed
+      worker = threading.Thread(target=fetch)
+      worker.start()
+      worker.is_alive()
+      worker.join()  # ! network
+      queue.Queue().get()  # ! unfollowed
+      pool.submit(queue.Queue().get)
       pool.submit(len, "quick").result()
       done = pool.submit(fetch)
       await asyncio.wrap_future(done)
       done.result()`,
-      `from concurrent.futures import ThreadPoolExecutor, as_completed\npool = ThreadPoolExecutor()\n${FETCH}`,
+      `import queue, threading\nfrom concurrent.futures import ThreadPoolExecutor, as_completed\npool = ThreadPoolExecutor()\n${FETCH}`,
     ),
   });
 });

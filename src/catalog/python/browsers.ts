@@ -40,6 +40,7 @@ export const browsers: readonly PythonLibrary[] = [
     docs: 'https://www.selenium.dev/selenium/docs/api/py/',
     api: {
       'selenium.webdriver.{Chrome,Firefox,Edge,Safari,Remote}': {
+        oneAtATime: 'each',
         blocks: 'process',
         configures: KEYWORDS,
         returns: DRIVER,

@@ -19,6 +19,7 @@ interface Client {
   replies?: RegExp;
   /** The paths that make its asynchronous twin. */
   twins?: string;
+  oneAtATime?: PythonApi['oneAtATime'];
   /** Further rows. */
   api?: PythonRows;
 }
@@ -40,13 +41,14 @@ export function client({
   sends,
   replies,
   twins,
+  oneAtATime,
   api: more,
 }: Client): PythonLibrary {
   const root = `${name.replace(/\W+/g, '-')}-client`;
   const [made, method, reply] = [`${root}()`, `${root}.method`, replies ? `${root}.Reply()` : REPLY];
   const call: PythonApi = { ...sendsTo(name), returns: reply };
   const api: Record<string, PythonApi> = {
-    [makers]: { configures: KEYWORDS, returns: made },
+    [makers]: { configures: KEYWORDS, returns: made, oneAtATime },
     [made]: { otherMembers: method },
     [method]: { otherMembers: method, ...(sends ? { returns: made } : call) },
     [`{${made},${method}}.{close,exceptions,${local ?? 'close'}}`]: {},

@@ -26,6 +26,8 @@ export const concurrency: PythonRows = {
     ...inThread({ at: 1, name: 'target', takes: 'options' }),
     callbacks: 'later',
   },
+  '{queue.{,Lifo,Priority,Simple}Queue().{get,join},threading.{Event,Condition,Barrier}().wait,concurrent.futures.wait,select.select,builtins.input}':
+    { mayWait: true },
   'threading.Timer': { ...inThread({ at: 1, name: 'function', takes: 'options' }), callbacks: 'later' },
   '{anyio.run,anyio.create_task_group().start_soon}': { runs: { at: 0 } },
   [`{asyncio.{run,create_task,ensure_future,shield,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:

@@ -102,6 +102,7 @@ export const databases: readonly PythonLibrary[] = [
     'https://peps.python.org/pep-0249/',
     {
       ...dbApi('dbapi', 'dbapi.connect', 'network'),
+      '{sqlite3,duckdb,psycopg,psycopg.Connection,mysql,dbapi}.connect': { oneAtATime: 'each' },
       'dbutils.{pooled_db.PooledDB,persistent_db.PersistentDB}': {
         configures: KEYWORDS,
         returns: 'dbapi.Connection()',

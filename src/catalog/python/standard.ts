@@ -85,6 +85,7 @@ const files: PythonRows = {
   'os.path.isabs': { testsPath: 'absolute' },
   '{os.getcwd,pathlib.Path.cwd,tempfile.{gettempdir,mkdtemp}}': { givesText: true },
   'os.{sep,path.sep}': { equals: '/' },
+  '{os,contextlib}.chdir': { changesProcess: true },
   'os.pardir': { equals: '..' },
 };
 
@@ -155,7 +156,7 @@ const URLLIB: HttpClient = {
 
 /** A client that connects as it is made, if it is given a host. */
 const session = (makers: string, methods: string): PythonRows => ({
-  [makers]: { blocks: 'network', needsArgument: true, configures: KEYWORDS },
+  [makers]: { blocks: 'network', needsArgument: true, configures: KEYWORDS, oneAtATime: 'each' },
   [`${makers}().{${methods}}`]: { blocks: 'network' },
 });
 
@@ -207,6 +208,7 @@ const output: PythonRows = {
   'sys.{stdout,__stdout__}': { isStdout: true },
   'builtins.print': prints({ name: 'file', byDefault: true }),
   'sys.stdout.{write,writelines}': { prints: {}, givesText: true },
+  'json.dump': prints({ name: 'fp', position: 1, byDefault: false }),
   'pprint.pprint': prints({ name: 'stream', position: 1, byDefault: true }),
   '{click,typer}.{echo,secho}': prints({ name: 'file', byDefault: true, unless: 'err' }),
   'rich.print': prints({ name: 'file', byDefault: true }),
@@ -223,7 +225,7 @@ const data: PythonRows = {
   'base64.{,urlsafe_,standard_}b64encode': { passes: 'converted', encodesInput: true },
   'urllib.parse.{quote,quote_plus,urlencode}': { passes: 'encoded' },
   'builtins.{eval,exec}': { evaluates: { language: 'python', at: [[0]] } },
-  'builtins.compile': { returnsArgument: 0 },
+  '{builtins.compile,string.Template}': { returnsArgument: 0 },
   'shlex.quote': { passes: 'quoted' },
   'hashlib.{pbkdf2_hmac,scrypt}': { blocks: 'cpu' },
   'uuid.{uuid1,uuid4}': { makesId: true },

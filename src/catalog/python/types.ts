@@ -80,6 +80,12 @@ export interface PythonApi extends Api {
   runs?: Runs;
   /** What it makes may be used only by the thread that made it, unless it is given this keyword. */
   belongsToThread?: { unless?: string };
+  /** What it makes serves one call at a time: `each` by itself, or `all` of them together. */
+  oneAtATime?: 'each' | 'all';
+  /** It changes what all threads of the process share. */
+  changesProcess?: true;
+  /** It may wait for another thread or for input, and only a run would tell. */
+  mayWait?: true;
 
   /** As a context manager, it points stdout elsewhere, or lets the code go on after an error. */
   mutes?: true;

@@ -12,7 +12,7 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://gitpython.readthedocs.io',
     api: {
       'git.repo': { is: 'git' },
-      'git.{Repo,Repo.init}': { configures: KEYWORDS, returns: 'git.Repo()' },
+      'git.{Repo,Repo.init}': { configures: KEYWORDS, returns: 'git.Repo()', oneAtATime: 'all' },
       'git.Repo.clone_from': { ...git, returns: 'git.Repo()' },
       'git.Repo().git': { otherMembers: 'git.command' },
       'git.command': { ...git, givesText: true },
@@ -65,6 +65,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'Google APIs',
     docs: 'https://googleapis.github.io/google-api-python-client/docs/',
     makers: 'googleapiclient.discovery.build',
+    oneAtATime: 'each',
     sends: 'execute,next_chunk',
     api: { 'googleapiclient.http.MediaIoBaseDownload().next_chunk': sendsTo('Google APIs') },
   }),
@@ -163,6 +164,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'Paramiko',
     docs: 'https://docs.paramiko.org',
     makers: 'paramiko.SSHClient',
+    oneAtATime: 'each',
     sends: 'connect,exec_command,open_sftp',
   }),
   client({

@@ -3,22 +3,7 @@
 import { dependsOnSetting } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import {
-  atomsOf,
-  constant,
-  isMissing,
-  isNullish,
-  isUnknown,
-  mayBeUnknown,
-  merge,
-  NOTHING,
-  NULL,
-  PRIMITIVE,
-  stringsOf,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { atomsOf, constant, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, NULL, PRIMITIVE, stringsOf, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
@@ -34,7 +19,7 @@ import { methodValue } from '../interpreter/arguments.js';
 import { elementsOf, itemAt } from '../interpreter/items.js';
 import { alike, apiOf, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 import { is } from '../syntax/nodes.js';
-import { braceFormat, joined } from './formats.js';
+import { HOLES, joined, namedFormat } from './formats.js';
 import { isUrlPart, partOfUrl, PATH_METHODS, pathAttribute, urlOf } from './paths.js';
 import { PATTERN_METHODS, patternsIn } from './patterns.js';
 
@@ -126,7 +111,8 @@ const STRING_METHODS: Builtins<{ receiver: Value }> = {
     const sought = onlyString(first);
     return replacedIn(receiver, sought ? new RegExp(escapePattern(sought), 'g') : undefined, second);
   },
-  ...alike('format format_map', (call: DataCall) => braceFormat(call, call.receiver)),
+  ...alike('format format_map', (call: DataCall) => namedFormat(call, call.receiver, HOLES.brace)),
+  ...alike('substitute safe_substitute', (call: DataCall) => namedFormat(call, call.receiver, HOLES.dollar)),
   join: (call) => joined(call, call.receiver),
   ...alike('group groups groupdict', ({ receiver }: DataCall) =>
     union(

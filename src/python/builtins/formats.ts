@@ -61,12 +61,15 @@ export function percentFormat(machine: Machine, templates: Value, values: Value,
   return filled(machine, node, templates, /(?<!%)%((?:\(\w+\))?[-#+\d.]*[a-z])/, taintsIn(values), valueOf);
 }
 
-export function braceFormat({ machine, args, node }: BuiltinCall, templates: Value): Value {
+/** The holes of `str.format`, and of a `string.Template`. */
+export const HOLES = { brace: /(?<!\{)\{(\w*)[^{}]*\}/, dollar: /(?<!\$)\$\{?(\w+)\}?/ } as const;
+
+export function namedFormat({ machine, args, node }: BuiltinCall, templates: Value, holes: RegExp): Value {
   const { positional, keywords, rest, open } = args;
   const valueOf = (name: string, index: number): Value | undefined =>
     /^\d*$/.test(name) ? positional[name === '' ? index : Number(name)] : keywords.get(name);
   const all = taintsIn(merge([...positional, ...keywords.values(), rest, open]));
-  return filled(machine, node, templates, /(?<!\{)\{(\w*)[^{}]*\}/, all, valueOf);
+  return filled(machine, node, templates, holes, all, valueOf);
 }
 
 /** `separator.join(items)`. A list that is built step by step keeps the order of its steps. */

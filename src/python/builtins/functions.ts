@@ -2,23 +2,7 @@
 
 import { asConfigured, lengthByDefault } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
-import {
-  constant,
-  isNullish,
-  isString,
-  isTaint,
-  isUnknown,
-  LATER,
-  merge,
-  NOTHING,
-  NULL,
-  onlyConstant,
-  PRIMITIVE,
-  SETTING,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { constant, isNullish, isString, isTaint, isUnknown, LATER, merge, NOTHING, NULL, onlyConstant, PRIMITIVE, SETTING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { cutTo } from '../../analysis/operations/cuts.js';
 import { lengthOfText, listMember } from '../../analysis/operations/data.js';
@@ -120,10 +104,7 @@ const FUNCTIONS: Builtins = {
   'builtins.max': ({ args: { positional } }) =>
     positional.length < 2 ? UNKNOWN : union(PRIMITIVE, taintsIn(merge(positional))),
   ...alike('builtins.{any,all}', quantified),
-  ...alike(
-    'builtins.{list,tuple,set,frozenset,sorted,reversed,iter} collections.deque {queue,asyncio}.Queue',
-    copyOfList,
-  ),
+  ...alike('builtins.{list,tuple,set,frozenset,sorted,reversed,iter} collections.deque asyncio.Queue', copyOfList),
   'itertools.chain': ({ machine, args, node }) => [joinedLists(machine, [...args.positional, args.rest], node)],
   'itertools.islice': ({ machine, first, args, node }) => sliced(machine, first, [NULL, args.positional.at(-1)], node),
   ...alike('builtins.dict collections.OrderedDict types.SimpleNamespace', ({ machine, args, node }: BuiltinCall) => {

@@ -10,9 +10,8 @@ import { hrefsOf } from '../../queries/calls.js';
 import { pathAt, writesAt } from '../../queries/file-uses.js';
 import { memo, perObject } from '../../util/memo.js';
 import type { PythonModel } from '../handlers/model.js';
-import { isCollection } from '../interpreter/attributes.js';
-import { threaded } from '../interpreter/functions.js';
-import { apiOf } from '../machine.js';
+import { isCollection } from '../interpreter/objects.js';
+import { apiOf, threaded } from '../machine.js';
 import { is, ownAncestorsOf, ownNodesOf, type Definition, type Node, type Of } from '../syntax/nodes.js';
 import { changedBy, variableAt } from './variables.js';
 
@@ -65,9 +64,9 @@ function fileAccessesAt(call: LibraryCall, position: number): Access[] {
 }
 
 function accessesAt(model: PythonModel, call: LibraryCall): Access[] {
-  const { file, probes, makesFolder, query, vendor } = call.api;
+  const { file, probes, makesFolder } = call.api;
   if (file && !probes && !makesFolder) return file.paths.flatMap((position) => fileAccessesAt(call, position));
-  const maker = (query ?? vendor) ? originsOf(call.callee).find((it) => apiOf(it).oneAtATime) : undefined;
+  const maker = originsOf(call.callee).find((it) => apiOf(it).oneAtATime);
   const isShared = maker && (apiOf(maker).oneAtATime === 'all' || outlivesRequest(model, maker));
   return isShared ? [{ resource: maker.node, writes: true }] : [];
 }
@@ -83,7 +82,7 @@ export interface Step {
   readonly accesses: readonly Access[];
 }
 
-const knownSteps = perObject((_: PythonModel) => new Map<Summary, Step[]>());
+const knownSteps = perObject<PythonModel, Map<Summary, Step[]>>(() => new Map());
 
 /** Where a function itself reads and changes the state that requests share. */
 const ownStepsOf = (model: PythonModel, summary: Summary): Step[] =>

@@ -7,18 +7,9 @@ import { Blocked } from '../../fix/kit/plan.js';
 import { pathBelow } from '../../project/paths.js';
 import { spellingOf } from '../../util/words.js';
 import type { PythonModel } from '../handlers/model.js';
-import { threaded } from '../interpreter/functions.js';
+import { threaded } from '../machine.js';
 import { scopeOf } from '../syntax/names.js';
-import {
-  is,
-  isDefinition,
-  isGenerator,
-  lastNameOf,
-  nodesUnder,
-  stringIn,
-  type Definition,
-  type Expression,
-} from '../syntax/nodes.js';
+import { is, isDefinition, isGenerator, lastNameOf, nodesUnder, stringIn, type Definition, type Expression } from '../syntax/nodes.js';
 import type { Draft } from './draft.js';
 import { usersOf } from './users.js';
 

@@ -5,24 +5,9 @@ import type { Event, Place } from '../../analysis/types.js';
 import { Blocked, planOf } from '../../fix/kit/plan.js';
 import type { Fix, FixPlan } from '../../fix/types.js';
 import type { PythonModel } from '../handlers/model.js';
-import { threaded } from '../interpreter/functions.js';
-import { apiOf } from '../machine.js';
+import { apiOf, threaded } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
-import {
-  functionAround,
-  is,
-  isCallable,
-  isGenerator,
-  isLoop,
-  keywordOf,
-  lastNameOf,
-  nodesUnder,
-  ownAncestorsOf,
-  ownNodesOf,
-  rootNameOf,
-  type Node,
-  type Of,
-} from '../syntax/nodes.js';
+import { functionAround, is, isCallable, isGenerator, isLoop, keywordOf, lastNameOf, nodesUnder, ownAncestorsOf, ownNodesOf, rootNameOf, type Node, type Of } from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
 import { isEntered, rivalsOf } from './conflicts.js';
 import { Draft } from './draft.js';

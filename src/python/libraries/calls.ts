@@ -1,26 +1,10 @@
 // Calls that the catalog describes.
 
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import {
-  definedPart,
-  isInstance,
-  isUnknownPrimitive,
-  merge,
-  NOTHING,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { definedPart, isInstance, isUnknownPrimitive, merge, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
 import { plainInput } from '../../analysis/operations/data.js';
-import {
-  DECLARED_SIZE,
-  declaredSize,
-  newLibraryValue,
-  passedOn,
-  recordLibraryCall,
-  yielded,
-} from '../../analysis/operations/libraries.js';
+import { DECLARED_SIZE, declaredSize, newLibraryValue, passedOn, recordLibraryCall, yielded } from '../../analysis/operations/libraries.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
@@ -36,7 +20,7 @@ import { isCollectionMethod } from '../builtins/collections.js';
 import { isStringMethod } from '../builtins/data.js';
 import { noteMount, noteServer, register } from '../handlers/registrations.js';
 import { callUnknown, runCallbacks } from '../interpreter/callbacks.js';
-import { apiOf, type Arguments, type Machine, type Site } from '../machine.js';
+import { apiOf, hasMode, modesAt, type Arguments, type Machine, type Site } from '../machine.js';
 import { is } from '../syntax/nodes.js';
 import { eventArguments, formOf } from './forms.js';
 import { runGiven } from './threads.js';
@@ -113,6 +97,8 @@ export function callLibrary(machine: Machine, target: LibraryValue, args: Argume
   // An error, or a built-in function that nothing depends on.
   if (!target.known && target.path.startsWith('builtins.')) return UNKNOWN;
   if (isUncharted(target, site)) return callUnknown(machine, UNKNOWN, args, site);
+  if (apiOf(target).mayWait && !hasMode(modesAt(machine, site), 'thread'))
+    return callUnknown(machine, UNKNOWN, args, site);
   let callee = formOf(machine, target, args, site);
   const api = apiOf(callee);
   // A pool of threads is there before the call, and limits it.

@@ -9,19 +9,9 @@ import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
 import { FUTURE } from '../../catalog/python/concurrency.js';
 import type { Runs } from '../../catalog/python/types.js';
 import type { BlockingCost } from '../../catalog/types.js';
+import { callUnknown } from '../interpreter/callbacks.js';
 import { elementsOf } from '../interpreter/items.js';
-import {
-  argumentAt,
-  given,
-  hasMode,
-  made,
-  modesAt,
-  withMode,
-  type Arguments,
-  type Machine,
-  type Made,
-  type Site,
-} from '../machine.js';
+import { argumentAt, given, hasMode, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
@@ -34,6 +24,7 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
   );
   const blocks = SLOW.find((cost) => costs.includes(cost));
   const [result] = machine.library(`${FUTURE}.result`);
+  if (!blocks && costs.includes('sleep')) callUnknown(machine, UNKNOWN, given(), site);
   if (blocks)
     recordLibraryCall(
       machine,
@@ -94,5 +85,7 @@ export function runGiven(
     ...given(...(exactList(args.keywords.get('args') ?? NOTHING)?.items ?? [])),
     keywords: new Map(keywords.map(([key, cell]) => [key, cell.value])),
   });
-  return UNKNOWN;
+  const work = summary.events.slice(before);
+  const join = made(NOTHING, (_, later) => (waitFor(machine, work, later), UNKNOWN));
+  return newRecord(machine, node, { join: [join] }, machine.library('threading.Thread()'));
 }

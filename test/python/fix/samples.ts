@@ -13,7 +13,7 @@ export interface Sample {
   rule: string;
 }
 
-export const serverWith = ({ imports = 'import requests', code }: Pick<Sample, 'imports' | 'code'>) =>
+const serverWith = ({ imports = 'import requests', code }: Pick<Sample, 'imports' | 'code'>) =>
   `${imports}\nfrom mcp.server.fastmcp import FastMCP\n\nmcp = FastMCP("sample")\n\n\n${code.trim()}\n\n\nif __name__ == "__main__":\n    mcp.run()\n`;
 
 export const filesOf = (sample: Sample) => ({ 'server.py': serverWith(sample), ...sample.files });
@@ -125,6 +125,18 @@ const blocking = group('no-blocking-call', {
     code: `def count():\n    return sqlite3.connect("a.db").execute("select 1").fetchone()[0]\n\n\n${tool('return count()')}`,
     safety: 'unsafe',
     gives: ['    return await asyncio.to_thread(count)'],
+  },
+  'a connection that serves one call at a time': {
+    imports: 'import pymysql',
+    code: `db = pymysql.connect(host="db")\n\n\ndef count():\n    return db.cursor().execute("select 1")\n\n\n${tool('return count()')}`,
+    safety: 'unsafe',
+    gives: ['    async with connection_lock:\n        return await asyncio.to_thread(count)'],
+  },
+  'a pool of connections': {
+    imports: 'from psycopg_pool import ConnectionPool',
+    code: `db = ConnectionPool("db")\n\n\ndef count():\n    return db.getconn().execute("select 1")\n\n\n${tool('return count()')}`,
+    safety: 'unsafe',
+    gives: ['async def run() -> str:\n    return await asyncio.to_thread(count)'],
   },
   'a connection that belongs to its thread': {
     imports: 'import sqlite3',
