@@ -40,7 +40,7 @@ export function restrainOptimiser(): void {
   for (const flag of SWITCHED_OFF) setFlagsFromString(`--no-${flag}`);
 }
 
-/** For TypeScript's parser, whose few small functions do repay being optimised early. */
+/** For a parser, whose few small functions do repay being optimised early. */
 export function withPromptOptimiser<Result>(work: () => Result): Result {
   if (!isRestrained) return work();
   scaleThresholds(1);

@@ -9,7 +9,16 @@ import { spellingOf } from '../../util/words.js';
 import type { PythonModel } from '../handlers/model.js';
 import { threaded } from '../machine.js';
 import { scopeOf } from '../syntax/names.js';
-import { is, isDefinition, isGenerator, lastNameOf, nodesUnder, stringIn, type Definition, type Expression } from '../syntax/nodes.js';
+import {
+  is,
+  isDefinition,
+  isGenerator,
+  lastNameOf,
+  nodesUnder,
+  stringIn,
+  type Definition,
+  type Expression,
+} from '../syntax/nodes.js';
 import type { Draft } from './draft.js';
 import { usersOf } from './users.js';
 

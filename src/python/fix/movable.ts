@@ -11,7 +11,16 @@ import { Blocked } from '../../fix/kit/plan.js';
 import { usesOf } from '../../queries/deadlines.js';
 import type { PythonModel } from '../handlers/model.js';
 import { apiOf, threaded } from '../machine.js';
-import { functionAround, is, isComprehension, lastNameOf, nodesUnder, ownAncestorsOf, ownNodesOf, type Node } from '../syntax/nodes.js';
+import {
+  functionAround,
+  is,
+  isComprehension,
+  lastNameOf,
+  nodesUnder,
+  ownAncestorsOf,
+  ownNodesOf,
+  type Node,
+} from '../syntax/nodes.js';
 import { outlivesRequest } from './conflicts.js';
 
 const OF_THE_LOOP = /^(?:asyncio|anyio|signal|mcp\.Context)\b/;

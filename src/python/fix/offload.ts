@@ -7,7 +7,21 @@ import type { Fix, FixPlan } from '../../fix/types.js';
 import type { PythonModel } from '../handlers/model.js';
 import { apiOf, threaded } from '../machine.js';
 import { bindingsOf, namesUsedIn } from '../syntax/names.js';
-import { functionAround, is, isCallable, isGenerator, isLoop, keywordOf, lastNameOf, nodesUnder, ownAncestorsOf, ownNodesOf, rootNameOf, type Node, type Of } from '../syntax/nodes.js';
+import {
+  functionAround,
+  is,
+  isCallable,
+  isGenerator,
+  isLoop,
+  keywordOf,
+  lastNameOf,
+  nodesUnder,
+  ownAncestorsOf,
+  ownNodesOf,
+  rootNameOf,
+  type Node,
+  type Of,
+} from '../syntax/nodes.js';
 import { changeArguments, openingOf } from './arguments.js';
 import { isEntered, rivalsOf } from './conflicts.js';
 import { Draft } from './draft.js';

@@ -2,6 +2,7 @@ import { parse, type ASTNode } from 'py-ast';
 import type { Notice } from '../../project/facts.js';
 import { MAX_TREE_DEPTH } from '../../project/limits.js';
 import { skipped, TOO_DEEP } from '../../project/parse.js';
+import { withPromptOptimiser } from '../../project/tuning.js';
 import type { Module } from './nodes.js';
 
 /** Where the lines of a text start, and how the parser's positions become offsets. */
@@ -93,7 +94,7 @@ export function parsePython(
 ): { tree: Module; notice?: undefined } | { tree?: undefined; notice: Notice } {
   const lines = new Lines(text);
   try {
-    const root = link(parse(withOldExcepts(text), { comments: false }), undefined, lines, 0);
+    const root = withPromptOptimiser(() => link(parse(withOldExcepts(text), { comments: false }), undefined, lines, 0));
     const getLineAndCharacterOfPosition = (offset: number): ReturnType<Lines['positionOf']> => lines.positionOf(offset);
     return {
       tree: Object.assign(root, {
