@@ -22,7 +22,9 @@ import {
   type Node,
 } from '../syntax/nodes.js';
 import { outlivesRequest } from './conflicts.js';
+import { isSpelledIn } from './users.js';
 
+const ON_TRIO = /backend\s*=\s*["']trio|\btrio\.run\(/;
 const OF_THE_LOOP = /^(?:asyncio|anyio|signal|mcp\.Context)\b/;
 
 function requireUnbound(model: PythonModel, work: readonly Event[]): void {
@@ -78,6 +80,7 @@ function holdAt(place: Node, others: readonly Event[]): Place | undefined {
 /** Throws where the code at a place cannot run in a thread. `moved` is its work, and `own` that of its whole function. */
 export function requireMovable(model: PythonModel, place: Node, moved: readonly Event[], own: readonly Event[]): void {
   const [ancestors, where] = [ownAncestorsOf(place), describePlace(place)];
+  if (isSpelledIn(model, ON_TRIO)) throw new Blocked('the server may run on Trio, which `asyncio` does not serve');
   const hold = holdAt(
     place,
     own.filter((it) => !moved.includes(it)),

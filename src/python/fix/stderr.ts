@@ -11,8 +11,9 @@ import { apiOf } from '../machine.js';
 import { is, keywordOf } from '../syntax/nodes.js';
 import { changeArguments, hasSpread } from './arguments.js';
 import { Draft } from './draft.js';
-import { dependentsOf } from './users.js';
+import { dependentsOf, isSpelledIn } from './users.js';
 
+const WATCHES_STDOUT = /\bcap(?:sys|fd)|\bstdout\b|builtins\.print/;
 const COMMAND_LINE = /\b(?:argv|argparse|optparse|getopt|click|typer|fire|docopt|cyclopts|absl)\b/;
 
 /** A program of the project's, other than a server, that may run a file's code. Nothing is known of what it calls. */
@@ -27,8 +28,8 @@ const otherProgramsIn = perObject((model: PythonModel) =>
   perObject((source: Place) => otherProgramOf(model, fileOf(source))),
 );
 
-const readsCommandLine = perObject(({ project, memory }: PythonModel) =>
-  [...memory.modules.keys()].some((file) => COMMAND_LINE.test(project.text(file))),
+const watchingTestOf = perObject(({ project }: PythonModel) =>
+  project.snapshot.pythonTests.find((file) => WATCHES_STDOUT.test(project.text(file))),
 );
 
 function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessage }: StdoutReaders): Fix {
@@ -50,11 +51,11 @@ function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessag
   const fix = { title: 'Write to stderr', edits: draft.edits() };
   if (mayBeMessage)
     return { ...fix, safety: 'unsafe', caveat: 'If this is how the server sends a message, it must stay on stdout' };
-  const program = otherProgramsIn(model)(node.getSourceFile());
+  const program = otherProgramsIn(model)(node.getSourceFile()) ?? watchingTestOf(model);
   const other = otherUse ? describePlace(otherUse) : program && pathBelow(model.project.root, program);
   if (other)
     return { ...fix, safety: 'unsafe', caveat: `It may also print for ${other}, whose output moves to stderr too` };
-  if (model.eventsAt(node).some(({ task }) => task) && readsCommandLine(model))
+  if (model.eventsAt(node).some(({ task }) => task) && isSpelledIn(model, COMMAND_LINE))
     return {
       ...fix,
       safety: 'unsafe',

@@ -1,7 +1,8 @@
-// Which files may use a file's code, whether or not the model ran them.
+// What the project's other files may do with some code, whether or not the model ran them.
 
 import { folderOf, isWithin } from '../../project/paths.js';
 import { append, perObject } from '../../util/memo.js';
+import type { PythonModel } from '../handlers/model.js';
 import type { PythonProject } from '../project.js';
 
 const importersIn = perObject((project: PythonProject) => {
@@ -27,3 +28,10 @@ export function usersOf(project: PythonProject, file: string): string[] {
   const dependents = [file, ...packages].flatMap((it) => dependentsOf(project, it));
   return [...new Set([...dependents, ...project.snapshot.pythonTests])].filter((it) => it !== file);
 }
+
+const spelledIn = perObject(({ project, memory }: PythonModel) =>
+  perObject((pattern: RegExp) => [...memory.modules.keys()].some((file) => pattern.test(project.text(file)))),
+);
+
+/** Whether any module of the server has some text, in code that the model ran or not. */
+export const isSpelledIn = (model: PythonModel, pattern: RegExp): boolean => spelledIn(model)(pattern);

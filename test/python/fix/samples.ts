@@ -249,6 +249,11 @@ const blocking = group('no-blocking-call', {
     code: `${COUNTER}\n\n${tool('while count == 0:\n    await asyncio.sleep(1)', 'async def watch()')}`,
     refusal: /would be held while/,
   },
+  'a server on Trio': {
+    imports: 'import anyio\nimport requests',
+    code: `${tool(GET)}\n\nanyio.run(mcp.run_stdio_async, backend="trio")`,
+    refusal: /may run on Trio/,
+  },
   'a name that is taken': { code: tool(GET, 'def run(asyncio: str)'), refusal: /names something else/ },
 });
 
@@ -313,6 +318,12 @@ const prints = group('no-stdout-in-stdio', {
   'a comprehension that takes the name': {
     code: tool('[print(sys) for sys in "ab"]'),
     refusal: /names something else/,
+  },
+  'a print that a test may watch': {
+    code: tool('print("a")'),
+    files: { 'tests/test_a.py': 'def test_a(capsys):\n    assert capsys.readouterr().out\n' },
+    safety: 'unsafe',
+    gives: ['    print("a", file=sys.stderr)'],
   },
   'a logger': {
     imports: 'import logging\nimport sys',
