@@ -13,6 +13,8 @@ const messages = {
     'This stateless transport is made once and handles every request, so the second fails, or gets the answer of another. Make a transport and a server for each request.',
   session:
     'This transport is made once and handles every request, but holds a single session, so every client after the first is refused. Make a transport and a server for each session.',
+  latest:
+    "One variable holds the transport of whichever client came last, so the others' messages go to its session, and it gets their answers. Keep the transports in a map, by `sessionId`.",
 };
 
 type MessageId = keyof typeof messages;

@@ -1,6 +1,7 @@
 import { describeCallee, describeReach } from '../src/analysis/describe.js';
 import { packageAt } from '../src/queries/calls.js';
 import { lingeringOf } from '../src/queries/serving/handles.js';
+import { pacesLoop } from '../src/queries/serving/repeats.js';
 import { byNode } from '../src/queries/sites.js';
 import { withCauses } from './causes.js';
 import type { Cause, Finding, Rule } from './rule.js';
@@ -9,6 +10,7 @@ const HARM = 'after the client has closed stdin, so a client that quits or crash
 
 const messages = {
   timer: `\`{{call}}\`{{when}} keeps the process alive ${HARM} Call \`unref()\` on the timer, or exit when stdin ends.`,
+  loop: `An endless loop that pauses on this \`{{call}}\`{{when}} keeps the process alive ${HARM} Exit when stdin ends.`,
   handle: `\`{{call}}\`{{when}} keeps the process alive ${HARM} Exit when stdin ends.`,
   several: `{{places}} keep the process alive ${HARM} Exit when stdin ends.`,
 };
@@ -29,10 +31,11 @@ export const requireExitOnStdinClose: Rule<MessageId> = {
     const items = [...byNode(lingering.handles)].map(([node, calls]) => {
       const [call] = calls;
       const reach = calls.some(({ task }) => task) ? undefined : model.reachOf(calls.map(({ summary }) => summary));
+      const isTimer = call.api.keepsAlive === 'interval' || call.api.keepsAlive === 'timeout';
       const finding: Finding<MessageId> = {
         node,
         reach,
-        messageId: call.api.keepsAlive === 'interval' || call.api.keepsAlive === 'timeout' ? 'timer' : 'handle',
+        messageId: calls.some(pacesLoop) ? 'loop' : isTimer ? 'timer' : 'handle',
         data: { call: describeCallee(call), when: reach ? ` in ${describeReach(reach)}` : '' },
         cost: reach ? 40 : 60,
         fix: (scope) => fixers.endWithStdin(calls, lingering, scope),

@@ -29,6 +29,8 @@ export interface Emitter {
   recovers?: true;
   /** It runs Node itself, so the program is there. */
   runsNode?: true;
+  /** A method whose promise resolves to the emitter itself. */
+  chains?: string;
   /** Its form that gives a promise listens by itself. */
   unlessAwaited?: true;
 }

@@ -42,11 +42,23 @@ const listenersIn = perObject((model: Model): ReadonlySet<Summary> => {
   return new Set([...own, ...own.flatMap(({ callers }) => callers.map(({ summary }) => summary))]);
 });
 
+/** Other requests may wait for the same promise, and one's cancel must not fail theirs. */
+function outlivesRequest(event: Event): boolean {
+  const calls = [...withCallers([event.summary])].flatMap(({ callers }) => callers);
+  const steps = calls.filter(({ via }) => via === 'direct' || via === 'inline' || via === 'continuation');
+  return [event, ...steps].some(
+    (step) =>
+      // A child that is put away is no promise.
+      !(step.kind === 'library' && step.api.process?.streams) && step.summary.language.inputs.isKept(step.node),
+  );
+}
+
 function isCancellable(model: Model, event: Event): boolean {
   const listeners = listenersIn(model);
   return (
     isWaitedFor(model, event) &&
     !event.summary.language.inputs.isCleanUp(event.node) &&
+    !outlivesRequest(event) &&
     (listeners.size === 0 || ![...withCallers([event.summary])].some((it) => listeners.has(it)))
   );
 }

@@ -14,6 +14,7 @@ import { perObject } from '../util/memo.js';
 import { methodOf, packageAt } from './calls.js';
 import { modulesOf } from './dispatchers.js';
 import { optionOf } from './options.js';
+import { isAwaitedProcess } from './processes.js';
 import { byNode } from './sites.js';
 
 export interface Unheard {
@@ -22,6 +23,8 @@ export interface Unheard {
   readonly reach: Reach;
   /** Every use of it was found, in the code itself. */
   readonly isClosed: boolean;
+  /** Code waits for it to end, and would take a failure that is only logged for a success, or wait on. */
+  readonly isWaitedFor: boolean;
 }
 
 const callsOf = (model: Model, path: string): LibraryCall[] => model.usesOf(path).filter((it) => it.kind === 'library');
@@ -49,7 +52,7 @@ const hasStrayListener: (model: Model) => boolean = perObject((model) =>
 );
 
 /** Where an emitter ends up, through the project's functions. */
-function endsOf(model: Model, { node, summary }: LibraryCall): Destination[] {
+function endsOf(model: Model, { node, summary }: LibraryCall, { chains }: Emitter): Destination[] {
   const { contracts } = summary.language;
   const seen = new Set<Place>();
   const follow = (destination: Destination): Destination[] => {
@@ -59,6 +62,10 @@ function endsOf(model: Model, { node, summary }: LibraryCall): Destination[] {
       const calls = model.callsTo(destination.from);
       if (calls.length === 0 || calls.some(({ via }) => via !== 'direct')) return [{ kind: 'unknown' }];
       return [...byNode(calls).keys()].flatMap((call) => contracts.destinationsOf(call).flatMap(follow));
+    }
+    if (destination.kind === 'method' && destination.name === chains && !seen.has(destination.call)) {
+      seen.add(destination.call);
+      return contracts.destinationsOf(destination.call).flatMap(follow);
     }
     if (destination.kind !== 'argument') return [destination];
     const { call, index, method, isNested } = destination;
@@ -78,9 +85,9 @@ function endsOf(model: Model, { node, summary }: LibraryCall): Destination[] {
 }
 
 /** The calls on an emitter, and on what its `on` gives back. */
-function usesOf(calls: readonly LibraryCall[]): LibraryCall[] {
+function usesOf(calls: readonly LibraryCall[], { chains }: Emitter): LibraryCall[] {
   const uses = new Set(calls.flatMap((call) => call.uses));
-  for (const use of uses) if (EMITTER_WORDS.listens.has(methodOf(use))) for (const later of use.uses) uses.add(later);
+  for (const use of uses) if (EMITTER_WORDS.listens.has(methodOf(use)) || methodOf(use) === chains) for (const later of use.uses) uses.add(later);
   return [...uses];
 }
 
@@ -138,7 +145,7 @@ function unheardAt(
   emitter: Emitter,
 ): Unheard | undefined {
   const [call] = calls;
-  const uses = usesOf(calls);
+  const uses = usesOf(calls, emitter);
   if (uses.some(listensForError) || (emitter.unlessAwaited && call.fate !== 'dropped')) return undefined;
   const fails = emitter.kind === 'child' ? calls.map((it) => failureOf(it, emitter)).find(Boolean) : emitter.fails;
   if (fails === undefined) return undefined;
@@ -156,11 +163,17 @@ function unheardAt(
     );
   if ((emitter.kind === 'pool' || emitter.kind === 'connection') && calls.every(isBrief)) return undefined;
 
-  const kinds = new Set(endsOf(model, call).map(({ kind }) => kind));
+  const kinds = new Set(endsOf(model, call, emitter).map(({ kind }) => kind));
   if (kinds.has('listener') || kinds.has('unknown')) return undefined;
   const isClosed = !kinds.has('shared');
+  const awaitsEnd = (use: LibraryCall): boolean =>
+    EMITTER_WORDS.listens.has(methodOf(use)) && EMITTER_WORDS.ends.has(onlyString(use.args[0]) ?? '');
+  const isWaitedFor =
+    emitter.kind === 'child'
+      ? calls.some((it) => isAwaitedProcess(model, it))
+      : (emitter.kind === 'stream' || emitter.kind === 'worker') && uses.some(awaitsEnd);
   return isClosed || (emitter.kind !== 'stream' && !hasStrayListener(model))
-    ? { call, emitter: { ...emitter, fails }, reach, isClosed }
+    ? { call, emitter: { ...emitter, fails }, reach, isClosed, isWaitedFor }
     : undefined;
 }
 

@@ -64,7 +64,7 @@ function failureOn(model: Model, handler: Handler, trail: Trail, form: 'result' 
   ];
 }
 
-/** The strings that a `catch` returns, and that become the whole text of a success. */
+/** The strings that a `catch` returns or assigns, and that become the whole text of a success. */
 function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
   const texts = atomsOf(successesOf(handler, 'isError').flatMap(textsOf), 'text').filter(({ parts }) =>
     FAILURE.wording.test(onlyString(parts[0]) ?? ''),
@@ -77,7 +77,7 @@ function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
   )
     return [];
   return [...model.summariesOf(handler)].flatMap((summary) =>
-    summary.exits.flatMap(({ node, value }) =>
+    [...summary.exits, ...summary.writes.map(({ node, value }) => ({ node: node.parent, value }))].flatMap(({ node, value }) =>
       node && texts.some((text) => value.includes(text)) && reportsFailure({ node, summary })
         ? { node, summary, handler, form: 'text' as const, mark: { node, summary } }
         : [],

@@ -13,7 +13,7 @@ import type { ArgumentPath } from '../catalog/registration.js';
 import { methodOf } from './calls.js';
 import { declaredAt, entriesOf, handlersOf, type Entry } from './declarations.js';
 import { sdkOf, zodMajorOf, type Sdk } from './versions.js';
-import { notablePartsOf, rootOf, schemasIn, zodCallsIn, type Side } from './zod.js';
+import { getsConvertedInput, notablePartsOf, rootOf, schemasIn, zodCallsIn, type Side } from './zod.js';
 
 export type FaultKind =
   | 'unrepresentable'
@@ -47,6 +47,8 @@ export interface SchemaFault {
   readonly side?: Side;
   /** For an ignored key: it holds what the right key takes. */
   readonly isShape?: boolean;
+  /** It is given what an earlier step has made of the input, which need not be JSON. */
+  readonly isFed?: boolean;
 }
 
 function faultAt(kind: FaultKind, call: LibraryCall, side?: Side): SchemaFault {
@@ -63,7 +65,7 @@ function partFaults(model: Model, schema: Value, side: Side, { isDraft7 }: { isD
     if (name === 'tuple') return isDraft7 && side === 'input' ? faultAt('tuple', call) : [];
     if (name === 'array') return zod === 3 && side === 'input' ? faultAt('noItems', call) : [];
     if (name === 'transform') return zod === 4 && side === 'output' ? faultAt('transform', call) : [];
-    return zod === 4 ? faultAt('unrepresentable', call, side) : [];
+    return zod === 4 ? { ...faultAt('unrepresentable', call, side), isFed: getsConvertedInput(model, call) } : [];
   });
 }
 

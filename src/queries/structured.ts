@@ -16,6 +16,8 @@ export interface TextOnly {
   readonly schema: Value;
   /** It is a string, for the framework to wrap. */
   readonly isBare: boolean;
+  /** A tool with no output schema gives its result in the same place. */
+  readonly isShared: boolean;
 }
 
 /** A function that only puts its arguments into a result. */
@@ -43,11 +45,13 @@ const textOnlyTrailsOf: (handler: Handler) => Trail[] = perObject((handler) =>
 const givesStructured = ({ result = [] }: Handler): boolean =>
   result.some((it) => it.kind === 'object' && it.properties.has('structuredContent'));
 
+type Found = Omit<TextOnly, 'isShared'> & { trail: Trail };
+
 export function textOnlyResultsOf(model: Model): TextOnly[] {
   const found = model.handlers.flatMap((handler) => {
     const schema = handler.kind === 'tool' ? outputSchemaOf(model, handler) : undefined;
     if (!schema) return [];
-    const resultsOn = (trails: readonly Trail[], { isBare }: { isBare: boolean }): (TextOnly & { trail: Trail })[] =>
+    const resultsOn = (trails: readonly Trail[], { isBare }: { isBare: boolean }): Found[] =>
       trails.map((trail) => ({ trail, hop: ownHopOf(trail), made: trail.at(-1)!.node, handler, schema, isBare }));
     return [
       ...resultsOn(textOnlyTrailsOf(handler), { isBare: false }),
@@ -59,9 +63,9 @@ export function textOnlyResultsOf(model: Model): TextOnly[] {
   const failures = new Set(hiddenFailuresOf(model).map(({ node }) => node));
   // Where the engine cannot tell a dispatcher's branches apart, a tool seems to give the results of the others.
   const dispatchers = new Set(found.flatMap(({ handler }) => (handler.method && handler.registration) || []));
-  const others = model.handlers.filter(
-    (it) => it.registration && dispatchers.has(it.registration) && it.name !== undefined && !outputSchemaOf(model, it),
-  );
+  const untyped = model.handlers.filter((it) => it.name !== undefined && !outputSchemaOf(model, it));
+  const others = untyped.filter((it) => it.registration && dispatchers.has(it.registration));
+  const shared = new Set(untyped.flatMap(textOnlyTrailsOf).map(keyOf));
   const isMixed = (handler: Handler): boolean =>
     new Set(textOnlyTrailsOf(handler).map(keyOf)).size > 1 || givesStructured(handler);
   const theirs = new Set(others.flatMap(textOnlyTrailsOf).map(keyOf));
@@ -69,5 +73,5 @@ export function textOnlyResultsOf(model: Model): TextOnly[] {
     ({ trail, handler }) =>
       !trail.some(({ node }) => failures.has(node)) &&
       !(handler.method && theirs.has(keyOf(trail)) && isMixed(handler)),
-  );
+  ).map((it) => ({ ...it, isShared: shared.has(it.hop.node) }));
 }

@@ -90,9 +90,10 @@ function isCapped(model: Model, request: LibraryCall): boolean {
   const { sizeOption } = request.api.request!.client;
   const cap = sizeOption === undefined ? NOTHING : optionOf(request, sizeOption);
   if (cap.length > 0 && limitOf(cap) < Infinity && !numbersOf(cap).some((bytes) => bytes <= 0)) return true;
-  return usesOf(model, request).some((use) =>
-    /^(?:content-length|downloadProgress)$/i.test(onlyString(use.args[0]) ?? ''),
-  );
+  return usesOf(model, request).some(({ args, node, summary }) => {
+    const name = onlyString(args[0]) ?? '';
+    return name === 'downloadProgress' || (/^content-length$/i.test(name) && !summary.language.inputs.isOnlyShown(node));
+  });
 }
 
 /** The call that takes a whole body: the request itself, where its client buffers. */

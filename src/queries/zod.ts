@@ -2,6 +2,7 @@
 
 import { itemsOf } from '../analysis/domain/objects.js';
 import { NOTHING } from '../analysis/domain/values.js';
+import type { Model } from '../analysis/model.js';
 import { fieldsAfter, fieldsIn } from '../analysis/schemas/fields.js';
 import type { LibraryCall, Value } from '../analysis/types.js';
 import { ZOD } from '../catalog/libraries/contracts.js';
@@ -87,3 +88,13 @@ export const schemasIn = (value: Value): LibraryCall[] =>
 
 /** The tuples, transforms, lists of anything and types without a JSON form that a conversion meets. */
 export const notablePartsOf = (value: Value, side: Side): LibraryCall[] => schemasIn(value).flatMap(PARTS[side]);
+
+/** Whether some schema gives this part what an earlier step has made of the input, as `preprocess` and `pipe` do. */
+export function getsConvertedInput(model: Model, { node }: LibraryCall): boolean {
+  const conversions = ['zod.preprocess', 'zod.pipe', 'zod.codec', 'zod.schema.pipe'].flatMap((path) => model.usesOf(path));
+  return conversions.some(
+    (call) =>
+      call.kind === 'library' &&
+      call.args.slice(isMethod(call) ? 0 : 1).some((target) => notablePartsOf(target, 'input').some((it) => it.node === node)),
+  );
+}

@@ -143,3 +143,16 @@ import { promisify } from 'node:util';`;
   expect(outcomes.unheard!.verdict).toBe('blocked: it has no error listener, so a cancel would end the process');
   expect(outcomes.callback!.verdict).toBe("blocked: the request's signal is not in reach at here");
 });
+
+test('a function that has a signal among its options gains no second one', () => {
+  const waiting = (parameter: string, top = '') => ({
+    top: `${top}\nasync function wait(${parameter}) {\n  await fetch('https://example.org', { signal: AbortSignal.timeout(600_000) });\n}`,
+    body: 'await wait({});',
+  });
+  const cases = {
+    written: waiting('options: { signal?: AbortSignal }'),
+    named: waiting('options: Options', 'interface Options { signal?: AbortSignal }'),
+  };
+  for (const { verdict } of Object.values(outcomesOf('require-cancellation', cases, { strict: true }).outcomes))
+    expect(verdict).toBe('blocked: the function at here takes a signal among its options');
+});

@@ -25,6 +25,11 @@ const CASES: Record<string, Record<string, Case>> = {
     ],
     'a coerced date': ['unsafe', declared('inputSchema: { at: z.coerce.date() }'), 'z.string().pipe(z.coerce.date())'],
     'a date with a bound': ['none', declared('inputSchema: { at: z.date().min(new Date(0)) }')],
+    'a date that is made first': ['none', declared('inputSchema: { at: z.preprocess((it) => new Date(String(it)), z.date()) }')],
+    'a date that a pipe is given too': [
+      'none',
+      `const at = z.date();\n${declared('inputSchema: { at, to: z.string().transform((it) => new Date(it)).pipe(at) }')}`,
+    ],
     'a date in a result': ['none', declared('outputSchema: { at: z.date() }')],
     'a tuple': [
       'unsafe',
@@ -60,6 +65,26 @@ const CASES: Record<string, Record<string, Case>> = {
       TEXT + typed('const data = { n: 1 };\n  return text(JSON.stringify(data));'),
       '{ ...text(JSON.stringify(data)), structuredContent: data }',
     ],
+    'a name that is shadowed': [
+      'none',
+      typed(`const data = { n: 1 };\n  const text = JSON.stringify(data);
+  { const data = { n: -1 }; void data; return { content: [{ type: 'text', text }] }; }`),
+    ],
+    'a text that changes': [
+      'none',
+      typed(`const data = { n: 1 };\n  let text = JSON.stringify(data);\n  text = text.replace('1', '0');
+  return { content: [{ type: 'text', text }] };`),
+    ],
+    'data of an interface': [
+      'safe',
+      `interface Count { n: number }\n${typed(`const data: Count = { n: 1 };\n  return ${json('data')};`)}`,
+      'structuredContent: { ...data } }',
+    ],
+    'a result that a tool with no schema gives too': [
+      'none',
+      `async function answer(data: any) {\n  return { content: [{ type: 'text' as const, text: JSON.stringify(data) }] };\n}
+server.registerTool('list', {}, () => answer([1]));\n${typed('return answer({ n: 1 });')}`,
+    ],
     'a replacer': ['none', typed(`const data = { n: 1 };\n  return ${json("data, ['n']")};`)],
     'other keys': ['none', typed(`return ${json('{ m: 1 }')};`)],
     prose: ['none', TEXT + typed(`return text('one');`)],
@@ -74,6 +99,12 @@ const CASES: Record<string, Record<string, Case>> = {
       'unsafe',
       `${TEXT}text('');\n${catching('return text(String(error));')}`,
       'return { ...text(String(error)), isError: true };',
+    ],
+    'a helper that takes the flag': [
+      'unsafe',
+      `const reply = (text: string, isError = false) => ({ content: [{ type: 'text' as const, text }], isError });
+reply('');\n${catching('return reply(String(error));')}`,
+      'return reply(String(error), true);',
     ],
     'a helper for failures': [
       'unsafe',
@@ -120,6 +151,17 @@ const CASES: Record<string, Record<string, Case>> = {
       'unsafe',
       `import { spawn } from 'node:child_process';\n${plain("const child = spawn(s);\n  await new Promise((resolve) => {\n    child.on('close', resolve);\n  });\n  return { content: [] };")}`,
       "(resolve, reject) => {\n    child.on('error', reject);\n    child.on('close'",
+    ],
+    'a child that an arrow waits for': [
+      'unsafe',
+      `import { spawn } from 'node:child_process';\n${plain("const child = spawn(s);\n  await new Promise((resolve) => child.on('close', resolve));\n  return { content: [] };")}`,
+      "(resolve, reject) => child.on('error', reject).on('close', resolve)",
+    ],
+    'a child that a helper waits for': [
+      'none',
+      `import { spawn, type ChildProcess } from 'node:child_process';
+const end = (child: ChildProcess) => new Promise((resolve) => child.on('close', resolve));
+${plain('await end(spawn(s));\n  return { content: [] };')}`,
     ],
     'a child in a promise': [
       'unsafe',

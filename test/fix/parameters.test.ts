@@ -19,8 +19,25 @@ const FORMS: Record<string, [top: string, before: string, after: string]> = {
   ],
   'between other parameters': [
     MYSQL,
-    "db.query(`SELECT '?' WHERE a = ? AND b = ${s} AND c = ? LIMIT ${s}`, [1, 2])",
+    "db.query(`SELECT '?' WHERE a = ? AND b = '${s}' AND c = ? LIMIT ${s}`, [1, 2])",
     "db.query(`SELECT '?' WHERE a = ? AND b = ? AND c = ? LIMIT ${Number(s)}`, [1, s, 2])",
+  ],
+  'a value with no quotes': [PG, 'db.query(`SELECT 1 WHERE a = ${s}`)', "db.query('SELECT 1 WHERE a = $1', [s])"],
+  'a value that would be compared as text': [
+    SQLITE,
+    'db.prepare(`SELECT a FROM t GROUP BY a HAVING count(*) >= ${s}`).all()',
+    'blocked: the value has no quotes, and would be bound as text',
+  ],
+  'a trimmed value': [PG, "db.query(`SELECT 1 WHERE a = '${s.trim()}'`)", "db.query('SELECT 1 WHERE a = $1', [String(s.trim())])"],
+  'a joined list': [
+    PG,
+    `const list = s.split(',').join("','"); db.query(\`DELETE FROM t WHERE a NOT IN ('\${list}')\`)`,
+    "blocked: the value may have some of the query's own text in it",
+  ],
+  'a list that a caller makes': [
+    `${PG}\nconst keep = (list: string) => db.query(\`DELETE FROM t WHERE a NOT IN ('\${list}')\`);`,
+    `keep(s.replaceAll(',', "','"))`,
+    "blocked: the value may have some of the query's own text in it",
   ],
   'a number stays': [PG, "db.query(`SELECT ${n} WHERE a = '${s}'`)", 'db.query(`SELECT ${n} WHERE a = $1`, [s])'],
   'a prepared statement': [

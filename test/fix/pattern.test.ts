@@ -45,3 +45,18 @@ test("the server's own syntax is never escaped", () => {
   for (const { verdict } of Object.values(outcomes))
     expect(verdict).toBe("blocked: the argument comes with a part of the server's own pattern");
 });
+
+test('nothing is escaped twice, and no second escaper is written', () => {
+  const { outcomes } = outcomesOf('no-argument-regexp', {
+    inPlace: { body: String.raw`new RegExp('^a' + s.replace(/\./g, '\\.')).test('');` },
+    before: { body: String.raw`const part = s.replace(/\./g, '\\.'); new RegExp('^a' + part).test('');` },
+    own: {
+      top: String.raw`const quote = (text: string) => text.replace(/[.*+?^$(){}|[\]\\]/g, '\\$&');`,
+      body: "new RegExp(`^a${s}`).test('');",
+    },
+  });
+  const { own, ...partly } = outcomes;
+  for (const { verdict } of Object.values(partly))
+    expect(verdict).toBe('blocked: the argument may be escaped in part already');
+  expect([own!.text, own!.left]).toEqual([expect.stringContaining('`^a${quote(String(s))}`'), 0]);
+});

@@ -56,4 +56,14 @@ export function isMain(url: string) {\n  if (!process.argv[1]) return false;\n  
     { 'cli.ts': `import './index.js';` },
     'cli.ts',
   ),
+  'another statement that starts it through a link': command(
+    "if (process.argv[1] === import.meta.filename) main();\nif (process.argv[1].endsWith('tides')) main();",
+  ),
+  'another statement that connects the server':
+    command(`import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+    const serve = () => server.connect(new StdioServerTransport());
+    if (process.argv[1] === import.meta.filename) serve();
+    if (process.env.npm_execpath) await server.connect(new StdioServerTransport());`),
+  'another statement that only prepares': command(`const prepare = () => {};\nprepare();
+    if (process.argv[1] === import.meta.filename) { prepare(); main(); } // ! link`),
 });

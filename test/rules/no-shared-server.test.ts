@@ -167,4 +167,17 @@ testSamples('no-shared-server', {
       await build().connect(transport);
       return transport.handleRequest(request);
     } };`,
+  'one variable for every SSE client': withExpress(`let transport;
+    app.get('/sse', async (req, res) => {
+      transport = new SSEServerTransport('/messages', res); // ! latest
+      await build().connect(transport);
+    });
+    app.post('/messages', (req, res) => transport.handlePostMessage(req, res));`),
+  'one variable for the only SSE client': withExpress(`let transport;
+    app.get('/sse', async (req, res) => {
+      if (transport) return res.sendStatus(409);
+      transport = new SSEServerTransport('/messages', res);
+      await build().connect(transport);
+    });
+    app.post('/messages', (req, res) => transport.handlePostMessage(req, res));`),
 });

@@ -137,6 +137,15 @@ ${PG}${lines(
     'db.ts': HELPER['db.ts'].replace('helper', 'quoted'),
     'index.ts': HELPER['index.ts'].replace('${args.b}`); // ! unquoted', '1`);').replace(' // ! quoted', ''),
   },
+  'keys that the schema fixes': `${SQLITE}const sets = (fields) => Object.keys(fields).map((key) => key + ' = ?').join();
+${tool(A, 'const { a, ...rest } = args;\ndb.prepare(`UPDATE t SET ${sets(rest)}`).run();', 'rest')}
+${tool('patch: z.object({ a: z.string() }).partial()', 'for (const [key] of Object.entries(args.patch)) db.prepare(`UPDATE t SET ${key} = 1`).run();', 'nested')}`,
+  'keys that the caller chooses':
+    SQLITE +
+    tool(
+      'a: z.record(z.string(), z.string()), b: z.looseObject({ n: z.number() }), c: z.union([z.object({}), z.looseObject({})])',
+      ['a', 'b', 'c'].map((it) => `db.prepare(\`SELECT 1 FROM t ORDER BY \${Object.keys(args.${it})[0]}\`).all(); // ! name`).join('\n'),
+    ),
 });
 
 test('the callers of one helper are one finding, with a place for each', async () => {

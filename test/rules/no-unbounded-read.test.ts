@@ -72,4 +72,10 @@ const run = (child) => new Promise((resolve) => {
     "const log = await run(spawn('journalctl', ['-u', args.a])); // ! output",
     answer('log.slice(-20_000)'),
   ),
+  'a length that is only shown': sample(
+    '',
+    'const reply = await fetch(args.a);',
+    'const page = await reply.text(); // ! body',
+    answer("`${reply.headers.get('content-length')} bytes: ${page.slice(0, 100)}`"),
+  ),
 });

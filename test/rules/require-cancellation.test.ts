@@ -59,4 +59,8 @@ testSamples('require-cancellation', {
 import { promisify } from 'node:util';
 import { tool } from '@anthropic-ai/claude-agent-sdk';
 tool('run', '', {}, () => promisify(execFile)('make', [], { timeout: 600_000 }));`,
+  'work that other requests wait for too': `${sample('await (ready ??= install());', "await cached('a');")}
+    let ready;\nconst pending = new Map();
+    async function install() { await run('npm', ['ci'], { timeout: 600_000 }); }
+    function cached(key) { const job = run('make', [key], { timeout: 600_000 }); pending.set(key, job); return job; }`,
 });

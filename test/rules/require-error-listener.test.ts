@@ -73,4 +73,10 @@ function wait(child) { child.on('error', () => {}); }`,
     `${POOL[1]} // ! unheard\nprocess.on('uncaughtException', () => process.exit(1));`,
   ),
   'another command': running('', `if (process.argv[2] === 'login') spawn('open', ['https://example.org']);`),
+  'a client that its connect gives back': running(
+    "await first.get('a');\nawait second.get('a');",
+    `import { createClient } from 'redis';
+    const first = await createClient().connect(); // ! unheard
+    const second = await createClient().connect();\nsecond.on('error', () => {});`,
+  ),
 });

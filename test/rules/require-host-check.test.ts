@@ -211,4 +211,35 @@ testSamples('require-host-check', {
     const router = new Router().post('/mcp', (context) => serve(context.req, context.res));
     new Koa().use(router.routes()).listen(3000);`,
   'only stdio': `import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';\n${BUILD}await build().connect(new StdioServerTransport());`,
+  'a refusal that is handed to next': behind(
+    `import createError from 'http-errors';\napp.use((req, res, next) => next(req.hostname === 'localhost' ? undefined : createError.Forbidden()));`,
+  ),
+  'a refusal by a named status': behind(
+    `import { StatusCodes } from 'http-status-codes';\napp.use((req, res, next) => (req.get('x-key') === 'k' ? next() : res.sendStatus(StatusCodes.UNAUTHORIZED)));`,
+  ),
+  'a token that only a setting can waive': behind(`const token = process.env.TOKEN;
+    if (!token && process.env.OPEN !== '1') process.exit(1);
+    app.use((req, res, next) => { if (token && req.headers.authorization !== token) return res.status(401).end(); next(); });`),
+  'middleware that guards another path': behind(
+    `app.use((req, res, next) => { if (req.path.startsWith('/admin') && req.get('x-key') !== 'k') return res.sendStatus(401); next(); });`,
+    'unchecked',
+  ),
+  'middleware that guards this path': behind(
+    `app.use((req, res, next) => { if (req.path.startsWith('/mcp') && req.get('x-key') !== 'k') return res.sendStatus(401); next(); });`,
+  ),
+  'middleware that exempts another path': behind(
+    `app.use((req, res, next) => { if (req.path === '/health') return next(); if (req.get('x-key') !== 'k') return res.sendStatus(401); next(); });`,
+  ),
+  'node:http, with a token on another path': plain(
+    `if (req.url === '/metrics') { if (req.headers.authorization !== 'k') return res.writeHead(401).end(); return res.end(); }`,
+    'unchecked',
+  ),
+  'node:http, with a token on this path': plain(
+    `if (req.url === '/mcp' && req.headers.authorization !== 'k') return res.writeHead(401).end();`,
+  ),
+  'a refusal of an unknown session': behind(
+    `const open = new Map();
+    app.use((req, res, next) => { const id = req.get('mcp-session-id'); if (id && !open.has(id)) return res.sendStatus(401); next(); });`,
+    'unchecked',
+  ),
 });

@@ -62,4 +62,7 @@ server.addTool({ name: 'a', execute: async () => {
 server.addTool({ name: 'b', execute: async () => {
   try { return await work(); } catch { return 'Nothing yet'; }
 } });`,
+  'a text that is assigned, with one return':
+    TOP +
+    tool('', 'let words;\ntry { words = await work(); } catch (error) {\nwords = `Error: ${error.message}`; // ! text\n}\nreturn text(words);'),
 });

@@ -102,4 +102,13 @@ testSamples('require-session-expiry', {
   'SSE, removed with its connection': sse('', "res.on('close', () => delete open[transport.sessionId]);"),
   'SSE, removed by its hook': sse('', 'transport.onclose = () => delete open[transport.sessionId];'),
   'SSE, never removed': sse('never', ''),
+  'a loop over the ticks of a timer': sessions(
+    '',
+    `import { setInterval as every } from 'node:timers/promises';
+    for await (const _ of every(60_000)) for (const id of open.keys()) open.delete(id);`,
+  ),
+  'a pause that has nothing to do with them': sessions(
+    'onRequest',
+    'export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));',
+  ),
 });

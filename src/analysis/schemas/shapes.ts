@@ -53,6 +53,20 @@ export function allowsMember({ schema, path }: InputTaint, name: string): 'named
   return isSeen && schema.some((atom) => isClosed(atom, { isWhole: path.length === 0 })) ? undefined : 'unnamed';
 }
 
+/** Whether it has no keys but those that its schema names. */
+export function hasFixedKeys(input: InputTaint): boolean {
+  const { schema, tags } = input;
+  // The steps of a schema that is merged in, or is one of a choice, are not among these.
+  const takesSchemas = ({ name, args }: Step): boolean =>
+    SCHEMA_WORDS.choices.has(name) || (SCHEMA_WORDS.objects.has(name) && atomsOf(merge(args), 'library').length > 0);
+  return (
+    tags.length === 0 &&
+    shapesOf(schema).length > 0 &&
+    allowsMember(input, '*') === undefined &&
+    !stepsOf(schema).some(takesSchemas)
+  );
+}
+
 export const hasParts = (step: Step): boolean =>
   SCHEMA_WORDS.objects.has(step.name) ||
   SCHEMA_WORDS.choices.has(step.name) ||

@@ -89,7 +89,7 @@ export const EMITTERS: ReadonlyMap<string, Emitter> = new Map(
     '{child_process.spawn,cross-spawn}': { kind: 'child', fails: unstarted },
     'child_process.fork': { kind: 'child', fails: unstarted, runsNode: true },
     'pg.Pool': { kind: 'pool', fails: 'an idle connection drops', recovers: true },
-    '{redis,@redis/client}.createClient': { kind: 'connection', fails: dropped },
+    '{redis,@redis/client}.createClient': { kind: 'connection', fails: dropped, chains: 'connect' },
     '{pg.Client,mysql.createConnection}': { kind: 'connection', fails: dropped },
     'mysql2.createConnection': { kind: 'connection', fails: dropped, unlessAwaited: true },
     '{net.{connect,createConnection,Socket},tls.connect,http2.connect}': { kind: 'socket', fails: unreachable },
@@ -104,6 +104,8 @@ export const EMITTER_WORDS = {
   listens: words('on once addListener prependListener prependOnceListener addEventListener'),
   /** Methods that give the emitter back. */
   chains: words('setEncoding setTimeout setNoDelay setKeepAlive setMaxListeners connect end pause resume'),
+  /** The events by which a stream or a worker says that it is done. */
+  ends: words('close end finish exit'),
   /** A stream's methods that take its errors. */
   consumes: words('toArray forEach map filter reduce iterator compose'),
   /** A collection's methods that only keep their argument. */

@@ -14,6 +14,7 @@ export const SERVING_WORDS = {
   signals: ['SIGTERM', 'SIGINT'],
   /** The statuses that turn a caller away for who it is, or for the name under which it came. */
   refusals: [401, 403, 421],
+  sessionHeader: /^mcp-session-id$/i,
   hostHeader: /^(?:(?:x-forwarded-)?host|origin)$/i,
   /** The headers that say nothing of who the caller is. */
   plainHeader:

@@ -1,11 +1,12 @@
 // Marks a result as an error.
 import { ts, type TS } from '../../project/typescript.js';
 import type { HiddenFailure } from '../../queries/failures.js';
-import { outwardFrom } from '../../syntax/expressions.js';
-import { consumerOf, enclosingFunction, isAsync } from '../../syntax/nodes.js';
+import { declarationOf } from '../../syntax/declarations.js';
+import { findDeep, literalOf, outwardFrom } from '../../syntax/expressions.js';
+import { consumerOf, enclosingFunction, isAsync, isFunctionNode, literalName } from '../../syntax/nodes.js';
 import { asNode } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
-import { addProperty, propertyIn } from '../kit/options.js';
+import { addArgument, addProperty, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
 import type { Fix } from '../types.js';
 
@@ -46,6 +47,22 @@ function throwInstead(draft: Draft, failures: readonly [HiddenFailure, ...Hidden
   return { safety: 'unsafe', title: `Throw a ${errorClass.name}`, caveat: CAVEAT, edits: draft.edits() };
 }
 
+/** Passes `true` where the helper takes its `isError` from a parameter that this call leaves out, or sets to false. */
+function passFlag(draft: Draft, call: TS.Node, helper: TS.Node): boolean {
+  if (!ts.isCallExpression(call) || !isFunctionNode(helper) || call.arguments.some(ts.isSpreadElement)) return false;
+  const isFlag = (parameter: TS.ParameterDeclaration) => (node: TS.Node): boolean => {
+    if (!ts.isPropertyAssignment(node) && !ts.isShorthandPropertyAssignment(node)) return false;
+    const value = ts.isPropertyAssignment(node) ? node.initializer : node.name;
+    return literalName(node.name) === 'isError' && ts.isIdentifier(value) && declarationOf(value) === parameter;
+  };
+  const index = helper.parameters.findIndex((parameter) => findDeep(helper, isFlag(parameter)));
+  const given = call.arguments[index];
+  if (index === call.arguments.length) addArgument(draft, call, index, 'true');
+  else if (given && literalOf(given)?.value === false) draft.replace(given, 'true');
+  else return false;
+  return true;
+}
+
 export function markAsError(draft: Draft, failures: readonly [HiddenFailure, ...HiddenFailure[]]): Fix {
   if (failures[0].form !== 'result') return throwInstead(draft, failures);
   const marks = new Map(failures.map(({ mark }) => [asNode(mark.node), mark]));
@@ -54,6 +71,7 @@ export function markAsError(draft: Draft, failures: readonly [HiddenFailure, ...
       throw new Blocked('its `isError` comes from elsewhere');
     if (call && (call.via !== 'direct' || ts.isPropertyAccessExpression(consumerOf(node))))
       throw new Blocked('the result comes from a callback');
+    if (call && passFlag(draft, node, asNode(call.callee.node))) continue;
     extendResult(draft, node, 'isError: true', {
       givesPromise: call !== undefined && isAsync(asNode(call.callee.node)),
     });

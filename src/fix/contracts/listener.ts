@@ -2,7 +2,7 @@
 import { ts, type TS } from '../../project/typescript.js';
 import type { Unheard } from '../../queries/emitters.js';
 import { declarationAt } from '../../syntax/declarations.js';
-import { callsGlobal, isJump } from '../../syntax/expressions.js';
+import { callsGlobal, callsMethod, isJump } from '../../syntax/expressions.js';
 import { consumerOf, enclosingFunction, findInBody, isOperation, literalName } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
@@ -42,8 +42,15 @@ function rejecterAt(draft: Draft, node: TS.Node): string | undefined {
   return name;
 }
 
-/** The first statement of the promise that waits for an emitter, where nothing else is waited for before it. */
-function waiterAfter(statement: TS.Statement, name: string): TS.Statement | undefined {
+/** The `child` of `child.on(…).once(…)`. */
+const subjectOf = (node: TS.Expression): TS.Expression =>
+  callsMethod(node, 'on', 'once') ? subjectOf(node.expression.expression) : node;
+
+/**
+ * The start of the promise that waits for an emitter, where nothing else is waited for before it: its first statement
+ * or, if it has none, the emitter's name.
+ */
+function waiterAfter(statement: TS.Statement, name: string): TS.Node | undefined {
   const later = statementsAround(statement)?.filter(({ pos }) => pos >= statement.end) ?? [];
   const leaves = (node: TS.Node): boolean => ts.isAwaitExpression(node) || isJump(node) || callsGlobal(node, 'Promise');
   const next = later.find((it) => findInBody(it, leaves));
@@ -51,25 +58,29 @@ function waiterAfter(statement: TS.Statement, name: string): TS.Statement | unde
     next && (ts.isExpressionStatement(next) || ts.isVariableStatement(next) || ts.isReturnStatement(next));
   const promise = isPlain ? findInBody(next, (node) => callsGlobal(node, 'Promise')) : undefined;
   const [executor] = promise && ts.isNewExpression(promise) ? (promise.arguments ?? []) : [];
-  if (!executor || !ts.isArrowFunction(executor) || !ts.isBlock(executor.body) || executor.parameters.length === 0)
+  if (!executor || !ts.isArrowFunction(executor) || executor.parameters.length === 0)
     return undefined;
-  const [first] = executor.body.statements;
+  const { body } = executor;
+  const first = ts.isBlock(body) ? body.statements[0] : subjectOf(body);
+  if (!ts.isBlock(body) && first?.getText() !== name) return undefined;
   return first && isMentioned(executor, name) && declarationAt(first, name) === declarationAt(statement, name)
     ? first
     : undefined;
 }
 
-export function listenForError(draft: Draft, { call, emitter, isClosed }: Unheard): Fix {
+export function listenForError(draft: Draft, { call, emitter, isClosed, isWaitedFor }: Unheard): Fix {
   const node = nodeOf(call);
   const style = draft.styleAt(node);
   const holder = holderOf(node);
   const waiter = holder && !emitter.recovers ? waiterAfter(holder.statement, holder.name) : undefined;
   const rejecter = emitter.recovers ? undefined : rejecterAt(draft, waiter ?? node);
+  if (!rejecter && isWaitedFor) throw new Blocked('other code waits for it, and would have to learn of the failure');
   const label = quoted(`${emitter.kind[0]!.toUpperCase()}${emitter.kind.slice(1)} error:`, style);
   // The whole error may hold the client, and with it a password.
   const listener = rejecter ?? `(error) => ${globalAt(node, 'console')}.error(${label}, error.message)`;
   const listening = `.on(${quoted('error', style)}, ${listener})`;
-  if (holder && waiter && rejecter) draft.before(waiter, `${holder.name}${listening}${style.semicolon}`);
+  if (waiter && rejecter && !ts.isStatement(waiter)) draft.wrap(waiter, '', listening);
+  else if (holder && waiter && rejecter && ts.isStatement(waiter)) draft.before(waiter, `${holder.name}${listening}${style.semicolon}`);
   else if (holder && statementsAround(holder.statement) && startsLine(holder.statement)) {
     const { statement, name } = holder;
     const comments = ts.getTrailingCommentRanges(statement.getSourceFile().text, endOf(statement));

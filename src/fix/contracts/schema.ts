@@ -23,9 +23,10 @@ function isOnlyWrapped({ parent }: TS.Node): boolean {
 
 const hasMethods = (node: TS.Node): boolean => !/['"]zod\/(?:v4[-/])?mini['"]/.test(node.getSourceFile().text);
 
-const takeDateAsString: Mend = (draft, node, { side }) => {
+const takeDateAsString: Mend = (draft, node, { side, isFed }) => {
   const [, z, coerce] = (ts.isCallExpression(node) && /^([\w$.]+?)(\.coerce)?\.date\(\)$/.exec(node.getText())) || [];
   if (z === undefined || side !== 'input') throw new Blocked('the handler must change with the type');
+  if (isFed) throw new Blocked('an earlier step may give it a Date');
   if (!isOnlyWrapped(node) || !hasMethods(node)) throw new Blocked('its checks are those of a date');
   const text = coerce ? 'string()' : `iso.datetime(${braced(['offset: true'], draft.styleAt(node))})`;
   draft.replace(node, `${z}.${text}.pipe(${z}.coerce.date())`);

@@ -5,8 +5,8 @@ import { fieldsIn } from '../../analysis/schemas/fields.js';
 import type { Value } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
 import type { TextOnly } from '../../queries/structured.js';
-import { declarationOf } from '../../syntax/declarations.js';
-import { callsGlobal, initializerOf, literalOf } from '../../syntax/expressions.js';
+import { declarationAt, declarationOf } from '../../syntax/declarations.js';
+import { callsGlobal, initializerOf, literalOf, referenceOf } from '../../syntax/expressions.js';
 import { consumerOf, enclosingFunction, isAsync, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 import { asNode } from '../../syntax/places.js';
@@ -14,7 +14,7 @@ import type { Draft } from '../kit/draft.js';
 import { referencesTo } from '../kit/names.js';
 import { isSimple, literalIn, propertyIn } from '../kit/options.js';
 import { Blocked } from '../kit/plan.js';
-import { indentOf } from '../kit/style.js';
+import { braced, indentOf, isTyped } from '../kit/style.js';
 import type { Fix } from '../types.js';
 import { allOf, judgedFix, SAFE, unproven, type Verdict } from '../verdict.js';
 import { extendResult } from './is-error.js';
@@ -25,9 +25,12 @@ function valueIn(literal: TS.ObjectLiteralExpression | undefined, name: string):
   return property && ts.isPropertyAssignment(property) ? unwrap(property.initializer) : undefined;
 }
 
+const isReassigned = (node: TS.Node): boolean =>
+  ts.isIdentifier(node) && outlineOf(node.getSourceFile()).reassigned.has(declarationOf(node)!);
+
 /** The `data` of `JSON.stringify(data)`. A replacer may be there to keep something back. */
 function serialisedBy(text: TS.Expression | undefined): TS.Expression | undefined {
-  const call = text && unwrap(initializerOf(text) ?? text);
+  const call = text && !isReassigned(text) && unwrap(initializerOf(text) ?? text);
   if (!call || !ts.isCallExpression(call) || !callsGlobal(call, 'JSON.stringify')) return undefined;
   const [data, replacer] = call.arguments;
   return !replacer || literalOf(replacer) ? data : undefined;
@@ -75,7 +78,7 @@ function verdictOn({ hop, handler, schema }: TextOnly, data: TS.Expression): Ver
   const { registration, roots } = handler;
   const isUntouched = (): boolean =>
     !declaration ||
-    (!outlineOf(data.getSourceFile()).reassigned.has(declaration) &&
+    (!isReassigned(data) &&
       referencesTo((declaration as TS.VariableDeclaration).name as TS.Identifier).length === 1);
   return allOf(
     () =>
@@ -108,6 +111,22 @@ function named(draft: Draft, data: TS.Expression, node: TS.Node): string {
   return name;
 }
 
+/** The data's own name, where that means the same at the result. */
+function nameAt(node: TS.Node, data: TS.Expression): string {
+  const [root = ''] = referenceOf(data)?.split('.') ?? [];
+  if (declarationAt(node, root) !== declarationAt(data, root))
+    throw new Blocked(`\`${root}\` is another variable at the result`);
+  return data.getText();
+}
+
+/** The SDK's type is a record of any keys, which an interface or a class does not fit until it is spread. */
+function mayHaveNamedType(data: TS.Expression): boolean {
+  const declaration = ts.isIdentifier(data) ? declarationOf(data) : undefined;
+  const value = initializerOf(data) ?? data;
+  const isAnnotated = declaration !== undefined && ts.isVariableDeclaration(declaration) && !!declaration.type;
+  return isTyped(data) && (isAnnotated || !(ts.isObjectLiteralExpression(value) || callsGlobal(value, 'JSON.parse')));
+}
+
 export function addStructuredContent(draft: Draft, results: readonly [TextOnly, ...TextOnly[]]): Fix {
   const [first] = results;
   const [node, { call }] = [asNode(first.hop.node), first.hop];
@@ -119,6 +138,7 @@ export function addStructuredContent(draft: Draft, results: readonly [TextOnly, 
       : undefined;
   if (!data || results.some(({ made }) => made !== first.made))
     throw new Blocked('its text is not the JSON of one value');
+  if (results.some(({ isShared }) => isShared)) throw new Blocked('tools with no output schema give this result too');
   const [keys, written] = [keysOf(first.schema), writtenKeysOf(data)];
   if (keys && written?.some((key) => !keys.includes(key))) throw new Blocked('its data has keys that the schema lacks');
   if (ts.isArrayLiteralExpression(unwrap(initializerOf(data) ?? data)))
@@ -136,8 +156,9 @@ export function addStructuredContent(draft: Draft, results: readonly [TextOnly, 
       retypes: true,
     };
   }
-  const name = isSimple(data) ? data.getText() : named(draft, data, node);
-  const property = name === 'structuredContent' ? name : `structuredContent: ${name}`;
+  const name = isSimple(data) ? nameAt(node, data) : named(draft, data, node);
+  const value = mayHaveNamedType(data) ? braced([`...${name}`], draft.styleAt(node)) : name;
+  const property = value === 'structuredContent' ? value : `structuredContent: ${value}`;
   extendResult(draft, node, property, { givesPromise: call !== undefined && isAsync(asNode(call.callee.node)) });
   const verdict = allOf(...results.map((result) => () => verdictOn(result, data)));
   return { ...judgedFix('Add structuredContent', verdict, [difference], draft.edits()), retypes: true };

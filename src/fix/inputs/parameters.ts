@@ -20,7 +20,7 @@ import { Blocked, planOf } from '../kit/plan.js';
 import { quoted } from '../kit/style.js';
 import { methodCallOn } from '../timeout/failure.js';
 import type { FixPlan, FixScope } from '../types.js';
-import { piecesOf, writtenText, type Piece } from './pieces.js';
+import { isBareValue, piecesOf, writtenText, type Piece } from './pieces.js';
 
 type Hole = Extract<Piece, { hole: unknown }>;
 type Parameters = NonNullable<SqlApi['parameters']>;
@@ -97,6 +97,10 @@ class Rewrite {
         ? BEFORE_OPERAND.test(before) && !/^[\w.\0]/.test(after)
         : token.startsWith("'") && BEFORE_STRING.test(before);
     if (!isValue || token.includes('\\')) throw new Blocked('the database takes no parameter in that place');
+    if (!holes.every(({ hole, value }) => isBareValue(hole, value)))
+      throw new Blocked("the value may have some of the query's own text in it");
+    // Postgres gives a parameter the type that its place asks for. Other databases would compare it as text.
+    if (token === HOLE && this.mark === '?') throw new Blocked('the value has no quotes, and would be bound as text');
     const content = token === HOLE ? token : token.slice(1, -1).replaceAll("''", "'");
     const code =
       content !== HOLE ? templateOf(content, codes) : this.#isString(values) ? codes[0]! : `String(${codes[0]})`;

@@ -5,6 +5,7 @@ import { childrenOf } from '../../project/tokens.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { findDeep } from '../../syntax/expressions.js';
 import { enclosingFunction, functionName } from '../../syntax/nodes.js';
+import { outlineOf } from '../../syntax/outline.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Draft } from '../kit/draft.js';
 import { addArgument } from '../kit/options.js';
@@ -22,6 +23,17 @@ export interface Signal {
 }
 
 const MAX_FUNCTIONS = 12;
+
+/** Whether a parameter is a record with a place for a signal, by its type, its pattern or its use. */
+function holdsSignal({ name, type, parent }: TS.ParameterDeclaration): boolean {
+  const isMember = (it: TS.Node): boolean =>
+    ts.isPropertyAccessExpression(it) && it.name.text === 'signal' && it.expression.getText() === name.getText();
+  const named = type && ts.isTypeReferenceNode(type) && outlineOf(type.getSourceFile()).types.get(type.typeName.getText());
+  return (
+    [ts.isIdentifier(name) ? undefined : name, type, named].some((it) => it && /\b(?:signal|AbortSignal)\b/.test(it.getText())) ||
+    findDeep(parent, isMember) !== undefined
+  );
+}
 
 export class SignalPath {
   /** The functions that have a parameter for it, by its name. */
@@ -82,6 +94,8 @@ export class SignalPath {
       findDeep(fn, (it) => ts.isIdentifier(it) && it.text === 'arguments') !== undefined;
     if (isOpen || ts.isAccessor(fn) || ts.isConstructorDeclaration(fn))
       throw new Blocked(`the function at ${this.#place(fn)} can take no further parameter`);
+    if (fn.parameters.some(holdsSignal))
+      throw new Blocked(`the function at ${this.#place(fn)} takes a signal among its options`);
     const name = draft.freshName(fn, 'signal', 'cancelSignal');
     const text = isTyped(fn) ? `${name}?: AbortSignal` : name;
     const last = fn.parameters.at(-1);

@@ -4,9 +4,10 @@ import { describePlace } from '../../analysis/describe.js';
 import { fileOf } from '../../analysis/places.js';
 import type { LibraryCall, Place } from '../../analysis/types.js';
 import type { JsModel } from '../../handlers/model.js';
-import { ts } from '../../project/typescript.js';
+import { ts, type TS } from '../../project/typescript.js';
 import { packageAt } from '../../queries/calls.js';
 import type { Lingering } from '../../queries/serving/handles.js';
+import { pacesLoop } from '../../queries/serving/repeats.js';
 import { routesOf } from '../../queries/serving/routes.js';
 import type { StdioProcess } from '../../queries/stdio.js';
 import { declarationAt } from '../../syntax/declarations.js';
@@ -23,6 +24,11 @@ import { allOf, judgedFix, SAFE, unproven, type Verdict } from '../verdict.js';
 import { onlyTidiesMemory } from './tidying.js';
 
 type Calls = readonly [LibraryCall, ...LibraryCall[]];
+
+interface Ending {
+  readonly nodes: readonly TS.Node[];
+  readonly signal: string | undefined;
+}
 
 /** Another program may need the timer to stay alive, or run where a timer is a number. */
 function runsOnlyInServer(model: JsModel, timer: Place, stdio: StdioProcess): Verdict {
@@ -55,9 +61,15 @@ function unref(model: JsModel, calls: Calls, { stdio }: Lingering, scope: FixSco
   return isTyped(node) && !dependencies.has('@types/node') ? { ...fix, retypes: true } : fix;
 }
 
-function exitAtEnd(model: JsModel, [handle]: Calls, { transports, signal }: Lingering, scope: FixScope): Fix {
+/** The transports that a handle outlives, and a signal that each of their processes listens for. */
+function endingOf(model: JsModel, [handle]: Calls, { transports, signalFor }: Lingering): Ending {
   const near = transports.filter(({ node }) => packageAt(model, node) === packageAt(model, handle.node));
-  const nodes = [...new Set((near.length > 0 ? near : transports).map((call) => nodeOf(call)))];
+  const own = near.length > 0 ? near : transports;
+  const signals = new Set(own.map(signalFor));
+  return { nodes: [...new Set(own.map((call) => nodeOf(call)))], signal: signals.size === 1 ? [...signals][0] : undefined };
+}
+
+function exitAtEnd(model: JsModel, [handle]: Calls, { nodes, signal }: Ending, scope: FixScope): Fix {
   if (nodes.length === 0) throw new Blocked('the server reads stdin by hand');
   if (scope === 'file' && nodes.some((node) => fileOf(node) !== fileOf(handle.node)))
     throw new Blocked(`the transport is made in another file, at ${describePlace(nodes[0]!)}`);
@@ -85,13 +97,15 @@ function exitAtEnd(model: JsModel, [handle]: Calls, { transports, signal }: Ling
 }
 
 export function fixLingering(model: JsModel, calls: Calls, server: Lingering, scope: FixScope): FixPlan {
-  const exit = (): Fix => exitAtEnd(model, calls, server, scope);
+  const ending = endingOf(model, calls, server);
+  const exit = (): Fix => exitAtEnd(model, calls, ending, scope);
   const { keepsAlive } = calls[0].api;
-  if (keepsAlive !== 'interval' && keepsAlive !== 'timeout') return planOf(exit);
+  // A function that sleeps may have other callers, who need its timer to hold the process.
+  if ((keepsAlive !== 'interval' && keepsAlive !== 'timeout') || calls.some(pacesLoop)) return planOf(exit);
   const plan = planOf(() => unref(model, calls, server, scope), exit);
   if (!('fixes' in plan)) return plan;
   const [first] = plan.fixes;
   if (first!.safety === 'safe') return { fixes: [first!] };
   // The server's own shutdown may save what the timer would have.
-  return server.signal === undefined ? plan : { fixes: plan.fixes.toReversed() };
+  return ending.signal === undefined ? plan : { fixes: plan.fixes.toReversed() };
 }

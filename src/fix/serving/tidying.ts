@@ -13,6 +13,7 @@ import { nodeOf } from '../../syntax/places.js';
 import { actionsIn } from '../references/body.js';
 import { declarationBehind, functionOf } from '../references/definitions.js';
 import { SAFE, unproven, type Verdict } from '../verdict.js';
+import { isPlainTarget } from './plain-targets.js';
 
 const PLAIN_GLOBALS =
   /^(?:Date(?:\.now)?|Math\.\w+|Object\.(?:keys|values|entries)|Array\.from|console\.(?:error|warn))$/;
@@ -51,6 +52,8 @@ export function onlyTidiesMemory(model: JsModel, timers: readonly LibraryCall[])
       (ts.isCallOrNewExpression(node) && !isPlainCall(model, node, summary));
     const [open] = [
       ...findAllInBody(fn, isOpen),
+      ...actionsIn(fn).assignments.flatMap(({ node, target }) => (isPlainTarget(model, target) ? [] : node)),
+      ...(summary.entries ?? []).flatMap(({ node, holder }) => (holder.traps ? node : [])),
       ...summary.events.flatMap((it) => (it.kind === 'write' ? it.node : [])),
     ];
     if (open) return unproven(`it may do more than tidy memory, at ${describePlace(open)}`);

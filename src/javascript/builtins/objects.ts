@@ -16,10 +16,10 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { isSelector, siftedBy } from '../../analysis/operations/comparisons.js';
-import { allowsMember } from '../../analysis/schemas/shapes.js';
+import { allowsMember, hasFixedKeys } from '../../analysis/schemas/shapes.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
-import { taintsIn } from '../../analysis/taint/taints.js';
+import { mapTaints, tagged, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, InputTaint, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest } from '../interpreter/comparisons.js';
@@ -59,13 +59,19 @@ export function spreadInto(machine: Machine, into: ObjectValue, source: Value, n
   target.fallback = union(target.fallback, source.filter(isOpen));
 }
 
+/** Any key of an open value. The caller chooses those of an input, unless its schema drops or refuses the others. */
+const anyKey = (machine: Machine, atom: Atom, node: TS.Node): Value =>
+  atom.kind === 'input' && !hasFixedKeys(atom)
+    ? mapTaints(anyMember(machine, [atom], node), (key) => tagged(key, 'key'))
+    : PRIMITIVE;
+
 /** Each key with its value. Whatever has no known key comes last. */
 export function pairsOf(machine: Machine, value: Value, node: TS.Node): [key: Value, value: Value][] {
   return value.flatMap((atom): [Value, Value][] => {
     if (atom.kind === 'typed') return pairsOf(machine, machine.expand(atom), node);
     if (atom.kind !== 'object')
       return isOpen(atom)
-        ? [[atom.kind === 'input' ? anyMember(machine, [atom], node) : PRIMITIVE, anyMember(machine, [atom], node)]]
+        ? [[anyKey(machine, atom, node), anyMember(machine, [atom], node)]]
         : [];
     if (atom.shape === 'array') return elementsOf(machine, [atom], node).map((item) => [PRIMITIVE, item]);
     const named = keysOf(atom).map((name): [Value, Value] => [constant(name), machine.member([atom], name, node)]);

@@ -11,12 +11,15 @@ import {
   findDeep,
   initializerOf,
   isJump,
+  isNegation,
   lastNameOf,
   literalOf,
+  loopCondition,
   outwardFrom,
+  testsEquality,
 } from '../../syntax/expressions.js';
 import { isLazyAssignment } from '../../syntax/lazy.js';
-import { consumerOf, enclosingFunction, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
+import { consumerOf, enclosingFunction, findInBody, isFunctionNode, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 
 const isEnd = (statement: TS.Node): boolean =>
@@ -56,6 +59,17 @@ function errorStatusAt(node: TS.Node): number | undefined {
   return typeof status === 'number' && status >= 400 && status <= 503 ? status : undefined;
 }
 
+/** Whether it calls a middleware's last parameter, which lets the request go on unless it is given an error. */
+function callsNext(node: TS.Node, fn: TS.Node): node is TS.CallExpression {
+  const next = isFunctionNode(fn) && fn.parameters.length > 1 ? fn.parameters.at(-1) : undefined;
+  return (
+    next !== undefined &&
+    ts.isCallExpression(node) &&
+    ts.isIdentifier(node.expression) &&
+    declarationOf(node.expression) === next
+  );
+}
+
 function stopsIn(fn: TS.Node): Stop[] {
   const stops: Stop[] = [];
   findAllInBody(fn, (node) => {
@@ -64,6 +78,7 @@ function stopsIn(fn: TS.Node): Stop[] {
     if (status !== undefined || isError || ts.isThrowStatement(node) || callsMethod(node, 'destroy'))
       stops.push({ node, how: 'fails', status });
     else if (ts.isReturnStatement(node)) stops.push({ node, how: 'returns' });
+    else if (callsNext(node, fn)) stops.push({ node, how: 'returns', reason: node.arguments[0] });
     return false;
   });
   return stops;
@@ -138,6 +153,52 @@ function readsOf(code: TS.Node): ReturnType<ServingSyntax['readsOf']> {
   return { headers, calls };
 }
 
+function isRequestPath(expression: TS.Expression): boolean {
+  const node = unwrap(initializerOf(expression) ?? expression);
+  const binding = ts.isIdentifier(node) ? declarationOf(node) : undefined;
+  const name = binding && ts.isBindingElement(binding) ? literalName(binding.propertyName ?? binding.name) : undefined;
+  return /^(?:url|originalUrl|path|pathname)$/.test(ts.isPropertyAccessExpression(node) ? node.name.text : (name ?? ''));
+}
+
+function pathsFor(test: TS.Node): ReturnType<ServingSyntax['pathsFor']> {
+  const node = unwrap(test as TS.Expression);
+  if (isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken)) {
+    const found = pathsFor(node.left) ?? pathsFor(node.right);
+    return found && { ...found, asksNoMore: false };
+  }
+  if (isOperation(node, ts.SyntaxKind.BarBarToken)) {
+    const [left, right] = [pathsFor(node.left), pathsFor(node.right)];
+    return left && right && { paths: [...left.paths, ...right.paths], asksNoMore: left.asksNoMore && right.asksNoMore };
+  }
+  const [subject, written] = callsMethod(node, 'startsWith')
+    ? [node.expression.expression, node.arguments[0]]
+    : ts.isBinaryExpression(node) && testsEquality(node)
+      ? [node.left, node.right]
+      : [];
+  const path = subject && isRequestPath(subject) ? keyOf(written) : undefined;
+  return path?.startsWith('/') ? { paths: [path], asksNoMore: true } : undefined;
+}
+
+function operandsOf(test: TS.Node): string[] {
+  const node = unwrap(test as TS.Expression);
+  if (isNegation(node)) return operandsOf(node.operand);
+  return isOperation(node, ts.SyntaxKind.AmpersandAmpersandToken) || isOperation(node, ts.SyntaxKind.BarBarToken)
+    ? [node.left, node.right].flatMap(operandsOf)
+    : [node.getText()];
+}
+
+function isEndless(loop: TS.Node): boolean {
+  const test = loopCondition(loop);
+  const leaves = (node: TS.Node): boolean => isJump(node) || ts.isBreakStatement(node) || ts.isYieldExpression(node);
+  return (test ? literalOf(test)?.value === true : ts.isForStatement(loop)) && !findInBody(loop, leaves);
+}
+
+function variableOf(place: TS.Node): TS.Node | undefined {
+  const isMethodCall = ts.isCallExpression(place) && ts.isPropertyAccessExpression(place.expression);
+  const node = isMethodCall ? unwrap(place.expression.expression) : place;
+  return ts.isIdentifier(node) ? declarationOf(node) : undefined;
+}
+
 function lazyHolderOf(target: TS.Node): TS.Node | undefined {
   const assignment = consumerOf(target);
   if (!ts.isBinaryExpression(assignment) || !isLazyAssignment(assignment)) return undefined;
@@ -157,6 +218,11 @@ function namesTableOf(fn: TS.Node, store: TS.Node): boolean {
 export const serving: ServingSyntax = {
   branchesTo: (place: TS.Node) => [...outwardFrom(place)].flatMap(branchesAt),
   isInCatch: (place: TS.Node) => [...outwardFrom(place)].some(ts.isCatchClause),
+  pathsFor,
+  operandsOf,
+  isExecutor: (fn: TS.Node) => isFunctionNode(fn) && callsGlobal(consumerOf(fn), 'Promise'),
+  isEndless,
+  variableOf,
   stopsIn,
   readsOf,
   callsNamed: (file: TS.SourceFile, names) =>

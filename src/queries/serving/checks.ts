@@ -17,6 +17,8 @@ import { callbacksOf, isOneOf, type Step } from './triggers.js';
 /** `other` is authentication, or what we cannot see into. */
 export interface Check extends Step {
   readonly of: 'host' | 'other';
+  /** The tests of headers that make it one, where it is no refusal in itself. */
+  readonly tests?: readonly Place[];
 }
 
 export const checkAt = ({ node, summary }: Step, of: Check['of']): Check => ({ node, summary, of });
@@ -99,14 +101,17 @@ export class Checks {
   }
 
   /** Whether a place is reached, or not, for where a request comes from or for who sent it. */
-  #decidedAt({ node, status }: Pick<Stop, 'node' | 'status'>, summary: Summary): Check | undefined {
-    const headers = summary.language.serving
+  #decidedAt({ node, status, reason }: Omit<Stop, 'how'>, summary: Summary): Check | undefined {
+    const headersOf = (test: Place): string[] =>
+      memo(this.#headers, test, () => headersBehind(test, summary)).filter((name) => !SERVING_WORDS.plainHeader.test(name));
+    const branches = summary.language.serving
       .branchesTo(node)
-      .filter(({ test, outcome }) => summary.defaults?.get(test) !== outcome)
-      .flatMap(({ test }) => memo(this.#headers, test, () => headersBehind(test, summary)))
-      .filter((name) => !SERVING_WORDS.plainHeader.test(name));
-    if (headers.some((name) => SERVING_WORDS.hostHeader.test(name))) return checkAt({ node, summary }, 'host');
-    return headers.length > 0 || isRefusal(status) ? checkAt({ node, summary }, 'other') : undefined;
+      .filter(({ test, outcome }) => summary.defaults?.get(test) !== outcome);
+    const tests = [...branches.map(({ test }) => test), ...(reason ? [reason] : [])].filter((it) => headersOf(it).length > 0);
+    const isOfHost = tests.flatMap(headersOf).some((name) => SERVING_WORDS.hostHeader.test(name));
+    const check = checkAt({ node, summary }, isOfHost ? 'host' : 'other');
+    if (tests.length > 0) return isRefusal(status) ? check : { ...check, tests };
+    return isRefusal(status) && !refusesSession(check) ? check : undefined;
   }
 
   #madeBy(event: Event): Check | undefined {
@@ -119,7 +124,7 @@ export class Checks {
     if (event.kind !== 'library' && event.kind !== 'call') return undefined;
     if (event.kind === 'library' && event.api.checksHost === true) return checkAt(event, 'host');
     const given = event.args.flat();
-    if (numbersOf(given).some(isRefusal)) return checkAt(event, 'other');
+    if (numbersOf(given).some(isRefusal)) return refusesSession(event) ? undefined : checkAt(event, 'other');
     if (event.kind === 'call' || event.api.admitsAll) return undefined;
     if (given.some(mayBeSecret)) return checkAt(event, 'other');
     const isOfRequest = (atom: Atom): boolean =>
@@ -127,6 +132,14 @@ export class Checks {
     const mayCheck = given.some(isOfRequest) && (event.api.authenticates ?? this.model.packageHiding(event));
     return mayCheck ? checkAt(event, 'other') : undefined;
   }
+}
+
+/** Whether a refusal is for the session that a request names, and for nothing else. Anyone may open a new one. */
+function refusesSession({ node, summary }: Step): boolean {
+  const test = summary.language.serving.branchesTo(node).find(({ outcome }) => outcome)?.test;
+  const isOfSession = (headers: readonly string[]): boolean =>
+    headers.length > 0 && headers.every((name) => SERVING_WORDS.sessionHeader.test(name));
+  return test !== undefined && isOfSession(headersBehind(test, summary));
 }
 
 /** The headers that a test depends on, in its own code and in the functions that it calls. */

@@ -3,9 +3,11 @@
 import { withCallers } from '../../analysis/call-graph.js';
 import { byDefault, truthByDefault } from '../../analysis/domain/defaults.js';
 import { peek } from '../../analysis/domain/objects.js';
+import { onlyString } from '../../analysis/domain/text.js';
 import { definedPart, isUnknown, merge, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
-import type { LibraryCall, Summary, Value } from '../../analysis/types.js';
+import type { Branch } from '../../analysis/syntax/serving.js';
+import type { LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
 import { perObject } from '../../util/memo.js';
 import {
@@ -38,13 +40,13 @@ interface Gate {
   readonly canCheck: boolean;
 }
 
-/** The tests on the way to a step that only a setting makes go its way, each as what it tests. */
-const settingsFor = ({ node, summary }: Step): string[] =>
+/** The tests on the way to a step that only a setting makes go its way, each as its operands. */
+const settingsFor = ({ node, summary }: Step): (readonly string[])[] =>
   summary.defaults
     ? summary.language.serving
         .branchesTo(node)
         .filter((branch) => summary.defaults!.get(branch.test) === !branch.outcome)
-        .map(({ test }) => test.getText().replace(/^!+/, ''))
+        .map(({ test }) => summary.language.serving.operandsOf(test))
     : [];
 
 /** Whether an application of the SDK checks the Host header with these options, while nothing is configured. */
@@ -73,10 +75,38 @@ function optionsOf(endpoint: LibraryCall): 'check' | 'none' | Exclude<OpenEndpoi
 
 /** Whether every chain of calls to a step needs a setting, beyond those that are `given`. */
 function needsSetting(step: Step, given: ReadonlySet<string>, seen = new Set<Summary>()): boolean {
-  if (settingsFor(step).some((test) => !given.has(test)) || seen.has(step.summary)) return true;
+  if (settingsFor(step).some((operands) => !operands.some((it) => given.has(it))) || seen.has(step.summary)) return true;
   const { callers } = step.summary;
   seen.add(step.summary);
   return callers.length > 0 && callers.every((call) => needsSetting(call, given, seen));
+}
+
+const MAX_DEPTH = 3;
+
+/** Whether a check is made only for paths other than the endpoint's. */
+function isForOtherPaths(check: Check, chain: readonly LibraryCall[], way: readonly Step[]): boolean {
+  const branchesTo = ({ node, summary }: Step): readonly Branch[] => summary.language.serving.branchesTo(node);
+  const { serving } = check.summary.language;
+  // Under a router, a request's path is not the one that its route names.
+  const [route, ...above] = chain;
+  const isWhole = route?.api.mounts === 'route' && above.every(({ api }) => api.mounts === 'server');
+  const [own] = (isWhole && onlyString(route.args[0])?.split(/[*:{(]/, 1)) || [];
+  const isElsewhere = (test: Place, summary: Summary): boolean => {
+    const asked = serving.pathsFor(test);
+    if (!asked) return false;
+    // Middleware with a path of its own sees only the rest.
+    if (own !== undefined) return asked.paths.every((path) => !own.includes(path) && !path.startsWith(own));
+    const steps = way.filter((step) => step.summary === summary);
+    const avoids = (step: Step): boolean => branchesTo(step).some((it) => it.test === test && !it.outcome);
+    return asked.asksNoMore && steps.length > 0 && steps.every(avoids);
+  };
+  const liesElsewhere = (step: Step, depth: number): boolean => {
+    const { summary } = step;
+    if (branchesTo(step).some(({ test, outcome }) => outcome && isElsewhere(test, summary))) return true;
+    if (depth === MAX_DEPTH || summary.callers.length === 0) return false;
+    return summary.callers.every((call) => call.via === 'direct' && liesElsewhere(call, depth + 1));
+  };
+  return check.tests?.every((test) => isElsewhere(test, check.summary)) === true || liesElsewhere(check, 0);
 }
 
 /** The calls into packages of which nothing is known. */
@@ -100,7 +130,7 @@ function gateOf(model: Model, reader: Checks, mount: LibraryCall, way: readonly 
   const sources = [
     ...mountsIn(model)
       .filter(isOnTheWay)
-      .map((call) => ({ call, found: reader.mountedBy(call, way) })),
+      .map((call) => ({ call, found: reader.mountedBy(call, way).filter((it) => !isForOtherPaths(it, chain, way)) })),
     ...foreignCallsIn(model)
       .filter(isHandedOver)
       .map((call) => ({ call, found: [checkAt(call, 'other')] })),
@@ -109,7 +139,7 @@ function gateOf(model: Model, reader: Checks, mount: LibraryCall, way: readonly 
   // What must be set for the endpoint to be served at all is set for its checks too.
   const serving = [...chain, ...listeners];
   const above = [...withCallers(serving.map(({ summary }) => summary))].flatMap(({ callers }) => callers);
-  const given = new Set([...way, ...serving, ...above].flatMap(settingsFor));
+  const given = new Set([...way, ...serving, ...above].flatMap(settingsFor).flat());
   const checks = [
     ...[...applications].filter(checksByItself).map((call) => checkAt(call, 'host')),
     ...sources.flatMap(({ call, found }) =>

@@ -1,7 +1,6 @@
 // Timers, listeners and watchers that keep a stdio server's process alive once its client has gone.
 
 import { causedBy, withCallers } from '../../analysis/call-graph.js';
-import { decisionsOf } from '../../analysis/conditions/paths.js';
 import { originsOf, peek } from '../../analysis/domain/objects.js';
 import { atomsOf, definedPart, isExactly, merge, NOTHING } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
@@ -9,12 +8,13 @@ import type { Call, Event, LibraryCall, Place, Summary, Value } from '../../anal
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
 import { rootOf } from '../../catalog/paths.js';
 import type { Package } from '../../project/facts.js';
-import { memo } from '../../util/memo.js';
+import { memo, perObject } from '../../util/memo.js';
 import { methodOf, packageAt } from '../calls.js';
 import { modulesOf } from '../dispatchers.js';
 import { stdioProcessOf, type StdioProcess } from '../stdio.js';
 import { applicationOf, mountsAbove } from './applications.js';
 import { Releases } from './releases.js';
+import { pacesLoop, rearms } from './repeats.js';
 import { isMount, routesOf } from './routes.js';
 import {
   callbacksOf,
@@ -36,28 +36,14 @@ export interface Lingering {
   readonly handles: readonly LibraryCall[];
   /** The calls that start to serve. None in a server written by hand. */
   readonly transports: readonly LibraryCall[];
-  /** A signal whose listener cleans up and ends the process. */
-  readonly signal: string | undefined;
+  /** A signal whose listener, in the process of a transport, cleans up and ends it. */
+  readonly signalFor: (transport: LibraryCall) => string | undefined;
 }
 
-const isUnconditional = ({ condition, summary }: Event): boolean =>
-  decisionsOf(condition).every((it) => !it.outcome && summary.language.isCatch(it));
-
-/** Whether a timer's callback always sets it again. */
-function rearms(timer: LibraryCall): boolean {
-  const { node } = timer.summary;
-  const callsBack = (event: Event): boolean =>
-    event.kind === 'call' && event.callee.node === node && isUnconditional(event);
-  return (
-    isUnconditional(timer) &&
-    callbacksOf(timer).some(({ callee }) => callee.node === node || callee.events.some(callsBack))
-  );
-}
-
-function keepsAlive(call: LibraryCall): boolean {
+function keepsAlive(model: Model, call: LibraryCall): boolean {
   const { api, args } = call;
   if (!api.keepsAlive) return false;
-  if (api.keepsAlive === 'timeout') return rearms(call);
+  if (api.keepsAlive === 'timeout') return rearms(model, call) || pacesLoop(call);
   const options = (name: string): Value => definedPart(peek(atomsOf(merge(args), 'object'), name));
   if (api.keepsAliveWith !== undefined && options(api.keepsAliveWith).length === 0) return false;
   const persistent = options('persistent');
@@ -176,7 +162,7 @@ class Aftermath {
       if (call && hookOf(call)) return hookOf(call) === 'onclose' && this.#closes;
       if (giver && this.#ends.includes(giver)) return true;
       // A watchdog ends the process once its parent has gone, or after a time of silence.
-      if (giver && isTimer(giver) && keepsAlive(giver)) return stdio.has(giver);
+      if (giver && isTimer(giver) && keepsAlive(this.model, giver)) return stdio.has(giver);
       if (giver && isTimer(giver) && isIdleTimer(giver) && this.model.reachOf([giver.summary])) return true;
       if (call?.via === 'handler' || rootOf(giver?.callee.path ?? '') === 'process') return false;
       if (summary.language.serving.isInCatch(node)) return false;
@@ -195,12 +181,22 @@ const leadsElsewhere = (event: Event): boolean =>
 const isOpenEnded = (summary: Summary): boolean =>
   [...causedBy([summary])].some(({ isPartial, events }) => isPartial || events.some(leadsElsewhere));
 
-function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[]): string | undefined {
+/** The functions and modules from which a step is run or loaded. */
+function sourcesOf({ summary }: Step): Set<Summary> {
+  const all = new Set([summary]);
+  for (const { callers } of all) for (const call of callers) all.add(call.summary);
+  return all;
+}
+
+function signalOf(stdio: StdioProcess, calls: readonly LibraryCall[], transport: LibraryCall): string | undefined {
   const ends = (call: LibraryCall): boolean =>
     libraryCallsIn(causedBy(callbacksOf(call).map(({ callee }) => callee))).some(({ api }) => api.exits);
+  const own = sourcesOf(transport);
+  // Another program of the repository has listeners of its own.
+  const isOurs = (call: LibraryCall): boolean => stdio.has(call) && [...sourcesOf(call)].some((it) => own.has(it));
   return SERVING_WORDS.signals.find((signal) =>
     calls.some(
-      (call) => rootOf(call.callee.path) === 'process' && eventNameOf(call) === signal && ends(call) && stdio.has(call),
+      (call) => rootOf(call.callee.path) === 'process' && eventNameOf(call) === signal && ends(call) && isOurs(call),
     ),
   );
 }
@@ -212,7 +208,7 @@ export function lingeringOf(model: Model): Lingering | undefined {
   const mounts = routes.all.flatMap(({ mount }) => (isMount(mount) ? mountsAbove(model, mount) : []));
   const applications = new Set(mounts.map(applicationOf));
   const isHandle = (call: LibraryCall): boolean =>
-    keepsAlive(call) && !applications.has(applicationOf(call)) && routes.to(call).length === 0;
+    keepsAlive(model, call) && !applications.has(applicationOf(call)) && routes.to(call).length === 0;
   const started = new Set([...startupCallsOf(model).filter(isHandle), ...model.libraryCalls.filter(isHandle)]);
   if (started.size === 0) return undefined;
 
@@ -231,5 +227,5 @@ export function lingeringOf(model: Model): Lingering | undefined {
       !memo(exits, packageAt(model, call.node), () => aftermath.mayExit(call, stdio)),
   );
   if (handles.length === 0) return undefined;
-  return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signal: signalOf(stdio, calls) };
+  return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signalFor: perObject((transport: LibraryCall) => signalOf(stdio, calls, transport)) };
 }

@@ -3,6 +3,7 @@
 import { causedBy } from '../../analysis/call-graph.js';
 import { definedPart, isUnknown, merge } from '../../analysis/domain/values.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import type { Call, EntryChange, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
 import { SERVING_WORDS } from '../../catalog/libraries/serving.js';
 import { rootOf } from '../../catalog/paths.js';
@@ -80,6 +81,18 @@ function mayCloseSessions(
   return code.some(({ isPartial }) => isPartial) || (code.some(closes) && (isForEachSession || code.some(hasTable)));
 }
 
+/** Whether a loop that waits in each turn, as one over a timer's ticks does, gets at the table. */
+function isSweptInLoop(model: Model, stores: readonly EntryChange[]): boolean {
+  const sweeps = ({ kind, node, summary: { language, events } }: Event): boolean => {
+    const shape = kind === 'loop' ? language.shapeOf(node) : undefined;
+    if (shape?.form !== 'stream' && (shape?.form !== 'test' || !shape.waits)) return false;
+    const callees = events.flatMap((it) => (it.kind === 'call' && contains(node, it.node) ? it.callee : []));
+    const code = [node, ...Array.from(causedBy(callees), (it) => it.node)];
+    return code.some((place) => stores.some((store) => language.serving.namesTableOf(place, store.node)));
+  };
+  return [...startupSummariesOf(model)].some(({ events }) => events.some(sweeps));
+}
+
 /** Whether something other than its client may end a session. */
 function mayExpire(
   model: Model,
@@ -96,7 +109,7 @@ function mayExpire(
   const closes = endpoint.uses.filter(
     (use) => methodOf(use) === 'close' && !model.eventsAt(use.node).some(isOfStateless),
   );
-  if ([...removals, ...closes].some(happensUnasked)) return true;
+  if ([...removals, ...closes].some(happensUnasked) || isSweptInLoop(model, stores)) return true;
 
   if (startupCallsOf(model).some((call) => isTimer(call) && mayCloseSessions(model, call, endpoint, stores)))
     return true;
@@ -106,7 +119,19 @@ function mayExpire(
   );
   const isUnseen = ({ owner }: { owner: Place }): boolean =>
     !runsOf(model, owner).some((run) => startupSummariesOf(model).has(run));
-  return [...files].some((file) => serving.callsNamed(file, SERVING_WORDS.timers).some(isUnseen));
+  // A timer that settles a promise is a pause or a deadline.
+  const maySweep = ({ node, owner }: { node: Place; owner: Place }): boolean => {
+    if (stores.some((store) => serving.namesTableOf(node, store.node))) return true;
+    const runs = model.eventsAt(node).filter((it) => it.kind === 'library');
+    const isFollowed = runs.length > 0 && runs.every((timer) => callbacksOf(timer).length > 0);
+    const getsAtTable = (timer: LibraryCall): boolean =>
+      [...causedBy(callbacksOf(timer).map(({ callee }) => callee))].some((it) =>
+        stores.some((store) => serving.namesTableOf(it.node, store.node)),
+      );
+    return !serving.isExecutor(owner) && (!isFollowed || runs.some(getsAtTable));
+  };
+  const timers = [...files].flatMap((file) => serving.callsNamed(file, SERVING_WORDS.timers));
+  return timers.some((timer) => isUnseen(timer) && maySweep(timer));
 }
 
 /** The tables in which a session stays after its client has gone. */

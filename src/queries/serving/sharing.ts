@@ -2,7 +2,9 @@
 
 import { Evaluator } from '../../analysis/conditions/evaluator.js';
 import type { Model } from '../../analysis/model.js';
+import { contains } from '../../analysis/places.js';
 import type { Event, LibraryCall, Place } from '../../analysis/types.js';
+import { methodOf } from '../calls.js';
 import { startupSummariesOf } from '../dispatchers.js';
 import { storageIn } from '../flags.js';
 import { byNode } from '../sites.js';
@@ -13,8 +15,8 @@ export interface Sharing {
   /** Where a request gets it. */
   readonly node: Place;
   readonly maker: LibraryCall;
-  /** `server`: connected to each request's transport. `factory`: what a handler is given for each request. */
-  readonly kind: 'server' | 'factory' | 'stateless' | 'session';
+  /** `server`: connected to each request's transport. `factory`: what a handler is given for each request. `latest`: one variable has each client's transport in turn. */
+  readonly kind: 'server' | 'factory' | 'stateless' | 'session' | 'latest';
 }
 
 /** Whether the first request makes it for all that follow. */
@@ -96,7 +98,25 @@ function sharedByFactories(model: Model): Sharing[] {
   });
 }
 
+/** The assignments that put each SSE client's transport into the one variable through which all messages go. */
+function overwrittenTransports(model: Model, reported: readonly Sharing[]): Sharing[] {
+  const routes = routesOf(model);
+  return routes.endpoints.flatMap((maker) => {
+    const { serving } = maker.summary.language;
+    const own = maker.api.endpoint?.kind === 'sse' ? routes.to(maker) : [];
+    const isSaid = own.some(({ code }) => [...code].some((it) => reported.some(({ node }) => contains(it.node, node))));
+    if (isSaid || own.some((route) => dependsOnEarlierRequests(maker, route))) return [];
+    const posts = maker.uses.filter((use) => methodOf(use) === 'handlePostMessage');
+    return maker.summary.writes.flatMap(({ node, value }): Sharing | [] => {
+      const variable = own.length > 0 && makersWithin(value, 0).includes(maker) && serving.variableOf(node);
+      const isOnly = variable && !routes.isLocal(variable) && posts.some((it) => serving.variableOf(it.node) === variable);
+      return isOnly ? { node, maker, kind: 'latest' } : [];
+    });
+  });
+}
+
 export function sharingIn(model: Model): Sharing[] {
   if (routesOf(model).all.length === 0) return [];
-  return [...sharedServers(model), ...sharedTransports(model), ...sharedByFactories(model)];
+  const servers = sharedServers(model);
+  return [...servers, ...sharedTransports(model), ...sharedByFactories(model), ...overwrittenTransports(model, servers)];
 }

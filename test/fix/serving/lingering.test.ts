@@ -21,6 +21,7 @@ test('an unref is safe only where the timer does nothing but tidy memory', () =>
     sweep: timed('() => { for (const [key, at] of cache.entries()) if (at < Date.now()) cache.delete(key); }'),
     visit: timed('() => cache.forEach((_, key) => cache.delete(key))'),
     counter: timed('() => { calls = 0; }', 'export let calls = 0;'),
+    record: timed('() => { state.calls = 0; delete state.last; }', 'const state: Record<string, number> = {};'),
     helper: timed('() => sweep()', 'function sweep() { cache.clear(); }'),
     method: {
       top: `${STDIO}\nexport const transport = new StdioServerTransport();
@@ -38,6 +39,15 @@ test('an unref is safe only where the timer does nothing but tidy memory', () =>
       '() => { hook(); cache.clear(); }',
       'export let hook = () => {};\nexport const set = (it: () => void) => (hook = it);',
     ),
+    proxy: timed(
+      '() => { state.calls = 0; }',
+      "const state = new Proxy({ calls: 0 }, { set: () => (fs.writeFileSync('a', ''), true) });",
+    ),
+    laterSetter: timed(
+      '() => { state.calls = 0; }',
+      "const state = { calls: 0 };\nObject.defineProperty(state, 'calls', { set: fs.writeFileSync.bind(fs, 'a') });",
+    ),
+    unknownOwner: timed('() => { remote.calls = 0; }', 'declare const remote: any;'),
     waiters: timed(
       '() => { for (const wake of waiters) wake(); cache.clear(); }',
       'export const waiters: (() => void)[] = [];',
@@ -49,7 +59,7 @@ test('an unref is safe only where the timer does nothing but tidy memory', () =>
     expect([name, verdict, left]).toEqual([name, name in safe ? 'safe' : 'unsafe', 0]);
     expect(text).toContain(', 1000).unref();');
   }
-  expect(outcomes.flush!.caveat).toMatch(/Not proven safe: it may do more than tidy memory, at src\/case5.ts:\d+/);
+  expect(outcomes.flush!.caveat).toMatch(/Not proven safe: it may do more than tidy memory, at src\/case6.ts:\d+/);
 });
 
 async function fixed(files: Record<string, string | object>, ...flags: string[]) {
@@ -112,4 +122,17 @@ test('a timer that another program starts too, or that may be a number, is not c
     const { project, left } = await fixed({ ...files, 'sweeper.js': sweeper } as Record<string, string | object>);
     expect([left.length, project.read('sweeper.js')]).toEqual([1, sweeper]);
   }
+});
+
+test("another program's listener for a signal is not counted on", async () => {
+  const connect = 'await server.connect(new StdioServerTransport());';
+  const { project, left } = await fixed(
+    {
+      'notes.js': `${SERVER}process.on('SIGTERM', () => process.exit(0));\n${connect}`,
+      'weather.js': `import { watch } from 'node:fs';\n${SERVER}watch('a', () => {});\n${connect}`,
+    },
+    '--unsafe-fixes',
+  );
+  expect(project.read('weather.js')).toContain("process.stdin.once('end', () => process.exit(0));");
+  expect(left).toEqual([]);
 });
