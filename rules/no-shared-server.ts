@@ -40,7 +40,7 @@ export const noSharedServer: Rule<MessageId> = {
       ({ finding, maker }) => `${finding.messageId} ${keyAt(maker.node)}`,
       ([{ finding, maker }]) => {
         // A server is often made by a function that is right as it is.
-        const isTransport = maker.api.endpoint !== undefined;
+        const isTransport = maker.api.endpoint !== undefined && finding.messageId !== 'latest';
         return {
           node: isTransport ? maker.node : undefined,
           messageId: finding.messageId,

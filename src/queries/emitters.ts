@@ -87,7 +87,9 @@ function endsOf(model: Model, { node, summary }: LibraryCall, { chains }: Emitte
 /** The calls on an emitter, and on what its `on` gives back. */
 function usesOf(calls: readonly LibraryCall[], { chains }: Emitter): LibraryCall[] {
   const uses = new Set(calls.flatMap((call) => call.uses));
-  for (const use of uses) if (EMITTER_WORDS.listens.has(methodOf(use)) || methodOf(use) === chains) for (const later of use.uses) uses.add(later);
+  for (const use of uses)
+    if (EMITTER_WORDS.listens.has(methodOf(use)) || methodOf(use) === chains)
+      for (const later of use.uses) uses.add(later);
   return [...uses];
 }
 

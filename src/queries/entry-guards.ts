@@ -14,7 +14,10 @@ export function calleeAt(model: Model, call: Place): Place | undefined {
 }
 
 /** What these events start by themselves: the library calls that begin to serve, and the project's functions. */
-function startedBy(first: readonly Event[], runs: (event: Event) => boolean): { servers: string[]; functions: Place[] } {
+function startedBy(
+  first: readonly Event[],
+  runs: (event: Event) => boolean,
+): { servers: string[]; functions: Place[] } {
   const events = new Set(first.filter(runs));
   for (const event of events)
     if (event.kind === 'call' && ['direct', 'inline', 'continuation'].includes(event.via))
@@ -47,7 +50,10 @@ function decisiveAmong(guards: readonly EntryGuard[], module: Summary): EntryGua
 export function fragileGuardsOf(model: Model): EntryGuard[] {
   return [...modulesOf(model)].flatMap(([module, summary]) =>
     isModule(module) && packageAt(model, module).commands.includes(fileOf(module))
-      ? decisiveAmong(summary.language.contracts.entryGuardsIn(module, (call) => calleeAt(model, call)), summary)
+      ? decisiveAmong(
+          summary.language.contracts.entryGuardsIn(module, (call) => calleeAt(model, call)),
+          summary,
+        )
       : [],
   );
 }

@@ -77,10 +77,11 @@ function failedTextsOf(model: Model, handler: Handler): HiddenFailure[] {
   )
     return [];
   return [...model.summariesOf(handler)].flatMap((summary) =>
-    [...summary.exits, ...summary.writes.map(({ node, value }) => ({ node: node.parent, value }))].flatMap(({ node, value }) =>
-      node && texts.some((text) => value.includes(text)) && reportsFailure({ node, summary })
-        ? { node, summary, handler, form: 'text' as const, mark: { node, summary } }
-        : [],
+    [...summary.exits, ...summary.writes.map(({ node, value }) => ({ node: node.parent, value }))].flatMap(
+      ({ node, value }) =>
+        node && texts.some((text) => value.includes(text)) && reportsFailure({ node, summary })
+          ? { node, summary, handler, form: 'text' as const, mark: { node, summary } }
+          : [],
     ),
   );
 }

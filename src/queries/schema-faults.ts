@@ -10,10 +10,11 @@ import type { LibraryCall, ObjectValue, Place, Value } from '../analysis/types.j
 import type { Declares } from '../catalog/contracts.js';
 import { SDK, ZOD } from '../catalog/libraries/contracts.js';
 import type { ArgumentPath } from '../catalog/registration.js';
+import { perObject } from '../util/memo.js';
 import { methodOf } from './calls.js';
 import { declaredAt, entriesOf, handlersOf, type Entry } from './declarations.js';
 import { sdkOf, zodMajorOf, type Sdk } from './versions.js';
-import { getsConvertedInput, notablePartsOf, rootOf, schemasIn, zodCallsIn, type Side } from './zod.js';
+import { fedPartsIn, notablePartsOf, rootOf, schemasIn, zodCallsIn, type Side } from './zod.js';
 
 export type FaultKind =
   | 'unrepresentable'
@@ -58,6 +59,10 @@ function faultAt(kind: FaultKind, call: LibraryCall, side?: Side): SchemaFault {
     : { kind, call, side, node, name: `${callee.path.replace(/^zod/, 'z')}()` };
 }
 
+const fedInDeclarations = perObject((model: Model) =>
+  fedPartsIn(model.handlers.flatMap(({ declaration }) => declaration?.args ?? [])),
+);
+
 /** `isDraft7`: the converter writes a tuple as a list under `items`. */
 function partFaults(model: Model, schema: Value, side: Side, { isDraft7 }: { isDraft7: boolean }): SchemaFault[] {
   return notablePartsOf(schema, side).flatMap((call) => {
@@ -65,7 +70,9 @@ function partFaults(model: Model, schema: Value, side: Side, { isDraft7 }: { isD
     if (name === 'tuple') return isDraft7 && side === 'input' ? faultAt('tuple', call) : [];
     if (name === 'array') return zod === 3 && side === 'input' ? faultAt('noItems', call) : [];
     if (name === 'transform') return zod === 4 && side === 'output' ? faultAt('transform', call) : [];
-    return zod === 4 ? { ...faultAt('unrepresentable', call, side), isFed: getsConvertedInput(model, call) } : [];
+    if (zod !== 4) return [];
+    const isFed = fedInDeclarations(model).has(call.node) || fedPartsIn([schema]).has(call.node);
+    return { ...faultAt('unrepresentable', call, side), isFed };
   });
 }
 

@@ -69,9 +69,11 @@ export function textOnlyResultsOf(model: Model): TextOnly[] {
   const isMixed = (handler: Handler): boolean =>
     new Set(textOnlyTrailsOf(handler).map(keyOf)).size > 1 || givesStructured(handler);
   const theirs = new Set(others.flatMap(textOnlyTrailsOf).map(keyOf));
-  return found.filter(
-    ({ trail, handler }) =>
-      !trail.some(({ node }) => failures.has(node)) &&
-      !(handler.method && theirs.has(keyOf(trail)) && isMixed(handler)),
-  ).map((it) => ({ ...it, isShared: shared.has(it.hop.node) }));
+  return found
+    .filter(
+      ({ trail, handler }) =>
+        !trail.some(({ node }) => failures.has(node)) &&
+        !(handler.method && theirs.has(keyOf(trail)) && isMixed(handler)),
+    )
+    .map((it) => ({ ...it, isShared: shared.has(it.hop.node) }));
 }

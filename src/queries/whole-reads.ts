@@ -92,7 +92,9 @@ function isCapped(model: Model, request: LibraryCall): boolean {
   if (cap.length > 0 && limitOf(cap) < Infinity && !numbersOf(cap).some((bytes) => bytes <= 0)) return true;
   return usesOf(model, request).some(({ args, node, summary }) => {
     const name = onlyString(args[0]) ?? '';
-    return name === 'downloadProgress' || (/^content-length$/i.test(name) && !summary.language.inputs.isOnlyShown(node));
+    return (
+      name === 'downloadProgress' || (/^content-length$/i.test(name) && !summary.language.inputs.isOnlyShown(node))
+    );
   });
 }
 

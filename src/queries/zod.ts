@@ -2,9 +2,8 @@
 
 import { itemsOf } from '../analysis/domain/objects.js';
 import { NOTHING } from '../analysis/domain/values.js';
-import type { Model } from '../analysis/model.js';
 import { fieldsAfter, fieldsIn } from '../analysis/schemas/fields.js';
-import type { LibraryCall, Value } from '../analysis/types.js';
+import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { ZOD } from '../catalog/libraries/contracts.js';
 import { perObject } from '../util/memo.js';
 import { methodOf } from './calls.js';
@@ -89,12 +88,18 @@ export const schemasIn = (value: Value): LibraryCall[] =>
 /** The tuples, transforms, lists of anything and types without a JSON form that a conversion meets. */
 export const notablePartsOf = (value: Value, side: Side): LibraryCall[] => schemasIn(value).flatMap(PARTS[side]);
 
-/** Whether some schema gives this part what an earlier step has made of the input, as `preprocess` and `pipe` do. */
-export function getsConvertedInput(model: Model, { node }: LibraryCall): boolean {
-  const conversions = ['zod.preprocess', 'zod.pipe', 'zod.codec', 'zod.schema.pipe'].flatMap((path) => model.usesOf(path));
-  return conversions.some(
-    (call) =>
-      call.kind === 'library' &&
-      call.args.slice(isMethod(call) ? 0 : 1).some((target) => notablePartsOf(target, 'input').some((it) => it.node === node)),
-  );
+/** The parts that some schema in these values gives what an earlier step has made, as `preprocess` and `pipe` do. */
+export function fedPartsIn(values: readonly Value[]): Set<Place> {
+  const fed = new Set<Place>();
+  const open = new Set(values.flat());
+  for (const atom of open) {
+    const inner = atom.kind === 'object' ? [...fieldsIn([atom]).named.values(), itemsOf(atom)] : [];
+    for (let [call] = zodCallsIn([atom]); call; call = call.callee.origin) {
+      const targets = ZOD.conversions.has(methodOf(call)) ? call.args.slice(isMethod(call) ? 0 : 1) : [];
+      for (const { node } of notablePartsOf(targets.flat(), 'input')) fed.add(node);
+      inner.push(...call.args);
+    }
+    for (const it of inner.flat()) open.add(it);
+  }
+  return fed;
 }

@@ -25,7 +25,10 @@ const CASES: Record<string, Record<string, Case>> = {
     ],
     'a coerced date': ['unsafe', declared('inputSchema: { at: z.coerce.date() }'), 'z.string().pipe(z.coerce.date())'],
     'a date with a bound': ['none', declared('inputSchema: { at: z.date().min(new Date(0)) }')],
-    'a date that is made first': ['none', declared('inputSchema: { at: z.preprocess((it) => new Date(String(it)), z.date()) }')],
+    'a date that is made first': [
+      'none',
+      declared('inputSchema: { at: z.preprocess((it) => new Date(String(it)), z.date()) }'),
+    ],
     'a date that a pipe is given too': [
       'none',
       `const at = z.date();\n${declared('inputSchema: { at, to: z.string().transform((it) => new Date(it)).pipe(at) }')}`,

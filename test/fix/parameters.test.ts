@@ -28,7 +28,11 @@ const FORMS: Record<string, [top: string, before: string, after: string]> = {
     'db.prepare(`SELECT a FROM t GROUP BY a HAVING count(*) >= ${s}`).all()',
     'blocked: the value has no quotes, and would be bound as text',
   ],
-  'a trimmed value': [PG, "db.query(`SELECT 1 WHERE a = '${s.trim()}'`)", "db.query('SELECT 1 WHERE a = $1', [String(s.trim())])"],
+  'a trimmed value': [
+    PG,
+    "db.query(`SELECT 1 WHERE a = '${s.trim()}'`)",
+    "db.query('SELECT 1 WHERE a = $1', [s.trim()])",
+  ],
   'a joined list': [
     PG,
     `const list = s.split(',').join("','"); db.query(\`DELETE FROM t WHERE a NOT IN ('\${list}')\`)`,

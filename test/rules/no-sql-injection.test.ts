@@ -144,7 +144,9 @@ ${tool('patch: z.object({ a: z.string() }).partial()', 'for (const [key] of Obje
     SQLITE +
     tool(
       'a: z.record(z.string(), z.string()), b: z.looseObject({ n: z.number() }), c: z.union([z.object({}), z.looseObject({})])',
-      ['a', 'b', 'c'].map((it) => `db.prepare(\`SELECT 1 FROM t ORDER BY \${Object.keys(args.${it})[0]}\`).all(); // ! name`).join('\n'),
+      ['a', 'b', 'c']
+        .map((it) => `db.prepare(\`SELECT 1 FROM t ORDER BY \${Object.keys(args.${it})[0]}\`).all(); // ! name`)
+        .join('\n'),
     ),
 });
 

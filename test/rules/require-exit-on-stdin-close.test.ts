@@ -114,7 +114,10 @@ testSamples('require-exit-on-stdin-close', {
     async function watch() { for (;;) { await sleep(1000); if (process.ppid === 1) process.exit(); } }
     async function drain() { for (;;) { await new Promise((wake) => cache.set('wake', wake)); await sleep(1); } }
     void retry();\nvoid watch();\nvoid drain();`),
-  'a timer that a flag never stops': v1(`class Poller { running = false; start() { this.running = true; this.tick(); } stop() { this.running = false; }\ntick() { if (!this.running) return; setTimeout(() => this.tick(), 500); } } // ! timer\nnew Poller().start();`),
-  'a timer that a flag may stop': v1(`class Poller { running = false; start() { this.running = true; this.tick(); } stop() { this.running = false; }\ntick() { if (!this.running) return; setTimeout(() => this.tick(), 500); } }
+  'a timer that a flag never stops': v1(
+    `class Poller { running = false; start() { this.running = true; this.tick(); } stop() { this.running = false; }\ntick() { if (!this.running) return; setTimeout(() => this.tick(), 500); } } // ! timer\nnew Poller().start();`,
+  ),
+  'a timer that a flag may stop':
+    v1(`class Poller { running = false; start() { this.running = true; this.tick(); } stop() { this.running = false; }\ntick() { if (!this.running) return; setTimeout(() => this.tick(), 500); } }
     const poller = new Poller();\npoller.start();\nsetTimeout(() => poller.stop(), 5000);`),
 });

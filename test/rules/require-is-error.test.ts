@@ -64,5 +64,8 @@ server.addTool({ name: 'b', execute: async () => {
 } });`,
   'a text that is assigned, with one return':
     TOP +
-    tool('', 'let words;\ntry { words = await work(); } catch (error) {\nwords = `Error: ${error.message}`; // ! text\n}\nreturn text(words);'),
+    tool(
+      '',
+      'let words;\ntry { words = await work(); } catch (error) {\nwords = `Error: ${error.message}`; // ! text\n}\nreturn text(words);',
+    ),
 });

@@ -50,11 +50,13 @@ function throwInstead(draft: Draft, failures: readonly [HiddenFailure, ...Hidden
 /** Passes `true` where the helper takes its `isError` from a parameter that this call leaves out, or sets to false. */
 function passFlag(draft: Draft, call: TS.Node, helper: TS.Node): boolean {
   if (!ts.isCallExpression(call) || !isFunctionNode(helper) || call.arguments.some(ts.isSpreadElement)) return false;
-  const isFlag = (parameter: TS.ParameterDeclaration) => (node: TS.Node): boolean => {
-    if (!ts.isPropertyAssignment(node) && !ts.isShorthandPropertyAssignment(node)) return false;
-    const value = ts.isPropertyAssignment(node) ? node.initializer : node.name;
-    return literalName(node.name) === 'isError' && ts.isIdentifier(value) && declarationOf(value) === parameter;
-  };
+  const isFlag =
+    (parameter: TS.ParameterDeclaration) =>
+    (node: TS.Node): boolean => {
+      if (!ts.isPropertyAssignment(node) && !ts.isShorthandPropertyAssignment(node)) return false;
+      const value = ts.isPropertyAssignment(node) ? node.initializer : node.name;
+      return literalName(node.name) === 'isError' && ts.isIdentifier(value) && declarationOf(value) === parameter;
+    };
   const index = helper.parameters.findIndex((parameter) => findDeep(helper, isFlag(parameter)));
   const given = call.arguments[index];
   if (index === call.arguments.length) addArgument(draft, call, index, 'true');

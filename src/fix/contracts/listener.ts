@@ -58,8 +58,7 @@ function waiterAfter(statement: TS.Statement, name: string): TS.Node | undefined
     next && (ts.isExpressionStatement(next) || ts.isVariableStatement(next) || ts.isReturnStatement(next));
   const promise = isPlain ? findInBody(next, (node) => callsGlobal(node, 'Promise')) : undefined;
   const [executor] = promise && ts.isNewExpression(promise) ? (promise.arguments ?? []) : [];
-  if (!executor || !ts.isArrowFunction(executor) || executor.parameters.length === 0)
-    return undefined;
+  if (!executor || !ts.isArrowFunction(executor) || executor.parameters.length === 0) return undefined;
   const { body } = executor;
   const first = ts.isBlock(body) ? body.statements[0] : subjectOf(body);
   if (!ts.isBlock(body) && first?.getText() !== name) return undefined;
@@ -80,7 +79,8 @@ export function listenForError(draft: Draft, { call, emitter, isClosed, isWaited
   const listener = rejecter ?? `(error) => ${globalAt(node, 'console')}.error(${label}, error.message)`;
   const listening = `.on(${quoted('error', style)}, ${listener})`;
   if (waiter && rejecter && !ts.isStatement(waiter)) draft.wrap(waiter, '', listening);
-  else if (holder && waiter && rejecter && ts.isStatement(waiter)) draft.before(waiter, `${holder.name}${listening}${style.semicolon}`);
+  else if (holder && waiter && rejecter && ts.isStatement(waiter))
+    draft.before(waiter, `${holder.name}${listening}${style.semicolon}`);
   else if (holder && statementsAround(holder.statement) && startsLine(holder.statement)) {
     const { statement, name } = holder;
     const comments = ts.getTrailingCommentRanges(statement.getSourceFile().text, endOf(statement));

@@ -78,8 +78,7 @@ function verdictOn({ hop, handler, schema }: TextOnly, data: TS.Expression): Ver
   const { registration, roots } = handler;
   const isUntouched = (): boolean =>
     !declaration ||
-    (!isReassigned(data) &&
-      referencesTo((declaration as TS.VariableDeclaration).name as TS.Identifier).length === 1);
+    (!isReassigned(data) && referencesTo((declaration as TS.VariableDeclaration).name as TS.Identifier).length === 1);
   return allOf(
     () =>
       handler.declaration &&

@@ -28,10 +28,12 @@ const MAX_FUNCTIONS = 12;
 function holdsSignal({ name, type, parent }: TS.ParameterDeclaration): boolean {
   const isMember = (it: TS.Node): boolean =>
     ts.isPropertyAccessExpression(it) && it.name.text === 'signal' && it.expression.getText() === name.getText();
-  const named = type && ts.isTypeReferenceNode(type) && outlineOf(type.getSourceFile()).types.get(type.typeName.getText());
+  const named =
+    type && ts.isTypeReferenceNode(type) && outlineOf(type.getSourceFile()).types.get(type.typeName.getText());
   return (
-    [ts.isIdentifier(name) ? undefined : name, type, named].some((it) => it && /\b(?:signal|AbortSignal)\b/.test(it.getText())) ||
-    findDeep(parent, isMember) !== undefined
+    [ts.isIdentifier(name) ? undefined : name, type, named].some(
+      (it) => it && /\b(?:signal|AbortSignal)\b/.test(it.getText()),
+    ) || findDeep(parent, isMember) !== undefined
   );
 }
 

@@ -48,7 +48,8 @@ function formOf(expression: TS.Expression, depth = 0): { isConverted: boolean } 
   if (inner) return formOf(inner, depth) && { isConverted: true };
   if (isOperation(node, ts.SyntaxKind.QuestionQuestionToken) || isOperation(node, ts.SyntaxKind.BarBarToken))
     return formOf(node.right, depth) && formOf(node.left, depth);
-  if (ts.isCallExpression(node)) return callsMethod(node, 'join', 'replace', 'replaceAll') ? undefined : { isConverted: false };
+  if (ts.isCallExpression(node))
+    return callsMethod(node, 'join', 'replace', 'replaceAll') ? undefined : { isConverted: false };
   const isFixed = ts.isIdentifier(node) && !outlineOf(node.getSourceFile()).reassigned.has(declarationOf(node)!);
   const value = isFixed && depth < 4 ? initializerOf(node) : undefined;
   return value ? formOf(value, depth + 1) : { isConverted: false };

@@ -66,7 +66,10 @@ function endingOf(model: JsModel, [handle]: Calls, { transports, signalFor }: Li
   const near = transports.filter(({ node }) => packageAt(model, node) === packageAt(model, handle.node));
   const own = near.length > 0 ? near : transports;
   const signals = new Set(own.map(signalFor));
-  return { nodes: [...new Set(own.map((call) => nodeOf(call)))], signal: signals.size === 1 ? [...signals][0] : undefined };
+  return {
+    nodes: [...new Set(own.map((call) => nodeOf(call)))],
+    signal: signals.size === 1 ? [...signals][0] : undefined,
+  };
 }
 
 function exitAtEnd(model: JsModel, [handle]: Calls, { nodes, signal }: Ending, scope: FixScope): Fix {

@@ -68,6 +68,7 @@ export function isPlainTarget(model: JsModel, expression: TS.Expression): boolea
   const name = ts.getNameOfDeclaration(declaration);
   if (!declaration || !name || !ts.isIdentifier(name)) return false;
   return (
-    isPlainLiteral(valueOf(model.project, declaration)) && ![...mentionsOf(model.project, name).nodes].some(isHandedOver)
+    isPlainLiteral(valueOf(model.project, declaration)) &&
+    ![...mentionsOf(model.project, name).nodes].some(isHandedOver)
   );
 }

@@ -70,9 +70,7 @@ export function pairsOf(machine: Machine, value: Value, node: TS.Node): [key: Va
   return value.flatMap((atom): [Value, Value][] => {
     if (atom.kind === 'typed') return pairsOf(machine, machine.expand(atom), node);
     if (atom.kind !== 'object')
-      return isOpen(atom)
-        ? [[anyKey(machine, atom, node), anyMember(machine, [atom], node)]]
-        : [];
+      return isOpen(atom) ? [[anyKey(machine, atom, node), anyMember(machine, [atom], node)]] : [];
     if (atom.shape === 'array') return elementsOf(machine, [atom], node).map((item) => [PRIMITIVE, item]);
     const named = keysOf(atom).map((name): [Value, Value] => [constant(name), machine.member([atom], name, node)]);
     const open =

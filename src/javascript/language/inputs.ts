@@ -1,7 +1,15 @@
 import type { InputSyntax } from '../../analysis/syntax/inputs.js';
 import { ts, type TS } from '../../project/typescript.js';
 import { declarationOf, scopeAt } from '../../syntax/declarations.js';
-import { callsMethod, findDeep, isOrdering, loopCondition, outwardFrom, referenceOf, targetOf } from '../../syntax/expressions.js';
+import {
+  callsMethod,
+  findDeep,
+  isOrdering,
+  loopCondition,
+  outwardFrom,
+  referenceOf,
+  targetOf,
+} from '../../syntax/expressions.js';
 import { mentionsIn } from '../../syntax/mentions.js';
 import { consumerOf, enclosingFunction, isOperation, unwrap } from '../../syntax/nodes.js';
 import { asNode, nodeOf } from '../../syntax/places.js';
@@ -42,7 +50,8 @@ function isKept(call: TS.Node): boolean {
 
 function isOnlyShown(expression: TS.Node): boolean {
   const calleeOf = (node: TS.Node): string => (ts.isCallExpression(node) && referenceOf(node.expression)) || '';
-  const passes = (user: TS.Node): TS.Node | false => /^(?:String|Number|(?:Number\.)?parseInt)$/.test(calleeOf(user)) && user;
+  const passes = (user: TS.Node): TS.Node | false =>
+    /^(?:String|Number|(?:Number\.)?parseInt)$/.test(calleeOf(user)) && user;
   return endsOf(expression, passes)
     .map(consumerOf)
     .every((user) => ts.isTemplateSpan(user) || calleeOf(user).startsWith('console.'));

@@ -19,7 +19,15 @@ import {
   testsEquality,
 } from '../../syntax/expressions.js';
 import { isLazyAssignment } from '../../syntax/lazy.js';
-import { consumerOf, enclosingFunction, findInBody, isFunctionNode, isOperation, literalName, unwrap } from '../../syntax/nodes.js';
+import {
+  consumerOf,
+  enclosingFunction,
+  findInBody,
+  isFunctionNode,
+  isOperation,
+  literalName,
+  unwrap,
+} from '../../syntax/nodes.js';
 import { outlineOf } from '../../syntax/outline.js';
 
 const isEnd = (statement: TS.Node): boolean =>
@@ -157,7 +165,9 @@ function isRequestPath(expression: TS.Expression): boolean {
   const node = unwrap(initializerOf(expression) ?? expression);
   const binding = ts.isIdentifier(node) ? declarationOf(node) : undefined;
   const name = binding && ts.isBindingElement(binding) ? literalName(binding.propertyName ?? binding.name) : undefined;
-  return /^(?:url|originalUrl|path|pathname)$/.test(ts.isPropertyAccessExpression(node) ? node.name.text : (name ?? ''));
+  return /^(?:url|originalUrl|path|pathname)$/.test(
+    ts.isPropertyAccessExpression(node) ? node.name.text : (name ?? ''),
+  );
 }
 
 function pathsFor(test: TS.Node): ReturnType<ServingSyntax['pathsFor']> {

@@ -103,11 +103,15 @@ export class Checks {
   /** Whether a place is reached, or not, for where a request comes from or for who sent it. */
   #decidedAt({ node, status, reason }: Omit<Stop, 'how'>, summary: Summary): Check | undefined {
     const headersOf = (test: Place): string[] =>
-      memo(this.#headers, test, () => headersBehind(test, summary)).filter((name) => !SERVING_WORDS.plainHeader.test(name));
+      memo(this.#headers, test, () => headersBehind(test, summary)).filter(
+        (name) => !SERVING_WORDS.plainHeader.test(name),
+      );
     const branches = summary.language.serving
       .branchesTo(node)
       .filter(({ test, outcome }) => summary.defaults?.get(test) !== outcome);
-    const tests = [...branches.map(({ test }) => test), ...(reason ? [reason] : [])].filter((it) => headersOf(it).length > 0);
+    const tests = [...branches.map(({ test }) => test), ...(reason ? [reason] : [])].filter(
+      (it) => headersOf(it).length > 0,
+    );
     const isOfHost = tests.flatMap(headersOf).some((name) => SERVING_WORDS.hostHeader.test(name));
     const check = checkAt({ node, summary }, isOfHost ? 'host' : 'other');
     if (tests.length > 0) return isRefusal(status) ? check : { ...check, tests };

@@ -75,7 +75,8 @@ function optionsOf(endpoint: LibraryCall): 'check' | 'none' | Exclude<OpenEndpoi
 
 /** Whether every chain of calls to a step needs a setting, beyond those that are `given`. */
 function needsSetting(step: Step, given: ReadonlySet<string>, seen = new Set<Summary>()): boolean {
-  if (settingsFor(step).some((operands) => !operands.some((it) => given.has(it))) || seen.has(step.summary)) return true;
+  if (settingsFor(step).some((operands) => !operands.some((it) => given.has(it))) || seen.has(step.summary))
+    return true;
   const { callers } = step.summary;
   seen.add(step.summary);
   return callers.length > 0 && callers.every((call) => needsSetting(call, given, seen));

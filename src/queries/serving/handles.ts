@@ -227,5 +227,10 @@ export function lingeringOf(model: Model): Lingering | undefined {
       !memo(exits, packageAt(model, call.node), () => aftermath.mayExit(call, stdio)),
   );
   if (handles.length === 0) return undefined;
-  return { stdio, handles, transports: transports.filter((call) => stdio.has(call)), signalFor: perObject((transport: LibraryCall) => signalOf(stdio, calls, transport)) };
+  return {
+    stdio,
+    handles,
+    transports: transports.filter((call) => stdio.has(call)),
+    signalFor: perObject((transport: LibraryCall) => signalOf(stdio, calls, transport)),
+  };
 }

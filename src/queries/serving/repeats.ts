@@ -50,7 +50,9 @@ function runsForever({ node, summary }: Loop, { summary: executor }: LibraryCall
   const own = summary.events.filter((it) => contains(node, it.node));
   const under = [...causedBy(own.flatMap((it) => (it.kind === 'call' ? it.callee : [])))];
   const mayStop = (event: Event): boolean =>
-    event.kind === 'library' ? !!(event.api.exits ?? event.api.signals) : event.kind === 'unfollowed' && event.fate === 'awaited';
+    event.kind === 'library'
+      ? !!(event.api.exits ?? event.api.signals)
+      : event.kind === 'unfollowed' && event.fate === 'awaited';
   return (
     !under.some((it) => it.node !== executor.node && language.serving.isExecutor(it.node)) &&
     ![...own, ...under.flatMap(({ events }) => events)].some(mayStop)
@@ -60,7 +62,7 @@ function runsForever({ node, summary }: Loop, { summary: executor }: LibraryCall
 /** Whether a timer is the pause that an endless loop makes in every turn. */
 export function pacesLoop(timer: LibraryCall): boolean {
   const { node, language, callers } = timer.summary;
-  if (!language.serving.isExecutor(node) || language.useOf(timer.node).kind !== 'discarded') return false;
+  if (!language.serving.isExecutor(node)) return false;
   // The promise is made in the loop, or by a function that the loop calls.
   const waits = callers.flatMap((made) => (made.fate === 'dropped' ? [] : made.loop ? made : made.summary.callers));
   return waits.some(

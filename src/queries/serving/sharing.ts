@@ -109,7 +109,8 @@ function overwrittenTransports(model: Model, reported: readonly Sharing[]): Shar
     const posts = maker.uses.filter((use) => methodOf(use) === 'handlePostMessage');
     return maker.summary.writes.flatMap(({ node, value }): Sharing | [] => {
       const variable = own.length > 0 && makersWithin(value, 0).includes(maker) && serving.variableOf(node);
-      const isOnly = variable && !routes.isLocal(variable) && posts.some((it) => serving.variableOf(it.node) === variable);
+      const isOnly =
+        variable && !routes.isLocal(variable) && posts.some((it) => serving.variableOf(it.node) === variable);
       return isOnly ? { node, maker, kind: 'latest' } : [];
     });
   });
@@ -118,5 +119,10 @@ function overwrittenTransports(model: Model, reported: readonly Sharing[]): Shar
 export function sharingIn(model: Model): Sharing[] {
   if (routesOf(model).all.length === 0) return [];
   const servers = sharedServers(model);
-  return [...servers, ...sharedTransports(model), ...sharedByFactories(model), ...overwrittenTransports(model, servers)];
+  return [
+    ...servers,
+    ...sharedTransports(model),
+    ...sharedByFactories(model),
+    ...overwrittenTransports(model, servers),
+  ];
 }
