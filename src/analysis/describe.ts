@@ -33,9 +33,8 @@ export function describeReach({ handlers, isUpperBound }: CountedReach): string 
 }
 
 /** The name of the caller's argument: `options.url`, `urls[]`, `Object.keys(headers)`. */
-export function describeInput({ path, tags }: Pick<InputTaint, 'path' | 'tags'>): string {
-  if (tags.includes('key') && path.at(-1) === '*')
-    return `Object.keys(${describeInput({ path: path.slice(0, -1), tags: [] })})`;
+export function describeInput({ path, isKey }: Pick<InputTaint, 'path' | 'isKey'>): string {
+  if (isKey) return `Object.keys(${describeInput({ path: path.slice(0, -1) })})`;
   return path.length === 0 ? 'input' : path.join('.').replaceAll('.*', '[]').replace(/^\*/, 'input[]');
 }
 

@@ -209,6 +209,8 @@ export interface InputTaint extends TaintView {
   readonly parent?: InputTaint;
   /** It is the name by which a dispatcher picks a tool. */
   readonly selects: boolean;
+  /** It is a key of its parent, and not a value. Both have one subject. */
+  readonly isKey?: true;
 }
 
 /** Data of any size: a file, a page, a process's output, rows. */

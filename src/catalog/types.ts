@@ -239,7 +239,6 @@ export type Tag =
   | 'parsed'
   | 'item' // one of a list's many
   | 'lines' // split into a list
-  | 'key' // a record's key, and not its value
   | 'picked' // a field of it
   | 'host'
   | 'origin'

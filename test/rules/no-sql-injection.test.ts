@@ -140,6 +140,12 @@ ${PG}${lines(
   'keys that the schema fixes': `${SQLITE}const sets = (fields) => Object.keys(fields).map((key) => key + ' = ?').join();
 ${tool(A, 'const { a, ...rest } = args;\ndb.prepare(`UPDATE t SET ${sets(rest)}`).run();', 'rest')}
 ${tool('patch: z.object({ a: z.string() }).partial()', 'for (const [key] of Object.entries(args.patch)) db.prepare(`UPDATE t SET ${key} = 1`).run();', 'nested')}`,
+  'keys that are checked':
+    SQLITE +
+    tool(
+      'a: z.record(z.string(), z.string())',
+      'for (const key of Object.keys(args.a)) if (/^\\w+$/.test(key)) db.prepare(`SELECT 1 FROM t ORDER BY ${key}`).all();',
+    ),
   'keys that the caller chooses':
     SQLITE +
     tool(
@@ -156,6 +162,17 @@ test('the callers of one helper are one finding, with a place for each', async (
     const [{ file, message, related }, ...others] = await messagesOf(project.root, 'no-sql-injection');
     expect([file, related.length, others]).toEqual(['db.ts', 2, []]);
     expect(message).toContain('Arguments of tools "first" and "second" are pasted into the queries that 2 calls hand');
+  } finally {
+    project.remove();
+  }
+});
+
+test("a record's key is named as a key", async () => {
+  const body = 'db.prepare(`SELECT 1 FROM t ORDER BY ${Object.keys(args.a)[0]}`).all();';
+  const project = new Scratch({ 'index.ts': SQLITE + tool('a: z.record(z.string(), z.string())', body) });
+  try {
+    const [{ message }] = await messagesOf(project.root, 'no-sql-injection');
+    expect(message).toContain('The argument `Object.keys(a)` of');
   } finally {
     project.remove();
   }

@@ -237,6 +237,10 @@ testSamples('require-host-check', {
   'node:http, with a token on this path': plain(
     `if (req.url === '/mcp' && req.headers.authorization !== 'k') return res.writeHead(401).end();`,
   ),
+  'a token that depends on the session, too': behind(
+    `const open = new Map();
+    app.use((req, res, next) => { if (!open.has(req.get('mcp-session-id')) && req.get('x-key') !== 'k') return res.sendStatus(401); next(); });`,
+  ),
   'a refusal of an unknown session': behind(
     `const open = new Map();
     app.use((req, res, next) => { const id = req.get('mcp-session-id'); if (id && !open.has(id)) return res.sendStatus(401); next(); });`,

@@ -2,7 +2,7 @@
 
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
 import { itemsOf, peek } from '../domain/objects.js';
-import { atomsOf, merge, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
+import { atomsOf, merge, nextId, onlyConstant, UNDEFINED, unionOf, UNKNOWN } from '../domain/values.js';
 import type { Engine } from '../engine.js';
 import { plainInput } from '../operations/data.js';
 import { limitOf, patternOf, patternTest, stringTest, truthOf } from '../taint/guards.js';
@@ -171,4 +171,11 @@ export function inputMember(engine: Engine, input: InputTaint, name: string, nod
     input.views.set(key, member);
   }
   return engine.frame.deferred.read(member);
+}
+
+/** A `*` member, as one of its record's keys. */
+export function asKey(member: InputTaint): InputTaint {
+  const name = `key of ${member.id}`;
+  if (!member.views.has(name)) member.views.set(name, { ...member, id: nextId(), views: new Map(), isKey: true });
+  return member.views.get(name) as InputTaint;
 }

@@ -59,7 +59,7 @@ function formOf(expression: TS.Expression, depth = 0): { isConverted: boolean } 
 export function isBareValue(hole: TS.Expression, value: Value): boolean {
   const form = formOf(hole);
   const isKept = (tag: string): boolean =>
-    ['number', 'length', 'parsed', 'key'].includes(tag) || (tag === 'converted' && form!.isConverted);
+    ['number', 'length', 'parsed'].includes(tag) || (tag === 'converted' && form!.isConverted);
   return (
     form !== undefined &&
     value.every((atom) => {

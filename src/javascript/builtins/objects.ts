@@ -17,9 +17,10 @@ import {
 } from '../../analysis/domain/values.js';
 import { isSelector, siftedBy } from '../../analysis/operations/comparisons.js';
 import { allowsMember, hasFixedKeys } from '../../analysis/schemas/shapes.js';
+import { asKey } from '../../analysis/schemas/validated.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
-import { mapTaints, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import { taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, InputTaint, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest } from '../interpreter/comparisons.js';
@@ -62,7 +63,7 @@ export function spreadInto(machine: Machine, into: ObjectValue, source: Value, n
 /** Any key of an open value. The caller chooses those of an input, unless its schema drops or refuses the others. */
 const anyKey = (machine: Machine, atom: Atom, node: TS.Node): Value =>
   atom.kind === 'input' && !hasFixedKeys(atom)
-    ? mapTaints(anyMember(machine, [atom], node), (key) => tagged(key, 'key'))
+    ? anyMember(machine, [atom], node).map((it) => (it.kind === 'input' && it.path.at(-1) === '*' ? asKey(it) : it))
     : PRIMITIVE;
 
 /** Each key with its value. Whatever has no known key comes last. */
