@@ -13,6 +13,8 @@ const messages = {
     'This stateless transport is made once and handles every request, so the second fails, or gets the answer of another. Make a transport and a server for each request.',
   session:
     'This transport is made once and handles every request, but holds a single session, so every client after the first is refused. Make a transport and a server for each session.',
+  latest:
+    "One variable holds the transport of whichever client came last, so the others' messages go to its session, and it gets their answers. Keep the transports in a map, by `sessionId`.",
 };
 
 type MessageId = keyof typeof messages;
@@ -38,7 +40,7 @@ export const noSharedServer: Rule<MessageId> = {
       ({ finding, maker }) => `${finding.messageId} ${keyAt(maker.node)}`,
       ([{ finding, maker }]) => {
         // A server is often made by a function that is right as it is.
-        const isTransport = maker.api.endpoint !== undefined;
+        const isTransport = maker.api.endpoint !== undefined && finding.messageId !== 'latest';
         return {
           node: isTransport ? maker.node : undefined,
           messageId: finding.messageId,

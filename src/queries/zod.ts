@@ -3,7 +3,7 @@
 import { itemsOf } from '../analysis/domain/objects.js';
 import { NOTHING } from '../analysis/domain/values.js';
 import { fieldsAfter, fieldsIn } from '../analysis/schemas/fields.js';
-import type { LibraryCall, Value } from '../analysis/types.js';
+import type { LibraryCall, Place, Value } from '../analysis/types.js';
 import { ZOD } from '../catalog/libraries/contracts.js';
 import { perObject } from '../util/memo.js';
 import { methodOf } from './calls.js';
@@ -87,3 +87,19 @@ export const schemasIn = (value: Value): LibraryCall[] =>
 
 /** The tuples, transforms, lists of anything and types without a JSON form that a conversion meets. */
 export const notablePartsOf = (value: Value, side: Side): LibraryCall[] => schemasIn(value).flatMap(PARTS[side]);
+
+/** The parts that some schema in these values gives what an earlier step has made, as `preprocess` and `pipe` do. */
+export function fedPartsIn(values: readonly Value[]): Set<Place> {
+  const fed = new Set<Place>();
+  const open = new Set(values.flat());
+  for (const atom of open) {
+    const inner = atom.kind === 'object' ? [...fieldsIn([atom]).named.values(), itemsOf(atom)] : [];
+    for (let [call] = zodCallsIn([atom]); call; call = call.callee.origin) {
+      const targets = ZOD.conversions.has(methodOf(call)) ? call.args.slice(isMethod(call) ? 0 : 1) : [];
+      for (const { node } of notablePartsOf(targets.flat(), 'input')) fed.add(node);
+      inner.push(...call.args);
+    }
+    for (const it of inner.flat()) open.add(it);
+  }
+  return fed;
+}

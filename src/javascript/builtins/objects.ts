@@ -16,7 +16,8 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { isSelector, siftedBy } from '../../analysis/operations/comparisons.js';
-import { allowsMember } from '../../analysis/schemas/shapes.js';
+import { allowsMember, hasFixedKeys } from '../../analysis/schemas/shapes.js';
+import { asKey } from '../../analysis/schemas/validated.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
 import { taintsIn } from '../../analysis/taint/taints.js';
@@ -59,14 +60,18 @@ export function spreadInto(machine: Machine, into: ObjectValue, source: Value, n
   target.fallback = union(target.fallback, source.filter(isOpen));
 }
 
+/** Any key of an open value. The caller chooses those of an input, unless its schema drops or refuses the others. */
+const anyKey = (machine: Machine, atom: Atom, node: TS.Node): Value =>
+  atom.kind === 'input' && !hasFixedKeys(atom)
+    ? anyMember(machine, [atom], node).map((it) => (it.kind === 'input' && it.path.at(-1) === '*' ? asKey(it) : it))
+    : PRIMITIVE;
+
 /** Each key with its value. Whatever has no known key comes last. */
 export function pairsOf(machine: Machine, value: Value, node: TS.Node): [key: Value, value: Value][] {
   return value.flatMap((atom): [Value, Value][] => {
     if (atom.kind === 'typed') return pairsOf(machine, machine.expand(atom), node);
     if (atom.kind !== 'object')
-      return isOpen(atom)
-        ? [[atom.kind === 'input' ? anyMember(machine, [atom], node) : PRIMITIVE, anyMember(machine, [atom], node)]]
-        : [];
+      return isOpen(atom) ? [[anyKey(machine, atom, node), anyMember(machine, [atom], node)]] : [];
     if (atom.shape === 'array') return elementsOf(machine, [atom], node).map((item) => [PRIMITIVE, item]);
     const named = keysOf(atom).map((name): [Value, Value] => [constant(name), machine.member([atom], name, node)]);
     const open =
