@@ -19,6 +19,8 @@ export const MODE = {
   subcommand: /\barg[sv]?\b|command\b|\bcmd\b|(?:^| )--\w/i,
   /** In the test of whether a file is the program, and not imported. */
   entryGuard: /import\.meta|argv 1\b|module parent|main|entry|direct/i,
+  /** Those of them that can mean nothing else. */
+  isProgram: /\brequire main\b|import\.meta main\b|^import\.meta url ?$|argv 1\b|\bmodule parent\b/,
   /** A logger's output that is stdout. */
   console: /^(?:console|stdout)$/,
 } as const;
@@ -127,6 +129,8 @@ export const SIZE = {
 export const SERVER = {
   /** Folders whose scripts only use the server's code. */
   aside: /\/(?:scripts|bench(?:marks?)?|examples?)\//,
+  /** So do these files at the top of a package. */
+  trial: /^\/(?:(?:test|demo|example|smoke|verify)(?:[-_][^/]*)?|[^/]*-(?:test|demo|example))\.\w+$/,
   /** In an import of a part of a framework that may lead to handlers. */
   imports: /server|tool|resource|prompt|mcp(?:agent|app|module)|fastmcp|\*/i,
   /** A method of a framework that is rare enough to search for. */

@@ -33,9 +33,12 @@ function withModules({ project, runOf }: Runner, registered: Registered, variant
 /** A low-level handler is analysed once to learn the names that it knows, and then once for each. */
 function dispatch(runner: Runner, registered: Registered, listing: Listing): Run[] {
   const { node, kind, auxiliary } = registered;
-  const general = withModules(runner, registered, { name: undefined, node, listed: !auxiliary });
-  const named = selectionsOf(listing, general[0]!.request?.names).flatMap((variant) =>
-    withModules(runner, registered, variant),
+  const offered = listing.entries.size > 1 ? [...listing.entries.keys()] : undefined;
+  const general = withModules(runner, registered, { name: undefined, node, listed: !auxiliary, rivals: offered });
+  const known = general[0]!.request?.names;
+  const rivals = known?.size === 0 ? offered : undefined;
+  const named = selectionsOf(listing, known).flatMap((variant) =>
+    withModules(runner, registered, { ...variant, rivals }),
   );
   general[0]!.listed &&= !named.some(({ listed }) => listed) && (kind === 'tool' || listing.entries.size === 0);
   return [...named, ...general];

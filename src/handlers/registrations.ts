@@ -1,4 +1,5 @@
 import { basename, extname, join } from 'node:path/posix';
+import { dependsOnSetting } from '../analysis/domain/defaults.js';
 import { onlyString, spellings } from '../analysis/domain/text.js';
 import {
   atomsOf,
@@ -13,7 +14,7 @@ import {
   UNDEFINED,
 } from '../analysis/domain/values.js';
 import type { Declaration } from '../analysis/model.js';
-import type { Atom, Event, Guess, LibraryCall, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
+import type { Atom, Constant, Event, Guess, LibraryCall, LibraryWrite, ObjectValue, Value } from '../analysis/types.js';
 import type { ArgumentPath, FolderConvention, HandlerKind, Parameter, Registration } from '../catalog/registration.js';
 import { pairsOf } from '../javascript/builtins/objects.js';
 import { instancesOf } from '../javascript/interpreter/annotations.js';
@@ -23,7 +24,7 @@ import type { Machine } from '../javascript/machine.js';
 import { anyMember } from '../javascript/objects/members.js';
 import type { Package } from '../project/facts.js';
 import { ts, type TS } from '../project/typescript.js';
-import { hasModifier } from '../syntax/nodes.js';
+import { hasModifier, isOperation } from '../syntax/nodes.js';
 import { asNode, nodeOf } from '../syntax/places.js';
 import { perObject } from '../util/memo.js';
 
@@ -118,6 +119,20 @@ function spelledPartOf(name: Value): string | undefined {
   return name.some(({ kind }) => kind === 'text') && parts.size === 1 ? [...parts][0] : undefined;
 }
 
+/** Whether it is written as in `name || 'unnamed'`. */
+function isFallback({ node }: Constant): boolean {
+  const parent = node && asNode(node).parent;
+  return parent !== undefined && isOperation(parent, ts.SyntaxKind.BarBarToken) && parent.right === node;
+}
+
+/** The names in a value. What stands in for a computed name that came out empty is seldom any tool's. */
+function namesIn(value: Value): Constant[] {
+  const isComputed = value.some((atom) => atom.kind === 'text') && !value.some(dependsOnSetting);
+  return atomsOf(value, 'constant').filter(
+    (atom) => typeof atom.value === 'string' && atom.value && !(isComputed && isFallback(atom)),
+  );
+}
+
 function read(machine: Machine, row: Registration, site: Site, callee: Value): Registered[] {
   const at = (place: ArgumentPath): Value => valueAt(machine, site, place);
   const methodValue = row.method ? at(row.method) : NOTHING;
@@ -128,7 +143,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   const isFixed =
     row.whenString && at(row.whenString.at).some((atom) => atom.kind === 'text' || stringsOf([atom]).length > 0);
   const names = (row.name ?? [])
-    .map((place) => atomsOf(at(place), 'constant').filter((atom) => typeof atom.value === 'string' && atom.value))
+    .map((place) => namesIn(at(place)))
     .find((found) => found.length > 0);
   const { call, args } = site;
   const common = {

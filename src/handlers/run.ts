@@ -28,6 +28,8 @@ export interface Variant {
   readonly listed: boolean;
   /** The name or URI that the request asks for. Without one, the run finds out which the dispatcher knows. */
   readonly selector?: string;
+  /** As in `Request`. */
+  readonly rivals?: readonly string[];
   /** The module that computed imports load. */
   readonly module?: string;
 }
@@ -126,6 +128,7 @@ function analyse(machine: Machine, run: Run): void {
   const request: Request = {
     stored: new Set(),
     name: run.variant.selector ?? run.name,
+    rivals: run.variant.rivals,
     firstId: nextId(),
     names: new Map(),
     module: run.variant.module,

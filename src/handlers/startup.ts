@@ -147,8 +147,11 @@ export function startUp(machine: Machine, { serverPackages, wanted, sites, entri
         event.kind === 'library' && event.api.registers ? folderOf(nodeOf(event)) : [],
       ),
     );
-  const isAside = ({ file }: Source): boolean =>
-    SERVER.aside.test(file.slice(project.root.length)) && !project.packageOf(file).commands.includes(file);
+  const isAside = ({ file }: Source): boolean => {
+    const own = project.packageOf(file);
+    const isTrial = SERVER.trial.test(file.slice(own.folder.length)) && !own.entries.includes(file);
+    return (isTrial || SERVER.aside.test(file.slice(project.root.length))) && !own.commands.includes(file);
+  };
   for (const source of entries) if (!isAside(source)) machine.load(source.file);
   // A script that only uses the server's code adds nothing to it.
   const hasServer = servingPackages().size > 0;

@@ -1,14 +1,18 @@
 import { onlyString, spellings } from '../analysis/domain/text.js';
 import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/values.js';
 import type { Model } from '../analysis/model.js';
-import type { LibraryCall } from '../analysis/types.js';
-import { endsAtOnce, printsLittle } from '../catalog/commands.js';
+import { inputsIn } from '../analysis/taint/taints.js';
+import type { Atom, LibraryCall } from '../analysis/types.js';
+import { endsAtOnce } from '../catalog/commands.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
 import { isStream } from './repetition.js';
 
 const END_EVENT = /^(?:close|exit|end)$/;
+const DISCARDS = / [12&]?> ?(?:\/dev\/null|nul|&[12])\b/gi;
+/** Words, and parts that are not known. */
+const PLAIN_LINE = /^[\w ./=,:%+"\0-]+$/;
 
 /** Whether the handler waits for this child process to end. One that is meant to outlive the call needs no deadline. */
 export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
@@ -46,15 +50,27 @@ export function isAwaitedProcess(model: Model, call: LibraryCall): boolean {
   );
 }
 
-/** Whether it runs one program of some kind. In a line for a shell, all its words must be known. */
-function runsOnly(call: LibraryCall, isOfKind: (program: string) => boolean): boolean {
+/** The commands that it may run, as words. Undefined where a shell may make more of a line than its spelling shows. */
+function commandsOf(call: LibraryCall): string[][] | undefined {
   const { api, args } = call;
-  const lines = spellings(args[0] ?? []);
+  const [first = [], second = []] = args;
   const hasShell = optionOf(call, 'shell').some((atom) => atom.kind === 'constant' && atom.value);
-  const isSuch = (line: string): boolean => /^[\w ./=,:%+-]+$/.test(line) && isOfKind(line.split(' ')[0]!);
-  return api.process !== undefined && !api.process.remote && !hasShell && lines.length > 0 && lines.every(isSuch);
+  if (!api.process || api.process.remote || hasShell) return undefined;
+  if (api.process.shell === 'always') {
+    const lines = spellings(first).flatMap((line) => line.replace(DISCARDS, '').split(/\|\||&&/));
+    const isPlain = inputsIn(first).length === 0 && lines.every((line) => PLAIN_LINE.test(line));
+    return isPlain ? lines.map((line) => line.trim().split(/ +/)) : undefined;
+  }
+  const wordsIn = (atom: Atom): string[] =>
+    atom.kind === 'object' && atom.exact ? atom.items.map((item) => onlyString(item) ?? '') : [''];
+  const lists = second.length > 0 ? second.map(wordsIn) : [[]];
+  return spellings(first).flatMap((program) => lists.map((words) => [program, ...words]));
 }
 
-export const isInstantProcess = (call: LibraryCall): boolean => runsOnly(call, endsAtOnce);
+export function isInstantProcess(call: LibraryCall): boolean {
+  const commands = commandsOf(call) ?? [];
+  return commands.length > 0 && commands.every(endsAtOnce);
+}
 
-export const hasShortOutput = (call: LibraryCall): boolean => runsOnly(call, printsLittle);
+/** No command that ends at once prints much. */
+export const hasShortOutput = isInstantProcess;

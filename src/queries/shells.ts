@@ -58,7 +58,9 @@ function shellStringsOf(call: LibraryCall): Value {
   const names = stringsOf(program);
   const isShell = names.length === 0 || names.some((name) => SHELL.test(name));
   return unionOf(isShell ? lists : [], (list) => {
-    const flag = list.items.findIndex((item) => stringsOf(item).some((text) => RUNS_NEXT.test(text)));
+    const isFlag = (item: Value = NOTHING): boolean => stringsOf(item).some((text) => RUNS_NEXT.test(text));
+    // The flags of several shells follow each other where a list is spread from any of them.
+    const flag = list.items.findIndex((item, index) => isFlag(item) && !isFlag(list.items[index + 1]));
     // With a program that is not known, only a leading `-c` marks it as a shell.
     if (flag < 0 || (names.length === 0 && flag > 0)) return NOTHING;
     // A POSIX shell takes what follows the script as plain values; the Windows shells parse it all.

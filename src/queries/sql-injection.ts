@@ -22,7 +22,7 @@ function sqlTextOf(call: LibraryCall): Value {
 export type Role = 'value' | 'name' | 'clause' | 'statement';
 
 const STATEMENT_STARTS =
-  /(?:(?:^|;)[\s\0]*|\bexplain(?:\([^)]*\)|[\s\0]|analy[sz]e|verbose|query plan|format\s*=\s*\w+)*|\bprofile|\b(?:from|as|exists|copy)\s*\(|\b(?:view|table)\s+\S+\s+as|\bcursor\s+for)\s*$/i;
+  /(?:(?:^|;)[\s\0]*|\bexplain(?:\([^)]*\)|[\s\0]|analy[sz]e|verbose|query plan|format\s*=\s*\w+)*|\bprofile|\b(?:from|as|exists|copy)\s*\(|\b(?:view|table)\s+(?:if not exists\s+)?\S+\s+as|\bcursor\s+for)\s*$/i;
 /** A condition, a list of assignments, or a column's type and constraints. */
 const CLAUSE_STARTS =
   /\b(?:where|having|and|or|on|set|check)[\s(]*$|\b(?:create|alter)\s+table\b[^]*(?:[(,]|\bcolumn)\s*\S*\0\S*\s+$/i;

@@ -181,10 +181,16 @@ export class StdioProcess {
     // `commands[name]()` runs one command.
     if (call?.via === 'direct' && steps?.some((step) => step.node === node)) return false;
     if (!startupSummariesOf(this.model).has(summary)) return true;
-    if (!this.#mayServe(summary, condition, 0)) return false;
+    if (!this.#mayServe(summary, condition, 0) || this.#isOtherProgram(event)) return false;
     return (
       steps !== undefined || (!this.#isSubcommand(event) && (!this.#endsProcessAfter(event) || isListener(summary)))
     );
+  }
+
+  /** Whether it runs only where its file is the program, and that file serves nothing. */
+  #isOtherProgram({ node, summary, condition }: Step): boolean {
+    const isImported = !this.steps.has(summary) && modulesOf(this.model).get(node.getSourceFile()) === summary;
+    return isImported && decisionsAbout(MODE.isProgram, condition, this.#plain).length > 0;
   }
 
   /** The condition under which a summary goes on to serve. */

@@ -1,8 +1,9 @@
 // A value that a test chose is narrowed again under a later test of the same thing, as in `if (!known) run(label)`.
 
+import { contains } from '../places.js';
 import type { Frame } from '../state/frame.js';
 import { inputsIn } from '../taint/taints.js';
-import type { Decision, InputTaint, PathCondition, Value } from '../types.js';
+import type { Decision, InputTaint, PathCondition, Place, Value } from '../types.js';
 import { Evaluator } from './evaluator.js';
 import { decisionsBeyond } from './paths.js';
 
@@ -24,15 +25,21 @@ export function noteChoice(frame: Frame, joined: Value, choice: Choice): Value {
   return value;
 }
 
+/** Whether a test in this code had a part in it. */
+export const isMadeIn = (code: Place, { fork, options }: Choice): boolean =>
+  options.some(({ condition }) => decisionsBeyond(condition, fork).some(({ node }) => contains(code, node)));
+
 const namesTestedIn = (decisions: readonly Decision[]): string[] =>
   decisions.flatMap(({ node, summary }) => summary.language.freeNamesIn(node));
 
 /** The value without the options that cannot have been chosen on the frame's path. */
-export function narrowed({ choices, condition }: Frame, value: Value): Value {
+export function narrowed({ choices, condition, summary }: Frame, value: Value): Value {
   const choice = choices?.get(value);
   if (!choice || condition === choice.fork) return value;
   const { fork, options } = choice;
-  const tested = namesTestedIn(decisionsBeyond(options[0]!.condition, fork));
+  // A flag that only one of the options sets stands for their test.
+  const flags = summary.writes.filter((write) => options.some((option) => option.condition === write.condition));
+  const tested = [...namesTestedIn(decisionsBeyond(options[0]!.condition, fork)), ...flags.map((it) => it.target.name)];
   if (!namesTestedIn(decisionsBeyond(condition, fork)).some((name) => tested.includes(name))) return value;
   const evaluator = new Evaluator(undefined, 'local');
   const possible = options.filter((option) => evaluator.mayHold(option.condition, condition));

@@ -14,6 +14,7 @@ import {
   unionOf,
 } from '../domain/values.js';
 import type { Engine } from '../engine.js';
+import type { Frame } from '../state/frame.js';
 import {
   boundTest,
   dashTest,
@@ -95,6 +96,16 @@ function equalsConstant(
   return withOtherScheme(outcome, [atom], texts, engine.frame.guards);
 }
 
+/** An unknown value that a dispatcher compares with a listed name is the tool's name, which was lost on its way there. */
+function equalsLostName({ request, frame }: Engine, value: Value, other: Constant): Value | undefined {
+  if (!request?.rivals?.some((name) => name === other.value) || !value.every(({ kind }) => kind === 'unknown'))
+    return undefined;
+  // No argument tells these calls apart from those of another tool.
+  for (let caller: Frame | undefined = frame; caller; caller = caller.parent) caller.impure = true;
+  if (request.name === undefined) return undefined;
+  return other.value === request.name ? TRUE : FALSE;
+}
+
 export function equals(engine: Engine, left: Value, right: Value, node: Place, { loose = false } = {}): Value {
   const first = left[0];
   const second = right[0];
@@ -108,6 +119,8 @@ export function equals(engine: Engine, left: Value, right: Value, node: Place, {
     return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
   }
   const other = onlyConstant(right);
+  const named = other && equalsLostName(engine, left, other);
+  if (named) return named;
   if (other) return booleanOf(decide(left, (atom) => equalsConstant(engine, atom, other, { loose })));
   if (!loose && [...left, ...right].every((atom) => atom.kind === 'constant')) {
     return unionOf(right as Constant[], (one) =>

@@ -15,7 +15,7 @@ export function inLoop<T>(engine: Engine, node: Place, over: Value, work: (loop:
   const result = work(frame.loop);
   frame.loop = outer;
   frame.unrolled = unrolled;
-  if (frame.condition !== condition) frame.endIteration(condition);
+  if (frame.condition !== condition) frame.endIteration(node, condition);
   return result;
 }
 
@@ -53,7 +53,7 @@ export function iterate(engine: Engine, node: Place, { isSure }: { isSure: boole
     repeat?.join();
   });
   skip.join();
-  frame.endIteration(before);
+  frame.endIteration(node, before);
 }
 
 /**

@@ -1,5 +1,5 @@
 import { grown } from '../../util/memo.js';
-import { noteChoice, type Choice } from '../conditions/choices.js';
+import { isMadeIn, noteChoice, type Choice } from '../conditions/choices.js';
 import { ALWAYS, decided, joinPaths } from '../conditions/paths.js';
 import { nextId, NOTHING, union, unionOf } from '../domain/values.js';
 import type { Language } from '../language.js';
@@ -72,9 +72,9 @@ export class Frame {
   }
 
   /** Ends a turn of a loop. Its tests may go otherwise in the next turn, so they say nothing of what follows. */
-  endIteration(before: PathCondition): void {
+  endIteration(loop: Place, before: PathCondition): void {
     this.condition = before;
-    this.choices = undefined;
+    this.choices?.forEach((choice, value, all) => isMadeIn(loop, choice) && all.delete(value));
   }
 
   /** Runs `work` with another scope. */

@@ -90,6 +90,8 @@ export interface Request {
   readonly given?: ReadonlyMap<Place, Value>;
   /** The name of its tool. A dispatcher goes by it, so it always tells calls apart. */
   readonly name: string | undefined;
+  /** All the names that its dispatcher serves, unless that was seen to test the name. */
+  readonly rivals?: readonly string[];
   /** It lists what the server offers, so every name in a list matters. */
   readonly lists: boolean;
   /** The module that computed imports are taken to load, and those that they could, with the tool's name in each. */

@@ -18,6 +18,8 @@ export const SCHEMA_WORDS = {
   alternatives: words('or'),
   /** Its argument is a function, whose result comes out in place of the input. */
   conversions: words('transform'),
+  /** These accept input that the other steps would refuse. */
+  repairs: words('catch fallback preprocess pipe overwrite trim toLowerCase toUpperCase normalize'),
   containers: words('array Array record'),
   choices: words('union discriminatedUnion variant Union'),
   numbers: words('number int int32 integer bigint Number Integer'),

@@ -6,8 +6,8 @@ import { newRun, type Run, type Variant } from '../run.js';
 import type { DirtySet } from './dirty-set.js';
 import type { Replay } from './replay.js';
 
-const keyOf = ({ kind, method }: Registered, { name, selector, module }: Variant): string =>
-  JSON.stringify([kind, method, name, selector, module]);
+const keyOf = ({ kind, method }: Registered, { name, selector, module, rivals }: Variant): string =>
+  JSON.stringify([kind, method, name, selector, module, rivals]);
 
 /** Gives each handler its earlier analysis where that still holds, and a new one in the same turn where it does not. */
 export class Reruns {

@@ -14,13 +14,14 @@ import type { Machine } from '../machine.js';
 /** Whether the function goes on after start-up: in a loop with no list to end it, or whenever a timer calls it. */
 const runsOn = ({ loop, summary }: Frame): boolean => loop?.over.length === 0 || summary.callers[0]?.via === 'callback';
 
-/** Whether a function takes items only to drop them from the middle of a list, as `list.splice(index, 1);` does. */
+/** Whether a function takes items only to drop them: from the middle of a list, or to make room for those that it adds. */
 function onlyPrunes({ summary }: Frame): boolean {
   const fn = nodeOf(summary);
   const calls = outlineOf(fn.getSourceFile()).actions.get(fn)?.calls ?? [];
   const takes = calls.filter((call) => ['shift', 'pop', 'splice'].some((name) => callsMethod(call, name)));
+  const adds = calls.some((call) => callsMethod(call, 'push', 'unshift'));
   const prunes = ({ parent, arguments: [start] }: TS.CallExpression): boolean =>
-    ts.isExpressionStatement(parent) && start !== undefined && !ts.isNumericLiteral(start);
+    ts.isExpressionStatement(parent) && (adds || (start !== undefined && !ts.isNumericLiteral(start)));
   return takes.length > 0 && takes.every(prunes);
 }
 

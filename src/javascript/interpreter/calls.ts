@@ -154,7 +154,9 @@ function withTypesExpanded(machine: Machine, value: Value, node: TS.Node): Value
 export function callMethod(machine: Machine, value: Value, name: string, args: readonly Value[], node: TS.Node): Value {
   if (
     (name === 'then' || name === 'catch' || name === 'finally') &&
-    !value.some((atom) => atom.kind === 'object' && hasOwnMethod(machine, atom, name, node))
+    !value.some((atom) => atom.kind === 'object' && hasOwnMethod(machine, atom, name, node)) &&
+    // A schema's `catch` gives a fallback for the input that it would refuse.
+    !(name === 'catch' && value.some((atom) => atom.kind === 'library' && atom.path.endsWith('.schema') && atom.api.schema))
   ) {
     return continuation(machine, value, name, args, node);
   }

@@ -2,6 +2,7 @@
 
 import { allOf, anyOf, literal, negated } from '../../analysis/conditions/paths.js';
 import { idOf } from '../../analysis/domain/code.js';
+import { onlyConstant } from '../../analysis/domain/values.js';
 import { fileOf } from '../../analysis/places.js';
 import type { Call, Comparison, Storage, Summary, SymbolTerm, Term, Write } from '../../analysis/types.js';
 import { ts, type TS } from '../../project/typescript.js';
@@ -194,7 +195,8 @@ export class Terms {
     const owner = this.#ownerOf(declaration);
     const key = owner ? this.#in(owner).#opaque(declaration).key : `${idOf(declaration)}`;
     const assigned = outlineOf(node.getSourceFile()).reassigned.get(declaration);
-    if (this.reach === 'local' && (assigned || owner !== this.summary))
+    const isFollowed = owner === this.summary && (!assigned || (assigned === 'locally' && this.#isFlag(node)));
+    if (this.reach === 'local' && !isFollowed)
       return assigned ? this.#opaque(node) : { kind: 'symbol', key, name };
     const terms = owner && this.#in(owner);
     if (!assigned) return { kind: 'symbol', key, name, definition: terms && (() => terms.#declared(declaration)) };
@@ -212,6 +214,13 @@ export class Terms {
       name,
       definition: () => this.#latest(declaration, writes),
     };
+  }
+
+  /** Whether all that has been assigned to a variable is `true` or `false`. */
+  #isFlag(node: TS.Identifier): boolean {
+    const key = storageOf(node)?.key;
+    const writes = this.summary.writes.filter(({ target }) => target.key === key);
+    return writes.length > 0 && writes.every(({ value }) => typeof onlyConstant(value)?.value === 'boolean');
   }
 
   /** The summary in which a variable lives. */

@@ -14,6 +14,7 @@ import {
   UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
+import { booleanOf } from '../../analysis/operations/comparisons.js';
 import {
   confinedTo,
   DECLARED_SIZE,
@@ -27,7 +28,7 @@ import { newRecord } from '../../analysis/state/heap.js';
 import type { CallSite } from '../../analysis/state/memory.js';
 import { comparedWithFolder } from '../../analysis/taint/folders.js';
 import { judgeAddressForm, test } from '../../analysis/taint/guards.js';
-import { Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { both, forked, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { newSizeTaint } from '../../analysis/taint/taints.js';
 import type { Atom, LibraryCall, LibraryValue, ObjectValue, Value } from '../../analysis/types.js';
 import { SCHEMA_WORDS } from '../../catalog/libraries/schemas.js';
@@ -36,7 +37,7 @@ import { ts, type TS } from '../../project/typescript.js';
 import { consumerOf } from '../../syntax/nodes.js';
 import { nodeOf } from '../../syntax/places.js';
 import type { Machine } from '../machine.js';
-import { parsedBy } from '../schemas/schemas.js';
+import { acceptedBy, parsedBy } from '../schemas/schemas.js';
 import { inputGivenBy } from './client-data.js';
 import { formOf, wrappedResult } from './forms.js';
 import { functionsIn, runTransports } from './given.js';
@@ -117,10 +118,18 @@ export function parseWith(
   value: Value,
   node: TS.Node,
 ): Value | undefined {
-  if (SCHEMA_WORDS.parsers.has(method)) return parsedBy(machine, schema, value, node);
-  if (!SCHEMA_WORDS.safeParsers.has(method)) return undefined;
+  const throws = SCHEMA_WORDS.parsers.has(method);
+  if (!throws && !SCHEMA_WORDS.safeParsers.has(method)) return undefined;
   const data = parsedBy(machine, schema, value, node);
-  return newRecord(machine, node, { success: PRIMITIVE, data, output: data, error: UNKNOWN, issues: UNKNOWN });
+  const accepted = acceptedBy(machine, schema, value, node);
+  if (throws) {
+    // A promise that is dropped refuses nothing.
+    if (!method.endsWith('Async') || ts.isAwaitExpression(node.parent))
+      machine.frame.guards = both(machine.frame.guards, accepted);
+    return data;
+  }
+  const success = booleanOf({ whenTrue: accepted, whenFalse: accepted === NO_GUARDS ? NO_GUARDS : forked(NO_GUARDS) });
+  return newRecord(machine, node, { success, data, output: data, error: UNKNOWN, issues: UNKNOWN });
 }
 
 function receivedBy(machine: Machine, call: LibraryCall, data: Value): Value[] {

@@ -114,6 +114,10 @@ function apart(machine: Machine, element: Value): Value[] {
 /** A key with its value. Code that copies entries one by one must keep each value under its own key. */
 const isEntry = (element: Value): boolean => onlyString(exactList(element)?.items[0]) !== undefined;
 
+/** An outcome of `Promise.allSettled`, whose value may be a list of definitions. */
+const isSettled = (element: Value): boolean =>
+  element.some((atom) => atom.kind === 'object' && atom.properties.has('status') && atom.properties.has('reason'));
+
 const MAX_VALIDATORS = 24;
 
 const namesField = ({ properties }: ObjectValue): boolean =>
@@ -159,6 +163,7 @@ function distinctIterationsOf(machine: Machine, value: Value, node: TS.Node): Va
     } else if (
       isDefinition(element, { wantsNames: wantsNames || (isFew && first?.kind === 'object') }) ||
       isEntry(element) ||
+      (wantsNames && isSettled(element)) ||
       (isFew && holdsData())
     )
       own.push(element);
