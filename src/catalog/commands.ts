@@ -119,7 +119,7 @@ const INSTANT = wordsIn(
 
 const LOCATORS = wordsIn('which where whereis');
 
-/** Whether a command ends at once and prints little. So does one that only asks where a program is, or for its version. */
+/** Whether a command ends at once. So does one that only asks where a program is, or for its version. */
 export function endsAtOnce([head, ...words]: readonly string[]): boolean {
   const program = programOf(head);
   if (INSTANT.has(program) || (program === 'command' && words[0] === '-v')) return true;
@@ -127,6 +127,10 @@ export function endsAtOnce([head, ...words]: readonly string[]): boolean {
   if (LOCATORS.has(program)) return !words.some((word) => /^\/r$/i.test(word));
   return /^--?version$/.test(words.join(' '));
 }
+
+/** Whether its output stays far below a mebibyte. */
+export const printsLittle = (words: readonly string[]): boolean =>
+  endsAtOnce(words) || /^--(?:help|version)$/.test(words.at(-1) ?? '');
 
 /** Whether these words are programs such as `sudo`, with their flags, so that the next word starts a command. */
 export const runsRestOfLine = (words: readonly string[]): boolean =>

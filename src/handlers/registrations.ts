@@ -142,9 +142,7 @@ function read(machine: Machine, row: Registration, site: Site, callee: Value): R
   const schema = schemaOf(machine, site, row.schema);
   const isFixed =
     row.whenString && at(row.whenString.at).some((atom) => atom.kind === 'text' || stringsOf([atom]).length > 0);
-  const names = (row.name ?? [])
-    .map((place) => namesIn(at(place)))
-    .find((found) => found.length > 0);
+  const names = (row.name ?? []).map((place) => namesIn(at(place))).find((found) => found.length > 0);
   const { call, args } = site;
   const common = {
     declaration:

@@ -3,7 +3,7 @@ import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/val
 import type { Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/taints.js';
 import type { Atom, LibraryCall } from '../analysis/types.js';
-import { endsAtOnce } from '../catalog/commands.js';
+import { endsAtOnce, printsLittle } from '../catalog/commands.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
@@ -67,10 +67,11 @@ function commandsOf(call: LibraryCall): string[][] | undefined {
   return spellings(first).flatMap((program) => lists.map((words) => [program, ...words]));
 }
 
-export function isInstantProcess(call: LibraryCall): boolean {
+function runsOnly(call: LibraryCall, isOfKind: (words: readonly string[]) => boolean): boolean {
   const commands = commandsOf(call) ?? [];
-  return commands.length > 0 && commands.every(endsAtOnce);
+  return commands.length > 0 && commands.every(isOfKind);
 }
 
-/** No command that ends at once prints much. */
-export const hasShortOutput = isInstantProcess;
+export const isInstantProcess = (call: LibraryCall): boolean => runsOnly(call, endsAtOnce);
+
+export const hasShortOutput = (call: LibraryCall): boolean => runsOnly(call, printsLittle);

@@ -79,6 +79,18 @@ describe('paths', () => {
     'a refusal that nothing waits for': parsing(NAME, `Name.parseAsync(args.name);\n${FAULT}`),
     'a schema that repairs its input': parsing(`${NAME}.catch('a')`, `Note.parse(args);\n${FAULT}`),
     'a schema that accepted only a part': parsing(NAME, `Name.parse(path.basename(args.name));\n${FAULT}`),
+    'a path that is resolved unless it is empty, and may be the folder itself': `${IMPORTS}class Paths {
+        full(it) { if (!it) return it; return path.resolve(it); }
+        open(it) { this.root = path.dirname(this.full(it)); }
+        allows(it) { const full = this.full(it); return full === this.root || full.startsWith(this.root + path.sep); }
+      }
+      const paths = new Paths();
+      ${tool(
+        'project: z.string(), file: z.string()',
+        `paths.open(args.project);
+        if (!paths.allows(args.file)) throw new Error('outside');
+        await fs.promises.writeFile(paths.full(args.file), '');`,
+      )}`,
     'a flag says that the path is a copy': cleaning('isCopy', ''),
     'or that it is not': cleaning('!isCopy', ' // ! written'),
   });
@@ -100,6 +112,26 @@ describe('commands', () => {
         await runFile('where', ['/r', 'C:', 'fd']); // ! process
         await runFile('fd', [process.env.FLAG]); // ! process`,
       ),
+  });
+  testSamples('no-unbounded-result', {
+    "a program's help":
+      IMPORTS +
+      ['--help', '--all']
+        .map((flag) =>
+          tool(
+            '',
+            `const { stdout } = await promisify(execFile)('acli', ['jira', '${flag}'], { maxBuffer: 1e9 });
+            return { content: [{ type: 'text', text: stdout }] };${flag === '--all' ? ' // ! whole' : ''}`,
+            flag,
+          ),
+        )
+        .join(''),
+  });
+  test('a filter that cannot be read may refuse a semicolon', async () => {
+    const body = `if (new RegExp(process.env.BLOCKED).test(args.name)) exec('ls ' + args.name);`;
+    expect(await said('no-command-injection', IMPORTS + tool('name: z.string()', body))).toEqual([
+      expect.stringContaining('where it can run any command'),
+    ]);
   });
   testSamples('no-command-injection', {
     'the whole command, for one of several shells':

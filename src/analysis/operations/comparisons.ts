@@ -31,7 +31,7 @@ import { both, NO_GUARDS, Sanitizer } from '../taint/sanitizers.js';
 import { withOtherScheme } from '../taint/schemes.js';
 import { withStatementKind } from '../taint/statements.js';
 import { hasTag, taintsIn } from '../taint/taints.js';
-import type { Atom, Constant, Place, Value } from '../types.js';
+import type { Atom, Constant, Place, Taint, Value } from '../types.js';
 
 const SIFTED = { address: Sanitizer.notAddress, setting: Sanitizer.notSetting, none: 0 };
 
@@ -138,9 +138,12 @@ export function equals(engine: Engine, left: Value, right: Value, node: Place, {
 /** `name === basename(name)` shows that a name has no folder in it, and `real === checked` that no link led away. */
 function sameAsDerived(left: Value, right: Value): Value {
   const tested = [...left, ...right];
-  return taintsIn(tested).some((data) => hasTag(data, 'basename') || hasTag(data, 'relinked'))
-    ? test(tested, () => [Sanitizer.contained, 0])
-    : opaqueTest(tested);
+  if (taintsIn(tested).some((data) => hasTag(data, 'basename') || hasTag(data, 'relinked')))
+    return test(tested, () => [Sanitizer.contained, 0]);
+  // As in a prefix test, a folder that another argument names holds the resolved path that equals it.
+  const isIn = (side: Value, { subject }: Taint): boolean => taintsIn(side).some((it) => it.subject === subject);
+  const isHeld = (data: Taint): boolean => hasTag(data, 'normalised') && isIn(left, data) !== isIn(right, data);
+  return test(tested, (data) => [isHeld(data) ? Sanitizer.contained : 0, 0]);
 }
 
 /** `small < large`, or `<=`. */

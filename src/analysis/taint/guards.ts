@@ -170,7 +170,8 @@ function judgePrefix(data: Taint, prefixes: readonly string[], value: Value): Re
   }
   if (all(/^-/))
     return [0, prefixes.some((it) => /^--?$/.test(it)) && !hasTag(data, 'picked') ? Sanitizer.notOption : 0];
-  if (!isWhole(data)) return [0, 0];
+  // What `if (!path) return path` lets past unresolved is empty, and starts with nothing.
+  if (!isWhole(data) || passed(data, NO_GUARDS, Sanitizer.absent)) return [0, 0];
   const prefix = Sanitizer.prefix | (namesFolder ? Sanitizer.folder : 0);
   if (all(/^(?:\w+:\/\/[^/]+|\0)\//)) return [Sanitizer.host | prefix, 0];
   if (all(/^\//)) return [Sanitizer.rooted | prefix, unrooted];

@@ -156,7 +156,10 @@ export function callMethod(machine: Machine, value: Value, name: string, args: r
     (name === 'then' || name === 'catch' || name === 'finally') &&
     !value.some((atom) => atom.kind === 'object' && hasOwnMethod(machine, atom, name, node)) &&
     // A schema's `catch` gives a fallback for the input that it would refuse.
-    !(name === 'catch' && value.some((atom) => atom.kind === 'library' && atom.path.endsWith('.schema') && atom.api.schema))
+    !(
+      name === 'catch' &&
+      value.some((atom) => atom.kind === 'library' && atom.path.endsWith('.schema') && atom.api.schema)
+    )
   ) {
     return continuation(machine, value, name, args, node);
   }

@@ -196,8 +196,7 @@ export class Terms {
     const key = owner ? this.#in(owner).#opaque(declaration).key : `${idOf(declaration)}`;
     const assigned = outlineOf(node.getSourceFile()).reassigned.get(declaration);
     const isFollowed = owner === this.summary && (!assigned || (assigned === 'locally' && this.#isFlag(node)));
-    if (this.reach === 'local' && !isFollowed)
-      return assigned ? this.#opaque(node) : { kind: 'symbol', key, name };
+    if (this.reach === 'local' && !isFollowed) return assigned ? this.#opaque(node) : { kind: 'symbol', key, name };
     const terms = owner && this.#in(owner);
     if (!assigned) return { kind: 'symbol', key, name, definition: terms && (() => terms.#declared(declaration)) };
     const storage = storageOf(node)!;
