@@ -20,8 +20,6 @@ function messageFor(call: LibraryCall, injection: Injection): MessageId {
   if (injection.isInner) return 'innerShell';
   if (sanitizers & (Sanitizer.piece | Sanitizer.prefix) && injection.starts) return 'firstWord';
   if (missedBy(injection)) return 'filter';
-  // A filter that could not be read may refuse the very character that another message would name.
-  if (sanitizers & (Sanitizer.pattern | Sanitizer.denylist)) return 'various';
   if (quote === '"' || hasTag(input, 'json')) return 'doubleQuotes';
   return quote === "'" ? 'singleQuotes' : 'unquoted';
 }

@@ -127,12 +127,6 @@ describe('commands', () => {
         )
         .join(''),
   });
-  test('a filter that cannot be read may refuse a semicolon', async () => {
-    const body = `if (new RegExp(process.env.BLOCKED).test(args.name)) exec('ls ' + args.name);`;
-    expect(await said('no-command-injection', IMPORTS + tool('name: z.string()', body))).toEqual([
-      expect.stringContaining('where it can run any command'),
-    ]);
-  });
   testSamples('no-command-injection', {
     'the whole command, for one of several shells':
       IMPORTS +
