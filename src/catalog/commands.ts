@@ -117,20 +117,21 @@ const INSTANT = wordsIn(
   'pwd whoami id uname arch hostname nproc sw_vers printenv date uptime ps pgrep tasklist kill pkill taskkill',
 );
 
+export const endsAtOnce = ([program]: readonly string[]): boolean => INSTANT.has(programOf(program));
+
 const LOCATORS = wordsIn('which where whereis');
 
-/** Whether a command ends at once. So does one that only asks where a program is, or for its version. */
-export function endsAtOnce([head, ...words]: readonly string[]): boolean {
+/** Whether a command only asks where a program is, or for its version. */
+export function looksUpProgram([head, ...words]: readonly string[]): boolean {
   const program = programOf(head);
-  if (INSTANT.has(program) || (program === 'command' && words[0] === '-v')) return true;
   // `where /r` searches a whole folder.
   if (LOCATORS.has(program)) return !words.some((word) => /^\/r$/i.test(word));
-  return /^--?version$/.test(words.join(' '));
+  return (program === 'command' && words[0] === '-v') || /^--?version$/.test(words.join(' '));
 }
 
 /** Whether its output stays far below a mebibyte. */
 export const printsLittle = (words: readonly string[]): boolean =>
-  endsAtOnce(words) || /^--(?:help|version)$/.test(words.at(-1) ?? '');
+  endsAtOnce(words) || looksUpProgram(words) || /^--(?:help|version)$/.test(words.at(-1) ?? '');
 
 /** Whether these words are programs such as `sudo`, with their flags, so that the next word starts a command. */
 export const runsRestOfLine = (words: readonly string[]): boolean =>

@@ -3,7 +3,7 @@ import { atomsOf, isFunction, merge, onlyConstant } from '../analysis/domain/val
 import type { Model } from '../analysis/model.js';
 import { inputsIn } from '../analysis/taint/taints.js';
 import type { Atom, LibraryCall } from '../analysis/types.js';
-import { endsAtOnce, printsLittle } from '../catalog/commands.js';
+import { endsAtOnce, looksUpProgram, printsLittle } from '../catalog/commands.js';
 import { methodOf } from './calls.js';
 import { causesOf, settlersAround, usesOf } from './deadlines.js';
 import { optionOf } from './options.js';
@@ -72,6 +72,8 @@ function runsOnly(call: LibraryCall, isOfKind: (words: readonly string[]) => boo
   return commands.length > 0 && commands.every(isOfKind);
 }
 
-export const isInstantProcess = (call: LibraryCall): boolean => runsOnly(call, endsAtOnce);
+/** A look-up of a program seldom stalls, so it needs a deadline only where that would stop every client. */
+export const isInstantProcess = (call: LibraryCall): boolean =>
+  runsOnly(call, (words) => endsAtOnce(words) || (!call.api.blocks && looksUpProgram(words)));
 
 export const hasShortOutput = (call: LibraryCall): boolean => runsOnly(call, printsLittle);

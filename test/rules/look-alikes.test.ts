@@ -5,7 +5,7 @@ import { Scratch } from '../support/scratch.js';
 
 const IMPORTS = `import fs from 'node:fs';
 import path from 'node:path';
-import { exec, execFile, spawn } from 'node:child_process';
+import { exec, execFile, execSync, spawn } from 'node:child_process';
 import { promisify } from 'node:util';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 ${SERVER}`;
@@ -107,6 +107,7 @@ describe('commands', () => {
         await run('fd --version');
         await runFile(process.env.FFMPEG, ['-version']);
         await runFile('which', ['fd']);
+        execSync('fd --version'); // ! process
         await run('which fd && fd .'); // ! process
         await run('npx fd --version'); // ! process
         await runFile('where', ['/r', 'C:', 'fd']); // ! process

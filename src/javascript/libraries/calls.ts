@@ -7,7 +7,6 @@ import {
   isReference,
   merge,
   NOTHING,
-  PRIMITIVE,
   stringsOf,
   UNDEFINED,
   union,
