@@ -14,6 +14,7 @@ import {
   unionOf,
 } from '../domain/values.js';
 import type { Engine } from '../engine.js';
+import type { Frame } from '../state/frame.js';
 import {
   boundTest,
   dashTest,
@@ -30,7 +31,7 @@ import { both, NO_GUARDS, Sanitizer } from '../taint/sanitizers.js';
 import { withOtherScheme } from '../taint/schemes.js';
 import { withStatementKind } from '../taint/statements.js';
 import { hasTag, taintsIn } from '../taint/taints.js';
-import type { Atom, Constant, Place, Value } from '../types.js';
+import type { Atom, Constant, Place, Taint, Value } from '../types.js';
 
 const SIFTED = { address: Sanitizer.notAddress, setting: Sanitizer.notSetting, none: 0 };
 
@@ -95,6 +96,16 @@ function equalsConstant(
   return withOtherScheme(outcome, [atom], texts, engine.frame.guards);
 }
 
+/** An unknown value that a dispatcher compares with a listed name is the tool's name, which was lost on its way there. */
+function equalsLostName({ request, frame }: Engine, value: Value, other: Constant): Value | undefined {
+  if (!request?.rivals?.some((name) => name === other.value) || !value.every(({ kind }) => kind === 'unknown'))
+    return undefined;
+  // No argument tells these calls apart from those of another tool.
+  for (let caller: Frame | undefined = frame; caller; caller = caller.parent) caller.impure = true;
+  if (request.name === undefined) return undefined;
+  return other.value === request.name ? TRUE : FALSE;
+}
+
 export function equals(engine: Engine, left: Value, right: Value, node: Place, { loose = false } = {}): Value {
   const first = left[0];
   const second = right[0];
@@ -108,6 +119,8 @@ export function equals(engine: Engine, left: Value, right: Value, node: Place, {
     return right.every((atom) => atom.kind === 'constant') ? FALSE : PRIMITIVE;
   }
   const other = onlyConstant(right);
+  const named = other && equalsLostName(engine, left, other);
+  if (named) return named;
   if (other) return booleanOf(decide(left, (atom) => equalsConstant(engine, atom, other, { loose })));
   if (!loose && [...left, ...right].every((atom) => atom.kind === 'constant')) {
     return unionOf(right as Constant[], (one) =>
@@ -125,9 +138,12 @@ export function equals(engine: Engine, left: Value, right: Value, node: Place, {
 /** `name === basename(name)` shows that a name has no folder in it, and `real === checked` that no link led away. */
 function sameAsDerived(left: Value, right: Value): Value {
   const tested = [...left, ...right];
-  return taintsIn(tested).some((data) => hasTag(data, 'basename') || hasTag(data, 'relinked'))
-    ? test(tested, () => [Sanitizer.contained, 0])
-    : opaqueTest(tested);
+  if (taintsIn(tested).some((data) => hasTag(data, 'basename') || hasTag(data, 'relinked')))
+    return test(tested, () => [Sanitizer.contained, 0]);
+  // As in a prefix test, a folder that another argument names holds the resolved path that equals it.
+  const isIn = (side: Value, { subject }: Taint): boolean => taintsIn(side).some((it) => it.subject === subject);
+  const isHeld = (data: Taint): boolean => hasTag(data, 'normalised') && isIn(left, data) !== isIn(right, data);
+  return test(tested, (data) => [isHeld(data) ? Sanitizer.contained : 0, 0]);
 }
 
 /** `small < large`, or `<=`. */
