@@ -8,7 +8,7 @@ import { inputsIn } from '../../analysis/taint/taints.js';
 import type { Cell, Event, LibraryCall, Place, Summary, Value } from '../../analysis/types.js';
 import { hrefsOf } from '../../queries/calls.js';
 import { pathAt, writesAt } from '../../queries/file-uses.js';
-import { memo, perObject } from '../../util/memo.js';
+import { append, memo, perObject } from '../../util/memo.js';
 import type { PythonModel } from '../handlers/model.js';
 import { isCollection } from '../interpreter/objects.js';
 import { apiOf, threaded } from '../machine.js';
@@ -183,13 +183,23 @@ const usersIn = perObject((model: PythonModel): User[] => {
   return users.map(({ fn, steps }) => ({ fn, steps: contending(steps, atStake) }));
 });
 
-/** The functions that must take turns once these gain an `await`, through any chain of conflicts. */
-export function rivalsOf(model: PythonModel, functions: readonly Place[]): User[] {
-  const all = usersIn(model).map((user) => ({ ...user, accesses: accessesIn(user.steps) }));
-  const group = new Set(
-    all.filter((user) => functions.includes(user.fn) && all.some((other) => conflict(user.accesses, other.accesses))),
-  );
-  for (const user of group) for (const other of all) if (conflict(user.accesses, other.accesses)) group.add(other);
-  const contended = accessesIn([...group].flatMap(({ steps }) => steps));
-  return [...group].map(({ fn, steps }) => ({ fn, steps: contending(steps, contended) }));
-}
+/** For each function that conflicts with any, itself included: all that it does through a chain of conflicts. */
+const groupsIn = perObject((model: PythonModel): Map<Place, User[]> => {
+  const byFunction = new Map<Definition, Step[]>();
+  for (const { fn, steps } of usersIn(model)) for (const step of steps) append(byFunction, fn, step);
+  const all = Array.from(byFunction, ([fn, steps]) => ({ fn, steps, accesses: accessesIn(steps) }));
+  const groups = new Map<Place, User[]>();
+  for (const first of all) {
+    if (groups.has(first.fn)) continue;
+    const group = new Set(all.filter((other) => conflict(first.accesses, other.accesses)));
+    for (const user of group) for (const other of all) if (conflict(user.accesses, other.accesses)) group.add(other);
+    const contended = accessesIn([...group].flatMap(({ steps }) => steps));
+    const users = [...group].map(({ fn, steps }) => ({ fn, steps: contending(steps, contended) }));
+    for (const { fn } of users) groups.set(fn, users);
+  }
+  return groups;
+});
+
+/** The functions that must take turns once these gain an `await`. */
+export const rivalsOf = (model: PythonModel, functions: readonly Place[]): User[] =>
+  [...new Set(functions.map((fn) => groupsIn(model).get(fn)))].flatMap((group) => group ?? []);

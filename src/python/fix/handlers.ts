@@ -3,11 +3,13 @@
 import { describePlace } from '../../analysis/describe.js';
 import { contains, fileOf } from '../../analysis/places.js';
 import type { Place } from '../../analysis/types.js';
+import { FRAMEWORK_IMPORT } from '../../catalog/python/frameworks.js';
 import { Blocked } from '../../fix/kit/plan.js';
 import { pathBelow } from '../../project/paths.js';
 import { spellingOf } from '../../util/words.js';
 import type { PythonModel } from '../handlers/model.js';
-import { threaded } from '../machine.js';
+import { libraryBasesOf } from '../interpreter/lineage.js';
+import { apiOf, threaded } from '../machine.js';
 import { scopeOf } from '../syntax/names.js';
 import {
   is,
@@ -20,7 +22,7 @@ import {
   type Expression,
 } from '../syntax/nodes.js';
 import type { Draft } from './draft.js';
-import { usersOf } from './users.js';
+import { isSpelledIn, usersOf } from './users.js';
 
 const isRegistration = (decorator: Expression): boolean =>
   /^(?:mcp_)?(?:tool|resource|prompt|call_tool|get_prompt|read_resource)$/.test(
@@ -43,11 +45,23 @@ function mentionersOf({ project, memory }: PythonModel, fn: Definition): string[
   return [...(isOwnMention ? [source.fileName] : []), ...others];
 }
 
+/** The parts of a server that hold its handlers, or run them. */
+const REGISTRY =
+  /\._\w+_manager\b|\.fn\b|(?<!@[\w.]+)\.(?:get|list|call)_(?:tool|resource|prompt)s?\b|\.add_middleware\b|\bmiddleware=/;
+
+/** Whether the project's own code may stand between the framework and a handler. */
+const extendsFramework = (model: PythonModel): boolean =>
+  isSpelledIn(model, REGISTRY) ||
+  model.memory.classes.some((it) =>
+    libraryBasesOf(it).some((base) => apiOf(base).framework ?? FRAMEWORK_IMPORT.test(base.path)),
+  );
+
 /** Whether nothing but a framework can call it: a decorator registers it, and its name is used nowhere. */
 export const isClosed = (model: PythonModel, fn: Place): fn is Definition =>
   isDefinition(fn) &&
   fn.decorator_list.length > 0 &&
   fn.decorator_list.every(isRegistration) &&
+  !extendsFramework(model) &&
   mentionersOf(model, fn).length === 0 &&
   !nodesUnder(fn.getSourceFile()).some(
     (it) => stringIn(it) === fn.name && !fn.decorator_list.some((decorator) => contains(decorator, it)),

@@ -5,6 +5,7 @@ import { describePlace } from '../../analysis/describe.js';
 import { compareNodes, contains } from '../../analysis/places.js';
 import type { Call, Place } from '../../analysis/types.js';
 import { Blocked } from '../../fix/kit/plan.js';
+import { perObject } from '../../util/memo.js';
 import type { PythonModel } from '../handlers/model.js';
 import {
   docstringOf,
@@ -12,6 +13,7 @@ import {
   isCallable,
   isLoop,
   lastNameOf,
+  nodesUnder,
   ownAncestorsOf,
   ownNodesOf,
   type Definition,
@@ -29,45 +31,47 @@ const blocksOf = (node: Node): (readonly Statement[])[] =>
     .map((field) => (node as unknown as Record<string, unknown>)[field])
     .filter((it): it is Statement[] => Array.isArray(it));
 
-const waitsIn = (code: Node): boolean => ownNodesOf(code).some(suspends);
+const waitsIn = perObject((code: Node) => ownNodesOf(code).some(suspends));
+
+/** A lock within a loop would be given up between its turns. */
+const isLockable = (node: Node): boolean =>
+  !isCallable(node) && !is(node, 'ClassDef') && (!isLoop(node) || waitsIn(node));
+
+/** An `elif` is no statement of its own. */
+const lockableBlocksOf = perObject((fn: Definition) =>
+  nodesUnder(fn, isLockable)
+    .filter(isLockable)
+    .flatMap(blocksOf)
+    .filter(([first]) => first && standsAlone(first) && !first.getText().startsWith('elif')),
+);
 
 /** The fewest statements of one block that hold all of some nodes, or the whole body. */
 function spanAround(fn: Definition, nodes: readonly Place[]): readonly Statement[] {
   const body = fn.body.filter((it) => it !== docstringOf(fn) && !is(it, 'Global', 'Nonlocal'));
   const holds = (block: readonly Statement[]): boolean =>
     block.length > 0 && nodes.every(({ pos, end }) => block[0]!.pos <= pos && end <= block.at(-1)!.end);
-  // A lock within a loop would be given up between its turns, and an `elif` is no statement of its own.
-  const isAtomicLoop = (it: Node): boolean => isLoop(it) && !waitsIn(it);
-  const candidates = ownNodesOf(fn)
-    .filter((it) => it !== fn && !isCallable(it) && ![it, ...ownAncestorsOf(it)].some(isAtomicLoop))
-    .flatMap(blocksOf);
-  const block =
-    candidates.findLast((it) => holds(it) && standsAlone(it[0]!) && !it[0]!.getText().startsWith('elif')) ?? body;
+  const block = lockableBlocksOf(fn).findLast(holds) ?? body;
   const touches = (statement: Statement): boolean => nodes.some((node) => contains(statement, node));
   return nodes.includes(fn) ? body : block.slice(block.findIndex(touches), block.findLastIndex(touches) + 1);
 }
 
 /** Other requests already run at an `await`, and what it waits for may need the lock. So each stretch between two has its own. */
-function spansAround(fn: Definition, nodes: readonly Place[]): (readonly Statement[])[] {
+const spansOf = perObject(({ fn, steps }: User): (readonly Statement[])[] => {
   const groups: Place[][] = [];
-  for (const node of nodes.toSorted(compareNodes)) {
+  for (const node of [...new Set(steps.map(({ node }) => node))].sort(compareNodes)) {
     const last = groups.at(-1);
     if (last && !spanAround(fn, [...last, node]).some(waitsIn)) last.push(node);
     else groups.push([node]);
   }
-  const spans = groups.map((group) => spanAround(fn, group));
-  const waiting = spans.flat().find(waitsIn);
-  if (waiting) throw new Blocked(`it needs a lock, which would be held while ${describePlace(waiting)} waits`);
-  return spans;
-}
+  return groups.map((group) => spanAround(fn, group));
+});
 
 /** Throws where a lock, which cannot be taken twice, would be. */
 function requireUnnested(model: PythonModel, name: string, spans: readonly (readonly Statement[])[]): void {
-  const isLocked = (node: Place): boolean =>
-    spans.some((span) => span.some((it) => contains(it, node))) ||
-    ownAncestorsOf(node).some(
-      (it) => takesLock(it) && it.items.some(({ context_expr }) => lastNameOf(context_expr) === name),
-    );
+  const statements = new Set<Place>(spans.flat());
+  const locks = (it: Node): boolean =>
+    statements.has(it) || (takesLock(it) && it.items.some(({ context_expr }) => lastNameOf(context_expr) === name));
+  const isLocked = (node: Place): boolean => ownAncestorsOf(node).some(locks);
   const held = model.summaries.flatMap(({ events }) =>
     events.filter((it): it is Call => it.kind === 'call' && it.via !== 'import' && isLocked(it.node)),
   );
@@ -108,14 +112,9 @@ export function lockConflicts(model: PythonModel, draft: Draft, rivals: readonly
   if (resource === undefined) return undefined;
   const subject = typeof resource === 'string' ? 'files' : 'pos' in resource ? 'connection' : 'state';
   const name = `${subject}_lock`;
-  const spans = rivals
-    .flatMap(({ fn, steps }) =>
-      spansAround(
-        fn,
-        steps.map(({ node }) => node),
-      ),
-    )
-    .sort((a, b) => compareNodes(a[0]!, b[0]!) || b.at(-1)!.end - a.at(-1)!.end);
+  const spans = rivals.flatMap(spansOf).sort((a, b) => compareNodes(a[0]!, b[0]!) || b.at(-1)!.end - a.at(-1)!.end);
+  const waiting = spans.flat().find(waitsIn);
+  if (waiting) throw new Blocked(`it needs a lock, which would be held while ${describePlace(waiting)} waits`);
   requireUnnested(model, name, spans);
   const home = homeOf(model, [...new Set(spans.map(([start]) => start!.getSourceFile()))]);
   draft.helper(spans.find(([start]) => start!.getSourceFile() === home)?.[0] ?? home.body.at(-1)!, {

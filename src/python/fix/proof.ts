@@ -116,6 +116,9 @@ export function riskOfWaiting(model: PythonModel, fn: Place): string | undefined
   const sends = calls.some((it) => it.kind === 'library' && it.api.request);
   if (sends && calls.some((it) => it.kind === 'library' && it.api.sleeps))
     return 'Calls now overlap, so a sleep no longer spaces their requests';
+  const [first, ...others] = new Set(calls.flatMap((it) => (it.kind === 'library' && it.api.request ? it.node : [])));
+  if (first && others.length > 0)
+    return 'Other requests now run between its calls, so one may act on what another has outdated';
   return sends && !onlyReads(model)
     ? 'Other requests now run during the call, and may change what it reads'
     : undefined;

@@ -4,7 +4,7 @@ import type { Place } from '../../analysis/types.js';
 import { Blocked, planOf } from '../../fix/kit/plan.js';
 import type { Fix, FixPlan } from '../../fix/types.js';
 import { payloadsOf } from '../../queries/results.js';
-import { functionAround, is, isDefinition } from '../syntax/nodes.js';
+import { functionAround, is, isDefinition, lastNameOf } from '../syntax/nodes.js';
 import { Draft, type Helper } from './draft.js';
 
 /** A tool that returns a string has it sent twice: as text, and as structured content. */
@@ -42,6 +42,8 @@ function isText(node: Place, senders: readonly Handler[]): boolean {
 function cut(node: Place, senders: readonly Handler[], maxBytes: number): Fix {
   if (!isText(node, senders)) throw new Blocked('the result is structured data, which a cut would corrupt');
   const text = is(node, 'Keyword') ? node.value : node;
+  if (is(text, 'Call') && /^(?:dumps|model_dump_json)$/.test(lastNameOf(text.func)))
+    throw new Blocked('the result is JSON, which a cut would corrupt');
   const draft = new Draft();
   draft.insert(node, text.pos, `${draft.helper(node, limitText(maxBytes))}(`);
   draft.insert(node, text.end, ')');

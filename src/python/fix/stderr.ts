@@ -14,6 +14,7 @@ import { Draft } from './draft.js';
 import { dependentsOf, isSpelledIn } from './users.js';
 
 const WATCHES_STDOUT = /\bcap(?:sys|fd)|\bstdout\b|builtins\.print/;
+const OWN_STREAMS = /redirect_std|\bstd(?:out|err)\b[^\n=(]*\s=\s|\bsetattr\(\s*sys|\bdup2\b|>>> /;
 const COMMAND_LINE = /\b(?:argv|argparse|optparse|getopt|click|typer|fire|docopt|cyclopts|absl)\b/;
 
 /** A program of the project's, other than a server, that may run a file's code. Nothing is known of what it calls. */
@@ -60,6 +61,12 @@ function redirect(model: PythonModel, call: LibraryCall, { otherUse, mayBeMessag
       ...fix,
       safety: 'unsafe',
       caveat: 'It also moves where an option, such as `--version`, keeps the program from serving',
+    };
+  if (isSpelledIn(model, OWN_STREAMS))
+    return {
+      ...fix,
+      safety: 'unsafe',
+      caveat: 'The server replaces or checks its own streams, and may count on this output',
     };
   return { ...fix, safety: 'safe' };
 }

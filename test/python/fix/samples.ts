@@ -254,6 +254,23 @@ const blocking = group('no-blocking-call', {
     code: `${tool(GET)}\n\nanyio.run(mcp.run_stdio_async, backend="trio")`,
     refusal: /may run on Trio/,
   },
+  'a tool of a server that the project has subclassed': {
+    imports: 'import time\n\nfrom mcp.server import fastmcp',
+    code: `class Logged(fastmcp.FastMCP):\n    pass\n\n\n${tool('time.sleep(1)')}`,
+    safety: 'unsafe',
+    gives: ['    await asyncio.sleep(1)'],
+  },
+  'a tool that another takes from the registry': {
+    imports: 'import time',
+    code: `${tool('time.sleep(1)')}\n\n${tool('return [it.fn() for it in mcp._tool_manager.list_tools()]', 'def all_of_them()')}`,
+    safety: 'unsafe',
+    gives: ['    await asyncio.sleep(1)'],
+  },
+  'two requests in a row': {
+    code: tool(`count = ${GET}.json()["n"]\nrequests.get(f"https://a.example/?n={count + 1}", timeout=5)`),
+    safety: 'unsafe',
+    gives: ['async def run() -> str:'],
+  },
   'a name that is taken': { code: tool(GET, 'def run(asyncio: str)'), refusal: /names something else/ },
 });
 
@@ -325,6 +342,12 @@ const prints = group('no-stdout-in-stdio', {
     safety: 'unsafe',
     gives: ['    print("a", file=sys.stderr)'],
   },
+  'a child of a server that has replaced stderr': {
+    imports: 'import io\nimport subprocess\nimport sys',
+    code: `sys.stderr = io.StringIO()\n\n\n${tool('subprocess.run(["make"])')}`,
+    safety: 'unsafe',
+    gives: ['    subprocess.run(["make"], stdout=sys.stderr)'],
+  },
   'a logger': {
     imports: 'import logging\nimport sys',
     code: `logging.basicConfig(stream=sys.stdout)\n\n\n${tool('return "a"')}`,
@@ -345,6 +368,11 @@ const results = group('no-unbounded-result', {
     code: tool('return requests.get(url, timeout=5).text', 'def run(url: str) -> str'),
     safety: 'unsafe',
     gives: ['    return limit_text(requests.get(url, timeout=5).text)'],
+  },
+  'a text that is JSON': {
+    imports: 'import json\n\nimport requests',
+    code: tool('return json.dumps([requests.get(url, timeout=5).text])', 'def run(url: str) -> str'),
+    refusal: /the result is JSON/,
   },
   'a record': {
     code: tool('return {"page": requests.get(url, timeout=5).text}', 'def run(url: str) -> dict'),
