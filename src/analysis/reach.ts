@@ -30,6 +30,26 @@ function mixesBranches({ callers, events }: Summary, next: Call | undefined): bo
   );
 }
 
+/** A dispatcher's default branch, or a second analysis of a tool, adds nothing beside the named ones. */
+function distinct(handlers: readonly Handler[]): Handler[] {
+  const namedMethods = new Set(handlers.flatMap(({ name, method }) => (name === undefined ? [] : [method])));
+  const seen = new Set<Handler | string>();
+  return handlers.filter((handler) => {
+    const { kind, name, method, listed } = handler;
+    if (name === undefined && namedMethods.has(method) && (!listed || method !== undefined)) return false;
+    return seen.size < seen.add(name === undefined ? handler : `${kind} ${name}`).size;
+  });
+}
+
+/** The handlers of several places together, with the chain of the first. */
+export const jointReach = (reaches: readonly [CountedReach, ...CountedReach[]]): CountedReach => ({
+  handlers: distinct(reaches.flatMap(({ handlers }) => handlers)),
+  chain: reaches[0].chain,
+  get isUpperBound() {
+    return reaches.some(({ isUpperBound }) => isUpperBound);
+  },
+});
+
 /** Answers which handlers reach a summary, by walking back through its callers. */
 export class Reachability {
   private readonly handlersByRoot = new Map<Summary, Handler[]>();
@@ -66,18 +86,8 @@ export class Reachability {
     if (handlers.length === 0) return undefined;
     const chain: Call[] = [];
     for (let call = onward.get(entries.get(handlers[0]!)!); call; call = onward.get(call.callee)) chain.push(call);
-    // A dispatcher's default branch, or a second analysis of a tool, adds nothing beside the named ones.
-    const named = handlers.filter((handler) => handler.name !== undefined);
-    const isEcho = ({ name, method }: Handler): boolean =>
-      name === undefined && named.some((other) => other.method === method);
-    const distinct = new Map(
-      handlers
-        .toReversed()
-        .map((handler) => [handler.name === undefined ? handler : `${handler.kind} ${handler.name}`, handler]),
-    );
-    const kept = new Set(distinct.values());
     return {
-      handlers: handlers.filter((handler) => kept.has(handler) && !isEcho(handler)),
+      handlers: distinct(handlers),
       chain,
       get isUpperBound() {
         return [...onward].some(([summary, next]) => mixesBranches(summary, next));

@@ -1,6 +1,7 @@
 // One cause, one finding. Comments, the baseline and fixes work on each place; a report joins those that are left.
 import type { Cause } from '../../rules/rule.js';
 import { describeReach } from '../analysis/describe.js';
+import { jointReach } from '../analysis/reach.js';
 import type { Place } from '../analysis/types.js';
 import { append, memo } from '../util/memo.js';
 import { hasLineDirective, verdictsOn, type Suppression } from './directives.js';
@@ -10,8 +11,7 @@ import { problemOf, type Parts, type Problem } from './problem.js';
 /** The one problem, at `node`, that stands for several. */
 function joined(cause: Cause, node: Place, parts: Parts): Problem {
   const [{ rule, finding }] = parts;
-  const handlers = [...new Set(parts.flatMap((part) => part.finding.reach?.handlers ?? []))];
-  const reach = finding.reach && { ...finding.reach, handlers };
+  const reach = finding.reach && jointReach([finding.reach, ...parts.flatMap((part) => part.finding.reach ?? [])]);
   const data = {
     ...cause.data,
     places: `${parts.length} ${cause.noun}${parts.length === 1 ? '' : 's'}`,

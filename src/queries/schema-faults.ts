@@ -77,7 +77,7 @@ function partFaults(model: Model, schema: Value, side: Side, { isDraft7 }: { isD
 }
 
 function rootFaults(model: Model, schema: Value, side: Side, { major, minor }: Sdk): SchemaFault[] {
-  return zodCallsIn(schema).flatMap((last) => {
+  const faults = zodCallsIn(schema).map((last): SchemaFault | [] => {
     const { call, kind } = rootOf(last, zodMajorOf(model, last)) ?? {};
     if (!call) return [];
     if (kind === 'other' && side === 'input') return faultAt('notAnObject', call);
@@ -87,6 +87,8 @@ function rootFaults(model: Model, schema: Value, side: Side, { major, minor }: S
     if (side === 'output') return faultAt('output', call);
     return kind === 'open' ? [] : faultAt(kind === 'refined' ? 'refined' : 'noArguments', call);
   });
+  // Where some of the schemas that it may be are sound, as in a converter, the data decides.
+  return faults.flat().length === faults.length ? faults.flat() : [];
 }
 
 const typeOf = (record: ObjectValue): string | undefined => onlyString(peek([record], 'type'));

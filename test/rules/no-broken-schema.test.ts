@@ -78,6 +78,11 @@ testSamples('no-broken-schema', {
     register('outputSchema: { a: z.string().transform(Number).optional() }', '// ! transform') +
       register('outputSchema: { a: z.string().transform(Number).pipe(z.number()) }'),
   ),
+  'a root that the data decides': v1(
+    '^4.1.0',
+    `const convert = (json) => (json.oneOf ? z.union([z.string(), z.number()]) : z.object({ a: z.string() }));\n` +
+      register('inputSchema: convert(JSON.parse(process.env.SCHEMA))'),
+  ),
   'roots under version 1': v1(
     '^4.1.0',
     `const one = z.object({ a: z.string() });\n` +

@@ -262,3 +262,19 @@ const isUp = () => promisify(execFile)('docker', ['info']).then(() => true, () =
 ${SERVER}${tool('', `if (!(await isUp())) return;\nspawn('docker', ['login']);\nspawn('podman', ['login']); // ! unheard`)}`,
   });
 });
+
+test('a tool with no name counts beside those that have one', async () => {
+  const code = `const load = async () => ({ content: [{ type: 'text', text: String(execSync('make').length) }] });
+for (const name of ['a', 'b']) server.tool(name, {}, load);
+server.tool(process.env.NAME, {}, () => load());`;
+  expect(await said('no-blocking-call', code)).toEqual([expect.stringContaining('in tool "a" and 2 more')]);
+});
+
+test('a tool that two servers offer counts once in a shared cause', async () => {
+  const code = `import axios from 'axios';
+const client = axios.create({ baseURL: 'https://a.example' });
+const other = new McpServer({ name: 'other', version: '1.0.0' });
+server.tool('a', {}, async () => void (await client.get('/a')));
+other.tool('a', {}, async () => void (await client.get('/b')));`;
+  expect(await said('require-timeout', code)).toEqual([expect.stringContaining('2 calls, in tool "a".')]);
+});

@@ -20,7 +20,8 @@ import { allowsMember, hasFixedKeys } from '../../analysis/schemas/shapes.js';
 import { asKey } from '../../analysis/schemas/validated.js';
 import { alter, newArray, newObject, noteMutation, opened, store } from '../../analysis/state/heap.js';
 import { equalityTest } from '../../analysis/taint/guards.js';
-import { taintsIn } from '../../analysis/taint/taints.js';
+import { EXACT } from '../../analysis/taint/sanitizers.js';
+import { sanitized, taintsIn } from '../../analysis/taint/taints.js';
 import type { Atom, InputTaint, ObjectValue, OwnObject, Value } from '../../analysis/types.js';
 import type { TS } from '../../project/typescript.js';
 import { choiceTest } from '../interpreter/comparisons.js';
@@ -60,11 +61,14 @@ export function spreadInto(machine: Machine, into: ObjectValue, source: Value, n
   target.fallback = union(target.fallback, source.filter(isOpen));
 }
 
-/** Any key of an open value. The caller chooses those of an input, unless its schema drops or refuses the others. */
-const anyKey = (machine: Machine, atom: Atom, node: TS.Node): Value =>
-  atom.kind === 'input' && !hasFixedKeys(atom)
-    ? anyMember(machine, [atom], node).map((it) => (it.kind === 'input' && it.path.at(-1) === '*' ? asKey(it) : it))
-    : PRIMITIVE;
+/** Any key of an open value. The caller chooses those of an input: freely, or among the names in its schema. */
+function anyKey(machine: Machine, atom: Atom, node: TS.Node): Value {
+  if (atom.kind !== 'input') return PRIMITIVE;
+  const known = hasFixedKeys(atom) ? { sanitizers: EXACT, limit: 0 } : undefined;
+  return anyMember(machine, [atom], node).map((it) =>
+    it.kind === 'input' && it.path.at(-1) === '*' ? sanitized(asKey(it), known) : it,
+  );
+}
 
 /** Each key with its value. Whatever has no known key comes last. */
 export function pairsOf(machine: Machine, value: Value, node: TS.Node): [key: Value, value: Value][] {

@@ -3,7 +3,22 @@
 import { dependsOnSetting } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, NULL, PRIMITIVE, stringsOf, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isMissing,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  stringsOf,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
 import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';

@@ -2,7 +2,23 @@
 
 import { asConfigured, lengthByDefault } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { constant, isNullish, isString, isTaint, isUnknown, LATER, merge, NOTHING, NULL, onlyConstant, PRIMITIVE, SETTING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  constant,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  onlyConstant,
+  PRIMITIVE,
+  SETTING,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { cutTo } from '../../analysis/operations/cuts.js';
 import { lengthOfText, listMember } from '../../analysis/operations/data.js';

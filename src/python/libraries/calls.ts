@@ -1,10 +1,26 @@
 // Calls that the catalog describes.
 
 import { concat, onlyString } from '../../analysis/domain/text.js';
-import { definedPart, isInstance, isUnknownPrimitive, merge, NOTHING, PRIMITIVE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  definedPart,
+  isInstance,
+  isUnknownPrimitive,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
 import { plainInput } from '../../analysis/operations/data.js';
-import { DECLARED_SIZE, declaredSize, newLibraryValue, passedOn, recordLibraryCall, yielded } from '../../analysis/operations/libraries.js';
+import {
+  DECLARED_SIZE,
+  declaredSize,
+  newLibraryValue,
+  passedOn,
+  recordLibraryCall,
+  yielded,
+} from '../../analysis/operations/libraries.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';

@@ -11,7 +11,18 @@ import type { Runs } from '../../catalog/python/types.js';
 import type { BlockingCost } from '../../catalog/types.js';
 import { callUnknown } from '../interpreter/callbacks.js';
 import { elementsOf } from '../interpreter/items.js';
-import { argumentAt, given, hasMode, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import {
+  argumentAt,
+  given,
+  hasMode,
+  made,
+  modesAt,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Made,
+  type Site,
+} from '../machine.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
