@@ -38,6 +38,7 @@ export const noStdoutInStdio: SharedRule<MessageId> = {
       const reach = model.reachOf(summaries, (handler) => stdio.serves(handler) && !isSilent(handler));
       const startup = startupSummariesOf(model);
       if (!reach && model.reachOf(summaries, isSilent) && !summaries.some((one) => startup.has(one))) return [];
+      const way = call.api.prints?.redirect;
       return {
         node,
         reach,
@@ -49,7 +50,7 @@ export const noStdoutInStdio: SharedRule<MessageId> = {
         },
         cost: reach ? 70 : 55,
         fix: (scope) =>
-          fixers.writeToStderr(
+          way && 'never' in way ? { blocked: `${call.callee.path} ${way.never}` } : fixers.writeToStderr(
             call,
             {
               otherUse: stdio.otherUseOf(model.eventsAt(node)),

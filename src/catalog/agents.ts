@@ -6,7 +6,7 @@ export const AGENTS = {
   /** A dispatcher's own deadline. */
   deadlineOption: 'headersTimeout',
   /** Options that cap the open connections, so that further requests wait. */
-  connectionLimits: ['maxSockets', 'maxTotalSockets', 'connections'],
+  connectionLimits: ['maxSockets', 'maxTotalSockets', 'connections', 'max_connections', 'limit', 'limit_per_host'],
   /** Dotted options that take a function to resolve names with. */
   lookups: ['lookup', 'connect.lookup'],
   /** A package whose agents are usually picked by a function, for each address. */

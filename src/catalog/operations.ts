@@ -6,6 +6,10 @@ export interface Prints {
   logger?: true;
   /** Options, at any depth, that send the output elsewhere or switch it off. */
   unless?: readonly string[];
+  /** The calls that may set it up, from anywhere, to write elsewhere. */
+  configuredBy?: readonly string[];
+  /** The methods with which what it makes prints. It counts only where the server calls one. */
+  through?: readonly string[];
   /** The argument that may be another stream to write to. */
   streamAt?: number;
   /** Only this major version of the package does. */

@@ -102,6 +102,10 @@ export class PythonMemory extends Memory {
   lifespan: Value = NOTHING;
   readonly assignedAttributes = new Set<string>();
   readonly functionNames = new Set<string>();
+  /** The generators that yield with stdout pointed elsewhere. */
+  readonly muting = new Set<Place>();
+  /** The functions that `singledispatch` may call in place of each of these. */
+  readonly overloads = new Map<Atom, Value>();
   /** The server has pointed `sys.stdout` elsewhere. */
   isStdoutReplaced = false;
 }

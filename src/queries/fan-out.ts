@@ -56,7 +56,7 @@ function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | u
       if (event.kind !== 'call' || event.via === 'import' || isLeft || seen.has(event.callee)) continue;
       const { api } = event.library ?? {};
       // Any other library that is handed the work may be a queue.
-      if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.callbacks)) continue;
+      if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.combines ?? api?.callbacks)) continue;
       seen.add(event.callee);
       const found = search(event.callee.events);
       if (found) return found;
@@ -76,7 +76,7 @@ function eventsIn(loop: Loop): Event[] {
 }
 
 /** A list that is filled item by item and used inside another loop is one batch of many. */
-function isBatch(loop: Loop, combiner: LibraryCall): boolean {
+function isBatch(loop: Loop, combiner: Event): boolean {
   const { language } = loop.summary;
   const isFilled = atomsOf(loop.over, 'object').some((it) => it.sizedBy.length > 0 && language.formOf(it) === 'empty');
   const isRepeated = combiner.loop !== undefined || combiner.summary.callers.some((call) => call.loop);
@@ -146,5 +146,7 @@ export function fanOutsOf(model: Model): FanOut[] {
   const calls = model.libraryCalls.flatMap(
     (call) => (call.api.fansOut ? ofMapper(model, call) : combines(call) ? ofCombiner(model, call) : undefined) ?? [],
   );
-  return [...calls, ...model.loops.flatMap((loop) => (startsAll(loop) ? ofLoop(model, loop, loop) : undefined) ?? [])];
+  const isOwn = (loop: Loop): boolean =>
+    startsAll(loop) && !calls.some(({ starter }) => starter === loop.node) && !isBatch(loop, loop);
+  return [...calls, ...model.loops.flatMap((loop) => (isOwn(loop) ? ofLoop(model, loop, loop) : undefined) ?? [])];
 }

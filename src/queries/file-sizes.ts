@@ -150,6 +150,18 @@ function isAuthored(model: Model, read: LibraryCall, spelling: string, limit: nu
   return bytes === undefined ? isBesideCode : bytes <= limit;
 }
 
+/** Whether an argument only picks one of the small files in a folder beside the code. */
+function isAmongShipped(model: Model, read: LibraryCall, limit: number): boolean {
+  const [path = NOTHING] = read.args;
+  const isSmall = (spelling: string): boolean => {
+    const folder = /^\0\/([^\0]+)\/[^/]*\0[^/]*\.\w+$/.exec(spelling)?.[1];
+    const bytes = folder && model.project.largestFileAt(packageAt(model, read.node).folder, folder);
+    return !!bytes && isAuthored(model, read, spelling, limit);
+  };
+  const startsFixed = (atom: Atom): boolean => atom.kind === 'text' && taintsIn(atom.parts[0]!).length === 0;
+  return path.every(startsFixed) && hrefsOf(path).every(isSmall);
+}
+
 /** Whether the file that a call reads may be larger than `limit` bytes. */
 export function isOpenFile(model: Model, read: LibraryCall, limit: number): boolean {
   const [path = NOTHING, ...options] = read.args;
@@ -162,5 +174,6 @@ export function isOpenFile(model: Model, read: LibraryCall, limit: number): bool
           isShipped(model, read, spelling, limit) ||
           isAuthored(model, read, spelling, limit);
   };
-  return taintsIn(path).length > 0 || path.length === 0 || !hrefsOf(path).every(isSmall);
+  if (taintsIn(path).length > 0) return !isAmongShipped(model, read, limit);
+  return path.length === 0 || !hrefsOf(path).every(isSmall);
 }

@@ -54,7 +54,8 @@ function isVersion(model: Model, { node, callee }: LibraryCall, major: number): 
   return Number.parseInt(range.replace(/^[~^]/, '')) === major;
 }
 
-function printsWith(model: Model, call: LibraryCall, { unless, streamAt, major }: Prints): boolean {
+function printsWith(model: Model, call: LibraryCall, { unless, streamAt, major, configuredBy }: Prints): boolean {
+  if (configuredBy?.some((path) => model.usesOf(path).length > 0)) return false;
   const streams = streamAt === undefined ? [] : atomsOf(call.args.at(streamAt) ?? NOTHING, 'library');
   const isElsewhere = streams.some(({ origin }) => !origin || !isOurs(origin.args[0] ?? NOTHING));
   if (isElsewhere && !isStdout(streams)) return false;
@@ -117,6 +118,8 @@ export function straysIn(model: Model, stdio: StdioProcess): Map<LibraryCall, Ou
   const consider = (event: Event, { isLate }: { isLate: boolean }): void => {
     const output = event.kind === 'library' ? outputOf(model, event) : undefined;
     if (!output || event.kind !== 'library') return;
+    const { through } = event.api.prints ?? {};
+    if (through && !event.uses.some((use) => through.includes(methodOf(use)) && stdio.has(use))) return;
     const { path } = event.callee;
     const isConsole = path.startsWith('console.') || output === 'library';
     // Start-up code that still calls the original ran before the replacement.

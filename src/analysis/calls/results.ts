@@ -28,12 +28,19 @@ function withSizes(value: Value, guards: Guards, copies: Map<Atom, Atom>, depth:
   });
 }
 
-/** Writes a function's guards into what it returns. A validator's `{ ok: true }` speaks for them as `true` does. */
+const isVerdict = (atom: Atom): boolean =>
+  atom.kind === 'guard' || (atom.kind === 'constant' && (atom.value === true || !atom.value));
+
+/** Writes a function's guards into what it returns. A validator's `{ ok: true }` or `[true, '']` speaks for them as `true` does. */
 export function stampResult(value: Value, guards: Guards, before: Guards, firstId: number): Value {
   for (const atom of value) {
-    if (!isRecord(atom) || atom.id < firstId || atom.shared) continue;
+    if (atom.kind !== 'object' || atom.id < firstId || atom.shared) continue;
     // The function made the record, so it is still its own.
-    for (const cell of (atom as OwnObject).properties.values()) cell.value = stamp(cell.value, guards, before);
+    const own = atom as OwnObject;
+    const stamped = (part: Value): Value => (part.some(isVerdict) ? stamp(part, guards, before) : part);
+    for (const cell of own.properties.values())
+      cell.value = isRecord(own) ? stamp(cell.value, guards, before) : stamped(cell.value);
+    if (own.exact && own.items.length > 0) own.items = own.items.map(stamped);
   }
   const isNewSize = ([subject, sanitization]: [string, Sanitization]): boolean =>
     subject.startsWith('#') && before.subjects.get(subject) !== sanitization;

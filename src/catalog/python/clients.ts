@@ -17,6 +17,8 @@ interface Client {
   sends?: string;
   /** The methods that send as well, on what it gives back. */
   replies?: RegExp;
+  /** The methods that give a listing which is fetched as it is read, beyond those that any client names so. */
+  lazy?: RegExp;
   /** The paths that make its asynchronous twin. */
   twins?: string;
   oneAtATime?: PythonApi['oneAtATime'];
@@ -40,13 +42,14 @@ export function client({
   local,
   sends,
   replies,
+  lazy,
   twins,
   oneAtATime,
   api: more,
 }: Client): PythonLibrary {
   const root = `${name.replace(/\W+/g, '-')}-client`;
   const [made, method, reply] = [`${root}()`, `${root}.method`, replies ? `${root}.Reply()` : REPLY];
-  const call: PythonApi = { ...sendsTo(name), returns: reply };
+  const call: PythonApi = { ...sendsTo(name), returns: reply, lazyNamed: lazy };
   const api: Record<string, PythonApi> = {
     [makers]: { configures: KEYWORDS, returns: made, oneAtATime },
     [made]: { otherMembers: method },

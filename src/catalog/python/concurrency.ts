@@ -19,6 +19,7 @@ export const concurrency: PythonRows = {
   [`${LOOP}.time`]: { clock: true, givesText: true },
   [`${LOOP}.getaddrinfo`]: { passes: 'address' },
   'concurrent.futures.ProcessPoolExecutor': { is: 'concurrent.futures.ThreadPoolExecutor' },
+  [POOL]: { isPool: true },
   [`${POOL}.submit`]: inThread({ at: 0, waits: true }),
   [`${POOL}.map`]: inThread({ at: 0, takes: 'items' }),
   [`${FUTURE}.result`]: { isLazy: true },
@@ -29,7 +30,8 @@ export const concurrency: PythonRows = {
   '{queue.{,Lifo,Priority,Simple}Queue().{get,join},threading.{Event,Condition,Barrier}().wait,concurrent.futures.wait,select.select,builtins.input}':
     { mayWait: true },
   'threading.Timer': { ...inThread({ at: 1, name: 'function', takes: 'options' }), callbacks: 'later' },
-  '{anyio.run,anyio.create_task_group().start_soon}': { runs: { at: 0 } },
+  'anyio.run': { runs: { at: 0 } },
+  'anyio.create_task_group().start_soon': { runs: { at: 0 }, combines: true },
   [`{asyncio.{run,create_task,ensure_future,shield,TaskGroup().create_task},${LOOP}.{run_until_complete,create_task},concurrent.futures.as_completed}`]:
     { returnsArgument: 0 },
   'asyncio.wait_for': { parameters: ['fut', 'timeout'], returnsArgument: 0, timesOut: true },

@@ -142,6 +142,10 @@ export const databases: readonly PythonLibrary[] = [
       [`{${SESSION}.{commit,flush,get,refresh},${ORM_QUERY}.{all,first,one,one_or_none,scalar,count,update,delete}}`]: {
         blocks: 'network',
       },
+      // These take SQL only through `text`.
+      [`{${ORM_QUERY},sqlalchemy.{select,update,delete}()}.{filter,where,having,order_by,group_by}`]: {
+        sql: { at: [[0]], isFragment: true },
+      },
       [`${RESULT}.{mappings,scalars}`]: { returns: RESULT },
       [`${RESULT}.{fetchall,all,__iter__}`]: { yields: 'rows' },
     },

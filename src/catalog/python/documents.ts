@@ -31,14 +31,17 @@ export const documents: readonly PythonLibrary[] = [
     name: 'tables and pictures',
     docs: 'https://pandas.pydata.org/docs/',
     api: {
-      '{pandas,polars}.read_{csv,excel,json,parquet,table}': { ...reads, returns: 'pandas.DataFrame()' },
+      '{pandas,polars}.read_{csv,excel,json,parquet,table}': { ...reads, returns: 'pandas.DataFrame()', loads: { what: 'file', unless: ['nrows', 'n_rows', 'chunksize'] } },
       'pandas.read_sql{,_query}': {
         parameters: ['sql'],
         blocks: 'network',
         query: { sql: [[0]], deadline: {} },
+        loads: { what: 'rows', unless: ['chunksize'] },
         returns: 'pandas.DataFrame()',
       },
       'pandas.DataFrame().to_{excel,parquet}': writes,
+      'pandas.DataFrame().to_{csv,json}': { ...writes, parameters: ['path_or_buf'], givesContent: true },
+      'pandas.DataFrame().to_{markdown,dict}': { givesContent: true },
       'PIL.Image.{open,new,Image().{resize,crop,rotate,convert,copy,transpose,filter}}': {
         returns: 'PIL.Image.Image()',
       },

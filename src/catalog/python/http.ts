@@ -17,15 +17,19 @@ const REQUESTS: HttpClient = {
   name: 'requests',
   deadline: { options: ['timeout'], perCall: true, globals: ['requests.Session().request'] },
 };
+/** No session's methods have a say in the module's own functions. */
+const SESSIONLESS: HttpClient = { ...REQUESTS, deadline: { options: ['timeout'], perCall: true } };
 const HTTPX: HttpClient = {
   name: 'httpx',
   deadline: { options: ['timeout'], defaultMs: 5000 },
   bases: [{ option: 'base_url', overridable: true }],
+  agents: ['limits'],
 };
 const AIOHTTP: HttpClient = {
   name: 'aiohttp',
   deadline: { options: ['timeout'], defaultMs: 300_000 },
   bases: [{ option: 'base_url', overridable: false }],
+  agents: ['connector'],
 };
 const URLLIB3: HttpClient = { name: 'urllib3', deadline: { options: ['timeout'] } };
 
@@ -40,12 +44,13 @@ export const httpClients: readonly PythonLibrary[] = [
     name: 'requests',
     docs: 'https://requests.readthedocs.io',
     api: {
-      ...requestRows('requests', REQUESTS, viaRequests),
+      ...requestRows('requests', SESSIONLESS, viaRequests),
       ...requestRows('requests.Session()', REQUESTS, viaRequests),
       'requests.{sessions,api,models}': { is: 'requests' },
       '{requests.{Session,session},cloudscraper.create_scraper,requests_oauthlib.OAuth{1,2}Session}': {
         configures: KEYWORDS,
         returns: 'requests.Session()',
+        sendsThrough: ['request', 'send'],
       },
       'requests.Request': { isRecord: true, parameters: ['method', 'url'] },
       'requests.Session().prepare_request': { returnsArgument: 0 },
@@ -69,6 +74,7 @@ export const httpClients: readonly PythonLibrary[] = [
       'httpx.Client().send': { blocks: 'network' },
       'httpx.{,Client().}stream': { isLazy: true },
       'httpx.{Client,AsyncClient}': { configures: KEYWORDS, noneIsOff: true },
+      'httpx.Timeout': { parameters: ['timeout'], limitsWaitBy: [['read', 'timeout']] },
       'httpx.Response().{text,content}': { holds: 'page' },
       'httpx.Response().json': { yields: 'reply' },
       'httpx.Response().{,a}{read,iter_bytes,iter_text,iter_lines}': { yields: 'page' },
@@ -80,6 +86,7 @@ export const httpClients: readonly PythonLibrary[] = [
     api: {
       ...requestRows('aiohttp.ClientSession()', AIOHTTP, { returns: 'aiohttp.ClientResponse()' }),
       'aiohttp.ClientSession': { configures: KEYWORDS, parameters: ['base_url'] },
+      'aiohttp.ClientTimeout': { parameters: ['total'], limitsWaitBy: [['total'], ['sock_read']] },
       'aiohttp.ClientResponse().{text,read}': { yields: 'page' },
       'aiohttp.ClientResponse().json': { yields: 'reply' },
     },

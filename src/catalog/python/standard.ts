@@ -46,6 +46,7 @@ const files: PythonRows = {
     returns: 'os.Entries()',
   },
   [`{${PATH}.{iterdir,glob},os.scandir,glob.iglob}`]: { isLazy: true },
+  [`${PATH}.{glob,rglob}`]: { takesPattern: true },
   'os.Entries()': { itemsAre: 'os.Entry()' },
   // A walk gives lists of names.
   'os.Entry()': { isPath: true, itemsAre: 'os.Entry()' },
@@ -142,7 +143,9 @@ const processes: PythonRows = {
   'asyncio.Process().communicate': { process: command(WAIT_FOR, 'never'), yields: 'output', endsChild: true },
   'asyncio.Process().wait': { process: command(WAIT_FOR, 'never'), givesText: true },
   '{subprocess.Popen,asyncio.Process}().{kill,terminate}': { endsChild: true },
+  'sys.executable': { namesProgram: 'python' },
   'anyio.run_process': {
+    shellForText: true,
     process: command({ advice: 'Await it within `anyio.fail_after`' }),
     returns: 'subprocess.CompletedProcess()',
   },
@@ -212,10 +215,23 @@ const output: PythonRows = {
   'pprint.pprint': prints({ name: 'stream', position: 1, byDefault: true }),
   '{click,typer}.{echo,secho}': prints({ name: 'file', byDefault: true, unless: 'err' }),
   'rich.print': prints({ name: 'file', byDefault: true }),
+  'rich.console.Console': {
+    stream: { name: 'file', byDefault: true, unless: 'stderr' },
+    prints: { logger: true, through: ['print', 'print_json', 'print_exception', 'log', 'out', 'rule'] },
+  },
+  'structlog.{,stdlib.}{get_logger,getLogger}': {
+    prints: {
+      logger: true,
+      configuredBy: ['structlog.configure', 'structlog.configure_once', 'structlog.stdlib.recreate_defaults'],
+      redirect: { never: 'takes its stream from the `logger_factory` of `structlog.configure`' },
+    },
+  },
   'loguru.logger.add': prints({ name: 'sink', position: 0, byDefault: false }, { logger: true }),
   'logging.StreamHandler': prints({ name: 'stream', position: 0, byDefault: false }, { logger: true }),
   'logging.basicConfig': prints({ name: 'stream', byDefault: false }, { logger: true }),
 };
+
+const LETTERS = 'abcdefghijklmnopqrstuvwxyz';
 
 const data: PythonRows = {
   '{json.{load,loads},orjson.loads,tomllib.{load,loads},yaml.{safe_load,load},ast.literal_eval,pickle.{load,loads},csv.{reader,DictReader}}':
@@ -226,6 +242,15 @@ const data: PythonRows = {
   'urllib.parse.{quote,quote_plus,urlencode}': { passes: 'encoded' },
   'builtins.{eval,exec}': { evaluates: { language: 'python', at: [[0]] } },
   '{builtins.compile,string.Template}': { returnsArgument: 0 },
+  '{uuid.UUID,decimal.Decimal,time.strptime,datetime.{datetime,date}.{strptime,fromisoformat},ipaddress.{ip_network,ip_interface,IPv{4,6}{Address,Network}}}':
+    { parses: true },
+  'string.ascii_lowercase': { equals: LETTERS },
+  'string.ascii_uppercase': { equals: LETTERS.toUpperCase() },
+  'string.ascii_letters': { equals: LETTERS + LETTERS.toUpperCase() },
+  'string.digits': { equals: '0123456789' },
+  // A writer stands for the file or the buffer that it fills.
+  'csv.{writer,DictWriter}': { returnsArgument: 0 },
+  'io.{StringIO,BytesIO}().getvalue': { givesContent: true },
   'shlex.quote': { passes: 'quoted' },
   'hashlib.{pbkdf2_hmac,scrypt}': { blocks: 'cpu' },
   'uuid.{uuid1,uuid4}': { makesId: true },
@@ -271,4 +296,7 @@ export const CONTENT = {
   attributes: new Set('pages paragraphs slides shapes diff values'.split(' ')),
   /** These give all of a page only for a selector such as `body`. */
   selectors: new Set(['find', 'select_one']),
+  /** These give a page's whole text for a selector of its `prose`. */
+  searches: new Set(['find_all', 'findAll', 'select']),
+  prose: /(?:^|[\s,>])(?:p|div|section|article)$/,
 } as const;

@@ -42,6 +42,20 @@ export interface PythonApi extends Api {
   gathers?: true;
   /** `timeout=None` switches its default off. */
   noneIsOff?: true;
+  /** It makes a record of time limits. The first option given in each group is one that can end the wait for an answer. */
+  limitsWaitBy?: readonly (readonly string[])[];
+  /** Every request of the client that it makes goes through these methods. */
+  sendsThrough?: readonly string[];
+  /** Given a string and no list, it runs a shell. */
+  shellForText?: true;
+  /** It raises an error unless argument 0 has a fixed form, whose characters are harmless. */
+  parses?: true;
+  /** As a path's method, it takes a pattern that leads on from there. */
+  takesPattern?: true;
+  /** What it makes holds all of a file or of a query's rows, unless it is given one of these keywords. */
+  loads?: { what: 'file' | 'rows'; unless: readonly string[] };
+  /** It gives all that its receiver holds. */
+  givesContent?: true;
   /** It blocks only where this keyword is true. */
   onlyWith?: string;
   /** It blocks only where it is called by such a name. */
@@ -62,6 +76,8 @@ export interface PythonApi extends Api {
   givesText?: true;
   /** What it gives does its work later, as it is read or iterated. */
   isLazy?: true;
+  /** It is lazy where it is called by such a name. */
+  lazyNamed?: RegExp;
   /** It is a path. */
   isPath?: true;
   /** This attribute is, or this call gives, whatever the project put there. */
@@ -90,6 +106,12 @@ export interface PythonApi extends Api {
   /** As a context manager, it points stdout elsewhere, or lets the code go on after an error. */
   mutes?: true;
   swallows?: true;
+  /** As a context manager, it waits at its end for the work that it was given. */
+  isPool?: true;
+  /** It enters the context manager in argument 0. */
+  enters?: true;
+  /** As a decorator, it lets other functions be registered to run in this one's place. */
+  dispatches?: true;
   /** As a decorator, it says how a method is bound. */
   binding?: Binding;
   /** As a base class, it makes an enum, a model that checks its fields, settings from the environment, or a dictionary. */
@@ -129,3 +151,9 @@ export const MODES = { thread: 'mcp-lint.thread', muted: 'mcp-lint.muted' } as c
 
 /** What a service answers. Its parts, and what their methods give, are the same value, which keeps summaries few. */
 export const REPLY = 'vendor-reply()';
+
+/** The names and the keywords by which any service's client says that it fetches as it is read. */
+export const LAZY = {
+  methods: /^(?:paginate|stream|iter_\w+)$|_(?:iter|stream)$/,
+  keywords: ['stream', 'iterator'],
+} as const;

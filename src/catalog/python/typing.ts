@@ -46,7 +46,8 @@ export const typing: readonly PythonLibrary[] = [
       'contextlib.suppress': { swallows: true },
       'contextlib.redirect_stdout': { mutes: true },
       'contextlib.{closing,aclosing,nullcontext}': { returnsArgument: 0 },
-      'contextlib.{,Async}ExitStack().{enter_context,enter_async_context}': { returnsArgument: 0 },
+      'contextlib.{,Async}ExitStack().{enter_context,enter_async_context}': { enters: true },
+      'functools.singledispatch{,method}': { dispatches: true },
     },
   },
   {

@@ -42,6 +42,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'boto3',
     docs: 'https://boto3.amazonaws.com/v1/documentation/api/latest/',
     makers: 'boto3.{,Session().,session.Session().}{client,resource}',
+    lazy: /^(?:all|filter|limit|page_size)$/,
     narrows: 'get_paginator,get_waiter,Table,Bucket,Object,Queue',
     local: 'generate_presigned_url,generate_presigned_post,can_paginate,meta',
     api: { 'boto3.{,session.}Session().get_available_{regions,services}': {} },
@@ -74,6 +75,7 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://cloud.google.com/python/docs/reference',
     modules: { 'google.cloud.{bigquery,storage}': 'google-cloud' },
     makers: 'google-cloud.Client{,.from_service_account_json}',
+    lazy: /^list_/,
     narrows: 'bucket,blob,dataset,table',
     replies: /^(?:result|to_dataframe|download_(?:as|to)_\w+|upload_from_\w+)$/,
   }),
@@ -81,6 +83,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'PyGithub',
     docs: 'https://pygithub.readthedocs.io',
     makers: 'github.Github',
+    lazy: /^search_|^get_\w+s$/,
     replies: /^(?:(?:get|create|update|delete|add|remove)_\w+|edit|merge|compare)$/,
   }),
   client({
@@ -93,6 +96,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'Atlassian',
     docs: 'https://atlassian-python-api.readthedocs.io',
     makers: '{atlassian.{Jira,Confluence,Bitbucket},jira.JIRA}',
+    lazy: /^(?:(?:project|repo)_list|get_(?:pull_requests|commits|branches|tags))$/,
     local: 'resource_url,_session,session,url',
   }),
   client({
@@ -130,6 +134,7 @@ export const vendors: readonly PythonLibrary[] = [
     name: 'Docker',
     docs: 'https://docker-py.readthedocs.io',
     makers: 'docker.{from_env,DockerClient}',
+    lazy: /^events$/,
     replies: /^(?:start|stop|restart|kill|remove|logs|exec_run|stats|wait|reload|pause|unpause)$/,
   }),
   client({
@@ -149,6 +154,7 @@ export const vendors: readonly PythonLibrary[] = [
     docs: 'https://neo4j.com/docs/api/python-driver/current/',
     makers: 'neo4j.GraphDatabase.driver',
     narrows: 'session',
+    lazy: /^run$/,
     twins: 'neo4j.AsyncGraphDatabase.driver',
   }),
   client({ name: 'Stripe', docs: 'https://github.com/stripe/stripe-python', makers: 'stripe.StripeClient' }),
@@ -166,6 +172,12 @@ export const vendors: readonly PythonLibrary[] = [
     makers: 'paramiko.SSHClient',
     oneAtATime: 'each',
     sends: 'connect,exec_command,open_sftp',
+    api: {
+      'Paramiko-client().exec_command': {
+        parameters: ['command'],
+        process: { shell: 'always', remote: true, options: [KEYWORDS], deadline: {} },
+      },
+    },
   }),
   client({
     name: 'Azure DevOps',

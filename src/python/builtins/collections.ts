@@ -2,36 +2,37 @@
 
 import { sizeOf } from '../../analysis/domain/objects.js';
 import {
-  constant,
-  isFunction,
-  isUnknown,
-  LATER,
-  merge,
-  NOTHING,
-  NULL,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
+constant,
+isFunction,
+isUnknown,
+LATER,
+merge,
+NOTHING,
+NULL,
+PRIMITIVE,
+union,
+UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
-import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
+import { addItem,alter,newArray,newRecord,noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
+import type { ObjectValue,Place,Unfollowed,Value } from '../../analysis/types.js';
 import { runKey } from '../interpreter/callbacks.js';
+import { subsetTest } from '../interpreter/conditions.js';
 import {
-  elementsOf,
-  entriesOf,
-  entryOf,
-  itemAt,
-  keysIn,
-  noteRemoval,
-  setItem,
-  valuesIn,
+elementsOf,
+entriesOf,
+entryOf,
+itemAt,
+keysIn,
+noteRemoval,
+setItem,
+valuesIn,
 } from '../interpreter/items.js';
-import { joinedLists, joinedTables } from '../interpreter/operators.js';
-import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
+import { difference,intersection,joinedLists,joinedTables } from '../interpreter/operators.js';
+import { alike,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
 
 type CollectionCall = BuiltinCall & { self: ObjectValue };
 
@@ -132,12 +133,16 @@ const METHODS: Builtins<{ self: ObjectValue }> = {
       self,
       entriesOf(machine, self, node).map((pair) => [newArray(machine, node, pair, { exact: true })]),
     ),
-  ...alike('copy union difference intersection', ({ machine, self, args, node }: CollectionCall) => [
+  ...alike('copy union', ({ machine, self, args, node }: CollectionCall) => [
     (self.shape === 'plain' ? joinedTables : joinedLists)(machine, [[self], ...args.positional], node),
   ]),
   ...alike('remove discard clear reverse', ({ machine, self }: CollectionCall) => (noteRemoval(machine, [self]), NULL)),
   sort: ({ machine, self, args, site }) => (runKey(machine, [self], args, site), noteRemoval(machine, [self]), NULL),
-  ...alike('index count issubset issuperset isdisjoint', () => PRIMITIVE),
+  difference: ({ machine, self, first, node }) => difference(machine, [self], first, node),
+  intersection: ({ machine, self, first, node }) => intersection(machine, [self], first, node),
+  issubset: ({ machine, self, first, node }) => subsetTest(machine, [self], first, node),
+  issuperset: ({ machine, self, first, node }) => subsetTest(machine, first, [self], node),
+  ...alike('index count isdisjoint', () => PRIMITIVE),
   ...alike('model_dump dict', ({ self }: CollectionCall) => [self]),
 };
 

@@ -3,25 +3,25 @@
 import { dependsOnSetting } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf, constant, isMissing, isNullish, isUnknown, mayBeUnknown, merge, NOTHING, NULL, PRIMITIVE, stringsOf, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
-import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
+import { atomsOf,constant,isMissing,isNullish,isUnknown,mayBeUnknown,merge,NOTHING,NULL,PRIMITIVE,stringsOf,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import { changed,cutTo,unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
-import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
+import { piecesOf,replacedIn } from '../../analysis/operations/texts.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { opaqueTest, patternTest, stringTest, test } from '../../analysis/taint/guards.js';
+import { opaqueTest,patternTest,stringTest,test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { inputsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { Atom, LibraryValue, Place, SizeTaint, Value } from '../../analysis/types.js';
+import { inputsIn,tagged,taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom,LibraryValue,Place,SizeTaint,Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
-import { CONTENT, PATH } from '../../catalog/python/standard.js';
+import { CONTENT,PATH } from '../../catalog/python/standard.js';
 import { escapePattern } from '../../util/words.js';
 import { methodValue } from '../interpreter/arguments.js';
-import { elementsOf, itemAt } from '../interpreter/items.js';
-import { alike, apiOf, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
+import { elementsOf,itemAt } from '../interpreter/items.js';
+import { alike,apiOf,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
 import { is } from '../syntax/nodes.js';
-import { HOLES, joined, namedFormat } from './formats.js';
-import { isUrlPart, partOfUrl, PATH_METHODS, pathAttribute, urlOf } from './paths.js';
-import { PATTERN_METHODS, patternsIn } from './patterns.js';
+import { HOLES,joined,namedFormat,textOf } from './formats.js';
+import { isUrlPart,partOfUrl,PATH_METHODS,pathAttribute,urlOf } from './paths.js';
+import { PATTERN_METHODS,patternsIn } from './patterns.js';
 
 type DataCall = BuiltinCall & { receiver: Value };
 
@@ -143,6 +143,8 @@ export const isStringMethod = (name: string): boolean => Object.hasOwn(STRING_ME
 function sizedMethod({ machine, first, args }: BuiltinCall, data: SizeTaint, name: string): Value | undefined {
   if (name === 'read' && args.positional.length > 0) return cutTo(machine, [data], unitsKept([NULL, first]));
   if (CONTENT.selectors.has(name)) return stringsOf(first).some((text) => SIZE.wholePage.test(text)) ? [data] : UNKNOWN;
+  if (CONTENT.searches.has(name))
+    return stringsOf(first).some((it) => CONTENT.prose.test(it)) && !args.keywords.has('limit') ? [data] : UNKNOWN;
   if (name === 'readlines') return [tagged(data, 'lines')];
   return CONTENT.methods.has(name) ? [data] : undefined;
 }
@@ -173,7 +175,12 @@ export function dataMethod(call: BuiltinCall, value: Value, name: string): Value
   // Strings and dates have a `replace` too.
   const isOther = name === 'replace' && (args.positional.length !== 1 || args.keywords.size > 0);
   const method = isOther ? undefined : pathCall(machine, value, name);
-  if (method) return machine.call([method], { ...args, positional: [value, ...args.positional] }, site);
+  if (method) {
+    // A pattern that the caller starts is a path from the folder, and may climb out of it.
+    const isClimbing = apiOf(method).takesPattern && call.first.some((atom) => atom.kind === 'input');
+    const path = isClimbing ? textOf(machine, call.node, [value, constant('/'), call.first]) : value;
+    return machine.call([method], { ...args, positional: [path, ...args.positional] }, site);
+  }
   let known = NOTHING;
   const receiver = value.filter((atom) => {
     const result = atom.kind === 'size' ? sizedMethod(call, atom, name) : folded(call, atom, name);

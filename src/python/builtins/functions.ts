@@ -1,32 +1,41 @@
 // The built-in functions, and those of the standard library that only move values about.
 
-import { asConfigured, lengthByDefault } from '../../analysis/domain/defaults.js';
+import { asConfigured,lengthByDefault } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { constant, isNullish, isString, isTaint, isUnknown, LATER, merge, NOTHING, NULL, onlyConstant, PRIMITIVE, SETTING, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf,constant,definedPart,isNullish,isString,isTaint,isUnknown,LATER,merge,NOTHING,NULL,onlyConstant,PRIMITIVE,SETTING,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { cutTo } from '../../analysis/operations/cuts.js';
-import { lengthOfText, listMember } from '../../analysis/operations/data.js';
+import { lengthOfText,listMember } from '../../analysis/operations/data.js';
 import { piecesOf } from '../../analysis/operations/texts.js';
-import { newArray, newObject, newRecord } from '../../analysis/state/heap.js';
-import { judgeAddressForm, test, truthOf } from '../../analysis/taint/guards.js';
-import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { hasTag, inputsIn, isNumeric, isUnbounded, sanitized, tagged, taintsIn } from '../../analysis/taint/taints.js';
-import type { Place, Value } from '../../analysis/types.js';
+import { newArray,newObject,newRecord } from '../../analysis/state/heap.js';
+import { judgeAddressForm,test,truthOf } from '../../analysis/taint/guards.js';
+import { both,NO_GUARDS,Sanitizer } from '../../analysis/taint/sanitizers.js';
+import { hasTag,inputsIn,isNumeric,isUnbounded,mapTaints,sanitized,tagged,taintsIn,withGuards } from '../../analysis/taint/taints.js';
+import type { Place,Value } from '../../analysis/types.js';
 import { bind } from '../interpreter/arguments.js';
 import { mapped } from '../interpreter/callbacks.js';
+import { faultTest,noteFaults,noteParsed,ofEveryItem } from '../interpreter/checks.js';
 import { truthIn } from '../interpreter/conditions.js';
-import { elementsOf, sliced } from '../interpreter/items.js';
-import { joinedLists, joinedTables } from '../interpreter/operators.js';
+import { elementsOf,sliced } from '../interpreter/items.js';
+import { joinedLists,joinedTables } from '../interpreter/operators.js';
+import { PYTHON } from '../language/index.js';
 import { awaitedFuture } from '../libraries/threads.js';
-import { alike, argumentAt, given, made, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
-import { is, lastNameOf } from '../syntax/nodes.js';
-import { asText, represented, serialised } from './formats.js';
+import { alike,argumentAt,given,made,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
+import { is,lastNameOf } from '../syntax/nodes.js';
+import { asText,joined,represented,serialised } from './formats.js';
 import { PATH_FUNCTIONS } from './paths.js';
 import { PATTERN_FUNCTIONS } from './patterns.js';
 import { REFLECTION } from './reflection.js';
 
-function lengthOf({ first }: BuiltinCall): Value {
+/** Whether a length is asked for only to see if there is anything. */
+const asksIfEmpty = (length: Place): boolean =>
+  PYTHON.isOnlyTested(length) ||
+  (is(length.parent, 'Compare') && /^(?:(?:[=!]=|>) *0|(?:>=|<) *1)$/.test(length.parent.getText().slice(length.getText().length).trim()));
+
+function lengthOf({ first, node }: BuiltinCall): Value {
   return unionOf(first, (atom) => {
+    const faults = atom.kind === 'object' ? faultTest(atom) : undefined;
+    if (faults && asksIfEmpty(node)) return faults;
     if (isTaint(atom)) return [tagged(atom, 'length')];
     if (atom.kind === 'text') return lengthOfText(atom);
     return atom.kind === 'object' ? (lengthByDefault([atom]) ?? listMember(atom, 'length')!) : PRIMITIVE;
@@ -60,16 +69,21 @@ function smallest({ machine, args: { positional } }: BuiltinCall): Value {
 }
 
 /** `any` and `all` test each item as one turn would. The items may be none at all. */
-function quantified({ machine, first, node }: BuiltinCall): Value {
-  const outcome = booleanOf(truthIn(merge(elementsOf(machine, first, node))));
-  return onlyConstant(outcome) ? PRIMITIVE : outcome;
-}
+const quantified =
+  (unanimous: 'whenTrue' | 'whenFalse') =>
+  ({ machine, first, node }: BuiltinCall): Value => {
+    const truth = truthIn(merge(elementsOf(machine, first, node)));
+    const outcome = booleanOf({ ...truth, [unanimous]: truth[unanimous] && ofEveryItem(truth[unanimous]) });
+    return onlyConstant(outcome) ? PRIMITIVE : outcome;
+  };
 
 function copyOfList({ machine, args, node }: BuiltinCall): Value {
   const [source] = args.positional;
   // Data of any size is as large in a list.
   if (source?.every((atom) => atom.kind === 'size')) return source;
-  return [joinedLists(machine, source ? [source] : [], node)];
+  const copy = joinedLists(machine, source ? [source] : [], node);
+  for (const list of atomsOf(source ?? NOTHING, 'object')) noteFaults(machine, copy, truthIn([list]).whenFalse);
+  return [copy];
 }
 
 function zipped(machine: Machine, node: Place, columns: readonly (Value | undefined)[]): Value {
@@ -98,13 +112,21 @@ const FUNCTIONS: Builtins = {
     ),
   ),
   'builtins.repr': ({ first }) => represented(first),
-  ...alike('builtins.{int,float,abs,round}', asNumber),
+  ...alike('builtins.{abs,round}', asNumber),
+  ...alike('builtins.{int,float}', (call: BuiltinCall) => (noteParsed(call.machine, call.first), asNumber(call))),
   'builtins.bool': ({ first }) => booleanOf(truthIn(first)),
   'builtins.min': smallest,
   'builtins.max': ({ args: { positional } }) =>
     positional.length < 2 ? UNKNOWN : union(PRIMITIVE, taintsIn(merge(positional))),
-  ...alike('builtins.{any,all}', quantified),
-  ...alike('builtins.{list,tuple,set,frozenset,sorted,reversed,iter} collections.deque asyncio.Queue', copyOfList),
+  'builtins.all': quantified('whenTrue'),
+  'builtins.any': quantified('whenFalse'),
+  ...alike('builtins.{list,tuple,set,frozenset,sorted,reversed,iter} asyncio.Queue', copyOfList),
+  'collections.deque'(call) {
+    const limit = definedPart(argumentAt(call.args, 1, 'maxlen') ?? NOTHING);
+    return limit.length > 0 ? sliced(call.machine, copyOfList(call), [NULL, limit], call.node) : copyOfList(call);
+  },
+  // With no values it is a set that keeps its order.
+  'builtins.dict.fromkeys': (call) => (call.second ? UNKNOWN : copyOfList(call)),
   'itertools.chain': ({ machine, args, node }) => [joinedLists(machine, [...args.positional, args.rest], node)],
   'itertools.islice': ({ machine, first, args, node }) => sliced(machine, first, [NULL, args.positional.at(-1)], node),
   ...alike('builtins.dict collections.OrderedDict types.SimpleNamespace', ({ machine, args, node }: BuiltinCall) => {
@@ -146,8 +168,9 @@ const FUNCTIONS: Builtins = {
     { ...newArray(machine, site.node, mapped(machine, first, second, site)), sizedBy: sizeOf(second) },
   ],
   'builtins.filter': ({ machine, first, second = UNKNOWN, site }) => {
-    mapped(machine, first, second, site);
-    return [{ ...joinedLists(machine, [second], site.node), exact: false }];
+    const { whenTrue = NO_GUARDS } = truthIn(merge(mapped(machine, first, second, site)));
+    const kept = joinedLists(machine, [second], site.node);
+    return [{ ...kept, exact: false, items: kept.items.map((item) => withGuards(item, whenTrue)) }];
   },
   ...alike('builtins.{next,anext}', ({ machine, first, second = NOTHING, node }: BuiltinCall) =>
     union(
@@ -182,14 +205,21 @@ const FUNCTIONS: Builtins = {
   ],
   ...alike('os.{getenv,environ.get}', setting),
   ...alike('{json,orjson}.dumps yaml.{dump,safe_dump}', ({ first }: BuiltinCall) => serialised(first)),
-  'shlex.split': ({ machine, first, node }) =>
-    piecesOf(machine, first, node, { separator: ' ', isLast: false, isCapped: false }),
+  'shlex.split'({ machine, first, node }) {
+    const asOneWord = { sanitizers: Sanitizer.unspaced, limit: 0 };
+    const line = mapTaints(first, (data) => (hasTag(data, 'quoted') ? sanitized(data, asOneWord) : data));
+    return piecesOf(machine, line, node, { separator: ' ', isLast: false, isCapped: false });
+  },
+  // Its quotes are for a program's own parser, and keep nothing from a shell.
+  'subprocess.list2cmdline': (call) => joined(call, constant(' ')),
   'shlex.join': ({ first }) =>
     union(
       PRIMITIVE,
       taintsIn(first).map((data) => tagged(data, 'quoted')),
     ),
-  'ipaddress.ip_address': ({ machine: { frame }, first }) => {
+  'ipaddress.ip_address': ({ machine, first }) => {
+    const { frame } = machine;
+    noteParsed(machine, first);
     // It raises an error unless the host is written as an address.
     const literal = taintsIn(first).filter((data) => !hasTag(data, 'address'));
     frame.guards = both(frame.guards, truthOf(test(literal, judgeAddressForm)).whenTrue ?? NO_GUARDS);

@@ -1,31 +1,21 @@
 // `value.name`, read and assigned.
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import {
-  constant,
-  isFunction,
-  isInstance,
-  isNullish,
-  LATER,
-  PRIMITIVE,
-  union,
-  unionOf,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
-import { newArray, newObject, noteRead } from '../../analysis/state/heap.js';
+import { constant,isFunction,isInstance,isNullish,LATER,merge,NOTHING,PRIMITIVE,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import { newArray,newObject,noteRead } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
+import type { Atom,Closure,Native,ObjectValue,Place,Value } from '../../analysis/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { dataAttribute } from '../builtins/data.js';
-import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
-import { apiOf, given, made, type Machine } from '../machine.js';
-import type { Definition, Of } from '../syntax/nodes.js';
+import { libraryAttribute,setLibraryAttribute } from '../libraries/values.js';
+import { apiOf,given,made,type Machine } from '../machine.js';
+import type { Definition,Of } from '../syntax/nodes.js';
 import { methodValue } from './arguments.js';
-import { bound, newInstance } from './classes.js';
-import { callSpecial, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf, setterOf } from './lineage.js';
-import { dumped, fieldsOfClass, modelMethod } from './models.js';
+import { bound,newInstance } from './classes.js';
+import { callSpecial,classCellOf,classesIn,libraryBasesOf,lineageOf,roleOf,setterOf } from './lineage.js';
+import { dumped,fieldsOfClass,modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
-import { asFound, isFixed, setProperty } from './objects.js';
+import { asFound,isFixed,setProperty } from './objects.js';
 import { annotated } from './variables.js';
 
 const subclassesOf = ({ memory }: Machine, cls: ObjectValue): Value[] =>
@@ -70,12 +60,25 @@ function instanceAttribute(machine: Machine, object: ObjectValue, name: string, 
   return annotated(machine, union(UNKNOWN, object.others.value), field?.annotation);
 }
 
+/** The `register` of a function under `singledispatch`, which may be given the type first. */
+function registrarOf({ memory: { overloads } }: Machine, fn: Atom): Value {
+  const registrar: Value = [
+    made(NOTHING, ({ positional }) => {
+      const added = merge(positional).filter(isFunction);
+      overloads.set(fn, union(overloads.get(fn)!, added));
+      return added.length > 0 ? added : registrar;
+    }),
+  ];
+  return registrar;
+}
+
 function functionAttribute(machine: Machine, fn: Closure | Native, name: string, node: Place): Value {
   const [wrapped, own] = [
     machine.memory.wrapped.get(fn),
     fn.kind === 'function' ? fn.statics?.properties.get(name) : undefined,
   ];
   if (own) return own.value;
+  if (name === 'register' && machine.memory.overloads.has(fn)) return registrarOf(machine, fn);
   if (name === '__wrapped__') return wrapped ?? UNKNOWN;
   // FastMCP 2's decorators give an object that has the function as `fn`.
   if (name === 'fn') return [fn];

@@ -1,26 +1,16 @@
-import {
-  isFunction,
-  isInstance,
-  isNullish,
-  LATER,
-  mayBeUnknown,
-  NOTHING,
-  onlyConstant,
-  PRIMITIVE,
-  union,
-  UNKNOWN,
-} from '../../analysis/domain/values.js';
+import { isFunction,isInstance,isNullish,LATER,mayBeUnknown,NOTHING,onlyConstant,PRIMITIVE,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
 import { eachOf } from '../../analysis/operations/branches.js';
-import type { Atom, Value } from '../../analysis/types.js';
+import type { Atom,Value } from '../../analysis/types.js';
 import { collectionMethod } from '../builtins/collections.js';
-import { dataMethod, isPathMethod } from '../builtins/data.js';
+import { dataMethod,isPathMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
+import { PYTHON } from '../language/index.js';
 import { callLibrary } from '../libraries/calls.js';
-import { apiOf, builtinCall, type Arguments, type Machine, type Made, type Site } from '../machine.js';
-import { is, type Of } from '../syntax/nodes.js';
+import { apiOf,builtinCall,type Arguments,type Machine,type Made,type Site } from '../machine.js';
+import { is,type Of } from '../syntax/nodes.js';
 import { argumentsOf } from './arguments.js';
-import { callUnknown, runKey } from './callbacks.js';
-import { callSuper, instantiate } from './classes.js';
+import { callUnknown,runKey } from './callbacks.js';
+import { callSuper,instantiate } from './classes.js';
 import { callClosure } from './functions.js';
 import { classCellOf } from './lineage.js';
 import { isCollection } from './objects.js';
@@ -30,13 +20,20 @@ const isCallee = (atom: Atom): boolean =>
   atom.kind === 'library' ||
   (atom.kind === 'object' && (atom.shape === 'class' || isInstance(atom)));
 
+/** `str.strip(text)` is `text.strip()`. */
+const STRING = 'builtins.str.';
+
 export function call(machine: Machine, callee: Value, args: Arguments, site: Site): Value {
+  const { overloads } = machine.memory;
   const targets = callee.filter(isCallee);
+  if (overloads.size > 0) targets.push(...unionOf(callee, (atom) => overloads.get(atom) ?? NOTHING));
   if (targets.length === 0) return callee.every(isNullish) ? UNKNOWN : callUnknown(machine, callee, args, site);
   return eachOf(machine, targets, (atom) => {
     if (atom.kind === 'function') return callClosure(machine, atom, args, site);
     if (atom.kind === 'native') return (atom as Made).apply(args, site);
     if (atom.kind === 'library') {
+      const [receiver, ...positional] = atom.path.startsWith(STRING) ? args.positional : [];
+      if (receiver) return callMethod(machine, receiver, atom.path.slice(STRING.length), { ...args, positional }, site);
       const builtin = builtinOf(atom.path);
       if (!builtin) return callLibrary(machine, atom, args, site);
       runKey(machine, args.positional[0], args, site);
@@ -101,7 +98,23 @@ export function callMethod(machine: Machine, value: Value, name: string, args: A
   return result.length > 0 ? result : UNKNOWN;
 }
 
+/** A coroutine that is handed to another starts only when that one awaits it, as after it has taken a semaphore. */
+function putOffCoroutines({ frame: { summary } }: Machine, node: Of<'Call'>): void {
+  const { events } = summary;
+  const [last, before] = [events.at(-1), events.at(-2)];
+  if (last?.kind !== 'call' || last.node !== node || !PYTHON.isAsync(last.callee.node) || before?.node.parent !== node) return;
+  const isCoroutine =
+    before.kind === 'call' ? PYTHON.isAsync(before.callee.node) : before.kind === 'library' && !before.api.blocks;
+  if (isCoroutine && before.node !== node.func) events.splice(-2, 2, last, before);
+}
+
 export function evaluateCall(machine: Machine, node: Of<'Call'>): Value {
+  const result = resultOfCall(machine, node);
+  putOffCoroutines(machine, node);
+  return result;
+}
+
+function resultOfCall(machine: Machine, node: Of<'Call'>): Value {
   const { func } = node;
   const site: Site = { node, via: 'direct' };
   if (!is(func, 'Attribute')) return call(machine, machine.evaluate(func), argumentsOf(machine, node), site);

@@ -1,36 +1,37 @@
 // Tests. Unlike in JavaScript, an empty collection is false.
 
-import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
-import { mapConstants, onlyString } from '../../analysis/domain/text.js';
+import { asConfigured,compared,defaultingTo } from '../../analysis/domain/defaults.js';
+import { mapConstants,onlyString } from '../../analysis/domain/text.js';
 import {
-  atomsOf,
-  constant,
-  FALSE,
-  isNullish,
-  isString,
-  isTaint,
-  isUnknown,
-  mayBeUnknown,
-  merge,
-  onlyConstant,
-  PRIMITIVE,
-  stringsOf,
-  TRUE,
-  unionOf,
+atomsOf,
+constant,
+FALSE,
+isNullish,
+isString,
+isTaint,
+isUnknown,
+mayBeUnknown,
+merge,
+onlyConstant,
+PRIMITIVE,
+stringsOf,
+TRUE,
+unionOf,
 } from '../../analysis/domain/values.js';
-import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
-import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { choose,eitherWay,opposite,partOf,shortCircuit,sidesOf } from '../../analysis/operations/branches.js';
+import { booleanOf,equals,isSelector,lessThan,not,noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';
-import { equalityTest, opaqueTest, stringTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
-import { both } from '../../analysis/taint/sanitizers.js';
+import { equalityTest,opaqueTest,stringTest,truthOf,type Truth } from '../../analysis/taint/guards.js';
+import { both,BY_DATA } from '../../analysis/taint/sanitizers.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { withStatementKind } from '../../analysis/taint/statements.js';
-import { hasTag, taintsIn } from '../../analysis/taint/taints.js';
-import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
-import { hasMode, type Machine } from '../machine.js';
-import { is, type Expression, type Of } from '../syntax/nodes.js';
-import { elementsOf, itemAt, noteKeys } from './items.js';
-import { callSpecial, classCellOf } from './lineage.js';
+import { hasTag,inputsIn,taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom,ObjectValue,Place,Value } from '../../analysis/types.js';
+import { hasMode,type Machine } from '../machine.js';
+import { is,type Expression,type Of } from '../syntax/nodes.js';
+import { characterTest,faultTest,ofEveryItem } from './checks.js';
+import { elementsOf,itemAt,noteKeys } from './items.js';
+import { callSpecial,classCellOf } from './lineage.js';
 import { isCollection } from './objects.js';
 
 /** Whether an instance answers a question in its own way. */
@@ -45,8 +46,7 @@ function asTested(value: Value): Value {
     if (!isCollection(atom)) return [atom];
     if (atom.byDefault) return defaultingTo(false);
     const isFull = atom.exact && atom.items.length + atom.properties.size > 0;
-    // A list of faults that is empty shows that each check before it has passed, which only the path knows.
-    return isFull && atom.shape !== 'plain' ? TRUE : PRIMITIVE;
+    return isFull && atom.shape !== 'plain' ? TRUE : (faultTest(atom) ?? PRIMITIVE);
   });
 }
 
@@ -84,10 +84,16 @@ export function logical(machine: Machine, node: Of<'BoolOp'>, index = 0): Value 
 const withColons = (tested: Value, texts: Value): Value =>
   taintsIn(tested).some((data) => hasTag(data, 'scheme')) ? mapConstants(texts, (text) => `${text}:`) : texts;
 
+const isFoldedPath = (atom: Atom): boolean =>
+  atom.kind === 'text' && atom.data.some((data) => hasTag(data, 'normalised'));
+
 export function equal(machine: Machine, left: Value, right: Value, node: Place): Value {
   // A path is compared with a folder by its text, and a collection by its content, of which nothing follows.
   if ([...left, ...right].some(isCollection) && !onlyConstant(right)) return PRIMITIVE;
   if (left.some((atom) => decides(atom, '__eq__')) && !right.every(isNullish)) return PRIMITIVE;
+  // A folder is the same to a path whether or not the code spells it out.
+  const [path, folder] = left.some(isFoldedPath) ? [left, right] : [right, left];
+  if (path.some(isFoldedPath) && onlyString(folder)) return equals(machine, path, PRIMITIVE, node);
   // `True` is 1.
   const [a, b] = [left, right].map((side) => typeof onlyConstant(side)?.value);
   if (a !== b && [a, b].every((type) => type === 'boolean' || type === 'number')) return PRIMITIVE;
@@ -115,6 +121,8 @@ function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node:
   }
   if (taintsIn(sought).length > 0) {
     if (taintsIn(elements).length > 0) return opaqueTest(sought);
+    const symbols = stringsOf(elements).filter((it) => /^\W$/.test(it));
+    if (symbols.length > 0 && symbols.length === elements.length) return characterTest(sought, symbols.join(''));
     return withOtherScheme(
       withStatementKind(equalityTest(sought), sought, stringsOf(elements)),
       sought,
@@ -124,6 +132,15 @@ function isAmong(machine: Machine, sought: Value, collection: ObjectValue, node:
   }
   const tested = elements.filter(isTaint);
   return tested.length > 0 ? equals(machine, tested, sought, node) : PRIMITIVE;
+}
+
+/** `part in text`. Parts that a loop tries in one turn are each refused. */
+function substringTest(text: Value, parts: Value): Value {
+  const outcome = stringTest(text, 'includes', parts);
+  const { whenTrue, whenFalse } = truthOf(outcome);
+  if (parts.length === 1 || !whenFalse) return outcome;
+  const each = stringsOf(parts).flatMap((it) => truthOf(stringTest(text, 'includes', constant(it))).whenFalse ?? []);
+  return booleanOf({ whenTrue, whenFalse: each.reduce(both, whenFalse) });
 }
 
 /** `sought in container`. */
@@ -136,9 +153,11 @@ function membership(machine: Machine, sought: Value, container: Value, node: Pla
       if (own) return own;
       if (atom.kind === 'input' && atom.path.length === 0)
         return booleanOf(truthOf(itemAt(machine, [atom], sought, node)));
-      if (taintsIn([atom]).length > 0) return stringTest([atom], 'includes', sought);
+      if (taintsIn([atom]).length > 0) return substringTest([atom], sought);
       const [text, part] = [onlyString([atom]), onlyString(sought)];
       if (text !== undefined && part !== undefined) return constant(text.includes(part));
+      if (text !== undefined && sought.every((it) => it.kind === 'input' && it.path.at(-1) === '*'))
+        return characterTest(sought, text);
       // What is searched for data, and is not a string in the code, is a list from elsewhere.
       return isString(atom) ? opaqueTest(sought) : equalityTest(sought);
     },
@@ -148,12 +167,21 @@ function membership(machine: Machine, sought: Value, container: Value, node: Pla
   return outcomes.length > 0 && !mayDiffer ? outcomes : PRIMITIVE;
 }
 
+/** Whether every item of one collection is in another. */
+export function subsetTest(machine: Machine, part: Value, whole: Value, node: Place): Value {
+  const items = merge(elementsOf(machine, part, node));
+  if (inputsIn(items).length === 0 || taintsIn(whole).length > 0) return PRIMITIVE;
+  const { whenTrue } = truthOf(membership(machine, items, whole, node));
+  return whenTrue ? booleanOf({ whenTrue: ofEveryItem(whenTrue), whenFalse: BY_DATA }) : PRIMITIVE;
+}
+
 function comparison(machine: Machine, operator: string, left: Value, right: Value, node: Place): Value {
   if (operator === 'In') return membership(machine, left, right, node);
   if (operator === 'NotIn') return not(membership(machine, left, right, node));
   if (operator === 'Eq' || operator === 'Is') return equal(machine, left, right, node);
   if (operator === 'NotEq' || operator === 'IsNot') return not(equal(machine, left, right, node));
   const [small, large] = operator.startsWith('Lt') ? [left, right] : [right, left];
+  if ([...small, ...large].some(isCollection)) return subsetTest(machine, small, large, node);
   return lessThan(machine, small, large, { orEqual: operator.endsWith('E') });
 }
 

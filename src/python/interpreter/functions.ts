@@ -38,12 +38,13 @@ const enclosing = (scope: Scope): Scope => (scope instanceof ClassScope ? enclos
 
 /** Applies decorators, the innermost first. A library's is taken to leave the function as it is, unless the catalog says more. */
 export function decorate(machine: Machine, decorators: readonly Expression[], subject: Value): Value {
-  const { bindings, lent } = machine.memory;
+  const { bindings, lent, overloads } = machine.memory;
   return decorators.reduceRight((inner, node) => {
     const decorator = machine.evaluate(node);
     const libraries = atomsOf(decorator, 'library');
     const binding = libraries.map((it) => apiOf(it).binding).find(Boolean);
     if (binding) for (const atom of inner) bindings.set(atom, binding);
+    if (libraries.some((it) => apiOf(it).dispatches)) for (const atom of inner) overloads.set(atom, NOTHING);
     const acting = decorator.filter(
       (atom) => isReference(atom) || (atom.kind === 'library' && (apiOf(atom).handles ?? apiOf(atom).runs)),
     );

@@ -2,37 +2,38 @@
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { holdsCode } from '../../analysis/domain/code.js';
+import { onlyString } from '../../analysis/domain/text.js';
 import {
-  atomsOf,
-  constant,
-  isInstance,
-  isNullish,
-  isReference,
-  isUnknown,
-  LATER,
-  merge,
-  NOTHING,
-  NULL,
-  numbersOf,
-  onlyConstant,
-  PRIMITIVE,
-  union,
-  unionOf,
-  UNKNOWN,
+atomsOf,
+constant,
+isInstance,
+isNullish,
+isReference,
+isUnknown,
+LATER,
+merge,
+NOTHING,
+NULL,
+numbersOf,
+onlyConstant,
+PRIMITIVE,
+union,
+unionOf,
+UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
-import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
-import { cutTo, unitsKept } from '../../analysis/operations/cuts.js';
-import { memberOfSized, ownTaints, someRecords } from '../../analysis/operations/data.js';
+import { isSelector,noteToolNames } from '../../analysis/operations/comparisons.js';
+import { cutTo,unitsKept } from '../../analysis/operations/cuts.js';
+import { memberOfSized,ownTaints,someRecords } from '../../analysis/operations/data.js';
 import { inputMember } from '../../analysis/schemas/validated.js';
-import { alter, newArray, noteRead, store } from '../../analysis/state/heap.js';
-import { hasTag, inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
-import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../../analysis/types.js';
+import { alter,newArray,noteRead,store } from '../../analysis/state/heap.js';
+import { hasTag,inputsIn,tagged,withGuards } from '../../analysis/taint/taints.js';
+import type { Atom,Constant,InputTaint,ObjectValue,Place,Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
-import { libraryElement, libraryItem } from '../libraries/values.js';
+import { libraryElement,libraryItem } from '../libraries/values.js';
 import { type Machine } from '../machine.js';
-import { callSpecial, membersOfEnum, roleOf } from './lineage.js';
-import { asFound, isCollection, setProperty } from './objects.js';
+import { callSpecial,membersOfEnum,roleOf } from './lineage.js';
+import { asFound,isCollection,setProperty } from './objects.js';
 
 const MAX_INPUT_DEPTH = 6;
 
@@ -160,7 +161,9 @@ export function sliced(
   bounds: readonly [start: Value, end: Value | undefined],
   node: Place,
 ): Value {
-  const units = unitsKept(bounds[1] ? [bounds[0], bounds[1]] : [bounds[0]]);
+  // From a start that the caller gives, all the rest is kept.
+  const isOffset = bounds[0].every((atom) => atom.kind === 'input' && !hasTag(atom, 'length'));
+  const units = unitsKept(bounds[1] ? [bounds[0], bounds[1]] : [isOffset ? NULL : bounds[0]]);
   const [from, to] = bounds.map((bound) => (bound ? onlyConstant(bound) : NULL[0]) as Constant | undefined);
   const range = from && to && ([from.value ?? undefined, to.value ?? undefined] as [number?, number?]);
   return unionOf(value, (atom) => {
@@ -185,6 +188,9 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
   if (isNullish(atom) || isUnknown(atom, 'later')) return [];
   if (atom.kind === 'size') return [[tagged(atom, 'item')]];
   if (atom.kind === 'library') return [libraryElement(machine, atom, node)];
+  // Code goes through a string of symbols to look for each of them.
+  const symbols = /^\W{2,32}$/.exec(onlyString([atom]) ?? '');
+  if (symbols) return Array.from(symbols[0], constant);
   if (atom.kind !== 'object') return [itemOf(machine, atom, UNKNOWN, node)];
   if (atom.shape === 'class') return membersOfEnum(atom);
   if (isInstance(atom)) {

@@ -1,21 +1,22 @@
-import { sizeOf } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, NOTHING, PRIMITIVE, union } from '../../analysis/domain/values.js';
+import { exactList,sizeOf } from '../../analysis/domain/objects.js';
+import { atomsOf,constant,NOTHING,PRIMITIVE,union } from '../../analysis/domain/values.js';
 import { choose } from '../../analysis/operations/branches.js';
-import { itemsTaken } from '../../analysis/operations/data.js';
-import { inLoop, isFilled, iterate, repeating, runEndless, withJumpTarget } from '../../analysis/operations/loops.js';
-import { branch } from '../../analysis/state/frame.js';
-import { newArray, newObject } from '../../analysis/state/heap.js';
+import { itemsTaken,someRecords } from '../../analysis/operations/data.js';
+import { inLoop,isFilled,iterate,repeating,runEndless,withJumpTarget } from '../../analysis/operations/loops.js';
+import { Fork } from '../../analysis/state/frame.js';
+import { newArray,newObject } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import { withGuards } from '../../analysis/taint/taints.js';
-import type { Place, Value } from '../../analysis/types.js';
+import { sizeTaintsIn,withGuards } from '../../analysis/taint/taints.js';
+import type { Place,Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
 import { isRange } from '../language/loops.js';
 import type { Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
-import { is, ownNodesOf, type Comprehension, type Expression, type Of } from '../syntax/nodes.js';
+import { is,ownNodesOf,type Comprehension,type Expression,type Of } from '../syntax/nodes.js';
 import { assign } from './assignment.js';
-import { condition, countsTurns } from './conditions.js';
-import { setItem, turnsOver } from './items.js';
+import { noteFaults,ofEveryItem } from './checks.js';
+import { condition,countsTurns } from './conditions.js';
+import { setItem,turnsOver } from './items.js';
 
 /** The count of a loop over `range(…)`, which has no items to speak of. */
 function countOf(machine: Machine, iterable: Expression, over: Value): Value[] {
@@ -25,22 +26,27 @@ function countOf(machine: Machine, iterable: Expression, over: Value): Value[] {
 
 const assignedIn = (loop: Place): Iterable<string> => bindingsOf(loop).own.keys();
 
+/** An element as a loop takes it, which may be in a pair with its count. */
+function taken(element: Value, loop: Place): Value {
+  const isPaired = exactList(element) && sizeTaintsIn(element).length > 0;
+  return isPaired && PYTHON.keepsCount(loop) ? someRecords(element) : itemsTaken(element, () => PYTHON.keepsCount(loop));
+}
+
 function executeFor(machine: Machine, node: Of<'For' | 'AsyncFor'>): void {
+  const { frame } = machine;
   const over = machine.evaluate(node.iter);
+  const { guards } = frame;
   const isSure = isFilled(over) && !ownNodesOf(node).some((it) => is(it, 'Return', 'Raise'));
   repeating(machine, { node, over, assigned: assignedIn(node) }, (loop) => {
     loop.operands.push(...countOf(machine, node.iter, over));
     for (const element of turnsOver(machine, over, node)) {
       iterate(machine, node, { isSure }, () => {
-        assign(
-          machine,
-          node.target,
-          itemsTaken(element, () => PYTHON.keepsCount(node)),
-        );
+        assign(machine, node.target, taken(element, node));
         machine.execute(node.body);
       });
     }
   });
+  frame.guards = ofEveryItem(frame.guards, guards);
 }
 
 function executeWhile(machine: Machine, node: Of<'While'>): void {
@@ -64,20 +70,21 @@ function executeWhile(machine: Machine, node: Of<'While'>): void {
 }
 
 export function executeLoop(machine: Machine, node: Of<'For' | 'AsyncFor' | 'While'>): void {
+  const { frame } = machine;
+  // A `break` skips the `else`.
+  const exit = node.orelse.length > 0 ? new Fork(frame) : undefined;
+  if (exit) frame.jumps.push({ node, exit });
   if (is(node, 'While')) executeWhile(machine, node);
   else executeFor(machine, node);
-  if (node.orelse.length === 0 || !machine.frame.alive) return;
-  const { guards } = machine.frame;
-  // A `break` skips the `else`.
-  branch(machine.frame, [
-    { guards, run: () => machine.execute(node.orelse) },
-    { guards, run: () => undefined },
-  ]);
+  if (!exit) return;
+  frame.jumps.pop();
+  machine.execute(node.orelse);
+  exit.join();
 }
 
 export function jump({ frame }: Machine, node: Of<'Break' | 'Continue'>): void {
-  const target = frame.jumps.at(-1);
-  (is(node, 'Continue') ? target?.repeat : target?.exit)?.save();
+  const turn = frame.jumps.at(-1);
+  (is(node, 'Continue') ? turn?.repeat : frame.jumps.find((it) => it.node === turn?.node)?.exit)?.save();
   frame.alive = false;
 }
 
@@ -104,16 +111,12 @@ export function comprehend(machine: Machine, node: Comprehension): Value {
       }
     });
   };
-  const filtered = ([test, ...others]: readonly Expression[], body: () => void): void =>
-    test
-      ? void choose(
-          machine,
-          test,
-          condition(machine, test),
-          () => filtered(others, body),
-          () => undefined,
-        )
-      : body();
+  const filtered = ([test, ...others]: readonly Expression[], body: () => void): void => {
+    if (!test) return body();
+    const sides = condition(machine, test);
+    if (others.length === 0) noteFaults(machine, result, sides.whenFalse);
+    choose(machine, test, sides, () => filtered(others, body), () => undefined);
+  };
   frame.within(new Scope(frame.scope), () => nest(node.generators));
   return [result];
 }

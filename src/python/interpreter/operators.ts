@@ -1,26 +1,30 @@
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import { exactList, sizeOf } from '../../analysis/domain/objects.js';
+import { exactList,sizeOf } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
 import {
-  atomsOf,
-  constant,
-  isString,
-  isTaint,
-  merge,
-  NOTHING,
-  onlyConstant,
-  PRIMITIVE,
-  union,
+atomsOf,
+constant,
+isString,
+isTaint,
+merge,
+NOTHING,
+onlyConstant,
+PRIMITIVE,
+union,
 } from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { builtFrom } from '../../analysis/operations/growth.js';
-import { newArray, newObject } from '../../analysis/state/heap.js';
-import { isNumeric, tagged } from '../../analysis/taint/taints.js';
-import type { Atom, ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
-import { percentFormat, textOf } from '../builtins/formats.js';
+import { newArray,newObject } from '../../analysis/state/heap.js';
+import { truthOf } from '../../analysis/taint/guards.js';
+import { NO_GUARDS } from '../../analysis/taint/sanitizers.js';
+import { inputsIn,isNumeric,tagged,withGuards } from '../../analysis/taint/taints.js';
+import type { Atom,ObjectValue,OwnObject,Place,Value } from '../../analysis/types.js';
+import { percentFormat,textOf } from '../builtins/formats.js';
 import { joinedPath } from '../builtins/paths.js';
-import { apiOf, type Machine } from '../machine.js';
-import { elementsOf, itemAt } from './items.js';
+import { apiOf,type Machine } from '../machine.js';
+import { noteFaults } from './checks.js';
+import { subsetTest } from './conditions.js';
+import { elementsOf,itemAt } from './items.js';
 import { classesIn } from './lineage.js';
 import { isCollection } from './objects.js';
 
@@ -95,6 +99,21 @@ export function joinedTables(machine: Machine, parts: readonly Value[], node: Pl
   return table;
 }
 
+/** The items of one set that another lacks. */
+export function difference(machine: Machine, left: Value, right: Value, node: Place): Value {
+  const rest = { ...joinedLists(machine, [left], node), exact: false };
+  noteFaults(machine, rest, truthOf(subsetTest(machine, left, right, node)).whenTrue);
+  return [rest];
+}
+
+/** The items that two sets share. Each has passed for being in the one that the caller does not choose. */
+export function intersection(machine: Machine, left: Value, right: Value, node: Place): Value {
+  const [chosen, fixed] = inputsIn(right).length > 0 ? [right, left] : [left, right];
+  const { whenTrue = NO_GUARDS } = truthOf(subsetTest(machine, chosen, fixed, node));
+  const shared = joinedLists(machine, [chosen], node);
+  return [{ ...shared, exact: false, items: shared.items.map((item) => withGuards(item, whenTrue)) }];
+}
+
 export function operate(machine: Machine, operator: string, left: Value, right: Value, node: Place): Value {
   const operands = [...left, ...right];
   const isNumerical = operands.some(isNumber) && !operands.some((atom) => isString(atom) || isList(atom));
@@ -128,6 +147,10 @@ export function operate(machine: Machine, operator: string, left: Value, right: 
     case 'BitOr':
       if (operands.some(isList)) return [joinedLists(machine, [left, right], node)];
       return operands.some(isCollection) ? [joinedTables(machine, [left, right], node)] : PRIMITIVE;
+    case 'Sub':
+      return operands.some(isCollection) ? difference(machine, left, right, node) : PRIMITIVE;
+    case 'BitAnd':
+      return operands.some(isCollection) ? intersection(machine, left, right, node) : PRIMITIVE;
     default:
       return left.some(isList) ? [{ ...joinedLists(machine, [left], node), exact: false }] : PRIMITIVE;
   }

@@ -1,23 +1,24 @@
-import { atomsOf, isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf,isMissing,NULL,PRIMITIVE,TRUE,union,UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
-import { choose, eitherWay, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
+import { choose,eitherWay,shortCircuit,sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
-import { branch, Fork } from '../../analysis/state/frame.js';
+import { branch,Fork } from '../../analysis/state/frame.js';
 import { truthOf } from '../../analysis/taint/guards.js';
-import { both, forked } from '../../analysis/taint/sanitizers.js';
-import type { ObjectValue, Place, Value } from '../../analysis/types.js';
-import { apiOf, withMode, type Machine } from '../machine.js';
+import { both,forked } from '../../analysis/taint/sanitizers.js';
+import type { Atom,Place,Value } from '../../analysis/types.js';
+import { apiOf,type Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
-import { is, lastNameOf, ownNodesOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
-import { assign, augment } from './assignment.js';
+import { is,lastNameOf,ownNodesOf,type Node,type Of,type Statement } from '../syntax/nodes.js';
+import { assign,augment } from './assignment.js';
+import { listsFilledBy,noteFaults } from './checks.js';
 import { defineClass } from './classes.js';
-import { condition, equal } from './conditions.js';
-import { entered, exited } from './contexts.js';
+import { condition,equal } from './conditions.js';
+import { entered,exited,takeModes } from './contexts.js';
 import { defineFunction } from './functions.js';
-import { itemAt, noteRemoval } from './items.js';
-import { executeLoop, jump } from './loops.js';
+import { itemAt,noteRemoval } from './items.js';
+import { executeLoop,jump } from './loops.js';
 import { executeImport } from './modules.js';
-import { annotated, writeName } from './variables.js';
+import { annotated,writeName } from './variables.js';
 
 /** A handler that raises the same error again passes a guard's refusal on. */
 const reraises = (handler: Of<'ExceptHandler'>): boolean =>
@@ -57,17 +58,18 @@ function executeTry(machine: Machine, { body, handlers, orelse, finalbody }: Of<
   frame.alive &&= alive;
 }
 
-function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>): void {
+function executeWith(machine: Machine, statement: Of<'With' | 'AsyncWith'>): void {
+  const { items, body } = statement;
   const { frame } = machine;
   const { self: modes, guards } = frame;
-  const opened: [ObjectValue, Place][] = [];
+  const opened: [Atom, Place][] = [];
   let swallows = false;
   for (const { context_expr: node, optional_vars: target } of items) {
     const manager = machine.evaluate(node);
     const makers = atomsOf(manager, 'library').flatMap(({ origin }) => (origin ? apiOf(origin) : []));
-    if (makers.some(({ mutes }) => mutes)) frame.self = withMode(machine, modes, 'muted');
+    takeModes(machine, manager);
     swallows ||= makers.some((api) => api.swallows);
-    for (const object of atomsOf(manager, 'object')) opened.unshift([object, node]);
+    for (const atom of manager) opened.unshift([atom, node]);
     const value = entered(machine, manager, node);
     if (target) assign(machine, target, value);
   }
@@ -80,7 +82,7 @@ function executeWith(machine: Machine, { items, body }: Of<'With' | 'AsyncWith'>
   // They run however the block is left.
   const { alive } = frame;
   frame.alive = true;
-  for (const [object, node] of opened) exited(machine, object, node);
+  for (const [manager, node] of opened) exited(machine, manager, node, statement);
   frame.alive = alive;
   frame.self = modes;
 }
@@ -132,10 +134,13 @@ function executeCases(machine: Machine, subject: Value, [first, ...others]: read
 function executeIf(machine: Machine, node: Of<'If'>): void {
   // What is imported only for annotations is still needed to read those.
   if (lastNameOf(node.test) === 'TYPE_CHECKING') return machine.execute([...node.body, ...node.orelse]);
+  const sides = condition(machine, node.test);
+  for (const list of listsFilledBy(machine, node.body)) noteFaults(machine, list, sides.whenFalse);
+  for (const list of listsFilledBy(machine, node.orelse)) noteFaults(machine, list, sides.whenTrue);
   choose(
     machine,
     node.test,
-    condition(machine, node.test),
+    sides,
     () => machine.execute(node.body),
     () => machine.execute(node.orelse),
   );

@@ -42,7 +42,7 @@ export function shapeOf(loop: Place): LoopShape {
           : 'items';
   const nodes = ownNodesOf(loop);
   const startsAll = nodes.some(
-    (it) => (startsTask(it) && is(it.parent, 'Expr')) || (is(it, 'Call') && lastNameOf(it.func) === 'start_soon'),
+    (it) => (is(it, 'Call') && lastNameOf(it.func) === 'start_soon') || startsTask(it),
   );
   const waitsInTurn = is(loop, 'While') || nodes.some((it) => is(it, 'Await') && !(subject && contains(subject, it)));
   return { form, subject, waits: waitsInTurn ? 'each' : startsAll ? 'none' : undefined };
@@ -132,8 +132,16 @@ export function countdownOf({ node, summary }: Call): number | undefined {
   return isBranching && position >= 0 ? position : undefined;
 }
 
+/** Whether each coroutine of a list is handed to a function, which starts it when it will. */
+function wrapsEach(node: Place): boolean {
+  if (!is(node, 'ListComp', 'GeneratorExp') || !is(node.elt, 'Call') || startsTask(node.elt)) return false;
+  return is(node.generators[0]!.iter, 'Name');
+}
+
 export function feeds(loop: Place, expression: Place): boolean {
-  const names = namesUsedIn(expression);
+  const list = is(expression, 'Starred') ? expression.value : expression;
+  const isStarted = ownNodesOf(loop).some(startsTask);
+  const names = wrapsEach(list) && !isStarted ? [] : namesUsedIn(expression);
   const { parent } = loop;
   const stored = is(parent, 'Assign') ? parent.targets : is(parent, 'AnnAssign') ? [parent.target] : [];
   const filled = ownNodesOf(loop).flatMap((it) =>

@@ -2,16 +2,18 @@
 
 import { causedBy } from '../../analysis/call-graph.js';
 import { exactList } from '../../analysis/domain/objects.js';
-import { atomsOf, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf,merge,NOTHING,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
 import { recordLibraryCall } from '../../analysis/operations/libraries.js';
-import { newArray, newRecord } from '../../analysis/state/heap.js';
-import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
+import { contains } from '../../analysis/places.js';
+import { newArray,newRecord } from '../../analysis/state/heap.js';
+import type { Event,LibraryCall,Place,Value } from '../../analysis/types.js';
 import { FUTURE } from '../../catalog/python/concurrency.js';
 import type { Runs } from '../../catalog/python/types.js';
 import type { BlockingCost } from '../../catalog/types.js';
 import { callUnknown } from '../interpreter/callbacks.js';
 import { elementsOf } from '../interpreter/items.js';
-import { argumentAt, given, hasMode, made, modesAt, withMode, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import { apiOf,argumentAt,given,hasMode,made,modesAt,withMode,type Arguments,type Machine,type Made,type Site } from '../machine.js';
+import { is,lastNameOf,ownNodesOf } from '../syntax/nodes.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
@@ -32,6 +34,17 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
       [newRecord(machine, site.node, {})],
       site.node,
     );
+}
+
+/** Leaving a pool's `with` waits for what was submitted in it, unless the block has waited for that itself. */
+export function leavePool(machine: Machine, node: Place, block: Place): void {
+  const hasWaited = ownNodesOf(block).some(
+    (it) => is(it, 'Await') || (is(it, 'Call') && /^(?:result|wait|as_completed)$/.test(lastNameOf(it.func))),
+  );
+  const submitted = machine.frame.summary.events.filter(
+    (it) => it.kind === 'call' && it.library && apiOf(it.library).runs?.waits && contains(block, it.node),
+  );
+  if (!hasWaited) waitFor(machine, submitted, { node, via: 'direct' });
 }
 
 /** What awaiting each future's `result` gives. */
