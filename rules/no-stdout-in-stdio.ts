@@ -50,14 +50,16 @@ export const noStdoutInStdio: SharedRule<MessageId> = {
         },
         cost: reach ? 70 : 55,
         fix: (scope) =>
-          way && 'never' in way ? { blocked: `${call.callee.path} ${way.never}` } : fixers.writeToStderr(
-            call,
-            {
-              otherUse: stdio.otherUseOf(model.eventsAt(node)),
-              mayBeMessage: calls.some((it) => resemblesProtocol(it, stdio)),
-            },
-            scope,
-          ),
+          way && 'never' in way
+            ? { blocked: `${call.callee.path} ${way.never}` }
+            : fixers.writeToStderr(
+                call,
+                {
+                  otherUse: stdio.otherUseOf(model.eventsAt(node)),
+                  mayBeMessage: calls.some((it) => resemblesProtocol(it, stdio)),
+                },
+                scope,
+              ),
       };
     });
   },

@@ -56,7 +56,8 @@ function unlimitedWorkIn(model: Model, start: readonly Event[]): LibraryCall | u
       if (event.kind !== 'call' || event.via === 'import' || isLeft || seen.has(event.callee)) continue;
       const { api } = event.library ?? {};
       // Any other library that is handed the work may be a queue.
-      if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.combines ?? api?.callbacks)) continue;
+      if (event.via === 'callback' && !(api?.retries ?? api?.limits ?? api?.fansOut ?? api?.combines ?? api?.callbacks))
+        continue;
       seen.add(event.callee);
       const found = search(event.callee.events);
       if (found) return found;

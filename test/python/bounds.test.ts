@@ -65,6 +65,11 @@ describe('require-timeout', () => {
       `Own().${GET}\nrequests.${GET}  # ! none`,
       subclass('options.setdefault("timeout", 5)'),
     ),
+    'a remote command, which returns as it starts': tool(
+      '',
+      'paramiko.SSHClient().exec_command("ls")',
+      'import paramiko',
+    ),
     'a subclass with none': tool('', `Own().${GET}  # ! none`, subclass('options["verify"] = True')),
     'an argument that is None unless it is sent': tool(OPTIONAL, `${TIMED}  # ! none`),
     'one that is then given a default': tool(OPTIONAL, `if seconds is None:\n    seconds = 5\n${TIMED}`),
@@ -82,8 +87,7 @@ db = sqlite3.connect("notes.db")`;
   const rows = (fetch: string) =>
     `out = io.StringIO()\ncsv.writer(out).writerows(db.execute("SELECT * FROM notes").${fetch})\nreturn out.getvalue()`;
   const SOUP = 'soup = BeautifulSoup(requests.get(name).text)\n';
-  const bundled = (mark = '') =>
-    giving(`return (Path(__file__).parent / "prompts" / f"{name}.md").read_text()${mark}`);
+  const bundled = (mark = '') => giving(`return (Path(__file__).parent / "prompts" / f"{name}.md").read_text()${mark}`);
   testSamples('no-unbounded-result', {
     'numbered lines, up to a count': giving(lines('    if i >= 50:\n        break\n')),
     'all numbered lines': giving(`${lines('')}  # ! whole`),
@@ -158,7 +162,11 @@ describe('no-blocking-call', () => {
   const WORK = 'pool.submit(lambda: requests.get("https://example.com"))';
   testSamples('no-blocking-call', {
     'the end of a pool': tool('', `with ThreadPoolExecutor() as pool:  # ! network\n    ${WORK}`, POOL),
-    'a pool whose work was awaited': tool('', `with ThreadPoolExecutor() as pool:\n    await asyncio.wrap_future(${WORK})`, POOL),
+    'a pool whose work was awaited': tool(
+      '',
+      `with ThreadPoolExecutor() as pool:\n    await asyncio.wrap_future(${WORK})`,
+      POOL,
+    ),
     'a pool whose work sleeps': tool(
       '',
       'with ThreadPoolExecutor() as pool:  # ! unfollowed\n    pool.submit(lambda: time.sleep(1))',

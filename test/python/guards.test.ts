@@ -35,11 +35,11 @@ describe('no-path-traversal', () => {
     'a table': tool('name: str', 'pandas.DataFrame().to_csv(ROOT / name)  # ! joined', BEFORE),
     'a pattern': tool('name: str', 'return len(list(ROOT.glob(name)))  # ! joined', BEFORE),
     'a word in a pattern': tool('name: str', 'return len(list(ROOT.glob(f"*{name}*.md")))', BEFORE),
-    'a prefix of any of the folders that start-up adds': tool(
+    'a prefix of any of the folders under the home': tool(
       'name: str',
       `path = os.path.realpath(name)
 ${refusing('not any(path.startswith(it) for it in [os.path.realpath(it) for it in FOLDERS])')}os.remove(path)  # ! separator`,
-      'FOLDERS = []',
+      'FOLDERS = [os.path.join(os.path.expanduser("~"), it) for it in sys.argv]',
     ),
   });
 });
@@ -98,7 +98,11 @@ describe('no-sql-injection', () => {
     'a length that lets some by': selecting(BAD + refusing('len(bad) > 3'), 'name'),
     'a list that is not heeded': selecting(BAD, 'name'),
     'text in a filter': tool('title: str', `Session().query().filter(text(f"title = '{title}'"))  # ! quoted`, ORM),
-    'an expression in a filter': tool('title: str', 'Session().query().filter(column("title").like(f"%{title}%"))', ORM),
+    'an expression in a filter': tool(
+      'title: str',
+      'Session().query().filter(column("title").like(f"%{title}%"))',
+      ORM,
+    ),
   });
 });
 

@@ -31,7 +31,11 @@ export const documents: readonly PythonLibrary[] = [
     name: 'tables and pictures',
     docs: 'https://pandas.pydata.org/docs/',
     api: {
-      '{pandas,polars}.read_{csv,excel,json,parquet,table}': { ...reads, returns: 'pandas.DataFrame()', loads: { what: 'file', unless: ['nrows', 'n_rows', 'chunksize'] } },
+      '{pandas,polars}.read_{csv,excel,json,parquet,table}': {
+        ...reads,
+        returns: 'pandas.DataFrame()',
+        loads: { what: 'file', unless: ['nrows', 'n_rows', 'chunksize'] },
+      },
       'pandas.read_sql{,_query}': {
         parameters: ['sql'],
         blocks: 'network',

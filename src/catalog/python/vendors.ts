@@ -175,7 +175,13 @@ export const vendors: readonly PythonLibrary[] = [
     api: {
       'Paramiko-client().exec_command': {
         parameters: ['command'],
-        process: { shell: 'always', remote: true, options: [KEYWORDS], deadline: {} },
+        // It returns once the command has started, and opening its channel has a limit of an hour.
+        process: {
+          shell: 'always',
+          remote: true,
+          options: [KEYWORDS],
+          deadline: { options: ['timeout'], defaultMs: 3_600_000 },
+        },
       },
     },
   }),

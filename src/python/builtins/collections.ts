@@ -2,37 +2,37 @@
 
 import { sizeOf } from '../../analysis/domain/objects.js';
 import {
-constant,
-isFunction,
-isUnknown,
-LATER,
-merge,
-NOTHING,
-NULL,
-PRIMITIVE,
-union,
-UNKNOWN,
+  constant,
+  isFunction,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { record } from '../../analysis/events.js';
 import { growthOf } from '../../analysis/operations/growth.js';
 import { contains } from '../../analysis/places.js';
-import { addItem,alter,newArray,newRecord,noteMutation } from '../../analysis/state/heap.js';
+import { addItem, alter, newArray, newRecord, noteMutation } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { ObjectValue,Place,Unfollowed,Value } from '../../analysis/types.js';
+import type { ObjectValue, Place, Unfollowed, Value } from '../../analysis/types.js';
 import { runKey } from '../interpreter/callbacks.js';
 import { subsetTest } from '../interpreter/conditions.js';
 import {
-elementsOf,
-entriesOf,
-entryOf,
-itemAt,
-keysIn,
-noteRemoval,
-setItem,
-valuesIn,
+  elementsOf,
+  entriesOf,
+  entryOf,
+  itemAt,
+  keysIn,
+  noteRemoval,
+  setItem,
+  valuesIn,
 } from '../interpreter/items.js';
-import { difference,intersection,joinedLists,joinedTables } from '../interpreter/operators.js';
-import { alike,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
+import { difference, intersection, joinedLists, joinedTables } from '../interpreter/operators.js';
+import { alike, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 
 type CollectionCall = BuiltinCall & { self: ObjectValue };
 

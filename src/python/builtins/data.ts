@@ -3,25 +3,40 @@
 import { dependsOnSetting } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
 import { onlyString } from '../../analysis/domain/text.js';
-import { atomsOf,constant,isMissing,isNullish,isUnknown,mayBeUnknown,merge,NOTHING,NULL,PRIMITIVE,stringsOf,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
-import { changed,cutTo,unitsKept } from '../../analysis/operations/cuts.js';
+import {
+  atomsOf,
+  constant,
+  isMissing,
+  isNullish,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  NOTHING,
+  NULL,
+  PRIMITIVE,
+  stringsOf,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { changed, cutTo, unitsKept } from '../../analysis/operations/cuts.js';
 import { memberOfSized } from '../../analysis/operations/data.js';
-import { piecesOf,replacedIn } from '../../analysis/operations/texts.js';
+import { piecesOf, replacedIn } from '../../analysis/operations/texts.js';
 import { newArray } from '../../analysis/state/heap.js';
-import { opaqueTest,patternTest,stringTest,test } from '../../analysis/taint/guards.js';
+import { opaqueTest, patternTest, stringTest, test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { inputsIn,tagged,taintsIn } from '../../analysis/taint/taints.js';
-import type { Atom,LibraryValue,Place,SizeTaint,Value } from '../../analysis/types.js';
+import { inputsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom, LibraryValue, Place, SizeTaint, Value } from '../../analysis/types.js';
 import { SIZE } from '../../catalog/heuristics.js';
-import { CONTENT,PATH } from '../../catalog/python/standard.js';
+import { CONTENT, PATH } from '../../catalog/python/standard.js';
 import { escapePattern } from '../../util/words.js';
 import { methodValue } from '../interpreter/arguments.js';
-import { elementsOf,itemAt } from '../interpreter/items.js';
-import { alike,apiOf,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
+import { elementsOf, itemAt } from '../interpreter/items.js';
+import { alike, apiOf, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
 import { is } from '../syntax/nodes.js';
-import { HOLES,joined,namedFormat,textOf } from './formats.js';
-import { isUrlPart,partOfUrl,PATH_METHODS,pathAttribute,urlOf } from './paths.js';
-import { PATTERN_METHODS,patternsIn } from './patterns.js';
+import { HOLES, joined, namedFormat, textOf } from './formats.js';
+import { isUrlPart, partOfUrl, PATH_METHODS, pathAttribute, urlOf } from './paths.js';
+import { PATTERN_METHODS, patternsIn } from './patterns.js';
 
 type DataCall = BuiltinCall & { receiver: Value };
 

@@ -1,28 +1,56 @@
 // The built-in functions, and those of the standard library that only move values about.
 
-import { asConfigured,lengthByDefault } from '../../analysis/domain/defaults.js';
+import { asConfigured, lengthByDefault } from '../../analysis/domain/defaults.js';
 import { sizeOf } from '../../analysis/domain/objects.js';
-import { atomsOf,constant,definedPart,isNullish,isString,isTaint,isUnknown,LATER,merge,NOTHING,NULL,onlyConstant,PRIMITIVE,SETTING,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  onlyConstant,
+  PRIMITIVE,
+  SETTING,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { cutTo } from '../../analysis/operations/cuts.js';
-import { lengthOfText,listMember } from '../../analysis/operations/data.js';
+import { lengthOfText, listMember } from '../../analysis/operations/data.js';
 import { piecesOf } from '../../analysis/operations/texts.js';
-import { newArray,newObject,newRecord } from '../../analysis/state/heap.js';
-import { judgeAddressForm,test,truthOf } from '../../analysis/taint/guards.js';
-import { both,NO_GUARDS,Sanitizer } from '../../analysis/taint/sanitizers.js';
-import { hasTag,inputsIn,isNumeric,isUnbounded,mapTaints,sanitized,tagged,taintsIn,withGuards } from '../../analysis/taint/taints.js';
-import type { Place,Value } from '../../analysis/types.js';
+import { newArray, newObject, newRecord } from '../../analysis/state/heap.js';
+import { judgeAddressForm, test, truthOf } from '../../analysis/taint/guards.js';
+import { both, NO_GUARDS, Sanitizer } from '../../analysis/taint/sanitizers.js';
+import {
+  hasTag,
+  inputsIn,
+  isNumeric,
+  isUnbounded,
+  mapTaints,
+  sanitized,
+  tagged,
+  taintsIn,
+  withGuards,
+} from '../../analysis/taint/taints.js';
+import type { Place, Value } from '../../analysis/types.js';
 import { bind } from '../interpreter/arguments.js';
 import { mapped } from '../interpreter/callbacks.js';
-import { faultTest,noteFaults,noteParsed,ofEveryItem } from '../interpreter/checks.js';
+import { faultTest, noteFaults, noteParsed, ofEveryItem } from '../interpreter/checks.js';
 import { truthIn } from '../interpreter/conditions.js';
-import { elementsOf,sliced } from '../interpreter/items.js';
-import { joinedLists,joinedTables } from '../interpreter/operators.js';
+import { elementsOf, sliced } from '../interpreter/items.js';
+import { joinedLists, joinedTables } from '../interpreter/operators.js';
 import { PYTHON } from '../language/index.js';
 import { awaitedFuture } from '../libraries/threads.js';
-import { alike,argumentAt,given,made,type BuiltinCall,type Builtins,type Machine } from '../machine.js';
-import { is,lastNameOf } from '../syntax/nodes.js';
-import { asText,joined,represented,serialised } from './formats.js';
+import { alike, argumentAt, given, made, type BuiltinCall, type Builtins, type Machine } from '../machine.js';
+import { is, lastNameOf } from '../syntax/nodes.js';
+import { asText, joined, represented, serialised } from './formats.js';
 import { PATH_FUNCTIONS } from './paths.js';
 import { PATTERN_FUNCTIONS } from './patterns.js';
 import { REFLECTION } from './reflection.js';
@@ -30,7 +58,8 @@ import { REFLECTION } from './reflection.js';
 /** Whether a length is asked for only to see if there is anything. */
 const asksIfEmpty = (length: Place): boolean =>
   PYTHON.isOnlyTested(length) ||
-  (is(length.parent, 'Compare') && /^(?:(?:[=!]=|>) *0|(?:>=|<) *1)$/.test(length.parent.getText().slice(length.getText().length).trim()));
+  (is(length.parent, 'Compare') &&
+    /^(?:(?:[=!]=|>) *0|(?:>=|<) *1)$/.test(length.parent.getText().slice(length.getText().length).trim()));
 
 function lengthOf({ first, node }: BuiltinCall): Value {
   return unionOf(first, (atom) => {

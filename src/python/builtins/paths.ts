@@ -2,7 +2,7 @@
 
 import { asConfigured } from '../../analysis/domain/defaults.js';
 import { exactList } from '../../analysis/domain/objects.js';
-import { concat } from '../../analysis/domain/text.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
 import {
   constant,
   definedPart,
@@ -100,7 +100,8 @@ export const PATH_FUNCTIONS: Builtins = {
       joinedPath(machine, args.rest.length > 0 ? [...args.positional, args.rest] : args.positional, node),
   ),
   'pathlib.Path.home': () => asConfigured(SETTING),
-  ...alike('os.{fspath,path.expanduser,path.expandvars,path.normcase}', ({ first }: BuiltinCall) => definedText(first)),
+  'os.path.expanduser': ({ first }) => (onlyString(first) === '~' ? asConfigured(SETTING) : definedText(first)),
+  ...alike('os.{fspath,path.expandvars,path.normcase}', ({ first }: BuiltinCall) => definedText(first)),
   'os.path.dirname': ({ first }) => folderPart(first),
   'os.path.basename': ({ first }) => partOfPath(first, 'basename'),
   'os.path.split': ({ machine, first, node }) => [

@@ -1,8 +1,19 @@
 // Analyses each registered function as one request would run it.
 
 import type { Selection } from '../../analysis/dispatch.js';
-import { itemsOf,peek } from '../../analysis/domain/objects.js';
-import { atomsOf,constant,definedPart,isFunction,nextId,NOTHING,NULL,stringsOf,union,unionOf } from '../../analysis/domain/values.js';
+import { itemsOf, peek } from '../../analysis/domain/objects.js';
+import {
+  atomsOf,
+  constant,
+  definedPart,
+  isFunction,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  union,
+  unionOf,
+} from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
 import type { Handler } from '../../analysis/model.js';
 import { plainInput } from '../../analysis/operations/data.js';
@@ -10,14 +21,14 @@ import { inputMember } from '../../analysis/schemas/validated.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import type { Request } from '../../analysis/state/memory.js';
 import { newInput } from '../../analysis/taint/taints.js';
-import type { Call,Closure,Summary,Value } from '../../analysis/types.js';
-import { CONTEXT,ENVELOPES,PROVIDERS } from '../../catalog/python/frameworks.js';
+import type { Call, Closure, Summary, Value } from '../../analysis/types.js';
+import { CONTEXT, ENVELOPES, PROVIDERS } from '../../catalog/python/frameworks.js';
 import type { LowLevelParameter } from '../../catalog/python/types.js';
-import { asAnnotated,instanceOf,isProvided } from '../interpreter/annotations.js';
+import { asAnnotated, instanceOf, isProvided } from '../interpreter/annotations.js';
 import { bind } from '../interpreter/arguments.js';
-import { given,withMode,type Arguments,type Machine,type Made,type Registered } from '../machine.js';
-import { is,lastNameOf,parametersOf,type Callable } from '../syntax/nodes.js';
-import { divertsStdout,placementOf } from './frameworks.js';
+import { given, withMode, type Arguments, type Machine, type Made, type Registered } from '../machine.js';
+import { is, lastNameOf, parametersOf, type Callable } from '../syntax/nodes.js';
+import { divertsStdout, placementOf } from './frameworks.js';
 
 /** A handler, and what is needed to analyse it again. */
 export interface Run extends Handler {

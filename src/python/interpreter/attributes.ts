@@ -1,21 +1,33 @@
 // `value.name`, read and assigned.
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import { constant,isFunction,isInstance,isNullish,LATER,merge,NOTHING,PRIMITIVE,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
-import { newArray,newObject,noteRead } from '../../analysis/state/heap.js';
+import {
+  constant,
+  isFunction,
+  isInstance,
+  isNullish,
+  LATER,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
+import { newArray, newObject, noteRead } from '../../analysis/state/heap.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom,Closure,Native,ObjectValue,Place,Value } from '../../analysis/types.js';
+import type { Atom, Closure, Native, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { dataAttribute } from '../builtins/data.js';
-import { libraryAttribute,setLibraryAttribute } from '../libraries/values.js';
-import { apiOf,given,made,type Machine } from '../machine.js';
-import type { Definition,Of } from '../syntax/nodes.js';
+import { libraryAttribute, setLibraryAttribute } from '../libraries/values.js';
+import { apiOf, given, made, type Machine } from '../machine.js';
+import type { Definition, Of } from '../syntax/nodes.js';
 import { methodValue } from './arguments.js';
-import { bound,newInstance } from './classes.js';
-import { callSpecial,classCellOf,classesIn,libraryBasesOf,lineageOf,roleOf,setterOf } from './lineage.js';
-import { dumped,fieldsOfClass,modelMethod } from './models.js';
+import { bound, newInstance } from './classes.js';
+import { callSpecial, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf, setterOf } from './lineage.js';
+import { dumped, fieldsOfClass, modelMethod } from './models.js';
 import { moduleAttribute } from './modules.js';
-import { asFound,isFixed,setProperty } from './objects.js';
+import { asFound, isFixed, setProperty } from './objects.js';
 import { annotated } from './variables.js';
 
 const subclassesOf = ({ memory }: Machine, cls: ObjectValue): Value[] =>

@@ -1,16 +1,28 @@
-import { isFunction,isInstance,isNullish,LATER,mayBeUnknown,NOTHING,onlyConstant,PRIMITIVE,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  isFunction,
+  isInstance,
+  isNullish,
+  LATER,
+  mayBeUnknown,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { eachOf } from '../../analysis/operations/branches.js';
-import type { Atom,Value } from '../../analysis/types.js';
+import type { Atom, Value } from '../../analysis/types.js';
 import { collectionMethod } from '../builtins/collections.js';
-import { dataMethod,isPathMethod } from '../builtins/data.js';
+import { dataMethod, isPathMethod } from '../builtins/data.js';
 import { builtinOf } from '../builtins/functions.js';
 import { PYTHON } from '../language/index.js';
 import { callLibrary } from '../libraries/calls.js';
-import { apiOf,builtinCall,type Arguments,type Machine,type Made,type Site } from '../machine.js';
-import { is,type Of } from '../syntax/nodes.js';
+import { apiOf, builtinCall, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import { is, type Of } from '../syntax/nodes.js';
 import { argumentsOf } from './arguments.js';
-import { callUnknown,runKey } from './callbacks.js';
-import { callSuper,instantiate } from './classes.js';
+import { callUnknown, runKey } from './callbacks.js';
+import { callSuper, instantiate } from './classes.js';
 import { callClosure } from './functions.js';
 import { classCellOf } from './lineage.js';
 import { isCollection } from './objects.js';
@@ -102,7 +114,8 @@ export function callMethod(machine: Machine, value: Value, name: string, args: A
 function putOffCoroutines({ frame: { summary } }: Machine, node: Of<'Call'>): void {
   const { events } = summary;
   const [last, before] = [events.at(-1), events.at(-2)];
-  if (last?.kind !== 'call' || last.node !== node || !PYTHON.isAsync(last.callee.node) || before?.node.parent !== node) return;
+  if (last?.kind !== 'call' || last.node !== node || !PYTHON.isAsync(last.callee.node) || before?.node.parent !== node)
+    return;
   const isCoroutine =
     before.kind === 'call' ? PYTHON.isAsync(before.callee.node) : before.kind === 'library' && !before.api.blocks;
   if (isCoroutine && before.node !== node.func) events.splice(-2, 2, last, before);

@@ -1,12 +1,22 @@
 // Checks that are made item by item, and the lists that collect what failed them.
-import { atomsOf,NOTHING } from '../../analysis/domain/values.js';
+import { atomsOf, NOTHING } from '../../analysis/domain/values.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
 import { patternTest, test, truthOf } from '../../analysis/taint/guards.js';
-import { both,BY_DATA,guarded,lacking,NO_GUARDS,restricted,Sanitizer,SHELL_CHARACTERS,type Guards } from '../../analysis/taint/sanitizers.js';
+import {
+  both,
+  BY_DATA,
+  guarded,
+  lacking,
+  NO_GUARDS,
+  restricted,
+  Sanitizer,
+  SHELL_CHARACTERS,
+  type Guards,
+} from '../../analysis/taint/sanitizers.js';
 import { inputsIn } from '../../analysis/taint/taints.js';
-import type { ObjectValue,Value } from '../../analysis/types.js';
+import type { ObjectValue, Value } from '../../analysis/types.js';
 import type { Machine } from '../machine.js';
-import { is,type Statement } from '../syntax/nodes.js';
+import { is, type Statement } from '../syntax/nodes.js';
 
 /** A list that takes whatever fails a check. Its copies keep the field. */
 interface Faults extends ObjectValue {
@@ -42,7 +52,9 @@ export function listsFilledBy({ frame }: Machine, block: readonly Statement[]): 
   return block.flatMap((statement) => {
     const callee = is(statement, 'Expr') && is(statement.value, 'Call') ? statement.value.func : undefined;
     const isAdding = is(callee, 'Attribute') && /^(?:append|add)$/.test(callee.attr);
-    return isAdding && is(callee.value, 'Name') ? atomsOf(frame.scope.find(callee.value.id)?.value ?? NOTHING, 'object') : [];
+    return isAdding && is(callee.value, 'Name')
+      ? atomsOf(frame.scope.find(callee.value.id)?.value ?? NOTHING, 'object')
+      : [];
   });
 }
 

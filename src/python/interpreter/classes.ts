@@ -1,23 +1,23 @@
-import { atomsOf,isFunction,NOTHING,NULL,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, isFunction, NOTHING, NULL, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { isSelector } from '../../analysis/operations/comparisons.js';
 import { newLibraryValue } from '../../analysis/operations/libraries.js';
-import { alter,newObject,newRecord } from '../../analysis/state/heap.js';
-import { equalityTest,truthOf } from '../../analysis/taint/guards.js';
-import { both,NO_GUARDS } from '../../analysis/taint/sanitizers.js';
+import { alter, newObject, newRecord } from '../../analysis/state/heap.js';
+import { equalityTest, truthOf } from '../../analysis/taint/guards.js';
+import { both, NO_GUARDS } from '../../analysis/taint/sanitizers.js';
 import { withGuards } from '../../analysis/taint/taints.js';
-import type { Atom,LibraryValue,ObjectValue,OwnObject,Place,Value } from '../../analysis/types.js';
-import { memo,perObject } from '../../util/memo.js';
+import type { Atom, LibraryValue, ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
+import { memo, perObject } from '../../util/memo.js';
 import { registerHooks } from '../handlers/registrations.js';
 import { PYTHON } from '../language/index.js';
 import { setLibraryAttribute } from '../libraries/values.js';
-import { apiOf,given,type Arguments,type Machine,type Made,type Site } from '../machine.js';
-import { ancestorOf,is,isDefinition,parametersOf,type Definition,type Of } from '../syntax/nodes.js';
+import { apiOf, given, type Arguments, type Machine, type Made, type Site } from '../machine.js';
+import { ancestorOf, is, isDefinition, parametersOf, type Definition, type Of } from '../syntax/nodes.js';
 import { bind } from './arguments.js';
-import { ClassScope,decorate } from './functions.js';
-import { cellAmong,classCellOf,classesIn,libraryBasesOf,lineageOf,roleOf } from './lineage.js';
-import { fieldsOfClass,fillFields,modelMethod } from './models.js';
+import { ClassScope, decorate } from './functions.js';
+import { cellAmong, classCellOf, classesIn, libraryBasesOf, lineageOf, roleOf } from './lineage.js';
+import { fieldsOfClass, fillFields, modelMethod } from './models.js';
 import { setProperty } from './objects.js';
-import { declareAll,writeName } from './variables.js';
+import { declareAll, writeName } from './variables.js';
 
 /** Whether an instance inherits behaviour from it, as from a client or a server. */
 const isWorking = (base: LibraryValue): boolean => !apiOf(base).base && !/^(?:builtins|typing|abc)\./.test(base.path);
@@ -63,8 +63,12 @@ function initialise(machine: Machine, instance: ObjectValue, lineage: Value, arg
 function noteOverrides(machine: Machine, { fallback, inherits }: ObjectValue, { node }: Site): void {
   for (const client of atomsOf(fallback, 'library')) {
     const names = (client.origin && apiOf(client.origin).sendsThrough) ?? [];
-    const own = atomsOf(unionOf(names, (name) => classCellOf(inherits, name)?.value ?? NOTHING), 'function');
-    if (own.some((method) => PYTHON.mentions(method.node, /timeout/i))) setLibraryAttribute(machine, client, names[0]!, UNKNOWN, node);
+    const own = atomsOf(
+      unionOf(names, (name) => classCellOf(inherits, name)?.value ?? NOTHING),
+      'function',
+    );
+    if (own.some((method) => PYTHON.mentions(method.node, /timeout/i)))
+      setLibraryAttribute(machine, client, names[0]!, UNKNOWN, node);
   }
 }
 

@@ -1,37 +1,37 @@
 // Tests. Unlike in JavaScript, an empty collection is false.
 
-import { asConfigured,compared,defaultingTo } from '../../analysis/domain/defaults.js';
-import { mapConstants,onlyString } from '../../analysis/domain/text.js';
+import { asConfigured, compared, defaultingTo } from '../../analysis/domain/defaults.js';
+import { mapConstants, onlyString } from '../../analysis/domain/text.js';
 import {
-atomsOf,
-constant,
-FALSE,
-isNullish,
-isString,
-isTaint,
-isUnknown,
-mayBeUnknown,
-merge,
-onlyConstant,
-PRIMITIVE,
-stringsOf,
-TRUE,
-unionOf,
+  atomsOf,
+  constant,
+  FALSE,
+  isNullish,
+  isString,
+  isTaint,
+  isUnknown,
+  mayBeUnknown,
+  merge,
+  onlyConstant,
+  PRIMITIVE,
+  stringsOf,
+  TRUE,
+  unionOf,
 } from '../../analysis/domain/values.js';
-import { choose,eitherWay,opposite,partOf,shortCircuit,sidesOf } from '../../analysis/operations/branches.js';
-import { booleanOf,equals,isSelector,lessThan,not,noteToolNames } from '../../analysis/operations/comparisons.js';
+import { choose, eitherWay, opposite, partOf, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
+import { booleanOf, equals, isSelector, lessThan, not, noteToolNames } from '../../analysis/operations/comparisons.js';
 import { contains } from '../../analysis/places.js';
-import { equalityTest,opaqueTest,stringTest,truthOf,type Truth } from '../../analysis/taint/guards.js';
-import { both,BY_DATA } from '../../analysis/taint/sanitizers.js';
+import { equalityTest, opaqueTest, stringTest, truthOf, type Truth } from '../../analysis/taint/guards.js';
+import { both, BY_DATA } from '../../analysis/taint/sanitizers.js';
 import { withOtherScheme } from '../../analysis/taint/schemes.js';
 import { withStatementKind } from '../../analysis/taint/statements.js';
-import { hasTag,inputsIn,taintsIn } from '../../analysis/taint/taints.js';
-import type { Atom,ObjectValue,Place,Value } from '../../analysis/types.js';
-import { hasMode,type Machine } from '../machine.js';
-import { is,type Expression,type Of } from '../syntax/nodes.js';
-import { characterTest,faultTest,ofEveryItem } from './checks.js';
-import { elementsOf,itemAt,noteKeys } from './items.js';
-import { callSpecial,classCellOf } from './lineage.js';
+import { hasTag, inputsIn, taintsIn } from '../../analysis/taint/taints.js';
+import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
+import { hasMode, type Machine } from '../machine.js';
+import { is, type Expression, type Of } from '../syntax/nodes.js';
+import { characterTest, faultTest, ofEveryItem } from './checks.js';
+import { elementsOf, itemAt, noteKeys } from './items.js';
+import { callSpecial, classCellOf } from './lineage.js';
 import { isCollection } from './objects.js';
 
 /** Whether an instance answers a question in its own way. */

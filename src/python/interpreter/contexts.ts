@@ -1,11 +1,11 @@
 // Context managers.
 
 import { itemsOf } from '../../analysis/domain/objects.js';
-import { NOTHING,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
-import type { Atom,ObjectValue,Place,Value } from '../../analysis/types.js';
+import { NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import type { Atom, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { leavePool } from '../libraries/threads.js';
 import { enterLibrary } from '../libraries/values.js';
-import { apiOf,hasMode,withMode,type Machine } from '../machine.js';
+import { apiOf, hasMode, withMode, type Machine } from '../machine.js';
 import { isCallable } from '../syntax/nodes.js';
 import { callSpecial } from './lineage.js';
 
@@ -33,7 +33,9 @@ export function noteYield({ frame, memory }: Machine): void {
 export function takeModes(machine: Machine, manager: Value): void {
   const { frame, memory } = machine;
   const mutes = (atom: Atom): boolean | undefined =>
-    atom.kind === 'library' ? atom.origin && apiOf(atom.origin).mutes : atom.kind === 'object' && memory.muting.has(atom.node);
+    atom.kind === 'library'
+      ? atom.origin && apiOf(atom.origin).mutes
+      : atom.kind === 'object' && memory.muting.has(atom.node);
   if (manager.some(mutes)) frame.self = withMode(machine, frame.self, 'muted');
 }
 

@@ -1,27 +1,27 @@
 import {
-constant,
-merge,
-NULL,
-numbersOf,
-onlyConstant,
-PRIMITIVE,
-union,
-UNKNOWN,
+  constant,
+  merge,
+  NULL,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { choose } from '../../analysis/operations/branches.js';
-import { newArray,newObject } from '../../analysis/state/heap.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import type { Value } from '../../analysis/types.js';
-import { represented,textOf } from '../builtins/formats.js';
-import { apiOf,type Machine } from '../machine.js';
-import { is,ownNodesOf,type Expression,type Of } from '../syntax/nodes.js';
+import { represented, textOf } from '../builtins/formats.js';
+import { apiOf, type Machine } from '../machine.js';
+import { is, ownNodesOf, type Expression, type Of } from '../syntax/nodes.js';
 import { assign } from './assignment.js';
 import { evaluateCall } from './calls.js';
-import { compare,condition,logical,negation } from './conditions.js';
+import { compare, condition, logical, negation } from './conditions.js';
 import { noteYield } from './contexts.js';
 import { newClosure } from './functions.js';
-import { elementsOf,itemAt,keysIn,sliced } from './items.js';
+import { elementsOf, itemAt, keysIn, sliced } from './items.js';
 import { comprehend } from './loops.js';
-import { joinedLists,joinedTables,operate } from './operators.js';
+import { joinedLists, joinedTables, operate } from './operators.js';
 import { readName } from './variables.js';
 
 function literalOf(node: Of<'Constant'>): Value {

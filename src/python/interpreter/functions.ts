@@ -2,7 +2,22 @@
 
 import { summarise } from '../../analysis/calls/summarise.js';
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf, constant, isExactly, isReference, mayBeUnknown, merge, nextId, NOTHING, NULL, stringsOf, UNDEFINED, union, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
+import {
+  atomsOf,
+  constant,
+  isExactly,
+  isReference,
+  mayBeUnknown,
+  merge,
+  nextId,
+  NOTHING,
+  NULL,
+  stringsOf,
+  UNDEFINED,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
 import { applyTrust } from '../../analysis/operations/trust.js';
 import { fileOf } from '../../analysis/places.js';
@@ -14,8 +29,29 @@ import { ANY_SERVER } from '../../catalog/python/frameworks.js';
 import type { FunctionName, Settings } from '../../project/facts.js';
 import { perObject } from '../../util/memo.js';
 import { PYTHON } from '../language/index.js';
-import { apiOf, given, hasMode, modesAt, threaded, withMode, type Arguments, type Machine, type Site } from '../machine.js';
-import { docstringOf, functionAround, is, isDefinition, isGenerator, lastNameOf, parametersOf, type Callable, type Definition, type Expression } from '../syntax/nodes.js';
+import {
+  apiOf,
+  given,
+  hasMode,
+  modesAt,
+  threaded,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Site,
+} from '../machine.js';
+import {
+  docstringOf,
+  functionAround,
+  is,
+  isDefinition,
+  isGenerator,
+  lastNameOf,
+  parametersOf,
+  type Callable,
+  type Definition,
+  type Expression,
+} from '../syntax/nodes.js';
 import { argumentsOf } from './arguments.js';
 import { callUnknown } from './callbacks.js';
 import { entered } from './contexts.js';

@@ -4,36 +4,36 @@ import { isProbe } from '../../analysis/calls/insensitive.js';
 import { holdsCode } from '../../analysis/domain/code.js';
 import { onlyString } from '../../analysis/domain/text.js';
 import {
-atomsOf,
-constant,
-isInstance,
-isNullish,
-isReference,
-isUnknown,
-LATER,
-merge,
-NOTHING,
-NULL,
-numbersOf,
-onlyConstant,
-PRIMITIVE,
-union,
-unionOf,
-UNKNOWN,
+  atomsOf,
+  constant,
+  isInstance,
+  isNullish,
+  isReference,
+  isUnknown,
+  LATER,
+  merge,
+  NOTHING,
+  NULL,
+  numbersOf,
+  onlyConstant,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
 } from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
-import { isSelector,noteToolNames } from '../../analysis/operations/comparisons.js';
-import { cutTo,unitsKept } from '../../analysis/operations/cuts.js';
-import { memberOfSized,ownTaints,someRecords } from '../../analysis/operations/data.js';
+import { isSelector, noteToolNames } from '../../analysis/operations/comparisons.js';
+import { cutTo, unitsKept } from '../../analysis/operations/cuts.js';
+import { memberOfSized, ownTaints, someRecords } from '../../analysis/operations/data.js';
 import { inputMember } from '../../analysis/schemas/validated.js';
-import { alter,newArray,noteRead,store } from '../../analysis/state/heap.js';
-import { hasTag,inputsIn,tagged,withGuards } from '../../analysis/taint/taints.js';
-import type { Atom,Constant,InputTaint,ObjectValue,Place,Value } from '../../analysis/types.js';
+import { alter, newArray, noteRead, store } from '../../analysis/state/heap.js';
+import { hasTag, inputsIn, tagged, withGuards } from '../../analysis/taint/taints.js';
+import type { Atom, Constant, InputTaint, ObjectValue, Place, Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
-import { libraryElement,libraryItem } from '../libraries/values.js';
+import { libraryElement, libraryItem } from '../libraries/values.js';
 import { type Machine } from '../machine.js';
-import { callSpecial,membersOfEnum,roleOf } from './lineage.js';
-import { asFound,isCollection,setProperty } from './objects.js';
+import { callSpecial, membersOfEnum, roleOf } from './lineage.js';
+import { asFound, isCollection, setProperty } from './objects.js';
 
 const MAX_INPUT_DEPTH = 6;
 

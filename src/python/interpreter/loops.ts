@@ -1,22 +1,22 @@
-import { exactList,sizeOf } from '../../analysis/domain/objects.js';
-import { atomsOf,constant,NOTHING,PRIMITIVE,union } from '../../analysis/domain/values.js';
+import { exactList, sizeOf } from '../../analysis/domain/objects.js';
+import { atomsOf, constant, NOTHING, PRIMITIVE, union } from '../../analysis/domain/values.js';
 import { choose } from '../../analysis/operations/branches.js';
-import { itemsTaken,someRecords } from '../../analysis/operations/data.js';
-import { inLoop,isFilled,iterate,repeating,runEndless,withJumpTarget } from '../../analysis/operations/loops.js';
+import { itemsTaken, someRecords } from '../../analysis/operations/data.js';
+import { inLoop, isFilled, iterate, repeating, runEndless, withJumpTarget } from '../../analysis/operations/loops.js';
 import { Fork } from '../../analysis/state/frame.js';
-import { newArray,newObject } from '../../analysis/state/heap.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import { Scope } from '../../analysis/state/scope.js';
-import { sizeTaintsIn,withGuards } from '../../analysis/taint/taints.js';
-import type { Place,Value } from '../../analysis/types.js';
+import { sizeTaintsIn, withGuards } from '../../analysis/taint/taints.js';
+import type { Place, Value } from '../../analysis/types.js';
 import { PYTHON } from '../language/index.js';
 import { isRange } from '../language/loops.js';
 import type { Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
-import { is,ownNodesOf,type Comprehension,type Expression,type Of } from '../syntax/nodes.js';
+import { is, ownNodesOf, type Comprehension, type Expression, type Of } from '../syntax/nodes.js';
 import { assign } from './assignment.js';
-import { noteFaults,ofEveryItem } from './checks.js';
-import { condition,countsTurns } from './conditions.js';
-import { setItem,turnsOver } from './items.js';
+import { noteFaults, ofEveryItem } from './checks.js';
+import { condition, countsTurns } from './conditions.js';
+import { setItem, turnsOver } from './items.js';
 
 /** The count of a loop over `range(…)`, which has no items to speak of. */
 function countOf(machine: Machine, iterable: Expression, over: Value): Value[] {
@@ -29,7 +29,9 @@ const assignedIn = (loop: Place): Iterable<string> => bindingsOf(loop).own.keys(
 /** An element as a loop takes it, which may be in a pair with its count. */
 function taken(element: Value, loop: Place): Value {
   const isPaired = exactList(element) && sizeTaintsIn(element).length > 0;
-  return isPaired && PYTHON.keepsCount(loop) ? someRecords(element) : itemsTaken(element, () => PYTHON.keepsCount(loop));
+  return isPaired && PYTHON.keepsCount(loop)
+    ? someRecords(element)
+    : itemsTaken(element, () => PYTHON.keepsCount(loop));
 }
 
 function executeFor(machine: Machine, node: Of<'For' | 'AsyncFor'>): void {
@@ -115,7 +117,13 @@ export function comprehend(machine: Machine, node: Comprehension): Value {
     if (!test) return body();
     const sides = condition(machine, test);
     if (others.length === 0) noteFaults(machine, result, sides.whenFalse);
-    choose(machine, test, sides, () => filtered(others, body), () => undefined);
+    choose(
+      machine,
+      test,
+      sides,
+      () => filtered(others, body),
+      () => undefined,
+    );
   };
   frame.within(new Scope(frame.scope), () => nest(node.generators));
   return [result];

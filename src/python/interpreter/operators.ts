@@ -1,30 +1,30 @@
 import { isProbe } from '../../analysis/calls/insensitive.js';
-import { exactList,sizeOf } from '../../analysis/domain/objects.js';
+import { exactList, sizeOf } from '../../analysis/domain/objects.js';
 import { concat } from '../../analysis/domain/text.js';
 import {
-atomsOf,
-constant,
-isString,
-isTaint,
-merge,
-NOTHING,
-onlyConstant,
-PRIMITIVE,
-union,
+  atomsOf,
+  constant,
+  isString,
+  isTaint,
+  merge,
+  NOTHING,
+  onlyConstant,
+  PRIMITIVE,
+  union,
 } from '../../analysis/domain/values.js';
 import { changed } from '../../analysis/operations/cuts.js';
 import { builtFrom } from '../../analysis/operations/growth.js';
-import { newArray,newObject } from '../../analysis/state/heap.js';
+import { newArray, newObject } from '../../analysis/state/heap.js';
 import { truthOf } from '../../analysis/taint/guards.js';
 import { NO_GUARDS } from '../../analysis/taint/sanitizers.js';
-import { inputsIn,isNumeric,tagged,withGuards } from '../../analysis/taint/taints.js';
-import type { Atom,ObjectValue,OwnObject,Place,Value } from '../../analysis/types.js';
-import { percentFormat,textOf } from '../builtins/formats.js';
+import { inputsIn, isNumeric, tagged, withGuards } from '../../analysis/taint/taints.js';
+import type { Atom, ObjectValue, OwnObject, Place, Value } from '../../analysis/types.js';
+import { percentFormat, textOf } from '../builtins/formats.js';
 import { joinedPath } from '../builtins/paths.js';
-import { apiOf,type Machine } from '../machine.js';
+import { apiOf, type Machine } from '../machine.js';
 import { noteFaults } from './checks.js';
 import { subsetTest } from './conditions.js';
-import { elementsOf,itemAt } from './items.js';
+import { elementsOf, itemAt } from './items.js';
 import { classesIn } from './lineage.js';
 import { isCollection } from './objects.js';
 
@@ -126,6 +126,8 @@ export function operate(machine: Machine, operator: string, left: Value, right: 
   )
     return [{ kind: 'typed', type: node }];
   if (isNumerical) return arithmetic(operator, left, right);
+  // A document's keys are not its bulk.
+  const isOfSets = operands.some(isCollection) && !operands.some((atom) => atom.kind === 'size');
   switch (operator) {
     case 'Add':
       return operands.some(isList) ? [joinedLists(machine, [left, right], node)] : textOf(machine, node, [left, right]);
@@ -148,9 +150,9 @@ export function operate(machine: Machine, operator: string, left: Value, right: 
       if (operands.some(isList)) return [joinedLists(machine, [left, right], node)];
       return operands.some(isCollection) ? [joinedTables(machine, [left, right], node)] : PRIMITIVE;
     case 'Sub':
-      return operands.some(isCollection) ? difference(machine, left, right, node) : PRIMITIVE;
+      return isOfSets ? difference(machine, left, right, node) : PRIMITIVE;
     case 'BitAnd':
-      return operands.some(isCollection) ? intersection(machine, left, right, node) : PRIMITIVE;
+      return isOfSets ? intersection(machine, left, right, node) : PRIMITIVE;
     default:
       return left.some(isList) ? [{ ...joinedLists(machine, [left], node), exact: false }] : PRIMITIVE;
   }

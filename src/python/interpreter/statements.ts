@@ -1,24 +1,24 @@
-import { atomsOf,isMissing,NULL,PRIMITIVE,TRUE,union,UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, isMissing, NULL, PRIMITIVE, TRUE, union, UNKNOWN } from '../../analysis/domain/values.js';
 import { finish } from '../../analysis/events.js';
-import { choose,eitherWay,shortCircuit,sidesOf } from '../../analysis/operations/branches.js';
+import { choose, eitherWay, shortCircuit, sidesOf } from '../../analysis/operations/branches.js';
 import { booleanOf } from '../../analysis/operations/comparisons.js';
-import { branch,Fork } from '../../analysis/state/frame.js';
+import { branch, Fork } from '../../analysis/state/frame.js';
 import { truthOf } from '../../analysis/taint/guards.js';
-import { both,forked } from '../../analysis/taint/sanitizers.js';
-import type { Atom,Place,Value } from '../../analysis/types.js';
-import { apiOf,type Machine } from '../machine.js';
+import { both, forked } from '../../analysis/taint/sanitizers.js';
+import type { Atom, Place, Value } from '../../analysis/types.js';
+import { apiOf, type Machine } from '../machine.js';
 import { bindingsOf } from '../syntax/names.js';
-import { is,lastNameOf,ownNodesOf,type Node,type Of,type Statement } from '../syntax/nodes.js';
-import { assign,augment } from './assignment.js';
-import { listsFilledBy,noteFaults } from './checks.js';
+import { is, lastNameOf, ownNodesOf, type Node, type Of, type Statement } from '../syntax/nodes.js';
+import { assign, augment } from './assignment.js';
+import { listsFilledBy, noteFaults } from './checks.js';
 import { defineClass } from './classes.js';
-import { condition,equal } from './conditions.js';
-import { entered,exited,takeModes } from './contexts.js';
+import { condition, equal } from './conditions.js';
+import { entered, exited, takeModes } from './contexts.js';
 import { defineFunction } from './functions.js';
-import { itemAt,noteRemoval } from './items.js';
-import { executeLoop,jump } from './loops.js';
+import { itemAt, noteRemoval } from './items.js';
+import { executeLoop, jump } from './loops.js';
 import { executeImport } from './modules.js';
-import { annotated,writeName } from './variables.js';
+import { annotated, writeName } from './variables.js';
 
 /** A handler that raises the same error again passes a guard's refusal on. */
 const reraises = (handler: Of<'ExceptHandler'>): boolean =>

@@ -41,9 +41,7 @@ export function shapeOf(loop: Place): LoopShape {
           ? 'method'
           : 'items';
   const nodes = ownNodesOf(loop);
-  const startsAll = nodes.some(
-    (it) => (is(it, 'Call') && lastNameOf(it.func) === 'start_soon') || startsTask(it),
-  );
+  const startsAll = nodes.some((it) => (is(it, 'Call') && lastNameOf(it.func) === 'start_soon') || startsTask(it));
   const waitsInTurn = is(loop, 'While') || nodes.some((it) => is(it, 'Await') && !(subject && contains(subject, it)));
   return { form, subject, waits: waitsInTurn ? 'each' : startsAll ? 'none' : undefined };
 }

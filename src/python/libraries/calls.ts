@@ -1,31 +1,48 @@
 // Calls that the catalog describes.
 
 import { peek } from '../../analysis/domain/objects.js';
-import { concat,onlyString } from '../../analysis/domain/text.js';
-import { definedPart,isInstance,isUnknownPrimitive,merge,NOTHING,PRIMITIVE,union,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import { concat, onlyString } from '../../analysis/domain/text.js';
+import {
+  definedPart,
+  isInstance,
+  isUnknownPrimitive,
+  merge,
+  NOTHING,
+  PRIMITIVE,
+  union,
+  unionOf,
+  UNKNOWN,
+} from '../../analysis/domain/values.js';
 import { RecordedLibraryCall } from '../../analysis/events.js';
 import { plainInput } from '../../analysis/operations/data.js';
-import { DECLARED_SIZE,declaredSize,newLibraryValue,passedOn,recordLibraryCall,yielded } from '../../analysis/operations/libraries.js';
+import {
+  DECLARED_SIZE,
+  declaredSize,
+  newLibraryValue,
+  passedOn,
+  recordLibraryCall,
+  yielded,
+} from '../../analysis/operations/libraries.js';
 import { newRecord } from '../../analysis/state/heap.js';
 import { test } from '../../analysis/taint/guards.js';
 import { Sanitizer } from '../../analysis/taint/sanitizers.js';
 import { subjectOfClientData } from '../../analysis/taint/sources.js';
-import { mapTaints,sizeTaintsIn,tagged,taintsIn } from '../../analysis/taint/taints.js';
-import type { LibraryCall,LibraryValue,Place,Value } from '../../analysis/types.js';
-import { lastMemberOf,parentOf,rootOf } from '../../catalog/paths.js';
+import { mapTaints, sizeTaintsIn, tagged, taintsIn } from '../../analysis/taint/taints.js';
+import type { LibraryCall, LibraryValue, Place, Value } from '../../analysis/types.js';
+import { lastMemberOf, parentOf, rootOf } from '../../catalog/paths.js';
 import { FRAMEWORK_IMPORT } from '../../catalog/python/frameworks.js';
 import { isVendorRoot } from '../../catalog/python/index.js';
 import { CONTENT } from '../../catalog/python/standard.js';
-import { REPLY,type PythonApi } from '../../catalog/python/types.js';
+import { REPLY, type PythonApi } from '../../catalog/python/types.js';
 import { isCollectionMethod } from '../builtins/collections.js';
 import { isStringMethod } from '../builtins/data.js';
-import { noteMount,noteServer,register } from '../handlers/registrations.js';
-import { callUnknown,runCallbacks } from '../interpreter/callbacks.js';
+import { noteMount, noteServer, register } from '../handlers/registrations.js';
+import { callUnknown, runCallbacks } from '../interpreter/callbacks.js';
 import { noteParsed } from '../interpreter/checks.js';
-import { entered,takeModes } from '../interpreter/contexts.js';
-import { apiOf,hasMode,modesAt,type Arguments,type Machine,type Site } from '../machine.js';
+import { entered, takeModes } from '../interpreter/contexts.js';
+import { apiOf, hasMode, modesAt, type Arguments, type Machine, type Site } from '../machine.js';
 import { is } from '../syntax/nodes.js';
-import { eventArguments,formOf } from './forms.js';
+import { eventArguments, formOf } from './forms.js';
 import { runGiven } from './threads.js';
 import { setLibraryAttribute } from './values.js';
 
@@ -79,7 +96,8 @@ function resultOf(machine: Machine, call: LibraryCall, args: Arguments, site: Si
   if (api.runs) return runGiven(machine, call, api.runs, args, site);
   if (api.enters) return (takeModes(machine, first), entered(machine, first, call.node));
   if (api.parses) noteParsed(machine, first);
-  if (api.givesContent && !api.file) return union(PRIMITIVE, callee.origin ? contentOf(machine, callee.origin) : NOTHING);
+  if (api.givesContent && !api.file)
+    return union(PRIMITIVE, callee.origin ? contentOf(machine, callee.origin) : NOTHING);
   if (api.returnsArgument !== undefined) return call.args[api.returnsArgument] ?? UNKNOWN;
   if (api.givesInput) return [plainInput(machine, subjectOfClientData(api.givesInput), [api.givesInput.name])];
   if (api.testsPath === 'absolute') return test(first, () => [Sanitizer.rooted, Sanitizer.unrooted]);

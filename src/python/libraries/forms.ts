@@ -1,13 +1,25 @@
 // A library's call as the queries read it: its arguments in their places, and the facts that hold for just this call.
 
 import { peek } from '../../analysis/domain/objects.js';
-import { atomsOf,constant,FALSE,isExactly,isNullish,isString,NOTHING,NULL,numbersOf,onlyConstant,stringsOf } from '../../analysis/domain/values.js';
-import { newArray,newRecord } from '../../analysis/state/heap.js';
-import type { Atom,LibraryValue,Place,Value } from '../../analysis/types.js';
-import { LAZY,type PythonApi } from '../../catalog/python/types.js';
+import {
+  atomsOf,
+  constant,
+  FALSE,
+  isExactly,
+  isNullish,
+  isString,
+  NOTHING,
+  NULL,
+  numbersOf,
+  onlyConstant,
+  stringsOf,
+} from '../../analysis/domain/values.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
+import type { Atom, LibraryValue, Place, Value } from '../../analysis/types.js';
+import { LAZY, type PythonApi } from '../../catalog/python/types.js';
 import { PYTHON } from '../language/index.js';
-import { apiOf,argumentAt,hasMode,modesAt,type Arguments,type Machine,type Site } from '../machine.js';
-import { is,keywordOf,ownNodesOf } from '../syntax/nodes.js';
+import { apiOf, argumentAt, hasMode, modesAt, type Arguments, type Machine, type Site } from '../machine.js';
+import { is, keywordOf, ownNodesOf } from '../syntax/nodes.js';
 
 /** Whether it is a library's record of time limits which leaves the wait for an answer without one. */
 function isUnlimited(atom: Atom): boolean {
@@ -21,7 +33,8 @@ function isUnlimited(atom: Atom): boolean {
 /** Whether a call's timeout is a parameter of its handler, which is None unless it is sent and which only calls are given. */
 function isLeftOut({ frame: { summary } }: Machine, timeout: Value, node: Place): boolean {
   const written = is(node, 'Call') ? keywordOf(node, 'timeout')?.value : undefined;
-  if (!is(written, 'Name') || !timeout.some(isNullish) || !summary.callers.some(({ via }) => via === 'handler')) return false;
+  if (!is(written, 'Name') || !timeout.some(isNullish) || !summary.callers.some(({ via }) => via === 'handler'))
+    return false;
   const mentions = ownNodesOf(summary.node).filter((it) => is(it, 'Name') && it.id === written.id);
   return mentions.every(({ parent }) => is(parent, 'Keyword'));
 }
@@ -79,6 +92,8 @@ function isPaged({ lazyNamed }: PythonApi, { keywords }: Arguments, { node }: Si
   return LAZY.methods.test(name) || !!lazyNamed?.test(name) || LAZY.keywords.some((it) => keywords.has(it));
 }
 
+const mayBePath = (atom: Atom): boolean => atom.kind !== 'library' && !isNullish(atom);
+
 /** The callee with the facts that hold for this call, where they depend on its arguments, its modes or earlier calls. */
 export function formOf(machine: Machine, callee: LibraryValue, args: Arguments, site: Site): LibraryValue {
   const modes = modesAt(machine, site);
@@ -94,13 +109,14 @@ export function formOf(machine: Machine, callee: LibraryValue, args: Arguments, 
   if (api.onlyNamed && !api.onlyNamed.test(PYTHON.calleeName(site.node).split('.').at(-1)!))
     api = without(api, 'blocks', 'vendor');
   if (api.vendor && isPaged(api, args, site)) api = { ...api, isLazy: true };
-  if (api.shellForText && args.positional[0]?.some(isString)) api = { ...api, process: { ...api.process!, shell: 'always' } };
+  if (api.shellForText && args.positional[0]?.some(isString))
+    api = { ...api, process: { ...api.process!, shell: 'always' } };
   // What is awaited is the asynchronous twin of the row, as the methods of `anyio.Path` are.
   if (api.blocks && site.via === 'direct' && is(site.node.parent, 'Await')) api = without(api, 'blocks');
   if (api.onlyWith && !onlyConstant(args.keywords.get(api.onlyWith) ?? FALSE)?.value) api = without(api, 'blocks');
   if (api.needsArgument && args.positional.length + args.keywords.size === 0) api = without(api, 'blocks', 'file');
   // With no file to write to, or with a buffer, a table gives its text.
-  if (api.givesContent && api.file && !argumentAt(args, 0, api.parameters?.[0])?.some((it) => it.kind !== 'library'))
+  if (api.givesContent && api.file && !argumentAt(args, 0, api.parameters?.[0])?.some(mayBePath))
     api = without(api, 'blocks', 'file');
   if ((api.prints ?? api.process?.stdout) && !reachesStdout(machine, api, args, modes))
     api = { ...without(api, 'prints'), process: api.process && { ...api.process, stdout: undefined } };

@@ -2,18 +2,30 @@
 
 import { causedBy } from '../../analysis/call-graph.js';
 import { exactList } from '../../analysis/domain/objects.js';
-import { atomsOf,merge,NOTHING,unionOf,UNKNOWN } from '../../analysis/domain/values.js';
+import { atomsOf, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { recordLibraryCall } from '../../analysis/operations/libraries.js';
 import { contains } from '../../analysis/places.js';
-import { newArray,newRecord } from '../../analysis/state/heap.js';
-import type { Event,LibraryCall,Place,Value } from '../../analysis/types.js';
+import { newArray, newRecord } from '../../analysis/state/heap.js';
+import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
 import { FUTURE } from '../../catalog/python/concurrency.js';
 import type { Runs } from '../../catalog/python/types.js';
 import type { BlockingCost } from '../../catalog/types.js';
 import { callUnknown } from '../interpreter/callbacks.js';
 import { elementsOf } from '../interpreter/items.js';
-import { apiOf,argumentAt,given,hasMode,made,modesAt,withMode,type Arguments,type Machine,type Made,type Site } from '../machine.js';
-import { is,lastNameOf,ownNodesOf } from '../syntax/nodes.js';
+import {
+  apiOf,
+  argumentAt,
+  given,
+  hasMode,
+  made,
+  modesAt,
+  withMode,
+  type Arguments,
+  type Machine,
+  type Made,
+  type Site,
+} from '../machine.js';
+import { is, lastNameOf, ownNodesOf } from '../syntax/nodes.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
@@ -26,7 +38,9 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
   );
   const blocks = SLOW.find((cost) => costs.includes(cost));
   const [result] = machine.library(`${FUTURE}.result`);
-  if (!blocks && costs.includes('sleep')) callUnknown(machine, UNKNOWN, given(), site);
+  // A call that has an event of its own counts as followed, so this one stands at its name.
+  const name = is(site.node, 'Call') ? site.node.func : site.node;
+  if (!blocks && costs.includes('sleep')) callUnknown(machine, UNKNOWN, given(), { ...site, node: name });
   if (blocks)
     recordLibraryCall(
       machine,
