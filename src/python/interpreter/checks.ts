@@ -24,7 +24,7 @@ interface Faults extends ObjectValue {
 }
 
 /** What holds of a text where it holds of each of its characters. */
-export const HARMLESS_CHARACTERS =
+const HARMLESS_CHARACTERS =
   Sanitizer.plain | Sanitizer.word | Sanitizer.contained | Sanitizer.unspaced | lacking(SHELL_CHARACTERS);
 
 /** Only what `guards` know beyond `before`. */
