@@ -1,7 +1,7 @@
 // Analyses each registered function as one request would run it.
 
 import type { Selection } from '../../analysis/dispatch.js';
-import { peek } from '../../analysis/domain/objects.js';
+import { itemsOf, peek } from '../../analysis/domain/objects.js';
 import {
   atomsOf,
   constant,
@@ -12,6 +12,7 @@ import {
   NULL,
   stringsOf,
   union,
+  unionOf,
 } from '../../analysis/domain/values.js';
 import { LIMITS } from '../../analysis/limits.js';
 import type { Handler } from '../../analysis/model.js';
@@ -60,8 +61,10 @@ export function unwrapped(
 }
 
 /** The arguments that the framework takes from the request, by the function's signature. */
-function argumentsBySignature(machine: Machine, { callee }: Registered): Arguments {
+function argumentsBySignature(machine: Machine, { callee, options }: Registered): Arguments {
   const { fn, taken, named } = unwrapped(machine, callee);
+  const excluded = atomsOf(options.keywords.get('exclude_args') ?? NOTHING, 'object');
+  named.push(...stringsOf(unionOf(excluded, itemsOf)));
   const input = plainInput(machine, 'args', []);
   if (!fn) return { ...given(), open: [input] };
   const definition = fn.node as Callable;

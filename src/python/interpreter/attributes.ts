@@ -7,6 +7,8 @@ import {
   isInstance,
   isNullish,
   LATER,
+  merge,
+  NOTHING,
   PRIMITIVE,
   union,
   unionOf,
@@ -70,12 +72,25 @@ function instanceAttribute(machine: Machine, object: ObjectValue, name: string, 
   return annotated(machine, union(UNKNOWN, object.others.value), field?.annotation);
 }
 
+/** The `register` of a function under `singledispatch`, which may be given the type first. */
+function registrarOf({ memory: { overloads } }: Machine, fn: Atom): Value {
+  const registrar: Value = [
+    made(NOTHING, ({ positional }) => {
+      const added = merge(positional).filter(isFunction);
+      overloads.set(fn, union(overloads.get(fn)!, added));
+      return added.length > 0 ? added : registrar;
+    }),
+  ];
+  return registrar;
+}
+
 function functionAttribute(machine: Machine, fn: Closure | Native, name: string, node: Place): Value {
   const [wrapped, own] = [
     machine.memory.wrapped.get(fn),
     fn.kind === 'function' ? fn.statics?.properties.get(name) : undefined,
   ];
   if (own) return own.value;
+  if (name === 'register' && machine.memory.overloads.has(fn)) return registrarOf(machine, fn);
   if (name === '__wrapped__') return wrapped ?? UNKNOWN;
   // FastMCP 2's decorators give an object that has the function as `fn`.
   if (name === 'fn') return [fn];

@@ -17,6 +17,7 @@ import { is, ownNodesOf, type Expression, type Of } from '../syntax/nodes.js';
 import { assign } from './assignment.js';
 import { evaluateCall } from './calls.js';
 import { compare, condition, logical, negation } from './conditions.js';
+import { noteYield } from './contexts.js';
 import { newClosure } from './functions.js';
 import { elementsOf, itemAt, keysIn, sliced } from './items.js';
 import { comprehend } from './loops.js';
@@ -139,6 +140,7 @@ export function evaluate(machine: Machine, node: Expression): Value {
     case 'Yield':
     case 'YieldFrom': {
       const value = node.value ? machine.evaluate(node.value) : NULL;
+      noteYield(machine);
       frame.yielded = union(frame.yielded, is(node, 'Yield') ? value : merge(elementsOf(machine, value, node)));
       return UNKNOWN;
     }

@@ -2,6 +2,7 @@
 
 import { isProbe } from '../../analysis/calls/insensitive.js';
 import { holdsCode } from '../../analysis/domain/code.js';
+import { onlyString } from '../../analysis/domain/text.js';
 import {
   atomsOf,
   constant,
@@ -160,7 +161,9 @@ export function sliced(
   bounds: readonly [start: Value, end: Value | undefined],
   node: Place,
 ): Value {
-  const units = unitsKept(bounds[1] ? [bounds[0], bounds[1]] : [bounds[0]]);
+  // From a start that the caller gives, all the rest is kept.
+  const isOffset = bounds[0].every((atom) => atom.kind === 'input' && !hasTag(atom, 'length'));
+  const units = unitsKept(bounds[1] ? [bounds[0], bounds[1]] : [isOffset ? NULL : bounds[0]]);
   const [from, to] = bounds.map((bound) => (bound ? onlyConstant(bound) : NULL[0]) as Constant | undefined);
   const range = from && to && ([from.value ?? undefined, to.value ?? undefined] as [number?, number?]);
   return unionOf(value, (atom) => {
@@ -185,6 +188,9 @@ function elementsIn(machine: Machine, atom: Atom, node: Place): readonly Value[]
   if (isNullish(atom) || isUnknown(atom, 'later')) return [];
   if (atom.kind === 'size') return [[tagged(atom, 'item')]];
   if (atom.kind === 'library') return [libraryElement(machine, atom, node)];
+  // Code goes through a string of symbols to look for each of them.
+  const symbols = /^\W{2,32}$/.exec(onlyString([atom]) ?? '');
+  if (symbols) return Array.from(symbols[0], constant);
   if (atom.kind !== 'object') return [itemOf(machine, atom, UNKNOWN, node)];
   if (atom.shape === 'class') return membersOfEnum(atom);
   if (isInstance(atom)) {

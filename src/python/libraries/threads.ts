@@ -4,6 +4,7 @@ import { causedBy } from '../../analysis/call-graph.js';
 import { exactList } from '../../analysis/domain/objects.js';
 import { atomsOf, merge, NOTHING, unionOf, UNKNOWN } from '../../analysis/domain/values.js';
 import { recordLibraryCall } from '../../analysis/operations/libraries.js';
+import { contains } from '../../analysis/places.js';
 import { newArray, newRecord } from '../../analysis/state/heap.js';
 import type { Event, LibraryCall, Place, Value } from '../../analysis/types.js';
 import { FUTURE } from '../../catalog/python/concurrency.js';
@@ -12,6 +13,7 @@ import type { BlockingCost } from '../../catalog/types.js';
 import { callUnknown } from '../interpreter/callbacks.js';
 import { elementsOf } from '../interpreter/items.js';
 import {
+  apiOf,
   argumentAt,
   given,
   hasMode,
@@ -23,6 +25,7 @@ import {
   type Made,
   type Site,
 } from '../machine.js';
+import { is, lastNameOf, ownNodesOf } from '../syntax/nodes.js';
 
 const SLOW: readonly BlockingCost[] = ['network', 'process', 'cpu', 'file'];
 
@@ -35,7 +38,9 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
   );
   const blocks = SLOW.find((cost) => costs.includes(cost));
   const [result] = machine.library(`${FUTURE}.result`);
-  if (!blocks && costs.includes('sleep')) callUnknown(machine, UNKNOWN, given(), site);
+  // A call that has an event of its own counts as followed, so this one stands at its name.
+  const name = is(site.node, 'Call') ? site.node.func : site.node;
+  if (!blocks && costs.includes('sleep')) callUnknown(machine, UNKNOWN, given(), { ...site, node: name });
   if (blocks)
     recordLibraryCall(
       machine,
@@ -43,6 +48,17 @@ function waitFor(machine: Machine, work: readonly Event[], site: Site): void {
       [newRecord(machine, site.node, {})],
       site.node,
     );
+}
+
+/** Leaving a pool's `with` waits for what was submitted in it, unless the block has waited for that itself. */
+export function leavePool(machine: Machine, node: Place, block: Place): void {
+  const hasWaited = ownNodesOf(block).some(
+    (it) => is(it, 'Await') || (is(it, 'Call') && /^(?:result|wait|as_completed)$/.test(lastNameOf(it.func))),
+  );
+  const submitted = machine.frame.summary.events.filter(
+    (it) => it.kind === 'call' && it.library && apiOf(it.library).runs?.waits && contains(block, it.node),
+  );
+  if (!hasWaited) waitFor(machine, submitted, { node, via: 'direct' });
 }
 
 /** What awaiting each future's `result` gives. */
