@@ -6,13 +6,13 @@ import type { LibraryCall } from '../src/analysis/types.js';
 import { optionInjectionsOf, type OptionInjection } from '../src/queries/command-options.js';
 import { inputNamesAt } from '../src/queries/input-names.js';
 import { isCheckedAsParsed, isOpenCommand } from '../src/queries/open-commands.js';
-import { missedBy, shellFaultsOf, type Injection } from '../src/queries/shells.js';
+import { missedBy, runsRemotely, shellFaultsOf, type Injection } from '../src/queries/shells.js';
 import { faultSitesOf } from '../src/queries/sites.js';
 import type { Finding, SharedRule } from './rule.js';
 
 const REACHES = 'The argument {{input}} of {{reach}} reaches the shell of `{{call}}`';
 const LOCAL_REMEDY = 'Run the program with an argument list and no shell.';
-const REMOTE_REMEDY = 'Quote it for the remote shell, as shell-quote does.';
+const REMOTE_REMEDY = 'Quote it for the remote shell, with a function that is made for that.';
 
 function messageFor(call: LibraryCall, injection: Injection): MessageId {
   const { input, quote, sanitizers } = injection;
@@ -95,10 +95,10 @@ export const noCommandInjection: SharedRule<MessageId> = {
           call: describeCallee(call),
           missed: JSON.stringify(missedBy(injection) ?? ''),
           reach: describeReach(reach),
-          remedy: call.api.process?.remote ? REMOTE_REMEDY : LOCAL_REMEDY,
+          remedy: runsRemotely(call) ? REMOTE_REMEDY : LOCAL_REMEDY,
         },
         cost: 95,
-        fix: (scope) => fixers.avoidShell(call, scope),
+        fix: runsRemotely(call) ? undefined : (scope) => fixers.avoidShell(call, scope),
       }),
     );
     const reported = new Set(findings.map(({ node }) => node));

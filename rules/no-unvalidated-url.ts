@@ -22,7 +22,7 @@ const messages = {
   prefix: `${CHOOSES}. A prefix with no closing slash also passes "example.org.other.test". ${REMEDY}`,
   substring: `${CHOOSES}. A substring test also passes "other.test/?example.org". ${REMEDY}`,
   pattern: `${CHOOSES}. The pattern that it must match does not fix the host. ${REMEDY}`,
-  scheme: `${CHOOSES}. A scheme check also passes "http://localhost". ${REMEDY}`,
+  scheme: `${CHOOSES}. A scheme check lets any host by. ${REMEDY}`,
   format: `${CHOOSES}. A URL format check also passes "http://localhost". ${REMEDY}`,
   secret: `${CHOOSES}, which is also given a secret of the server's. Fix the host, or compare it with an allowlist.`,
   redirects: `${CHOOSES}. It is checked, but a redirect can lead anywhere. Set \`{{off}}\`, and check each hop.`,

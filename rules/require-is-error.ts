@@ -1,4 +1,5 @@
 import { describeReach } from '../src/analysis/describe.js';
+import { upperBoundOf } from '../src/analysis/reach.js';
 import type { Place } from '../src/analysis/types.js';
 import { hiddenFailuresOf, type HiddenFailure } from '../src/queries/failures.js';
 import { append } from '../src/util/memo.js';
@@ -28,11 +29,13 @@ export const requireIsError: Rule<MessageId> = {
     for (const failure of hiddenFailuresOf(model)) append(places, failure.node, failure);
     const items = [...places].flatMap(([node, failures]) => {
       const [first] = failures;
-      const reach = model.reachOf(
+      const reached = model.reachOf(
         failures.map(({ summary }) => summary),
         (handler) => failures.some((it) => it.handler === handler),
       );
-      if (!reach) return [];
+      if (!reached) return [];
+      // Not every tool under a `catch` can throw.
+      const reach = upperBoundOf(reached);
       const finding: Finding<MessageId> = {
         node,
         reach,

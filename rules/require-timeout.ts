@@ -90,8 +90,8 @@ function requestFindings(context: SharedContext): Finding<MessageId>[] {
   const all = faultSitesOf(model, model.libraryCalls, missingOf).map(
     ({ node, events: [call], fault: missing, reach }): Unlimited => {
       const { remedy, client, limit } = remedyData(fixers, call, { coversBody: strict });
-      const advice = deadlineOf(call)?.advice ?? '';
-      const unfixable = advice ? 'noOption' : 'impossible';
+      const advice = deadlineOf(call)?.advice ?? 'Use `spawn`, which can be given one';
+      const unfixable = deadlineOf(call)?.advice ? 'noOption' : 'impossible';
       const isAdvised = call.api.process?.program !== undefined;
       const fixable = missing.cause === 'none' && call.api.process ? 'process' : missing.cause;
       const finding: Finding<MessageId> = {
@@ -114,7 +114,9 @@ function requestFindings(context: SharedContext): Finding<MessageId>[] {
     },
   );
   const keyOf = ({ call, missing, finding }: Unlimited): string | undefined => {
-    if (call.api.process?.program) return `${packageAt(model, call.node).folder} ${call.callee.path}`;
+    // A runner that takes no deadline is replaced or wrapped once.
+    if (call.api.process && (call.api.process.program ?? finding.data.remedy === ''))
+      return `${packageAt(model, call.node).folder} ${call.callee.path}`;
     if (!call.api.request || call.api.request.navigates || finding.data.remedy === '') return undefined;
     // What a call says for itself, its client cannot mend.
     if ('option' in missing && ownOptionOf(call, missing.option).length > 0) return undefined;

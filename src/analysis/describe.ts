@@ -1,6 +1,5 @@
 import type { Api } from '../catalog/types.js';
-import type { Handler, Model } from './model.js';
-import type { CountedReach } from './reach.js';
+import type { Handler, Model, Reach } from './model.js';
 import type { Call, Event, InputTaint, Place, ProjectFile } from './types.js';
 
 /** What a call is called in the code. */
@@ -20,16 +19,17 @@ function describeHandler({ kind, name, method }: Handler): string {
   return method === undefined ? `a ${kind === 'request' ? 'request handler' : kind}` : `the ${method} handler`;
 }
 
-/** `tool "a"`, `tools "a" and "b"`, or `tool "a" and 4 more`. */
-export function describeReach({ handlers, isUpperBound }: CountedReach): string {
-  const [first, second] = handlers as readonly [Handler, Handler?];
+/** `tool "a"`, `tools "a" and "b"`, or `tool "a" and 4 more`. Of an upper bound: `tool "a" or "b"`, `tool "a" and up to 4 more`. */
+export function describeReach(reach: Reach): string {
+  const [first, second, ...rest] = reach.handlers as readonly [Handler, Handler?, ...Handler[]];
   if (!second) return describeHandler(first);
-  if (handlers.length > 2)
-    return `${describeHandler(first)} and ${isUpperBound ? 'up to ' : ''}${handlers.length - 1} more`;
-  const areTools = [first, second].every(({ kind, name }) => kind === 'tool' && name !== undefined);
-  return areTools
-    ? `tools ${JSON.stringify(first.name)} and ${JSON.stringify(second.name)}`
-    : `${describeHandler(first)} and ${describeHandler(second)}`;
+  const isAlike = reach.handlers.every(({ kind }) => kind === first.kind);
+  if (rest.length > 0)
+    return `${describeHandler(first)} and ${reach.isUpperBound ? 'up to ' : ''}${rest.length + 1} more${isAlike ? '' : ' handlers'}`;
+  const [noun, joint] = reach.isUpperBound ? ['tool', 'or'] : ['tools', 'and'];
+  return isAlike && first.kind === 'tool' && second.name !== undefined
+    ? `${noun} ${JSON.stringify(first.name)} ${joint} ${JSON.stringify(second.name)}`
+    : `${describeHandler(first)} ${joint} ${describeHandler(second)}`;
 }
 
 /** The name of the caller's argument: `options.url`, `urls[]`, `Object.keys(headers)`. */

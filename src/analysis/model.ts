@@ -43,6 +43,8 @@ export interface Reach {
   readonly handlers: readonly Handler[];
   /** A shortest chain of calls from the first handler. */
   readonly chain: readonly Call[];
+  /** Some of its handlers may never take the branch that leads there. */
+  readonly isUpperBound?: boolean;
 }
 
 /** What the rules and the fixes know of a project. */

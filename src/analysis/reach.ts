@@ -3,7 +3,7 @@ import { causedBy } from './call-graph.js';
 import { decisionsOf } from './conditions/paths.js';
 import { onlyConstant } from './domain/values.js';
 import type { Handler, Reach } from './model.js';
-import type { Call, Summary, Value } from './types.js';
+import type { Call, Event, Summary, Value } from './types.js';
 
 /** Everything that a handler returns or, where it sends its answer itself, hands to code outside the project. */
 export function answersOf({ result, roots }: Handler): Value {
@@ -14,11 +14,6 @@ export function answersOf({ result, roots }: Handler): Value {
   return [...new Set([...roots.flatMap((root) => root.result), ...sent])].filter((atom) => atom.kind === 'object');
 }
 
-export interface CountedReach extends Reach {
-  /** Some of its handlers may never take the branch that leads there. */
-  readonly isUpperBound?: boolean;
-}
-
 /** Whether calls that differ in a constant share a summary, which branches before `next` or, without one, at all. */
 function mixesBranches({ callers, events }: Summary, next: Call | undefined): boolean {
   const [first] = callers;
@@ -27,6 +22,14 @@ function mixesBranches({ callers, events }: Summary, next: Call | undefined): bo
   return (
     callers.some(({ args }) => args.some(differs)) &&
     (next ? [next] : events).some(({ condition }) => decisionsOf(condition).length > 0)
+  );
+}
+
+/** Whether a step lies in a `catch`, or in a helper past a test of the caller's input. Which tools get there is not worked out. */
+export function isConditional({ condition, summary }: Event): boolean {
+  const isHelper = summary.callers.some(({ via }) => via !== 'handler');
+  return decisionsOf(condition).some(
+    (it) => (isHelper && it.isTainted) || (it.outcome && summary.language.isCatch(it)),
   );
 }
 
@@ -41,8 +44,10 @@ function distinct(handlers: readonly Handler[]): Handler[] {
   });
 }
 
+export const upperBoundOf = ({ handlers, chain }: Reach): Reach => ({ handlers, chain, isUpperBound: true });
+
 /** The handlers of several places together, with the chain of the first. */
-export const jointReach = (reaches: readonly [CountedReach, ...CountedReach[]]): CountedReach => ({
+export const jointReach = (reaches: readonly [Reach, ...Reach[]]): Reach => ({
   handlers: distinct(reaches.flatMap(({ handlers }) => handlers)),
   chain: reaches[0].chain,
   get isUpperBound() {
@@ -66,7 +71,7 @@ export class Reachability {
     }
   }
 
-  of(summaries: Iterable<Summary>, among: (handler: Handler) => boolean = () => true): CountedReach | undefined {
+  of(summaries: Iterable<Summary>, among: (handler: Handler) => boolean = () => true): Reach | undefined {
     const onward = new Map<Summary, Call | undefined>();
     for (const summary of summaries) if (this.live.has(summary)) onward.set(summary, undefined);
     const entries = new Map<Handler, Summary>();
@@ -90,7 +95,12 @@ export class Reachability {
       handlers: distinct(handlers),
       chain,
       get isUpperBound() {
-        return [...onward].some(([summary, next]) => mixesBranches(summary, next));
+        const functions = [...onward.keys()].map(({ node }) => node);
+        const isShared = ({ node, callers }: Summary): boolean =>
+          callers.length > 1 || functions.indexOf(node) < functions.lastIndexOf(node);
+        return [...onward].some(
+          ([summary, next]) => mixesBranches(summary, next) || (next && isConditional(next) && isShared(summary)),
+        );
       },
     };
   }

@@ -117,7 +117,12 @@ const INSTANT = wordsIn(
   'pwd whoami id uname arch hostname nproc sw_vers printenv date uptime ps pgrep tasklist kill pkill taskkill',
 );
 
-export const endsAtOnce = ([program]: readonly string[]): boolean => INSTANT.has(programOf(program));
+/** Without an option that makes them descend, they touch one directory entry for each operand. */
+const ON_ENTRIES = wordsIn('rm unlink del mkdir rmdir touch chmod');
+
+export const endsAtOnce = ([program, ...words]: readonly string[]): boolean =>
+  INSTANT.has(programOf(program)) ||
+  (ON_ENTRIES.has(programOf(program)) && words.every((word) => !/^(?:-(?![fp]+$)|\/s$)/i.test(word)));
 
 const LOCATORS = wordsIn('which where whereis');
 

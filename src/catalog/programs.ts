@@ -63,6 +63,8 @@ export function harmfulOptionAfter([program = '', ...words]: readonly string[]):
     : undefined;
 }
 
+export const isRemoteShell = (program: string): boolean => nameOf(program) === 'ssh';
+
 const TAKES_SCRIPT = /^(?:(?:ba|z|da|k|a)?sh|su|runuser)$/;
 
 /** Whether the word after these is a line that another shell will parse, as after `su kiosk -c`. */

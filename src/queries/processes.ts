@@ -64,7 +64,9 @@ function commandsOf(call: LibraryCall): string[][] | undefined {
   const wordsIn = (atom: Atom): string[] =>
     atom.kind === 'object' && atom.exact ? atom.items.map((item) => onlyString(item) ?? '') : [''];
   const lists = second.length > 0 ? second.map(wordsIn) : [[]];
-  return spellings(first).flatMap((program) => lists.map((words) => [program, ...words]));
+  // A template, as of Bun's `$`, has the whole line.
+  const split = (program: string): string[] => (PLAIN_LINE.test(program) ? program.trim().split(/ +/) : [program]);
+  return spellings(first).flatMap((program) => lists.map((words) => [...split(program), ...words]));
 }
 
 function runsOnly(call: LibraryCall, isOfKind: (words: readonly string[]) => boolean): boolean {

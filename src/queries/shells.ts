@@ -14,6 +14,7 @@ import { isAbsent } from '../analysis/taint/guards.js';
 import { EXACT, lacking, Sanitizer } from '../analysis/taint/sanitizers.js';
 import { hasTag, isNumeric, sanitizationOf } from '../analysis/taint/taints.js';
 import type { Atom, InputTaint, LibraryCall, Value } from '../analysis/types.js';
+import { isRemoteShell } from '../catalog/programs.js';
 import { perObject } from '../util/memo.js';
 import { optionInjectionOf, type OptionInjection } from './command-options.js';
 import { spawnOptionOf } from './options.js';
@@ -43,19 +44,31 @@ const commandLine = (words: readonly Value[]): Value =>
     words.filter((word) => word.length > 0).flatMap((word, index) => (index === 0 ? [word] : [constant(' '), word])),
   );
 
+const programsOf = ({ args: [first = NOTHING] }: LibraryCall): Value =>
+  first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
+
+/** Whether its command is parsed by a shell on another machine. */
+export const runsRemotely = (call: LibraryCall): boolean =>
+  call.api.process?.remote === true || (!mayUseShell(call) && stringsOf(programsOf(call)).some(isRemoteShell));
+
 /** The strings that a shell will parse for this call. */
 function shellStringsOf(call: LibraryCall): Value {
   const { api, args } = call;
   const [first = NOTHING, second = NOTHING] = args;
   if (api.process?.shell === 'always') return first;
   const lists = atomsOf([...first, ...second], 'object').filter(({ shape }) => shape === 'array');
-  const program = first.flatMap((atom) => (atom.kind === 'object' ? (atom.items[0] ?? []) : [atom]));
+  const program = programsOf(call);
   if (api.process?.shell === 'option' && mayUseShell(call)) {
     const given = atomsOf(second, 'input').filter((input) => !isRecord(input));
     const lines = lists.map((list) => commandLine([program, ...list.items, list.others.value]));
     return merge(given.length > 0 || lists.length === 0 ? [...lines, commandLine([program, given])] : lines);
   }
   const names = stringsOf(program);
+  // Of ssh's words, a last one with a space in it is no host, and so is a line for the remote shell.
+  if (names.some(isRemoteShell))
+    return unionOf(lists, ({ items }) =>
+      (items.at(-1) ?? NOTHING).filter((atom) => spellings([atom]).some((it) => it.includes(' '))),
+    );
   const isShell = names.length === 0 || names.some((name) => SHELL.test(name));
   return unionOf(isShell ? lists : [], (list) => {
     const isFlag = (item: Value = NOTHING): boolean => stringsOf(item).some((text) => RUNS_NEXT.test(text));

@@ -1,4 +1,5 @@
 import type { Model, Reach } from '../analysis/model.js';
+import { isConditional, upperBoundOf } from '../analysis/reach.js';
 import type { Event, Place } from '../analysis/types.js';
 import { append } from '../util/memo.js';
 
@@ -23,7 +24,8 @@ export function sitesOf<E extends Event>(model: Model, events: Iterable<E>): Sit
     if (!reach) return [];
     const ends = reach.chain.length > 0 ? [reach.chain.at(-1)!.callee] : reach.handlers[0]!.roots;
     const first = group.find(({ summary }) => ends.includes(summary)) ?? group[0];
-    return [{ node, events: [first, ...group.filter((event) => event !== first)], reach }];
+    const bounded = group.some(isConditional) ? upperBoundOf(reach) : reach;
+    return [{ node, events: [first, ...group.filter((event) => event !== first)], reach: bounded }];
   });
 }
 

@@ -109,7 +109,9 @@ describe('no-sql-injection', () => {
 describe('no-command-injection', () => {
   const running = (body: string) => tool('name: str', body, 'import anyio, ipaddress, paramiko, shlex');
   testSamples('no-command-injection', {
-    'an address': running('ipaddress.ip_address(name)\nos.system("ping " + name)'),
+    'an address': running('ipaddress.IPv4Address(name)\nos.system("ping " + name)'),
+    'an address that may have a scope': running('ipaddress.ip_address(name)\nos.system("ping " + name)  # ! unquoted'),
+    'a line for ssh': running('subprocess.run(["ssh", "box", f"ls {name}"])  # ! unquoted'),
     'a quoted word that is split': running('subprocess.run(shlex.split(f"echo {shlex.quote(name)}"))'),
     list2cmdline: running('os.system(subprocess.list2cmdline(["echo", name]))  # ! unquoted'),
     'a string for anyio': running('await anyio.run_process(f"echo {name}")  # ! unquoted'),

@@ -263,6 +263,38 @@ ${SERVER}${tool('', `if (!(await isUp())) return;\nspawn('docker', ['login']);\n
   });
 });
 
+test('tools that a test of their input may keep from a call are an upper bound', async () => {
+  const code = `function capture(id) { if (id) return; execSync('make'); }\n`;
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => tool('id: z.string()', 'capture(args.id);', name));
+  expect(await said('no-blocking-call', code + a + b)).toEqual([expect.stringContaining('in tool "a" or "b" blocks')]);
+  expect(await said('no-blocking-call', code + a + b + c)).toEqual([
+    expect.stringContaining('"a" and up to 2 more blocks'),
+  ]);
+});
+
+test('a count says where not all that it counts are tools', async () => {
+  const code = `const log = () => void execSync('make');\nserver.prompt('c', log);\n`;
+  expect(await said('no-blocking-call', code + tool('', 'log();', 'a') + tool('', 'log();', 'b'))).toEqual([
+    expect.stringContaining('in tool "a" and 2 more handlers'),
+  ]);
+});
+
+test('the calls of a runner that takes no deadline are one finding, and removing a file needs none', async () => {
+  const body = 'await Bun.$`make a`;\nawait Bun.$`make b`;\nawait Bun.$`rm -r /a`;\nawait Bun.$`rm -f /a`;';
+  expect(await said('require-timeout', tool('', body, 'a'))).toEqual([
+    expect.stringContaining('no deadline in 3 calls'),
+  ]);
+});
+
+testSamples('no-command-injection', {
+  'a line for the shell behind ssh': `${IMPORTS}${tool(
+    'name: z.string()',
+    `execFileSync('ssh', ['-T', 'box', 'ls ' + args.name]); // ! unquoted
+execFileSync('ssh', ['box', 'ls ' + Number(args.name)]);
+execFileSync('ssh', ['--', 'me@' + args.name]);`,
+  )}`,
+});
+
 test('a tool with no name counts beside those that have one', async () => {
   const code = `const load = async () => ({ content: [{ type: 'text', text: String(execSync('make').length) }] });
 for (const name of ['a', 'b']) server.tool(name, {}, load);

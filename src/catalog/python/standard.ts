@@ -85,6 +85,7 @@ const files: PythonRows = {
   'os.path.{abspath,normpath}': { passes: 'normalised' },
   'os.path.isabs': { testsPath: 'absolute' },
   '{os.getcwd,pathlib.Path.cwd,tempfile.{gettempdir,mkdtemp}}': { givesText: true },
+  'tempfile.{mkdtemp,TemporaryDirectory}': { makesPrivateFolder: true },
   'os.{sep,path.sep}': { equals: '/' },
   '{os,contextlib}.chdir': { changesProcess: true },
   'os.pardir': { equals: '..' },
@@ -242,7 +243,7 @@ const data: PythonRows = {
   'urllib.parse.{quote,quote_plus,urlencode}': { passes: 'encoded' },
   'builtins.{eval,exec}': { evaluates: { language: 'python', at: [[0]] } },
   '{builtins.compile,string.Template}': { returnsArgument: 0 },
-  '{uuid.UUID,decimal.Decimal,time.strptime,datetime.{datetime,date}.{strptime,fromisoformat},ipaddress.{ip_network,ip_interface,IPv{4,6}{Address,Network}}}':
+  '{uuid.UUID,decimal.Decimal,time.strptime,datetime.{datetime,date}.{strptime,fromisoformat},ipaddress.IPv4{Address,Network,Interface}}':
     { parses: true },
   'string.ascii_lowercase': { equals: LETTERS },
   'string.ascii_uppercase': { equals: LETTERS.toUpperCase() },

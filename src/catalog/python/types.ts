@@ -98,6 +98,8 @@ export interface PythonApi extends Api {
   belongsToThread?: { unless?: string };
   /** What it makes serves one call at a time: `each` by itself, or `all` of them together. */
   oneAtATime?: 'each' | 'all';
+  /** It makes a folder that no other call knows. */
+  makesPrivateFolder?: true;
   /** It changes what all threads of the process share. */
   changesProcess?: true;
   /** It may wait for another thread or for input, and only a run would tell. */

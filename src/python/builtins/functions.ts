@@ -246,10 +246,8 @@ const FUNCTIONS: Builtins = {
       PRIMITIVE,
       taintsIn(first).map((data) => tagged(data, 'quoted')),
     ),
-  'ipaddress.ip_address': ({ machine, first }) => {
-    const { frame } = machine;
-    noteParsed(machine, first);
-    // It raises an error unless the host is written as an address.
+  'ipaddress.ip_address': ({ machine: { frame }, first }) => {
+    // It raises an error unless the host is written as an address. Any text may follow an IPv6 one, as in `::1%;id`.
     const literal = taintsIn(first).filter((data) => !hasTag(data, 'address'));
     frame.guards = both(frame.guards, truthOf(test(literal, judgeAddressForm)).whenTrue ?? NO_GUARDS);
     return asText(first);

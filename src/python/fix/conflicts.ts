@@ -54,9 +54,21 @@ const keptIn = perObject(
 export const outlivesRequest = (model: PythonModel, maker: LibraryCall): boolean =>
   maker.task !== undefined || keptIn(model).has(maker.node);
 
-function fileAccessesAt(call: LibraryCall, position: number): Access[] {
+/** Whether each request that gets to a function makes a temporary folder, in which its paths of unknown root are taken to lie. */
+function hasPrivateFolder(model: PythonModel, summary: Summary): boolean {
+  const served = servedPrivately(model);
+  return served.size > 0 && (model.reachOf([summary])?.handlers ?? []).every((handler) => served.has(handler));
+}
+
+const servedPrivately = perObject((model: PythonModel) => {
+  const makers = model.libraryCalls.filter((call) => apiOf(call).makesPrivateFolder && !call.task);
+  return new Set(model.reachOf(makers.map(({ summary }) => summary))?.handlers);
+});
+
+function fileAccessesAt(model: PythonModel, call: LibraryCall, position: number): Access[] {
   const path = pathAt(call, position);
   const names = hrefsOf(path).map((it) => it.slice(it.lastIndexOf('/') + 1));
+  if (hrefsOf(path).every((it) => it.startsWith(HOLE)) && hasPrivateFolder(model, call.summary)) return [];
   // Of a path with nothing spelled out and nothing from the caller, such as a temporary file's, no conflict is seen.
   return names
     .filter((name) => name !== HOLE || inputsIn(path).length > 0)
@@ -65,7 +77,7 @@ function fileAccessesAt(call: LibraryCall, position: number): Access[] {
 
 function accessesAt(model: PythonModel, call: LibraryCall): Access[] {
   const { file, probes, makesFolder } = call.api;
-  if (file && !probes && !makesFolder) return file.paths.flatMap((position) => fileAccessesAt(call, position));
+  if (file && !probes && !makesFolder) return file.paths.flatMap((position) => fileAccessesAt(model, call, position));
   const maker = originsOf(call.callee).find((it) => apiOf(it).oneAtATime);
   const isShared = maker && (apiOf(maker).oneAtATime === 'all' || outlivesRequest(model, maker));
   return isShared ? [{ resource: maker.node, writes: true }] : [];

@@ -112,6 +112,14 @@ const blocking = group('no-blocking-call', {
       '        async with files_lock:\n            await asyncio.to_thread(add, """b\nc""")',
     ],
   },
+  'a file in a folder of its own': {
+    imports: 'import tempfile\nfrom pathlib import Path',
+    code: tool('(Path(tempfile.mkdtemp()) / "main.tf").write_text("a")'),
+    safety: 'unsafe',
+    gives: [
+      'async def run() -> str:\n    await asyncio.to_thread((Path(tempfile.mkdtemp()) / "main.tf").write_text, "a")',
+    ],
+  },
   'an open file': {
     imports: 'import json',
     code: tool('with open("a.json") as file:\n    data = json.load(file)\nreturn data["name"]'),
