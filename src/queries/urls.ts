@@ -141,9 +141,9 @@ export function openHostsOf(model: Model, call: LibraryCall): OpenHost[] {
     .filter(({ input, sanitizers }) => !(sanitizers & Sanitizer.host) && !isCheckedByRoute(model, call, input));
   if (open.length > 0 && hasCallersSecret(model, call)) return [];
   const guard = open.length > 0 ? connectionGuard(model, call) : undefined;
-  return guard === 'filters'
-    ? []
-    : open.filter(({ sanitizers }) => !(guard === 'resolves' && sanitizers & Sanitizer.denylist));
+  // Either test keeps out the literal addresses that a look-up never sees.
+  const ofName = Sanitizer.denylist | Sanitizer.suffix;
+  return guard === 'filters' ? [] : open.filter(({ sanitizers }) => !(guard === 'resolves' && sanitizers & ofName));
 }
 
 /** An address that has passed its check, in a request that then follows redirects, with the option that stops them. */

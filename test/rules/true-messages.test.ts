@@ -171,6 +171,12 @@ ${tool(
   `config = { host: args.host, password: args.password ?? process.env.PASSWORD };
 new Client({ host: config.host, password: config.password }); // ! secret`,
 )}`,
+    'a denylist and a look-up, with a later test of the name': `import { Agent } from 'undici';\n${SERVER}${tool(
+      'url: z.string()',
+      `const { hostname } = new URL(args.url);
+if (hostname === '127.0.0.1' || !hostname.endsWith('example.org')) return;
+await fetch(args.url, { dispatcher: new Agent({ connect: { lookup: (name, _, done) => done(null, name) } }) });`,
+    )}`,
     'names that are allowed are no denylist': `${SERVER}${tool(
       'a: z.string(), b: z.string(), c: z.string(), remote: z.boolean()',
       `const isLocal = (host) => host === 'localhost' || host === '127.0.0.1';
