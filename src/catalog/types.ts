@@ -228,6 +228,7 @@ export type Tag =
   | 'single-quotes' // each `'` in it was replaced
   | 'double-quotes' // each `"` was
   | 'backticks' // each backtick was
+  | 'brackets' // each `]` was
   | 'backslashes' // each backslash was, and before any quote was given one
   | 'escaped' // a quote that was replaced is still there, doubled or behind a backslash
   | 'ungrouped' // each `(` was replaced, so that as a pattern it has no group

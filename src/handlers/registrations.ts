@@ -115,7 +115,9 @@ const isCode = (atom: Atom): boolean => isFunction(atom) || atom.kind === 'guess
 
 /** A name that only a prefix or a suffix from a setting keeps from being known. */
 function spelledPartOf(name: Value): string | undefined {
-  const parts = new Set(spellings(definedPart(name)).map((text) => /^\0*[_.-]?(\w[\w.-]*\w)\0*$/.exec(text)?.[1]));
+  const parts = new Set(
+    spellings(definedPart(name)).map((text) => /^\0*[_.-]?(\w[\w.-]*[a-z\d])\0*$/i.exec(text)?.[1]),
+  );
   return name.some(({ kind }) => kind === 'text') && parts.size === 1 ? [...parts][0] : undefined;
 }
 

@@ -98,6 +98,8 @@ export function breakoutOf(
     const isUndone = hasTag(input, 'escaped') && !hasTag(input, 'backslashes') && !isJson && quote !== '`';
     return isUndone && hasBackslashEscapes ? 'backslash' : undefined;
   }
+  // T-SQL quotes a name in brackets.
+  if (before.endsWith('[') && hasTag(input, 'brackets')) return undefined;
   const isEscaped = Object.values(REPLACED).some((tag) => hasTag(input, tag)) || lacks("'") || lacks('"');
   // Past a slash, the engine has lost the order of the parts, and so the quotes around this one.
   if (isEscaped && (closer !== '' || before.endsWith('/'))) return undefined;

@@ -316,3 +316,43 @@ server.tool('a', {}, async () => void (await client.get('/a')));
 other.tool('a', {}, async () => void (await client.get('/b')));`;
   expect(await said('require-timeout', code)).toEqual([expect.stringContaining('2 calls, in tool "a".')]);
 });
+
+describe('a check that real servers make', () => {
+  const removing = (check: string, mark = '') =>
+    `${IMPORTS}const TABLE = { a: 1 };\nconst map = new Map([['a', 1]]);\nconst config = JSON.parse(process.env.CONFIG);\n` +
+    tool('name: z.string(), own: z.record(z.string())', `${check}\nfs.rmSync(path.join('/data', args.name));${mark}`);
+  testSamples('no-path-traversal', {
+    'an entry of a table': removing('if (!TABLE[args.name]) return;'),
+    'an entry of a map': removing('const entry = map.get(args.name);\nif (!entry) return;'),
+    'an entry of the configuration': removing('const entry = config.sources[args.name];\nif (!entry) return;'),
+    'an entry that must be missing': removing('if (TABLE[args.name]) return;', ' // ! joined'),
+    "an entry of the caller's table": removing('if (!args.own[args.name]) return;', ' // ! joined'),
+    'a `get` that is no look-up': removing(
+      'const reply = config.client.get(args.name);\nif (!reply) return;',
+      ' // ! joined',
+    ),
+  });
+
+  const cutting = (test: string, mark = '') =>
+    IMPORTS +
+    tool(
+      'name: z.string()',
+      `let text = fs.readFileSync(args.name, 'utf8');\nif (${test}) text = text.slice(0, 900);\nreturn { content: [{ type: 'text', text }] };${mark}`,
+    );
+  testSamples('no-unbounded-result', {
+    'a cut of a text that is there': cutting('text && text.length > 900'),
+    'a cut of a text that is not': cutting('!text', ' // ! whole'),
+  });
+
+  testSamples('no-sql-injection', {
+    'a name in brackets': `import sql from 'mssql';\n${SERVER}${tool(
+      'a: z.string(), b: z.string()',
+      "await sql.query('USE [' + args.a.replace(/]/g, ']]') + ']');\nawait sql.query('USE [' + args.b + ']'); // ! name",
+    )}`,
+  });
+
+  test('a prefix is no name of a tool', async () => {
+    const code = "server.tool(`run_${process.env.KEY}`, {}, () => execSync('make'));";
+    expect(await said('no-blocking-call', code)).toEqual([expect.stringContaining('in a tool blocks')]);
+  });
+});

@@ -106,7 +106,9 @@ function withoutParent(data: Taint, value: Value): number {
 export const parentTest = (segments: Value): Value => test(segments, (data) => [0, withoutParent(data, segments)]);
 
 function judgePresence(data: Taint): ReturnType<Judge> {
-  const absent = hasTag(data, 'length') ? Sanitizer.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
+  const isText = data.kind === 'size' && data.what !== 'output' && data.tags.every((tag) => tag === 'converted');
+  const absent =
+    isText || hasTag(data, 'length') ? Sanitizer.short : data.kind === 'input' && isWhole(data) ? ABSENT : 0;
   return [0, isPartialCount(data) ? 0 : absent];
 }
 

@@ -214,6 +214,7 @@ export const REPLACED = {
   '`': 'backticks',
   '\\': 'backslashes',
   '(': 'ungrouped',
+  ']': 'brackets',
 } as const satisfies Record<string, Tag>;
 
 /**
