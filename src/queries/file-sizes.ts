@@ -95,14 +95,6 @@ function isBrief(value: Value, write: LibraryCall, depth = 0): boolean {
   return depth <= MAX_NESTING && value.length > 0 && value.every(isBriefAtom);
 }
 
-function mentions(value: Value, name: string, depth = 0): boolean {
-  const within = (object: Extract<Atom, { kind: 'object' }>): boolean =>
-    [...object.items, ...[...object.properties.values()].map((cell) => cell.value)].some((inner) =>
-      mentions(inner, name, depth + 1),
-    );
-  return hrefsOf(value).some((text) => text.includes(name)) || (depth < 2 && atomsOf(value, 'object').some(within));
-}
-
 /** Whether it may have a file filled by other means, as a command, a logger or a descriptor may. */
 const mayFill = ({ api, callee }: LibraryCall): boolean =>
   api.file
@@ -125,8 +117,25 @@ function writtenSize(model: Model, spelling: string): 'short' | 'grows' | undefi
   return isHandedOn(model, name) ? undefined : 'short';
 }
 
-const isHandedOn = (model: Model, name: string): boolean =>
-  allCallsIn(model).some((call) => mayFill(call) && call.args.some((one) => mentions(one, name)));
+/** The constant strings in the arguments of the calls that may fill a file. */
+const handedOnIn: (model: Model) => readonly string[] = perObject((model) => {
+  const strings = new Set<string>();
+  const seen = new Set<Atom>();
+  const visit = (value: Value, depth: number): void => {
+    for (const atom of value) {
+      if (atom.kind === 'constant') strings.add(String(atom.value));
+      else if (atom.kind === 'url') visit(atom.href, depth);
+      else if (atom.kind === 'text' && seen.size < seen.add(atom).size) atom.parts.forEach((part) => visit(part, 2));
+      else if (atom.kind === 'object' && depth < 2)
+        for (const inner of [...atom.items, ...Array.from(atom.properties.values(), (cell) => cell.value)])
+          visit(inner, depth + 1);
+    }
+  };
+  for (const call of allCallsIn(model)) if (mayFill(call)) for (const value of call.args) visit(value, 0);
+  return [...strings];
+});
+
+const isHandedOn = (model: Model, name: string): boolean => handedOnIn(model).some((text) => text.includes(name));
 
 /** Whether only the package's author writes it: it lies beside the code, and neither the server nor what it runs fills it. */
 function isAuthored(model: Model, read: LibraryCall, spelling: string, limit: number): boolean {
